@@ -1,0 +1,51 @@
+"""WER, BLEU and permutation-tree word order, with the reasons behind each number.
+
+    >>> import hypref
+    >>> scores = hypref.score(["the ferry leaves at noon"], ["the ferry leaves at ten"])
+    >>> scores.corpus["wer"].score
+    0.2
+
+Only the names in `__all__` are public; the modules below this one are not.
+"""
+
+from hypref.api import explain, score
+from hypref.metrics.base import Score
+from hypref.metrics.bleu import BleuScore, TokenMatch
+from hypref.metrics.pet import LineOrderScore, OrderScore, WordOrder
+from hypref.metrics.wer import Alignment, WerScore
+from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
+from hypref.permutations.tree import Node, count_trees, permutation_tree
+from hypref.results import Explanation, LineScores, Scores
+from hypref.text.rules import Token
+from hypref.validation import OptionError
+from hypref.version import __version__
+from hypref.words.edits import Edit
+from hypref.words.order import Move
+
+__all__ = [
+    "Alignment",
+    "BleuScore",
+    "Edit",
+    "Explanation",
+    "LineOrderScore",
+    "LineScores",
+    "Loss",
+    "Move",
+    "Node",
+    "OptionError",
+    "OrderScore",
+    "Score",
+    "Scores",
+    "Token",
+    "TokenMatch",
+    "WerScore",
+    "WordOrder",
+    "__version__",
+    "count_trees",
+    "explain",
+    "pef_score",
+    "permutation_tree",
+    "pet_score",
+    "score",
+    "tree_losses",
+]

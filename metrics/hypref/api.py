@@ -1,0 +1,82 @@
+"""Scoring strings."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hypref.metrics import DEFAULT_METRICS
+from hypref.options import OPTION_PARSERS, build_options, merge
+from hypref.results import Explanation, LineScores, Scores
+from hypref.scorer import Scorer, choose_setup
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+from hypref.totals import Totals
+from hypref.validation import table
+
+_BATCH = 256
+
+
+def score(
+    hypotheses: Iterable[str],
+    references: Iterable[str | Sequence[str]],
+    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    **options: Any,
+) -> Scores:
+    """Score a corpus. `references[i]` is the reference, or the list of references, of `hypotheses[i]`.
+
+    `options` are the keys of `hypref.toml`, such as `lowercase=True` or `bleu={"smooth": "floor"}`.
+    """
+    texts = _pair_up(hypotheses, references)
+    scorer = _scorer(texts, metrics, options)
+    totals = Totals(scorer.width)
+    lines: list[LineScores] = []
+    for start in range(0, len(texts), _BATCH):
+        segments = [Segment(*pair) for pair in texts[start : start + _BATCH]]
+        rows = scorer.statistics(segments)
+        totals.add(rows)
+        for row, segment in zip(rows.tolist(), segments, strict=True):
+            lines.append(LineScores(len(lines) + 1, scorer.line_scores(row, segment)))
+    sums = totals.values()
+    return Scores(len(texts), scorer.corpus_scores(sums), lines, scorer.notices(sums))
+
+
+def explain(
+    hypothesis: str,
+    references: str | Sequence[str],
+    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    **options: Any,
+) -> Explanation:
+    """Score one segment and keep the reasons: the edits, the matching n-grams, the permutation tree."""
+    texts = _pair_up([hypothesis], [references])
+    return _scorer(texts, metrics, options).explain(Segment(*texts[0]))
+
+
+_Texts = list[tuple[str, tuple[str, ...]]]
+
+
+def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]]) -> _Texts:
+    if isinstance(hypotheses, str) or isinstance(references, str):
+        raise TypeError("score() takes lists with one item for each segment; for one segment use explain()")
+    hypotheses, references = list(hypotheses), list(references)
+    if len(hypotheses) != len(references):
+        raise ValueError(
+            f"{plural(len(hypotheses), 'hypothesis segment')} but references for {len(references):,}: "
+            "references[i] holds the references of segment i (the transpose of sacreBLEU's argument)"
+        )
+    texts: _Texts = []
+    for index, (hypothesis, given) in enumerate(zip(hypotheses, references, strict=True)):
+        own = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+        if not own:
+            raise ValueError(f"references[{index}] is an empty list; each segment needs a reference")
+        for text in (hypothesis, *own):
+            if not isinstance(text, str):
+                raise TypeError(f"the segment at index {index} holds {text!r}, which is not a string")
+        texts.append((hypothesis, own))
+    return texts
+
+
+def _scorer(texts: _Texts, metrics: str | Sequence[str], options: dict[str, Any]) -> Scorer:
+    names = metrics if isinstance(metrics, str) else list(metrics)
+    parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": names})))
+    counts = {len(references) for _, references in texts}
+    count = "var" if len(counts) > 1 else str(max(counts, default=1))
+    return Scorer(parsed, choose_setup(parsed, [references[0] for _, references in texts], count))

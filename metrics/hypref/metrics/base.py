@@ -1,0 +1,116 @@
+"""What a metric provides. Everything that shows scores works from this alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref.segment import Segment
+from hypref.text.rules import TokenRules
+from hypref.text.tokenizers import TOKENIZERS
+from hypref.validation import Parser, choice
+from hypref.version import __version__
+
+Statistics = NDArray[np.float64]  # one row for each segment; rows add up to the corpus
+
+parse_tokenize = choice(["auto", *TOKENIZERS])
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """`score` is None where it is undefined. `signature` names every choice that changes the number."""
+
+    score: float | None
+    signature: str
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The choices made for a pair as a whole."""
+
+    rules: TokenRules
+    unspaced: bool  # the script has no spaces between words
+    references: str  # how many each segment has: a number, or "var"
+
+    def rules_for(self, tokenize: str) -> TokenRules:
+        return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
+
+
+LineScore = TypeVar("LineScore", bound=Score)
+CorpusScore = TypeVar("CorpusScore", bound=Score)
+Detail = TypeVar("Detail")
+
+
+class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
+    """A subclass is built from a `Setup` and, as keyword arguments, its parsed `options`."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    options: ClassVar[Mapping[str, Parser[Any]]]
+    higher_is_better: ClassVar[bool] = True
+    # A metric that says nearly the same; where both are on, one-line displays show only that one.
+    variant_of: ClassVar[str | None] = None
+
+    rules: TokenRules
+    width: int  # columns of statistics
+
+    @abstractmethod
+    def statistics(self, segments: Sequence[Segment]) -> Statistics: ...
+
+    @abstractmethod
+    def corpus_score(self, totals: Sequence[float]) -> CorpusScore: ...
+
+    @abstractmethod
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> LineScore: ...
+
+    @abstractmethod
+    def explain(self, segment: Segment) -> Detail: ...
+
+    @abstractmethod
+    def brief(self, score: LineScore) -> str:
+        """The label and the figure: `BLEU 41.1`."""
+
+    def basis(self, score: LineScore) -> str:
+        """What to add to `brief`, wherever there is room, if the figure alone can mislead."""
+        return ""
+
+    def summary(self, score: LineScore) -> str:
+        """`brief` with the few figures that it rests on."""
+        return self.brief(score) + self.basis(score)
+
+    @abstractmethod
+    def describe(self, score: LineScore, detail: Detail) -> str:
+        """One line on how the score comes about."""
+
+    @abstractmethod
+    def describe_word(self, detail: Detail, offset: int) -> str | None:
+        """What the word at this offset of the hypothesis does to the score."""
+
+    @abstractmethod
+    def corpus_brief(self, score: CorpusScore) -> str: ...
+
+    @abstractmethod
+    def corpus_describe(self, score: CorpusScore) -> str: ...
+
+    @abstractmethod
+    def corpus_change(self, before: CorpusScore, now: CorpusScore) -> str:
+        """The signed difference on the scale of `corpus_brief`; empty if too small to show."""
+
+    def notices(self) -> list[str]:
+        return []
+
+    def _sign(self, setup: Setup, rules: TokenRules, *choices: str) -> str:
+        parts = [self.name, f"nrefs:{setup.references}", rules.signature, *choices]
+        return "|".join([*parts, f"hypref:{__version__}"])
+
+
+def signed_change(before: float | None, now: float | None, scale: float, digits: int) -> str:
+    """With up to three more digits where needed: one word moves a large corpus very little."""
+    change = 0.0 if before is None or now is None else (now - before) * scale
+    for shown in range(digits, digits + 4):
+        if round(change, shown):
+            return f"{change:+.{shown}f}".replace("-", "−")
+    return ""

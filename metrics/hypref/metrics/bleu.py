@@ -1,0 +1,233 @@
+"""BLEU: the geometric mean of clipped n-gram precisions, times a penalty for being short."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
+from hypref.segment import Segment
+from hypref.text.rules import Token, token_at
+from hypref.validation import OptionError, choice, list_of, number
+
+_Ngram = tuple[str, ...]
+
+_MAX_ORDER = 100
+_DEFAULT_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
+_not_negative = number("a number that is not negative", lambda value: 0 <= value < math.inf)
+
+
+@dataclass(frozen=True, slots=True)
+class BleuScore(Score):
+    """From 0 to 100, as are the `precisions`, which are smoothed. `matches` and `totals` are plain counts."""
+
+    precisions: tuple[float, ...]
+    matches: tuple[int, ...]
+    totals: tuple[int, ...]
+    brevity_penalty: float
+    hypothesis_length: int
+    reference_length: int
+
+
+class TokenMatch(NamedTuple):
+    """A hypothesis token, the longest n-gram around it that a reference has too, and its clipping."""
+
+    token: Token
+    longest_ngram: int
+    occurrences: int  # in the hypothesis
+    allowed: int  # the most in any one reference
+
+
+class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
+    name = "bleu"
+    label = "BLEU"
+    options = {
+        "smooth": choice(["exp", "floor", "add-k", "none"]),
+        "smooth-value": _not_negative,
+        "max-order": number(f"a whole number from 1 to {_MAX_ORDER}", range(1, _MAX_ORDER + 1).__contains__),
+        "weights": list_of(_not_negative),
+        "tokenize": parse_tokenize,
+    }
+
+    def __init__(
+        self,
+        setup: Setup,
+        smooth: str = "exp",
+        smooth_value: float | None = None,
+        max_order: float | None = None,
+        weights: tuple[float, ...] | None = None,
+        tokenize: str = "auto",
+    ) -> None:
+        self.rules = setup.rules_for(tokenize)
+        self._weights = _weights(weights, max_order)
+        self._order = len(self._weights)
+        self.width = 3 + 2 * self._order
+        self._smooth = smooth
+        self._smooth_value = _DEFAULT_SMOOTH_VALUES.get(smooth, 0.0) if smooth_value is None else smooth_value
+
+        value = f"[{self._smooth_value!r}]" if smooth in _DEFAULT_SMOOTH_VALUES else ""
+        choices = [f"smooth:{smooth}{value}", f"order:{self._order}"]
+        if len(set(self._weights)) > 1:
+            choices.append(f"weights:{','.join(map(repr, self._weights))}")
+        self._corpus_signature = self._sign(setup, self.rules, *choices, "eff:no")
+        self._line_signature = self._sign(setup, self.rules, *choices, "eff:yes")
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        return np.array([self._count(*segment.tokens(self.rules)) for segment in segments], dtype=np.float64)
+
+    def _count(self, hypothesis: list[str], references: list[list[str]]) -> list[int]:
+        length = len(hypothesis)
+        nearest = min(map(len, references), key=lambda other: (abs(other - length), other))
+        matches = [0] * self._order
+        for index in range(self._order):
+            matches[index] = _clipped_matches(hypothesis, references, index + 1)
+            if not matches[index]:
+                break
+        totals = [max(0, length - index) for index in range(self._order)]
+        return [1, length, nearest, *matches, *totals]
+
+    def corpus_score(self, totals: Sequence[float]) -> BleuScore:
+        return self._score(totals, effective_order=False)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> BleuScore:
+        # A line of two words has no 4-grams; leaving those orders out lets it reach 100.
+        return self._score(statistics, effective_order=True)
+
+    def _score(self, statistics: Sequence[float], effective_order: bool) -> BleuScore:
+        segments, length, reference_length, *counts = map(int, statistics)
+        matches, totals = tuple(counts[: self._order]), tuple(counts[self._order :])
+        penalty = _brevity_penalty(length, reference_length)
+        precisions = list(self._precisions(matches, totals)) if matches[0] else []
+        padded = (*precisions, *[0.0] * (self._order - len(precisions)))
+        mean = _geometric_mean(precisions if effective_order else padded, self._weights)
+        score = 100 * penalty * mean if segments else None
+        signature = self._line_signature if effective_order else self._corpus_signature
+        percentages = tuple(100 * precision for precision in padded)
+        return BleuScore(score, signature, percentages, matches, totals, penalty, length, reference_length)
+
+    def _precisions(self, matches: Sequence[int], totals: Sequence[int]) -> Iterator[float]:
+        """Smoothed precisions, up to the last order that has any n-grams."""
+        halved = 1.0
+        for index, (matched, total) in enumerate(zip(matches, totals, strict=True)):
+            added = self._smooth_value if self._smooth == "add-k" and index else 0
+            if total + added == 0:
+                return
+            if matched + added:
+                yield (matched + added) / (total + added)
+            elif self._smooth == "exp":
+                halved /= 2
+                yield halved / total
+            else:
+                yield self._smooth_value / total if self._smooth == "floor" else 0.0
+
+    def explain(self, segment: Segment) -> tuple[TokenMatch, ...]:
+        hypothesis, references = segment.tokens(self.rules)
+        longest = [0] * len(hypothesis)
+        for order in range(1, self._order + 1):
+            known = {ngram for reference in references for ngram in _ngrams(reference, order)}
+            for start, ngram in enumerate(_ngrams(hypothesis, order)):
+                if ngram in known:
+                    longest[start : start + order] = [order] * order
+        occurrences = Counter(hypothesis)
+        allowed = [Counter(reference) for reference in references]
+        return tuple(
+            TokenMatch(token, order, occurrences[token.text], max(counts[token.text] for counts in allowed))
+            for token, order in zip(self.rules.placed_tokens(segment.hypothesis), longest, strict=True)
+        )
+
+    def brief(self, score: BleuScore) -> str:
+        return "BLEU –" if score.score is None else f"BLEU {score.score:.1f}"
+
+    def summary(self, score: BleuScore) -> str:
+        precisions = "/".join(
+            f"{precision:.0f}" if total else "–"
+            for precision, total in zip(score.precisions, score.totals, strict=True)
+        )
+        return f"{self.brief(score)} ({precisions}, BP {score.brevity_penalty:.2f})"
+
+    def describe(self, score: BleuScore, detail: tuple[TokenMatch, ...]) -> str:
+        return self.corpus_describe(score)
+
+    def describe_word(self, detail: tuple[TokenMatch, ...], offset: int) -> str | None:
+        index = token_at(tuple(match.token for match in detail), offset)
+        if index is None:
+            return None
+        match = detail[index]
+        if not match.allowed:
+            return "in no reference"
+        if match.occurrences > match.allowed:
+            return f"clipped, {match.allowed} of {match.occurrences} count"
+        return (
+            "matches only on its own"
+            if match.longest_ngram == 1
+            else f"in a matching {match.longest_ngram}-gram"
+        )
+
+    def corpus_brief(self, score: BleuScore) -> str:
+        return self.brief(score)
+
+    def corpus_describe(self, score: BleuScore) -> str:
+        counts = enumerate(zip(score.matches, score.totals, score.precisions, strict=True), start=1)
+        orders = [
+            f"{order}-gram {matched:,}/{total:,} {_percentage(precision, matched / total)}"
+            for order, (matched, total, precision) in counts
+            if total
+        ]
+        penalty = f"BP {score.brevity_penalty:.2f}"
+        if score.brevity_penalty < 1:
+            penalty += f" (length {score.hypothesis_length:,}/{score.reference_length:,})"
+        return " · ".join([*orders, penalty])
+
+    def corpus_change(self, before: BleuScore, now: BleuScore) -> str:
+        return signed_change(before.score, now.score, scale=1, digits=1)
+
+
+def _weights(weights: tuple[float, ...] | None, max_order: float | None) -> tuple[float, ...]:
+    if weights is None:
+        return (1.0,) * int(max_order or 4)
+    if not any(weights):
+        raise OptionError("bleu.weights needs at least one weight above 0")
+    if max_order is not None and len(weights) != max_order:
+        raise OptionError(f"bleu.weights has {len(weights)} weights, but bleu.max-order is {max_order:.0f}")
+    return weights
+
+
+def _ngrams(tokens: list[str], order: int) -> Iterator[_Ngram]:
+    return zip(*[tokens[start:] for start in range(order)], strict=False)
+
+
+def _clipped_matches(hypothesis: list[str], references: list[list[str]], order: int) -> int:
+    """An n-gram counts at most as often as one reference has it."""
+    ngrams = list(_ngrams(hypothesis, order))
+    distinct = set(ngrams)
+    if len(distinct) == len(ngrams):  # with no repeats there is nothing to clip
+        return len(ngrams) - len(distinct.difference(*[_ngrams(tokens, order) for tokens in references]))
+    allowed = [Counter(_ngrams(tokens, order)) for tokens in references]
+    return sum(
+        min(count, max([counts.get(ngram, 0) for counts in allowed]))
+        for ngram, count in Counter(ngrams).items()
+    )
+
+
+def _brevity_penalty(length: int, reference_length: int) -> float:
+    if length >= reference_length:
+        return 1.0
+    return math.exp(1 - reference_length / length) if length else 0.0
+
+
+def _geometric_mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    """Weights are relative, and those past the last value are left out."""
+    weighted = [(value, weight) for value, weight in zip(values, weights, strict=False) if weight]
+    if not weighted or not all(value for value, _ in weighted):
+        return 0.0
+    total = sum(weight for _, weight in weighted)
+    return math.exp(sum(weight * math.log(value) for value, weight in weighted) / total)
+
+
+def _percentage(precision: float, unsmoothed: float) -> str:
+    return (
+        f"{precision:.0f}%" if math.isclose(precision, 100 * unsmoothed) else f"→ {precision:.0f}% smoothed"
+    )

@@ -1,0 +1,62 @@
+"""The options that change scores, under the same keys in Python, settings files and flags."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from hypref.metrics import DEFAULT_METRICS, METRICS, AnyMetric
+from hypref.metrics.base import Setup, parse_tokenize
+from hypref.text.rewrites import NORMALIZERS
+from hypref.text.rules import TokenRules
+from hypref.validation import OptionError, Parser, boolean, names_from, table
+
+OPTION_PARSERS: dict[str, Parser[Any]] = {
+    "metrics": names_from(METRICS),
+    "tokenize": parse_tokenize,
+    "lowercase": boolean,
+    "normalize": names_from(NORMALIZERS),
+    **{name: table(metric.options) for name, metric in METRICS.items()},
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    metrics: tuple[str, ...] = DEFAULT_METRICS
+    tokenize: str = "auto"
+    lowercase: bool = False
+    normalize: tuple[str, ...] = ()
+    by_metric: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def build_metric(self, name: str, setup: Setup) -> AnyMetric:
+        build: Callable[..., AnyMetric] = METRICS[name]
+        return build(setup, **self.by_metric.get(name, {}))
+
+
+def build_options(parsed: Mapping[str, Any]) -> Options:
+    """From values that `OPTION_PARSERS` has passed one by one; checks that they fit together."""
+    options = Options(
+        metrics=parsed.get("metrics", DEFAULT_METRICS),
+        tokenize=parsed.get("tokenize", "auto"),
+        lowercase=parsed.get("lowercase", False),
+        normalize=tuple(name for name in NORMALIZERS if name in parsed.get("normalize", ())),
+        by_metric={name: parsed[name] for name in METRICS if name in parsed},
+    )
+    if not options.metrics:
+        raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")
+    for name in options.by_metric:
+        options.build_metric(name, Setup(TokenRules("none"), unspaced=False, references="1"))
+    return options
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, key by key within tables. `bleu.smooth` stands for `smooth` in the table `bleu`."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for dotted, value in layer.items():
+            key, dot, rest = str(dotted).replace("_", "-").partition(".")
+            value = {rest: value} if dot else value
+            if isinstance(value, Mapping):
+                earlier = merged.get(key)
+                value = merge(earlier if isinstance(earlier, Mapping) else {}, value)
+            merged[key] = value
+    return merged

@@ -1,0 +1,1 @@
+"""Permutation trees and their scores, on bare permutations."""

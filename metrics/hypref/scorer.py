@@ -1,0 +1,70 @@
+"""A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hypref.metrics.base import Score, Setup, Statistics
+from hypref.options import Options
+from hypref.results import Explanation
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+from hypref.text.rules import TokenRules
+from hypref.text.scripts import choose_tokenizer
+
+
+def choose_setup(options: Options, first_reference: Sequence[str], references: str) -> Setup:
+    fitting = choose_tokenizer(first_reference)
+    tokenize = fitting if options.tokenize == "auto" else options.tokenize
+    return Setup(TokenRules(tokenize, options.lowercase, options.normalize), fitting != "13a", references)
+
+
+class Scorer:
+    """A row of statistics holds whether the segment lacks a reference, then each metric's columns."""
+
+    def __init__(self, options: Options, setup: Setup) -> None:
+        self.options = options
+        self.setup = setup
+        self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
+        self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
+        self.width = 1
+        self._columns: dict[str, slice] = {}
+        for name, metric in self.metrics.items():
+            self._columns[name] = slice(self.width, self.width + metric.width)
+            self.width += metric.width
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = np.empty((len(segments), self.width))
+        if segments:
+            rows[:, 0] = [len(segment.present) < len(segment.references) for segment in segments]
+            for name, metric in self.metrics.items():
+                rows[:, self._columns[name]] = metric.statistics(segments)
+        return rows
+
+    def corpus_scores(self, totals: Sequence[float]) -> dict[str, Score]:
+        return {
+            name: metric.corpus_score(totals[self._columns[name]]) for name, metric in self.metrics.items()
+        }
+
+    def line_scores(self, row: Sequence[float], segment: Segment) -> dict[str, Score]:
+        return {
+            name: metric.line_score(row[self._columns[name]], segment)
+            for name, metric in self.metrics.items()
+        }
+
+    def notices(self, totals: Sequence[float]) -> list[str]:
+        notices = [notice for metric in self.metrics.values() for notice in metric.notices()]
+        if lacking := int(totals[0]):
+            notices.append(
+                f"A reference is blank in {plural(lacking, 'segment')} and counts as absent there."
+            )
+        return notices
+
+    def explain(self, segment: Segment) -> Explanation:
+        scores = self.line_scores(self.statistics([segment])[0].tolist(), segment)
+        details = {name: metric.explain(segment) for name, metric in self.metrics.items()}
+        descriptions = {
+            name: f"{metric.summary(scores[name])}: {metric.describe(scores[name], details[name])}"
+            for name, metric in self.metrics.items()
+        }
+        return Explanation(segment.hypothesis, segment.references, scores, details, descriptions)

@@ -1,0 +1,40 @@
+"""One hypothesis with its references: the unit that metrics work on."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+from hypref.text.rules import Token, TokenRules
+
+T = TypeVar("T")
+
+
+class Segment:
+    """Remembers what is derived from its texts, so that metrics share tokens and links."""
+
+    __slots__ = ("_derived", "hypothesis", "present", "references")
+
+    def __init__(self, hypothesis: str, references: Sequence[str]) -> None:
+        self.hypothesis = hypothesis
+        self.references = tuple(references)
+        # A blank among several references is padding. Only if all are blank is the reference empty.
+        self.present = [index for index, text in enumerate(references) if text.strip()] or [0]
+        self._derived: dict[Hashable, Any] = {}
+
+    def derive(self, compute: "Callable[[Segment, TokenRules], T]", rules: TokenRules) -> T:
+        key = (compute, rules)
+        if key not in self._derived:
+            self._derived[key] = compute(self, rules)
+        result: T = self._derived[key]
+        return result
+
+    def tokens(self, rules: TokenRules) -> tuple[list[str], list[list[str]]]:
+        """The tokens of the hypothesis and of each reference that is present."""
+        return self.derive(_tokenize, rules)
+
+    def placed_tokens(self, rules: TokenRules, reference: int) -> tuple[tuple[Token, ...], tuple[Token, ...]]:
+        return rules.placed_tokens(self.hypothesis), rules.placed_tokens(self.references[reference])
+
+
+def _tokenize(segment: Segment, rules: TokenRules) -> tuple[list[str], list[list[str]]]:
+    references = [rules.tokens(segment.references[index]) for index in segment.present]
+    return rules.tokens(segment.hypothesis), references

@@ -1,0 +1,57 @@
+"""Everything that decides what a metric's tokens are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, trace
+from hypref.text.tokenizers import TOKENIZERS
+
+
+class Token(NamedTuple):
+    """A token as it is compared, and the code points `start..end` of the text that it came from."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class TokenRules:
+    tokenize: str
+    lowercase: bool = False
+    normalize: tuple[str, ...] = ()
+
+    @cached_property
+    def _rewrites(self) -> tuple[Rewrite, ...]:
+        normalizers = [step for name in self.normalize for step in NORMALIZERS[name]]
+        case = [LOWERCASE] if self.lowercase else []
+        return (*normalizers, *case, *TOKENIZERS[self.tokenize].rewrites)
+
+    @property
+    def signature(self) -> str:
+        case = "lc" if self.lowercase else "mixed"
+        return f"case:{case}|tok:{self.tokenize}|norm:{'+'.join(self.normalize) or 'none'}"
+
+    def tokens(self, text: str) -> list[str]:
+        text = text.rstrip()
+        for rewrite in self._rewrites:
+            text = rewrite.apply(text)
+        return TOKENIZERS[self.tokenize].split(text)
+
+    def placed_tokens(self, text: str) -> tuple[Token, ...]:
+        """The same tokens as `tokens`, with their offsets in `text`."""
+        rewritten, starts, ends = trace(text.rstrip(), self._rewrites)
+        placed = []
+        end = 0
+        for token in TOKENIZERS[self.tokenize].split(rewritten):
+            start = rewritten.index(token, end)
+            end = start + len(token)
+            placed.append(Token(token, starts[start], ends[end - 1]))
+        return tuple(placed)
+
+
+def token_at(tokens: tuple[Token, ...], offset: int) -> int | None:
+    """The index of the token that holds `offset`, or else of the one that ends there."""
+    touching = [index for index, token in enumerate(tokens) if token.start <= offset <= token.end]
+    return touching[-1] if touching else None

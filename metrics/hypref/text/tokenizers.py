@@ -1,0 +1,85 @@
+"""The tokenisers of the WMT evaluations, under the names that sacreBLEU gives them.
+
+No rule looks past white space, so each distinct word is split once and remembered.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from hypref.text.rewrites import Rewrite, replacing
+
+
+class Tokenizer(NamedTuple):
+    """After `rewrites`, `split` only cuts: every token is a stretch of the text, in order."""
+
+    split: Callable[[str], list[str]]
+    rewrites: tuple[Rewrite, ...] = ()
+
+
+_SplitWord = Callable[[str], tuple[str, ...]]
+
+
+def _word_splitter(*rules: "tuple[re.Pattern[str] | regex.Pattern[str], str]") -> _SplitWord:
+    @lru_cache(maxsize=1 << 16)
+    def split_word(word: str) -> tuple[str, ...]:
+        for pattern, spaced in rules:
+            word = pattern.sub(spaced, word)
+        return tuple(word.split())
+
+    return split_word
+
+
+_split_ascii = _word_splitter(
+    (re.compile(r"""[!"#$%&()*+/:;<=>?@\[\\\]^_`{|}~]"""), r" \g<0> "),
+    (re.compile(r"([^0-9])([.,])"), r"\1 \2 "),
+    (re.compile(r"([.,])([^0-9])"), r" \1 \2"),
+    (re.compile(r"(?<=[0-9])-"), " - "),
+)
+_split_unicode = _word_splitter(
+    (regex.compile(r"(\P{N})(\p{P})"), r"\1 \2 "),
+    (regex.compile(r"(\p{P})(\P{N})"), r" \1 \2"),
+    (regex.compile(r"\p{S}"), r" \g<0> "),
+)
+
+
+def _split_words(text: str, split_word: _SplitWord) -> list[str]:
+    """Each word is split with the spaces that it has: "5. " is two tokens, but a final "5." is one."""
+    words = text.split()
+    first = 0 if text and not text[0].isspace() else -1
+    last = len(words) - 1 if text and not text[-1].isspace() else -1
+    tokens: list[str] = []
+    for index, word in enumerate(words):
+        if word.isalnum():
+            tokens.append(word)
+        else:
+            tokens += split_word(f"{'' if index == first else ' '}{word}{'' if index == last else ' '}")
+    return tokens
+
+
+# The characters that published Chinese BLEU scores set apart. Besides the CJK blocks they take in
+# general punctuation and symbols, and they leave out the ideographs beyond U+FFFF.
+_ZH_CHARACTER = re.compile(
+    "([\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5\u4e00-\u9fbb"
+    "\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef])"
+)
+
+_SGML_LEFTOVERS = (
+    replacing("<skipped>", ""),
+    replacing("-\n", ""),
+    replacing("&quot;", '"'),
+    replacing("&amp;", "&"),
+    replacing("&lt;", "<"),
+    replacing("&gt;", ">"),
+)
+
+TOKENIZERS = {
+    "13a": Tokenizer(lambda text: _split_words(f" {text} ", _split_ascii), _SGML_LEFTOVERS),
+    "intl": Tokenizer(lambda text: _split_words(text, _split_unicode)),
+    "zh": Tokenizer(lambda text: _split_words(" ".join(_ZH_CHARACTER.split(text.strip())), _split_ascii)),
+    "char": Tokenizer(lambda text: list("".join(text.split()))),
+    "none": Tokenizer(str.split),
+}

@@ -1,0 +1,93 @@
+"""Checks on option values, with messages that say what would be right."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# Takes an option's full name and its value; returns the value to use or raises OptionError.
+Parser = Callable[[str, object], T]
+
+
+class OptionError(ValueError):
+    """An unknown option, or a value that an option cannot take."""
+
+
+def unknown(what: str, name: object, known: Collection[str]) -> OptionError:
+    close = get_close_matches(str(name).lower(), known, n=1)
+    advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    return OptionError(f"unknown {what} {name!r}; {advice}")
+
+
+def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
+    """Keys are written with dashes; underscores are taken too, for Python's sake."""
+
+    def parse(name: str, value: object) -> dict[str, Any]:
+        if not isinstance(value, Mapping):
+            raise OptionError(
+                f"{name} must be a table with keys such as {next(iter(parsers))}, not {value!r}"
+            )
+        prefix = f"{name}." if name else ""
+        parsed = {}
+        for written, item in value.items():
+            key = str(written).replace("_", "-")
+            if key not in parsers:
+                raise unknown("option", f"{prefix}{written}", [prefix + known for known in parsers])
+            parsed[key.replace("-", "_")] = parsers[key](prefix + key, item)
+        return parsed
+
+    return parse
+
+
+def choice(allowed: Collection[str]) -> Parser[str]:
+    def parse(name: str, value: object) -> str:
+        if not isinstance(value, str) or value not in allowed:
+            raise unknown(f"value of {name},", value, allowed)
+        return value
+
+    return parse
+
+
+def boolean(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise OptionError(f"{name} must be true or false, not {value!r}")
+    return value
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise OptionError(f"{name} must be a string that is not empty, not {value!r}")
+    return value
+
+
+def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfinite) -> Parser[float]:
+    def parse(name: str, value: object) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not holds(value):
+            raise OptionError(f"{name} must be {wanted}, not {value!r}")
+        return float(value)
+
+    return parse
+
+
+def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
+    """One item may stand for a list of one."""
+
+    def parse(name: str, value: object) -> tuple[T, ...]:
+        return tuple(
+            parse_item(name, item) for item in (value if isinstance(value, list | tuple) else [value])
+        )
+
+    return parse
+
+
+def names_from(allowed: Collection[str]) -> Parser[tuple[str, ...]]:
+    """A list of names, or one string of them with commas between. Repeats are dropped."""
+
+    def parse(name: str, value: object) -> tuple[str, ...]:
+        if isinstance(value, str):
+            value = [part.strip() for part in value.split(",") if part.strip()]
+        return tuple(dict.fromkeys(list_of(choice(allowed))(name, value)))
+
+    return parse

@@ -1,0 +1,1 @@
+"""Which word of the hypothesis goes with which word of the reference."""

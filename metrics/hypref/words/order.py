@@ -1,0 +1,75 @@
+"""The order of a hypothesis's words against one reference: links, their permutation, its tree, the moves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from hypref.permutations.moves import moved_blocks
+from hypref.permutations.tree import Node, permutation_tree
+from hypref.segment import Segment
+from hypref.text.rules import TokenRules
+from hypref.text.scripts import count_words
+from hypref.words.links import Link, link_words, permutation_of
+
+
+class Move(NamedTuple):
+    """A block that stands elsewhere in the reference. The ranges are token indexes."""
+
+    block: Node
+    hypothesis: range
+    reference: range
+    words: float  # linked words in it, without punctuation
+    direction: Literal["earlier", "later", "elsewhere"]  # where the reference has it
+
+
+@dataclass
+class LinkedOrder:
+    hypothesis: list[str]
+    reference_length: int
+    links: list[Link]
+    permutation: tuple[int, ...]
+    tree: Node | None
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """The largest first."""
+        if self.tree is None or all(rank == place for place, rank in enumerate(self.permutation, start=1)):
+            return ()
+        words_before = [0.0, *accumulate(count_words([self.hypothesis[i]]) for i, _ in self.links)]
+        reference_positions = sorted(j for _, j in self.links)
+
+        def words(node: Node) -> float:
+            return words_before[node.end] - words_before[node.start]
+
+        def move(block: Node, parent: Node) -> Move:
+            here = range(self.links[block.start][0], self.links[block.end - 1][0] + 1)
+            first = block.low - 1
+            there = range(reference_positions[first], reference_positions[first + block.width - 1] + 1)
+            shift = (block.low - parent.low) - (block.start - parent.start)
+            return Move(
+                block,
+                here,
+                there,
+                words(block),
+                "later" if shift > 0 else "earlier" if shift else "elsewhere",
+            )
+
+        # Words decide which side is smaller; punctuation only breaks ties.
+        blocks = moved_blocks(self.tree, lambda node: words(node) * 2 * len(self.links) + node.width)
+        moves = [move(block, parent) for block, parent in blocks]
+        return tuple(sorted(moves, key=lambda move: (-move.words, move.block.start)))
+
+
+def linked_orders(segment: Segment, rules: TokenRules) -> list[LinkedOrder]:
+    """One for each reference that is present. Case is ignored: a word moved to the front gains a capital."""
+    hypothesis, references = segment.tokens(rules)
+    hypothesis = [token.lower() for token in hypothesis]
+    orders = []
+    for reference in references:
+        links = link_words(hypothesis, [token.lower() for token in reference])
+        permutation = permutation_of(links)
+        orders.append(
+            LinkedOrder(hypothesis, len(reference), links, permutation, permutation_tree(permutation))
+        )
+    return orders

@@ -1,0 +1,27 @@
+"""Real system outputs, read in place from a folder that is not part of the repository."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("HYPREF_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+
+def data_path(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"needs {name} from the evaluation data; point HYPREF_TEST_DATA at its folder")
+    return DATA / name
+
+
+def read_lines(path):
+    return path.read_bytes().decode().removesuffix("\n").split("\n")
+
+
+def write_files(folder, files):
+    """`files` maps relative names to text or bytes."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
