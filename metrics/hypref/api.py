@@ -59,7 +59,7 @@ def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]
     hypotheses, references = list(hypotheses), list(references)
     if len(hypotheses) != len(references):
         raise ValueError(
-            f"{plural(len(hypotheses), 'hypothesis segment')} but references for {len(references):,}: "
+            f"{plural(len(hypotheses), 'hypothesis segment')} but references for {len(references)}: "
             "references[i] holds the references of segment i (the transpose of sacreBLEU's argument)"
         )
     texts: _Texts = []

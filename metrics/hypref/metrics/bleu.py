@@ -172,13 +172,13 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
     def corpus_describe(self, score: BleuScore) -> str:
         counts = enumerate(zip(score.matches, score.totals, score.precisions, strict=True), start=1)
         orders = [
-            f"{order}-gram {matched:,}/{total:,} {_percentage(precision, matched / total)}"
+            f"{order}-gram {matched}/{total} {_percentage(precision, matched / total)}"
             for order, (matched, total, precision) in counts
             if total
         ]
         penalty = f"BP {score.brevity_penalty:.2f}"
         if score.brevity_penalty < 1:
-            penalty += f" (length {score.hypothesis_length:,}/{score.reference_length:,})"
+            penalty += f" (length {score.hypothesis_length}/{score.reference_length})"
         return " · ".join([*orders, penalty])
 
     def corpus_change(self, before: BleuScore, now: BleuScore) -> str:

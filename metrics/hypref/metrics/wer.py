@@ -96,8 +96,8 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
 
     def corpus_describe(self, score: WerScore) -> str:
         return (
-            f"{score.substitutions:,} substituted · {score.deletions:,} deleted · "
-            f"{score.insertions:,} inserted · reference of {plural(score.reference_length, self._unit)}"
+            f"{score.substitutions} substituted · {score.deletions} deleted · "
+            f"{score.insertions} inserted · reference of {plural(score.reference_length, self._unit)}"
         )
 
     def corpus_change(self, before: WerScore, now: WerScore) -> str:

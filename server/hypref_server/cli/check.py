@@ -1,0 +1,46 @@
+"""`hypref check`."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from hypref_server.cli.inputs import Inputs, UnreadablePartnerError, open_pair
+from hypref_server.cli.terminal import print_json, print_notices, settle
+from hypref_server.files.document import Place
+from hypref_server.findings.checks import CHECKS
+from hypref_server.findings.model import SEVERITIES, Finding
+from hypref_server.presentation.report import Json, finding_report, finding_reports
+from hypref_server.presentation.safe_text import printable
+
+_COLOURS = {"error": "red", "warning": "yellow", "information": "blue", "hint": None}
+
+
+def print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
+    """Returns whether any is as bad as `fail_on`."""
+    findings = _findings(inputs)
+    counts = Counter(finding["severity"] for finding in findings)
+    if output == "json":
+        print_json({"findings": findings})
+    else:
+        for finding in findings:
+            severity = click.style(finding["severity"], fg=_COLOURS[finding["severity"]])
+            place = printable(f"{finding['file']}:{finding['line']}:{finding['start'] + 1}")
+            click.echo(f"{place}: {severity} [{finding['code']}] {printable(finding['message'])}")
+        click.echo(
+            ", ".join(f"{s}: {counts[s]}" for s in SEVERITIES if counts[s]) or "No findings.", err=True
+        )
+    return any(counts[severity] for severity in SEVERITIES[: SEVERITIES.index(fail_on) + 1])
+
+
+def _findings(inputs: Inputs) -> list[Json]:
+    try:
+        _, evaluation = open_pair(inputs, CHECKS)
+    except UnreadablePartnerError as error:
+        finding = Finding("unreadable", "error", str(error))
+        return [finding_report(Path(inputs.hypothesis), finding, Place(0, 0), Place(0, 0))]
+    settle(evaluation)
+    findings = finding_reports(evaluation)
+    said = {finding["message"] for finding in findings}
+    print_notices(notice for notice in evaluation.notices() if notice not in said)
+    return findings

@@ -1,0 +1,55 @@
+"""`hypref demo`: the real server, over standard input and output, on a copy of the example."""
+
+import asyncio
+import shutil
+import tempfile
+import textwrap
+from pathlib import Path
+
+import click
+
+from hypref_server.lsp.demo_client import DemoEditor, Screen
+
+_HYPOTHESIS = "hyp.en.txt"
+_WRONG, _RIGHT = "until five soup and cakes", "soup and cake until five"
+
+
+def run_demo() -> None:
+    with tempfile.TemporaryDirectory(prefix="hypref-demo-") as folder:
+        shutil.copytree(_example_folder(), folder, dirs_exist_ok=True)
+        Path(folder, "hypref.toml").touch()  # so that no settings from further up apply
+        asyncio.run(_play(Path(folder, _HYPOTHESIS)))
+
+
+def _example_folder() -> Path:
+    """In the package once it is installed; at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "examples" if (package / "examples").is_dir() else package.parents[1] / "examples"
+
+
+async def _play(path: Path) -> None:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    line = next(index for index, text in enumerate(lines) if _WRONG in text)
+    column = lines[line].index(_WRONG)
+    click.echo(
+        f"Starting `hypref serve` and opening {path.name}, which has its reference and source beside it."
+    )
+    async with DemoEditor.open(path) as editor:
+        _show("Before", lines[line], line, await editor.look(line, column))
+        click.secho(f"\nTyping “{_RIGHT}” over “{_WRONG}”, one key at a time …", fg="cyan")
+        editor.type(line, column, column + len(_WRONG), _RIGHT)
+        _show("After", lines[line].replace(_WRONG, _RIGHT), line, await editor.look(line, column))
+
+
+def _show(title: str, text: str, line: int, screen: Screen) -> None:
+    click.secho(f"\n{title}", bold=True, underline=True)
+    own = [f"[{code}] {message}" for number, code, message in screen.diagnostics if number == line]
+    sections = {
+        f"Line {line + 1}": text,
+        f"Diagnostics on this line ({len(screen.diagnostics)} in the file)": "\n".join(own) or "none",
+        "Hover": screen.hover,
+        "Status bar": " · ".join(screen.status),
+    }
+    for heading, body in sections.items():
+        click.secho(heading, bold=True)
+        click.echo(textwrap.indent(body, "  "))

@@ -1,0 +1,42 @@
+"""`hypref explain`."""
+
+from rich.console import Console
+
+from hypref.text.excerpts import plural
+from hypref_server.cli.inputs import Inputs, open_pair
+from hypref_server.cli.terminal import print_notices
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.errors import InputError
+from hypref_server.presentation.card import build_card
+from hypref_server.presentation.card_text import card_text
+
+_UNLIMITED = 1 << 20  # columns, when the output goes to another program
+
+
+def print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
+    _, evaluation = open_pair(inputs)
+    evaluation.matching.settle()
+    index = _segment(evaluation, line, segment_id)
+    card = build_card(evaluation, index)
+    if card is None:
+        raise InputError(" ".join([f"Line {line} has no reference.", *evaluation.notices()]))
+    print_notices(evaluation.notices())
+    console = Console(highlight=False, soft_wrap=True)
+    for text in card_text(card, console.width if console.is_terminal else _UNLIMITED):
+        console.print(text)
+
+
+def _segment(evaluation: Evaluation, line: int | None, segment_id: str | None) -> int:
+    side = evaluation.sides.hypothesis
+    count = evaluation.matching.count
+    if line is not None:
+        found = side.segments.on_lines(range(line - 1, line))
+        if not found or found.start >= count:
+            raise InputError(f"{side.path} has no segment on line {line}; it has {plural(count, 'segment')}.")
+        return found.start
+    index = next((index for index in range(count) if side.segments.id(index) == segment_id), None)
+    if index is None:
+        raise InputError(
+            f"{side.path} has no segment with the id {segment_id!r}. For plain lines, use --line."
+        )
+    return index

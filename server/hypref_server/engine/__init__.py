@@ -1,0 +1,1 @@
+"""Scores a pair and keeps the results current through edits. It does no I/O."""

@@ -1,0 +1,85 @@
+"""Pairs the lines of two files of unequal length around one gap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hypref_server.pairing.content import word_set
+
+_CHARACTERS_AT_ONCE = 30_000
+
+
+class Gap:
+    """The first `at` lines are paired from the top and the rest from the bottom.
+
+    `at` is the place that gives the most word overlap. The search takes a look at every line, so it
+    runs in steps, and until it is done `at` is the caller's guess.
+    """
+
+    def __init__(
+        self, hypothesis: Sequence[str], reference: Sequence[str], counts: tuple[int, int], guess: int
+    ):
+        self._hypothesis, self._reference = hypothesis, reference
+        self.counts = counts
+        self._pairs = min(counts)
+        self.surplus = counts[0] - counts[1]  # lines that the hypothesis has too many, or too few if negative
+        self._skip_hypothesis, self._skip_reference = max(self.surplus, 0), max(-self.surplus, 0)
+        self.at = min(guess, self._pairs) if self.surplus else self._pairs
+        searched = self._pairs if self.surplus else 0
+        # For each pair, how much more it overlaps when taken from the top than from the bottom.
+        self._gains = np.zeros(searched, dtype=np.int64)
+        self._unknown = bytearray(b"\1" * searched)
+
+    @property
+    def settled(self) -> bool:
+        return 1 not in self._unknown
+
+    @property
+    def stops_early(self) -> bool:
+        return self.surplus < 0 and self.at == self._pairs
+
+    def reference_index(self, index: int) -> int | None:
+        return self._across(index, self.counts[0], self._skip_hypothesis, -self.surplus)
+
+    def hypothesis_index(self, index: int) -> int | None:
+        return self._across(index, self.counts[1], self._skip_reference, self.surplus)
+
+    def _across(self, index: int, count: int, skipped: int, shift: int) -> int | None:
+        if index < self.at:
+            return index
+        return index + shift if self.at + skipped <= index < count else None
+
+    def forget(self, indexes: range) -> None:
+        """These lines, on either side, have new text."""
+        for index in indexes if self.surplus else ():
+            for pair in (index, index - abs(self.surplus)):
+                if 0 <= pair < self._pairs:
+                    self._unknown[pair] = 1
+
+    def step(self) -> None:
+        pair, budget = 0, _CHARACTERS_AT_ONCE
+        while budget > 0 and (pair := self._unknown.find(1, pair)) >= 0:
+            top = self._hypothesis[pair], self._reference[pair]
+            bottom = (
+                self._hypothesis[pair + self._skip_hypothesis],
+                self._reference[pair + self._skip_reference],
+            )
+            kept, upper, lower = (
+                (top[1], top[0], bottom[0]) if self.surplus > 0 else (top[0], top[1], bottom[1])
+            )
+            words = word_set(kept)
+            self._gains[pair] = len(words & word_set(upper)) - len(words & word_set(lower))
+            self._unknown[pair] = 0
+            budget -= 20 + len(kept) + len(upper)
+        if self.settled and len(self._gains):
+            self.at = self._best()
+
+    def _best(self) -> int:
+        overlaps = np.concatenate([[0], np.cumsum(self._gains)])
+        at = self._pairs - int(np.argmax(overlaps[::-1]))  # the last of equals
+        if self.surplus < 0 and at == self._pairs - 1:
+            # A draft's half-typed last line can share a word with the reference's last line by chance.
+            last = word_set(self._reference[self.counts[1] - 1])
+            if 2 * len(last & word_set(self._hypothesis[at])) < len(last):
+                return self._pairs
+        return at

@@ -1,0 +1,110 @@
+"""Which segment of each partner goes with which segment of the hypothesis."""
+
+from hypref_server.engine.gap import Gap
+from hypref_server.engine.sides import Side, Sides
+from hypref_server.files.document import Splice
+from hypref_server.pairing.content import written_length
+
+
+class Matching:
+    """By position. `count` is the number of hypothesis segments, and there is one gap for each reference."""
+
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+        self.count, *counts = self._counts()
+        self.gaps = [
+            self._gap(reference, count, guess=self.count)
+            for reference, count in zip(sides.references, counts, strict=True)
+        ]
+
+    @property
+    def settled(self) -> bool:
+        return all(gap.settled for gap in self.gaps)
+
+    @property
+    def complete(self) -> bool:
+        return not any(gap.surplus for gap in self.gaps)
+
+    @property
+    def source_fits(self) -> bool:
+        return self._source_has(self.gaps[0].counts[1]) or self._source_has(self.count)
+
+    def texts(self, index: int) -> tuple[str, ...] | None:
+        """The hypothesis and then each reference, blank if it has no line for it. None if none has."""
+        partners = [gap.reference_index(index) for gap in self.gaps]
+        if partners.count(None) == len(partners):
+            return None
+        references = zip(self._sides.references, partners, strict=True)
+        texts = ["" if partner is None else side.segments.texts[partner] for side, partner in references]
+        return (self._sides.hypothesis.segments.texts[index], *texts)
+
+    def partner_index(self, side: Side, index: int) -> int | None:
+        """The segment of `side` that goes with this one of the hypothesis."""
+        gap = self._gap_of(side)
+        return gap.reference_index(index) if gap else self._same_index(side, index)
+
+    def hypothesis_index(self, side: Side, index: int) -> int | None:
+        gap = self._gap_of(side)
+        return gap.hypothesis_index(index) if gap else self._same_index(side, index)
+
+    def follow(self, side: Side, splice: Splice) -> bool:
+        """Takes in an edit; returns whether segments may now have other partners."""
+        self.count, *counts = self._counts()
+        in_place = splice.removed == splice.added
+        moved = False
+        for number, (reference, count) in enumerate(zip(self._sides.references, counts, strict=True)):
+            gap = self.gaps[number]
+            touched = side in (self._sides.hypothesis, reference)
+            if gap.counts != (self.count, count) or (touched and not in_place):
+                # Most likely the new gap is where the user has just added or removed lines.
+                edited = splice.start + min(splice.removed, splice.added)
+                guess = self.count if gap.stops_early else gap.at if gap.surplus else edited
+                self.gaps[number] = self._gap(reference, count, guess)
+                moved = True
+            elif touched:
+                gap.forget(range(splice.start, splice.start + splice.added))
+        return moved
+
+    def step(self) -> bool:
+        """Searches a little further; returns whether a gap has moved."""
+        gap = next(gap for gap in self.gaps if not gap.settled)
+        before = gap.at
+        gap.step()
+        return gap.at != before
+
+    def settle(self) -> None:
+        """Only before any segment is scored; after that, `Evaluation.step` must see the gaps move."""
+        while not self.settled:
+            self.step()
+
+    def _counts(self) -> list[int]:
+        """Blank lines at the end are dropped only where they pass the other sides' count."""
+        texts = [side.segments.texts for side in (self._sides.hypothesis, *self._sides.references)]
+        lengths = [len(own) for own in texts]
+        if len(set(lengths)) == 1:
+            return lengths
+        wanted = max(min(lengths), *map(written_length, texts))
+        return [min(length, wanted) for length in lengths]
+
+    def _gap(self, reference: Side, count: int, guess: int) -> Gap:
+        return Gap(
+            self._sides.hypothesis.segments.texts, reference.segments.texts, (self.count, count), guess
+        )
+
+    def _gap_of(self, side: Side) -> Gap | None:
+        """The source has too few words in common with the hypothesis, so it follows the first reference."""
+        if side in self._sides.references:
+            return self.gaps[self._sides.references.index(side)]
+        return (
+            self.gaps[0] if side is self._sides.source and self._source_has(self.gaps[0].counts[1]) else None
+        )
+
+    def _same_index(self, side: Side, index: int) -> int | None:
+        fits = side is self._sides.hypothesis or self._source_has(self.count)
+        return index if fits and index < self.count else None
+
+    def _source_has(self, count: int) -> bool:
+        source = self._sides.source
+        return source is not None and written_length(source.segments.texts) <= count <= len(
+            source.segments.texts
+        )

@@ -1,0 +1,78 @@
+"""A text as a list of lines that can be edited in place.
+
+LF and CRLF end a line; U+2028, U+0085 and form feed do not. A lone CR ends one only in a text without LF.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_LONE_CR = re.compile(r"\r(?!\n)")
+
+
+class Place(NamedTuple):
+    """Both count from 0, the column in code points."""
+
+    line: int
+    column: int
+
+
+class Splice(NamedTuple):
+    """From index `start` of a list, `removed` items gave way to `added` items."""
+
+    start: int
+    removed: int
+    added: int
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self._load(text)
+
+    def _load(self, text: str) -> None:
+        # As in an editor, a final line end is followed by an empty line.
+        self.lines, self._ends = _split(text)
+        self._has_lone_cr = _LONE_CR.search(text) is not None
+        self.carriage_returns = [  # those inside lines
+            Place(index, match.start())
+            for index, line in enumerate(self.lines if self._has_lone_cr else ())
+            for match in re.finditer("\r", line)
+        ]
+
+    def replace(self, text: str) -> Splice:
+        before = self.lines
+        self._load(text)
+        return _difference(0, before, self.lines)
+
+    def edit(self, start: Place, end: Place, text: str) -> Splice:
+        lines, ends = self.lines, self._ends
+        stretch = lines[start.line][: start.column] + text + lines[end.line][end.column :] + ends[end.line]
+        if self._has_lone_cr or _LONE_CR.search(
+            stretch
+        ):  # rare, and what a CR means depends on the whole text
+            whole = [line + line_end for line, line_end in zip(lines, ends, strict=True)]
+            return self.replace("".join([*whole[: start.line], stretch, *whole[end.line + 1 :]]))
+        new_lines, new_ends = _split(stretch)
+        if ends[end.line]:
+            del new_lines[-1], new_ends[-1]
+        touched = slice(start.line, end.line + 1)
+        splice = _difference(start.line, lines[touched], new_lines)
+        lines[touched], ends[touched] = new_lines, new_ends
+        return splice
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    if "\r" in text and "\n" in text:
+        parts = re.split("(\r\n|\n)", text)
+        return parts[::2], [*parts[1::2], ""]
+    end = "\r" if "\r" in text else "\n"
+    lines = text.split(end)
+    return lines, [end] * (len(lines) - 1) + [""]
+
+
+def _difference(offset: int, before: Sequence[str], after: Sequence[str]) -> Splice:
+    """Leaves out the equal lines at both ends: a file that is reloaded arrives as one large change."""
+    shorter = min(len(before), len(after))
+    head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
+    tail = next((index for index in range(shorter - head) if before[~index] != after[~index]), shorter - head)
+    return Splice(offset + head, len(before) - head - tail, len(after) - head - tail)

@@ -1,0 +1,43 @@
+"""Plain text with one segment on each line."""
+
+from hypref_server.files.document import Document, Place, Splice
+
+# Not every editor takes it off the first line, and joining files leaves it on others.
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class PlainLines:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.texts: list[str] = []
+        self.follow(Splice(0, 1, len(document.lines)))
+
+    def follow(self, lines: Splice) -> Splice:
+        all_lines = self._document.lines
+        start, removed, added = lines
+        if start + added == len(all_lines):  # the last line is a segment only if it is not empty
+            count = len(all_lines) - (all_lines[-1] == "")
+            start = min(start, count, len(self.texts))
+            removed, added = len(self.texts) - start, count - start
+        self.texts[start : start + removed] = map(self._text, range(start, start + added))
+        return Splice(start, removed, added)
+
+    def _text(self, index: int) -> str:
+        return self._document.lines[index].removeprefix(_BYTE_ORDER_MARK)
+
+    def id(self, index: int) -> None:
+        return None
+
+    def place(self, index: int, offset: int) -> Place:
+        return Place(index, offset + self._margin(index))
+
+    def find(self, place: Place) -> tuple[int, int] | None:
+        if place.line >= len(self.texts):
+            return None
+        return place.line, max(0, place.column - self._margin(place.line))
+
+    def on_lines(self, lines: range) -> range:
+        return range(max(0, lines.start), min(lines.stop, len(self.texts)))
+
+    def _margin(self, index: int) -> int:
+        return int(self._document.lines[index].startswith(_BYTE_ORDER_MARK))

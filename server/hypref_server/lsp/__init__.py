@@ -1,0 +1,1 @@
+"""The Language Server Protocol. No other package imports pygls."""

@@ -1,0 +1,87 @@
+"""Findings as the JSON of diagnostics, few enough for an editor to draw."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hypref.text.excerpts import plural
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row
+from hypref_server.files.document import Document, Place
+from hypref_server.findings.model import SEVERITIES, Finding, Severity
+from hypref_server.live.session import Session
+from hypref_server.lsp.editor import Editor
+from hypref_server.presentation.report import finding_places
+from hypref_server.presentation.safe_text import printable
+
+# VS Code draws only the first 500 diagnostics of a file. This leaves room for those about the whole file.
+_LIMIT = 480
+
+
+class Diagnostics:
+    """Of one hypothesis. Remembers each row's JSON, so that a keystroke encodes only its own line."""
+
+    def __init__(self, editor: Editor, document: Document) -> None:
+        self._editor = editor
+        self._document = document
+        self._layout: object = None
+        self._encoded: dict[tuple[int, Row | None, Finding], str] = {}
+
+    def encode(self, session: Session, view: Sequence[range]) -> str:
+        if session.problem:
+            return f"[{self._encode(session.problem, Place(0, 0), Place(0, len(self._document.lines[0])))}]"
+        return f"[{','.join(self._each(session, session.evaluation, view)) if session.evaluation else ''}]"
+
+    def _each(self, session: Session, evaluation: Evaluation, view: Sequence[range]) -> Iterator[str]:
+        for index, finding in evaluation.file_findings(drafting=True):
+            if finding.code == "line-count":
+                finding = finding._replace(message=finding.message + session.line_count_remark)
+            yield self._on_segment(evaluation, index, finding)
+
+        earlier = self._encoded if evaluation.layout is self._layout else {}
+        self._layout, self._encoded = evaluation.layout, {}
+        chosen, left_out = evaluation.select_findings(view, _LIMIT)
+        for index, severity in chosen:
+            for finding in evaluation.findings(index):
+                if finding.severity == severity:
+                    key = index, evaluation.rows[index], finding
+                    self._encoded[key] = earlier.get(key) or self._on_segment(evaluation, index, finding)
+                    yield self._encoded[key]
+        if left_out:
+            end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
+            yield self._encode(_left_out(left_out), end, end)
+
+    def _on_segment(self, evaluation: Evaluation, index: int | None, finding: Finding) -> str:
+        places = finding_places(evaluation.sides.hypothesis.segments, index, finding)
+        related = finding.related
+        if related is None:
+            return self._encode(finding, *places)
+        side = evaluation.sides.references[related.reference]
+        there = related.segment
+        if there is None and index is not None:
+            there = evaluation.matching.partner_index(side, index)
+        if there is None:
+            return self._encode(finding, *places)
+        location = self._editor.location(side, there, related.start, related.end)
+        link = {"location": location, "message": printable(related.message)}
+        return self._encode(finding, *places, relatedInformation=[link])
+
+    def _encode(self, finding: Finding, start: Place, end: Place, **more: Any) -> str:
+        diagnostic = {
+            "range": self._editor.positions.range(self._document, start, end),
+            "severity": SEVERITIES.index(finding.severity) + 1,
+            "code": finding.code,
+            "source": "hypref",
+            "message": printable(finding.message),
+        }
+        return json.dumps(diagnostic | more)
+
+
+def _left_out(counts: Mapping[Severity, int]) -> Finding:
+    kinds = ", ".join(f"{severity}: {count}" for severity, count in counts.items())
+    message = (
+        f"{plural(sum(counts.values()), 'more finding')} not shown ({kinds}). "
+        "They appear as you scroll, and `hypref check` lists them all."
+    )
+    # Hints that are out of view are nothing to draw attention to.
+    return Finding("left-out", "hint" if list(counts) == ["hint"] else "information", message)

@@ -1,0 +1,127 @@
+"""What one editor has been told about one hypothesis, so that only news is sent."""
+
+import json
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from pygls.lsp.server import LanguageServer
+
+from hypref_server.files.document import Document
+from hypref_server.live.session import Session
+from hypref_server.lsp.diagnostics import Diagnostics
+from hypref_server.lsp.editor import Editor, OpenFile
+from hypref_server.lsp.progress import Progress
+from hypref_server.lsp.protocol import HyprefProtocol
+from hypref_server.presentation.report import Json, corpus_report, unscored_report
+from hypref_server.presentation.status import status_rows
+
+# Results are sent the moment that they settle. These say how long unsettled ones are held back.
+_PATIENCE = 0.025
+_BACKGROUND_INTERVAL = 0.4
+
+
+def publish(protocol: HyprefProtocol, uri: str, version: int | None, diagnostics: str = "[]") -> None:
+    file = json.dumps({"uri": uri} if version is None else {"uri": uri, "version": version})
+    params = f'{file[:-1]},"diagnostics":{diagnostics}}}'
+    protocol.send_json(f'{{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics","params":{params}}}')
+
+
+def session_report(session: Session) -> Json:
+    if session.evaluation:
+        return corpus_report(session.pair, session.evaluation)
+    return unscored_report(session.pair, [session.problem.message] if session.problem else [])
+
+
+class Feed:
+    def __init__(
+        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, path: Path, document: Document
+    ):
+        self.file: OpenFile = editor.files[path]
+        self._path = path
+        self._server = server
+        self._protocol = protocol
+        self._editor = editor
+        self._diagnostics = Diagnostics(editor, document)
+        self._progress = Progress(server, f"Scoring {path.name}") if editor.shows_progress else None
+        self._due = math.inf
+        self._in_background = False
+        self._sent_diagnostics: tuple[int, str] | None = None
+        self._sent_status: Json | None = None
+        self._hinted: object = None
+
+    def view(self, session: Session) -> Sequence[range]:
+        """The segments that matter most now."""
+        segments = session.evaluation.sides.hypothesis.segments if session.evaluation else None
+        return [segments.on_lines(lines) for lines in self.file.view()] if segments else []
+
+    def touch(self) -> None:
+        """Something may have changed. Behind a long job there is no point in waiting for it to settle."""
+        self._due = min(self._due, time.monotonic() + (0 if self._in_background else _PATIENCE))
+
+    def send_if_due(self, session: Session) -> None:
+        if self._due == math.inf or not (session.settled or time.monotonic() >= self._due):
+            return
+        view = self.view(session)
+        if session.evaluation:
+            for segments in view:
+                session.evaluation.refresh(segments)
+        self._send_diagnostics(self._diagnostics.encode(session, view))
+        self._send_status(session)
+        self._refresh_hints(session)
+        self._show_progress(session)
+        self._in_background = not session.settled
+        self._due = time.monotonic() + _BACKGROUND_INTERVAL if self._in_background else math.inf
+
+    def end(self, still_open: bool) -> None:
+        """The file has been closed, or has lost its pair."""
+        if self._progress:
+            self._progress.end()
+        publish(self._protocol, self.file.uri, self.file.version if still_open else None)
+        if still_open and self._sent_status:
+            nothing: Json = {
+                "references": [],
+                "source": None,
+                "segments": 0,
+                "corpus": {},
+                "pending": [],
+                "notices": [],
+            }
+            status = {"uri": self.file.uri, "hypothesis": str(self._path), "complete": False} | nothing
+            self._protocol.notify("hypref/status", status)
+            self._ask_for_new_hints()
+
+    def _send_diagnostics(self, diagnostics: str) -> None:
+        if self._sent_diagnostics != (self.file.version, diagnostics):
+            self._sent_diagnostics = self.file.version, diagnostics
+            publish(self._protocol, self.file.uri, self.file.version, diagnostics)
+
+    def _send_status(self, session: Session) -> None:
+        status = {"uri": self.file.uri} | session_report(session)
+        evaluation = session.evaluation
+        if self._editor.wants_display and evaluation:
+            rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), session.opening_scores())
+            names = [evaluation.sides.name(side) for side in evaluation.sides.references]
+            status["display"] = {"scores": rows, "since": session.since, "references": names}
+        if status != self._sent_status:
+            self._sent_status = status
+            self._protocol.notify("hypref/status", status)
+
+    def _refresh_hints(self, session: Session) -> None:
+        """An editor asks again by itself only after an edit to the file that the hints are in."""
+        evaluation = session.evaluation
+        hinted = (evaluation.layout, evaluation.reference_edits) if evaluation else None
+        if hinted != self._hinted:
+            self._hinted = hinted
+            self._ask_for_new_hints()
+
+    def _ask_for_new_hints(self) -> None:
+        if self._editor.refreshes_hints:
+            self._server.workspace_inlay_hint_refresh(None)
+
+    def _show_progress(self, session: Session) -> None:
+        if self._progress and session.settled:
+            self._progress.end()
+        elif self._progress and session.evaluation and self._in_background:
+            self._progress.report(session.evaluation.progress)

@@ -1,0 +1,52 @@
+"""Between the protocol's positions and places in a document."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Any
+
+from lsprotocol import types
+
+from hypref_server.files.document import Document, Place
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@dataclass(frozen=True)
+class Positions:
+    encoding: str = "utf-16"
+    # The protocol ends a line at a lone CR, where our documents do not. Neovim and Helix do not either.
+    breaks_at_cr: bool = True
+
+    def place(self, document: Document, position: types.Position) -> Place:
+        """A position past the end of a line, or of the document, means that end."""
+        breaks = document.carriage_returns if self.breaks_at_cr else []
+        passed = bisect_left(range(len(breaks)), position.line, key=lambda k: breaks[k].line + k)
+        line = position.line - passed
+        if line >= len(document.lines):
+            return Place(len(document.lines) - 1, len(document.lines[-1]))
+        start = _start_after(breaks, passed, line)
+        end = breaks[passed].column if passed < len(breaks) and breaks[passed].line == line else None
+        return Place(line, start + self._code_points(document.lines[line][start:end], position.character))
+
+    def position(self, document: Document, place: Place) -> dict[str, int]:
+        breaks = document.carriage_returns if self.breaks_at_cr else []
+        passed = bisect_left(breaks, place)
+        before = document.lines[place.line][_start_after(breaks, passed, place.line) : place.column]
+        return {"line": place.line + passed, "character": self._units(before)}
+
+    def range(self, document: Document, start: Place, end: Place) -> dict[str, Any]:
+        return {"start": self.position(document, start), "end": self.position(document, end)}
+
+    def _units(self, text: str) -> int:
+        codec, size = _CODECS[self.encoding]
+        return len(text) if text.isascii() else len(text.encode(codec, "surrogatepass")) // size
+
+    def _code_points(self, text: str, units: int) -> int:
+        """How many characters of `text` fit whole in so many units."""
+        if text.isascii():
+            return min(units, len(text))
+        return bisect_left(range(len(text)), units + 1, key=lambda index: self._units(text[: index + 1]))
+
+
+def _start_after(breaks: list[Place], passed: int, line: int) -> int:
+    return breaks[passed - 1].column + 1 if passed and breaks[passed - 1].line == line else 0

@@ -1,0 +1,69 @@
+"""Puts the server together and runs it on standard input and output."""
+
+import asyncio
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.io_ import StdoutWriter, run_async
+
+from hypref_server.lsp import features, methods, server
+
+_HANDLERS: dict[str, Callable[..., Any]] = {
+    types.INITIALIZE: server.initialize,
+    types.SHUTDOWN: server.shutdown,
+    types.TEXT_DOCUMENT_DID_OPEN: server.did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: server.did_change,
+    types.TEXT_DOCUMENT_DID_SAVE: server.did_save,
+    types.TEXT_DOCUMENT_DID_CLOSE: server.did_close,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: server.did_change_configuration,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: server.did_change_watched_files,
+    types.TEXT_DOCUMENT_HOVER: features.hover,
+    types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
+    types.TEXT_DOCUMENT_DEFINITION: features.definition,
+    "hypref/scores": methods.scores,
+    "hypref/pairing": methods.pairing,
+    "hypref/visibleRanges": methods.visible_ranges,
+    "hypref/difference": methods.difference,
+    "hypref/counterparts": methods.counterparts,
+}
+_COMMANDS: dict[str, Callable[..., Any]] = {"hypref.setReferences": methods.set_references}
+
+
+def serve(wire: BinaryIO) -> None:
+    """`wire` is the real standard output, which nothing else may write to."""
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    # An editor cancels requests that have been answered already all the time.
+    logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
+    ls = server.HyprefServer()
+    for method, handler in _HANDLERS.items():
+        ls.feature(method)(handler)
+    for command, handler in _COMMANDS.items():
+        ls.command(command)(handler)
+    ls.protocol.set_writer(StdoutWriter(wire))
+    with suppress(BrokenPipeError, KeyboardInterrupt, asyncio.IncompleteReadError):
+        asyncio.run(_read_messages(ls))
+
+
+async def _read_messages(ls: server.HyprefServer) -> None:
+    """pygls's own reader waits for a thread three times in each message, behind a step of scoring each time.
+
+    With a buffer, all the messages that have arrived are handled before any more scoring is done.
+    """
+    reader = asyncio.StreamReader()
+    loop = asyncio.get_running_loop()
+
+    def pump() -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            with suppress(OSError):
+                while data := os.read(sys.stdin.fileno(), 1 << 20):
+                    loop.call_soon_threadsafe(reader.feed_data, data)
+            loop.call_soon_threadsafe(reader.feed_eof)
+
+    threading.Thread(target=pump, daemon=True).start()
+    await run_async(threading.Event(), reader, ls.protocol)

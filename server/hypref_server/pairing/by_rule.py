@@ -1,0 +1,85 @@
+"""Pairing by the `[[pair]]` entries of the settings. `{name}` and `*` match within one part of a path."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from hypref_server.files.disk import Disk
+from hypref_server.pairing.model import Pair
+from hypref_server.settings.model import Settings
+
+_WILDCARD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
+
+
+class _Pattern:
+    def __init__(self, written: str, folder: Path) -> None:
+        # Kept apart from the folder, whose own name may hold braces or stars.
+        relative = Path(os.path.normpath(os.path.expanduser(written)))
+        self._folder = Path(relative.anchor) if relative.anchor else folder
+        self._parts = relative.parts[bool(relative.anchor) :]
+        while self._parts[:1] == ("..",):
+            self._folder, self._parts = self._folder.parent, self._parts[1:]
+
+    def match(self, path: Path) -> dict[str, str] | None:
+        if not path.is_relative_to(self._folder):
+            return None
+        match = _compile("/".join(self._parts), {}).fullmatch(path.relative_to(self._folder).as_posix())
+        return match.groupdict() if match else None
+
+    def expand(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
+        """A path without open wildcards is returned even if it is missing, so that this gets reported."""
+        paths = [self._folder]
+        for depth, part in enumerate(self._parts, start=1):
+            if all(wildcard[1:-1] in values for wildcard in _WILDCARD.findall(part)):
+                name = _WILDCARD.sub(lambda wildcard: values[wildcard[0][1:-1]], part)
+                paths = [path / name for path in paths]
+            else:
+                listing = disk.files if depth == len(self._parts) else disk.folders
+                pattern = _compile(part, values)
+                paths = [child for path in paths for child in listing(path) if pattern.fullmatch(child.name)]
+        return paths
+
+    def __str__(self) -> str:
+        return str(self._folder.joinpath(*self._parts))
+
+
+def _compile(pattern: str, values: Mapping[str, str]) -> re.Pattern[str]:
+    pieces: list[str] = []
+    for index, piece in enumerate(_WILDCARD.split(pattern)):
+        name = piece[1:-1]
+        if index % 2 == 0 or name in values:
+            pieces.append(re.escape(values[name] if index % 2 else piece))
+        elif piece == "*":
+            pieces.append("[^/]*")
+        else:
+            group = f"(?P<{name}>[^/]+)"
+            pieces.append(f"(?P={name})" if group in pieces else group)
+    return re.compile("".join(pieces), re.IGNORECASE if os.name == "nt" else 0)
+
+
+def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
+    """A rule that names the file itself goes before the patterns; otherwise the first that matches."""
+    folder = settings.path.parent if settings.path else Path.cwd()
+    for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
+        values = _Pattern(rule.hypothesis, folder).match(path)
+        if values is None:
+            continue
+        patterns = [_Pattern(written, folder) for written in rule.references]
+        references = [file for p in patterns for file in p.expand(values, disk) or [Path(str(p))]]
+        sources = _Pattern(rule.source, folder).expand(values, disk) if rule.source else []
+        if path not in references and path not in sources:
+            source = sources[0] if len(sources) == 1 else None
+            return Pair(
+                path, tuple(dict.fromkeys(references)), source, rule.input_format or settings.input_format
+            )
+    return None
+
+
+def hypotheses_by_rule(partner: Path, settings: Settings, disk: Disk) -> Iterator[Path]:
+    folder = settings.path.parent if settings.path else Path.cwd()
+    for rule in settings.pairs:
+        for written in filter(None, (*rule.references, rule.source)):
+            values = _Pattern(written, folder).match(partner)
+            if values is not None:
+                yield from filter(disk.watch, _Pattern(rule.hypothesis, folder).expand(values, disk))

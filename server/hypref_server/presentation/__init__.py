@@ -1,0 +1,1 @@
+"""Results as people read them, for any editor or terminal."""

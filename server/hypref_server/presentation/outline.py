@@ -1,0 +1,111 @@
+"""A permutation tree cut down to what fits in a hover: stretches that are in order become one leaf."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from hypref import Node, WordOrder
+
+_MAX_LEAVES = 9
+_MAX_DEPTH = 4
+_MAX_CHILDREN = 7
+_MAX_TRIES = 40
+_KIND_NAMES = {"straight": "in order", "inverted": "swapped", "prime": "shuffled"}
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node says what its children do and what that costs. A leaf has words and their reference ranks."""
+
+    label: str
+    children: tuple["Branch", ...] = ()
+    ranks: str = ""
+    marked: bool = False  # a node that loses score, or a leaf that has moved
+
+    def leaves(self) -> Iterator["Branch"]:
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+    @property
+    def depth(self) -> int:
+        return max((child.depth + 1 for child in self.children), default=0)
+
+
+def outline(order: WordOrder, hypothesis: str) -> Branch | None:
+    """Opens the nodes that lose the most, for as long as the drawing stays small."""
+    if order.tree is None or not order.tree.children:
+        return None
+    parents = {child: node for node in order.tree.walk() for child in node.children}
+    builder = _Builder(order, hypothesis)
+    opened = {order.tree}
+    for loss in order.losses[:_MAX_TRIES]:
+        path = [loss.node]
+        while path[-1] in parents and len(path) <= _MAX_DEPTH:
+            path.append(parents[path[-1]])
+        wider = opened | set(path)
+        if len(path) <= _MAX_DEPTH and (len(opened) == 1 or _count_leaves(order.tree, wider) <= _MAX_LEAVES):
+            opened = wider
+    return builder.branch(order.tree, opened)
+
+
+def _parts(node: Node, opened: set[Node]) -> list[Sequence[Node]]:
+    """The children of an open node, in groups that are each drawn as one."""
+    if node.kind != "straight":
+        alone = node.children if len(node.children) <= _MAX_CHILDREN else node.children[: _MAX_CHILDREN - 1]
+        rest = node.children[len(alone) :]
+        return [*([child] for child in alone), *([rest] if rest else [])]
+    parts: list[Sequence[Node]] = []
+    for is_open, group in groupby(node.children, key=opened.__contains__):
+        children = list(group)
+        parts += [[child] for child in children] if is_open else [children]
+    return parts
+
+
+def _count_leaves(node: Node, opened: set[Node]) -> int:
+    return sum(
+        _count_leaves(part[0], opened) if _is_open(part, opened) else 1 for part in _parts(node, opened)
+    )
+
+
+def _is_open(part: Sequence[Node], opened: set[Node]) -> bool:
+    return len(part) == 1 and part[0] in opened
+
+
+class _Builder:
+    def __init__(self, order: WordOrder, hypothesis: str) -> None:
+        self._order = order
+        self._hypothesis = hypothesis
+        self._losses = {loss.node: loss.amount for loss in order.losses}
+        self._moved = {move.block for move in order.moves}
+
+    def branch(self, node: Node, opened: set[Node]) -> Branch:
+        parts = _parts(node, opened)
+        children = tuple(
+            self.branch(part[0], opened) if _is_open(part, opened) else self._leaf(part) for part in parts
+        )
+        label = _KIND_NAMES[node.kind]
+        if node in self._losses:
+            amount = self._losses[node]
+            label += f" −{amount:.2f}" if amount >= 0.005 else " <0.01"
+        return Branch(label, children, marked=node in self._losses)
+
+    def _leaf(self, nodes: Sequence[Node]) -> Branch:
+        values = [leaf.low for node in nodes for leaf in node.walk() if not leaf.children]
+        low, high = min(values), max(values)
+        ranks = str(low) if low == high else f"{low}–{high}"
+        if values != list(range(low, high + 1)):
+            ranks += " mixed"
+        words = self._words(nodes[0].start, nodes[-1].end)
+        return Branch(words, ranks=ranks, marked=len(nodes) == 1 and nodes[0] in self._moved)
+
+    def _words(self, start: int, end: int) -> str:
+        """The linked words as they are written, with a dot where unlinked ones stand between."""
+        tokens = self._order.hypothesis_tokens
+        indexes = [index for index, _ in self._order.links[start:end]]
+        runs = [
+            [index for _, index in run]
+            for _, run in groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
+        ]
+        return " · ".join(self._hypothesis[tokens[run[0]].start : tokens[run[-1]].end] for run in runs)

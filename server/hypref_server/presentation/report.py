@@ -1,0 +1,90 @@
+"""The JSON that the terminal prints and the server answers with."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hypref.metrics.base import Score
+from hypref.results import plain_scores
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.files.document import Place
+from hypref_server.findings.model import Finding
+from hypref_server.formats.segments import Segments
+from hypref_server.pairing.model import Pair
+
+Json = dict[str, Any]
+
+
+def unscored_report(pair: Pair, notices: list[str]) -> Json:
+    return {
+        "hypothesis": str(pair.hypothesis),
+        "references": [str(path) for path in pair.references],
+        "source": str(pair.source) if pair.source else None,
+        "segments": 0,
+        "complete": False,
+        "corpus": {},
+        "pending": [],
+        "notices": notices,
+    }
+
+
+def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
+    return unscored_report(pair, evaluation.notices()) | {
+        "segments": evaluation.matching.count,
+        "complete": evaluation.matching.complete,
+        "corpus": plain_scores(evaluation.corpus_scores()),
+        "pending": [] if evaluation.settled else list(evaluation.scorer.metrics),
+    }
+
+
+def line_reports(evaluation: Evaluation) -> Iterator[Json]:
+    """Of the text as it is at this call, however late the items are drawn."""
+    segments = evaluation.sides.hypothesis.segments
+    rows = evaluation.rows[: evaluation.matching.count]
+    places = [(segments.place(index, 0).line + 1, segments.id(index)) for index in range(len(rows))]
+    unpaired = {name: Score(None, score.signature) for name, score in evaluation.corpus_scores().items()}
+    return (
+        {
+            "segment": number,
+            "line": line,
+            "id": segment_id,
+            "scores": plain_scores(evaluation.maker.line_scores(row) if row else unpaired),
+        }
+        for number, (row, (line, segment_id)) in enumerate(zip(rows, places, strict=True), start=1)
+    )
+
+
+def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
+    if index is None:
+        return Place(0, 0), Place(0, 0)
+    return segments.place(index, finding.start), segments.place(index, finding.end)
+
+
+def finding_reports(evaluation: Evaluation) -> list[Json]:
+    """Every finding, in the order of the file."""
+    hypothesis = evaluation.sides.hypothesis
+    found = list(evaluation.file_findings(drafting=False))
+    found += [
+        (index, finding) for index in range(len(evaluation.rows)) for finding in evaluation.findings(index)
+    ]
+    reports = []
+    for index, finding in found:
+        places = finding_places(hypothesis.segments, index, finding)
+        segment = {} if index is None else {"segment": index + 1, "id": hypothesis.segments.id(index)}
+        reports.append(finding_report(hypothesis.path, finding, *places) | segment)
+    return sorted(reports, key=lambda report: (report["line"], report["start"]))
+
+
+def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Json:
+    return {
+        "file": str(path),
+        "segment": None,
+        "id": None,
+        "line": start.line + 1,
+        "start": start.column,
+        "end_line": end.line + 1,
+        "end": end.column,
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+    }

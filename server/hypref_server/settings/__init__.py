@@ -1,0 +1,1 @@
+"""`hypref.toml`, and what overrides it."""
