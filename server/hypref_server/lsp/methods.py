@@ -64,8 +64,10 @@ def visible_ranges(ls: HyprefServer, params: Any) -> None:
     path = _path(params)
     if path in ls.editor.files:
         areas = ls.protocol.parse(_field(params, "ranges"), list[types.Range])
-        ls.editor.files[path].visible = [ls.lines_in(ls.live.documents.open[path], area) for area in areas]
-        ls.worker.wake(path)
+        visible = [ls.lines_in(ls.live.documents.open[path], area) for area in areas]
+        if visible != ls.editor.files[path].visible:
+            ls.editor.files[path].visible = visible
+            ls.worker.wake(path)
 
 
 def difference(ls: HyprefServer, params: Any) -> list[Json] | None:

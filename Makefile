@@ -1,0 +1,54 @@
+# Each target sets up what it needs, in .venv and client-vscode/node_modules.
+
+NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$python && break; done)
+CODE ?= code
+BIN = .venv/bin
+PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
+NODE_MODULES = client-vscode/node_modules/.package-lock.json
+
+.PHONY: demo test lint vsix vscode clean
+
+demo: .venv/.core
+	$(BIN)/hypref demo
+
+test: .venv/.test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.lint $(NODE_MODULES)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	cd client-vscode && npm run lint
+
+vsix: .venv/.core $(NODE_MODULES)
+	rm -rf client-vscode/bundled
+	$(PIP) wheel --no-deps --wheel-dir client-vscode/bundled .
+	cd client-vscode && npm run package
+
+vscode: vsix
+	@command -v $(CODE) >/dev/null || { echo "There is no '$(CODE)' command. In VS Code, run" \
+		"'Extensions: Install from VSIX' and choose client-vscode/hypref.vsix, or set CODE=..."; exit 1; }
+	$(CODE) --install-extension client-vscode/hypref.vsix --force
+
+clean:
+	rm -rf .venv client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
+
+.venv/.created:
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or set PYTHON=..."; exit 1; }
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.core: pyproject.toml .venv/.created
+	$(PIP) install --editable .
+	@touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml .venv/.created
+	$(PIP) install --editable '.[$*]'
+	@touch $@ .venv/.core
+
+$(NODE_MODULES): client-vscode/package-lock.json
+	@command -v npm >/dev/null || { echo "Building the extension needs Node.js 20 or later, with npm."; exit 1; }
+	cd client-vscode && npm ci --no-audit --no-fund

@@ -1,0 +1,20 @@
+// Bundles the extension with the example. `make vsix` puts the server's wheel in `bundled` first.
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+if (!existsSync("bundled") || !readdirSync("bundled").some((name) => name.endsWith(".whl"))) {
+  throw new Error(
+    "There is no wheel in client-vscode/bundled. Run `make vsix` at the top of the repository.",
+  );
+}
+rmSync("bundled/example", { recursive: true, force: true });
+cpSync("../examples", "bundled/example", { recursive: true });
+await build({
+  entryPoints: ["src/extension.ts"],
+  outfile: "dist/extension.js",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20",
+  external: ["vscode"],
+});

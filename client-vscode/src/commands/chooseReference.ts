@@ -1,0 +1,106 @@
+/** Asks which files are a hypothesis's references. The server writes the answer to the settings file. */
+
+import path from "node:path";
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest } from "vscode-languageclient/node";
+
+import { couldHoldSegments, isNamedLikeHypothesis, roleInName } from "../pairs/suspicion";
+import type { Tracker } from "../pairs/tracker";
+import { SET_REFERENCES } from "../protocol";
+import type { Connection } from "../server/connection";
+
+const MOST_NEIGHBOURS = 200;
+
+export function lacksReference(document: vscode.TextDocument, tracker: Tracker): boolean {
+  const pairing = tracker.pairing(document);
+  if (pairing !== null) {
+    return Boolean(pairing?.candidates.length);
+  }
+  const file = document.uri.fsPath;
+  return isNamedLikeHypothesis(file) && (document.languageId === "plaintext" || hasClearName(file));
+}
+
+function hasClearName(file: string): boolean {
+  return roleInName(path.basename(file))?.clear ?? false;
+}
+
+/** Once for each file. A file that is merely called `output.txt` gets the offer in the status bar alone. */
+export function offerToChoose(connection: Connection, tracker: Tracker): vscode.Disposable {
+  const offered = new Set<string>();
+  const offer = async (): Promise<void> => {
+    const document = vscode.window.activeTextEditor?.document;
+    if (!document || offered.has(document.fileName) || !lacksReference(document, tracker)) {
+      return;
+    }
+    const name = path.basename(document.fileName).replace(/[[\]]/g, ""); // brackets could make a link
+    const tied = Boolean(tracker.pairing(document));
+    if (tied || hasClearName(document.fileName)) {
+      offered.add(document.fileName);
+      const message = tied
+        ? `More than one reference could belong to ${name}.`
+        : `hypref found no reference for ${name}.`;
+      if (await vscode.window.showInformationMessage(message, "Choose Reference…")) {
+        await chooseReference(connection, tracker, document);
+      }
+    }
+  };
+  return vscode.Disposable.from(tracker.onDidChange(offer), vscode.window.onDidChangeActiveTextEditor(offer));
+}
+
+export async function chooseReference(
+  connection: Connection,
+  tracker: Tracker,
+  document = vscode.window.activeTextEditor?.document,
+): Promise<void> {
+  if (document?.uri.scheme !== "file") {
+    void vscode.window.showInformationMessage("Open the hypothesis first; it must be a saved file.");
+    return;
+  }
+  const references = await pickReferences(document, tracker);
+  const client = references?.length ? await connection.start() : undefined;
+  if (!client || !references) {
+    return;
+  }
+  const choice = { uri: document.uri.toString(), references: references.map(String) };
+  try {
+    await client.sendRequest(ExecuteCommandRequest.type, { command: SET_REFERENCES, arguments: [choice] });
+  } catch (error) {
+    void vscode.window.showErrorMessage(`hypref: ${error instanceof Error ? error.message : String(error)}`);
+  }
+  await tracker.considerAll();
+}
+
+async function pickReferences(
+  document: vscode.TextDocument,
+  tracker: Tracker,
+): Promise<vscode.Uri[] | undefined> {
+  const folder = vscode.Uri.joinPath(document.uri, "..");
+  const tied =
+    tracker.pairing(document)?.candidates.map((group) => group.map((uri) => vscode.Uri.parse(uri))) ?? [];
+  const others = (await neighbours(folder)).filter(
+    (uri) => ![document.uri, ...tied.flat()].map(String).includes(String(uri)),
+  );
+  const items = [...tied, ...others.map((uri) => [uri])].map((uris) => ({
+    label: uris.map((uri) => path.relative(folder.fsPath, uri.fsPath)).join(", "),
+    uris,
+  }));
+  const browse = { label: "$(folder-opened) Browse, or choose several…", uris: [], alwaysShow: true };
+  const title = `Reference for ${path.basename(document.fileName)}`;
+  const placeHolder = "The choice is saved in hypref.toml";
+  const chosen = await vscode.window.showQuickPick([...items, browse], { title, placeHolder });
+  return chosen === browse
+    ? vscode.window.showOpenDialog({ title, defaultUri: folder, canSelectMany: true })
+    : chosen?.uris;
+}
+
+/** Those that are named like references come first. */
+async function neighbours(folder: vscode.Uri): Promise<vscode.Uri[]> {
+  const rank = (name: string): number => Number(roleInName(name)?.role !== "reference");
+  return (await vscode.workspace.fs.readDirectory(folder))
+    .filter(([name, type]) => type & vscode.FileType.File && couldHoldSegments(name))
+    .map(([name]) => name)
+    .sort((one, other) => rank(one) - rank(other) || one.localeCompare(other))
+    .slice(0, MOST_NEIGHBOURS)
+    .map((name) => vscode.Uri.joinPath(folder, name));
+}

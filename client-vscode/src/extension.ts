@@ -1,0 +1,39 @@
+import * as vscode from "vscode";
+
+import { Alongside } from "./commands/alongside";
+import { chooseReference, offerToChoose } from "./commands/chooseReference";
+import { openExample } from "./commands/example";
+import { Tracker } from "./pairs/tracker";
+import { Connection } from "./server/connection";
+import { showDifference } from "./view/difference";
+import { showStatusBar } from "./view/statusBar";
+import { reportVisibleRanges } from "./view/visibleRanges";
+
+let active: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const connection = (active = new Connection(context));
+  const tracker = new Tracker(connection);
+  const alongside = new Alongside(connection, tracker);
+  const commands: Record<string, () => unknown> = {
+    "hypref.openExample": () => openExample(context),
+    "hypref.chooseReference": () => chooseReference(connection, tracker),
+    "hypref.openReference": () => alongside.open(),
+    "hypref.restart": () => connection.restart(),
+    "hypref.showLog": () => connection.log.show(),
+  };
+  context.subscriptions.push(
+    connection,
+    tracker,
+    alongside,
+    showStatusBar(connection, tracker),
+    showDifference(connection),
+    reportVisibleRanges(connection),
+    offerToChoose(connection, tracker),
+    ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.stop();
+}

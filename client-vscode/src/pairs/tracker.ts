@@ -1,0 +1,139 @@
+/**
+ * Gives the files that the server pairs a language of their own. That sends them, and no others, to the
+ * server, and frees `out.cs` or `sys.pl` from the colours and errors of C# and Perl.
+ */
+
+import * as vscode from "vscode";
+
+import { LANGUAGE, type Pairing, pairingRequest, type Status } from "../protocol";
+import type { Connection } from "../server/connection";
+import { isNamedLikeHypothesis, suggestsPair } from "./suspicion";
+
+const RECHECK_MILLISECONDS = 1000;
+
+export class Tracker implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+
+  private readonly pairings = new Map<string, Pairing | null>();
+  private readonly statuses = new Map<string, Status>();
+  private readonly originalLanguages = new Map<string, string>();
+  private readonly listeners: { dispose(): unknown }[];
+  private readonly timer = setInterval(() => this.recheckLoneHypotheses(), RECHECK_MILLISECONDS);
+
+  constructor(private readonly connection: Connection) {
+    const settings = vscode.workspace.createFileSystemWatcher("**/{hypref,pyproject}.toml");
+    const all = (): void => void this.considerAll();
+    this.listeners = [
+      this.changed,
+      settings,
+      settings.onDidCreate(all),
+      settings.onDidChange(all),
+      vscode.workspace.onDidOpenTextDocument((document) => void this.consider(document)),
+      vscode.workspace.onDidCloseTextDocument((document) => this.forget(document)),
+      vscode.window.onDidChangeActiveTextEditor((editor) => void (editor && this.consider(editor.document))),
+      connection.onStatus((status) => this.takeStatus(status)),
+      connection.onDidChangePhase(() => {
+        this.statuses.clear();
+        if (connection.running) {
+          all();
+        }
+      }),
+    ];
+    all();
+  }
+
+  /** Null if the file has no pair, undefined while that is not known. */
+  pairing(document: vscode.TextDocument): Pairing | null | undefined {
+    return this.pairings.get(document.uri.toString());
+  }
+
+  status(uri: string): Status | undefined {
+    return this.statuses.get(uri);
+  }
+
+  async considerAll(): Promise<void> {
+    await Promise.all(vscode.workspace.textDocuments.map((document) => this.consider(document)));
+  }
+
+  dispose(): void {
+    clearInterval(this.timer);
+    vscode.Disposable.from(...this.listeners).dispose();
+  }
+
+  private async consider(document: vscode.TextDocument): Promise<void> {
+    if (document.uri.scheme !== "file") {
+      return;
+    }
+    const uri = document.uri.toString();
+    try {
+      const pairing = await this.ask(document);
+      if (pairing === undefined || document.isClosed) {
+        return;
+      }
+      const known = JSON.stringify(this.pairings.get(uri));
+      this.pairings.set(uri, pairing);
+      await this.setLanguage(document, Boolean(pairing?.partners.length));
+      if (known !== JSON.stringify(pairing)) {
+        this.changed.fire();
+      }
+    } catch (error) {
+      this.connection.log.warn(`Pairing ${uri}: ${String(error)}`);
+    }
+  }
+
+  private async ask(document: vscode.TextDocument): Promise<Pairing | null | undefined> {
+    const worthAsking =
+      this.connection.running ??
+      (document.languageId === LANGUAGE || (await suggestsPair(document.uri.fsPath)));
+    if (!worthAsking) {
+      return null;
+    }
+    const client = await this.connection.start();
+    return client?.sendRequest(pairingRequest, { uri: document.uri.toString() });
+  }
+
+  private async setLanguage(document: vscode.TextDocument, paired: boolean): Promise<void> {
+    const uri = document.uri.toString();
+    const original = this.originalLanguages.get(uri);
+    if (paired && original === undefined) {
+      // Only once: if the user then picks another language, that stands.
+      this.originalLanguages.set(uri, document.languageId === LANGUAGE ? "plaintext" : document.languageId);
+      await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+    } else if (!paired && original !== undefined) {
+      this.originalLanguages.delete(uri);
+      if (document.languageId === LANGUAGE) {
+        await vscode.languages.setTextDocumentLanguage(document, original);
+      }
+    }
+  }
+
+  private takeStatus(status: Status): void {
+    const earlier = this.statuses.get(status.uri);
+    this.statuses.set(status.uri, status);
+    if (earlier?.references.join("\n") !== status.references.join("\n")) {
+      void this.considerAll();
+    }
+    this.changed.fire();
+  }
+
+  /** The server watches only the files that it has been sent, and these are still waiting for a reference. */
+  private recheckLoneHypotheses(): void {
+    for (const { document } of vscode.window.visibleTextEditors) {
+      const waiting = document.languageId !== LANGUAGE && this.pairing(document) !== undefined;
+      if (waiting && isNamedLikeHypothesis(document.uri.fsPath)) {
+        void this.consider(document);
+      }
+    }
+  }
+
+  private forget(document: vscode.TextDocument): void {
+    const uri = document.uri.toString();
+    this.statuses.delete(uri);
+    // A change of language is announced as a close too.
+    if (document.isClosed) {
+      this.pairings.delete(uri);
+      this.originalLanguages.delete(uri);
+    }
+  }
+}

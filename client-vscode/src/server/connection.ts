@@ -1,0 +1,187 @@
+/** Starts the server when it is first needed, and again when asked. */
+
+import { mkdir } from "node:fs/promises";
+
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+
+import { LANGUAGE, type Status, statusNotification } from "../protocol";
+import { findWheel, installedServer, installServer } from "./install";
+import { type Launch, locateServer } from "./locate";
+import { type Machine, SetupError } from "./programs";
+import { SelectedPython } from "./selectedPython";
+
+const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds"];
+
+export class Connection implements vscode.Disposable {
+  readonly log = vscode.window.createOutputChannel("hypref", { log: true });
+  phase: "idle" | "starting" | "running" | "failed" = "idle";
+
+  private readonly phaseChanged = new vscode.EventEmitter<void>();
+  private readonly statusArrived = new vscode.EventEmitter<Status>();
+  readonly onDidChangePhase = this.phaseChanged.event;
+  readonly onStatus = this.statusArrived.event;
+
+  private client?: LanguageClient;
+  private started?: Promise<void>;
+  private readonly python = new SelectedPython(() => this.restartIfUsed());
+  private readonly listeners = [
+    vscode.workspace.onDidGrantWorkspaceTrust(() => this.restartIfUsed()),
+    vscode.workspace.onDidChangeConfiguration((event) => this.configurationChanged(event)),
+  ];
+
+  constructor(private readonly context: vscode.ExtensionContext) {}
+
+  get running(): LanguageClient | undefined {
+    return this.phase === "running" ? this.client : undefined;
+  }
+
+  /** After a failure, which the user has been told of, only `restart` tries again. */
+  async start(): Promise<LanguageClient | undefined> {
+    await (this.started ??= this.connect());
+    return this.running;
+  }
+
+  async restart(): Promise<void> {
+    const earlier = this.started;
+    await (this.started = (async () => {
+      await earlier;
+      await this.stop();
+      await this.connect();
+    })());
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    this.enter("idle");
+    await client?.dispose().catch((error: unknown) => this.log.warn(`Stopping the server: ${String(error)}`));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.listeners, this.python, this.phaseChanged, this.statusArrived).dispose();
+  }
+
+  private async connect(): Promise<void> {
+    this.enter("starting");
+    try {
+      const machine = await this.machine();
+      const launch = await this.findOrInstall(machine);
+      this.log.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
+      await (this.client = this.createClient(launch, machine)).start();
+    } catch (error) {
+      this.enter("failed");
+      void this.offerRetry(error);
+    }
+  }
+
+  private async machine(): Promise<Machine> {
+    const home = this.context.globalStorageUri.fsPath;
+    await mkdir(home, { recursive: true });
+    const folders = vscode.workspace.isTrusted ? [] : (vscode.workspace.workspaceFolders ?? []);
+    const untrusted = folders.map((folder) => folder.uri.fsPath);
+    return { env: process.env, home, untrusted, log: (message) => this.log.info(message) };
+  }
+
+  private async findOrInstall(machine: Machine): Promise<Launch> {
+    const setting = vscode.workspace.getConfiguration("hypref").get("server.path", "").trim();
+    const workspaceFolder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+    const selectedPython = await this.python.find().catch((error: unknown) => {
+      this.log.warn(`Asking the Python extension for its interpreter: ${String(error)}`);
+      return undefined;
+    });
+    const located = await locateServer(machine, { setting, workspaceFolder, selectedPython });
+    if (located) {
+      return located;
+    }
+    const wheel = await findWheel(this.context.asAbsolutePath("bundled"));
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Setting up hypref",
+      cancellable: true,
+    };
+    return (
+      (await installedServer(machine, wheel)) ??
+      (await vscode.window.withProgress(options, (progress, cancellation) => {
+        const aborter = new AbortController();
+        cancellation.onCancellationRequested(() =>
+          aborter.abort(new SetupError("The set-up was cancelled.")),
+        );
+        const report = (message: string): void => progress.report({ message });
+        return installServer(machine, { wheel, selectedPython, report, signal: aborter.signal });
+      }))
+    );
+  }
+
+  private createClient(launch: Launch, machine: Machine): LanguageClient {
+    const client = new LanguageClient(
+      "hypref",
+      { ...launch, options: { cwd: machine.home } },
+      {
+        documentSelector: [{ scheme: "file", language: LANGUAGE }],
+        initializationOptions: () => ({ html: true, display: true, settings: settingsSetByUser() }),
+        markdown: { supportHtml: true },
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    client.onNotification(statusNotification, (status) => this.statusArrived.fire(status));
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client) {
+        this.enter(
+          newState === State.Running ? "running" : newState === State.Starting ? "starting" : "failed",
+        );
+      }
+    });
+    return client;
+  }
+
+  private async offerRetry(error: unknown): Promise<void> {
+    this.log.error(String(error));
+    const reason =
+      error instanceof SetupError ? error.message : `The server did not start (${String(error)}).`;
+    const choice = await vscode.window.showErrorMessage(`hypref: ${reason}`, "Retry", "Show Log");
+    if (choice === "Retry") {
+      await this.restart();
+    } else if (choice) {
+      this.log.show();
+    }
+  }
+
+  private configurationChanged(event: vscode.ConfigurationChangeEvent): void {
+    if (
+      ["hypref.server.path", "python.defaultInterpreterPath"].some((key) => event.affectsConfiguration(key))
+    ) {
+      this.restartIfUsed();
+    } else if (event.affectsConfiguration("hypref")) {
+      const settings = { hypref: settingsSetByUser() };
+      void this.running?.sendNotification(DidChangeConfigurationNotification.type, { settings });
+    }
+  }
+
+  private restartIfUsed(): void {
+    if (this.started) {
+      void this.restart();
+    }
+  }
+
+  private enter(phase: Connection["phase"]): void {
+    this.phase = phase;
+    this.phaseChanged.fire();
+  }
+}
+
+/** Defaults are not sent: they would override `hypref.toml`. */
+function settingsSetByUser(): Record<string, unknown> {
+  const configuration = vscode.workspace.getConfiguration("hypref");
+  const isSet = (key: string): boolean => {
+    const values = configuration.inspect(key);
+    return (values?.workspaceValue ?? values?.globalValue) !== undefined;
+  };
+  return Object.fromEntries(SCORING_SETTINGS.filter(isSet).map((key) => [key, configuration.get(key)]));
+}

@@ -1,0 +1,134 @@
+/** The corpus scores, their change, and the paired reference; or an offer to choose one. */
+
+import path from "node:path";
+
+import * as vscode from "vscode";
+
+import { lacksReference } from "../commands/chooseReference";
+import type { Tracker } from "../pairs/tracker";
+import { LANGUAGE, type Status } from "../protocol";
+import type { Connection } from "../server/connection";
+
+export function showStatusBar(connection: Connection, tracker: Tracker): vscode.Disposable {
+  const scores = createItem("scores", 2);
+  const reference = createItem("reference", 1);
+
+  const update = (): void => {
+    const document = vscode.window.activeTextEditor?.document;
+    const status = document && statusFor(document, tracker);
+    draw(scores, status ? scoresLook(status) : connectionLook(connection, document));
+    draw(
+      reference,
+      status ? referenceLook(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
+    );
+  };
+  update();
+  return vscode.Disposable.from(
+    scores,
+    reference,
+    tracker.onDidChange(update),
+    connection.onDidChangePhase(update),
+    vscode.window.onDidChangeActiveTextEditor(update),
+  );
+}
+
+interface Look {
+  text: string;
+  tooltip: string | vscode.MarkdownString;
+  command: string;
+  warning?: boolean;
+}
+
+const OFFER: Look = {
+  text: "$(question) Choose reference",
+  tooltip: "hypref found no reference for this file.",
+  command: "hypref.chooseReference",
+};
+
+function createItem(name: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(name, vscode.StatusBarAlignment.Left, priority);
+  item.name = `hypref ${name}`;
+  return item;
+}
+
+function draw(item: vscode.StatusBarItem, look: Look | undefined): void {
+  if (!look) {
+    item.hide();
+    return;
+  }
+  item.text = look.text;
+  item.tooltip = look.tooltip;
+  item.command = look.command;
+  item.backgroundColor = look.warning ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+  item.show();
+}
+
+/** While a reference is being edited, the scores that it changes are those of its open hypothesis. */
+function statusFor(document: vscode.TextDocument, tracker: Tracker): Status | undefined {
+  const partners =
+    tracker.pairing(document)?.partners.map(({ uri }) => vscode.Uri.parse(uri).toString()) ?? [];
+  const visible = vscode.window.visibleTextEditors.map((editor) => editor.document.uri.toString());
+  const uris = [document.uri.toString(), ...partners.filter((uri) => visible.includes(uri)), ...partners];
+  return uris.map((uri) => tracker.status(uri)).find((status) => status?.references.length);
+}
+
+function connectionLook(connection: Connection, document: vscode.TextDocument | undefined): Look | undefined {
+  if (connection.phase === "failed") {
+    const tooltip = "The server is not running. Click to try again.";
+    return {
+      text: "$(error) hypref",
+      tooltip,
+      command: "hypref.restart",
+      warning: document?.languageId === LANGUAGE,
+    };
+  }
+  if (connection.phase === "starting") {
+    return { text: "$(loading~spin) hypref", tooltip: "Starting the server.", command: "hypref.showLog" };
+  }
+  return undefined;
+}
+
+function scoresLook(status: Status): Look {
+  const command = "workbench.actions.view.problems";
+  if (!status.display) {
+    return { text: "$(error) No scores", tooltip: status.notices.join("\n"), command, warning: true };
+  }
+  const figures = status.display.scores
+    .filter((row) => row.headline)
+    .map((row) => (row.change ? `${row.brief} (${row.change})` : row.brief));
+  const state = status.pending.length ? "$(loading~spin) " : "";
+  const partial = status.complete ? "" : "$(warning) Partial: ";
+  return {
+    text: state + partial + figures.join(" · "),
+    tooltip: scoresTooltip(status, status.display),
+    command,
+  };
+}
+
+function scoresTooltip(status: Status, display: NonNullable<Status["display"]>): vscode.MarkdownString {
+  const paragraphs = [
+    `**${escape(path.basename(vscode.Uri.parse(status.uri).fsPath))}**: ${status.segments} segments`,
+  ];
+  if (status.pending.length) {
+    paragraphs.push("Still scoring; these figures cover the lines that are done.");
+  }
+  for (const row of display.scores) {
+    const change = row.change ? ` (${row.change} since ${display.since})` : "";
+    paragraphs.push(`**${row.brief}**${change}  \n${escape(row.detail)}  \n\`${row.signature}\``);
+  }
+  return new vscode.MarkdownString([...paragraphs, ...status.notices.map(escape)].join("\n\n"));
+}
+
+function referenceLook(status: Status): Look {
+  const [first, ...more] = status.display?.references ?? status.references.map((file) => path.basename(file));
+  return {
+    // The backslash keeps a name such as `$(x)` from turning into an icon.
+    text: `$(book) ${first?.replaceAll("$(", "\\$(") ?? ""}${more.length ? ` +${more.length}` : ""}`,
+    tooltip: `Scored against\n${status.references.join("\n")}\nClick to open it alongside.`,
+    command: "hypref.openReference",
+  };
+}
+
+function escape(text: string): string {
+  return text.replace(/[!-/:-@[-`{-~]/g, "\\$&");
+}

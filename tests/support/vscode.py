@@ -1,0 +1,138 @@
+"""Real VS Code: code-server on the loopback address, driven through Chromium."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager
+from urllib.parse import quote
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import require
+
+QUIET_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.enableExperiments": False,
+    "chat.disableAIFeatures": True,
+    "files.autoSave": "off",
+    "files.hotExit": "off",
+    "git.enabled": False,
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoCheckUpdates": False,
+    "extensions.autoUpdate": False,
+    "extensions.ignoreRecommendations": True,
+    "json.schemaDownload.enable": False,
+    "security.workspace.trust.startupPrompt": "never",
+}
+
+expect.set_options(timeout=30_000)
+
+
+def code_server_command():
+    """conda-forge's launcher runs whichever Node is on PATH, so its own Node is called instead."""
+    launcher = require("code-server")
+    entry = launcher.parents[1] / "share/code-server/out/node/entry.js"
+    return [launcher.with_name("node"), entry] if entry.exists() else [launcher]
+
+
+@contextmanager
+def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(1280, 800), scale=1):
+    """A fresh profile with the extension installed, and `folder` open."""
+    command = [*code_server_command(), "--user-data-dir", scratch / "user", "--extensions-dir", scratch / "ext"]
+    environment = os.environ | {
+        "EXTENSIONS_GALLERY": "{}",
+        "XDG_CONFIG_HOME": str(scratch / "config"),
+        "XDG_DATA_HOME": str(scratch / "data"),
+        "PATH": path or os.environ["PATH"],
+    }
+    settings_file = scratch / "user/User/settings.json"
+    settings_file.parent.mkdir(parents=True, exist_ok=True)
+    settings_file.write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
+    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)
+
+    command += ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
+    command += ["--disable-proxy", *(["--disable-workspace-trust"] if trusted else [])]
+    with ExitStack() as stack:
+        log = stack.enter_context((scratch / "code-server.log").open("w"))
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
+        stack.callback(server.wait)
+        stack.callback(os.killpg, server.pid, signal.SIGKILL)
+        address = until(lambda: re.search(r"listening on (http\S+)", (scratch / "code-server.log").read_text()))[1]
+        browser = stack.enter_context(sync_playwright()).chromium.launch(
+            executable_path=require("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
+        )
+        stack.callback(browser.close)
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+        page.goto(f"{address}?folder={quote(str(folder))}")
+        expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible(timeout=120_000)
+        yield Window(page, folder, scratch)
+
+
+def until(probe, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
+    return result
+
+
+class Window:
+    def __init__(self, page, folder, scratch):
+        self.page = page
+        self.folder = folder
+        self.scratch = scratch
+        self.editor = page.locator(".editor-group-container.active .monaco-editor").first
+        self.scores = page.locator('[id="hypref.hypref.scores"]')
+        self.reference = page.locator('[id="hypref.hypref.reference"]')
+        self.language = page.locator('[id="status.editor.mode"]')
+        self.problems = page.locator('[id="status.problems"] a')
+        self.notifications = page.locator(".notifications-toasts")
+
+    def pick(self, text, row):
+        """Types into the open quick pick and takes the first row, once that holds `row`."""
+        self.page.locator(".quick-input-box input").fill(text)
+        expect(self.page.locator(".quick-input-list .monaco-list-row").first).to_contain_text(row)
+        self.page.keyboard.press("Enter")
+
+    def command(self, name):
+        self.page.keyboard.press("F1")
+        self.pick(f">{name}", name)
+
+    def open(self, name):
+        self.page.keyboard.press("F1")
+        self.pick(str(self.folder / name), name.rpartition("/")[2])
+        expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(name.rpartition("/")[2])
+        expect(self.editor.locator(".view-line").first).to_be_attached()
+
+    def go(self, line, column=1):
+        self.page.keyboard.press("F1")
+        self.pick(f":{line}:{column}", f"line {line}")
+        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+
+    def line(self, text):
+        """The line on screen that holds this text, with its inlay hint."""
+        return self.editor.locator(".view-line", has_text=text)
+
+    def hover(self):
+        self.page.keyboard.press("Control+k")
+        self.page.keyboard.press("Control+i")
+        hover = self.editor.locator(".monaco-hover:not(.hidden)").first
+        expect(hover).to_contain_text("Diff")
+        return hover
+
+    def ghost_texts(self):
+        """What the extension draws after words on the cursor's line."""
+        script = "spans => spans.map(span => getComputedStyle(span, '::after').content)"
+        contents = self.editor.locator(".view-line span span").evaluate_all(script)
+        return [content[1:-1] for content in contents if content.startswith('"')]
+
+    def close_all(self):
+        self.page.keyboard.press("Escape")
+        while count := self.page.locator(".tab").count():
+            self.command("View: Revert and Close Editor")
+            expect(self.page.locator(".tab")).to_have_count(count - 1)
