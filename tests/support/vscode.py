@@ -43,28 +43,45 @@ def code_server_command():
 @contextmanager
 def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(1280, 800), scale=1):
     """A fresh profile with the extension installed, and `folder` open."""
-    command = [*code_server_command(), "--user-data-dir", scratch / "user", "--extensions-dir", scratch / "ext"]
+    command = [
+        *code_server_command(),
+        "--user-data-dir",
+        scratch / "user",
+        "--extensions-dir",
+        scratch / "ext",
+    ]
     environment = os.environ | {
         "EXTENSIONS_GALLERY": "{}",
         "XDG_CONFIG_HOME": str(scratch / "config"),
         "XDG_DATA_HOME": str(scratch / "data"),
         "PATH": path or os.environ["PATH"],
+        "VSCODE_CLI": "1",  # or else VS Code takes its PATH from a login shell
     }
     settings_file = scratch / "user/User/settings.json"
     settings_file.parent.mkdir(parents=True, exist_ok=True)
     settings_file.write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
     subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)
 
-    command += ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
+    command += [
+        "--auth",
+        "none",
+        "--bind-addr",
+        "127.0.0.1:0",
+        "--disable-telemetry",
+        "--disable-update-check",
+    ]
     command += ["--disable-proxy", *(["--disable-workspace-trust"] if trusted else [])]
     with ExitStack() as stack:
         log = stack.enter_context((scratch / "code-server.log").open("w"))
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
         stack.callback(server.wait)
         stack.callback(os.killpg, server.pid, signal.SIGKILL)
-        address = until(lambda: re.search(r"listening on (http\S+)", (scratch / "code-server.log").read_text()))[1]
+        address = until(
+            lambda: re.search(r"listening on (http\S+)", (scratch / "code-server.log").read_text())
+        )[1]
         browser = stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=require("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
+            executable_path=require("chromium"),
+            args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"],
         )
         stack.callback(browser.close)
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
@@ -93,20 +110,33 @@ class Window:
         self.problems = page.locator('[id="status.problems"] a')
         self.notifications = page.locator(".notifications-toasts")
 
-    def pick(self, text, row):
+    def pick(self, text, row, timeout=None):
         """Types into the open quick pick and takes the first row, once that holds `row`."""
+        first = self.page.locator(".quick-input-list .monaco-list-row").first
         self.page.locator(".quick-input-box input").fill(text)
-        expect(self.page.locator(".quick-input-list .monaco-list-row").first).to_contain_text(row)
+        expect(first).to_contain_text(row, timeout=timeout)
         self.page.keyboard.press("Enter")
 
     def command(self, name):
-        self.page.keyboard.press("F1")
-        self.pick(f">{name}", name)
+        """The palette lists commands as it opens, and an extension's are missing from it at first."""
+
+        def picked():
+            self.page.keyboard.press("F1")
+            try:
+                self.pick(f">{name}", name, timeout=3000)
+            except AssertionError:
+                self.page.keyboard.press("Escape")
+                return False
+            return True
+
+        until(picked)
 
     def open(self, name):
         self.page.keyboard.press("F1")
         self.pick(str(self.folder / name), name.rpartition("/")[2])
-        expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(name.rpartition("/")[2])
+        expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(
+            name.rpartition("/")[2]
+        )
         expect(self.editor.locator(".view-line").first).to_be_attached()
 
     def go(self, line, column=1):
@@ -119,17 +149,17 @@ class Window:
         return self.editor.locator(".view-line", has_text=text)
 
     def hover(self):
-        self.page.keyboard.press("Control+k")
-        self.page.keyboard.press("Control+i")
-        hover = self.editor.locator(".monaco-hover:not(.hidden)").first
-        expect(hover).to_contain_text("Diff")
-        return hover
+        """Asks again if need be: VS Code closes a hover when new hints make the line wrap."""
+        hover = self.editor.locator(".monaco-hover:not(.hidden)", has_text="Diff").first
 
-    def ghost_texts(self):
-        """What the extension draws after words on the cursor's line."""
-        script = "spans => spans.map(span => getComputedStyle(span, '::after').content)"
-        contents = self.editor.locator(".view-line span span").evaluate_all(script)
-        return [content[1:-1] for content in contents if content.startswith('"')]
+        def stays_open():
+            self.page.keyboard.press("Control+k")
+            self.page.keyboard.press("Control+i")
+            self.page.wait_for_timeout(700)
+            return hover.is_visible()
+
+        until(stays_open)
+        return hover
 
     def close_all(self):
         self.page.keyboard.press("Escape")

@@ -5,7 +5,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
-import { couldHoldSegments, isNamedLikeHypothesis, roleInName } from "../pairs/suspicion";
+import { couldHoldSegments, namedLikeHypothesis, roleInName } from "../pairs/suspicion";
 import type { Tracker } from "../pairs/tracker";
 import { SET_REFERENCES } from "../protocol";
 import type { Connection } from "../server/connection";
@@ -17,12 +17,8 @@ export function lacksReference(document: vscode.TextDocument, tracker: Tracker):
   if (pairing !== null) {
     return Boolean(pairing?.candidates.length);
   }
-  const file = document.uri.fsPath;
-  return isNamedLikeHypothesis(file) && (document.languageId === "plaintext" || hasClearName(file));
-}
-
-function hasClearName(file: string): boolean {
-  return roleInName(path.basename(file))?.clear ?? false;
+  const named = namedLikeHypothesis(document.fileName);
+  return named === "clearly" || (named === "loosely" && document.languageId === "plaintext");
 }
 
 /** Once for each file. A file that is merely called `output.txt` gets the offer in the status bar alone. */
@@ -35,7 +31,7 @@ export function offerToChoose(connection: Connection, tracker: Tracker): vscode.
     }
     const name = path.basename(document.fileName).replace(/[[\]]/g, ""); // brackets could make a link
     const tied = Boolean(tracker.pairing(document));
-    if (tied || hasClearName(document.fileName)) {
+    if (tied || namedLikeHypothesis(document.fileName) === "clearly") {
       offered.add(document.fileName);
       const message = tied
         ? `More than one reference could belong to ${name}.`

@@ -17,6 +17,8 @@ export interface NameRole {
   clear: boolean;
 }
 
+type Named = NameRole & { place: string };
+
 function roleWords(words: Record<Role, string>): Map<string, Role> {
   const roles = Object.keys(words) as Role[];
   return new Map(roles.flatMap((role) => words[role].split(" ").map((word) => [word, role])));
@@ -40,19 +42,24 @@ export function couldHoldSegments(name: string): boolean {
 }
 
 /** The file itself and the first folder above it, if their names give it a role. */
-function namedPlaces(file: string): { place: string; role: Role }[] {
+function namedPlaces(file: string): Named[] {
   if (!couldHoldSegments(path.basename(file))) {
     return [];
   }
-  const named = (place: string): { place: string; role: Role }[] => {
-    const role = roleInName(path.basename(place))?.role;
-    return role ? [{ place, role }] : [];
+  const named = (place: string): Named[] => {
+    const role = roleInName(path.basename(place));
+    return role ? [{ place, ...role }] : [];
   };
   return [...named(file), ...ancestors(file).slice(0, FOLDER_LEVELS).flatMap(named).slice(0, 1)];
 }
 
-export function isNamedLikeHypothesis(file: string): boolean {
-  return namedPlaces(file)[0]?.role === "hypothesis";
+/** Clearly for `hyp.txt` or `hyp/a.txt`, loosely for `output.txt`, faintly for `output/a.txt`. */
+export function namedLikeHypothesis(file: string): "clearly" | "loosely" | "faintly" | undefined {
+  const [named] = namedPlaces(file);
+  if (named?.role !== "hypothesis") {
+    return undefined;
+  }
+  return named.clear ? "clearly" : named.place === file ? "loosely" : "faintly";
 }
 
 export async function suggestsPair(file: string): Promise<boolean> {

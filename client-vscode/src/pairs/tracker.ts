@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 
 import { LANGUAGE, type Pairing, pairingRequest, type Status } from "../protocol";
 import type { Connection } from "../server/connection";
-import { isNamedLikeHypothesis, suggestsPair } from "./suspicion";
+import { namedLikeHypothesis, suggestsPair } from "./suspicion";
 
 const RECHECK_MILLISECONDS = 1000;
 
@@ -121,7 +121,7 @@ export class Tracker implements vscode.Disposable {
   private recheckLoneHypotheses(): void {
     for (const { document } of vscode.window.visibleTextEditors) {
       const waiting = document.languageId !== LANGUAGE && this.pairing(document) !== undefined;
-      if (waiting && isNamedLikeHypothesis(document.uri.fsPath)) {
+      if (waiting && namedLikeHypothesis(document.uri.fsPath)) {
         void this.consider(document);
       }
     }

@@ -21,6 +21,8 @@ const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thre
 export class Connection implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("hypref", { log: true });
   phase: "idle" | "starting" | "running" | "failed" = "idle";
+  /** Sees the server's inlay hints before VS Code does. */
+  adjustHints?: (document: vscode.TextDocument, hints: vscode.InlayHint[]) => Promise<vscode.InlayHint[]>;
 
   private readonly phaseChanged = new vscode.EventEmitter<void>();
   private readonly statusArrived = new vscode.EventEmitter<Status>();
@@ -126,6 +128,12 @@ export class Connection implements vscode.Disposable {
         documentSelector: [{ scheme: "file", language: LANGUAGE }],
         initializationOptions: () => ({ html: true, display: true, settings: settingsSetByUser() }),
         markdown: { supportHtml: true },
+        middleware: {
+          provideInlayHints: async (document, range, token, next) => {
+            const hints = await next(document, range, token);
+            return hints && this.adjustHints ? this.adjustHints(document, hints) : hints;
+          },
+        },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

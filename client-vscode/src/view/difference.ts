@@ -1,46 +1,43 @@
-/** Draws the word difference on the cursor's line. On every line it would cover half of a translation. */
+/**
+ * Draws the word difference on the cursor's line. On every line it would cover half of a translation.
+ *
+ * The reference's words are inlay hints. Text added by a decoration is not wrapped, and would push the
+ * user's own words off the screen.
+ */
 
 import * as vscode from "vscode";
 
 import { type Change, differenceRequest, LANGUAGE } from "../protocol";
 import type { Connection } from "../server/connection";
 
-const MOST_CHANGES = 300; // around the cursor, on a very long line
+const MOST_CHANGES = 200; // around the cursor, on a very long line
 
 export function showDifference(connection: Connection): vscode.Disposable {
-  const rangeBehavior = vscode.DecorationRangeBehavior.ClosedClosed;
   const differing = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
     borderRadius: "3px",
-    rangeBehavior,
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
-  const wanted = vscode.window.createTextEditorDecorationType({
-    after: {
-      backgroundColor: new vscode.ThemeColor("diffEditor.insertedTextBackground"),
-      margin: "0 0 0 2px",
-    },
-    rangeBehavior,
-  });
-  let latest = 0;
+  const hintsChanged = new vscode.EventEmitter<void>();
+  let current: Promise<Change[]> = Promise.resolve([]);
+  let drawn = "";
 
   const update = async (): Promise<void> => {
-    const turn = ++latest;
     const active = vscode.window.activeTextEditor;
-    const style = vscode.workspace.getConfiguration("hypref").get<string>("difference");
-    const changes = active && style !== "off" ? await fetchChanges(connection, active) : [];
-    if (turn !== latest) {
+    const own = (current =
+      active && style() !== "off" ? fetchChanges(connection, active) : Promise.resolve([]));
+    const changes = await own;
+    if (own !== current) {
       return;
     }
+    const ranges = changes.map(rangeOf).filter((range) => !range.isEmpty);
     for (const editor of vscode.window.visibleTextEditors) {
-      const own = editor === active ? changes : [];
-      editor.setDecorations(
-        differing,
-        own.map(rangeOf).filter((range) => !range.isEmpty),
-      );
-      editor.setDecorations(
-        wanted,
-        own.flatMap((change) => ghost(change, style === "words")),
-      );
+      editor.setDecorations(differing, editor === active ? ranges : []);
+    }
+    const drawing = JSON.stringify([changes, style(), active?.document.fileName]);
+    if (drawing !== drawn) {
+      drawn = drawing;
+      hintsChanged.fire();
     }
   };
   const ifActive = (document: vscode.TextDocument): void => {
@@ -48,9 +45,19 @@ export function showDifference(connection: Connection): vscode.Disposable {
       void update();
     }
   };
+  // They join the server's hints, so that at the end of a line they come before its scores.
+  connection.adjustHints = async (document, scores) => {
+    const changes = document === vscode.window.activeTextEditor?.document ? await current : [];
+    return [...changes.flatMap(hintFor), ...scores.map(keepInOnePiece)];
+  };
+
   return vscode.Disposable.from(
     differing,
-    wanted,
+    hintsChanged,
+    vscode.languages.registerInlayHintsProvider(LANGUAGE, {
+      onDidChangeInlayHints: hintsChanged.event,
+      provideInlayHints: () => [],
+    }),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => ifActive(textEditor.document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => ifActive(document)),
@@ -58,6 +65,10 @@ export function showDifference(connection: Connection): vscode.Disposable {
     connection.onStatus(update),
     connection.onDidChangePhase(update),
   );
+}
+
+function style(): string | undefined {
+  return vscode.workspace.getConfiguration("hypref").get<string>("difference");
 }
 
 async function fetchChanges(connection: Connection, editor: vscode.TextEditor): Promise<Change[]> {
@@ -77,8 +88,22 @@ function rangeOf({ range: { start, end } }: Change): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
-function ghost(change: Change, withWords: boolean): vscode.DecorationOptions[] {
+function hintFor(change: Change): vscode.InlayHint[] {
   const range = rangeOf(change);
-  const contentText = withWords ? change.reference : range.isEmpty ? "‸" : "";
-  return contentText ? [{ range, renderOptions: { after: { contentText } } }] : [];
+  const words = style() === "words" ? change.reference : "";
+  if (!range.isEmpty && !words) {
+    return [];
+  }
+  const hint = new vscode.InlayHint(range.end, `${range.isEmpty ? "+" : "→"} ${words}`.trim());
+  hint.paddingLeft = range.end.character > 0;
+  hint.paddingRight = !hint.paddingLeft;
+  return [hint];
+}
+
+/** VS Code wraps after any full stop, even within "41.1". The one dot leader looks the same. */
+function keepInOnePiece(hint: vscode.InlayHint): vscode.InlayHint {
+  if (typeof hint.label === "string") {
+    hint.label = hint.label.replaceAll(".", "\u2024");
+  }
+  return hint;
 }

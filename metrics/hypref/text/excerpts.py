@@ -6,8 +6,12 @@ def shorten(text: str, limit: int) -> str:
     text = " ".join(text.split())
     if len(text) <= limit:
         return text
-    head = limit // 2
-    return f"{text[:head].rstrip()}…{text[len(text) - (limit - head - 1) :].lstrip()}"
+    half = max(1, (limit - 1) // 2)
+    head, tail = text[:half], text[-half:]
+    whole_head, whole_tail = head.rpartition(" ")[0], tail.partition(" ")[2]
+    if whole_head and whole_tail:
+        return f"{whole_head} … {whole_tail}"
+    return f"{head.rstrip()}…{tail.lstrip()}"
 
 
 def quote(text: str, limit: int = 40) -> str:

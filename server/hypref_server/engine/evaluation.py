@@ -17,7 +17,7 @@ from hypref_server.engine.rows import Row, RowMaker, Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.checks import CHECKS
-from hypref_server.findings.model import Check, Finding
+from hypref_server.findings.model import Check, Context, Finding
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
@@ -40,7 +40,7 @@ class Evaluation:
         self.settings = settings
         self.scorer = Scorer(settings.options, setup_for(sides, settings))
         self.matching = Matching(sides)
-        self.maker = RowMaker(self.scorer, settings.thresholds, checks)
+        self.maker = RowMaker(Context(self.scorer, settings.thresholds, sides.reference_labels()), checks)
         size = len(sides.hypothesis.segments.texts)
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner

@@ -1,15 +1,14 @@
 """The result for one segment. It depends on the texts alone, so it can be kept when lines move."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from hypref.metrics.base import Score, Statistics
-from hypref.scorer import Scorer
 from hypref.segment import Segment
-from hypref_server.findings.model import Check, Finding, ScoredSegment
+from hypref_server.findings.model import Check, Context, Finding, ScoredSegment
 
 Texts = tuple[str, ...]  # the hypothesis, then each reference
 
@@ -31,11 +30,9 @@ def segment_of(texts: Texts) -> Segment:
 class RowMaker:
     """Scores texts, unless a row that was set aside has them already."""
 
-    def __init__(
-        self, scorer: Scorer, thresholds: Mapping[str, Mapping[str, float]], checks: Sequence[Check]
-    ):
-        self.scorer = scorer
-        self._thresholds = thresholds
+    def __init__(self, context: Context, checks: Sequence[Check]) -> None:
+        self.scorer = context.scorer
+        self._context = context
         self._checks = checks
         self._spare: dict[Texts, Row] = {}
 
@@ -70,7 +67,7 @@ class RowMaker:
         if not self._checks:
             return Row(texts, statistics.tobytes())
         scores = self.scorer.line_scores(statistics.tolist(), segment)
-        scored = ScoredSegment(segment, scores, self.scorer, self._thresholds)
+        scored = ScoredSegment(segment, scores, self._context)
         findings = tuple(finding for check in self._checks for finding in check(scored))
         headline = " ".join(metric.brief(scores[metric.name]) for metric in self.scorer.headline)
         return Row(texts, statistics.tobytes(), findings, headline)

@@ -37,6 +37,15 @@ class Sides:
         )
         return Path(*parts[-depth:]).as_posix()
 
+    def reference_labels(self) -> list[str]:
+        """`Reference` if there is one; else the files' names without the endings that they share."""
+        names = [self.name(side) for side in self.references]
+        if len(names) == 1:
+            return ["Reference"]
+        while all("." in name for name in names) and len({name.rpartition(".")[2] for name in names}) == 1:
+            names = [name.rpartition(".")[0] for name in names]
+        return names
+
 
 def open_sides(pair: Pair, load: Callable[[Path], Document]) -> Sides:
     def side(path: Path) -> Side:

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -34,11 +34,18 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScoredSegment:
-    segment: Segment
-    scores: Mapping[str, Score]
+class Context:
+    """What a check may know besides its segment. It is the same for the whole pair."""
+
     scorer: Scorer
     thresholds: Mapping[str, Mapping[str, float]]
+    reference_labels: Sequence[str]
+
+
+class ScoredSegment(NamedTuple):
+    segment: Segment
+    scores: Mapping[str, Score]
+    context: Context
 
 
 Check = Callable[[ScoredSegment], Iterable[Finding]]

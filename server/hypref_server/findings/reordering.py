@@ -9,7 +9,7 @@ from hypref import LineOrderScore, Move, WordOrder
 from hypref.text.excerpts import quote
 from hypref_server.findings.model import Finding, Related, ScoredSegment
 
-_CONTEXT_CHARACTERS = 14
+_CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
 
 
 def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
@@ -18,7 +18,7 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     )
     if score is None or not score.moved:
         return
-    order: WordOrder = scored.scorer.metrics[name].explain(scored.segment)
+    order: WordOrder = scored.context.scorer.metrics[name].explain(scored.segment)
     move = next(filter(_is_worth_a_mark, order.moves), None)
     if move is None:
         return
@@ -28,7 +28,8 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     )
     there = order.reference_tokens[move.reference[0]].start, order.reference_tokens[move.reference[-1]].end
     reference = scored.segment.references[order.reference]
-    whose = "The reference" if len(scored.segment.references) == 1 else f"Reference {order.reference + 1}"
+    labels = scored.context.reference_labels
+    whose = "The reference" if len(labels) == 1 else labels[order.reference]
     message = f"{whose} has {quote(scored.segment.hypothesis[start:end])} {_where(move, order, reference)}."
     related = Related(order.reference, *there, f"{quote(reference[there[0] : there[1]])} in the reference")
     distance = abs(move.block.start - (move.block.low - 1))

@@ -10,7 +10,7 @@ _FIRST_WORD = re.compile(r"\S+")
 
 
 def check_score(scored: ScoredSegment) -> Iterator[Finding]:
-    segment, scorer = scored.segment, scored.scorer
+    segment, scorer = scored.segment, scored.context.scorer
     hypothesis, references = segment.tokens(replace(scorer.setup.rules, tokenize="none"))
     if hypothesis in references:
         return
@@ -25,8 +25,8 @@ def check_score(scored: ScoredSegment) -> Iterator[Finding]:
 
 def _passed_thresholds(scored: ScoredSegment) -> Iterator[tuple[Severity, str]]:
     for severity in SEVERITIES:
-        for name, metric in scored.scorer.metrics.items():
-            limit, value = scored.thresholds.get(name, {}).get(severity), scored.scores[name].score
+        for name, metric in scored.context.scorer.metrics.items():
+            limit, value = scored.context.thresholds.get(name, {}).get(severity), scored.scores[name].score
             if limit is None or value is None:
                 continue
             if value < limit if metric.higher_is_better else value > limit:

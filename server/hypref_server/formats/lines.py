@@ -23,7 +23,7 @@ class PlainLines:
         return Splice(start, removed, added)
 
     def _text(self, index: int) -> str:
-        return self._document.lines[index].removeprefix(_BYTE_ORDER_MARK)
+        return self._document.lines[index].lstrip(_BYTE_ORDER_MARK)
 
     def id(self, index: int) -> None:
         return None
@@ -40,4 +40,4 @@ class PlainLines:
         return range(max(0, lines.start), min(lines.stop, len(self.texts)))
 
     def _margin(self, index: int) -> int:
-        return int(self._document.lines[index].startswith(_BYTE_ORDER_MARK))
+        return len(self._document.lines[index]) - len(self._text(index))

@@ -25,7 +25,7 @@ class Diagnostics:
         self._editor = editor
         self._document = document
         self._layout: object = None
-        self._encoded: dict[tuple[int, Row | None, Finding], str] = {}
+        self._encoded: dict[tuple[Place, Row | None, Finding], str] = {}
 
     def encode(self, session: Session, view: Sequence[range]) -> str:
         if session.problem:
@@ -38,13 +38,20 @@ class Diagnostics:
                 finding = finding._replace(message=finding.message + session.line_count_remark)
             yield self._on_segment(evaluation, index, finding)
 
-        earlier = self._encoded if evaluation.layout is self._layout else {}
-        self._layout, self._encoded = evaluation.layout, {}
+        # All that a diagnostic's positions depend on, besides its own row and where that starts.
+        layout = (
+            evaluation.layout,
+            evaluation.reference_edits,
+            [s.document.carriage_returns for s in evaluation.sides],
+        )
+        earlier = self._encoded if layout == self._layout else {}
+        self._layout, self._encoded = layout, {}
+        place = evaluation.sides.hypothesis.segments.place
         chosen, left_out = evaluation.select_findings(view, _LIMIT)
         for index, severity in chosen:
             for finding in evaluation.findings(index):
                 if finding.severity == severity:
-                    key = index, evaluation.rows[index], finding
+                    key = place(index, 0), evaluation.rows[index], finding
                     self._encoded[key] = earlier.get(key) or self._on_segment(evaluation, index, finding)
                     yield self._encoded[key]
         if left_out:

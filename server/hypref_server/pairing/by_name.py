@@ -7,9 +7,29 @@ from pathlib import Path
 from hypref_server.files.disk import Disk
 from hypref_server.pairing.content import looks_like_code, say_the_same
 from hypref_server.pairing.model import Pair
-from hypref_server.pairing.names import LANGUAGES_OR_CODE, Name, Role, could_hold_segments, read_name
+from hypref_server.pairing.names import (
+    LANGUAGES_OR_CODE,
+    Name,
+    Role,
+    could_hold_segments,
+    is_short,
+    read_name,
+)
 
 _FOLDER_LEVELS = 3  # how far above a file a folder's name still gives it a role
+_NOT_TEXT = (
+    "ids",
+    "idx",
+    "index",
+    "score",
+    "scores",
+    "align",
+    "alignment",
+    "logprobs",
+    "err",
+    "stats",
+    "wer",
+)
 
 _Group = tuple[Path, ...]
 
@@ -129,21 +149,6 @@ def _fits(partner: Name, hypothesis: Name, facets: dict[str, str]) -> bool:
     return same_kind and partner.prefix <= hypothesis.words
 
 
-_NOT_TEXT = (
-    "ids",
-    "idx",
-    "index",
-    "score",
-    "scores",
-    "align",
-    "alignment",
-    "logprobs",
-    "err",
-    "stats",
-    "wer",
-)
-
-
 def _same_but_language(one: Name, other: Name) -> bool:
     return one.words - {one.facets.get("language")} == other.words - {other.facets.get("language")}
 
@@ -159,13 +164,17 @@ def _role_folder(path: Path) -> Path | None:
 def _parallel_folders(path: Path, role: Role, disk: Disk) -> Iterator[Path]:
     """For `hyp/big/de/a.txt` and references: `ref/big/de`, `ref/de`, `ref/big` and `ref`."""
     own = _role_folder(path)
-    if own is None:
+    if own is None or read_name(own.name).role != role_of(path):
         return
     below = path.parent.relative_to(own).parts
     routes = dict.fromkeys([below, below[1:], below[:-1], ()])
     for folder in disk.folders(own.parent):
-        name, own_name = read_name(folder.name), read_name(own.name)
-        if name.role == role and (
-            role == "hypothesis" or _fits(name, own_name, {} if role == "source" else own_name.facets)
-        ):
+        name = read_name(folder.name)
+        if name.role == role and (role == "hypothesis" or _is_partner_folder(name, read_name(own.name))):
             yield from (folder.joinpath(*route) for route in routes)
+
+
+def _is_partner_folder(partner: Name, own: Name) -> bool:
+    """`ref`, `ref2` or, beside `hyp_news`, `ref_news`; but not some other work in `my_reference_notes`."""
+    facets = {} if partner.role == "source" else own.facets
+    return _fits(partner, own, facets) and all(is_short(word) or word in own.words for word in partner.labels)

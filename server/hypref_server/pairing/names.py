@@ -66,14 +66,14 @@ def read_name(name: str) -> Name:
     facets = {_FACETS[part]: part for _, part in others if part in _FACETS}
     labels = [(marks[index], part) for index, part in others if index > place and part not in facets.values()]
     last = parts[-1].lower() if parts else ""
-    has_kind = not plain and labels[-1:] == [(".", last)] and not _is_short(last) and last not in _LOOSE
+    has_kind = not plain and labels[-1:] == [(".", last)] and not is_short(last) and last not in _LOOSE
     return Name(
         role=role,
         prefix=frozenset(part for index, part in others if index < place and part not in facets.values()),
         labels=frozenset([part for _, part in labels] + attached),
         facets=facets,
         kind=last if has_kind else None,
-        wordy=bool(labels) and labels[0][0] != "." and not _is_short(labels[0][1]),
+        wordy=bool(labels) and labels[0][0] != "." and not is_short(labels[0][1]),
     )
 
 
@@ -88,7 +88,7 @@ def _find_role(parts: list[str]) -> tuple[Role | None, int, list[str]]:
     return None, len(parts), []
 
 
-def _is_short(label: str) -> bool:
+def is_short(label: str) -> bool:
     return len(label) == 1 or label.isdigit() or (label[:-1] == "ref")
 
 

@@ -11,13 +11,12 @@ from hypref.text.rules import Token, token_at
 from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import segment_of
-from hypref_server.engine.sides import Sides
 from hypref_server.presentation.difference import changes
 from hypref_server.presentation.outline import Branch, outline
 
 Style = Literal["plain", "strong", "label", "removed", "added"]
 
-_UNCHANGED_CHARACTERS = 60  # a longer stretch between two changes is folded
+_UNCHANGED_CHARACTERS = 50  # a longer stretch between two changes is folded
 
 
 class Span(NamedTuple):
@@ -51,7 +50,7 @@ def build_card(
     scorer, segment = evaluation.scorer, segment_of(texts)
     explanation = scorer.explain(segment)
     alignment = word_alignment(scorer, segment)
-    names = reference_labels(evaluation.sides)
+    names = evaluation.sides.reference_labels()
     share = (offset or 0) / max(1, len(segment.hypothesis))
 
     def text_line(label: str, text: str) -> Line:
@@ -73,16 +72,6 @@ def build_card(
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
     return Card(list(_headline(scorer, explanation)), lines, tree, others, word)
-
-
-def reference_labels(sides: Sides) -> list[str]:
-    """`Reference` if there is one; else the files' names without the ending that they share."""
-    names = [sides.name(side) for side in sides.references]
-    if len(names) == 1:
-        return ["Reference"]
-    while all("." in name for name in names) and len({name.rpartition(".")[2] for name in names}) == 1:
-        names = [name.rpartition(".")[0] for name in names]
-    return names
 
 
 def _source_text(evaluation: Evaluation, index: int) -> str | None:
@@ -115,17 +104,18 @@ def _metric_lines(
 ) -> Iterator[Line]:
     """A variant shares the line of the metric that it varies."""
 
-    def describe(name: str) -> str:
-        detail = explanation.details[name]
-        said = scorer.metrics[name].describe(explanation.scores[name], detail)
-        elsewhere = isinstance(detail, WordOrder) and detail.reference != alignment.reference
-        return f"{said} (against {names[detail.reference]})" if elsewhere else said
-
     for metric in scorer.headline:
-        spans = [Span(describe(metric.name))]
-        for variant in scorer.metrics.values():
-            if variant.variant_of == metric.name:
-                spans += [Span(" · "), Span(variant.label, "label"), Span(f" {describe(variant.name)}")]
+        variants = [other for other in scorer.metrics.values() if other.variant_of == metric.name]
+        spans: list[Span] = []
+        against = alignment.reference
+        for each in (metric, *variants):
+            detail = explanation.details[each.name]
+            if spans:
+                spans += [Span(" · "), Span(each.label, "label"), Span(" ")]
+            if isinstance(detail, WordOrder) and detail.reference != against:
+                against = detail.reference
+                spans.append(Span(f"against {names[against]}: "))
+            spans.append(Span(each.describe(explanation.scores[each.name], detail)))
         yield Line(metric.label, spans)
 
 

@@ -15,10 +15,10 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # VS Code drops a style that is not written in exactly this shape.
 _HTML: dict[Style, tuple[str, str]] = {
     "strong": ("<b>", "</b>"),
-    "label": ('<span style="color:var(--vscode-descriptionForeground);">', "</span>"),
+    "label": ('<span style="color:var(--vscode-descriptionForeground);"><b>', "</b></span>"),
     "removed": (
         '<span style="background-color:var(--vscode-diffEditor-removedTextBackground);"><del>',
-        "</del></span>",
+        "</del></span>\u200a",
     ),
     "added": ('<span style="background-color:var(--vscode-diffEditor-insertedTextBackground);">', "</span>"),
 }

@@ -1,7 +1,7 @@
 """A permutation tree cut down to what fits in a hover: stretches that are in order become one leaf."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from hypref import Node, WordOrder
@@ -47,7 +47,10 @@ def outline(order: WordOrder, hypothesis: str) -> Branch | None:
         wider = opened | set(path)
         if len(path) <= _MAX_DEPTH and (len(opened) == 1 or _count_leaves(order.tree, wider) <= _MAX_LEAVES):
             opened = wider
-    return builder.branch(order.tree, opened)
+    root = builder.branch(order.tree, opened)
+    if len(root.children) == 1:  # nothing has moved, so one row says it all
+        return replace(root.children[0], ranks=f"{root.label}: {root.children[0].ranks}")
+    return root
 
 
 def _parts(node: Node, opened: set[Node]) -> list[Sequence[Node]]:

@@ -12,7 +12,7 @@ from hypref.text.excerpts import shorten
 from hypref_server.presentation.outline import Branch
 from hypref_server.presentation.safe_text import is_right_to_left, printable
 
-_MAX_WIDTH = 720  # a hover is 750 px wide and does not scale pictures down
+_MAX_WIDTH = 700  # a hover is 750 px wide and does not scale pictures down
 _CELL = 6.7  # the width of a character of an 11 px monospace font
 _BOX_HEIGHT, _LEVEL_HEIGHT, _PADDING, _SPACING = 17, 22, 5, 4
 _PLAIN, _MARKED, _LINE, _RANKS = "#566072", "#a8500c", "#8b93a1", "#ffe9a8"

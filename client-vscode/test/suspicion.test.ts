@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import path from "node:path";
+
+import { namedLikeHypothesis, suggestsPair } from "../src/pairs/suspicion";
+import { folderWith } from "./scratch";
+
+const RULE = "[[pair]]\nhypothesis = 'a.txt'\nreferences = ['b.txt']\n";
+
+for (const [expected, opened, others] of [
+  [true, "hyp.big.de.txt", { "ref.A.de.txt": "" }],
+  [true, "out.cs", { "ref.cs": "" }],
+  [true, "ref0.ru", { "pred.ru": "" }],
+  [true, "hyp/de/a.txt", { "refB/de/a.txt": "" }],
+  [true, "deep/a.txt", { "hypref.toml": RULE }],
+  [true, "a.txt", { "pyproject.toml": RULE.replace("pair", "tool.hypref.pair") }],
+  [false, "a.txt", { "hypref.toml": "lowercase = true" }],
+  [false, "a.txt", { "pyproject.toml": "[tool.other]\nhypothesis = 1" }],
+  [false, "out.cs", { "Program.cs": "" }],
+  [false, "output.py", { "reference.py": "", "ref.txt": "" }],
+  [false, "typhoon.txt", { "ref.txt": "" }],
+] as const) {
+  test(`${opened} with ${Object.keys(others)} ${expected ? "suggests" : "does not suggest"} a pair`, async (t) => {
+    const folder = await folderWith(t, { [opened]: "", ...others });
+    assert.equal(await suggestsPair(path.join(folder, opened)), expected);
+  });
+}
+
+test("a common word is weaker evidence than a clear one", () => {
+  const files = ["/a/hyp.txt", "/a/output.txt", "/output/a.txt", "/hyp/ref.txt", "/a/hyp.py"];
+  assert.deepEqual(files.map(namedLikeHypothesis), ["clearly", "loosely", "faintly", undefined, undefined]);
+});

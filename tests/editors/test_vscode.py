@@ -1,0 +1,159 @@
+"""The packaged extension in real VS Code. It starts with no server to find, and so installs its own."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.corpora import write_files
+from tests.support.programs import require
+from tests.support.sentences import sentences, text
+from tests.support.vscode import until, vscode
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
+
+CODE = "using System;\nclass Output\n{\n    int size;\n}\n"
+LONG = sentences(900)
+FILES = {
+    "live/hyp.txt": "At dawn we take the boat\nthe tide is <unk> *low* now\n",
+    "live/ref.txt": "We take the boat at dawn\nthe tide is <unk> *low* again\n",
+    "live/src.txt": "Früh nehmen wir das Boot\nwieder Ebbe\n",
+    "czech/out.cs": "Loď odplouvá ráno\n",
+    "czech/ref.cs": "Loď odplouvá večer\n",
+    "code/Output.cs": CODE,
+    "code/Reference.cs": CODE,
+    "lone/hyp.txt": "we sail\n",
+    "lone/human.txt": "we row\n",
+    "later/pred.txt": "We sail\n",
+    "long/hyp.txt": text(f"{line} x" for line in LONG),
+    "long/ref.txt": text(LONG),
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def programs():
+    """Before anything is built for them."""
+    require("code-server")
+    require("chromium")
+
+
+def path_without_hypref():
+    folders = os.environ["PATH"].split(os.pathsep)
+    python = Path(sys.executable).resolve().parent
+    return os.pathsep.join(
+        str(folder) for folder in [python, *folders] if not shutil.which("hypref", path=folder)
+    )
+
+
+@pytest.fixture(scope="module")
+def shared_window(tmp_path_factory, programs, vsix):
+    folder = tmp_path_factory.mktemp("work")
+    write_files(folder, FILES | {"tokenize.py": "raise SystemExit('a file of the user was run')"})
+    with vscode(tmp_path_factory.mktemp("profile"), vsix, folder, path=path_without_hypref()) as window:
+        window.command("hypref: Open Example")
+        expect(window.scores).to_contain_text("BLEU", timeout=300_000)
+        yield window
+
+
+@pytest.fixture
+def window(shared_window):
+    shared_window.close_all()
+    return shared_window
+
+
+def test_the_server_was_installed_in_the_extensions_own_storage(window):
+    assert list(window.scratch.glob("user/User/globalStorage/hypref.hypref/server-*/bin/python"))
+
+
+def test_hover_hint_diagnostic_and_status_bar_follow_typing(window):
+    window.open("live/hyp.txt")
+    expect(window.scores).to_contain_text("WER 50.0%")
+    expect(window.reference).to_contain_text("ref.txt")
+    expect(window.line("At dawn")).to_contain_text(re.compile(r"WER\s83%\sBLEU\s32.5\sPET\s0.32"))
+    expect(window.editor.locator(".squiggly-info")).to_have_count(1)
+
+    window.go(2, 6)
+    expect(window.line("tide")).to_contain_text(re.compile(r"now\s*→\sagain"))
+    hover = window.hover()
+    expect(hover).to_contain_text("wieder Ebbe")
+    expect(hover).to_contain_text("the tide is <unk> *low* again")
+    expect(hover.locator("del")).to_have_text("now")
+    assert hover.locator("img").evaluate("image => image.naturalWidth") > 100
+
+    window.page.keyboard.press("Escape")
+    window.go(1)
+    window.page.keyboard.press("Shift+End")
+    window.page.keyboard.type("We take the boat at dawn", delay=30)
+    expect(window.line("We take")).to_contain_text(re.compile(r"WER\s0%\sBLEU\s100.0\sPET\s1.00"))
+    expect(window.editor.locator(".squiggly-info")).to_have_count(0)
+    expect(window.scores).to_contain_text("WER 8.3% (−41.7)")
+
+    window.page.keyboard.press("Enter")
+    expect(window.scores).to_contain_text("Partial")
+    expect(window.problems).to_have_attribute("aria-label", re.compile("Errors: 1"))
+
+
+def test_czech_is_scored_and_c_sharp_is_left_alone(window):
+    window.open("code/Output.cs")
+    window.open("czech/out.cs")
+    expect(window.scores).to_contain_text("WER 33.3%")
+    expect(window.language).to_contain_text("Segments")
+    window.open("code/Output.cs")
+    expect(window.scores).to_be_hidden()
+    expect(window.language).to_have_text("C#")
+    expect(window.reference).to_be_hidden()
+
+
+def test_a_lone_hypothesis_is_offered_a_choice_of_reference(window):
+    window.open("lone/hyp.txt")
+    expect(window.reference).to_contain_text("Choose reference")
+    window.notifications.get_by_role("button", name="Choose Reference").click()
+    window.pick("human", "human.txt")
+    expect(window.scores).to_contain_text("WER 50.0%")
+    assert 'references = ["human.txt"]' in (window.folder / "lone/hypref.toml").read_text()
+
+
+def test_a_reference_and_settings_that_come_and_go_on_disk(window):
+    window.open("later/pred.txt")
+    expect(window.reference).to_contain_text("Choose reference")
+    write_files(window.folder, {"later/gold.txt": "we row\n"})
+    expect(window.scores).to_contain_text("WER 100.0%")
+
+    write_files(window.folder, {".vscode/settings.json": '{"hypref.lowercase": true}'})
+    expect(window.scores).to_contain_text("WER 50.0%")
+    write_files(window.folder, {".vscode/settings.json": "{}"})
+    expect(window.scores).to_contain_text("WER 100.0%")
+
+    (window.folder / "later/gold.txt").unlink()
+    expect(window.scores).to_be_hidden()
+    expect(window.language).to_have_text("Plain Text")
+
+
+def test_marks_follow_the_view_and_the_reference_scrolls_alongside(window):
+    window.open("long/hyp.txt")
+    expect(window.scores).to_contain_text("WER 10.0%")
+    window.command("hypref: Open Reference Alongside")
+    reference = window.page.locator(".editor-group-container").nth(1)
+    expect(reference.locator(".view-line", has_text="w0a")).to_be_visible()
+    window.go(800)
+    expect(reference.locator(".view-line", has_text="w799a")).to_be_visible()
+    until(lambda: window.editor.locator(".squiggly-hint").count() > 5)
+
+
+def test_the_server_restarts_and_shows_its_log(window):
+    window.open("czech/out.cs")
+    expect(window.scores).to_contain_text("WER 33.3%")
+    window.command("hypref: Restart Server")
+
+    def starts():
+        logs = window.scratch.glob("user/logs/*/*/hypref.hypref/hypref.log")
+        return sum(log.read_text().count("hypref_server serve") for log in logs)
+
+    until(lambda: starts() == 2)
+    expect(window.scores).to_contain_text("WER 33.3%")
+    window.command("hypref: Show Log")
+    expect(window.page.locator(".panel .view-lines")).to_contain_text("Starting")

@@ -1,0 +1,158 @@
+from tests.support.lsp import area
+from tests.support.sentences import move_to_front, sentences, text
+from tests.support.terminal import run_json
+
+
+def lines_of(diagnostics):
+    return sorted(diagnostic["range"]["start"]["line"] for diagnostic in diagnostics)
+
+
+def test_a_score_hint_stands_on_the_first_word_of_each_line_that_differs(serve):
+    client = serve(
+        {
+            "hyp.txt": "we sail at dawn\n  they row at noon\n\n",
+            "ref.txt": "we sail at dawn\nthey row at dusk\nhi\n",
+        }
+    )
+    client.open("hyp.txt")
+    assert client.diagnostics("hyp.txt") == [
+        {
+            "range": area(1, 2, 1, 6),
+            "severity": 4,
+            "code": "score",
+            "source": "hypref",
+            "message": "WER 25% · BLEU 59.5 (75/67/50/50, BP 1.00) · PET 1.00, 3/4 linked",
+        },
+        {
+            "range": area(2, 0, 2, 0),
+            "severity": 4,
+            "code": "score",
+            "source": "hypref",
+            "message": "WER 100% · BLEU 0.0 (–/–/–/–, BP 0.00) · PET –, 0/1 linked",
+        },
+    ]
+
+
+def test_each_edit_is_answered_with_its_version_even_if_nothing_changes(serve):
+    client = serve({"hyp.txt": "a b\n", "ref.txt": "a b\n"})
+    for name in ("hyp.txt", "ref.txt"):
+        client.open(name)
+        client.type(name, 0, 3, " ")
+        client.wait(lambda name=name: 2 in [params["version"] for params in client.published(name)])
+        assert client.published(name)[-1]["diagnostics"] == []
+    client.close("hyp.txt")
+    client.wait(lambda: "version" not in client.published("hyp.txt")[-1])
+
+
+def test_thresholds_raise_a_line_in_each_metrics_own_direction(serve):
+    settings = "[thresholds]\nwer = { information = 0.25, warning = 0.4 }\nbleu = { error = 5 }\n"
+    client = serve(
+        {"hypref.toml": settings, "hyp.txt": "a b c x\na b x x\nx x x x\n", "ref.txt": "a b c d\n" * 3}
+    )
+    client.open("hyp.txt")
+    diagnostics = client.diagnostics("hyp.txt")
+    assert [diagnostic["severity"] for diagnostic in diagnostics] == [4, 2, 1]
+    assert diagnostics[1]["message"].endswith("(WER over 0.4)")
+
+
+def test_reordering_marks_the_smaller_side_and_links_to_the_reference(serve):
+    client = serve({"hyp.txt": "😀 At dawn we take the boat\n", "ref.txt": "😀 We take the boat at dawn\n"})
+    client.open("hyp.txt")
+    [mark] = client.diagnostics("hyp.txt", "reordering")
+    assert (mark["range"], mark["severity"]) == (area(0, 3, 0, 10), 3)
+    assert mark["message"] == "The reference has “At dawn” later, after “the boat”."
+    assert mark["relatedInformation"][0]["location"] == {
+        "uri": client.uri("ref.txt"),
+        "range": area(0, 20, 0, 27),
+    }
+
+    client.open("ref.txt")
+    client.type("ref.txt", 0, 0, "\n")
+    [mark] = client.diagnostics("hyp.txt", "reordering")
+    assert mark["relatedInformation"][0]["location"]["range"] == area(1, 20, 1, 27)
+
+
+def test_reordering_leaves_small_moves_alone_and_marks_a_line_once(serve):
+    pairs = [
+        ("today we take the boat", "we take the boat today"),
+        ("today , we take the boat", "we take the boat today ,"),
+        ("the x x x x of we take my boat", "we take my boat the y y y y of"),
+        ("c d a b x i j k e f g h", "a b c d x e f g h i j k"),
+    ]
+    client = serve(
+        {"hyp.txt": text(hypothesis for hypothesis, _ in pairs), "ref.txt": text(ref for _, ref in pairs)}
+    )
+    client.open("hyp.txt")
+    assert [mark["range"] for mark in client.diagnostics("hyp.txt", "reordering")] == [area(3, 10, 3, 15)]
+
+
+def test_a_long_file_gets_only_the_largest_moves_on_a_tenth_of_its_lines(serve, tmp_path):
+    references = sentences(120)
+    largest = range(5, 120, 10)
+    hypotheses = [move_to_front(line, 4 if index in largest else 2) for index, line in enumerate(references)]
+    client = serve({"hyp.txt": text(hypotheses), "ref.txt": text(references)})
+    client.open("hyp.txt")
+    assert lines_of(client.diagnostics("hyp.txt", "reordering")) == list(largest)
+    findings = run_json(tmp_path, "check", "hyp.txt")["findings"]
+    assert [finding["line"] - 1 for finding in findings if finding["code"] == "reordering"] == list(largest)
+    assert "swapped" in client.hover("hyp.txt", 1)
+
+    client.type("hyp.txt", 5, 0, references[5], end=99)
+    assert lines_of(client.diagnostics("hyp.txt", "reordering")) == [0, *largest[1:]]
+
+
+def test_fewer_than_500_are_published_around_the_view_then_by_severity_and_nearness(serve):
+    references = sentences(3000)
+    hypotheses = [
+        f"x {line}" if index % 3 else f"x x x x x x {line}" for index, line in enumerate(references)
+    ]
+    hypotheses[2999] = "nothing right"
+    settings = "thresholds.wer = { warning = 0.5, error = 0.9 }"
+    client = serve({"hyp.txt": text(hypotheses), "ref.txt": text(references), "hypref.toml": settings})
+    client.open("hyp.txt")
+
+    def check(view):
+        diagnostics = client.diagnostics("hyp.txt")
+        assert 450 < len(diagnostics) < 500
+        hints, warnings, errors = (
+            lines_of(d for d in diagnostics if d["severity"] == level) for level in (4, 2, 1)
+        )
+        assert set(view) <= {*hints, *warnings}
+        assert all(
+            line < 50 or view.start - 50 < line < view.stop + 50 for line in hints
+        )  # the cursor is on 0
+        assert errors == [2999]
+        assert {view.start - 300, view.start + 300} <= set(warnings)
+        [rest] = [diagnostic for diagnostic in diagnostics if diagnostic["code"] == "left-out"]
+        assert rest["message"].startswith(f"{3000 - (len(diagnostics) - 1)} more findings")
+
+    client.hints("hyp.txt", 900, 960)
+    check(range(900, 960))
+    client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(2100, 0, 2140, 0)]})
+    client.hints("hyp.txt", 900, 960)
+    check(range(2100, 2140))
+
+
+def test_the_screen_is_scored_first_and_the_rest_with_progress(serve):
+    references = sentences(12_000, words=20)
+    files = {"hyp.txt": text(f"x {line}" for line in references), "ref.txt": text(references)}
+    client = serve(files, capabilities={"window": {"workDoneProgress": True}})
+    client.open("hyp.txt")
+    client.notify(
+        "hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(11_900, 0, 11_930, 0)]}
+    )
+    client.wait(
+        lambda: any(11_930 in lines_of(params["diagnostics"]) for params in client.published("hyp.txt"))
+    )
+    client.wait(lambda: client.status("hyp.txt"))
+    assert client.status("hyp.txt")["pending"] == ["wer", "bleu", "pet", "pef"]
+
+    scores = client.scores("hyp.txt")
+    assert (scores["pending"], scores["corpus"]["wer"]["insertions"]) == ([], 12_000)
+    assert client.status("hyp.txt") == scores | {"uri": client.uri("hyp.txt")}
+
+    def kinds():
+        return [m["params"]["value"]["kind"] for m in client.notifications if m["method"] == "$/progress"]
+
+    client.wait(lambda: "end" in kinds())
+    assert kinds()[0] == "begin"

@@ -1,0 +1,104 @@
+import random
+
+import pytest
+
+from hypref_server.engine.gap import Gap
+from tests.support.lsp import area
+from tests.support.sentences import sentences, text
+
+LINES = sentences(8)
+
+
+def line_wers(client):
+    return [line["scores"]["wer"]["score"] for line in client.scores("hyp.txt", lines=True)["lines"]]
+
+
+def test_a_stray_enter_gives_one_error_and_the_other_lines_keep_their_scores(serve):
+    client = serve(
+        {
+            "hyp.txt": text(LINES),
+            "ref.A.txt": text(LINES),
+            "ref.B.txt": text(LINES),
+            "src.txt": text("abcdefgh"),
+        }
+    )
+    client.open("hyp.txt")
+    client.type("hyp.txt", 3, 0, "\n")
+    [error] = client.diagnostics("hyp.txt")
+    assert (error["code"], error["severity"], error["range"]) == ("line-count", 1, area(3, 0, 3, 0))
+    assert error["message"] == (
+        "hyp.txt has 9 lines and ref.A.txt has 8. They part at line 4: that line of hyp.txt has no partner."
+    )
+    assert client.scores("hyp.txt")["complete"] is False
+    assert line_wers(client) == [0, 0, 0, None, 0, 0, 0, 0, 0]
+    assert "Source" in client.hover("hyp.txt", 8)
+    assert client.at("textDocument/hover", "hyp.txt", 3, 0) is None
+
+    client.change("hyp.txt", {"range": area(3, 0, 4, 0), "text": ""})
+    assert client.diagnostics("hyp.txt") == []
+    assert client.status("hyp.txt")["complete"] is True
+
+
+def test_missing_lines_are_found_in_a_file_that_is_opened_so(serve):
+    client = serve({"hyp.txt": text(LINES[:2] + LINES[5:]), "ref.txt": text(LINES)})
+    client.open("hyp.txt")
+    [error] = client.diagnostics("hyp.txt")
+    assert error["message"].endswith("They part at line 3: lines 3 to 5 of ref.txt have no partner.")
+    assert line_wers(client) == [0] * 5
+
+
+@pytest.mark.parametrize("draft", [[], LINES[:3], [*LINES[:3], "w7a"]])
+def test_a_draft_that_stops_early_gets_a_gentle_note(serve, draft):
+    client = serve({"hyp.txt": text(draft), "ref.txt": text(LINES)})
+    client.open("hyp.txt")
+    [note] = client.diagnostics("hyp.txt", "line-count")
+    assert (note["severity"], note["message"]) == (
+        3,
+        f"Work in progress: {len(draft)} of the 8 lines of ref.txt.",
+    )
+    assert client.scores("hyp.txt")["complete"] is False
+
+
+def test_a_source_of_another_length_is_left_out_and_the_scores_stand(serve):
+    client = serve({"hyp.txt": text(LINES), "ref.txt": text(LINES), "src.txt": "one\ntwo\n"})
+    client.open("hyp.txt")
+    assert [diagnostic["severity"] for diagnostic in client.diagnostics("hyp.txt")] == [2]
+    assert client.scores("hyp.txt")["complete"] is True
+    assert "Source" not in client.hover("hyp.txt", 0)
+
+
+def test_an_editor_that_breaks_at_a_lone_cr_is_told_why_its_count_differs(serve):
+    client = serve({"hyp.txt": "we sail\rat dawn\nthey row\n", "ref.txt": "we sail at dawn\nthey row\n"})
+    client.open("hyp.txt", "we sail\nat dawn\nthey row\n")
+    [error] = client.diagnostics("hyp.txt", "line-count")
+    assert "line 1 of hyp.txt holds a lone carriage return" in error["message"]
+
+
+@pytest.mark.parametrize(("editor", "last_line"), [("Neovim", 1), ("one that follows the specification", 2)])
+def test_a_lone_cr_is_a_space_and_edits_land_where_the_editor_means(serve, editor, last_line):
+    client = serve(
+        {"hyp.txt": "we sail\rat dawn\nthey\n", "ref.txt": "we sail at dawn\nthey row\n"}, name=editor
+    )
+    client.open("hyp.txt")
+    client.type("hyp.txt", last_line, 99, " row")
+    assert line_wers(client) == [0, 0]
+    assert "lone carriage return (CR) inside line 1" in client.scores("hyp.txt")["notices"][0]
+
+
+def test_the_gap_is_the_one_with_the_most_overlap():
+    rng = random.Random(0)
+    for _ in range(300):
+        longer, shorter = (
+            [" ".join(rng.sample("abcdef", 3)) for _ in range(size)] for size in (9, rng.randint(0, 8))
+        )
+
+        def overlap(at, longer=longer, shorter=shorter):
+            kept = longer[:at] + longer[at + 9 - len(shorter) :]
+            return sum(
+                len(set(one.split()) & set(other.split())) for one, other in zip(kept, shorter, strict=True)
+            )
+
+        gap = Gap(longer, shorter, (9, len(shorter)), guess=0)
+        while not gap.settled:
+            gap.step()
+        assert overlap(gap.at) == max(map(overlap, range(len(shorter) + 1)))
