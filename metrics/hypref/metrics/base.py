@@ -53,6 +53,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     higher_is_better: ClassVar[bool] = True
     # A metric that says nearly the same; where both are on, one-line displays show only that one.
     variant_of: ClassVar[str | None] = None
+    # How a corpus's `figure` is written: times `scale`, to `digits` places, then `unit`.
+    scale: ClassVar[float] = 1
+    digits: ClassVar[int] = 1
+    unit: ClassVar[str] = ""
 
     rules: TokenRules
     width: int  # columns of statistics
@@ -95,9 +99,26 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     @abstractmethod
     def corpus_describe(self, score: CorpusScore) -> str: ...
 
-    @abstractmethod
+    def figure(self, score: LineScore | CorpusScore) -> float | None:
+        """The number that systems and lines are ranked and compared by."""
+        return score.score
+
+    @property
+    def figure_label(self) -> str:
+        return self.label
+
+    def write_figure(self, figure: float | None) -> str:
+        return "–" if figure is None else f"{figure * self.scale:.{self.digits}f}{self.unit}"
+
     def corpus_change(self, before: CorpusScore, now: CorpusScore) -> str:
         """The signed difference on the scale of `corpus_brief`; empty if too small to show."""
+        # With more digits where needed: one word moves a large corpus very little.
+        digits = range(self.digits, self.digits + 4)
+        return signed_change(self.figure(before), self.figure(now), self.scale, digits)
+
+    def line_change(self, before: LineScore, now: LineScore) -> str:
+        """The signed difference on the scale of `brief`; empty if too small to show."""
+        return signed_change(before.score, now.score, self.scale, [self.digits])
 
     def notices(self) -> list[str]:
         return []
@@ -107,10 +128,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
         return "|".join([*parts, f"hypref:{__version__}"])
 
 
-def signed_change(before: float | None, now: float | None, scale: float, digits: int) -> str:
-    """With up to three more digits where needed: one word moves a large corpus very little."""
+def signed_change(before: float | None, now: float | None, scale: float, digits: Sequence[int]) -> str:
+    """To the first number of `digits` at which it shows."""
     change = 0.0 if before is None or now is None else (now - before) * scale
-    for shown in range(digits, digits + 4):
+    for shown in digits:
         if round(change, shown):
             return f"{change:+.{shown}f}".replace("-", "−")
     return ""

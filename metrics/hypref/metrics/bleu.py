@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
 from hypref.validation import OptionError, choice, list_of, number
@@ -180,9 +180,6 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         if score.brevity_penalty < 1:
             penalty += f" (length {score.hypothesis_length}/{score.reference_length})"
         return " · ".join([*orders, penalty])
-
-    def corpus_change(self, before: BleuScore, now: BleuScore) -> str:
-        return signed_change(before.score, now.score, scale=1, digits=1)
 
 
 def _weights(weights: tuple[float, ...] | None, max_order: float | None) -> tuple[float, ...]:

@@ -63,6 +63,7 @@ class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
         "alpha": number("from 0 to 1", lambda value: 0 <= value <= 1),
         "tokenize": parse_tokenize,
     }
+    digits = 3
     width = 3
 
     def __init__(
@@ -153,8 +154,16 @@ class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
             else f"order of the linked words alone {score.score:.3f}"
         )
 
-    def corpus_change(self, before: OrderScore, now: OrderScore) -> str:
-        return signed_change(before.combined, now.combined, scale=1, digits=3)
+    def figure(self, score: OrderScore) -> float | None:
+        return score.combined
+
+    @property
+    def figure_label(self) -> str:
+        return f"{self.label} combined"
+
+    def line_change(self, before: LineOrderScore, now: LineOrderScore) -> str:
+        has_order = min(len(before.permutation), len(now.permutation)) > 1
+        return signed_change(before.score, now.score, self.scale, [2]) if has_order else ""
 
 
 class Pef(Pet):

@@ -38,6 +38,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
     label = "WER"
     options = {"tokenize": parse_tokenize}
     higher_is_better = False
+    scale, unit = 100, "%"
     width = 4
 
     def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
@@ -100,8 +101,12 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
             f"{score.insertions} inserted · reference of {plural(score.reference_length, self._unit)}"
         )
 
-    def corpus_change(self, before: WerScore, now: WerScore) -> str:
-        return signed_change(before.score, now.score, scale=100, digits=1)
+    @property
+    def figure_label(self) -> str:
+        return self.label + self._suffix
+
+    def line_change(self, before: WerScore, now: WerScore) -> str:
+        return signed_change(before.score, now.score, self.scale, [0, 1])
 
     def notices(self) -> list[str]:
         if not self._unspaced or not self._suffix:

@@ -1,10 +1,13 @@
 """`hypref check`."""
 
+import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
+from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs, UnreadablePartnerError, open_pair
 from hypref_server.cli.terminal import print_json, print_notices, settle
 from hypref_server.files.document import Place
@@ -16,7 +19,21 @@ from hypref_server.presentation.safe_text import printable
 _COLOURS = {"error": "red", "warning": "yellow", "information": "blue", "hint": None}
 
 
-def print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
+@click.command()
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@click.option(
+    "--fail-on", type=click.Choice(["error", "warning", "information"]), default="error", show_default=True,
+    help="Exit with 1 if there is a finding of this severity or worse.",
+)  # fmt: skip
+@format_option("text", "json")
+def check(fail_on: str, output: str, **inputs: Any) -> None:
+    """List the findings that the editor would show."""
+
+    sys.exit(1 if _print_findings(Inputs(**inputs), fail_on, output) else 0)
+
+
+def _print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
     """Returns whether any is as bad as `fail_on`."""
     findings = _findings(inputs)
     counts = Counter(finding["severity"] for finding in findings)

@@ -14,7 +14,14 @@ _HYPOTHESIS = "hyp.en.txt"
 _WRONG, _RIGHT = "until five soup and cakes", "soup and cake until five"
 
 
-def run_demo() -> None:
+@click.command()
+def demo() -> None:
+    """Watch the real server follow a correction to an example."""
+
+    _run_demo()
+
+
+def _run_demo() -> None:
     with tempfile.TemporaryDirectory(prefix="hypref-demo-") as folder:
         shutil.copytree(_example_folder(), folder, dirs_exist_ok=True)
         Path(folder, "hypref.toml").touch()  # so that no settings from further up apply

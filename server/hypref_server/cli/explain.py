@@ -1,8 +1,12 @@
 """`hypref explain`."""
 
+from typing import Any
+
+import click
 from rich.console import Console
 
 from hypref.text.excerpts import plural
+from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs, open_pair
 from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.evaluation import Evaluation
@@ -13,7 +17,20 @@ from hypref_server.presentation.card_text import card_text
 _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 
 
-def print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
+@click.command()
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@click.option("--line", type=click.IntRange(min=1), metavar="N", help="The line of HYP, from 1.")
+@click.option("--id", "segment_id", metavar="ID", help="The segment's id, in a format that has ids.")
+def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
+    """Explain one line's scores, as the hover does."""
+    if (line is None) == (segment_id is None):
+        raise click.UsageError("Give either --line N or --id ID.")
+
+    _print_explanation(Inputs(**inputs), line, segment_id)
+
+
+def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
     _, evaluation = open_pair(inputs)
     evaluation.matching.settle()
     index = _segment(evaluation, line, segment_id)

@@ -89,7 +89,8 @@ def _find(hypothesis: Path, settings: Settings, disk: Disk) -> Pair:
         choices = "; or ".join(" ".join(f"-r {shown(path)}" for path in group) for group in pair.candidates)
         raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
     source = shown(pair.source) if pair.source else None
-    return Pair(hypothesis, tuple(map(shown, pair.references)), source, pair.input_format)
+    baseline = shown(pair.baseline) if pair.baseline else None
+    return Pair(hypothesis, tuple(map(shown, pair.references)), source, pair.input_format, baseline=baseline)
 
 
 def _overrides(inputs: Inputs) -> Overrides:

@@ -1,9 +1,11 @@
 """`hypref score`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
+from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs, open_pair
 from hypref_server.cli.terminal import print_json, print_notices, settle
 from hypref_server.engine.evaluation import Evaluation
@@ -14,7 +16,18 @@ from hypref_server.presentation.safe_text import printable
 from hypref_server.presentation.status import status_rows
 
 
-def print_scores(inputs: Inputs, lines: bool, output: str) -> None:
+@click.command()
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@click.option("--lines", is_flag=True, help="Also give each line's scores.")
+@format_option("text", "json", "tsv")
+def score(lines: bool, output: str, **inputs: Any) -> None:
+    """Print the corpus scores and their signatures."""
+
+    _print_scores(Inputs(**inputs), lines, output)
+
+
+def _print_scores(inputs: Inputs, lines: bool, output: str) -> None:
     pair, evaluation = open_pair(inputs)
     evaluation.matching.settle()
     if unequal := line_count_finding(evaluation.sides, evaluation.matching, drafting=False):

@@ -1,6 +1,7 @@
 """From a word on one side to the word that stands for it on the other."""
 
 from hypref import Alignment, Token
+from hypref.metrics import AnyMetric
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import token_at
@@ -9,10 +10,13 @@ from hypref.words.links import link_words
 Stretch = tuple[int, int]
 
 
+def word_metric(scorer: Scorer) -> AnyMetric:
+    """WER, which the word difference rests on even when it is not among the metrics."""
+    return scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
+
+
 def word_alignment(scorer: Scorer, segment: Segment) -> Alignment:
-    """WER's alignment, which the word difference rests on even when WER is not among the metrics."""
-    wer = scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
-    alignment: Alignment = wer.explain(segment)
+    alignment: Alignment = word_metric(scorer).explain(segment)
     return alignment
 
 

@@ -1,6 +1,6 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from hypref.metrics.base import Score, Setup
 from hypref.scorer import Scorer, choose_setup
@@ -14,10 +14,11 @@ from hypref_server.engine.file_findings import (
 from hypref_server.engine.finding_index import FindingIndex, Selection
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row, RowMaker, Texts
+from hypref_server.engine.shifts import Shifts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
-from hypref_server.findings.checks import CHECKS
-from hypref_server.findings.model import Check, Context, Finding
+from hypref_server.findings.checks import CHECKS, as_configured
+from hypref_server.findings.model import Check, Context, Finding, FindingKey
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
@@ -40,18 +41,21 @@ class Evaluation:
         self.settings = settings
         self.scorer = Scorer(settings.options, setup_for(sides, settings))
         self.matching = Matching(sides)
-        self.maker = RowMaker(Context(self.scorer, settings.thresholds, sides.reference_labels()), checks)
+        self.maker = RowMaker(Context(self.scorer, settings.checks, sides.reference_labels()), checks)
         size = len(sides.hypothesis.segments.texts)
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = 0
+        self.revision = 0  # rises whenever a row or a finding may have changed
         self._stale = bytearray(b"\1" * size)
         self._totals = Totals(self.scorer.width)
         self._index = FindingIndex(size)
+        self._shifts = Shifts(sides, self.matching)
+        self._dismissed: Mapping[int, frozenset[FindingKey]] = {}
 
     @property
     def settled(self) -> bool:
-        return self.matching.settled and 1 not in self._stale
+        return self.matching.settled and 1 not in self._stale and self._shifts.settled
 
     @property
     def progress(self) -> float:
@@ -62,21 +66,24 @@ class Evaluation:
         # One file can be several sides, and all must be up to date before any is compared.
         splices = [(side, side.segments.follow(lines)) for side in self.sides if side.document is document]
         for side, splice in splices:
+            self.revision += 1
             if side is self.sides.hypothesis and splice.removed != splice.added:
                 self._splice_rows(splice)
             if self.matching.follow(side, splice):
                 self._partners_changed()
-            elif side is not self.sides.source:
+            else:
                 self._texts_changed(side, splice)
 
     def step(self, first: Sequence[range] = ()) -> None:
         """Does a few milliseconds of work, on the segments in `first` if any of them is stale."""
         if any(self.refresh_some(segments) for segments in first):
             return
-        if self.matching.settled:
-            self.refresh_some(range(len(self.rows)))
-        elif self.matching.step():
-            self._partners_changed()
+        if not self.matching.settled:
+            if self.matching.step():
+                self._partners_changed()
+        elif not self.refresh_some(range(len(self.rows))):
+            self._shifts.step()
+            self.revision += 1
         if self.settled:
             self.maker.tidy()
 
@@ -94,7 +101,7 @@ class Evaluation:
             cost += _VISIT_COST
             if texts != (row.texts if row else None):
                 changed[index] = texts
-                cost += 0 if texts is None or self.maker.has(texts) else 60 + sum(map(len, texts))
+                cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
         if changed:
             self._replace_rows(changed)
         return cost > 0
@@ -112,35 +119,55 @@ class Evaluation:
 
     def file_findings(self, drafting: bool) -> Iterator[FileFinding]:
         line_count = line_count_finding(self.sides, self.matching, drafting)
-        return filter(None, (line_count, source_finding(self.sides, self.matching)))
+        found = [line_count, source_finding(self.sides, self.matching), *self._shifts.findings()]
+        for index, finding in filter(None, found):
+            if index is None or finding.key not in self._dismissed.get(index, ()):
+                yield from ((index, kept) for kept in as_configured([finding], self.settings.checks))
 
     def findings(self, index: int) -> tuple[Finding, ...]:
-        row = self.rows[index]
-        if row is None:
-            return ()
-        if self._index.withheld(self.matching.count)[index]:
-            return tuple(finding for finding in row.findings if not finding.rank)
-        return row.findings
+        findings = self._undismissed(index)
+        if findings and self._index.withheld(self.matching.count)[index]:
+            return tuple(finding for finding in findings if not finding.rank)
+        return findings
+
+    def dismiss(self, dismissed: Mapping[int, frozenset[FindingKey]]) -> None:
+        """Leaves out these findings of these segments, in place of those that were left out until now."""
+        earlier, self._dismissed = self._dismissed, dict(dismissed)
+        for index, _ in earlier.items() ^ dismissed.items():
+            self._index.put(index, self._undismissed(index))
+            self.revision += 1
 
     def select_findings(self, view: Sequence[range], limit: int) -> Selection:
         return self._index.select(self.matching.count, view, limit)
 
+    def _undismissed(self, index: int) -> tuple[Finding, ...]:
+        row, keys = self.rows[index], self._dismissed.get(index)
+        findings = row.findings if row else ()
+        return tuple(finding for finding in findings if finding.key not in keys) if keys else findings
+
     def _partners_changed(self) -> None:
+        self._shifts.restart()
         self.layout = object()
         self._stale = bytearray(b"\1" * len(self.rows))
 
     def _texts_changed(self, side: Side, splice: Splice) -> None:
-        self.reference_edits += side is not self.sides.hypothesis
+        self.reference_edits += side in self.sides.references
         for edited in range(splice.start, splice.start + splice.added):
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
                 self._stale[index] = 1
+                self._shifts.forget(index)
 
     def _splice_rows(self, splice: Splice) -> None:
         gone = slice(splice.start, splice.start + splice.removed)
         self._retire(self.rows[gone])
         self.rows[gone] = [None] * splice.added
         self._index.follow(splice)
+        self._dismissed = {
+            index if index < gone.start else index + splice.added - splice.removed: keys
+            for index, keys in self._dismissed.items()
+            if not gone.start <= index < gone.stop
+        }
 
     def _replace_rows(self, changed: dict[int, Texts | None]) -> None:
         wanted = {index: texts for index, texts in changed.items() if texts}
@@ -148,8 +175,9 @@ class Evaluation:
         self._retire([self.rows[index] for index in changed])
         self._totals.add(self.maker.statistics(list(made.values())))
         for index in changed:
-            row = self.rows[index] = made.get(index)
-            self._index.put(index, row.findings if row else ())
+            self.rows[index] = made.get(index)
+            self._index.put(index, self._undismissed(index))
+        self.revision += 1
 
     def _retire(self, rows: Sequence[Row | None]) -> None:
         retired = [row for row in rows if row]

@@ -1,6 +1,7 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
 from hypref_server.engine.gap import Gap
+from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.pairing.content import written_length
@@ -12,6 +13,7 @@ class Matching:
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
         self.count, *counts = self._counts()
+        self._source_counts = self._fitting_counts()
         self.gaps = [
             self._gap(reference, count, guess=self.count)
             for reference, count in zip(sides.references, counts, strict=True)
@@ -29,14 +31,19 @@ class Matching:
     def source_fits(self) -> bool:
         return self._source_has(self.gaps[0].counts[1]) or self._source_has(self.count)
 
-    def texts(self, index: int) -> tuple[str, ...] | None:
-        """The hypothesis and then each reference, blank if it has no line for it. None if none has."""
+    def texts(self, index: int) -> Texts | None:
+        """A reference that has no line for this segment is blank. None if none has."""
         partners = [gap.reference_index(index) for gap in self.gaps]
         if partners.count(None) == len(partners):
             return None
         references = zip(self._sides.references, partners, strict=True)
         texts = ["" if partner is None else side.segments.texts[partner] for side, partner in references]
-        return (self._sides.hypothesis.segments.texts[index], *texts)
+        return Texts(self._sides.hypothesis.segments.texts[index], tuple(texts), self.source_text(index))
+
+    def source_text(self, index: int) -> str | None:
+        source = self._sides.source
+        partner = self.partner_index(source, index) if source else None
+        return source.segments.texts[partner] if source and partner is not None else None
 
     def partner_index(self, side: Side, index: int) -> int | None:
         """The segment of `side` that goes with this one of the hypothesis."""
@@ -51,7 +58,8 @@ class Matching:
         """Takes in an edit; returns whether segments may now have other partners."""
         self.count, *counts = self._counts()
         in_place = splice.removed == splice.added
-        moved = False
+        earlier, self._source_counts = self._source_counts, self._fitting_counts()
+        moved = earlier != self._source_counts or (side is self._sides.source and not in_place)
         for number, (reference, count) in enumerate(zip(self._sides.references, counts, strict=True)):
             gap = self.gaps[number]
             touched = side in (self._sides.hypothesis, reference)
@@ -104,7 +112,9 @@ class Matching:
         return index if fits and index < self.count else None
 
     def _source_has(self, count: int) -> bool:
-        source = self._sides.source
-        return source is not None and written_length(source.segments.texts) <= count <= len(
-            source.segments.texts
-        )
+        return count in self._source_counts
+
+    def _fitting_counts(self) -> range:
+        """The numbers of segments that the source can be said to have: its last lines may be blank."""
+        texts = self._sides.source.segments.texts if self._sides.source else None
+        return range(0) if texts is None else range(written_length(texts), len(texts) + 1)

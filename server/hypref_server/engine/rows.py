@@ -1,18 +1,30 @@
 """The result for one segment. It depends on the texts alone, so it can be kept when lines move."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from hypref import WerScore
 from hypref.metrics.base import Score, Statistics
 from hypref.segment import Segment
+from hypref_server.engine.counterparts import word_metric
+from hypref_server.findings.checks import as_configured
 from hypref_server.findings.model import Check, Context, Finding, ScoredSegment
 
-Texts = tuple[str, ...]  # the hypothesis, then each reference
-
 _SPARE_ROWS = 1000  # kept for undo
+
+
+class Texts(NamedTuple):
+    hypothesis: str
+    references: tuple[str, ...]
+    source: str | None
+
+    @property
+    def size(self) -> int:
+        return len(self.hypothesis) + sum(map(len, self.references))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,10 +33,11 @@ class Row:
     statistics: bytes  # far smaller than an array for each segment
     findings: tuple[Finding, ...] = ()
     headline: str = ""
+    edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
 
 
 def segment_of(texts: Texts) -> Segment:
-    return Segment(texts[0], texts[1:])
+    return Segment(texts.hypothesis, texts.references)
 
 
 class RowMaker:
@@ -33,6 +46,7 @@ class RowMaker:
     def __init__(self, context: Context, checks: Sequence[Check]) -> None:
         self.scorer = context.scorer
         self._context = context
+        self._wer = word_metric(context.scorer)
         self._checks = checks
         self._spare: dict[Texts, Row] = {}
 
@@ -67,7 +81,13 @@ class RowMaker:
         if not self._checks:
             return Row(texts, statistics.tobytes())
         scores = self.scorer.line_scores(statistics.tolist(), segment)
-        scored = ScoredSegment(segment, scores, self._context)
-        findings = tuple(finding for check in self._checks for finding in check(scored))
+        scored = ScoredSegment(segment, scores, self._context, texts.source)
+        findings = as_configured(
+            (finding for check in self._checks for finding in check(scored)), self._context.settings
+        )
         headline = " ".join(metric.brief(scores[metric.name]) for metric in self.scorer.headline)
-        return Row(texts, statistics.tobytes(), findings, headline)
+        return Row(texts, statistics.tobytes(), findings, headline, self._edits(segment, scores))
+
+    def _edits(self, segment: Segment, scores: Mapping[str, Score]) -> int:
+        wer = scores.get("wer") or self._wer.line_score(self._wer.statistics([segment])[0].tolist(), segment)
+        return wer.errors if isinstance(wer, WerScore) else 0

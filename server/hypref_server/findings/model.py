@@ -5,9 +5,12 @@ from typing import Literal, NamedTuple
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref_server.settings.checks import CheckSettings
 
 Severity = Literal["error", "warning", "information", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  # the worst first
+
+FindingKey = tuple[str, str]  # what a dismissal remembers
 
 
 class Related(NamedTuple):
@@ -31,6 +34,12 @@ class Finding(NamedTuple):
     related: Related | None = None
     # Above 0 for a finding that is rationed: in a long file only those of the highest rank are reported.
     rank: int = 0
+    # What tells it from other findings of its code on its segment, and outlasts edits elsewhere in the text.
+    subject: str = ""
+
+    @property
+    def key(self) -> FindingKey:
+        return self.code, self.subject
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Context:
     """What a check may know besides its segment. It is the same for the whole pair."""
 
     scorer: Scorer
-    thresholds: Mapping[str, Mapping[str, float]]
+    settings: CheckSettings
     reference_labels: Sequence[str]
 
 
@@ -46,6 +55,7 @@ class ScoredSegment(NamedTuple):
     segment: Segment
     scores: Mapping[str, Score]
     context: Context
+    source: str | None
 
 
 Check = Callable[[ScoredSegment], Iterable[Finding]]

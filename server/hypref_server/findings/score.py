@@ -26,7 +26,10 @@ def check_score(scored: ScoredSegment) -> Iterator[Finding]:
 def _passed_thresholds(scored: ScoredSegment) -> Iterator[tuple[Severity, str]]:
     for severity in SEVERITIES:
         for name, metric in scored.context.scorer.metrics.items():
-            limit, value = scored.context.thresholds.get(name, {}).get(severity), scored.scores[name].score
+            limit, value = (
+                scored.context.settings.thresholds.get(name, {}).get(severity),
+                scored.scores[name].score,
+            )
             if limit is None or value is None:
                 continue
             if value < limit if metric.higher_is_better else value > limit:

@@ -166,9 +166,9 @@ def _still_serves(evaluation: Evaluation | None, sides: Sides, settings: Setting
     if evaluation is None:
         return False
     same_texts = [side.document for side in evaluation.sides] == [side.document for side in sides]
-    same_rules = (evaluation.settings.options, evaluation.settings.thresholds) == (
+    same_rules = (evaluation.settings.options, evaluation.settings.checks) == (
         settings.options,
-        settings.thresholds,
+        settings.checks,
     )
     same_problem = evaluation.sides.source_problem == sides.source_problem
     return (

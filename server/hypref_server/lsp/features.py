@@ -61,7 +61,7 @@ def _hints(ls: HyprefServer, evaluation: Evaluation, segments: range) -> Iterato
     for index in segments:
         if row := evaluation.rows[index]:
             position = ls.editor.positions.position(
-                side.document, side.segments.place(index, len(row.texts[0]))
+                side.document, side.segments.place(index, len(row.texts.hypothesis))
             )
             yield {"position": position, "label": row.headline, "paddingLeft": True}
 
@@ -86,7 +86,7 @@ def _to_reference(ls: HyprefServer, spot: Spot) -> Iterator[Json]:
         side = evaluation.sides.references[number]
         if (there := evaluation.matching.partner_index(side, index)) is not None:
             stretch = counterpart(
-                evaluation.scorer, texts[0], texts[1 + number], offset, from_reference=False
+                evaluation.scorer, texts.hypothesis, texts.references[number], offset, from_reference=False
             )
             yield ls.editor.location(side, there, *stretch)
 

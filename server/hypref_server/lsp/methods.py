@@ -83,7 +83,7 @@ def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
             "range": ls.editor.location(spot.evaluation.sides.hypothesis, spot.segment, start, end)["range"],
             "reference": printable(wanted),
         }
-        for start, end, wanted in changes(alignment, texts[1 + alignment.reference])
+        for start, end, wanted in changes(alignment, texts.references[alignment.reference])
     ]
 
 

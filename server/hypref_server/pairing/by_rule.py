@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hypref_server.files.disk import Disk
 from hypref_server.pairing.model import Pair
-from hypref_server.settings.model import Settings
+from hypref_server.settings.model import PairRule, Settings
 
 _WILDCARD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
 
@@ -59,11 +59,9 @@ def _compile(pattern: str, values: Mapping[str, str]) -> re.Pattern[str]:
 
 
 def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
-    """A rule that names the file itself goes before the patterns; otherwise the first that matches."""
-    folder = settings.path.parent if settings.path else Path.cwd()
-    for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
-        values = _Pattern(rule.hypothesis, folder).match(path)
-        if values is None:
+    folder = _folder(settings)
+    for rule, values in _rules_for(path, settings):
+        if not rule.references:
             continue
         patterns = [_Pattern(written, folder) for written in rule.references]
         references = [file for p in patterns for file in p.expand(values, disk) or [Path(str(p))]]
@@ -76,8 +74,31 @@ def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     return None
 
 
+def baseline_by_rule(path: Path, settings: Settings, disk: Disk) -> Path | None:
+    """One pattern may cover all systems; the baseline among them is not compared with itself."""
+    for rule, values in _rules_for(path, settings):
+        if rule.baseline:
+            pattern = _Pattern(rule.baseline, _folder(settings))
+            found = pattern.expand(values, disk)
+            baseline = found[0] if len(found) == 1 else Path(str(pattern))
+            return None if baseline == path else baseline
+    return None
+
+
+def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:
+    """A rule that names the file itself goes before the patterns; otherwise they keep their order."""
+    for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
+        values = _Pattern(rule.hypothesis, _folder(settings)).match(path)
+        if values is not None:
+            yield rule, values
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.path.parent if settings.path else Path.cwd()
+
+
 def hypotheses_by_rule(partner: Path, settings: Settings, disk: Disk) -> Iterator[Path]:
-    folder = settings.path.parent if settings.path else Path.cwd()
+    folder = _folder(settings)
     for rule in settings.pairs:
         for written in filter(None, (*rule.references, rule.source)):
             values = _Pattern(written, folder).match(partner)

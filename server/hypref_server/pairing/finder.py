@@ -1,12 +1,13 @@
 """The one place that decides on pairing: settings first, then names."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.pairing.by_name import likely_hypotheses, pair_by_name
-from hypref_server.pairing.by_rule import hypotheses_by_rule, pair_by_rule
+from hypref_server.pairing.by_rule import baseline_by_rule, hypotheses_by_rule, pair_by_rule
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
@@ -14,7 +15,8 @@ from hypref_server.settings.model import Settings
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     """The pair in which `path` is the hypothesis."""
-    return pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
+    pair = pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
+    return replace(pair, baseline=baseline_by_rule(path, settings, disk)) if pair else None
 
 
 def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:

@@ -11,3 +11,4 @@ class Pair:
     source: Path | None
     input_format: str
     candidates: tuple[tuple[Path, ...], ...] = ()
+    baseline: Path | None = None  # another output for the same segments, to compare with

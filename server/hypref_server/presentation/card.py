@@ -56,7 +56,7 @@ def build_card(
     def text_line(label: str, text: str) -> Line:
         return Line(label, [Span(_window(text, share, limit)) if text.strip() else Span("(blank)", "label")])
 
-    lines = [text_line("Source", source)] if (source := _source_text(evaluation, index)) else []
+    lines = [text_line("Source", texts.source)] if texts.source else []
     lines.append(text_line(names[alignment.reference], segment.references[alignment.reference]))
     label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
     lines.append(Line(label, _difference(explanation, alignment, offset or 0, limit)))
@@ -72,12 +72,6 @@ def build_card(
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
     return Card(list(_headline(scorer, explanation)), lines, tree, others, word)
-
-
-def _source_text(evaluation: Evaluation, index: int) -> str | None:
-    source = evaluation.sides.source
-    partner = evaluation.matching.partner_index(source, index) if source else None
-    return source.segments.texts[partner] if source and partner is not None else None
 
 
 def _headline(scorer: Scorer, explanation: Explanation) -> Iterator[Span]:

@@ -9,6 +9,7 @@ from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, Options, build_options
 from hypref.validation import OptionError, choice, list_of, number, table, text
 from hypref_server.formats import DEFAULT_FORMAT, FORMATS
+from hypref_server.settings.checks import CheckSettings
 
 RAISED_SEVERITIES = ("error", "warning", "information")
 
@@ -18,15 +19,16 @@ class PairRule:
     """A `[[pair]]`: patterns of paths, relative to the settings file."""
 
     hypothesis: str
-    references: tuple[str, ...]
+    references: tuple[str, ...] = ()  # none in an entry that only sets a baseline
     source: str | None = None
+    baseline: str | None = None
     input_format: str | None = None
 
 
 @dataclass(frozen=True)
 class Settings:
     options: Options = field(default_factory=Options)
-    thresholds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # metric, severity, limit
+    checks: CheckSettings = field(default_factory=CheckSettings)
     pairs: tuple[PairRule, ...] = ()
     input_format: str = DEFAULT_FORMAT
     encoding: str | None = None
@@ -50,9 +52,12 @@ def _encoding(name: str, value: object) -> str:
 
 
 def _pair_rule(name: str, value: object) -> PairRule:
-    keys = {"hypothesis": text, "references": list_of(text), "source": text, "input-format": _input_format}
-    parsed = table(keys)(name, value)
-    for required in ("hypothesis", "references"):
+    paths = {"hypothesis": text, "references": list_of(text), "source": text, "baseline": text}
+    parsed = table(paths | {"input-format": _input_format})(name, value)
+    for required in (
+        "hypothesis",
+        "baseline" if parsed.keys() == {"hypothesis", "baseline"} else "references",
+    ):
         if not parsed.get(required):
             raise OptionError(f"each [[pair]] needs `{required}`")
     return PairRule(**parsed)
@@ -73,7 +78,7 @@ def build_settings(written: Mapping[str, Any], path: Path | None) -> Settings:
     parsed = parse_keys("", written)
     return Settings(
         options=build_options(parsed),
-        thresholds=parsed.get("thresholds", {}),
+        checks=CheckSettings(parsed.get("thresholds", {})),
         pairs=parsed.get("pair", ()),
         input_format=parsed.get("input_format", DEFAULT_FORMAT),
         encoding=parsed.get("encoding"),

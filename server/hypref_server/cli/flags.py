@@ -1,0 +1,34 @@
+"""The flags that several commands share."""
+
+from collections.abc import Callable
+
+import click
+
+_INPUT_OPTIONS = [
+    click.option(
+        "-r", "--reference", "references", multiple=True, metavar="REF",
+        help="A reference file; repeatable. Without it HYP is paired as in the editor.",
+    ),
+    click.option("-s", "--source", metavar="SRC", help="The source text."),
+    click.option("-m", "--metrics", metavar="LIST", help="Comma-separated. [default: wer,bleu,pet,pef]"),
+    click.option("--tokenize", metavar="NAME", help="auto, 13a, intl, zh, char or none. [default: auto]"),
+    click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
+    click.option("--normalize", metavar="LIST", help="Any of nfc, nfkc, punctuation, subwords."),
+    click.option("--input-format", metavar="NAME", help="auto or lines. [default: auto]"),
+    click.option("--encoding", metavar="NAME", help="For files that are neither UTF-8 nor marked by a BOM."),
+    click.option(
+        "--set", "assignments", multiple=True, metavar="KEY=VALUE",
+        help="Any key of hypref.toml, such as bleu.smooth=floor; repeatable.",
+    ),
+]  # fmt: skip
+
+
+def input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command receives them under the names of the fields of `Inputs`."""
+    for option in reversed(_INPUT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--format", "output", type=click.Choice(formats), default="text", show_default=True)

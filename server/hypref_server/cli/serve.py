@@ -1,0 +1,17 @@
+"""`hypref serve`."""
+
+import os
+
+import click
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, help="Accepted because editors pass it; there is no other transport.")
+def serve(stdio: bool) -> None:
+    """Run the language server on standard input and output."""
+    # One stray print would break the connection, so standard output is taken away before any import.
+    wire = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    from hypref_server.lsp.serve import serve as run_server
+
+    run_server(wire)
