@@ -1,0 +1,19 @@
+"""Which segment of another output stands for a segment of this one."""
+
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row
+
+
+def baseline_index(system: Evaluation, baseline: Evaluation, index: int) -> int | None:
+    """By way of their first reference, so that a stray line in either does not put them out of step."""
+    there = system.matching.partner_index(system.sides.references[0], index)
+    return None if there is None else baseline.matching.hypothesis_index(baseline.sides.references[0], there)
+
+
+def baseline_row(system: Evaluation, baseline: Evaluation, index: int) -> Row | None:
+    """Scored now, if it was still waiting."""
+    there = baseline_index(system, baseline, index)
+    if there is None:
+        return None
+    baseline.refresh(range(there, there + 1))
+    return baseline.rows[there]
