@@ -1,0 +1,1 @@
+"""A system against a baseline: how far apart they score, how sure that is, and why."""

@@ -1,0 +1,55 @@
+"""Why a system scores otherwise than its baseline, with the lines that show it."""
+
+from collections.abc import Sequence
+
+from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref_server.comparison.finding_causes import finding_causes, segment_findings
+from hypref_server.comparison.line_causes import Scored, by_length, overall
+from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
+from hypref_server.comparison.word_causes import word_causes
+from hypref_server.comparison.words import WordCutter
+from hypref_server.engine.baseline import baseline_index
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row
+
+__all__ = ["Cause", "CauseGroup", "gather_causes"]
+
+_STEP_LINES = 3000
+
+
+def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseGroup]]:
+    """Of two settled evaluations as they are at this call, whatever edits arrive between the steps.
+
+    Groups without causes are left out.
+    """
+    partners = _partners(baseline, system)
+    before, now = (Scored(side.scorer, side.corpus_scores()) for side in (baseline, system))
+    pairing = _pair(list(baseline.rows), list(system.rows), partners)
+    counting = finding_causes(segment_findings(baseline), segment_findings(system), partners)
+    sample = system.sides.references[0].segments.texts[:SAMPLE_SEGMENTS]
+
+    def steps() -> Steps[list[CauseGroup]]:
+        lines = yield from pairing
+        groups = [(yield from overall(lines, before, now)), (yield from counting)]
+        groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
+        groups.append((yield from by_length(lines, before, now)))
+        return [group for group in groups if group.causes]
+
+    return steps()
+
+
+def _partners(baseline: Evaluation, system: Evaluation) -> Sequence[int | None]:
+    return [baseline_index(system, baseline, index) for index in range(system.matching.count)]
+
+
+def _pair(
+    baseline: Sequence[Row | None], system: Sequence[Row | None], partners: Sequence[int | None]
+) -> Steps[list[PairedLine]]:
+    lines = []
+    for batch in in_batches(range(len(partners)), _STEP_LINES):
+        for segment in batch:
+            partner, row = partners[segment], system[segment]
+            if row and partner is not None and (earlier := baseline[partner]):
+                lines.append(PairedLine(segment, earlier, row))
+        yield
+    return lines
