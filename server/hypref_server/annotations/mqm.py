@@ -1,0 +1,67 @@
+"""The MQM categories, and WMT's weights for them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
+
+OMISSION = "Accuracy/Omission"
+SOURCE_ERROR = "Source error"
+REFERENCE_ERROR = "Reference error"
+NO_ERROR = "No-error"  # reviewed, nothing wrong
+
+CATEGORIES: Mapping[str, str] = {
+    "Accuracy/Mistranslation": "says something other than the source",
+    OMISSION: "something in the source is missing",
+    "Accuracy/Addition": "not in the source",
+    "Accuracy/Untranslated": "left in the source language",
+    "Fluency/Grammar": "wrong form, agreement or word order",
+    "Fluency/Spelling": "misspelt, or in the wrong case",
+    "Fluency/Punctuation": "a wrong, missing or surplus mark",
+    "Fluency/Register": "too formal or too familiar",
+    "Fluency/Inconsistency": "at odds with the rest of the text",
+    "Terminology": "not the term of this field or client",
+    "Style": "correct but awkward",
+    "Locale convention": "format of a number, date, currency or address",
+    "Non-translation": "too garbled to mark single errors",
+    "Other": "any other fault of the draft",
+    SOURCE_ERROR: "the source is wrong; costs the draft nothing",
+    REFERENCE_ERROR: "the reference is wrong; costs the draft nothing",
+}
+SEVERITIES = ("major", "minor", "neutral")
+
+_WEIGHTS = {"major": 5.0, "minor": 1.0}
+_SPELLINGS = {name.lower(): name for name in (*CATEGORIES, NO_ERROR)} | {
+    "no error": NO_ERROR,
+    "source issue": SOURCE_ERROR,
+}
+
+
+@lru_cache(maxsize=1024)
+def standard_name(category: str) -> str:
+    """Campaigns differ in case, and WMT writes `Non-translation!`."""
+    return _SPELLINGS.get(category.strip().rstrip("!").lower(), category)
+
+
+def penalty(category: str, severity: str) -> float:
+    category = standard_name(category)
+    if category in (NO_ERROR, SOURCE_ERROR, REFERENCE_ERROR) or severity not in _WEIGHTS:
+        return 0.0
+    if category == "Non-translation":
+        return 25.0
+    return 0.1 if (category, severity) == ("Fluency/Punctuation", "minor") else _WEIGHTS[severity]
+
+
+class Rating(NamedTuple):
+    segment: int
+    rater: str
+    penalty: float
+
+
+def mqm_score(ratings: Iterable[Rating]) -> float | None:
+    """Each rater's penalties are summed for a segment, then averaged over its raters and over the segments."""
+    segments: dict[int, dict[str, float]] = defaultdict(dict)
+    for segment, rater, cost in ratings:
+        segments[segment][rater] = segments[segment].get(rater, 0.0) + cost
+    return fmean([sum(raters.values()) / len(raters) for raters in segments.values()]) if segments else None

@@ -1,0 +1,105 @@
+"""From a record's segment to its exact place and its state."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
+from hypref_server.annotations.records import Record
+from hypref_server.annotations.spans import Followed, follow_span, gained_words, tokens
+from hypref_server.engine.evaluation import Evaluation
+
+PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
+
+
+class Spot(NamedTuple):
+    """Segments, and offsets in their texts. `last` may be the empty line after the last segment."""
+
+    first: int
+    start: int
+    last: int
+    end: int
+    fixed: bool
+
+
+def extent(
+    texts: Sequence[str], index: int, old: Sequence[str], is_neighbour: Callable[[int], bool]
+) -> range:
+    """The segments that now hold the text of `old`, given one of them: more, if it was split."""
+    whole = range(index, index + len(old))
+    if joined(texts, whole) == "\n".join(old):
+        return whole
+    near = [other for other in (index - 1, index + 1) if 0 <= other < len(texts)]
+    if len(old) == 1 and all(map(is_neighbour, near)):
+        return range(index, index + 1)
+    wanted = tokens("\n".join(old))
+
+    def cost(segments: range) -> tuple[int, int]:
+        return Indel.distance(wanted, tokens(joined(texts, segments))), abs(len(segments) - len(old))
+
+    def free(others: range) -> list[int]:
+        taken = (n for n, other in enumerate(others) if not 0 <= other < len(texts) or is_neighbour(other))
+        return list(others[: next(taken, len(others))])
+
+    lasts = free(range(index + 1, whole.stop + PIECES))
+    # Of a long selection, only ends near the old one, or near the last that there can be, are worth a try.
+    stop = min((range(index, last + 1) for last in [index, *lasts[-2 * PIECES - 1 :]]), key=cost).stop
+    firsts = free(range(index - 1, index - PIECES - 1, -1))
+    return min((range(first, stop) for first in [index, *firsts]), key=cost)
+
+
+def joined(texts: Sequence[str], segments: range) -> str:
+    ends_file = segments.stop == len(texts) + 1
+    return "\n".join([*texts[segments.start : segments.stop], *[""] * ends_file])
+
+
+def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spot:
+    texts = evaluation.sides.hypothesis.segments.texts
+    if record.dismissal:
+        return Spot(segments.start, 0, segments.start, 0, False)
+    start, end, fixed = _follow(record, joined(texts, segments))
+    first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
+    if first[0] == len(texts):
+        first = len(texts) - 1, len(texts[-1])
+    if record.about:
+        now = partner_texts(evaluation, first[0], record.category)
+        fixed = not (set(now) <= set(record.about) or set(record.about) <= set(now))
+    return Spot(*first, *last, fixed)
+
+
+def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:
+    """The references or the source of a segment, if it is they that this category finds fault with."""
+    sides = evaluation.sides
+    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}.get(
+        standard_name(category), ()
+    )
+    return [
+        side.segments.texts[partner]
+        for side in blamed
+        if side and side is not sides.hypothesis
+        if (partner := evaluation.matching.partner_index(side, index)) is not None
+    ]
+
+
+def _follow(record: Record, new: str) -> Followed:
+    old, category = record.anchor.text, standard_name(record.category)
+    start, end = record.span or (0, 0)
+    if old == new:
+        return Followed(start, end, False)
+    if category == NO_ERROR and end - start == len(old):
+        return Followed(0, len(new), True)
+    found = follow_span(old, start, end, new, additions_count=category == OMISSION)
+    if category == REFERENCE_ERROR:
+        return found._replace(changed=False)
+    if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
+        return found._replace(changed=found.changed or gained_words(old, new))
+    return found._replace(changed=True) if category == NO_ERROR or record.span is None else found
+
+
+def _segment_at(texts: Sequence[str], segments: range, offset: int) -> tuple[int, int]:
+    for index in segments[:-1]:
+        if offset <= len(texts[index]):
+            return index, offset
+        offset -= len(texts[index]) + 1
+    return segments[-1], offset

@@ -1,0 +1,139 @@
+"""The file beside a draft that holds its annotations."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from hypref_server.annotations.ledger import Ledger, newer_version
+from hypref_server.annotations.records import VERSION, Record
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Stamp, stamp
+from hypref_server.files.writing import write_atomically
+
+_SUFFIX = ".annotations.jsonl"
+_LOCK_SECONDS = 10
+
+
+def sidecar_path(draft: Path) -> Path:
+    return draft.with_name(draft.name + _SUFFIX)
+
+
+class Sidecar:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.records: dict[str, Record] = {}
+        self.problems: list[str] = []
+        self._ledger = Ledger("")
+        self._stamp: Stamp | None = None
+
+    def reload(self) -> None:
+        """A file that cannot be read is a problem, and its records stay as they were last seen."""
+        now = stamp(self.path)
+        if now != self._stamp:
+            self._stamp = now
+            try:
+                self._take(self._parse(_read(self.path)))
+            except InputError as error:
+                self.problems = [str(error)]
+
+    @contextmanager
+    def changing(self) -> Iterator[Ledger]:
+        """The file as it is now, with other writers held off. What is done to it is on disk at the end."""
+        with _lock(self.path):
+            text = _read(self.path)
+            ledger = self._parse(text)
+            if ledger.version > VERSION:
+                raise InputError(newer_version(self.path.name, ledger.version))
+            lines = list(ledger.lines)
+            yield ledger
+            if ledger.lines != lines:
+                text = ledger.text()
+                write_atomically(self.path, text, locked=True)
+            self._stamp = stamp(self.path)
+        self._take(ledger if ledger.version else self._parse(text))
+
+    def _parse(self, text: str) -> Ledger:
+        return Ledger(text, {line.text: line for line in self._ledger.lines})
+
+    def _take(self, ledger: Ledger) -> None:
+        self._ledger, self.records = ledger, ledger.records()
+        self.problems = ledger.problems(self.path.name)
+
+
+def move_sidecar(old_draft: Path, new_draft: Path) -> None:
+    """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
+    old, new = sidecar_path(old_draft), sidecar_path(new_draft)
+    if not os.path.isfile(old):
+        return
+    try:
+        if new.exists() and old.samefile(new):  # only the case of the name has changed, or it is a link
+            if not new.is_symlink() and not old.is_symlink():
+                old.rename(new)
+            return
+        first, second = sorted([old, new])
+        with _lock(first), _lock(second):
+            if os.path.exists(old):
+                write_atomically(new, _merged(old, new), locked=True)
+                old.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot move {old} to {new}: {_cause(error)}.") from error
+
+
+def _merged(old: Path, new: Path) -> str:
+    old_text, new_text = _read(old), _read(new)
+    if not new_text.strip():
+        return old_text
+    moved, kept = Ledger(old_text), Ledger(new_text)
+    if max(moved.version, kept.version) > VERSION:
+        raise InputError(
+            f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
+            "Both are left as they are."
+        )
+    present = {line.text for line in kept.lines}
+    kept.lines += [line for line in moved.lines if line.mark or line.text not in present]
+    return kept.text()
+
+
+def _read(path: Path) -> str:
+    """Damaged bytes are carried along, so that they spoil only their own line."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {_cause(error)}.") from error
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        try:
+            return data.decode("utf-16")
+        except UnicodeDecodeError as error:
+            raise InputError(f"Cannot read {path}: it is damaged UTF-16. Save it as UTF-8.") from error
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    """The lock lies beside the file, where other users and machines see it, and only while it is held."""
+    from filelock import FileLock, Timeout  # slow to import, and most sessions never write
+
+    target = Path(os.path.realpath(path))
+    lock_path = target.with_name(f".{target.name}.lock")
+    lock = FileLock(lock_path, mode=0o666)
+    try:
+        lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.005)
+    except Timeout as error:
+        raise InputError(f"Cannot write {path}: another program is holding {lock_path.name}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {_cause(error)}.") from error
+    try:
+        yield
+    finally:
+        # Before the release: a waiter that then gets the lock of the removed file notices, and starts again.
+        with suppress(OSError):
+            lock_path.unlink()
+        lock.release()
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

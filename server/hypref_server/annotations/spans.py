@@ -1,0 +1,205 @@
+"""Following a stretch of a segment's old text into its new one."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+# Scripts without spaces count by the character.
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
+_WORD = re.compile(rf"[^\W{_UNSPACED}]{{2}}")
+_LONG = 2000  # characters; a longer text is first cut down to the part around the span
+_LANDMARK = 40
+_OCCURRENCES = 8
+
+
+class Followed(NamedTuple):
+    start: int
+    end: int
+    changed: bool
+
+
+class _Change(NamedTuple):
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def follow_span(old: str, start: int, end: int, new: str, additions_count: bool = False) -> Followed:
+    """Where the marked text is now, or what stands in its place.
+
+    Text added at its edge changes it only if `additions_count`, or if it is empty.
+    """
+    if old == new:
+        return Followed(start, end, False)
+    part = _narrowed(old, start, end, new)
+    old, new = old[part.start : part.end], new[part.new_start : part.new_end]
+    start, end = start - part.start, end - part.start
+    found = _follow(old, start, end, new, additions_count or start == end)
+    return Followed(part.new_start + found.start, part.new_start + found.end, found.changed)
+
+
+def gained_words(old: str, new: str) -> bool:
+    """Whether words were added anywhere, rather than put in the place of others."""
+    return any(
+        change.start == change.end and any(map(str.isalnum, new[change.new_start : change.new_end]))
+        for change in _changes(old, new)
+    )
+
+
+def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> Followed:
+    if old == new:
+        return Followed(start, end, False)
+    kept = _kept_at(old, start, end, new) if start < end else None
+    if kept is not None and not additions_count:
+        return Followed(kept, kept + end - start, False)
+    head, tail = old[:start], old[end:]
+    if len(head) + len(tail) <= len(new) and new.startswith(head) and new.endswith(tail):
+        stop = len(new) - len(tail)
+        if start < end or new[start:stop].strip():
+            return Followed(start, stop, True)
+    changes = _changes(old, new)
+    if start < end and kept is None:
+        return Followed(*_replacement(changes, start, end, old), True)
+    for change in changes:
+        touches = not old[min(change.end, start) : start].strip() and not old[end : change.start].strip()
+        if touches and len(tokens(new[change.new_start : change.new_end])) > len(
+            tokens(old[change.start : change.end])
+        ):
+            first, last = (change.new_start, change.new_end) if kept is None else (kept, kept + end - start)
+            return Followed(min(first, change.new_start), max(last, change.new_end), True)
+    place = _point(old, start, new, changes) if kept is None else kept
+    return Followed(place, place + end - start, False)
+
+
+def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
+    """An occurrence of the marked text is the marked one if the edit is no larger for keeping it."""
+    head, marked, tail = old[:start], old[start:end], old[end:]
+    if marked not in new or _double_removed(head, marked, tail, new):
+        return None
+    expected = _replacement(_changes(old, new), start, end, old)
+    places = sorted(_occurrences(marked, new), key=lambda place: abs(place - expected[0]))[:_OCCURRENCES]
+    least = _distance(old, new)
+    cost, _, place = min(
+        (_distance(head, new[:place]) + _distance(tail, new[place + len(marked) :]), rank, place)
+        for rank, place in enumerate(places)
+    )
+    stop = place + len(marked)
+    context = (head[-3:] == new[:place][-3:]) + (tail[:3] == new[stop : stop + 3])
+    if _inside_word(new, place) > _inside_word(old, start) or _inside_word(new, stop) > _inside_word(
+        old, end
+    ):
+        # Typed at its edge, unless these are the same letters in some other word.
+        grown = new[:place].endswith(head[-8:]) or new[stop:].startswith(tail[:8])
+        between = head[-8:] in new[:place][-30:] and tail[:8] in new[stop : stop + 30]
+        return place if cost <= least and (grown or between) else None
+    if cost <= least + 2 * context and (context or expected[0] <= place <= expected[1]):
+        return place
+    moved = len(places) == 1 == old.count(marked) and (len(marked) > 3 or context == 2)
+    return place if moved and not _replaced_in_place(head, tail, new, expected) else None
+
+
+def _double_removed(head: str, marked: str, tail: str, new: str) -> bool:
+    """Of `the the`, either may have been deleted, but surely the one that was marked."""
+    word = marked.strip()
+    doubled = bool(word) and (head.rstrip().endswith(word) or tail.lstrip().startswith(word))
+    if not doubled or new.count(word) >= (head + marked + tail).count(word):
+        return False
+    return _distance(head + tail, new) + len(marked) <= _distance(head + marked + tail, new)
+
+
+def _replaced_in_place(head: str, tail: str, new: str, at: tuple[int, int]) -> bool:
+    return at[0] < at[1] and new.endswith(head[-6:], 0, at[0]) and new.startswith(tail[:6], at[1])
+
+
+def _inside_word(text: str, offset: int) -> bool:
+    return offset > 0 and _WORD.match(text, offset - 1) is not None
+
+
+def _occurrences(part: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(part, place + 1)) >= 0:
+        yield place
+
+
+def _distance(one: str, other: str) -> int:
+    if max(len(one), len(other)) > 10 * _LONG:  # by words, with the same scale
+        return 5 * Indel.distance(one.split(" "), other.split(" "))
+    return Indel.distance(one, other)
+
+
+@lru_cache(maxsize=8)
+def _changes(old: str, new: str) -> tuple[_Change, ...]:
+    """The stretches that differ, in whole tokens, without the white space that both have at their ends."""
+    before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+    blocks = Indel.opcodes([token[0] for token in before], [token[0] for token in after]).as_matching_blocks()
+    kept = [
+        (*before[block.a + n].span(), *after[block.b + n].span())
+        for block in blocks
+        for n in range(block.size)
+    ]
+    changes = []
+    start = new_start = 0
+    for end, next_start, new_end, next_new_start in [*kept, (len(old), 0, len(new), 0)]:
+        if old[start:end] != new[new_start:new_end]:
+            while start < end and new_start < new_end and old[start] == new[new_start] == " ":
+                start, new_start = start + 1, new_start + 1
+            while start < end and new_start < new_end and old[end - 1] == new[new_end - 1] == " ":
+                end, new_end = end - 1, new_end - 1
+            changes.append(_Change(start, end, new_start, new_end))
+        start, new_start = next_start, next_new_start
+    return tuple(changes)
+
+
+def _replacement(changes: tuple[_Change, ...], start: int, end: int, old: str) -> tuple[int, int]:
+    new_start, new_end = start, end
+    for change in changes:
+        shift = change.new_end - change.end
+        if change.start <= start:
+            new_start = start + shift if change.end <= start else change.new_start
+        if change.start < end:
+            new_end = end + shift if change.end <= end else change.new_end
+    return new_start, max(new_start, new_end)
+
+
+def _point(old: str, offset: int, new: str, changes: tuple[_Change, ...]) -> int:
+    if new.startswith(old[:offset]):
+        return offset
+    if new.endswith(old[offset:]):
+        return len(new) - len(old) + offset
+    return _replacement(changes, offset, offset, old)[0]
+
+
+def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
+    """A part of both texts that holds the span, cut at stretches that each text has just once."""
+    if max(len(old), len(new)) <= _LONG:
+        return _Change(0, len(old), 0, len(new))
+    steps = [_LANDMARK * 2**power for power in range(16)]
+    left = next(_landmarks(old, new, [start - step for step in steps]), (0, 0))
+    right = next(_landmarks(old, new, [end + step - _LANDMARK for step in steps]), None)
+    stop, new_stop = (right[0] + _LANDMARK, right[1] + _LANDMARK) if right else (len(old), len(new))
+    if left[1] >= new_stop:
+        left, stop, new_stop = (0, 0), len(old), len(new)
+    # Text that repeats itself has no landmarks, but most of it is the same at both ends.
+    one, other = old[left[0] : stop], new[left[1] : new_stop]
+    head = max(0, min(len(os.path.commonprefix([one, other])), start - left[0]) - _LANDMARK)
+    tail = len(os.path.commonprefix([one[head:][::-1], other[head:][::-1]]))
+    tail = max(0, min(tail, stop - end) - _LANDMARK)
+    return _Change(left[0] + head, stop - tail, left[1] + head, new_stop - tail)
+
+
+def _landmarks(old: str, new: str, offsets: list[int]) -> Iterator[tuple[int, int]]:
+    for offset in offsets:
+        if 0 <= offset <= len(old) - _LANDMARK:
+            piece = old[offset : offset + _LANDMARK]
+            if old.count(piece) == 1 == new.count(piece):
+                yield offset, new.index(piece)

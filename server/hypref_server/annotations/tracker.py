@@ -1,0 +1,194 @@
+"""Keeps every record's place current through edits, redoing only those that an edit can affect."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from hypref_server.annotations.anchoring import partner_sides
+from hypref_server.annotations.fingerprints import Fingerprints, fingerprint
+from hypref_server.annotations.locating import Scene, Search
+from hypref_server.annotations.placing import PIECES, Spot, extent, place_record
+from hypref_server.annotations.records import Anchor, Record
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.files.document import Document, Splice
+
+_STEP_SECONDS = 0.003
+_SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
+_IDS_AT_ONCE = 5000
+
+
+class _Group:
+    """The records that share an anchor, and the segments where it was last found."""
+
+    def __init__(self, anchor: Anchor, row: int) -> None:
+        self.anchor, self.row = anchor, row
+        self.records: list[Record] = []
+        self.segments: range | None = None
+
+
+class Tracker:
+    """`spots` has every record, with None for an orphan. They are guesses until it is `settled`."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
+        self._layout = evaluation.layout
+        self._draft = Fingerprints(evaluation.sides.hypothesis)
+        self._partners = {name: Fingerprints(side) for name, side in partner_sides(evaluation.sides).items()}
+        self._ids: dict[str, list[int]] = {}
+        self._ids_read = 0
+        self._groups: dict[Anchor, _Group] = {}
+        self._rows: list[_Group] = []
+        # For each group, the segments that its place depends on, and those that it stands on.
+        self._seen = np.zeros((0, 2), dtype=np.int64)
+        self._held = np.zeros((0, 2), dtype=np.int64)
+        self._wanted: dict[int, set[_Group]] = defaultdict(set)
+        self._stale: dict[_Group, None] = {}
+        self.spots: dict[Record, Spot | None] = {}
+        self.moved: set[Record] = set()  # those with a new spot; for the caller to clear
+
+    @property
+    def settled(self) -> bool:
+        return not self._stale and self._layout is self._evaluation.layout
+
+    def take(self, records: Collection[Record]) -> None:
+        """Tracks these records, in place of those that it had."""
+        for record in self.spots.keys() - records:
+            del self.spots[record]
+            self._groups[record.anchor].records.remove(record)
+        added = [record for record in records if record not in self.spots]
+        for record in added:
+            if record.anchor not in self._groups:
+                self._groups[record.anchor] = group = _Group(record.anchor, len(self._rows))
+                self._rows.append(group)
+        room = np.zeros((len(self._rows) - len(self._seen), 2), dtype=np.int64)
+        self._seen, self._held = np.concatenate([self._seen, room]), np.concatenate([self._held, room])
+        for record in added:
+            group = self._groups[record.anchor]
+            if not group.records:
+                self._hold(group, self._first_guess(group.anchor))
+            group.records.append(record)
+            self._stale[group] = None
+            self._place(record, group.segments)
+
+    def follow(self, document: Document, lines: Splice) -> None:
+        if any(side.document is document for side in self._evaluation.sides if side is not self._draft.side):
+            for partner in self._partners.values():
+                if partner.side.document is document:
+                    partner.follow(lines)
+            self._doubt(self._rows)
+        if document is self._draft.side.document:
+            splice, earlier = self._draft.follow(lines)
+            if self._ids or splice.removed != splice.added:
+                self._reread_ids(splice)
+            self._doubt_after(splice, earlier)
+            self._guess_after(splice)
+
+    def touch(self, segments: range) -> None:
+        """Counts the records on these segments as moved."""
+        rows = np.flatnonzero((self._held[:, 0] < segments.stop) & (self._held[:, 1] > segments.start))
+        self.moved.update(record for row in rows.tolist() for record in self._rows[row].records)
+
+    def step(self) -> None:
+        if self._layout is not self._evaluation.layout:
+            self._layout = self._evaluation.layout
+            self._doubt(self._rows)
+        for side in (self._draft, *self._partners.values()):
+            if not side.settled:
+                side.step()
+                return
+        if self._ids_read < len(self._draft.texts):
+            self._read_ids()
+            return
+        deadline = time.perf_counter() + _STEP_SECONDS
+        while self._stale and time.perf_counter() < deadline:
+            self._locate(self._stale.popitem()[0])
+
+    def _locate(self, group: _Group) -> None:
+        scene = Scene(self._draft, self._partners, self._evaluation.matching, self._ids)
+        search, texts = Search(group.anchor, scene), group.anchor.texts
+        index = search.run()
+        self._hold(
+            group, None if index is None else extent(self._draft.texts, index, texts, search.is_neighbour)
+        )
+        self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)
+        for value in search.wanted:
+            self._wanted[value].add(group)
+        for record in group.records:
+            self._place(record, group.segments)
+
+    def _place(self, record: Record, segments: range | None) -> None:
+        self._put(record, place_record(record, segments, self._evaluation) if segments else None)
+
+    def _put(self, record: Record, spot: Spot | None) -> None:
+        if record not in self.spots or self.spots[record] != spot:
+            self.spots[record] = spot
+            self.moved.add(record)
+
+    def _hold(self, group: _Group, segments: range | None) -> None:
+        group.segments = segments
+        self._held[group.row] = (segments.start, segments.stop) if segments else (-1, -1)
+
+    def _first_guess(self, anchor: Anchor) -> range | None:
+        texts = self._draft.texts
+        for index in (anchor.index, anchor.index + len(texts) - anchor.total):
+            if 0 <= index < len(texts) and texts[index] == anchor.texts[0]:
+                return range(index, min(index + len(anchor.texts), len(texts) + 1))
+        return range(anchor.index, anchor.index + 1) if anchor.index < len(texts) else None
+
+    def _doubt(self, groups: Iterable[_Group]) -> None:
+        self._stale.update((group, None) for group in groups if group.records)
+
+    def _doubt_after(self, splice: Splice, earlier: list[str]) -> None:
+        if splice.removed != splice.added or splice.added > _SMALL_EDIT:
+            self._doubt(self._rows)
+        elif splice.added:
+            stop = splice.start + splice.added
+            rows = np.flatnonzero((self._seen[:, 0] < stop) & (self._seen[:, 1] > splice.start))
+            self._doubt(self._rows[row] for row in rows.tolist())
+            for text in (*earlier, *self._draft.texts[splice.start : stop]):
+                self._doubt(self._wanted.get(fingerprint(text), ()))
+
+    def _guess_after(self, splice: Splice) -> None:
+        """Those below the edit move with their lines, and those within it stay within it."""
+        start, stop, shift = splice.start, splice.start + splice.removed, splice.added - splice.removed
+        affected = self._held[:, 1] > start
+        if not shift:
+            affected &= self._held[:, 0] < stop
+        touched = []
+        for group in (self._rows[row] for row in np.flatnonzero(affected).tolist()):
+            if group.segments and group.segments.start >= stop:
+                self._shift(group, group.segments, shift)
+            elif group.segments:
+                touched.append((group, group.segments))
+        for group, held in touched:
+            first = min(held.start, start) if shift and splice.added <= PIECES else held.start
+            last = min(max(held.stop + shift, first + 1), first + len(held) + PIECES, len(self._draft.texts))
+            gone = not splice.added and start <= held.start and held.stop <= stop
+            self._hold(group, None if gone else range(first, last) or None)
+            self._stale.pop(group, None)
+            self._stale[group] = None  # the last in is the first out, and this is where the user looks
+            for record in group.records:
+                self._place(record, group.segments)
+
+    def _shift(self, group: _Group, held: range, shift: int) -> None:
+        self._hold(group, range(held.start + shift, held.stop + shift))
+        for record in group.records:
+            if spot := self.spots[record]:
+                self._put(
+                    record, Spot(spot.first + shift, spot.start, spot.last + shift, spot.end, spot.fixed)
+                )
+
+    def _reread_ids(self, splice: Splice) -> None:
+        self._ids, self._ids_read = {}, 0
+        self._doubt(self._rows)
+
+    def _read_ids(self) -> None:
+        segments, count = self._draft.side.segments, len(self._draft.texts)
+        wanted = any(anchor.id is not None for anchor in self._groups)
+        stop = min(count, self._ids_read + _IDS_AT_ONCE) if wanted else count
+        for index in range(self._ids_read, stop) if wanted else ():
+            if (identity := segments.id(index)) is not None:
+                self._ids.setdefault(identity, []).append(index)
+        self._ids_read = stop
