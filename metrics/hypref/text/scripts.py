@@ -28,12 +28,16 @@ def choose_tokenizer(references: Sequence[str]) -> str:
     return "zh" if han > 0.9 * len(unspaced) else "char"
 
 
+def is_unspaced(character: str) -> bool:
+    return _UNSPACED_CHARACTER.match(character) is not None
+
+
 def count_words(tokens: Iterable[str]) -> float:
     """Punctuation is no word, and a lone character of a script without spaces is half of one."""
     return sum(_word_share(token) for token in tokens)
 
 
 def _word_share(token: str) -> float:
-    if len(token) == 1 and _UNSPACED_CHARACTER.match(token):
+    if len(token) == 1 and is_unspaced(token):
         return 0.5
     return 1.0 if _LETTER_OR_DIGIT.search(token) else 0.0
