@@ -142,8 +142,7 @@ class Search:
     def _vouched_for(self, index: int, likeness: float, sides: list[float], partners: float) -> bool:
         """Whether its surroundings speak for a segment whose own text does not."""
         if likeness > 0.5:
-            unmoved = index == self._anchor.index and not self._anchor.draft
-            return unmoved or sides[1] >= 0.3 or sides[0] > _SUPPORT or partners >= 0.4
+            return sides[1] >= 0.3 or sides[0] > _SUPPORT or partners >= 0.4
         if sides[0] > _SUPPORT:
             return not self._partners_replaced(index)
         return partners >= 0.4 and not self._out_of_step(index)

@@ -60,7 +60,7 @@ class Rating(NamedTuple):
 
 
 def mqm_score(ratings: Iterable[Rating]) -> float | None:
-    """Each rater's penalties are summed for a segment, then averaged over its raters and over the segments."""
+    """Each rater's penalties on a segment are summed, then averaged over raters, then over segments."""
     segments: dict[int, dict[str, float]] = defaultdict(dict)
     for segment, rater, cost in ratings:
         segments[segment][rater] = segments[segment].get(rater, 0.0) + cost

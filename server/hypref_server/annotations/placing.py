@@ -9,6 +9,9 @@ from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, S
 from hypref_server.annotations.records import Record
 from hypref_server.annotations.spans import Followed, follow_span, gained_words, tokens
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.sides import Side
+from hypref_server.errors import InputError
+from hypref_server.files.document import Place
 
 PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
 
@@ -21,6 +24,21 @@ class Spot(NamedTuple):
     last: int
     end: int
     fixed: bool
+
+
+def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ...], tuple[int, int]]:
+    """A range's first segment, the texts that it touches, and its offsets in them, joined by line ends."""
+    start, end = sorted((start, end))
+    texts = draft.segments.texts
+    first, last = draft.segments.find(start) if min(start) >= 0 else None, draft.segments.find(end)
+    if first and not last and end.line >= len(draft.document.lines) - 1:  # it takes in the file's end
+        last = (len(texts) - 1, len(texts[-1])) if draft.document.lines[-1] else (len(texts), 0)
+    if not first or not last:
+        line = (end if first else start).line + 1
+        raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")
+    touched = (*texts[first[0] : last[0] + 1], *[""] * (last[0] == len(texts)))
+    before_last = sum(len(text) + 1 for text in touched[:-1])
+    return first[0], touched, (min(first[1], len(touched[0])), before_last + min(last[1], len(touched[-1])))
 
 
 def extent(
@@ -87,14 +105,15 @@ def _follow(record: Record, new: str) -> Followed:
     start, end = record.span or (0, 0)
     if old == new:
         return Followed(start, end, False)
+    edited = old.strip() != new.strip()
     if category == NO_ERROR and end - start == len(old):
-        return Followed(0, len(new), True)
+        return Followed(0, len(new), edited)
     found = follow_span(old, start, end, new, additions_count=category == OMISSION)
     if category == REFERENCE_ERROR:
         return found._replace(changed=False)
     if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
         return found._replace(changed=found.changed or gained_words(old, new))
-    return found._replace(changed=True) if category == NO_ERROR or record.span is None else found
+    return found._replace(changed=edited) if category == NO_ERROR or record.span is None else found
 
 
 def _segment_at(texts: Sequence[str], segments: range, offset: int) -> tuple[int, int]:

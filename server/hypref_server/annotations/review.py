@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from hypref_server.annotations.anchoring import make_anchor
 from hypref_server.annotations.ledger import Ledger
 from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, Rating, mqm_score, penalty, standard_name
-from hypref_server.annotations.placing import Spot, joined, partner_texts
+from hypref_server.annotations.placing import Spot, joined, partner_texts, selection
 from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal
 from hypref_server.annotations.sidecar import Sidecar, sidecar_path
 from hypref_server.annotations.tracker import Tracker
@@ -153,9 +153,8 @@ class Review:
 
     def annotate(self, start: Place, end: Place, category: str, severity: str, comment: str = "") -> Placed:
         category, severity = _judgement(category, severity)
-        segments, span = self._selection(*sorted((start, end)))
-        texts = [*self._segments.texts[segments.start : segments.stop], ""][: len(segments)]
-        anchor = make_anchor(self.evaluation, segments.start, tuple(texts))
+        index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
+        anchor, segments = make_anchor(self.evaluation, index, texts), range(index, index + len(texts))
         fields = new_annotation(_new_id(), anchor, span, category, severity, comment)
         fields = self._with_subject(fields, segments.start)
         with self.sidecar.changing() as ledger:
@@ -216,19 +215,6 @@ class Review:
 
     def spot(self, record: Record) -> Spot | None:
         return self._tracker.spots.get(record) if self._tracker else None
-
-    def _selection(self, start: Place, end: Place) -> tuple[range, tuple[int, int]]:
-        """The segments that a range touches, and its offsets in their texts joined by line ends."""
-        texts = self._segments.texts
-        first, last = self._segments.find(start) if min(start) >= 0 else None, self._segments.find(end)
-        if first and not last and end.line >= len(self.evaluation.sides.hypothesis.document.lines) - 1:
-            last = len(texts), 0  # the selection takes in the file's last line end
-        if not first or not last:
-            line = (end if first else start).line + 1
-            raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")
-        before_last = sum(len(text) + 1 for text in texts[first[0] : last[0]])
-        end_offset = min(last[1], len(joined(texts, range(last[0], last[0] + 1))))
-        return range(first[0], last[0] + 1), (min(first[1], len(texts[first[0]])), before_last + end_offset)
 
     def _with_subject(self, fields: Json, index: int | None) -> Json:
         """An annotation that faults the reference or the source keeps their text too."""
@@ -323,7 +309,7 @@ def read_review(evaluation: Evaluation) -> Review:
 
 
 def _new_id() -> str:
-    return secrets.token_hex(6)
+    return "a" + secrets.token_hex(6)  # the letter keeps a spreadsheet from reading it as a number
 
 
 def _existing(ledger: Ledger, identity: str) -> Record:

@@ -25,6 +25,7 @@ class Sidecar:
         self.path = path
         self.records: dict[str, Record] = {}
         self.problems: list[str] = []
+        self.unreadable = False
         self._ledger = Ledger("")
         self._stamp: Stamp | None = None
 
@@ -36,7 +37,7 @@ class Sidecar:
             try:
                 self._take(self._parse(_read(self.path)))
             except InputError as error:
-                self.problems = [str(error)]
+                self.problems, self.unreadable = [str(error)], True
 
     @contextmanager
     def changing(self) -> Iterator[Ledger]:
@@ -59,7 +60,7 @@ class Sidecar:
 
     def _take(self, ledger: Ledger) -> None:
         self._ledger, self.records = ledger, ledger.records()
-        self.problems = ledger.problems(self.path.name)
+        self.problems, self.unreadable = ledger.problems(self.path.name), False
 
 
 def move_sidecar(old_draft: Path, new_draft: Path) -> None:

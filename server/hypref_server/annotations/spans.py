@@ -1,12 +1,11 @@
 """Following a stretch of a segment's old text into its new one."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 # Scripts without spaces count by the character.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -191,8 +190,8 @@ def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
         left, stop, new_stop = (0, 0), len(old), len(new)
     # Text that repeats itself has no landmarks, but most of it is the same at both ends.
     one, other = old[left[0] : stop], new[left[1] : new_stop]
-    head = max(0, min(len(os.path.commonprefix([one, other])), start - left[0]) - _LANDMARK)
-    tail = len(os.path.commonprefix([one[head:][::-1], other[head:][::-1]]))
+    head = max(0, min(Prefix.similarity(one, other), start - left[0]) - _LANDMARK)
+    tail = Postfix.similarity(one[head:], other[head:])
     tail = max(0, min(tail, stop - end) - _LANDMARK)
     return _Change(left[0] + head, stop - tail, left[1] + head, new_stop - tail)
 

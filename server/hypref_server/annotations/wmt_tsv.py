@@ -1,0 +1,266 @@
+"""WMT's MQM TSV: a row for each error, with `<v>` and `</v>` around its span.
+
+A record remembers the row that it came from in `wmt`. What a row cannot say of a record goes in one more
+column, `hypref`, which is left out when no row needs it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from hypref_server.annotations.fingerprints import fingerprint, read_fingerprints
+from hypref_server.annotations.importing import Incoming, content_id
+from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
+from hypref_server.annotations.records import (
+    Anchor,
+    Json,
+    Record,
+    json_line,
+    new_annotation,
+    parse_json,
+    read_record,
+)
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.table import Cells, Row, column_key, keyed, read_table
+from hypref_server.errors import InputError
+
+_COLUMNS = (
+    "system",
+    "doc",
+    "doc_id",
+    "seg_id",
+    "rater",
+    "source",
+    "target",
+    "category",
+    "severity",
+    "comment",
+)
+_EXTRA = "hypref"
+_JUDGEMENT = ("category", "severity", "comment")
+_LOCAL_RATER = "reviewer"
+_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no-error": "neutral"}
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> tuple[list[Incoming], list[str]]:
+    """The annotations of one system, and notices. `draft` holds the draft's texts, stripped."""
+
+    def in_draft(target: str) -> bool:
+        return _untagged(target)[0].strip() in draft
+
+    rows = read_table(text, name, in_draft)
+    systems: dict[str, list[Row]] = {}
+    for row in rows:
+        systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
+    if (system is None and len(systems) > 1) or (system is not None and rows and system not in systems):
+        fits = {
+            key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own)
+            for key, own in systems.items()
+        }
+        best = max(fits, key=fits.__getitem__)
+        lacking = f"holds {len(systems)} systems" if system is None else f"has no system {system!r}"
+        hint = f" The draft is most like {best}." if fits[best] else ""
+        raise InputError(f"{name} {lacking}. Choose with --system from: {', '.join(sorted(systems))}.{hint}")
+    rows = systems[system] if system is not None and rows else rows
+
+    seen: Counter[str] = Counter()
+    incoming = []
+    for line, cells in rows:
+        try:
+            incoming.append(_incoming(cells, seen))
+        except ValueError as error:
+            raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
+    odd = {
+        keyed(row.cells)["severity"] for row in rows if _category(keyed(row.cells)["category"]) != NO_ERROR
+    }
+    return incoming, [
+        f"The severity {severity!r} counts as {_severity(severity)}."
+        for severity in sorted(odd)
+        if severity.strip().lower() not in SEVERITIES
+    ]
+
+
+def write_tsv(review: Review, system: str | None) -> str:
+    rows = list(_rows(review, system))
+    columns: dict[str, str] = {}
+    for cells in rows:
+        for column in cells:
+            columns.setdefault(column_key(column), column)
+    if _EXTRA in columns:
+        columns[_EXTRA] = columns.pop(_EXTRA)
+    header = columns or {column: column for column in _COLUMNS}
+    lines = [list(header.values()), *([row.get(key, "") for key in header] for row in map(keyed, rows))]
+    return "".join("\t".join(cells) + "\n" for cells in lines)
+
+
+def _incoming(cells: Cells, seen: Counter[str]) -> Incoming:
+    row = keyed(cells)
+    cells = {column: value for column, value in cells.items() if column_key(column) != _EXTRA}
+    fields = _plain_fields(cells, seen)
+    if not fields["category"]:
+        raise ValueError("it has no category")
+    restored = _restored(fields, row) if row.get(_EXTRA, "").strip() else None
+    if restored:
+        return Incoming(read_record(restored | {"wmt": _remembered(cells, restored)}), anchored=True)
+    record = read_record(fields | {"wmt": _remembered(cells, fields)})
+    return Incoming(record, False, row.get("seg_id", "").strip(), _untagged(row.get("source", ""))[0])
+
+
+def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
+    """All that the standard columns say."""
+    row = keyed(cells)
+    text, span = _untagged(row["target"])
+    number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", row.get("seg_id", ""))
+    anchor = Anchor(int(number[1]) - 1 if number else 0, (text,))
+    identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
+    category, rater = _category(row["category"]), row.get("rater", "").strip()
+    severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
+    fields = new_annotation(identity, anchor, span, category, severity, row.get("comment", ""))
+    return fields | ({"rater": rater} if rater not in ("", _LOCAL_RATER) else {})
+
+
+def _restored(plain: Json, row: Cells) -> Json | None:
+    """A cell that has been edited since the export wins. None if that is the target."""
+    try:
+        extra = parse_json(row[_EXTRA])
+        if not isinstance(extra, dict) or not isinstance(extra.get("anchor"), dict):
+            raise ValueError("it has no `anchor`")
+        fields = plain | extra | {"anchor": plain["anchor"] | extra["anchor"]}
+        said = _judgement_cells(read_record(fields))
+    except ValueError as error:
+        raise ValueError(f"in the column {_EXTRA}, {error}") from error
+    if "text" in extra["anchor"] and said["target"] != row["target"]:
+        return None
+    fields |= {key: plain[key] for key in _JUDGEMENT if key in extra and said[key] != row.get(key, "")}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
+    """None stands for a cell that the record gives back as it was."""
+    said = _judgement_cells(read_record(fields))
+    return {
+        column: None if said.get(column_key(column)) == value else value for column, value in cells.items()
+    }
+
+
+def _rows(review: Review, system: str | None) -> Iterator[Cells]:
+    order = {placed.id: placed.segment for placed in review.placed()}
+    records = [record for record in review.sidecar.records.values() if record.id in order]
+    records.sort(
+        key=lambda record: record.anchor.index if order[record.id] is None else order[record.id] or 0
+    )
+    imported = {order[record.id]: keyed(_wmt(record)) for record in records if _wmt(record)}
+    systems = {row.get("system") for row in imported.values()}
+    known = systems.pop() if len(systems) == 1 else None
+    seen: Counter[str] = Counter()
+    for record in records:
+        segment = order[record.id]
+        beside = imported.get(segment, {}) if segment is not None else {}
+        cells = _cells(record, _surroundings(review, record, known, beside))
+        if system is not None:
+            cells[next((column for column in cells if column_key(column) == "system"), "system")] = _flat(
+                system
+            )
+        plain = _plain_fields(cells, seen)
+        if plain["id"] != record.id or not _as_imported(review, record):
+            cells[_EXTRA] = json_line(_extra(record, plain))
+        yield cells
+
+
+def _wmt(record: Record) -> dict[str, Any]:
+    row = record.fields.get("wmt")
+    return row if isinstance(row, dict) else {}
+
+
+def _cells(record: Record, surroundings: Cells) -> Cells:
+    said, row = _judgement_cells(record), _wmt(record)
+    if not row:
+        return {column: _flat((surroundings | said)[column]) for column in _COLUMNS}
+    cells = {}
+    for column, cell in row.items():
+        key = column_key(column)
+        kept = isinstance(cell, str) and _still_true(record, key, cell)
+        cells[column] = re.sub("[\t\n]", " ", cell) if kept else said.get(key, "")
+    return cells | {
+        key: said[key] for key in ("target", *_JUDGEMENT) if said[key] and key not in keyed(cells)
+    }
+
+
+def _still_true(record: Record, key: str, cell: str) -> bool:
+    """A row's own spelling of a judgement, such as `Critical`, is kept until the judgement is amended."""
+    if key == "category":
+        return _category(cell) == record.category
+    if key == "severity":
+        return _severity(cell) == record.severity or record.category == NO_ERROR
+    return key != "comment" or cell == record.comment
+
+
+def _judgement_cells(record: Record) -> Cells:
+    text, approved = record.anchor.text, record.category == NO_ERROR
+    if record.span and not approved:
+        text = f"{text[: record.span[0]]}<v>{record.marked}</v>{text[record.span[1] :]}"
+    return {
+        "rater": _flat(record.rater or _LOCAL_RATER),
+        "target": _flat(text),
+        "category": _flat(record.category),
+        "severity": NO_ERROR if approved else record.severity.capitalize(),
+        "comment": _flat(record.comment),
+    }
+
+
+def _surroundings(review: Review, record: Record, system: str | None, imported: Mapping[str, Any]) -> Cells:
+    """Which system, document and segment it is: as in a row imported for this segment, if there is one."""
+    sides, spot = review.evaluation.sides, review.spot(record)
+    number = str((spot.first if spot else record.anchor.index) + 1)
+    own = {
+        "system": system or sides.hypothesis.path.name,
+        "doc": (sides.source or sides.references[0]).path.name,
+        "doc_id": number,
+        "seg_id": record.anchor.id or number,
+        "source": (review.evaluation.matching.source_text(spot.first) if spot else "") or "",
+    }
+    return own | {key: _untagged(imported[key])[0] for key in own if isinstance(imported.get(key), str)}
+
+
+def _as_imported(review: Review, record: Record) -> bool:
+    """Whether its row alone would find its segment as it did then."""
+    spot, then = review.spot(record), read_fingerprints(record.anchor.draft).get(0)
+    if spot is None:
+        return then is None
+    now = review.evaluation.sides.hypothesis.segments.texts[spot.first]
+    return then is None or (spot.first, fingerprint(now)) == (record.anchor.index, then)
+
+
+def _extra(record: Record, plain: Json) -> Json:
+    fields = {**record.fields, "id": record.id}
+    keys = dict.fromkeys([*fields, *plain]).keys() - {"wmt"}
+    extra = {key: fields.get(key) for key in sorted(keys) if fields.get(key) != plain.get(key)}
+    anchor = {key: value for key, value in fields["anchor"].items() if value != plain["anchor"].get(key)}
+    return extra | {"id": record.id, "anchor": anchor}
+
+
+def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:
+    """A span that is never closed runs to the end, and several spans count as one."""
+    pieces = re.split("(</?v>)", cell)
+    text, offsets = "", []
+    for piece, tag in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        text += piece
+        offsets += [len(text)] * bool(tag)
+    if not offsets:
+        return text, None
+    return text, (offsets[0] if pieces[1] == "<v>" else 0, offsets[-1] if pieces[-2] == "</v>" else len(text))
+
+
+def _category(cell: str) -> str:
+    return NO_ERROR if standard_name(cell) == NO_ERROR else cell.strip()
+
+
+def _severity(cell: str) -> str:
+    return _SEVERITIES.get(cell.strip().lower(), "neutral")
+
+
+def _flat(text: str) -> str:
+    return _UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))

@@ -1,0 +1,170 @@
+"""`hypref annotations`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hypref_server.annotations.importing import Imported, import_records
+from hypref_server.annotations.json_lines import annotation_report, read_json_lines, write_json_lines
+from hypref_server.annotations.mqm import NO_ERROR
+from hypref_server.annotations.review import Placed, Progress, Review, read_review
+from hypref_server.annotations.spreadsheet import write_csv
+from hypref_server.annotations.wmt_tsv import read_tsv, write_tsv
+from hypref_server.cli.flags import format_option, input_options
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, UnreadablePartnerError, open_pair
+from hypref_server.cli.terminal import print_json, print_notices
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.errors import InputError
+from hypref_server.files.reading import decode, read_text
+from hypref_server.files.writing import write_atomically
+from hypref_server.presentation.safe_text import printable
+
+_FORMATS = ("tsv", "jsonl", "csv")
+_COLOURS = {"open": "yellow", "fixed": "green", "orphaned": "red"}
+_QUOTED_CHARACTERS = 60
+
+
+@click.group()
+def annotations() -> None:
+    """List, export and import a review's annotations.
+
+    They are kept beside the draft, in HYP.annotations.jsonl. The draft needs no reference.
+    """
+
+
+@annotations.command("list")
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@format_option("text", "json")
+def list_(output: str, **inputs: Any) -> None:
+    """List the annotations, placed in the draft as it is now."""
+    review = _open_review(Inputs(**inputs))
+    if output == "json":
+        print_json({"annotations": [annotation_report(placed) for placed in review.placed()]})
+        return
+    for placed in review.placed():
+        click.echo(_line(inputs["hypothesis"], placed))
+    click.echo(_summary(review.progress()) if review.placed() else "No annotations.", err=True)
+
+
+@annotations.command()
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@click.option(
+    "--format", "output", type=click.Choice(_FORMATS),
+    help="WMT's MQM TSV, JSON Lines, or CSV for spreadsheets. [default: by the name of FILE, else tsv]",
+)  # fmt: skip
+@click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
+@click.option("--system", metavar="NAME", help="For the TSV's system column. [default: the draft's name]")
+def export(output: str | None, file: str | None, system: str | None, **inputs: Any) -> None:
+    """Write the annotations in a format for other tools."""
+    review = _open_review(Inputs(**inputs))
+    path = None if file in (None, "-") else Path(file or "")
+    output = output or (path.suffix.lower().removeprefix(".") if path else None)
+    if output in ("jsonl", "ndjson", "json"):
+        text = write_json_lines(review)
+    else:
+        text = write_csv(review) if output == "csv" else write_tsv(review, system)
+    if path is None:
+        click.echo(text.encode(), nl=False)
+        return
+    _write(path, text, review)
+    click.echo(f"Wrote {_count(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
+
+
+@annotations.command("import")
+@click.argument("hypothesis", metavar="HYP")
+@click.argument("file", metavar="FILE")
+@input_options
+@click.option("--system", metavar="NAME", help="The one to take from a TSV that holds several.")
+def import_(file: str, system: str | None, **inputs: Any) -> None:
+    """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines."""
+    review = _open_review(Inputs(**inputs))
+    encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
+    name = "standard input" if file == "-" else file
+    text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
+    if text.lstrip()[:1] in ("{", "") or file.lower().endswith((".jsonl", ".ndjson", ".json")):
+        incoming = read_json_lines(text, name, draft)
+    else:
+        incoming, notices = read_tsv(text, name, system, {line.strip() for line in draft.segments.texts})
+        print_notices(notices)
+    imported = import_records(review, incoming)
+    print_notices(_import_notices(review, imported))
+    already = f"; {imported.present} already there" if imported.present else ""
+    click.echo(f"Imported {_count(len(imported.added), 'annotation')}{already}.")
+
+
+def _open_review(inputs: Inputs) -> Review:
+    if Path(inputs.hypothesis) == STANDARD_INPUT:
+        raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
+    try:
+        _, evaluation = open_pair(inputs)
+    except InputError as error:
+        if inputs.references:
+            raise
+        # Partners only help to place annotations. If the fault is in the draft or the settings, it recurs.
+        _, evaluation = open_pair(replace(inputs, references=(inputs.hypothesis,)))
+        alone = replace(evaluation.sides, references=(evaluation.sides.hypothesis,))
+        evaluation = Evaluation(alone, evaluation.settings, ())
+        print_notices([str(error)] if isinstance(error, UnreadablePartnerError) else [])
+    review = read_review(evaluation)
+    if review.sidecar.unreadable:
+        raise InputError(review.problems[0])
+    print_notices(review.problems)
+    return review
+
+
+def _write(path: Path, text: str, review: Review) -> None:
+    own = [review.sidecar.path, *(side.path for side in review.evaluation.sides)]
+    if path.resolve() in [each.resolve() for each in own]:
+        raise InputError(f"{path} is one of the review's own files. Export to another name.")
+    if not path.exists() or path.is_file():
+        write_atomically(path, text)
+        return
+    try:  # a pipe or a device cannot be replaced
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+
+
+def _line(name: str, placed: Placed) -> str:
+    place = f"{name}:{placed.start.line + 1}:{placed.start.column + 1}" if placed.start else name
+    state = click.style(placed.state, fg=_COLOURS[placed.state])
+    text = placed.text if len(placed.text) <= _QUOTED_CHARACTERS else placed.text[:_QUOTED_CHARACTERS] + "…"
+    said = f"{placed.severity} [{placed.category}]" + (f" “{text}”" if text else "")
+    if placed.category == NO_ERROR:
+        state = {"open": "reviewed", "fixed": "reviewed, then edited"}.get(placed.state, state)
+        said = f"[{NO_ERROR}]"
+    return (
+        f"{printable(place)}: {state} {printable(said + (f': {placed.comment}' if placed.comment else ''))}"
+    )
+
+
+def _summary(progress: Progress) -> str:
+    counts = f"{progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned"
+    summary = f"{progress.reviewed} of {_count(progress.segments, 'segment')} reviewed. Errors: {counts}."
+    if progress.mqm is None:
+        return summary
+    scores = f"{progress.mqm:.2f} as annotated, {progress.mqm_open:.2f} still open"
+    return f"{summary}\nMQM penalty per reviewed segment: {scores}."
+
+
+def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
+    added = [review.sidecar.records[identity] for identity in imported.added]
+    texts = review.evaluation.sides.hypothesis.segments.texts
+    found = [(record, spot) for record in added if (spot := review.spot(record))]
+    edited = sum(record.anchor.texts[0].strip() != texts[spot.first].strip() for record, spot in found)
+    counted = {
+        "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
+        "Made on a text that differs from the draft's, and followed as through an edit": edited,
+        "Judged otherwise in the sidecar, and left as they are there": imported.differing,
+    }
+    return [f"{what}: {count}." for what, count in counted.items() if count]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
