@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hypref.text.scripts import SAMPLE_SEGMENTS
-from hypref_server.comparison.finding_causes import finding_causes, segment_findings
+from hypref_server.comparison.finding_causes import Checked, finding_causes, segment_findings
 from hypref_server.comparison.line_causes import Scored, by_length, overall
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
 from hypref_server.comparison.word_causes import word_causes
@@ -24,13 +24,15 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
     """
     partners = _partners(baseline, system)
     before, now = (Scored(side.scorer, side.corpus_scores()) for side in (baseline, system))
-    pairing = _pair(list(baseline.rows), list(system.rows), partners)
-    counting = finding_causes(segment_findings(baseline), segment_findings(system), partners)
+    earlier, own = (Checked(list(side.rows), segment_findings(side)) for side in (baseline, system))
     sample = system.sides.references[0].segments.texts[:SAMPLE_SEGMENTS]
 
     def steps() -> Steps[list[CauseGroup]]:
-        lines = yield from pairing
-        groups = [(yield from overall(lines, before, now)), (yield from counting)]
+        lines = yield from _pair(earlier.rows, own.rows, partners)
+        groups = [
+            (yield from overall(lines, before, now)),
+            (yield from finding_causes(earlier, own, partners)),
+        ]
         groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
         groups.append((yield from by_length(lines, before, now)))
         return [group for group in groups if group.causes]

@@ -2,14 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hypref.text.excerpts import plural
-from hypref_server.comparison.model import Cause, CauseGroup, Steps, in_batches
+from hypref_server.comparison.model import Cause, CauseGroup, Steps, in_batches, largest_first
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row
 from hypref_server.findings.checks import TITLES
 from hypref_server.findings.model import Finding
 
-_STEP_LINES = 3000
+_STEP_LINES = 2000
+
+
+class Checked(NamedTuple):
+    """One of the two systems, as it was when the comparison began. Both lists go by segment."""
+
+    rows: Sequence[Row | None]
+    findings: Sequence[Sequence[Finding]]
 
 
 def segment_findings(evaluation: Evaluation) -> list[tuple[Finding, ...]]:
@@ -26,27 +35,33 @@ def is_notable(finding: Finding) -> bool:
     return finding.code != "score" or finding.severity != "hint"
 
 
-def finding_causes(
-    baseline: Sequence[Sequence[Finding]], system: Sequence[Sequence[Finding]], partners: Sequence[int | None]
-) -> Steps[CauseGroup]:
+def finding_causes(baseline: Checked, system: Checked, partners: Sequence[int | None]) -> Steps[CauseGroup]:
     """`partners` has, for each segment of the system, the baseline's."""
-    before, now = (yield from _segments_by_code(baseline)), (yield from _segments_by_code(system))
+    before, capped_before = yield from _segments_by_code(baseline)
+    now, capped_now = yield from _segments_by_code(system)
     causes = []
     for code in sorted(before.keys() | now.keys()):
         shared = set(before[code])
         segments = sorted(now[code], key=lambda segment: partners[segment] in shared)  # the new ones first
-        summary = f"{plural(len(segments), 'line')}, baseline {len(shared)}"
+        # Two systems that both reach the cap would seem to be tied.
+        caveat = " (not all are listed)" if code in capped_before | capped_now else ""
+        summary = f"{plural(len(segments), 'line')}, baseline {len(shared)}{caveat}"
         causes.append(Cause(TITLES.get(code, code), summary, len(shared), len(segments), segments))
         yield
-    causes.sort(key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
-    return CauseGroup("findings", "Findings", causes)
+    return CauseGroup("findings", "Findings", largest_first(causes))
 
 
-def _segments_by_code(findings: Sequence[Sequence[Finding]]) -> Steps[defaultdict[str, list[int]]]:
-    segments = defaultdict(list)
-    for batch in in_batches(range(len(findings)), _STEP_LINES):
+def _segments_by_code(checked: Checked) -> Steps[tuple[defaultdict[str, list[int]], set[str]]]:
+    """Also returns the rationed codes of which some findings are left out."""
+    segments, capped = defaultdict(list), set[str]()
+    for batch in in_batches(range(len(checked.findings)), _STEP_LINES):
         for segment in batch:
-            for code in {finding.code for finding in findings[segment] if is_notable(finding)}:
+            row, listed = checked.rows[segment], checked.findings[segment]
+            for code in {finding.code for finding in listed if is_notable(finding)}:
                 segments[code].append(segment)
+            if row and listed is not row.findings:
+                capped.update(
+                    finding.code for finding in row.findings if finding.rank and finding not in listed
+                )
         yield
-    return segments
+    return segments, capped

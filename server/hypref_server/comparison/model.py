@@ -34,6 +34,11 @@ class PairedLine(NamedTuple):
         return self.system.edits - self.baseline.edits
 
 
+def largest_first(causes: Sequence[Cause]) -> list[Cause]:
+    """By how far the system is from the baseline."""
+    return sorted(causes, key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
+
+
 def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 

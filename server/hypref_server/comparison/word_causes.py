@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hypref.text.excerpts import plural
 from hypref.words.edits import closest
-from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
+from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches, largest_first
 from hypref_server.comparison.tally import Key, Tally
 from hypref_server.comparison.words import WordCutter, is_word, quote_word
 
@@ -106,16 +106,19 @@ def word_causes(lines: Sequence[PairedLine], cutter: WordCutter) -> Steps[list[C
     gained = yield from _leading(counts.matched, +1, is_word, quote_word, matches)
     stray = yield from _leading(counts.stray, +1, is_word, quote_word, strays)
     confused = yield from _leading(counts.confused, +1, all, arrow, confusions)
+    avoided = yield from _leading(counts.confused, -1, all, arrow, confusions)
     marks = yield from _leading(counts.matched, -1, is_mark, quote_word, matches)
-    marks += yield from _leading(counts.stray, +1, is_mark, quote_word, strays)
-    marks.sort(key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
+    said = {cause.label for cause in marks}
+    stray_marks = yield from _leading(counts.stray, +1, is_mark, quote_word, strays)
+    marks += (cause for cause in stray_marks if cause.label not in said)
     return [
         CauseGroup("lost-words", "Words lost most often", lost),
         CauseGroup("gained-words", "Words gained most often", gained),
         CauseGroup("stray-words", "Words that the reference lacks", stray),
         CauseGroup("confusions", "Confused pairs (reference → system)", confused),
-        CauseGroup("punctuation", "Punctuation", marks[: _SHOWN // 2]),
-        CauseGroup("frequency", "Words matched, by frequency in the reference", (yield from _bands(counts))),
+        CauseGroup("avoided", "Confusions avoided (reference → baseline)", avoided),
+        CauseGroup("punctuation", "Punctuation", largest_first(marks)[: _SHOWN // 2]),
+        CauseGroup("frequency", "Accuracy by frequency in the reference", (yield from _bands(counts))),
     ]
 
 
@@ -167,7 +170,7 @@ def _bands(counts: _Counts) -> Steps[list[Cause]]:
         direction = 1 if now > before else -1
         moved = [segment for segment, change in changes[floor].items() if direction * change > 0]
         moved.sort(key=changes[floor].__getitem__, reverse=direction > 0)
-        summary = f"{now:.1%} of {wanted[floor]:,}, baseline {before:.1%}"
+        summary = f"matched {now:.1%} of {wanted[floor]}, baseline {before:.1%}"
         causes.append(Cause(_FREQUENCIES[floor], summary, before, now, moved))
         yield
     return causes

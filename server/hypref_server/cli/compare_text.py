@@ -1,0 +1,90 @@
+"""A comparison in one screen: who wins, how surely, why, and which lines to look at."""
+
+from collections.abc import Container, Iterator, Sequence
+
+import click
+from rich.cells import cell_len
+
+from hypref.text.excerpts import plural
+from hypref_server.comparison.bootstrap import Resampling
+from hypref_server.comparison.figures import write_estimate, write_method
+from hypref_server.comparison.systems import System, short_names
+from hypref_server.comparison.words import without_isolates
+from hypref_server.presentation.safe_text import printable
+
+_COLOURS = {"better": "green", "worse": "red"}
+_HEADINGS = {  # for the groups whose titles are too long for the margin
+    "lost-words": "Words lost",
+    "gained-words": "Words gained",
+    "stray-words": "Not in ref",
+    "confusions": "Ref → system",
+    "avoided": "Ref → baseline",
+    "frequency": "Word frequency",
+    "length": "Line length",
+}
+_SHOWN_WHOLE = {"overall", "findings", "frequency", "length"}  # the other groups are rankings
+_EXAMPLES = 3
+_LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
+
+
+def comparison_text(systems: Sequence[System], resampling: Resampling, top: int) -> Iterator[str]:
+    baseline = systems[0].evaluation
+    references = ", ".join(short_names([side.path for side in baseline.sides.references]))
+    yield printable(f"{plural(baseline.matching.count, 'segment')} against {references}")
+    yield ""
+    yield from _score_table(systems)
+    for system in systems[1:]:
+        yield ""
+        yield click.style(printable(f"{system.name} {system.verdict}"), bold=True)
+        yield from _cause_table(system, top)
+    yield ""
+    yield click.style(write_method(resampling, paired=True), dim=True)
+    for score in baseline.corpus_scores().values():
+        yield click.style(score.signature, dim=True)
+
+
+def _score_table(systems: Sequence[System]) -> Iterator[str]:
+    rows = [["", "", "score", "95% interval", "delta", "p", ""]]
+    for name, metric in systems[0].evaluation.scorer.metrics.items():
+        for system in systems:
+            written = write_estimate(metric, system.estimates[name])
+            own = [printable(system.name), written.score, written.interval]
+            if system is systems[0]:
+                rows.append([metric.figure_label, *own, "", "", "baseline"])
+            else:
+                outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
+                rows.append(["", *own, written.delta, written.p_value, outcome])
+    yield from _aligned(rows, right={2, 4, 5})
+
+
+def _cause_table(system: System, top: int) -> Iterator[str]:
+    segments = system.evaluation.sides.hypothesis.segments
+    rows = []
+    for group in system.causes:
+        heading = _HEADINGS.get(group.key, group.title)
+        for cause in group.causes if group.key in _SHOWN_WHOLE else group.causes[:top]:
+            lines = ", ".join(str(segments.place(index, 0).line + 1) for index in cause.segments[:_EXAMPLES])
+            rows.append([heading, printable(cause.label), cause.summary, lines])
+            heading = ""
+    if rows:
+        yield from _aligned([["", "", "", "see lines"], *rows], narrow=1)
+
+
+def _aligned(
+    rows: Sequence[Sequence[str]], right: Container[int] = (), narrow: int | None = None
+) -> Iterator[str]:
+    """The first row is the heading."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    if narrow is not None:
+        widths[narrow] = min(widths[narrow], _LABEL_WIDTH)
+    for row in rows:
+        text, edge = "", 0
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            start = edge + (width - _width(cell) if column in right else 0)
+            text += " " * max(start - _width(text), 2 if column else 0) + cell
+            edge += width + 2
+        yield click.style(text.rstrip(), dim=True) if row is rows[0] else text.rstrip()
+
+
+def _width(text: str) -> int:
+    return cell_len(without_isolates(click.unstyle(text)))

@@ -1,0 +1,106 @@
+"""From flags to several systems, scored against the same references in the same way."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from hypref_server.annotations.review import Review, read_review
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
+from hypref_server.cli.terminal import settle
+from hypref_server.comparison.bootstrap import Resampling
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.file_findings import line_count_finding
+from hypref_server.engine.sides import open_sides
+from hypref_server.errors import InputError
+from hypref_server.files.document import Document
+from hypref_server.files.reading import decode, read_text
+from hypref_server.findings.checks import CHECKS
+from hypref_server.pairing.model import Pair
+
+_FEWEST_RESAMPLES = 40  # fewer have no 95% interval
+_MOST_RESAMPLES = 1_000_000
+
+
+def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
+    seed = click.option(
+        "--seed", type=click.IntRange(min=0), default=Resampling().seed, show_default=True, metavar="N",
+        help="Of the bootstrap's random draws.",
+    )  # fmt: skip
+    resamples = click.option(
+        "--resamples", type=click.IntRange(_FEWEST_RESAMPLES, _MOST_RESAMPLES), metavar="N",
+        default=Resampling().resamples, show_default=True, help="How many the bootstrap draws.",
+    )  # fmt: skip
+    return seed(resamples(command))
+
+
+def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
+    """They differ only in `hypothesis`. Unequal files are refused before any is scored."""
+    shared = systems[0]
+    named = [*(system.hypothesis for system in systems), *shared.references, shared.source]
+    if named.count(str(STANDARD_INPUT)) > 1:
+        raise InputError("Only one file can come from standard input.")
+    pair, first = _open_first(systems)
+    documents = {side.path: side.document for side in first.sides}
+
+    def load(path: Path) -> Document:
+        if path not in documents:  # each is read once, since it may be a pipe
+            documents[path] = Document(_read(path, first.settings.encoding))
+        return documents[path]
+
+    if shared.source:
+        pair = replace(pair, source=Path(shared.source))
+        load(Path(shared.source))  # one that the user named must be readable
+    evaluations = []
+    for system in systems:
+        sides = open_sides(replace(pair, hypothesis=Path(system.hypothesis)), load)
+        evaluation = Evaluation(sides, first.settings, CHECKS)
+        evaluation.matching.settle()
+        if unequal := line_count_finding(sides, evaluation.matching, drafting=False):
+            raise InputError(unequal[1].message)
+        evaluations.append(evaluation)
+    return evaluations
+
+
+def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
+    """The system whose references and settings stand for all: the first that has any.
+
+    A baseline is often a pipe or an old copy, whose name pairs with nothing.
+    """
+    files = [system for system in systems if Path(system.hypothesis).is_file()] or systems[:1]
+    if systems[0].references:
+        return open_pair(replace(files[0], source=None))
+    opened, failures = [], []
+    for system in files:
+        try:
+            opened.append(open_pair(replace(system, source=None)))
+        except InputError as error:
+            failures.append(error)
+    if not opened:
+        raise failures[0]
+    for pair, evaluation in opened[1:]:
+        if _reference_texts(evaluation) != _reference_texts(opened[0][1]):
+            both = (f"{p.hypothesis} with {', '.join(map(str, p.references))}" for p in (opened[0][0], pair))
+            raise InputError(
+                f"The systems pair with different references: {'; '.join(both)}. Choose with -r."
+            )
+    return opened[0]
+
+
+def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
+    return sorted(list(side.segments.texts) for side in evaluation.sides.references)
+
+
+def _read(path: Path, encoding: str | None) -> str:
+    if path == STANDARD_INPUT:
+        return decode(sys.stdin.buffer.read(), "standard input", encoding)
+    return read_text(path, encoding)
+
+
+def score_systems(evaluations: Sequence[Evaluation]) -> list[Review]:
+    """Returns their reviews. Reading one also takes the findings that it dismisses out of the counts."""
+    for evaluation in evaluations:
+        settle(evaluation)
+    return list(map(read_review, evaluations))

@@ -1,0 +1,101 @@
+"""Systems side by side: all that `compare` and `report` say about whole files."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Literal
+
+from hypref.text.excerpts import plural
+from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
+from hypref_server.comparison.causes import CauseGroup, gather_causes
+from hypref_server.comparison.model import finish
+from hypref_server.engine.evaluation import Evaluation
+
+SIGNIFICANCE = 0.05
+# With fewer lines that differ, the bootstrap finds significance in next to nothing.
+_ENOUGH_LINES = 10
+
+Outcome = Literal["better", "worse", "not significant", "too few lines", "the same", "undefined"]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    evaluation: Evaluation
+    estimates: Mapping[str, Estimate]
+    causes: Sequence[CauseGroup]  # none for the baseline
+    differing: int  # lines whose text is not the baseline's
+
+    def outcome(self, metric: str) -> Outcome:
+        found = self.estimates[metric]
+        if found.delta is None or found.p_value is None:
+            return "undefined"
+        if not found.delta:
+            return "the same"
+        if self.differing < _ENOUGH_LINES:
+            return "too few lines"
+        if found.p_value >= SIGNIFICANCE:
+            return "not significant"
+        higher_is_better = self.evaluation.scorer.metrics[metric].higher_is_better
+        return "better" if (found.delta > 0) == higher_is_better else "worse"
+
+    @property
+    def verdict(self) -> str:
+        """What follows the system's name in a sentence on how it fares against the baseline."""
+        if not self.differing:
+            return "has the same text as the baseline."
+        if self.differing < _ENOUGH_LINES:
+            return f"differs from the baseline in {plural(self.differing, 'line')}, too few to test."
+        labels = defaultdict(list)
+        for name, metric in self.evaluation.scorer.metrics.items():
+            labels[self.outcome(name)].append(metric.label)
+        clear = [f"{way} by {_listed(labels[way])}" for way in ("better", "worse") if labels[way]]
+        unclear = labels["not significant"] + labels["the same"]
+        if not clear:
+            return "is not significantly different from the baseline."
+        rest = f"; by {_listed(unclear)} the difference is not significant" if unclear else ""
+        return f"is significantly {', but '.join(clear)}{rest}."
+
+
+def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[System]:
+    """For settled evaluations with the same references and metrics. The first is the baseline."""
+    baseline = evaluations[0]
+    names = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
+    systems = []
+    for name, evaluation, estimates in zip(
+        names, evaluations, estimate(evaluations, resampling), strict=True
+    ):
+        texts = (side.sides.hypothesis.segments.texts for side in (baseline, evaluation))
+        differing = sum(before != now for before, now in zip_longest(*texts, fillvalue=""))
+        causes = finish(gather_causes(baseline, evaluation)) if differing else []
+        systems.append(System(name, evaluation, estimates, causes, differing))
+    return systems
+
+
+def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> list[str]:
+    """Each once, with the system's name unless it holds for all. `more` has further ones for each system."""
+    own = [[*system.evaluation.notices(), *further] for system, further in zip(systems, more, strict=True)]
+    notices = [
+        notice if system.name in notice or all(notice in each for each in own) else f"{system.name}: {notice}"
+        for system, listed in zip(systems, own, strict=True)
+        for notice in listed
+    ]
+    return list(dict.fromkeys(notices))
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """As much of the end of each path as tells it from the others."""
+
+    def short(path: Path) -> str:
+        others = [other.parts for other in paths if other != path]
+        depths = range(1, len(path.parts))
+        depth = next((n for n in depths if all(o[-n:] != path.parts[-n:] for o in others)), len(path.parts))
+        return Path(*path.parts[-depth:]).as_posix()
+
+    return ["standard input" if path == Path("-") else short(path) for path in paths]
+
+
+def _listed(labels: Sequence[str]) -> str:
+    return f"{', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]
