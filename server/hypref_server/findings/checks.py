@@ -1,13 +1,33 @@
-"""The registry of checks on one segment. A new one is a module here and an entry in this list."""
+"""The registry of checks on one segment.
+
+A new one is a module here, an entry in `CHECKS` and `TITLES`, and its code in `ADJUSTABLE_CODES`.
+"""
 
 from collections.abc import Iterable, Mapping
 
+from hypref_server.findings.empty import check_empty
+from hypref_server.findings.joining import on_whole_words
 from hypref_server.findings.model import Check, Finding
+from hypref_server.findings.number import check_number
+from hypref_server.findings.placeholder import check_placeholder
 from hypref_server.findings.reordering import check_reordering
+from hypref_server.findings.repetition import check_repetition
 from hypref_server.findings.score import check_score
+from hypref_server.findings.subword import check_subword
+from hypref_server.findings.term import check_term
+from hypref_server.findings.truncated import check_truncated
+from hypref_server.findings.untranslated import check_untranslated
 from hypref_server.settings.checks import CheckSettings
 
-CHECKS: list[Check] = [check_score, check_reordering]
+CHECKS: list[Check] = [
+    check_score,
+    check_reordering,
+    check_empty,
+    check_subword,
+    on_whole_words(
+        check_truncated, check_repetition, check_untranslated, check_placeholder, check_term, check_number
+    ),
+]
 
 TITLES: Mapping[str, str] = {
     "line-count": "Unequal line counts",
@@ -25,7 +45,22 @@ TITLES: Mapping[str, str] = {
     "score": "Differs from the reference",
 }
 
+# One cause gets one mark: a line that is cut short has lost its numbers too.
+_EXPLAINS = {
+    "empty": ("truncated", "placeholder", "term", "number"),
+    "truncated": ("placeholder", "term", "number"),
+    "untranslated": ("truncated", "term", "number"),
+}
+
 
 def as_configured(findings: Iterable[Finding], settings: CheckSettings) -> tuple[Finding, ...]:
-    """Without those that are turned off, and at the severities that the user has chosen."""
-    return tuple(findings)
+    """Without those that are turned off or that another explains, and at the user's severities."""
+    kept = []
+    for finding in findings:
+        level = settings.levels.get(finding.code)
+        if level is None or (finding.code == "score" and finding.severity != "hint" and level != "off"):
+            kept.append(finding)  # a threshold that a line has passed says more than the general level
+        elif level != "off":
+            kept.append(finding._replace(severity=level))
+    explained = {code for finding in kept for code in _EXPLAINS.get(finding.code, ())}
+    return tuple(finding for finding in kept if finding.code not in explained)

@@ -2,8 +2,37 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal, cast, get_args
+
+from hypref.validation import OptionError, choice, table
+from hypref_server.settings.terms import TermList
+
+Level = Literal["off", "error", "warning", "information", "hint"]
+
+ADJUSTABLE_CODES = (
+    "empty", "truncated", "repetition", "untranslated", "subword", "number", "placeholder", "term",
+    "shifted", "reordering", "score",
+)  # fmt: skip
+_FIXED_CODES = ("line-count", "unreadable")
 
 
 @dataclass(frozen=True)
 class CheckSettings:
     thresholds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # metric, severity, limit
+    levels: Mapping[str, Level] = field(default_factory=dict)  # by code, where the user has chosen one
+    terms: TermList = field(default_factory=TermList)
+
+
+def parse_levels(name: str, value: object) -> dict[str, Level]:
+    for code in value if isinstance(value, Mapping) else ():
+        if code in _FIXED_CODES:
+            raise OptionError(f"{name}.{code} cannot be changed: without a sound pairing no score is right")
+    levels = table(dict.fromkeys(ADJUSTABLE_CODES, _level))(name, value)
+    return {code.replace("_", "-"): level for code, level in levels.items() if level}
+
+
+def _level(name: str, value: object) -> Level | None:
+    """`true` is the check's own severity, with which a flag can undo the file's "off"."""
+    if isinstance(value, bool):
+        return None if value else "off"
+    return cast(Level, choice(get_args(Level))(name, value))

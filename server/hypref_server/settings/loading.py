@@ -2,16 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hypref.options import merge
 from hypref.validation import OptionError
 from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk
+from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.reading import read_text
+from hypref_server.settings.glossary import parse_glossary
 from hypref_server.settings.model import Settings, build_settings, parse_keys
+from hypref_server.settings.terms import Term
 
 SETTINGS_NAME = "hypref.toml"
 _PYPROJECT_TABLE = re.compile(r"^\s*\[*\s*tool\s*\.\s*\"?hypref\b", re.MULTILINE)
@@ -33,8 +35,11 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
             parse_keys("", merge(keys))
         except OptionError as error:
             raise InputError(f"{origin}: {error}") from error
+    written = merge(*(layer.keys for layer in layers))
+    # A path in the file is relative to the file, and one in a flag to where the command runs.
+    base = path.parent if path and "terms" not in overrides.keys else Path()
     try:
-        return build_settings(merge(*(layer.keys for layer in layers)), path)
+        return build_settings(written, path, _read_glossaries(parse_keys("", written), base, disk))
     except OptionError as error:
         raise InputError(f"{' with '.join(layer.origin for layer in layers)}: {error}") from error
 
@@ -46,6 +51,13 @@ def find_settings(folder: Path, disk: Disk) -> Path | None:
         if disk.watch(shared := ancestor / "pyproject.toml") and _mentions_hypref(shared):
             return shared
     return None
+
+
+def _read_glossaries(parsed: Mapping[str, Any], base: Path, disk: Disk) -> Iterator[Term]:
+    for name in parsed.get("terms", ()):
+        path = absolute(base / name)
+        disk.watch(path)
+        yield from parse_glossary(read_text(path, parsed.get("encoding")), str(path))
 
 
 def _mentions_hypref(pyproject: Path) -> bool:

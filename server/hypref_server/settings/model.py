@@ -1,6 +1,6 @@
 """The settings, and the keys that they are written under."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,8 @@ from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, Options, build_options
 from hypref.validation import OptionError, choice, list_of, number, table, text
 from hypref_server.formats import DEFAULT_FORMAT, FORMATS
-from hypref_server.settings.checks import CheckSettings
+from hypref_server.settings.checks import CheckSettings, parse_levels
+from hypref_server.settings.terms import Term, parse_term, parse_term_files, term_list
 
 RAISED_SEVERITIES = ("error", "warning", "information")
 
@@ -67,6 +68,9 @@ parse_keys = table(
     {
         **OPTION_PARSERS,
         "thresholds": table(dict.fromkeys(METRICS, table(dict.fromkeys(RAISED_SEVERITIES, number())))),
+        "checks": parse_levels,
+        "terms": parse_term_files,
+        "term": list_of(parse_term),
         "pair": list_of(_pair_rule),
         "input-format": _input_format,
         "encoding": _encoding,
@@ -74,11 +78,12 @@ parse_keys = table(
 )
 
 
-def build_settings(written: Mapping[str, Any], path: Path | None) -> Settings:
+def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term] = ()) -> Settings:
     parsed = parse_keys("", written)
+    terms = term_list([*glossary, *parsed.get("term", ())])
     return Settings(
         options=build_options(parsed),
-        checks=CheckSettings(parsed.get("thresholds", {})),
+        checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms),
         pairs=parsed.get("pair", ()),
         input_format=parsed.get("input_format", DEFAULT_FORMAT),
         encoding=parsed.get("encoding"),

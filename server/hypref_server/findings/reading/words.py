@@ -1,0 +1,63 @@
+"""Words and lengths that can be compared across scripts, whatever tokeniser the metrics use."""
+
+import re
+from functools import lru_cache
+
+import regex
+
+from hypref_server.findings.reading.markup import without_markup
+
+Span = tuple[int, int]
+
+# Thai to Tibetan, Myanmar, Khmer, kana and Han: each character counts as a word of its own.
+UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
+_FIRST_UNSPACED = "\u0e00"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|[{UNSPACED}]", regex.V1)
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+
+# How many more Latin letters it takes to say what one character of these scripts says.
+_DENSE_SCRIPTS = [
+    (re.compile("[\u3400-\u9fff]+"), 2.3),  # Han
+    (re.compile("[\u3041-\u30ff]+"), 0.5),  # kana
+    (re.compile("[\uac00-\ud7a3\u1200-\u137f]+"), 1.2),  # Hangul, Ethiopic
+    (re.compile("[\u05d0-\u05ea\u0621-\u064a]+"), 0.3),  # Hebrew, Arabic
+]
+_DENSE = re.compile("[\u05d0-\u064a\u1200-\u137f\u3041-\ud7a3]")
+
+
+@lru_cache(maxsize=16)  # several checks ask about the same few texts in turn
+def words(text: str) -> tuple[str, ...]:
+    """In lower case, without punctuation."""
+    if text.isascii():
+        return tuple(_ASCII_WORD.findall(text.lower()))
+    return tuple(map(str.lower, _WORD.findall(text)))
+
+
+@lru_cache(maxsize=4)
+def word_spans(text: str) -> tuple[Span, ...]:
+    """Where each of `words` stands."""
+    return tuple(match.span() for match in _WORD.finditer(text))
+
+
+def has_words(text: str) -> bool:
+    return _WORD.search(text) is not None
+
+
+def is_unspaced(word: str) -> bool:
+    return word >= _FIRST_UNSPACED and _UNSPACED.match(word) is not None
+
+
+def last_word(text: str) -> Span:
+    """Where to mark something that a line lacks."""
+    end = len(text.rstrip())
+    tail = text[max(0, end - 30) : end].split()[-1] if end else ""
+    return end - (min(len(tail), 3) if _UNSPACED.search(tail) else len(tail)), end
+
+
+def size(text: str) -> float:
+    """About how many characters the text would have in Latin letters. Placeholders do not count."""
+    text = " ".join(without_markup(text).split())
+    if text.isascii() or not _DENSE.search(text):
+        return len(text)
+    return len(text) + sum(more * len("".join(script.findall(text))) for script, more in _DENSE_SCRIPTS)

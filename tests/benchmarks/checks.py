@@ -1,0 +1,185 @@
+"""How many lines of good output the checks mark, and how many planted faults they find.
+
+python -m tests.benchmarks.checks
+"""
+
+import random
+import sys
+import time
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from hypref.options import Options
+from hypref.scorer import Scorer, choose_setup
+from hypref.segment import Segment
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.sides import open_sides
+from hypref_server.files.document import Document
+from hypref_server.findings.checks import CHECKS, as_configured
+from hypref_server.findings.model import Context, ScoredSegment
+from hypref_server.findings.reordering import check_reordering
+from hypref_server.findings.score import check_score
+from hypref_server.findings.slips import SlipSearch
+from hypref_server.pairing.model import Pair
+from hypref_server.settings.model import Settings, build_settings
+from tests.benchmarks import faults
+from tests.benchmarks.faults import Line
+from tests.support.corpora import DATA, read_lines
+
+GOOD_SYSTEMS = {
+    "wmt22.en-de": ["JDExploreAcademy", "Online-B", "OpenNMT", "PROMT"],
+    "wmt22.en-zh": ["DLUT", "HuaweiTSC", "LanguageX"],
+    "wmt22.en-ja": ["KYB", "NAIST-NICT-TIT", "NT5"],
+    "wmt22.ja-en": ["NT5"],
+}
+HELD_OUT = {"wmt23.en-he": ["GPT4-5shot"], "wmt24.en-hi": ["Claude-3.5"]}
+SYSTEMS = GOOD_SYSTEMS | HELD_OUT
+FAULTS = [*faults.ON_A_LINE, "term", "shifted"]
+SCORE_CHECKS = [check_score, check_reordering]
+TEXT_CHECKS = [check for check in CHECKS if check not in SCORE_CHECKS]
+
+
+@cache
+def load(corpus, system):
+    folder = DATA / "mt" / corpus
+    own, source = (read_lines(next(folder.glob(name))) for name in (f"hyp.{system}.*", "source.*"))
+    references = zip(*map(read_lines, sorted(folder.glob("ref.*"))), strict=True)
+    return [Line(*texts) for texts in zip(own, references, source, strict=True)]
+
+
+def seen_with(line, references, source):
+    return Line(line.hypothesis, line.references[:references], line.source if source else None)
+
+
+def setups(corpus):
+    """The number of references, and whether there is a source."""
+    most = len(load(corpus, SYSTEMS[corpus][0])[0].references)
+    return [(count, source) for count in sorted({1, most}) for source in (False, True)]
+
+
+def evaluate(lines, checks=CHECKS):
+    columns = {"hyp": [line.hypothesis for line in lines]}
+    references = {
+        f"ref{n}": texts for n, texts in enumerate(zip(*(x.references for x in lines), strict=True))
+    }
+    source = {} if lines[0].source is None else {"src": [line.source for line in lines]}
+    texts = columns | references | source
+    pair = Pair(Path("hyp"), tuple(map(Path, references)), Path("src") if source else None, "lines")
+    sides = open_sides(pair, lambda path: Document("\n".join(texts[path.name]) + "\n"))
+    evaluation = Evaluation(sides, Settings(), checks)
+    while not evaluation.settled:
+        evaluation.step()
+    return evaluation
+
+
+def marked_shares(lines):
+    """The shares of lines with a warning or worse, and with anything above a hint."""
+    evaluation = evaluate(lines)
+    found = [(index, finding) for index in range(len(lines)) for finding in evaluation.findings(index)]
+    found += evaluation.file_findings(drafting=False)
+    warned = {index for index, finding in found if finding.severity in ("error", "warning")}
+    marked = {index for index, finding in found if finding.severity != "hint"}
+    return len(warned) / len(lines), len(marked) / len(lines)
+
+
+@cache
+def _scorer():
+    return Scorer(Options(), choose_setup(Options(), [], "1"))
+
+
+def text_findings(line, keys=None):
+    """Of the checks that need no scores."""
+    settings = build_settings(keys or {}, None).checks
+    references = line.references or ("",)
+    context = Context(_scorer(), settings, [f"ref{n}" for n in range(len(references))])
+    scored = ScoredSegment(Segment(line.hypothesis, references), {}, context, line.source)
+    return as_configured((finding for check in TEXT_CHECKS for finding in check(scored)), settings)
+
+
+def trials(corpus, fault, references, source, count):
+    """Each planted line, and whether its check has something to say that it did not say before."""
+    rng = random.Random(f"{corpus} {fault}")
+    lines = [line for system in SYSTEMS[corpus] for line in load(corpus, system)]
+    code, plant = faults.ON_A_LINE.get(fault, ("term", faults.term))
+    for line in rng.sample(lines, len(lines)):
+        planted, keys = plant(line, rng), None
+        if planted and fault == "term":
+            planted, keys = planted[0], {"term": [planted[1]]}
+        if planted:
+            before, after = (
+                {
+                    f.message
+                    for f in text_findings(seen_with(each, references, source), keys)
+                    if f.code == code
+                }
+                for each in (line, planted)
+            )
+            yield planted, bool(after - before)
+            if not (count := count - 1):
+                return
+
+
+def slip_trials(corpus, count):
+    """Found means one slip, placed within a line of its start, in a stretch of 150 lines."""
+    rng = random.Random(corpus)
+    for _ in range(count):
+        lines = load(corpus, rng.choice(SYSTEMS[corpus]))
+        start = rng.randrange(len(lines) - 150)
+        lines = lines[start : start + 150]
+        planted, at = faults.shifted([line.hypothesis for line in lines], rng)
+        search = SlipSearch(planted, [line.references[0] for line in lines], len(lines))
+        while not search.settled:
+            search.step()
+        yield (at, search.slips), len(search.slips) == 1 and abs(search.slips[0].cause - at) <= 1
+
+
+def share_found(corpus, fault, references, source, count):
+    made = (
+        slip_trials(corpus, count) if fault == "shifted" else trials(corpus, fault, references, source, count)
+    )
+    outcomes = Counter(found for _, found in made)
+    return outcomes[True] / outcomes.total()
+
+
+def print_marked():
+    print("Lines with a warning / with anything above a hint, in percent (targets: 2 / 15)")
+    print(f"{'':30}{'1 ref':>14}{'1 ref, source':>16}{'2 refs':>14}{'2 refs, source':>16}")
+    for corpus, systems in SYSTEMS.items():
+        for system in systems:
+            lines = load(corpus, system)
+            shares = [marked_shares([seen_with(line, *setup) for line in lines]) for setup in setups(corpus)]
+            cells = "".join(f"{100 * warned:8.1f} / {100 * marked:4.1f}" for warned, marked in shares)
+            print(f"{corpus + ' ' + system:30}{cells}", flush=True)
+
+
+def print_found():
+    print("\nPlanted faults found, in percent of up to 500: reference / both / source alone (target: 90)")
+    print(f"{'':18}" + "".join(f"{corpus:>16}" for corpus in SYSTEMS))
+    for fault in FAULTS:
+        given = [(1, False)] if fault == "shifted" else [(1, False), (1, True), (0, True)]
+        count = 200 if fault == "shifted" else 500
+        cells = ("/".join(f"{100 * share_found(c, fault, *g, count):.0f}" for g in given) for c in SYSTEMS)
+        print(f"{fault:18}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def print_cost():
+    print("\nCPU time of scoring with all checks, over that with `score` and `reordering` alone")
+    for corpus, systems in SYSTEMS.items():
+        lines = [seen_with(line, 1, True) for line in load(corpus, systems[0])]
+        without, full = (min(_cpu_time(lines, checks) for _ in range(2)) for checks in (SCORE_CHECKS, CHECKS))
+        print(f"{corpus:18}{full / without:.2f}", flush=True)
+
+
+def _cpu_time(lines, checks):
+    start = time.process_time()
+    evaluate(lines, checks)
+    return time.process_time() - start
+
+
+if __name__ == "__main__":
+    if not (DATA / "mt").exists():
+        sys.exit("This needs the WMT outputs; point HYPREF_TEST_DATA at their folder.")
+    print_marked()
+    print_found()
+    print_cost()
