@@ -18,3 +18,4 @@ await build({
   target: "node20",
   external: ["vscode"],
 });
+await build({ entryPoints: ["src/pages/line.ts"], outfile: "dist/line.js", bundle: true, minify: true });

@@ -4,6 +4,9 @@ import { Alongside } from "./commands/alongside";
 import { chooseReference, offerToChoose } from "./commands/chooseReference";
 import { openExample } from "./commands/example";
 import { Tracker } from "./pairs/tracker";
+import { startReview } from "./review";
+import { Drafts } from "./review/drafts";
+import { LinePanel } from "./review/linePanel";
 import { Connection } from "./server/connection";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
@@ -15,6 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const connection = (active = new Connection(context));
   const tracker = new Tracker(connection);
   const alongside = new Alongside(connection, tracker);
+  const drafts = new Drafts(connection, tracker);
+  const panel = new LinePanel(drafts, context.extensionUri);
   const commands: Record<string, () => unknown> = {
     "hypref.openExample": () => openExample(context),
     "hypref.chooseReference": () => chooseReference(connection, tracker),
@@ -27,7 +32,10 @@ export function activate(context: vscode.ExtensionContext): void {
     tracker,
     alongside,
     showStatusBar(connection, tracker),
-    showDifference(connection),
+    drafts,
+    panel,
+    startReview(context, drafts, panel),
+    showDifference(connection, panel),
     reportVisibleRanges(connection),
     offerToChoose(connection, tracker),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),

@@ -1,5 +1,6 @@
 /** The server's own methods. docs/protocol.md describes them. */
 
+import * as vscode from "vscode";
 import {
   type Location,
   NotificationType,
@@ -33,12 +34,83 @@ export interface Status {
   complete: boolean;
   pending: string[];
   notices: string[];
-  display?: { scores: ScoreRow[]; since: string; references: string[] };
+  display?: {
+    scores: ScoreRow[];
+    since: string;
+    references: string[];
+    baseline: string | null;
+    review: { brief: string; detail: string } | null;
+    blind: boolean;
+  };
 }
 
 export interface Change {
   range: Range;
   reference: string;
+}
+
+export interface Annotation {
+  id: string;
+  range: Range | null;
+  text: string;
+  category: string;
+  severity: string;
+  comment: string;
+  state: "open" | "fixed" | "orphaned";
+}
+
+export interface Category {
+  name: string;
+  help: string;
+  /** Set where the severity makes no difference to the score. */
+  severity: string | null;
+}
+
+export interface Annotations {
+  annotations: Annotation[];
+  categories: Category[];
+}
+
+/** An annotation or a dismissal. */
+export interface Which {
+  uri: string;
+  id: string;
+}
+
+export interface TreeRow {
+  key: string;
+  label: string;
+  description: string;
+  tooltip: string;
+  kind: string;
+  children: "none" | "collapsed" | "expanded";
+  range: Range | null;
+}
+
+export type StepOrder = "cost" | "unreviewed";
+
+export interface Step {
+  range: Range;
+  after?: unknown;
+  message?: string;
+}
+
+export interface Span {
+  text: string;
+  style: string;
+}
+
+export interface CardLine {
+  label: string;
+  spans: Span[];
+  rightToLeft: boolean;
+}
+
+export interface Card {
+  headline: Span[];
+  lines: CardLine[];
+  tree: string | null;
+  afterTree: CardLine[];
 }
 
 export const pairingRequest = new RequestType<{ uri: string }, Pairing | null, void>("hypref/pairing");
@@ -52,4 +124,23 @@ export const statusNotification = new NotificationType<Status>("hypref/status");
 export const visibleRangesNotification = new NotificationType<{ uri: string; ranges: Range[] }>(
   "hypref/visibleRanges",
 );
+export const annotationsRequest = new RequestType<{ uri: string }, Annotations | null, void>(
+  "hypref/annotations",
+);
+export const cardRequest = new RequestType<TextDocumentPositionParams, Card | null, void>("hypref/card");
+export const reviewRequest = new RequestType<
+  { uri: string; node: string[]; limit: number },
+  { rows: TreeRow[]; more: number } | null,
+  void
+>("hypref/review");
+export const nextRequest = new RequestType<
+  TextDocumentPositionParams & { by: StepOrder; backwards: boolean; after: unknown },
+  Step | null,
+  void
+>("hypref/next");
+export const reviewChangedNotification = new NotificationType<{ uri: string }>("hypref/reviewChanged");
 export const SET_REFERENCES = "hypref.setReferences";
+
+export function rangeOf({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}

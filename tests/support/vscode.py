@@ -117,13 +117,13 @@ class Window:
         expect(first).to_contain_text(row, timeout=timeout)
         self.page.keyboard.press("Enter")
 
-    def command(self, name):
-        """The palette lists commands as it opens, and an extension's are missing from it at first."""
+    def from_palette(self, text, row):
+        """It makes its list as it opens, and in a young window commands and files are missing from that."""
 
         def picked():
             self.page.keyboard.press("F1")
             try:
-                self.pick(f">{name}", name, timeout=3000)
+                self.pick(text, row, timeout=3000)
             except AssertionError:
                 self.page.keyboard.press("Escape")
                 return False
@@ -131,9 +131,11 @@ class Window:
 
         until(picked)
 
+    def command(self, name):
+        self.from_palette(f">{name}", name)
+
     def open(self, name):
-        self.page.keyboard.press("F1")
-        self.pick(str(self.folder / name), name.rpartition("/")[2])
+        self.from_palette(str(self.folder / name), name.rpartition("/")[2])
         expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(
             name.rpartition("/")[2]
         )

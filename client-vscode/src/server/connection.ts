@@ -10,13 +10,13 @@ import {
   State,
 } from "vscode-languageclient/node";
 
-import { LANGUAGE, type Status, statusNotification } from "../protocol";
+import { LANGUAGE, reviewChangedNotification, type Status, statusNotification } from "../protocol";
 import { findWheel, installedServer, installServer } from "./install";
 import { type Launch, locateServer } from "./locate";
 import { type Machine, SetupError } from "./programs";
 import { SelectedPython } from "./selectedPython";
 
-const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds"];
+const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds", "checks"];
 
 export class Connection implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("hypref", { log: true });
@@ -26,6 +26,8 @@ export class Connection implements vscode.Disposable {
 
   private readonly phaseChanged = new vscode.EventEmitter<void>();
   private readonly statusArrived = new vscode.EventEmitter<Status>();
+  private readonly reviewChanged = new vscode.EventEmitter<void>();
+  readonly onReviewChanged = this.reviewChanged.event;
   readonly onDidChangePhase = this.phaseChanged.event;
   readonly onStatus = this.statusArrived.event;
 
@@ -66,7 +68,13 @@ export class Connection implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(...this.listeners, this.python, this.phaseChanged, this.statusArrived).dispose();
+    vscode.Disposable.from(
+      ...this.listeners,
+      this.python,
+      this.phaseChanged,
+      this.statusArrived,
+      this.reviewChanged,
+    ).dispose();
   }
 
   private async connect(): Promise<void> {
@@ -126,7 +134,13 @@ export class Connection implements vscode.Disposable {
       { ...launch, options: { cwd: machine.home } },
       {
         documentSelector: [{ scheme: "file", language: LANGUAGE }],
-        initializationOptions: () => ({ html: true, display: true, settings: settingsSetByUser() }),
+        initializationOptions: () => ({
+          html: true,
+          display: true,
+          prompts: true,
+          blind: this.context.workspaceState.get("blind", false),
+          settings: settingsSetByUser(),
+        }),
         markdown: { supportHtml: true },
         middleware: {
           provideInlayHints: async (document, range, token, next) => {
@@ -139,6 +153,7 @@ export class Connection implements vscode.Disposable {
       },
     );
     client.onNotification(statusNotification, (status) => this.statusArrived.fire(status));
+    client.onNotification(reviewChangedNotification, () => this.reviewChanged.fire());
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {
         this.enter(

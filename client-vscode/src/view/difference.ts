@@ -7,12 +7,15 @@
 
 import * as vscode from "vscode";
 
-import { type Change, differenceRequest, LANGUAGE } from "../protocol";
+import { type Change, differenceRequest, LANGUAGE, rangeOf } from "../protocol";
+import type { LinePanel } from "../review/linePanel";
 import type { Connection } from "../server/connection";
 
 const MOST_CHANGES = 200; // around the cursor, on a very long line
 
-export function showDifference(connection: Connection): vscode.Disposable {
+export function showDifference(connection: Connection, panel: LinePanel): vscode.Disposable {
+  // With the reference in view below, its words in the line would only make the draft hard to read.
+  const withWords = (): boolean => style() === "words" && !panel.visible;
   const differing = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
     borderRadius: "3px",
@@ -30,11 +33,11 @@ export function showDifference(connection: Connection): vscode.Disposable {
     if (own !== current) {
       return;
     }
-    const ranges = changes.map(rangeOf).filter((range) => !range.isEmpty);
+    const ranges = changes.map((change) => rangeOf(change.range)).filter((range) => !range.isEmpty);
     for (const editor of vscode.window.visibleTextEditors) {
       editor.setDecorations(differing, editor === active ? ranges : []);
     }
-    const drawing = JSON.stringify([changes, style(), active?.document.fileName]);
+    const drawing = JSON.stringify([changes, withWords(), active?.document.fileName]);
     if (drawing !== drawn) {
       drawn = drawing;
       hintsChanged.fire();
@@ -48,7 +51,7 @@ export function showDifference(connection: Connection): vscode.Disposable {
   // They join the server's hints, so that at the end of a line they come before its scores.
   connection.adjustHints = async (document, scores) => {
     const changes = document === vscode.window.activeTextEditor?.document ? await current : [];
-    return [...changes.flatMap(hintFor), ...scores.map(keepInOnePiece)];
+    return [...changes.flatMap((change) => hintFor(change, withWords())), ...scores.map(keepInOnePiece)];
   };
 
   return vscode.Disposable.from(
@@ -62,7 +65,8 @@ export function showDifference(connection: Connection): vscode.Disposable {
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => ifActive(textEditor.document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => ifActive(document)),
     vscode.workspace.onDidChangeConfiguration(update),
-    connection.onStatus(update),
+    connection.onReviewChanged(update),
+    panel.onDidToggle(update),
     connection.onDidChangePhase(update),
   );
 }
@@ -79,18 +83,14 @@ async function fetchChanges(connection: Connection, editor: vscode.TextEditor): 
   const cursor = editor.selection.active;
   const params = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, cursor);
   const changes = (await client.sendRequest(differenceRequest, params).catch(() => null)) ?? [];
-  const before = changes.filter((change) => rangeOf(change).end.isBefore(cursor)).length;
+  const before = changes.filter((change) => rangeOf(change.range).end.isBefore(cursor)).length;
   const first = Math.max(0, before - MOST_CHANGES / 2);
   return changes.slice(first, first + MOST_CHANGES);
 }
 
-function rangeOf({ range: { start, end } }: Change): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
-}
-
-function hintFor(change: Change): vscode.InlayHint[] {
-  const range = rangeOf(change);
-  const words = style() === "words" ? change.reference : "";
+function hintFor(change: Change, withWords: boolean): vscode.InlayHint[] {
+  const range = rangeOf(change.range);
+  const words = withWords ? change.reference : "";
   if (!range.isEmpty && !words) {
     return [];
   }

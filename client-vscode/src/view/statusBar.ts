@@ -7,11 +7,13 @@ import * as vscode from "vscode";
 import { lacksReference } from "../commands/chooseReference";
 import type { Tracker } from "../pairs/tracker";
 import { LANGUAGE, type Status } from "../protocol";
+import { withoutIcons } from "./plainText";
 import type { Connection } from "../server/connection";
 
 export function showStatusBar(connection: Connection, tracker: Tracker): vscode.Disposable {
   const scores = createItem("scores", 2);
   const reference = createItem("reference", 1);
+  const review = createItem("review", 0);
 
   const update = (): void => {
     const document = vscode.window.activeTextEditor?.document;
@@ -21,11 +23,13 @@ export function showStatusBar(connection: Connection, tracker: Tracker): vscode.
       reference,
       status ? referenceLook(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
     );
+    draw(review, status?.display?.review ? reviewLook(status.display.review) : undefined);
   };
   update();
   return vscode.Disposable.from(
     scores,
     reference,
+    review,
     tracker.onDidChange(update),
     connection.onDidChangePhase(update),
     vscode.window.onDidChangeActiveTextEditor(update),
@@ -119,11 +123,18 @@ function scoresTooltip(status: Status, display: NonNullable<Status["display"]>):
   return new vscode.MarkdownString([...paragraphs, ...status.notices.map(escape)].join("\n\n"));
 }
 
+function reviewLook({ brief, detail }: { brief: string; detail: string }): Look {
+  return { text: `$(checklist) ${brief}`, tooltip: detail, command: "hypref.review.focus" };
+}
+
 function referenceLook(status: Status): Look {
+  if (status.display?.blind) {
+    const tooltip = "The reference, and all that it shows about a line, is hidden. Click to show it.";
+    return { text: "$(eye-closed) Blind", tooltip, command: "hypref.showReference" };
+  }
   const [first, ...more] = status.display?.references ?? status.references.map((file) => path.basename(file));
   return {
-    // The backslash keeps a name such as `$(x)` from turning into an icon.
-    text: `$(book) ${first?.replaceAll("$(", "\\$(") ?? ""}${more.length ? ` +${more.length}` : ""}`,
+    text: `$(book) ${withoutIcons(first ?? "")}${more.length ? ` +${more.length}` : ""}`,
     tooltip: `Scored against\n${status.references.join("\n")}\nClick to open it alongside.`,
     command: "hypref.openReference",
   };

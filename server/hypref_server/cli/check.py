@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs, UnreadablePartnerError, open_pair
 from hypref_server.cli.terminal import print_json, print_notices, settle
@@ -57,7 +58,7 @@ def _findings(inputs: Inputs) -> list[Json]:
         finding = Finding("unreadable", "error", str(error))
         return [finding_report(Path(inputs.hypothesis), finding, Place(0, 0), Place(0, 0))]
     settle(evaluation)
-    findings = finding_reports(evaluation)
+    findings = finding_reports(evaluation, read_review(evaluation))
     said = {finding["message"] for finding in findings}
     print_notices(notice for notice in evaluation.notices() if notice not in said)
     return findings

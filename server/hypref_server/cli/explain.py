@@ -1,16 +1,26 @@
 """`hypref explain`."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 from rich.console import Console
 
 from hypref.text.excerpts import plural
+from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs, open_pair
 from hypref_server.cli.terminal import print_notices
+from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row
+from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
+from hypref_server.files.document import Document
+from hypref_server.files.reading import read_text
+from hypref_server.formats import FORMATS
+from hypref_server.pairing.model import Pair
 from hypref_server.presentation.card import build_card
 from hypref_server.presentation.card_text import card_text
 
@@ -31,16 +41,33 @@ def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
 
 
 def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
-    _, evaluation = open_pair(inputs)
-    evaluation.matching.settle()
+    pair, evaluation = open_pair(inputs)
+    review = read_review(evaluation)
     index = _segment(evaluation, line, segment_id)
-    card = build_card(evaluation, index)
+    baseline = _baseline_row(evaluation, pair, pair.baseline, index) if pair.baseline else None
+    card = build_card(evaluation, index, annotations=review.on_segment(index), baseline=baseline)
     if card is None:
         raise InputError(" ".join([f"Line {line} has no reference.", *evaluation.notices()]))
     print_notices(evaluation.notices())
     console = Console(highlight=False, soft_wrap=True)
     for text in card_text(card, console.width if console.is_terminal else _UNLIMITED):
         console.print(text)
+
+
+def _baseline_row(evaluation: Evaluation, pair: Pair, path: Path, index: int) -> Row | None:
+    settings = evaluation.settings
+    try:
+        document = Document(read_text(path, settings.encoding))
+    except InputError as error:
+        print_notices([f"{error} The baseline is left out."])
+        return None
+    baseline = Evaluation(
+        replace(evaluation.sides, hypothesis=Side(path, document, FORMATS[pair.input_format](document))),
+        settings,
+        (),
+    )
+    baseline.matching.settle()
+    return baseline_row(evaluation, baseline, index)
 
 
 def _segment(evaluation: Evaluation, line: int | None, segment_id: str | None) -> int:

@@ -1,5 +1,7 @@
 """From a word on one side to the word that stands for it on the other."""
 
+from itertools import groupby
+
 from hypref import Alignment, Token
 from hypref.metrics import AnyMetric
 from hypref.scorer import Scorer
@@ -18,6 +20,18 @@ def word_metric(scorer: Scorer) -> AnyMetric:
 def word_alignment(scorer: Scorer, segment: Segment) -> Alignment:
     alignment: Alignment = word_metric(scorer).explain(segment)
     return alignment
+
+
+def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
+    """Token indexes on each side. Edits next to each other make one run: a phrase reads better than words."""
+    groups = groupby(alignment.edits, key=lambda edit: edit.kind == "match")
+    return [
+        (
+            range(edits[0].hypothesis.start, edits[-1].hypothesis.stop),
+            range(edits[0].reference.start, edits[-1].reference.stop),
+        )
+        for edits in (list(group) for matches, group in groups if not matches)
+    ]
 
 
 def counterpart(

@@ -45,7 +45,7 @@ class Evaluation:
         size = len(sides.hypothesis.segments.texts)
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
-        self.reference_edits = 0
+        self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.revision = 0  # rises whenever a row or a finding may have changed
         self._stale = bytearray(b"\1" * size)
         self._totals = Totals(self.scorer.width)
@@ -67,6 +67,7 @@ class Evaluation:
         splices = [(side, side.segments.follow(lines)) for side in self.sides if side.document is document]
         for side, splice in splices:
             self.revision += 1
+            self.text_edits += 1
             if side is self.sides.hypothesis and splice.removed != splice.added:
                 self._splice_rows(splice)
             if self.matching.follow(side, splice):
@@ -74,10 +75,8 @@ class Evaluation:
             else:
                 self._texts_changed(side, splice)
 
-    def step(self, first: Sequence[range] = ()) -> None:
-        """Does a few milliseconds of work, on the segments in `first` if any of them is stale."""
-        if any(self.refresh_some(segments) for segments in first):
-            return
+    def step(self) -> None:
+        """Does a few milliseconds of work."""
         if not self.matching.settled:
             if self.matching.step():
                 self._partners_changed()

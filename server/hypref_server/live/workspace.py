@@ -1,17 +1,20 @@
 """Keeps one session for each open hypothesis, through edits, changes on disk and new settings."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.sidecar import sidecar_path
 from hypref_server.engine.evaluation import Evaluation, setup_for
 from hypref_server.engine.sides import Sides, open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Splice
-from hypref_server.files.reading import read_text
 from hypref_server.findings.model import Finding
+from hypref_server.live.carriage_returns import carriage_return_remark
 from hypref_server.live.documents import Documents
 from hypref_server.live.session import Session
 from hypref_server.pairing.finder import find_pair, pairs_using
@@ -36,23 +39,23 @@ class Workspace:
 
     def open(self, path: Path, text: str) -> None:
         self.documents.open_in_editor(path, text)
-        self.review_around(path)
+        self.recheck_around(path)
 
     def close(self, path: Path) -> None:
         self.documents.open.pop(path, None)
         self.sessions.pop(path, None)
         self.partners.discard(path)
         self._watched.pop(path, None)
-        self.review(self.documents.open)  # any of them may have used its unsaved text, under any name
+        self.recheck(self.documents.open)  # any of them may have used its unsaved text, under any name
 
     def follow(self, document: Document, lines: Splice) -> None:
         for session in self.sessions.values():
-            if session.evaluation and (lines.removed or lines.added):
-                session.evaluation.follow(document, lines)
+            if lines.removed or lines.added:
+                session.follow(document, lines)
 
     def configure(self, keys: Mapping[str, Any]) -> None:
         self._overrides = Overrides(_EDITOR, keys)
-        self.review(self.documents.open)
+        self.recheck(self.documents.open)
 
     def poll(self) -> bool:
         """Looks for changes on disk; returns whether there were any.
@@ -64,20 +67,20 @@ class Workspace:
             own for own, seen in self._watched.items() if any(now(p) != old for p, old in seen.items())
         ]
         if changed:
-            self.review(changed)
+            self.recheck(changed)
         return bool(changed)
 
-    def review_around(self, path: Path) -> None:
-        self.review(
+    def recheck_around(self, path: Path) -> None:
+        self.recheck(
             {path, *(own for own, seen in self._watched.items() if path in seen or path.parent in seen)}
         )
 
-    def review(self, paths: Iterable[Path]) -> None:
+    def recheck(self, paths: Iterable[Path]) -> None:
         for path in paths:
             disk = Disk(self.documents.open)
-            self._review(path, disk)
+            self._recheck(path, disk)
             self._watched[path] = disk.seen
-        evaluations = [session.evaluation for session in self.sessions.values() if session.evaluation]
+        evaluations = [each for session in self.sessions.values() for each in session.evaluations]
         self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
 
     def pairs_of(self, path: Path) -> list[Pair]:
@@ -115,7 +118,7 @@ class Workspace:
         self._settings_errors.pop(path.parent, None)
         return settings, None
 
-    def _review(self, path: Path, disk: Disk) -> None:
+    def _recheck(self, path: Path, disk: Disk) -> None:
         settings, error = self._settings(path, disk)
         earlier = self.sessions.get(path)
         pair = earlier.pair if error and earlier else find_pair(path, settings, disk)
@@ -125,52 +128,46 @@ class Workspace:
             if pairs_using(path, disk, self._overrides):
                 self.partners.add(path)
             return
-        session = self.sessions[path] = earlier if earlier and earlier.pair == pair else Session(pair)
-        if earlier and earlier is not session:
-            same_references = earlier.pair.references == pair.references
-            session.opening = earlier.opening if same_references else None
-            session.since = earlier.since if same_references else "the references changed"
+        session = self.sessions[path] = earlier or Session(pair, tuple(self.documents.open[path].lines))
+        if session.pair.references != pair.references:
+            session.opening, session.since = None, "the references changed"
+        session.pair = pair
         if error:
-            session.evaluation, session.problem = None, Finding("settings", "error", error)
-            return
+            session.fail(Finding("settings", "error", error))
+        else:
+            self._open_texts(session, settings, disk)
+
+    def _open_texts(self, session: Session, settings: Settings, disk: Disk) -> None:
+        pair, load = session.pair, partial(self.documents.load, disk=disk, encoding=settings.encoding)
         try:
-            sides = open_sides(pair, partial(self.documents.load, disk=disk, encoding=settings.encoding))
+            evaluation = _evaluation(session.evaluation, open_sides(pair, load), settings)
         except InputError as unreadable:
-            session.evaluation, session.problem = None, Finding("unreadable", "error", str(unreadable))
+            session.fail(Finding("unreadable", "error", str(unreadable)))
             return
-        if not _still_serves(session.evaluation, sides, settings):
-            session.evaluation = Evaluation(sides, settings)
+        disk.watch(sidecar_path(pair.hypothesis))
+        if session.review and evaluation is session.evaluation:
+            session.review.reload()
+        else:
+            session.evaluation, session.review = evaluation, Review(evaluation)
         session.problem = None
-        session.line_count_remark = self._carriage_return_remark(session.evaluation)
-
-    def _carriage_return_remark(self, evaluation: Evaluation | None) -> str:
-        """VS Code makes a lone CR a line break before it sends the text, so only the disk shows it."""
-        if evaluation is None or evaluation.matching.complete:
-            return ""
-        for side in evaluation.sides:
-            if side.path in self.documents.open and not side.document.carriage_returns:
-                try:
-                    found = Document(read_text(side.path)).carriage_returns
-                except InputError:
-                    continue
-                if found:
-                    return (
-                        f" On disk, line {found[0].line + 1} of {evaluation.sides.name(side)} holds a lone "
-                        "carriage return (CR). This editor starts a new line there and scorers do not: "
-                        "join the two lines."
-                    )
-        return ""
+        session.line_count_remark = carriage_return_remark(evaluation, self.documents.open)
+        earlier, session.baseline, session.baseline_problem = session.baseline, None, ""
+        try:
+            if pair.baseline:
+                sides = open_sides(replace(pair, hypothesis=pair.baseline), load)
+                session.baseline = _evaluation(earlier, sides, settings)
+        except InputError as unreadable:
+            session.baseline_problem = f"{unreadable} The baseline is left out."
 
 
-def _still_serves(evaluation: Evaluation | None, sides: Sides, settings: Settings) -> bool:
-    if evaluation is None:
-        return False
-    same_texts = [side.document for side in evaluation.sides] == [side.document for side in sides]
-    same_rules = (evaluation.settings.options, evaluation.settings.checks) == (
-        settings.options,
-        settings.checks,
-    )
-    same_problem = evaluation.sides.source_problem == sides.source_problem
-    return (
-        same_texts and same_rules and same_problem and evaluation.scorer.setup == setup_for(sides, settings)
-    )
+def _evaluation(earlier: Evaluation | None, sides: Sides, settings: Settings) -> Evaluation:
+    """The earlier one, with its results, if it still serves."""
+
+    def basis(sides: Sides, settings: Settings) -> object:
+        texts = [(side.path, side.document, type(side.segments)) for side in sides]
+        return texts, len(sides.references), sides.source_problem, settings.options, settings.checks
+
+    same = earlier is not None and basis(earlier.sides, earlier.settings) == basis(sides, settings)
+    if earlier and same and earlier.scorer.setup == setup_for(sides, settings):
+        return earlier
+    return Evaluation(sides, settings)

@@ -1,16 +1,21 @@
 """Findings as the JSON of diagnostics, few enough for an editor to draw."""
 
 import json
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hypref.text.excerpts import plural
+from hypref_server.annotations.review import Placed
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
 from hypref_server.files.document import Document, Place
 from hypref_server.findings.model import SEVERITIES, Finding, Severity
 from hypref_server.live.session import Session
 from hypref_server.lsp.editor import Editor
+from hypref_server.presentation.annotation_text import annotation_finding, review_findings
+from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import finding_places
 from hypref_server.presentation.safe_text import printable
 
@@ -26,6 +31,7 @@ class Diagnostics:
         self._document = document
         self._layout: object = None
         self._encoded: dict[tuple[Place, Row | None, Finding], str] = {}
+        self._encoded_annotations: dict[tuple[Placed, str, str], str] = {}
 
     def encode(self, session: Session, view: Sequence[range]) -> str:
         if session.problem:
@@ -38,30 +44,57 @@ class Diagnostics:
                 finding = finding._replace(message=finding.message + session.line_count_remark)
             yield self._on_segment(evaluation, index, finding)
 
+        about_file = review_findings(session.review) if session.review else []
+        if session.baseline_problem:
+            about_file.append(Finding("unreadable", "warning", session.baseline_problem))
+        yield from (self._on_segment(evaluation, None, finding) for finding in about_file)
+
         # All that a diagnostic's positions depend on, besides its own row and where that starts.
         layout = (
             evaluation.layout,
+            self._editor.blind,
             evaluation.reference_edits,
             [s.document.carriage_returns for s in evaluation.sides],
         )
         earlier = self._encoded if layout == self._layout else {}
         self._layout, self._encoded = layout, {}
         place = evaluation.sides.hypothesis.segments.place
-        chosen, left_out = evaluation.select_findings(view, _LIMIT)
+        annotations = session.review.placed() if session.review else ()
+        annotations = annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
+        chosen, unchosen = evaluation.select_findings(view, _LIMIT - min(len(annotations), _LIMIT // 2))
         for index, severity in chosen:
             for finding in evaluation.findings(index):
-                if finding.severity == severity:
+                if finding.severity == severity and not (self._editor.blind and shows_reference(finding)):
                     key = place(index, 0), evaluation.rows[index], finding
                     self._encoded[key] = earlier.get(key) or self._on_segment(evaluation, index, finding)
                     yield self._encoded[key]
+        shown = _around(annotations, view, _LIMIT - len(self._encoded))
+        yield from self._annotations(shown)
+        left_out: Counter[Severity] = Counter(unchosen)
+        left_out += {"information": len(annotations) - len(shown)}
+        if self._editor.blind:
+            del left_out["hint"]
         if left_out:
             end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
             yield self._encode(_left_out(left_out), end, end)
 
+    def _annotations(self, annotations: Sequence[Placed]) -> Iterator[str]:
+        earlier, self._encoded_annotations = self._encoded_annotations, {}
+        lines = self._document.lines
+        for each in annotations:
+            if each.start and each.end:
+                key = each, lines[each.start.line], lines[each.end.line]
+                known = None if self._document.carriage_returns else earlier.get(key)
+                encoded = known or self._encode(
+                    annotation_finding(each), each.start, each.end, data={"id": each.id}
+                )
+                self._encoded_annotations[key] = encoded
+                yield encoded
+
     def _on_segment(self, evaluation: Evaluation, index: int | None, finding: Finding) -> str:
         places = finding_places(evaluation.sides.hypothesis.segments, index, finding)
         related = finding.related
-        if related is None:
+        if related is None or self._editor.blind:
             return self._encode(finding, *places)
         side = evaluation.sides.references[related.reference]
         there = related.segment
@@ -82,6 +115,13 @@ class Diagnostics:
             "message": printable(finding.message),
         }
         return json.dumps(diagnostic | more)
+
+
+def _around(annotations: Sequence[Placed], view: Sequence[range], most: int) -> Sequence[Placed]:
+    middle = (view[-1].start + view[-1].stop) // 2 if view else 0
+    centre = bisect_left(annotations, middle, key=lambda each: each.segment or 0)
+    start = max(0, min(centre - most // 2, len(annotations) - most))
+    return annotations[start : start + most]
 
 
 def _left_out(counts: Mapping[Severity, int]) -> Finding:

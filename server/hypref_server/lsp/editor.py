@@ -46,6 +46,8 @@ class Editor:
     refreshes_hints: bool = False
     shows_progress: bool = False
     wants_display: bool = False
+    asks_user: bool = False  # it has commands of its own that ask for an annotation's details
+    blind: bool = False  # the user has hidden the references
     files: dict[Path, OpenFile] = field(default_factory=dict)
 
     def uri(self, path: Path) -> str:
@@ -73,6 +75,8 @@ def describe_editor(params: types.InitializeParams, encoding: str, options: Mapp
         refreshes_hints=bool(get_capability(can, "workspace.inlay_hint.refresh_support", False)),
         shows_progress=bool(get_capability(can, "window.work_done_progress", False)),
         wants_display=options.get("display") is True,
+        asks_user=options.get("prompts") is True,
+        blind=options.get("blind") is True,
     )
     if formats and types.MarkupKind.Markdown not in formats:
         editor.hover = "plaintext"

@@ -1,27 +1,33 @@
 """Hover, inlay hints and go to definition."""
 
 import asyncio
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 
 from hypref_server.engine.counterparts import counterpart, word_alignment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import segment_of
+from hypref_server.live.session import Session
 from hypref_server.lsp.server import HyprefServer, Spot
-from hypref_server.presentation.card import Card, build_card
+from hypref_server.presentation.card import Card, blind_card, build_card
+from hypref_server.presentation.card_json import card_json
 from hypref_server.presentation.card_markdown import FENCE_WIDTH, fenced_markdown, rich_markdown
 from hypref_server.presentation.card_text import card_text
+from hypref_server.presentation.hints import REVIEWED
 from hypref_server.presentation.report import Json
 
 _HOVER_CHARACTERS = 1200  # of each text
 _MOST_HINTS = 5000
+_SLICE_SECONDS = 0.005
 
 
 def hover(ls: HyprefServer, params: types.HoverParams) -> Json | None:
     spot = ls.spot(params.text_document.uri, params.position)
-    card = build_card(*spot, limit=_HOVER_CHARACTERS) if spot else None
+    card = _card(ls, spot) if spot else None
     if spot is None or card is None:
         return None
     side = spot.evaluation.sides.hypothesis
@@ -30,6 +36,25 @@ def hover(ls: HyprefServer, params: types.HoverParams) -> Json | None:
     if card.word:
         result["range"] = ls.editor.location(side, spot.segment, card.word.start, card.word.end)["range"]
     return result
+
+
+def card(ls: HyprefServer, params: Any) -> Json | None:
+    """`hypref/card`: what the hover says, without markup."""
+    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    spot = ls.spot(asked.text_document.uri, asked.position)
+    found = _card(ls, spot) if spot else None
+    return card_json(found) if found else None
+
+
+def _card(ls: HyprefServer, spot: Spot) -> Card | None:
+    evaluation, index, offset = spot
+    hypothesis = evaluation.sides.hypothesis
+    session = ls.live.sessions[hypothesis.path]
+    annotations = session.review.on_segment(index) if session.review else ()
+    if ls.editor.blind:
+        share = offset / max(1, len(hypothesis.segments.texts[index]))
+        return blind_card(evaluation.matching.source_text(index), share, _HOVER_CHARACTERS, annotations)
+    return build_card(*spot, _HOVER_CHARACTERS, annotations, session.baseline_row(index))
 
 
 def _markup(card: Card, kind: str) -> Json:
@@ -48,25 +73,39 @@ async def inlay_hints(ls: HyprefServer, params: types.InlayHintParams) -> list[J
     lines = file.near_cursor(file.hinted, _MOST_HINTS)
     ls.worker.wake(path)
     # The pair can change, or go, between the steps.
-    while evaluation := ls.evaluation(path):
+    hints: list[Json] = []
+    done = 0
+    while (session := ls.session(path)) and (evaluation := session.evaluation):
         segments = evaluation.sides.hypothesis.segments.on_lines(lines)
-        if not evaluation.refresh_some(segments):
-            return list(_hints(ls, evaluation, segments))
+        if evaluation.refresh_some(segments):
+            hints, done = [], 0
+        else:
+            until = time.monotonic() + _SLICE_SECONDS
+            while done < len(segments) and time.monotonic() < until:
+                hints += _hint(ls, session, evaluation, segments[done])
+                done += 1
+            if done >= len(segments):
+                return hints
         await asyncio.sleep(0)
     return None
 
 
-def _hints(ls: HyprefServer, evaluation: Evaluation, segments: range) -> Iterator[Json]:
-    side = evaluation.sides.hypothesis
-    for index in segments:
-        if row := evaluation.rows[index]:
-            position = ls.editor.positions.position(
-                side.document, side.segments.place(index, len(row.texts.hypothesis))
-            )
-            yield {"position": position, "label": row.headline, "paddingLeft": True}
+def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int) -> Iterator[Json]:
+    row, parts = evaluation.rows[index], []
+    if session.review and session.review.is_reviewed(index):
+        parts.append(REVIEWED)
+    if row and not ls.editor.blind:
+        parts.append(ls.hints.scores(evaluation.maker, row, session.baseline_row(index)))
+    if parts:
+        side = evaluation.sides.hypothesis
+        end = side.segments.place(index, len(side.segments.texts[index]))
+        position = ls.editor.positions.position(side.document, end)
+        yield {"position": position, "label": " ".join(parts), "paddingLeft": True}
 
 
 def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] | None:
+    if ls.editor.blind:
+        return None
     if spot := ls.spot(params.text_document.uri, params.position):
         return list(_to_reference(ls, spot)) or None
     path = ls.open_path(params.text_document.uri)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 
+from hypref_server.annotations.review import Review
 from hypref_server.files.document import Document
 from hypref_server.live.session import Session
 from hypref_server.lsp.diagnostics import Diagnostics
 from hypref_server.lsp.editor import Editor, OpenFile
 from hypref_server.lsp.progress import Progress
 from hypref_server.lsp.protocol import HyprefProtocol
+from hypref_server.presentation.annotation_text import progress_brief, progress_detail
 from hypref_server.presentation.report import Json, corpus_report, unscored_report
 from hypref_server.presentation.status import status_rows
 
@@ -34,6 +36,11 @@ def session_report(session: Session) -> Json:
     return unscored_report(session.pair, [session.problem.message] if session.problem else [])
 
 
+def _review_status(review: Review | None) -> Json | None:
+    progress = review.progress() if review and review.placed() else None
+    return {"brief": progress_brief(progress), "detail": progress_detail(progress)} if progress else None
+
+
 class Feed:
     def __init__(
         self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, path: Path, document: Document
@@ -50,6 +57,7 @@ class Feed:
         self._sent_diagnostics: tuple[int, str] | None = None
         self._sent_status: Json | None = None
         self._hinted: object = None
+        self._revision: object = None
 
     def view(self, session: Session) -> Sequence[range]:
         """The segments that matter most now."""
@@ -70,6 +78,7 @@ class Feed:
         self._send_diagnostics(self._diagnostics.encode(session, view))
         self._send_status(session)
         self._refresh_hints(session)
+        self._announce_revision(session)
         self._show_progress(session)
         self._in_background = not session.settled
         self._due = time.monotonic() + _BACKGROUND_INTERVAL if self._in_background else math.inf
@@ -103,18 +112,35 @@ class Feed:
         if self._editor.wants_display and evaluation:
             rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), session.opening_scores())
             names = [evaluation.sides.name(side) for side in evaluation.sides.references]
-            status["display"] = {"scores": rows, "since": session.since, "references": names}
+            status["display"] = {
+                "scores": rows,
+                "since": session.since,
+                "references": names,
+                "baseline": session.pair.baseline.name if session.pair.baseline else None,
+                "review": _review_status(session.review),
+                "blind": self._editor.blind,
+            }
         if status != self._sent_status:
             self._sent_status = status
             self._protocol.notify("hypref/status", status)
 
     def _refresh_hints(self, session: Session) -> None:
         """An editor asks again by itself only after an edit to the file that the hints are in."""
-        evaluation = session.evaluation
-        hinted = (evaluation.layout, evaluation.reference_edits) if evaluation else None
+        hinted = (
+            [(each.layout, each.reference_edits) for each in session.evaluations],
+            session.baseline.text_edits if session.baseline else None,
+            session.review.progress().reviewed if session.review else None,
+            self._editor.blind,
+        )
         if hinted != self._hinted:
             self._hinted = hinted
             self._ask_for_new_hints()
+
+    def _announce_revision(self, session: Session) -> None:
+        revision = session.revision, session.baseline_problem, self._editor.blind
+        if self._editor.wants_display and revision != self._revision:
+            self._revision = revision
+            self._protocol.notify("hypref/reviewChanged", {"uri": self.file.uri})
 
     def _ask_for_new_hints(self) -> None:
         if self._editor.refreshes_hints:
@@ -123,5 +149,5 @@ class Feed:
     def _show_progress(self, session: Session) -> None:
         if self._progress and session.settled:
             self._progress.end()
-        elif self._progress and session.evaluation and self._in_background:
-            self._progress.report(session.evaluation.progress)
+        elif self._progress and self._in_background:
+            self._progress.report(session.progress)

@@ -1,4 +1,4 @@
-"""The `hypref/*` methods and the `hypref.*` commands."""
+"""The `hypref/*` methods on scores and pairing."""
 
 import asyncio
 from collections.abc import Iterator
@@ -7,26 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.rows import segment_of
-from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.feed import session_report
+from hypref_server.lsp.parameters import field, path_in
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.pairing.by_name import source_by_name
 from hypref_server.presentation.difference import changes
 from hypref_server.presentation.report import Json, line_reports
 from hypref_server.presentation.safe_text import printable
-from hypref_server.settings.writing import record_pair
 
 _LINES_AT_ONCE = 30
 
 
 async def scores(ls: HyprefServer, params: Any) -> Json | None:
-    path = _path(_field(params, "textDocument"))
+    path = path_in(field(params, "textDocument"))
     session = await ls.worker.settled(path) if path else None
     if session is None:
         return None
@@ -41,7 +37,7 @@ async def scores(ls: HyprefServer, params: Any) -> Json | None:
 
 
 def pairing(ls: HyprefServer, params: Any) -> Json | None:
-    path = _path(params)
+    path = path_in(params)
     if path is None or not (pairs := ls.live.pairs_of(path)):
         return None
     roles: dict[Path | None, str] = {}
@@ -61,9 +57,9 @@ def pairing(ls: HyprefServer, params: Any) -> Json | None:
 
 
 def visible_ranges(ls: HyprefServer, params: Any) -> None:
-    path = _path(params)
+    path = path_in(params)
     if path in ls.editor.files:
-        areas = ls.protocol.parse(_field(params, "ranges"), list[types.Range])
+        areas = ls.protocol.parse(field(params, "ranges"), list[types.Range])
         visible = [ls.lines_in(ls.live.documents.open[path], area) for area in areas]
         if visible != ls.editor.files[path].visible:
             ls.editor.files[path].visible = visible
@@ -75,7 +71,7 @@ def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     spot = ls.spot(asked.text_document.uri, asked.position)
     texts = spot.evaluation.matching.texts(spot.segment) if spot else None
-    if spot is None or texts is None:
+    if spot is None or texts is None or ls.editor.blind:
         return None
     alignment = word_alignment(spot.evaluation.scorer, segment_of(texts))
     return [
@@ -101,35 +97,3 @@ def counterparts(ls: HyprefServer, params: Any) -> list[Json]:
             if there is not None:
                 found[side.path] = ls.editor.location(side, there, 0, 0)
     return list(found.values())
-
-
-def set_references(ls: HyprefServer, *arguments: Any) -> Json:
-    """Pairs a file with the given references from now on, by a `[[pair]]` in its settings file."""
-    params = arguments[0] if arguments else None
-    path = _path(params)
-    uris = _field(params, "references")
-    references = [_path({"uri": uri}) for uri in uris] if isinstance(uris, list) else []
-    if path is None or not references or not all(references) or path in references:
-        raise JsonRpcInvalidParams("Choose one or more files other than the hypothesis itself.")
-    own = [pair for pair in ls.live.pairs_of(path) if pair.hypothesis == path]
-    source = own[0].source if own else source_by_name(path, Disk())
-    try:
-        written = record_pair(path, list(filter(None, references)), None if source in references else source)
-    except InputError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
-    ls.live.review(ls.live.documents.open)
-    ls.worker.wake()
-    return {"settings": written.as_uri()}
-
-
-def _field(params: Any, name: str) -> Any:
-    if not isinstance(params, dict) or name not in params:
-        raise JsonRpcInvalidParams(f"Invalid parameters: `{name}` is missing")
-    return params[name]
-
-
-def _path(identifier: Any) -> Path | None:
-    uri = _field(identifier, "uri")
-    if not isinstance(uri, str):
-        raise JsonRpcInvalidParams("Invalid parameters: `uri` must be a string")
-    return path_of(uri)

@@ -12,7 +12,8 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.io_ import StdoutWriter, run_async
 
-from hypref_server.lsp import features, methods, server
+from hypref_server.lsp import actions, annotating, choices, features, methods, review_view, server, stepping
+from hypref_server.lsp.parameters import as_command
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
     types.INITIALIZE: server.initialize,
@@ -26,13 +27,35 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     types.TEXT_DOCUMENT_HOVER: features.hover,
     types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
     types.TEXT_DOCUMENT_DEFINITION: features.definition,
+    types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
+    types.WORKSPACE_DID_RENAME_FILES: choices.did_rename_files,
     "hypref/scores": methods.scores,
     "hypref/pairing": methods.pairing,
     "hypref/visibleRanges": methods.visible_ranges,
     "hypref/difference": methods.difference,
     "hypref/counterparts": methods.counterparts,
+    "hypref/card": features.card,
+    "hypref/annotations": annotating.list_annotations,
+    "hypref/review": review_view.review,
+    "hypref/next": stepping.next_line,
 }
-_COMMANDS: dict[str, Callable[..., Any]] = {"hypref.setReferences": methods.set_references}
+_OPTIONS = {
+    types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(code_action_kinds=actions.KINDS),
+    types.WORKSPACE_DID_RENAME_FILES: types.FileOperationRegistrationOptions(
+        [types.FileOperationFilter(types.FileOperationPattern("**/*"), scheme="file")]
+    ),
+}
+_COMMANDS: dict[str, Callable[..., Any]] = {
+    "hypref.setReferences": choices.set_references,
+    "hypref.setBaseline": choices.set_baseline,
+    "hypref.setBlind": choices.set_blind,
+    "hypref.annotate": annotating.annotate,
+    "hypref.amendAnnotation": annotating.amend,
+    "hypref.deleteAnnotation": annotating.delete,
+    "hypref.restoreAnnotation": annotating.restore,
+    "hypref.exportAnnotations": annotating.export,
+    "hypref.dismiss": annotating.dismiss,
+}
 
 
 def serve(wire: BinaryIO) -> None:
@@ -42,9 +65,9 @@ def serve(wire: BinaryIO) -> None:
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
     ls = server.HyprefServer()
     for method, handler in _HANDLERS.items():
-        ls.feature(method)(handler)
+        ls.feature(method, _OPTIONS.get(method))(handler)
     for command, handler in _COMMANDS.items():
-        ls.command(command)(handler)
+        ls.command(command)(as_command(handler))
     ls.protocol.set_writer(StdoutWriter(wire))
     with suppress(BrokenPipeError, KeyboardInterrupt, asyncio.IncompleteReadError):
         asyncio.run(_read_messages(ls))

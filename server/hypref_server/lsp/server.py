@@ -11,11 +11,13 @@ from pygls.lsp.server import LanguageServer
 from hypref import __version__
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Document
+from hypref_server.live.session import Session
 from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.editor import Editor, OpenFile, describe_editor, path_of
 from hypref_server.lsp.feed import Feed
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.worker import Worker
+from hypref_server.presentation.hints import Hints
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +39,7 @@ class HyprefServer(LanguageServer):
             "hypref", __version__, protocol_cls=HyprefProtocol, converter_factory=plain_converter
         )
         self.editor = Editor()
+        self.hints = Hints()
         self.live = Workspace(report=self.show_error)
 
     def show_error(self, message: str) -> None:
@@ -53,8 +56,11 @@ class HyprefServer(LanguageServer):
         path = path_of(uri)
         return path if path in self.editor.files else None
 
+    def session(self, path: Path | None) -> Session | None:
+        return self.live.sessions.get(path) if path else None
+
     def evaluation(self, path: Path | None) -> Evaluation | None:
-        session = self.live.sessions.get(path) if path else None
+        session = self.session(path)
         return session.evaluation if session else None
 
     def spot(self, uri: str, position: types.Position) -> Spot | None:
@@ -111,7 +117,7 @@ def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> N
 
 def did_save(ls: HyprefServer, params: types.DidSaveTextDocumentParams) -> None:
     if path := ls.open_path(params.text_document.uri):
-        ls.live.review_around(path)
+        ls.live.recheck_around(path)
         ls.worker.wake()
 
 

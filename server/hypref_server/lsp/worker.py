@@ -53,6 +53,10 @@ class Worker:
             await self._round_done.wait()
         return session
 
+    async def next_round(self) -> None:
+        """Only while there is work to do."""
+        await self._round_done.wait()
+
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
@@ -80,9 +84,9 @@ class Worker:
         for path in sorted(sessions, key=lambda path: path != self._latest):
             session, feed = sessions[path], self._feeds[path]
             try:
-                if session.evaluation and not session.settled and not stepped:
+                if not session.settled and not stepped:
                     stepped = True
-                    session.evaluation.step(feed.view(session))
+                    session.step(feed.view(session))
                 feed.send_if_due(session)
             except BrokenPipeError:
                 raise
@@ -91,7 +95,7 @@ class Worker:
                 message = (
                     f"hypref failed on this file ({error!r}); its log has the details. Save to try again."
                 )
-                session.evaluation, session.problem = None, Finding("internal", "error", message)
+                session.fail(Finding("internal", "error", message))
                 self.wake()
         self._answer_partners()
 

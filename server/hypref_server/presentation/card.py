@@ -1,27 +1,22 @@
 """What the hover and `hypref explain` say about one segment, before any markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from hypref import Alignment, Explanation, WordOrder
+from hypref import Alignment, Explanation, Score, WordOrder
 from hypref.scorer import Scorer
-from hypref.text.excerpts import quote, shorten
+from hypref.text.excerpts import quote
 from hypref.text.rules import Token, token_at
+from hypref_server.annotations.review import Placed
 from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.rows import segment_of
-from hypref_server.presentation.difference import changes
+from hypref_server.engine.rows import Row, segment_of
+from hypref_server.presentation.annotation_text import describe_annotation
+from hypref_server.presentation.baseline_text import line_changes
 from hypref_server.presentation.outline import Branch, outline
-
-Style = Literal["plain", "strong", "label", "removed", "added"]
-
-_UNCHANGED_CHARACTERS = 50  # a longer stretch between two changes is folded
-
-
-class Span(NamedTuple):
-    text: str
-    style: Style = "plain"
+from hypref_server.presentation.spans import Span, difference_spans, window
 
 
 class Line(NamedTuple):
@@ -41,7 +36,12 @@ class Card:
 
 
 def build_card(
-    evaluation: Evaluation, index: int, offset: int | None = None, limit: int | None = None
+    evaluation: Evaluation,
+    index: int,
+    offset: int | None = None,
+    limit: int | None = None,
+    annotations: Sequence[Placed] = (),
+    baseline: Row | None = None,
 ) -> Card | None:
     """`offset` is the pointer's. Texts longer than `limit` characters are cut down to the part around it."""
     texts = evaluation.matching.texts(index)
@@ -51,15 +51,21 @@ def build_card(
     explanation = scorer.explain(segment)
     alignment = word_alignment(scorer, segment)
     names = evaluation.sides.reference_labels()
-    share = (offset or 0) / max(1, len(segment.hypothesis))
+    text_line = partial(_text_line, share=(offset or 0) / max(1, len(segment.hypothesis)), limit=limit)
 
-    def text_line(label: str, text: str) -> Line:
-        return Line(label, [Span(_window(text, share, limit)) if text.strip() else Span("(blank)", "label")])
-
+    reference = segment.references[alignment.reference]
     lines = [text_line("Source", texts.source)] if texts.source else []
-    lines.append(text_line(names[alignment.reference], segment.references[alignment.reference]))
+    lines.append(text_line(names[alignment.reference], reference))
+    if baseline:
+        same = baseline.texts.hypothesis == segment.hypothesis
+        lines.append(
+            Line("Baseline", [Span("the same", "label")])
+            if same
+            else text_line("Baseline", baseline.texts.hypothesis)
+        )
+    lines += map(_annotation_line, annotations)
     label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
-    lines.append(Line(label, _difference(explanation, alignment, offset or 0, limit)))
+    lines.append(Line(label, difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)))
 
     tokens = scorer.setup.rules.placed_tokens(segment.hypothesis)
     pointed = None if offset is None else token_at(tokens, offset)
@@ -71,16 +77,32 @@ def build_card(
     order = next((detail for detail in explanation.details.values() if isinstance(detail, WordOrder)), None)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
-    return Card(list(_headline(scorer, explanation)), lines, tree, others, word)
+    before = evaluation.maker.line_scores(baseline) if baseline else explanation.scores
+    return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word)
 
 
-def _headline(scorer: Scorer, explanation: Explanation) -> Iterator[Span]:
+def blind_card(source: str | None, share: float, limit: int, annotations: Sequence[Placed]) -> Card:
+    """Nothing that is taken from the reference, not even a score."""
+    lines = [_text_line("Source", source or "", share, limit), *map(_annotation_line, annotations)]
+    return Card([Span("Blind review", "strong"), Span(": the reference is hidden")], lines, None, [], None)
+
+
+def _text_line(label: str, text: str, share: float, limit: int | None) -> Line:
+    return Line(label, [Span(window(text, share, limit)) if text.strip() else Span("(blank)", "label")])
+
+
+def _annotation_line(annotation: Placed) -> Line:
+    return Line("Review", [Span(describe_annotation(annotation))])
+
+
+def _headline(scorer: Scorer, explanation: Explanation, baseline: Mapping[str, Score]) -> Iterator[Span]:
+    changes = line_changes(scorer, baseline, explanation.scores)
     for number, metric in enumerate(scorer.headline):
         score = explanation.scores[metric.name]
         if number:
             yield Span(" · ")
         yield Span(metric.brief(score), "strong")
-        yield Span(metric.basis(score))
+        yield Span(changes[metric.name] + metric.basis(score))
 
 
 def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> Line:
@@ -111,47 +133,3 @@ def _metric_lines(
                 spans.append(Span(f"against {names[against]}: "))
             spans.append(Span(each.describe(explanation.scores[each.name], detail)))
         yield Line(metric.label, spans)
-
-
-def _difference(explanation: Explanation, alignment: Alignment, offset: int, limit: int | None) -> list[Span]:
-    text = explanation.hypothesis
-    found = changes(alignment, explanation.references[alignment.reference])
-    if not found:
-        return [Span("none", "label")]
-    start, end = _window_bounds(len(text), offset, limit)
-    spans = [Span("…")] if start else []
-    done = start
-    for change in found:
-        if change.end < start or change.start > end:
-            continue
-        spans.append(Span(_fold(text[done : max(done, change.start)])))
-        removed = text[max(change.start, start) : min(change.end, end)]
-        wanted = _window(change.wanted, 0, limit)
-        # A missing word has no spaces of its own in the hypothesis.
-        space = Span(" " if " " in text or " " in explanation.references[alignment.reference] else "")
-        if removed:
-            spans += [Span(removed, "removed"), Span(wanted, "added")]
-        else:
-            spans += [space, Span(wanted, "added")] if change.start else [Span(wanted, "added"), space]
-        done = min(change.end, end)
-    return [*spans, Span(_fold(text[done:end])), Span("…" if end < len(text) else "")]
-
-
-def _fold(text: str) -> str:
-    if len(text) <= _UNCHANGED_CHARACTERS:
-        return text
-    return f"{' ' * text[0].isspace()}{shorten(text, _UNCHANGED_CHARACTERS - 10)}{' ' * text[-1].isspace()}"
-
-
-def _window_bounds(length: int, centre: int, limit: int | None) -> tuple[int, int]:
-    if limit is None or length <= limit:
-        return 0, length
-    # A text this long is seen through a narrow window, so that the figures below it stay in view.
-    size = limit // 4
-    start = max(0, min(centre - size // 2, length - size))
-    return start, start + size
-
-
-def _window(text: str, share: float, limit: int | None) -> str:
-    start, end = _window_bounds(len(text), int(share * len(text)), limit)
-    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -4,9 +4,10 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 
-from hypref_server.presentation.card import Card, Line, Span, Style
+from hypref_server.presentation.card import Card, Line
 from hypref_server.presentation.card_text import BRACKETS, card_text
 from hypref_server.presentation.safe_text import is_right_to_left, printable
+from hypref_server.presentation.spans import Span, Style
 from hypref_server.presentation.tree_svg import tree_svg
 
 FENCE_WIDTH = 78

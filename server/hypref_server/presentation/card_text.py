@@ -7,9 +7,12 @@ from rich.console import Console
 from rich.text import Text
 
 from hypref.text.excerpts import shorten
-from hypref_server.presentation.card import Card, Line, Span, Style
+from hypref_server.presentation.card import Card, Line
 from hypref_server.presentation.outline import Branch
 from hypref_server.presentation.safe_text import printable
+from hypref_server.presentation.spans import Span, Style
+
+_TREE_WIDTH = 120  # a leaf can hold a whole paragraph
 
 BRACKETS: dict[Style, tuple[str, str]] = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
 _STYLES: dict[Style, str] = {
@@ -59,7 +62,10 @@ def _tree(branch: Branch, own_indent: str, indent: str, width: int) -> Iterator[
     style = "yellow" if branch.marked else ""
     if not branch.children:
         moved = "  (moved)" if branch.marked else ""
-        words = shorten(printable(branch.label), max(12, width - len(own_indent + branch.ranks + moved) - 1))
+        words = shorten(
+            printable(branch.label),
+            max(12, min(width, _TREE_WIDTH) - len(own_indent + branch.ranks + moved) - 1),
+        )
         yield Text.assemble((own_indent, "dim"), (branch.ranks, "dim"), " ", (words + moved, style))
         return
     yield Text.assemble((own_indent, "dim"), (branch.label, style))

@@ -1,9 +1,9 @@
 """The word difference: each stretch of the hypothesis that the reference words otherwise."""
 
-from itertools import groupby
 from typing import NamedTuple
 
 from hypref import Alignment
+from hypref_server.engine.counterparts import differing_runs
 
 
 class Change(NamedTuple):
@@ -15,19 +15,13 @@ class Change(NamedTuple):
 
 
 def changes(alignment: Alignment, reference: str) -> list[Change]:
-    """Edits next to each other make one change: a phrase reads better than its words in turn."""
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
     found = []
-    for matches, group in groupby(alignment.edits, key=lambda edit: edit.kind == "match"):
-        if matches:
-            continue
-        edits = list(group)
-        here = own[edits[0].hypothesis.start : edits[-1].hypothesis.stop]
-        there = other[edits[0].reference.start : edits[-1].reference.stop]
-        wanted = reference[there[0].start : there[-1].end] if there else ""
+    for here, there in differing_runs(alignment):
+        wanted = reference[other[there[0]].start : other[there[-1]].end] if there else ""
         if here:
-            found.append(Change(here[0].start, here[-1].end, wanted))
+            found.append(Change(own[here[0]].start, own[here[-1]].end, wanted))
         else:
-            place = own[edits[0].hypothesis.start - 1].end if edits[0].hypothesis.start else 0
+            place = own[here.start - 1].end if here.start else 0
             found.append(Change(place, place, wanted))
     return found

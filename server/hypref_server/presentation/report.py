@@ -6,11 +6,13 @@ from typing import Any
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
+from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Place
 from hypref_server.findings.model import Finding
 from hypref_server.formats.segments import Segments
 from hypref_server.pairing.model import Pair
+from hypref_server.presentation.annotation_text import annotation_finding, review_findings
 
 Json = dict[str, Any]
 
@@ -60,16 +62,24 @@ def finding_places(segments: Segments, index: int | None, finding: Finding) -> t
     return segments.place(index, finding.start), segments.place(index, finding.end)
 
 
-def finding_reports(evaluation: Evaluation) -> list[Json]:
+def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
     """Every finding, in the order of the file."""
     hypothesis = evaluation.sides.hypothesis
     found = list(evaluation.file_findings(drafting=False))
     found += [
         (index, finding) for index in range(len(evaluation.rows)) for finding in evaluation.findings(index)
     ]
+    found += [(None, finding) for finding in review_findings(review)]
+    placed = [
+        (index, finding, finding_places(hypothesis.segments, index, finding)) for index, finding in found
+    ]
+    placed += [
+        (each.segment, annotation_finding(each), (each.start, each.end))
+        for each in review.placed()
+        if each.start and each.end
+    ]
     reports = []
-    for index, finding in found:
-        places = finding_places(hypothesis.segments, index, finding)
+    for index, finding, places in placed:
         segment = {} if index is None else {"segment": index + 1, "id": hypothesis.segments.id(index)}
         reports.append(finding_report(hypothesis.path, finding, *places) | segment)
     return sorted(reports, key=lambda report: (report["line"], report["start"]))

@@ -1,8 +1,8 @@
-"""Recording the user's choice of references, and leaving the rest of their settings file as it is."""
+"""Recording the user's choices, and leaving the rest of their settings file as it is."""
 
 import os
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +10,87 @@ import tomlkit
 from tomlkit.items import Array
 
 from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk
+from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.reading import read_text
+from hypref_server.files.writing import write_atomically
 from hypref_server.settings.loading import SETTINGS_NAME, Overrides, load_settings
 
 
-def record_pair(hypothesis: Path, references: Sequence[Path], source: Path | None) -> Path:
-    """Writes to the settings file that applies, or to a new one beside the hypothesis; returns its path."""
+def settings_file_for(hypothesis: Path) -> Path:
+    """The one that applies, or a new one beside the hypothesis. Raises if it is invalid."""
     existing = load_settings(hypothesis.parent, Disk(), Overrides("", {})).path
-    path = existing or hypothesis.parent / SETTINGS_NAME
-    document = tomlkit.parse(read_text(path) if existing else "")
-    keys: Any = (
-        document if path.name == SETTINGS_NAME else document.setdefault("tool", {}).setdefault("hypref", {})
-    )
+    return existing or hypothesis.parent / SETTINGS_NAME
 
-    entry: dict[str, Any] = {
-        "hypothesis": _relative(hypothesis, path.parent),
-        "references": [_relative(reference, path.parent) for reference in references],
-    }
+
+def record_pair(path: Path, hypothesis: Path, references: Sequence[Path], source: Path | None) -> None:
+    values: dict[str, Any] = {"references": [_relative(reference, path.parent) for reference in references]}
     if source:
-        entry["source"] = _relative(source, path.parent)
+        values["source"] = _relative(source, path.parent)
+    with _editing(path) as keys:
+        _entry(keys, hypothesis, path).update(values)
+
+
+def record_baseline(path: Path, hypothesis: Path, baseline: Path) -> None:
+    with _editing(path) as keys:
+        _entry(keys, hypothesis, path)["baseline"] = _relative(baseline, path.parent)
+
+
+def forget_baseline(path: Path, hypothesis: Path) -> None:
+    """Only that of the entry which names this very file."""
+    with _editing(path) as keys:
+        pairs = _pairs(keys, path)
+        for number, pair in reversed(list(enumerate(pairs))):
+            if _names(pair["hypothesis"], hypothesis, path):
+                pair.pop("baseline", None)
+                if list(pair) == ["hypothesis"]:
+                    del pairs[number]
+
+
+def follow_rename(path: Path, old: Path, new: Path) -> None:
+    """Entries that name the old file itself, and not by a pattern, get its new name."""
+    with _editing(path) as keys:
+        for pair in _pairs(keys, path):
+            for key in ("hypothesis", "references", "source", "baseline"):
+                value = pair.get(key, [])
+                holder, slots = (pair, [key]) if isinstance(value, str) else (value, range(len(value)))
+                for slot in slots:
+                    if _names(holder[slot], old, path):
+                        holder[slot] = _relative(new, path.parent)
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[Any]:
+    before = read_text(path) if path.exists() else ""
+    document = tomlkit.parse(before)
+    own = path.name == SETTINGS_NAME
+    yield document if own else document.setdefault("tool", {}).setdefault("hypref", {})
+    if (after := tomlkit.dumps(document)) != before:
+        write_atomically(path, after)
+
+
+def _pairs(keys: Any, path: Path) -> Any:
     pairs = keys.get("pair", [])
     if isinstance(pairs, dict):
-        raise InputError(f"{path} has [pair]; write it as [[pair]] so that another can be added.")
-    earlier = next((pair for pair in pairs if pair["hypothesis"] == entry["hypothesis"]), None)
+        raise InputError(f"{path} has [pair]; write it as [[pair]] so that it can be changed from here.")
+    return pairs
+
+
+def _entry(keys: Any, hypothesis: Path, path: Path) -> Any:
+    """The entry that names this very file; a new one if there is none."""
+    pairs = _pairs(keys, path)
+    earlier = next((pair for pair in pairs if _names(pair["hypothesis"], hypothesis, path)), None)
     if earlier is not None:
-        earlier.update(entry)
-    elif "pair" not in keys:
+        return earlier
+    entry = {"hypothesis": _relative(hypothesis, path.parent)}
+    if "pair" not in keys:
         keys["pair"] = [entry]
-    elif isinstance(pairs, Array):
-        pairs.append(entry)
     else:
-        pairs.append(tomlkit.item(entry))
-    _write(path, tomlkit.dumps(document))
-    return path
+        pairs.append(entry if isinstance(pairs, Array) else tomlkit.item(entry))
+    return keys["pair"][-1]
+
+
+def _names(written: str, file: Path, path: Path) -> bool:
+    return absolute(path.parent / written) == file
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -51,17 +98,3 @@ def _relative(path: Path, folder: Path) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # on another drive
         return path.as_posix()
-
-
-def _write(path: Path, text: str) -> None:
-    """Through a rename, so that a full disk cannot cut the user's settings short."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(text.encode())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

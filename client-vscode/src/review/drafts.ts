@@ -1,0 +1,102 @@
+/** The hypothesis under review, and the server's commands on it. */
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest } from "vscode-languageclient/node";
+
+import type { Tracker } from "../pairs/tracker";
+import { LANGUAGE } from "../protocol";
+import type { Connection } from "../server/connection";
+import { withoutLinks } from "../view/plainText";
+
+const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would fill the screen
+
+export class Drafts implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  /** The one last looked at. It stays while the user looks at its reference or at something else. */
+  current?: vscode.TextDocument;
+
+  private readonly listeners: { dispose(): unknown }[];
+
+  constructor(
+    readonly connection: Connection,
+    readonly tracker: Tracker,
+  ) {
+    const follow = (): void => this.follow();
+    this.listeners = [
+      this.changed,
+      tracker.onDidChange(follow),
+      vscode.window.onDidChangeActiveTextEditor(follow),
+      vscode.window.tabGroups.onDidChangeTabs(follow),
+    ];
+  }
+
+  /** The editor of the current draft, if it is on screen. */
+  get editor(): vscode.TextEditor | undefined {
+    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    return editors.find((editor) => editor && editor.document === this.current);
+  }
+
+  async reveal(range: vscode.Range): Promise<void> {
+    if (this.current) {
+      const editor = await vscode.window.showTextDocument(this.current, this.editor?.viewColumn);
+      editor.selection = new vscode.Selection(range.start, range.end);
+      // Hints arrive later and make lines wrap. Only a line near the top is sure to stay on screen.
+      const shown = editor.visibleRanges[0] ?? range;
+      const middle = (shown.start.line + shown.end.line) / 2;
+      if (range.start.isBefore(shown.start) || range.start.line > middle) {
+        const above = editor.document.lineAt(Math.max(0, range.start.line - 1));
+        const top = above.text.length < CONTEXT_CHARACTERS ? above.range : range;
+        editor.revealRange(top, vscode.TextEditorRevealType.AtTop);
+      }
+    }
+  }
+
+  /** False if it failed. The user has then been told why, and has not wanted to try again. */
+  async run(command: string, argument: object): Promise<boolean> {
+    for (;;) {
+      try {
+        const client = this.connection.running;
+        if (!client) {
+          throw new Error("The server is not running.");
+        }
+        await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
+        return true;
+      } catch (error) {
+        const reason = error instanceof Error ? error.message : String(error);
+        if (!(await vscode.window.showErrorMessage(`hypref: ${withoutLinks(reason)}`, "Try Again"))) {
+          return false;
+        }
+      }
+    }
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.listeners).dispose();
+  }
+
+  private follow(): void {
+    const shown = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    const [active, ...visible] = shown.map((editor) => editor?.document);
+    const next = [active, this.current, ...visible].find((document) => document && this.isDraft(document));
+    if (next !== this.current) {
+      this.current = next;
+      this.changed.fire();
+      // The panel stays from then on, so that it does not come and go between files.
+      void vscode.commands.executeCommand("setContext", "hypref.hasHadDraft", true);
+    }
+    void vscode.commands.executeCommand("setContext", "hypref.hasDraft", Boolean(next));
+    void vscode.commands.executeCommand("setContext", "hypref.inDraft", Boolean(next && next === active));
+  }
+
+  private isDraft(document: vscode.TextDocument): boolean {
+    const hasTab = vscode.window.tabGroups.all
+      .flatMap((group) => group.tabs)
+      .some(
+        ({ input }) => input instanceof vscode.TabInputText && String(input.uri) === String(document.uri),
+      );
+    return (
+      hasTab && document.languageId === LANGUAGE && this.tracker.pairing(document)?.role === "hypothesis"
+    );
+  }
+}

@@ -1,0 +1,104 @@
+/** The hover of the cursor's line, in a panel: always in view, and right-to-left text reads correctly. */
+
+import * as vscode from "vscode";
+
+import { cardRequest } from "../protocol";
+import type { Drafts } from "./drafts";
+
+const VIEW = "hypref.line";
+const SEVERITIES = ["error", "warning", "information", "hint"];
+
+export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable {
+  private readonly toggled = new vscode.EventEmitter<void>();
+  readonly onDidToggle = this.toggled.event;
+
+  private view?: vscode.WebviewView;
+  private introduced = false;
+  private updating = false;
+  private outdated = false;
+  private readonly listeners: { dispose(): unknown }[];
+
+  constructor(
+    private readonly drafts: Drafts,
+    private readonly root: vscode.Uri,
+  ) {
+    const update = (): void => void this.update();
+    this.listeners = [
+      this.toggled,
+      vscode.window.registerWebviewViewProvider(VIEW, this),
+      vscode.commands.registerCommand("hypref.introduceLine", () => this.introduce()),
+      vscode.window.onDidChangeTextEditorSelection(update),
+      vscode.languages.onDidChangeDiagnostics(update),
+      drafts.onDidChange(update),
+      drafts.connection.onReviewChanged(update),
+    ];
+  }
+
+  get visible(): boolean {
+    return this.view?.visible ?? false;
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const { webview } = (this.view = view);
+    const file = (name: string): string => String(webview.asWebviewUri(vscode.Uri.joinPath(this.root, name)));
+    webview.options = { enableScripts: true, localResourceRoots: [this.root] };
+    webview.onDidReceiveMessage(() => this.update()); // the page says when it has loaded
+    view.onDidChangeVisibility(() => this.toggled.fire());
+    view.onDidDispose(() => {
+      this.view = undefined;
+      this.toggled.fire();
+    });
+    this.toggled.fire();
+    const policy = `default-src 'none'; img-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
+    webview.html = `<!doctype html>
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <link rel="stylesheet" href="${file("media/line.css")}">
+      <main></main>
+      <script src="${file("dist/line.js")}"></script>`;
+  }
+
+  /** When a review begins. After that, whether it is open is the user's choice. */
+  async introduce(): Promise<void> {
+    if (!this.introduced) {
+      this.introduced = true;
+      await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
+    }
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.listeners).dispose();
+  }
+
+  /** One request at a time, however fast the cursor moves. */
+  private async update(): Promise<void> {
+    this.outdated = true;
+    if (this.updating) {
+      return;
+    }
+    this.updating = true;
+    try {
+      while (this.outdated && this.view?.visible) {
+        this.outdated = false;
+        await this.view.webview.postMessage(await this.content());
+      }
+    } finally {
+      this.updating = false;
+    }
+  }
+
+  private async content(): Promise<object> {
+    const [editor, client] = [this.drafts.editor, this.drafts.connection.running];
+    if (!editor || !client) {
+      return { card: null, findings: [] };
+    }
+    const cursor = editor.selection.start;
+    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, cursor);
+    const card = await client.sendRequest(cardRequest, params).catch(() => null);
+    const findings = vscode.languages
+      .getDiagnostics(editor.document.uri)
+      .filter(({ source, range }) => source === "hypref" && range.start.line === cursor.line)
+      .filter(({ code, severity }) => code !== "annotation" && severity !== vscode.DiagnosticSeverity.Hint)
+      .map(({ message, severity }) => ({ message, severity: SEVERITIES[severity] }));
+    return { line: cursor.line + 1, card, findings };
+  }
+}

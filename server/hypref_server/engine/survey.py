@@ -1,0 +1,50 @@
+"""A whole file at a glance: which lines cost most, which have findings, which differ from the baseline."""
+
+from collections import defaultdict
+from collections.abc import Generator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref_server.engine.baseline import baseline_row
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.findings.model import Finding
+
+_SEGMENTS_AT_ONCE = 1000
+
+
+class Survey(NamedTuple):
+    """The rankings are segment indexes, the most telling first and equals in the order of the file."""
+
+    costliest: Sequence[int]
+    findings: Mapping[str, Sequence[tuple[int | None, Finding]]]  # by code, without plain scores
+    lost: Sequence[int]
+    won: Sequence[int]
+
+
+def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Generator[None, None, Survey]:
+    """Pauses every few milliseconds. It must not be resumed after either evaluation has changed."""
+    edits, surplus = np.zeros((2, len(evaluation.rows)), dtype=np.int64)
+    findings: dict[str, list[tuple[int | None, Finding]]] = defaultdict(list)
+    for place, finding in evaluation.file_findings(drafting=True):
+        findings[finding.code].append((place, finding))
+    for index, row in enumerate(evaluation.rows):
+        if index % _SEGMENTS_AT_ONCE == _SEGMENTS_AT_ONCE - 1:
+            yield
+        if row is None:
+            continue
+        edits[index] = row.edits
+        if before := baseline and baseline_row(evaluation, baseline, index):
+            surplus[index] = row.edits - before.edits
+        for finding in evaluation.findings(index):
+            if (finding.code, finding.severity) != ("score", "hint"):
+                findings[finding.code].append((index, finding))
+    yield
+    return Survey(_ranked(edits), dict(findings), _ranked(surplus), _ranked(-surplus))
+
+
+def _ranked(values: NDArray[np.int64]) -> list[int]:
+    positive = np.flatnonzero(values > 0)
+    ranked: list[int] = positive[np.argsort(-values[positive], kind="stable")].tolist()
+    return ranked

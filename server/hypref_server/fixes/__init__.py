@@ -1,0 +1,1 @@
+"""Edits that bring one span of a segment closer to its reference."""

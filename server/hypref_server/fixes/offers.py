@@ -1,0 +1,46 @@
+"""The fixes for a place in a segment, each titled with what it does to the line's scores."""
+
+from collections.abc import Iterator, Sequence
+
+from hypref import Score, WordOrder
+from hypref.metrics import AnyMetric
+from hypref.metrics.pet import Pet
+from hypref.scorer import Scorer
+from hypref.segment import Segment
+from hypref_server.engine.counterparts import word_alignment, word_metric
+from hypref_server.fixes.model import Fix
+from hypref_server.fixes.moving import move_fixes
+from hypref_server.fixes.wording import wording_fixes
+
+# Editors ask at every move of the cursor, so a line of more characters than this is judged by WER alone.
+_LONG_LINE = 4000
+
+
+def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
+    metrics = [word_metric(scorer)] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
+    fixes = {fix.text: fix for fix in _fixes(scorer, metrics, segment, start, end)}
+    fixes.pop(segment.hypothesis, None)
+    before = _scores(metrics, segment) if fixes else []
+    offers = []
+    for fix in fixes.values():
+        after = _scores(metrics, Segment(fix.text, segment.references))
+        changes = [
+            (metric.label, metric.line_change(*scores))
+            for metric, *scores in zip(metrics, before, after, strict=True)
+        ]
+        effect = ", ".join(f"{label} {change}" for label, change in changes if change)
+        offers.append(fix._replace(title=f"{fix.title} ({effect or 'no change in score'})"))
+    return offers
+
+
+def _fixes(
+    scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
+) -> Iterator[Fix]:
+    if order_metric := next((metric for metric in metrics if isinstance(metric, Pet)), None):
+        order: WordOrder = order_metric.explain(segment)
+        yield from move_fixes(segment, order, start, end)
+    yield from wording_fixes(segment, word_alignment(scorer, segment), start, end)
+
+
+def _scores(metrics: Sequence[AnyMetric], segment: Segment) -> list[Score]:
+    return [metric.line_score(metric.statistics([segment])[0].tolist(), segment) for metric in metrics]

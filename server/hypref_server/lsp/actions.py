@@ -1,0 +1,125 @@
+"""Code actions: quick fixes, dismissing a finding, and annotating."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lsprotocol import types
+
+from hypref.text.excerpts import quote
+from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR, SEVERITIES
+from hypref_server.annotations.review import Placed
+from hypref_server.engine.rows import segment_of
+from hypref_server.findings.checks import TITLES
+from hypref_server.fixes.offers import offer_fixes
+from hypref_server.lsp.annotating import dismissible, only_severity
+from hypref_server.lsp.server import HyprefServer, Spot
+from hypref_server.presentation.annotation_text import verdict
+from hypref_server.presentation.blind import shows_reference
+from hypref_server.presentation.report import Json
+from hypref_server.presentation.safe_text import printable
+
+KINDS = ["quickfix"]
+
+
+def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
+    uri, only = params.text_document.uri, params.context.only
+    spot, last = ls.spot(uri, params.range.start), ls.spot(uri, params.range.end)
+    if spot is None or (only and not any(kind in ("", *KINDS) for kind in only)):
+        return None
+    # The fixes are for the first line of a selection: never for a whole file at once.
+    length = len(spot.evaluation.sides.hypothesis.segments.texts[spot.segment])
+    end = last.offset if last and last.segment == spot.segment else length
+    actions = [*_fixes(ls, spot, end), *_dismissals(ls, spot, end, params), *_amendments(ls, spot, params)]
+    # Otherwise every line would have a light bulb.
+    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+        actions += _new_annotations(ls, uri, params.range)
+    return [action | {"title": printable(action["title"]), "kind": "quickfix"} for action in actions]
+
+
+def _fixes(ls: HyprefServer, spot: Spot, end: int) -> Iterator[Json]:
+    evaluation, index, start = spot
+    texts = evaluation.matching.texts(index)
+    if texts is None or ls.editor.blind:
+        return
+    for fix in offer_fixes(evaluation.scorer, segment_of(texts), start, max(start, end)):
+        first, last, text = fix.edit(texts.hypothesis)
+        location = ls.editor.location(evaluation.sides.hypothesis, index, first, last)
+        yield {
+            "title": fix.title,
+            "edit": {"changes": {location["uri"]: [{"range": location["range"], "newText": text}]}},
+        }
+
+
+def _dismissals(ls: HyprefServer, spot: Spot, end: int, params: types.CodeActionParams) -> Iterator[Json]:
+    here = {"uri": params.text_document.uri, "position": _position(params.range.start)}
+    findings = {
+        finding.key: finding
+        for finding in dismissible(spot.evaluation, spot.segment)
+        if finding.start <= end
+        and spot.offset <= finding.end
+        and not (ls.editor.blind and shows_reference(finding))
+    }
+    for code, subject in findings:
+        title = f"Dismiss for good: {TITLES.get(code, code)}{f' ({quote(subject, 24)})' if subject else ''}"
+        yield _command(title, "hypref.dismiss", here | {"code": code, "subject": subject})
+
+
+def _amendments(ls: HyprefServer, spot: Spot, params: types.CodeActionParams) -> Iterator[Json]:
+    side = spot.evaluation.sides.hypothesis
+    review = ls.live.sessions[side.path].review
+    start, end = (
+        ls.editor.positions.place(side.document, at) for at in (params.range.start, params.range.end)
+    )
+    automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    for each in review.on_segment(spot.segment) if review else ():
+        touched = each.start and each.end and each.start <= end and start <= each.end
+        # One without text is hard to hit, so it is offered anywhere on its line.
+        if (each.start == each.end and not automatic) or (touched and each.start != each.end):
+            yield from _amendments_of(each, params.text_document.uri, ls.editor.asks_user)
+
+
+def _amendments_of(each: Placed, uri: str, asks_user: bool) -> Iterator[Json]:
+    which = {"uri": uri, "id": each.id}
+    name = f"{verdict(each)}{f': {quote(each.text, 24)}' if each.text.strip() else ''}"
+    if asks_user:
+        if each.category != NO_ERROR:
+            yield _command(f"Edit annotation ({name})…", "hypref.editAnnotation", which)
+        yield _command(f"Delete annotation ({name})", "hypref.removeAnnotation", which)
+        return
+    for severity in SEVERITIES if each.category != NO_ERROR else ():
+        if severity != each.severity:
+            yield _command(
+                f"Make annotation {severity} ({name})",
+                "hypref.amendAnnotation",
+                which | {"severity": severity},
+            )
+    yield _command(f"Delete annotation ({name})", "hypref.deleteAnnotation", which)
+
+
+def _new_annotations(ls: HyprefServer, uri: str, area: types.Range) -> Iterator[Json]:
+    where = {"uri": uri, "range": {"start": _position(area.start), "end": _position(area.end)}}
+    if ls.editor.asks_user:
+        yield {"title": "Annotate…", "command": {"title": "Annotate…", "command": "hypref.annotateSelection"}}
+    yield _command(
+        "Reviewed, nothing wrong", "hypref.annotate", where | {"category": NO_ERROR, "severity": "neutral"}
+    )
+    if ls.editor.asks_user:
+        return
+    # Editors have no common way to ask a question, so each answer is an action.
+    for category in CATEGORIES:
+        for severity in [only] if (only := only_severity(category)) else ["minor", "major"]:
+            details = where | {"category": category, "severity": severity}
+            yield _command(f"Annotate: {category}, {severity}", "hypref.annotate", details)
+    title = "Show the reference" if ls.editor.blind else "Hide the reference"
+    yield _command(title, "hypref.setBlind", {"blind": not ls.editor.blind})
+
+
+def _position(position: types.Position) -> Json:
+    return {"line": position.line, "character": position.character}
+
+
+def _command(title: str, command: str, argument: dict[str, Any]) -> Json:
+    return {
+        "title": title,
+        "command": {"title": printable(title), "command": command, "arguments": [argument]},
+    }

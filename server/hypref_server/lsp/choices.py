@@ -1,0 +1,90 @@
+"""The commands that choose what a file is compared with, and keeping those choices through renames."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from hypref_server.annotations.sidecar import move_sidecar
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Disk
+from hypref_server.live.session import Session
+from hypref_server.live.snapshots import keep_snapshot
+from hypref_server.lsp.editor import path_of
+from hypref_server.lsp.parameters import field, optional_string, path_in
+from hypref_server.lsp.server import HyprefServer
+from hypref_server.pairing.by_name import source_by_name
+from hypref_server.presentation.report import Json
+from hypref_server.settings.writing import (
+    follow_rename,
+    forget_baseline,
+    record_baseline,
+    record_pair,
+    settings_file_for,
+)
+
+
+def set_references(ls: HyprefServer, params: Any) -> Json:
+    """Pairs a file with the given references from now on, by a `[[pair]]` in its settings file."""
+    path = path_in(params)
+    uris = field(params, "references")
+    references = [path_in({"uri": uri}) for uri in uris] if isinstance(uris, list) else []
+    if path is None or not references or not all(references) or path in references:
+        raise JsonRpcInvalidParams("Choose one or more files other than the hypothesis itself.")
+    own = [pair for pair in ls.live.pairs_of(path) if pair.hypothesis == path]
+    source = own[0].source if own else source_by_name(path, Disk())
+    settings = settings_file_for(path)
+    record_pair(settings, path, list(filter(None, references)), None if source in references else source)
+    ls.live.recheck(ls.live.documents.open)
+    return {"settings": settings.as_uri()}
+
+
+def set_baseline(ls: HyprefServer, params: Any) -> Json:
+    session = ls.session(path_in(params))
+    if session is None:
+        raise InputError("Open a hypothesis that has a reference first.")
+    path = session.pair.hypothesis
+    settings = settings_file_for(path)
+    baseline = _chosen_baseline(ls, session, params)
+    if baseline:
+        record_baseline(settings, path, baseline)
+    else:
+        forget_baseline(settings, path)
+    ls.live.recheck(ls.live.documents.open)
+    if baseline is None and session.pair.baseline:
+        raise InputError(f"A pattern in {settings} gives this file its baseline; remove it there.")
+    return {"settings": settings.as_uri(), "baseline": baseline.as_uri() if baseline else None}
+
+
+def _chosen_baseline(ls: HyprefServer, session: Session, params: Any) -> Path | None:
+    path = session.pair.hypothesis
+    moments = {"now": ls.live.documents.open[path].lines, "opened": session.opening_lines}
+    if (moment := optional_string(params, "snapshot")) is not None:
+        if moment not in moments:
+            raise JsonRpcInvalidParams("Invalid parameters: `snapshot` must be `now` or `opened`")
+        return keep_snapshot(path, moments[moment])
+    uri = optional_string(params, "baseline")
+    if uri is not None and path_of(uri) in (None, path):
+        raise InputError("Choose a file other than the hypothesis itself.")
+    return None if uri is None else path_of(uri)
+
+
+def set_blind(ls: HyprefServer, params: Any) -> None:
+    ls.editor.blind = field(params, "blind") is True
+
+
+def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
+    for rename in params.files:
+        old, new = path_of(rename.old_uri), path_of(rename.new_uri)
+        if old is None or new is None:
+            continue
+        try:
+            move_sidecar(old, new)
+        except InputError as error:
+            ls.show_error(f"The annotations of {old.name} stay under its old name. {error}")
+        with suppress(InputError):  # invalid settings have been reported already
+            follow_rename(settings_file_for(old), old, new)
+    ls.live.recheck(ls.live.documents.open)
+    ls.worker.wake()

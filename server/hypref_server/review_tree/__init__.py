@@ -1,0 +1,1 @@
+"""The rows of the review view, for an editor to draw as a tree."""

@@ -1,0 +1,40 @@
+"""The findings of a whole file, by kind."""
+
+from collections.abc import Sequence
+
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.survey import Survey
+from hypref_server.findings.checks import TITLES
+from hypref_server.findings.model import SEVERITIES, Finding
+from hypref_server.presentation.blind import shows_reference
+from hypref_server.presentation.report import finding_places
+from hypref_server.review_tree.rows import Listing, TreeRow, listing
+
+
+def finding_kinds(survey: Survey, blind: bool) -> list[str]:
+    """The worst first."""
+    codes = [code for code, found in survey.findings.items() if not (blind and shows_reference(found[0][1]))]
+    return sorted(codes, key=lambda code: (_worst(survey, code), code))
+
+
+def finding_rows(
+    evaluation: Evaluation, survey: Survey, path: Sequence[str], blind: bool, limit: int
+) -> Listing:
+    def kind_row(code: str) -> TreeRow:
+        count, severity = len(survey.findings[code]), SEVERITIES[_worst(survey, code)]
+        return TreeRow(code, TITLES.get(code, code), f"{count:,}", severity, f"Code: {code}", "collapsed")
+
+    def finding_row(found: tuple[int | None, Finding]) -> TreeRow:
+        index, finding = found
+        span = finding_places(evaluation.sides.hypothesis.segments, index, finding)
+        key = f"{index} {finding.start} {finding.subject} {finding.message}"
+        return TreeRow(key, f"{span[0].line + 1}", finding.message, tooltip=finding.message, span=span)
+
+    kinds = finding_kinds(survey, blind)
+    if not path:
+        return listing(kinds, kind_row, limit)
+    return listing(survey.findings[path[0]] if path[0] in kinds else (), finding_row, limit)
+
+
+def _worst(survey: Survey, code: str) -> int:
+    return min(map(SEVERITIES.index, {finding.severity for _, finding in survey.findings[code]}))
