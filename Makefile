@@ -22,6 +22,7 @@ lint: .venv/.lint $(NODE_MODULES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	cd client-vscode && npm run lint
+	cd client-vscode && npx prettier --print-width 110 --check "../server/**/*.{js,css}"
 
 vsix: .venv/.core $(NODE_MODULES)
 	rm -rf client-vscode/bundled

@@ -133,6 +133,36 @@ class Client:
             "textDocument/inlayHint", self.document(name) | {"range": area(first, 0, last, 0)}
         )
 
+    def actions(self, name, where, automatic=False):
+        context = {"diagnostics": [], "triggerKind": 2 if automatic else 1}
+        return self.request(
+            "textDocument/codeAction", self.document(name) | {"range": where, "context": context}
+        )
+
+    def act(self, name, where, title):
+        """Runs the command of the first code action whose title starts so."""
+        action = next(action for action in self.actions(name, where) if action["title"].startswith(title))
+        return self.execute(action["command"]["command"], **action["command"]["arguments"][0])
+
+    def execute(self, command, **argument):
+        return self.request("workspace/executeCommand", {"command": command, "arguments": [argument]})
+
+    def refusal(self, command, **argument):
+        params = {"command": command, "arguments": [argument]}
+        return self.response("workspace/executeCommand", params)["error"]["message"]
+
+    def annotate(self, name, where, category="Accuracy/Mistranslation", severity="major", **more):
+        details = {"range": where, "category": category, "severity": severity}
+        return self.execute("hypref.annotate", uri=self.uri(name), **details, **more)
+
+    def annotations(self, name):
+        return self.request("hypref/annotations", {"uri": self.uri(name)})
+
+    def tree(self, name, *node, **more):
+        """The rows of a node of the review view, once the scores have settled."""
+        self.scores(name)
+        return self.request("hypref/review", {"uri": self.uri(name), "node": node} | more)["rows"]
+
     def sent(self, method, name):
         found = [message["params"] for message in self.notifications if message["method"] == method]
         return [params for params in found if params["uri"] == self.uri(name)]

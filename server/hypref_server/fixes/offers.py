@@ -18,7 +18,9 @@ _LONG_LINE = 4000
 
 def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
     metrics = [word_metric(scorer)] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
-    fixes = {fix.text: fix for fix in _fixes(scorer, metrics, segment, start, end)}
+    fixes: dict[str, Fix] = {}
+    for fix in _fixes(scorer, metrics, segment, start, end):
+        fixes.setdefault(fix.text, fix)
     fixes.pop(segment.hypothesis, None)
     before = _scores(metrics, segment) if fixes else []
     offers = []

@@ -151,13 +151,12 @@ class Workspace:
             session.evaluation, session.review = evaluation, Review(evaluation)
         session.problem = None
         session.line_count_remark = carriage_return_remark(evaluation, self.documents.open)
-        earlier, session.baseline, session.baseline_problem = session.baseline, None, ""
         try:
-            if pair.baseline:
-                sides = open_sides(replace(pair, hypothesis=pair.baseline), load)
-                session.baseline = _evaluation(earlier, sides, settings)
+            sides = open_sides(replace(pair, hypothesis=pair.baseline), load) if pair.baseline else None
+            session.baseline = _evaluation(session.baseline, sides, settings) if sides else None
+            session.baseline_problem = ""
         except InputError as unreadable:
-            session.baseline_problem = f"{unreadable} The baseline is left out."
+            session.baseline, session.baseline_problem = None, f"{unreadable} The baseline is left out."
 
 
 def _evaluation(earlier: Evaluation | None, sides: Sides, settings: Settings) -> Evaluation:

@@ -39,9 +39,8 @@ def cause_rows(
     limit: int,
 ) -> Listing:
     if not path:
-        filled = [group for group in groups if group.causes]
         return listing(
-            filled, lambda group: _group_row(group, is_first=group is filled[0]), limit, "No difference"
+            groups, lambda group: _group_row(group, is_first=group is groups[0]), limit, "No difference"
         )
     causes = next((group.causes for group in groups if group.key == path[0]), ())
     if len(path) == 1:

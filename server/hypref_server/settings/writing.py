@@ -44,6 +44,8 @@ def forget_baseline(path: Path, hypothesis: Path) -> None:
                 pair.pop("baseline", None)
                 if list(pair) == ["hypothesis"]:
                     del pairs[number]
+        if not pairs:
+            keys.pop("pair", None)
 
 
 def follow_rename(path: Path, old: Path, new: Path) -> None:

@@ -1,0 +1,183 @@
+"""The review tree, stepping, baselines and the blind review, over the protocol."""
+
+import json
+
+import pytest
+
+from tests.support.corpora import write_files
+from tests.support.lsp import area, position
+from tests.support.sentences import sentences, text
+from tests.support.terminal import run
+
+REFERENCE = ["we sail at dawn", "the tide is low now", "bring a warm coat", "the island has one shop"]
+FILES = {
+    "ref.txt": text(REFERENCE),
+    "hyp.new.txt": text(
+        ["we sail at dawn", "a flood was low now", "bring a warm hat", "the isle has a shop"]
+    ),
+    "hyp.old.txt": text(
+        ["we row at dawn", "the tide is low now", "bring a warm hat", "the island has a shop"]
+    ),
+}
+NEW = "hyp.new.txt"
+
+
+@pytest.fixture
+def client(serve):
+    client = serve(FILES, options={"display": True})
+    client.open(NEW)
+    return client
+
+
+def labels(rows):
+    return [row["label"] for row in rows]
+
+
+def choose_baseline(client, **choice):
+    return client.execute("hypref.setBaseline", uri=client.uri(NEW), **choice)
+
+
+def test_the_costliest_lines_follow_typing(client):
+    assert labels(client.tree(NEW)) == ["Scores", "Costliest lines", "Findings", "Baseline", "Annotations"]
+    rows = client.tree(NEW, "costliest")
+    assert labels(rows) == ["2: 3 edits", "4: 2 edits", "3: 1 edit"]
+    assert rows[0]["range"] == area(1, 0, 1, 0)
+
+    announced = len(client.sent("hypref/reviewChanged", NEW))
+    client.type(NEW, 1, 0, "the tide is", end=11)
+    assert labels(client.tree(NEW, "costliest")) == ["4: 2 edits", "3: 1 edit"]
+    assert len(client.sent("hypref/reviewChanged", NEW)) > announced
+    assert "since the file was opened" in client.tree(NEW, "scores")[0]["description"]
+
+
+def test_the_tree_covers_findings_that_are_too_many_to_publish(serve):
+    lines = sentences(1500)
+    client = serve(
+        {
+            "ref.txt": text(lines),
+            "hyp.txt": text("" if n % 2 else line for n, line in enumerate(lines[:-1])) + "end\n",
+        }
+    )
+    client.open("hyp.txt")
+    assert ("Empty", "749") in [
+        (row["label"], row["description"]) for row in client.tree("hyp.txt", "findings")
+    ]
+    answer = client.request(
+        "hypref/review", {"uri": client.uri("hyp.txt"), "node": ["findings", "empty"], "limit": 700}
+    )
+    assert (answer["rows"][-1]["range"]["start"]["line"], answer["more"]) == (1399, 49)
+    assert client.tree("hyp.txt", "no", "such", "node") == []
+
+
+def step(client, by, line=0, **more):
+    found = client.request(
+        "hypref/next", client.document(NEW) | {"position": position(line, 0), "by": by} | more
+    )
+    return found and (found["range"]["start"]["line"], found.get("after"))
+
+
+def test_stepping_by_cost_goes_on_from_where_a_corrected_line_stood(client):
+    line, after = step(client, "cost")
+    assert line == 1
+    client.type(NEW, 1, 0, "the tide is", end=11)
+    line, after = step(client, "cost", after=after)
+    assert line == 3
+    client.annotate(NEW, area(2, 0, 2, 0), "No-error", "neutral")
+    assert step(client, "cost", after=after) is None
+    assert step(client, "cost", after=[0, 0], backwards=True)[0] == 2
+
+
+def test_stepping_skips_reviewed_lines_and_wraps_round(client):
+    client.annotate(NEW, area(1, 0, 1, 1))
+    assert [step(client, "unreviewed", line)[0] for line in (0, 2, 3, 4)] == [2, 3, 0, 0]
+    assert [step(client, "unreviewed", line, backwards=True)[0] for line in (2, 0)] == [0, 3]
+    for line in (0, 2, 3):
+        client.annotate(NEW, area(line, 0, line, 0), "No-error", "neutral")
+    assert step(client, "unreviewed") is None
+
+
+def test_a_baseline_shows_in_hints_hovers_the_tree_and_the_terminal(client):
+    choose_baseline(client, baseline=client.uri("hyp.old.txt"))
+    hints = [hint["label"] for hint in client.hints(NEW)]
+    assert hints[0].startswith("▲ WER 0% (−25) BLEU 100.0 (+")
+    assert hints[1].startswith("▼ WER 60% (+60) BLEU")
+    assert "(" not in hints[2]
+    assert "we row at dawn" in client.hover(NEW, 0)
+    assert "we row at dawn" in run(client.folder, "explain", NEW, "--line", 1).stdout
+
+    assert labels(client.tree(NEW, "baseline", "lost")) == ["2: 3 more edits", "4: 1 more edit"]
+    assert labels(client.tree(NEW, "baseline", "won")) == ["1: 1 fewer edit"]
+    assert client.tree(NEW, "scores")[0]["description"] == "+16.7 against the baseline"
+    group = client.tree(NEW, "baseline", "why")[0]["key"]
+    cause = next(row for row in client.tree(NEW, "baseline", "why", group) if row["children"] != "none")
+    assert client.tree(NEW, "baseline", "why", group, cause["key"])[0]["range"]
+
+    choose_baseline(client, baseline=None)
+    assert "(" not in client.hints(NEW)[0]["label"]
+    assert "pair" not in (client.folder / "hypref.toml").read_text()
+
+
+def test_lines_are_compared_across_a_stray_enter_and_a_baseline_that_changes(client):
+    choose_baseline(client, baseline=client.uri("hyp.old.txt"))
+    client.type(NEW, 0, 0, "\n")
+    assert labels(client.tree(NEW, "baseline", "lost")) == ["3: 3 more edits", "5: 1 more edit"]
+    write_files(client.folder, {"hyp.old.txt": FILES[NEW]})
+    client.notify("workspace/didChangeWatchedFiles", {"changes": []})
+    assert client.tree(NEW, "baseline")[0]["description"] == "0 lines"
+
+    (client.folder / "hyp.old.txt").unlink()
+    client.notify("workspace/didChangeWatchedFiles", {"changes": []})
+    assert "baseline is left out" in client.diagnostics(NEW, "unreadable")[0]["message"]
+    assert client.scores(NEW)["corpus"]["wer"]["errors"] == 6
+
+
+def test_the_draft_as_it_was_opened_can_be_the_baseline_and_is_never_overwritten(client):
+    client.type(NEW, 2, 13, "coat", end=16)
+    first = choose_baseline(client, snapshot="opened")["baseline"]
+    assert labels(client.tree(NEW, "baseline", "won")) == ["3: 1 fewer edit"]
+    assert choose_baseline(client, snapshot="now")["baseline"] != first
+    assert client.tree(NEW, "baseline")[1]["description"] == "0 lines"
+    assert (client.folder / f"{NEW}.baseline").read_text() == FILES[NEW]
+
+
+def test_choosing_a_baseline_leaves_a_pattern_in_charge_of_the_references(serve):
+    rule = '[[pair]]\nhypothesis = "{name}.mt"\nreferences = ["human"]\n'
+    client = serve({"a.mt": "we row\n", "b.mt": "we go\n", "human": "we row\n", "hypref.toml": rule})
+    client.open("b.mt")
+    client.execute("hypref.setBaseline", uri=client.uri("b.mt"), baseline=client.uri("a.mt"))
+    assert client.hints("b.mt")[0]["label"].startswith("▼ WER 50% (+50)")
+
+
+def test_a_blind_review_shows_nothing_of_the_reference(serve):
+    files = {
+        "src.txt": "Im Morgengrauen nehmen wir alle das Boot\n",
+        "hyp.txt": "at dawn we all take the boat\n",
+        "ref.txt": "we all take the SECRET at dawn\n",
+    }
+    client = serve(files)
+    client.open("hyp.txt")
+
+    def all_that_is_shown():
+        at = [
+            client.at(method, "hyp.txt", 0, 26)
+            for method in (
+                "textDocument/hover",
+                "textDocument/definition",
+                "hypref/difference",
+                "hypref/card",
+            )
+        ]
+        rest = (
+            client.hints("hyp.txt"),
+            client.diagnostics("hyp.txt"),
+            client.actions("hyp.txt", area(0, 26, 0, 26)),
+        )
+        return json.dumps([at, rest, client.tree("hyp.txt", "findings")])
+
+    telling = ["SECRET", "ref.txt", "BLEU", "reordering"]
+    assert all(word in all_that_is_shown() for word in telling)
+    client.act("hyp.txt", area(0, 0, 0, 0), "Hide the reference")
+    assert not any(word in all_that_is_shown() for word in telling)
+    assert "Morgengrauen" in client.hover("hyp.txt", 0)
+    client.act("hyp.txt", area(0, 0, 0, 0), "Show the reference")
+    assert all(word in all_that_is_shown() for word in telling)
