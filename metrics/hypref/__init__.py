@@ -11,7 +11,7 @@ Only the names in `__all__` are public; the modules below this one are not.
 from hypref.api import explain, score
 from hypref.metrics.base import Score
 from hypref.metrics.bleu import BleuScore, TokenMatch
-from hypref.metrics.pet import LineOrderScore, OrderScore, WordOrder
+from hypref.metrics.pet import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
 from hypref.metrics.wer import Alignment, WerScore
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
@@ -25,6 +25,7 @@ from hypref.words.order import Move
 __all__ = [
     "Alignment",
     "BleuScore",
+    "CorpusOrderScore",
     "Edit",
     "Explanation",
     "LineOrderScore",

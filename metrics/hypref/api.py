@@ -1,12 +1,12 @@
 """Scoring strings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.results import Explanation, LineScores, Scores
-from hypref.scorer import Scorer, choose_setup
+from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.totals import Totals
@@ -18,7 +18,7 @@ _BATCH = 256
 def score(
     hypotheses: Iterable[str],
     references: Iterable[str | Sequence[str]],
-    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    metrics: str | Sequence[str] | None = DEFAULT_METRICS,
     **options: Any,
 ) -> Scores:
     """Score a corpus. `references[i]` is the reference, or the list of references, of `hypotheses[i]`.
@@ -42,7 +42,7 @@ def score(
 def explain(
     hypothesis: str,
     references: str | Sequence[str],
-    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    metrics: str | Sequence[str] | None = DEFAULT_METRICS,
     **options: Any,
 ) -> Explanation:
     """Score one segment and keep the reasons: the edits, the matching n-grams, the permutation tree."""
@@ -56,6 +56,12 @@ _Texts = list[tuple[str, tuple[str, ...]]]
 def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]]) -> _Texts:
     if isinstance(hypotheses, str) or isinstance(references, str):
         raise TypeError("score() takes lists with one item for each segment; for one segment use explain()")
+    for name, segments in (("hypotheses", hypotheses), ("references", references)):
+        _refuse_keyed(name, segments)
+        if isinstance(segments, set | frozenset) or not isinstance(segments, Iterable):
+            raise TypeError(
+                f"{name} must be a list, in the order of the segments, not a {type(segments).__name__}"
+            )
     hypotheses, references = list(hypotheses), list(references)
     if len(hypotheses) != len(references):
         raise ValueError(
@@ -64,7 +70,8 @@ def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]
         )
     texts: _Texts = []
     for index, (hypothesis, given) in enumerate(zip(hypotheses, references, strict=True)):
-        own = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+        _refuse_keyed(f"references[{index}]", given)
+        own = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else (given,)
         if not own:
             raise ValueError(f"references[{index}] is an empty list; each segment needs a reference")
         for text in (hypothesis, *own):
@@ -74,9 +81,17 @@ def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]
     return texts
 
 
-def _scorer(texts: _Texts, metrics: str | Sequence[str], options: dict[str, Any]) -> Scorer:
-    names = metrics if isinstance(metrics, str) else list(metrics)
+def _refuse_keyed(name: str, value: object) -> None:
+    """Going through a dictionary or a data frame yields its keys, which would pass for texts."""
+    if isinstance(value, Mapping) or hasattr(value, "columns"):
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, whose keys would be scored; pass a list of its texts"
+        )
+
+
+def _scorer(texts: _Texts, metrics: str | Sequence[str] | None, options: dict[str, Any]) -> Scorer:
+    names = DEFAULT_METRICS if metrics is None else metrics
     parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": names})))
     counts = {len(references) for _, references in texts}
     count = "var" if len(counts) > 1 else str(max(counts, default=1))
-    return Scorer(parsed, choose_setup(parsed, [references[0] for _, references in texts], count))
+    return Scorer(parsed, choose_setup(parsed, leading_references(own for _, own in texts), count))

@@ -11,7 +11,7 @@ from hypref.text.rules import TokenRules
 from hypref.validation import OptionError, Parser, boolean, names_from, table
 
 OPTION_PARSERS: dict[str, Parser[Any]] = {
-    "metrics": names_from(METRICS),
+    "metrics": names_from(METRICS, "metric"),
     "tokenize": parse_tokenize,
     "lowercase": boolean,
     "normalize": names_from(NORMALIZERS),

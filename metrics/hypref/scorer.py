@@ -1,6 +1,7 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +11,12 @@ from hypref.results import Explanation
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import choose_tokenizer
+from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+
+
+def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
+    """What `choose_setup` looks at: of each segment's references, the first that is not blank."""
+    return [next(filter(str.strip, references), "") for references in islice(segments, SAMPLE_SEGMENTS)]
 
 
 def choose_setup(options: Options, first_reference: Sequence[str], references: str) -> Setup:
@@ -36,10 +42,16 @@ class Scorer:
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.empty((len(segments), self.width))
         if segments:
-            rows[:, 0] = [len(segment.present) < len(segment.references) for segment in segments]
+            rows[:, 0] = [self._lacks_a_reference(segment) for segment in segments]
             for name, metric in self.metrics.items():
                 rows[:, self._columns[name]] = metric.statistics(segments)
         return rows
+
+    def _lacks_a_reference(self, segment: Segment) -> bool:
+        count = len(segment.references)
+        return count > 1 and any(
+            len(segment.counted(metric.rules)) < count for metric in self.metrics.values()
+        )
 
     def corpus_scores(self, totals: Sequence[float]) -> dict[str, Score]:
         return {

@@ -28,13 +28,18 @@ class Segment:
         return result
 
     def tokens(self, rules: TokenRules) -> tuple[list[str], list[list[str]]]:
-        """The tokens of the hypothesis and of each reference that is present."""
-        return self.derive(_tokenize, rules)
+        """The tokens of the hypothesis and of each reference in `counted`."""
+        return self.derive(_tokenize, rules)[:2]
+
+    def counted(self, rules: TokenRules) -> list[int]:
+        """`present`, without the references of which these rules leave nothing."""
+        return self.derive(_tokenize, rules)[2]
 
     def placed_tokens(self, rules: TokenRules, reference: int) -> tuple[tuple[Token, ...], tuple[Token, ...]]:
         return rules.placed_tokens(self.hypothesis), rules.placed_tokens(self.references[reference])
 
 
-def _tokenize(segment: Segment, rules: TokenRules) -> tuple[list[str], list[list[str]]]:
-    references = [rules.tokens(segment.references[index]) for index in segment.present]
-    return rules.tokens(segment.hypothesis), references
+def _tokenize(segment: Segment, rules: TokenRules) -> tuple[list[str], list[list[str]], list[int]]:
+    tokens = {index: rules.tokens(segment.references[index]) for index in segment.present}
+    counted = [index for index in tokens if tokens[index]] or segment.present[:1]
+    return rules.tokens(segment.hypothesis), [tokens[index] for index in counted], counted

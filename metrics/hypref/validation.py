@@ -1,9 +1,13 @@
 """Checks on option values, with messages that say what would be right."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
 
@@ -15,10 +19,14 @@ class OptionError(ValueError):
     """An unknown option, or a value that an option cannot take."""
 
 
-def unknown(what: str, name: object, known: Collection[str]) -> OptionError:
+def unknown(what: str, name: object, known: Collection[str], where: str = "") -> OptionError:
     close = get_close_matches(str(name).lower(), known, n=1)
     advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
-    return OptionError(f"unknown {what} {name!r}; {advice}")
+    return OptionError(f"unknown {what} {name!r}{where}; {advice}")
+
+
+def _native(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
@@ -35,16 +43,16 @@ def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
             key = str(written).replace("_", "-")
             if key not in parsers:
                 raise unknown("option", f"{prefix}{written}", [prefix + known for known in parsers])
-            parsed[key.replace("-", "_")] = parsers[key](prefix + key, item)
+            parsed[key.replace("-", "_")] = parsers[key](prefix + key, _native(item))
         return parsed
 
     return parse
 
 
-def choice(allowed: Collection[str]) -> Parser[str]:
+def choice(allowed: Collection[str], noun: str | None = None) -> Parser[str]:
     def parse(name: str, value: object) -> str:
         if not isinstance(value, str) or value not in allowed:
-            raise unknown(f"value of {name},", value, allowed)
+            raise unknown(noun, value, allowed) if noun else unknown("value", value, allowed, f" for {name}")
         return value
 
     return parse
@@ -64,9 +72,10 @@ def text(name: str, value: object) -> str:
 
 def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfinite) -> Parser[float]:
     def parse(name: str, value: object) -> float:
-        if isinstance(value, bool) or not isinstance(value, int | float) or not holds(value):
-            raise OptionError(f"{name} must be {wanted}, not {value!r}")
-        return float(value)
+        with suppress(OverflowError):
+            if isinstance(value, Real) and not isinstance(value, bool) and holds(float(value)):
+                return float(value)
+        raise OptionError(f"{name} must be {wanted}, not {value!r}")
 
     return parse
 
@@ -75,19 +84,19 @@ def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
     """One item may stand for a list of one."""
 
     def parse(name: str, value: object) -> tuple[T, ...]:
-        return tuple(
-            parse_item(name, item) for item in (value if isinstance(value, list | tuple) else [value])
-        )
+        if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+            return (parse_item(name, value),)
+        return tuple(parse_item(name, _native(item)) for item in value)
 
     return parse
 
 
-def names_from(allowed: Collection[str]) -> Parser[tuple[str, ...]]:
+def names_from(allowed: Collection[str], noun: str | None = None) -> Parser[tuple[str, ...]]:
     """A list of names, or one string of them with commas between. Repeats are dropped."""
 
     def parse(name: str, value: object) -> tuple[str, ...]:
         if isinstance(value, str):
             value = [part.strip() for part in value.split(",") if part.strip()]
-        return tuple(dict.fromkeys(list_of(choice(allowed))(name, value)))
+        return tuple(dict.fromkeys(list_of(choice(allowed, noun))(name, value)))
 
     return parse

@@ -47,7 +47,7 @@ def test_bad_arguments_are_named(arguments, error, message):
         ({"bleu.max-order": 2.5}, "whole number"),
         ({"bleu": {"weights": [1, 1], "max_order": 3}}, "2 weights"),
         ({"bleu": {"weights": [0]}}, "above 0"),
-        ({"pet": {"beta": 0}}, "pet.beta must be above 0"),
+        ({"pet": {"beta": 0}}, "pet.beta must be from"),
     ],
 )
 def test_bad_options_are_named(options, message):

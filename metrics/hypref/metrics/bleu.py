@@ -67,6 +67,8 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         self.width = 3 + 2 * self._order
         self._smooth = smooth
         self._smooth_value = _DEFAULT_SMOOTH_VALUES.get(smooth, 0.0) if smooth_value is None else smooth_value
+        if smooth == "floor" and self._smooth_value > 1:  # no match would count for more than one
+            raise OptionError(f"bleu.smooth-value must be at most 1 for floor, not {self._smooth_value:g}")
 
         value = f"[{self._smooth_value!r}]" if smooth in _DEFAULT_SMOOTH_VALUES else ""
         choices = [f"smooth:{smooth}{value}", f"order:{self._order}"]

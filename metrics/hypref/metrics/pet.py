@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
-from hypref.permutations.scores import DEFAULT_BETA, Loss, tree_losses, tree_score
+from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
 from hypref.permutations.tree import Node
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
@@ -23,6 +23,11 @@ class OrderScore(Score):
     """`score` judges the order of the linked words alone; `combined` also counts the missing words."""
 
     combined: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusOrderScore(OrderScore):
+    reordered: int  # segments in which something moved
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,16 +60,16 @@ class _Best(NamedTuple):
     order: LinkedOrder
 
 
-class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
+class Pet(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
     name: ClassVar[Literal["pet", "pef"]] = "pet"
     label = "PET"
     options = {
-        "beta": number("above 0 and at most 1", lambda value: 0 < value <= 1),
+        "beta": number(f"from {LEAST_BETA:f} to 1", lambda value: LEAST_BETA <= value <= 1),
         "alpha": number("from 0 to 1", lambda value: 0 <= value <= 1),
         "tokenize": parse_tokenize,
     }
     digits = 3
-    width = 3
+    width = 4
 
     def __init__(
         self, setup: Setup, beta: float = DEFAULT_BETA, alpha: float = 0.5, tokenize: str = "auto"
@@ -77,7 +82,8 @@ class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
 
     def _best(self, segment: Segment) -> _Best:
         orders = segment.derive(linked_orders, self.rules)
-        judged = [self._judge(order, index) for order, index in zip(orders, segment.present, strict=True)]
+        counted = segment.counted(self.rules)
+        judged = [self._judge(order, index) for order, index in zip(orders, counted, strict=True)]
         return max(judged, key=lambda candidate: candidate.combined)
 
     def _judge(self, order: LinkedOrder, reference: int) -> _Best:
@@ -95,14 +101,15 @@ class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
             _, references = segment.tokens(self.rules)
             weight = sum(map(len, references)) // len(references)
             best = self._best(segment)
-            rows.append((weight, weight * best.score, weight * best.combined))
+            reordered = list(best.order.permutation) != sorted(best.order.permutation)
+            rows.append((weight, weight * best.score, weight * best.combined, reordered))
         return np.array(rows, dtype=np.float64)
 
-    def corpus_score(self, totals: Sequence[float]) -> OrderScore:
-        weight, score, combined = totals
+    def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
+        weight, score, combined, reordered = totals
         if not weight:
-            return OrderScore(None, self._signature, None)
-        return OrderScore(score / weight, self._signature, combined / weight)
+            return CorpusOrderScore(None, self._signature, None, 0)
+        return CorpusOrderScore(score / weight, self._signature, combined / weight, int(reordered))
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LineOrderScore:
         combined, score, _, order = self._best(segment)
@@ -147,11 +154,12 @@ class Pet(Metric[LineOrderScore, OrderScore, WordOrder]):
         # The order score alone is near 1 for any system, gibberish included.
         return f"{self.label} –" if score.combined is None else f"{self.label} {score.combined:.3f} combined"
 
-    def corpus_describe(self, score: OrderScore) -> str:
+    def corpus_describe(self, score: CorpusOrderScore) -> str:
+        if score.score is None:
+            return "no reference words"
+        figure = f"{score.score:.3f}"
         return (
-            "no reference words"
-            if score.score is None
-            else f"order of the linked words alone {score.score:.3f}"
+            f"order of the linked words alone {'>0.999' if score.reordered and figure == '1.000' else figure}"
         )
 
     def figure(self, score: OrderScore) -> float | None:

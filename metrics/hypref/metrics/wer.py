@@ -69,7 +69,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
     def explain(self, segment: Segment) -> Alignment:
         hypothesis, references = segment.tokens(self.rules)
         best = closest(hypothesis, references)
-        reference = segment.present[best]
+        reference = segment.counted(self.rules)[best]
         edits = align(hypothesis, references[best])
         return Alignment(reference, *segment.placed_tokens(self.rules, reference), edits)
 

@@ -8,6 +8,7 @@ from hypref.permutations.tree import Node, permutation_tree
 from hypref.permutations.weights import ChildWeights, all_bracketings, left_bracketed
 
 DEFAULT_BETA = 0.6
+LEAST_BETA = 1e-6  # below this, rounding in 1 - beta would show in the score
 WEIGHTS: dict[str, ChildWeights] = {"pet": left_bracketed, "pef": all_bracketings}
 
 
@@ -40,13 +41,13 @@ def tree_losses(
 
     A few scrambled permutations lose slightly more than the reversal does; their score stops at 0.
     """
-    if not 0 < beta <= 1:
-        raise ValueError(f"beta must be above 0 and at most 1, not {beta}")
+    if not LEAST_BETA <= beta <= 1:
+        raise ValueError(f"beta must be from {LEAST_BETA:f} to 1, not {beta}")
     if metric not in WEIGHTS:
         raise ValueError(f"metric must be 'pet' or 'pef', not {metric!r}")
     if tree is None or not tree.children:
         return []
-    q = 1.0 - beta
+    q = 1.0 - float(beta)
     child_weights = WEIGHTS[metric]
     # Scores are rescaled so that the reversed permutation loses exactly 1.
     reversal = tree.width - fsum(child_weights(tree.width, q))
