@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import path from "node:path";
 
@@ -25,6 +26,19 @@ for (const [expected, opened, others] of [
     assert.equal(await suggestsPair(path.join(folder, opened)), expected);
   });
 }
+
+test("each file that the server's tests pair by name is suspected", async (t) => {
+  const layouts = readFileSync("../tests/server/layouts.txt", "utf8").split("\n");
+  const paired = layouts.filter((layout) => layout.includes("=") && !layout.startsWith("#"));
+  assert.ok(paired.length);
+  for (const layout of paired) {
+    const names = layout.replace(/[<!].*/, "").match(/[^\s=]+/g) ?? [];
+    const folder = await folderWith(t, Object.fromEntries(names.map((name) => [name, ""])));
+    for (const name of names) {
+      assert.ok(await suggestsPair(path.join(folder, name)), `${name} in ${layout}`);
+    }
+  }
+});
 
 test("a common word is weaker evidence than a clear one", () => {
   const files = ["/a/hyp.txt", "/a/output.txt", "/output/a.txt", "/hyp/ref.txt", "/a/hyp.py"];

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from hypref_server.engine.gap import Gap
+from tests.support.corpora import data_path, read_lines
 from tests.support.lsp import area
 from tests.support.sentences import sentences, text
 
@@ -59,6 +60,29 @@ def test_a_draft_that_stops_early_gets_a_gentle_note(serve, draft):
     assert client.scores("hyp.txt")["complete"] is False
 
 
+def settled_gap(hypothesis, reference):
+    gap = Gap(hypothesis, reference, (len(hypothesis), len(reference)), guess=0)
+    while not gap.settled:
+        gap.step()
+    return gap
+
+
+def test_a_few_words_that_a_draft_shares_with_the_references_end_are_chance():
+    draft = [*LINES[:2], "these words match nothing but w6a", "and these nothing but w7a"]
+    assert settled_gap(draft, LINES).stops_early
+    assert settled_gap([*LINES[:2], *LINES[6:]], LINES).at == 2
+
+
+@pytest.mark.parametrize(
+    ("test_set", "system", "lengths"),
+    [("wmt22.ja-en", "KYB", range(120, 135)), ("wmt24.en-hi", "IKUN-C", range(160, 170))],
+)
+def test_the_start_of_a_real_output_stops_early(test_set, system, lengths):
+    folder = data_path(f"mt/{test_set}")
+    hypothesis, reference = (read_lines(next(folder.glob(name))) for name in (f"hyp.{system}.*", "ref.A.*"))
+    assert [n for n in lengths if not settled_gap(hypothesis[:n], reference).stops_early] == []
+
+
 def test_a_source_of_another_length_is_left_out_and_the_scores_stand(serve):
     client = serve({"hyp.txt": text(LINES), "ref.txt": text(LINES), "src.txt": "one\ntwo\n"})
     client.open("hyp.txt")
@@ -98,7 +122,5 @@ def test_the_gap_is_the_one_with_the_most_overlap():
                 len(set(one.split()) & set(other.split())) for one, other in zip(kept, shorter, strict=True)
             )
 
-        gap = Gap(longer, shorter, (9, len(shorter)), guess=0)
-        while not gap.settled:
-            gap.step()
+        gap = settled_gap(longer, shorter)
         assert overlap(gap.at) == max(map(overlap, range(len(shorter) + 1)))

@@ -1,11 +1,17 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from hypref_server.files.disk import Disk
 from hypref_server.pairing.finder import find_pair, pairs_using
 from hypref_server.settings.loading import Overrides, load_settings
-from tests.support.corpora import write_files
+from tests.support.corpora import data_path, read_lines, write_files
+from tests.support.sentences import sentences, text
 
 NO_OVERRIDES = Overrides("", {})
+LAYOUTS = read_lines(Path(__file__).with_name("layouts.txt"))
+NEWS, TALKS = sentences(24)[:12], sentences(24)[12:]
 
 
 def pair_of(folder, name, files):
@@ -30,53 +36,7 @@ def check(folder, layout, contents=None):
         assert pair in pairs_using(partner, Disk(), NO_OVERRIDES)
 
 
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "hyp.txt = ref.txt < src.txt ! notes.txt ref.txt.bak ref.ids reference_notes.txt .ref.txt.swp",
-        "HYP.TXT = Ref.txt",
-        "hypothesis = reference < source",
-        "test.hyp = test.ref < test.src ! dev.ref dev.src",
-        "a.hyp = a.ref0 a.ref1 ! b.ref",
-        "news.big.hyp = news.ref ! talks.ref",
-        "draft.de = reference.de < source.en",
-        "pred.txt = gold.txt",
-        "hyp.out = ref.txt",
-        "baseline_hyp.txt = ref.txt",
-        "pred_big.txt = ref_0.txt ref_1.txt < src_0.txt",
-        "hyp.txt = refA.txt refB.txt",
-        "hyp1.en = ref.en < src.de ! hyp2.en",
-        "out.cs = ref.cs ! ref.pl",
-        "sys.pl = ref.pl",
-        "hyp.Big-3.5.de.txt = ref.A.de.txt ref.stud.de.txt < source.en.txt ! ref.A.fr.txt hyp.small.de.txt",
-        "hyp.Online-B.de.txt = ref.A.de.txt ref.B.de.txt",
-        "hyp.my-ref-model.de.txt = ref.A.de.txt",
-        "hyp.test-run.it.de.txt = ref.A.de.txt ref.B.de.txt",
-        "hyp.dev.txt = ref.dev.txt < src.dev.txt ! ref.test.txt src.test.txt",
-        "ted.sys1.eng = ted.ref.eng ! ted.ref.detok.eng",
-        "ted.sys1.detok.eng = ted.ref.detok.eng ! ted.ref.eng",
-        "test.hypo = test.target < test.source",
-        "hyp/a.txt = ref/a.txt < src/a.txt ! ref/b.txt src/b.txt",
-        "hyp/a.de = ref1/a.de ref2/a.de < src/a.en",
-        "out/de/a.txt = ref/de/a.txt ! ref/fr/a.txt",
-        "hyp/big/a.txt = ref/a.txt",
-        "src/hyp.txt = src/ref.txt",
-        "outputs/set.hyp.big.de = references/set.ref.refA.de references/set.ref.refB.de < sources/set.src.en",
-        "notes.txt ! ref.txt",
-        "ref.txt ! hyp.txt ref.B.txt",
-        "hyp.de.txt ! ref.fr.txt",
-        "hyp.dev.txt ! ref.test.txt",
-        "hyp.scores ! ref.txt",
-        "a.hyp ! b.ref",
-        "hyp/a.txt ! ref/b.txt",
-        "ref/hyp.txt",
-        "first_hyp_run/hyp.txt ! my_ref_notes/ref.txt ref_manual/hyp.txt",
-        "hyp_news/a.txt = ref_news/a.txt ! ref_talks/a.txt",
-        "output.py ! reference.py",
-        "out/main.js ! ref/main.js",
-        "typhoon.txt ! preface.txt",
-    ],
-)
+@pytest.mark.parametrize("layout", [line for line in LAYOUTS if line and not line.startswith("#")])
 def test_names(tmp_path, layout):
     check(tmp_path, layout)
 
@@ -95,6 +55,95 @@ def test_real_code_is_left_alone(tmp_path, layout, code):
 def test_the_text_tells_a_second_reference_from_another_test_set(tmp_path):
     check(tmp_path / "a", "hyp1.txt = ref1.txt ref2.txt", {"ref2.txt": "at dawn we leave\n"})
     check(tmp_path / "b", "hyp1.txt = ref1.txt ! ref2.txt", {"ref2.txt": "prices rose again\n"})
+
+
+@pytest.mark.parametrize("system", ["Online-B", "B", "A"])
+@pytest.mark.parametrize("damaged", [NEWS[1:], NEWS[8:], ["", "stray", *NEWS], []])
+def test_a_reference_that_has_lost_or_gained_lines_is_kept(tmp_path, system, damaged):
+    texts = {"ref.A.txt": text(damaged), "ref.B.txt": text(NEWS)}
+    check(tmp_path, f"hyp.{system}.txt = ref.A.txt ref.B.txt", texts)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "one", "other"),
+    [("hyp.txt", "ref.news.txt", "ref.talks.txt"), ("hyp_3.txt", "ref_1.txt", "ref_2.txt")],
+)
+def test_labelled_references_with_different_texts_tie(tmp_path, hypothesis, one, other):
+    pair = pair_of(tmp_path, hypothesis, {hypothesis: text(NEWS), one: text(NEWS), other: text(TALKS)})
+    assert pair.candidates == ((tmp_path / one,), (tmp_path / other,))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "hyp.gemma-2-9b-it.txt = ref.de.txt ! ref.it.txt",
+        "hyp.big-de.txt = ref.de.txt ! ref.fr.txt",
+        "hyp.big-de.txt ! ref.fr.txt",
+        "hyp.talks.txt ! ref.news.txt",
+        "hyp.txt ! gold-rush.txt",
+        "hyp.txt = ref.txt ! ref.news.txt",
+    ],
+)
+def test_where_a_name_is_in_doubt_another_text_is_passed_over(tmp_path, layout):
+    check(tmp_path, layout, {layout.split()[-1]: text(TALKS)})
+
+
+def test_every_system_of_the_real_test_sets_has_all_its_references():
+    hypotheses = list(data_path("mt").glob("*/hyp.*"))
+    assert hypotheses
+    for path in hypotheses:
+        pair = pair_of(path.parent, path.name, {})
+        assert pair.references == tuple(sorted(path.parent.glob("ref.*")))
+        assert pair.source == next(path.parent.glob("source.*"))
+
+
+@pytest.mark.parametrize("test_set", ["wmt22.en-de", "wmt22.en-zh", "wmt23.en-he"])
+def test_real_references_are_told_from_another_part_of_the_test_set(tmp_path, test_set):
+    first, second = (read_lines(path) for path in sorted(data_path(f"mt/{test_set}").glob("ref.*")))
+    texts = {"ref.anna.txt": text(first), "ref.ben.txt": text(second[3:]), "ref.late.txt": text(first[900:])}
+    check(tmp_path, "hyp.anna.txt = ref.anna.txt ref.ben.txt ! ref.late.txt", texts)
+
+
+def test_spaces_brackets_and_links(tmp_path):
+    folder = tmp_path / "run (2) [final]"
+    write_files(tmp_path, {"store/a": "we sail\n", f"{folder.name}/my hyp (big).txt": "we sail\n"})
+    (folder / "my ref [A].txt").symlink_to(tmp_path / "store/a")
+    (folder / "my ref [B].txt").symlink_to(tmp_path / "store/lost")
+    (folder / "circle").symlink_to("circle")
+    (tmp_path / "link").symlink_to(folder)
+    pair = pair_of(tmp_path / "link", "my hyp (big).txt", {})
+    assert pair.references == (tmp_path / "link/my ref [A].txt", tmp_path / "link/my ref [B].txt")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "hyp_7.txt = ref_7.txt",
+        "hyp_250.txt = ref_250.txt",
+        "doc31.hyp = doc31.ref",
+        "hyp_999.txt",
+        "hyp.de = ref.de",
+    ],
+)
+def test_a_crowded_folder(tmp_path, layout):
+    shapes = ["hyp_{}.txt", "ref_{}.txt", "doc{}.hyp", "doc{}.ref"]
+    check(tmp_path, layout, {shape.format(number): "we sail" for shape in shapes for number in range(300)})
+
+
+def test_a_remembered_listing_follows_the_folder(tmp_path):
+    write_files(tmp_path, {"hyp.txt": "a"})
+    os.utime(tmp_path, (0, 0))
+    assert pair_of(tmp_path, "hyp.txt", {}) is None
+    assert pair_of(tmp_path, "hyp.txt", {"ref.txt": "a"}).references == (tmp_path / "ref.txt",)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "missing"), [("ref/{nmae}.*.de", "ref/{nmae}.*.de"), ("ref/{name}.*.fr", "ref/a.*.fr")]
+)
+def test_a_pattern_without_a_match_is_missing_under_the_name_that_was_tried(tmp_path, pattern, missing):
+    rule = f"[[pair]]\nhypothesis = 'out/{{name}}.de'\nreferences = ['{pattern}']"
+    pair = pair_of(tmp_path, "out/a.de", {"hypref.toml": rule, "ref/a.1.de": "", "ref/b.1.de": ""})
+    assert pair.references == (tmp_path / missing,)
 
 
 def test_equal_candidates_are_not_guessed_between(tmp_path):

@@ -1,6 +1,6 @@
 /** A cheap guess at whether a file has a pair, to decide if Python is worth starting. Only the server pairs. */
 
-import { readdir, readFile } from "node:fs/promises";
+import { access, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 
 import vocabulary from "../../../server/hypref_server/pairing/vocabulary.json";
@@ -25,10 +25,16 @@ function roleWords(words: Record<Role, string>): Map<string, Role> {
 }
 
 export function roleInName(name: string): NameRole | undefined {
-  const parts = name.split(/[._\- ()]+/);
-  for (const words of [CLEAR, LOOSE]) {
+  const whole = name.split(/[._\-\s()[\]{},+]+/);
+  const humps = whole.flatMap((part) => part.split(/(?<=[a-z0-9])(?=[A-Z])/)); // myHyp
+  for (const [words, parts] of [
+    [CLEAR, whole],
+    [CLEAR, humps],
+    [LOOSE, whole],
+  ] as const) {
     for (const part of parts) {
-      const role = words.get(part.toLowerCase()) ?? words.get(part.replace(/(\d+|[A-Z])$/, "").toLowerCase());
+      const unlabelled = part.replace(/(\d+|[A-Z]|(?<=^ref)[a-z])$/, "");
+      const role = words.get(part.toLowerCase()) ?? words.get(unlabelled.toLowerCase());
       if (role) {
         return { role, clear: words === CLEAR };
       }
@@ -38,7 +44,9 @@ export function roleInName(name: string): NameRole | undefined {
 }
 
 export function couldHoldSegments(name: string): boolean {
-  return !/^[.#]|~$/.test(name) && !OTHER_EXTENSIONS.has(path.extname(name).slice(1).toLowerCase());
+  const extension = path.extname(name).slice(1).toLowerCase();
+  const mayBeLabel = extension.length === 1 && roleInName(name)?.clear === true; // ref.C
+  return !/^[.#]|~$/.test(name) && (!OTHER_EXTENSIONS.has(extension) || mayBeLabel);
 }
 
 /** The file itself and the first folder above it, if their names give it a role. */
@@ -66,11 +74,28 @@ export async function suggestsPair(file: string): Promise<boolean> {
   for (const { place, role } of namedPlaces(file).filter(({ role }) => role !== "source")) {
     const wanted = role === "hypothesis" ? "reference" : "hypothesis";
     const neighbours = await readdir(path.dirname(place)).catch(() => []);
-    if (neighbours.some((name) => couldHoldSegments(name) && roleInName(name)?.role === wanted)) {
+    const eligible = place === file ? neighbours.filter(couldHoldSegments) : neighbours;
+    if (eligible.some((name) => roleInName(name)?.role === wanted)) {
       return true;
     }
   }
-  return settingsDeclarePairs(file);
+  return (await isInTaskLayout(file)) || settingsDeclarePairs(file);
+}
+
+/** MT-ComparEval keeps `TASK/translation.txt` one folder below `reference.txt`. */
+async function isInTaskLayout(file: string): Promise<boolean> {
+  const folder = path.dirname(file);
+  const exists = (...parts: string[]): Promise<boolean> =>
+    access(path.join(folder, ...parts)).then(
+      () => true,
+      () => false,
+    );
+  if (path.basename(file) === "reference.txt") {
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+    const tasks = entries.filter((entry) => !entry.isFile());
+    return (await Promise.all(tasks.map((task) => exists(task.name, "translation.txt")))).includes(true);
+  }
+  return path.basename(file) === "translation.txt" && exists("..", "reference.txt");
 }
 
 async function settingsDeclarePairs(file: string): Promise<boolean> {

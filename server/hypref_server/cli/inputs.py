@@ -1,21 +1,24 @@
 """From flags to a pair that is ready to be scored."""
 
 import os
+import shlex
 import sys
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from hypref.options import merge
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.sides import open_sides
+from hypref_server.engine.matching import Matching
+from hypref_server.engine.sides import Sides, open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_text
 from hypref_server.findings.model import Check
-from hypref_server.pairing.finder import find_pair
+from hypref_server.pairing.finder import find_pair, find_source
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
@@ -52,7 +55,9 @@ def open_pair(inputs: Inputs, checks: Sequence[Check] = ()) -> tuple[Pair, Evalu
     documents = {path: _read(path, settings) for path in dict.fromkeys(named)}
 
     if inputs.references:
-        pair = Pair(hypothesis, tuple(map(Path, inputs.references)), None, settings.input_format)
+        references = tuple(map(Path, inputs.references))
+        source = None if inputs.source else _unasked_source(hypothesis, references, settings, disk)
+        pair = Pair(hypothesis, references, source, settings.input_format)
     else:
         pair = _find(hypothesis, settings, disk)
     if inputs.source:
@@ -63,7 +68,24 @@ def open_pair(inputs: Inputs, checks: Sequence[Check] = ()) -> tuple[Pair, Evalu
         sides = open_sides(pair, lambda path: documents.get(path) or _read(path, settings))
     except InputError as error:
         raise UnreadablePartnerError(str(error)) from error
+    if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
+        pair, sides = replace(pair, source=None), replace(sides, source=None, source_problem=None)
     return pair, Evaluation(sides, settings, checks)
+
+
+def _unasked_source(
+    hypothesis: Path, references: Sequence[Path], settings: Settings, disk: Disk
+) -> Path | None:
+    if hypothesis == STANDARD_INPUT:
+        return None
+    chosen = [absolute(reference) for reference in references]
+    source = find_source(absolute(hypothesis), chosen, settings, disk)
+    return _shown(source, hypothesis) if source and source not in chosen and source.is_file() else None
+
+
+def _source_is_sound(sides: Sides) -> bool:
+    """One that the user did not ask for must give no cause for a remark."""
+    return bool(sides.source and not sides.source.document.carriage_returns and Matching(sides).source_fits)
 
 
 def _read(path: Path, settings: Settings) -> Document:
@@ -72,11 +94,13 @@ def _read(path: Path, settings: Settings) -> Document:
     return Document(read_text(path, settings.encoding))
 
 
-def _find(hypothesis: Path, settings: Settings, disk: Disk) -> Pair:
-    def shown(path: Path) -> Path:
-        same_drive = path.drive == Path.cwd().drive
-        return Path(os.path.relpath(path)) if same_drive and not hypothesis.is_absolute() else path
+def _shown(path: Path, hypothesis: Path) -> Path:
+    same_drive = path.drive == Path.cwd().drive
+    return Path(os.path.relpath(path)) if same_drive and not hypothesis.is_absolute() else path
 
+
+def _find(hypothesis: Path, settings: Settings, disk: Disk) -> Pair:
+    shown = partial(_shown, hypothesis=hypothesis)
     if hypothesis == STANDARD_INPUT:
         raise InputError("Standard input has no name to pair by. Name its reference with -r.")
     pair = find_pair(absolute(hypothesis), settings, disk)
@@ -86,7 +110,8 @@ def _find(hypothesis: Path, settings: Settings, disk: Disk) -> Pair:
             "or name the files like hyp.txt and ref.txt."
         )
     if pair.candidates:
-        choices = "; or ".join(" ".join(f"-r {shown(path)}" for path in group) for group in pair.candidates)
+        flags = ([f"-r {shlex.quote(shown(path).as_posix())}" for path in group] for group in pair.candidates)
+        choices = "; or ".join(map(" ".join, flags))
         raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
     source = shown(pair.source) if pair.source else None
     baseline = shown(pair.baseline) if pair.baseline else None

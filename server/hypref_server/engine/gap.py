@@ -7,6 +7,8 @@ import numpy as np
 from hypref_server.pairing.content import word_set
 
 _CHARACTERS_AT_ONCE = 30_000
+_TAIL_LINES = 20
+_SLIP_LINES = 2  # a file this much too short has more likely lost lines than stopped early
 
 
 class Gap:
@@ -77,9 +79,22 @@ class Gap:
     def _best(self) -> int:
         overlaps = np.concatenate([[0], np.cumsum(self._gains)])
         at = self._pairs - int(np.argmax(overlaps[::-1]))  # the last of equals
-        if self.surplus < 0 and at == self._pairs - 1:
-            # A draft's half-typed last line can share a word with the reference's last line by chance.
-            last = word_set(self._reference[self.counts[1] - 1])
-            if 2 * len(last & word_set(self._hypothesis[at])) < len(last):
-                return self._pairs
+        if self.surplus < 0 and at < self._pairs and self._ends_alike_by_chance(at):
+            return self._pairs
         return at
+
+    def _ends_alike_by_chance(self, at: int) -> bool:
+        """A draft's last lines, if poor or half typed, may share more with the reference's last ones.
+
+        The fewer they are, the more of their words it takes to believe that they belong there.
+        """
+        tail = range(max(at, self._pairs - _TAIL_LINES), self._pairs)
+        size = sum(
+            len(word_set(self._hypothesis[pair]))
+            + len(word_set(self._reference[pair + self._skip_reference]))
+            for pair in tail
+        )
+        gain = -2 * int(self._gains[at:].sum())
+        if -self.surplus <= _SLIP_LINES:
+            return len(tail) == 1 and gain < 0.25 * size
+        return gain < (0.1 + 0.3 / len(tail)) * size

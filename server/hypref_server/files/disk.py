@@ -3,14 +3,17 @@
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.errors import InputError
 from hypref_server.files.document import Document
-from hypref_server.files.reading import read_text
+from hypref_server.files.reading import decode_roughly
 
 _COARSEST_CLOCK_NS = 2_000_000_000
+_HEAD_BYTES = 1 << 16
+_HEAD_LINES = 1000
 
 
 class Stamp(NamedTuple):
@@ -21,6 +24,13 @@ class Stamp(NamedTuple):
     # A second write within one tick of a coarse clock leaves the rest equal. When this turns
     # false the stamp differs once more, and the file is read again.
     recent: bool
+
+
+class Listing(NamedTuple):
+    """The names in a folder. Not paths, which take too long to make for a hundred thousand files."""
+
+    files: frozenset[str]
+    folders: frozenset[str]
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -42,7 +52,8 @@ class Disk:
 
     def __init__(self, open_documents: Mapping[Path, Document] | None = None) -> None:
         self._open = open_documents or {}
-        self._listings: dict[Path, tuple[list[Path], list[Path]]] = {}
+        self._listings: dict[Path, Listing] = {}
+        self._heads: dict[Path, list[str]] = {}
         self.seen: dict[Path, Stamp | None] = {}
 
     def watch(self, path: Path) -> Stamp | None:
@@ -50,38 +61,52 @@ class Disk:
             self.seen[path] = stamp(path)
         return self.seen[path]
 
-    def files(self, folder: Path) -> list[Path]:
-        return self._list(folder)[0]
+    def has_file(self, path: Path) -> bool:
+        self.watch(path.parent)
+        return path in self._open or os.path.isfile(path)
 
-    def folders(self, folder: Path) -> list[Path]:
-        return self._list(folder)[1]
-
-    def lines(self, path: Path) -> list[str]:
-        """For confirming a guess, so a file that cannot be read just has none."""
-        if path in self._open:
-            return self._open[path].lines
-        self.watch(path)
-        try:
-            return Document(read_text(path)).lines
-        except InputError:
-            return []
-
-    def _list(self, folder: Path) -> tuple[list[Path], list[Path]]:
+    def listing(self, folder: Path) -> Listing:
         if folder not in self._listings:
-            self.watch(folder)
-            files = {path.name for path in self._open if path.parent == folder}
-            folders = set()
-            try:
-                with os.scandir(folder) as entries:
-                    for entry in entries:
-                        if entry.is_dir():
-                            folders.add(entry.name)
-                        elif entry.is_file():
-                            files.add(entry.name)
-            except OSError:
-                pass  # a folder that is missing or closed to us holds no partner
-            self._listings[folder] = (
-                [folder / n for n in sorted(files)],
-                [folder / n for n in sorted(folders)],
-            )
+            now = self.watch(folder)
+            files, folders = _scan_unchanged(folder, now) if now and not now.recent else _scan(folder)
+            unsaved = {path.name for path in self._open if path.parent == folder} - files
+            self._listings[folder] = Listing(files | unsaved if unsaved else files, folders)
         return self._listings[folder]
+
+    def head(self, path: Path) -> list[str]:
+        """The first lines. For confirming a guess, so a file that cannot be read just has none."""
+        if path in self._open:
+            return self._open[path].lines[:_HEAD_LINES]
+        if path not in self._heads:
+            self.watch(path)
+            self._heads[path] = Document(decode_roughly(_first_bytes(path))).lines[:_HEAD_LINES]
+        return self._heads[path]
+
+
+def _first_bytes(path: Path) -> bytes:
+    with suppress(OSError, ValueError):
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                return file.read(_HEAD_BYTES)
+    return b""
+
+
+@lru_cache(maxsize=64)
+def _scan_unchanged(folder: Path, _: Stamp) -> Listing:
+    return _scan(folder)
+
+
+def _scan(folder: Path) -> Listing:
+    files, folders = [], []
+    # A folder that is missing or closed to us holds no partner.
+    with suppress(OSError, ValueError), os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                # A broken link counts as a file, so that it is reported and not passed over.
+                if entry.is_file() or (entry.is_symlink() and not os.path.exists(entry)):
+                    files.append(entry.name)
+                elif entry.is_dir():
+                    folders.append(entry.name)
+            except OSError:
+                files.append(entry.name)
+    return Listing(frozenset(files), frozenset(folders))

@@ -1,6 +1,7 @@
 """Bytes to text, without guessing."""
 
 import codecs
+import re
 from pathlib import Path
 
 from hypref_server.errors import InputError
@@ -13,6 +14,20 @@ _BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 ]
+# What these encode is also valid UTF-8, with another meaning.
+_SEVEN_BIT_CODECS = ("iso2022", "hz", "utf-7")
+_ISO_2022_ESCAPE = re.compile(rb"\x1b\$(?:[@AB]|[()][A-Q])")
+_ARCHIVES = {
+    "a gzip file": rb"\x1f\x8b",
+    "a bzip2 file": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
+    "an xz file": rb"\xfd7zXZ\x00",
+    "a Zstandard file": rb"\x28\xb5\x2f\xfd",
+    "an LZ4 file": rb"\x04\x22\x4d\x18",
+    "a zip archive or an Office document": rb"PK(?:\x03\x04|\x05\x06)",
+    "a 7z archive": rb"7z\xbc\xaf\x27\x1c",
+    "a RAR archive": rb"Rar!\x1a\x07",
+    "a tar archive": rb"(?s).{257}ustar(?:\x00|  \x00)",
+}
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding or the `encoding` setting."
 
 
@@ -26,13 +41,31 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """`encoding` is for what is neither UTF-8 nor marked, so that one pair can mix both."""
-    marked = next((codec for mark, codec in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    for kind, signature in _ARCHIVES.items():
+        if re.match(signature, data):
+            raise InputError(f"{name} is {kind}, not text. Take the text out of it first.")
+    marked = _marked_codec(data)
+    if data.isascii():
+        if encoding and codecs.lookup(encoding).name.startswith(_SEVEN_BIT_CODECS):
+            return _decode_as(data, name, encoding)
+        if b"\0" not in data and (escape := _ISO_2022_ESCAPE.search(data)):
+            line = data.count(b"\n", 0, escape.start()) + 1
+            raise InputError(f"{name}, line {line}: an escape of an encoding such as iso-2022-jp. {_ADVICE}")
     try:
         return _decode_as(data, name, marked or "utf-8")
     except InputError:
         if marked or not encoding:
             raise
     return _decode_as(data, name, encoding)
+
+
+def decode_roughly(data: bytes) -> str:
+    """For a glance at the start of a file, which may end within a character."""
+    return data.decode(_marked_codec(data) or "utf-8", "ignore")
+
+
+def _marked_codec(data: bytes) -> str | None:
+    return next((codec for mark, codec in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
 
 
 def _decode_as(data: bytes, name: str, codec: str) -> str:

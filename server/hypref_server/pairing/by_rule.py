@@ -32,16 +32,32 @@ class _Pattern:
         paths = [self._folder]
         for depth, part in enumerate(self._parts, start=1):
             if all(wildcard[1:-1] in values for wildcard in _WILDCARD.findall(part)):
-                name = _WILDCARD.sub(lambda wildcard: values[wildcard[0][1:-1]], part)
-                paths = [path / name for path in paths]
+                paths = [path / _fill(part, values) for path in paths]
             else:
-                listing = disk.files if depth == len(self._parts) else disk.folders
-                pattern = _compile(part, values)
-                paths = [child for path in paths for child in listing(path) if pattern.fullmatch(child.name)]
+                matches, last = _compile(part, values).fullmatch, depth == len(self._parts)
+                listings = ((path, disk.listing(path)) for path in paths)
+                paths = [
+                    path / name
+                    for path, listing in listings
+                    for name in sorted(filter(matches, listing.files if last else listing.folders))
+                ]
         return paths
 
-    def __str__(self) -> str:
-        return str(self._folder.joinpath(*self._parts))
+    def partners(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
+        """If nothing matches, the pattern itself, which is then reported as missing.
+
+        A `{name}` that the hypothesis does not give matches nothing: mistyped, it would match every test set.
+        """
+        names = {wildcard[1:-1] for part in self._parts for wildcard in _WILDCARD.findall(part)} - {""}
+        found = self.expand(values, disk) if names <= values.keys() else []
+        return found or [self.filled(values)]
+
+    def filled(self, values: Mapping[str, str]) -> Path:
+        return self._folder.joinpath(*(_fill(part, values) for part in self._parts))
+
+
+def _fill(part: str, values: Mapping[str, str]) -> str:
+    return _WILDCARD.sub(lambda wildcard: values.get(wildcard[0][1:-1], wildcard[0]), part)
 
 
 def _compile(pattern: str, values: Mapping[str, str]) -> re.Pattern[str]:
@@ -64,8 +80,8 @@ def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
         if not rule.references:
             continue
         patterns = [_Pattern(written, folder) for written in rule.references]
-        references = [file for p in patterns for file in p.expand(values, disk) or [Path(str(p))]]
-        sources = _Pattern(rule.source, folder).expand(values, disk) if rule.source else []
+        references = [file for p in patterns for file in p.partners(values, disk)]
+        sources = _Pattern(rule.source, folder).partners(values, disk) if rule.source else []
         if path not in references and path not in sources:
             source = sources[0] if len(sources) == 1 else None
             return Pair(
@@ -79,8 +95,8 @@ def baseline_by_rule(path: Path, settings: Settings, disk: Disk) -> Path | None:
     for rule, values in _rules_for(path, settings):
         if rule.baseline:
             pattern = _Pattern(rule.baseline, _folder(settings))
-            found = pattern.expand(values, disk)
-            baseline = found[0] if len(found) == 1 else Path(str(pattern))
+            found = pattern.partners(values, disk)
+            baseline = found[0] if len(found) == 1 else pattern.filled(values)
             return None if baseline == path else baseline
     return None
 

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Characters of scripts without spaces (Thai to Tibetan, Myanmar, Khmer, kana, Han) count singly.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
+# `\w` lacks the marks: accents, the points of Hebrew and Arabic, the vowel signs of Indic scripts.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_SPACED_WORD = rf"[^\W{_UNSPACED}]+(?:[{_MARKS}]+[^\W{_UNSPACED}]*)*"
+_WORD = re.compile(rf"{_SPACED_WORD}|[{_UNSPACED}]")
+_WORD_OR_CHARACTER_PAIR = re.compile(rf"({_SPACED_WORD})|(?=([{_UNSPACED}]{{2}}))")
 _CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(#!|#include|//|/\*|\(\*|;;|:-|end$"
     r"|(using|import|export|require|namespace|let|open|def) )|:[=-]"
 )
 _SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 1000  # of each line
+_LEAST_LIKENESS = 0.3
 
 
 def word_set(text: str) -> set[str]:
@@ -22,13 +29,33 @@ def looks_like_code(lines: Sequence[str]) -> bool:
     return sum(_CODE_LINE.search(line) is not None for line in sample) > 0.3 * len(sample)
 
 
-def say_the_same(lines: Sequence[str], others: Sequence[str]) -> bool:
-    """Whether two files look like versions of the same segments: as long, and alike line by line."""
-    if written_length(lines) != written_length(others):
-        return False
-    pairs = zip(map(word_set, lines[:_SAMPLE_LINES]), map(word_set, others), strict=False)
-    counts = [(len(one & other), min(len(one), len(other))) for one, other in pairs]
-    return sum(shared for shared, _ in counts) > 0.3 * sum(size for _, size in counts)
+def unrelated(lines: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether two files begin with different texts. An empty one is not known to."""
+    return _likeness(_sample(lines), _sample(others)) < _LEAST_LIKENESS
+
+
+def _sample(lines: Sequence[str]) -> tuple[str, ...]:
+    return tuple(line[:_SAMPLE_CHARACTERS] for line in lines if line.strip())[:_SAMPLE_LINES]
+
+
+@lru_cache(maxsize=64)
+def _likeness(lines: tuple[str, ...], others: tuple[str, ...]) -> float:
+    """The share of the shorter sample's words that the best line of the other has too.
+
+    Any line may be the best, so that lost and added lines change nothing. Long words count for more.
+    """
+    own, other = sorted((_terms(lines), _terms(others)), key=len)
+    own = own[: _SAMPLE_LINES // 2]
+    size = sum(len(term) for terms in own for term in terms)
+    if not size:
+        return 1.0
+    return sum(max(sum(map(len, terms & line)) for line in other) for terms in own) / size
+
+
+@lru_cache(maxsize=64)
+def _terms(lines: tuple[str, ...]) -> list[set[str]]:
+    found = (_WORD_OR_CHARACTER_PAIR.findall(line.lower()) for line in lines)
+    return [{word or pair for word, pair in terms} for terms in found if terms]
 
 
 def written_length(lines: Sequence[str]) -> int:

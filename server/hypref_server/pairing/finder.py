@@ -1,22 +1,53 @@
 """The one place that decides on pairing: settings first, then names."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.pairing.by_name import likely_hypotheses, pair_by_name
+from hypref_server.pairing.by_name import likely_hypotheses, pair_by_name, source_by_name
 from hypref_server.pairing.by_rule import baseline_by_rule, hypotheses_by_rule, pair_by_rule
+from hypref_server.pairing.choosing import agree
+from hypref_server.pairing.content import unrelated
+from hypref_server.pairing.layouts import role_of
 from hypref_server.pairing.model import Pair
+from hypref_server.pairing.names import is_short, read_name
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
+
+_MOST_HYPOTHESES = 256  # that are tried for one partner
 
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     """The pair in which `path` is the hypothesis."""
     pair = pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
     return replace(pair, baseline=baseline_by_rule(path, settings, disk)) if pair else None
+
+
+def find_source(path: Path, references: Sequence[Path], settings: Settings, disk: Disk) -> Path | None:
+    """The source of a hypothesis whose references the user has chosen, unless they put it in doubt."""
+    pair = pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
+    if pair and pair.references:
+        own = pair.references[0]
+        chosen = set(references) <= set(pair.references)
+        heads = (disk.head(reference) for reference in references)
+        same_text = chosen or all(any(head) and not unrelated(head, disk.head(own)) for head in heads)
+        return pair.source if same_text else None
+    source = source_by_name(path, disk) if role_of(path, disk) == "hypothesis" else None
+    return source if source and all(_named_for(source, path, file) for file in references) else None
+
+
+def _named_for(source: Path, hypothesis: Path, reference: Path) -> bool:
+    own, other = read_name(source.name), read_name(reference.name)
+    words = other.words | read_name(hypothesis.name).words
+    return (
+        reference.parent.parent == source.parent.parent  # the same folder, or the next
+        and agree(own, other, ignoring=("language", "region"))
+        and all(is_short(label) or label in words for label in own.labels)
+    )
 
 
 def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
@@ -30,6 +61,8 @@ def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
                 settings[path.parent] = load_settings(path.parent, disk, overrides)
         return settings[path.parent]
 
-    likely = [*hypotheses_by_rule(partner, settings_for(partner), disk), *likely_hypotheses(partner, disk)]
-    pairs = [find_pair(path, settings_for(path), disk) for path in dict.fromkeys(likely)]
+    likely = chain(hypotheses_by_rule(partner, settings_for(partner), disk), likely_hypotheses(partner, disk))
+    pairs = [
+        find_pair(path, settings_for(path), disk) for path in dict.fromkeys(islice(likely, _MOST_HYPOTHESES))
+    ]
     return [pair for pair in pairs if pair and partner in (*pair.references, pair.source)]
