@@ -9,29 +9,43 @@ from functools import cached_property
 from hypref.text.excerpts import quote
 from hypref_server.findings.model import Finding, ScoredSegment
 from hypref_server.findings.partners import Partner, not_in, partners_of
-from hypref_server.findings.reading.markup import without_markup
+from hypref_server.findings.reading.markup import prose, without_markup
 from hypref_server.findings.reading.number_words import knows_number_words, spelled_values
 from hypref_server.findings.reading.numerals import Numeral, numerals
 from hypref_server.findings.reading.words import last_word
 
 _DIGIT = re.compile(r"\d")
-_NAME_BEFORE = re.compile(r"[A-Za-z]-?$")
+_NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-19
 _OFTEN_SPELLED = 20
 
 
 class _Numbers:
-    """Those of one text."""
+    """Those of one text. It is read only as far as a question needs."""
 
     def __init__(self, text: str) -> None:
         self.text = without_markup(text)
-        self.numerals = numerals(self.text)
-        pieces = [piece for numeral in self.numerals for piece in (numeral, *numeral.parts)]
-        self.values = Counter(value for piece in pieces for value in piece.values)
-        self._loose = {value for piece in pieces for value in piece.loose}
+
+    @cached_property
+    def numerals(self) -> list[Numeral]:
+        return numerals(self.text)
+
+    @cached_property
+    def values(self) -> Counter[Decimal | str]:
+        return Counter(
+            value for each in self.numerals for part in (each, *each.parts) for value in part.values
+        )
+
+    @cached_property
+    def _loose(self) -> set[Decimal]:
+        return {value for each in self.numerals for part in (each, *each.parts) for value in part.loose}
 
     @cached_property
     def _spelled(self) -> set[int]:
         return spelled_values(self.text)
+
+    @cached_property
+    def prose(self) -> str:
+        return prose(self.text)
 
     @cached_property
     def readable(self) -> bool:
@@ -61,6 +75,8 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
         (partners[0], theirs[0]),
     )
     lost = [numeral for numeral in model.numerals if not own.has(numeral)]
+    if not added and not lost:
+        return
     originals = lost or [numeral for numeral in model.numerals if _is_rarer(numeral, own, model)]
     findings = [_changed(new, own, old, model, partner) for new, old in zip(added, originals, strict=False)]
     for numeral in added[len(originals) :]:
@@ -92,7 +108,8 @@ def _is_rarer(numeral: Numeral, own: _Numbers, model: _Numbers) -> bool:
 
 def _counts_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> bool:
     """With no other number in its place, it may be an article, a word that we cannot read, or in a name."""
-    if _NAME_BEFORE.search(side.text[max(0, numeral.start - 2) : numeral.start]):
+    in_address = side.prose[numeral.start] == " "
+    if in_address or _NAME_BEFORE.search(side.text[max(0, numeral.start - 2) : numeral.start]):
         return False
     value = next(iter(numeral.values))
     if len(numeral.values) > 1 or not isinstance(value, Decimal) or value > _OFTEN_SPELLED:

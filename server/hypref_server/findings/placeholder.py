@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from hypref.text.excerpts import quote
 from hypref_server.findings.model import Finding, ScoredSegment
 from hypref_server.findings.partners import Partner, not_in, partners_of
-from hypref_server.findings.reading.markup import Placeholder, placeholders
+from hypref_server.findings.reading.markup import Placeholder, placeholders, without_markup
 from hypref_server.findings.reading.words import Span, last_word
 from hypref_server.findings.subword import is_debris
 
@@ -42,10 +42,17 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
         yield Finding("placeholder", "warning", message, *(damaged or last_word(text)), related, subject=name)
     for name, start, end in {extra.name: extra for extra in surplus}.values():
         known = any(name in count for count in counts)
+        if not known and _may_be_translated(name, partners[0]):
+            continue
         fault = f"comes more often than in {partners[0].name}" if known else f"is {not_in(partners)}"
         yield Finding(
             "placeholder", "warning", f"{quote(text[start:end])} {fault}.", start, end, subject=name
         )
+
+
+def _may_be_translated(name: str, partner: Partner) -> bool:
+    """With no source to tell, [PERSON2] may be what the reference has put into its own script."""
+    return partner.reference is not None and name[0] in "[<" and name[0] in without_markup(partner.text)
 
 
 def _comparable(found: Sequence[Sequence[Placeholder]]) -> list[list[Placeholder]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
@@ -12,6 +13,7 @@ from hypref_server.findings.reading.words import is_unspaced, size, word_spans, 
 
 _LONGEST_PHRASE = 200  # words; this bound keeps the search linear
 _STUTTER = re.compile(r"(\S{1,12}?| \S)\1{3,}+")  # within a word, or of punctuation
+_ROOM_TO_STUTTER = re.compile(r"(?<!\S)\S{12,}|(?: \S){10,}")
 
 
 class Loop(NamedTuple):
@@ -61,7 +63,7 @@ def _is_long(stutter: Loop) -> bool:
 
 def _loops(text: str) -> Iterator[Loop]:
     line = words(text)
-    if len(set(line)) == len(line):
+    if len(set(pairwise(line))) >= len(line) - 1:
         return
     for first, period, times in _periodic_runs(line):
         spans = word_spans(text)
@@ -75,7 +77,7 @@ def _periodic_runs(line: Sequence[str]) -> Iterator[tuple[int, int, int]]:
     """Where each starts, its period, and how often that comes. A pair of words seen again gives a period."""
     last_seen: dict[tuple[str, str], int] = {}
     done = 0
-    for index, pair in enumerate(zip(line, line[1:], strict=False)):  # noqa: RUF007
+    for index, pair in enumerate(pairwise(line)):
         period = index - last_seen.get(pair, -_LONGEST_PHRASE - 1)
         last_seen[pair] = index
         if index < done or period > _LONGEST_PHRASE:
@@ -91,5 +93,7 @@ def _periodic_runs(line: Sequence[str]) -> Iterator[tuple[int, int, int]]:
 
 
 def _stutters(text: str) -> Iterator[Loop]:
-    for match in _STUTTER.finditer(without_markup(text)):
-        yield Loop(match[1], len(match[0]) // len(match[1]), match.start(), match.end(1), match.end())
+    text = without_markup(text)
+    for stretch in _ROOM_TO_STUTTER.finditer(text):
+        for match in _STUTTER.finditer(text, *stretch.span()):
+            yield Loop(match[1], len(match[0]) // len(match[1]), match.start(), match.end(1), match.end())

@@ -21,8 +21,9 @@ _AGAINST_SOURCE = 0.8  # a line this near the source's size is whole, however wo
 
 def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
     text, source = scored.segment.hypothesis, source_of(scored)
-    partners = references_of(scored) or ([source] if source else [])
-    if not partners or not text.strip():
+    references = references_of(scored)
+    partners = references or ([source] if source else [])
+    if not partners or not text.strip() or any(len(text) > 0.8 * len(each.text) for each in references):
         return
     own = size(text)
     expected, shortest = min(((size(partner.text), partner) for partner in partners), key=itemgetter(0))

@@ -1,19 +1,29 @@
 """`untranslated`: a copy of the source, or text in another script or language than the references."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from hypref.text.excerpts import quote
 from hypref_server.findings.model import Finding, ScoredSegment
 from hypref_server.findings.partners import references_of
-from hypref_server.findings.reading.languages import language_signs, main_script, script_of
+from hypref_server.findings.reading.languages import (
+    english_words,
+    language_of,
+    language_signs,
+    main_script,
+    script_of,
+)
 from hypref_server.findings.reading.markup import prose
 from hypref_server.findings.reading.words import is_unspaced, word_spans, words
 
 # A stretch within a line counts from this many words, of which this many are not names.
 _STRETCH, _PLAIN_WORDS = 5, 3
-_KANA, _HAN = re.compile("[\u3041-\u30fa]"), re.compile("[\u3400-\u9fff]")
+_KANA, _HAN = re.compile("[\u3041-\u30fa]+"), re.compile("[\u3400-\u9fff]+")
+_CHINESE = re.compile("[，这這们們是您你吗嗎为说个没请]|的(?![中確])")  # Japanese headlines can lack kana too
+
+_BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
+_DIGIT = re.compile(r"\d")
 
 Fault = tuple[str, range]  # what is wrong with which words
 
@@ -38,7 +48,7 @@ class _Line:
         """Of the new words that have no capital, and so are no names."""
         spans = word_spans(self.text)
         written = ((i, self.text[slice(*spans[i])]) for i in self.new(stretch))
-        return self.weight([i for i, word in written if word == word.lower()])
+        return self.weight([i for i, word in written if word == word.lower() and not _DIGIT.search(word)])
 
     def mostly_new(self, share: float) -> bool:
         return self.weight(self.new(self.whole)) > share * self.weight(self.whole)
@@ -58,7 +68,11 @@ def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
     if line.known.issuperset(line.words):
         return
     source = words(prose(scored.source or ""))
-    fault = _copied(line, source) or (line.known and (_other_script(line) or _other_language(line)))
+    fault = _copied(line, source)
+    if not fault and line.known:
+        fault = _other_script(line, source) or _other_han_language(line) or _other_language(line)
+        # With a source at hand, a stretch that is not copied from it is a quotation or a title.
+        fault = fault or (None if source else _english_stretch(line))
     if not fault:
         return
     what, stretch = fault
@@ -73,6 +87,8 @@ def _copied(line: _Line, source: Sequence[str]) -> Fault | None:
         telling = line.mostly_new(0.3) if line.known else line.plain_weight(line.whole) >= 1.5
         if telling and not _same_language(line, source):
             return "is the source, unchanged", line.whole
+        return None
+    if len(set(source).intersection(line.words) - line.known) < 2:
         return None
     shared = _triples(source).intersection(_triples(line.words))
     if not shared or _same_language(line, source):
@@ -96,28 +112,32 @@ def _same_language(line: _Line, source: Sequence[str]) -> bool:
     return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
 
 
-def _other_script(line: _Line) -> Fault | None:
-    if line.text.isascii() and all(reference.isascii() for reference in line.references):
+def _other_script(line: _Line, source: Sequence[str]) -> Fault | None:
+    if not any(map(_BEYOND_LATIN.search, (line.text, *line.references))):
         return None
-    scripts = [script_of(word[0]) for word in line.words]
-    if len({*scripts, *(script_of(word[0]) for word in line.known)} - {""}) < 2:
-        return _other_han_language(line)
+    own = _scripts(line.words)
+    if len(own | _scripts(line.known)) < 2 or source in line.theirs:  # a copy shows no script to expect
+        return None
     expected = {main_script(reference) for reference in line.theirs} - {""}
-    foreign = [script not in expected for script in scripts]
-    new = [index for index in line.new(line.whole) if foreign[index]]
-    if not expected or not new:
-        return _other_han_language(line)
-    found = main_script(line.words[index] for index in new)
+    if not expected or own <= expected:
+        return None
+    foreign = [script_of(word[0]) not in expected for word in line.words]
+    new = [line.words[index] for index in line.new(line.whole) if foreign[index]]
+    found = main_script(new)
+    in_references = found in _scripts(line.known)
+    # Names in Latin letters turn up in any script, and can outnumber a short reference's own words.
+    if not new or (in_references and found != "Latin"):
+        return None
     what = f"is in {_script_name(found)} script, and the reference in {_script_name(min(expected))}"
-    if expected.isdisjoint(scripts) and line.mostly_new(0.3):
-        # Latin names pass in any script, and a reference that is mostly a name tells nothing.
-        in_references = any(script_of(word[0]) == found for word in line.known)
-        if line.plain_weight(line.whole) >= 1 + in_references or (len(new) > 1 and not in_references):
-            return what, line.whole
+    telling = line.plain_weight(line.whole) >= 1 + in_references or (len(new) > 1 and not in_references)
+    if expected.isdisjoint(own) and line.mostly_new(0.3) and telling:
+        return what, line.whole
     stretch = max(line.stretches(foreign), key=len, default=None)
-    if stretch and (found == "Latin" or not any(script_of(word[0]) == found for word in line.known)):
-        return what, stretch
-    return None
+    return (what, stretch) if stretch else None
+
+
+def _scripts(line: Iterable[str]) -> set[str]:
+    return set(map(script_of, {word[0] for word in line})) - {""}
 
 
 def _script_name(script: str) -> str:
@@ -125,7 +145,7 @@ def _script_name(script: str) -> str:
 
 
 def _other_han_language(line: _Line) -> Fault | None:
-    if not _HAN.search(line.text):
+    if all(bool(_KANA.search(text)) == bool(_KANA.search(line.text)) for text in line.references):
         return None
     own, theirs = _han_language(line.text), set(map(_han_language, line.references))
     if own and None not in theirs and own not in theirs:
@@ -134,8 +154,10 @@ def _other_han_language(line: _Line) -> Fault | None:
 
 
 def _han_language(text: str) -> str | None:
-    kana, han = len(_KANA.findall(text)), len(_HAN.findall(text))
-    return "Japanese" if kana >= max(4, han / 2) else "Chinese" if han >= 10 and not kana else None
+    kana, han = len("".join(_KANA.findall(text))), len("".join(_HAN.findall(text)))
+    if kana:
+        return "Japanese" if kana >= max(4, han / 2) else None
+    return "Chinese" if han >= 6 and _CHINESE.search(text) else None
 
 
 def _other_language(line: _Line) -> Fault | None:
@@ -143,9 +165,29 @@ def _other_language(line: _Line) -> Fault | None:
     distinct = set(line.words)
     if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
         return None
-    own, theirs = language_signs(line.text), language_signs(" ".join(line.references))
-    found, expected = max(own, key=own.__getitem__), max(theirs, key=theirs.__getitem__)
+    own = language_signs(line.text)
+    found = max(own, key=own.__getitem__)
+    if not own[found]:
+        return None
+    theirs = language_signs(" ".join(line.references))
+    expected = max(theirs, key=theirs.__getitem__)
     lead, their_lead = own[found] - own[expected], theirs[expected] - theirs[found]
-    if min(lead, their_lead) >= 1 and lead + their_lead >= 4 and own[found] >= 2 * own[expected]:
+    if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4:
         return f"looks like {found}, which the reference does not", line.whole
     return None
+
+
+def _english_stretch(line: _Line) -> Fault | None:
+    """Most sources are English, so that is what half-done lines are left in."""
+    new = set(line.words) - line.known
+    if len(english_words(new)) < _PLAIN_WORDS:
+        return None
+    theirs = " ".join(line.references)
+    expected = language_of(theirs)
+    if expected in (None, "English") or 2 * len(english_words(line.known)) > language_signs(theirs)[expected]:
+        return None
+    english = english_words(new, unlike=expected)
+    if len(english) < _PLAIN_WORDS:
+        return None
+    places = [index for index in line.whole if line.words[index] in english]
+    return "looks like English, which the reference does not", range(places[0], places[-1] + 1)

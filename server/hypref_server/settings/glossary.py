@@ -58,11 +58,12 @@ def _delimiter(text: str) -> str:
 
 
 def _rows(text: str, name: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    lines = list(io.StringIO(text, newline=""))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for row in reader:
-            if any(delimiter in cell and "\n" in cell.strip() and cell.endswith("\n") for cell in row):
+            if reader.line_num > line and "".join(lines[line - 1 : reader.line_num]).count('"') % 2:
                 raise InputError(f"{name}, line {line}: a quotation mark is never closed.")
             cells = [" ".join(cell.split()) for cell in row]
             if any(cells) and not f"{cells[0]} ".startswith(("# ", "sep=")):

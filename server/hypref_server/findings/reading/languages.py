@@ -10,10 +10,11 @@ from hypref_server.findings.reading.words import words
 # A language's name, the letters that set it apart, and its commonest words.
 _LANGUAGES = [
     ("English", "", """the of and to in is that it for you with was on are be this have not as at by from or
-        an they we he she his her your my our their will would can could should has had been were but if what
-        which when how there about all do does did no so me us them him its who than then just very also more
-        some any out up into after before please thank thanks i a don didn doesn ll ve am get now here only
-        these those because why where over other new one like may need know make see time while said again"""),
+        an they we he she his her your my our their will would can could should has had been were but if
+        what which when how there about all do does did no so me us them him its who than then just very
+        also more some any out up into after before please thank thanks i a don didn doesn ll ve am get now
+        here only these those because why where over other new one like may need know make see time while
+        said again"""),
     ("German", "äöüß", """der die das und ist nicht ein eine einen einem einer zu den dem des mit sie ich es
         von auf für im in sich auch wir er wird werden sind hat haben habe war dass bei nach aus wie oder aber
         wenn kann können ihr ihre ihren ihnen mir mich uns noch nur so an am um als zum zur bitte danke sehr
@@ -55,18 +56,24 @@ def script_of(character: str) -> str:
 
 
 def main_script(line: Iterable[str]) -> str:
-    counts = Counter(script_of(word[0]) for word in line)
+    counts = Counter(map(script_of, [word[0] for word in line]))
     counts[""] = 0
     return max(counts, key=counts.__getitem__)
 
 
 def language_signs(text: str) -> dict[str, int]:
     """For each language, how many of its common words the text has, and one more for its letters."""
-    distinct, letters = set(words(text)), set(text.lower())
+    distinct, letters = set(words(text)), set() if text.isascii() else set(text.lower())
     return {
         name: len(distinct & common) + (not letters.isdisjoint(_LETTERS[name]))
         for name, common in _COMMON_WORDS.items()
     }
+
+
+def english_words(line: Iterable[str], unlike: str | None = None) -> set[str]:
+    """Common English words that are not common in this other language too."""
+    found = _COMMON_WORDS["English"].intersection(line)
+    return {word for word in found.difference(_COMMON_WORDS.get(unlike or "", ())) if len(word) > 1}
 
 
 def language_of(text: str) -> str | None:

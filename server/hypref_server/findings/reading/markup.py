@@ -7,7 +7,8 @@ from typing import NamedTuple
 # Every repeat is bounded or stops at its own opening character, so a run of `{` or `<` stays linear.
 _MARKUP = re.compile(
     r"""
-      %% | \#[A-Z][A-Za-z_]{1,30}\d{0,4}\#(?![a-z]|[A-Z][a-z])          # #NAME#, but not #Two#Hashtags
+      %% | \#[A-Z](?:[A-Z_]{1,30}|[A-Za-z_]{1,30}\d{1,4})\#             # #NAME#, #Product1#
+    | \#[A-Z][a-z_]{1,30}\#(?![A-Za-z])                                 # #Name#, but not #Two#Hashtags
     | \[[A-Z][A-Z_]{2,30}\d{1,4}\]                                      # [PERSON2]
     | %[A-Z][A-Z_\d]{2,30}% | \$[A-Z][A-Z_\d]{2,30}\$                   # %NAME%, $NAME$
     | (?<!\d)% (?:\d{1,2}\$|\(\w{1,40}\))? [-+0\#]?\d{0,2}(?:\.\d{1,2})?
@@ -23,7 +24,8 @@ _MARKUP = re.compile(
 )
 _MAY_HAVE_MARKUP = re.compile(r"[%#\[${<]")
 _ID = re.compile(r"""\bid\s?=\s?["']?([\w.-]+)""")
-_BRANCH = re.compile(r"(?:\b(?:zero|one|two|few|many|other|male|female)|=\d{1,3})\s?$")
+_CHOICE = re.compile(r",\s?(?:plural|select)")
+_BRANCH = re.compile(r"(?:\b(?:zero|one|two|few|many|other|male|female)|=\d{1,3})\s?(?=\{)")
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[A-Za-z0-9.+_-]*[@#][A-Za-z][A-Za-z0-9._-]*")
 
 
@@ -40,7 +42,8 @@ def placeholders(text: str) -> tuple[Placeholder, ...]:
     matches = [match for match in _MARKUP.finditer(text) if match[0] != "%%"]
     if any(match["choice"] for match in matches):
         # Languages differ in their number of branches, and a branch of one word looks like a placeholder.
-        kept = (m for m in matches if not _BRANCH.search(text[max(0, m.start() - 8) : m.start()]))
+        branches = {match.end() for match in _BRANCH.finditer(text)}
+        kept = (m for m in matches if m.start() not in branches)
         matches = list({_name(match): match for match in kept}.values())
     return tuple(sorted((Placeholder(_name(m), *m.span()) for m in matches), key=lambda found: found.start))
 
@@ -52,7 +55,8 @@ def without_markup(text: str) -> str:
 
 def prose(text: str) -> str:
     """With spaces in place of markup, web addresses, handles and hashtags, which nobody translates."""
-    text = without_markup(text)
+    if placeholders(text):
+        text = _MARKUP.sub(_blank, _BRANCH.sub(_blank, text) if _CHOICE.search(text) else text)
     return _ADDRESS.sub(_blank, text) if any(sign in text for sign in ("://", "www.", "@", "#")) else text
 
 

@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from hypref_server.findings.reading.languages import language_of, main_script
 from hypref_server.findings.reading.words import words
 
 # By language or script: 1 to 20, then the tens to 100. `/` parts the forms, and `*` is any ending.
 _COUNTING = {
-    "English": """one/first/once/single two/second/twice/both/double*/couple/pair three/third*/thrice/triple*
-        four/fourth/quarter* five/fifth* six/sixth seven/seventh/week eight/eighth nine/ninth ten/tenth/decade
-        eleven* twelve/twelfth/dozen/noon/midnight thirteen* fourteen*/fortnight fifteen* sixteen* seventeen*
-        eighteen* nineteen* twenty/twentie* thirty/thirtie*/half forty/fortie* fifty/fiftie*/half sixty/sixtie*
-        seventy/seventie* eighty/eightie* ninety/ninetie* hundred*/century""",
+    "English": """one/first/once/single two/second/twice/both/double*/couple/pair
+        three/third*/thrice/triple* four/fourth/quarter* five/fifth* six/sixth seven/seventh/week
+        eight/eighth nine/ninth ten/tenth/decade eleven* twelve/twelfth/dozen/noon/midnight thirteen*
+        fourteen*/fortnight fifteen* sixteen* seventeen* eighteen* nineteen* twenty/twentie*
+        thirty/thirtie*/half forty/fortie* fifty/fiftie*/half sixty/sixtie* seventy/seventie*
+        eighty/eightie* ninety/ninetie* hundred*/century""",
     "German": """ein/eins/eine*/erst* zwei*/beide*/doppel* drei*/dritt* vier* fünf* sechs* sieb* acht* neun*
         zehn*/jahrzehnt elf* zwölf*/dutzend dreizehn* vierzehn* fünfzehn* sechzehn* siebzehn* achtzehn*
         neunzehn* zwanzig* dreißig*/halb* vierzig* fünfzig*/hälfte sechzig* siebzig* achtzig* neunzig*
         hundert*/einhundert*""",
-    "French": """un/une/premi* deux*/second* trois*/tiers quatr*/quart cinq* six* sept* huit* neuf/neuvi* dix*
-        onz* douz* treiz* quatorz* quinz* seiz* - - - vingt* trent* quarant* cinquant* soixant* - - - cent*""",
+    "French": """un/une/premi* deux*/second* trois*/tiers quatr*/quart cinq* six* sept* huit* neuf/neuvi*
+        dix* onz* douz* treiz* quatorz* quinz* seiz* - - - vingt* trent* quarant* cinquant* soixant* - - -
+        cent*""",
     "Spanish": """un/uno/una/primer* dos/segund*/ambos tres/terc* cuatro/cuart* cinco/quint* seis/sext*
         siete/séptim* ocho/octav* nueve/noven* diez/décim* once doce trece catorce quince dieciséis diecisiete
         dieciocho diecinueve veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa cien*""",
@@ -36,21 +39,21 @@ _COUNTING = {
         devět/devít*/devát* deset*/desát*/desít* jedenáct* dvanáct* třináct* čtrnáct* patnáct* šestnáct*
         sedmnáct* osmnáct* devatenáct* dvac* třic* čtyřic* padesát* šedesát* sedmdesát* osmdesát* devadesát*
         sto/sta/stov*""",
-    "Polish": """jed*/pierwsz* dwa/dwie/dwó*/dwo*/dwu*/drug* trzy/trze*/troj* czter*/czwart* pięć/pięci*/piąt*
-        sześ*/szóst* sied*/siód* osiem/ośm*/ósm* dziewi* dziesi* jedena* dwuna*/dwana* trzyna* czterna* piętna*
-        szesna* siedemna* osiemna* dziewiętna* dwadz*/dwudz* trzydz* czterdz* pięćdz* sześćdz* siedemdz*
-        osiemdz* dziewięćdz* sto/stu""",
-    "Romanian": """unu/prim* doi*/două/doua trei* patru*/patra cinci* șase*/şase* șapte*/şapte* opt* nouă zece*
-        unspre* doispre*/douăspre* treispre* paispre* cincispre* șaispre* șaptespre* optspre* nouăspre*
-        douăzeci treizeci patruzeci cincizeci șaizeci șaptezeci optzeci nouăzeci sută""",
+    "Polish": """jed*/pierwsz* dwa/dwie/dwó*/dwo*/dwu*/drug* trzy/trze*/troj* czter*/czwart*
+        pięć/pięci*/piąt* sześ*/szóst* sied*/siód* osiem/ośm*/ósm* dziewi* dziesi* jedena* dwuna*/dwana*
+        trzyna* czterna* piętna* szesna* siedemna* osiemna* dziewiętna* dwadz*/dwudz* trzydz* czterdz*
+        pięćdz* sześćdz* siedemdz* osiemdz* dziewięćdz* sto/stu""",
+    "Romanian": """unu/prim* doi*/două/doua trei* patru*/patra cinci* șase*/şase* șapte*/şapte* opt* nouă
+        zece* unspre* doispre*/douăspre* treispre* paispre* cincispre* șaispre* șaptespre* optspre*
+        nouăspre* douăzeci treizeci patruzeci cincizeci șaizeci șaptezeci optzeci nouăzeci sută""",
     "Russian": """один/одн*/перв* два/две/дву*/дво*/втор*/оба/обе* три/тре*/трё*/тро* четыр*/четв* пят* шест*
         семь/семи*/семер*/седьм* восем*/восьм* девят* десят* одиннадц* двенадц* тринадц* четырнадц* пятнадц*
         шестнадц* семнадц* восемнадц* девятнадц* двадц* тридц* сорок* пятьдес*/пятидес* шестьдес*/шестидес*
         семьдес*/семидес* восемьдес*/восьмидес* девяност* сто/ста/сот*""",
     "Ukrainian": """один/одн*/перш* два/дві*/дво*/друг*/обид* три/трь*/тре*/трі* чотир*/четв* ять/яти*/ятий
-        шіст*/шест*/шост* сім/семи*/сьом* вісім/восьм* дев десят* одинадц* дванадц* тринадц* чотирнадц* ятнадц*
-        шістнадц* сімнадц* вісімнадц* ятнадц* двадц* тридц* сорок* ятдес* шістдес* сімдес* вісімдес* яност*
-        сто/ста/сот*""",
+        шіст*/шест*/шост* сім/семи*/сьом* вісім/восьм* дев десят* одинадц* дванадц* тринадц* чотирнадц*
+        ятнадц* шістнадц* сімнадц* вісімнадц* ятнадц* двадц* тридц* сорок* ятдес* шістдес* сімдес* вісімдес*
+        яност* сто/ста/сот*""",
     "Hebrew": """אחד/אחת/ראשו* שני*/שתי*/שנתיים/יומיים/שבועיים/חודשיים/שעתיים/פעמיים שלוש*/שליש* ארבע*/רביעי*
         חמש*/חמיש* שש*/שיש* שבע*/שביעי* שמונ*/שמיני* תשע*/תשיעי* עשר*/עשירי*/עשור - - - - - - - - - עשרים
         שלושים/חצי ארבעים חמישים שישים שבעים שמונים תשעים מאה/מאות""",
@@ -91,6 +94,12 @@ HAN_SCALES = {
 _HAN_DIGITS = {sign: value for value, signs in enumerate(
     ["〇零", "一", "二两兩双俩", "三", "四", "五", "六", "七", "八", "九"]) for sign in signs}  # fmt: skip
 _HAN_NUMBER = re.compile(f"[{''.join(_HAN_DIGITS)}十百千万萬亿億]{{1,20}}")
+_IDIOMS = [
+    (re.compile("半"), (30, 50)),
+    (re.compile("正午|中午|午夜|mittag|mitternacht|midi|minuit"), (12,)),
+    (re.compile("round.the.clock|rund um die uhr|全天|無休|круглосуточ|цілодобов|nonstop"), (24, 7)),
+    (re.compile("新冠|コロナ|corona|covid|коронавір|коронавир|koronavir"), (19, 2019)),
+]
 _NEXT_WORD = re.compile(r"[\s-]?([^\s\d.,;:!?()\"'”’/।-]+)")
 _HEBREW_PREFIXES = "והבלמשכ"
 
@@ -120,7 +129,7 @@ def knows_number_words(text: str) -> bool:
 def scales_after(text: str) -> tuple[tuple[int, ...], int]:
     """What a word at the start of `text` may multiply by, as "million" does, and where that word ends."""
     word = _NEXT_WORD.match(text)
-    scales = _look_up(word[1].lower(), _SCALE_WORDS) if word else None
+    scales = _scale_values(word[1]) if word else None
     if not word or not scales:
         return (), 0
     may_be_a_unit = len(word[1]) == 1 or word[1] == "mil"
@@ -130,10 +139,12 @@ def scales_after(text: str) -> tuple[tuple[int, ...], int]:
 def spelled_values(text: str) -> set[int]:
     """Of number words, alone and in runs such as "two hundred and five", and of months."""
     values = {value for match in _HAN_NUMBER.finditer(text) for value in _han_values(match[0])}
-    values |= {30, 50} if "半" in text else set()
+    lowered = text.lower()
+    values.update(value for signs, meant in _IDIOMS if signs.search(lowered) for value in meant)
     run: set[int] = set()
-    for word in words(text):
+    for word in set(words(text)):
         values |= _look_up(word, _MONTH_WORDS)
+    for word in words(text):
         if own := _word_values(word):
             run = own | {_joined(earlier, value) for earlier in sorted(run)[-4:] for value in own}
             run = {value for value in run if value < 10**15}
@@ -143,6 +154,12 @@ def spelled_values(text: str) -> set[int]:
     return values
 
 
+@lru_cache(maxsize=4096)
+def _scale_values(word: str) -> set[int]:
+    return _look_up(word.lower(), _SCALE_WORDS)
+
+
+@lru_cache(maxsize=4096)
 def _word_values(word: str) -> set[int]:
     values = _look_up(word, _NUMBER_WORDS) | (_look_up(word, _SCALE_WORDS) if len(word) > 2 else set())
     for joint in ("und", "hundert", "tausend"):  # fünfundzwanzig, dreihundert

@@ -84,7 +84,12 @@ def _has_stem(folded: str, word: str) -> bool:
         return any(other.startswith(word) and len(other) <= len(word) + 2 for other in words(folded))
     ends_in_vowel = word[-1] in _FINAL_LETTERS or word[-1] in "הةाीे"
     cut = 2 if len(word) >= 7 else 1 if len(word) >= 5 or (len(word) == 4 and ends_in_vowel) else 0
-    return word[: len(word) - cut] in folded
+    stem = word[: len(word) - cut]
+    if cut != 1 or script_of(word[0]) not in ("Latin", "Cyrillic") or word in folded:
+        return stem in folded
+    # So short a stem is found in unrelated words too: only an ending or more of a compound may follow it.
+    rests = (other.partition(stem)[2] for other in words(folded) if stem in other)
+    return any(len(rest) > 3 or _ENDING.fullmatch(rest) for rest in rests)
 
 
 def _fits(phrase: str, text: str, start: int, end: int) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from hypref_server.findings.reading.markup import without_markup
+from hypref_server.findings.reading.markup import placeholders, without_markup
 
 Span = tuple[int, int]
 
@@ -19,7 +19,7 @@ _ASCII_WORD = re.compile("[A-Za-z0-9]+")
 # How many more Latin letters it takes to say what one character of these scripts says.
 _DENSE_SCRIPTS = [
     (re.compile("[\u3400-\u9fff]+"), 2.3),  # Han
-    (re.compile("[\u3041-\u30ff]+"), 0.5),  # kana
+    (re.compile("[\u3041-\u30ff]+"), 0.8),  # kana
     (re.compile("[\uac00-\ud7a3\u1200-\u137f]+"), 1.2),  # Hangul, Ethiopic
     (re.compile("[\u05d0-\u05ea\u0621-\u064a]+"), 0.3),  # Hebrew, Arabic
 ]
@@ -31,7 +31,17 @@ def words(text: str) -> tuple[str, ...]:
     """In lower case, without punctuation."""
     if text.isascii():
         return tuple(_ASCII_WORD.findall(text.lower()))
-    return tuple(map(str.lower, _WORD.findall(text)))
+    if _UNSPACED.search(text):
+        return tuple(map(str.lower, _WORD.findall(text)))
+    found: list[str] = []
+    for chunk in text.split():  # the same words, several times sooner
+        found += _words_of_chunk(chunk)
+    return tuple(found)
+
+
+@lru_cache(maxsize=1 << 15)
+def _words_of_chunk(chunk: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _WORD.findall(chunk)))
 
 
 @lru_cache(maxsize=4)
@@ -56,8 +66,8 @@ def last_word(text: str) -> Span:
 
 
 def size(text: str) -> float:
-    """About how many characters the text would have in Latin letters. Placeholders do not count."""
-    text = " ".join(without_markup(text).split())
+    """About how many characters the text would have in Latin letters. Any placeholder is a short word."""
+    text = " ".join(without_markup(text).split()) + "word" * len(placeholders(text))
     if text.isascii() or not _DENSE.search(text):
         return len(text)
     return len(text) + sum(more * len("".join(script.findall(text))) for script, more in _DENSE_SCRIPTS)
