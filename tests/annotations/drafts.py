@@ -50,6 +50,11 @@ def text_of(lines):
     return "".join(line + "\n" for line in lines)
 
 
+class Alone(Sides):
+    def __iter__(self):
+        return iter(dict.fromkeys(super().__iter__()))
+
+
 class Desk:
     """Without a reference the draft stands in as its own, as it does in the terminal."""
 
@@ -71,7 +76,7 @@ class Desk:
         fresh = hasattr(self, "review")
         sides = open_sides(pair, lambda p: Document(self.text(p.name)) if fresh else self.documents[p.name])
         if "ref.txt" not in self.documents:
-            sides = Sides(sides.hypothesis, (sides.hypothesis,), sides.source)
+            sides = Alone(sides.hypothesis, (sides.hypothesis,), sides.source)
         return read_review(Evaluation(sides, Settings(), self.checks))
 
     def text(self, name="hyp.txt"):

@@ -7,9 +7,11 @@ import numpy as np
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
+from hypref_server.formats.segments import Segments
 
 NOTHING = -1  # stands for a segment beyond the ends of the file
 _AT_ONCE = 250
+_IDS_AT_ONCE = 5000
 _CHARACTERS_AT_ONCE = 300_000
 
 
@@ -87,3 +89,30 @@ class Fingerprints:
         middle = int(found.searchsorted(near)) if len(found) > limit else 0
         nearest: list[int] = found[max(0, middle - limit) : middle + limit].tolist()
         return nearest
+
+
+class Ids:
+    """The segments that have each id, in a format that has ids. It is read in steps."""
+
+    def __init__(self, segments: Segments) -> None:
+        self._segments = segments
+        self._read: list[str | None] = []
+        self.places: dict[str, list[int]] = {}
+
+    @property
+    def settled(self) -> bool:
+        return len(self._read) == len(self._segments.texts)
+
+    def step(self) -> None:
+        for index in range(len(self._read), min(len(self._read) + _IDS_AT_ONCE, len(self._segments.texts))):
+            self._read.append(identity := self._segments.id(index))
+            if identity is not None:
+                self.places.setdefault(identity, []).append(index)
+
+    def follow(self, lines: Splice, in_place: bool) -> bool:
+        """Returns whether any id may have changed or moved."""
+        edited = self._segments.on_lines(range(lines.start, lines.start + lines.added))
+        if in_place and all(self._read[i] == self._segments.id(i) for i in edited if i < len(self._read)):
+            return False
+        self._read, self.places = [], {}
+        return True

@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from hypref_server.annotations.anchoring import make_anchor, similarity
+from hypref_server.annotations.anchoring import make_anchor
+from hypref_server.annotations.likeness import is_distinctive, likeness
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.placing import partner_texts
 from hypref_server.annotations.records import Json, Record, anchor_fields, json_line, read_record
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
-
-_DISTINCTIVE = 20  # characters; a shorter text may well stand in the draft for another reason
 
 
 class Incoming(NamedTuple):
@@ -105,7 +104,7 @@ class _Finder:
         self._ids = {segments.id(index): index for index in range(len(self._texts) if incoming else 0)}
         numbers: dict[int, set[int]] = defaultdict(set)
         for each in incoming:
-            if len(copies := self.copies(each)) == 1 and len(each.record.anchor.text) >= _DISTINCTIVE:
+            if len(copies := self.copies(each)) == 1 and is_distinctive(each.record.anchor.text):
                 numbers[copies[0]].add(each.record.anchor.index)
         self._taken = {index: own.pop() for index, own in numbers.items() if len(own) == 1}
         self._landmarks = sorted((number, index) for index, number in self._taken.items())
@@ -123,9 +122,9 @@ class _Finder:
         if exact := [index for index in expected if index in copies]:
             return exact[0]
         for index in expected:  # it may have been corrected since
-            if self._same_source(each, index) or similarity(text, self._texts[index]) > 0.5:
+            if self._same_source(each, index) or likeness(text, self._texts[index]) > 0.55:
                 return index
-        if len(self._landmarks) > 2 and expected and len(text) < _DISTINCTIVE:
+        if len(self._landmarks) > 2 and expected and not is_distinctive(text):
             copies = [index for index in copies if self._same_source(each, index)]
         return min(copies, key=lambda i: (not self._same_source(each, i), abs(i - number)), default=None)
 

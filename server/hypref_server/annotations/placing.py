@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from hypref_server.annotations.anchoring import DRIFT
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.records import Record
 from hypref_server.annotations.spans import Followed, follow_span, gained_words, tokens
@@ -36,7 +37,7 @@ def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ..
     if not first or not last:
         line = (end if first else start).line + 1
         raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")
-    touched = (*texts[first[0] : last[0] + 1], *[""] * (last[0] == len(texts)))
+    touched = (*texts[first[0] : last[0]], texts[last[0]] if last[1] or last[0] == first[0] else "")
     before_last = sum(len(text) + 1 for text in touched[:-1])
     return first[0], touched, (min(first[1], len(touched[0])), before_last + min(last[1], len(touched[-1])))
 
@@ -46,7 +47,7 @@ def extent(
 ) -> range:
     """The segments that now hold the text of `old`, given one of them: more, if it was split."""
     whole = range(index, index + len(old))
-    if joined(texts, whole) == "\n".join(old):
+    if tuple(texts[index : whole.stop]) == tuple(old):
         return whole
     near = [other for other in (index - 1, index + 1) if 0 <= other < len(texts)]
     if len(old) == 1 and all(map(is_neighbour, near)):
@@ -68,36 +69,42 @@ def extent(
 
 
 def joined(texts: Sequence[str], segments: range) -> str:
-    ends_file = segments.stop == len(texts) + 1
-    return "\n".join([*texts[segments.start : segments.stop], *[""] * ends_file])
+    return "\n".join(texts[segments.start : segments.stop])
 
 
 def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spot:
     texts = evaluation.sides.hypothesis.segments.texts
     if record.dismissal:
         return Spot(segments.start, 0, segments.start, 0, False)
-    start, end, fixed = _follow(record, joined(texts, segments))
+    line_ends = len(record.anchor.texts) - len(record.anchor.body)
+    start, end, fixed = _follow(record, joined(texts, segments) + "\n" * line_ends)
+    segments = range(segments.start, segments.stop + line_ends)
     first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
     if first[0] == len(texts):
         first = len(texts) - 1, len(texts[-1])
     if record.about:
-        now = partner_texts(evaluation, first[0], record.category)
-        fixed = not (set(now) <= set(record.about) or set(record.about) <= set(now))
+        fixed = _partner_corrected(record, first[0], evaluation)
     return Spot(*first, *last, fixed)
 
 
-def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:
+def partner_texts(evaluation: Evaluation, index: int, category: str, reach: int = 0) -> list[str]:
     """The references or the source of a segment, if it is they that this category finds fault with."""
     sides = evaluation.sides
-    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}.get(
-        standard_name(category), ()
-    )
+    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
     return [
-        side.segments.texts[partner]
-        for side in blamed
+        text
+        for side in blamed.get(standard_name(category), ())
         if side and side is not sides.hypothesis
         if (partner := evaluation.matching.partner_index(side, index)) is not None
+        for text in side.segments.texts[max(0, partner - reach) : partner + reach + 1]
     ]
+
+
+def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
+    """Adding or dropping one of several references corrects nothing, nor does a slip of the pairing."""
+    old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
+    reach = 0 if evaluation.matching.complete else DRIFT
+    return not now <= old and not old <= set(partner_texts(evaluation, index, record.category, reach))
 
 
 def _follow(record: Record, new: str) -> Followed:

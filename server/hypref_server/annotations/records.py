@@ -36,6 +36,11 @@ class Anchor(NamedTuple):
     def text(self) -> str:
         return "\n".join(self.texts)
 
+    @property
+    def body(self) -> tuple[str, ...]:
+        """A range that ends at the start of a line takes in nothing of it, and has "" for its text."""
+        return self.texts[:-1] if len(self.texts) > 1 and not self.texts[-1] else self.texts
+
 
 @dataclass(frozen=True, eq=False)
 class Record:

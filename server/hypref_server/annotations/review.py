@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from hypref_server.annotations.anchoring import make_anchor
+from hypref_server.annotations.anchoring import make_anchor, settle_matching
 from hypref_server.annotations.ledger import Ledger
 from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, Rating, mqm_score, penalty, standard_name
-from hypref_server.annotations.placing import Spot, joined, partner_texts, selection
+from hypref_server.annotations.placing import Spot, partner_texts, selection
 from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal
 from hypref_server.annotations.sidecar import Sidecar, sidecar_path
 from hypref_server.annotations.tracker import Tracker
@@ -154,14 +154,15 @@ class Review:
     def annotate(self, start: Place, end: Place, category: str, severity: str, comment: str = "") -> Placed:
         category, severity = _judgement(category, severity)
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
-        anchor, segments = make_anchor(self.evaluation, index, texts), range(index, index + len(texts))
+        anchor = make_anchor(self.evaluation, index, texts)
+        segments = range(index, index + len(anchor.body))
         fields = new_annotation(_new_id(), anchor, span, category, severity, comment)
         fields = self._with_subject(fields, segments.start)
         with self.sidecar.changing() as ledger:
             earlier = self._approval(ledger, segments) if category == NO_ERROR else None
             if earlier is None:
                 ledger.add([fields])
-            elif earlier.anchor.text != anchor.text or comment:  # it is renewed for the text of now
+            elif earlier.anchor.body != anchor.body or comment:  # it is renewed for the text of now
                 fields |= {"id": earlier.id, "comment": comment or earlier.comment}
                 ledger.put(earlier.id, {k: v for k, v in earlier.fields.items() if k != "wmt"} | fields)
         return self._stored(earlier.id if earlier else fields["id"])
@@ -229,12 +230,10 @@ class Review:
     def _stands_on(self, record: Record, segments: range) -> bool:
         known = self._records.get(record.id)
         if known is None:  # another editor has just made it
-            return (record.anchor.index, record.anchor.text) == (
-                segments.start,
-                joined(self._segments.texts, segments),
-            )
+            now = tuple(self._segments.texts[segments.start : segments.stop])
+            return (record.anchor.index, record.anchor.body) == (segments.start, now)
         spot = self.spot(known)
-        return spot is not None and spot.first == segments.start and spot.last >= segments[-1] - 1
+        return spot is not None and spot.first == segments.start and spot.last >= segments[-1]
 
     def _stored(self, identity: str) -> Placed:
         self._take_records()
@@ -300,8 +299,7 @@ class Review:
 
 def read_review(evaluation: Evaluation) -> Review:
     """Constructed and settled, for the terminal."""
-    while not evaluation.matching.settled:
-        evaluation.step()
+    settle_matching(evaluation)
     review = Review(evaluation)
     while not review.settled:
         review.step()

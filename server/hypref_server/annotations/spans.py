@@ -58,6 +58,9 @@ def gained_words(old: str, new: str) -> bool:
 def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> Followed:
     if old == new:
         return Followed(start, end, False)
+    if _double_removed(old[:start], old[start:end], old[end:], new):
+        place = _point(old, start, new, _changes(old, new))
+        return Followed(place, place, True)
     kept = _kept_at(old, start, end, new) if start < end else None
     if kept is not None and not additions_count:
         return Followed(kept, kept + end - start, False)
@@ -68,7 +71,7 @@ def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> 
             return Followed(start, stop, True)
     changes = _changes(old, new)
     if start < end and kept is None:
-        return Followed(*_replacement(changes, start, end, old), True)
+        return Followed(*_replacement(changes, start, end), True)
     for change in changes:
         touches = not old[min(change.end, start) : start].strip() and not old[end : change.start].strip()
         if touches and len(tokens(new[change.new_start : change.new_end])) > len(
@@ -83,9 +86,9 @@ def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> 
 def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
     """An occurrence of the marked text is the marked one if the edit is no larger for keeping it."""
     head, marked, tail = old[:start], old[start:end], old[end:]
-    if marked not in new or _double_removed(head, marked, tail, new):
+    if marked not in new:
         return None
-    expected = _replacement(_changes(old, new), start, end, old)
+    expected = _replacement(_changes(old, new), start, end)
     places = sorted(_occurrences(marked, new), key=lambda place: abs(place - expected[0]))[:_OCCURRENCES]
     least = _distance(old, new)
     cost, _, place = min(
@@ -159,7 +162,7 @@ def _changes(old: str, new: str) -> tuple[_Change, ...]:
     return tuple(changes)
 
 
-def _replacement(changes: tuple[_Change, ...], start: int, end: int, old: str) -> tuple[int, int]:
+def _replacement(changes: tuple[_Change, ...], start: int, end: int) -> tuple[int, int]:
     new_start, new_end = start, end
     for change in changes:
         shift = change.new_end - change.end
@@ -175,7 +178,7 @@ def _point(old: str, offset: int, new: str, changes: tuple[_Change, ...]) -> int
         return offset
     if new.endswith(old[offset:]):
         return len(new) - len(old) + offset
-    return _replacement(changes, offset, offset, old)[0]
+    return _replacement(changes, offset, offset)[0]
 
 
 def _narrowed(old: str, start: int, end: int, new: str) -> _Change:

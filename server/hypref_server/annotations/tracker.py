@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from hypref_server.annotations.anchoring import partner_sides
-from hypref_server.annotations.fingerprints import Fingerprints, fingerprint
-from hypref_server.annotations.locating import Scene, Search
+from hypref_server.annotations.evidence import Scene
+from hypref_server.annotations.fingerprints import Fingerprints, Ids, fingerprint
+from hypref_server.annotations.locating import Search
 from hypref_server.annotations.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.records import Anchor, Record
 from hypref_server.engine.evaluation import Evaluation
@@ -16,7 +17,6 @@ from hypref_server.files.document import Document, Splice
 
 _STEP_SECONDS = 0.003
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
-_IDS_AT_ONCE = 5000
 
 
 class _Group:
@@ -36,8 +36,7 @@ class Tracker:
         self._layout = evaluation.layout
         self._draft = Fingerprints(evaluation.sides.hypothesis)
         self._partners = {name: Fingerprints(side) for name, side in partner_sides(evaluation.sides).items()}
-        self._ids: dict[str, list[int]] = {}
-        self._ids_read = 0
+        self._ids: Ids | None = None  # only if an anchor has one
         self._groups: dict[Anchor, _Group] = {}
         self._rows: list[_Group] = []
         # For each group, the segments that its place depends on, and those that it stands on.
@@ -62,6 +61,8 @@ class Tracker:
             if record.anchor not in self._groups:
                 self._groups[record.anchor] = group = _Group(record.anchor, len(self._rows))
                 self._rows.append(group)
+            if record.anchor.id is not None:
+                self._ids = self._ids or Ids(self._draft.side.segments)
         room = np.zeros((len(self._rows) - len(self._seen), 2), dtype=np.int64)
         self._seen, self._held = np.concatenate([self._seen, room]), np.concatenate([self._held, room])
         for record in added:
@@ -80,37 +81,37 @@ class Tracker:
             self._doubt(self._rows)
         if document is self._draft.side.document:
             splice, earlier = self._draft.follow(lines)
-            if self._ids or splice.removed != splice.added:
-                self._reread_ids(splice)
+            if self._ids and self._ids.follow(lines, splice.removed == splice.added):
+                self._doubt(self._rows)
             self._doubt_after(splice, earlier)
             self._guess_after(splice)
 
     def touch(self, segments: range) -> None:
         """Counts the records on these segments as moved."""
-        rows = np.flatnonzero((self._held[:, 0] < segments.stop) & (self._held[:, 1] > segments.start))
+        rows = np.flatnonzero((self._held[:, 0] < segments.stop) & (self._held[:, 1] >= segments.start))
         self.moved.update(record for row in rows.tolist() for record in self._rows[row].records)
 
     def step(self) -> None:
         if self._layout is not self._evaluation.layout:
             self._layout = self._evaluation.layout
             self._doubt(self._rows)
-        for side in (self._draft, *self._partners.values()):
-            if not side.settled:
-                side.step()
+        for index in (self._draft, *self._partners.values(), self._ids):
+            if index and not index.settled:
+                index.step()
                 return
-        if self._ids_read < len(self._draft.texts):
-            self._read_ids()
-            return
         deadline = time.perf_counter() + _STEP_SECONDS
         while self._stale and time.perf_counter() < deadline:
             self._locate(self._stale.popitem()[0])
 
     def _locate(self, group: _Group) -> None:
-        scene = Scene(self._draft, self._partners, self._evaluation.matching, self._ids)
-        search, texts = Search(group.anchor, scene), group.anchor.texts
+        scene = Scene(
+            self._draft, self._partners, self._evaluation.matching, self._ids.places if self._ids else {}
+        )
+        search, texts = Search(group.anchor, scene), group.anchor.body
         index = search.run()
         self._hold(
-            group, None if index is None else extent(self._draft.texts, index, texts, search.is_neighbour)
+            group,
+            None if index is None else extent(self._draft.texts, index, texts, search.evidence.is_neighbour),
         )
         self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)
         for value in search.wanted:
@@ -134,7 +135,7 @@ class Tracker:
         texts = self._draft.texts
         for index in (anchor.index, anchor.index + len(texts) - anchor.total):
             if 0 <= index < len(texts) and texts[index] == anchor.texts[0]:
-                return range(index, min(index + len(anchor.texts), len(texts) + 1))
+                return range(index, min(index + len(anchor.body), len(texts)))
         return range(anchor.index, anchor.index + 1) if anchor.index < len(texts) else None
 
     def _doubt(self, groups: Iterable[_Group]) -> None:
@@ -179,16 +180,3 @@ class Tracker:
                 self._put(
                     record, Spot(spot.first + shift, spot.start, spot.last + shift, spot.end, spot.fixed)
                 )
-
-    def _reread_ids(self, splice: Splice) -> None:
-        self._ids, self._ids_read = {}, 0
-        self._doubt(self._rows)
-
-    def _read_ids(self) -> None:
-        segments, count = self._draft.side.segments, len(self._draft.texts)
-        wanted = any(anchor.id is not None for anchor in self._groups)
-        stop = min(count, self._ids_read + _IDS_AT_ONCE) if wanted else count
-        for index in range(self._ids_read, stop) if wanted else ():
-            if (identity := segments.id(index)) is not None:
-                self._ids.setdefault(identity, []).append(index)
-        self._ids_read = stop
