@@ -18,6 +18,7 @@ FILES = 100_000
 CASES = [
     (["note{}.txt"], "hyp.txt", "ref.txt"),
     (["hyp_{}.txt", "ref_{}.txt"], "hyp_7.txt", "ref_7.txt"),
+    (["hyp.run{}.txt"], "hyp.run7.txt", "ref.txt"),
     (["hyp/{}.txt", "ref/{}.txt"], "hyp/7.txt", "ref/7.txt"),
 ]
 

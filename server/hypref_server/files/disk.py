@@ -91,7 +91,7 @@ def _first_bytes(path: Path) -> bytes:
     return b""
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def _scan_unchanged(folder: Path, _: Stamp) -> Listing:
     return _scan(folder)
 
@@ -109,4 +109,10 @@ def _scan(folder: Path) -> Listing:
                     folders.append(entry.name)
             except OSError:
                 files.append(entry.name)
-    return Listing(frozenset(files), frozenset(folders))
+    return Listing(_interned(frozenset(files)), _interned(frozenset(folders)))
+
+
+@lru_cache(maxsize=16)
+def _interned(names: frozenset[str]) -> frozenset[str]:
+    """The same names give the same object, which a cache then knows without comparing them all."""
+    return names

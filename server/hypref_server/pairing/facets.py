@@ -13,6 +13,7 @@ _LANGUAGES = frozenset(_LANGUAGE_CODES.split())
 _OTHER_FACETS = {
     **dict.fromkeys(["train", "dev", "val", "valid", "validation", "test", "devtest", "eval"], "split"),
     **dict.fromkeys(["tok", "detok", "bpe", "spm", "lc", "tc", "norm", "raw"], "form"),
+    **dict.fromkeys(["tokenized", "detokenized", "tokenised", "detokenised"], "form"),
     **dict.fromkeys(["old", "copy", "backup"], "age"),
 }
 # Language codes that systems' names use in another sense: `gemma_it`, `opus_mt`, `no_lm`.

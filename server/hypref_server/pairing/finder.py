@@ -19,6 +19,7 @@ from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
 
 _MOST_HYPOTHESES = 256  # that are tried for one partner
+_MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large one allows fewer
 
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
@@ -62,7 +63,8 @@ def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
         return settings[path.parent]
 
     likely = chain(hypotheses_by_rule(partner, settings_for(partner), disk), likely_hypotheses(partner, disk))
-    pairs = [
-        find_pair(path, settings_for(path), disk) for path in dict.fromkeys(islice(likely, _MOST_HYPOTHESES))
-    ]
+    tried = list(dict.fromkeys(islice(likely, _MOST_HYPOTHESES)))
+    if len(tried) > 1:
+        del tried[1 + _MOST_NAMES // (1 + len(disk.listing(partner.parent).files)) :]
+    pairs = [find_pair(path, settings_for(path), disk) for path in tried]
     return [pair for pair in pairs if pair and partner in (*pair.references, pair.source)]
