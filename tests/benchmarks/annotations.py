@@ -62,7 +62,7 @@ def report(name, desk, edit, times):
             steps.append(milliseconds(desk.review.step))
             rest[-1] += steps[-1]
     print(
-        f"  {name}: {median(first):.2f} ms, then {median(rest):.1f} ms in steps of at most {max(steps):.1f} ms"
+        f"  {name}: {median(first):.2f} ms, then {median(rest):.1f} ms in steps of up to {max(steps):.1f} ms"
     )
 
 

@@ -1,10 +1,8 @@
 """The MQM categories, and WMT's weights for them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from statistics import fmean
-from typing import NamedTuple
 
 OMISSION = "Accuracy/Omission"
 SOURCE_ERROR = "Source error"
@@ -53,15 +51,7 @@ def penalty(category: str, severity: str) -> float:
     return 0.1 if (category, severity) == ("Fluency/Punctuation", "minor") else _WEIGHTS[severity]
 
 
-class Rating(NamedTuple):
-    segment: int
-    rater: str
-    penalty: float
-
-
-def mqm_score(ratings: Iterable[Rating]) -> float | None:
-    """Each rater's penalties on a segment are summed, then averaged over raters, then over segments."""
-    segments: dict[int, dict[str, float]] = defaultdict(dict)
-    for segment, rater, cost in ratings:
-        segments[segment][rater] = segments[segment].get(rater, 0.0) + cost
-    return fmean([sum(raters.values()) / len(raters) for raters in segments.values()]) if segments else None
+def segment_penalty(penalties: Sequence[tuple[str, float]]) -> float:
+    """From each annotation's rater and penalty. As in WMT, it is the mean of the raters' sums."""
+    raters = {rater for rater, _ in penalties}
+    return math.fsum([cost for _, cost in penalties]) / len(raters) if raters else 0.0

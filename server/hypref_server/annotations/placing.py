@@ -1,6 +1,7 @@
 """From a record's segment to its exact place and its state."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -15,6 +16,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 
 PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
+_END = 2000  # characters
 
 
 class Spot(NamedTuple):
@@ -52,10 +54,12 @@ def extent(
     near = [other for other in (index - 1, index + 1) if 0 <= other < len(texts)]
     if len(old) == 1 and all(map(is_neighbour, near)):
         return range(index, index + 1)
-    wanted = tokens("\n".join(old))
+    text = "\n".join(old)
 
-    def cost(segments: range) -> tuple[int, int]:
-        return Indel.distance(wanted, tokens(joined(texts, segments))), abs(len(segments) - len(old))
+    def cost(end: slice, segments: range) -> tuple[int, int]:
+        """Only the end that is being settled is compared, however long the text is."""
+        distance = Indel.distance(tokens(text[end]), tokens(joined(texts, segments)[end]))
+        return distance, abs(len(segments) - len(old))
 
     def free(others: range) -> list[int]:
         taken = (n for n, other in enumerate(others) if not 0 <= other < len(texts) or is_neighbour(other))
@@ -63,9 +67,12 @@ def extent(
 
     lasts = free(range(index + 1, whole.stop + PIECES))
     # Of a long selection, only ends near the old one, or near the last that there can be, are worth a try.
-    stop = min((range(index, last + 1) for last in [index, *lasts[-2 * PIECES - 1 :]]), key=cost).stop
+    stop = min(
+        (range(index, last + 1) for last in [index, *lasts[-2 * PIECES - 1 :]]),
+        key=partial(cost, slice(-_END, None)),
+    ).stop
     firsts = free(range(index - 1, index - PIECES - 1, -1))
-    return min((range(first, stop) for first in [index, *firsts]), key=cost)
+    return min((range(first, stop) for first in [index, *firsts]), key=partial(cost, slice(_END)))
 
 
 def joined(texts: Sequence[str], segments: range) -> str:

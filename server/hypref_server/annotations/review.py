@@ -1,14 +1,13 @@
 """A draft's annotations as they stand in its text now. The terminal and the editor both run this."""
 
 import secrets
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from hypref_server.annotations.anchoring import make_anchor, settle_matching
 from hypref_server.annotations.ledger import Ledger
-from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, Rating, mqm_score, penalty, standard_name
+from hypref_server.annotations.listing import Listing, Placed, Progress
+from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
 from hypref_server.annotations.placing import Spot, partner_texts, selection
 from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal
 from hypref_server.annotations.sidecar import Sidecar, sidecar_path
@@ -18,19 +17,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.findings.model import Finding, FindingKey
 
-
-class Placed(NamedTuple):
-    """An annotation in the file as it is now. A fixed one covers what replaced its text."""
-
-    id: str
-    category: str
-    severity: str
-    comment: str
-    text: str  # what was marked
-    state: Literal["open", "fixed", "orphaned"]
-    segment: int | None
-    start: Place | None
-    end: Place | None
+__all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
 
 
 class Dismissed(NamedTuple):
@@ -38,53 +25,6 @@ class Dismissed(NamedTuple):
     code: str
     message: str
     segment: int | None
-
-
-class Progress(NamedTuple):
-    """The counts are of errors. The scores are mean penalties: as annotated, and of what is still open."""
-
-    segments: int
-    reviewed: int
-    open: int
-    fixed: int
-    orphaned: int
-    mqm: float | None
-    mqm_open: float | None
-
-
-class _View:
-    """The annotations at one revision, arranged on demand."""
-
-    def __init__(self, entries: list[tuple[Record, Spot | None, Placed]]) -> None:
-        self.entries = entries
-
-    @cached_property
-    def placed(self) -> list[Placed]:
-        found = [placed for _, spot, placed in self.entries if spot]
-        found.sort(key=lambda placed: (placed.start, placed.end, placed.id))
-        orphans = sorted((r.anchor.index, r.span or (0, 0), p) for r, spot, p in self.entries if not spot)
-        return found + [placed for *_, placed in orphans]
-
-    @cached_property
-    def by_segment(self) -> dict[int, list[Placed]]:
-        lasts = {p.id: s.last - (s.last > s.first and not s.end) for _, s, p in self.entries if s}
-        segments = defaultdict(list)
-        for placed in self.placed:
-            for index in range(placed.segment, lasts[placed.id] + 1) if placed.segment is not None else ():
-                segments[index].append(placed)
-        return dict(segments)
-
-    @cached_property
-    def tally(self) -> tuple[int, int, int, float | None, float | None]:
-        states = Counter(p.state for r, _, p in self.entries if standard_name(r.category) != NO_ERROR)
-        found = [
-            (s, Rating(s.first, r.rater, penalty(r.category, r.severity))) for r, s, _ in self.entries if s
-        ]
-        # The further segments of a long range are reviewed too, at no further cost.
-        free = [Rating(index, "", 0) for index in self.by_segment.keys() - {spot.first for spot, _ in found}]
-        annotated = mqm_score([rating for _, rating in found] + free)
-        left = mqm_score([rating._replace(penalty=0) if s.fixed else rating for s, rating in found] + free)
-        return states["open"], states["fixed"], states["orphaned"], annotated, left
 
 
 class Review:
@@ -98,11 +38,11 @@ class Review:
         self._segments = evaluation.sides.hypothesis.segments
         self._tracker: Tracker | None = None  # only while there is something to track
         self._records: dict[str, Record] = {}
-        self._entries: dict[Record, tuple[Record, Spot | None, Placed]] = {}
-        self._outdated: set[Record] = set()  # entries to be made again
+        self._listing = Listing()
+        self._outdated: set[Record] = set()  # moved since they were listed
+        self._count = evaluation.matching.count
         self._dismissals: list[Record] = []
         self._deleted: dict[str, Json] = {}
-        self._cached_view: _View | None = None
         self.reload()
         self._send_dismissals()
 
@@ -116,12 +56,13 @@ class Review:
 
     def follow(self, document: Document, lines: Splice) -> None:
         """Takes in a change that `Evaluation.follow` has taken in."""
-        own = document is self.evaluation.sides.hypothesis.document
-        self.revision += own and lines.removed != lines.added
+        if self._count != self.evaluation.matching.count:
+            self._count = self.evaluation.matching.count
+            self.revision += 1
         if self._tracker is None:
             return
         self._tracker.follow(document, lines)
-        if own:
+        if document is self.evaluation.sides.hypothesis.document:
             # Where a file holds more than its segments, they can move without a change to their texts.
             last = len(document.lines) if lines.removed != lines.added else lines.start + lines.added
             self._tracker.touch(self._segments.on_lines(range(lines.start, last)))
@@ -134,18 +75,16 @@ class Review:
 
     def placed(self) -> Sequence[Placed]:
         """In the order of the file, orphans last."""
-        return self._view().placed
+        return self._listed().placed()
 
     def on_segment(self, index: int) -> Sequence[Placed]:
-        return self._view().by_segment.get(index, ())
+        return self._listed().on_segment(index)
 
     def is_reviewed(self, index: int) -> bool:
-        return index in self._view().by_segment
+        return self._listed().is_reviewed(index)
 
     def progress(self) -> Progress:
-        view = self._view()
-        reviewed = len(view.by_segment)
-        return Progress(max(self.evaluation.matching.count, reviewed), reviewed, *view.tally)
+        return self._listed().progress(self.evaluation.matching.count)
 
     def dismissed(self) -> Sequence[Dismissed]:
         found = [self._dismissed(record) for record in self._dismissals]
@@ -237,20 +176,20 @@ class Review:
 
     def _stored(self, identity: str) -> Placed:
         self._take_records()
-        return self._entry(self._records[identity])[2]
+        return self._placed(self._records[identity])
 
     def _take_records(self) -> None:
         if (self.sidecar.records, self.sidecar.problems) == (self._records, self.problems):
             return
+        for record in set(self._records.values()).difference(self.sidecar.records.values()):
+            self._listing.remove(record)
         self._records, self.problems = self.sidecar.records, self.sidecar.problems
         records = dict.fromkeys(self._records.values())
         self._tracker = (self._tracker or Tracker(self.evaluation)) if records else None
         if self._tracker:
             self._tracker.take(records)
-        self._entries = {record: entry for record, entry in self._entries.items() if record in records}
         self._outdated &= records.keys()
         self._dismissals = [record for record in records if record.dismissal]
-        self._cached_view = None
         self.revision += 1
         self._take_moves()
         self._send_dismissals()
@@ -259,7 +198,6 @@ class Review:
         if self._tracker and (moved := self._tracker.moved):
             self._tracker.moved = set()
             self._outdated |= moved
-            self._cached_view = None
             self.revision += 1
             if not moved.isdisjoint(self._dismissals):
                 self._send_dismissals()
@@ -271,20 +209,23 @@ class Review:
                 keys[spot.first] = keys.get(spot.first, frozenset()) | {record.dismissal}
         self.evaluation.dismiss(keys)
 
-    def _view(self) -> _View:
-        if self._cached_view is None:
-            self._entries.update((r, self._entry(r)) for r in self._outdated if not r.dismissal)
-            self._outdated.clear()
-            self._cached_view = _View(list(self._entries.values()))
-        return self._cached_view
+    def _listed(self) -> Listing:
+        outdated: Iterable[Record] = self._outdated
+        if len(self._outdated) > max(100, len(self._records) // 2):  # then it is quicker to start again
+            self._listing, outdated = Listing(), self._records.values()
+        for record in outdated:
+            if not record.dismissal:
+                self._listing.put(record, self.spot(record), self._placed(record))
+        self._outdated.clear()
+        return self._listing
 
-    def _entry(self, record: Record) -> tuple[Record, Spot | None, Placed]:
+    def _placed(self, record: Record) -> Placed:
         spot = self.spot(record)
         said = record.id, record.category, record.severity, record.comment, record.marked
         if spot is None:
-            return record, None, Placed(*said, "orphaned", None, None, None)
+            return Placed(*said, "orphaned", None, None, None)
         start, end = self._segments.place(spot.first, spot.start), self._place(spot.last, spot.end)
-        return record, spot, Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end)
+        return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end)
 
     def _place(self, index: int, offset: int) -> Place:
         if index < len(self._segments.texts):

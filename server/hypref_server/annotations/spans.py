@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
+from hypref_server.files.document import Splice
+
 # Scripts without spaces count by the character.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 _WORD = re.compile(rf"[^\W{_UNSPACED}]{{2}}")
-_LONG = 2000  # characters; a longer text is first cut down to the part around the span
+LONG = 2000  # characters; a longer text is first cut down to the part around the span
 _LANDMARK = 40
 _OCCURRENCES = 8
 
@@ -45,6 +47,12 @@ def follow_span(old: str, start: int, end: int, new: str, additions_count: bool 
     start, end = start - part.start, end - part.start
     found = _follow(old, start, end, new, additions_count or start == end)
     return Followed(part.new_start + found.start, part.new_start + found.end, found.changed)
+
+
+def edited_stretch(old: str, new: str) -> Splice:
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    return Splice(head, len(old) - head - tail, len(new) - head - tail)
 
 
 def gained_words(old: str, new: str) -> bool:
@@ -134,7 +142,7 @@ def _occurrences(part: str, text: str) -> Iterator[int]:
 
 
 def _distance(one: str, other: str) -> int:
-    if max(len(one), len(other)) > 10 * _LONG:  # by words, with the same scale
+    if max(len(one), len(other)) > 10 * LONG:  # by words, with the same scale
         return 5 * Indel.distance(one.split(" "), other.split(" "))
     return Indel.distance(one, other)
 
@@ -183,7 +191,7 @@ def _point(old: str, offset: int, new: str, changes: tuple[_Change, ...]) -> int
 
 def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
     """A part of both texts that holds the span, cut at stretches that each text has just once."""
-    if max(len(old), len(new)) <= _LONG:
+    if max(len(old), len(new)) <= LONG:
         return _Change(0, len(old), 0, len(new))
     steps = [_LANDMARK * 2**power for power in range(16)]
     left = next(_landmarks(old, new, [start - step for step in steps]), (0, 0))

@@ -12,6 +12,7 @@ from hypref_server.annotations.fingerprints import Fingerprints, Ids, fingerprin
 from hypref_server.annotations.locating import Search
 from hypref_server.annotations.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.records import Anchor, Record
+from hypref_server.annotations.spans import LONG, edited_stretch
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Document, Splice
 
@@ -44,17 +45,19 @@ class Tracker:
         self._held = np.zeros((0, 2), dtype=np.int64)
         self._wanted: dict[int, set[_Group]] = defaultdict(set)
         self._stale: dict[_Group, None] = {}
+        self._unplaced: dict[Record, None] = {}  # their segments are known, and their spans are not
         self.spots: dict[Record, Spot | None] = {}
         self.moved: set[Record] = set()  # those with a new spot; for the caller to clear
 
     @property
     def settled(self) -> bool:
-        return not self._stale and self._layout is self._evaluation.layout
+        return not self._stale and not self._unplaced and self._layout is self._evaluation.layout
 
     def take(self, records: Collection[Record]) -> None:
         """Tracks these records, in place of those that it had."""
         for record in self.spots.keys() - records:
             del self.spots[record]
+            self._unplaced.pop(record, None)
             self._groups[record.anchor].records.remove(record)
         added = [record for record in records if record not in self.spots]
         for record in added:
@@ -84,7 +87,7 @@ class Tracker:
             if self._ids and self._ids.follow(lines, splice.removed == splice.added):
                 self._doubt(self._rows)
             self._doubt_after(splice, earlier)
-            self._guess_after(splice)
+            self._guess_after(splice, earlier)
 
     def touch(self, segments: range) -> None:
         """Counts the records on these segments as moved."""
@@ -100,24 +103,29 @@ class Tracker:
                 index.step()
                 return
         deadline = time.perf_counter() + _STEP_SECONDS
-        while self._stale and time.perf_counter() < deadline:
-            self._locate(self._stale.popitem()[0])
+        while not self.settled and time.perf_counter() < deadline:
+            if self._unplaced:
+                record, _ = self._unplaced.popitem()
+                self._place(record, self._groups[record.anchor].segments)
+            else:
+                self._locate(self._stale.popitem()[0])
 
     def _locate(self, group: _Group) -> None:
         scene = Scene(
             self._draft, self._partners, self._evaluation.matching, self._ids.places if self._ids else {}
         )
         search, texts = Search(group.anchor, scene), group.anchor.body
-        index = search.run()
-        self._hold(
-            group,
-            None if index is None else extent(self._draft.texts, index, texts, search.evidence.is_neighbour),
-        )
+        index, is_neighbour = search.run(), search.evidence.is_neighbour
+        found = None if index is None else extent(self._draft.texts, index, texts, is_neighbour)
         self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)
         for value in search.wanted:
             self._wanted[value].add(group)
+        if found == group.segments:  # their spots are valid meanwhile, so they can wait for another step
+            self._unplaced.update(dict.fromkeys(group.records))
+            return
+        self._hold(group, found)
         for record in group.records:
-            self._place(record, group.segments)
+            self._place(record, found)
 
     def _place(self, record: Record, segments: range | None) -> None:
         self._put(record, place_record(record, segments, self._evaluation) if segments else None)
@@ -151,19 +159,16 @@ class Tracker:
             for text in (*earlier, *self._draft.texts[splice.start : stop]):
                 self._doubt(self._wanted.get(fingerprint(text), ()))
 
-    def _guess_after(self, splice: Splice) -> None:
+    def _guess_after(self, splice: Splice, earlier: list[str]) -> None:
         """Those below the edit move with their lines, and those within it stay within it."""
         start, stop, shift = splice.start, splice.start + splice.removed, splice.added - splice.removed
-        affected = self._held[:, 1] > start
-        if not shift:
-            affected &= self._held[:, 0] < stop
-        touched = []
-        for group in (self._rows[row] for row in np.flatnonzero(affected).tolist()):
-            if group.segments and group.segments.start >= stop:
-                self._shift(group, group.segments, shift)
-            elif group.segments:
-                touched.append((group, group.segments))
-        for group, held in touched:
+        touched = np.flatnonzero((self._held[:, 1] > start) & (self._held[:, 0] < stop)).tolist()
+        if shift:
+            self._shift(stop, shift)
+        long_line = splice.removed == splice.added == 1 and len(earlier[0]) > LONG
+        edit = edited_stretch(earlier[0], self._draft.texts[start]) if long_line else None
+        for group in (self._rows[row] for row in touched):
+            held = group.segments or range(0)
             first = min(held.start, start) if shift and splice.added <= PIECES else held.start
             last = min(max(held.stop + shift, first + 1), first + len(held) + PIECES, len(self._draft.texts))
             gone = not splice.added and start <= held.start and held.stop <= stop
@@ -171,12 +176,29 @@ class Tracker:
             self._stale.pop(group, None)
             self._stale[group] = None  # the last in is the first out, and this is where the user looks
             for record in group.records:
-                self._place(record, group.segments)
+                if not (edit and self._slide(record, start, edit)):
+                    self._place(record, group.segments)
 
-    def _shift(self, group: _Group, held: range, shift: int) -> None:
-        self._hold(group, range(held.start + shift, held.stop + shift))
-        for record in group.records:
-            if spot := self.spots[record]:
-                self._put(
-                    record, Spot(spot.first + shift, spot.start, spot.last + shift, spot.end, spot.fixed)
-                )
+    def _slide(self, record: Record, index: int, edit: Splice) -> bool:
+        """A quick guess for a span that an edit of its long line has missed. Returns whether it has."""
+        spot = self.spots[record]
+        if spot is None or not spot.first == spot.last == index:
+            return False
+        if spot.start > edit.start + edit.removed:
+            shift = edit.added - edit.removed
+            self._put(record, spot._replace(start=spot.start + shift, end=spot.end + shift))
+            return True
+        return spot.end < edit.start
+
+    def _shift(self, start: int, shift: int) -> None:
+        rows = np.flatnonzero(self._held[:, 0] >= start)
+        self._held[rows] += shift
+        for row, held in zip(rows.tolist(), self._held[rows].tolist(), strict=True):
+            group = self._rows[row]
+            group.segments = range(*held)
+            for record in group.records:
+                if spot := self.spots[record]:
+                    self.spots[record] = Spot(
+                        spot.first + shift, spot.start, spot.last + shift, spot.end, spot.fixed
+                    )
+            self.moved.update(group.records)
