@@ -10,6 +10,7 @@ def lines_of(diagnostics):
 def test_a_score_hint_stands_on_the_first_word_of_each_line_that_differs(serve):
     client = serve(
         {
+            "hypref.toml": "checks.empty = false",
             "hyp.txt": "we sail at dawn\n  they row at noon\n\n",
             "ref.txt": "we sail at dawn\nthey row at dusk\nhi\n",
         }
@@ -47,7 +48,7 @@ def test_each_edit_is_answered_with_its_version_even_if_nothing_changes(serve):
 def test_thresholds_raise_a_line_in_each_metrics_own_direction(serve):
     settings = "[thresholds]\nwer = { information = 0.25, warning = 0.4 }\nbleu = { error = 5 }\n"
     client = serve(
-        {"hypref.toml": settings, "hyp.txt": "a b c x\na b x x\nx x x x\n", "ref.txt": "a b c d\n" * 3}
+        {"hypref.toml": settings, "hyp.txt": "a b c x\na b x x\nw x y z\n", "ref.txt": "a b c d\n" * 3}
     )
     client.open("hyp.txt")
     diagnostics = client.diagnostics("hyp.txt")
@@ -104,10 +105,10 @@ def test_a_long_file_gets_only_the_largest_moves_on_a_tenth_of_its_lines(serve, 
 def test_fewer_than_500_are_published_around_the_view_then_by_severity_and_nearness(serve):
     references = sentences(3000)
     hypotheses = [
-        f"x {line}" if index % 3 else f"x x x x x x {line}" for index, line in enumerate(references)
+        f"x {line}" if index % 3 else f"u v w x y z {line}" for index, line in enumerate(references)
     ]
     hypotheses[2999] = "nothing right"
-    settings = "thresholds.wer = { warning = 0.5, error = 0.9 }"
+    settings = "thresholds.wer = { warning = 0.5, error = 0.9 }\nchecks.truncated = false"
     client = serve({"hyp.txt": text(hypotheses), "ref.txt": text(references), "hypref.toml": settings})
     client.open("hyp.txt")
 
