@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import {
   type Location,
   NotificationType,
+  type Position,
   type Range,
   RequestType,
   type TextDocumentPositionParams,
@@ -124,9 +125,11 @@ export const statusNotification = new NotificationType<Status>("hypref/status");
 export const visibleRangesNotification = new NotificationType<{ uri: string; ranges: Range[] }>(
   "hypref/visibleRanges",
 );
-export const annotationsRequest = new RequestType<{ uri: string }, Annotations | null, void>(
-  "hypref/annotations",
-);
+export const annotationsRequest = new RequestType<
+  { uri: string; position?: Position },
+  Annotations | null,
+  void
+>("hypref/annotations");
 export const cardRequest = new RequestType<TextDocumentPositionParams, Card | null, void>("hypref/card");
 export const reviewRequest = new RequestType<
   { uri: string; node: string[]; limit: number },

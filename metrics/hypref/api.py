@@ -27,6 +27,8 @@ def score(
     """
     texts = _pair_up(hypotheses, references)
     scorer = _scorer(texts, metrics, options)
+    for _, own in texts if scorer.needs_corpus else ():
+        scorer.learn(own, 1)
     totals = Totals(scorer.width)
     lines: list[LineScores] = []
     for start in range(0, len(texts), _BATCH):

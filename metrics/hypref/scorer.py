@@ -33,11 +33,19 @@ class Scorer:
         self.setup = setup
         self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
         self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
+        self.needs_corpus = any(metric.needs_corpus for metric in self.metrics.values())
+        self.attachments = {
+            key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
+        }
         self.width = 1
         self._columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
             self._columns[name] = slice(self.width, self.width + metric.width)
             self.width += metric.width
+
+    def learn(self, references: Sequence[str], sign: int) -> None:
+        for metric in self.metrics.values():
+            metric.learn(references, sign)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.empty((len(segments), self.width))

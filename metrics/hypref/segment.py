@@ -1,6 +1,6 @@
 """One hypothesis with its references: the unit that metrics work on."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from hypref.text.rules import Token, TokenRules
@@ -11,9 +11,12 @@ T = TypeVar("T")
 class Segment:
     """Remembers what is derived from its texts, so that metrics share tokens and links."""
 
-    __slots__ = ("_derived", "hypothesis", "present", "references")
+    __slots__ = ("_derived", "attached", "hypothesis", "present", "references")
 
-    def __init__(self, hypothesis: str, references: Sequence[str]) -> None:
+    def __init__(
+        self, hypothesis: str, references: Sequence[str], attached: Mapping[str, str] | None = None
+    ) -> None:
+        self.attached = attached or {}
         self.hypothesis = hypothesis
         self.references = tuple(references)
         # A blank among several references is padding. Only if all are blank is the reference empty.

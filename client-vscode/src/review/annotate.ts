@@ -29,7 +29,7 @@ export async function annotateSelection(drafts: Drafts): Promise<void> {
   const [uri, version, selection] = [String(document.uri), document.version, trimmed(document, given)];
   const title = `Annotate ${describe(document, rangeFor(document, selection, ""))}`;
   const verdict = await Questions.ask(title, async (questions) => {
-    const known = await fetchAnnotations(drafts, uri);
+    const known = await fetchAnnotations(drafts, uri, selection.start);
     const under = known?.annotations.find((annotation) => holdsCursor(annotation, selection));
     if (known && under) {
       await edit(drafts, questions, uri, under, known);
@@ -57,15 +57,15 @@ export async function annotateSelection(drafts: Drafts): Promise<void> {
 export async function markReviewed(drafts: Drafts): Promise<boolean> {
   const editor = drafts.editor;
   const line = editor?.selection.active.line ?? 0;
-  const known = editor && (await fetchAnnotations(drafts, String(editor.document.uri)));
+  const known =
+    editor && (await fetchAnnotations(drafts, String(editor.document.uri), editor.selection.active));
   if (!editor || !known) {
     return false;
   }
   const fine = { range: new vscode.Range(line, 0, line, 0), category: "No-error", severity: "neutral" };
   return (
-    known.annotations.some(
-      ({ range, category }) => range?.start.line === line && category !== fine.category,
-    ) || store(drafts, editor.document, fine)
+    known.annotations.some(({ category }) => category !== fine.category) ||
+    store(drafts, editor.document, fine)
   );
 }
 
@@ -142,8 +142,12 @@ function store(drafts: Drafts, document: vscode.TextDocument, verdict: Verdict):
   return drafts.run("hypref.annotate", { ...verdict, uri: String(document.uri), range: { start, end } });
 }
 
-async function fetchAnnotations(drafts: Drafts, uri: string): Promise<Annotations | undefined> {
-  const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri });
+async function fetchAnnotations(
+  drafts: Drafts,
+  uri: string,
+  position?: vscode.Position,
+): Promise<Annotations | undefined> {
+  const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri, position });
   if (!known) {
     void vscode.window.showErrorMessage(
       "hypref: This file cannot be annotated until it is scored. See Problems.",

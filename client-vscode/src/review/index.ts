@@ -8,6 +8,7 @@ import { chooseBaseline } from "./baseline";
 import type { Drafts } from "./drafts";
 import { exportAnnotations } from "./exporting";
 import type { LinePanel } from "./linePanel";
+import { outlineAnnotations } from "./outlines";
 import { followRenames } from "./renames";
 import { Stepper } from "./stepping";
 import { ReviewTree } from "./tree";
@@ -32,16 +33,20 @@ export function startReview(
     context.workspaceState.get("blind", false),
   );
 
+  // Each press of a key starts from the line that the one before it ends on.
+  let pending: Promise<unknown> = Promise.resolve();
+  const inTurn = (task: () => Promise<unknown>) => () => (pending = pending.then(task, task));
+
   const commands: Record<string, (which: Which) => unknown> = {
     "hypref.annotateSelection": () => annotateSelection(drafts),
     "hypref.editAnnotation": (which) => editAnnotation(drafts, which),
     "hypref.removeAnnotation": (which) => removeAnnotation(drafts, which),
     "hypref.showAgain": (which) => removeAnnotation(drafts, which, "The finding is shown again."),
-    "hypref.markReviewed": async () => (await markReviewed(drafts)) && stepper.step(),
-    "hypref.nextCostly": () => stepper.step("cost"),
-    "hypref.previousCostly": () => stepper.step("cost", true),
-    "hypref.nextUnreviewed": () => stepper.step("unreviewed"),
-    "hypref.previousUnreviewed": () => stepper.step("unreviewed", true),
+    "hypref.markReviewed": inTurn(async () => (await markReviewed(drafts)) && stepper.step()),
+    "hypref.nextCostly": inTurn(() => stepper.step("cost")),
+    "hypref.previousCostly": inTurn(() => stepper.step("cost", true)),
+    "hypref.nextUnreviewed": inTurn(() => stepper.step("unreviewed")),
+    "hypref.previousUnreviewed": inTurn(() => stepper.step("unreviewed", true)),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
     "hypref.export": () => exportAnnotations(drafts),
     "hypref.hideReference": () => setBlind(true),
@@ -49,6 +54,7 @@ export function startReview(
   };
   return vscode.Disposable.from(
     new ReviewTree(drafts),
+    outlineAnnotations(),
     followRenames(connection),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );

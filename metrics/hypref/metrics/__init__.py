@@ -4,12 +4,13 @@ from typing import Any
 
 from hypref.metrics.base import Metric
 from hypref.metrics.bleu import Bleu
+from hypref.metrics.overlap import OVERLAP_METRICS
 from hypref.metrics.pet import Pef, Pet
 from hypref.metrics.wer import Wer
 
 AnyMetric = Metric[Any, Any, Any]
 
-_ALL: list[type[AnyMetric]] = [Wer, Bleu, Pet, Pef]
+_ALL: list[type[AnyMetric]] = [Wer, Bleu, Pet, Pef, *OVERLAP_METRICS]
 
 METRICS = {metric.name: metric for metric in _ALL}
 DEFAULT_METRICS = ("wer", "bleu", "pet", "pef")

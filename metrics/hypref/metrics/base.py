@@ -53,6 +53,8 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     higher_is_better: ClassVar[bool] = True
     # A metric that says nearly the same; where both are on, one-line displays show only that one.
     variant_of: ClassVar[str | None] = None
+    # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
+    needs_corpus: ClassVar[bool] = False
     # How a corpus's `figure` is written: times `scale`, to `digits` places, then `unit`.
     scale: ClassVar[float] = 1
     digits: ClassVar[int] = 1
@@ -60,6 +62,16 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     rules: TokenRules
     width: int  # columns of statistics
+
+    def learn(self, references: Sequence[str], sign: int) -> None:  # noqa: B027
+        """If it `needs_corpus`: one segment's references join the corpus (1) or leave it (-1)."""
+
+    def attachments(self) -> Mapping[str, object]:
+        """Further texts that it needs for each segment, by their key in `Segment.attached`.
+
+        A value is that of the option: a path in a settings file, a list with one text for each segment in Python.
+        """
+        return {}
 
     @abstractmethod
     def statistics(self, segments: Sequence[Segment]) -> Statistics: ...

@@ -22,4 +22,10 @@ def write_export(path: Path, text: str, review: Review) -> None:
     own = [review.sidecar.path, *(side.path for side in review.evaluation.sides)]
     if path.resolve() in [each.resolve() for each in own]:
         raise InputError(f"{path} is one of the review's own files. Export to another name.")
-    write_atomically(path, text)
+    if not path.exists() or path.is_file():
+        write_atomically(path, text)
+        return
+    try:  # a pipe or a device cannot be replaced
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error

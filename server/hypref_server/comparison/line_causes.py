@@ -13,6 +13,8 @@ from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
 
+LINES_LOST, LINES_WON = "Lines lost", "Lines won"
+
 _STEP_LINES = 500
 _WORD_BANDS = [0, 10, 20, 30, 40]
 _CHARACTER_BANDS = [0, 20, 40, 60, 80]  # for scripts without spaces
@@ -81,7 +83,7 @@ def _disagreement(baseline: Scored, system: Scored) -> Iterator[Cause]:
 
 
 def _lost_and_won(sizes: _Sizes) -> Iterator[Cause]:
-    for label, amounts, word in [("Lines lost", sizes.loss, "more"), ("Lines won", -sizes.loss, "fewer")]:
+    for label, amounts, word in [(LINES_LOST, sizes.loss, "more"), (LINES_WON, -sizes.loss, "fewer")]:
         if segments := _ranked(sizes, amounts):
             edits = int(amounts.clip(0).sum())
             summary = f"{len(segments)} of {len(amounts)}, with {plural(edits, f'{word} edit')}"

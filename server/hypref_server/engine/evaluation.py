@@ -1,9 +1,10 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from hypref.metrics.base import Score, Setup
-from hypref.scorer import Scorer, choose_setup
+from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.totals import Totals
 from hypref_server.engine.file_findings import (
     FileFinding,
@@ -27,7 +28,8 @@ _VISIT_COST = 4
 
 
 def setup_for(sides: Sides, settings: Settings) -> Setup:
-    return choose_setup(settings.options, sides.references[0].segments.texts, str(len(sides.references)))
+    texts = zip_longest(*(side.segments.texts for side in sides.references), fillvalue="")
+    return choose_setup(settings.options, leading_references(texts), str(len(sides.references)))
 
 
 class Evaluation:

@@ -1,5 +1,6 @@
 """The commands that change a review. Each answers once the change is on disk."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -97,7 +98,7 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
         draft = Draft(session.evaluation, session.review)
         if draft.review.settled:
             return {
-                "annotations": [_annotation_json(ls, draft, each) for each in draft.review.placed()],
+                "annotations": [_annotation_json(ls, draft, each) for each in _asked_for(ls, draft, params)],
                 "progress": draft.review.progress()._asdict(),
                 "categories": [
                     {"name": name, "help": text, "severity": only_severity(name)}
@@ -107,6 +108,13 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
             }
         await ls.worker.next_round()
     return None
+
+
+def _asked_for(ls: HyprefServer, draft: Draft, params: Any) -> Sequence[Placed]:
+    if params.get("position") is None:
+        return draft.review.placed()
+    spot = ls.spot(params["uri"], ls.protocol.parse(params["position"], types.Position))
+    return draft.review.on_segment(spot.segment) if spot else ()
 
 
 def only_severity(category: str) -> str | None:

@@ -14,10 +14,10 @@ from hypref_server.engine.survey import Survey
 from hypref_server.live.session import Session
 from hypref_server.lsp.parameters import path_in
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.presentation.annotation_text import progress_brief, progress_detail
+from hypref_server.presentation.annotation_text import progress_detail
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
-from hypref_server.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows
+from hypref_server.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows, mqm_rows
 from hypref_server.review_tree.baseline import baseline_rows, cause_rows, compared_lines
 from hypref_server.review_tree.findings import finding_kinds, finding_rows
 from hypref_server.review_tree.rows import Listing, TreeRow, note
@@ -70,7 +70,7 @@ def _children(session: Session, node: Sequence[str], blind: bool, limit: int) ->
         case []:
             return _top(session, annotations, session.survey() if session.settled else None, blind)
         case ["scores"]:
-            return _scores(session, evaluation)
+            return Listing([*_scores(session, evaluation).rows, *mqm_rows(annotations)])
         case ["annotations"]:
             return annotation_rows(annotations, limit)
         case ["annotations", "fine"]:
@@ -136,7 +136,7 @@ def _top(session: Session, annotations: Review, survey: Survey | None, blind: bo
             TreeRow(
                 "annotations",
                 "Annotations",
-                progress_brief(progress),
+                f"{progress.reviewed}/{progress.segments} reviewed",
                 "annotations",
                 progress_detail(progress),
                 "expanded",

@@ -4,7 +4,7 @@ from hypref.text.excerpts import quote
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Dismissed, Placed, Review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.presentation.annotation_text import describe_annotation
+from hypref_server.presentation.annotation_text import describe_annotation, progress_detail
 from hypref_server.review_tree.rows import Listing, TreeRow, listing
 
 
@@ -17,6 +17,14 @@ def annotation_rows(review: Review, limit: int) -> Listing:
     nodes = [TreeRow(key, label, f"{count:,}", children="collapsed") for key, label, count in others if count]
     listed = Listing([]) if nodes and not errors else listing(errors, _annotation_row, limit, "None yet")
     return Listing([*problems, *nodes, *listed.rows], listed.more)
+
+
+def mqm_rows(review: Review) -> list[TreeRow]:
+    progress = review.progress()
+    if progress.mqm is None:
+        return []
+    left = f"{progress.mqm_open:.2f} still open" if progress.mqm_open != progress.mqm else "per reviewed line"
+    return [TreeRow("mqm", f"MQM {progress.mqm:.2f}", left, tooltip=progress_detail(progress))]
 
 
 def fine_rows(review: Review, limit: int) -> Listing:

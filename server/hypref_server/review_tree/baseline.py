@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hypref.text.excerpts import plural
 from hypref_server.comparison.causes import Cause, CauseGroup
+from hypref_server.comparison.line_causes import LINES_LOST, LINES_WON
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Survey
@@ -44,6 +45,7 @@ def cause_rows(
         )
     causes = next((group.causes for group in groups if group.key == path[0]), ())
     if len(path) == 1:
+        causes = [cause for cause in causes if cause.label not in (LINES_LOST, LINES_WON)]  # they are above
         return listing(causes, _cause_row, limit)
     indexes = next((cause.segments for cause in causes if cause.label == path[1]), ())
     return compared_lines(evaluation, baseline, indexes, limit)

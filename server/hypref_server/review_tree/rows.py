@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, TypeVar
 from hypref.text.excerpts import shorten
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Place
+from hypref_server.presentation.safe_text import is_right_to_left
 
 T = TypeVar("T")
 
@@ -39,7 +40,9 @@ def line_row(evaluation: Evaluation, index: int, remark: str = "", kind: str = "
     """The figures come first, because a side bar cuts long rows short."""
     segments = evaluation.sides.hypothesis.segments
     start, text = segments.place(index, 0), segments.texts[index]
+    # The side bar cuts a row on the right, which is where right-to-left text begins.
+    excerpt = text[:24] if is_right_to_left(text[:120]) else text[:120]
     label = f"{start.line + 1}: {remark}" if remark else f"{start.line + 1}"
     return TreeRow(
-        str(index), label, text[:120].strip() or "(blank)", kind, shorten(text, 600), span=(start, start)
+        str(index), label, excerpt.strip() or "(blank)", kind, shorten(text, 600), span=(start, start)
     )

@@ -1,0 +1,5 @@
+from typing import Any
+
+from hypref.metrics.base import Metric
+
+OVERLAP_METRICS: list[type[Metric[Any, Any, Any]]] = []
