@@ -74,6 +74,9 @@ class Scorer:
 
     def notices(self, totals: Sequence[float]) -> list[str]:
         notices = [notice for metric in self.metrics.values() for notice in metric.notices()]
+        for name, metric in self.metrics.items():
+            notices += metric.corpus_notices(totals[self._columns[name]])
+        notices = list(dict.fromkeys(notices))
         if lacking := int(totals[0]):
             notices.append(
                 f"A reference is blank in {plural(lacking, 'segment')} and counts as absent there."

@@ -135,6 +135,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     def notices(self) -> list[str]:
         return []
 
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        """Those that depend on what the corpus holds."""
+        return []
+
     def _sign(self, setup: Setup, rules: TokenRules, *choices: str) -> str:
         parts = [self.name, f"nrefs:{setup.references}", rules.signature, *choices]
         return "|".join([*parts, f"hypref:{__version__}"])
