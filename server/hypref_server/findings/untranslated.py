@@ -69,8 +69,9 @@ def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
         return
     source = words(prose(scored.source or ""))
     fault = _copied(line, source)
-    if not fault and line.known:
-        fault = _other_script(line, source) or _other_han_language(line) or _other_language(line)
+    # A reference that is itself a copy of the source shows no language to expect.
+    if not fault and line.known and source not in line.theirs:
+        fault = _other_script(line) or _other_han_language(line) or _other_language(line)
         # With a source at hand, a stretch that is not copied from it is a quotation or a title.
         fault = fault or (None if source else _english_stretch(line))
     if not fault:
@@ -112,11 +113,11 @@ def _same_language(line: _Line, source: Sequence[str]) -> bool:
     return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
 
 
-def _other_script(line: _Line, source: Sequence[str]) -> Fault | None:
+def _other_script(line: _Line) -> Fault | None:
     if not any(map(_BEYOND_LATIN.search, (line.text, *line.references))):
         return None
     own = _scripts(line.words)
-    if len(own | _scripts(line.known)) < 2 or source in line.theirs:  # a copy shows no script to expect
+    if len(own | _scripts(line.known)) < 2:
         return None
     expected = {main_script(reference) for reference in line.theirs} - {""}
     if not expected or own <= expected:

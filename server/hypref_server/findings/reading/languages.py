@@ -62,12 +62,17 @@ def main_script(line: Iterable[str]) -> str:
 
 
 def language_signs(text: str) -> dict[str, int]:
-    """For each language, how many of its common words the text has, and one more for its letters."""
-    distinct, letters = set(words(text)), set() if text.isascii() else set(text.lower())
-    return {
-        name: len(distinct & common) + (not letters.isdisjoint(_LETTERS[name]))
-        for name, common in _COMMON_WORDS.items()
-    }
+    """For each language, how many of its common words the text has, and up to three more for its letters."""
+    distinct = set(words(text))
+    signs = {name: len(distinct & common) for name, common in _COMMON_WORDS.items()}
+    if not text.isascii():
+        accented = [word for word in text.split() if not word.isascii()]
+        # However many names have its letters, they are one sign.
+        groups = ["".join(word for word in accented if word[0].isupper())]
+        groups += [word for word in accented if not word[0].isupper()][:2]
+        for name, letters in _LETTERS.items():
+            signs[name] += sum(not letters.isdisjoint(group) for group in groups)
+    return signs
 
 
 def english_words(line: Iterable[str], unlike: str | None = None) -> set[str]:
