@@ -44,6 +44,7 @@ def post_edit_all_but(desk, kept):
         ("[Yesterday] I went to her.", "I went to her Yesterday.", "open: I went to her [Yesterday]."),
         ("我们[明天]去北京。", "我们后天去北京。", "fixed: 我们[后天]去北京。"),
         ("我们[明天]去北京。", "他说我们明天就去上海。", "open: 他说我们[明天]就去上海。"),
+        ("Das [schöne] Öl", "Das scho\u0308ne O\u0308l", "open: Das [scho\u0308ne] O\u0308l"),
         ("😀 a [cat] sat", "😀😀 a cat sat", "open: 😀😀 a [cat] sat"),
         ("Wait[] he said.", "Wait, he said.", "fixed: Wait[,] he said."),
         ("Wait[] he said.", "Wait he shouted.", "open: Wait[] he shouted."),

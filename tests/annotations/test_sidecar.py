@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from hypref_server.annotations import locking
 from hypref_server.annotations.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
 from tests.annotations.drafts import Desk
@@ -119,6 +120,13 @@ def test_three_processes_writing_at_once_lose_nothing(tmp_path):
     assert len(confirmed) == 120
     assert {placed.id for placed in Desk(tmp_path).review.placed()} == confirmed
     assert os.listdir(tmp_path) == [SIDECAR]
+
+
+def test_a_lock_that_is_never_released_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(locking, "_PATIENCE_SECONDS", 0.05)
+    with locking.locked(tmp_path / SIDECAR), pytest.raises(InputError, match="another program is holding"):
+        Desk(tmp_path).mark(4, "food")
+    assert not os.listdir(tmp_path)
 
 
 def test_two_editors_see_and_keep_each_others_changes(tmp_path):

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from hypref_server.annotations.anchoring import make_anchor
-from hypref_server.annotations.likeness import is_distinctive, likeness
+from hypref_server.annotations.likeness import comparable, is_distinctive, likeness
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.placing import partner_texts
 from hypref_server.annotations.records import Json, Record, anchor_fields, json_line, read_record
@@ -100,7 +100,7 @@ class _Finder:
         self._evaluation, self._texts = evaluation, segments.texts
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, text in enumerate(self._texts if incoming else ()):
-            self._places[text.strip()].append(index)
+            self._places[comparable(text)].append(index)
         self._ids = {segments.id(index): index for index in range(len(self._texts) if incoming else 0)}
         numbers: dict[int, set[int]] = defaultdict(set)
         for each in incoming:
@@ -110,7 +110,7 @@ class _Finder:
         self._landmarks = sorted((number, index) for index, number in self._taken.items())
 
     def copies(self, each: Incoming) -> list[int]:
-        return self._places.get(each.record.anchor.text.strip(), [])
+        return self._places.get(comparable(each.record.anchor.text), [])
 
     def find(self, each: Incoming) -> int | None:
         number, text, copies = each.record.anchor.index, each.record.anchor.text, self.copies(each)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,6 +15,11 @@ _COMPARED_END = 200
 _IDEOGRAPH = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 
 edit_likeness = Levenshtein.normalized_similarity
+
+
+def comparable(text: str) -> str:
+    """Without what nobody can see: white space at the ends, and the normal form."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def is_distinctive(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from hypref_server.annotations.anchoring import DRIFT
+from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.records import Record
 from hypref_server.annotations.spans import Followed, follow_span, gained_words, tokens
@@ -119,7 +120,7 @@ def _follow(record: Record, new: str) -> Followed:
     start, end = record.span or (0, 0)
     if old == new:
         return Followed(start, end, False)
-    edited = old.strip() != new.strip()
+    edited = comparable(old) != comparable(new)
     if category == NO_ERROR and end - start == len(old):
         return Followed(0, len(new), edited)
     found = follow_span(old, start, end, new, additions_count=category == OMISSION)

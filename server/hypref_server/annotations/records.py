@@ -93,7 +93,7 @@ def read_anchor(fields: Json) -> Anchor:
         texts=(field(anchor, "text", str), *_strings(anchor, "continues")),
         id=field(anchor, "id", str, "") or None,
         total=total,
-        rival=1.0 if anchor.get("rival") == 1 else field(anchor, "rival", float, 0.0),
+        rival=field(anchor, "rival", float, 0.0),
         draft=field(anchor, "draft", str, ""),
         source=field(anchor, "source", str, ""),
         reference=field(anchor, "reference", str, ""),
@@ -143,7 +143,9 @@ def parse_json(text: str) -> object:
 
 
 def field(fields: Mapping[str, Any], key: str, kind: type[_T], default: _T | None = None) -> _T:
-    value = default if fields.get(key) is None else fields[key]
+    value: Any = default if fields.get(key) is None else fields[key]
+    if kind in (int, float) and type(value) in (int, float) and abs(value) < 2**53 and not value % 1:
+        value = kind(value)  # type: ignore[call-arg]  # JSON tools differ on 1 and 1.0
     if not isinstance(value, kind) or isinstance(value, bool):
         raise ValueError(f"it has no `{key}`" if value is None else f"its `{key}` is of the wrong type")
     return value

@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hypref_server.annotations.ledger import Ledger, newer_version
+from hypref_server.annotations.locking import locked
 from hypref_server.annotations.records import VERSION, Record
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Stamp, stamp
 from hypref_server.files.writing import write_atomically
 
 _SUFFIX = ".annotations.jsonl"
-_LOCK_SECONDS = 10
 
 
 def sidecar_path(draft: Path) -> Path:
@@ -42,7 +42,7 @@ class Sidecar:
     @contextmanager
     def changing(self) -> Iterator[Ledger]:
         """The file as it is now, with other writers held off. What is done to it is on disk at the end."""
-        with _lock(self.path):
+        with locked(self.path):
             text = _read(self.path)
             ledger = self._parse(text)
             if ledger.version > VERSION:
@@ -73,8 +73,11 @@ def move_sidecar(old_draft: Path, new_draft: Path) -> None:
             if not new.is_symlink() and not old.is_symlink():
                 old.rename(new)
             return
-        first, second = sorted([old, new])
-        with _lock(first), _lock(second):
+        first, second = sorted([old, new], key=os.path.realpath)
+        with locked(first), locked(second):
+            if os.path.exists(old) and not os.path.lexists(new) and not old.is_symlink():
+                with suppress(OSError):  # across drives it must be copied
+                    old.rename(new)
             if os.path.exists(old):
                 write_atomically(new, _merged(old, new), locked=True)
                 old.unlink()
@@ -111,29 +114,6 @@ def _read(path: Path) -> str:
         except UnicodeDecodeError as error:
             raise InputError(f"Cannot read {path}: it is damaged UTF-16. Save it as UTF-8.") from error
     return data.decode("utf-8-sig", "surrogateescape")
-
-
-@contextmanager
-def _lock(path: Path) -> Iterator[None]:
-    """The lock lies beside the file, where other users and machines see it, and only while it is held."""
-    from filelock import FileLock, Timeout  # slow to import, and most sessions never write
-
-    target = Path(os.path.realpath(path))
-    lock_path = target.with_name(f".{target.name}.lock")
-    lock = FileLock(lock_path, mode=0o666)
-    try:
-        lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.005)
-    except Timeout as error:
-        raise InputError(f"Cannot write {path}: another program is holding {lock_path.name}.") from error
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {_cause(error)}.") from error
-    try:
-        yield
-    finally:
-        # Before the release: a waiter that then gets the lock of the removed file notices, and starts again.
-        with suppress(OSError):
-            lock_path.unlink()
-        lock.release()
 
 
 def _cause(error: OSError) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
@@ -14,6 +15,8 @@ _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 _WORD = re.compile(rf"[^\W{_UNSPACED}]{{2}}")
 LONG = 2000  # characters; a longer text is first cut down to the part around the span
+_TOO_LONG = 10_000  # if that part is longer still, only one alignment of the whole is affordable
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _LANDMARK = 40
 _OCCURRENCES = 8
 
@@ -42,7 +45,13 @@ def follow_span(old: str, start: int, end: int, new: str, additions_count: bool 
     """
     if old == new:
         return Followed(start, end, False)
+    for form in _FORMS if len(old) <= _TOO_LONG else ():  # the same text in another normal form
+        if normalize(form, old) == new:
+            return Followed(len(normalize(form, old[:start])), len(normalize(form, old[:end])), False)
     part = _narrowed(old, start, end, new)
+    if max(part.end - part.start, part.new_end - part.new_start) > _TOO_LONG + end - start:
+        first, last = _replacement(_changes(old, new), start, end)
+        return Followed(first, last, new[first:last] != old[start:end])
     old, new = old[part.start : part.end], new[part.new_start : part.new_end]
     start, end = start - part.start, end - part.start
     found = _follow(old, start, end, new, additions_count or start == end)
@@ -98,9 +107,9 @@ def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
         return None
     expected = _replacement(_changes(old, new), start, end)
     places = sorted(_occurrences(marked, new), key=lambda place: abs(place - expected[0]))[:_OCCURRENCES]
-    least = _distance(old, new)
+    least = Indel.distance(old, new)
     cost, _, place = min(
-        (_distance(head, new[:place]) + _distance(tail, new[place + len(marked) :]), rank, place)
+        (Indel.distance(head, new[:place]) + Indel.distance(tail, new[place + len(marked) :]), rank, place)
         for rank, place in enumerate(places)
     )
     stop = place + len(marked)
@@ -124,7 +133,7 @@ def _double_removed(head: str, marked: str, tail: str, new: str) -> bool:
     doubled = bool(word) and (head.rstrip().endswith(word) or tail.lstrip().startswith(word))
     if not doubled or new.count(word) >= (head + marked + tail).count(word):
         return False
-    return _distance(head + tail, new) + len(marked) <= _distance(head + marked + tail, new)
+    return Indel.distance(head + tail, new) + len(marked) <= Indel.distance(head + marked + tail, new)
 
 
 def _replaced_in_place(head: str, tail: str, new: str, at: tuple[int, int]) -> bool:
@@ -139,12 +148,6 @@ def _occurrences(part: str, text: str) -> Iterator[int]:
     place = -1
     while (place := text.find(part, place + 1)) >= 0:
         yield place
-
-
-def _distance(one: str, other: str) -> int:
-    if max(len(one), len(other)) > 10 * LONG:  # by words, with the same scale
-        return 5 * Indel.distance(one.split(" "), other.split(" "))
-    return Indel.distance(one, other)
 
 
 @lru_cache(maxsize=8)
@@ -193,7 +196,7 @@ def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
     """A part of both texts that holds the span, cut at stretches that each text has just once."""
     if max(len(old), len(new)) <= LONG:
         return _Change(0, len(old), 0, len(new))
-    steps = [_LANDMARK * 2**power for power in range(16)]
+    steps = [_LANDMARK * 2**power for power in range(8)]
     left = next(_landmarks(old, new, [start - step for step in steps]), (0, 0))
     right = next(_landmarks(old, new, [end + step - _LANDMARK for step in steps]), None)
     stop, new_stop = (right[0] + _LANDMARK, right[1] + _LANDMARK) if right else (len(old), len(new))

@@ -8,22 +8,22 @@ from typing import Any
 
 import click
 
+from hypref_server.annotations.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.importing import Imported, import_records
-from hypref_server.annotations.json_lines import annotation_report, read_json_lines, write_json_lines
+from hypref_server.annotations.json_lines import annotation_report, read_json_lines
+from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Progress, Review, read_review
-from hypref_server.annotations.spreadsheet import write_csv
-from hypref_server.annotations.wmt_tsv import read_tsv, write_tsv
+from hypref_server.annotations.wmt_tsv import read_tsv
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, UnreadablePartnerError, open_pair
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.reading import decode, read_text
-from hypref_server.files.writing import write_atomically
 from hypref_server.presentation.safe_text import printable
 
-_FORMATS = ("tsv", "jsonl", "csv")
+_JSON_SUFFIXES = ("jsonl", "ndjson", "json")
 _COLOURS = {"open": "yellow", "fixed": "green", "orphaned": "red"}
 _QUOTED_CHARACTERS = 60
 
@@ -55,7 +55,7 @@ def list_(output: str, **inputs: Any) -> None:
 @click.argument("hypothesis", metavar="HYP")
 @input_options
 @click.option(
-    "--format", "output", type=click.Choice(_FORMATS),
+    "--format", "output", type=click.Choice(EXPORT_FORMATS),
     help="WMT's MQM TSV, JSON Lines, or CSV for spreadsheets. [default: by the name of FILE, else tsv]",
 )  # fmt: skip
 @click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
@@ -64,15 +64,12 @@ def export(output: str | None, file: str | None, system: str | None, **inputs: A
     """Write the annotations in a format for other tools."""
     review = _open_review(Inputs(**inputs))
     path = None if file in (None, "-") else Path(file or "")
-    output = output or (path.suffix.lower().removeprefix(".") if path else None)
-    if output in ("jsonl", "ndjson", "json"):
-        text = write_json_lines(review)
-    else:
-        text = write_csv(review) if output == "csv" else write_tsv(review, system)
+    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    text = export_text(review, output or ("jsonl" if suffix in _JSON_SUFFIXES else suffix), system)
     if path is None:
         click.echo(text.encode(), nl=False)
         return
-    _write(path, text, review)
+    write_export(path, text, review)
     click.echo(f"Wrote {_count(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
 
 
@@ -87,7 +84,7 @@ def import_(file: str, system: str | None, **inputs: Any) -> None:
     encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
     name = "standard input" if file == "-" else file
     text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
-    if text.lstrip()[:1] in ("{", "") or file.lower().endswith((".jsonl", ".ndjson", ".json")):
+    if text.lstrip()[:1] in ("{", "") or file.lower().rpartition(".")[2] in _JSON_SUFFIXES:
         incoming = read_json_lines(text, name, draft)
     else:
         incoming, notices = read_tsv(text, name, system, {line.strip() for line in draft.segments.texts})
@@ -118,19 +115,6 @@ def _open_review(inputs: Inputs) -> Review:
     return review
 
 
-def _write(path: Path, text: str, review: Review) -> None:
-    own = [review.sidecar.path, *(side.path for side in review.evaluation.sides)]
-    if path.resolve() in [each.resolve() for each in own]:
-        raise InputError(f"{path} is one of the review's own files. Export to another name.")
-    if not path.exists() or path.is_file():
-        write_atomically(path, text)
-        return
-    try:  # a pipe or a device cannot be replaced
-        path.write_bytes(text.encode())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
-
-
 def _line(name: str, placed: Placed) -> str:
     place = f"{name}:{placed.start.line + 1}:{placed.start.column + 1}" if placed.start else name
     state = click.style(placed.state, fg=_COLOURS[placed.state])
@@ -157,7 +141,9 @@ def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
     added = [review.sidecar.records[identity] for identity in imported.added]
     texts = review.evaluation.sides.hypothesis.segments.texts
     found = [(record, spot) for record in added if (spot := review.spot(record))]
-    edited = sum(record.anchor.texts[0].strip() != texts[spot.first].strip() for record, spot in found)
+    edited = sum(
+        comparable(record.anchor.texts[0]) != comparable(texts[spot.first]) for record, spot in found
+    )
     counted = {
         "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
         "Made on a text that differs from the draft's, and followed as through an edit": edited,
