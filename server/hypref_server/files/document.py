@@ -27,6 +27,7 @@ class Splice(NamedTuple):
 
 class Document:
     def __init__(self, text: str) -> None:
+        self.revision = 0  # rises by one with each edit
         self._load(text)
 
     def _load(self, text: str) -> None:
@@ -41,8 +42,9 @@ class Document:
 
     def replace(self, text: str) -> Splice:
         before = self.lines
+        self.revision += 1
         self._load(text)
-        return _difference(0, before, self.lines)
+        return difference(0, before, self.lines)
 
     def edit(self, start: Place, end: Place, text: str) -> Splice:
         lines, ends = self.lines, self._ends
@@ -56,8 +58,9 @@ class Document:
         if ends[end.line]:
             del new_lines[-1], new_ends[-1]
         touched = slice(start.line, end.line + 1)
-        splice = _difference(start.line, lines[touched], new_lines)
+        splice = difference(start.line, lines[touched], new_lines)
         lines[touched], ends[touched] = new_lines, new_ends
+        self.revision += 1
         return splice
 
 
@@ -70,8 +73,8 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     return lines, [end] * (len(lines) - 1) + [""]
 
 
-def _difference(offset: int, before: Sequence[str], after: Sequence[str]) -> Splice:
-    """Leaves out the equal lines at both ends: a file that is reloaded arrives as one large change."""
+def difference(offset: int, before: Sequence[object], after: Sequence[object]) -> Splice:
+    """Leaves out the equal items at both ends: a file that is reloaded arrives as one large change."""
     shorter = min(len(before), len(after))
     head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
     tail = next((index for index in range(shorter - head) if before[~index] != after[~index]), shorter - head)

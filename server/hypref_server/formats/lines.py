@@ -1,12 +1,35 @@
 """Plain text with one segment on each line."""
 
+from collections.abc import Sequence
+
 from hypref_server.files.document import Document, Place, Splice
+from hypref_server.formats.segments import Role, Segments
 
 # Not every editor takes it off the first line, and joining files leaves it on others.
 _BYTE_ORDER_MARK = "\ufeff"
 
 
+class LinesReading:
+    """A line is its own field, so this needs no parse and no table of places."""
+
+    format = "lines"
+    shape = 0
+    fault = None
+    notices = ()
+    ids_ignore_case = numbered = False
+    profile = "translation"
+
+    def __init__(self, document: Document, role: Role) -> None:
+        self._role = role
+        self._segments = PlainLines(document)
+
+    def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
+        return [("", self._segments)] if role == self._role else []
+
+
 class PlainLines:
+    ids = None
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self.texts: list[str] = []
@@ -28,6 +51,12 @@ class PlainLines:
     def id(self, index: int) -> None:
         return None
 
+    def speaker(self, index: int) -> None:
+        return None
+
+    def id_span(self, index: int) -> tuple[Place, Place]:
+        return self.place(index, 0), self.place(index, len(self.texts[index]))
+
     def place(self, index: int, offset: int) -> Place:
         return Place(index, offset + self._margin(index))
 
@@ -38,6 +67,14 @@ class PlainLines:
 
     def on_lines(self, lines: range) -> range:
         return range(max(0, lines.start), min(lines.stop, len(self.texts)))
+
+    def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
+        if "\n" in text or "\r" in text:
+            return None
+        # An empty last line is a segment only with a line end after it.
+        emptied = not text and end - start == len(self._document.lines[index])
+        last = index == len(self._document.lines) - 1
+        return self.place(index, start), self.place(index, end), "\n" if emptied and last else text
 
     def _margin(self, index: int) -> int:
         return len(self._document.lines[index]) - len(self._text(index))

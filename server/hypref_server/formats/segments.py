@@ -1,28 +1,93 @@
-"""What a format provides. Nothing after this knows the format."""
+"""What reading a file provides. Nothing after this knows the format."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
 
 from hypref_server.files.document import Place, Splice
 
+Role = Literal["hypothesis", "reference", "source"]
+
+
+class Fault(NamedTuple):
+    place: Place
+    message: str  # names neither the file nor the line
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    system: str | None = None
+    # JSON keys or column headers for "hypothesis", "references", "source" and "id".
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
 
 class Segments(Protocol):
-    """The segments of one document, with a map between their texts and places in the file."""
+    """One side of one document, with a map between its texts and places in the file."""
 
     @property
     def texts(self) -> Sequence[str]:
         """The same object throughout, changed in place."""
 
-    def follow(self, lines: Splice) -> Splice:
-        """Catch up with a change to the document's lines; returns the change to `texts`."""
+    @property
+    def ids(self) -> Sequence[str] | None:
+        """Parallel to `texts` and changed in place; may repeat. None if only position can pair this side."""
 
-    def id(self, index: int) -> str | None: ...
+    def follow(self, lines: Splice) -> Splice:
+        """Catch up with a change to the document's lines; returns the least change to `texts` and `ids`."""
+
+    def id(self, index: int) -> str | None:
+        """For display: a segment may have one where `ids` is None."""
+
+    def speaker(self, index: int) -> str | None: ...
+
+    def id_span(self, index: int) -> tuple[Place, Place]:
+        """Where to mark a fault of the id."""
 
     def place(self, index: int, offset: int) -> Place:
         """Where this offset of this segment's text stands in the file."""
 
     def find(self, place: Place) -> tuple[int, int] | None:
-        """The segment at this place, and the offset in its text."""
+        """The segment at this place, and the offset in its text.
+
+        A place outside all texts belongs to the nearest on its line, so at most one side of a file answers.
+        """
 
     def on_lines(self, lines: range) -> range:
-        """The segments that touch these lines."""
+        """The segments that touch these lines, and any between them."""
+
+    def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
+        """The edit to the file that puts `text` in place of `texts[index][start:end]`, if one is safe."""
+
+
+class Reading(Protocol):
+    """One document in one format. Its sides share one parse, and index i is the same segment in each."""
+
+    @property
+    def format(self) -> str: ...
+
+    def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
+        """The sides that this file gives for a role, each with its label."""
+
+    @property
+    def shape(self) -> int:
+        """Rises when an edit changes which sides `own` gives, or whether they have `ids`.
+
+        Sides that were given before stay usable; one that is gone has blank texts.
+        """
+
+    @property
+    def fault(self) -> Fault | None:
+        """While the text does not parse. The texts are then the last good ones, or none."""
+
+    @property
+    def notices(self) -> Sequence[str]: ...
+
+    @property
+    def ids_ignore_case(self) -> bool: ...
+
+    @property
+    def numbered(self) -> bool:
+        """Whether the ids are the line numbers, from 0, of plain partner files."""
+
+    @property
+    def profile(self) -> str: ...

@@ -1,0 +1,125 @@
+"""Where the fields of a document stand, in arrays."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref_server.errors import InputError
+from hypref_server.formats.codec import Codec
+from hypref_server.formats.model import MAX_REFERENCES, Column, Record
+from hypref_server.formats.points import LINE, Edit, Points, points_at
+
+
+@dataclass
+class Extents:
+    """Fields are numbered in the order of the file."""
+
+    bounds: Points  # sorted: field n runs from bounds[2n] to bounds[2n + 1]
+    segments: NDArray[np.int32]
+    columns: NDArray[np.int16]  # indexes into a list of the document's columns
+    codecs: list[Codec]
+    size: int  # the number of segments
+
+    def __post_init__(self) -> None:
+        self._index()
+
+    def _index(self) -> None:
+        width = int(self.columns.max(initial=-1)) + 1
+        self._fields = np.full((width, self.size), -1, np.int32)
+        self._fields[self.columns, self.segments] = np.arange(len(self.codecs), dtype=np.int32)
+
+    def field(self, column: int, segment: int) -> int | None:
+        found = self._fields.item(column, segment) if 0 <= column < len(self._fields) else -1
+        return found if found >= 0 else None
+
+    def first_field(self, segment: int) -> int:
+        fields = self._fields[:, segment]
+        return int(fields[fields >= 0].min())
+
+    def span(self, field: int) -> tuple[int, int]:
+        return self.bounds.item(2 * field), self.bounds.item(2 * field + 1)
+
+    def last_from(self, point: int) -> int:
+        """The last field that starts at or before this point, or -1."""
+        return (int(self.bounds.searchsorted(point, "right")) - 1) // 2
+
+    def on_lines(self, lines: range) -> range:
+        """The fields that touch these lines."""
+        first, last = self.bounds.searchsorted([lines.start * LINE, lines.stop * LINE]).tolist()
+        return range(first // 2, (last + 1) // 2 if lines else first // 2)
+
+    def segments_of(self, fields: range) -> range:
+        """From the lowest to the highest; for no fields, the place where they would be."""
+        if not fields:
+            start = self.segments.item(fields.start) if fields.start < len(self.codecs) else self.size
+            return range(start, start)
+        found = self.segments[fields.start : fields.stop]
+        return range(int(found.min()), int(found.max()) + 1)
+
+    def resize(self, field: int, edit: Edit) -> None:
+        """Follows an edit within this field."""
+        edit.move(self.bounds[2 * field + 1 :])
+
+    def shift(self, edit: Edit) -> None:
+        """Follows any edit. Bounds in the text that it replaced gather at its start."""
+        whole_lines = edit.old_end % LINE == edit.new_end % LINE == 0
+        first = int(self.bounds.searchsorted(edit.start, "left" if whole_lines else "right"))
+        last = max(first, int(self.bounds.searchsorted(edit.old_end)))
+        self.bounds[first:last] = edit.start
+        edit.move(self.bounds[last:])
+
+    def splice(self, fields: range, segments: range, new: "Extents") -> None:
+        """Puts `new` in place of these fields, which are all those of these segments."""
+        start, stop, growth = fields.start, fields.stop, new.size - len(segments)
+        self.bounds = np.concatenate([self.bounds[: 2 * start], new.bounds, self.bounds[2 * stop :]])
+        self.segments = np.concatenate(
+            [self.segments[:start], new.segments + segments.start, self.segments[stop:] + growth]
+        )
+        self.columns = np.concatenate([self.columns[:start], new.columns, self.columns[stop:]])
+        self.codecs[start:stop] = new.codecs
+        self.size += growth
+        self._index()
+
+
+def gather(
+    records: Iterable[Record],
+    columns: Sequence[Column],
+    lines: Sequence[str],
+    first_line: int,
+    margin: int = 0,
+) -> tuple[Extents, dict[Column, list[str]]]:
+    """The extents of records that were parsed from these lines, less `margin` characters, and their texts.
+
+    The texts' keys are `columns` and then any others, in the order that the extents count them in.
+    """
+    texts: dict[Column, list[str]] = {column: [] for column in columns}
+    known = {column: (number, texts[column]) for number, column in enumerate(texts)}
+    numbers, codecs, size = array("q"), [], 0
+    for record in records:
+        for column, (start, end, text, codec) in record.items():
+            if column not in known:
+                _check_room(column, texts)
+                known[column] = (len(known), texts.setdefault(column, []))
+            number, held = known[column]
+            if len(held) < size:
+                held.extend([""] * (size - len(held)))
+            held.append(text)
+            numbers.extend((start, end, size, number))
+            codecs.append(codec)
+        size += 1
+    for held in texts.values():
+        held.extend([""] * (size - len(held)))
+    rows = np.array(numbers, np.int64).reshape(-1, 4)
+    order = np.lexsort((rows[:, 1], rows[:, 0]))
+    rows = rows[order]
+    bounds = points_at(rows[:, :2].ravel() + margin, lines, first_line)
+    codecs = [codecs[field] for field in order.tolist()]
+    return Extents(bounds, rows[:, 2].astype(np.int32), rows[:, 3].astype(np.int16), codecs, size), texts
+
+
+def _check_room(column: Column, columns: Iterable[Column]) -> None:
+    if sum(role == column[0] for role, _ in columns) >= MAX_REFERENCES:
+        raise InputError(f"A segment has more than {MAX_REFERENCES} references, which is the limit.")

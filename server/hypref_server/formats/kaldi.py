@@ -1,0 +1,46 @@
+"""Kaldi's `text`: an utterance's id, white space, and its words, if it has any."""
+
+import re
+from collections.abc import Sequence
+
+from hypref_server.formats.by_line import filled, records_of, rereader
+from hypref_server.formats.codec import FIXED, PLAIN, Codec
+from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, Record
+from hypref_server.formats.segments import ReadOptions, Role
+
+_ID = re.compile(r"\s*(\S+)(\s?)")
+
+
+class _AfterBareId(Codec):
+    def fits(self, raw: str) -> bool:
+        return not raw
+
+    def enclose(self, raw: str) -> str | None:
+        return None if "\n" in raw else f" {raw}"
+
+
+_AFTER_BARE_ID = _AfterBareId()
+
+
+def _record(line: str, offset: int) -> Record | None:
+    found = _ID.match(line)
+    if not found:
+        return None
+    codec = PLAIN if found[2] else _AFTER_BARE_ID
+    return {
+        ID: Field(offset + found.start(1), offset + found.end(1), found[1], FIXED),
+        HYPOTHESIS: Field(offset + found.end(), offset + len(line), line[found.end() :], codec),
+    }
+
+
+def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
+    records = records_of(text.split("\n"), _record)
+    return Parsed(records, (ID, HYPOTHESIS), profile="transcript", reread=rereader(_record))
+
+
+def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    ids = [line.split(None, 1)[0] for line in filled(head)]
+    return bool(ids) and all(re.fullmatch(r"\w+([-_]\w+)+", id) and re.search(r"\d", id) for id in ids)
+
+
+KALDI = Format("kaldi", _parse, recognises=_recognises)

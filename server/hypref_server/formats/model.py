@@ -1,0 +1,88 @@
+"""What a format's module provides: a `Format`, whose parser turns text into records of fields."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hypref_server.formats.codec import Codec
+from hypref_server.formats.segments import ReadOptions, Role
+
+Column = tuple[str, str]  # a role (or another kind of field), and a label that tells several apart
+HYPOTHESIS: Column = ("hypothesis", "")  # also the main text of a file that has only one
+REFERENCE: Column = ("reference", "")
+SOURCE: Column = ("source", "")
+ID: Column = ("id", "")
+SPEAKER: Column = ("speaker", "")
+
+MAX_REFERENCES = 200
+
+
+class Field(NamedTuple):
+    """`start` and `end` are offsets in the parsed text, inside any quotes or tags. Fields never overlap.
+
+    `text` is `codec.decode` of that stretch, except that an id's may be anything.
+    """
+
+    start: int
+    end: int
+    text: str
+    codec: Codec
+
+
+# One segment, with at least one field. A column that it lacks reads as "".
+Record = Mapping[Column, Field]
+
+
+class Stretch(NamedTuple):
+    """Whole lines, and all the records on them. Offsets count from the start of the first line."""
+
+    lines: range
+    records: Iterable[Record]
+
+
+class ParseError(Exception):
+    """The text is malformed or half typed. What the user must choose, or a limit, is an `InputError`."""
+
+    def __init__(self, offset: int, message: str) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+@dataclass(frozen=True)
+class Parsed:
+    records: Iterable[Record]  # read once, so it may be a generator, which may raise
+    columns: Sequence[Column] = ()  # in order, even if no record has them; any others follow
+    keyed: bool = True  # whether ids pair segments, or are only shown
+    notices: Sequence[str] = ()
+    profile: str = "translation"
+    ids_ignore_case: bool = False
+    numbered: bool = False
+    # Given all the document's lines and those that changed, reads these again, or a few more; None asks for
+    # a whole parse. Only for formats whose records stand in order, each on lines of its own.
+    reread: Callable[[Sequence[str], range], Stretch | None] | None = None
+
+
+def _never(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    return False
+
+
+def _nothing(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
+    return frozenset()
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    # Gets the text with LF line ends and no byte-order mark, and what the file is used as. It gives columns
+    # their own roles: a reference or source that is missing is then taken from the hypothesis column.
+    parse: Callable[[str, Role, ReadOptions], Parsed]
+    extensions: tuple[str, ...] = ()  # in lower case, with the dot; these decide, whatever the text
+    # From the file's name in lower case, its first lines and its partners'. Doubt means no.
+    recognises: Callable[[str, Sequence[str], Sequence[Sequence[str]]], bool] = _never
+    # The sides that a draft with these first lines holds.
+    holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = _nothing
+
+
+def numbered_reference(number: int) -> Column:
+    """The column of each segment's n-th reference, from 1."""
+    return ("reference", str(number))

@@ -1,0 +1,151 @@
+"""A parse that is kept current through edits, for any format.
+
+An edit within a field decodes that field again. For another, a format that can do so reads the edited lines
+again. Failing both, the whole text is parsed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hypref_server.errors import InputError
+from hypref_server.files.document import Document, Place, Splice, difference
+from hypref_server.formats.extents import gather
+from hypref_server.formats.model import ID, SPEAKER, Column, Format, Parsed, ParseError
+from hypref_server.formats.points import LINE, Edit, narrow, place_of, point_after, text_between
+from hypref_server.formats.segments import Fault, ReadOptions, Role
+
+UNCHANGED = Splice(0, 0, 0)
+
+
+class TrackedParse:
+    def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
+        self._document = document
+        self._parse = lambda text: format.parse(text, role, options)
+        self.revision = document.revision
+        self.lines = list(document.lines)  # as last seen; the strings are the document's own
+        self.parsed = Parsed(())
+        self.extents = gather((), (), self.lines, 0)[0]
+        self.columns: list[Column] = []
+        self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
+        self.changes: dict[Column, Splice] = {}  # by the latest edit
+        self.fault: Fault | None = None
+        self._unread: range | None = None  # the lines edited since the last good parse
+        self._parse_all()
+
+    def follow(self, lines: Splice) -> None:
+        """Does nothing if this edit has been followed already."""
+        current = self._document.lines
+        if self.revision == self._document.revision:
+            return
+        if self.revision + 1 != self._document.revision:
+            lines = difference(0, self.lines, current)
+        self.revision, self.changes = self._document.revision, {}
+        start, removed, added = lines
+        if not removed and not added:
+            return
+        edit = narrow(self.lines, current, lines)
+        self.lines[start : start + removed] = current[start : start + added]
+        if self.fault or not self._decode_field(edit):
+            self._read_again(edit)
+
+    def _decode_field(self, edit: Edit) -> bool:
+        extents = self.extents
+        field = extents.last_from(edit.start)
+        if field < 0:
+            return False
+        (start, end), column = extents.span(field), self.columns[extents.columns[field]]
+        if edit.old_end > end or column in (ID, SPEAKER):
+            return False
+        raw, codec = text_between(self.lines, start, edit.moved(end)), extents.codecs[field]
+        if not codec.fits(raw):
+            return False
+        extents.resize(field, edit)
+        segment, text = int(extents.segments[field]), codec.decode(raw)
+        if text != self.texts[column][segment]:
+            self.texts[column][segment] = text
+            self.changes[column] = Splice(segment, 1, 1)
+        return True
+
+    def _read_again(self, edit: Edit) -> None:
+        self.extents.shift(edit)
+        self._unread = unread = _with_edit(self._unread, edit)
+        try:
+            if not self._parse_lines(unread):
+                self._parse_all()
+        except InputError as error:  # the user is typing, and may be about to mend it
+            self.fault = Fault(Place(unread.start, 0), str(error))
+
+    def _parse_all(self) -> None:
+        whole = "\n".join(self.lines)
+        text = whole.lstrip("\ufeff")
+        margin = len(whole) - len(text)
+        try:
+            parsed = self._parse(text)
+            extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
+        except ParseError as error:
+            self._note(error, whole, 0, margin)
+            return
+        segments = range(self.extents.size)
+        self.parsed, self.extents, self.columns = replace(parsed, records=()), extents, list(texts)
+        self._take(segments, texts, extents.size)
+
+    def _parse_lines(self, unread: range) -> bool:
+        stretch = self.parsed.reread(self.lines, unread) if self.parsed.reread else None
+        if stretch is None:
+            return False
+        first, lines = stretch.lines.start, self.lines[stretch.lines.start : stretch.lines.stop]
+        try:
+            new, texts = gather(stretch.records, self.columns, lines, first)
+        except ParseError as error:
+            self._note(error, "\n".join(lines), first)
+            return True
+        fields = self.extents.on_lines(stretch.lines)
+        segments = self.extents.segments_of(fields)
+        if len(texts) > len(self.columns) or self._empties_a_column(fields, new.columns.tolist()):
+            return False
+        self.extents.splice(fields, segments, new)
+        self._take(segments, texts, new.size)
+        return True
+
+    def _empties_a_column(self, fields: range, refilled: Sequence[int]) -> bool:
+        columns = self.extents.columns
+        return any(
+            column not in columns[: fields.start] and column not in columns[fields.stop :]
+            for column in set(columns[fields.start : fields.stop].tolist()).difference(refilled)
+        )
+
+    def _note(self, error: ParseError, text: str, first_line: int, margin: int = 0) -> None:
+        offset = max(0, min(error.offset + margin, len(text)))
+        self.fault = Fault(place_of(point_after(first_line * LINE, text, offset)), str(error))
+
+    def _take(self, segments: range, texts: dict[Column, list[str]], count: int) -> None:
+        """Puts these texts, `count` in each column, in place of those of these segments."""
+        self.fault = self._unread = None
+        start, stop, blank = segments.start, segments.stop, [""] * count
+        size = len(self.texts[ID])
+        of_ids = difference(start, self.texts[ID][start:stop], texts.get(ID, blank))
+        for column in self.texts.keys() | texts.keys():
+            held = self.texts.setdefault(column, [""] * size)
+            before, after = held[start:stop], texts.get(column, blank)
+            change = _covering(difference(start, before, after), of_ids)
+            # Equal texts keep their identity, since others hold them too.
+            held[change.start : change.start + change.removed] = after[change.start - start :][: change.added]
+            self.changes[column] = change
+
+
+def _with_edit(lines: range | None, edit: Edit) -> range:
+    """The lines from the first to the last that these, as they stand after the edit, and the edit touch."""
+    first, old_last, last = (point // LINE for point in edit)
+    if lines is None:
+        return range(first, last + 1)
+    return range(min(first, lines.start), max(last + 1, lines.stop + last - old_last))
+
+
+def _covering(one: Splice, other: Splice) -> Splice:
+    """The least splice that does the work of both, which lengthen their lists equally."""
+    changes = [change for change in (one, other) if change.removed or change.added]
+    if not changes:
+        return UNCHANGED
+    start = min(change.start for change in changes)
+    removed = max(change.start + change.removed for change in changes) - start
+    return Splice(start, removed, removed + one.added - one.removed)
