@@ -27,6 +27,7 @@ def score(
     """
     texts = _pair_up(hypotheses, references)
     scorer = _scorer(texts, metrics, options)
+    texts = [(hypothesis, scorer.resolve(hypothesis, own)) for hypothesis, own in texts]
     for _, own in texts if scorer.needs_corpus else ():
         scorer.learn(own, 1)
     totals = Totals(scorer.width)
@@ -49,7 +50,8 @@ def explain(
 ) -> Explanation:
     """Score one segment and keep the reasons: the edits, the matching n-grams, the permutation tree."""
     texts = _pair_up([hypothesis], [references])
-    return _scorer(texts, metrics, options).explain(Segment(*texts[0]))
+    scorer = _scorer(texts, metrics, options)
+    return scorer.explain(Segment(hypothesis, scorer.resolve(*texts[0])))
 
 
 _Texts = list[tuple[str, tuple[str, ...]]]

@@ -6,6 +6,7 @@ from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS, METRICS, AnyMetric
 from hypref.metrics.base import Setup, parse_tokenize
+from hypref.text.equivalents import Groups, parse_groups
 from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import TokenRules
 from hypref.validation import OptionError, Parser, boolean, names_from, table
@@ -15,6 +16,8 @@ OPTION_PARSERS: dict[str, Parser[Any]] = {
     "tokenize": parse_tokenize,
     "lowercase": boolean,
     "normalize": names_from(NORMALIZERS),
+    "equivalent": parse_groups,
+    "alternatives": boolean,
     **{name: table(metric.options) for name, metric in METRICS.items()},
 }
 
@@ -26,6 +29,8 @@ class Options:
     lowercase: bool = False
     normalize: tuple[str, ...] = ()
     by_metric: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    equivalent: Groups = ()
+    alternatives: bool = False
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
         build: Callable[..., AnyMetric] = METRICS[name]
@@ -39,7 +44,9 @@ def build_options(parsed: Mapping[str, Any]) -> Options:
         tokenize=parsed.get("tokenize", "auto"),
         lowercase=parsed.get("lowercase", False),
         normalize=tuple(name for name in NORMALIZERS if name in parsed.get("normalize", ())),
-        by_metric={name: parsed[name] for name in METRICS if name in parsed},
+        by_metric={name: parsed[key] for name in METRICS if (key := name.replace("-", "_")) in parsed},
+        equivalent=parsed.get("equivalent", ()),
+        alternatives=parsed.get("alternatives", False),
     )
     if not options.metrics:
         raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")

@@ -1,6 +1,7 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.words.alternatives import resolve_alternatives
 
 
 def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
@@ -22,7 +24,8 @@ def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
 def choose_setup(options: Options, first_reference: Sequence[str], references: str) -> Setup:
     fitting = choose_tokenizer(first_reference)
     tokenize = fitting if options.tokenize == "auto" else options.tokenize
-    return Setup(TokenRules(tokenize, options.lowercase, options.normalize), fitting != "13a", references)
+    rules = TokenRules(tokenize, options.lowercase, options.normalize, options.equivalent)
+    return Setup(rules, fitting != "13a", references, options.alternatives)
 
 
 class Scorer:
@@ -42,6 +45,16 @@ class Scorer:
         for name, metric in self.metrics.items():
             self._columns[name] = slice(self.width, self.width + metric.width)
             self.width += metric.width
+
+    @cached_property
+    def _word_rules(self) -> TokenRules:
+        return self.options.build_metric("wer", self.setup).rules
+
+    def resolve(self, hypothesis: str, references: Sequence[str]) -> tuple[str, ...]:
+        """The references to score against: with `alternatives`, the readings with the fewest word errors."""
+        if not self.options.alternatives:
+            return tuple(references)
+        return tuple(resolve_alternatives(hypothesis, text, self._word_rules) for text in references)
 
     def learn(self, references: Sequence[str], sign: int) -> None:
         for metric in self.metrics.values():
@@ -79,7 +92,7 @@ class Scorer:
         notices = list(dict.fromkeys(notices))
         if lacking := int(totals[0]):
             notices.append(
-                f"A reference is blank in {plural(lacking, 'segment')} and counts as absent there."
+                f"In {plural(lacking, 'segment')} a reference is missing or blank, so only the others count there."
             )
         return notices
 

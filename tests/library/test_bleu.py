@@ -67,7 +67,7 @@ def test_an_order_without_weight_cannot_zero_the_score():
 def test_a_blank_reference_is_absent_and_keeps_the_brevity_penalty():
     scores = hypref.score(["we sail at"], [["we sail at dawn if it clears", " "]])
     assert scores.corpus["bleu"].brevity_penalty == pytest.approx(math.exp(1 - 7 / 3))
-    assert scores.notices == ["A reference is blank in 1 segment and counts as absent there."]
+    assert scores.notices == ["In 1 segment a reference is missing or blank, so only the others count there."]
 
 
 def test_each_token_knows_its_longest_match_and_its_clipping():

@@ -29,7 +29,7 @@ def test_a_reference_that_normalising_empties_is_absent():
     padded = hypref.score([hypothesis], [["…", reference]], normalize="punctuation")
     assert padded.corpus["bleu"].brevity_penalty == alone.corpus["bleu"].brevity_penalty < 1
     assert padded.corpus["wer"].score == alone.corpus["wer"].score
-    assert "counts as absent" in padded.notices[0]
+    assert "only the others count" in padded.notices[0]
     details = hypref.explain(hypothesis, ["…", reference], normalize="punctuation").details
     assert details["wer"].reference == details["pet"].reference == 1
 

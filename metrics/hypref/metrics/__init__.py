@@ -6,11 +6,11 @@ from hypref.metrics.base import Metric
 from hypref.metrics.bleu import Bleu
 from hypref.metrics.overlap import OVERLAP_METRICS
 from hypref.metrics.pet import Pef, Pet
-from hypref.metrics.wer import Wer
+from hypref.metrics.wer import NormalizedWer, RawWer, Wer
 
 AnyMetric = Metric[Any, Any, Any]
 
-_ALL: list[type[AnyMetric]] = [Wer, Bleu, Pet, Pef, *OVERLAP_METRICS]
+_ALL: list[type[AnyMetric]] = [Wer, NormalizedWer, RawWer, Bleu, Pet, Pef, *OVERLAP_METRICS]
 
 METRICS = {metric.name: metric for metric in _ALL}
 DEFAULT_METRICS = ("wer", "bleu", "pet", "pef")

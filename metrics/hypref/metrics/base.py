@@ -34,6 +34,7 @@ class Setup:
     rules: TokenRules
     unspaced: bool  # the script has no spaces between words
     references: str  # how many each segment has: a number, or "var"
+    alternatives: bool = False  # `{ a / b }` in references is resolved before scoring
 
     def rules_for(self, tokenize: str) -> TokenRules:
         return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
@@ -63,7 +64,7 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     rules: TokenRules
     width: int  # columns of statistics
 
-    def learn(self, references: Sequence[str], sign: int) -> None:  # noqa: B027
+    def learn(self, references: Sequence[str], sign: int) -> None:
         """If it `needs_corpus`: one segment's references join the corpus (1) or leave it (-1)."""
 
     def attachments(self) -> Mapping[str, object]:
@@ -141,6 +142,8 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     def _sign(self, setup: Setup, rules: TokenRules, *choices: str) -> str:
         parts = [self.name, f"nrefs:{setup.references}", rules.signature, *choices]
+        if setup.alternatives:
+            parts.append("alt:sclite")
         return "|".join([*parts, f"hypref:{__version__}"])
 
 

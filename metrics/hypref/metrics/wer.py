@@ -1,14 +1,15 @@
 """Word error rate: the fewest substitutions, deletions and insertions, over the reference's length."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.text.rules import Token, token_at
+from hypref.text.rewrites import NORMALIZERS
+from hypref.text.rules import Token, TokenRules, token_at
 from hypref.words.edits import Edit, align, closest, count_edits
 
 
@@ -43,11 +44,14 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
 
     def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
         self._unspaced = setup.unspaced and tokenize is None
-        self.rules = setup.rules_for(tokenize or ("auto" if setup.unspaced else "none"))
+        self.rules = self._adapt(setup.rules_for(tokenize or ("auto" if setup.unspaced else "none")))
         self._signature = self._sign(setup, self.rules)
         on_words = self.rules.tokenize == "none"
         self._unit = "word" if on_words else f"{self.rules.tokenize} token"
         self._suffix = "" if on_words else f" ({self.rules.tokenize})"
+
+    def _adapt(self, rules: TokenRules) -> TokenRules:
+        return rules
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = []
@@ -75,9 +79,9 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
 
     def brief(self, score: WerScore) -> str:
         if score.score is None:
-            return "WER –"
+            return f"{self.label} –"
         rate = "<1%" if 0 < score.score <= 0.005 else f"{score.score:.0%}"
-        return f"WER {rate}{self._suffix}"
+        return f"{self.label} {rate}{self._suffix}"
 
     def describe(self, score: WerScore, detail: Alignment) -> str:
         return self.corpus_describe(score)
@@ -93,7 +97,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
         return "inserted" if edit.kind == "insertion" else "matches"
 
     def corpus_brief(self, score: WerScore) -> str:
-        return "WER –" if score.score is None else f"WER {score.score:.1%}{self._suffix}"
+        return f"{self.label} –" if score.score is None else f"{self.label} {score.score:.1%}{self._suffix}"
 
     def corpus_describe(self, score: WerScore) -> str:
         return (
@@ -112,3 +116,24 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
         if not self._unspaced or not self._suffix:
             return []
         return [f"WER counts {self._unit}s, since this script has no spaces between words."]
+
+
+class NormalizedWer(Wer):
+    """What is left when case, punctuation and Unicode's variant forms are forgiven."""
+
+    name = "wer-norm"
+    label = "WER norm."
+
+    def _adapt(self, rules: TokenRules) -> TokenRules:
+        wanted = {*rules.normalize, "nfkc", "punctuation"}
+        return replace(rules, lowercase=True, normalize=tuple(name for name in NORMALIZERS if name in wanted))
+
+
+class RawWer(Wer):
+    """The texts as they are written, whatever the settings forgive."""
+
+    name = "wer-raw"
+    label = "WER raw"
+
+    def _adapt(self, rules: TokenRules) -> TokenRules:
+        return TokenRules(rules.tokenize)

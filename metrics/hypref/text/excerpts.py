@@ -9,9 +9,10 @@ def shorten(text: str, limit: int) -> str:
     half = max(1, (limit - 1) // 2)
     head, tail = text[:half], text[-half:]
     whole_head, whole_tail = head.rpartition(" ")[0], tail.partition(" ")[2]
-    if whole_head and whole_tail:
-        return f"{whole_head} … {whole_tail}"
-    return f"{head.rstrip()}…{tail.lstrip()}"
+    # A space beside the dots says that the word there is whole.
+    start = f"{whole_head} " if whole_head else head
+    end = f" {whole_tail}" if whole_tail else tail
+    return f"{start}…{end}"
 
 
 def quote(text: str, limit: int = 40) -> str:

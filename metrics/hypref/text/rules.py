@@ -1,9 +1,10 @@
 """Everything that decides what a metric's tokens are."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from hypref.text.equivalents import Groups, equating, fingerprint
 from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, trace
 from hypref.text.tokenizers import TOKENIZERS
 
@@ -21,23 +22,28 @@ class TokenRules:
     tokenize: str
     lowercase: bool = False
     normalize: tuple[str, ...] = ()
+    equivalent: Groups = field(default=(), hash=False)  # rules are hashed often, and this can be long
 
     @cached_property
     def _rewrites(self) -> tuple[Rewrite, ...]:
         normalizers = [step for name in self.normalize for step in NORMALIZERS[name]]
         case = [LOWERCASE] if self.lowercase else []
-        return (*normalizers, *case, *TOKENIZERS[self.tokenize].rewrites)
+        prepare = partial(_rewritten, (*normalizers, *case))
+        equivalents = [equating(self.equivalent, prepare)] if self.equivalent else []
+        return (*normalizers, *case, *equivalents, *TOKENIZERS[self.tokenize].rewrites)
 
     @property
     def signature(self) -> str:
         case = "lc" if self.lowercase else "mixed"
-        return f"case:{case}|tok:{self.tokenize}|norm:{'+'.join(self.normalize) or 'none'}"
+        equivalents = f"|equiv:{fingerprint(self.equivalent)}" if self.equivalent else ""
+        return f"case:{case}|tok:{self.tokenize}|norm:{'+'.join(self.normalize) or 'none'}{equivalents}"
+
+    def rewrite(self, text: str) -> str:
+        """The text as it is just before it is split."""
+        return _rewritten(self._rewrites, text.rstrip())
 
     def tokens(self, text: str) -> list[str]:
-        text = text.rstrip()
-        for rewrite in self._rewrites:
-            text = rewrite.apply(text)
-        return TOKENIZERS[self.tokenize].split(text)
+        return TOKENIZERS[self.tokenize].split(self.rewrite(text))
 
     def placed_tokens(self, text: str) -> tuple[Token, ...]:
         """The same tokens as `tokens`, with their offsets in `text`."""
@@ -49,6 +55,12 @@ class TokenRules:
             end = start + len(token)
             placed.append(Token(token, starts[start], ends[end - 1]))
         return tuple(placed)
+
+
+def _rewritten(rewrites: tuple[Rewrite, ...], text: str) -> str:
+    for rewrite in rewrites:
+        text = rewrite.apply(text)
+    return text
 
 
 def token_at(tokens: tuple[Token, ...], offset: int) -> int | None:

@@ -10,10 +10,10 @@ _SAMPLE_CHARACTERS = 200  # of each segment, so that very long ones cost no more
 _HAN = r"\p{Han}"
 _KANA = r"\p{Hiragana}\p{Katakana}"
 _OTHER_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_UNSPACED = _HAN + _KANA + _OTHER_UNSPACED
+UNSPACED = _HAN + _KANA + _OTHER_UNSPACED
 
-_UNSPACED_CHARACTER = regex.compile(f"[{_UNSPACED}]")
-_SPACED_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
+_SPACED_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
 _LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
 
 

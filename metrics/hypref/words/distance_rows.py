@@ -1,0 +1,62 @@
+"""Rows of the edit distance table, each held in two integers (Myers 1999, Hyyrö 2001).
+
+Neighbouring cells differ by at most one, so a row is its first cell and two masks: bit k says
+whether cell k + 1 is above or below cell k. A whole row then follows from the last in a few operations.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Row(NamedTuple):
+    first: int
+    rises: int
+    falls: int
+
+
+class DistanceRows:
+    """Cell k of a row is the distance between the words read so far and `columns[:k]`."""
+
+    def __init__(self, columns: Sequence[Hashable]) -> None:
+        self._size = len(columns)
+        self._all = (1 << self._size) - 1
+        self._places: dict[Hashable, int] = {}
+        for index, word in enumerate(columns):
+            self._places[word] = self._places.get(word, 0) | 1 << index
+        self.start = Row(0, self._all, 0)
+
+    def after(self, row: Row, words: Iterable[Hashable]) -> Row:
+        first, rises, falls = row
+        places, everything = self._places, self._all
+        for word in words:
+            equal = places.get(word, 0)
+            same_as_diagonal = (((equal & rises) + rises) ^ rises) | equal | falls
+            grew = (falls | (same_as_diagonal | rises) ^ everything) << 1 | 1
+            shrank = (same_as_diagonal & rises) << 1
+            rises = (shrank | (same_as_diagonal | grew) ^ everything) & everything
+            falls = same_as_diagonal & grew & everything
+            first += 1
+        return Row(first, rises, falls)
+
+    def cells(self, row: Row) -> NDArray[np.int32]:
+        steps = np.empty(self._size + 1, dtype=np.int32)
+        steps[0] = row.first
+        steps[1:] = self._bits(row.rises) - self._bits(row.falls)
+        return steps.cumsum(dtype=np.int32)
+
+    def lowest(self, rows: Iterable[Row]) -> Row:
+        """The minimum, cell by cell."""
+        cells = np.minimum.reduce([self.cells(row) for row in rows])
+        steps = np.diff(cells)
+        return Row(int(cells[0]), _mask(steps > 0), _mask(steps < 0))
+
+    def _bits(self, mask: int) -> NDArray[np.int8]:
+        packed = np.frombuffer(mask.to_bytes(self._size // 8 + 1, "little"), dtype=np.uint8)
+        return np.unpackbits(packed, count=self._size, bitorder="little").view(np.int8)
+
+
+def _mask(flags: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
