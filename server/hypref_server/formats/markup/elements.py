@@ -1,0 +1,151 @@
+"""XML elements with their offsets. Expat reads them; it expands no declared entity and fetches nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.parsers import expat
+
+from hypref_server.errors import InputError
+from hypref_server.formats.markup.xml_faults import describe, unknown_entity
+from hypref_server.formats.model import ParseError
+
+MAX_DEPTH = 200
+_CHUNK = 1 << 20
+# XML 1.0 forbids references to control characters, but translation tools write them.
+_CONTROL = re.compile(r"&#(?:x0*(?:[1-8bcefBCEF]|1[0-9a-fA-F])|0*(?:[1-8]|1[124-9]|2[0-9]|3[01]));")
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    name: str  # without a prefix if it is in the root's namespace
+    attributes: dict[str, str]
+    parent: "Element | None"
+    start: int  # of its start tag
+    close: int  # where its end tag starts, if it has one
+    children: list["Element"]  # kept only within the elements that were asked for
+
+    def child(self, name: str) -> "Element | None":
+        return next((child for child in self.children if child.name == name), None)
+
+    def lineage(self) -> Iterator["Element"]:
+        """Itself, then outwards."""
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
+
+    def inherited(self, attribute: str) -> str | None:
+        element: Element | None = self
+        while element and attribute not in element.attributes:
+            element = element.parent
+        return element.attributes[attribute] if element else None
+
+
+def elements(text: str, root: str, wanted: frozenset[str]) -> Iterator[Element]:
+    """The outermost elements with these names, each with all that is in it, in a document with this root."""
+    return _Reader(text, root, wanted).read()
+
+
+def is_well_formed(content: str) -> bool:
+    """As the content of an element."""
+    try:
+        expat.ParserCreate("utf-8").Parse(_encoded(f"<r>{content}</r>"), True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+def _encoded(text: str) -> bytes:
+    return _CONTROL.sub(lambda found: "_" * len(found[0]), text).encode("utf-8", "surrogatepass")
+
+
+class _Reader:
+    def __init__(self, text: str, root: str, wanted: frozenset[str]) -> None:
+        self._text, self._root, self._wanted = text, root, wanted
+        bare = text.lstrip()  # a blank line before the declaration is no reason to refuse a file
+        self._bytes = _encoded(bare)
+        self._margin = len(text) - len(bare)
+        self._byte, self._offset = 0, self._margin  # the latest event's position, counted both ways
+        self._open: list[Element] = []
+        self._outermost: Element | None = None
+        self._done: list[Element] = []
+        self._prefix = ""
+        # The text is decoded already, so the encoding named here overrides the one that it declares.
+        self._parser = parser = expat.ParserCreate("utf-8")
+        parser.specified_attributes = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.EntityDeclHandler = self._refuse_entity
+        parser.SkippedEntityHandler = self._skip_entity
+
+    def read(self) -> Iterator[Element]:
+        size = len(self._bytes)
+        try:
+            for start in range(0, size + 1, _CHUNK):
+                self._parser.Parse(self._bytes[start : start + _CHUNK], start + _CHUNK > size)
+                yield from self._done
+                self._done.clear()
+        except expat.ExpatError as error:
+            before = self._bytes[: max(0, self._parser.ErrorByteIndex)]
+            offset = self._margin + len(before.decode("utf-8", "ignore"))
+            raise describe(self._text, offset, error.code, [each.start for each in self._open]) from None
+        finally:
+            del self._parser  # its handlers refer back to this, which would keep the file's bytes alive
+
+    def _position(self) -> int:
+        byte = self._parser.CurrentByteIndex
+        self._offset += len(self._bytes[self._byte : byte].decode())
+        self._byte = byte
+        return self._offset
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        parent = self._open[-1] if self._open else None
+        element = Element(name, attributes, parent, self._position(), -1, [])
+        if parent is None:
+            self._check_root(element)
+        elif len(self._open) >= MAX_DEPTH:
+            raise InputError(
+                f"Line {self._line()} is more than {MAX_DEPTH} elements deep, which is the limit."
+            )
+        self._open.append(element)
+        if self._prefix or ":" in name:
+            element.name = self._own_name(element)
+        if self._outermost and parent:
+            parent.children.append(element)
+        elif element.name in self._wanted:
+            self._outermost = element
+
+    def _end(self, name: str) -> None:
+        element = self._open.pop()
+        element.close = self._position()
+        if element is self._outermost:
+            self._done.append(element)
+            self._outermost = None
+
+    def _check_root(self, root: Element) -> None:
+        self._prefix, _, name = root.name.rpartition(":")
+        if name != self._root:
+            raise ParseError(root.start, f"This format starts with <{self._root}>, not <{name[:40]}>.")
+
+    def _own_name(self, element: Element) -> str:
+        prefix, _, name = element.name.rpartition(":")
+        if prefix == self._prefix:
+            return name
+        namespace = element.inherited(f"xmlns:{prefix}" if prefix else "xmlns")
+        own = self._open[0].attributes.get(f"xmlns:{self._prefix}" if self._prefix else "xmlns")
+        is_own = namespace == own if namespace else not prefix
+        return name if is_own else f"{prefix}:{name}"
+
+    def _refuse_entity(self, name: str, *definition: object) -> None:
+        raise InputError(
+            f"The DOCTYPE declares the entity {name[:40]} on line {self._line()}. Entities are not expanded, "
+            "since a few lines of them can fill all memory: write the text in their place and remove it."
+        )
+
+    def _skip_entity(self, name: str, is_parameter: bool) -> None:
+        """Expat lets an unknown entity pass where a DTD that was not read might declare it."""
+        if not is_parameter:
+            raise unknown_entity(self._text, self._position())
+
+    def _line(self) -> int:
+        return self._text.count("\n", 0, self._position()) + 1

@@ -1,0 +1,80 @@
+"""What WMT's two formats share: sources, references and systems that each list the same segments."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hypref_server.errors import InputError
+from hypref_server.formats.model import HYPOTHESIS, ID, Column, Field
+
+_OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
+_MOST_NAMES = 40
+
+
+class Cell(NamedTuple):
+    column: Column  # a role, and the name of the system or translator
+    id: Field
+    text: Field
+
+
+class Table(NamedTuple):
+    rows: list[dict[Column, Field]]
+    columns: list[Column]
+    repeats: set[str]  # the ids that one side gives more than once
+
+
+def tabulate(cells: Sequence[Cell], system: str | None) -> Table:
+    """One row for each id, in order of first mention, with this system as the hypothesis."""
+    names = {column: _renamed(column, system) for column in dict.fromkeys(cell.column for cell in cells)}
+    rows: dict[tuple[str, int], dict[Column, Field]] = {}
+    repeats = Counter[tuple[str, Column]]()
+    for written, id, text in cells:
+        column = names[written]
+        row = rows.setdefault((id.text, 0), {ID: id})
+        if column in row:
+            if column[0] == _OTHER_SYSTEM:
+                continue
+            repeats[id.text, column] += 1
+            row = rows.setdefault((id.text, repeats[id.text, column]), {ID: id})
+        row[column] = text
+        if column == HYPOTHESIS:
+            row[ID] = id
+    return Table(list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats})
+
+
+def _renamed(column: Column, system: str | None) -> Column:
+    role, name = column
+    if role != "hypothesis":
+        return column
+    return HYPOTHESIS if name == system else (_OTHER_SYSTEM, name)
+
+
+def names_in(cells: Iterable[Cell], role: str) -> list[str]:
+    return sorted({cell.column[1] for cell in cells if cell.column[0] == role})
+
+
+def choose_system(systems: Sequence[str], wanted: str | None) -> str:
+    if wanted is None and len(systems) == 1:
+        return systems[0]
+    if wanted is not None and wanted in systems:
+        return wanted
+    alike = [system for system in systems if wanted and system.casefold() == wanted.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    listed = ", ".join(system or "(unnamed)" for system in systems[:_MOST_NAMES])
+    listed += ", …" if len(systems) > _MOST_NAMES else ""
+    if wanted is None:
+        raise InputError(
+            f"It holds {len(systems)} systems: {listed}. Choose one with --system or the setting `system`."
+        )
+    raise InputError(f"It holds no system named {wanted}, only {listed}.")
+
+
+def missing_notices(rows: Sequence[dict[Column, Field]], system: str | None) -> list[str]:
+    missing = [row[ID].text for row in rows if HYPOTHESIS not in row]
+    if system is None or not missing:
+        return []
+    return [
+        f"{system or 'The system'} lacks {len(missing):,} of the {len(rows):,} segments, "
+        f"first {missing[0]}. They count as empty."
+    ]

@@ -1,0 +1,83 @@
+"""WMT's XML, in use since 2021: each document with its source, references and systems' outputs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from hypref.text.excerpts import plural
+from hypref_server.errors import InputError
+from hypref_server.formats.markup.elements import Element, elements
+from hypref_server.formats.markup.syntax import root_name
+from hypref_server.formats.markup.wmt_table import Cell, choose_system, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.xml_text import content_field, id_field
+from hypref_server.formats.model import ID, Column, Field, Format, Parsed
+from hypref_server.formats.segments import ReadOptions, Role
+
+_ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "hypothesis"}
+_NAMED_BY = {"ref": "translator", "hyp": "system"}
+_SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
+
+
+def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
+    cells: list[Cell] = []
+    in_suites = 0
+    for number, document in enumerate(elements(text, "dataset", frozenset({"doc"})), 1):
+        if "testsuite" in document.attributes:
+            in_suites += 1
+        else:
+            cells += _cells(text, document, document.attributes.get("id") or str(number))
+    system = _system(cells, role, options)
+    rows, columns, repeats = tabulate(cells, system)
+    notices = [f"Left out: {plural(in_suites, 'document')} of test suites."] if in_suites else []
+    # As in WMT's own scoring. A file whose references are all withheld is still of use for its other sides.
+    if any(map(_has_reference, rows)):
+        kept = [row for row in rows if _has_reference(row) or row[ID].text in repeats]
+        if len(kept) < len(rows):
+            notices.append(f"Left out: {plural(len(rows) - len(kept), 'segment')} without a reference.")
+        rows = kept
+    else:
+        columns = [column for column in columns if column[0] != "reference"]
+        rows = [{column: row[column] for column in columns if column in row} for row in rows]
+    return Parsed(rows, columns, notices=[*notices, *missing_notices(rows, system)])
+
+
+def _cells(text: str, document: Element, id: str) -> Iterator[Cell]:
+    for side in document.children:
+        if side.name not in _ROLES:
+            continue
+        column = (_ROLES[side.name], side.attributes.get(_NAMED_BY.get(side.name, ""), ""))
+        for number, segment in enumerate(_segments(side), 1):
+            own_id = id_field(text, segment, f"{id}#{segment.attributes.get('id') or number}")
+            yield Cell(column, own_id, content_field(text, segment, needs_text=side.name == "ref"))
+
+
+def _segments(element: Element) -> Iterator[Element]:
+    for child in element.children:
+        if child.name == "seg":
+            yield child
+        else:
+            yield from _segments(child)
+
+
+def _system(cells: Sequence[Cell], role: Role, options: ReadOptions) -> str | None:
+    """None where the file serves as a reference or source and has one."""
+    if role != "hypothesis" and any(cell.column[0] == role and cell.text.text.strip() for cell in cells):
+        return None
+    if systems := names_in(cells, "hypothesis"):
+        return choose_system(systems, options.system)
+    tag = next(tag for tag, held in _ROLES.items() if held == role)
+    raise InputError(f"It holds no {role}: no document outside a test suite has text in a <{tag}>.")
+
+
+def _has_reference(row: dict[Column, Field]) -> bool:
+    return any(column[0] == "reference" and field.text.strip() for column, field in row.items())
+
+
+def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    return root_name(head) == "dataset" and any(map(_SIDE_TAG.search, head))
+
+
+def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
+    return frozenset(_ROLES[tag] for line in head for tag in _SIDE_TAG.findall(line))
+
+
+WMT_XML = Format("wmt-xml", _parse, recognises=_recognises, holds=_holds)

@@ -1,0 +1,134 @@
+"""XLIFF 1.0 to 2.2, also as Trados and memoQ write it: a source and a target for each segment."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hypref_server.formats.codec import FIXED
+from hypref_server.formats.markup.elements import Element, elements
+from hypref_server.formats.markup.syntax import root_name
+from hypref_server.formats.markup.xml_text import absent, content_field, end_of, id_field, written_name
+from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
+from hypref_server.formats.segments import ReadOptions, Role
+
+_UNITS = frozenset({"trans-unit", "unit"})
+
+
+class _Unit(NamedTuple):
+    file: Element | None
+    group: Element | None
+    id: str
+    segments: list[dict[Column, Field]]  # the id of each is its own within the unit
+
+
+def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
+    units = [
+        _unit(text, element, number)
+        for number, element in enumerate(elements(text, "xliff", _UNITS), 1)
+        if element.inherited("translate") != "no"
+    ]
+    return Parsed(_with_full_ids(units), (ID, HYPOTHESIS, SOURCE))
+
+
+def _unit(text: str, unit: Element, number: int) -> _Unit:
+    file = next((outer for outer in unit.lineage() if outer.name == "file"), None)
+    group = unit.parent if unit.parent and unit.parent.name == "group" else None
+    id = unit.attributes.get("id") or unit.attributes.get("resname") or str(number)
+    if unit.name == "trans-unit":
+        return _Unit(file, group, id, _marked_segments(text, unit))
+    segments = [child for child in unit.children if child.name == "segment"]
+    records = [
+        _whole(
+            text, segment, unit if len(segments) == 1 else segment, segment.attributes.get("id") or str(place)
+        )
+        for place, segment in enumerate(segments, 1)
+    ]
+    return _Unit(file, group, id, records)
+
+
+def _whole(
+    text: str, holder: Element, named: Element, id: str, needs_text: bool = False
+) -> dict[Column, Field]:
+    """The segment made of an element's own source and target. A fault of its id is marked on `named`."""
+    record = {ID: id_field(text, named, id)}
+    source, target = holder.child("source"), holder.child("target")
+    if source:
+        record[SOURCE] = content_field(text, source)
+    if target:
+        record[HYPOTHESIS] = content_field(text, target, needs_text)
+    elif source:
+        name = written_name(text, source).removesuffix("source") + "target"
+        end = end_of(text, holder.child("seg-source") or source)
+        record[HYPOTHESIS] = Field(end, end, "", absent("", f"<{name}>", f"</{name}>"))
+    return record
+
+
+def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
+    """XLIFF 1 may cut a unit into segments with <mrk mtype="seg">, in <seg-source> and <target> alike."""
+    segmented, target = unit.child("seg-source"), unit.child("target")
+    sources = _by_marker_id(segmented)
+    if not sources:
+        return [_whole(text, unit, unit, "")]
+    targets = _by_marker_id(target)
+    if target and not targets and content_field(text, target).text.strip():
+        return [_whole(text, unit, unit, "", needs_text=True)]
+    records = []
+    for key, marker in (sources | targets).items():
+        record = {ID: id_field(text, marker, key[0])}
+        if key in sources:
+            record[SOURCE] = content_field(text, sources[key])
+        end = end_of(text, marker)
+        record[HYPOTHESIS] = content_field(text, marker) if key in targets else Field(end, end, "", FIXED)
+        records.append(record)
+    return records
+
+
+def _by_marker_id(element: Element | None) -> dict[tuple[str, int], Element]:
+    """With a count, so that a repeated id is kept and found."""
+    markers, seen = {}, Counter[str]()
+    for place, marker in enumerate(_markers(element) if element else (), 1):
+        id = marker.attributes.get("mid") or str(place)
+        seen[id] += 1
+        markers[id, seen[id]] = marker
+    return markers
+
+
+def _markers(element: Element) -> Iterator[Element]:
+    for child in element.children:
+        if child.name == "mrk" and child.attributes.get("mtype") == "seg":
+            yield child
+        else:
+            yield from _markers(child)
+
+
+def _with_full_ids(units: Sequence[_Unit]) -> Iterator[Record]:
+    """An id has no more parts than it needs, since versions of a file often differ in the others."""
+    files = _names([unit.file for unit in units], ("original", "id"))
+    groups = _names([unit.group for unit in units], ("id", "resname", "name"))
+    uses = Counter((unit.file, unit.id) for unit in units)
+    for file, group, id, segments in units:
+        path = [files[file]] if file and len(files) > 1 else []
+        path += [groups[group]] if group and uses[file, id] > 1 else []
+        for record in segments:
+            start, end, own, codec = record[ID]
+            full = "/".join([*path, id]) + (f"#{own}" if len(segments) > 1 else "")
+            yield record | {ID: Field(start, end, full, codec)}
+
+
+def _names(holders: Sequence[Element | None], attributes: Sequence[str]) -> dict[Element, str]:
+    """Each by the first of these attributes that it has, and numbered if that does not tell it apart."""
+    names, seen = {}, Counter[str]()
+    for holder in filter(None, dict.fromkeys(holders)):
+        name = next(filter(None, map(holder.attributes.get, attributes)), holder.name)
+        seen[name] += 1
+        names[holder] = name if seen[name] == 1 else f"{name}({seen[name]})"
+    return names
+
+
+XLIFF = Format(
+    "xliff",
+    _parse,
+    extensions=(".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"),
+    recognises=lambda name, head, partner_heads: root_name(head) == "xliff",
+    holds=lambda head, options: frozenset({"hypothesis", "source"}),
+)

@@ -1,0 +1,204 @@
+"""gettext's PO files: each `msgstr` is a segment, with its `msgid` as the source."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
+from hypref_server.formats.segments import ReadOptions, Role
+
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\\": "\\"}
+_IN_ID = str.maketrans({meant: f"\\{letter}" for letter, meant in _LETTERS.items()})
+_ESCAPES = _IN_ID | {ord('"'): '\\"'}
+_BYTE = re.compile(r"\\([0-7]{1,3})|\\x([0-9a-fA-F]{1,2})")
+# From the first string's opening quote to the last one's closing quote, with the wraps between them.
+_BODY = re.compile(r"""[^"\\\n]*(?:(?:\\[ntrabfv\\"'?0-7]|\\x[0-9a-fA-F]|"\s*")[^"\\\n]*)*""")
+_GAP = re.compile(r"(?:[\s\ufeff]+|#.*)*")  # obsolete entries are comments too
+_KEYWORD = re.compile(r"(msgctxt|msgid_plural|msgid|msgstr|domain)(?:\s*\[\s*([0-9]{1,4})\s*\])?(?!\w)")
+_QUOTE = re.compile(r'\s*"')
+_MAY_FOLLOW = {
+    "": ("msgctxt", "msgid"),
+    "msgctxt": ("msgid",),
+    "msgid": ("msgstr", "msgid_plural"),
+    "msgid_plural": ("msgstr[n]",),
+    "msgstr": ("msgctxt", "msgid", ""),
+    "msgstr[n]": ("msgstr[n]", "msgctxt", "msgid", ""),
+}
+_FORM_FOR_ONE = re.compile(r"plural\s*=.*?\bn\s*==\s*1[\s)]*\?\s*(\d)\b")
+_ONE_IS_SHARED = re.compile(r"nplurals\s*=\s*1\b|plural\s*=[\s(]*n\s*%\s*100?\s*[=!]=\s*1\b")  # by 21, say
+_FIRST_ENTRY = re.compile(r'(?:msgid|msgctxt)\s*"')
+_SIGN_OF_WORK = re.compile(r'"Language: *\w|^msgstr(?:\[\d+\])?\s*"[^"]')
+
+
+class _Strings(Codec):
+    marks = re.compile(rf'"\s*"|(?:{_BYTE.pattern})+|\\.')
+
+    def meaning(self, mark: str) -> str:
+        if mark[0] == '"':
+            return ""
+        codes = bytes(int(octal, 8) % 256 if octal else int(hex, 16) for octal, hex in _BYTE.findall(mark))
+        try:
+            return codes.decode() or _LETTERS.get(mark[1], mark[1])
+        except UnicodeDecodeError:
+            return codes.decode("latin-1")
+
+    def fits(self, raw: str) -> bool:
+        return _BODY.fullmatch(raw) is not None
+
+    def escape(self, text: str) -> str:
+        return text.translate(_ESCAPES)
+
+    def may_drop(self, mark: str) -> bool:
+        return True
+
+
+class _Key(_Strings):
+    """A `msgid` is also part of an id."""
+
+    def fits(self, raw: str) -> bool:
+        return False
+
+
+_STRINGS, _KEY = _Strings(), _Key()
+
+
+class _Statement(NamedTuple):
+    kind: str  # the keyword, with `[n]` for any index
+    form: int
+    start: int  # of the keyword
+    end: int
+    value: Field
+
+
+def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
+    return Parsed(_records(text), (ID, HYPOTHESIS, SOURCE))
+
+
+def _records(text: str) -> Iterator[Record]:
+    header = ""
+    for keys, translations in _entries(text):
+        id = " › ".join(
+            keys[kind].value.text.translate(_IN_ID) for kind in ("msgctxt", "msgid") if kind in keys
+        )
+        if not id:
+            header = translations[0].value.text[:10_000]
+        elif "msgid_plural" in keys:
+            yield from _plurals(id, keys["msgid"].value, keys["msgid_plural"].value, translations, header)
+        else:
+            key = keys["msgid"]
+            yield {
+                ID: Field(key.start, key.end, id, FIXED),
+                SOURCE: key.value,
+                HYPOTHESIS: translations[0].value,
+            }
+
+
+def _plurals(id: str, one: Field, many: Field, forms: Sequence[_Statement], header: str) -> Iterator[Record]:
+    singular = int(found[1]) if (found := _FORM_FOR_ONE.search(header)) else 0
+    # "One file" is no source for a form that must show its number.
+    if _has_field(many) and not _has_field(one) and (len(forms) == 1 or _ONE_IS_SHARED.search(header)):
+        singular = -1
+    placed = set()
+    for form in forms:
+        source = one if form.form == singular else many
+        if source in placed:  # fields may not overlap, so later forms have their source at its end
+            source = Field(source.end, source.end, source.text, FIXED)
+        placed.add(source)
+        own_id = Field(form.start, form.end, f"{id}[{form.form}]", FIXED)
+        yield {ID: own_id, SOURCE: source, HYPOTHESIS: form.value}
+
+
+def _has_field(source: Field) -> bool:
+    return "%" in source.text or "{" in source.text
+
+
+def _entries(text: str) -> Iterator[tuple[dict[str, _Statement], list[_Statement]]]:
+    """Each entry's context and ids by their keywords, and its translations."""
+    keys: dict[str, _Statement] = {}
+    translations: list[_Statement] = []
+    last = None
+    for statement in _statements(text):
+        _check_order(last, statement)
+        last = statement
+        if statement.kind.startswith("msgstr"):
+            translations.append(statement)
+            continue
+        if translations:
+            yield keys, translations
+            keys, translations = {}, []
+        keys[statement.kind] = statement
+    if last:
+        _check_order(last, None)
+        yield keys, translations
+
+
+def _check_order(last: _Statement | None, statement: _Statement | None) -> None:
+    allowed, kind = _MAY_FOLLOW[last.kind if last else ""], statement.kind if statement else ""
+    if kind in allowed:
+        return
+    if last and "" not in allowed:
+        raise ParseError(last.start, f"This {last.kind} must be followed by {' or '.join(allowed)}.")
+    if statement:
+        raise ParseError(statement.start, f"This {kind} has no msgid of its own before it.")
+
+
+def _statements(text: str) -> Iterator[_Statement]:
+    offset = 0
+    while (offset := _end_of(_GAP, text, offset)) < len(text):
+        keyword = _KEYWORD.match(text, offset)
+        if not keyword or (keyword[2] and keyword[1] != "msgstr"):
+            raise _stray(text, offset)
+        quote = _QUOTE.match(text, keyword.end())
+        if not quote:
+            raise ParseError(offset, f"This {keyword[1]} must be followed by text in double quotes.")
+        start, end = quote.end(), _end_of(_BODY, text, quote.end())
+        if not text.startswith('"', end):
+            raise _unfinished(text, end)
+        kind = "msgstr[n]" if keyword[2] else keyword[1]
+        codec = _STRINGS if keyword[1] == "msgstr" else _KEY
+        if kind != "domain":
+            value = Field(start, end, codec.decode(text[start:end]), codec)
+            yield _Statement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
+        offset = end + 1
+
+
+def _end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    found = pattern.match(text, offset)
+    return found.end() if found else offset
+
+
+def _stray(text: str, offset: int) -> ParseError:
+    before = text[text.rfind("\n", 0, offset) + 1 : offset].rstrip()
+    if before.endswith('"'):
+        quote = text.rindex('"', 0, offset)
+        return ParseError(
+            quote, 'This quote ends the string, but more follows. Write \\" for the sign itself.'
+        )
+    if text.startswith('"', offset):
+        return ParseError(offset, "This string has no msgid or msgstr before it.")
+    return ParseError(offset, "A line starts with msgctxt, msgid, msgid_plural, msgstr, a quote or #.")
+
+
+def _unfinished(text: str, offset: int) -> ParseError:
+    if text.startswith("\\", offset):
+        return ParseError(offset, "This backslash starts no escape. Write \\\\ for the sign itself.")
+    return ParseError(offset, "This string is not closed with a quote.")
+
+
+def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    lines = [line for line in map(str.strip, head) if line and line[0] != "#"]
+    return bool(lines and _FIRST_ENTRY.match(lines[0])) and any(line.startswith("msgstr") for line in lines)
+
+
+def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
+    """A template names no language and has no translation."""
+    try:
+        translated = any(record[HYPOTHESIS].text for record in _records("\n".join(head)))
+    except ParseError:  # the head may end anywhere
+        translated = False
+    is_draft = translated or any(map(_SIGN_OF_WORK.search, head))
+    return frozenset({"hypothesis", "source"} if is_draft else {"source"})
+
+
+PO = Format("po", _parse, extensions=(".po", ".pot"), recognises=_recognises, holds=_holds)
