@@ -1,16 +1,18 @@
 """The tokenisers of the WMT evaluations, under the names that sacreBLEU gives them.
 
-No rule looks past white space, so each distinct word is split once and remembered.
+Outside MeCab no rule looks past white space, so each distinct word is split once and remembered.
 """
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import regex
 
+from hypref.text.mecab import MECAB_EXTRAS, load_mecab, split_with_mecab
 from hypref.text.rewrites import Rewrite, replacing
+from hypref.validation import choice
 
 
 class Tokenizer(NamedTuple):
@@ -82,4 +84,13 @@ TOKENIZERS = {
     "zh": Tokenizer(lambda text: _split_words(" ".join(_ZH_CHARACTER.split(text.strip())), _split_ascii)),
     "char": Tokenizer(lambda text: list("".join(text.split()))),
     "none": Tokenizer(str.split),
+    **{name: Tokenizer(partial(split_with_mecab, name)) for name in MECAB_EXTRAS},
 }
+
+
+def parse_tokenize(name: str, value: object) -> str:
+    """A tokeniser whose extra is missing is refused here, before anything is scored."""
+    chosen = choice(["auto", *TOKENIZERS])(name, value)
+    if chosen in MECAB_EXTRAS:
+        load_mecab(chosen)
+    return chosen

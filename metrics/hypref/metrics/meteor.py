@@ -1,0 +1,276 @@
+"""METEOR as nltk has it: words matched by form, stem and meaning, less a penalty for scattered matches."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.line_mean import LineMean
+from hypref.segment import Segment
+from hypref.text.excerpts import plural, quote, shorten
+from hypref.text.porter import porter_stem
+from hypref.text.rules import Token, token_at
+from hypref.text.stems import parse_language, stemmer
+from hypref.text.word_rules import stemmer_name
+from hypref.validation import OptionError, boolean, choice, number
+from hypref.words.synonyms import synonyms as synonyms_of
+
+_EXAMPLES_SHOWN = 2
+
+# These are about one word in seven of English text, and rare in other languages.
+_COMMON_ENGLISH = frozenset(["the", "of", "and", "with", "that", "you", "it", "this", "for", "are"])
+_LEAST_ENGLISH_SHARE = 0.03
+_WORDS_TO_JUDGE_BY = 200
+
+_share = number("a number from 0 to 1", lambda value: 0 <= value <= 1)
+
+# Positions in the hypothesis, and their partners' in the reference.
+_Pairs = dict[int, int]
+# The words that are still unmatched, by position.
+_Free = dict[int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class MeteorScore(Score):
+    """From 0 to 1. A line's score is a weighted mean of `precision` and `recall`, times 1 − `penalty`.
+
+    A corpus has the mean of its lines for each of the four.
+    """
+
+    precision: float | None
+    recall: float | None
+    penalty: float | None
+
+
+class MeteorMatch(NamedTuple):
+    """The indexes of two tokens, and the stage that matched them."""
+
+    hypothesis: int
+    reference: int
+    kind: Literal["exact", "stem", "synonym"]
+
+
+@dataclass(frozen=True)
+class MeteorAlignment:
+    """The matches with `references[reference]`, the one that scores best, in `chunks` unbroken runs."""
+
+    reference: int
+    hypothesis_tokens: tuple[Token, ...]
+    reference_tokens: tuple[Token, ...]
+    matches: tuple[MeteorMatch, ...]
+    chunks: int
+
+
+class Meteor(LineMean[MeteorScore, MeteorAlignment]):
+    """The last two columns count the first reference's tokens, and the common English words among them."""
+
+    name = "meteor"
+    label = "METEOR"
+    options = {
+        "language": parse_language,
+        "stem": boolean,
+        "synonyms": choice(["stems", "words", "none"]),
+        "alpha": _share,
+        "beta": number("a number that is not negative", lambda value: 0 <= value < math.inf),
+        "gamma": _share,
+        "tokenize": parse_tokenize,
+    }
+    width = 7
+
+    def __init__(
+        self,
+        setup: Setup,
+        language: str | None = None,
+        stem: bool = True,
+        synonyms: str | None = None,
+        alpha: float = 0.9,
+        beta: float = 3.0,
+        gamma: float = 0.5,
+        tokenize: str = "auto",
+    ) -> None:
+        english = language in (None, "english")
+        if not english and synonyms not in (None, "none"):
+            raise OptionError(f"meteor.synonyms must be 'none' for {language}: WordNet has only English")
+        self.rules = setup.rules_for(tokenize)
+        self._alpha, self._beta, self._gamma = alpha, beta, gamma
+        self._synonyms = synonyms or ("stems" if english else "none")
+        if not stem and self._synonyms == "stems":
+            self._synonyms = "words"
+        stems = (language or "english") if stem else None
+        self._stem = _stem_function(stems)
+        self._assumes_english = language is None and not setup.unspaced and (stem or self._synonyms != "none")
+        self._signature = self._sign(
+            setup,
+            replace(self.rules, lowercase=True),
+            f"stem:{stemmer_name(stems)}",
+            "syn:none" if self._synonyms == "none" else f"syn:wordnet3.0-{self._synonyms}",
+            f"alpha:{alpha!r}|beta:{beta!r}|gamma:{gamma!r}",
+        )
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = []
+        for segment in segments:
+            hypothesis, references = self._words(segment)
+            measures, _, _ = self._best(hypothesis, references)
+            rows.append(
+                (1, *measures, len(references[0]), sum(map(_COMMON_ENGLISH.__contains__, references[0])))
+            )
+        return np.array(rows, dtype=np.float64)
+
+    def _words(self, segment: Segment) -> tuple[list[str], list[list[str]]]:
+        hypothesis, references = segment.tokens(self.rules)
+        return list(map(str.lower, hypothesis)), [list(map(str.lower, tokens)) for tokens in references]
+
+    def _best(
+        self, hypothesis: list[str], references: list[list[str]]
+    ) -> tuple[tuple[float, ...], int, tuple[_Pairs, ...]]:
+        """The measures, the index and the matches of the reference that scores best."""
+        tried = []
+        for index, reference in enumerate(references):
+            exact, stem, synonym = stages = self._match(hypothesis, reference)
+            tried.append(
+                (self._measures(exact | stem | synonym, len(hypothesis), len(reference)), index, stages)
+            )
+        return max(tried, key=lambda attempt: attempt[0][0])
+
+    def _match(self, hypothesis: list[str], reference: list[str]) -> tuple[_Pairs, _Pairs, _Pairs]:
+        """Exact, stem and synonym matches; each stage sees only what the earlier ones left."""
+        ours, theirs = dict(enumerate(hypothesis)), dict(enumerate(reference))
+        exact = _pair_equal(ours, theirs)
+        if not ours or not theirs:
+            return exact, {}, {}
+        our_stems, their_stems = (
+            dict(zip(free, map(self._stem, free.values()), strict=True)) for free in (ours, theirs)
+        )
+        by_stem = _pair_equal(our_stems, their_stems)
+        if self._synonyms == "none":
+            return exact, by_stem, {}
+        if self._synonyms == "stems":
+            return exact, by_stem, _pair_synonyms(our_stems, their_stems)
+        ours, theirs = {at: ours[at] for at in our_stems}, {at: theirs[at] for at in their_stems}
+        return exact, by_stem, _pair_synonyms(ours, theirs)
+
+    def _measures(self, pairs: _Pairs, length: int, reference_length: int) -> tuple[float, ...]:
+        if not pairs:
+            return 0.0, 0.0, 0.0, 0.0
+        precision, recall = len(pairs) / length, len(pairs) / reference_length
+        mean = precision * recall / (self._alpha * precision + (1 - self._alpha) * recall)
+        penalty = self._gamma * (_chunks(pairs) / len(pairs)) ** self._beta
+        return mean * (1 - penalty), precision, recall, penalty
+
+    def corpus_score(self, totals: Sequence[float]) -> MeteorScore:
+        lines, score, precision, recall, penalty = totals[:5]
+        if not lines:
+            return MeteorScore(None, self._signature, None, None, None)
+        return MeteorScore(score / lines, self._signature, precision / lines, recall / lines, penalty / lines)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> MeteorScore:
+        return self.corpus_score(statistics)
+
+    def explain(self, segment: Segment) -> MeteorAlignment:
+        _, best, (exact, stem, synonym) = self._best(*self._words(segment))
+        pairs = exact | stem | synonym
+        matches = tuple(
+            MeteorMatch(ours, theirs, "exact" if ours in exact else "stem" if ours in stem else "synonym")
+            for ours, theirs in sorted(pairs.items())
+        )
+        reference = segment.counted(self.rules)[best]
+        return MeteorAlignment(
+            reference, *segment.placed_tokens(self.rules, reference), matches, _chunks(pairs)
+        )
+
+    def describe(self, score: MeteorScore, detail: MeteorAlignment) -> str:
+        if not detail.matches:
+            return "no word matches"
+        stages = {"exact": "exact", "stem": "by stem", "synonym": "by synonym"}
+        found = {kind: [match for match in detail.matches if match.kind == kind] for kind in stages}
+        parts = [
+            f"{len(matches)} {stages[kind]}{'' if kind == 'exact' else _examples(detail, matches)}"
+            for kind, matches in found.items()
+            if matches
+        ]
+        penalty = score.penalty or 0
+        cost = "under 1%" if 0 < penalty <= 0.005 else f"{penalty:.0%}"
+        return " · ".join(
+            [
+                *parts,
+                f"precision {len(detail.matches)}/{len(detail.hypothesis_tokens)}",
+                f"recall {len(detail.matches)}/{len(detail.reference_tokens)}",
+                f"{plural(detail.chunks, 'chunk')}, penalty {cost}",
+            ]
+        )
+
+    def describe_word(self, detail: MeteorAlignment, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None:
+            return None
+        match = next((match for match in detail.matches if match.hypothesis == index), None)
+        if match is None:
+            return "no match"
+        partner = quote(detail.reference_tokens[match.reference].text)
+        return {
+            "exact": "exact match",
+            "stem": f"same stem as {partner}",
+            "synonym": f"synonym of {partner}",
+        }[match.kind]
+
+    def corpus_describe(self, score: MeteorScore) -> str:
+        if score.score is None:
+            return "no lines"
+        overlap = f"precision {score.precision:.3f} · recall {score.recall:.3f}"
+        return f"{overlap} · penalty {score.penalty:.1%} · mean of lines"
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        words, common = totals[5:]
+        if not self._assumes_english or words < _WORDS_TO_JUDGE_BY or common >= _LEAST_ENGLISH_SHARE * words:
+            return []
+        return [
+            "METEOR uses English stems and synonyms, but the references do not look English; "
+            "meteor.language chooses another stemmer."
+        ]
+
+
+def _stem_function(language: str | None) -> Callable[[str], str]:
+    return str if language is None else porter_stem if language == "english" else stemmer(language)
+
+
+def _positions(free: _Free) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, word in free.items():
+        positions.setdefault(word, []).append(position)
+    return positions
+
+
+def _pair_equal(ours: _Free, theirs: _Free) -> _Pairs:
+    """From the right, each word takes the rightmost equal one. Both are then no longer free."""
+    positions = _positions(theirs)
+    pairs = {at: waiting.pop() for at, word in reversed(ours.items()) if (waiting := positions.get(word))}
+    for position, partner in pairs.items():
+        del ours[position], theirs[partner]
+    return pairs
+
+
+def _pair_synonyms(ours: _Free, theirs: _Free) -> _Pairs:
+    """From the right, each word takes the rightmost of its synonyms."""
+    positions = _positions(theirs)
+    pairs = {}
+    for position, word in reversed(ours.items()) if theirs else ():
+        if waiting := list(filter(None, map(positions.get, synonyms_of(word)))):
+            pairs[position] = max(waiting, key=lambda places: places[-1]).pop()
+    return pairs
+
+
+def _chunks(pairs: _Pairs) -> int:
+    return sum([pairs.get(ours - 1) != theirs - 1 for ours, theirs in pairs.items()])
+
+
+def _examples(detail: MeteorAlignment, matches: Iterable[MeteorMatch]) -> str:
+    pairs = dict.fromkeys(
+        f"{shorten(detail.hypothesis_tokens[ours].text, 24)} ≈ "
+        f"{shorten(detail.reference_tokens[theirs].text, 24)}"
+        for ours, theirs, _ in matches
+    )
+    return f" ({', '.join([*pairs][:_EXAMPLES_SHOWN])}{', …' if len(pairs) > _EXAMPLES_SHOWN else ''})"

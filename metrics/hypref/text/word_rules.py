@@ -1,0 +1,98 @@
+"""The tokens of ROUGE and CIDEr: words in lower case, without punctuation."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cache
+
+import regex
+
+from hypref.text.porter import porter_stem
+from hypref.text.rewrites import trace
+from hypref.text.rules import Token, TokenRules
+from hypref.text.stems import stemmer
+
+SENTENCE_BREAK = re.compile(r"\n|<n>|</?t>")
+
+# `{w}` stands for a letter, mark or digit.
+_PATTERNS = {
+    "rouge": "{w}+",
+    # As the COCO evaluation has it: `man 's`, `ca n't`, `t-shirt`, `and/or`, `10:30`, `50 %`.
+    "coco": (
+        r"{w}+?(?=n't(?!{w}))|n't(?!{w})|'(?:s|d|m|re|ve|ll)(?!{w})"
+        r"|{w}+(?:(?:[-/._]|(?<=[0-9])[,:](?=[0-9])|'(?!(?:s|d|m|re|ve|ll)(?!{w}))){w}+)*|[$%&#*+=/]"
+    ),
+}
+_WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
+
+
+@dataclass(frozen=True)
+class WordRules(TokenRules):
+    pattern: str | None = None  # a key of `_PATTERNS`, which then stands in for `tokenize`
+    punctuation: bool = False  # whether the tokens of `tokenize` count even without a letter or digit
+    sentence_marks: bool = False  # whether to pass over `<n>`, `<t>` and `</t>`
+    stem_language: str | None = None
+
+    @classmethod
+    def like(cls, rules: TokenRules, pattern: str | None) -> "WordRules":
+        same = cls(**{field.name: getattr(rules, field.name) for field in fields(rules)})
+        return replace(same, tokenize="none" if pattern else rules.tokenize, lowercase=True, pattern=pattern)
+
+    @property
+    def signature(self) -> str:
+        if self.pattern:
+            return super().signature.replace("tok:none", f"tok:{self.pattern}")
+        return f"{super().signature}|punct:{'yes' if self.punctuation else 'no'}"
+
+    def tokens(self, text: str) -> list[str]:
+        text = self._without_marks(text)
+        if self.pattern:
+            text = self.rewrite(text).replace("’", "'")
+            words: list[str] = _compiled(self.pattern, text.isascii()).findall(text)
+        else:
+            words = [token for token in super().tokens(text) if self.punctuation or _is_word(token)]
+        return list(map(_stem_for(self.stem_language), words)) if self.stem_language else words
+
+    def placed_tokens(self, text: str) -> tuple[Token, ...]:
+        places = self._places(self._without_marks(text))
+        return tuple(Token(word, *place) for word, place in zip(self.tokens(text), places, strict=True))
+
+    def _places(self, text: str) -> Iterator[tuple[int, int]]:
+        if self.pattern:
+            rewritten, starts, ends = trace(text.rstrip(), self._rewrites)
+            for match in _compiled(self.pattern, False).finditer(rewritten.replace("’", "'")):
+                yield starts[match.start()], ends[match.end() - 1]
+        else:
+            for token in super().placed_tokens(text):
+                if self.punctuation or _is_word(token.text):
+                    yield token.start, token.end
+
+    def _without_marks(self, text: str) -> str:
+        if self.sentence_marks and ("<" in text or "\n" in text):
+            return SENTENCE_BREAK.sub(lambda mark: " " * len(mark[0]), text)
+        return text
+
+
+def stemmer_name(language: str | None) -> str:
+    """For signatures. English gets Porter's stems, as in the reference tools."""
+    return "none" if language is None else "porter" if language == "english" else f"snowball-{language}"
+
+
+def _stem_for(language: str) -> Callable[[str], str]:
+    return _porter_stem_if_long if language == "english" else stemmer(language)
+
+
+def _porter_stem_if_long(word: str) -> str:
+    return porter_stem(word) if len(word) > 3 else word
+
+
+@cache
+def _compiled(pattern: str, ascii_only: bool) -> "re.Pattern[str] | regex.Pattern[str]":
+    """The standard library's engine is twice as fast, but knows no Unicode classes."""
+    if ascii_only:
+        return re.compile(_PATTERNS[pattern].format(w="[a-z0-9]"))
+    return regex.compile(_PATTERNS[pattern].format(w=_WORD_CHARACTER))
+
+
+def _is_word(token: str) -> bool:
+    return token.isalnum() or _compiled("rouge", False).search(token) is not None
