@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xml.parsers import expat
 
 from hypref_server.errors import InputError
-from hypref_server.formats.markup.xml_faults import describe, unknown_entity
+from hypref_server.formats.markup.xml_faults import describe, needs_open_tags, unknown_entity
 from hypref_server.formats.model import ParseError
 
 MAX_DEPTH = 200
@@ -70,17 +70,31 @@ class _Reader:
         self._outermost: Element | None = None
         self._done: list[Element] = []
         self._prefix = ""
+        self._parser = self._new_parser()
+
+    def _new_parser(self) -> "expat.XMLParserType":
         # The text is decoded already, so the encoding named here overrides the one that it declares.
-        self._parser = parser = expat.ParserCreate("utf-8")
+        parser = expat.ParserCreate("utf-8")
         parser.specified_attributes = True
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
         parser.EntityDeclHandler = self._refuse_entity
         parser.SkippedEntityHandler = self._skip_entity
+        return parser
+
+    def _fail_early(self) -> None:
+        """Without handlers expat is many times faster, and each key of a half-typed tag comes here."""
+        try:
+            self._parser.Parse(self._bytes, True)
+        except expat.ExpatError as error:
+            if not needs_open_tags(error.code):
+                raise
 
     def read(self) -> Iterator[Element]:
         size = len(self._bytes)
         try:
+            self._fail_early()
+            self._parser = self._new_parser()
+            self._parser.StartElementHandler = self._start
+            self._parser.EndElementHandler = self._end
             for start in range(0, size + 1, _CHUNK):
                 self._parser.Parse(self._bytes[start : start + _CHUNK], start + _CHUNK > size)
                 yield from self._done

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.markup.absent import empty_element
 from hypref_server.formats.markup.syntax import (
     LINE_BREAK,
     attributes_of,
@@ -18,7 +19,6 @@ from hypref_server.formats.markup.syntax import (
     without_layout,
 )
 from hypref_server.formats.markup.wmt_table import Cell, choose_system, missing_notices, names_in, tabulate
-from hypref_server.formats.markup.xml_text import absent
 from hypref_server.formats.model import Field, Format, Parsed, ParseError
 from hypref_server.formats.segments import ReadOptions, Role
 
@@ -99,7 +99,7 @@ def _check(tag: re.Match[str]) -> None:
 def _content(text: str, tag: re.Match[str], codec: Codec) -> tuple[Field, int]:
     """The field after a segment's start tag, and where the segment ends."""
     if tag[0].endswith("/>"):
-        return Field(tag.end() - 2, tag.end(), "", absent("/>", ">", f"</{tag[2]}>")), tag.end()
+        return empty_element(tag.end(), tag[2], codec), tag.end()
     close = _PAST_TEXT.search(text, tag.end())
     if not close or not close[1]:
         raise ParseError(tag.start(), f"This <{tag[2]}> is not closed with </{tag[2]}>.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
-from hypref_server.formats.markup.xml_text import absent, content_field, end_of, id_field, written_name
+from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
 from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
@@ -57,9 +57,7 @@ def _whole(
     if target:
         record[HYPOTHESIS] = content_field(text, target, needs_text)
     elif source:
-        name = written_name(text, source).removesuffix("source") + "target"
-        end = end_of(text, holder.child("seg-source") or source)
-        record[HYPOTHESIS] = Field(end, end, "", absent("", f"<{name}>", f"</{name}>"))
+        record[HYPOTHESIS] = missing_field(text, "target", after=holder.child("seg-source") or source)
     return record
 
 

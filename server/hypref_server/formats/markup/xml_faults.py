@@ -12,6 +12,10 @@ _REFERENCE = re.compile(r"&[#\w.:-]{0,40};?")
 _CDATA = "<![CDATA["
 
 
+def needs_open_tags(code: int) -> bool:
+    return errors.messages[code] in (errors.XML_ERROR_TAG_MISMATCH, errors.XML_ERROR_NO_ELEMENTS)
+
+
 def describe(text: str, offset: int, code: int, open_tags: Sequence[int]) -> ParseError:
     """`open_tags` are the offsets of the start tags that are not yet closed."""
     kind = errors.messages[code]

@@ -5,6 +5,7 @@ from functools import cache
 from typing import cast
 
 from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.markup.absent import empty_element, missing_element
 from hypref_server.formats.markup.elements import MAX_DEPTH, Element, is_well_formed
 from hypref_server.formats.markup.inline import CDATA_END, CDATA_START, IMITATION, Marks, stand_in
 from hypref_server.formats.markup.syntax import (
@@ -90,31 +91,6 @@ class _Section(_Content):
         return split if usable else None
 
 
-class Absent(Codec):
-    """Where there is no content to edit, since the element is missing or written `<target/>`.
-
-    `written` is what the field covers now. Text that is put here comes between `before` and `after`.
-    """
-
-    marks = re.compile(r"/>\Z")
-
-    def __init__(self, written: str, before: str, after: str) -> None:
-        self._written, self._before, self._after = written, before, after
-
-    def fits(self, raw: str) -> bool:
-        return raw == self._written
-
-    def escape(self, text: str) -> str:
-        return escaped(text).replace("\n", "&#10;")
-
-    def enclose(self, raw: str) -> str | None:
-        content = raw.removesuffix(self._written)
-        return self._before + content + self._after if _codec(False, False, False).fits(content) else None
-
-
-absent = cache(Absent)
-
-
 @cache
 def _codec(in_section: bool, keeps_space: bool, needs_text: bool) -> Codec:
     return (_Section if in_section else _Content)(keeps_space, needs_text)
@@ -140,7 +116,7 @@ def content_field(text: str, element: Element, needs_text: bool = False) -> Fiel
     """With `needs_text`, the file reads differently once this is blank, so such an edit is parsed in full."""
     start = _start_tag_end(text, element)
     if text[start - 2] == "/":
-        return Field(start - 2, start, "", absent("/>", ">", f"</{written_name(text, element)}>"))
+        return empty_element(start, _written_name(text, element), _codec(False, False, False))
     end, keeps_space = element.close, element.inherited("xml:space") == "preserve"
     if not keeps_space:
         start, end = without_layout(text, start, end)
@@ -151,6 +127,12 @@ def content_field(text: str, element: Element, needs_text: bool = False) -> Fiel
             start, end = without_layout(text, start, end)
     codec = _codec(in_section, keeps_space, needs_text)
     return Field(start, end, codec.decode(text[start:end]), codec)
+
+
+def missing_field(text: str, name: str, after: Element) -> Field:
+    """For the content of an element that would follow this one, with the same prefix."""
+    prefix = _written_name(text, after).removesuffix(after.name)
+    return missing_element(end_of(text, after), prefix + name, _codec(False, False, False))
 
 
 def id_field(text: str, element: Element, id: str) -> Field:
@@ -164,7 +146,7 @@ def end_of(text: str, element: Element) -> int:
     return start if text[start - 2] == "/" else text.index(">", element.close) + 1
 
 
-def written_name(text: str, element: Element) -> str:
+def _written_name(text: str, element: Element) -> str:
     """With its prefix."""
     found = _TAG_NAME.match(text, element.start)
     return found[1] if found else element.name
