@@ -1,4 +1,4 @@
-"""WER, BLEU and permutation-tree word order, with the reasons behind each number.
+"""Error rates, n-gram overlap and word order, with the reasons behind each number.
 
     >>> import hypref
     >>> scores = hypref.score(["the ferry leaves at noon"], ["the ferry leaves at ten"])
@@ -11,8 +11,12 @@ Only the names in `__all__` are public; the modules below this one are not.
 from hypref.api import explain, score
 from hypref.metrics.base import Score
 from hypref.metrics.bleu import BleuScore, TokenMatch
-from hypref.metrics.pet import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
-from hypref.metrics.wer import Alignment, WerScore
+from hypref.metrics.chrf import CharacterOverlap, ChrfScore
+from hypref.metrics.lrscore import LrScore, SourceOrder
+from hypref.metrics.order import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
+from hypref.metrics.ribes import ContextAlignment, RibesScore
+from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
+from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
 from hypref.results import Explanation, LineScores, Scores
@@ -25,20 +29,30 @@ from hypref.words.order import Move
 __all__ = [
     "Alignment",
     "BleuScore",
+    "CharacterOverlap",
+    "ChrfScore",
+    "ContextAlignment",
     "CorpusOrderScore",
     "Edit",
     "Explanation",
     "LineOrderScore",
     "LineScores",
     "Loss",
+    "LrScore",
     "Move",
     "Node",
     "OptionError",
     "OrderScore",
+    "RibesScore",
     "Score",
     "Scores",
+    "Shift",
+    "ShiftedAlignment",
+    "SourceOrder",
+    "TerScore",
     "Token",
     "TokenMatch",
+    "WeightedWerScore",
     "WerScore",
     "WordOrder",
     "__version__",

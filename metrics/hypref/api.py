@@ -10,7 +10,7 @@ from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.totals import Totals
-from hypref.validation import table
+from hypref.validation import OptionError, table
 
 _BATCH = 256
 
@@ -30,10 +30,13 @@ def score(
     texts = [(hypothesis, scorer.resolve(hypothesis, own)) for hypothesis, own in texts]
     for _, own in texts if scorer.needs_corpus else ():
         scorer.learn(own, 1)
+    attached = _attached(scorer, len(texts))
     totals = Totals(scorer.width)
     lines: list[LineScores] = []
     for start in range(0, len(texts), _BATCH):
-        segments = [Segment(*pair) for pair in texts[start : start + _BATCH]]
+        segments = [
+            Segment(*texts[index], attached[index]) for index in range(len(texts))[start : start + _BATCH]
+        ]
         rows = scorer.statistics(segments)
         totals.add(rows)
         for row, segment in zip(rows.tolist(), segments, strict=True):
@@ -51,7 +54,8 @@ def explain(
     """Score one segment and keep the reasons: the edits, the matching n-grams, the permutation tree."""
     texts = _pair_up([hypothesis], [references])
     scorer = _scorer(texts, metrics, options)
-    return scorer.explain(Segment(hypothesis, scorer.resolve(*texts[0])))
+    (attached,) = _attached(scorer, None)
+    return scorer.explain(Segment(hypothesis, scorer.resolve(*texts[0]), attached))
 
 
 _Texts = list[tuple[str, tuple[str, ...]]]
@@ -91,6 +95,24 @@ def _refuse_keyed(name: str, value: object) -> None:
         raise TypeError(
             f"{name} is a {type(value).__name__}, whose keys would be scored; pass a list of its texts"
         )
+
+
+def _attached(scorer: Scorer, count: int | None) -> list[dict[str, str]]:
+    """Each segment's further texts. `count` is None for a lone segment, whose text needs no list."""
+    attached: list[dict[str, str]] = [{} for _ in range(1 if count is None else count)]
+    for key, given in scorer.attachments.items():
+        texts = (given,) if count is None and isinstance(given, str) else given
+        if not isinstance(texts, tuple):
+            raise OptionError(
+                f"{key} must be a list with a text for each segment; the library reads no files"
+            )
+        if len(texts) != len(attached):
+            raise OptionError(
+                f"{key} has {plural(len(texts), 'item')} for {plural(len(attached), 'segment')}"
+            )
+        for own, text in zip(attached, texts, strict=True):
+            own[key] = text
+    return attached
 
 
 def _scorer(texts: _Texts, metrics: str | Sequence[str] | None, options: dict[str, Any]) -> Scorer:

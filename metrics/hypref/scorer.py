@@ -92,7 +92,8 @@ class Scorer:
         notices = list(dict.fromkeys(notices))
         if lacking := int(totals[0]):
             notices.append(
-                f"In {plural(lacking, 'segment')} a reference is missing or blank, so only the others count there."
+                f"In {plural(lacking, 'segment')} a reference is missing or blank, "
+                "so only the others count there."
             )
         return notices
 

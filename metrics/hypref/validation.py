@@ -80,6 +80,15 @@ def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfin
     return parse
 
 
+share = number("from 0 to 1", lambda value: 0 <= value <= 1)
+not_negative = number("a number that is not negative", lambda value: 0 <= value < math.inf)
+
+
+def whole_number(least: int, most: int) -> Parser[int]:
+    within = number(f"a whole number from {least} to {most}", range(least, most + 1).__contains__)
+    return lambda name, value: int(within(name, value))
+
+
 def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
     """One item may stand for a list of one."""
 

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,3 +42,15 @@ def test_unlinked_words_are_dropped_from_the_permutation():
 
 def test_a_long_line_of_one_word():
     assert link_words(["la"] * 5000 + ["x"], ["y"] + ["la"] * 5000) == [(i, i + 1) for i in range(5000)]
+
+
+@given(st.data(), st.sampled_from(["a", "ab", "abc", "abcdefg"]))
+def test_the_way_for_long_lines_equals_the_definition(data, vocabulary):
+    hypothesis, reference = (data.draw(st.lists(st.sampled_from(vocabulary), max_size=24)) for _ in range(2))
+    with patch("hypref.words.links._LONG_LINE", -1):
+        assert link_words(hypothesis, reference) == link_by_definition(hypothesis, reference)
+
+
+def test_a_long_line_that_loops():
+    links = link_words(["a", "b"] * 2500, ["a", "b", "c"] * 2500)
+    assert links == [(i, i + i // 2) for i in range(5000)]

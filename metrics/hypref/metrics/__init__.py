@@ -4,13 +4,24 @@ from typing import Any
 
 from hypref.metrics.base import Metric
 from hypref.metrics.bleu import Bleu
+from hypref.metrics.cer import Cer
+from hypref.metrics.chrf import Chrf, ChrfPlusPlus
+from hypref.metrics.flat_order import Fuzzy, Hamming, Kendall, Spearman, Ulam
+from hypref.metrics.lrscore import LrMetric
 from hypref.metrics.overlap import OVERLAP_METRICS
 from hypref.metrics.pet import Pef, Pet
+from hypref.metrics.ribes import Ribes
+from hypref.metrics.ter import Ter
 from hypref.metrics.wer import NormalizedWer, RawWer, Wer
 
 AnyMetric = Metric[Any, Any, Any]
 
-_ALL: list[type[AnyMetric]] = [Wer, NormalizedWer, RawWer, Bleu, Pet, Pef, *OVERLAP_METRICS]
+_ALL: list[type[AnyMetric]] = [
+    *(Wer, NormalizedWer, RawWer, Cer, Ter),
+    *(Bleu, Chrf, ChrfPlusPlus),
+    *OVERLAP_METRICS,
+    *(Pet, Pef, Kendall, Spearman, Hamming, Ulam, Fuzzy, Ribes, LrMetric),
+]
 
 METRICS = {metric.name: metric for metric in _ALL}
 DEFAULT_METRICS = ("wer", "bleu", "pet", "pef")

@@ -10,13 +10,11 @@ from numpy.typing import NDArray
 
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref.text.tokenizers import TOKENIZERS
-from hypref.validation import Parser, choice
+from hypref.text.tokenizers import parse_tokenize as parse_tokenize
+from hypref.validation import Parser
 from hypref.version import __version__
 
 Statistics = NDArray[np.float64]  # one row for each segment; rows add up to the corpus
-
-parse_tokenize = choice(["auto", *TOKENIZERS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +36,10 @@ class Setup:
 
     def rules_for(self, tokenize: str) -> TokenRules:
         return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
+
+    def words_for(self, tokenize: str | None) -> TokenRules:
+        """For a metric whose own words end at white space, which a script without spaces does not allow."""
+        return self.rules_for(tokenize or ("auto" if self.unspaced else "none"))
 
 
 LineScore = TypeVar("LineScore", bound=Score)
@@ -70,7 +72,7 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     def attachments(self) -> Mapping[str, object]:
         """Further texts that it needs for each segment, by their key in `Segment.attached`.
 
-        A value is that of the option: a path in a settings file, a list with one text for each segment in Python.
+        A value is that of the option: a path in settings, a list with a text for each segment in Python.
         """
         return {}
 
@@ -145,6 +147,17 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
         if setup.alternatives:
             parts.append("alt:sclite")
         return "|".join([*parts, f"hypref:{__version__}"])
+
+
+def token_suffix(tokenize: str) -> str:
+    """What follows the figure of a metric that counts other tokens than its own words."""
+    return "" if tokenize == "none" else f" ({tokenize})"
+
+
+def token_notices(label: str, setup: Setup, asked: str | None, used: str) -> list[str]:
+    if asked or not setup.unspaced or used == "none":
+        return []
+    return [f"{label} counts {used} tokens, since this script has no spaces between words."]
 
 
 def signed_change(before: float | None, now: float | None, scale: float, digits: Sequence[int]) -> str:

@@ -11,13 +11,12 @@ import numpy as np
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
-from hypref.validation import OptionError, choice, list_of, number
+from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
 
 _Ngram = tuple[str, ...]
 
 _MAX_ORDER = 100
 _DEFAULT_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
-_not_negative = number("a number that is not negative", lambda value: 0 <= value < math.inf)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +45,9 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
     label = "BLEU"
     options = {
         "smooth": choice(["exp", "floor", "add-k", "none"]),
-        "smooth-value": _not_negative,
-        "max-order": number(f"a whole number from 1 to {_MAX_ORDER}", range(1, _MAX_ORDER + 1).__contains__),
-        "weights": list_of(_not_negative),
+        "smooth-value": not_negative,
+        "max-order": whole_number(1, _MAX_ORDER),
+        "weights": list_of(not_negative),
         "tokenize": parse_tokenize,
     }
 
@@ -57,7 +56,7 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         setup: Setup,
         smooth: str = "exp",
         smooth_value: float | None = None,
-        max_order: float | None = None,
+        max_order: int | None = None,
         weights: tuple[float, ...] | None = None,
         tokenize: str = "auto",
     ) -> None:
@@ -101,7 +100,7 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
     def _score(self, statistics: Sequence[float], effective_order: bool) -> BleuScore:
         segments, length, reference_length, *counts = map(int, statistics)
         matches, totals = tuple(counts[: self._order]), tuple(counts[self._order :])
-        penalty = _brevity_penalty(length, reference_length)
+        penalty = brevity_penalty(length, reference_length)
         precisions = list(self._precisions(matches, totals)) if matches[0] else []
         padded = (*precisions, *[0.0] * (self._order - len(precisions)))
         mean = _geometric_mean(precisions if effective_order else padded, self._weights)
@@ -184,13 +183,13 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         return " · ".join([*orders, penalty])
 
 
-def _weights(weights: tuple[float, ...] | None, max_order: float | None) -> tuple[float, ...]:
+def _weights(weights: tuple[float, ...] | None, max_order: int | None) -> tuple[float, ...]:
     if weights is None:
-        return (1.0,) * int(max_order or 4)
+        return (1.0,) * (max_order or 4)
     if not any(weights):
         raise OptionError("bleu.weights needs at least one weight above 0")
     if max_order is not None and len(weights) != max_order:
-        raise OptionError(f"bleu.weights has {len(weights)} weights, but bleu.max-order is {max_order:.0f}")
+        raise OptionError(f"bleu.weights has {len(weights)} weights, but bleu.max-order is {max_order}")
     return weights
 
 
@@ -211,7 +210,7 @@ def _clipped_matches(hypothesis: list[str], references: list[list[str]], order: 
     )
 
 
-def _brevity_penalty(length: int, reference_length: int) -> float:
+def brevity_penalty(length: int, reference_length: int) -> float:
     if length >= reference_length:
         return 1.0
     return math.exp(1 - reference_length / length) if length else 0.0

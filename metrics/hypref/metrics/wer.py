@@ -1,16 +1,30 @@
 """Word error rate: the fewest substitutions, deletions and insertions, over the reference's length."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
+from hypref.metrics.base import (
+    Metric,
+    Score,
+    Setup,
+    Statistics,
+    parse_tokenize,
+    signed_change,
+    token_notices,
+    token_suffix,
+)
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import Token, TokenRules, token_at
-from hypref.words.edits import Edit, align, closest, count_edits
+from hypref.validation import Parser, choice
+from hypref.words.edits import Edit, align, closest, count_edits, tally
+from hypref.words.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
+
+_DISTANCES = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +38,13 @@ class WerScore(Score):
     reference_length: int
 
 
+@dataclass(frozen=True, slots=True)
+class WeightedWerScore(WerScore):
+    """`score` is `cost` over the reference's length. An insertion or a deletion costs 1."""
+
+    cost: float
+
+
 @dataclass(frozen=True)
 class Alignment:
     """The edits between a hypothesis and `references[reference]`, the one with the fewest errors."""
@@ -34,47 +55,83 @@ class Alignment:
     edits: tuple[Edit, ...]
 
 
+class _Aligned(NamedTuple):
+    cost: float
+    choice: int  # among the references that count
+    edits: tuple[Edit, ...]
+
+
+def _parse_distance(name: str, value: object) -> Costs | None:
+    return costs_from(value) if callable(value) else _DISTANCES[choice(_DISTANCES)(name, value)]
+
+
 class Wer(Metric[WerScore, WerScore, Alignment]):
     name = "wer"
     label = "WER"
-    options = {"tokenize": parse_tokenize}
+    options: ClassVar[Mapping[str, Parser[Any]]] = {"distance": _parse_distance, "tokenize": parse_tokenize}
     higher_is_better = False
     scale, unit = 100, "%"
-    width = 4
+    width = 6
 
-    def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
-        self._unspaced = setup.unspaced and tokenize is None
-        self.rules = self._adapt(setup.rules_for(tokenize or ("auto" if setup.unspaced else "none")))
-        self._signature = self._sign(setup, self.rules)
-        on_words = self.rules.tokenize == "none"
-        self._unit = "word" if on_words else f"{self.rules.tokenize} token"
-        self._suffix = "" if on_words else f" ({self.rules.tokenize})"
+    def __init__(self, setup: Setup, distance: Costs | None = None, tokenize: str | None = None) -> None:
+        self.rules = self._adapt(setup.words_for(tokenize))
+        self._costs = distance
+        self._weights = distance if distance and distance.in_rate else None
+        self._signature = self._sign(setup, self.rules, *[f"dist:{distance.name}"] if distance else [])
+        self._suffix = token_suffix(self.rules.tokenize)
+        self._unit = f"{self.rules.tokenize} token" if self._suffix else "word"
+        self._notices = token_notices("WER", setup, tokenize, self.rules.tokenize)
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
         return rules
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        rows = []
-        for segment in segments:
-            hypothesis, references = segment.tokens(self.rules)
-            reference = references[closest(hypothesis, references)]
-            rows.append((*count_edits(hypothesis, reference), len(reference)))
-        return np.array(rows, dtype=np.float64)
+        return np.array([self._count(segment) for segment in segments], dtype=np.float64)
+
+    def _count(self, segment: Segment) -> tuple[float, ...]:
+        """The three kinds of error, the reference's length, the cost, and whether the line is too long."""
+        hypothesis, references = segment.tokens(self.rules)
+        if self._costs and (best := segment.derive(self._align_weighted, self.rules)):
+            return *tally(best.edits), len(references[best.choice]), best.cost, False
+        reference = references[closest(hypothesis, references)]
+        errors = count_edits(hypothesis, reference)
+        return *errors, len(reference), sum(errors), self._costs is not None
+
+    def _align_weighted(self, segment: Segment, rules: TokenRules) -> _Aligned | None:
+        hypothesis, references = segment.tokens(rules)
+        aligned = []
+        for index, reference in enumerate(references):
+            edits = self._costs and align_weighted(hypothesis, reference, self._costs)
+            if edits is None:
+                return None
+            cost = (
+                total_cost(edits, hypothesis, reference, self._weights)
+                if self._weights
+                else sum(tally(edits))
+            )
+            aligned.append(_Aligned(cost, index, edits))
+        return min(aligned, key=lambda candidate: round(candidate.cost, 9))
 
     def corpus_score(self, totals: Sequence[float]) -> WerScore:
-        substitutions, deletions, insertions, length = map(int, totals)
-        errors = substitutions + deletions + insertions
-        rate = errors / length if length else None
-        return WerScore(rate, self._signature, errors, substitutions, deletions, insertions, length)
+        substitutions, deletions, insertions, length = map(int, totals[:4])
+        cost, too_long = totals[4:]
+        rate = cost / length if length and not too_long else None
+        counts = substitutions + deletions + insertions, substitutions, deletions, insertions, length
+        if self._weights:
+            return WeightedWerScore(rate, self._signature, *counts, cost)
+        return WerScore(rate, self._signature, *counts)
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> WerScore:
         return self.corpus_score(statistics)
 
     def explain(self, segment: Segment) -> Alignment:
-        hypothesis, references = segment.tokens(self.rules)
-        best = closest(hypothesis, references)
-        reference = segment.counted(self.rules)[best]
-        edits = align(hypothesis, references[best])
+        if self._costs and (best := segment.derive(self._align_weighted, self.rules)):
+            _, index, edits = best
+        else:
+            hypothesis, references = segment.tokens(self.rules)
+            index = closest(hypothesis, references)
+            edits = align(hypothesis, references[index])
+        reference = segment.counted(self.rules)[index]
         return Alignment(reference, *segment.placed_tokens(self.rules, reference), edits)
 
     def brief(self, score: WerScore) -> str:
@@ -93,15 +150,21 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
         edit = next(edit for edit in detail.edits if index in edit.hypothesis)
         if edit.kind == "substitution":
             wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(index)]]
-            return f"substituted for {quote(wanted.text)}"
+            cost = (
+                self._weights.of(wanted.text, detail.hypothesis_tokens[index].text) if self._weights else None
+            )
+            return f"substituted for {quote(wanted.text)}" + ("" if cost is None else f", costs {cost:.2f}")
         return "inserted" if edit.kind == "insertion" else "matches"
 
     def corpus_brief(self, score: WerScore) -> str:
         return f"{self.label} –" if score.score is None else f"{self.label} {score.score:.1%}{self._suffix}"
 
     def corpus_describe(self, score: WerScore) -> str:
+        costing = ""
+        if isinstance(score, WeightedWerScore) and score.substitutions:
+            costing = f" (costing {score.cost - score.deletions - score.insertions:.2f})"
         return (
-            f"{score.substitutions} substituted · {score.deletions} deleted · "
+            f"{score.substitutions} substituted{costing} · {score.deletions} deleted · "
             f"{score.insertions} inserted · reference of {plural(score.reference_length, self._unit)}"
         )
 
@@ -113,9 +176,16 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
         return signed_change(before.score, now.score, self.scale, [0, 1])
 
     def notices(self) -> list[str]:
-        if not self._unspaced or not self._suffix:
+        return self._notices
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        if not self._costs or not totals[5]:
             return []
-        return [f"WER counts {self._unit}s, since this script has no spaces between words."]
+        return [
+            f"{self.label} has no rate: aligning {plural(int(totals[5]), 'segment')} by {self._costs.name} "
+            f"costs takes over {self._costs.most_cells:,} pairs of words. "
+            "Split the text, or use the default distance."
+        ]
 
 
 class NormalizedWer(Wer):

@@ -24,7 +24,7 @@ def replacing(old: str, new: str) -> Rewrite:
     return Rewrite(lambda text: text.replace(old, new), partial(_matches, pattern, len(new)))
 
 
-def _removing(pattern: "regex.Pattern[str]") -> Rewrite:
+def removing(pattern: "re.Pattern[str] | regex.Pattern[str]") -> Rewrite:
     return Rewrite(partial(pattern.sub, ""), partial(_matches, pattern, 0))
 
 
@@ -46,17 +46,17 @@ def _normal_form(form: Literal["NFC", "NFKC"]) -> Rewrite:
 
 
 # In SentencePiece output the spaces divide pieces and U+2581 divides words.
-_PIECE_SPACES = _removing(regex.compile(" "))
+_PIECE_SPACES = removing(regex.compile(" "))
 _JOIN_PIECES = Rewrite(lambda text: _PIECE_SPACES.apply(text) if "▁" in text else text, _PIECE_SPACES.changes)
 
 LOWERCASE = _by_grapheme(str.lower)
 
 # Applied in this order, whatever order they are asked for in: subword marks are punctuation too.
 NORMALIZERS: dict[str, tuple[Rewrite, ...]] = {
-    "subwords": (_removing(regex.compile(r"@@(?: |$)| ##(?=\S)")), _JOIN_PIECES, replacing("▁", " ")),
+    "subwords": (removing(regex.compile(r"@@(?: |$)| ##(?=\S)")), _JOIN_PIECES, replacing("▁", " ")),
     "nfc": (_normal_form("NFC"),),
     "nfkc": (_normal_form("NFKC"),),
-    "punctuation": (_removing(regex.compile(r"\p{P}+")),),
+    "punctuation": (removing(regex.compile(r"\p{P}+")),),
 }
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hypref.text.equivalents import Groups, equating, fingerprint
 from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, trace
-from hypref.text.tokenizers import TOKENIZERS
+from hypref.text.tokenizers import TOKENIZERS, Tokenizer
 
 
 class Token(NamedTuple):
@@ -23,6 +23,11 @@ class TokenRules:
     lowercase: bool = False
     normalize: tuple[str, ...] = ()
     equivalent: Groups = field(default=(), hash=False)  # rules are hashed often, and this can be long
+    own: Tokenizer | None = field(default=None, compare=False)  # a metric's own, which `tokenize` then names
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return self.own or TOKENIZERS[self.tokenize]
 
     @cached_property
     def _rewrites(self) -> tuple[Rewrite, ...]:
@@ -30,7 +35,7 @@ class TokenRules:
         case = [LOWERCASE] if self.lowercase else []
         prepare = partial(_rewritten, (*normalizers, *case))
         equivalents = [equating(self.equivalent, prepare)] if self.equivalent else []
-        return (*normalizers, *case, *equivalents, *TOKENIZERS[self.tokenize].rewrites)
+        return (*normalizers, *case, *equivalents, *self.tokenizer.rewrites)
 
     @property
     def signature(self) -> str:
@@ -43,14 +48,14 @@ class TokenRules:
         return _rewritten(self._rewrites, text.rstrip())
 
     def tokens(self, text: str) -> list[str]:
-        return TOKENIZERS[self.tokenize].split(self.rewrite(text))
+        return self.tokenizer.split(self.rewrite(text))
 
     def placed_tokens(self, text: str) -> tuple[Token, ...]:
         """The same tokens as `tokens`, with their offsets in `text`."""
         rewritten, starts, ends = trace(text.rstrip(), self._rewrites)
         placed = []
         end = 0
-        for token in TOKENIZERS[self.tokenize].split(rewritten):
+        for token in self.tokenizer.split(rewritten):
             start = rewritten.index(token, end)
             end = start + len(token)
             placed.append(Token(token, starts[start], ends[end - 1]))

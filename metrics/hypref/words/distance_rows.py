@@ -17,15 +17,21 @@ class Row(NamedTuple):
     falls: int
 
 
+def place_masks(words: Sequence[Hashable]) -> dict[Hashable, int]:
+    """For each word, a bit for each place at which it stands."""
+    masks: dict[Hashable, int] = {}
+    for index, word in enumerate(words):
+        masks[word] = masks.get(word, 0) | 1 << index
+    return masks
+
+
 class DistanceRows:
     """Cell k of a row is the distance between the words read so far and `columns[:k]`."""
 
     def __init__(self, columns: Sequence[Hashable]) -> None:
         self._size = len(columns)
         self._all = (1 << self._size) - 1
-        self._places: dict[Hashable, int] = {}
-        for index, word in enumerate(columns):
-            self._places[word] = self._places.get(word, 0) | 1 << index
+        self._places = place_masks(columns)
         self.start = Row(0, self._all, 0)
 
     def after(self, row: Row, words: Iterable[Hashable]) -> Row:

@@ -1,7 +1,8 @@
 """The cheapest way to edit one list of words into another."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -14,6 +15,7 @@ _KINDS: dict[str, EditKind] = {
     "delete": "deletion",
     "insert": "insertion",
 }
+_STEPS = {kind[0]: kind for kind in _KINDS.values()}
 
 
 class Edit(NamedTuple):
@@ -43,3 +45,38 @@ def closest(hypothesis: Sequence[str], references: Sequence[Sequence[str]]) -> i
         return 0
     distances = [Levenshtein.distance(reference, hypothesis) for reference in references]
     return distances.index(min(distances))
+
+
+def edits_along(path: str) -> tuple[Edit, ...]:
+    """From the first letter of the kind of each step."""
+    edits = []
+    i = j = 0
+    for step, run in groupby(path):
+        length = len(list(run))
+        here, there = range(i, i + length * (step != "d")), range(j, j + length * (step != "i"))
+        edits.append(Edit(_STEPS[step], here, there))
+        i, j = here.stop, there.stop
+    return tuple(edits)
+
+
+def tally(edits: Iterable[Edit]) -> tuple[int, int, int]:
+    """Substitutions, deletions and insertions."""
+    words: Counter[EditKind] = Counter()
+    for edit in edits:
+        words[edit.kind] += max(len(edit.hypothesis), len(edit.reference))
+    return words["substitution"], words["deletion"], words["insertion"]
+
+
+def substituted_pairs(edits: Iterable[Edit]) -> Iterator[tuple[int, int]]:
+    for edit in edits:
+        if edit.kind == "substitution":
+            yield from zip(edit.hypothesis, edit.reference, strict=True)
+
+
+def as_characters(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[str, str]:
+    """A character for each word: strings are quick to cut and search. A side's unshared words look alike."""
+    shared = {word: chr(code) for code, word in enumerate(set(hypothesis).intersection(reference), start=2)}
+    return (
+        "".join([shared.get(word, "\0") for word in hypothesis]),
+        "".join([shared.get(word, "\1") for word in reference]),
+    )

@@ -6,11 +6,14 @@ nearest the diagonal wins (the least |i * len(reference) - j * len(hypothesis)|)
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-Link = tuple[int, int]  # positions in the hypothesis and in the reference, from 0
-_Run = tuple[int, int, int]  # those two positions, and a length
+from hypref.words.long_links import link_runs_by_length
+from hypref.words.nearest import Link, Linked, Place, link_nearest, link_run
+
+_Run = tuple[int, int, int]  # a link and a length
+_LONG_LINE = 300 * 300  # pairs of words
 
 
 def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
@@ -18,9 +21,23 @@ def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
     if hypothesis == reference:
         return [(index, index) for index in range(len(hypothesis))]
     linked = bytearray(len(hypothesis)), bytearray(len(reference))
-    links = _link_runs(hypothesis, reference, *linked)
-    links += _link_single_words(hypothesis, reference, *linked)
+    link_runs = link_runs_by_length if len(hypothesis) * len(reference) > _LONG_LINE else _link_runs
+    links = link_runs(hypothesis, reference, linked)
+    links += _link_single_words(hypothesis, reference, linked)
     return sorted(links)
+
+
+def add_stem_links(
+    links: list[Link], hypothesis: list[str], reference: list[str], stem: Callable[[str], str]
+) -> list[Link]:
+    """Links what is left by the same rules, on stems."""
+
+    def stems(words: list[str], side: int) -> list[str]:
+        # No token holds a space, so these stand-ins for the linked words match nothing.
+        taken = {link[side] for link in links}
+        return [f" {side}" if index in taken else stem(word) for index, word in enumerate(words)]
+
+    return sorted(links + link_words(stems(hypothesis, 0), stems(reference, 1)))
 
 
 def permutation_of(links: list[Link]) -> tuple[int, ...]:
@@ -29,14 +46,13 @@ def permutation_of(links: list[Link]) -> tuple[int, ...]:
     return tuple(rank[j] for _, j in links)
 
 
-def _link_runs(
-    hypothesis: list[str], reference: list[str], hypothesis_linked: bytearray, reference_linked: bytearray
-) -> list[Link]:
+def _link_runs(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
     """Runs of two words or more. A run that a longer one has cut into goes back in the queue as pieces."""
 
     def entry(i: int, j: int, length: int) -> tuple[int, int, int, int]:
         return -length, abs(i * len(reference) - j * len(hypothesis)), i, j
 
+    hypothesis_linked, reference_linked = linked
     queue = [entry(*run) for run in _maximal_runs(hypothesis, reference)]
     heapq.heapify(queue)
     links: list[Link] = []
@@ -44,8 +60,7 @@ def _link_runs(
         negative_length, _, i, j = heapq.heappop(queue)
         length = -negative_length
         if hypothesis_linked.find(1, i, i + length) < 0 and reference_linked.find(1, j, j + length) < 0:
-            hypothesis_linked[i : i + length] = reference_linked[j : j + length] = b"\1" * length
-            links += zip(range(i, i + length), range(j, j + length), strict=True)
+            links += link_run(i, j, length, linked)
         elif length > 2:
             for start, end in _free_stretches(hypothesis_linked, i, i + length):
                 for first, last in _free_stretches(reference_linked, j + start - i, j + end - i):
@@ -88,19 +103,18 @@ def _free_stretches(linked: bytearray, start: int, end: int) -> Iterator[tuple[i
         start = stop
 
 
-def _link_single_words(
-    hypothesis: list[str], reference: list[str], hypothesis_linked: bytearray, reference_linked: bytearray
-) -> list[Link]:
-    """With no runs left, words of different spelling no longer compete, so each is settled alone."""
-    reference_places = _free_places(reference, reference_linked)
+def _link_single_words(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
+    """With no runs left, words of different spelling no longer compete."""
+    reference_places = _free_places(reference, linked[1])
     links: list[Link] = []
-    for word, here in _free_places(hypothesis, hypothesis_linked).items():
+    contested: list[Place] = []
+    for name, (word, here) in enumerate(_free_places(hypothesis, linked[0]).items()):
         there = reference_places.get(word)
         if there and len(here) == len(there) == 1:
             links.append((here[0], there[0]))
         elif there:
-            links += _nearest_first(here, there, len(hypothesis), len(reference))
-    return links
+            contested += [(name, 0, i) for i in here] + [(name, 1, j) for j in there]
+    return links + link_nearest(contested, 1, linked) if contested else links
 
 
 def _free_places(words: list[str], linked: bytearray) -> dict[str, list[int]]:
@@ -109,32 +123,3 @@ def _free_places(words: list[str], linked: bytearray) -> dict[str, list[int]]:
         if not linked[position]:
             places[word].append(position)
     return places
-
-
-def _nearest_first(here: list[int], there: list[int], here_length: int, there_length: int) -> Iterator[Link]:
-    """On a common scale the nearest pair are always neighbours, so only neighbours are queued."""
-    points = sorted([(i * there_length, 0, i) for i in here] + [(j * here_length, 1, j) for j in there])
-    before = list(range(-1, len(points) - 1))
-    after = list(range(1, len(points) + 1))
-    taken = bytearray(len(points))
-    queue: list[tuple[int, Link, int, int]] = []
-
-    def offer(left: int, right: int) -> None:
-        if left >= 0 and right < len(points) and points[left][1] != points[right][1]:
-            (x, side, a), (y, _, b) = points[left], points[right]
-            heapq.heappush(queue, (y - x, (b, a) if side else (a, b), left, right))
-
-    for index in range(len(points) - 1):
-        offer(index, index + 1)
-    while queue:
-        _, link, left, right = heapq.heappop(queue)
-        if taken[left] or taken[right]:
-            continue
-        taken[left] = taken[right] = 1
-        yield link
-        left, right = before[left], after[right]
-        if left >= 0:
-            after[left] = right
-        if right < len(points):
-            before[right] = left
-        offer(left, right)

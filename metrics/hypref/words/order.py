@@ -1,7 +1,8 @@
 """The order of a hypothesis's words against one reference: links, their permutation, its tree, the moves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,9 @@ from hypref.permutations.tree import Node, permutation_tree
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import count_words
-from hypref.words.links import Link, link_words, permutation_of
+from hypref.text.stems import stemmer
+from hypref.words.links import add_stem_links, link_words, permutation_of
+from hypref.words.nearest import Link
 
 
 class Move(NamedTuple):
@@ -29,12 +32,19 @@ class LinkedOrder:
     reference_length: int
     links: list[Link]
     permutation: tuple[int, ...]
-    tree: Node | None
+
+    @cached_property
+    def tree(self) -> Node | None:
+        return permutation_tree(self.permutation)
+
+    @property
+    def reordered(self) -> bool:
+        return list(self.permutation) != sorted(self.permutation)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         """The largest first."""
-        if self.tree is None or all(rank == place for place, rank in enumerate(self.permutation, start=1)):
+        if not self.reordered or self.tree is None:
             return ()
         words_before = [0.0, *accumulate(count_words([self.hypothesis[i]]) for i, _ in self.links)]
         reference_positions = sorted(j for _, j in self.links)
@@ -61,15 +71,21 @@ class LinkedOrder:
         return tuple(sorted(moves, key=lambda move: (-move.words, move.block.start)))
 
 
-def linked_orders(segment: Segment, rules: TokenRules) -> list[LinkedOrder]:
+@cache
+def linker(language: str | None) -> Callable[[Segment, TokenRules], list[LinkedOrder]]:
+    """One function for each language of stems, so that metrics share its result through `Segment.derive`."""
+    return partial(_linked_orders, language)
+
+
+def _linked_orders(language: str | None, segment: Segment, rules: TokenRules) -> list[LinkedOrder]:
     """One for each reference that is present. Case is ignored: a word moved to the front gains a capital."""
     hypothesis, references = segment.tokens(rules)
     hypothesis = [token.lower() for token in hypothesis]
     orders = []
     for reference in references:
-        links = link_words(hypothesis, [token.lower() for token in reference])
-        permutation = permutation_of(links)
-        orders.append(
-            LinkedOrder(hypothesis, len(reference), links, permutation, permutation_tree(permutation))
-        )
+        words = [token.lower() for token in reference]
+        links = link_words(hypothesis, words)
+        if language:
+            links = add_stem_links(links, hypothesis, words, stemmer(language))
+        orders.append(LinkedOrder(hypothesis, len(reference), links, permutation_of(links)))
     return orders

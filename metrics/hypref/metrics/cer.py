@@ -1,0 +1,105 @@
+"""Character error rate: WER on code points, spaces included."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, groupby
+
+from hypref.metrics.base import Setup
+from hypref.metrics.wer import Alignment, Wer, WerScore
+from hypref.text.excerpts import plural, quote
+from hypref.text.rewrites import removing
+from hypref.text.rules import Token, token_at
+from hypref.text.scripts import is_unspaced
+from hypref.text.tokenizers import Tokenizer
+from hypref.validation import boolean
+from hypref.words.edits import Edit
+
+_WORD_REACH = 30  # characters to each side of the pointer
+
+
+def _characters(text: str) -> list[str]:
+    return list(text.strip())
+
+
+# Resolving alternatives leaves runs of spaces, which are no part of the reference.
+SINGLE_SPACES = removing(re.compile(r"(?<=\s)\s+"))
+
+
+class Cer(Wer):
+    name = "cer"
+    label = "CER"
+    options = {"whitespace": boolean}
+
+    def __init__(self, setup: Setup, whitespace: bool = True) -> None:
+        super().__init__(setup, tokenize="char")
+        if whitespace:
+            own = Tokenizer(_characters, (SINGLE_SPACES,) if setup.alternatives else ())
+            self.rules = replace(setup.rules, tokenize="char+space", own=own)
+        self._signature = self._sign(setup, self.rules)
+        self._suffix, self._unit = "", "character"
+
+    def describe(self, score: WerScore, detail: Alignment) -> str:
+        spaces = sum(token.text.isspace() for token in _edited(detail))
+        about_spaces = f" · spaces in {plural(spaces, 'edit')}" if spaces else ""
+        return self.corpus_describe(score) + about_spaces
+
+    def describe_word(self, detail: Alignment, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None:
+            return None
+        word = _word_around(detail.hypothesis_tokens, index)
+        changes = []
+        for matches, run in groupby(_steps_within(word, detail.edits), key=lambda step: step[0] == "match"):
+            if not matches:
+                _, here, there = zip(*run, strict=True)
+                written = _quoted(detail.hypothesis_tokens, chain(*here))
+                wanted = _quoted(detail.reference_tokens, chain(*there))
+                if written and wanted:
+                    changes.append(f"{written} for {wanted}")
+                else:
+                    changes.append(f"extra {written}" if written else f"lacks {wanted}")
+        return ", ".join(changes[:3] + ["…"] * (len(changes) > 3)) or "every character matches"
+
+
+def _edited(detail: Alignment) -> Iterator[Token]:
+    """One character for each edit; of a substitution, the space if it has one."""
+    for kind, here, there in detail.edits:
+        sides = [
+            detail.hypothesis_tokens[here.start : here.stop],
+            detail.reference_tokens[there.start : there.stop],
+        ]
+        if kind != "match":
+            for tokens in zip(*filter(None, sides), strict=True):
+                yield max(tokens, key=lambda token: token.text.isspace())
+
+
+def _word_around(tokens: tuple[Token, ...], index: int) -> range:
+    def joined(left: int) -> bool:
+        if left < 0 or left + 1 >= len(tokens) or abs(left - index) > _WORD_REACH:
+            return False
+        pair = tokens[left : left + 2]
+        apart = any(token.text.isspace() or is_unspaced(token.text) for token in pair)
+        return not apart and pair[0].end >= pair[1].start
+
+    start = end = index
+    while joined(start - 1):
+        start -= 1
+    while joined(end):
+        end += 1
+    return range(start, end + 1)
+
+
+def _steps_within(word: range, edits: Iterable[Edit]) -> Iterator[Edit]:
+    """The part of each edit that falls in the word; a deletion may also touch it."""
+    for kind, here, there in edits:
+        part = range(max(here.start, word.start), min(here.stop, word.stop))
+        if part:
+            yield Edit(kind, part, there[part.start - here.start :][: len(part)])
+        elif not here and word.start <= here.start <= word.stop:
+            yield Edit(kind, here, there)
+
+
+def _quoted(tokens: tuple[Token, ...], indexes: Iterable[int]) -> str:
+    characters = "".join(tokens[index].text for index in indexes)
+    return characters and quote(re.sub(r"\s", "␣", characters), 16)

@@ -1,0 +1,251 @@
+"""chrF (Popović 2015): an F-score of character n-grams. chrF++ adds words and word pairs."""
+
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
+from hypref.metrics.cer import SINGLE_SPACES
+from hypref.segment import Segment
+from hypref.text.excerpts import quote
+from hypref.text.rules import Token, token_at
+from hypref.text.tokenizers import Tokenizer
+from hypref.validation import boolean, number, whole_number
+from hypref.words.ngram_matches import Counts, count_matches
+
+_EPSILON = 1e-16
+_PUNCTUATION = frozenset(string.punctuation)
+_LONGEST_WORD = 60  # of those that are searched for a shared piece
+_WORDS_SEARCHED = 40
+
+
+@dataclass(frozen=True, slots=True)
+class ChrfScore(Score):
+    """All from 0 to 100. `precision` and `recall` are means over the orders that both sides have."""
+
+    precision: float
+    recall: float
+
+
+@dataclass(frozen=True)
+class CharacterOverlap:
+    """Against `references[reference]`, the best. The counts are by order: characters first, then words."""
+
+    reference: int
+    hypothesis_tokens: tuple[Token, ...]
+    reference_tokens: tuple[Token, ...]
+    matches: tuple[int, ...]
+    reference_totals: tuple[int, ...]
+
+
+def _split_words(text: str) -> list[str]:
+    """chrF++ takes one ASCII punctuation mark off each word: the last character, or else the first."""
+    words: list[str] = []
+    for word in text.split():
+        if word[-1] in _PUNCTUATION and len(word) > 1:
+            words += word[:-1], word[-1]
+        elif word[0] in _PUNCTUATION and len(word) > 1:
+            words += word[0], word[1:]
+        else:
+            words.append(word)
+    return words
+
+
+class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
+    name = "chrf"
+    label = "chrF"
+    options = {
+        "char-order": whole_number(1, 20),
+        "word-order": whole_number(0, 20),
+        "beta": number("from 0 to 1000", lambda value: 0 <= value <= 1000),
+        "whitespace": boolean,
+        "eps-smoothing": boolean,
+        "tokenize": parse_tokenize,
+    }
+    _default_word_order: ClassVar[int] = 0
+
+    def __init__(
+        self,
+        setup: Setup,
+        char_order: int = 6,
+        word_order: int | None = None,
+        beta: float = 2.0,
+        whitespace: bool = False,
+        eps_smoothing: bool = False,
+        tokenize: str | None = None,
+    ) -> None:
+        self._char_order = char_order
+        self._word_order = self._default_word_order if word_order is None else word_order
+        self._beta = beta
+        self._whitespace = whitespace
+        self._eps_smoothing = eps_smoothing
+        self.width = 1 + 3 * (char_order + self._word_order)
+
+        self.rules = setup.rules_for("none")
+        if setup.alternatives:
+            self.rules = replace(self.rules, own=Tokenizer(str.split, (SINGLE_SPACES,)))
+        words = setup.words_for(tokenize)
+        used = words.tokenize if self._word_order else "none"
+        if words.tokenize == "none":
+            words = replace(words, tokenize="chrf", own=Tokenizer(_split_words))
+        self._word_rules = words
+        self._suffix = token_suffix(used)
+        self._notices = token_notices(self.label, setup, tokenize, used)
+        self._signature = self._sign(
+            setup,
+            words if self._word_order else self.rules,
+            f"nc:{char_order}|nw:{self._word_order}|beta:{beta!r}",
+            f"space:{'yes' if whitespace else 'no'}|eff:{'no' if eps_smoothing else 'yes'}",
+        )
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows, _ = self._best(segments)
+        return np.column_stack([np.ones(len(rows)), rows])
+
+    def _best(self, segments: Sequence[Segment]) -> tuple[Counts, list[int]]:
+        """For each segment, the counts against the reference that it scores best on, and that one's index."""
+        counted = [
+            segment.counted(self.rules) if len(segment.present) > 1 else segment.present
+            for segment in segments
+        ]
+        rows = self._count(
+            [
+                text
+                for segment, indexes in zip(segments, counted, strict=True)
+                for index in indexes
+                for text in (segment.hypothesis, segment.references[index])
+            ]
+        )
+        if len(rows) == len(segments):
+            return rows, [indexes[0] for indexes in counted]
+        candidates = enumerate(self._figures(row)[0] for row in rows.tolist())
+        best = [max(islice(candidates, len(indexes)), key=lambda at: at[1])[0] for indexes in counted]
+        flat = [index for indexes in counted for index in indexes]
+        return rows[best], [flat[row] for row in best]
+
+    def _count(self, texts: list[str]) -> Counts:
+        """For each pair of texts and each order: the n-grams of the hypothesis, of the reference, of both."""
+        rewritten = map(self.rules.rewrite, texts)
+        characters = list(rewritten) if self._whitespace else ["".join(text.split()) for text in rewritten]
+        counts = [_count_ngrams(characters, self._char_order)]
+        if self._word_order:
+            counts.append(_count_ngrams(list(map(self._word_rules.tokens, texts)), self._word_order))
+        return np.hstack(counts)
+
+    def _figures(self, counts: Sequence[float]) -> tuple[float, float, float]:
+        """F, precision and recall."""
+        orders = list(zip(counts[::3], counts[1::3], counts[2::3], strict=True))
+        shares = [(both / here, both / there) for here, there, both in orders if here and there]
+        precision = sum(share for share, _ in shares) / max(1, len(shares))
+        recall = sum(share for _, share in shares) / max(1, len(shares))
+        if self._eps_smoothing:  # the mean of each order's F, in which a missing order is next to 0
+            f_score = sum(
+                self._f_score(
+                    both / here if here else _EPSILON, both / there if there else _EPSILON, _EPSILON
+                )
+                for here, there, both in orders
+            ) / len(orders)
+        else:
+            f_score = self._f_score(precision, recall)
+        return 100 * f_score, 100 * precision, 100 * recall
+
+    def _f_score(self, precision: float, recall: float, undefined: float = 0.0) -> float:
+        weight = self._beta**2
+        below = weight * precision + recall
+        return (1 + weight) * precision * recall / below if below else undefined
+
+    def corpus_score(self, totals: Sequence[float]) -> ChrfScore:
+        f_score, precision, recall = self._figures(totals[1:])
+        return ChrfScore(f_score if totals[0] else None, self._signature, precision, recall)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> ChrfScore:
+        return self.corpus_score(statistics)
+
+    def explain(self, segment: Segment) -> CharacterOverlap:
+        rows, (reference,) = self._best([segment])
+        counts = rows[0].tolist()
+        tokens = segment.placed_tokens(self._word_rules, reference)
+        return CharacterOverlap(reference, *tokens, tuple(counts[2::3]), tuple(counts[1::3]))
+
+    def brief(self, score: ChrfScore) -> str:
+        return f"{self.label} {self.write_figure(score.score)}{self._suffix}"
+
+    def describe(self, score: ChrfScore, detail: CharacterOverlap) -> str:
+        longest = self._char_order
+        named = {0: "characters", longest - 1: f"{longest}-grams"} if longest > 1 else {0: "characters"}
+        if self._word_order:
+            named = dict(
+                zip((longest, longest + 1)[: self._word_order], ("words", "word pairs"), strict=False)
+            )
+        found = ", ".join(
+            f"{detail.matches[order]}/{detail.reference_totals[order]} {name}"
+            for order, name in named.items()
+            if detail.reference_totals[order]
+        )
+        credit = "" if self._word_order else _partial_credit(detail)
+        return " · ".join(filter(None, [self.corpus_describe(score), found and f"finds {found}", credit]))
+
+    def describe_word(self, detail: CharacterOverlap, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None:
+            return None
+        word = detail.hypothesis_tokens[index].text
+        wanted = [token.text for token in detail.reference_tokens]
+        if word in wanted:
+            return "in the reference"
+        piece = _shared_piece(word, " ".join(wanted))
+        if len(piece) < 2:
+            return "at most single characters match" if piece else "none of its characters match"
+        return f"credit for {quote(piece)}"
+
+    def corpus_brief(self, score: ChrfScore) -> str:
+        return self.brief(score)
+
+    def corpus_describe(self, score: ChrfScore) -> str:
+        return f"precision {score.precision:.0f}%, recall {score.recall:.0f}% (β {self._beta:g})"
+
+    @property
+    def figure_label(self) -> str:
+        return self.label + self._suffix
+
+    def notices(self) -> list[str]:
+        return self._notices
+
+
+class ChrfPlusPlus(Chrf):
+    name = "chrf++"
+    label = "chrF++"
+    _default_word_order = 2
+
+
+def _count_ngrams(texts: Sequence[Sequence[str]], orders: int) -> Counts:
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    totals = np.maximum(0, lengths[:, None] - np.arange(orders))
+    # Where the reference is too short for an order, the hypothesis's n-grams do not count against it.
+    here, there = totals[::2] * (totals[1::2] > 0), totals[1::2]
+    return np.stack([here, there, count_matches(texts, orders)], axis=2).reshape(-1, 3 * orders)
+
+
+def _partial_credit(detail: CharacterOverlap) -> str:
+    """The near miss that earns most, which a score of whole words would count as wrong."""
+    wanted = dict.fromkeys(token.text for token in detail.reference_tokens)
+    missing = dict.fromkeys(token.text for token in detail.hypothesis_tokens if token.text not in wanted)
+    reference = " ".join(wanted)
+    pieces = [(_shared_piece(word, reference), word) for word in islice(missing, _WORDS_SEARCHED)]
+    piece, word = max(pieces, key=lambda pair: len(pair[0]), default=("", ""))
+    return f"{quote(word, 24)} gets credit for {quote(piece, 24)}" if len(piece) > 3 and piece != word else ""
+
+
+def _shared_piece(word: str, reference: str) -> str:
+    """The longest stretch of the word that the reference has."""
+    word, piece = word[:_LONGEST_WORD], ""
+    for start in range(len(word)):
+        while (
+            start + len(piece) < len(word) and (longer := word[start : start + len(piece) + 1]) in reference
+        ):
+            piece = longer
+    return piece

@@ -1,0 +1,244 @@
+"""LRscore (Birch and Osborne 2011): whether both translations reorder the source alike, mixed with BLEU."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.bleu import Bleu, brevity_penalty
+from hypref.permutations.flat import pair_count, rising_pairs
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+from hypref.text.rules import Token, TokenRules, token_at
+from hypref.validation import OptionError, choice, share
+from hypref.words.pharaoh import AlignmentError, Points, read_points, source_ranks
+
+_HYPOTHESIS, _REFERENCE = "lrscore.hypothesis-alignment", "lrscore.reference-alignment"
+_SOURCE = "lrscore.source"
+_BETWEEN_REFERENCES = "|||"
+_Texts = str | tuple[str, ...] | None
+
+# An aligner counts the words of the text as it is written, or the tokens of some tokeniser.
+_ALIGNERS_TOKENS = ("none", "13a", "intl")
+
+
+@dataclass(frozen=True, slots=True)
+class LrScore(Score):
+    """From 0 to 1, as are its two parts. `reordering` includes the brevity penalty."""
+
+    reordering: float | None
+    bleu: float | None
+
+
+@dataclass(frozen=True)
+class SourceOrder:
+    """Each source word's rank, from 1, in the hypothesis and in `references[reference]`."""
+
+    reference: int = 0
+    hypothesis_ranks: tuple[int, ...] = ()
+    reference_ranks: tuple[int, ...] = ()
+    hypothesis_tokens: tuple[Token, ...] = ()
+    points: tuple[tuple[int, int], ...] = ()  # a source word and a token of the hypothesis
+    problem: str | None = None  # why the alignments cannot be used
+
+
+class _Judged(NamedTuple):
+    reordering: float
+    reference: int
+    here: tuple[int, ...]
+    there: tuple[int, ...]
+    points: Points
+    blank: bool
+
+
+def _parse_texts(name: str, value: object) -> _Texts:
+    """A file's name, or a text for each segment, which may be a list with one for each reference."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | set | bytes):
+        items = [item if isinstance(item, list | tuple) else [item] for item in value]
+        if all(isinstance(text, str) for item in items for text in item):
+            return tuple(map(_BETWEEN_REFERENCES.join, items))
+    raise OptionError(f"{name} must be a file's name or, in Python, a list with a string for each segment")
+
+
+class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
+    name = "lrscore"
+    label = "LRscore"
+    options = {
+        "hypothesis-alignment": _parse_texts,
+        "reference-alignment": _parse_texts,
+        "source": _parse_texts,
+        "alpha": share,
+        "distance": choice(["kendall", "hamming"]),
+        "max-order": Bleu.options["max-order"],
+        "tokenize": parse_tokenize,
+    }
+    digits = 3
+
+    def __init__(
+        self,
+        setup: Setup,
+        hypothesis_alignment: _Texts = None,
+        reference_alignment: _Texts = None,
+        source: _Texts = None,
+        alpha: float = 0.5,
+        distance: str = "kendall",
+        max_order: int = 4,
+        tokenize: str = "auto",
+    ) -> None:
+        given = {_HYPOTHESIS: hypothesis_alignment, _REFERENCE: reference_alignment, _SOURCE: source}
+        self._given = {key: texts for key, texts in given.items() if texts is not None}
+        self._missing = " and ".join(key for key in (_HYPOTHESIS, _REFERENCE) if key not in self._given)
+        self._alpha = alpha
+        self._distance = distance
+        self._bleu = Bleu(setup, max_order=max_order, tokenize=tokenize)
+        self.rules = self._bleu.rules
+        self._countings = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
+        self.width = 4 + self._bleu.width
+        choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
+        self._signature = self._sign(setup, self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
+
+    def attachments(self) -> Mapping[str, object]:
+        return self._given
+
+    def _judge(self, segment: Segment) -> _Judged:
+        points = self._points(_HYPOTHESIS, segment.attached.get(_HYPOTHESIS), segment.hypothesis)
+        hypothesis, references = segment.tokens(self.rules)
+        given = segment.attached.get(_REFERENCE)
+        texts = [None] if given is None else given.split(_BETWEEN_REFERENCES)
+        judged = []
+        for index, reference in zip(segment.counted(self.rules), references, strict=True):
+            if index < len(texts):
+                others = self._points(_REFERENCE, texts[index], segment.references[index])
+                size = max(
+                    [
+                        len(segment.attached.get(_SOURCE, "").split()),
+                        *(word + 1 for word, _ in points + others),
+                    ]
+                )
+                here, there = source_ranks(points, size), source_ranks(others, size)
+                reordering = self._likeness(here, there) * brevity_penalty(len(hypothesis), len(reference))
+                blank = bool((hypothesis and not points) or (reference and not others))
+                judged.append(_Judged(reordering, index, here, there, points, blank))
+        if not judged or len(texts) > len(segment.references):
+            raise AlignmentError(f"{_REFERENCE} does not have its alignments in the order of the references")
+        return max(judged, key=lambda candidate: candidate.reordering)
+
+    def _points(self, key: str, alignment: str | None, text: str) -> Points:
+        if alignment is None:
+            raise AlignmentError(f"needs word alignments from the source: set {self._missing or key}")
+        try:
+            return read_points(alignment, max(len(rules.tokens(text)) for rules in self._countings))
+        except AlignmentError as error:
+            raise AlignmentError(f"{key} {error}") from None
+
+    def _likeness(self, here: Sequence[int], there: Sequence[int]) -> float:
+        if len(here) < 2:
+            return 1.0
+        if self._distance == "hamming":
+            return _agreeing(here, there) / len(here)
+        return 1 - math.sqrt(_crossing(here, there) / pair_count(len(here)))
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = np.zeros((len(segments), self.width))
+        rows[:, 4:] = self._bleu.statistics(segments)
+        for row, segment in zip(rows, segments, strict=True):
+            try:
+                judged = self._judge(segment)
+                row[:4] = 1, 0, judged.blank, judged.reordering
+            except AlignmentError:
+                row[:2] = 1
+        return rows
+
+    def corpus_score(self, totals: Sequence[float]) -> LrScore:
+        return self._score(totals, self._bleu.corpus_score(totals[4:]).score)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> LrScore:
+        return self._score(statistics, self._bleu.line_score(statistics[4:], segment).score)
+
+    def _score(self, totals: Sequence[float], bleu: float | None) -> LrScore:
+        segments, unusable, _, reordering = totals[:4]
+        if bleu is None or unusable:
+            return LrScore(None, self._signature, None, bleu and bleu / 100)
+        reordering, bleu = reordering / segments, bleu / 100
+        return LrScore(self._alpha * reordering + (1 - self._alpha) * bleu, self._signature, reordering, bleu)
+
+    def explain(self, segment: Segment) -> SourceOrder:
+        try:
+            _, reference, here, there, points, _ = self._judge(segment)
+        except AlignmentError as error:
+            return SourceOrder(problem=str(error))
+        last = max((token for _, token in points), default=-1)
+        rules = next(rules for rules in self._countings if len(rules.tokens(segment.hypothesis)) > last)
+        return SourceOrder(reference, here, there, rules.placed_tokens(segment.hypothesis), tuple(points))
+
+    def brief(self, score: LrScore) -> str:
+        return f"LRscore {self.write_figure(score.score)}"
+
+    def describe(self, score: LrScore, detail: SourceOrder) -> str:
+        if detail.problem:
+            return detail.problem
+        here, there = detail.hypothesis_ranks, detail.reference_ranks
+        if self._distance == "hamming":
+            order = f"{_agreeing(here, there)}/{len(here)} source words at the reference's rank"
+        else:
+            order = (
+                f"{_crossing(here, there)}/{pair_count(len(here))} pairs of source words ordered differently"
+            )
+        return f"{order} · {self.corpus_describe(score)}"
+
+    def describe_word(self, detail: SourceOrder, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None:
+            return None
+        word = min((word for word, token in detail.points if token == index), default=None)
+        if word is None:
+            return "aligned to no source word"
+        here, there = detail.hypothesis_ranks[word], detail.reference_ranks[word]
+        ranks = (
+            "ranked as in the reference" if here == there else f"rank {here} here, {there} in the reference"
+        )
+        return f"from source word {word + 1}, {ranks}"
+
+    def corpus_brief(self, score: LrScore) -> str:
+        return self.brief(score)
+
+    def corpus_describe(self, score: LrScore) -> str:
+        if score.score is None:
+            return "no usable word alignments"
+        reordering = f"{self._alpha:g} × reordering {score.reordering:.2f}"
+        return f"{reordering} + {1 - self._alpha:g} × BLEU {score.bleu:.2f}"
+
+    def notices(self) -> list[str]:
+        if not self._missing:
+            return []
+        return [
+            f"LRscore needs the source's word alignments in Pharaoh format (0-0 1-2): set {self._missing}."
+        ]
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        _, unusable, blank = map(int, totals[:3])
+        notices = []
+        if unusable and not self._missing:
+            notices.append(
+                f"LRscore has no score: in {plural(unusable, 'segment')} an alignment is not in Pharaoh "
+                "format (0-0 1-2, the source first) or points past the end of its text. "
+                "Explaining such a segment shows the fault."
+            )
+        if blank:
+            notices.append(
+                f"In {plural(blank, 'segment')} an alignment is blank; LRscore takes the source's order."
+            )
+        return notices
+
+
+def _agreeing(here: Sequence[int], there: Sequence[int]) -> int:
+    return sum(one == other for one, other in zip(here, there, strict=True))
+
+
+def _crossing(here: Sequence[int], there: Sequence[int]) -> int:
+    return pair_count(len(here)) - rising_pairs([other for _, other in sorted(zip(here, there, strict=True))])

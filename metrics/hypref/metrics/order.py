@@ -1,0 +1,193 @@
+"""What the scores of word order share: the links, the best reference, and `combined`."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
+from hypref.permutations.scores import Loss
+from hypref.permutations.tree import Node
+from hypref.segment import Segment
+from hypref.text.excerpts import quote
+from hypref.text.rules import Token, token_at
+from hypref.text.stems import parse_language
+from hypref.validation import Parser, share
+from hypref.words.nearest import Link
+from hypref.words.order import LinkedOrder, Move, linker
+
+
+@dataclass(frozen=True, slots=True)
+class OrderScore(Score):
+    """`score` judges the order of the linked words alone; `combined` also counts the missing words."""
+
+    combined: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusOrderScore(OrderScore):
+    reordered: int  # segments in which something moved
+
+
+@dataclass(frozen=True, slots=True)
+class LineOrderScore(OrderScore):
+    permutation: tuple[int, ...]
+    reference_length: int
+    moved: int  # blocks
+
+
+@dataclass(frozen=True)
+class WordOrder:
+    """The order of a hypothesis against `references[reference]`, the one that it scores best on.
+
+    Position k of the permutation, and of the tree, is `links[k]`. Only PET and PEF have `losses`.
+    """
+
+    reference: int
+    hypothesis_tokens: tuple[Token, ...]
+    reference_tokens: tuple[Token, ...]
+    links: tuple[Link, ...]
+    tree: Node | None
+    losses: tuple[Loss, ...]
+    moves: tuple[Move, ...]
+
+
+class _Best(NamedTuple):
+    combined: float
+    score: float
+    reference: int
+    order: LinkedOrder
+
+
+class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
+    options: ClassVar[Mapping[str, Parser[Any]]] = {
+        "alpha": share,
+        "stem": parse_language,
+        "tokenize": parse_tokenize,
+    }
+    digits = 3
+    width = 4
+
+    def __init__(
+        self, setup: Setup, alpha: float = 0.5, stem: str | None = None, tokenize: str = "auto"
+    ) -> None:
+        self.rules = setup.rules_for(tokenize)
+        self._alpha = alpha
+        self._linker = linker(stem)
+        ignoring_case = replace(self.rules, lowercase=True)
+        links = f"link:exact+stem[{stem}]" if stem else "link:exact"
+        self._signature = self._sign(setup, ignoring_case, links, *self._choices(), f"alpha:{alpha!r}")
+
+    def _choices(self) -> list[str]:
+        return []
+
+    @abstractmethod
+    def _order_score(self, order: LinkedOrder) -> float:
+        """For an order in which something has moved."""
+
+    def _losses(self, order: LinkedOrder) -> Sequence[Loss]:
+        return ()
+
+    @abstractmethod
+    def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str: ...
+
+    @abstractmethod
+    def _describe_link(self, detail: WordOrder, place: int) -> str:
+        """`place` is an index into the links."""
+
+    def _best(self, segment: Segment) -> _Best:
+        orders = segment.derive(self._linker, self.rules)
+        counted = segment.counted(self.rules)
+        judged = [self._judge(order, index) for order, index in zip(orders, counted, strict=True)]
+        return max(judged, key=lambda candidate: candidate.combined)
+
+    def _judge(self, order: LinkedOrder, reference: int) -> _Best:
+        linked = len(order.links)
+        if not linked:
+            return _Best(0.0, 0.0, reference, order)
+        score = self._order_score(order) if order.reordered else 1.0
+        overlap = 2 * linked / (len(order.hypothesis) + order.reference_length)
+        penalty = math.exp(1 - order.reference_length / linked)
+        return _Best(self._alpha * overlap + (1 - self._alpha) * penalty * score, score, reference, order)
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = []
+        for segment in segments:
+            _, references = segment.tokens(self.rules)
+            weight = sum(map(len, references)) // len(references)
+            best = self._best(segment)
+            rows.append((weight, weight * best.score, weight * best.combined, best.order.reordered))
+        return np.array(rows, dtype=np.float64)
+
+    def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
+        weight, score, combined, reordered = totals
+        if not weight:
+            return CorpusOrderScore(None, self._signature, None, 0)
+        return CorpusOrderScore(score / weight, self._signature, combined / weight, int(reordered))
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> LineOrderScore:
+        combined, score, _, order = self._best(segment)
+        return LineOrderScore(
+            score, self._signature, combined, order.permutation, order.reference_length, len(order.moves)
+        )
+
+    def explain(self, segment: Segment) -> WordOrder:
+        _, _, reference, order = self._best(segment)
+        losses = tuple(self._losses(order))
+        tokens = segment.placed_tokens(self.rules, reference)
+        return WordOrder(reference, *tokens, tuple(order.links), order.tree, losses, order.moves)
+
+    def brief(self, score: LineOrderScore) -> str:
+        return f"{self.label} {order_figure(score)}"
+
+    def basis(self, score: LineOrderScore) -> str:
+        moved = f", {score.moved} moved" if score.moved else ""
+        return f", {len(score.permutation)}/{score.reference_length} linked{moved}"
+
+    def describe(self, score: LineOrderScore, detail: WordOrder) -> str:
+        order = "no order to judge" if len(score.permutation) < 2 else self._describe_order(score, detail)
+        return f"{order}, combined {score.combined:.2f}"
+
+    def describe_word(self, detail: WordOrder, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None:
+            return None
+        place = next((place for place, (i, _) in enumerate(detail.links) if i == index), None)
+        if place is None:
+            return "not linked"
+        partner = detail.reference_tokens[detail.links[place][1]].text
+        by_stem = partner.lower() != detail.hypothesis_tokens[index].text.lower()
+        return f"linked by stem to {quote(partner)}, " * by_stem + self._describe_link(detail, place)
+
+    def corpus_brief(self, score: OrderScore) -> str:
+        # The order score alone is near 1 for any system, gibberish included.
+        return f"{self.label} –" if score.combined is None else f"{self.label} {score.combined:.3f} combined"
+
+    def corpus_describe(self, score: CorpusOrderScore) -> str:
+        if score.score is None:
+            return "no reference words"
+        figure = f"{score.score:.3f}"
+        return (
+            f"order of the linked words alone {'>0.999' if score.reordered and figure == '1.000' else figure}"
+        )
+
+    def figure(self, score: OrderScore) -> float | None:
+        return score.combined
+
+    @property
+    def figure_label(self) -> str:
+        return f"{self.label} combined"
+
+    def line_change(self, before: LineOrderScore, now: LineOrderScore) -> str:
+        has_order = min(len(before.permutation), len(now.permutation)) > 1
+        return signed_change(before.score, now.score, self.scale, [2]) if has_order else ""
+
+
+def order_figure(score: LineOrderScore) -> str:
+    if len(score.permutation) < 2:
+        return "–"
+    figure = f"{score.score:.2f}"
+    return ">0.99" if score.moved and figure == "1.00" else figure

@@ -1,0 +1,102 @@
+"""Clipped n-gram matches for many pairs of texts at once, by sorting."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts = NDArray[np.int64]
+
+_SYMBOLS_AT_ONCE = 30_000  # keeps the arrays in the processor's cache
+
+
+def count_matches(texts: Sequence[Sequence[str]], orders: int) -> Counts:
+    """A row for each pair and a column for each order. In `texts` each hypothesis precedes its reference.
+
+    They are all strings, for n-grams of characters, or all lists of words.
+    """
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    matches = np.zeros((len(texts) // 2, orders), dtype=np.int64)
+    for start, end in _chunks(lengths):
+        own = lengths[2 * start : 2 * end]
+        if orders and own.any():
+            codes = _codes(texts[2 * start : 2 * end])
+            bits = (int(codes.max()) + 1).bit_length()
+            fits = (end - start).bit_length() + orders * bits + 1 <= 63
+            matches[start:end] = (
+                _in_one_sort(codes, own, orders, bits) if fits else _order_by_order(codes, own, orders)
+            )
+    return matches
+
+
+def _chunks(lengths: Counts) -> Iterator[tuple[int, int]]:
+    ends = lengths.cumsum()[1::2]
+    start = 0
+    while start < len(ends):
+        end = int(ends.searchsorted(ends[start] + _SYMBOLS_AT_ONCE))
+        yield start, end
+        start = end
+
+
+def _codes(texts: Sequence[Sequence[str]]) -> Counts:
+    """The symbols of all the texts, numbered from 1 without gaps."""
+    if isinstance(texts[0], str):
+        joined = "".join(map(str, texts)).encode("utf-32-le", "surrogatepass")
+        points = np.frombuffer(joined, dtype=np.uint32).astype(np.int64)
+        numbers = np.zeros(points.max() + 1, dtype=np.int32)
+        numbers[points] = 1
+        alphabet = np.flatnonzero(numbers)
+        numbers[alphabet] = np.arange(1, len(alphabet) + 1)
+        return numbers[points].astype(np.int64)
+    words = list(chain.from_iterable(texts))
+    numbered = dict(zip(dict.fromkeys(words), count(1)))
+    return np.fromiter(map(numbered.__getitem__, words), np.int64, len(words))
+
+
+def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Counts:
+    """A key packs the pair, the next `orders` symbols and the side, so one sort groups every order."""
+    # Texts are padded, each side with a code of its own, so that nothing matches past an end.
+    texts = np.arange(len(lengths))
+    owners = np.repeat(texts, lengths + orders)
+    padded = (owners & 1) * ((1 << bits) - 1)
+    places = np.arange(len(codes)) + np.repeat(texts * orders, lengths)
+    padded[places] = codes
+    size = len(padded) - orders
+    keys = owners[:size] >> 1
+    for step in range(orders):
+        keys <<= bits
+        keys |= padded[step : step + size]
+    keys = (keys << 1 | owners[:size] & 1)[places]
+    keys.sort()
+
+    differences = np.concatenate([[1 << 62], keys[1:] ^ keys[:-1], [1 << 62]])
+    references_before = np.concatenate([[0], (keys & 1).cumsum()])
+    pair_bounds = np.concatenate([[0], lengths.cumsum()[1::2]])
+    matches = np.empty((len(lengths) // 2, orders), dtype=np.int64)
+    for order in range(orders):
+        bounds = np.flatnonzero(differences >= 2 << bits * (orders - 1 - order))
+        in_reference = np.diff(references_before[bounds])
+        matched = np.minimum(in_reference, np.diff(bounds) - in_reference)
+        matches[:, order] = np.diff(np.concatenate([[0], matched.cumsum()])[bounds.searchsorted(pair_bounds)])
+    return matches
+
+
+def _order_by_order(codes: Counts, lengths: Counts, orders: int) -> Counts:
+    """For alphabets too large to pack. Only the n-grams that matched are extended."""
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    ends = np.repeat(lengths.cumsum(), lengths)
+    places = np.arange(len(codes))
+    ngrams = owners >> 1  # so far only the pair
+    matches = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
+    for order in range(orders):
+        keys = ngrams * (int(codes.max()) + 1) + codes[places + order]
+        distinct, ngrams = np.unique(keys, return_inverse=True)
+        sides = np.bincount(2 * ngrams + (owners[places] & 1), minlength=2 * len(distinct))
+        matched = np.minimum(sides[::2], sides[1::2])
+        pairs = np.empty(len(distinct), dtype=np.int64)
+        pairs[ngrams] = owners[places] >> 1
+        matches[:, order] = np.bincount(pairs, matched, len(matches))
+        extensible = (matched[ngrams] > 0) & (places + order + 1 < ends[places])
+        places, ngrams = places[extensible], ngrams[extensible]
+    return matches

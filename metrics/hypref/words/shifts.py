@@ -1,0 +1,147 @@
+"""TER's greedy search for shifts (Snover et al. 2006), within the limits that sacreBLEU sets."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from rapidfuzz.distance import Levenshtein
+
+from hypref.words.beam import Beam, BeamRow, distance
+from hypref.words.edits import as_characters
+
+MOST_CANDIDATES = 1000  # over the whole search; the round that reaches it is dropped
+MOST_ROWS = 600_000  # of the distance table, over the whole search
+_LONGEST_BLOCK = 10
+_FARTHEST = 50
+_LONG_LINE = 1000  # past this, redoing a few rows is cheaper than a whole distance without the beam
+
+_Words = TypeVar("_Words", str, list[int])
+
+
+class BlockShift(NamedTuple):
+    """`length` words from `start` on go before the word at `target`."""
+
+    start: int
+    length: int
+    target: int
+
+    @property
+    def new_start(self) -> int:
+        # A target within the block, or just after it, moves it on by that many words.
+        return self.target - self.length if self.target > self.start + self.length else self.target
+
+    def apply(self, words: _Words) -> _Words:
+        start, end, to = self.start, self.start + self.length, self.new_start
+        rest = words[:start] + words[end:]
+        return rest[:to] + words[start:end] + rest[to:]
+
+
+class ShiftSearch(NamedTuple):
+    shifts: list[tuple[BlockShift, int]]  # in turn, each with the edits that it spares
+    path: str  # as `Beam.path`, for the shifted hypothesis
+    capped: bool  # the search ended at `MOST_CANDIDATES`
+
+    @property
+    def edits(self) -> int:
+        return len(self.shifts) + len(self.path) - self.path.count("m")
+
+
+def search_shifts(hypothesis: Sequence[str], reference: Sequence[str]) -> ShiftSearch | None:
+    """Makes the shift that spares most edits until none spares any. None if that takes over `MOST_ROWS`."""
+    if hypothesis == reference:
+        return ShiftSearch([], "m" * len(reference), False)
+    return _Search(*as_characters(hypothesis, reference)).run()
+
+
+class _Search:
+    def __init__(self, hypothesis: str, reference: str) -> None:
+        self._words = hypothesis
+        self._reference = reference
+        self._beam = Beam(len(hypothesis), reference)
+        self._table = self._beam.table(hypothesis)
+        self._rows_left = MOST_ROWS
+        self._places: dict[str, list[int]] = {}
+        for place, word in enumerate(reference):
+            self._places.setdefault(word, []).append(place)
+
+    def run(self) -> ShiftSearch | None:
+        shifts: list[tuple[BlockShift, int]] = []
+        allowed = MOST_CANDIDATES
+        while True:
+            path = self._beam.path(self._table, self._words)
+            candidates = list(islice(self._candidates(path), allowed))
+            allowed -= len(candidates)
+            best = self._best(set(candidates)) if allowed else None
+            if self._rows_left < 0:
+                return None
+            if best is None:
+                return ShiftSearch(shifts, path, not allowed)
+            shift, saved, rows = best
+            shifts.append((shift, saved))
+            self._words = shift.apply(self._words)
+            kept = min(shift.start, shift.new_start) + 1
+            later = [(first - saved, rises, falls) for first, rises, falls in self._table[kept + len(rows) :]]
+            self._table[kept:] = rows + later
+            self._rows_left -= len(self._table)
+
+    def _candidates(self, path: str) -> Iterator[BlockShift]:
+        """Blocks that the reference has nearby, with an error on both sides, and where they could go."""
+        words, reference = self._words, self._reference
+        here, there = path.replace("d", ""), path.replace("i", "")
+        here, there = here.replace("i", "s"), there.replace("d", "s")
+        read = _words_read(path)
+        for start, word in enumerate(words):
+            places = self._places.get(word)
+            if not places or (error := here.find("s", start, start + _LONGEST_BLOCK)) < 0:
+                continue
+            nearby = slice(bisect_left(places, start - _FARTHEST), bisect_left(places, start + _FARTHEST + 1))
+            for place in places[nearby]:
+                if (other_error := there.find("s", place, place + _LONGEST_BLOCK)) < 0:
+                    continue
+                for length in range(max(error - start, other_error - place) + 1, _LONGEST_BLOCK + 1):
+                    block = words[start : start + length]
+                    already_there = start < read[place + 1] <= start + length
+                    if already_there or len(block) < length or not reference.startswith(block, place):
+                        break
+                    for target in dict.fromkeys(read[place : place + length + 1]):
+                        yield BlockShift(start, length, target)
+
+    def _best(self, candidates: set[BlockShift]) -> tuple[BlockShift, int, list[BeamRow]] | None:
+        """Most edits spared, then the longest, the earliest, and the earliest target.
+
+        The distance without the beam is quick and never higher, so few candidates need their rows.
+        """
+        now = distance(self._table[-1])
+        hopes = [
+            (now - self._least_distance(shift), shift.length, -shift.start, -shift.target, shift)
+            for shift in candidates
+        ]
+        best, best_rank = None, (1, 0, 0, 0)
+        for hope, length, early, early_target, shift in sorted(hopes, reverse=True):
+            if (hope, length, early, early_target) < best_rank or self._rows_left < 0:
+                break
+            start, last_start = sorted((shift.start, shift.new_start))
+            rows, saved = self._beam.changed_table(
+                self._table, shift.apply(self._words), start, last_start + length
+            )
+            self._rows_left -= len(rows)
+            if (rank := (saved, length, early, early_target)) > best_rank:
+                best, best_rank = (shift, saved, rows), rank
+        return best
+
+    def _least_distance(self, shift: BlockShift) -> int:
+        if len(self._words) > _LONG_LINE:
+            return 0
+        return Levenshtein.distance(shift.apply(self._words), self._reference)
+
+
+def _words_read(path: str) -> list[int]:
+    """Item k is how many words of the hypothesis the path has passed with the reference's kth."""
+    read = [0]
+    count = 0
+    for step in path:
+        count += step != "d"
+        if step != "i":
+            read.append(count)
+    return read
