@@ -10,8 +10,6 @@ import {
   type TextDocumentPositionParams,
 } from "vscode-languageclient/node";
 
-export const LANGUAGE = "hypref";
-
 export type Role = "hypothesis" | "reference" | "source";
 
 export interface Pairing {
@@ -42,6 +40,7 @@ export interface Status {
     baseline: string | null;
     review: { brief: string; detail: string } | null;
     blind: boolean;
+    profile: string;
   };
 }
 

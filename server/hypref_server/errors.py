@@ -1,2 +1,17 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hypref_server.files.document import Place
+
+
 class InputError(Exception):
     """Something that the user can put right. The message names the file, the cause and the fix."""
+
+
+class PlacedError(InputError):
+    """One whose cause is at a known place in a file."""
+
+    def __init__(self, path: Path, cause: str, start: "Place", end: "Place | None" = None) -> None:
+        super().__init__(f"{path}, line {start.line + 1}: {cause}")
+        self.path, self.cause, self.span = path, cause, (start, end or start)

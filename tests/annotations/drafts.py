@@ -2,7 +2,7 @@
 
 from hypref_server.annotations.review import read_review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.sides import Sides, open_sides
+from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document, Place
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -50,15 +50,11 @@ def text_of(lines):
     return "".join(line + "\n" for line in lines)
 
 
-class Alone(Sides):
-    def __iter__(self):
-        return iter(dict.fromkeys(super().__iter__()))
-
-
 class Desk:
-    """Without a reference the draft stands in as its own, as it does in the terminal."""
-
-    def __init__(self, folder, draft=DRAFT, reference=REFERENCE, source=SOURCE, checks=()):
+    def __init__(
+        self, folder, draft=DRAFT, reference=REFERENCE, source=SOURCE, checks=(), input_format="lines"
+    ):
+        self.input_format = input_format
         self.folder = folder
         given = {"hyp.txt": draft, "ref.txt": reference, "src.txt": source}
         self.documents = {
@@ -70,13 +66,13 @@ class Desk:
 
     def reopened(self):
         """A review of the same texts that has seen none of the edits."""
-        reference = self.folder / ("ref.txt" if "ref.txt" in self.documents else "hyp.txt")
+        references = (self.folder / "ref.txt",) if "ref.txt" in self.documents else ()
         source = self.folder / "src.txt" if "src.txt" in self.documents else None
-        pair = Pair(self.folder / "hyp.txt", (reference,), source, "lines")
+        pair = Pair(self.folder / "hyp.txt", references, source, self.input_format)
         fresh = hasattr(self, "review")
-        sides = open_sides(pair, lambda p: Document(self.text(p.name)) if fresh else self.documents[p.name])
-        if "ref.txt" not in self.documents:
-            sides = Alone(sides.hypothesis, (sides.hypothesis,), sides.source)
+        sides = open_sides(
+            pair, Settings(), lambda p: Document(self.text(p.name)) if fresh else self.documents[p.name]
+        )
         return read_review(Evaluation(sides, Settings(), self.checks))
 
     def text(self, name="hyp.txt"):

@@ -5,8 +5,6 @@ from hypref_server.annotations.review import Progress
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 from hypref_server.findings.model import Finding
-from hypref_server.formats import FORMATS
-from hypref_server.formats.lines import PlainLines
 from tests.annotations.drafts import DRAFT, MISTRANSLATION, Desk
 
 
@@ -114,19 +112,10 @@ def test_a_dismissal_follows_its_segment_and_can_be_taken_back(tmp_path):
     assert (6, "a") in found(desk.evaluation)
 
 
-class NamedLines(PlainLines):
-    """`id text` on each line."""
-
-    def _text(self, index):
-        return self._document.lines[index].partition(" ")[2]
-
-    def id(self, index):
-        return self._document.lines[index].partition(" ")[0]
-
-
-def test_where_segments_have_ids_they_decide(tmp_path, monkeypatch):
-    monkeypatch.setitem(FORMATS, "lines", NamedLines)
-    desk = Desk(tmp_path, [f"u{number} {line}" for number, line in enumerate(DRAFT)], None, None)
+def test_where_segments_have_ids_they_decide(tmp_path):
+    desk = Desk(
+        tmp_path, [f"u{number} {line}" for number, line in enumerate(DRAFT)], None, None, input_format="kaldi"
+    )
     assert desk.mark(5, "you").start == Place(5, 9)
     desk.remove(5)
     desk.insert(0, "u5 Cheers")

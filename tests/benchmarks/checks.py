@@ -14,7 +14,7 @@ from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.sides import open_sides
+from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
 from hypref_server.findings.checks import CHECKS, as_configured
 from hypref_server.findings.model import Context, ScoredSegment
@@ -66,7 +66,7 @@ def evaluate(lines, checks=CHECKS):
     source = {} if lines[0].source is None else {"src": [line.source for line in lines]}
     texts = columns | references | source
     pair = Pair(Path("hyp"), tuple(map(Path, references)), Path("src") if source else None, "lines")
-    sides = open_sides(pair, lambda path: Document("\n".join(texts[path.name]) + "\n"))
+    sides = open_sides(pair, Settings(), lambda path: Document("\n".join(texts[path.name]) + "\n"))
     evaluation = Evaluation(sides, Settings(), checks)
     while not evaluation.settled:
         evaluation.step()

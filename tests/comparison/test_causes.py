@@ -3,7 +3,7 @@ from pathlib import Path
 from hypref_server.comparison.causes import gather_causes
 from hypref_server.comparison.model import finish
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.sides import open_sides
+from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -12,7 +12,9 @@ from hypref_server.settings.model import Settings
 def evaluate(hypothesis, *references):
     texts = {Path(f"{n}.txt"): "\n".join(lines) + "\n" for n, lines in enumerate([hypothesis, *references])}
     own, *others = texts
-    sides = open_sides(Pair(own, tuple(others), None, "lines"), lambda path: Document(texts[path]))
+    sides = open_sides(
+        Pair(own, tuple(others), None, "lines"), Settings(), lambda path: Document(texts[path])
+    )
     evaluation = Evaluation(sides, Settings())
     while not evaluation.settled:
         evaluation.step()

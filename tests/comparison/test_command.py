@@ -126,7 +126,7 @@ def test_a_dismissed_finding_is_not_counted(folder):
 
     write_files(folder, {"hyp.worse.txt": "\n\n" + WORSE.split("\n", 2)[2]})
     assert counts()["Empty"] == [1, 2]
-    (evaluation,) = open_systems([Inputs(str(folder / "hyp.worse.txt"), (), *[None] * 7, ())])
+    (evaluation,) = open_systems([Inputs(str(folder / "hyp.worse.txt"), (), *[None] * 6, (), None, None, ())])
     (review,) = score_systems([evaluation])
     review.dismiss(0, next(f for f in evaluation.findings(0) if f.code == "empty"))
     assert counts()["Empty"] == [2]

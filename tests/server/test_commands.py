@@ -112,10 +112,10 @@ def test_blank_lines_at_the_end_are_segments_where_the_other_side_has_text(pair)
         ("score hyp.txt -m blue", "did you mean 'bleu'"),
         ("score hyp.txt --tokenize 13b", "did you mean '13a'"),
         ("score hyp.txt --set bleu.smooth", "--set takes KEY=VALUE"),
-        ("score broken/hyp.txt", "hypref.toml is not valid TOML"),
+        ("score broken/hyp.txt", "hypref.toml, line 1: this is not valid TOML"),
         ("explain hyp.txt --line 9", "no segment on line 9; it has 3 segments"),
         ("explain hyp.txt --id 1", "use --line"),
-        ("explain long.txt -r short.txt --line 3", "Line 3 has no reference"),
+        ("explain long.txt -r short.txt --line 3", "That segment has no reference"),
     ],
 )
 def test_bad_input_gets_one_message_and_exit_status_2(pair, arguments, message):
@@ -144,7 +144,7 @@ def test_check_lists_findings_and_fails_on_the_chosen_severity(pair):
         "end": 7,
         "code": "reordering",
         "severity": "information",
-        "message": "The reference has “At dawn” later, after “the boat”.",
+        "message": "The reference has “at dawn” later, after “the boat”.",
     }
     statuses = [
         run(pair, "check", "hyp.txt", "--fail-on", level).exit_code

@@ -61,7 +61,7 @@ def test_reordering_marks_the_smaller_side_and_links_to_the_reference(serve):
     client.open("hyp.txt")
     [mark] = client.diagnostics("hyp.txt", "reordering")
     assert (mark["range"], mark["severity"]) == (area(0, 3, 0, 10), 3)
-    assert mark["message"] == "The reference has “At dawn” later, after “the boat”."
+    assert mark["message"] == "The reference has “at dawn” later, after “the boat”."
     assert mark["relatedInformation"][0]["location"] == {
         "uri": client.uri("ref.txt"),
         "range": area(0, 20, 0, 27),
@@ -114,7 +114,7 @@ def test_fewer_than_500_are_published_around_the_view_then_by_severity_and_nearn
 
     def check(view):
         diagnostics = client.diagnostics("hyp.txt")
-        assert 450 < len(diagnostics) < 500
+        assert 400 < len(diagnostics) < 500
         hints, warnings, errors = (
             lines_of(d for d in diagnostics if d["severity"] == level) for level in (4, 2, 1)
         )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.pairing.finder import find_pair, pairs_using
 from hypref_server.settings.loading import Overrides, load_settings
@@ -137,13 +138,12 @@ def test_a_remembered_listing_follows_the_folder(tmp_path):
     assert pair_of(tmp_path, "hyp.txt", {"ref.txt": "a"}).references == (tmp_path / "ref.txt",)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "missing"), [("ref/{nmae}.*.de", "ref/{nmae}.*.de"), ("ref/{name}.*.fr", "ref/a.*.fr")]
-)
-def test_a_pattern_without_a_match_is_missing_under_the_name_that_was_tried(tmp_path, pattern, missing):
-    rule = f"[[pair]]\nhypothesis = 'out/{{name}}.de'\nreferences = ['{pattern}']"
+def test_a_pattern_without_a_match_is_missing_under_the_name_that_was_tried(tmp_path):
+    rule = "[[pair]]\nhypothesis = 'out/{name}.de'\nreferences = ['ref/{name}.*.fr']"
     pair = pair_of(tmp_path, "out/a.de", {"hypref.toml": rule, "ref/a.1.de": "", "ref/b.1.de": ""})
-    assert pair.references == (tmp_path / missing,)
+    assert pair.references == (tmp_path / "ref/a.*.fr",)
+    with pytest.raises(InputError, match=r"line 3: unknown placeholder .* did you mean '\{name\}'"):
+        pair_of(tmp_path, "out/a.de", {"hypref.toml": rule.replace("ref/{name}", "ref/{nmae}")})
 
 
 def test_equal_candidates_are_not_guessed_between(tmp_path):

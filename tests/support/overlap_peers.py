@@ -40,7 +40,7 @@ def nltk_wordnet():
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for pattern in ("data.*", "index.*", "*.exc"):
         for path in source.glob(pattern):
-            shutil.copy(path, folder)
+            shutil.copyfile(path, folder / path.name)
     (folder / "lexnames").write_text("".join(f"{number:02}\tfile{number}\t0\n" for number in range(45)))
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):

@@ -106,6 +106,9 @@ class Window:
         self.editor = page.locator(".editor-group-container.active .monaco-editor").first
         self.scores = page.locator('[id="hypref.hypref.scores"]')
         self.reference = page.locator('[id="hypref.hypref.reference"]')
+        self.review = page.locator('[id="hypref.hypref.review"]')
+        self.cursor = page.locator('[id="status.editor.selection"]')
+        self.panel = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("main")
         self.language = page.locator('[id="status.editor.mode"]')
         self.problems = page.locator('[id="status.problems"] a')
         self.notifications = page.locator(".notifications-toasts")
@@ -116,6 +119,18 @@ class Window:
         self.page.locator(".quick-input-box input").fill(text)
         expect(first).to_contain_text(row, timeout=timeout)
         self.page.keyboard.press("Enter")
+
+    def answer(self, question, text):
+        box = self.page.locator(".quick-input-box input")
+        expect(box).to_have_attribute("placeholder", re.compile(question))
+        box.press_sequentially(text, delay=20)
+        self.page.keyboard.press("Enter")
+
+    def row(self, text):
+        """Of the review view."""
+        return self.page.locator(
+            ".sidebar .monaco-list-row", has_text=re.compile(f"^\\s*{re.escape(text)}")
+        ).first
 
     def from_palette(self, text, row):
         """It makes its list as it opens, and in a young window commands and files are missing from that."""
@@ -144,7 +159,7 @@ class Window:
     def go(self, line, column=1):
         self.page.keyboard.press("F1")
         self.pick(f":{line}:{column}", f"line {line}")
-        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+        expect(self.cursor).to_contain_text(f"Ln {line},")
 
     def line(self, text):
         """The line on screen that holds this text, with its inlay hint."""

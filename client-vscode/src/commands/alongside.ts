@@ -33,6 +33,10 @@ export class Alongside implements vscode.Disposable {
     const uris = pairing?.partners
       .filter(({ role }) => role === wanted)
       .map(({ uri }) => vscode.Uri.parse(uri));
+    if (editor && !uris?.length && this.tracker.status(String(editor.document.uri))?.references.length) {
+      void vscode.window.showInformationMessage("hypref: This file holds its own references.");
+      return;
+    }
     if (!editor || !uris?.length) {
       await vscode.commands.executeCommand("hypref.chooseReference");
       return;

@@ -5,6 +5,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
+import { isStructured } from "../pairs/documents";
 import { couldHoldSegments, namedLikeHypothesis, roleInName } from "../pairs/suspicion";
 import type { Tracker } from "../pairs/tracker";
 import { SET_REFERENCES } from "../protocol";
@@ -17,7 +18,7 @@ export function lacksReference(document: vscode.TextDocument, tracker: Tracker):
   if (pairing !== null) {
     return Boolean(pairing?.candidates.length);
   }
-  const named = namedLikeHypothesis(document.fileName);
+  const named = !isStructured(document.fileName) && namedLikeHypothesis(document.fileName);
   return named === "clearly" || (named === "loosely" && document.languageId === "plaintext");
 }
 

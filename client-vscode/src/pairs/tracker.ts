@@ -5,7 +5,8 @@
 
 import * as vscode from "vscode";
 
-import { LANGUAGE, type Pairing, pairingRequest, type Status } from "../protocol";
+import { isSent, keepsLanguage, LANGUAGE } from "./documents";
+import { type Pairing, pairingRequest, type Status } from "../protocol";
 import type { Connection } from "../server/connection";
 import { namedLikeHypothesis, suggestsPair } from "./suspicion";
 
@@ -73,7 +74,9 @@ export class Tracker implements vscode.Disposable {
       }
       const known = JSON.stringify(this.pairings.get(uri));
       this.pairings.set(uri, pairing);
-      await this.setLanguage(document, Boolean(pairing?.partners.length));
+      if (!keepsLanguage(document) || this.originalLanguages.has(uri)) {
+        await this.setLanguage(document, pairing !== null && !pairing.candidates.length);
+      }
       if (known !== JSON.stringify(pairing)) {
         this.changed.fire();
       }
@@ -120,7 +123,7 @@ export class Tracker implements vscode.Disposable {
   /** The server watches only the files that it has been sent, and these are still waiting for a reference. */
   private recheckLoneHypotheses(): void {
     for (const { document } of vscode.window.visibleTextEditors) {
-      const waiting = document.languageId !== LANGUAGE && this.pairing(document) !== undefined;
+      const waiting = !isSent(document) && this.pairing(document) !== undefined;
       if (waiting && namedLikeHypothesis(document.uri.fsPath)) {
         void this.consider(document);
       }

@@ -3,8 +3,8 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
+import { isSent } from "../pairs/documents";
 import type { Tracker } from "../pairs/tracker";
-import { LANGUAGE } from "../protocol";
 import type { Connection } from "../server/connection";
 import { withoutLinks } from "../view/plainText";
 
@@ -95,8 +95,6 @@ export class Drafts implements vscode.Disposable {
       .some(
         ({ input }) => input instanceof vscode.TabInputText && String(input.uri) === String(document.uri),
       );
-    return (
-      hasTab && document.languageId === LANGUAGE && this.tracker.pairing(document)?.role === "hypothesis"
-    );
+    return hasTab && isSent(document) && this.tracker.pairing(document)?.role === "hypothesis";
   }
 }

@@ -25,6 +25,8 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   information: ["info", "problemsInfoIcon.foreground"],
   lost: ["arrow-down", "charts.red"],
   won: ["arrow-up", "charts.green"],
+  speakers: ["person"],
+  confusions: ["arrow-swap"],
   why: ["question"],
   "annotation-major": ["circle-filled", "charts.red"],
   "annotation-minor": ["circle-filled", "charts.yellow"],

@@ -10,13 +10,14 @@ import {
   State,
 } from "vscode-languageclient/node";
 
-import { LANGUAGE, reviewChangedNotification, type Status, statusNotification } from "../protocol";
+import { SELECTOR } from "../pairs/documents";
+import { reviewChangedNotification, type Status, statusNotification } from "../protocol";
 import { findWheel, installedServer, installServer } from "./install";
 import { type Launch, locateServer } from "./locate";
 import { type Machine, SetupError } from "./programs";
 import { SelectedPython } from "./selectedPython";
 
-const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds", "checks"];
+const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds", "checks", "profile"];
 
 export class Connection implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("hypref", { log: true });
@@ -133,7 +134,7 @@ export class Connection implements vscode.Disposable {
       "hypref",
       { ...launch, options: { cwd: machine.home } },
       {
-        documentSelector: [{ scheme: "file", language: LANGUAGE }],
+        documentSelector: SELECTOR,
         initializationOptions: () => ({
           html: true,
           display: true,

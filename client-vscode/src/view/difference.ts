@@ -7,7 +7,8 @@
 
 import * as vscode from "vscode";
 
-import { type Change, differenceRequest, LANGUAGE, rangeOf } from "../protocol";
+import { isSent, LANGUAGE, SELECTOR } from "../pairs/documents";
+import { type Change, differenceRequest, rangeOf } from "../protocol";
 import type { LinePanel } from "../review/linePanel";
 import type { Connection } from "../server/connection";
 
@@ -15,7 +16,9 @@ const MOST_CHANGES = 200; // around the cursor, on a very long line
 
 export function showDifference(connection: Connection, panel: LinePanel): vscode.Disposable {
   // With the reference in view below, its words in the line would only make the draft hard to read.
-  const withWords = (): boolean => style() === "words" && !panel.visible;
+  // In another language than ours, VS Code gives all the hints of a line just 43 characters.
+  const withWords = (): boolean =>
+    style() === "words" && !panel.visible && vscode.window.activeTextEditor?.document.languageId === LANGUAGE;
   const differing = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
     borderRadius: "3px",
@@ -44,20 +47,26 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
     }
   };
   const ifActive = (document: vscode.TextDocument): void => {
-    if (document.languageId === LANGUAGE && document === vscode.window.activeTextEditor?.document) {
+    if (isSent(document) && document === vscode.window.activeTextEditor?.document) {
       void update();
     }
   };
   // They join the server's hints, so that at the end of a line they come before its scores.
   connection.adjustHints = async (document, scores) => {
     const changes = document === vscode.window.activeTextEditor?.document ? await current : [];
-    return [...changes.flatMap((change) => hintFor(change, withWords())), ...scores.map(keepInOnePiece)];
+    // A transcript's missing words come from the server too, and are not drawn twice.
+    const isMissingWords = (hint: vscode.InlayHint): boolean => hint.kind === vscode.InlayHintKind.Parameter;
+    const missing = scores.filter(isMissingWords);
+    const own = changes
+      .filter(({ range }) => !missing.some((hint) => rangeOf(range).contains(hint.position)))
+      .flatMap((change) => hintFor(change, withWords()));
+    return [...own, ...missing, ...scores.filter((hint) => !isMissingWords(hint)).map(keepInOnePiece)];
   };
 
   return vscode.Disposable.from(
     differing,
     hintsChanged,
-    vscode.languages.registerInlayHintsProvider(LANGUAGE, {
+    vscode.languages.registerInlayHintsProvider(SELECTOR, {
       onDidChangeInlayHints: hintsChanged.event,
       provideInlayHints: () => [],
     }),
@@ -77,7 +86,7 @@ function style(): string | undefined {
 
 async function fetchChanges(connection: Connection, editor: vscode.TextEditor): Promise<Change[]> {
   const client = connection.running;
-  if (!client || editor.document.languageId !== LANGUAGE) {
+  if (!client || !isSent(editor.document)) {
     return [];
   }
   const cursor = editor.selection.active;

@@ -4,9 +4,10 @@ import path from "node:path";
 
 import * as vscode from "vscode";
 
+import { LANGUAGE } from "../pairs/documents";
 import { lacksReference } from "../commands/chooseReference";
 import type { Tracker } from "../pairs/tracker";
-import { LANGUAGE, type Status } from "../protocol";
+import { type Status } from "../protocol";
 import { withoutIcons } from "./plainText";
 import type { Connection } from "../server/connection";
 
@@ -73,7 +74,9 @@ function statusFor(document: vscode.TextDocument, tracker: Tracker): Status | un
     tracker.pairing(document)?.partners.map(({ uri }) => vscode.Uri.parse(uri).toString()) ?? [];
   const visible = vscode.window.visibleTextEditors.map((editor) => editor.document.uri.toString());
   const uris = [document.uri.toString(), ...partners.filter((uri) => visible.includes(uri)), ...partners];
-  return uris.map((uri) => tracker.status(uri)).find((status) => status?.references.length);
+  return uris
+    .map((uri) => tracker.status(uri))
+    .find((status) => status?.references.length || status?.notices.length);
 }
 
 function connectionLook(connection: Connection, document: vscode.TextDocument | undefined): Look | undefined {
@@ -96,6 +99,9 @@ function scoresLook(status: Status): Look {
   const command = "workbench.actions.view.problems";
   if (!status.display) {
     return { text: "$(error) No scores", tooltip: status.notices.join("\n"), command, warning: true };
+  }
+  if (!status.display.scores.length) {
+    return { text: "$(check) Checks only", tooltip: status.notices.join("\n"), command };
   }
   const figures = status.display.scores
     .filter((row) => row.headline)
@@ -131,6 +137,9 @@ function referenceLook(status: Status): Look {
   if (status.display?.blind) {
     const tooltip = "The reference, and all that it shows about a line, is hidden. Click to show it.";
     return { text: "$(eye-closed) Blind", tooltip, command: "hypref.showReference" };
+  }
+  if (!status.references.length) {
+    return OFFER;
   }
   const [first, ...more] = status.display?.references ?? status.references.map((file) => path.basename(file));
   return {

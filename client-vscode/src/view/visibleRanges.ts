@@ -2,14 +2,15 @@
 
 import * as vscode from "vscode";
 
-import { LANGUAGE, visibleRangesNotification } from "../protocol";
+import { isSent } from "../pairs/documents";
+import { visibleRangesNotification } from "../protocol";
 import type { Connection } from "../server/connection";
 
 export function reportVisibleRanges(connection: Connection): vscode.Disposable {
   const report = (document: vscode.TextDocument): void => {
     const client = connection.running;
     const editors = vscode.window.visibleTextEditors.filter((editor) => editor.document === document);
-    if (client && editors.length && document.languageId === LANGUAGE) {
+    if (client && editors.length && isSent(document)) {
       const ranges = editors
         .flatMap((editor) => editor.visibleRanges)
         .map((range) => client.code2ProtocolConverter.asRange(range));

@@ -44,7 +44,7 @@ def settle_matching(evaluation: Evaluation) -> None:
 
 def partner_sides(sides: Sides) -> dict[str, Side]:
     """A draft without a reference stands in as its own, which is no evidence."""
-    named = {"source": sides.source, "reference": sides.references[0]}
+    named = {"source": sides.source, "reference": next(iter(sides.references), None)}
     return {name: side for name, side in named.items() if side and side is not sides.hypothesis}
 
 

@@ -59,13 +59,10 @@ class Fingerprints:
             self._unknown[start:stop] = bytes(stop - start)
             budget -= sum(map(len, texts)) + 50 * len(texts)
 
-    def follow(self, lines: Splice) -> tuple[Splice, list[str]]:
-        """Which segments an edit of these lines has changed, and their texts before it."""
-        around = self.side.segments.on_lines(range(max(0, lines.start - 1), lines.start + lines.added + 1))
+    def follow(self, splice: Splice) -> tuple[Splice, list[str]]:
+        """Which segments have really changed, and their texts before."""
         texts, seen = self.texts, self._seen
-        start = min(around.start, len(texts), len(seen))
-        stop = min(len(texts), max(around.stop, start, start + len(texts) - len(seen)))
-        old_stop = stop - len(texts) + len(seen)
+        start, stop, old_stop = splice.start, splice.start + splice.added, splice.start + splice.removed
         while start < min(stop, old_stop) and texts[start] == seen[start]:
             start += 1
         while start < min(stop, old_stop) and texts[stop - 1] == seen[old_stop - 1]:
@@ -109,9 +106,9 @@ class Ids:
             if identity is not None:
                 self.places.setdefault(identity, []).append(index)
 
-    def follow(self, lines: Splice, in_place: bool) -> bool:
+    def follow(self, splice: Splice) -> bool:
         """Returns whether any id may have changed or moved."""
-        edited = self._segments.on_lines(range(lines.start, lines.start + lines.added))
+        edited, in_place = range(splice.start, splice.start + splice.added), splice.removed == splice.added
         if in_place and all(self._read[i] == self._segments.id(i) for i in edited if i < len(self._read)):
             return False
         self._read, self.places = [], {}

@@ -111,7 +111,7 @@ def partner_texts(evaluation: Evaluation, index: int, category: str, reach: int 
 def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
     """Adding or dropping one of several references corrects nothing, nor does a slip of the pairing."""
     old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
-    reach = 0 if evaluation.matching.complete else DRIFT
+    reach = 0 if evaluation.complete else DRIFT
     return not now <= old and not old <= set(partner_texts(evaluation, index, record.category, reach))
 
 

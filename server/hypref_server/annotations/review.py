@@ -61,7 +61,7 @@ class Review:
             self.revision += 1
         if self._tracker is None:
             return
-        self._tracker.follow(document, lines)
+        self._tracker.follow(self.evaluation.latest_splices)
         if document is self.evaluation.sides.hypothesis.document:
             # Where a file holds more than its segments, they can move without a change to their texts.
             last = len(document.lines) if lines.removed != lines.added else lines.start + lines.added

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from hypref_server.annotations.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.records import Anchor, Record
 from hypref_server.annotations.spans import LONG, edited_stretch
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.files.document import Document, Splice
+from hypref_server.engine.sides import Side
+from hypref_server.files.document import Splice
 
 _STEP_SECONDS = 0.003
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
@@ -76,15 +77,17 @@ class Tracker:
             self._stale[group] = None
             self._place(record, group.segments)
 
-    def follow(self, document: Document, lines: Splice) -> None:
-        if any(side.document is document for side in self._evaluation.sides if side is not self._draft.side):
-            for partner in self._partners.values():
-                if partner.side.document is document:
-                    partner.follow(lines)
+    def follow(self, splices: Mapping[Side, Splice]) -> None:
+        for partner in self._partners.values():
+            if partner.side in splices:
+                partner.follow(splices[partner.side])
+        if any(
+            side is not self._draft.side and (each.removed or each.added) for side, each in splices.items()
+        ):
             self._doubt(self._rows)
-        if document is self._draft.side.document:
-            splice, earlier = self._draft.follow(lines)
-            if self._ids and self._ids.follow(lines, splice.removed == splice.added):
+        if own := splices.get(self._draft.side):
+            splice, earlier = self._draft.follow(own)
+            if self._ids and self._ids.follow(own):
                 self._doubt(self._rows)
             self._doubt_after(splice, earlier)
             self._guess_after(splice, earlier)

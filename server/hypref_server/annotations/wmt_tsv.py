@@ -217,7 +217,7 @@ def _surroundings(review: Review, record: Record, system: str | None, imported: 
     number = str((spot.first if spot else record.anchor.index) + 1)
     own = {
         "system": system or sides.hypothesis.path.name,
-        "doc": (sides.source or sides.references[0]).path.name,
+        "doc": (sides.source or sides.yardstick).path.name,
         "doc_id": number,
         "seg_id": record.anchor.id or number,
         "source": (review.evaluation.matching.source_text(spot.first) if spot else "") or "",

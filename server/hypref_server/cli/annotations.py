@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,8 @@ from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Progress, Review, read_review
 from hypref_server.annotations.wmt_tsv import read_tsv
 from hypref_server.cli.flags import format_option, input_options
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, UnreadablePartnerError, open_pair
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
 from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.reading import decode, read_text
 from hypref_server.presentation.safe_text import printable
@@ -59,10 +57,9 @@ def list_(output: str, **inputs: Any) -> None:
     help="WMT's MQM TSV, JSON Lines, or CSV for spreadsheets. [default: by the name of FILE, else tsv]",
 )  # fmt: skip
 @click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
-@click.option("--system", metavar="NAME", help="For the TSV's system column. [default: the draft's name]")
-def export(output: str | None, file: str | None, system: str | None, **inputs: Any) -> None:
-    """Write the annotations in a format for other tools."""
-    review = _open_review(Inputs(**inputs))
+def export(output: str | None, file: str | None, **inputs: Any) -> None:
+    """Write the annotations in a format for other tools. --system fills the TSV's system column."""
+    review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
     suffix = path.suffix.lower().removeprefix(".") if path else ""
     text = export_text(review, output or ("jsonl" if suffix in _JSON_SUFFIXES else suffix), system)
@@ -77,10 +74,9 @@ def export(output: str | None, file: str | None, system: str | None, **inputs: A
 @click.argument("hypothesis", metavar="HYP")
 @click.argument("file", metavar="FILE")
 @input_options
-@click.option("--system", metavar="NAME", help="The one to take from a TSV that holds several.")
-def import_(file: str, system: str | None, **inputs: Any) -> None:
-    """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines."""
-    review = _open_review(Inputs(**inputs))
+def import_(file: str, **inputs: Any) -> None:
+    """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines. --system chooses among a TSV's."""
+    review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
     name = "standard input" if file == "-" else file
     text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
@@ -98,16 +94,7 @@ def import_(file: str, system: str | None, **inputs: Any) -> None:
 def _open_review(inputs: Inputs) -> Review:
     if Path(inputs.hypothesis) == STANDARD_INPUT:
         raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
-    try:
-        _, evaluation = open_pair(inputs)
-    except InputError as error:
-        if inputs.references:
-            raise
-        # Partners only help to place annotations. If the fault is in the draft or the settings, it recurs.
-        _, evaluation = open_pair(replace(inputs, references=(inputs.hypothesis,)))
-        alone = replace(evaluation.sides, references=(evaluation.sides.hypothesis,))
-        evaluation = Evaluation(alone, evaluation.settings, ())
-        print_notices([str(error)] if isinstance(error, UnreadablePartnerError) else [])
+    _, evaluation = open_pair(inputs, needs="nothing")
     review = read_review(evaluation)
     if review.sidecar.unreadable:
         raise InputError(review.problems[0])

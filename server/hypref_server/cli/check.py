@@ -11,6 +11,7 @@ from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs, UnreadablePartnerError, open_pair
 from hypref_server.cli.terminal import print_json, print_notices, settle
+from hypref_server.engine.opening import FormatError
 from hypref_server.files.document import Place
 from hypref_server.findings.checks import CHECKS
 from hypref_server.findings.model import SEVERITIES, Finding
@@ -53,12 +54,16 @@ def _print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
 
 def _findings(inputs: Inputs) -> list[Json]:
     try:
-        _, evaluation = open_pair(inputs, CHECKS)
-    except UnreadablePartnerError as error:
+        _, evaluation = open_pair(inputs, CHECKS, needs="partner")
+    except (UnreadablePartnerError, FormatError) as error:
+        span = Place(0, 0), Place(0, 0)
+        if isinstance(error, FormatError) and error.path == Path(inputs.hypothesis):
+            span = error.span
         finding = Finding("unreadable", "error", str(error))
-        return [finding_report(Path(inputs.hypothesis), finding, Place(0, 0), Place(0, 0))]
+        return [finding_report(Path(inputs.hypothesis), finding, *span)]
     settle(evaluation)
     findings = finding_reports(evaluation, read_review(evaluation))
     said = {finding["message"] for finding in findings}
+    said |= {evaluation.pairing_problem()}
     print_notices(notice for notice in evaluation.notices() if notice not in said)
     return findings

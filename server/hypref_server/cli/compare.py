@@ -55,7 +55,7 @@ def _comparison_json(systems: Sequence[System], resampling: Resampling) -> Json:
     baseline = systems[0].evaluation
     return {
         "systems": list(map(_system_json, systems)),
-        "references": [str(side.path) for side in baseline.sides.references],
+        "references": list(map(str, baseline.sides.reference_paths())),
         "segments": baseline.matching.count,
         **resampling._asdict(),
     }

@@ -29,7 +29,7 @@ _LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 
 def comparison_text(systems: Sequence[System], resampling: Resampling, top: int) -> Iterator[str]:
     baseline = systems[0].evaluation
-    references = ", ".join(short_names([side.path for side in baseline.sides.references]))
+    references = ", ".join(short_names(baseline.sides.reference_paths()))
     yield printable(f"{plural(baseline.matching.count, 'segment')} against {references}")
     yield ""
     yield from _score_table(systems)

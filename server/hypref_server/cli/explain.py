@@ -1,6 +1,5 @@
 """`hypref explain`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +9,13 @@ from rich.console import Console
 from hypref.text.excerpts import plural
 from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
-from hypref_server.cli.inputs import Inputs, open_pair
+from hypref_server.cli.inputs import Inputs, open_pair, read_input
 from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
-from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
-from hypref_server.files.document import Document
-from hypref_server.files.reading import read_text
-from hypref_server.formats import FORMATS
 from hypref_server.pairing.model import Pair
 from hypref_server.presentation.card import build_card
 from hypref_server.presentation.card_text import card_text
@@ -41,13 +37,13 @@ def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
 
 
 def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
-    pair, evaluation = open_pair(inputs)
+    pair, evaluation = open_pair(inputs, needs="partner")
     review = read_review(evaluation)
     index = _segment(evaluation, line, segment_id)
     baseline = _baseline_row(evaluation, pair, pair.baseline, index) if pair.baseline else None
     card = build_card(evaluation, index, annotations=review.on_segment(index), baseline=baseline)
     if card is None:
-        raise InputError(" ".join([f"Line {line} has no reference.", *evaluation.notices()]))
+        raise InputError(" ".join(["That segment has no reference.", *evaluation.notices()]))
     print_notices(evaluation.notices())
     console = Console(highlight=False, soft_wrap=True)
     for text in card_text(card, console.width if console.is_terminal else _UNLIMITED):
@@ -55,17 +51,14 @@ def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None)
 
 
 def _baseline_row(evaluation: Evaluation, pair: Pair, path: Path, index: int) -> Row | None:
-    settings = evaluation.settings
+    settings, documents = evaluation.settings, {side.path: side.document for side in evaluation.sides}
     try:
-        document = Document(read_text(path, settings.encoding))
+        other = pair.for_output(path, bool(evaluation.sides.references))
+        sides = open_sides(other, settings, lambda path: documents.get(path) or read_input(path, settings))
     except InputError as error:
         print_notices([f"{error} The baseline is left out."])
         return None
-    baseline = Evaluation(
-        replace(evaluation.sides, hypothesis=Side(path, document, FORMATS[pair.input_format](document))),
-        settings,
-        (),
-    )
+    baseline = Evaluation(sides, settings, ())
     baseline.matching.settle()
     return baseline_row(evaluation, baseline, index)
 

@@ -6,21 +6,45 @@ import click
 
 _INPUT_OPTIONS = [
     click.option(
-        "-r", "--reference", "references", multiple=True, metavar="REF",
+        "-r",
+        "--reference",
+        "references",
+        multiple=True,
+        metavar="REF",
         help="A reference file; repeatable. Without it HYP is paired as in the editor.",
     ),
     click.option("-s", "--source", metavar="SRC", help="The source text."),
-    click.option("-m", "--metrics", metavar="LIST", help="Comma-separated. [default: wer,bleu,pet,pef]"),
-    click.option("--tokenize", metavar="NAME", help="auto, 13a, intl, zh, char or none. [default: auto]"),
+    click.option("-m", "--metrics", metavar="LIST", help="Comma-separated. [default: by the profile]"),
+    click.option(
+        "--tokenize",
+        metavar="NAME",
+        help="auto, 13a, intl, zh, char, none, ja-mecab or ko-mecab. [default: auto]",
+    ),
     click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
     click.option("--normalize", metavar="LIST", help="Any of nfc, nfkc, punctuation, subwords."),
-    click.option("--input-format", metavar="NAME", help="auto or lines. [default: auto]"),
+    click.option(
+        "--input-format",
+        metavar="NAME",
+        help="auto, lines, kaldi, trn, fairseq, jsonl, tsv, csv, coco, blocks, sgml, wmt-xml, xliff or po. "
+        "[default: auto]",
+    ),
+    click.option(
+        "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."
+    ),
+    click.option(
+        "--profile",
+        metavar="NAME",
+        help="translation, transcript, summary or caption. [default: by the format]",
+    ),
     click.option("--encoding", metavar="NAME", help="For files that are neither UTF-8 nor marked by a BOM."),
     click.option(
-        "--set", "assignments", multiple=True, metavar="KEY=VALUE",
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="KEY=VALUE",
         help="Any key of hypref.toml, such as bleu.smooth=floor; repeatable.",
     ),
-]  # fmt: skip
+]
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:

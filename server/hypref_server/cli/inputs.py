@@ -8,17 +8,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from hypref.options import merge
+from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.matching import Matching
-from hypref_server.engine.sides import Sides, open_sides
+from hypref_server.engine.opening import open_sides
+from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
-from hypref_server.files.reading import decode, read_text
+from hypref_server.files.reading import decode, read_file, read_limited, read_text
 from hypref_server.findings.model import Check
-from hypref_server.pairing.finder import find_pair, find_source
+from hypref_server.pairing.finder import find_pair, find_source, with_choices
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
@@ -36,6 +39,8 @@ class Inputs:
     lowercase: bool | None
     normalize: str | None
     input_format: str | None
+    systems: tuple[str, ...]
+    profile: str | None
     encoding: str | None
     assignments: tuple[str, ...]
 
@@ -44,7 +49,11 @@ class UnreadablePartnerError(InputError):
     """A reference that pairing found, and the user did not name, cannot be read."""
 
 
-def open_pair(inputs: Inputs, checks: Sequence[Check] = ()) -> tuple[Pair, Evaluation]:
+def open_pair(
+    inputs: Inputs,
+    checks: Sequence[Check] = (),
+    needs: Literal["reference", "partner", "nothing"] = "reference",
+) -> tuple[Pair, Evaluation]:
     """Paths stay as the user wrote them, and those that pairing finds are written in the same way."""
     hypothesis, disk = Path(inputs.hypothesis), Disk()
     settings = load_settings(absolute(hypothesis).parent, disk, _overrides(inputs))
@@ -52,25 +61,64 @@ def open_pair(inputs: Inputs, checks: Sequence[Check] = ()) -> tuple[Pair, Evalu
     if named.count(STANDARD_INPUT) > 1:
         raise InputError("Only one file can come from standard input.")
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
-    documents = {path: _read(path, settings) for path in dict.fromkeys(named)}
+    documents = {path: read_input(path, settings) for path in dict.fromkeys(named)}
 
-    if inputs.references:
-        references = tuple(map(Path, inputs.references))
-        source = None if inputs.source else _unasked_source(hypothesis, references, settings, disk)
-        pair = Pair(hypothesis, references, source, settings.input_format)
-    else:
-        pair = _find(hypothesis, settings, disk)
-    if inputs.source:
-        pair = replace(pair, source=Path(inputs.source))
-    if inputs.input_format:
-        pair = replace(pair, input_format=settings.input_format)
+    def load(path: Path) -> Document:
+        try:
+            return documents.get(path) or Document(read_file(path, settings.encoding))
+        except InputError as error:
+            raise UnreadablePartnerError(str(error)) from error
+
+    pair = _choose_pair(inputs, settings, disk, strict=needs != "nothing")
     try:
-        sides = open_sides(pair, lambda path: documents.get(path) or _read(path, settings))
-    except InputError as error:
-        raise UnreadablePartnerError(str(error)) from error
+        sides = open_sides(pair, settings, load)
+    except UnreadablePartnerError as error:
+        if needs != "nothing":
+            raise
+        print_notices([str(error)])
+        pair = replace(pair, references=())
+        sides = open_sides(pair, settings, load)
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
-        pair, sides = replace(pair, source=None), replace(sides, source=None, source_problem=None)
+        pair = replace(pair, source=None)
+        sides = open_sides(pair, settings, load)
+    if not sides.references and needs != "nothing" and (needs == "reference" or not sides.source):
+        raise InputError(_no_reference(hypothesis, has_source=sides.source is not None))
     return pair, Evaluation(sides, settings, checks)
+
+
+def _choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) -> Pair:
+    hypothesis, references = Path(inputs.hypothesis), tuple(map(Path, inputs.references))
+    shown = partial(_shown, hypothesis=hypothesis)
+    path = absolute(hypothesis)
+    found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
+    pair = found or with_choices(Pair(path, (), None), settings, disk)
+    if pair.candidates and strict:
+        flags = ([f"-r {shlex.quote(shown(path).as_posix())}" for path in group] for group in pair.candidates)
+        choices = "; or ".join(map(" ".join, flags))
+        raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
+    source = (
+        _unasked_source(hypothesis, references, settings, disk)
+        if references
+        else pair.source and shown(pair.source)
+    )
+    return Pair(
+        hypothesis,
+        references or tuple(map(shown, pair.references)),
+        Path(inputs.source) if inputs.source else source,
+        inputs.input_format or pair.input_format,
+        baseline=pair.baseline and shown(pair.baseline),
+        system=inputs.systems[0] if inputs.systems else pair.system,
+        profile=inputs.profile or pair.profile,
+    )
+
+
+def _no_reference(hypothesis: Path, has_source: bool) -> str:
+    if hypothesis == STANDARD_INPUT:
+        return "Standard input has no name to pair by. Name its reference with -r."
+    return (
+        f"Found no reference for {hypothesis}. Name one with -r, add a [[pair]] to hypref.toml, "
+        "or name the files like hyp.txt and ref.txt."
+    ) + (" `hypref check` works with the source alone." if has_source else "")
 
 
 def _unasked_source(
@@ -88,9 +136,11 @@ def _source_is_sound(sides: Sides) -> bool:
     return bool(sides.source and not sides.source.document.carriage_returns and Matching(sides).source_fits)
 
 
-def _read(path: Path, settings: Settings) -> Document:
+def read_input(path: Path, settings: Settings) -> Document:
     if path == STANDARD_INPUT:
-        return Document(decode(sys.stdin.buffer.read(), "standard input", settings.encoding))
+        return Document(
+            decode(read_limited(sys.stdin.buffer, "standard input"), "standard input", settings.encoding)
+        )
     return Document(read_text(path, settings.encoding))
 
 
@@ -99,32 +149,16 @@ def _shown(path: Path, hypothesis: Path) -> Path:
     return Path(os.path.relpath(path)) if same_drive and not hypothesis.is_absolute() else path
 
 
-def _find(hypothesis: Path, settings: Settings, disk: Disk) -> Pair:
-    shown = partial(_shown, hypothesis=hypothesis)
-    if hypothesis == STANDARD_INPUT:
-        raise InputError("Standard input has no name to pair by. Name its reference with -r.")
-    pair = find_pair(absolute(hypothesis), settings, disk)
-    if pair is None:
-        raise InputError(
-            f"Found no reference for {hypothesis}. Name one with -r, add a [[pair]] to hypref.toml, "
-            "or name the files like hyp.txt and ref.txt."
-        )
-    if pair.candidates:
-        flags = ([f"-r {shlex.quote(shown(path).as_posix())}" for path in group] for group in pair.candidates)
-        choices = "; or ".join(map(" ".join, flags))
-        raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
-    source = shown(pair.source) if pair.source else None
-    baseline = shown(pair.baseline) if pair.baseline else None
-    return Pair(hypothesis, tuple(map(shown, pair.references)), source, pair.input_format, baseline=baseline)
-
-
 def _overrides(inputs: Inputs) -> Overrides:
+    if len(inputs.systems) > 1:
+        raise InputError("Give --system once. Only compare and report take one for each file.")
     flags = {
         "metrics": inputs.metrics,
         "tokenize": inputs.tokenize,
         "lowercase": inputs.lowercase or None,
         "normalize": inputs.normalize,
         "input-format": inputs.input_format,
+        "profile": inputs.profile,
         "encoding": inputs.encoding,
     }
     given = {key: value for key, value in flags.items() if value is not None}

@@ -9,7 +9,6 @@ from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs, open_pair
 from hypref_server.cli.terminal import print_json, print_notices, settle
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.file_findings import line_count_finding
 from hypref_server.errors import InputError
 from hypref_server.presentation.report import Json, corpus_report, line_reports
 from hypref_server.presentation.safe_text import printable
@@ -30,8 +29,8 @@ def score(lines: bool, output: str, **inputs: Any) -> None:
 def _print_scores(inputs: Inputs, lines: bool, output: str) -> None:
     pair, evaluation = open_pair(inputs)
     evaluation.matching.settle()
-    if unequal := line_count_finding(evaluation.sides, evaluation.matching, drafting=False):
-        raise InputError(unequal[1].message)
+    if problem := evaluation.pairing_problem():
+        raise InputError(problem)
     settle(evaluation)
     report = corpus_report(pair, evaluation)
     print_notices(report["notices"])

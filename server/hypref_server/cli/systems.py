@@ -1,6 +1,5 @@
 """From flags to several systems, scored against the same references in the same way."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +7,14 @@ from pathlib import Path
 import click
 
 from hypref_server.annotations.review import Review, read_review
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair, read_input
 from hypref_server.cli.terminal import settle
 from hypref_server.comparison.bootstrap import Resampling
+from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.file_findings import line_count_finding
-from hypref_server.engine.sides import open_sides
+from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
-from hypref_server.files.reading import decode, read_text
 from hypref_server.findings.checks import CHECKS
 from hypref_server.pairing.model import Pair
 
@@ -37,17 +35,21 @@ def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
-    """They differ only in `hypothesis`. Unequal files are refused before any is scored."""
+    """They differ only in `hypothesis`. Broken pairings are refused before any is scored."""
     shared = systems[0]
     named = [*(system.hypothesis for system in systems), *shared.references, shared.source]
     if named.count(str(STANDARD_INPUT)) > 1:
         raise InputError("Only one file can come from standard input.")
+    if len(shared.systems) > 1:
+        if len(shared.systems) != len(systems):
+            raise InputError("Give --system once for all the files, or once for each.")
+        systems = [replace(each, systems=(name,)) for each, name in zip(systems, shared.systems, strict=True)]
     pair, first = _open_first(systems)
     documents = {side.path: side.document for side in first.sides}
 
     def load(path: Path) -> Document:
         if path not in documents:  # each is read once, since it may be a pipe
-            documents[path] = Document(_read(path, first.settings.encoding))
+            documents[path] = read_input(path, first.settings)
         return documents[path]
 
     if shared.source:
@@ -55,12 +57,26 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
         load(Path(shared.source))  # one that the user named must be readable
     evaluations = []
     for system in systems:
-        sides = open_sides(replace(pair, hypothesis=Path(system.hypothesis)), load)
-        evaluation = Evaluation(sides, first.settings, CHECKS)
+        own = replace(
+            pair.for_output(Path(system.hypothesis), holds_references=True), profile=first.sides.profile
+        )
+        own = replace(own, system=system.systems[0]) if system.systems else own
+        evaluation = Evaluation(open_sides(own, first.settings, load), first.settings, CHECKS)
         evaluation.matching.settle()
-        if unequal := line_count_finding(sides, evaluation.matching, drafting=False):
-            raise InputError(unequal[1].message)
+        if problem := evaluation.pairing_problem():
+            raise InputError(problem)
         evaluations.append(evaluation)
+    if (
+        len(
+            {
+                frozenset(reference_order(evaluation).values())
+                for evaluation in evaluations
+                if evaluation.matching.joins
+            }
+        )
+        > 1
+    ):
+        raise InputError("The systems answer different ids, so they cannot be compared.")
     return evaluations
 
 
@@ -90,13 +106,7 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
 
 
 def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
-    return sorted(list(side.segments.texts) for side in evaluation.sides.references)
-
-
-def _read(path: Path, encoding: str | None) -> str:
-    if path == STANDARD_INPUT:
-        return decode(sys.stdin.buffer.read(), "standard input", encoding)
-    return read_text(path, encoding)
+    return sorted(sorted(side.segments.texts) for side in evaluation.sides.references)
 
 
 def score_systems(evaluations: Sequence[Evaluation]) -> list[Review]:

@@ -1,6 +1,6 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hypref.metrics.base import Statistics
 from hypref.scorer import Scorer
+from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 
 _CELLS_AT_ONCE = 1 << 21  # 16 MB of draws, whatever the size of the corpus
@@ -38,8 +39,10 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
     """For settled evaluations with the same references and metrics. The first is the baseline."""
     scorer = evaluations[0].scorer
     # Counts differ only by blank lines at the end, which add nothing where a file lacks them.
-    size = max(evaluation.matching.count for evaluation in evaluations)
-    tables = [_statistics(evaluation, size) for evaluation in evaluations]
+    orders = list(map(reference_order, evaluations))
+    slots = {place: slot for slot, place in enumerate(sorted(set().union(*(o.values() for o in orders))))}
+    size = len(slots)
+    tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
     totals = np.concatenate(
         [[weights @ table for table in tables] for weights in _draws(size, resampling)], axis=1
     )
@@ -64,9 +67,10 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
     ]
 
 
-def _statistics(evaluation: Evaluation, size: int) -> Statistics:
-    table = np.zeros((size, evaluation.scorer.width))
-    scored = {index: row for index, row in enumerate(evaluation.rows[:size]) if row}
+def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:
+    """In the order of the reference, so that a draw is the same segment in every system."""
+    table = np.zeros((len(slots), evaluation.scorer.width))
+    scored = {slots[place]: row for index, place in order.items() if (row := evaluation.rows[index])}
     table[list(scored)] = evaluation.maker.statistics(list(scored.values()))
     return table
 

@@ -6,6 +6,7 @@ from hypref.text.scripts import SAMPLE_SEGMENTS
 from hypref_server.comparison.finding_causes import Checked, finding_causes, segment_findings
 from hypref_server.comparison.line_causes import Scored, by_length, overall
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
+from hypref_server.comparison.speaker_causes import by_speaker
 from hypref_server.comparison.word_causes import word_causes
 from hypref_server.comparison.words import WordCutter
 from hypref_server.engine.baseline import baseline_index
@@ -25,7 +26,10 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
     partners = _partners(baseline, system)
     before, now = (Scored(side.scorer, side.corpus_scores()) for side in (baseline, system))
     earlier, own = (Checked(list(side.rows), segment_findings(side)) for side in (baseline, system))
-    sample = system.sides.references[0].segments.texts[:SAMPLE_SEGMENTS]
+    sample = system.sides.yardstick.segments.texts[:SAMPLE_SEGMENTS]
+
+    segments, is_transcript = system.sides.hypothesis.segments, system.sides.profile == "transcript"
+    speakers = list(map(segments.speaker, range(len(partners)))) if is_transcript else []
 
     def steps() -> Steps[list[CauseGroup]]:
         lines = yield from _pair(earlier.rows, own.rows, partners)
@@ -33,6 +37,7 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
             (yield from overall(lines, before, now)),
             (yield from finding_causes(earlier, own, partners)),
         ]
+        groups += [(yield from by_speaker(lines, speakers))] if speakers else []
         groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
         groups.append((yield from by_length(lines, before, now)))
         return [group for group in groups if group.causes]

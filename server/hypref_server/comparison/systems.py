@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +10,7 @@ from hypref.text.excerpts import plural
 from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
 from hypref_server.comparison.model import finish
+from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 
 SIGNIFICANCE = 0.05
@@ -63,15 +63,23 @@ def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -
     """For settled evaluations with the same references and metrics. The first is the baseline."""
     baseline = evaluations[0]
     names = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
+    chosen = [evaluation.sides.system for evaluation in evaluations]
+    if len(set(names)) < len(names) and all(chosen):  # several systems of one file
+        names = list(map(str, chosen))
     systems = []
     for name, evaluation, estimates in zip(
         names, evaluations, estimate(evaluations, resampling), strict=True
     ):
-        texts = (side.sides.hypothesis.segments.texts for side in (baseline, evaluation))
-        differing = sum(before != now for before, now in zip_longest(*texts, fillvalue=""))
+        before, now = _texts_by_reference(baseline), _texts_by_reference(evaluation)
+        differing = sum(before.get(place, "") != now.get(place, "") for place in before.keys() | now.keys())
         causes = finish(gather_causes(baseline, evaluation)) if differing else []
         systems.append(System(name, evaluation, estimates, causes, differing))
     return systems
+
+
+def _texts_by_reference(evaluation: Evaluation) -> dict[int, str]:
+    texts = evaluation.sides.hypothesis.segments.texts
+    return {place: texts[index] for index, place in reference_order(evaluation).items()}
 
 
 def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> list[str]:

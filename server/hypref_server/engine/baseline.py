@@ -6,8 +6,8 @@ from hypref_server.engine.rows import Row
 
 def baseline_index(system: Evaluation, baseline: Evaluation, index: int) -> int | None:
     """By way of their first reference, so that a stray line in either does not put them out of step."""
-    there = system.matching.partner_index(system.sides.references[0], index)
-    return None if there is None else baseline.matching.hypothesis_index(baseline.sides.references[0], there)
+    there = system.matching.partner_index(system.sides.yardstick, index)
+    return None if there is None else baseline.matching.hypothesis_index(baseline.sides.yardstick, there)
 
 
 def baseline_row(system: Evaluation, baseline: Evaluation, index: int) -> Row | None:
@@ -17,3 +17,12 @@ def baseline_row(system: Evaluation, baseline: Evaluation, index: int) -> Row | 
         return None
     baseline.refresh(range(there, there + 1))
     return baseline.rows[there]
+
+
+def reference_order(evaluation: Evaluation) -> dict[int, int]:
+    """For each paired segment, its place in the first reference: files with ids come in any order."""
+    places = (
+        evaluation.matching.partner_index(evaluation.sides.yardstick, index)
+        for index in range(evaluation.matching.count)
+    )
+    return {index: place for index, place in enumerate(places) if place is not None}

@@ -1,35 +1,34 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
-from hypref.metrics.base import Score, Setup
-from hypref.scorer import Scorer, choose_setup, leading_references
+from hypref.metrics.base import Score
 from hypref.totals import Totals
+from hypref.words.alternatives import resolve_alternatives
+from hypref_server.engine.corpus_knowledge import CorpusKnowledge
+from hypref_server.engine.counterparts import word_metric
 from hypref_server.engine.file_findings import (
-    FileFinding,
-    carriage_return_notices,
+    fault_findings,
     line_count_finding,
+    reading_notices,
     source_finding,
 )
 from hypref_server.engine.finding_index import FindingIndex, Selection
+from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, summary
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row, RowMaker, Texts
 from hypref_server.engine.shifts import Shifts
 from hypref_server.engine.sides import Side, Sides
+from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.checks import CHECKS, as_configured
-from hypref_server.findings.model import Check, Context, Finding, FindingKey
+from hypref_server.findings.model import Check, Context, FileFinding, Finding, FindingKey
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
 _STEP_COST = 4000
 _VISIT_COST = 4
-
-
-def setup_for(sides: Sides, settings: Settings) -> Setup:
-    texts = zip_longest(*(side.segments.texts for side in sides.references), fillvalue="")
-    return choose_setup(settings.options, leading_references(texts), str(len(sides.references)))
 
 
 class Evaluation:
@@ -41,23 +40,29 @@ class Evaluation:
     def __init__(self, sides: Sides, settings: Settings, checks: Sequence[Check] = CHECKS) -> None:
         self.sides = sides
         self.settings = settings
-        self.scorer = Scorer(settings.options, setup_for(sides, settings))
-        self.matching = Matching(sides)
-        self.maker = RowMaker(Context(self.scorer, settings.checks, sides.reference_labels()), checks)
+        self.scorer = scorer_for(sides, settings)
+        resolve = partial(resolve_alternatives, rules=word_metric(self.scorer).rules)
+        self.matching = Matching(sides, resolve if self.scorer.options.alternatives else None)
+        self.checks = checks_for(sides, settings)
+        self.maker = RowMaker(Context(self.scorer, self.checks, sides.reference_labels()), checks)
         size = len(sides.hypothesis.segments.texts)
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
+        self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
         self.revision = 0  # rises whenever a row or a finding may have changed
         self._stale = bytearray(b"\1" * size)
         self._totals = Totals(self.scorer.width)
         self._index = FindingIndex(size)
+        self._knowledge = CorpusKnowledge(self.scorer)
+        self._outdated = bytearray(size)  # rows to make again, though their texts are the same
         self._shifts = Shifts(sides, self.matching)
         self._dismissed: Mapping[int, frozenset[FindingKey]] = {}
 
     @property
     def settled(self) -> bool:
-        return self.matching.settled and 1 not in self._stale and self._shifts.settled
+        scored = 1 not in self._stale and not self._knowledge.changed
+        return scored and self.matching.settled and self._shifts.settled
 
     @property
     def progress(self) -> float:
@@ -67,14 +72,17 @@ class Evaluation:
         """Takes in a change that has been made to one of the documents."""
         # One file can be several sides, and all must be up to date before any is compared.
         splices = [(side, side.segments.follow(lines)) for side in self.sides if side.document is document]
+        self.latest_splices = dict(splices)
+        for side, splice in splices:
+            if side is self.sides.hypothesis and splice.removed != splice.added:
+                self._splice_rows(splice)
+        moved = [self.matching.follow(side, splice) for side, splice in splices]
+        if any(moved):
+            self._partners_changed()
         for side, splice in splices:
             self.revision += 1
             self.text_edits += 1
-            if side is self.sides.hypothesis and splice.removed != splice.added:
-                self._splice_rows(splice)
-            if self.matching.follow(side, splice):
-                self._partners_changed()
-            else:
+            if not any(moved):
                 self._texts_changed(side, splice)
 
     def step(self) -> None:
@@ -82,7 +90,13 @@ class Evaluation:
         if not self.matching.settled:
             if self.matching.step():
                 self._partners_changed()
-        elif not self.refresh_some(range(len(self.rows))):
+        elif self.refresh_some(range(len(self.rows))):
+            pass
+        elif self._knowledge.changed:
+            self._knowledge.changed = False
+            self._stale, self._outdated = (bytearray(b"\1" * len(self.rows)) for _ in range(2))
+            self.reference_edits += 1
+        else:
             self._shifts.step()
             self.revision += 1
         if self.settled:
@@ -100,7 +114,7 @@ class Evaluation:
             self._stale[index] = 0
             row, texts = self.rows[index], self.matching.texts(index)
             cost += _VISIT_COST
-            if texts != (row.texts if row else None):
+            if self._outdated[index] or texts != (row.texts if row else None):
                 changed[index] = texts
                 cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
         if changed:
@@ -110,20 +124,40 @@ class Evaluation:
     def corpus_scores(self) -> dict[str, Score]:
         return self.scorer.corpus_scores(self._totals.values())
 
-    def notices(self) -> list[str]:
-        about_files = [finding.message for _, finding in self.file_findings(drafting=False)]
-        return [
-            *about_files,
-            *carriage_return_notices(self.sides),
-            *self.scorer.notices(self._totals.values()),
-        ]
+    @property
+    def complete(self) -> bool:
+        return self.pairing_problem() is None
 
-    def file_findings(self, drafting: bool) -> Iterator[FileFinding]:
+    def pairing_problem(self) -> str | None:
+        """Why the corpus scores cannot be trusted, if they cannot."""
+        found = [*fault_findings(self.sides), line_count_finding(self.sides, self.matching, drafting=False)]
+        problems = [finding.message for _, finding in filter(None, found)]
+        faults = [fault for fault in self._id_faults() if fault.weight == "broken"]
+        problems += map(summary, faults)
+        if faults and all(fault.code == "missing-id" for fault in faults):
+            problems.append("To score just the ids that both have, set missing-ids=skip.")
+        return " ".join(problems) or None
+
+    def notices(self) -> list[str]:
+        guesses = self._kept([source_finding(self.sides, self.matching), *self._shifts.findings()])
+        notices = [
+            self.pairing_problem(),
+            *(summary(fault) for fault in self._id_faults() if fault.weight != "broken"),
+            *(finding.message for _, finding in guesses),
+            *reading_notices(self.sides, self.matching.count),
+            *self.scorer.notices(self._totals.values()),
+            None if self.sides.references else "There is no reference, so there are checks but no scores.",
+        ]
+        return list(filter(None, notices))
+
+    def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
+        yield from fault_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
-        found = [line_count, source_finding(self.sides, self.matching), *self._shifts.findings()]
-        for index, finding in filter(None, found):
-            if index is None or finding.key not in self._dismissed.get(index, ()):
-                yield from ((index, kept) for kept in as_configured([finding], self.settings.checks))
+        yield from self._kept(
+            [line_count, source_finding(self.sides, self.matching), *self._shifts.findings()]
+        )
+        for fault in self._id_faults():
+            yield from id_findings(self.sides, fault, most_ids)
 
     def findings(self, index: int) -> tuple[Finding, ...]:
         findings = self._undismissed(index)
@@ -141,6 +175,14 @@ class Evaluation:
     def select_findings(self, view: Sequence[range], limit: int) -> Selection:
         return self._index.select(self.matching.count, view, limit)
 
+    def _id_faults(self) -> list[IdFault]:
+        return id_faults(self.sides, self.matching, self.settings.missing_ids)
+
+    def _kept(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
+        for index, finding in filter(None, found):
+            if index is None or finding.key not in self._dismissed.get(index, ()):
+                yield from ((index, kept) for kept in as_configured([finding], self.checks))
+
     def _undismissed(self, index: int) -> tuple[Finding, ...]:
         row, keys = self.rows[index], self._dismissed.get(index)
         findings = row.findings if row else ()
@@ -152,7 +194,7 @@ class Evaluation:
         self._stale = bytearray(b"\1" * len(self.rows))
 
     def _texts_changed(self, side: Side, splice: Splice) -> None:
-        self.reference_edits += side in self.sides.references
+        self.reference_edits += side is not self.sides.hypothesis and splice.added > 0
         for edited in range(splice.start, splice.start + splice.added):
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
@@ -161,7 +203,9 @@ class Evaluation:
 
     def _splice_rows(self, splice: Splice) -> None:
         gone = slice(splice.start, splice.start + splice.removed)
+        self._knowledge.exchange((row.texts for row in self.rows[gone] if row), ())
         self._retire(self.rows[gone])
+        self._outdated[gone] = bytes(splice.added)
         self.rows[gone] = [None] * splice.added
         self._index.follow(splice)
         self._dismissed = {
@@ -172,15 +216,18 @@ class Evaluation:
 
     def _replace_rows(self, changed: dict[int, Texts | None]) -> None:
         wanted = {index: texts for index, texts in changed.items() if texts}
+        leaving = (row.texts for index in changed if (row := self.rows[index]))
+        self._knowledge.exchange(leaving, wanted.values())
         made = dict(zip(wanted, self.maker.make(list(wanted.values())), strict=True))
         self._retire([self.rows[index] for index in changed])
         self._totals.add(self.maker.statistics(list(made.values())))
         for index in changed:
-            self.rows[index] = made.get(index)
+            self.rows[index], self._outdated[index] = made.get(index), 0
             self._index.put(index, self._undismissed(index))
         self.revision += 1
 
     def _retire(self, rows: Sequence[Row | None]) -> None:
         retired = [row for row in rows if row]
         self._totals.subtract(self.maker.statistics(retired))
-        self.maker.set_aside(retired)
+        if not self.scorer.needs_corpus:  # or they would bring back old scores
+            self.maker.set_aside(retired)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from hypref_server.files.document import Splice
 from hypref_server.findings.model import SEVERITIES, Finding, Severity
 
+MOST_OF_ONE_SEGMENT = 200  # findings of one severity that are selected
+
 _SHORT_FILE = 100  # segments; up to here nothing is rationed
 _RATION = 10  # beyond it, rationed findings stand on at most one segment in this many
 _MARGIN = 40  # segments on each side of the view that count as around it
@@ -70,6 +72,7 @@ class FindingIndex:
         withheld = np.flatnonzero(self.withheld(count))
         counts[withheld, self._table[withheld, _RANKED_SEVERITY]] -= 1
         totals = counts.sum(axis=0)
+        counts = counts.clip(max=MOST_OF_ONE_SEGMENT)
         if totals.sum() > limit:
             nearby = np.zeros(len(counts), dtype=np.bool_)
             for shown in view:

@@ -1,44 +1,74 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
+from collections.abc import Callable, Sequence
+
 from hypref_server.engine.gap import Gap
+from hypref_server.engine.join import Ids, Join, can_join
 from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
+from hypref_server.formats import Reading
 from hypref_server.pairing.content import written_length
+
+_NO_REFERENCE = ("",)
 
 
 class Matching:
-    """By position. `count` is the number of hypothesis segments, and there is one gap for each reference."""
+    """Within one file segments go together anyway; across files by id if both have ids, else by position.
 
-    def __init__(self, sides: Sides) -> None:
+    `count` is the number of hypothesis segments. `gaps` and `joins` have an entry for each other file,
+    under the first of its sides.
+    """
+
+    def __init__(self, sides: Sides, resolve: Callable[[str, str], str] | None = None) -> None:
+        """`resolve` chooses among a reference's alternatives, given the hypothesis."""
         self._sides = sides
-        self.count, *counts = self._counts()
-        self._source_counts = self._fitting_counts()
-        self.gaps = [
-            self._gap(reference, count, guess=self.count)
-            for reference, count in zip(sides.references, counts, strict=True)
+        self._resolve = resolve
+        own = sides.hypothesis
+        partners = [side for side in sides.files() if side.reading is not own.reading]
+        partners = [side for side in partners if side in sides.references or side is sides.source]
+        self.joins = {side: Join(own, side) for side in partners if can_join(own, side)}
+        # A source has too few words in common with the hypothesis to find a gap by, if a reference will do.
+        self._by_position = [
+            side
+            for side in partners
+            if side not in self.joins and (side is not sides.source or not sides.references)
         ]
+        self.count, *counts = self._counts()
+        self.gaps = {
+            side: self._gap(side, count, guess=self.count)
+            for side, count in zip(self._by_position, counts, strict=True)
+        }
+        self.ids = Ids(own, own.reading.ids_ignore_case) if own.segments.ids is not None else None
+        self._firsts: dict[Reading, Side] = {side.reading: side for side in partners}
+        self._source_counts = self._fitting_counts()
 
     @property
     def settled(self) -> bool:
-        return all(gap.settled for gap in self.gaps)
-
-    @property
-    def complete(self) -> bool:
-        return not any(gap.surplus for gap in self.gaps)
+        return all(gap.settled for gap in self.gaps.values())
 
     @property
     def source_fits(self) -> bool:
-        return self._source_has(self.gaps[0].counts[1]) or self._source_has(self.count)
+        source = self._sides.source
+        return source is not None and (self._link(source) is not None or self._in_step(source))
 
     def texts(self, index: int) -> Texts | None:
-        """A reference that has no line for this segment is blank. None if none has."""
-        partners = [gap.reference_index(index) for gap in self.gaps]
+        """A reference that has no segment for this one is blank. None if none has."""
+        sides = self._sides
+        partners = [self.partner_index(side, index) for side in sides.references or (sides.yardstick,)]
         if partners.count(None) == len(partners):
             return None
-        references = zip(self._sides.references, partners, strict=True)
-        texts = ["" if partner is None else side.segments.texts[partner] for side, partner in references]
-        return Texts(self._sides.hypothesis.segments.texts[index], tuple(texts), self.source_text(index))
+        hypothesis = sides.hypothesis.segments.texts[index]
+        references = [
+            "" if at is None else side.segments.texts[at]
+            for side, at in zip(sides.references, partners, strict=False)
+        ]
+        if self._resolve:
+            references = [self._resolve(hypothesis, reference) for reference in references]
+        attached = [
+            (key, "".join(side.segments.texts[index : index + 1])) for key, side in sides.attachments.items()
+        ]
+        return Texts(hypothesis, tuple(references) or _NO_REFERENCE, self.source_text(index), tuple(attached))
 
     def source_text(self, index: int) -> str | None:
         source = self._sides.source
@@ -47,35 +77,38 @@ class Matching:
 
     def partner_index(self, side: Side, index: int) -> int | None:
         """The segment of `side` that goes with this one of the hypothesis."""
-        gap = self._gap_of(side)
-        return gap.reference_index(index) if gap else self._same_index(side, index)
+        link = self._link(side)
+        return link.reference_index(index) if link else self._same_index(side, index)
 
     def hypothesis_index(self, side: Side, index: int) -> int | None:
-        gap = self._gap_of(side)
-        return gap.hypothesis_index(index) if gap else self._same_index(side, index)
+        link = self._link(side)
+        return link.hypothesis_index(index) if link else self._same_index(side, index)
 
     def follow(self, side: Side, splice: Splice) -> bool:
         """Takes in an edit; returns whether segments may now have other partners."""
-        self.count, *counts = self._counts()
-        in_place = splice.removed == splice.added
+        own, in_place = self._sides.hypothesis, splice.removed == splice.added
         earlier, self._source_counts = self._source_counts, self._fitting_counts()
-        moved = earlier != self._source_counts or (side is self._sides.source and not in_place)
-        for number, (reference, count) in enumerate(zip(self._sides.references, counts, strict=True)):
-            gap = self.gaps[number]
-            touched = side in (self._sides.hypothesis, reference)
+        moved = earlier != self._source_counts or not in_place
+        if self.ids and side is own and not self.ids.unchanged_by(splice):
+            self.ids, moved = Ids(own, own.reading.ids_ignore_case), True
+        for partner, join in self.joins.items():
+            if not join.unchanged_by(side, splice):
+                self.joins[partner], moved = Join(own, partner), True
+        self.count, *counts = self._counts()
+        for (partner, gap), count in zip(self.gaps.items(), counts, strict=True):
+            touched = side in (own, partner)
             if gap.counts != (self.count, count) or (touched and not in_place):
                 # Most likely the new gap is where the user has just added or removed lines.
                 edited = splice.start + min(splice.removed, splice.added)
                 guess = self.count if gap.stops_early else gap.at if gap.surplus else edited
-                self.gaps[number] = self._gap(reference, count, guess)
-                moved = True
+                self.gaps[partner], moved = self._gap(partner, count, guess), True
             elif touched:
                 gap.forget(range(splice.start, splice.start + splice.added))
         return moved
 
     def step(self) -> bool:
         """Searches a little further; returns whether a gap has moved."""
-        gap = next(gap for gap in self.gaps if not gap.settled)
+        gap = next(gap for gap in self.gaps.values() if not gap.settled)
         before = gap.at
         gap.step()
         return gap.at != before
@@ -87,34 +120,36 @@ class Matching:
 
     def _counts(self) -> list[int]:
         """Blank lines at the end are dropped only where they pass the other sides' count."""
-        texts = [side.segments.texts for side in (self._sides.hypothesis, *self._sides.references)]
+        texts = [side.segments.texts for side in (self._sides.hypothesis, *self._by_position)]
         lengths = [len(own) for own in texts]
         if len(set(lengths)) == 1:
             return lengths
         wanted = max(min(lengths), *map(written_length, texts))
         return [min(length, wanted) for length in lengths]
 
-    def _gap(self, reference: Side, count: int, guess: int) -> Gap:
-        return Gap(
-            self._sides.hypothesis.segments.texts, reference.segments.texts, (self.count, count), guess
-        )
+    def _gap(self, partner: Side, count: int, guess: int) -> Gap:
+        return Gap(self._sides.hypothesis.segments.texts, partner.segments.texts, (self.count, count), guess)
 
-    def _gap_of(self, side: Side) -> Gap | None:
-        """The source has too few words in common with the hypothesis, so it follows the first reference."""
-        if side in self._sides.references:
-            return self.gaps[self._sides.references.index(side)]
-        return (
-            self.gaps[0] if side is self._sides.source and self._source_has(self.gaps[0].counts[1]) else None
-        )
+    def _link(self, side: Side) -> Gap | Join | None:
+        first = self._firsts.get(side.reading)
+        if first is None:
+            return None
+        link = self.gaps.get(first) or self.joins.get(first)
+        if link or side is not self._sides.source:
+            return link
+        reference = self._sides.yardstick
+        followed = self._link(reference)
+        length = followed.counts[1] if isinstance(followed, Gap) else len(reference.segments.texts)
+        return followed if length in self._source_counts else None
 
     def _same_index(self, side: Side, index: int) -> int | None:
-        fits = side is self._sides.hypothesis or self._source_has(self.count)
-        return index if fits and index < self.count else None
+        return index if self._in_step(side) and index < self.count else None
 
-    def _source_has(self, count: int) -> bool:
-        return count in self._source_counts
+    def _in_step(self, side: Side) -> bool:
+        apart = side is self._sides.source and side.reading is not self._sides.hypothesis.reading
+        return not apart or self.count in self._source_counts
 
     def _fitting_counts(self) -> range:
         """The numbers of segments that the source can be said to have: its last lines may be blank."""
-        texts = self._sides.source.segments.texts if self._sides.source else None
+        texts: Sequence[str] | None = self._sides.source.segments.texts if self._sides.source else None
         return range(0) if texts is None else range(written_length(texts), len(texts) + 1)

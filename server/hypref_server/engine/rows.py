@@ -21,6 +21,7 @@ class Texts(NamedTuple):
     hypothesis: str
     references: tuple[str, ...]
     source: str | None
+    attached: tuple[tuple[str, str], ...] = ()  # see `Metric.attachments`
 
     @property
     def size(self) -> int:
@@ -34,10 +35,11 @@ class Row:
     findings: tuple[Finding, ...] = ()
     headline: str = ""
     edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
+    words: int = 0  # of the reference that those edits lead to
 
 
 def segment_of(texts: Texts) -> Segment:
-    return Segment(texts.hypothesis, texts.references)
+    return Segment(texts.hypothesis, texts.references, dict(texts.attached))
 
 
 class RowMaker:
@@ -86,8 +88,10 @@ class RowMaker:
             (finding for check in self._checks for finding in check(scored)), self._context.settings
         )
         headline = " ".join(metric.brief(scores[metric.name]) for metric in self.scorer.headline)
-        return Row(texts, statistics.tobytes(), findings, headline, self._edits(segment, scores))
+        return Row(texts, statistics.tobytes(), findings, headline, *self._edits(segment, scores))
 
-    def _edits(self, segment: Segment, scores: Mapping[str, Score]) -> int:
+    def _edits(self, segment: Segment, scores: Mapping[str, Score]) -> tuple[int, int]:
+        if not scores:  # there is no reference
+            return 0, 0
         wer = scores.get("wer") or self._wer.line_score(self._wer.statistics([segment])[0].tolist(), segment)
-        return wer.errors if isinstance(wer, WerScore) else 0
+        return (wer.errors, wer.reference_length) if isinstance(wer, WerScore) else (0, 0)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from hypref.text.excerpts import plural
-from hypref_server.engine.file_findings import FileFinding
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Sides
-from hypref_server.findings.model import Finding, Related
+from hypref_server.findings.model import FileFinding, Finding, Related
 from hypref_server.findings.slips import Slip, SlipSearch
 
 
@@ -28,7 +27,7 @@ class Shifts:
         self._searches = {
             number: SlipSearch(own, reference.segments.texts, count)
             for number, reference in enumerate(self._sides.references)
-            if not self._matching.gaps[number].surplus
+            if (gap := self._matching.gaps.get(reference)) and not gap.surplus
         }
         self._found: list[tuple[int, Finding]] = []
 

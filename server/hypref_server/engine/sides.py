@@ -1,14 +1,12 @@
 """The texts of a pair."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from hypref_server.errors import InputError
 from hypref_server.files.document import Document
-from hypref_server.formats import FORMATS
+from hypref_server.formats import Reading
 from hypref_server.formats.segments import Segments
-from hypref_server.pairing.model import Pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,20 +14,50 @@ class Side:
     path: Path
     document: Document
     segments: Segments
+    reading: Reading  # shared by the sides that one file holds
+    label: str = ""  # tells several references in one file apart
 
 
 @dataclass(frozen=True)
 class Sides:
+    """A draft that has only a source has no references."""
+
     hypothesis: Side
     references: tuple[Side, ...]
     source: Side | None
     source_problem: str | None = None  # scores do not need the source, so they go on without it
+    attachments: Mapping[str, Side] = field(default_factory=dict)  # further files that a metric reads
+    profile: str = "translation"
+    system: str | None = None  # of the hypothesis's file, if one was chosen
+    plan: object = None  # what they were read by
+    shapes: tuple[int, ...] = ()  # of the readings, at that time
 
     def __iter__(self) -> Iterator[Side]:
-        return filter(None, (self.hypothesis, *self.references, self.source))
+        return filter(None, (self.hypothesis, *self.references, self.source, *self.attachments.values()))
+
+    @property
+    def yardstick(self) -> Side:
+        """The side that says which segments there should be."""
+        return next(iter(self.references), self.source or self.hypothesis)
+
+    @property
+    def half_typed(self) -> bool:
+        return any(side.reading.fault for side in self)
+
+    @property
+    def reshaped(self) -> bool:
+        """Whether an edit has added a side to a file, or taken one away, since they were read."""
+        return self.shapes != tuple(side.reading.shape for side in self.files())
+
+    def files(self) -> list[Side]:
+        """One side for each reading of a file."""
+        firsts: dict[Reading, Side] = {}
+        for side in self:
+            firsts.setdefault(side.reading, side)
+        return list(firsts.values())
 
     def name(self, side: Side) -> str:
-        """As much of the end of the path as tells this side from the others."""
+        """As much of the end of the path as tells this side's file from the others."""
         others = [other.path.parts for other in self if other.path != side.path]
         parts = side.path.parts
         depth = next(
@@ -37,23 +65,21 @@ class Sides:
         )
         return Path(*parts[-depth:]).as_posix()
 
+    def reference_paths(self) -> list[Path]:
+        return list({side.reading: side.path for side in self.references}.values())
+
     def reference_labels(self) -> list[str]:
         """`Reference` if there is one; else the files' names without the endings that they share."""
-        names = [self.name(side) for side in self.references]
-        if len(names) == 1:
+        if len(self.references) == 1:
             return ["Reference"]
-        while all("." in name for name in names) and len({name.rpartition(".")[2] for name in names}) == 1:
+        if len(self.reference_paths()) == 1:
+            return [f"Ref {side.label or number}" for number, side in enumerate(self.references, start=1)]
+        names = [self.name(side) for side in self.references]
+        while (
+            names and all("." in name for name in names) and len({n.rpartition(".")[2] for n in names}) == 1
+        ):
             names = [name.rpartition(".")[0] for name in names]
-        return names
-
-
-def open_sides(pair: Pair, load: Callable[[Path], Document]) -> Sides:
-    def side(path: Path) -> Side:
-        document = load(path)
-        return Side(path, document, FORMATS[pair.input_format](document))
-
-    hypothesis, references = side(pair.hypothesis), tuple(map(side, pair.references))
-    try:
-        return Sides(hypothesis, references, side(pair.source) if pair.source else None)
-    except InputError as error:
-        return Sides(hypothesis, references, None, str(error))
+        return [
+            f"{name} {side.label}".strip() if names.count(name) > 1 else name
+            for name, side in zip(names, self.references, strict=True)
+        ]

@@ -21,12 +21,15 @@ class Survey(NamedTuple):
     findings: Mapping[str, Sequence[tuple[int | None, Finding]]]  # by code, without plain scores
     lost: Sequence[int]
     won: Sequence[int]
+    speakers: Mapping[str, Sequence[int]]  # in a transcript, the segments of each
 
 
 def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Generator[None, None, Survey]:
     """Pauses every few milliseconds. It must not be resumed after either evaluation has changed."""
     edits, surplus = np.zeros((2, len(evaluation.rows)), dtype=np.int64)
     findings: dict[str, list[tuple[int | None, Finding]]] = defaultdict(list)
+    speakers: dict[str, list[int]] = defaultdict(list)
+    is_transcript = evaluation.sides.profile == "transcript"
     for place, finding in evaluation.file_findings(drafting=True):
         findings[finding.code].append((place, finding))
     for index, row in enumerate(evaluation.rows):
@@ -35,13 +38,15 @@ def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Generato
         if row is None:
             continue
         edits[index] = row.edits
+        if is_transcript and (speaker := evaluation.sides.hypothesis.segments.speaker(index)):
+            speakers[speaker].append(index)
         if before := baseline and baseline_row(evaluation, baseline, index):
             surplus[index] = row.edits - before.edits
         for finding in evaluation.findings(index):
             if (finding.code, finding.severity) != ("score", "hint"):
                 findings[finding.code].append((index, finding))
     yield
-    return Survey(_ranked(edits), dict(findings), _ranked(surplus), _ranked(-surplus))
+    return Survey(_ranked(edits), dict(findings), _ranked(surplus), _ranked(-surplus), dict(speakers))
 
 
 def _ranked(values: NDArray[np.int64]) -> list[int]:

@@ -1,10 +1,15 @@
 """Bytes to text, without guessing."""
 
 import codecs
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from hypref_server.errors import InputError
+
+LARGEST_FILE = 1 << 30  # bytes
 
 # UTF-32 comes first because its little-endian mark begins like UTF-16's.
 _BYTE_ORDER_MARKS = [
@@ -33,10 +38,34 @@ _ADVICE = "Save it as UTF-8, or name its encoding with --encoding or the `encodi
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = read_limited(file, str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from error
     return decode(data, str(path), encoding)
+
+
+def read_file(path: Path, encoding: str | None = None) -> str:
+    """For a path that the user has not typed: a pipe or a device there could keep us waiting for ever."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(
+            f"Cannot read {path}: it is {'a folder' if path.is_dir() else 'not a regular file'}."
+        )
+    return read_text(path, encoding)
+
+
+def read_limited(file: BinaryIO, name: str) -> bytes:
+    """A pipe does not tell its size beforehand."""
+    too_large = InputError(f"{name} is larger than the limit of {LARGEST_FILE >> 30} GiB. Split it.")
+    with suppress(OSError):
+        if os.fstat(file.fileno()).st_size > LARGEST_FILE:
+            raise too_large
+    data = bytearray()
+    while chunk := file.read(1 << 24):
+        data += chunk
+        if len(data) > LARGEST_FILE:
+            raise too_large
+    return bytes(data)
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:

@@ -5,6 +5,7 @@ A new one is a module here, an entry in `CHECKS` and `TITLES`, and its code in `
 
 from collections.abc import Iterable, Mapping
 
+from hypref_server.findings.edits import check_edits
 from hypref_server.findings.empty import check_empty
 from hypref_server.findings.joining import on_whole_words
 from hypref_server.findings.model import Check, Finding
@@ -16,6 +17,7 @@ from hypref_server.findings.score import check_score
 from hypref_server.findings.subword import check_subword
 from hypref_server.findings.term import check_term
 from hypref_server.findings.truncated import check_truncated
+from hypref_server.findings.unicode_form import check_unicode_form
 from hypref_server.findings.untranslated import check_untranslated
 from hypref_server.settings.checks import CheckSettings
 
@@ -24,6 +26,8 @@ CHECKS: list[Check] = [
     check_reordering,
     check_empty,
     check_subword,
+    check_unicode_form,
+    check_edits,
     on_whole_words(
         check_truncated, check_repetition, check_untranslated, check_placeholder, check_term, check_number
     ),
@@ -32,6 +36,8 @@ CHECKS: list[Check] = [
 TITLES: Mapping[str, str] = {
     "line-count": "Unequal line counts",
     "unreadable": "Unreadable file",
+    "missing-id": "Missing id",
+    "duplicate-id": "Repeated id",
     "shifted": "Lines slipped",
     "empty": "Empty",
     "truncated": "Cut short",
@@ -41,6 +47,10 @@ TITLES: Mapping[str, str] = {
     "placeholder": "Placeholder or tag",
     "term": "Term list",
     "number": "Number differs",
+    "substitution": "Substituted",
+    "insertion": "Inserted",
+    "deletion": "Deleted",
+    "unicode-form": "Other Unicode form",
     "reordering": "Word order differs",
     "score": "Differs from the reference",
 }

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref_server.files.document import Place
 from hypref_server.settings.checks import CheckSettings
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -36,10 +37,15 @@ class Finding(NamedTuple):
     rank: int = 0
     # What tells it from other findings of its code on its segment, and outlasts edits elsewhere in the text.
     subject: str = ""
+    span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
 
     @property
     def key(self) -> FindingKey:
         return self.code, self.subject
+
+
+# A finding and the hypothesis segment that it stands on; None for the file as a whole.
+FileFinding = tuple[int | None, Finding]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     reference = scored.segment.references[order.reference]
     labels = scored.context.reference_labels
     whose = "The reference" if len(labels) == 1 else labels[order.reference]
-    message = f"{whose} has {quote(scored.segment.hypothesis[start:end])} {_where(move, order, reference)}."
+    message = f"{whose} has {quote(reference[there[0] : there[1]])} {_where(move, order, reference)}."
     related = Related(order.reference, *there, f"{quote(reference[there[0] : there[1]])} in the reference")
     distance = abs(move.block.start - (move.block.low - 1))
     yield Finding(

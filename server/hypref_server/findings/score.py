@@ -12,7 +12,7 @@ _FIRST_WORD = re.compile(r"\S+")
 def check_score(scored: ScoredSegment) -> Iterator[Finding]:
     segment, scorer = scored.segment, scored.context.scorer
     hypothesis, references = segment.tokens(replace(scorer.setup.rules, tokenize="none"))
-    if hypothesis in references:
+    if hypothesis in references or not scored.scores:
         return
     message = " · ".join(metric.summary(scored.scores[metric.name]) for metric in scorer.headline)
     severity, reason = next(_passed_thresholds(scored), ("hint", ""))
@@ -30,7 +30,8 @@ def _passed_thresholds(scored: ScoredSegment) -> Iterator[tuple[Severity, str]]:
                 scored.context.settings.thresholds.get(name, {}).get(severity),
                 scored.scores[name].score,
             )
-            if limit is None or value is None:
+            # A dash says that the figure, though it has one, means nothing here.
+            if limit is None or value is None or metric.brief(scored.scores[name]).endswith("–"):
                 continue
             if value < limit if metric.higher_is_better else value > limit:
                 yield (

@@ -1,14 +1,17 @@
 """Taking the reference's wording for one span."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from hypref import Alignment, Token
+from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
-from hypref_server.engine.counterparts import differing_runs
+from hypref_server.engine.counterparts import differing_runs, word_alignment
 from hypref_server.fixes.model import Fix
 
 _MOST_RUNS = 4
+_LONGEST_PHRASE = 4  # words
 
 
 def wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) -> Iterator[Fix]:
@@ -22,6 +25,27 @@ def wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) 
     for here, there in dict.fromkeys(runs):
         if fix := _take(segment, alignment, here, there):
             yield fix
+
+
+def equivalents(scorer: Scorer, segment: Segment, start: int, end: int) -> Iterator[tuple[str, str]]:
+    """The reference's words and the hypothesis's, for each short difference that touches `start..end`."""
+    alignment = word_alignment(scorer, segment)
+    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
+    pointed = [index for index, token in enumerate(own) if token.start <= start <= token.end]
+    runs = [run for run in differing_runs(alignment) if _touches(own, run[0], start, end)][:_MOST_RUNS]
+    runs += [(range(index, index + 1), range(*_across(alignment, index))) for index in pointed]
+    for here, there in dict.fromkeys(runs):
+        written, wanted = (
+            _words(segment.hypothesis, own, here),
+            _words(segment.references[alignment.reference], other, there),
+        )
+        if (
+            here
+            and there
+            and max(len(here), len(there)) <= _LONGEST_PHRASE
+            and own[here[0]].text != other[there[0]].text
+        ):
+            yield " ".join(wanted.split()), written
 
 
 def _touches(tokens: Sequence[Token], run: range, start: int, end: int) -> bool:
@@ -49,7 +73,7 @@ def _take(segment: Segment, alignment: Alignment, here: range, there: range) -> 
     if [own[index].text for index in here] == [other[index].text for index in there]:
         return None
     start, end = _with_spaces(text, own, here)
-    wanted = reference[slice(*_with_spaces(reference, other, there))]
+    wanted = re.sub(" {2,}", " ", reference[slice(*_with_spaces(reference, other, there))])
     # A selection can leave words standing on a side where the reference has none.
     space = " " if " " in text.strip() else ""
     if here.start and not there.start and (new or here.stop < len(own)):

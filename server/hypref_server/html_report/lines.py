@@ -16,6 +16,7 @@ from hypref_server.engine.counterparts import differing_runs, word_alignment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row, segment_of
 from hypref_server.engine.sides import Side
+from hypref_server.errors import InputError
 from hypref_server.findings.checks import TITLES
 from hypref_server.findings.model import Finding
 from hypref_server.presentation.outline import Branch, outline
@@ -52,7 +53,10 @@ def table_lines(evaluation: Evaluation, baseline: Evaluation, texts: TextTable) 
     lines = []
     for index, findings in enumerate(segment_findings(evaluation)):
         row = evaluation.rows[index]
-        assert row, "the commands refuse files whose lines do not pair"
+        if row is None:
+            raise InputError(
+                f"A report needs a reference for each segment, and {segments.id(index)!r} has none."
+            )
         line = {
             "line": segments.place(index, 0).line + 1,
             "id": segments.id(index),

@@ -58,7 +58,7 @@ def render_report(
         first_shown=min(1, len(panels) - 1),
         metrics=metrics,
         segments=baseline.matching.count,
-        references=short_names([side.path for side in sides.references]),
+        references=short_names(sides.reference_paths()),
         source=short_names([sides.source.path])[0] if sides.source else None,
         signatures=[score.signature for score in baseline.corpus_scores().values()],
         method=write_method(resampling, paired=len(systems) > 1),
@@ -106,7 +106,7 @@ def _defined(lines: Sequence[Json], column: int) -> list[float]:
 
 def _language(evaluation: Evaluation) -> str:
     """Only where it changes the look: Chinese and Japanese fonts draw the same characters differently."""
-    sample = evaluation.sides.references[0].segments.texts[:SAMPLE_SEGMENTS]
+    sample = evaluation.sides.yardstick.segments.texts[:SAMPLE_SEGMENTS]
     tokenizer = choose_tokenizer(sample)
     if tokenizer == "char" and regex.search(r"\p{Hiragana}", "".join(sample)):
         return "ja"

@@ -9,9 +9,9 @@ from hypref_server.files.document import Document
 from hypref_server.files.reading import read_text
 
 
-def carriage_return_remark(evaluation: Evaluation, open_files: Container[Path]) -> str:
+def carriage_return_remark(evaluation: Evaluation | None, open_files: Container[Path]) -> str:
     """What to add to a `line-count` finding."""
-    if evaluation.matching.complete:
+    if evaluation is None or evaluation.complete:
         return ""
     for side in evaluation.sides:
         if side.path in open_files and not side.document.carriage_returns:

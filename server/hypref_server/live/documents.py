@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document, Splice
-from hypref_server.files.reading import read_text
+from hypref_server.files.reading import read_file
 
 
 class Documents:
@@ -34,11 +34,11 @@ class Documents:
         version = disk.watch(path), encoding
         known = self.open.get(path) or self._known.get(_real(path))
         if known is None:
-            known = self._known[_real(path)] = Document(read_text(path, encoding))
+            known = self._known[_real(path)] = Document(read_file(path, encoding))
         elif known in self.open.values():
             return known
         elif self._read_as.get(known) != version:
-            self._on_change(known, known.replace(read_text(path, encoding)))
+            self._on_change(known, known.replace(read_file(path, encoding)))
         self._read_as[known] = version
         return known
 

@@ -1,8 +1,9 @@
 """An open hypothesis and its results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from hypref.metrics.base import Score
@@ -10,12 +11,16 @@ from hypref_server.annotations.review import Review
 from hypref_server.comparison.causes import CauseGroup, gather_causes
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import Plan, plan_reading, read_sides
 from hypref_server.engine.rows import Row
 from hypref_server.engine.survey import Survey, take_survey
+from hypref_server.engine.tailoring import setup_for
+from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.model import Finding
 from hypref_server.live.jobs import Job
 from hypref_server.pairing.model import Pair
+from hypref_server.settings.model import Settings
 
 
 class Opening(NamedTuple):
@@ -39,6 +44,7 @@ class Session:
     line_count_remark: str = ""
     opening: Opening | None = None
     since: str = "the file was opened"
+    _waits_for_repair: bool = False
     _survey: Job[Survey] = field(default_factory=Job)
     _causes: Job[list[CauseGroup]] = field(default_factory=Job)
 
@@ -59,9 +65,49 @@ class Session:
         """Equal for as long as every result stays the same."""
         return self._scores_revision, self.review.revision if self.review else None
 
+    @property
+    def half_typed_itself(self) -> bool:
+        if self.evaluation:
+            return self.evaluation.sides.hypothesis.reading.fault is not None
+        return self.problem is not None and self.problem.span is not None
+
+    @property
+    def must_be_read_again(self) -> bool:
+        if self.evaluation is None:
+            return self._waits_for_repair
+        sides = self.evaluation.sides
+        return not sides.half_typed and (self._waits_for_repair or sides.reshaped)
+
+    def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
+        """Catches up with the files and the settings, and keeps the results that still hold."""
+        pair = self.pair
+        try:
+            evaluation = _current(self.evaluation, plan_reading(pair, settings, load), settings)
+        except InputError as error:
+            own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
+            self.fail(Finding("unreadable", "error", str(error), span=own))
+            self._waits_for_repair = isinstance(error, PlacedError)
+            return
+        self.problem, self._waits_for_repair = None, evaluation.sides.half_typed
+        if self.review and evaluation is self.evaluation:
+            self.review.reload()
+        else:
+            self.evaluation, self.review = evaluation, Review(evaluation)
+        try:
+            other = (
+                pair.for_output(pair.baseline, bool(evaluation.sides.references)) if pair.baseline else None
+            )
+            plan = plan_reading(other, settings, load) if other else None
+            self.baseline, self.baseline_problem = (
+                _current(self.baseline, plan, settings) if plan else None,
+                "",
+            )
+        except InputError as error:
+            self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
+
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = None
-        self.problem = problem
+        self.problem, self._waits_for_repair = problem, False
 
     def follow(self, document: Document, lines: Splice) -> None:
         for evaluation in self.evaluations:
@@ -111,10 +157,21 @@ class Session:
             return None
         scores = evaluation.corpus_scores()
         if self.opening is None:
-            self.opening = Opening(scores, evaluation.matching.complete)
+            self.opening = Opening(scores, evaluation.complete)
         elif _signatures(self.opening.scores) != _signatures(scores):
-            self.opening, self.since = Opening(scores, evaluation.matching.complete), "the settings changed"
-        return self.opening.scores if evaluation.matching.complete or not self.opening.complete else None
+            self.opening, self.since = Opening(scores, evaluation.complete), "the settings changed"
+        return self.opening.scores if evaluation.complete or not self.opening.complete else None
+
+
+def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Evaluation:
+    """The earlier one, with its results, if it still serves. A half-typed file's cannot be made again."""
+    if earlier and earlier.sides.half_typed:
+        return earlier
+    if earlier and earlier.sides.plan == plan and earlier.settings.scoring == settings.scoring:
+        sides = earlier.sides
+        if not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
+            return earlier
+    return Evaluation(read_sides(plan), settings)
 
 
 def _signatures(scores: Mapping[str, Score]) -> list[str]:

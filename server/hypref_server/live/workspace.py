@@ -1,15 +1,13 @@
 """Keeps one session for each open hypothesis, through edits, changes on disk and new settings."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from hypref_server.annotations.review import Review
 from hypref_server.annotations.sidecar import sidecar_path
-from hypref_server.engine.evaluation import Evaluation, setup_for
-from hypref_server.engine.sides import Sides, open_sides
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Splice
@@ -31,9 +29,10 @@ class Workspace:
         self.documents = Documents(self.follow)
         self.sessions: dict[Path, Session] = {}
         self.partners: set[Path] = set()  # open references and sources
+        self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
         self._overrides = Overrides(_EDITOR, {})
         self._report = report
-        self._settings_errors: dict[Path, str] = {}
+        self.settings_errors: dict[Path, InputError] = {}  # by the folder that they apply to
         # For each open file, all that its pairing and its partners' texts were read from.
         self._watched: dict[Path, dict[Path, Stamp | None]] = {}
 
@@ -46,12 +45,22 @@ class Workspace:
         self.sessions.pop(path, None)
         self.partners.discard(path)
         self._watched.pop(path, None)
+        self.ties.pop(path, None)
+        folders = {other.parent for other in self.documents.open}
+        self.settings_errors = {
+            folder: error for folder, error in self.settings_errors.items() if folder in folders
+        }
         self.recheck(self.documents.open)  # any of them may have used its unsaved text, under any name
 
     def follow(self, document: Document, lines: Splice) -> None:
         for session in self.sessions.values():
             if lines.removed or lines.added:
                 session.follow(document, lines)
+
+    def after_edits(self) -> None:
+        """A file that was half typed may be whole again, or have gained a side."""
+        if due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
+            self.recheck(due)
 
     def configure(self, keys: Mapping[str, Any]) -> None:
         self._overrides = Overrides(_EDITOR, keys)
@@ -99,33 +108,39 @@ class Workspace:
         disk = Disk(self.documents.open)
         settings, _ = self._settings(pair.hypothesis, disk)
         try:
-            sides = open_sides(pair, partial(self.documents.load, disk=disk, encoding=settings.encoding))
+            sides = open_sides(
+                pair, settings, partial(self.documents.load, disk=disk, encoding=settings.encoding)
+            )
         except InputError:
             return None
         evaluation = Evaluation(sides, settings)
         evaluation.matching.settle()
         return evaluation
 
-    def _settings(self, path: Path, disk: Disk) -> tuple[Settings, str | None]:
+    def _settings(self, path: Path, disk: Disk) -> tuple[Settings, InputError | None]:
         """The settings; or the defaults, and what is wrong."""
         try:
             settings = load_settings(path.parent, disk, self._overrides)
         except InputError as error:
-            if str(error) not in self._settings_errors.values():
+            if str(error) not in map(str, self.settings_errors.values()):
                 self._report(str(error))
-            self._settings_errors[path.parent] = str(error)
-            return Settings(), str(error)
-        self._settings_errors.pop(path.parent, None)
+            self.settings_errors[path.parent] = error
+            return Settings(), error
+        self.settings_errors.pop(path.parent, None)
         return settings, None
 
     def _recheck(self, path: Path, disk: Disk) -> None:
         settings, error = self._settings(path, disk)
         earlier = self.sessions.get(path)
-        pair = earlier.pair if error and earlier else find_pair(path, settings, disk)
+        keeps_pair = earlier and (error or earlier.half_typed_itself)
+        pair = earlier.pair if earlier and keeps_pair else find_pair(path, settings, disk)
         self.partners.discard(path)
-        if pair is None or not pair.references:
+        self.ties.pop(path, None)
+        if pair is None or pair.candidates:
             self.sessions.pop(path, None)
-            if pairs_using(path, disk, self._overrides):
+            if pair:
+                self.ties[path] = pair
+            elif pairs_using(path, disk, self._overrides):
                 self.partners.add(path)
             return
         session = self.sessions[path] = earlier or Session(pair, tuple(self.documents.open[path].lines))
@@ -133,40 +148,8 @@ class Workspace:
             session.opening, session.since = None, "the references changed"
         session.pair = pair
         if error:
-            session.fail(Finding("settings", "error", error))
+            session.fail(Finding("settings", "error", str(error)))
         else:
-            self._open_texts(session, settings, disk)
-
-    def _open_texts(self, session: Session, settings: Settings, disk: Disk) -> None:
-        pair, load = session.pair, partial(self.documents.load, disk=disk, encoding=settings.encoding)
-        try:
-            evaluation = _evaluation(session.evaluation, open_sides(pair, load), settings)
-        except InputError as unreadable:
-            session.fail(Finding("unreadable", "error", str(unreadable)))
-            return
-        disk.watch(sidecar_path(pair.hypothesis))
-        if session.review and evaluation is session.evaluation:
-            session.review.reload()
-        else:
-            session.evaluation, session.review = evaluation, Review(evaluation)
-        session.problem = None
-        session.line_count_remark = carriage_return_remark(evaluation, self.documents.open)
-        try:
-            sides = open_sides(replace(pair, hypothesis=pair.baseline), load) if pair.baseline else None
-            session.baseline = _evaluation(session.baseline, sides, settings) if sides else None
-            session.baseline_problem = ""
-        except InputError as unreadable:
-            session.baseline, session.baseline_problem = None, f"{unreadable} The baseline is left out."
-
-
-def _evaluation(earlier: Evaluation | None, sides: Sides, settings: Settings) -> Evaluation:
-    """The earlier one, with its results, if it still serves."""
-
-    def basis(sides: Sides, settings: Settings) -> object:
-        texts = [(side.path, side.document, type(side.segments)) for side in sides]
-        return texts, len(sides.references), sides.source_problem, settings.options, settings.checks
-
-    same = earlier is not None and basis(earlier.sides, earlier.settings) == basis(sides, settings)
-    if earlier and same and earlier.scorer.setup == setup_for(sides, settings):
-        return earlier
-    return Evaluation(sides, settings)
+            disk.watch(sidecar_path(path))
+            session.read(settings, partial(self.documents.load, disk=disk, encoding=settings.encoding))
+            session.line_count_remark = carriage_return_remark(session.evaluation, self.documents.open)

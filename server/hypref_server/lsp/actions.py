@@ -11,6 +11,7 @@ from hypref_server.annotations.review import Placed
 from hypref_server.engine.rows import segment_of
 from hypref_server.findings.checks import TITLES
 from hypref_server.fixes.offers import offer_fixes
+from hypref_server.fixes.wording import equivalents
 from hypref_server.lsp.annotating import dismissible, only_severity
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.presentation.annotation_text import verdict
@@ -39,15 +40,18 @@ def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json]
 def _fixes(ls: HyprefServer, spot: Spot, end: int) -> Iterator[Json]:
     evaluation, index, start = spot
     texts = evaluation.matching.texts(index)
-    if texts is None or ls.editor.blind:
+    if texts is None or ls.editor.blind or not evaluation.sides.references:
         return
-    for fix in offer_fixes(evaluation.scorer, segment_of(texts), start, max(start, end)):
-        first, last, text = fix.edit(texts.hypothesis)
-        location = ls.editor.location(evaluation.sides.hypothesis, index, first, last)
-        yield {
-            "title": fix.title,
-            "edit": {"changes": {location["uri"]: [{"range": location["range"], "newText": text}]}},
-        }
+    side, segment, end = evaluation.sides.hypothesis, segment_of(texts), max(start, end)
+    uri = ls.editor.uri(side.path)
+    for fix in offer_fixes(evaluation.scorer, segment, start, end):
+        if edit := side.segments.replacement(index, *fix.edit(texts.hypothesis)):
+            change = {"range": ls.editor.positions.range(side.document, *edit[:2]), "newText": edit[2]}
+            yield {"title": fix.title, "edit": {"changes": {uri: [change]}}}
+    if evaluation.sides.profile == "transcript":
+        for wanted, written in equivalents(evaluation.scorer, segment, start, end):
+            title = f"Treat {quote(written)} as equivalent to {quote(wanted)}, in the settings"
+            yield _command(title, "hypref.addEquivalent", {"uri": uri, "words": [wanted, written]})
 
 
 def _dismissals(ls: HyprefServer, spot: Spot, end: int, params: types.CodeActionParams) -> Iterator[Json]:

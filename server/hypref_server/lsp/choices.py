@@ -21,6 +21,7 @@ from hypref_server.settings.writing import (
     follow_rename,
     forget_baseline,
     record_baseline,
+    record_equivalent,
     record_pair,
     settings_file_for,
 )
@@ -69,6 +70,16 @@ def _chosen_baseline(ls: HyprefServer, session: Session, params: Any) -> Path | 
     if uri is not None and path_of(uri) in (None, path):
         raise InputError("Choose a file other than the hypothesis itself.")
     return None if uri is None else path_of(uri)
+
+
+def add_equivalent(ls: HyprefServer, params: Any) -> Json:
+    path, words = path_in(params), field(params, "words")
+    if path is None or not isinstance(words, list) or [type(word) for word in words] != [str, str]:
+        raise JsonRpcInvalidParams("Invalid parameters: `words` must be two strings")
+    settings = settings_file_for(path)
+    record_equivalent(settings, *words)
+    ls.live.recheck(ls.live.documents.open)
+    return {"settings": settings.as_uri()}
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:

@@ -4,14 +4,16 @@ import json
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Placed
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.rows import Row
+from hypref_server.engine.finding_index import MOST_OF_ONE_SEGMENT
 from hypref_server.files.document import Document, Place
 from hypref_server.findings.model import SEVERITIES, Finding, Severity
+from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.live.session import Session
 from hypref_server.lsp.editor import Editor
 from hypref_server.presentation.annotation_text import annotation_finding, review_findings
@@ -20,7 +22,8 @@ from hypref_server.presentation.report import finding_places
 from hypref_server.presentation.safe_text import printable
 
 # VS Code draws only the first 500 diagnostics of a file. This leaves room for those about the whole file.
-_LIMIT = 480
+_LIMIT = 440
+_MOST_ABOUT_FILE, _MOST_IDS = 50, 12
 
 
 class Diagnostics:
@@ -30,16 +33,19 @@ class Diagnostics:
         self._editor = editor
         self._document = document
         self._layout: object = None
-        self._encoded: dict[tuple[Place, Row | None, Finding], str] = {}
+        self._encoded: dict[tuple[object, Finding, int], str] = {}
         self._encoded_annotations: dict[tuple[Placed, str, str], str] = {}
 
     def encode(self, session: Session, view: Sequence[range]) -> str:
         if session.problem:
-            return f"[{self._encode(session.problem, Place(0, 0), Place(0, len(self._document.lines[0])))}]"
+            span = session.problem.span or (Place(0, 0), Place(0, len(self._document.lines[0])))
+            return f"[{self._encode(session.problem, *span)}]"
         return f"[{','.join(self._each(session, session.evaluation, view)) if session.evaluation else ''}]"
 
     def _each(self, session: Session, evaluation: Evaluation, view: Sequence[range]) -> Iterator[str]:
-        for index, finding in evaluation.file_findings(drafting=True):
+        for index, finding in islice(
+            evaluation.file_findings(drafting=True, most_ids=_MOST_IDS), _MOST_ABOUT_FILE
+        ):
             if finding.code == "line-count":
                 finding = finding._replace(message=finding.message + session.line_count_remark)
             yield self._on_segment(evaluation, index, finding)
@@ -58,14 +64,16 @@ class Diagnostics:
         )
         earlier = self._encoded if layout == self._layout else {}
         self._layout, self._encoded = layout, {}
-        place = evaluation.sides.hypothesis.segments.place
+        links_move = any(side.reading.format != DEFAULT_FORMAT for side in evaluation.sides.references[:1])
         annotations = session.review.placed() if session.review else ()
         annotations = annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
         chosen, unchosen = evaluation.select_findings(view, _LIMIT - min(len(annotations), _LIMIT // 2))
         for index, severity in chosen:
-            for finding in evaluation.findings(index):
-                if finding.severity == severity and not (self._editor.blind and shows_reference(finding)):
-                    key = place(index, 0), evaluation.rows[index], finding
+            findings = [finding for finding in evaluation.findings(index) if finding.severity == severity]
+            setting = self._setting(evaluation, index)
+            for finding in self._near_focus(evaluation, index, findings):
+                if not (self._editor.blind and shows_reference(finding)):
+                    key = setting, finding, evaluation.text_edits if finding.related and links_move else 0
                     self._encoded[key] = earlier.get(key) or self._on_segment(evaluation, index, finding)
                     yield self._encoded[key]
         shown = _around(annotations, view, _LIMIT - len(self._encoded))
@@ -77,6 +85,25 @@ class Diagnostics:
         if left_out:
             end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
             yield self._encode(_left_out(left_out), end, end)
+
+    def _setting(self, evaluation: Evaluation, index: int) -> object:
+        """Where a segment starts, and the lines that it stands on."""
+        segments, lines = evaluation.sides.hypothesis.segments, self._document.lines
+        if evaluation.sides.hypothesis.reading.format == DEFAULT_FORMAT:
+            return index, lines[index]
+        start, end = segments.place(index, 0), segments.place(index, len(segments.texts[index]))
+        return index, start, *lines[start.line : end.line + 1]
+
+    def _near_focus(self, evaluation: Evaluation, index: int, findings: list[Finding]) -> list[Finding]:
+        """A call on one line has thousands."""
+        if len(findings) <= MOST_OF_ONE_SEGMENT:
+            return findings
+        hypothesis = evaluation.sides.hypothesis
+        found = hypothesis.segments.find(self._editor.files[hypothesis.path].focus)
+        offset = found[1] if found and found[0] == index else 0
+        before = sum(finding.start < offset for finding in findings)
+        first = max(0, min(before - MOST_OF_ONE_SEGMENT // 4, len(findings) - MOST_OF_ONE_SEGMENT))
+        return sorted(findings, key=lambda finding: finding.start)[first : first + MOST_OF_ONE_SEGMENT]
 
     def _annotations(self, annotations: Sequence[Placed]) -> Iterator[str]:
         earlier, self._encoded_annotations = self._encoded_annotations, {}

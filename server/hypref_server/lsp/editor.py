@@ -11,8 +11,10 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.disk import absolute
+from hypref_server.files.document import Place
 from hypref_server.lsp.positions import Positions
 
+_TOP = Place(0, 0)
 _SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
 
 
@@ -23,6 +25,7 @@ class OpenFile:
     visible: list[range] | None = None  # lines, if the editor reports them
     hinted: range = range(100)  # the lines of the latest inlay-hint request
     cursor: int = 0  # the line last edited or hovered over
+    focus: Place = _TOP  # where the user is within a line that fills many screens
 
     def view(self) -> list[range]:
         """The lines that matter most now, the cursor's first."""

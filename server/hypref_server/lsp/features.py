@@ -8,17 +8,19 @@ from typing import Any
 
 from lsprotocol import types
 
+from hypref.text.excerpts import shorten
 from hypref_server.engine.counterparts import counterpart, word_alignment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import segment_of
 from hypref_server.live.session import Session
 from hypref_server.lsp.server import HyprefServer, Spot
-from hypref_server.presentation.card import Card, blind_card, build_card
+from hypref_server.presentation.card import Card, build_card, source_card
 from hypref_server.presentation.card_json import card_json
 from hypref_server.presentation.card_markdown import FENCE_WIDTH, fenced_markdown, rich_markdown
 from hypref_server.presentation.card_text import card_text
 from hypref_server.presentation.hints import REVIEWED
 from hypref_server.presentation.report import Json
+from hypref_server.presentation.safe_text import printable
 
 _HOVER_CHARACTERS = 1200  # of each text
 _MOST_HINTS = 5000
@@ -53,7 +55,9 @@ def _card(ls: HyprefServer, spot: Spot) -> Card | None:
     annotations = session.review.on_segment(index) if session.review else ()
     if ls.editor.blind:
         share = offset / max(1, len(hypothesis.segments.texts[index]))
-        return blind_card(evaluation.matching.source_text(index), share, _HOVER_CHARACTERS, annotations)
+        return source_card(
+            evaluation.matching.source_text(index), share, _HOVER_CHARACTERS, annotations, blind=True
+        )
     return build_card(*spot, _HOVER_CHARACTERS, annotations, session.baseline_row(index))
 
 
@@ -94,7 +98,8 @@ def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int
     row, parts = evaluation.rows[index], []
     if session.review and session.review.is_reviewed(index):
         parts.append(REVIEWED)
-    if row and not ls.editor.blind:
+    if row and row.headline and not ls.editor.blind:
+        yield from _missing_words(ls, evaluation, index)
         parts.append(ls.hints.scores(evaluation.maker, row, session.baseline_row(index)))
     if parts:
         side = evaluation.sides.hypothesis
@@ -103,14 +108,31 @@ def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int
         yield {"position": position, "label": " ".join(parts), "paddingLeft": True}
 
 
+def _missing_words(ls: HyprefServer, evaluation: Evaluation, index: int) -> Iterator[Json]:
+    """Ghost text for a transcript's deletions, which have no characters to underline."""
+    side = evaluation.sides.hypothesis
+    for finding in evaluation.findings(index):
+        if finding.code == "deletion":
+            position = ls.editor.positions.position(side.document, side.segments.place(index, finding.start))
+            padding = {"paddingLeft": True} if finding.start else {"paddingRight": True}
+            label = f"+ {printable(shorten(finding.subject, 80))}"
+            yield {
+                "position": position,
+                "label": label,
+                "kind": types.InlayHintKind.Parameter.value,
+            } | padding
+
+
 def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] | None:
     if ls.editor.blind:
         return None
     if spot := ls.spot(params.text_document.uri, params.position):
         return list(_to_reference(ls, spot)) or None
     path = ls.open_path(params.text_document.uri)
-    if path is None or path in ls.live.sessions:
+    if path is None:
         return None
+    if own := ls.evaluation(path):  # the file may hold its references too
+        return list(_to_hypothesis(ls, own, path, params.position)) or None
     pairs = [pair for pair in ls.live.pairs_of(path) if path in pair.references]
     # The hypotheses that are open are the ones that the user is working on.
     evaluations = [ls.evaluation(pair.hypothesis) for pair in pairs if pair.hypothesis in ls.live.sessions]
@@ -120,7 +142,7 @@ def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] |
 
 def _to_reference(ls: HyprefServer, spot: Spot) -> Iterator[Json]:
     evaluation, index, offset = spot
-    if texts := evaluation.matching.texts(index):
+    if evaluation.sides.references and (texts := evaluation.matching.texts(index)):
         number = word_alignment(evaluation.scorer, segment_of(texts)).reference
         side = evaluation.sides.references[number]
         if (there := evaluation.matching.partner_index(side, index)) is not None:
@@ -133,10 +155,11 @@ def _to_reference(ls: HyprefServer, spot: Spot) -> Iterator[Json]:
 def _to_hypothesis(
     ls: HyprefServer, evaluation: Evaluation, path: Path, position: types.Position
 ) -> Iterator[Json]:
-    side = next(side for side in evaluation.sides.references if side.path == path)
-    found = side.segments.find(ls.editor.positions.place(side.document, position))
-    index = evaluation.matching.hypothesis_index(side, found[0]) if found else None
-    if found and index is not None:
+    for side in (side for side in evaluation.sides.references if side.path == path):
+        found = side.segments.find(ls.editor.positions.place(side.document, position))
+        index = evaluation.matching.hypothesis_index(side, found[0]) if found else None
+        if found is None or index is None:
+            continue
         hypothesis = evaluation.sides.hypothesis
         texts = hypothesis.segments.texts[index], side.segments.texts[found[0]]
         yield ls.editor.location(

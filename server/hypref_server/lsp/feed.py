@@ -111,7 +111,7 @@ class Feed:
         evaluation = session.evaluation
         if self._editor.wants_display and evaluation:
             rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), session.opening_scores())
-            names = [evaluation.sides.name(side) for side in evaluation.sides.references]
+            names = list(dict.fromkeys(map(evaluation.sides.name, evaluation.sides.references)))
             status["display"] = {
                 "scores": rows,
                 "since": session.since,
@@ -119,6 +119,7 @@ class Feed:
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
                 "review": _review_status(session.review),
                 "blind": self._editor.blind,
+                "profile": evaluation.sides.profile,
             }
         if status != self._sent_status:
             self._sent_status = status

@@ -10,10 +10,13 @@ from lsprotocol import types
 
 from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.rows import segment_of
+from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.feed import session_report
 from hypref_server.lsp.parameters import field, path_in
 from hypref_server.lsp.server import HyprefServer
+from hypref_server.pairing.file_formats import formats_of
+from hypref_server.pairing.model import Pair
 from hypref_server.presentation.difference import changes
 from hypref_server.presentation.report import Json, line_reports
 from hypref_server.presentation.safe_text import printable
@@ -42,13 +45,13 @@ def pairing(ls: HyprefServer, params: Any) -> Json | None:
         return None
     roles: dict[Path | None, str] = {}
     for pair in pairs:
-        roles[pair.hypothesis] = "hypothesis"
         roles.update(dict.fromkeys(pair.references, "reference"))
+        roles[pair.hypothesis] = "hypothesis"
         roles.setdefault(pair.source, "source")
     role = roles.pop(path)
     return {
         "role": role,
-        "format": pairs[0].input_format,
+        "format": _format(ls, pairs[0], path),
         "partners": [
             {"uri": ls.editor.uri(other), "role": its_role} for other, its_role in roles.items() if other
         ],
@@ -56,13 +59,23 @@ def pairing(ls: HyprefServer, params: Any) -> Json | None:
     }
 
 
+def _format(ls: HyprefServer, pair: Pair, path: Path) -> str:
+    evaluation = ls.evaluation(pair.hypothesis)
+    read = [side.reading.format for side in evaluation.sides if side.path == path] if evaluation else []
+    return read[0] if read else formats_of(pair, Disk(ls.live.documents.open).head)[path]
+
+
 def visible_ranges(ls: HyprefServer, params: Any) -> None:
     path = path_in(params)
     if path in ls.editor.files:
         areas = ls.protocol.parse(field(params, "ranges"), list[types.Range])
         visible = [ls.lines_in(ls.live.documents.open[path], area) for area in areas]
-        if visible != ls.editor.files[path].visible:
-            ls.editor.files[path].visible = visible
+        file = ls.editor.files[path]
+        focus = (
+            ls.editor.positions.place(ls.live.documents.open[path], areas[0].start) if areas else file.focus
+        )
+        if (visible, focus) != (file.visible, file.focus):
+            file.visible, file.focus = visible, focus
             ls.worker.wake(path)
 
 
@@ -71,7 +84,7 @@ def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     spot = ls.spot(asked.text_document.uri, asked.position)
     texts = spot.evaluation.matching.texts(spot.segment) if spot else None
-    if spot is None or texts is None or ls.editor.blind:
+    if spot is None or texts is None or ls.editor.blind or not spot.evaluation.sides.references:
         return None
     alignment = word_alignment(spot.evaluation.scorer, segment_of(texts))
     return [
@@ -93,7 +106,9 @@ def counterparts(ls: HyprefServer, params: Any) -> list[Json]:
         spot = own.segments.find(ls.editor.positions.place(own.document, asked.position)) if own else None
         index = evaluation.matching.hypothesis_index(own, spot[0]) if own and spot else None
         for side in evaluation.sides:
-            there = None if index is None or side is own else evaluation.matching.partner_index(side, index)
+            there = (
+                None if index is None or side.path == path else evaluation.matching.partner_index(side, index)
+            )
             if there is not None:
                 found[side.path] = ls.editor.location(side, there, 0, 0)
     return list(found.values())

@@ -48,6 +48,7 @@ _OPTIONS = {
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.setReferences": choices.set_references,
     "hypref.setBaseline": choices.set_baseline,
+    "hypref.addEquivalent": choices.add_equivalent,
     "hypref.setBlind": choices.set_blind,
     "hypref.annotate": annotating.annotate,
     "hypref.amendAnnotation": annotating.amend,

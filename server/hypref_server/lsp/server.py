@@ -16,6 +16,7 @@ from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.editor import Editor, OpenFile, describe_editor, path_of
 from hypref_server.lsp.feed import Feed
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
+from hypref_server.lsp.remarks import Remarks
 from hypref_server.lsp.worker import Worker
 from hypref_server.presentation.hints import Hints
 
@@ -81,7 +82,9 @@ def initialize(ls: HyprefServer, params: types.InitializeParams) -> None:
     encoding = types.PositionEncodingKind(ls.workspace.position_encoding or "utf-16").value
     ls.editor = describe_editor(params, encoding, options)
     ls.live.configure(_table(options.get("settings")))
-    ls.worker = Worker(ls.protocol, ls.live, ls.editor, ls.new_feed)
+    ls.worker = Worker(
+        ls.protocol, ls.live, ls.editor, ls.new_feed, Remarks(ls, ls.protocol, ls.live, ls.editor).send
+    )
 
 
 def shutdown(ls: HyprefServer, params: None) -> None:
@@ -106,12 +109,13 @@ def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> N
             start, end = sorted(
                 ls.editor.positions.place(document, p) for p in (change.range.start, change.range.end)
             )
-            splice = document.edit(start, end, change.text)
+            splice, file.focus = document.edit(start, end, change.text), start
         else:
             splice = document.replace(change.text)
         file.cursor = splice.start if splice.removed or splice.added else file.cursor
         ls.live.follow(document, splice)
     file.version = params.text_document.version
+    ls.live.after_edits()
     ls.worker.wake(path)
 
 

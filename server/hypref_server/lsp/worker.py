@@ -19,12 +19,18 @@ logger = logging.getLogger(__name__)
 
 class Worker:
     def __init__(
-        self, protocol: HyprefProtocol, workspace: Workspace, editor: Editor, new_feed: Callable[[Path], Feed]
+        self,
+        protocol: HyprefProtocol,
+        workspace: Workspace,
+        editor: Editor,
+        new_feed: Callable[[Path], Feed],
+        send_remarks: Callable[[], None],
     ) -> None:
         self._protocol = protocol
         self._workspace = workspace
         self._editor = editor
         self._new_feed = new_feed
+        self._send_remarks = send_remarks
         self._feeds: dict[Path, Feed] = {}
         self._partner_versions: dict[Path, int] = {}
         self._latest: Path | None = None
@@ -98,6 +104,7 @@ class Worker:
                 session.fail(Finding("internal", "error", message))
                 self.wake()
         self._answer_partners()
+        self._send_remarks()
 
     def _match_feeds_to_sessions(self) -> None:
         sessions, files = self._workspace.sessions, self._editor.files

@@ -4,20 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
+from hypref_server.pairing.choosing import Group
 from hypref_server.pairing.layouts import LAYOUTS, role_of
-from hypref_server.pairing.model import Pair
 from hypref_server.pairing.partners import is_code
 
 
-def pair_by_name(path: Path, input_format: str, disk: Disk) -> Pair | None:
+def references_by_name(path: Path, disk: Disk) -> list[Group]:
+    """More than one group is a tie."""
     if role_of(path, disk) != "hypothesis":
-        return None
+        return []
     groups = next(filter(None, (layout.references(path, disk) for layout in LAYOUTS)), None)
     if not groups or is_code(path, disk) or is_code(groups[0][0], disk):
-        return None
-    if len(groups) > 1:
-        return Pair(path, (), source_by_name(path, disk), input_format, tuple(groups))
-    return Pair(path, groups[0], source_by_name(path, disk), input_format)
+        return []
+    return groups
 
 
 def source_by_name(path: Path, disk: Disk) -> Path | None:

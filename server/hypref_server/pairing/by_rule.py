@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
@@ -84,21 +84,37 @@ def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
         sources = _Pattern(rule.source, folder).partners(values, disk) if rule.source else []
         if path not in references and path not in sources:
             source = sources[0] if len(sources) == 1 else None
-            return Pair(
-                path, tuple(dict.fromkeys(references)), source, rule.input_format or settings.input_format
-            )
+            return Pair(path, tuple(dict.fromkeys(references)), source)
     return None
 
 
-def baseline_by_rule(path: Path, settings: Settings, disk: Disk) -> Path | None:
-    """One pattern may cover all systems; the baseline among them is not compared with itself."""
-    for rule, values in _rules_for(path, settings):
-        if rule.baseline:
-            pattern = _Pattern(rule.baseline, _folder(settings))
-            found = pattern.partners(values, disk)
-            baseline = found[0] if len(found) == 1 else pattern.filled(values)
-            return None if baseline == path else baseline
-    return None
+def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
+    """All but the references, each from the first rule that has it."""
+    rules = list(_rules_for(path, settings))
+
+    def file(pattern_of: Callable[[PairRule], str | None]) -> Path | None:
+        """One pattern may cover all systems; the baseline among them is not compared with itself."""
+        for rule, values in rules:
+            if written := pattern_of(rule):
+                pattern = _Pattern(written, _folder(settings))
+                found = pattern.partners(values, disk)
+                chosen = found[0] if len(found) == 1 else pattern.filled(values)
+                return None if chosen == path else chosen
+        return None
+
+    return Pair(
+        path,
+        (),
+        file(lambda rule: None if rule.references else rule.source),
+        next((rule.input_format for rule, _ in rules if rule.input_format), "auto"),
+        baseline=file(lambda rule: rule.baseline),
+        system=next((rule.system for rule, _ in rules if rule.system), None),
+        profile=next((rule.profile for rule, _ in rules if rule.profile), None),
+    )
+
+
+def is_ruled(path: Path, settings: Settings) -> bool:
+    return any(_rules_for(path, settings))
 
 
 def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:

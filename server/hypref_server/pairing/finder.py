@@ -1,4 +1,4 @@
-"""The one place that decides on pairing: settings first, then names."""
+"""The one place that decides on pairing: settings first, then what the file holds, then names."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,13 +8,16 @@ from pathlib import Path
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.pairing.by_name import likely_hypotheses, pair_by_name, source_by_name
-from hypref_server.pairing.by_rule import baseline_by_rule, hypotheses_by_rule, pair_by_rule
+from hypref_server.formats import ReadOptions
+from hypref_server.pairing.by_content import is_other_data, references_by_content, roles_in
+from hypref_server.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
+from hypref_server.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
 from hypref_server.pairing.choosing import agree
-from hypref_server.pairing.content import unrelated
+from hypref_server.pairing.content import unrelated, written_length
 from hypref_server.pairing.layouts import role_of
 from hypref_server.pairing.model import Pair
 from hypref_server.pairing.names import is_short, read_name
+from hypref_server.pairing.partners import is_code
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
 
@@ -24,13 +27,60 @@ _MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     """The pair in which `path` is the hypothesis."""
-    pair = pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
-    return replace(pair, baseline=baseline_by_rule(path, settings, disk)) if pair else None
+    alone = with_choices(Pair(path, (), None), settings, disk)
+    if ruled := pair_by_rule(path, settings, disk):
+        return replace(alone, references=ruled.references, source=ruled.source or alone.source)
+    options, named = ReadOptions(alone.system, settings.keys), alone.input_format != "auto"
+    held = roles_in(path, options, disk)
+    if {"hypothesis", "reference"} <= held:
+        return alone
+    if not named and is_other_data(path, options, disk):
+        return None
+    groups = references_by_name(path, disk) or references_by_content(path, options, disk)
+    role = role_of(path, disk)
+    source = alone.source or (
+        source_by_name(path, disk) if role == "hypothesis" and "source" not in held else None
+    )
+    if groups:
+        tied = len(groups) > 1
+        return replace(
+            alone,
+            references=() if tied else groups[0],
+            source=source,
+            candidates=tuple(groups) if tied else (),
+        )
+    is_draft = "source" in held and "hypothesis" in held and role != "reference"
+    has_source = alone.source or (source and _belongs(source, path, disk))
+    return (
+        replace(alone, source=source)
+        if is_draft or has_source or (named and is_ruled(path, settings))
+        else None
+    )
+
+
+def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
+    """With what the settings say of its hypothesis besides the references."""
+    rule = choices_by_rule(pair.hypothesis, settings, disk)
+    return replace(
+        pair,
+        source=pair.source or rule.source,
+        baseline=rule.baseline,
+        input_format=settings.input_format if rule.input_format == "auto" else rule.input_format,
+        system=rule.system or settings.system,
+        profile=rule.profile or settings.profile,
+    )
+
+
+def _belongs(source: Path, path: Path, disk: Disk) -> bool:
+    """With no reference to confirm it: `output.txt` beside `sources.txt` is seldom a translation."""
+    if is_code(path, disk):
+        return False
+    return read_name(path.name).clear or written_length(disk.head(source)) == written_length(disk.head(path))
 
 
 def find_source(path: Path, references: Sequence[Path], settings: Settings, disk: Disk) -> Path | None:
     """The source of a hypothesis whose references the user has chosen, unless they put it in doubt."""
-    pair = pair_by_rule(path, settings, disk) or pair_by_name(path, settings.input_format, disk)
+    pair = find_pair(path, settings, disk)
     if pair and pair.references:
         own = pair.references[0]
         chosen = set(references) <= set(pair.references)

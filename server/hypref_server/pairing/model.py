@@ -1,14 +1,27 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A hypothesis and its partners. If sets of references tie, it has only `candidates`."""
+    """A hypothesis and the other files that it goes with; it may hold references and a source itself.
+
+    If sets of references tie, it has `candidates` in their place.
+    """
 
     hypothesis: Path
     references: tuple[Path, ...]
     source: Path | None
-    input_format: str
+    input_format: str = "auto"
     candidates: tuple[tuple[Path, ...], ...] = ()
     baseline: Path | None = None  # another output for the same segments, to compare with
+    system: str | None = None  # of a file that holds several
+    profile: str | None = None
+
+    def for_output(self, other: Path, holds_references: bool) -> "Pair":
+        """Another output is measured by the same references, also those that the hypothesis's file holds."""
+        references = self.references or ((self.hypothesis,) if holds_references else ())
+        source = self.source if references else self.source or self.hypothesis
+        if other == self.hypothesis:
+            return replace(self, baseline=None)
+        return replace(self, hypothesis=other, references=references, source=source, baseline=None)

@@ -21,6 +21,7 @@ _LOOSE: dict[str, Role] = {
 }
 ROLE_WORDS = _CLEAR | _LOOSE
 OTHER_EXTENSIONS = frozenset(_VOCABULARY["otherExtensions"].split())  # code, media, other formats
+STRUCTURED_EXTENSIONS = frozenset(_VOCABULARY["structuredExtensions"].split())  # may hold anything at all
 LANGUAGES_OR_CODE = frozenset(_VOCABULARY["languagesOrCode"].split())  # .cs is Czech or C#
 
 _WORD = re.compile(r"[^._\-\s()\[\]{},+]+")
@@ -136,6 +137,6 @@ def is_short(label: str) -> bool:
 def could_hold_segments(name: str) -> bool:
     """By the name alone. In `ref.C` the extension may be a label, which `partners.is_code` decides."""
     extension = name.rpartition(".")[2].lower() if "." in name else ""
-    if name.startswith((".", "#")) or name.endswith("~"):
+    if name.startswith((".", "#")) or name.endswith(("~", ".annotations.jsonl")):
         return False
     return extension not in OTHER_EXTENSIONS or (len(extension) == 1 and read_name(name).clear)

@@ -5,4 +5,4 @@ from hypref_server.findings.model import Finding
 
 def shows_reference(finding: Finding) -> bool:
     """Whether it has to be kept from a blind review."""
-    return finding.code in ("score", "reordering")
+    return finding.code in ("score", "reordering", "substitution", "insertion", "deletion", "unicode-form")

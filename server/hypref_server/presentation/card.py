@@ -1,5 +1,6 @@
 """What the hover and `hypref explain` say about one segment, before any markup."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,8 @@ from hypref_server.presentation.annotation_text import describe_annotation
 from hypref_server.presentation.baseline_text import line_changes
 from hypref_server.presentation.outline import Branch, outline
 from hypref_server.presentation.spans import Span, difference_spans, window
+
+_SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
 
 
 class Line(NamedTuple):
@@ -47,6 +50,10 @@ def build_card(
     texts = evaluation.matching.texts(index)
     if texts is None:
         return None
+    if not evaluation.sides.references:
+        return source_card(
+            texts.source, (offset or 0) / max(1, len(texts.hypothesis)), limit, annotations, blind=False
+        )
     scorer, segment = evaluation.scorer, segment_of(texts)
     explanation = scorer.explain(segment)
     alignment = word_alignment(scorer, segment)
@@ -81,14 +88,22 @@ def build_card(
     return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word)
 
 
-def blind_card(source: str | None, share: float, limit: int, annotations: Sequence[Placed]) -> Card:
-    """Nothing that is taken from the reference, not even a score."""
+def source_card(
+    source: str | None, share: float, limit: int | None, annotations: Sequence[Placed], blind: bool
+) -> Card:
+    """For a blind review, or a draft without a reference: nothing taken from one, not even a score."""
     lines = [_text_line("Source", source or "", share, limit), *map(_annotation_line, annotations)]
-    return Card([Span("Blind review", "strong"), Span(": the reference is hidden")], lines, None, [], None)
+    title, reason = (
+        ("Blind review", "the reference is hidden") if blind else ("No scores", "there is no reference")
+    )
+    return Card([Span(title, "strong"), Span(f": {reason}")], lines, None, [], None)
 
 
 def _text_line(label: str, text: str, share: float, limit: int | None) -> Line:
-    return Line(label, [Span(window(text, share, limit)) if text.strip() else Span("(blank)", "label")])
+    return Line(
+        label,
+        [Span(window(_SPACES.sub(" ", text), share, limit)) if text.strip() else Span("(blank)", "label")],
+    )
 
 
 def _annotation_line(annotation: Placed) -> Line:

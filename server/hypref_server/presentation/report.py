@@ -31,9 +31,12 @@ def unscored_report(pair: Pair, notices: list[str]) -> Json:
 
 
 def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
-    return unscored_report(pair, evaluation.notices()) | {
+    sides, unscored = evaluation.sides, unscored_report(pair, evaluation.notices())
+    return unscored | {
+        "references": [str(path) for path in sides.reference_paths()],
+        "source": str(sides.source.path) if sides.source else unscored["source"],
         "segments": evaluation.matching.count,
-        "complete": evaluation.matching.complete,
+        "complete": evaluation.complete,
         "corpus": plain_scores(evaluation.corpus_scores()),
         "pending": [] if evaluation.settled else list(evaluation.scorer.metrics),
     }
@@ -57,8 +60,8 @@ def line_reports(evaluation: Evaluation) -> Iterator[Json]:
 
 
 def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
-    if index is None:
-        return Place(0, 0), Place(0, 0)
+    if finding.span or index is None:
+        return finding.span or (Place(0, 0), Place(0, 0))
     return segments.place(index, finding.start), segments.place(index, finding.end)
 
 
@@ -80,7 +83,9 @@ def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
     ]
     reports = []
     for index, finding, places in placed:
-        segment = {} if index is None else {"segment": index + 1, "id": hypothesis.segments.id(index)}
+        segment: Json = {} if index is None else {"segment": index + 1, "id": hypothesis.segments.id(index)}
+        if index is None and finding.code in ("missing-id", "duplicate-id"):
+            segment = {"id": finding.subject}
         reports.append(finding_report(hypothesis.path, finding, *places) | segment)
     return sorted(reports, key=lambda report: (report["line"], report["start"]))
 

@@ -1,11 +1,12 @@
 """The findings of a whole file, by kind."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Survey
 from hypref_server.findings.checks import TITLES
-from hypref_server.findings.model import SEVERITIES, Finding
+from hypref_server.findings.model import SEVERITIES, FileFinding
 from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import finding_places
 from hypref_server.review_tree.rows import Listing, TreeRow, listing
@@ -24,16 +25,19 @@ def finding_rows(
         count, severity = len(survey.findings[code]), SEVERITIES[_worst(survey, code)]
         return TreeRow(code, TITLES.get(code, code), f"{count:,}", severity, f"Code: {code}", "collapsed")
 
-    def finding_row(found: tuple[int | None, Finding]) -> TreeRow:
-        index, finding = found
-        span = finding_places(evaluation.sides.hypothesis.segments, index, finding)
-        key = f"{index} {finding.start} {finding.subject} {finding.message}"
-        return TreeRow(key, f"{span[0].line + 1}", finding.message, tooltip=finding.message, span=span)
-
     kinds = finding_kinds(survey, blind)
     if not path:
         return listing(kinds, kind_row, limit)
-    return listing(survey.findings[path[0]] if path[0] in kinds else (), finding_row, limit)
+    return listing(
+        survey.findings[path[0]] if path[0] in kinds else (), partial(finding_row, evaluation), limit
+    )
+
+
+def finding_row(evaluation: Evaluation, found: FileFinding) -> TreeRow:
+    index, finding = found
+    span = finding_places(evaluation.sides.hypothesis.segments, index, finding)
+    key = f"{index} {finding.start} {finding.subject} {finding.message}"
+    return TreeRow(key, f"{span[0].line + 1}", finding.message, tooltip=finding.message, span=span)
 
 
 def _worst(survey: Survey, code: str) -> int:

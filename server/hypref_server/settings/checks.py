@@ -11,9 +11,9 @@ Level = Literal["off", "error", "warning", "information", "hint"]
 
 ADJUSTABLE_CODES = (
     "empty", "truncated", "repetition", "untranslated", "subword", "number", "placeholder", "term",
-    "shifted", "reordering", "score",
+    "shifted", "reordering", "score", "unicode-form", "substitution", "insertion", "deletion",
 )  # fmt: skip
-_FIXED_CODES = ("line-count", "unreadable")
+_FIXED_CODES = ("line-count", "unreadable", "missing-id", "duplicate-id")
 
 
 @dataclass(frozen=True)

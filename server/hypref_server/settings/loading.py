@@ -2,21 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hypref.options import merge
+from hypref.options import build_options, merge
+from hypref.scorer import Scorer, choose_setup
 from hypref.validation import OptionError
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.files.reading import read_text
+from hypref_server.files.document import Document
+from hypref_server.files.reading import read_file
 from hypref_server.settings.glossary import parse_glossary
+from hypref_server.settings.locating import key_span, syntax_fault
 from hypref_server.settings.model import Settings, build_settings, parse_keys
 from hypref_server.settings.terms import Term
 
 SETTINGS_NAME = "hypref.toml"
-_PYPROJECT_TABLE = re.compile(r"^\s*\[*\s*tool\s*\.\s*\"?hypref\b", re.MULTILINE)
+_PYPROJECT_TABLE = re.compile(r"^[ \t]*\[*[ \t]*(tool\s*\.\s*\"?hypref\b|hypref\s*(=\s*\{|\.))", re.MULTILINE)
 
 
 class Overrides(NamedTuple):
@@ -28,20 +32,46 @@ class Overrides(NamedTuple):
 
 def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     path = find_settings(folder, disk)
-    layers = [Overrides(str(path), _read_keys(path))] if path else []
-    layers += [overrides] if overrides.keys else []
-    for origin, keys in layers:
-        try:
-            parse_keys("", merge(keys))
-        except OptionError as error:
-            raise InputError(f"{origin}: {error}") from error
-    written = merge(*(layer.keys for layer in layers))
-    # A path in the file is relative to the file, and one in a flag to where the command runs.
-    base = path.parent if path and "terms" not in overrides.keys else Path()
+    own = _read_keys(path) if path else {}
+    if overrides.keys and (fault := _fault(overrides.keys, whole=False)):
+        raise InputError(f"{overrides.origin}: {fault}")
+    written, flagged = merge(own, overrides.keys), merge(overrides.keys)
+    if fault := _fault(written, whole=True):
+        raise InputError(
+            f"{' with '.join(map(str, filter(None, (path, overrides.keys and overrides.origin))))}: {fault}"
+        )
+
+    def located(key: str, name: str) -> Path:
+        """A path in the file is relative to the file, and one in a flag to where the command runs."""
+        return absolute((path.parent if path and key not in flagged else Path()) / name)
+
+    parsed = parse_keys("", written)
+    glossaries = [located("terms", name) for name in parsed.get("terms", ())]
     try:
-        return build_settings(written, path, _read_glossaries(parse_keys("", written), base, disk))
+        settings = build_settings(written, path, _read_glossaries(glossaries, parsed.get("encoding"), disk))
     except OptionError as error:
-        raise InputError(f"{' with '.join(layer.origin for layer in layers)}: {error}") from error
+        raise InputError(f"{path or overrides.origin}: {error}") from error
+    attachments = {key: located(key.partition(".")[0], name) for key, name in _attachments(settings).items()}
+    return replace(settings, attachments=attachments)
+
+
+def _fault(keys: Mapping[str, Any], whole: bool) -> str | None:
+    """Only the `whole` of the settings has to fit together."""
+    try:
+        parsed = parse_keys("", merge(keys))
+        if whole:
+            build_options(parsed)
+    except OptionError as error:
+        return str(error)
+    return None
+
+
+def _attachments(settings: Settings) -> dict[str, str]:
+    scorer = Scorer(settings.options, choose_setup(settings.options, [], "1"))
+    for key, name in scorer.attachments.items():
+        if not isinstance(name, str):
+            raise InputError(f"{settings.path or 'Settings'}: {key} must name a file.")
+    return {key: str(name) for key, name in scorer.attachments.items()}
 
 
 def find_settings(folder: Path, disk: Disk) -> Path | None:
@@ -53,28 +83,43 @@ def find_settings(folder: Path, disk: Disk) -> Path | None:
     return None
 
 
-def _read_glossaries(parsed: Mapping[str, Any], base: Path, disk: Disk) -> Iterator[Term]:
-    for name in parsed.get("terms", ()):
-        path = absolute(base / name)
+def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) -> Iterator[Term]:
+    for path in paths:
         disk.watch(path)
-        yield from parse_glossary(read_text(path, parsed.get("encoding")), str(path))
+        yield from parse_glossary(read_file(path, encoding), str(path))
 
 
 def _mentions_hypref(pyproject: Path) -> bool:
     """Looks before parsing, because a broken file that belongs to other tools is not our business."""
     try:
-        return _PYPROJECT_TABLE.search(read_text(pyproject)) is not None
+        return _PYPROJECT_TABLE.search(read_file(pyproject)) is not None
     except InputError:
         return False
 
 
 def _read_keys(path: Path) -> Mapping[str, Any]:
+    text = read_file(path)
+    lines = Document(text).lines
+
+    def own(document: Mapping[str, Any]) -> Any:
+        tool = document.get("tool")
+        return (
+            document
+            if path.name == SETTINGS_NAME
+            else tool.get("hypref", {})
+            if isinstance(tool, dict)
+            else {}
+        )
+
     try:
-        keys = tomllib.loads(read_text(path))
+        keys = own(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
-    if path.name != SETTINGS_NAME:
-        keys = keys.get("tool", {}).get("hypref", {})
+        cause, place = syntax_fault(str(error), lines)
+        raise PlacedError(path, f"this is not valid TOML: {cause}", place) from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be read.") from error
     if not isinstance(keys, dict):
         raise InputError(f"{path}: tool.hypref must be a table")
+    if fault := _fault(keys, whole=False):
+        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part), whole=False)))
     return keys

@@ -1,5 +1,6 @@
 """The settings, and the keys that they are written under."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,9 +8,10 @@ from typing import Any
 
 from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, Options, build_options
-from hypref.validation import OptionError, choice, list_of, number, table, text
-from hypref_server.formats import DEFAULT_FORMAT, FORMATS
+from hypref.validation import OptionError, choice, list_of, number, table, text, unknown
+from hypref_server.formats import FORMATS
 from hypref_server.settings.checks import CheckSettings, parse_levels
+from hypref_server.settings.profiles import PROFILES
 from hypref_server.settings.terms import Term, parse_term, parse_term_files, term_list
 
 RAISED_SEVERITIES = ("error", "warning", "information")
@@ -20,10 +22,12 @@ class PairRule:
     """A `[[pair]]`: patterns of paths, relative to the settings file."""
 
     hypothesis: str
-    references: tuple[str, ...] = ()  # none in an entry that only sets a baseline
+    references: tuple[str, ...] = ()  # without them, names and content find the references
     source: str | None = None
     baseline: str | None = None
     input_format: str | None = None
+    system: str | None = None
+    profile: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,14 +35,31 @@ class Settings:
     options: Options = field(default_factory=Options)
     checks: CheckSettings = field(default_factory=CheckSettings)
     pairs: tuple[PairRule, ...] = ()
-    input_format: str = DEFAULT_FORMAT
+    input_format: str = "auto"
+    system: str | None = None
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of JSON records, or column headers
+    profile: str | None = None
+    missing_ids: str | None = None
+    attachments: Mapping[str, Path] = field(default_factory=dict)  # see `Metric.attachments`
+    given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
     path: Path | None = None  # of the settings file
 
+    @property
+    def scoring(self) -> object:
+        """What the results depend on, once the files are chosen and read."""
+        return self.options, self.checks, self.missing_ids, self.given & {"metrics", "alternatives"}
 
-def _input_format(name: str, value: object) -> str:
-    chosen = choice(["auto", *FORMATS])(name, value)
-    return DEFAULT_FORMAT if chosen == "auto" else chosen
+
+_input_format = choice(["auto", *FORMATS])
+_PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
+
+
+def _threshold(name: str, value: object) -> float:
+    limit = number()(name, value)
+    if METRICS[name.split(".")[1]].scale == 100 and limit > 10:
+        raise OptionError(f"{name} is a fraction, not a percentage; did you mean {limit / 100:g}?")
+    return limit
 
 
 def _encoding(name: str, value: object) -> str:
@@ -54,25 +75,34 @@ def _encoding(name: str, value: object) -> str:
 
 def _pair_rule(name: str, value: object) -> PairRule:
     paths = {"hypothesis": text, "references": list_of(text), "source": text, "baseline": text}
-    parsed = table(paths | {"input-format": _input_format})(name, value)
-    for required in (
-        "hypothesis",
-        "baseline" if parsed.keys() == {"hypothesis", "baseline"} else "references",
-    ):
-        if not parsed.get(required):
-            raise OptionError(f"each [[pair]] needs `{required}`")
+    parsed = table(paths | {"input-format": _input_format, "system": text, "profile": choice(PROFILES)})(
+        name, value
+    )
+    if "hypothesis" not in parsed:
+        raise OptionError("each [[pair]] needs `hypothesis`")
+    if len(parsed) == 1 or parsed.get("references") == ():
+        raise OptionError("each [[pair]] needs `references`, or another key such as `source` or `baseline`")
+    known = _PLACEHOLDER.findall(parsed["hypothesis"])
+    for written in (*parsed.get("references", ()), parsed.get("source", ""), parsed.get("baseline", "")):
+        for used in _PLACEHOLDER.findall(written):
+            if used not in known:
+                raise unknown("placeholder", used, [*known, "*"], f" in {written!r}")
     return PairRule(**parsed)
 
 
 parse_keys = table(
     {
         **OPTION_PARSERS,
-        "thresholds": table(dict.fromkeys(METRICS, table(dict.fromkeys(RAISED_SEVERITIES, number())))),
+        "thresholds": table(dict.fromkeys(METRICS, table(dict.fromkeys(RAISED_SEVERITIES, _threshold)))),
         "checks": parse_levels,
         "terms": parse_term_files,
         "term": list_of(parse_term),
         "pair": list_of(_pair_rule),
         "input-format": _input_format,
+        "system": text,
+        "keys": table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text))),
+        "profile": choice(PROFILES),
+        "missing-ids": choice(["error", "skip"]),
         "encoding": _encoding,
     }
 )
@@ -85,7 +115,12 @@ def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iter
         options=build_options(parsed),
         checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms),
         pairs=parsed.get("pair", ()),
-        input_format=parsed.get("input_format", DEFAULT_FORMAT),
+        input_format=parsed.get("input_format", "auto"),
+        system=parsed.get("system"),
+        keys=parsed.get("keys", {}),
+        profile=parsed.get("profile"),
+        missing_ids=parsed.get("missing_ids"),
+        given=frozenset(parsed),
         encoding=parsed.get("encoding"),
         path=path,
     )

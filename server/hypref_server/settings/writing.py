@@ -48,6 +48,18 @@ def forget_baseline(path: Path, hypothesis: Path) -> None:
             keys.pop("pair", None)
 
 
+def record_equivalent(path: Path, wanted: str, written: str) -> None:
+    """Joins the group that has either already."""
+    with _editing(path) as keys:
+        if "equivalent" not in keys:
+            keys["equivalent"] = tomlkit.array().multiline(True)
+        group = next((group for group in keys["equivalent"] if {wanted, written} & set(group)), None)
+        if group is None:
+            keys["equivalent"].append([wanted, written])
+        else:
+            group.extend(words for words in (wanted, written) if words not in group)
+
+
 def follow_rename(path: Path, old: Path, new: Path) -> None:
     """Entries that name the old file itself, and not by a pattern, get its new name."""
     with _editing(path) as keys:

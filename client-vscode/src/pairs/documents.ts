@@ -1,0 +1,38 @@
+/** Which documents are sent to the server. */
+
+import path from "node:path";
+
+import type * as vscode from "vscode";
+
+import vocabulary from "../../../server/hypref_server/pairing/vocabulary.json";
+
+/** Given to paired files, unless they have a language that suits them. */
+export const LANGUAGE = "hypref";
+
+const STRUCTURED = vocabulary.structuredExtensions.split(" ");
+const TABLES = ["csv", "tsv"];
+
+/** JSON, XML and the like keep their language, so while the server runs it is sent all of them. */
+export const SELECTOR = [
+  { scheme: "file", language: LANGUAGE },
+  { scheme: "file", pattern: `**/*.{${STRUCTURED.flatMap((each) => [each, each.toUpperCase()]).join(",")}}` },
+];
+
+export function isSent(document: vscode.TextDocument): boolean {
+  return (
+    document.uri.scheme === "file" && (document.languageId === LANGUAGE || isStructured(document.fileName))
+  );
+}
+
+export function keepsLanguage(document: vscode.TextDocument): boolean {
+  const isKnown = document.languageId !== "plaintext" || TABLES.includes(extensionOf(document.fileName));
+  return isStructured(document.fileName) && isKnown;
+}
+
+export function isStructured(file: string): boolean {
+  return STRUCTURED.includes(extensionOf(file));
+}
+
+function extensionOf(file: string): string {
+  return path.extname(file).slice(1).toLowerCase();
+}

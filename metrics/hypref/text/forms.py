@@ -1,0 +1,29 @@
+"""Text that looks alike and is encoded otherwise: ü as one code point, or as u and a mark."""
+
+import unicodedata
+
+import regex
+
+from hypref.segment import Segment
+from hypref.text.rules import TokenRules
+
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+",
+    regex.V1,
+)
+
+
+def other_forms(segment: Segment, rules: TokenRules) -> list[tuple[int, int]]:
+    """Where the hypothesis has words that a reference has only in another normal form."""
+    texts = (segment.hypothesis, *segment.references)
+    if {"nfc", "nfkc"} & set(rules.normalize) or all(
+        unicodedata.is_normalized("NFC", text) for text in texts
+    ):
+        return []
+    written = {word for reference in segment.references for word in _WORD.findall(reference)}
+    composed = {unicodedata.normalize("NFC", word) for word in written}
+    return [
+        word.span()
+        for word in _WORD.finditer(segment.hypothesis)
+        if word[0] not in written and unicodedata.normalize("NFC", word[0]) in composed
+    ]

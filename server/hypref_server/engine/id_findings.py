@@ -1,0 +1,99 @@
+"""`missing-id` and `duplicate-id`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from hypref.text.excerpts import plural, quote
+from hypref_server.engine.join import Ids
+from hypref_server.engine.matching import Matching
+from hypref_server.engine.sides import Side, Sides
+from hypref_server.findings.model import FileFinding, Finding, Related
+
+_LISTED = 5  # ids in a summary
+
+
+class IdFault(NamedTuple):
+    """The segments of one side that share a fault."""
+
+    code: Literal["missing-id", "duplicate-id"]
+    side: Side
+    indexes: Sequence[int]
+    what: str  # follows an id, or a list of them
+    weight: Literal["broken", "doubtful", "skipped"]
+
+
+def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdFault]:
+    """`missing_ids` is the setting. Without it only COCO's results may leave references out."""
+    own, own_name = sides.hypothesis, sides.name(sides.hypothesis)
+    joins = {
+        side: join
+        for side, join in matching.joins.items()
+        if side is not sides.source or not sides.references
+    }
+    faults = []
+    if matching.ids:  # in a file that holds both sides a repeated id does no harm to the scores
+        faults.append(_repeats(matching.ids, own_name, "broken" if joins else "doubtful"))
+    skipping = missing_ids == "skip"
+    subset = skipping or (missing_ids is None and own.reading.format == "coco")
+    for side, join in joins.items():
+        name = sides.name(side)
+        faults += [
+            _repeats(join.other, name, "broken"),
+            IdFault(
+                "missing-id",
+                own,
+                join.unknown,
+                f"in {own_name} but not in {name}",
+                "skipped" if skipping else "broken",
+            ),
+            IdFault(
+                "missing-id",
+                side,
+                join.unanswered,
+                f"in {name} but not in {own_name}",
+                "skipped" if subset else "broken",
+            ),
+        ]
+    return [fault for fault in faults if fault.indexes]
+
+
+def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdFault:
+    return IdFault("duplicate-id", ids.side, ids.repeats, f"in {name} more than once", weight)
+
+
+def summary(fault: IdFault) -> str:
+    """With the line of the first."""
+    count, line = len(fault.indexes), fault.side.segments.id_span(fault.indexes[0])[0].line + 1
+    first, *rest = (quote(_id(fault.side, index), 60) for index in fault.indexes[:_LISTED])
+    listed = ", ".join([f"{first} (line {line})", *rest, *(["…"] if count > _LISTED else [])])
+    said = f"{plural(count, 'id')} {'is' if count == 1 else 'are'} {fault.what}: {listed}."
+    return f"{said} {'It is' if count == 1 else 'They are'} left out." if fault.weight == "skipped" else said
+
+
+def id_findings(sides: Sides, fault: IdFault, most: int | None) -> Iterator[FileFinding]:
+    """One for each id; past `most`, one more that sums them all up."""
+    if fault.weight == "skipped":
+        return
+    severity: Literal["error", "warning"] = "error" if fault.weight == "broken" else "warning"
+    side = fault.side
+    for index in fault.indexes[:most]:
+        identity = _id(side, index)
+        finding = Finding(
+            fault.code, severity, f"The id {quote(identity, 80)} is {fault.what}.", subject=identity
+        )
+        if side is sides.hypothesis:
+            yield index, finding._replace(span=side.segments.id_span(index))
+        elif side in sides.references:
+            yield (
+                None,
+                finding._replace(related=Related(sides.references.index(side), 0, 0, "its segment", index)),
+            )
+        else:
+            yield None, finding
+    if most is not None and len(fault.indexes) > most:
+        yield None, Finding(fault.code, severity, f"{summary(fault)} `hypref check` lists them all.")
+
+
+def _id(side: Side, index: int) -> str:
+    ids = side.segments.ids
+    return str(index) if ids is None else ids[index]

@@ -1,0 +1,121 @@
+"""From a pair's files to its sides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hypref_server.engine.sides import Side, Sides
+from hypref_server.errors import InputError, PlacedError
+from hypref_server.files.document import Document
+from hypref_server.formats import Reading, ReadOptions, read_document
+from hypref_server.formats.segments import Role
+from hypref_server.pairing.file_formats import formats_of
+from hypref_server.pairing.model import Pair
+from hypref_server.settings.model import Settings
+
+LONGEST_SEGMENT = 1_000_000  # characters
+_HEAD_LINES = 1000
+
+
+class FormatError(PlacedError):
+    """A file that does not parse."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides how a pair is read. It is cheap to make and to compare, and reading is not."""
+
+    pair: Pair
+    documents: Mapping[Path, Document]
+    formats: Mapping[Path, str]
+    options: ReadOptions
+    attachments: Mapping[str, Path]
+    source_problem: str | None
+
+
+def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Sides:
+    return read_sides(plan_reading(pair, settings, load))
+
+
+def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
+    pair = replace(pair, baseline=None)
+    documents = {
+        path: load(path) for path in (pair.hypothesis, *pair.references, *settings.attachments.values())
+    }
+    source_problem = None
+    try:
+        documents |= {pair.source: load(pair.source)} if pair.source else {}
+    except InputError as error:
+        pair, source_problem = replace(pair, source=None), str(error)
+    formats = formats_of(pair, lambda path: documents[path].lines[:_HEAD_LINES])
+    options = ReadOptions(pair.system, settings.keys)
+    return Plan(pair, documents, formats, options, settings.attachments, source_problem)
+
+
+def read_sides(plan: Plan) -> Sides:
+    """Files that the pair names go before what the hypothesis's own file holds."""
+    pair, source_problem = plan.pair, plan.source_problem
+    own = _read(plan, pair.hypothesis, "hypothesis")
+    hypothesis = _required(plan, pair.hypothesis, own, "hypothesis")[0]
+    readings = [(path, _read(plan, path, "reference")) for path in pair.references]
+    references = [side for path, reading in readings for side in _required(plan, path, reading, "reference")]
+    held = [(pair.hypothesis, own), *readings]
+    sources = [side for path, reading in held for side in _sides(plan, path, reading, "source")]
+    try:
+        if pair.source:
+            sources = _required(plan, pair.source, _read(plan, pair.source, "source"), "source")
+    except InputError as error:
+        source_problem = str(error)
+    attachments = {
+        key: _sides(
+            plan,
+            path,
+            read_document(plan.documents[path], "lines", "hypothesis", ReadOptions()),
+            "hypothesis",
+        )[0]
+        for key, path in plan.attachments.items()
+    }
+    references = references or _sides(plan, pair.hypothesis, own, "reference")
+    source = next(iter(sources), None)
+    sides = Sides(
+        hypothesis,
+        tuple(references),
+        source,
+        source_problem,
+        attachments,
+        pair.profile or own.profile,
+        pair.system,
+        plan,
+    )
+    return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
+
+
+def _read(plan: Plan, path: Path, role: Role) -> Reading:
+    # `--system` chooses the hypothesis, and says nothing of a reference's file.
+    options = plan.options if role == "hypothesis" else replace(plan.options, system=None)
+    try:
+        reading = read_document(plan.documents[path], plan.formats[path], role, options)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if reading.fault:
+        raise FormatError(path, reading.fault.message, reading.fault.place)
+    return reading
+
+
+def _sides(plan: Plan, path: Path, reading: Reading, role: Role) -> list[Side]:
+    sides = [
+        Side(path, plan.documents[path], segments, reading, label) for label, segments in reading.own(role)
+    ]
+    for side in sides:
+        texts = side.segments.texts
+        if max(map(len, texts), default=0) > LONGEST_SEGMENT:
+            index = next(index for index, text in enumerate(texts) if len(text) > LONGEST_SEGMENT)
+            cause = f"a segment of {len(texts[index]):,} characters; the limit is {LONGEST_SEGMENT:,}."
+            raise PlacedError(path, cause, side.segments.place(index, 0))
+    return sides
+
+
+def _required(plan: Plan, path: Path, reading: Reading, role: Role) -> list[Side]:
+    if sides := _sides(plan, path, reading, role):
+        return sides
+    raise InputError(f"{path}, read as {reading.format}, holds no {role}.")

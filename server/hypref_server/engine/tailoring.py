@@ -1,0 +1,41 @@
+"""The choices that follow from a pair's formats and texts."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from hypref.metrics.base import Setup
+from hypref.options import Options
+from hypref.scorer import Scorer, choose_setup, leading_references
+from hypref_server.engine.sides import Sides
+from hypref_server.settings.checks import CheckSettings, Level
+from hypref_server.settings.model import Settings
+from hypref_server.settings.profiles import PROFILES, default_metrics
+
+
+def scorer_for(sides: Sides, settings: Settings) -> Scorer:
+    options = _options(sides, settings)
+    return Scorer(options, setup_for(sides, settings))
+
+
+def setup_for(sides: Sides, settings: Settings) -> Setup:
+    # Without a reference, only the draft can tell what script it is in.
+    texts = zip_longest(
+        *(side.segments.texts for side in sides.references or [sides.hypothesis]), fillvalue=""
+    )
+    return choose_setup(_options(sides, settings), leading_references(texts), str(len(sides.references)))
+
+
+def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
+    off: dict[str, Level] = dict.fromkeys(PROFILES[sides.profile].off, "off")
+    return replace(settings.checks, levels=off | dict(settings.checks.levels))
+
+
+def _options(sides: Sides, settings: Settings) -> Options:
+    options = settings.options
+    if "alternatives" not in settings.given:
+        options = replace(
+            options, alternatives=any(side.reading.format == "trn" for side in sides.references)
+        )
+    if "metrics" not in settings.given:
+        options = replace(options, metrics=default_metrics(sides.profile, options))
+    return options if sides.references else replace(options, metrics=())

@@ -1,0 +1,31 @@
+"""What a kind of text is scored and checked by, where the user has not said."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hypref.metrics import DEFAULT_METRICS
+from hypref.options import Options
+
+_EDITS = ("substitution", "insertion", "deletion")
+_FAITHFULNESS = ("truncated", "untranslated", "number", "placeholder", "reordering")
+
+
+class Profile(NamedTuple):
+    metrics: tuple[str, ...]
+    off: tuple[str, ...]  # codes of findings
+
+
+PROFILES: Mapping[str, Profile] = {
+    "translation": Profile(DEFAULT_METRICS, _EDITS),
+    "transcript": Profile(("wer", "wer-norm"), _FAITHFULNESS),  # each of these would be an edit too
+    "summary": Profile(("rouge1", "rouge2", "rougeL", "rougeLsum"), (*_EDITS, *_FAITHFULNESS)),
+    "caption": Profile(("bleu", "meteor", "rougeL", "cider-d"), (*_EDITS, *_FAITHFULNESS)),
+}
+
+
+def default_metrics(profile: str, options: Options) -> tuple[str, ...]:
+    """A transcript shows the raw and the normalised WER, whichever of the two the options make `wer`."""
+    normalising = options.lowercase or options.normalize or options.equivalent
+    return tuple(
+        "wer-raw" if name == "wer-norm" and normalising else name for name in PROFILES[profile].metrics
+    )
