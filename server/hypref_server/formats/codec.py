@@ -36,13 +36,21 @@ class Codec:
         return self.marks.sub(lambda mark: self.meaning(mark[0]), raw) if self.marks else raw
 
 
-class _Fixed(Codec):
+class Reparsed(Codec):
+    """Reads as another codec does, for a field on which more depends than its own text."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.marks, self._codec = codec.marks, codec
+
+    def meaning(self, mark: str) -> str:
+        return self._codec.meaning(mark)
+
     def fits(self, raw: str) -> bool:
         return False
 
 
 PLAIN = Codec()
-FIXED = _Fixed()  # for ids, and whatever else cannot be edited in place or given a quick fix
+FIXED = Reparsed(PLAIN)  # for ids, and whatever else cannot be edited in place or given a quick fix
 
 
 class OffsetMap:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
+from hypref_server.formats.id_shapes import are_ids, are_reordered
 from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
+_KALDI_NAMES = ("text", "test_filt.txt")
 
 
 class _AfterBareId(Codec):
@@ -38,9 +40,18 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     return Parsed(records, (ID, HYPOTHESIS), profile="transcript", reread=rereader(_record))
 
 
-def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    ids = [line.split(None, 1)[0] for line in filled(head)]
-    return bool(ids) and all(re.fullmatch(r"\w+([-_]\w+)+", id) and re.search(r"\d", id) for id in ids)
+def _first_words(head: Sequence[str]) -> list[str]:
+    return [line.split(None, 1)[0] for line in filled(head)]
 
 
-KALDI = Format("kaldi", _parse, recognises=_recognises)
+def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    words, others = _first_words(head), list(map(_first_words, partner_heads))
+    if are_ids(words) or any(are_reordered(words, other) for other in others):
+        return True
+    if name in _KALDI_NAMES and words:
+        return len(set(words)) == len(words) and all(re.search(r"\d$|_", word) for word in words)
+    # A draft of a line or two says little, but its partner may know these ids.
+    return any(are_ids(other) and 2 * len(set(words) & set(other)) > len(words) for other in others)
+
+
+KALDI = Format("kaldi", _parse, (".kaldi",), recognises)

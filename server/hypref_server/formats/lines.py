@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hypref_server.files.document import Document, Place, Splice
+from hypref_server.files.document import Document, Place, Splice, difference
 from hypref_server.formats.segments import Role, Segments
 
 # Not every editor takes it off the first line, and joining files leaves it on others.
@@ -42,8 +42,10 @@ class PlainLines:
             count = len(all_lines) - (all_lines[-1] == "")
             start = min(start, count, len(self.texts))
             removed, added = len(self.texts) - start, count - start
-        self.texts[start : start + removed] = map(self._text, range(start, start + added))
-        return Splice(start, removed, added)
+        texts = list(map(self._text, range(start, start + added)))
+        change = difference(start, self.texts[start : start + removed], texts)
+        self.texts[start : start + removed] = texts
+        return change
 
     def _text(self, index: int) -> str:
         return self._document.lines[index].lstrip(_BYTE_ORDER_MARK)

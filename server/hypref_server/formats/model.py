@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
@@ -83,6 +84,7 @@ class Format:
     holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = _nothing
 
 
+@cache
 def numbered_reference(number: int) -> Column:
     """The column of each segment's n-th reference, from 1."""
     return ("reference", str(number))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.formats.codec import OffsetMap
-from hypref_server.formats.model import HYPOTHESIS, ID, SPEAKER, Column, Format
+from hypref_server.formats.model import HYPOTHESIS, ID, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.points import LINE, place_of, point_of, text_between
 from hypref_server.formats.segments import Fault, ReadOptions, Role, Segments
 from hypref_server.formats.speakers import speaker_of
@@ -27,6 +27,8 @@ class ParsedReading:
         for column in columns:
             if column not in self._sides:
                 self._sides[column] = _Side(self._parse, column)
+        if columns == [numbered_reference(1)]:
+            return [("", self._sides[columns[0]])]
         return [(column[1], self._sides[column]) for column in columns]
 
     def _columns(self, role: Role) -> list[Column]:
@@ -38,7 +40,7 @@ class ParsedReading:
 
     def _outline(self) -> object:
         roles: tuple[Role, ...] = ("hypothesis", "reference", "source")
-        return [self._columns(role) for role in roles], _keyed(self._parse)
+        return [self._columns(role) for role in roles], _keyed(self._parse), self.profile
 
     @property
     def shape(self) -> int:

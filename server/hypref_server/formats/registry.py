@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 
 from hypref_server.files.document import Document
+from hypref_server.formats.blocks import BLOCKS
+from hypref_server.formats.coco import COCO
+from hypref_server.formats.fairseq import FAIRSEQ
+from hypref_server.formats.jsonl import JSONL
 from hypref_server.formats.kaldi import KALDI
 from hypref_server.formats.lines import LinesReading
+from hypref_server.formats.markup import MARKUP_FORMATS
 from hypref_server.formats.model import Format
 from hypref_server.formats.reading import ParsedReading
 from hypref_server.formats.segments import Reading, ReadOptions, Role
+from hypref_server.formats.tables import CSV, TSV
+from hypref_server.formats.trn import TRN
 
 DEFAULT_FORMAT = "lines"
 # The first that recognises a file has it, so those with the surest signs come first.
-PARSED_FORMATS: dict[str, Format] = {format.name: format for format in (KALDI,)}
+PARSED_FORMATS: dict[str, Format] = {
+    format.name: format for format in (*MARKUP_FORMATS, COCO, JSONL, FAIRSEQ, TSV, CSV, TRN, KALDI, BLOCKS)
+}
 
 
 def read_document(document: Document, format: str, role: Role, options: ReadOptions) -> Reading:
     """`role` is what the file is used as. An `InputError` from here does not name the file."""
-    if format == DEFAULT_FORMAT:
+    # Only references come in blocks; their draft and source have a segment on each line.
+    if format == DEFAULT_FORMAT or (format == BLOCKS.name and role != "reference"):
         return LinesReading(document, role)
     return ParsedReading(document, PARSED_FORMATS[format], role, options)
 

@@ -20,7 +20,7 @@ UNCHANGED = Splice(0, 0, 0)
 class TrackedParse:
     def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
         self._document = document
-        self._parse = lambda text: format.parse(text, role, options)
+        self._format, self._role, self._options = format, role, options
         self.revision = document.revision
         self.lines = list(document.lines)  # as last seen; the strings are the document's own
         self.parsed = Parsed(())
@@ -30,6 +30,7 @@ class TrackedParse:
         self.changes: dict[Column, Splice] = {}  # by the latest edit
         self.fault: Fault | None = None
         self._unread: range | None = None  # the lines edited since the last good parse
+        self._sole_field: int | None = None  # the field that all those edits were in
         self._parse_all()
 
     def follow(self, lines: Splice) -> None:
@@ -45,29 +46,37 @@ class TrackedParse:
             return
         edit = narrow(self.lines, current, lines)
         self.lines[start : start + removed] = current[start : start + added]
-        if self.fault or not self._decode_field(edit):
+        field = self._field_around(edit)
+        if field is None:
+            self.extents.shift(edit)
+        else:
+            self.extents.resize(field, edit)
+        # A fault that was typed into one field, such as half an escape, is mended there too.
+        self._sole_field = field if not self.fault or field == self._sole_field else None
+        if self._sole_field is None or not self._decode_field(self._sole_field):
             self._read_again(edit)
 
-    def _decode_field(self, edit: Edit) -> bool:
+    def _field_around(self, edit: Edit) -> int | None:
+        field = self.extents.last_from(edit.start)
+        if field < 0 or self.columns[self.extents.columns[field]] in (ID, SPEAKER):
+            return None
+        start, end = self.extents.span(field)
+        lines_above = edit.start == start and edit.new_end % LINE == 0
+        return None if edit.old_end > end or lines_above else field
+
+    def _decode_field(self, field: int) -> bool:
         extents = self.extents
-        field = extents.last_from(edit.start)
-        if field < 0:
-            return False
-        (start, end), column = extents.span(field), self.columns[extents.columns[field]]
-        if edit.old_end > end or column in (ID, SPEAKER):
-            return False
-        raw, codec = text_between(self.lines, start, edit.moved(end)), extents.codecs[field]
+        raw, codec = text_between(self.lines, *extents.span(field)), extents.codecs[field]
         if not codec.fits(raw):
             return False
-        extents.resize(field, edit)
-        segment, text = int(extents.segments[field]), codec.decode(raw)
-        if text != self.texts[column][segment]:
+        self.fault = self._unread = None
+        column, segment = self.columns[extents.columns[field]], int(extents.segments[field])
+        if (text := codec.decode(raw)) != self.texts[column][segment]:
             self.texts[column][segment] = text
             self.changes[column] = Splice(segment, 1, 1)
         return True
 
     def _read_again(self, edit: Edit) -> None:
-        self.extents.shift(edit)
         self._unread = unread = _with_edit(self._unread, edit)
         try:
             if not self._parse_lines(unread):
@@ -80,7 +89,7 @@ class TrackedParse:
         text = whole.lstrip("\ufeff")
         margin = len(whole) - len(text)
         try:
-            parsed = self._parse(text)
+            parsed = self._format.parse(text, self._role, self._options)
             extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
         except ParseError as error:
             self._note(error, whole, 0, margin)
@@ -122,15 +131,19 @@ class TrackedParse:
         """Puts these texts, `count` in each column, in place of those of these segments."""
         self.fault = self._unread = None
         start, stop, blank = segments.start, segments.stop, [""] * count
-        size = len(self.texts[ID])
-        of_ids = difference(start, self.texts[ID][start:stop], texts.get(ID, blank))
+        size, old_ids, new_ids = len(self.texts[ID]), self.texts[ID][start:stop], texts.get(ID, blank)
         for column in self.texts.keys() | texts.keys():
             held = self.texts.setdefault(column, [""] * size)
             before, after = held[start:stop], texts.get(column, blank)
-            change = _covering(difference(start, before, after), of_ids)
+            if before == after and old_ids == new_ids:
+                continue
+            if not before:  # as on opening, where comparing would only cost time
+                held[start:start], self.changes[column] = after, Splice(start, 0, count)
+                continue
+            pairs = list(zip(before, old_ids, strict=True)), list(zip(after, new_ids, strict=True))
+            first, removed, added = self.changes[column] = difference(start, *pairs)
             # Equal texts keep their identity, since others hold them too.
-            held[change.start : change.start + change.removed] = after[change.start - start :][: change.added]
-            self.changes[column] = change
+            held[first : first + removed] = after[first - start : first - start + added]
 
 
 def _with_edit(lines: range | None, edit: Edit) -> range:
@@ -139,13 +152,3 @@ def _with_edit(lines: range | None, edit: Edit) -> range:
     if lines is None:
         return range(first, last + 1)
     return range(min(first, lines.start), max(last + 1, lines.stop + last - old_last))
-
-
-def _covering(one: Splice, other: Splice) -> Splice:
-    """The least splice that does the work of both, which lengthen their lists equally."""
-    changes = [change for change in (one, other) if change.removed or change.added]
-    if not changes:
-        return UNCHANGED
-    start = min(change.start for change in changes)
-    removed = max(change.start + change.removed for change in changes) - start
-    return Splice(start, removed, removed + one.added - one.removed)

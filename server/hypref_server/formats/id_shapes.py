@@ -1,0 +1,47 @@
+"""Whether one word from each line is an utterance's id, rather than a number, a date or part of the text."""
+
+import re
+from collections.abc import Sequence
+
+_SHARE = 0.9  # leaves room for a line that is half typed or cut off
+_LONGEST = 300
+_WORD = re.compile(r"\w(?:[\w.+/:@#=-]*\w)?")
+_DATE = re.compile(r"(?:\d{4}-\d\d?-\d\d?|\d\d?-(?:\d\d?|[A-Za-z]{3})-\d{2,4})(?:T[\d:.+Z-]*)?")
+_AMOUNT = re.compile(r"[\d.,:/]+(?:-?[^\W\d_]+)*")  # 21st, 10km, 5-year-old
+_LABEL = re.compile(r"(?i)(?:step|chapter|question|section|item|rule|day|part|fig|no|page|art)\W?[\d.]+")
+_SURE = re.compile(r"(?i)^(?:utt|spk)|[^\W_]_[^\W_]|\d-\d+-\d|\.(?:wav|flac|mp3)$|^\d[0-9a-z]{2}[a-z]\d{4}$")
+_LIKELY = re.compile(r"^[a-z]+[-.]?\d+$|[A-Za-z][-.]?\d{3}|\d{3}-\d{3}-|\w-\w+-\d|^[0-9a-f-]{16,}$")
+_MANY = 10  # so many lines seldom all begin with the name of a product
+
+
+def _could_be_id(word: str) -> bool:
+    if len(word) > _LONGEST or not _WORD.fullmatch(word) or not re.search(r"[\d_]", word):
+        return False
+    return not (_DATE.fullmatch(word) or _LABEL.fullmatch(word))
+
+
+def _mostly_distinct(words: Sequence[str]) -> bool:
+    return 2 * len(set(words)) > len(words)
+
+
+def are_ids(words: Sequence[str]) -> bool:
+    possible = [word for word in words if _could_be_id(word) and not _AMOUNT.fullmatch(word)]
+    enough = _SHARE * len(words)
+    if not words or len(possible) < enough or not _mostly_distinct(words):
+        return False
+    if sum(bool(_SURE.search(word)) for word in possible) >= enough:
+        return True
+    one_series = len(set(possible)) > 1 and len({word.rstrip("0123456789") for word in possible}) == 1
+    likely = sum(bool(_SURE.search(word) or _LIKELY.search(word)) for word in possible)
+    return likely >= enough and (one_series or len(words) >= _MANY)
+
+
+def are_reordered(words: Sequence[str], others: Sequence[str]) -> bool:
+    """Even bare numbers are ids if another file has them in another order."""
+    own, theirs = set(words), set(others)
+    shared = own & theirs
+    if len(shared) < max(2, len(words) / 2) or len(own) < len(words) or len(theirs) < len(others):
+        return False
+    if not all(map(_could_be_id, own | theirs)):
+        return False
+    return [word for word in words if word in shared] != [word for word in others if word in shared]

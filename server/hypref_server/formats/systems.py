@@ -1,0 +1,57 @@
+"""One system's records, from a file in which each row names its system."""
+
+from collections.abc import Iterable, Iterator
+
+from hypref_server.errors import InputError
+from hypref_server.formats.keys import listed
+from hypref_server.formats.model import ParseError, Record, Stretch
+from hypref_server.formats.segments import Role
+
+Row = tuple[str, Record]  # the system is "" in a file that names none
+
+
+class SystemChoice:
+    def __init__(self, wanted: str | None, role: Role, named: bool) -> None:
+        self._wanted, self._role, self._named = wanted, role, named
+        self._chosen: str | None = None
+
+    def select(self, rows: Iterable[Row]) -> Iterator[Record]:
+        """From all the rows of the file."""
+        if not self._named:
+            return (record for _, record in rows)
+        kept: dict[str, list[Record]] = {}
+        for system, record in rows:
+            records = kept.setdefault(system, [])
+            if system == self._wanted or len(kept) == 1:
+                records.append(record)
+        self._chosen = self._choose(list(kept)) if kept else None
+        return iter(kept.get(self._chosen or "", ()))
+
+    def _choose(self, systems: list[str]) -> str:
+        if self._wanted is not None and self._wanted in systems:
+            return self._wanted
+        if self._wanted is not None and (self._role == "hypothesis" or len(systems) > 1):
+            raise InputError(f'It has no system named "{self._wanted}". It holds {listed(systems)}.')
+        if len(systems) > 1:
+            choice = "Choose one with --system or the `system` setting."
+            raise InputError(f"It holds {len(systems)} systems: {listed(systems)}. {choice}")
+        return systems[0]
+
+    def stretch(self, lines: range, rows: Iterable[Row]) -> Stretch | None:
+        """From the rows of some edited lines; None if these may change the choice."""
+        try:
+            rows = list(rows)
+        except ParseError as error:
+            return Stretch(lines, _failing(error))
+        if not self._named:
+            return Stretch(lines, [record for _, record in rows])
+        settled = self._chosen is not None and self._chosen == self._wanted
+        if not settled and any(system != self._chosen for system, _ in rows):
+            return None
+        return Stretch(lines, [record for system, record in rows if system == self._chosen])
+
+
+def _failing(error: ParseError) -> Iterator[Record]:
+    """A fault is raised when the records are read, by when its lines are known."""
+    yield from ()
+    raise error

@@ -1,0 +1,78 @@
+"""sclite's trn: words, then the utterance's id in round brackets. `{ a / b }` stays in the text."""
+
+import re
+from collections.abc import Sequence
+
+from hypref_server.formats.by_line import filled, records_of, rereader
+from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.id_shapes import are_ids, are_reordered
+from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, ParseError, Record
+from hypref_server.formats.segments import ReadOptions, Role
+
+_ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
+_COMMENT = ";;"
+
+
+class _Words(Codec):
+    def fits(self, raw: str) -> bool:
+        return "\n" not in raw and not raw.startswith((_COMMENT, "\ufeff"))
+
+
+class _WordsAgainstId(_Words):
+    """With no space before the bracket, as on a line without words."""
+
+    def fits(self, raw: str) -> bool:
+        return super().fits(raw) and not raw[-1:].isspace()
+
+    def enclose(self, raw: str) -> str | None:
+        return f"{raw} " if super().fits(raw) else None
+
+
+class _NoWords(Codec):
+    def fits(self, raw: str) -> bool:
+        return not raw
+
+    def enclose(self, raw: str) -> str | None:
+        return f"{raw} " if _WORDS.fits(raw) else None
+
+
+_WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _Words(), _WordsAgainstId(), _NoWords()
+
+
+def _id(line: str) -> re.Match[str] | None:
+    return _ID.fullmatch(line, max(0, line.rfind("(")))
+
+
+def _record(line: str, offset: int) -> Record | None:
+    if not line.strip() or line.startswith(_COMMENT):
+        return None
+    found = _id(line)
+    if not found:
+        raise ParseError(offset + len(line), "A trn line ends with its id in brackets, such as (spk1-utt1).")
+    spaced = line[: found.start()][-1:].isspace()
+    end = found.start() - spaced
+    codec = _WORDS if spaced else _WORDS_AGAINST_ID if end else _NO_WORDS
+    return {
+        ID: Field(offset + found.start(1), offset + found.end(1), found[1], FIXED),
+        HYPOTHESIS: Field(offset, offset + end, line[:end], codec),
+    }
+
+
+def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
+    records = records_of(text.split("\n"), _record)
+    return Parsed(
+        records, (ID, HYPOTHESIS), profile="transcript", ids_ignore_case=True, reread=rereader(_record)
+    )
+
+
+def _ids(head: Sequence[str]) -> list[str]:
+    found = (_id(line) for line in filled(head) if not line.startswith(_COMMENT))
+    return [each[1] if each else "" for each in found]
+
+
+def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    ids = _ids(head)
+    return are_ids(ids) or any(are_reordered(ids, _ids(other)) for other in partner_heads)
+
+
+TRN = Format("trn", _parse, (".trn",), _recognises)
