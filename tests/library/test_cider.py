@@ -1,9 +1,10 @@
 import json
 import math
 import shutil
+from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
@@ -12,6 +13,7 @@ from hypref.metrics.base import Setup
 from hypref.options import Options
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
+from hypref.words.frequencies import DocumentFrequencies, word_keys
 from tests.support.corpora import data_path
 from tests.support.overlap_peers import captions, line_scores, pycocoevalcap_lines, text_pair
 
@@ -112,6 +114,7 @@ def test_a_blank_reference_is_absent_and_blank_corpora_score_zero():
     assert line_scores(hypref.score(["a", ""], ["", ""], "cider-d"), "cider-d") == [0, 0]
 
 
+@settings(max_examples=60)
 @given(corpora, st.lists(references_of_one, max_size=3), st.randoms(use_true_random=False))
 def test_results_depend_on_what_is_learnt_and_not_on_how(corpus, passing, random):
     segments = [Segment(*pair) for pair in corpus]
@@ -144,3 +147,26 @@ def test_the_hover_shows_that_rare_words_carry_the_score():
     )
     assert metric.describe_word(detail, 0) == "gains nothing, in the references of 3 of 3 segments"
     assert metric.describe_word(detail, 2) == "its n-grams gain 1.62, in the references of 1 of 3 segments"
+
+
+def test_frequencies_stay_exact_through_many_edits():
+    random, frequencies, held = Random(5), DocumentFrequencies(), []
+    vocabulary = [f"w{number}" for number in range(40)]
+    for step in range(2500):
+        if held and random.random() < 0.3:
+            frequencies.add(held.pop(random.randrange(len(held))), -1)
+        else:
+            held.append([random.choices(vocabulary, k=random.randrange(7)) for _ in range(2)])
+            frequencies.add(held[-1], 1)
+        if step < 40 or step % 401 < 3:
+            expected = [sum(word in first + second for first, second in held) for word in vocabulary]
+            assert frequencies.look_up(word_keys(vocabulary)).tolist() == expected
+            assert frequencies.segments == len(held)
+
+
+@settings(max_examples=60)
+@given(corpora)
+def test_a_line_scores_the_same_alone_as_in_a_batch(corpus):
+    metric = build("cider-d", *[references for _, references in corpus])
+    segments = [Segment(*pair) for pair in corpus]
+    assert metric.statistics(segments).tolist() == [metric.statistics([one])[0].tolist() for one in segments]

@@ -169,3 +169,7 @@ def test_languages_by_name_or_code():
     assert all(stemmer(language)("7") == "7" for language in LANGUAGES)
     with pytest.raises(hypref.OptionError, match="did you mean 'german'"):
         parse_language("language", "germen")
+
+
+def test_a_notice_says_that_sentence_marks_are_scored():
+    assert "sentence marks" in hypref.score(["<t> rain </t>"], ["<t> sun </t>"], "meteor").notices[0]

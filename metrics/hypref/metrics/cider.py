@@ -1,14 +1,14 @@
 """CIDEr and CIDEr-D: the n-grams that a caption shares with its references, the rare ones weighing most."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from operator import add
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
@@ -17,14 +17,13 @@ from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
 from hypref.text.scripts import is_unspaced
 from hypref.validation import Parser, number
+from hypref.words.frequencies import ORDERS, DocumentFrequencies, Integers, changes, count_ngrams, word_keys
 
-_ORDERS = 4
 _SCALE = 10
 _NGRAMS_SHOWN = 2
 _NEEDS_A_CORPUS = "weighs n-grams by how few segments have them, so it is undefined on a single segment"
 
-# The weight of each n-gram of one order. An n-gram is its words, each with a space after it.
-_Vector = dict[str, float]
+_Floats = NDArray[np.float64]
 
 
 class WeightedNgram(NamedTuple):
@@ -51,15 +50,15 @@ class CiderWeights:
     length_factor: float
 
 
-class _Rarity(dict[int | None, float]):
-    """The inverse document frequency for each number of segments, with None for none; filled when asked."""
+class _Terms(NamedTuple):
+    """An entry for each n-gram that a hypothesis shares with a reference."""
 
-    def __init__(self, segments: int) -> None:
-        self._log_segments = math.log(max(segments, 1))
-
-    def __missing__(self, having: int | None) -> float:
-        self[having] = self._log_segments - math.log(max(having or 1, 1))
-        return self[having]
+    segments: Integers
+    starts: Integers
+    orders: Integers
+    having: Integers
+    gains: _Floats
+    unpenalised: _Floats  # the gains before the length factor
 
 
 class Cider(LineMean[Score, CiderWeights]):
@@ -68,70 +67,77 @@ class Cider(LineMean[Score, CiderWeights]):
     name = "cider"
     label = "CIDEr"
     options: ClassVar[Mapping[str, Parser[Any]]] = {"tokenize": parse_tokenize}
-    variant_of: ClassVar[str | None] = "cider-d"
     needs_corpus = True
     width = 3
 
     def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
         self.rules = self._word_rules(setup, tokenize, "coco")
         self._signature = self._sign(setup, self.rules, "df:corpus", *self._choices())
-        self._segments = 0
-        self._having: Counter[str] = Counter()  # for each n-gram, the segments whose references have it
+        self._frequencies = DocumentFrequencies()
 
     def _choices(self) -> list[str]:
         return []
 
-    def _products(self, ours: _Vector, theirs: _Vector) -> _Vector:
-        return {ngram: ours[ngram] * theirs[ngram] for ngram in ours.keys() & theirs.keys()}
+    def _products(self, ours: _Floats, theirs: _Floats) -> _Floats:
+        return ours * theirs
 
-    def _length_factor(self, difference: int) -> float:
-        return 1.0
+    def _length_factors(self, differences: Integers) -> _Floats:
+        return np.ones(len(differences))
 
     def learn(self, references: Sequence[str], sign: int) -> None:
-        ngrams: set[str] = set()
-        for text in references:
-            ngrams.update(*_ngrams(self.rules.tokens(text)))
-        self._segments += sign
-        if sign > 0:
-            self._having.update(ngrams)
-            return
-        for ngram in ngrams:
-            self._having[ngram] -= 1
-            if not self._having[ngram]:
-                del self._having[ngram]
+        self._frequencies.add([self.rules.tokens(text) for text in references], sign)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        if self._segments < 2:
-            return np.tile([1.0, 0.0, 0.0], (len(segments), 1))
-        rarity = _Rarity(self._segments)
-        return np.array([(1, 1, self._score(segment, rarity)) for segment in segments], dtype=np.float64)
+        rows = np.zeros((len(segments), self.width))
+        rows[:, 0] = 1
+        if segments and self._frequencies.segments > 1:
+            terms = self._terms(segments)
+            rows[:, 1] = 1
+            rows[:, 2] = np.bincount(terms.segments, terms.gains, len(segments))
+        return rows
 
-    def _score(self, segment: Segment, rarity: _Rarity) -> float:
-        # fsum, since a plain sum would round by the order of a set, which differs between processes.
-        terms = self._terms(segment, rarity)
-        return sum([math.fsum(products.values()) * scale * length for products, scale, length in terms])
+    def _terms(self, segments: Sequence[Segment]) -> _Terms:
+        """The cosines' terms. Once sorted, a hypothesis's n-gram comes right before its references'."""
+        texts: list[list[str]] = []
+        sizes = []
+        for segment in segments:
+            hypothesis, references = segment.tokens(self.rules)
+            texts += [hypothesis, *references]
+            sizes.append(1 + len(references))
+        owners = np.repeat(np.arange(len(segments)), sizes)
+        hypotheses = (np.cumsum(sizes) - sizes)[owners]
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        length_factors = self._length_factors(lengths - lengths[hypotheses])
+        scales = _SCALE / (ORDERS * (np.array(sizes)[owners] - 1))
 
-    def _terms(self, segment: Segment, rarity: _Rarity) -> Iterator[tuple[_Vector, float, float]]:
-        """For each reference and order: the products of shared weights, their scale and the length factor."""
-        hypothesis, references = segment.tokens(self.rules)
-        vectors = [self._vector(ngrams, rarity) for ngrams in _ngrams(hypothesis)]
-        share = _SCALE / (_ORDERS * len(references))
-        for reference in references:
-            length_factor = self._length_factor(len(hypothesis) - len(reference))
-            for ours, ngrams in zip(vectors, _ngrams(reference), strict=True):
-                if ours.keys().isdisjoint(ngrams):  # then no longer n-gram is shared either
-                    break
-                theirs = self._vector(ngrams, rarity)
-                if norms := math.hypot(*ours.values()) * math.hypot(*theirs.values()):
-                    yield self._products(ours, theirs), share / norms, length_factor
+        ngrams = count_ngrams(texts)
+        having = self._frequencies.look_up(ngrams.keys)
+        weights = ngrams.counts * self._rarity(having)
+        vectors = ngrams.texts * ORDERS + ngrams.orders
+        norms = np.sqrt(np.bincount(vectors, weights * weights))
 
-    def _vector(self, ngrams: list[str], rarity: _Rarity) -> _Vector:
-        vector = dict(zip(ngrams, map(rarity.__getitem__, map(self._having.get, ngrams)), strict=True))
-        if len(vector) < len(ngrams):
-            for ngram, count in Counter(ngrams).items():
-                if count > 1:
-                    vector[ngram] *= count
-        return vector
+        opens = changes(ngrams.keys, owners[ngrams.texts])
+        theirs = np.flatnonzero(~opens & (weights > 0))
+        ours = np.flatnonzero(opens)[opens.cumsum()[theirs] - 1]
+        shared = ngrams.texts[ours] == hypotheses[ngrams.texts[ours]]
+        ours, theirs = ours[shared], theirs[shared]
+        cosines = self._products(weights[ours], weights[theirs]) / (
+            norms[vectors[ours]] * norms[vectors[theirs]]
+        )
+        text = ngrams.texts[theirs]
+        gains = cosines * scales[text]
+        return _Terms(
+            owners[text],
+            ngrams.starts[ours],
+            ngrams.orders[ours],
+            having[ours],
+            gains * length_factors[text],
+            gains,
+        )
+
+    def _rarity(self, having: Integers) -> _Floats:
+        rarity: _Floats = np.log(max(self._frequencies.segments, 1) / np.maximum(having, 1))
+        return rarity
 
     def corpus_score(self, totals: Sequence[float]) -> Score:
         _, defined, total = totals
@@ -141,32 +147,33 @@ class Cider(LineMean[Score, CiderWeights]):
         return self.corpus_score(statistics)
 
     def explain(self, segment: Segment) -> CiderWeights:
-        rarity = _Rarity(self._segments)
-        gains: defaultdict[str, float] = defaultdict(float)
-        unpenalised = 0.0
-        for products, scale, length_factor in self._terms(segment, rarity):
-            unpenalised += math.fsum(products.values()) * scale
-            for ngram, product in products.items():
-                gains[ngram] += product * scale * length_factor
-        best_first = sorted(filter(gains.get, gains), key=lambda ngram: (-gains[ngram], ngram))
-        tokens = self.rules.placed_tokens(segment.hypothesis)
+        words, _ = segment.tokens(self.rules)
+        terms = self._terms([segment])
+        gains: dict[tuple[tuple[str, ...], int], float] = {}
+        columns = (terms.starts, terms.orders, terms.having, terms.gains)
+        for start, order, having, gain in zip(*[column.tolist() for column in columns], strict=True):
+            ngram = tuple(words[start : start + order + 1]), having
+            gains[ngram] = gains.get(ngram, 0) + gain
+        matched = [WeightedNgram(*ngram, gain) for ngram, gain in gains.items() if gain]
         return CiderWeights(
-            tokens,
-            tuple(self._having[f"{token.text} "] for token in tokens),
-            self._segments,
-            tuple(
-                WeightedNgram(tuple(ngram.split()), self._having[ngram], gains[ngram]) for ngram in best_first
-            ),
-            self._missed(segment, rarity),
-            math.fsum(gains.values()) / unpenalised if unpenalised else 1.0,
+            self.rules.placed_tokens(segment.hypothesis),
+            tuple(self._frequencies.look_up(word_keys(words)).tolist()),
+            self._frequencies.segments,
+            tuple(sorted(matched, key=lambda ngram: (-ngram.gain, ngram.words))),
+            self._missed(segment),
+            float(terms.gains.sum() / terms.unpenalised.sum()) if len(terms.gains) else 1.0,
         )
 
-    def _missed(self, segment: Segment, rarity: _Rarity) -> tuple[WeightedNgram, ...]:
+    def _missed(self, segment: Segment) -> tuple[WeightedNgram, ...]:
         hypothesis, references = segment.tokens(self.rules)
         said = set(hypothesis)
         counts = Counter(word for word in chain.from_iterable(references) if word not in said)
-        words = [WeightedNgram((word,), self._having[f"{word} "], 0.0) for word in counts]
-        return tuple(sorted(words, key=lambda each: -counts[each.words[0]] * rarity[each.segments]))
+        words = list(counts)
+        having = self._frequencies.look_up(word_keys(words))
+        weights = np.array(list(counts.values())) * self._rarity(having)
+        return tuple(
+            WeightedNgram((words[at],), int(having[at]), 0.0) for at in np.argsort(-weights, kind="stable")
+        )
 
     def describe(self, score: Score, detail: CiderWeights) -> str:
         if score.score is None:
@@ -190,7 +197,7 @@ class Cider(LineMean[Score, CiderWeights]):
         words = [token.text for token in detail.hypothesis_tokens]
         around = {
             tuple(words[start : start + order])
-            for order in range(1, _ORDERS + 1)
+            for order in range(1, ORDERS + 1)
             for start in range(max(0, index - order + 1), index + 1)
         }
         gain = sum(ngram.gain for ngram in detail.matched if ngram.words in around)
@@ -212,7 +219,6 @@ class CiderD(Cider):
     name = "cider-d"
     label = "CIDEr-D"
     options = {"sigma": number("a number above 0", lambda value: 0 < value < math.inf), **Cider.options}
-    variant_of = None
 
     def __init__(self, setup: Setup, sigma: float = 6.0, tokenize: str | None = None) -> None:
         self._sigma = sigma
@@ -221,20 +227,9 @@ class CiderD(Cider):
     def _choices(self) -> list[str]:
         return [f"sigma:{self._sigma!r}"]
 
-    def _products(self, ours: _Vector, theirs: _Vector) -> _Vector:
-        return {
-            ngram: min(ours[ngram], theirs[ngram]) * theirs[ngram] for ngram in ours.keys() & theirs.keys()
-        }
+    def _products(self, ours: _Floats, theirs: _Floats) -> _Floats:
+        return np.minimum(ours, theirs) * theirs
 
-    def _length_factor(self, difference: int) -> float:
-        deviations = difference / self._sigma
-        return math.exp(-deviations * deviations / 2)
-
-
-def _ngrams(words: list[str]) -> list[list[str]]:
-    """By order. As strings they remember their hashes, which tuples would work out at each look-up."""
-    spaced = [word + " " for word in words]
-    orders = [spaced]
-    for order in range(1, _ORDERS):
-        orders.append(list(map(add, orders[-1], spaced[order:])))
-    return orders
+    def _length_factors(self, differences: Integers) -> _Floats:
+        with np.errstate(over="ignore"):  # with a tiny sigma; the factor is then rightly 0
+            return np.exp(-np.square(differences / self._sigma) / 2)

@@ -65,7 +65,7 @@ class MeteorAlignment:
 
 
 class Meteor(LineMean[MeteorScore, MeteorAlignment]):
-    """The last two columns count the first reference's tokens, and the common English words among them."""
+    """The last three columns serve the notices."""
 
     name = "meteor"
     label = "METEOR"
@@ -78,7 +78,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         "gamma": _share,
         "tokenize": parse_tokenize,
     }
-    width = 7
+    width = 8
 
     def __init__(
         self,
@@ -115,9 +115,9 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         for segment in segments:
             hypothesis, references = self._words(segment)
             measures, _, _ = self._best(hypothesis, references)
-            rows.append(
-                (1, *measures, len(references[0]), sum(map(_COMMON_ENGLISH.__contains__, references[0])))
-            )
+            english = sum(map(_COMMON_ENGLISH.__contains__, references[0]))
+            marked = "<t>" in segment.hypothesis or "<n>" in segment.hypothesis
+            rows.append((1, *measures, len(references[0]), english, marked))
         return np.array(rows, dtype=np.float64)
 
     def _words(self, segment: Segment) -> tuple[list[str], list[list[str]]]:
@@ -224,13 +224,16 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         return f"{overlap} · penalty {score.penalty:.1%} · mean of lines"
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        words, common = totals[5:]
-        if not self._assumes_english or words < _WORDS_TO_JUDGE_BY or common >= _LEAST_ENGLISH_SHARE * words:
-            return []
-        return [
-            "METEOR uses English stems and synonyms, but the references do not look English; "
-            "meteor.language chooses another stemmer."
-        ]
+        words, english, marked = totals[5:]
+        notices = []
+        if self._assumes_english and words >= _WORDS_TO_JUDGE_BY and english < _LEAST_ENGLISH_SHARE * words:
+            notices.append(
+                "METEOR uses English stems and synonyms, but the references do not look English; "
+                "meteor.language chooses another stemmer."
+            )
+        if marked:
+            notices.append("METEOR takes the sentence marks <t> and <n> for text, which changes its score.")
+        return notices
 
 
 def _stem_function(language: str | None) -> Callable[[str], str]:

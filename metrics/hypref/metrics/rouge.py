@@ -1,14 +1,15 @@
 """ROUGE: the share of words, word pairs or a common subsequence that a summary and its reference have."""
 
-from abc import abstractmethod
 from bisect import bisect
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+from rapidfuzz.distance import LCSseq
 
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
@@ -18,12 +19,11 @@ from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.stems import parse_language
 from hypref.text.word_rules import SENTENCE_BREAK, stemmer_name
 from hypref.validation import boolean
-from hypref.words.subsequences import Shared, lcs, lcs_length, union_lcs
+from hypref.words.ngram_matches import count_matches
+from hypref.words.subsequences import Shared, lcs, union_lcs
 
 _GAPS_SHOWN = 2
-
-# Matches, and the units of the hypothesis and of the reference.
-_Counts = tuple[int, int, int]
+_LETTERS = [chr(code) for code in range(1, 256)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +52,14 @@ class RougeOverlap:
     hypothesis_total: int
     reference_total: int
     missed: tuple[str, ...]
+    references: int  # how many were tried
 
 
 class _Rouge(LineMean[RougeScore, RougeOverlap]):
     options = {"stem": boolean, "language": parse_language, "tokenize": parse_tokenize}
     width = 4
 
+    _order: ClassVar[int] = 1  # the words in a unit
     _matching: ClassVar[str]  # how the matches are found, with `{}` for their number and unit
     _unit: ClassVar[str] = "{}"
     _if_matched: ClassVar[str]
@@ -73,20 +75,32 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
         )
         self._signature = self._sign(setup, self.rules, f"stem:{stemmer_name(stems)}")
 
-    @abstractmethod
-    def _counts(self, segment: Segment) -> list[_Counts]:
-        """For each reference that is counted."""
+    def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
+        """For each pair of `texts`, which are the segments' from `_spell`."""
+        return count_matches(texts, self._order)[:, -1]
 
-    @abstractmethod
     def _shared(self, segment: Segment, reference: int) -> Shared:
-        """`reference` counts among those that are counted."""
+        """`reference` is an index among those that are counted."""
+        ours, theirs = segment.derive(_spell, self.rules)[2 * reference : 2 * reference + 2]
+        return Shared(_covered(ours, theirs, self._order), _covered(theirs, ours, self._order))
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        return np.array([self._row(segment) for segment in segments], dtype=np.float64)
+        return self._best(segments)[:, :4]
 
-    def _row(self, segment: Segment) -> tuple[float, ...]:
-        counts = self._counts(segment)
-        return 1, *_measures(counts[_best(counts)])
+    def _best(self, segments: Sequence[Segment]) -> Statistics:
+        """For each segment, against the first reference with the highest F: 1, F, precision, recall,
+        the matches, the units of each side, and the index of that reference."""
+        spelt = [segment.derive(_spell, self.rules) for segment in segments]
+        texts = list(chain.from_iterable(spelt))
+        matches = np.asarray(self._matches(segments, texts))
+        units = np.maximum(np.fromiter(map(len, texts), np.int64) - (self._order - 1), 0).reshape(-1, 2).T
+        precision, recall = matches / np.maximum(units, 1)
+        f = 2 * precision * recall / np.where(matches, precision + recall, 1)
+        sizes = np.fromiter(map(len, spelt), np.int64) // 2
+        firsts = sizes.cumsum() - sizes
+        best = np.lexsort((-f, np.repeat(firsts, sizes)))[firsts]
+        columns = [column[best] for column in (f, precision, recall, matches, *units)]
+        return np.column_stack([np.ones(len(segments)), *columns, best - firsts])
 
     def corpus_score(self, totals: Sequence[float]) -> RougeScore:
         lines, f, precision, recall = totals[:4]
@@ -98,14 +112,16 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
         return self.corpus_score(statistics)
 
     def explain(self, segment: Segment) -> RougeOverlap:
-        counts = self._counts(segment)
-        best = _best(counts)
+        matches, total, reference_total, best = map(int, self._best([segment])[0, 4:])
         reference = segment.counted(self.rules)[best]
-        tokens, reference_tokens = segment.placed_tokens(self.rules, reference)
+        tokens, reference_tokens = segment.derive(_placed, self.rules)[best]
         shared = self._shared(segment, best)
         missed = _longest_gaps(segment.references[reference], reference_tokens, set(shared.reference))
         matched = tuple(shared.hypothesis), tuple(shared.reference)
-        return RougeOverlap(reference, tokens, reference_tokens, *matched, *counts[best], missed)
+        tried = len(segment.counted(self.rules))
+        return RougeOverlap(
+            reference, tokens, reference_tokens, *matched, matches, total, reference_total, missed, tried
+        )
 
     def summary(self, score: RougeScore) -> str:
         if score.score is None:
@@ -130,8 +146,9 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
         if index in detail.hypothesis_matched:
             return self._if_matched
         word = detail.hypothesis_tokens[index].text
-        present = any(token.text == word for token in detail.reference_tokens)
-        return self._if_only_present if present else "not in the reference"
+        if any(token.text == word for token in detail.reference_tokens):
+            return self._if_only_present
+        return "not in its best reference" if detail.references > 1 else "not in the reference"
 
     def corpus_describe(self, score: RougeScore) -> str:
         if score.score is None:
@@ -146,35 +163,15 @@ class Rouge1(_Rouge):
     _if_matched = "shared"
     _if_only_present = "more often than in the reference"
 
-    def _counts(self, segment: Segment) -> list[_Counts]:
-        hypothesis, references = segment.tokens(self.rules)
-        return [_count_shared(hypothesis, reference) for reference in references]
-
-    def _shared(self, segment: Segment, reference: int) -> Shared:
-        hypothesis, references = segment.tokens(self.rules)
-        return Shared(
-            _covered(hypothesis, references[reference], 1), _covered(references[reference], hypothesis, 1)
-        )
-
 
 class Rouge2(_Rouge):
     name = "rouge2"
     label = "ROUGE-2"
     _matching = "{} shared"
+    _order = 2
     _unit = "{} pair"
     _if_matched = "in a shared pair"
     _if_only_present = "in no pair that counts"
-
-    def _counts(self, segment: Segment) -> list[_Counts]:
-        hypothesis, references = segment.tokens(self.rules)
-        pairs = list(pairwise(hypothesis))
-        return [_count_shared(pairs, list(pairwise(reference))) for reference in references]
-
-    def _shared(self, segment: Segment, reference: int) -> Shared:
-        hypothesis, references = segment.tokens(self.rules)
-        return Shared(
-            _covered(hypothesis, references[reference], 2), _covered(references[reference], hypothesis, 2)
-        )
 
 
 class RougeL(_Rouge):
@@ -184,13 +181,11 @@ class RougeL(_Rouge):
     _if_matched = "in order"
     _if_only_present = "out of order or repeated"
 
-    def _counts(self, segment: Segment) -> list[_Counts]:
-        hypothesis, references = segment.tokens(self.rules)
-        return [(lcs_length(hypothesis, words), len(hypothesis), len(words)) for words in references]
+    def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
+        return list(map(LCSseq.similarity, texts[::2], texts[1::2]))
 
     def _shared(self, segment: Segment, reference: int) -> Shared:
-        hypothesis, references = segment.tokens(self.rules)
-        return lcs(hypothesis, references[reference])
+        return lcs(*segment.derive(_spell, self.rules)[2 * reference : 2 * reference + 2])
 
 
 class RougeLsum(RougeL):
@@ -201,20 +196,20 @@ class RougeLsum(RougeL):
     width = 6
     _matching = "{} in order within sentences"
 
-    def _row(self, segment: Segment) -> tuple[float, ...]:
-        hypothesis, references = segment.derive(_sentences, self.rules)
-        return *super()._row(segment), len(hypothesis) > 1, max(map(len, references)) > 1
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        split = [segment.derive(_sentences, self.rules) for segment in segments]
+        flags = [(len(hypothesis) > 1, max(map(len, references)) > 1) for hypothesis, references in split]
+        return np.column_stack([super().statistics(segments), flags])
 
-    def _counts(self, segment: Segment) -> list[_Counts]:
-        if self._is_unsplit(segment):
-            return super()._counts(segment)
-        hypothesis, references = segment.tokens(self.rules)
-        return [
-            (len(shared.reference), len(hypothesis), len(reference))
-            for shared, reference in zip(
-                segment.derive(_summary_matches, self.rules), references, strict=True
-            )
-        ]
+    def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
+        matches: list[int] = []
+        for segment in segments:
+            if self._is_unsplit(segment):
+                spelt = segment.derive(_spell, self.rules)
+                matches += map(LCSseq.similarity, spelt[::2], spelt[1::2])
+            else:
+                matches += [len(shared.reference) for shared in segment.derive(_summary_matches, self.rules)]
+        return matches
 
     def _shared(self, segment: Segment, reference: int) -> Shared:
         if self._is_unsplit(segment):
@@ -236,28 +231,28 @@ class RougeLsum(RougeL):
         return [f"ROUGE-Lsum found {marks} only in the {side}, and takes each {other} as one sentence."]
 
 
-def _measures(counts: _Counts) -> tuple[float, float, float]:
-    matches, hypothesis_total, reference_total = counts
-    if not matches:
-        return 0.0, 0.0, 0.0
-    precision, recall = matches / hypothesis_total, matches / reference_total
-    return 2 * precision * recall / (precision + recall), precision, recall
+def _spell(segment: Segment, rules: TokenRules) -> list[str]:
+    """The hypothesis and a reference, for each counted reference, with one character for each word.
+
+    The words that the hypothesis lacks cannot match, and all get the same one.
+    """
+    hypothesis, references = segment.tokens(rules)
+    few = len(hypothesis) <= len(_LETTERS)
+    letters = dict(
+        zip(hypothesis, _LETTERS, strict=False)
+        if few
+        else zip(dict.fromkeys(hypothesis), map(chr, count(1)), strict=False)
+    )
+    ours = "".join(map(letters.__getitem__, hypothesis))
+    texts: list[str] = []
+    for reference in references:
+        texts += ours, "".join(map(letters.get, reference, repeat("\0")))
+    return texts
 
 
-def _best(counts: list[_Counts]) -> int:
-    """The first of the references with the highest F."""
-    return 0 if len(counts) == 1 else max(range(len(counts)), key=lambda index: _measures(counts[index])[0])
-
-
-def _count_shared(hypothesis: Sequence[Hashable], reference: Sequence[Hashable]) -> _Counts:
-    """A unit counts as often as the side has it that has it less often."""
-    distinct = set(hypothesis)
-    if len(distinct) == len(hypothesis):
-        matches = len(distinct.intersection(reference))
-    else:
-        counts = Counter(hypothesis)
-        matches = sum(map(min, counts.values(), map(Counter(reference).get, counts, repeat(0))))
-    return matches, len(hypothesis), len(reference)
+def _placed(segment: Segment, rules: TokenRules) -> list[tuple[tuple[Token, ...], tuple[Token, ...]]]:
+    tokens = rules.placed_tokens(segment.hypothesis)
+    return [(tokens, rules.placed_tokens(segment.references[index])) for index in segment.counted(rules)]
 
 
 def _within(allowance: "Counter[Hashable]", units: Iterable[tuple[int, Hashable]]) -> list[int]:
@@ -270,7 +265,7 @@ def _within(allowance: "Counter[Hashable]", units: Iterable[tuple[int, Hashable]
     return kept
 
 
-def _covered(words: list[str], other: list[str], order: int) -> list[int]:
+def _covered(words: str, other: str, order: int) -> list[int]:
     """The positions of the words in an n-gram that counts."""
     units, others = (words, other) if order == 1 else (pairwise(words), pairwise(other))
     starts = _within(Counter(others), enumerate(units))

@@ -24,19 +24,19 @@ MECAB_EXTRAS = {
 }
 
 # MeCab stops reading at a NUL and cannot be given half of a surrogate pair.
-_UNREADABLE = re.compile("([\0\ud800-\udfff])")
-# It gives up on a text whose cost overflows, which takes over 100,000 characters.
-_PIECE = re.compile(r".{1,50000}(?:[\s。]|\Z)|.{1,50000}", re.DOTALL)
+_UNREADABLE = "([\0\ud800-\udfff])"
+# It gives up on a very long text, whose cost overflows.
+_PIECE = r"(?s).{1,50000}(?:[\s。]|\Z)|.{1,50000}"
 
 
 def split_with_mecab(name: str, text: str) -> list[str]:
     parse = load_mecab(name)
     tokens: list[str] = []
-    for index, part in enumerate(_UNREADABLE.split(text.strip())):
+    for index, part in enumerate(re.split(_UNREADABLE, text.strip())):
         if index % 2:
             tokens.append(part)
         else:
-            for piece in _PIECE.findall(part):
+            for piece in re.findall(_PIECE, part):
                 tokens += parse(piece).split()
     return tokens
 

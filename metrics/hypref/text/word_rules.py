@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
 from hypref.text.porter import porter_stem
-from hypref.text.rewrites import trace
+from hypref.text.rewrites import LOWERCASE, trace
 from hypref.text.rules import Token, TokenRules
 from hypref.text.stems import stemmer
 
@@ -24,6 +24,7 @@ _PATTERNS = {
     ),
 }
 _WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
+_BLANK_UNLESS_ALPHANUMERIC = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ class WordRules(TokenRules):
     def tokens(self, text: str) -> list[str]:
         text = self._without_marks(text)
         if self.pattern:
-            text = self.rewrite(text).replace("’", "'")
-            words: list[str] = _compiled(self.pattern, text.isascii()).findall(text)
+            words = _find_words(self.pattern, self.rewrite(text))
         else:
             words = [token for token in super().tokens(text) if self.punctuation or _is_word(token)]
         return list(map(_stem_for(self.stem_language), words)) if self.stem_language else words
@@ -59,8 +59,10 @@ class WordRules(TokenRules):
 
     def _places(self, text: str) -> Iterator[tuple[int, int]]:
         if self.pattern:
-            rewritten, starts, ends = trace(text.rstrip(), self._rewrites)
-            for match in _compiled(self.pattern, False).finditer(rewritten.replace("’", "'")):
+            rewritten = self.rewrite(text)
+            in_place = self._rewrites == (LOWERCASE,) and len(rewritten) == len(text.rstrip())
+            _, starts, ends = trace(text.rstrip(), () if in_place else self._rewrites)
+            for match in _compiled(self.pattern).finditer(rewritten.replace("’", "'")):
                 yield starts[match.start()], ends[match.end() - 1]
         else:
             for token in super().placed_tokens(text):
@@ -87,12 +89,27 @@ def _porter_stem_if_long(word: str) -> str:
 
 
 @cache
-def _compiled(pattern: str, ascii_only: bool) -> "re.Pattern[str] | regex.Pattern[str]":
-    """The standard library's engine is twice as fast, but knows no Unicode classes."""
-    if ascii_only:
-        return re.compile(_PATTERNS[pattern].format(w="[a-z0-9]"))
+def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(_PATTERNS[pattern].format(w=_WORD_CHARACTER))
 
 
+def _find_words(pattern: str, text: str) -> list[str]:
+    """No pattern looks past white space or cuts a plain word, so few words need searching."""
+    if pattern == "rouge" and text.isascii():
+        return text.encode().translate(_BLANK_UNLESS_ALPHANUMERIC).decode().split()
+    words: list[str] = []
+    for word in text.split():
+        if word.isalnum():
+            words.append(word)
+        else:
+            words += _search(pattern, word)
+    return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _search(pattern: str, word: str) -> tuple[str, ...]:
+    return tuple(_compiled(pattern).findall(word.replace("’", "'")))
+
+
 def _is_word(token: str) -> bool:
-    return token.isalnum() or _compiled("rouge", False).search(token) is not None
+    return token.isalnum() or _compiled("rouge").search(token) is not None

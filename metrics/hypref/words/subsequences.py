@@ -1,7 +1,7 @@
 """Longest common subsequences of words, for ROUGE-L and ROUGE-Lsum."""
 
 from collections.abc import Sequence
-from itertools import chain, count
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -16,22 +16,13 @@ class Shared(NamedTuple):
     reference: list[int]
 
 
-def lcs_length(hypothesis: list[str], reference: list[str]) -> int:
-    return LCSseq.similarity(*_numbered(hypothesis, reference))
-
-
-def lcs(hypothesis: list[str], reference: list[str]) -> Shared:
-    blocks = LCSseq.editops(*_numbered(hypothesis, reference)).as_matching_blocks()
+def lcs(hypothesis: str, reference: str) -> Shared:
+    """Of texts with a character for each word."""
+    blocks = LCSseq.editops(hypothesis, reference).as_matching_blocks()
     return Shared(
         [block.a + step for block in blocks for step in range(block.size)],
         [block.b + step for block in blocks for step in range(block.size)],
     )
-
-
-def _numbered(hypothesis: list[str], reference: list[str]) -> tuple[list[int], list[int | None]]:
-    """rapidfuzz would compare words by their hashes. Those that the hypothesis lacks need no number."""
-    numbers = dict(zip(hypothesis, count()))
-    return list(map(numbers.__getitem__, hypothesis)), list(map(numbers.get, reference))
 
 
 def union_lcs(hypothesis: Sequence[list[str]], reference: Sequence[list[str]]) -> Shared:
