@@ -21,6 +21,7 @@ def detect(name, text, *partners):
         ("kaldi", "hyp.txt", "BAC009S0764W0121 你 好\nBAC009S0764W0122 再 见\n"),
         ("kaldi", "hyp.txt", "sw02001-A_000098-001156 hi um\n"),
         ("kaldi", "hyp.tsv", "spk1_a\tgood day\nspk1_b\thello\n"),
+        ("kaldi", "hyp.txt", "utt1 a\nutt2 b\nstray words\nutt3 c\n"),
         ("kaldi", "text", "001 good day\n002 hello\n"),
         ("trn", "hyp.txt", "good day (4t0c0201)\n(4t0c0202)\n"),
         ("trn", "HYP.TRN", "half typed ("),

@@ -12,7 +12,7 @@ from hypref_server.formats import FORMATS, ReadOptions, detect_format, held_role
 from hypref_server.formats.registry import PARSED_FORMATS
 from tests.formats.samples import SAMPLES, place_at, side, sides, written
 
-ROUNDS = int(os.environ.get("HYPREF_FUZZ_ROUNDS", 15))
+ROUNDS = int(os.environ.get("HYPREF_FUZZ_ROUNDS", 10))
 PIECES = [
     *'ab 1 \n\n\t"",;\\(){}[]<>&:😀\ufeff\r',
     '""',

@@ -100,3 +100,7 @@ def test_the_mqm_layout_has_one_segment_for_all_its_errors_and_no_marks():
     own = side(read(text, "tsv", system="Nemo"))
     assert len(rows) > len(expected)
     assert list(zip(own.ids, own.texts, strict=True)) == list(expected.items())
+
+
+def test_a_row_of_totals_is_no_segment_and_whole_numbers_lose_their_point():
+    assert side(read("id,src,mt,score\n1.0,a,b,3\n2.0,c,,4\nTotal,,,7\n", "csv")).ids == ["1", "2"]

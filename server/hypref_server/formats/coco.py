@@ -16,7 +16,7 @@ from hypref_server.formats.json_values import (
     past_space,
     value_at,
 )
-from hypref_server.formats.keys import known
+from hypref_server.formats.keys import id_text, known
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,
@@ -62,13 +62,17 @@ def _images(text: str) -> Iterator[_Image]:
     return ((field_of(text, key), fields_of(text, value)) for key, value in pairs)
 
 
+def _as_id(field: Field) -> Field:
+    return field._replace(text=id_text(field), codec=FIXED)
+
+
 def _references(images: Iterable[_Image]) -> Iterator[Record]:
     grouped: dict[str, _Image] = {}
     for id, captions in images:
-        grouped.setdefault(id.text, (id, []))[1].extend(captions)
+        grouped.setdefault(id_text(id), (id, []))[1].extend(captions)
     for id, captions in grouped.values():
         columns = {numbered_reference(number): caption for number, caption in enumerate(captions, 1)}
-        yield {ID: id._replace(codec=FIXED), **columns}
+        yield {ID: _as_id(id), **columns}
 
 
 def _drafts(images: Iterable[_Image], notices: list[str]) -> Iterator[Record]:
@@ -76,7 +80,7 @@ def _drafts(images: Iterable[_Image], notices: list[str]) -> Iterator[Record]:
     for id, captions in images:
         if len(captions) > 1:
             notices[:] = ["Where an image has a list of captions, only the first is scored."]
-        record: dict[Column, Field] = {ID: id._replace(codec=FIXED)}
+        record: dict[Column, Field] = {ID: _as_id(id)}
         yield record | {HYPOTHESIS: captions[0]} if captions else record
 
 

@@ -26,7 +26,7 @@ def _mostly_distinct(words: Sequence[str]) -> bool:
 
 def are_ids(words: Sequence[str]) -> bool:
     possible = [word for word in words if _could_be_id(word) and not _AMOUNT.fullmatch(word)]
-    enough = _SHARE * len(words)
+    enough = min(_SHARE * len(words), max(3, len(words) - 1))
     if not words or len(possible) < enough or not _mostly_distinct(words):
         return False
     if sum(bool(_SURE.search(word)) for word in possible) >= enough:

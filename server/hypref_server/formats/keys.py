@@ -66,6 +66,12 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).lower()
 
 
+def id_text(field: Field) -> str:
+    """pandas writes 17.0 for 17 in a column that has a gap."""
+    text = field.text.strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
 def add_id(record: dict[Column, Field], parts: Sequence[Field]) -> None:
     """It is placed at its last part, unless that is one of the record's texts too."""
     start, end, _, _ = parts[-1]
@@ -74,7 +80,7 @@ def add_id(record: dict[Column, Field], parts: Sequence[Field]) -> None:
         if field.start in starts:  # editing this text changes the id, so it must be parsed again
             record[column] = field._replace(codec=Reparsed(field.codec))
             end = start if field.start == start else end
-    record[ID] = Field(start, end, ":".join([part.text.strip() for part in parts]), FIXED)
+    record[ID] = Field(start, end, ":".join(map(id_text, parts)), FIXED)
 
 
 def known(names: Iterable[str], options: ReadOptions) -> int:

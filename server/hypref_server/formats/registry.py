@@ -21,6 +21,7 @@ DEFAULT_FORMAT = "lines"
 PARSED_FORMATS: dict[str, Format] = {
     format.name: format for format in (*MARKUP_FORMATS, COCO, JSONL, FAIRSEQ, TSV, CSV, TRN, KALDI, BLOCKS)
 }
+FORMATS = (DEFAULT_FORMAT, *PARSED_FORMATS)
 
 
 def read_document(document: Document, format: str, role: Role, options: ReadOptions) -> Reading:

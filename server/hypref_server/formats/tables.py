@@ -110,10 +110,9 @@ class _Table:
     def rows(self, text: str, offset: int = 0) -> Iterator[Row]:
         written, seen = self._header.written, set()
         for cells in self.cells.read(text, offset):
-            blank = not any(cell.text.strip() or cell.codec is self.cells.in_quotes for cell in cells)
             start = cells[0].start - written.startswith('"')
             repeated = text.startswith(written, start) and cells[-1].end <= start + len(written)
-            if blank or repeated:  # joining files repeats the header
+            if repeated or self._blank(cells):  # joining files repeats the header
                 continue
             row = self._row(self._checked(cells))
             if self._header.dialect.error_marks and ID in row[1]:
@@ -121,6 +120,12 @@ class _Table:
                     continue
                 seen.add(identity)
             yield row
+
+    def _blank(self, cells: list[Field]) -> bool:
+        """Where segments have a source, a row without any text is none: it holds totals, units or a note."""
+        if SOURCE in self._places and len(self._places) > 1:
+            cells = [cells[place] for place in self._places.values() if place < len(cells)]
+        return not any(cell.text.strip() or cell.codec is self.cells.in_quotes for cell in cells)
 
     def _checked(self, cells: list[Field]) -> list[Field]:
         width = len(self._header.names)
