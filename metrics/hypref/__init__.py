@@ -12,9 +12,12 @@ from hypref.api import explain, score
 from hypref.metrics.base import Score
 from hypref.metrics.bleu import BleuScore, TokenMatch
 from hypref.metrics.chrf import CharacterOverlap, ChrfScore
+from hypref.metrics.cider import CiderWeights, WeightedNgram
 from hypref.metrics.lrscore import LrScore, SourceOrder
+from hypref.metrics.meteor import MeteorAlignment, MeteorMatch, MeteorScore
 from hypref.metrics.order import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
 from hypref.metrics.ribes import ContextAlignment, RibesScore
+from hypref.metrics.rouge import RougeOverlap, RougeScore
 from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
 from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
@@ -31,6 +34,7 @@ __all__ = [
     "BleuScore",
     "CharacterOverlap",
     "ChrfScore",
+    "CiderWeights",
     "ContextAlignment",
     "CorpusOrderScore",
     "Edit",
@@ -39,11 +43,16 @@ __all__ = [
     "LineScores",
     "Loss",
     "LrScore",
+    "MeteorAlignment",
+    "MeteorMatch",
+    "MeteorScore",
     "Move",
     "Node",
     "OptionError",
     "OrderScore",
     "RibesScore",
+    "RougeOverlap",
+    "RougeScore",
     "Score",
     "Scores",
     "Shift",
@@ -52,6 +61,7 @@ __all__ = [
     "TerScore",
     "Token",
     "TokenMatch",
+    "WeightedNgram",
     "WeightedWerScore",
     "WerScore",
     "WordOrder",

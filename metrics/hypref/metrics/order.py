@@ -43,7 +43,7 @@ class LineOrderScore(OrderScore):
 class WordOrder:
     """The order of a hypothesis against `references[reference]`, the one that it scores best on.
 
-    Position k of the permutation, and of the tree, is `links[k]`. Only PET and PEF have `losses`.
+    Position k of the permutation, and of the tree, is `links[k]`. Only PET and PEF have `tree` and `losses`.
     """
 
     reference: int
@@ -88,8 +88,8 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
     def _order_score(self, order: LinkedOrder) -> float:
         """For an order in which something has moved."""
 
-    def _losses(self, order: LinkedOrder) -> Sequence[Loss]:
-        return ()
+    def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
+        return None, ()
 
     @abstractmethod
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str: ...
@@ -136,9 +136,8 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
 
     def explain(self, segment: Segment) -> WordOrder:
         _, _, reference, order = self._best(segment)
-        losses = tuple(self._losses(order))
         tokens = segment.placed_tokens(self.rules, reference)
-        return WordOrder(reference, *tokens, tuple(order.links), order.tree, losses, order.moves)
+        return WordOrder(reference, *tokens, tuple(order.links), *self._tree(order), order.moves)
 
     def brief(self, score: LineOrderScore) -> str:
         return f"{self.label} {order_figure(score)}"

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from hypref.metrics.base import Setup
 from hypref.metrics.order import LineOrderScore, OrderMetric, WordOrder, order_figure
 from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
+from hypref.permutations.tree import Node
 from hypref.text.excerpts import quote
 from hypref.validation import number
 from hypref.words.order import LinkedOrder
@@ -28,8 +29,8 @@ class Pet(OrderMetric):
     def _order_score(self, order: LinkedOrder) -> float:
         return tree_score(order.tree, self.name, self._beta)
 
-    def _losses(self, order: LinkedOrder) -> list[Loss]:
-        return tree_losses(order.tree, self.name, self._beta)
+    def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
+        return order.tree, tuple(tree_losses(order.tree, self.name, self._beta))
 
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         return f"order {order_figure(score)}"

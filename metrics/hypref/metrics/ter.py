@@ -87,6 +87,7 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         self._signature = self._sign(setup, words, f"tercom:{tercom}")
         self._suffix = token_suffix(words.tokenize)
         self._unit = f"{words.tokenize} token" if self._suffix else "word"
+        self._length_label = "reference of" if setup.references == "1" else "references averaging"
         self._notices = token_notices(self.label, setup, tokenize, words.tokenize)
 
     def _search(self, segment: Segment, rules: TokenRules) -> tuple[int, ShiftSearch] | None:
@@ -174,7 +175,7 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         return (
             f"{plural(score.shifts, 'shift')}{about_shifts} · {score.substitutions} substituted · "
             f"{score.deletions} deleted · {score.insertions} inserted · "
-            f"reference of {length} {self._unit}{'s' * (length != '1')}"
+            f"{self._length_label} {length} {self._unit}{'s' * (length != '1')}"
         )
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
 EditKind = Literal["match", "substitution", "deletion", "insertion"]
 
@@ -15,6 +15,7 @@ _KINDS: dict[str, EditKind] = {
     "delete": "deletion",
     "insert": "insertion",
 }
+_LONG_LINE = 50_000
 _STEPS = {kind[0]: kind for kind in _KINDS.values()}
 
 
@@ -26,16 +27,21 @@ class Edit(NamedTuple):
     reference: range
 
 
+def _operations(hypothesis: Sequence[str], reference: Sequence[str]) -> Editops:
+    # A hint makes rapidfuzz try a narrow band first, which pays on the characters of a whole transcript.
+    return Levenshtein.editops(reference, hypothesis, score_hint=64 if len(reference) > _LONG_LINE else None)
+
+
 def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[int, int, int]:
     """Substitutions, deletions and insertions, along the same path as `align`."""
-    tags = Counter(edit[0] for edit in Levenshtein.editops(reference, hypothesis).as_list())
-    return tags["replace"], tags["delete"], tags["insert"]
+    tags = [operation[0] for operation in _operations(hypothesis, reference).as_list()]
+    return tags.count("replace"), tags.count("delete"), tags.count("insert")
 
 
 def align(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[Edit, ...]:
     return tuple(
         Edit(_KINDS[run.tag], range(run.dest_start, run.dest_end), range(run.src_start, run.src_end))
-        for run in Levenshtein.opcodes(reference, hypothesis)
+        for run in _operations(hypothesis, reference).as_opcodes()
     )
 
 

@@ -38,8 +38,10 @@ def _shared(suffixes: Suffixes, room: Indexes, length: int) -> Indexes:
     """The places of the unlinked stretches of this length that both sides have."""
     places = np.flatnonzero(room >= length)
     names = suffixes.names(places, length)
-    here = places < suffixes.reference_start
-    return places[np.isin(names, np.intersect1d(names[here], names[~here]))]
+    # Sorted, a name that both sides have shows as an even key with the next odd one after it.
+    keys = np.sort(2 * names + (places >= suffixes.reference_start))
+    shared = keys[1:][keys[1:] ^ keys[:-1] == 1] >> 1
+    return places[np.isin(names, shared)] if len(shared) else places[:0]
 
 
 def _none_shared(suffixes: Suffixes, room: Indexes, length: int) -> bool:

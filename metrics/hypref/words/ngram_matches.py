@@ -72,13 +72,15 @@ def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Coun
 
     differences = np.concatenate([[1 << 62], keys[1:] ^ keys[:-1], [1 << 62]])
     references_before = np.concatenate([[0], (keys & 1).cumsum()])
-    pair_bounds = np.concatenate([[0], lengths.cumsum()[1::2]])
-    matches = np.empty((len(lengths) // 2, orders), dtype=np.int64)
+    pair_sizes = lengths[::2] + lengths[1::2]
+    filled = np.flatnonzero(pair_sizes)
+    pair_starts = (pair_sizes.cumsum() - pair_sizes)[filled]
+    matches = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
     for order in range(orders):
         bounds = np.flatnonzero(differences >= 2 << bits * (orders - 1 - order))
         in_reference = np.diff(references_before[bounds])
         matched = np.minimum(in_reference, np.diff(bounds) - in_reference)
-        matches[:, order] = np.diff(np.concatenate([[0], matched.cumsum()])[bounds.searchsorted(pair_bounds)])
+        matches[filled, order] = np.add.reduceat(matched, bounds.searchsorted(pair_starts))
     return matches
 
 

@@ -1,11 +1,10 @@
 """TER's greedy search for shifts (Snover et al. 2006), within the limits that sacreBLEU sets."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from hypref.words.beam import Beam, BeamRow, distance
 from hypref.words.edits import as_characters
@@ -61,15 +60,17 @@ class _Search:
         self._beam = Beam(len(hypothesis), reference)
         self._table = self._beam.table(hypothesis)
         self._rows_left = MOST_ROWS
-        self._places: dict[str, list[int]] = {}
-        for place, word in enumerate(reference):
-            self._places.setdefault(word, []).append(place)
+        # Shifts only reorder, so the words that one side has more often always need an edit.
+        shared = LCSseq.similarity(sorted(hypothesis), sorted(reference))
+        self._unavoidable = max(len(hypothesis), len(reference)) - shared
 
     def run(self) -> ShiftSearch | None:
         shifts: list[tuple[BlockShift, int]] = []
         allowed = MOST_CANDIDATES
         while True:
             path = self._beam.path(self._table, self._words)
+            if distance(self._table[-1]) == self._unavoidable:
+                return ShiftSearch(shifts, path, False)
             candidates = list(islice(self._candidates(path), allowed))
             allowed -= len(candidates)
             best = self._best(set(candidates)) if allowed else None
@@ -91,21 +92,18 @@ class _Search:
         here, there = path.replace("d", ""), path.replace("i", "")
         here, there = here.replace("i", "s"), there.replace("d", "s")
         read = _words_read(path)
-        for start, word in enumerate(words):
-            places = self._places.get(word)
-            if not places or (error := here.find("s", start, start + _LONGEST_BLOCK)) < 0:
+        for start, place in _nearby_equals(words, reference, read):
+            error = here.find("s", start, start + _LONGEST_BLOCK) - start
+            other_error = there.find("s", place, place + _LONGEST_BLOCK) - place
+            if error < 0 or other_error < 0:
                 continue
-            nearby = slice(bisect_left(places, start - _FARTHEST), bisect_left(places, start + _FARTHEST + 1))
-            for place in places[nearby]:
-                if (other_error := there.find("s", place, place + _LONGEST_BLOCK)) < 0:
-                    continue
-                for length in range(max(error - start, other_error - place) + 1, _LONGEST_BLOCK + 1):
-                    block = words[start : start + length]
-                    already_there = start < read[place + 1] <= start + length
-                    if already_there or len(block) < length or not reference.startswith(block, place):
-                        break
-                    for target in dict.fromkeys(read[place : place + length + 1]):
-                        yield BlockShift(start, length, target)
+            for length in range(max(error, other_error) + 1, _LONGEST_BLOCK + 1):
+                block = words[start : start + length]
+                already_there = start < read[place + 1] <= start + length
+                if already_there or len(block) < length or not reference.startswith(block, place):
+                    break
+                for target in dict.fromkeys(read[place : place + length + 1]):
+                    yield BlockShift(start, length, target)
 
     def _best(self, candidates: set[BlockShift]) -> tuple[BlockShift, int, list[BeamRow]] | None:
         """Most edits spared, then the longest, the earliest, and the earliest target.
@@ -134,6 +132,16 @@ class _Search:
         if len(self._words) > _LONG_LINE:
             return 0
         return Levenshtein.distance(shift.apply(self._words), self._reference)
+
+
+def _nearby_equals(words: str, reference: str, read: list[int]) -> Iterator[tuple[int, int]]:
+    """The places of equal words within a shift's reach, except those that the path pairs already."""
+    for start, word in enumerate(words):
+        place = reference.find(word, start - _FARTHEST if start > _FARTHEST else 0, start + _FARTHEST + 1)
+        while place >= 0:
+            if read[place + 1] != start + 1:
+                yield start, place
+            place = reference.find(word, place + 1, start + _FARTHEST + 1)
 
 
 def _words_read(path: str) -> list[int]:
