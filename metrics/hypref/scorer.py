@@ -11,6 +11,7 @@ from hypref.options import Options
 from hypref.results import Explanation
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
+from hypref.text.forms import other_forms
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.words.alternatives import resolve_alternatives
@@ -29,7 +30,8 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
 
 
 class Scorer:
-    """A row of statistics holds whether the segment lacks a reference, then each metric's columns."""
+    """A row of statistics holds whether the segment lacks a reference, whether it has words in another
+    normal form than the reference's, and then each metric's columns."""
 
     def __init__(self, options: Options, setup: Setup) -> None:
         self.options = options
@@ -40,7 +42,7 @@ class Scorer:
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
-        self.width = 1
+        self.width = 2
         self._columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
             self._columns[name] = slice(self.width, self.width + metric.width)
@@ -64,6 +66,7 @@ class Scorer:
         rows = np.empty((len(segments), self.width))
         if segments:
             rows[:, 0] = [self._lacks_a_reference(segment) for segment in segments]
+            rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in segments]
             for name, metric in self.metrics.items():
                 rows[:, self._columns[name]] = metric.statistics(segments)
         return rows
@@ -94,6 +97,11 @@ class Scorer:
             notices.append(
                 f"In {plural(lacking, 'segment')} a reference is missing or blank, "
                 "so only the others count there."
+            )
+        if odd := int(totals[1]):
+            notices.append(
+                f"In {plural(odd, 'segment')} words differ from the reference only in Unicode normal form, "
+                "and count as errors. Normalising with nfc makes them match."
             )
         return notices
 

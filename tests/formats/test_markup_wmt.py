@@ -31,9 +31,9 @@ def test_xml_holds_all_sides_and_says_what_it_leaves_out():
 
 @pytest.mark.parametrize(("text", "format"), [(WMT_XML, "wmt-xml"), (SGML, "sgml")])
 def test_one_of_several_systems_must_be_chosen(text, format):
-    with pytest.raises(InputError, match=r"2 systems: gull, tern\. Choose one with --system"):
+    with pytest.raises(InputError, match=r'2 systems: "gull", "tern"\. Choose one with --system'):
         Open(text, format)
-    with pytest.raises(InputError, match="no system named auk, only gull, tern"):
+    with pytest.raises(InputError, match=r'no system named "auk"\. It holds "gull", "tern"'):
         Open(text, format, system="auk")
     file = Open(text, format, system="Tern")
     assert list(filter(None, file.side.texts)) == ["Tide comes."]

@@ -27,6 +27,7 @@ class Client:
         self.folder = Path(folder)
         self.notifications = []
         self.requests = []  # from the server
+        self.answers = {}  # to those, by method
         self.versions = {}
         self._inbox = queue.Queue()
         self._last_id = 0
@@ -64,7 +65,7 @@ class Client:
         message = self._inbox.get(timeout=timeout)
         if "method" in message and "id" in message:
             self.requests.append(message)
-            self.send({"id": message["id"], "result": None})
+            self.send({"id": message["id"], "result": self.answers.get(message["method"])})
         elif "method" in message:
             self.notifications.append(message)
         return message

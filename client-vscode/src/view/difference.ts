@@ -12,8 +12,6 @@ import { type Change, differenceRequest, rangeOf } from "../protocol";
 import type { LinePanel } from "../review/linePanel";
 import type { Connection } from "../server/connection";
 
-const MOST_CHANGES = 200; // around the cursor, on a very long line
-
 export function showDifference(connection: Connection, panel: LinePanel): vscode.Disposable {
   // With the reference in view below, its words in the line would only make the draft hard to read.
   // In another language than ours, VS Code gives all the hints of a line just 43 characters.
@@ -91,10 +89,7 @@ async function fetchChanges(connection: Connection, editor: vscode.TextEditor): 
   }
   const cursor = editor.selection.active;
   const params = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, cursor);
-  const changes = (await client.sendRequest(differenceRequest, params).catch(() => null)) ?? [];
-  const before = changes.filter((change) => rangeOf(change.range).end.isBefore(cursor)).length;
-  const first = Math.max(0, before - MOST_CHANGES / 2);
-  return changes.slice(first, first + MOST_CHANGES);
+  return (await client.sendRequest(differenceRequest, params).catch(() => null)) ?? [];
 }
 
 function hintFor(change: Change, withWords: boolean): vscode.InlayHint[] {

@@ -6,11 +6,13 @@ from hypref.metrics.base import Metric
 from hypref.metrics.bleu import Bleu
 from hypref.metrics.cer import Cer
 from hypref.metrics.chrf import Chrf, ChrfPlusPlus
+from hypref.metrics.cider import Cider, CiderD
 from hypref.metrics.flat_order import Fuzzy, Hamming, Kendall, Spearman, Ulam
 from hypref.metrics.lrscore import LrMetric
-from hypref.metrics.overlap import OVERLAP_METRICS
+from hypref.metrics.meteor import Meteor
 from hypref.metrics.pet import Pef, Pet
 from hypref.metrics.ribes import Ribes
+from hypref.metrics.rouge import Rouge1, Rouge2, RougeL, RougeLsum
 from hypref.metrics.ter import Ter
 from hypref.metrics.wer import NormalizedWer, RawWer, Wer
 
@@ -19,7 +21,7 @@ AnyMetric = Metric[Any, Any, Any]
 _ALL: list[type[AnyMetric]] = [
     *(Wer, NormalizedWer, RawWer, Cer, Ter),
     *(Bleu, Chrf, ChrfPlusPlus),
-    *OVERLAP_METRICS,
+    *(Rouge1, Rouge2, RougeL, RougeLsum, Meteor, CiderD, Cider),
     *(Pet, Pef, Kendall, Spearman, Hamming, Ulam, Fuzzy, Ribes, LrMetric),
 ]
 

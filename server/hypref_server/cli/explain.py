@@ -10,7 +10,7 @@ from hypref.text.excerpts import plural
 from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs, open_pair, read_input
-from hypref_server.cli.terminal import print_notices
+from hypref_server.cli.terminal import print_notices, settle
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
@@ -39,6 +39,8 @@ def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
 def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
     pair, evaluation = open_pair(inputs, needs="partner")
     review = read_review(evaluation)
+    if evaluation.scorer.needs_corpus:
+        settle(evaluation)
     index = _segment(evaluation, line, segment_id)
     baseline = _baseline_row(evaluation, pair, pair.baseline, index) if pair.baseline else None
     card = build_card(evaluation, index, annotations=review.on_segment(index), baseline=baseline)

@@ -82,6 +82,8 @@ def open_pair(
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
     if not sides.references and needs != "nothing" and (needs == "reference" or not sides.source):
+        if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
+            raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
         raise InputError(_no_reference(hypothesis, has_source=sides.source is not None))
     return pair, Evaluation(sides, settings, checks)
 

@@ -47,7 +47,11 @@ def _print_scores(inputs: Inputs, lines: bool, output: str) -> None:
 
 def _corpus_text(evaluation: Evaluation, report: Json) -> Iterator[str]:
     count = report["segments"]
-    against = ", ".join(report["references"])
+    against = (
+        ", ".join(report["references"])
+        if report["references"] != [report["hypothesis"]]
+        else "its own references"
+    )
     yield printable(f"{report['hypothesis']} against {against}: {count} segment{'' if count == 1 else 's'}")
     rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), None)
     width = max(len(row["brief"]) for row in rows)

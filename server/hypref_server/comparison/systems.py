@@ -56,7 +56,7 @@ class System:
         if not clear:
             return "is not significantly different from the baseline."
         rest = f"; by {_listed(unclear)} the difference is not significant" if unclear else ""
-        return f"is significantly {', but '.join(clear)}{rest}."
+        return f"is significantly {', but '.join(clear)}{rest}".removesuffix(".") + "."
 
 
 def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[System]:

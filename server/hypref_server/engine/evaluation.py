@@ -1,13 +1,10 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 
 from hypref.metrics.base import Score
 from hypref.totals import Totals
-from hypref.words.alternatives import resolve_alternatives
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
-from hypref_server.engine.counterparts import word_metric
 from hypref_server.engine.file_findings import (
     fault_findings,
     line_count_finding,
@@ -29,6 +26,7 @@ from hypref_server.settings.model import Settings
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
 _STEP_COST = 4000
 _VISIT_COST = 4
+_WAITING = 2  # in place of 1, for a stale segment that is being scored in a thread
 
 
 class Evaluation:
@@ -37,12 +35,15 @@ class Evaluation:
     A stale segment whose texts turn out to be the same keeps its row, so it is always safe to mark more.
     """
 
-    def __init__(self, sides: Sides, settings: Settings, checks: Sequence[Check] = CHECKS) -> None:
+    def __init__(
+        self, sides: Sides, settings: Settings, checks: Sequence[Check] = CHECKS, live: bool = False
+    ) -> None:
+        """If it is `live`, long lines are scored beside the steps, and keep their old rows meanwhile."""
+        self._live = live
         self.sides = sides
         self.settings = settings
         self.scorer = scorer_for(sides, settings)
-        resolve = partial(resolve_alternatives, rules=word_metric(self.scorer).rules)
-        self.matching = Matching(sides, resolve if self.scorer.options.alternatives else None)
+        self.matching = Matching(sides, self.scorer.resolve)
         self.checks = checks_for(sides, settings)
         self.maker = RowMaker(Context(self.scorer, self.checks, sides.reference_labels()), checks)
         size = len(sides.hypothesis.segments.texts)
@@ -61,8 +62,13 @@ class Evaluation:
 
     @property
     def settled(self) -> bool:
-        scored = 1 not in self._stale and not self._knowledge.changed
+        scored = 1 not in self._stale and _WAITING not in self._stale and not self._knowledge.changed
         return scored and self.matching.settled and self._shifts.settled
+
+    @property
+    def waiting(self) -> bool:
+        """Whether `step` can do nothing until a long line has been scored."""
+        return self.maker.busy and self.matching.settled and 1 not in self._stale and _WAITING in self._stale
 
     @property
     def progress(self) -> float:
@@ -92,6 +98,8 @@ class Evaluation:
                 self._partners_changed()
         elif self.refresh_some(range(len(self.rows))):
             pass
+        elif (long_line := self._stale.find(_WAITING)) >= 0:
+            self._stale[long_line] = _WAITING if self.maker.busy else 1
         elif self._knowledge.changed:
             self._knowledge.changed = False
             self._stale, self._outdated = (bytearray(b"\1" * len(self.rows)) for _ in range(2))
@@ -115,6 +123,9 @@ class Evaluation:
             row, texts = self.rows[index], self.matching.texts(index)
             cost += _VISIT_COST
             if self._outdated[index] or texts != (row.texts if row else None):
+                if self._live and texts and texts.is_long and not self.maker.prepare(texts):
+                    self._stale[index] = _WAITING
+                    continue
                 changed[index] = texts
                 cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
         if changed:

@@ -20,8 +20,10 @@ class Matching:
     under the first of its sides.
     """
 
-    def __init__(self, sides: Sides, resolve: Callable[[str, str], str] | None = None) -> None:
-        """`resolve` chooses among a reference's alternatives, given the hypothesis."""
+    def __init__(
+        self, sides: Sides, resolve: Callable[[str, Sequence[str]], Sequence[str]] | None = None
+    ) -> None:
+        """`resolve` chooses among the references' alternatives, given the hypothesis."""
         self._sides = sides
         self._resolve = resolve
         own = sides.hypothesis
@@ -64,7 +66,7 @@ class Matching:
             for side, at in zip(sides.references, partners, strict=False)
         ]
         if self._resolve:
-            references = [self._resolve(hypothesis, reference) for reference in references]
+            references = list(self._resolve(hypothesis, references))
         attached = [
             (key, "".join(side.segments.texts[index : index + 1])) for key, side in sides.attachments.items()
         ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError
+from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading, ReadOptions, read_document
 from hypref_server.formats.segments import Role
@@ -14,7 +15,6 @@ from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
 
 LONGEST_SEGMENT = 1_000_000  # characters
-_HEAD_LINES = 1000
 
 
 class FormatError(PlacedError):
@@ -47,7 +47,7 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
         documents |= {pair.source: load(pair.source)} if pair.source else {}
     except InputError as error:
         pair, source_problem = replace(pair, source=None), str(error)
-    formats = formats_of(pair, lambda path: documents[path].lines[:_HEAD_LINES])
+    formats = formats_of(pair, lambda path: head_of(documents[path]))
     options = ReadOptions(pair.system, settings.keys)
     return Plan(pair, documents, formats, options, settings.attachments, source_problem)
 
@@ -96,7 +96,8 @@ def _read(plan: Plan, path: Path, role: Role) -> Reading:
     try:
         reading = read_document(plan.documents[path], plan.formats[path], role, options)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        error.args = (f"{path}: {error}",)
+        raise
     if reading.fault:
         raise FormatError(path, reading.fault.message, reading.fault.place)
     return reading

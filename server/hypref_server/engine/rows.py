@@ -1,6 +1,7 @@
 """The result for one segment. It depends on the texts alone, so it can be kept when lines move."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from hypref import WerScore
 from hypref.metrics.base import Score, Statistics
 from hypref.segment import Segment
 from hypref_server.engine.counterparts import word_metric
+from hypref_server.engine.long_lines import LONG, in_thread
 from hypref_server.findings.checks import as_configured
 from hypref_server.findings.model import Check, Context, Finding, ScoredSegment
 
@@ -26,6 +28,10 @@ class Texts(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.hypothesis) + sum(map(len, self.references))
+
+    @property
+    def is_long(self) -> bool:
+        return self.size > LONG
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,25 +57,51 @@ class RowMaker:
         self._wer = word_metric(context.scorer)
         self._checks = checks
         self._spare: dict[Texts, Row] = {}
+        self._long_job: Future[Row] | None = None
+        self._finished: dict[Texts, Row] = {}
+
+    @property
+    def busy(self) -> bool:
+        return self._long_job is not None and not self._long_job.done()
 
     def has(self, texts: Texts) -> bool:
         return texts in self._spare
 
+    def prepare(self, texts: Texts) -> bool:
+        """Whether `make` will be quick for these long texts. If not they are begun, unless others are."""
+        job = self._long_job
+        if job and job.done():
+            self._long_job = None
+            self._finished = {job.result().texts: job.result()}
+        if texts not in self._finished and self._long_job is None:
+            self._long_job = in_thread(lambda: self._make_new([texts])[texts])
+        return texts in self._finished
+
     def make(self, wanted: Sequence[Texts]) -> list[Row]:
-        new = [texts for texts in dict.fromkeys(wanted) if texts not in self._spare]
+        made = (
+            {texts: row for texts in set(wanted) if (row := self._finished.pop(texts, None))}
+            if self._finished
+            else {}
+        )
+        made |= self._make_new(
+            [texts for texts in dict.fromkeys(wanted) if texts not in self._spare and texts not in made]
+        )
+        return [made.get(texts) or self._spare[texts] for texts in wanted]
+
+    def _make_new(self, new: Sequence[Texts]) -> dict[Texts, Row]:
         segments = list(map(segment_of, new))
-        made = {
+        return {
             texts: self._row(texts, segment, statistics)
             for texts, segment, statistics in zip(
                 new, segments, self.scorer.statistics(segments), strict=True
             )
         }
-        return [made.get(texts) or self._spare[texts] for texts in wanted]
 
     def set_aside(self, rows: Iterable[Row]) -> None:
-        self._spare.update((row.texts, row) for row in rows)
+        self._spare.update((row.texts, row) for row in rows if not row.texts.is_long)
 
     def tidy(self) -> None:
+        self._finished.clear()
         if len(self._spare) > 2 * _SPARE_ROWS:
             self._spare = dict(islice(self._spare.items(), len(self._spare) - _SPARE_ROWS, None))
 

@@ -76,11 +76,22 @@ class Disk:
     def head(self, path: Path) -> list[str]:
         """The first lines. For confirming a guess, so a file that cannot be read just has none."""
         if path in self._open:
-            return self._open[path].lines[:_HEAD_LINES]
+            return head_of(self._open[path])
         if path not in self._heads:
             self.watch(path)
             self._heads[path] = Document(decode_roughly(_first_bytes(path))).lines[:_HEAD_LINES]
         return self._heads[path]
+
+
+def head_of(document: Document) -> list[str]:
+    """About as much as `Disk.head` reads of a file, however long the lines are."""
+    head, room = [], _HEAD_BYTES
+    for line in document.lines[:_HEAD_LINES]:
+        head.append(line[:room])
+        room -= len(line) + 1
+        if room <= 0:
+            break
+    return head
 
 
 def _first_bytes(path: Path) -> bytes:

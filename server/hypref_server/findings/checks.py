@@ -21,16 +21,27 @@ from hypref_server.findings.unicode_form import check_unicode_form
 from hypref_server.findings.untranslated import check_untranslated
 from hypref_server.settings.checks import CheckSettings
 
+
+def _unless_off(code: str, check: Check) -> Check:
+    return lambda scored: () if scored.context.settings.levels.get(code) == "off" else check(scored)
+
+
+_ON_WORDS = {
+    "truncated": check_truncated,
+    "repetition": check_repetition,
+    "untranslated": check_untranslated,
+    "placeholder": check_placeholder,
+    "term": check_term,
+    "number": check_number,
+}
 CHECKS: list[Check] = [
     check_score,
-    check_reordering,
+    _unless_off("reordering", check_reordering),
     check_empty,
     check_subword,
     check_unicode_form,
     check_edits,
-    on_whole_words(
-        check_truncated, check_repetition, check_untranslated, check_placeholder, check_term, check_number
-    ),
+    on_whole_words(*(_unless_off(code, check) for code, check in _ON_WORDS.items())),
 ]
 
 TITLES: Mapping[str, str] = {

@@ -12,7 +12,7 @@ def check_empty(scored: ScoredSegment) -> Iterator[Finding]:
     text = scored.segment.hypothesis
     if has_words(text):
         return
-    source = source_of(scored)
+    source = source_of(scored, even_a_key=True)
     partners = references_of(scored) or ([source] if source else [])
     if not partners or (text.strip() and not all(has_words(partner.text) for partner in partners)):
         return

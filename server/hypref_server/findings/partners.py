@@ -1,9 +1,12 @@
 """The texts that a hypothesis is checked against."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hypref_server.findings.model import Related, ScoredSegment
+
+_MESSAGE_KEY = re.compile(r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+")
 
 
 class Partner(NamedTuple):
@@ -25,8 +28,11 @@ def references_of(scored: ScoredSegment) -> list[Partner]:
     ]
 
 
-def source_of(scored: ScoredSegment) -> Partner | None:
-    return Partner(scored.source, "the source", None) if scored.source and scored.source.strip() else None
+def source_of(scored: ScoredSegment, even_a_key: bool = False) -> Partner | None:
+    """A message key such as `login.button_label` says nothing of its translation, but that it needs one."""
+    text = (scored.source or "").strip()
+    is_key = _MESSAGE_KEY.fullmatch(text) is not None and text != scored.segment.hypothesis.strip()
+    return Partner(scored.source or "", "the source", None) if text and (even_a_key or not is_key) else None
 
 
 def partners_of(scored: ScoredSegment) -> list[Partner]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from hypref import Score, WordOrder
 from hypref.metrics import AnyMetric
-from hypref.metrics.pet import Pet
+from hypref.metrics.order import OrderMetric
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.engine.counterparts import word_alignment, word_metric
@@ -38,7 +38,7 @@ def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[
 def _fixes(
     scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
 ) -> Iterator[Fix]:
-    if order_metric := next((metric for metric in metrics if isinstance(metric, Pet)), None):
+    if order_metric := next((metric for metric in metrics if isinstance(metric, OrderMetric)), None):
         order: WordOrder = order_metric.explain(segment)
         yield from move_fixes(segment, order, start, end)
     yield from wording_fixes(segment, word_alignment(scorer, segment), start, end)

@@ -1,6 +1,6 @@
-"""One system's records, from a file in which each row names its system."""
+"""Choosing one system of a file that holds several."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from hypref_server.errors import InputError
 from hypref_server.formats.keys import listed
@@ -8,6 +8,28 @@ from hypref_server.formats.model import ParseError, Record, Stretch
 from hypref_server.formats.segments import Role
 
 Row = tuple[str, Record]  # the system is "" in a file that names none
+
+
+class SystemChoiceError(InputError):
+    """The user has to say which of these systems is meant."""
+
+    def __init__(self, message: str, systems: Sequence[str]) -> None:
+        super().__init__(message)
+        self.systems = systems
+
+
+def choose_system(systems: Sequence[str], wanted: str | None) -> str:
+    if wanted is None and len(systems) == 1:
+        return systems[0]
+    if wanted is None:
+        choice = "Choose one with --system or the `system` setting."
+        raise SystemChoiceError(f"It holds {len(systems)} systems: {listed(systems)}. {choice}", systems)
+    alike = (
+        [wanted] if wanted in systems else [name for name in systems if name.casefold() == wanted.casefold()]
+    )
+    if len(alike) != 1:
+        raise SystemChoiceError(f'It has no system named "{wanted}". It holds {listed(systems)}.', systems)
+    return alike[0]
 
 
 class SystemChoice:
@@ -22,20 +44,14 @@ class SystemChoice:
         kept: dict[str, list[Record]] = {}
         for system, record in rows:
             records = kept.setdefault(system, [])
-            if system == self._wanted or len(kept) == 1:
+            if system.casefold() == (self._wanted or "").casefold() or len(kept) == 1:
                 records.append(record)
         self._chosen = self._choose(list(kept)) if kept else None
         return iter(kept.get(self._chosen or "", ()))
 
     def _choose(self, systems: list[str]) -> str:
-        if self._wanted is not None and self._wanted in systems:
-            return self._wanted
-        if self._wanted is not None and (self._role == "hypothesis" or len(systems) > 1):
-            raise InputError(f'It has no system named "{self._wanted}". It holds {listed(systems)}.')
-        if len(systems) > 1:
-            choice = "Choose one with --system or the `system` setting."
-            raise InputError(f"It holds {len(systems)} systems: {listed(systems)}. {choice}")
-        return systems[0]
+        only_partner = self._role != "hypothesis" and len(systems) == 1
+        return systems[0] if only_partner else choose_system(systems, self._wanted)
 
     def stretch(self, lines: range, rows: Iterable[Row]) -> Stretch | None:
         """From the rows of some edited lines; None if these may change the choice."""

@@ -4,7 +4,9 @@ An edit within a field decodes that field again. For another, a format that can 
 again. Failing both, the whole text is parsed.
 """
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from hypref_server.errors import InputError
@@ -89,8 +91,9 @@ class TrackedParse:
         text = whole.lstrip("\ufeff")
         margin = len(whole) - len(text)
         try:
-            parsed = self._format.parse(text, self._role, self._options)
-            extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
+            with _collector_paused():
+                parsed = self._format.parse(text, self._role, self._options)
+                extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
         except ParseError as error:
             self._note(error, whole, 0, margin)
             return
@@ -144,6 +147,18 @@ class TrackedParse:
             first, removed, added = self.changes[column] = difference(start, *pairs)
             # Equal texts keep their identity, since others hold them too.
             held[first : first + removed] = after[first - start : first - start + added]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A parse makes many objects and no cycles, and looking for them would take a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _with_edit(lines: range | None, edit: Edit) -> range:

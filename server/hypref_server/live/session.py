@@ -18,6 +18,7 @@ from hypref_server.engine.tailoring import setup_for
 from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.model import Finding
+from hypref_server.formats.systems import SystemChoiceError
 from hypref_server.live.jobs import Job
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -39,6 +40,7 @@ class Session:
     evaluation: Evaluation | None = None
     review: Review | None = None
     problem: Finding | None = None
+    systems: Sequence[str] = ()  # to choose among, if that is the problem
     baseline: Evaluation | None = None
     baseline_problem: str = ""
     line_count_remark: str = ""
@@ -51,6 +53,12 @@ class Session:
     @property
     def settled(self) -> bool:
         return all(part.settled for part in (self.evaluation, self.review, self.baseline) if part)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the next step would do nothing."""
+        unsettled = [each for each in self.evaluations if not each.settled]
+        return bool(unsettled) and unsettled[0].waiting and (self.review is None or self.review.settled)
 
     @property
     def evaluations(self) -> list[Evaluation]:
@@ -86,6 +94,7 @@ class Session:
         except InputError as error:
             own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
             self.fail(Finding("unreadable", "error", str(error), span=own))
+            self.systems = error.systems if isinstance(error, SystemChoiceError) else ()
             self._waits_for_repair = isinstance(error, PlacedError)
             return
         self.problem, self._waits_for_repair = None, evaluation.sides.half_typed
@@ -107,7 +116,7 @@ class Session:
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = None
-        self.problem, self._waits_for_repair = problem, False
+        self.problem, self.systems, self._waits_for_repair = problem, (), False
 
     def follow(self, document: Document, lines: Splice) -> None:
         for evaluation in self.evaluations:
@@ -171,7 +180,7 @@ def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Eval
         sides = earlier.sides
         if not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
             return earlier
-    return Evaluation(read_sides(plan), settings)
+    return Evaluation(read_sides(plan), settings, live=True)
 
 
 def _signatures(scores: Mapping[str, Score]) -> list[str]:

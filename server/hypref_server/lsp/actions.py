@@ -13,6 +13,7 @@ from hypref_server.findings.checks import TITLES
 from hypref_server.fixes.offers import offer_fixes
 from hypref_server.fixes.wording import equivalents
 from hypref_server.lsp.annotating import dismissible, only_severity
+from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.presentation.annotation_text import verdict
 from hypref_server.presentation.blind import shows_reference
@@ -22,36 +23,60 @@ from hypref_server.presentation.safe_text import printable
 KINDS = ["quickfix"]
 
 
-def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
+async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
     uri, only = params.text_document.uri, params.context.only
     spot, last = ls.spot(uri, params.range.start), ls.spot(uri, params.range.end)
-    if spot is None or (only and not any(kind in ("", *KINDS) for kind in only)):
+    if only and not any(kind in ("", *KINDS) for kind in only):
         return None
+    if spot is None:
+        return _system_choices(ls, uri) or None
     # The fixes are for the first line of a selection: never for a whole file at once.
     length = len(spot.evaluation.sides.hypothesis.segments.texts[spot.segment])
     end = last.offset if last and last.segment == spot.segment else length
-    actions = [*_fixes(ls, spot, end), *_dismissals(ls, spot, end, params), *_amendments(ls, spot, params)]
+    automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    fixes = await _fixes(ls, spot, end, automatic)
+    if fixes is None:
+        return None
+    actions = [*fixes, *_dismissals(ls, spot, end, params), *_amendments(ls, spot, params)]
     # Otherwise every line would have a light bulb.
-    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+    if not automatic:
         actions += _new_annotations(ls, uri, params.range)
     return [action | {"title": printable(action["title"]), "kind": "quickfix"} for action in actions]
 
 
-def _fixes(ls: HyprefServer, spot: Spot, end: int) -> Iterator[Json]:
+def _system_choices(ls: HyprefServer, uri: str) -> list[Json]:
+    session = ls.session(ls.open_path(uri))
+    return [
+        _command(
+            printable(f"Score the system {quote(name)}"), "hypref.setSystem", {"uri": uri, "system": name}
+        )
+        | {"kind": "quickfix"}
+        for name in (session.systems if session and session.problem else ())
+    ]
+
+
+async def _fixes(ls: HyprefServer, spot: Spot, end: int, automatic: bool) -> list[Json] | None:
+    """None if the text has changed meanwhile. A long line's are worked out only when the user asks."""
     evaluation, index, start = spot
-    texts = evaluation.matching.texts(index)
-    if texts is None or ls.editor.blind or not evaluation.sides.references:
-        return
-    side, segment, end = evaluation.sides.hypothesis, segment_of(texts), max(start, end)
-    uri = ls.editor.uri(side.path)
-    for fix in offer_fixes(evaluation.scorer, segment, start, end):
+    texts, edits = evaluation.matching.texts(index), evaluation.text_edits
+    if texts is None or ls.editor.blind or not evaluation.sides.references or (texts.is_long and automatic):
+        return []
+    side, is_transcript = evaluation.sides.hypothesis, evaluation.sides.profile == "transcript"
+    where = evaluation.scorer, segment_of(texts), start, max(start, end)
+    fixes, alike = await patiently(
+        texts, lambda: (offer_fixes(*where), list(equivalents(*where) if is_transcript else ()))
+    )
+    if edits != evaluation.text_edits or evaluation is not ls.evaluation(side.path):
+        return None
+    uri, actions = ls.editor.uri(side.path), []
+    for fix in fixes:
         if edit := side.segments.replacement(index, *fix.edit(texts.hypothesis)):
             change = {"range": ls.editor.positions.range(side.document, *edit[:2]), "newText": edit[2]}
-            yield {"title": fix.title, "edit": {"changes": {uri: [change]}}}
-    if evaluation.sides.profile == "transcript":
-        for wanted, written in equivalents(evaluation.scorer, segment, start, end):
-            title = f"Treat {quote(written)} as equivalent to {quote(wanted)}, in the settings"
-            yield _command(title, "hypref.addEquivalent", {"uri": uri, "words": [wanted, written]})
+            actions.append({"title": fix.title, "edit": {"changes": {uri: [change]}}})
+    for wanted, written in alike:
+        title = f"Treat {quote(written)} as equivalent to {quote(wanted)}, in the settings"
+        actions.append(_command(title, "hypref.addEquivalent", {"uri": uri, "words": [wanted, written]}))
+    return actions
 
 
 def _dismissals(ls: HyprefServer, spot: Spot, end: int, params: types.CodeActionParams) -> Iterator[Json]:

@@ -13,7 +13,7 @@ from hypref_server.files.disk import Disk
 from hypref_server.live.session import Session
 from hypref_server.live.snapshots import keep_snapshot
 from hypref_server.lsp.editor import path_of
-from hypref_server.lsp.parameters import field, optional_string, path_in
+from hypref_server.lsp.parameters import field, optional_string, path_in, string
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.pairing.by_name import source_by_name
 from hypref_server.presentation.report import Json
@@ -23,6 +23,7 @@ from hypref_server.settings.writing import (
     record_baseline,
     record_equivalent,
     record_pair,
+    record_system,
     settings_file_for,
 )
 
@@ -70,6 +71,16 @@ def _chosen_baseline(ls: HyprefServer, session: Session, params: Any) -> Path | 
     if uri is not None and path_of(uri) in (None, path):
         raise InputError("Choose a file other than the hypothesis itself.")
     return None if uri is None else path_of(uri)
+
+
+def set_system(ls: HyprefServer, params: Any) -> Json:
+    path, system = path_in(params), string(params, "system")
+    if path is None:
+        raise InputError("Only a file can hold several systems.")
+    settings = settings_file_for(path)
+    record_system(settings, path, system)
+    ls.live.recheck(ls.live.documents.open)
+    return {"settings": settings.as_uri()}
 
 
 def add_equivalent(ls: HyprefServer, params: Any) -> Json:

@@ -8,12 +8,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from hypref_server.engine.counterparts import word_alignment
-from hypref_server.engine.rows import segment_of
+from hypref_server.engine.explaining import reasons_for
 from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.feed import session_report
 from hypref_server.lsp.parameters import field, path_in
+from hypref_server.lsp.patience import prepared_spot
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.pairing.file_formats import formats_of
 from hypref_server.pairing.model import Pair
@@ -22,6 +22,7 @@ from hypref_server.presentation.report import Json, line_reports
 from hypref_server.presentation.safe_text import printable
 
 _LINES_AT_ONCE = 30
+_MOST_CHANGES = 200  # around the position, on a very long line
 
 
 async def scores(ls: HyprefServer, params: Any) -> Json | None:
@@ -79,20 +80,22 @@ def visible_ranges(ls: HyprefServer, params: Any) -> None:
             ls.worker.wake(path)
 
 
-def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
+async def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     """The word difference of the segment at a position."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
-    spot = ls.spot(asked.text_document.uri, asked.position)
+    spot = await prepared_spot(ls, asked.text_document.uri, asked.position, in_full=False)
     texts = spot.evaluation.matching.texts(spot.segment) if spot else None
     if spot is None or texts is None or ls.editor.blind or not spot.evaluation.sides.references:
         return None
-    alignment = word_alignment(spot.evaluation.scorer, segment_of(texts))
+    alignment = reasons_for(spot.evaluation, texts).alignment()
+    found = changes(alignment, texts.references[alignment.reference])
+    first = max(0, sum(change.end < spot.offset for change in found) - _MOST_CHANGES // 2)
     return [
         {
             "range": ls.editor.location(spot.evaluation.sides.hypothesis, spot.segment, start, end)["range"],
             "reference": printable(wanted),
         }
-        for start, end, wanted in changes(alignment, texts.references[alignment.reference])
+        for start, end, wanted in found[first : first + _MOST_CHANGES]
     ]
 
 

@@ -12,7 +12,18 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.io_ import StdoutWriter, run_async
 
-from hypref_server.lsp import actions, annotating, choices, features, methods, review_view, server, stepping
+from hypref_server.lsp import (
+    actions,
+    annotating,
+    choices,
+    definition,
+    hints,
+    hover,
+    methods,
+    review_view,
+    server,
+    stepping,
+)
 from hypref_server.lsp.parameters import as_command
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
@@ -24,9 +35,9 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     types.TEXT_DOCUMENT_DID_CLOSE: server.did_close,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: server.did_change_configuration,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: server.did_change_watched_files,
-    types.TEXT_DOCUMENT_HOVER: features.hover,
-    types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
-    types.TEXT_DOCUMENT_DEFINITION: features.definition,
+    types.TEXT_DOCUMENT_HOVER: hover.hover,
+    types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
+    types.TEXT_DOCUMENT_DEFINITION: definition.definition,
     types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
     types.WORKSPACE_DID_RENAME_FILES: choices.did_rename_files,
     "hypref/scores": methods.scores,
@@ -34,7 +45,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "hypref/visibleRanges": methods.visible_ranges,
     "hypref/difference": methods.difference,
     "hypref/counterparts": methods.counterparts,
-    "hypref/card": features.card,
+    "hypref/card": hover.card,
     "hypref/annotations": annotating.list_annotations,
     "hypref/review": review_view.review,
     "hypref/next": stepping.next_line,
@@ -49,6 +60,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.setReferences": choices.set_references,
     "hypref.setBaseline": choices.set_baseline,
     "hypref.addEquivalent": choices.add_equivalent,
+    "hypref.setSystem": choices.set_system,
     "hypref.setBlind": choices.set_blind,
     "hypref.annotate": annotating.annotate,
     "hypref.amendAnnotation": annotating.amend,

@@ -13,6 +13,7 @@ from hypref_server.lsp.feed import Feed, publish
 from hypref_server.lsp.protocol import HyprefProtocol
 
 _POLL_SECONDS = 0.4
+_WAIT_SECONDS = 0.01  # between looks at a long line's thread
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +81,9 @@ class Worker:
             self._round()
             self._round_done.set()
             self._round_done.clear()
-            await asyncio.sleep(0)
+            unsettled = [session for session in self._workspace.sessions.values() if not session.settled]
+            idle = unsettled and all(session.waiting for session in unsettled)
+            await asyncio.sleep(_WAIT_SECONDS if idle else 0)
 
     def _round(self) -> None:
         """One step for one session, the one last used first, and then whatever is due to be sent."""
@@ -90,7 +93,7 @@ class Worker:
         for path in sorted(sessions, key=lambda path: path != self._latest):
             session, feed = sessions[path], self._feeds[path]
             try:
-                if not session.settled and not stepped:
+                if not (session.settled or session.waiting or stepped):
                     stepped = True
                     session.step(feed.view(session))
                 feed.send_if_due(session)

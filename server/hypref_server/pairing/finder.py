@@ -9,7 +9,7 @@ from pathlib import Path
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.formats import ReadOptions
-from hypref_server.pairing.by_content import is_other_data, references_by_content, roles_in
+from hypref_server.pairing.by_content import is_other_data, is_xliff, references_by_content, roles_in
 from hypref_server.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
 from hypref_server.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
 from hypref_server.pairing.choosing import agree
@@ -36,7 +36,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
         return alone
     if not named and is_other_data(path, options, disk):
         return None
-    groups = references_by_name(path, disk) or references_by_content(path, options, disk)
+    groups = references_by_name(path, disk) or references_by_content(path, disk)
     role = role_of(path, disk)
     source = alone.source or (
         source_by_name(path, disk) if role == "hypothesis" and "source" not in held else None
@@ -49,7 +49,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
             source=source,
             candidates=tuple(groups) if tied else (),
         )
-    is_draft = "source" in held and "hypothesis" in held and role != "reference"
+    is_draft = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
     has_source = alone.source or (source and _belongs(source, path, disk))
     return (
         replace(alone, source=source)

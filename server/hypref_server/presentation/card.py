@@ -11,9 +11,9 @@ from hypref.scorer import Scorer
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, token_at
 from hypref_server.annotations.review import Placed
-from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.rows import Row, segment_of
+from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.rows import Row
 from hypref_server.presentation.annotation_text import describe_annotation
 from hypref_server.presentation.baseline_text import line_changes
 from hypref_server.presentation.outline import Branch, outline
@@ -54,9 +54,8 @@ def build_card(
         return source_card(
             texts.source, (offset or 0) / max(1, len(texts.hypothesis)), limit, annotations, blind=False
         )
-    scorer, segment = evaluation.scorer, segment_of(texts)
-    explanation = scorer.explain(segment)
-    alignment = word_alignment(scorer, segment)
+    scorer, reasons = evaluation.scorer, reasons_for(evaluation, texts)
+    segment, explanation, alignment = reasons.segment, reasons.explanation(), reasons.alignment()
     names = evaluation.sides.reference_labels()
     text_line = partial(_text_line, share=(offset or 0) / max(1, len(segment.hypothesis)), limit=limit)
 
@@ -74,17 +73,18 @@ def build_card(
     label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
     lines.append(Line(label, difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)))
 
-    tokens = scorer.setup.rules.placed_tokens(segment.hypothesis)
+    tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
     word = None if pointed is None else tokens[pointed]
     if word:
         lines.append(_word_line(scorer, explanation, word))
     lines += _metric_lines(scorer, explanation, alignment, names)
 
-    order = next((detail for detail in explanation.details.values() if isinstance(detail, WordOrder)), None)
+    orders = (detail for detail in explanation.details.values() if isinstance(detail, WordOrder))
+    order = next((order for order in orders if order.tree), None)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
-    before = evaluation.maker.line_scores(baseline) if baseline else explanation.scores
+    before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
     return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word)
 
 
@@ -143,8 +143,8 @@ def _metric_lines(
             detail = explanation.details[each.name]
             if spans:
                 spans += [Span(" · "), Span(each.label, "label"), Span(" ")]
-            if isinstance(detail, WordOrder) and detail.reference != against:
-                against = detail.reference
+            if (own := getattr(detail, "reference", against)) != against:
+                against = own
                 spans.append(Span(f"against {names[against]}: "))
             spans.append(Span(each.describe(explanation.scores[each.name], detail)))
         yield Line(metric.label, spans)

@@ -15,7 +15,7 @@ class Hints:
         self._compared: dict[tuple[Row, Row], str] = {}
 
     def scores(self, maker: RowMaker, row: Row, baseline: Row | None) -> str:
-        if baseline is None or baseline.texts == row.texts:
+        if baseline is None or baseline.texts == row.texts or row.texts.is_long:
             return row.headline
         if (row, baseline) not in self._compared:
             if len(self._compared) >= _REMEMBERED:

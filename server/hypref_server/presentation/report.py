@@ -62,7 +62,8 @@ def line_reports(evaluation: Evaluation) -> Iterator[Json]:
 def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
     if finding.span or index is None:
         return finding.span or (Place(0, 0), Place(0, 0))
-    return segments.place(index, finding.start), segments.place(index, finding.end)
+    length = len(segments.texts[index])  # a long line's findings lag behind its text
+    return segments.place(index, min(finding.start, length)), segments.place(index, min(finding.end, length))
 
 
 def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:

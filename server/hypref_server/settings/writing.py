@@ -48,6 +48,11 @@ def forget_baseline(path: Path, hypothesis: Path) -> None:
             keys.pop("pair", None)
 
 
+def record_system(path: Path, hypothesis: Path, system: str) -> None:
+    with _editing(path) as keys:
+        _entry(keys, hypothesis, path)["system"] = system
+
+
 def record_equivalent(path: Path, wanted: str, written: str) -> None:
     """Joins the group that has either already."""
     with _editing(path) as keys:

@@ -18,9 +18,10 @@ from hypref_server.formats.markup.syntax import (
     root_name,
     without_layout,
 )
-from hypref_server.formats.markup.wmt_table import Cell, choose_system, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
 from hypref_server.formats.model import Field, Format, Parsed, ParseError
 from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.systems import choose_system
 
 _SETS: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "hypothesis"}
 _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(?![\w:-])[^<>]*(>?)", re.IGNORECASE)

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hypref_server.errors import InputError
 from hypref_server.formats.model import HYPOTHESIS, ID, Column, Field
 
 _OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
-_MOST_NAMES = 40
 
 
 class Cell(NamedTuple):
@@ -51,23 +49,6 @@ def _renamed(column: Column, system: str | None) -> Column:
 
 def names_in(cells: Iterable[Cell], role: str) -> list[str]:
     return sorted({cell.column[1] for cell in cells if cell.column[0] == role})
-
-
-def choose_system(systems: Sequence[str], wanted: str | None) -> str:
-    if wanted is None and len(systems) == 1:
-        return systems[0]
-    if wanted is not None and wanted in systems:
-        return wanted
-    alike = [system for system in systems if wanted and system.casefold() == wanted.casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    listed = ", ".join(system or "(unnamed)" for system in systems[:_MOST_NAMES])
-    listed += ", …" if len(systems) > _MOST_NAMES else ""
-    if wanted is None:
-        raise InputError(
-            f"It holds {len(systems)} systems: {listed}. Choose one with --system or the setting `system`."
-        )
-    raise InputError(f"It holds no system named {wanted}, only {listed}.")
 
 
 def missing_notices(rows: Sequence[dict[Column, Field]], system: str | None) -> list[str]:

@@ -7,10 +7,11 @@ from hypref.text.excerpts import plural
 from hypref_server.errors import InputError
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
-from hypref_server.formats.markup.wmt_table import Cell, choose_system, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
 from hypref_server.formats.markup.xml_text import content_field, id_field
 from hypref_server.formats.model import ID, Column, Field, Format, Parsed
 from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.systems import choose_system
 
 _ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "hypothesis"}
 _NAMED_BY = {"ref": "translator", "hyp": "system"}

@@ -1,0 +1,77 @@
+"""Inlay hints."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from lsprotocol import types
+
+from hypref.text.excerpts import shorten
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.live.session import Session
+from hypref_server.lsp.server import HyprefServer
+from hypref_server.presentation.hints import REVIEWED
+from hypref_server.presentation.report import Json, finding_places
+from hypref_server.presentation.safe_text import printable
+
+_MOST_HINTS = 5000
+_MOST_GHOSTS = 1000  # on one line
+_SLICE_SECONDS = 0.005
+
+
+async def inlay_hints(ls: HyprefServer, params: types.InlayHintParams) -> list[Json] | None:
+    path = ls.open_path(params.text_document.uri)
+    if path is None or ls.evaluation(path) is None:
+        return None
+    file = ls.editor.files[path]
+    file.hinted = ls.lines_in(ls.live.documents.open[path], params.range)
+    lines = file.near_cursor(file.hinted, _MOST_HINTS)
+    ls.worker.wake(path)
+    # The pair can change, or go, between the steps.
+    hints: list[Json] = []
+    done = 0
+    while (session := ls.session(path)) and (evaluation := session.evaluation):
+        segments = evaluation.sides.hypothesis.segments.on_lines(lines)
+        if evaluation.refresh_some(segments):
+            hints, done = [], 0
+        else:
+            until = time.monotonic() + _SLICE_SECONDS
+            while done < len(segments) and time.monotonic() < until:
+                hints += _hint(ls, session, evaluation, segments[done])
+                done += 1
+            if done >= len(segments):
+                return hints
+        await asyncio.sleep(0)
+    return None
+
+
+def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int) -> Iterator[Json]:
+    row, parts = evaluation.rows[index], []
+    if session.review and session.review.is_reviewed(index):
+        parts.append(REVIEWED)
+    if row and row.headline and not ls.editor.blind:
+        yield from _missing_words(ls, evaluation, index)
+        parts.append(ls.hints.scores(evaluation.maker, row, session.baseline_row(index)))
+    if parts:
+        side = evaluation.sides.hypothesis
+        end = side.segments.place(index, len(side.segments.texts[index]))
+        position = ls.editor.positions.position(side.document, end)
+        yield {"position": position, "label": " ".join(parts), "paddingLeft": True}
+
+
+def _missing_words(ls: HyprefServer, evaluation: Evaluation, index: int) -> Iterator[Json]:
+    """Ghost text for a transcript's deletions, which have no characters to underline."""
+    side = evaluation.sides.hypothesis
+    deletions = (finding for finding in evaluation.findings(index) if finding.code == "deletion")
+    for finding in islice(deletions, _MOST_GHOSTS):
+        position = ls.editor.positions.position(
+            side.document, finding_places(side.segments, index, finding)[0]
+        )
+        padding = {"paddingLeft": True} if finding.start else {"paddingRight": True}
+        label = f"+ {printable(shorten(finding.subject, 80))}"
+        yield {
+            "position": position,
+            "label": label,
+            "kind": types.InlayHintKind.Parameter.value,
+        } | padding
