@@ -8,69 +8,21 @@
 Only the names in `__all__` are public; the modules below this one are not.
 """
 
-from hypref.api import explain, score
-from hypref.metrics.base import Score
-from hypref.metrics.bleu import BleuScore, TokenMatch
-from hypref.metrics.chrf import CharacterOverlap, ChrfScore
-from hypref.metrics.cider import CiderWeights, WeightedNgram
-from hypref.metrics.lrscore import LrScore, SourceOrder
-from hypref.metrics.meteor import MeteorAlignment, MeteorMatch, MeteorScore
-from hypref.metrics.order import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
-from hypref.metrics.ribes import ContextAlignment, RibesScore
-from hypref.metrics.rouge import RougeOverlap, RougeScore
-from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
-from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
-from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
-from hypref.permutations.tree import Node, count_trees, permutation_tree
-from hypref.results import Explanation, LineScores, Scores
-from hypref.text.rules import Token
-from hypref.validation import OptionError
-from hypref.version import __version__
-from hypref.words.edits import Edit
-from hypref.words.order import Move
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Alignment",
-    "BleuScore",
-    "CharacterOverlap",
-    "ChrfScore",
-    "CiderWeights",
-    "ContextAlignment",
-    "CorpusOrderScore",
-    "Edit",
-    "Explanation",
-    "LineOrderScore",
-    "LineScores",
-    "Loss",
-    "LrScore",
-    "MeteorAlignment",
-    "MeteorMatch",
-    "MeteorScore",
-    "Move",
-    "Node",
-    "OptionError",
-    "OrderScore",
-    "RibesScore",
-    "RougeOverlap",
-    "RougeScore",
-    "Score",
-    "Scores",
-    "Shift",
-    "ShiftedAlignment",
-    "SourceOrder",
-    "TerScore",
-    "Token",
-    "TokenMatch",
-    "WeightedNgram",
-    "WeightedWerScore",
-    "WerScore",
-    "WordOrder",
-    "__version__",
-    "count_trees",
-    "explain",
-    "pef_score",
-    "permutation_tree",
-    "pet_score",
-    "score",
-    "tree_losses",
-]
+if TYPE_CHECKING:
+    from hypref._public import *  # noqa: F403
+    from hypref._public import __version__ as __version__
+else:
+    # The names are loaded on first use, so that a command that needs one metric does not wait for all.
+
+    def __getattr__(name: str) -> object:
+        public = import_module("hypref._public")
+        globals().update({key: getattr(public, key) for key in ("__all__", *public.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'hypref' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return list(__getattr__("__all__"))

@@ -11,6 +11,11 @@ from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import TokenRules
 from hypref.validation import OptionError, Parser, boolean, names_from, table
 
+
+def _options_of(metric: str) -> Parser[dict[str, Any]]:
+    return lambda name, value: table(METRICS[metric].options)(name, value)
+
+
 OPTION_PARSERS: dict[str, Parser[Any]] = {
     "metrics": names_from(METRICS, "metric"),
     "tokenize": parse_tokenize,
@@ -18,7 +23,7 @@ OPTION_PARSERS: dict[str, Parser[Any]] = {
     "normalize": names_from(NORMALIZERS),
     "equivalent": parse_groups,
     "alternatives": boolean,
-    **{name: table(metric.options) for name, metric in METRICS.items()},
+    **{name: _options_of(name) for name in METRICS},
 }
 
 

@@ -6,14 +6,16 @@ from itertools import islice
 
 import numpy as np
 
+from hypref.batch import Batch, Columns
 from hypref.metrics.base import Score, Setup, Statistics
 from hypref.options import Options
 from hypref.results import Explanation
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
-from hypref.text.forms import other_forms
+from hypref.text.forms import all_composed, other_forms
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.text.spelling import MOST_CHARACTERS, Speller
 from hypref.words.alternatives import resolve_alternatives
 
 
@@ -42,6 +44,7 @@ class Scorer:
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
+        self._spellers: dict[TokenRules, Speller] = {}
         self.width = 2
         self._columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
@@ -69,6 +72,30 @@ class Scorer:
             rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in segments]
             for name, metric in self.metrics.items():
                 rows[:, self._columns[name]] = metric.statistics(segments)
+        return rows
+
+    def batch_statistics(self, columns: Columns) -> Statistics:
+        """The same rows as `statistics`, sooner if there are hundreds. Not for metrics with attachments."""
+        batch = Batch(columns, self._spellers)
+        if sum(sum(map(len, column)) for column in columns) > MOST_CHARACTERS:
+            return self.statistics(batch.segments)
+        lacking = np.zeros(len(batch), dtype=np.bool_)
+        for rules in {metric.rules for metric in self.metrics.values()} if batch.references > 1 else ():
+            lacking |= ~np.fromiter(map(all, zip(*batch.spelt(rules)[1:], strict=True)), np.bool_)
+        if not lacking.any():
+            return self._run_kernels(batch)
+        rows = np.empty((len(batch), self.width))
+        rows[lacking] = self.statistics(batch.part(np.flatnonzero(lacking).tolist()).segments)
+        rows[~lacking] = self._run_kernels(batch.part(np.flatnonzero(~lacking).tolist()))
+        return rows
+
+    def _run_kernels(self, batch: Batch) -> Statistics:
+        rows = np.zeros((len(batch), self.width))
+        if len(batch):
+            if not all(map(all_composed, batch.columns)):
+                rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in batch.segments]
+            for name, metric in self.metrics.items():
+                rows[:, self._columns[name]] = metric.batch_statistics(batch)
         return rows
 
     def _lacks_a_reference(self, segment: Segment) -> bool:

@@ -81,6 +81,12 @@ def real_pairs(folders):
             yield from zip(read_lines(system), references, strict=True)
 
 
+def sample(folders, count):
+    """Spread over all the systems, and repeated if there are too few."""
+    pairs = list(real_pairs(folders))
+    return islice(cycle(pairs[:: max(1, len(pairs) // count)]), count)
+
+
 def write_pair(folder, pairs):
     """Each line begins with its number, so that no cache of lines can help."""
     paths = [folder / "system.txt", folder / "gold.txt"]
@@ -103,7 +109,7 @@ def compare(name, folder):
     case = CASES[name]
     tools = [tool for tool in case.targets if tool.startswith("sacrebleu") or find_spec(tool)]
     for lines in (2, case.lines):  # the first pass only compiles
-        paths = write_pair(folder, islice(cycle(real_pairs(case.folders)), lines))
+        paths = write_pair(folder, sample(case.folders, lines))
         commands = [score_command(paths, "-m", case.metrics)]
         commands += [[sys.executable, "-m", "tests.benchmarks.peers", tool, *paths] for tool in tools]
         ours, *others = best_of(commands, folder) if lines > 2 else [measure(c, folder) for c in commands]
@@ -112,14 +118,15 @@ def compare(name, folder):
         ratio, target = theirs.cpu / ours.cpu, case.targets[tool]
         print(
             f"{name:15}{ours.cpu:6.2f} s  {tool:15}{theirs.cpu:6.2f} s  {ratio:5.2f} times, "
-            f"target {target:<4}{verdict(ratio >= target):7} scores {score:.4f} and {float(theirs.output):.4f}"
+            f"target {target:<4}{verdict(ratio >= target):7} "
+            f"scores {score:.4f} and {float(theirs.output):.4f}"
         )
     for tool in case.targets.keys() - tools:
         print(f"{name:15}{tool} is not installed; it comes with the extras `test` and `bench`")
 
 
 def long_line(folder):
-    sides = zip(*islice(real_pairs(SENTENCES), 2000), strict=True)
+    sides = zip(*sample(SENTENCES, 2000), strict=True)
     paths = write_pair(folder, [[" ".join(" ".join(side).split()[:10_000]) for side in sides]])
     (usage,) = best_of([score_command(paths, "-m", "pet,pef")], folder)
     met = verdict(usage.cpu < 1)
@@ -127,7 +134,7 @@ def long_line(folder):
 
 
 def start_up(folder):
-    paths = write_pair(folder, islice(real_pairs(SENTENCES), 1))
+    paths = write_pair(folder, sample(SENTENCES, 1))
     floor = [sys.executable, "-c", "pass"]
     usage, line, python = best_of([[*HYPREF, "--help"], score_command(paths), floor], folder)
     print(
@@ -137,7 +144,7 @@ def start_up(folder):
 
 
 def million(folder):
-    paths = write_pair(folder, islice(cycle(real_pairs(SENTENCES)), 1_000_000))
+    paths = write_pair(folder, sample(SENTENCES, 1_000_000))
     one, two = (measure(score_command(paths, "--jobs", jobs), folder) for jobs in "12")
     for label, usage in (("one job", one), ("two jobs", two)):
         print(

@@ -1,29 +1,55 @@
-"""The registry of metrics. A new one is a module here and an entry in this list."""
+"""The registry of metrics. A new one is a module here and an entry in this table."""
 
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 from hypref.metrics.base import Metric
-from hypref.metrics.bleu import Bleu
-from hypref.metrics.cer import Cer
-from hypref.metrics.chrf import Chrf, ChrfPlusPlus
-from hypref.metrics.cider import Cider, CiderD
-from hypref.metrics.flat_order import Fuzzy, Hamming, Kendall, Spearman, Ulam
-from hypref.metrics.lrscore import LrMetric
-from hypref.metrics.meteor import Meteor
-from hypref.metrics.pet import Pef, Pet
-from hypref.metrics.ribes import Ribes
-from hypref.metrics.rouge import Rouge1, Rouge2, RougeL, RougeLsum
-from hypref.metrics.ter import Ter
-from hypref.metrics.wer import NormalizedWer, RawWer, Wer
 
 AnyMetric = Metric[Any, Any, Any]
 
-_ALL: list[type[AnyMetric]] = [
-    *(Wer, NormalizedWer, RawWer, Cer, Ter),
-    *(Bleu, Chrf, ChrfPlusPlus),
-    *(Rouge1, Rouge2, RougeL, RougeLsum, Meteor, CiderD, Cider),
-    *(Pet, Pef, Kendall, Spearman, Hamming, Ulam, Fuzzy, Ribes, LrMetric),
-]
+_CLASSES = {
+    "wer": "wer.Wer",
+    "wer-norm": "wer.NormalizedWer",
+    "wer-raw": "wer.RawWer",
+    "cer": "cer.Cer",
+    "ter": "ter.Ter",
+    "bleu": "bleu.Bleu",
+    "chrf": "chrf.Chrf",
+    "chrf++": "chrf.ChrfPlusPlus",
+    "rouge1": "rouge.Rouge1",
+    "rouge2": "rouge.Rouge2",
+    "rougeL": "rouge.RougeL",
+    "rougeLsum": "rouge.RougeLsum",
+    "meteor": "meteor.Meteor",
+    "cider-d": "cider.CiderD",
+    "cider": "cider.Cider",
+    "pet": "pet.Pet",
+    "pef": "pet.Pef",
+    "kendall": "flat_order.Kendall",
+    "spearman": "flat_order.Spearman",
+    "hamming": "flat_order.Hamming",
+    "ulam": "flat_order.Ulam",
+    "fuzzy": "flat_order.Fuzzy",
+    "ribes": "ribes.Ribes",
+    "lrscore": "lrscore.LrMetric",
+}
 
-METRICS = {metric.name: metric for metric in _ALL}
+
+class _Registry(Mapping[str, type[AnyMetric]]):
+    """A metric's module is imported when it is first asked for, so that a command loads only its own."""
+
+    def __getitem__(self, name: str) -> type[AnyMetric]:
+        module, attribute = _CLASSES[name].split(".")
+        metric: type[AnyMetric] = getattr(import_module(f"{__name__}.{module}"), attribute)
+        return metric
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_CLASSES)
+
+    def __len__(self) -> int:
+        return len(_CLASSES)
+
+
+METRICS = _Registry()
 DEFAULT_METRICS = ("wer", "bleu", "pet", "pef")

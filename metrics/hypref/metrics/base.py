@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref.batch import Batch
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize
@@ -58,6 +59,8 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     variant_of: ClassVar[str | None] = None
     # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
     needs_corpus: ClassVar[bool] = False
+    # The fields of its scores that a table has columns for.
+    headline_fields: ClassVar[tuple[str, ...]] = ("score",)
     # How a corpus's `figure` is written: times `scale`, to `digits` places, then `unit`.
     scale: ClassVar[float] = 1
     digits: ClassVar[int] = 1
@@ -78,6 +81,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     @abstractmethod
     def statistics(self, segments: Sequence[Segment]) -> Statistics: ...
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        """The same rows, from a kernel that pays on hundreds of segments. All their references count."""
+        return self.statistics(batch.segments)
 
     @abstractmethod
     def corpus_score(self, totals: Sequence[float]) -> CorpusScore: ...

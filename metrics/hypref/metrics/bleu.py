@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
 from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
+from hypref.words.ngram_matches import count_matches
 
 _Ngram = tuple[str, ...]
 
@@ -78,6 +80,15 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         return np.array([self._count(*segment.tokens(self.rules)) for segment in segments], dtype=np.float64)
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        spelt = batch.spelt(self.rules)
+        length, *others = (np.fromiter(map(len, column), np.int64) for column in spelt)
+        ascending = np.sort(others, axis=0)  # so that the shorter of two that are as near comes first
+        nearest = ascending[np.abs(ascending - length).argmin(axis=0), np.arange(len(batch))]
+        matches = count_matches(by_segment(spelt), self._order, batch.references)
+        totals = np.maximum(0, length[:, None] - np.arange(self._order))
+        return np.column_stack([np.ones(len(batch)), length, nearest, matches, totals])
 
     def _count(self, hypothesis: list[str], references: list[list[str]]) -> list[int]:
         length = len(hypothesis)

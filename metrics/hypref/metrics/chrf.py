@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.metrics.cer import SINGLE_SPACES
 from hypref.segment import Segment
@@ -105,6 +106,11 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows, _ = self._best(segments)
         return np.column_stack([np.ones(len(rows)), rows])
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        if batch.references > 1:
+            return super().batch_statistics(batch)
+        return np.column_stack([np.ones(len(batch)), self._count(by_segment(batch.columns))])
 
     def _best(self, segments: Sequence[Segment]) -> tuple[Counts, list[int]]:
         """For each segment, the counts against the reference that it scores best on, and that one's index."""

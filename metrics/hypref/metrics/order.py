@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
 from hypref.permutations.scores import Loss
 from hypref.permutations.tree import Node
@@ -17,7 +18,7 @@ from hypref.text.rules import Token, token_at
 from hypref.text.stems import parse_language
 from hypref.validation import Parser, share
 from hypref.words.nearest import Link
-from hypref.words.order import LinkedOrder, Move, linker
+from hypref.words.order import LinkedOrder, Move, link_batch, linker
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         "stem": parse_language,
         "tokenize": parse_tokenize,
     }
+    headline_fields = ("score", "combined")
     digits = 3
     width = 4
 
@@ -76,6 +78,7 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
     ) -> None:
         self.rules = setup.rules_for(tokenize)
         self._alpha = alpha
+        self._stem = stem
         self._linker = linker(stem)
         ignoring_case = replace(self.rules, lowercase=True)
         links = f"link:exact+stem[{stem}]" if stem else "link:exact"
@@ -121,6 +124,19 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
             best = self._best(segment)
             rows.append((weight, weight * best.score, weight * best.combined, best.order.reordered))
         return np.array(rows, dtype=np.float64)
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        if self._stem:
+            return super().batch_statistics(batch)
+        columns = batch.derive(link_batch, self.rules)
+        judged = np.array([[self._judge(order, 0)[:2] for order in orders] for orders in columns])
+        best = judged[:, :, 0].argmax(axis=0), np.arange(len(batch))
+        combined, score = judged[best].T
+        reordered = np.array([[order.reordered for order in orders] for orders in columns])[best]
+        weight = np.sum([list(map(len, column)) for column in batch.spelt(self.rules)[1:]], axis=0) // len(
+            columns
+        )
+        return np.column_stack([weight, weight * score, weight * combined, reordered])
 
     def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
         weight, score, combined, reordered = totals

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rapidfuzz.distance import LCSseq
 
+from hypref.batch import Batch, by_pair
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
 from hypref.segment import Segment
@@ -19,7 +20,7 @@ from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.stems import parse_language
 from hypref.text.word_rules import SENTENCE_BREAK, stemmer_name
 from hypref.validation import boolean
-from hypref.words.ngram_matches import count_matches
+from hypref.words.ngram_matches import Counts, count_matches
 from hypref.words.subsequences import Shared, lcs, union_lcs
 
 _GAPS_SHOWN = 2
@@ -87,20 +88,29 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         return self._best(segments)[:, :4]
 
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        texts = by_pair(batch.spelt(self.rules))
+        return self._choose(texts, self._matches((), texts), np.full(len(batch), batch.references))[:, :4]
+
     def _best(self, segments: Sequence[Segment]) -> Statistics:
         """For each segment, against the first reference with the highest F: 1, F, precision, recall,
         the matches, the units of each side, and the index of that reference."""
         spelt = [segment.derive(_spell, self.rules) for segment in segments]
         texts = list(chain.from_iterable(spelt))
-        matches = np.asarray(self._matches(segments, texts))
+        return self._choose(
+            texts, self._matches(segments, texts), np.fromiter(map(len, spelt), np.int64) // 2
+        )
+
+    def _choose(self, texts: list[str], counted: ArrayLike, sizes: Counts) -> Statistics:
+        """`sizes` are the numbers of references."""
+        matches = np.asarray(counted)
         units = np.maximum(np.fromiter(map(len, texts), np.int64) - (self._order - 1), 0).reshape(-1, 2).T
         precision, recall = matches / np.maximum(units, 1)
         f = 2 * precision * recall / np.where(matches, precision + recall, 1)
-        sizes = np.fromiter(map(len, spelt), np.int64) // 2
         firsts = sizes.cumsum() - sizes
         best = np.lexsort((-f, np.repeat(firsts, sizes)))[firsts]
         columns = [column[best] for column in (f, precision, recall, matches, *units)]
-        return np.column_stack([np.ones(len(segments)), *columns, best - firsts])
+        return np.column_stack([np.ones(len(sizes)), *columns, best - firsts])
 
     def corpus_score(self, totals: Sequence[float]) -> RougeScore:
         lines, f, precision, recall = totals[:4]
@@ -200,6 +210,9 @@ class RougeLsum(RougeL):
         split = [segment.derive(_sentences, self.rules) for segment in segments]
         flags = [(len(hypothesis) > 1, max(map(len, references)) > 1) for hypothesis, references in split]
         return np.column_stack([super().statistics(segments), flags])
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        return self.statistics(batch.segments)  # spelling loses the sentence breaks
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         matches: list[int] = []

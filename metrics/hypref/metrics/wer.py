@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hypref.batch import Batch
 from hypref.metrics.base import (
     Metric,
     Score,
@@ -21,7 +22,7 @@ from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.validation import Parser, choice
-from hypref.words.edits import Edit, align, closest, count_edits, tally
+from hypref.words.edits import Edit, align, closest, count_edits, count_many_edits, tally
 from hypref.words.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
 
 _DISTANCES = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
@@ -87,6 +88,16 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         return np.array([self._count(segment) for segment in segments], dtype=np.float64)
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        if self._costs:
+            return super().batch_statistics(batch)
+        hypotheses, references, *others = batch.spelt(self.rules)
+        if others:
+            choices = zip(hypotheses, zip(references, *others, strict=True), strict=True)
+            references = [own[closest(hypothesis, own)] for hypothesis, own in choices]
+        errors = count_many_edits(hypotheses, references)
+        return np.column_stack([errors, list(map(len, references)), errors.sum(axis=1), np.zeros(len(batch))])
 
     def _count(self, segment: Segment) -> tuple[float, ...]:
         """The three kinds of error, the reference's length, the cost, and whether the line is too long."""

@@ -1,6 +1,8 @@
 """Text that looks alike and is encoded otherwise: ü as one code point, or as u and a mark."""
 
 import unicodedata
+from collections.abc import Iterable
+from functools import partial
 
 import regex
 
@@ -13,12 +15,14 @@ _WORD = regex.compile(
 )
 
 
+def all_composed(texts: Iterable[str]) -> bool:
+    return all(map(partial(unicodedata.is_normalized, "NFC"), texts))
+
+
 def other_forms(segment: Segment, rules: TokenRules) -> list[tuple[int, int]]:
     """Where the hypothesis has words that a reference has only in another normal form."""
     texts = (segment.hypothesis, *segment.references)
-    if {"nfc", "nfkc"} & set(rules.normalize) or all(
-        unicodedata.is_normalized("NFC", text) for text in texts
-    ):
+    if {"nfc", "nfkc"} & set(rules.normalize) or all_composed(texts):
         return []
     written = {word for reference in segment.references for word in _WORD.findall(reference)}
     composed = {unicodedata.normalize("NFC", word) for word in written}

@@ -45,6 +45,14 @@ class WordRules(TokenRules):
             return super().signature.replace("tok:none", f"tok:{self.pattern}")
         return f"{super().signature}|punct:{'yes' if self.punctuation else 'no'}"
 
+    @property
+    def keeps_plain_words(self) -> bool:
+        return self.stem_language is None
+
+    @property
+    def splits_off_stops(self) -> bool:
+        return self.pattern is not None or super().splits_off_stops
+
     def tokens(self, text: str) -> list[str]:
         text = self._without_marks(text)
         if self.pattern:

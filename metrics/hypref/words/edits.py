@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import countOf, itemgetter
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Editops, Levenshtein
 
 EditKind = Literal["match", "substitution", "deletion", "insertion"]
@@ -36,6 +39,16 @@ def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[in
     """Substitutions, deletions and insertions, along the same path as `align`."""
     tags = [operation[0] for operation in _operations(hypothesis, reference).as_list()]
     return tags.count("replace"), tags.count("delete"), tags.count("insert")
+
+
+def count_many_edits(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.int64]:
+    """A row of `count_edits` for each pair. The deletions and insertions follow from the lengths."""
+    paths = list(map(_operations, hypotheses, references))
+    tag = itemgetter(0)
+    substitutions = np.array([countOf(map(tag, path.as_list()), "replace") for path in paths], dtype=np.int64)
+    errors, here, there = (np.fromiter(map(len, each), np.int64) for each in (paths, hypotheses, references))
+    deletions = (errors - substitutions + there - here) // 2
+    return np.column_stack([substitutions, deletions, errors - substitutions - deletions])
 
 
 def align(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[Edit, ...]:

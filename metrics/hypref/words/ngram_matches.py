@@ -11,27 +11,27 @@ Counts = NDArray[np.int64]
 _SYMBOLS_AT_ONCE = 30_000  # keeps the arrays in the processor's cache
 
 
-def count_matches(texts: Sequence[Sequence[str]], orders: int) -> Counts:
-    """A row for each pair and a column for each order. In `texts` each hypothesis precedes its reference.
+def count_matches(texts: Sequence[Sequence[str]], orders: int, references: int = 1) -> Counts:
+    """A row for each hypothesis and a column for each order. In `texts` each precedes its references.
 
     They are all strings, for n-grams of characters, or all lists of words.
     """
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    matches = np.zeros((len(texts) // 2, orders), dtype=np.int64)
-    for start, end in _chunks(lengths):
-        own = lengths[2 * start : 2 * end]
+    sides = 1 + references
+    matches = np.zeros((len(texts) // sides, orders), dtype=np.int64)
+    for start, end in _chunks(lengths.cumsum()[references::sides]):
+        own = lengths[sides * start : sides * end]
         if orders and own.any():
-            codes = _codes(texts[2 * start : 2 * end])
+            codes = _codes(texts[sides * start : sides * end])
             bits = (int(codes.max()) + 1).bit_length()
-            fits = (end - start).bit_length() + orders * bits + 1 <= 63
+            fits = references == 1 and (end - start).bit_length() + orders * bits + 1 <= 63
             matches[start:end] = (
-                _in_one_sort(codes, own, orders, bits) if fits else _order_by_order(codes, own, orders)
+                _in_one_sort(codes, own, orders, bits) if fits else _order_by_order(codes, own, orders, sides)
             )
     return matches
 
 
-def _chunks(lengths: Counts) -> Iterator[tuple[int, int]]:
-    ends = lengths.cumsum()[1::2]
+def _chunks(ends: Counts) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(ends):
         end = int(ends.searchsorted(ends[start] + _SYMBOLS_AT_ONCE))
@@ -84,21 +84,24 @@ def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Coun
     return matches
 
 
-def _order_by_order(codes: Counts, lengths: Counts, orders: int) -> Counts:
-    """For alphabets too large to pack. Only the n-grams that matched are extended."""
+def _order_by_order(codes: Counts, lengths: Counts, orders: int, sides: int) -> Counts:
+    """For several references, or alphabets too large to pack. Only the n-grams that matched are extended."""
     owners = np.repeat(np.arange(len(lengths)), lengths)
     ends = np.repeat(lengths.cumsum(), lengths)
     places = np.arange(len(codes))
-    ngrams = owners >> 1  # so far only the pair
-    matches = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
+    ngrams = owners // sides  # so far only the segment
+    matches = np.zeros((len(lengths) // sides, orders), dtype=np.int64)
     for order in range(orders):
         keys = ngrams * (int(codes.max()) + 1) + codes[places + order]
         distinct, ngrams = np.unique(keys, return_inverse=True)
-        sides = np.bincount(2 * ngrams + (owners[places] & 1), minlength=2 * len(distinct))
-        matched = np.minimum(sides[::2], sides[1::2])
-        pairs = np.empty(len(distinct), dtype=np.int64)
-        pairs[ngrams] = owners[places] >> 1
-        matches[:, order] = np.bincount(pairs, matched, len(matches))
+        segment, side = np.divmod(owners[places], sides)
+        counts = np.bincount(side * len(distinct) + ngrams, minlength=sides * len(distinct)).reshape(
+            sides, -1
+        )
+        matched = np.minimum(counts[0], counts[1:].max(axis=0))
+        segments = np.empty(len(distinct), dtype=np.int64)
+        segments[ngrams] = segment
+        matches[:, order] = np.bincount(segments, matched, len(matches))
         extensible = (matched[ngrams] > 0) & (places + order + 1 < ends[places])
         places, ngrams = places[extensible], ngrams[extensible]
     return matches

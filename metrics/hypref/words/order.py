@@ -1,18 +1,19 @@
 """The order of a hypothesis's words against one reference: links, their permutation, its tree, the moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from hypref.batch import Batch
 from hypref.permutations.moves import moved_blocks
 from hypref.permutations.tree import Node, permutation_tree
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import count_words
 from hypref.text.stems import stemmer
-from hypref.words.links import add_stem_links, link_words, permutation_of
+from hypref.words.links import add_stem_links, link_spelt, link_words, permutation_of
 from hypref.words.nearest import Link
 
 
@@ -28,7 +29,7 @@ class Move(NamedTuple):
 
 @dataclass
 class LinkedOrder:
-    hypothesis: list[str]
+    hypothesis: Sequence[str]
     reference_length: int
     links: list[Link]
     permutation: tuple[int, ...]
@@ -89,3 +90,14 @@ def _linked_orders(language: str | None, segment: Segment, rules: TokenRules) ->
             links = add_stem_links(links, hypothesis, words, stemmer(language))
         orders.append(LinkedOrder(hypothesis, len(reference), links, permutation_of(links)))
     return orders
+
+
+def link_batch(batch: Batch, rules: TokenRules) -> list[list[LinkedOrder]]:
+    """A column for each reference. The words are spelt, so these orders give scores but no moves."""
+    hypotheses, *columns = batch.spelt_without_case(rules)
+    return [list(map(_spelt_order, hypotheses, references)) for references in columns]
+
+
+def _spelt_order(hypothesis: str, reference: str) -> LinkedOrder:
+    links = link_spelt(hypothesis, reference)
+    return LinkedOrder(hypothesis, len(reference), links, permutation_of(links))

@@ -88,6 +88,18 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     return _decode_as(data, name, encoding)
 
 
+def is_plain_utf8(data: bytes, encoding: str | None) -> bool:
+    """Whether `decode` reads as UTF-8, without complaint, any file that is made of such pieces."""
+    seven_bit = encoding and codecs.lookup(encoding).name.startswith(_SEVEN_BIT_CODECS)
+    if seven_bit or _marked_codec(data) not in (None, "utf-8-sig") or _ISO_2022_ESCAPE.search(data):
+        return False
+    try:
+        decode(data, "")
+    except InputError:
+        return False
+    return True
+
+
 def decode_roughly(data: bytes) -> str:
     """For a glance at the start of a file, which may end within a character."""
     return data.decode(_marked_codec(data) or "utf-8", "ignore")

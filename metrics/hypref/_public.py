@@ -1,0 +1,68 @@
+"""Where the public names come from. Importing this loads every metric."""
+
+from hypref.api import explain, score
+from hypref.metrics.base import Score
+from hypref.metrics.bleu import BleuScore, TokenMatch
+from hypref.metrics.chrf import CharacterOverlap, ChrfScore
+from hypref.metrics.cider import CiderWeights, WeightedNgram
+from hypref.metrics.lrscore import LrScore, SourceOrder
+from hypref.metrics.meteor import MeteorAlignment, MeteorMatch, MeteorScore
+from hypref.metrics.order import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
+from hypref.metrics.ribes import ContextAlignment, RibesScore
+from hypref.metrics.rouge import RougeOverlap, RougeScore
+from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
+from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
+from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
+from hypref.permutations.tree import Node, count_trees, permutation_tree
+from hypref.results import Explanation, LineScores, Scores
+from hypref.text.rules import Token
+from hypref.validation import OptionError
+from hypref.version import __version__
+from hypref.words.edits import Edit
+from hypref.words.order import Move
+
+__all__ = [
+    "Alignment",
+    "BleuScore",
+    "CharacterOverlap",
+    "ChrfScore",
+    "CiderWeights",
+    "ContextAlignment",
+    "CorpusOrderScore",
+    "Edit",
+    "Explanation",
+    "LineOrderScore",
+    "LineScores",
+    "Loss",
+    "LrScore",
+    "MeteorAlignment",
+    "MeteorMatch",
+    "MeteorScore",
+    "Move",
+    "Node",
+    "OptionError",
+    "OrderScore",
+    "RibesScore",
+    "RougeOverlap",
+    "RougeScore",
+    "Score",
+    "Scores",
+    "Shift",
+    "ShiftedAlignment",
+    "SourceOrder",
+    "TerScore",
+    "Token",
+    "TokenMatch",
+    "WeightedNgram",
+    "WeightedWerScore",
+    "WerScore",
+    "WordOrder",
+    "__version__",
+    "count_trees",
+    "explain",
+    "pef_score",
+    "permutation_tree",
+    "pet_score",
+    "score",
+    "tree_losses",
+]

@@ -1,0 +1,100 @@
+"""What `findings.slips` measures line by line, for a chunk of lines at once and without a regex."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, UNSPACED, Likeness
+
+_Integers = NDArray[np.int64]
+_Hashes = NDArray[np.uint64]
+
+_UNKNOWN, _OTHER, _UNSPACED, _LETTER, _DIGIT = range(5)  # a digit is a letter too
+_KINDS = np.zeros(0x110000, dtype=np.uint8)  # filled in as characters are met
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margin: int) -> Likeness:
+    """`references[margin]` goes with the first hypothesis.
+
+    A key packs a feature's hash, its line and its side, so once they are sorted the keys with which
+    one can match are among its next few. Hashes keep over 40 bits and only meet those of seven lines.
+    """
+    count, offsets = len(hypotheses), 2 * REACH + 1
+    hashes, texts = _features([*hypotheses, *references])
+    # Lines count from REACH before the first, and a gap after the last keeps the features apart.
+    lines = np.concatenate([np.arange(count), np.arange(len(references)) - margin]) + REACH
+    slots = 2 * lines + (np.arange(len(lines)) >= count)
+    bits = (2 * (count + 2 * offsets)).bit_length()
+    keys = (hashes >> np.uint64(bits + 2)).view(np.int64) << bits | slots[texts]
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    mask = (1 << bits) - 1
+
+    shared = np.zeros(count * offsets, dtype=np.int64)
+    places, step = np.flatnonzero(np.diff(keys) <= offsets), 1
+    padded = np.append(keys, np.iinfo(np.int64).max)
+    while len(places):
+        first, second = padded[places], padded[places + step]
+        apart = np.flatnonzero((first ^ second) & 1)
+        first, second = first[apart] & mask, second[apart] & mask
+        own = np.where(first & 1, second, first)
+        own, other = own >> 1, (first + second - own) >> 1
+        cells = ((own - REACH) * offsets + other - own + REACH)[np.abs(other - own) <= REACH]
+        shared += np.bincount(cells, minlength=len(shared))
+        step += 1
+        places = places[padded[places + step] - padded[places] <= offsets]
+
+    sizes = np.bincount(keys & mask, minlength=2 * (count + offsets))
+    own_sizes = sizes[2 * REACH :: 2][:count, None]
+    other_sizes = sizes[1::2][np.arange(count)[:, None] + np.arange(offsets)]
+    return np.asarray(200 * shared.reshape(count, offsets) // (own_sizes + other_sizes + 2), dtype=np.uint8)
+
+
+def _features(texts: Sequence[str]) -> tuple[_Hashes, _Integers]:
+    """The hash of each stem and of each pair of unspaced characters, and the index of its text."""
+    joined = "\n".join(["", *[text[:CHARACTERS_A_LINE].lower() for text in texts], " " * STEM_LETTERS])
+    points = np.frombuffer(joined.encode("utf-32-le"), dtype=np.uint32)
+    kinds = _kinds(points)
+    letters, unspaced = kinds >= _LETTER, kinds == _UNSPACED
+    starts, stops = (np.flatnonzero(letters[1:] != letters[:-1]) + 1).reshape(-1, 2).T.copy()
+    pairs = np.flatnonzero(unspaced[:-1] & unspaced[1:])
+    line_starts = np.flatnonzero(points == ord("\n"))
+    owners = [
+        np.repeat(np.arange(len(texts)), np.diff(each.searchsorted(line_starts))) for each in (starts, pairs)
+    ]
+    pair_hashes = _extended(_extended(np.zeros(len(pairs), np.uint64), points[pairs]), points[pairs + 1])
+    hashes = np.concatenate([_stem_hashes(points, kinds, starts, stops - starts), pair_hashes])
+    return hashes, np.concatenate(owners)
+
+
+def _stem_hashes(
+    points: NDArray[np.uint32], kinds: NDArray[np.uint8], starts: _Integers, lengths: _Integers
+) -> _Hashes:
+    """A word's first letters, and the digits that follow those."""
+    hashes = np.zeros(len(starts), dtype=np.uint64)
+    for step in range(STEM_LETTERS):
+        hashes = _extended(hashes, points[step:].take(starts) * (lengths > step))
+    step = STEM_LETTERS
+    words = np.flatnonzero(lengths > step)
+    while len(words := words[kinds[starts[words] + step] == _DIGIT]):
+        hashes[words] = _extended(hashes[words], points[starts[words] + step])
+        step += 1
+    return hashes
+
+
+def _extended(hashes: _Hashes, points: NDArray[np.uint32]) -> _Hashes:
+    return ((hashes ^ hashes >> np.uint64(29)) + points) * _MULTIPLIER
+
+
+def _kinds(points: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    kinds = _KINDS.take(points)
+    if kinds.all():
+        return kinds
+    new = "".join(map(chr, np.flatnonzero(np.bincount(points[kinds == _UNKNOWN])).tolist()))
+    _KINDS[list(map(ord, new))] = _OTHER
+    for kind, pattern in ((_UNSPACED, f"[{UNSPACED}]"), (_LETTER, LETTER), (_DIGIT, "[0-9]")):
+        _KINDS[list(map(ord, re.findall(pattern, new)))] = kind
+    return _KINDS.take(points)
