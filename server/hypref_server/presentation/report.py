@@ -1,18 +1,21 @@
 """The JSON that the terminal prints and the server answers with."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
-from hypref_server.annotations.review import Review
-from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Place
-from hypref_server.findings.model import Finding
 from hypref_server.formats.segments import Segments
 from hypref_server.pairing.model import Pair
-from hypref_server.presentation.annotation_text import annotation_finding, review_findings
+
+if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
+    from hypref_server.annotations.review import Review
+    from hypref_server.engine.evaluation import Evaluation
+    from hypref_server.findings.model import Finding
 
 Json = dict[str, Any]
 
@@ -68,6 +71,8 @@ def finding_places(segments: Segments, index: int | None, finding: Finding) -> t
 
 def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
     """Every finding, in the order of the file."""
+    from hypref_server.presentation.annotation_text import annotation_finding, review_findings
+
     hypothesis = evaluation.sides.hypothesis
     found = list(evaluation.file_findings(drafting=False))
     found += [
