@@ -5,8 +5,8 @@ Outside MeCab no rule looks past white space, so each distinct word is split onc
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
 
 import regex
 
@@ -25,26 +25,34 @@ class Tokenizer(NamedTuple):
 _SplitWord = Callable[[str], tuple[str, ...]]
 
 
-def _word_splitter(*rules: "tuple[re.Pattern[str] | regex.Pattern[str], str]") -> _SplitWord:
+def _word_splitter(compile: Callable[[str], Any], *rules: tuple[str, str]) -> _SplitWord:
+    """Each rule is a pattern and a format for its match, which is filled in sooner than a template."""
+
+    @cache
+    def compiled() -> list[Callable[[str], str]]:
+        return [partial(compile(pattern).sub, spaced.format) for pattern, spaced in rules]
+
     @lru_cache(maxsize=1 << 16)
     def split_word(word: str) -> tuple[str, ...]:
-        for pattern, spaced in rules:
-            word = pattern.sub(spaced, word)
+        for space_out in compiled():
+            word = space_out(word)
         return tuple(word.split())
 
     return split_word
 
 
 _split_ascii = _word_splitter(
-    (re.compile(r"""[!"#$%&()*+/:;<=>?@\[\\\]^_`{|}~]"""), r" \g<0> "),
-    (re.compile(r"([^0-9])([.,])"), r"\1 \2 "),
-    (re.compile(r"([.,])([^0-9])"), r" \1 \2"),
-    (re.compile(r"(?<=[0-9])-"), " - "),
+    re.compile,
+    (r"""[!"#$%&()*+/:;<=>?@\[\\\]^_`{|}~]""", " {0[0]} "),
+    (r"([^0-9])([.,])", "{0[1]} {0[2]} "),
+    (r"([.,])([^0-9])", " {0[1]} {0[2]}"),
+    (r"(?<=[0-9])-", " - "),
 )
 _split_unicode = _word_splitter(
-    (regex.compile(r"(\P{N})(\p{P})"), r"\1 \2 "),
-    (regex.compile(r"(\p{P})(\P{N})"), r" \1 \2"),
-    (regex.compile(r"\p{S}"), r" \g<0> "),
+    regex.compile,
+    (r"(\P{N})(\p{P})", "{0[1]} {0[2]} "),
+    (r"(\p{P})(\P{N})", " {0[1]} {0[2]}"),
+    (r"\p{S}", " {0[0]} "),
 )
 
 
@@ -64,7 +72,7 @@ def _split_words(text: str, split_word: _SplitWord) -> list[str]:
 
 # The characters that published Chinese BLEU scores set apart. Besides the CJK blocks they take in
 # general punctuation and symbols, and they leave out the ideographs beyond U+FFFF.
-_ZH_CHARACTER = re.compile(
+_ZH_CHARACTER = (
     "([\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5\u4e00-\u9fbb"
     "\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef])"
 )
@@ -81,7 +89,7 @@ _SGML_LEFTOVERS = (
 TOKENIZERS = {
     "13a": Tokenizer(lambda text: _split_words(f" {text} ", _split_ascii), _SGML_LEFTOVERS),
     "intl": Tokenizer(lambda text: _split_words(text, _split_unicode)),
-    "zh": Tokenizer(lambda text: _split_words(" ".join(_ZH_CHARACTER.split(text.strip())), _split_ascii)),
+    "zh": Tokenizer(lambda text: _split_words(" ".join(re.split(_ZH_CHARACTER, text.strip())), _split_ascii)),
     "char": Tokenizer(lambda text: list("".join(text.split()))),
     "none": Tokenizer(str.split),
     **{name: Tokenizer(partial(split_with_mecab, name)) for name in MECAB_EXTRAS},
