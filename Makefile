@@ -14,7 +14,7 @@ demo: .venv/.core
 	$(BIN)/hypref demo
 
 test: .venv/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 
 lint: .venv/.lint $(NODE_MODULES)
 	$(BIN)/ruff check

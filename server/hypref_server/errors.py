@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,3 +16,11 @@ class PlacedError(InputError):
     def __init__(self, path: Path, cause: str, start: "Place", end: "Place | None" = None) -> None:
         super().__init__(f"{path}, line {start.line + 1}: {cause}")
         self.path, self.cause, self.span = path, cause, (start, end or start)
+
+
+class SystemChoiceError(InputError):
+    """The user has to say which of these systems is meant."""
+
+    def __init__(self, message: str, systems: Sequence[str]) -> None:
+        super().__init__(message)
+        self.systems = systems

@@ -1,9 +1,18 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.support.corpora import ROOT
 from tests.support.programs import require
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """They build one package in one folder, so they take turns."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.xdist_group("editors"))
 
 
 @pytest.fixture(scope="session")

@@ -82,7 +82,7 @@ def test_an_entity_bomb_and_deep_nesting_get_one_error(serve):
     files = {
         "bomb.xlf": f'<!DOCTYPE xliff [<!ENTITY e0 "x">{entities}]>'
         f'<xliff version="1.2"><file><body>{unit}</body></file></xliff>',
-        "deep.jsonl": '{"hyp": "a", "ref": "a"}\n{"hyp": "a", "ref": "a", "x": ' + "[" * 100_000 + "\n",
+        "deep.jsonl": '{"hyp": "we row", "ref": "a"}\n{"hyp": "a", "ref": "a", "x": ' + "[" * 100_000 + "\n",
     }
     client = serve(files)
     for name in files:

@@ -280,3 +280,78 @@ def test_systems_are_compared_by_id_whatever_their_order(tmp_path):
     first, second = run_json(tmp_path, "compare", "hyp.a.text", "hyp.b.text")["systems"]
     assert first["corpus"]["wer"]["interval"] == second["corpus"]["wer"]["interval"]
     assert second["corpus"]["wer"]["p_value"] == 1
+
+
+def test_plain_lines_in_the_order_of_fairseqs_ids_join_its_output(tmp_path):
+    write_files(
+        tmp_path, {"generate.txt": "T-1\tb c\nH-1\t-1\tx\nT-0\ta\nH-0\t-1\tx\n", "mine": "a\nb d\n\n"}
+    )
+    assert run_json(tmp_path, "score", "mine", "-r", "generate.txt")["corpus"]["wer"]["errors"] == 1
+
+
+@pytest.mark.parametrize("column", ["filename", "audio_filepath"])
+def test_rows_that_name_their_recordings_are_joined_by_them(tmp_path, column):
+    table = rows("f{}.wav,{},{}\n", ["we sail", "they row"], ["we sail", "they go"])
+    header = f"{column},reference,prediction\n"
+    write_files(tmp_path, {"a.csv": header + table, "b.csv": header + backwards(table)})
+    assert run_json(tmp_path, "compare", "a.csv", "b.csv")["systems"][1]["corpus"]["wer"]["delta"] == 0
+
+
+def test_the_same_references_in_another_order_and_without_ids_are_refused(tmp_path):
+    table = "we sail,we sail\nthey row,they go\n"
+    write_files(tmp_path, {"a.csv": "ref,hyp\n" + table, "b.csv": "ref,hyp\n" + backwards(table)})
+    assert "in another order" in run(tmp_path, "compare", "a.csv", "b.csv").stderr
+
+
+@pytest.mark.parametrize("identity", ["/data/{}.wav", "00000{}"])
+def test_paths_and_padded_numbers_are_ids(tmp_path, identity):
+    write_files(tmp_path, dict.fromkeys(["hyp.txt", "ref.txt"], rows(identity + " {}\n", ["we sail"] * 3)))
+    assert run_json(tmp_path, "score", "hyp.txt")["corpus"]["wer"]["reference_length"] == 6
+
+
+@pytest.mark.parametrize(
+    ("files", "notice"),
+    [
+        ({"hyp.txt": "a_2 they row\na_1 we sail\n", "ref.txt": "we sail\nthey row\n"}, "by position"),
+        (PAIRS["blocks"], "groups of references"),
+        ({"run.csv": "prediction,references\nwe sail,\"['we sail', 'we row']\"\n"}, "holds a list"),
+    ],
+)
+def test_a_reading_that_may_not_be_meant_is_said(tmp_path, files, notice):
+    write_files(tmp_path, files)
+    assert notice in " ".join(run_json(tmp_path, "score", next(iter(files)))["notices"])
+
+
+def test_each_system_of_a_file_has_its_own_annotations(serve):
+    client = serve({"all.csv": "system,id,ref,hyp\nbig,1,we sail,we go\na/b,1,we sail,we row\n"})
+    client.open("all.csv")
+    client.execute("hypref.setSystem", uri=client.uri("all.csv"), system="a/b")
+    client.annotate("all.csv", area(2, 17, 2, 20))
+    (client.folder / "all.csv").rename(client.folder / "new.csv")
+    client.close("all.csv")
+    rename = {"oldUri": client.uri("all.csv"), "newUri": client.uri("new.csv")}
+    client.notify("workspace/didRenameFiles", {"files": [rename]})
+    client.scores("new.csv")
+    listed = [
+        run_json(client.folder, "annotations", "list", "new.csv", "--system", name) for name in ("big", "A/B")
+    ]
+    assert [[each["text"] for each in own["annotations"]] for own in listed] == [[], ["row"]]
+
+
+def test_a_record_can_be_annotated_from_anywhere_on_its_line_and_keeps_it_under_a_new_id(serve):
+    client = serve(
+        {
+            "run.jsonl": '{"id": "a", "ref": "we sail", "hyp": "we row"}\n'
+            '{"id": "b", "ref": "so on", "hyp": "so"}\n'
+        }
+    )
+    client.open("run.jsonl")
+    assert client.annotate("run.jsonl", area(0, 0, 1, 0))["text"] == "we row"
+    assert client.act("run.jsonl", area(1, 0, 1, 0), "Reviewed")["range"] == area(1, 36, 1, 36)
+    client.type("run.jsonl", 0, 8, "renamed-")
+    assert [each["state"] for each in client.annotations("run.jsonl")["annotations"]] == ["open", "open"]
+    write_files(client.folder, {"broken.jsonl": "{"})
+    assert (
+        len(run_json(client.folder, "annotations", "list", "run.jsonl", "-r", "broken.jsonl")["annotations"])
+        == 2
+    )

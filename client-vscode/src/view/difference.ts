@@ -107,7 +107,7 @@ function hintFor(change: Change, withWords: boolean): vscode.InlayHint[] {
 /** VS Code wraps after any full stop, even within "41.1". The one dot leader looks the same. */
 function keepInOnePiece(hint: vscode.InlayHint): vscode.InlayHint {
   if (typeof hint.label === "string") {
-    hint.label = hint.label.replaceAll(".", "\u2024");
+    hint.label = hint.label.replace(/\.(?=\d)/g, "\u2024");
   }
   return hint;
 }

@@ -52,6 +52,8 @@ class Search:
         anchor = self._anchor
         if anchor.id is not None and self._scene.ids:
             named = self._scene.ids.get(anchor.id, [])
+            if not named and anchor.rival < 1:  # the id may have been renamed, and the text was unique
+                named = self._scene.draft.find(self.wanted[0], anchor.index, _HITS)
             self._visited.update(named)
             return max(
                 named, key=lambda i: (likeness(self._text, self._texts[i]), self._nearness(i)), default=None

@@ -15,9 +15,13 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
+from hypref_server.formats import Role
 
 PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
 _END = 2000  # characters
+
+
+_PARTNERS: tuple[Role, ...] = ("reference", "source")
 
 
 class Spot(NamedTuple):
@@ -30,13 +34,33 @@ class Spot(NamedTuple):
     fixed: bool
 
 
+def locate(draft: Side, place: Place) -> tuple[int, int] | None:
+    """Also from the source or the reference, where those share a segment's lines."""
+    if found := draft.segments.find(place):
+        return found
+    for segments in (side for role in _PARTNERS for _, side in draft.reading.own(role)):
+        if other := segments.find(place):
+            index = other[0]
+            return index, 0 if place <= draft.segments.place(index, 0) else len(draft.segments.texts[index])
+    return None
+
+
 def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ...], tuple[int, int]]:
     """A range's first segment, the texts that it touches, and its offsets in them, joined by line ends."""
     start, end = sorted((start, end))
     texts = draft.segments.texts
-    first, last = draft.segments.find(start) if min(start) >= 0 else None, draft.segments.find(end)
+    first, last = locate(draft, start) if min(start) >= 0 else None, locate(draft, end)
     if first and not last and end.line >= len(draft.document.lines) - 1:  # it takes in the file's end
         last = (len(texts) - 1, len(texts[-1])) if draft.document.lines[-1] else (len(texts), 0)
+    elif (
+        first
+        and end.column == 0
+        and start.line < end.line
+        and (not last or end < draft.segments.place(last[0], 0))
+    ):
+        # Whole lines of a file that holds more than the texts: the last line end belongs to no segment.
+        above = draft.segments.on_lines(range(start.line, end.line))
+        last = (above[-1], len(texts[above[-1]])) if above else None
     if not first or not last:
         line = (end if first else start).line + 1
         raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")

@@ -32,7 +32,7 @@ class Review:
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
-        self.sidecar = Sidecar(sidecar_path(evaluation.sides.hypothesis.path))
+        self.sidecar = Sidecar(sidecar_path(evaluation.sides.hypothesis.path, evaluation.sides.system))
         self.problems: Sequence[str] = []
         self.revision = 0  # rises whenever anything that can be asked of it may have changed
         self._segments = evaluation.sides.hypothesis.segments

@@ -1,10 +1,12 @@
 """The file beside a draft that holds its annotations."""
 
 import codecs
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from hypref_server.annotations.ledger import Ledger, newer_version
 from hypref_server.annotations.locking import locked
@@ -16,8 +18,9 @@ from hypref_server.files.writing import write_atomically
 _SUFFIX = ".annotations.jsonl"
 
 
-def sidecar_path(draft: Path) -> Path:
-    return draft.with_name(draft.name + _SUFFIX)
+def sidecar_path(draft: Path, system: str | None = None) -> Path:
+    """Each system of a file that holds several has its own."""
+    return draft.with_name(draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + _SUFFIX)
 
 
 class Sidecar:
@@ -65,7 +68,12 @@ class Sidecar:
 
 def move_sidecar(old_draft: Path, new_draft: Path) -> None:
     """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
-    old, new = sidecar_path(old_draft), sidecar_path(new_draft)
+    of_systems = old_draft.parent.glob(f"{glob.escape(old_draft.name)}@*{_SUFFIX}")
+    for old in (sidecar_path(old_draft), *of_systems):
+        _move(old, new_draft.with_name(new_draft.name + old.name.removeprefix(old_draft.name)))
+
+
+def _move(old: Path, new: Path) -> None:
     if not os.path.isfile(old):
         return
     try:

@@ -8,23 +8,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from hypref.options import merge
 from hypref_server.cli.terminal import print_notices
-from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.matching import Matching
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_file, read_limited, read_text
-from hypref_server.findings.model import Check
 from hypref_server.pairing.finder import find_pair, find_source, with_choices
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
+
+if TYPE_CHECKING:  # plain files are scored without the engine, which is slow to load
+    from hypref_server.engine.evaluation import Evaluation
+    from hypref_server.findings.model import Check
 
 STANDARD_INPUT = Path("-")
 
@@ -51,10 +52,12 @@ class UnreadablePartnerError(InputError):
 
 def open_pair(
     inputs: Inputs,
-    checks: Sequence[Check] = (),
+    checks: Sequence["Check"] = (),
     needs: Literal["reference", "partner", "nothing"] = "reference",
-) -> tuple[Pair, Evaluation]:
+) -> tuple[Pair, "Evaluation"]:
     """Paths stay as the user wrote them, and those that pairing finds are written in the same way."""
+    from hypref_server.engine.evaluation import Evaluation
+
     hypothesis, disk = Path(inputs.hypothesis), Disk()
     settings = load_settings(absolute(hypothesis).parent, disk, _overrides(inputs))
     named = [hypothesis, *map(Path, inputs.references), *([Path(inputs.source)] if inputs.source else [])]
@@ -72,12 +75,12 @@ def open_pair(
     pair = _choose_pair(inputs, settings, disk, strict=needs != "nothing")
     try:
         sides = open_sides(pair, settings, load)
-    except UnreadablePartnerError as error:
+    except InputError as error:
         if needs != "nothing":
             raise
-        print_notices([str(error)])
         pair = replace(pair, references=())
-        sides = open_sides(pair, settings, load)
+        sides = open_sides(pair, settings, load)  # if the fault is in the draft, it recurs
+        print_notices([str(error)])
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
@@ -135,6 +138,8 @@ def _unasked_source(
 
 def _source_is_sound(sides: Sides) -> bool:
     """One that the user did not ask for must give no cause for a remark."""
+    from hypref_server.engine.matching import Matching
+
     return bool(sides.source and not sides.source.document.carriage_returns and Matching(sides).source_fits)
 
 

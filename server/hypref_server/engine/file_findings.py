@@ -9,6 +9,8 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
 from hypref_server.findings.model import FileFinding, Finding, Related
 
+_ORDERED = {"sgml", "wmt-xml", "fairseq"}
+
 
 def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> FileFinding | None:
     """One for all references. While `drafting`, a hypothesis that only stops early is work in progress."""
@@ -75,9 +77,20 @@ def reading_notices(sides: Sides, count: int) -> Iterator[str]:
     for side in sides.files():
         yield from (f"{sides.name(side)}: {notice}" for notice in side.reading.notices)
         yield from _carriage_return_notice(sides, side)
+    own = sides.hypothesis
+    for side in sides.files():
+        mixed = (side.segments.ids is None) != (own.segments.ids is None) and not _both_named(side, own)
+        # WMT's files are in the order of their plain text, and fairseq's have its line numbers.
+        if mixed and side in sides.references and not {side.reading.format, own.reading.format} & _ORDERED:
+            lacking, keyed = (side, own) if side.segments.ids is None else (own, side)
+            yield f"{sides.name(lacking)} has no ids, so it is paired with {sides.name(keyed)} by position."
     for key, side in sides.attachments.items():
         if (lines := len(side.segments.texts)) != count:
             yield f"{sides.name(side)} ({key}) has {plural(lines, 'line')} for {plural(count, 'segment')}."
+
+
+def _both_named(*sides: Side) -> bool:
+    return all(side.segments.texts and side.segments.id(0) for side in sides)
 
 
 def _carriage_return_notice(sides: Sides, side: Side) -> Iterator[str]:

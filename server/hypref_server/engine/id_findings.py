@@ -95,5 +95,4 @@ def id_findings(sides: Sides, fault: IdFault, most: int | None) -> Iterator[File
 
 
 def _id(side: Side, index: int) -> str:
-    ids = side.segments.ids
-    return str(index) if ids is None else ids[index]
+    return side.segments.id(index) or ("" if side.segments.ids is not None else str(index))

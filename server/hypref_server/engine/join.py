@@ -1,6 +1,5 @@
 """Pairs the segments of two files by their ids."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from hypref_server.engine.sides import Side
@@ -10,11 +9,22 @@ from hypref_server.files.document import Splice
 class Ids:
     """Where each id of one side first stands. A copy, so that an edit can be told from a new id."""
 
-    def __init__(self, side: Side, ignore_case: bool) -> None:
+    def __init__(self, side: Side, ignore_case: bool, by_number: bool = False) -> None:
         self.side = side
-        self._ignore_case = ignore_case
+        self._ignore_case, self._by_number = ignore_case, by_number and side.segments.ids is None
         self.keys = self._read(0, len(side.segments.texts))
         self.first = dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
+
+    def written(self, index: int) -> str:
+        """Beside fairseq's output, plain lines go by their numbers from 0."""
+        return str(index) if self._by_number else self.side.segments.id(index) or ""
+
+    def lacking_in(self, other: "Ids") -> list[int]:
+        indexes = sorted(self.first[key] for key in self.first.keys() - other.first.keys())
+        # Blank lines at the end of a plain file are no segments.
+        while self._by_number and indexes and not self.side.segments.texts[indexes[-1]].strip():
+            indexes.pop()
+        return indexes
 
     def unchanged_by(self, splice: Splice) -> bool:
         stop = splice.start + splice.added
@@ -29,9 +39,8 @@ class Ids:
         return [index for index, key in enumerate(self.keys) if self.first[key] != index]
 
     def _read(self, start: int, stop: int) -> list[str]:
-        """Plain lines go by their numbers from 0, as in fairseq's output."""
         ids = self.side.segments.ids
-        keys: Sequence[str] = list(map(str, range(start, stop))) if ids is None else ids[start:stop]
+        keys = list(map(self.written, range(start, stop))) if ids is None else ids[start:stop]
         return [key.casefold() for key in keys] if self._ignore_case else list(keys)
 
 
@@ -40,7 +49,8 @@ class Join:
 
     def __init__(self, hypothesis: Side, partner: Side) -> None:
         ignore_case = hypothesis.reading.ids_ignore_case or partner.reading.ids_ignore_case
-        self.own, self.other = Ids(hypothesis, ignore_case), Ids(partner, ignore_case)
+        by_number = hypothesis.reading.numbered or partner.reading.numbered
+        self.own, self.other = (Ids(side, ignore_case, by_number) for side in (hypothesis, partner))
 
     def reference_index(self, index: int) -> int | None:
         return _across(self.own, self.other, index)
@@ -54,21 +64,23 @@ class Join:
     @cached_property
     def unknown(self) -> list[int]:
         """The segments of the hypothesis whose ids the partner lacks."""
-        return sorted(self.own.first[key] for key in self.own.first.keys() - self.other.first.keys())
+        return self.own.lacking_in(self.other)
 
     @cached_property
     def unanswered(self) -> list[int]:
         """The segments of the partner whose ids the hypothesis lacks."""
-        indexes = sorted(self.other.first[key] for key in self.other.first.keys() - self.own.first.keys())
-        if self.other.side.segments.ids is None:  # blank lines at the end of a plain file are no segments
-            while indexes and not self.other.side.segments.texts[indexes[-1]].strip():
-                indexes.pop()
-        return indexes
+        return self.other.lacking_in(self.own)
 
 
 def can_join(hypothesis: Side, partner: Side) -> bool:
-    has_ids = partner.segments.ids is not None or hypothesis.reading.numbered
-    return hypothesis.segments.ids is not None and has_ids
+    sides = (hypothesis, partner)
+    if any(side.reading.numbered for side in sides) or all(side.segments.ids is not None for side in sides):
+        return True
+    # Names such as those of recordings will do, if none repeats and the two files share most of them.
+    if not all(side.segments.texts and side.segments.id(0) for side in sides):
+        return False
+    join = Join(hypothesis, partner)
+    return not (join.own.repeats or join.other.repeats) and 2 * len(join.unknown) < len(join.own.keys)
 
 
 def _across(here: Ids, there: Ids, index: int) -> int | None:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.errors import InputError, PlacedError
+from hypref_server.errors import InputError, PlacedError, SystemChoiceError
 from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading, ReadOptions, read_document
 from hypref_server.formats.segments import Role
+from hypref_server.formats.systems import choose_system
 from hypref_server.pairing.file_formats import formats_of
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -75,7 +77,10 @@ def read_sides(plan: Plan) -> Sides:
         )[0]
         for key, path in plan.attachments.items()
     }
-    references = references or _sides(plan, pair.hypothesis, own, "reference")
+    held_references = _sides(plan, pair.hypothesis, own, "reference")
+    if references and held_references:
+        _refuse_other_order(hypothesis, held_references[0], references[0])
+    references = references or held_references
     source = next(iter(sources), None)
     sides = Sides(
         hypothesis,
@@ -84,10 +89,32 @@ def read_sides(plan: Plan) -> Sides:
         source_problem,
         attachments,
         pair.profile or own.profile,
-        pair.system,
+        _chosen_system(plan),
         plan,
     )
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
+
+
+def _refuse_other_order(hypothesis: Side, held: Side, reference: Side) -> None:
+    own, other = held.segments.texts, reference.segments.texts
+    if list(own) != list(other) and sorted(own) == sorted(other) and not can_join(hypothesis, reference):
+        raise InputError(
+            f"{hypothesis.path} holds the references of {reference.path} in another order, and no ids "
+            "to join them by. Add an id to both, or sort them alike."
+        )
+
+
+def _chosen_system(plan: Plan) -> str | None:
+    """The system as the file spells it, if the file holds several."""
+    path, wanted = plan.pair.hypothesis, plan.options.system
+    try:
+        if wanted is not None:
+            read_document(
+                plan.documents[path], plan.formats[path], "hypothesis", replace(plan.options, system=None)
+            )
+    except SystemChoiceError as choice:
+        return choose_system(choice.systems, wanted)
+    return None
 
 
 def _read(plan: Plan, path: Path, role: Role) -> Reading:

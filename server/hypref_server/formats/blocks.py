@@ -19,6 +19,7 @@ from hypref_server.formats.model import (
 from hypref_server.formats.segments import ReadOptions, Role
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_NOTICE = "Read as groups of references between blank lines. If it is not, set input-format=lines."
 _SAMPLE = 60
 _ALIKE = 0.3  # the share of a line's words that its group must hold, on average
 _MARGIN = 1.3  # over the share that they hold when the files are paired line by line
@@ -55,7 +56,7 @@ def _reread(lines: Sequence[str], edited: range) -> Stretch:
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    return Parsed(_records(text.split("\n")), (numbered_reference(1),), reread=_reread)
+    return Parsed(_records(text.split("\n")), (numbered_reference(1),), notices=(_NOTICE,), reread=_reread)
 
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _SHARE = 0.9  # leaves room for a line that is half typed or cut off
 _LONGEST = 300
-_WORD = re.compile(r"\w(?:[\w.+/:@#=-]*\w)?")
+_WORD = re.compile(r"(?:\.{0,2}/)?\w(?:[\w.+/\\:@#=-]*\w)?")
 _DATE = re.compile(r"(?:\d{4}-\d\d?-\d\d?|\d\d?-(?:\d\d?|[A-Za-z]{3})-\d{2,4})(?:T[\d:.+Z-]*)?")
 _AMOUNT = re.compile(r"[\d.,:/]+(?:-?[^\W\d_]+)*")  # 21st, 10km, 5-year-old
 _LABEL = re.compile(r"(?i)(?:step|chapter|question|section|item|rule|day|part|fig|no|page|art)\W?[\d.]+")
@@ -24,7 +24,20 @@ def _mostly_distinct(words: Sequence[str]) -> bool:
     return 2 * len(set(words)) > len(words)
 
 
+def _are_padded_numbers(words: Sequence[str]) -> bool:
+    """000017; years, times and postcodes are shorter."""
+    alike = len({len(word) for word in words}) == 1 and all(map(str.isdecimal, words))
+    return (
+        alike
+        and len(words[0]) > 5
+        and 2 * sum(word[0] == "0" for word in words) > len(words)
+        and _mostly_distinct(words)
+    )
+
+
 def are_ids(words: Sequence[str]) -> bool:
+    if _are_padded_numbers(words):
+        return True
     possible = [word for word in words if _could_be_id(word) and not _AMOUNT.fullmatch(word)]
     enough = min(_SHARE * len(words), max(3, len(words) - 1))
     if not words or len(possible) < enough or not _mostly_distinct(words):

@@ -83,7 +83,7 @@ def _first_lines(lines: Iterable[str], count: int) -> list[str]:
 def _sound_entries(lines: Iterable[str]) -> list[_Entry]:
     entries = []
     for line in lines:
-        with suppress(ParseError):
+        with suppress(ParseError, InputError):
             entries.append(_line_entry(line, 0))
     return entries
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.formats.codec import FIXED, Reparsed
 from hypref_server.formats.model import HYPOTHESIS, ID, MAX_REFERENCES, Column, Field, Record
 from hypref_server.formats.segments import ReadOptions, Role
@@ -30,6 +30,7 @@ _IDS = ("id", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "im
 _SEGMENT_IDS = ("globalsegid", "segid", "segmentid", "sentid", "sentenceid", "idx", "index")
 _DOCUMENTS = ("doc", "docid", "documentid")
 _RECORDINGS = ("audiofilepath", "audiopath", "audiofile", "audio", "wav")
+_FILES = ("filename", "file", "filepath", "path", "name")  # shown, and joined by only where they are unique
 _SPEAKERS = ("speaker", "speakerid", "spk", "spkid", "clientid")
 _SYSTEMS = ("system", "systemname", "systemid", "sysname")
 _KNOWN = {*_MAIN_TEXTS, *_SOURCES, *_IDS, *_SEGMENT_IDS, *_SYSTEMS}
@@ -122,7 +123,10 @@ class _Names:
         present = f"Its {noun}s are {listed(self.all)}." if self.all else f"It has no {noun}s with text."
         if absent:
             return InputError(f"No {noun} is named {listed(absent)}, as `keys.{key}` asks. {present}")
-        return InputError(f"No {noun} for the {key} was found. {present} Name one with `keys.{key}`.")
+        header = (
+            "" if noun == "key" else " If that is its first row of data, add a header such as id, hyp, ref."
+        )
+        return InputError(f"No {noun} for the {key} was found. {present} Name one with `keys.{key}`.{header}")
 
 
 def listed(names: Sequence[str]) -> str:
@@ -145,8 +149,8 @@ def choose_keys(all_names: Sequence[str], role: Role, options: ReadOptions, noun
         hypothesis,
         tuple(references),
         source,
-        tuple(ids or filter(None, [recording])),
-        keyed=bool(ids) or by_recording,
+        tuple(ids or filter(None, [recording or names.first(_FILES, besides=texts)])),
+        keyed=bool(ids or (recording and by_recording)),
         speaker=names.first(_SPEAKERS, besides=texts),
         system=names.first(_SYSTEMS, besides=texts),
         profile="transcript" if speech else "caption" if names.first(["imageid"]) else "translation",
@@ -196,7 +200,7 @@ def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str
 def _one_draft(drafts: Sequence[str], options: ReadOptions) -> str | None:
     if len(drafts) > 1 and options.system not in drafts:
         choice = "Choose one with --system or `keys.hypothesis`."
-        raise InputError(f"It holds several hypotheses: {listed(drafts)}. {choice}")
+        raise SystemChoiceError(f"It holds several hypotheses: {listed(drafts)}. {choice}", drafts)
     return options.system if len(drafts) > 1 else None
 
 

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hypref_server.errors import InputError
+from hypref_server.errors import SystemChoiceError
 from hypref_server.formats.keys import listed
 from hypref_server.formats.model import ParseError, Record, Stretch
 from hypref_server.formats.segments import Role
 
 Row = tuple[str, Record]  # the system is "" in a file that names none
-
-
-class SystemChoiceError(InputError):
-    """The user has to say which of these systems is meant."""
-
-    def __init__(self, message: str, systems: Sequence[str]) -> None:
-        super().__init__(message)
-        self.systems = systems
 
 
 def choose_system(systems: Sequence[str], wanted: str | None) -> str:

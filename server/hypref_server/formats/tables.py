@@ -32,6 +32,10 @@ from hypref_server.formats.segments import ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 
 MAX_COLUMNS = 20_000
+_LIST_CELL = re.compile(r"""\[(?:'|"")[^\]]* [^\]]*(?:'|"")\]""")
+_LIST_NOTICE = (
+    "A cell that holds a list is read as one text. Give each reference a column, or use JSON Lines."
+)
 _TITLE_LINES = 30  # the header is among so many lines
 _LONGEST_GUESS = 2000  # a longer first line is taken for prose, unless the file's name says otherwise
 _SAMPLE = 50  # rows that show whether a file is a draft
@@ -164,7 +168,7 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
     def reread(lines: Sequence[str], edited: range) -> Stretch | None:
         if table.cells.crossed_lines or header.dialect.error_marks or edited.start <= header.line:
             return None
-        if _find_header(lines, format, options) != header:
+        if edited.start == header.line + 1 or _find_header(lines, format, options) != header:
             return None
         # The neighbours show whether a quote now runs across lines.
         start = edited.start - _beyond_filled(lines, range(edited.start - 1, header.line, -1))
@@ -175,7 +179,11 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
 
     body = sum(len(line) + 1 for line in head[: header.line + 1])
     records = systems.select(table.rows(text, body))
-    return Parsed(records, table.columns, keys.keyed, keys.notices, keys.profile, reread=reread)
+    notices = (
+        *keys.notices,
+        *([_LIST_NOTICE] if _LIST_CELL.search("".join(head[header.line + 1 :][:1])) else []),
+    )
+    return Parsed(records, table.columns, keys.keyed, notices, keys.profile, reread=reread)
 
 
 def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:

@@ -15,10 +15,9 @@ from hypref_server.engine.opening import Plan, plan_reading, read_sides
 from hypref_server.engine.rows import Row
 from hypref_server.engine.survey import Survey, take_survey
 from hypref_server.engine.tailoring import setup_for
-from hypref_server.errors import InputError, PlacedError
+from hypref_server.errors import InputError, PlacedError, SystemChoiceError
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.model import Finding
-from hypref_server.formats.systems import SystemChoiceError
 from hypref_server.live.jobs import Job
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -98,9 +97,7 @@ class Session:
             self._waits_for_repair = isinstance(error, PlacedError)
             return
         self.problem, self._waits_for_repair = None, evaluation.sides.half_typed
-        if self.review and evaluation is self.evaluation:
-            self.review.reload()
-        else:
+        if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
         try:
             other = (

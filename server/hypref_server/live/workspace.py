@@ -5,7 +5,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from hypref_server.annotations.sidecar import sidecar_path
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
@@ -150,6 +149,8 @@ class Workspace:
         if error:
             session.fail(Finding("settings", "error", str(error)))
         else:
-            disk.watch(sidecar_path(path))
             session.read(settings, partial(self.documents.load, disk=disk, encoding=settings.encoding))
+            if session.review:
+                disk.watch(session.review.sidecar.path)
+                session.review.reload()  # it may have changed before it was watched
             session.line_count_remark = carriage_return_remark(session.evaluation, self.documents.open)

@@ -15,6 +15,7 @@ from hypref_server.fixes.wording import equivalents
 from hypref_server.lsp.annotating import dismissible, only_severity
 from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
+from hypref_server.lsp.spots import record_spot
 from hypref_server.presentation.annotation_text import verdict
 from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import Json
@@ -25,7 +26,7 @@ KINDS = ["quickfix"]
 
 async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
     uri, only = params.text_document.uri, params.context.only
-    spot, last = ls.spot(uri, params.range.start), ls.spot(uri, params.range.end)
+    spot, last = record_spot(ls, uri, params.range.start), record_spot(ls, uri, params.range.end)
     if only and not any(kind in ("", *KINDS) for kind in only):
         return None
     if spot is None:

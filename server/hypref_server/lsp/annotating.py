@@ -14,6 +14,7 @@ from hypref_server.findings.model import Finding
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import field, optional_string, path_in, string
 from hypref_server.lsp.server import HyprefServer
+from hypref_server.lsp.spots import record_spot
 from hypref_server.presentation.report import Json
 
 
@@ -59,7 +60,7 @@ def restore(ls: HyprefServer, params: Any) -> None:
 def dismiss(ls: HyprefServer, params: Any) -> Json:
     position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
     key = string(params, "code"), optional_string(params, "subject") or ""
-    draft, spot = _draft(ls, params), ls.spot(string(params, "uri"), position)
+    draft, spot = _draft(ls, params), record_spot(ls, string(params, "uri"), position)
     found = (
         [finding for finding in dismissible(draft.evaluation, spot.segment) if finding.key == key]
         if spot
@@ -113,7 +114,7 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
 def _asked_for(ls: HyprefServer, draft: Draft, params: Any) -> Sequence[Placed]:
     if params.get("position") is None:
         return draft.review.placed()
-    spot = ls.spot(params["uri"], ls.protocol.parse(params["position"], types.Position))
+    spot = record_spot(ls, params["uri"], ls.protocol.parse(params["position"], types.Position))
     return draft.review.on_segment(spot.segment) if spot else ()
 
 

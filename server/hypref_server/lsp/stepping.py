@@ -17,6 +17,7 @@ from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import string
 from hypref_server.lsp.review_view import worked_out
 from hypref_server.lsp.server import HyprefServer
+from hypref_server.lsp.spots import record_spot
 from hypref_server.presentation.report import Json
 
 
@@ -33,7 +34,7 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
         return None
     if survey:
         return _by_cost(ls, session.evaluation, session.review, survey, after, backwards)
-    spot = ls.spot(asked.text_document.uri, asked.position)
+    spot = record_spot(ls, asked.text_document.uri, asked.position)
     count = session.evaluation.matching.count
     candidates = _round_from(min(spot.segment, count) if spot else count, count, backwards)
     index = next((index for index in candidates if not session.review.is_reviewed(index)), None)

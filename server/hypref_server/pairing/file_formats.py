@@ -3,33 +3,30 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hypref_server.formats import detect_format
+from hypref_server.formats import DEFAULT_FORMAT, detect_format
 from hypref_server.pairing.model import Pair
-
-# These hold one side and look alike, so naming one for a hypothesis names it for its references too.
-_LINE_LIKE = ("lines", "kaldi", "trn")
 
 
 def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
     """`head` gives a file's first lines."""
     heads = {path: head(path) for path in (pair.hypothesis, *pair.references, pair.source) if path}
-
-    def detected(path: Path) -> str:
-        return detect_format(
-            path.name, heads[path], [lines for other, lines in heads.items() if other != path]
-        )
-
+    formats = {
+        path: detect_format(path.name, own, [lines for other, lines in heads.items() if other != path])
+        for path, own in heads.items()
+    }
     named = pair.input_format
-    formats = {path: detected(path) for path in heads}
+    if named == DEFAULT_FORMAT:
+        return dict.fromkeys(formats, named)
     if named != "auto":
-        found = formats[pair.hypothesis]
-        for path in pair.references:
-            # A reference that looks as the hypothesis does is in its format; but fairseq's are plain.
-            if named in _LINE_LIKE or (
-                formats[path] == found and not (found == "lines" and named == "fairseq")
-            ):
-                formats[path] = named
-        if pair.source and named == "lines":
-            formats[pair.source] = named
-        formats[pair.hypothesis] = named
+        looks = formats[pair.hypothesis]
+        alike = [path for path in pair.references if _shares(named, looks, formats[path], heads[path])]
+        formats |= dict.fromkeys([pair.hypothesis, *alike], named)
     return formats
+
+
+def _shares(named: str, hypothesis_looks: str, looks: str, head: Sequence[str]) -> bool:
+    """Whether the format that is named for a hypothesis is its reference's too."""
+    if named == "kaldi" and looks == DEFAULT_FORMAT:  # any word can be an id, but plain text repeats them
+        first_words = [line.split(None, 1)[0] for line in head if line.strip()]
+        return len(set(first_words)) > 0.9 * len(first_words)
+    return looks == hypothesis_looks and named != "fairseq"

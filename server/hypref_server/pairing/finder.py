@@ -73,9 +73,10 @@ def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
 
 def _belongs(source: Path, path: Path, disk: Disk) -> bool:
     """With no reference to confirm it: `output.txt` beside `sources.txt` is seldom a translation."""
-    if is_code(path, disk):
-        return False
-    return read_name(path.name).clear or written_length(disk.head(source)) == written_length(disk.head(path))
+    name, lines, source_lines = read_name(path.name), disk.head(path), disk.head(source)
+    as_long = written_length(lines) <= written_length(source_lines) <= len(lines)
+    in_two_languages = all("language" in each.facets for each in (name, read_name(source.name)))
+    return not is_code(path, disk) and (name.clear or as_long or in_two_languages)
 
 
 def find_source(path: Path, references: Sequence[Path], settings: Settings, disk: Disk) -> Path | None:
