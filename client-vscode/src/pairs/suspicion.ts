@@ -1,31 +1,16 @@
 /** A cheap guess at whether a file has a pair, to decide if Python is worth starting. Only the server pairs. */
 
-import { access, open, readdir, readFile } from "node:fs/promises";
+import { access, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 
 import vocabulary from "../../../server/hypref_server/pairing/vocabulary.json";
 import type { Role } from "../protocol";
+import { looksLikeDraft } from "./signs";
 
 const FOLDER_LEVELS = 3;
 const OTHER_EXTENSIONS = new Set(vocabulary.otherExtensions.split(" "));
 const CLEAR = roleWords(vocabulary.clear);
 const LOOSE = roleWords(vocabulary.loose);
-
-const SNIFFED_BYTES = 65536;
-const OUTPUT = String.raw`(hyp|pred|mt|output|translat|cand|generat|draft|target|summary|system)\w*`;
-const SIGNS: [names: RegExp, content: RegExp][] = [
-  [/\.(po|xlf|\w*xliff)$/, /msgid|<(\w+:)?xliff/],
-  [/\.(xml|sgml?)$/, /<(\w+:)?xliff|<dataset[^]*<seg|<tstset/i],
-  [
-    /\.(json|jsonl|ndjson)$/,
-    new RegExp(
-      String.raw`"image_id"|^\W*\{(?=[^]*"(ref|src|source|text|gold|label|original)\w*"\s*:)[^]*"${OUTPUT}"\s*:\s*["[]`,
-      "i",
-    ),
-  ],
-  [/\.[ct]sv$/, new RegExp(String.raw`^(.*[\r\n]+){0,5}(.*[,;\t|])?\W*${OUTPUT}\W*([,;\t|]|$)`, "i")],
-  [/(\.(txt|out|log)|^[^.]+)$/, /^[HD]-\d+\t/m], // fairseq
-];
 
 export interface NameRole {
   role: Role;
@@ -95,27 +80,8 @@ export async function suggestsPair(file: string): Promise<boolean> {
       return true;
     }
   }
-  return (await isInTaskLayout(file)) || (await looksLikeDraft(file)) || settingsDeclarePairs(file);
-}
-
-/** Files whose first lines show that they hold several sides, or that they come from a known toolkit. */
-async function looksLikeDraft(file: string): Promise<boolean> {
-  const name = path.basename(file).toLowerCase();
-  if (/^\d+\.txt$/.test(name) && /scoring/.test(file)) {
-    return true; // Kaldi
-  }
-  const sign = couldHoldSegments(name) && SIGNS.find(([names]) => names.test(name))?.[1];
-  return sign ? sign.test(await beginningOf(file)) : false;
-}
-
-async function beginningOf(file: string): Promise<string> {
-  const handle = await open(file).catch(() => undefined);
-  try {
-    const read = await handle?.read({ buffer: Buffer.alloc(SNIFFED_BYTES) }).catch(() => undefined);
-    return read?.buffer.toString("latin1", 0, read.bytesRead).replaceAll("\0", "") ?? ""; // UTF-16 too
-  } finally {
-    await handle?.close();
-  }
+  const showsSigns = couldHoldSegments(path.basename(file)) && (await looksLikeDraft(file));
+  return showsSigns || (await isInTaskLayout(file)) || settingsDeclarePairs(file);
 }
 
 /** MT-ComparEval keeps `TASK/translation.txt` one folder below `reference.txt`. */

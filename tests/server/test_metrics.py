@@ -1,8 +1,9 @@
-"""Metrics that need more than their own segment, in the editor and the terminal."""
+"""The metrics beyond the default ones, in the editor and the terminal."""
 
 import random
 
 import hypref
+from hypref.metrics import METRICS
 from tests.support.corpora import write_files
 from tests.support.lsp import area
 from tests.support.sentences import text
@@ -58,3 +59,16 @@ def test_lrscore_reads_its_alignments_from_files_and_follows_them(serve):
     assert run_json(client.folder, "score", "hyp.txt")["corpus"]["lrscore"]["score"] == expected
     write_files(client.folder, {"h.align": files["r.align"]})
     client.wait(lambda: client.status("hyp.txt")["corpus"]["lrscore"]["score"] > expected)
+
+
+def test_every_metric_is_live_and_explains_the_line(serve):
+    files = {"hyp.txt": "the red goats run\na dog\n", "ref.txt": "the goat runs on the red wall\nthe dog\n"}
+    client = serve(files, options={"settings": {"metrics": list(METRICS)}})
+    client.open("hyp.txt")
+    client.type("hyp.txt", 0, 17, " on the wall")
+    fresh = hypref.score(
+        ["the red goats run on the wall", "a dog"], files["ref.txt"].splitlines(), list(METRICS)
+    )
+    assert client.scores("hyp.txt")["corpus"] == fresh.to_dict()["corpus"]
+    explained = client.hover("hyp.txt", 0, 9).partition("```")[2]
+    assert [name for name, metric in METRICS.items() if metric.label not in explained] == []
