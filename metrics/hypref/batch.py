@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref.text.spelling import Speller
+from hypref.text.spelling import Spelling, spell
 
 T = TypeVar("T")
 
@@ -15,12 +15,11 @@ Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
 
 
 class Batch:
-    """Like a `Segment`, it remembers what is derived from its texts. `spellers` outlive it."""
+    """Like a `Segment`, it remembers what is derived from its texts."""
 
-    def __init__(self, columns: Columns, spellers: dict[TokenRules, Speller]) -> None:
+    def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self.references = len(columns) - 1  # of each segment
-        self._spellers = spellers
         self._derived: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -31,7 +30,7 @@ class Batch:
         return [Segment(texts[0], texts[1:]) for texts in zip(*self.columns, strict=True)]
 
     def part(self, indexes: Sequence[int]) -> "Batch":
-        return Batch([[column[index] for index in indexes] for column in self.columns], self._spellers)
+        return Batch([[column[index] for index in indexes] for column in self.columns])
 
     def derive(self, compute: "Callable[[Batch, TokenRules], T]", rules: TokenRules) -> T:
         key = (compute, rules)
@@ -42,16 +41,17 @@ class Batch:
 
     def spelt(self, rules: TokenRules) -> Columns:
         """With one character for each token."""
-        return self.derive(Batch._spell, rules)
+        return self._as_columns(self.derive(_spell, rules).texts)
 
     def spelt_without_case(self, rules: TokenRules) -> Columns:
-        return [self._spellers[rules].lower(column) for column in self.spelt(rules)]
+        return self._as_columns(self.derive(_spell, rules).without_case())
 
-    def _spell(self, rules: TokenRules) -> Columns:
-        if rules not in self._spellers:
-            self._spellers[rules] = Speller(rules)
-        self._spellers[rules].make_room()
-        return [self._spellers[rules].spell(column) for column in self.columns]
+    def _as_columns(self, texts: list[str]) -> Columns:
+        return [texts[index * len(self) : (index + 1) * len(self)] for index in range(len(self.columns))]
+
+
+def _spell(batch: Batch, rules: TokenRules) -> Spelling:
+    return spell(list(chain.from_iterable(batch.columns)), rules)
 
 
 def by_segment(columns: Iterable[Sequence[str]]) -> list[str]:

@@ -15,7 +15,7 @@ from hypref.text.excerpts import plural
 from hypref.text.forms import all_composed, other_forms
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
-from hypref.text.spelling import MOST_CHARACTERS, Speller
+from hypref.text.spelling import MOST_CHARACTERS
 from hypref.words.alternatives import resolve_alternatives
 
 
@@ -44,7 +44,6 @@ class Scorer:
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
-        self._spellers: dict[TokenRules, Speller] = {}
         self.width = 2
         self._columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
@@ -76,7 +75,7 @@ class Scorer:
 
     def batch_statistics(self, columns: Columns) -> Statistics:
         """The same rows as `statistics`, sooner if there are hundreds. Not for metrics with attachments."""
-        batch = Batch(columns, self._spellers)
+        batch = Batch(columns)
         if sum(sum(map(len, column)) for column in columns) > MOST_CHARACTERS:
             return self.statistics(batch.segments)
         lacking = np.zeros(len(batch), dtype=np.bool_)

@@ -1,6 +1,8 @@
 """The kernels for whole corpora give the rows of the plain versions, to the last bit."""
 
 import random
+import re
+import string
 import subprocess
 import sys
 
@@ -12,9 +14,11 @@ from hypref.options import OPTION_PARSERS, build_options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref.text import spelling
+from hypref.text.rules import TokenRules
+from hypref.text.word_rules import WordRules
 from hypref.validation import table
 from hypref.words.links import link_spelt, link_words
-from tests.support.odd_text import odd_columns
+from tests.support.odd_text import PIECES, odd_columns
 
 NAMES = [name for name in METRICS if name not in ("lrscore", "meteor", "ter", "ribes")]
 OPTIONS = [
@@ -45,9 +49,37 @@ def test_odd_text(written, references):
     assert_same_rows(odd_columns(random.Random(references), 150, references), written)
 
 
-def test_a_speller_that_is_full_starts_again(monkeypatch):
-    monkeypatch.setattr(spelling, "_MOST_WORDS", 10)
-    assert_same_rows(odd_columns(random.Random(0), 60, 2), {})
+@pytest.mark.parametrize(
+    "rules",
+    [
+        TokenRules("13a"),
+        TokenRules("13a", lowercase=True),
+        TokenRules("none"),
+        WordRules("none", lowercase=True, pattern="rouge", sentence_marks=True),
+    ],
+    ids=lambda rules: rules.signature,
+)
+def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
+    rng = random.Random(0)
+    pieces = [*PIECES, *string.punctuation, *"..,,--  5500aΣ\0"]
+    batches = [["".join(rng.choices(pieces, k=rng.randrange(9))) for _ in range(4)] for _ in range(600)]
+    spelt = [(texts, found) for texts in batches if (found := spelling._spell_at_once(texts, rules))]
+    assert len(spelt) > 300
+    for texts, found in spelt:
+        tokens = list(found.tokens())
+        assert len(set(tokens)) == len(tokens)
+        assert [[tokens[ord(each)] for each in text] for text in found.texts] == list(
+            map(rules.tokens, texts)
+        )
+
+
+@pytest.mark.parametrize("references", [1, 2])
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_text_that_can_be_cut_at_once(references, lowercase):
+    columns = odd_columns(random.Random(3), 150, references)
+    columns = [[re.sub(r"\x1c|[.,]{2,}", "", text) for text in column] for column in columns]
+    assert all(spelling._spell_at_once(column, TokenRules("13a")) for column in columns)
+    assert_same_rows(columns, {"lowercase": lowercase})
 
 
 def test_line_breaks_long_lines_and_nothing():

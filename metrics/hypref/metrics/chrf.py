@@ -56,6 +56,11 @@ def _split_words(text: str) -> list[str]:
     return words
 
 
+def _without_spaces(text: str) -> str:
+    # Of all white space only the plain space is printable.
+    return text.replace(" ", "") if text.isprintable() else "".join(text.split())
+
+
 class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
     name = "chrf"
     label = "chrF"
@@ -136,7 +141,7 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
     def _count(self, texts: list[str]) -> Counts:
         """For each pair of texts and each order: the n-grams of the hypothesis, of the reference, of both."""
         rewritten = map(self.rules.rewrite, texts)
-        characters = list(rewritten) if self._whitespace else ["".join(text.split()) for text in rewritten]
+        characters = list(rewritten) if self._whitespace else list(map(_without_spaces, rewritten))
         counts = [_count_ngrams(characters, self._char_order)]
         if self._word_order:
             counts.append(_count_ngrams(list(map(self._word_rules.tokens, texts)), self._word_order))

@@ -92,13 +92,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
     def batch_statistics(self, batch: Batch) -> Statistics:
         if self._costs:
             return super().batch_statistics(batch)
-        # rapidfuzz hashes words sooner than they can be spelt, so spelling pays only if it saves tokenising.
-        unsplit = self.rules == TokenRules("none")
-        columns: Sequence[Sequence[Sequence[str]]]
-        columns = (
-            [list(map(str.split, texts)) for texts in batch.columns] if unsplit else batch.spelt(self.rules)
-        )
-        hypotheses, references, *others = columns
+        hypotheses, references, *others = batch.spelt(self.rules)
         if others:
             choices = zip(hypotheses, zip(references, *others, strict=True), strict=True)
             references = [own[closest(hypothesis, own)] for hypothesis, own in choices]

@@ -44,19 +44,12 @@ class TokenRules:
         return f"case:{case}|tok:{self.tokenize}|norm:{'+'.join(self.normalize) or 'none'}{equivalents}"
 
     @property
-    def works_by_word(self) -> bool:
-        """Whether a line's tokens are those of its words, each taken alone."""
-        return self.tokenize in ("13a", "none") and not (self.own or self.normalize or self.equivalent)
+    def cut(self) -> str | None:
+        """The name of what splits a text after `prepare`. None if several texts cannot be taken as one."""
+        return None if self.own or self.normalize or self.equivalent else self.tokenize
 
-    @property
-    def keeps_plain_words(self) -> bool:
-        """If it `works_by_word`: whether a word of letters and digits is a token, but for its case."""
-        return True
-
-    @property
-    def splits_off_stops(self) -> bool:
-        """If it `works_by_word`: whether one of `.,!?` after such a word is read apart from it."""
-        return self.tokenize == "13a"
+    def prepare(self, text: str) -> str:
+        return self.rewrite(text)
 
     def rewrite(self, text: str) -> str:
         """The text as it is just before it is split."""

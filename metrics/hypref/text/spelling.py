@@ -1,61 +1,82 @@
 """Texts written with one character for each token. Such strings are quick to compare, search and count."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import count, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import count, pairwise
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref.text.code_points import Places, Points, code_points
+from hypref.text.cuts import CUTS
 from hypref.text.rules import TokenRules
 
-# Each token and its lower case take a code point, of which there are 1.1 million.
-MOST_CHARACTERS = 450_000  # in the texts that are spelt between two calls of `make_room`
-_MOST_WORDS = 100_000
+MOST_CHARACTERS = 500_000  # in the texts that are spelt together, since each token takes a code point
+
+_BETWEEN_TEXTS = "\x1c"  # white space, which no rewrite touches
+_BASE = 0x9E3779B97F4A7C15
 
 
-class Speller(dict[str, str]):
-    """Equal tokens get equal characters in all that one speller spells.
+class Spelling(NamedTuple):
+    """Equal tokens have equal characters, in all of `texts`."""
 
-    It maps each word to its spelling, so that a known word costs no call into Python.
+    texts: list[str]
+    tokens: Callable[[], Iterable[str]]  # by code point
+
+    def without_case(self) -> list[str]:
+        letters = _new_letters()
+        lower = [letters[token.lower()] for token in self.tokens()]
+        return [text.translate(lower) for text in self.texts]
+
+
+def spell(texts: Sequence[str], rules: TokenRules) -> Spelling:
+    return _spell_at_once(texts, rules) or _spell_each(texts, rules)
+
+
+def _new_letters() -> dict[str, str]:
+    return defaultdict(map(chr, count()).__next__)
+
+
+def _spell_each(texts: Sequence[str], rules: TokenRules) -> Spelling:
+    letters = _new_letters()
+    return Spelling(["".join(map(letters.__getitem__, rules.tokens(text))) for text in texts], letters.keys)
+
+
+def _spell_at_once(texts: Sequence[str], rules: TokenRules) -> Spelling | None:
+    """Cuts all the texts as one array, and numbers the tokens by their hashes. No token becomes a string."""
+    joined = _BETWEEN_TEXTS.join(["", *texts, ""])
+    if rules.cut not in CUTS or "\n" in joined or joined.count(_BETWEEN_TEXTS) != len(texts) + 1:
+        return None
+    joined = rules.prepare(joined + ".")[:-1]  # the stop keeps blank texts from being stripped off
+    points = code_points(joined)
+    if (cuts := CUTS[rules.cut](points)) is None:
+        return None
+    starts, stops = cuts
+    distinct, numbers = np.unique(_hashes(points, starts, stops), return_inverse=True)
+    spelt = numbers.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    bounds = starts.searchsorted(np.flatnonzero(points == ord(_BETWEEN_TEXTS))).tolist()
+
+    def tokens() -> Iterator[str]:
+        examples = np.empty(len(distinct), dtype=np.int64)
+        examples[numbers] = np.arange(len(numbers))
+        return map(joined.__getitem__, map(slice, starts[examples].tolist(), stops[examples].tolist()))
+
+    return Spelling([spelt[start:stop] for start, stop in pairwise(bounds)], tokens)
+
+
+def _hashes(points: Points, starts: Places, stops: Places) -> NDArray[np.uint64]:
+    """Each token as a number in `_BASE`, modulo 2⁶⁴: a difference of running sums, shifted to a common place.
+
+    Only the tokens of one segment are ever compared, so two that collide are far too rare to meet.
     """
+    powers = _powers(len(points).bit_length())
+    sums = (points * powers[: len(points)]).cumsum()
+    hashes: NDArray[np.uint64] = (sums.take(stops - 1) - sums.take(starts - 1)) * powers[::-1][starts]
+    return hashes + (stops - starts).view(np.uint64)
 
-    def __init__(self, rules: TokenRules) -> None:
-        self._rules = rules
-        self._lowercase = rules.lowercase
-        self._keeps_plain_words = rules.keeps_plain_words
-        self._splits_off_stops = rules.splits_off_stops
-        self._start_again()
 
-    def make_room(self) -> None:
-        """May forget all that it knows, after which texts are spelt differently."""
-        if max(len(self), len(self._letters)) > _MOST_WORDS:
-            self._start_again()
-
-    def spell(self, texts: Iterable[str]) -> list[str]:
-        """Where no rule looks past white space, each distinct word is tokenised only once."""
-        if not self._rules.works_by_word:
-            return list(map(self._spell_whole, texts))
-        word, whole = self.__getitem__, self._spell_whole
-        return [whole(text) if "\n" in text else "".join(map(word, text.split())) for text in texts]
-
-    def lower(self, spelt: Iterable[str]) -> list[str]:
-        new = list(islice(self._letters, len(self._lower_letters), None))
-        self._lower_letters += [self._letters[token.lower()] for token in new]
-        return [text.translate(self._lower_letters) for text in spelt]
-
-    def __missing__(self, word: str) -> str:
-        cased = word.lower() if self._lowercase else word
-        if self._keeps_plain_words and cased.isalnum():
-            spelt = self._letters[cased]
-        elif self._splits_off_stops and word[-1] in ".,!?" and word[:-1].isalnum():
-            spelt = self[word[:-1]] + self[word[-1]]
-        else:
-            spelt = self._spell_whole(word)
-        self[word] = spelt
-        return spelt
-
-    def _spell_whole(self, text: str) -> str:
-        return "".join(map(self._letters.__getitem__, self._rules.tokens(text)))
-
-    def _start_again(self) -> None:
-        self.clear()
-        self._letters: dict[str, str] = defaultdict(map(chr, count()).__next__)
-        self._lower_letters: list[str] = []  # by code point
+@cache
+def _powers(bits: int) -> NDArray[np.uint64]:
+    return np.full(1 << bits, _BASE, dtype=np.uint64).cumprod()

@@ -46,12 +46,11 @@ class WordRules(TokenRules):
         return f"{super().signature}|punct:{'yes' if self.punctuation else 'no'}"
 
     @property
-    def keeps_plain_words(self) -> bool:
-        return self.stem_language is None
+    def cut(self) -> str | None:
+        return self.pattern if super().cut and not self.stem_language else None
 
-    @property
-    def splits_off_stops(self) -> bool:
-        return self.pattern is not None or super().splits_off_stops
+    def prepare(self, text: str) -> str:
+        return self.rewrite(self._without_marks(text))
 
     def tokens(self, text: str) -> list[str]:
         text = self._without_marks(text)

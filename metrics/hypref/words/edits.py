@@ -41,9 +41,7 @@ def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[in
     return tags.count("replace"), tags.count("delete"), tags.count("insert")
 
 
-def count_many_edits(
-    hypotheses: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
-) -> NDArray[np.int64]:
+def count_many_edits(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.int64]:
     """A row of `count_edits` for each pair. The deletions and insertions follow from the lengths."""
     paths = list(map(_operations, hypotheses, references))
     tag = itemgetter(0)

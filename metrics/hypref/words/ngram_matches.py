@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hypref.text.code_points import code_points
 
 Counts = NDArray[np.int64]
 
@@ -42,13 +45,12 @@ def _chunks(ends: Counts) -> Iterator[tuple[int, int]]:
 def _codes(texts: Sequence[Sequence[str]]) -> Counts:
     """The symbols of all the texts, numbered from 1 without gaps."""
     if isinstance(texts[0], str):
-        joined = "".join(map(str, texts)).encode("utf-32-le", "surrogatepass")
-        points = np.frombuffer(joined, dtype=np.uint32).astype(np.int64)
-        numbers = np.zeros(points.max() + 1, dtype=np.int32)
+        points = code_points("".join(cast(Sequence[str], texts))).astype(np.int64)
+        numbers = np.zeros(points.max() + 1, dtype=np.int64)
         numbers[points] = 1
         alphabet = np.flatnonzero(numbers)
         numbers[alphabet] = np.arange(1, len(alphabet) + 1)
-        return numbers[points].astype(np.int64)
+        return numbers.take(points)
     words = list(chain.from_iterable(texts))
     numbered = dict(zip(dict.fromkeys(words), count(1)))
     return np.fromiter(map(numbered.__getitem__, words), np.int64, len(words))

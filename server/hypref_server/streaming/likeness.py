@@ -1,18 +1,18 @@
-"""What `findings.slips` measures line by line, for a chunk of lines at once and without a regex."""
+"""What `findings.slips` measures line by line, for a chunk of lines at once."""
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref.text.code_points import CharacterKinds, Kinds, Places, Points, code_points, runs
 from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, UNSPACED, Likeness
 
-_Integers = NDArray[np.int64]
 _Hashes = NDArray[np.uint64]
 
-_UNKNOWN, _OTHER, _UNSPACED, _LETTER, _DIGIT = range(5)  # a digit is a letter too
-_KINDS = np.zeros(0x110000, dtype=np.uint8)  # filled in as characters are met
+_OTHER, _UNSPACED, _LETTER, _DIGIT = range(1, 5)  # a digit is a letter too
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -53,13 +53,13 @@ def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margi
     return np.asarray(200 * shared.reshape(count, offsets) // (own_sizes + other_sizes + 2), dtype=np.uint8)
 
 
-def _features(texts: Sequence[str]) -> tuple[_Hashes, _Integers]:
+def _features(texts: Sequence[str]) -> tuple[_Hashes, Places]:
     """The hash of each stem and of each pair of unspaced characters, and the index of its text."""
     joined = "\n".join(["", *[text[:CHARACTERS_A_LINE].lower() for text in texts], " " * STEM_LETTERS])
-    points = np.frombuffer(joined.encode("utf-32-le"), dtype=np.uint32)
-    kinds = _kinds(points)
+    points = code_points(joined)
+    kinds = _KINDS.of(points)
     letters, unspaced = kinds >= _LETTER, kinds == _UNSPACED
-    starts, stops = (np.flatnonzero(letters[1:] != letters[:-1]) + 1).reshape(-1, 2).T.copy()
+    starts, stops = runs(letters)
     pairs = np.flatnonzero(unspaced[:-1] & unspaced[1:])
     line_starts = np.flatnonzero(points == ord("\n"))
     owners = [
@@ -70,9 +70,7 @@ def _features(texts: Sequence[str]) -> tuple[_Hashes, _Integers]:
     return hashes, np.concatenate(owners)
 
 
-def _stem_hashes(
-    points: NDArray[np.uint32], kinds: NDArray[np.uint8], starts: _Integers, lengths: _Integers
-) -> _Hashes:
+def _stem_hashes(points: Points, kinds: Kinds, starts: Places, lengths: Places) -> _Hashes:
     """A word's first letters, and the digits that follow those."""
     hashes = np.zeros(len(starts), dtype=np.uint64)
     for step in range(STEM_LETTERS):
@@ -85,16 +83,20 @@ def _stem_hashes(
     return hashes
 
 
-def _extended(hashes: _Hashes, points: NDArray[np.uint32]) -> _Hashes:
+def _extended(hashes: _Hashes, points: Points) -> _Hashes:
     return ((hashes ^ hashes >> np.uint64(29)) + points) * _MULTIPLIER
 
 
-def _kinds(points: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    kinds = _KINDS.take(points)
-    if kinds.all():
-        return kinds
-    new = "".join(map(chr, np.flatnonzero(np.bincount(points[kinds == _UNKNOWN])).tolist()))
-    _KINDS[list(map(ord, new))] = _OTHER
-    for kind, pattern in ((_UNSPACED, f"[{UNSPACED}]"), (_LETTER, LETTER), (_DIGIT, "[0-9]")):
-        _KINDS[list(map(ord, re.findall(pattern, new)))] = kind
-    return _KINDS.take(points)
+def _kind_of(character: str) -> int:
+    unspaced, letter = _classes()
+    if letter.match(character):
+        return _DIGIT if "0" <= character <= "9" else _LETTER
+    return _UNSPACED if unspaced.match(character) else _OTHER
+
+
+@cache
+def _classes() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile(f"[{UNSPACED}]"), re.compile(LETTER)
+
+
+_KINDS = CharacterKinds(_kind_of)

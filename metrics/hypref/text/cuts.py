@@ -1,0 +1,53 @@
+"""The commonest tokenisers as arithmetic on characters, for a whole corpus at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+import regex
+
+from hypref.text.code_points import CharacterKinds, Places, Points, runs
+
+# From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.
+Cut = Callable[[Points], tuple[Places, Places] | None]
+
+_SPACE, _SYMBOL, _STOP, _HYPHEN, _OTHER, _LETTER, _DIGIT = range(1, 8)
+_ASCII_KINDS = {
+    **dict.fromkeys('!"#$%&()*+/:;<=>?@[\\]^_`{|}~', _SYMBOL),
+    **dict.fromkeys(".,", _STOP),
+    **dict.fromkeys("0123456789", _DIGIT),
+    "-": _HYPHEN,
+}
+
+
+def _kind_of(character: str) -> int:
+    if character.isspace():
+        return _SPACE
+    is_letter = character.isalnum() or regex.match(r"[\p{L}\p{M}\p{N}]", character)
+    return _LETTER if is_letter and character not in _ASCII_KINDS else _ASCII_KINDS.get(character, _OTHER)
+
+
+_KINDS = CharacterKinds(_kind_of)
+
+
+def _cut_at_spaces(points: Points) -> tuple[Places, Places]:
+    return runs(_KINDS.of(points) != _SPACE)
+
+
+def _cut_rouge(points: Points) -> tuple[Places, Places]:
+    return runs(_KINDS.of(points) >= _LETTER)
+
+
+def _cut_13a(points: Points) -> tuple[Places, Places] | None:
+    """A symbol stands alone; so does a stop or comma unless it is between digits, and a hyphen after one."""
+    kinds = _KINDS.of(points)
+    written, stop, digit = kinds != _SPACE, kinds == _STOP, kinds == _DIGIT
+    if (stop[:-2] & stop[1:-1] & digit[2:]).any():  # in "...5" it depends on how many stops there are
+        return None
+    alone = kinds == _SYMBOL
+    alone[1:-1] |= stop[1:-1] & ~(digit[:-2] & digit[2:]) | (kinds[1:-1] == _HYPHEN) & digit[:-2]
+    joins = written & ~alone
+    apart = ~(joins[:-1] & joins[1:])
+    return np.flatnonzero(apart & written[1:]) + 1, np.flatnonzero(apart & written[:-1]) + 1
+
+
+CUTS: dict[str, Cut] = {"none": _cut_at_spaces, "rouge": _cut_rouge, "13a": _cut_13a}
