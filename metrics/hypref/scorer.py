@@ -16,7 +16,6 @@ from hypref.text.forms import all_composed, other_forms
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.text.spelling import MOST_CHARACTERS
-from hypref.words.alternatives import resolve_alternatives
 
 
 def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
@@ -58,6 +57,8 @@ class Scorer:
         """The references to score against: with `alternatives`, the readings with the fewest word errors."""
         if not self.options.alternatives:
             return tuple(references)
+        from hypref.words.alternatives import resolve_alternatives
+
         return tuple(resolve_alternatives(hypothesis, text, self._word_rules) for text in references)
 
     def learn(self, references: Sequence[str], sign: int) -> None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -20,6 +19,8 @@ class OptionError(ValueError):
 
 
 def unknown(what: str, name: object, known: Collection[str], where: str = "") -> OptionError:
+    from difflib import get_close_matches
+
     close = get_close_matches(str(name).lower(), known, n=1)
     advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
     return OptionError(f"unknown {what} {name!r}{where}; {advice}")

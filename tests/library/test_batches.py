@@ -20,7 +20,7 @@ from hypref.validation import table
 from hypref.words.links import link_spelt, link_words
 from tests.support.odd_text import PIECES, odd_columns
 
-NAMES = [name for name in METRICS if name not in ("lrscore", "meteor", "ter", "ribes")]
+NAMES = [name for name in METRICS if name not in ("lrscore", "meteor", "ribes")]
 OPTIONS = [
     {},
     {"lowercase": True},

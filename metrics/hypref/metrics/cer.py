@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from hypref.metrics.base import Setup
 from hypref.metrics.wer import Alignment, Wer, WerScore
 from hypref.text.excerpts import plural, quote
-from hypref.text.rewrites import removing
+from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token, token_at
 from hypref.text.scripts import is_unspaced
 from hypref.text.tokenizers import Tokenizer
@@ -20,10 +20,6 @@ _WORD_REACH = 30  # characters to each side of the pointer
 
 def _characters(text: str) -> list[str]:
     return list(text.strip())
-
-
-# Resolving alternatives leaves runs of spaces, which are no part of the reference.
-SINGLE_SPACES = removing(re.compile(r"(?<=\s)\s+"))
 
 
 class Cer(Wer):

@@ -10,9 +10,9 @@ import numpy as np
 
 from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
-from hypref.metrics.cer import SINGLE_SPACES
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
+from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token, token_at
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean, number, whole_number

@@ -90,7 +90,11 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
 
     def batch_statistics(self, batch: Batch) -> Statistics:
         texts = by_pair(batch.spelt(self.rules))
-        return self._choose(texts, self._matches((), texts), np.full(len(batch), batch.references))[:, :4]
+        matches = self._batch_matches(batch, texts)
+        return self._choose(texts, matches, np.full(len(batch), batch.references))[:, :4]
+
+    def _batch_matches(self, batch: Batch, texts: list[str]) -> ArrayLike:
+        return batch.derive(_word_and_pair_matches, self.rules)[:, self._order - 1]
 
     def _best(self, segments: Sequence[Segment]) -> Statistics:
         """For each segment, against the first reference with the highest F: 1, F, precision, recall,
@@ -194,6 +198,9 @@ class RougeL(_Rouge):
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         return list(map(LCSseq.similarity, texts[::2], texts[1::2]))
 
+    def _batch_matches(self, batch: Batch, texts: list[str]) -> ArrayLike:
+        return self._matches((), texts)
+
     def _shared(self, segment: Segment, reference: int) -> Shared:
         return lcs(*segment.derive(_spell, self.rules)[2 * reference : 2 * reference + 2])
 
@@ -242,6 +249,11 @@ class RougeLsum(RougeL):
             return [f"ROUGE-Lsum found no {marks}, so it equals ROUGE-L."]
         side, other = ("hypothesis", "reference") if split_hypotheses else ("references", "hypothesis")
         return [f"ROUGE-Lsum found {marks} only in the {side}, and takes each {other} as one sentence."]
+
+
+def _word_and_pair_matches(batch: Batch, rules: TokenRules) -> Counts:
+    """One sort serves ROUGE-1 and ROUGE-2."""
+    return count_matches(by_pair(batch.spelt(rules)), 2)
 
 
 def _spell(segment: Segment, rules: TokenRules) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
@@ -16,7 +17,7 @@ from hypref.text.tercom import tercom_rewrites
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
 from hypref.words.edits import Edit, edits_along
-from hypref.words.shifts import MOST_CANDIDATES, ShiftSearch, search_shifts
+from hypref.words.shifts import MOST_CANDIDATES, ShiftSearch, search_shifts, search_spelt
 
 _SHIFTS_NAMED = 2
 
@@ -107,9 +108,15 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         for segment in segments:
             _, references = segment.tokens(self.rules)
             found = segment.derive(self._search, self.rules)
-            edits = (len(found[1].shifts), *map(found[1].path.count, "sdi")) if found else (0, 0, 0, 0)
-            rows.append((1, not found, sum(map(len, references)) / len(references), *edits))
+            rows.append(_row(found[1] if found else None, sum(map(len, references)) / len(references)))
         return np.array(rows, dtype=np.float64)
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        if batch.references > 1 or self._hypothesis_rules is not self.rules:
+            return super().batch_statistics(batch)
+        hypotheses, references = batch.spelt(self.rules)
+        searches = map(search_spelt, hypotheses, references)
+        return np.array(list(map(_row, searches, map(len, references))), dtype=np.float64)
 
     def corpus_score(self, totals: Sequence[float]) -> TerScore:
         segments, abandoned, length = totals[:3]
@@ -192,6 +199,11 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
             f"TER has no rate: the search for shifts is too long in {plural(int(totals[1]), 'segment')}. "
             "Split the text into sentences or paragraphs, or use WER."
         ]
+
+
+def _row(search: ShiftSearch | None, reference_length: float) -> tuple[float, ...]:
+    edits = (len(search.shifts), *map(search.path.count, "sdi")) if search else (0, 0, 0, 0)
+    return 1, search is None, reference_length, *edits
 
 
 def _with_rewrites(rules: TokenRules, rewrites: tuple[Rewrite, ...], name: str) -> TokenRules:

@@ -50,6 +50,8 @@ _PIECE_SPACES = removing(regex.compile(" "))
 _JOIN_PIECES = Rewrite(lambda text: _PIECE_SPACES.apply(text) if "▁" in text else text, _PIECE_SPACES.changes)
 
 LOWERCASE = _by_grapheme(str.lower)
+# Resolving alternatives leaves runs of spaces, which are no part of the reference.
+SINGLE_SPACES = removing(re.compile(r"(?<=\s)\s+"))
 
 # Applied in this order, whatever order they are asked for in: subword marks are punctuation too.
 NORMALIZERS: dict[str, tuple[Rewrite, ...]] = {

@@ -11,6 +11,8 @@ _HAN = r"\p{Han}"
 _KANA = r"\p{Hiragana}\p{Katakana}"
 _OTHER_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = _HAN + _KANA + _OTHER_UNSPACED
+# Nearly the same for `re`, which knows no scripts: Thai to Tibetan, Myanmar, Khmer, kana and Han.
+UNSPACED_RANGES = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
 
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 _SPACED_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)

@@ -73,17 +73,18 @@ def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Coun
     keys.sort()
 
     differences = np.concatenate([[1 << 62], keys[1:] ^ keys[:-1], [1 << 62]])
-    references_before = np.concatenate([[0], (keys & 1).cumsum()])
+    # In a group of equal n-grams all are matched but the surplus of one side over the other.
+    balance = np.concatenate([[0], (2 * (keys & 1) - 1).cumsum()])
     pair_sizes = lengths[::2] + lengths[1::2]
     filled = np.flatnonzero(pair_sizes)
     pair_starts = (pair_sizes.cumsum() - pair_sizes)[filled]
-    matches = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
+    unmatched = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
     for order in range(orders):
         bounds = np.flatnonzero(differences >= 2 << bits * (orders - 1 - order))
-        in_reference = np.diff(references_before[bounds])
-        matched = np.minimum(in_reference, np.diff(bounds) - in_reference)
-        matches[filled, order] = np.add.reduceat(matched, bounds.searchsorted(pair_starts))
-    return matches
+        at_bounds = balance.take(bounds)
+        surplus = np.abs(at_bounds[1:] - at_bounds[:-1])
+        unmatched[filled, order] = np.add.reduceat(surplus, bounds.searchsorted(pair_starts))
+    return (pair_sizes[:, None] - unmatched) // 2
 
 
 def _order_by_order(codes: Counts, lengths: Counts, orders: int, sides: int) -> Counts:

@@ -1,7 +1,7 @@
 """TER's greedy search for shifts (Snover et al. 2006), within the limits that sacreBLEU sets."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, compress, islice
 from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -14,6 +14,9 @@ MOST_ROWS = 600_000  # of the distance table, over the whole search
 _LONGEST_BLOCK = 10
 _FARTHEST = 50
 _LONG_LINE = 1000  # past this, redoing a few rows is cheaper than a whole distance without the beam
+
+_READS_HYPOTHESIS = bytes.maketrans(b"msid", b"\1\1\1\0")
+_READS_REFERENCE = bytes.maketrans(b"msid", b"\1\1\0\1")
 
 _Words = TypeVar("_Words", str, list[int])
 
@@ -48,9 +51,14 @@ class ShiftSearch(NamedTuple):
 
 def search_shifts(hypothesis: Sequence[str], reference: Sequence[str]) -> ShiftSearch | None:
     """Makes the shift that spares most edits until none spares any. None if that takes over `MOST_ROWS`."""
+    return search_spelt(*as_characters(hypothesis, reference))
+
+
+def search_spelt(hypothesis: str, reference: str) -> ShiftSearch | None:
+    """For texts with one character for each word."""
     if hypothesis == reference:
         return ShiftSearch([], "m" * len(reference), False)
-    return _Search(*as_characters(hypothesis, reference)).run()
+    return _Search(hypothesis, reference).run()
 
 
 class _Search:
@@ -92,12 +100,8 @@ class _Search:
         here, there = path.replace("d", ""), path.replace("i", "")
         here, there = here.replace("i", "s"), there.replace("d", "s")
         read = _words_read(path)
-        for start, place in _nearby_equals(words, reference, read):
-            error = here.find("s", start, start + _LONGEST_BLOCK) - start
-            other_error = there.find("s", place, place + _LONGEST_BLOCK) - place
-            if error < 0 or other_error < 0:
-                continue
-            for length in range(max(error, other_error) + 1, _LONGEST_BLOCK + 1):
+        for start, place, shortest in _nearby_equals(words, reference, here, there):
+            for length in range(shortest, _LONGEST_BLOCK + 1):
                 block = words[start : start + length]
                 already_there = start < read[place + 1] <= start + length
                 if already_there or len(block) < length or not reference.startswith(block, place):
@@ -134,22 +138,24 @@ class _Search:
         return Levenshtein.distance(shift.apply(self._words), self._reference)
 
 
-def _nearby_equals(words: str, reference: str, read: list[int]) -> Iterator[tuple[int, int]]:
-    """The places of equal words within a shift's reach, except those that the path pairs already."""
+def _nearby_equals(words: str, reference: str, here: str, there: str) -> Iterator[tuple[int, int, int]]:
+    """The places of equal words within a shift's reach, and the shortest block from them that has errors.
+
+    `here` and `there` have an "s" for each wrong word of their side.
+    """
     for start, word in enumerate(words):
         place = reference.find(word, start - _FARTHEST if start > _FARTHEST else 0, start + _FARTHEST + 1)
+        if place < 0 or (error := here.find("s", start, start + _LONGEST_BLOCK) - start) < 0:
+            continue
         while place >= 0:
-            if read[place + 1] != start + 1:
-                yield start, place
+            if (other := there.find("s", place, place + _LONGEST_BLOCK) - place) >= 0:
+                shortest = (error if error > other else other) + 1
+                if reference.startswith(words[start : start + shortest], place):
+                    yield start, place, shortest
             place = reference.find(word, place + 1, start + _FARTHEST + 1)
 
 
 def _words_read(path: str) -> list[int]:
     """Item k is how many words of the hypothesis the path has passed with the reference's kth."""
-    read = [0]
-    count = 0
-    for step in path:
-        count += step != "d"
-        if step != "i":
-            read.append(count)
-    return read
+    steps = path.encode()
+    return [0, *compress(accumulate(steps.translate(_READS_HYPOTHESIS)), steps.translate(_READS_REFERENCE))]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.excerpts import plural
-from hypref_server.findings.reading.words import UNSPACED as UNSPACED
+from hypref.text.scripts import UNSPACED_RANGES
 
 REACH = 3  # the largest slip, in lines
 _OFFSETS = range(-REACH, REACH + 1)
@@ -27,7 +27,7 @@ CHARACTERS_A_LINE = 600
 _CHARACTERS_AT_ONCE = 12_000
 
 # The first letters of each word, since endings vary; in scripts without spaces, each pair of characters.
-LETTER = rf"[^\s!-/:-@\[-`{{-~\u2010-\u205e\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f{UNSPACED}]"
+LETTER = rf"[^\s!-/:-@\[-`{{-~\u2010-\u205e\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f{UNSPACED_RANGES}]"
 STEM_LETTERS = 5
 
 Likeness = NDArray[np.uint8]  # in percent: a row for each line, and a column for each offset
@@ -175,7 +175,7 @@ def describe_slip(slip: Slip, reference: str, lines: Sequence[int] = ()) -> str:
 def _patterns() -> list[re.Pattern[str]]:
     """Compiled on first use, since such large classes take milliseconds."""
     stem = rf"((?:{LETTER}){{1,{STEM_LETTERS}}}[0-9]*){LETTER}*"
-    return list(map(re.compile, (stem, rf"(?=([{UNSPACED}]{{2}}))", f"[{UNSPACED}]")))
+    return list(map(re.compile, (stem, rf"(?=([{UNSPACED_RANGES}]{{2}}))", f"[{UNSPACED_RANGES}]")))
 
 
 def _features(text: str) -> set[str]:

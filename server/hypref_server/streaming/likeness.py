@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.code_points import CharacterKinds, Kinds, Places, Points, code_points, runs
-from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, UNSPACED, Likeness
+from hypref.text.scripts import UNSPACED_RANGES
+from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, Likeness
 
 _Hashes = NDArray[np.uint64]
 
@@ -96,7 +97,7 @@ def _kind_of(character: str) -> int:
 
 @cache
 def _classes() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(f"[{UNSPACED}]"), re.compile(LETTER)
+    return re.compile(f"[{UNSPACED_RANGES}]"), re.compile(LETTER)
 
 
 _KINDS = CharacterKinds(_kind_of)
