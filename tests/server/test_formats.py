@@ -355,3 +355,13 @@ def test_a_record_can_be_annotated_from_anywhere_on_its_line_and_keeps_it_under_
         len(run_json(client.folder, "annotations", "list", "run.jsonl", "-r", "broken.jsonl")["annotations"])
         == 2
     )
+
+
+def test_a_broken_reference_can_be_exchanged_for_another(serve):
+    client = serve(PAIRS["xliff"] | {"other.xlf": xliff(DRAFT)})
+    client.open("draft.xlf")
+    client.scores("draft.xlf")
+    write_files(client.folder, {"reference.xlf": "<xliff><file"})
+    client.wait(lambda: not client.status("draft.xlf")["complete"])
+    client.execute("hypref.setReferences", uri=client.uri("draft.xlf"), references=[client.uri("other.xlf")])
+    assert client.scores("draft.xlf")["corpus"]["wer"]["score"] == 0

@@ -17,11 +17,11 @@ _MOST_MOVES = 2  # blocks lie within blocks
 def move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Iterator[Fix]:
     """For the moved blocks that touch `start..end`, the largest first."""
     tokens, reference = order.hypothesis_tokens, segment.references[order.reference]
+    spans = (
+        (move, tokens[move.hypothesis[0]].start, tokens[move.hypothesis[-1]].end) for move in order.moves
+    )
     touched = [
-        (move, first, last)
-        for move in order.moves
-        for first, last in [(tokens[move.hypothesis[0]].start, tokens[move.hypothesis[-1]].end)]
-        if move.words and first <= end and start <= last
+        (move, first, last) for move, first, last in spans if move.words and first <= end and start <= last
     ]
     for move, first, last in touched[:_MOST_MOVES]:
         results = [_moved(segment, order, move, place) for place in _places(order, move)]

@@ -100,16 +100,17 @@ class Session:
         if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
         try:
-            other = (
-                pair.for_output(pair.baseline, bool(evaluation.sides.references)) if pair.baseline else None
-            )
-            plan = plan_reading(other, settings, load) if other else None
-            self.baseline, self.baseline_problem = (
-                _current(self.baseline, plan, settings) if plan else None,
-                "",
-            )
+            self.baseline, self.baseline_problem = self._read_baseline(evaluation, settings, load), ""
         except InputError as error:
             self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
+
+    def _read_baseline(
+        self, own: Evaluation, settings: Settings, load: Callable[[Path], Document]
+    ) -> Evaluation | None:
+        if self.pair.baseline is None:
+            return None
+        pair = self.pair.for_output(self.pair.baseline, holds_references=bool(own.sides.references))
+        return _current(self.baseline, plan_reading(pair, settings, load), settings)
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = None
@@ -171,7 +172,11 @@ class Session:
 
 def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Evaluation:
     """The earlier one, with its results, if it still serves. A half-typed file's cannot be made again."""
-    if earlier and earlier.sides.half_typed:
+    if (
+        earlier
+        and earlier.sides.half_typed
+        and {side.path for side in earlier.sides} == plan.documents.keys()
+    ):
         return earlier
     if earlier and earlier.sides.plan == plan and earlier.settings.scoring == settings.scoring:
         sides = earlier.sides

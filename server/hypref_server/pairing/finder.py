@@ -30,32 +30,23 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     alone = with_choices(Pair(path, (), None), settings, disk)
     if ruled := pair_by_rule(path, settings, disk):
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
-    options, named = ReadOptions(alone.system, settings.keys), alone.input_format != "auto"
+    options, format_named = ReadOptions(alone.system, settings.keys), alone.input_format != "auto"
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
-    if not named and is_other_data(path, options, disk):
+    if not format_named and is_other_data(path, options, disk):
         return None
-    groups = references_by_name(path, disk) or references_by_content(path, disk)
-    role = role_of(path, disk)
-    source = alone.source or (
-        source_by_name(path, disk) if role == "hypothesis" and "source" not in held else None
-    )
-    if groups:
-        tied = len(groups) > 1
-        return replace(
-            alone,
-            references=() if tied else groups[0],
-            source=source,
-            candidates=tuple(groups) if tied else (),
-        )
-    is_draft = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
+    role, source = role_of(path, disk), alone.source
+    if source is None and role == "hypothesis" and "source" not in held:
+        source = source_by_name(path, disk)
+    pair = replace(alone, source=source)
+    if groups := references_by_name(path, disk) or references_by_content(path, disk):
+        return replace(pair, candidates=tuple(groups)) if groups[1:] else replace(pair, references=groups[0])
+
+    # With no reference, a draft needs a source, or settings that say what the file holds.
+    holds_source = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
     has_source = alone.source or (source and _belongs(source, path, disk))
-    return (
-        replace(alone, source=source)
-        if is_draft or has_source or (named and is_ruled(path, settings))
-        else None
-    )
+    return pair if holds_source or has_source or (format_named and is_ruled(path, settings)) else None
 
 
 def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:

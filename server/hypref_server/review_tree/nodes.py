@@ -1,6 +1,6 @@
 """The children of each node."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
@@ -24,7 +24,7 @@ def children(session: Session, node: Sequence[str], blind: bool, limit: int) -> 
         return Listing([] if node else [TreeRow("problem", "No scores", message, "error", message)])
     match node:
         case []:
-            return _top(session, evaluation, annotations, blind)
+            return Listing(list(_top(session, evaluation, annotations, blind)))
         case ["scores"]:
             return Listing([*_scores(session, evaluation).rows, *mqm_rows(annotations)])
         case ["annotations"]:
@@ -41,11 +41,7 @@ def children(session: Session, node: Sequence[str], blind: bool, limit: int) -> 
 
 
 def _against_baseline(
-    session: Session,
-    evaluation: Evaluation,
-    node: Sequence[str],
-    blind: bool,
-    limit: int,
+    session: Session, evaluation: Evaluation, node: Sequence[str], blind: bool, limit: int
 ) -> Listing:
     baseline = session.baseline
     match node:
@@ -75,32 +71,34 @@ def _own_lines(
     return Listing([])
 
 
-def _top(session: Session, evaluation: Evaluation, annotations: Review, blind: bool) -> Listing:
-    survey, progress = session.survey() if session.settled else None, annotations.progress()
-    state = (
-        "partial" if not evaluation.complete else "" if session.settled else f"{session.progress:.0%} done"
-    )
+def _top(session: Session, evaluation: Evaluation, annotations: Review, blind: bool) -> Iterator[TreeRow]:
+    sides, baseline, progress = evaluation.sides, session.pair.baseline, annotations.progress()
+    yield TreeRow("scores", "Scores", _state(session, evaluation), "scores", children="expanded")
+    if sides.references:
+        yield TreeRow("costliest", "Costliest lines", "", "costliest", _COSTLIEST, "collapsed")
+    survey = session.survey() if session.settled else None
     found = f"{sum(len(survey.findings[code]) for code in finding_kinds(survey, blind)):,}" if survey else ""
-    reviewed, baseline = f"{progress.reviewed}/{progress.segments} reviewed", session.pair.baseline
-    is_scored, is_transcript = bool(evaluation.sides.references), evaluation.sides.profile == "transcript"
-    rows = [
-        TreeRow("scores", "Scores", state if is_scored else "no reference", "scores", children="expanded"),
-        is_scored and TreeRow("costliest", "Costliest lines", "", "costliest", _COSTLIEST, "collapsed"),
-        TreeRow("findings", "Findings", found, "findings", children="expanded"),
-        is_transcript and TreeRow("speakers", "Speakers", "", "speakers", children="collapsed"),
-        is_transcript
-        and not blind
-        and TreeRow(
-            "confusions", "Confused pairs", "reference → hypothesis", "confusions", children="collapsed"
-        ),
-        baseline and TreeRow("baseline", "Baseline", baseline.name, "baseline", str(baseline), "expanded"),
-        not baseline
-        and TreeRow(
-            "no-baseline", "Baseline", "choose…", "no-baseline", "Compare with another system or version."
-        ),
-        TreeRow("annotations", "Annotations", reviewed, "annotations", progress_detail(progress), "expanded"),
-    ]
-    return Listing([row for row in rows if isinstance(row, TreeRow)])
+    yield TreeRow("findings", "Findings", found, "findings", children="expanded")
+    if sides.profile == "transcript":
+        yield TreeRow("speakers", "Speakers", "", "speakers", children="collapsed")
+    if sides.profile == "transcript" and not blind:
+        yield TreeRow("confusions", "Confused pairs", "reference → hypothesis", "confusions", "", "collapsed")
+    if baseline:
+        yield TreeRow("baseline", "Baseline", baseline.name, "baseline", str(baseline), "expanded")
+    else:
+        yield TreeRow("no-baseline", "Baseline", "choose…", "no-baseline", "Compare with another output.")
+    reviewed = f"{progress.reviewed}/{progress.segments} reviewed"
+    yield TreeRow(
+        "annotations", "Annotations", reviewed, "annotations", progress_detail(progress), "expanded"
+    )
+
+
+def _state(session: Session, evaluation: Evaluation) -> str:
+    if not evaluation.sides.references:
+        return "no reference"
+    if not evaluation.complete:
+        return "partial"
+    return "" if session.settled else f"{session.progress:.0%} done"
 
 
 def _scores(session: Session, evaluation: Evaluation) -> Listing:

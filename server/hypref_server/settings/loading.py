@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hypref.options import build_options, merge
+from hypref.options import merge
 from hypref.scorer import Scorer, choose_setup
 from hypref.validation import OptionError
 from hypref_server.errors import InputError, PlacedError
@@ -33,34 +33,28 @@ class Overrides(NamedTuple):
 def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     path = find_settings(folder, disk)
     own = _read_keys(path) if path else {}
-    if overrides.keys and (fault := _fault(overrides.keys, whole=False)):
+    if fault := _fault(overrides.keys):
         raise InputError(f"{overrides.origin}: {fault}")
     written, flagged = merge(own, overrides.keys), merge(overrides.keys)
-    if fault := _fault(written, whole=True):
-        raise InputError(
-            f"{' with '.join(map(str, filter(None, (path, overrides.keys and overrides.origin))))}: {fault}"
-        )
 
     def located(key: str, name: str) -> Path:
         """A path in the file is relative to the file, and one in a flag to where the command runs."""
         return absolute((path.parent if path and key not in flagged else Path()) / name)
 
-    parsed = parse_keys("", written)
-    glossaries = [located("terms", name) for name in parsed.get("terms", ())]
     try:
+        parsed = parse_keys("", written)
+        glossaries = [located("terms", name) for name in parsed.get("terms", ())]
         settings = build_settings(written, path, _read_glossaries(glossaries, parsed.get("encoding"), disk))
-    except OptionError as error:
-        raise InputError(f"{path or overrides.origin}: {error}") from error
+    except OptionError as error:  # each key is sound, but they do not fit together
+        origins = [str(path)] * bool(path) + [overrides.origin] * bool(overrides.keys)
+        raise InputError(f"{' with '.join(origins)}: {error}") from error
     attachments = {key: located(key.partition(".")[0], name) for key, name in _attachments(settings).items()}
     return replace(settings, attachments=attachments)
 
 
-def _fault(keys: Mapping[str, Any], whole: bool) -> str | None:
-    """Only the `whole` of the settings has to fit together."""
+def _fault(keys: Mapping[str, Any]) -> str | None:
     try:
-        parsed = parse_keys("", merge(keys))
-        if whole:
-            build_options(parsed)
+        parse_keys("", merge(keys))
     except OptionError as error:
         return str(error)
     return None
@@ -120,6 +114,6 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
         raise InputError(f"{path} is nested too deeply to be read.") from error
     if not isinstance(keys, dict):
         raise InputError(f"{path}: tool.hypref must be a table")
-    if fault := _fault(keys, whole=False):
-        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part), whole=False)))
+    if fault := _fault(keys):
+        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part))))
     return keys
