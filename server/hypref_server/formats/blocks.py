@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from statistics import fmean
 
 from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import Codec
@@ -75,6 +74,8 @@ def _answers_groups(partner: Sequence[str], lines: Sequence[str], groups: Sequen
     compared = range(1, min(len(partner), len(groups), _SAMPLE))  # line 0 fits either way
     if not compared:
         return False
+    from statistics import fmean
+
     by_group = fmean(max(_share(partner[n], line) for line in groups[n]) for n in compared)
     by_line = fmean(_share(partner[n], lines[n]) for n in compared)
     if len(partner) == len(groups):
