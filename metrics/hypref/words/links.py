@@ -7,7 +7,7 @@ nearest the diagonal wins (the least |i * len(reference) - j * len(hypothesis)|)
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import count, pairwise
 
 from hypref.words.long_links import link_runs_by_length
 from hypref.words.nearest import Link, Linked, Place, link_nearest, link_run
@@ -87,8 +87,9 @@ def add_stem_links(
 
 def permutation_of(links: list[Link]) -> tuple[int, ...]:
     """The ranks, from 1, of the links' reference positions."""
-    rank = {position: rank for rank, position in enumerate(sorted(j for _, j in links), start=1)}
-    return tuple(rank[j] for _, j in links)
+    positions = [j for _, j in links]
+    ranks = dict(zip(sorted(positions), count(1)))
+    return tuple(map(ranks.__getitem__, positions))
 
 
 def _link_runs(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:

@@ -34,13 +34,12 @@ class LinkedOrder:
     links: list[Link]
     permutation: tuple[int, ...]
 
+    def __post_init__(self) -> None:
+        self.reordered = list(self.permutation) != sorted(self.permutation)
+
     @cached_property
     def tree(self) -> Node | None:
         return permutation_tree(self.permutation)
-
-    @property
-    def reordered(self) -> bool:
-        return list(self.permutation) != sorted(self.permutation)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
