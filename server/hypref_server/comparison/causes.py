@@ -46,7 +46,15 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
 
 
 def _partners(baseline: Evaluation, system: Evaluation) -> Sequence[int | None]:
-    return [baseline_index(system, baseline, index) for index in range(system.matching.count)]
+    count = system.matching.count
+    if count == baseline.matching.count and all(map(_goes_line_by_line, (baseline, system))):
+        return range(count)
+    return [baseline_index(system, baseline, index) for index in range(count)]
+
+
+def _goes_line_by_line(evaluation: Evaluation) -> bool:
+    gap = evaluation.matching.gaps.get(evaluation.sides.yardstick)
+    return gap is not None and not gap.surplus
 
 
 def _pair(

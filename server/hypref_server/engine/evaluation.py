@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hypref.metrics.base import Score
 from hypref.totals import Totals
+from hypref_server.engine.backlog import Backlog
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.file_findings import (
     fault_findings,
@@ -11,22 +12,21 @@ from hypref_server.engine.file_findings import (
     reading_notices,
     source_finding,
 )
-from hypref_server.engine.finding_index import FindingIndex, Selection
 from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, summary
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row, RowMaker, Texts
+from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
 from hypref_server.engine.shifts import Shifts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.checks import CHECKS, as_configured
-from hypref_server.findings.model import Check, Context, FileFinding, Finding, FindingKey
+from hypref_server.findings.model import Check, Context, FileFinding, Finding
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
-_STEP_COST = 4000
+_STEP_COST, _LIVE_STEP_COST = 4000, 2000
 _VISIT_COST = 4
-_WAITING = 2  # in place of 1, for a stale segment that is being scored in a thread
 
 
 class Evaluation:
@@ -52,27 +52,28 @@ class Evaluation:
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
         self.revision = 0  # rises whenever a row or a finding may have changed
-        self._stale = bytearray(b"\1" * size)
+        self.segment_findings = SegmentFindings(self.rows, self.matching)
+        self._backlog = Backlog(size)
         self._totals = Totals(self.scorer.width)
-        self._index = FindingIndex(size)
+        self._corpus: tuple[int, dict[str, Score]] | None = None
         self._knowledge = CorpusKnowledge(self.scorer)
         self._outdated = bytearray(size)  # rows to make again, though their texts are the same
         self._shifts = Shifts(sides, self.matching)
-        self._dismissed: Mapping[int, frozenset[FindingKey]] = {}
 
     @property
     def settled(self) -> bool:
-        scored = 1 not in self._stale and _WAITING not in self._stale and not self._knowledge.changed
+        scored = not (self._backlog.stale or self._backlog.waiting or self._knowledge.changed)
         return scored and self.matching.settled and self._shifts.settled
 
     @property
     def waiting(self) -> bool:
         """Whether `step` can do nothing until a long line has been scored."""
-        return self.maker.busy and self.matching.settled and 1 not in self._stale and _WAITING in self._stale
+        only_long_lines = self._backlog.waiting > 0 and not self._backlog.stale
+        return only_long_lines and self.maker.busy and self.matching.settled
 
     @property
     def progress(self) -> float:
-        return self._stale.count(0) / len(self._stale) if self._stale else 1.0
+        return self._backlog.share_done
 
     def follow(self, document: Document, lines: Splice) -> None:
         """Takes in a change that has been made to one of the documents."""
@@ -98,17 +99,22 @@ class Evaluation:
                 self._partners_changed()
         elif self.refresh_some(range(len(self.rows))):
             pass
-        elif (long_line := self._stale.find(_WAITING)) >= 0:
-            self._stale[long_line] = _WAITING if self.maker.busy else 1
+        elif self._backlog.waiting:
+            if not self.maker.busy:
+                self._backlog.resume_one()
         elif self._knowledge.changed:
             self._knowledge.changed = False
-            self._stale, self._outdated = (bytearray(b"\1" * len(self.rows)) for _ in range(2))
+            self._backlog.restart(len(self.rows))
+            self._outdated = bytearray(b"\1" * len(self.rows))
             self.reference_edits += 1
         else:
             self._shifts.step()
             self.revision += 1
         if self.settled:
             self.maker.tidy()
+
+    def has_stale(self, segments: range) -> bool:
+        return self._backlog.has_stale(segments)
 
     def refresh(self, segments: range) -> None:
         while self.refresh_some(segments):
@@ -117,23 +123,26 @@ class Evaluation:
     def refresh_some(self, segments: range) -> bool:
         """Brings one step's worth of these segments up to date; returns whether any was stale."""
         changed: dict[int, Texts | None] = {}
-        index, cost = segments.start, 0
-        while cost < _STEP_COST and (index := self._stale.find(1, index, max(0, segments.stop))) >= 0:
-            self._stale[index] = 0
+        cost, most = 0, _LIVE_STEP_COST if self._live else _STEP_COST
+        for index in self._backlog.take(segments):
             row, texts = self.rows[index], self.matching.texts(index)
             cost += _VISIT_COST
             if self._outdated[index] or texts != (row.texts if row else None):
                 if self._live and texts and texts.is_long and not self.maker.prepare(texts):
-                    self._stale[index] = _WAITING
-                    continue
-                changed[index] = texts
-                cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
+                    self._backlog.put_off(index)
+                else:
+                    changed[index] = texts
+                    cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
+            if cost >= most:
+                break
         if changed:
             self._replace_rows(changed)
         return cost > 0
 
     def corpus_scores(self) -> dict[str, Score]:
-        return self.scorer.corpus_scores(self._totals.values())
+        if self._corpus is None or self._corpus[0] != self.revision:
+            self._corpus = self.revision, self.scorer.corpus_scores(self._totals.values())
+        return dict(self._corpus[1])
 
     @property
     def complete(self) -> bool:
@@ -171,45 +180,32 @@ class Evaluation:
             yield from id_findings(self.sides, fault, most_ids)
 
     def findings(self, index: int) -> tuple[Finding, ...]:
-        findings = self._undismissed(index)
-        if findings and self._index.withheld(self.matching.count)[index]:
-            return tuple(finding for finding in findings if not finding.rank)
-        return findings
+        return self.segment_findings.on(index)
 
-    def dismiss(self, dismissed: Mapping[int, frozenset[FindingKey]]) -> None:
+    def dismiss(self, dismissed: Dismissals) -> None:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
-        earlier, self._dismissed = self._dismissed, dict(dismissed)
-        for index, _ in earlier.items() ^ dismissed.items():
-            self._index.put(index, self._undismissed(index))
-            self.revision += 1
-
-    def select_findings(self, view: Sequence[range], limit: int) -> Selection:
-        return self._index.select(self.matching.count, view, limit)
+        self.revision += self.segment_findings.dismiss(dismissed)
 
     def _id_faults(self) -> list[IdFault]:
-        return id_faults(self.sides, self.matching, self.settings.missing_ids)
+        has_ids = self.matching.ids or self.matching.joins
+        return id_faults(self.sides, self.matching, self.settings.missing_ids) if has_ids else []
 
     def _kept(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
         for index, finding in filter(None, found):
-            if index is None or finding.key not in self._dismissed.get(index, ()):
+            if index is None or finding.key not in self.segment_findings.dismissed.get(index, ()):
                 yield from ((index, kept) for kept in as_configured([finding], self.checks))
-
-    def _undismissed(self, index: int) -> tuple[Finding, ...]:
-        row, keys = self.rows[index], self._dismissed.get(index)
-        findings = row.findings if row else ()
-        return tuple(finding for finding in findings if finding.key not in keys) if keys else findings
 
     def _partners_changed(self) -> None:
         self._shifts.restart()
         self.layout = object()
-        self._stale = bytearray(b"\1" * len(self.rows))
+        self._backlog.restart(len(self.rows))
 
     def _texts_changed(self, side: Side, splice: Splice) -> None:
         self.reference_edits += side is not self.sides.hypothesis and splice.added > 0
         for edited in range(splice.start, splice.start + splice.added):
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
-                self._stale[index] = 1
+                self._backlog.add(index)
                 self._shifts.forget(index)
 
     def _splice_rows(self, splice: Splice) -> None:
@@ -218,12 +214,7 @@ class Evaluation:
         self._retire(self.rows[gone])
         self._outdated[gone] = bytes(splice.added)
         self.rows[gone] = [None] * splice.added
-        self._index.follow(splice)
-        self._dismissed = {
-            index if index < gone.start else index + splice.added - splice.removed: keys
-            for index, keys in self._dismissed.items()
-            if not gone.start <= index < gone.stop
-        }
+        self.segment_findings.follow(splice)
 
     def _replace_rows(self, changed: dict[int, Texts | None]) -> None:
         wanted = {index: texts for index, texts in changed.items() if texts}
@@ -234,7 +225,7 @@ class Evaluation:
         self._totals.add(self.maker.statistics(list(made.values())))
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
-            self._index.put(index, self._undismissed(index))
+            self.segment_findings.renew(index)
         self.revision += 1
 
     def _retire(self, rows: Sequence[Row | None]) -> None:

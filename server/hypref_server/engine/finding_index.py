@@ -23,40 +23,44 @@ class Selection(NamedTuple):
 
     chosen: list[tuple[int, Severity]]
     left_out: dict[Severity, int]
+    crowded: set[int]  # chosen segments of whose findings only a part may fit
 
 
 class FindingIndex:
     def __init__(self, size: int) -> None:
-        # A row: a count for each severity, then the rank and severity of the segment's rationed finding.
-        self._table = np.zeros((size, len(SEVERITIES) + 2), dtype=np.int32)
+        # A column for each segment: a count for each severity, then its rationed finding's rank and severity.
+        self._table = np.zeros((len(SEVERITIES) + 2, size), dtype=np.int32)
         self._withheld: tuple[int, NDArray[np.bool_]] | None = None
         self._selection: tuple[object, Selection] | None = None
 
     def follow(self, splice: Splice) -> None:
-        fresh = np.zeros((splice.added, self._table.shape[1]), dtype=np.int32)
-        parts = [self._table[: splice.start], fresh, self._table[splice.start + splice.removed :]]
-        self._table = np.concatenate(parts)
+        fresh = np.zeros((len(self._table), splice.added), dtype=np.int32)
+        parts = [self._table[:, : splice.start], fresh, self._table[:, splice.start + splice.removed :]]
+        self._table = np.concatenate(parts, axis=1)
         self._withheld = self._selection = None
 
     def put(self, index: int, findings: Iterable[Finding]) -> None:
-        row = [0] * self._table.shape[1]
+        column, earlier = [0] * len(self._table), self._table[:, index].tolist()
         for finding in findings:
             severity = SEVERITIES.index(finding.severity)
-            row[severity] += 1
+            column[severity] += 1
             if finding.rank:
-                row[_RANK], row[_RANKED_SEVERITY] = finding.rank, severity
-        if row != self._table[index].tolist():
-            self._table[index] = row
-            self._withheld = self._selection = None
+                column[_RANK], column[_RANKED_SEVERITY] = finding.rank, severity
+        if column != earlier:
+            self._table[:, index] = column
+            self._selection = None
+        if column[_RANK] != earlier[_RANK]:
+            self._withheld = None
 
     def withheld(self, count: int) -> NDArray[np.bool_]:
         """For each segment of a file of `count`, whether its rationed finding misses the cut."""
         if self._withheld is None or self._withheld[0] != count:
-            ranks = self._table[:, _RANK]
+            ranks, ration = self._table[_RANK], count // _RATION
+            ranked = np.flatnonzero(ranks != 0)
             withheld = np.zeros(len(ranks), dtype=np.bool_)
-            if count > _SHORT_FILE:
-                ranked = np.flatnonzero(ranks)
-                withheld[ranked[np.argsort(-ranks[ranked], kind="stable")[count // _RATION :]]] = True
+            if count > _SHORT_FILE and len(ranked) > ration:
+                turns = ranked - ranks[ranked].astype(np.int64) * len(ranks)  # by rank, then by place
+                withheld[ranked[np.argpartition(turns, ration)[ration:]]] = True
             self._withheld = count, withheld
         return self._withheld[1]
 
@@ -68,25 +72,38 @@ class FindingIndex:
         return self._selection[1]
 
     def _select(self, count: int, view: Sequence[range], limit: int) -> Selection:
-        counts = self._table[:, : len(SEVERITIES)].copy()
+        counts = self._table[: len(SEVERITIES)].copy()
         withheld = np.flatnonzero(self.withheld(count))
-        counts[withheld, self._table[withheld, _RANKED_SEVERITY]] -= 1
-        totals = counts.sum(axis=0)
-        counts = counts.clip(max=MOST_OF_ONE_SEGMENT)
-        if totals.sum() > limit:
-            nearby = np.zeros(len(counts), dtype=np.bool_)
-            for shown in view:
-                nearby[max(0, shown.start - _MARGIN) : shown.stop + _MARGIN] = True
-            counts[~nearby, _HINT] = 0
-        segments, severities = np.nonzero(counts)
+        counts[self._table[_RANKED_SEVERITY, withheld], withheld] -= 1
+        totals = counts.sum(axis=1)
+        segments, severities = _contenders(counts, view, limit, all_fit=totals.sum() <= limit)
         gaps = [np.maximum(shown.start - segments, segments - shown.stop + 1).clip(0) for shown in view]
         distances = np.min(gaps, axis=0) if gaps else segments
-        order = np.lexsort((distances, severities, distances > _MARGIN, distances > 0))
-        sizes = counts[segments, severities][order]
+        order = np.lexsort((segments, distances, severities, distances > _MARGIN, distances > 0))
+        sizes = counts[severities, segments][order].clip(max=MOST_OF_ONE_SEGMENT)
         taken = order[: np.searchsorted(np.cumsum(sizes), limit, side="right")]
         np.subtract.at(totals, severities[taken], sizes[: len(taken)])
         chosen = sorted(zip(segments[taken].tolist(), severities[taken].tolist(), strict=True))
         return Selection(
             [(segment, SEVERITIES[severity]) for segment, severity in chosen],
             {severity: total for severity, total in zip(SEVERITIES, totals.tolist(), strict=True) if total},
+            set(segments[taken][sizes[: len(taken)] == MOST_OF_ONE_SEGMENT].tolist()),
         )
+
+
+def _contenders(
+    counts: NDArray[np.int32], view: Sequence[range], limit: int, all_fit: bool
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The segments and severities that are worth sorting: only the `limit` nearest on each side can win."""
+    found = []
+    for severity, own in enumerate(counts):
+        segments = np.flatnonzero(own != 0)
+        if not all_fit:
+            wanted = np.zeros(len(segments), dtype=np.bool_)
+            reach = 0 if severity == _HINT else limit
+            for shown in view:
+                first, stop = np.searchsorted(segments, [shown.start - _MARGIN, shown.stop + _MARGIN])
+                wanted[max(0, first - reach) : stop + reach] = True
+            segments = segments[wanted] if view else segments[:reach]
+        found.append(segments)
+    return np.concatenate(found), np.repeat(np.arange(len(found)), list(map(len, found)))

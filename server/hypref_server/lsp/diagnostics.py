@@ -1,16 +1,17 @@
 """Findings as the JSON of diagnostics, few enough for an editor to draw."""
 
 import json
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Placed
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.finding_index import MOST_OF_ONE_SEGMENT
+from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
 from hypref_server.findings.model import SEVERITIES, Finding, Severity
 from hypref_server.formats import DEFAULT_FORMAT
@@ -24,25 +25,67 @@ from hypref_server.presentation.safe_text import printable
 # VS Code draws only the first 500 diagnostics of a file. This leaves room for those about the whole file.
 _LIMIT = 440
 _MOST_ABOUT_FILE, _MOST_IDS = 50, 12
+_SPARE = 8  # what remains of the 500, for segments that are typed in
+
+
+class _Marks(NamedTuple):
+    """The diagnostics on segments, in the order of the file: a group for each segment and severity."""
+
+    groups: list[list[str]]
+    segments: list[int]
+    left_out: Mapping[Severity, int]
 
 
 class Diagnostics:
-    """Of one hypothesis. Remembers each row's JSON, so that a keystroke encodes only its own line."""
+    """Of one hypothesis. Remembers each segment's JSON, so that only what has changed is encoded."""
 
     def __init__(self, editor: Editor, document: Document) -> None:
         self._editor = editor
         self._document = document
         self._layout: object = None
-        self._encoded: dict[tuple[object, Finding, int], str] = {}
+        self._marks = _Marks([], [], {})
+        self._encoded: dict[object, list[str]] = {}
         self._encoded_annotations: dict[tuple[Placed, str, str], str] = {}
 
     def encode(self, session: Session, view: Sequence[range]) -> str:
         if session.problem:
             span = session.problem.span or (Place(0, 0), Place(0, len(self._document.lines[0])))
             return f"[{self._encode(session.problem, *span)}]"
-        return f"[{','.join(self._each(session, session.evaluation, view)) if session.evaluation else ''}]"
+        if (evaluation := session.evaluation) is None:
+            return "[]"
+        self._marks = self._choose(evaluation, view, _room(session))
+        return self._join(session, evaluation, view)
 
-    def _each(self, session: Session, evaluation: Evaluation, view: Sequence[range]) -> Iterator[str]:
+    def amend(self, session: Session, evaluation: Evaluation, view: Sequence[range], index: int) -> str:
+        """For when just this segment's text has changed since the last time: the other marks stay."""
+        groups, segments, _ = self._marks
+        start, stop = bisect_left(segments, index), bisect_right(segments, index)
+        findings = evaluation.findings(index)
+        too_many = len(findings) > sum(map(len, groups[start:stop])) + _SPARE
+        if too_many or self._layout != self._layout_of(evaluation):
+            return self.encode(session, view)
+        present = {finding.severity for finding in findings}
+        own = [self._group(evaluation, index, severity) for severity in SEVERITIES if severity in present]
+        groups[start:stop], segments[start:stop] = own, [index] * len(own)
+        while sum(map(len, groups)) > _room(session) + _SPARE:
+            farthest = 0 if index - segments[0] > segments[-1] - index else -1
+            del groups[farthest], segments[farthest]
+        return self._join(session, evaluation, view)
+
+    def _join(self, session: Session, evaluation: Evaluation, view: Sequence[range]) -> str:
+        marks, annotations = list(chain.from_iterable(self._marks.groups)), _annotations_in(session)
+        shown = _around(annotations, view, max(0, _LIMIT - len(marks)))
+        diagnostics = [*self._about_file(session, evaluation), *marks, *self._annotations(shown)]
+        left_out: Counter[Severity] = Counter(self._marks.left_out)
+        left_out += {"information": len(annotations) - len(shown)}
+        if self._editor.blind:
+            del left_out["hint"]
+        if left_out:
+            end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
+            diagnostics.append(self._encode(_left_out(left_out), end, end))
+        return f"[{','.join(diagnostics)}]"
+
+    def _about_file(self, session: Session, evaluation: Evaluation) -> Iterator[str]:
         for index, finding in islice(
             evaluation.file_findings(drafting=True, most_ids=_MOST_IDS), _MOST_ABOUT_FILE
         ):
@@ -55,44 +98,60 @@ class Diagnostics:
             about_file.append(Finding("unreadable", "warning", session.baseline_problem))
         yield from (self._on_segment(evaluation, None, finding) for finding in about_file)
 
-        # All that a diagnostic's positions depend on, besides its own row and where that starts.
-        layout = (
+    def _choose(self, evaluation: Evaluation, view: Sequence[range], room: int) -> _Marks:
+        layout = self._layout_of(evaluation)
+        earlier = self._encoded if layout == self._layout else {}
+        chosen, left_out, crowded = evaluation.segment_findings.select(view, room)
+        segments = [index for index, _ in chosen]
+        # Which of a crowded segment's findings are shown depends on where in it the user is.
+        focus = dict.fromkeys(crowded, self._editor.files[evaluation.sides.hypothesis.path].focus)
+        stamps, settings = (
+            evaluation.segment_findings.stamps(segments),
+            map(self._setting(evaluation), segments),
+        )
+        keys = list(zip(chosen, stamps, settings, map(focus.get, segments), strict=True))
+        groups = [earlier.get(key) or self._group(evaluation, *key[0]) for key in keys]
+        self._layout, self._encoded = layout, dict(zip(keys, groups, strict=True))
+        return _Marks(groups, segments, left_out)
+
+    def _layout_of(self, evaluation: Evaluation) -> object:
+        """All that a diagnostic depends on, besides its segment's findings and setting."""
+        sides = evaluation.sides
+        return (
             evaluation.layout,
             self._editor.blind,
             evaluation.reference_edits,
-            [s.document.carriage_returns for s in evaluation.sides],
+            [side.document.revision for side in sides.references if side.document is not self._document],
+            [side.document.carriage_returns for side in sides],
         )
-        earlier = self._encoded if layout == self._layout else {}
-        self._layout, self._encoded = layout, {}
-        links_move = any(side.reading.format != DEFAULT_FORMAT for side in evaluation.sides.references[:1])
-        annotations = session.review.placed() if session.review else ()
-        annotations = annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
-        chosen, unchosen = evaluation.select_findings(view, _LIMIT - min(len(annotations), _LIMIT // 2))
-        for index, severity in chosen:
-            findings = [finding for finding in evaluation.findings(index) if finding.severity == severity]
-            setting = self._setting(evaluation, index)
-            for finding in self._near_focus(evaluation, index, findings):
-                if not (self._editor.blind and shows_reference(finding)):
-                    key = setting, finding, evaluation.text_edits if finding.related and links_move else 0
-                    self._encoded[key] = earlier.get(key) or self._on_segment(evaluation, index, finding)
-                    yield self._encoded[key]
-        shown = _around(annotations, view, _LIMIT - len(self._encoded))
-        yield from self._annotations(shown)
-        left_out: Counter[Severity] = Counter(unchosen)
-        left_out += {"information": len(annotations) - len(shown)}
-        if self._editor.blind:
-            del left_out["hint"]
-        if left_out:
-            end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
-            yield self._encode(_left_out(left_out), end, end)
 
-    def _setting(self, evaluation: Evaluation, index: int) -> object:
-        """Where a segment starts, and the lines that it stands on."""
-        segments, lines = evaluation.sides.hypothesis.segments, self._document.lines
-        if evaluation.sides.hypothesis.reading.format == DEFAULT_FORMAT:
-            return index, lines[index]
-        start, end = segments.place(index, 0), segments.place(index, len(segments.texts[index]))
-        return index, start, *lines[start.line : end.line + 1]
+    def _setting(self, evaluation: Evaluation) -> Callable[[int], object]:
+        """Gives where a segment and its references in this file start, and the lines that they stand on."""
+        sides, lines = evaluation.sides, self._document.lines
+        here = [side for side in (sides.hypothesis, *sides.references) if side.document is self._document]
+        if all(side.reading.format == DEFAULT_FORMAT for side in here):
+            return lines.__getitem__
+
+        def stretch(side: Side, index: int | None) -> object:
+            if index is None:
+                return None
+            start = side.segments.place(index, 0)
+            end = side.segments.place(index, len(side.segments.texts[index]))
+            return start, *lines[start.line : end.line + 1]
+
+        partner = evaluation.matching.partner_index
+        return lambda index: (
+            stretch(here[0], index),
+            *(stretch(side, partner(side, index)) for side in here[1:]),
+        )
+
+    def _group(self, evaluation: Evaluation, index: int, severity: Severity) -> list[str]:
+        findings = [finding for finding in evaluation.findings(index) if finding.severity == severity]
+        return [
+            self._on_segment(evaluation, index, finding)
+            for finding in self._near_focus(evaluation, index, findings)
+            if not (self._editor.blind and shows_reference(finding))
+        ]
 
     def _near_focus(self, evaluation: Evaluation, index: int, findings: list[Finding]) -> list[Finding]:
         """A call on one line has thousands."""
@@ -113,7 +172,7 @@ class Diagnostics:
                 key = each, lines[each.start.line], lines[each.end.line]
                 known = None if self._document.carriage_returns else earlier.get(key)
                 encoded = known or self._encode(
-                    annotation_finding(each), each.start, each.end, data={"id": each.id}
+                    annotation_finding(each), each.start, each.end, f',"data":{{"id":{json.dumps(each.id)}}}'
                 )
                 self._encoded_annotations[key] = encoded
                 yield encoded
@@ -129,19 +188,42 @@ class Diagnostics:
             there = evaluation.matching.partner_index(side, index)
         if there is None:
             return self._encode(finding, *places)
-        location = self._editor.location(side, there, related.start, related.end)
-        link = {"location": location, "message": printable(related.message)}
-        return self._encode(finding, *places, relatedInformation=[link])
+        uri = json.dumps(self._editor.uri(side.path))
+        ends = side.segments.place(there, related.start), side.segments.place(there, related.end)
+        location = f'{{"uri":{uri},"range":{self._range(side.document, *ends)}}}'
+        link = f'{{"location":{location},"message":{_quoted(related.message)}}}'
+        return self._encode(finding, *places, f',"relatedInformation":[{link}]')
 
-    def _encode(self, finding: Finding, start: Place, end: Place, **more: Any) -> str:
-        diagnostic = {
-            "range": self._editor.positions.range(self._document, start, end),
-            "severity": SEVERITIES.index(finding.severity) + 1,
-            "code": finding.code,
-            "source": "hypref",
-            "message": printable(finding.message),
-        }
-        return json.dumps(diagnostic | more)
+    def _encode(self, finding: Finding, start: Place, end: Place, more: str = "") -> str:
+        """Written out, which takes half the time of `json.dumps`: after Enter every mark is new."""
+        return (
+            f'{{"range":{self._range(self._document, start, end)},'
+            f'"severity":{SEVERITIES.index(finding.severity) + 1},"code":"{finding.code}",'
+            f'"source":"hypref","message":{_quoted(finding.message)}{more}}}'
+        )
+
+    def _range(self, document: Document, start: Place, end: Place) -> str:
+        position = self._editor.positions.position
+        first, last = position(document, start), position(document, end)
+        return (
+            f'{{"start":{{"line":{first["line"]},"character":{first["character"]}}},'
+            f'"end":{{"line":{last["line"]},"character":{last["character"]}}}}}'
+        )
+
+
+def _quoted(message: str) -> str:
+    return json.dumps(message if message.isprintable() else printable(message))
+
+
+def _room(session: Session) -> int:
+    """For findings on segments. Annotations may take up to half."""
+    return _LIMIT - min(len(_annotations_in(session)), _LIMIT // 2)
+
+
+def _annotations_in(session: Session) -> Sequence[Placed]:
+    """Without the orphans."""
+    annotations = session.review.placed() if session.review else ()
+    return annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
 
 
 def _around(annotations: Sequence[Placed], view: Sequence[range], most: int) -> Sequence[Placed]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lsprotocol import types
 from pygls import uris
@@ -11,11 +12,18 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.disk import absolute
-from hypref_server.files.document import Place
+from hypref_server.files.document import Place, Splice
 from hypref_server.lsp.positions import Positions
 
 _TOP = Place(0, 0)
 _SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
+
+
+class Typing(NamedTuple):
+    """Every change after revision `since` of the document has stayed within this line."""
+
+    line: int
+    since: int
 
 
 @dataclass
@@ -26,6 +34,16 @@ class OpenFile:
     hinted: range = range(100)  # the lines of the latest inlay-hint request
     cursor: int = 0  # the line last edited or hovered over
     focus: Place = _TOP  # where the user is within a line that fills many screens
+    typing: Typing | None = None
+
+    def follow(self, lines: Splice, revision: int) -> None:
+        """Takes in the change that has given its document this revision."""
+        if lines.removed or lines.added:
+            self.cursor = lines.start
+        if (lines.removed, lines.added) != (1, 1):
+            self.typing = None
+        elif self.typing is None or self.typing.line != lines.start:
+            self.typing = Typing(lines.start, revision - 1)
 
     def view(self) -> list[range]:
         """The lines that matter most now, the cursor's first."""
@@ -55,13 +73,17 @@ class Editor:
 
     def uri(self, path: Path) -> str:
         """An open file's URI as the editor spelled it."""
-        return self.files[path].uri if path in self.files else path.as_uri()
+        return self.files[path].uri if path in self.files else _uri_of(path)
 
     def location(self, side: Side, index: int, start: int, end: int) -> dict[str, Any]:
         places = side.segments.place(index, start), side.segments.place(index, end)
         return {"uri": self.uri(side.path), "range": self.positions.range(side.document, *places)}
 
 
+_uri_of = lru_cache(maxsize=64)(Path.as_uri)
+
+
+@lru_cache(maxsize=64)
 def path_of(uri: str) -> Path | None:
     """None for anything but a file."""
     path = uris.to_fs_path(uri)

@@ -22,6 +22,7 @@ from hypref_server.presentation.status import status_rows
 # Results are sent the moment that they settle. These say how long unsettled ones are held back.
 _PATIENCE = 0.025
 _BACKGROUND_INTERVAL = 0.4
+_LONG_FILE = 1000  # segments; no search through more ends within that patience
 
 
 def publish(protocol: HyprefProtocol, uri: str, version: int | None, diagnostics: str = "[]") -> None:
@@ -50,7 +51,9 @@ class Feed:
         self._server = server
         self._protocol = protocol
         self._editor = editor
+        self._document = document
         self._diagnostics = Diagnostics(editor, document)
+        self._encoded_revision = -1  # of the document, when its diagnostics were last encoded
         self._progress = Progress(server, f"Scoring {path.name}") if editor.shows_progress else None
         self._due = math.inf
         self._in_background = False
@@ -64,18 +67,37 @@ class Feed:
         segments = session.evaluation.sides.hypothesis.segments if session.evaluation else None
         return [segments.on_lines(lines) for lines in self.file.view()] if segments else []
 
+    def view_is_stale(self, session: Session) -> bool:
+        evaluation = session.evaluation
+        return evaluation is not None and any(map(evaluation.has_stale, self.view(session)))
+
     def touch(self) -> None:
         """Something may have changed. Behind a long job there is no point in waiting for it to settle."""
         self._due = min(self._due, time.monotonic() + (0 if self._in_background else _PATIENCE))
 
+    def answer_keystroke(self, session: Session) -> bool:
+        """Scores and publishes the one segment that has been typed in, if there is one.
+
+        Whatever else follows from that, such as the status or other marks, is left to `send_if_due`.
+        """
+        typing, evaluation = self.file.typing, session.evaluation
+        if not (typing and evaluation and self._sent_diagnostics) or self._is_answered:
+            return False
+        typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
+        if typing.since > self._encoded_revision or len(typed) != 1:
+            return False
+        if session.review and not session.review.settled:
+            session.review.step()
+        evaluation.refresh(typed)
+        self._send_diagnostics(self._diagnostics.amend(session, evaluation, self.view(session), typed[0]))
+        self._encoded_revision = self._document.revision
+        return True
+
     def send_if_due(self, session: Session) -> None:
-        if self._due == math.inf or not (session.settled or time.monotonic() >= self._due):
+        if self._due == math.inf or not (session.settled or self._is_overdue(session)):
             return
-        view = self.view(session)
-        if session.evaluation:
-            for segments in view:
-                session.evaluation.refresh(segments)
-        self._send_diagnostics(self._diagnostics.encode(session, view))
+        self._send_diagnostics(self._diagnostics.encode(session, self.view(session)))
+        self._encoded_revision = self._document.revision
         self._send_status(session)
         self._refresh_hints(session)
         self._announce_revision(session)
@@ -100,6 +122,16 @@ class Feed:
             status = {"uri": self.file.uri, "hypothesis": str(self._path), "complete": False} | nothing
             self._protocol.notify("hypref/status", status)
             self._ask_for_new_hints()
+
+    @property
+    def _is_answered(self) -> bool:
+        return self._sent_diagnostics is not None and self._sent_diagnostics[0] == self.file.version
+
+    def _is_overdue(self, session: Session) -> bool:
+        """Whether unsettled results should be sent. What is in view is always scored first."""
+        is_long = session.evaluation is not None and len(session.evaluation.rows) > _LONG_FILE
+        is_time = time.monotonic() >= self._due or (is_long and not self._is_answered)
+        return is_time and not self.view_is_stale(session)
 
     def _send_diagnostics(self, diagnostics: str) -> None:
         if self._sent_diagnostics != (self.file.version, diagnostics):

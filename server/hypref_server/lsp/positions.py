@@ -2,13 +2,18 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from lsprotocol import types
+from numpy.typing import NDArray
 
 from hypref_server.files.document import Document, Place
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_WIDER_FROM = {"utf-8": (0x80, 0x800, 0x10000), "utf-16": (0x10000,), "utf-32": ()}
+_LONG_LINE = 5000  # characters
 
 
 @dataclass(frozen=True)
@@ -29,23 +34,42 @@ class Positions:
         return Place(line, start + self._code_points(document.lines[line][start:end], position.character))
 
     def position(self, document: Document, place: Place) -> dict[str, int]:
-        breaks = document.carriage_returns if self.breaks_at_cr else []
+        breaks = document.carriage_returns
+        if not (breaks and self.breaks_at_cr):
+            return {"line": place.line, "character": self._units(document.lines[place.line], place.column)}
         passed = bisect_left(breaks, place)
-        before = document.lines[place.line][_start_after(breaks, passed, place.line) : place.column]
-        return {"line": place.line + passed, "character": self._units(before)}
+        start = _start_after(breaks, passed, place.line)
+        units = self._units(document.lines[place.line][start:], max(0, place.column - start))
+        return {"line": place.line + passed, "character": units}
 
     def range(self, document: Document, start: Place, end: Place) -> dict[str, Any]:
         return {"start": self.position(document, start), "end": self.position(document, end)}
 
-    def _units(self, text: str) -> int:
+    def _units(self, text: str, characters: int) -> int:
+        """How many the first so many characters of `text` take."""
+        if text.isascii():
+            return min(characters, len(text))
+        if len(text) > _LONG_LINE:
+            return int(_running_units(text, self.encoding)[min(characters, len(text))])
         codec, size = _CODECS[self.encoding]
-        return len(text) if text.isascii() else len(text.encode(codec, "surrogatepass")) // size
+        return len(text[:characters].encode(codec, "surrogatepass")) // size
 
     def _code_points(self, text: str, units: int) -> int:
         """How many characters of `text` fit whole in so many units."""
         if text.isascii():
             return min(units, len(text))
-        return bisect_left(range(len(text)), units + 1, key=lambda index: self._units(text[: index + 1]))
+        return bisect_left(range(len(text)), units + 1, key=lambda index: self._units(text, index + 1))
+
+
+@lru_cache(maxsize=4)
+def _running_units(text: str, encoding: str) -> NDArray[np.int32]:
+    """The units before each character, for a line that is too long to encode again for each mark."""
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    units = np.ones(len(points) + 1, dtype=np.int32)
+    units[0] = 0
+    for first in _WIDER_FROM[encoding]:
+        units[1:] += points >= first
+    return np.cumsum(units, dtype=np.int32)
 
 
 def _start_after(breaks: list[Place], passed: int, line: int) -> int:

@@ -26,6 +26,9 @@ from hypref_server.lsp import (
 )
 from hypref_server.lsp.parameters import as_command
 
+# The event loop gives up the interpreter at each turn, and a long line's thread then keeps it for this long.
+_SWITCH_SECONDS = 0.0005
+
 _HANDLERS: dict[str, Callable[..., Any]] = {
     types.INITIALIZE: server.initialize,
     types.SHUTDOWN: server.shutdown,
@@ -76,6 +79,7 @@ def serve(wire: BinaryIO) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # An editor cancels requests that have been answered already all the time.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     ls = server.HyprefServer()
     for method, handler in _HANDLERS.items():
         ls.feature(method, _OPTIONS.get(method))(handler)

@@ -112,7 +112,7 @@ def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> N
             splice, file.focus = document.edit(start, end, change.text), start
         else:
             splice = document.replace(change.text)
-        file.cursor = splice.start if splice.removed or splice.added else file.cursor
+        file.follow(splice, document.revision)
         ls.live.follow(document, splice)
     file.version = params.text_document.version
     ls.live.after_edits()
@@ -130,6 +130,7 @@ def did_close(ls: HyprefServer, params: types.DidCloseTextDocumentParams) -> Non
         del ls.editor.files[path]
         ls.live.close(path)
         ls.worker.wake()
+        ls.worker.sweeper.sweep_if_grown()
 
 
 def did_change_configuration(ls: HyprefServer, params: types.DidChangeConfigurationParams) -> None:

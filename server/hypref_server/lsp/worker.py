@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hypref_server.findings.model import Finding
@@ -11,9 +13,15 @@ from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.editor import Editor
 from hypref_server.lsp.feed import Feed, publish
 from hypref_server.lsp.protocol import HyprefProtocol
+from hypref_server.lsp.sweeper import Sweeper
 
 _POLL_SECONDS = 0.4
 _WAIT_SECONDS = 0.01  # between looks at a long line's thread
+_LULL_SECONDS = 0.005  # keys that come sooner than this after an answer are a burst
+_BURST_SECONDS = 0.1  # for so long a burst may hold up all other work
+_QUIET_SECONDS = 5
+# A request takes this many turns of the event loop from the wire to its answer: none may cost it a step.
+_TURNS = 6
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +43,10 @@ class Worker:
         self._feeds: dict[Path, Feed] = {}
         self._partner_versions: dict[Path, int] = {}
         self._latest: Path | None = None
+        self.sweeper = Sweeper()
+        self._last_round = time.monotonic()
         self._awake = asyncio.Event()
+        self._lull_ended = asyncio.Event()
         self._round_done = asyncio.Event()
         self._tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
 
@@ -50,6 +61,7 @@ class Worker:
         for feed in self._feeds.values():
             feed.touch()
         self._awake.set()
+        self._lull_ended.set()
 
     async def settled(self, path: Path) -> Session | None:
         """The session of this file, once its results are complete and have been published."""
@@ -57,6 +69,7 @@ class Worker:
             not session.settled or self._awake.is_set()
         ):
             self._latest = path
+            self._lull_ended.set()
             await self._round_done.wait()
         return session
 
@@ -72,42 +85,74 @@ class Worker:
                     self.wake()
             except Exception:
                 logger.exception("Looking for changes on disk failed")
+            if time.monotonic() > self._last_round + _QUIET_SECONDS:
+                self._last_round = time.monotonic()
+                self.sweeper.sweep_if_grown()
 
     async def _work(self) -> None:
         while True:
             if all(session.settled for session in self._workspace.sessions.values()):
                 await self._awake.wait()
+            await self._answer_keystrokes()
             self._awake.clear()
             self._round()
+            self._last_round = time.monotonic()
             self._round_done.set()
             self._round_done.clear()
             unsettled = [session for session in self._workspace.sessions.values() if not session.settled]
-            idle = unsettled and all(session.waiting for session in unsettled)
-            await asyncio.sleep(_WAIT_SECONDS if idle else 0)
+            if unsettled and all(session.waiting for session in unsettled):
+                await self._lull(_WAIT_SECONDS)
+            else:
+                for _ in range(_TURNS if unsettled else 1):
+                    await asyncio.sleep(0)
+
+    async def _answer_keystrokes(self) -> None:
+        until = time.monotonic() + _BURST_SECONDS
+        while self._answer_keystroke() and time.monotonic() < until:
+            await self._lull(_LULL_SECONDS)
+
+    def _answer_keystroke(self) -> bool:
+        path = self._latest
+        if path in self._feeds and (session := self._workspace.sessions.get(path)):
+            with self._containing_faults(path, session):
+                return self._feeds[path].answer_keystroke(session)
+        return False
+
+    async def _lull(self, seconds: float) -> None:
+        """Ends early at a change, or at a request for settled results."""
+        self._lull_ended.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._lull_ended.wait()
 
     def _round(self) -> None:
-        """One step for one session, the one last used first, and then whatever is due to be sent."""
+        """One step for one session, and then whatever is due to be sent."""
         self._match_feeds_to_sessions()
-        sessions = self._workspace.sessions
-        stepped = False
+        sessions, feeds = self._workspace.sessions, self._feeds
+        if busy := [path for path, session in sessions.items() if not (session.settled or session.waiting)]:
+            first = max(
+                busy, key=lambda path: (feeds[path].view_is_stale(sessions[path]), path == self._latest)
+            )
+            with self._containing_faults(first, sessions[first]):
+                sessions[first].step(feeds[first].view(sessions[first]))
         for path in sorted(sessions, key=lambda path: path != self._latest):
-            session, feed = sessions[path], self._feeds[path]
-            try:
-                if not (session.settled or session.waiting or stepped):
-                    stepped = True
-                    session.step(feed.view(session))
-                feed.send_if_due(session)
-            except BrokenPipeError:
-                raise
-            except Exception as error:  # a fault of ours in one pair must not stop the others
-                logger.exception("Scoring %s failed", path)
-                message = (
-                    f"hypref failed on this file ({error!r}); its log has the details. Save to try again."
-                )
-                session.fail(Finding("internal", "error", message))
-                self.wake()
+            with self._containing_faults(path, sessions[path]):
+                feeds[path].send_if_due(sessions[path])
         self._answer_partners()
         self._send_remarks()
+
+    @contextmanager
+    def _containing_faults(self, path: Path, session: Session) -> Iterator[None]:
+        """A fault of ours in one pair must not stop the others."""
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            logger.exception("Scoring %s failed", path)
+            message = f"hypref failed on this file ({error!r}); its log has the details. Save to try again."
+            session.fail(Finding("internal", "error", message))
+            self.wake()
 
     def _match_feeds_to_sessions(self) -> None:
         sessions, files = self._workspace.sessions, self._editor.files

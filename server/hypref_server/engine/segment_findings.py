@@ -1,0 +1,58 @@
+"""The findings that stand on each segment: its row's, less the dismissed ones and those beyond the ration."""
+
+from collections.abc import Mapping, Sequence
+
+from hypref_server.engine.finding_index import FindingIndex, Selection
+from hypref_server.engine.matching import Matching
+from hypref_server.engine.rows import Row
+from hypref_server.files.document import Splice
+from hypref_server.findings.model import Finding, FindingKey
+
+Dismissals = Mapping[int, frozenset[FindingKey]]
+
+
+class SegmentFindings:
+    def __init__(self, rows: Sequence[Row | None], matching: Matching) -> None:
+        """The owner of `rows` changes them in place, and then calls `follow` or `renew`."""
+        self._rows = rows
+        self._matching = matching
+        self._index = FindingIndex(len(rows))
+        self.dismissed: Dismissals = {}
+
+    def on(self, index: int) -> tuple[Finding, ...]:
+        findings = self._undismissed(index)
+        if any(finding.rank for finding in findings) and self._index.withheld(self._matching.count)[index]:
+            return tuple(finding for finding in findings if not finding.rank)
+        return findings
+
+    def stamps(self, indexes: list[int]) -> list[object]:
+        """For each segment, a key that stays equal for as long as its findings do."""
+        withheld = self._index.withheld(self._matching.count)[indexes].tolist()
+        rows, dismissed = map(self._rows.__getitem__, indexes), map(self.dismissed.get, indexes)
+        return list(zip(rows, dismissed, withheld, strict=True))
+
+    def select(self, view: Sequence[range], limit: int) -> Selection:
+        return self._index.select(self._matching.count, view, limit)
+
+    def renew(self, index: int) -> None:
+        self._index.put(index, self._undismissed(index))
+
+    def follow(self, splice: Splice) -> None:
+        self._index.follow(splice)
+        self.dismissed = {
+            index if index < splice.start else index + splice.added - splice.removed: keys
+            for index, keys in self.dismissed.items()
+            if not splice.start <= index < splice.start + splice.removed
+        }
+
+    def dismiss(self, dismissed: Dismissals) -> bool:
+        """Returns whether that has changed anything."""
+        earlier, self.dismissed = self.dismissed, dict(dismissed)
+        for index, _ in earlier.items() ^ dismissed.items():
+            self.renew(index)
+        return earlier != dismissed
+
+    def _undismissed(self, index: int) -> tuple[Finding, ...]:
+        row, keys = self._rows[index], self.dismissed.get(index)
+        findings = row.findings if row else ()
+        return tuple(finding for finding in findings if finding.key not in keys) if keys else findings
