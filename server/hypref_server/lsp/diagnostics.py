@@ -56,14 +56,19 @@ class Diagnostics:
         self._marks = self._choose(evaluation, view, _room(session))
         return self._join(session, evaluation, view)
 
-    def amend(self, session: Session, evaluation: Evaluation, view: Sequence[range], index: int) -> str:
-        """For when just this segment's text has changed since the last time: the other marks stay."""
+    def amend(
+        self, session: Session, evaluation: Evaluation, view: Sequence[range], index: int
+    ) -> str | None:
+        """For when just this segment's text has changed since the last time: the other marks stay.
+
+        None if it takes `encode` after all.
+        """
         groups, segments, _ = self._marks
         start, stop = bisect_left(segments, index), bisect_right(segments, index)
         findings = evaluation.findings(index)
         too_many = len(findings) > sum(map(len, groups[start:stop])) + _SPARE
         if too_many or self._layout != self._layout_of(evaluation):
-            return self.encode(session, view)
+            return None
         present = {finding.severity for finding in findings}
         own = [self._group(evaluation, index, severity) for severity in SEVERITIES if severity in present]
         groups[start:stop], segments[start:stop] = own, [index] * len(own)

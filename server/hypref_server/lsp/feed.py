@@ -86,10 +86,15 @@ class Feed:
         typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
         if typing.since > self._encoded_revision or len(typed) != 1:
             return False
-        if session.review and not session.review.settled:
+        if session.review and evaluation.matching.settled:
             session.review.step()
-        evaluation.refresh(typed)
-        self._send_diagnostics(self._diagnostics.amend(session, evaluation, self.view(session), typed[0]))
+        texts = evaluation.matching.texts(typed[0])
+        if not (texts and texts.is_long):  # whose thread would hold up this answer
+            evaluation.refresh(typed)
+        diagnostics = self._diagnostics.amend(session, evaluation, self.view(session), typed[0])
+        if diagnostics is None:
+            return False
+        self._send_diagnostics(diagnostics)
         self._encoded_revision = self._document.revision
         return True
 
