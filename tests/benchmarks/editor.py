@@ -79,8 +79,9 @@ def memory_over_edits(editor, size):
     """Megabytes after each 2,000 of 10,000 edits. The first of them fill caches."""
     rng, sizes = random.Random(3), []
     for _ in range(5):
-        for _ in range(2000):
-            editor.edit(rng.randrange(size), 0, rng.choice(TYPED))
+        for line in rng.sample(range(size), 100):
+            for column, key in enumerate(TYPED[:20]):
+                editor.edit(line, column, key)
         sizes.append(editor.megabytes())
     return sizes
 

@@ -7,8 +7,10 @@ import pytest
 from lsprotocol import types
 
 from hypref_server.engine.finding_index import FindingIndex
-from hypref_server.files.document import Document, Place
+from hypref_server.files.disk import Disk
+from hypref_server.files.document import Document, Place, Splice
 from hypref_server.findings.model import SEVERITIES, Finding
+from hypref_server.live.documents import Documents
 from hypref_server.lsp.positions import Positions
 from tests.support.lsp import area
 from tests.support.sentences import sentences, text
@@ -97,3 +99,12 @@ def test_columns_on_a_very_long_line(encoding, codec, size):
         units = len(line[:column].encode(codec, "surrogatepass")) // size
         assert positions.position(document, Place(0, column)) == {"line": 0, "character": units}
         assert positions.place(document, types.Position(0, units)) == Place(0, column)
+
+
+def test_a_large_file_is_read_again_only_if_its_bytes_have_changed(tmp_path):
+    path, changes = tmp_path / "ref.txt", []
+    documents = Documents(lambda document, splice: changes.append(splice))
+    for last, expected in [("one", []), ("one", []), ("two", [Splice(100_000, 1, 1)])]:
+        path.write_text("we sail at dawn\n" * 100_000 + last)
+        assert documents.load(path, Disk(), None).lines[-1] == last
+        assert changes == expected

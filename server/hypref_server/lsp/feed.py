@@ -21,6 +21,7 @@ from hypref_server.presentation.status import status_rows
 
 # Results are sent the moment that they settle. These say how long unsettled ones are held back.
 _PATIENCE = 0.025
+_PATIENT_ROUNDS = 4  # however slow the machine is: so many steps settle a short file
 _BACKGROUND_INTERVAL = 0.4
 _LONG_FILE = 1000  # segments; no search through more ends within that patience
 
@@ -56,6 +57,7 @@ class Feed:
         self._encoded_revision = -1  # of the document, when its diagnostics were last encoded
         self._progress = Progress(server, f"Scoring {path.name}") if editor.shows_progress else None
         self._due = math.inf
+        self._rounds_held = 0
         self._in_background = False
         self._sent_diagnostics: tuple[int, str] | None = None
         self._sent_status: Json | None = None
@@ -99,8 +101,12 @@ class Feed:
         return True
 
     def send_if_due(self, session: Session) -> None:
-        if self._due == math.inf or not (session.settled or self._is_overdue(session)):
+        if self._due == math.inf:
             return
+        if not (session.settled or self._is_overdue(session)):
+            self._rounds_held += 1
+            return
+        self._rounds_held = 0
         self._send_diagnostics(self._diagnostics.encode(session, self.view(session)))
         self._encoded_revision = self._document.revision
         self._send_status(session)
@@ -135,7 +141,8 @@ class Feed:
     def _is_overdue(self, session: Session) -> bool:
         """Whether unsettled results should be sent. What is in view is always scored first."""
         is_long = session.evaluation is not None and len(session.evaluation.rows) > _LONG_FILE
-        is_time = time.monotonic() >= self._due or (is_long and not self._is_answered)
+        has_waited = self._in_background or self._rounds_held >= _PATIENT_ROUNDS
+        is_time = (has_waited and time.monotonic() >= self._due) or (is_long and not self._is_answered)
         return is_time and not self.view_is_stale(session)
 
     def _send_diagnostics(self, diagnostics: str) -> None:

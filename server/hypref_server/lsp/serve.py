@@ -80,6 +80,7 @@ def serve(wire: BinaryIO) -> None:
     # An editor cancels requests that have been answered already all the time.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    _widen(wire)
     ls = server.HyprefServer()
     for method, handler in _HANDLERS.items():
         ls.feature(method, _OPTIONS.get(method))(handler)
@@ -88,6 +89,15 @@ def serve(wire: BinaryIO) -> None:
     ls.protocol.set_writer(StdoutWriter(wire))
     with suppress(BrokenPipeError, KeyboardInterrupt, asyncio.IncompleteReadError):
         asyncio.run(_read_messages(ls))
+
+
+def _widen(wire: BinaryIO) -> None:
+    """A file's diagnostics overfill a pipe of the usual size, and writing them would wait for the editor."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # it is not a pipe, or may not grow
+            fcntl.fcntl(wire, fcntl.F_SETPIPE_SZ, 1 << 19)
 
 
 async def _read_messages(ls: server.HyprefServer) -> None:
