@@ -1,7 +1,8 @@
 """`hypref score` against the reference tools: `python -m tests.benchmarks.terminal [CASE...]`.
 
 Each figure is the CPU time of a whole process, start-up included, and the least of a few runs that take
-turns with the peer's. `million` takes minutes and runs only when it is named. Needs a Unix.
+turns with the peer's. `jobs` and `million` go by the clock and need two idle cores; `million` takes minutes
+and runs only when it is named. Needs a Unix.
 """
 
 import json
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -143,28 +145,33 @@ def start_up(folder):
     )
 
 
-def million(folder):
-    paths = write_pair(folder, sample(SENTENCES, 1_000_000))
+def streaming(name, lines, folder):
+    paths = write_pair(folder, sample(SENTENCES, lines))
     one, two = (measure(score_command(paths, "--jobs", jobs), folder) for jobs in "12")
     for label, usage in (("one job", one), ("two jobs", two)):
         print(
-            f"{'million':15}{usage.cpu:6.1f} s  {usage.clock:.1f} s by the clock with {label}; "
+            f"{name:15}{usage.cpu:6.1f} s  {usage.clock:.1f} s by the clock with {label}; "
             f"the largest process has {usage.megabytes:.0f} MB, target 300 {verdict(usage.megabytes < 300)}"
         )
     ratio = one.clock / two.clock
-    print(f"{'million':15}two jobs are {ratio:.2f} times as fast as one, target 1.6 {verdict(ratio >= 1.6)}")
+    print(f"{name:15}two jobs are {ratio:.2f} times as fast as one, target 1.6 {verdict(ratio >= 1.6)}")
     if one.output != two.output:
         sys.exit("The results differ with the number of jobs.")
 
 
 def main(names):
-    others = {"long-line": long_line, "help": start_up, "million": million}
+    others = {
+        "long-line": long_line,
+        "help": start_up,
+        "jobs": partial(streaming, "jobs", 100_000),
+        "million": partial(streaming, "million", 1_000_000),
+    }
     if not DATA.is_dir():
         sys.exit("This needs the evaluation data; point HYPREF_TEST_DATA at its folder.")
     if unknown := set(names) - {*CASES, *others}:
         sys.exit(f"Unknown: {', '.join(sorted(unknown))}. Choose from {', '.join([*CASES, *others])}.")
     with tempfile.TemporaryDirectory() as folder:
-        for name in names or [*CASES, "long-line", "help"]:
+        for name in names or [*CASES, "long-line", "help", "jobs"]:
             others[name](Path(folder)) if name in others else compare(name, Path(folder))
 
 
