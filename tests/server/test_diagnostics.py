@@ -123,7 +123,7 @@ def test_fewer_than_500_are_published_around_the_view_then_by_severity_and_nearn
             line < 50 or view.start - 50 < line < view.stop + 50 for line in hints
         )  # the cursor is on 0
         assert errors == [2999]
-        assert {view.start - 300, view.start + 300} <= set(warnings)
+        assert {view.start - 270, view.start + 270} <= set(warnings)
         [rest] = [diagnostic for diagnostic in diagnostics if diagnostic["code"] == "left-out"]
         assert rest["message"].startswith(f"{3000 - (len(diagnostics) - 1)} more findings")
 

@@ -365,3 +365,20 @@ def test_a_broken_reference_can_be_exchanged_for_another(serve):
     client.wait(lambda: not client.status("draft.xlf")["complete"])
     client.execute("hypref.setReferences", uri=client.uri("draft.xlf"), references=[client.uri("other.xlf")])
     assert client.scores("draft.xlf")["corpus"]["wer"]["score"] == 0
+
+
+def test_the_hint_stands_outside_the_markup_unless_segments_share_a_line(serve):
+    client = serve(PAIRS["xliff"] | PAIRS["coco"])
+    for name in ("draft.xlf", "results.json"):
+        client.open(name)
+    lines = PAIRS["xliff"]["draft.xlf"].split("\n")
+    assert client.hints("draft.xlf")[0]["position"] == position(2, len(lines[2]))
+    assert client.hints("results.json")[0]["position"] == where(PAIRS["coco"]["results.json"], "today")["end"]
+
+
+@pytest.mark.parametrize("line", ["w10{0} w20{0} w30{0}", "Line{0} is the text", "{0}. We sail"])
+def test_numbered_words_are_not_taken_for_ids(tmp_path, line):
+    write_files(tmp_path, dict.fromkeys(["hyp.txt", "ref.txt"], rows(line + "\n", range(20))))
+    assert run_json(tmp_path, "score", "hyp.txt")["corpus"]["wer"]["reference_length"] == 20 * len(
+        line.split()
+    )

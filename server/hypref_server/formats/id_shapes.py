@@ -8,7 +8,9 @@ _LONGEST = 300
 _WORD = re.compile(r"(?:\.{0,2}/)?\w(?:[\w.+/\\:@#=-]*\w)?")
 _DATE = re.compile(r"(?:\d{4}-\d\d?-\d\d?|\d\d?-(?:\d\d?|[A-Za-z]{3})-\d{2,4})(?:T[\d:.+Z-]*)?")
 _AMOUNT = re.compile(r"[\d.,:/]+(?:-?[^\W\d_]+)*")  # 21st, 10km, 5-year-old
-_LABEL = re.compile(r"(?i)(?:step|chapter|question|section|item|rule|day|part|fig|no|page|art)\W?[\d.]+")
+_LABEL = re.compile(
+    r"(?i)(?:step|chapter|question|section|item|rule|day|part|fig|no|page|art|line|word)\W?[\d.]+"
+)
 _SURE = re.compile(r"(?i)^(?:utt|spk)|[^\W_]_[^\W_]|\d-\d+-\d|\.(?:wav|flac|mp3)$|^\d[0-9a-z]{2}[a-z]\d{4}$")
 _LIKELY = re.compile(r"^[a-z]+[-.]?\d+$|[A-Za-z][-.]?\d{3}|\d{3}-\d{3}-|\w-\w+-\d|^[0-9a-f-]{16,}$")
 _MANY = 10  # so many lines seldom all begin with the name of a product

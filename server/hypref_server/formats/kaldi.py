@@ -10,6 +10,7 @@ from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, R
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
+_CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
 _KALDI_NAMES = ("text", "test_filt.txt")
 
 
@@ -44,8 +45,16 @@ def _first_words(head: Sequence[str]) -> list[str]:
     return [line.split(None, 1)[0] for line in filled(head)]
 
 
+def _all_words_are_codes(head: Sequence[str]) -> bool:
+    """If the second words look like ids too, the first ones say nothing."""
+    pairs = [words for line in filled(head) if len(words := line.split(None, 2)) > 1]
+    return 2 * sum(_CODE.fullmatch(words[1]) is not None for words in pairs) > len(pairs)
+
+
 def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     words, others = _first_words(head), list(map(_first_words, partner_heads))
+    if name not in _KALDI_NAMES and _all_words_are_codes(head):
+        return False
     if are_ids(words) or any(are_reordered(words, other) for other in others):
         return True
     if name in _KALDI_NAMES and words:

@@ -9,6 +9,8 @@ from lsprotocol import types
 
 from hypref.text.excerpts import shorten
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.sides import Side
+from hypref_server.files.document import Place
 from hypref_server.live.session import Session
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.presentation.hints import REVIEWED
@@ -17,6 +19,7 @@ from hypref_server.presentation.safe_text import printable
 
 _MOST_HINTS = 5000
 _MOST_GHOSTS = 1000  # on one line
+_CLOSING_MARKUP = 40  # characters
 _SLICE_SECONDS = 0.005
 
 
@@ -56,8 +59,15 @@ def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int
     if parts:
         side = evaluation.sides.hypothesis
         end = side.segments.place(index, len(side.segments.texts[index]))
-        position = ls.editor.positions.position(side.document, end)
+        position = ls.editor.positions.position(side.document, _past_markup(side, end))
         yield {"position": position, "label": " ".join(parts), "paddingLeft": True}
+
+
+def _past_markup(side: Side, end: Place) -> Place:
+    """Within quotes or tags a hint looks like part of the text."""
+    length = len(side.document.lines[end.line])
+    is_alone = length == end.column or len(side.segments.on_lines(range(end.line, end.line + 1))) == 1
+    return Place(end.line, length) if is_alone and length - end.column <= _CLOSING_MARKUP else end
 
 
 def _missing_words(ls: HyprefServer, evaluation: Evaluation, index: int) -> Iterator[Json]:

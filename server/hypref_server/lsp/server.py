@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from hypref import __version__
@@ -48,7 +49,8 @@ class HyprefServer(LanguageServer):
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log: a pop-up about a malformed message is nothing that the user can act on."""
-        logger.error("%s", error, exc_info=error)
+        is_refusal = isinstance(error, JsonRpcException)  # the editor has had it as an answer
+        logger.error("%s", error, exc_info=None if is_refusal else error)
 
     def new_feed(self, path: Path) -> Feed:
         return Feed(self, self.protocol, self.editor, path, self.live.documents.open[path])
