@@ -8,13 +8,17 @@ BIN = .venv/bin
 PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
 NODE_MODULES = client-vscode/node_modules/.package-lock.json
 
-.PHONY: demo test lint vsix vscode clean
+.PHONY: demo test bench lint vsix vscode clean
 
 demo: .venv/.core
 	$(BIN)/hypref demo
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+
+bench: .venv/.test .venv/.bench
+	$(BIN)/python -m tests.benchmarks.editor
+	$(BIN)/python -m tests.benchmarks.terminal
 
 lint: .venv/.lint $(NODE_MODULES)
 	$(BIN)/ruff check
@@ -46,7 +50,7 @@ clean:
 	$(PIP) install --editable .
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml .venv/.created
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml .venv/.created
 	$(PIP) install --editable '.[$*]'
 	@touch $@ .venv/.core
 

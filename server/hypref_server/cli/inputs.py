@@ -59,7 +59,7 @@ def open_pair(
     from hypref_server.engine.evaluation import Evaluation
 
     hypothesis, disk = Path(inputs.hypothesis), Disk()
-    settings = load_settings(absolute(hypothesis).parent, disk, _overrides(inputs))
+    settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(inputs))
     named = [hypothesis, *map(Path, inputs.references), *([Path(inputs.source)] if inputs.source else [])]
     if named.count(STANDARD_INPUT) > 1:
         raise InputError("Only one file can come from standard input.")
@@ -72,7 +72,7 @@ def open_pair(
         except InputError as error:
             raise UnreadablePartnerError(str(error)) from error
 
-    pair = _choose_pair(inputs, settings, disk, strict=needs != "nothing")
+    pair = choose_pair(inputs, settings, disk, strict=needs != "nothing")
     try:
         sides = open_sides(pair, settings, load)
     except InputError as error:
@@ -91,7 +91,7 @@ def open_pair(
     return pair, Evaluation(sides, settings, checks)
 
 
-def _choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) -> Pair:
+def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) -> Pair:
     hypothesis, references = Path(inputs.hypothesis), tuple(map(Path, inputs.references))
     shown = partial(_shown, hypothesis=hypothesis)
     path = absolute(hypothesis)
@@ -156,7 +156,7 @@ def _shown(path: Path, hypothesis: Path) -> Path:
     return Path(os.path.relpath(path)) if same_drive and not hypothesis.is_absolute() else path
 
 
-def _overrides(inputs: Inputs) -> Overrides:
+def flag_overrides(inputs: Inputs) -> Overrides:
     if len(inputs.systems) > 1:
         raise InputError("Give --system once. Only compare and report take one for each file.")
     flags = {

@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, _choose_pair, _overrides, open_pair
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, choose_pair, flag_overrides, open_pair
 from hypref_server.cli.score_output import Results, line_writer, print_results
 from hypref_server.cli.terminal import follow, settle
 from hypref_server.errors import InputError
@@ -36,8 +36,8 @@ def _open_plain(inputs: Inputs) -> tuple[Pair, PlainPair] | None:
     with suppress(InputError, NotPlainError, OSError):
         if STANDARD_INPUT not in named and all(path.is_file() for path in named):
             disk = Disk()
-            settings = load_settings(absolute(inputs.hypothesis).parent, disk, _overrides(inputs))
-            pair = _choose_pair(inputs, settings, disk, strict=True)
+            settings = load_settings(absolute(inputs.hypothesis).parent, disk, flag_overrides(inputs))
+            pair = choose_pair(inputs, settings, disk, strict=True)
             return pair, open_plain_pair(pair, settings)
     return None
 

@@ -5,12 +5,13 @@ from functools import lru_cache
 
 import regex
 
+from hypref.text.scripts import UNSPACED_RANGES
 from hypref_server.findings.reading.markup import placeholders, without_markup
 
 Span = tuple[int, int]
 
 # Thai to Tibetan, Myanmar, Khmer, kana and Han: each character counts as a word of its own.
-UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
+UNSPACED = UNSPACED_RANGES
 _FIRST_UNSPACED = "\u0e00"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|[{UNSPACED}]", regex.V1)
