@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 
 def review_of(path):
-    return score_systems(open_systems([Inputs(str(path), (), *[None] * 7, ())]))[0]
+    return score_systems(open_systems([Inputs(str(path), (), *[None] * 6, (), None, None, ())]))[0]
 
 
 def lines(page):

@@ -382,3 +382,10 @@ def test_numbered_words_are_not_taken_for_ids(tmp_path, line):
     assert run_json(tmp_path, "score", "hyp.txt")["corpus"]["wer"]["reference_length"] == 20 * len(
         line.split()
     )
+
+
+def test_blank_lines_in_files_of_about_one_length_do_not_make_groups_of_references(tmp_path):
+    groups = [f"we sail {number}\nwe row {number}\n\n" for number in range(10)]
+    draft = "".join(f"we sail {number}\n" for number in range(28))
+    write_files(tmp_path, {"hyp.txt": draft, "ref.txt": "".join(groups)})
+    assert "hyp.txt has 28 lines" in run(tmp_path, "score", "hyp.txt").stderr

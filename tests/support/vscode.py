@@ -120,10 +120,15 @@ class Window:
         expect(first).to_contain_text(row, timeout=timeout)
         self.page.keyboard.press("Enter")
 
-    def answer(self, question, text):
+    def asks(self, question):
+        """What is typed before a question stands is wiped."""
         box = self.page.locator(".quick-input-box input")
         expect(box).to_have_attribute("placeholder", re.compile(question))
-        box.press_sequentially(text, delay=20)
+        expect(box).to_have_value("")
+        return box
+
+    def answer(self, question, text):
+        self.asks(question).press_sequentially(text, delay=20)
         self.page.keyboard.press("Enter")
 
     def row(self, text):

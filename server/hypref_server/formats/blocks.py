@@ -20,6 +20,7 @@ from hypref_server.formats.segments import ReadOptions, Role
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _NOTICE = "Read as groups of references between blank lines. If it is not, set input-format=lines."
 _SAMPLE = 60
+_HEAD_LINES, _HEAD_BYTES = 990, 60_000  # a head that is longer may be just the start of its file
 _ALIKE = 0.3  # the share of a line's words that its group must hold, on average
 _MARGIN = 1.3  # over the share that they hold when the files are paired line by line
 
@@ -80,6 +81,9 @@ def _answers_groups(partner: Sequence[str], lines: Sequence[str], groups: Sequen
     by_line = fmean(_share(partner[n], lines[n]) for n in compared)
     if len(partner) == len(groups):
         return by_group > 0 and by_group >= by_line
+    is_whole = len(lines) < _HEAD_LINES and len("".join(lines).encode(errors="replace")) < _HEAD_BYTES
+    if is_whole and abs(len(partner) - len(lines)) <= abs(len(partner) - len(groups)):
+        return False
     unbroken = all(partner[n].strip() for n in compared)
     return unbroken and len(compared) >= 4 and by_group >= max(_ALIKE, _MARGIN * by_line)
 
