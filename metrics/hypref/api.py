@@ -1,9 +1,10 @@
 """Scoring strings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS
+from hypref.models.queries import Query
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.results import Explanation, LineScores, Scores
 from hypref.scorer import Scorer, choose_setup, leading_references
@@ -17,26 +18,34 @@ _BATCH = 256
 
 def score(
     hypotheses: Iterable[str],
-    references: Iterable[str | Sequence[str]],
+    references: Iterable[str | Sequence[str]] | None,
     metrics: str | Sequence[str] | None = DEFAULT_METRICS,
+    *,
+    peers: Iterable[Sequence[str]] | None = None,
     **options: Any,
 ) -> Scores:
     """Score a corpus. `references[i]` is the reference, or the list of references, of `hypotheses[i]`.
 
+    `references` may be None if no metric needs any. `peers[i]` lists other systems' outputs for segment i.
     `options` are the keys of `hypref.toml`, such as `lowercase=True` or `bleu={"smooth": "floor"}`.
     """
     texts = _pair_up(hypotheses, references)
-    scorer = _scorer(texts, metrics, options)
+    others = _peers(peers, len(texts))
+    scorer = _scorer(texts, others, metrics, options, has_references=references is not None)
     texts = [(hypothesis, scorer.resolve(hypothesis, own)) for hypothesis, own in texts]
-    for _, own in texts if scorer.needs_corpus else ():
-        scorer.learn(own, 1)
     attached = _attached(scorer, len(texts))
+    answers: dict[Query, str] = {}
+
+    def segment_at(index: int) -> Segment:
+        return Segment(*texts[index], attached[index], others[index], answers)
+
+    answers |= _ask_models(scorer, map(segment_at, range(len(texts))))
+    for index in range(len(texts)) if scorer.needs_corpus else ():
+        scorer.learn(scorer.lessons(segment_at(index)), 1)
     totals = Totals(scorer.width)
     lines: list[LineScores] = []
     for start in range(0, len(texts), _BATCH):
-        segments = [
-            Segment(*texts[index], attached[index]) for index in range(len(texts))[start : start + _BATCH]
-        ]
+        segments = list(map(segment_at, range(len(texts))[start : start + _BATCH]))
         rows = scorer.statistics(segments)
         totals.add(rows)
         for row, segment in zip(rows.tolist(), segments, strict=True):
@@ -47,21 +56,37 @@ def score(
 
 def explain(
     hypothesis: str,
-    references: str | Sequence[str],
+    references: str | Sequence[str] | None,
     metrics: str | Sequence[str] | None = DEFAULT_METRICS,
+    *,
+    peers: Sequence[str] | None = None,
     **options: Any,
 ) -> Explanation:
     """Score one segment and keep the reasons: the edits, the matching n-grams, the permutation tree."""
-    texts = _pair_up([hypothesis], [references])
-    scorer = _scorer(texts, metrics, options)
+    texts = _pair_up([hypothesis], None if references is None else [references])
+    others = _peers(None if peers is None else [peers], 1)
+    scorer = _scorer(texts, others, metrics, options, has_references=references is not None)
     (attached,) = _attached(scorer, None)
-    return scorer.explain(Segment(hypothesis, scorer.resolve(*texts[0]), attached))
+    segment = Segment(hypothesis, scorer.resolve(*texts[0]), attached, others[0])
+    segment.answers = _ask_models(scorer, [segment])
+    return scorer.explain(segment)
+
+
+def _ask_models(scorer: Scorer, segments: Iterable[Segment]) -> dict[Query, str]:
+    if not scorer.needs_models:
+        return {}
+    from hypref.models.running import answer_all
+
+    return answer_all(query for segment in segments for query in scorer.queries(segment))
 
 
 _Texts = list[tuple[str, tuple[str, ...]]]
 
 
-def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]]) -> _Texts:
+def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]] | None) -> _Texts:
+    if references is None:
+        hypotheses = list(hypotheses) if isinstance(hypotheses, Iterator) else hypotheses
+        references = [""] * len(hypotheses) if isinstance(hypotheses, Sized) else []
     if isinstance(hypotheses, str) or isinstance(references, str):
         raise TypeError("score() takes lists with one item for each segment; for one segment use explain()")
     for name, segments in (("hypotheses", hypotheses), ("references", references)):
@@ -87,6 +112,21 @@ def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]
                 raise TypeError(f"the segment at index {index} holds {text!r}, which is not a string")
         texts.append((hypothesis, own))
     return texts
+
+
+def _peers(peers: Iterable[Sequence[str]] | None, count: int) -> list[tuple[str, ...]]:
+    if peers is None:
+        return [()] * count
+    _refuse_keyed("peers", peers)
+    listed = [(own,) if isinstance(own, str) else tuple(own) for own in peers]
+    if isinstance(peers, str) or not all(isinstance(text, str) for own in listed for text in own):
+        raise TypeError("peers must hold, for each segment, a list of the other systems' outputs")
+    if len(listed) != count:
+        raise ValueError(
+            f"{plural(count, 'hypothesis segment')} but peers for {len(listed)}: "
+            "peers[i] holds the other systems' outputs for segment i"
+        )
+    return listed
 
 
 def _refuse_keyed(name: str, value: object) -> None:
@@ -115,9 +155,19 @@ def _attached(scorer: Scorer, count: int | None) -> list[dict[str, str]]:
     return attached
 
 
-def _scorer(texts: _Texts, metrics: str | Sequence[str] | None, options: dict[str, Any]) -> Scorer:
+def _scorer(
+    texts: _Texts,
+    peers: Sequence[Sequence[str]],
+    metrics: str | Sequence[str] | None,
+    options: dict[str, Any],
+    has_references: bool,
+) -> Scorer:
     names = DEFAULT_METRICS if metrics is None else metrics
     parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": names})))
     counts = {len(references) for _, references in texts}
     count = "var" if len(counts) > 1 else str(max(counts, default=1))
-    return Scorer(parsed, choose_setup(parsed, leading_references(own for _, own in texts), count))
+    needing = [name for name in parsed.metrics if parsed.metric_class(name).needs_reference]
+    if needing and not has_references:
+        raise TypeError(f"references is None, but {', '.join(needing)} cannot do without")
+    sample = leading_references(own if has_references else [hypothesis] for hypothesis, own in texts)
+    return Scorer(parsed, choose_setup(parsed, sample, count, max(map(len, peers), default=0)))

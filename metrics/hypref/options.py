@@ -37,9 +37,18 @@ class Options:
     equivalent: Groups = ()
     alternatives: bool = False
 
+    def metric_class(self, name: str) -> type[AnyMetric]:
+        return METRICS[name]
+
+    def without_reference(self) -> tuple[str, ...]:
+        """The metrics that need none."""
+        return tuple(name for name in self.metrics if not self.metric_class(name).needs_reference)
+
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
-        build: Callable[..., AnyMetric] = METRICS[name]
-        return build(setup, **self.by_metric.get(name, {}))
+        kind = self.metric_class(name)
+        shared = self.by_metric.get(kind.shares_options_with or "", {})
+        build: Callable[..., AnyMetric] = kind
+        return build(setup, **{**shared, **self.by_metric.get(name, {})})
 
 
 def build_options(parsed: Mapping[str, Any]) -> Options:

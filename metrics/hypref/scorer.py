@@ -1,13 +1,14 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from hypref.batch import Batch, Columns
-from hypref.metrics.base import Score, Setup, Statistics
+from hypref.metrics.base import Metric, Score, Setup, Statistics
+from hypref.models.queries import Query
 from hypref.options import Options
 from hypref.results import Explanation
 from hypref.segment import Segment
@@ -23,11 +24,16 @@ def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
     return [next(filter(str.strip, references), "") for references in islice(segments, SAMPLE_SEGMENTS)]
 
 
-def choose_setup(options: Options, first_reference: Sequence[str], references: str) -> Setup:
+def choose_setup(options: Options, first_reference: Sequence[str], references: str, peers: int = 0) -> Setup:
     fitting = choose_tokenizer(first_reference)
     tokenize = fitting if options.tokenize == "auto" else options.tokenize
     rules = TokenRules(tokenize, options.lowercase, options.normalize, options.equivalent)
-    return Setup(rules, fitting != "13a", references, options.alternatives)
+    language = ""
+    if any(options.metric_class(name).needs_language for name in options.metrics):
+        from hypref.text.language import guess_language
+
+        language = guess_language(first_reference)
+    return Setup(rules, fitting != "13a", references, options.alternatives, peers, language)
 
 
 class Scorer:
@@ -39,7 +45,12 @@ class Scorer:
         self.setup = setup
         self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
         self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
-        self.needs_corpus = any(metric.needs_corpus for metric in self.metrics.values())
+        self._learners = [metric for metric in self.metrics.values() if metric.needs_corpus]
+        self.needs_corpus = bool(self._learners)
+        self.needs_models = any(
+            type(metric).queries is not Metric.queries for metric in self.metrics.values()
+        )
+        self.reads_peers = any(metric.reads_peers for metric in self.metrics.values())
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
@@ -61,9 +72,15 @@ class Scorer:
 
         return tuple(resolve_alternatives(hypothesis, text, self._word_rules) for text in references)
 
-    def learn(self, references: Sequence[str], sign: int) -> None:
-        for metric in self.metrics.values():
-            metric.learn(references, sign)
+    def lessons(self, segment: Segment) -> tuple[Hashable, ...]:
+        return tuple(metric.lesson(segment) for metric in self._learners)
+
+    def learn(self, lessons: Sequence[Hashable], sign: int) -> None:
+        for metric, lesson in zip(self._learners, lessons, strict=True):
+            metric.learn(lesson, sign)
+
+    def queries(self, segment: Segment) -> list[Query]:
+        return list(dict.fromkeys(q for metric in self.metrics.values() for q in metric.queries(segment)))
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.empty((len(segments), self.width))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from hypref.models.queries import Query
 from hypref.text.rules import Token, TokenRules
 
 T = TypeVar("T")
@@ -11,12 +12,19 @@ T = TypeVar("T")
 class Segment:
     """Remembers what is derived from its texts, so that metrics share tokens and links."""
 
-    __slots__ = ("_derived", "attached", "hypothesis", "present", "references")
+    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "present", "references")
 
     def __init__(
-        self, hypothesis: str, references: Sequence[str], attached: Mapping[str, str] | None = None
+        self,
+        hypothesis: str,
+        references: Sequence[str],
+        attached: Mapping[str, str] | None = None,
+        peers: Sequence[str] = (),
+        answers: Mapping[Query, str] | None = None,
     ) -> None:
-        self.attached = attached or {}
+        self.attached = attached or {}  # see `Metric.attachments`
+        self.peers = peers  # other systems' outputs; a blank one has none for this segment
+        self.answers = {} if answers is None else answers  # those that have come; see `Metric.queries`
         self.hypothesis = hypothesis
         self.references = tuple(references)
         # A blank among several references is padding. Only if all are blank is the reference empty.

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import hypref
-from hypref.metrics import METRICS
 from hypref.text.rules import TokenRules
 from hypref.words.alternatives import resolve_alternatives
+from tests.support.metric_names import TEXT_METRICS
 
 WORDS = TokenRules("none")
 word = st.sampled_from("abc")
@@ -79,7 +79,7 @@ def test_whole_words_are_read_as_the_first_of_their_group(text, tokens):
 
 def test_equivalents_keep_offsets_and_reach_every_metric():
     options = {"equivalent": [["going to", "gonna"]]}
-    names = [name for name in METRICS if name != "wer-raw"]
+    names = [name for name in TEXT_METRICS if name != "wer-raw"]
     why = hypref.explain("we are gonna leave", "we are going to leave", names, **options)
     same = hypref.explain("we are going to leave", "we are going to leave", names, **options)
     assert why.scores == same.scores

@@ -18,9 +18,10 @@ from hypref.text.rules import TokenRules
 from hypref.text.word_rules import WordRules
 from hypref.validation import table
 from hypref.words.links import link_spelt, link_words
+from tests.support.metric_names import TEXT_METRICS
 from tests.support.odd_text import PIECES, odd_columns
 
-NAMES = [name for name in METRICS if name not in ("lrscore", "meteor", "ribes")]
+NAMES = [name for name in TEXT_METRICS if name not in ("lrscore", "meteor", "ribes")]
 OPTIONS = [
     {},
     {"lowercase": True},
@@ -36,7 +37,7 @@ def assert_same_rows(columns, written):
     scorer = Scorer(options, choose_setup(options, ["spaced"], str(len(columns) - 1)))
     segments = [Segment(hypothesis, own) for hypothesis, *own in zip(*columns, strict=True)]
     for segment in segments:
-        scorer.learn(segment.references, 1)
+        scorer.learn(scorer.lessons(segment), 1)
     half = len(segments) // 2
     parts = [[column[part] for column in columns] for part in (slice(half), slice(half, None))]
     rows = np.vstack(list(map(scorer.batch_statistics, parts)))

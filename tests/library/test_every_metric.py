@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hypref
-from hypref.metrics import METRICS
 from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
+from tests.support.metric_names import TEXT_METRICS
 
 text = st.lists(st.sampled_from(["a", "b", "Ab", " ", " ", ".", "İ", "好", "\t", "&amp;"]), max_size=9).map(
     "".join
@@ -24,7 +24,7 @@ def said_of_words(name, hypothesis, references, offsets, attached=None, **option
     return [scorer.metrics[name].describe_word(detail, offset) for offset in offsets]
 
 
-@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("name", TEXT_METRICS)
 @settings(max_examples=25)
 @given(text, st.lists(text, min_size=1, max_size=3))
 def test_odd_text_is_scored_and_explained(name, hypothesis, references):
@@ -35,7 +35,7 @@ def test_odd_text_is_scored_and_explained(name, hypothesis, references):
 
 
 def test_an_empty_corpus_has_no_scores():
-    assert {score.score for score in hypref.score([], [], list(METRICS)).corpus.values()} == {None}
+    assert {score.score for score in hypref.score([], [], TEXT_METRICS).corpus.values()} == {None}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import hypref
 from hypref.metrics import METRICS
 from tests.support.corpora import write_files
 from tests.support.lsp import area
+from tests.support.metric_names import TEXT_METRICS
 from tests.support.sentences import text
 from tests.support.terminal import run, run_json
 
@@ -63,12 +64,12 @@ def test_lrscore_reads_its_alignments_from_files_and_follows_them(serve):
 
 def test_every_metric_is_live_and_explains_the_line(serve):
     files = {"hyp.txt": "the red goats run\na dog\n", "ref.txt": "the goat runs on the red wall\nthe dog\n"}
-    client = serve(files, options={"settings": {"metrics": list(METRICS)}})
+    client = serve(files, options={"settings": {"metrics": TEXT_METRICS}})
     client.open("hyp.txt")
     client.type("hyp.txt", 0, 17, " on the wall")
     fresh = hypref.score(
-        ["the red goats run on the wall", "a dog"], files["ref.txt"].splitlines(), list(METRICS)
+        ["the red goats run on the wall", "a dog"], files["ref.txt"].splitlines(), TEXT_METRICS
     )
     assert client.scores("hyp.txt")["corpus"] == fresh.to_dict()["corpus"]
     explained = client.hover("hyp.txt", 0, 9).partition("```")[2]
-    assert [name for name, metric in METRICS.items() if metric.label not in explained] == []
+    assert [name for name in TEXT_METRICS if METRICS[name].label not in explained] == []

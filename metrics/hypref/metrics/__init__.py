@@ -33,6 +33,15 @@ _CLASSES = {
     "fuzzy": "flat_order.Fuzzy",
     "ribes": "ribes.Ribes",
     "lrscore": "lrscore.LrMetric",
+    "learned": "learned.Learned",
+    "perplexity": "perplexity.Perplexity",
+    "bertscore": "bertscore.BertScoreMetric",
+    "entailment": "entailment.Entailment",
+    "qa": "qa.QuestionAnswering",
+    "clipscore": "clip.ClipMetric",
+    "refclipscore": "clip.RefClipMetric",
+    "context-clipscore": "clip.ContextClipMetric",
+    "spurts": "spurts.Spurts",
 }
 
 

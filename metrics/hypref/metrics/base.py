@@ -1,7 +1,7 @@
 """What a metric provides. Everything that shows scores works from this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.batch import Batch
+from hypref.models.queries import Query
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize
@@ -34,6 +35,8 @@ class Setup:
     unspaced: bool  # the script has no spaces between words
     references: str  # how many each segment has: a number, or "var"
     alternatives: bool = False  # `{ a / b }` in references is resolved before scoring
+    peers: int = 0  # how many other systems there are
+    language: str = ""  # from `guess_language`, if a metric `needs_language`
 
     def rules_for(self, tokenize: str) -> TokenRules:
         return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
@@ -58,7 +61,12 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     # A metric that says nearly the same; where both are on, one-line displays show only that one.
     variant_of: ClassVar[str | None] = None
     # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
-    needs_corpus: ClassVar[bool] = False
+    needs_corpus: bool = False
+    needs_reference: ClassVar[bool] = True
+    needs_language: ClassVar[bool] = False
+    reads_peers: ClassVar[bool] = False
+    # A metric whose options are its own defaults too, so that those that they share are set once.
+    shares_options_with: ClassVar[str | None] = None
     # The fields of its scores that a table has columns for.
     headline_fields: ClassVar[tuple[str, ...]] = ("score",)
     # How a corpus's `figure` is written: times `scale`, to `digits` places, then `unit`.
@@ -69,8 +77,16 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     rules: TokenRules
     width: int  # columns of statistics
 
-    def learn(self, references: Sequence[str], sign: int) -> None:
-        """If it `needs_corpus`: one segment's references join the corpus (1) or leave it (-1)."""
+    def lesson(self, segment: Segment) -> Hashable:
+        """If it `needs_corpus`: the part of a segment that the scores of the others depend on."""
+        return segment.references
+
+    def learn(self, lesson: Any, sign: int) -> None:
+        """One segment's `lesson` joins the corpus (1) or leaves it (-1)."""
+
+    def queries(self, segment: Segment) -> Sequence[Query]:
+        """What models must answer for this segment. They follow from its texts, not from other answers."""
+        return ()
 
     def attachments(self) -> Mapping[str, object]:
         """Further texts that it needs for each segment, by their key in `Segment.attached`.

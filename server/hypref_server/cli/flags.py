@@ -14,6 +14,13 @@ _INPUT_OPTIONS = [
         help="A reference file; repeatable. Without it HYP is paired as in the editor.",
     ),
     click.option("-s", "--source", metavar="SRC", help="The source text."),
+    click.option(
+        "--peer",
+        "peers",
+        multiple=True,
+        metavar="FILE",
+        help="Another system's output for the same segments, for learned and likely-error; repeatable.",
+    ),
     click.option("-m", "--metrics", metavar="LIST", help="Comma-separated. [default: by the profile]"),
     click.option(
         "--tokenize",

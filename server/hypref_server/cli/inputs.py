@@ -44,6 +44,7 @@ class Inputs:
     profile: str | None
     encoding: str | None
     assignments: tuple[str, ...]
+    peers: tuple[str, ...] = ()
 
 
 class UnreadablePartnerError(InputError):
@@ -60,7 +61,7 @@ def open_pair(
 
     hypothesis, disk = Path(inputs.hypothesis), Disk()
     settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(inputs))
-    named = [hypothesis, *map(Path, inputs.references), *([Path(inputs.source)] if inputs.source else [])]
+    named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
     if named.count(STANDARD_INPUT) > 1:
         raise InputError("Only one file can come from standard input.")
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
@@ -84,11 +85,25 @@ def open_pair(
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
-    if not sides.references and needs != "nothing" and (needs == "reference" or not sides.source):
+    reference_free = settings.options.without_reference() == settings.options.metrics
+    enough = needs == "nothing" or reference_free or (needs == "partner" and sides.source)
+    if not sides.references and not enough:
         if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
             raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
         raise InputError(_no_reference(hypothesis, has_source=sides.source is not None))
-    return pair, Evaluation(sides, settings, checks)
+    evaluation = Evaluation(sides, settings, checks)
+    if inputs.peers:
+        _refuse_unfit_peers(evaluation)
+    return pair, evaluation
+
+
+def _refuse_unfit_peers(evaluation: "Evaluation") -> None:
+    """One that the user has named must not be quietly done without."""
+    from hypref_server.engine.file_findings import left_out_notices
+
+    for notice in left_out_notices(evaluation.sides, evaluation.matching):
+        if (cause := notice.removesuffix(" That peer is left out.")) != notice:
+            raise InputError(cause)
 
 
 def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) -> Pair:
@@ -114,6 +129,8 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
         baseline=pair.baseline and shown(pair.baseline),
         system=inputs.systems[0] if inputs.systems else pair.system,
         profile=inputs.profile or pair.profile,
+        peers=tuple(Path(peer) for peer in inputs.peers if absolute(peer) != path)
+        or tuple(map(shown, pair.peers)),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hypref.scorer import Scorer
-from hypref_server.engine.rows import Texts
+from hypref_server.engine.rows import Texts, segment_of
 
 
 class CorpusKnowledge:
@@ -15,9 +15,9 @@ class CorpusKnowledge:
     def exchange(self, leaving: Iterable[Texts], joining: Iterable[Texts]) -> None:
         if not self._scorer.needs_corpus:
             return
-        net = Counter(texts.references for texts in joining)
-        net.subtract(texts.references for texts in leaving)
-        for references, count in net.items():
+        net = Counter(self._scorer.lessons(segment_of(texts)) for texts in joining)
+        net.subtract(self._scorer.lessons(segment_of(texts)) for texts in leaving)
+        for lessons, count in net.items():
             for _ in range(abs(count)):
-                self._scorer.learn(references, 1 if count > 0 else -1)
+                self._scorer.learn(lessons, 1 if count > 0 else -1)
                 self.changed = True

@@ -8,6 +8,7 @@ from hypref_server.engine.backlog import Backlog
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.file_findings import (
     fault_findings,
+    left_out_notices,
     line_count_finding,
     reading_notices,
     source_finding,
@@ -164,6 +165,7 @@ class Evaluation:
             self.pairing_problem(),
             *(summary(fault) for fault in self._id_faults() if fault.weight != "broken"),
             *(finding.message for _, finding in guesses),
+            *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides, self.matching.count),
             *self.scorer.notices(self._totals.values()),
             None if self.sides.references else "There is no reference, so there are checks but no scores.",

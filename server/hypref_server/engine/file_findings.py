@@ -61,6 +61,16 @@ def source_finding(sides: Sides, matching: Matching) -> FileFinding | None:
     return None, Finding("line-count", "warning", message)
 
 
+def left_out_notices(sides: Sides, matching: Matching) -> Iterator[str]:
+    yield from sides.left_out
+    for peer in () if any(gap.surplus for gap in matching.gaps.values()) else sides.peers:
+        if not matching.fits(peer):
+            yield (
+                f"{sides.name(peer)} has {plural(len(peer.segments.texts), 'segment')} and "
+                f"{sides.name(sides.hypothesis)} has {matching.count}. That peer is left out."
+            )
+
+
 def fault_findings(sides: Sides) -> Iterator[FileFinding]:
     """For files that are half typed. One that is the hypothesis gets its mark at the fault."""
     for side in {side.document: side for side in sides.files() if side.reading.fault}.values():

@@ -28,7 +28,7 @@ def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list
     joins = {
         side: join
         for side, join in matching.joins.items()
-        if side is not sides.source or not sides.references
+        if side in sides.references or side is sides.yardstick
     }
     faults = []
     if matching.ids:  # in a file that holds both sides a repeated id does no harm to the scores

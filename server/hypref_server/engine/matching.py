@@ -28,14 +28,14 @@ class Matching:
         self._resolve = resolve
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
-        partners = [side for side in partners if side in sides.references or side is sides.source]
+        partners = [side for side in partners if side in (*sides.references, sides.source, *sides.peers)]
         self.joins = {side: Join(own, side) for side in partners if can_join(own, side)}
         # A source has too few words in common with the hypothesis to find a gap by, if a reference will do.
-        self._by_position = [
-            side
-            for side in partners
-            if side not in self.joins and (side is not sides.source or not sides.references)
-        ]
+        # So it keeps step with the reference, as peers do.
+        followers = filter(None, (sides.source, *sides.peers))
+        self._followers = [side for side in followers if side.reading is not own.reading]
+        leaders = [side for side in partners if side in sides.references or side is sides.yardstick]
+        self._by_position = [side for side in leaders if side not in self.joins]
         self.count, *counts = self._counts()
         self.gaps = {
             side: self._gap(side, count, guess=self.count)
@@ -43,7 +43,7 @@ class Matching:
         }
         self.ids = Ids(own, own.reading.ids_ignore_case) if own.segments.ids is not None else None
         self._firsts: dict[Reading, Side] = {side.reading: side for side in partners}
-        self._source_counts = self._fitting_counts()
+        self._fitting = self._fitting_counts()
 
     @property
     def settled(self) -> bool:
@@ -52,7 +52,10 @@ class Matching:
     @property
     def source_fits(self) -> bool:
         source = self._sides.source
-        return source is not None and (self._link(source) is not None or self._in_step(source))
+        return source is not None and self.fits(source)
+
+    def fits(self, follower: Side) -> bool:
+        return self._link(follower) is not None or self._in_step(follower)
 
     def texts(self, index: int) -> Texts | None:
         """A reference that has no segment for this one is blank. None if none has."""
@@ -70,12 +73,16 @@ class Matching:
         attached = [
             (key, "".join(side.segments.texts[index : index + 1])) for key, side in sides.attachments.items()
         ]
-        return Texts(hypothesis, tuple(references) or _NO_REFERENCE, self.source_text(index), tuple(attached))
+        peers = tuple([self._text(peer, index) or "" for peer in sides.peers])
+        source = self.source_text(index)
+        return Texts(hypothesis, tuple(references) or _NO_REFERENCE, source, tuple(attached), peers)
 
     def source_text(self, index: int) -> str | None:
-        source = self._sides.source
-        partner = self.partner_index(source, index) if source else None
-        return source.segments.texts[partner] if source and partner is not None else None
+        return self._text(self._sides.source, index) if self._sides.source else None
+
+    def _text(self, side: Side, index: int) -> str | None:
+        partner = self.partner_index(side, index)
+        return None if partner is None else side.segments.texts[partner]
 
     def partner_index(self, side: Side, index: int) -> int | None:
         """The segment of `side` that goes with this one of the hypothesis."""
@@ -89,8 +96,8 @@ class Matching:
     def follow(self, side: Side, splice: Splice) -> bool:
         """Takes in an edit; returns whether segments may now have other partners."""
         own, in_place = self._sides.hypothesis, splice.removed == splice.added
-        earlier, self._source_counts = self._source_counts, self._fitting_counts()
-        moved = earlier != self._source_counts or not in_place
+        earlier, self._fitting = self._fitting, self._fitting_counts()
+        moved = earlier != self._fitting or not in_place
         if self.ids and side is own and not self.ids.unchanged_by(splice):
             self.ids, moved = Ids(own, own.reading.ids_ignore_case), True
         for partner, join in self.joins.items():
@@ -137,21 +144,22 @@ class Matching:
         if first is None:
             return None
         link = self.gaps.get(first) or self.joins.get(first)
-        if link or side is not self._sides.source:
+        if link or side not in self._fitting:
             return link
         reference = self._sides.yardstick
         followed = self._link(reference)
         length = followed.counts[1] if isinstance(followed, Gap) else len(reference.segments.texts)
-        return followed if length in self._source_counts else None
+        return followed if length in self._fitting[side] else None
 
     def _same_index(self, side: Side, index: int) -> int | None:
         return index if self._in_step(side) and index < self.count else None
 
     def _in_step(self, side: Side) -> bool:
-        apart = side is self._sides.source and side.reading is not self._sides.hypothesis.reading
-        return not apart or self.count in self._source_counts
+        return side not in self._fitting or self.count in self._fitting[side]
 
-    def _fitting_counts(self) -> range:
-        """The numbers of segments that the source can be said to have: its last lines may be blank."""
-        texts: Sequence[str] | None = self._sides.source.segments.texts if self._sides.source else None
-        return range(0) if texts is None else range(written_length(texts), len(texts) + 1)
+    def _fitting_counts(self) -> dict[Side, range]:
+        """The numbers of segments that each follower can be said to have: its last lines may be blank."""
+        return {
+            side: range(written_length(side.segments.texts), len(side.segments.texts) + 1)
+            for side in self._followers
+        }

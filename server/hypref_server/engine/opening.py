@@ -33,6 +33,7 @@ class Plan:
     options: ReadOptions
     attachments: Mapping[str, Path]
     source_problem: str | None
+    left_out: tuple[str, ...]
 
 
 def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Sides:
@@ -49,9 +50,17 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
         documents |= {pair.source: load(pair.source)} if pair.source else {}
     except InputError as error:
         pair, source_problem = replace(pair, source=None), str(error)
+    left_out = []
+    for peer in pair.peers:
+        try:
+            documents[peer] = load(peer)
+        except InputError as error:
+            left_out.append(f"{error} That peer is left out.")
+    own = pair.hypothesis, *pair.references, pair.source
+    pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = formats_of(pair, lambda path: head_of(documents[path]))
     options = ReadOptions(pair.system, settings.keys)
-    return Plan(pair, documents, formats, options, settings.attachments, source_problem)
+    return Plan(pair, documents, formats, options, settings.attachments, source_problem, tuple(left_out))
 
 
 def read_sides(plan: Plan) -> Sides:
@@ -92,7 +101,19 @@ def read_sides(plan: Plan) -> Sides:
         _chosen_system(plan),
         plan,
     )
+    sides = _with_peers(plan, sides)
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
+
+
+def _with_peers(plan: Plan, sides: Sides) -> Sides:
+    peers, left_out = [], list(plan.left_out)
+    for path in plan.pair.peers:
+        try:
+            reading = _read(replace(plan, options=replace(plan.options, system=None)), path, "hypothesis")
+            peers.append(_required(plan, path, reading, "hypothesis")[0])
+        except InputError as error:
+            left_out.append(f"{error} That peer is left out.")
+    return replace(sides, peers=tuple(peers), left_out=tuple(left_out))
 
 
 def _refuse_other_order(hypothesis: Side, held: Side, reference: Side) -> None:

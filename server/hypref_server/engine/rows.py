@@ -10,6 +10,7 @@ import numpy as np
 
 from hypref import WerScore
 from hypref.metrics.base import Score, Statistics
+from hypref.models.queries import Query
 from hypref.segment import Segment
 from hypref_server.engine.counterparts import word_metric
 from hypref_server.engine.long_lines import LONG, in_thread
@@ -24,6 +25,8 @@ class Texts(NamedTuple):
     references: tuple[str, ...]
     source: str | None
     attached: tuple[tuple[str, str], ...] = ()  # see `Metric.attachments`
+    peers: tuple[str, ...] = ()  # one for each of `Sides.peers`; blank where it has none
+    answers: tuple[tuple[Query, str], ...] = ()  # those that models have given so far
 
     @property
     def size(self) -> int:
@@ -45,7 +48,7 @@ class Row:
 
 
 def segment_of(texts: Texts) -> Segment:
-    return Segment(texts.hypothesis, texts.references, dict(texts.attached))
+    return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, dict(texts.answers))
 
 
 class RowMaker:

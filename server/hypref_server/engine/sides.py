@@ -31,9 +31,12 @@ class Sides:
     system: str | None = None  # of the hypothesis's file, if one was chosen
     plan: object = None  # what they were read by
     shapes: tuple[int, ...] = ()  # of the readings, at that time
+    peers: tuple[Side, ...] = ()
+    left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
 
     def __iter__(self) -> Iterator[Side]:
-        return filter(None, (self.hypothesis, *self.references, self.source, *self.attachments.values()))
+        others = *self.peers, *self.attachments.values()
+        return filter(None, (self.hypothesis, *self.references, self.source, *others))
 
     @property
     def yardstick(self) -> Side:

@@ -22,7 +22,8 @@ def setup_for(sides: Sides, settings: Settings) -> Setup:
     texts = zip_longest(
         *(side.segments.texts for side in sides.references or [sides.hypothesis]), fillvalue=""
     )
-    return choose_setup(_options(sides, settings), leading_references(texts), str(len(sides.references)))
+    options = _options(sides, settings)
+    return choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
 
 
 def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
@@ -38,4 +39,4 @@ def _options(sides: Sides, settings: Settings) -> Options:
         )
     if "metrics" not in settings.given:
         options = replace(options, metrics=default_metrics(sides.profile, options))
-    return options if sides.references else replace(options, metrics=())
+    return options if sides.references else replace(options, metrics=options.without_reference())

@@ -110,6 +110,18 @@ def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
         baseline=file(lambda rule: rule.baseline),
         system=next((rule.system for rule, _ in rules if rule.system), None),
         profile=next((rule.profile for rule, _ in rules if rule.profile), None),
+        peers=next((_peers(path, *own, settings, disk) for own in rules if own[0].peers), ()),
+    )
+
+
+def _peers(
+    path: Path, rule: PairRule, values: Mapping[str, str], settings: Settings, disk: Disk
+) -> tuple[Path, ...]:
+    """One pattern may cover all systems, and none is its own peer."""
+    patterns = [_Pattern(written, _folder(settings)) for written in rule.peers]
+    found = (file for pattern in patterns for file in pattern.partners(values, disk))
+    return tuple(
+        file for file in dict.fromkeys(found) if file != path and not file.name.endswith(".annotations.jsonl")
     )
 
 

@@ -1,6 +1,7 @@
 """The format of each file of a pair."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hypref_server.formats import DEFAULT_FORMAT, detect_format
@@ -9,6 +10,13 @@ from hypref_server.pairing.model import Pair
 
 def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
     """`head` gives a file's first lines."""
+    formats = _formats_of_partners(pair, head)
+    for peer in set(pair.peers) - formats.keys():
+        formats[peer] = _formats_of_partners(replace(pair, hypothesis=peer, input_format="auto"), head)[peer]
+    return formats
+
+
+def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
     heads = {path: head(path) for path in (pair.hypothesis, *pair.references, pair.source) if path}
     formats = {
         path: detect_format(path.name, own, [lines for other, lines in heads.items() if other != path])

@@ -56,6 +56,7 @@ def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
         pair,
         source=pair.source or rule.source,
         baseline=rule.baseline,
+        peers=rule.peers,
         input_format=settings.input_format if rule.input_format == "auto" else rule.input_format,
         system=rule.system or settings.system,
         profile=rule.profile or settings.profile,

@@ -17,6 +17,7 @@ class Pair:
     baseline: Path | None = None  # another output for the same segments, to compare with
     system: str | None = None  # of a file that holds several
     profile: str | None = None
+    peers: tuple[Path, ...] = ()  # other systems' outputs for the same segments
 
     def for_output(self, other: Path, holds_references: bool) -> "Pair":
         """Another output is measured by the same references, also those that the hypothesis's file holds."""
@@ -24,4 +25,8 @@ class Pair:
         source = self.source if references else self.source or self.hypothesis
         if other == self.hypothesis:
             return replace(self, baseline=None)
-        return replace(self, hypothesis=other, references=references, source=source, baseline=None)
+        # If it is one of the peers, the two change places, so that neither is its own peer.
+        peers = tuple(self.hypothesis if peer == other else peer for peer in self.peers)
+        return replace(
+            self, hypothesis=other, references=references, source=source, baseline=None, peers=peers
+        )

@@ -28,6 +28,7 @@ class PairRule:
     input_format: str | None = None
     system: str | None = None
     profile: str | None = None
+    peers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def _encoding(name: str, value: object) -> str:
 
 def _pair_rule(name: str, value: object) -> PairRule:
     paths = {"hypothesis": text, "references": list_of(text), "source": text, "baseline": text}
+    paths["peers"] = list_of(text)
     parsed = table(paths | {"input-format": _input_format, "system": text, "profile": choice(PROFILES)})(
         name, value
     )
@@ -83,7 +85,8 @@ def _pair_rule(name: str, value: object) -> PairRule:
     if len(parsed) == 1 or parsed.get("references") == ():
         raise OptionError("each [[pair]] needs `references`, or another key such as `source` or `baseline`")
     known = _PLACEHOLDER.findall(parsed["hypothesis"])
-    for written in (*parsed.get("references", ()), parsed.get("source", ""), parsed.get("baseline", "")):
+    patterns = [*parsed.get("references", ()), *parsed.get("peers", ())]
+    for written in (*patterns, parsed.get("source", ""), parsed.get("baseline", "")):
         for used in _PLACEHOLDER.findall(written):
             if used not in known:
                 raise unknown("placeholder", used, [*known, "*"], f" in {written!r}")

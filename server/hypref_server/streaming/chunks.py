@@ -39,7 +39,7 @@ class ChunkScorer:
     def learn(self, chunk: Chunk) -> None:
         _, *references = self._columns(chunk, [stretch.read() for stretch in chunk.references])
         for own in zip(*references, strict=True):
-            self.scorer.learn(own, 1)
+            self.scorer.learn(self.scorer.lessons(Segment("", own)), 1)
 
     def score(self, chunk: Chunk) -> Scored:
         nearby = [stretch.read() for stretch in chunk.references]

@@ -45,7 +45,7 @@ class PlainPair:
 
 def open_plain_pair(pair: Pair, settings: Settings) -> PlainPair:
     """Raises `NotPlainError` for all that the engine would refuse, mend or remark on when it reads a pair."""
-    if not pair.references or settings.attachments:
+    if not pair.references or pair.peers or settings.attachments:
         raise NotPlainError
     paths = dict.fromkeys(filter(None, (pair.hypothesis, *pair.references, pair.source)))
     scanned = {path: scan(path, settings.encoding) for path in paths}
@@ -61,7 +61,10 @@ def open_plain_pair(pair: Pair, settings: Settings) -> PlainPair:
         raise NotPlainError
     heads = read_sides(plan)
     seeks_slips = checks_for(heads, settings).levels.get("shifted") != "off"
-    return PlainPair(heads, files, count, scorer_for(heads, settings), seeks_slips)
+    scorer = scorer_for(heads, settings)
+    if scorer.needs_models:
+        raise NotPlainError
+    return PlainPair(heads, files, count, scorer, seeks_slips)
 
 
 def _head(file: PlainFile) -> Document:

@@ -1,0 +1,119 @@
+"""What the metrics share that score from a model's answers, which may be pending."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, TypeVar
+
+import numpy as np
+
+from hypref.metrics.base import Detail, Score, Setup, Statistics
+from hypref.metrics.line_mean import LineMean
+from hypref.models.queries import Answer
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+from hypref.version import __version__
+
+PENDING_MARK = "…"
+_PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelScore(Score):
+    """While it is `pending`, which happens only in the editor, `score` is None."""
+
+    pending: bool = field(default=False, kw_only=True)
+
+
+OwnScore = TypeVar("OwnScore", bound=ModelScore)
+
+
+class ModelMetric(LineMean[OwnScore, Detail | None]):
+    """The columns: whether the line is pending, has failed, is left out or counts, and then its `values`."""
+
+    value_count: ClassVar[int] = 1
+    left_out_because: ClassVar[str] = "it is undefined there"
+
+    def __init__(self, setup: Setup, *choices: str) -> None:
+        """A model reads the text as it is written, so the signature has no tokeniser and no case rule."""
+        self.rules = setup.rules
+        self.width = _VALUES + self.value_count
+        references = [f"nrefs:{setup.references}"] * self.needs_reference
+        self._signature = "|".join([self.name, *references, *choices, f"hypref:{__version__}"])
+
+    @abstractmethod
+    def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
+        """Numbers that add up over lines, from the answers to `queries`. None leaves the line out."""
+
+    @abstractmethod
+    def score_of(self, sums: Sequence[float], lines: int) -> OwnScore:
+        """From the sums of `values` over so many lines. With no lines it is undefined."""
+
+    @abstractmethod
+    def detail(self, segment: Segment, answers: Sequence[Answer]) -> Detail: ...
+
+    @abstractmethod
+    def describe_line(self, score: OwnScore, detail: Detail) -> str: ...
+
+    def describe_place(self, detail: Detail, offset: int) -> str | None:
+        return None
+
+    def answers(self, segment: Segment) -> list[Answer] | None:
+        """None while any is pending."""
+        texts = [segment.answers.get(query) for query in self.queries(segment)]
+        return None if None in texts else [json.loads(text) for text in texts if text]
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = np.zeros((len(segments), self.width))
+        for row, segment in zip(rows, segments, strict=True):
+            answers = self.answers(segment)
+            if answers is None or _failed(answers):
+                row[_PENDING if answers is None else _FAILED] = 1
+            elif (values := self.values(segment, answers)) is None:
+                row[_LEFT_OUT] = 1
+            else:
+                row[_COUNTED], row[_VALUES:] = 1, values
+        return rows
+
+    def corpus_score(self, totals: Sequence[float]) -> OwnScore:
+        """The mean of only some lines would pass for that of all, so there is none until all are scored."""
+        if totals[_PENDING] or totals[_FAILED]:
+            return replace(self.score_of([0.0] * self.value_count, 0), pending=totals[_PENDING] > 0)
+        return self.score_of(totals[_VALUES:], round(totals[_COUNTED]))
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> OwnScore:
+        return self.corpus_score(statistics)
+
+    def explain(self, segment: Segment) -> Detail | None:
+        answers = self.answers(segment)
+        return None if answers is None or _failed(answers) else self.detail(segment, answers)
+
+    def describe(self, score: OwnScore, detail: Detail | None) -> str:
+        if score.pending:
+            return "pending: the model has yet to read this line"
+        return "the model could not run" if detail is None else self.describe_line(score, detail)
+
+    def describe_word(self, detail: Detail | None, offset: int) -> str | None:
+        return None if detail is None else self.describe_place(detail, offset)
+
+    def brief(self, score: OwnScore) -> str:
+        return f"{self.label} {PENDING_MARK}" if score.pending else super().brief(score)
+
+    def corpus_brief(self, score: OwnScore) -> str:
+        return f"{self.label} {PENDING_MARK}" if score.pending else super().corpus_brief(score)
+
+    def corpus_describe(self, score: OwnScore) -> str:
+        return "pending" if score.pending else "the mean of the lines"
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        count = round(totals[_LEFT_OUT])
+        return [f"{self.label} leaves out {plural(count, 'segment')}: {self.left_out_because}."] * bool(count)
+
+    @staticmethod
+    def value_sums(totals: Sequence[float]) -> Sequence[float]:
+        return totals[_VALUES:]
+
+
+def _failed(answers: Sequence[Answer]) -> bool:
+    return any("failure" in answer for answer in answers)
