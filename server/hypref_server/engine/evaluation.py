@@ -53,7 +53,7 @@ class Evaluation:
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
         self.revision = 0  # rises whenever a row or a finding may have changed
-        self.segment_findings = SegmentFindings(self.rows, self.matching)
+        self.segment_findings = SegmentFindings(self.rows, self.matching, self.checks)
         self._backlog = Backlog(size)
         self._totals = Totals(self.scorer.width)
         self._corpus: tuple[int, dict[str, Score]] | None = None

@@ -7,12 +7,13 @@ from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row
 from hypref_server.files.document import Splice
 from hypref_server.findings.model import Finding, FindingKey
+from hypref_server.settings.checks import CheckSettings
 
 Dismissals = Mapping[int, frozenset[FindingKey]]
 
 
 class SegmentFindings:
-    def __init__(self, rows: Sequence[Row | None], matching: Matching) -> None:
+    def __init__(self, rows: Sequence[Row | None], matching: Matching, checks: CheckSettings) -> None:
         """The owner of `rows` changes them in place, and then calls `follow` or `renew`."""
         self._rows = rows
         self._matching = matching

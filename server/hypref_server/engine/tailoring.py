@@ -11,6 +11,8 @@ from hypref_server.settings.checks import CheckSettings, Level
 from hypref_server.settings.model import Settings
 from hypref_server.settings.profiles import PROFILES, default_metrics
 
+LIKELY_SHARE = 0.02  # where there are peers
+
 
 def scorer_for(sides: Sides, settings: Settings) -> Scorer:
     options = _options(sides, settings)
@@ -28,7 +30,12 @@ def setup_for(sides: Sides, settings: Settings) -> Setup:
 
 def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
     off: dict[str, Level] = dict.fromkeys(PROFILES[sides.profile].off, "off")
-    return replace(settings.checks, levels=off | dict(settings.checks.levels))
+    levels, share = off | dict(settings.checks.levels), settings.checks.likely_share
+    if share is None:
+        share = LIKELY_SHARE if sides.peers else 0.0
+    return replace(
+        settings.checks, levels=levels, likely_share=0.0 if levels.get("likely-error") == "off" else share
+    )
 
 
 def _options(sides: Sides, settings: Settings) -> Options:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from hypref_server.findings.edits import check_edits
 from hypref_server.findings.empty import check_empty
 from hypref_server.findings.joining import on_whole_words
+from hypref_server.findings.likely_error import check_likely_error
+from hypref_server.findings.meaning import check_meaning, check_questions
 from hypref_server.findings.model import Check, Finding
 from hypref_server.findings.number import check_number
 from hypref_server.findings.placeholder import check_placeholder
@@ -41,6 +43,9 @@ CHECKS: list[Check] = [
     check_subword,
     check_unicode_form,
     check_edits,
+    check_likely_error,
+    check_meaning,
+    check_questions,
     on_whole_words(*(_unless_off(code, check) for code, check in _ON_WORDS.items())),
 ]
 
@@ -62,6 +67,9 @@ TITLES: Mapping[str, str] = {
     "insertion": "Inserted",
     "deletion": "Deleted",
     "unicode-form": "Other Unicode form",
+    "meaning": "Meaning differs",
+    "question": "Question not answered",
+    "likely-error": "Likely error",
     "reordering": "Word order differs",
     "score": "Differs from the reference",
 }

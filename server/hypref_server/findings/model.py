@@ -38,6 +38,7 @@ class Finding(NamedTuple):
     # What tells it from other findings of its code on its segment, and outlasts edits elsewhere in the text.
     subject: str = ""
     span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
+    confidence: float | None = None
 
     @property
     def key(self) -> FindingKey:

@@ -108,4 +108,4 @@ def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Js
         "code": finding.code,
         "severity": finding.severity,
         "message": finding.message,
-    }
+    } | ({} if finding.confidence is None else {"confidence": finding.confidence})

@@ -12,6 +12,7 @@ Level = Literal["off", "error", "warning", "information", "hint"]
 ADJUSTABLE_CODES = (
     "empty", "truncated", "repetition", "untranslated", "subword", "number", "placeholder", "term",
     "shifted", "reordering", "score", "unicode-form", "substitution", "insertion", "deletion",
+    "likely-error", "meaning", "question",
 )  # fmt: skip
 _FIXED_CODES = ("line-count", "unreadable", "missing-id", "duplicate-id")
 
@@ -21,6 +22,7 @@ class CheckSettings:
     thresholds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # metric, severity, limit
     levels: Mapping[str, Level] = field(default_factory=dict)  # by code, where the user has chosen one
     terms: TermList = field(default_factory=TermList)
+    likely_share: float | None = None  # of the text, that `likely-error` may mark
 
 
 def parse_levels(name: str, value: object) -> dict[str, Level]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, Options, build_options
-from hypref.validation import OptionError, choice, list_of, number, table, text, unknown
+from hypref.validation import OptionError, choice, list_of, number, share, table, text, unknown
 from hypref_server.formats import FORMATS
 from hypref_server.settings.checks import CheckSettings, parse_levels
 from hypref_server.settings.profiles import PROFILES
@@ -98,6 +98,7 @@ parse_keys = table(
         **OPTION_PARSERS,
         "thresholds": table(dict.fromkeys(METRICS, table(dict.fromkeys(RAISED_SEVERITIES, _threshold)))),
         "checks": parse_levels,
+        "likely-error": table({"share": share}),
         "terms": parse_term_files,
         "term": list_of(parse_term),
         "pair": list_of(_pair_rule),
@@ -114,9 +115,10 @@ parse_keys = table(
 def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term] = ()) -> Settings:
     parsed = parse_keys("", written)
     terms = term_list([*glossary, *parsed.get("term", ())])
+    likely_share = parsed.get("likely_error", {}).get("share")
     return Settings(
         options=build_options(parsed),
-        checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms),
+        checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms, likely_share),
         pairs=parsed.get("pair", ()),
         input_format=parsed.get("input_format", "auto"),
         system=parsed.get("system"),
