@@ -1,0 +1,257 @@
+"""Perplexity: how surprised a language model is by the hypothesis, or the system was by its own output."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from hypref.metrics.base import Setup
+from hypref.metrics.logprobs import (
+    Lines,
+    LogprobError,
+    fitting_tokens,
+    parse_base,
+    parse_logprobs,
+    parse_tokens,
+    read_losses,
+    spell_out,
+)
+from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_names import language_notices
+from hypref.models.queries import Answer, Query, Task
+from hypref.segment import Segment
+from hypref.text.excerpts import plural, quote
+from hypref.text.pieces import spans_of, whole_words
+from hypref.validation import text
+
+LOGPROBS, TOKENS, STALE = "perplexity.logprobs", "perplexity.tokens", "perplexity.stale"
+
+_ENGLISH_MODEL = "HuggingFaceTB/SmolLM2-135M"
+_MULTILINGUAL_MODEL = "Qwen/Qwen3-0.6B-Base"
+_WINDOW = 1024
+_WORDS_SHOWN = 3
+_SURPRISING = math.log(2)  # a word that was likelier than not is no surprise
+_UNUSABLE = (
+    "the log-probabilities there are blank, malformed or above 0. Explaining such a segment shows the fault"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class PerplexityScore(ModelScore):
+    """`score` is the geometric mean of the lines; `token_weighted` counts each of the `tokens` alike.
+
+    It is `stale` if it rests on log-probabilities that were written before a line was edited.
+    """
+
+    token_weighted: float | None
+    tokens: int
+    stale: bool
+
+
+class WordLoss(NamedTuple):
+    """`loss` is minus the natural logarithm of the word's probability, summed over its `tokens`.
+
+    `start` and `end` are its place in the hypothesis; both are 0 if it is not found there.
+    """
+
+    text: str
+    start: int
+    end: int
+    loss: float
+    tokens: int
+
+
+@dataclass(frozen=True)
+class TokenLosses:
+    """`losses` has every token's, in nats. `words` is empty if the tokens' texts are not known."""
+
+    losses: tuple[float, ...] = ()
+    words: tuple[WordLoss, ...] = ()
+    end_loss: float | None = None  # of the end of the sentence, if the system gave one
+    problem: str | None = None  # what is wrong with the given log-probabilities or tokens
+
+
+class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
+    """The values: the mean loss, the loss, the tokens, whether it is stale and whether its tokens misfit."""
+
+    name = "perplexity"
+    label = "Perplexity"
+    options = {"model": text, "logprobs": parse_logprobs, "tokens": parse_tokens, "base": parse_base}
+    higher_is_better = False
+    needs_reference = False
+    needs_language = True
+    headline_fields = ("score", "token_weighted")
+    digits = 2
+    value_count = 5
+    left_out_because = "an empty line has no tokens to score"
+
+    def __init__(
+        self,
+        setup: Setup,
+        model: str | None = None,
+        logprobs: Lines | None = None,
+        tokens: Lines | None = None,
+        base: str = "e",
+    ) -> None:
+        self._language = setup.language
+        self._base = base
+        self._ignores_logprobs = model is not None and logprobs is not None
+        self._given: dict[str, Lines] = {}
+        if model is None and logprobs is not None:
+            self.model = ""
+            self._given = {LOGPROBS: logprobs} if tokens is None else {LOGPROBS: logprobs, TOKENS: tokens}
+            super().__init__(setup, "source:logprobs", f"base:{base}")
+        else:
+            self.model = model or (_ENGLISH_MODEL if setup.language in ("en", "") else _MULTILINGUAL_MODEL)
+            window = f"window:{_WINDOW}/{_WINDOW // 2}"
+            super().__init__(setup, f"model:{self.model}", "end:no", window)
+        self._task = Task("perplexity.Losses", self.model, (("window", _WINDOW),))
+
+    def attachments(self) -> Mapping[str, object]:
+        return self._given
+
+    def queries(self, segment: Segment) -> Sequence[Query]:
+        line = segment.hypothesis.strip()
+        return [Query(self._task, (line,))] if line and self.model else ()
+
+    def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
+        stale = misfit = False
+        if self.model:
+            losses = answers[0]["losses"] if answers else []
+        else:
+            try:
+                losses = read_losses(segment.attached.get(LOGPROBS, ""), self._base)
+            except LogprobError:
+                return None
+            tokens = segment.attached.get(TOKENS)
+            stale = bool(segment.attached.get(STALE))
+            misfit = bool(tokens and fitting_tokens(tokens, len(losses)) is None)
+        loss = math.fsum(losses)
+        return (loss / len(losses), loss, len(losses), stale, misfit) if losses else None
+
+    def score_of(self, sums: Sequence[float], lines: int) -> PerplexityScore:
+        if not lines:
+            return PerplexityScore(None, self._signature, None, 0, False)
+        means, loss, tokens, stale, _ = sums
+        return PerplexityScore(
+            math.exp(means / lines), self._signature, math.exp(loss / tokens), round(tokens), bool(stale)
+        )
+
+    def detail(self, segment: Segment, answers: Sequence[Answer]) -> TokenLosses:
+        if not self.model:
+            return self._given_detail(segment)
+        if not answers:
+            return TokenLosses()
+        line, losses = segment.hypothesis, answers[0]["losses"]
+        return TokenLosses(tuple(losses), _words(line, spans_of(answers[0]["spans"], line), losses))
+
+    def _given_detail(self, segment: Segment) -> TokenLosses:
+        try:
+            losses = tuple(read_losses(segment.attached.get(LOGPROBS, ""), self._base))
+        except LogprobError as error:
+            return TokenLosses(problem=str(error))
+        given = segment.attached.get(TOKENS)
+        unedited = "" if segment.attached.get(STALE) else segment.hypothesis
+        tokens = fitting_tokens(given or unedited, len(losses))
+        if not tokens:
+            counts = f"{plural(len((given or '').split()), 'token')} given for {plural(len(losses), 'value')}"
+            return TokenLosses(losses, problem=counts if given and tokens is None else None)
+        spelt, spans = spell_out(tokens)
+        words = _placed(_words(spelt, spans, losses), spelt, segment.hypothesis)
+        return TokenLosses(losses, words, losses[-1] if len(losses) > len(tokens) else None)
+
+    def describe_line(self, score: PerplexityScore, detail: TokenLosses) -> str:
+        if score.score is None:
+            return f"not scored: {detail.problem or self.left_out_because}"
+        parts = ["edited since the system wrote its log-probabilities"] * score.stale
+        if detail.words:
+            named = [(quote(word.text, 24), word.loss) for word in detail.words]
+            named += [] if detail.end_loss is None else [("the end", detail.end_loss)]
+        else:
+            named = [(f"token {number}", loss) for number, loss in enumerate(detail.losses, 1)]
+        worst = sorted(named, key=lambda pair: -pair[1])[:_WORDS_SHOWN]
+        listed = ", ".join(f"{name} ({_chance(loss)})" for name, loss in worst if loss > _SURPRISING)
+        parts.append(f"most surprising: {listed}" if listed else "nothing was surprising")
+        return " · ".join([*parts, detail.problem or plural(score.tokens, "token")])
+
+    def describe_place(self, detail: TokenLosses, offset: int) -> str | None:
+        for word in detail.words:
+            if word.start <= offset < word.end:
+                pieces = f" over {word.tokens} tokens" if word.tokens > 1 else ""
+                return f"probability {_chance(word.loss)}{pieces}"
+        return None
+
+    def write_figure(self, figure: float | None) -> str:
+        return f"{figure:.2e}" if figure and figure >= 1e7 else super().write_figure(figure)
+
+    def brief(self, score: PerplexityScore) -> str:
+        return self.corpus_brief(score)
+
+    def corpus_brief(self, score: PerplexityScore) -> str:
+        return super().corpus_brief(score) + " (stale)" * score.stale
+
+    def corpus_describe(self, score: PerplexityScore) -> str:
+        if score.score is None:
+            return "pending" if score.pending else "no line is scored"
+        return f"geometric mean of lines · token-weighted {self.write_figure(score.token_weighted)}"
+
+    def notices(self) -> list[str]:
+        advice = f"Set perplexity.model to one that knows its language, such as {_MULTILINGUAL_MODEL}."
+        unused = "Perplexity comes from perplexity.model, so the system's log-probabilities are not used."
+        return (
+            language_notices(self.label, self.model, self._language, advice)
+            + [unused] * self._ignores_logprobs
+        )
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        notices = super().corpus_notices(totals)
+        if self.model:
+            return notices
+        notices = [notice.replace(self.left_out_because, _UNUSABLE) for notice in notices]
+        stale, misfit = map(round, self.value_sums(totals)[3:])
+        if stale:
+            notices.append(
+                f"Perplexity is stale in {plural(stale, 'segment')}, edited since the system wrote "
+                "its log-probabilities."
+            )
+        if misfit:
+            notices.append(
+                f"In {plural(misfit, 'segment')} the tokens do not match the log-probabilities in number. "
+                "Check that both come from this output."
+            )
+        return notices
+
+
+def _words(line: str, spans: Sequence[tuple[int, int]], losses: Sequence[float]) -> tuple[WordLoss, ...]:
+    return tuple(
+        WordLoss(line[start:end], start, end, math.fsum(losses[at] for at in pieces), len(pieces))
+        for start, end, pieces in whole_words(line, spans)
+    )
+
+
+def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[WordLoss, ...]:
+    """The hypothesis may have been detokenised, recased or edited since the system wrote these words."""
+    blocks = Indel.opcodes(_folded(spelt), _folded(hypothesis)).as_matching_blocks()
+    offsets = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    placed = []
+    for word in words:
+        start = offsets.get(word.start, 0)
+        end = start + len(word.text)
+        found = word.start in offsets and _folded(hypothesis[start:end]) == _folded(word.text)
+        placed.append(word._replace(start=start, end=end) if found else word._replace(start=0, end=0))
+    return tuple(placed)
+
+
+def _folded(line: str) -> str:
+    """In lower case, at the same length."""
+    return "".join(character.lower()[0] for character in line)
+
+
+def _chance(loss: float) -> str:
+    if loss <= math.log(100):
+        return f"{math.exp(-loss):.0%}"
+    if loss < math.log(1e6):
+        return f"1 in {float(f'{math.exp(loss):.2g}'):,.0f}"
+    return f"1 in 10^{loss / math.log(10):.0f}"

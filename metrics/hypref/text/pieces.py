@@ -1,0 +1,46 @@
+"""A model's tokens are often pieces of words. People want to hear about whole words."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+
+from hypref.text.scripts import UNSPACED
+
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
+_WORD = regex.compile(rf"{_LETTER}+(?:(?:['’]|(?<=\d)[.,:](?=\d)){_LETTER}+)*|(?=\S)\X", regex.V1)
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    pieces: list[int]
+
+
+def spans_of(flat: Sequence[int], text: str = "") -> list[tuple[int, int]]:
+    """From starts and ends in turn, which count from after the white space that `text` begins with."""
+    shift = len(text) - len(text.lstrip())
+    return [(start + shift, end + shift) for start, end in zip(flat[::2], flat[1::2], strict=True)]
+
+
+def whole_words(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:
+    """The words that these pieces lie in. Words that share a piece become one.
+
+    A piece of white space goes with the next word, and an empty one at the very start with none.
+    """
+    places = [match.span() for match in _WORD.finditer(text)]
+    starts, ends = [start for start, _ in places], [end for _, end in places]
+    origin = starts[0] if starts else 0
+    words: list[Word] = []
+    for piece, (start, end) in enumerate(spans):
+        first = bisect_right(ends, start)
+        if first == len(places) or start == end <= origin:
+            continue
+        last = max(first, bisect_left(starts, end) - 1)
+        if words and starts[first] < words[-1].end:
+            words[-1].pieces.append(piece)
+            words[-1] = words[-1]._replace(end=max(words[-1].end, ends[last]))
+        else:
+            words.append(Word(starts[first], ends[last], [piece]))
+    return words
