@@ -4,17 +4,26 @@ NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 CODE ?= code
+TORCH ?= torch==2.13.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
 NODE_MODULES = client-vscode/node_modules/.package-lock.json
 
-.PHONY: demo test bench lint vsix vscode clean
+.PHONY: demo test test-models bench bench-models lint vsix vscode clean
 
 demo: .venv/.core
 	$(BIN)/hypref demo
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+
+# In an environment of its own, so that the other tests show that nothing else needs torch.
+test-models: .venv-models/.ready
+	.venv-models/bin/pytest tests/models $(ARGS)
+
+bench-models: .venv-models/.ready
+	.venv-models/bin/python -m tests.benchmarks.busy_model
+	.venv-models/bin/python -m tests.benchmarks.bertscore
 
 bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks.editor
@@ -39,7 +48,7 @@ vscode: vsix
 	$(CODE) --install-extension client-vscode/hypref.vsix --force
 
 clean:
-	rm -rf .venv client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
+	rm -rf .venv .venv-models client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
 
 .venv/.created:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or set PYTHON=..."; exit 1; }
@@ -53,6 +62,12 @@ clean:
 .venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml .venv/.created
 	$(PIP) install --editable '.[$*]'
 	@touch $@ .venv/.core
+
+.venv-models/.ready: pyproject.toml .venv/.created
+	$(PYTHON) -m venv .venv-models
+	.venv-models/bin/python -m pip --disable-pip-version-check --quiet install $(TORCH)
+	.venv-models/bin/python -m pip --disable-pip-version-check --quiet install --editable '.[test-models]'
+	@touch $@
 
 $(NODE_MODULES): client-vscode/package-lock.json
 	@command -v npm >/dev/null || { echo "Building the extension needs Node.js 20 or later, with npm."; exit 1; }

@@ -1,4 +1,15 @@
+import pytest
 from hypothesis import settings
+
+from hypref_server.files.cache import shared_cache
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _leave_the_users_cache_alone(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYPREF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        shared_cache.cache_clear()
+        yield

@@ -36,8 +36,13 @@ class Options:
     by_metric: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     equivalent: Groups = ()
     alternatives: bool = False
+    imported: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # options, by the user's name
 
     def metric_class(self, name: str) -> type[AnyMetric]:
+        if name in self.imported:
+            from hypref.metrics.imported import imported_metric
+
+            return imported_metric(name, **self.imported[name])
         return METRICS[name]
 
     def without_reference(self) -> tuple[str, ...]:
@@ -61,6 +66,7 @@ def build_options(parsed: Mapping[str, Any]) -> Options:
         by_metric={name: parsed[key] for name in METRICS if (key := name.replace("-", "_")) in parsed},
         equivalent=parsed.get("equivalent", ()),
         alternatives=parsed.get("alternatives", False),
+        imported=parsed.get("imported", {}),
     )
     if not options.metrics:
         raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")

@@ -20,11 +20,11 @@ class Segment:
         references: Sequence[str],
         attached: Mapping[str, str] | None = None,
         peers: Sequence[str] = (),
-        answers: Mapping[Query, str] | None = None,
+        answers: Mapping[Query, str | None] | None = None,
     ) -> None:
         self.attached = attached or {}  # see `Metric.attachments`
         self.peers = peers  # other systems' outputs; a blank one has none for this segment
-        self.answers = {} if answers is None else answers  # those that have come; see `Metric.queries`
+        self.answers = {} if answers is None else answers  # see `Metric.queries`
         self.hypothesis = hypothesis
         self.references = tuple(references)
         # A blank among several references is padding. Only if all are blank is the reference empty.

@@ -1,7 +1,8 @@
 """Answers queries in this process."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib import import_module
 from typing import Protocol
@@ -17,21 +18,10 @@ class Runner(Protocol):
         """In the same order. What is wrong with one query's inputs goes in its answer, and is not raised."""
 
 
-@lru_cache(maxsize=_LOADED_AT_ONCE)
-def load_runner(task: Task) -> Runner:
-    require_models_extra()
-    module, name = task.runner.split(".")
-    runner: Runner = getattr(import_module(f"{__package__}.{module}"), name)(
-        task.model, **dict(task.settings)
-    )
-    return runner
-
-
-def answer(queries: Sequence[Query]) -> list[str]:
-    """They are all of one task."""
-    task = queries[0].task
+@contextmanager
+def _blaming(model: str) -> Iterator[None]:
     try:
-        return list(map(encode, load_runner(task).answer(queries)))
+        yield
     except ModelError:
         raise
     except Exception as error:
@@ -39,7 +29,24 @@ def answer(queries: Sequence[Query]) -> list[str]:
         exhausted = isinstance(error, MemoryError) or any(
             words in cause for words in ("out of memory", "can't allocate memory")
         )
-        raise ModelError(f"{task.model} {'ran out of memory' if exhausted else 'failed'}: {cause}") from error
+        raise ModelError(f"{model} {'ran out of memory' if exhausted else 'failed'}: {cause}") from error
+
+
+@lru_cache(maxsize=_LOADED_AT_ONCE)
+def load_runner(task: Task) -> Runner:
+    require_models_extra()
+    module, name = task.runner.split(".")
+    with _blaming(task.model):
+        build = getattr(import_module(f"{__package__}.{module}"), name)
+        runner: Runner = build(task.model, **dict(task.settings))
+    return runner
+
+
+def answer(queries: Sequence[Query]) -> list[str]:
+    """They are all of one task."""
+    task = queries[0].task
+    with _blaming(task.model):
+        return list(map(encode, load_runner(task).answer(queries)))
 
 
 def answer_all(queries: Iterable[Query]) -> dict[Query, str]:

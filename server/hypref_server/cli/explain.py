@@ -10,8 +10,8 @@ from hypref.text.excerpts import plural
 from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs, open_pair, read_input
-from hypref_server.cli.terminal import print_notices, settle
-from hypref_server.engine.baseline import baseline_row
+from hypref_server.cli.terminal import print_notices, settle, settle_segments
+from hypref_server.engine.baseline import baseline_index, baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
@@ -42,6 +42,7 @@ def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None)
     if evaluation.scorer.needs_corpus:
         settle(evaluation)
     index = _segment(evaluation, line, segment_id)
+    settle_segments(evaluation, range(index, index + 1))
     baseline = _baseline_row(evaluation, pair, pair.baseline, index) if pair.baseline else None
     card = build_card(evaluation, index, annotations=review.on_segment(index), baseline=baseline)
     if card is None:
@@ -62,6 +63,10 @@ def _baseline_row(evaluation: Evaluation, pair: Pair, path: Path, index: int) ->
         return None
     baseline = Evaluation(sides, settings, ())
     baseline.matching.settle()
+    if baseline.scorer.needs_corpus:
+        settle(baseline)
+    if (there := baseline_index(evaluation, baseline, index)) is not None:
+        settle_segments(baseline, range(there, there + 1))
     return baseline_row(evaluation, baseline, index)
 
 

@@ -20,7 +20,7 @@ from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_file, read_limited, read_text
 from hypref_server.pairing.finder import find_pair, find_source, with_choices
 from hypref_server.pairing.model import Pair
-from hypref_server.settings.loading import Overrides, load_settings
+from hypref_server.settings.loading import COMMAND_LINE, Overrides, load_settings
 from hypref_server.settings.model import Settings
 
 if TYPE_CHECKING:  # plain files are scored without the engine, which is slow to load
@@ -85,7 +85,8 @@ def open_pair(
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
-    reference_free = settings.options.without_reference() == settings.options.metrics
+    free = settings.options.without_reference()
+    reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
     enough = needs == "nothing" or reference_free or (needs == "partner" and sides.source)
     if not sides.references and not enough:
         if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
@@ -186,7 +187,7 @@ def flag_overrides(inputs: Inputs) -> Overrides:
         "encoding": inputs.encoding,
     }
     given = {key: value for key, value in flags.items() if value is not None}
-    return Overrides("command line", merge(*map(_assignment, inputs.assignments), given))
+    return Overrides(COMMAND_LINE, merge(*map(_assignment, inputs.assignments), given))
 
 
 def _assignment(text: str) -> dict[str, object]:

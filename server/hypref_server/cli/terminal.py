@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
@@ -11,12 +12,15 @@ import click
 from hypref_server.presentation.safe_text import printable
 
 if TYPE_CHECKING:
+    from hypref.models.queries import Query
     from hypref_server.engine.evaluation import Evaluation
 
 _QUIET_SECONDS = 1.0
 
 
 def settle(evaluation: "Evaluation") -> None:
+    """Until every score is final, those of models too."""
+
     def steps() -> Iterator[float]:
         while not evaluation.settled:
             for _ in range(20):
@@ -25,24 +29,51 @@ def settle(evaluation: "Evaluation") -> None:
             yield evaluation.progress
 
     follow(steps())
+    if evaluation.unanswered:
+        settle_segments(evaluation, range(len(evaluation.rows)))
+        follow(steps())
+
+
+def settle_segments(evaluation: "Evaluation", area: range) -> None:
+    evaluation.refresh(area)
+    if evaluation.unanswered:
+        from hypref_server.cli.model_work import model_steps
+
+        _follow_named(model_steps(evaluation, area))
+
+
+def ask_models(queries: Iterable["Query"]) -> dict["Query", str]:
+    from hypref_server.cli.model_work import answer_steps
+
+    answers: dict[Query, str] = {}
+    _follow_named(answer_steps(queries, answers))
+    return answers
 
 
 def follow(steps: Iterator[float]) -> None:
     """Runs work that yields the share done. With a progress bar, if it takes a while and someone watches."""
-    quiet_until = time.monotonic() + _QUIET_SECONDS
-    for done in steps:
+    _follow_named(("Scoring", share) for share in steps)
+
+
+def _follow_named(steps: Iterator[tuple[str, float]]) -> None:
+    quiet_until, said = time.monotonic() + _QUIET_SECONDS, set()
+    for words, share in steps:
         if time.monotonic() > quiet_until and sys.stderr.isatty():
-            _show_progress(done, steps)
+            _show_progress(chain([(words, share)], steps))
+        elif words.startswith("Downloading") and words not in said:  # a log should tell of that too
+            said.add(words)
+            print_notices([f"{words}."])
 
 
-def _show_progress(done: float, steps: Iterator[float]) -> None:
+def _show_progress(steps: Iterator[tuple[str, float]]) -> None:
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Scoring", total=100, completed=int(100 * done))
-        for share in steps:
-            progress.update(task, completed=100 * share)
+        task = progress.add_task("", total=100)
+        for words, share in steps:
+            progress.update(task, description=escape(printable(words)), completed=100 * share)
 
 
 def print_json(value: object) -> None:

@@ -1,7 +1,7 @@
 """Systems side by side: all that `compare` and `report` say about whole files."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ from hypref.text.excerpts import plural
 from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
 from hypref_server.comparison.model import finish
+from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 
@@ -90,7 +91,25 @@ def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> 
         for system, listed in zip(systems, own, strict=True)
         for notice in listed
     ]
-    return list(dict.fromkeys(notices))
+    return list(dict.fromkeys([*notices, *_incomparable([system.evaluation for system in systems])]))
+
+
+def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
+    first, *others = evaluations
+    for key, side in first.sides.attachments.items():
+        paths = [own.path for each in others if (own := each.sides.attachments.get(key))]
+        if is_made_for_one_system(key) and side.path in paths:
+            yield (
+                f"All systems get their {key} from {side.path.name}, which can be right for only one. "
+                "Put {file} or {stem} in its name."
+            )
+    if others and "perplexity" in first.scorer.metrics:
+        signatures = {each.corpus_scores()["perplexity"].signature for each in evaluations}
+        if len(signatures) > 1 or LOGPROBS in first.scorer.attachments:
+            yield (
+                "These perplexities come from different models, or from each system's own log-probabilities. "
+                "They compare only if the tokeniser and the data are the same. Set perplexity.model."
+            )
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:

@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hypref.metrics.base import Score
+from hypref.models.queries import Query
 from hypref.totals import Totals
+from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.backlog import Backlog
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.file_findings import (
     fault_findings,
     left_out_notices,
     line_count_finding,
+    no_reference_notice,
     reading_notices,
     source_finding,
 )
 from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, summary
+from hypref_server.engine.inquiry import Inquiry, Questions
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row, RowMaker, Texts
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
@@ -27,7 +31,7 @@ from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
 _STEP_COST, _LIVE_STEP_COST = 4000, 2000
-_VISIT_COST = 4
+_VISIT_COST, _LOOKUP_COST = 4, 20
 
 
 class Evaluation:
@@ -44,10 +48,15 @@ class Evaluation:
         self.sides = sides
         self.settings = settings
         self.scorer = scorer_for(sides, settings)
-        self.matching = Matching(sides, self.scorer.resolve)
+        size = len(sides.hypothesis.segments.texts)
+        self._attachments = Attachments(sides, self.scorer, settings.encoding)
+        self.inquiry = (
+            Inquiry(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
+        )
+        further = self.scorer.attachments or self.inquiry
+        self.matching = Matching(sides, self.scorer.resolve, self._complete if further else None)
         self.checks = checks_for(sides, settings)
         self.maker = RowMaker(Context(self.scorer, self.checks, sides.reference_labels()), checks)
-        size = len(sides.hypothesis.segments.texts)
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
@@ -76,6 +85,28 @@ class Evaluation:
     def progress(self) -> float:
         return self._backlog.share_done
 
+    @property
+    def unanswered(self) -> int:
+        """How many segments wait for a model. That does not keep it from being `settled`."""
+        return self.inquiry.waiting if self.inquiry else 0
+
+    def questions(self, area: range, seconds: float, skip: range = range(0)) -> Questions | None:
+        """What to ask a model next about these segments: about so many seconds of work."""
+        inquiry = self.inquiry
+        return inquiry.questions(area, self.matching.texts, seconds, skip, self.layout) if inquiry else None
+
+    def take_answers(self, questions: Questions, answers: Mapping[Query, str]) -> None:
+        segments = questions.segments if questions.layout is self.layout else []
+        if self.inquiry:
+            self.inquiry.take(answers, segments)
+        for index in segments:
+            self._backlog.add(index)
+
+    def look_again(self) -> None:
+        """For when a model has failed, or may be tried again."""
+        self._backlog.restart(len(self.rows))
+        self.reference_edits += 1
+
     def follow(self, document: Document, lines: Splice) -> None:
         """Takes in a change that has been made to one of the documents."""
         # One file can be several sides, and all must be up to date before any is compared.
@@ -85,6 +116,7 @@ class Evaluation:
             if side is self.sides.hypothesis and splice.removed != splice.added:
                 self._splice_rows(splice)
         moved = [self.matching.follow(side, splice) for side, splice in splices]
+        moved.append(self._attachments.follow(document, lines))
         if any(moved):
             self._partners_changed()
         for side, splice in splices:
@@ -113,6 +145,8 @@ class Evaluation:
             self.revision += 1
         if self.settled:
             self.maker.tidy()
+            if self.inquiry:
+                self.inquiry.tidy(self.rows)
 
     def has_stale(self, segments: range) -> bool:
         return self._backlog.has_stale(segments)
@@ -128,7 +162,9 @@ class Evaluation:
         for index in self._backlog.take(segments):
             row, texts = self.rows[index], self.matching.texts(index)
             cost += _VISIT_COST
-            if self._outdated[index] or texts != (row.texts if row else None):
+            if not self._outdated[index] and texts == (row.texts if row else None):
+                cost += self._note(index)
+            else:
                 if self._live and texts and texts.is_long and not self.maker.prepare(texts):
                     self._backlog.put_off(index)
                 else:
@@ -166,9 +202,11 @@ class Evaluation:
             *(summary(fault) for fault in self._id_faults() if fault.weight != "broken"),
             *(finding.message for _, finding in guesses),
             *left_out_notices(self.sides, self.matching),
-            *reading_notices(self.sides, self.matching.count),
+            *reading_notices(self.sides),
+            *self._attachments.notices(),
+            *(self.inquiry.notices() if self.inquiry else ()),
             *self.scorer.notices(self._totals.values()),
-            None if self.sides.references else "There is no reference, so there are checks but no scores.",
+            None if self.sides.references else no_reference_notice(self.settings, self.scorer),
         ]
         return list(filter(None, notices))
 
@@ -187,6 +225,17 @@ class Evaluation:
     def dismiss(self, dismissed: Dismissals) -> None:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
+
+    def _complete(self, index: int, texts: Texts) -> Texts:
+        place = self.matching.partner_index(self.sides.yardstick, index)
+        texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
+        return self.inquiry.with_answers(texts) if self.inquiry else texts
+
+    def _note(self, index: int) -> int:
+        """Returns what having looked for the segment's answers has cost."""
+        if self.inquiry:
+            self.inquiry.note(index, self.rows[index])
+        return _LOOKUP_COST if self.inquiry else 0
 
     def _id_faults(self) -> list[IdFault]:
         has_ids = self.matching.ids or self.matching.joins
@@ -217,6 +266,8 @@ class Evaluation:
         self._outdated[gone] = bytes(splice.added)
         self.rows[gone] = [None] * splice.added
         self.segment_findings.follow(splice)
+        if self.inquiry:
+            self.inquiry.follow(splice)
 
     def _replace_rows(self, changed: dict[int, Texts | None]) -> None:
         wanted = {index: texts for index, texts in changed.items() if texts}
@@ -228,6 +279,7 @@ class Evaluation:
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
             self.segment_findings.renew(index)
+            self._note(index)
         self.revision += 1
 
     def _retire(self, rows: Sequence[Row | None]) -> None:

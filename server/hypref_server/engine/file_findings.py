@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.engine.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
 from hypref_server.findings.model import FileFinding, Finding, Related
+from hypref_server.settings.model import Settings
 
 _ORDERED = {"sgml", "wmt-xml", "fairseq"}
 
@@ -83,7 +85,7 @@ def fault_findings(sides: Sides) -> Iterator[FileFinding]:
         yield None, Finding("unreadable", "error", message, span=span)
 
 
-def reading_notices(sides: Sides, count: int) -> Iterator[str]:
+def reading_notices(sides: Sides) -> Iterator[str]:
     for side in sides.files():
         yield from (f"{sides.name(side)}: {notice}" for notice in side.reading.notices)
         yield from _carriage_return_notice(sides, side)
@@ -94,9 +96,17 @@ def reading_notices(sides: Sides, count: int) -> Iterator[str]:
         if mixed and side in sides.references and not {side.reading.format, own.reading.format} & _ORDERED:
             lacking, keyed = (side, own) if side.segments.ids is None else (own, side)
             yield f"{sides.name(lacking)} has no ids, so it is paired with {sides.name(keyed)} by position."
-    for key, side in sides.attachments.items():
-        if (lines := len(side.segments.texts)) != count:
-            yield f"{sides.name(side)} ({key}) has {plural(lines, 'line')} for {plural(count, 'segment')}."
+
+
+def no_reference_notice(settings: Settings, scorer: Scorer) -> str | None:
+    if not scorer.metrics:
+        return "There is no reference, so there are checks but no scores."
+    lost = [name for name in settings.options.metrics if name not in scorer.metrics]
+    return (
+        f"There is no reference, so there is no {', '.join(lost)}."
+        if lost and "metrics" in settings.given
+        else None
+    )
 
 
 def _both_named(*sides: Side) -> bool:

@@ -21,9 +21,16 @@ class Matching:
     """
 
     def __init__(
-        self, sides: Sides, resolve: Callable[[str, Sequence[str]], Sequence[str]] | None = None
+        self,
+        sides: Sides,
+        resolve: Callable[[str, Sequence[str]], Sequence[str]] | None = None,
+        complete: Callable[[int, Texts], Texts] | None = None,
     ) -> None:
-        """`resolve` chooses among the references' alternatives, given the hypothesis."""
+        """`resolve` chooses among the references' alternatives, given the hypothesis.
+
+        `complete` adds what is not in the pair's own files: attachments, and the answers of models.
+        """
+        self._complete = complete
         self._sides = sides
         self._resolve = resolve
         own = sides.hypothesis
@@ -70,12 +77,9 @@ class Matching:
         ]
         if self._resolve:
             references = list(self._resolve(hypothesis, references))
-        attached = [
-            (key, "".join(side.segments.texts[index : index + 1])) for key, side in sides.attachments.items()
-        ]
         peers = tuple([self._text(peer, index) or "" for peer in sides.peers])
-        source = self.source_text(index)
-        return Texts(hypothesis, tuple(references) or _NO_REFERENCE, source, tuple(attached), peers)
+        texts = Texts(hypothesis, tuple(references) or _NO_REFERENCE, self.source_text(index), (), peers)
+        return self._complete(index, texts) if self._complete else texts
 
     def source_text(self, index: int) -> str | None:
         return self._text(self._sides.source, index) if self._sides.source else None

@@ -7,10 +7,10 @@ from pathlib import Path
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError, SystemChoiceError
-from hypref_server.files.disk import head_of
+from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading, ReadOptions, read_document
-from hypref_server.formats.segments import Role
+from hypref_server.formats.segments import Role, Segments
 from hypref_server.formats.systems import choose_system
 from hypref_server.pairing.file_formats import formats_of
 from hypref_server.pairing.model import Pair
@@ -34,6 +34,7 @@ class Plan:
     attachments: Mapping[str, Path]
     source_problem: str | None
     left_out: tuple[str, ...]
+    image_folders: Mapping[str, tuple[Path, Stamp | None]]
 
 
 def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Sides:
@@ -42,15 +43,23 @@ def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document])
 
 def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
     pair = replace(pair, baseline=None)
-    documents = {
-        path: load(path) for path in (pair.hypothesis, *pair.references, *settings.attachments.values())
-    }
+    documents = {path: load(path) for path in (pair.hypothesis, *pair.references)}
     source_problem = None
     try:
         documents |= {pair.source: load(pair.source)} if pair.source else {}
     except InputError as error:
         pair, source_problem = replace(pair, source=None), str(error)
     left_out = []
+    attachments = {key: _beside(path, pair.hypothesis) for key, path in settings.attachments.items()}
+    folders = {key: path for key, path in attachments.items() if key.endswith(".images") and path.is_dir()}
+    for key in [key for key in attachments if key not in folders]:
+        try:
+            documents[attachments[key]] = load(attachments[key])
+        except InputError as error:
+            if not key.startswith("imported."):  # which need not have been made for every system
+                raise
+            left_out.append(f"{error} Those scores are left out.")
+    attachments = {key: path for key, path in attachments.items() if path in documents}
     for peer in pair.peers:
         try:
             documents[peer] = load(peer)
@@ -60,7 +69,15 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = formats_of(pair, lambda path: head_of(documents[path]))
     options = ReadOptions(pair.system, settings.keys)
-    return Plan(pair, documents, formats, options, settings.attachments, source_problem, tuple(left_out))
+    stamped = {key: (path, stamp(path)) for key, path in folders.items()}
+    return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
+
+
+def _beside(pattern: Path, hypothesis: Path) -> Path:
+    """`{folder}`, `{file}` and `{stem}` are the hypothesis's, so that one setting serves all systems."""
+    _, folder, rest = str(pattern).rpartition("{folder}")
+    written = str(hypothesis.parent) + rest if folder else rest
+    return absolute(written.replace("{file}", hypothesis.name).replace("{stem}", hypothesis.stem))
 
 
 def read_sides(plan: Plan) -> Sides:
@@ -100,9 +117,16 @@ def read_sides(plan: Plan) -> Sides:
         pair.profile or own.profile,
         _chosen_system(plan),
         plan,
+        image_folders={key: path for key, (path, _) in plan.image_folders.items()},
     )
     sides = _with_peers(plan, sides)
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
+
+
+def read_hypothesis(plan: Plan, document: Document) -> Segments:
+    """From another text of its file."""
+    path, plan = plan.pair.hypothesis, replace(plan, documents={plan.pair.hypothesis: document})
+    return _required(plan, path, _read(plan, path, "hypothesis"), "hypothesis")[0].segments
 
 
 def _with_peers(plan: Plan, sides: Sides) -> Sides:

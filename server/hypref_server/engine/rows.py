@@ -26,7 +26,7 @@ class Texts(NamedTuple):
     source: str | None
     attached: tuple[tuple[str, str], ...] = ()  # see `Metric.attachments`
     peers: tuple[str, ...] = ()  # one for each of `Sides.peers`; blank where it has none
-    answers: tuple[tuple[Query, str], ...] = ()  # those that models have given so far
+    answers: tuple[tuple[Query, str | None], ...] = ()  # None while pending
 
     @property
     def size(self) -> int:

@@ -32,6 +32,7 @@ class Sides:
     plan: object = None  # what they were read by
     shapes: tuple[int, ...] = ()  # of the readings, at that time
     peers: tuple[Side, ...] = ()
+    image_folders: Mapping[str, Path] = field(default_factory=dict)  # attachments that are folders
     left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
 
     def __iter__(self) -> Iterator[Side]:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from hypref.metrics.base import Setup
-from hypref.options import Options
+from hypref.options import OPTION_PARSERS, Options
 from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref_server.engine.sides import Sides
 from hypref_server.settings.checks import CheckSettings, Level
+from hypref_server.settings.loading import FAIRSEQ
 from hypref_server.settings.model import Settings
 from hypref_server.settings.profiles import PROFILES, default_metrics
 
@@ -45,5 +46,16 @@ def _options(sides: Sides, settings: Settings) -> Options:
             options, alternatives=any(side.reading.format == "trn" for side in sides.references)
         )
     if "metrics" not in settings.given:
-        options = replace(options, metrics=default_metrics(sides.profile, options))
+        options = replace(options, metrics=(*default_metrics(sides.profile, options), *options.imported))
+    if "perplexity" in options.metrics and sides.hypothesis.reading.format == "fairseq":
+        options = _with_own_logprobs(options, sides)
     return options if sides.references else replace(options, metrics=options.without_reference())
+
+
+def _with_own_logprobs(options: Options, sides: Sides) -> Options:
+    own = options.by_metric.get("perplexity", {})
+    if "model" in own or not any(line.startswith("P-") for line in sides.hypothesis.document.lines):
+        return options
+    parse = OPTION_PARSERS["perplexity"]
+    defaults = parse("perplexity", {"logprobs": FAIRSEQ, "base": 2})
+    return replace(options, by_metric={**options.by_metric, "perplexity": defaults | dict(own)})

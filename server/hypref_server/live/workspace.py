@@ -29,6 +29,7 @@ class Workspace:
         self.sessions: dict[Path, Session] = {}
         self.partners: set[Path] = set()  # open references and sources
         self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
+        self.trusted = True  # whether settings files may make models run; set before `configure`
         self._overrides = Overrides(_EDITOR, {})
         self._report = report
         self.settings_errors: dict[Path, InputError] = {}  # by the folder that they apply to
@@ -62,7 +63,7 @@ class Workspace:
             self.recheck(due)
 
     def configure(self, keys: Mapping[str, Any]) -> None:
-        self._overrides = Overrides(_EDITOR, keys)
+        self._overrides = Overrides(_EDITOR, keys, self.trusted)
         self.recheck(self.documents.open)
 
     def poll(self) -> bool:

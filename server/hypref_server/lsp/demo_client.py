@@ -36,6 +36,8 @@ class DemoEditor:
                 (d.range.start.line, str(d.code), str(d.message)) for d in params.diagnostics
             ]
 
+        self._client.feature("hypref/reviewChanged")(lambda params: None)
+
         @self._client.feature("hypref/status")
         def on_status(params):  # type: ignore[no-untyped-def]  # pygls builds the type on the fly
             self._status = [

@@ -1,5 +1,7 @@
 """What the editor can do, and what it has open."""
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -35,9 +37,11 @@ class OpenFile:
     cursor: int = 0  # the line last edited or hovered over
     focus: Place = _TOP  # where the user is within a line that fills many screens
     typing: Typing | None = None
+    edited: float = -math.inf  # when, by the monotonic clock
 
     def follow(self, lines: Splice, revision: int) -> None:
         """Takes in the change that has given its document this revision."""
+        self.edited = time.monotonic()
         if lines.removed or lines.added:
             self.cursor = lines.start
         if (lines.removed, lines.added) != (1, 1):

@@ -173,6 +173,7 @@ class Feed:
         """An editor asks again by itself only after an edit to the file that the hints are in."""
         hinted = (
             [(each.layout, each.reference_edits) for each in session.evaluations],
+            [each.inquiry.arrivals for each in session.evaluations if each.inquiry],
             session.baseline.text_edits if session.baseline else None,
             session.review.progress().reviewed if session.review else None,
             self._editor.blind,

@@ -15,16 +15,15 @@ class Progress:
         self._token: str | None = None
         self._begun = False
 
-    def report(self, share: float) -> None:
+    def report(self, share: float, words: str = "") -> None:
         percentage = int(100 * share)
         if self._token is None:
             token = self._token = str(uuid.uuid4())
             created = self._server.window_work_done_progress_create(types.WorkDoneProgressCreateParams(token))
             created.add_done_callback(lambda answer: self._begin(token, percentage, answer))
         elif self._begun:
-            self._send(
-                self._token, types.WorkDoneProgressReport(percentage=percentage, message=f"{percentage}%")
-            )
+            message = f"{words} {percentage}%".strip() if share or not words else words
+            self._send(self._token, types.WorkDoneProgressReport(percentage=percentage, message=message))
 
     def end(self) -> None:
         if self._token and self._begun:

@@ -83,9 +83,10 @@ def initialize(ls: HyprefServer, params: types.InitializeParams) -> None:
     options = _table(params.initialization_options)
     encoding = types.PositionEncodingKind(ls.workspace.position_encoding or "utf-16").value
     ls.editor = describe_editor(params, encoding, options)
+    ls.live.trusted = options.get("trusted") is not False
     ls.live.configure(_table(options.get("settings")))
     ls.worker = Worker(
-        ls.protocol, ls.live, ls.editor, ls.new_feed, Remarks(ls, ls.protocol, ls.live, ls.editor).send
+        ls, ls.protocol, ls.live, ls.editor, ls.new_feed, Remarks(ls, ls.protocol, ls.live, ls.editor).send
     )
 
 

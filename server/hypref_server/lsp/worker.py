@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pygls.lsp.server import LanguageServer
+
 from hypref_server.findings.model import Finding
 from hypref_server.live.session import Session
 from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.editor import Editor
 from hypref_server.lsp.feed import Feed, publish
+from hypref_server.lsp.model_work import Interest, ModelWork
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.lsp.sweeper import Sweeper
 
@@ -29,13 +32,16 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(
         self,
+        server: LanguageServer,
         protocol: HyprefProtocol,
         workspace: Workspace,
         editor: Editor,
         new_feed: Callable[[Path], Feed],
         send_remarks: Callable[[], None],
     ) -> None:
+        self._server = server
         self._protocol = protocol
+        self.models: ModelWork | None = None  # while any file needs them
         self._workspace = workspace
         self._editor = editor
         self._new_feed = new_feed
@@ -53,6 +59,8 @@ class Worker:
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
+        if self.models:
+            self.models.stop()
 
     def wake(self, path: Path | None = None) -> None:
         """Call after any change. The work starts once the messages that are waiting have been read."""
@@ -140,6 +148,19 @@ class Worker:
                 feeds[path].send_if_due(sessions[path])
         self._answer_partners()
         self._send_remarks()
+        if (self.models is None or self.models.ended) and self._model_interests():
+            self.models = ModelWork(self._server, self._editor, self._model_interests, self.wake)
+
+    def _model_interests(self) -> list[Interest]:
+        interests = []
+        for path in sorted(self._feeds, key=lambda path: path != self._latest):
+            session, feed = self._workspace.sessions.get(path), self._feeds[path]
+            interests += [
+                Interest(each, feed.view(session) if each is session.evaluation else (), feed.file.edited)
+                for each in (session.evaluations if session else ())
+                if session and each.inquiry
+            ]
+        return interests
 
     @contextmanager
     def _containing_faults(self, path: Path, session: Session) -> Iterator[None]:

@@ -46,7 +46,15 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     # With no reference, a draft needs a source, or settings that say what the file holds.
     holds_source = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
     has_source = alone.source or (source and _belongs(source, path, disk))
-    return pair if holds_source or has_source or (format_named and is_ruled(path, settings)) else None
+    # Some metrics need neither.
+    scorable = settings.options.without_reference() and (
+        (read_name(path.name).clear and role == "hypothesis") or is_ruled(path, settings)
+    )
+    return (
+        pair
+        if holds_source or has_source or scorable or (format_named and is_ruled(path, settings))
+        else None
+    )
 
 
 def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:

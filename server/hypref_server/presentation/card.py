@@ -17,6 +17,7 @@ from hypref_server.engine.rows import Row
 from hypref_server.presentation.annotation_text import describe_annotation
 from hypref_server.presentation.baseline_text import line_changes
 from hypref_server.presentation.outline import Branch, outline
+from hypref_server.presentation.peer_wording import peer_lines
 from hypref_server.presentation.spans import Span, difference_spans, window
 
 _SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
@@ -36,6 +37,7 @@ class Card:
     tree: Branch | None
     after_tree: Sequence[Line]
     word: Token | None  # the one that is explained
+    image: str | None = None  # the path of the one that a caption describes
 
 
 def build_card(
@@ -50,7 +52,7 @@ def build_card(
     texts = evaluation.matching.texts(index)
     if texts is None:
         return None
-    if not evaluation.sides.references:
+    if not evaluation.scorer.metrics:
         return source_card(
             texts.source, (offset or 0) / max(1, len(texts.hypothesis)), limit, annotations, blind=False
         )
@@ -61,7 +63,7 @@ def build_card(
 
     reference = segment.references[alignment.reference]
     lines = [text_line("Source", texts.source)] if texts.source else []
-    lines.append(text_line(names[alignment.reference], reference))
+    lines += [text_line(names[alignment.reference], reference)] if names else []
     if baseline:
         same = baseline.texts.hypothesis == segment.hypothesis
         lines.append(
@@ -70,8 +72,12 @@ def build_card(
             else text_line("Baseline", baseline.texts.hypothesis)
         )
     lines += map(_annotation_line, annotations)
-    label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
-    lines.append(Line(label, difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)))
+    if names:
+        label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
+        spans = difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)
+        lines.append(Line(label, spans))
+    if offset is not None:
+        lines += [Line(*wording) for wording in peer_lines(evaluation, texts, index, offset)]
 
     tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
@@ -85,7 +91,9 @@ def build_card(
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
-    return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word)
+    images = (path for key, path in texts.attached if key.endswith(".images") and path)
+    image = None if evaluation.settings.model_refusal else next(images, None)
+    return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word, image)
 
 
 def source_card(
@@ -143,7 +151,7 @@ def _metric_lines(
             detail = explanation.details[each.name]
             if spans:
                 spans += [Span(" · "), Span(each.label, "label"), Span(" ")]
-            if (own := getattr(detail, "reference", against)) != against:
+            if names and (own := getattr(detail, "reference", against)) not in (against, None):
                 against = own
                 spans.append(Span(f"against {names[against]}: "))
             spans.append(Span(each.describe(explanation.scores[each.name], detail)))

@@ -6,6 +6,7 @@ from hypref_server.presentation.card import Card, Line
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import is_right_to_left, printable
 from hypref_server.presentation.spans import Span
+from hypref_server.presentation.thumbnail import thumbnail_uri
 from hypref_server.presentation.tree_svg import tree_svg
 
 
@@ -14,6 +15,7 @@ def card_json(card: Card) -> Json:
         "headline": _spans(card.headline),
         "lines": list(map(_line, card.lines)),
         "tree": tree_svg(card.tree) if card.tree else None,
+        "image": thumbnail_uri(card.image) if card.image else None,
         "afterTree": list(map(_line, card.after_tree)),
     }
 

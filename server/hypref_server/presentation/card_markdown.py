@@ -8,6 +8,7 @@ from hypref_server.presentation.card import Card, Line
 from hypref_server.presentation.card_text import BRACKETS, card_text
 from hypref_server.presentation.safe_text import is_right_to_left, printable
 from hypref_server.presentation.spans import Span, Style
+from hypref_server.presentation.thumbnail import thumbnail_uri
 from hypref_server.presentation.tree_svg import tree_svg
 
 FENCE_WIDTH = 78
@@ -34,6 +35,8 @@ def rich_markdown(card: Card, html: bool) -> str:
     """For editors that draw pictures. Hard line breaks take less height than paragraphs do."""
     markup = _HTML if html else _MARKDOWN
     rows = [_spans(card.headline, _MARKDOWN), *(_line(line, markup) for line in card.lines)]
+    if thumbnail := card.image and thumbnail_uri(card.image):
+        rows.insert(1, f"![the image]({thumbnail})")
     if card.tree:
         picture = b64encode(tree_svg(card.tree).encode()).decode()
         rows.append(f"![permutation tree](data:image/svg+xml;base64,{picture})")

@@ -32,7 +32,7 @@ def card_text(card: Card, width: int) -> list[Text]:
         lines += _labelled(line, margin, width)
     if card.tree:
         lines += [Text(" " * margin) + row for row in _tree(card.tree, "", "", width - margin)]
-    for line in card.after_tree:
+    for line in [*card.after_tree, *([Line("Image", [Span(card.image)])] if card.image else [])]:
         lines += _labelled(line, margin, width)
     return lines
 

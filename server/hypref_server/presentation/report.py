@@ -41,8 +41,13 @@ def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
         "segments": evaluation.matching.count,
         "complete": evaluation.complete,
         "corpus": plain_scores(evaluation.corpus_scores()),
-        "pending": [] if evaluation.settled else list(evaluation.scorer.metrics),
+        "pending": _pending(evaluation),
     }
+
+
+def _pending(evaluation: Evaluation) -> list[str]:
+    scores = evaluation.corpus_scores().items()
+    return [name for name, score in scores if not evaluation.settled or getattr(score, "pending", False)]
 
 
 def line_reports(evaluation: Evaluation) -> Iterator[Json]:

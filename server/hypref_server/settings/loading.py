@@ -1,12 +1,14 @@
 """Finding and reading the settings that apply to a folder."""
 
+import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hypref.metrics import METRICS
 from hypref.options import merge
 from hypref.scorer import Scorer, choose_setup
 from hypref.validation import OptionError
@@ -15,11 +17,15 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import read_file
 from hypref_server.settings.glossary import parse_glossary
+from hypref_server.settings.imported import imported_names
 from hypref_server.settings.locating import key_span, syntax_fault
 from hypref_server.settings.model import Settings, build_settings, parse_keys
 from hypref_server.settings.terms import Term
 
 SETTINGS_NAME = "hypref.toml"
+COMMAND_LINE = "command line"
+FAIRSEQ = "fairseq"  # as `perplexity.logprobs`: the P lines of the hypothesis's own file
+_UNTRUSTED = "This folder is not trusted, so no model that its settings choose is run. Trust it to run them."
 _PYPROJECT_TABLE = re.compile(r"^[ \t]*\[*[ \t]*(tool\s*\.\s*\"?hypref\b|hypref\s*(=\s*\{|\.))", re.MULTILINE)
 
 
@@ -28,33 +34,60 @@ class Overrides(NamedTuple):
 
     origin: str
     keys: Mapping[str, Any]
+    trusts_files: bool = True
 
 
 def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     path = find_settings(folder, disk)
     own = _read_keys(path) if path else {}
-    if fault := _fault(overrides.keys):
+    if fault := _fault(overrides.keys, imported_names(merge(own))):
         raise InputError(f"{overrides.origin}: {fault}")
     written, flagged = merge(own, overrides.keys), merge(overrides.keys)
 
     def located(key: str, name: str) -> Path:
         """A path in the file is relative to the file, and one in a flag to where the command runs."""
-        return absolute((path.parent if path and key not in flagged else Path()) / name)
+        base = path.parent if path and not _has_key(flagged, key) else Path()
+        return absolute(base / os.path.expanduser(name))
 
+    for name in METRICS.keys() & written.keys():
+        if isinstance(model := written[name].get("model"), str):
+            folder = located(f"{name}.model", model)
+            if model.startswith((".", "~")) or disk.watch(folder):  # else it is a name on the hub
+                written[name]["model"] = str(folder)
     try:
-        parsed = parse_keys("", written)
+        parsed = parse_keys(written)
         glossaries = [located("terms", name) for name in parsed.get("terms", ())]
         settings = build_settings(written, path, _read_glossaries(glossaries, parsed.get("encoding"), disk))
     except OptionError as error:  # each key is sound, but they do not fit together
         origins = [str(path)] * bool(path) + [overrides.origin] * bool(overrides.keys)
         raise InputError(f"{' with '.join(origins)}: {error}") from error
-    attachments = {key: located(key.partition(".")[0], name) for key, name in _attachments(settings).items()}
-    return replace(settings, attachments=attachments)
+    if "metrics" not in flagged or overrides.origin != COMMAND_LINE:
+        settings = _showing_imported(settings)
+    attachments = {key: located(key, name) for key, name in _attachments(settings).items()}
+    refusal = None if overrides.trusts_files or not _chooses_models(merge(own), flagged) else _UNTRUSTED
+    return replace(settings, attachments=attachments, model_refusal=refusal)
 
 
-def _fault(keys: Mapping[str, Any]) -> str | None:
+def _has_key(keys: object, dotted: str) -> bool:
+    key, dot, rest = dotted.partition(".")
+    return isinstance(keys, Mapping) and key in keys and (not dot or _has_key(keys[key], rest))
+
+
+def _showing_imported(settings: Settings) -> Settings:
+    """To name a file of scores is to ask for them, unless a flag lists the metrics."""
+    options = settings.options
+    metrics = tuple(dict.fromkeys([*options.metrics, *options.imported]))
+    return replace(settings, options=replace(options, metrics=metrics))
+
+
+def _chooses_models(own: Mapping[str, Any], flagged: Mapping[str, Any]) -> bool:
+    """Whether a settings file names a model, or is what asks for the metrics."""
+    return "metrics" not in flagged or any(_has_key(own, f"{name}.model") for name in METRICS)
+
+
+def _fault(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | None:
     try:
-        parse_keys("", merge(keys))
+        parse_keys(merge(keys), imported)
     except OptionError as error:
         return str(error)
     return None
@@ -65,7 +98,8 @@ def _attachments(settings: Settings) -> dict[str, str]:
     for key, name in scorer.attachments.items():
         if not isinstance(name, str):
             raise InputError(f"{settings.path or 'Settings'}: {key} must name a file.")
-    return {key: str(name) for key, name in scorer.attachments.items()}
+    named = scorer.attachments.items()
+    return {key: str(name) for key, name in named if (key, name) != ("perplexity.logprobs", FAIRSEQ)}
 
 
 def find_settings(folder: Path, disk: Disk) -> Path | None:
@@ -115,5 +149,6 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
     if not isinstance(keys, dict):
         raise InputError(f"{path}: tool.hypref must be a table")
     if fault := _fault(keys):
-        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part))))
+        imported = imported_names(merge(keys))
+        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part), imported)))
     return keys

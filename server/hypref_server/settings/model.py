@@ -1,16 +1,28 @@
 """The settings, and the keys that they are written under."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, Options, build_options
-from hypref.validation import OptionError, choice, list_of, number, share, table, text, unknown
+from hypref.validation import (
+    OptionError,
+    Parser,
+    choice,
+    list_of,
+    names_from,
+    number,
+    share,
+    table,
+    text,
+    unknown,
+)
 from hypref_server.formats import FORMATS
 from hypref_server.settings.checks import CheckSettings, parse_levels
+from hypref_server.settings.imported import imported_names, parse_imported
 from hypref_server.settings.profiles import PROFILES
 from hypref_server.settings.terms import Term, parse_term, parse_term_files, term_list
 
@@ -45,11 +57,13 @@ class Settings:
     given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
     path: Path | None = None  # of the settings file
+    model_refusal: str | None = None  # why no model may run
 
     @property
     def scoring(self) -> object:
         """What the results depend on, once the files are chosen and read."""
-        return self.options, self.checks, self.missing_ids, self.given & {"metrics", "alternatives"}
+        chosen = self.given & {"metrics", "alternatives"}
+        return self.options, self.checks, self.missing_ids, self.model_refusal, chosen
 
 
 _input_format = choice(["auto", *FORMATS])
@@ -58,7 +72,8 @@ _PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
 
 def _threshold(name: str, value: object) -> float:
     limit = number()(name, value)
-    if METRICS[name.split(".")[1]].scale == 100 and limit > 10:
+    metric = name.split(".")[1]
+    if metric in METRICS and METRICS[metric].scale == 100 and limit > 10:
         raise OptionError(f"{name} is a fraction, not a percentage; did you mean {limit / 100:g}?")
     return limit
 
@@ -83,7 +98,7 @@ def _pair_rule(name: str, value: object) -> PairRule:
     if "hypothesis" not in parsed:
         raise OptionError("each [[pair]] needs `hypothesis`")
     if len(parsed) == 1 or parsed.get("references") == ():
-        raise OptionError("each [[pair]] needs `references`, or another key such as `source` or `baseline`")
+        raise OptionError("each [[pair]] needs `references`, or another key such as `source` or `profile`")
     known = _PLACEHOLDER.findall(parsed["hypothesis"])
     patterns = [*parsed.get("references", ()), *parsed.get("peers", ())]
     for written in (*patterns, parsed.get("source", ""), parsed.get("baseline", "")):
@@ -93,27 +108,44 @@ def _pair_rule(name: str, value: object) -> PairRule:
     return PairRule(**parsed)
 
 
-parse_keys = table(
-    {
-        **OPTION_PARSERS,
-        "thresholds": table(dict.fromkeys(METRICS, table(dict.fromkeys(RAISED_SEVERITIES, _threshold)))),
-        "checks": parse_levels,
-        "likely-error": table({"share": share}),
-        "terms": parse_term_files,
-        "term": list_of(parse_term),
-        "pair": list_of(_pair_rule),
-        "input-format": _input_format,
-        "system": text,
-        "keys": table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text))),
-        "profile": choice(PROFILES),
-        "missing-ids": choice(["error", "skip"]),
-        "encoding": _encoding,
+def _thresholds(metrics: Collection[str]) -> Parser[dict[str, Any]]:
+    parse = table(dict.fromkeys(metrics, table(dict.fromkeys(RAISED_SEVERITIES, _threshold))))
+    return lambda name, value: {key.replace("_", "-"): own for key, own in parse(name, value).items()}
+
+
+KEY_PARSERS: dict[str, Parser[Any]] = {
+    **OPTION_PARSERS,
+    "thresholds": _thresholds(METRICS),
+    "imported": parse_imported,
+    "checks": parse_levels,
+    "likely-error": table({"share": share}),
+    "terms": parse_term_files,
+    "term": list_of(parse_term),
+    "pair": list_of(_pair_rule),
+    "input-format": _input_format,
+    "system": text,
+    "keys": table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text))),
+    "profile": choice(PROFILES),
+    "missing-ids": choice(["error", "skip"]),
+    "encoding": _encoding,
+}
+
+
+def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:
+    """`imported` names scores that other settings bring in, which these may use like any metric."""
+    metrics = [*METRICS, *imported, *imported_names(written)]
+    # Keys are spelt with dashes, so a name that the user gave with an underscore is too.
+    spellings = {spelt: name for name in metrics for spelt in (name, name.replace("-", "_"))}
+    in_any_spelling = names_from(spellings if len(metrics) > len(METRICS) else METRICS, "metric")
+    own: dict[str, Parser[Any]] = {
+        "metrics": lambda name, value: tuple(spellings[each] for each in in_any_spelling(name, value)),
+        "thresholds": _thresholds(metrics),
     }
-)
+    return table(KEY_PARSERS | own)("", written)
 
 
 def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term] = ()) -> Settings:
-    parsed = parse_keys("", written)
+    parsed = parse_keys(written)
     terms = term_list([*glossary, *parsed.get("term", ())])
     likely_share = parsed.get("likely_error", {}).get("share")
     return Settings(

@@ -1,0 +1,92 @@
+"""Per-line scores that were worked out elsewhere: COMET, UMIC, task success, human ratings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from hypref.metrics.base import Score, Setup, Statistics
+from hypref.metrics.line_mean import LineMean
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+from hypref.validation import OptionError
+from hypref.version import __version__
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedScore(Score):
+    """`stale` if the line, or any line of the corpus, has been edited since its score was made."""
+
+    stale: bool
+
+
+class Imported(LineMean[ImportedScore, None]):
+    """The columns: 1, whether there is a score, the score, and whether it is stale."""
+
+    options = {}
+    needs_reference = False
+    width = 4
+    file: ClassVar[str]
+
+    def __init__(self, setup: Setup) -> None:
+        self.rules = setup.rules
+        self._key = f"imported.{self.name}"
+        self._signature = f"{self.name}|imported:{self.file}|hypref:{__version__}"
+
+    def attachments(self) -> Mapping[str, object]:
+        return {f"{self._key}.file": self.file}
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        rows = np.zeros((len(segments), self.width))
+        for row, segment in zip(rows, segments, strict=True):
+            row[0] = 1
+            if written := segment.attached.get(f"{self._key}.file"):
+                row[1:] = 1, float(written), bool(segment.attached.get(f"{self._key}.stale"))
+        return rows
+
+    def corpus_score(self, totals: Sequence[float]) -> ImportedScore:
+        _, scored, total, stale = totals
+        return ImportedScore(total / scored if scored else None, self._signature, stale > 0)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> ImportedScore:
+        return self.corpus_score(statistics)
+
+    def explain(self, segment: Segment) -> None:
+        return None
+
+    def brief(self, score: ImportedScore) -> str:
+        return super().brief(score) + " (stale)" * score.stale
+
+    def corpus_brief(self, score: ImportedScore) -> str:
+        return super().corpus_brief(score) + " (stale)" * score.stale
+
+    def describe(self, score: ImportedScore, detail: None) -> str:
+        if score.score is None:
+            return "no score was imported for this line"
+        return f"{score.score:g}, imported" + "; stale, since the line has been edited" * score.stale
+
+    def describe_word(self, detail: None, offset: int) -> None:
+        return None
+
+    def corpus_describe(self, score: ImportedScore) -> str:
+        return "the mean of the imported scores"
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        segments, scored, _, stale = map(round, totals)
+        notices = []
+        if 0 < scored < segments:
+            notices.append(f"{self.label} is the mean of the {scored} of {segments} segments that have one.")
+        if stale:
+            notices.append(f"{self.label} is stale on {plural(stale, 'segment')}, edited since it was made.")
+        return notices
+
+
+def imported_metric(
+    name: str, file: str | None = None, label: str | None = None, higher_is_better: bool = True
+) -> type[Imported]:
+    """A class, since that is where a metric's name and direction are looked up."""
+    if file is None:
+        raise OptionError(f"imported.{name} needs `file`")
+    own = {"name": name, "label": label or name, "file": file, "higher_is_better": higher_is_better}
+    return type(Imported.__name__, (Imported,), own)

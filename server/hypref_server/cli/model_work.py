@@ -1,0 +1,54 @@
+"""Waiting for models, in a terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import wait
+from functools import partial
+
+from hypref.models.queries import ModelError, Query, Task
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.long_lines import in_thread
+from hypref_server.errors import InputError
+from hypref_server.models.host import shared_host
+
+Report = tuple[str, float]  # what is being done, and the share of it that is
+
+_BATCH_SECONDS = 10  # long batches have little padding, and an interruption loses little
+_LOOK_SECONDS = 0.2
+
+
+def model_steps(evaluation: Evaluation, area: range) -> Iterator[Report]:
+    """Until no segment of `area` waits. Their rows must have been made."""
+    while questions := evaluation.questions(area, _BATCH_SECONDS):
+        answers: dict[Query, str] = {}
+        yield from _ask(questions.queries, answers, 1 - evaluation.unanswered / len(evaluation.rows))
+        evaluation.take_answers(questions, answers)
+        evaluation.refresh(area)
+
+
+def answer_steps(queries: Iterable[Query], answers: dict[Query, str]) -> Iterator[Report]:
+    """Fills `answers`."""
+    missing: dict[Task, list[Query]] = defaultdict(list)
+    distinct = dict.fromkeys(queries)
+    for query in distinct:
+        if found := shared_host().known(query):
+            answers[query] = found
+        else:
+            missing[query.task].append(query)
+    for task, own in missing.items():
+        size = 8 * task.batch
+        for start in range(0, len(own), size):
+            yield from _ask(own[start : start + size], answers, len(answers) / len(distinct))
+
+
+def _ask(queries: Sequence[Query], answers: dict[Query, str], share: float) -> Iterator[Report]:
+    if not queries:
+        return
+    host = shared_host()
+    answering = in_thread(partial(host.answer, queries))
+    while not wait([answering], _LOOK_SECONDS).done:
+        yield host.activity or (f"Scoring with {queries[0].task.model}", share)
+    try:
+        answers |= answering.result()
+    except ModelError as error:
+        raise InputError(str(error)) from error

@@ -1,0 +1,185 @@
+"""Which part of each further file goes with a segment. See `Metric.attachments`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from hypref.scorer import Scorer
+from hypref.text.excerpts import plural
+from hypref_server.attachments.fairseq_scores import read_fairseq_scores
+from hypref_server.attachments.numbers import read_numbers
+from hypref_server.attachments.originals import Originals
+from hypref_server.engine.opening import Plan, read_hypothesis
+from hypref_server.engine.sides import Side, Sides
+from hypref_server.errors import InputError
+from hypref_server.files.disk import absolute, stamp
+from hypref_server.files.document import Document, Splice
+from hypref_server.files.reading import read_file
+from hypref_server.formats.segments import Segments
+from hypref_server.pairing.content import written_length
+from hypref_server.settings.loading import FAIRSEQ
+
+LOGPROBS, _TOKENS = "perplexity.logprobs", "perplexity.tokens"
+
+
+class _Where(NamedTuple):
+    id: str | None
+    position: int  # which a stray line in the hypothesis does not move
+    text: str
+
+
+_Source = Callable[[_Where], Iterable[tuple[str, str]]]
+
+
+def is_made_for_one_system(key: str) -> bool:
+    return key == LOGPROBS or key.startswith("imported.")
+
+
+class Attachments:
+    def __init__(self, sides: Sides, scorer: Scorer, encoding: str | None) -> None:
+        self._encoding = encoding
+        self._sides = sides
+        self._in_fairseq = scorer.attachments.get(LOGPROBS) == FAIRSEQ
+        self._read()
+
+    def of(self, index: int, place: int) -> tuple[tuple[str, str], ...]:
+        """`place` is that of the segment's reference."""
+        segments = self._sides.hypothesis.segments
+        where = _Where(segments.id(index), index if segments.ids else place, segments.texts[index])
+        return tuple([entry for source in self._sources for entry in source(where)])
+
+    def follow(self, document: Document, lines: Splice) -> bool:
+        """Returns whether any segment may now have other attachments."""
+        changed = any(side.document is document for side in self._sides.attachments.values())
+        if self._in_fairseq and document is self._sides.hypothesis.document:
+            added = document.lines[lines.start : lines.start + lines.added]
+            changed |= lines.removed > lines.added or any(line.startswith("P-") for line in added)
+        if changed:
+            self._read()
+        return changed
+
+    def notices(self) -> Iterator[str]:
+        yield from self._problems
+        count = (
+            written_length(self._sides.hypothesis.segments.texts),
+            len(self._sides.hypothesis.segments.texts),
+        )
+        for key, side in self._by_line.items():
+            if not count[0] <= (lines := len(side.segments.texts)) <= count[1]:
+                name = self._sides.name(side)
+                yield f"{name} ({key}) has {plural(lines, 'line')} for {plural(count[1], 'segment')}."
+
+    def _read(self) -> None:
+        self._problems: list[str] = []
+        self._by_line: dict[str, Side] = {}
+        self._sources = [_from_folder(key, path) for key, path in self._sides.image_folders.items()]
+        if self._in_fairseq:
+            self._sources.append(self._from_fairseq())
+        for key, side in self._sides.attachments.items():
+            try:
+                self._sources.append(self._from_file(key, side))
+            except InputError as error:
+                self._problems.append(f"{error} That file is left out.")
+
+    def _from_file(self, key: str, side: Side) -> _Source:
+        lines, name = side.segments.texts, self._sides.name(side)
+        if key == "qa.questions":
+            return self._from_questions(key, side)
+        if key.startswith("imported."):
+            values, ids = read_numbers(lines, name)
+            by_id = ids and self._sides.hypothesis.segments.ids is not None
+            if ids and not by_id and any(each.strip() and not each.isdigit() for each in ids):
+                ids = None  # such as a system's name in each row
+            elif ids and not by_id and (numbers := [int(each) for each in ids if each]) != sorted(numbers):
+                raise InputError(f"{name} has its rows out of order, and the hypothesis has no ids.")
+            return self._made_for_the_hypothesis(key, side, values, ids if by_id else None)
+        if key in (LOGPROBS, _TOKENS):
+            return self._made_for_the_hypothesis(key, side, list(lines), None)
+        self._by_line[key] = side
+
+        def line(where: _Where) -> Iterator[tuple[str, str]]:
+            text = "".join(lines[where.position : where.position + 1])
+            is_path = key.endswith(".images") and text.strip()
+            yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
+
+        return line
+
+    def _from_questions(self, key: str, side: Side) -> _Source:
+        from hypref_server.attachments.questions import read_questions
+
+        name, own = self._sides.name(side), self._sides.hypothesis.segments
+        questions = read_questions(side.segments.texts, name)
+
+        def keys(segment_id: str | None, position: int) -> list[int | str]:
+            if segment_id and segment_id.isascii() and segment_id.isdigit():
+                return [segment_id, int(segment_id)]
+            return [segment_id or "", position + 1]
+
+        used = {each for index in range(len(own.texts)) for each in keys(own.id(index), index)}
+        if unused := [str(each) for each in questions if each not in used]:
+            self._problems.append(f"{name} asks about segments that are not there: {', '.join(unused[:5])}.")
+        return lambda where: [
+            (key, next((questions[each] for each in keys(where.id, where.position) if each in questions), ""))
+        ]
+
+    def _made_for_the_hypothesis(
+        self, key: str, side: Side, values: list[str], ids: list[str] | None
+    ) -> _Source:
+        written = stamp(side.path)
+        originals = self._originals(f"{side.path} {written and written.modified} {values}", self._as_saved)
+        by_id = dict(zip(ids, values, strict=True)) if ids else None
+        own = self._sides.hypothesis.segments
+        if by_id is not None and by_id.keys().isdisjoint(own.ids or ()):
+            raise InputError(f"{self._sides.name(side)} has none of the hypothesis's ids.")
+        blank_end = len(own.texts) - written_length(own.texts)
+        if by_id is None and not written_length(values) <= len(originals) <= len(values) + blank_end:
+            counts = f"{plural(len(values), 'line')} for {plural(len(originals), 'segment')}"
+            raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
+        originals.keep()
+
+        def source(where: _Where) -> Iterator[tuple[str, str]]:
+            place = originals.place(where.id, where.position)
+            if by_id is not None:
+                yield key, by_id.get(where.id or "", "")
+            else:
+                yield key, "" if place is None else "".join(values[place : place + 1])
+            if key != _TOKENS and originals.is_edited(place, where.text):
+                yield f"{key.rpartition('.')[0]}.stale", "yes"
+
+        return source
+
+    def _from_fairseq(self) -> _Source:
+        scores = read_fairseq_scores(self._sides.hypothesis.document.lines)
+        originals = self._originals(
+            str([values for values, _ in scores.values()]), lambda: self._sides.hypothesis.segments
+        )
+        originals.keep()
+
+        def source(where: _Where) -> Iterator[tuple[str, str]]:
+            yield from zip((LOGPROBS, _TOKENS), scores.get(where.id or "", ("", "")), strict=True)
+            if originals.is_edited(originals.place(where.id, where.position), where.text):
+                yield "perplexity.stale", "yes"
+
+        return source
+
+    def _originals(self, version: str, segments: Callable[[], Segments]) -> Originals:
+        own = self._sides.hypothesis
+        if not own.path.is_file():  # a pipe brings another text each time
+            version += str(own.segments.texts)
+        return Originals(f"{absolute(own.path)} {self._sides.system} {version}", segments)
+
+    def _as_saved(self) -> Segments:
+        """Another tool has scored what is on disk, which an editor may be ahead of or behind."""
+        own = self._sides.hypothesis
+        with suppress(InputError):
+            if isinstance(self._sides.plan, Plan) and own.path.is_file():
+                return read_hypothesis(self._sides.plan, Document(read_file(own.path, self._encoding)))
+        return own.segments
+
+
+def _from_folder(key: str, path: Path) -> _Source:
+    from hypref_server.attachments.images import ImageFolder
+
+    folder = ImageFolder(path)
+    return lambda where: [(key, folder.find(where.id, where.position + 1))]

@@ -1,0 +1,1 @@
+"""Running models in a worker process. torch is never imported anywhere else."""

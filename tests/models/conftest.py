@@ -1,0 +1,14 @@
+"""These tests run real models, so they need `hypref[models]` and, the first time, a network."""
+
+import pytest
+
+from hypref_server.files.cache import shared_cache
+from hypref_server.models.host import shared_host
+from tests.server.conftest import serve as serve
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HYPREF_CACHE", str(tmp_path_factory.mktemp("cache")))
+    shared_cache.cache_clear()
+    shared_host().retry()
