@@ -19,7 +19,7 @@ from hypref_server.pairing.by_name import source_by_name
 from hypref_server.presentation.report import Json
 from hypref_server.settings.writing import (
     follow_rename,
-    forget_baseline,
+    forget_choice,
     record_baseline,
     record_equivalent,
     record_pair,
@@ -43,17 +43,22 @@ def set_references(ls: HyprefServer, params: Any) -> Json:
     return {"settings": settings.as_uri()}
 
 
-def set_baseline(ls: HyprefServer, params: Any) -> Json:
+def open_session(ls: HyprefServer, params: Any) -> Session:
     session = ls.session(path_in(params))
     if session is None:
         raise InputError("Open a hypothesis that has a reference first.")
+    return session
+
+
+def set_baseline(ls: HyprefServer, params: Any) -> Json:
+    session = open_session(ls, params)
     path = session.pair.hypothesis
     settings = settings_file_for(path)
     baseline = _chosen_baseline(ls, session, params)
     if baseline:
         record_baseline(settings, path, baseline)
     else:
-        forget_baseline(settings, path)
+        forget_choice(settings, path, "baseline")
     ls.live.recheck(ls.live.documents.open)
     if baseline is None and session.pair.baseline:
         raise InputError(f"A pattern in {settings} gives this file its baseline; remove it there.")
@@ -106,7 +111,9 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
             move_sidecar(old, new)
         except InputError as error:
             ls.show_error(f"The annotations of {old.name} stay under its old name. {error}")
-        with suppress(InputError):  # invalid settings have been reported already
-            follow_rename(settings_file_for(old), old, new)
+        # The settings of an open hypothesis may name a peer or a baseline in another folder.
+        for neighbour in {file.parent: file for file in (old, *ls.live.sessions)}.values():
+            with suppress(InputError):  # invalid settings have been reported already
+                follow_rename(settings_file_for(neighbour), old, new)
     ls.live.recheck(ls.live.documents.open)
     ls.worker.wake()

@@ -50,6 +50,8 @@ def pairing(ls: HyprefServer, params: Any) -> Json | None:
         roles[pair.hypothesis] = "hypothesis"
         roles.setdefault(pair.source, "source")
     role = roles.pop(path)
+    if role == "hypothesis":
+        roles |= {peer: "peer" for peer in pairs[0].peers if peer not in roles}
     return {
         "role": role,
         "format": _format(ls, pairs[0], path),

@@ -10,6 +10,7 @@ from hypref_server.presentation.annotation_text import progress_detail
 from hypref_server.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows, mqm_rows
 from hypref_server.review_tree.baseline import baseline_rows, cause_rows, compared_lines
 from hypref_server.review_tree.findings import finding_kinds, finding_rows
+from hypref_server.review_tree.peers import likely_error_switch, peer_rows, peers_row
 from hypref_server.review_tree.rows import Listing, TreeRow, note
 from hypref_server.review_tree.scores import costliest_rows, score_rows
 from hypref_server.review_tree.transcripts import confusion_rows, speaker_rows
@@ -27,6 +28,8 @@ def children(session: Session, node: Sequence[str], blind: bool, limit: int) -> 
             return Listing(list(_top(session, evaluation, annotations, blind)))
         case ["scores"]:
             return Listing([*_scores(session, evaluation).rows, *mqm_rows(annotations)])
+        case ["peers"]:
+            return peer_rows(evaluation.sides, limit)
         case ["annotations"]:
             return annotation_rows(annotations, limit)
         case ["annotations", "fine"]:
@@ -79,6 +82,9 @@ def _top(session: Session, evaluation: Evaluation, annotations: Review, blind: b
     survey = session.survey() if session.settled else None
     found = f"{sum(len(survey.findings[code]) for code in finding_kinds(survey, blind)):,}" if survey else ""
     yield TreeRow("findings", "Findings", found, "findings", children="expanded")
+    if sides.references:
+        yield likely_error_switch(evaluation)
+        yield peers_row(evaluation.sides)
     if sides.profile == "transcript":
         yield TreeRow("speakers", "Speakers", "", "speakers", children="collapsed")
     if sides.profile == "transcript" and not blind:

@@ -1,6 +1,7 @@
 """Recording the user's choices, and leaving the rest of their settings file as it is."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.reading import read_text
 from hypref_server.files.writing import write_atomically
 from hypref_server.settings.loading import SETTINGS_NAME, Overrides, load_settings
+
+_OPENS_PLACEHOLDER = re.compile(r"\{(?=\w+\})")
 
 
 def settings_file_for(hypothesis: Path) -> Path:
@@ -35,13 +38,22 @@ def record_baseline(path: Path, hypothesis: Path, baseline: Path) -> None:
         _entry(keys, hypothesis, path)["baseline"] = _relative(baseline, path.parent)
 
 
-def forget_baseline(path: Path, hypothesis: Path) -> None:
+def record_peers(path: Path, hypothesis: Path, peers: Sequence[Path]) -> None:
+    """By name, since a pattern could take in a later snapshot or another test set."""
+    names = tomlkit.array().multiline(len(peers) > 2)
+    # Braces in a name would be read as an unknown placeholder, and a star matches them.
+    names.extend(_OPENS_PLACEHOLDER.sub("*", _relative(peer, path.parent)) for peer in peers)
+    with _editing(path) as keys:
+        _entry(keys, hypothesis, path)["peers"] = names
+
+
+def forget_choice(path: Path, hypothesis: Path, key: str) -> None:
     """Only that of the entry which names this very file."""
     with _editing(path) as keys:
         pairs = _pairs(keys, path)
         for number, pair in reversed(list(enumerate(pairs))):
             if _names(pair["hypothesis"], hypothesis, path):
-                pair.pop("baseline", None)
+                pair.pop(key, None)
                 if list(pair) == ["hypothesis"]:
                     del pairs[number]
         if not pairs:
@@ -65,16 +77,29 @@ def record_equivalent(path: Path, wanted: str, written: str) -> None:
             group.extend(words for words in (wanted, written) if words not in group)
 
 
+def record_likely_share(path: Path, share: float) -> None:
+    """A share above 0 also takes back an "off" under `checks`, which would cancel it."""
+    with _editing(path) as keys:
+        if slot := _slot(keys, "likely-error", "share"):
+            slot[0][slot[1]] = share
+        else:
+            keys["likely-error"] = {"share": share}
+        if share and (slot := _slot(keys, "checks", "likely-error")) and slot[0][slot[1]] in ("off", False):
+            del slot[0][slot[1]]
+
+
 def follow_rename(path: Path, old: Path, new: Path) -> None:
-    """Entries that name the old file itself, and not by a pattern, get its new name."""
+    """Entries that name the old file itself, or something in the old folder, get the new name."""
+    if not path.exists():
+        return
     with _editing(path) as keys:
         for pair in _pairs(keys, path):
-            for key in ("hypothesis", "references", "source", "baseline"):
+            for key in ("hypothesis", "references", "source", "baseline", "peers"):
                 value = pair.get(key, [])
                 holder, slots = (pair, [key]) if isinstance(value, str) else (value, range(len(value)))
                 for slot in slots:
-                    if _names(holder[slot], old, path):
-                        holder[slot] = _relative(new, path.parent)
+                    if (named := absolute(path.parent / holder[slot])).is_relative_to(old):
+                        holder[slot] = _relative(new / named.relative_to(old), path.parent)
 
 
 @contextmanager
@@ -85,6 +110,15 @@ def _editing(path: Path) -> Iterator[Any]:
     yield document if own else document.setdefault("tool", {}).setdefault("hypref", {})
     if (after := tomlkit.dumps(document)) != before:
         write_atomically(path, after)
+
+
+def _slot(keys: Any, table: str, key: str) -> tuple[Any, str] | None:
+    """Where `table.key` stands, however it is spelt: with underscores, or as one quoted key."""
+    places = [(keys, name, f"{table}.{key}") for name in keys]
+    for name in keys:
+        if name.replace("_", "-") == table:
+            places += [(keys[name], inner, key) for inner in keys[name]]
+    return next(((holder, name) for holder, name, wanted in places if name.replace("_", "-") == wanted), None)
 
 
 def _pairs(keys: Any, path: Path) -> Any:
