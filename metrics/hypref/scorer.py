@@ -127,10 +127,11 @@ class Scorer:
         }
 
     def line_scores(self, row: Sequence[float], segment: Segment) -> dict[str, Score]:
-        return {
-            name: metric.line_score(row[self._columns[name]], segment)
-            for name, metric in self.metrics.items()
-        }
+        return {name: self.line_score(name, row, segment) for name in self.metrics}
+
+    def line_score(self, name: str, row: Sequence[float], segment: Segment) -> Score:
+        score: Score = self.metrics[name].line_score(row[self._columns[name]], segment)
+        return score
 
     def notices(self, totals: Sequence[float]) -> list[str]:
         notices = [notice for metric in self.metrics.values() for notice in metric.notices()]

@@ -169,7 +169,8 @@ def test_questions_come_from_a_file_and_explain_and_check_wait_for_the_model(tmp
     files = {
         "hyp.txt": "Rain fell.\nThe company lost 14 million euros last year.\n",
         "ref.txt": "Rain fell.\nThe company lost 40 million euros last year.\n",
-        "questions.tsv": "2\tHow much did the company lose?\t40 million euros\n2\tWhen did the company lose money?\tlast year\n",
+        "questions.tsv": "2\tHow much did the company lose?\t40 million euros\n"
+        "2\tWhen did the company lose money?\tlast year\n",
         "hypref.toml": "metrics = ['qa']\nqa.questions = 'questions.tsv'\n"
         "qa.model = 'distilbert/distilbert-base-cased-distilled-squad'",
     }

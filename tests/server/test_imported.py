@@ -105,6 +105,19 @@ def test_each_system_has_its_own_scores_in_a_comparison(tmp_path):
     assert "comet" in (tmp_path / "out.html").read_text()
 
 
+def test_systems_compare_without_any_reference(tmp_path):
+    files = {
+        "a.txt": "we row\nrain\n",
+        "b.txt": "we row\nsun\n",
+        "a.txt.wins": "1\n0\n",
+        "b.txt.wins": "1\n1\n",
+    }
+    write_files(tmp_path, files | {"hypref.toml": "imported.wins = '{file}.wins'"})
+    assert run_json(tmp_path, "compare", "a.txt", "b.txt")["systems"][1]["corpus"]["wins"]["delta"] == 0.5
+    write_files(tmp_path, {"b.txt": "we row\n", "b.txt.wins": "1\n"})
+    assert run(tmp_path, "compare", "a.txt", "b.txt").exit_code == 2
+
+
 FAIRSEQ = """S-1\tes regnet
 T-1\tit rains
 H-1\t-1.0\tit ra@@ ins

@@ -30,7 +30,9 @@ _LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 def comparison_text(systems: Sequence[System], resampling: Resampling, top: int) -> Iterator[str]:
     baseline = systems[0].evaluation
     references = ", ".join(short_names(baseline.sides.reference_paths()))
-    yield printable(f"{plural(baseline.matching.count, 'segment')} against {references}")
+    yield printable(
+        f"{plural(baseline.matching.count, 'segment')}" + f" against {references}" * bool(references)
+    )
     yield ""
     yield from _score_table(systems)
     for system in systems[1:]:

@@ -56,7 +56,7 @@ def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None)
 def _baseline_row(evaluation: Evaluation, pair: Pair, path: Path, index: int) -> Row | None:
     settings, documents = evaluation.settings, {side.path: side.document for side in evaluation.sides}
     try:
-        other = pair.for_output(path, bool(evaluation.sides.references))
+        other = pair.for_output(path, bool(evaluation.sides.references), bool(evaluation.sides.source))
         sides = open_sides(other, settings, lambda path: documents.get(path) or read_input(path, settings))
     except InputError as error:
         print_notices([f"{error} The baseline is left out."])

@@ -45,7 +45,7 @@ def report(hypotheses: tuple[str, ...], seed: int, resamples: int, output: Path,
         click.echo(page.encode())
         return
     write_atomically(output, page)
-    click.echo(printable(f"Wrote {output} ({len(page.encode()) / 1e6:.1f} MB)."), err=True)
+    click.echo(printable(f"Wrote {output} ({max(0.1, len(page.encode()) / 1e6):.1f} MB)."), err=True)
 
 
 def _check_output(output: Path, evaluations: Sequence[Evaluation]) -> None:

@@ -58,7 +58,12 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
     evaluations = []
     for system in systems:
         own = replace(
-            pair.for_output(Path(system.hypothesis), holds_references=True), profile=first.sides.profile
+            pair.for_output(
+                Path(system.hypothesis),
+                bool(first.sides.references),
+                bool(first.sides.source or shared.source),
+            ),
+            profile=first.sides.profile,
         )
         own = replace(own, system=system.systems[0]) if system.systems else own
         evaluation = Evaluation(open_sides(own, first.settings, load), first.settings, CHECKS)

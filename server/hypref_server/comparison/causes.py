@@ -33,13 +33,12 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
 
     def steps() -> Steps[list[CauseGroup]]:
         lines = yield from _pair(earlier.rows, own.rows, partners)
-        groups = [
-            (yield from overall(lines, before, now)),
-            (yield from finding_causes(earlier, own, partners)),
-        ]
-        groups += [(yield from by_speaker(lines, speakers))] if speakers else []
-        groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
-        groups.append((yield from by_length(lines, before, now)))
+        groups = [(yield from finding_causes(earlier, own, partners))]
+        if system.sides.references:  # which all the other causes are about
+            groups.insert(0, (yield from overall(lines, before, now)))
+            groups += [(yield from by_speaker(lines, speakers))] if speakers else []
+            groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
+            groups.append((yield from by_length(lines, before, now)))
         return [group for group in groups if group.causes]
 
     return steps()

@@ -82,7 +82,8 @@ class Matching:
         return self._complete(index, texts) if self._complete else texts
 
     def source_text(self, index: int) -> str | None:
-        return self._text(self._sides.source, index) if self._sides.source else None
+        source = None if self._sides.source_is_output else self._sides.source
+        return self._text(source, index) if source else None
 
     def _text(self, side: Side, index: int) -> str | None:
         partner = self.partner_index(side, index)

@@ -117,6 +117,7 @@ def read_sides(plan: Plan) -> Sides:
         pair.profile or own.profile,
         _chosen_system(plan),
         plan,
+        source_is_output=pair.source_is_output,
         image_folders={key: path for key, (path, _) in plan.image_folders.items()},
     )
     sides = _with_peers(plan, sides)

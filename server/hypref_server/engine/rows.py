@@ -114,6 +114,9 @@ class RowMaker:
     def line_scores(self, row: Row) -> dict[str, Score]:
         return self.scorer.line_scores(np.frombuffer(row.statistics).tolist(), segment_of(row.texts))
 
+    def line_score(self, row: Row, name: str) -> Score:
+        return self.scorer.line_score(name, np.frombuffer(row.statistics).tolist(), segment_of(row.texts))
+
     def _row(self, texts: Texts, segment: Segment, statistics: Statistics) -> Row:
         if not self._checks:
             return Row(texts, statistics.tobytes())

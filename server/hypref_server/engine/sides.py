@@ -32,6 +32,7 @@ class Sides:
     plan: object = None  # what they were read by
     shapes: tuple[int, ...] = ()  # of the readings, at that time
     peers: tuple[Side, ...] = ()
+    source_is_output: bool = False  # see `Pair`
     image_folders: Mapping[str, Path] = field(default_factory=dict)  # attachments that are folders
     left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
 

@@ -11,7 +11,7 @@ from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.findings.model import Finding
 
-_SEGMENTS_AT_ONCE = 1000
+_SEGMENTS_AT_ONCE, _SCORES_AT_ONCE = 1000, 30
 
 
 class Survey(NamedTuple):
@@ -47,6 +47,24 @@ def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Generato
                 findings[finding.code].append((index, finding))
     yield
     return Survey(_ranked(edits), dict(findings), _ranked(surplus), _ranked(-surplus), dict(speakers))
+
+
+class Ranking(NamedTuple):
+    segments: Sequence[int]  # those that have a figure, the worst first
+    figures: Sequence[float]
+
+
+def rank_lines(evaluation: Evaluation, name: str) -> Generator[None, None, Ranking]:
+    """By one metric. It pauses as `take_survey` does."""
+    metric, figures = evaluation.scorer.metrics[name], np.full(len(evaluation.rows), np.nan)
+    for index, row in enumerate(evaluation.rows):
+        if index % _SCORES_AT_ONCE == _SCORES_AT_ONCE - 1:
+            yield
+        if row and (figure := metric.figure(evaluation.maker.line_score(row, name))) is not None:
+            figures[index] = figure
+    order = np.argsort(figures if metric.higher_is_better else -figures, kind="stable")
+    order = order[~np.isnan(figures[order])]
+    return Ranking(order.tolist(), figures[order].tolist())
 
 
 def _ranked(values: NDArray[np.int64]) -> list[int]:

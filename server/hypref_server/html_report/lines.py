@@ -82,7 +82,7 @@ def _scores(scorer: Scorer, row: Row) -> Json:
     segment = segment_of(row.texts)
     scores = scorer.line_scores(memoryview(row.statistics).cast("d").tolist(), segment)
     alignment = word_alignment(scorer, segment)
-    runs = differing_runs(alignment)
+    runs = differing_runs(alignment) if scorer.setup.references != "0" else []
     figures = ((metric, metric.figure(scores[metric.name])) for metric in scorer.metrics.values())
     return {
         "figures": [None if f is None else round(f * metric.scale, metric.digits) for metric, f in figures],

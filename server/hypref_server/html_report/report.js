@@ -87,7 +87,7 @@ const lineWanted = () => /^:(\d+)$/.exec(byId("search").value.trim())?.[1];
 const searched = () => (lineWanted() ? "" : escaped(byId("search").value.trim()));
 
 function searchableTexts(line) {
-  const ids = [line.text, line.source, ...line.references, baselineOf(line)?.text];
+  const ids = [line.text, line.source, ...(line.references ?? []), baselineOf(line)?.text];
   const notes = [...(line.findings ?? []), ...(line.annotations ?? [])];
   return [
     ...ids.map((id) => data.texts[id]),
@@ -217,7 +217,7 @@ function textCell(line, hits) {
     "dl",
     {},
     line.source !== undefined && textRow("Source", line.source, "aside", hits),
-    line.references.flatMap(referenceRow),
+    (line.references ?? []).flatMap(referenceRow),
     textRow("Output", line.text, "output", hits, marks),
     baselineOf(line) &&
       textRow("Baseline", baselineOf(line).text, "aside", hits, { own: baselineOf(line).own }),

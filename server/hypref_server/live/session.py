@@ -13,7 +13,7 @@ from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import Plan, plan_reading, read_sides
 from hypref_server.engine.rows import Row
-from hypref_server.engine.survey import Survey, take_survey
+from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
 from hypref_server.engine.tailoring import setup_for
 from hypref_server.errors import InputError, PlacedError, SystemChoiceError
 from hypref_server.files.document import Document, Splice
@@ -48,6 +48,7 @@ class Session:
     _waits_for_repair: bool = False
     _survey: Job[Survey] = field(default_factory=Job)
     _causes: Job[list[CauseGroup]] = field(default_factory=Job)
+    _rankings: dict[str, Job[Ranking]] = field(default_factory=dict)
 
     @property
     def settled(self) -> bool:
@@ -109,7 +110,7 @@ class Session:
     ) -> Evaluation | None:
         if self.pair.baseline is None:
             return None
-        pair = self.pair.for_output(self.pair.baseline, holds_references=bool(own.sides.references))
+        pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
         return _current(self.baseline, plan_reading(pair, settings, load), settings)
 
     def fail(self, problem: Finding) -> None:
@@ -152,6 +153,13 @@ class Session:
         return self._causes.step(
             self._scores_revision, partial(gather_causes, self.baseline, self.evaluation)
         )
+
+    def worst_lines(self, metric: str) -> Ranking | None:
+        """Likewise."""
+        if self.evaluation is None or metric not in self.evaluation.scorer.metrics:
+            return Ranking([], [])
+        job = self._rankings.setdefault(metric, Job())
+        return job.step(self._scores_revision, partial(rank_lines, self.evaluation, metric))
 
     @property
     def _scores_revision(self) -> object:

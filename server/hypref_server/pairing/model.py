@@ -18,15 +18,22 @@ class Pair:
     system: str | None = None  # of a file that holds several
     profile: str | None = None
     peers: tuple[Path, ...] = ()  # other systems' outputs for the same segments
+    source_is_output: bool = False  # it only says which segments there are, and is not read as a source
 
-    def for_output(self, other: Path, holds_references: bool) -> "Pair":
+    def for_output(self, other: Path, has_references: bool, has_source: bool) -> "Pair":
         """Another output is measured by the same references, also those that the hypothesis's file holds."""
-        references = self.references or ((self.hypothesis,) if holds_references else ())
+        references = self.references or ((self.hypothesis,) if has_references else ())
         source = self.source if references else self.source or self.hypothesis
         if other == self.hypothesis:
             return replace(self, baseline=None)
         # If it is one of the peers, the two change places, so that neither is its own peer.
         peers = tuple(self.hypothesis if peer == other else peer for peer in self.peers)
         return replace(
-            self, hypothesis=other, references=references, source=source, baseline=None, peers=peers
+            self,
+            hypothesis=other,
+            references=references,
+            source=source,
+            baseline=None,
+            peers=peers,
+            source_is_output=not (references or has_source),
         )
