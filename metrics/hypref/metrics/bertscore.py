@@ -277,9 +277,9 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
 
 
 def _weakest(words: Sequence[MatchedWord]) -> list[MatchedWord]:
-    """A word that is matched with itself is seldom what went wrong, so any others are named instead."""
+    """Punctuation and words that match themselves are seldom the fault, so any others are named instead."""
     weak = sorted((word for word in words if word.similarity < 0.995), key=lambda word: word.similarity)
-    changed = [word for word in weak if word.match != word.text]
+    changed = [word for word in weak if word.match != word.text and any(map(str.isalnum, word.text))]
     distinct: dict[str, MatchedWord] = {}
     for word in changed or weak:
         distinct.setdefault(word.text, word)

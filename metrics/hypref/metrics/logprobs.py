@@ -17,6 +17,7 @@ _BASES = {"e": 1.0, "2": math.log(2), "10": math.log(10)}
 _ROUNDING = 1e-4  # half precision can put a sure token's value just above 0
 _MOST_LOSS = 700  # in nats; e to any more is too large for a float
 _END_TOKENS = ("</s>", "<eos>", "<EOS>", "<|endoftext|>", "<|im_end|>", "<|eot_id|>", "<|end_of_text|>")
+_ENTITY = re.compile(r"&#?\w+;")
 _ONE_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 
 # Byte-level tokenisers write the bytes that do not print as the characters from U+0100 on.
@@ -136,4 +137,4 @@ def _as_bytes(tokens: Sequence[str]) -> list[bytes]:
 
 
 def _utf8(token: str) -> bytes:
-    return (html.unescape(token) if token.endswith(";") else token).encode(errors="replace")
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), token).encode(errors="replace")

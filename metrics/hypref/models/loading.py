@@ -31,10 +31,18 @@ def load(kind: Any, name: str, **arguments: Any) -> Any:
         try:
             return _whole(kind.from_pretrained(name, trust_remote_code=False, **arguments))
         except (OSError, ValueError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(
-                f"Cannot load the model {name}: {cause} Check the name and the connection, or name a folder."
-            ) from error
+            raise ModelError(f"Cannot load the model {name}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    said = str(error).strip().partition("\n")[0]
+    if said.startswith("Unrecognized configuration class"):
+        return "it is not the kind of model that this metric needs."
+    if said.startswith("Repo id must"):
+        return "there is no such folder, and it is not a hub name like owner/model."
+    if "trust_remote_code" in str(error):
+        return "it needs code of its own, which hypref never runs."
+    return f"{said} Check the name and the connection, or name a folder."
 
 
 def _whole(loaded: Any) -> Any:
