@@ -2,16 +2,24 @@
 
 from hypref.api import explain, score
 from hypref.metrics.base import Score
+from hypref.metrics.bertscore import BertScore, MatchedWord, WordMatches
 from hypref.metrics.bleu import BleuScore, TokenMatch
 from hypref.metrics.chrf import CharacterOverlap, ChrfScore
 from hypref.metrics.cider import CiderWeights, WeightedNgram
+from hypref.metrics.clip import ImageMatch
+from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
 from hypref.metrics.lrscore import LrScore, SourceOrder
 from hypref.metrics.meteor import MeteorAlignment, MeteorMatch, MeteorScore
+from hypref.metrics.model_metric import ModelScore
 from hypref.metrics.order import CorpusOrderScore, LineOrderScore, OrderScore, WordOrder
+from hypref.metrics.perplexity import PerplexityScore, TokenLosses, WordLoss
+from hypref.metrics.qa import QaScore, QuestionOutcome, QuestionOutcomes, ReaderAnswer
 from hypref.metrics.ribes import ContextAlignment, RibesScore
 from hypref.metrics.rouge import RougeOverlap, RougeScore
+from hypref.metrics.spurts import StyleWords
 from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
 from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
+from hypref.models.queries import ModelError
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
 from hypref.results import Explanation, LineScores, Scores
@@ -23,6 +31,7 @@ from hypref.words.order import Move
 
 __all__ = [
     "Alignment",
+    "BertScore",
     "BleuScore",
     "CharacterOverlap",
     "ChrfScore",
@@ -30,18 +39,29 @@ __all__ = [
     "ContextAlignment",
     "CorpusOrderScore",
     "Edit",
+    "EntailmentScore",
     "Explanation",
+    "ImageMatch",
     "LineOrderScore",
     "LineScores",
     "Loss",
     "LrScore",
+    "MatchedWord",
+    "MeaningVerdict",
     "MeteorAlignment",
     "MeteorMatch",
     "MeteorScore",
+    "ModelError",
+    "ModelScore",
     "Move",
     "Node",
     "OptionError",
     "OrderScore",
+    "PerplexityScore",
+    "QaScore",
+    "QuestionOutcome",
+    "QuestionOutcomes",
+    "ReaderAnswer",
     "RibesScore",
     "RougeOverlap",
     "RougeScore",
@@ -50,12 +70,16 @@ __all__ = [
     "Shift",
     "ShiftedAlignment",
     "SourceOrder",
+    "StyleWords",
     "TerScore",
     "Token",
+    "TokenLosses",
     "TokenMatch",
     "WeightedNgram",
     "WeightedWerScore",
     "WerScore",
+    "WordLoss",
+    "WordMatches",
     "WordOrder",
     "__version__",
     "count_trees",
