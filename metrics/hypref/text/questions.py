@@ -35,7 +35,7 @@ def question_from(item: object) -> Question:
     answers = tuple(dict.fromkeys(filter(None, map(_answer_text, listed))))
     if not answers:
         raise ValueError(f"the question {question.strip()!r} has no accepted answer")
-    return Question(question.strip(), answers)
+    return Question(" ".join(question.split()), answers)
 
 
 def _answer_text(answer: object) -> str:
@@ -44,7 +44,7 @@ def _answer_text(answer: object) -> str:
         return ""
     if isinstance(answer, bool) or not isinstance(answer, str | Real):
         raise ValueError(f"an answer must be a string, as the text would word it, not {answer!r}")
-    return str(answer).strip()
+    return " ".join(str(answer).split())
 
 
 def encode_questions(questions: Iterable[Question]) -> str:

@@ -1,62 +1,57 @@
-"""Reads the questions of `qa` from JSON Lines or TSV."""
+"""Reads the questions of `qa` from JSON, JSON Lines or a table."""
 
+import csv
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from hypref.text.questions import Question, encode_questions, question_from
 from hypref_server.errors import InputError
 
 _Key = int | str  # a segment's number from 1, or its id
 _Entry = tuple[_Key, Question]
+_Items = Iterator[tuple[int, Any]]  # each with its line
 
-_TSV_FORM = "A row is a line number or id, a question and its accepted answers, with tabs between."
-_JSON_FORM = 'Each line is an object such as {"line": 1, "question": "Who won?", "answers": ["Ana"]}.'
+_TABLE_FORM = "A row is a line number or id, a question and its accepted answers, with tabs between."
+_JSON_FORM = 'A question is written {"line": 1, "question": "Who won?", "answers": ["Ana"]}.'
+_JSON_START = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*[{\]])""")
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NUMBER = re.compile(r"(\d{1,18})(?:\.0)?", re.ASCII)  # pandas writes 17.0 in a column that has a gap
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_KEY_HEADINGS = ("line", "id", "segment", "line or id", "seg id", "segment id", "key")
+_TABBED = re.compile(r'\t("(?:[^"]|"")*"(?![^\t])|[^\t]*)')
+_KEY_HEADINGS = ("line", "id", "segment", "seg id", "segment id", "key")
+_HEADER_ROWS = 10  # a title may stand above the header
+
+
+class _FaultError(Exception):
+    """Its arguments are the line and the cause."""
 
 
 def read_questions(lines: Sequence[str], name: str) -> Mapping[int | str, str]:
     """For each segment's number or id, the text to attach."""
-    stripped = (line.lstrip("\ufeff").rstrip("\r\n") for line in lines)
-    filled = [(number, line) for number, line in enumerate(stripped, 1) if line.strip() and line[:2] != "# "]
-    is_json = bool(filled) and re.match(r'\s*(?:\{\s*(?:["\'}]|$)|\[\s*(?:\{|$))', filled[0][1]) is not None
-    read = _json_entries if is_json else _Table().entries
+    bare = (line.lstrip("\ufeff").rstrip("\r\n") for line in lines)
+    kept = ["" if line.startswith("# ") else line for line in bare]
+    is_json = _JSON_START.match("\n".join(kept))
     questions: dict[_Key, dict[str, Question]] = {}
-    for number, line in filled:
-        try:
-            for key, new in read(line):
-                own = questions.setdefault(key, {})
-                # A question that is repeated, as in a table with one answer to a row, counts once.
-                answers = (*own.get(new.question, new).answers, *new.answers)
-                own[new.question] = Question(new.question, tuple(dict.fromkeys(answers)))
-        except ValueError as error:
-            raise InputError(
-                f"{name}, line {number}: {error}. {_JSON_FORM if is_json else _TSV_FORM}"
-            ) from None
+    try:
+        for key, new in _entries(_objects(kept), _from_object) if is_json else _table_entries(kept):
+            own = questions.setdefault(key, {})
+            # A question that is repeated, as in a table with one answer to a row, counts once.
+            answers = (*own.get(new.question, new).answers, *new.answers)
+            own[new.question] = Question(new.question, tuple(dict.fromkeys(answers)))
+    except _FaultError as fault:
+        line, cause = fault.args
+        raise InputError(f"{name}, line {line}: {cause}. {_JSON_FORM if is_json else _TABLE_FORM}") from None
     return {key: encode_questions(own.values()) for key, own in questions.items()}
 
 
-def _json_entries(line: str) -> Iterator[_Entry]:
-    try:
-        item = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON Lines ({error.msg}, at column {error.colno})") from None
-    except RecursionError:
-        raise ValueError("not JSON Lines (nested too deeply)") from None
-    for each in item if isinstance(item, list) else [item]:
-        question = question_from(each)
-        yield _json_key(each), question
-
-
-def _json_key(item: Mapping[str, object]) -> _Key:
-    given = item.get("id")
-    if item.get("line") is not None:  # an `id` beside it may well be the question's own
-        return _segment_number(str(item["line"]).strip())
-    if isinstance(given, bool) or not isinstance(given, str | int | float) or not str(given).strip():
-        raise ValueError('neither "line" nor "id" says which segment the question is for')
-    return given.strip() if isinstance(given, str) else str(given).removesuffix(".0")
+def _entries(items: _Items, read: Callable[[Any], _Entry]) -> Iterator[_Entry]:
+    for line, item in items:
+        try:
+            yield read(item)
+        except ValueError as error:
+            raise _FaultError(line, error) from None
 
 
 def _segment_number(text: str) -> int:
@@ -65,49 +60,88 @@ def _segment_number(text: str) -> int:
     return int(found[1])
 
 
-class _Table:
-    """Without a header the columns are the key, the question and the answers. A header may reorder them."""
+def _objects(lines: Sequence[str]) -> _Items:
+    """One after another, whether each has a line, or they are spread over several or stand in a list."""
+    text, decoder = "\n".join(lines), json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            item, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _FaultError(line, f"not valid JSON ({getattr(error, 'msg', error)})") from None
+        yield line, item
 
-    def __init__(self) -> None:
-        self._key, self._question = 0, 1
-        self._by_line = False
-        self._ignored: set[int] = set()  # columns headed otherwise, such as notes
 
-    def entries(self, line: str) -> Iterator[_Entry]:
-        cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
-        if not any(cells) or self._take_header(cells):
-            return
+def _from_object(item: Any) -> _Entry:
+    question, given = question_from(item), item.get("id")
+    if item.get("line") is not None:  # an `id` beside it may well be the question's own
+        return _segment_number(str(item["line"]).strip()), question
+    if isinstance(given, bool) or not isinstance(given, str | int | float) or not str(given).strip():
+        raise ValueError('neither "line" nor "id" says which segment the question is for')
+    return given.strip() if isinstance(given, str) else str(given).removesuffix(".0"), question
+
+
+class _Columns(NamedTuple):
+    """Those that are not named here hold answers."""
+
+    key: int = 0
+    question: int = 1
+    ignored: frozenset[int] = frozenset()  # headed otherwise, such as notes
+    by_line: bool = False  # else a key may be an id
+
+    def read(self, cells: list[str]) -> _Entry:
         if len(cells) == 1:
             raise ValueError("there is no tab")
-        cells += [""] * (max(self._key, self._question) + 1 - len(cells))
-        others = self._ignored | {self._key, self._question}
-        answers = [cell for column, cell in enumerate(cells) if column not in others]
-        if not (key := cells[self._key]):
+        named = dict(enumerate(cells))
+        if not (key := named.pop(self.key, "")):
             raise ValueError("the line number or id is missing")
-        question = question_from({"question": cells[self._question], "answers": answers})
-        if self._by_line:
-            yield _segment_number(key), question
-        else:
-            yield int(found[1]) if (found := _NUMBER.fullmatch(key)) else key, question
+        asked = named.pop(self.question, "")
+        answers = [cell for column, cell in named.items() if column not in self.ignored]
+        question = question_from({"question": asked, "answers": answers})
+        if self.by_line:
+            return _segment_number(key), question
+        return int(found[1]) if (found := _NUMBER.fullmatch(key)) else key, question
 
-    def _take_header(self, cells: Sequence[str]) -> bool:
-        headings = [re.sub(r"[\W_]+", " ", cell.lower()).strip() for cell in cells]
-        question = next(
-            (n for n, heading in enumerate(headings) if heading in ("question", "questions")), None
-        )
-        answers = [column for column, heading in enumerate(headings) if re.search(r"\banswer", heading)]
-        if question is None or not answers:
-            return False
-        others = [column for column in range(len(cells)) if column != question and column not in answers]
-        if not others:
-            raise ValueError("no column holds the line number or id")
-        named = (n for heading in _KEY_HEADINGS for n in others if headings[n] == heading)
-        self._key, self._question = next(named, others[0]), question
-        self._by_line = headings[self._key] == "line"
-        self._ignored = {column for column in others if headings[column] or column < question}
-        return True
+
+def _table_entries(lines: Sequence[str]) -> Iterator[_Entry]:
+    """Commas and semicolons divide cells only under a header, since questions have them too."""
+    for delimiter in "\t;,":
+        for line, cells in _rows(lines[:_HEADER_ROWS], delimiter):
+            if columns := _header(line, cells):
+                rows = (row for row in _rows(lines, delimiter) if row[0] > line and row[1] != cells)
+                return _entries(rows, columns.read)
+    return _entries(_rows(lines, "\t"), _Columns().read)
+
+
+def _rows(lines: Sequence[str], delimiter: str) -> _Items:
+    for number, line in enumerate(lines, 1):
+        if delimiter == "\t":  # where a cell may well begin with a quotation mark
+            cells = [_unquoted(cell.strip()) for cell in _TABBED.findall(f"\t{line}")]
+        else:
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            except csv.Error as error:
+                raise _FaultError(number, error) from None
+        if any(map(str.strip, cells)):
+            yield number, list(map(str.strip, cells))
+
+
+def _header(line: int, cells: Sequence[str]) -> _Columns | None:
+    headings = [re.sub(r"[\W_]+", " ", cell.lower()).strip() for cell in cells]
+    question = next((n for n, heading in enumerate(headings) if heading in ("question", "questions")), None)
+    answers = [column for column, heading in enumerate(headings) if re.search(r"\banswer", heading)]
+    if question is None or not answers:
+        return None
+    others = [column for column in range(len(cells)) if column != question and column not in answers]
+    if not others:
+        raise _FaultError(line, "no column holds the line number or id")
+    headed = [column for column in others if headings[column]]
+    key = next((n for each in _KEY_HEADINGS for n in others if headings[n] == each), (headed or others)[0])
+    ignored = frozenset(column for column in others if column in headed or column < question)
+    return _Columns(key, question, ignored, by_line=headings[key] == "line")
 
 
 def _unquoted(cell: str) -> str:
     """As a spreadsheet saves a cell that has a quotation mark, or some save every cell."""
-    return found[1].replace('""', '"').strip() if (found := _QUOTED.fullmatch(cell)) else cell
+    return found[1].replace('""', '"') if (found := _QUOTED.fullmatch(cell)) else cell

@@ -1,0 +1,47 @@
+"""Scores a segment from answers that a test makes up, so that formulas and wording need no model."""
+
+from hypref.models.queries import encode
+from hypref.options import OPTION_PARSERS, build_options, merge
+from hypref.scorer import Scorer, choose_setup
+from hypref.segment import Segment
+from hypref.validation import table
+
+
+def scorer_for(metrics, sample="It was good", **options):
+    parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": metrics})))
+    return Scorer(parsed, choose_setup(parsed, [sample], "1"))
+
+
+def answered(scorer, hypothesis, references, answer, index=0):
+    """`answer` takes a query. Without it, all are pending. `index` picks from the options' lists."""
+    attached = {key: texts[index] for key, texts in scorer.attachments.items()}
+    segment = Segment(hypothesis, references, attached)
+    if answer:
+        segment.answers = {query: encode(answer(query)) for query in scorer.queries(segment)}
+    return segment
+
+
+def corpus(scorer, segments):
+    """The scores and the notices."""
+    totals = scorer.statistics(segments).sum(axis=0).tolist()
+    return scorer.corpus_scores(totals), scorer.notices(totals)
+
+
+def inference(forward, backward):
+    """Each is the probability of entailment and that of contradiction."""
+    return lambda query: {"forward": forward, "backward": backward}
+
+
+def reader(*stretches):
+    """Answers with the first of these that the text has."""
+
+    def answer(query):
+        text = query.texts[1]
+        found = next((each for each in stretches if each in text), None)
+        return (
+            {"start": (start := text.index(found)), "end": start + len(found), "probability": 0.9}
+            if found
+            else {}
+        )
+
+    return answer
