@@ -1,7 +1,16 @@
+"""`likely-error`: the spans that a judge is most likely to mark.
+
+A segment cannot know how many of its words the file's budget allows. So the check gives one finding that only
+bears the candidates, and `engine.segment_findings` shows marks in its place.
+"""
+
 from collections.abc import Iterator
 
 from hypref_server.findings.model import Finding, ScoredSegment
+from hypref_server.findings.suspects.model import shipped_model
+from hypref_server.findings.suspects.ranking import candidates_of
 
 
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
-    yield from ()
+    if scored.context.settings.likely_share and (found := candidates_of(scored.segment, shipped_model())):
+        yield Finding("likely-error", "information", "", rank=1, candidates=found)

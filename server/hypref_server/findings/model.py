@@ -6,6 +6,7 @@ from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.files.document import Place
+from hypref_server.findings.suspects.candidates import Candidates
 from hypref_server.settings.checks import CheckSettings
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -39,6 +40,7 @@ class Finding(NamedTuple):
     subject: str = ""
     span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
     confidence: float | None = None
+    candidates: Candidates | None = None  # in a row, for the marks that will stand in place of this finding
 
     @property
     def key(self) -> FindingKey:

@@ -1,0 +1,58 @@
+"""The words of a segment that could be marked, packed small, since every row keeps its own."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from struct import Struct
+from typing import NamedTuple
+
+LEVELS = 1 << 14  # of confidence, evenly spaced in log-odds; 0 is no candidate's
+LEVELS_PER_LOG_ODDS = 1024
+
+_PACKED = Struct("<HIIIIHHH??")
+
+
+class Suspect(NamedTuple):
+    level: int
+    cost: int  # the characters that marking it adds: its own, and the spaces to neighbours marked before it
+    position: int  # among the words of the line
+    start: int
+    end: int
+    # Who has the word, and who has it with the word before and after: see `support`.
+    own: int
+    before: int
+    after: int
+    repeated: bool
+    other_script: bool
+
+    @property
+    def confidence(self) -> float:
+        return 1 / (1 + math.exp((LEVELS // 2 - self.level) / LEVELS_PER_LOG_ODDS))
+
+
+IN_REFERENCE = 1 << 15
+
+
+def support(references: int, peers: int) -> int:
+    """The number of peers, plus `IN_REFERENCE`: so the least is what is hardest to find."""
+    return peers + IN_REFERENCE if references else peers
+
+
+class Candidates(NamedTuple):
+    """In the order in which they are marked, so that what is marked is told by a count."""
+
+    packed: bytes
+    references: int  # that are not blank
+    peers: int
+    too_long: bool  # the line
+
+    def first(self, count: int) -> list[Suspect]:
+        return list(map(Suspect._make, islice(_PACKED.iter_unpack(self.packed), count)))
+
+    def costs(self) -> Iterator[tuple[int, int]]:
+        """The level and the cost of each."""
+        return (fields[:2] for fields in _PACKED.iter_unpack(self.packed))
+
+
+def pack(suspects: Iterable[Suspect]) -> bytes:
+    return b"".join([_PACKED.pack(*suspect) for suspect in suspects])
