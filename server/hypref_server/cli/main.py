@@ -17,6 +17,7 @@ _COMMANDS = {
     "compare": "Compare systems with a baseline, and say why they differ.",
     "report": "Write one HTML file to send to a colleague.",
     "annotations": "List, export and import a review's annotations.",
+    "correlate": "Say which metric agrees best with human judgements.",
     "serve": "Run the language server on standard input and output.",
     "demo": "Watch the real server follow a correction to an example.",
 }

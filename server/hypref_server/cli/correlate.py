@@ -1,0 +1,119 @@
+"""`hypref correlate`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from hypref.scorer import Scorer
+from hypref_server.cli.correlate_inputs import Request, open_judgements
+from hypref_server.cli.correlate_text import TIE_RULE, agreement_text
+from hypref_server.cli.flags import format_option, input_options
+from hypref_server.cli.inputs import Inputs
+from hypref_server.cli.systems import resampling_options
+from hypref_server.cli.terminal import ask_models, follow, print_json, print_notices
+from hypref_server.comparison.bootstrap import Resampling
+from hypref_server.correlation.agreement import MEASURES, Agreement, Figure, measure_agreement
+from hypref_server.correlation.model import Judgements
+from hypref_server.correlation.scoring import Panel, column_panel, score_outputs, scorer_for_outputs
+from hypref_server.errors import InputError
+from hypref_server.presentation.report import Json
+
+
+@click.command()
+@click.argument("path", metavar="JUDGEMENTS")
+@click.argument("files", metavar="[HYP]...", nargs=-1)
+@input_options
+@click.option("--human", metavar="COLUMN", help="The column of human scores. [default: by its name]")
+@click.option("--lower-is-better", is_flag=True, help="The human scores are ranks or penalties.")
+@click.option(
+    "--lower-column", "lower_columns", multiple=True, metavar="COLUMN",
+    help="A column in -m whose lower scores are the better; repeatable.",
+)  # fmt: skip
+@click.option("--only", multiple=True, metavar="COLUMN=VALUE", help="Only these rows; repeatable.")
+@click.option(
+    "--peers", "peer_choice", type=click.Choice(["all", "none"]), default="all", show_default=True,
+    help="Whether learned sees the other systems' outputs.",
+)  # fmt: skip
+@resampling_options
+@format_option("text", "json")
+def correlate(
+    path: str,
+    files: tuple[str, ...],
+    human: str | None,
+    lower_is_better: bool,
+    lower_columns: tuple[str, ...],
+    only: tuple[str, ...],
+    peer_choice: str,
+    seed: int,
+    resamples: int,
+    output: str,
+    **inputs: Any,
+) -> None:
+    """Say which metric agrees best with human judgements.
+
+    JUDGEMENTS holds scores or rankings together with their texts, or scores for the files HYP, or is a
+    draft with annotations, which further drafts may follow. -m can also name its columns.
+    """
+    request = Request(Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only)
+    judgements, options, columns = open_judgements(request)
+    if stray := [name for name in lower_columns if name not in columns]:
+        raise InputError(f"--lower-column names {stray[0]}, which is not a column that -m names.")
+    scorer = scorer_for_outputs(judgements.outputs, options, with_peers=peer_choice == "all")
+    panels = [_score(judgements, scorer)] if scorer.metrics else []
+    panels += [column_panel(judgements, name, name not in lower_columns) for name in columns]
+    resampling = Resampling(seed, resamples)
+    agreement = measure_agreement(judgements, panels, resampling)
+    of_metrics = (notice for panel in panels for notice in panel.notices)
+    notices = list(dict.fromkeys([*judgements.notices, *of_metrics, *agreement.notices]))
+    peers = scorer.setup.peers if scorer.reads_peers else None
+    print_notices(notices)
+    if output == "json":
+        print_json({"judgements": path} | _agreement_json(agreement, peers, resampling, notices))
+    else:
+        click.echo("\n".join(agreement_text(agreement, peers, resampling)))
+
+
+def _score(judgements: Judgements, scorer: Scorer) -> Panel:
+    panels = []
+
+    def steps() -> Iterator[float]:
+        panels.append((yield from score_outputs(judgements, scorer, ask_models)))
+
+    follow(steps())
+    return panels[0]
+
+
+def _agreement_json(
+    agreement: Agreement, peers: int | None, resampling: Resampling, notices: Sequence[str]
+) -> Json:
+    def figure_json(figure: Figure | None) -> Json | None:
+        return figure._asdict() if figure else None
+
+    return {
+        "kind": "rankings" if agreement.from_rankings else "scores",
+        "systems": agreement.systems,
+        "segments": agreement.segments,
+        "outputs": agreement.outputs,
+        "pairs": agreement.pairs,
+        "peers": peers,
+        "tie_rule": TIE_RULE,
+        "ranked_by": agreement.ranked_by,
+        "best": agreement.best.contender.name if agreement.best else None,
+        "as_good": [standing.contender.name for standing in agreement.as_good],
+        "length_tau": agreement.length_tau,
+        "metrics": {
+            contender.name: {
+                "label": contender.label,
+                "signature": contender.signature,
+                "higher_is_better": contender.higher_is_better,
+                **{measure: figure_json(figures.get(measure)) for measure in MEASURES},
+                "behind_first": figure_json(behind),
+                "undefined_lines": undefined,
+                "tied_segments": indifferent,
+            }
+            for contender, figures, behind, undefined, indifferent in agreement.standings
+        },
+        **resampling._asdict(),
+        "notices": notices,
+    }

@@ -1,0 +1,194 @@
+"""From `correlate`'s arguments to judgements, and the metrics to hold against them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from hypref.metrics import METRICS
+from hypref.options import Options
+from hypref_server.annotations.sidecar import sidecar_path
+from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
+from hypref_server.cli.systems import open_systems
+from hypref_server.correlation import columns
+from hypref_server.correlation.annotated import draft_of, read_annotated
+from hypref_server.correlation.model import Judgements
+from hypref_server.correlation.reading import read_table
+from hypref_server.correlation.sources import Partners, text_columns
+from hypref_server.correlation.table import Table, Wanted, narrowed
+from hypref_server.correlation.with_files import read_with_files
+from hypref_server.correlation.with_texts import read_with_texts
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.shifts import Shifts
+from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.files.disk import Disk, absolute
+from hypref_server.formats import ReadOptions
+from hypref_server.formats.keys import listed
+from hypref_server.settings.loading import load_settings
+from hypref_server.settings.model import Settings
+from hypref_server.settings.profiles import default_metrics
+
+_CHALLENGERS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
+
+
+class Request(NamedTuple):
+    inputs: Inputs  # whose `hypothesis` is the first argument
+    files: Sequence[str]
+    human: str | None
+    lower_is_better: bool
+    only: Sequence[str]
+
+
+class Opened(NamedTuple):
+    judgements: Judgements
+    options: Options
+    columns: Sequence[str] = ()  # of the table, that stand for metrics
+
+
+def open_judgements(request: Request) -> Opened:
+    path = request.inputs.hypothesis
+    if [path, *request.files, *request.inputs.references, *request.inputs.peers].count("-") > 1:
+        raise InputError("Only one file can come from standard input.")
+    table = _read_table(request)
+    opened = _open_drafts(request) if table is None else _open_table(request, narrowed(table, request.only))
+    if not opened.judgements.judged():
+        raise InputError(f"{path} holds no judgement that can be used.")
+    return opened
+
+
+def _settings(inputs: Inputs) -> Settings:
+    overrides = flag_overrides(replace(inputs, systems=()))
+    return load_settings(absolute(Path(inputs.hypothesis)).parent, Disk(), overrides)
+
+
+def _read_table(request: Request) -> Table | None:
+    """None if the first argument is an annotated draft, or its sidecar."""
+    inputs, path = request.inputs, Path(request.inputs.hypothesis)
+    if draft_of(inputs.hypothesis):
+        return None
+    document = read_input(path, _settings(replace(inputs, metrics=None)))
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    annotated = any(sidecar_path(path, system).is_file() for system in (None, *inputs.systems))
+    try:
+        table = read_table(document.lines, name, request.human, request.files)
+    except InputError:
+        if annotated:
+            return None
+        raise
+    return None if annotated and not request.human and not columns.find(table.names, columns.HUMAN) else table
+
+
+def _open_drafts(request: Request) -> Opened:
+    inputs = request.inputs
+    if request.human or request.lower_is_better or request.only:
+        raise InputError("--human, --lower-is-better and --only are for tables, not for annotations.")
+    paths = (inputs.hypothesis, *request.files)
+    drafts = list(dict.fromkeys(draft_of(path) or (path, None) for path in paths))
+    if all(system for _, system in drafts):
+        inputs = replace(inputs, systems=tuple(system or "" for _, system in drafts))
+    if absent := [path for path in paths if draft_of(path) and not Path(path).exists()]:
+        raise InputError(f"Cannot read {absent[0]}: no such file or directory.")
+    evaluations = _open_files(inputs, [draft for draft, _ in drafts], ())
+    return _from_files(read_annotated(evaluations), evaluations)
+
+
+def _open_table(request: Request, table: Table) -> Opened:
+    asked = [name.strip() for name in (request.inputs.metrics or "").split(",") if name.strip()]
+    own = tuple(dict.fromkeys(n for n in asked if n not in METRICS and columns.named(table.names, n)))
+    ours = [name for name in asked if name not in own]
+    inputs = replace(request.inputs, metrics=",".join(ours) or None) if own else request.inputs
+    wanted = Wanted(request.human, request.lower_is_better, own)
+    if request.files:
+        systems = table.labels(columns.find(table.names, columns.SYSTEM))
+        evaluations = _open_files(inputs, request.files, systems)
+        judgements, options, _ = _from_files(read_with_files(table, wanted, evaluations), evaluations)
+    else:
+        judgements, options = _from_texts(inputs, table, wanted, scores=bool(ours or not own))
+    shadowed = [
+        f"{name} is computed here. To use the column of that name, rename it."
+        for name in ours
+        if columns.named(table.names, name)
+    ]
+    return Opened(
+        replace(judgements, notices=[*judgements.notices, *shadowed]),
+        replace(options, metrics=()) if own and not ours else options,
+        own,
+    )
+
+
+def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> list[Evaluation]:
+    """One file can hold all the systems that --system or the judgements name."""
+    files = list(files) * len(inputs.systems) if len(files) == 1 and inputs.systems else files
+    try:
+        return open_systems([replace(inputs, hypothesis=file) for file in files])
+    except SystemChoiceError as choice:
+        held = tuple(system for system in choice.systems if system in judged)
+        if len(files) > 1 or inputs.systems or not held:
+            raise
+        return _open_files(replace(inputs, systems=held), files, ())
+
+
+def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> Opened:
+    notices = list(judgements.notices)
+    for evaluation in evaluations:
+        shifts = Shifts(evaluation.sides, evaluation.matching)
+        while not shifts.settled:
+            shifts.step()
+        notices += [f"{evaluation.sides.hypothesis.path}: {found.message}" for _, found in shifts.findings()]
+        notices += evaluation.notices()
+    first = evaluations[0]
+    options = first.scorer.options
+    if "metrics" not in first.settings.given and first.sides.references:
+        options = _with_challengers(options, first.sides.profile)
+    return Opened(replace(judgements, notices=notices), options)
+
+
+def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> tuple[Judgements, Options]:
+    """Unless hypref `scores` the texts, it needs none, nor references."""
+    settings = _settings(inputs)
+    if inputs.systems:
+        table = table.only(
+            columns.find(table.names, columns.SYSTEM) or table.column("system", "--system"), inputs.systems
+        )
+
+    def lines(paths: Sequence[str]) -> dict[str, list[str]]:
+        read = {path: read_input(Path(path), settings).lines for path in paths}
+        return {path: own if own[-1] else own[:-1] for path, own in read.items()}
+
+    keys = text_columns(table, ReadOptions(keys=settings.keys))
+    if scores and not keys.hypothesis:
+        raise InputError(
+            f"{table.name} has no column of outputs, such as hyp, only {listed(table.names)}. "
+            "Name the judged files after it, or the column with --set keys.hypothesis=NAME."
+        )
+    judgements = read_with_texts(table, wanted, keys, Partners(lines(inputs.references), lines(inputs.peers)))
+    options = settings.options
+    if "metrics" not in settings.given:
+        options = _with_challengers(options, settings.profile or keys.profile)
+    if not inputs.metrics:  # a folder's settings may import scores for other files
+        unused = [name for name in options.metrics if name in options.imported]
+        notices = [f"{name} is left out: imported scores go with a hypothesis file." for name in unused]
+        judgements = replace(judgements, notices=[*judgements.notices, *notices])
+        options = replace(
+            options, metrics=tuple(n for n in options.metrics if n not in unused) or _CHALLENGERS
+        )
+    for key in settings.attachments if scores else ():
+        if key.removeprefix("imported.").partition(".")[0] in options.metrics:
+            raise InputError(
+                f"{key} goes with a hypothesis file, and {table.name} holds its own texts. "
+                "Name the judged files after it, or give the scores a column and name that in -m."
+            )
+    has_references = any(output.texts.references for output in judgements.outputs)
+    if scores and not has_references and options.without_reference() != options.metrics:
+        raise InputError(
+            f"{table.name} has no column of references, such as ref. Name one with "
+            "--set keys.references=NAME, or a file with a line for each segment with -r."
+        )
+    return judgements, options
+
+
+def _with_challengers(options: Options, profile: str) -> Options:
+    return replace(
+        options,
+        metrics=tuple(dict.fromkeys((*default_metrics(profile, options), *_CHALLENGERS, *options.imported))),
+    )

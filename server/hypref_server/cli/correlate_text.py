@@ -1,0 +1,99 @@
+"""The metrics in order of their agreement with the judges, and which to trust."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+
+import click
+
+from hypref.text.excerpts import plural
+from hypref_server.cli.compare_text import _aligned
+from hypref_server.comparison.bootstrap import Resampling
+from hypref_server.comparison.systems import _listed
+from hypref_server.correlation.agreement import ENOUGH_SEGMENTS, MEASURES, Agreement, Figure, Measure
+from hypref_server.presentation.safe_text import printable
+
+TIE_RULE = (
+    "(concordant - discordant) / all pairs that the judges did not tie; "
+    "a metric's ties count in the denominator only"
+)
+_MEASURES: Mapping[Measure, tuple[str, str]] = {
+    "segment_tau": ("segment tau", "the mean of Kendall's tau-b among the outputs for one source segment"),
+    "wmt_tau": ("WMT tau", TIE_RULE),
+    "pooled_tau": (
+        "pooled tau",
+        "Kendall's tau-b across all lines. It has a length bias: it also rewards a metric for telling "
+        "short or easy lines from long or hard ones",
+    ),
+    "system_pearson": ("system Pearson", "of the systems' corpus scores with their {human}"),
+}
+_WIDTH = 100
+
+
+def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampling) -> Iterator[str]:
+    """`peers` is the most that an output had, or None if no metric reads them."""
+    systems = f" of {plural(len(agreement.systems), 'system')}" if agreement.systems else ""
+    pairs = f", with {plural(agreement.pairs, 'untied pair')}" if agreement.pairs else ""
+    judged = "ranked output" if agreement.from_rankings else "judged output"
+    yield f"{plural(agreement.outputs, judged)}{systems} for {plural(agreement.segments, 'segment')}{pairs}"
+    yield ""
+    defined = [m for m in MEASURES if any(m in standing.figures for standing in agreement.standings)]
+    shown = list(dict.fromkeys([agreement.ranked_by, *defined]))
+    rows = [["", *(_MEASURES[measure][0] for measure in shown)]]
+    for contender, figures, *_ in agreement.standings:
+        rows.append([printable(contender.label), *(_written(figures.get(measure)) for measure in shown)])
+    yield from _aligned(rows)
+    yield ""
+    for line in textwrap.wrap(printable(_verdict(agreement)), _WIDTH):
+        yield click.style(line, bold=True)
+    yield ""
+    human = "expected wins" if agreement.from_rankings else "mean human scores"
+    notes = [f"{': '.join(_MEASURES[measure]).format(human=human)}." for measure in shown]
+    for note in (*notes, *_method(agreement, peers, resampling)):
+        for line in textwrap.wrap(printable(note), _WIDTH, subsequent_indent="  "):
+            yield click.style(line, dim=True)
+    for standing in agreement.standings:
+        if standing.contender.signature:
+            yield click.style(printable(standing.contender.signature), dim=True)
+
+
+def _number(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
+
+
+def _written(figure: Figure | None) -> str:
+    if figure is None:
+        return "     –"
+    interval = f" ({' to '.join(map(_number, figure.interval))})" if figure.interval else ""
+    return f"{_number(figure.value):>6}{interval}"
+
+
+def _verdict(agreement: Agreement) -> str:
+    measure, best = _MEASURES[agreement.ranked_by][0], agreement.best
+    if agreement.ranked_by not in agreement.standings[0].figures:
+        return "These judgements cannot rank the metrics."
+    if agreement.deciding < ENOUGH_SEGMENTS:
+        return (
+            f"The {measure} rests on {plural(agreement.deciding, 'segment')}, too few to choose a metric by."
+        )
+    if best is None:
+        return f"Trust none of them here: not even the highest {measure} can be told apart from chance."
+    label, as_good = best.contender.label, [standing.contender.label for standing in agreement.as_good]
+    if len(agreement.standings) == 1:
+        return f"By the {measure}, {label} agrees with these judges better than chance."
+    if not as_good:
+        return f"Trust {label}: its {measure} is significantly higher than that of the others."
+    return f"Trust {label}: its {measure} is the highest. {_listed(as_good)} cannot be told apart from it."
+
+
+def _method(agreement: Agreement, peers: int | None, resampling: Resampling) -> Iterator[str]:
+    if agreement.length_tau is not None:
+        yield f"Length alone, the shorter being better, has a pooled tau of {_number(agreement.length_tau)}."
+    yield (
+        f"In brackets, 95% intervals from {resampling.resamples} resamples of the segments, "
+        f"seed {resampling.seed}. The same resamples tell metrics apart (paired bootstrap)."
+    )
+    if turned := [s.contender.label for s in agreement.standings if not s.contender.higher_is_better]:
+        yield f"Turned round, since lower is better: {', '.join(turned)}."
+    if peers is not None:
+        seen = f"the other systems' outputs as peers, up to {peers}" if peers else "no peers"
+        yield f"learned had {seen}. It was trained on WMT's judgements, and on those its figures flatter it."

@@ -1,0 +1,1 @@
+"""How well each metric agrees with people's judgements of the same outputs."""
