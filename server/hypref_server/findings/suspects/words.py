@@ -23,7 +23,9 @@ _PIECE = 4
 
 def placed_words(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     """The words as they are compared, and where each stands."""
-    words, spans, at = [], [], 0
+    words: list[str] = []
+    spans: list[tuple[int, int]] = []
+    at = 0
     for chunk in text.split():
         at = text.index(chunk, at)
         own, places = _read(chunk)
