@@ -8,14 +8,25 @@ TORCH ?= torch==2.13.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
 NODE_MODULES = client-vscode/node_modules/.package-lock.json
+CORE_TESTS = tests/library
 
-.PHONY: demo test test-models bench bench-models lint vsix vscode clean
+.PHONY: demo test test-core test-install test-models bench bench-models lint dist vsix vscode clean
 
 demo: .venv/.core
 	$(BIN)/hypref demo
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+
+# For trying another Python: make test-core PYTHON=python3.15
+test-core: .venv/.test
+	$(BIN)/uv venv --quiet --clear --python "$(PYTHON)" .venv-core
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-core --editable '.[test-core]'
+	.venv-core/bin/python --version
+	.venv-core/bin/pytest --numprocesses auto $(CORE_TESTS) $(ARGS)
+
+test-install: dist
+	$(BIN)/pytest tests/install $(ARGS)
 
 # In an environment of its own, so that the other tests show that nothing else needs torch.
 test-models: .venv-models/.ready
@@ -37,9 +48,20 @@ lint: .venv/.lint $(NODE_MODULES)
 	cd client-vscode && npm run lint
 	cd client-vscode && npx prettier --print-width 110 --check "../server/**/*.{js,css}"
 
+# uv builds the wheel from the sdist, which shows that the sdist is whole.
+dist: .venv/.test vsix
+	rm -rf dist
+	$(BIN)/uv build --quiet --python $(BIN)/python
+	cp client-vscode/hypref.vsix dist/
+
 vsix: .venv/.core $(NODE_MODULES)
 	rm -rf client-vscode/bundled
 	$(PIP) wheel --no-deps --wheel-dir client-vscode/bundled .
+	cp LICENSE NOTICE.md client-vscode/bundled/
+	cd client-vscode && npm ls --omit=dev --all --parseable | tail -n +2 | while read -r library; do \
+		printf '\n===== %s =====\n\n' "$${library##*/node_modules/}"; \
+		cat "$$library"/[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]* || exit 1; \
+	done > bundled/LIBRARY-LICENSES.txt
 	cd client-vscode && npm run package
 
 vscode: vsix
@@ -48,7 +70,8 @@ vscode: vsix
 	$(CODE) --install-extension client-vscode/hypref.vsix --force
 
 clean:
-	rm -rf .venv .venv-models client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
+	rm -rf .venv .venv-core .venv-models dist
+	rm -rf client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
 
 .venv/.created:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Install it, or set PYTHON=..."; exit 1; }
