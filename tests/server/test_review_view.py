@@ -38,7 +38,8 @@ def choose_baseline(client, **choice):
 
 
 def test_the_costliest_lines_follow_typing(client):
-    assert labels(client.tree(NEW)) == ["Scores", "Costliest lines", "Findings", "Baseline", "Annotations"]
+    top = ["Scores", "Costliest lines", "Findings", "Likely errors", "Peers", "Baseline", "Annotations"]
+    assert labels(client.tree(NEW)) == top
     rows = client.tree(NEW, "costliest")
     assert labels(rows) == ["2: 3 edits", "4: 2 edits", "3: 1 edit"]
     assert rows[0]["range"] == area(1, 0, 1, 0)
@@ -48,6 +49,35 @@ def test_the_costliest_lines_follow_typing(client):
     assert labels(client.tree(NEW, "costliest")) == ["4: 2 edits", "3: 1 edit"]
     assert len(client.sent("hypref/reviewChanged", NEW)) > announced
     assert "since the file was opened" in client.tree(NEW, "scores")[0]["description"]
+
+
+def test_each_score_unfolds_to_its_worst_lines(serve):
+    settings = (
+        '[imported.mqm]\nfile = "penalties"\nhigher-is-better = false\n[imported.comet]\nfile = "comet"\n'
+    )
+    client = serve(
+        FILES | {"hypref.toml": settings, "penalties": "5\n0\n\n25\n", "comet": ".9\n.8\n.1\n.5\n"}
+    )
+    client.open(NEW)
+
+    def lines(metric):
+        return [row["range"]["start"]["line"] + 1 for row in client.tree(NEW, "scores", metric)]
+
+    client.annotate(NEW, area(1, 0, 1, 1))
+    *scores, own = client.tree(NEW, "scores")
+    assert [row["key"] for row in scores if row["children"] == "collapsed"][-3:] == ["pef", "mqm", "comet"]
+    assert own["key"] != "mqm"
+    assert labels(client.tree(NEW, "scores", "wer"))[:2] == ["2: WER 60%", "4: WER 40%"]
+    assert (lines("comet"), lines("mqm")) == ([3, 4, 2, 1], [4, 1, 2])
+
+    client.type(NEW, 2, 0, "one two three four", end=16)
+    assert lines("wer")[0] == 3
+    assert labels(client.tree(NEW, "scores", "comet"))[0].endswith("(stale)")
+    assert not client.tree(NEW, "scores", "no such metric")[0]["range"]
+
+    client.execute("hypref.setBlind", blind=True)
+    assert {row["children"] for row in client.tree(NEW, "scores")} == {"none"}
+    assert lines("wer") == []
 
 
 def test_the_tree_covers_findings_that_are_too_many_to_publish(serve):

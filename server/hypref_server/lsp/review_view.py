@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _ROWS = 50
 _PATIENCE = 0.15  # seconds to wait for the scores; after that the view says how far they have come
+_PATIENCE_WITH_MODELS = 2.0  # each batch of results unsettles the scores briefly, and the rows should stay
 
 
 async def review(ls: HyprefServer, params: Any) -> Json | None:
@@ -31,16 +32,27 @@ async def review(ls: HyprefServer, params: Any) -> Json | None:
         raise JsonRpcInvalidParams("Invalid parameters: `limit` must be a whole number from 1")
     if path is None:
         return None
+    evaluation = ls.evaluation(path)
+    patience = _PATIENCE_WITH_MODELS if evaluation and evaluation.unanswered else _PATIENCE
     with suppress(TimeoutError):
-        await asyncio.wait_for(ls.worker.settled(path), _PATIENCE)
+        await asyncio.wait_for(ls.worker.settled(path), patience)
     if (session := ls.session(path)) and session.settled:
-        await worked_out(ls, path, Session.causes if node[:2] == ["baseline", "why"] else Session.survey)
+        await worked_out(ls, path, _job_for(node))
     # Nothing waits from here on, so the rows are those of one moment.
     session = ls.session(path)
     if session is None:
         return None
     rows, more = children(session, node, ls.editor.blind, limit)
     return {"rows": [_row_json(ls, path, row) for row in rows], "more": more}
+
+
+def _job_for(node: list[str]) -> Callable[[Session], object | None]:
+    match node:
+        case ["baseline", "why", *_]:
+            return Session.causes
+        case ["scores", metric]:
+            return lambda session: session.worst_lines(metric)
+    return Session.survey
 
 
 async def worked_out(ls: HyprefServer, path: Path, step: Callable[[Session], T | None]) -> T | None:

@@ -24,7 +24,8 @@ def mqm_rows(review: Review) -> list[TreeRow]:
     if progress.mqm is None:
         return []
     left = f"{progress.mqm_open:.2f} still open" if progress.mqm_open != progress.mqm else "per reviewed line"
-    return [TreeRow("mqm", f"MQM {progress.mqm:.2f}", left, tooltip=progress_detail(progress))]
+    # The key has a space, so that it is not the name of an imported score.
+    return [TreeRow("own mqm", f"MQM {progress.mqm:.2f}", left, tooltip=progress_detail(progress))]
 
 
 def fine_rows(review: Review, limit: int) -> Listing:

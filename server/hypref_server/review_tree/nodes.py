@@ -1,10 +1,10 @@
 """The children of each node."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.survey import Survey
 from hypref_server.live.session import Session
 from hypref_server.presentation.annotation_text import progress_detail
 from hypref_server.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows, mqm_rows
@@ -12,7 +12,7 @@ from hypref_server.review_tree.baseline import baseline_rows, cause_rows, compar
 from hypref_server.review_tree.findings import finding_kinds, finding_rows
 from hypref_server.review_tree.peers import likely_error_switch, peer_rows, peers_row
 from hypref_server.review_tree.rows import Listing, TreeRow, note
-from hypref_server.review_tree.scores import costliest_rows, score_rows
+from hypref_server.review_tree.scores import costliest_rows, score_rows, worst_rows
 from hypref_server.review_tree.transcripts import confusion_rows, speaker_rows
 
 _COSTLIEST = "By the number of words that differ from the reference. A difference need not be an error."
@@ -27,7 +27,7 @@ def children(session: Session, node: Sequence[str], blind: bool, limit: int) -> 
         case []:
             return Listing(list(_top(session, evaluation, annotations, blind)))
         case ["scores"]:
-            return Listing([*_scores(session, evaluation).rows, *mqm_rows(annotations)])
+            return Listing([*_scores(session, evaluation, blind).rows, *mqm_rows(annotations)])
         case ["peers"]:
             return peer_rows(evaluation.sides, limit)
         case ["annotations"]:
@@ -38,9 +38,9 @@ def children(session: Session, node: Sequence[str], blind: bool, limit: int) -> 
             return dismissed_rows(evaluation, annotations, limit)
     if not session.settled:
         return note(f"Scoring… {session.progress:.0%}")
-    if node[0] != "baseline" and (survey := session.survey()):
-        return _own_lines(evaluation, annotations, survey, node, blind, limit)
-    return _against_baseline(session, evaluation, node, blind, limit)
+    if node[0] == "baseline":
+        return _against_baseline(session, evaluation, node, blind, limit)
+    return _own_lines(session, evaluation, annotations, node, blind, limit)
 
 
 def _against_baseline(
@@ -60,16 +60,23 @@ def _against_baseline(
 
 
 def _own_lines(
-    evaluation: Evaluation, annotations: Review, survey: Survey, node: Sequence[str], blind: bool, limit: int
+    session: Session,
+    evaluation: Evaluation,
+    annotations: Review,
+    node: Sequence[str],
+    blind: bool,
+    limit: int,
 ) -> Listing:
     match node:
-        case ["costliest"]:
+        case ["scores", metric] if not blind and (ranking := session.worst_lines(metric)):
+            return worst_rows(evaluation, annotations, metric, ranking, limit)
+        case ["costliest"] if survey := session.survey():
             return costliest_rows(evaluation, annotations, survey, limit)
-        case ["findings", *path]:
+        case ["findings", *path] if survey := session.survey():
             return finding_rows(evaluation, survey, path, blind, limit)
-        case ["speakers", *path]:
+        case ["speakers", *path] if survey := session.survey():
             return speaker_rows(evaluation, survey, path, limit)
-        case ["confusions", *path] if not blind:
+        case ["confusions", *path] if not blind and (survey := session.survey()):
             return confusion_rows(evaluation, survey, path, limit)
     return Listing([])
 
@@ -104,11 +111,15 @@ def _state(session: Session, evaluation: Evaluation) -> str:
         return "no reference"
     if not evaluation.complete:
         return "partial"
-    return "" if session.settled else f"{session.progress:.0%} done"
+    if not session.settled:
+        return f"{session.progress:.0%} done"
+    if waiting := evaluation.unanswered:
+        return f"models {100 - math.ceil(100 * waiting / len(evaluation.rows))}% done"
+    return ""
 
 
-def _scores(session: Session, evaluation: Evaluation) -> Listing:
+def _scores(session: Session, evaluation: Evaluation, blind: bool) -> Listing:
     baseline = session.baseline
     if baseline and session.settled and baseline.complete and evaluation.complete:
-        return score_rows(evaluation, baseline.corpus_scores(), "against the baseline")
-    return score_rows(evaluation, session.opening_scores(), f"since {session.since}")
+        return score_rows(evaluation, baseline.corpus_scores(), "against the baseline", blind)
+    return score_rows(evaluation, session.opening_scores(), f"since {session.since}", blind)
