@@ -1,4 +1,4 @@
-// Bundles the extension with the example. `make vsix` puts the server's wheel in `bundled` first.
+// Bundles the extension with the example and the schema. `make vsix` puts the server's wheel in `bundled` first.
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -9,6 +9,7 @@ if (!existsSync("bundled") || !readdirSync("bundled").some((name) => name.endsWi
 }
 rmSync("bundled/example", { recursive: true, force: true });
 cpSync("../examples", "bundled/example", { recursive: true });
+cpSync("../hypref.schema.json", "bundled/hypref.schema.json");
 await build({
   entryPoints: ["src/extension.ts"],
   outfile: "dist/extension.js",

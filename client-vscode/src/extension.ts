@@ -8,6 +8,7 @@ import { startReview } from "./review";
 import { Drafts } from "./review/drafts";
 import { LinePanel } from "./review/linePanel";
 import { Connection } from "./server/connection";
+import { tellOfModelProblems } from "./server/modelProblems";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
 import { reportVisibleRanges } from "./view/visibleRanges";
@@ -21,6 +22,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const drafts = new Drafts(connection, tracker);
   const panel = new LinePanel(drafts, context.extensionUri);
   const commands: Record<string, () => unknown> = {
+    "hypref.getStarted": () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
     "hypref.openExample": () => openExample(context),
     "hypref.chooseReference": () => chooseReference(connection, tracker),
     "hypref.openReference": () => alongside.open(),
@@ -38,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showDifference(connection, panel),
     reportVisibleRanges(connection),
     offerToChoose(connection, tracker),
+    tellOfModelProblems(connection),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );
 }

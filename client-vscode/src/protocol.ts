@@ -14,7 +14,7 @@ export type Role = "hypothesis" | "reference" | "source";
 
 export interface Pairing {
   role: Role;
-  partners: { uri: string; role: Role }[];
+  partners: { uri: string; role: Role | "peer" }[];
   candidates: string[][];
 }
 
@@ -87,6 +87,11 @@ export interface TreeRow {
   range: Range | null;
 }
 
+export interface Listing {
+  rows: TreeRow[];
+  more: number;
+}
+
 export type StepOrder = "cost" | "unreviewed";
 
 export interface Step {
@@ -109,8 +114,14 @@ export interface CardLine {
 export interface Card {
   headline: Span[];
   lines: CardLine[];
+  image?: string | null;
   tree: string | null;
   afterTree: CardLine[];
+}
+
+export interface ModelProblem {
+  message: string;
+  missingExtra: boolean;
 }
 
 export const pairingRequest = new RequestType<{ uri: string }, Pairing | null, void>("hypref/pairing");
@@ -132,7 +143,7 @@ export const annotationsRequest = new RequestType<
 export const cardRequest = new RequestType<TextDocumentPositionParams, Card | null, void>("hypref/card");
 export const reviewRequest = new RequestType<
   { uri: string; node: string[]; limit: number },
-  { rows: TreeRow[]; more: number } | null,
+  Listing | null,
   void
 >("hypref/review");
 export const nextRequest = new RequestType<
@@ -141,7 +152,9 @@ export const nextRequest = new RequestType<
   void
 >("hypref/next");
 export const reviewChangedNotification = new NotificationType<{ uri: string }>("hypref/reviewChanged");
+export const modelProblemNotification = new NotificationType<ModelProblem>("hypref/modelProblem");
 export const SET_REFERENCES = "hypref.setReferences";
+export const RETRY_MODELS = "hypref.retryModels";
 
 export function rangeOf({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);

@@ -6,9 +6,8 @@ import { test } from "node:test";
 import { findWheel, installedServer, installServer } from "../src/server/install";
 import { locateServer } from "../src/server/locate";
 import { folderWith } from "./scratch";
+import { PYTHON } from "./wheels";
 
-// The Python that runs the test suite: it has hypref, and uv beside it.
-const PYTHON = path.resolve(process.env.HYPREF_TEST_PYTHON ?? "../.venv/bin/python");
 const script = (body) => `#!/bin/sh\n${body}\n`;
 
 async function setUp(t, files = {}, env = {}) {

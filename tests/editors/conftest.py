@@ -1,3 +1,4 @@
+import os
 import subprocess
 from pathlib import Path
 
@@ -17,6 +18,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def vsix():
+    """Built afresh, unless HYPREF_TEST_VSIX names a package to test."""
+    if built := os.environ.get("HYPREF_TEST_VSIX"):
+        return Path(built).resolve()
     require("npm")
     subprocess.run([require("make"), "vsix"], cwd=ROOT, check=True)
     return ROOT / "client-vscode/hypref.vsix"

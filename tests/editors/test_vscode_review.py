@@ -106,11 +106,11 @@ def test_the_review_view_leads_to_lines_and_can_hide_the_reference(tmp_path, fol
         expect(window.cursor).to_contain_text("Ln 3,")
         expect(window.panel).to_contain_text("Bitte bleiben Sie")
 
-        window.row("Baseline").click()
+        window.click_row("Baseline")
         window.pick("old", "hyp.old.txt")
         expect(window.line("winter")).to_contain_text(re.compile(r"▼\sWER\s20%\s\(\+20\)"))
-        window.row("Lost").click()
-        window.row("2: 1 more edit").click()
+        window.click_row("Lost")
+        window.click_row("2: 1 more edit")
         expect(window.cursor).to_contain_text("Ln 2,")
         expect(window.panel).to_contain_text("In winter it runs <b>twice</b>.")
 

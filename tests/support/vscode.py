@@ -137,6 +137,11 @@ class Window:
             ".sidebar .monaco-list-row", has_text=re.compile(f"^\\s*{re.escape(text)}")
         ).first
 
+    def click_row(self, text):
+        """The pointer is taken away: left there, it would raise a tooltip over the next row."""
+        self.row(text).click()
+        self.page.mouse.move(640, 3)
+
     def from_palette(self, text, row):
         """It makes its list as it opens, and in a young window commands and files are missing from that."""
 

@@ -5,19 +5,20 @@ import * as vscode from "vscode";
 import type { Tracker } from "../pairs/tracker";
 import { counterpartsRequest } from "../protocol";
 import type { Connection } from "../server/connection";
-
-const ECHO_MILLISECONDS = 300; // scrolling that we cause comes back as an event, and must not be followed
+import { Echoes } from "./echoes";
 
 export class Alongside implements vscode.Disposable {
   private linked: string[] = [];
-  private follower?: { uri: string; until: number };
+  private readonly echoes = new WeakMap<vscode.TextEditor, Echoes>();
+  /** The latest question of each kind. The answer to an earlier one is out of date. */
+  private readonly asked: { scroll?: object; cursor?: object } = {};
   private readonly mark = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor("editor.selectionHighlightBackground"),
   });
   private readonly listeners = [
     this.mark,
-    vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => void this.followScroll(textEditor)),
+    vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.scrolled(textEditor)),
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => void this.followCursor(textEditor)),
   ];
 
@@ -45,13 +46,15 @@ export class Alongside implements vscode.Disposable {
     const chosen =
       items.length > 1 ? await vscode.window.showQuickPick(items, { title: "Open alongside" }) : items[0];
     if (chosen) {
-      this.follower = { uri: chosen.uri.toString(), until: Infinity };
-      this.linked = [editor.document.uri.toString(), chosen.uri.toString()];
+      this.linked = [];
       const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
-      await vscode.window.showTextDocument(chosen.uri, options);
-      await this.followScroll(editor);
-      await this.followCursor(editor);
-      this.follower.until = Date.now() + ECHO_MILLISECONDS;
+      const other = await vscode.window.showTextDocument(chosen.uri, options);
+      await caughtUp(); // with the place where the file was last left
+      this.linked = [editor.document.uri.toString(), chosen.uri.toString()];
+      for (const each of [editor, other]) {
+        this.echoes.set(each, new Echoes(each.visibleRanges[0]?.start));
+      }
+      await Promise.all([this.followScroll(editor), this.followCursor(editor)]);
     }
   }
 
@@ -59,23 +62,39 @@ export class Alongside implements vscode.Disposable {
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
+  private scrolled(editor: vscode.TextEditor): void {
+    const top = editor.visibleRanges[0]?.start;
+    if (top && this.echoesOf(editor).isUsers(top)) {
+      void this.followScroll(editor);
+    }
+  }
+
+  private echoesOf(editor: vscode.TextEditor): Echoes {
+    const echoes = this.echoes.get(editor) ?? new Echoes();
+    this.echoes.set(editor, echoes);
+    return echoes;
+  }
+
   private async followScroll(leader: vscode.TextEditor): Promise<void> {
-    const isEcho = this.follower?.uri === leader.document.uri.toString() && Date.now() < this.follower.until;
     const top = leader.visibleRanges[0]?.start;
-    const found = top && !isEcho ? await this.counterpart(leader, top) : undefined;
+    const found = top && (await this.counterpart("scroll", leader, top));
     if (found) {
-      this.follower = { uri: found.editor.document.uri.toString(), until: Date.now() + ECHO_MILLISECONDS };
-      found.editor.revealRange(found.range, vscode.TextEditorRevealType.AtTop);
+      const { editor, range } = found;
+      await this.echoesOf(editor).during(range.start.line, paddingIn(editor), () => {
+        editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+        return caughtUp();
+      });
     }
   }
 
   private async followCursor(leader: vscode.TextEditor): Promise<void> {
-    const found = await this.counterpart(leader, leader.selection.active);
-    found?.editor.setDecorations(this.mark, [found.range]);
     leader.setDecorations(this.mark, []);
+    const found = await this.counterpart("cursor", leader, leader.selection.active);
+    found?.editor.setDecorations(this.mark, [found.range]);
   }
 
   private async counterpart(
+    kind: "scroll" | "cursor",
     leader: vscode.TextEditor,
     position: vscode.Position,
   ): Promise<{ editor: vscode.TextEditor; range: vscode.Range } | undefined> {
@@ -87,8 +106,23 @@ export class Alongside implements vscode.Disposable {
       return undefined;
     }
     const params = client.code2ProtocolConverter.asTextDocumentPositionParams(leader.document, position);
+    this.asked[kind] = params;
     const locations = await client.sendRequest(counterpartsRequest, params).catch(() => []);
     const location = locations.find(({ uri }) => vscode.Uri.parse(uri).toString() === other);
-    return location && { editor, range: client.protocol2CodeConverter.asRange(location.range) };
+    return location && this.asked[kind] === params
+      ? { editor, range: client.protocol2CodeConverter.asRange(location.range) }
+      : undefined;
   }
+}
+
+/** The window takes our messages in order, so what earlier ones caused is reported before this returns. */
+function caughtUp(): Thenable<unknown> {
+  return vscode.commands.executeCommand("noop");
+}
+
+/** The lines that VS Code keeps above one that it scrolls to the top. */
+function paddingIn({ document }: vscode.TextEditor): number {
+  const settings = vscode.workspace.getConfiguration("editor", document);
+  const sticky = settings.get("stickyScroll.enabled") ? settings.get("stickyScroll.maxLineCount", 5) : 0;
+  return Math.max(sticky, settings.get("cursorSurroundingLines", 0));
 }

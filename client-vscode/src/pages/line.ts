@@ -27,11 +27,13 @@ function rows(lines: CardLine[]): HTMLElement[] {
   return lines.flatMap((line) => row(line.label, line.spans, line.rightToLeft));
 }
 
+function picture(alt: string, src: string): HTMLElement {
+  return Object.assign(document.createElement("img"), { alt, src });
+}
+
 function tree(svg: string): HTMLElement[] {
-  const picture = document.createElement("img");
-  picture.alt = "permutation tree";
-  picture.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  return [element("div", "label", "Order"), element("div", "text", picture)];
+  const drawing = picture("permutation tree", `data:image/svg+xml,${encodeURIComponent(svg)}`);
+  return [element("div", "label", "Order"), element("div", "text", drawing)];
 }
 
 function draw({ line, card, findings }: Content): HTMLElement[] {
@@ -49,7 +51,9 @@ function draw({ line, card, findings }: Content): HTMLElement[] {
   ];
 }
 
-window.addEventListener("message", (event: MessageEvent<Content>) =>
-  document.querySelector("main")?.replaceChildren(...draw(event.data)),
-);
+window.addEventListener("message", ({ data }: MessageEvent<Content>) => {
+  const image = data.card?.image ? [picture("the image that this line describes", data.card.image)] : [];
+  document.querySelector("main")?.replaceChildren(...draw(data));
+  document.querySelector("aside")?.replaceChildren(...image);
+});
 acquireVsCodeApi().postMessage("loaded");

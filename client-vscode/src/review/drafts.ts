@@ -54,18 +54,25 @@ export class Drafts implements vscode.Disposable {
 
   /** False if it failed. The user has then been told why, and has not wanted to try again. */
   async run(command: string, argument: object): Promise<boolean> {
+    return (await this.ask(command, argument)) !== undefined;
+  }
+
+  /** Likewise, with the command's answer in place of true. */
+  async ask<Answer>(command: string, argument: object): Promise<Answer | undefined> {
     for (;;) {
       try {
         const client = this.connection.running;
         if (!client) {
           throw new Error("The server is not running.");
         }
-        await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
-        return true;
+        return (await client.sendRequest(ExecuteCommandRequest.type, {
+          command,
+          arguments: [argument],
+        })) as Answer;
       } catch (error) {
         const reason = error instanceof Error ? error.message : String(error);
         if (!(await vscode.window.showErrorMessage(`hypref: ${withoutLinks(reason)}`, "Try Again"))) {
-          return false;
+          return undefined;
         }
       }
     }

@@ -9,6 +9,7 @@ import type { Drafts } from "./drafts";
 import { exportAnnotations } from "./exporting";
 import type { LinePanel } from "./linePanel";
 import { outlineAnnotations } from "./outlines";
+import { dropPeers, setLikelyErrors, takePeers } from "./peers";
 import { followRenames } from "./renames";
 import { Stepper } from "./stepping";
 import { ReviewTree } from "./tree";
@@ -48,6 +49,10 @@ export function startReview(
     "hypref.nextUnreviewed": inTurn(() => stepper.step("unreviewed")),
     "hypref.previousUnreviewed": inTurn(() => stepper.step("unreviewed", true)),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
+    "hypref.takePeers": () => takePeers(drafts),
+    "hypref.dropPeers": () => dropPeers(drafts),
+    "hypref.markLikelyErrors": () => setLikelyErrors(drafts, context.workspaceState, true),
+    "hypref.unmarkLikelyErrors": () => setLikelyErrors(drafts, context.workspaceState, false),
     "hypref.export": () => exportAnnotations(drafts),
     "hypref.hideReference": () => setBlind(true),
     "hypref.showReference": () => setBlind(false),

@@ -53,6 +53,7 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
     webview.html = `<!doctype html>
       <meta http-equiv="Content-Security-Policy" content="${policy}">
       <link rel="stylesheet" href="${file("media/line.css")}">
+      <aside></aside>
       <main></main>
       <script src="${file("dist/line.js")}"></script>`;
   }

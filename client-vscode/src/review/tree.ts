@@ -4,11 +4,11 @@ import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { rangeOf, reviewRequest, type TreeRow, type Which } from "../protocol";
+import { type Listing, rangeOf, reviewRequest, type TreeRow, type Which } from "../protocol";
 import { withoutIcons } from "../view/plainText";
 import type { Drafts } from "./drafts";
+import { Listings } from "./listings";
 
-const REFRESH_MILLISECONDS = 250;
 const FIRST_ROWS = 20;
 
 const ICONS: Record<string, [icon: string, colour?: string]> = {
@@ -17,6 +17,8 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   findings: ["search"],
   baseline: ["git-compare"],
   "no-baseline": ["git-compare"],
+  peers: ["organization"],
+  "no-peers": ["organization"],
   annotations: ["comment"],
   line: ["circle-large-outline", "disabledForeground"],
   reviewed: ["pass", "charts.green"],
@@ -34,6 +36,17 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   "annotation-fixed": ["check", "charts.green"],
   "annotation-orphaned": ["debug-disconnect", "disabledForeground"],
   more: ["ellipsis"],
+};
+/** What a click on a row of each kind does. */
+const COMMANDS: Record<string, string> = {
+  "no-baseline": "hypref.chooseBaseline",
+  "no-peers": "hypref.takePeers",
+  "likely-on": "hypref.unmarkLikelyErrors",
+  "likely-off": "hypref.markLikelyErrors",
+};
+const SWITCHES: Record<string, vscode.TreeItemCheckboxState> = {
+  "likely-on": vscode.TreeItemCheckboxState.Checked,
+  "likely-off": vscode.TreeItemCheckboxState.Unchecked,
 };
 const STATES = {
   none: vscode.TreeItemCollapsibleState.None,
@@ -54,33 +67,35 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
   private readonly view = vscode.window.createTreeView("hypref.review", { treeDataProvider: this });
   private readonly limits = new Map<string, number>();
   private readonly listeners: { dispose(): unknown }[];
-  private loading = 0;
-  private timer?: NodeJS.Timeout;
+  private readonly listings = new Listings(
+    (node) => this.fetch(node),
+    () => this.changed.fire(),
+  );
 
   constructor(private readonly drafts: Drafts) {
     this.listeners = [
       this.changed,
       this.view,
+      this.listings,
+      this.view.onDidChangeVisibility(() => this.outdate()),
       drafts.onDidChange(() => {
         this.limits.clear();
         this.refresh();
       }),
       drafts.connection.onDidChangePhase(() => this.refresh()),
-      drafts.connection.onReviewChanged(() => this.refreshSoon()),
+      drafts.connection.onReviewChanged(() => this.outdate()),
+      this.view.onDidChangeCheckboxState(({ items }) => items.forEach(([node]) => void this.open(node))),
       vscode.commands.registerCommand("hypref.openRow", (node: Node) => this.open(node)),
     ];
   }
 
   async getChildren(node?: Node): Promise<Node[]> {
-    const [draft, client] = [this.drafts.current, this.drafts.connection.running];
-    if (!draft || !client) {
+    const draft = this.drafts.current;
+    if (!draft) {
       return [];
     }
     const [uri, parent] = [String(draft.uri), node ? [...node.parent, node.row.key] : []];
-    this.loading += 1;
-    const listing = await client
-      .sendRequest(reviewRequest, { uri, node: parent, limit: this.limit(parent) })
-      .finally(() => (this.loading -= 1));
+    const listing = await this.listings.get(parent);
     const more = listing?.more ? [moreRow(listing.more)] : [];
     // VS Code refuses a row whose id it has seen.
     const rows = new Map([...(listing?.rows ?? []), ...more].map((row) => [row.key, row]));
@@ -96,14 +111,14 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
     item.tooltip = withoutIcons(row.tooltip);
     item.contextValue = row.kind;
     item.iconPath = icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
-    if (row.range || ["more", "no-baseline"].includes(row.kind)) {
+    item.checkboxState = SWITCHES[row.kind];
+    if (row.range || row.kind === "more" || row.kind in COMMANDS) {
       item.command = { title: "Open", command: "hypref.openRow", arguments: [node] };
     }
     return item;
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
@@ -112,32 +127,35 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
   }
 
   private async open({ parent, row }: Node): Promise<void> {
+    const command = COMMANDS[row.kind];
     if (row.range) {
       await this.drafts.reveal(rangeOf(row.range));
       await vscode.commands.executeCommand("hypref.introduceLine");
     } else if (row.kind === "more") {
       this.limits.set(JSON.stringify(parent), this.limit(parent) * 5);
       this.refresh();
-    } else {
-      await vscode.commands.executeCommand("hypref.chooseBaseline");
+    } else if (command) {
+      await vscode.commands.executeCommand(command);
+      this.refresh(); // a box shows the click even if the command has failed
     }
   }
 
-  /** Not while rows are on their way: VS Code would drop them, and under a stream of changes show none. */
-  private refreshSoon(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      if (this.loading) {
-        this.refreshSoon();
-      } else {
-        this.refresh();
-      }
-    }, REFRESH_MILLISECONDS);
+  private async fetch(node: string[]): Promise<Listing | null> {
+    const [draft, client] = [this.drafts.current, this.drafts.connection.running];
+    return draft && client
+      ? client.sendRequest(reviewRequest, { uri: String(draft.uri), node, limit: this.limit(node) })
+      : null;
+  }
+
+  private outdate(): void {
+    if (this.view.visible) {
+      this.listings.outdate();
+    }
   }
 
   private refresh(): void {
     this.view.description = this.drafts.current && path.basename(this.drafts.current.fileName);
-    this.changed.fire();
+    this.listings.reset();
   }
 }
 

@@ -11,23 +11,32 @@ import {
 } from "vscode-languageclient/node";
 
 import { SELECTOR } from "../pairs/documents";
-import { reviewChangedNotification, type Status, statusNotification } from "../protocol";
-import { findWheel, installedServer, installServer } from "./install";
+import {
+  type ModelProblem,
+  modelProblemNotification,
+  reviewChangedNotification,
+  type Status,
+  statusNotification,
+} from "../protocol";
 import { type Launch, locateServer } from "./locate";
+import { OwnServer } from "./ownServer";
 import { type Machine, SetupError } from "./programs";
 import { SelectedPython } from "./selectedPython";
-
-const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds", "checks", "profile"];
+import { settingsSetByUser, setByUser } from "./settings";
 
 export class Connection implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("hypref", { log: true });
   phase: "idle" | "starting" | "running" | "failed" = "idle";
+  /** Set while the server is the extension's own copy. */
+  own?: OwnServer;
   /** Sees the server's inlay hints before VS Code does. */
   adjustHints?: (document: vscode.TextDocument, hints: vscode.InlayHint[]) => Promise<vscode.InlayHint[]>;
 
   private readonly phaseChanged = new vscode.EventEmitter<void>();
   private readonly statusArrived = new vscode.EventEmitter<Status>();
   private readonly reviewChanged = new vscode.EventEmitter<void>();
+  private readonly modelFailed = new vscode.EventEmitter<ModelProblem>();
+  readonly onModelProblem = this.modelFailed.event;
   readonly onReviewChanged = this.reviewChanged.event;
   readonly onDidChangePhase = this.phaseChanged.event;
   readonly onStatus = this.statusArrived.event;
@@ -75,6 +84,7 @@ export class Connection implements vscode.Disposable {
       this.phaseChanged,
       this.statusArrived,
       this.reviewChanged,
+      this.modelFailed,
     ).dispose();
   }
 
@@ -100,7 +110,8 @@ export class Connection implements vscode.Disposable {
   }
 
   private async findOrInstall(machine: Machine): Promise<Launch> {
-    const setting = vscode.workspace.getConfiguration("hypref").get("server.path", "").trim();
+    const written = setByUser("server.path");
+    const setting = typeof written === "string" ? written.trim() : "";
     const workspaceFolder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
     const selectedPython = await this.python.find().catch((error: unknown) => {
       this.log.warn(`Asking the Python extension for its interpreter: ${String(error)}`);
@@ -108,25 +119,11 @@ export class Connection implements vscode.Disposable {
     });
     const located = await locateServer(machine, { setting, workspaceFolder, selectedPython });
     if (located) {
+      this.own = undefined;
       return located;
     }
-    const wheel = await findWheel(this.context.asAbsolutePath("bundled"));
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: "Setting up hypref",
-      cancellable: true,
-    };
-    return (
-      (await installedServer(machine, wheel)) ??
-      (await vscode.window.withProgress(options, (progress, cancellation) => {
-        const aborter = new AbortController();
-        cancellation.onCancellationRequested(() =>
-          aborter.abort(new SetupError("The set-up was cancelled.")),
-        );
-        const report = (message: string): void => progress.report({ message });
-        return installServer(machine, { wheel, selectedPython, report, signal: aborter.signal });
-      }))
-    );
+    this.own = new OwnServer(machine, this.context.asAbsolutePath("bundled"), selectedPython);
+    return this.own.launch();
   }
 
   private createClient(launch: Launch, machine: Machine): LanguageClient {
@@ -139,6 +136,7 @@ export class Connection implements vscode.Disposable {
           html: true,
           display: true,
           prompts: true,
+          trusted: vscode.workspace.isTrusted,
           blind: this.context.workspaceState.get("blind", false),
           settings: settingsSetByUser(),
         }),
@@ -155,6 +153,7 @@ export class Connection implements vscode.Disposable {
     );
     client.onNotification(statusNotification, (status) => this.statusArrived.fire(status));
     client.onNotification(reviewChangedNotification, () => this.reviewChanged.fire());
+    client.onNotification(modelProblemNotification, (problem) => this.modelFailed.fire(problem));
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {
         this.enter(
@@ -198,14 +197,4 @@ export class Connection implements vscode.Disposable {
     this.phase = phase;
     this.phaseChanged.fire();
   }
-}
-
-/** Defaults are not sent: they would override `hypref.toml`. */
-function settingsSetByUser(): Record<string, unknown> {
-  const configuration = vscode.workspace.getConfiguration("hypref");
-  const isSet = (key: string): boolean => {
-    const values = configuration.inspect(key);
-    return (values?.workspaceValue ?? values?.globalValue) !== undefined;
-  };
-  return Object.fromEntries(SCORING_SETTINGS.filter(isSet).map((key) => [key, configuration.get(key)]));
 }

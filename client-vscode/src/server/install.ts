@@ -5,15 +5,33 @@ import { mkdtemp, readdir, readFile, rename, rm, stat, utimes } from "node:fs/pr
 import path from "node:path";
 
 import { hasServer, type Launch, launchWithPython } from "./locate";
-import { findOnPath, isAllowed, isProgram, type Machine, run, SetupError, WINDOWS } from "./programs";
+import {
+  findOnPath,
+  isAllowed,
+  isProgram,
+  type Machine,
+  type Outcome,
+  run,
+  SetupError,
+  WINDOWS,
+} from "./programs";
 
 export interface Installation {
   wheel: string;
+  /** With the extra `models`. `torchIndex` is tried for torch before the usual index. */
+  models?: { torchIndex?: string };
   selectedPython?: string;
   report: (step: string) => void;
   signal?: AbortSignal;
 }
 
+/** Installs packages into the new environment; from `index` alone, if there is one. */
+type Installer = (args: string[], index?: string) => Promise<Outcome>;
+
+const WITH_MODELS = "-models";
+const TORCH_REQUIREMENT =
+  "import re; from importlib.metadata import requires; " +
+  "print(next(line for line in requires('hypref') if re.match(r'torch\\b', line)).partition(';')[0])";
 const PYTHON_NAMES = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const VERSION_CHECK =
   "import sys; print('%d.%d' % sys.version_info[:2]); sys.exit(sys.version_info < (3, 11))";
@@ -29,8 +47,12 @@ export async function findWheel(folder: string): Promise<string> {
   return path.join(folder, name);
 }
 
-export async function installedServer(machine: Machine, wheel: string): Promise<Launch | undefined> {
-  const folder = await environmentFor(machine, wheel);
+export async function installedServer(
+  machine: Machine,
+  wheel: string,
+  models = false,
+): Promise<Launch | undefined> {
+  const folder = await environmentFor(machine, wheel, models);
   // Its Python is a link, which breaks when the Python that made it is removed.
   if (!(await isProgram(pythonIn(folder))) || !(await hasServer(machine, pythonIn(folder)))) {
     return undefined;
@@ -39,30 +61,54 @@ export async function installedServer(machine: Machine, wheel: string): Promise<
   return launchWithPython(pythonIn(folder));
 }
 
-/** Builds aside and then renames, so that neither a second window nor a crash leaves half an environment. */
+/** The server that is there, or else a new one: with models if an earlier version of the extension had them. */
+export async function ensureServer(
+  machine: Machine,
+  wheel: string,
+  install: (models: boolean) => Promise<Launch>,
+): Promise<Launch> {
+  const found = (await installedServer(machine, wheel, true)) ?? (await installedServer(machine, wheel));
+  if (!found && (await hasHadModels(machine))) {
+    try {
+      return await install(true);
+    } catch (error) {
+      machine.log(`Going on without models, which are offered again when needed: ${String(error)}`);
+    }
+  }
+  return found ?? install(false);
+}
+
+async function hasHadModels(machine: Machine): Promise<boolean> {
+  return (await readdir(machine.home)).some(
+    (name) => name.startsWith("server-") && name.endsWith(WITH_MODELS),
+  );
+}
+
+/**
+ * Builds aside and then renames, so that neither a second window nor a crash leaves half an environment.
+ * Models get an environment of their own, so the server that is running stays whole meanwhile.
+ */
 export async function installServer(machine: Machine, installation: Installation): Promise<Launch> {
-  const folder = await environmentFor(machine, installation.wheel);
+  const [wheel, models] = [installation.wheel, Boolean(installation.models)];
+  const folder = await environmentFor(machine, wheel, models);
   const draft = await mkdtemp(`${folder}-`);
   try {
     if (!(await installWithUv(machine, draft, installation))) {
       await installWithVenv(machine, draft, installation);
     }
-    if (!(await installedServer(machine, installation.wheel))) {
+    if (!(await installedServer(machine, wheel, models))) {
       await rm(folder, { recursive: true, force: true });
       await rename(draft, folder);
     }
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await rm(draft, { recursive: true, force: true, maxRetries: 5 }); // a cancelled installer takes a moment to end
   }
   await removeUnused(machine);
   return launchWithPython(pythonIn(folder));
 }
 
-async function installWithUv(
-  machine: Machine,
-  folder: string,
-  { wheel, report, signal }: Installation,
-): Promise<boolean> {
+async function installWithUv(machine: Machine, folder: string, installation: Installation): Promise<boolean> {
+  const { report, signal } = installation;
   const uv = await findOnPath(machine, "uv");
   if (!uv) {
     return false;
@@ -71,12 +117,15 @@ async function installWithUv(
   if (!(await run(machine, uv, ["venv", "--no-project", "--python", ">=3.11", folder], signal)).ok) {
     return false;
   }
-  report("installing the server and its libraries");
-  return (await run(machine, uv, ["pip", "install", "--python", pythonIn(folder), wheel], signal)).ok;
+  const command = ["pip", "install", "--python", pythonIn(folder)];
+  const install: Installer = (args, index) =>
+    run(machine, uv, [...command, ...(index ? ["--default-index", index] : []), ...args], signal);
+  return (await fill(machine, folder, install, installation)).ok;
 }
 
 async function installWithVenv(machine: Machine, folder: string, installation: Installation): Promise<void> {
-  const { wheel, report, signal } = installation;
+  const { models, report, signal } = installation;
+  signal?.throwIfAborted();
   const python = await findPython(machine, installation.selectedPython);
   report("creating a Python environment");
   const created = await run(machine, python, ["-P", "-m", "venv", "--clear", folder], signal);
@@ -88,8 +137,7 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
         : `${python} could not create an environment: ${lastLine(created.output)}`,
     );
   }
-  report("installing the server and its libraries");
-  const args = [
+  const command = [
     "-P",
     "-m",
     "pip",
@@ -98,17 +146,45 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
     "--no-input",
     "--retries",
     "2",
-    wheel,
   ];
-  const installed = await run(machine, pythonIn(folder), args, signal);
+  const install: Installer = (args, index) =>
+    run(machine, pythonIn(folder), [...command, ...(index ? ["--index-url", index] : []), ...args], signal);
+  const installed = await fill(machine, folder, install, installation);
   signal?.throwIfAborted();
   if (!installed.ok) {
     throw new SetupError(
       NETWORK_TROUBLE.test(installed.output)
-        ? "The libraries that the server needs (numpy, pygls and others) could not be downloaded. Check the network, and pip's proxy or index settings."
+        ? `The libraries that the server needs (${models ? "torch, transformers" : "numpy, pygls"} and others) could not be downloaded. Check the network, and pip's proxy or index settings.`
         : `The server could not be installed: ${lastLine(installed.output)}`,
     );
   }
+}
+
+async function fill(
+  machine: Machine,
+  folder: string,
+  install: Installer,
+  installation: Installation,
+): Promise<Outcome> {
+  const { wheel, models, report, signal } = installation;
+  report("installing the server and its libraries");
+  const core = await install([wheel]);
+  if (!core.ok || !models) {
+    return core;
+  }
+  let step = "downloading torch and transformers";
+  if (models.torchIndex) {
+    report("downloading the CPU build of torch");
+    // Within the wheel's range, or the next step would replace it.
+    const wanted = await run(machine, pythonIn(folder), ["-P", "-c", TORCH_REQUIREMENT], signal);
+    const { ok } = wanted.ok ? await install(["--no-deps", wanted.output], models.torchIndex) : wanted;
+    step = ok
+      ? "downloading transformers"
+      : "the CPU build of torch could not be had; downloading the full one (several GB)";
+  }
+  signal?.throwIfAborted();
+  report(step);
+  return install([`${wheel}[models]`]);
 }
 
 async function findPython(machine: Machine, selected: string | undefined): Promise<string> {
@@ -128,11 +204,11 @@ async function findPython(machine: Machine, selected: string | undefined): Promi
   );
 }
 
-async function environmentFor(machine: Machine, wheel: string): Promise<string> {
+async function environmentFor(machine: Machine, wheel: string, models: boolean): Promise<string> {
   const digest = createHash("sha256")
     .update(await readFile(wheel))
     .digest("hex");
-  return path.join(machine.home, `server-${digest.slice(0, 12)}`);
+  return path.join(machine.home, `server-${digest.slice(0, 12)}${models ? WITH_MODELS : ""}`);
 }
 
 function pythonIn(environment: string): string {

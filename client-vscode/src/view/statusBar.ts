@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import { LANGUAGE } from "../pairs/documents";
 import { lacksReference } from "../commands/chooseReference";
 import type { Tracker } from "../pairs/tracker";
-import { type Status } from "../protocol";
+import type { ScoreRow, Status } from "../protocol";
 import { withoutIcons } from "./plainText";
 import type { Connection } from "../server/connection";
 
@@ -70,8 +70,9 @@ function draw(item: vscode.StatusBarItem, look: Look | undefined): void {
 
 /** While a reference is being edited, the scores that it changes are those of its open hypothesis. */
 function statusFor(document: vscode.TextDocument, tracker: Tracker): Status | undefined {
-  const partners =
-    tracker.pairing(document)?.partners.map(({ uri }) => vscode.Uri.parse(uri).toString()) ?? [];
+  const partners = (tracker.pairing(document)?.partners ?? [])
+    .filter(({ role }) => role !== "peer")
+    .map(({ uri }) => vscode.Uri.parse(uri).toString());
   const visible = vscode.window.visibleTextEditors.map((editor) => editor.document.uri.toString());
   const uris = [document.uri.toString(), ...partners.filter((uri) => visible.includes(uri)), ...partners];
   return uris
@@ -120,13 +121,20 @@ function scoresTooltip(status: Status, display: NonNullable<Status["display"]>):
     `**${escape(path.basename(vscode.Uri.parse(status.uri).fsPath))}**: ${status.segments} segments`,
   ];
   if (status.pending.length) {
-    paragraphs.push("Still scoring; these figures cover the lines that are done.");
+    paragraphs.push(pendingRemark(status.pending, display.scores));
   }
   for (const row of display.scores) {
     const change = row.change ? ` (${row.change} since ${display.since})` : "";
     paragraphs.push(`**${row.brief}**${change}  \n${escape(row.detail)}  \n\`${row.signature}\``);
   }
   return new vscode.MarkdownString([...paragraphs, ...status.notices.map(escape)].join("\n\n"));
+}
+
+/** A model's figure is "…" until it has read every line, which can take minutes. */
+function pendingRemark(pending: string[], scores: ScoreRow[]): string {
+  return pending.length > scores.filter(({ brief }) => brief.endsWith("…")).length
+    ? "Still scoring; these figures cover the lines that are done."
+    : "A figure shown as … comes when its model has read every line. The others are final.";
 }
 
 function reviewLook({ brief, detail }: { brief: string; detail: string }): Look {

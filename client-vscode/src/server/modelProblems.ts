@@ -1,0 +1,74 @@
+/** Tells the user of a model that cannot run, with the step that would mend it. */
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest } from "vscode-languageclient/node";
+
+import { type ModelProblem, RETRY_MODELS } from "../protocol";
+import { withoutLinks } from "../view/plainText";
+import type { Connection } from "./connection";
+import { Cancelled, type OwnServer } from "./ownServer";
+
+const INSTALL_COMMAND = /Install it with: (.+)/;
+
+export function tellOfModelProblems(connection: Connection): vscode.Disposable {
+  let offering: Promise<void> | undefined; // one offer and one download, however many models ask
+  return connection.onModelProblem((problem) => {
+    connection.log.warn(problem.message);
+    if (!problem.missingExtra) {
+      void offerRetry(connection, problem);
+    } else if (connection.own) {
+      offering ??= offerExtra(connection, connection.own).finally(() => (offering = undefined));
+    } else {
+      void offerCommand(connection, problem);
+    }
+  });
+}
+
+async function offerRetry(connection: Connection, { message }: ModelProblem): Promise<void> {
+  if (await wantsAnotherTry(connection, message)) {
+    await connection.running?.sendRequest(ExecuteCommandRequest.type, {
+      command: RETRY_MODELS,
+      arguments: [{}],
+    });
+  }
+}
+
+async function offerExtra(connection: Connection, own: OwnServer): Promise<void> {
+  const offer =
+    "hypref: Metrics that run a model need torch and transformers. " +
+    `Add them to the extension's own environment? The download is ${await own.modelsDownload()}.`;
+  let wanted = (await vscode.window.showInformationMessage(offer, "Install", "Not Now")) === "Install";
+  while (wanted) {
+    try {
+      await own.install(true);
+      await connection.restart();
+      return;
+    } catch (error) {
+      const reason = error instanceof Error ? error.message : String(error);
+      wanted = !(error instanceof Cancelled) && (await wantsAnotherTry(connection, reason));
+    }
+  }
+}
+
+/** The environment is the user's, so changing it is left to them. */
+async function offerCommand(connection: Connection, { message }: ModelProblem): Promise<void> {
+  if (await vscode.window.showWarningMessage(`hypref: ${withoutLinks(message)}`, "Copy Command")) {
+    await vscode.env.clipboard.writeText(INSTALL_COMMAND.exec(message)?.[1] ?? message);
+    const next = "hypref: Copied. Run it in a terminal, and then restart the server.";
+    if (await vscode.window.showInformationMessage(next, "Restart Server")) {
+      await connection.restart();
+    }
+  }
+}
+
+async function wantsAnotherTry(connection: Connection, message: string): Promise<boolean> {
+  const choice = await vscode.window.showErrorMessage(
+    `hypref: ${withoutLinks(message)}`,
+    "Try Again",
+    "Show Log",
+  );
+  if (choice === "Show Log") {
+    connection.log.show();
+  }
+  return choice === "Try Again";
+}

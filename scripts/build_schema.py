@@ -1,0 +1,158 @@
+"""Writes hypref.schema.json, the JSON schema of hypref.toml. Run it after adding a metric or a setting.
+
+    python scripts/build_schema.py
+
+The keys, choices and ranges are those that the real parser names when it is given a wrong value. What it
+words in some other way is left open, so that the schema never refuses a sound file.
+"""
+
+import inspect
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hypref.metrics import METRICS
+from hypref.validation import OptionError
+from hypref_server.settings.model import parse_keys
+
+Schema = dict[str, Any]
+
+TARGET = Path(__file__).resolve().parents[1] / "hypref.schema.json"
+NONSENSE = "§" * 200  # like no known name, so that the parser lists them all
+# What a table needs beside the key that is being tried.
+SOUND = {"pair": {"hypothesis": "a", "source": "b"}, "term": {"forbidden": "a"}}
+BY_OWN_NAME = ("thresholds", "imported")
+DESCRIPTIONS = {
+    "metrics": "The metrics to compute, in the order shown. By default, the profile's.",
+    "tokenize": "The tokeniser. `auto` follows the reference's script.",
+    "lowercase": "Ignore case.",
+    "normalize": "What to normalise before scoring.",
+    "equivalent": 'Groups of words that count as the same, such as [["okay", "ok"]].',
+    "alternatives": "Read { a / b } in a reference as a choice. On by default for trn files.",
+    "thresholds": "Raise a line that scores worse than a limit to that severity. A WER of 60% is 0.6.",
+    "imported": "Per-line scores from elsewhere, such as COMET: a table for each, under a name of your own.",
+    "imported.*.file": "The file of scores. {file}, {stem} and {folder} stand for the hypothesis's.",
+    "checks": "Turn a check off or give it another severity, by its code.",
+    "likely-error": "Marks on the spans that are most worth a look.",
+    "likely-error.share": "How much of the text may be marked: by default 0.02 with peers, else 0.",
+    "terms": "Glossary files, TSV or CSV.",
+    "term": "A source term with its accepted translations, or words that are forbidden.",
+    "pair": "Which files go together. Paths are relative to this file, and may hold * and {name}.",
+    "pair.hypothesis": "The output to score.",
+    "pair.references": "Its references.",
+    "pair.source": "The text that was translated or summarised.",
+    "pair.baseline": "Another output to compare with.",
+    "pair.peers": "Other systems' outputs for the same segments.",
+    "input-format": "The hypothesis's format.",
+    "system": "One system of a file that holds several.",
+    "keys": "The JSON keys or column headers to read.",
+    "profile": "The default metrics and findings. By default it follows the file's format.",
+    "missing-ids": "`skip` scores just the ids that both files have.",
+    "encoding": "A Python codec name, such as cp1252, for files that are not UTF-8.",
+}
+
+
+def complaint(path: Sequence[str], value: object) -> str:
+    """What the parser says to this value at this key; empty if it takes it."""
+    for depth in reversed(range(len(path))):
+        around = SOUND.get(path[0], {}) if depth == 1 else {}
+        value = {**around, path[depth].replace("*", "mine"): value}
+    try:
+        parse_keys(value, imported=["mine"] if "*" in path and path[0] != "imported" else ())
+    except OptionError as error:
+        return str(error)
+    return ""
+
+
+def choices(message: str) -> list[str]:
+    listed = message.partition("; choose from ")[2]
+    return listed.split(", ") if listed else []
+
+
+def schema_at(path: Sequence[str]) -> Schema:
+    if complaint(path, {NONSENSE: 0}).startswith("unknown option"):
+        shape = table_at(path)
+        if shape["properties"] and complaint(path, [{NONSENSE: 0}]).startswith("unknown option"):
+            shape = one_or_many(shape)
+    else:
+        shape = value_at(path)
+    description = DESCRIPTIONS.get(".".join(path))
+    if path[0] == "pair" or path[0] in METRICS:  # they repeat some keys of the top
+        description = description or DESCRIPTIONS.get(path[-1])
+    if len(path) == 1 and path[0] in METRICS:
+        description = f"The options of {METRICS[path[0]].label}."
+    return ({"description": description} if description else {}) | default_at(path) | shape
+
+
+def table_at(path: Sequence[str]) -> Schema:
+    keys = [name.rpartition(".")[2] for name in choices(complaint(path, {NONSENSE: 0}))]
+    return {
+        "type": "object",
+        "properties": {
+            key: by_own_name(key) if key in BY_OWN_NAME and not path else schema_at([*path, key])
+            for key in keys
+        },
+        "patternProperties": {"[_.]": {}},  # `max_order` and `"bleu.smooth"` are taken too
+        "additionalProperties": False,
+    }
+
+
+def by_own_name(key: str) -> Schema:
+    """A table whose keys the user may make up."""
+    each = schema_at([key, "*"])
+    each = {"anyOf": [each, {"type": "string"}]} if key == "imported" else each  # the file's name alone
+    return {"description": DESCRIPTIONS[key], "type": "object", "additionalProperties": each}
+
+
+def value_at(path: Sequence[str]) -> Schema:
+    refusal = complaint(path, NONSENSE)
+    if names := choices(refusal):
+        is_list = not complaint(path, names[:1])
+        if is_list:  # a string may hold several names, with commas between
+            return {
+                "type": ["array", "string"],
+                "items": offered(names) if path[0] == "metrics" else {"enum": names},
+            }
+        if refusal.startswith("unknown language"):
+            return offered(names)
+        return {"enum": names if complaint(path, True) else [*names, True, False]}
+    if "must be true or false" in refusal:
+        return {"type": "boolean"}
+    if wanted := re.search(r"must be (a whole number|a number)? ?(?:from ([\d.]+) to ([\d.]+))?", refusal):
+        kind, least, most = wanted.groups()
+        if kind or least:
+            shape: Schema = {"type": "integer" if kind == "a whole number" else "number"}
+            shape |= {"minimum": json.loads(least), "maximum": json.loads(most)} if least else {}
+            return shape if complaint(path, [1]) else one_or_many(shape)
+    if not refusal and "must be a string" in complaint(path, 1):
+        return {"type": "string"} if complaint(path, ["a"]) else one_or_many({"type": "string"})
+    return {}
+
+
+def offered(names: list[str]) -> Schema:
+    """These are suggested, and others are not refused."""
+    return {"anyOf": [{"enum": names}, {"type": "string"}]}
+
+
+def one_or_many(item: Schema) -> Schema:
+    return {"anyOf": [{"type": "array", "items": item}, item]}
+
+
+def default_at(path: Sequence[str]) -> Schema:
+    if len(path) != 2 or path[0] not in METRICS:
+        return {}
+    parameter = inspect.signature(METRICS[path[0]]).parameters.get(path[1].replace("-", "_"))
+    known = parameter and isinstance(parameter.default, str | int | float)
+    return {"default": parameter.default} if known else {}
+
+
+def build() -> Schema:
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "hypref.toml", **table_at([])}
+
+
+if __name__ == "__main__":
+    TARGET.write_text(
+        json.dumps(build(), indent=1, ensure_ascii=False) + "\n", encoding="utf-8", newline="\n"
+    )
