@@ -20,12 +20,12 @@ class Environment:
         self.folder = folder
         self._programs = folder / ("Scripts" if os.name == "nt" else "bin")
 
-    def run(self, folder, program, *arguments, status=0):
+    def run(self, folder, program, *arguments, status=0, **variables):
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
         result = subprocess.run(
             [shutil.which(program, path=self._programs), *arguments],
             cwd=folder,
-            env=inherited | {"PATH": str(self._programs), "PYTHONUTF8": "1"},
+            env=inherited | {"PATH": str(self._programs)} | variables,
             capture_output=True,
             encoding="utf-8",
             timeout=300,

@@ -46,7 +46,7 @@ def test_scores_that_need_a_table_are_those_of_the_checkout(installed, folder):
 
 
 def test_meteor_knows_synonyms(installed, folder):
-    write_files(folder, {"hyp.txt": "car\n", "ref.txt": "automobile\n"})
+    write_files(folder, {"hyp.txt": "car\n", "ref.txt": "auto\n"})
     assert scores(installed, folder, "hyp.txt", "-m", "meteor")["meteor"] > 0
 
 
@@ -66,8 +66,21 @@ def test_a_report_has_its_template_style_and_script(installed, folder):
 
 def test_two_jobs_score_a_large_pair(installed, folder):
     lines = sentences(10_000)
-    write_files(folder, {"hyp.txt": text(f"{line} more" for line in lines), "ref.txt": text(lines)})
-    assert scores(installed, folder, "hyp.txt", "-m", "wer", "--jobs", "2") == {"wer": pytest.approx(0.1)}
+    write_files(folder / "large", {"hyp.txt": text(f"{line} more" for line in lines), "ref.txt": text(lines)})
+    arguments = "score", "large/hyp.txt", "-m", "wer", "--jobs", "2", "--format", "json"
+    result = installed.run(folder, "hypref", *arguments, PYTHONPROFILEIMPORTTIME="1")
+    assert json.loads(result.stdout)["corpus"]["wer"]["score"] == pytest.approx(0.1)
+    processes = result.stderr.count(" hypref_server.streaming.jobs\n")  # each lists what it imports
+    assert processes == 3
+
+
+def test_the_worker_for_models_starts(installed, folder, tmp_path):
+    """Empty packages pass for the extra, so it gets as far as the first library that is really missing."""
+    write_files(tmp_path / "extra", {f"{name}.py": "" for name in ("torch", "transformers", "PIL")})
+    arguments = "score", "hyp.en.txt", "-m", "bertscore"
+    result = installed.run(folder, "hypref", *arguments, status=2, PYTHONPATH=str(tmp_path / "extra"))
+    assert "The process that ran" in result.stderr
+    assert "No module named 'huggingface_hub'" in result.stderr
 
 
 def test_the_library_is_the_installed_one_and_brings_no_torch(installed, tmp_path):

@@ -6,7 +6,7 @@ import signal
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from threading import Thread
@@ -54,6 +54,7 @@ def _in_processes(worker: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterato
     # Spawning is all that Windows has, and the only safe way on macOS, so it is used everywhere.
     with (
         suppress(OSError, NotImplementedError, BrokenExecutor),
+        _safe_path(),
         ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, arguments) as pool,
     ):
         futures = (pool.submit(_score, chunk) for chunk in list(left))
@@ -63,6 +64,17 @@ def _in_processes(worker: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterato
             left.popleft()
             yield scored
             running += islice(futures, 1)
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A process starts as `python -c`, which would import a user's own signal.py from the current folder."""
+    before = os.environ.get("PYTHONSAFEPATH", "")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = before
 
 
 def _start_worker(options: Options, setup: Setup, seeks_slips: bool, write_line: WriteLine | None) -> None:
