@@ -20,7 +20,7 @@ def export_text(review: Review, kind: str, system: str | None = None) -> str:
 
 def write_export(path: Path, text: str, review: Review) -> None:
     own = [review.sidecar.path, *(side.path for side in review.evaluation.sides)]
-    if path.resolve() in [each.resolve() for each in own]:
+    if any(_is_same_file(path, each) for each in own):
         raise InputError(f"{path} is one of the review's own files. Export to another name.")
     if not path.exists() or path.is_file():
         write_atomically(path, text)
@@ -29,3 +29,11 @@ def write_export(path: Path, text: str, review: Review) -> None:
         path.write_bytes(text.encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    """Paths alone do not tell: on macOS, HYP.txt is hyp.txt."""
+    try:
+        return one.samefile(other)
+    except OSError:  # a sidecar need not exist yet
+        return one.resolve() == other.resolve()

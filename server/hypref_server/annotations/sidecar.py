@@ -70,7 +70,8 @@ def move_sidecar(old_draft: Path, new_draft: Path) -> None:
     """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
     of_systems = old_draft.parent.glob(f"{glob.escape(old_draft.name)}@*{_SUFFIX}")
     for old in (sidecar_path(old_draft), *of_systems):
-        _move(old, new_draft.with_name(new_draft.name + old.name.removeprefix(old_draft.name)))
+        # By length, since on Windows the pattern also finds a name in another case.
+        _move(old, new_draft.with_name(new_draft.name + old.name[len(old_draft.name) :]))
 
 
 def _move(old: Path, new: Path) -> None:

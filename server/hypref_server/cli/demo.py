@@ -22,7 +22,8 @@ def demo() -> None:
 
 
 def _run_demo() -> None:
-    with tempfile.TemporaryDirectory(prefix="hypref-demo-") as folder:
+    # Windows cannot delete what a virus scanner still has open.
+    with tempfile.TemporaryDirectory(prefix="hypref-demo-", ignore_cleanup_errors=True) as folder:
         shutil.copytree(_example_folder(), folder, dirs_exist_ok=True)
         Path(folder, "hypref.toml").touch()  # so that no settings from further up apply
         asyncio.run(_play(Path(folder, _HYPOTHESIS)))

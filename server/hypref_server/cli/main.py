@@ -1,6 +1,7 @@
 """The registry of commands. A new one is a module here, with a command of its name, and a line below."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -37,13 +38,19 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):  # a narrow locale is no reason to fail
-                stream.reconfigure(errors="backslashreplace")
+            if isinstance(stream, io.TextIOWrapper):
+                _make_room_for_any_text(stream)
         try:
             return super().invoke(ctx)
         except InputError as error:
             click.echo(f"hypref: {error}", err=True)
             ctx.exit(2)
+
+
+def _make_room_for_any_text(stream: io.TextIOWrapper) -> None:
+    """Files and pipes get UTF-8, not Windows's code page. A narrow terminal gets escapes."""
+    chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

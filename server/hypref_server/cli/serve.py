@@ -1,6 +1,7 @@
 """`hypref serve`."""
 
 import os
+import sys
 
 import click
 
@@ -12,6 +13,9 @@ def serve(stdio: bool) -> None:
     # One stray print would break the connection, so standard output is taken away before any import.
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # So is standard input: on Windows, loading a library can hang while a thread waits on that.
+    sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     from hypref_server.lsp.serve import serve as run_server
 
     run_server(wire)

@@ -71,7 +71,11 @@ class Cache:
         if connection is None:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             connection = sqlite3.connect(self._path, timeout=_READING_PATIENCE)
-            connection.executescript(_SCHEMA)
+            try:
+                connection.executescript(_SCHEMA)
+            except sqlite3.Error:
+                connection.close()
+                raise
             self._local.connection = connection
         return connection
 
@@ -83,6 +87,8 @@ class Cache:
         except (sqlite3.OperationalError, OSError):
             pass
         except sqlite3.DatabaseError:
+            if connection := getattr(self._local, "connection", None):
+                connection.close()  # Windows deletes no file that is open
             self._local = threading.local()
             with suppress(OSError):
                 self._path.unlink()

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from hypref_server.errors import InputError
+
+_PAUSES = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5)  # seconds
 
 
 def write_atomically(path: Path, text: str, *, locked: bool = False) -> None:
@@ -28,12 +31,24 @@ def write_atomically(path: Path, text: str, *, locked: bool = False) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(target)
+        _replace(scratch, target)
     except OSError as error:
         with suppress(OSError):
             scratch.unlink()
         raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
     _sync_folder(target.parent)
+
+
+def _replace(scratch: Path, target: Path) -> None:
+    """Windows refuses while anyone has either file open, as readers and virus scanners do for a moment."""
+    for pause in _PAUSES:
+        try:
+            scratch.replace(target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    scratch.replace(target)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -20,6 +20,7 @@ _QUIET = {
     "DISABLE_SAFETENSORS_CONVERSION": "1",
 }
 _KILLED = (-9, 137)
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
 
 
 class Activity(NamedTuple):
@@ -40,6 +41,7 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=_QUIET | threads | os.environ,
+            creationflags=_LOW_PRIORITY if background else 0,
             cwd=sys.prefix,  # where no folder of a project can pass for a model's name on the hub
         )
 
