@@ -1,4 +1,4 @@
--- Run by test_neovim.py, in a folder that holds the pair.
+-- Run by test_neovim.py, after the manual's set-up, in a folder that holds the pair.
 
 local function wait_for(what, condition)
   assert(vim.wait(30000, condition, 20), 'timed out waiting for ' .. what)
@@ -16,9 +16,8 @@ local function hint_on(line)
 end
 
 vim.cmd.edit('hyp.txt')
-local id = vim.lsp.start({ name = 'hypref', cmd = vim.json.decode(vim.env.SERVER), root_dir = vim.fn.getcwd() })
-local client = assert(vim.lsp.get_client_by_id(id))
 wait_for('the reordering', function() return find('reordering') end)
+local client = assert(vim.lsp.get_clients({ name = 'hypref' })[1])
 assert(client.offset_encoding == 'utf-8')
 
 local mark = find('reordering')
@@ -32,7 +31,6 @@ assert(hover:find('at dawn  (moved)', 1, true) and not hover:find('base64'), hov
 local target = client:request_sync('textDocument/definition', here, 30000, 0).result[1]
 assert(target.uri:find('ref.txt$') and target.range.start.character == #'😀 café we take the boat ')
 
-vim.lsp.inlay_hint.enable(true)
 wait_for('the hints', function() return hint_on(1):find('WER 50%%') end)
 
 vim.api.nvim_buf_set_text(0, 1, mark.col, 1, -1, { 'we take the boat at dawn' })

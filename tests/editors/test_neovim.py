@@ -1,23 +1,24 @@
-import json
-import os
 import subprocess
 from pathlib import Path
 
+from tests.editors.setups import documented, environment
 from tests.support.corpora import write_files
-from tests.support.programs import HYPREF, require
+from tests.support.programs import require
 
 
 def test_neovim(tmp_path):
+    (setup,) = documented("lua")
     files = {
         "hyp.txt": "tide\u2028is\rlow\n😀 café at dawn we take the boat\n",
         "ref.txt": "tide is low\n😀 café we take the boat at dawn\n",
+        "home/init.lua": setup,
     }
     write_files(tmp_path, files)
-    homes = dict.fromkeys(["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(tmp_path / "home"))
+    steps = Path(__file__).with_name("neovim.lua")
     result = subprocess.run(
-        [require("nvim"), "--clean", "--headless", "-n", "-l", Path(__file__).with_name("neovim.lua")],
+        [require("nvim"), "--clean", "--headless", "-n", "-u", "home/init.lua", "-l", steps],
         cwd=tmp_path,
-        env=os.environ | homes | {"SERVER": json.dumps([*HYPREF, "serve"])},
+        env=environment(tmp_path / "home"),
         capture_output=True,
         text=True,
         timeout=180,
