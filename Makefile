@@ -3,12 +3,18 @@
 NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$python && break; done)
+CORE_PYTHON ?= $(PYTHON)
 CODE ?= code
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
 NODE_MODULES = client-vscode/node_modules/.package-lock.json
-CORE_TESTS = tests/library
+# Quick, through every layer, and without the reference tools and tokenisers that lag behind a new Python.
+CORE_TESTS = \
+	$(patsubst %,tests/library/test_%.py,api batches bleu chrf error_rates every_metric wer word_order) \
+	$(patsubst %,tests/formats/test_%.py,detection json markup_xliff po tables) \
+	$(patsubst %,tests/server/test_%.py,commands inputs platforms streaming watching) \
+	tests/annotations/test_command.py tests/comparison/test_command.py
 
 .PHONY: demo test test-core test-install test-models bench bench-models lint dist vsix vscode clean
 
@@ -18,9 +24,9 @@ demo: .venv/.core
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 
-# For trying another Python: make test-core PYTHON=python3.15
+# For trying another Python: make test-core CORE_PYTHON=python3.15
 test-core: .venv/.test
-	$(BIN)/uv venv --quiet --clear --python "$(PYTHON)" .venv-core
+	$(BIN)/uv venv --quiet --clear --python "$(CORE_PYTHON)" .venv-core
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-core --editable '.[test-core]'
 	.venv-core/bin/python --version
 	.venv-core/bin/pytest --numprocesses auto $(CORE_TESTS) $(ARGS)

@@ -40,7 +40,7 @@ def test_the_wheel_has_the_licences(built):
 def test_the_sdist_has_the_licences_and_nothing_that_was_built(built):
     with tarfile.open(built(".tar.gz")) as archive:
         names = {name.partition("/")[2] for name in archive.getnames()}
-    assert {*NOTICES, "Makefile", "client-vscode/package.json"} <= names
+    assert {*NOTICES, "Makefile", "client-vscode/package.json", "hypref.schema.json"} <= names
     parts = {part for name in names for part in name.split("/")}
     assert not parts & {"node_modules", "bundled", "dist", "hypref.vsix", "__pycache__"}
 
