@@ -22,6 +22,7 @@ from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
 from hypref.models.queries import ModelError
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
+from hypref.ranking.reasons import FeatureEffect, LearnedReasons, WordSupport
 from hypref.results import Explanation, LineScores, Scores
 from hypref.text.rules import Token
 from hypref.validation import OptionError
@@ -41,7 +42,9 @@ __all__ = [
     "Edit",
     "EntailmentScore",
     "Explanation",
+    "FeatureEffect",
     "ImageMatch",
+    "LearnedReasons",
     "LineOrderScore",
     "LineScores",
     "Loss",
@@ -81,6 +84,7 @@ __all__ = [
     "WordLoss",
     "WordMatches",
     "WordOrder",
+    "WordSupport",
     "__version__",
     "count_trees",
     "explain",

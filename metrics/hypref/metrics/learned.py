@@ -1,38 +1,68 @@
-"""Agreement with the references and with other systems' outputs. Its weights are not trained yet."""
+"""A linear model, trained to rank translations as judges do, after BEER (Stanojević and Sima'an 2014)."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from hypref.metrics.base import Score, Setup, Statistics
-from hypref.metrics.chrf import Chrf
 from hypref.metrics.line_mean import LineMean
+from hypref.ranking.features import measure, with_peers
+from hypref.ranking.model import on_scale, shipped_model
+from hypref.ranking.pieces import piece_rules, pieces_of
+from hypref.ranking.reasons import LearnedReasons, describe_line, describe_word, find_effects, word_support
+from hypref.ranking.votes import count_votes
+from hypref.ranking.writing import foreign_words
 from hypref.segment import Segment
+from hypref.text.excerpts import plural
 
 
-class Learned(LineMean[Score, None]):
+class _Measured(NamedTuple):
+    """Against one reference. There are no features if it or the hypothesis is empty."""
+
+    score: float
+    reference: int
+    alone: dict[str, float]
+    heard: dict[str, float]  # with the peers
+
+
+class Learned(LineMean[Score, LearnedReasons]):
     name = "learned"
     label = "Learned"
     options = {}
+    needs_language = True
     reads_peers = True
     width = 2
 
     def __init__(self, setup: Setup) -> None:
-        self._chrf = Chrf(setup)
-        self.rules = self._chrf.rules
-        self._signature = self._sign(setup, self.rules, f"weights:untrained|peers:{setup.peers}")
+        self.rules = piece_rules(setup.rules)
+        self._model = shipped_model()
+        self._english = setup.language == "en"
+        self._peers = setup.peers
+        self._signature = self._sign(
+            setup,
+            self.rules,
+            f"lang:{'en' if self._english else 'other'}",
+            f"weights:{self._model.fingerprint}|peers:{setup.peers}",
+        )
 
-    def _overlap(self, segment: Segment) -> float:
-        return (self._chrf.corpus_score(self._chrf.statistics([segment])[0].tolist()).score or 0) / 100
+    def _against(self, segment: Segment, index: int) -> _Measured:
+        hypothesis = pieces_of(segment.hypothesis, self.rules)
+        reference = pieces_of(segment.references[index], self.rules)
+        if not hypothesis.length or not reference.length:
+            return _Measured(float(hypothesis.length == reference.length), index, {}, {})
+        alone = measure(hypothesis, reference, self._english)
+        votes = count_votes(segment.references[index], tuple(segment.peers), self.rules)
+        heard = with_peers(alone, hypothesis, votes) if votes else alone
+        return _Measured(on_scale(self._model.total(heard)), index, alone, heard)
 
-    def _score(self, segment: Segment) -> float:
-        own = self._overlap(segment)
-        peers = [self._overlap(Segment(segment.hypothesis, [peer])) for peer in segment.peers if peer.strip()]
-        return (own + fmean(peers)) / 2 if peers else own
+    def measured(self, segment: Segment) -> _Measured:
+        """Against the reference that it scores best on. Training reads its features too."""
+        indexes = segment.counted(self.rules) if len(segment.present) > 1 else segment.present
+        return max((self._against(segment, index) for index in indexes), key=lambda found: found.score)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        return np.array([(1, self._score(segment)) for segment in segments], dtype=np.float64)
+        return np.array([(1, self.measured(segment).score) for segment in segments], dtype=np.float64)
 
     def corpus_score(self, totals: Sequence[float]) -> Score:
         return Score(totals[1] / totals[0] if totals[0] else None, self._signature)
@@ -40,14 +70,27 @@ class Learned(LineMean[Score, None]):
     def line_score(self, statistics: Sequence[float], segment: Segment) -> Score:
         return self.corpus_score(statistics)
 
-    def explain(self, segment: Segment) -> None:
-        return None
+    def explain(self, segment: Segment) -> LearnedReasons:
+        _, index, alone, heard = self.measured(segment)
+        texts = (segment.hypothesis, segment.references[index], *segment.peers)
+        hypothesis, reference, *others = (pieces_of(text, self.rules) for text in texts)
+        peers = [peer for peer in others if peer.length]
+        foreign = foreign_words(hypothesis, reference) if self._english else []
+        here, there = segment.placed_tokens(self.rules, index)
+        return LearnedReasons(
+            index,
+            len(peers),
+            self._model.base,
+            find_effects(self._model, alone, heard),
+            word_support(here, reference, peers, foreign),
+            word_support(there, hypothesis, peers, ()),
+        )
 
-    def describe(self, score: Score, detail: None) -> str:
-        return "character overlap with the reference and any peers, untrained"
+    def describe(self, score: Score, detail: LearnedReasons) -> str:
+        return describe_line(detail)
 
-    def describe_word(self, detail: None, offset: int) -> str | None:
-        return None
+    def describe_word(self, detail: LearnedReasons, offset: int) -> str | None:
+        return describe_word(detail, offset)
 
     def corpus_describe(self, score: Score) -> str:
-        return "mean of lines"
+        return f"mean of lines, with {plural(self._peers, 'peer') if self._peers else 'no peers'}"

@@ -71,7 +71,7 @@ class Agreement:
         return [other for other in others if other.behind and not other.behind.is_positive]
 
 
-class _Judged:
+class Judged:
     """The judgements as arrays, with an item for each judged output."""
 
     def __init__(self, judgements: Judgements) -> None:
@@ -111,7 +111,7 @@ class _Judged:
 
 
 def measure_agreement(judgements: Judgements, panels: Sequence[Panel], resampling: Resampling) -> Agreement:
-    judged = _Judged(judgements)
+    judged = Judged(judgements)
     contenders = [contender for panel in panels for contender in panel.contenders]
     signs = np.array([1.0 if contender.higher_is_better else -1.0 for contender in contenders])
     lines = measures.rounded(np.hstack([panel.lines for panel in panels]) * signs).T
@@ -150,7 +150,7 @@ def measure_agreement(judgements: Judgements, panels: Sequence[Panel], resamplin
 
 
 def _samples(
-    judged: _Judged,
+    judged: Judged,
     panels: Sequence[Panel],
     tallies: Sequence[Tally],
     lines: Floats,
@@ -175,13 +175,13 @@ def _samples(
     return {measure: np.hstack(own) for measure, own in parts.items()}
 
 
-def _system_figures(judged: _Judged, panel: Panel, weights: Floats) -> Floats:
+def _system_figures(judged: Judged, panel: Panel, weights: Floats) -> Floats:
     """By metric, weighting and system: corpus scores of the lines on which each system was judged."""
     figures = [list(map(panel.corpus, sums.tolist())) for sums in judged.sums(panel.statistics, weights)]
     return np.array(figures, dtype=float).T
 
 
-def _length_tau(judged: _Judged) -> float | None:
+def _length_tau(judged: Judged) -> float | None:
     (tau,) = measures.pooled_tau(judged.human, -judged.lengths, np.ones((1, len(judged.human))))
     return None if np.isnan(tau) else float(tau)
 
@@ -195,7 +195,7 @@ def _numbered(keys: Iterable[Hashable]) -> Indexes:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
-def _data_notices(judged: _Judged) -> Iterator[str]:
+def _data_notices(judged: Judged) -> Iterator[str]:
     systems = len(judged.names)
     if not judged.from_rankings and np.ptp(judged.human) == 0:
         yield "All the judged outputs have the same score, so there is nothing to agree with."
@@ -215,7 +215,7 @@ def _data_notices(judged: _Judged) -> Iterator[str]:
         yield "The systems were judged on different segments, and each one's corpus score is of its own."
 
 
-def _metric_notices(judged: _Judged, standings: Sequence[Standing]) -> Iterator[str]:
+def _metric_notices(judged: Judged, standings: Sequence[Standing]) -> Iterator[str]:
     outputs = len(judged.segments)
     for contender, _, _, undefined, indifferent in standings:
         if indifferent > judged.deciding * _MUCH and undefined < outputs:

@@ -40,17 +40,17 @@ class Panel:
 
 
 def scorer_for_outputs(outputs: Sequence[Output], options: Options, with_peers: bool) -> Scorer:
-    firsts = [own[0].texts for own in _by_segment(outputs).values()]
+    firsts = [own[0].texts for own in by_segment(outputs).values()]
     counts = {len(output.texts.references) for output in outputs}
     sample = leading_references(texts.references or [texts.hypothesis] for texts in firsts)
-    most = max(len(own) - 1 + len(own[0].texts.peers) for own in _by_segment(outputs).values())
+    most = max(len(own) - 1 + len(own[0].texts.peers) for own in by_segment(outputs).values())
     references = "var" if len(counts) > 1 else str(counts.pop())
     return Scorer(options, choose_setup(options, sample, references, most if with_peers else 0))
 
 
 def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator[float, None, Panel]:
     """Yields the share that is done. The scorer must be a new one, since it may learn from the corpus."""
-    rivals = _by_segment(judgements.outputs)
+    rivals = by_segment(judgements.outputs)
 
     def complete(output: Output) -> Texts:
         peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
@@ -114,7 +114,7 @@ def mean_panel(contender: Contender, values: Floats) -> Panel:
     )
 
 
-def _by_segment(outputs: Iterable[Output]) -> dict[Hashable, list[Output]]:
+def by_segment(outputs: Iterable[Output]) -> dict[Hashable, list[Output]]:
     groups = defaultdict(list)
     for output in outputs:
         groups[output.segment].append(output)

@@ -142,7 +142,8 @@ def _indexes(table: Table, part: Table, evaluation: Evaluation, notices: list[st
 def _in_order(part: Table, path: Path, count: int) -> list[int]:
     if len(part.rows) != count:
         raise InputError(
-            f"{part.name} has {plural(len(part.rows), 'score')} for {path}, which has {plural(count, 'segment')}. "
+            f"{part.name} has {plural(len(part.rows), 'score')} for {path}, "
+            f"which has {plural(count, 'segment')}. "
             "Write None for a segment that was not judged, or add a column seg_id."
         )
     return list(range(count))

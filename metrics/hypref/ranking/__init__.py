@@ -1,0 +1,1 @@
+"""The features and weights of the `learned` metric."""

@@ -1,0 +1,142 @@
+"""A text as the set of its pieces: character n-grams, words and nearby pairs of words."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref.text.code_points import code_points
+from hypref.text.patterns import unicode_pattern
+from hypref.text.rules import TokenRules
+from hypref.text.scripts import UNSPACED
+from hypref.text.tokenizers import Tokenizer
+
+Keys = NDArray[np.uint64]
+Array = NDArray[np.float64]
+
+# Decided for each character, not for the file, so that a line scores the same wherever it stands.
+_TOKEN = (
+    rf"(?V1)[{UNSPACED}]\p{{M}}*"
+    rf"|[[\p{{L}}\p{{N}}]--[{UNSPACED}]][[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]*|\S"
+)
+_STEM = 4  # letters that stand for a word in a pair, so that its ending may differ
+_REACH = 4  # how far apart the words of a pair may be
+_LONGEST_CACHED = 1000
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_KIND_SHIFT = np.uint64(61)
+
+
+class Kind(IntEnum):
+    BIGRAMS = 0  # of characters, without spaces
+    FOURGRAMS = 1
+    WORDS = 2  # folded, without punctuation
+    PAIRS = 3  # of those words
+    WRITTEN_PAIRS = 4  # with case, punctuation and the ends of the line
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """`keys` are sorted hashes. Each repeat of a piece has its own, so shared keys are clipped matches."""
+
+    written: str
+    length: int  # in characters, without spaces
+    folded: list[str]  # its tokens
+    keys: Keys
+    totals: Array  # by kind
+
+
+def piece_rules(rules: TokenRules) -> TokenRules:
+    """The user's case, normalising and equivalents, with the tokens that the weights were trained on."""
+    return replace(rules, tokenize="learned", own=Tokenizer(_split))
+
+
+def fold(token: str) -> str:
+    return unicodedata.normalize("NFKC", token).lower()
+
+
+def pieces_of(text: str, rules: TokenRules) -> Pieces:
+    return (_cut if len(text) > _LONGEST_CACHED else _cut_cached)(text, rules)
+
+
+def by_kind(keys: Keys, weights: Array | NDArray[np.bool_] | None = None) -> Array:
+    return np.bincount((keys >> _KIND_SHIFT).astype(np.intp), weights, len(Kind)).astype(np.float64)
+
+
+def look_up(keys: Keys, among: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Where each key is, and whether it is there at all."""
+    if not len(among):
+        return np.zeros(len(keys), np.intp), np.zeros(len(keys), np.bool_)
+    places = np.minimum(among.searchsorted(keys), len(among) - 1)
+    return places, among[places] == keys
+
+
+def shared(one: Pieces, other: Pieces) -> Array:
+    return by_kind(one.keys, look_up(one.keys, other.keys)[1])
+
+
+def likeness(one: Pieces, other: Pieces, kinds: list[Kind]) -> float:
+    """The F-score of these kinds of pieces."""
+    both = 2 * shared(one, other)[kinds].sum()
+    return float(both and both / (one.totals + other.totals)[kinds].sum())
+
+
+def share(part: Array, whole: Array, otherwise: Array | float = 0.0) -> Array:
+    return np.where(whole > 0, part / np.maximum(whole, 1e-300), otherwise)
+
+
+def _split(text: str) -> list[str]:
+    return unicode_pattern(_TOKEN).findall(text)
+
+
+def _cut(text: str, rules: TokenRules) -> Pieces:
+    written = unicodedata.normalize("NFC", rules.rewrite(text))
+    tokens = _split(written)
+    folded = list(map(fold, tokens))
+    words = [word for word in folded if word[0].isalnum()]
+    characters = "".join(tokens)
+    points = code_points(characters).astype(np.uint64)
+    bigrams = _mixed(points[:-1], points[1:])
+    kinds = [
+        bigrams,
+        _mixed(bigrams[:-2], bigrams[2:]),
+        _hashes(words),
+        _pairs(words),
+        _pairs([" ", *tokens, "\n"] if tokens else []),
+    ]
+    counts = list(map(len, kinds))
+    hashes = np.sort(_tagged(np.concatenate(kinds), np.arange(len(Kind), dtype=np.uint64).repeat(counts)))
+    repeats = (np.arange(len(hashes)) - hashes.searchsorted(hashes)).astype(np.uint64)
+    keys = np.sort(_tagged(hashes + repeats, hashes >> _KIND_SHIFT))
+    return Pieces(written, len(characters), folded, keys, np.array(counts, dtype=np.float64))
+
+
+_cut_cached = lru_cache(maxsize=2048)(_cut)
+
+
+def _hashes(words: list[str]) -> Keys:
+    # Python's own hash differs from run to run, and with it the order of sums and their last digits.
+    return np.array([crc32(word.encode("utf-8", "surrogatepass")) for word in words], dtype=np.uint64)
+
+
+def _pairs(words: list[str]) -> Keys:
+    stems = _hashes([word[:_STEM] for word in words])
+    first = _scrambled(stems)
+    return np.concatenate([first[:-gap] + stems[gap:] for gap in range(1, _REACH + 1)])
+
+
+def _scrambled(values: Keys) -> Keys:
+    values = values * _MIX
+    return (values ^ values >> np.uint64(32)) * _MIX
+
+
+def _mixed(first: Keys, second: Keys) -> Keys:
+    return _scrambled(first) + second
+
+
+def _tagged(hashes: Keys, kinds: Keys) -> Keys:
+    return _scrambled(hashes) >> np.uint64(3) | kinds << _KIND_SHIFT
