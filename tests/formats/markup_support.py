@@ -2,10 +2,10 @@
 
 from hypref_server.files.document import Document, Place
 from hypref_server.formats import ReadOptions
-from hypref_server.formats.markup import MARKUP_FORMATS
 from hypref_server.formats.reading import ParsedReading
+from hypref_server.formats.registry import parsed_format
 
-FORMATS = {format.name: format for format in MARKUP_FORMATS}
+FORMATS = {name: parsed_format(name) for name in ("xliff", "wmt-xml", "sgml", "po")}
 
 
 class Open:

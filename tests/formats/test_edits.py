@@ -2,14 +2,12 @@
 
 import os
 import random
-from dataclasses import replace
 
 import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
-from hypref_server.formats import FORMATS, ReadOptions, detect_format, held_roles, read_document
-from hypref_server.formats.registry import PARSED_FORMATS
+from hypref_server.formats import FORMATS, ReadOptions, detect_format, held_roles, read_document, registry
 from tests.formats.samples import SAMPLES, place_at, side, sides, written
 
 ROUNDS = int(os.environ.get("HYPREF_FUZZ_ROUNDS", 10))
@@ -190,13 +188,15 @@ def test_damaged_files_are_detected_and_read_without_a_crash(format, role, text)
 @pytest.fixture
 def whole_parses(monkeypatch):
     calls = []
-    for name, format in PARSED_FORMATS.items():
 
-        def parse(*arguments, parse=format.parse):
+    def counting(name, load=registry.parsed_format):
+        def parse(*arguments):
             calls.append(arguments)
-            return parse(*arguments)
+            return load(name).parse(*arguments)
 
-        monkeypatch.setitem(PARSED_FORMATS, name, replace(format, parse=parse))
+        return load(name)._replace(parse=parse)
+
+    monkeypatch.setattr(registry, "parsed_format", counting)
     return calls
 
 

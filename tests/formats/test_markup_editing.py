@@ -3,7 +3,6 @@
 import os
 import random
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -76,7 +75,7 @@ def test_as_people_save_it(text, format, system, save):
 @each_sample
 def test_typing_in_a_segment_parses_nothing(text, format, system, monkeypatch):
     parses, plain = [], FORMATS[format]
-    monkeypatch.setitem(FORMATS, format, replace(plain, parse=lambda *a: parses.append(a) or plain.parse(*a)))
+    monkeypatch.setitem(FORMATS, format, plain._replace(parse=lambda *a: parses.append(a) or plain.parse(*a)))
     file = Open(text, format, system=system)
     for index in [index for index, segment in enumerate(file.side.texts) if segment]:
         for key in " ab ":

@@ -9,6 +9,7 @@ from sacrebleu.metrics.lib_ter import BeamEditDistance, translation_edit_rate
 import hypref
 from hypref.words import shifts
 from hypref.words.beam import Beam, distance
+from hypref.words.edits import as_characters
 from hypref.words.shifts import search_shifts
 
 PIECES = [*"aB 5 .,-'(\"?\t好か。（", "'s", "&amp;", " it ", " was ", "\n-"]
@@ -80,6 +81,15 @@ def test_the_search_equals_sacrebleu_past_the_beam_and_the_cap(long_line, monkey
         assert search.edits == translation_edit_rate(hypothesis, reference)[0]
         capped += search.capped
     assert capped
+
+
+@pytest.mark.parametrize(("length", "vocabulary"), [(6, 2), (15, 5), (40, 30), (70, 300)])
+def test_the_search_without_the_beam_equals_that_within_it(length, vocabulary):
+    rng = random.Random(length)
+    pairs = [as_characters(*scrambled(rng, length, vocabulary)) for _ in range(150)]
+    quick = {pair: found for pair in pairs if (found := shifts._search_without_beam(*pair))}
+    assert 30 < len(quick) < len(pairs)
+    assert quick == {pair: shifts._Search(*pair).run() for pair in quick}
 
 
 def test_a_shift_is_explained():

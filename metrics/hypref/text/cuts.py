@@ -1,11 +1,12 @@
 """The commonest tokenisers as arithmetic on characters, for a whole corpus at once."""
 
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
-import regex
 
-from hypref.text.code_points import CharacterKinds, Places, Points, runs
+from hypref.text.code_points import CharacterTable, Places, Points, runs
+from hypref.text.patterns import unicode_pattern
 
 # From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.
 Cut = Callable[[Points], tuple[Places, Places] | None]
@@ -22,11 +23,17 @@ _ASCII_KINDS = {
 def _kind_of(character: str) -> int:
     if character.isspace():
         return _SPACE
-    is_letter = character.isalnum() or regex.match(r"[\p{L}\p{M}\p{N}]", character)
-    return _LETTER if is_letter and character not in _ASCII_KINDS else _ASCII_KINDS.get(character, _OTHER)
+    return _ASCII_KINDS.get(character) or (_LETTER if _is_word_character(character) else _OTHER)
 
 
-_KINDS = CharacterKinds(_kind_of)
+def _is_word_character(character: str) -> bool:
+    category = unicodedata.category(character)
+    if category == "Cn":  # `regex` may know a later Unicode than Python does
+        return unicode_pattern(r"[\p{L}\p{M}\p{N}]").match(character) is not None
+    return category[0] in "LMN"
+
+
+_KINDS = CharacterTable(_kind_of, np.uint8)
 
 
 def _cut_at_spaces(points: Points) -> tuple[Places, Places]:

@@ -3,8 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterator
 
-import regex
-
+from hypref.text.patterns import unicode_pattern
 from hypref.text.rewrites import Change, Rewrite
 from hypref.text.scripts import UNSPACED
 from hypref.validation import OptionError, list_of, text
@@ -14,7 +13,7 @@ _Phrase = tuple[str, ...]
 
 # Phrases are matched unit by unit, so that none is found inside "can't", "well-known" or "3.5".
 _LETTERS = rf"[\w--[{UNSPACED}]]+"
-_UNIT = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|\S\p{{M}}*", regex.V1)
+_UNIT = rf"(?V1){_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|\S\p{{M}}*"
 
 
 def parse_groups(name: str, value: object) -> Groups:
@@ -39,10 +38,10 @@ def equating(groups: Groups, prepare: Callable[[str], str]) -> Rewrite:
     lengths = sorted({len(phrase) for phrase in readings}, reverse=True)
 
     def found(line: str) -> Iterator[tuple[int, int, str]]:
-        units = _UNIT.findall(line)
+        units = unicode_pattern(_UNIT).findall(line)
         if first_units.isdisjoint(units):
             return
-        spans = [match.span() for match in _UNIT.finditer(line)]
+        spans = [match.span() for match in unicode_pattern(_UNIT).finditer(line)]
         done = 0
         for index, unit in enumerate(units):
             for length in lengths if index >= done and unit in first_units else ():
@@ -70,7 +69,7 @@ def _readings(groups: Groups, prepare: Callable[[str], str]) -> dict[_Phrase, st
     merged: dict[_Phrase, tuple[int, str, set[_Phrase]]] = {}
     for number, group in enumerate(groups):
         texts = [" ".join(words) for phrase in group if (words := prepare(phrase).split())]
-        phrases = {tuple(_UNIT.findall(phrase)) for phrase in texts}
+        phrases = {tuple(unicode_pattern(_UNIT).findall(phrase)) for phrase in texts}
         if phrases:
             joined = [(number, texts[0], phrases), *(merged[phrase] for phrase in phrases & merged.keys())]
             earliest, reading, _ = min(joined, key=lambda entry: entry[0])

@@ -4,14 +4,12 @@ import unicodedata
 from collections.abc import Iterable
 from functools import partial
 
-import regex
-
 from hypref.segment import Segment
+from hypref.text.patterns import unicode_pattern
 from hypref.text.rules import TokenRules
 
-_WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+",
-    regex.V1,
+_WORD = (
+    r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
 )
 
 
@@ -24,10 +22,11 @@ def other_forms(segment: Segment, rules: TokenRules) -> list[tuple[int, int]]:
     texts = (segment.hypothesis, *segment.references)
     if {"nfc", "nfkc"} & set(rules.normalize) or all_composed(texts):
         return []
-    written = {word for reference in segment.references for word in _WORD.findall(reference)}
+    words = unicode_pattern(_WORD)
+    written = {word for reference in segment.references for word in words.findall(reference)}
     composed = {unicodedata.normalize("NFC", word) for word in written}
     return [
         word.span()
-        for word in _WORD.finditer(segment.hypothesis)
+        for word in words.finditer(segment.hypothesis)
         if word[0] not in written and unicodedata.normalize("NFC", word[0]) in composed
     ]

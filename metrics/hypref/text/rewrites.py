@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-import regex
+from hypref.text.code_points import lower
+from hypref.text.patterns import unicode_pattern
 
 # The stretch start..end of a text becomes `length` characters.
 Change = tuple[int, int, int]
@@ -20,22 +21,21 @@ class Rewrite(NamedTuple):
 
 
 def replacing(old: str, new: str) -> Rewrite:
-    pattern = re.compile(re.escape(old))
-    return Rewrite(lambda text: text.replace(old, new), partial(_matches, pattern, len(new)))
+    return Rewrite(lambda text: text.replace(old, new), partial(_matches, re.escape(old), len(new)))
 
 
-def removing(pattern: "re.Pattern[str] | regex.Pattern[str]") -> Rewrite:
-    return Rewrite(partial(pattern.sub, ""), partial(_matches, pattern, 0))
+def removing(pattern: str) -> Rewrite:
+    return Rewrite(lambda text: unicode_pattern(pattern).sub("", text), partial(_matches, pattern, 0))
 
 
-def _matches(pattern: "re.Pattern[str] | regex.Pattern[str]", length: int, text: str) -> Iterator[Change]:
-    for match in pattern.finditer(text):
+def _matches(pattern: str, length: int, text: str) -> Iterator[Change]:
+    for match in unicode_pattern(pattern).finditer(text):
         yield match.start(), match.end(), length
 
 
 def _by_grapheme(convert: Callable[[str], str]) -> Rewrite:
     def changes(text: str) -> Iterator[Change]:
-        for match in regex.finditer(r"\X", text):
+        for match in unicode_pattern(r"\X").finditer(text):
             yield match.start(), match.end(), len(convert(match[0]))
 
     return Rewrite(convert, changes)
@@ -46,19 +46,19 @@ def _normal_form(form: Literal["NFC", "NFKC"]) -> Rewrite:
 
 
 # In SentencePiece output the spaces divide pieces and U+2581 divides words.
-_PIECE_SPACES = removing(regex.compile(" "))
+_PIECE_SPACES = removing(" ")
 _JOIN_PIECES = Rewrite(lambda text: _PIECE_SPACES.apply(text) if "▁" in text else text, _PIECE_SPACES.changes)
 
-LOWERCASE = _by_grapheme(str.lower)
+LOWERCASE = _by_grapheme(lower)
 # Resolving alternatives leaves runs of spaces, which are no part of the reference.
-SINGLE_SPACES = removing(re.compile(r"(?<=\s)\s+"))
+SINGLE_SPACES = removing(r"(?<=[\s\x1c-\x1f])[\s\x1c-\x1f]+")  # all that `str.split` takes for a space
 
 # Applied in this order, whatever order they are asked for in: subword marks are punctuation too.
 NORMALIZERS: dict[str, tuple[Rewrite, ...]] = {
-    "subwords": (removing(regex.compile(r"@@(?: |$)| ##(?=\S)")), _JOIN_PIECES, replacing("▁", " ")),
+    "subwords": (removing(r"@@(?: |$)| ##(?=\S)"), _JOIN_PIECES, replacing("▁", " ")),
     "nfc": (_normal_form("NFC"),),
     "nfkc": (_normal_form("NFKC"),),
-    "punctuation": (removing(regex.compile(r"\p{P}+")),),
+    "punctuation": (removing(r"\p{P}+"),),
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-import regex
+from hypref.text.patterns import unicode_pattern
 
 SAMPLE_SEGMENTS = 1000
 _SAMPLE_CHARACTERS = 200  # of each segment, so that very long ones cost no more
@@ -12,26 +12,31 @@ _KANA = r"\p{Hiragana}\p{Katakana}"
 _OTHER_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = _HAN + _KANA + _OTHER_UNSPACED
 # Nearly the same for `re`, which knows no scripts: Thai to Tibetan, Myanmar, Khmer, kana and Han.
-UNSPACED_RANGES = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
+UNSPACED_BOUNDS = ("\u0e00\u109f", "\u1780\u17ff", "\u3041\u30fa", "\u30fc\u30fc", "\u3400\u9fff")
+UNSPACED_RANGES = "".join(map("-".join, UNSPACED_BOUNDS))
 
-_UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
-_SPACED_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
-_LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
+_UNSPACED_CHARACTER = f"[{UNSPACED}]"
+_SPACED_WORD = rf"(?V1)[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+"
+_LETTER_OR_DIGIT = r"[\p{L}\p{N}]"
 
 
 def choose_tokenizer(references: Sequence[str]) -> str:
     """`zh` for Chinese, `char` for Japanese and other scripts without spaces, else `13a`."""
     sample = "\n".join(text[:_SAMPLE_CHARACTERS] for text in references[:SAMPLE_SEGMENTS])
-    unspaced = "".join(_UNSPACED_CHARACTER.findall(sample))
-    # Characters against words, so that Latin names in Chinese text do not outvote it.
-    if not unspaced or len(unspaced) <= len(_SPACED_WORD.findall(sample)):
+    if not any(map(is_unspaced, set(sample))):
         return "13a"
-    han = len(regex.findall(_HAN, unspaced))
+    unspaced = "".join(unicode_pattern(_UNSPACED_CHARACTER).findall(sample))
+    # Characters against words, so that Latin names in Chinese text do not outvote it.
+    if len(unspaced) <= len(unicode_pattern(_SPACED_WORD).findall(sample)):
+        return "13a"
+    han = len(unicode_pattern(_HAN).findall(unspaced))
     return "zh" if han > 0.9 * len(unspaced) else "char"
 
 
 def is_unspaced(character: str) -> bool:
-    return _UNSPACED_CHARACTER.match(character) is not None
+    # The alphabets of Europe and most of India, and their punctuation, need no pattern.
+    possible = "\u0e00" <= character < "\u1a00" or character >= "\u2e80"
+    return possible and unicode_pattern(_UNSPACED_CHARACTER).match(character) is not None
 
 
 def count_words(tokens: Iterable[str]) -> float:
@@ -42,4 +47,4 @@ def count_words(tokens: Iterable[str]) -> float:
 def _word_share(token: str) -> float:
     if len(token) == 1 and is_unspaced(token):
         return 0.5
-    return 1.0 if _LETTER_OR_DIGIT.search(token) else 0.0
+    return 1.0 if unicode_pattern(_LETTER_OR_DIGIT).search(token) else 0.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.code_points import Places, Points, code_points
+from hypref.text.code_points import Places, Points, code_points, text_of
 from hypref.text.cuts import CUTS
 from hypref.text.rules import TokenRules
 
@@ -54,16 +54,34 @@ def _spell_at_once(texts: Sequence[str], rules: TokenRules) -> Spelling | None:
     if (cuts := CUTS[rules.cut](points)) is None:
         return None
     starts, stops = cuts
-    distinct, numbers = np.unique(_hashes(points, starts, stops), return_inverse=True)
-    spelt = numbers.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    numbers, examples = _numbered(_hashes(points, starts, stops))
+    spelt = text_of(numbers)
     bounds = starts.searchsorted(np.flatnonzero(points == ord(_BETWEEN_TEXTS))).tolist()
 
     def tokens() -> Iterator[str]:
-        examples = np.empty(len(distinct), dtype=np.int64)
-        examples[numbers] = np.arange(len(numbers))
         return map(joined.__getitem__, map(slice, starts[examples].tolist(), stops[examples].tolist()))
 
     return Spelling([spelt[start:stop] for start, stop in pairwise(bounds)], tokens)
+
+
+def _numbered(hashes: NDArray[np.uint64]) -> tuple[Points, Places]:
+    """A number from 0 for each hash, the same for equal ones, and for each number a place that has it.
+
+    Each hash writes its place into a table, and reads back the place that won. Only the few that lost
+    their slot to another hash need sorting.
+    """
+    bits = len(hashes).bit_length() + 1
+    slots = (hashes * np.uint64(_BASE) >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(1 << bits, dtype=np.int64)
+    table[slots] = places = np.arange(len(hashes))
+    winners = table.take(slots)
+    lost = np.flatnonzero(hashes.take(winners) != hashes)
+    _, firsts, inverse = np.unique(hashes[lost], return_index=True, return_inverse=True)
+    winners[lost] = lost[firsts][inverse]
+    examples = np.flatnonzero(winners == places)
+    numbers = np.empty(len(hashes), dtype=np.uint32)
+    numbers[examples] = np.arange(len(examples))
+    return numbers.take(winners), examples
 
 
 def _hashes(points: Points, starts: Places, stops: Places) -> NDArray[np.uint64]:
@@ -72,7 +90,9 @@ def _hashes(points: Points, starts: Places, stops: Places) -> NDArray[np.uint64]
     Only the tokens of one segment are ever compared, so two that collide are far too rare to meet.
     """
     powers = _powers(len(points).bit_length())
-    sums = (points * powers[: len(points)]).cumsum()
+    sums = points.astype(np.uint64)
+    sums *= powers[: len(points)]
+    sums.cumsum(out=sums)
     hashes: NDArray[np.uint64] = (sums.take(stops - 1) - sums.take(starts - 1)) * powers[::-1][starts]
     return hashes + (stops - starts).view(np.uint64)
 

@@ -11,12 +11,11 @@ _ASIAN_CHARACTERS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-
 
 def _spacing(*rules: tuple[str, str]) -> Rewrite:
     """For rules that only add spaces. Each added space counts as part of the character after it."""
-    patterns = [(re.compile(pattern), spaced) for pattern, spaced in rules]
 
     def apply(text: str) -> str:
         text = f" {text} "
-        for pattern, spaced in patterns:
-            text = pattern.sub(spaced, text)
+        for pattern, spaced in rules:
+            text = re.sub(pattern, spaced, text)
         return text
 
     def changes(text: str) -> Iterator[Change]:
@@ -53,5 +52,5 @@ def tercom_rewrites(normalized: bool, no_punct: bool, asian_support: bool) -> tu
     if normalized:
         rewrites += [*_NORMALIZE, *[_SPLIT_ASIAN] * asian_support, _PLAIN_SPACES]
     if no_punct:
-        rewrites.append(removing(re.compile(f'[!"(),.:;?{_ASIAN_PUNCTUATION * asian_support}]')))
+        rewrites.append(removing(f'[!"(),.:;?{_ASIAN_PUNCTUATION * asian_support}]'))
     return tuple(rewrites)

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-import regex
-
 from hypref.text.mecab import MECAB_EXTRAS, load_mecab, split_with_mecab
+from hypref.text.patterns import unicode_pattern
 from hypref.text.rewrites import Rewrite, replacing
 from hypref.validation import choice
 
@@ -49,7 +48,7 @@ _split_ascii = _word_splitter(
     (r"(?<=[0-9])-", " - "),
 )
 _split_unicode = _word_splitter(
-    regex.compile,
+    unicode_pattern,
     (r"(\P{N})(\p{P})", "{0[1]} {0[2]} "),
     (r"(\p{P})(\P{N})", " {0[1]} {0[2]}"),
     (r"\p{S}", " {0[0]} "),

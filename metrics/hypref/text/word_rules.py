@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import regex
-
+from hypref.text.patterns import unicode_pattern
 from hypref.text.porter import porter_stem
 from hypref.text.rewrites import LOWERCASE, trace
 from hypref.text.rules import Token, TokenRules
@@ -23,7 +22,7 @@ _PATTERNS = {
         r"|{w}+(?:(?:[-/._]|(?<=[0-9])[,:](?=[0-9])|'(?!(?:s|d|m|re|ve|ll)(?!{w}))){w}+)*|[$%&#*+=/]"
     ),
 }
-_WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
+_SOURCES = {name: pattern.format(w=r"[\p{L}\p{M}\p{N}]") for name, pattern in _PATTERNS.items()}
 _BLANK_UNLESS_ALPHANUMERIC = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
@@ -69,7 +68,7 @@ class WordRules(TokenRules):
             rewritten = self.rewrite(text)
             in_place = self._rewrites == (LOWERCASE,) and len(rewritten) == len(text.rstrip())
             _, starts, ends = trace(text.rstrip(), () if in_place else self._rewrites)
-            for match in _compiled(self.pattern).finditer(rewritten.replace("’", "'")):
+            for match in unicode_pattern(_SOURCES[self.pattern]).finditer(rewritten.replace("’", "'")):
                 yield starts[match.start()], ends[match.end() - 1]
         else:
             for token in super().placed_tokens(text):
@@ -95,11 +94,6 @@ def _porter_stem_if_long(word: str) -> str:
     return porter_stem(word) if len(word) > 3 else word
 
 
-@cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
-    return regex.compile(_PATTERNS[pattern].format(w=_WORD_CHARACTER))
-
-
 def _find_words(pattern: str, text: str) -> list[str]:
     """No pattern looks past white space or cuts a plain word, so few words need searching."""
     if pattern == "rouge" and text.isascii():
@@ -115,8 +109,8 @@ def _find_words(pattern: str, text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _search(pattern: str, word: str) -> tuple[str, ...]:
-    return tuple(_compiled(pattern).findall(word.replace("’", "'")))
+    return tuple(unicode_pattern(_SOURCES[pattern]).findall(word.replace("’", "'")))
 
 
 def _is_word(token: str) -> bool:
-    return token.isalnum() or _compiled("rouge").search(token) is not None
+    return token.isalnum() or unicode_pattern(_SOURCES["rouge"]).search(token) is not None

@@ -25,6 +25,36 @@ def place_masks(words: Sequence[Hashable]) -> dict[Hashable, int]:
     return masks
 
 
+def cheapest_path(hypothesis: str, reference: str, places: dict[Hashable, int]) -> str:
+    """As `Beam.path` without the beam. `places` are the reference's `place_masks`.
+
+    The way back needs no cell's value, only whether it equals its diagonal's or exceeds the one above.
+    """
+    rises = everything = (1 << len(reference)) - 1
+    falls = 0
+    rows = []
+    for word in hypothesis:
+        equal = places.get(word, 0)
+        same_as_diagonal = (((equal & rises) + rises) ^ rises) | equal | falls
+        grew = (falls | (same_as_diagonal | rises) ^ everything) << 1 | 1
+        rises = ((same_as_diagonal & rises) << 1 | (same_as_diagonal | grew) ^ everything) & everything
+        falls = same_as_diagonal & grew & everything
+        rows.append((same_as_diagonal, grew))
+
+    i, j = len(hypothesis) - 1, len(reference) - 1
+    steps = ""
+    while i >= 0 and j >= 0:
+        if hypothesis[i] == reference[j]:
+            steps, i, j = "m" + steps, i - 1, j - 1
+        elif not rows[i][0] >> j & 1:
+            steps, i, j = "s" + steps, i - 1, j - 1
+        elif rows[i][1] >> j & 2:
+            steps, i = "i" + steps, i - 1
+        else:
+            steps, j = "d" + steps, j - 1
+    return "i" * (i + 1) + "d" * (j + 1) + steps
+
+
 class DistanceRows:
     """Cell k of a row is the distance between the words read so far and `columns[:k]`."""
 

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from hypref.words.beam import Beam, BeamRow, distance
+from hypref.words.beam import BEAM, Beam, BeamRow, distance
+from hypref.words.distance_rows import cheapest_path, place_masks
 from hypref.words.edits import as_characters
 
 MOST_CANDIDATES = 1000  # over the whole search; the round that reaches it is dropped
@@ -58,7 +59,37 @@ def search_spelt(hypothesis: str, reference: str) -> ShiftSearch | None:
     """For texts with one character for each word."""
     if hypothesis == reference:
         return ShiftSearch([], "m" * len(reference), False)
-    return _Search(hypothesis, reference).run()
+    is_short = 2 * MOST_CANDIDATES * (len(hypothesis) + 1) < MOST_ROWS  # so it cannot reach that limit
+    found = _search_without_beam(hypothesis, reference) if is_short else None
+    return found or _Search(hypothesis, reference).run()
+
+
+def _search_without_beam(words: str, reference: str) -> ShiftSearch | None:
+    """The beam never lowers a distance, so it changes nothing while the chosen paths keep within it.
+
+    None once one might not: a path strays from the diagonal no further than it has insertions or deletions.
+    """
+    places, unavoidable = place_masks(reference), _unavoidable_edits(words, reference)
+    shifts: list[tuple[BlockShift, int]] = []
+    allowed = MOST_CANDIDATES
+    while True:
+        path = cheapest_path(words, reference, places)
+        if max(path.count("i"), path.count("d")) >= BEAM - 1:
+            return None
+        now = len(path) - path.count("m")
+        if now == unavoidable:
+            return ShiftSearch(shifts, path, False)
+        candidates = list(islice(_candidates(words, reference, path), allowed))
+        allowed -= len(candidates)
+        ranks = [
+            (Levenshtein.distance(shift.apply(words), reference), -shift.length, shift)
+            for shift in set(candidates if allowed else ())
+        ]
+        if not ranks or min(ranks)[0] >= now:
+            return ShiftSearch(shifts, path, not allowed)
+        after, _, shift = min(ranks)
+        shifts.append((shift, now - after))
+        words = shift.apply(words)
 
 
 class _Search:
@@ -68,9 +99,7 @@ class _Search:
         self._beam = Beam(len(hypothesis), reference)
         self._table = self._beam.table(hypothesis)
         self._rows_left = MOST_ROWS
-        # Shifts only reorder, so the words that one side has more often always need an edit.
-        shared = LCSseq.similarity(sorted(hypothesis), sorted(reference))
-        self._unavoidable = max(len(hypothesis), len(reference)) - shared
+        self._unavoidable = _unavoidable_edits(hypothesis, reference)
 
     def run(self) -> ShiftSearch | None:
         shifts: list[tuple[BlockShift, int]] = []
@@ -79,7 +108,7 @@ class _Search:
             path = self._beam.path(self._table, self._words)
             if distance(self._table[-1]) == self._unavoidable:
                 return ShiftSearch(shifts, path, False)
-            candidates = list(islice(self._candidates(path), allowed))
+            candidates = list(islice(_candidates(self._words, self._reference, path), allowed))
             allowed -= len(candidates)
             best = self._best(set(candidates)) if allowed else None
             if self._rows_left < 0:
@@ -93,21 +122,6 @@ class _Search:
             later = [(first - saved, rises, falls) for first, rises, falls in self._table[kept + len(rows) :]]
             self._table[kept:] = rows + later
             self._rows_left -= len(self._table)
-
-    def _candidates(self, path: str) -> Iterator[BlockShift]:
-        """Blocks that the reference has nearby, with an error on both sides, and where they could go."""
-        words, reference = self._words, self._reference
-        here, there = path.replace("d", ""), path.replace("i", "")
-        here, there = here.replace("i", "s"), there.replace("d", "s")
-        read = _words_read(path)
-        for start, place, shortest in _nearby_equals(words, reference, here, there):
-            for length in range(shortest, _LONGEST_BLOCK + 1):
-                block = words[start : start + length]
-                already_there = start < read[place + 1] <= start + length
-                if already_there or len(block) < length or not reference.startswith(block, place):
-                    break
-                for target in dict.fromkeys(read[place : place + length + 1]):
-                    yield BlockShift(start, length, target)
 
     def _best(self, candidates: set[BlockShift]) -> tuple[BlockShift, int, list[BeamRow]] | None:
         """Most edits spared, then the longest, the earliest, and the earliest target.
@@ -138,21 +152,43 @@ class _Search:
         return Levenshtein.distance(shift.apply(self._words), self._reference)
 
 
+def _unavoidable_edits(hypothesis: str, reference: str) -> int:
+    """Shifts only reorder, so the words that one side has more often always need an edit."""
+    return max(len(hypothesis), len(reference)) - LCSseq.similarity(sorted(hypothesis), sorted(reference))
+
+
+def _candidates(words: str, reference: str, path: str) -> Iterator[BlockShift]:
+    """Blocks that the reference has nearby, with an error on both sides, and where they could go."""
+    here, there = path.replace("d", ""), path.replace("i", "")
+    here, there = here.replace("i", "s"), there.replace("d", "s")
+    read = _words_read(path)
+    for start, place, shortest in _nearby_equals(words, reference, here, there):
+        for length in range(shortest, _LONGEST_BLOCK + 1):
+            block = words[start : start + length]
+            already_there = start < read[place + 1] <= start + length
+            if already_there or len(block) < length or not reference.startswith(block, place):
+                break
+            for target in dict.fromkeys(read[place : place + length + 1]):
+                yield BlockShift(start, length, target)
+
+
 def _nearby_equals(words: str, reference: str, here: str, there: str) -> Iterator[tuple[int, int, int]]:
     """The places of equal words within a shift's reach, and the shortest block from them that has errors.
 
-    `here` and `there` have an "s" for each wrong word of their side.
+    `here` and `there` have an "s" for each wrong word of their side. A block grows leftwards from its
+    first wrong word for as long as the reference has it, which it mostly does not at all.
     """
-    for start, word in enumerate(words):
-        place = reference.find(word, start - _FARTHEST if start > _FARTHEST else 0, start + _FARTHEST + 1)
-        if place < 0 or (error := here.find("s", start, start + _LONGEST_BLOCK) - start) < 0:
-            continue
-        while place >= 0:
-            if (other := there.find("s", place, place + _LONGEST_BLOCK) - place) >= 0:
-                shortest = (error if error > other else other) + 1
-                if reference.startswith(words[start : start + shortest], place):
-                    yield start, place, shortest
-            place = reference.find(word, place + 1, start + _FARTHEST + 1)
+    shared = set(reference)
+    for error in [index for index, step in enumerate(here) if step == "s" and words[index] in shared]:
+        for start in range(error, max(-1, error - _LONGEST_BLOCK), -1):
+            block, end = words[start : error + 1], error + _FARTHEST + 1
+            place = reference.find(block, start - _FARTHEST if start > _FARTHEST else 0, end)
+            if place < 0 or (start < error and here[start] == "s"):
+                break
+            while place >= 0:
+                if (other := there.find("s", place, place + _LONGEST_BLOCK) - place) >= 0:
+                    yield start, place, max(len(block), other + 1)
+                place = reference.find(block, place + 1, end)
 
 
 def _words_read(path: str) -> list[int]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from io import StringIO
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
@@ -45,7 +46,7 @@ def _open_plain(inputs: Inputs) -> tuple[Pair, PlainPair] | None:
 def _stream(pair: Pair, plain: PlainPair, lines: bool, output: str, jobs: int | None) -> None:
     write_line = line_writer(output, plain.files[0].line_ends + 1) if lines else None
     run = Run(plain)
-    with SpooledTemporaryFile(_KEPT_IN_MEMORY, "w+", encoding="utf-8", newline="") as kept:
+    with _spool() if lines else StringIO() as kept:
         follow(run.steps(jobs, write_line, kept.write))
         scores = run.corpus_scores()
         report = unscored_report(pair, run.notices())
@@ -53,6 +54,12 @@ def _stream(pair: Pair, plain: PlainPair, lines: bool, output: str, jobs: int | 
         kept.seek(0)
         texts = iter(partial(kept.read, 1 << 20), "")
         print_results(Results(report, plain.scorer, scores, texts if lines else None), output)
+
+
+def _spool() -> IO[str]:
+    from tempfile import SpooledTemporaryFile
+
+    return SpooledTemporaryFile(_KEPT_IN_MEMORY, "w+", encoding="utf-8", newline="")
 
 
 def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:

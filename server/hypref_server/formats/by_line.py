@@ -25,4 +25,4 @@ def rereader(read: LineReader) -> Callable[[Sequence[str], range], Stretch]:
 
 
 def filled(lines: Iterable[str]) -> list[str]:
-    return [line for line in lines if line.strip()]
+    return list(filter(str.strip, lines))

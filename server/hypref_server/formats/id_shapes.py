@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse, islice
 
 _SHARE = 0.9  # leaves room for a line that is half typed or cut off
 _LONGEST = 300
@@ -22,6 +23,10 @@ def _could_be_id(word: str) -> bool:
     return not (_DATE.fullmatch(word) or _LABEL.fullmatch(word))
 
 
+def _is_possible(word: str) -> bool:
+    return not _AMOUNT.fullmatch(word) and _could_be_id(word)
+
+
 def _mostly_distinct(words: Sequence[str]) -> bool:
     return 2 * len(set(words)) > len(words)
 
@@ -40,10 +45,12 @@ def _are_padded_numbers(words: Sequence[str]) -> bool:
 def are_ids(words: Sequence[str]) -> bool:
     if _are_padded_numbers(words):
         return True
-    possible = [word for word in words if _could_be_id(word) and not _AMOUNT.fullmatch(word)]
     enough = min(_SHARE * len(words), max(3, len(words) - 1))
-    if not words or len(possible) < enough or not _mostly_distinct(words):
+    spare = int(len(words) - enough)
+    misfits = list(islice(filterfalse(_is_possible, words), spare + 1))  # prose is known after a few lines
+    if len(words) - len(misfits) < enough or not _mostly_distinct(words):
         return False
+    possible = list(filter(_is_possible, words))
     if sum(bool(_SURE.search(word)) for word in possible) >= enough:
         return True
     one_series = len(set(possible)) > 1 and len({word.rstrip("0123456789") for word in possible}) == 1
@@ -57,6 +64,5 @@ def are_reordered(words: Sequence[str], others: Sequence[str]) -> bool:
     shared = own & theirs
     if len(shared) < max(2, len(words) / 2) or len(own) < len(words) or len(theirs) < len(others):
         return False
-    if not all(map(_could_be_id, own | theirs)):
-        return False
-    return [word for word in words if word in shared] != [word for word in others if word in shared]
+    in_order = [word for word in words if word in shared] == [word for word in others if word in shared]
+    return not in_order and all(map(_could_be_id, own | theirs))

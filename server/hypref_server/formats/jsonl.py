@@ -239,4 +239,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset()
 
 
-JSONL = Format("jsonl", _parse, (".jsonl", ".ndjson", ".jsonlines"), _recognises, _holds)
+JSONL = Format("jsonl", _parse, _recognises, _holds)

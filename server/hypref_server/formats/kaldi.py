@@ -52,9 +52,11 @@ def _all_words_are_codes(head: Sequence[str]) -> bool:
 
 
 def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    words, others = _first_words(head), list(map(_first_words, partner_heads))
-    if name not in _KALDI_NAMES and _all_words_are_codes(head):
-        return False
+    have_ids = _begin_with_ids(name, _first_words(head), list(map(_first_words, partner_heads)))
+    return have_ids and (name in _KALDI_NAMES or not _all_words_are_codes(head))
+
+
+def _begin_with_ids(name: str, words: list[str], others: list[list[str]]) -> bool:
     if are_ids(words) or any(are_reordered(words, other) for other in others):
         return True
     if name in _KALDI_NAMES and words:
@@ -63,4 +65,4 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     return any(are_ids(other) and 2 * len(set(words) & set(other)) > len(words) for other in others)
 
 
-KALDI = Format("kaldi", _parse, (".kaldi",), recognises)
+KALDI = Format("kaldi", _parse, recognises)

@@ -36,7 +36,7 @@ _SYSTEMS = ("system", "systemname", "systemid", "sysname")
 _KNOWN = {*_MAIN_TEXTS, *_SOURCES, *_IDS, *_SEGMENT_IDS, *_SYSTEMS}
 _LISTED = 30
 _LONGEST_NAME = 200
-_PROSE = re.compile(r"\S\s+[^\s\d]|[\u0e00-\u0eff\u3040-\u9fff]{2}")
+_PROSE = r"\S\s+[^\s\d]|[\u0e00-\u0eff\u3040-\u9fff]{2}"  # so large a class is compiled only if it is needed
 
 
 class Keys(NamedTuple):
@@ -230,7 +230,9 @@ def draft_roles(keys: Keys, options: ReadOptions, sample: Sequence[Record]) -> f
     references = [column for row in sample for column in row if column[0] == "reference"]
     # A classifier's predictions are labels, and the "hypothesis" of inference data has labels beside it.
     columns = [HYPOTHESIS, *references[:1]] if plain(name) == "hypothesis" else [HYPOTHESIS]
-    prose = all(any(_PROSE.search(row[column].text) for row in sample if column in row) for column in columns)
+    prose = all(
+        any(re.search(_PROSE, row[column].text) for row in sample if column in row) for column in columns
+    )
     if not options.keys.get("hypothesis") and not ((named or translated or referenced) and prose):
         return frozenset()
     held: dict[Role, object] = {"hypothesis": True, "reference": keys.references, "source": keys.source}

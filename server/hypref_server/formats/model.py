@@ -1,7 +1,6 @@
 """What a format's module provides: a `Format`, whose parser turns text into records of fields."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -49,8 +48,7 @@ class ParseError(Exception):
         self.offset = offset
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(NamedTuple):
     records: Iterable[Record]  # read once, so it may be a generator, which may raise
     columns: Sequence[Column] = ()  # in order, even if no record has them; any others follow
     keyed: bool = True  # whether ids pair segments, or are only shown
@@ -71,13 +69,11 @@ def _nothing(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset()
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     name: str
     # Gets the text with LF line ends and no byte-order mark, and what the file is used as. It gives columns
     # their own roles: a reference or source that is missing is then taken from the hypothesis column.
     parse: Callable[[str, Role, ReadOptions], Parsed]
-    extensions: tuple[str, ...] = ()  # in lower case, with the dot; these decide, whatever the text
     # From the file's name in lower case, its first lines and its partners'. Doubt means no.
     recognises: Callable[[str, Sequence[str], Sequence[Sequence[str]]], bool] = _never
     # The sides that a draft with these first lines holds.

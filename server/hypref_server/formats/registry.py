@@ -1,50 +1,76 @@
 """The formats. A new one is a module in this package and an entry here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from typing import NamedTuple
 
 from hypref_server.files.document import Document
-from hypref_server.formats.blocks import BLOCKS
-from hypref_server.formats.coco import COCO
-from hypref_server.formats.fairseq import FAIRSEQ
-from hypref_server.formats.jsonl import JSONL
-from hypref_server.formats.kaldi import KALDI
+from hypref_server.formats import signs
 from hypref_server.formats.lines import LinesReading
-from hypref_server.formats.markup import MARKUP_FORMATS
 from hypref_server.formats.model import Format
-from hypref_server.formats.reading import ParsedReading
 from hypref_server.formats.segments import Reading, ReadOptions, Role
-from hypref_server.formats.tables import CSV, TSV
-from hypref_server.formats.trn import TRN
+
+
+class _Entry(NamedTuple):
+    source: str  # `module.NAME` of the `Format`
+    sign: signs.Sign
+    extensions: tuple[str, ...] = ()  # in lower case, with the dot; these decide, whatever the text
+
 
 DEFAULT_FORMAT = "lines"
 # The first that recognises a file has it, so those with the surest signs come first.
-PARSED_FORMATS: dict[str, Format] = {
-    format.name: format for format in (*MARKUP_FORMATS, COCO, JSONL, FAIRSEQ, TSV, CSV, TRN, KALDI, BLOCKS)
+_PARSED = {
+    "xliff": _Entry(
+        "markup.xliff.XLIFF", signs.opens_a_tag, (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+    ),
+    "wmt-xml": _Entry("markup.wmt_xml.WMT_XML", signs.opens_a_tag),
+    "sgml": _Entry("markup.sgml.SGML", signs.opens_a_tag, (".sgm", ".sgml")),
+    "po": _Entry("po.PO", signs.has_msgstr, (".po", ".pot")),
+    "coco": _Entry("coco.COCO", signs.opens_json),
+    "jsonl": _Entry("jsonl.JSONL", signs.opens_json, (".jsonl", ".ndjson", ".jsonlines")),
+    "fairseq": _Entry("fairseq.FAIRSEQ", signs.has_a_scored_tag),
+    "tsv": _Entry("tables.TSV", signs.always),
+    "csv": _Entry("tables.CSV", signs.always, (".csv",)),
+    "trn": _Entry("trn.TRN", signs.always, (".trn",)),
+    "kaldi": _Entry("kaldi.KALDI", signs.always, (".kaldi",)),
+    "blocks": _Entry("blocks.BLOCKS", signs.has_a_blank_line),
 }
-FORMATS = (DEFAULT_FORMAT, *PARSED_FORMATS)
+FORMATS = (DEFAULT_FORMAT, *_PARSED)
+
+
+def parsed_format(name: str) -> Format:
+    module, _, attribute = _PARSED[name].source.rpartition(".")
+    format: Format = getattr(import_module(f"{__package__}.{module}"), attribute)
+    return format
 
 
 def read_document(document: Document, format: str, role: Role, options: ReadOptions) -> Reading:
     """`role` is what the file is used as. An `InputError` from here does not name the file."""
     # Only references come in blocks; their draft and source have a segment on each line.
-    if format == DEFAULT_FORMAT or (format == BLOCKS.name and role != "reference"):
+    if format == DEFAULT_FORMAT or (format == "blocks" and role != "reference"):
         return LinesReading(document, role)
-    return ParsedReading(document, PARSED_FORMATS[format], role, options)
+    from hypref_server.formats.reading import ParsedReading
+
+    return ParsedReading(document, parsed_format(format), role, options)
 
 
 def detect_format(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]] = ()) -> str:
     """From a file's name and first lines, of which the last may be cut off, and its partners' first lines."""
-    name, head, partner_heads = name.lower(), _unmarked(head), [_unmarked(each) for each in partner_heads]
-    formats = PARSED_FORMATS.values()
-    named = (format.name for format in formats if name.endswith(format.extensions))
-    recognised = (format.name for format in formats if format.recognises(name, head, partner_heads))
-    return next(named, None) or next(recognised, DEFAULT_FORMAT)
+    fitting = _fitting(name.lower(), _unmarked(head), [_unmarked(each) for each in partner_heads])
+    return next(fitting, DEFAULT_FORMAT)
+
+
+def _fitting(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> Iterator[str]:
+    yield from (format for format, entry in _PARSED.items() if name.endswith(entry.extensions))
+    for format, entry in _PARSED.items():
+        if entry.sign(name, head) and parsed_format(format).recognises(name, head, partner_heads):
+            yield format
 
 
 def held_roles(name: str, head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     """The sides that a file holds when it is taken as a draft; none unless its text says that it is one."""
-    format = PARSED_FORMATS.get(detect_format(name, head))
-    return format.holds(_unmarked(head), options) if format else frozenset()
+    format = detect_format(name, head)
+    return frozenset() if format == DEFAULT_FORMAT else parsed_format(format).holds(_unmarked(head), options)
 
 
 def _unmarked(head: Sequence[str]) -> list[str]:

@@ -214,5 +214,5 @@ def _holds(format: str, head: Sequence[str], options: ReadOptions) -> frozenset[
     return frozenset()
 
 
-CSV = Format("csv", partial(_parse, "csv"), (".csv",), partial(_recognises, "csv"), partial(_holds, "csv"))
-TSV = Format("tsv", partial(_parse, "tsv"), (), partial(_recognises, "tsv"), partial(_holds, "tsv"))
+CSV = Format("csv", partial(_parse, "csv"), partial(_recognises, "csv"), partial(_holds, "csv"))
+TSV = Format("tsv", partial(_parse, "tsv"), partial(_recognises, "tsv"), partial(_holds, "tsv"))

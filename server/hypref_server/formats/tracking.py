@@ -7,7 +7,6 @@ again. Failing both, the whole text is parsed.
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice, difference
@@ -98,7 +97,7 @@ class TrackedParse:
             self._note(error, whole, 0, margin)
             return
         segments = range(self.extents.size)
-        self.parsed, self.extents, self.columns = replace(parsed, records=()), extents, list(texts)
+        self.parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
         self._take(segments, texts, extents.size)
 
     def _parse_lines(self, unread: range) -> bool:

@@ -40,7 +40,7 @@ _WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _Words(), _WordsAgainstId(), _NoWords()
 
 
 def _id(line: str) -> re.Match[str] | None:
-    return _ID.fullmatch(line, max(0, line.rfind("(")))
+    return _ID.fullmatch(line, line.rfind("(")) if "(" in line else None
 
 
 def _record(line: str, offset: int) -> Record | None:
@@ -72,7 +72,7 @@ def _ids(head: Sequence[str]) -> list[str]:
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     ids = _ids(head)
-    return are_ids(ids) or any(are_reordered(ids, _ids(other)) for other in partner_heads)
+    return any(ids) and (are_ids(ids) or any(are_reordered(ids, _ids(other)) for other in partner_heads))
 
 
-TRN = Format("trn", _parse, (".trn",), _recognises)
+TRN = Format("trn", _parse, _recognises)

@@ -1,7 +1,6 @@
 """Where partners lie. A layout is one entry of `LAYOUTS`, and the first that finds references decides."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,11 +35,10 @@ def name_in_place(path: Path) -> Name:
     """With what the folders below the role's folder say, such as `en-de` in `system-outputs/en-de`."""
     name = read_name(path.name)
     if name.role not in ("hypothesis", None):  # by chance, so the rest is a system's name too
-        name = replace(name, facets={}, hints=name.facets)
+        name = name._replace(facets={}, hints=name.facets)
     for place in map(read_name, reversed(_route(path))):
         facets = place.facets | name.facets
-        name = replace(
-            name,
+        name = name._replace(
             prefix=name.prefix | place.prefix,
             facets=facets,
             hints={facet: value for facet, value in name.hints.items() if facet not in facets},

@@ -3,16 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hypref_server.pairing.facets import EVERYDAY_WORDS, read_facets
 
 Role = Literal["hypothesis", "reference", "source"]
 
-_VOCABULARY = json.loads(files(__package__).joinpath("vocabulary.json").read_text(encoding="utf-8"))
+_VOCABULARY = json.loads(Path(__file__).with_name("vocabulary.json").read_text(encoding="utf-8"))
 _CLEAR: dict[str, Role] = {
     word: role for role, words in _VOCABULARY["clear"].items() for word in words.split()
 }
@@ -31,8 +30,7 @@ _NUMBERED = re.compile(r"([^\W\d_]{2,})([-_ ]?)(\d+)|(?<![^\W_])((?:19|20)\d\d)(
 _PLAIN_EXTENSIONS = ("txt", "text")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     """`test.hyp.big.de.txt` has the labels {big}, and facets for language and split."""
 
     role: Role | None

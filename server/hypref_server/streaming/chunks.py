@@ -1,7 +1,6 @@
 """The work on one chunk of lines. It needs nothing from any other, so any process can do it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from hypref.batch import Columns
@@ -30,8 +29,7 @@ class Scored(NamedTuple):
     text: str  # from `write_line`
 
 
-@dataclass(frozen=True)
-class ChunkScorer:
+class ChunkScorer(NamedTuple):
     scorer: Scorer
     seeks_slips: bool
     write_line: WriteLine | None

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.code_points import CharacterKinds, Kinds, Places, Points, code_points, runs
-from hypref.text.scripts import UNSPACED_RANGES
+from hypref.text.code_points import CharacterTable, Kinds, Places, Points, lower_points, runs
+from hypref.text.scripts import UNSPACED_BOUNDS, UNSPACED_RANGES
 from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, Likeness
 
 _Hashes = NDArray[np.uint64]
 
 _OTHER, _UNSPACED, _LETTER, _DIGIT = range(1, 5)  # a digit is a letter too
+_LETTER_OR_UNSPACED = re.compile(LETTER.replace(UNSPACED_RANGES, ""))  # those take milliseconds to compile
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -56,8 +56,8 @@ def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margi
 
 def _features(texts: Sequence[str]) -> tuple[_Hashes, Places]:
     """The hash of each stem and of each pair of unspaced characters, and the index of its text."""
-    joined = "\n".join(["", *[text[:CHARACTERS_A_LINE].lower() for text in texts], " " * STEM_LETTERS])
-    points = code_points(joined)
+    joined = "\n".join(["", *[text[:CHARACTERS_A_LINE] for text in texts], " " * STEM_LETTERS])
+    points = lower_points(joined)
     kinds = _KINDS.of(points)
     letters, unspaced = kinds >= _LETTER, kinds == _UNSPACED
     starts, stops = runs(letters)
@@ -89,15 +89,11 @@ def _extended(hashes: _Hashes, points: Points) -> _Hashes:
 
 
 def _kind_of(character: str) -> int:
-    unspaced, letter = _classes()
-    if letter.match(character):
+    if any(bounds[0] <= character <= bounds[1] for bounds in UNSPACED_BOUNDS):
+        return _UNSPACED
+    if _LETTER_OR_UNSPACED.match(character):
         return _DIGIT if "0" <= character <= "9" else _LETTER
-    return _UNSPACED if unspaced.match(character) else _OTHER
+    return _OTHER
 
 
-@cache
-def _classes() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(f"[{UNSPACED_RANGES}]"), re.compile(LETTER)
-
-
-_KINDS = CharacterKinds(_kind_of)
+_KINDS = CharacterTable(_kind_of, np.uint8)

@@ -118,4 +118,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset(_SETS[kind] for kind in kinds & _SETS.keys())
 
 
-SGML = Format("sgml", _parse, extensions=(".sgm", ".sgml"), recognises=_recognises, holds=_holds)
+SGML = Format("sgml", _parse, recognises=_recognises, holds=_holds)

@@ -126,7 +126,6 @@ def _names(holders: Sequence[Element | None], attributes: Sequence[str]) -> dict
 XLIFF = Format(
     "xliff",
     _parse,
-    extensions=(".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"),
     recognises=lambda name, head, partner_heads: root_name(head) == "xliff",
     holds=lambda head, options: frozenset({"hypothesis", "source"}),
 )
