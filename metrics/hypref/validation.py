@@ -35,13 +35,14 @@ def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
 
     def parse(name: str, value: object) -> dict[str, Any]:
         if not isinstance(value, Mapping):
-            raise OptionError(
-                f"{name} must be a table with keys such as {next(iter(parsers))}, not {value!r}"
-            )
+            example = f" with keys such as {next(iter(parsers))}" if parsers else ""
+            raise OptionError(f"{name} must be a table{example}, not {value!r}")
         prefix = f"{name}." if name else ""
         parsed = {}
         for written, item in value.items():
             key = str(written).replace("_", "-")
+            if not parsers:
+                raise OptionError(f"{name} has no options; remove {prefix}{written}")
             if key not in parsers:
                 raise unknown("option", f"{prefix}{written}", [prefix + known for known in parsers])
             parsed[key.replace("-", "_")] = parsers[key](prefix + key, _native(item))

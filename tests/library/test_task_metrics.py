@@ -3,7 +3,7 @@
 import pytest
 
 import hypref
-from hypref.text.questions import answer_key
+from hypref.text.questions import same_answer
 from tests.support.made_up_answers import answered, corpus, inference, reader, scorer_for
 
 GERMAN = "Der Zug ist nicht pünktlich, und wir warten auf den Bus"
@@ -108,6 +108,8 @@ def test_an_edit_asks_nothing_new_of_the_reference():
         ("“３点”", "3点", True),
         ("İzmir", "izmir", True),
         ("3–5", "3-5", True),
+        ("On Monday", "Monday", True),
+        ("to Rome", "from Rome", False),
         ("3.5", "35", False),
         ("−5", "5", False),
         ("$5", "€5", False),
@@ -118,7 +120,7 @@ def test_an_edit_asks_nothing_new_of_the_reference():
     ],
 )
 def test_which_answers_are_the_same(one, other, same):
-    assert (answer_key(one, english=True) == answer_key(other, english=True)) == same
+    assert same_answer(one, other, english=True) == same_answer(other, one, english=True) == same
 
 
 @pytest.mark.parametrize(

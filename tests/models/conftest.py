@@ -10,5 +10,6 @@ from tests.server.conftest import serve as serve
 @pytest.fixture(autouse=True)
 def _empty_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HYPREF_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setattr("tests.support.lsp.TIMEOUT", 300)  # a model may have to be downloaded first
     shared_cache.cache_clear()
     shared_host().retry()

@@ -19,7 +19,7 @@ from hypref.metrics.bertscore_defaults import (
     parse_language,
 )
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.model_names import language_notices
+from hypref.models.names import language_notices
 from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.task_models import task_language_notices
+from hypref.models.names import language_notices
 from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
@@ -126,7 +126,7 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
         if self._unset:
             return [f"{self.label} has nothing to compare captions with: set {' and '.join(self._unset)}."]
         advice = "Set clipscore.model to a CLIP model that knows its language."
-        return task_language_notices("CLIPScore", self.model, self._language, advice)
+        return language_notices("CLIPScore", self.model, self._language, advice)
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         notices = [] if self._unset else super().corpus_notices(totals)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.task_models import task_language_notices
+from hypref.models.names import language_notices
 from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.validation import share, text
@@ -122,7 +122,7 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
 
     def notices(self) -> list[str]:
         advice = f"Set entailment.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
-        return task_language_notices(self.label, self.model, self._language, advice)
+        return language_notices(self.label, self.model, self._language, advice)
 
 
 def _evident(segment: Segment) -> MeaningVerdict | None:

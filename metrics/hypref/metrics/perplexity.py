@@ -8,7 +8,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from hypref.metrics.base import Setup
-from hypref.metrics.logprobs import (
+from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.models.names import language_notices
+from hypref.models.queries import Answer, Query, Task
+from hypref.segment import Segment
+from hypref.text.excerpts import plural, quote
+from hypref.text.logprobs import (
     Lines,
     LogprobError,
     fitting_tokens,
@@ -18,11 +23,6 @@ from hypref.metrics.logprobs import (
     read_losses,
     spell_out,
 )
-from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.model_names import language_notices
-from hypref.models.queries import Answer, Query, Task
-from hypref.segment import Segment
-from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import spans_of, whole_words
 from hypref.validation import text
 

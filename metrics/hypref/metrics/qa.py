@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.task_models import task_language_notices
+from hypref.models.names import language_notices
 from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.questions import (
     Question,
-    answer_key,
     decode_questions,
     encode_questions,
     mismatch,
     question_from,
+    same_answer,
 )
 from hypref.validation import OptionError, boolean, text
 
@@ -144,9 +144,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         if not (words := stretch.strip()):
             return ReaderAnswer()
         start = answer["start"] + stretch.index(words)
-        accepted = answer_key(words, self._english) in {
-            answer_key(each, self._english) for each in asked.answers
-        }
+        accepted = any(same_answer(words, each, self._english) for each in asked.answers)
         return ReaderAnswer(words, start, start + len(words), answer["probability"], accepted)
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float]:
@@ -184,7 +182,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         if self._given is None:
             return [f"QA needs questions with their accepted answers: set {QUESTIONS}."]
         advice = f"Set qa.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
-        return task_language_notices(self.label, self.model, self._language, advice)
+        return language_notices(self.label, self.model, self._language, advice)
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         if unusable := round(self.value_sums(totals)[2]):

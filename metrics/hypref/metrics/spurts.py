@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.metrics.model_names import language_notices
+from hypref.models.names import language_notices
 from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote

@@ -10,9 +10,9 @@ import torch
 from PIL import Image, ImageOps, UnidentifiedImageError
 from transformers import AutoConfig, AutoTokenizer, CLIPImageProcessorPil, CLIPModel
 
+from hypref.models.encoding import without_surrogates
 from hypref.models.loading import in_batches, load, load_model
 from hypref.models.queries import Answer, ModelError, Query
-from hypref.models.surrogates import without_surrogates
 
 _REMEMBERED = 2048  # embeddings of images, and as many of texts; 2 kB each
 _QUERIES_AT_ONCE = 32  # which bounds the pixels in memory

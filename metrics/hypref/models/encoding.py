@@ -18,9 +18,13 @@ class Encoded(NamedTuple):
     cut: int  # how many more tokens the text has
 
 
+def without_surrogates(text: str) -> str:
+    """Tokenisers refuse half of a surrogate pair, which an editor can send. Offsets stay as they are."""
+    return text.encode(errors="replace").decode()
+
+
 def encode(tokenizer: Any, text: str, limit: int | None = None, **options: Any) -> Encoded:
-    # Tokenisers refuse half of a surrogate pair, which an editor can send.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = without_surrogates(text)
     options |= {"return_offsets_mapping": tokenizer.is_fast, "verbose": False}
     encoded = tokenizer(text, **options)
     length = len(encoded["input_ids"])

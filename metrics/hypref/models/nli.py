@@ -5,10 +5,9 @@ from typing import Any
 
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
-from hypref.models.encoding import most_tokens
+from hypref.models.encoding import most_tokens, without_surrogates
 from hypref.models.loading import in_batches, load, load_model
 from hypref.models.queries import Answer, ModelError, Query
-from hypref.models.surrogates import without_surrogates
 
 
 class Inference:

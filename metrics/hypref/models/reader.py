@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from hypref.models.encoding import most_tokens
+from hypref.models.encoding import most_tokens, without_surrogates
 from hypref.models.loading import in_batches, load, load_model
 from hypref.models.queries import Answer, Query
-from hypref.models.surrogates import without_surrogates
 
 _WINDOW = 384  # tokens with the question, as SQuAD models are trained
 _LONGEST_ANSWER = 30  # tokens

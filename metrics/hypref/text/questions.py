@@ -11,6 +11,7 @@ import regex
 from hypref.text.excerpts import quote
 
 _ARTICLE = regex.compile(r"(?<!\S)(?:an?|the)\s+(?=\S*[\p{L}\p{N}])")
+_PREPOSITION = regex.compile(r"^(?:at|because of|by|due to|for|from|in|of|on|to|with)\s+", regex.I)
 _THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 # Unlike SQuAD's comparison, this keeps what changes an amount: 3.5 is not 35, nor is -5 or $5 the same as 5.
 _SIGNIFICANT = regex.compile(r"[\p{L}\p{M}\p{N}\p{S}%‰]|(?<=\d)\p{P}(?=\d)|(?<![\p{L}\p{N}])[-.](?=\d)")
@@ -57,7 +58,14 @@ def decode_questions(text: str) -> list[Question]:
     return list(map(question_from, json.loads(text))) if text else []
 
 
-def answer_key(answer: str, english: bool) -> str:
+def same_answer(one: str, other: str, english: bool) -> bool:
+    """Readers may or may not include a preposition, so one side may lack it. Two that differ still count."""
+    keys = _key(one, english), _key(other, english)
+    bare = [_key(_PREPOSITION.sub("", each), english) for each in (one, other)] if english else keys
+    return keys[0] in (keys[1], bare[1]) or bare[0] == keys[1]
+
+
+def _key(answer: str, english: bool) -> str:
     """Equal for answers that differ only in case, spacing, punctuation and English articles."""
     # Turkish dotted and dotless i fold together, since capitals do not say which language they are in.
     folded = unicodedata.normalize("NFKC", answer).casefold().replace("i\u0307", "i").replace("ı", "i")

@@ -29,7 +29,7 @@ def main() -> None:
             wire.flush()
 
     if "--background" in sys.argv and hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5)  # any more would starve it on a busy shared machine
     requests: queue.Queue[bytes] = queue.Queue()
     # Not standard input itself: on Windows, loading a library hangs while a thread waits on that.
     incoming = os.dup(0)

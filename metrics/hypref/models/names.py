@@ -9,6 +9,10 @@ _ONE_LANGUAGE = {
         r"|(distil)?(roberta-(base|large)|bert-(base|large)-(un)?cased)(-mnli|-distilled-squad)?"
         r"|albert-\w+-v[12]|deberta(-v[23])?-(x*small|base|x*large)(-mnli)?|bart-(base|large)(-cnn|-mnli|-xsum)?"
         r"|xlnet-(base|large)-cased|electra-\w+-(generator|discriminator)|scibert_.*|modernbert-(base|large)"
+        # for inference, question answering and images
+        r"|nli-(minilm2|(distil)?roberta|deberta).*|deberta-v3-\w+-(mnli|zeroshot).*|distilbart-mnli.*"
+        r"|((distil)?bert|(tiny)?roberta|deberta|minilm|electra)(?!.*multi).*-squad2?(-distilled)?"
+        r"|clip-vit-(base|large)-patch.*|clip-vit-\w+-\d+-laion2b.*"
     ),
     "zh": re.compile(r"bert-base-chinese|chinese-(ro|mac)?bert.*|gpt2-chinese.*"),
     "tr": re.compile(r"(distil)?bert-base-turkish.*"),
