@@ -13,13 +13,12 @@ from pathlib import Path
 from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
+from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
-from hypref_server.findings.checks import CHECKS, as_configured
+from hypref_server.findings.checks import CHECKS, as_configured, checks_of
 from hypref_server.findings.model import Context, ScoredSegment
-from hypref_server.findings.reordering import check_reordering
-from hypref_server.findings.score import check_score
 from hypref_server.findings.slips import SlipSearch
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings, build_settings
@@ -36,8 +35,8 @@ GOOD_SYSTEMS = {
 HELD_OUT = {"wmt23.en-he": ["GPT4-5shot"], "wmt24.en-hi": ["Claude-3.5"]}
 SYSTEMS = GOOD_SYSTEMS | HELD_OUT
 FAULTS = [*faults.ON_A_LINE, "term", "shifted"]
-SCORE_CHECKS = [check_score, check_reordering]
-TEXT_CHECKS = [check for check in CHECKS if check not in SCORE_CHECKS]
+SCORE_CHECKS = checks_of(["score", "reordering"])
+TEXT_CHECKS = checks_of(CODES.keys() - {"score", "reordering"})
 
 
 @cache

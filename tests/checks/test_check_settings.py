@@ -1,7 +1,5 @@
 import pytest
 
-from hypref_server.findings.checks import TITLES
-from hypref_server.settings.checks import ADJUSTABLE_CODES
 from tests.support.corpora import write_files
 from tests.support.terminal import run, run_json
 
@@ -50,7 +48,3 @@ def test_bad_settings(tmp_path, assignment, message):
     write_files(tmp_path, FILES)
     result = run(tmp_path, "check", "hyp.txt", "--set", assignment)
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
-
-
-def test_every_adjustable_code_has_a_title():
-    assert set(ADJUSTABLE_CODES) < set(TITLES)

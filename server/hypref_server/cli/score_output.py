@@ -10,6 +10,7 @@ import click
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
 from hypref.scorer import Scorer
+from hypref.text.excerpts import plural
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
@@ -58,13 +59,9 @@ def _print(opening: str, pieces: Iterable[str] | None, closing: str) -> None:
 
 def _corpus_text(results: Results) -> Iterator[str]:
     report = results.report
-    count = report["segments"]
-    against = (
-        ", ".join(report["references"])
-        if report["references"] != [report["hypothesis"]]
-        else "its own references"
-    )
-    yield printable(f"{report['hypothesis']} against {against}: {count} segment{'' if count == 1 else 's'}")
+    own, references = report["hypothesis"], report["references"]
+    names = "its own references" if references == [own] else ", ".join(references)
+    yield printable(f"{own}{f' against {names}' if names else ''}: {plural(report['segments'], 'segment')}")
     rows = status_rows(results.scorer, results.scores, None)
     width = max(len(row["brief"]) for row in rows)
     for row in rows:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from hypref import Alignment, Token
+from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import quote
+from hypref.text.rules import Token
 from hypref_server.findings.model import Finding, Related, ScoredSegment
 
 CONFUSED_WITH = " → "  # in a substitution's subject, between the reference's words and the hypothesis's
 
-_CODES = ("substitution", "insertion", "deletion")
-
 
 def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
     scorer, segment = scored.context.scorer, scored.segment
-    if not scored.scores or all(scored.context.settings.levels.get(code) == "off" for code in _CODES):
+    if not scored.scores:
         return
     wer = scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
     if "wer" in scored.scores and scored.scores["wer"].score == 0:

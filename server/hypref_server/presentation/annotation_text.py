@@ -16,15 +16,9 @@ def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
     """The marked text can be left out where it is underlined; once it has been changed it never is."""
     changed = annotation.state != "open"
     text = f": {quote(annotation.text, 60)}" if annotation.text.strip() and (quoting or changed) else ""
-    state = (
-        ""
-        if not changed
-        else " (edited since)"
-        if annotation.category == NO_ERROR
-        else f" ({annotation.state})"
-    )
+    state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.state})"
     comment = f" — {annotation.comment}" if annotation.comment else ""
-    return verdict(annotation) + state + text + comment
+    return verdict(annotation) + (state if changed else "") + text + comment
 
 
 def annotation_finding(annotation: Placed) -> Finding:

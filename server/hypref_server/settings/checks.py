@@ -5,16 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal, cast, get_args
 
 from hypref.validation import OptionError, choice, table
+from hypref_server.codes import CODES
 from hypref_server.settings.terms import TermList
 
 Level = Literal["off", "error", "warning", "information", "hint"]
 
-ADJUSTABLE_CODES = (
-    "empty", "truncated", "repetition", "untranslated", "subword", "number", "placeholder", "term",
-    "shifted", "reordering", "score", "unicode-form", "substitution", "insertion", "deletion",
-    "likely-error", "meaning", "question",
-)  # fmt: skip
-_FIXED_CODES = ("line-count", "unreadable", "missing-id", "duplicate-id")
+ADJUSTABLE_CODES = tuple(name for name, code in CODES.items() if code.adjustable)
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,7 @@ class CheckSettings:
 
 def parse_levels(name: str, value: object) -> dict[str, Level]:
     for code in value if isinstance(value, Mapping) else ():
-        if code in _FIXED_CODES:
+        if code in CODES and not CODES[code].adjustable:
             raise OptionError(f"{name}.{code} cannot be changed: without a sound pairing no score is right")
     levels = table(dict.fromkeys(ADJUSTABLE_CODES, _level))(name, value)
     return {code.replace("_", "-"): level for code, level in levels.items() if level}

@@ -130,14 +130,10 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
     lines = Document(text).lines
 
     def own(document: Mapping[str, Any]) -> Any:
+        if path.name == SETTINGS_NAME:
+            return document
         tool = document.get("tool")
-        return (
-            document
-            if path.name == SETTINGS_NAME
-            else tool.get("hypref", {})
-            if isinstance(tool, dict)
-            else {}
-        )
+        return tool.get("hypref", {}) if isinstance(tool, dict) else {}
 
     try:
         keys = own(tomllib.loads(text))
