@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref import BleuScore
 from hypref.metrics.base import Score, signed_change
+from hypref.metrics.bleu import BleuScore
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches

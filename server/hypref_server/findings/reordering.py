@@ -5,8 +5,9 @@ Such blocks are errors no more often than other words are, so the message states
 
 from collections.abc import Iterator
 
-from hypref import LineOrderScore, Move, WordOrder
+from hypref.metrics.order import LineOrderScore, WordOrder
 from hypref.text.excerpts import quote
+from hypref.words.order import Move
 from hypref_server.findings.model import Finding, Related, ScoredSegment
 
 _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from hypref import Move, WordOrder
+from hypref.metrics.order import WordOrder
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
 from hypref.text.scripts import is_unspaced
+from hypref.words.order import Move
 from hypref_server.fixes.model import Fix
 
 _MOST_MOVES = 2  # blocks lie within blocks

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from hypref import Score, WordOrder
 from hypref.metrics import AnyMetric
-from hypref.metrics.order import OrderMetric
+from hypref.metrics.base import Score
+from hypref.metrics.order import OrderMetric, WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.engine.counterparts import word_alignment, word_metric

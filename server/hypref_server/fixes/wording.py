@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hypref import Alignment, Token
+from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
+from hypref.text.rules import Token
 from hypref_server.engine.counterparts import differing_runs, word_alignment
 from hypref_server.fixes.model import Fix
 

@@ -6,9 +6,11 @@ Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, 
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from hypref import LineOrderScore, Score, Token, WordOrder
+from hypref.metrics.base import Score
+from hypref.metrics.order import LineOrderScore, WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref.text.rules import Token
 from hypref.text.scripts import SAMPLE_SEGMENTS
 from hypref_server.comparison.finding_causes import is_notable, segment_findings
 from hypref_server.engine.baseline import baseline_index

@@ -12,10 +12,10 @@ import jinja2
 import regex
 from markupsafe import Markup
 
-from hypref import __version__
 from hypref.metrics import AnyMetric
 from hypref.text.excerpts import plural
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.version import __version__
 from hypref_server.annotations.review import Review
 from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.comparison.figures import write_estimate, write_method

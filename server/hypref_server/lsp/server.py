@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from hypref import __version__
+from hypref.version import __version__
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Document
 from hypref_server.live.session import Session

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from hypref import Alignment, Explanation, Score, WordOrder
+from hypref.metrics.base import Score
+from hypref.metrics.order import WordOrder
+from hypref.metrics.wer import Alignment
+from hypref.results import Explanation
 from hypref.scorer import Scorer
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, token_at

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hypref import Alignment
+from hypref.metrics.wer import Alignment
 from hypref_server.engine.counterparts import differing_runs
 
 

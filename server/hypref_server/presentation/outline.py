@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from hypref import Node, WordOrder
+from hypref.metrics.order import WordOrder
+from hypref.permutations.tree import Node
 
 _MAX_LEAVES = 9
 _MAX_DEPTH = 4

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from hypref import Alignment
+from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import shorten
 from hypref_server.presentation.difference import changes
 
