@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 
 import { Alongside } from "./commands/alongside";
 import { chooseReference, offerToChoose } from "./commands/chooseReference";
-import { openExample } from "./commands/example";
+import { openExample, openWalkthrough } from "./commands/example";
 import { Tracker } from "./pairs/tracker";
 import { startReview } from "./review";
 import { Drafts } from "./review/drafts";
@@ -21,10 +21,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const alongside = new Alongside(connection, tracker);
   const drafts = new Drafts(connection, tracker);
   const panel = new LinePanel(drafts, context.extensionUri);
-  const commands: Record<string, () => unknown> = {
-    "hypref.getStarted": () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
-    "hypref.openExample": () => openExample(context),
+  const commands: Record<string, (argument?: unknown) => unknown> = {
+    "hypref.getStarted": () => openWalkthrough(context),
+    "hypref.openExample": (where) => openExample(context, where),
     "hypref.chooseReference": () => chooseReference(connection, tracker),
     "hypref.openReference": () => alongside.open(),
     "hypref.restart": () => connection.restart(),

@@ -3,14 +3,14 @@ import { readdir, realpath, symlink } from "node:fs/promises";
 import path from "node:path";
 import { test } from "node:test";
 
-import { findWheel, installedServer, installServer } from "../src/server/install";
+import { installedServer, installServer } from "../src/server/install";
 import { locateServer } from "../src/server/locate";
 import { folderWith } from "./scratch";
-import { PYTHON } from "./wheels";
+import { publish, PYTHON } from "./wheels";
 
 const script = (body) => `#!/bin/sh\n${body}\n`;
 
-async function setUp(t, files = {}, env = {}) {
+async function setUp(t, files = {}, env = {}, metadata = "") {
   const root = await folderWith(t, { "home/.keep": "", "bin/.keep": "", ...files });
   const at = (name) => path.join(root, name);
   const said = [];
@@ -20,7 +20,7 @@ async function setUp(t, files = {}, env = {}) {
     untrusted: [],
     log: (message) => said.push(message),
   };
-  const wheel = await findWheel(path.resolve("bundled"));
+  const wheel = publish(at("own"), "hypref", "1", { module: "hypref_server", metadata });
   return { at, machine, said, installation: { wheel, report: () => undefined } };
 }
 
@@ -60,7 +60,7 @@ test("a Python without venv names the package", async (t) => {
 
 test("without a package index the network is named and nothing is left behind", async (t) => {
   const offline = { PIP_NO_INDEX: "1", PIP_FIND_LINKS: "", PIP_CONFIG_FILE: "/dev/null" };
-  const { machine, installation } = await setUp(t, {}, offline);
+  const { machine, installation } = await setUp(t, {}, offline, "Requires-Dist: numpy\n");
   await assert.rejects(
     installServer(machine, { ...installation, selectedPython: PYTHON }),
     /Check the network/,

@@ -51,7 +51,7 @@ export async function chooseReference(
   document = vscode.window.activeTextEditor?.document,
 ): Promise<void> {
   if (document?.uri.scheme !== "file") {
-    void vscode.window.showInformationMessage("Open the hypothesis first; it must be a saved file.");
+    void vscode.window.showInformationMessage("hypref: Open the hypothesis first; it must be a saved file.");
     return;
   }
   const references = await pickReferences(document, tracker);

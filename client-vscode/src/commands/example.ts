@@ -3,9 +3,21 @@ import path from "node:path";
 
 import * as vscode from "vscode";
 
-/** Opens a copy that the user can edit. Their edits to it are kept. */
-export async function openExample(context: vscode.ExtensionContext): Promise<void> {
+/** Opens a copy that the user can edit. Their edits to it are kept. The walkthrough asks for it "beside". */
+export async function openExample(context: vscode.ExtensionContext, where?: unknown): Promise<void> {
   const folder = path.join(context.globalStorageUri.fsPath, "example");
   await cp(context.asAbsolutePath("bundled/example"), folder, { recursive: true, force: false });
-  await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, "hyp.en.txt")), { preview: false });
+  const viewColumn = where === "beside" ? vscode.ViewColumn.Beside : undefined;
+  await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, "hyp.en.txt")), {
+    preview: false,
+    viewColumn,
+  });
+}
+
+export async function openWalkthrough(context: vscode.ExtensionContext): Promise<void> {
+  const open = () =>
+    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
+  await open();
+  // VS Code reads the extensions' walkthroughs only once the page is open, and shows its own meanwhile.
+  await open();
 }

@@ -63,7 +63,7 @@ export class Drafts implements vscode.Disposable {
       try {
         const client = this.connection.running;
         if (!client) {
-          throw new Error("The server is not running.");
+          throw new Error("The server is not running. Run “hypref: Restart Server”, and then try again.");
         }
         return (await client.sendRequest(ExecuteCommandRequest.type, {
           command,

@@ -7,6 +7,8 @@
 import type { Listing } from "../protocol";
 
 const PAUSE_MILLISECONDS = 250;
+// VS Code draws a tree only once no redraw is waiting, so a stream of them would freeze it.
+const REST_MILLISECONDS = 1000;
 
 interface Entry {
   node: string[];
@@ -18,6 +20,7 @@ export class Listings {
   private shown = new Map<string, Entry>();
   private ready = new Map<string, Entry>();
   private revision = 0;
+  private restUntil = 0;
   private timer?: NodeJS.Timeout;
   private checking?: object;
 
@@ -57,7 +60,8 @@ export class Listings {
 
   private checkSoon(): void {
     if (!this.checking && [...this.shown.values()].some(({ revision }) => revision !== this.revision)) {
-      this.timer ??= setTimeout(() => void this.check(), PAUSE_MILLISECONDS);
+      const pause = Math.max(PAUSE_MILLISECONDS, this.restUntil - Date.now());
+      this.timer ??= setTimeout(() => void this.check(), pause);
     }
   }
 
@@ -81,6 +85,7 @@ export class Listings {
   /** The view then asks for the levels that are still unfolded. */
   private show(entries: Entry[]): void {
     [this.shown, this.ready] = [new Map<string, Entry>(), byNode(entries)];
+    this.restUntil = Date.now() + REST_MILLISECONDS;
     this.redraw();
   }
 }

@@ -167,7 +167,9 @@ export class Connection implements vscode.Disposable {
   private async offerRetry(error: unknown): Promise<void> {
     this.log.error(String(error));
     const reason =
-      error instanceof SetupError ? error.message : `The server did not start (${String(error)}).`;
+      error instanceof SetupError
+        ? error.message
+        : `The server did not start (${String(error)}). The log has its last words; mend what they name, and retry.`;
     const choice = await vscode.window.showErrorMessage(`hypref: ${reason}`, "Retry", "Show Log");
     if (choice === "Retry") {
       await this.restart();

@@ -37,6 +37,8 @@ const VERSION_CHECK =
   "import sys; print('%d.%d' % sys.version_info[:2]); sys.exit(sys.version_info < (3, 11))";
 const NETWORK_TROUBLE =
   /connect|network|dns|resolution|timed out|proxy|ssl|certificate|offline|versions: none/i;
+const BY_HAND =
+  "Mend that and retry, or install hypref yourself and name it in the setting hypref.server.path.";
 const UNUSED_MILLISECONDS = 30 * 24 * 3600 * 1000;
 
 export async function findWheel(folder: string): Promise<string> {
@@ -134,7 +136,7 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
     throw new SetupError(
       /ensurepip|No module named venv/.test(created.output)
         ? `${python} cannot create environments. Install its venv module (on Debian and Ubuntu, the package python3-venv), or install uv.`
-        : `${python} could not create an environment: ${lastLine(created.output)}`,
+        : `${python} could not create an environment (${lastLine(created.output)}). ${BY_HAND}`,
     );
   }
   const command = [
@@ -155,7 +157,7 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
     throw new SetupError(
       NETWORK_TROUBLE.test(installed.output)
         ? `The libraries that the server needs (${models ? "torch, transformers" : "numpy, pygls"} and others) could not be downloaded. Check the network, and pip's proxy or index settings.`
-        : `The server could not be installed: ${lastLine(installed.output)}`,
+        : `The server could not be installed (${lastLine(installed.output)}). ${BY_HAND}`,
     );
   }
 }
