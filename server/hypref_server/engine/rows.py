@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref import WerScore
 from hypref.metrics.base import Score, Statistics
+from hypref.metrics.wer import WerScore
 from hypref.models.queries import Query
 from hypref.segment import Segment
 from hypref_server.engine.counterparts import word_metric
