@@ -8,7 +8,7 @@ _SHARE = 0.9  # leaves room for a line that is half typed or cut off
 _LONGEST = 300
 _WORD = re.compile(r"(?:\.{0,2}/)?\w(?:[\w.+/\\:@#=-]*\w)?")
 _DATE = re.compile(r"(?:\d{4}-\d\d?-\d\d?|\d\d?-(?:\d\d?|[A-Za-z]{3})-\d{2,4})(?:T[\d:.+Z-]*)?")
-_AMOUNT = re.compile(r"[\d.,:/]+(?:-?[^\W\d_]+)*")  # 21st, 10km, 5-year-old
+_AMOUNT = re.compile(r"[\d.,:/]+(?:-?[^\W\d_])*")  # 21st, 10km, 5-year-old
 _LABEL = re.compile(
     r"(?i)(?:step|chapter|question|section|item|rule|day|part|fig|no|page|art|line|word)\W?[\d.]+"
 )
