@@ -142,4 +142,5 @@ def test_a_real_system():
     assert scores.notices == []
     for hypothesis, values, own in list(zip(hypotheses, logprobs, tokens, strict=True))[::10]:
         words = explain(hypothesis, logprobs=values, tokens=own).details["perplexity"].words
-        assert "".join(hypothesis[word.start : word.end] for word in words) == hypothesis.replace(" ", "")
+        covered = "".join(hypothesis[word.start : word.end] for word in words)
+        assert covered.replace(" ", "") == hypothesis.replace(" ", "")

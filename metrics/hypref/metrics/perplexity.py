@@ -237,9 +237,8 @@ def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[Wor
     offsets = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
     placed = []
     for word in words:
-        start = offsets.get(word.start, 0)
-        end = start + len(word.text)
-        found = word.start in offsets and _folded(hypothesis[start:end]) == _folded(word.text)
+        start, end = offsets.get(word.start, len(hypothesis)), offsets.get(word.end - 1, -1) + 1
+        found = _folded(hypothesis[start:end]).replace(" ", "") == _folded(word.text).replace(" ", "")
         placed.append(word._replace(start=start, end=end) if found else word._replace(start=0, end=0))
     return tuple(placed)
 
