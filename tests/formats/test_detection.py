@@ -69,7 +69,8 @@ def test_one_file_tells_its_format(format, name, text):
         "[music]\n[applause]\n",
         "H-1 visas are rare\nS-400 missiles are not\n",
         "one\n\nthree\nfour\n",
-        f"3{'つの港をめぐる' * 20}。\n2{'日目は雨だった' * 20}。\n",  # a clause is one word, so no pattern may backtrack
+        # A clause is one word, on which no pattern may backtrack.
+        f"3{'つの港をめぐる' * 20}。\n2{'日目は雨だった' * 20}。\n",
     ],
 )
 def test_doubt_means_lines(text):

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hypref.text.excerpts import plural
 from hypref_server.annotations.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.importing import Imported, import_records
 from hypref_server.annotations.json_lines import annotation_report, read_json_lines
@@ -67,7 +68,7 @@ def export(output: str | None, file: str | None, **inputs: Any) -> None:
         click.echo(text.encode(), nl=False)
         return
     write_export(path, text, review)
-    click.echo(f"Wrote {_count(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
+    click.echo(f"Wrote {plural(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
 
 
 @annotations.command("import")
@@ -88,7 +89,7 @@ def import_(file: str, **inputs: Any) -> None:
     imported = import_records(review, incoming)
     print_notices(_import_notices(review, imported))
     already = f"; {imported.present} already there" if imported.present else ""
-    click.echo(f"Imported {_count(len(imported.added), 'annotation')}{already}.")
+    click.echo(f"Imported {plural(len(imported.added), 'annotation')}{already}.")
 
 
 def _open_review(inputs: Inputs) -> Review:
@@ -117,7 +118,7 @@ def _line(name: str, placed: Placed) -> str:
 
 def _summary(progress: Progress) -> str:
     counts = f"{progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned"
-    summary = f"{progress.reviewed} of {_count(progress.segments, 'segment')} reviewed. Errors: {counts}."
+    summary = f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed. Errors: {counts}."
     if progress.mqm is None:
         return summary
     scores = f"{progress.mqm:.2f} as annotated, {progress.mqm_open:.2f} still open"
@@ -137,7 +138,3 @@ def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
         "Judged otherwise in the sidecar, and left as they are there": imported.differing,
     }
     return [f"{what}: {count}." for what, count in counted.items() if count]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

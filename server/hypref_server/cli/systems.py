@@ -71,16 +71,8 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
         if problem := evaluation.pairing_problem():
             raise InputError(problem)
         evaluations.append(evaluation)
-    if (
-        len(
-            {
-                frozenset(reference_order(evaluation).values())
-                for evaluation in evaluations
-                if evaluation.matching.joins
-            }
-        )
-        > 1
-    ):
+    answered = {frozenset(reference_order(each).values()) for each in evaluations if each.matching.joins}
+    if len(answered) > 1:
         raise InputError("The systems answer different ids, so they cannot be compared.")
     return evaluations
 
