@@ -27,6 +27,9 @@ def by_line(report, name="comet", field="score"):
         "\ufeffscore\r\n0,5\r\nNone\r\n-7.5e-1\r\n\r\n",
         "segment,comet\n1,0.5\n2,\n3,-0.75",
         "A\t0.5\nA\tnan\nA\t-0.75\n",
+        "Ferry scores\n\nscore;id;note;\n0,5;1;fine;\n;2;;\n\n-0,75;3;odd;\n",
+        ",bleurt,comet\n0,9,0.5\n1,9,\n2,9,-0.75\n",
+        "a 0.5\nb NA\nc -0.75\n",
         "h\tSegment 0\tscore: 0.5\nh\tSegment 1\tscore: nan\nh\tSegment 2\tscore: -0.75\nh\tscore: 0.1\n",
     ],
 )
@@ -42,7 +45,9 @@ def test_the_usual_forms_are_read(tmp_path, written):
     ("written", "cause"),
     [
         ("0.5\n0.25\n", "2 lines for 3 segments"),
-        ("0.5\ngood\n0.1\n", "line 2: “good” is not a score"),
+        ("0.5\ngood\n0.1\n", "line 2: the score “good” is not a number"),
+        ("id,fluency,adequacy\n1,4,5\n2,3,3\n3,1,2\n", "Call the one with the scores comet"),
+        ("segment\n1\n2\n3\n", "Call the one with the scores comet"),
         ("2\t0.5\n1\t0.2\n3\t0.1\n", "out of order"),
     ],
 )
@@ -51,6 +56,20 @@ def test_a_file_that_does_not_fit_gives_no_numbers(tmp_path, written, cause):
     report = run_json(tmp_path, "score", "hyp.txt", "-m", "comet")
     assert [score["score"] for score in report["corpus"].values()] == [None]
     assert any(cause in notice for notice in report["notices"])
+
+
+@pytest.mark.parametrize(
+    ("written", "scores"),
+    [
+        ("line,rating\n1,4\n2,5\n3,1\n", [4, 5, 1]),
+        ("1,4\n2,5\n3,1\n", [4, 5, 1]),
+        ("rating\n1,4\n2,5\n3,1\n", [1.4, 2.5, 3.1]),
+        ("4,5\n2\n3,25\n", [4.5, 2, 3.25]),
+    ],
+)
+def test_the_whole_file_says_whether_a_comma_is_a_decimal_one(tmp_path, written, scores):
+    write_files(tmp_path, FILES | {"comet.txt": written})
+    assert by_line(run_json(tmp_path, "score", "hyp.txt", "--lines")) == scores
 
 
 def test_scores_are_joined_by_id_and_need_no_reference(tmp_path):

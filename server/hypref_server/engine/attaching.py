@@ -1,14 +1,14 @@
 """Which part of each further file goes with a segment. See `Metric.attachments`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from hypref.scorer import Scorer
-from hypref.text.excerpts import plural
+from hypref.text.excerpts import plural, quote
 from hypref_server.attachments.fairseq_scores import read_fairseq_scores
-from hypref_server.attachments.numbers import read_numbers
 from hypref_server.attachments.originals import Originals
 from hypref_server.engine.opening import Plan, read_hypothesis
 from hypref_server.engine.sides import Side, Sides
@@ -83,17 +83,11 @@ class Attachments:
                 self._problems.append(f"{error} That file is left out.")
 
     def _from_file(self, key: str, side: Side) -> _Source:
-        lines, name = side.segments.texts, self._sides.name(side)
+        lines = side.segments.texts
         if key == "qa.questions":
             return self._from_questions(key, side)
         if key.startswith("imported."):
-            values, ids = read_numbers(lines, name)
-            by_id = ids and self._sides.hypothesis.segments.ids is not None
-            if ids and not by_id and any(each.strip() and not each.isdigit() for each in ids):
-                ids = None  # such as a system's name in each row
-            elif ids and not by_id and (numbers := [int(each) for each in ids if each]) != sorted(numbers):
-                raise InputError(f"{name} has its rows out of order, and the hypothesis has no ids.")
-            return self._made_for_the_hypothesis(key, side, values, ids if by_id else None)
+            return self._from_numbers(key, side)
         if key in (LOGPROBS, _TOKENS):
             return self._made_for_the_hypothesis(key, side, list(lines), None)
         self._by_line[key] = side
@@ -104,6 +98,21 @@ class Attachments:
             yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
 
         return line
+
+    def _from_numbers(self, key: str, side: Side) -> _Source:
+        from hypref_server.attachments.numbers import read_numbers
+
+        name = self._sides.name(side)
+        values, ids = read_numbers(side.segments.texts, name, key.split(".")[1])
+        named = list(filter(None, ids or ()))
+        if named and self._sides.hypothesis.segments.ids is not None:
+            if repeated := [each for each, count in Counter(named).items() if count > 1]:
+                raise InputError(f"{name} has more than one score for {quote(repeated[0])}.")
+            return self._made_for_the_hypothesis(key, side, values, ids)
+        # Other names may be a system's, the same in each row.
+        if all(map(str.isdecimal, named)) and named != sorted(named, key=int):
+            raise InputError(f"{name} has its rows out of order, and the hypothesis has no ids.")
+        return self._made_for_the_hypothesis(key, side, values, None)
 
     def _from_questions(self, key: str, side: Side) -> _Source:
         from hypref_server.attachments.questions import read_questions
