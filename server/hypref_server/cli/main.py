@@ -58,5 +58,6 @@ def _make_room_for_any_text(stream: io.TextIOWrapper) -> None:
 def main() -> None:
     """Score system output against references, and see why it scores so.
 
-    HYP is a file with one segment on each line, or - for standard input.
+    HYP is a system's output: plain lines, or a format such as Kaldi, JSON Lines or XLIFF.
+    For standard input, write -.
     """
