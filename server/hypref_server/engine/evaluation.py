@@ -18,6 +18,7 @@ from hypref_server.engine.file_findings import (
 )
 from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, summary
 from hypref_server.engine.inquiry import Inquiry, Questions
+from hypref_server.engine.lexicon import Lexicon
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row, RowMaker, Texts
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
@@ -26,7 +27,8 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.checks import CHECKS, as_configured
-from hypref_server.findings.model import Check, Context, FileFinding, Finding
+from hypref_server.findings.likely_error import FileContext
+from hypref_server.findings.model import Check, FileFinding, Finding
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
@@ -56,7 +58,9 @@ class Evaluation:
         further = self.scorer.attachments or self.inquiry
         self.matching = Matching(sides, self.scorer.resolve, self._complete if further else None)
         self.checks = checks_for(sides, settings)
-        self.maker = RowMaker(Context(self.scorer, self.checks, sides.reference_labels()), checks)
+        self._row_checks = checks
+        self._lexicon = Lexicon(sides, wanted=bool(checks and self.checks.likely_share))
+        self.maker = self._new_maker()
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
@@ -73,7 +77,7 @@ class Evaluation:
     @property
     def settled(self) -> bool:
         scored = not (self._backlog.stale or self._backlog.waiting or self._knowledge.changed)
-        return scored and self.matching.settled and self._shifts.settled
+        return scored and self.matching.settled and self._shifts.settled and self._lexicon.settled
 
     @property
     def waiting(self) -> bool:
@@ -122,6 +126,7 @@ class Evaluation:
         for side, splice in splices:
             self.revision += 1
             self.text_edits += 1
+            self._lexicon.follow(side)
             if not any(moved):
                 self._texts_changed(side, splice)
 
@@ -140,6 +145,8 @@ class Evaluation:
             self._backlog.restart(len(self.rows))
             self._outdated = bytearray(b"\1" * len(self.rows))
             self.reference_edits += 1
+        elif not self._lexicon.settled:
+            self._follow_vocabulary()
         else:
             self._shifts.step()
             self.revision += 1
@@ -226,6 +233,18 @@ class Evaluation:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
 
+    def _new_maker(self) -> RowMaker:
+        labels, vocabulary = self.sides.reference_labels(), self._lexicon.vocabulary
+        return RowMaker(FileContext(self.scorer, self.checks, labels, vocabulary), self._row_checks)
+
+    def _follow_vocabulary(self) -> None:
+        if self._lexicon.update():
+            self.maker = self._new_maker()
+            return
+        for index in self._lexicon.search(self.rows):
+            self._outdated[index] = 1
+            self._backlog.add(index)
+
     def _complete(self, index: int, texts: Texts) -> Texts:
         place = self.matching.partner_index(self.sides.yardstick, index)
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
@@ -262,7 +281,8 @@ class Evaluation:
     def _splice_rows(self, splice: Splice) -> None:
         gone = slice(splice.start, splice.start + splice.removed)
         self._knowledge.exchange((row.texts for row in self.rows[gone] if row), ())
-        self._retire(self.rows[gone])
+        self._retire(self.rows[gone], any(self._outdated[gone]))
+        self._lexicon.rows_moved(splice.start)
         self._outdated[gone] = bytes(splice.added)
         self.rows[gone] = [None] * splice.added
         self.segment_findings.follow(splice)
@@ -274,7 +294,7 @@ class Evaluation:
         leaving = (row.texts for index in changed if (row := self.rows[index]))
         self._knowledge.exchange(leaving, wanted.values())
         made = dict(zip(wanted, self.maker.make(list(wanted.values())), strict=True))
-        self._retire([self.rows[index] for index in changed])
+        self._retire([self.rows[index] for index in changed], any(self._outdated[index] for index in changed))
         self._totals.add(self.maker.statistics(list(made.values())))
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
@@ -282,8 +302,9 @@ class Evaluation:
             self._note(index)
         self.revision += 1
 
-    def _retire(self, rows: Sequence[Row | None]) -> None:
+    def _retire(self, rows: Sequence[Row | None], outdated: bool) -> None:
         retired = [row for row in rows if row]
         self._totals.subtract(self.maker.statistics(retired))
-        if not self.scorer.needs_corpus:  # or they would bring back old scores
+        # Undo must not bring back old scores or marks.
+        if not (self.scorer.needs_corpus or outdated or self._lexicon.searching):
             self.maker.set_aside(retired)

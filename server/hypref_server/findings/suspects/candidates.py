@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 LEVELS = 1 << 14  # of confidence, evenly spaced in log-odds; 0 is no candidate's
 LEVELS_PER_LOG_ODDS = 1024
+IN_REFERENCE = 1 << 15
 
 _PACKED = Struct("<HIIIIHHH??")
 
@@ -18,7 +19,8 @@ class Suspect(NamedTuple):
     position: int  # among the words of the line
     start: int
     end: int
-    # Who has the word, and who has it with the word before and after: see `support`.
+    # Who has the word, and who has it with the word before and after: the number of peers, plus
+    # `IN_REFERENCE` if a reference does. So the least is what is hardest to find.
     own: int
     before: int
     after: int
@@ -28,14 +30,6 @@ class Suspect(NamedTuple):
     @property
     def confidence(self) -> float:
         return 1 / (1 + math.exp((LEVELS // 2 - self.level) / LEVELS_PER_LOG_ODDS))
-
-
-IN_REFERENCE = 1 << 15
-
-
-def support(references: int, peers: int) -> int:
-    """The number of peers, plus `IN_REFERENCE`: so the least is what is hardest to find."""
-    return peers + IN_REFERENCE if references else peers
 
 
 class Candidates(NamedTuple):

@@ -4,15 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain, pairwise
+from operator import mul
 from statistics import fmean
 from typing import NamedTuple
 
+from hypref_server.findings.reading.languages import script_of
 from hypref_server.findings.reading.words import is_unspaced
-from hypref_server.findings.suspects.witnesses import Pair, Witnesses, pairs_of, script_of_letter
-from hypref_server.findings.suspects.words import pieces_of
+from hypref_server.findings.suspects.vocabulary import Vocabulary
+from hypref_server.findings.suspects.witnesses import Witnesses
+from hypref_server.findings.suspects.words import Pair, pairs_of, pieces_of
 
 _NEARBY = 2  # words on each side
 _LONG_WORD = 12
+_LENGTHS = [math.log(length, _LONG_WORD) for length in range(1, _LONG_WORD + 1)]
 _USUAL_EXCESS, _MOST_EXCESS = 0.2, 1.2  # of the logarithm of the ratio of lengths
 _DOUBT = 2  # so many agreeing words are added to a line, lest a short one seem wholly wrong
 
@@ -22,19 +26,22 @@ class Features(NamedTuple):
 
     rare_word: Sequence[float]
     new_letters: Sequence[float]  # the share of its runs of letters that nobody has
+    rare_long_word: Sequence[float]
+    strange_letters: Sequence[float]  # the share that the reference lacks throughout the file, if it is rare
     rare_pairs: Sequence[float]  # that it forms with its neighbours
     rare_nearby: Sequence[float]
     repeated: Sequence[float]
     other_script: Sequence[float]
-    punctuation: Sequence[float]
     word_length: Sequence[float]
-    line_rare_pairs: Sequence[float]
     line_new_letters: Sequence[float]
     line_lacks: Sequence[float]  # the share of the reference's runs of letters
     line_too_long: Sequence[float]
+    # The same for a whole file as a rule, so they set the confidence and not the order.
+    few_witnesses: Sequence[float]
+    bias: Sequence[float]
 
 
-def features_of(words: Sequence[str], length: int, witnesses: Witnesses) -> Features:
+def features_of(words: Sequence[str], length: int, witnesses: Witnesses, vocabulary: Vocabulary) -> Features:
     """For a line of `length` characters, with at least one word."""
     pairs = pairs_of(words)
     surplus = _surplus(pairs, witnesses)
@@ -48,26 +55,37 @@ def features_of(words: Sequence[str], length: int, witnesses: Witnesses) -> Feat
     pieces = list(map(pieces_of, words))
     known = witnesses.pieces.__contains__
     new_letters = [1 - sum(map(known, own)) / len(own) for own in pieces]
+    strange = [_strange(own, witnesses, vocabulary) for own in pieces]
+    lengths = [_LENGTHS[min(len(word), _LONG_WORD) - 1] for word in words]
     expected = ("", witnesses.script)
     excess = math.log((length + 10) / (witnesses.length + 10)) - _USUAL_EXCESS
     count = len(words)
     return Features(
         rare_word=rare,
         new_letters=new_letters,
+        rare_long_word=list(map(mul, rare, lengths)),
+        strange_letters=list(map(mul, rare, strange)),
         rare_pairs=rare_pairs,
         rare_nearby=_moving_mean(rare_pairs),
         repeated=_on_words(surplus),
         other_script=[
-            0.0 if script_of_letter(word[0]) in expected else rarity * bool(witnesses.script)
+            0.0 if script_of(word[0]) in expected else rarity * bool(witnesses.script)
             for word, rarity in zip(words, rare, strict=True)
         ],
-        punctuation=[not word[0].isalnum() for word in words],
-        word_length=[math.log(min(len(word), _LONG_WORD), _LONG_WORD) for word in words],
-        line_rare_pairs=[sum(rare_pairs) / (count + _DOUBT)] * count,
+        word_length=lengths,
         line_new_letters=[sum(new_letters) / (count + _DOUBT)] * count,
         line_lacks=[_lacking(set(chain.from_iterable(pieces)), witnesses)] * count,
         line_too_long=[min(max(excess, 0.0), _MOST_EXCESS)] * count,
+        few_witnesses=[(witnesses.references + witnesses.peers) ** -0.5] * count,
+        bias=[1.0] * count,
     )
+
+
+def _strange(pieces: Sequence[str], witnesses: Witnesses, vocabulary: Vocabulary) -> float:
+    """The line's own references count too, since they may lie beyond the vocabulary's sample."""
+    if vocabulary.pieces.issuperset(pieces):
+        return 0.0
+    return len(set(pieces) - vocabulary.pieces - witnesses.reference_pieces) / len(pieces)
 
 
 def _surplus(pairs: Sequence[Pair], witnesses: Witnesses) -> list[float]:

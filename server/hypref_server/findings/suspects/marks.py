@@ -6,6 +6,7 @@ from operator import attrgetter
 from hypref.text.excerpts import quote
 from hypref_server.findings.model import Finding
 from hypref_server.findings.suspects.candidates import IN_REFERENCE, Candidates, Suspect
+from hypref_server.findings.suspects.words import words_of
 
 
 def marks_of(bearer: Finding, text: str, count: int) -> list[Finding]:
@@ -17,7 +18,7 @@ def marks_of(bearer: Finding, text: str, count: int) -> list[Finding]:
     for run in _runs(candidates.first(count)):
         start, end, worst = run[0].start, run[-1].end, max(run, key=attrgetter("level"))
         confidence = min(max(round(worst.confidence, 2), 0.01), 0.99)
-        reason = _reason(run, candidates) + _aggravation(run, candidates)
+        reason = _reason(run, text[start:end], candidates) + _aggravation(run, candidates)
         message = f"{quote(text[start:end])} {reason} (confidence {confidence:.0%})."
         # The span grows and shrinks with edits to other lines. Its worst word stays.
         subject = text[worst.start : worst.end]
@@ -38,16 +39,16 @@ def _runs(suspects: Sequence[Suspect]) -> Iterator[list[Suspect]]:
         yield run
 
 
-def _reason(run: Sequence[Suspect], candidates: Candidates) -> str:
+def _reason(run: Sequence[Suspect], text: str, candidates: Candidates) -> str:
     """It quotes no reference, so that a blind review can show it."""
     enough = IN_REFERENCE if candidates.references else candidates.peers
     # Nobody has the whole span who lacks one of its pairs of words.
-    within = min((suspect.before for suspect in run[1:]), default=run[0].own)
+    within = min([suspect.own for suspect in run] + [suspect.before for suspect in run[1:]])
     around = min(run[0].before, run[-1].after)
     if 2 * sum(suspect.repeated for suspect in run) > len(run) and within:
         return "repeats earlier words of the line"
     if within < enough:
-        return f"is {_found_in(within, candidates, exact=len(run) <= 2)}"
+        return f"is {_found_in(within, candidates, exact=not within or len(words_of(text)) <= 2)}"
     if around < enough:
         return f"is, in this context, {_found_in(around, candidates, exact=False)}"
     return "repeats earlier words of the line"

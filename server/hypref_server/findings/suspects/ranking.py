@@ -1,6 +1,7 @@
 """From a segment to its candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,59 +13,76 @@ from hypref_server.findings.suspects.candidates import (
     Candidates,
     Suspect,
     pack,
-    support,
 )
-from hypref_server.findings.suspects.features import features_of
+from hypref_server.findings.suspects.features import Features, features_of
 from hypref_server.findings.suspects.model import Model
-from hypref_server.findings.suspects.witnesses import Pair, Witnesses, pairs_of, witnesses_of
-from hypref_server.findings.suspects.words import placed_words
+from hypref_server.findings.suspects.units import units_of
+from hypref_server.findings.suspects.vocabulary import Vocabulary
+from hypref_server.findings.suspects.witnesses import Witnesses, witnesses_of
+from hypref_server.findings.suspects.words import Pair, is_punctuation, pairs_of, placed_words
 
 Span = tuple[int, int]
 
-_SMALL_WORD = 3  # characters
+_SMALL_GAP = 3  # characters
 _MUCH_LONGER = 0.3  # `line_too_long` at about 1.65 times the length
 
 
-def candidates_of(segment: Segment, model: Model) -> Candidates | None:
+def candidates_of(segment: Segment, vocabulary: Vocabulary, model: Model) -> Candidates | None:
     witnesses = witnesses_of(segment.references, tuple(segment.peers))
-    words, spans = placed_words(segment.hypothesis)
+    words, places = placed_words(segment.hypothesis)
     if not (witnesses and words):
         return None
-    features = features_of(words, len(segment.hypothesis), witnesses)
+    features = features_of(words, len(segment.hypothesis), witnesses, vocabulary)
     own, joints = _supports(words, witnesses), _supports(pairs_of(words), witnesses)
-    scaled = model.log_odds(features, witnesses) * LEVELS_PER_LOG_ODDS + LEVELS // 2
-    levels: list[int] = scaled.clip(1, LEVELS - 1).astype(np.int64).tolist()
-    # Nothing can be said against a word that a reference (or else every peer) has with both its neighbours.
-    enough = IN_REFERENCE if witnesses.references else witnesses.peers
-    for at, repeated in enumerate(features.repeated):
-        if joints[at] >= enough and joints[at + 1] >= enough and not repeated:
-            levels[at] = 0
+    scaled = model.log_odds(features) * LEVELS_PER_LOG_ODDS + LEVELS // 2
+    word_levels: list[int] = scaled.clip(1, LEVELS - 1).astype(np.int64).tolist()
+    doubtful = list(_doubtful(words, joints, features, witnesses))
+    units = units_of(words, joints, vocabulary)
+    spans = [(places[start][0], places[stop - 1][1]) for start, stop in units]
+    levels = [
+        sum(word_levels[start:stop]) // (stop - start) * any(doubtful[start:stop]) for start, stop in units
+    ]
     levels = _bridged(levels, spans)
     costs = _costs(levels, spans)
-    suspects = [
-        Suspect(
-            *(levels[at], costs[at], at, *spans[at], own[at], joints[at], joints[at + 1]),
-            repeated=features.repeated[at] > 0,
-            other_script=features.other_script[at] > 0,
-        )
-        for at in sorted(range(len(words)), key=levels.__getitem__, reverse=True)
-        if levels[at]
-    ]
+
+    def suspect(at: int) -> Suspect:
+        start, stop = units[at]
+        within = min(joints[start + 1 : stop], default=own[start])
+        flags = features.repeated[start] > 0, features.other_script[start] > 0
+        return Suspect(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
+
+    order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
     too_long = features.line_too_long[0] > _MUCH_LONGER
-    return Candidates(pack(suspects), witnesses.references, witnesses.peers, too_long) if suspects else None
+    packed = pack(map(suspect, order))
+    return Candidates(packed, witnesses.references, witnesses.peers, too_long) if packed else None
 
 
 def _supports(units: Sequence[str | Pair], witnesses: Witnesses) -> list[int]:
-    references, peers = witnesses.in_references.get, witnesses.in_peers.get
-    return [support(references(unit, 0), peers(unit, 0)) for unit in units]
+    references, peers = witnesses.in_references, witnesses.in_peers.get
+    return [peers(unit, 0) + IN_REFERENCE * (unit in references) for unit in units]
+
+
+def _doubtful(
+    words: Sequence[str], joints: Sequence[int], features: Features, witnesses: Witnesses
+) -> Iterator[bool]:
+    """Nothing can be said against a word that a reference (or else every peer) has with both its neighbours.
+
+    A comma on its own is not worth a look.
+    """
+    enough = IN_REFERENCE if witnesses.references else witnesses.peers
+    for word, (before, after), repeated in zip(words, pairwise(joints), features.repeated, strict=True):
+        yield (before < enough or after < enough or repeated > 0) and not is_punctuation(word)
 
 
 def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:
-    """A comma or small word is marked as soon as both its neighbours are, so that they form one span."""
+    """Punctuation or a small word is marked as soon as both its neighbours are: they form one span."""
     bridged = list(levels)
-    for at in range(1, len(levels) - 1):
-        if spans[at][1] - spans[at][0] <= _SMALL_WORD:
-            bridged[at] = max(levels[at], min(levels[at - 1], levels[at + 1]) - 1)
+    for first in range(1, len(levels) - 1):
+        stop = first + 1
+        while stop < len(levels) and spans[stop - 1][1] - spans[first][0] <= _SMALL_GAP:
+            level = min(levels[first - 1], levels[stop]) - 1
+            bridged[first:stop] = [max(level, own) for own in bridged[first:stop]]
+            stop += 1
     return bridged
 
 

@@ -4,22 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 from statistics import median
 
 from hypref_server.findings.reading.languages import script_of
-from hypref_server.findings.suspects.words import pieces_of, words_of
-
-Pair = tuple[str, str]
+from hypref_server.findings.suspects.words import Pair, pairs_of, pieces_of, words_of
 
 _REFERENCE_VOTES = 2  # a peer has one
-
-script_of_letter = lru_cache(maxsize=1 << 13)(script_of)
-
-
-def pairs_of(words: Sequence[str]) -> list[Pair]:
-    """One more than there are words: the ends of the line count as neighbours."""
-    return list(pairwise(("", *words, "")))
 
 
 class Witnesses:
@@ -36,7 +27,8 @@ class Witnesses:
         self.in_peers = _tally(lines[self.references :])
         self.pieces = _pieces(list(set().union(*lines)))
         self.standard_pieces = list(map(_pieces, self._standards))
-        scripts = Counter(script_of_letter(word[0]) for line in self._standards for word in line)
+        self.reference_pieces = set().union(*self.standard_pieces[: self.references])
+        scripts = Counter(script_of(word[0]) for line in self._standards for word in line)
         self.script = max(filter(None, scripts), key=scripts.__getitem__, default="")
         most = _REFERENCE_VOTES * self.references + self.peers
         self._rarities = [1 - math.log1p(votes) / math.log1p(most) for votes in range(most + 1)]
