@@ -45,6 +45,11 @@ def test_scores_that_need_a_table_are_those_of_the_checkout(installed, folder):
     assert scores(installed, folder, "hyp.en.txt", "-m", ",".join(metrics)) == pytest.approx(wanted)
 
 
+def test_it_runs_as_a_module_too(installed, folder):
+    result = installed.run(folder, "python", "-P", "-m", "hypref_server", "score", "hyp.en.txt")
+    assert "hyp.en.txt against ref.en.txt" in result.stdout
+
+
 def test_meteor_knows_synonyms(installed, folder):
     write_files(folder, {"hyp.txt": "car\n", "ref.txt": "auto\n"})
     assert scores(installed, folder, "hyp.txt", "-m", "meteor")["meteor"] > 0
