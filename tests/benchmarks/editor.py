@@ -1,8 +1,9 @@
 """How soon the language server answers, and how much memory it holds, over real standard input and output.
 
-python -m tests.benchmarks.editor [LINES]
+python -m tests.benchmarks.editor [LINES] [--only plain|peers]
 """
 
+import argparse
 import random
 import sys
 import tempfile
@@ -19,11 +20,12 @@ SERVER = [*HYPREF, "serve", "--stdio"]
 FLOOR = [sys.executable, str(Path(__file__).with_name("floor_server.py"))]
 CORPUS = DATA / "mt" / "wmt22.en-de"
 SMALL = 2000
+PEERS = 3
 PAUSE = 0.015  # after each timed message, so that no server is still at work when the next is timed
 TYPED = "und dann noch ein Wort "
 
 
-def write_pair(folder, size):
+def write_pair(folder, size, peers=0):
     """Four systems' outputs in turn. A word in front, the same on each side, makes every line distinct."""
     outputs = [line for path in sorted(CORPUS.glob("hyp.*")) for line in read_lines(path)]
     reference, source = (read_lines(CORPUS / name) for name in ("ref.A.de.txt", "source.en.txt"))
@@ -31,6 +33,10 @@ def write_pair(folder, size):
     random.Random(0).shuffle(words)
     fronts = [words[(index + index // len(reference)) % len(words)] for index in range(size)]
     sides = {"hyp.txt": outputs, "ref.txt": reference, "src.txt": source}
+    for number in range(1, peers + 1):  # the same outputs, each a system further on
+        sides[f"rival.{number}.txt"] = outputs[number * len(reference) :] + outputs[: number * len(reference)]
+    if peers:
+        write_files(folder, {"hypref.toml": '[[pair]]\nhypothesis = "hyp.txt"\npeers = ["rival.*.txt"]\n'})
     for name, lines in sides.items():
         write_files(folder, {name: "".join(map("{} {}\n".format, fronts, cycle(lines)))})
     return folder / "hyp.txt"
@@ -148,21 +154,34 @@ def measure_wear(small, large, size):
         show(what, ", ".join(f"{each:.0f}" for each in sizes) + " MB", "flat")
 
 
-def main(size=100_000):
-    if not CORPUS.exists():
-        sys.exit(f"{CORPUS} is missing; point HYPREF_TEST_DATA at the folder of the evaluation data.")
-    print("| what | measured | target |\n|---|---|---|")
+def measure(size, peers):
     with (
         tempfile.TemporaryDirectory() as folder,
         # With one line, since pygls's own document splits the whole text again at each change.
         Stopwatch(FLOOR, write_pair(Path(folder, "floor"), 1)) as floor,
-        Stopwatch(SERVER, write_pair(Path(folder, "small"), SMALL)) as small,
-        Stopwatch(SERVER, write_pair(Path(folder, "large"), size)) as large,
+        Stopwatch(SERVER, write_pair(Path(folder, "small"), SMALL, peers)) as small,
+        Stopwatch(SERVER, write_pair(Path(folder, "large"), size, peers)) as large,
     ):
         measure_opening(large, size)
         measure_typing(floor, small, large, size)
+        assert any(each["code"] == "likely-error" for each in small.diagnostics) == bool(peers)
         measure_wear(small, large, size)
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lines", type=int, nargs="?", default=100_000)
+    parser.add_argument("--only", choices=["plain", "peers"])
+    arguments = parser.parse_args()
+    if not CORPUS.exists():
+        sys.exit(f"{CORPUS} is missing; point HYPREF_TEST_DATA at the folder of the evaluation data.")
+    print("| what | measured | target |\n|---|---|---|")
+    if arguments.only != "peers":
+        measure(arguments.lines, peers=0)
+    if arguments.only != "plain":
+        show(f"**with {PEERS} peers and likely errors**", "")
+        measure(arguments.lines, PEERS)
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

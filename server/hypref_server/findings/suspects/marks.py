@@ -72,6 +72,6 @@ def _found_in(count: int, candidates: Candidates, exact: bool) -> str:
 
 
 def _aggravation(run: Sequence[Suspect], candidates: Candidates) -> str:
-    if 2 * sum(suspect.other_script for suspect in run) > len(run):
+    if 2 * sum(suspect.other_script and suspect.own < IN_REFERENCE for suspect in run) > len(run):
         return "; it is in another script"
     return "; the line is unusually long" if candidates.too_long else ""

@@ -12,7 +12,7 @@ Pair = tuple[str, str]
 
 _LETTER = rf"(?:(?=[[\p{{L}}\p{{N}}]--[{UNSPACED}ー]])\X)"
 _INNER = rf"(?:['’\u00ad](?={_LETTER})|(?<=\d)[.,](?=\d))"  # as in don't and 1,000.5
-_LOANWORD = r"(?:(?=[\p{Katakana}ー])\X){1,40}"  # Japanese marks where these begin and end
+_LOANWORD = r"(?:(?=[\p{Katakana}ー]|(?<=[\p{Katakana}ー])・\p{Katakana})\X){1,40}"  # in Japanese
 # Whole graphemes. An endless word is cut up, since it would fit no budget.
 _WORD = rf"(?V1){_LETTER}(?:{_LETTER}|{_INNER}){{0,39}}|{_LOANWORD}|(?![\p{{Cf}}\p{{M}}])\X"
 _LOOKALIKES = str.maketrans(

@@ -1,0 +1,80 @@
+"""The `likely-error` marks follow edits to any of the files, and end up as the terminal's."""
+
+import random
+
+from tests.server.test_random_edits import expected_diagnostics, first_texts, random_change, shown
+from tests.support.corpora import write_files
+
+SETTINGS = """tokenize = "13a"
+input-format = "lines"
+likely-error.share = 0.1
+[[pair]]
+hypothesis = "hyp.txt"
+references = ["ref.A.txt", "ref.B.txt"]
+peers = ["rival.*.txt"]
+"""
+
+
+def likely(diagnostics):
+    return sorted(each for each in diagnostics if "likely-error" in each)
+
+
+def test_settled_marks_equal_the_terminals(serve, tmp_path):
+    client, compared = serve({}), 0
+    for seed in range(24):
+        rng, fresh = random.Random(seed), tmp_path / f"{seed}-fresh"
+        texts = first_texts(rng)
+        texts |= {"rival.a.txt": texts.pop("src.txt"), "rival.b.txt": texts["ref.A.txt"]}
+        write_files(tmp_path / str(seed), texts | {"hypref.toml": SETTINGS})
+        for name in texts:
+            client.open(f"{seed}/{name}")
+        for _ in range(20):
+            name = rng.choice([*texts, "hyp.txt"])
+            change, texts[name] = random_change(rng, texts[name], "utf-16", gentle=seed % 2)
+            client.change(f"{seed}/{name}", change)
+            if rng.random() < 0.4:
+                rng.choice([client.scores, client.hints])(f"{seed}/hyp.txt")
+
+        write_files(fresh, texts | {"hypref.toml": SETTINGS})
+        live = likely(map(shown, client.diagnostics(f"{seed}/hyp.txt")))
+        assert live == likely(expected_diagnostics(fresh, texts["hyp.txt"], "utf-16")), seed
+        compared += len(live)
+        for name in texts:
+            client.close(f"{seed}/{name}")
+    assert compared > 100
+
+
+def two_suspects(serve):
+    files = {
+        "hyp.txt": "we sail the cupcake\nwe sail the lantern\nand home again\n",
+        "ref.txt": "we sail the harbour\nwe sail the harbour\nand home again\n",
+        "hypref.toml": "likely-error.share = 0.14\n",
+    }
+    client = serve(files)
+    client.open("hyp.txt")
+    return client
+
+
+def marked(client):
+    return [each["message"].split()[0] for each in client.diagnostics("hyp.txt", "likely-error")]
+
+
+def test_mending_one_line_moves_the_mark_to_the_next_suspect(serve):
+    client = two_suspects(serve)
+    assert marked(client) == ["“cupcake”"]
+    client.type("hyp.txt", 0, 12, "harbour", end=19)
+    assert marked(client) == ["“lantern”"]
+
+
+def test_a_word_typed_elsewhere_in_the_reference_counts_even_for_a_line_that_undo_brings_back(serve):
+    client = two_suspects(serve)
+    client.open("ref.txt")
+    assert marked(client) == ["“cupcake”"]
+    client.type("ref.txt", 2, 14, " cupcake")
+    assert marked(client) == ["“lantern”"]
+    client.type("hyp.txt", 0, 12, "harbour", end=19)
+    assert marked(client) == ["“lantern”"]
+    client.type("ref.txt", 2, 14, "", end=22)
+    assert marked(client) == ["“lantern”"]
+    client.type("hyp.txt", 0, 12, "cupcake", end=19)
+    assert marked(client) == ["“cupcake”"]
