@@ -46,7 +46,7 @@ def test_scores_that_need_a_table_are_those_of_the_checkout(installed, folder):
 
 
 def test_it_runs_as_a_module_too(installed, folder):
-    result = installed.run(folder, "python", "-P", "-m", "hypref_server", "score", "hyp.en.txt")
+    result = installed.run(folder, "python", "-m", "hypref_server", "score", "hyp.en.txt")
     assert "hyp.en.txt against ref.en.txt" in result.stdout
 
 

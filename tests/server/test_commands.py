@@ -134,7 +134,7 @@ def test_a_named_encoding_is_for_the_files_that_need_it(pair):
 
 
 def test_check_lists_findings_and_fails_on_the_chosen_severity(pair):
-    assert run_json(pair, "check", "hyp.txt")["findings"][1] == {
+    assert run_json(pair, "check", "hyp.txt")["findings"][0] == {
         "file": "hyp.txt",
         "segment": 1,
         "id": None,
