@@ -137,18 +137,26 @@ def test_a_very_long_line_scores_much_as_its_parts():
         ("harbour noon The leaves at ferry the.", "another word order"),
         ("the ferry leaves the harbour at noon.", "a sentence that starts in lower case"),
         ("The ferry leaves the harbour. At noon.", "another number of sentences"),
-        ("The Fähre leaves the harbour at noon.", "“Fähre”, which looks untranslated"),
+        ("The Fähre leaves the harbour at noon.", "looks untranslated (“Fähre”)"),
     ],
 )
 def test_the_hover_names_what_lowered_the_score(hypothesis, cause):
-    assert cause in said(hypothesis).partition("lowered: ")[2]
+    assert cause in said(hypothesis).partition("lowered by ")[2]
 
 
 def test_the_hover_names_what_raised_it():
     raised = said(DRAFT, peers=["", *PEERS]).partition("lowered")[0]
-    assert "the reference's characters" in raised
-    assert "agreeing with the 4 peers" in raised
+    assert "shared characters" in raised
+    assert "agreement with 4 peers" in raised
     assert "lowered" not in said(REFERENCE)
+
+
+def test_a_line_that_shares_nothing_has_neither_merit_nor_word_order():
+    assert said("Yes", "No").split(" · ")[1:] == [
+        f"lowered by wording not in the reference (“Yes”) −{shipped_model().base:.2f}",
+        "levels off near 0",
+        "misses “No”",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +185,7 @@ def test_the_terminal_gives_the_same_and_signs_the_weights_and_peers(tmp_path):
     score = run_json(tmp_path, "score", *arguments)["corpus"]["learned"]
     assert score["score"] == pytest.approx(learned(DRAFT, peers=PEERS[:2]))
     assert f"|weights:{shipped_model().fingerprint}|peers:2|" in score["signature"]
-    assert "agreeing with the 2 peers" in " ".join(
+    assert "agreement with 2 peers" in " ".join(
         run(tmp_path, "explain", *arguments, "--line", 1).stdout.split()
     )
 

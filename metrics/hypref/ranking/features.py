@@ -31,6 +31,7 @@ def measure(hypothesis: Pieces, reference: Pieces, english: bool) -> dict[str, f
     # Where a line is too short to have a kind of piece, its characters stand in.
     recall = share(both, reference.totals, unedited).tolist()
     precision = share(both, hypothesis.totals, unedited).tolist()
+    order = permutation_of(link_words(hypothesis.folded, reference.folded))
     sentences = count_sentences(hypothesis), count_sentences(reference)
     foreign = foreign_words(hypothesis, reference) if english else ()
     slips = lower_case_starts(hypothesis, reference) + len(foreign)
@@ -47,7 +48,7 @@ def measure(hypothesis: Pieces, reference: Pieces, english: bool) -> dict[str, f
         "nearest-text": likeness(hypothesis, reference, [Kind.BIGRAMS]) if reference.length > 1 else unedited,
         "unsupported-bigrams": 1 - precision[Kind.BIGRAMS],
         "unsupported-4-grams": 1 - precision[Kind.FOURGRAMS],
-        "reordering": 1 - pet_score(permutation_of(link_words(hypothesis.folded, reference.folded))),
+        "reordering": 1 - pet_score(order) if len(order) > 1 else 0.0,
         "slips": slips / (slips + max(sentences)),
         "sentence-count": 1 - min(sentences) / max(sentences),
         "too-long": _excess(hypothesis.length, reference.length),

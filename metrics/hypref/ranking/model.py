@@ -11,7 +11,7 @@ from zlib import crc32
 from hypref.ranking.features import FAULTS, MERITS, UNSUPPORTED
 
 WEIGHTS_FILE = files("hypref") / "data" / "learned.json"
-_FLOOR = 0.05
+FLOOR = 0.05  # below this a sum is bent, so that it never passes 0
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Model:
 def on_scale(total: float) -> float:
     """The sum itself, but for the worst lines, which near 0 and keep their order."""
     # Rounded, so that a copy of the reference has exactly 1.
-    return round(total if total >= _FLOOR else _FLOOR * math.exp(total / _FLOOR - 1), 12)
+    return round(total if total >= FLOOR else FLOOR * math.exp(total / FLOOR - 1), 12)
 
 
 @cache

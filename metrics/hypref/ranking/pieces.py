@@ -105,8 +105,8 @@ def _cut(text: str, rules: TokenRules) -> Pieces:
         bigrams,
         _mixed(bigrams[:-2], bigrams[2:]),
         _hashes(words),
-        _pairs(words),
-        _pairs([" ", *tokens, "\n"] if tokens else []),
+        _pairs(words, _REACH),
+        _pairs([" ", *tokens, "\n"], min(_REACH, len(tokens))),  # the two ends are no pair
     ]
     counts = list(map(len, kinds))
     hashes = np.sort(_tagged(np.concatenate(kinds), np.arange(len(Kind), dtype=np.uint64).repeat(counts)))
@@ -123,10 +123,10 @@ def _hashes(words: list[str]) -> Keys:
     return np.array([crc32(word.encode("utf-8", "surrogatepass")) for word in words], dtype=np.uint64)
 
 
-def _pairs(words: list[str]) -> Keys:
+def _pairs(words: list[str], reach: int) -> Keys:
     stems = _hashes([word[:_STEM] for word in words])
     first = _scrambled(stems)
-    return np.concatenate([first[:-gap] + stems[gap:] for gap in range(1, _REACH + 1)])
+    return np.concatenate([stems[:0], *(first[:-gap] + stems[gap:] for gap in range(1, reach + 1))])
 
 
 def _scrambled(values: Keys) -> Keys:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from hypref.ranking.model import Model
+from hypref.ranking.model import FLOOR, Model
 from hypref.ranking.pieces import Pieces, fold
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
@@ -23,8 +23,8 @@ _CAUSES = {
 }
 _CAUSE_OF = {feature: cause for cause, features in _CAUSES.items() for feature in features}
 _PHRASES = {
-    "characters": "the reference's characters",
-    "words": "its words and word pairs",
+    "characters": "shared characters",
+    "words": "shared words",
     "reordering": "another word order",
     "slips": "a sentence that starts in lower case",
     "sentence-count": "another number of sentences",
@@ -99,14 +99,16 @@ def describe_line(reasons: LearnedReasons) -> str:
     def listed(sign: int) -> str:
         shown = [(sign * size, cause) for cause, size in sums.items() if sign * size >= _LEAST_SHOWN]
         mark = "+" if sign > 0 else "−"
-        return ", ".join(f"{mark}{size:.2f} {_phrase(cause, reasons)}" for size, cause in sorted(shown)[::-1])
+        return ", ".join(f"{_phrase(cause, reasons)} {mark}{size:.2f}" for size, cause in sorted(shown)[::-1])
 
     raised, lowered = listed(1), listed(-1)
     # What most peers have too is surely wanted; the rest may be the reference's own way of putting it.
     missing = _longest_run(reasons.reference_words, reasons.peers / 2, reasons.peers)
     parts = [
-        f"from {reasons.base:.2f}, " + (f"raised: {raised}" if raised else "nothing raised it"),
-        lowered and f"lowered: {lowered}",
+        f"starts at {reasons.base:.2f}",
+        raised and f"raised by {raised}",
+        lowered and f"lowered by {lowered}",
+        "levels off near 0" if reasons.base + sum(sums.values()) < FLOOR else "",
         missing and f"misses {missing}",
     ]
     return " · ".join(filter(None, parts))
@@ -114,13 +116,13 @@ def describe_line(reasons: LearnedReasons) -> str:
 
 def _phrase(cause: str, reasons: LearnedReasons) -> str:
     if cause == "peers":
-        return "agreeing with the peer" if reasons.peers == 1 else f"agreeing with the {reasons.peers} peers"
+        return f"agreement with {plural(reasons.peers, 'peer')}"
     if cause == "unsupported":
         where = "in neither the reference nor a peer" if reasons.peers else "not in the reference"
         example = _longest_run(reasons.hypothesis_words, 0, 0)
         return f"wording {where}" + (example and f" ({example})")
     if cause == "slips" and (foreign := [word for word in reasons.hypothesis_words if word.foreign]):
-        return f"slips such as {quote(foreign[0].token.text, 24)}, which looks untranslated"
+        return f"a word that looks untranslated ({quote(foreign[0].token.text, 24)})"
     return _PHRASES[cause]
 
 
