@@ -257,6 +257,15 @@ def changed(**cells):
     return [*ROWS[:2], ROWS[2] | cells, *ROWS[3:]]
 
 
+def test_what_goes_unused_or_is_doubtful_gets_a_notice(folder):
+    rows = [ROWS[0] | {"system": "Big"}, *changed(ref=None)[1:]]
+    assert {
+        "judged: the reference is blank for 1 output.",
+        "-s is unused: it goes with hypothesis files.",
+        '"Big", "big" count as different systems.',
+    } <= set(correlate(folder, jsonl(rows), "-s", "ref.txt", metrics="chrf")["notices"])
+
+
 RANKED = {"ref": "a", "systems": ["x", "y"], "hyps": ["a", "b"], "pairs": [[0, 1, 1]]}
 FAULTS = [
     ("", (), "judged is empty"),
@@ -275,6 +284,7 @@ FAULTS = [
     (jsonl(row | {"lp": row["system"]} for row in ROWS), (), "as in --only lp=big"),
     (table(ROWS, hyp="hyp", ref="ref", human_score="quality"), (), "no column of human scores"),
     (table(ROWS, hyp="hyp", human_score="score"), (), "no column of references"),
+    (jsonl(row | {"ref": " "} for row in ROWS), (), "has only blank references"),
     (table(ROWS, **SCORES), (), "no column of outputs"),
     (table(ROWS) + "a\t" * 9 + "\n", (), "line 58: 10 cells, but the header has 6"),
     (jsonl([RANKED, RANKED | {"pairs": [[0, 2, 1]]}]), (), "line 2: the pair [0, 2, 1] is not"),

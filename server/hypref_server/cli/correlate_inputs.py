@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hypref.metrics import METRICS
 from hypref.options import Options
+from hypref.text.excerpts import plural
 from hypref_server.annotations.sidecar import sidecar_path
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
 from hypref_server.cli.systems import open_systems
@@ -178,13 +179,24 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
                 f"{key} goes with a hypothesis file, and {table.name} holds its own texts. "
                 "Name the judged files after it, or give the scores a column and name that in -m."
             )
-    has_references = any(output.texts.references for output in judgements.outputs)
-    if scores and not has_references and options.without_reference() != options.metrics:
+    unread = {"-s": inputs.source, "--input-format": inputs.input_format}
+    notices = [f"{flag} is unused: it goes with hypothesis files." for flag, given in unread.items() if given]
+    if scores and options.without_reference() != options.metrics:
+        notices += _check_references(judgements, table.name)
+    return replace(judgements, notices=[*judgements.notices, *notices]), options
+
+
+def _check_references(judgements: Judgements, name: str) -> list[str]:
+    """Returns notices."""
+    references = [output.texts.references for output in judgements.outputs]
+    blank = sum(not any(map(str.strip, own)) for own in references)
+    if blank == len(references):
+        fault = "only blank references" if any(references) else "no column of references, such as ref"
         raise InputError(
-            f"{table.name} has no column of references, such as ref. Name one with "
+            f"{name} has {fault}. Name a column with "
             "--set keys.references=NAME, or a file with a line for each segment with -r."
         )
-    return judgements, options
+    return [f"{name}: the reference is blank for {plural(blank, 'output')}."] if blank else []
 
 
 def _with_challengers(options: Options, profile: str) -> Options:
