@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import quote
 from hypref_server.correlation import columns
-from hypref_server.correlation.numbers import is_score
 from hypref_server.correlation.table import Row, Table
 from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.cells import Dialect, Rows
 from hypref_server.formats.keys import known, plain
 from hypref_server.formats.model import ParseError
+from hypref_server.formats.numbers import is_score
 
 _TITLE_LINES = 30  # the header is among so many lines
 _SPACES = " "  # WMT's score files have any white space between their cells
