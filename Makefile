@@ -45,6 +45,7 @@ bench-models: .venv-models/.ready
 bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks.editor
 	$(BIN)/python -m tests.benchmarks.terminal
+	$(BIN)/python -m tests.benchmarks.agreement
 
 lint: .venv/.lint $(NODE_MODULES)
 	$(BIN)/ruff check

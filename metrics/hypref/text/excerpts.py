@@ -1,5 +1,7 @@
 """Short quotations of users' text, for messages."""
 
+from collections.abc import Sequence
+
 
 def shorten(text: str, limit: int) -> str:
     """`text` on one line, with its middle left out if it is longer than `limit`."""
@@ -21,3 +23,7 @@ def quote(text: str, limit: int = 40) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def in_words(labels: Sequence[str]) -> str:
+    return f"{', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]

@@ -1,15 +1,14 @@
 """A comparison in one screen: who wins, how surely, why, and which lines to look at."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import click
-from rich.cells import cell_len
 
 from hypref.text.excerpts import plural
+from hypref_server.cli.columns import aligned
 from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.comparison.figures import write_estimate, write_method
 from hypref_server.comparison.systems import System, short_names
-from hypref_server.comparison.words import without_isolates
 from hypref_server.presentation.safe_text import printable
 
 _COLOURS = {"better": "green", "worse": "red"}
@@ -24,7 +23,6 @@ _HEADINGS = {  # for the groups whose titles are too long for the margin
 }
 _SHOWN_WHOLE = {"overall", "findings", "frequency", "length"}  # the other groups are rankings
 _EXAMPLES = 3
-_LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 
 
 def comparison_text(systems: Sequence[System], resampling: Resampling, top: int) -> Iterator[str]:
@@ -56,7 +54,7 @@ def _score_table(systems: Sequence[System]) -> Iterator[str]:
             else:
                 outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
                 rows.append(["", *own, written.delta, written.p_value, outcome])
-    yield from _aligned(rows, right={2, 4, 5})
+    yield from aligned(rows, right={2, 4, 5})
 
 
 def _cause_table(system: System, top: int) -> Iterator[str]:
@@ -69,24 +67,4 @@ def _cause_table(system: System, top: int) -> Iterator[str]:
             rows.append([heading, printable(cause.label), cause.summary, lines])
             heading = ""
     if rows:
-        yield from _aligned([["", "", "", "see lines"], *rows], narrow=1)
-
-
-def _aligned(
-    rows: Sequence[Sequence[str]], right: Container[int] = (), narrow: int | None = None
-) -> Iterator[str]:
-    """The first row is the heading."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    if narrow is not None:
-        widths[narrow] = min(widths[narrow], _LABEL_WIDTH)
-    for row in rows:
-        text, edge = "", 0
-        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            start = edge + (width - _width(cell) if column in right else 0)
-            text += " " * max(start - _width(text), 2 if column else 0) + cell
-            edge += width + 2
-        yield click.style(text.rstrip(), dim=True) if row is rows[0] else text.rstrip()
-
-
-def _width(text: str) -> int:
-    return cell_len(without_isolates(click.unstyle(text)))
+        yield from aligned([["", "", "", "see lines"], *rows], narrow=1)

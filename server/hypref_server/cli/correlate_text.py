@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import click
 
-from hypref.text.excerpts import plural
-from hypref_server.cli.compare_text import _aligned
+from hypref.text.excerpts import in_words, plural
+from hypref_server.cli.columns import aligned
 from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.systems import _listed
 from hypref_server.correlation.agreement import ENOUGH_SEGMENTS, MEASURES, Agreement, Figure, Measure
 from hypref_server.presentation.safe_text import printable
 
@@ -41,7 +40,7 @@ def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampli
     rows = [["", *(_MEASURES[measure][0] for measure in shown)]]
     for contender, figures, *_ in agreement.standings:
         rows.append([printable(contender.label), *(_written(figures.get(measure)) for measure in shown)])
-    yield from _aligned(rows)
+    yield from aligned(rows)
     yield ""
     for line in textwrap.wrap(printable(_verdict(agreement)), _WIDTH):
         yield click.style(line, bold=True)
@@ -82,7 +81,7 @@ def _verdict(agreement: Agreement) -> str:
         return f"By the {measure}, {label} agrees with these judges better than chance."
     if not as_good:
         return f"Trust {label}: its {measure} is significantly higher than that of the others."
-    return f"Trust {label}: its {measure} is the highest. {_listed(as_good)} cannot be told apart from it."
+    return f"Trust {label}: its {measure} is the highest. {in_words(as_good)} cannot be told apart from it."
 
 
 def _method(agreement: Agreement, peers: int | None, resampling: Resampling) -> Iterator[str]:

@@ -44,7 +44,7 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
     size = len(slots)
     tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
     totals = np.concatenate(
-        [[weights @ table for table in tables] for weights in _draws(size, resampling)], axis=1
+        [[weights @ table for table in tables] for weights in draw_weights(size, resampling)], axis=1
     )
     samples = np.array([[_figures(scorer, row) for row in own] for own in totals])
     actual = [
@@ -54,12 +54,12 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
 
     def one(system: int, column: int) -> Estimate:
         score, base = actual[system][column], actual[0][column]
-        interval = _interval(samples[system, :, column])
+        interval = interval_of(samples[system, :, column])
         delta = None if score is None or base is None else score - base
         if delta is None or not system:
             return Estimate(score, interval, delta)
         deltas = samples[system, :, column] - samples[0, :, column]
-        return Estimate(score, interval, delta, _interval(deltas), _p_value(deltas, delta))
+        return Estimate(score, interval, delta, interval_of(deltas), _p_value(deltas, delta))
 
     return [
         {name: one(system, column) for column, name in enumerate(scorer.metrics)}
@@ -75,7 +75,7 @@ def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping
     return table
 
 
-def _draws(size: int, resampling: Resampling) -> Iterator[NDArray[np.float64]]:
+def draw_weights(size: int, resampling: Resampling) -> Iterator[NDArray[np.float64]]:
     """How often each segment is drawn: a row for each resample, a few rows at a time."""
     generator = np.random.default_rng(resampling.seed)
     at_once = max(1, _CELLS_AT_ONCE // max(1, size))
@@ -89,7 +89,7 @@ def _figures(scorer: Scorer, totals: NDArray[np.float64]) -> _Figures:
     return np.array([metric.figure(scores[name]) for name, metric in scorer.metrics.items()], dtype=float)
 
 
-def _interval(samples: _Figures) -> Interval | None:
+def interval_of(samples: _Figures) -> Interval | None:
     ordered = np.sort(samples[~np.isnan(samples)])
     tail = len(ordered) // _TAIL
     return (float(ordered[tail]), float(ordered[~tail])) if len(ordered) else None

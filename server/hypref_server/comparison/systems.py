@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from hypref.text.excerpts import plural
+from hypref.text.excerpts import in_words, plural
 from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
 from hypref_server.comparison.model import finish
@@ -52,11 +52,11 @@ class System:
         labels = defaultdict(list)
         for name, metric in self.evaluation.scorer.metrics.items():
             labels[self.outcome(name)].append(metric.label)
-        clear = [f"{way} by {_listed(labels[way])}" for way in ("better", "worse") if labels[way]]
+        clear = [f"{way} by {in_words(labels[way])}" for way in ("better", "worse") if labels[way]]
         unclear = labels["not significant"] + labels["the same"]
         if not clear:
             return "is not significantly different from the baseline."
-        rest = f"; by {_listed(unclear)} the difference is not significant" if unclear else ""
+        rest = f"; by {in_words(unclear)} the difference is not significant" if unclear else ""
         return f"is significantly {', but '.join(clear)}{rest}".removesuffix(".") + "."
 
 
@@ -122,7 +122,3 @@ def short_names(paths: Sequence[Path]) -> list[str]:
         return Path(*path.parts[-depth:]).as_posix()
 
     return ["standard input" if path == Path("-") else short(path) for path in paths]
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return f"{', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]

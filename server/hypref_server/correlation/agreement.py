@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hypref.text.excerpts import plural
-from hypref_server.comparison.bootstrap import Interval, Resampling, _draws, _interval
+from hypref_server.comparison.bootstrap import Interval, Resampling, draw_weights, interval_of
 from hypref_server.correlation import measures
 from hypref_server.correlation.measures import Floats, Indexes, Pairs, Tally
 from hypref_server.correlation.model import Judgements, folded, mean_or_nan
@@ -159,7 +159,7 @@ def _samples(
 ) -> dict[Measure, Floats]:
     """A row for each metric: its actual figure, and then its figure in each resample."""
     parts: dict[Measure, list[Floats]] = defaultdict(list)
-    for weights in chain([np.ones((1, judged.size))], _draws(judged.size, resampling)):
+    for weights in chain([np.ones((1, judged.size))], draw_weights(judged.size, resampling)):
         parts["segment_tau"].append(np.array([measures.segment_tau(own, weights) for own in tallies]))
         parts["wmt_tau"].append(np.array([measures.wmt_tau(own, weights) for own in tallies]))
         if judged.pooled:
@@ -187,7 +187,7 @@ def _length_tau(judged: Judged) -> float | None:
 
 
 def _figure(samples: Floats) -> Figure | None:
-    return None if np.isnan(samples[0]) else Figure(float(samples[0]), _interval(samples[1:]))
+    return None if np.isnan(samples[0]) else Figure(float(samples[0]), interval_of(samples[1:]))
 
 
 def _numbered(keys: Iterable[Hashable]) -> Indexes:

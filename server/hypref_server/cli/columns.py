@@ -1,0 +1,30 @@
+"""Rows of cells as aligned text."""
+
+from collections.abc import Container, Iterator, Sequence
+
+import click
+from rich.cells import cell_len
+
+from hypref_server.comparison.words import without_isolates
+
+_LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
+
+
+def aligned(
+    rows: Sequence[Sequence[str]], right: Container[int] = (), narrow: int | None = None
+) -> Iterator[str]:
+    """The first row is the heading."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    if narrow is not None:
+        widths[narrow] = min(widths[narrow], _LABEL_WIDTH)
+    for row in rows:
+        text, edge = "", 0
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            start = edge + (width - _width(cell) if column in right else 0)
+            text += " " * max(start - _width(text), 2 if column else 0) + cell
+            edge += width + 2
+        yield click.style(text.rstrip(), dim=True) if row is rows[0] else text.rstrip()
+
+
+def _width(text: str) -> int:
+    return cell_len(without_isolates(click.unstyle(text)))
