@@ -176,7 +176,7 @@ class Evaluation:
                     self._backlog.put_off(index)
                 else:
                     changed[index] = texts
-                    cost += 0 if texts is None or self.maker.has(texts) else 60 + texts.size
+                    cost += 0 if texts is None or self.maker.has(texts) else self._cost(texts)
             if cost >= most:
                 break
         if changed:
@@ -232,6 +232,10 @@ class Evaluation:
     def dismiss(self, dismissed: Dismissals) -> None:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
+
+    def _cost(self, texts: Texts) -> int:
+        ranking = len(texts.hypothesis) + sum(map(len, texts.peers)) // 3 if self.checks.likely_share else 0
+        return 60 + texts.size + ranking
 
     def _new_maker(self) -> RowMaker:
         labels, vocabulary = self.sides.reference_labels(), self._lexicon.vocabulary

@@ -55,11 +55,11 @@ class MarkBudget:
             return []
         self._balanced = True
         room, table = self._move_cut(), self._table
-        outdated = np.flatnonzero((table[_LOW] > self._cut) | (table[_HIGH] < self._cut)).tolist()
+        outdated = ((table[_LOW] > self._cut) | (table[_HIGH] < self._cut)).nonzero()[0].tolist()
         changed = [index for index in outdated if self._grant(index, 0)]
-        tied = np.flatnonzero(table[_TIED] != 0)
+        tied = (table[_TIED] != 0).nonzero()[0]
         wanted = table[_TIED, tied]
-        grants = (room - np.cumsum(wanted) + wanted).clip(0, wanted)
+        grants = np.minimum(np.maximum(room - wanted.cumsum() + wanted, 0), wanted)
         differing = grants != table[_GRANTED, tied]
         regranted = zip(tied[differing].tolist(), grants[differing].tolist(), strict=True)
         return changed + [index for index, granted in regranted if self._grant(index, granted)]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from operator import mul
 from statistics import fmean
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from hypref_server.findings.suspects.words import Pair, pairs_of, pieces_of
 
 _NEARBY = 2  # words on each side
 _LONG_WORD = 12
-_LENGTHS = [math.log(length, _LONG_WORD) for length in range(1, _LONG_WORD + 1)]
+_LENGTHS = {length: math.log(length, _LONG_WORD) for length in range(1, _LONG_WORD)}
 _USUAL_EXCESS, _MOST_EXCESS = 0.2, 1.2  # of the logarithm of the ratio of lengths
 _DOUBT = 2  # so many agreeing words are added to a line, lest a short one seem wholly wrong
 
@@ -53,10 +53,12 @@ def features_of(words: Sequence[str], length: int, witnesses: Witnesses, vocabul
         for word, own, sides in zip(words, witnesses.rarities(words), pairwise(joints), strict=True)
     ]
     pieces = list(map(pieces_of, words))
-    known = witnesses.pieces.__contains__
-    new_letters = [1 - sum(map(known, own)) / len(own) for own in pieces]
+    known = witnesses.pieces
+    new_letters = [
+        0.0 if known.issuperset(own) else 1 - sum(map(known.__contains__, own)) / len(own) for own in pieces
+    ]
     strange = [_strange(own, witnesses, vocabulary) for own in pieces]
-    lengths = [_LENGTHS[min(len(word), _LONG_WORD) - 1] for word in words]
+    lengths = [_LENGTHS.get(length, 1.0) for length in map(len, words)]
     expected = ("", witnesses.script)
     excess = math.log((length + 10) / (witnesses.length + 10)) - _USUAL_EXCESS
     count = len(words)
@@ -69,7 +71,7 @@ def features_of(words: Sequence[str], length: int, witnesses: Witnesses, vocabul
         rare_nearby=_moving_mean(rare_pairs),
         repeated=_on_words(surplus),
         other_script=[
-            0.0 if script_of(word[0]) in expected else rarity * bool(witnesses.script)
+            0.0 if not rarity or script_of(word[0]) in expected else rarity * bool(witnesses.script)
             for word, rarity in zip(words, rare, strict=True)
         ],
         word_length=lengths,
@@ -105,9 +107,8 @@ def _on_words(of_pairs: Sequence[float]) -> list[float]:
 
 
 def _moving_mean(values: Sequence[float]) -> list[float]:
-    sums, count = [0.0, *accumulate(values)], len(values)
-    windows = ((max(0, at - _NEARBY), min(count, at + _NEARBY + 1)) for at in range(count))
-    return [(sums[stop] - sums[start]) / (stop - start) for start, stop in windows]
+    windows = [values[at - _NEARBY if at > _NEARBY else 0 : at + _NEARBY + 1] for at in range(len(values))]
+    return [sum(window) / len(window) for window in windows]
 
 
 def _lacking(pieces: set[str], witnesses: Witnesses) -> float:

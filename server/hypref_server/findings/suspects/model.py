@@ -4,9 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-
-import numpy as np
-from numpy.typing import NDArray
+from operator import mul
 
 from hypref_server.findings.suspects.features import Features
 
@@ -15,10 +13,11 @@ WEIGHTS_FILE = "weights.json"
 
 class Model:
     def __init__(self, weights: Mapping[str, float]) -> None:
-        self._weights = np.array([weights[name] for name in Features._fields], dtype=np.float64)
+        self._weights = [weights[name] for name in Features._fields]
 
-    def log_odds(self, features: Features) -> NDArray[np.float64]:
-        return self._weights @ np.array(features, dtype=np.float64)
+    def log_odds(self, features: Features) -> list[float]:
+        """For a line's few words, numpy would take longer."""
+        return [sum(map(mul, self._weights, word)) for word in zip(*features, strict=True)]
 
 
 @cache

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-
-import numpy as np
+from operator import mul
 
 from hypref.segment import Segment
 from hypref_server.findings.suspects.candidates import (
@@ -34,20 +33,21 @@ def candidates_of(segment: Segment, vocabulary: Vocabulary, model: Model) -> Can
         return None
     features = features_of(words, len(segment.hypothesis), witnesses, vocabulary)
     own, joints = _supports(words, witnesses), _supports(pairs_of(words), witnesses)
-    scaled = model.log_odds(features) * LEVELS_PER_LOG_ODDS + LEVELS // 2
-    word_levels: list[int] = scaled.clip(1, LEVELS - 1).astype(np.int64).tolist()
+    # No feature is much above 1, so the log-odds stay well within the levels.
+    word_levels = [int(each * LEVELS_PER_LOG_ODDS) + LEVELS // 2 for each in model.log_odds(features)]
     doubtful = list(_doubtful(words, joints, features, witnesses))
     units = units_of(words, joints, vocabulary)
-    spans = [(places[start][0], places[stop - 1][1]) for start, stop in units]
-    levels = [
-        sum(word_levels[start:stop]) // (stop - start) * any(doubtful[start:stop]) for start, stop in units
-    ]
+    if len(units) == len(words):
+        spans, levels = places, list(map(mul, word_levels, doubtful))
+    else:
+        spans = [(places[start][0], places[stop - 1][1]) for start, stop in units]
+        levels = [sum(word_levels[a:b]) // (b - a) if any(doubtful[a:b]) else 0 for a, b in units]
     levels = _bridged(levels, spans)
     costs = _costs(levels, spans)
 
     def suspect(at: int) -> Suspect:
         start, stop = units[at]
-        within = min(joints[start + 1 : stop], default=own[start])
+        within = own[start] if stop - start == 1 else min(joints[start + 1 : stop])
         flags = features.repeated[start] > 0, features.other_script[start] > 0
         return Suspect(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
 
@@ -81,7 +81,8 @@ def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:
         stop = first + 1
         while stop < len(levels) and spans[stop - 1][1] - spans[first][0] <= _SMALL_GAP:
             level = min(levels[first - 1], levels[stop]) - 1
-            bridged[first:stop] = [max(level, own) for own in bridged[first:stop]]
+            for at in range(first, stop):
+                bridged[at] = max(level, bridged[at])
             stop += 1
     return bridged
 

@@ -11,11 +11,10 @@ _LONGEST = 4  # characters
 
 def units_of(words: Sequence[str], joints: Sequence[int], vocabulary: Vocabulary) -> list[tuple[int, int]]:
     """Slices of the words that are marked together. `joints`: who has each with the one before it."""
-    unspaced = list(map(is_unspaced, words))
-    if not any(unspaced):
+    if not any(map(is_unspaced, words)):
         return list(pairwise(range(len(words) + 1)))
     bound = [False, *map(vocabulary.bonds.__contains__, pairwise(words)), False]
-    loose = [own and not any(sides) for own, sides in zip(unspaced, pairwise(bound), strict=True)]
+    loose = [is_unspaced(word) and not any(sides) for word, sides in zip(words, pairwise(bound), strict=True)]
     starts = [0]
     for at in range(1, len(words)):
         is_unknown_word = loose[at - 1] and loose[at] and not joints[at]
