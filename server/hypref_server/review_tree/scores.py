@@ -22,7 +22,8 @@ def score_rows(
         tooltip = "\n".join(filter(None, (row["brief"], change, row["detail"], row["signature"])))
         own = TreeRow(name, row["brief"], change or row["detail"], tooltip=tooltip)
         rows.append(own if blind else own._replace(children="collapsed"))
-    return Listing(rows)
+    failures = evaluation.inquiry.notices() if evaluation.inquiry else []
+    return Listing([*rows, *(TreeRow(text, "", text, "warning", text) for text in failures)])
 
 
 def worst_rows(evaluation: Evaluation, review: Review, name: str, ranking: Ranking, limit: int) -> Listing:
