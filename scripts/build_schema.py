@@ -74,7 +74,7 @@ def choices(message: str) -> list[str]:
 def schema_at(path: Sequence[str]) -> Schema:
     if complaint(path, {NONSENSE: 0}).startswith("unknown option"):
         shape = table_at(path)
-        if shape["properties"] and complaint(path, [{NONSENSE: 0}]).startswith("unknown option"):
+        if complaint(path, [{NONSENSE: 0}]).startswith("unknown option"):
             shape = one_or_many(shape)
     else:
         shape = value_at(path)

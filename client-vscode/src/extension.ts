@@ -7,6 +7,7 @@ import { Tracker } from "./pairs/tracker";
 import { startReview } from "./review";
 import { Drafts } from "./review/drafts";
 import { LinePanel } from "./review/linePanel";
+import { locateSchema } from "./schema";
 import { Connection } from "./server/connection";
 import { tellOfModelProblems } from "./server/modelProblems";
 import { showDifference } from "./view/difference";
@@ -16,6 +17,7 @@ import { reportVisibleRanges } from "./view/visibleRanges";
 let active: Connection | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  locateSchema(context);
   const connection = (active = new Connection(context));
   const tracker = new Tracker(connection);
   const alongside = new Alongside(connection, tracker);

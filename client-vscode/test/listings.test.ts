@@ -21,6 +21,10 @@ test("the view is redrawn only when rows differ, and misses no change made meanw
     return pause();
   };
   await listings.get([]);
+  more = 1;
+  listings.outdate();
+  t.mock.timers.tick(300); // the view may still be drawing
+  await setImmediate();
   await change(0);
   assert.equal(redraws, 0);
   await change(1);

@@ -1,8 +1,7 @@
-"""The packaged extension in real VS Code. It starts with no server to find, and so installs its own."""
+"""The packaged extension in real VS Code. It finds nothing but Python, and so installs its own server."""
 
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.corpora import write_files
 from tests.support.programs import require
 from tests.support.sentences import sentences, text
-from tests.support.vscode import until, vscode
+from tests.support.vscode import appears, until, vscode
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
@@ -29,6 +28,9 @@ FILES = {
     "lone/hyp.txt": "we sail\n",
     "lone/human.txt": "we row\n",
     "later/pred.txt": "We sail\n",
+    "meaning/hyp.txt": "It was not good\n",
+    "meaning/ref.txt": "It was good\n",
+    "meaning/hypref.toml": 'metrics = ["wer", "entailment", "bertscore"]\n',
     "long/hyp.txt": text(f"{line} x" for line in LONG),
     "long/ref.txt": text(LONG),
 }
@@ -41,19 +43,13 @@ def programs():
     require("chromium")
 
 
-def path_without_hypref():
-    folders = os.environ["PATH"].split(os.pathsep)
-    python = Path(sys.executable).resolve().parent
-    return os.pathsep.join(
-        str(folder) for folder in [python, *folders] if not shutil.which("hypref", path=folder)
-    )
-
-
 @pytest.fixture(scope="module")
 def shared_window(tmp_path_factory, programs, vsix):
     folder = tmp_path_factory.mktemp("work")
     write_files(folder, FILES | {"tokenize.py": "raise SystemExit('a file of the user was run')"})
-    with vscode(tmp_path_factory.mktemp("profile"), vsix, folder, path=path_without_hypref()) as window:
+    path = tmp_path_factory.mktemp("path")
+    (path / "python3").symlink_to(Path(sys.executable).resolve())
+    with vscode(tmp_path_factory.mktemp("profile"), vsix, folder, path=str(path)) as window:
         window.command("hypref: Open Example")
         expect(window.scores).to_contain_text("BLEU", timeout=300_000)
         yield window
@@ -65,7 +61,19 @@ def window(shared_window):
     return shared_window
 
 
-def test_the_server_was_installed_in_the_extensions_own_storage(window):
+def test_the_walkthrough_leads_to_a_first_hover_from_the_extensions_own_server(window):
+    button = window.page.get_by_role("button", name="Open Example")
+
+    def opened():  # VS Code shows its own walkthrough until it has read those of extensions
+        window.command("hypref: Get Started")
+        return appears(button)
+
+    until(opened)
+    button.click()
+    expect(window.scores).to_contain_text("BLEU")
+    expect(button).to_be_visible()
+    window.go(9)
+    expect(window.hover()).to_contain_text("until five")
     assert list(window.scratch.glob("user/User/globalStorage/hypref.hypref/server-*/bin/python"))
 
 
@@ -142,6 +150,18 @@ def test_marks_follow_the_view_and_the_reference_scrolls_alongside(window):
     window.go(800)
     expect(reference.locator(".view-line", has_text="w799a")).to_be_visible()
     until(lambda: window.editor.locator(".squiggly-hint").count() > 5)
+
+
+def test_metrics_that_need_models_bring_one_offer_and_the_others_carry_on(window):
+    window.open("meaning/hyp.txt")
+    offers = window.notifications.locator(".notification-list-item", has_text="torch")
+    expect(offers).to_contain_text("the extension's own environment")
+    offers.get_by_role("button", name="Not Now").click()
+    window.go(1, 8)
+    for _ in "not ":
+        window.page.keyboard.press("Delete")
+    expect(window.scores).to_contain_text("WER 0.0%")
+    expect(offers).to_have_count(0)
 
 
 def test_the_server_restarts_and_shows_its_log(window):

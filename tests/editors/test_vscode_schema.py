@@ -39,11 +39,11 @@ def test_the_schema_is_up_to_date_and_describes_every_key():
     assert built == SCHEMA, "run: python scripts/build_schema.py"
     keys = SCHEMA["properties"]
     assert {key for key in keys if keys[key].get("description")} == set(KEY_PARSERS)
-    assert all(keys[name]["properties"].keys() == METRICS[name].options.keys() for name in METRICS)
+    assert all(keys[name].get("properties", {}).keys() == METRICS[name].options.keys() for name in METRICS)
 
 
 def test_the_schema_takes_the_manuals_settings_and_refuses_mistakes(vsix):
-    manual = [block for page in PAGES for block in blocks(page, "toml") if "language-server" not in block]
+    manual = [block for page in PAGES if page.stem != "other-editors" for block in blocks(page, "toml")]
     texts = [*manual, *SOUND, *FAULTY]
     verdicts = subprocess.check_output(
         [require("node"), "-e", VALIDATE],

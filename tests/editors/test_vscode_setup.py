@@ -38,7 +38,9 @@ def test_python_starts_only_for_a_pair_and_an_untrusted_folder_chooses_nothing(t
     chosen = {
         "hypref.server.path": str(work / "bin/hypref"),
         "python.defaultInterpreterPath": str(work / "bin/hypref"),
+        "hypref": {"metrics": ["cer"]},
     }
+    write_files(work, {"pair/hypref.toml": 'metrics = ["wer", "entailment"]\n'})
     write_files(work, PAIR | {".vscode/settings.json": json.dumps(chosen), "output.txt": "done\n"})
     path = os.pathsep.join([str(work / "bin"), str(tmp_path / "bin"), os.environ["PATH"]])
     with vscode(tmp_path / "profile", vsix, work, trusted=False, path=path) as window:
@@ -48,6 +50,8 @@ def test_python_starts_only_for_a_pair_and_an_untrusted_folder_chooses_nothing(t
         assert not ours.exists()
         window.open("pair/hyp.txt")
         expect(window.scores).to_contain_text("WER 50.0%")
+        window.command("Focus on Review View")
+        expect(window.row("This folder is not trusted")).to_be_visible()
     assert (ours.exists(), theirs.exists()) == (True, False)
 
 

@@ -16,6 +16,8 @@ from tests.support.programs import require
 QUIET_SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
+    "workbench.reduceMotion": "on",  # without a GPU, animations take much of a core
+    "editor.cursorBlinking": "solid",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.enableExperiments": False,
     "chat.disableAIFeatures": True,
@@ -30,7 +32,7 @@ QUIET_SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
 }
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def code_server_command():
@@ -41,8 +43,8 @@ def code_server_command():
 
 
 @contextmanager
-def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(1280, 800), scale=1):
-    """A fresh profile with the extension installed, and `folder` open."""
+def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(1280, 800), others=()):
+    """A fresh profile with the extension and any `others` installed, and `folder` open."""
     command = [
         *code_server_command(),
         "--user-data-dir",
@@ -60,7 +62,8 @@ def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(
     settings_file = scratch / "user/User/settings.json"
     settings_file.parent.mkdir(parents=True, exist_ok=True)
     settings_file.write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
-    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True, capture_output=True)
+    packages = [f"--install-extension={package}" for package in (vsix, *others)]
+    subprocess.run([*command, *packages], env=environment, check=True, capture_output=True)
 
     command += [
         "--auth",
@@ -84,18 +87,27 @@ def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(
             args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"],
         )
         stack.callback(browser.close)
-        page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page.set_default_timeout(60_000)
         page.goto(f"{address}?folder={quote(str(folder))}")
         expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible(timeout=120_000)
         yield Window(page, folder, scratch)
 
 
-def until(probe, seconds=60):
+def until(probe, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.1)
     return result
+
+
+def appears(locator, seconds=5):
+    try:
+        expect(locator).to_be_visible(timeout=seconds * 1000)
+    except AssertionError:
+        return False
+    return True
 
 
 class Window:
@@ -108,7 +120,7 @@ class Window:
         self.reference = page.locator('[id="hypref.hypref.reference"]')
         self.review = page.locator('[id="hypref.hypref.review"]')
         self.cursor = page.locator('[id="status.editor.selection"]')
-        self.panel = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("main")
+        self.panel = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
         self.language = page.locator('[id="status.editor.mode"]')
         self.problems = page.locator('[id="status.problems"] a')
         self.notifications = page.locator(".notifications-toasts")
@@ -137,9 +149,9 @@ class Window:
             ".sidebar .monaco-list-row", has_text=re.compile(f"^\\s*{re.escape(text)}")
         ).first
 
-    def click_row(self, text):
+    def click_row(self, text, part=".monaco-icon-name-container"):
         """The pointer is taken away: left there, it would raise a tooltip over the next row."""
-        self.row(text).click()
+        self.row(text).locator(part).click()
         self.page.mouse.move(640, 3)
 
     def from_palette(self, text, row):

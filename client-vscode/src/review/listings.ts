@@ -7,7 +7,7 @@
 import type { Listing } from "../protocol";
 
 const PAUSE_MILLISECONDS = 250;
-// VS Code draws a tree only once no redraw is waiting, so a stream of them would freeze it.
+// After the view has asked for a level. A redraw makes it start again, so a stream of them would freeze it.
 const REST_MILLISECONDS = 1000;
 
 interface Entry {
@@ -33,6 +33,9 @@ export class Listings {
     const [key, shown] = [JSON.stringify(node), this.shown];
     const entry = this.ready.get(key) ?? (await this.entry(node));
     shown.set(key, entry);
+    this.restUntil = Date.now() + REST_MILLISECONDS;
+    clearTimeout(this.timer);
+    this.timer = undefined;
     this.checkSoon();
     return entry.listing;
   }
@@ -85,7 +88,6 @@ export class Listings {
   /** The view then asks for the levels that are still unfolded. */
   private show(entries: Entry[]): void {
     [this.shown, this.ready] = [new Map<string, Entry>(), byNode(entries)];
-    this.restUntil = Date.now() + REST_MILLISECONDS;
     this.redraw();
   }
 }

@@ -11,13 +11,18 @@ import { Cancelled, type OwnServer } from "./ownServer";
 const INSTALL_COMMAND = /Install it with: (.+)/;
 
 export function tellOfModelProblems(connection: Connection): vscode.Disposable {
-  let offering: Promise<void> | undefined; // one offer and one download, however many models ask
+  let installing: Promise<void> | undefined; // one download, however often it is offered
+  const offer = async (own: OwnServer): Promise<void> => {
+    if (!installing && (await wantsExtra(own))) {
+      installing ??= addExtra(connection, own).finally(() => (installing = undefined));
+    }
+  };
   return connection.onModelProblem((problem) => {
     connection.log.warn(problem.message);
     if (!problem.missingExtra) {
       void offerRetry(connection, problem);
     } else if (connection.own) {
-      offering ??= offerExtra(connection, connection.own).finally(() => (offering = undefined));
+      void offer(connection.own);
     } else {
       void offerCommand(connection, problem);
     }
@@ -33,11 +38,16 @@ async function offerRetry(connection: Connection, { message }: ModelProblem): Pr
   }
 }
 
-async function offerExtra(connection: Connection, own: OwnServer): Promise<void> {
+async function wantsExtra(own: OwnServer): Promise<boolean> {
   const offer =
     "hypref: Metrics that run a model need torch and transformers. " +
     `Add them to the extension's own environment? The download is ${await own.modelsDownload()}.`;
-  let wanted = (await vscode.window.showInformationMessage(offer, "Install", "Not Now")) === "Install";
+  // As an error, because only those stay on screen until they are answered.
+  return (await vscode.window.showErrorMessage(offer, "Install", "Not Now")) === "Install";
+}
+
+async function addExtra(connection: Connection, own: OwnServer): Promise<void> {
+  let wanted = true;
   while (wanted) {
     try {
       await own.install(true);
