@@ -170,7 +170,7 @@ def write_weights(weights: Weights, path: Path) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
 
-Marked = list[tuple[Line, list[Finding]]]
+Marked = list[tuple[Line, Sequence[Finding]]]
 
 
 def marked_lines(file: File, found: Sequence[Candidates | None], share: float) -> Marked:

@@ -78,3 +78,14 @@ def test_a_word_typed_elsewhere_in_the_reference_counts_even_for_a_line_that_und
     assert marked(client) == ["“lantern”"]
     client.type("hyp.txt", 0, 12, "cupcake", end=19)
     assert marked(client) == ["“cupcake”"]
+
+
+def test_the_hover_on_a_mark_says_how_the_peers_put_it(serve):
+    lines = {"hyp": "cupcake", "ref.A": "harbour", "ref.B": "harbour", "rival.a": "bay", "rival.b": "bay"}
+    frame = "at dawn we sail out of the {} and then we go on to the far islands again\n"
+    files = {f"{name}.txt": frame.format(word) for name, word in lines.items()}
+    client = serve(files | {"hypref.toml": SETTINGS})
+    client.open("hyp.txt")
+    assert marked(client) == ["“cupcake”"]
+    assert "“bay” ×2" in client.hover("hyp.txt", 0, 29)
+    assert "Peers" not in client.hover("hyp.txt", 0, 4)

@@ -33,6 +33,10 @@ class MarkBudget:
         """How many of the segment's candidates are marked, as of the last `balance`."""
         return int(self._table[_MARKED, index])
 
+    def marked_of(self, indexes: list[int]) -> list[int]:
+        counts: list[int] = self._table[_MARKED, indexes].tolist()
+        return counts
+
     def put(self, index: int, length: int, candidates: Candidates | None) -> None:
         """The segment has no marks until the next `balance`."""
         self._count(index, -1)

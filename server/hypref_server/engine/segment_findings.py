@@ -37,7 +37,7 @@ class SegmentFindings:
         """For each segment, a key that stays equal for as long as its findings do."""
         self._balance()
         withheld = self._index.withheld(self._matching.count)[indexes].tolist()
-        marked = map(self._budget.marked, indexes) if self._budget else [0] * len(indexes)
+        marked = self._budget.marked_of(indexes) if self._budget else [0] * len(indexes)
         rows, dismissed = map(self._rows.__getitem__, indexes), map(self.dismissed.get, indexes)
         return list(zip(rows, dismissed, withheld, marked, strict=True))
 

@@ -79,7 +79,7 @@ def _places(wanted: Sequence[str], words: Sequence[str]) -> list[int]:
 def _spans(counts: Sequence[tuple[str, int]]) -> list[Span]:
     spans: list[Span] = []
     for shown, (wording, count) in enumerate(counts):
-        said = quote(wording, _WORDING_CHARACTERS) if wording else "nothing"
+        said = quote(wording, _WORDING_CHARACTERS) if wording else "nothing here"
         if spans and sum(len(span.text) for span in spans) + len(said) > _LINE_CHARACTERS:
             return [*spans, Span(f" · {sum(count for _, count in counts[shown:])} more")]
         spans += [Span(" · ")] * bool(spans) + [Span(said), *[Span(f" ×{count}")] * (count > 1)]

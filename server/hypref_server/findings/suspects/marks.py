@@ -1,6 +1,7 @@
 """Joins the words that the budget allows into spans, and says why each is marked."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from hypref.text.excerpts import quote
@@ -9,11 +10,12 @@ from hypref_server.findings.suspects.candidates import IN_REFERENCE, Candidates,
 from hypref_server.findings.suspects.words import words_of
 
 
-def marks_of(bearer: Finding, text: str, count: int) -> list[Finding]:
+@lru_cache(maxsize=64)  # one keystroke asks several times
+def marks_of(bearer: Finding, text: str, count: int) -> Sequence[Finding]:
     """The findings for the first `count` of the candidates that `bearer` holds."""
     candidates = bearer.candidates
     if candidates is None:
-        return []
+        return ()
     marks = []
     for run in _runs(candidates.first(count)):
         start, end, worst = run[0].start, run[-1].end, max(run, key=attrgetter("level"))
@@ -25,7 +27,7 @@ def marks_of(bearer: Finding, text: str, count: int) -> list[Finding]:
         marks.append(
             Finding(bearer.code, bearer.severity, message, start, end, subject=subject, confidence=confidence)
         )
-    return marks
+    return tuple(marks)
 
 
 def _runs(suspects: Sequence[Suspect]) -> Iterator[list[Suspect]]:
