@@ -15,7 +15,7 @@ export async function openExample(context: vscode.ExtensionContext, where?: unkn
 }
 
 export async function openWalkthrough(context: vscode.ExtensionContext): Promise<void> {
-  const open = () =>
+  const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
   await open();
   // VS Code reads the extensions' walkthroughs only once the page is open, and shows its own meanwhile.
