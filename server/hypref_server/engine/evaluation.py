@@ -27,8 +27,7 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.checks import CHECKS, as_configured
-from hypref_server.findings.likely_error import FileContext
-from hypref_server.findings.model import Check, FileFinding, Finding
+from hypref_server.findings.model import Check, Context, FileFinding, Finding
 from hypref_server.settings.model import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
@@ -239,7 +238,7 @@ class Evaluation:
 
     def _new_maker(self) -> RowMaker:
         labels, vocabulary = self.sides.reference_labels(), self._lexicon.vocabulary
-        return RowMaker(FileContext(self.scorer, self.checks, labels, vocabulary), self._row_checks)
+        return RowMaker(Context(self.scorer, self.checks, labels, vocabulary), self._row_checks)
 
     def _follow_vocabulary(self) -> None:
         if self._lexicon.update():

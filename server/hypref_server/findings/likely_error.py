@@ -5,23 +5,15 @@ bears the candidates, and `engine.segment_findings` shows marks in its place.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from hypref_server.findings.model import Context, Finding, ScoredSegment
+from hypref_server.findings.model import Finding, ScoredSegment
 from hypref_server.findings.suspects.model import shipped_model
 from hypref_server.findings.suspects.ranking import candidates_of
-from hypref_server.findings.suspects.vocabulary import Vocabulary
-
-
-@dataclass(frozen=True)
-class FileContext(Context):
-    vocabulary: Vocabulary
 
 
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
     context = scored.context
     if not context.settings.likely_share:
         return
-    vocabulary = context.vocabulary if isinstance(context, FileContext) else Vocabulary()
-    if found := candidates_of(scored.segment, vocabulary, shipped_model()):
+    if found := candidates_of(scored.segment, context.vocabulary, shipped_model()):
         yield Finding("likely-error", "information", "", rank=1, candidates=found)

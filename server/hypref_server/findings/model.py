@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from hypref.metrics.base import Score
@@ -7,6 +7,7 @@ from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.files.document import Place
 from hypref_server.findings.suspects.candidates import Candidates
+from hypref_server.findings.suspects.vocabulary import Vocabulary
 from hypref_server.settings.checks import CheckSettings
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -58,6 +59,7 @@ class Context:
     scorer: Scorer
     settings: CheckSettings
     reference_labels: Sequence[str]
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)  # of the references
 
 
 class ScoredSegment(NamedTuple):
