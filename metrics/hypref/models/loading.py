@@ -37,11 +37,11 @@ def load(kind: Any, name: str, **arguments: Any) -> Any:
 def _cause(error: Exception) -> str:
     said = str(error).strip().partition("\n")[0]
     if said.startswith("Unrecognized configuration class"):
-        return "it is not the kind of model that this metric needs."
+        return "it is not the kind of model that this metric needs. Name another, or none for the default."
     if said.startswith("Repo id must"):
-        return "there is no such folder, and it is not a hub name like owner/model."
+        return "there is no such folder, and it is not a hub name like owner/model. Correct the setting."
     if "trust_remote_code" in str(error):
-        return "it needs code of its own, which hypref never runs."
+        return "it needs code of its own, which hypref never runs. Name another."
     return f"{said} Check the name and the connection, or name a folder."
 
 
