@@ -76,6 +76,8 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     rules: TokenRules
     width: int  # columns of statistics
+    _suffix = ""  # see `token_suffix`
+    _notices: Sequence[str] = ()
 
     def lesson(self, segment: Segment) -> Hashable:
         """If it `needs_corpus`: the part of a segment that the scores of the others depend on."""
@@ -143,7 +145,7 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     @property
     def figure_label(self) -> str:
-        return self.label
+        return self.label + self._suffix
 
     def write_figure(self, figure: float | None) -> str:
         return "–" if figure is None else f"{figure * self.scale:.{self.digits}f}{self.unit}"
@@ -159,7 +161,7 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
         return signed_change(before.score, now.score, self.scale, [self.digits])
 
     def notices(self) -> list[str]:
-        return []
+        return list(self._notices)
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         """Those that depend on what the corpus holds."""

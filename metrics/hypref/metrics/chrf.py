@@ -219,13 +219,6 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
     def corpus_describe(self, score: ChrfScore) -> str:
         return f"precision {score.precision:.0f}%, recall {score.recall:.0f}% (β {self._beta:g})"
 
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
-
-    def notices(self) -> list[str]:
-        return self._notices
-
 
 class ChrfPlusPlus(Chrf):
     name = "chrf++"

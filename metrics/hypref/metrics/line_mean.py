@@ -1,29 +1,21 @@
 """What the metrics share whose corpus score is the mean of their lines."""
 
-from hypref.metrics.base import Detail, LineScore, Metric, Setup, signed_change
+from hypref.metrics.base import Detail, LineScore, Metric, Setup, signed_change, token_notices, token_suffix
 from hypref.text.word_rules import WordRules
 
 
 class LineMean(Metric[LineScore, LineScore, Detail]):
     digits = 3
 
-    _unspaced_tokens: str | None = None
-
     def _word_rules(self, setup: Setup, tokenize: str | None, pattern: str) -> WordRules:
         """The metric's own `pattern` would take a whole clause for a word in a script without spaces."""
         if tokenize is None and not setup.unspaced:
             return WordRules.like(setup.rules, pattern)
         if tokenize is None:
-            self._unspaced_tokens = setup.rules.tokenize
+            family = self.label.partition("-")[0]  # so that its variants give one notice
+            self._suffix = token_suffix(setup.rules.tokenize)
+            self._notices = token_notices(family, setup, None, setup.rules.tokenize)
         return WordRules.like(setup.rules_for(tokenize or "auto"), None)
-
-    @property
-    def _suffix(self) -> str:
-        return f" ({self._unspaced_tokens})" if self._unspaced_tokens else ""
-
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
 
     def brief(self, score: LineScore) -> str:
         return f"{self.label} –" if score.score is None else f"{self.label} {score.score:.2f}{self._suffix}"
@@ -33,11 +25,3 @@ class LineMean(Metric[LineScore, LineScore, Detail]):
 
     def line_change(self, before: LineScore, now: LineScore) -> str:
         return signed_change(before.score, now.score, self.scale, [2])
-
-    def notices(self) -> list[str]:
-        if not self._unspaced_tokens:
-            return []
-        family = self.label.partition("-")[0]  # so that its variants give one notice
-        return [
-            f"{family} counts {self._unspaced_tokens} tokens, since this script has no spaces between words."
-        ]

@@ -1,6 +1,5 @@
 """METEOR as nltk has it: words matched by form, stem and meaning, less a penalty for scattered matches."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -15,7 +14,7 @@ from hypref.text.porter import porter_stem
 from hypref.text.rules import Token, token_at
 from hypref.text.stems import parse_language, stemmer
 from hypref.text.word_rules import stemmer_name
-from hypref.validation import OptionError, boolean, choice, number
+from hypref.validation import OptionError, boolean, choice, not_negative, share
 from hypref.words.synonyms import synonyms as synonyms_of
 
 _EXAMPLES_SHOWN = 2
@@ -25,7 +24,6 @@ _COMMON_ENGLISH = frozenset(["the", "of", "and", "with", "that", "you", "it", "t
 _LEAST_ENGLISH_SHARE = 0.03
 _WORDS_TO_JUDGE_BY = 200
 
-_share = number("a number from 0 to 1", lambda value: 0 <= value <= 1)
 
 # Positions in the hypothesis, and their partners' in the reference.
 _Pairs = dict[int, int]
@@ -73,9 +71,9 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         "language": parse_language,
         "stem": boolean,
         "synonyms": choice(["stems", "words", "none"]),
-        "alpha": _share,
-        "beta": number("a number that is not negative", lambda value: 0 <= value < math.inf),
-        "gamma": _share,
+        "alpha": share,
+        "beta": not_negative,
+        "gamma": share,
         "tokenize": parse_tokenize,
     }
     width = 8

@@ -152,10 +152,3 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
             f"pairs in order {score.kendall:.1%} · words placed {score.precision:.1%} · "
             f"BP {score.brevity_penalty:.2f} (means of lines)"
         )
-
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
-
-    def notices(self) -> list[str]:
-        return self._notices

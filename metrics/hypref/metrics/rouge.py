@@ -143,7 +143,7 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
         return f"{self.brief(score)} (P {score.precision:.2f}, R {score.recall:.2f})"
 
     def describe(self, score: RougeScore, detail: RougeOverlap) -> str:
-        unit = self._unit.format("token" if self._unspaced_tokens else "word")
+        unit = self._unit.format("token" if self._suffix else "word")
         parts = [
             self._matching.format(plural(detail.matches, unit)),
             f"precision {detail.matches}/{detail.hypothesis_total}",

@@ -185,13 +185,6 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
             f"{self._length_label} {length} {self._unit}{'s' * (length != '1')}"
         )
 
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
-
-    def notices(self) -> list[str]:
-        return self._notices
-
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         if not totals[1]:
             return []

@@ -179,15 +179,8 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
             f"{score.insertions} inserted · reference of {plural(score.reference_length, self._unit)}"
         )
 
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
-
     def line_change(self, before: WerScore, now: WerScore) -> str:
         return signed_change(before.score, now.score, self.scale, [0, 1])
-
-    def notices(self) -> list[str]:
-        return self._notices
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         if not self._costs or not totals[5]:
