@@ -10,6 +10,7 @@ import { couldHoldSegments, namedLikeHypothesis, roleInName } from "../pairs/sus
 import type { Tracker } from "../pairs/tracker";
 import { SET_REFERENCES } from "../protocol";
 import type { Connection } from "../server/connection";
+import { reasonOf, withoutLinks } from "../view/plainText";
 
 const MOST_NEIGHBOURS = 200;
 
@@ -30,7 +31,7 @@ export function offerToChoose(connection: Connection, tracker: Tracker): vscode.
     if (!document || offered.has(document.fileName) || !lacksReference(document, tracker)) {
       return;
     }
-    const name = path.basename(document.fileName).replace(/[[\]]/g, ""); // brackets could make a link
+    const name = withoutLinks(path.basename(document.fileName));
     const tied = Boolean(tracker.pairing(document));
     if (tied || namedLikeHypothesis(document.fileName) === "clearly") {
       offered.add(document.fileName);
@@ -63,7 +64,7 @@ export async function chooseReference(
   try {
     await client.sendRequest(ExecuteCommandRequest.type, { command: SET_REFERENCES, arguments: [choice] });
   } catch (error) {
-    void vscode.window.showErrorMessage(`hypref: ${error instanceof Error ? error.message : String(error)}`);
+    void vscode.window.showErrorMessage(`hypref: ${withoutLinks(reasonOf(error))}`);
   }
   await tracker.considerAll();
 }

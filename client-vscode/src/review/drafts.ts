@@ -6,7 +6,7 @@ import { ExecuteCommandRequest } from "vscode-languageclient/node";
 import { isSent } from "../pairs/documents";
 import type { Tracker } from "../pairs/tracker";
 import type { Connection } from "../server/connection";
-import { withoutLinks } from "../view/plainText";
+import { reasonOf, withoutLinks } from "../view/plainText";
 
 const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would fill the screen
 
@@ -70,7 +70,7 @@ export class Drafts implements vscode.Disposable {
           arguments: [argument],
         })) as Answer;
       } catch (error) {
-        const reason = error instanceof Error ? error.message : String(error);
+        const reason = reasonOf(error);
         if (!(await vscode.window.showErrorMessage(`hypref: ${withoutLinks(reason)}`, "Try Again"))) {
           return undefined;
         }

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { type ModelProblem, RETRY_MODELS } from "../protocol";
-import { withoutLinks } from "../view/plainText";
+import { reasonOf, withoutLinks } from "../view/plainText";
 import type { Connection } from "./connection";
 import { Cancelled, type OwnServer } from "./ownServer";
 
@@ -54,7 +54,7 @@ async function addExtra(connection: Connection, own: OwnServer): Promise<void> {
       await connection.restart();
       return;
     } catch (error) {
-      const reason = error instanceof Error ? error.message : String(error);
+      const reason = reasonOf(error);
       wanted = !(error instanceof Cancelled) && (await wantsAnotherTry(connection, reason));
     }
   }
