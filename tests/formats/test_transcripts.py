@@ -42,6 +42,8 @@ def test_a_trn_line_without_an_id_is_a_fault():
         ("anna_017", "anna"),
         ("spk_2_017", "spk_2"),
         ("audio/test-clean/84-12-1.wav", "84"),
+        ("en_4156-B_030185-030248", "en_4156-B"),
+        ("AMI_ES2011a_H00_FEE041_0003427_0003714", "FEE041"),
         ("utt_17", None),
         ("17", None),
     ],

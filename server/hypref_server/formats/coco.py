@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hypref_server.errors import InputError
 from hypref_server.formats.codec import FIXED
+from hypref_server.formats.ids import id_text
 from hypref_server.formats.json_values import (
     by_key,
     check_depth,
@@ -16,7 +17,7 @@ from hypref_server.formats.json_values import (
     past_space,
     value_at,
 )
-from hypref_server.formats.keys import id_text, known
+from hypref_server.formats.keys import known
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,

@@ -106,3 +106,8 @@ class OffsetMap:
         return (
             (first, last, escaped) if codec.decode(changed) == before[:start] + text + before[end:] else None
         )
+
+
+def end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    found = pattern.match(text, offset)
+    return found.end() if found else offset

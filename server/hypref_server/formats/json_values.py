@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref_server.errors import InputError
-from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.codec import FIXED, Codec, end_of
 from hypref_server.formats.model import Field, ParseError
 
 MAX_DEPTH = 200
@@ -84,12 +84,7 @@ def value_at(text: str, start: int) -> Value:
 
 
 def past_space(text: str, offset: int = 0) -> int:
-    return _past(_SPACE, text, offset)
-
-
-def _past(pattern: re.Pattern[str], text: str, offset: int) -> int:
-    found = pattern.match(text, offset)
-    return found.end() if found else offset
+    return end_of(_SPACE, text, offset)
 
 
 def documents(text: str) -> Iterator[Value]:
@@ -103,7 +98,7 @@ def documents(text: str) -> Iterator[Value]:
 def items(text: str, start: int) -> Iterator[Value]:
     """Of the list at `start`. Commas are not checked, so this also reads a list that is cut off."""
     offset = start + 1
-    while not text.startswith("]", offset := _past(_GAP, text, offset)):
+    while not text.startswith("]", offset := end_of(_GAP, text, offset)):
         yield (value := value_at(text, offset))
         offset = value.end
 

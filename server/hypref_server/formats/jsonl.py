@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hypref_server.errors import InputError
 from hypref_server.formats.by_line import filled, with_offsets
 from hypref_server.formats.codec import FIXED
+from hypref_server.formats.ids import add_id
 from hypref_server.formats.json_values import (
     Value,
     by_key,
@@ -19,7 +20,7 @@ from hypref_server.formats.json_values import (
     past_space,
     value_at,
 )
-from hypref_server.formats.keys import Keys, add_id, choose_keys, draft_roles, glance_options
+from hypref_server.formats.keys import Keys, choose_keys, draft_roles, glance_options
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hypref_server.formats.codec import FIXED, Codec
+from hypref_server.formats.codec import FIXED, Codec, end_of
 from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
@@ -145,14 +145,14 @@ def _check_order(last: _Statement | None, statement: _Statement | None) -> None:
 
 def _statements(text: str) -> Iterator[_Statement]:
     offset = 0
-    while (offset := _end_of(_GAP, text, offset)) < len(text):
+    while (offset := end_of(_GAP, text, offset)) < len(text):
         keyword = _KEYWORD.match(text, offset)
         if not keyword or (keyword[2] and keyword[1] != "msgstr"):
             raise _stray(text, offset)
         quote = _QUOTE.match(text, keyword.end())
         if not quote:
             raise ParseError(offset, f"This {keyword[1]} must be followed by text in double quotes.")
-        start, end = quote.end(), _end_of(_BODY, text, quote.end())
+        start, end = quote.end(), end_of(_BODY, text, quote.end())
         if not text.startswith('"', end):
             raise _unfinished(text, end)
         kind = "msgstr[n]" if keyword[2] else keyword[1]
@@ -161,11 +161,6 @@ def _statements(text: str) -> Iterator[_Statement]:
             value = Field(start, end, codec.decode(text[start:end]), codec)
             yield _Statement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
         offset = end + 1
-
-
-def _end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:
-    found = pattern.match(text, offset)
-    return found.end() if found else offset
 
 
 def _stray(text: str, offset: int) -> ParseError:

@@ -13,7 +13,8 @@ from hypref_server.formats import kaldi
 from hypref_server.formats.by_line import filled
 from hypref_server.formats.cells import Dialect, Rows
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.keys import Keys, add_id, choose_keys, draft_roles, glance_options, is_mqm, known
+from hypref_server.formats.ids import add_id
+from hypref_server.formats.keys import Keys, choose_keys, draft_roles, glance_options, is_mqm, known
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,

@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # `\w` lacks the marks: accents, the points of Hebrew and Arabic, the vowel signs of Indic scripts.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_SPACED_WORD = rf"[^\W{_UNSPACED}]+(?:[{_MARKS}]+[^\W{_UNSPACED}]*)*"
+_SPACED_WORD = rf"[^\W{_UNSPACED}]++(?:[{_MARKS}]++[^\W{_UNSPACED}]*+)*+"
 # Compiled on first use, since such large classes take milliseconds.
 _word = cache(partial(re.compile, rf"{_SPACED_WORD}|[{_UNSPACED}]"))
 _word_or_character_pair = cache(partial(re.compile, rf"({_SPACED_WORD})|(?=([{_UNSPACED}]{{2}}))"))

@@ -1,5 +1,6 @@
 """The small pieces of XML and SGML that several modules here look for."""
 
+import html
 import re
 from collections.abc import Sequence
 
@@ -48,7 +49,7 @@ def referenced(reference: str) -> str:
 
 
 def escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return html.escape(text, quote=False)
 
 
 def without_layout(text: str, start: int, end: int) -> tuple[int, int]:
