@@ -10,6 +10,10 @@ class InputError(Exception):
     """Something that the user can put right. The message names the file, the cause and the fix."""
 
 
+def cause_of(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
 class PlacedError(InputError):
     """One whose cause is at a known place in a file."""
 

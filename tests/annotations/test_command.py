@@ -283,3 +283,19 @@ def test_the_score_equals_wmts(tmp_path, pair, system):
     progress = Desk(tmp_path, draft, None, None).review.progress()
     assert (progress.reviewed, progress.fixed, progress.orphaned) == (len(expected), 0, 0)
     assert progress.mqm == pytest.approx(fmean(expected))
+
+
+def test_texts_outvote_ids_that_count_from_elsewhere(tmp_path):
+    texts = ["The ferry leaves at noon on Sundays.", "Dogs must stay on the lead.", "The café opens at nine."]
+    draft = "".join(json.dumps({"id": n, "hyp": text, "ref": text}) + "\n" for n, text in enumerate(texts))
+    rows = [row(1, texts[0].replace("noon", "<v>noon</v>")), row(2, texts[1].replace("lead", "<v>lead</v>"))]
+    write_files(tmp_path, {"hyp.jsonl": draft, "in.tsv": text_of([HEADER, *rows])})
+    annotations(tmp_path, "import", "hyp.jsonl", "in.tsv")
+    found = run_json(tmp_path, "annotations", "list", "hyp.jsonl")["annotations"]
+    assert [(each["segment"], each["state"]) for each in found] == [(1, "open"), (2, "open")]
+
+
+def test_a_creative_reinterpretation_costs_nothing(tmp_path):
+    rows = [row(1, DRAFT[0], "Accuracy/Creative Reinterpretation", "Major"), row(2, DRAFT[1])]
+    imported(tmp_path, [HEADER, *rows])
+    assert "0.50 as annotated" in annotations(tmp_path, "list", "hyp.txt").stderr

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from hypref_server.comparison.causes import gather_causes
-from hypref_server.comparison.model import finish
+from hypref_server.comparison.steps import finish
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document

@@ -116,3 +116,16 @@ def test_a_selection_of_the_whole_file_fixes_one_line_only(serve):
     assert {
         edit["range"]["end"]["line"] for each in edits for edit in each["changes"][client.uri("hyp.txt")]
     } == {0}
+
+
+def test_the_title_counts_the_peers_on_both_sides_of_the_change():
+    text, reference = "The boat quits the port at noon.", "The ferry leaves the harbour at noon."
+    peers = ["The boat leaves the port at noon.", "At noon the boat leaves the port."]
+    options = build_options({"metrics": ("learned",)})
+    scorer = Scorer(options, choose_setup(options, [reference], "1", len(peers)))
+    fix = offer_fixes(scorer, Segment(text, [reference], peers=peers), 9, 14)[0]
+    before, after = (
+        hypref.explain(each, reference, "learned", peers=peers).scores["learned"].score
+        for each in (text, fix.text)
+    )
+    assert f"(Learned {after - before:+.2f})".replace("-", "−") in fix.title

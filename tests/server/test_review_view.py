@@ -183,6 +183,7 @@ def test_a_blind_review_shows_nothing_of_the_reference(serve):
         "src.txt": "Im Morgengrauen nehmen wir alle das Boot\n",
         "hyp.txt": "at dawn we all take the boat\n",
         "ref.txt": "we all take the SECRET at dawn\n",
+        "hypref.toml": "likely-error.share = 0.5",
     }
     client = serve(files)
     client.open("hyp.txt")
@@ -204,7 +205,7 @@ def test_a_blind_review_shows_nothing_of_the_reference(serve):
         )
         return json.dumps([at, rest, client.tree("hyp.txt", "findings")])
 
-    telling = ["SECRET", "ref.txt", "BLEU", "reordering"]
+    telling = ["SECRET", "ref.txt", "BLEU", "reordering", "likely-error"]
     assert all(word in all_that_is_shown() for word in telling)
     client.act("hyp.txt", area(0, 0, 0, 0), "Hide the reference")
     assert not any(word in all_that_is_shown() for word in telling)

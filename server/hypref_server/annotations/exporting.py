@@ -6,7 +6,7 @@ from hypref_server.annotations.json_lines import write_json_lines
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.spreadsheet import write_csv
 from hypref_server.annotations.wmt_tsv import write_tsv
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, cause_of
 from hypref_server.files.writing import write_atomically
 
 EXPORT_FORMATS = ("tsv", "jsonl", "csv")
@@ -28,7 +28,7 @@ def write_export(path: Path, text: str, review: Review) -> None:
     try:  # a pipe or a device cannot be replaced
         path.write_bytes(text.encode())
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise InputError(f"Cannot write {path}: {cause_of(error)}.") from error
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

@@ -103,9 +103,13 @@ class _Finder:
             self._places[comparable(text)].append(index)
         self._ids = {segments.id(index): index for index in range(len(self._texts) if incoming else 0)}
         numbers: dict[int, set[int]] = defaultdict(set)
+        id_agrees: Counter[bool] = Counter()
         for each in incoming:
             if len(copies := self.copies(each)) == 1 and is_distinctive(each.record.anchor.text):
                 numbers[copies[0]].add(each.record.anchor.index)
+                id_agrees[self._ids.get(each.segment_id) == copies[0]] += 1
+        if id_agrees[False] > id_agrees[True]:  # such as numbers from 1, for a draft whose ids count from 0
+            self._ids = {}
         self._taken = {index: own.pop() for index, own in numbers.items() if len(own) == 1}
         self._landmarks = sorted((number, index) for index, number in self._taken.items())
 

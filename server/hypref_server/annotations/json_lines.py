@@ -4,6 +4,7 @@ from collections import Counter
 
 from hypref_server.annotations.importing import Incoming, content_id
 from hypref_server.annotations.ledger import Ledger, newer_version
+from hypref_server.annotations.mqm import imported_category
 from hypref_server.annotations.placing import selection
 from hypref_server.annotations.records import (
     VERSION,
@@ -76,7 +77,7 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
         raise ValueError("it is the output of `annotations list`; use `annotations export --format jsonl`")
     anchor, span = _marked(fields, draft)
     identity = field(fields, "id", str, "") or content_id(sorted(fields.items()), seen)
-    judgement = field(fields, "category", str), field(fields, "severity", str).lower()
+    judgement = imported_category(field(fields, "category", str)), field(fields, "severity", str).lower()
     record = new_annotation(identity, anchor, span, *judgement, field(fields, "comment", str, ""))
     rater = {"rater": fields["rater"]} if "rater" in fields else {}
     return Incoming(read_record(record | rater), anchored=False, at=anchor.index if anchor.total else None)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from errno import ENOLCK, ENOSYS, EOPNOTSUPP
 from pathlib import Path
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, cause_of
 
 _PATIENCE_SECONDS = 5
 _RETRY_SECONDS = 0.005
@@ -25,7 +25,7 @@ def locked(path: Path) -> Iterator[None]:
         except TimeoutError as error:
             raise InputError(f"Cannot write {path}: another program is holding {lock.name}.") from error
         except OSError as error:
-            raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+            raise InputError(f"Cannot write {path}: {cause_of(error)}.") from error
         yield
 
 

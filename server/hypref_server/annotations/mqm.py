@@ -30,6 +30,7 @@ CATEGORIES: Mapping[str, str] = {
 SEVERITIES = ("major", "minor", "neutral")
 
 _WEIGHTS = {"major": 5.0, "minor": 1.0}
+_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no-error": "neutral"}
 _SPELLINGS = {name.lower(): name for name in (*CATEGORIES, NO_ERROR)} | {
     "no error": NO_ERROR,
     "source issue": SOURCE_ERROR,
@@ -42,9 +43,21 @@ def standard_name(category: str) -> str:
     return _SPELLINGS.get(category.strip().rstrip("!").lower(), category)
 
 
+def imported_category(written: str) -> str:
+    """It keeps its spelling, unless it says that there is no error."""
+    return NO_ERROR if standard_name(written) == NO_ERROR else written.strip()
+
+
+def standard_severity(written: str) -> str | None:
+    """None if it is unknown."""
+    return _SEVERITIES.get(written.strip().lower())
+
+
 def penalty(category: str, severity: str) -> float:
     category = standard_name(category)
     if category in (NO_ERROR, SOURCE_ERROR, REFERENCE_ERROR) or severity not in _WEIGHTS:
+        return 0.0
+    if "reinterpretation" in category.lower():  # later campaigns mark a free translation, at no cost
         return 0.0
     if category == "Non-translation":
         return 25.0

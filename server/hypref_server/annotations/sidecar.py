@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from hypref_server.annotations.ledger import Ledger, newer_version
 from hypref_server.annotations.locking import locked
 from hypref_server.annotations.records import VERSION, Record
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
 from hypref_server.files.writing import write_atomically
 
@@ -21,6 +21,15 @@ _SUFFIX = ".annotations.jsonl"
 def sidecar_path(draft: Path, system: str | None = None) -> Path:
     """Each system of a file that holds several has its own."""
     return draft.with_name(draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + _SUFFIX)
+
+
+def draft_of(path: str) -> tuple[str, str | None] | None:
+    """If this is a sidecar: its draft, and which system of it."""
+    if not path.endswith(_SUFFIX):
+        return None
+    stem = path.removesuffix(_SUFFIX)
+    draft, at, system = stem.rpartition("@")
+    return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
 
 
 class Sidecar:
@@ -91,7 +100,7 @@ def _move(old: Path, new: Path) -> None:
                 write_atomically(new, _merged(old, new), locked=True)
                 old.unlink()
     except OSError as error:
-        raise InputError(f"Cannot move {old} to {new}: {_cause(error)}.") from error
+        raise InputError(f"Cannot move {old} to {new}: {cause_of(error)}.") from error
 
 
 def _merged(old: Path, new: Path) -> str:
@@ -116,14 +125,10 @@ def _read(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {_cause(error)}.") from error
+        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         try:
             return data.decode("utf-16")
         except UnicodeDecodeError as error:
             raise InputError(f"Cannot read {path}: it is damaged UTF-16. Save it as UTF-8.") from error
     return data.decode("utf-8-sig", "surrogateescape")
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

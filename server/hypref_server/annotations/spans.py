@@ -8,8 +8,6 @@ from unicodedata import normalize
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from hypref_server.files.document import Splice
-
 # Scripts without spaces count by the character.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
@@ -56,12 +54,6 @@ def follow_span(old: str, start: int, end: int, new: str, additions_count: bool 
     start, end = start - part.start, end - part.start
     found = _follow(old, start, end, new, additions_count or start == end)
     return Followed(part.new_start + found.start, part.new_start + found.end, found.changed)
-
-
-def edited_stretch(old: str, new: str) -> Splice:
-    head = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[head:], new[head:])
-    return Splice(head, len(old) - head - tail, len(new) - head - tail)
 
 
 def gained_words(old: str, new: str) -> bool:

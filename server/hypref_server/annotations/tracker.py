@@ -12,10 +12,11 @@ from hypref_server.annotations.fingerprints import Fingerprints, Ids, fingerprin
 from hypref_server.annotations.locating import Search
 from hypref_server.annotations.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.records import Anchor, Record
-from hypref_server.annotations.spans import LONG, edited_stretch
+from hypref_server.annotations.spans import LONG
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
+from hypref_server.files.stretch import edited_stretch
 
 _STEP_SECONDS = 0.003
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again

@@ -11,7 +11,12 @@ from typing import Any
 
 from hypref_server.annotations.fingerprints import fingerprint, read_fingerprints
 from hypref_server.annotations.importing import Incoming, content_id
-from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
+from hypref_server.annotations.mqm import (
+    NO_ERROR,
+    SEVERITIES,
+    imported_category,
+    standard_severity,
+)
 from hypref_server.annotations.records import (
     Anchor,
     Json,
@@ -40,7 +45,6 @@ _COLUMNS = (
 _EXTRA = "hypref"
 _JUDGEMENT = ("category", "severity", "comment")
 _LOCAL_RATER = "reviewer"
-_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no-error": "neutral"}
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -74,7 +78,9 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> tuple
         except ValueError as error:
             raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
     odd = {
-        keyed(row.cells)["severity"] for row in rows if _category(keyed(row.cells)["category"]) != NO_ERROR
+        keyed(row.cells)["severity"]
+        for row in rows
+        if imported_category(keyed(row.cells)["category"]) != NO_ERROR
     }
     return incoming, [
         f"The severity {severity!r} counts as {_severity(severity)}."
@@ -116,7 +122,7 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", row.get("seg_id", ""))
     anchor = Anchor(int(number[1]) - 1 if number else 0, (text,))
     identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
-    category, rater = _category(row["category"]), row.get("rater", "").strip()
+    category, rater = imported_category(row["category"]), row.get("rater", "").strip()
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
     fields = new_annotation(identity, anchor, span, category, severity, row.get("comment", ""))
     return fields | ({"rater": rater} if rater not in ("", _LOCAL_RATER) else {})
@@ -192,7 +198,7 @@ def _cells(record: Record, surroundings: Cells) -> Cells:
 def _still_true(record: Record, key: str, cell: str) -> bool:
     """A row's own spelling of a judgement, such as `Critical`, is kept until the judgement is amended."""
     if key == "category":
-        return _category(cell) == record.category
+        return imported_category(cell) == record.category
     if key == "severity":
         return _severity(cell) == record.severity or record.category == NO_ERROR
     return key != "comment" or cell == record.comment
@@ -254,12 +260,8 @@ def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:
     return text, (offsets[0] if pieces[1] == "<v>" else 0, offsets[-1] if pieces[-2] == "</v>" else len(text))
 
 
-def _category(cell: str) -> str:
-    return NO_ERROR if standard_name(cell) == NO_ERROR else cell.strip()
-
-
 def _severity(cell: str) -> str:
-    return _SEVERITIES.get(cell.strip().lower(), "neutral")
+    return standard_severity(cell) or "neutral"
 
 
 def _flat(text: str) -> str:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from hypref.metrics import METRICS
 from hypref.options import Options
 from hypref.text.excerpts import plural
-from hypref_server.annotations.sidecar import sidecar_path
+from hypref_server.annotations.sidecar import draft_of, sidecar_path
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
 from hypref_server.cli.systems import open_systems
 from hypref_server.correlation import columns
-from hypref_server.correlation.annotated import draft_of, read_annotated
+from hypref_server.correlation.annotated import read_annotated
 from hypref_server.correlation.model import Judgements
 from hypref_server.correlation.reading import read_table
 from hypref_server.correlation.sources import Partners, text_columns

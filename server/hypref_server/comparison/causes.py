@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from hypref.text.scripts import SAMPLE_SEGMENTS
 from hypref_server.comparison.finding_causes import Checked, finding_causes, segment_findings
 from hypref_server.comparison.line_causes import Scored, by_length, overall
-from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
+from hypref_server.comparison.model import Cause, CauseGroup, PairedLine
 from hypref_server.comparison.speaker_causes import by_speaker
+from hypref_server.comparison.steps import Steps, in_batches
 from hypref_server.comparison.word_causes import word_causes
 from hypref_server.comparison.words import WordCutter
 from hypref_server.engine.baseline import baseline_index

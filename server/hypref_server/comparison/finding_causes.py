@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hypref.text.excerpts import plural
-from hypref_server.comparison.model import Cause, CauseGroup, Steps, in_batches, largest_first
+from hypref_server.comparison.model import Cause, CauseGroup, largest_first
+from hypref_server.comparison.steps import Steps, in_batches
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
 from hypref_server.findings.checks import TITLES

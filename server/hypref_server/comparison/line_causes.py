@@ -11,7 +11,8 @@ from hypref.metrics.base import Score, signed_change
 from hypref.metrics.bleu import BleuScore
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
-from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, Steps, in_batches
+from hypref_server.comparison.model import Cause, CauseGroup, PairedLine
+from hypref_server.comparison.steps import Steps, in_batches
 
 LINES_LOST, LINES_WON = "Lines lost", "Lines won"
 

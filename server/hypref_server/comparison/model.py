@@ -1,12 +1,9 @@
 """Causes, and the paired lines that they are drawn from."""
 
-from collections.abc import Generator, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from hypref_server.engine.rows import Row
-
-T = TypeVar("T")
-Steps = Generator[None, None, T]  # work that yields every few milliseconds and then returns its result
 
 
 class Cause(NamedTuple):
@@ -37,17 +34,3 @@ class PairedLine(NamedTuple):
 def largest_first(causes: Sequence[Cause]) -> list[Cause]:
     """By how far the system is from the baseline."""
     return sorted(causes, key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
-
-
-def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def finish(steps: Steps[T]) -> T:
-    """For callers that have nothing else to do meanwhile."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result

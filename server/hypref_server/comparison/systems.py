@@ -9,7 +9,7 @@ from typing import Literal
 from hypref.text.excerpts import in_words, plural
 from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
-from hypref_server.comparison.model import finish
+from hypref_server.comparison.steps import finish
 from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
@@ -54,6 +54,8 @@ class System:
             labels[self.outcome(name)].append(metric.label)
         clear = [f"{way} by {in_words(labels[way])}" for way in ("better", "worse") if labels[way]]
         unclear = labels["not significant"] + labels["the same"]
+        if not clear and not unclear:
+            return "cannot be compared: no metric has a score for both."
         if not clear:
             return "is not significantly different from the baseline."
         rest = f"; by {in_words(unclear)} the difference is not significant" if unclear else ""

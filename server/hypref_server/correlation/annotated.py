@@ -2,14 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from urllib.parse import unquote
 
 from hypref.text.excerpts import plural
 from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.mqm import penalty, segment_penalty
 from hypref_server.annotations.review import Review, read_review
-from hypref_server.annotations.sidecar import sidecar_path
 from hypref_server.correlation.model import Judgements, Output
 from hypref_server.correlation.with_files import outputs_of
 from hypref_server.engine.attaching import is_made_for_one_system
@@ -18,16 +15,6 @@ from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError
 
 _Penalties = list[tuple[str, float]]  # with their raters
-_SIDECAR_ENDING = sidecar_path(Path("x")).name[1:]
-
-
-def draft_of(path: str) -> tuple[str, str | None] | None:
-    """If this is a sidecar: its draft, and which system of it."""
-    if not path.endswith(_SIDECAR_ENDING):
-        return None
-    stem = path.removesuffix(_SIDECAR_ENDING)
-    draft, at, system = stem.rpartition("@")
-    return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
 
 
 def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:

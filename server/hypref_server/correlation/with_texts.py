@@ -5,16 +5,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from hypref.text.excerpts import plural
-from hypref_server.annotations.mqm import penalty, segment_penalty
+from hypref_server.annotations.mqm import penalty, segment_penalty, standard_severity
 from hypref_server.correlation import columns
 from hypref_server.correlation.model import Judgements, Output, Preference, folded
 from hypref_server.correlation.sources import Partners, Source, list_in, read_sources, text_in
 from hypref_server.correlation.table import Row, Table, Wanted
 from hypref_server.errors import InputError
 from hypref_server.formats.keys import Keys, listed
-
-_SEVERITIES = {"critical": "major"}
-_KNOWN_SEVERITIES = ("major", "minor", "neutral", "no-error", "")
 
 
 class _Outputs:
@@ -72,9 +69,9 @@ def _errors(table: Table, wanted: Wanted, outputs: Sequence[Output], indexes: Se
     rater, category, severity = (columns.find(table.names, [n]) for n in ("rater", "category", "severity"))
     penalties, odd = defaultdict(list), set()
     for index, row, further in zip(indexes, table.rows, table.further_numbers(wanted), strict=True):
-        weight = _SEVERITIES.get(row.label(severity).lower(), row.label(severity).lower())
-        odd |= {row.label(severity)} if weight not in _KNOWN_SEVERITIES else set()
-        penalties[index].append((folded(row.label(rater)), penalty(row.label(category), weight)))
+        weight = standard_severity(row.label(severity) or "neutral")
+        odd |= set() if weight else {row.label(severity)}
+        penalties[index].append((folded(row.label(rater)), penalty(row.label(category), weight or "neutral")))
         outputs[index].take(None, further)
     for index, own in penalties.items():
         outputs[index].take(-segment_penalty(own), {})

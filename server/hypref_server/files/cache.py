@@ -97,10 +97,10 @@ class Cache:
 @cache
 def shared_cache() -> Cache:
     folder = os.environ.get("HYPREF_CACHE") or platformdirs.user_cache_dir("hypref", appauthor=False)
-    megabytes = float(_DEFAULT_MEGABYTES)
-    with suppress(ValueError):
-        megabytes = float(os.environ.get("HYPREF_CACHE_MB", ""))
-    return Cache(Path(folder).absolute() / "cache-1.sqlite", int(megabytes * (1 << 20)))
+    limit = _DEFAULT_MEGABYTES << 20
+    with suppress(ValueError, OverflowError):
+        limit = int(float(os.environ.get("HYPREF_CACHE_MB", "")) * (1 << 20))
+    return Cache(Path(folder).absolute() / "cache-1.sqlite", limit)
 
 
 def _wait_up_to(connection: sqlite3.Connection, seconds: float) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, cause_of
 
 LARGEST_FILE = 1 << 30  # bytes
 
@@ -41,7 +41,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         with path.open("rb") as file:
             data = read_limited(file, str(path))
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
     return decode(data, str(path), encoding)
 
 

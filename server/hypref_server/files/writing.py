@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, cause_of
 
 _PAUSES = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5)  # seconds
 
@@ -35,7 +35,7 @@ def write_atomically(path: Path, text: str, *, locked: bool = False) -> None:
     except OSError as error:
         with suppress(OSError):
             scratch.unlink()
-        raise InputError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise InputError(f"Cannot write {path}: {cause_of(error)}.") from error
     _sync_folder(target.parent)
 
 

@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
+from hypref_server.files.stretch import edited_stretch
 
 
 class Fix(NamedTuple):
@@ -10,6 +10,5 @@ class Fix(NamedTuple):
 
     def edit(self, before: str) -> tuple[int, int, str]:
         """The stretch of `before` that changes, and its new text. The rest keeps its marks and the cursor."""
-        head = Prefix.similarity(before, self.text)
-        tail = Postfix.similarity(before[head:], self.text[head:])
-        return head, len(before) - tail, self.text[head : len(self.text) - tail]
+        start, removed, added = edited_stretch(before, self.text)
+        return start, start + removed, self.text[start : start + added]

@@ -25,7 +25,8 @@ def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[
     before = _scores(metrics, segment) if fixes else []
     offers = []
     for fix in fixes.values():
-        after = _scores(metrics, Segment(fix.text, segment.references))
+        # Not its attachments: alignments and imported scores are those of the old text.
+        after = _scores(metrics, Segment(fix.text, segment.references, peers=segment.peers))
         changes = [
             (metric.label, metric.line_change(*scores))
             for metric, *scores in zip(metrics, before, after, strict=True)
