@@ -3,6 +3,7 @@ import math
 import shutil
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +14,7 @@ from hypref.metrics.base import Setup
 from hypref.options import Options
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref.words.frequencies import DocumentFrequencies, word_keys
+from hypref.words.frequencies import DocumentFrequencies, sort_stably, word_keys
 from tests.support.corpora import data_path
 from tests.support.overlap_peers import captions, line_scores, pycocoevalcap_lines, text_pair
 
@@ -147,6 +148,13 @@ def test_the_hover_shows_that_rare_words_carry_the_score():
     )
     assert metric.describe_word(detail, 0) == "gains nothing, in the references of 3 of 3 segments"
     assert metric.describe_word(detail, 2) == "its n-grams gain 1.62, in the references of 1 of 3 segments"
+
+
+@given(st.lists(st.integers(0, 9) | st.integers(2**64 - 9, 2**64 - 1) | st.integers(0, 2**64 - 1)))
+def test_keys_sort_stably_also_when_they_differ_only_in_their_last_bits(numbers):
+    keys, ranking = sort_stably(np.array(numbers, dtype=np.uint64))
+    assert keys.tolist() == sorted(numbers)
+    assert ranking.tolist() == sorted(range(len(numbers)), key=numbers.__getitem__)
 
 
 def test_frequencies_stay_exact_through_many_edits():

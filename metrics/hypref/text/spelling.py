@@ -2,21 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypref.text.code_points import Places, Points, code_points, text_of
 from hypref.text.cuts import CUTS
+from hypref.text.hashes import BASE, Hashes, token_hashes
 from hypref.text.rules import TokenRules
 
 MOST_CHARACTERS = 500_000  # in the texts that are spelt together, since each token takes a code point
 
 _BETWEEN_TEXTS = "\x1c"  # white space, which no rewrite touches
-_BASE = 0x9E3779B97F4A7C15
 
 
 class Spelling(NamedTuple):
@@ -54,7 +52,7 @@ def _spell_at_once(texts: Sequence[str], rules: TokenRules) -> Spelling | None:
     if (cuts := CUTS[rules.cut](points)) is None:
         return None
     starts, stops = cuts
-    numbers, examples = _numbered(_hashes(points, starts, stops))
+    numbers, examples = _numbered(token_hashes(points, starts, stops))
     spelt = text_of(numbers)
     bounds = starts.searchsorted(np.flatnonzero(points == ord(_BETWEEN_TEXTS))).tolist()
 
@@ -64,14 +62,14 @@ def _spell_at_once(texts: Sequence[str], rules: TokenRules) -> Spelling | None:
     return Spelling([spelt[start:stop] for start, stop in pairwise(bounds)], tokens)
 
 
-def _numbered(hashes: NDArray[np.uint64]) -> tuple[Points, Places]:
+def _numbered(hashes: Hashes) -> tuple[Points, Places]:
     """A number from 0 for each hash, the same for equal ones, and for each number a place that has it.
 
     Each hash writes its place into a table, and reads back the place that won. Only the few that lost
     their slot to another hash need sorting.
     """
     bits = len(hashes).bit_length() + 1
-    slots = (hashes * np.uint64(_BASE) >> np.uint64(64 - bits)).view(np.int64)
+    slots = (hashes * np.uint64(BASE) >> np.uint64(64 - bits)).view(np.int64)
     table = np.empty(1 << bits, dtype=np.int64)
     table[slots] = places = np.arange(len(hashes))
     winners = table.take(slots)
@@ -82,21 +80,3 @@ def _numbered(hashes: NDArray[np.uint64]) -> tuple[Points, Places]:
     numbers = np.empty(len(hashes), dtype=np.uint32)
     numbers[examples] = np.arange(len(examples))
     return numbers.take(winners), examples
-
-
-def _hashes(points: Points, starts: Places, stops: Places) -> NDArray[np.uint64]:
-    """Each token as a number in `_BASE`, modulo 2⁶⁴: a difference of running sums, shifted to a common place.
-
-    Only the tokens of one segment are ever compared, so two that collide are far too rare to meet.
-    """
-    powers = _powers(len(points).bit_length())
-    sums = points.astype(np.uint64)
-    sums *= powers[: len(points)]
-    sums.cumsum(out=sums)
-    hashes: NDArray[np.uint64] = (sums.take(stops - 1) - sums.take(starts - 1)) * powers[::-1][starts]
-    return hashes + (stops - starts).view(np.uint64)
-
-
-@cache
-def _powers(bits: int) -> NDArray[np.uint64]:
-    return np.full(1 << bits, _BASE, dtype=np.uint64).cumprod()

@@ -1,18 +1,19 @@
 """The n-grams of many texts as arrays, and in how many segments each occurs."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref.text.code_points import code_points
+from hypref.text.hashes import BASE, token_hashes
+
 Keys = NDArray[np.uint64]
 Integers = NDArray[np.int64]
 
 ORDERS = 4
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _TEXTS_AT_ONCE = 512
 
 
@@ -34,36 +35,40 @@ def count_ngrams(texts: Sequence[Sequence[str]]) -> Ngrams:
     words = word_keys(list(chain.from_iterable(texts)))
     owners = np.repeat(np.arange(len(texts)), lengths)
     room = np.repeat(lengths.cumsum(), lengths) - np.arange(len(words))
-    rolling, all_keys, all_places = words, [words], [np.arange(len(words)) * ORDERS]
+    rolling, all_keys, all_starts = words, [words], [np.arange(len(words))]
     for order in range(1, ORDERS):
-        rolling = rolling[:-1] * _MULTIPLIER + words[order:]
+        rolling = rolling[:-1] * np.uint64(BASE) + words[order:]
         fitting = np.flatnonzero(room > order)
         all_keys.append(rolling[fitting])
-        all_places.append(fitting * ORDERS + order)
-    keys, places = np.concatenate(all_keys), np.concatenate(all_places)
+        all_starts.append(fitting)
+    orders = np.repeat(np.arange(ORDERS), list(map(len, all_keys)))
 
-    # Two quick sorts beat one stable sort: the second orders the places within each key.
-    ranking = keys.argsort()
-    keys = keys[ranking]
-    bits = (len(words) * ORDERS).bit_length()
-    places = np.sort(changes(keys).cumsum() << bits | places[ranking]) & (1 << bits) - 1
-    starts = places // ORDERS
-    first = np.flatnonzero(changes(keys, owners[starts]))
-    starts = starts[first]
+    keys, ranking = sort_stably(np.concatenate(all_keys))
+    starts = np.concatenate(all_starts).take(ranking)
+    owners = owners.take(starts)
+    first = np.flatnonzero(changes(keys, owners))
     counts = np.diff(first, append=len(keys))
-    return Ngrams(keys[first], owners[starts], places[first] - starts * ORDERS, starts, counts)
+    return Ngrams(keys[first], owners[first], orders.take(ranking[first]), starts[first], counts)
+
+
+def sort_stably(keys: Keys) -> tuple[Keys, Integers]:
+    """The keys in order, and where each stood.
+
+    Sorting is several times as fast as ranking, so each key carries its index in place of its last bits.
+    """
+    mask = np.uint64((1 << len(keys).bit_length()) - 1)
+    ranking = (np.sort(keys & ~mask | np.arange(len(keys), dtype=np.uint64)) & mask).view(np.int64)
+    ranked = keys.take(ranking)
+    if (ranked[1:] < ranked[:-1]).any():  # two keys differ only in those bits
+        ranking = ranking[ranked.argsort(kind="stable")]
+        ranked = keys.take(ranking)
+    return ranked, ranking
 
 
 def word_keys(words: Sequence[str]) -> Keys:
-    return np.frombuffer(b"".join(map(_digest, words)), dtype="<u8")
-
-
-@lru_cache(maxsize=1 << 16)
-def _digest(word: str) -> bytes:
-    """Python's own hash differs between processes, and sums would then round differently."""
-    from hashlib import blake2b
-
-    return blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    stops = lengths.cumsum() + 1
+    return token_hashes(code_points(" " + "".join(words)), stops - lengths, stops)
 
 
 def changes(*columns: Keys | Integers) -> NDArray[np.bool_]:
