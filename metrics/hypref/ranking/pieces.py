@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.code_points import code_points
+from hypref.text.hashes import BASE
 from hypref.text.patterns import unicode_pattern
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import UNSPACED
@@ -27,7 +28,7 @@ _STEM = 4  # letters that stand for a word in a pair, so that its ending may dif
 _REACH = 4  # how far apart the words of a pair may be
 _LONGEST_CACHED = 1000
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.uint64(BASE)
 _KIND_SHIFT = np.uint64(61)
 
 

@@ -52,6 +52,7 @@ def _spell_at_once(texts: Sequence[str], rules: TokenRules) -> Spelling | None:
     if (cuts := CUTS[rules.cut](points)) is None:
         return None
     starts, stops = cuts
+    # Only the tokens of one segment are ever compared, so two that collide are far too rare to meet.
     numbers, examples = _numbered(token_hashes(points, starts, stops))
     spelt = text_of(numbers)
     bounds = starts.searchsorted(np.flatnonzero(points == ord(_BETWEEN_TEXTS))).tolist()

@@ -10,6 +10,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.long_lines import in_thread
 from hypref_server.errors import InputError
 from hypref_server.models.host import shared_host
+from hypref_server.steps import in_batches
 
 Report = tuple[str, float]  # what is being done, and the share of it that is
 
@@ -36,9 +37,8 @@ def answer_steps(queries: Iterable[Query], answers: dict[Query, str]) -> Iterato
         else:
             missing[query.task].append(query)
     for task, own in missing.items():
-        size = 8 * task.batch
-        for start in range(0, len(own), size):
-            yield from _ask(own[start : start + size], answers, len(answers) / len(distinct))
+        for batch in in_batches(own, 8 * task.batch):
+            yield from _ask(batch, answers, len(answers) / len(distinct))
 
 
 def _ask(queries: Sequence[Query], answers: dict[Query, str], share: float) -> Iterator[Report]:

@@ -7,12 +7,12 @@ from hypref_server.comparison.finding_causes import Checked, finding_causes, seg
 from hypref_server.comparison.line_causes import Scored, by_length, overall
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine
 from hypref_server.comparison.speaker_causes import by_speaker
-from hypref_server.comparison.steps import Steps, in_batches
 from hypref_server.comparison.word_causes import word_causes
 from hypref_server.comparison.words import WordCutter
 from hypref_server.engine.baseline import baseline_index
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
+from hypref_server.steps import Steps, in_batches
 
 __all__ = ["Cause", "CauseGroup", "gather_causes"]
 

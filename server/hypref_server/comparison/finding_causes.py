@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import plural
 from hypref_server.comparison.model import Cause, CauseGroup, largest_first
-from hypref_server.comparison.steps import Steps, in_batches
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
 from hypref_server.findings.checks import TITLES
 from hypref_server.findings.model import Finding
+from hypref_server.steps import Steps, in_batches
 
 _STEP_LINES = 2000
 

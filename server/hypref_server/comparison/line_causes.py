@@ -12,7 +12,7 @@ from hypref.metrics.bleu import BleuScore
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine
-from hypref_server.comparison.steps import Steps, in_batches
+from hypref_server.steps import Steps, in_batches
 
 LINES_LOST, LINES_WON = "Lines lost", "Lines won"
 

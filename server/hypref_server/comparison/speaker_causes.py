@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hypref.text.excerpts import plural
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine
-from hypref_server.comparison.steps import Steps, in_batches
+from hypref_server.steps import Steps, in_batches
 
 _STEP_LINES = 3000
 

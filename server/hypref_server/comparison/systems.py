@@ -9,10 +9,10 @@ from typing import Literal
 from hypref.text.excerpts import in_words, plural
 from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
-from hypref_server.comparison.steps import finish
 from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.steps import finish
 
 SIGNIFICANCE = 0.05
 # With fewer lines that differ, the bootstrap finds significance in next to nothing.

@@ -11,9 +11,9 @@ from rapidfuzz.distance import Levenshtein
 from hypref.text.excerpts import plural
 from hypref.words.edits import closest
 from hypref_server.comparison.model import Cause, CauseGroup, PairedLine, largest_first
-from hypref_server.comparison.steps import Steps, in_batches
 from hypref_server.comparison.tally import Key, Tally
 from hypref_server.comparison.words import WordCutter, is_word, quote_word
+from hypref_server.steps import Steps, in_batches
 
 _SHOWN = 10
 _STEP_CHARACTERS = 4000

@@ -1,7 +1,7 @@
 """A whole file at a glance: which lines cost most, which have findings, which differ from the baseline."""
 
 from collections import defaultdict
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.findings.model import Finding
+from hypref_server.steps import Steps
 
 _SEGMENTS_AT_ONCE, _SCORES_AT_ONCE = 1000, 30
 
@@ -24,7 +25,7 @@ class Survey(NamedTuple):
     speakers: Mapping[str, Sequence[int]]  # in a transcript, the segments of each
 
 
-def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Generator[None, None, Survey]:
+def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Steps[Survey]:
     """Pauses every few milliseconds. It must not be resumed after either evaluation has changed."""
     edits, surplus = np.zeros((2, len(evaluation.rows)), dtype=np.int64)
     findings: dict[str, list[tuple[int | None, Finding]]] = defaultdict(list)
@@ -54,7 +55,7 @@ class Ranking(NamedTuple):
     figures: Sequence[float]
 
 
-def rank_lines(evaluation: Evaluation, name: str) -> Generator[None, None, Ranking]:
+def rank_lines(evaluation: Evaluation, name: str) -> Steps[Ranking]:
     """By one metric. It pauses as `take_survey` does."""
     metric, figures = evaluation.scorer.metrics[name], np.full(len(evaluation.rows), np.nan)
     for index, row in enumerate(evaluation.rows):

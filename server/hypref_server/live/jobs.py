@@ -1,7 +1,9 @@
 """Whole-file work that is done only on request, in slices, and kept until the results change."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import Generic, TypeVar
+
+from hypref_server.steps import Steps
 
 T = TypeVar("T")
 
@@ -11,10 +13,10 @@ class Job(Generic[T]):
 
     def __init__(self) -> None:
         self._revision: object = None
-        self._work: Generator[None, None, T] | None = None
+        self._work: Steps[T] | None = None
         self._result: T | None = None
 
-    def step(self, revision: object, start: Callable[[], Generator[None, None, T]]) -> T | None:
+    def step(self, revision: object, start: Callable[[], Steps[T]]) -> T | None:
         """The result for this revision, or None after one more slice of work towards it."""
         if revision != self._revision:
             self._revision, self._work, self._result = revision, start(), None

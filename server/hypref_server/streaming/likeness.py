@@ -4,17 +4,14 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypref.text.code_points import CharacterTable, Kinds, Places, Points, lower_points, runs
+from hypref.text.hashes import BASE, Hashes
 from hypref.text.scripts import UNSPACED_BOUNDS, UNSPACED_RANGES
 from hypref_server.findings.slips import CHARACTERS_A_LINE, LETTER, REACH, STEM_LETTERS, Likeness
 
-_Hashes = NDArray[np.uint64]
-
 _OTHER, _UNSPACED, _LETTER, _DIGIT = range(1, 5)  # a digit is a letter too
 _LETTER_OR_UNSPACED = re.compile(LETTER.replace(UNSPACED_RANGES, ""))  # those take milliseconds to compile
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margin: int) -> Likeness:
@@ -54,7 +51,7 @@ def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margi
     return np.asarray(200 * shared.reshape(count, offsets) // (own_sizes + other_sizes + 2), dtype=np.uint8)
 
 
-def _features(texts: Sequence[str]) -> tuple[_Hashes, Places]:
+def _features(texts: Sequence[str]) -> tuple[Hashes, Places]:
     """The hash of each stem and of each pair of unspaced characters, and the index of its text."""
     joined = "\n".join(["", *[text[:CHARACTERS_A_LINE] for text in texts], " " * STEM_LETTERS])
     points = lower_points(joined)
@@ -71,7 +68,7 @@ def _features(texts: Sequence[str]) -> tuple[_Hashes, Places]:
     return hashes, np.concatenate(owners)
 
 
-def _stem_hashes(points: Points, kinds: Kinds, starts: Places, lengths: Places) -> _Hashes:
+def _stem_hashes(points: Points, kinds: Kinds, starts: Places, lengths: Places) -> Hashes:
     """A word's first letters, and the digits that follow those."""
     hashes = np.zeros(len(starts), dtype=np.uint64)
     for step in range(STEM_LETTERS):
@@ -84,8 +81,8 @@ def _stem_hashes(points: Points, kinds: Kinds, starts: Places, lengths: Places) 
     return hashes
 
 
-def _extended(hashes: _Hashes, points: Points) -> _Hashes:
-    return ((hashes ^ hashes >> np.uint64(29)) + points) * _MULTIPLIER
+def _extended(hashes: Hashes, points: Points) -> Hashes:
+    return ((hashes ^ hashes >> np.uint64(29)) + points) * np.uint64(BASE)
 
 
 def _kind_of(character: str) -> int:
