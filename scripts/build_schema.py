@@ -51,6 +51,7 @@ DESCRIPTIONS = {
     "profile": "The default metrics and findings. By default it follows the file's format.",
     "missing-ids": "`skip` scores just the ids that both files have.",
     "encoding": "A Python codec name, such as cp1252, for files that are not UTF-8.",
+    "rater": "The name that your new annotations carry. Without it they carry a pseudonym.",
 }
 
 

@@ -56,6 +56,7 @@ class Settings:
     attachments: Mapping[str, Path] = field(default_factory=dict)  # see `Metric.attachments`
     given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
+    rater: str | None = None  # whose name new annotations carry
     path: Path | None = None  # of the settings file
     model_refusal: str | None = None  # why no model may run
 
@@ -128,6 +129,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "profile": choice(PROFILES),
     "missing-ids": choice(["error", "skip"]),
     "encoding": _encoding,
+    "rater": text,
 }
 
 
@@ -159,5 +161,6 @@ def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iter
         missing_ids=parsed.get("missing_ids"),
         given=frozenset(parsed),
         encoding=parsed.get("encoding"),
+        rater=parsed.get("rater"),
         path=path,
     )
