@@ -25,7 +25,7 @@ def report(folder, output):
         ("hyp.txt", "one of the report's inputs"),
         ("./ref.html", "one of the report's inputs"),
         ("link.html", "one of the report's inputs"),
-        ("hyp.other.txt", "is no .html file"),
+        ("hyp.other.txt", "is no earlier report of hyp.txt"),
         ("missing/report.html", "there is no folder missing"),
         (".", "is a directory"),
     ],
@@ -39,7 +39,7 @@ def test_nothing_but_a_page_is_overwritten(folder, output, message):
 
 
 def test_the_same_input_gives_the_same_page(folder):
-    write_files(folder, {"report.html": "an earlier report"})
+    report(folder, "report.html")
     assert report(folder, "report.html").stdout == ""
     assert (folder / "report.html").read_bytes() + b"\n" == report(folder, "-").stdout_bytes
 

@@ -1,5 +1,7 @@
 """`hypref report`."""
 
+import html
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,15 +13,14 @@ from hypref_server.cli.inputs import Inputs
 from hypref_server.cli.systems import open_systems, resampling_options, score_systems
 from hypref_server.cli.terminal import print_notices
 from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.systems import compare_systems, gather_notices
+from hypref_server.comparison.systems import compare_systems, gather_notices, short_names
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.errors import InputError
-from hypref_server.files.writing import write_atomically
+from hypref_server.files.writing import Output
 from hypref_server.html_report.page import render_report
 from hypref_server.presentation.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")
-_PAGE_SUFFIXES = (".html", ".htm")
+_TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')
 
 
 @click.command()
@@ -30,11 +31,15 @@ _PAGE_SUFFIXES = (".html", ".htm")
     "-o", "--output", required=True, type=click.Path(dir_okay=False, readable=False, path_type=Path),
     metavar="FILE.html", help="The file to write, or - for standard output.",
 )  # fmt: skip
-def report(hypotheses: tuple[str, ...], seed: int, resamples: int, output: Path, **inputs: Any) -> None:
+@click.option("--force", is_flag=True, help="Replace FILE even if it is no earlier report of these files.")
+def report(
+    hypotheses: tuple[str, ...], seed: int, resamples: int, output: Path, force: bool, **inputs: Any
+) -> None:
     """Write one HTML file to send to a colleague. Of several systems, the first is the baseline."""
     evaluations = open_systems([Inputs(hypothesis=path, **inputs) for path in hypotheses])
+    target = _target(output, evaluations, force)
     if output != _STANDARD_OUTPUT:
-        _check_output(output, evaluations)
+        target.check()  # before the scoring, which may take long
     reviews = score_systems(evaluations)
     resampling = Resampling(seed, resamples)
     systems = compare_systems(evaluations, resampling)
@@ -44,19 +49,18 @@ def report(hypotheses: tuple[str, ...], seed: int, resamples: int, output: Path,
     if output == _STANDARD_OUTPUT:
         click.echo(page.encode())
         return
-    write_atomically(output, page)
+    target.write(page)
     click.echo(printable(f"Wrote {output} ({max(0.1, len(page.encode()) / 1e6):.1f} MB)."), err=True)
 
 
-def _check_output(output: Path, evaluations: Sequence[Evaluation]) -> None:
-    if not output.parent.is_dir():
-        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
-    if not output.exists():
-        return
-    if any(side.path.exists() and output.samefile(side.path) for each in evaluations for side in each.sides):
-        raise InputError(f"{output} is one of the report's inputs. Give -o another name.")
-    # Such as a sidecar, the settings, or the first of the systems in `-o hyp.*.txt`.
-    if output.resolve().suffix.lower() not in _PAGE_SUFFIXES and (
-        output.stat().st_size or not output.is_file()
-    ):
-        raise InputError(f"{output} exists and is no .html file, so it is left alone. Give -o another name.")
+def _target(path: Path, evaluations: Sequence[Evaluation], force: bool) -> Output:
+    drafts = [(each.sides.hypothesis.path, each.sides.system) for each in evaluations]
+    inputs = [side.path for each in evaluations for side in each.sides]
+    names = [*short_names([file for file, _ in drafts]), *(system for _, system in drafts if system)]
+
+    def recognises(page: str) -> bool:
+        """A page's title names each system, or as much of the end of its path as tells it from the others."""
+        title = _TITLE.search(page)
+        return bool(title and set(html.unescape(title[1]).split(", ")) <= set(", ".join(names).split(", ")))
+
+    return Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)

@@ -1,5 +1,6 @@
 """Keeping a draft as it was, to be the baseline of its own review."""
 
+import os
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,6 @@ from hypref_server.files.writing import write_atomically
 def keep_snapshot(draft: Path, lines: Sequence[str]) -> Path:
     """Under a new name: an earlier snapshot may be the only copy of the draft as it came."""
     names = (f"{draft.name}{f'.{number}' if number > 1 else ''}.baseline" for number in count(1))
-    path = next(path for path in map(draft.with_name, names) if not path.exists())
-    write_atomically(path, "\n".join(lines))
+    path = next(path for path in map(draft.with_name, names) if not os.path.lexists(path))
+    write_atomically(path, "\n".join(lines), like=draft)
     return path

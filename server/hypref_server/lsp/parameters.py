@@ -8,6 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from hypref_server.errors import InputError
+from hypref_server.files.writing import ReplaceError
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer
 
@@ -40,6 +41,10 @@ def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any
     def command(ls: HyprefServer, *arguments: Any) -> Any:
         try:
             return handler(ls, arguments[0] if arguments else None)
+        except ReplaceError as error:
+            raise JsonRpcException(
+                error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}
+            ) from error
         except InputError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
         finally:

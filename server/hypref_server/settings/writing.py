@@ -1,5 +1,6 @@
 """Recording the user's choices, and leaving the rest of their settings file as it is."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -7,16 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from tomlkit.items import Array
-
+from hypref.options import merge
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.files.reading import read_text
+from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
 from hypref_server.settings.loading import SETTINGS_NAME, Overrides, load_settings
+from hypref_server.settings.model import parse_keys
+from hypref_server.settings.toml_text import Keys, TomlText
 
-_OPENS_PLACEHOLDER = re.compile(r"\{(?=\w+\})")
+_OPENS_PLACEHOLDER = re.compile(r"\{(?=[A-Za-z_]\w*\})", re.ASCII)
 
 
 def settings_file_for(hypothesis: Path) -> Path:
@@ -26,128 +27,148 @@ def settings_file_for(hypothesis: Path) -> Path:
 
 
 def record_pair(path: Path, hypothesis: Path, references: Sequence[Path], source: Path | None) -> None:
-    values: dict[str, Any] = {"references": [_relative(reference, path.parent) for reference in references]}
-    if source:
-        values["source"] = _relative(source, path.parent)
-    with _editing(path) as keys:
-        _entry(keys, hypothesis, path).update(values)
+    with _editing(path) as toml:
+        entry = _entry(toml, hypothesis, path)
+        toml.set((*entry, "references"), [_literal(reference, path) for reference in references])
+        if source:
+            toml.set((*entry, "source"), _literal(source, path))
+        elif (earlier := toml.get((*entry, "source"))) and _named(earlier, path) in references:
+            toml.delete((*entry, "source"))
 
 
 def record_baseline(path: Path, hypothesis: Path, baseline: Path) -> None:
-    with _editing(path) as keys:
-        _entry(keys, hypothesis, path)["baseline"] = _relative(baseline, path.parent)
+    with _editing(path) as toml:
+        toml.set((*_entry(toml, hypothesis, path), "baseline"), _literal(baseline, path))
 
 
 def record_peers(path: Path, hypothesis: Path, peers: Sequence[Path]) -> None:
     """By name, since a pattern could take in a later snapshot or another test set."""
-    names = tomlkit.array().multiline(len(peers) > 2)
     # Braces in a name would be read as an unknown placeholder, and a star matches them.
-    names.extend(_OPENS_PLACEHOLDER.sub("*", _relative(peer, path.parent)) for peer in peers)
-    with _editing(path) as keys:
-        _entry(keys, hypothesis, path)["peers"] = names
+    names = [_OPENS_PLACEHOLDER.sub("*", _relative(peer, path.parent)) for peer in peers]
+    with _editing(path) as toml:
+        toml.set((*_entry(toml, hypothesis, path), "peers"), names)
 
 
 def forget_choice(path: Path, hypothesis: Path, key: str) -> None:
     """Only that of the entry which names this very file."""
-    with _editing(path) as keys:
-        pairs = _pairs(keys, path)
-        for number, pair in reversed(list(enumerate(pairs))):
-            if _names(pair["hypothesis"], hypothesis, path):
-                pair.pop(key, None)
-                if list(pair) == ["hypothesis"]:
-                    del pairs[number]
-        if not pairs:
-            keys.pop("pair", None)
+    with _editing(path) as toml:
+        for entry in reversed(_entries(toml, path)):
+            pair = toml.get(entry)
+            if key in pair and _named(pair["hypothesis"], path) == hypothesis:
+                toml.delete(entry if len(pair) == 2 else (*entry, key))
 
 
 def record_system(path: Path, hypothesis: Path, system: str) -> None:
-    with _editing(path) as keys:
-        _entry(keys, hypothesis, path)["system"] = system
+    with _editing(path) as toml:
+        toml.set((*_entry(toml, hypothesis, path), "system"), system)
+
+
+def record_key(path: Path, hypothesis: Path, side: str, key: str) -> None:
+    """`side` is hypothesis, references, source or id."""
+    with _editing(path) as toml:
+        toml.set(_slot(toml, _entry(toml, hypothesis, path), "keys", side), key)
 
 
 def record_equivalent(path: Path, wanted: str, written: str) -> None:
     """Joins the group that has either already."""
-    with _editing(path) as keys:
-        if "equivalent" not in keys:
-            keys["equivalent"] = tomlkit.array().multiline(True)
-        group = next((group for group in keys["equivalent"] if {wanted, written} & set(group)), None)
-        if group is None:
-            keys["equivalent"].append([wanted, written])
-        else:
-            group.extend(words for words in (wanted, written) if words not in group)
+    with _editing(path) as toml:
+        slot = (*_root(path), "equivalent")
+        groups = toml.get(slot, [])
+        number = next((n for n, group in enumerate(groups) if {wanted, written} & set(group)), None)
+        if not groups:
+            toml.set(slot, [[wanted, written]])
+        elif number is None:
+            toml.set((*slot, len(groups)), [wanted, written])
+        elif lacking := {wanted, written} - set(groups[number]):
+            toml.set((*slot, number, len(groups[number])), lacking.pop())
 
 
 def record_likely_share(path: Path, share: float) -> None:
     """A share above 0 also takes back an "off" under `checks`, which would cancel it."""
-    with _editing(path) as keys:
-        if slot := _slot(keys, "likely-error", "share"):
-            slot[0][slot[1]] = share
-        else:
-            keys["likely-error"] = {"share": share}
-        if share and (slot := _slot(keys, "checks", "likely-error")) and slot[0][slot[1]] in ("off", False):
-            del slot[0][slot[1]]
+    with _editing(path) as toml:
+        toml.set(_slot(toml, _root(path), "likely-error", "share"), share)
+        if share and toml.get(level := _slot(toml, _root(path), "checks", "likely-error")) in ("off", False):
+            toml.delete(level)
 
 
 def follow_rename(path: Path, old: Path, new: Path) -> None:
     """Entries that name the old file itself, or something in the old folder, get the new name."""
     if not path.exists():
         return
-    with _editing(path) as keys:
-        for pair in _pairs(keys, path):
+    with _editing(path) as toml:
+        for entry in _entries(toml, path):
             for key in ("hypothesis", "references", "source", "baseline", "peers"):
-                value = pair.get(key, [])
-                holder, slots = (pair, [key]) if isinstance(value, str) else (value, range(len(value)))
-                for slot in slots:
-                    if (named := absolute(path.parent / holder[slot])).is_relative_to(old):
-                        holder[slot] = _relative(new / named.relative_to(old), path.parent)
+                value = toml.get((*entry, key), [])
+                places = [()] if isinstance(value, str) else [(number,) for number in range(len(value))]
+                for slot in ((*entry, key, *place) for place in places):
+                    if (named := _named(toml.get(slot), path)).is_relative_to(old):
+                        toml.set(slot, _relative(new / named.relative_to(old), path.parent))
 
 
 @contextmanager
-def _editing(path: Path) -> Iterator[Any]:
-    before = read_text(path) if path.exists() else ""
-    document = tomlkit.parse(before)
-    own = path.name == SETTINGS_NAME
-    yield document if own else document.setdefault("tool", {}).setdefault("hypref", {})
-    if (after := tomlkit.dumps(document)) != before:
-        write_atomically(path, after)
+def _editing(path: Path) -> Iterator[TomlText]:
+    """Saves nothing unless every change has come out exactly, and the settings are still valid."""
+    before = read_file(path) if path.exists() else ""
+    try:
+        toml = TomlText(before)
+        yield toml
+        if toml.text == before:
+            return
+        toml.text.encode()  # a file's name may not be UTF-8
+        parse_keys(merge(toml.get(_root(path), {})))
+    except ValueError as error:
+        cause = str(error).rstrip(".")
+        raise InputError(f"{path} is left as it is: {cause}. Make the change there by hand.") from error
+    marked = path.exists() and path.read_bytes().startswith(codecs.BOM_UTF8)
+    write_atomically(path, "\ufeff" * marked + toml.text)
 
 
-def _slot(keys: Any, table: str, key: str) -> tuple[Any, str] | None:
-    """Where `table.key` stands, however it is spelt: with underscores, or as one quoted key."""
-    places = [(keys, name, f"{table}.{key}") for name in keys]
-    for name in keys:
-        if name.replace("_", "-") == table:
-            places += [(keys[name], inner, key) for inner in keys[name]]
-    return next(((holder, name) for holder, name, wanted in places if name.replace("_", "-") == wanted), None)
+def _root(path: Path) -> Keys:
+    return () if path.name == SETTINGS_NAME else ("tool", "hypref")
 
 
-def _pairs(keys: Any, path: Path) -> Any:
-    pairs = keys.get("pair", [])
+def _slot(toml: TomlText, parent: Keys, table: str, key: str) -> Keys:
+    """Where `table.key` stands or belongs, however it is spelt: with underscores, or as one quoted key."""
+    keys = toml.get(parent, {})
+    tables = [name for name in keys if name.replace("_", "-") == table]
+    places = [*((name,) for name in keys), *((name, inner) for name in tables for inner in keys[name])]
+    written = (place for place in places if ".".join(place).replace("_", "-") == f"{table}.{key}")
+    return (*parent, *next(written, (next(iter(tables), table), key)))
+
+
+def _entries(toml: TomlText, path: Path) -> list[Keys]:
+    pairs = toml.get((*_root(path), "pair"), [])
     if isinstance(pairs, dict):
         raise InputError(f"{path} has [pair]; write it as [[pair]] so that it can be changed from here.")
-    return pairs
+    return [(*_root(path), "pair", number) for number in range(len(pairs))]
 
 
-def _entry(keys: Any, hypothesis: Path, path: Path) -> Any:
+def _entry(toml: TomlText, hypothesis: Path, path: Path) -> Keys:
     """The entry that names this very file; a new one if there is none."""
-    pairs = _pairs(keys, path)
-    earlier = next((pair for pair in pairs if _names(pair["hypothesis"], hypothesis, path)), None)
-    if earlier is not None:
-        return earlier
-    entry = {"hypothesis": _relative(hypothesis, path.parent)}
-    if "pair" not in keys:
-        keys["pair"] = [entry]
-    else:
-        pairs.append(entry if isinstance(pairs, Array) else tomlkit.item(entry))
-    return keys["pair"][-1]
+    entries = _entries(toml, path)
+    for entry in entries:
+        if _named(toml.get(entry)["hypothesis"], path) == hypothesis:
+            return entry
+    entry = (*_root(path), "pair", len(entries))
+    toml.set(entry, {"hypothesis": _literal(hypothesis, path)})
+    return entry
 
 
-def _names(written: str, file: Path, path: Path) -> bool:
-    return absolute(path.parent / written) == file
+def _named(written: Any, path: Path) -> Path:
+    return absolute(path.parent / os.path.expanduser(written))
+
+
+def _literal(file: Path, path: Path) -> str:
+    """A pattern for this file and no other."""
+    name = _relative(file, path.parent)
+    if "*" in name or _OPENS_PLACEHOLDER.search(name):
+        raise InputError(f"In {path.name}, {name} would be a pattern for other files too. Rename the file.")
+    return name
 
 
 def _relative(path: Path, folder: Path) -> str:
     try:
-        return Path(os.path.relpath(path, folder)).as_posix()
+        name = Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # on another drive
         return path.as_posix()
+    return f"./{name}" if name.startswith("~") else name
