@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support.programs import HYPREF
 
 TIMEOUT = 60
+_ACTION_LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
 
 
 def position(line, character):
@@ -23,7 +24,7 @@ def area(line, start, end_line, end):
 class Client:
     """Files are named relative to `folder`."""
 
-    def __init__(self, folder, capabilities=None, options=None, name="test", command=None):
+    def __init__(self, folder, capabilities=None, options=None, name="test", command=None, initialize=True):
         self.folder = Path(folder)
         self.notifications = []
         self.requests = []  # from the server
@@ -36,8 +37,13 @@ class Client:
             command or [*HYPREF, "serve", "--stdio"], stdin=pipe, stdout=pipe, cwd=folder
         )
         threading.Thread(target=self._read, daemon=True).start()
-        params = {"processId": None, "rootUri": self.folder.as_uri(), "capabilities": capabilities or {}}
-        params |= {"initializationOptions": options, "clientInfo": {"name": name}}
+        if initialize:
+            can = dict(capabilities or {})
+            can["textDocument"] = {"codeAction": _ACTION_LITERALS} | can.get("textDocument", {})
+            self.initialize(capabilities=can, initializationOptions=options, clientInfo={"name": name})
+
+    def initialize(self, **params):
+        params = {"processId": None, "rootUri": self.folder.as_uri(), "capabilities": {}} | params
         self.capabilities = self.request("initialize", params)["capabilities"]
         self.notify("initialized", {})
 

@@ -9,10 +9,12 @@ from hypref.text.excerpts import quote
 from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR, SEVERITIES
 from hypref_server.annotations.review import Placed
 from hypref_server.engine.rows import segment_of
+from hypref_server.errors import InputError
 from hypref_server.findings.checks import TITLES
 from hypref_server.fixes.offers import offer_fixes
 from hypref_server.fixes.wording import equivalents
 from hypref_server.lsp.annotating import dismissible, only_severity
+from hypref_server.lsp.parameters import field, path_in
 from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.lsp.spots import record_spot
@@ -21,14 +23,40 @@ from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
 
-KINDS = ["quickfix"]
+_KIND = "quickfix"
 
 
 async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
-    uri, only = params.text_document.uri, params.context.only
-    spot, last = record_spot(ls, uri, params.range.start), record_spot(ls, uri, params.range.end)
-    if only and not any(kind in ("", *KINDS) for kind in only):
+    only = params.context.only
+    actions = None if only and not {"", _KIND} & set(only) else await _actions(ls, params)
+    if actions is None:
         return None
+    if ls.editor.takes_action_literals:
+        return [action | {"title": printable(action["title"]), "kind": _KIND} for action in actions]
+    return list(_as_commands(ls, params.text_document.uri, actions))
+
+
+def _as_commands(ls: HyprefServer, uri: str, actions: list[Json]) -> Iterator[Json]:
+    """A command cannot hold an edit, so it has us ask the editor for one."""
+    path = ls.open_path(uri)
+    for action in actions:
+        if "command" in action:
+            yield action["command"]
+        elif path and ls.editor.applies_edits:
+            fix = {"uri": uri, "version": ls.editor.files[path].version, "edit": action["edit"]}
+            yield _command(action["title"], "hypref.applyFix", fix)["command"]
+
+
+def apply_fix(ls: HyprefServer, params: Any) -> None:
+    edit, path = ls.protocol.parse(field(params, "edit"), types.WorkspaceEdit), path_in(params)
+    if path not in ls.editor.files or ls.editor.files[path].version != field(params, "version"):
+        raise InputError("The text has changed since this fix was offered. Ask for the fixes again.")
+    ls.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
+
+
+async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
+    uri = params.text_document.uri
+    spot, last = record_spot(ls, uri, params.range.start), record_spot(ls, uri, params.range.end)
     if spot is None:
         return _system_choices(ls, uri) or None
     # The fixes are for the first line of a selection: never for a whole file at once.
@@ -42,16 +70,13 @@ async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list
     # Otherwise every line would have a light bulb.
     if not automatic:
         actions += _new_annotations(ls, uri, params.range)
-    return [action | {"title": printable(action["title"]), "kind": "quickfix"} for action in actions]
+    return actions
 
 
 def _system_choices(ls: HyprefServer, uri: str) -> list[Json]:
     session = ls.session(ls.open_path(uri))
     return [
-        _command(
-            printable(f"Score the system {quote(name)}"), "hypref.setSystem", {"uri": uri, "system": name}
-        )
-        | {"kind": "quickfix"}
+        _command(f"Score the system {quote(name)}", "hypref.setSystem", {"uri": uri, "system": name})
         for name in (session.systems if session and session.problem else ())
     ]
 

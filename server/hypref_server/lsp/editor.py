@@ -17,6 +17,7 @@ from hypref_server.files.disk import absolute
 from hypref_server.files.document import Place, Splice
 from hypref_server.lsp.positions import Positions
 
+_ACTION_LITERALS = "text_document.code_action.code_action_literal_support"
 _TOP = Place(0, 0)
 _SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
 
@@ -70,6 +71,8 @@ class Editor:
     hover: Literal["html", "pictures", "markdown", "plaintext"] = "markdown"
     refreshes_hints: bool = False
     shows_progress: bool = False
+    takes_action_literals: bool = False  # or else a code action must be a bare command
+    applies_edits: bool = False
     wants_display: bool = False
     asks_user: bool = False  # it has commands of its own that ask for an annotation's details
     blind: bool = False  # the user has hidden the references
@@ -103,11 +106,14 @@ def describe_editor(params: types.InitializeParams, encoding: str, options: Mapp
         positions=Positions(encoding, breaks_at_cr=name not in ("neovim", "helix")),
         refreshes_hints=bool(get_capability(can, "workspace.inlay_hint.refresh_support", False)),
         shows_progress=bool(get_capability(can, "window.work_done_progress", False)),
+        takes_action_literals=get_capability(can, _ACTION_LITERALS, None) is not None,
+        applies_edits=bool(get_capability(can, "workspace.apply_edit", False)),
         wants_display=options.get("display") is True,
         asks_user=options.get("prompts") is True,
         blind=options.get("blind") is True,
     )
-    if formats and types.MarkupKind.Markdown not in formats:
+    preferred = next((kind for kind in formats or () if isinstance(kind, types.MarkupKind)), None)
+    if formats and preferred != types.MarkupKind.Markdown:
         editor.hover = "plaintext"
     elif options.get("html") is True:
         editor.hover = "html"

@@ -1,6 +1,8 @@
 """Where hypref departs from pygls's stock protocol."""
 
 import json
+import logging
+from enum import Enum, EnumType
 from typing import Any
 
 from cattrs import Converter
@@ -13,6 +15,9 @@ from pygls.protocol import (
     LanguageServerProtocol,
     lsp_method,
 )
+
+logger = logging.getLogger(__name__)
+_Codes = types.ErrorCodes
 
 
 def plain_converter() -> Converter:
@@ -28,10 +33,23 @@ def plain_converter() -> Converter:
     converter.register_unstructure_hook(
         JsonRPCResponseMessage, lambda m: {"jsonrpc": m.jsonrpc, "id": m.id, "result": m.result}
     )
+    for kind in vars(types).values():
+        if isinstance(kind, EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
     return converter
 
 
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    """A newer editor may know more of an enumeration's values, which must not make its message invalid."""
+    try:
+        return kind(value)
+    except ValueError:
+        return value
+
+
 class HyprefProtocol(LanguageServerProtocol):
+    exit_status: int | None = None  # once the editor has sent `exit`
+
     # pygls's documents break lines at U+2028 and its kin, which puts later edits on the wrong line, and
     # they split the whole text again on each edit. These three skip them and go straight to our handlers.
 
@@ -47,18 +65,41 @@ class HyprefProtocol(LanguageServerProtocol):
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls leaves a request with invalid parameters unanswered, and the editor waiting."""
+    def receive(self, body: bytes) -> None:
+        """Every request gets an answer. pygls gives none to one that is invalid or follows `shutdown`."""
         try:
-            return super().structure_message(data)
-        except JsonRpcException:
-            if "id" in data and "method" in data:
-                error = {
-                    "code": JsonRpcInvalidParams.CODE,
-                    "message": f"Invalid parameters for {data['method']}",
-                }
-                self.send_json(json.dumps({"jsonrpc": "2.0", "id": data["id"], "error": error}))
-            raise
+            data = json.loads(body)
+        except (ValueError, RecursionError):
+            return self._refuse(None, _Codes.ParseError, "The message is not JSON")
+        if not isinstance(data, dict) or data.get("jsonrpc") != self.VERSION:
+            identity = data.get("id") if isinstance(data, dict) else None
+            return self._refuse(identity, _Codes.InvalidRequest, "The message is not JSON-RPC 2.0")
+        method = data.get("method")
+        if method == types.EXIT:
+            self.exit_status = 0 if self._shutdown else 1
+            return None
+        refusal = None if method is None else self._out_of_turn(method)
+        if refusal is None:
+            try:
+                return self.handle_message(self.structure_message(data))
+            except JsonRpcException:
+                refusal = _Codes.InvalidParams, f"Invalid parameters for {method}"
+        if "id" in data and method is not None:
+            return self._refuse(data["id"], *refusal)
+        return logger.warning("Dropped %s: %s", method or "a response", refusal[1])
+
+    def _out_of_turn(self, method: object) -> tuple[int, str] | None:
+        if self._shutdown:
+            return _Codes.InvalidRequest, "The server has been shut down"
+        if self._workspace is None:
+            return (
+                None if method == types.INITIALIZE else (_Codes.ServerNotInitialized, "Send initialize first")
+            )
+        return (_Codes.InvalidRequest, "Send initialize only once") if method == types.INITIALIZE else None
+
+    def _refuse(self, identity: object, code: int, message: str) -> None:
+        error = {"code": code, "message": message}
+        self.send_json(json.dumps({"jsonrpc": self.VERSION, "id": identity, "error": error}))
 
     def send_json(self, message: str) -> None:
         """For a message that is JSON already: joining cached JSON is far cheaper than typed objects."""

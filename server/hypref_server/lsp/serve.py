@@ -7,10 +7,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import types
-from pygls.io_ import StdoutWriter, run_async
+from pygls.io_ import StdoutWriter
 
 from hypref_server.lsp import (
     actions,
@@ -26,6 +26,7 @@ from hypref_server.lsp import (
     server,
     stepping,
 )
+from hypref_server.lsp.client_process import end_with
 from hypref_server.lsp.parameters import as_command
 
 # The event loop gives up the interpreter at each turn, and a long line's thread then keeps it for this long.
@@ -56,7 +57,6 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "hypref/next": stepping.next_line,
 }
 _OPTIONS = {
-    types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(code_action_kinds=actions.KINDS),
     types.WORKSPACE_DID_RENAME_FILES: types.FileOperationRegistrationOptions(
         [types.FileOperationFilter(types.FileOperationPattern("**/*"), scheme="file")]
     ),
@@ -76,11 +76,14 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.restoreAnnotation": annotating.restore,
     "hypref.exportAnnotations": annotating.export,
     "hypref.dismiss": annotating.dismiss,
+    "hypref.applyFix": actions.apply_fix,
 }
 
 
-def serve(wire: BinaryIO) -> None:
+def serve(wire: BinaryIO, client_process: int | None) -> None:
     """`wire` is the real standard output, which nothing else may write to."""
+    if client_process:
+        end_with(client_process)
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # An editor cancels requests that have been answered already all the time.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
@@ -92,8 +95,16 @@ def serve(wire: BinaryIO) -> None:
     for command, handler in _COMMANDS.items():
         ls.command(command)(as_command(handler))
     ls.protocol.set_writer(StdoutWriter(wire))
-    with suppress(BrokenPipeError, KeyboardInterrupt, asyncio.IncompleteReadError):
-        asyncio.run(_read_messages(ls))
+    asyncio.run(_run(ls))
+
+
+async def _run(ls: server.HyprefServer) -> NoReturn:
+    """Ends the process at once: Python would wait for threads, and one may be waiting for a model."""
+    with suppress(BrokenPipeError, asyncio.CancelledError, asyncio.IncompleteReadError):
+        await _read_messages(ls)
+    if hasattr(ls, "worker"):
+        ls.worker.stop()
+    os._exit(ls.protocol.exit_status or 0)
 
 
 def _widen(wire: BinaryIO) -> None:
@@ -121,4 +132,11 @@ async def _read_messages(ls: server.HyprefServer) -> None:
             loop.call_soon_threadsafe(reader.feed_eof)
 
     threading.Thread(target=pump, daemon=True).start()
-    await run_async(threading.Event(), reader, ls.protocol)
+    length = 0
+    while ls.protocol.exit_status is None and (header := await reader.readline()):
+        name, _, value = header.partition(b":")
+        if name.lower() == b"content-length" and value.strip().isdigit():
+            length = int(value)
+        elif length and not header.strip():
+            body, length = await reader.readexactly(length), 0
+            ls.protocol.receive(body)

@@ -14,6 +14,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Document
 from hypref_server.live.session import Session
 from hypref_server.live.workspace import Workspace
+from hypref_server.lsp.client_process import end_with
 from hypref_server.lsp.editor import Editor, OpenFile, describe_editor, path_of
 from hypref_server.lsp.feed import Feed
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
@@ -83,6 +84,11 @@ def initialize(ls: HyprefServer, params: types.InitializeParams) -> None:
     options = _table(params.initialization_options)
     encoding = types.PositionEncodingKind(ls.workspace.position_encoding or "utf-16").value
     ls.editor = describe_editor(params, encoding, options)
+    if ls.editor.takes_action_literals:  # no other may be told of kinds
+        kinds = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+        ls.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION] = kinds
+    if params.process_id:
+        end_with(params.process_id)
     ls.live.trusted = options.get("trusted") is not False
     ls.live.configure(_table(options.get("settings")))
     ls.worker = Worker(

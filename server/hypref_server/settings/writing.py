@@ -29,7 +29,8 @@ def settings_file_for(hypothesis: Path) -> Path:
 def record_pair(path: Path, hypothesis: Path, references: Sequence[Path], source: Path | None) -> None:
     with _editing(path) as toml:
         entry = _entry(toml, hypothesis, path)
-        toml.set((*entry, "references"), [_literal(reference, path) for reference in references])
+        if references:  # a draft may have only a source
+            toml.set((*entry, "references"), [_literal(reference, path) for reference in references])
         if source:
             toml.set((*entry, "source"), _literal(source, path))
         elif (earlier := toml.get((*entry, "source"))) and _named(earlier, path) in references:
