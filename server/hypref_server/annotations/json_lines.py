@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hypref_server.annotations.importing import Incoming, content_id
+from hypref_server.annotations.importing import RATER_KEYS, Incoming, content_id
 from hypref_server.annotations.ledger import Ledger, newer_version
 from hypref_server.annotations.mqm import imported_category
 from hypref_server.annotations.placing import selection
@@ -21,6 +21,12 @@ from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 
+_EDITABLE = ("id", "category", "severity", "comment", "rater")
+_PLACE = ("line", "start", "end_line", "end")
+_REPORTED = {*_EDITABLE, *_PLACE, "segment", "text", "state", "version", "record"}
+# Another program's keys of these names would mean something else in a sidecar.
+_RESERVED = {*_PLACE, "segment", "type", "format", "about", "wmt", "verbatim", "confirmed"}
+
 
 def annotation_report(placed: Placed) -> Json:
     """An orphan has no place, so its five numbers are null."""
@@ -37,15 +43,18 @@ def annotation_report(placed: Placed) -> Json:
         "severity": placed.severity,
         "comment": placed.comment,
         "state": placed.state,
+        "rater": placed.rater or None,
     }
 
 
 def write_json_lines(review: Review) -> str:
+    """The annotations, and then the imported rows that are none."""
     records = review.sidecar.records
+    reports = [annotation_report(placed) for placed in review.placed()]
+    reports += [{"id": each.id} for each in records.values() if each.kind not in ("annotation", "dismissal")]
     return "".join(
-        json_line(annotation_report(placed) | {"version": VERSION, "record": records[placed.id].fields})
-        + "\n"
-        for placed in review.placed()
+        json_line(report | {"version": VERSION, "record": records[report["id"]].standalone}) + "\n"
+        for report in reports
     )
 
 
@@ -71,16 +80,35 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
     if field(fields, "version", int, VERSION) > VERSION:
         raise ValueError("it was written by a newer hypref")
     if "record" in fields:
-        edits = {key: fields[key] for key in ("id", "category", "severity", "comment") if key in fields}
+        edits = {key: fields[key] for key in _EDITABLE if key in fields} | _further(fields, _REPORTED)
         return Incoming(read_record(field(fields, "record", dict) | edits), anchored=True)
     if "annotations" in fields:
         raise ValueError("it is the output of `annotations list`; use `annotations export --format jsonl`")
     anchor, span = _marked(fields, draft)
-    identity = field(fields, "id", str, "") or content_id(sorted(fields.items()), seen)
-    judgement = imported_category(field(fields, "category", str)), field(fields, "severity", str).lower()
-    record = new_annotation(identity, anchor, span, *judgement, field(fields, "comment", str, ""))
-    rater = {"rater": fields["rater"]} if "rater" in fields else {}
-    return Incoming(read_record(record | rater), anchored=False, at=anchor.index if anchor.total else None)
+    identity = _name(fields, "id") or content_id(sorted(fields.items()), seen)
+    judgement = (
+        imported_category(field(fields, "category", str)),
+        field(fields, "severity", str).strip().lower(),
+    )
+    rater = next(filter(None, (_name(fields, key) for key in RATER_KEYS)), "")
+    record = new_annotation(identity, anchor, span, *judgement, field(fields, "comment", str, ""), rater)
+    # A place that the draft lacks is all that tells what was meant.
+    used = {*_EDITABLE, "text", "version", *(_PLACE if anchor.total else ())}
+    record |= _further(fields, used)
+    return Incoming(read_record(record), anchored=False, at=anchor.index if anchor.total else None)
+
+
+def _name(fields: Json, key: str) -> str:
+    """Ids and raters are often numbered."""
+    return str(fields[key]) if type(fields.get(key)) is int else field(fields, key, str, "").strip()
+
+
+def _further(fields: Json, used: set[str]) -> Json:
+    return {
+        f"imported_{key}" if key in _RESERVED else key: value
+        for key, value in fields.items()
+        if key not in used
+    }
 
 
 def _marked(fields: Json, draft: Side) -> tuple[Anchor, tuple[int, int]]:
@@ -92,6 +120,9 @@ def _marked(fields: Json, draft: Side) -> tuple[Anchor, tuple[int, int]]:
     line = field(fields, "line", int)
     start = Place(line - 1, field(fields, "start", int))
     end = Place(field(fields, "end_line", int, line) - 1, field(fields, "end", int))
+    lines = draft.document.lines
+    if not 0 <= start.line < len(lines) or start.column > len(lines[start.line]):
+        return lost
     try:
         index, texts, span = selection(draft, start, end)
     except InputError:

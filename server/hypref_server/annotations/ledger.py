@@ -9,9 +9,8 @@ from typing import NamedTuple
 from hypref_server.annotations.records import VERSION, Json, Record, json_line, parse_json, read_record
 
 _FORMAT = "hypref-annotations"
-_HEADER = json_line({"format": _FORMAT, "version": VERSION})
+_HEADER = {"format": _FORMAT, "version": VERSION}
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -20,6 +19,7 @@ class Line(NamedTuple):
     version: int = 0  # of a header
     mark: str = ""  # of a conflict: one of < | = >
     fault: str = ""  # why it cannot be read
+    rater: str = ""  # of a header: whose the annotations without a rater are
 
 
 def read_line(text: str) -> Line:
@@ -29,13 +29,12 @@ def read_line(text: str) -> Line:
     if mark := _CONFLICT_MARK.match(content):
         return Line(text, mark=mark[1])
     try:
-        if _NOT_UTF8.search(content):
-            raise ValueError("it is not UTF-8")
         fields = parse_json(content)
         if isinstance(fields, dict) and fields.get("format") == _FORMAT:
-            version = fields.get("version")
+            version, rater = fields.get("version"), fields.get("rater")
             # A version that we cannot even read is not ours either.
-            return Line(text, version=version if isinstance(version, int) and version > 0 else VERSION + 1)
+            version = version if isinstance(version, int) and version > 0 else VERSION + 1
+            return Line(text, version=version, rater=rater if isinstance(rater, str) else "")
         return Line(text, read_record(fields))
     except ValueError as error:
         return Line(text, fault=str(error))
@@ -48,14 +47,34 @@ class Ledger:
         self._line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
         texts = text.replace(self._line_end, "\n").removesuffix("\n").split("\n") if text else []
         self.lines = [known.get(line) or read_line(line) for line in texts]
+        self._name_raters()
 
     def text(self) -> str:
-        header = [] if self.version else [_HEADER]
+        header = [] if self.version else [json_line(_HEADER)]
         return self._line_end.join([*header, *(line.text for line in self.lines), ""])
 
     @property
     def version(self) -> int:
         return max((line.version for line in self.lines), default=0)
+
+    @property
+    def owner(self) -> str:
+        """The rater of the annotations that name none, once somebody has carried on with them."""
+        return next((line.rater for line in self.lines if line.rater), "")
+
+    def claim(self, rater: str) -> None:
+        """Takes the annotations without a rater for this one's, so that further errors add to them.
+
+        A rater who has annotations beside them already is somebody else.
+        """
+        raters = {record.rater for record in self.records().values() if record.is_rating}
+        if "" not in raters or rater in raters:
+            return
+        at = next((position for position, line in enumerate(self.lines) if line.version), None)
+        earlier = {} if at is None else parse_json(self.lines.pop(at).text.lstrip("\ufeff"))
+        header = (earlier if isinstance(earlier, dict) else {}) | _HEADER | {"rater": rater}
+        self.lines.insert(at or 0, read_line(json_line(header)))
+        self._name_raters()
 
     def records(self) -> dict[str, Record]:
         return {identity: record for _, identity, record in self._entries()}
@@ -87,6 +106,7 @@ class Ledger:
                 lines.append(waiting.pop())
             lines.append(line)
         self.lines = lines + waiting[::-1]
+        self._name_raters()
 
     def put(self, identity: str, fields: Json | None) -> None:
         """Replaces a record, or removes it. Any other version of it keeps the id that it is shown under."""
@@ -98,6 +118,14 @@ class Ledger:
                 self.lines[position : position + 1] = changed
             elif own != record.fields["id"] and record.fields["id"] in stored:
                 self.lines[position] = read_line(json_line({**record.fields, "id": own}))
+        self._name_raters()
+
+    def _name_raters(self) -> None:
+        owner = self.owner
+        for position, line in enumerate(self.lines):
+            record = line.record
+            if record and record.rater != owner and not record.fields.get("rater") and record.is_rating:
+                self.lines[position] = line._replace(record=replace(record, rater=owner))
 
     def _entries(self) -> Iterator[tuple[int, str, Record]]:
         """Where a merge has left two versions of one record, the second gets an id of its own."""

@@ -3,9 +3,11 @@
 import math
 from bisect import bisect_left, insort
 from collections import Counter
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
+from hypref_server.annotations.judged_text import is_as_judged
 from hypref_server.annotations.mqm import NO_ERROR, penalty, segment_penalty, standard_name
 from hypref_server.annotations.placing import Spot
 from hypref_server.annotations.records import Record
@@ -24,54 +26,59 @@ class Placed(NamedTuple):
     segment: int | None
     start: Place | None
     end: Place | None
+    rater: str
 
 
 class Progress(NamedTuple):
-    """The counts are of errors. The scores are mean penalties: as annotated, and of what is still open."""
+    """A review's totals. The scores are mean penalties."""
 
     segments: int
-    reviewed: int
-    open: int
+    reviewed: int  # segments that are as they were judged, but for their marked errors
+    open: int  # errors, as are the next two
     fixed: int
     orphaned: int
-    mqm: float | None
-    mqm_open: float | None
+    mqm: float | None  # of the texts that were judged, whatever has become of them
+    mqm_open: float | None  # of the open errors in the reviewed segments
+    changed: int = 0  # segments that were judged, and have been changed elsewhere since
 
 
 class _Entry(NamedTuple):
     order: tuple[Any, ...]
     placed: Placed
     segments: range
-    rater: str
+    record: Record
 
 
 _order = itemgetter(0)
 
 
 class Listing:
-    def __init__(self) -> None:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
         self._entries: dict[Record, _Entry] = {}
         self._ordered: list[_Entry] = []
         self._on_segment: dict[int, list[_Entry]] = {}
         self._errors: Counter[str] = Counter()
-        self._annotated: dict[int, float] = {}  # each reviewed segment's penalty
-        self._open: dict[int, float] = {}
+        self._annotated: dict[int, float] = {}  # each judged segment's penalty
+        self._open: dict[int, float] = {}  # and what is left of it, if the segment is as it was judged
         self._unscored: set[int] = set()
         self._placed: list[Placed] | None = None
 
     def put(self, record: Record, spot: Spot | None, placed: Placed) -> None:
-        if spot:  # a range that ends at the start of a segment is not on it
-            segments = range(spot.first, spot.last + (spot.end > 0 or spot.last == spot.first))
-            entry = _Entry((0, placed.start, placed.end, placed.id), placed, segments, record.rater)
+        if spot:
+            entry = _Entry((0, placed.start, placed.end, placed.id), placed, spot.segments, record)
         else:
-            entry = _Entry((1, record.anchor.index, record.span or (0, 0), placed.id), placed, range(0), "")
+            entry = _Entry(
+                (1, record.anchor.index, record.span or (0, 0), placed.id), placed, range(0), record
+            )
         if self._entries.get(record) != entry:
             self.remove(record)
             self._entries[record] = entry
             insort(self._ordered, entry, key=_order)
             for index in entry.segments:
                 insort(self._on_segment.setdefault(index, []), entry, key=_order)
-            self._changed(entry, 1)
+            self._count(entry, 1)
+        self._unscored.update(entry.segments)  # its text may have changed around it
 
     def remove(self, record: Record) -> None:
         if entry := self._entries.pop(record, None):
@@ -80,42 +87,62 @@ class Listing:
                 self._on_segment[index].remove(entry)
                 if not self._on_segment[index]:
                     del self._on_segment[index]
-            self._changed(entry, -1)
+            self._count(entry, -1)
+            self._unscored.update(entry.segments)
 
     def placed(self) -> list[Placed]:
         """A new list whenever anything in it has changed."""
         if self._placed is None:
-            self._placed = list(map(itemgetter(1), self._ordered))
+            self._placed = [entry.placed for entry in self._ordered if entry.record.kind == "annotation"]
         return self._placed
 
     def on_segment(self, index: int) -> list[Placed]:
-        return [entry.placed for entry in self._on_segment.get(index, ())]
+        return [
+            entry.placed for entry in self._on_segment.get(index, ()) if entry.record.kind == "annotation"
+        ]
 
     def is_reviewed(self, index: int) -> bool:
-        return index in self._on_segment
+        self._score_outdated()
+        return index in self._open
+
+    def is_changed(self, index: int) -> bool:
+        return index in self._on_segment and not self.is_reviewed(index)
+
+    def changed(self) -> list[int]:
+        self._score_outdated()
+        return sorted(self._annotated.keys() - self._open.keys())
 
     def progress(self, segments: int) -> Progress:
-        while self._unscored:
-            self._score(self._unscored.pop())
-        reviewed, errors = len(self._on_segment), self._errors
+        self._score_outdated()
+        judged, reviewed, errors = len(self._annotated), len(self._open), self._errors
         annotated, left = (
-            math.fsum(penalties.values()) / reviewed if reviewed else None
+            math.fsum(penalties.values()) / len(penalties) if penalties else None
             for penalties in (self._annotated, self._open)
         )
         counts = errors["open"], errors["fixed"], errors["orphaned"]
-        return Progress(max(segments, reviewed), reviewed, *counts, annotated, left)
+        return Progress(max(segments, judged), reviewed, *counts, annotated, left, judged - reviewed)
 
-    def _changed(self, entry: _Entry, count: int) -> None:
-        if standard_name(entry.placed.category) != NO_ERROR:
+    def _count(self, entry: _Entry, count: int) -> None:
+        if entry.record.kind == "annotation" and standard_name(entry.placed.category) != NO_ERROR:
             self._errors[entry.placed.state] += count
-        self._unscored.update(entry.segments)
         self._placed = None
 
-    def _score(self, index: int) -> None:
+    def _score_outdated(self) -> None:
+        while self._unscored:
+            index = self._unscored.pop()
+            self._annotated.pop(index, None)
+            self._open.pop(index, None)
+            if entries := self._on_segment.get(index):
+                self._score(index, entries)
+
+    def _score(self, index: int, entries: Sequence[_Entry]) -> None:
         """An error that runs over several segments is charged to the first."""
         annotated, left = [], []
-        for _, placed, _, rater in self._on_segment.get(index, ()):
+        for _, placed, _, _ in entries:
             cost = penalty(placed.category, placed.severity) if placed.segment == index else 0.0
-            annotated.append((rater, cost))
-            left.append((rater, cost if placed.state == "open" else 0.0))
-        self._annotated[index], self._open[index] = segment_penalty(annotated), segment_penalty(left)
+            annotated.append((placed.rater, cost))
+            left.append((placed.rater, cost if placed.state == "open" else 0.0))
+        self._annotated[index] = segment_penalty(annotated)
+        records = [(entry.record, index - entry.segments.start) for entry in entries]
+        if index < len(self._texts) and is_as_judged(self._texts[index], records):
+            self._open[index] = segment_penalty(left)

@@ -50,22 +50,45 @@ class Search:
 
     def run(self) -> int | None:
         anchor = self._anchor
-        if anchor.id is not None and self._scene.ids:
-            named = self._scene.ids.get(anchor.id, [])
-            if not named and anchor.rival < 1:  # the id may have been renamed, and the text was unique
-                named = self._scene.draft.find(self.wanted[0], anchor.index, _HITS)
-            self._visited.update(named)
-            return max(
-                named, key=lambda i: (likeness(self._text, self._texts[i]), self._nearness(i)), default=None
-            )
         copies = self._scene.draft.find(self.wanted[0], anchor.index, _HITS)
         self._visited.update(copies)
+        if anchor.id is not None and self._scene.ids:
+            return self._by_id(anchor.id, copies)
         if len(copies) == 1 and anchor.rival < 1 and self._at_home(copies[0]):
             return copies[0]
+        best = self._by_text(copies)
+        return best.segment if best else None
+
+    def _by_text(self, copies: list[int]) -> _Candidate | None:
         best = self._best([*copies, *self._leads()])
         if best is None or not (best.score >= _CONVINCING and best.likeness > _CLOSE):
             best = self._best(self._further_leads())
-        return best.segment if best else None
+        return best
+
+    def _by_id(self, identity: str, copies: list[int]) -> int | None:
+        """The id decides, unless the texts show that the segments have been given other ids."""
+        bearers = self._scene.ids.get(identity, [])
+        self._visited.update(bearers)
+        alike, _, named = max(
+            ((likeness(self._text, self._texts[i]), self._nearness(i), i) for i in bearers),
+            default=(0, 0, None),
+        )
+        if named is not None and self._scene.draft.at(named) == self.wanted[0]:
+            return named
+        if self._anchor.rival < 1 and (len(copies) == 1 or (copies and named is None)):
+            return max(copies, key=self._nearness)
+        best = self._by_text(copies)
+        found = best.segment if best else None
+        if named is None:
+            return found if best and identity.isdigit() and best.likeness > _SIMILAR else None
+        # Plain numbers often just count the rows, so with them less evidence will do.
+        elsewhere = (
+            best.grounded and best.likeness > alike if best else self._deletion > 0 and alike < _SIMILAR
+        )
+        moved = (
+            elsewhere if identity.isdigit() else best and best.distinct and best.likeness > max(alike, _CLOSE)
+        )
+        return found if moved or self.evidence.displaced(named, alike) else named
 
     def _at_home(self, index: int) -> bool:
         evidence = self.evidence

@@ -1,6 +1,7 @@
 """The MQM categories, and WMT's weights for them."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -30,17 +31,30 @@ CATEGORIES: Mapping[str, str] = {
 SEVERITIES = ("major", "minor", "neutral")
 
 _WEIGHTS = {"major": 5.0, "minor": 1.0}
-_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no-error": "neutral"}
-_SPELLINGS = {name.lower(): name for name in (*CATEGORIES, NO_ERROR)} | {
-    "no error": NO_ERROR,
-    "source issue": SOURCE_ERROR,
-}
+_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no error": "neutral"}
+
+
+def _folded(name: str) -> str:
+    """Campaigns differ in case, in hyphens and underscores, and WMT writes `Non-translation!`."""
+    return re.sub("[-_]", " ", name.strip().rstrip("!").lower())
+
+
+_SPELLINGS = {_folded(name): name for name in (*CATEGORIES, NO_ERROR)} | {"source issue": SOURCE_ERROR}
 
 
 @lru_cache(maxsize=1024)
 def standard_name(category: str) -> str:
-    """Campaigns differ in case, and WMT writes `Non-translation!`."""
-    return _SPELLINGS.get(category.strip().rstrip("!").lower(), category)
+    return _SPELLINGS.get(_folded(category), category)
+
+
+def faults_draft(category: str) -> bool:
+    """Whether a category is an error of the draft, rather than an approval or an error of its partners."""
+    return standard_name(category) not in (NO_ERROR, SOURCE_ERROR, REFERENCE_ERROR)
+
+
+def is_attention_check(severity: str) -> bool:
+    """Marot's "hands on the wheel" rows say whether a rater noticed a planted error."""
+    return _folded(severity) == "hotw test"
 
 
 def imported_category(written: str) -> str:
@@ -50,12 +64,12 @@ def imported_category(written: str) -> str:
 
 def standard_severity(written: str) -> str | None:
     """None if it is unknown."""
-    return _SEVERITIES.get(written.strip().lower())
+    return _SEVERITIES.get(_folded(written))
 
 
 def penalty(category: str, severity: str) -> float:
     category = standard_name(category)
-    if category in (NO_ERROR, SOURCE_ERROR, REFERENCE_ERROR) or severity not in _WEIGHTS:
+    if not faults_draft(category) or severity not in _WEIGHTS:
         return 0.0
     if "reinterpretation" in category.lower():  # later campaigns mark a free translation, at no cost
         return 0.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from hypref_server.annotations.anchoring import DRIFT
+from hypref_server.annotations.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.records import Record
@@ -32,6 +32,11 @@ class Spot(NamedTuple):
     last: int
     end: int
     fixed: bool
+
+    @property
+    def segments(self) -> range:
+        """A range that ends at the start of a segment is not on it."""
+        return range(self.first, self.last + (self.end > 0 or self.last == self.first))
 
 
 def locate(draft: Side, place: Place) -> tuple[int, int] | None:
@@ -109,7 +114,8 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     if record.dismissal:
         return Spot(segments.start, 0, segments.start, 0, False)
     line_ends = len(record.anchor.texts) - len(record.anchor.body)
-    start, end, fixed = _follow(record, joined(texts, segments) + "\n" * line_ends)
+    follow = _follow_row if "wmt" in record.fields and not record.fields.get("verbatim") else _follow
+    start, end, fixed = follow(record, joined(texts, segments) + "\n" * line_ends)
     segments = range(segments.start, segments.stop + line_ends)
     first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
     if first[0] == len(texts):
@@ -119,24 +125,52 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     return Spot(*first, *last, fixed)
 
 
-def partner_texts(evaluation: Evaluation, index: int, category: str, reach: int = 0) -> list[str]:
+def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:
     """The references or the source of a segment, if it is they that this category finds fault with."""
-    sides = evaluation.sides
-    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
     return [
-        text
-        for side in blamed.get(standard_name(category), ())
-        if side and side is not sides.hypothesis
+        side.segments.texts[partner]
+        for side in _blamed(evaluation, category)
         if (partner := evaluation.matching.partner_index(side, index)) is not None
-        for text in side.segments.texts[max(0, partner - reach) : partner + reach + 1]
     ]
 
 
+def _blamed(evaluation: Evaluation, category: str) -> list[Side]:
+    sides = evaluation.sides
+    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
+    return [side for side in blamed.get(standard_name(category), ()) if side and side is not sides.hypothesis]
+
+
 def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
-    """Adding or dropping one of several references corrects nothing, nor does a slip of the pairing."""
+    """Adding or dropping one of several references corrects nothing, nor does a change of the pairing."""
     old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
-    reach = 0 if evaluation.complete else DRIFT
-    return not now <= old and not old <= set(partner_texts(evaluation, index, record.category, reach))
+    sides = _blamed(evaluation, record.category)
+    if not sides or (now and (now <= old or old <= now)):
+        return False
+    is_source = standard_name(record.category) == SOURCE_ERROR
+    around = read_fingerprints(record.anchor.source if is_source else record.anchor.reference)
+    first = sides[0].segments.texts
+
+    def support(at: int) -> int:
+        return sum(fingerprint_at(first, at + step) == value for step, value in around.items() if step)
+
+    def holds(side: Side) -> bool:
+        """A copy of the faulted text is another line, if the old neighbours stand around a corrected one."""
+        copies = [at for at, text in enumerate(side.segments.texts) if text in old]
+        places = {record.anchor.index, evaluation.matching.partner_index(side, index) or 0}
+        others = [at for at in places if fingerprint_at(first, at) not in around.values()]
+        return bool(copies) and max(map(support, copies)) >= max(map(support, others), default=0)
+
+    return sum(map(holds, sides)) < min(len(old), len(sides))
+
+
+def _follow_row(record: Record, new: str) -> Followed:
+    """Rating tools pad a table's text with spaces that the draft never had, and raters mark them too."""
+    old, text = record.anchor.text, new.strip()
+    if old == new or not old.strip():
+        return _follow(record, new)
+    head, tail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+    found, shift = _follow(record, head + text + tail), len(new) - len(new.lstrip()) - len(head)
+    return Followed(*(min(max(edge + shift, 0), len(new)) for edge in found[:2]), found.changed)
 
 
 def _follow(record: Record, new: str) -> Followed:
@@ -148,7 +182,7 @@ def _follow(record: Record, new: str) -> Followed:
     if category == NO_ERROR and end - start == len(old):
         return Followed(0, len(new), edited)
     found = follow_span(old, start, end, new, additions_count=category == OMISSION)
-    if category == REFERENCE_ERROR:
+    if category in (REFERENCE_ERROR, SOURCE_ERROR):
         return found._replace(changed=False)
     if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
         return found._replace(changed=found.changed or gained_words(old, new))

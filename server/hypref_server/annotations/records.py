@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from hypref_server.annotations.mqm import SEVERITIES
+from hypref_server.annotations.mqm import SEVERITIES, is_attention_check
 
 Json = dict[str, Any]
+# An imported table can have rows that judge nothing. They are kept for the export, and not listed.
+Kind = Literal["annotation", "dismissal", "attention check", "metadata"]
 _T = TypeVar("_T")
 
 VERSION = 1
@@ -44,11 +46,12 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """An annotation, or a dismissal. `fields` is all that its line holds, unknown keys included."""
+    """One line of a sidecar. `fields` is all that it holds, unknown keys included."""
 
     fields: Mapping[str, Any]
     id: str
     anchor: Anchor
+    kind: Kind
     dismissal: tuple[str, str] | None = None  # the key of the finding
     category: str = ""
     severity: str = "neutral"
@@ -56,10 +59,23 @@ class Record:
     rater: str = ""
     span: tuple[int, int] | None = None  # offsets in the anchor's text; None for the segment as a whole
     about: tuple[str, ...] = ()  # the references or the source, if it is they that are wrong
+    confirmed: tuple[
+        str, ...
+    ] = ()  # later texts of its segments that a reviewer has read and left as they are
 
     @property
     def marked(self) -> str:
         return self.anchor.text[slice(*self.span)] if self.span else ""
+
+    @property
+    def is_rating(self) -> bool:
+        """Whether it shows that a rater has read its segment. As in Marot, an attention check does."""
+        return self.kind in ("annotation", "attention check")
+
+    @property
+    def standalone(self) -> Json:
+        """Its fields with the id and the rater that the rest of its sidecar gives it."""
+        return {**self.fields, "id": self.id} | ({"rater": self.rater} if self.rater else {})
 
 
 def read_record(fields: object) -> Record:
@@ -69,7 +85,7 @@ def read_record(fields: object) -> Record:
     identity, anchor = field(fields, "id", str), read_anchor(fields)
     if field(fields, "type", str, "annotation") == "dismissal":
         key = field(fields, "code", str), field(fields, "subject", str, "")
-        return Record(fields, identity, anchor, key, comment=field(fields, "message", str, ""))
+        return Record(fields, identity, anchor, "dismissal", key, comment=field(fields, "message", str, ""))
     if fields.get("type", "annotation") != "annotation":
         raise ValueError(f"its type, {fields['type']!r}, is unknown")
     severity = field(fields, "severity", str)
@@ -80,7 +96,21 @@ def read_record(fields: object) -> Record:
         raise ValueError("its start and end lie outside its segment")
     category, comment = field(fields, "category", str), field(fields, "comment", str, "")
     rater, about = field(fields, "rater", str, ""), _strings(fields, "about")
-    return Record(fields, identity, anchor, None, category, severity, comment, rater, span, about)
+    # An earlier release may have kept someone else's key of this name.
+    later = fields.get("confirmed")
+    confirmed = tuple(text for text in later if isinstance(text, str)) if isinstance(later, list) else ()
+    kind = _kind(fields.get("wmt"), category) if severity == "neutral" else "annotation"
+    return Record(
+        fields, identity, anchor, kind, None, category, severity, comment, rater, span, about, confirmed
+    )
+
+
+def _kind(row: object, category: str) -> Kind:
+    if not isinstance(row, dict):
+        return "annotation"
+    if any(column.lower() == "severity" and is_attention_check(str(cell)) for column, cell in row.items()):
+        return "attention check"
+    return "annotation" if category else "metadata"
 
 
 def read_anchor(fields: Json) -> Anchor:
@@ -118,12 +148,23 @@ def anchor_fields(anchor: Anchor) -> Json:
 
 
 def new_annotation(
-    identity: str, anchor: Anchor, span: tuple[int, int] | None, category: str, severity: str, comment: str
+    identity: str,
+    anchor: Anchor,
+    span: tuple[int, int] | None,
+    category: str,
+    severity: str,
+    comment: str,
+    rater: str,
 ) -> Json:
     """What a person looks for in a diff comes first, and the evidence last."""
     place = {"text": anchor.text[slice(*span)], "start": span[0], "end": span[1]} if span else {}
     judgement = {"segment": anchor.index + 1, "category": category, "severity": severity, "comment": comment}
-    return judgement | place | {"id": identity, "anchor": anchor_fields(anchor)}
+    return (
+        judgement
+        | place
+        | ({"rater": rater} if rater else {})
+        | {"id": identity, "anchor": anchor_fields(anchor)}
+    )
 
 
 def new_dismissal(identity: str, anchor: Anchor, key: tuple[str, str], message: str) -> Json:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from hypref_server.annotations.anchoring import make_anchor, settle_matching
 from hypref_server.annotations.ledger import Ledger
+from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.listing import Listing, Placed, Progress
-from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
+from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, faults_draft, standard_name
 from hypref_server.annotations.placing import Spot, partner_texts, selection
+from hypref_server.annotations.raters import own_rater
 from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal
 from hypref_server.annotations.sidecar import Sidecar, sidecar_path
 from hypref_server.annotations.tracker import Tracker
@@ -38,11 +40,11 @@ class Review:
         self._segments = evaluation.sides.hypothesis.segments
         self._tracker: Tracker | None = None  # only while there is something to track
         self._records: dict[str, Record] = {}
-        self._listing = Listing()
+        self._listing = Listing(self._segments.texts)
         self._outdated: set[Record] = set()  # moved since they were listed
         self._count = evaluation.matching.count
         self._dismissals: list[Record] = []
-        self._deleted: dict[str, Json] = {}
+        self._deleted: dict[str, Record] = {}
         self.reload()
         self._send_dismissals()
 
@@ -81,7 +83,28 @@ class Review:
         return self._listed().on_segment(index)
 
     def is_reviewed(self, index: int) -> bool:
+        """Whether a segment has been judged, and differs from that text only at its marked errors."""
         return self._listed().is_reviewed(index)
+
+    def is_changed(self, index: int) -> bool:
+        """Whether a segment has been judged, but is no longer reviewed."""
+        return self._listed().is_changed(index)
+
+    def changed(self) -> Sequence[int]:
+        """The segments that have changed since their review."""
+        return self._listed().changed()
+
+    def raters(self) -> list[str]:
+        """Annotations from before raters were recorded have the rater ""."""
+        return sorted({record.rater for record in self._records.values() if record.is_rating})
+
+    def refusal(self) -> str | None:
+        """Why an annotation could not be stored, for asking before the user has typed it."""
+        try:
+            own_rater(self.evaluation.settings)
+        except InputError as error:
+            return str(error)
+        return self.sidecar.refusal()
 
     def progress(self) -> Progress:
         return self._listed().progress(self.evaluation.matching.count)
@@ -91,28 +114,40 @@ class Review:
         return sorted(found, key=lambda dismissed: (dismissed.segment is None, dismissed.segment or 0))
 
     def annotate(self, start: Place, end: Place, category: str, severity: str, comment: str = "") -> Placed:
+        """`No-error` where errors stay marked only confirms the text, and gives the first of those."""
         category, severity = _judgement(category, severity)
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
-        anchor = make_anchor(self.evaluation, index, texts)
+        anchor, rater = make_anchor(self.evaluation, index, texts), own_rater(self.evaluation.settings)
         segments = range(index, index + len(anchor.body))
-        fields = new_annotation(_new_id(), anchor, span, category, severity, comment)
+        fields = new_annotation(_new_id(), anchor, span, category, severity, comment, rater)
         fields = self._with_subject(fields, segments.start)
         with self.sidecar.changing() as ledger:
-            earlier = self._approval(ledger, segments) if category == NO_ERROR else None
-            if earlier is None:
-                ledger.add([fields])
-            elif earlier.anchor.body != anchor.body or comment:  # it is renewed for the text of now
-                fields |= {"id": earlier.id, "comment": comment or earlier.comment}
-                ledger.put(earlier.id, {k: v for k, v in earlier.fields.items() if k != "wmt"} | fields)
-        return self._stored(earlier.id if earlier else fields["id"])
+            ledger.claim(rater)
+            if category == NO_ERROR:
+                identity = self._approve(ledger, fields, segments)
+            else:
+                identity = fields["id"]
+                ledger.add([self._withdraw_approvals(ledger, fields, rater, segments)])
+        return self._stored(identity)
+
+    def mark_reviewed(self, index: int) -> Placed:
+        """Makes a segment count as reviewed as it is now. Errors that anyone has marked on it stand."""
+        with self.sidecar.changing() as ledger:
+            there = self._annotations_on(ledger, range(index, index + 1))
+            errors = [record for record in there if standard_name(record.category) != NO_ERROR]
+            _confirm(ledger, errors, self._segments.texts[index])
+        if errors:
+            return self._stored(errors[0].id)
+        start = self._segments.place(index, 0)
+        return self.annotate(start, start, NO_ERROR, "neutral")
 
     def amend(
         self, id: str, category: str | None = None, severity: str | None = None, comment: str | None = None
     ) -> Placed:
         with self.sidecar.changing() as ledger:
             record = _existing(ledger, id)
-            if record.dismissal:
-                raise InputError("A dismissal cannot be edited, only deleted.")
+            if record.kind != "annotation":
+                raise InputError(f"This {record.kind} cannot be edited, only deleted.")
             category, severity = _judgement(
                 record.category if category is None else category,
                 record.severity if severity is None else severity,
@@ -120,8 +155,9 @@ class Review:
             comment = record.comment if comment is None else comment
             fields = {**record.fields, "category": category, "severity": severity, "comment": comment}
             if category != record.category:
-                spot = self.spot(record)
-                fields = self._with_subject(fields, spot.first if spot else None)
+                segments = self._segments_of(record)
+                fields = self._with_subject(fields, segments.start if segments else None)
+                fields = self._withdraw_approvals(ledger, fields, record.rater, segments)
             ledger.put(id, fields)
         return self._stored(id)
 
@@ -129,7 +165,7 @@ class Review:
         with self.sidecar.changing() as ledger:
             record = _existing(ledger, id)
             ledger.put(id, None)
-        self._deleted[id] = {**record.fields, "id": id}
+        self._deleted[id] = record
         self._take_records()
 
     def undelete(self, id: str) -> None:
@@ -137,7 +173,9 @@ class Review:
             raise InputError(f"There is no deleted annotation {id} to bring back.")
         with self.sidecar.changing() as ledger:
             if id not in ledger.records():
-                ledger.add([self._deleted[id]])
+                record = self._deleted[id]
+                segments = self._segments_of(record)
+                ledger.add([self._withdraw_approvals(ledger, record.standalone, record.rater, segments)])
         self._take_records()
 
     def dismiss(self, index: int, finding: Finding) -> Dismissed:
@@ -147,7 +185,7 @@ class Review:
         fields = new_dismissal(_new_id(), anchor, finding.key, finding.message)
         with self.sidecar.changing() as ledger:
             same = (r for r in ledger.records().values() if r.dismissal == finding.key)
-            earlier = next((r for r in same if self._stands_on(r, range(index, index + 1))), None)
+            earlier = next((r for r in same if self._segments_of(r).start == index), None)
             if earlier is None:
                 ledger.add([fields])
         self._take_records()
@@ -161,18 +199,70 @@ class Review:
         about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
         return {k: v for k, v in fields.items() if k != "about"} | ({"about": about} if about else {})
 
-    def _approval(self, ledger: Ledger, segments: range) -> Record | None:
-        """This reviewer's earlier mark that these segments have no error."""
-        approvals = (r for r in ledger.records().values() if r.category == NO_ERROR and not r.rater)
-        return next((record for record in approvals if self._stands_on(record, segments)), None)
+    def _approve(self, ledger: Ledger, fields: Json, segments: range) -> str:
+        """Stores that a rater has read these segments and has nothing to add. Returns the id to show."""
+        rater, now = fields["rater"], [self._segments.texts[index] for index in segments]
+        there = self._annotations_on(ledger, segments)
+        # A No-error would deny the rater's own error, or be averaged with a judgement of another text.
+        errors = [
+            record
+            for record in there
+            if faults_draft(record.category)
+            if (self._is_open(record) if record.rater == rater else not _made_on(record, now))
+        ]
+        if errors and len(segments) == 1 and not fields["comment"]:
+            _confirm(ledger, errors, now[0])
+            return errors[0].id
+        for earlier in _approvals(there, rater):
+            held = self._segments_of(earlier)
+            if held.start == segments.start and held.stop == segments.stop:
+                if list(earlier.anchor.body) != now or fields["comment"]:  # it is renewed for the text of now
+                    kept = {key: value for key, value in earlier.fields.items() if key != "wmt"}
+                    ledger.put(earlier.id, kept | fields | {"comment": fields["comment"] or earlier.comment})
+                return earlier.id
+        ledger.add([fields])
+        return str(fields["id"])
 
-    def _stands_on(self, record: Record, segments: range) -> bool:
-        known = self._records.get(record.id)
-        if known is None:  # another editor has just made it
-            now = tuple(self._segments.texts[segments.start : segments.stop])
-            return (record.anchor.index, record.anchor.body) == (segments.start, now)
-        spot = self.spot(known)
-        return spot is not None and spot.first == segments.start and spot.last >= segments[-1]
+    def _withdraw_approvals(self, ledger: Ledger, error: Json, rater: str, segments: range) -> Json:
+        """Removes a rater's No-error from the segments of an error. Returns the error, with their comments."""
+        if not faults_draft(error.get("category", NO_ERROR)):
+            return error
+        comments = [error.get("comment")]
+        for approval in _approvals(self._annotations_on(ledger, segments), rater):
+            if approval.id == error["id"]:
+                continue
+            ledger.put(approval.id, None)
+            comments.append(approval.comment)
+            for index, text in zip(self._segments_of(approval), approval.anchor.body, strict=False):
+                if index not in segments:  # the rest of a longer selection stays approved
+                    anchor = make_anchor(self.evaluation, index, (text,))
+                    ledger.add([new_annotation(_new_id(), anchor, (0, 0), NO_ERROR, "neutral", "", rater)])
+        return error | {"comment": " ".join(filter(None, comments))}
+
+    def _annotations_on(self, ledger: Ledger, segments: range) -> list[Record]:
+        return [
+            record
+            for record in ledger.records().values()
+            if record.kind == "annotation"
+            if (held := self._segments_of(record))
+            and held.start < segments.stop
+            and segments.start < held.stop
+        ]
+
+    def _segments_of(self, record: Record) -> range:
+        """Empty for an orphan."""
+        if known := self._records.get(record.id):
+            spot = self.spot(known)
+            return spot.segments if spot else range(-1, -1)
+        # Another editor has just made it, or it has been deleted.
+        own = range(record.anchor.index, record.anchor.index + len(record.anchor.body))
+        return (
+            own if tuple(self._segments.texts[own.start : own.stop]) == record.anchor.body else range(-1, -1)
+        )
+
+    def _is_open(self, record: Record) -> bool:
+        spot = self.spot(self._records.get(record.id, record))
+        return spot is None or not spot.fixed
 
     def _stored(self, identity: str) -> Placed:
         self._take_records()
@@ -212,9 +302,9 @@ class Review:
     def _listed(self) -> Listing:
         outdated: Iterable[Record] = self._outdated
         if len(self._outdated) > max(100, len(self._records) // 2):  # then it is quicker to start again
-            self._listing, outdated = Listing(), self._records.values()
+            self._listing, outdated = Listing(self._segments.texts), self._records.values()
         for record in outdated:
-            if not record.dismissal:
+            if record.is_rating:
                 self._listing.put(record, self.spot(record), self._placed(record))
         self._outdated.clear()
         return self._listing
@@ -223,9 +313,9 @@ class Review:
         spot = self.spot(record)
         said = record.id, record.category, record.severity, record.comment, record.marked
         if spot is None:
-            return Placed(*said, "orphaned", None, None, None)
+            return Placed(*said, "orphaned", None, None, None, record.rater)
         start, end = self._segments.place(spot.first, spot.start), self._place(spot.last, spot.end)
-        return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end)
+        return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end, record.rater)
 
     def _place(self, index: int, offset: int) -> Place:
         if index < len(self._segments.texts):
@@ -249,6 +339,24 @@ def read_review(evaluation: Evaluation) -> Review:
 
 def _new_id() -> str:
     return "a" + secrets.token_hex(6)  # the letter keeps a spreadsheet from reading it as a number
+
+
+def _approvals(records: Iterable[Record], rater: str) -> list[Record]:
+    return [
+        record for record in records if record.rater == rater and standard_name(record.category) == NO_ERROR
+    ]
+
+
+def _confirm(ledger: Ledger, errors: Iterable[Record], text: str) -> None:
+    """Notes on errors that their segment has been read again, with this text."""
+    for record in errors:
+        if not _made_on(record, [text]) and text not in record.confirmed:
+            texts = [*record.confirmed, text][-len(record.anchor.body) :]
+            ledger.put(record.id, {**record.fields, "confirmed": texts})
+
+
+def _made_on(record: Record, texts: Sequence[str]) -> bool:
+    return set(map(comparable, texts)) <= set(map(comparable, record.anchor.body))
 
 
 def _existing(ledger: Ledger, identity: str) -> Record:

@@ -1,6 +1,5 @@
 """The file beside a draft that holds its annotations."""
 
-import codecs
 import glob
 import os
 from collections.abc import Iterator
@@ -8,11 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from hypref_server.annotations.ledger import Ledger, newer_version
+from hypref_server.annotations.ledger import Ledger, newer_version, read_line
 from hypref_server.annotations.locking import locked
-from hypref_server.annotations.records import VERSION, Record
+from hypref_server.annotations.records import VERSION, Record, json_line
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
+from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
 
 _SUFFIX = ".annotations.jsonl"
@@ -67,6 +67,20 @@ class Sidecar:
             self._stamp = stamp(self.path)
         self._take(ledger if ledger.version else self._parse(text))
 
+    def refusal(self) -> str | None:
+        """Why a change would fail, as far as that can be told beforehand."""
+        target, now = Path(os.path.realpath(self.path)), self
+        if stamp(self.path) != self._stamp:
+            now = Sidecar(self.path)
+            now.reload()
+        if now.unreadable or now._ledger.version > VERSION:
+            return now.problems[0]
+        if target.exists() and not os.access(target, os.W_OK):
+            return f"Cannot write {self.path}: the file is read-only."
+        if not os.access(target.parent, os.W_OK):
+            return f"Cannot write {self.path}: its folder is {'read-only' if target.parent.exists() else 'gone'}."
+        return None
+
     def _parse(self, text: str) -> Ledger:
         return Ledger(text, {line.text: line for line in self._ledger.lines})
 
@@ -75,17 +89,32 @@ class Sidecar:
         self.problems, self.unreadable = ledger.problems(self.path.name), False
 
 
+def sidecars_of(draft: Path) -> list[Path]:
+    """Those that exist: the draft's own, or one for each of its systems."""
+    of_systems = draft.parent.glob(f"{glob.escape(draft.name)}@*{_SUFFIX}")
+    return list(filter(os.path.isfile, (sidecar_path(draft), *of_systems)))
+
+
 def move_sidecar(old_draft: Path, new_draft: Path) -> None:
     """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
-    of_systems = old_draft.parent.glob(f"{glob.escape(old_draft.name)}@*{_SUFFIX}")
-    for old in (sidecar_path(old_draft), *of_systems):
+    for old, new in _renamed(old_draft, new_draft):
+        _move(old, new)
+
+
+def copy_sidecar(old_draft: Path, new_draft: Path) -> None:
+    """After a draft is saved under another name. As `move_sidecar`, but the old one stays."""
+    for old, new in _renamed(old_draft, new_draft):
+        with locked(new):
+            write_atomically(new, _merged(old, new), locked=True)
+
+
+def _renamed(old_draft: Path, new_draft: Path) -> Iterator[tuple[Path, Path]]:
+    for old in sidecars_of(old_draft):
         # By length, since on Windows the pattern also finds a name in another case.
-        _move(old, new_draft.with_name(new_draft.name + old.name[len(old_draft.name) :]))
+        yield old, new_draft.with_name(new_draft.name + old.name[len(old_draft.name) :])
 
 
 def _move(old: Path, new: Path) -> None:
-    if not os.path.isfile(old):
-        return
     try:
         if new.exists() and old.samefile(new):  # only the case of the name has changed, or it is a link
             if not new.is_symlink() and not old.is_symlink():
@@ -113,22 +142,14 @@ def _merged(old: Path, new: Path) -> str:
             f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
             "Both are left as they are."
         )
-    present = {line.text for line in kept.lines}
-    kept.lines += [line for line in moved.lines if line.mark or line.text not in present]
+    present, owner = {line.text for line in kept.lines}, moved.owner
+    for line in moved.lines:
+        if line.version or (line.text in present and not line.mark):
+            continue
+        # Without its header, an annotation must name its rater itself.
+        kept.lines.append(read_line(json_line(line.record.standalone)) if line.record and owner else line)
     return kept.text()
 
 
 def _read(path: Path) -> str:
-    """Damaged bytes are carried along, so that they spoil only their own line."""
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        return ""
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            return data.decode("utf-16")
-        except UnicodeDecodeError as error:
-            raise InputError(f"Cannot read {path}: it is damaged UTF-16. Save it as UTF-8.") from error
-    return data.decode("utf-8-sig", "surrogateescape")
+    return read_file(path) if os.path.exists(path) else ""

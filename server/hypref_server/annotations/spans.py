@@ -1,7 +1,7 @@
 """Following a stretch of a segment's old text into its new one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 _WORD = re.compile(rf"[^\W{_UNSPACED}]{{2}}")
+_SENTENCE_END = re.compile(r"[.!?…](?!\S)|[。！？]")
 LONG = 2000  # characters; a longer text is first cut down to the part around the span
 _TOO_LONG = 10_000  # if that part is longer still, only one alignment of the whole is affordable
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
@@ -23,6 +24,14 @@ class Followed(NamedTuple):
     start: int
     end: int
     changed: bool
+
+
+class Mark(NamedTuple):
+    """An error's stretch of a text. Where something is `missing`, anything may be added."""
+
+    start: int
+    end: int
+    missing: bool
 
 
 class _Change(NamedTuple):
@@ -62,6 +71,64 @@ def gained_words(old: str, new: str) -> bool:
         change.start == change.end and any(map(str.isalnum, new[change.new_start : change.new_end]))
         for change in _changes(old, new)
     )
+
+
+def differs_only_at(old: str, marks: Iterable[Mark], new: str) -> bool:
+    """Whether `new` is `old` with at most the marked stretches, and the spaces beside them, changed."""
+    merged = _merged(old, marks)
+    edges = [0, *(edge for mark in merged for edge in mark[:2]), len(old)]
+    kept = [normalize("NFC", old[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    new, head = normalize("NFC", new.strip()), kept[0].strip()
+    if not new.startswith(head) or not _parts_words(new, 0, kept[0].lstrip()):
+        return False
+    at = len(head)
+    for mark, following in zip(merged, kept[1:], strict=True):
+        marked, sought = normalize("NFC", old[mark.start : mark.end]), following.strip()
+        if mark is merged[-1]:
+            places: Iterable[int] = [len(new) - len(sought)] if new.endswith(sought, at) else []
+        else:  # what follows may also occur within the marked text
+            untouched = new.startswith(marked.strip(), at + new.startswith(" ", at))
+            places = _occurrences(sought, new, at + untouched * len(marked.strip()))
+        place = next((place for place in places if _parts_words(new, place, following)), None)
+        if place is None or not (mark.missing or _is_correction(marked, new[at:place])):
+            return False
+        at = place + len(sought)
+    return at == len(new)
+
+
+def only_inserted(old: str, new: str) -> bool:
+    """Whether `new` is `old` with something added at one place."""
+    before, after = tokens(old), tokens(new)
+    return len(after) > len(before) <= Prefix.similarity(before, after) + Postfix.similarity(before, after)
+
+
+def _merged(text: str, marks: Iterable[Mark]) -> list[Mark]:
+    """In order, with those that overlap or have only spaces between them as one."""
+    merged: list[Mark] = []
+    for mark in sorted(marks):
+        if merged and not text[merged[-1].end : mark.start].strip():
+            last = merged.pop()
+            merged.append(Mark(last.start, max(last.end, mark.end), last.missing or mark.missing))
+        else:
+            merged.append(mark)
+    return merged
+
+
+def _parts_words(text: str, place: int, piece: str) -> bool:
+    """Whether a piece that stands here without its outer spaces still ends words where it had them."""
+    stop = place + len(piece.strip())
+    return not (piece[:1].isspace() and _inside_word(text, place)) and not (
+        piece[-1:].isspace() and _inside_word(text, stop)
+    )
+
+
+def _is_correction(marked: str, replacement: str) -> bool:
+    """Further words beside the marked ones, or a further sentence, are new text that nobody has read."""
+    before, after = (" ".join(filter(str.isalnum, tokens(text))) for text in (marked, replacement))
+    if before and before != after and f" {before} " in f" {after} ":
+        return False
+    ends = [len(_SENTENCE_END.findall(text.rstrip().rstrip(".!?…。！？"))) for text in (marked, replacement)]
+    return ends[1] <= ends[0]
 
 
 def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> Followed:
@@ -136,8 +203,8 @@ def _inside_word(text: str, offset: int) -> bool:
     return offset > 0 and _WORD.match(text, offset - 1) is not None
 
 
-def _occurrences(part: str, text: str) -> Iterator[int]:
-    place = -1
+def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
+    place = start - 1
     while (place := text.find(part, place + 1)) >= 0:
         yield place
 

@@ -6,15 +6,17 @@ column, `hypref`, which is left out when no row needs it.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from hypref_server.annotations.fingerprints import fingerprint, read_fingerprints
-from hypref_server.annotations.importing import Incoming, content_id
+from hypref_server.annotations.importing import RATER_KEYS, Incoming, content_id
 from hypref_server.annotations.mqm import (
     NO_ERROR,
-    SEVERITIES,
     imported_category,
+    is_attention_check,
+    penalty,
     standard_severity,
 )
 from hypref_server.annotations.records import (
@@ -44,13 +46,19 @@ _COLUMNS = (
 )
 _EXTRA = "hypref"
 _JUDGEMENT = ("category", "severity", "comment")
-_LOCAL_RATER = "reviewer"
+_NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> tuple[list[Incoming], list[str]]:
-    """The annotations of one system, and notices. `draft` holds the draft's texts, stripped."""
+class SystemRows(NamedTuple):
+    incoming: list[Incoming]
+    notices: list[str]
+    left_out: int  # the rows of other systems
+
+
+def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> SystemRows:
+    """The rows of one system. `draft` holds the draft's texts, stripped."""
 
     def in_draft(target: str) -> bool:
         return _untagged(target)[0].strip() in draft
@@ -59,6 +67,8 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> tuple
     systems: dict[str, list[Row]] = {}
     for row in rows:
         systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
+    if len(systems) == 2 and "" in systems:  # rows that were added by hand
+        systems = {max(systems): rows}
     if (system is None and len(systems) > 1) or (system is not None and rows and system not in systems):
         fits = {
             key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own)
@@ -68,25 +78,42 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> tuple
         lacking = f"holds {len(systems)} systems" if system is None else f"has no system {system!r}"
         hint = f" The draft is most like {best}." if fits[best] else ""
         raise InputError(f"{name} {lacking}. Choose with --system from: {', '.join(sorted(systems))}.{hint}")
-    rows = systems[system] if system is not None and rows else rows
+    chosen = systems[system] if system is not None and rows else rows
 
     seen: Counter[str] = Counter()
     incoming = []
-    for line, cells in rows:
+    for (line, cells), number in zip(chosen, _renumbered(chosen) or [None] * len(chosen), strict=True):
         try:
-            incoming.append(_incoming(cells, seen))
+            incoming.append(_incoming(cells, seen, number))
         except ValueError as error:
             raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
-    odd = {
-        keyed(row.cells)["severity"]
-        for row in rows
-        if imported_category(keyed(row.cells)["category"]) != NO_ERROR
-    }
-    return incoming, [
-        f"The severity {severity!r} counts as {_severity(severity)}."
-        for severity in sorted(odd)
-        if severity.strip().lower() not in SEVERITIES
+    severities = {keyed(row.cells)["severity"].strip() for row in chosen}
+    notices = [
+        f"The severity {cell!r} counts as major." for cell in sorted(severities) if cell.lower() == "critical"
     ]
+    return SystemRows(incoming, notices, len(rows) - len(chosen))
+
+
+def _renumbered(rows: Sequence[Row]) -> list[int] | None:
+    """Each row's segment, from 1, if `seg_id` does not tell it. Marot lets it be constant."""
+    cells = [keyed(row.cells) for row in rows]
+    places = [
+        (row.get("doc", ""), _number(row.get("doc_id", "")) or _number(row.get("seg_id", "")))
+        for row in cells
+    ]
+    if len({row.get("seg_id", "").strip() for row in cells}) >= len(set(places)):
+        return None
+    lengths: Counter[str] = Counter()
+    for document, number in places:
+        lengths[document] = max(lengths[document], number, 1)
+    starts = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
+    return [starts[document] + max(number, 1) for document, number in places]
+
+
+def _number(cell: str) -> int:
+    """0 if it is none. A spreadsheet may have given it a decimal point."""
+    number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", cell)
+    return int(number[1]) if number else 0
 
 
 def write_tsv(review: Review, system: str | None) -> str:
@@ -102,30 +129,48 @@ def write_tsv(review: Review, system: str | None) -> str:
     return "".join("\t".join(cells) + "\n" for cells in lines)
 
 
-def _incoming(cells: Cells, seen: Counter[str]) -> Incoming:
+def _incoming(cells: Cells, seen: Counter[str], number: int | None) -> Incoming:
     row = keyed(cells)
     cells = {column: value for column, value in cells.items() if column_key(column) != _EXTRA}
     fields = _plain_fields(cells, seen)
-    if not fields["category"]:
-        raise ValueError("it has no category")
+    _check_judgement(row, fields)
     restored = _restored(fields, row) if row.get(_EXTRA, "").strip() else None
     if restored:
         return Incoming(read_record(restored | {"wmt": _remembered(cells, restored)}), anchored=True)
-    record = read_record(fields | {"wmt": _remembered(cells, fields)})
-    return Incoming(record, False, row.get("seg_id", "").strip(), _untagged(row.get("source", ""))[0])
+    record = read_record(fields | {"segment": number or fields["segment"], "wmt": _remembered(cells, fields)})
+    # A number that was worked out is a hint at the position, and must not pass for one of the draft's ids.
+    segment_id = f"#{number}" if number else row.get("seg_id", "").strip()
+    source = _untagged(row.get("source", ""))[0]
+    return Incoming(record, False, segment_id, source, exported=row.get("rater") == _NO_RATER)
+
+
+def _check_judgement(row: Cells, fields: Json) -> None:
+    """A row that judges nothing is metadata. Half a judgement must not pass for a harmless one."""
+    category, severity = fields["category"], row["severity"].strip()
+    if is_attention_check(severity) or not (category or severity or "start" in fields):
+        return
+    if not category:
+        raise ValueError("it has no category")
+    if standard_severity(severity) is None and penalty(category, "major"):
+        said = f"its severity is {severity!r}, not" if severity else "it has no severity, such as"
+        raise ValueError(f"{said} Major, Minor, Neutral or Critical")
 
 
 def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     """All that the standard columns say."""
     row = keyed(cells)
     text, span = _untagged(row["target"])
-    number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", row.get("seg_id", ""))
-    anchor = Anchor(int(number[1]) - 1 if number else 0, (text,))
+    anchor = Anchor(max(0, _number(row.get("seg_id", "")) - 1), (text,))
     identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
-    category, rater = imported_category(row["category"]), row.get("rater", "").strip()
+    category = _category(row["category"], row["severity"])
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
-    fields = new_annotation(identity, anchor, span, category, severity, row.get("comment", ""))
-    return fields | ({"rater": rater} if rater not in ("", _LOCAL_RATER) else {})
+    rater = next(filter(None, (row.get(key, "").strip() for key in RATER_KEYS)), "")
+    rater = "" if rater == _NO_RATER else rater
+    return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), rater)
+
+
+def _category(cell: str, severity: str) -> str:
+    return imported_category(cell) or (NO_ERROR if imported_category(severity) == NO_ERROR else "")
 
 
 def _restored(plain: Json, row: Cells) -> Json | None:
@@ -147,14 +192,17 @@ def _restored(plain: Json, row: Cells) -> Json | None:
 def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
     """None stands for a cell that the record gives back as it was."""
     said = _judgement_cells(read_record(fields))
+    if "rater" not in fields:  # the import has yet to name one
+        del said["rater"]
     return {
         column: None if said.get(column_key(column)) == value else value for column, value in cells.items()
     }
 
 
 def _rows(review: Review, system: str | None) -> Iterator[Cells]:
-    order = {placed.id: placed.segment for placed in review.placed()}
-    records = [record for record in review.sidecar.records.values() if record.id in order]
+    records = [record for record in review.sidecar.records.values() if not record.dismissal]
+    order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
+    several = len(review.raters()) > 1
     records.sort(
         key=lambda record: record.anchor.index if order[record.id] is None else order[record.id] or 0
     )
@@ -167,13 +215,17 @@ def _rows(review: Review, system: str | None) -> Iterator[Cells]:
         beside = imported.get(segment, {}) if segment is not None else {}
         cells = _cells(record, _surroundings(review, record, known, beside))
         if system is not None:
-            cells[next((column for column in cells if column_key(column) == "system"), "system")] = _flat(
-                system
-            )
+            _put(cells, "system", system)
+        if several and record.rater:  # else other tools would add up the raters that no file has named
+            _put(cells, "rater", record.rater)
         plain = _plain_fields(cells, seen)
         if plain["id"] != record.id or not _as_imported(review, record):
             cells[_EXTRA] = json_line(_extra(record, plain))
         yield cells
+
+
+def _put(cells: Cells, key: str, value: str) -> None:
+    cells[next((column for column in cells if column_key(column) == key), key)] = _flat(value)
 
 
 def _wmt(record: Record) -> dict[str, Any]:
@@ -198,7 +250,7 @@ def _cells(record: Record, surroundings: Cells) -> Cells:
 def _still_true(record: Record, key: str, cell: str) -> bool:
     """A row's own spelling of a judgement, such as `Critical`, is kept until the judgement is amended."""
     if key == "category":
-        return imported_category(cell) == record.category
+        return (imported_category(cell) or NO_ERROR) == (record.category or NO_ERROR)
     if key == "severity":
         return _severity(cell) == record.severity or record.category == NO_ERROR
     return key != "comment" or cell == record.comment
@@ -209,7 +261,7 @@ def _judgement_cells(record: Record) -> Cells:
     if record.span and not approved:
         text = f"{text[: record.span[0]]}<v>{record.marked}</v>{text[record.span[1] :]}"
     return {
-        "rater": _flat(record.rater or _LOCAL_RATER),
+        "rater": _flat(record.rater or _NO_RATER),
         "target": _flat(text),
         "category": _flat(record.category),
         "severity": NO_ERROR if approved else record.severity.capitalize(),
@@ -241,7 +293,7 @@ def _as_imported(review: Review, record: Record) -> bool:
 
 
 def _extra(record: Record, plain: Json) -> Json:
-    fields = {**record.fields, "id": record.id}
+    fields = record.standalone
     keys = dict.fromkeys([*fields, *plain]).keys() - {"wmt"}
     extra = {key: fields.get(key) for key in sorted(keys) if fields.get(key) != plain.get(key)}
     anchor = {key: value for key, value in fields["anchor"].items() if value != plain["anchor"].get(key)}

@@ -1,6 +1,7 @@
 """`hypref annotations`."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from hypref_server.annotations.importing import Imported, import_records
 from hypref_server.annotations.json_lines import annotation_report, read_json_lines
 from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Placed, Progress, Review, read_review
+from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.annotations.wmt_tsv import read_tsv
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
@@ -43,11 +44,15 @@ def list_(output: str, **inputs: Any) -> None:
     """List the annotations, placed in the draft as it is now."""
     review = _open_review(Inputs(**inputs))
     if output == "json":
-        print_json({"annotations": [annotation_report(placed) for placed in review.placed()]})
+        reports = [annotation_report(placed) for placed in review.placed()]
+        changed = [index + 1 for index in review.changed()]
+        print_json({"annotations": reports, "progress": review.progress()._asdict(), "changed": changed})
         return
+    several = len(review.raters()) > 1
     for placed in review.placed():
-        click.echo(_line(inputs["hypothesis"], placed))
-    click.echo(_summary(review.progress()) if review.placed() else "No annotations.", err=True)
+        changed = placed.segment is not None and review.is_changed(placed.segment)
+        click.echo(_line(inputs["hypothesis"], placed, changed, several))
+    click.echo(_summary(review) if review.raters() else "No annotations.", err=True)
 
 
 @annotations.command()
@@ -58,7 +63,8 @@ def list_(output: str, **inputs: Any) -> None:
     help="WMT's MQM TSV, JSON Lines, or CSV for spreadsheets. [default: by the name of FILE, else tsv]",
 )  # fmt: skip
 @click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
-def export(output: str | None, file: str | None, **inputs: Any) -> None:
+@click.option("--force", is_flag=True, help="Replace FILE even if it is no earlier export of this review.")
+def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> None:
     """Write the annotations in a format for other tools. --system fills the TSV's system column."""
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
@@ -67,7 +73,7 @@ def export(output: str | None, file: str | None, **inputs: Any) -> None:
     if path is None:
         click.echo(text.encode(), nl=False)
         return
-    write_export(path, text, review)
+    write_export(path, text, review, force)
     click.echo(f"Wrote {plural(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
 
 
@@ -75,21 +81,26 @@ def export(output: str | None, file: str | None, **inputs: Any) -> None:
 @click.argument("hypothesis", metavar="HYP")
 @click.argument("file", metavar="FILE")
 @input_options
-def import_(file: str, **inputs: Any) -> None:
+@click.option(
+    "--rater", metavar="NAME", help="Whose the annotations are that name no rater. [default: one other rater]"
+)
+def import_(file: str, rater: str | None, **inputs: Any) -> None:
     """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines. --system chooses among a TSV's."""
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
     name = "standard input" if file == "-" else file
     text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
+    left_out = 0
     if text.lstrip()[:1] in ("{", "") or file.lower().rpartition(".")[2] in _JSON_SUFFIXES:
         incoming = read_json_lines(text, name, draft)
     else:
-        incoming, notices = read_tsv(text, name, system, {line.strip() for line in draft.segments.texts})
+        incoming, notices, left_out = read_tsv(
+            text, name, system, {line.strip() for line in draft.segments.texts}
+        )
         print_notices(notices)
-    imported = import_records(review, incoming)
+    imported = import_records(review, incoming, name, (rater or "").strip())
     print_notices(_import_notices(review, imported))
-    already = f"; {imported.present} already there" if imported.present else ""
-    click.echo(f"Imported {plural(len(imported.added), 'annotation')}{already}.")
+    click.echo(_import_summary(review, imported, left_out))
 
 
 def _open_review(inputs: Inputs) -> Review:
@@ -103,7 +114,7 @@ def _open_review(inputs: Inputs) -> Review:
     return review
 
 
-def _line(name: str, placed: Placed) -> str:
+def _line(name: str, placed: Placed, changed: bool, with_rater: bool) -> str:
     place = f"{name}:{placed.start.line + 1}:{placed.start.column + 1}" if placed.start else name
     state = click.style(placed.state, fg=_COLOURS[placed.state])
     text = placed.text if len(placed.text) <= _QUOTED_CHARACTERS else placed.text[:_QUOTED_CHARACTERS] + "…"
@@ -111,22 +122,41 @@ def _line(name: str, placed: Placed) -> str:
     if placed.category == NO_ERROR:
         state = {"open": "reviewed", "fixed": "reviewed, then edited"}.get(placed.state, state)
         said = f"[{NO_ERROR}]"
-    return (
-        f"{printable(place)}: {state} {printable(said + (f': {placed.comment}' if placed.comment else ''))}"
-    )
+    said += f" by {placed.rater}" if with_rater and placed.rater else ""
+    said += f": {placed.comment}" if placed.comment else ""
+    return f"{printable(place)}: {state} {printable(said)}{' (changed since review)' if changed else ''}"
 
 
-def _summary(progress: Progress) -> str:
-    counts = f"{progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned"
-    summary = f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed. Errors: {counts}."
+def _summary(review: Review) -> str:
+    progress, raters = review.progress(), len(review.raters())
+    reviewed = f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed"
+    changed = f", {progress.changed} changed since review" if progress.changed else ""
+    summary = f"{reviewed}{changed}. Errors: {progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned."
     if progress.mqm is None:
         return summary
-    scores = f"{progress.mqm:.2f} as annotated, {progress.mqm_open:.2f} still open"
-    return f"{summary}\nMQM penalty per reviewed segment: {scores}."
+    left = "" if progress.mqm_open is None else f", {progress.mqm_open:.2f} still open"
+    mean = f" It is the mean over {raters} raters." if raters > 1 else ""
+    return f"{summary}\nMQM penalty per reviewed segment: {progress.mqm:.2f} as annotated{left}.{mean}"
+
+
+def _import_summary(review: Review, imported: Imported, left_out: int) -> str:
+    """It accounts for every row of the file."""
+    kinds = Counter(review.sidecar.records[identity].kind for identity in imported.added)
+    already = f"; {imported.present} already there" if imported.present else ""
+    lines = [f"Imported {plural(kinds['annotation'], 'annotation')}{already}."]
+    if imported.rater:
+        lines.append(f"Those that name no rater count as {printable(imported.rater)}'s.")
+    others = {
+        "Dismissed findings": kinds["dismissal"],
+        "Attention checks, which are no errors and are kept for the export": kinds["attention check"],
+        "Rows without a judgement, which are kept for the export": kinds["metadata"],
+        "Rows of other systems, which are left out": left_out,
+    }
+    return "\n".join([*lines, *(f"{what}: {count}." for what, count in others.items() if count)])
 
 
 def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
-    added = [review.sidecar.records[identity] for identity in imported.added]
+    added = [record for identity in imported.added if (record := review.sidecar.records[identity]).is_rating]
     texts = review.evaluation.sides.hypothesis.segments.texts
     found = [(record, spot) for record in added if (spot := review.spot(record))]
     edited = sum(
@@ -136,5 +166,6 @@ def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
         "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
         "Made on a text that differs from the draft's, and followed as through an edit": edited,
         "Judged otherwise in the sidecar, and left as they are there": imported.differing,
+        "No-errors withdrawn, since their rater has marked an error on the same text": imported.withdrawn,
     }
     return [f"{what}: {count}." for what, count in counted.items() if count]

@@ -7,9 +7,11 @@ from lsprotocol import types
 
 from hypref_server.annotations.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.mqm import CATEGORIES, penalty
+from hypref_server.annotations.placing import selection
 from hypref_server.annotations.review import Placed, Review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
+from hypref_server.files.document import Place
 from hypref_server.findings.model import Finding
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import field, optional_string, path_in, string
@@ -36,11 +38,33 @@ def _draft(ls: HyprefServer, params: Any) -> Draft:
 def annotate(ls: HyprefServer, params: Any) -> Json:
     area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
     category, severity = string(params, "category"), string(params, "severity")
-    draft = _draft(ls, params)
+    draft, comment = _draft_as_seen(ls, params), optional_string(params, "comment") or ""
+    start, end = _places(ls, draft, area)
+    return _annotation_json(ls, draft, draft.review.annotate(start, end, category, severity, comment))
+
+
+def mark_reviewed(ls: HyprefServer, params: Any) -> Json:
+    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
+    draft = _draft_as_seen(ls, params)
+    index, _, _ = selection(
+        draft.evaluation.sides.hypothesis, *_places(ls, draft, types.Range(position, position))
+    )
+    return _annotation_json(ls, draft, draft.review.mark_reviewed(index))
+
+
+def _draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
+    """A place means something only in the version of the text that the user saw."""
+    draft, version = _draft(ls, params), params.get("version")
+    opened = ls.editor.files.get(draft.evaluation.sides.hypothesis.path)
+    if version is not None and (opened is None or opened.version != version):
+        raise InputError("The draft has changed meanwhile, so nothing was marked.")
+    return draft
+
+
+def _places(ls: HyprefServer, draft: Draft, area: types.Range) -> tuple[Place, Place]:
     document = draft.evaluation.sides.hypothesis.document
     start, end = sorted(ls.editor.positions.place(document, position) for position in (area.start, area.end))
-    comment = optional_string(params, "comment") or ""
-    return _annotation_json(ls, draft, draft.review.annotate(start, end, category, severity, comment))
+    return start, end
 
 
 def amend(ls: HyprefServer, params: Any) -> Json:
@@ -78,7 +102,7 @@ def export(ls: HyprefServer, params: Any) -> None:
     review = _draft(ls, params).review
     while not review.settled:
         (review if review.evaluation.matching.settled else review.evaluation).step()
-    write_export(target, export_text(review, kind), review)
+    write_export(target, export_text(review, kind), review, params.get("force") is True)
 
 
 def dismissible(evaluation: Evaluation, index: int) -> list[Finding]:
@@ -99,6 +123,7 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
         draft = Draft(session.evaluation, session.review)
         if draft.review.settled:
             return {
+                "refusal": _refusal(ls, draft, params),
                 "annotations": [_annotation_json(ls, draft, each) for each in _asked_for(ls, draft, params)],
                 "progress": draft.review.progress()._asdict(),
                 "categories": [
@@ -109,6 +134,17 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
             }
         await ls.worker.next_round()
     return None
+
+
+def _refusal(ls: HyprefServer, draft: Draft, params: Any) -> str | None:
+    """Why annotating would fail, so that an editor need not ask for a comment first."""
+    if params.get("range") is not None:
+        area: types.Range = ls.protocol.parse(params["range"], types.Range)
+        try:
+            selection(draft.evaluation.sides.hypothesis, *_places(ls, draft, area))
+        except InputError as error:
+            return str(error)
+    return draft.review.refusal()
 
 
 def _asked_for(ls: HyprefServer, draft: Draft, params: Any) -> Sequence[Placed]:
@@ -137,4 +173,5 @@ def _annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
         "severity": each.severity,
         "comment": each.comment,
         "state": each.state,
+        "rater": each.rater or None,
     }

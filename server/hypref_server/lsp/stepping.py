@@ -35,8 +35,15 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     if survey:
         return _by_cost(ls, session.evaluation, session.review, survey, after, backwards)
     spot = record_spot(ls, asked.text_document.uri, asked.position)
-    count = session.evaluation.matching.count
-    candidates = _round_from(min(spot.segment, count) if spot else count, count, backwards)
+    count, draft = session.evaluation.matching.count, session.evaluation.sides.hypothesis
+    if spot:
+        start = spot.segment
+    else:  # between two segments, as on a line of markup
+        place = ls.editor.positions.place(draft.document, asked.position)
+        start = bisect_left(range(count), place, key=lambda index: draft.segments.place(index, 0)) - (
+            not backwards
+        )
+    candidates = _round_from(min(start, count), count, backwards)
     index = next((index for index in candidates if not session.review.is_reviewed(index)), None)
     return None if index is None else _step(ls, session.evaluation, index)
 

@@ -40,16 +40,23 @@ def review_findings(review: Review) -> list[Finding]:
 
 
 def progress_brief(progress: Progress) -> str:
-    mqm = "" if progress.mqm is None else f" · MQM {progress.mqm:.2f}"
-    return f"{progress.reviewed}/{progress.segments} reviewed{mqm}"
+    """Once no line is as it was judged, the score would say nothing of the draft."""
+    changed = f" · {progress.changed} changed since review" if progress.changed else ""
+    mqm = f" · MQM {progress.mqm:.2f}" if progress.reviewed and progress.mqm is not None else ""
+    return f"{progress.reviewed}/{progress.segments} reviewed{changed}{mqm}"
 
 
 def progress_detail(progress: Progress) -> str:
     states = {"open": progress.open, "fixed": progress.fixed, "orphaned": progress.orphaned}
     errors = ", ".join(f"{count} {state}" for state, count in states.items() if count) or "none"
-    if progress.mqm is None or progress.mqm_open is None:
-        return f"Errors: {errors}."
-    return (
-        f"Errors: {errors}. MQM is the mean penalty of a reviewed line, so lower is better; "
-        f"without the errors that have been fixed it is {progress.mqm_open:.2f}."
-    )
+    said = [f"Errors: {errors}."]
+    if progress.mqm_open is not None:
+        said.append(
+            "MQM is the mean penalty of a line as it was judged, so lower is better; "
+            f"for the open errors of the reviewed lines it is {progress.mqm_open:.2f}."
+        )
+    if progress.changed:
+        said.append(
+            f"Changed since review, other than at a marked error: {plural(progress.changed, 'line')}."
+        )
+    return " ".join(said)

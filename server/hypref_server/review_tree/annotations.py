@@ -23,7 +23,16 @@ def mqm_rows(review: Review) -> list[TreeRow]:
     progress = review.progress()
     if progress.mqm is None:
         return []
-    left = f"{progress.mqm_open:.2f} still open" if progress.mqm_open != progress.mqm else "per reviewed line"
+    if progress.mqm_open is None:
+        left = "of lines that have changed since"
+    else:
+        left = (
+            "per reviewed line"
+            if progress.mqm_open == progress.mqm
+            else f"{progress.mqm_open:.2f} still open"
+        )
+    if (raters := len(review.raters())) > 1:
+        left += f", {raters} raters"
     # The key has a space, so that it is not the name of an imported score.
     return [TreeRow("own mqm", f"MQM {progress.mqm:.2f}", left, tooltip=progress_detail(progress))]
 
