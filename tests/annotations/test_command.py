@@ -67,7 +67,8 @@ def fresh_copy(folder):
 
 def test_list(reviewed):
     found = listed(reviewed)
-    assert [{key: value for key, value in each.items() if key != "id"} for each in (found[5], found[-1])] == [
+    said = [{key: each[key] for key in each.keys() - {"id", "rater"}} for each in (found[5], found[-1])]
+    assert said == [
         {
             "segment": 5,
             "line": 5,
@@ -115,7 +116,7 @@ def test_the_standard_columns_of_an_export_stand_alone(reviewed):
     assert rows[1][6:9] == [DRAFT[0], "No-error", "No-error"]
     assert rows[2][3:9] == [
         "2",
-        "reviewer",
+        listed(reviewed)[1]["rater"],
         "Danke.",
         "<v>Thank you</v>.",
         "Accuracy/Mistranslation",

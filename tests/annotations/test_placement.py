@@ -263,7 +263,7 @@ def test_no_error_lapses_with_any_edit_and_is_renewed_not_repeated(desk):
     assert desk.mark(3, "hold", NO_ERROR) == first
     desk.replace(3, "ready", "out")
     assert desk.seen() == [("fixed", 3, "")]
-    assert desk.review.is_reviewed(3)
+    assert desk.review.is_changed(3)
     assert desk.mark(3, "", NO_ERROR).id == first.id
     assert desk.seen() == [("open", 3, "")]
 

@@ -246,7 +246,7 @@ def test_unknown_keys_and_unreadable_lines_are_kept(tmp_path):
     assert comments(tmp_path) == ["", "amended"]
 
 
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\r\n"), ("utf-8-sig", "\n")])
 def test_a_sidecar_saved_by_another_program(tmp_path, encoding, end):
     Desk(tmp_path).mark(4, "food", comment="é")
     path = tmp_path / SIDECAR
@@ -254,6 +254,18 @@ def test_a_sidecar_saved_by_another_program(tmp_path, encoding, end):
     Desk(tmp_path).mark(7, "coffer")
     assert comments(tmp_path) == ["", "é"]
     assert path.read_bytes().decode().count(end) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_sidecar_in_another_encoding_is_refused_and_left_as_it_is(tmp_path, encoding):
+    Desk(tmp_path).mark(4, "food")
+    path = tmp_path / SIDECAR
+    path.write_bytes(stored := path.read_text("utf-8").encode(encoding))
+    desk = Desk(tmp_path)
+    assert "Save it as UTF-8" in desk.review.refusal()
+    with pytest.raises(InputError, match="not a sidecar in UTF-8"):
+        desk.mark(7, "coffer")
+    assert path.read_bytes() == stored
 
 
 def test_a_newer_version_is_shown_and_never_changed(tmp_path):

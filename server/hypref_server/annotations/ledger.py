@@ -11,6 +11,7 @@ from hypref_server.annotations.records import VERSION, Json, Record, json_line, 
 _FORMAT = "hypref-annotations"
 _HEADER = {"format": _FORMAT, "version": VERSION}
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -29,6 +30,8 @@ def read_line(text: str) -> Line:
     if mark := _CONFLICT_MARK.match(content):
         return Line(text, mark=mark[1])
     try:
+        if _NOT_UTF8.search(content):
+            raise ValueError("it is not UTF-8")
         fields = parse_json(content)
         if isinstance(fields, dict) and fields.get("format") == _FORMAT:
             version, rater = fields.get("version"), fields.get("rater")

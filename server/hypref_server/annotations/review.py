@@ -224,7 +224,7 @@ class Review:
         return str(fields["id"])
 
     def _withdraw_approvals(self, ledger: Ledger, error: Json, rater: str, segments: range) -> Json:
-        """Removes a rater's No-error from the segments of an error. Returns the error, with their comments."""
+        """Removes a rater's No-errors from an error's segments. Returns the error, with their comments."""
         if not faults_draft(error.get("category", NO_ERROR)):
             return error
         comments = [error.get("comment")]

@@ -12,7 +12,6 @@ from hypref_server.annotations.locking import locked
 from hypref_server.annotations.records import VERSION, Record, json_line
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
-from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
 
 _SUFFIX = ".annotations.jsonl"
@@ -78,11 +77,12 @@ class Sidecar:
         if target.exists() and not os.access(target, os.W_OK):
             return f"Cannot write {self.path}: the file is read-only."
         if not os.access(target.parent, os.W_OK):
-            return f"Cannot write {self.path}: its folder is {'read-only' if target.parent.exists() else 'gone'}."
+            state = "read-only" if target.parent.exists() else "gone"
+            return f"Cannot write {self.path}: its folder is {state}."
         return None
 
     def _parse(self, text: str) -> Ledger:
-        return Ledger(text, {line.text: line for line in self._ledger.lines})
+        return _checked(Ledger(text, {line.text: line for line in self._ledger.lines}), self.path)
 
     def _take(self, ledger: Ledger) -> None:
         self._ledger, self.records = ledger, ledger.records()
@@ -136,7 +136,7 @@ def _merged(old: Path, new: Path) -> str:
     old_text, new_text = _read(old), _read(new)
     if not new_text.strip():
         return old_text
-    moved, kept = Ledger(old_text), Ledger(new_text)
+    moved, kept = _checked(Ledger(old_text), old), _checked(Ledger(new_text), new)
     if max(moved.version, kept.version) > VERSION:
         raise InputError(
             f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
@@ -152,4 +152,21 @@ def _merged(old: Path, new: Path) -> str:
 
 
 def _read(path: Path) -> str:
-    return read_file(path) if os.path.exists(path) else ""
+    """A damaged byte spoils only its own line, and is written back as it came."""
+    try:
+        return path.read_bytes().decode("utf-8-sig", "surrogateescape")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
+
+
+def _checked(ledger: Ledger, path: Path) -> Ledger:
+    if any(line.fault for line in ledger.lines) and not any(
+        line.version or line.record for line in ledger.lines
+    ):
+        raise InputError(
+            f"Cannot read {path}: it is not a sidecar in UTF-8, so it is left as it is. "
+            "Save it as UTF-8, or move it away."
+        )
+    return ledger

@@ -131,7 +131,8 @@ def _summary(review: Review) -> str:
     progress, raters = review.progress(), len(review.raters())
     reviewed = f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed"
     changed = f", {progress.changed} changed since review" if progress.changed else ""
-    summary = f"{reviewed}{changed}. Errors: {progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned."
+    counts = f"{progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned"
+    summary = f"{reviewed}{changed}. Errors: {counts}."
     if progress.mqm is None:
         return summary
     left = "" if progress.mqm_open is None else f", {progress.mqm_open:.2f} still open"
