@@ -170,7 +170,8 @@ def _follow_row(record: Record, new: str) -> Followed:
         return _follow(record, new)
     head, tail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
     found, shift = _follow(record, head + text + tail), len(new) - len(new.lstrip()) - len(head)
-    return Followed(*(min(max(edge + shift, 0), len(new)) for edge in found[:2]), found.changed)
+    start, end = (min(max(edge + shift, 0), len(new)) for edge in found[:2])
+    return Followed(start, end, found.changed)
 
 
 def _follow(record: Record, new: str) -> Followed:

@@ -82,7 +82,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Syste
 
     seen: Counter[str] = Counter()
     incoming = []
-    for (line, cells), number in zip(chosen, _renumbered(chosen) or [None] * len(chosen), strict=True):
+    for (line, cells), number in zip(chosen, _renumbered(chosen) or [0] * len(chosen), strict=True):
         try:
             incoming.append(_incoming(cells, seen, number))
         except ValueError as error:
@@ -94,7 +94,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Syste
     return SystemRows(incoming, notices, len(rows) - len(chosen))
 
 
-def _renumbered(rows: Sequence[Row]) -> list[int] | None:
+def _renumbered(rows: Sequence[Row]) -> list[int]:
     """Each row's segment, from 1, if `seg_id` does not tell it. Marot lets it be constant."""
     cells = [keyed(row.cells) for row in rows]
     places = [
@@ -102,7 +102,7 @@ def _renumbered(rows: Sequence[Row]) -> list[int] | None:
         for row in cells
     ]
     if len({row.get("seg_id", "").strip() for row in cells}) >= len(set(places)):
-        return None
+        return []
     lengths: Counter[str] = Counter()
     for document, number in places:
         lengths[document] = max(lengths[document], number, 1)
@@ -129,7 +129,7 @@ def write_tsv(review: Review, system: str | None) -> str:
     return "".join("\t".join(cells) + "\n" for cells in lines)
 
 
-def _incoming(cells: Cells, seen: Counter[str], number: int | None) -> Incoming:
+def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
     row = keyed(cells)
     cells = {column: value for column, value in cells.items() if column_key(column) != _EXTRA}
     fields = _plain_fields(cells, seen)

@@ -45,8 +45,8 @@ def list_(output: str, **inputs: Any) -> None:
     review = _open_review(Inputs(**inputs))
     if output == "json":
         reports = [annotation_report(placed) for placed in review.placed()]
-        changed = [index + 1 for index in review.changed()]
-        print_json({"annotations": reports, "progress": review.progress()._asdict(), "changed": changed})
+        numbers = [index + 1 for index in review.changed()]
+        print_json({"annotations": reports, "progress": review.progress()._asdict(), "changed": numbers})
         return
     several = len(review.raters()) > 1
     for placed in review.placed():
