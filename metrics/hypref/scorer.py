@@ -1,6 +1,7 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -15,7 +16,7 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.forms import all_composed, other_forms
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspaced
 from hypref.text.spelling import MOST_CHARACTERS
 
 
@@ -28,12 +29,16 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
     fitting = choose_tokenizer(first_reference)
     tokenize = fitting if options.tokenize == "auto" else options.tokenize
     rules = TokenRules(tokenize, options.lowercase, options.normalize, options.equivalent)
-    language = ""
-    if any(options.metric_class(name).needs_language for name in options.metrics):
-        from hypref.text.language import guess_language
+    unspaced = fitting != "13a"
+    mixed = options.tokenize == "auto" and (unspaced or mixes_in_unspaced(first_reference))
+    setup = Setup(rules, unspaced, references, options.alternatives, peers, mixed_words=mixed)
+    if not any(options.metric_class(name).needs_language for name in options.metrics):
+        return setup
+    from hypref.text.language import guess_language, has_decimal_comma, has_turkish_case
 
-        language = guess_language(first_reference)
-    return Setup(rules, fitting != "13a", references, options.alternatives, peers, language)
+    language, turkish = guess_language(first_reference), has_turkish_case(first_reference)
+    comma = turkish or has_decimal_comma(first_reference, language)
+    return replace(setup, language=language, turkish_case=turkish, decimal_comma=comma)
 
 
 class Scorer:

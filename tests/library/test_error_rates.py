@@ -21,7 +21,7 @@ def counts(score):
 
 @given(st.text("ab é\t好", max_size=12), st.text("ab é\t好", max_size=12).filter(str.strip))
 def test_cer_equals_jiwer(hypothesis, reference):
-    score = hypref.explain(hypothesis, reference, "cer").scores["cer"]
+    score = hypref.explain(hypothesis, reference, "cer", cer={"whitespace": True}).scores["cer"]
     expected = jiwer.process_characters(reference, hypothesis)
     assert (score.score, counts(score)) == (expected.cer, counts(expected))
 

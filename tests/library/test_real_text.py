@@ -46,7 +46,10 @@ def test_ter_counts_the_pairs_tokens_in_chinese():
 def test_cer_equals_jiwer(name):
     hypotheses, references = sample(name, 10)
     first = [own[0] for own in references]
-    assert hypref.score(hypotheses, first, "cer").corpus["cer"].score == jiwer.cer(first, hypotheses)
+    options = {"whitespace": True} if name.endswith(("zh", "ja")) else {}
+    assert hypref.score(hypotheses, first, "cer", cer=options).corpus["cer"].score == jiwer.cer(
+        first, hypotheses
+    )
 
 
 @pytest.mark.parametrize("name", ["wmt22.en-de", "wmt22.ja-en"])

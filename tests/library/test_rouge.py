@@ -138,7 +138,7 @@ def test_the_corpus_is_the_mean_of_its_lines():
 @pytest.mark.parametrize(
     ("options", "expected", "signed"),
     [
-        ({}, 0.5, "tok:rouge|norm:none|stem:none"),
+        ({}, 0.5, "tok:rouge-unicode|norm:none|stem:none"),
         ({"stem": True}, 0.5, "stem:porter"),
         ({"language": "de"}, 1, "stem:snowball-german"),
         ({"language": "de", "stem": False}, 0.5, "stem:none"),

@@ -31,7 +31,7 @@ PIECES = [
 odd_text = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 
-@pytest.mark.parametrize("name", TOKENIZERS)
+@pytest.mark.parametrize("name", sorted(TOKENIZERS.keys() - {"mixed"}))
 @given(text=odd_text)
 def test_tokens_equal_sacrebleus(name, text):
     assert TokenRules(name).tokens(text) == BLEU(tokenize=name).tokenizer(text.rstrip()).split()

@@ -47,6 +47,6 @@ def test_words_part_at_any_white_space_and_keep_their_case_and_punctuation():
 def test_a_script_without_spaces_uses_the_pairs_tokens_and_says_so():
     scores = hypref.score(["船六点开"], ["船七点开"])
     assert scores.corpus["wer"].score == 0.25
-    assert "tok:zh" in scores.corpus["wer"].signature
-    assert "WER counts zh tokens" in scores.notices[0]
+    assert "tok:mixed" in scores.corpus["wer"].signature
+    assert "WER counts mixed tokens" in scores.notices[0]
     assert hypref.score(["船六点开"], ["船七点开"], wer={"tokenize": "none"}).corpus["wer"].score == 1

@@ -23,7 +23,9 @@ def test_published_bleu_and_every_line(name, tokenize):
     assert len(published) >= 3
     for system, expected in published.items():
         hypotheses = read_lines(next(folder.glob(f"hyp.{system}.*")))
-        scores = hypref.score(hypotheses, references, ["bleu", "wer"])
+        scores = hypref.score(
+            hypotheses, references, ["bleu", "wer"], wer={} if tokenize == "13a" else {"tokenize": tokenize}
+        )
         assert scores.corpus["bleu"].score == pytest.approx(expected, abs=1e-9)
         for line, hypothesis, own in zip(scores.lines, hypotheses, references, strict=True):
             assert abs(line.scores["bleu"].score - oracle.sentence_score(hypothesis, own).score) < 1e-9

@@ -4,13 +4,22 @@ import * as vscode from "vscode";
 
 import manifest from "../../package.json";
 
-const SCORING_SETTINGS = ["metrics", "tokenize", "lowercase", "normalize", "thresholds", "checks", "profile"];
+const SERVER_SETTINGS = [
+  "metrics",
+  "tokenize",
+  "lowercase",
+  "normalize",
+  "thresholds",
+  "checks",
+  "profile",
+  "rater",
+];
 const RESTRICTED = manifest.capabilities.untrustedWorkspaces.restrictedConfigurations;
 
 /** Defaults are not sent: they would override `hypref.toml`. */
 export function settingsSetByUser(): Record<string, unknown> {
-  const values = SCORING_SETTINGS.map((key) => [key, setByUser(key)] as const);
-  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+  const values = SERVER_SETTINGS.map((key) => [key, setByUser(key)] as const);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined && value !== ""));
 }
 
 export function setByUser(key: string): unknown {

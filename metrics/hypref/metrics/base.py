@@ -37,6 +37,9 @@ class Setup:
     alternatives: bool = False  # `{ a / b }` in references is resolved before scoring
     peers: int = 0  # how many other systems there are
     language: str = ""  # from `guess_language`, if a metric `needs_language`
+    turkish_case: bool = False  # likewise, from `has_turkish_case`
+    decimal_comma: bool = False  # and from `has_decimal_comma`
+    mixed_words: bool = False  # WER counts `mixed` tokens: the script calls for it, and no tokeniser is set
 
     def rules_for(self, tokenize: str) -> TokenRules:
         return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
@@ -180,7 +183,7 @@ def token_suffix(tokenize: str) -> str:
 
 
 def token_notices(label: str, setup: Setup, asked: str | None, used: str) -> list[str]:
-    if asked or not setup.unspaced or used == "none":
+    if asked or used == "none" or not (setup.unspaced or used == "mixed"):
         return []
     return [f"{label} counts {used} tokens, since this script has no spaces between words."]
 

@@ -1,4 +1,4 @@
-"""Character error rate: WER on code points, spaces included."""
+"""Character error rate: WER on code points, with the spaces of the scripts that have them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,21 @@ from itertools import chain, groupby
 from hypref.metrics.base import Setup
 from hypref.metrics.wer import Alignment, Wer, WerScore
 from hypref.text.excerpts import plural, quote
-from hypref.text.rewrites import SINGLE_SPACES
+from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
 from hypref.text.rules import Token, token_at
-from hypref.text.scripts import is_unspaced
+from hypref.text.scripts import KANA_MARKS, UNSPACED, is_unspaced
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
 from hypref.words.edits import Edit
 
 _WORD_REACH = 30  # characters to each side of the pointer
+
+# Spaces beside a script that has none, or its punctuation, are a segmenter's. Korean's are its own.
+_UNSPACED = rf"[{UNSPACED}{KANA_MARKS}\u3001-\u301f\u30fb\uff01-\uff0f\uff1a-\uff1f]"
+_ADDED_SPACES = removing(rf"(?<={_UNSPACED})\s++(?!\p{{Hangul}})|(?<![\s\p{{Hangul}}])\s++(?={_UNSPACED})")
+_WITHOUT_ADDED_SPACES = Rewrite(
+    lambda text: text if text.isascii() else _ADDED_SPACES.apply(text), _ADDED_SPACES.changes
+)
 
 
 def _characters(text: str) -> list[str]:
@@ -27,12 +34,12 @@ class Cer(Wer):
     label = "CER"
     options = {"whitespace": boolean}
 
-    def __init__(self, setup: Setup, whitespace: bool = True) -> None:
+    def __init__(self, setup: Setup, whitespace: bool | None = None) -> None:
         super().__init__(setup, tokenize="char")
-        if whitespace:
-            own = Tokenizer(_characters, (SINGLE_SPACES,) if setup.alternatives else ())
-            self.rules = replace(setup.rules, tokenize="char+space", own=own)
-        self._signature = self._sign(setup, self.rules)
+        if whitespace is not False:
+            rewrites = (SINGLE_SPACES,) * setup.alternatives + (_WITHOUT_ADDED_SPACES,) * (not whitespace)
+            self.rules = replace(setup.rules, tokenize="char+space", own=Tokenizer(_characters, rewrites))
+        self._signature = self._sign(setup, self.rules, *["space:by-script"] * (whitespace is None))
         self._suffix, self._unit = "", "character"
 
     def describe(self, score: WerScore, detail: Alignment) -> str:

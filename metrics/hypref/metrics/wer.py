@@ -1,7 +1,7 @@
 """Word error rate: the fewest substitutions, deletions and insertions, over the reference's length."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -19,9 +19,8 @@ from hypref.metrics.base import (
 )
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import Token, TokenRules, token_at
-from hypref.validation import Parser, choice
+from hypref.validation import Parser, boolean, choice
 from hypref.words.edits import Edit, align, closest, count_edits, count_many_edits, tally
 from hypref.words.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
 
@@ -75,7 +74,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
     width = 6
 
     def __init__(self, setup: Setup, distance: Costs | None = None, tokenize: str | None = None) -> None:
-        self.rules = self._adapt(setup.words_for(tokenize))
+        self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
         self._weights = distance if distance and distance.in_rate else None
         self._signature = self._sign(setup, self.rules, *[f"dist:{distance.name}"] if distance else [])
@@ -193,14 +192,36 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
 
 
 class NormalizedWer(Wer):
-    """What is left when case, punctuation and Unicode's variant forms are forgiven."""
+    """What is left when case, punctuation, tags and the ways to write a number are forgiven."""
 
     name = "wer-norm"
     label = "WER norm."
+    options = {**Wer.options, "turkish-case": boolean, "decimal-comma": boolean}
+    needs_language = True
+
+    def __init__(
+        self,
+        setup: Setup,
+        turkish_case: bool | None = None,
+        decimal_comma: bool | None = None,
+        **options: Any,
+    ) -> None:
+        self._turkish = setup.turkish_case if turkish_case is None else turkish_case
+        self._decimal_comma = setup.decimal_comma if decimal_comma is None else decimal_comma
+        super().__init__(setup, **options)
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
-        wanted = {*rules.normalize, "nfkc", "punctuation"}
-        return replace(rules, lowercase=True, normalize=tuple(name for name in NORMALIZERS if name in wanted))
+        from hypref.text.transcript import TranscriptRules
+
+        subwords = ("subwords",) if "subwords" in rules.normalize else ()
+        return TranscriptRules(
+            rules.tokenize,
+            lowercase=True,
+            normalize=(*subwords, "nfkc", "tags", "word-breaks", "numbers"),
+            equivalent=rules.equivalent,
+            turkish=self._turkish,
+            decimal_comma=self._decimal_comma,
+        )
 
 
 class RawWer(Wer):

@@ -1,4 +1,4 @@
-"""Which language a text is in, as far as the choice of a model depends on it."""
+"""Which language a text is in, as far as the choice of a model or the reading of its words depends on it."""
 
 import re
 import unicodedata
@@ -42,6 +42,7 @@ _VOTES = (
     | dict.fromkeys(_ENGLISH_WORDS.split(), 3.0)
 )
 _TURKISH = frozenset(_TURKISH_WORDS.split())
+_NOT_TURKISH = _VOTES.keys() - _TURKISH - {"az", "da", "de", "en", "her", "ne", "on", "ya"}
 _BORROWED = frozenset(["café", "cafés", "cliché", "déjà", "façade", "fiancé", "fiancée", "naïve", "résumé"])
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
@@ -58,6 +59,7 @@ _FOREIGN_SPELLING = re.compile(
 )
 _TURKISH_LETTER = re.compile("[ığşİĞŞ]")
 _NOT_TURKISH_LETTER = re.compile("[əăţțäýň]")  # Azerbaijani, Romanian and Turkmen share some of those
+_EUROPEAN_WORD = re.compile("[a-z\u00df-\u052f\u1e00-\u1fff']+")  # Latin, Greek or Cyrillic
 _BENEFIT_OF_DOUBT = 1.5
 
 
@@ -71,6 +73,21 @@ def guess_language(texts: Sequence[str]) -> str:
         return "en"
     turkish = sum(_turkish_vote(word) * count for word, count in words.items())
     return "tr" if turkish > 0.15 * words.total() else "other"
+
+
+def has_turkish_case(texts: Sequence[str]) -> bool:
+    """Whether I is the capital of ı, as in Turkish and Azerbaijani. A Turkish name does not make it so."""
+    words = _sample(texts)
+    turkish = sum(_dotless_vote(word) * count for word, count in words.items())
+    others = sum(count for word, count in words.items() if word.lower() in _NOT_TURKISH)
+    return turkish > 0.1 * words.total() and turkish >= others
+
+
+def has_decimal_comma(texts: Sequence[str], language: str) -> bool:
+    """English has a point, as most languages in Asian scripts do. `language` is from `guess_language`."""
+    words = _sample(texts)
+    european = sum(count for word, count in words.items() if _EUROPEAN_WORD.match(word.lower()))
+    return language != "en" and choose_tokenizer(texts) == "13a" and european > words.total() / 2
 
 
 def _sample(texts: Sequence[str]) -> Counter[str]:
@@ -102,3 +119,7 @@ def _turkish_vote(word: str) -> int:
     if _NOT_TURKISH_LETTER.search(word):
         return -3
     return bool(word.lower() in _TURKISH or _TURKISH_LETTER.search(word))
+
+
+def _dotless_vote(word: str) -> int:
+    return 1 if "ə" in word.lower() else _turkish_vote(word.lower()) or _turkish_vote(word)

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.text.code_points import lower
 from hypref.text.patterns import unicode_pattern
+
+if TYPE_CHECKING:
+    from regex import Match
 
 # The stretch start..end of a text becomes `length` characters.
 Change = tuple[int, int, int]
@@ -21,16 +24,19 @@ class Rewrite(NamedTuple):
 
 
 def replacing(old: str, new: str) -> Rewrite:
-    return Rewrite(lambda text: text.replace(old, new), partial(_matches, re.escape(old), len(new)))
+    return Rewrite(lambda text: text.replace(old, new), substituting(re.escape(old), new).changes)
 
 
 def removing(pattern: str) -> Rewrite:
-    return Rewrite(lambda text: unicode_pattern(pattern).sub("", text), partial(_matches, pattern, 0))
+    return substituting(pattern, "")
 
 
-def _matches(pattern: str, length: int, text: str) -> Iterator[Change]:
-    for match in unicode_pattern(pattern).finditer(text):
-        yield match.start(), match.end(), length
+def substituting(pattern: str, new: "str | Callable[[Match[str]], str]") -> Rewrite:
+    def changes(text: str) -> Iterator[Change]:
+        for match in unicode_pattern(pattern).finditer(text):
+            yield match.start(), match.end(), len(new if isinstance(new, str) else new(match))
+
+    return Rewrite(lambda text: unicode_pattern(pattern).sub(new, text), changes)
 
 
 def _by_grapheme(convert: Callable[[str], str]) -> Rewrite:

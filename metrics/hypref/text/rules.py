@@ -1,5 +1,6 @@
 """Everything that decides what a metric's tokens are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -31,11 +32,15 @@ class TokenRules:
 
     @cached_property
     def _rewrites(self) -> tuple[Rewrite, ...]:
-        normalizers = [step for name in self.normalize for step in NORMALIZERS[name]]
-        case = [LOWERCASE] if self.lowercase else []
-        prepare = partial(_rewritten, (*normalizers, *case))
-        equivalents = [equating(self.equivalent, prepare)] if self.equivalent else []
-        return (*normalizers, *case, *equivalents, *self.tokenizer.rewrites)
+        normalizers = tuple(self._normalizers())
+        equivalents = [equating(self.equivalent, partial(_rewritten, normalizers))] if self.equivalent else []
+        return (*normalizers, *equivalents, *self.tokenizer.rewrites)
+
+    def _normalizers(self) -> Iterator[Rewrite]:
+        for name in self.normalize:
+            yield from NORMALIZERS[name]
+        if self.lowercase:
+            yield LOWERCASE
 
     @property
     def signature(self) -> str:

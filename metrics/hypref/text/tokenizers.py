@@ -1,4 +1,4 @@
-"""The tokenisers of the WMT evaluations, under the names that sacreBLEU gives them.
+"""The tokenisers of the WMT evaluations, under the names that sacreBLEU gives them, and `mixed`.
 
 Outside MeCab no rule looks past white space, so each distinct word is split once and remembered.
 """
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from hypref.text.mecab import MECAB_EXTRAS, load_mecab, split_with_mecab
 from hypref.text.patterns import unicode_pattern
 from hypref.text.rewrites import Rewrite, replacing
+from hypref.text.scripts import KANA_MARKS, UNSPACED
 from hypref.validation import choice
 
 
@@ -76,6 +77,16 @@ _ZH_CHARACTER = (
     "\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef])"
 )
 
+# The mixed error rate sets apart the characters of every script without spaces, and keeps other words
+# whole, also where they have full-width letters or a curly apostrophe.
+_WITHIN_WORD = r"[０-９Ａ-Ｚａ-ｚ]|(?<=\p{Latin})’\p{Latin}"
+_MIXED_CHARACTER = rf"([{UNSPACED}{KANA_MARKS}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
+
+
+def _split_mixed(text: str) -> list[str]:
+    return _split_words(" ".join(unicode_pattern(_MIXED_CHARACTER).split(text.strip())), _split_ascii)
+
+
 _SGML_LEFTOVERS = (
     replacing("<skipped>", ""),
     replacing("-\n", ""),
@@ -90,6 +101,7 @@ TOKENIZERS = {
     "intl": Tokenizer(lambda text: _split_words(text, _split_unicode)),
     "zh": Tokenizer(lambda text: _split_words(" ".join(re.split(_ZH_CHARACTER, text.strip())), _split_ascii)),
     "char": Tokenizer(lambda text: list("".join(text.split()))),
+    "mixed": Tokenizer(_split_mixed),
     "none": Tokenizer(str.split),
     **{name: Tokenizer(partial(split_with_mecab, name)) for name in MECAB_EXTRAS},
 }

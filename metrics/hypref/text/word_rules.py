@@ -22,6 +22,8 @@ _PATTERNS = {
         r"|{w}+(?:(?:[-/._]|(?<=[0-9])[,:](?=[0-9])|'(?!(?:s|d|m|re|ve|ll)(?!{w}))){w}+)*|[$%&#*+=/]"
     ),
 }
+# rouge-score keeps only a to z and digits, so outside ASCII its tokens are not these.
+_SIGNED_AS = {"rouge": "rouge-unicode", "coco": "coco"}
 _SOURCES = {name: pattern.format(w=r"[\p{L}\p{M}\p{N}]") for name, pattern in _PATTERNS.items()}
 _BLANK_UNLESS_ALPHANUMERIC = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
@@ -41,7 +43,7 @@ class WordRules(TokenRules):
     @property
     def signature(self) -> str:
         if self.pattern:
-            return super().signature.replace("tok:none", f"tok:{self.pattern}")
+            return super().signature.replace("tok:none", f"tok:{_SIGNED_AS[self.pattern]}")
         return f"{super().signature}|punct:{'yes' if self.punctuation else 'no'}"
 
     @property

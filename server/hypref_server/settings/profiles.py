@@ -24,8 +24,12 @@ PROFILES: Mapping[str, Profile] = {
 
 
 def default_metrics(profile: str, options: Options) -> tuple[str, ...]:
-    """A transcript shows the raw and the normalised WER, whichever of the two the options make `wer`."""
-    normalising = options.lowercase or options.normalize or options.equivalent
-    return tuple(
-        "wer-raw" if name == "wer-norm" and normalising else name for name in PROFILES[profile].metrics
-    )
+    """A transcript shows the raw WER too, if the options normalise `wer`.
+
+    It takes the place of `wer-norm` only where the user has a normalised WER of their own.
+    """
+    metrics = PROFILES[profile].metrics
+    if "wer-norm" not in metrics or not (options.lowercase or options.normalize):
+        return metrics
+    has_own = options.lowercase and "punctuation" in options.normalize
+    return (*(name for name in metrics if name != "wer-norm" or not has_own), "wer-raw")
