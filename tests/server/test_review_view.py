@@ -1,6 +1,4 @@
-"""The review tree, stepping, baselines and the blind review, over the protocol."""
-
-import json
+"""The review tree, stepping and baselines, over the protocol."""
 
 import pytest
 
@@ -74,10 +72,6 @@ def test_each_score_unfolds_to_its_worst_lines(serve):
     assert lines("wer")[0] == 3
     assert labels(client.tree(NEW, "scores", "comet"))[0].endswith("(stale)")
     assert not client.tree(NEW, "scores", "no such metric")[0]["range"]
-
-    client.execute("hypref.setBlind", blind=True)
-    assert {row["children"] for row in client.tree(NEW, "scores")} == {"none"}
-    assert lines("wer") == []
 
 
 def test_the_tree_covers_findings_that_are_too_many_to_publish(serve):
@@ -176,39 +170,3 @@ def test_choosing_a_baseline_leaves_a_pattern_in_charge_of_the_references(serve)
     client.open("b.mt")
     client.execute("hypref.setBaseline", uri=client.uri("b.mt"), baseline=client.uri("a.mt"))
     assert client.hints("b.mt")[0]["label"].startswith("▼ WER 50% (+50)")
-
-
-def test_a_blind_review_shows_nothing_of_the_reference(serve):
-    files = {
-        "src.txt": "Im Morgengrauen nehmen wir alle das Boot\n",
-        "hyp.txt": "at dawn we all take the boat\n",
-        "ref.txt": "we all take the SECRET at dawn\n",
-        "hypref.toml": "likely-error.share = 0.5",
-    }
-    client = serve(files)
-    client.open("hyp.txt")
-
-    def all_that_is_shown():
-        at = [
-            client.at(method, "hyp.txt", 0, 26)
-            for method in (
-                "textDocument/hover",
-                "textDocument/definition",
-                "hypref/difference",
-                "hypref/card",
-            )
-        ]
-        rest = (
-            client.hints("hyp.txt"),
-            client.diagnostics("hyp.txt"),
-            client.actions("hyp.txt", area(0, 26, 0, 26)),
-        )
-        return json.dumps([at, rest, client.tree("hyp.txt", "findings")])
-
-    telling = ["SECRET", "ref.txt", "BLEU", "reordering", "likely-error"]
-    assert all(word in all_that_is_shown() for word in telling)
-    client.act("hyp.txt", area(0, 0, 0, 0), "Hide the reference")
-    assert not any(word in all_that_is_shown() for word in telling)
-    assert "Morgengrauen" in client.hover("hyp.txt", 0)
-    client.act("hyp.txt", area(0, 0, 0, 0), "Show the reference")
-    assert all(word in all_that_is_shown() for word in telling)

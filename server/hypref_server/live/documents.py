@@ -1,11 +1,17 @@
-"""One document for each file: the editor's text while it is open there, else the disk's."""
+"""One document for each file: the editor's text while it is open there, else the disk's.
+
+An editor may keep a copy long after its file has changed, as VS Code does outside the workspace. If the user
+has not modified that copy it is *outdated*, and other files are compared with what is on disk.
+"""
 
 import hashlib
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.files.disk import Disk, Stamp
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Splice
 from hypref_server.files.reading import read_file
 
@@ -18,6 +24,20 @@ class _Version(NamedTuple):
     digest: bytes | None  # only of a large file that had just been written
 
 
+@dataclass
+class _Saved:
+    """The lines of an open file. The two lists are one object for as long as they are equal."""
+
+    stamp: Stamp | None
+    on_disk: list[str] | None  # None if the file is gone or unreadable
+    unmodified: list[str] | None = None  # the editor's, when they were last known to hold no edit
+
+    def is_outdated(self, lines: list[str]) -> bool:
+        if self.unmodified is not self.on_disk and lines == self.on_disk:
+            self.unmodified = self.on_disk = list(lines)  # which shares the editor's strings
+        return self.unmodified is not self.on_disk and lines == self.unmodified
+
+
 class Documents:
     """A document stays the same object as it passes between disk and editor, so its results are kept."""
 
@@ -27,9 +47,11 @@ class Documents:
         # By real path: a reference is often a link to a file that is open under its own name.
         self._known: dict[Path, Document] = {}
         self._read_as: dict[Document, _Version] = {}
+        self._saved: dict[Path, _Saved] = {}
+        self._outdated: set[Path] = set()
 
     def open_in_editor(self, path: Path, text: str) -> None:
-        self.open.pop(path, None)
+        self.close_in_editor(path)
         known = self._known.get(_real(path))
         if known is None:
             self.open[path] = self._known[_real(path)] = Document(text)
@@ -39,10 +61,44 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
+        self._saved[path] = _Saved(stamp(path), _lines_on_disk(path))
+        self.find_outdated()
 
-    def load(self, path: Path, disk: Disk, encoding: str | None) -> Document:
+    def close_in_editor(self, path: Path) -> None:
+        self.open.pop(path, None)
+        self._saved.pop(path, None)
+        self._outdated.discard(path)
+
+    def mark_unmodified(self, path: Path) -> None:
+        """For an editor that says so: a copy that is outdated as it is opened looks like an edited one."""
+        self._saved[path].unmodified = list(self.open[path].lines)
+
+    def read_changed_files(self) -> None:
+        """Reads those of the open files that have changed on disk, for `find_outdated`."""
+        for path, saved in self._saved.items():
+            if (now := stamp(path)) != saved.stamp:
+                saved.stamp, saved.on_disk = now, _lines_on_disk(path)
+
+    def find_outdated(self) -> bool:
+        """Returns whether any copy has become outdated, or has ceased to be."""
+        earlier = self._outdated
+        self._outdated = {path for path, own in self._saved.items() if own.is_outdated(self.open[path].lines)}
+        for path in self._outdated - earlier:
+            if self._known.get(_real(path)) is self.open[path]:
+                del self._known[_real(path)]
+        for path in earlier - self._outdated:
+            self._known[_real(path)] = self.open[path]
+        return earlier != self._outdated
+
+    def disk_for(self, hypothesis: Path) -> Disk:
+        """The files as they count for a hypothesis. Its own copy always does: the marks are drawn on that."""
+        ignored = self._outdated - {hypothesis}
+        return Disk({path: document for path, document in self.open.items() if path not in ignored})
+
+    def load(self, path: Path, disk: Disk, encoding: str | None, hypothesis: Path | None = None) -> Document:
         stamp = disk.watch(path)
-        known = self.open.get(path) or self._known.get(_real(path))
+        in_editor = self.open.get(path) if path == hypothesis or path not in self._outdated else None
+        known = in_editor or self._known.get(_real(path))
         earlier = self._read_as.get(known) if known else None
         if known and (known in self.open.values() or (earlier and earlier[:2] == (stamp, encoding))):
             return known
@@ -62,6 +118,13 @@ class Documents:
         kept = {*used, *self.open.values()}
         self._known = {path: document for path, document in self._known.items() if document in kept}
         self._read_as = {document: version for document, version in self._read_as.items() if document in kept}
+
+
+def _lines_on_disk(path: Path) -> list[str] | None:
+    try:
+        return Document(read_file(path)).lines
+    except InputError:
+        return None
 
 
 def _digest(path: Path) -> bytes | None:

@@ -11,6 +11,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Splice
 from hypref_server.findings.model import Finding
+from hypref_server.live.blind import with_blindness
 from hypref_server.live.carriage_returns import carriage_return_remark
 from hypref_server.live.documents import Documents
 from hypref_server.live.session import Session
@@ -30,6 +31,8 @@ class Workspace:
         self.partners: set[Path] = set()  # open references and sources
         self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
         self.trusted = True  # whether settings files may make models run; set before `configure`
+        self.blind = False  # whether the user has hidden the references; `recheck` after a change
+        self.drafts_seen: set[Path] = set()  # the hypotheses that are open or have been
         self._overrides = Overrides(_EDITOR, {})
         self._report = report
         self.settings_errors: dict[Path, InputError] = {}  # by the folder that they apply to
@@ -41,7 +44,7 @@ class Workspace:
         self.recheck_around(path)
 
     def close(self, path: Path) -> None:
-        self.documents.open.pop(path, None)
+        self.documents.close_in_editor(path)
         self.sessions.pop(path, None)
         self.partners.discard(path)
         self._watched.pop(path, None)
@@ -59,7 +62,9 @@ class Workspace:
 
     def after_edits(self) -> None:
         """A file that was half typed may be whole again, or have gained a side."""
-        if due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
+        if self.documents.find_outdated():
+            self.recheck(self.documents.open)
+        elif due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
             self.recheck(due)
 
     def configure(self, keys: Mapping[str, Any]) -> None:
@@ -85,27 +90,37 @@ class Workspace:
         )
 
     def recheck(self, paths: Iterable[Path]) -> None:
-        for path in paths:
-            disk = Disk(self.documents.open)
+        self.documents.read_changed_files()
+        for path in self.documents.open if self.documents.find_outdated() else paths:
+            disk = self.documents.disk_for(path)
+            disk.watch(path)
             self._recheck(path, disk)
             self._watched[path] = disk.seen
-        evaluations = [each for session in self.sessions.values() for each in session.evaluations]
+        sessions = [with_blindness(each, False) for each in self.sessions.values()]
+        evaluations = [each for session in sessions for each in session.evaluations]
         self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
 
     def pairs_of(self, path: Path) -> list[Pair]:
         """Its own pair if it is a hypothesis, else those in which it is a partner. It need not be open."""
         if path in self.sessions:
             return [self.sessions[path].pair]
-        disk = Disk(self.documents.open)
+        disk = self.documents.disk_for(path)
         if own := find_pair(path, self._settings(path, disk)[0], disk):
             return [own]
         pairs = [session.pair for session in self.sessions.values()]
         using = [pair for pair in pairs if path in (*pair.references, pair.source)]
         return list(dict.fromkeys([*using, *pairs_using(path, disk, self._overrides)]))
 
+    def pair_under_name(self, name: Path, text_of: Path) -> Pair | None:
+        """The pair that a file would have, as the hypothesis, if it were called `name`."""
+        disk = Disk(
+            {**self.documents.open, name: Document("\n".join(Disk(self.documents.open).head(text_of)))}
+        )
+        return find_pair(name, self._settings(name, disk)[0], disk)
+
     def peek(self, pair: Pair) -> Evaluation | None:
         """The texts of a pair whose hypothesis is not open, matched but not scored."""
-        disk = Disk(self.documents.open)
+        disk = self.documents.disk_for(pair.hypothesis)
         settings, _ = self._settings(pair.hypothesis, disk)
         try:
             sides = open_sides(
@@ -143,14 +158,17 @@ class Workspace:
             elif pairs_using(path, disk, self._overrides):
                 self.partners.add(path)
             return
-        session = self.sessions[path] = earlier or Session(pair, tuple(self.documents.open[path].lines))
-        if session.pair.references != pair.references:
-            session.opening, session.since = None, "the references changed"
-        session.pair = pair
+        self.drafts_seen.add(path)
+        whole = with_blindness(earlier or Session(pair, tuple(self.documents.open[path].lines)), False)
+        if whole.pair.references != pair.references:
+            whole.opening, whole.since = None, "the references changed"
+        session = self.sessions[path] = with_blindness(earlier or whole, self.blind)
+        session.pair = whole.pair = pair
         if error:
             session.fail(Finding("settings", "error", str(error)))
         else:
-            session.read(settings, partial(self.documents.load, disk=disk, encoding=settings.encoding))
+            load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
+            session.read(settings, load)
             if session.review:
                 disk.watch(session.review.sidecar.path)
                 session.review.reload()  # it may have changed before it was watched

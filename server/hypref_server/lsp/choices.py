@@ -7,7 +7,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from hypref_server.annotations.sidecar import move_sidecar
+from hypref_server.annotations.sidecar import copy_sidecar, move_sidecar, sidecars_of
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.live.session import Session
@@ -16,16 +16,22 @@ from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import field, optional_string, path_in, string
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.pairing.by_name import source_by_name
+from hypref_server.pairing.layouts import role_of
+from hypref_server.pairing.model import Pair
+from hypref_server.pairing.names import could_hold_segments
 from hypref_server.presentation.report import Json
 from hypref_server.settings.writing import (
     follow_rename,
     forget_choice,
     record_baseline,
     record_equivalent,
+    record_key,
     record_pair,
     record_system,
     settings_file_for,
 )
+
+_SIDES = ("hypothesis", "references", "source", "id")
 
 
 def set_references(ls: HyprefServer, params: Any) -> Json:
@@ -88,6 +94,16 @@ def set_system(ls: HyprefServer, params: Any) -> Json:
     return {"settings": settings.as_uri()}
 
 
+def set_key(ls: HyprefServer, params: Any) -> Json:
+    path, side = path_in(params), string(params, "side")
+    if path is None or side not in _SIDES:
+        raise JsonRpcInvalidParams(f"Invalid parameters: choose a file, and a `side` of {', '.join(_SIDES)}")
+    settings = settings_file_for(path)
+    record_key(settings, path, side, string(params, "key"))
+    ls.live.recheck(ls.live.documents.open)
+    return {"settings": settings.as_uri()}
+
+
 def add_equivalent(ls: HyprefServer, params: Any) -> Json:
     path, words = path_in(params), field(params, "words")
     if path is None or not isinstance(words, list) or [type(word) for word in words] != [str, str]:
@@ -99,7 +115,8 @@ def add_equivalent(ls: HyprefServer, params: Any) -> Json:
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:
-    ls.editor.blind = field(params, "blind") is True
+    ls.live.blind = ls.editor.blind = field(params, "blind") is True
+    ls.live.recheck(ls.live.documents.open)
 
 
 def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
@@ -107,6 +124,7 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
         old, new = path_of(rename.old_uri), path_of(rename.new_uri)
         if old is None or new is None:
             continue
+        pair = ls.live.pair_under_name(old, new) if old in ls.live.drafts_seen or sidecars_of(old) else None
         try:
             move_sidecar(old, new)
         except InputError as error:
@@ -115,5 +133,44 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
         for neighbour in {file.parent: file for file in (old, *ls.live.sessions)}.values():
             with suppress(InputError):  # invalid settings have been reported already
                 follow_rename(settings_file_for(neighbour), old, new)
+        _keep_pair(ls, pair, new)
     ls.live.recheck(ls.live.documents.open)
     ls.worker.wake()
+
+
+def copy_review(ls: HyprefServer, params: Any) -> None:
+    """After Save As, the new file gets the pair and the annotations of the draft that it was saved from."""
+    old, new = path_of(string(params, "from")), path_in(params)
+    if old is None or new is None or old == new:
+        raise JsonRpcInvalidParams("Invalid parameters: `uri` and `from` must be two files")
+    copy_sidecar(old, new)
+    _keep_pair(ls, ls.live.pair_under_name(old, new), new)
+    ls.live.recheck(ls.live.documents.open)
+
+
+def _keep_pair(ls: HyprefServer, earlier: Pair | None, draft: Path) -> None:
+    """Writes a draft's pair to the settings, if its new name no longer leads to it."""
+    if earlier is None or not (earlier.references or earlier.source):
+        return
+    now = ls.live.pair_under_name(draft, draft)
+    if now and (now.references or (now.source and not earlier.references)):
+        return
+    advice = (
+        f"To go on reviewing {draft.name}, choose its reference: in VS Code, run “hypref: Choose Reference”."
+    )
+    if role_of(draft, Disk()) in ("reference", "source") or not could_hold_segments(draft.name):
+        if sidecars_of(draft):  # it may be meant as a reference or a backup now
+            _tell(ls, f"The new name is not that of a draft. {advice}")
+        return
+    try:
+        settings = settings_file_for(draft)
+        record_pair(settings, draft, earlier.references, earlier.source)
+    except InputError as error:
+        ls.show_error(f"{error} {advice}")
+    else:
+        partners = ", ".join(path.name for path in (*earlier.references, earlier.source) if path)
+        _tell(ls, f"{draft.name} stays paired with {partners}. That is saved in {settings.name}.")
+
+
+def _tell(ls: HyprefServer, message: str) -> None:
+    ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"hypref: {message}"))

@@ -25,7 +25,7 @@ class _Jump(NamedTuple):
 
 
 async def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] | None:
-    if ls.editor.blind:
+    if ls.live.blind:
         return None
     spot = await prepared_spot(ls, params.text_document.uri, params.position, in_full=False)
     path = ls.open_path(params.text_document.uri)

@@ -18,7 +18,6 @@ from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.live.session import Session
 from hypref_server.lsp.editor import Editor
 from hypref_server.presentation.annotation_text import annotation_finding, review_findings
-from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import finding_places
 from hypref_server.presentation.safe_text import printable
 
@@ -83,8 +82,6 @@ class Diagnostics:
         diagnostics = [*self._about_file(session, evaluation), *marks, *self._annotations(shown)]
         left_out: Counter[Severity] = Counter(self._marks.left_out)
         left_out += {"information": len(annotations) - len(shown)}
-        if self._editor.blind:
-            del left_out["hint"]
         if left_out:
             end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
             diagnostics.append(self._encode(_left_out(left_out), end, end))
@@ -124,7 +121,6 @@ class Diagnostics:
         sides = evaluation.sides
         return (
             evaluation.layout,
-            self._editor.blind,
             evaluation.reference_edits,
             [side.document.revision for side in sides.references if side.document is not self._document],
             [side.document.carriage_returns for side in sides],
@@ -155,7 +151,6 @@ class Diagnostics:
         return [
             self._on_segment(evaluation, index, finding)
             for finding in self._near_focus(evaluation, index, findings)
-            if not (self._editor.blind and shows_reference(finding))
         ]
 
     def _near_focus(self, evaluation: Evaluation, index: int, findings: list[Finding]) -> list[Finding]:
@@ -185,7 +180,7 @@ class Diagnostics:
     def _on_segment(self, evaluation: Evaluation, index: int | None, finding: Finding) -> str:
         places = finding_places(evaluation.sides.hypothesis.segments, index, finding)
         related = finding.related
-        if related is None or self._editor.blind:
+        if related is None:
             return self._encode(finding, *places)
         side = evaluation.sides.references[related.reference]
         there = related.segment

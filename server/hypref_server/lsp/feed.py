@@ -9,7 +9,9 @@ from pathlib import Path
 from pygls.lsp.server import LanguageServer
 
 from hypref_server.annotations.review import Review
+from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.files.document import Document
+from hypref_server.live.blind import NOTICE, BlindSession
 from hypref_server.live.session import Session
 from hypref_server.lsp.diagnostics import Diagnostics
 from hypref_server.lsp.editor import Editor, OpenFile
@@ -33,6 +35,10 @@ def publish(protocol: HyprefProtocol, uri: str, version: int | None, diagnostics
 
 
 def session_report(session: Session) -> Json:
+    if session.evaluation and isinstance(session, BlindSession):
+        report = corpus_report(session.pair, session.evaluation)
+        lacking = no_reference_notice(session.evaluation.settings, session.evaluation.scorer)
+        return report | {"notices": [NOTICE, *(each for each in report["notices"] if each != lacking)]}
     if session.evaluation:
         return corpus_report(session.pair, session.evaluation)
     return unscored_report(session.pair, [session.problem.message] if session.problem else [])
@@ -162,7 +168,7 @@ class Feed:
                 "references": names,
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
                 "review": _review_status(session.review),
-                "blind": self._editor.blind,
+                "blind": isinstance(session, BlindSession),
                 "profile": evaluation.sides.profile,
             }
         if status != self._sent_status:
@@ -175,15 +181,14 @@ class Feed:
             [(each.layout, each.reference_edits) for each in session.evaluations],
             [each.inquiry.arrivals for each in session.evaluations if each.inquiry],
             session.baseline.text_edits if session.baseline else None,
-            session.review.progress().reviewed if session.review else None,
-            self._editor.blind,
+            session.review.progress() if session.review else None,
         )
         if hinted != self._hinted:
             self._hinted = hinted
             self._ask_for_new_hints()
 
     def _announce_revision(self, session: Session) -> None:
-        revision = session.revision, session.baseline_problem, self._editor.blind
+        revision = session.revision, session.baseline_problem
         if self._editor.wants_display and revision != self._revision:
             self._revision = revision
             self._protocol.notify("hypref/reviewChanged", {"uri": self.file.uri})

@@ -13,7 +13,7 @@ from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
 from hypref_server.live.session import Session
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.presentation.hints import REVIEWED
+from hypref_server.presentation.hints import CHANGED, REVIEWED
 from hypref_server.presentation.report import Json, finding_places
 from hypref_server.presentation.safe_text import printable
 
@@ -53,7 +53,9 @@ def _hint(ls: HyprefServer, session: Session, evaluation: Evaluation, index: int
     row, parts = evaluation.rows[index], []
     if session.review and session.review.is_reviewed(index):
         parts.append(REVIEWED)
-    if row and row.headline and not ls.editor.blind:
+    elif session.review and session.review.is_changed(index):
+        parts.append(f"{CHANGED} ·" if row and row.headline else CHANGED)
+    if row and row.headline:
         yield from _missing_words(ls, evaluation, index)
         parts.append(ls.hints.scores(evaluation.maker, row, session.baseline_row(index)))
     if parts:

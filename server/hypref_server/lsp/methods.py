@@ -9,7 +9,6 @@ from typing import Any
 from lsprotocol import types
 
 from hypref_server.engine.explaining import reasons_for
-from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.feed import session_report
 from hypref_server.lsp.parameters import field, path_in
@@ -65,7 +64,7 @@ def pairing(ls: HyprefServer, params: Any) -> Json | None:
 def _format(ls: HyprefServer, pair: Pair, path: Path) -> str:
     evaluation = ls.evaluation(pair.hypothesis)
     read = [side.reading.format for side in evaluation.sides if side.path == path] if evaluation else []
-    return read[0] if read else formats_of(pair, Disk(ls.live.documents.open).head)[path]
+    return read[0] if read else formats_of(pair, ls.live.documents.disk_for(path).head)[path]
 
 
 def visible_ranges(ls: HyprefServer, params: Any) -> None:
@@ -82,12 +81,21 @@ def visible_ranges(ls: HyprefServer, params: Any) -> None:
             ls.worker.wake(path)
 
 
+def unmodified(ls: HyprefServer, params: Any) -> None:
+    """The editor says that this version of an open file holds no unsaved edit."""
+    path = path_in(params)
+    if path in ls.editor.files and ls.editor.files[path].version == field(params, "version"):
+        ls.live.documents.mark_unmodified(path)
+        ls.live.after_edits()
+        ls.worker.wake()
+
+
 async def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     """The word difference of the segment at a position."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     spot = await prepared_spot(ls, asked.text_document.uri, asked.position, in_full=False)
     texts = spot.evaluation.matching.texts(spot.segment) if spot else None
-    if spot is None or texts is None or ls.editor.blind or not spot.evaluation.sides.references:
+    if spot is None or texts is None or not spot.evaluation.sides.references:
         return None
     alignment = reasons_for(spot.evaluation, texts).alignment()
     found = changes(alignment, texts.references[alignment.reference])

@@ -21,7 +21,7 @@ _turn = asyncio.Lock()
 
 async def prepared_spot(ls: HyprefServer, uri: str, position: types.Position, in_full: bool) -> Spot | None:
     """Once its alignment, and if `in_full` its whole explanation, can be had at once."""
-    while (spot := ls.spot(uri, position)) and not ls.editor.blind and spot.evaluation.sides.references:
+    while (spot := ls.spot(uri, position)) and spot.evaluation.sides.references:
         texts = spot.evaluation.matching.texts(spot.segment)
         if texts is None or not texts.is_long:
             break

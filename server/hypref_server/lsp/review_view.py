@@ -42,7 +42,7 @@ async def review(ls: HyprefServer, params: Any) -> Json | None:
     session = ls.session(path)
     if session is None:
         return None
-    rows, more = children(session, node, ls.editor.blind, limit)
+    rows, more = children(session, node, limit)
     return {"rows": [_row_json(ls, path, row) for row in rows], "more": more}
 
 

@@ -3,7 +3,7 @@
 from hypref_server.engine.rows import Row, RowMaker
 from hypref_server.presentation.baseline_text import line_changes
 
-REVIEWED = "✓"
+REVIEWED, CHANGED = "✓", "changed since review"
 
 _REMEMBERED = 2000
 

@@ -12,14 +12,14 @@ from hypref_server.presentation.baseline_text import edits_against
 from hypref_server.review_tree.rows import Listing, TreeRow, line_row, listing
 
 
-def baseline_rows(survey: Survey, blind: bool) -> Listing:
+def baseline_rows(survey: Survey) -> Listing:
     def side(key: str, label: str, lines: Sequence[int], which: str) -> TreeRow:
         tooltip = f"Lines that need {which} word edits than the baseline's to become the reference."
         return TreeRow(key, label, plural(len(lines), "line"), key, tooltip, "collapsed")
 
     rows = [side("lost", "Lost", survey.lost, "more"), side("won", "Won", survey.won, "fewer")]
     why = TreeRow("why", "Why", "", "why", "Where the two differ most.", "collapsed")
-    return Listing(rows if blind else [*rows, why])
+    return Listing([*rows, why])
 
 
 def compared_lines(

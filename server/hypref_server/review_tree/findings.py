@@ -7,25 +7,16 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Survey
 from hypref_server.findings.checks import TITLES
 from hypref_server.findings.model import SEVERITIES, FileFinding
-from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import finding_places
 from hypref_server.review_tree.rows import Listing, TreeRow, listing
 
 
-def finding_kinds(survey: Survey, blind: bool) -> list[str]:
-    """The worst first."""
-    codes = [code for code, found in survey.findings.items() if not (blind and shows_reference(found[0][1]))]
-    return sorted(codes, key=lambda code: (_worst(survey, code), code))
-
-
-def finding_rows(
-    evaluation: Evaluation, survey: Survey, path: Sequence[str], blind: bool, limit: int
-) -> Listing:
+def finding_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Listing:
     def kind_row(code: str) -> TreeRow:
         count, severity = len(survey.findings[code]), SEVERITIES[_worst(survey, code)]
         return TreeRow(code, TITLES.get(code, code), f"{count:,}", severity, f"Code: {code}", "collapsed")
 
-    kinds = finding_kinds(survey, blind)
+    kinds = sorted(survey.findings, key=lambda code: (_worst(survey, code), code))
     if not path:
         return listing(kinds, kind_row, limit)
     return listing(

@@ -11,17 +11,14 @@ from hypref_server.presentation.status import status_rows
 from hypref_server.review_tree.rows import Listing, TreeRow, line_row, listing
 
 
-def score_rows(
-    evaluation: Evaluation, earlier: Mapping[str, Score] | None, since: str, blind: bool
-) -> Listing:
+def score_rows(evaluation: Evaluation, earlier: Mapping[str, Score] | None, since: str) -> Listing:
     scorer, rows = evaluation.scorer, []
     for name, row in zip(
         scorer.metrics, status_rows(scorer, evaluation.corpus_scores(), earlier), strict=True
     ):
         change = f"{row['change']} {since}" if row["change"] else ""
         tooltip = "\n".join(filter(None, (row["brief"], change, row["detail"], row["signature"])))
-        own = TreeRow(name, row["brief"], change or row["detail"], tooltip=tooltip)
-        rows.append(own if blind else own._replace(children="collapsed"))
+        rows.append(TreeRow(name, row["brief"], change or row["detail"], "", tooltip, "collapsed"))
     failures = evaluation.inquiry.notices() if evaluation.inquiry else []
     return Listing([*rows, *(TreeRow(text, "", text, "warning", text) for text in failures)])
 
@@ -46,4 +43,4 @@ def costliest_rows(evaluation: Evaluation, review: Review, survey: Survey, limit
 
 
 def _line_kind(review: Review, index: int) -> str:
-    return "reviewed" if review.is_reviewed(index) else "line"
+    return "reviewed" if review.is_reviewed(index) else "changed" if review.is_changed(index) else "line"
