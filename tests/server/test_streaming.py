@@ -10,9 +10,8 @@ import pytest
 
 from hypref_server.cli import scoring
 from hypref_server.errors import InputError
-from hypref_server.findings.slips import SlipSearch
+from hypref_server.findings.likeness import measure_likeness, pair_likeness
 from hypref_server.streaming import jobs, plain_file, plain_pair
-from hypref_server.streaming.likeness import measure_likeness
 from tests.support.corpora import write_files
 from tests.support.odd_text import odd_columns
 from tests.support.sentences import sentences, text
@@ -79,6 +78,8 @@ STREAMED = {
     "blank lines at the end": {"hyp.txt": PLAIN + " \n" * 200, "ref.txt": PLAIN + "\n"},
     "all blank": {"hyp.txt": "\n\n", "ref.txt": "\n\n"},
     "slipped": {"hyp.txt": SLIPPED},
+    "slipped far": {"hyp.txt": text([*LINES[:10], *LINES[25:], *[""] * 14, "x"])},
+    "in another order": {"hyp.txt": text(LINES[::-1])},
     "slips turned off": {"hyp.txt": SLIPPED, "hypref.toml": '[checks]\nshifted = "off"'},
     "a source": {"src.txt": PLAIN + "\n"},
     "Chinese": {"hyp.txt": "渡轮中午开。\n", "ref.txt": "渡轮十点开。\n"},
@@ -116,15 +117,15 @@ def test_one_slip_against_two_references(streams, tmp_path):
 
 
 @pytest.mark.parametrize(("start", "stop"), [(0, 300), (0, 1), (1, 40), (150, 299), (299, 300)])
-def test_likeness_in_bulk_is_that_of_the_search(start, stop):
+def test_likeness_in_bulk_is_that_of_each_pair(start, stop):
     hypotheses, references = odd_columns(random.Random(2), 300, 1)
     hypotheses[20] = references[22] = "İİİ word " * 100 + "beyond the first characters"
-    search = SlipSearch(hypotheses, references, 300)
-    while not search.settled:
-        search.step()
+    padded = ["", "", "", *references, "", "", ""]
+    by_pairs = np.column_stack([pair_likeness(hypotheses, padded[n : n + 300]) for n in range(7)])
+    assert pair_likeness(["Ferries sail, 渡轮开"], ["ferried 渡轮 boats"]) == [200 * 2 // (4 + 3 + 2)]
     first = max(0, start - 3)
     likeness = measure_likeness(hypotheses[start:stop], references[first : stop + 3], start - first)
-    np.testing.assert_array_equal(likeness, search._likeness[start:stop])
+    np.testing.assert_array_equal(likeness, by_pairs[start:stop])
 
 
 def test_other_processes_do_the_work(streams, monkeypatch):

@@ -1,62 +1,64 @@
-"""Finds runs of lines that match the reference a few lines away better than they match their own.
+"""Finds lines that match the reference somewhere else better than in their own place.
 
-Each line votes for the offset at which it shares the most words with the reference, or abstains. Enough
-votes for one offset, close together, are firm; a slip lasts until another offset is firm.
+Each line votes for the nearby offset at which it shares the most words with the reference, or abstains.
+Enough votes for one offset, close together, are firm; a slip lasts until another offset is firm. Lines that
+do not vote for their own place are adrift, and `far_slips` seeks theirs in the whole file.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypref.text.excerpts import plural
-from hypref.text.scripts import UNSPACED_RANGES
+from hypref_server.findings.far_slips import FarSearch, Match
+from hypref_server.findings.likeness import CHARACTERS_A_LINE, measure_likeness
+from hypref_server.findings.likeness import REACH as REACH
+from hypref_server.findings.likeness import Likeness as Likeness
+from hypref_server.steps import Steps, finish
 
-REACH = 3  # the largest slip, in lines
-_OFFSETS = range(-REACH, REACH + 1)
-_WEAK_LEAD, _STRONG_LEAD = (
-    0.1,
-    0.28,
-)  # over the next best offset, as a share of what that one leaves unmatched
+# Over the next best offset, as a share of what that one leaves unmatched.
+_WEAK_LEAD, _STRONG_LEAD = 0.1, 0.28
 _FIRM_VOTES, _FIRM_WEIGHT, _FIRM_DENSITY = 4, 7, 0.8  # a strong vote weighs 2; density is weight per line
 _EDGE = 30  # lines on each side of a firm run in which its true ends are sought
-CHARACTERS_A_LINE = 600
-_CHARACTERS_AT_ONCE = 12_000
-
-# The first letters of each word, since endings vary; in scripts without spaces, each pair of characters.
-LETTER = rf"[^\s!-/:-@\[-`{{-~\u2010-\u205e\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f{UNSPACED_RANGES}]"
-STEM_LETTERS = 5
-
-Likeness = NDArray[np.uint8]  # in percent: a row for each line, and a column for each offset
+_EXPLAINING = 0.25  # the share of its lines that vote for a slip, above which they are sought no further
+_AT_HOME = 80  # a line so like its own reference is in place, though its neighbours' are as like it
+_CHARACTERS_AT_ONCE = 30_000
 
 
 class Slip(NamedTuple):
-    """Each line from `first` to `last` matches the reference's line `offset` further on."""
+    """Each line from `first` to `last` matches the reference's line `offset` further on.
+
+    Or, if it has `examples`, those lines are in another order, and have no one offset.
+    """
 
     cause: int  # `first`, or the first of the surplus lines that stand before it
     first: int
     last: int
     offset: int
+    examples: tuple[Match, ...] = ()
+
+    @property
+    def matches(self) -> tuple[Match, ...]:
+        return self.examples or (Match(self.first, self.first + self.offset),)
 
 
 class SlipSearch:
-    """An edit costs a look at seven lines, and a pass over the votes only if it changes one."""
+    """An edit costs a look at seven lines. Slips are sought again only if it could change them."""
 
     def __init__(self, hypothesis: Sequence[str], reference: Sequence[str], count: int) -> None:
         self._hypothesis, self._reference, self._count = hypothesis, reference, count
-        self._likeness = np.zeros((count, len(_OFFSETS)), dtype=np.uint8)
-        self._votes = np.zeros((count, 2), dtype=np.int8)  # offset and weight
+        self._likeness = np.zeros((count, 2 * REACH + 1), dtype=np.uint8)
+        self._votes = np.zeros((count, 3), dtype=np.int8)  # offset, weight, and whether it is adrift
         self._unknown = bytearray(b"\1" * count)
-        self._edges = bytearray(count)  # lines whose likeness has placed the end of a slip
-        self._outdated = False
+        self._watched = np.zeros(count, dtype=np.bool_)  # lines of which more than the vote has counted
+        self._finding: Steps[None] | None = None  # while `slips` is out of date
         self.slips: list[Slip] = []
 
     @property
     def settled(self) -> bool:
-        return not self._outdated and 1 not in self._unknown
+        return self._finding is None and 1 not in self._unknown
 
     def forget(self, index: int) -> None:
         start, stop = max(0, index - REACH), min(self._count, index + REACH + 1)
@@ -67,41 +69,57 @@ class SlipSearch:
         if 1 in self._unknown:
             self._compare_some()
             return False
-        self.find_slips()
-        return True
+        try:
+            next(self._finding or iter(()))
+        except StopIteration:
+            self._finding = None
+        return self._finding is None
 
     def find_slips(self) -> None:
-        """From the likeness that has been recorded."""
-        self._edges, self._outdated = bytearray(self._count), False
-        self.slips = list(self._find_slips())
+        """At once, from the likeness that has been recorded."""
+        finish(self._find())
 
-    def _compare_some(self) -> None:
-        @cache
-        def theirs(index: int) -> set[str]:
-            return _features(self._reference[index]) if 0 <= index < self._count else set()
-
-        indexes, rows = [], []
-        index, budget = 0, _CHARACTERS_AT_ONCE
-        while budget > 0 and (index := self._unknown.find(1, index)) >= 0:
-            self._unknown[index] = 0
-            own = _features(self._hypothesis[index])
-            nearby = map(theirs, range(index - REACH, index + REACH + 1))
-            # The 2 keeps a match of one short line with another from weighing much.
-            rows.append([200 * len(own & other) // (len(own) + len(other) + 2) for other in nearby])
-            indexes.append(index)
-            self._outdated |= bool(self._edges[index])
-            budget -= 100 + min(len(self._hypothesis[index]), CHARACTERS_A_LINE)
-        self.record(indexes, np.array(rows, dtype=np.uint8))
-
-    def record(self, indexes: list[int] | slice, likeness: Likeness) -> None:
+    def record(self, lines: slice, likeness: Likeness) -> None:
         second, best = np.sort(likeness)[:, -2:].T
         lead = (best - second) / (100 - second)
         weights = (lead >= _WEAK_LEAD).astype(int) + (lead >= _STRONG_LEAD)
-        votes = np.column_stack([(likeness.argmax(axis=1) - REACH) * (weights > 0), weights])
-        self._outdated |= not np.array_equal(votes, self._votes[indexes])
-        self._likeness[indexes], self._votes[indexes] = likeness, votes
+        offsets = (likeness.argmax(axis=1) - REACH) * (weights > 0)
+        adrift = ((weights == 0) | (offsets != 0)) & (likeness[:, REACH] < _AT_HOME)
+        votes = np.column_stack([offsets, weights, adrift])
+        if self._finding or self._watched[lines].any() or not np.array_equal(votes, self._votes[lines]):
+            self._finding = self._find()
+        self._likeness[lines], self._votes[lines] = likeness, votes
 
-    def _find_slips(self) -> Iterator[Slip]:
+    def _compare_some(self) -> None:
+        start = self._unknown.index(1)
+        own: list[str] = []
+        stop, budget = start, _CHARACTERS_AT_ONCE
+        while budget > 0 and stop < self._count and self._unknown[stop]:
+            own.append(self._hypothesis[stop])
+            self._unknown[stop] = 0
+            stop, budget = stop + 1, budget - 100 - min(len(own[-1]), CHARACTERS_A_LINE)
+        first = max(0, start - REACH)
+        nearby = self._reference[first : min(self._count, stop + REACH)]
+        self.record(slice(start, stop), measure_likeness(own, nearby, start - first))
+
+    def _find(self) -> Steps[None]:
+        self._watched[:] = False
+        near = list(self._near_slips())
+        explained = np.zeros(self._count, dtype=np.bool_)
+        for slip in near:
+            lines = slice(slip.first, slip.last + 1)
+            explained[lines] = np.mean(self._votes[lines, 0] == slip.offset) >= _EXPLAINING
+        far = FarSearch(self._hypothesis, self._reference, self._likeness[:, REACH], self._watched)
+        yield from far.run(self._votes[:, 2] > 0, explained)
+        distant = [Slip(start, start, stop - 1, by) for start, stop, by in far.slips if abs(by) > REACH]
+        # Where a text repeats itself, lines that have slipped far can happen to fit nearby too.
+        covered = np.zeros(self._count, dtype=np.bool_)
+        for slip in distant:
+            covered[slip.first : slip.last + 1] = True
+        near = [slip for slip in near if covered[slip.first : slip.last + 1].mean() < 0.5]
+        self.slips = _as_one_cause(sorted(near + distant), far.strays)
+
+    def _near_slips(self) -> Iterator[Slip]:
         runs = [(0, 0, 0), *self._firm_runs(), (self._count, self._count, 0)]
         for before, (start, stop, offset), after in zip(runs, runs[1:], runs[2:], strict=False):
             if offset:
@@ -115,7 +133,7 @@ class SlipSearch:
         if not self._votes[:, 0].any():
             return []
         lines = np.flatnonzero(self._votes[:, 1])
-        offsets, weights = self._votes[lines].T
+        offsets, weights = self._votes[lines, :2].T
         breaks = (offsets[1:] != offsets[:-1]) | (np.diff(lines) > 2 * _FIRM_VOTES)
         firsts = np.flatnonzero(np.concatenate([[True], breaks]))
         lasts = np.append(firsts[1:], len(lines)) - 1
@@ -133,8 +151,7 @@ class SlipSearch:
 
     def _turn(self, start: int, stop: int, earlier: int, later: int) -> int:
         """The line in this stretch from which the later offset fits better than the earlier one."""
-        watched = slice(max(0, start - 2 * REACH), stop)
-        self._edges[watched] = b"\1" * (stop - watched.start)
+        self._watched[max(0, start - 2 * REACH) : stop] = True
         likeness = self._likeness[start:stop].astype(int)
         # A line is not counted into a slip for a word that it shares by chance.
         doubt = 3 * (bool(later) - bool(earlier))
@@ -145,11 +162,34 @@ class SlipSearch:
         """Lines that pushed the rest down match nothing themselves."""
         cause = first
         while cause > max(0, first - (earlier - offset)):
-            vote, weight = self._votes[cause - 1]
+            vote, weight = self._votes[cause - 1, :2]
             if weight and vote == earlier and self._likeness[cause - 1, REACH + earlier] >= 25:
                 break
             cause -= 1
         return cause
+
+
+def _as_one_cause(slips: list[Slip], strays: list[Match]) -> list[Slip]:
+    """Lost and surplus lines leave the others in order. Slips that pass each other are another order."""
+    moved = list(strays)
+    for before, after in pairwise(slips):
+        if after.first + after.offset < before.first + before.offset:
+            moved += [
+                Match(line, line + each.offset)
+                for each in (before, after)
+                for line in (each.first, each.last)
+            ]
+    if not moved:
+        return slips
+    first, last = min(moved).line, max(moved).line
+    examples = (
+        min(moved),
+        next((each for each in sorted(moved) if each.offset != min(moved).offset), max(moved)),
+    )
+    apart = [slip for slip in slips if slip.last < first - _EDGE or slip.first > last + _EDGE]
+    within = set(slips).difference(apart)
+    first, last = min([first, *(slip.first for slip in within)]), max([last, *(slip.last for slip in within)])
+    return sorted([*apart, Slip(first, first, last, 0, examples)])
 
 
 def distinct_slips(searches: Mapping[int, SlipSearch]) -> Iterator[tuple[int, Slip]]:
@@ -162,26 +202,28 @@ def distinct_slips(searches: Mapping[int, SlipSearch]) -> Iterator[tuple[int, Sl
                 yield number, slip
 
 
-def describe_slip(slip: Slip, reference: str, lines: Sequence[int] = ()) -> str:
-    """`lines` are those of the first and last segment and of the first one's match, if not their numbers."""
-    first, last, match = lines or (slip.first + 1, slip.last + 1, slip.first + slip.offset + 1)
-    return (
-        f"Lines {first} to {last} have slipped {'up' if slip.offset > 0 else 'down'} by "
-        f"{plural(abs(slip.offset), 'line')}: line {first} matches line {match} of {reference}, and so on."
-    )
-
-
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    """Compiled on first use, since such large classes take milliseconds."""
-    stem = rf"((?:{LETTER}){{1,{STEM_LETTERS}}}[0-9]*){LETTER}*"
-    return list(map(re.compile, (stem, rf"(?=([{UNSPACED_RANGES}]{{2}}))", f"[{UNSPACED_RANGES}]")))
-
-
-def _features(text: str) -> set[str]:
-    stem, pair, unspaced = _patterns()
-    text = text[:CHARACTERS_A_LINE].lower()
-    features = set(stem.findall(text))
-    if not text.isascii() and unspaced.search(text):
-        features.update(pair.findall(text))
-    return features
+def describe_slip(
+    slip: Slip,
+    reference: str,
+    line_of: Callable[[int], int] = lambda index: index + 1,
+    partner_of: Callable[[int], int] = lambda index: index + 1,
+    by_id: bool = False,
+) -> str:
+    """The functions give the line of a segment, and that of the reference which it is paired with."""
+    first, last, unit = line_of(slip.first), line_of(slip.last), "line"
+    step = "line" if last - first == slip.last - slip.first else "segment"
+    if first == last:  # the whole file is one line
+        line_of = partner_of = lambda index: index + 1
+        first, last, unit = slip.first + 1, slip.last + 1, "segment"
+    matches = [
+        f"{unit} {line_of(line)} matches {unit} {partner_of(partner)}" for line, partner, _ in slip.matches
+    ]
+    if slip.examples:
+        what = f"are in another order than the reference: {matches[0]} of {reference}, and {matches[1]}"
+        advice = "Put the output back in the order of its input"
+    else:
+        way = f"{'up' if slip.offset > 0 else 'down'} by {plural(abs(slip.offset), step)}"
+        what = f"have slipped {way}: {matches[0]} of {reference}, and so on"
+        advice = f"Look for {step}s that were lost, added or moved there"
+    advice = "Give each text its own id" if by_id else advice
+    return f"{unit.capitalize()}s {first} to {last} {what}. {advice}; until then the scores are wrong."

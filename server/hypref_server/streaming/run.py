@@ -1,13 +1,35 @@
 """One pass over a plain pair."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 from hypref.metrics.base import Score
 from hypref.totals import Totals
 from hypref_server.findings.slips import SlipSearch, describe_slip, distinct_slips
 from hypref_server.streaming.chunks import ChunkScorer, WriteLine
 from hypref_server.streaming.jobs import score_chunks
+from hypref_server.streaming.plain_file import PlainFile
 from hypref_server.streaming.plain_pair import PlainPair
+
+_BLOCK_LINES = 512
+
+
+class _Lines(Sequence[str]):
+    """A file's lines by number, read again when they are needed. Only the latest blocks are kept."""
+
+    def __init__(self, file: PlainFile) -> None:
+        self._file = file
+        self._block = lru_cache(maxsize=4)(self._read)
+
+    def __len__(self) -> int:
+        return self._file.count
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._block(index // _BLOCK_LINES)[index % _BLOCK_LINES]
+
+    def _read(self, block: int) -> list[str]:
+        return self._file.stretch(block * _BLOCK_LINES, min(len(self), (block + 1) * _BLOCK_LINES)).read()
 
 
 class Run:
@@ -16,7 +38,8 @@ class Run:
     def __init__(self, pair: PlainPair) -> None:
         self._pair = pair
         self._totals = Totals(pair.scorer.width)
-        self._searches = [SlipSearch((), (), pair.count) for _ in pair.heads.references if pair.seeks_slips]
+        own, *references = map(_Lines, pair.files)
+        self._searches = [SlipSearch(own, lines, pair.count) for lines in references if pair.seeks_slips]
 
     def steps(
         self, jobs: int | None, write_line: WriteLine | None, keep: Callable[[str], object]
@@ -35,6 +58,10 @@ class Run:
             yield scored.lines.stop / pair.count
         for search in self._searches:
             search.find_slips()
+
+    @property
+    def slipped(self) -> bool:
+        return any(search.slips for search in self._searches)
 
     def corpus_scores(self) -> dict[str, Score]:
         return self._pair.scorer.corpus_scores(self._totals.values())
