@@ -36,6 +36,7 @@ class Options:
     by_metric: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     equivalent: Groups = ()
     alternatives: bool = False
+    inline_tags: bool = False  # see `TokenRules`; it follows from the format, and is no setting
     imported: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # options, by the user's name
 
     def metric_class(self, name: str) -> type[AnyMetric]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.batch import Batch, Columns
 from hypref.metrics.base import Metric, Score, Setup, Statistics
@@ -15,6 +16,7 @@ from hypref.results import Explanation
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.forms import all_composed, other_forms
+from hypref.text.rewrites import WITHOUT_INLINE_TAGS
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspaced
 from hypref.text.spelling import MOST_CHARACTERS
@@ -26,9 +28,13 @@ def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
 
 
 def choose_setup(options: Options, first_reference: Sequence[str], references: str, peers: int = 0) -> Setup:
+    if options.inline_tags:
+        first_reference = list(map(WITHOUT_INLINE_TAGS.apply, first_reference))
     fitting = choose_tokenizer(first_reference)
     tokenize = fitting if options.tokenize == "auto" else options.tokenize
-    rules = TokenRules(tokenize, options.lowercase, options.normalize, options.equivalent)
+    rules = TokenRules(
+        tokenize, options.lowercase, options.normalize, options.equivalent, inline_tags=options.inline_tags
+    )
     unspaced = fitting != "13a"
     mixed = options.tokenize == "auto" and (unspaced or mixes_in_unspaced(first_reference))
     setup = Setup(rules, unspaced, references, options.alternatives, peers, mixed_words=mixed)
@@ -60,9 +66,9 @@ class Scorer:
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
         self.width = 2
-        self._columns: dict[str, slice] = {}
+        self.columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
-            self._columns[name] = slice(self.width, self.width + metric.width)
+            self.columns[name] = slice(self.width, self.width + metric.width)
             self.width += metric.width
 
     @cached_property
@@ -93,7 +99,7 @@ class Scorer:
             rows[:, 0] = [self._lacks_a_reference(segment) for segment in segments]
             rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in segments]
             for name, metric in self.metrics.items():
-                rows[:, self._columns[name]] = metric.statistics(segments)
+                rows[:, self.columns[name]] = metric.statistics(segments)
         return rows
 
     def batch_statistics(self, columns: Columns) -> Statistics:
@@ -117,7 +123,7 @@ class Scorer:
             if not all(map(all_composed, batch.columns)):
                 rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in batch.segments]
             for name, metric in self.metrics.items():
-                rows[:, self._columns[name]] = metric.batch_statistics(batch)
+                rows[:, self.columns[name]] = metric.batch_statistics(batch)
         return rows
 
     def _lacks_a_reference(self, segment: Segment) -> bool:
@@ -128,20 +134,32 @@ class Scorer:
 
     def corpus_scores(self, totals: Sequence[float]) -> dict[str, Score]:
         return {
-            name: metric.corpus_score(totals[self._columns[name]]) for name, metric in self.metrics.items()
+            name: metric.corpus_score(totals[self.columns[name]]) for name, metric in self.metrics.items()
         }
+
+    def has_scores(self, name: str, rows: Statistics) -> NDArray[np.bool_]:
+        """For each row, whether it counts towards this metric's corpus score."""
+        metric = self.metrics[name]
+        if not metric.may_lack_lines:
+            return np.ones(len(rows), dtype=np.bool_)
+        own = rows[:, self.columns[name]].tolist()
+        return np.array([metric.corpus_score(row).score is not None for row in own], dtype=np.bool_)
+
+    def corpus_figure(self, name: str, totals: Sequence[float]) -> float | None:
+        metric = self.metrics[name]
+        return metric.figure(metric.corpus_score(totals[self.columns[name]]))
 
     def line_scores(self, row: Sequence[float], segment: Segment) -> dict[str, Score]:
         return {name: self.line_score(name, row, segment) for name in self.metrics}
 
     def line_score(self, name: str, row: Sequence[float], segment: Segment) -> Score:
-        score: Score = self.metrics[name].line_score(row[self._columns[name]], segment)
+        score: Score = self.metrics[name].line_score(row[self.columns[name]], segment)
         return score
 
     def notices(self, totals: Sequence[float]) -> list[str]:
         notices = [notice for metric in self.metrics.values() for notice in metric.notices()]
         for name, metric in self.metrics.items():
-            notices += metric.corpus_notices(totals[self._columns[name]])
+            notices += metric.corpus_notices(totals[self.columns[name]])
         notices = list(dict.fromkeys(notices))
         if lacking := int(totals[0]):
             notices.append(

@@ -92,13 +92,15 @@ def test_rankings_count_every_judge_and_a_metrics_ties_only_below():
     )
 
 
-def test_an_undefined_line_prefers_neither_output():
-    rows = [(system, 1, float(system)) for system in range(3)]
-    agreement = agreement_of(rows, [1, 2, None], [None] * 3)
-    partly, never = agreement.standings
-    assert (partly.undefined, partly.figures["wmt_tau"].value) == (1, pytest.approx(1 / 3))
-    assert (never.undefined, never.figures) == (3, {})
-    assert "0 is undefined for 1 of 3 outputs. Pairs with them count as its ties." in agreement.notices
+def test_metrics_are_measured_on_the_outputs_that_all_have_a_score_for():
+    rows = [(system, 1, float(system)) for system in range(4)]
+    agreement = agreement_of(rows, [1, 2, 3, None], [1, 2, 3, 0], [None] * 4, [None, None, None, 1])
+    taus = {each.contender.name: each.figures.get("wmt_tau") for each in agreement.standings}
+    assert taus == {"0": (1, None), "1": (1, None), "2": None, "3": None}  # no interval from one segment
+    assert [each.undefined for each in agreement.standings] == [1, 0, 4, 3]
+    said = " ".join(agreement.notices)
+    assert "0 is undefined for 1 of 4 outputs. All metrics are measured on the 3 that they share." in said
+    assert "3 is undefined for 3 of 4 outputs, too many to rank it" in said
 
 
 def test_the_best_is_told_from_a_worse_metric_but_not_from_its_like():

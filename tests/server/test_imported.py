@@ -1,6 +1,8 @@
 """Numbers that were worked out elsewhere: imported scores, and a system's own log-probabilities."""
 
 import math
+import os
+import shutil
 
 import pytest
 
@@ -178,3 +180,39 @@ def test_real_log_probabilities_need_neither_model_nor_reference(tmp_path):
     score = run_json(tmp_path, "score", "out.txt", *flags)["corpus"]["perplexity"]["score"]
     assert score == pytest.approx(math.exp(sum(means) / len(means)))
     assert "gambling" in run(tmp_path, "explain", "out.txt", "--line", 1, *flags).stdout
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        'id,remark,score\n1,"fog,\n\nthen ""rain""",0.5\n2,dry,0.25\n3,,0.75\n',
+        'id;remark;score\n1;"fog\nand\nmore\nfog\nand\nrain";0,5\n2;dry;0,25\n3;;0,75\n',
+        'id\tremark\tscore\n1\t"fog\nrain"\t0.5\n2\t"dry, he said\t0.25\n3\t\t"0.75"\n',
+    ],
+)
+def test_a_quoted_cell_may_span_lines(tmp_path, written):
+    write_files(tmp_path, FILES | {"comet.txt": written})
+    assert by_line(run_json(tmp_path, "score", "hyp.txt", "--lines")) == [0.5, 0.25, 0.75]
+
+
+def test_a_score_stays_stale_when_its_file_is_saved_again_or_copied(tmp_path):
+    def stale(folder):
+        return by_line(run_json(folder, "score", "hyp.txt", "--lines"), field="stale")
+
+    own, copy = tmp_path / "own", tmp_path / "copy"
+    write_files(own, FILES | {"comet.txt": "0.11\n0.22\n0.33\n"})
+    assert stale(own) == [False] * 3
+    write_files(own, {"hyp.txt": FILES["hyp.txt"].replace("rain", "snow")})
+    os.utime(own / "comet.txt", (2e9, 2e9))
+    assert stale(own) == [False, True, False]
+    write_files(own, {"comet.txt": "score\r\n0,110\r\n0,22\r\n0,33\r\n\r\n"})
+    shutil.copytree(own, copy)
+    assert stale(own) == stale(copy) == [False, True, False]
+
+
+def test_ids_from_zero_are_not_joined_to_ids_from_one(tmp_path):
+    records = "".join(f'{{"id": {n}, "hyp": "we row", "ref": "we sail"}}\n' for n in (1, 2, 3))
+    write_files(tmp_path, {"out.jsonl": records, "qe.csv": ",score\n0,0.1\n1,0.2\n2,0.3\n"})
+    report = run_json(tmp_path, "score", "out.jsonl", "--set", "imported.qe=qe.csv")
+    assert report["corpus"]["qe"]["score"] is None
+    assert "from different starts" in str(report["notices"])

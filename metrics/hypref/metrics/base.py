@@ -67,6 +67,8 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     needs_corpus: bool = False
     needs_reference: ClassVar[bool] = True
     needs_language: ClassVar[bool] = False
+    # Whether one system can lack a score for a line that another has one for.
+    may_lack_lines: ClassVar[bool] = False
     reads_peers: ClassVar[bool] = False
     # A metric whose options are its own defaults too, so that those that they share are set once.
     shares_options_with: ClassVar[str | None] = None

@@ -125,10 +125,12 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         self._unknown: Counter[str | None] = Counter()  # lessons that are pending (None) or are failures
 
     def _token_queries(self, segment: Segment) -> list[Query]:
+        segment = self.bare(segment)
         references = (segment.references[index].strip() for index in segment.present)
         return [Query(self._tokenizing, (reference,)) for reference in references]
 
     def _match_queries(self, segment: Segment) -> list[Query]:
+        segment = self.bare(segment)
         texts = (segment.hypothesis.strip(), *(segment.references[at].strip() for at in segment.present))
         return [Query(self._matching, texts)] if all(texts) else []
 
@@ -198,15 +200,16 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         (answer,) = answers
         found = self._by_reference(answer)
         best = max(found, key=lambda index: found[index].f, default=0)
-        lines = segment.hypothesis, segment.references[segment.present[best]]
+        present = self.bare(segment).present
+        lines = segment.hypothesis, segment.references[present[best]]
         hypothesis, *references = answer["texts"]
         words = [
-            whole_words(line, spans_of(own["spans"], line))
+            whole_words(line, spans_of(own["spans"], line, self.rules.markup))
             for line, own in zip(lines, (hypothesis, references[best]), strict=True)
         ]
         ours, theirs = (self._matched(side, lines, words, answer["pairs"][best][side]) for side in (0, 1))
         longest = max(own["cut"] for own in references)
-        return WordMatches(segment.present[best], ours, theirs, hypothesis["cut"], longest)
+        return WordMatches(present[best], ours, theirs, hypothesis["cut"], longest)
 
     def _matched(
         self, side: int, lines: Sequence[str], words: Sequence[list[Word]], tokens: Answer

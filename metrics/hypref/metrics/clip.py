@@ -94,7 +94,7 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     def queries(self, segment: Segment) -> list[Query]:
         if self._lack(segment):
             return []
-        caption = _PREFIX + segment.hypothesis.strip()
+        caption = _PREFIX + self.bare(segment).hypothesis.strip()
         with_texts = [Query(self._task, (caption, partner)) for partner in self._partners(segment)]
         return [Query(self._task, (caption,), segment.attached[IMAGES]), *with_texts]
 
@@ -158,7 +158,7 @@ class RefClipMetric(_ClipFamily):
     left_out_because = "the image is missing or cannot be read, or the reference is blank"
 
     def _partners(self, segment: Segment) -> list[str]:
-        return [_PREFIX + each for each in map(str.strip, segment.references) if each]
+        return [_PREFIX + each for each in map(str.strip, self.bare(segment).references) if each]
 
     def _lack(self, segment: Segment) -> str | None:
         return super()._lack(segment) or (None if self._partners(segment) else "the reference is blank")

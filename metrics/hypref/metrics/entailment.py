@@ -58,12 +58,14 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
         super().__init__(setup, f"model:{self.model}", f"threshold:{threshold:g}")
 
     def queries(self, segment: Segment) -> list[Query]:
+        segment = self.bare(segment)
         if _evident(segment):
             return []
         hypothesis = segment.hypothesis.strip()
         return [Query(self._task, (segment.references[i].strip(), hypothesis)) for i in segment.present]
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> MeaningVerdict:
+        segment = self.bare(segment)
         if evident := _evident(segment):
             return evident
         verdicts = [

@@ -26,6 +26,7 @@ class Imported(LineMean[ImportedScore, None]):
 
     options = {}
     needs_reference = False
+    may_lack_lines = True
     width = 4
     file: ClassVar[str]
 

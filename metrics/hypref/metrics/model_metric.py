@@ -32,6 +32,7 @@ OwnScore = TypeVar("OwnScore", bound=ModelScore)
 class ModelMetric(LineMean[OwnScore, Detail | None]):
     """The columns: whether the line is pending, has failed, is left out or counts, and then its `values`."""
 
+    may_lack_lines = True
     value_count: ClassVar[int] = 1
     left_out_because: ClassVar[str] = "it is undefined there"
 
@@ -40,7 +41,8 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
         self.rules = setup.rules
         self.width = _VALUES + self.value_count
         references = [f"nrefs:{setup.references}"] * self.needs_reference
-        self._signature = "|".join([self.name, *references, *choices, f"hypref:{__version__}"])
+        markup = ["norm:inline-tags"] * setup.rules.inline_tags
+        self._signature = "|".join([self.name, *references, *markup, *choices, f"hypref:{__version__}"])
 
     @abstractmethod
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
@@ -58,6 +60,12 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
 
     def describe_place(self, detail: Detail, offset: int) -> str | None:
         return None
+
+    def bare(self, segment: Segment) -> Segment:
+        """The texts that a model is given."""
+        if not self.rules.inline_tags:
+            return segment
+        return Segment(self.rules.bare(segment.hypothesis), list(map(self.rules.bare, segment.references)))
 
     def answers(self, segment: Segment) -> list[Answer] | None:
         """None while any is pending."""

@@ -113,7 +113,7 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
         return self._given
 
     def queries(self, segment: Segment) -> Sequence[Query]:
-        line = segment.hypothesis.strip()
+        line = self.bare(segment).hypothesis.strip()
         return [Query(self._task, (line,))] if line and self.model else ()
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
@@ -145,7 +145,8 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
         if not answers:
             return TokenLosses()
         line, losses = segment.hypothesis, answers[0]["losses"]
-        return TokenLosses(tuple(losses), _words(line, spans_of(answers[0]["spans"], line), losses))
+        spans = spans_of(answers[0]["spans"], line, self.rules.markup)
+        return TokenLosses(tuple(losses), _words(line, spans, losses))
 
     def _given_detail(self, segment: Segment) -> TokenLosses:
         try:

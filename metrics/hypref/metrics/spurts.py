@@ -42,7 +42,7 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
         self._task = Task("spurts.Style", model)
 
     def queries(self, segment: Segment) -> Sequence[Query]:
-        line = segment.hypothesis.rstrip()  # the authors keep a leading space
+        line = self.bare(segment).hypothesis.rstrip()  # the authors keep a leading space
         return [Query(self._task, (line,))] if line else ()
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float]:
@@ -54,7 +54,7 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> StyleWords:
         if not answers:
             return StyleWords()
-        read, hidden = (_words(segment.hypothesis, answers[0][key]) for key in ("read", "hidden"))
+        read, hidden = (self._words(segment.hypothesis, answers[0][key]) for key in ("read", "hidden"))
         seen = set(read)  # a word with a hidden piece, such as `dog's`, is still read
         return StyleWords(read, tuple(word for word in hidden if word not in seen), answers[0]["cut"])
 
@@ -83,6 +83,6 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
             cut
         )
 
-
-def _words(line: str, flat: Sequence[int]) -> tuple[Token, ...]:
-    return tuple(Token(line[start:end], start, end) for start, end, _ in whole_words(line, spans_of(flat)))
+    def _words(self, line: str, flat: Sequence[int]) -> tuple[Token, ...]:
+        spans = spans_of(flat, line, self.rules.markup, stripped=False)
+        return tuple(Token(line[start:end], start, end) for start, end, _ in whole_words(line, spans))

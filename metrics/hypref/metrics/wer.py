@@ -219,6 +219,7 @@ class NormalizedWer(Wer):
             lowercase=True,
             normalize=(*subwords, "nfkc", "tags", "word-breaks", "numbers"),
             equivalent=rules.equivalent,
+            inline_tags=rules.inline_tags,
             turkish=self._turkish,
             decimal_comma=self._decimal_comma,
         )
@@ -231,4 +232,4 @@ class RawWer(Wer):
     label = "WER raw"
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
-        return TokenRules(rules.tokenize)
+        return TokenRules(rules.tokenize, inline_tags=rules.inline_tags)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from hypref.text.rewrites import Rewrite, trace
 from hypref.text.scripts import UNSPACED
 
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
@@ -18,10 +19,17 @@ class Word(NamedTuple):
     pieces: list[int]
 
 
-def spans_of(flat: Sequence[int], text: str = "") -> list[tuple[int, int]]:
-    """From starts and ends in turn, which count from after the white space that `text` begins with."""
-    shift = len(text) - len(text.lstrip())
-    return [(start + shift, end + shift) for start, end in zip(flat[::2], flat[1::2], strict=True)]
+def spans_of(
+    flat: Sequence[int], text: str, markup: Sequence[Rewrite] = (), stripped: bool = True
+) -> list[tuple[int, int]]:
+    """From starts and ends in turn. They count in what the model read: `text` without `markup`, `stripped`."""
+    bare, starts, ends = trace(text, markup)
+    shift = len(bare) - len(bare.lstrip()) if stripped else 0
+    spans = [(start + shift, end + shift) for start, end in zip(flat[::2], flat[1::2], strict=True)]
+    if bare == text:
+        return spans
+    starts = [*starts, len(text)]
+    return [(starts[start], ends[end - 1] if end > start else starts[start]) for start, end in spans]
 
 
 def whole_words(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:

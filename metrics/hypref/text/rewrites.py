@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.text.code_points import lower
 from hypref.text.patterns import unicode_pattern
+from hypref.text.scripts import is_unspaced
 
 if TYPE_CHECKING:
     from regex import Match
@@ -58,6 +59,23 @@ _JOIN_PIECES = Rewrite(lambda text: _PIECE_SPACES.apply(text) if "▁" in text e
 LOWERCASE = _by_grapheme(lower)
 # Resolving alternatives leaves runs of spaces, which are no part of the reference.
 SINGLE_SPACES = removing(r"(?<=[\s\x1c-\x1f])[\s\x1c-\x1f]+")  # all that `str.split` takes for a space
+
+# What stands for XLIFF's inline markup in a segment: `<g1>`, `</g>`, `<x-NAME>`.
+INLINE_TAG = r"<(?:g|x|bx|ex|bpt|ept|ph|it|ut|pc|sc|ec)(?:[\d-][\w.-]*)?>|</(?:g|pc)>"
+_STANDALONE_TAG = re.compile(r"<(?:x|ph)[\d>-]")
+
+
+def _in_place_of_tags(run: "Match[str]") -> str:
+    """A space if the run has one, or has a tag such as a line break and stands between two words."""
+    before, after = run.string[max(0, run.start() - 1) : run.start()], run.string[run.end() : run.end() + 1]
+    if not (before and after):
+        return ""
+    between_words = all(each.isalnum() and not is_unspaced(each) for each in (before, after))
+    has_space = any(map(str.isspace, run[0]))
+    return " " if has_space or (between_words and _STANDALONE_TAG.search(run[0])) else ""
+
+
+WITHOUT_INLINE_TAGS = substituting(rf"(?:(?<!\s)\s++)?(?:(?:{INLINE_TAG})\s*+)+", _in_place_of_tags)
 
 # Applied in this order, whatever order they are asked for in: subword marks are punctuation too.
 NORMALIZERS: dict[str, tuple[Rewrite, ...]] = {

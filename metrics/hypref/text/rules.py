@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from hypref.text.equivalents import Groups, equating, fingerprint
-from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, trace
+from hypref.text.rewrites import LOWERCASE, NORMALIZERS, WITHOUT_INLINE_TAGS, Rewrite, trace
 from hypref.text.tokenizers import TOKENIZERS, Tokenizer
 
 
@@ -25,6 +25,7 @@ class TokenRules:
     normalize: tuple[str, ...] = ()
     equivalent: Groups = field(default=(), hash=False)  # rules are hashed often, and this can be long
     own: Tokenizer | None = field(default=None, compare=False)  # a metric's own, which `tokenize` then names
+    inline_tags: bool = False  # the text has stand-ins for XLIFF's markup, which are not scored
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -32,9 +33,17 @@ class TokenRules:
 
     @cached_property
     def _rewrites(self) -> tuple[Rewrite, ...]:
-        normalizers = tuple(self._normalizers())
+        normalizers = (*self.markup, *self._normalizers())
         equivalents = [equating(self.equivalent, partial(_rewritten, normalizers))] if self.equivalent else []
         return (*normalizers, *equivalents, *self.tokenizer.rewrites)
+
+    @property
+    def markup(self) -> tuple[Rewrite, ...]:
+        return (WITHOUT_INLINE_TAGS,) * self.inline_tags
+
+    def bare(self, text: str) -> str:
+        """Without markup, and otherwise as it is written."""
+        return _rewritten(self.markup, text)
 
     def _normalizers(self) -> Iterator[Rewrite]:
         for name in self.normalize:
@@ -46,12 +55,13 @@ class TokenRules:
     def signature(self) -> str:
         case = "lc" if self.lowercase else "mixed"
         equivalents = f"|equiv:{fingerprint(self.equivalent)}" if self.equivalent else ""
-        return f"case:{case}|tok:{self.tokenize}|norm:{'+'.join(self.normalize) or 'none'}{equivalents}"
+        steps = "+".join(["inline-tags"] * self.inline_tags + list(self.normalize))
+        return f"case:{case}|tok:{self.tokenize}|norm:{steps or 'none'}{equivalents}"
 
     @property
     def cut(self) -> str | None:
         """The name of what splits a text after `prepare`. None if several texts cannot be taken as one."""
-        return None if self.own or self.normalize or self.equivalent else self.tokenize
+        return None if self.own or self.normalize or self.equivalent or self.inline_tags else self.tokenize
 
     def prepare(self, text: str) -> str:
         return self.rewrite(text)

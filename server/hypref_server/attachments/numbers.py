@@ -1,20 +1,22 @@
 """A file of per-line scores, as scorers and spreadsheets write them."""
 
-import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
 from hypref_server.errors import InputError
+from hypref_server.formats.cells import Dialect, Rows
 from hypref_server.formats.keys import listed, plain
+from hypref_server.formats.model import ParseError
 from hypref_server.formats.numbers import has_decimal_commas, is_score, read_score
 
 _COMET_LINE = re.compile(r"\tSegment \d+\tscore: (\S+)$")
 _ID_HEADING = re.compile(
     r"(seg(ment)?|sent(ence)?|utt(erance)?|line|image|item|sample)?(id|no|number)?|idx|index|key"
 )
+_QUOTED_TEXT = re.compile(r'(?<![^,;\t\n])"(?![-+\d.,]*")(?:[^"]|"")*"(?![^,;\t\n])')
 _TRUTHS = {"true": "1", "false": "0"}
 _LARGEST = 1e12  # sums are held in fixed point
 _SAMPLE = 50  # lines that decide the delimiter
@@ -57,17 +59,28 @@ def _is_value(cell: str) -> bool:
 
 
 def _rows(lines: Sequence[str], name: str) -> list[_Row]:
-    delimiter, rows = _delimiter([line for line in lines[:_SAMPLE] if line.strip()]), []
-    for number, line in enumerate(lines, 1):
-        try:
-            if delimiter == _SPACES:
-                cells = line.split()
-            else:
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{name}, line {number}: {error}.") from error
-        rows.append(_Row(number, [cell.strip() for cell in cells]))
-    return rows
+    # What stands in quotes says nothing of the delimiter, and can span lines.
+    sample = _QUOTED_TEXT.sub("text", "\n".join(lines[:_SAMPLE])).split("\n")
+    delimiter = _delimiter([line for line in sample if line.strip()])
+    if delimiter == _SPACES:
+        return [_Row(number, line.split()) for number, line in enumerate(lines, 1)]
+    width = max((line.count(delimiter) + 1 for line in sample), default=1)
+    rows = read_rows(lines, Dialect(delimiter, always_quotes=True), width, name)
+    return [_Row(line, [cell.strip() for cell in cells]) for line, cells in rows]
+
+
+def read_rows(
+    lines: Sequence[str], dialect: Dialect, width: int, name: str, line: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line, counted from `line`, and its cells. A quoted cell can span lines."""
+    text, counted = "".join(f"{each}\n" for each in lines), 0
+    try:
+        for cells in Rows(dialect, width).read(text):
+            line, counted = line + text.count("\n", counted, cells[0].start), cells[0].start
+            yield line, [cell.text for cell in cells]
+    except ParseError as error:
+        line += text.count("\n", counted, error.offset)
+        raise InputError(f"{name}, line {line}: {error}") from error
 
 
 def _delimiter(lines: Sequence[str]) -> str:

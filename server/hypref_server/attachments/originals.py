@@ -1,26 +1,27 @@
 """The lines that imported numbers were made for, so that an edit to one can make its number stale.
 
-Nothing in such a file says which text it scored. It is taken to be the hypothesis as it was when that version
-of the file was first seen, and checksums of those lines are kept in the cache.
+Nothing in such a file says which text it scored. It is taken to be the hypothesis as it was when those numbers
+were first seen, and checksums of its lines are kept in the cache.
 """
 
 import json
 import zlib
 from collections.abc import Callable
+from pathlib import Path
 
 from hypref_server.files.cache import shared_cache
 from hypref_server.formats.segments import Segments
 
 
 class Originals:
-    def __init__(self, version: str, segments: Callable[[], Segments]) -> None:
-        """`version` names the hypothesis and changes whenever the numbers are written anew."""
-        key = f"originals {version}"
+    def __init__(self, hypothesis: Path, numbers: str, segments: Callable[[], Segments]) -> None:
+        """`numbers` is a text that changes when they do."""
+        key, anywhere = f"originals {hypothesis} {numbers}", f"originals {hypothesis.name} {numbers}"
         kept = shared_cache().get(key)
-        self._sums: list[int]
-        self._sums, kept_ids = json.loads(kept) if kept else _fingerprints(segments())
-        self._places = {name: place for place, name in enumerate(kept_ids or ())}
-        self._unkept = None if kept else {key: json.dumps([self._sums, kept_ids])}
+        found = json.loads(kept) if kept else _first_seen(segments(), shared_cache().get(anywhere))
+        self._sums: list[int] = found[0]
+        self._places = {name: place for place, name in enumerate(found[1])}
+        self._unkept = None if kept else dict.fromkeys([key, anywhere], json.dumps(found))
 
     def __len__(self) -> int:
         return len(self._sums)
@@ -41,8 +42,12 @@ class Originals:
         return place is None or self._sums[place] != _checksum(text)
 
 
-def _fingerprints(segments: Segments) -> tuple[list[int], list[str]]:
-    return list(map(_checksum, segments.texts)), list(segments.ids or ())
+def _first_seen(segments: Segments, namesake: str | None) -> tuple[list[int], list[str]]:
+    """The lines' checksums and ids. A file of this name with these numbers and mostly these lines is a copy."""
+    sums = list(map(_checksum, segments.texts))
+    earlier, ids = json.loads(namesake) if namesake else ([], [])
+    is_copy = earlier and 2 * len(set(earlier) & set(sums)) >= len(set(earlier))
+    return (earlier, ids) if is_copy else (sums, list(segments.ids or ()))
 
 
 def _checksum(text: str) -> int:

@@ -115,16 +115,23 @@ def _table_entries(lines: Sequence[str]) -> Iterator[_Entry]:
 
 
 def _rows(lines: Sequence[str], delimiter: str) -> _Items:
-    for number, line in enumerate(lines, 1):
-        if delimiter == "\t":  # where a cell may well begin with a quotation mark
-            cells = [_unquoted(cell.strip()) for cell in _TABBED.findall(f"\t{line}")]
-        else:
-            try:
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            except csv.Error as error:
-                raise _FaultError(number, error) from None
-        if any(map(str.strip, cells)):
-            yield number, list(map(str.strip, cells))
+    if delimiter == "\t":  # where a cell may well begin with a quotation mark
+        rows = ([_unquoted(cell.strip()) for cell in _TABBED.findall(f"\t{line}")] for line in lines)
+        numbered: _Items = enumerate(rows, 1)
+    else:
+        numbered = _csv_rows(lines, delimiter)
+    return ((line, list(map(str.strip, cells))) for line, cells in numbered if any(map(str.strip, cells)))
+
+
+def _csv_rows(lines: Sequence[str], delimiter: str) -> _Items:
+    """A quoted cell can span lines."""
+    reader, line = csv.reader((f"{each}\n" for each in lines), delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise _FaultError(line, error) from None
 
 
 def _header(line: int, cells: Sequence[str]) -> _Columns | None:

@@ -7,7 +7,7 @@ import click
 from hypref.text.excerpts import plural
 from hypref_server.cli.columns import aligned
 from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.figures import write_estimate, write_method
+from hypref_server.comparison.figures import write_basis, write_estimate, write_method
 from hypref_server.comparison.systems import System, short_names
 from hypref_server.presentation.safe_text import printable
 
@@ -38,7 +38,7 @@ def comparison_text(systems: Sequence[System], resampling: Resampling, top: int)
         yield click.style(printable(f"{system.name} {system.verdict}"), bold=True)
         yield from _cause_table(system, top)
     yield ""
-    yield click.style(write_method(resampling, paired=True), dim=True)
+    yield click.style(write_method(resampling, True, baseline.matching.count), dim=True)
     for score in baseline.corpus_scores().values():
         yield click.style(score.signature, dim=True)
 
@@ -53,7 +53,10 @@ def _score_table(systems: Sequence[System]) -> Iterator[str]:
                 rows.append([metric.figure_label, *own, "", "", "baseline"])
             else:
                 outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
-                rows.append(["", *own, written.delta, written.p_value, outcome])
+                shared = write_basis(metric, system.estimates[name], systems[0].evaluation.matching.count)
+                rows.append(
+                    ["", *own, written.delta, written.p_value, ", ".join(filter(None, [outcome, shared]))]
+                )
     yield from aligned(rows, right={2, 4, 5})
 
 

@@ -32,6 +32,10 @@ from hypref_server.presentation.report import Json
 )  # fmt: skip
 @click.option("--only", multiple=True, metavar="COLUMN=VALUE", help="Only these rows; repeatable.")
 @click.option(
+    "--first-id", type=click.IntRange(0, 1), metavar="0|1",
+    help="The number by which the table knows a file's first line. [default: as the table shows]",
+)  # fmt: skip
+@click.option(
     "--peers", "peer_choice", type=click.Choice(["all", "none"]), default="all", show_default=True,
     help="Whether learned sees the other systems' outputs.",
 )  # fmt: skip
@@ -44,6 +48,7 @@ def correlate(
     lower_is_better: bool,
     lower_columns: tuple[str, ...],
     only: tuple[str, ...],
+    first_id: int | None,
     peer_choice: str,
     seed: int,
     resamples: int,
@@ -55,7 +60,7 @@ def correlate(
     JUDGEMENTS holds scores or rankings together with their texts, or scores for the files HYP, or is a
     draft with annotations, which further drafts may follow. -m can also name its columns.
     """
-    request = Request(Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only)
+    request = Request(Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only, first_id)
     judgements, options, columns = open_judgements(request)
     if stray := [name for name in lower_columns if name not in columns]:
         raise InputError(f"--lower-column names {stray[0]}, which is not a column that -m names.")

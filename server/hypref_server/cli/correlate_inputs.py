@@ -38,6 +38,7 @@ class Request(NamedTuple):
     human: str | None
     lower_is_better: bool
     only: Sequence[str]
+    first_id: int | None
 
 
 class Opened(NamedTuple):
@@ -71,7 +72,9 @@ def _read_table(request: Request) -> Table | None:
     name = "standard input" if path == STANDARD_INPUT else str(path)
     annotated = any(sidecar_path(path, system).is_file() for system in (None, *inputs.systems))
     try:
-        table = read_table(document.lines, name, request.human, request.files)
+        table = replace(
+            read_table(document.lines, name, request.human, request.files), first_id=request.first_id
+        )
     except InputError:
         if annotated:
             return None
@@ -166,8 +169,9 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
     options = settings.options
     if "metrics" not in settings.given:
         options = _with_challengers(options, settings.profile or keys.profile)
-    if not inputs.metrics:  # a folder's settings may import scores for other files
-        unused = [name for name in options.metrics if name in options.imported]
+    # A folder's settings may import scores for other files.
+    asked = {name.strip().replace("_", "-") for name in (inputs.metrics or "").split(",")}
+    if unused := [name for name in options.metrics if name in options.imported and name not in asked]:
         notices = [f"{name} is left out: imported scores go with a hypothesis file." for name in unused]
         judgements = replace(judgements, notices=[*judgements.notices, *notices])
         options = replace(

@@ -7,8 +7,8 @@ import click
 
 from hypref.text.excerpts import in_words, plural
 from hypref_server.cli.columns import aligned
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.correlation.agreement import ENOUGH_SEGMENTS, MEASURES, Agreement, Figure, Measure
+from hypref_server.comparison.bootstrap import ENOUGH_SEGMENTS, Resampling
+from hypref_server.correlation.agreement import MEASURES, Agreement, Figure, Measure
 from hypref_server.presentation.safe_text import printable
 
 TIE_RULE = (
@@ -87,10 +87,11 @@ def _verdict(agreement: Agreement) -> str:
 def _method(agreement: Agreement, peers: int | None, resampling: Resampling) -> Iterator[str]:
     if agreement.length_tau is not None:
         yield f"Length alone, the shorter being better, has a pooled tau of {_number(agreement.length_tau)}."
-    yield (
-        f"In brackets, 95% intervals from {resampling.resamples} resamples of the segments, "
-        f"seed {resampling.seed}. The same resamples tell metrics apart (paired bootstrap)."
-    )
+    if any(figure.interval for standing in agreement.standings for figure in standing.figures.values()):
+        yield (
+            f"In brackets, 95% intervals from {resampling.resamples} resamples of the segments, "
+            f"seed {resampling.seed}. The same resamples tell metrics apart (paired bootstrap)."
+        )
     if turned := [s.contender.label for s in agreement.standings if not s.contender.higher_is_better]:
         yield f"Turned round, since lower is better: {', '.join(turned)}."
     if peers is not None:

@@ -1,20 +1,25 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.metrics.base import Statistics
-from hypref.scorer import Scorer
+from hypref.totals import Totals
+from hypref_server.engine.attaching import borrows_scores
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 
 _CELLS_AT_ONCE = 1 << 21  # 16 MB of draws, whatever the size of the corpus
 _TAIL = 40  # one resample in this many lies beyond each end of a 95% interval
 
+# With fewer segments, or fewer that differ, the bootstrap finds significance in next to nothing.
+ENOUGH_SEGMENTS = 10
+
 Interval = tuple[float, float]
+_Chosen = NDArray[np.bool_]  # for each segment
 _Figures = NDArray[np.float64]  # NaN where undefined
 
 
@@ -26,13 +31,19 @@ class Resampling(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """A metric's figure for one system, and its difference from the baseline's. None where undefined."""
+    """A metric's figure for one system, and its difference from the baseline's. None where undefined.
+
+    Both rest on the `segments` that the two have a score for, of which `differing` are scored otherwise.
+    """
 
     score: float | None
     interval: Interval | None
     delta: float | None
-    delta_interval: Interval | None = None
-    p_value: float | None = None
+    delta_interval: Interval | None
+    p_value: float | None
+    baseline_score: float | None
+    segments: int
+    differing: int
 
 
 def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[dict[str, Estimate]]:
@@ -41,30 +52,66 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
     # Counts differ only by blank lines at the end, which add nothing where a file lacks them.
     orders = list(map(reference_order, evaluations))
     slots = {place: slot for slot, place in enumerate(sorted(set().union(*(o.values() for o in orders))))}
-    size = len(slots)
     tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
-    totals = np.concatenate(
-        [[weights @ table for table in tables] for weights in draw_weights(size, resampling)], axis=1
+    counted = {name: _counted(name, evaluations, tables) for name in scorer.metrics}
+    totals = _resample(tables, counted.values(), resampling)
+
+    def figures(system: int, name: str, chosen: _Chosen) -> _Figures:
+        own = totals[chosen.tobytes()][system].tolist()
+        return np.array([scorer.corpus_figure(name, row) for row in own], dtype=float)
+
+    def one(system: int, name: str) -> Estimate:
+        chosen, columns = counted[name][system], scorer.columns[name]
+        differing = (tables[system][chosen, columns] != tables[0][chosen, columns]).any(axis=1)
+        own = figures(system, name, chosen)
+        base = figures(0, name, chosen) if system else None
+        return _estimate(own, base, int(chosen.sum()), int(differing.sum()))
+
+    return [{name: one(system, name) for name in scorer.metrics} for system in range(len(evaluations))]
+
+
+def _estimate(own: _Figures, base: _Figures | None, segments: int, differing: int) -> Estimate:
+    """Each has its actual figure, and then its figure in each resample. The baseline has no `base`."""
+    deltas = own - (own if base is None else base)
+    score, before, delta = (
+        None if np.isnan(each[0]) else float(each[0]) for each in (own, own if base is None else base, deltas)
     )
-    samples = np.array([[_figures(scorer, row) for row in own] for own in totals])
-    actual = [
-        [metric.figure(scores[name]) for name, metric in scorer.metrics.items()]
-        for scores in (evaluation.corpus_scores() for evaluation in evaluations)
-    ]
+    enough = segments >= ENOUGH_SEGMENTS
+    interval = interval_of(own[1:]) if enough and score is not None else None
+    if base is None or delta is None or not enough or 0 < differing < ENOUGH_SEGMENTS:
+        return Estimate(score, interval, delta, None, None, before, segments, differing)
+    tested = interval_of(deltas[1:]), _p_value(deltas[1:], delta)
+    return Estimate(score, interval, delta, *tested, before, segments, differing)
 
-    def one(system: int, column: int) -> Estimate:
-        score, base = actual[system][column], actual[0][column]
-        interval = interval_of(samples[system, :, column])
-        delta = None if score is None or base is None else score - base
-        if delta is None or not system:
-            return Estimate(score, interval, delta)
-        deltas = samples[system, :, column] - samples[0, :, column]
-        return Estimate(score, interval, delta, interval_of(deltas), _p_value(deltas, delta))
 
-    return [
-        {name: one(system, column) for column, name in enumerate(scorer.metrics)}
-        for system in range(len(evaluations))
+def _counted(name: str, evaluations: Sequence[Evaluation], tables: Sequence[Statistics]) -> list[_Chosen]:
+    """For each system, the segments that it and the baseline have scores for. The baseline's are all those."""
+    baseline, *others = evaluations
+    own, *theirs = (baseline.scorer.has_scores(name, table) for table in tables)
+    shared = [
+        own & scored & (not borrows_scores(other.sides, baseline.sides, name))
+        for other, scored in zip(others, theirs, strict=True)
     ]
+    return [np.any(shared, axis=0) if np.any(shared) else own, *shared]
+
+
+def _resample(
+    tables: Sequence[Statistics], choices: Iterable[Sequence[_Chosen]], resampling: Resampling
+) -> dict[bytes, list[Statistics]]:
+    """For each distinct choice of segments and each system: the actual totals, then those of each draw."""
+    totals = {}
+    for key, chosen in {each.tobytes(): each for own in choices for each in own}.items():
+        parts = [table[chosen] for table in tables]
+        draws = [[weights @ part for part in parts] for weights in draw_weights(len(parts[0]), resampling)]
+        totals[key] = [np.vstack([_sum(part), *own]) for part, *own in zip(parts, *draws, strict=True)]
+    return totals
+
+
+def _sum(rows: Statistics) -> list[float]:
+    """As `score` adds them up, to the last digit."""
+    totals = Totals(rows.shape[1])
+    totals.add(rows)
+    return totals.values()
 
 
 def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:
@@ -82,11 +129,6 @@ def draw_weights(size: int, resampling: Resampling) -> Iterator[NDArray[np.float
     for done in range(0, resampling.resamples, at_once):
         drawn = generator.integers(max(1, size), size=(min(at_once, resampling.resamples - done), size))
         yield np.array([np.bincount(row, minlength=size) for row in drawn], dtype=np.float64)
-
-
-def _figures(scorer: Scorer, totals: NDArray[np.float64]) -> _Figures:
-    scores = scorer.corpus_scores(totals.tolist())
-    return np.array([metric.figure(scores[name]) for name, metric in scorer.metrics.items()], dtype=float)
 
 
 def interval_of(samples: _Figures) -> Interval | None:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from hypref.metrics import AnyMetric
 from hypref.metrics.base import signed_change
-from hypref_server.comparison.bootstrap import Estimate, Resampling
+from hypref.text.excerpts import plural
+from hypref_server.comparison.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling
 from hypref_server.comparison.systems import SIGNIFICANCE
 
 
@@ -31,13 +32,23 @@ def write_estimate(metric: AnyMetric, estimate: Estimate) -> Written:
     )
 
 
+def write_basis(metric: AnyMetric, estimate: Estimate, segments: int) -> str:
+    """How many segments the figure rests on, unless on all."""
+    is_partial = metric.may_lack_lines and estimate.segments < segments
+    return f"on {estimate.segments} of {plural(segments, 'segment')}" if is_partial else ""
+
+
 def _write_p_value(p_value: float | None) -> str:
     if p_value is None:
         return "–"
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def write_method(resampling: Resampling, paired: bool) -> str:
+def write_method(resampling: Resampling, paired: bool, segments: int) -> str:
+    if segments < ENOUGH_SEGMENTS:
+        return (
+            f"{'Intervals and p-values' if paired else 'Intervals'} need {ENOUGH_SEGMENTS} segments or more."
+        )
     draws = f"{resampling.resamples} resamples, seed {resampling.seed}"
     return (
         f"Paired bootstrap, {draws}; significant means p < {SIGNIFICANCE}."

@@ -23,6 +23,8 @@ _METRICS_BY_LENGTH = 2  # as many as fit in a row
 _FAR_SHORTER = 0.7  # of the shortest reference, in characters
 _LONG_ENOUGH = 20  # characters in that reference; below it one word decides
 
+_Figures = dict[str, tuple[float | None, float | None]]  # by metric: the baseline's, and the system's
+
 
 class Scored(NamedTuple):
     """One of the two systems, as it was when the comparison began."""
@@ -48,7 +50,8 @@ def overall(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> St
         parts.append(np.array(list(map(_sizes, batch))))
         yield
     sizes = _Sizes(*np.concatenate(parts).T)
-    causes = [*_disagreement(baseline, system), *_lost_and_won(sizes)]
+    figures = yield from _shared_figures(lines, baseline.scorer, system.scorer)
+    causes = [*_disagreement(figures, system.scorer), *_lost_and_won(sizes)]
     yield
     causes += [*_length(sizes), *_brevity_penalty(sizes, baseline, system), *_far_shorter(sizes)]
     return CauseGroup("overall", "Overall", causes)
@@ -71,11 +74,10 @@ def _ranked(sizes: _Sizes, amounts: NDArray[np.int64]) -> list[int]:
     return segments
 
 
-def _disagreement(baseline: Scored, system: Scored) -> Iterator[Cause]:
+def _disagreement(figures: _Figures, scorer: Scorer) -> Iterator[Cause]:
     sides: dict[bool, list[str]] = {True: [], False: []}
-    for name, metric in system.scorer.metrics.items():
-        before = metric.figure(baseline.corpus[name]) if name in baseline.corpus else None
-        now = metric.figure(system.corpus[name])
+    for name, (before, now) in figures.items():
+        metric = scorer.metrics[name]
         if before is not None and now is not None and before != now:
             sides[(now > before) == metric.higher_is_better].append(metric.label)
     if all(sides.values()):
@@ -140,11 +142,10 @@ def by_length(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> 
 
 
 def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Scorer) -> Steps[Cause]:
-    before = yield from _scores(baseline, [line.baseline.statistics for line in lines])
-    now = yield from _scores(system, [line.system.statistics for line in lines])
+    shared = yield from _shared_figures(lines, baseline, system)
     said, figures = [plural(len(lines), "line")], []
-    for metric in [metric for metric in system.headline if metric.name in before][:_METRICS_BY_LENGTH]:
-        was, figure = metric.figure(before[metric.name]), metric.figure(now[metric.name])
+    for metric in [metric for metric in system.headline if metric.name in shared][:_METRICS_BY_LENGTH]:
+        was, figure = shared[metric.name]
         change = signed_change(was, figure, metric.scale, [metric.digits])
         said.append(f"{metric.figure_label} {metric.write_figure(figure)}{f' ({change})' if change else ''}")
         figures.append((was, figure))
@@ -156,9 +157,19 @@ def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Sco
     return Cause(label, ", ".join(said), was, figure, [lines[place].segment for place in order.tolist()])
 
 
-def _scores(scorer: Scorer, statistics: Sequence[bytes]) -> Steps[dict[str, Score]]:
-    totals = np.zeros(scorer.width)
-    for batch in in_batches(statistics, 10 * _STEP_LINES):
-        totals += np.frombuffer(b"".join(batch)).reshape(-1, scorer.width).sum(axis=0)
+def _shared_figures(lines: Sequence[PairedLine], baseline: Scorer, system: Scorer) -> Steps[_Figures]:
+    """Each from the lines that both have a score for."""
+    names = [name for name in system.metrics if name in baseline.metrics]
+    totals = {name: (np.zeros(baseline.width), np.zeros(system.width)) for name in names}
+    for batch in in_batches(lines, _STEP_LINES):
+        before = np.frombuffer(b"".join(line.baseline.statistics for line in batch)).reshape(len(batch), -1)
+        now = np.frombuffer(b"".join(line.system.statistics for line in batch)).reshape(len(batch), -1)
+        for name, (earlier, own) in totals.items():
+            both = baseline.has_scores(name, before) & system.has_scores(name, now)
+            earlier += before[both].sum(axis=0)
+            own += now[both].sum(axis=0)
         yield
-    return scorer.corpus_scores(totals.tolist())
+    return {
+        name: (baseline.corpus_figure(name, earlier.tolist()), system.corpus_figure(name, own.tolist()))
+        for name, (earlier, own) in totals.items()
+    }

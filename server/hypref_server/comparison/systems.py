@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from hypref.text.excerpts import in_words, plural
-from hypref_server.comparison.bootstrap import Estimate, Resampling, estimate
+from hypref_server.comparison.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling, estimate
 from hypref_server.comparison.causes import CauseGroup, gather_causes
 from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
 from hypref_server.engine.baseline import reference_order
@@ -15,8 +15,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.steps import finish
 
 SIGNIFICANCE = 0.05
-# With fewer lines that differ, the bootstrap finds significance in next to nothing.
-_ENOUGH_LINES = 10
+_NO_DIFFERENCE = "is not significantly different from the baseline"
 
 Outcome = Literal["better", "worse", "not significant", "too few lines", "the same", "undefined"]
 
@@ -31,11 +30,11 @@ class System:
 
     def outcome(self, metric: str) -> Outcome:
         found = self.estimates[metric]
-        if found.delta is None or found.p_value is None:
+        if found.delta is None:
             return "undefined"
         if not found.delta:
             return "the same"
-        if self.differing < _ENOUGH_LINES:
+        if found.p_value is None:
             return "too few lines"
         if found.p_value >= SIGNIFICANCE:
             return "not significant"
@@ -45,21 +44,22 @@ class System:
     @property
     def verdict(self) -> str:
         """What follows the system's name in a sentence on how it fares against the baseline."""
-        if not self.differing:
-            return "has the same text as the baseline."
-        if self.differing < _ENOUGH_LINES:
-            return f"differs from the baseline in {plural(self.differing, 'line')}, too few to test."
         labels = defaultdict(list)
         for name, metric in self.evaluation.scorer.metrics.items():
             labels[self.outcome(name)].append(metric.label)
         clear = [f"{way} by {in_words(labels[way])}" for way in ("better", "worse") if labels[way]]
-        unclear = labels["not significant"] + labels["the same"]
+        unclear, untested = labels["not significant"] + labels["the same"], labels["too few lines"]
+        if not clear and not self.differing:
+            return "has the same text as the baseline."
+        if not clear and self.differing < ENOUGH_SEGMENTS:
+            return f"differs from the baseline in {plural(self.differing, 'line')}, too few to test."
         if not clear and not unclear:
-            return "cannot be compared: no metric has a score for both."
-        if not clear:
-            return "is not significantly different from the baseline."
-        rest = f"; by {in_words(unclear)} the difference is not significant" if unclear else ""
-        return f"is significantly {', but '.join(clear)}{rest}".removesuffix(".") + "."
+            cause = "too few lines are scored differently" if untested else "no metric has a score for both"
+            return f"cannot be compared: {cause}."
+        parts = [f"is significantly {', but '.join(clear)}" if clear else _NO_DIFFERENCE]
+        parts += [f"by {in_words(unclear)} the difference is not significant"] if clear and unclear else []
+        parts += [f"by {in_words(untested)} too few lines differ to test"] if untested else []
+        return "; ".join(parts).removesuffix(".") + "."
 
 
 def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[System]:
@@ -93,7 +93,20 @@ def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> 
         for system, listed in zip(systems, own, strict=True)
         for notice in listed
     ]
-    return list(dict.fromkeys([*notices, *_incomparable([system.evaluation for system in systems])]))
+    evaluations = [system.evaluation for system in systems]
+    return list(dict.fromkeys([*notices, *_incomparable(evaluations), *_partly_compared(systems)]))
+
+
+def _partly_compared(systems: Sequence[System]) -> Iterator[str]:
+    baseline = systems[0].evaluation
+    for system in systems[1:]:
+        for name, metric in baseline.scorer.metrics.items():
+            found, count = system.estimates[name], baseline.matching.count
+            if metric.may_lack_lines and 0 < found.segments < count:
+                yield (
+                    f"{system.name} is compared by {metric.label} on the {found.segments} of {count} segments "
+                    f"that both have a score for, where the baseline has {metric.write_figure(found.baseline_score)}."
+                )
 
 
 def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
@@ -102,8 +115,8 @@ def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
         paths = [own.path for each in others if (own := each.sides.attachments.get(key))]
         if is_made_for_one_system(key) and side.path in paths:
             yield (
-                f"All systems get their {key} from {side.path.name}, which can be right for only one. "
-                "Put {file} or {stem} in its name."
+                f"All systems get their {key} from {side.path.name}, which can be right for only one, "
+                "so they are not compared by it. Put {file} or {stem} in its name."
             )
     if others and "perplexity" in first.scorer.metrics:
         signatures = {each.corpus_scores()["perplexity"].signature for each in evaluations}

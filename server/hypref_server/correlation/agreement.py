@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.text.excerpts import plural
-from hypref_server.comparison.bootstrap import Interval, Resampling, draw_weights, interval_of
+from hypref_server.comparison.bootstrap import (
+    ENOUGH_SEGMENTS,
+    Interval,
+    Resampling,
+    draw_weights,
+    interval_of,
+)
 from hypref_server.correlation import measures
 from hypref_server.correlation.measures import Floats, Indexes, Pairs, Tally
 from hypref_server.correlation.model import Judgements, folded, mean_or_nan
@@ -20,10 +27,11 @@ from hypref_server.formats.keys import listed
 Measure = Literal["segment_tau", "wmt_tau", "pooled_tau", "system_pearson"]
 MEASURES: tuple[Measure, ...] = ("segment_tau", "wmt_tau", "pooled_tau", "system_pearson")
 
-ENOUGH_SEGMENTS = 10  # with fewer the bootstrap overstates
 _FEWEST_SYSTEMS, _ENOUGH_SYSTEMS = 3, 6
 _MUCH = 0.1  # of the data
 _MOST_PAIRS = 50_000_000
+
+_Flags = NDArray[np.bool_]
 
 
 class Figure(NamedTuple):
@@ -72,10 +80,10 @@ class Agreement:
 
 
 class Judged:
-    """The judgements as arrays, with an item for each judged output."""
+    """The judgements as arrays, with an item for each judged output that is `shared`."""
 
-    def __init__(self, judgements: Judgements) -> None:
-        indexes = judgements.judged()
+    def __init__(self, judgements: Judgements, shared: _Flags) -> None:
+        indexes = list(compress(judgements.judged(), shared))
         outputs = [judgements.outputs[index] for index in indexes]
         self.names = list(dict.fromkeys(output.system for output in outputs))
         self.systems = _numbered(output.system for output in outputs)
@@ -86,7 +94,8 @@ class Judged:
         self.lengths = np.array([len(output.texts.hypothesis) for output in outputs], dtype=float)
         self.from_rankings = judgements.rankings is not None
         if self.from_rankings:
-            better, worse, judges = np.array(judgements.rankings, dtype=float).T
+            rankings = np.array(judgements.rankings, dtype=float)
+            better, worse, judges = rankings[np.isin(rankings[:, :2], indexes).all(axis=1)].T
             first, second = np.searchsorted(indexes, np.array([better, worse]))
             self.pairs = Pairs(first, second, judges, np.zeros(len(judges), dtype=bool))
         elif (np.bincount(self.segments) ** 2).sum() > 2 * _MOST_PAIRS:
@@ -111,7 +120,12 @@ class Judged:
 
 
 def measure_agreement(judgements: Judgements, panels: Sequence[Panel], resampling: Resampling) -> Agreement:
-    judged = Judged(judgements)
+    missing = np.isnan(np.hstack([panel.lines for panel in panels]))
+    ranked, shared = _common_ground(missing)
+    judged = Judged(judgements, shared)
+    panels = [
+        replace(panel, lines=panel.lines[shared], statistics=panel.statistics[shared]) for panel in panels
+    ]
     contenders = [contender for panel in panels for contender in panel.contenders]
     signs = np.array([1.0 if contender.higher_is_better else -1.0 for contender in contenders])
     lines = measures.rounded(np.hstack([panel.lines for panel in panels]) * signs).T
@@ -120,9 +134,13 @@ def measure_agreement(judgements: Judgements, panels: Sequence[Panel], resamplin
     ranked_by: Measure = (
         "pooled_tau" if judged.pooled else "wmt_tau" if judged.from_rankings else "segment_tau"
     )
-    undefined = np.isnan(lines).sum(axis=1)
+    undefined = missing.sum(axis=0)
     for own in samples.values():
-        own[undefined == lines.shape[1]] = np.nan
+        own[~ranked] = np.nan
+    basis = judged.size if judged.pooled else judged.deciding
+    for measure, own in samples.items():
+        if (judged.deciding if measure in ("segment_tau", "wmt_tau") else judged.size) < ENOUGH_SEGMENTS:
+            own[:, 1:] = np.nan  # no interval
     deciding = samples[ranked_by]
     order = np.argsort(-deciding[:, 0], kind="stable")
     standings = [
@@ -141,12 +159,31 @@ def measure_agreement(judgements: Judgements, panels: Sequence[Panel], resamplin
         judged.from_rankings,
         list(filter(None, judged.names)),
         judged.size,
-        judged.size if judged.pooled else judged.deciding,
+        basis,
         len(judged.segments),
         round(judged.pairs.judges[~judged.pairs.tied].sum()),
         _length_tau(judged) if judged.pooled else None,
-        [*_data_notices(judged), *_metric_notices(judged, standings), *_sign_notices(standings, ranked_by)],
+        [
+            *_data_notices(judged),
+            *_gap_notices(contenders, missing, ranked, shared),
+            *_tie_notices(judged, standings),
+            *_sign_notices(standings, ranked_by),
+        ],
     )
+
+
+def _common_ground(missing: _Flags) -> tuple[_Flags, _Flags]:
+    """The metrics to rank, and the outputs that they all have a score for: on others they would not compare.
+
+    A metric is left out, the sparsest first, if it would cost over half of the outputs that the fullest has.
+    """
+    scored = (~missing).sum(axis=0)
+    ranked, shared = np.zeros(len(scored), dtype=np.bool_), np.ones(len(missing), dtype=np.bool_)
+    for metric in np.argsort(-scored, kind="stable"):
+        left = shared & ~missing[:, metric]
+        if left.any() and 2 * left.sum() >= scored.max():
+            ranked[metric], shared = True, left
+    return ranked, shared
 
 
 def _samples(
@@ -215,18 +252,26 @@ def _data_notices(judged: Judged) -> Iterator[str]:
         yield "The systems were judged on different segments, and each one's corpus score is of its own."
 
 
-def _metric_notices(judged: Judged, standings: Sequence[Standing]) -> Iterator[str]:
-    outputs = len(judged.segments)
-    for contender, _, _, undefined, indifferent in standings:
-        if indifferent > judged.deciding * _MUCH and undefined < outputs:
+def _gap_notices(
+    contenders: Sequence[Contender], missing: _Flags, ranked: _Flags, shared: _Flags
+) -> Iterator[str]:
+    for contender, undefined, is_ranked in zip(contenders, missing.sum(axis=0), ranked, strict=True):
+        lack = f"{contender.label} is undefined for {undefined} of {plural(len(missing), 'output')}"
+        if undefined == len(missing):
+            yield f"{lack}."
+        elif not is_ranked:
+            yield f"{lack}, too many to rank it with the others. Name it alone in -m."
+        elif undefined:
+            yield f"{lack}. All metrics are measured on the {shared.sum()} that they share."
+
+
+def _tie_notices(judged: Judged, standings: Sequence[Standing]) -> Iterator[str]:
+    for contender, figures, _, _, indifferent in standings:
+        if figures and indifferent > judged.deciding * _MUCH:
             yield (
                 f"{contender.label} ties all the outputs in {indifferent} of {judged.deciding} segments. "
                 "Its segment tau leaves those out, and its WMT tau does not."
             )
-        if undefined:
-            fate = "They are left out" if judged.pooled else "Pairs with them count as its ties"
-            rest = f". {fate}." if undefined < outputs else "."
-            yield f"{contender.label} is undefined for {undefined} of {plural(outputs, 'output')}{rest}"
 
 
 def _sign_notices(standings: Sequence[Standing], ranked_by: Measure) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
+from hypref_server.attachments.numbers import read_rows
 from hypref_server.correlation import columns
 from hypref_server.correlation.table import Row, Table
 from hypref_server.errors import InputError
@@ -109,14 +110,7 @@ def _split_rows(lines: Sequence[str], header: _Header, name: str) -> Iterator[tu
     elif header.dialect.delimiter == _SPACES:
         yield from enumerate(map(str.split, body), start=line)
     else:
-        text, counted = "\n".join(body), 0
-        try:
-            for cells in Rows(header.dialect, len(header.names)).read(text):
-                line, counted = line + text.count("\n", counted, cells[0].start), cells[0].start
-                yield line, [cell.text for cell in cells]
-        except ParseError as error:
-            line += text.count("\n", counted, error.offset)
-            raise InputError(f"{name}, line {line}: {error}") from error
+        yield from read_rows(body, header.dialect, len(header.names), name, line)
 
 
 def _under_header(lines: Sequence[str], header: _Header, name: str) -> Table:

@@ -72,11 +72,16 @@ def list_in(row: Row, column: str) -> list[Any] | None:
 
 def read_sources(table: Table, keys: Keys, partners: Partners, notices: list[str]) -> list[Source]:
     ids = columns.segment_columns(table.names, keys.id if keys.keyed else ())
-    references = _by_number(table, ids, partners.references, notices) or [
+    within = list(
+        filter(None, (columns.find(table.names, each) for each in (columns.DOCUMENT, ["docsegid"])))
+    )
+    if ids and within[1:] and len(table.labels(ids[-1])) == 1:  # Marot may leave globalSegId at 0 throughout
+        ids = within
+    references = _by_number(table, ids, keys, partners.references, notices) or [
         tuple(text for column in keys.references for text in _references(table, row, column))
         for row in table.rows
     ]
-    peers = _by_number(table, ids, partners.peers, notices) or [()] * len(table.rows)
+    peers = _by_number(table, ids, keys, partners.peers, notices) or [()] * len(table.rows)
     sources = [text_in(table, row, keys.source) if keys.source else None for row in table.rows]
     labels = [tuple(map(row.label, ids)) for row in table.rows]
     # An `id` that never repeats may number the rows, and not the segments.
@@ -108,15 +113,16 @@ def _references(table: Table, row: Row, column: str) -> list[str]:
 
 
 def _by_number(
-    table: Table, ids: Sequence[str], files: Mapping[str, Sequence[str]], notices: list[str]
+    table: Table, ids: Sequence[str], keys: Keys, files: Mapping[str, Sequence[str]], notices: list[str]
 ) -> list[tuple[str, ...]]:
     if files and len(ids) != 1:
         raise InputError(
             f"{table.name} needs a column such as seg_id, counted through the whole file, "
             f"to find its lines in {next(iter(files))}."
         )
+    quoted = next(iter(keys.references), keys.hypothesis or columns.find(table.names, ["hyps"]))
     found = [
-        [lines[index] for index in line_indexes(table, ids[0], name, len(lines), notices)]
+        [lines[index] for index in line_indexes(table, ids[0], name, lines, quoted, notices)]
         for name, lines in files.items()
     ]
     return list(zip(*found, strict=True))

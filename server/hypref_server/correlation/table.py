@@ -43,6 +43,8 @@ class Table:
     name: str  # of the file
     names: Sequence[str]
     rows: Sequence[Row]
+    first_id: int | None = None  # the number of a file's first segment, if the user has said
+    unfiltered: Sequence[Row] = ()  # the rows before `only` chose among them
 
     def fault(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.name}, line {row.line}: {cause}")
@@ -61,7 +63,8 @@ class Table:
             raise InputError(
                 f"{self.name} has no row whose {column} is {listed(absent)}, only {listed(present)}."
             )
-        return replace(self, rows=[row for row in self.rows if row.label(column) in values])
+        rows = [row for row in self.rows if row.label(column) in values]
+        return replace(self, rows=rows, unfiltered=self.unfiltered or self.rows)
 
     def numbers(self, column: str) -> list[float | None]:
         cells = [row.cells.get(column) for row in self.rows]

@@ -16,7 +16,7 @@ from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions
-from hypref_server.formats.keys import listed, plain
+from hypref_server.formats.keys import Keys, listed, plain
 
 
 def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
@@ -61,7 +61,7 @@ def read_with_files(table: Table, wanted: Wanted, evaluations: Sequence[Evaluati
     numbers = {id(row): number for number, row in enumerate(table.rows)}
     for evaluation, name, own in zip(evaluations, names, outputs, strict=True):
         part = table.only(system, [name]) if system else table
-        indexes = _indexes(table, part, evaluation, notices)
+        indexes = _indexes(part, evaluation, notices)
         _refuse_other_texts(part, indexes, evaluation)
         for row, index in zip(part.rows, indexes, strict=True):
             if index in own:
@@ -119,24 +119,23 @@ def _name_in(path: Path, systems: Sequence[str]) -> str | None:
     return None
 
 
-def _indexes(table: Table, part: Table, evaluation: Evaluation, notices: list[str]) -> list[int]:
-    """The segment of each row of `part`, which has one system's rows of the `table`."""
+def _indexes(part: Table, evaluation: Evaluation, notices: list[str]) -> list[int]:
+    """The segment of each row of `part`, which has one system's rows."""
     side, count = evaluation.sides.hypothesis, evaluation.matching.count
-    configured = [columns.named(table.names, name) for name in evaluation.settings.keys.get("id", ())]
-    ids = list(filter(None, configured)) or columns.segment_columns(table.names)
+    configured = [columns.named(part.names, name) for name in evaluation.settings.keys.get("id", ())]
+    ids = list(filter(None, configured)) or columns.segment_columns(part.names)
     if not ids:
         return _in_order(part, side.path, count)
     if side.segments.ids is not None and plain(ids[-1]) not in columns.LINE:
         return _by_id(part, ids, evaluation)
     if len(ids) > 1 and len({tuple(map(row.label, ids)) for row in part.rows}) > len(part.labels(ids[-1])):
         raise InputError(
-            f"{table.name} counts its {ids[-1]} within each {ids[0]}, and {side.path} has no ids. "
+            f"{part.name} counts its {ids[-1]} within each {ids[0]}, and {side.path} has no ids. "
             "Number the segments through the whole file."
         )
-    # All the systems' numbers start alike, though one may lack the first.
-    lowest = [row for row in table.rows if row.label(ids[-1]) == "0"][:1]
-    padded = replace(part, rows=[*part.rows, *lowest])
-    return line_indexes(padded, ids[-1], str(side.path), count, notices)[: len(part.rows)]
+    keys = text_columns(part, ReadOptions())
+    quoted = _quoted_outputs(keys) or next(iter(keys.references), None)
+    return line_indexes(part, ids[-1], str(side.path), side.segments.texts[:count], quoted, notices)
 
 
 def _in_order(part: Table, path: Path, count: int) -> list[int]:
@@ -164,14 +163,17 @@ def _by_id(part: Table, ids: Sequence[str], evaluation: Evaluation) -> list[int]
     return indexes
 
 
+def _quoted_outputs(keys: Keys) -> str | None:
+    may_be_source = keys.hypothesis and plain(keys.hypothesis) in ("text", "sentence")
+    return None if may_be_source else keys.hypothesis
+
+
 def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluation) -> None:
     """A table that quotes the outputs shows whether the scores are for them."""
-    side, keys = evaluation.sides.hypothesis, text_columns(part, ReadOptions())
-    if not keys.hypothesis or plain(keys.hypothesis) in ("text", "sentence"):  # which may be the source
+    side, column = evaluation.sides.hypothesis, _quoted_outputs(text_columns(part, ReadOptions()))
+    if not column:
         return
     for row, index in zip(part.rows, indexes, strict=True):
-        if "".join(text_in(part, row, keys.hypothesis).split()) != "".join(
-            side.segments.texts[index].split()
-        ):
+        if "".join(text_in(part, row, column).split()) != "".join(side.segments.texts[index].split()):
             line = side.segments.place(index, 0).line + 1
-            raise part.fault(row, f"its {keys.hypothesis} is not the text on line {line} of {side.path}.")
+            raise part.fault(row, f"its {column} is not the text on line {line} of {side.path}.")

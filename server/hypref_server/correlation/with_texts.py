@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from hypref.text.excerpts import plural
-from hypref_server.annotations.mqm import penalty, segment_penalty, standard_severity
+from hypref_server.annotations.mqm import is_attention_check, penalty, segment_penalty, standard_severity
 from hypref_server.correlation import columns
 from hypref_server.correlation.model import Judgements, Output, Preference, folded
 from hypref_server.correlation.sources import Partners, Source, list_in, read_sources, text_in
@@ -69,10 +69,13 @@ def _errors(table: Table, wanted: Wanted, outputs: Sequence[Output], indexes: Se
     rater, category, severity = (columns.find(table.names, [n]) for n in ("rater", "category", "severity"))
     penalties, odd = defaultdict(list), set()
     for index, row, further in zip(indexes, table.rows, table.further_numbers(wanted), strict=True):
-        weight = standard_severity(row.label(severity) or "neutral")
+        outputs[index].take(None, further)
+        if not (row.label(category) or row.label(severity)):  # a row of metadata judges nothing
+            continue
+        is_free = not row.label(severity) or is_attention_check(row.label(severity))
+        weight = standard_severity("neutral" if is_free else row.label(severity))
         odd |= set() if weight else {row.label(severity)}
         penalties[index].append((folded(row.label(rater)), penalty(row.label(category), weight or "neutral")))
-        outputs[index].take(None, further)
     for index, own in penalties.items():
         outputs[index].take(-segment_penalty(own), {})
     return Judgements(outputs, notices=[f"The severity {name!r} counts as neutral." for name in sorted(odd)])

@@ -13,7 +13,7 @@ from hypref_server.attachments.originals import Originals
 from hypref_server.engine.opening import Plan, read_hypothesis
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError
-from hypref_server.files.disk import absolute, stamp
+from hypref_server.files.disk import absolute
 from hypref_server.files.document import Document, Splice
 from hypref_server.files.reading import read_file
 from hypref_server.formats.segments import Segments
@@ -34,6 +34,14 @@ _Source = Callable[[_Where], Iterable[tuple[str, str]]]
 
 def is_made_for_one_system(key: str) -> bool:
     return key == LOGPROBS or key.startswith("imported.")
+
+
+def borrows_scores(system: Sides, baseline: Sides, metric: str) -> bool:
+    """Whether two systems read this metric from one file, which can be right for only one of them."""
+    key = LOGPROBS if metric == "perplexity" else f"imported.{metric}.file"
+    own, other = (sides.attachments.get(key) for sides in (system, baseline))
+    is_itself = (system.hypothesis.path, system.system) == (baseline.hypothesis.path, baseline.system)
+    return bool(own and other and own.path == other.path and not is_itself)
 
 
 class Attachments:
@@ -108,6 +116,9 @@ class Attachments:
         if named and self._sides.hypothesis.segments.ids is not None:
             if repeated := [each for each, count in Counter(named).items() if count > 1]:
                 raise InputError(f"{name} has more than one score for {quote(repeated[0])}.")
+            own = set(self._sides.hypothesis.segments.ids)
+            if _are_off_by_one(set(named), own):
+                raise InputError(f"{name} and the hypothesis number their segments from different starts.")
             return self._made_for_the_hypothesis(key, side, values, ids)
         # Other names may be a system's, the same in each row.
         if all(map(str.isdecimal, named)) and named != sorted(named, key=int):
@@ -126,6 +137,8 @@ class Attachments:
             return [segment_id or "", position + 1]
 
         used = {each for index in range(len(own.texts)) for each in keys(own.id(index), index)}
+        if 0 in questions and 0 not in used:
+            raise InputError(f"{name} asks about line 0, but lines count from 1.")
         if unused := [str(each) for each in questions if each not in used]:
             self._problems.append(f"{name} asks about segments that are not there: {', '.join(unused[:5])}.")
         return lambda where: [
@@ -135,9 +148,10 @@ class Attachments:
     def _made_for_the_hypothesis(
         self, key: str, side: Side, values: list[str], ids: list[str] | None
     ) -> _Source:
-        written = stamp(side.path)
-        originals = self._originals(f"{side.path} {written and written.modified} {values}", self._as_saved)
         by_id = dict(zip(ids, values, strict=True)) if ids else None
+        # By what it says and not by its date: to touch, copy or save a file again is not to score again.
+        said = sorted(by_id.items()) if by_id else [each.split() for each in values[: written_length(values)]]
+        originals = self._originals(f"{key} {said}", self._as_saved)
         own = self._sides.hypothesis.segments
         if by_id is not None and by_id.keys().isdisjoint(own.ids or ()):
             raise InputError(f"{self._sides.name(side)} has none of the hypothesis's ids.")
@@ -176,7 +190,7 @@ class Attachments:
         own = self._sides.hypothesis
         if not own.path.is_file():  # a pipe brings another text each time
             version += str(own.segments.texts)
-        return Originals(f"{absolute(own.path)} {self._sides.system} {version}", segments)
+        return Originals(absolute(own.path), f"{self._sides.system} {version}", segments)
 
     def _as_saved(self) -> Segments:
         """Another tool has scored what is on disk, which an editor may be ahead of or behind."""
@@ -185,6 +199,13 @@ class Attachments:
             if isinstance(self._sides.plan, Plan) and own.path.is_file():
                 return read_hypothesis(self._sides.plan, Document(read_file(own.path, self._encoding)))
         return own.segments
+
+
+def _are_off_by_one(ids: set[str], own: set[str]) -> bool:
+    """Such as a data frame's index from 0 beside ids from 1, most of which would join to the wrong line."""
+    if ids <= own or own <= ids or not all(each.isdecimal() and len(each) < 20 for each in ids | own):
+        return False
+    return any({int(each) + step for each in ids} <= set(map(int, own)) for step in (-1, 1))
 
 
 def _from_folder(key: str, path: Path) -> _Source:

@@ -40,13 +40,15 @@ def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
 
 
 def _options(sides: Sides, settings: Settings) -> Options:
-    options = settings.options
+    scored = (sides.hypothesis, *sides.references)
+    options = replace(settings.options, inline_tags=any(side.reading.format == "xliff" for side in scored))
     if "alternatives" not in settings.given:
         options = replace(
             options, alternatives=any(side.reading.format == "trn" for side in sides.references)
         )
     if "metrics" not in settings.given:
-        options = replace(options, metrics=(*default_metrics(sides.profile, options), *options.imported))
+        wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
+        options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
     if "perplexity" in options.metrics and sides.hypothesis.reading.format == "fairseq":
         options = _with_own_logprobs(options, sides)
     return options if sides.references else replace(options, metrics=options.without_reference())

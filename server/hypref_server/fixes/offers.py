@@ -1,5 +1,6 @@
 """The fixes for a place in a segment, each titled with what it does to the line's scores."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from hypref.metrics import AnyMetric
@@ -7,6 +8,7 @@ from hypref.metrics.base import Score
 from hypref.metrics.order import OrderMetric, WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref.text.rewrites import INLINE_TAG
 from hypref_server.engine.counterparts import word_alignment, word_metric
 from hypref_server.fixes.model import Fix
 from hypref_server.fixes.moving import move_fixes
@@ -20,7 +22,8 @@ def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[
     metrics = [word_metric(scorer)] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
     fixes: dict[str, Fix] = {}
     for fix in _fixes(scorer, metrics, segment, start, end):
-        fixes.setdefault(fix.text, fix)
+        if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
+            fixes.setdefault(fix.text, fix)
     fixes.pop(segment.hypothesis, None)
     before = _scores(metrics, segment) if fixes else []
     offers = []
@@ -43,6 +46,10 @@ def _fixes(
         order: WordOrder = order_metric.explain(segment)
         yield from move_fixes(segment, order, start, end)
     yield from wording_fixes(segment, word_alignment(scorer, segment), start, end)
+
+
+def _tags(text: str) -> list[str]:
+    return re.findall(INLINE_TAG, text)
 
 
 def _scores(metrics: Sequence[AnyMetric], segment: Segment) -> list[Score]:

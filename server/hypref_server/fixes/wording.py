@@ -7,6 +7,7 @@ from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
+from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
 from hypref_server.engine.counterparts import differing_runs, word_alignment
 from hypref_server.fixes.model import Fix
@@ -83,6 +84,8 @@ def _take(segment: Segment, alignment: Alignment, here: range, there: range) -> 
         wanted += space
     wanted = wanted if here.start else wanted.lstrip()
     wanted = wanted if here.stop < len(own) else wanted.rstrip()
+    if old and new and re.search(INLINE_TAG, text[start:end] + wanted):  # the tags around them stay
+        start, end, wanted = own[here[0]].start, own[here[-1]].end, new
     if old and new:
         title = f"Use the reference's {quote(new)} for {quote(old, 24)}"
     else:

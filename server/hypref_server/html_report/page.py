@@ -18,7 +18,7 @@ from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
 from hypref_server.annotations.review import Review
 from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.figures import write_estimate, write_method
+from hypref_server.comparison.figures import write_basis, write_estimate, write_method
 from hypref_server.comparison.systems import System, short_names
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
@@ -61,7 +61,7 @@ def render_report(
         references=short_names(sides.reference_paths()),
         source=short_names([sides.source.path])[0] if sides.source else None,
         signatures=[score.signature for score in baseline.corpus_scores().values()],
-        method=write_method(resampling, paired=len(systems) > 1),
+        method=write_method(resampling, len(systems) > 1, baseline.matching.count),
         notices=notices,
         policy=_policy(style, script),
         style=Markup(style),
@@ -140,7 +140,12 @@ def _template() -> jinja2.Template:
         # File names and comments can hold control characters and lone surrogates.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    known = {"plural": plural, "write_estimate": write_estimate, "version": __version__}
+    known = {
+        "plural": plural,
+        "write_estimate": write_estimate,
+        "write_basis": write_basis,
+        "version": __version__,
+    }
     return environment.from_string(
         _asset("report.html.jinja"), known | {"plot_width": WIDTH, "plot_height": HEIGHT}
     )

@@ -33,7 +33,9 @@ const FILTERS = {
     "Review: all lines",
     (line) => [
       ...kinds("Any annotation", line.annotations, (note) => note.kinds),
-      ...(state.system.hasReview ? [line.reviewed ? "Reviewed" : "Not reviewed"] : []),
+      ...(state.system.hasReview
+        ? [line.reviewed ? "Reviewed" : line.changed ? "Changed since review" : "Not reviewed"]
+        : []),
     ],
   ],
   outcome: [
@@ -236,6 +238,7 @@ function drawRow(line, hits) {
   const number = figureCell(line, LINE);
   if (line.id) number.append(element("small", {}, line.id));
   if (line.reviewed) number.append(element("small", { title: "Reviewed" }, "✓"));
+  if (line.changed) number.append(element("small", { title: "Changed since review" }, "✎"));
   const figures = figureColumns().map((column) => figureCell(line, column));
   return element("tr", {}, number, textCell(line, hits), figures);
 }

@@ -19,10 +19,12 @@ class ReviewNotes(NamedTuple):
 def review_notes(review: Review) -> ReviewNotes:
     segments = review.evaluation.sides.hypothesis.segments
     by_segment: dict[int, Json] = {}
-    for index in filter(review.is_reviewed, range(review.evaluation.matching.count)):
+    judged = filter(review.is_reviewed, range(review.evaluation.matching.count))
+    for index in sorted([*judged, *review.changed()]):
         shown = filter(_says_something, review.on_segment(index))
         notes = [_note(placed) | _span(placed, segments, index) for placed in shown]
-        by_segment[index] = {"reviewed": True, "annotations": notes} if notes else {"reviewed": True}
+        state: Json = {"changed" if review.is_changed(index) else "reviewed": True}
+        by_segment[index] = state | {"annotations": notes} if notes else state
     orphans = [_note(p) for p in review.placed() if p.segment is None and _says_something(p)]
     return ReviewNotes(_summary(review.progress()) if by_segment or orphans else "", by_segment, orphans)
 
@@ -64,9 +66,10 @@ def _summary(progress: Progress) -> str:
     counts = ", ".join(f"{count} {state}" for state, count in states.items() if count)
     parts = [
         f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed",
+        *([f"{progress.changed} changed since review"] if progress.changed else []),
         f"errors: {counts}" if counts else "no errors",
     ]
     if progress.mqm is not None:
-        left = "" if progress.mqm_open == progress.mqm else f", {progress.mqm_open:.2f} after fixes"
+        left = "" if progress.mqm_open in (None, progress.mqm) else f", {progress.mqm_open:.2f} after fixes"
         parts.append(f"MQM {progress.mqm:.2f}{left} (mean penalty per reviewed segment)")
     return " · ".join(parts)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,11 @@ _QUIET = {
     # Or a model without safetensors starts a conversion on the hub, and a second download.
     "DISABLE_SAFETENSORS_CONVERSION": "1",
 }
+# The variables in which Hugging Face's libraries, and those under them, expect a path.
+_PATH_VARIABLE = re.compile(
+    r"(?:HF|HUGGINGFACE|(?:PYTORCH_)?TRANSFORMERS|PYTORCH|TORCH|XDG)_(?:\w+_)?(?:HOME|CACHE|PATH)"
+    r"|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
+)
 _KILLED = (-9, 137)
 _LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
 
@@ -40,7 +46,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=_QUIET | threads | os.environ,
+            env=_QUIET | threads | os.environ | _absolute_paths(),
             creationflags=_LOW_PRIORITY if background else 0,
             cwd=sys.prefix,  # where no folder of a project can pass for a model's name on the hub
         )
@@ -81,6 +87,15 @@ class WorkerProcess:
         self._log.seek(0)
         said = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
         return f"ended with status {self._process.returncode}" + (f": {said}" if said else ".")
+
+
+def _absolute_paths() -> dict[str, str]:
+    """The worker runs in another folder, where a relative path would name something else."""
+    return {
+        name: os.path.abspath(os.path.expandvars(os.path.expanduser(value)))
+        for name, value in os.environ.items()
+        if value and _PATH_VARIABLE.fullmatch(name) and "DISABLE" not in name
+    }
 
 
 def _download(model: str, downloaded: float, total: float) -> Activity:

@@ -20,6 +20,11 @@ class CheckSettings:
     terms: TermList = field(default_factory=TermList)
     likely_share: float | None = None  # of the text, that `likely-error` may mark
 
+    @property
+    def limited(self) -> list[str]:
+        """The metrics that have a threshold, which turns them on."""
+        return [name for name, limits in self.thresholds.items() if limits]
+
 
 def parse_levels(name: str, value: object) -> dict[str, Level]:
     for code in value if isinstance(value, Mapping) else ():

@@ -62,9 +62,13 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
         origins = [str(path)] * bool(path) + [overrides.origin] * bool(overrides.keys)
         raise InputError(f"{' with '.join(origins)}: {error}") from error
     if "metrics" not in flagged or overrides.origin != COMMAND_LINE:
-        settings = _showing_imported(settings)
+        settings = _showing(settings, settings.options.imported)  # to name such a file is to ask for it
+    unlisted = tuple(name for name in settings.checks.limited if name not in settings.options.metrics)
+    settings = _showing(settings, unlisted)
     attachments = {key: located(key, name) for key, name in _attachments(settings).items()}
-    refusal = None if overrides.trusts_files or not _chooses_models(merge(own), flagged) else _UNTRUSTED
+    # An editor passes on a folder's thresholds, trusted or not.
+    chosen = _chooses_models(merge(own), flagged) or _scorer(settings, unlisted).needs_models
+    refusal = _UNTRUSTED if chosen and not overrides.trusts_files else None
     return replace(settings, attachments=attachments, model_refusal=refusal)
 
 
@@ -73,11 +77,14 @@ def _has_key(keys: object, dotted: str) -> bool:
     return isinstance(keys, Mapping) and key in keys and (not dot or _has_key(keys[key], rest))
 
 
-def _showing_imported(settings: Settings) -> Settings:
-    """To name a file of scores is to ask for them, unless a flag lists the metrics."""
-    options = settings.options
-    metrics = tuple(dict.fromkeys([*options.metrics, *options.imported]))
-    return replace(settings, options=replace(options, metrics=metrics))
+def _showing(settings: Settings, more: Iterable[str]) -> Settings:
+    metrics = tuple(dict.fromkeys([*settings.options.metrics, *more]))
+    return replace(settings, options=replace(settings.options, metrics=metrics))
+
+
+def _scorer(settings: Settings, metrics: tuple[str, ...]) -> Scorer:
+    options = replace(settings.options, metrics=metrics)
+    return Scorer(options, choose_setup(options, [], "1"))
 
 
 def _chooses_models(own: Mapping[str, Any], flagged: Mapping[str, Any]) -> bool:
@@ -94,7 +101,7 @@ def _fault(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | Non
 
 
 def _attachments(settings: Settings) -> dict[str, str]:
-    scorer = Scorer(settings.options, choose_setup(settings.options, [], "1"))
+    scorer = _scorer(settings, settings.options.metrics)
     for key, name in scorer.attachments.items():
         if not isinstance(name, str):
             raise InputError(f"{settings.path or 'Settings'}: {key} must name a file.")
