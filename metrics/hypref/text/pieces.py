@@ -22,7 +22,7 @@ class Word(NamedTuple):
 def spans_of(
     flat: Sequence[int], text: str, markup: Sequence[Rewrite] = (), stripped: bool = True
 ) -> list[tuple[int, int]]:
-    """From starts and ends in turn. They count in what the model read: `text` without `markup`, `stripped`."""
+    """From starts and ends in turn, counted in what the model read: `text` without `markup`, `stripped`."""
     bare, starts, ends = trace(text, markup)
     shift = len(bare) - len(bare.lstrip()) if stripped else 0
     spans = [(start + shift, end + shift) for start, end in zip(flat[::2], flat[1::2], strict=True)]

@@ -1,7 +1,7 @@
 """The lines that imported numbers were made for, so that an edit to one can make its number stale.
 
-Nothing in such a file says which text it scored. It is taken to be the hypothesis as it was when those numbers
-were first seen, and checksums of its lines are kept in the cache.
+Nothing in such a file says which text it scored. It is taken to be the hypothesis as it was when those
+numbers were first seen, and checksums of its lines are kept in the cache.
 """
 
 import json
@@ -43,7 +43,7 @@ class Originals:
 
 
 def _first_seen(segments: Segments, namesake: str | None) -> tuple[list[int], list[str]]:
-    """The lines' checksums and ids. A file of this name with these numbers and mostly these lines is a copy."""
+    """The lines' checksums and ids. A namesake with these numbers and mostly these lines is a copy."""
     sums = list(map(_checksum, segments.texts))
     earlier, ids = json.loads(namesake) if namesake else ([], [])
     is_copy = earlier and 2 * len(set(earlier) & set(sums)) >= len(set(earlier))

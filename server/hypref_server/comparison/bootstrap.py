@@ -85,7 +85,7 @@ def _estimate(own: _Figures, base: _Figures | None, segments: int, differing: in
 
 
 def _counted(name: str, evaluations: Sequence[Evaluation], tables: Sequence[Statistics]) -> list[_Chosen]:
-    """For each system, the segments that it and the baseline have scores for. The baseline's are all those."""
+    """For each system, the segments that it and the baseline have scores for; for the baseline, all those."""
     baseline, *others = evaluations
     own, *theirs = (baseline.scorer.has_scores(name, table) for table in tables)
     shared = [

@@ -104,8 +104,9 @@ def _partly_compared(systems: Sequence[System]) -> Iterator[str]:
             found, count = system.estimates[name], baseline.matching.count
             if metric.may_lack_lines and 0 < found.segments < count:
                 yield (
-                    f"{system.name} is compared by {metric.label} on the {found.segments} of {count} segments "
-                    f"that both have a score for, where the baseline has {metric.write_figure(found.baseline_score)}."
+                    f"{system.name} is compared by {metric.label} on the {found.segments} of {count} "
+                    "segments that both have a score for, where the baseline has "
+                    f"{metric.write_figure(found.baseline_score)}."
                 )
 
 

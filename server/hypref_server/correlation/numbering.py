@@ -27,8 +27,8 @@ def line_indexes(
     first = table.first_id
     if first is None and (first := _first_number(table, column, lines, quoted)) is None:
         raise InputError(
-            f"{table.name} does not show whether its {column} counts from 0 or from 1: none is 0, and none is "
-            f"{len(lines)}, the number of segments in {file}. Add --first-id 0 or --first-id 1."
+            f"{table.name} does not show whether its {column} counts from 0 or from 1: none is 0, and "
+            f"none is {len(lines)}, the number of segments in {file}. Add --first-id 0 or --first-id 1."
         )
     if not first and table.first_id is None:
         notices.append(f"In {table.name} the {column} is taken to count from 0.")
