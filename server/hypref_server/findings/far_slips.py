@@ -179,7 +179,7 @@ class FarSearch:
 def _crowded(adrift: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The lines adrift that have enough others near them. A file of three lines needs all three."""
     if len(adrift) < _ADRIFT_IN_WINDOW:
-        return adrift & (adrift.sum() == _ADRIFT_IN_WINDOW - 1)
+        return np.full(len(adrift), adrift.sum() == _ADRIFT_IN_WINDOW - 1)
     window = np.ones(_WINDOW, dtype=np.uint8)
     full = np.convolve(adrift.view(np.uint8), window) >= _ADRIFT_IN_WINDOW
     return adrift & (np.convolve(full.view(np.uint8), window, "valid") > 0)
@@ -187,7 +187,7 @@ def _crowded(adrift: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 def _sample(lines: Places) -> Places:
     every = 1 + len(lines) // _MOST_LOOKUPS
-    return lines[np.arange(len(lines)) // _WINDOW % every == 0]
+    return lines.compress(np.arange(len(lines)) // _WINDOW % every == 0)
 
 
 def _index(texts: list[str]) -> Steps[tuple[Hashes, Places]]:

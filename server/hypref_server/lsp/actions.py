@@ -19,7 +19,6 @@ from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.lsp.spots import record_spot
 from hypref_server.presentation.annotation_text import verdict
-from hypref_server.presentation.blind import shows_reference
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
 
@@ -85,7 +84,7 @@ async def _fixes(ls: HyprefServer, spot: Spot, end: int, automatic: bool) -> lis
     """None if the text has changed meanwhile. A long line's are worked out only when the user asks."""
     evaluation, index, start = spot
     texts, edits = evaluation.matching.texts(index), evaluation.text_edits
-    if texts is None or ls.editor.blind or not evaluation.sides.references or (texts.is_long and automatic):
+    if texts is None or not evaluation.sides.references or (texts.is_long and automatic):
         return []
     side, is_transcript = evaluation.sides.hypothesis, evaluation.sides.profile == "transcript"
     where = evaluation.scorer, segment_of(texts), start, max(start, end)
@@ -110,9 +109,7 @@ def _dismissals(ls: HyprefServer, spot: Spot, end: int, params: types.CodeAction
     findings = {
         finding.key: finding
         for finding in dismissible(spot.evaluation, spot.segment)
-        if finding.start <= end
-        and spot.offset <= finding.end
-        and not (ls.editor.blind and shows_reference(finding))
+        if finding.start <= end and spot.offset <= finding.end
     }
     for code, subject in findings:
         title = f"Dismiss for good: {TITLES.get(code, code)}{f' ({quote(subject, 24)})' if subject else ''}"
@@ -165,8 +162,8 @@ def _new_annotations(ls: HyprefServer, uri: str, area: types.Range) -> Iterator[
         for severity in [only] if (only := only_severity(category)) else ["minor", "major"]:
             details = where | {"category": category, "severity": severity}
             yield _command(f"Annotate: {category}, {severity}", "hypref.annotate", details)
-    title = "Show the reference" if ls.editor.blind else "Hide the reference"
-    yield _command(title, "hypref.setBlind", {"blind": not ls.editor.blind})
+    title = "Show the reference" if ls.live.blind else "Hide the reference"
+    yield _command(title, "hypref.setBlind", {"blind": not ls.live.blind})
 
 
 def _position(position: types.Position) -> Json:

@@ -115,7 +115,7 @@ def add_equivalent(ls: HyprefServer, params: Any) -> Json:
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:
-    ls.live.blind = ls.editor.blind = field(params, "blind") is True
+    ls.live.blind = field(params, "blind") is True
     ls.live.recheck(ls.live.documents.open)
 
 

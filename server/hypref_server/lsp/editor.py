@@ -75,7 +75,6 @@ class Editor:
     applies_edits: bool = False
     wants_display: bool = False
     asks_user: bool = False  # it has commands of its own that ask for an annotation's details
-    blind: bool = False  # the user has hidden the references
     files: dict[Path, OpenFile] = field(default_factory=dict)
 
     def uri(self, path: Path) -> str:
@@ -110,7 +109,6 @@ def describe_editor(params: types.InitializeParams, encoding: str, options: Mapp
         applies_edits=bool(get_capability(can, "workspace.apply_edit", False)),
         wants_display=options.get("display") is True,
         asks_user=options.get("prompts") is True,
-        blind=options.get("blind") is True,
     )
     preferred = next((kind for kind in formats or () if isinstance(kind, types.MarkupKind)), None)
     if formats and preferred != types.MarkupKind.Markdown:

@@ -41,7 +41,7 @@ def _card(ls: HyprefServer, spot: Spot) -> Card | None:
     hypothesis = evaluation.sides.hypothesis
     session = ls.live.sessions[hypothesis.path]
     annotations = session.review.on_segment(index) if session.review else ()
-    if ls.editor.blind:
+    if ls.live.blind:
         share = offset / max(1, len(hypothesis.segments.texts[index]))
         return source_card(
             evaluation.matching.source_text(index), share, _HOVER_CHARACTERS, annotations, blind=True

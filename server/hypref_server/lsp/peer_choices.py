@@ -9,7 +9,6 @@ from pygls.exceptions import JsonRpcInvalidParams
 from hypref.validation import OptionError, share
 from hypref_server.engine.tailoring import LIKELY_SHARE
 from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk
 from hypref_server.live.session import Session
 from hypref_server.lsp.choices import open_session
 from hypref_server.lsp.parameters import path_in
@@ -53,7 +52,7 @@ def _other_outputs(ls: HyprefServer, own: Pair) -> list[Path]:
     name, by_hand = own.hypothesis.name, "name them under `peers` in a [[pair]] of hypref.toml"
     if not own.references:
         raise InputError(f"{name} has no separate reference to find other outputs by; {by_hand}.")
-    disk = Disk(ls.live.documents.open)
+    disk = ls.live.documents.disk_for(own.hypothesis)
     pairs = [pair for file in own.references for pair in pairs_using(file, disk, Overrides("", {}))]
     pairs += [session.pair for session in ls.live.sessions.values()]
     found = {pair.hypothesis for pair in pairs if set(pair.references) & set(own.references)}

@@ -81,7 +81,8 @@ class HyprefProtocol(LanguageServerProtocol):
         refusal = None if method is None else self._out_of_turn(method)
         if refusal is None:
             try:
-                return self.handle_message(self.structure_message(data))
+                self.handle_message(self.structure_message(data))
+                return None
             except JsonRpcException:
                 refusal = _Codes.InvalidParams, f"Invalid parameters for {method}"
         if "id" in data and method is not None:

@@ -90,6 +90,7 @@ def initialize(ls: HyprefServer, params: types.InitializeParams) -> None:
     if params.process_id:
         end_with(params.process_id)
     ls.live.trusted = options.get("trusted") is not False
+    ls.live.blind = options.get("blind") is True
     ls.live.configure(_table(options.get("settings")))
     ls.worker = Worker(
         ls, ls.protocol, ls.live, ls.editor, ls.new_feed, Remarks(ls, ls.protocol, ls.live, ls.editor).send
