@@ -48,6 +48,8 @@ DESCRIPTIONS = {
     "input-format": "The hypothesis's format.",
     "system": "One system of a file that holds several.",
     "keys": "The JSON keys or column headers to read.",
+    "keys.hypothesis": "The key of the output. A path such as choices.message.content passes through lists.",
+    "keys.id": "The key that joins two files. An empty list pairs them by position.",
     "profile": "The default metrics and findings. By default it follows the file's format.",
     "missing-ids": "`skip` scores just the ids that both files have.",
     "encoding": "A Python codec name, such as cp1252, for files that are not UTF-8.",

@@ -11,5 +11,6 @@ settings.load_profile("seeded")
 def _leave_the_users_cache_alone(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HYPREF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         shared_cache.cache_clear()
         yield

@@ -28,3 +28,11 @@ class SystemChoiceError(InputError):
     def __init__(self, message: str, systems: Sequence[str]) -> None:
         super().__init__(message)
         self.systems = systems
+
+
+class KeyChoiceError(InputError):
+    """The user has to say which key or column holds a side. `side` is its name under `[keys]`."""
+
+    def __init__(self, message: str, side: str, candidates: Sequence[str]) -> None:
+        super().__init__(message)
+        self.side, self.candidates = side, candidates

@@ -42,7 +42,8 @@ SAMPLES = [
         "jsonl",
         "hypothesis",
         '{"id": 1, "hyp": "a \\"b\\" \\ud83d\\ude00 c", "refs": ["x y", "z"], "src": "s"}\n\n'
-        '{"id": "k", "refs": "w", "hyp": null, "more": {"a": [1]}}\n{"hyp": "d\\ne \\u00e9", "id": 3}\n',
+        '{"id": "k", "refs": "w", "hyp": null, "more": {"a": [1]}}\n'
+        '{"hyp": "d\\ne \\u00e9", "id": 3, "refs": []}\n',
     ),
     ("jsonl", "hypothesis", '{"system": "a", "mt": "one two"}\n{"system": "a", "mt": "three"}\n'),
     ("jsonl", "reference", '[\n {"id": 1, "text": "one two"},\n {"id": 2,\n  "text": ["a", "b c"]}\n]\n'),
@@ -68,6 +69,7 @@ SAMPLES = [
         '{"image_id": 1, "caption": "the cat"}]}',
     ),
     ("coco", "reference", '{"one": ["a cat", "the cat"], "two": "a dog"}'),
+    ("catalog", "hypothesis", '{\n "greet": "Hello {name}",\n "bye": "See you"\n}\n'),
     ("blocks", "reference", "one two\nthree\n\nfour\n \n\nfive\nsix 😀\nseven\n"),
     ("xliff", "hypothesis", XLIFF),
     ("wmt-xml", "hypothesis", WMT_XML),

@@ -32,8 +32,8 @@ _INPUT_OPTIONS = [
     click.option(
         "--input-format",
         metavar="NAME",
-        help="auto, lines, kaldi, trn, fairseq, jsonl, tsv, csv, coco, blocks, sgml, wmt-xml, xliff or po. "
-        "[default: auto]",
+        help="auto, lines, kaldi, trn, fairseq, jsonl, tsv, csv, coco, catalog, blocks, sgml, wmt-xml, "
+        "xliff or po. [default: auto]",
     ),
     click.option(
         "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."

@@ -18,6 +18,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_file, read_limited, read_text
+from hypref_server.formats.key_names import listed
 from hypref_server.pairing.finder import find_pair, find_source, with_choices
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.loading import COMMAND_LINE, Overrides, load_settings
@@ -91,7 +92,7 @@ def open_pair(
     if not sides.references and not enough:
         if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
             raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
-        raise InputError(_no_reference(hypothesis, has_source=sides.source is not None))
+        raise InputError((needs == "partner" and sides.source_problem) or _no_reference(sides))
     evaluation = Evaluation(sides, settings, checks)
     if inputs.peers:
         _refuse_unfit_peers(evaluation)
@@ -132,16 +133,19 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
         profile=inputs.profile or pair.profile,
         peers=tuple(Path(peer) for peer in inputs.peers if absolute(peer) != path)
         or tuple(map(shown, pair.peers)),
+        keys=tuple(item for item in pair.keys if item[0] not in flag_overrides(inputs).keys.get("keys", ())),
     )
 
 
-def _no_reference(hypothesis: Path, has_source: bool) -> str:
+def _no_reference(sides: Sides) -> str:
+    hypothesis, others = sides.hypothesis.path, sides.hypothesis.reading.keys.unexplained
+    held = f" If {listed(others)} holds it, say so with `keys.references`." if others else ""
     if hypothesis == STANDARD_INPUT:
-        return "Standard input has no name to pair by. Name its reference with -r."
+        return f"Standard input has no name to pair by. Name its reference with -r.{held}"
     return (
         f"Found no reference for {hypothesis}. Name one with -r, add a [[pair]] to hypref.toml, "
-        "or name the files like hyp.txt and ref.txt."
-    ) + (" `hypref check` works with the source alone." if has_source else "")
+        f"or name the files like hyp.txt and ref.txt.{held}"
+    ) + (" `hypref check` works with the source alone." if sides.source else "")
 
 
 def _unasked_source(

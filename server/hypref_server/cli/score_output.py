@@ -62,6 +62,8 @@ def _corpus_text(results: Results) -> Iterator[str]:
     own, references = report["hypothesis"], report["references"]
     names = "its own references" if references == [own] else ", ".join(references)
     yield printable(f"{own}{f' against {names}' if names else ''}: {plural(report['segments'], 'segment')}")
+    for line in report["reading"]["summary"]:
+        yield click.style(printable(line), dim=True)
     rows = status_rows(results.scorer, results.scores, None)
     width = max(len(row["brief"]) for row in rows)
     for row in rows:

@@ -15,6 +15,7 @@ from hypref_server.cli.terminal import follow, settle
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.pairing.model import Pair
+from hypref_server.presentation.reading import reading_report
 from hypref_server.presentation.report import corpus_report, unscored_report
 from hypref_server.settings.loading import load_settings
 from hypref_server.streaming.plain_file import NotPlainError
@@ -51,6 +52,7 @@ def _stream(pair: Pair, plain: PlainPair, lines: bool, output: str, jobs: int | 
         scores = run.corpus_scores()
         report = unscored_report(pair, run.notices())
         report |= {"segments": plain.count, "complete": True, "corpus": plain_scores(scores)}
+        report |= {"reading": reading_report(plain.heads)}
         kept.seek(0)
         texts = iter(partial(kept.read, 1 << 20), "")
         print_results(Results(report, plain.scorer, scores, texts if lines else None), output)

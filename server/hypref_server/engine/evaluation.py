@@ -7,6 +7,7 @@ from hypref.models.queries import Query
 from hypref.totals import Totals
 from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.backlog import Backlog
+from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.file_findings import (
     fault_findings,
@@ -16,7 +17,7 @@ from hypref_server.engine.file_findings import (
     reading_notices,
     source_finding,
 )
-from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, summary
+from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, missing_id_advice, summary
 from hypref_server.engine.inquiry import Inquiry, Questions
 from hypref_server.engine.lexicon import Lexicon
 from hypref_server.engine.matching import Matching
@@ -68,6 +69,7 @@ class Evaluation:
         self.segment_findings = SegmentFindings(self.rows, self.matching, self.checks)
         self._backlog = Backlog(size)
         self._totals = Totals(self.scorer.width)
+        self._census = Census()
         self._corpus: tuple[int, dict[str, Score]] | None = None
         self._knowledge = CorpusKnowledge(self.scorer)
         self._outdated = bytearray(size)  # rows to make again, though their texts are the same
@@ -191,6 +193,11 @@ class Evaluation:
     def complete(self) -> bool:
         return self.pairing_problem() is None
 
+    @property
+    def doubtful(self) -> bool:
+        """Whether a `shifted` finding stands, so that the scores may be those of the wrong partners."""
+        return any(self._kept(self._shifts.findings()))
+
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
         found = [*fault_findings(self.sides), line_count_finding(self.sides, self.matching, drafting=False)]
@@ -198,7 +205,7 @@ class Evaluation:
         faults = [fault for fault in self._id_faults() if fault.weight == "broken"]
         problems += map(summary, faults)
         if faults and all(fault.code == "missing-id" for fault in faults):
-            problems.append("To score just the ids that both have, set missing-ids=skip.")
+            problems.append(missing_id_advice(self.sides, self.matching))
         return " ".join(problems) or None
 
     def notices(self) -> list[str]:
@@ -209,6 +216,7 @@ class Evaluation:
             *(finding.message for _, finding in guesses),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
+            *(self._census.notices() if self.sides.references and not self._backlog.stale else ()),
             *self._attachments.notices(),
             *(self.inquiry.notices() if self.inquiry else ()),
             *self.scorer.notices(self._totals.values()),
@@ -299,6 +307,7 @@ class Evaluation:
         made = dict(zip(wanted, self.maker.make(list(wanted.values())), strict=True))
         self._retire([self.rows[index] for index in changed], any(self._outdated[index] for index in changed))
         self._totals.add(self.maker.statistics(list(made.values())))
+        self._census += take_census(row.texts[:2] for row in made.values())
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
             self.segment_findings.renew(index)
@@ -308,6 +317,7 @@ class Evaluation:
     def _retire(self, rows: Sequence[Row | None], outdated: bool) -> None:
         retired = [row for row in rows if row]
         self._totals.subtract(self.maker.statistics(retired))
+        self._census -= take_census(row.texts[:2] for row in retired)
         # Undo must not bring back old scores or marks.
         if not (self.scorer.needs_corpus or outdated or self._lexicon.searching):
             self.maker.set_aside(retired)

@@ -86,6 +86,7 @@ def fault_findings(sides: Sides) -> Iterator[FileFinding]:
 
 
 def reading_notices(sides: Sides) -> Iterator[str]:
+    yield from sides.remarks
     for side in sides.files():
         yield from (f"{sides.name(side)}: {notice}" for notice in side.reading.notices)
         yield from _carriage_return_notice(sides, side)
@@ -95,7 +96,9 @@ def reading_notices(sides: Sides) -> Iterator[str]:
         # WMT's files are in the order of their plain text, and fairseq's have its line numbers.
         if mixed and side in sides.references and not {side.reading.format, own.reading.format} & _ORDERED:
             lacking, keyed = (side, own) if side.segments.ids is None else (own, side)
-            yield f"{sides.name(lacking)} has no ids, so it is paired with {sides.name(keyed)} by position."
+            how = "in the order of the ids, which fits the texts, not " if side.id_order else ""
+            paired = f"it is paired with {sides.name(keyed)} {how}by position"
+            yield f"{sides.name(lacking)} has no ids, so {paired}."
 
 
 def no_reference_notice(settings: Settings, scorer: Scorer) -> str | None:

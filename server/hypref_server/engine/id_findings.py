@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hypref.text.excerpts import plural, quote
-from hypref_server.engine.join import Ids
+from hypref_server.engine.join import Ids, Join
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.findings.model import FileFinding, Finding, Related
@@ -25,15 +25,14 @@ class IdFault(NamedTuple):
 def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdFault]:
     """`missing_ids` is the setting. Without it only COCO's results may leave references out."""
     own, own_name = sides.hypothesis, sides.name(sides.hypothesis)
-    joins = {
-        side: join
-        for side, join in matching.joins.items()
-        if side in sides.references or side is sides.yardstick
-    }
+    joins = _leading_joins(sides, matching)
     faults = []
     if matching.ids:  # in a file that holds both sides a repeated id does no harm to the scores
         faults.append(_repeats(matching.ids, own_name, "broken" if joins else "doubtful"))
-    skipping = missing_ids == "skip"
+    # Skipping must not leave nothing to score, or pair each segment with its neighbour's reference.
+    skipping = missing_ids == "skip" and not any(
+        join.is_disjoint or join.is_off_by_one for join in joins.values()
+    )
     subset = skipping or (missing_ids is None and own.reading.format == "coco")
     for side, join in joins.items():
         name = sides.name(side)
@@ -55,6 +54,25 @@ def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list
             ),
         ]
     return [fault for fault in faults if fault.indexes]
+
+
+def missing_id_advice(sides: Sides, matching: Matching) -> str:
+    for side, join in _leading_joins(sides, matching).items():
+        if join.is_off_by_one:
+            return (
+                f"Of {sides.name(sides.hypothesis)} and {sides.name(side)}, one seems to count from 0 and the "
+                "other from 1. Number them alike."
+            )
+        if join.is_disjoint:
+            return "They have no id in common. Give the same segments the same ids."
+    return "To score just the ids that both have, set missing-ids=skip."
+
+
+def _leading_joins(sides: Sides, matching: Matching) -> dict[Side, Join]:
+    """Those with the files that say which segments there should be."""
+    return {
+        side: join for side, join in matching.joins.items() if side in (*sides.references, sides.yardstick)
+    }
 
 
 def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdFault:

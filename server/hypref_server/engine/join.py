@@ -1,23 +1,32 @@
 """Pairs the segments of two files by their ids."""
 
+import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
 
+_LAST_NUMBER = re.compile(r"(?<![0-9])0*([0-9]{1,12})$")
+
 
 class Ids:
     """Where each id of one side first stands. A copy, so that an edit can be told from a new id."""
 
-    def __init__(self, side: Side, ignore_case: bool, by_number: bool = False) -> None:
-        self.side = side
+    def __init__(
+        self, side: Side, ignore_case: bool, by_number: bool = False, borrowed: Sequence[str] = ()
+    ) -> None:
+        """A side without ids may go `by_number`, and its first lines by ids `borrowed` from its partner."""
+        self.side, self._borrowed = side, borrowed
         self._ignore_case, self._by_number = ignore_case, by_number and side.segments.ids is None
         self.keys = self._read(0, len(side.segments.texts))
         self.first = dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
     def written(self, index: int) -> str:
         """Beside fairseq's output, plain lines go by their numbers from 0."""
-        return str(index) if self._by_number else self.side.segments.id(index) or ""
+        if not self._by_number:
+            return self.side.segments.id(index) or ""
+        return self._borrowed[index] if index < len(self._borrowed) else str(index)
 
     def lacking_in(self, other: "Ids") -> list[int]:
         indexes = sorted(self.first[key] for key in self.first.keys() - other.first.keys())
@@ -49,8 +58,10 @@ class Join:
 
     def __init__(self, hypothesis: Side, partner: Side) -> None:
         ignore_case = hypothesis.reading.ids_ignore_case or partner.reading.ids_ignore_case
-        by_number = hypothesis.reading.numbered or partner.reading.numbered
-        self.own, self.other = (Ids(side, ignore_case, by_number) for side in (hypothesis, partner))
+        by_number = hypothesis.reading.numbered or partner.reading.numbered or bool(partner.id_order)
+        ids = hypothesis.segments.ids or partner.segments.ids or ()
+        borrowed = sorted(ids, key=partner.id_order) if partner.id_order else ()
+        self.own, self.other = (Ids(side, ignore_case, by_number, borrowed) for side in (hypothesis, partner))
 
     def reference_index(self, index: int) -> int | None:
         return _across(self.own, self.other, index)
@@ -71,10 +82,27 @@ class Join:
         """The segments of the partner whose ids the hypothesis lacks."""
         return self.other.lacking_in(self.own)
 
+    @property
+    def is_disjoint(self) -> bool:
+        return len(self.unknown) == len(self.own.first) > 0
+
+    @property
+    def is_off_by_one(self) -> bool:
+        """Whether both number the same count of segments, one from 0 and the other from 1."""
+        if len(self.unknown) != 1 or len(self.unanswered) != 1:
+            return False
+        lacking = self.own.keys[self.unknown[0]], self.other.keys[self.unanswered[0]]
+        numbers = {found[1] for id in lacking if (found := _LAST_NUMBER.search(id))}
+        return numbers == {"0", str(len(self.own.first))}
+
 
 def can_join(hypothesis: Side, partner: Side) -> bool:
     sides = (hypothesis, partner)
-    if any(side.reading.numbered for side in sides) or all(side.segments.ids is not None for side in sides):
+    if (
+        partner.id_order
+        or any(side.reading.numbered for side in sides)
+        or all(side.segments.ids is not None for side in sides)
+    ):
         return True
     # Names such as those of recordings will do, if none repeats and the two files share most of them.
     if not all(side.segments.texts and side.segments.id(0) for side in sides):

@@ -1,17 +1,24 @@
 """From a pair's files to its sides."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from hypref.text.excerpts import quote
 from hypref_server.engine.join import can_join
+from hypref_server.engine.join_keys import join_keys, line_order
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError, SystemChoiceError
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
-from hypref_server.formats import Reading, ReadOptions, read_document
+from hypref_server.files.reading import declared_encoding, is_utf8
+from hypref_server.formats import DEFAULT_FORMAT, Reading, ReadOptions, read_document
+from hypref_server.formats.key_names import plain
 from hypref_server.formats.segments import Role, Segments
 from hypref_server.formats.systems import choose_system
+from hypref_server.pairing.content import written_length
 from hypref_server.pairing.file_formats import formats_of
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -35,6 +42,20 @@ class Plan:
     source_problem: str | None
     left_out: tuple[str, ...]
     image_folders: Mapping[str, tuple[Path, Stamp | None]]
+
+
+class _File(NamedTuple):
+    """One file, read for its role in a pair."""
+
+    path: Path
+    role: Role
+    options: ReadOptions
+    reading: Reading
+    sides: list[Side]  # those of that role
+
+    @property
+    def main(self) -> Side:
+        return self.sides[0]
 
 
 def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Sides:
@@ -68,7 +89,9 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
     own = pair.hypothesis, *pair.references, pair.source
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = formats_of(pair, lambda path: head_of(documents[path]))
-    options = ReadOptions(pair.system, settings.keys)
+    options = ReadOptions(
+        pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
+    )
     stamped = {key: (path, stamp(path)) for key, path in folders.items()}
     return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
 
@@ -83,71 +106,136 @@ def _beside(pattern: Path, hypothesis: Path) -> Path:
 def read_sides(plan: Plan) -> Sides:
     """Files that the pair names go before what the hypothesis's own file holds."""
     pair, source_problem = plan.pair, plan.source_problem
-    own = _read(plan, pair.hypothesis, "hypothesis")
-    hypothesis = _required(plan, pair.hypothesis, own, "hypothesis")[0]
-    readings = [(path, _read(plan, path, "reference")) for path in pair.references]
-    references = [side for path, reading in readings for side in _required(plan, path, reading, "reference")]
-    held = [(pair.hypothesis, own), *readings]
-    sources = [side for path, reading in held for side in _sides(plan, path, reading, "source")]
+    own = _open(plan, pair.hypothesis, "hypothesis")
+    files = [_open(plan, path, "reference") for path in pair.references]
+    if layouts := [layout for file in files for layout in file.reading.submissions]:
+        own = _as_submission(plan, own, layouts, len(files[0].main.segments.texts))
+    for number, file in enumerate(files):
+        own, files[number] = _joined(plan, own, file, keep_own=number > 0)
+    sources = [side for file in (own, *files) for side in _sides(plan, file.path, file.reading, "source")]
     try:
         if pair.source:
-            sources = _required(plan, pair.source, _read(plan, pair.source, "source"), "source")
+            own, file = _partner(plan, own, files, _open(plan, pair.source, "source"), keep_own=bool(files))
+            sources = file.sides
     except InputError as error:
         source_problem = str(error)
-    attachments = {
-        key: _sides(
-            plan,
-            path,
-            read_document(plan.documents[path], "lines", "hypothesis", ReadOptions()),
-            "hypothesis",
-        )[0]
-        for key, path in plan.attachments.items()
-    }
-    held_references = _sides(plan, pair.hypothesis, own, "reference")
+    references = [side for file in files for side in file.sides]
+    held_references = _sides(plan, pair.hypothesis, own.reading, "reference")
     if references and held_references:
-        _refuse_other_order(hypothesis, held_references[0], references[0])
-    references = references or held_references
-    source = next(iter(sources), None)
+        _refuse_other_order(own.main, held_references[0], references[0])
+    peers, left_out = _peers(plan, own, files)
     sides = Sides(
-        hypothesis,
-        tuple(references),
-        source,
+        own.main,
+        tuple(references or held_references),
+        next(iter(sources), None),
         source_problem,
-        attachments,
-        pair.profile or own.profile,
+        {key: _attachment(plan, path) for key, path in plan.attachments.items()},
+        pair.profile or own.reading.profile,
         _chosen_system(plan),
         plan,
+        peers=tuple(peers),
         source_is_output=pair.source_is_output,
         image_folders={key: path for key, (path, _) in plan.image_folders.items()},
+        left_out=(*plan.left_out, *left_out),
+        remarks=tuple(_remarks(plan, own)),
     )
-    sides = _with_peers(plan, sides)
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
 
 
 def read_hypothesis(plan: Plan, document: Document) -> Segments:
-    """From another text of its file."""
-    path, plan = plan.pair.hypothesis, replace(plan, documents={plan.pair.hypothesis: document})
-    return _required(plan, path, _read(plan, path, "hypothesis"), "hypothesis")[0].segments
+    """The hypothesis in another text of its file."""
+    return read_sides(
+        replace(plan, documents={**plan.documents, plan.pair.hypothesis: document})
+    ).hypothesis.segments
 
 
-def _with_peers(plan: Plan, sides: Sides) -> Sides:
-    peers, left_out = [], list(plan.left_out)
+def _open(plan: Plan, path: Path, role: Role, options: ReadOptions | None = None) -> _File:
+    # `--system` chooses the hypothesis, and says nothing of a reference's file.
+    options = options or (plan.options if role == "hypothesis" else replace(plan.options, system=None))
+    reading = _read(path, plan.documents[path], plan.formats[path], role, options)
+    if sides := _sides(plan, path, reading, role):
+        return _File(path, role, options, reading, sides)
+    raise InputError(f"{path}, read as {reading.format}, holds no {role}.")
+
+
+def _attachment(plan: Plan, path: Path) -> Side:
+    reading = read_document(plan.documents[path], DEFAULT_FORMAT, "hypothesis", ReadOptions())
+    return _sides(plan, path, reading, "hypothesis")[0]
+
+
+def _peers(plan: Plan, own: _File, references: Sequence[_File]) -> tuple[list[Side], list[str]]:
+    """Those that can be read, and why the others are left out."""
+    peers, left_out = [], []
     for path in plan.pair.peers:
         try:
-            reading = _read(replace(plan, options=replace(plan.options, system=None)), path, "hypothesis")
-            peers.append(_required(plan, path, reading, "hypothesis")[0])
+            file = _open(plan, path, "hypothesis", replace(plan.options, system=None, own_references=False))
+            peers.append(_partner(plan, own, references, file, keep_own=True)[1].main)
         except InputError as error:
             left_out.append(f"{error} That peer is left out.")
-    return replace(sides, peers=tuple(peers), left_out=tuple(left_out))
+    return peers, left_out
+
+
+def _partner(
+    plan: Plan, own: _File, references: Sequence[_File], file: _File, keep_own: bool
+) -> tuple[_File, _File]:
+    """The hypothesis and its source or a peer, read so that they fit together."""
+    layouts = [layout for each in references for layout in each.reading.submissions]
+    return _joined(plan, own, _as_submission(plan, file, layouts, len(own.main.segments.texts)), keep_own)
+
+
+def _as_submission(plan: Plan, file: _File, layouts: Sequence[Sequence[bool]], segments: int) -> _File:
+    """A plain file less the lines that its test set does not score, if its length says that it has them."""
+    if not layouts or file.reading.format != DEFAULT_FORMAT:
+        return file
+    texts = file.main.segments.texts
+    written = written_length(texts)
+
+    def misfit(count: int) -> int:
+        return max(written - count, count - len(texts), 0)
+
+    layout = min(layouts, key=lambda layout: misfit(len(layout)))
+    if misfit(segments) < misfit(len(layout)) or segments == len(texts):
+        return file
+    return _open(plan, file.path, file.role, replace(file.options, scored_lines=tuple(layout)))
+
+
+def _joined(plan: Plan, own: _File, partner: _File, keep_own: bool) -> tuple[_File, _File]:
+    """The two files, read again if other keys than their ids join them."""
+    partner = _as_submission(plan, partner, own.reading.submissions, len(own.main.segments.texts))
+    if "id" not in plan.options.keys and own.path != partner.path:
+        keys = join_keys(own.main, partner.main, keep_own)
+        own, partner = (
+            _open(plan, file.path, file.role, replace(file.options, keys={**file.options.keys, "id": (key,)}))
+            if key
+            else file
+            for file, key in zip((own, partner), keys, strict=True)
+        )
+    keyed, lines = (own, partner) if own.main.segments.ids is not None else (partner, own)
+    if partner.role != "source" and lines.main.segments.ids is None and not can_join(own.main, partner.main):
+        order = line_order(keyed.main, lines.main)
+        partner = partner._replace(sides=[replace(side, id_order=order) for side in partner.sides])
+    return own, partner
 
 
 def _refuse_other_order(hypothesis: Side, held: Side, reference: Side) -> None:
-    own, other = held.segments.texts, reference.segments.texts
-    if list(own) != list(other) and sorted(own) == sorted(other) and not can_join(hypothesis, reference):
+    own, other = ([text.strip() for text in side.segments.texts] for side in (held, reference))
+    if own != other and sorted(own) == sorted(other) and not can_join(hypothesis, reference):
         raise InputError(
             f"{hypothesis.path} holds the references of {reference.path} in another order, and no ids "
             "to join them by. Add an id to both, or sort them alike."
         )
+
+
+def _remarks(plan: Plan, own: _File) -> Iterator[str]:
+    wanted, keys = plan.options.system, own.reading.keys
+    if wanted and not own.reading.system and plain(wanted) != plain(keys.hypothesis or ""):
+        yield f"{own.path} names no systems, so {quote(wanted)} chooses nothing in it."
+    for path, document in plan.documents.items():
+        if encoding := declared_encoding("\n".join(head_of(document))):
+            with suppress(UnicodeError, LookupError):
+                data = "".join(document.lines).encode(encoding)
+                if not data.isascii() and is_utf8(data):
+                    yield f"{path} is read as {encoding}, as it declares, though its bytes look like UTF-8."
 
 
 def _chosen_system(plan: Plan) -> str | None:
@@ -163,11 +251,9 @@ def _chosen_system(plan: Plan) -> str | None:
     return None
 
 
-def _read(plan: Plan, path: Path, role: Role) -> Reading:
-    # `--system` chooses the hypothesis, and says nothing of a reference's file.
-    options = plan.options if role == "hypothesis" else replace(plan.options, system=None)
+def _read(path: Path, document: Document, format: str, role: Role, options: ReadOptions) -> Reading:
     try:
-        reading = read_document(plan.documents[path], plan.formats[path], role, options)
+        reading = read_document(document, format, role, options)
     except InputError as error:
         error.args = (f"{path}: {error}",)
         raise
@@ -187,9 +273,3 @@ def _sides(plan: Plan, path: Path, reading: Reading, role: Role) -> list[Side]:
             cause = f"a segment of {len(texts[index]):,} characters; the limit is {LONGEST_SEGMENT:,}."
             raise PlacedError(path, cause, side.segments.place(index, 0))
     return sides
-
-
-def _required(plan: Plan, path: Path, reading: Reading, role: Role) -> list[Side]:
-    if sides := _sides(plan, path, reading, role):
-        return sides
-    raise InputError(f"{path}, read as {reading.format}, holds no {role}.")

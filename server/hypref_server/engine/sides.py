@@ -1,12 +1,15 @@
 """The texts of a pair."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading
 from hypref_server.formats.segments import Segments
+
+SortKey = Callable[[str], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,8 @@ class Side:
     segments: Segments
     reading: Reading  # shared by the sides that one file holds
     label: str = ""  # tells several references in one file apart
+    # Set on a partner if it or the hypothesis has no ids, and is in the order of the other's, sorted by this.
+    id_order: SortKey | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Sides:
     source_is_output: bool = False  # see `Pair`
     image_folders: Mapping[str, Path] = field(default_factory=dict)  # attachments that are folders
     left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
+    remarks: tuple[str, ...] = ()  # on how the files were read
 
     def __iter__(self) -> Iterator[Side]:
         others = *self.peers, *self.attachments.values()

@@ -21,7 +21,12 @@ _BYTE_ORDER_MARKS = [
 ]
 # What these encode is also valid UTF-8, with another meaning.
 _SEVEN_BIT_CODECS = ("iso2022", "hz", "utf-7")
-_ISO_2022_ESCAPE = re.compile(rb"\x1b\$(?:[@AB]|[()][A-Q])")
+_ISO_2022_ESCAPE = re.compile(r"\x1b\$(?:[@AB]|[()][A-Q])")
+_DECLARATION = re.compile(
+    r"""\s*<\?xml\s[^>]*?\bencoding\s*=\s*["']([\w.:-]+)"""  # XML's
+    r"""|(?:\s*#.*\n)*+\s*msgid\s*""\s*msgstr\s*(?:"(?:[^"\\\n]|\\.)*+"\s*)*?"[^"\n]*?charset=([\w.:-]+)"""
+)
+_DECLARATION_BYTES = 1 << 16
 _ARCHIVES = {
     "a gzip file": rb"\x1f\x8b",
     "a bzip2 file": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
@@ -32,6 +37,7 @@ _ARCHIVES = {
     "a 7z archive": rb"7z\xbc\xaf\x27\x1c",
     "a RAR archive": rb"Rar!\x1a\x07",
     "a tar archive": rb"(?s).{257}ustar(?:\x00|  \x00)",
+    "a Parquet file": rb"PAR1\x15",
 }
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding or the `encoding` setting."
 
@@ -69,35 +75,40 @@ def read_limited(file: BinaryIO, name: str) -> bytes:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    """`encoding` is for what is neither UTF-8 nor marked, so that one pair can mix both."""
+    """A file's text, in the encoding that `_codec` finds for it."""
     for kind, signature in _ARCHIVES.items():
         if re.match(signature, data):
             raise InputError(f"{name} is {kind}, not text. Take the text out of it first.")
-    marked = _marked_codec(data)
-    if data.isascii():
-        if encoding and codecs.lookup(encoding).name.startswith(_SEVEN_BIT_CODECS):
-            return _decode_as(data, name, encoding)
-        if b"\0" not in data and (escape := _ISO_2022_ESCAPE.search(data)):
-            line = data.count(b"\n", 0, escape.start()) + 1
-            raise InputError(f"{name}, line {line}: an escape of an encoding such as iso-2022-jp. {_ADVICE}")
+    codec = _codec(data, encoding)
+    advice = "The file itself gives that as its encoding. Save it so." if _own_codec(data) else _ADVICE
     try:
-        return _decode_as(data, name, marked or "utf-8")
-    except InputError:
-        if marked or not encoding:
-            raise
-    return _decode_as(data, name, encoding)
+        text = data.decode(codec)
+    except LookupError as error:
+        raise InputError(f"{name} declares the encoding {codec}, which is not known. Correct it.") from error
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(codec, "replace").count("\n") + 1
+        byte, label = error.object[error.start], codec.removesuffix("-sig").upper()
+        raise InputError(
+            f"{name}, line {line}: the byte 0x{byte:02X} is not {label} text. {advice}"
+        ) from error
+    if (found := text.find("\0")) >= 0:
+        cause = "a NUL byte, so this is a binary file or unmarked UTF-16"
+    elif text.isascii() and (escape := _ISO_2022_ESCAPE.search(text)):
+        found, cause = escape.start(), "an escape of an encoding such as iso-2022-jp"
+    else:
+        return text
+    line = text.count("\n", 0, found) + 1
+    raise InputError(f"{name}, line {line}: {cause}. {advice}")
 
 
 def is_plain_utf8(data: bytes, encoding: str | None) -> bool:
     """Whether `decode` reads as UTF-8, without complaint, any file that is made of such pieces."""
-    seven_bit = encoding and codecs.lookup(encoding).name.startswith(_SEVEN_BIT_CODECS)
-    if seven_bit or _marked_codec(data) not in (None, "utf-8-sig") or _ISO_2022_ESCAPE.search(data):
+    if _is_seven_bit(encoding) or _own_codec(data) not in (None, "utf-8-sig"):
         return False
     try:
-        decode(data, "")
+        return not _ISO_2022_ESCAPE.search(decode(data, ""))
     except InputError:
         return False
-    return True
 
 
 def decode_roughly(data: bytes) -> str:
@@ -105,23 +116,46 @@ def decode_roughly(data: bytes) -> str:
     return data.decode(_marked_codec(data) or "utf-8", "ignore")
 
 
+def declared_encoding(start: str) -> str | None:
+    """The encoding other than UTF-8 that an XML declaration or a PO header names, from a file's start."""
+    found = _DECLARATION.match(start[:_DECLARATION_BYTES])
+    name = found[1] or found[2] if found else "utf-8"
+    # A template says CHARSET. A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+    return None if re.fullmatch(r"(?i)utf-?(8|16|32).*|(us-)?ascii|charset|.*escape", name) else name
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        return b"\0" not in data and (data.isascii() or bool(data.decode()))
+    except UnicodeDecodeError:
+        return False
+
+
+def is_legacy_encoded(path: Path) -> bool:
+    """Whether a file on disk is neither UTF-8 nor marked as another form of Unicode."""
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return False
+    return not (is_utf8(data) or _marked_codec(data))
+
+
+def _codec(data: bytes, encoding: str | None) -> str:
+    """What the file says of itself; else the setting, which spares UTF-8, so that a pair can mix the two."""
+    if own := _own_codec(data):
+        return own
+    if encoding and (not is_utf8(data) or (data.isascii() and _is_seven_bit(encoding))):
+        return encoding
+    return "utf-8"
+
+
+def _own_codec(data: bytes) -> str | None:
+    return _marked_codec(data) or declared_encoding(data[:_DECLARATION_BYTES].decode("latin-1"))
+
+
 def _marked_codec(data: bytes) -> str | None:
     return next((codec for mark, codec in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
 
 
-def _decode_as(data: bytes, name: str, codec: str) -> str:
-    try:
-        text = data.decode(codec)
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(codec, "replace").count("\n") + 1
-        byte = error.object[error.start]
-        label = codec.removesuffix("-sig").upper()
-        raise InputError(
-            f"{name}, line {line}: the byte 0x{byte:02X} is not {label} text. {_ADVICE}"
-        ) from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"{name}, line {line}: a NUL byte, so this is a binary file or unmarked UTF-16. {_ADVICE}"
-        )
-    return text
+def _is_seven_bit(encoding: str | None) -> bool:
+    return encoding is not None and codecs.lookup(encoding).name.startswith(_SEVEN_BIT_CODECS)

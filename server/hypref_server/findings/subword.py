@@ -48,8 +48,9 @@ def _is_expected(match: re.Match[str], scored: ScoredSegment) -> bool:
         return True
     if mark == "##" and _PLACEHOLDER_END.search(match.string[max(0, match.start() - 31) : match.start()]):
         return True
-    # A source in pieces is a model's input, and no excuse for output in pieces.
-    texts = [partner.text for partner in (joint and references_of(scored)) or partners_of(scored)]
+    # A source in pieces, or with unknown words, is a model's input, and no excuse for such output.
+    from_model = joint or match.lastgroup == "unknown"
+    texts = [partner.text for partner in (from_model and references_of(scored)) or partners_of(scored)]
     if mark == "Ġ" and any(map(_MALTESE.search, (match.string, *texts))):
         return True
-    return any(mark in text for text in texts)
+    return any(mark in text.replace("<<unk>>", "") for text in texts)  # fairseq's, which matches nothing

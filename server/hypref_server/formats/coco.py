@@ -1,4 +1,4 @@
-"""Image captions: COCO's annotation file, its list of results, or an object from images to captions."""
+"""JSON that is looked up by key: COCO's captions, an object from images to captions, or a flat catalogue."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from hypref_server.errors import InputError
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.ids import id_text
 from hypref_server.formats.json_values import (
+    Value,
     by_key,
     check_depth,
     field_of,
@@ -17,7 +18,7 @@ from hypref_server.formats.json_values import (
     past_space,
     value_at,
 )
-from hypref_server.formats.keys import known
+from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,
@@ -34,7 +35,8 @@ from hypref_server.formats.segments import ReadOptions, Role
 _Image = tuple[Field, list[Field]]  # its id and captions
 _ANNOTATION_FILE = re.compile(r'\s*\{\s*"(?:info|images|annotations|licenses|type)"')
 _LIST_OF_OBJECTS = re.compile(r'"(?:images|annotations|licenses)"\s*:\s*\[\s*[{\]]')
-_CAPTION_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(?:\[\s*)?"')
+_ADVICE = "Write one record for each segment."
+_IMAGE = re.compile(r"(?i).*\.(?:jpe?g|png|gif|webp|bmp)|(?:coco|image|img|pic|photo|video|frame).*\d|\d{4,}")
 
 
 def _listed(text: str, start: int) -> Iterator[_Image]:
@@ -45,11 +47,17 @@ def _listed(text: str, start: int) -> Iterator[_Image]:
         yield field_of(text, values["image_id"]), fields_of(text, values["caption"])
 
 
-def _images(text: str) -> Iterator[_Image]:
+def _checked_start(text: str) -> int:
+    """Where the one value of a valid JSON text starts."""
     check_depth(text)
     start = past_space(text)
     if (rest := past_space(text, value_at(text, start).end)) < len(text):
         raise ParseError(rest, "Not valid JSON: more follows its end.")
+    return start
+
+
+def _images(text: str) -> Iterator[_Image]:
+    start = _checked_start(text)
     if text[start] == "[":
         return _listed(text, start)
     if text[start] != "{":
@@ -64,13 +72,13 @@ def _images(text: str) -> Iterator[_Image]:
 
 
 def _as_id(field: Field) -> Field:
-    return field._replace(text=id_text(field), codec=FIXED)
+    return field._replace(text=id_text(field.text), codec=FIXED)
 
 
 def _references(images: Iterable[_Image]) -> Iterator[Record]:
     grouped: dict[str, _Image] = {}
     for id, captions in images:
-        grouped.setdefault(id_text(id), (id, []))[1].extend(captions)
+        grouped.setdefault(id_text(id.text), (id, []))[1].extend(captions)
     for id, captions in grouped.values():
         columns = {numbered_reference(number): caption for number, caption in enumerate(captions, 1)}
         yield {ID: _as_id(id), **columns}
@@ -79,6 +87,8 @@ def _references(images: Iterable[_Image]) -> Iterator[Record]:
 def _drafts(images: Iterable[_Image], notices: list[str]) -> Iterator[Record]:
     """An image that is listed twice stays so, to be reported as a duplicate."""
     for id, captions in images:
+        if len(captions) > 1 and not (_IMAGE.fullmatch(id.text) or id.text.isdigit()):
+            raise InputError(f'It is one JSON object whose "{id.text[:60]}" is a list. {_ADVICE}')
         if len(captions) > 1:
             notices[:] = ["Where an image has a list of captions, only the first is scored."]
         record: dict[Column, Field] = {ID: _as_id(id)}
@@ -93,19 +103,86 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     return Parsed(_drafts(images, notices), (ID, HYPOTHESIS), notices=notices, profile="caption")
 
 
-def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+def _parse_catalog(text: str, role: Role, options: ReadOptions) -> Parsed:
+    return Parsed(_messages(text), (ID, HYPOTHESIS))
+
+
+def _messages(text: str) -> Iterator[Record]:
+    start = _checked_start(text)
+    if text[start] != "{":
+        raise ParseError(start, "A catalogue is a JSON object from keys to texts.")
+    pairs = [(key, value) for key, value in members(text, start) if not _is_metadata(key)]
+    if others := [key.string or "" for key, value in pairs if not _is_text(text, value)]:
+        cause = f"it has no text at {listed(others[:3])}"
+        raise InputError(f"This is a nested catalogue or other JSON that hypref does not read: {cause}.")
+    return ({ID: _as_id(field_of(text, key)), HYPOTHESIS: field_of(text, value)} for key, value in pairs)
+
+
+def _is_metadata(key: Value) -> bool:
+    """Flutter's notes for translators, and a schema's address."""
+    return (key.string or "").startswith(("@", "$schema"))
+
+
+def _is_text(text: str, value: Value) -> bool:
+    return text[value.start] in '"n'
+
+
+def _members_of(head: Sequence[str]) -> list[tuple[str, str]]:
+    """If a file is one JSON object and no record of a test set: its keys, and how their values open."""
+    text = "\n".join(head)
+    if not text.lstrip().startswith("{") or re.search(r"\}\s*\n\s*\{", text):
+        return []
+    with suppress(InputError):
+        check_depth(text)
+        found: list[tuple[str, str]] = []
+        with suppress(ParseError):  # the head may be cut off, or half typed
+            found.extend(
+                (key.string or "", text[value.start]) for key, value in members(text, past_space(text))
+            )
+        return [] if _is_record(found) else found
+    return []
+
+
+def _is_record(found: Sequence[tuple[str, str]]) -> bool:
+    """A catalogue may well have a `text` or a `source` among its keys."""
+    keys, count = [key for key, _ in found], known((key for key, _ in found), ReadOptions())
+    has_side = any(is_hypothesis(key) or is_reference(key) for key in keys)
+    mixed = len({opener for _, opener in found}) > 1  # Whisper's: a text, its segments and a language
+    return count == len(keys) or (count > 0 and 4 * count >= len(keys) and (has_side or mixed))
+
+
+def _is_coco_file(head: Sequence[str]) -> bool:
     text = "\n".join(head)
     if re.match(r"\s*\[\s*\{", text):
         return '"image_id"' in text and '"caption"' in text and not re.search(r'"(?:refs?|references)"', text)
-    if _ANNOTATION_FILE.match(text) and _LIST_OF_OBJECTS.search(text):
-        return True
-    if not name.endswith(".json") or not _CAPTION_OBJECT.match(text) or re.search(r"\}\s*\n\s*\{", text):
+    return bool(_ANNOTATION_FILE.match(text) and _LIST_OF_OBJECTS.search(text))
+
+
+def _has_captions(head: Sequence[str]) -> bool:
+    """Only images, and lists of references, tell an object of captions from a catalogue."""
+    found = _members_of(head)
+    if (
+        not found
+        or any(opener not in '"[' for _, opener in found)
+        or re.search(r":\s*\[\s*\{", "".join(head[:3]))
+    ):
         return False
-    keys: list[str] = []
-    with suppress(ParseError, InputError):  # the head may be cut off, or half typed
-        check_depth(text)
-        keys.extend(key.string or "" for key, _ in members(text, past_space(text)))
-    return 4 * known(keys, ReadOptions()) < max(1, len(keys))  # else it is a single record
+    return 2 * sum(opener == "[" or bool(_IMAGE.fullmatch(key)) for key, opener in found) > len(found)
+
+
+def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    if _is_coco_file(head):
+        return True
+    beside_captions = any(_is_coco_file(other) or _has_captions(other) for other in partner_heads)
+    return name.endswith(".json") and (_has_captions(head) or (beside_captions and bool(_members_of(head))))
+
+
+def _recognises_catalog(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+    """Any other object that is no record is taken too, so that it is refused by name."""
+    found = _members_of(head)
+    whole_file = name.endswith((".json", ".arb")) or "".join(head[:1]).strip() == "{"
+    return whole_file and any(opener != "[" for _, opener in found)
 
 
 COCO = Format("coco", _parse, recognises=_recognises)
+CATALOG = Format("catalog", _parse_catalog, recognises=_recognises_catalog)

@@ -45,7 +45,19 @@ class _NeedsTab(Codec):
         return f"\t{raw}" if _UNSCORED.fits(raw) else None
 
 
-_UNSCORED, _NEEDS_TAB = _Unscored(), _NeedsTab()
+class _Target(Codec):
+    """fairseq writes a reference's unknown word as `<<unk>>`, so that no output's `<unk>` matches it.
+
+    Most tokenisers would take the brackets off, so it is read as the word that fairseq's own validation uses.
+    """
+
+    marks = re.compile("<<unk>>")
+
+    def meaning(self, mark: str) -> str:
+        return "UNKNOWNTOKENINREF"
+
+
+_UNSCORED, _NEEDS_TAB, _TARGET = _Unscored(), _NeedsTab(), _Target()
 
 
 class _Line(NamedTuple):
@@ -66,8 +78,11 @@ def _tagged(lines: Iterable[str]) -> Iterator[_Line]:
             score = _SCORE.match(line, found.end()) if scored else None
             start = (score or found).end()
             codec = _NEEDS_TAB if line[start - 1] != "\t" else _UNSCORED if scored and not score else PLAIN
+            codec = _TARGET if found[1] == "T" and codec is PLAIN else codec
             id = Field(offset + found.start(2), offset + found.end(2), found[2], FIXED)
-            yield _Line(found[1], id, Field(offset + start, offset + len(line), line[start:], codec))
+            yield _Line(
+                found[1], id, Field(offset + start, offset + len(line), codec.decode(line[start:]), codec)
+            )
 
 
 def _record(group: Iterable[_Line]) -> Record:

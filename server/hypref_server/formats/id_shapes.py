@@ -58,6 +58,19 @@ def are_ids(words: Sequence[str]) -> bool:
     return likely >= enough and (one_series or len(words) >= _MANY)
 
 
+def are_shared(words: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether two files have, line for line or not, the same distinct words of a kind that ids can be."""
+    if min(len(words), len(others)) < 3 or 2 * len(set(words) & set(others)) <= min(len(words), len(others)):
+        return False
+    counted = len(words) >= _MANY and all(map(str.isdecimal, words))
+    return all(map(are_distinct, (words, others))) and (counted or all(map(_is_possible, words)))
+
+
+def are_distinct(words: Sequence[str]) -> bool:
+    """Whether nearly every line has a word of its own. A line without one has ""."""
+    return len(set(words) - {""}) >= _SHARE * len(words) > 0
+
+
 def are_reordered(words: Sequence[str], others: Sequence[str]) -> bool:
     """Even bare numbers are ids if another file has them in another order."""
     own, theirs = set(words), set(others)

@@ -6,9 +6,9 @@ from hypref_server.formats.codec import FIXED, Reparsed
 from hypref_server.formats.model import ID, Column, Field
 
 
-def id_text(field: Field) -> str:
+def id_text(written: str) -> str:
     """pandas writes 17.0 for 17 in a column that has a gap."""
-    text = field.text.strip()
+    text = written.strip()
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
@@ -20,4 +20,4 @@ def add_id(record: dict[Column, Field], parts: Sequence[Field]) -> None:
         if field.start in starts:  # editing this text changes the id, so it must be parsed again
             record[column] = field._replace(codec=Reparsed(field.codec))
             end = start if field.start == start else end
-    record[ID] = Field(start, end, ":".join(map(id_text, parts)), FIXED)
+    record[ID] = Field(start, end, ":".join(id_text(part.text) for part in parts), FIXED)

@@ -122,6 +122,11 @@ def by_key(text: str, start: int) -> dict[str, Value]:
     return values
 
 
+def plain_value(text: str, value: Value) -> str:
+    """A string or a number as text. An object or a list has none."""
+    return "" if text[value.start] in "[{" else field_of(text, value).text
+
+
 def fields_of(text: str, value: Value, shift: int = 0) -> list[Field]:
     """One for each item of a list, else one. `shift` is where `text` starts in what is being parsed."""
     if text[value.start] != "[":

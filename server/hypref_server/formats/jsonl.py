@@ -1,26 +1,31 @@
 """JSON records: one on each line, in one list, or spread over lines one after another."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.formats.by_line import filled, with_offsets
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.ids import add_id
+from hypref_server.formats.ids import add_id, id_text
 from hypref_server.formats.json_values import (
     Value,
     by_key,
     check_depth,
     documents,
     field_of,
-    fields_of,
     items,
     past_space,
+    plain_value,
     value_at,
 )
-from hypref_server.formats.keys import Keys, choose_keys, draft_roles, glance_options
+from hypref_server.formats.key_names import listed
+from hypref_server.formats.key_paths import KeyPath, parse_path, paths_in, values_at
+from hypref_server.formats.key_values import SAMPLE_RECORDS
+from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, reference_label
+from hypref_server.formats.list_fields import are_lists, item_fields, items_of
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,
@@ -34,12 +39,13 @@ from hypref_server.formats.model import (
     Stretch,
     numbered_reference,
 )
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import Keys, ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 
-_SAMPLE = 50  # records from which the keys are learnt
-_KEY_DEPTH = 4
-_LONGEST_SYSTEM = 3  # words; more is a chat model's system prompt
+_KEY = re.compile(r'[{,]\s*+"([^"\\\n]{1,200})"\s*:')
+_OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\[\s*)*(?:\{\s*)?")')
+_MOST_PATHS = 2000
+_BARE = "text"  # the key that stands for a record that is just a string or a list
 
 
 class _Entry(NamedTuple):
@@ -49,17 +55,18 @@ class _Entry(NamedTuple):
     value: Value
     shift: int = 0
 
-    def values(self, depth: int) -> dict[str, Value]:
-        """By key, with nested keys joined by dots. A bare string or list is the record's text."""
-        if self.text[self.value.start] != "{":
-            return {"text": self.value}
-        values = by_key(self.text, self.value.start)
-        if depth == 1:
-            return values
-        for key in [key for key, value in values.items() if self.text[value.start] == "{"]:
-            nested = _Entry(self.text, values[key]).values(depth - 1)
-            values |= {f"{key}.{name}": value for name, value in nested.items()}
-        return values
+    @property
+    def is_object(self) -> bool:
+        return self.text[self.value.start] == "{"
+
+    def values(self) -> dict[str, Value]:
+        return by_key(self.text, self.value.start) if self.is_object else {_BARE: self.value}
+
+
+class _Layout(NamedTuple):
+    keys: Keys
+    paths: Mapping[str, KeyPath]  # of all the names in the sample
+    printed_lists: frozenset[str]  # the names whose strings are lists
 
 
 def _line_entry(line: str, offset: int) -> _Entry:
@@ -108,42 +115,79 @@ def _spread_entries(text: str, checked: bool = True) -> Iterator[_Entry]:
     return (_Entry(text, value) for value in items(text, start))
 
 
-def _names(sample: Sequence[_Entry]) -> list[str]:
-    """The keys that hold text."""
-    names: dict[str, bool] = {}
-    for entry in sample:
-        for name, value in entry.values(_KEY_DEPTH).items():
-            written = entry.text[value.start : min(value.end, value.start + 200)]
-            names[name] = names.get(name, False) or not written.lstrip("[ \t\r\n").startswith("{")
-    return [name for name, textual in names.items() if textual]
+def _paths(sample: Sequence[_Entry], options: ReadOptions) -> dict[str, KeyPath]:
+    """By name: those that the records have, and any others that the settings spell out and that exist."""
+    records = [(entry.text, entry.values()) for entry in sample]
+    found = dict.fromkeys(path for record in records for path in islice(paths_in(*record), _MOST_PATHS))
+    paths = {".".join(path): path for path in islice(found, _MOST_PATHS)}
+    for name in (name for names in options.keys.values() for name in names if name not in paths):
+        if (path := parse_path(name)) and any(_leads_to_text(*record, path) for record in records):
+            paths[name] = path
+    return paths
 
 
-def _keys(sample: Sequence[_Entry], role: Role, options: ReadOptions) -> Keys:
-    keys = choose_keys(_names(sample), role, options, "key")
-    for entry in sample:
-        values = entry.values(_depth(keys))
-        system, hypothesis = values.get(keys.system or ""), values.get(keys.hypothesis or "")
-        if system and len((system.string or "").split()) > _LONGEST_SYSTEM:
-            keys = keys._replace(system=None)
-        listing = hypothesis and entry.text[hypothesis.start] == "["
-        if hypothesis and listing and len(list(islice(items(entry.text, hypothesis.start), 2))) > 1:
-            if len(sample) == 1:
-                advice = "Write one record for each segment."
-                raise InputError(f'It is a single record whose "{keys.hypothesis}" is a list. {advice}')
-            notice = f'Where "{keys.hypothesis}" is a list, only its first item is scored.'
-            keys = keys._replace(notices=tuple(dict.fromkeys([*keys.notices, notice])))
-    return keys
+def _leads_to_text(text: str, values: Mapping[str, Value], path: KeyPath) -> bool:
+    return any(text[value.start] != "{" for value in values_at(text, values, path) or ())
 
 
-def _depth(keys: Keys) -> int:
-    names = filter(None, (keys.hypothesis, *keys.references, keys.source, *keys.id))
-    return 1 + max(name.count(".") for name in names)
+def _lists(sample: Sequence[_Entry], paths: Mapping[str, KeyPath]) -> dict[str, list[list[str]]]:
+    """For each name, all that each record has there."""
+    records = [(entry.text, entry.values()) for entry in sample]
+    return {
+        name: [
+            [plain_value(text, each) for each in values_at(text, own, path) or ()] for text, own in records
+        ]
+        for name, path in paths.items()
+    }
+
+
+def _firsts(lists: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, list[str]]:
+    return {name: [each[0] if each else "" for each in own] for name, own in lists.items()}
+
+
+def _layout(sample: Sequence[_Entry], role: Role, options: ReadOptions) -> _Layout:
+    paths = _paths(sample, options)
+    lists = _lists(sample, paths)
+    firsts = _firsts(lists)
+    try:
+        keys = choose_keys(list(paths), role, options, "key", firsts)
+    except KeyChoiceError as choice:
+        if len(sample) == 1 and any(len(lists[name][0]) > 1 for name in choice.candidates):
+            raise InputError(
+                f"It is one JSON object with lists in it, under {listed(list(sample[0].values()))}, which "
+                "hypref does not read. Write one record for each segment."
+            ) from choice
+        raise
+    sides = list(filter(None, (keys.hypothesis, *keys.references)))
+    printed = frozenset(name for name in sides if are_lists(firsts[name]))
+    for name in sides:
+        own = list(map(items_of, firsts[name])) if name in printed else lists[name]
+        keys = check_lists(keys, name, own, named=all(entry.is_object for entry in sample))
+    single = tuple(name for name in keys.identifiers if all(len(each) == 1 for each in lists[name]))
+    return _Layout(keys._replace(identifiers=single), paths, printed)
+
+
+def _later_keys(text: str, first: Sequence[_Entry]) -> list[int]:
+    """The offset of the first use of each key that the first records lack."""
+    seen = {key for entry in first for key in _KEY.findall(entry.text, entry.value.start, entry.value.end)}
+    if seen.issuperset(_KEY.findall(text)):
+        return []
+    offsets: dict[str, int] = {}
+    for key in _KEY.finditer(text):
+        if key[1] not in seen and len(offsets) < SAMPLE_RECORDS:
+            offsets.setdefault(key[1], key.start())
+    return list(offsets.values())
+
+
+def _line_at(text: str, offset: int) -> str:
+    end = text.find("\n", offset)
+    return text[text.rfind("\n", 0, offset) + 1 : end if end >= 0 else None].lstrip("\ufeff")
 
 
 def _reference_column(keys: Keys, name: str, number: int) -> Column:
     if len(keys.references) == 1:
         return numbered_reference(number)
-    return "reference", keys.label(name) + (f".{number}" if number > 1 else "")
+    return "reference", reference_label(keys, name) + (f".{number}" if number > 1 else "")
 
 
 def _columns(keys: Keys) -> list[Column]:
@@ -152,53 +196,115 @@ def _columns(keys: Keys) -> list[Column]:
     return [*(column for column, name in named.items() if name), *references]
 
 
-def _rows(entries: Iterable[_Entry], keys: Keys) -> Iterator[Row]:
-    depth = _depth(keys)
+def _rows(entries: Iterable[_Entry], layout: _Layout, options: ReadOptions) -> Iterator[Row]:
+    keys = layout.keys
     singles = [(HYPOTHESIS, keys.hypothesis), (SOURCE, keys.source), (SPEAKER, keys.speaker)]
+    names = [
+        name for name in (*(name for _, name in singles), *keys.references, *keys.id, keys.system) if name
+    ]
+    needed = _needed(keys, options)
     for entry in entries:
-        text, shift, values = entry.text, entry.shift, entry.values(depth)
-        record: dict[Column, Field] = {}
-        for column, name in singles:
-            if name is not None and name in values and (fields := fields_of(text, values[name], shift)):
-                record[column] = fields[0]
-        for name in filter(values.__contains__, keys.references):
-            for number, field in enumerate(fields_of(text, values[name], shift), 1):
+        found, start = _fields(entry, names, layout), entry.shift + entry.value.start
+        for wanted in needed:
+            if found.keys().isdisjoint(wanted):
+                has = f" It has {listed(list(entry.values()))}." if entry.is_object and entry.values() else ""
+                raise ParseError(start, f"This record lacks {listed(wanted)}, which others have.{has}")
+        record = {column: found[name][0] for column, name in singles if name and found.get(name)}
+        for name in keys.references:
+            for number, field in enumerate(found.get(name, ()), 1):
                 record[_reference_column(keys, name, number)] = field
-        if parts := [field_of(text, values[name], shift) for name in keys.id if name in values]:
+        if parts := [found[name][0] for name in keys.id if found.get(name)]:
             add_id(record, parts)
         if not record:  # it still takes its turn among the segments
-            record[_columns(keys)[0]] = Field(shift + entry.value.start, shift + entry.value.start, "", FIXED)
-        system = values.get(keys.system) if keys.system else None
-        yield field_of(text, system, shift).text if system else "", record
+            record[_columns(keys)[0]] = Field(start, start, "", FIXED)
+        system = found.get(keys.system or "")
+        yield system[0].text if system else "", record
+
+
+def _fields(entry: _Entry, names: Iterable[str], layout: _Layout) -> dict[str, list[Field]]:
+    """For those of these names that a record has."""
+    text, shift, values, fields = entry.text, entry.shift, entry.values(), {}
+    for name in names:
+        if (found := values_at(text, values, layout.paths[name])) is not None:
+            fields[name] = own = [field_of(text, value, shift) for value in found]
+            if own and name in layout.printed_lists:
+                fields[name] = item_fields(own[0], text[own[0].start - shift : own[0].end - shift])
+    return fields
+
+
+def _needed(keys: Keys, options: ReadOptions) -> list[Sequence[str]]:
+    """The groups of keys of which every record must have one: without it, a score would be of no text."""
+    references = keys.references if options.own_references or not keys.hypothesis else ()
+    return [group for group in ([keys.hypothesis] if keys.hypothesis else (), references) if group]
+
+
+def _identifiers(entries: Iterable[_Entry], layout: _Layout, system: str | None) -> dict[str, list[str]]:
+    keys, paths, _ = layout
+    columns: dict[str, list[str]] = {name: [] for name in keys.identifiers}
+    for entry in entries:
+        text, values = entry.text, entry.values()
+        own = {
+            name: "".join(plain_value(text, value) for value in values_at(text, values, paths[name]) or ())
+            for name in filter(None, (*columns, keys.system))
+        }
+        if keys.system is None or own[keys.system] == system:
+            for name, column in columns.items():
+                column.append(id_text(own[name]))
+    return columns
+
+
+def _entries(lines: Sequence[str]) -> Iterator[_Entry]:
+    if _one_on_each_line(lines):
+        return _line_entries(lines)
+    check_depth(text := "\n".join(lines).lstrip("\ufeff"))
+    return _spread_entries(text)
+
+
+def _sample(text: str, lines: Sequence[str]) -> list[_Entry]:
+    """The first records, and any later one that is the first to have some key."""
+    if _one_on_each_line(lines):
+        first = _sound_entries(_first_lines(lines, SAMPLE_RECORDS))
+        return first + _sound_entries(dict.fromkeys(_line_at(text, at) for at in _later_keys(text, first)))
+    entries = _entries(lines)
+    first = list(islice(entries, SAMPLE_RECORDS))
+    offsets = _later_keys(text, first)
+    later = (entry for entry in entries if any(entry.value.start <= at < entry.value.end for at in offsets))
+    return first + list(later if offsets else ())
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     lines = text.split("\n")
-    if by_line := _one_on_each_line(lines):
-        entries, sample = _line_entries(lines), _sound_entries(_first_lines(lines, _SAMPLE))
-    else:
-        check_depth(text)
-        entries = _spread_entries(text)
-        sample = list(islice(entries, _SAMPLE))
-        entries = chain(sample, entries)
+    sample = _sample(text, lines)
     try:
-        keys = _keys(sample, role, options)
+        layout = _layout(sample, role, options)
     except InputError:
-        if list(islice(entries, _SAMPLE)):  # a fault, if there is one, says more
+        if list(islice(_entries(lines), SAMPLE_RECORDS)):  # a fault, if there is one, says more
             raise
         return Parsed(())
+    keys = layout.keys
     systems = SystemChoice(options.system, role, named=keys.system is not None)
 
     def reread(lines: Sequence[str], edited: range) -> Stretch | None:
         with suppress(InputError):
-            sample = _sound_entries(_first_lines(lines, _SAMPLE))
-            if _one_on_each_line(lines) and _keys(sample, role, options) == keys:
-                return systems.stretch(edited, _rows(_line_entries(lines[edited.start : edited.stop]), keys))
+            first, own = (
+                _sound_entries(_first_lines(lines, SAMPLE_RECORDS)),
+                lines[edited.start : edited.stop],
+            )
+            same = _one_on_each_line(lines) and _layout(first, role, options) == layout
+            if same and not _later_keys("\n".join(own), first):
+                return systems.stretch(edited, _rows(_line_entries(own), layout, options))
         return None
 
-    records = systems.select(_rows(entries, keys))
     return Parsed(
-        records, _columns(keys), keys.keyed, keys.notices, keys.profile, reread=reread if by_line else None
+        systems.select(_rows(_entries(lines), layout, options)),
+        _columns(keys),
+        keys.keyed,
+        keys.notices,
+        keys.profile,
+        reread=reread if _one_on_each_line(lines) else None,
+        keys=keys,
+        system=systems.chosen,
+        identifiers=lambda lines: _identifiers(_entries(lines), layout, systems.chosen),
     )
 
 
@@ -207,37 +313,29 @@ def _glance(head: Sequence[str]) -> list[_Entry]:
     entries: list[_Entry] = []
     with suppress(ParseError, InputError):
         if _one_on_each_line(head):
-            return _sound_entries(_first_lines(head, _SAMPLE))
+            return _sound_entries(_first_lines(head, SAMPLE_RECORDS))
         check_depth(text := "\n".join(head))
-        entries.extend(islice(_spread_entries(text, checked=False), _SAMPLE))
+        entries.extend(islice(_spread_entries(text, checked=False), SAMPLE_RECORDS))
     return entries
-
-
-def _draft_keys(sample: Sequence[_Entry], options: ReadOptions) -> Keys | None:
-    try:
-        return _keys(sample, "hypothesis", glance_options(_names(sample), options))
-    except InputError:
-        return None
 
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     if name.endswith(".json"):
         return True
     lines = filled(head)
-    if not lines or not all(line.lstrip().startswith("{") for line in lines):
+    if not _OPENING.match("\n".join(lines[:3])):
         return False
-    # A model may have been asked to answer in JSON, so the keys must be those of a test set.
-    keys = _draft_keys(_glance(lines), ReadOptions())
-    return bool(keys and (keys.id or keys.references or keys.source))
+    if lines[0].strip() in ("{", "[", "[{") or (
+        len(lines) == 1 and len(lines[0]) > 10_000
+    ):  # it may be cut off
+        return True
+    opening = sum(_OPENING.match(line) is not None for line in lines)
+    return bool(_glance(lines)) and (opening >= 0.9 * len(lines) or not _one_on_each_line(lines))
 
 
 def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     sample = _glance(head)
-    keys = _draft_keys(sample, options)
-    with suppress(ParseError):
-        if keys:
-            return draft_roles(keys, options, [record for _, record in _rows(sample, keys)])
-    return frozenset()
+    return draft_roles(_firsts(_lists(sample, _paths(sample, options))), options)
 
 
 JSONL = Format("jsonl", _parse, _recognises, _holds)

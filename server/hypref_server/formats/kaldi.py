@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
-from hypref_server.formats.id_shapes import are_ids, are_reordered
+from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, are_shared
 from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
 _CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
+_BEFORE_TAB = re.compile(r"\S+\t[^\t]*$")
 _KALDI_NAMES = ("text", "test_filt.txt")
 
 
@@ -31,9 +32,14 @@ def _record(line: str, offset: int) -> Record | None:
         return None
     codec = PLAIN if found[2] else _AFTER_BARE_ID
     return {
-        ID: Field(offset + found.start(1), offset + found.end(1), found[1], FIXED),
+        ID: Field(offset + found.start(1), offset + found.end(1), _bare(found[1]), FIXED),
         HYPOTHESIS: Field(offset + found.end(), offset + len(line), line[found.end() :], codec),
     }
+
+
+def _bare(id: str) -> str:
+    """Logs print `utt1: words`."""
+    return id.removesuffix(":") or id
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
@@ -42,7 +48,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
 
 
 def _first_words(head: Sequence[str]) -> list[str]:
-    return [line.split(None, 1)[0] for line in filled(head)]
+    return [_bare(line.split(None, 1)[0]) for line in filled(head)]
 
 
 def _all_words_are_codes(head: Sequence[str]) -> bool:
@@ -52,12 +58,16 @@ def _all_words_are_codes(head: Sequence[str]) -> bool:
 
 
 def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    have_ids = _begin_with_ids(name, _first_words(head), list(map(_first_words, partner_heads)))
+    words, others = _first_words(head), list(map(_first_words, partner_heads))
+    before_tabs = len(words) > 1 and all(map(_BEFORE_TAB.match, filled(head))) and are_distinct(words)
+    if before_tabs and (all(map(str.isdecimal, words)) or any(set(words) & set(other) for other in others)):
+        return True
+    have_ids = _begin_with_ids(name, words, others)
     return have_ids and (name in _KALDI_NAMES or not _all_words_are_codes(head))
 
 
 def _begin_with_ids(name: str, words: list[str], others: list[list[str]]) -> bool:
-    if are_ids(words) or any(are_reordered(words, other) for other in others):
+    if are_ids(words) or any(are_reordered(words, other) or are_shared(words, other) for other in others):
         return True
     if name in _KALDI_NAMES and words:
         return len(set(words)) == len(words) and all(re.search(r"\d$|_", word) for word in words)

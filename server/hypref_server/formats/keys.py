@@ -1,226 +1,317 @@
 """Which JSON key or column header holds which side."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from hypref_server.errors import InputError, SystemChoiceError
-from hypref_server.formats.model import HYPOTHESIS, MAX_REFERENCES, Record
-from hypref_server.formats.segments import ReadOptions, Role
-
-# Names are compared in lower case, by their letters and digits alone. Earlier ones are preferred.
-_ENDING = "(?:text|sentence|translation|summary|caption|transcript|transcription|output|answer)?"
-_HYPOTHESIS = re.compile(
-    f"(?:hyps?|hypos?|hypothes[ie]s|preds?|predictions?|predicted|mt|cand|candidates?|generated|draft){_ENDING}"
-    "|machinetranslation|(?:system|sys|model|asr)output|generation"
+from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
+from hypref_server.formats import key_names as vocabulary
+from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed, plain  # noqa: F401
+from hypref_server.formats.key_values import (
+    Sample,
+    are_alternatives,
+    are_words,
+    could_identify,
+    is_label,
+    is_numeric,
+    is_prose,
+    is_system_name,
+    resemble,
 )
-_REFERENCE = re.compile(
-    f"(?:refs?|references?|gold|groundtruth){_ENDING}|truth|pe|postedit(?:ed)?|humantranslation"
-)
-_LABELLED = re.compile(r"(?i)\s*(hyp|hypothesis|pred|prediction|mt|ref|reference)[\W_]*(\d+|[a-f])[\W_]*")
-_OUTPUTS = ("translation", "output", "sys", "asr", "response")
-_TARGETS = ("target", "tgt", "trg", "targets", "targettext", "expected", "expectedoutput", "label", "labels")
-_TRANSCRIPTS = ("transcript", "transcription", "text", "sentence")
-_SUMMARIES = ("summary", "highlights", "caption", "captions")
-_MAIN_TEXTS = (*_OUTPUTS, *_TARGETS[:5], *_TRANSCRIPTS, *_SUMMARIES, "segment")
-_SOURCES = ("src", "source", "sourcetext", "srctext", "sourcesentence", "original", "input", "article")
-_IDS = ("id", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "imageid", "key")
-_SEGMENT_IDS = ("globalsegid", "segid", "segmentid", "sentid", "sentenceid", "idx", "index")
-_DOCUMENTS = ("doc", "docid", "documentid")
-_RECORDINGS = ("audiofilepath", "audiopath", "audiofile", "audio", "wav")
-_FILES = ("filename", "file", "filepath", "path", "name")  # shown, and joined by only where they are unique
-_SPEAKERS = ("speaker", "speakerid", "spk", "spkid", "clientid")
-_SYSTEMS = ("system", "systemname", "systemid", "sysname")
-_KNOWN = {*_MAIN_TEXTS, *_SOURCES, *_IDS, *_SEGMENT_IDS, *_SYSTEMS}
-_LISTED = 30
-_LONGEST_NAME = 200
-_PROSE = r"\S\s+[^\s\d]|[\u0e00-\u0eff\u3040-\u9fff]{2}"  # so large a class is compiled only if it is needed
+from hypref_server.formats.model import MAX_REFERENCES
+from hypref_server.formats.segments import Keys, ReadOptions, Role
+
+_SETTINGS: dict[Role, str] = {"hypothesis": "hypothesis", "reference": "references", "source": "source"}
+_WITHIN_DOCUMENT = ("docsegid", "docid")  # in WMT's MQM layouts
+_MOST_IDENTIFIERS = 20
+_HEADER_ADVICE = "add a header such as id, hyp, ref."
 
 
-class Keys(NamedTuple):
-    """Names as the file writes them."""
-
+class _Sides(NamedTuple):
     hypothesis: str | None
-    references: tuple[str, ...]
+    references: list[str]
     source: str | None
-    id: tuple[str, ...]  # its parts
-    keyed: bool
-    speaker: str | None
-    system: str | None
-    profile: str
-    notices: tuple[str, ...]
-
-    def label(self, reference: str) -> str:
-        """Of one of several references: `A` for `ref_A`, if that tells it from the others."""
-        return _labels(self.references)[reference]
-
-
-@lru_cache(maxsize=16)
-def _labels(names: tuple[str, ...]) -> dict[str, str]:
-    labels = [found[2] if (found := _LABELLED.fullmatch(name)) else name for name in names]
-    return dict(zip(names, labels if len(set(labels)) == len(names) else names, strict=True))
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).lower()
-
-
-def known(names: Iterable[str], options: ReadOptions) -> int:
-    """How many of these names mean something."""
-    wanted = _KNOWN.union(plain(name) for names in options.keys.values() for name in names) - {""}
-    short = (name for name in set(names) if len(name) <= _LONGEST_NAME)
-    return sum(plain(name) in wanted or _is_hypothesis(name) or _is_reference(name) for name in short)
-
-
-def _is_hypothesis(name: str) -> bool:
-    labelled = _LABELLED.fullmatch(name)
-    return bool(_HYPOTHESIS.fullmatch(plain(labelled[1] if labelled else name)))
-
-
-def _is_reference(name: str) -> bool:
-    labelled = _LABELLED.fullmatch(name)
-    return bool(_REFERENCE.fullmatch(plain(labelled[1] if labelled else name)))
 
 
 class _Names:
-    def __init__(self, names: Sequence[str], options: ReadOptions, noun: str) -> None:
-        self.all, self._options, self._noun = names, options, noun
+    """A file's keys or headers, with a sample of their values and what the settings ask for."""
+
+    def __init__(self, names: Sequence[str], options: ReadOptions, noun: str, sample: Sample) -> None:
+        self.all, self.options, self.noun, self._sample = names, options, noun, sample
         self._by_plain = {plain(name): name for name in reversed(names) if plain(name)}
 
-    def first(self, wanted: Iterable[str], besides: Sequence[str | None] = ()) -> str | None:
-        return next((name for name in map(self._by_plain.get, wanted) if name and name not in besides), None)
+    def without(self, taken: Iterable[str | None]) -> "_Names":
+        gone = set(taken)
+        return _Names([name for name in self.all if name not in gone], self.options, self.noun, self._sample)
 
-    def _find(self, name: str) -> str | None:
+    def values(self, name: str | None) -> Sequence[str]:
+        return self._sample.get(name or "", ())
+
+    def first(self, wanted: Iterable[str]) -> str | None:
+        return next(filter(None, map(self._by_plain.get, wanted)), None)
+
+    def find(self, name: str) -> str | None:
         return name if name in self.all else self._by_plain.get(plain(name))
 
     def configured(self, key: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(self._find, self._options.keys.get(key, ())))))
+        return list(dict.fromkeys(filter(None, map(self.find, self.options.keys.get(key, ())))))
 
     def absent(self, key: str) -> list[str]:
-        return [name for name in self._options.keys.get(key, ()) if not self._find(name)]
+        return [name for name in self.options.keys.get(key, ()) if not self.find(name)]
+
+    def texts(self) -> list[str]:
+        """The names that a side could be under."""
+        return [name for name in self.all if not is_numeric(self.values(name))]
 
     def lacking(self, key: str) -> InputError:
-        noun, absent = self._noun, self.absent(key)
+        noun, absent = self.noun, self.absent(key)
         present = f"Its {noun}s are {listed(self.all)}." if self.all else f"It has no {noun}s with text."
+        candidates = sorted(self.texts(), key=lambda name: not is_prose(self.values(name)))
         if absent:
-            return InputError(f"No {noun} is named {listed(absent)}, as `keys.{key}` asks. {present}")
-        header = (
-            "" if noun == "key" else " If that is its first row of data, add a header such as id, hyp, ref."
-        )
-        return InputError(f"No {noun} for the {key} was found. {present} Name one with `keys.{key}`.{header}")
+            message = f"No {noun} is named {listed(absent)}, as `keys.{key}` asks. {present}"
+        elif noun == "column" and any(len(name.split()) > 3 or name.isdigit() for name in self.all):
+            return InputError(
+                f"Its first row, {listed(self.all)}, is no header that hypref knows: {_HEADER_ADVICE}"
+            )
+        elif not candidates:
+            return InputError(f"No {noun} for the {key} was found. {present}")
+        else:
+            header = f" If that is its first row of data, {_HEADER_ADVICE}" if noun == "column" else ""
+            message = f"No {noun} for the {key} was found. {present} Name one with `keys.{key}`.{header}"
+        return KeyChoiceError(message, key, candidates)
 
 
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(f'"{name if len(name) <= 60 else name[:60] + "…"}"' for name in names[:_LISTED])
-    return shown + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
-
-
-def choose_keys(all_names: Sequence[str], role: Role, options: ReadOptions, noun: str) -> Keys:
-    """For a file that is used as `role`. `noun` is `key` or `column`, for messages."""
-    names = _Names(all_names, options, noun)
-    hypothesis, references, source = _sides(names, role, options)
+def choose_keys(
+    all_names: Sequence[str], role: Role, options: ReadOptions, noun: str, sample: Sample | None = None
+) -> Keys:
+    """The keys of a file that is used as `role`. `noun` is `key` or `column`, for messages."""
+    names = _Names(all_names, options, noun, sample or {})
+    hypothesis, references, source = _sides(names, role)
     if len(references) > MAX_REFERENCES:
         raise InputError(f"There are more than {MAX_REFERENCES} reference {noun}s, which is the limit.")
-    speech, texts = _is_speech(names), (hypothesis, *references, source)
+    others = names.without([hypothesis, *references, source])
     # A recording may have several segments, so its path is trusted only where two files must be joined.
     by_recording = not (hypothesis and references) and not names.first(["offset"])
-    ids, recording = _id(names, options), names.first(_RECORDINGS)
+    ids, recording = _id(names), names.first(vocabulary.RECORDINGS)
+    shown = [recording or others.first(vocabulary.FILES)] if options.keys.get("id") != () else []
     absent = names.absent("references") if names.configured("references") else []
+    identifiers = [name for name in names.without([hypothesis, *references]).all if _identifies(names, name)]
     return Keys(
         hypothesis,
         tuple(references),
         source,
-        tuple(ids or filter(None, [recording or names.first(_FILES, besides=texts)])),
+        tuple(ids or filter(None, shown)),
         keyed=bool(ids or (recording and by_recording)),
-        speaker=names.first(_SPEAKERS, besides=texts),
-        system=names.first(_SYSTEMS, besides=texts),
-        profile="transcript" if speech else "caption" if names.first(["imageid"]) else "translation",
+        speaker=others.first(vocabulary.SPEAKERS),
+        system=_system(others),
+        profile="transcript"
+        if _is_speech(names)
+        else "caption"
+        if names.first(["imageid"])
+        else "translation",
         notices=(f"No {noun} is named {listed(absent)}, as `keys.references` asks.",) if absent else (),
+        unexplained=tuple(_unexplained(others, hypothesis)) if hypothesis and not references else (),
+        identifiers=tuple(identifiers[:_MOST_IDENTIFIERS]),
     )
 
 
 def _is_speech(names: _Names) -> bool:
-    return bool(names.first([*_RECORDINGS, "transcript", "transcription"]))
+    return bool(names.first([*vocabulary.RECORDINGS, "transcript", "transcription"]))
 
 
-def _sides(names: _Names, role: Role, options: ReadOptions) -> tuple[str | None, list[str], str | None]:
+def _system(names: _Names) -> str | None:
+    # The harness writes each document once for each way of filtering its answer.
+    name = "filter" if {"filter", "resps"} <= set(names.all) else names.first(vocabulary.SYSTEMS)
+    return name if is_system_name(names.values(name)) else None
+
+
+def _identifies(names: _Names, name: str) -> bool:
+    values = names.values(name)
+    return bool(values) and could_identify(values) and not vocabulary.is_measure(name)
+
+
+def _sides(names: _Names, role: Role) -> _Sides:
+    wanted = names.options.keys
     chosen = names.configured("hypothesis")[:1]
     references = [name for name in names.configured("references") if name not in chosen]
     source = next((name for name in names.configured("source") if name not in (*chosen, *references)), None)
-    free = _Names([name for name in names.all if name not in (source, *references)], options, "")
-    drafts = chosen or list(filter(_is_hypothesis, free.all))
-    main = drafts[0] if drafts else free.first(_MAIN_TEXTS)
-    if not options.keys.get("references"):
-        references = [name for name in _references(free, main, bool(drafts)) if name not in drafts]
-    if not options.keys.get("source"):
-        source = free.first(_SOURCES, besides=(main, *references))
+    free = names.without([source, *references])
+    drafts = chosen or _drafts(free)
+    main = drafts[0] if drafts else free.first(vocabulary.MAIN_TEXTS)
+    if not wanted.get("references"):
+        references = _references(free.without(drafts), main, bool(drafts))
+    if not wanted.get("source"):
+        source = free.without([main, *references]).first(vocabulary.SOURCES)
+    key = _SETTINGS[role]
+    own = {"hypothesis": [], "reference": references, "source": [source] if source else []}[role]
+    if not own:
+        if not main or (wanted.get(key) and not chosen):
+            raise names.lacking(key)
+        own = [_one_draft(drafts, names.options) or main]
+        if not chosen and not _surely_holds(names, own[0], role, is_draft=bool(drafts)):
+            _refuse_rivals(names.without([source, *references, *drafts]), own[0], role)
     if role == "hypothesis":
-        if not main or (options.keys.get("hypothesis") and not names.configured("hypothesis")):
-            raise names.lacking("hypothesis")
-        return _one_draft(drafts, options) or main, references, source
-    key, own = ("references", references) if role == "reference" else ("source", [source] if source else [])
-    if not own and (not main or (options.keys.get(key) and not names.configured("hypothesis"))):
-        raise names.lacking(key)
-    own = own or [_one_draft(drafts, options) or main or ""]
-    return (None, own, source) if role == "reference" else (None, [], own[0])
+        return _Sides(own[0], references, source)
+    return _Sides(None, own, source) if role == "reference" else _Sides(None, [], own[0])
+
+
+def _drafts(names: _Names) -> list[str]:
+    """The keys that surely hold outputs. `--system` may name any."""
+    named = list(filter(is_hypothesis, names.all))
+    if any(is_prose(names.values(name)) for name in names.all):  # beside text, a number is a model's score
+        named = [name for name in named if not is_numeric(names.values(name))] or (
+            [] if names.first(vocabulary.MAIN_TEXTS) else named
+        )
+    drafts = named or vocabulary.tool_outputs(names.texts())
+    wanted = None if _system(names) else names.options.system and names.find(names.options.system)
+    return [wanted, *drafts] if wanted and wanted not in drafts else drafts
+
+
+def _one_draft(drafts: Sequence[str], options: ReadOptions) -> str | None:
+    wanted = next((name for name in drafts if plain(name) == plain(options.system or "")), None)
+    if len(drafts) > 1 and not wanted:
+        choice = "Choose one with --system or `keys.hypothesis`."
+        raise SystemChoiceError(f"It holds several hypotheses: {listed(drafts)}. {choice}", drafts)
+    return options.system if options.system in drafts else wanted
 
 
 def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str]:
-    named = list(filter(_is_reference, names.all))
+    named = list(filter(is_reference, names.all))
     if named or not main:
         return named
     wanted: Sequence[str] = ()
     if surely_draft:  # beside a machine translation, `text` is as likely to be the source
-        spoken = _is_speech(names) or plain(main) == "predtext"
-        wanted = (*_TARGETS, *_SUMMARIES, *(_TRANSCRIPTS if spoken else ()))
-    elif plain(main) in _OUTPUTS:
-        wanted = _TARGETS
+        spoken = vocabulary.TRANSCRIPTS if _is_speech(names) or plain(main).startswith("predtext") else ()
+        wanted = (*vocabulary.TARGETS, *vocabulary.SUMMARIES, *spoken, *vocabulary.ANSWERS)
+    elif plain(main) in vocabulary.OUTPUTS:
+        wanted = vocabulary.TARGETS
+    if is_prose(names.values(main)):  # a class's number is no reference for a text
+        names = names.without(name for name in names.all if is_numeric(names.values(name)))
     return list(filter(None, [names.first(wanted)]))
 
 
-def _one_draft(drafts: Sequence[str], options: ReadOptions) -> str | None:
-    if len(drafts) > 1 and options.system not in drafts:
-        choice = "Choose one with --system or `keys.hypothesis`."
-        raise SystemChoiceError(f"It holds several hypotheses: {listed(drafts)}. {choice}", drafts)
-    return options.system if len(drafts) > 1 else None
+def _surely_holds(names: _Names, name: str, role: Role, is_draft: bool) -> bool:
+    """Whether a key holds the side for a role, whatever other text the records have."""
+    if role == "reference":
+        spoken = vocabulary.TRANSCRIPTS if _is_speech(names) else ()
+        return plain(name) in (*vocabulary.TARGETS, *spoken)
+    return is_draft if role == "hypothesis" else False
 
 
-def _id(names: _Names, options: ReadOptions) -> list[str]:
-    if found := names.configured("id") or list(filter(None, [names.first(_IDS)])):
+def _refuse_rivals(names: _Names, vague: str, role: Role) -> None:
+    rivals = _unexplained(names.without([vague]), vague)
+    if role == "hypothesis" and plain(vague) in vocabulary.OUTPUTS[1:]:  # `text` is no rival to `output`
+        rivals = [name for name in rivals if plain(name) not in vocabulary.TRANSCRIPTS]
+    if rivals:
+        key, candidates = _SETTINGS[role], [*rivals, vague]
+        also = (
+            ", and the reference, if it is there too, with `keys.references`" if role == "hypothesis" else ""
+        )
+        message = f"Which {names.noun} holds the {role}? It could be {listed(candidates)}."
+        raise KeyChoiceError(f"{message} Name it with `keys.{key}`{also}.", key, candidates)
+
+
+def _unexplained(names: _Names, main: str) -> list[str]:
+    """The keys that hold text for which neither their name nor their values give a reason."""
+    roles = (*vocabulary.IDS, *vocabulary.SEGMENT_IDS, *vocabulary.SPEAKERS, *vocabulary.RECORDINGS)
+    names = names.without([_system(names), *names.configured("id")])
+
+    def is_text(name: str) -> bool:
+        values = names.values(name)
+        if plain(name) in roles or vocabulary.is_prompt_or_part(name):
+            return False
+        is_system_prompt = plain(name) == "system" and len(set(values)) == 1
+        explained = vocabulary.is_remark(name) or is_label(values) or is_system_prompt
+        return resemble(values, names.values(main)) or (is_prose(values) and not explained)
+
+    return sorted(
+        filter(is_text, names.all), key=lambda name: not resemble(names.values(name), names.values(main))
+    )
+
+
+def _id(names: _Names) -> list[str]:
+    wanted = names.options.keys.get("id")
+    if wanted == ():
+        return []
+    if found := names.configured("id") or list(filter(None, [names.first(vocabulary.IDS)])):
         return found
-    if segment := names.first(_SEGMENT_IDS):
-        # Segments are often counted within their document, though not in the WMT MQM layout.
-        document = None if is_mqm(names.all) else names.first(_DOCUMENTS)
-        return [document, segment] if document else [segment]
-    if options.keys.get("id"):
+    if vocabulary.is_mqm(names.all):
+        return _mqm_id(names)
+    if segment := names.first(vocabulary.SEGMENT_IDS):  # often counted within its document
+        return list(filter(None, [names.first(vocabulary.DOCUMENTS), segment]))
+    if {"doc_id", "resps"} <= set(names.all):  # the harness calls each segment a document
+        return ["doc_id"]
+    if wanted:
         raise names.lacking("id")
     return []
 
 
-def is_mqm(names: Iterable[str]) -> bool:
-    """WMT's layout of error annotations: a row for each error, which is marked with `<v>` in the text."""
-    return {"source", "target", "category", "severity"} <= set(map(plain, names))
+def mqm_place(all_names: Sequence[str]) -> list[str]:
+    """The columns of WMT's MQM layout that give a segment's document and its number there."""
+    names = _Names(all_names, ReadOptions(), "column", {})
+    found = [names.first(["doc"]), names.first(_WITHIN_DOCUMENT)]
+    return list(filter(None, found)) if all(found) else []
 
 
-def draft_roles(keys: Keys, options: ReadOptions, sample: Sequence[Record]) -> frozenset[Role]:
-    """The sides that a file holds, if these names and texts say that it is a draft and not other data."""
+def _mqm_id(names: _Names) -> list[str]:
+    """The number across documents, unless the tool that wrote the file has left that the same in all rows."""
+    segment, place = names.first(vocabulary.SEGMENT_IDS), mqm_place(names.all)
+    rows = set(zip(*map(names.values, [segment, *place]), strict=True)) if segment else set()
+    return [segment] if segment and len({row[0] for row in rows}) == len(rows) else place
+
+
+def check_lists(keys: Keys, name: str, lists: Sequence[Sequence[str]], named: bool = True) -> Keys:
+    """Refuses a side's lists unless each item is a whole text; the keys gain a notice if some go unscored."""
+    if are_words(lists):
+        raise InputError(f'"{name}" holds lists of words, not texts. Join each list into one string.')
+    if name != keys.hypothesis or all(len(each) < 2 for each in lists):
+        return keys
+    if not vocabulary.tool_outputs([name]):
+        if len(lists) == 1:
+            advice = "Write one record for each segment."
+            raise InputError(f'It is a single record whose "{name}" is a list. {advice}')
+        if not are_alternatives(lists, named):
+            advice = "Join the parts of each output into one string."
+            raise InputError(f'"{name}" holds lists of unlike texts, so they are no n-best lists. {advice}')
+    notice = f'Where "{name}" is a list, only its first item is scored.'
+    return keys._replace(notices=(*keys.notices, notice))
+
+
+def reference_label(keys: Keys, name: str) -> str:
+    """The label of one of several references: `A` for `ref_A`, if that tells it from the others."""
+    return _labels(keys.references)[name]
+
+
+@lru_cache(maxsize=16)
+def _labels(names: tuple[str, ...]) -> dict[str, str]:
+    labels = [found[2] if (found := vocabulary.LABELLED.fullmatch(name)) else name for name in names]
+    return dict(zip(names, labels if len(set(labels)) == len(names) else names, strict=True))
+
+
+def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
+    """The sides that a file holds, if its first records say that it is a draft and not other data."""
+    names = list(sample)
+    drafts = _drafts(_Names(names, options, "key", sample))
+    try:  # a file of several hypotheses shows its sides before the user has chosen one
+        keys = choose_keys(
+            names, "hypothesis", ReadOptions(next(iter(drafts), None), options.keys), "key", sample
+        )
+    except KeyChoiceError as choice:
+        # Two versions of one text are an output and its reference, though the user must say which is which.
+        *rivals, vague = choice.candidates or [""]
+        paired = plain(vague) in vocabulary.MAIN_TEXTS and any(
+            resemble(sample[each], sample[vague]) for each in rivals
+        )
+        return frozenset({"hypothesis", "reference"} if paired and is_prose(sample[vague]) else ())
+    except InputError:
+        return frozenset()
     name = keys.hypothesis or ""
-    named = _is_hypothesis(name)
     translated = keys.source and (plain(name) == "translation" or (plain(name) == "target" and keys.system))
-    referenced = keys.references and plain(name) in (*_OUTPUTS, *_TARGETS)
-    references = [column for row in sample for column in row if column[0] == "reference"]
+    referenced = keys.references and plain(name) in (*vocabulary.OUTPUTS, *vocabulary.TARGETS)
     # A classifier's predictions are labels, and the "hypothesis" of inference data has labels beside it.
-    columns = [HYPOTHESIS, *references[:1]] if plain(name) == "hypothesis" else [HYPOTHESIS]
-    prose = all(
-        any(re.search(_PROSE, row[column].text) for row in sample if column in row) for column in columns
-    )
-    if not options.keys.get("hypothesis") and not ((named or translated or referenced) and prose):
+    beside = keys.references[:1] or list(filter(None, [_Names(names, options, "", sample).first(["label"])]))
+    prose = all(is_prose(sample[each]) for each in [name, *(beside if plain(name) == "hypothesis" else ())])
+    if not options.keys.get("hypothesis") and not ((drafts or translated or referenced) and prose):
         return frozenset()
     held: dict[Role, object] = {"hypothesis": True, "reference": keys.references, "source": keys.source}
     return frozenset(role for role, present in held.items() if present)
-
-
-def glance_options(names: Sequence[str], options: ReadOptions) -> ReadOptions:
-    """Options under which a file of several hypotheses shows its sides, before the user has chosen one."""
-    return ReadOptions(next(filter(_is_hypothesis, names), None), options.keys)

@@ -1,9 +1,12 @@
 """Plain text with one segment on each line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hypref_server.files.document import Document, Place, Splice, difference
-from hypref_server.formats.segments import Role, Segments
+from hypref_server.formats.by_line import with_offsets
+from hypref_server.formats.codec import PLAIN
+from hypref_server.formats.model import HYPOTHESIS, Field, Format, Parsed
+from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments
 
 # Not every editor takes it off the first line, and joining files leaves it on others.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -14,8 +17,9 @@ class LinesReading:
 
     format = "lines"
     shape = 0
-    fault = None
-    notices = ()
+    fault = system = None
+    notices = submissions = ()
+    keys = Keys()
     ids_ignore_case = numbered = False
     profile = "translation"
 
@@ -25,6 +29,24 @@ class LinesReading:
 
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         return [("", self._segments)] if role == self._role else []
+
+    def identifiers(self) -> Mapping[str, Sequence[str]]:
+        return {}
+
+
+def _parse_submission(text: str, role: Role, options: ReadOptions) -> Parsed:
+    lines = text.removesuffix("\n").split("\n")
+    kept = options.scored_lines + (True,) * (len(lines) - len(options.scored_lines))
+    records = [
+        {HYPOTHESIS: Field(offset, offset + len(line), line, PLAIN)}
+        for (line, offset), is_segment in zip(with_offsets(lines), kept, strict=False)
+        if is_segment
+    ]
+    return Parsed(records, (HYPOTHESIS,))
+
+
+# Lines of which a test set scores only some: see `Reading.submissions`.
+SUBMISSION = Format("lines", _parse_submission)
 
 
 class PlainLines:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import Keys, ReadOptions, Role
 
 Column = tuple[str, str]  # a role (or another kind of field), and a label that tells several apart
 HYPOTHESIS: Column = ("hypothesis", "")  # also the main text of a file that has only one
@@ -59,6 +59,11 @@ class Parsed(NamedTuple):
     # Given all the document's lines and those that changed, reads these again, or a few more; None asks for
     # a whole parse. Only for formats whose records stand in order, each on lines of its own.
     reread: Callable[[Sequence[str], range], Stretch | None] | None = None
+    keys: Keys = Keys()
+    system: str | None = None
+    submissions: Sequence[Sequence[bool]] = ()  # see `Reading`
+    # Given all the document's lines, gives what `Reading.identifiers` does.
+    identifiers: Callable[[Sequence[str]], Mapping[str, Sequence[str]]] | None = None
 
 
 def _never(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:

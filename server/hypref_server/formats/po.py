@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
+from hypref_server.files.reading import declared_encoding
 from hypref_server.formats.codec import FIXED, Codec, end_of
 from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.segments import ReadOptions, Role
@@ -34,17 +37,23 @@ _SIGN_OF_WORK = re.compile(r'"Language: *\w|^msgstr(?:\[\d+\])?\s*"[^"]')
 class _Strings(Codec):
     marks = re.compile(rf'"\s*"|(?:{_BYTE.pattern})+|\\.')
 
+    def __init__(self, charset: str) -> None:
+        self.charset = charset  # of the bytes that escapes such as \351 stand for
+
     def meaning(self, mark: str) -> str:
         if mark[0] == '"':
             return ""
         codes = bytes(int(octal, 8) % 256 if octal else int(hex, 16) for octal, hex in _BYTE.findall(mark))
-        try:
-            return codes.decode() or _LETTERS.get(mark[1], mark[1])
-        except UnicodeDecodeError:
-            return codes.decode("latin-1")
+        return codes.decode(self.charset, "replace") if codes else _LETTERS.get(mark[1], mark[1])
 
     def fits(self, raw: str) -> bool:
-        return _BODY.fullmatch(raw) is not None
+        return _BODY.fullmatch(raw) is not None and self.is_text(raw)
+
+    def is_text(self, raw: str) -> bool:
+        """Whether the bytes that it escapes are text in the file's charset."""
+        with suppress(LookupError):
+            return not _BYTE.search(raw) or self.decode(raw).count("\ufffd") == raw.count("\ufffd")
+        return False
 
     def escape(self, text: str) -> str:
         return text.translate(_ESCAPES)
@@ -60,7 +69,9 @@ class _Key(_Strings):
         return False
 
 
-_STRINGS, _KEY = _Strings(), _Key()
+@cache
+def _codecs(charset: str) -> tuple[_Strings, _Key]:
+    return _Strings(charset), _Key(charset)
 
 
 class _Statement(NamedTuple):
@@ -144,7 +155,7 @@ def _check_order(last: _Statement | None, statement: _Statement | None) -> None:
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    offset = 0
+    offset, (strings, key) = 0, _codecs(declared_encoding(text) or "UTF-8")
     while (offset := end_of(_GAP, text, offset)) < len(text):
         keyword = _KEYWORD.match(text, offset)
         if not keyword or (keyword[2] and keyword[1] != "msgstr"):
@@ -156,11 +167,19 @@ def _statements(text: str) -> Iterator[_Statement]:
         if not text.startswith('"', end):
             raise _unfinished(text, end)
         kind = "msgstr[n]" if keyword[2] else keyword[1]
-        codec = _STRINGS if keyword[1] == "msgstr" else _KEY
         if kind != "domain":
-            value = Field(start, end, codec.decode(text[start:end]), codec)
+            value = _field(text, start, end, strings if keyword[1] == "msgstr" else key)
             yield _Statement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
         offset = end + 1
+
+
+def _field(text: str, start: int, end: int, codec: _Strings) -> Field:
+    raw = text[start:end]
+    if codec.is_text(raw):
+        return Field(start, end, codec.decode(raw), codec)
+    raise ParseError(
+        start, f"This string's escaped bytes are not text in the file's charset, {codec.charset}."
+    )
 
 
 def _stray(text: str, offset: int) -> ParseError:

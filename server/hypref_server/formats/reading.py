@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.formats.codec import OffsetMap
 from hypref_server.formats.model import HYPOTHESIS, ID, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.points import LINE, place_of, point_of, text_between
-from hypref_server.formats.segments import Fault, ReadOptions, Role, Segments
+from hypref_server.formats.segments import Fault, Keys, ReadOptions, Role, Segments
 from hypref_server.formats.speakers import speaker_of
 from hypref_server.formats.tracking import UNCHANGED, TrackedParse
 
@@ -67,6 +67,22 @@ class ParsedReading:
     @property
     def profile(self) -> str:
         return self._parse.parsed.profile
+
+    @property
+    def keys(self) -> Keys:
+        return self._parse.parsed.keys
+
+    @property
+    def system(self) -> str | None:
+        return self._parse.parsed.system
+
+    @property
+    def submissions(self) -> Sequence[Sequence[bool]]:
+        return self._parse.parsed.submissions
+
+    def identifiers(self) -> Mapping[str, Sequence[str]]:
+        read = self._parse.parsed.identifiers
+        return read(self._parse.lines) if read else {}
 
 
 def _keyed(parse: TrackedParse) -> bool:

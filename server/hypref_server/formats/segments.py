@@ -19,6 +19,24 @@ class ReadOptions:
     system: str | None = None
     # JSON keys or column headers for "hypothesis", "references", "source" and "id".
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    own_references: bool = True  # whether those that a hypothesis's file holds are used, and must be whole
+    scored_lines: tuple[bool, ...] = ()  # for plain lines: which are segments, if not all are
+
+
+class Keys(NamedTuple):
+    """The JSON keys or column headers that a file is read by, as it writes them."""
+
+    hypothesis: str | None = None
+    references: tuple[str, ...] = ()
+    source: str | None = None
+    id: tuple[str, ...] = ()  # its parts
+    keyed: bool = False  # whether the id pairs segments, or is only shown
+    speaker: str | None = None
+    system: str | None = None
+    profile: str = "translation"
+    notices: tuple[str, ...] = ()
+    unexplained: tuple[str, ...] = ()  # in a draft without references: other text, which may be one
+    identifiers: tuple[str, ...] = ()  # those that might join the file to another
 
 
 class Segments(Protocol):
@@ -91,3 +109,18 @@ class Reading(Protocol):
 
     @property
     def profile(self) -> str: ...
+
+    @property
+    def keys(self) -> Keys:
+        """All empty, unless the file has keys or columns."""
+
+    @property
+    def system(self) -> str | None:
+        """The system that is read, if the file names any."""
+
+    @property
+    def submissions(self) -> Sequence[Sequence[bool]]:
+        """For each way to write a longer plain file for this test set, which of its lines are segments."""
+
+    def identifiers(self) -> Mapping[str, Sequence[str]]:
+        """Each segment's value for each of `keys.identifiers`. It takes a pass over the file."""

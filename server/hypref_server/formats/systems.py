@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from hypref_server.errors import SystemChoiceError
-from hypref_server.formats.keys import listed
+from hypref_server.formats.key_names import listed
 from hypref_server.formats.model import ParseError, Record, Stretch
 from hypref_server.formats.segments import Role
 
@@ -27,7 +27,7 @@ def choose_system(systems: Sequence[str], wanted: str | None) -> str:
 class SystemChoice:
     def __init__(self, wanted: str | None, role: Role, named: bool) -> None:
         self._wanted, self._role, self._named = wanted, role, named
-        self._chosen: str | None = None
+        self.chosen: str | None = None
 
     def select(self, rows: Iterable[Row]) -> Iterator[Record]:
         """From all the rows of the file."""
@@ -38,8 +38,8 @@ class SystemChoice:
             records = kept.setdefault(system, [])
             if system.casefold() == (self._wanted or "").casefold() or len(kept) == 1:
                 records.append(record)
-        self._chosen = self._choose(list(kept)) if kept else None
-        return iter(kept.get(self._chosen or "", ()))
+        self.chosen = self._choose(list(kept)) if kept else None
+        return iter(kept.get(self.chosen or "", ()))
 
     def _choose(self, systems: list[str]) -> str:
         only_partner = self._role != "hypothesis" and len(systems) == 1
@@ -53,10 +53,10 @@ class SystemChoice:
             return Stretch(lines, _failing(error))
         if not self._named:
             return Stretch(lines, [record for _, record in rows])
-        settled = self._chosen is not None and self._chosen == self._wanted
-        if not settled and any(system != self._chosen for system, _ in rows):
+        settled = self.chosen is not None and self.chosen == self._wanted
+        if not settled and any(system != self.chosen for system, _ in rows):
             return None
-        return Stretch(lines, [record for system, record in rows if system == self._chosen])
+        return Stretch(lines, [record for system, record in rows if system == self.chosen])
 
 
 def _failing(error: ParseError) -> Iterator[Record]:

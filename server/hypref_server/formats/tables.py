@@ -13,8 +13,12 @@ from hypref_server.formats import kaldi
 from hypref_server.formats.by_line import filled
 from hypref_server.formats.cells import Dialect, Rows
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.ids import add_id
-from hypref_server.formats.keys import Keys, choose_keys, draft_roles, glance_options, is_mqm, known
+from hypref_server.formats.id_shapes import are_ids
+from hypref_server.formats.ids import add_id, id_text
+from hypref_server.formats.key_names import is_mqm, known
+from hypref_server.formats.key_values import SAMPLE_RECORDS
+from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
+from hypref_server.formats.list_fields import are_lists, item_fields, items_of
 from hypref_server.formats.model import (
     HYPOTHESIS,
     ID,
@@ -26,21 +30,17 @@ from hypref_server.formats.model import (
     Format,
     Parsed,
     ParseError,
-    Record,
     Stretch,
 )
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import Keys, ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 
 MAX_COLUMNS = 20_000
-_LIST_CELL = re.compile(r"""\[(?:'|"")[^\]]* [^\]]*(?:'|"")\]""")
-_LIST_NOTICE = (
-    "A cell that holds a list is read as one text. Give each reference a column, or use JSON Lines."
-)
 _TITLE_LINES = 30  # the header is among so many lines
 _LONGEST_GUESS = 2000  # a longer first line is taken for prose, unless the file's name says otherwise
-_SAMPLE = 50  # rows that show whether a file is a draft
+_SAMPLE_LINES = 500  # the first rows are looked for among so many
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"])"?[\s,;]*', re.IGNORECASE)  # Excel's
+_FIRST_CELL = re.compile(r"([^\s,;|]+)[,;|]\S")
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
 
 
@@ -100,31 +100,83 @@ def _find_header(lines: Sequence[str], format: str, options: ReadOptions) -> _He
     return single or widest
 
 
+class _Layout(NamedTuple):
+    header: _Header
+    keys: Keys
+    printed_lists: frozenset[str]  # the columns whose cells are lists
+
+
+def _sample(lines: Sequence[str], header: _Header) -> dict[str, list[str]]:
+    """The cells of the first rows, by column."""
+    body = "\n".join(lines[header.line + 1 : header.line + _SAMPLE_LINES])
+    read = ([cell.text for cell in cells] for cells in Rows(header.dialect, len(header.names)).read(body))
+    rows: list[list[str]] = []
+    with suppress(ParseError):  # the lines may end within a cell, or be half typed
+        rows.extend(islice((row for row in read if "".join(row).strip()), SAMPLE_RECORDS))
+    rows = [row for row in rows if tuple(cell.strip() for cell in row) != header.names]
+    named = ((place, name) for place, name in enumerate(header.names) if name)
+    return {name: [row[place] if place < len(row) else "" for row in rows] for place, name in named}
+
+
+def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions) -> _Layout | None:
+    header = _find_header(lines, format, options)
+    if header is None:
+        return None
+    sample = _sample(lines, header)
+    keys = choose_keys(list(sample), role, options, "column", sample)
+    printed = [name for name in (keys.hypothesis, *keys.references) if name and are_lists(sample[name])]
+    for name in printed:
+        keys = check_lists(keys, name, list(map(items_of, sample[name])))
+    return _Layout(header, keys, frozenset(printed))
+
+
 class _Table:
-    def __init__(self, header: _Header, keys: Keys) -> None:
-        self._header, self._keys = header, keys
+    def __init__(self, layout: _Layout) -> None:
+        header, keys, printed = layout
+        self._header = header
         named = {HYPOTHESIS: keys.hypothesis, SOURCE: keys.source, SPEAKER: keys.speaker}
         for name in keys.references:
-            named[("reference", keys.label(name)) if len(keys.references) > 1 else REFERENCE] = name
+            named[("reference", reference_label(keys, name)) if len(keys.references) > 1 else REFERENCE] = (
+                name
+            )
         self._places = {column: header.names.index(name) for column, name in named.items() if name}
+        self._list_columns = [column for column, name in named.items() if name in printed]
         self._id_places = [header.names.index(name) for name in keys.id]
         self._system_place = header.names.index(keys.system) if keys.system else None
+        # What the MQM rows of one segment have in common, without which an id alone might merge segments.
+        within = mqm_place(header.names) or filter(None, [keys.source] if keys.id else named.values())
+        self._segment_places = [*self._id_places, *map(header.names.index, within)]
         self.columns: list[Column] = [*([ID] if keys.id else []), *self._places]
         self.cells = Rows(header.dialect, len(header.names))
 
     def rows(self, text: str, offset: int = 0) -> Iterator[Row]:
+        return (self._row(cells, text) for cells in self._segments(text, offset))
+
+    def values(
+        self, text: str, offset: int, names: Sequence[str], system: str | None
+    ) -> dict[str, list[str]]:
+        """Whole columns, for the segments of a system."""
+        rows = [cells for cells in self._segments(text, offset) if self._system(cells) == (system or "")]
+        places = {name: self._header.names.index(name) for name in names}
+        return {name: [id_text(_cell(cells, place)) for cells in rows] for name, place in places.items()}
+
+    def _segments(self, text: str, offset: int) -> Iterator[list[Field]]:
         written, seen = self._header.written, set()
         for cells in self.cells.read(text, offset):
             start = cells[0].start - written.startswith('"')
             repeated = text.startswith(written, start) and cells[-1].end <= start + len(written)
             if repeated or self._blank(cells):  # joining files repeats the header
                 continue
-            row = self._row(self._checked(cells))
-            if self._header.dialect.error_marks and ID in row[1]:
-                if (identity := (row[0], row[1][ID].text)) in seen:  # a further error of the same segment
+            self._check(cells)
+            if self._header.dialect.error_marks:
+                identity = (
+                    self._system(cells),
+                    *("".join(_cell(cells, at).split()) for at in self._segment_places),
+                )
+                if identity in seen:  # a further error of the same segment
                     continue
                 seen.add(identity)
-            yield row
+            yield cells
 
     def _blank(self, cells: list[Field]) -> bool:
         """Where segments have a source, a row without any text is none: it holds totals, units or a note."""
@@ -132,24 +184,37 @@ class _Table:
             cells = [cells[place] for place in self._places.values() if place < len(cells)]
         return not any(cell.text.strip() or cell.codec is self.cells.in_quotes for cell in cells)
 
-    def _checked(self, cells: list[Field]) -> list[Field]:
+    def _check(self, cells: list[Field]) -> None:
         width = len(self._header.names)
         if extra := next((cell for cell in cells[width:] if cell.text.strip()), None):
             delimiter = self._header.dialect.delimiter
             advice = "A tab" if delimiter == "\t" else f'A "{delimiter}"'
             counts = f"This row has {len(cells)} cells and the header has {width}."
             raise ParseError(extra.start, f"{counts} {advice} within a cell needs quotes around the cell.")
-        return cells
 
-    def _row(self, cells: list[Field]) -> Row:
+    def _row(self, cells: list[Field], text: str) -> Row:
         size = len(cells)
         record = {column: cells[place] for column, place in self._places.items() if place < size}
+        for column in filter(record.__contains__, self._list_columns):
+            record[column], *more = item_fields(
+                record[column], text[record[column].start : record[column].end]
+            )
+            if column != HYPOTHESIS:
+                record |= {
+                    ("reference", f"{column[1]}.{n}".lstrip(".")): each for n, each in enumerate(more, 2)
+                }
         if parts := [cells[place] for place in self._id_places if place < size]:
             add_id(record, parts)
         if not record:
             record[self.columns[0]] = Field(cells[-1].end, cells[-1].end, "", FIXED)
-        place = self._system_place
-        return cells[place].text.strip() if place is not None and place < size else "", record
+        return self._system(cells), record
+
+    def _system(self, cells: list[Field]) -> str:
+        return "" if self._system_place is None else _cell(cells, self._system_place).strip()
+
+
+def _cell(cells: Sequence[Field], place: int) -> str:
+    return cells[place].text if place < len(cells) else ""
 
 
 def _beyond_filled(lines: Sequence[str], indexes: range) -> int:
@@ -158,39 +223,49 @@ def _beyond_filled(lines: Sequence[str], indexes: range) -> int:
 
 
 def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
-    head = text.split("\n", _TITLE_LINES)[:_TITLE_LINES]
-    header = _find_header(head, format, options)
-    if header is None:
+    most = _TITLE_LINES + _SAMPLE_LINES
+    head = text.split("\n", most)[:most]
+    layout = _layout(head, format, role, options)
+    if layout is None:
         return Parsed(())
-    keys = choose_keys(list(filter(None, header.names)), role, options, "column")
-    table = _Table(header, keys)
+    header, keys, table = layout.header, layout.keys, _Table(layout)
     systems = SystemChoice(options.system, role, named=keys.system is not None)
 
     def reread(lines: Sequence[str], edited: range) -> Stretch | None:
-        if table.cells.crossed_lines or header.dialect.error_marks or edited.start <= header.line:
+        if table.cells.crossed_lines or header.dialect.error_marks or edited.start <= header.line + 1:
             return None
-        if edited.start == header.line + 1 or _find_header(lines, format, options) != header:
+        if edited.start < most and _layout(lines, format, role, options) != layout:
             return None
         # The neighbours show whether a quote now runs across lines.
         start = edited.start - _beyond_filled(lines, range(edited.start - 1, header.line, -1))
         stop = edited.stop + _beyond_filled(lines, range(edited.stop, len(lines)))
-        again = _Table(header, keys)
+        again = _Table(layout)
         stretch = systems.stretch(range(start, stop), again.rows("\n".join(lines[start:stop])))
         return None if again.cells.crossed_lines else stretch
 
+    def identifiers(lines: Sequence[str]) -> dict[str, list[str]]:
+        return _Table(layout).values("\n".join(lines[header.line + 1 :]), 0, keys.identifiers, systems.chosen)
+
     body = sum(len(line) + 1 for line in head[: header.line + 1])
-    records = systems.select(table.rows(text, body))
-    notices = (
-        *keys.notices,
-        *([_LIST_NOTICE] if _LIST_CELL.search("".join(head[header.line + 1 :][:1])) else []),
+    return Parsed(
+        systems.select(table.rows(text, body)),
+        table.columns,
+        keys.keyed,
+        keys.notices,
+        keys.profile,
+        reread=reread,
+        keys=keys,
+        system=systems.chosen,
+        identifiers=identifiers,
     )
-    return Parsed(records, table.columns, keys.keyed, notices, keys.profile, reread=reread)
 
 
 def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:
     lines = filled(head)
     if format == "tsv" and name.endswith((".tsv", ".tab")):  # unless it is ids and words with no header
-        return not (all(line.count("\t") <= 1 for line in lines) and kaldi.recognises(name, head, partners))
+        return not _is_kaldi(name, head, partners)
+    if _has_cells(lines, format) and not _is_kaldi(name, head, partners):
+        return True
     if any(len(line) > _LONGEST_GUESS for line in lines[:1]):
         return False
     with suppress(InputError):
@@ -202,16 +277,25 @@ def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[
     return False
 
 
+def _is_kaldi(name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:
+    return all(line.count("\t") <= 1 for line in head) and kaldi.recognises(name, head, partners)
+
+
+def _has_cells(lines: Sequence[str], format: str) -> bool:
+    """Whether every line has columns, header or none: as many tabs, or an id and then a delimiter."""
+    whole = lines[:-1] if len(lines) > 10 else lines  # the last may be cut off
+    if format == "tsv":
+        tabs = {line.count("\t") for line in whole}
+        inner = sum("\t" in line.strip() for line in whole)
+        return len(whole) > 1 and len(tabs) == 1 and 2 * inner > len(whole)
+    firsts = [_FIRST_CELL.match(line) for line in whole]
+    return len(whole) > 1 and all(firsts) and are_ids([first[1] for first in firsts if first])
+
+
 def _holds(format: str, head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     with suppress(InputError):
         if header := _find_header(head, format, options):
-            names = list(filter(None, header.names))
-            keys = choose_keys(names, "hypothesis", glance_options(names, options), "column")
-            rows = _Table(header, keys).rows("\n".join(head[header.line + 1 :]))
-            sample: list[Record] = []
-            with suppress(ParseError):  # the head may be cut off
-                sample.extend(record for _, record in islice(rows, _SAMPLE))
-            return draft_roles(keys, options, sample)
+            return draft_roles(_sample(head, header), options)
     return frozenset()
 
 

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, Codec
-from hypref_server.formats.id_shapes import are_ids, are_reordered
+from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered
 from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
 _COMMENT = ";;"
+_WORD_OR_YEAR = re.compile(r"[^\W\d_]+|(?:19|20)\d\d")
+_MANY = 10  # lines, which tell without a partner
 
 
 class _Words(Codec):
@@ -72,7 +74,15 @@ def _ids(head: Sequence[str]) -> list[str]:
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     ids = _ids(head)
-    return any(ids) and (are_ids(ids) or any(are_reordered(ids, _ids(other)) for other in partner_heads))
+    if not any(ids):
+        return False
+    others = list(map(_ids, partner_heads))
+    if are_ids(ids) or any(are_reordered(ids, other) for other in others):
+        return True
+    # Two lines may well end in (laughs) and (applause).
+    telling = len(ids) > 2 or not any(map(_WORD_OR_YEAR.fullmatch, ids))
+    beside_trn = any(are_distinct(other) or are_ids(other) for other in others)
+    return are_distinct(ids) and ((telling and beside_trn) or len(ids) >= _MANY)
 
 
 TRN = Format("trn", _parse, _recognises)

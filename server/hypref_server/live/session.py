@@ -15,9 +15,12 @@ from hypref_server.engine.opening import Plan, plan_reading, read_sides
 from hypref_server.engine.rows import Row
 from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
 from hypref_server.engine.tailoring import setup_for
-from hypref_server.errors import InputError, PlacedError, SystemChoiceError
-from hypref_server.files.document import Document, Splice
+from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
+from hypref_server.files.disk import head_of
+from hypref_server.files.document import Document, Place, Splice
+from hypref_server.files.reading import declared_encoding, is_legacy_encoded
 from hypref_server.findings.model import Finding
+from hypref_server.formats.key_names import listed
 from hypref_server.live.jobs import Job
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
@@ -40,6 +43,7 @@ class Session:
     review: Review | None = None
     problem: Finding | None = None
     systems: Sequence[str] = ()  # to choose among, if that is the problem
+    key_choice: KeyChoiceError | None = None  # if that is the problem
     baseline: Evaluation | None = None
     baseline_problem: str = ""
     line_count_remark: str = ""
@@ -90,14 +94,18 @@ class Session:
         """Catches up with the files and the settings, and keeps the results that still hold."""
         pair = self.pair
         try:
-            evaluation = _current(self.evaluation, plan_reading(pair, settings, load), settings)
+            plan = plan_reading(pair, settings, load)
+            _refuse_misdecoded(plan)
+            evaluation = _current(self.evaluation, plan, settings)
+            _ask_for_reference(evaluation)
         except InputError as error:
             own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
             self.fail(Finding("unreadable", "error", str(error), span=own))
             self.systems = error.systems if isinstance(error, SystemChoiceError) else ()
+            self.key_choice = error if isinstance(error, KeyChoiceError) else None
             self._waits_for_repair = isinstance(error, PlacedError)
             return
-        self.problem, self._waits_for_repair = None, evaluation.sides.half_typed
+        self.problem, self.key_choice, self._waits_for_repair = None, None, evaluation.sides.half_typed
         if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
         try:
@@ -114,7 +122,7 @@ class Session:
         return _current(self.baseline, plan_reading(pair, settings, load), settings)
 
     def fail(self, problem: Finding) -> None:
-        self.evaluation = self.review = self.baseline = None
+        self.evaluation = self.review = self.baseline = self.key_choice = None
         self.problem, self.systems, self._waits_for_repair = problem, (), False
 
     def follow(self, document: Document, lines: Splice) -> None:
@@ -176,6 +184,28 @@ class Session:
         elif _signatures(self.opening.scores) != _signatures(scores):
             self.opening, self.since = Opening(scores, evaluation.complete), "the settings changed"
         return self.opening.scores if evaluation.complete or not self.opening.complete else None
+
+
+def _refuse_misdecoded(plan: Plan) -> None:
+    """An editor opens any file as UTF-8, and puts U+FFFD for the bytes that are not."""
+    for path, document in plan.documents.items():
+        lost = next((number for number, line in enumerate(document.lines) if "\ufffd" in line), None)
+        if lost is not None and is_legacy_encoded(path):
+            encoding = declared_encoding("\n".join(head_of(document))) or "its own encoding"
+            cause = (
+                "the file is not UTF-8, and the editor has lost letters in opening it. Do not save it: "
+                f"reopen it with {encoding} (in VS Code, Change File Encoding)."
+            )
+            raise PlacedError(path, cause, Place(lost, document.lines[lost].index("\ufffd")))
+
+
+def _ask_for_reference(evaluation: Evaluation) -> None:
+    """A draft that has nothing to be held against may hold its reference under a name that we do not know."""
+    sides = evaluation.sides
+    others = sides.hypothesis.reading.keys.unexplained
+    if others and not (sides.references or sides.source or evaluation.scorer.metrics):
+        advice = f"If {listed(others)} holds it, say so with `keys.references`."
+        raise KeyChoiceError(f"{sides.hypothesis.path} has no reference. {advice}", "references", others)
 
 
 def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Evaluation:

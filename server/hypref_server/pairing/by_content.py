@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import DEFAULT_FORMAT, ReadOptions, Role, detect_format, held_roles, read_document
@@ -30,6 +30,8 @@ def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """`predictions.json` or `output.xml` may hold no segments at all."""
     if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_xliff(path) or _is_coco(path, disk):
         return False
+    if _coco_annotations(path, disk):
+        return False
     return "hypothesis" not in roles_in(path, options, disk) and not _has_a_text(path, options, disk)
 
 
@@ -53,13 +55,16 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
         return False
     try:
         reading = read_document(Document("\n".join(head[:-1] or head)), name, "hypothesis", options)
+    except KeyChoiceError as choice:
+        return len(choice.candidates) > 1
     except InputError:
         return False
     return reading.fault is not None or any(any(side.texts) for _, side in reading.own("hypothesis"))
 
 
-def _is_coco(path: Path, disk: Disk) -> bool:
-    return path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path)) == "coco"
+def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
+    heads = list(map(disk.head, partners))
+    return path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path), heads) == "coco"
 
 
 def _holds_references(path: Path, disk: Disk) -> bool:
@@ -71,12 +76,16 @@ def _holds_references(path: Path, disk: Disk) -> bool:
 
 
 def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
-    if not _is_coco(path, disk) or _holds_references(path, disk):
+    is_object = path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path)) in (
+        "coco",
+        "catalog",
+    )
+    if not is_object or _holds_references(path, disk):
         return []
     name, shared = read_name(path.name), {}
     for folder in (path.parent, path.parent.parent / "annotations"):
         names = frozenset(each for each in disk.listing(folder).files if each.endswith(".json"))
         for file in (folder / each for each in nearest(names, name)[:_MOST_NEIGHBOURS]):
-            if _is_coco(file, disk) and _holds_references(file, disk):
+            if _is_coco(file, disk) and _holds_references(file, disk) and _is_coco(path, disk, file):
                 shared[file] = len(read_name(file.name).words & name.words)
     return [(file,) for file, count in shared.items() if count == max(shared.values())]

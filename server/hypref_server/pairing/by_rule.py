@@ -110,6 +110,7 @@ def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
         baseline=file(lambda rule: rule.baseline),
         system=next((rule.system for rule, _ in rules if rule.system), None),
         profile=next((rule.profile for rule, _ in rules if rule.profile), None),
+        keys=tuple({side: names for rule, _ in reversed(rules) for side, names in rule.keys.items()}.items()),
         peers=next((_peers(path, *own, settings, disk) for own in rules if own[0].peers), ()),
     )
 

@@ -30,7 +30,10 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     alone = with_choices(Pair(path, (), None), settings, disk)
     if ruled := pair_by_rule(path, settings, disk):
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
-    options, format_named = ReadOptions(alone.system, settings.keys), alone.input_format != "auto"
+    options, format_named = (
+        ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)}),
+        alone.input_format != "auto",
+    )
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
@@ -52,7 +55,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     )
     return (
         pair
-        if holds_source or has_source or scorable or (format_named and is_ruled(path, settings))
+        if holds_source or has_source or scorable or (format_named and is_ruled(path, settings)) or alone.keys
         else None
     )
 
@@ -65,6 +68,7 @@ def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
         source=pair.source or rule.source,
         baseline=rule.baseline,
         peers=rule.peers,
+        keys=rule.keys,
         input_format=settings.input_format if rule.input_format == "auto" else rule.input_format,
         system=rule.system or settings.system,
         profile=rule.profile or settings.profile,

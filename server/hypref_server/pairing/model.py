@@ -18,6 +18,7 @@ class Pair:
     system: str | None = None  # of a file that holds several
     profile: str | None = None
     peers: tuple[Path, ...] = ()  # other systems' outputs for the same segments
+    keys: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the items of its own `keys` table
     source_is_output: bool = False  # it only says which segments there are, and is not read as a source
 
     def for_output(self, other: Path, has_references: bool, has_source: bool) -> "Pair":

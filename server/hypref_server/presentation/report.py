@@ -11,6 +11,7 @@ from hypref.results import plain_scores
 from hypref_server.files.document import Place
 from hypref_server.formats.segments import Segments
 from hypref_server.pairing.model import Pair
+from hypref_server.presentation.reading import reading_report
 
 if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
     from hypref_server.annotations.review import Review
@@ -26,7 +27,9 @@ def unscored_report(pair: Pair, notices: list[str]) -> Json:
         "references": [str(path) for path in pair.references],
         "source": str(pair.source) if pair.source else None,
         "segments": 0,
+        "reading": None,
         "complete": False,
+        "doubtful": False,
         "corpus": {},
         "pending": [],
         "notices": notices,
@@ -39,7 +42,9 @@ def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
         "references": [str(path) for path in sides.reference_paths()],
         "source": str(sides.source.path) if sides.source else unscored["source"],
         "segments": evaluation.matching.count,
+        "reading": reading_report(sides),
         "complete": evaluation.complete,
+        "doubtful": evaluation.doubtful,
         "corpus": plain_scores(evaluation.corpus_scores()),
         "pending": _pending(evaluation),
     }

@@ -41,6 +41,7 @@ class PairRule:
     system: str | None = None
     profile: str | None = None
     peers: tuple[str, ...] = ()
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Settings:
 
 
 _input_format = choice(["auto", *FORMATS])
+_keys = table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text)))
 _PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
 
 
@@ -93,9 +95,8 @@ def _encoding(name: str, value: object) -> str:
 def _pair_rule(name: str, value: object) -> PairRule:
     paths = {"hypothesis": text, "references": list_of(text), "source": text, "baseline": text}
     paths["peers"] = list_of(text)
-    parsed = table(paths | {"input-format": _input_format, "system": text, "profile": choice(PROFILES)})(
-        name, value
-    )
+    choices = {"input-format": _input_format, "system": text, "profile": choice(PROFILES), "keys": _keys}
+    parsed = table(paths | choices)(name, value)
     if "hypothesis" not in parsed:
         raise OptionError("each [[pair]] needs `hypothesis`")
     if len(parsed) == 1 or parsed.get("references") == ():
@@ -125,7 +126,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "pair": list_of(_pair_rule),
     "input-format": _input_format,
     "system": text,
-    "keys": table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text))),
+    "keys": _keys,
     "profile": choice(PROFILES),
     "missing-ids": choice(["error", "skip"]),
     "encoding": _encoding,

@@ -7,6 +7,7 @@ from hypref.batch import Columns
 from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref_server.engine.census import Census, take_census
 from hypref_server.findings.slips import Likeness
 from hypref_server.streaming.likeness import measure_likeness
 from hypref_server.streaming.plain_file import Stretch
@@ -27,6 +28,7 @@ class Scored(NamedTuple):
     statistics: Statistics
     likeness: list[Likeness]  # for each reference, if slips are sought
     text: str  # from `write_line`
+    census: Census
 
 
 class ChunkScorer(NamedTuple):
@@ -45,7 +47,8 @@ class ChunkScorer(NamedTuple):
         statistics = self.scorer.batch_statistics(columns)
         likeness = [measure_likeness(columns[0], lines, chunk.margin) for lines in nearby if self.seeks_slips]
         lines = slice(chunk.start, chunk.start + chunk.hypothesis.lines)
-        return Scored(lines, statistics, likeness, self._write(chunk.start, columns, statistics))
+        census = take_census(zip(columns[0], zip(*columns[1:], strict=True), strict=True))
+        return Scored(lines, statistics, likeness, self._write(chunk.start, columns, statistics), census)
 
     def _columns(self, chunk: Chunk, nearby: list[list[str]]) -> Columns:
         hypotheses = chunk.hypothesis.read()

@@ -58,7 +58,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
         cells = [cell._replace(column=(role, cell.column[1])) for cell in cells if cell.column[0] == used]
     system = choose_system(names_in(cells, role), options.system) if role == "hypothesis" else None
     rows, columns, _ = tabulate(cells, system)
-    return Parsed(rows, columns, notices=missing_notices(rows, system))
+    return Parsed(rows, columns, notices=missing_notices(rows, system), system=system or None)
 
 
 def _cells(text: str, role: Role) -> Iterator[Cell]:
@@ -110,7 +110,7 @@ def _content(text: str, tag: re.Match[str], codec: Codec) -> tuple[Field, int]:
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     root = root_name(head)
-    return root in (*_SETS, "mteval") or (root == "doc" and any(map(_PAST_TEXT.search, head)))
+    return root in (*_SETS, "mteval") or (root in ("doc", "seg") and any(map(_PAST_TEXT.search, head)))
 
 
 def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:

@@ -20,12 +20,13 @@ _SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     cells: list[Cell] = []
-    in_suites = 0
+    in_suites, all_ids = 0, []
     for number, document in enumerate(elements(text, "dataset", frozenset({"doc"})), 1):
-        if "testsuite" in document.attributes:
-            in_suites += 1
-        else:
-            cells += _cells(text, document, document.attributes.get("id") or str(number))
+        own = list(_cells(text, document, document.attributes.get("id") or str(number)))
+        in_suite = "testsuite" in document.attributes
+        all_ids += [None if in_suite else id for id in dict.fromkeys(cell.id.text for cell in own)]
+        in_suites += in_suite
+        cells += [] if in_suite else own
     system = _system(cells, role, options)
     rows, columns, repeats = tabulate(cells, system)
     notices = [f"Left out: {plural(in_suites, 'document')} of test suites."] if in_suites else []
@@ -38,7 +39,15 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     else:
         columns = [column for column in columns if column[0] != "reference"]
         rows = [{column: row[column] for column in columns if column in row} for row in rows]
-    return Parsed(rows, columns, notices=[*notices, *missing_notices(rows, system)])
+    notices += missing_notices(rows, system)
+    submissions = _submissions(all_ids, {row[ID].text for row in rows})
+    return Parsed(rows, columns, notices=notices, system=system or None, submissions=submissions)
+
+
+def _submissions(all_ids: Sequence[str | None], scored: set[str]) -> list[list[bool]]:
+    """A submission has a line for every source segment, with or without those of the test suites (None)."""
+    layouts = [id in scored for id in all_ids], [id in scored for id in all_ids if id]
+    return [layout for layout in layouts if not all(layout)]
 
 
 def _cells(text: str, document: Element, id: str) -> Iterator[Cell]:

@@ -27,7 +27,17 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
         for number, element in enumerate(elements(text, "xliff", _UNITS), 1)
         if element.inherited("translate") != "no"
     ]
-    return Parsed(_with_full_ids(units), (ID, HYPOTHESIS, SOURCE))
+    records = (record for record in _with_full_ids(units) if not _is_only_tags(text, record.get(SOURCE)))
+    return Parsed(records, (ID, HYPOTHESIS, SOURCE))
+
+
+def _is_only_tags(text: str, source: Field | None) -> bool:
+    """Tools keep a document's layout in such units, and show them to no translator."""
+    if source is None or "<" not in source.text or not source.codec.marks:
+        return False
+    raw = text[source.start : source.end]
+    tags = [source.codec.meaning(mark[0]) for mark in source.codec.marks.finditer(raw) if mark[0][0] == "<"]
+    return "".join(tags) == "".join(source.text.split())
 
 
 def _unit(text: str, unit: Element, number: int) -> _Unit:

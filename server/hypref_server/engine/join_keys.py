@@ -1,0 +1,163 @@
+"""Choosing what to join two files by, when their ids alone do not say."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+
+from hypref_server.engine.sides import Side, SortKey
+from hypref_server.errors import InputError, KeyChoiceError
+from hypref_server.formats.key_names import is_identifying, listed, plain
+from hypref_server.formats.key_values import is_prose
+
+_COMPARED = 200  # segments, spread over the file
+_CLEARLY_BETTER = 10  # points of likeness, out of 100
+
+
+class _Key(NamedTuple):
+    name: str | None  # None for the ids that the file has anyway
+    written: str  # what the file calls it
+    values: Sequence[str]
+
+    @property
+    def is_unique(self) -> bool:
+        return all(self.values) and len(set(self.values)) == len(self.values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(map(str.isdecimal, self.values))
+
+    @property
+    def is_row_number(self) -> bool:
+        values = self.values
+        return (
+            self.is_numeric
+            and len(values[0]) < 18
+            and values == [str(int(values[0]) + n) for n in range(len(values))]
+        )
+
+
+class _Match(NamedTuple):
+    own: _Key
+    other: _Key
+    partners: list[int | None]  # for each of our segments
+
+    @property
+    def evidence(self) -> tuple[bool, ...]:
+        """Row numbers say nothing that position does not; words and equal names seldom agree by chance."""
+        informative = not (self.own.is_row_number and self.other.is_row_number)
+        are_ids = self.own.name is None and self.other.name is None
+        return informative, are_ids, not self.own.is_numeric, _same_name(self.own, self.other)
+
+
+def join_keys(hypothesis: Side, partner: Side, keep_own: bool) -> tuple[str | None, str | None]:
+    """A key of each file whose values are unique and shared; None where the file stays as it is read.
+
+    With `keep_own`, the hypothesis is joined to another file already, and its ids must stay.
+    """
+    if not _may_gain(hypothesis, partner):
+        return None, None
+    own, other = _keys(hypothesis, only_ids=keep_own), _keys(partner, only_ids=False)
+    unique = ([key for key in keys if key.is_unique] for keys in (own, other))
+    matches = list(filter(None, (_match(*pair) for pair in product(*unique))))
+    best = max(matches, key=lambda match: match.evidence, default=None)
+    if best is None or not best.evidence[0]:
+        _refuse_other_order(hypothesis, partner, own, other)
+    if best is None:
+        return None, None
+    if rivals := [m for m in matches if m.evidence == best.evidence and _disagree(m, best)]:
+        names = [match.own.written for match in (best, *rivals)]
+        message = f"{listed(names)} would each join {hypothesis.path} to {partner.path} in another way."
+        raise KeyChoiceError(f"{message} Name the one to go by with `keys.id`.", "id", names)
+    by_ids = all(side.segments.ids is not None for side in (hypothesis, partner))
+    as_it_is = [m for m in matches if m.evidence[1]] if by_ids else [_by_position(best)]
+    changes_nothing = any(match and not _disagree(match, best) for match in as_it_is)
+    if changes_nothing and (by_ids or is_prose(best.own.values[:50])):
+        return None, None
+    return best.own.name, best.other.name
+
+
+def _may_gain(hypothesis: Side, partner: Side) -> bool:
+    """Whether both files have something to join by, and one has more than its ids."""
+    sides = (hypothesis, partner)
+    further = [set(side.reading.keys.identifiers) - _id_name(side) for side in sides]
+    usable = (names or side.segments.ids is not None for names, side in zip(further, sides, strict=True))
+    return any(further) and all(usable) and all(side.segments.texts for side in sides)
+
+
+def _id_name(side: Side) -> set[str]:
+    keys = side.reading.keys
+    return set(keys.id) if keys.keyed and len(keys.id) == 1 else set()
+
+
+def _keys(side: Side, only_ids: bool) -> list[_Key]:
+    ids = side.segments.ids
+    keys = [] if ids is None else [_Key(None, ":".join(side.reading.keys.id) or "id", list(ids))]
+    further: Mapping[str, Sequence[str]] = {} if only_ids else side.reading.identifiers()
+    return keys + [_Key(name, name, values) for name, values in further.items() if name not in _id_name(side)]
+
+
+def _same_name(own: _Key, other: _Key) -> bool:
+    return plain(own.written) == plain(other.written)
+
+
+def _match(own: _Key, other: _Key) -> _Match | None:
+    shared, fewest = len(set(own.values) & set(other.values)), min(len(own.values), len(other.values))
+    alike = _same_name(own, other) or (own.name is None and other.name is None)
+    if shared < (fewest // 2 + 1 if alike else fewest):
+        return None
+    if own.is_numeric and not alike and not (is_identifying(own.written) and is_identifying(other.written)):
+        return None
+    places = {value: index for index, value in enumerate(other.values)}
+    return _Match(own, other, list(map(places.get, own.values)))
+
+
+def _by_position(match: _Match) -> _Match | None:
+    count = len(match.own.values)
+    return match._replace(partners=list(range(count))) if count == len(match.other.values) else None
+
+
+def _disagree(one: _Match, other: _Match) -> bool:
+    return any(a != b and None not in (a, b) for a, b in zip(one.partners, other.partners, strict=True))
+
+
+def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], other: Sequence[_Key]) -> None:
+    """A key whose values repeat joins nothing, but may still show that position would pair the wrong rows."""
+    for one, two in product(own, other):
+        comparable = one.name is not None and _same_name(one, two)
+        if comparable and one.values != two.values and sorted(one.values) == sorted(two.values):
+            raise InputError(
+                f"{hypothesis.path} and {partner.path} have the same values of {listed([one.written])} in "
+                "another order, and no key with a value for each row. Add an id to both, or sort them alike."
+            )
+
+
+def line_order(keyed: Side, lines: Side) -> SortKey | None:
+    """How to sort a file's ids to fit a partner without ids, if the texts show that it is in that order.
+
+    Batches and runs on several devices write their records as they finish.
+    """
+    ids, texts, others = keyed.segments.ids, keyed.segments.texts, lines.segments.texts
+    if ids is None or len(others) < len(ids) or any(text.strip() for text in others[len(ids) :]):
+        return None
+
+    def likeness(order: Sequence[int]) -> float:
+        places = range(0, len(order), len(order) // _COMPARED + 1)
+        return sum(ratio(texts[order[at]][:300].lower(), others[at][:300].lower()) for at in places) / len(
+            places
+        )
+
+    as_written = list(range(len(ids)))
+    sort_keys: tuple[SortKey, ...] = (_natural, str)
+    orders = {key: sorted(as_written, key=list(map(key, ids)).__getitem__) for key in sort_keys}
+    scores = {key: likeness(order) for key, order in orders.items() if order != as_written}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= likeness(as_written) + _CLEARLY_BETTER else None
+
+
+def _natural(id: str) -> list[str | tuple[int, str]]:
+    """A sort key under which `request-9` comes before `request-10`."""
+    parts = re.split(r"([0-9]+)", id)
+    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else part for at, part in enumerate(parts)]

@@ -1,0 +1,96 @@
+"""Formats that hypref knows but does not read. Taken as lines, their times, keys and tags would be scored."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hypref_server.formats.by_line import filled
+
+_SAMPLE = 60  # lines
+_TIME = r"\d+:\d\d(?::\d\d)?[.,:]\d+"
+_SECONDS = r"\d+\.\d+"
+_NUMBER = r"\d+(?:\.\d*)?"
+
+
+class _Kind(NamedTuple):
+    name: str
+    extensions: str
+    line: str = r"(?!)"  # how a line of it starts
+    share: float = 0.9  # of the first lines that must start so; 0 for the very first
+
+
+# The first that fits names the file.
+_KINDS = (
+    _Kind("WebVTT subtitles", "vtt", r"WEBVTT\b", 0),
+    _Kind("SRT subtitles", "srt", rf"{_TIME}\s*-->\s*{_TIME}", 0.15),
+    _Kind("SubStation Alpha subtitles", "ass ssa", r"\[Script Info\]", 0),
+    _Kind("SubViewer subtitles", "sbv", rf"{_TIME},{_TIME}$", 0.15),
+    _Kind("MicroDVD subtitles", "", r"\{\d+\}\{\d+\}"),
+    _Kind("TTML subtitles", "ttml dfxp"),
+    _Kind("a Praat TextGrid", "textgrid", r'File type = "ooTextFile', 0),
+    _Kind("RTTM speaker turns", "rttm", rf"(?:SPEAKER|LEXEME) \S+ \d+ {_NUMBER} "),
+    _Kind("a CTM transcript", "ctm", rf"\S+\s+\S+\s+{_NUMBER}\s+{_SECONDS}\s+\S+(?:\s+\S+){{0,3}}$|.*<ALT"),
+    _Kind("an STM transcript", "stm", rf"\S+\s+\S+\s+\S+\s+{_SECONDS}\s+{_SECONDS}(?:\s|$)"),
+    _Kind(
+        "a transcript with time stamps",
+        "lrc",
+        rf"[\[(<]\|?\s*(?:\d+:\d\d|{_SECONDS})[^\])>]*>?[^\])]*[\])>]|\d+:\d\d:\d\d|{_TIME}"
+        rf"|(?:\S+\s+){{0,2}}{_SECONDS}\s+{_SECONDS}\s",
+    ),
+    _Kind("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
+    _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|"),
+    _Kind("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
+    _Kind("a TMX translation memory", "tmx"),
+    _Kind("a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'),
+    _Kind("a YAML file", "yaml yml"),
+    _Kind(
+        "a catalogue of keys and texts", "properties ftl arb resx resw ini toml", r"[^\W\d][\w.-]+\s*=(?!=)"
+    ),
+)
+_ROOTS = {
+    "tmx": "a TMX translation memory",
+    "tt": "TTML subtitles",
+    "resources": "a catalogue of Android's strings",
+    "ts": "a catalogue of Qt's strings",
+    "html": "an HTML page",
+}
+_COMMENT = re.compile(r";;|#(?:\s|$)|//|/\*")
+
+
+def unsupported_kind(name: str, head: Sequence[str]) -> str | None:
+    """What a file is, if no format of ours has it and it is no plain text either. `name` is in lower case."""
+    lines = [line.strip()[:2000] for line in filled(head) if not _COMMENT.match(line)][:_SAMPLE]
+    if lines and (markup := _markup_kind(name, lines)):
+        return markup
+    extension = name.rpartition(".")[2] if "." in name else None
+    by_name = (kind for kind in _KINDS if extension in kind.extensions.split())
+    by_text = (kind for kind in _KINDS if lines and _fits(kind, lines))
+    found = next(by_name, None) or next(by_text, None)
+    return found.name if found else None
+
+
+def _fits(kind: _Kind, lines: Sequence[str]) -> bool:
+    if not kind.share:
+        return re.match(kind.line, lines[0]) is not None
+    # Compiling every pattern would delay plain text, and none fits a first line of words alone.
+    if not re.search(r"[\d=']", "".join(lines[:2])):
+        return False
+    count = sum(re.match(kind.line, line) is not None for line in lines)
+    return count >= kind.share * len(lines) and (count > 1 or kind.share < 0.5)
+
+
+def _markup_kind(name: str, lines: Sequence[str]) -> str | None:
+    """Lines that each hold their own tags, as in a test set of HTML snippets, are text."""
+    if not lines[0].startswith("<"):
+        return None
+    from hypref_server.formats.markup.syntax import TAG, root_name
+
+    root = root_name(lines)
+    declared = lines[0].lower().startswith(("<?xml", "<!doctype")) or name.endswith((".xml", ".html", ".htm"))
+    opened = not TAG.sub("", lines[0]).strip() and f"</{root}" not in lines[0].lower()
+    nested = (
+        opened and 2 * sum(line.startswith("<") for line in lines) > len(lines) and "</" in "".join(lines)
+    )
+    if declared or nested or (root in _ROOTS and root != "tt"):
+        return _ROOTS.get(root, f"XML with the root <{root}>" if root else "XML")
+    return None
