@@ -2,16 +2,16 @@
 
 import csv
 import io
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from hypref_server.annotations.json_lines import write_json_lines
 from hypref_server.annotations.records import parse_json
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.sidecar import draft_of
 from hypref_server.annotations.spreadsheet import write_csv
+from hypref_server.annotations.table import column_key
 from hypref_server.annotations.wmt_tsv import write_tsv
 from hypref_server.errors import InputError
 from hypref_server.files.writing import Output
@@ -37,38 +37,35 @@ def write_export(path: Path, text: str, review: Review, force: bool = False) -> 
 
 
 def _is_export_of(review: Review, text: str) -> bool:
-    """Its annotations are the review's own, but for some that their raters have deleted since."""
+    """It has our columns, and the review's own annotations, but for some that their raters have deleted."""
+    kind = "jsonl" if text.startswith("{") else "csv" if text.startswith("\ufeff") else "tsv"
     try:
-        raters = dict(_exported(review, text))
+        (columns, raters), (our_columns, ours) = (
+            _read(each, kind) for each in (text, export_text(review, kind))
+        )
     except (ValueError, LookupError, TypeError, csv.Error):
         return False
-    known = {rater for identity, rater in raters.items() if identity in review.sidecar.records}
-    return known.issuperset(raters.values())
+    known = {rater for annotation, rater in raters.items() if annotation in ours}
+    return columns == our_columns and known.issuperset(raters.values())
 
 
-def _exported(review: Review, text: str) -> Iterator[tuple[str, str]]:
-    """The id and the rater of each annotation. Raises for a text that is no export."""
-    header, *rows = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-    fields: Any
-    if header.startswith("{"):
-        for fields in map(parse_json, (header, *rows)):
-            yield fields["id"], fields["record"].get("rater", "")
-    elif header.startswith("\ufeffsegment,"):
-        if not set(header.split(",")) <= set(write_csv(review).partition("\r")[0].split(",")):
-            raise ValueError("somebody has added a column")
+def _read(text: str, kind: str) -> tuple[set[str], dict[tuple[str, str], str]]:
+    """An export's columns, and the rater of each annotation by its id and the text that was judged."""
+    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    if kind == "jsonl":
+        records = [cast(Any, parse_json(line))["record"] for line in lines if line]
+        return set(), {(each["id"], each["anchor"]["text"]): str(each.get("rater")) for each in records}
+    if kind == "csv":
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        yield from ((row["id"], row["rater"]) for row in csv.DictReader(io.StringIO(text, newline="")))
-    else:
-        yield from _exported_rows(write_tsv(review, None), header, rows)
-
-
-def _exported_rows(current: str, header: str, rows: list[str]) -> Iterator[tuple[str, str]]:
-    """A TSV's row has no id while it is as it was imported. Then it must still be in the export."""
-    columns, lines = header.split("\t"), {line.rstrip("\t") for line in current.split("\n")}
-    if set(columns) - {"hypref"} != set(current.partition("\n")[0].split("\t")) - {"hypref"}:
-        raise ValueError("it has other columns")
-    for row in rows:
-        cells = dict(zip(columns, row.split("\t"), strict=True))
-        if cells.get("hypref") or row.rstrip("\t") not in lines:
-            fields: Any = parse_json(cells["hypref"])
-            yield fields["id"], cells.get("rater", "")
+        rows = csv.DictReader(io.StringIO(text, newline=""))
+        return set(rows.fieldnames or ()), {
+            (row["id"], row["annotated_segment"]): row["rater"] for row in rows
+        }
+    columns, raters = list(map(column_key, lines[0].split("\t"))), {}
+    for line in lines[1:]:
+        cells = dict(zip(columns, line.split("\t"), strict=True))
+        if extra := cells.get("hypref"):
+            raters[cast(Any, parse_json(extra))["id"], cells["target"]] = cells.get("rater", "")
+        else:  # it is as it was imported, so the file may be the original: the row stands for itself
+            raters[line.rstrip("\t"), ""] = line
+    return set(columns) - {"hypref"}, raters
