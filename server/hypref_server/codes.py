@@ -8,7 +8,6 @@ class Code(NamedTuple):
     check: str | None = None  # `module.function` in `findings`; without one, the engine finds it
     adjustable: bool = True  # by the user, under `checks`
     whole_words: bool = False  # its check sees subword pieces joined
-    compares: bool = False  # it only compares with the reference, so a blind review leaves it out
     explains: tuple[str, ...] = ()  # one cause gets one mark: a line that is cut short loses its numbers too
 
 
@@ -18,7 +17,7 @@ CODES = {
     "unreadable": Code("Unreadable file", adjustable=False),
     "missing-id": Code("Missing id", adjustable=False),
     "duplicate-id": Code("Repeated id", adjustable=False),
-    "shifted": Code("Lines slipped"),
+    "shifted": Code("Lines out of place"),
     "empty": Code("Empty", "empty.check_empty", explains=("truncated", "placeholder", "term", "number")),
     "truncated": Code(
         "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", "term", "number")
@@ -34,13 +33,13 @@ CODES = {
     "placeholder": Code("Placeholder or tag", "placeholder.check_placeholder", whole_words=True),
     "term": Code("Term list", "term.check_term", whole_words=True),
     "number": Code("Number differs", "number.check_number", whole_words=True),
-    "substitution": Code("Substituted", "edits.check_edits", compares=True),
-    "insertion": Code("Inserted", "edits.check_edits", compares=True),
-    "deletion": Code("Deleted", "edits.check_edits", compares=True),
-    "unicode-form": Code("Other Unicode form", "unicode_form.check_unicode_form", compares=True),
-    "meaning": Code("Meaning differs", "meaning.check_meaning", compares=True),
-    "question": Code("Question not answered", "meaning.check_questions", compares=True),
-    "likely-error": Code("Likely error", "likely_error.check_likely_error", compares=True),
-    "reordering": Code("Word order differs", "reordering.check_reordering", compares=True),
-    "score": Code("Differs from the reference", "score.check_score", compares=True),
+    "substitution": Code("Substituted", "edits.check_edits"),
+    "insertion": Code("Inserted", "edits.check_edits"),
+    "deletion": Code("Deleted", "edits.check_edits"),
+    "unicode-form": Code("Other Unicode form", "unicode_form.check_unicode_form"),
+    "meaning": Code("Meaning differs", "meaning.check_meaning"),
+    "question": Code("Question not answered", "meaning.check_questions"),
+    "likely-error": Code("Likely error", "likely_error.check_likely_error"),
+    "reordering": Code("Word order differs", "reordering.check_reordering"),
+    "score": Code("Differs from the reference", "score.check_score"),
 }

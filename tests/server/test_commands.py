@@ -23,7 +23,9 @@ def pair(tmp_path):
 def test_score_json_is_the_librarys_result(pair):
     report = run_json(pair, "score", "hyp.txt", "--lines")
     expected = hypref.score(HYPOTHESES, REFERENCES).to_dict()
+    assert report.pop("reading")["summary"] == ["Read as plain lines, paired by position."]
     assert report == expected | {
+        "doubtful": False,
         "hypothesis": "hyp.txt",
         "references": ["ref.txt"],
         "source": "src.txt",

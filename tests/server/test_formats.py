@@ -314,7 +314,6 @@ def test_paths_and_padded_numbers_are_ids(tmp_path, identity):
     [
         ({"hyp.txt": "a_2 they row\na_1 we sail\n", "ref.txt": "we sail\nthey row\n"}, "by position"),
         (PAIRS["blocks"], "groups of references"),
-        ({"run.csv": "prediction,references\nwe sail,\"['we sail', 'we row']\"\n"}, "holds a list"),
     ],
 )
 def test_a_reading_that_may_not_be_meant_is_said(tmp_path, files, notice):

@@ -53,7 +53,7 @@ def test_an_archive_is_called_so(tmp_path, kind):
     ],
 )
 def test_a_named_reference_keeps_the_source_if_that_belongs_and_is_sound(tmp_path, files, reference, source):
-    write_files(tmp_path, {"hyp.txt": TEXT} | files)
+    write_files(tmp_path, {"hyp.txt": TEXT.replace("dusk", "noon")} | files)
     report = run_json(tmp_path, "score", "hyp.txt", "-r", reference)
     assert (report["source"], report["notices"]) == (source, [])
 

@@ -102,24 +102,30 @@ function scoresLook(status: Status): Look {
     return { text: "$(error) No scores", tooltip: status.notices.join("\n"), command, warning: true };
   }
   if (!status.display.scores.length) {
-    return { text: "$(check) Checks only", tooltip: status.notices.join("\n"), command };
+    const tooltip = [...(status.reading?.summary ?? []), ...status.notices].join("\n");
+    return { text: "$(check) Checks only", tooltip, command };
   }
   const figures = status.display.scores
     .filter((row) => row.headline)
     .map((row) => (row.change ? `${row.brief} (${row.change})` : row.brief));
   const state = status.pending.length ? "$(loading~spin) " : "";
-  const partial = status.complete ? "" : "$(warning) Partial: ";
+  const caution = !status.complete ? "$(warning) Partial: " : status.doubtful ? "$(warning) Doubtful: " : "";
   return {
-    text: state + partial + figures.join(" · "),
+    text: state + caution + figures.join(" · "),
     tooltip: scoresTooltip(status, status.display),
     command,
+    warning: status.doubtful,
   };
 }
 
 function scoresTooltip(status: Status, display: NonNullable<Status["display"]>): vscode.MarkdownString {
   const paragraphs = [
     `**${escape(path.basename(vscode.Uri.parse(status.uri).fsPath))}**: ${status.segments} segments`,
+    (status.reading?.summary ?? []).map(escape).join("  \n"),
   ];
+  if (status.doubtful) {
+    paragraphs.push("**These figures are doubtful:** some lines seem to stand beside the wrong reference.");
+  }
   if (status.pending.length) {
     paragraphs.push(pendingRemark(status.pending, display.scores));
   }

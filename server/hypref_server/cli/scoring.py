@@ -52,7 +52,7 @@ def _stream(pair: Pair, plain: PlainPair, lines: bool, output: str, jobs: int | 
         scores = run.corpus_scores()
         report = unscored_report(pair, run.notices())
         report |= {"segments": plain.count, "complete": True, "corpus": plain_scores(scores)}
-        report |= {"reading": reading_report(plain.heads)}
+        report |= {"reading": reading_report(plain.heads), "doubtful": run.slipped}
         kept.seek(0)
         texts = iter(partial(kept.read, 1 << 20), "")
         print_results(Results(report, plain.scorer, scores, texts if lines else None), output)

@@ -59,10 +59,8 @@ def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list
 def missing_id_advice(sides: Sides, matching: Matching) -> str:
     for side, join in _leading_joins(sides, matching).items():
         if join.is_off_by_one:
-            return (
-                f"Of {sides.name(sides.hypothesis)} and {sides.name(side)}, one seems to count from 0 and the "
-                "other from 1. Number them alike."
-            )
+            names = f"{sides.name(sides.hypothesis)} and {sides.name(side)}"
+            return f"Of {names}, one seems to count from 0 and the other from 1. Number them alike."
         if join.is_disjoint:
             return "They have no id in common. Give the same segments the same ids."
     return "To score just the ids that both have, set missing-ids=skip."

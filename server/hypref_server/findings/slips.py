@@ -13,9 +13,7 @@ import numpy as np
 
 from hypref.text.excerpts import plural
 from hypref_server.findings.far_slips import FarSearch, Match
-from hypref_server.findings.likeness import CHARACTERS_A_LINE, measure_likeness
-from hypref_server.findings.likeness import REACH as REACH
-from hypref_server.findings.likeness import Likeness as Likeness
+from hypref_server.findings.likeness import CHARACTERS_A_LINE, REACH, Likeness, measure_likeness
 from hypref_server.steps import Steps, finish
 
 # Over the next best offset, as a share of what that one leaves unmatched.

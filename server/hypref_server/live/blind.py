@@ -56,7 +56,7 @@ class BlindSession(Session):
         hidden.read(settings, load)
         if hidden.problem:
             self._fail_without_quoting(hidden.problem)
-            self.systems = hidden.systems
+            self.systems, self.key_choice = hidden.systems, hidden.key_choice
         elif hidden.evaluation and hidden.review is not self.review:
             try:
                 self.evaluation = _without_references(hidden.evaluation)

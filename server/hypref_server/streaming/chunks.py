@@ -8,8 +8,7 @@ from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.engine.census import Census, take_census
-from hypref_server.findings.slips import Likeness
-from hypref_server.streaming.likeness import measure_likeness
+from hypref_server.findings.likeness import Likeness, measure_likeness
 from hypref_server.streaming.plain_file import Stretch
 
 # From the scorer, a segment's number, its line's, its id and its scores, to what is printed for it.

@@ -12,7 +12,7 @@ from hypref_server.engine.opening import plan_reading, read_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document
-from hypref_server.findings.slips import REACH
+from hypref_server.findings.likeness import REACH
 from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.pairing.model import Pair
 from hypref_server.settings.model import Settings
