@@ -101,6 +101,13 @@ def test_a_batch_is_joined_by_its_custom_id_or_put_in_its_order(tmp_path, body):
     assert counts(score(tmp_path, {"batch.jsonl": answers, "gold.txt": lines(GOLD)})) == (ERRORS, WORDS)
 
 
+def test_a_plain_output_takes_the_order_of_any_number_that_fits_its_text(tmp_path):
+    gold = records(lambda n, out, gold: {"line_no": n + 9, "ref": gold}, (1, 2, 0))
+    assert counts(score(tmp_path, {"out.txt": lines(OUTPUT), "gold.jsonl": gold})) == (ERRORS, WORDS)
+    as_written = lines(OUTPUT[n] for n in (1, 2, 0))
+    assert counts(score(tmp_path, {"out.txt": as_written, "gold.jsonl": gold})) == (ERRORS, WORDS)
+
+
 def test_the_harness_on_several_devices_and_with_several_filters(tmp_path):
     report = score(tmp_path, {"samples.jsonl": records(harness, (0, 2, 1)), "gold.txt": lines(GOLD)})
     assert (counts(report), report["reading"]["references"][0]["joined_by"]) == ((ERRORS, WORDS), "id order")

@@ -181,7 +181,7 @@ def test_fairseqs_unknown_word_matches_nothing(tmp_path):
 
 
 def po(charset, translation):
-    header = f'# Made up\nmsgid ""\nmsgstr ""\n"Language: xx\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n'
+    header = f'# Ours\nmsgid ""\nmsgstr "Language: xx\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n'
     return f'{header}\nmsgid "a"\nmsgstr "{translation}"\n'
 
 

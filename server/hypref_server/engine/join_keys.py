@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -11,6 +11,7 @@ from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.formats.key_names import is_identifying, listed, plain
 from hypref_server.formats.key_values import is_prose
+from hypref_server.pairing.content import written_length
 
 _COMPARED = 200  # segments, spread over the file
 _CLEARLY_BETTER = 10  # points of likeness, out of 100
@@ -134,25 +135,34 @@ def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], ot
             )
 
 
-def line_order(keyed: Side, lines: Side) -> SortKey | None:
-    """How to sort a file's ids to fit a partner without ids, if the texts show that it is in that order.
+class LineOrder(NamedTuple):
+    key: str | None  # None for the ids that the file has anyway
+    sort_key: SortKey
+
+
+def line_order(keyed: Side, lines: Side, only_ids: bool) -> LineOrder | None:
+    """How to sort a file's records to fit a partner without ids, if the texts show that it is in that order.
 
     Batches and runs on several devices write their records as they finish.
     """
-    ids, texts, others = keyed.segments.ids, keyed.segments.texts, lines.segments.texts
-    if ids is None or len(others) < len(ids) or any(text.strip() for text in others[len(ids) :]):
+    texts, others = keyed.segments.texts, lines.segments.texts
+    if lines.segments.ids is not None or not written_length(others) <= len(texts) <= len(others):
         return None
+    as_written = list(range(len(texts)))
+    places = as_written[:: len(texts) // _COMPARED + 1]
 
     def likeness(order: Sequence[int]) -> float:
-        places = range(0, len(order), len(order) // _COMPARED + 1)
-        return sum(ratio(texts[order[at]][:300].lower(), others[at][:300].lower()) for at in places) / len(
-            places
-        )
+        pairs = ((texts[order[at]][:300].lower(), others[at][:300].lower()) for at in places)
+        return sum(starmap(ratio, pairs)) / len(places)
 
-    as_written = list(range(len(ids)))
+    only_ids = only_ids or not any(map(is_identifying, set(keyed.reading.keys.identifiers) - _id_name(keyed)))
+    keys = [key for key in _keys(keyed, only_ids) if key.name is None or is_identifying(key.name)]
     sort_keys: tuple[SortKey, ...] = (_natural, str)
-    orders = {key: sorted(as_written, key=list(map(key, ids)).__getitem__) for key in sort_keys}
-    scores = {key: likeness(order) for key, order in orders.items() if order != as_written}
+    scores = {}
+    for key, sort_key in product([key for key in keys if key.is_unique], sort_keys):
+        order = sorted(as_written, key=list(map(sort_key, key.values)).__getitem__)
+        if order != as_written:
+            scores[LineOrder(key.name, sort_key)] = likeness(order)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= likeness(as_written) + _CLEARLY_BETTER else None
 

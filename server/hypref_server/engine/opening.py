@@ -10,14 +10,13 @@ from hypref.text.excerpts import quote
 from hypref_server.engine.join import can_join
 from hypref_server.engine.join_keys import join_keys, line_order
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.errors import InputError, PlacedError, SystemChoiceError
+from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
 from hypref_server.files.reading import declared_encoding, is_utf8
 from hypref_server.formats import DEFAULT_FORMAT, Reading, ReadOptions, read_document
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.segments import Role, Segments
-from hypref_server.formats.systems import choose_system
 from hypref_server.pairing.content import written_length
 from hypref_server.pairing.file_formats import formats_of
 from hypref_server.pairing.model import Pair
@@ -131,7 +130,7 @@ def read_sides(plan: Plan) -> Sides:
         source_problem,
         {key: _attachment(plan, path) for key, path in plan.attachments.items()},
         pair.profile or own.reading.profile,
-        _chosen_system(plan),
+        _chosen_system(plan, own),
         plan,
         peers=tuple(peers),
         source_is_output=pair.source_is_output,
@@ -202,19 +201,26 @@ def _as_submission(plan: Plan, file: _File, layouts: Sequence[Sequence[bool]], s
 def _joined(plan: Plan, own: _File, partner: _File, keep_own: bool) -> tuple[_File, _File]:
     """The two files, read again if other keys than their ids join them."""
     partner = _as_submission(plan, partner, own.reading.submissions, len(own.main.segments.texts))
-    if "id" not in plan.options.keys and own.path != partner.path:
-        keys = join_keys(own.main, partner.main, keep_own)
-        own, partner = (
-            _open(plan, file.path, file.role, replace(file.options, keys={**file.options.keys, "id": (key,)}))
-            if key
-            else file
-            for file, key in zip((own, partner), keys, strict=True)
-        )
-    keyed, lines = (own, partner) if own.main.segments.ids is not None else (partner, own)
-    if partner.role != "source" and lines.main.segments.ids is None and not can_join(own.main, partner.main):
-        order = line_order(keyed.main, lines.main)
-        partner = partner._replace(sides=[replace(side, id_order=order) for side in partner.sides])
-    return own, partner
+    if own.path == partner.path or plan.options.keys.get("id") == ():
+        return own, partner
+    is_fixed = "id" in plan.options.keys
+    keys = (None, None) if is_fixed else join_keys(own.main, partner.main, keep_own)
+    own, partner = _with_id(plan, own, keys[0]), _with_id(plan, partner, keys[1])
+    if partner.role == "source" or can_join(own.main, partner.main):  # a source's text can show no order
+        return own, partner
+    if found := line_order(own.main, partner.main, only_ids=keep_own or is_fixed):
+        own = _with_id(plan, own, found.key)
+    elif found := line_order(partner.main, own.main, only_ids=is_fixed):
+        partner = _with_id(plan, partner, found.key)
+    else:
+        return own, partner
+    return own, partner._replace(sides=[replace(side, id_order=found.sort_key) for side in partner.sides])
+
+
+def _with_id(plan: Plan, file: _File, key: str | None) -> _File:
+    if key is None:
+        return file
+    return _open(plan, file.path, file.role, replace(file.options, keys={**file.options.keys, "id": (key,)}))
 
 
 def _refuse_other_order(hypothesis: Side, held: Side, reference: Side) -> None:
@@ -238,17 +244,15 @@ def _remarks(plan: Plan, own: _File) -> Iterator[str]:
                     yield f"{path} is read as {encoding}, as it declares, though its bytes look like UTF-8."
 
 
-def _chosen_system(plan: Plan) -> str | None:
-    """The system as the file spells it, if the file holds several."""
-    path, wanted = plan.pair.hypothesis, plan.options.system
-    try:
-        if wanted is not None:
-            read_document(
-                plan.documents[path], plan.formats[path], "hypothesis", replace(plan.options, system=None)
-            )
-    except SystemChoiceError as choice:
-        return choose_system(choice.systems, wanted)
-    return None
+def _chosen_system(plan: Plan, own: _File) -> str | None:
+    """The system, or its column, as the file spells it; None unless the choice makes a difference."""
+    if plan.options.system is None:
+        return None
+    with suppress(InputError):
+        unchosen = _open(plan, own.path, "hypothesis", replace(own.options, system=None))
+        if unchosen.reading.keys.hypothesis == own.reading.keys.hypothesis:
+            return None
+    return own.reading.system or own.reading.keys.hypothesis
 
 
 def _read(path: Path, document: Document, format: str, role: Role, options: ReadOptions) -> Reading:

@@ -35,7 +35,7 @@ ANSWERS = ("answer", "answers", "answerstext")
 MAIN_TEXTS = (*OUTPUTS, *TARGETS[:5], *TRANSCRIPTS, *SUMMARIES, "segment")
 
 SOURCES = ("src", "source", "sourcetext", "srctext", "sourcesentence", "original", "input", "article")
-IDS = ("id", "customid", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "imageid", "key")
+IDS = ("customid", "id", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "imageid", "key")
 SEGMENT_IDS = ("globalsegid", "segid", "segmentid", "sentid", "sentenceid", "idx", "index")
 DOCUMENTS = ("doc", "docid", "documentid")
 RECORDINGS = ("audiofilepath", "audiopath", "audiofile", "audio", "wav")

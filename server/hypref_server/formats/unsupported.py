@@ -38,11 +38,12 @@ _KINDS = (
         rf"|(?:\S+\s+){{0,2}}{_SECONDS}\s+{_SECONDS}\s",
     ),
     _Kind("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
-    _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|"),
+    _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
     _Kind("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
     _Kind("a TMX translation memory", "tmx"),
     _Kind("a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'),
-    _Kind("a YAML file", "yaml yml"),
+    _Kind("a YAML catalogue of keys and texts", "yaml yml", r"[a-z]{2}(?:[-_]\w+)?:$", 0),
+    _Kind("a YAML catalogue of keys and texts", "", r"[a-z][A-Za-z_.-]*:(?: |$)"),
     _Kind(
         "a catalogue of keys and texts", "properties ftl arb resx resw ini toml", r"[^\W\d][\w.-]+\s*=(?!=)"
     ),
@@ -73,9 +74,10 @@ def _fits(kind: _Kind, lines: Sequence[str]) -> bool:
     if not kind.share:
         return re.match(kind.line, lines[0]) is not None
     # Compiling every pattern would delay plain text, and none fits a first line of words alone.
-    if not re.search(r"[\d=']", "".join(lines[:2])):
+    if not re.search(r"[\d=:']", "".join(lines[:2])):
         return False
-    count = sum(re.match(kind.line, line) is not None for line in lines)
+    # Times and keys differ from line to line, as a speaker's name or a refrain does not.
+    count = len({found[0] for line in lines if (found := re.match(kind.line, line))})
     return count >= kind.share * len(lines) and (count > 1 or kind.share < 0.5)
 
 

@@ -62,7 +62,7 @@ def open_plain_pair(pair: Pair, settings: Settings) -> PlainPair:
     heads = read_sides(plan)
     seeks_slips = checks_for(heads, settings).levels.get("shifted") != "off"
     scorer = scorer_for(heads, settings)
-    if scorer.needs_models:
+    if scorer.needs_models or heads.remarks:
         raise NotPlainError
     return PlainPair(heads, files, count, scorer, seeks_slips)
 
