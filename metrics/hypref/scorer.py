@@ -137,13 +137,17 @@ class Scorer:
             name: metric.corpus_score(totals[self.columns[name]]) for name, metric in self.metrics.items()
         }
 
-    def has_scores(self, name: str, rows: Statistics) -> NDArray[np.bool_]:
-        """For each row, whether it counts towards this metric's corpus score."""
+    def has_scores(self, name: str, rows: Statistics, stale_too: bool = False) -> NDArray[np.bool_]:
+        """For each row, whether this metric has a score for it. A stale one is another text's."""
         metric = self.metrics[name]
         if not metric.may_lack_lines:
             return np.ones(len(rows), dtype=np.bool_)
         own = rows[:, self.columns[name]].tolist()
-        return np.array([metric.corpus_score(row).score is not None for row in own], dtype=np.bool_)
+        scores = map(metric.corpus_score, own)
+        return np.array(
+            [each.score is not None and (stale_too or not getattr(each, "stale", False)) for each in scores],
+            np.bool_,
+        )
 
     def corpus_figure(self, name: str, totals: Sequence[float]) -> float | None:
         metric = self.metrics[name]

@@ -76,3 +76,10 @@ def test_a_few_differences_in_a_long_file_are_not_tested_either(tmp_path):
 def test_one_file_of_scores_does_not_make_two_systems_equal(tmp_path):
     arguments = write_systems(tmp_path, a=HARD, b=EASY)
     assert figures(tmp_path, [*arguments, "--set", "imported.qe=a.qe"])[1]["delta"] is None
+
+
+def test_a_stale_score_is_not_the_edited_lines(tmp_path):
+    arguments = write_systems(tmp_path, a=HARD, b=EASY)
+    assert figures(tmp_path, arguments)[1]["segments"] == 15
+    write_files(tmp_path, {"b.txt": (tmp_path / "b.txt").read_text().replace("gull 3", "tern 3")})
+    assert figures(tmp_path, arguments)[1]["segments"] == 14

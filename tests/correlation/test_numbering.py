@@ -59,8 +59,9 @@ def test_marots_metadata_and_attention_checks_cost_nothing_and_a_constant_id_joi
         start = f"A\td\t{number}\t0"
         rows.append(f"{start}\t{'kim' * number}\tJa.\tYes {number}.\t{first}\t{1 - number}")
         rows.append(f"{start}\tkim\tJa.\tYes {number}.\t{second}\t{1 - number}")
+    rows.append("A\td\t3\t0\tkim\tJa.\tNo.\tStyle\tGrave\t7")
     rows.append("A\td\t2\t0\t\tJa.\tYes.\t\t\t9")
     write_files(tmp_path, {"mqm.tsv": "\n".join(rows)})
     result = run_json(tmp_path, "correlate", "mqm.tsv", "-m", "penalty", "--lower-column", "penalty")
     assert (result["segments"], result["metrics"]["penalty"]["pooled_tau"]["value"]) == (2, 1)
-    assert "neutral" not in str(result["notices"])
+    assert 'Skipped 1 output with a severity that has no weight: "Grave".' in result["notices"]

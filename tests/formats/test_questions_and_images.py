@@ -96,3 +96,9 @@ def test_images_may_be_numbered_from_zero(tmp_path):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone: clipscore\.images must name a folder"):
         ImageFolder(tmp_path / "gone")
+
+
+def test_images_without_the_first_or_the_last_number_do_not_show_where_they_start(tmp_path):
+    for name in ("1.jpg", "2.jpg"):
+        (tmp_path / name).touch()
+    assert [ImageFolder(tmp_path).lacks_both_ends(count) for count in (2, 3)] == [False, True]

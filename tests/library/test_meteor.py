@@ -171,5 +171,6 @@ def test_languages_by_name_or_code():
         parse_language("language", "germen")
 
 
-def test_a_notice_says_that_sentence_marks_are_scored():
-    assert "sentence marks" in hypref.score(["<t> rain </t>"], ["<t> sun </t>"], "meteor").notices[0]
+def test_sentence_marks_are_no_words():
+    marked = hypref.score(["<t> rain fell </t> we left"], ["<t> sun </t><n>we left"], "meteor")
+    assert marked.corpus == hypref.score(["rain fell we left"], ["sun we left"], "meteor").corpus

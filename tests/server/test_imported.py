@@ -216,3 +216,19 @@ def test_ids_from_zero_are_not_joined_to_ids_from_one(tmp_path):
     report = run_json(tmp_path, "score", "out.jsonl", "--set", "imported.qe=qe.csv")
     assert report["corpus"]["qe"]["score"] is None
     assert "from different starts" in str(report["notices"])
+
+
+def test_word_alignments_go_stale_too_and_must_have_a_line_for_each_segment(tmp_path):
+    settings = "metrics = ['lrscore']\n[lrscore]\nhypothesis-alignment = 'h'\nreference-alignment = 'r'"
+    write_files(tmp_path, FILES | {"hypref.toml": settings, "h": "0-0 1-1\n" * 3, "r": "0-1 1-0\n" * 3})
+    assert by_line(run_json(tmp_path, "score", "hyp.txt", "--lines"), "lrscore", "stale") == [False] * 3
+    write_files(tmp_path, {"hyp.txt": FILES["hyp.txt"].replace("we row", "row we")})
+    assert by_line(run_json(tmp_path, "score", "hyp.txt", "--lines"), "lrscore", "stale") == [
+        False,
+        False,
+        True,
+    ]
+    write_files(tmp_path, {"r": "0-1 1-0\n" * 4})
+    report = run_json(tmp_path, "score", "hyp.txt")
+    assert report["corpus"]["lrscore"]["score"] is None
+    assert "4 lines for 3 segments" in str(report["notices"])

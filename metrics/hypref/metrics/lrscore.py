@@ -31,6 +31,7 @@ class LrScore(Score):
 
     reordering: float | None
     bleu: float | None
+    stale: bool = False  # a line has been edited since it was aligned
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
         self._bleu = Bleu(setup, max_order=max_order, tokenize=tokenize)
         self.rules = self._bleu.rules
         self._countings = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
-        self.width = 4 + self._bleu.width
+        self.width = 5 + self._bleu.width
         choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
         self._signature = self._sign(setup, self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
 
@@ -145,27 +146,28 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.zeros((len(segments), self.width))
-        rows[:, 4:] = self._bleu.statistics(segments)
+        rows[:, 5:] = self._bleu.statistics(segments)
         for row, segment in zip(rows, segments, strict=True):
             try:
                 judged = self._judge(segment)
-                row[:4] = 1, 0, judged.blank, judged.reordering
+                row[:5] = 1, 0, judged.blank, judged.reordering, "lrscore.stale" in segment.attached
             except AlignmentError:
                 row[:2] = 1
         return rows
 
     def corpus_score(self, totals: Sequence[float]) -> LrScore:
-        return self._score(totals, self._bleu.corpus_score(totals[4:]).score)
+        return self._score(totals, self._bleu.corpus_score(totals[5:]).score)
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LrScore:
-        return self._score(statistics, self._bleu.line_score(statistics[4:], segment).score)
+        return self._score(statistics, self._bleu.line_score(statistics[5:], segment).score)
 
     def _score(self, totals: Sequence[float], bleu: float | None) -> LrScore:
-        segments, unusable, _, reordering = totals[:4]
+        segments, unusable, _, reordering, stale = totals[:5]
         if bleu is None or unusable:
             return LrScore(None, self._signature, None, bleu and bleu / 100)
         reordering, bleu = reordering / segments, bleu / 100
-        return LrScore(self._alpha * reordering + (1 - self._alpha) * bleu, self._signature, reordering, bleu)
+        score = self._alpha * reordering + (1 - self._alpha) * bleu
+        return LrScore(score, self._signature, reordering, bleu, stale > 0)
 
     def explain(self, segment: Segment) -> SourceOrder:
         try:
@@ -177,7 +179,7 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
         return SourceOrder(reference, here, there, rules.placed_tokens(segment.hypothesis), tuple(points))
 
     def brief(self, score: LrScore) -> str:
-        return f"LRscore {self.write_figure(score.score)}"
+        return f"LRscore {self.write_figure(score.score)}" + " (stale)" * score.stale
 
     def describe(self, score: LrScore, detail: SourceOrder) -> str:
         if detail.problem:
@@ -233,6 +235,8 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
             notices.append(
                 f"In {plural(blank, 'segment')} an alignment is blank; LRscore takes the source's order."
             )
+        if stale := int(totals[4]):
+            notices.append(f"LRscore is stale on {plural(stale, 'segment')}, edited since it was aligned.")
         return notices
 
 

@@ -11,6 +11,7 @@ from hypref.metrics.line_mean import LineMean
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote, shorten
 from hypref.text.porter import porter_stem
+from hypref.text.rewrites import Rewrite, substituting
 from hypref.text.rules import Token, token_at
 from hypref.text.stems import parse_language, stemmer
 from hypref.text.word_rules import stemmer_name
@@ -20,6 +21,8 @@ from hypref.words.synonyms import synonyms as synonyms_of
 _EXAMPLES_SHOWN = 2
 
 # These are about one word in seven of English text, and rare in other languages.
+_MARKS = substituting("<n>|</?t>", " ")  # between a summary's sentences
+_SENTENCE_MARKS = Rewrite(lambda text: _MARKS.apply(text) if "<" in text else text, _MARKS.changes)
 _COMMON_ENGLISH = frozenset(["the", "of", "and", "with", "that", "you", "it", "this", "for", "are"])
 _LEAST_ENGLISH_SHARE = 0.03
 _WORDS_TO_JUDGE_BY = 200
@@ -76,7 +79,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         "gamma": share,
         "tokenize": parse_tokenize,
     }
-    width = 8
+    width = 7
 
     def __init__(
         self,
@@ -92,7 +95,9 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         english = language in (None, "english")
         if not english and synonyms not in (None, "none"):
             raise OptionError(f"meteor.synonyms must be 'none' for {language}: WordNet has only English")
-        self.rules = setup.rules_for(tokenize)
+        rules = setup.rules_for(tokenize)
+        unmarked = rules.tokenizer._replace(rewrites=(_SENTENCE_MARKS, *rules.tokenizer.rewrites))
+        self.rules = replace(rules, tokenize=f"{rules.tokenize} without sentence marks", own=unmarked)
         self._alpha, self._beta, self._gamma = alpha, beta, gamma
         self._synonyms = synonyms or ("stems" if english else "none")
         if not stem and self._synonyms == "stems":
@@ -102,7 +107,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         self._assumes_english = language is None and not setup.unspaced and (stem or self._synonyms != "none")
         self._signature = self._sign(
             setup,
-            replace(self.rules, lowercase=True),
+            replace(rules, lowercase=True),
             f"stem:{stemmer_name(stems)}",
             "syn:none" if self._synonyms == "none" else f"syn:wordnet3.0-{self._synonyms}",
             f"alpha:{alpha!r}|beta:{beta!r}|gamma:{gamma!r}",
@@ -114,8 +119,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
             hypothesis, references = self._words(segment)
             measures, _, _ = self._best(hypothesis, references)
             english = sum(map(_COMMON_ENGLISH.__contains__, references[0]))
-            marked = "<t>" in segment.hypothesis or "<n>" in segment.hypothesis
-            rows.append((1, *measures, len(references[0]), english, marked))
+            rows.append((1, *measures, len(references[0]), english))
         return np.array(rows, dtype=np.float64)
 
     def _words(self, segment: Segment) -> tuple[list[str], list[list[str]]]:
@@ -222,15 +226,13 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         return f"{overlap} · penalty {score.penalty:.1%} · mean of lines"
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        words, english, marked = totals[5:]
+        words, english = totals[5:]
         notices = []
         if self._assumes_english and words >= _WORDS_TO_JUDGE_BY and english < _LEAST_ENGLISH_SHARE * words:
             notices.append(
                 "METEOR uses English stems and synonyms, but the references do not look English; "
                 "meteor.language chooses another stemmer."
             )
-        if marked:
-            notices.append("METEOR takes the sentence marks <t> and <n> for text, which changes its score.")
         return notices
 
 

@@ -28,6 +28,11 @@ class ImageFolder:
             self._loosely.setdefault(_loose(_stem(name)), name)
         self._first = 0 if "0" in self._loosely else 1
 
+    def lacks_both_ends(self, count: int) -> bool:
+        """Whether it has numbered images, but none that shows where the numbers of so many segments start."""
+        numbers = {int(stem) for stem in self._loosely if stem.isdecimal()}
+        return bool(numbers) and min(numbers) > 0 and max(numbers) < count
+
     def find(self, id: str | None, number: int) -> str:
         """The image's path, or "". Only a segment without an id goes by its `number`, which counts from 1.
 

@@ -46,7 +46,7 @@ def _first_seen(segments: Segments, namesake: str | None) -> tuple[list[int], li
     """The lines' checksums and ids. A namesake with these numbers and mostly these lines is a copy."""
     sums = list(map(_checksum, segments.texts))
     earlier, ids = json.loads(namesake) if namesake else ([], [])
-    is_copy = earlier and 2 * len(set(earlier) & set(sums)) >= len(set(earlier))
+    is_copy = bool(earlier) and 2 * len(set(earlier) & set(sums)) >= len(set(earlier))
     return (earlier, ids) if is_copy else (sums, list(segments.ids or ()))
 
 

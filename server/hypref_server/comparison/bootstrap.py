@@ -92,7 +92,8 @@ def _counted(name: str, evaluations: Sequence[Evaluation], tables: Sequence[Stat
         own & scored & (not borrows_scores(other.sides, baseline.sides, name))
         for other, scored in zip(others, theirs, strict=True)
     ]
-    return [np.any(shared, axis=0) if np.any(shared) else own, *shared]
+    alone = baseline.scorer.has_scores(name, tables[0], stale_too=True)
+    return [np.any(shared, axis=0) if np.any(shared) else alone, *shared]
 
 
 def _resample(

@@ -80,10 +80,10 @@ class Agreement:
 
 
 class Judged:
-    """The judgements as arrays, with an item for each judged output that is `shared`."""
+    """The judgements as arrays, with an item for each judged output, or for each that is `shared`."""
 
-    def __init__(self, judgements: Judgements, shared: _Flags) -> None:
-        indexes = list(compress(judgements.judged(), shared))
+    def __init__(self, judgements: Judgements, shared: _Flags | None = None) -> None:
+        indexes = judgements.judged() if shared is None else list(compress(judgements.judged(), shared))
         outputs = [judgements.outputs[index] for index in indexes]
         self.names = list(dict.fromkeys(output.system for output in outputs))
         self.systems = _numbered(output.system for output in outputs)

@@ -67,18 +67,20 @@ def _errors(table: Table, wanted: Wanted, outputs: Sequence[Output], indexes: Se
     if wanted.lower_is_better:
         raise InputError(f"{table.name} holds errors, whose penalties need no --lower-is-better.")
     rater, category, severity = (columns.find(table.names, [n]) for n in ("rater", "category", "severity"))
-    penalties, odd = defaultdict(list), set()
+    penalties, odd = defaultdict(list), {}
     for index, row, further in zip(indexes, table.rows, table.further_numbers(wanted), strict=True):
         outputs[index].take(None, further)
         if not (row.label(category) or row.label(severity)):  # a row of metadata judges nothing
             continue
         is_free = not row.label(severity) or is_attention_check(row.label(severity))
         weight = standard_severity("neutral" if is_free else row.label(severity))
-        odd |= set() if weight else {row.label(severity)}
+        if not weight:
+            odd[index] = row.label(severity)
         penalties[index].append((folded(row.label(rater)), penalty(row.label(category), weight or "neutral")))
-    for index, own in penalties.items():
-        outputs[index].take(-segment_penalty(own), {})
-    return Judgements(outputs, notices=[f"The severity {name!r} counts as neutral." for name in sorted(odd)])
+    for index in penalties.keys() - odd.keys():
+        outputs[index].take(-segment_penalty(penalties[index]), {})
+    skipped = f"Skipped {plural(len(odd), 'output')} with a severity that has no weight: "
+    return Judgements(outputs, notices=[f"{skipped}{listed(sorted(set(odd.values())))}."] if odd else [])
 
 
 def _rankings(table: Table, wanted: Wanted, sources: Sequence[Source]) -> Judgements:

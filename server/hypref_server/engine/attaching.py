@@ -21,6 +21,7 @@ from hypref_server.pairing.content import written_length
 from hypref_server.settings.loading import FAIRSEQ
 
 LOGPROBS, _TOKENS = "perplexity.logprobs", "perplexity.tokens"
+_ALIGNMENT = "lrscore.hypothesis-alignment"
 
 
 class _Where(NamedTuple):
@@ -33,12 +34,12 @@ _Source = Callable[[_Where], Iterable[tuple[str, str]]]
 
 
 def is_made_for_one_system(key: str) -> bool:
-    return key == LOGPROBS or key.startswith("imported.")
+    return key in (LOGPROBS, _ALIGNMENT) or key.startswith("imported.")
 
 
 def borrows_scores(system: Sides, baseline: Sides, metric: str) -> bool:
     """Whether two systems read this metric from one file, which can be right for only one of them."""
-    key = LOGPROBS if metric == "perplexity" else f"imported.{metric}.file"
+    key = {"perplexity": LOGPROBS, "lrscore": _ALIGNMENT}.get(metric, f"imported.{metric}.file")
     own, other = (sides.attachments.get(key) for sides in (system, baseline))
     is_itself = (system.hypothesis.path, system.system) == (baseline.hypothesis.path, baseline.system)
     return bool(own and other and own.path == other.path and not is_itself)
@@ -69,19 +70,10 @@ class Attachments:
 
     def notices(self) -> Iterator[str]:
         yield from self._problems
-        count = (
-            written_length(self._sides.hypothesis.segments.texts),
-            len(self._sides.hypothesis.segments.texts),
-        )
-        for key, side in self._by_line.items():
-            if not count[0] <= (lines := len(side.segments.texts)) <= count[1]:
-                name = self._sides.name(side)
-                yield f"{name} ({key}) has {plural(lines, 'line')} for {plural(count[1], 'segment')}."
 
     def _read(self) -> None:
         self._problems: list[str] = []
-        self._by_line: dict[str, Side] = {}
-        self._sources = [_from_folder(key, path) for key, path in self._sides.image_folders.items()]
+        self._sources = [self._from_folder(key, path) for key, path in self._sides.image_folders.items()]
         if self._in_fairseq:
             self._sources.append(self._from_fairseq())
         for key, side in self._sides.attachments.items():
@@ -96,9 +88,12 @@ class Attachments:
             return self._from_questions(key, side)
         if key.startswith("imported."):
             return self._from_numbers(key, side)
-        if key in (LOGPROBS, _TOKENS):
+        if key in (LOGPROBS, _TOKENS, _ALIGNMENT):
             return self._made_for_the_hypothesis(key, side, list(lines), None)
-        self._by_line[key] = side
+        wanted = self._sides.yardstick.segments.texts
+        if len(lines) < written_length(wanted) or written_length(lines) > len(wanted):
+            counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
+            raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
 
         def line(where: _Where) -> Iterator[tuple[str, str]]:
             text = "".join(lines[where.position : where.position + 1])
@@ -106,6 +101,19 @@ class Attachments:
             yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
 
         return line
+
+    def _from_folder(self, key: str, path: Path) -> _Source:
+        from hypref_server.attachments.images import ImageFolder
+
+        folder, own = ImageFolder(path), self._sides.hypothesis.segments
+        count = written_length(self._sides.yardstick.segments.texts)
+        if not own.id(0) and folder.lacks_both_ends(count):
+            self._problems.append(
+                f"{path.name} has neither an image 0 nor an image {count}, so its numbers could count from 0 "
+                "or from 1. Its images are left out. List their paths in a file instead."
+            )
+            return lambda where: [(key, "")]
+        return lambda where: [(key, folder.find(where.id, where.position + 1))]
 
     def _from_numbers(self, key: str, side: Side) -> _Source:
         from hypref_server.attachments.numbers import read_numbers
@@ -206,10 +214,3 @@ def _are_off_by_one(ids: set[str], own: set[str]) -> bool:
     if ids <= own or own <= ids or not all(each.isdecimal() and len(each) < 20 for each in ids | own):
         return False
     return any({int(each) + step for each in ids} <= set(map(int, own)) for step in (-1, 1))
-
-
-def _from_folder(key: str, path: Path) -> _Source:
-    from hypref_server.attachments.images import ImageFolder
-
-    folder = ImageFolder(path)
-    return lambda where: [(key, folder.find(where.id, where.position + 1))]
