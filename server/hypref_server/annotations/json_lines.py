@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hypref_server.annotations.importing import RATER_KEYS, Incoming, content_id
+from hypref_server.annotations.incoming import RATER_KEYS, Incoming, IncomingFile, check_system, content_id
 from hypref_server.annotations.ledger import Ledger, newer_version
 from hypref_server.annotations.mqm import imported_category
 from hypref_server.annotations.placing import selection
@@ -58,7 +58,7 @@ def write_json_lines(review: Review) -> str:
     )
 
 
-def read_json_lines(text: str, name: str, draft: Side) -> list[Incoming]:
+def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> IncomingFile:
     """An export, a sidecar, or another program's objects with the keys of `annotations list`."""
     ledger = Ledger(text)
     if ledger.version > VERSION:
@@ -71,7 +71,18 @@ def read_json_lines(text: str, name: str, draft: Side) -> list[Incoming]:
                 incoming.append(_incoming(parse_json(line.text.lstrip("\ufeff")), draft, seen))
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
-    return incoming
+    systems = {
+        str(row.record.fields["system"])
+        for row in incoming
+        if not row.anchored and "system" in row.record.fields
+    }
+    check_system(name, system, systems)
+    chosen = [
+        row
+        for row in incoming
+        if row.anchored or system in (None, str(row.record.fields.get("system", system)))
+    ]
+    return IncomingFile(chosen, len(incoming) - len(chosen))
 
 
 def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
@@ -85,7 +96,8 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
     if "annotations" in fields:
         raise ValueError("it is the output of `annotations list`; use `annotations export --format jsonl`")
     anchor, span = _marked(fields, draft)
-    identity = _name(fields, "id") or content_id(sorted(fields.items()), seen)
+    content = content_id(sorted(fields.items()), seen)
+    identity = _name(fields, "id") or content
     judgement = (
         imported_category(field(fields, "category", str)),
         field(fields, "severity", str).strip().lower(),
@@ -95,7 +107,7 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
     # A place that the draft lacks is all that tells what was meant.
     used = {*_EDITABLE, "text", "version", *(_PLACE if anchor.total else ())}
     record |= _further(fields, used)
-    return Incoming(read_record(record), anchored=False, at=anchor.index if anchor.total else None)
+    return Incoming(read_record(record), False, content, at=anchor.index if anchor.total else None)
 
 
 def _name(fields: Json, key: str) -> str:

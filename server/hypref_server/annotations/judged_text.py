@@ -15,20 +15,26 @@ _VERSIONS = 3  # of the texts that were judged, how many of the closest are trie
 _follow_span = lru_cache(maxsize=1024)(follow_span)
 
 
-def is_as_judged(text: str, records: Sequence[tuple[Record, int]]) -> bool:
-    """Whether a segment differs from a text that was judged nowhere but at its marked errors.
+def standing_raters(text: str, records: Sequence[tuple[Record, int]]) -> set[str]:
+    """The raters who judged a text from which this segment differs nowhere but at its marked errors.
 
     Each of its records comes with which of that record's segments it is, from 0.
     """
     own = [(record, min(nth, len(record.anchor.body) - 1)) for record, nth in records]
-    judged = {each for record, nth in own for each in (record.anchor.body[nth], *record.confirmed)}
+    judged: dict[str, set[str]] = {}
+    for record, nth in own:
+        judged.setdefault(record.rater, set()).update((record.anchor.body[nth], *record.confirmed))
+    errors = [
+        (record, nth) for record, nth in own if record.kind == "annotation" and faults_draft(record.category)
+    ]
+    return {rater for rater, texts in judged.items() if _is_as_judged(text, texts, errors)}
+
+
+def _is_as_judged(text: str, judged: set[str], errors: Sequence[tuple[Record, int]]) -> bool:
     if text in judged or comparable(text) in map(comparable, judged):
         return True
     if not text.strip():  # to wipe a line corrects nothing
         return False
-    errors = [
-        (record, nth) for record, nth in own if record.kind == "annotation" and faults_draft(record.category)
-    ]
     closest = sorted(judged, key=lambda old: (sum(edited_stretch(old, text)[1:]), old))[:_VERSIONS]
     unplaced = any(_is_omission(record) and record.span in (None, (0, 0)) for record, _ in errors)
     return any(

@@ -123,6 +123,13 @@ class Ledger:
                 self.lines[position] = read_line(json_line({**record.fields, "id": own}))
         self._name_raters()
 
+    def rename_raters(self, names: Mapping[str, str]) -> None:
+        for position, _, record in list(self._entries()):
+            if record.rater in names:
+                self.lines[position] = read_line(
+                    json_line(record.standalone | {"rater": names[record.rater]})
+                )
+
     def _name_raters(self) -> None:
         owner = self.owner
         for position, line in enumerate(self.lines):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from hypref_server.annotations.judged_text import is_as_judged
+from hypref_server.annotations.judged_text import standing_raters
 from hypref_server.annotations.mqm import NO_ERROR, penalty, segment_penalty, standard_name
 from hypref_server.annotations.placing import Spot
 from hypref_server.annotations.records import Record
@@ -144,5 +144,5 @@ class Listing:
             left.append((placed.rater, cost if placed.state == "open" else 0.0))
         self._annotated[index] = segment_penalty(annotated)
         records = [(entry.record, index - entry.segments.start) for entry in entries]
-        if index < len(self._texts) and is_as_judged(self._texts[index], records):
-            self._open[index] = segment_penalty(left)
+        if index < len(self._texts) and (raters := standing_raters(self._texts[index], records)):
+            self._open[index] = segment_penalty([each for each in left if each[0] in raters])

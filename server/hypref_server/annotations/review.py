@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hypref_server.annotations.anchoring import make_anchor, settle_matching
@@ -174,6 +175,10 @@ class Review:
         with self.sidecar.changing() as ledger:
             if id not in ledger.records():
                 record = self._deleted[id]
+                if (
+                    record.is_rating and not record.rater and "" not in self.raters()
+                ):  # nothing was left to claim
+                    record = replace(record, rater=own_rater(self.evaluation.settings))
                 segments = self._segments_of(record)
                 ledger.add([self._withdraw_approvals(ledger, record.standalone, record.rater, segments)])
         self._take_records()

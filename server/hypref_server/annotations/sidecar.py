@@ -142,12 +142,20 @@ def _merged(old: Path, new: Path) -> str:
             f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
             "Both are left as they are."
         )
-    present, owner = {line.text for line in kept.lines}, moved.owner
-    for line in moved.lines:
-        if line.version or (line.text in present and not line.mark):
-            continue
-        # Without its header, an annotation must name its rater itself.
-        kept.lines.append(read_line(json_line(line.record.standalone)) if line.record and owner else line)
+    # A draft that is saved over its own copy brings the later state of the annotations that both have.
+    present, owner = {line.text for line in moved.lines}, moved.owner
+    ids = {line.record.id for line in moved.lines if line.record}
+    kept.lines = [
+        line
+        for line in kept.lines
+        if line.version or line.mark or not (line.record.id in ids if line.record else line.text in present)
+    ]
+    # Without its header, an annotation must name its rater itself.
+    kept.lines += [
+        read_line(json_line(line.record.standalone)) if line.record and owner else line
+        for line in moved.lines
+        if not line.version
+    ]
     return kept.text()
 
 

@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from hypref_server.annotations.fingerprints import fingerprint, read_fingerprints
-from hypref_server.annotations.importing import RATER_KEYS, Incoming, content_id
+from hypref_server.annotations.incoming import RATER_KEYS, Incoming, IncomingFile, check_system, content_id
 from hypref_server.annotations.mqm import (
     NO_ERROR,
     imported_category,
@@ -51,13 +51,7 @@ _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class SystemRows(NamedTuple):
-    incoming: list[Incoming]
-    notices: list[str]
-    left_out: int  # the rows of other systems
-
-
-def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> SystemRows:
+def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> IncomingFile:
     """The rows of one system. `draft` holds the draft's texts, stripped."""
 
     def in_draft(target: str) -> bool:
@@ -69,15 +63,11 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Syste
         systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
     if len(systems) == 2 and "" in systems:  # rows that were added by hand
         systems = {max(systems): rows}
-    if (system is None and len(systems) > 1) or (system is not None and rows and system not in systems):
-        fits = {
-            key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own)
-            for key, own in systems.items()
-        }
-        best = max(fits, key=fits.__getitem__)
-        lacking = f"holds {len(systems)} systems" if system is None else f"has no system {system!r}"
-        hint = f" The draft is most like {best}." if fits[best] else ""
-        raise InputError(f"{name} {lacking}. Choose with --system from: {', '.join(sorted(systems))}.{hint}")
+    fits = {
+        key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own) for key, own in systems.items()
+    }
+    hint = f" The draft is most like {max(fits, key=fits.__getitem__)}." if any(fits.values()) else ""
+    check_system(name, system, systems, hint)
     chosen = systems[system] if system is not None and rows else rows
 
     seen: Counter[str] = Counter()
@@ -91,7 +81,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Syste
     notices = [
         f"The severity {cell!r} counts as major." for cell in sorted(severities) if cell.lower() == "critical"
     ]
-    return SystemRows(incoming, notices, len(rows) - len(chosen))
+    return IncomingFile(incoming, len(rows) - len(chosen), notices)
 
 
 def _renumbered(rows: Sequence[Row]) -> list[int]:
@@ -117,7 +107,9 @@ def _number(cell: str) -> int:
 
 
 def write_tsv(review: Review, system: str | None) -> str:
-    rows = list(_rows(review, system))
+    rows = list(_rows(review, system, naming=len(review.raters()) > 1))
+    if len(review.raters()) == 1 and any(_EXTRA in cells for cells in rows):
+        rows = list(_rows(review, system, naming=True))
     columns: dict[str, str] = {}
     for cells in rows:
         for column in cells:
@@ -141,7 +133,7 @@ def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
     # A number that was worked out is a hint at the position, and must not pass for one of the draft's ids.
     segment_id = f"#{number}" if number else row.get("seg_id", "").strip()
     source = _untagged(row.get("source", ""))[0]
-    return Incoming(record, False, segment_id, source, exported=row.get("rater") == _NO_RATER)
+    return Incoming(record, False, record.id, segment_id, source, exported=row.get("rater") == _NO_RATER)
 
 
 def _check_judgement(row: Cells, fields: Json) -> None:
@@ -164,9 +156,12 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
     category = _category(row["category"], row["severity"])
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
-    rater = next(filter(None, (row.get(key, "").strip() for key in RATER_KEYS)), "")
-    rater = "" if rater == _NO_RATER else rater
-    return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), rater)
+    return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
+
+
+def _rater(row: Cells) -> str:
+    names = (row.get(key, "").strip() for key in RATER_KEYS)
+    return next((name for name in names if name not in ("", _NO_RATER)), "")
 
 
 def _category(cell: str, severity: str) -> str:
@@ -199,10 +194,10 @@ def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
     }
 
 
-def _rows(review: Review, system: str | None) -> Iterator[Cells]:
+def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
+    """`naming` gives a rater to the rows that came without, once they are not just their file any more."""
     records = [record for record in review.sidecar.records.values() if not record.dismissal]
     order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
-    several = len(review.raters()) > 1
     records.sort(
         key=lambda record: record.anchor.index if order[record.id] is None else order[record.id] or 0
     )
@@ -216,7 +211,7 @@ def _rows(review: Review, system: str | None) -> Iterator[Cells]:
         cells = _cells(record, _surroundings(review, record, known, beside))
         if system is not None:
             _put(cells, "system", system)
-        if several and record.rater:  # else other tools would add up the raters that no file has named
+        if naming and record.rater and not _rater(keyed(cells)):
             _put(cells, "rater", record.rater)
         plain = _plain_fields(cells, seen)
         if plain["id"] != record.id or not _as_imported(review, record):

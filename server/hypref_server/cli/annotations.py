@@ -90,17 +90,13 @@ def import_(file: str, rater: str | None, **inputs: Any) -> None:
     encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
     name = "standard input" if file == "-" else file
     text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
-    left_out = 0
     if text.lstrip()[:1] in ("{", "") or file.lower().rpartition(".")[2] in _JSON_SUFFIXES:
-        incoming = read_json_lines(text, name, draft)
+        incoming = read_json_lines(text, name, system, draft)
     else:
-        incoming, notices, left_out = read_tsv(
-            text, name, system, {line.strip() for line in draft.segments.texts}
-        )
-        print_notices(notices)
-    imported = import_records(review, incoming, name, (rater or "").strip())
-    print_notices(_import_notices(review, imported))
-    click.echo(_import_summary(review, imported, left_out))
+        incoming = read_tsv(text, name, system, {line.strip() for line in draft.segments.texts})
+    imported = import_records(review, incoming.rows, name, (rater or "").strip())
+    print_notices([*incoming.notices, *_import_notices(review, imported)])
+    click.echo(_import_summary(review, imported, incoming.left_out))
 
 
 def _open_review(inputs: Inputs) -> Review:
@@ -146,7 +142,7 @@ def _import_summary(review: Review, imported: Imported, left_out: int) -> str:
     already = f"; {imported.present} already there" if imported.present else ""
     lines = [f"Imported {plural(kinds['annotation'], 'annotation')}{already}."]
     if imported.rater:
-        lines.append(f"Those that name no rater count as {printable(imported.rater)}'s.")
+        lines.append(f"Rater of those that name none: {printable(imported.rater)}.")
     others = {
         "Dismissed findings": kinds["dismissal"],
         "Attention checks, which are no errors and are kept for the export": kinds["attention check"],

@@ -1,0 +1,234 @@
+"""Whose an annotation is, and what that does to the score."""
+
+import getpass
+import json
+import os
+import shutil
+import socket
+from dataclasses import replace
+
+import pytest
+
+from hypref_server.annotations.mqm import NO_ERROR, REFERENCE_ERROR
+from hypref_server.annotations.sidecar import copy_sidecar
+from hypref_server.errors import InputError
+from hypref_server.files.document import Place
+from tests.annotations.drafts import DRAFT, Desk, text_of
+from tests.annotations.test_command import HEADER, annotations, listed, row
+from tests.support.corpora import write_files
+
+SIDECAR = "hyp.txt.annotations.jsonl"
+FOOD = DRAFT[4].replace("food", "<v>food</v>")
+WAGON = DRAFT[4].replace("wagon", "<v>wagon</v>")
+linux_home = pytest.mark.skipif(os.name != "posix", reason="moves the home folder by its variable")
+
+
+def desk_of(folder, rater=None):
+    folder.mkdir(exist_ok=True)
+    desk = Desk(folder)
+    desk.save()
+    desk.evaluation.settings = replace(desk.evaluation.settings, rater=rater)
+    return desk
+
+
+def old_review(folder):
+    """Penalties of 5, 0 and 1, in a sidecar from before raters were recorded."""
+    desk = desk_of(folder)
+    desk.mark(4, "food")
+    desk.mark(0, "", NO_ERROR)
+    desk.mark(7, "coffer", severity="minor")
+    lines = map(json.loads, (folder / SIDECAR).read_text().splitlines())
+    bare = ({key: value for key, value in line.items() if key != "rater"} for line in lines)
+    write_files(folder, {SIDECAR: text_of(map(json.dumps, bare))})
+    return folder
+
+
+def score(folder):
+    review = Desk(folder).review
+    return pytest.approx(review.progress().mqm), len(review.raters())
+
+
+def take(folder, name, lines, *flags):
+    write_files(folder, {name: text_of(lines)})
+    return annotations(folder, "import", "hyp.txt", name, *flags)
+
+
+def move_home(monkeypatch, home):
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+
+
+@linux_home
+def test_the_pseudonym_is_stable_and_owes_nothing_to_the_account(tmp_path, monkeypatch):
+    names = []
+    for number, home in enumerate(["one", "one", "other"]):
+        move_home(monkeypatch, tmp_path / home)
+        names.append(desk_of(tmp_path / str(number)).mark(4, "food").rater)
+    assert names[0] == names[1] != names[2]
+    assert getpass.getuser() not in names[0] and socket.gethostname() not in names[0]
+    shutil.rmtree(tmp_path / "one")
+    move_home(monkeypatch, tmp_path / "one")
+    assert desk_of(tmp_path / "again").mark(4, "food").rater != names[0]
+
+
+@linux_home
+def test_without_a_place_for_the_pseudonym_the_setting_is_asked_for(tmp_path, monkeypatch):
+    (tmp_path / "home").touch()
+    move_home(monkeypatch, tmp_path / "home")
+    desk = desk_of(tmp_path / "draft")
+    assert "set `rater`" in desk.review.refusal()
+    with pytest.raises(InputError, match="set `rater`"):
+        desk.mark(4, "food")
+    assert desk_of(tmp_path / "draft", "first").mark(4, "food").rater == "first"
+
+
+def test_two_raters_in_one_sidecar_are_averaged(tmp_path):
+    desk_of(tmp_path, "first").mark(4, "food")
+    desk_of(tmp_path, "second").mark(4, "wagon", severity="minor")
+    assert score(tmp_path) == (3, 2)
+    assert [each["rater"] for each in listed(tmp_path)] == ["first", "second"]
+
+
+@pytest.mark.parametrize("rater", [None, "first"])
+def test_the_owner_of_an_old_sidecar_carries_on_as_the_same_rater(tmp_path, rater):
+    before = (old_review(tmp_path) / SIDECAR).read_text().splitlines()
+    desk = desk_of(tmp_path, rater)
+    desk.review.amend(desk.review.on_segment(4)[0].id, comment="no such thing")
+    desk.mark(0, "", NO_ERROR)
+    assert (score(tmp_path), len(listed(tmp_path))) == ((6 / 3, 1), 3)
+    desk.mark(4, "wagon", severity="minor")
+    desk.mark(0, "drives", severity="minor")
+    desk.mark(9, "", NO_ERROR)
+    assert score(tmp_path) == (8 / 4, 1)
+    assert [each["category"] for each in listed(tmp_path)].count(NO_ERROR) == 1
+    assert before[-1] in (tmp_path / SIDECAR).read_text().splitlines()
+    desk_of(tmp_path, "second").mark(4, "", NO_ERROR)
+    assert score(tmp_path) == (5 / 4, 2)
+
+
+def test_the_only_old_annotation_is_still_its_owners_after_an_undo(tmp_path):
+    desk = desk_of(old_review(tmp_path))
+    ids = [placed.id for placed in desk.review.placed()]
+    for identity in ids:
+        desk.review.delete(identity)
+    desk.mark(4, "wagon")
+    desk.review.undelete(ids[1])
+    assert score(tmp_path) == (10, 1)
+
+
+def test_two_equal_old_reviews_are_two_raters_before_and_after_both_carry_on(tmp_path):
+    mine, theirs = old_review(tmp_path / "mine"), old_review(tmp_path / "theirs")
+    for expected in ("Imported 3 annotations.\nRater of those that name none: imported-", "Imported 0 "):
+        assert expected in annotations(mine, "import", "hyp.txt", theirs / SIDECAR).stdout
+        assert score(mine) == (2, 2)
+    for folder, rater in ((mine, "first"), (theirs, "second")):
+        desk_of(folder, rater).mark(4, "wagon", severity="minor")
+    assert "Imported 1 annotation; 3 " in annotations(mine, "import", "hyp.txt", theirs / SIDECAR).stdout
+    assert score(mine) == (7 / 3, 2)
+    assert Desk(mine).review.raters() == ["first", "second"]
+
+
+@pytest.mark.parametrize("name", ["out.tsv", "out.jsonl"])
+@pytest.mark.parametrize("carrying_on", [False, True])
+def test_ones_own_export_adds_nothing(tmp_path, name, carrying_on):
+    annotations(old_review(tmp_path), "export", "hyp.txt", "-o", name)
+    if carrying_on:  # which also withdraws a No-error that the export has
+        desk_of(tmp_path).mark(0, "drives")
+    before = listed(tmp_path)
+    assert "Imported 0 " in annotations(tmp_path, "import", "hyp.txt", name).stdout
+    assert (listed(tmp_path), score(tmp_path)[1]) == (before, 1)
+
+
+def test_each_table_without_raters_is_one_other_rater(tmp_path):
+    desk_of(tmp_path).mark(4, "food", "Style/Awkward", "minor")
+    food, wagon = (row(5, target, rater="") for target in (FOOD, WAGON))
+    take(tmp_path, "one.tsv", [HEADER, food, wagon])
+    assert score(tmp_path) == (3 / 2, 2)
+    take(tmp_path, "two.tsv", [HEADER, food])
+    assert score(tmp_path) == (4 / 3, 3)
+    for name, rows in (("one.tsv", [food, wagon]), ("renamed.tsv", [wagon, food]), ("two.tsv", [food])):
+        assert "Imported 0 " in take(tmp_path, name, [HEADER, *rows]).stdout
+    assert "Imported 1 " in take(tmp_path, "two.tsv", [HEADER, food, row(1, DRAFT[0], rater="")]).stdout
+    assert score(tmp_path) == ((4 / 3 + 1) / 2, 3)
+
+    exported = annotations(tmp_path, "export", "hyp.txt").stdout.splitlines()
+    assert len({line.split("\t")[4] for line in exported[1:]}) == 3
+    assert "Imported 0 " in take(tmp_path, "mine.tsv", exported).stdout
+
+
+@pytest.mark.parametrize("change", ["delete", "amend"])
+def test_an_export_of_an_edited_import_without_raters_adds_nothing(tmp_path, change):
+    desk_of(tmp_path)
+    take(tmp_path, "in.tsv", [HEADER, *(row(5, target, rater="") for target in (FOOD, WAGON))])
+    review, first = Desk(tmp_path).review, listed(tmp_path)[0]["id"]
+    review.delete(first) if change == "delete" else review.amend(first, severity="major")
+    exported = annotations(tmp_path, "export", "hyp.txt").stdout.splitlines()
+    assert "Imported 0 " in take(tmp_path, "out.tsv", exported).stdout
+
+
+def test_files_that_number_their_annotations_alike_lose_none(tmp_path):
+    desk_of(tmp_path)
+    said = {"id": 1, "line": 5, "category": "Style", "severity": "minor"}
+    food, wagon = (json.dumps(said | {"start": start, "end": start + 4}) for start in (4, 9))
+    for lines, added in (([food, wagon], 2), ([wagon], 1), ([food, wagon], 0), ([wagon], 0)):
+        assert f"Imported {added} " in take(tmp_path, "marks.jsonl", lines).stdout
+    assert score(tmp_path) == (3 / 2, 2)
+
+
+def test_the_same_file_adds_nothing_after_the_draft_has_been_edited(tmp_path):
+    desk = desk_of(tmp_path)
+    lines = [json.dumps({"line": 5, "start": 4, "end": 8, "category": "Style", "severity": "minor"})]
+    take(tmp_path, "marks.jsonl", lines)
+    desk.insert(0, "A heading", desk.documents)
+    desk.save()
+    assert "Imported 0 " in take(tmp_path, "marks.jsonl", lines).stdout
+
+
+def test_a_file_can_be_given_to_a_rater_or_name_its_annotators(tmp_path):
+    desk_of(tmp_path, "first").mark(4, "food")
+    take(tmp_path, "one.tsv", [HEADER, row(5, WAGON, rater="")], "--rater", "first")
+    assert score(tmp_path) == (6, 1)
+    take(tmp_path, "two.tsv", [HEADER.replace("rater", "Annotator"), row(5, FOOD), row(5, FOOD, rater="r2")])
+    assert score(tmp_path) == (8 / 3, 3)
+
+
+def test_an_error_withdraws_only_its_raters_no_error(tmp_path):
+    desk_of(tmp_path, "second").mark(4, "", NO_ERROR)
+    desk = desk_of(tmp_path, "first")
+    desk.mark(4, "", NO_ERROR, comment="Seems fine.")
+    fault = desk.mark(4, "food", REFERENCE_ERROR)
+    assert [placed.category for placed in desk.review.placed()].count(NO_ERROR) == 2
+    desk.review.amend(fault.id, category="Style")
+    assert [(each.category, each.rater, each.comment) for each in desk.review.placed()] == [
+        (NO_ERROR, "second", ""),
+        ("Style", "first", "Seems fine."),
+    ]
+
+
+def test_an_error_leaves_the_rest_of_a_longer_approval(tmp_path):
+    desk = desk_of(tmp_path)
+    desk.review.annotate(Place(3, 0), Place(6, 0), NO_ERROR, "neutral")
+    desk.mark(4, "food")
+    assert [(each.segment, each.category == NO_ERROR) for each in desk.settle()] == [
+        (3, True),
+        (4, False),
+        (5, True),
+    ]
+
+
+def test_a_raters_later_file_withdraws_their_no_error(tmp_path):
+    desk_of(tmp_path)
+    take(tmp_path, "in.tsv", [HEADER, row(5, DRAFT[4], NO_ERROR, NO_ERROR)])
+    assert "No-errors withdrawn" in take(tmp_path, "in.tsv", [HEADER, row(5, FOOD)]).stderr
+    assert [each["text"] for each in listed(tmp_path)] == ["food"]
+
+
+def test_saving_over_a_copy_keeps_raters_and_doubles_nothing(tmp_path):
+    mine, copy = old_review(tmp_path / "mine"), tmp_path / "copy"
+    copy.mkdir()
+    copy_sidecar(mine / "hyp.txt", copy / "hyp.txt")
+    desk = desk_of(mine, "first")
+    desk.review.amend(desk.mark(4, "wagon").id, severity="minor")
+    desk.review.amend(desk.review.on_segment(7)[0].id, severity="major")
+    copy_sidecar(mine / "hyp.txt", copy / "hyp.txt")
+    assert score(copy) == score(mine) == (11 / 3, 1)

@@ -1,0 +1,70 @@
+"""Marking the cursor's segment as reviewed, and stepping to those that are not."""
+
+import json
+
+from tests.support.corpora import write_files
+from tests.support.lsp import area, position
+
+TEXTS = ["The ferry leaves at six.", "In winter it drives twice a day.", "It costs 12 euros."]
+FILES = {"hyp.txt": "".join(f"{text}\n" for text in TEXTS), "ref.txt": "".join(f"{text}\n" for text in TEXTS)}
+MARK = "hypref.markSegmentReviewed"
+
+
+def mark(client, name, line, column=0):
+    return client.execute(MARK, uri=client.uri(name), position=position(line, column))
+
+
+def next_unreviewed(client, name, line, column=0):
+    asked = {
+        "textDocument": {"uri": client.uri(name)},
+        "position": position(line, column),
+        "by": "unreviewed",
+    }
+    found = client.request("hypref/next", asked)
+    return found and found["range"]["start"]
+
+
+def test_a_changed_line_is_counted_and_visited_until_it_is_read_again(serve):
+    client = serve(FILES | {"hypref.toml": 'rater = "first"\n'}, options={"display": True})
+    client.open("hyp.txt")
+    client.annotate("hyp.txt", area(1, 13, 1, 19))
+    assert [mark(client, "hyp.txt", line)["rater"] for line in range(3)] == ["first"] * 3
+    client.type("hyp.txt", 1, 13, "runs", end=19)
+    assert next_unreviewed(client, "hyp.txt", 0) is None
+    client.type("hyp.txt", 1, 3, "summer", end=9)
+    client.type("hyp.txt", 2, 9, "15", end=11)
+    brief = client.status("hyp.txt")["display"]["review"]["brief"]
+    assert brief == "1/3 reviewed · 2 changed since review · MQM 1.67"
+    for line in (1, 2):
+        assert next_unreviewed(client, "hyp.txt", 0) == position(line, 0)
+        mark(client, "hyp.txt", line)
+    assert next_unreviewed(client, "hyp.txt", 0) is None
+    assert client.status("hyp.txt")["display"]["review"]["brief"] == "3/3 reviewed · MQM 1.67"
+
+
+def test_segments_that_share_a_line(serve):
+    line = json.dumps([{"hyp": text, "ref": text} for text in TEXTS])
+    client = serve({"run.json": line})
+    client.open("run.json")
+    columns = [line.index(text) for text in TEXTS]
+    assert mark(client, "run.json", 0, columns[1] + 5)["range"]["start"] == position(0, columns[1])
+    assert next_unreviewed(client, "run.json", 0, columns[0]) == position(0, columns[2])
+
+
+def test_refusals_come_first_and_write_nothing(serve):
+    client = serve(FILES)
+    client.open("hyp.txt")
+    uri = client.uri("hyp.txt")
+
+    def refusal(line):
+        return client.request("hypref/annotations", {"uri": uri, "range": area(line, 0, line, 0)})["refusal"]
+
+    assert refusal(0) is None
+    assert "Line 4 holds no segment" in refusal(3)
+    assert "Line 4 holds no segment" in client.refusal(MARK, uri=uri, position=position(3, 0))
+    assert "changed meanwhile" in client.refusal(MARK, uri=uri, position=position(0, 0), version=99)
+    assert not (client.folder / "hyp.txt.annotations.jsonl").exists()
+    write_files(
+        client.folder, {"hyp.txt.annotations.jsonl": '{"format": "hypref-annotations", "version": 9}\n'}
+    )
+    assert "newer hypref" in refusal(0)
