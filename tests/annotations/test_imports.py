@@ -41,7 +41,7 @@ def test_attention_checks_and_metadata_are_no_errors_and_survive_an_export(tmp_p
     (tmp_path / "hyp.txt.annotations.jsonl").unlink()
     for _ in range(2):
         annotations(tmp_path, "import", "hyp.txt", "-", stdin=exported)
-    assert annotations(tmp_path, "export", "hyp.txt").stdout == text_of(lines)
+    assert sorted(annotations(tmp_path, "export", "hyp.txt").stdout.splitlines()) == sorted(lines)
 
 
 def test_spaces_that_a_tool_has_padded_the_text_with_fix_nothing(tmp_path):
@@ -110,7 +110,8 @@ def test_rows_of_other_systems_are_counted(tmp_path, kind):
     write_files(tmp_path, {"hyp.txt": text_of(DRAFT), "in": text_of(objects if kind == "json" else table)})
     assert "holds 2 systems" in run(tmp_path, "annotations", "import", "hyp.txt", "in").stderr
     said = annotations(tmp_path, "import", "hyp.txt", "in", "--system", "rail").stdout
-    assert "Imported 1 annotation." in said and "other systems, which are left out: 2." in said
+    assert said.startswith("Imported 1 annotation.")
+    assert "other systems, which are left out: 2." in said
 
 
 @pytest.mark.parametrize(

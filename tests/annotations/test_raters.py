@@ -1,10 +1,9 @@
 """Whose an annotation is, and what that does to the score."""
 
-import getpass
 import json
 import os
+import re
 import shutil
-import socket
 from dataclasses import replace
 
 import pytest
@@ -65,7 +64,7 @@ def test_the_pseudonym_is_stable_and_owes_nothing_to_the_account(tmp_path, monke
         move_home(monkeypatch, tmp_path / home)
         names.append(desk_of(tmp_path / str(number)).mark(4, "food").rater)
     assert names[0] == names[1] != names[2]
-    assert getpass.getuser() not in names[0] and socket.gethostname() not in names[0]
+    assert re.fullmatch("rater-[0-9a-f]{8}", names[0])
     shutil.rmtree(tmp_path / "one")
     move_home(monkeypatch, tmp_path / "one")
     assert desk_of(tmp_path / "again").mark(4, "food").rater != names[0]
