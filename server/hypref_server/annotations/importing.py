@@ -177,7 +177,7 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
         return {judged(each) for each in records if each.kind == "annotation" and faults_draft(each.category)}
 
     approved_in_file = {judged(row.record) for row in rows if row.record.category == NO_ERROR}
-    only_stored = faulted(stored.values()) - faulted(row.record for row in rows)
+    only_stored = faulted(stored[identity] for identity in stored.keys() - {row.record.id for row in rows})
     return [
         record.id
         for records, errors in ((added, only_stored), (stored, faulted(added.values()) - approved_in_file))

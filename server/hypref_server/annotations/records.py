@@ -154,7 +154,7 @@ def new_annotation(
     category: str,
     severity: str,
     comment: str,
-    rater: str,
+    rater: str = "",
 ) -> Json:
     """What a person looks for in a diff comes first, and the evidence last."""
     place = {"text": anchor.text[slice(*span)], "start": span[0], "end": span[1]} if span else {}

@@ -163,6 +163,6 @@ def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
         "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
         "Made on a text that differs from the draft's, and followed as through an edit": edited,
         "Judged otherwise in the sidecar, and left as they are there": imported.differing,
-        "No-errors withdrawn, since their rater has marked an error on the same text": imported.withdrawn,
+        "No-errors withdrawn or left out, since their rater has marked an error there": imported.withdrawn,
     }
     return [f"{what}: {count}." for what, count in counted.items() if count]
