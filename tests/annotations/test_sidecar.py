@@ -216,6 +216,17 @@ def test_conflict_marks_show_both_sides_and_survive_writing(tmp_path, git, style
     assert desk.review.problems
 
 
+def test_a_union_merge_of_one_amended_annotation_does_not_double_its_penalty(tmp_path, git):
+    def amending(comment):
+        return lambda desk: desk.review.amend(desk.review.placed()[0].id, comment=comment)
+
+    (tmp_path / ".gitattributes").write_text("*.annotations.jsonl merge=union\n")
+    assert git(lambda desk: desk.mark(4, "food"), amending("theirs"), amending("ours")) == 0
+    review = Desk(tmp_path).review
+    assert (comments(tmp_path), review.progress().mqm) == (["ours", "theirs"], 5)
+    assert "line 3: this id is in use already" in review.problems[0]
+
+
 def test_both_sides_starting_a_sidecar(tmp_path, git):
     def marking(line):
         return lambda desk: desk.mark(line, "", comment=str(line))

@@ -91,6 +91,13 @@ class Ledger:
                 f"{name}, line {marks[0]}: a merge left conflict marks. The annotations of both sides are "
                 "shown. To keep them all, delete the lines of marks."
             )
+        elif versions := [
+            at + 1 for at, identity, record in self._entries() if identity != record.fields["id"]
+        ]:
+            problems.append(
+                f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both annotations are "
+                "shown, and if they mark the same text only the first is scored. Delete one, or change its id."
+            )
         if faults := [(number, line.fault) for number, line in enumerate(self.lines, start=1) if line.fault]:
             others = f", nor can {len(faults) - 1} more" if len(faults) > 1 else ""
             problems.append(

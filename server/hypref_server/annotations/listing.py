@@ -138,7 +138,8 @@ class Listing:
     def _score(self, index: int, entries: Sequence[_Entry]) -> None:
         """An error that runs over several segments is charged to the first."""
         annotated, left = [], []
-        for _, placed, _, _ in entries:
+        # Of two versions of one annotation, only the one that kept the id counts.
+        for placed in {entry.record.lineage: entry.placed for entry in reversed(entries)}.values():
             cost = penalty(placed.category, placed.severity) if placed.segment == index else 0.0
             annotated.append((placed.rater, cost))
             left.append((placed.rater, cost if placed.state == "open" else 0.0))

@@ -14,6 +14,7 @@ Kind = Literal["annotation", "dismissal", "attention check", "metadata"]
 _T = TypeVar("_T")
 
 VERSION = 1
+_VERSION_SUFFIX = re.compile("(?<=^a[0-9a-f]{12})-[0-9a-f]{8}$")
 # Other tools take these for line ends, and UTF-8 cannot hold a lone surrogate.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]")
 
@@ -71,6 +72,11 @@ class Record:
     def is_rating(self) -> bool:
         """Whether it shows that a rater has read its segment. As in Marot, an attention check does."""
         return self.kind in ("annotation", "attention check")
+
+    @property
+    def lineage(self) -> tuple[object, ...]:
+        """The same for the two versions that a merge can leave of one annotation."""
+        return _VERSION_SUFFIX.sub("", self.id), self.rater, self.span, self.anchor.index
 
     @property
     def standalone(self) -> Json:
