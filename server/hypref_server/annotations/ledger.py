@@ -95,8 +95,8 @@ class Ledger:
             at + 1 for at, identity, record in self._entries() if identity != record.fields["id"]
         ]:
             problems.append(
-                f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both annotations are "
-                "shown, and if they mark the same text only the first is scored. Delete one, or change its id."
+                f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both are shown, "
+                "but two versions of one annotation are scored once. Delete one, or change its id."
             )
         if faults := [(number, line.fault) for number, line in enumerate(self.lines, start=1) if line.fault]:
             others = f", nor can {len(faults) - 1} more" if len(faults) > 1 else ""

@@ -3,7 +3,6 @@
 from hypref.text.excerpts import quote
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Dismissed, Placed, Review
-from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.presentation.annotation_text import describe_annotation, progress_detail
 from hypref_server.review_tree.rows import Listing, TreeRow, listing
@@ -42,14 +41,12 @@ def fine_rows(review: Review, limit: int) -> Listing:
     return listing([each for each in review.placed() if each.category == NO_ERROR], _annotation_row, limit)
 
 
-def dismissed_rows(evaluation: Evaluation, review: Review, limit: int, blind: bool = False) -> Listing:
+def dismissed_rows(evaluation: Evaluation, review: Review, limit: int) -> Listing:
     def row(each: Dismissed) -> TreeRow:
         segments = evaluation.sides.hypothesis.segments
         start = None if each.segment is None else segments.place(each.segment, 0)
         label = f"{start.line + 1}" if start else "Line gone"
-        title = CODES[each.code].title if each.code in CODES else each.code
-        said = title if blind else each.message  # a message can quote the reference
-        return TreeRow(each.id, label, said, "dismissed", said, span=start and (start, start))
+        return TreeRow(each.id, label, each.message, "dismissed", each.message, span=start and (start, start))
 
     return listing(review.dismissed(), row, limit)
 
