@@ -215,6 +215,14 @@ def test_an_error_leaves_the_rest_of_a_longer_approval(tmp_path):
     ]
 
 
+def test_an_error_right_after_a_large_edit_withdraws_the_right_no_error(tmp_path):
+    desk = desk_of(tmp_path)
+    desk.mark(2, "", NO_ERROR)
+    desk.edit((0, 0), (10, 0), text_of(DRAFT[::-1]))
+    desk.mark(2, "coffer")
+    assert [(each.segment, each.category == NO_ERROR) for each in desk.settle()] == [(2, False), (7, True)]
+
+
 def test_a_raters_later_file_withdraws_their_no_error(tmp_path):
     desk_of(tmp_path)
     take(tmp_path, "in.tsv", [HEADER, row(5, DRAFT[4], NO_ERROR, NO_ERROR)])

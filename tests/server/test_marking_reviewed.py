@@ -24,6 +24,11 @@ def next_unreviewed(client, name, line, column=0):
     return found and found["range"]["start"]
 
 
+def brief(client):
+    client.scores("hyp.txt")
+    return client.status("hyp.txt")["display"]["review"]["brief"]
+
+
 def test_a_changed_line_is_counted_and_visited_until_it_is_read_again(serve):
     client = serve(FILES | {"hypref.toml": 'rater = "first"\n'}, options={"display": True})
     client.open("hyp.txt")
@@ -33,13 +38,12 @@ def test_a_changed_line_is_counted_and_visited_until_it_is_read_again(serve):
     assert next_unreviewed(client, "hyp.txt", 0) is None
     client.type("hyp.txt", 1, 3, "summer", end=9)
     client.type("hyp.txt", 2, 9, "15", end=11)
-    brief = client.status("hyp.txt")["display"]["review"]["brief"]
-    assert brief == "1/3 reviewed · 2 changed since review · MQM 1.67"
+    assert brief(client) == "1/3 reviewed · 2 changed since review · MQM 1.67"
     for line in (1, 2):
         assert next_unreviewed(client, "hyp.txt", 0) == position(line, 0)
         mark(client, "hyp.txt", line)
     assert next_unreviewed(client, "hyp.txt", 0) is None
-    assert client.status("hyp.txt")["display"]["review"]["brief"] == "3/3 reviewed · MQM 1.67"
+    assert brief(client) == "3/3 reviewed · MQM 1.67"
 
 
 def test_segments_that_share_a_line(serve):

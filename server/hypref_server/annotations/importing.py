@@ -47,8 +47,7 @@ def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: s
                 ledger.put(identity, None)
         ledger.add([record.standalone for record in added.values()])
     review.reload()
-    while not review.settled:
-        review.step()
+    review.settle()
     is_used = any(record.rater == rater for record in added.values())
     return Imported(list(added), present, differing, len(overruled), rater if is_used else "")
 

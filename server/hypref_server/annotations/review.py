@@ -76,6 +76,12 @@ class Review:
             self._tracker.step()
             self._take_moves()
 
+    def settle(self) -> None:
+        """Confirms every guess at once. What is stored or exported must not rest on one."""
+        settle_matching(self.evaluation)
+        while not self.settled:
+            self.step()
+
     def placed(self) -> Sequence[Placed]:
         """In the order of the file, orphans last."""
         return self._listed().placed()
@@ -122,6 +128,7 @@ class Review:
         segments = range(index, index + len(anchor.body))
         fields = new_annotation(_new_id(), anchor, span, category, severity, comment, rater)
         fields = self._with_subject(fields, segments.start)
+        self.settle()
         with self.sidecar.changing() as ledger:
             ledger.claim(rater)
             if category == NO_ERROR:
@@ -133,6 +140,7 @@ class Review:
 
     def mark_reviewed(self, index: int) -> Placed:
         """Makes a segment count as reviewed as it is now. Errors that anyone has marked on it stand."""
+        self.settle()
         with self.sidecar.changing() as ledger:
             there = self._annotations_on(ledger, range(index, index + 1))
             errors = [record for record in there if standard_name(record.category) != NO_ERROR]
@@ -145,6 +153,7 @@ class Review:
     def amend(
         self, id: str, category: str | None = None, severity: str | None = None, comment: str | None = None
     ) -> Placed:
+        self.settle()
         with self.sidecar.changing() as ledger:
             record = _existing(ledger, id)
             if record.kind != "annotation":
@@ -337,8 +346,7 @@ def read_review(evaluation: Evaluation) -> Review:
     """Constructed and settled, for the terminal."""
     settle_matching(evaluation)
     review = Review(evaluation)
-    while not review.settled:
-        review.step()
+    review.settle()
     return review
 
 

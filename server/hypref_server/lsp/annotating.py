@@ -100,8 +100,7 @@ def export(ls: HyprefServer, params: Any) -> None:
     if target is None or kind not in EXPORT_FORMATS:
         raise InputError(f"Export to a file, as one of {', '.join(EXPORT_FORMATS)}.")
     review = _draft(ls, params).review
-    while not review.settled:
-        (review if review.evaluation.matching.settled else review.evaluation).step()
+    review.settle()
     write_export(target, export_text(review, kind), review, params.get("force") is True)
 
 
