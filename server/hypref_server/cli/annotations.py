@@ -116,7 +116,8 @@ def _line(name: str, placed: Placed, changed: bool, with_rater: bool) -> str:
     text = placed.text if len(placed.text) <= _QUOTED_CHARACTERS else placed.text[:_QUOTED_CHARACTERS] + "…"
     said = f"{placed.severity} [{placed.category}]" + (f" “{text}”" if text else "")
     if placed.category == NO_ERROR:
-        state = {"open": "reviewed", "fixed": "reviewed, then edited"}.get(placed.state, state)
+        edited = "reviewed" if changed else "reviewed, then edited"
+        state = {"open": "reviewed", "fixed": edited}.get(placed.state, state)
         said = f"[{NO_ERROR}]"
     said += f" by {placed.rater}" if with_rater and placed.rater else ""
     said += f": {placed.comment}" if placed.comment else ""
@@ -132,6 +133,7 @@ def _summary(review: Review) -> str:
     if progress.mqm is None:
         return summary
     left = "" if progress.mqm_open is None else f", {progress.mqm_open:.2f} still open"
+    left += f" in the {progress.reviewed} that still count as reviewed" if left and changed else ""
     mean = f" It is the mean over {raters} raters." if raters > 1 else ""
     return f"{summary}\nMQM penalty per reviewed segment: {progress.mqm:.2f} as annotated{left}.{mean}"
 
