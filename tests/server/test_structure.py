@@ -178,6 +178,13 @@ def test_fairseqs_unknown_word_matches_nothing(tmp_path):
     corpus = run_json(tmp_path, "score", "out.log")["corpus"]
     assert (corpus["wer"]["errors"], corpus["bleu"]["matches"][0]) == (1, 2)
     assert "subword" in [each["code"] for each in run_json(tmp_path, "check", "out.log")["findings"]]
+    write_files(tmp_path, {"cut.log": "T-0\ta\nH-0\t-0.1\ta\nT-1\tb\n"})
+    assert "line 3: Segment 1 has no H" in run(tmp_path, "score", "cut.log").stderr
+
+
+def test_one_utterance_in_a_file_with_kaldis_name_has_an_id(tmp_path):
+    write_files(tmp_path, {"hyp.text": f"u1 {OUTPUT[0]}\n", "ref.text": f"u1 {GOLD[0]}\n"})
+    assert counts(tmp_path, "hyp.text") == (1, 6)
 
 
 def po(charset, translation):

@@ -15,6 +15,8 @@ from hypref_server.engine.opening import FormatError
 from hypref_server.files.document import Place
 from hypref_server.findings.checks import CHECKS
 from hypref_server.findings.model import SEVERITIES, Finding
+from hypref_server.formats import DEFAULT_FORMAT
+from hypref_server.presentation.reading import reading_report
 from hypref_server.presentation.report import Json, finding_report, finding_reports
 from hypref_server.presentation.safe_text import printable
 
@@ -63,6 +65,8 @@ def _findings(inputs: Inputs) -> list[Json]:
         return [finding_report(Path(inputs.hypothesis), finding, *span)]
     settle(evaluation)
     findings = finding_reports(evaluation, read_review(evaluation))
+    if any(side.reading.format != DEFAULT_FORMAT for side in evaluation.sides):
+        print_notices(reading_report(evaluation.sides)["summary"])
     said = {finding["message"] for finding in findings}
     said |= {evaluation.pairing_problem()}
     print_notices(notice for notice in evaluation.notices() if notice not in said)

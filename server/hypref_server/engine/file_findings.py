@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hypref.scorer import Scorer
-from hypref.text.excerpts import plural
+from hypref.text.excerpts import in_words, plural
 from hypref_server.engine.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
@@ -102,14 +102,13 @@ def reading_notices(sides: Sides) -> Iterator[str]:
 
 
 def no_reference_notice(settings: Settings, scorer: Scorer) -> str | None:
+    unchecked = [name for name in settings.checks.limited if name not in scorer.metrics]
+    limits = f" The threshold on {in_words(unchecked)} cannot apply." if unchecked else ""
     if not scorer.metrics:
-        return "There is no reference, so there are checks but no scores."
-    lost = [name for name in settings.options.metrics if name not in scorer.metrics]
-    return (
-        f"There is no reference, so there is no {', '.join(lost)}."
-        if lost and "metrics" in settings.given
-        else None
-    )
+        return f"There is no reference, so there are checks but no scores.{limits}"
+    asked = settings.options.metrics if "metrics" in settings.given else unchecked
+    lost = [name for name in asked if name not in scorer.metrics]
+    return f"There is no reference, so there is no {', '.join(lost)}.{limits}" if lost else None
 
 
 def _both_named(*sides: Side) -> bool:

@@ -100,7 +100,7 @@ def shared_cache() -> Cache:
     limit = _DEFAULT_MEGABYTES << 20
     with suppress(ValueError, OverflowError):
         limit = int(float(os.environ.get("HYPREF_CACHE_MB", "")) * (1 << 20))
-    return Cache(Path(folder).absolute() / "cache-1.sqlite", limit)
+    return Cache(Path(folder).expanduser().absolute() / "cache-1.sqlite", limit)
 
 
 def _wait_up_to(connection: sqlite3.Connection, seconds: float) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from hypref_server.errors import InputError
+from hypref_server.formats.by_line import filled
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.ids import id_text
 from hypref_server.formats.json_values import (
@@ -174,14 +175,20 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
     if _is_coco_file(head):
         return True
     beside_captions = any(_is_coco_file(other) or _has_captions(other) for other in partner_heads)
-    return name.endswith(".json") and (_has_captions(head) or (beside_captions and bool(_members_of(head))))
+    return _is_one_value(name, head) and (
+        _has_captions(head) or (beside_captions and bool(_members_of(head)))
+    )
 
 
 def _recognises_catalog(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     """Any other object that is no record is taken too, so that it is refused by name."""
-    found = _members_of(head)
-    whole_file = name.endswith((".json", ".arb")) or "".join(head[:1]).strip() == "{"
-    return whole_file and any(opener != "[" for _, opener in found)
+    return _is_one_value(name, head) and any(opener != "[" for _, opener in _members_of(head))
+
+
+def _is_one_value(name: str, head: Sequence[str]) -> bool:
+    """Whether a file that opens an object is JSON as a whole, and not text whose first line is."""
+    lines = filled(head)
+    return name.endswith((".json", ".arb")) or len(lines) == 1 or lines[0].strip() == "{"
 
 
 COCO = Format("coco", _parse, recognises=_recognises)

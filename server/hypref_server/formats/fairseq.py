@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice, pairwise
+from itertools import combinations, groupby, islice, pairwise
 from typing import NamedTuple
 
 from hypref_server.formats.by_line import with_offsets
@@ -16,6 +16,7 @@ from hypref_server.formats.model import (
     Field,
     Format,
     Parsed,
+    ParseError,
     Record,
     Stretch,
 )
@@ -107,7 +108,9 @@ def _layout(lines: Sequence[str]) -> _Layout:
     sample = [(line.id.text, line.tag) for line in islice(_tagged(lines), _SAMPLE)]
     best = [line for line in sample if line[1] in _SCORED_TAGS]
     together = sum(one[0] == other[0] and one[1] != other[1] for one, other in pairwise(sample))
-    return _Layout(4 * together >= len(sample), len(set(best)) < len(best))
+    groups = [(id, {tag for _, tag in own}) for id, own in groupby(sample, lambda line: line[0])]
+    split = any(one[0] == other[0] and not one[1] & other[1] for one, other in combinations(groups, 2))
+    return _Layout(4 * together >= len(sample) and not split, len(set(best)) < len(best))
 
 
 def _past_group(lines: Sequence[str], indexes: range) -> int:
@@ -121,12 +124,12 @@ def _past_group(lines: Sequence[str], indexes: range) -> int:
     return len(indexes)
 
 
-def _reread(layout: _Layout, lines: Sequence[str], edited: range) -> Stretch | None:
+def _reread(layout: _Layout, role: Role, lines: Sequence[str], edited: range) -> Stretch | None:
     if not layout.grouped or _layout(lines) != layout:
         return None
     start = edited.start - _past_group(lines, range(edited.start - 1, -1, -1))
     stop = edited.stop + _past_group(lines, range(edited.stop, len(lines)))
-    return Stretch(range(start, stop), _adjacent_records(lines[start:stop]))
+    return Stretch(range(start, stop), _complete(_adjacent_records(lines[start:stop]), role))
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
@@ -134,7 +137,16 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     layout = _layout(lines)
     records = _adjacent_records(lines) if layout.grouped else _scattered_records(lines)
     notices = ["Of each n-best list, the first hypothesis is scored."] if layout.n_best else []
-    return Parsed(records, (ID, HYPOTHESIS), notices=notices, numbered=True, reread=partial(_reread, layout))
+    reread = partial(_reread, layout, role)
+    return Parsed(_complete(records, role), (ID, HYPOTHESIS), notices=notices, numbered=True, reread=reread)
+
+
+def _complete(records: Iterable[Record], role: Role) -> Iterator[Record]:
+    """A log that is cut off, or still being written, ends in a segment without its output."""
+    for record in records:
+        if role == "hypothesis" and HYPOTHESIS not in record:
+            raise ParseError(record[ID].start, f"Segment {record[ID].text} has no H or D line.")
+        yield record
 
 
 def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:

@@ -12,7 +12,6 @@ from hypref_server.formats.segments import ReadOptions, Role
 _ID = re.compile(r"\s*(\S+)(\s?)")
 _CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
 _BEFORE_TAB = re.compile(r"\S+\t[^\t]*$")
-_KALDI_NAMES = ("text", "test_filt.txt")
 
 
 class _AfterBareId(Codec):
@@ -63,13 +62,17 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     if before_tabs and (all(map(str.isdecimal, words)) or any(set(words) & set(other) for other in others)):
         return True
     have_ids = _begin_with_ids(name, words, others)
-    return have_ids and (name in _KALDI_NAMES or not _all_words_are_codes(head))
+    return have_ids and (_is_kaldis(name) or not _all_words_are_codes(head))
+
+
+def _is_kaldis(name: str) -> bool:
+    return name in ("text", "test_filt.txt") or name.endswith(".text")
 
 
 def _begin_with_ids(name: str, words: list[str], others: list[list[str]]) -> bool:
     if are_ids(words) or any(are_reordered(words, other) or are_shared(words, other) for other in others):
         return True
-    if name in _KALDI_NAMES and words:
+    if _is_kaldis(name) and words:
         return len(set(words)) == len(words) and all(re.search(r"\d$|_", word) for word in words)
     # A draft of a line or two says little, but its partner may know these ids.
     return any(are_ids(other) and 2 * len(set(words) & set(other)) > len(words) for other in others)

@@ -10,6 +10,7 @@ Sample = Mapping[str, Sequence[str]]
 
 SAMPLE_RECORDS = 50
 _PROSE = r"\S\s+[^\s\d]|[\u0e00-\u0eff\u3040-\u9fff]{2}"  # so large a class is compiled only if it is needed
+_LETTER = re.compile(r"(?!(?<=\d)e[-+]\d)[^\W\d_]")  # but for an exponent's
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")
 _ALIKE = 55  # unrelated sentences reach about 40, and two translations of one about 70
 _COMPARED = 300  # characters of each text
@@ -18,12 +19,12 @@ _LONGEST_WORD = 8  # characters, on average
 
 
 def is_prose(values: Sequence[str]) -> bool:
-    return any(re.search(_PROSE, value) for value in values)
+    return any(re.search(_PROSE, value) for value in values) and not is_numeric(values)
 
 
 def is_numeric(values: Sequence[str]) -> bool:
     """Whether there are values, and none has a letter."""
-    return any(values) and not any(re.search(r"[^\W\d_]", value) for value in values)
+    return any(values) and not any(map(_LETTER.search, values))
 
 
 def is_label(values: Sequence[str]) -> bool:

@@ -65,17 +65,17 @@ def unsupported_kind(name: str, head: Sequence[str]) -> str | None:
         return markup
     extension = name.rpartition(".")[2] if "." in name else None
     by_name = (kind for kind in _KINDS if extension in kind.extensions.split())
-    by_text = (kind for kind in _KINDS if lines and _fits(kind, lines))
+    # Compiling every pattern would delay plain text, and none fits lines of words alone.
+    has_signs = re.search(r"[\d=:'\[]|^WEBVTT", "".join(lines[:2]))
+    by_text = (kind for kind in _KINDS if has_signs and _fits(kind, lines))
     found = next(by_name, None) or next(by_text, None)
     return found.name if found else None
 
 
 def _fits(kind: _Kind, lines: Sequence[str]) -> bool:
-    if not kind.share:
-        return re.match(kind.line, lines[0]) is not None
-    # Compiling every pattern would delay plain text, and none fits a first line of words alone.
-    if not re.search(r"[\d=:']", "".join(lines[:2])):
-        return False
+    opens_so = re.match(kind.line, lines[0]) is not None
+    if not kind.share or (kind.share > 0.5 and not opens_so):  # a table of times has a header
+        return opens_so
     # Times and keys differ from line to line, as a speaker's name or a refrain does not.
     count = len({found[0] for line in lines if (found := re.match(kind.line, line))})
     return count >= kind.share * len(lines) and (count > 1 or kind.share < 0.5)
