@@ -83,3 +83,10 @@ def test_a_stale_score_is_not_the_edited_lines(tmp_path):
     assert figures(tmp_path, arguments)[1]["segments"] == 15
     write_files(tmp_path, {"b.txt": (tmp_path / "b.txt").read_text().replace("gull 3", "tern 3")})
     assert figures(tmp_path, arguments)[1]["segments"] == 14
+
+
+def test_a_comparison_says_how_the_files_were_read(tmp_path):
+    arguments = write_systems(tmp_path, a=HARD, b=EASY)
+    (said,) = run_json(tmp_path, "compare", *arguments)["systems"][1]["reading"]["summary"]
+    assert run(tmp_path, "compare", *arguments).stdout.count(said) == 1
+    assert run(tmp_path, "report", *arguments, "-o", "-").stdout.count(said) == 1

@@ -65,3 +65,19 @@ def test_marots_metadata_and_attention_checks_cost_nothing_and_a_constant_id_joi
     result = run_json(tmp_path, "correlate", "mqm.tsv", "-m", "penalty", "--lower-column", "penalty")
     assert (result["segments"], result["metrics"]["penalty"]["pooled_tau"]["value"]) == (2, 1)
     assert 'Skipped 1 output with a severity that has no weight: "Grave".' in result["notices"]
+
+
+def test_the_gold_text_under_a_vague_key_is_not_taken_for_the_judged_output(tmp_path):
+    rows = [
+        f"{text}\t{own}\t{-errors}" for text, own, errors in zip(REFERENCES, OUTPUTS, ERRORS, strict=True)
+    ]
+    write(tmp_path, (), 1)
+    write_files(
+        tmp_path,
+        {
+            "judged.tsv": "seg_id\ttarget\tkestrel\tscore\n"
+            + "".join(f"{n}\t{row}\n" for n, row in enumerate(rows))
+        },
+    )
+    refused = run(tmp_path, "correlate", "judged.tsv", "-r", "ref.txt")
+    assert (refused.exit_code, "kestrel" in refused.stderr) == (2, True)

@@ -51,6 +51,7 @@ def sort_by(page, label):
 
 
 def test_scores_are_those_of_compare(folder, open_report):
+    write_lines(folder, {"ref.txt": REFERENCE * 3, "hyp.old.txt": OLD * 3, "hyp.new.txt": NEW * 3})
     shown = open_report("hyp.old.txt", "hyp.new.txt").inner_text("#scores")
     bleu = run_json(folder, "compare", "hyp.old.txt", "hyp.new.txt")["systems"][1]["corpus"]["bleu"]
     assert f"{bleu['score']:.1f} −{-bleu['delta']:.1f}" in shown

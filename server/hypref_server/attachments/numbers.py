@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hypref.text.excerpts import quote
 from hypref_server.errors import InputError
 from hypref_server.formats.cells import Dialect, Rows
-from hypref_server.formats.keys import listed, plain
+from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.model import ParseError
 from hypref_server.formats.numbers import has_decimal_commas, is_score, read_score
 

@@ -14,6 +14,7 @@ from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.comparison.causes import Cause
 from hypref_server.comparison.systems import System, compare_systems, gather_notices
 from hypref_server.comparison.words import without_isolates
+from hypref_server.presentation.reading import reading_report
 from hypref_server.presentation.report import Json
 
 _JSON_LINES = 20  # for each cause
@@ -77,6 +78,7 @@ def _system_json(system: System) -> Json:
 
     return {
         "hypothesis": str(evaluation.sides.hypothesis.path),
+        "reading": reading_report(evaluation.sides),
         "corpus": {
             name: system.estimates[name]._asdict()
             | {"label": metric.figure_label, "signature": scores[name].signature}

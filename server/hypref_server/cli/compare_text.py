@@ -9,6 +9,7 @@ from hypref_server.cli.columns import aligned
 from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.comparison.figures import write_basis, write_estimate, write_method
 from hypref_server.comparison.systems import System, short_names
+from hypref_server.presentation.reading import reading_report
 from hypref_server.presentation.safe_text import printable
 
 _COLOURS = {"better": "green", "worse": "red"}
@@ -31,6 +32,10 @@ def comparison_text(systems: Sequence[System], resampling: Resampling, top: int)
     yield printable(
         f"{plural(baseline.matching.count, 'segment')}" + f" against {references}" * bool(references)
     )
+    reading = dict.fromkeys(
+        line for each in systems for line in reading_report(each.evaluation.sides)["summary"]
+    )
+    yield from (click.style(printable(line), dim=True) for line in reading)
     yield ""
     yield from _score_table(systems)
     for system in systems[1:]:

@@ -24,7 +24,7 @@ from hypref_server.engine.shifts import Shifts
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats import ReadOptions
-from hypref_server.formats.keys import listed
+from hypref_server.formats.key_names import listed
 from hypref_server.settings.loading import load_settings
 from hypref_server.settings.model import Settings
 from hypref_server.settings.profiles import default_metrics

@@ -22,7 +22,7 @@ from hypref_server.correlation.measures import Floats, Indexes, Pairs, Tally
 from hypref_server.correlation.model import Judgements, folded, mean_or_nan
 from hypref_server.correlation.scoring import Contender, Panel
 from hypref_server.errors import InputError
-from hypref_server.formats.keys import listed
+from hypref_server.formats.key_names import listed
 
 Measure = Literal["segment_tau", "wmt_tau", "pooled_tau", "system_pearson"]
 MEASURES: tuple[Measure, ...] = ("segment_tau", "wmt_tau", "pooled_tau", "system_pearson")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hypref_server.formats.keys import plain
+from hypref_server.formats.key_names import plain
 
 # By their letters and digits alone. Earlier ones are preferred.
 HUMAN = (

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from hypref.text.excerpts import plural, quote
 from hypref_server.correlation.table import Row, Table
 from hypref_server.errors import InputError
-from hypref_server.formats.keys import plain
+from hypref_server.formats.key_names import plain
 
 _FROM_ONE = ("line", "lineno", "linenumber")  # as every editor counts
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 300

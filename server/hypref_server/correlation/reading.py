@@ -12,7 +12,7 @@ from hypref_server.correlation.table import Row, Table
 from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.cells import Dialect, Rows
-from hypref_server.formats.keys import known, plain
+from hypref_server.formats.key_names import known, plain
 from hypref_server.formats.model import ParseError
 from hypref_server.formats.numbers import is_score
 

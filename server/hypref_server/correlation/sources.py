@@ -14,7 +14,10 @@ from hypref_server.correlation.table import Row, Table
 from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.formats import ReadOptions
-from hypref_server.formats.keys import Keys, choose_keys, listed, plain
+from hypref_server.formats.key_names import listed, plain
+from hypref_server.formats.key_values import SAMPLE_RECORDS
+from hypref_server.formats.keys import choose_keys
+from hypref_server.formats.segments import Keys
 
 _ERROR_MARKS = re.compile("</?v>")
 
@@ -37,8 +40,11 @@ def text_columns(table: Table, options: ReadOptions) -> Keys:
     # In other tables these can name an output.
     labels = columns.find(table.names, columns.SYSTEM), columns.find(table.names, ["segment"])
     names = [name for name in table.names if name not in labels or options.keys.get("hypothesis")]
-    try:
-        return choose_keys(names, "hypothesis", options, "column")
+    sample = {name: [row.label(name) for row in table.rows[:SAMPLE_RECORDS]] for name in names}
+    try:  # in WMT's table of errors, `target` is the output whatever else there is
+        return choose_keys(
+            names, "hypothesis", options, "column", None if columns.has_all(names, columns.MQM) else sample
+        )
     except SystemChoiceError as error:
         raise InputError(
             f"{table.name} has several columns of outputs: {listed(error.systems)}. "

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hypref.text.excerpts import plural, quote
 from hypref_server.correlation import columns
 from hypref_server.errors import InputError
-from hypref_server.formats.keys import listed, plain
+from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.numbers import has_decimal_commas, read_score
 
 

@@ -16,7 +16,8 @@ from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions
-from hypref_server.formats.keys import Keys, listed, plain
+from hypref_server.formats.key_names import listed, plain
+from hypref_server.formats.segments import Keys
 
 
 def system_names(evaluations: Sequence[Evaluation]) -> list[str]:

@@ -11,7 +11,8 @@ from hypref_server.correlation.model import Judgements, Output, Preference, fold
 from hypref_server.correlation.sources import Partners, Source, list_in, read_sources, text_in
 from hypref_server.correlation.table import Row, Table, Wanted
 from hypref_server.errors import InputError
-from hypref_server.formats.keys import Keys, listed
+from hypref_server.formats.key_names import listed
+from hypref_server.formats.segments import Keys
 
 
 class _Outputs:

@@ -24,6 +24,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
 from hypref_server.html_report.lines import TextTable, table_lines
 from hypref_server.html_report.reviews import ReviewNotes, review_notes
+from hypref_server.presentation.reading import reading_report
 from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
 
@@ -60,6 +61,9 @@ def render_report(
         segments=baseline.matching.count,
         references=short_names(sides.reference_paths()),
         source=short_names([sides.source.path])[0] if sides.source else None,
+        reading=dict.fromkeys(
+            line for each in systems for line in reading_report(each.evaluation.sides)["summary"]
+        ),
         signatures=[score.signature for score in baseline.corpus_scores().values()],
         method=write_method(resampling, len(systems) > 1, baseline.matching.count),
         notices=notices,
