@@ -34,7 +34,8 @@ GOOD_SYSTEMS = {
 }
 HELD_OUT = {"wmt23.en-he": ["GPT4-5shot"], "wmt24.en-hi": ["Claude-3.5"]}
 SYSTEMS = GOOD_SYSTEMS | HELD_OUT
-FAULTS = [*faults.ON_A_LINE, "term", "shifted"]
+ORDER_FAULTS = ["shifted", "shifted far", "another order"]
+FAULTS = [*faults.ON_A_LINE, "term", *ORDER_FAULTS]
 SCORE_CHECKS = checks_of(["score", "reordering"])
 TEXT_CHECKS = checks_of(CODES.keys() - {"score", "reordering"})
 
@@ -133,10 +134,28 @@ def slip_trials(corpus, count):
         yield (at, search.slips), len(search.slips) == 1 and abs(search.slips[0].cause - at) <= 1
 
 
+def order_trials(corpus, fault, count):
+    """Found means one finding of the right kind, in a stretch of 150 lines."""
+    rng = random.Random(corpus)
+    for _ in range(count):
+        lines = load(corpus, rng.choice(SYSTEMS[corpus]))
+        start, at, by = rng.randrange(len(lines) - 150), rng.randrange(60), rng.randrange(4, 50)
+        lines = lines[start : start + 150]
+        own = [line.hypothesis for line in lines]
+        orders = [rng.sample(own, 150), sorted(own, key=len), own[::-1], own[50:] + own[:50]]
+        planted = rng.choice(orders) if fault == "another order" else own[:at] + own[at + by :] + [""] * by
+        search = SlipSearch(planted, [line.references[0] for line in lines], 150)
+        while not search.settled:
+            search.step()
+        found = [(slip.offset, not slip.examples and abs(slip.cause - at) <= 1) for slip in search.slips]
+        yield search.slips, found == [(0, False) if fault == "another order" else (by, True)]
+
+
 def share_found(corpus, fault, references, source, count):
-    made = (
-        slip_trials(corpus, count) if fault == "shifted" else trials(corpus, fault, references, source, count)
-    )
+    if fault in ORDER_FAULTS:
+        made = slip_trials(corpus, count) if fault == "shifted" else order_trials(corpus, fault, count)
+    else:
+        made = trials(corpus, fault, references, source, count)
     outcomes = Counter(found for _, found in made)
     return outcomes[True] / outcomes.total()
 
@@ -156,8 +175,8 @@ def print_found():
     print("\nPlanted faults found, in percent of up to 500: reference / both / source alone (target: 90)")
     print(f"{'':18}" + "".join(f"{corpus:>16}" for corpus in SYSTEMS))
     for fault in FAULTS:
-        given = [(1, False)] if fault == "shifted" else [(1, False), (1, True), (0, True)]
-        count = 200 if fault == "shifted" else 500
+        given = [(1, False)] if fault in ORDER_FAULTS else [(1, False), (1, True), (0, True)]
+        count = 200 if fault in ORDER_FAULTS else 500
         cells = ("/".join(f"{100 * share_found(c, fault, *g, count):.0f}" for g in given) for c in SYSTEMS)
         print(f"{fault:18}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
 

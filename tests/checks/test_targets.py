@@ -2,7 +2,15 @@
 
 import pytest
 
-from tests.benchmarks.checks import FAULTS, GOOD_SYSTEMS, load, marked_shares, seen_with, share_found
+from tests.benchmarks.checks import (
+    FAULTS,
+    GOOD_SYSTEMS,
+    ORDER_FAULTS,
+    load,
+    marked_shares,
+    seen_with,
+    share_found,
+)
 from tests.support.corpora import data_path
 
 # For each pair of languages, the system with the most marks.
@@ -23,9 +31,9 @@ def test_planted_faults_are_found(corpus, source):
     data_path(f"mt/{corpus}")
     # Half a line left untranslated is beyond the target, and a slip is found without the source.
     faults = [
-        fault for fault in FAULTS if fault != "half untranslated" and not (source and fault == "shifted")
+        fault for fault in FAULTS if fault != "half untranslated" and not (source and fault in ORDER_FAULTS)
     ]
     shares = {
-        fault: share_found(corpus, fault, 1, source, 60 if fault == "shifted" else 200) for fault in faults
+        fault: share_found(corpus, fault, 1, source, 60 if fault in ORDER_FAULTS else 200) for fault in faults
     }
     assert {fault: share for fault, share in shares.items() if share < 0.9} == {}

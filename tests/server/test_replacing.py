@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from hypref_server.files.reading import read_text
 from hypref_server.files.writing import write_atomically
 from hypref_server.live.snapshots import keep_snapshot
 from tests.support.corpora import write_files
@@ -167,3 +168,8 @@ def test_a_file_keeps_a_group_that_we_are_not_in(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "chown", refuse)
     write_atomically(path, "new")
     assert (path.read_text(), path.stat().st_gid, list(tmp_path.iterdir())) == ("new", 4321, [path])
+
+
+def test_a_snapshot_is_in_the_encoding_that_it_declares(tmp_path):
+    lines = ['<?xml version="1.0" encoding="ISO-8859-1"?>', "<xliff>Fähre</xliff>"]
+    assert read_text(keep_snapshot(tmp_path / "de.xlf", lines)).splitlines() == lines

@@ -1,6 +1,7 @@
 """A settings file means, after a change from the editor, what it did before and that one change."""
 
 import copy
+import json
 import tomllib
 
 import pytest
@@ -9,6 +10,7 @@ from hypref_server.errors import InputError
 from hypref_server.settings import writing
 from hypref_server.settings.toml_text import TomlText
 from tests.support.corpora import write_files
+from tests.support.lsp import area
 
 PYPROJECTS = {
     "split": '[tool.hypref]\nmetrics = ["cer"]\n\n[tool.mypy]\nx = true\n\n[tool.hypref.chrf]\nbeta = 1\n',
@@ -142,3 +144,12 @@ def test_a_table_within_one_of_several_entries(text):
     assert tomllib.loads(toml.text) == wanted
     toml.delete(("p", 0))
     assert tomllib.loads(toml.text) == {"p": wanted["p"][1:]}
+
+
+def test_a_quick_fix_chooses_among_the_keys_that_could_be_the_output(serve):
+    record = {"target": "we sail at dawn", "first_try": "we row at dawn", "second_try": "we row at dusk"}
+    client = serve({"hyp.jsonl": json.dumps(record) + "\n", "ref.txt": "we sail at dawn\n"})
+    client.open("hyp.jsonl")
+    client.act("hyp.jsonl", area(0, 0, 0, 0), "Use “second_try” as the output")
+    assert client.scores("hyp.jsonl")["corpus"]["wer"]["score"] == 0.5
+    assert read(client.folder / "hypref.toml")["pair"][0]["keys"] == {"hypothesis": "second_try"}

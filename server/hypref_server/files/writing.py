@@ -98,7 +98,9 @@ def _is_same_file(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def write_atomically(path: Path, text: str, *, locked: bool = False, like: Path | None = None) -> None:
+def write_atomically(
+    path: Path, text: str | bytes, *, locked: bool = False, like: Path | None = None
+) -> None:
     """A kill or a full disk leaves either the old text or the new one. Writes through a symbolic link.
 
     The file keeps its group and its permissions, or takes those of `like`. `locked` promises that nobody
@@ -127,9 +129,9 @@ def write_atomically(path: Path, text: str, *, locked: bool = False, like: Path 
     _sync_folder(target.parent)
 
 
-def _encoded(text: str) -> bytes:
+def _encoded(text: str | bytes) -> bytes:
     """Bytes that were not UTF-8 when they were read go back as they came."""
-    return text.encode(errors="surrogateescape")
+    return text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
 
 
 def _copy_access(model: Path, scratch: Path) -> bool:

@@ -23,6 +23,7 @@ from hypref_server.presentation.report import Json
 from hypref_server.presentation.safe_text import printable
 
 _KIND = "quickfix"
+_ROLES = {"hypothesis": "output", "references": "reference"}
 
 
 async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
@@ -57,7 +58,7 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     uri = params.text_document.uri
     spot, last = record_spot(ls, uri, params.range.start), record_spot(ls, uri, params.range.end)
     if spot is None:
-        return _system_choices(ls, uri) or None
+        return list(_reading_choices(ls, uri)) or None
     # The fixes are for the first line of a selection: never for a whole file at once.
     length = len(spot.evaluation.sides.hypothesis.segments.texts[spot.segment])
     end = last.offset if last and last.segment == spot.segment else length
@@ -72,12 +73,17 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     return actions
 
 
-def _system_choices(ls: HyprefServer, uri: str) -> list[Json]:
+def _reading_choices(ls: HyprefServer, uri: str) -> Iterator[Json]:
+    """For a file that cannot be read until the user says which system or key is meant."""
     session = ls.session(ls.open_path(uri))
-    return [
-        _command(f"Score the system {quote(name)}", "hypref.setSystem", {"uri": uri, "system": name})
-        for name in (session.systems if session and session.problem else ())
-    ]
+    if session is None or session.problem is None:
+        return
+    for name in session.systems:
+        yield _command(f"Score the system {quote(name)}", "hypref.setSystem", {"uri": uri, "system": name})
+    if choice := session.key_choice:
+        for key in choice.candidates:
+            title = f"Use {quote(key)} as the {_ROLES.get(choice.side, choice.side)}"
+            yield _command(title, "hypref.setKey", {"uri": uri, "side": choice.side, "key": key})
 
 
 async def _fixes(ls: HyprefServer, spot: Spot, end: int, automatic: bool) -> list[Json] | None:

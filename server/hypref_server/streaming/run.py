@@ -6,6 +6,7 @@ from typing import Any
 
 from hypref.metrics.base import Score
 from hypref.totals import Totals
+from hypref_server.engine.census import Census
 from hypref_server.findings.slips import SlipSearch, describe_slip, distinct_slips
 from hypref_server.streaming.chunks import ChunkScorer, WriteLine
 from hypref_server.streaming.jobs import score_chunks
@@ -38,6 +39,7 @@ class Run:
     def __init__(self, pair: PlainPair) -> None:
         self._pair = pair
         self._totals = Totals(pair.scorer.width)
+        self._census = Census()
         own, *references = map(_Lines, pair.files)
         self._searches = [SlipSearch(own, lines, pair.count) for lines in references if pair.seeks_slips]
 
@@ -52,6 +54,7 @@ class Run:
             yield 0
         for scored in score_chunks(worker, chunks, jobs):
             self._totals.add(scored.statistics)
+            self._census += scored.census
             for search, likeness in zip(self._searches, scored.likeness, strict=True):
                 search.record(scored.lines, likeness)
             keep(scored.text)
@@ -72,4 +75,4 @@ class Run:
             describe_slip(slip, heads.name(heads.references[number]))
             for number, slip in distinct_slips(dict(enumerate(self._searches)))
         ]
-        return [*slips, *self._pair.scorer.notices(self._totals.values())]
+        return [*slips, *self._census.notices(), *self._pair.scorer.notices(self._totals.values())]
