@@ -3,7 +3,7 @@
 from tests.support.lsp import area
 from tests.support.sentences import sentences, text
 
-LINES = sentences(40)
+LINES = [f"so {line}" for line in sentences(40)]
 
 
 def with_ids(lines):
