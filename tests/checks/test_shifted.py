@@ -144,6 +144,11 @@ def test_another_order_is_one_error_and_a_notice_of_score(tmp_path, order):
     assert message in piped.stderr
 
 
+def test_a_shard_that_was_joined_twice(tmp_path):
+    (found,) = slips(tmp_path, [*LINES[:20], *LINES[:20], *LINES[40:]])
+    assert "Lines 21 to 40 have slipped down by 20 lines: line 21 matches line 1 " in found
+
+
 def test_the_message_on_another_order(tmp_path):
     assert slips(tmp_path, [*LINES[:10], *LINES[30:50], *LINES[10:30], *LINES[50:]]) == [
         "11 error: Lines 11 to 50 are in another order than the reference: "

@@ -24,9 +24,9 @@ def test_a_far_slip_between_files_that_are_joined_by_id_follows_edits(serve):
     client = serve({"hyp.text": with_ids(LINES), "ref.text": reference})
     client.open("hyp.text")
     assert client.diagnostics("hyp.text", "shifted") == []
-    for line in range(10, 16):
+    for line in range(10, 22):
         client.change("hyp.text", {"range": area(line, 8, line, 999), "text": LINES[line + 5]})
     [mark] = client.diagnostics("hyp.text", "shifted")
-    assert "Lines 11 to 16 have slipped up by 5 lines: line 11 matches line 25 of ref.text" in mark["message"]
+    assert "Lines 11 to 22 have slipped up by 5 lines: line 11 matches line 25 of ref.text" in mark["message"]
     client.type("hyp.text", 0, 4, "x")  # an id that the reference lacks
     assert [each["message"] for each in client.diagnostics("hyp.text", "shifted")] == [mark["message"]]

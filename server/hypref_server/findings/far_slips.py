@@ -26,7 +26,7 @@ _FEWEST_MATCHES, _BEYOND_NOISE, _SHARE_MATCHED = 4, 20, 0.2
 _IN_PLACE = 0.25  # the most that lines out of order resemble their partners, between chance and a match
 _CHANCE_SAMPLE = 50
 _DOUBT, _GIVE_UP = 5, 60  # in percent of likeness: the gain that a line needs, and the loss that ends a slip
-_LONGEST_GAP = 100  # lines
+_LONG_STRETCH, _LONGEST_GAP = 16, 100  # lines
 _CHARACTERS_AT_ONCE = 30_000
 
 
@@ -56,13 +56,17 @@ class FarSearch:
         lines, texts = yield from self._distinct(_sample(pool[~explained[pool]]))
         if len(lines) < min(_FEWEST_MATCHES, len(adrift)):
             return
-        partners = yield from self._look_up(lines, texts, pool)
-        matches = yield from self._confirm(lines, texts, partners)
+        # A long stretch may be a second copy of lines that are in their place, as of a shard joined twice.
+        everywhere = (lines[_LONG_STRETCH:] - lines[:-_LONG_STRETCH] <= _LONG_STRETCH + 2).any()
+        candidates = np.arange(len(adrift)) if everywhere else pool
+        self.watched[candidates] = True
+        partners = yield from self._look_up(lines, texts, candidates)
+        matches = yield from self._confirm(lines, texts, partners, adrift)
         yield from self._follow(matches)
         unexplained = ~explained
         for start, stop, _ in self.slips:
             unexplained[start:stop] = False
-        strays = [match for match in matches if unexplained[match.line]]
+        strays = [match for match in matches if unexplained[match.line] and adrift[match.partner]]
         self.strays = self._out_of_order(strays, lines[unexplained[lines]], pool)
 
     def _distinct(self, lines: Places) -> Steps[tuple[Places, list[str]]]:
@@ -94,15 +98,17 @@ class FarSearch:
             yield
         return partners
 
-    def _confirm(self, lines: Places, texts: list[str], partners: Places) -> Steps[list[Match]]:
-        """A match is far more alike than either line is to its own partner. A reference has only one."""
+    def _confirm(
+        self, lines: Places, texts: list[str], partners: Places, adrift: NDArray[np.bool_]
+    ) -> Steps[list[Match]]:
+        """A match is far more alike than a line adrift is to its own partner. A reference has only one."""
         order = np.argsort(partners, kind="stable")[np.count_nonzero(partners < 0) :]
         likeness = np.zeros(len(lines))
         for batch, references in _batches(self.reference, partners[order]):
             own, order = order[: len(batch)], order[len(batch) :]
             likeness[own] = pair_likeness([texts[index] for index in own], references)
             yield
-        rival = np.maximum(self.own[lines], self.own[partners])
+        rival = np.maximum(self.own[lines], self.own[partners] * adrift[partners])
         clear = np.flatnonzero(likeness - rival >= _LEAD * (100 - rival))
         clear = clear[np.argsort(likeness[clear], kind="stable")]
         matches = map(Match, *(each[clear].tolist() for each in (lines, partners, likeness)))
