@@ -39,6 +39,17 @@ def test_ids_that_both_files_have_are_no_words(tmp_path, template):
     assert counts(tmp_path, "hyp.txt") == (2, 16)
 
 
+@pytest.mark.parametrize(
+    ("template", "cause"), [("{text} (x-{n}a)\n", "line 3: A trn"), ("ann{n}-1 {text}\n", "“his”")]
+)
+def test_a_line_that_has_lost_its_id_is_a_fault(tmp_path, template, cause):
+    write_files(
+        tmp_path,
+        {"hyp.txt": written(template, OUTPUT[:2], closing=OUTPUT[2]), "ref.txt": written(template, GOLD)},
+    )
+    assert cause in run(tmp_path, "score", "hyp.txt").stderr
+
+
 @pytest.mark.parametrize("template", ["{n} {text}\n", "{text} (w{n}w)\n"])
 def test_a_longer_file_shows_that_bare_numbers_are_ids(tmp_path, template):
     write_files(tmp_path, {"hyp.txt": written(template, OUTPUT * 4), "ref.txt": written(template, GOLD * 4)})

@@ -60,10 +60,17 @@ def are_ids(words: Sequence[str]) -> bool:
 
 def are_shared(words: Sequence[str], others: Sequence[str]) -> bool:
     """Whether two files have, line for line or not, the same distinct words of a kind that ids can be."""
-    if min(len(words), len(others)) < 3 or 2 * len(set(words) & set(others)) <= min(len(words), len(others)):
+    if min(len(words), len(others)) < 3 or not mostly_shared(words, others):
         return False
-    counted = len(words) >= _MANY and all(map(str.isdecimal, words))
-    return all(map(are_distinct, (words, others))) and (counted or all(map(_is_possible, words)))
+    shared = set(words) & set(others)
+    counted = len(shared) >= _MANY and all(map(str.isdecimal, shared))
+    return counted or all(map(_is_possible, shared))
+
+
+def mostly_shared(words: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether the distinct words that two files have in common stand for most lines of the shorter."""
+    shared = (set(words) & set(others)) - {""}
+    return len(shared) > 1 and 2 * len(shared) > min(len(words), len(others))
 
 
 def are_distinct(words: Sequence[str]) -> bool:

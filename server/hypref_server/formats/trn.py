@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, Codec
-from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered
+from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, mostly_shared
 from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
@@ -81,8 +81,10 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
         return True
     # Two lines may well end in (laughs) and (applause).
     telling = len(ids) > 2 or not any(map(_WORD_OR_YEAR.fullmatch, ids))
-    beside_trn = any(are_distinct(other) or are_ids(other) for other in others)
-    return are_distinct(ids) and ((telling and beside_trn) or len(ids) >= _MANY)
+    if are_distinct(ids) and (len(ids) >= _MANY or (telling and any(map(are_distinct, others)))):
+        return True
+    # A line that has lost its id is a fault of a trn file, and does not make the others' ids words.
+    return telling and any(mostly_shared(ids, other) for other in others)
 
 
 TRN = Format("trn", _parse, _recognises)
