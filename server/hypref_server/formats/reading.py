@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.formats.codec import OffsetMap
-from hypref_server.formats.model import HYPOTHESIS, ID, SPEAKER, Column, Format, numbered_reference
+from hypref_server.formats.ids import id_text
+from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.points import LINE, place_of, point_of, text_between
 from hypref_server.formats.segments import Fault, Keys, ReadOptions, Role, Segments
 from hypref_server.formats.speakers import speaker_of
@@ -81,8 +82,11 @@ class ParsedReading:
         return self._parse.parsed.submissions
 
     def identifiers(self) -> Mapping[str, Sequence[str]]:
-        read = self._parse.parsed.identifiers
-        return read(self._parse.lines) if read else {}
+        keys, read = self.keys, self._parse.parsed.identifiers
+        parsed = {keys.source: SOURCE, ":".join(keys.id): ID}
+        if read and not all(name in parsed for name in keys.identifiers):
+            return read(self._parse.lines)
+        return {name: list(map(id_text, self._parse.texts[parsed[name]])) for name in keys.identifiers}
 
 
 def _keyed(parse: TrackedParse) -> bool:

@@ -123,4 +123,4 @@ class Reading(Protocol):
         """For each way to write a longer plain file for this test set, which of its lines are segments."""
 
     def identifiers(self) -> Mapping[str, Sequence[str]]:
-        """Each segment's value for each of `keys.identifiers`. It takes a pass over the file."""
+        """Each segment's value for each of `keys.identifiers`. It may take a pass over the file."""
