@@ -70,6 +70,10 @@ def _summary(progress: Progress) -> str:
         f"errors: {counts}" if counts else "no errors",
     ]
     if progress.mqm is not None:
-        left = "" if progress.mqm_open in (None, progress.mqm) else f", {progress.mqm_open:.2f} after fixes"
+        left = (
+            ""
+            if progress.mqm_open in (None, progress.mqm)
+            else f", {progress.mqm_open:.2f} still open in the reviewed segments"
+        )
         parts.append(f"MQM {progress.mqm:.2f}{left} (mean penalty per reviewed segment)")
     return " · ".join(parts)
