@@ -33,6 +33,8 @@ export interface Status {
   complete: boolean;
   pending: string[];
   notices: string[];
+  reading?: { summary: string[] } | null;
+  doubtful?: boolean;
   display?: {
     scores: ScoreRow[];
     since: string;
@@ -69,6 +71,8 @@ export interface Category {
 export interface Annotations {
   annotations: Annotation[];
   categories: Category[];
+  /** Why nothing can be annotated here, if so. */
+  refusal: string | null;
 }
 
 /** An annotation or a dismissal. */
@@ -135,8 +139,11 @@ export const statusNotification = new NotificationType<Status>("hypref/status");
 export const visibleRangesNotification = new NotificationType<{ uri: string; ranges: Range[] }>(
   "hypref/visibleRanges",
 );
+export const unmodifiedNotification = new NotificationType<{ uri: string; version: number }>(
+  "hypref/unmodified",
+);
 export const annotationsRequest = new RequestType<
-  { uri: string; position?: Position },
+  { uri: string; position?: Position; range?: Range },
   Annotations | null,
   void
 >("hypref/annotations");

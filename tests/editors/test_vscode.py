@@ -167,13 +167,7 @@ def test_metrics_that_need_models_bring_one_offer_and_the_others_carry_on(window
 def test_the_server_restarts_and_shows_its_log(window):
     window.open("czech/out.cs")
     expect(window.scores).to_contain_text("WER 33.3%")
-    window.command("hypref: Restart Server")
-
-    def starts():
-        logs = window.scratch.glob("user/logs/*/*/hypref.hypref/hypref.log")
-        return sum(log.read_text().count("hypref_server serve") for log in logs)
-
-    until(lambda: starts() == 2)
+    window.restart_server()
     expect(window.scores).to_contain_text("WER 33.3%")
     window.command("hypref: Show Log")
     expect(window.page.locator(".panel .view-lines")).to_contain_text("Starting")

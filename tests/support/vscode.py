@@ -178,6 +178,22 @@ class Window:
         )
         expect(self.editor.locator(".view-line").first).to_be_attached()
 
+    def restart_server(self):
+        """Returns once the old one has ended."""
+
+        def starts():
+            logs = self.scratch.glob("user/logs/*/*/hypref.hypref/hypref.log")
+            return sum(log.read_text().count("hypref_server serve") for log in logs)
+
+        earlier = starts()
+        self.command("hypref: Restart Server")
+        until(lambda: starts() > earlier)
+
+    def explorer(self):
+        """With the active file in focus."""
+        self.command("File: Reveal Active File in Explorer View")
+        return self.page.locator(".explorer-folders-view")
+
     def go(self, line, column=1):
         self.page.keyboard.press("F1")
         self.pick(f":{line}:{column}", f"line {line}")

@@ -34,6 +34,10 @@ export class Alongside implements vscode.Disposable {
     const uris = pairing?.partners
       .filter(({ role }) => role === wanted)
       .map(({ uri }) => vscode.Uri.parse(uri));
+    if (editor && this.tracker.status(String(editor.document.uri))?.display?.blind) {
+      void vscode.window.showInformationMessage("hypref: The reference is hidden in a blind review.");
+      return;
+    }
     if (editor && !uris?.length && this.tracker.status(String(editor.document.uri))?.references.length) {
       void vscode.window.showInformationMessage("hypref: This file holds its own references.");
       return;

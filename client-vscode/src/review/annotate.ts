@@ -2,8 +2,15 @@
 
 import * as vscode from "vscode";
 
-import { type Annotation, type Annotations, annotationsRequest, rangeOf, type Which } from "../protocol";
-import { withoutLinks } from "../view/plainText";
+import {
+  type Annotation,
+  type Annotations,
+  annotationsRequest,
+  type Category,
+  rangeOf,
+  type Which,
+} from "../protocol";
+import { reasonOf, withoutLinks } from "../view/plainText";
 import type { Drafts } from "./drafts";
 import { Questions, quoted } from "./questions";
 
@@ -29,7 +36,7 @@ export async function annotateSelection(drafts: Drafts): Promise<void> {
   const [uri, version, selection] = [String(document.uri), document.version, trimmed(document, given)];
   const title = `Annotate ${describe(document, rangeFor(document, selection, ""))}`;
   const verdict = await Questions.ask(title, async (questions) => {
-    const known = await fetchAnnotations(drafts, uri, selection.start);
+    const known = await fetchAnnotations(drafts, uri, selection);
     const under = known?.annotations.find((annotation) => holdsCursor(annotation, selection));
     if (known && under) {
       await edit(drafts, questions, uri, under, known);
@@ -40,33 +47,38 @@ export async function annotateSelection(drafts: Drafts): Promise<void> {
   if (!verdict) {
     return;
   }
-  // The questions stay open while the user looks elsewhere, and the range may no longer hold its text.
-  if (document.version !== version) {
-    const kept = verdict.comment ? ` Your comment was ${quoted(verdict.comment)}.` : "";
-    const message = `hypref: The draft has changed meanwhile, so please annotate again.${withoutLinks(kept)}`;
-    if (await vscode.window.showWarningMessage(message, ...(kept ? ["Copy Comment"] : []))) {
-      await vscode.env.clipboard.writeText(verdict.comment ?? "");
-    }
-    return;
+  if (editor.selection.isEqual(given)) {
+    editor.selection = new vscode.Selection(given.active, given.active); // so that a key cannot wipe the text
   }
-  editor.selection = new vscode.Selection(given.active, given.active); // so that a key cannot wipe the text
-  await store(drafts, document, verdict);
+  const range = { start: verdict.range.start, end: verdict.range.end };
+  await store(drafts, { ...verdict, uri, range, version }, document);
 }
 
-/** Returns whether the cursor's line now counts as reviewed. One with an error marked does already. */
-export async function markReviewed(drafts: Drafts): Promise<boolean> {
-  const editor = drafts.editor;
-  const line = editor?.selection.active.line ?? 0;
-  const known =
-    editor && (await fetchAnnotations(drafts, String(editor.document.uri), editor.selection.active));
-  if (!editor || !known) {
-    return false;
+/** The questions stay open while the user looks elsewhere, and a refusal must not lose their comment. */
+async function store(
+  drafts: Drafts,
+  annotation: { uri: string; range: object; version: number; comment?: string },
+  document: vscode.TextDocument,
+): Promise<void> {
+  try {
+    await drafts.execute("hypref.annotate", annotation);
+  } catch (error) {
+    const { comment, version } = annotation;
+    const kept = comment ? ` Your comment was ${quoted(comment)}.` : "";
+    const offers = [
+      ...(document.version === version ? ["Try Again"] : []),
+      ...(comment ? ["Copy Comment"] : []),
+    ];
+    const chosen = await vscode.window.showErrorMessage(
+      withoutLinks(`hypref: ${reasonOf(error)}${kept}`),
+      ...offers,
+    );
+    if (chosen === "Try Again") {
+      await store(drafts, annotation, document);
+    } else if (chosen) {
+      await vscode.env.clipboard.writeText(comment ?? "");
+    }
   }
-  const fine = { range: new vscode.Range(line, 0, line, 0), category: "No-error", severity: "neutral" };
-  return (
-    known.annotations.some(({ category }) => category !== fine.category) ||
-    store(drafts, editor.document, fine)
-  );
 }
 
 export function editAnnotation(drafts: Drafts, { uri, id }: Which): Promise<void> {
@@ -118,9 +130,9 @@ async function edit(
   known: Annotations,
 ): Promise<void> {
   const asking = {
-    comment: () => questions.comment(annotation.comment),
-    severity: () => questions.severity(),
-    category: async () => (await questions.category(known.categories))?.name,
+    comment: async () => ({ comment: await questions.comment(annotation.comment) }),
+    severity: async () => ({ severity: await questions.severity() }),
+    category: () => askCategory(questions, annotation, known.categories),
   };
   const changes = (["comment", "severity", "category"] as const).map((key) => ({
     label: `Change the ${key}`,
@@ -129,31 +141,44 @@ async function edit(
   }));
   questions.retitle(`Annotation${annotation.text ? ` on ${quoted(annotation.text)}` : ""}`);
   const chosen = await questions.choose("", [...changes, { label: "Delete", key: undefined }]);
-  const value = chosen?.key && (await asking[chosen.key]());
-  if (chosen?.key && value !== undefined) {
-    void drafts.run("hypref.amendAnnotation", { uri, id: annotation.id, [chosen.key]: value });
+  const change = chosen?.key && (await asking[chosen.key]());
+  if (change && !Object.values(change).includes(undefined)) {
+    void drafts.run("hypref.amendAnnotation", { uri, id: annotation.id, ...change });
   } else if (chosen && !chosen.key) {
     void removeAnnotation(drafts, { uri, id: annotation.id });
   }
 }
 
-function store(drafts: Drafts, document: vscode.TextDocument, verdict: Verdict): Promise<boolean> {
-  const { start, end } = verdict.range;
-  return drafts.run("hypref.annotate", { ...verdict, uri: String(document.uri), range: { start, end } });
+/** A severity that came with the old category was never chosen, and says nothing of the new one. */
+async function askCategory(
+  questions: Questions,
+  annotation: Annotation,
+  categories: Category[],
+): Promise<{ category?: string; severity?: string } | undefined> {
+  const category = await questions.category(categories);
+  const old = categories.find(({ name }) => name === annotation.category);
+  const chosen = old?.severity || annotation.category === "No-error" ? undefined : annotation.severity;
+  return (
+    category && {
+      category: category.name,
+      severity: category.severity ?? chosen ?? (await questions.severity()),
+    }
+  );
 }
 
+/** Undefined if the file, or this range of it, cannot be annotated. The user has then been told why. */
 async function fetchAnnotations(
   drafts: Drafts,
   uri: string,
-  position?: vscode.Position,
+  range?: vscode.Range,
 ): Promise<Annotations | undefined> {
-  const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri, position });
-  if (!known) {
-    void vscode.window.showErrorMessage(
-      "hypref: This file cannot be annotated until it is scored. See Problems.",
-    );
+  const where = range && { position: range.start, range: { start: range.start, end: range.end } };
+  const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri, ...where });
+  const refusal = known ? known.refusal : "This file cannot be annotated until it is scored. See Problems.";
+  if (refusal) {
+    void vscode.window.showErrorMessage(`hypref: ${withoutLinks(refusal)}`);
   }
-  return known ?? undefined;
+  return known && !refusal ? known : undefined;
 }
 
 function holdsCursor({ range, text, state }: Annotation, selection: vscode.Range): boolean {

@@ -37,21 +37,6 @@ export class Drafts implements vscode.Disposable {
     return editors.find((editor) => editor && editor.document === this.current);
   }
 
-  async reveal(range: vscode.Range): Promise<void> {
-    if (this.current) {
-      const editor = await vscode.window.showTextDocument(this.current, this.editor?.viewColumn);
-      editor.selection = new vscode.Selection(range.start, range.end);
-      // Hints arrive later and make lines wrap. Only a line near the top is sure to stay on screen.
-      const shown = editor.visibleRanges[0] ?? range;
-      const middle = (shown.start.line + shown.end.line) / 2;
-      if (range.start.isBefore(shown.start) || range.start.line > middle) {
-        const above = editor.document.lineAt(Math.max(0, range.start.line - 1));
-        const top = above.text.length < CONTEXT_CHARACTERS ? above.range : range;
-        editor.revealRange(top, vscode.TextEditorRevealType.AtTop);
-      }
-    }
-  }
-
   /** False if it failed. The user has then been told why, and has not wanted to try again. */
   async run(command: string, argument: object): Promise<boolean> {
     return (await this.ask(command, argument)) !== undefined;
@@ -61,14 +46,7 @@ export class Drafts implements vscode.Disposable {
   async ask<Answer>(command: string, argument: object): Promise<Answer | undefined> {
     for (;;) {
       try {
-        const client = this.connection.running;
-        if (!client) {
-          throw new Error("The server is not running. Run “hypref: Restart Server”, and then try again.");
-        }
-        return (await client.sendRequest(ExecuteCommandRequest.type, {
-          command,
-          arguments: [argument],
-        })) as Answer;
+        return (await this.execute(command, argument)) as Answer;
       } catch (error) {
         const reason = reasonOf(error);
         if (!(await vscode.window.showErrorMessage(`hypref: ${withoutLinks(reason)}`, "Try Again"))) {
@@ -76,6 +54,15 @@ export class Drafts implements vscode.Disposable {
         }
       }
     }
+  }
+
+  /** Throws the server's refusal, and waits for no user. */
+  async execute(command: string, argument: object): Promise<unknown> {
+    const client = this.connection.running;
+    if (!client) {
+      throw new Error("The server is not running. Run “hypref: Restart Server”, and then try again.");
+    }
+    return client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
   }
 
   dispose(): void {
@@ -97,11 +84,25 @@ export class Drafts implements vscode.Disposable {
   }
 
   private isDraft(document: vscode.TextDocument): boolean {
-    const hasTab = vscode.window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .some(
-        ({ input }) => input instanceof vscode.TabInputText && String(input.uri) === String(document.uri),
-      );
-    return hasTab && isSent(document) && this.tracker.pairing(document)?.role === "hypothesis";
+    return hasTab(document) && isSent(document) && this.tracker.pairing(document)?.role === "hypothesis";
+  }
+}
+
+export function hasTab(document: vscode.TextDocument): boolean {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .some(({ input }) => input instanceof vscode.TabInputText && String(input.uri) === String(document.uri));
+}
+
+/** Selects the range, and scrolls to it. */
+export function reveal(editor: vscode.TextEditor, range: vscode.Range): void {
+  editor.selection = new vscode.Selection(range.start, range.end);
+  // Hints arrive later and make lines wrap. Only a line near the top is sure to stay on screen.
+  const shown = editor.visibleRanges[0] ?? range;
+  const middle = (shown.start.line + shown.end.line) / 2;
+  if (range.start.isBefore(shown.start) || range.start.line > middle) {
+    const above = editor.document.lineAt(Math.max(0, range.start.line - 1));
+    const top = above.text.length < CONTEXT_CHARACTERS ? above.range : range;
+    editor.revealRange(top, vscode.TextEditorRevealType.AtTop);
   }
 }

@@ -2,11 +2,13 @@
 
 import * as vscode from "vscode";
 
-import type { Which } from "../protocol";
-import { annotateSelection, editAnnotation, markReviewed, removeAnnotation } from "./annotate";
+import type { StepOrder, Which } from "../protocol";
+import { annotateSelection, editAnnotation, removeAnnotation } from "./annotate";
 import { chooseBaseline } from "./baseline";
+import { setBlind } from "./blind";
 import type { Drafts } from "./drafts";
 import { exportAnnotations } from "./exporting";
+import { cursorIn, type KeyAction, Keys } from "./keys";
 import type { LinePanel } from "./linePanel";
 import { outlineAnnotations } from "./outlines";
 import { dropPeers, setLikelyErrors, takePeers } from "./peers";
@@ -19,48 +21,44 @@ export function startReview(
   drafts: Drafts,
   panel: LinePanel,
 ): vscode.Disposable {
-  const { connection } = drafts;
   const stepper = new Stepper(drafts, () => void panel.introduce());
-  const setBlind = async (blind: boolean): Promise<void> => {
-    await context.workspaceState.update("blind", blind);
-    await vscode.commands.executeCommand("setContext", "hypref.blind", blind);
-    if (connection.running) {
-      await drafts.run("hypref.setBlind", { blind });
-    }
-  };
   void vscode.commands.executeCommand(
     "setContext",
     "hypref.blind",
     context.workspaceState.get("blind", false),
   );
 
-  // Each press of a key starts from the line that the one before it ends on.
-  let pending: Promise<unknown> = Promise.resolve();
-  const inTurn = (task: () => Promise<unknown>) => () => (pending = pending.then(task, task));
+  const keys = new Keys();
+  const onKey = (action: KeyAction): Promise<void> | undefined =>
+    drafts.editor && keys.press(cursorIn(drafts.editor), action);
+  const step = (order: StepOrder, backwards: boolean) => () =>
+    onKey((cursor) => stepper.step(cursor, order, backwards));
+  // The keys' context lags behind a change of editor, and a draft that is merely visible must not be marked.
+  const inDraft = (): boolean => drafts.editor === vscode.window.activeTextEditor;
 
   const commands: Record<string, (which: Which) => unknown> = {
     "hypref.annotateSelection": () => annotateSelection(drafts),
     "hypref.editAnnotation": (which) => editAnnotation(drafts, which),
     "hypref.removeAnnotation": (which) => removeAnnotation(drafts, which),
     "hypref.showAgain": (which) => removeAnnotation(drafts, which, "The finding is shown again."),
-    "hypref.markReviewed": inTurn(async () => (await markReviewed(drafts)) && stepper.step()),
-    "hypref.nextCostly": inTurn(() => stepper.step("cost")),
-    "hypref.previousCostly": inTurn(() => stepper.step("cost", true)),
-    "hypref.nextUnreviewed": inTurn(() => stepper.step("unreviewed")),
-    "hypref.previousUnreviewed": inTurn(() => stepper.step("unreviewed", true)),
+    "hypref.markReviewed": () => inDraft() && onKey((cursor) => stepper.markReviewed(cursor)),
+    "hypref.nextCostly": step("cost", false),
+    "hypref.previousCostly": step("cost", true),
+    "hypref.nextUnreviewed": step("unreviewed", false),
+    "hypref.previousUnreviewed": step("unreviewed", true),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
     "hypref.takePeers": () => takePeers(drafts),
     "hypref.dropPeers": () => dropPeers(drafts),
     "hypref.markLikelyErrors": () => setLikelyErrors(drafts, context.workspaceState, true),
     "hypref.unmarkLikelyErrors": () => setLikelyErrors(drafts, context.workspaceState, false),
     "hypref.export": () => exportAnnotations(drafts),
-    "hypref.hideReference": () => setBlind(true),
-    "hypref.showReference": () => setBlind(false),
+    "hypref.hideReference": () => setBlind(drafts, context.workspaceState, true),
+    "hypref.showReference": () => setBlind(drafts, context.workspaceState, false),
   };
   return vscode.Disposable.from(
     new ReviewTree(drafts),
     outlineAnnotations(),
-    followRenames(connection),
+    followRenames(drafts),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );
 }

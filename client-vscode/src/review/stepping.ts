@@ -1,9 +1,11 @@
-/** Going from one line to the next that is worth a look. */
+/** Marking a line as reviewed, and going to the next that is worth a look. */
 
 import * as vscode from "vscode";
 
 import { nextRequest, rangeOf, type Step, type StepOrder } from "../protocol";
-import type { Drafts } from "./drafts";
+import { reasonOf, withoutLinks } from "../view/plainText";
+import { type Drafts, reveal } from "./drafts";
+import { type Cursor, cursorIn, isSameCursor } from "./keys";
 
 const MESSAGE_MILLISECONDS = 5000;
 
@@ -16,15 +18,29 @@ export class Stepper {
     private readonly onStep: () => void,
   ) {}
 
-  /** Without an order it goes on as it did last. */
-  async step(by = this.order, backwards = false): Promise<void> {
-    const [editor, client] = [this.drafts.editor, this.drafts.connection.running];
-    if (!editor || !client) {
-      return;
+  /** Marks the cursor's segment, and then steps as last time. A refusal has no Try Again: the key is that. */
+  async markReviewed(cursor: Cursor): Promise<Cursor | undefined> {
+    const { editor, position, version } = cursor;
+    const uri = String(editor.document.uri);
+    try {
+      await this.drafts.execute("hypref.markSegmentReviewed", { uri, position, version });
+    } catch (error) {
+      void vscode.window.showErrorMessage(`hypref: ${withoutLinks(reasonOf(error))}`);
+      return undefined;
     }
-    this.order = by;
-    const { document, selection } = editor;
-    const here = client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
+    return this.step(cursor, this.order);
+  }
+
+  async step(cursor: Cursor, order: StepOrder, backwards = false): Promise<Cursor | undefined> {
+    const [{ document }, client] = [cursor.editor, this.drafts.connection.running];
+    if (!client || !this.isStillAt(cursor)) {
+      return undefined;
+    }
+    this.order = order;
+    // Without a reference, or in a blind review, no line has a cost.
+    const status = this.drafts.tracker.status(String(document.uri));
+    const by = status?.references.length === 0 ? "unreviewed" : order;
+    const here = client.code2ProtocolConverter.asTextDocumentPositionParams(document, cursor.position);
     const asked = client.sendRequest(nextRequest, {
       ...here,
       by,
@@ -33,17 +49,28 @@ export class Stepper {
     });
     vscode.window.setStatusBarMessage("$(loading~spin) Ranking lines", asked);
     const step = await asked;
-    if (!editor.selection.isEqual(selection)) {
-      return; // a long file was still being scored, and the user has gone on without waiting
+    if (!this.isStillAt(cursor)) {
+      return undefined; // a long file was still being scored, and the user has gone on without waiting
     }
     if (by === "cost") {
       this.places.set(document, step?.after); // past either end, the next step starts from the top
     }
-    if (step) {
-      await this.drafts.reveal(rangeOf(step.range));
-      this.onStep();
-    }
     const atEnd = by === "cost" ? "No further costly line." : "Every line has been reviewed.";
-    vscode.window.setStatusBarMessage(step ? (step.message ?? "") : atEnd, MESSAGE_MILLISECONDS);
+    const nowhere = status && !status.display ? "This file cannot be read. See Problems." : atEnd;
+    vscode.window.setStatusBarMessage(step ? (step.message ?? "") : nowhere, MESSAGE_MILLISECONDS);
+    if (!step) {
+      return undefined;
+    }
+    if (cursor.editor !== vscode.window.activeTextEditor) {
+      void vscode.window.showTextDocument(document, cursor.editor.viewColumn);
+    }
+    reveal(cursor.editor, rangeOf(step.range));
+    this.onStep();
+    return cursorIn(cursor.editor);
+  }
+
+  private isStillAt(cursor: Cursor): boolean {
+    const editor = this.drafts.editor;
+    return editor !== undefined && isSameCursor(cursorIn(editor), cursor);
   }
 }

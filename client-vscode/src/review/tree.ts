@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 
 import { type Listing, rangeOf, reviewRequest, type TreeRow, type Which } from "../protocol";
 import { withoutIcons } from "../view/plainText";
-import type { Drafts } from "./drafts";
+import { type Drafts, reveal } from "./drafts";
 import { Listings } from "./listings";
 
 const FIRST_ROWS = 20;
@@ -22,6 +22,7 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   annotations: ["comment"],
   line: ["circle-large-outline", "disabledForeground"],
   reviewed: ["pass", "charts.green"],
+  changed: ["diff-modified", "charts.yellow"],
   error: ["error", "problemsErrorIcon.foreground"],
   warning: ["warning", "problemsWarningIcon.foreground"],
   information: ["info", "problemsInfoIcon.foreground"],
@@ -128,8 +129,9 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
 
   private async open({ parent, row }: Node): Promise<void> {
     const command = COMMANDS[row.kind];
-    if (row.range) {
-      await this.drafts.reveal(rangeOf(row.range));
+    const { current, editor } = this.drafts;
+    if (row.range && current) {
+      reveal(await vscode.window.showTextDocument(current, editor?.viewColumn), rangeOf(row.range));
       await vscode.commands.executeCommand("hypref.introduceLine");
     } else if (row.kind === "more") {
       this.limits.set(JSON.stringify(parent), this.limit(parent) * 5);

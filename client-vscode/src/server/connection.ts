@@ -17,10 +17,11 @@ import {
   reviewChangedNotification,
   type Status,
   statusNotification,
+  unmodifiedNotification,
 } from "../protocol";
 import { type Launch, locateServer } from "./locate";
 import { OwnServer } from "./ownServer";
-import { type Machine, SetupError } from "./programs";
+import { type Machine, SetupError, withAbsolutePaths } from "./programs";
 import { SelectedPython } from "./selectedPython";
 import { settingsSetByUser, setByUser } from "./settings";
 
@@ -106,7 +107,13 @@ export class Connection implements vscode.Disposable {
     await mkdir(home, { recursive: true });
     const folders = vscode.workspace.isTrusted ? [] : (vscode.workspace.workspaceFolders ?? []);
     const untrusted = folders.map((folder) => folder.uri.fsPath);
-    return { env: process.env, home, untrusted, log: (message) => this.log.info(message) };
+    const own = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
+    return {
+      env: withAbsolutePaths(process.env, own),
+      home,
+      untrusted,
+      log: (message) => this.log.info(message),
+    };
   }
 
   private async findOrInstall(machine: Machine): Promise<Launch> {
@@ -127,9 +134,9 @@ export class Connection implements vscode.Disposable {
   }
 
   private createClient(launch: Launch, machine: Machine): LanguageClient {
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "hypref",
-      { ...launch, options: { cwd: machine.home } },
+      { ...launch, options: { cwd: machine.home, env: machine.env } },
       {
         documentSelector: SELECTOR,
         initializationOptions: () => ({
@@ -142,6 +149,14 @@ export class Connection implements vscode.Disposable {
         }),
         markdown: { supportHtml: true },
         middleware: {
+          // VS Code's copy of a file may be older than the file, or decoded wrongly.
+          didOpen: async (document, next) => {
+            await next(document);
+            if (!document.isDirty) {
+              const { uri, version } = document;
+              await client.sendNotification(unmodifiedNotification, { uri: String(uri), version });
+            }
+          },
           provideInlayHints: async (document, range, token, next) => {
             const hints = await next(document, range, token);
             return hints && this.adjustHints ? this.adjustHints(document, hints) : hints;
