@@ -170,3 +170,26 @@ def test_choosing_a_baseline_leaves_a_pattern_in_charge_of_the_references(serve)
     client.open("b.mt")
     client.execute("hypref.setBaseline", uri=client.uri("b.mt"), baseline=client.uri("a.mt"))
     assert client.hints("b.mt")[0]["label"].startswith("▼ WER 50% (+50)")
+
+
+def test_a_baseline_that_is_out_of_step_is_called_doubtful(serve):
+    lines = sentences(30)
+    client = serve({"ref.txt": text(lines), "hyp.txt": text(lines), "hyp.old.txt": text(lines)})
+    client.open("hyp.txt")
+    client.execute("hypref.setBaseline", uri=client.uri("hyp.txt"), baseline=client.uri("hyp.old.txt"))
+    assert client.diagnostics("hyp.txt") == []
+    for baseline, cause in ((lines[:20], "has 20 lines"), ([*lines[1:], "the end"], "slipped")):
+        client.open("hyp.old.txt", text(baseline))
+        assert cause in client.diagnostics("hyp.txt")[0]["message"]
+        assert cause in client.tree("hyp.txt", "baseline")[0]["description"]
+        assert "against the baseline" not in client.tree("hyp.txt", "scores")[0]["description"]
+
+
+def test_lines_that_have_changed_since_review_are_listed_and_hinted(serve):
+    client = serve({"ref.txt": "we row\nyou sail\n", "hyp.txt": "we row\nyou sail\n"})
+    client.open("hyp.txt")
+    client.annotate("hyp.txt", area(1, 0, 1, 0), "No-error")
+    client.type("hyp.txt", 1, 0, "do ")
+    assert client.tree("hyp.txt")[-1]["description"] == "0/2 reviewed, 1 changed"
+    assert [row["description"] for row in client.tree("hyp.txt", "annotations", "changed")] == ["do you sail"]
+    assert client.hints("hyp.txt")[1]["label"].startswith("changed since review · WER")

@@ -18,6 +18,7 @@ from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.live.session import Session
 from hypref_server.lsp.editor import Editor
 from hypref_server.presentation.annotation_text import annotation_finding, review_findings
+from hypref_server.presentation.baseline_text import baseline_doubt
 from hypref_server.presentation.report import finding_places
 from hypref_server.presentation.safe_text import printable
 
@@ -98,6 +99,8 @@ class Diagnostics:
         about_file = review_findings(session.review) if session.review else []
         if session.baseline_problem:
             about_file.append(Finding("unreadable", "warning", session.baseline_problem))
+        elif doubt := baseline_doubt(evaluation, session.baseline):
+            about_file.append(Finding("line-count", "warning", doubt))
         yield from (self._on_segment(evaluation, None, finding) for finding in about_file)
 
     def _choose(self, evaluation: Evaluation, view: Sequence[range], room: int) -> _Marks:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
+from hypref_server.engine.evaluation import Evaluation
 
 
 def line_changes(scorer: Scorer, before: Mapping[str, Score], now: Mapping[str, Score]) -> dict[str, str]:
@@ -13,6 +14,16 @@ def line_changes(scorer: Scorer, before: Mapping[str, Score], now: Mapping[str, 
         metric.name: metric.line_change(before[metric.name], now[metric.name]) for metric in scorer.headline
     }
     return {name: f" ({change})" if change else "" for name, change in changes.items()}
+
+
+def baseline_doubt(own: Evaluation, baseline: Evaluation | None) -> str | None:
+    """Why the comparison may be of the wrong lines, unless the draft's own findings say so already."""
+    if baseline is None or not baseline.settled or (baseline.complete and not baseline.doubtful):
+        return None
+    if not own.complete or own.doubtful:
+        return None
+    cause = baseline.pairing_problem() or "Its lines seem to have slipped; open it to see where."
+    return f"The comparison with the baseline {baseline.sides.hypothesis.path.name} is doubtful. {cause}"
 
 
 def edits_against(baseline_edits: int, edits: int) -> str:

@@ -103,7 +103,8 @@ def source_card(
     source: str | None, share: float, limit: int | None, annotations: Sequence[Placed], blind: bool
 ) -> Card:
     """For a blind review, or a draft without a reference: nothing taken from one, not even a score."""
-    lines = [_text_line("Source", source or "", share, limit), *map(_annotation_line, annotations)]
+    lines = [] if source is None else [_text_line("Source", source, share, limit)]
+    lines += map(_annotation_line, annotations)
     title, reason = (
         ("Blind review", "the reference is hidden") if blind else ("No scores", "there is no reference")
     )

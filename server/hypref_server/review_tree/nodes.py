@@ -9,6 +9,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.live.blind import BlindSession
 from hypref_server.live.session import Session
 from hypref_server.presentation.annotation_text import progress_detail
+from hypref_server.presentation.baseline_text import baseline_doubt
 from hypref_server.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows, mqm_rows
 from hypref_server.review_tree.baseline import baseline_rows, cause_rows, compared_lines
 from hypref_server.review_tree.findings import finding_rows
@@ -76,7 +77,9 @@ def _against_baseline(session: Session, evaluation: Evaluation, node: Sequence[s
         case ["baseline"] if session.baseline_problem:
             return note(session.baseline_problem)
         case ["baseline"] if survey := session.survey():
-            return baseline_rows(survey)
+            doubt = baseline_doubt(evaluation, baseline)
+            warnings = [TreeRow("doubt", "", doubt, "warning", doubt)] if doubt else []
+            return Listing([*warnings, *baseline_rows(survey).rows])
         case ["baseline", "lost" | "won" as side] if baseline and (survey := session.survey()):
             return compared_lines(evaluation, baseline, survey.lost if side == "lost" else survey.won, limit)
     return Listing([])
@@ -139,6 +142,8 @@ def _state(session: Session, evaluation: Evaluation) -> str:
         return "no reference"
     if not evaluation.complete:
         return "partial"
+    if evaluation.doubtful:
+        return "doubtful: lines seem to have slipped"
     if not session.settled:
         return f"{session.progress:.0%} done"
     if waiting := evaluation.unanswered:
@@ -148,6 +153,6 @@ def _state(session: Session, evaluation: Evaluation) -> str:
 
 def _scores(session: Session, evaluation: Evaluation) -> Listing:
     baseline = session.baseline
-    if baseline and session.settled and baseline.complete and evaluation.complete:
+    if baseline and session.settled and baseline.complete and evaluation.complete and not baseline.doubtful:
         return score_rows(evaluation, baseline.corpus_scores(), "against the baseline")
     return score_rows(evaluation, session.opening_scores(), f"since {session.since}")

@@ -39,7 +39,7 @@ def costliest_rows(evaluation: Evaluation, review: Review, survey: Survey, limit
             evaluation, index, plural(scored.edits if scored else 0, "edit"), _line_kind(review, index)
         )
 
-    return listing(survey.costliest, row, limit, "Every line equals its reference")
+    return listing(survey.costliest, row, limit, "No scored line has a word edit")
 
 
 def _line_kind(review: Review, index: int) -> str:
