@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats import key_names as vocabulary
-from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed, plain  # noqa: F401
+from hypref_server.formats.key_names import is_hypothesis, is_reference, listed, plain
 from hypref_server.formats.key_values import (
     Sample,
     are_alternatives,
