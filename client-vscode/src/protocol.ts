@@ -42,6 +42,8 @@ export interface Status {
     baseline: string | null;
     review: { brief: string; detail: string } | null;
     blind: boolean;
+    /** In a blind review, the references that the draft's own file holds. */
+    covered?: Range[];
     profile: string;
   };
 }

@@ -43,7 +43,8 @@ GERMAN = {
     "ref.de.txt": "Wir rudern heute\nDer Wind ist gut\n",
 }
 FOLDERS = {
-    **dict.fromkeys(["annotated", "compared", "blind"], FILES),
+    **dict.fromkeys(["annotated", "compared"], FILES),
+    "blind": FILES | {"records.jsonl": '{"hypothesis": "We are sailing", "reference": "We are rowing"}\n'},
     **dict.fromkeys(["keys", "stalled"], TEN),
     **dict.fromkeys(["renamed", "copied", "moved"], GERMAN),
     **dict.fromkeys(["amended", "changed"], PAIR),
@@ -425,5 +426,10 @@ def test_a_blind_review_closes_and_hides_all_that_shows_the_reference(window):
     expect(window.cursor).to_contain_text("Ln 2,")
     window.restart_server()
     expect_it_hidden()
+
+    window.open("blind/records.jsonl")
+    reference = window.editor.locator(".view-line span span", has_text="rowing")
+    expect(reference).to_have_css("color", "rgba(0, 0, 0, 0)")
     window.reference.click()
-    expect(window.line("winter")).to_contain_text("WER")
+    expect(window.line("sailing")).to_contain_text("WER")
+    expect(reference).not_to_have_css("color", "rgba(0, 0, 0, 0)")

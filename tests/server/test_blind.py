@@ -169,3 +169,20 @@ def test_the_fault_of_an_unreadable_reference_is_not_quoted(serve):
     client.execute("hypref.setBlind", blind=True)
     assert "Show the reference to see why" in client.diagnostics("hyp.txt")[0]["message"]
     assert not SECRET.search(json.dumps([client.scores("hyp.txt"), client.tree("hyp.txt")]))
+
+
+def test_references_in_the_drafts_own_file_are_placed_for_the_editor_to_cover(serve):
+    line = '{"hypothesis": "we sail", "references": ["we zqrow", "we zqgo"]}'
+    client = serve({"records.jsonl": text([line] * 2000)}, options=EDITOR | {"blind": True})
+    client.open("records.jsonl")
+    client.notify(
+        "hypref/visibleRanges", {"uri": client.uri("records.jsonl"), "ranges": [area(1500, 0, 1540, 0)]}
+    )
+    client.scores("records.jsonl")
+    covered = client.status("records.jsonl")["display"]["covered"]
+    there = [each for each in covered if each["start"]["line"] == 1520]
+    assert [line[each["start"]["character"] : each["end"]["character"]] for each in there] == [
+        "we zqrow",
+        "we zqgo",
+    ]
+    assert not SECRET.search(json.dumps([client.notifications, client.hover("records.jsonl", 0, 18)]))

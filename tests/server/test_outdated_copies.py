@@ -106,18 +106,3 @@ def test_a_baseline_and_peer_follows_but_its_own_marks_stay_with_its_copy(serve)
     assert client.hints("hyp.txt")[0]["label"].startswith("▲")
     client.type("hyp.old.txt", 0, 0, "so ")
     assert errors(client, "hyp.old.txt") == 1
-
-
-def test_a_hypothesis_that_the_editor_has_decoded_wrongly_is_not_scored(serve):
-    client = serve({"hyp.txt": "café\n".encode("cp1252"), "ref.txt": "café\n"})
-    client.open("hyp.txt", "caf\ufffd\n")
-    assert "wrong encoding" in client.diagnostics("hyp.txt", "unreadable")[0]["message"]
-    assert not client.scores("hyp.txt")["corpus"]
-    client.change("hyp.txt", {"text": "café\n"})
-    assert client.scores("hyp.txt")["corpus"]["wer"]["errors"] == 0
-
-
-def test_a_replacement_character_that_is_in_the_file_is_scored(serve):
-    client = serve({"hyp.txt": "caf\ufffd\n", "ref.txt": "café\n"})
-    client.open("hyp.txt")
-    assert errors(client) == 1

@@ -1,14 +1,13 @@
-/** Switching a blind review on and off. The server withholds the reference; here its open panes are closed. */
+/** Switching a blind review on and off. The server withholds the reference; here its panes are closed or covered. */
 
 import * as vscode from "vscode";
 
-import { pairingRequest } from "../protocol";
-import { withoutLinks } from "../view/plainText";
+import type { Tracker } from "../pairs/tracker";
+import { pairingRequest, rangeOf } from "../protocol";
 import type { Drafts } from "./drafts";
 
 export async function setBlind(drafts: Drafts, memory: vscode.Memento, blind: boolean): Promise<void> {
-  const { connection, current, tracker } = drafts;
-  const own = current && tracker.status(String(current.uri))?.references.includes(current.fileName);
+  const { connection } = drafts;
   await memory.update("blind", blind);
   await vscode.commands.executeCommand("setContext", "hypref.blind", blind);
   // A server that is starting may have been given the old value.
@@ -17,13 +16,29 @@ export async function setBlind(drafts: Drafts, memory: vscode.Memento, blind: bo
   }
   if ((await drafts.run("hypref.setBlind", { blind })) && blind) {
     await closeReferences(drafts);
-    if (own) {
-      const name = withoutLinks(vscode.workspace.asRelativePath(current.uri));
-      void vscode.window.showWarningMessage(
-        `hypref: ${name} holds its own references, which stay in view. Review a copy without them.`,
-      );
-    }
   }
+}
+
+/** A draft's file may hold its references, as JSON Lines often do. */
+export function coverReferences(tracker: Tracker): vscode.Disposable {
+  const cover = vscode.window.createTextEditorDecorationType({
+    color: "transparent",
+    backgroundColor: new vscode.ThemeColor("editorInlayHint.background"),
+  });
+  const draw = (): void => {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const display = tracker.status(String(editor.document.uri))?.display;
+      // While the server restarts, or the file cannot be read, the covers stay as they are.
+      if (display) {
+        editor.setDecorations(cover, display.covered?.map(rangeOf) ?? []);
+      }
+    }
+  };
+  return vscode.Disposable.from(
+    cover,
+    tracker.onDidChange(draw),
+    vscode.window.onDidChangeVisibleTextEditors(draw),
+  );
 }
 
 /** Also in the background, and in comparisons. VS Code asks about one that has unsaved edits. */

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { StepOrder, Which } from "../protocol";
 import { annotateSelection, editAnnotation, removeAnnotation } from "./annotate";
 import { chooseBaseline } from "./baseline";
-import { setBlind } from "./blind";
+import { coverReferences, setBlind } from "./blind";
 import type { Drafts } from "./drafts";
 import { exportAnnotations } from "./exporting";
 import { cursorIn, type KeyAction, Keys } from "./keys";
@@ -58,6 +58,7 @@ export function startReview(
   return vscode.Disposable.from(
     new ReviewTree(drafts),
     outlineAnnotations(),
+    coverReferences(drafts.tracker),
     followRenames(drafts),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );

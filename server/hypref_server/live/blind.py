@@ -8,7 +8,7 @@ from typing import cast
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import Plan, read_sides
 from hypref_server.errors import InputError
-from hypref_server.files.document import Document, Splice
+from hypref_server.files.document import Document, Place, Splice
 from hypref_server.findings.model import Finding
 from hypref_server.live.session import Session
 from hypref_server.settings.model import Settings
@@ -67,6 +67,16 @@ class BlindSession(Session):
     def _fail_without_quoting(self, problem: Finding) -> None:
         names_one = any(str(path) in problem.message for path in self.pair.references)
         self.fail(problem._replace(message=_UNREADABLE) if names_one else problem)
+
+    def own_references(self, lines: range) -> list[tuple[Place, Place]]:
+        """Where the draft's own file holds references on these lines, for the editor to cover them."""
+        sides = self.hidden.evaluation.sides if self.hidden.evaluation else None
+        return [
+            (segments.place(index, 0), segments.place(index, len(segments.texts[index])))
+            for _, segments in (sides.hypothesis.reading.own("reference") if sides else ())
+            for index in segments.on_lines(lines)
+            if segments.texts[index]
+        ]
 
     def follow(self, document: Document, lines: Splice) -> None:
         self.hidden.follow(document, lines)

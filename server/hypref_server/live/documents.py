@@ -5,7 +5,7 @@ has not modified that copy it is *outdated*, and other files are compared with w
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from hypref_server.files.document import Document, Splice
 from hypref_server.files.reading import read_file
 
 _SLOW_TO_READ = range(1 << 20, 1 << 28)  # bytes
-_UNDECODED = "\ufffd"
 
 
 class _Version(NamedTuple):
@@ -32,7 +31,6 @@ class _Saved:
     stamp: Stamp | None
     on_disk: list[str] | None  # None if the file is gone or unreadable
     unmodified: list[str] | None = None  # the editor's, when they were last known to hold no edit
-    garbled: bool = False  # the editor could not decode the file, and has put U+FFFD in place of some bytes
 
     def is_outdated(self, lines: list[str]) -> bool:
         if self.unmodified is not self.on_disk and lines == self.on_disk:
@@ -63,9 +61,7 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
-        now, on_disk = stamp(path), _lines_on_disk(path)
-        garbled = now is not None and _UNDECODED in text and not _has_undecoded(on_disk or ())
-        self._saved[path] = _Saved(now, on_disk, garbled=garbled)
+        self._saved[path] = _Saved(stamp(path), _lines_on_disk(path))
         self.find_outdated()
 
     def close_in_editor(self, path: Path) -> None:
@@ -93,16 +89,6 @@ class Documents:
         for path in earlier - self._outdated:
             self._known[_real(path)] = self.open[path]
         return earlier != self._outdated
-
-    def is_garbled(self, path: Path) -> bool:
-        """Until the editor reads the file again in another encoding, or saves its own reading."""
-        saved = self._saved[path]
-        saved.garbled = (
-            saved.garbled
-            and _has_undecoded(self.open[path].lines)
-            and not _has_undecoded(saved.on_disk or ())
-        )
-        return saved.garbled
 
     def disk_for(self, hypothesis: Path) -> Disk:
         """The files as they count for a hypothesis. Its own copy always does: the marks are drawn on that."""
@@ -139,10 +125,6 @@ def _lines_on_disk(path: Path) -> list[str] | None:
         return Document(read_file(path)).lines
     except InputError:
         return None
-
-
-def _has_undecoded(lines: Iterable[str]) -> bool:
-    return any(_UNDECODED in line for line in lines)
 
 
 def _digest(path: Path) -> bytes | None:

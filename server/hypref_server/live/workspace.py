@@ -21,12 +21,6 @@ from hypref_server.settings.loading import Overrides, load_settings
 from hypref_server.settings.model import Settings
 
 _EDITOR = "the editor's hypref settings"
-_GARBLED = Finding(
-    "unreadable",
-    "error",
-    "The editor has read this file in the wrong encoding, and shows \ufffd for what it has lost. "
-    "Do not save it. Open it again in its own encoding: in VS Code, click on “UTF-8” in the status bar.",
-)
 
 
 class Workspace:
@@ -70,13 +64,8 @@ class Workspace:
         """A file that was half typed may be whole again, or have gained a side."""
         if self.documents.find_outdated():
             self.recheck(self.documents.open)
-        elif due := [path for path, session in self.sessions.items() if self._is_repaired(path, session)]:
+        elif due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
             self.recheck(due)
-
-    def _is_repaired(self, path: Path, session: Session) -> bool:
-        if session.problem is _GARBLED:
-            return not self.documents.is_garbled(path)
-        return session.must_be_read_again
 
     def configure(self, keys: Mapping[str, Any]) -> None:
         self._overrides = Overrides(_EDITOR, keys, self.trusted)
@@ -177,8 +166,6 @@ class Workspace:
         session.pair = whole.pair = pair
         if error:
             session.fail(Finding("settings", "error", str(error)))
-        elif self.documents.is_garbled(path):
-            session.fail(_GARBLED)
         else:
             load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
             session.read(settings, load)

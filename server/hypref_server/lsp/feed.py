@@ -26,6 +26,7 @@ _PATIENCE = 0.025
 _PATIENT_ROUNDS = 4  # however slow the machine is: so many steps settle a short file
 _BACKGROUND_INTERVAL = 0.4
 _LONG_FILE = 1000  # segments; no search through more ends within that patience
+_COVER_MARGIN = 300  # lines
 
 
 def publish(protocol: HyprefProtocol, uri: str, version: int | None, diagnostics: str = "[]") -> None:
@@ -169,11 +170,21 @@ class Feed:
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
                 "review": _review_status(session.review),
                 "blind": isinstance(session, BlindSession),
+                "covered": self._covered(session) if isinstance(session, BlindSession) else [],
                 "profile": evaluation.sides.profile,
             }
         if status != self._sent_status:
             self._sent_status = status
             self._protocol.notify("hypref/status", status)
+
+    def _covered(self, session: BlindSession) -> list[Json]:
+        """Well beyond the view, so that scrolling uncovers nothing."""
+        near = (
+            range(max(0, lines.start - _COVER_MARGIN), lines.stop + _COVER_MARGIN)
+            for lines in self.file.view()
+        )
+        spans = sorted({span for lines in near for span in session.own_references(lines)})
+        return [self._editor.positions.range(self._document, *span) for span in spans]
 
     def _refresh_hints(self, session: Session) -> None:
         """An editor asks again by itself only after an edit to the file that the hints are in."""
