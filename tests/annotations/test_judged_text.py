@@ -50,6 +50,8 @@ def marked_desk(folder, marked, category=MISTRANSLATION):
         ("It [sat].", "It stood. Nobody read this.", False),
         ("[A] cat sat on [the] mat.", "The cat lay on a mat.", False),
         ("[All of it.]", "", False),
+        ("It sat[.]", "It sat and nobody read this.", False),
+        ("It sat[,] it slept.", "It sat and it slept.", True),
     ],
 )
 def test_a_line_stays_reviewed_while_it_differs_only_at_its_errors(tmp_path, marked, new, reviewed):

@@ -239,3 +239,63 @@ def test_saving_over_a_copy_keeps_raters_and_doubles_nothing(tmp_path):
     desk.review.amend(desk.review.on_segment(7)[0].id, severity="major")
     copy_sidecar(mine / "hyp.txt", copy / "hyp.txt")
     assert score(copy) == score(mine) == (11 / 3, 1)
+
+
+def test_a_colleague_who_marks_an_old_error_again_is_not_its_owner(tmp_path):
+    colleague = desk_of(old_review(tmp_path), "second")
+    colleague.mark(4, "food")
+    colleague.mark(7, "coffer", severity="minor")
+    assert score(tmp_path) == (2, 2)
+    desk_of(tmp_path, "first").mark(0, "drives", severity="minor")
+    assert score(tmp_path) == (7 / 3, 2)
+
+
+@pytest.mark.parametrize("name", [SIDECAR, "out.tsv", "out.jsonl"])
+def test_two_colleagues_equal_old_reviews_are_two_raters_for_a_third(tmp_path, name):
+    desk_of(tmp_path)
+    for colleague in ("one", "two"):
+        folder = old_review(tmp_path / colleague)
+        if name != SIDECAR:
+            annotations(folder, "export", "hyp.txt", "-o", name)
+        take(tmp_path, f"mailed-{name}", (folder / name).read_text().splitlines())
+    assert score(tmp_path) == (2, 2)
+
+
+def test_tables_of_one_name_in_two_folders_are_two_raters(tmp_path):
+    desk_of(tmp_path)
+    food, wagon = (row(5, target, rater="") for target in (FOOD, WAGON))
+    take(tmp_path, "ann/review.tsv", [HEADER, food])
+    take(tmp_path, "bob/review.tsv", [HEADER, food, wagon])
+    assert score(tmp_path) == (3 / 2, 2)
+
+
+def style_mark(**more):
+    return json.dumps({"line": 5, "start": 4, "end": 8, "category": "Style", "severity": "minor"} | more)
+
+
+@pytest.mark.parametrize("change", [{"severity": "major"}, {"comment": "odd"}, {"score": 2}])
+def test_an_error_that_its_rater_judges_anew_is_reported_and_not_doubled(tmp_path, change):
+    desk_of(tmp_path)
+    take(tmp_path, "marks.jsonl", [style_mark(rater="ann", score=1)])
+    later = take(tmp_path, "marks.jsonl", [style_mark(**{"rater": "ann", "score": 1} | change)])
+    assert "Judged otherwise" in later.stderr
+    assert score(tmp_path) == (1, 1)
+
+
+def test_what_a_later_file_adds_to_an_annotation_is_kept_or_reported(tmp_path):
+    desk_of(tmp_path)
+    take(tmp_path, "marks.jsonl", [style_mark(rater="ann")])
+    take(tmp_path, "marks.jsonl", [style_mark(rater="ann", score=71)])
+    (record,) = Desk(tmp_path).review.sidecar.records.values()
+    assert record.fields["score"] == 71
+    take(tmp_path, "in.tsv", [HEADER, row(5, WAGON)])
+    assert "Judged otherwise" in take(tmp_path, "in.tsv", [f"score\t{HEADER}", f"9\t{row(5, WAGON)}"]).stderr
+
+
+def test_another_programs_keys_may_be_spelt_otherwise_or_share_a_name_with_ours(tmp_path):
+    desk_of(tmp_path)
+    further = {"version": "2.0", "anchor": "p3", "record": 17}
+    take(tmp_path, "marks.jsonl", [style_mark(Rater="ann", **further), style_mark(Rater="bob", version=3)])
+    assert score(tmp_path) == (1, 2)
+    first = next(iter(Desk(tmp_path).review.sidecar.records.values())).fields
+    assert [first[key] for key in ("version", "imported_anchor", "record")] == list(further.values())

@@ -180,3 +180,11 @@ def test_an_editor_that_cannot_apply_an_edit_is_offered_none(serve):
     offered = {command["command"] for command in client.actions("hyp.txt", ROW)}
     assert "hypref.annotate" in offered
     assert "hypref.applyFix" not in offered
+
+
+def test_a_refusal_leaves_no_traceback_in_the_log(capfd, serve):
+    client = serve({"hyp.txt": "a boat\n", "ref.txt": "a ferry\n"})
+    client.open("hyp.txt")
+    assert "no annotation" in client.refusal("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id="a0")
+    client.scores("hyp.txt")
+    assert "Traceback" not in capfd.readouterr().err

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -109,6 +110,26 @@ def test_a_copy_in_another_folder_is_another_draft(folder, command):
     assert not writes(folder, command, "b/hyp.txt", "out")
 
 
+@pytest.mark.parametrize("marked", [True, False])
+def test_a_report_tells_drafts_of_one_name_apart_without_the_cache(folder, marked):
+    write_files(folder, {"b/hyp.txt": "we swim at dusk\nit hails\n"})
+    assert writes(folder, REPORT, "hyp.txt", "out.html")
+    if not marked:
+        page = (folder / "out.html").read_text(encoding="utf-8")
+        write_files(folder, {"out.html": re.sub('<meta name="hypref-drafts".*', "", page)})
+    moved = forget_what_was_written(folder)
+    assert not writes(moved, REPORT, "b/hyp.txt", "out.html")
+    assert writes(moved, REPORT, "hyp.txt", "out.html")
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_an_export_in_which_somebody_has_changed_a_judgement_is_their_work(folder, kind):
+    target = f"out.{kind}"
+    assert writes(folder, EXPORT, "hyp.txt", target)
+    (folder / target).write_bytes((folder / target).read_bytes().replace(b"Style", b"Other", 1))
+    assert not writes(folder, EXPORT, "hyp.txt", target)
+
+
 def test_a_spreadsheet_with_a_column_of_notes_is_somebodys_work(folder):
     assert writes(folder, EXPORT, "hyp.txt", "out.csv")
     header, row = (folder / "out.csv").read_text().splitlines()
@@ -116,9 +137,12 @@ def test_a_spreadsheet_with_a_column_of_notes_is_somebodys_work(folder):
     assert not writes(folder, EXPORT, "hyp.txt", "out.csv")
 
 
-def test_an_export_does_not_take_the_place_of_a_sidecar_to_come(folder):
-    result = run(folder, *EXPORT, "hyp.txt", "-o", "hyp.txt.baseline.annotations.jsonl")
+@pytest.mark.parametrize("command", [EXPORT, REPORT], ids=["export", "report"])
+def test_no_output_takes_the_place_of_a_sidecar_or_of_settings_to_come(folder, command):
+    result = run(folder, *command, "hyp.txt", "-o", "hyp.txt.baseline.annotations.jsonl")
     assert "is where the annotations of hyp.txt.baseline are kept" in result.stderr
+    assert "named like a settings file" in run(folder, *command, "hyp.txt", "-o", "pyproject.toml").stderr
+    assert run(folder, *command, "hyp.txt", "-o", "hyp.txt.annotations.jsonl", "--force").exit_code == 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs /dev/stdout")

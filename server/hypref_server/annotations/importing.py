@@ -8,19 +8,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.annotations.incoming import Incoming, digest, with_anchors
+from hypref_server.annotations.incoming import RATER_KEYS, Incoming, digest, with_anchors
 from hypref_server.annotations.ledger import Ledger
 from hypref_server.annotations.mqm import NO_ERROR, faults_draft
 from hypref_server.annotations.raters import own_rater
-from hypref_server.annotations.records import Record, json_line
+from hypref_server.annotations.records import Json, Record, json_line
 from hypref_server.annotations.review import Review
+from hypref_server.annotations.table import column_key
+from hypref_server.annotations.wmt_tsv import COLUMNS
 from hypref_server.errors import InputError
+from hypref_server.files.disk import relative_name
 
-# The rater of a file that names none: three digits for the file's name, and seven for its content.
+# The rater of a file that names none: three digits for the file's path, and seven for its content.
 _STAND_IN = re.compile("imported-[0-9a-f]{10}")
 _PLACING = {"id", "rater", "segment", "start", "end", "text", "anchor", "about", "wmt", "verbatim"}
 
 _Stored = Mapping[str, Record]
+_Pairs = list[tuple[Record, Incoming]]
 
 
 class Imported(NamedTuple):
@@ -40,7 +44,11 @@ def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: s
         stored = ledger.records()
         rater = (rater or _rater_of_file(review, stored, unnamed, name)) if unnamed else ""
         rows = [_by(rater, row) if _is_unnamed(row) else row for row in rows]
-        added, differing = _missing(review, stored, rows)
+        added, pairs = _match(review, stored, rows)
+        differing = sum(_differs(*pair) for pair in pairs)
+        for earlier, row in pairs:
+            if gained := _gained(earlier, row):
+                ledger.put(earlier.id, {**earlier.fields, **gained})
         present, overruled = len(rows) - len(added), _overruled(review, stored, added, rows)
         for identity in overruled:
             if not added.pop(identity, None):
@@ -83,13 +91,15 @@ def _rater_of_file(review: Review, stored: _Stored, rows: Sequence[Incoming], na
     known = Counter(stored[row.record.id].rater for row in rows if row.anchored and row.record.id in stored)
     if known:
         return known.most_common(1)[0][0]
-    by_name = "imported-" + digest(Path(name).name)[:3]
+    by_name = "imported-" + digest(relative_name(Path(name), review.sidecar.path.parent))[:3]
     by_content = digest(" ".join(sorted(row.content or row.record.id for row in rows)))[:7]
+    if all(row.anchored for row in rows):
+        return by_name + by_content
     held: dict[str, set[tuple[object, ...]]] = defaultdict(set)
     for record in stored.values():
         if record.is_rating:
-            held[record.rater].add(_error(record))
-    errors = {_error(row.record) for row in rows}
+            held[record.rater].add((*_error(record), record.severity))
+    errors = {(*_error(row.record), row.record.severity) for row in rows}
     for rater in filter(_STAND_IN.fullmatch, held):
         extended = rater.startswith(by_name) and held[rater] <= errors
         if extended or rater.endswith(by_content) or _is_all_of(review, stored, rater, rows):
@@ -123,13 +133,12 @@ def _owner_of(review: Review, stored: _Stored, rows: Sequence[Incoming]) -> str 
     return owner if extended or all(map(is_there, rows)) else None
 
 
-def _missing(review: Review, stored: _Stored, rows: Sequence[Incoming]) -> tuple[dict[str, Record], int]:
-    """The records that the sidecar lacks, by id, and how many that it has are judged otherwise there."""
-    named = {row.record.id for row in rows}
-    spare = Counter(_content(review, record) for record in stored.values() if record.id not in named)
+def _match(review: Review, stored: _Stored, rows: Sequence[Incoming]) -> tuple[dict[str, Record], _Pairs]:
+    """The records that the sidecar lacks, by id, and each of the other rows with its record."""
     added: dict[str, Record] = {}
+    pairs: _Pairs = []
+    loose: dict[str, Incoming] = {}
     met: set[str] = set()
-    differing = 0
     for row in rows:
         record, identity = row.record, row.record.id
         earlier = stored.get(identity) or added.get(identity)
@@ -139,12 +148,24 @@ def _missing(review: Review, stored: _Stored, rows: Sequence[Incoming]) -> tuple
             earlier = stored.get(identity)
         met.add(identity)
         if earlier:
-            differing += _differs(earlier, row)
-        elif not row.anchored and spare[_content(review, record)] and record.kind == "annotation":
-            spare[_content(review, record)] -= 1
-        else:
-            added[identity] = replace(record, id=identity)
-    return added, differing
+            pairs.append((earlier, row))
+            continue
+        added[identity] = replace(record, id=identity)
+        if not row.anchored and record.kind == "annotation":
+            loose[identity] = row
+    # A row without our id is known by its content. With another severity or comment it is still one error.
+    for part in (slice(None), slice(-2)):
+        spare = defaultdict(list)
+        for record in stored.values():
+            if record.id not in met:
+                spare[_content(review, record)[part]].append(record)
+        for identity, row in loose.items():
+            same = spare[_content(review, row.record)[part]]
+            if same and identity in added and (part.stop is None or row.record.marked):
+                del added[identity]
+                met.add(same[-1].id)
+                pairs.append((same.pop(), row))
+    return added, pairs
 
 
 def _is_same(earlier: Record, row: Incoming) -> bool:
@@ -157,13 +178,29 @@ def _is_same(earlier: Record, row: Incoming) -> bool:
 
 
 def _differs(earlier: Record, row: Incoming) -> bool:
-    """Whether a row says anything that its record does not."""
+    """Whether a row contradicts its record, or has a further column that the record cannot take."""
     record = row.record
     renamed = earlier.rater and record.rater and earlier.rater != record.rater
     if row.anchored and (renamed or earlier.anchor.texts != record.anchor.texts):
         return True
-    said = record.fields.keys() - _PLACING
-    return any(json_line(record.fields[key]) != json_line(earlier.fields.get(key)) for key in said)
+    said = record.fields.keys() & earlier.fields.keys() - _PLACING
+    changed = any(json_line(record.fields[key]) != json_line(earlier.fields[key]) for key in said)
+    return changed or not _further_cells(record) <= _further_cells(earlier)
+
+
+def _gained(earlier: Record, row: Incoming) -> Json:
+    """The keys, such as `score`, that a row adds to its record."""
+    fields = row.record.fields
+    return {key: fields[key] for key in fields if key not in earlier.fields and key not in _PLACING}
+
+
+def _further_cells(record: Record) -> set[tuple[str, str]]:
+    cells = record.fields.get("wmt")
+    return {
+        (column_key(column), str(cell))
+        for column, cell in (cells.items() if isinstance(cells, dict) else ())
+        if cell and column_key(column) not in (*COLUMNS, *RATER_KEYS, "hypref")
+    }
 
 
 def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[Incoming]) -> list[str]:

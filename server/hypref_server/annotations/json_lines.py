@@ -17,6 +17,7 @@ from hypref_server.annotations.records import (
     read_record,
 )
 from hypref_server.annotations.review import Placed, Review
+from hypref_server.annotations.table import column_key
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
@@ -25,7 +26,7 @@ _EDITABLE = ("id", "category", "severity", "comment", "rater")
 _PLACE = ("line", "start", "end_line", "end")
 _REPORTED = {*_EDITABLE, *_PLACE, "segment", "text", "state", "version", "record"}
 # Another program's keys of these names would mean something else in a sidecar.
-_RESERVED = {*_PLACE, "segment", "type", "format", "about", "wmt", "verbatim", "confirmed"}
+_RESERVED = {*_PLACE, "segment", "type", "format", "anchor", "about", "wmt", "verbatim", "confirmed"}
 
 
 def annotation_report(placed: Placed) -> Json:
@@ -86,11 +87,11 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
 
 
 def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
-    if not isinstance(fields, dict) or "anchor" in fields:
+    if not isinstance(fields, dict) or isinstance(fields.get("anchor"), dict):
         return Incoming(read_record(fields), anchored=True)
-    if field(fields, "version", int, VERSION) > VERSION:
-        raise ValueError("it was written by a newer hypref")
-    if "record" in fields:
+    if isinstance(fields.get("record"), dict):
+        if field(fields, "version", int, VERSION) > VERSION:
+            raise ValueError("it was written by a newer hypref")
         edits = {key: fields[key] for key in _EDITABLE if key in fields} | _further(fields, _REPORTED)
         return Incoming(read_record(field(fields, "record", dict) | edits), anchored=True)
     if "annotations" in fields:
@@ -102,10 +103,11 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
         imported_category(field(fields, "category", str)),
         field(fields, "severity", str).strip().lower(),
     )
-    rater = next(filter(None, (_name(fields, key) for key in RATER_KEYS)), "")
+    spelt = {column_key(key): key for key in fields}
+    rater = next(filter(None, (_name(fields, spelt.get(key, key)) for key in RATER_KEYS)), "")
     record = new_annotation(identity, anchor, span, *judgement, field(fields, "comment", str, ""), rater)
     # A place that the draft lacks is all that tells what was meant.
-    used = {*_EDITABLE, "text", "version", *(_PLACE if anchor.total else ())}
+    used = {*_EDITABLE, "text", *(_PLACE if anchor.total else ())}
     record |= _further(fields, used)
     return Incoming(read_record(record), False, content, at=anchor.index if anchor.total else None)
 

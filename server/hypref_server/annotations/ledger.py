@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.records import VERSION, Json, Record, json_line, parse_json, read_record
 
 _FORMAT = "hypref-annotations"
@@ -65,13 +66,16 @@ class Ledger:
         """The rater of the annotations that name none, once somebody has carried on with them."""
         return next((line.rater for line in self.lines if line.rater), "")
 
-    def claim(self, rater: str) -> None:
+    def claim(self, rater: str, new: Record | None = None) -> None:
         """Takes the annotations without a rater for this one's, so that further errors add to them.
 
-        A rater who has annotations beside them already is somebody else.
+        A rater who has annotations beside them already is somebody else, and so is one whose `new`
+        annotation marks one of their errors once more.
         """
-        raters = {record.rater for record in self.records().values() if record.is_rating}
-        if "" not in raters or rater in raters:
+        ratings = [record for record in self.records().values() if record.is_rating]
+        unnamed = {_mark(record) for record in ratings if not record.rater}
+        repeats = new and new.marked and new.category != NO_ERROR and _mark(new) in unnamed
+        if not unnamed or repeats or any(record.rater == rater for record in ratings):
             return
         at = next((position for position, line in enumerate(self.lines) if line.version), None)
         earlier = {} if at is None else parse_json(self.lines.pop(at).text.lstrip("\ufeff"))
@@ -174,6 +178,10 @@ def newer_version(name: str, version: int) -> str:
         f"{name} was written by a newer hypref (format version {version}; this one knows {VERSION}). "
         "What can be read is shown, and the file is left as it is. Upgrade hypref to change annotations."
     )
+
+
+def _mark(record: Record) -> tuple[object, ...]:
+    return record.anchor.index, record.anchor.texts, record.span, record.category
 
 
 def _segment(line: Line) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -151,6 +152,10 @@ def anchor_fields(anchor: Anchor) -> Json:
         "reference": anchor.reference,
     }
     return {"text": anchor.texts[0]} | {key: value for key, value in evidence.items() if value}
+
+
+def new_id() -> str:
+    return "a" + secrets.token_hex(6)  # the letter keeps a spreadsheet from reading it as a number
 
 
 def new_annotation(

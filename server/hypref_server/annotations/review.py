@@ -1,18 +1,17 @@
 """A draft's annotations as they stand in its text now. The terminal and the editor both run this."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from hypref_server.annotations.anchoring import make_anchor, settle_matching
+from hypref_server.annotations.approvals import Approvals, segments_of
 from hypref_server.annotations.ledger import Ledger
-from hypref_server.annotations.likeness import comparable
 from hypref_server.annotations.listing import Listing, Placed, Progress
-from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, faults_draft, standard_name
+from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
 from hypref_server.annotations.placing import Spot, partner_texts, selection
 from hypref_server.annotations.raters import own_rater
-from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal
+from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal, new_id, read_record
 from hypref_server.annotations.sidecar import Sidecar, sidecar_path
 from hypref_server.annotations.tracker import Tracker
 from hypref_server.engine.evaluation import Evaluation
@@ -126,25 +125,23 @@ class Review:
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
         anchor, rater = make_anchor(self.evaluation, index, texts), own_rater(self.evaluation.settings)
         segments = range(index, index + len(anchor.body))
-        fields = new_annotation(_new_id(), anchor, span, category, severity, comment, rater)
+        fields = new_annotation(new_id(), anchor, span, category, severity, comment, rater)
         fields = self._with_subject(fields, segments.start)
         self.settle()
         with self.sidecar.changing() as ledger:
-            ledger.claim(rater)
+            ledger.claim(rater, read_record(fields))
             if category == NO_ERROR:
-                identity = self._approve(ledger, fields, segments)
+                identity = self._approvals(ledger).add(fields, segments)
             else:
                 identity = fields["id"]
-                ledger.add([self._withdraw_approvals(ledger, fields, rater, segments)])
+                ledger.add([self._approvals(ledger).withdraw(fields, rater, segments)])
         return self._stored(identity)
 
     def mark_reviewed(self, index: int) -> Placed:
         """Makes a segment count as reviewed as it is now. Errors that anyone has marked on it stand."""
         self.settle()
         with self.sidecar.changing() as ledger:
-            there = self._annotations_on(ledger, range(index, index + 1))
-            errors = [record for record in there if standard_name(record.category) != NO_ERROR]
-            _confirm(ledger, errors, self._segments.texts[index])
+            errors = self._approvals(ledger).confirm_errors(index)
         if errors:
             return self._stored(errors[0].id)
         start = self._segments.place(index, 0)
@@ -165,9 +162,9 @@ class Review:
             comment = record.comment if comment is None else comment
             fields = {**record.fields, "category": category, "severity": severity, "comment": comment}
             if category != record.category:
-                segments = self._segments_of(record)
+                segments = segments_of(self._spot_of(record))
                 fields = self._with_subject(fields, segments.start if segments else None)
-                fields = self._withdraw_approvals(ledger, fields, record.rater, segments)
+                fields = self._approvals(ledger).withdraw(fields, record.rater, segments)
             ledger.put(id, fields)
         return self._stored(id)
 
@@ -184,22 +181,21 @@ class Review:
         with self.sidecar.changing() as ledger:
             if id not in ledger.records():
                 record = self._deleted[id]
-                if (
-                    record.is_rating and not record.rater and "" not in self.raters()
-                ):  # nothing was left to claim
+                # With no other unnamed annotation left, nothing has made this one its owner's.
+                if record.is_rating and not record.rater and "" not in self.raters():
                     record = replace(record, rater=own_rater(self.evaluation.settings))
-                segments = self._segments_of(record)
-                ledger.add([self._withdraw_approvals(ledger, record.standalone, record.rater, segments)])
+                segments = segments_of(self._spot_of(record))
+                ledger.add([self._approvals(ledger).withdraw(record.standalone, record.rater, segments)])
         self._take_records()
 
     def dismiss(self, index: int, finding: Finding) -> Dismissed:
         if not 0 <= index < len(self._segments.texts):
             raise InputError(f"The draft has no segment {index + 1}.")
         anchor = make_anchor(self.evaluation, index, (self._segments.texts[index],))
-        fields = new_dismissal(_new_id(), anchor, finding.key, finding.message)
+        fields = new_dismissal(new_id(), anchor, finding.key, finding.message)
         with self.sidecar.changing() as ledger:
             same = (r for r in ledger.records().values() if r.dismissal == finding.key)
-            earlier = next((r for r in same if self._segments_of(r).start == index), None)
+            earlier = next((r for r in same if segments_of(self._spot_of(r)).start == index), None)
             if earlier is None:
                 ledger.add([fields])
         self._take_records()
@@ -213,70 +209,16 @@ class Review:
         about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
         return {k: v for k, v in fields.items() if k != "about"} | ({"about": about} if about else {})
 
-    def _approve(self, ledger: Ledger, fields: Json, segments: range) -> str:
-        """Stores that a rater has read these segments and has nothing to add. Returns the id to show."""
-        rater, now = fields["rater"], [self._segments.texts[index] for index in segments]
-        there = self._annotations_on(ledger, segments)
-        # A No-error would deny the rater's own error, or be averaged with a judgement of another text.
-        errors = [
-            record
-            for record in there
-            if faults_draft(record.category)
-            if (self._is_open(record) if record.rater == rater else not _made_on(record, now))
-        ]
-        if errors and len(segments) == 1 and not fields["comment"]:
-            _confirm(ledger, errors, now[0])
-            return errors[0].id
-        for earlier in _approvals(there, rater):
-            held = self._segments_of(earlier)
-            if held.start == segments.start and held.stop == segments.stop:
-                if list(earlier.anchor.body) != now or fields["comment"]:  # it is renewed for the text of now
-                    kept = {key: value for key, value in earlier.fields.items() if key != "wmt"}
-                    ledger.put(earlier.id, kept | fields | {"comment": fields["comment"] or earlier.comment})
-                return earlier.id
-        ledger.add([fields])
-        return str(fields["id"])
+    def _approvals(self, ledger: Ledger) -> Approvals:
+        return Approvals(ledger, self.evaluation, self._spot_of)
 
-    def _withdraw_approvals(self, ledger: Ledger, error: Json, rater: str, segments: range) -> Json:
-        """Removes a rater's No-errors from an error's segments. Returns the error, with their comments."""
-        if not faults_draft(error.get("category", NO_ERROR)):
-            return error
-        comments = [error.get("comment")]
-        for approval in _approvals(self._annotations_on(ledger, segments), rater):
-            if approval.id == error["id"]:
-                continue
-            ledger.put(approval.id, None)
-            comments.append(approval.comment)
-            for index, text in zip(self._segments_of(approval), approval.anchor.body, strict=False):
-                if index not in segments:  # the rest of a longer selection stays approved
-                    anchor = make_anchor(self.evaluation, index, (text,))
-                    ledger.add([new_annotation(_new_id(), anchor, (0, 0), NO_ERROR, "neutral", "", rater)])
-        return error | {"comment": " ".join(filter(None, comments))}
-
-    def _annotations_on(self, ledger: Ledger, segments: range) -> list[Record]:
-        return [
-            record
-            for record in ledger.records().values()
-            if record.kind == "annotation"
-            if (held := self._segments_of(record))
-            and held.start < segments.stop
-            and segments.start < held.stop
-        ]
-
-    def _segments_of(self, record: Record) -> range:
-        """Empty for an orphan."""
+    def _spot_of(self, record: Record) -> Spot | None:
+        """Also of a record that another editor has just made, or that has been deleted."""
         if known := self._records.get(record.id):
-            spot = self.spot(known)
-            return spot.segments if spot else range(-1, -1)
-        # Another editor has just made it, or it has been deleted.
-        own = range(record.anchor.index, record.anchor.index + len(record.anchor.body))
-        return (
-            own if tuple(self._segments.texts[own.start : own.stop]) == record.anchor.body else range(-1, -1)
-        )
-
-    def _is_open(self, record: Record) -> bool:
-        spot = self.spot(self._records.get(record.id, record))
-        return spot is None or not spot.fixed
+            return self.spot(known)
+        first, body = record.anchor.index, record.anchor.body
+        is_there = tuple(self._segments.texts[first : first + len(body)]) == body
+        return Spot(first, 0, first + len(body), 0, False) if is_there else None
 
     def _stored(self, identity: str) -> Placed:
         self._take_records()
@@ -348,28 +290,6 @@ def read_review(evaluation: Evaluation) -> Review:
     review = Review(evaluation)
     review.settle()
     return review
-
-
-def _new_id() -> str:
-    return "a" + secrets.token_hex(6)  # the letter keeps a spreadsheet from reading it as a number
-
-
-def _approvals(records: Iterable[Record], rater: str) -> list[Record]:
-    return [
-        record for record in records if record.rater == rater and standard_name(record.category) == NO_ERROR
-    ]
-
-
-def _confirm(ledger: Ledger, errors: Iterable[Record], text: str) -> None:
-    """Notes on errors that their segment has been read again, with this text."""
-    for record in errors:
-        if not _made_on(record, [text]) and text not in record.confirmed:
-            texts = [*record.confirmed, text][-len(record.anchor.body) :]
-            ledger.put(record.id, {**record.fields, "confirmed": texts})
-
-
-def _made_on(record: Record, texts: Sequence[str]) -> bool:
-    return set(map(comparable, texts)) <= set(map(comparable, record.anchor.body))
 
 
 def _existing(ledger: Ledger, identity: str) -> Record:

@@ -31,6 +31,13 @@ def draft_of(path: str) -> tuple[str, str | None] | None:
     return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
 
 
+def keep_free_for_sidecar(path: Path) -> None:
+    """Refuses an output's name that a draft needs for annotations to come."""
+    owner = draft_of(str(path))
+    if owner and os.path.isfile(owner[0]) and not (os.path.isfile(path) and os.path.getsize(path)):
+        raise InputError(f"{path} is where the annotations of {owner[0]} are kept. Choose another name.")
+
+
 class Sidecar:
     def __init__(self, path: Path) -> None:
         self.path = path

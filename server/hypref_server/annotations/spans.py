@@ -125,7 +125,8 @@ def _parts_words(text: str, place: int, piece: str) -> bool:
 def _is_correction(marked: str, replacement: str) -> bool:
     """Further words beside the marked ones, or a further sentence, are new text that nobody has read."""
     before, after = (" ".join(filter(str.isalnum, tokens(text))) for text in (marked, replacement))
-    if before and before != after and f" {before} " in f" {after} ":
+    stays = f" {before} " in f" {after} " if before else marked.strip() and marked.strip() in replacement
+    if stays and before != after:
         return False
     ends = [len(_SENTENCE_END.findall(text.rstrip().rstrip(".!?…。！？"))) for text in (marked, replacement)]
     return ends[1] <= ends[0]

@@ -32,7 +32,7 @@ from hypref_server.annotations.review import Review
 from hypref_server.annotations.table import Cells, Row, column_key, keyed, read_table
 from hypref_server.errors import InputError
 
-_COLUMNS = (
+COLUMNS = (
     "system",
     "doc",
     "doc_id",
@@ -45,7 +45,7 @@ _COLUMNS = (
     "comment",
 )
 _EXTRA = "hypref"
-_JUDGEMENT = ("category", "severity", "comment")
+JUDGEMENT = ("category", "severity", "comment")
 _NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
@@ -116,7 +116,7 @@ def write_tsv(review: Review, system: str | None) -> str:
             columns.setdefault(column_key(column), column)
     if _EXTRA in columns:
         columns[_EXTRA] = columns.pop(_EXTRA)
-    header = columns or {column: column for column in _COLUMNS}
+    header = columns or {column: column for column in COLUMNS}
     lines = [list(header.values()), *([row.get(key, "") for key in header] for row in map(keyed, rows))]
     return "".join("\t".join(cells) + "\n" for cells in lines)
 
@@ -180,7 +180,7 @@ def _restored(plain: Json, row: Cells) -> Json | None:
         raise ValueError(f"in the column {_EXTRA}, {error}") from error
     if "text" in extra["anchor"] and said["target"] != row["target"]:
         return None
-    fields |= {key: plain[key] for key in _JUDGEMENT if key in extra and said[key] != row.get(key, "")}
+    fields |= {key: plain[key] for key in JUDGEMENT if key in extra and said[key] != row.get(key, "")}
     return {key: value for key, value in fields.items() if value is not None}
 
 
@@ -231,15 +231,13 @@ def _wmt(record: Record) -> dict[str, Any]:
 def _cells(record: Record, surroundings: Cells) -> Cells:
     said, row = _judgement_cells(record), _wmt(record)
     if not row:
-        return {column: _flat((surroundings | said)[column]) for column in _COLUMNS}
+        return {column: _flat((surroundings | said)[column]) for column in COLUMNS}
     cells = {}
     for column, cell in row.items():
         key = column_key(column)
         kept = isinstance(cell, str) and _still_true(record, key, cell)
         cells[column] = re.sub("[\t\n]", " ", cell) if kept else said.get(key, "")
-    return cells | {
-        key: said[key] for key in ("target", *_JUDGEMENT) if said[key] and key not in keyed(cells)
-    }
+    return cells | {key: said[key] for key in ("target", *JUDGEMENT) if said[key] and key not in keyed(cells)}
 
 
 def _still_true(record: Record, key: str, cell: str) -> bool:

@@ -8,6 +8,9 @@ from typing import Any
 
 import click
 
+from hypref_server.annotations.incoming import digest
+from hypref_server.annotations.records import json_line
+from hypref_server.annotations.sidecar import keep_free_for_sidecar, sidecar_path
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs
 from hypref_server.cli.systems import open_systems, resampling_options, score_systems
@@ -15,12 +18,14 @@ from hypref_server.cli.terminal import print_notices
 from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.comparison.systems import compare_systems, gather_notices, short_names
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
-from hypref_server.html_report.page import render_report
+from hypref_server.html_report.page import holds_draft, render_report
 from hypref_server.presentation.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")
 _TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')
+_DRAFTS = re.compile('<meta name="hypref-drafts" content="([^"]*)">')
 
 
 @click.command()
@@ -45,7 +50,7 @@ def report(
     systems = compare_systems(evaluations, resampling)
     notices = gather_notices(systems, [review.problems for review in reviews])
     print_notices(notices)
-    page = render_report(systems, reviews, resampling, notices)
+    page = render_report(systems, reviews, resampling, notices, _draft_marks(output, evaluations))
     if output == _STANDARD_OUTPUT:
         click.echo(page.encode())
         return
@@ -53,14 +58,26 @@ def report(
     click.echo(printable(f"Wrote {output} ({max(0.1, len(page.encode()) / 1e6):.1f} MB)."), err=True)
 
 
+def _draft_marks(page: Path, evaluations: Sequence[Evaluation]) -> list[str]:
+    """Each draft's path from the page, which outlasts a move of the project, hashed to name no folder."""
+    folder = page.parent.resolve()
+    places = ((relative_name(e.sides.hypothesis.path.resolve(), folder), e.sides.system) for e in evaluations)
+    return [digest(json_line(place))[:6] for place in places]
+
+
 def _target(path: Path, evaluations: Sequence[Evaluation], force: bool) -> Output:
     drafts = [(each.sides.hypothesis.path, each.sides.system) for each in evaluations]
     inputs = [side.path for each in evaluations for side in each.sides]
+    inputs += [sidecar_path(*draft) for draft in drafts]
+    keep_free_for_sidecar(path)
     names = [*short_names([file for file, _ in drafts]), *(system for _, system in drafts if system)]
 
     def recognises(page: str) -> bool:
-        """A page's title names each system, or as much of the end of its path as tells it from the others."""
+        """A page without marks has only the systems' names in its title, and their texts, to go by."""
+        if marks := _DRAFTS.search(page):
+            return set(marks[1].split()) <= set(_draft_marks(path, evaluations))
         title = _TITLE.search(page)
-        return bool(title and set(html.unescape(title[1]).split(", ")) <= set(", ".join(names).split(", ")))
+        named = title and set(html.unescape(title[1]).split(", ")) <= set(", ".join(names).split(", "))
+        return bool(named) and any(holds_draft(page, each) for each in evaluations)
 
     return Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)

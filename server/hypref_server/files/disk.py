@@ -42,6 +42,13 @@ def stamp(path: Path) -> Stamp | None:
     return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, recent)
 
 
+def relative_name(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
+
+
 def absolute(path: Path | str) -> Path:
     """Without `..`, but with symbolic links kept: a file is paired by the name that it is opened under."""
     return Path(os.path.abspath(path))

@@ -47,7 +47,7 @@ class Output:
             raise InputError(f"{path} is one of {self.inputs_name}. Choose another name.")
         if not os.path.isdir(path.parent):
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if not self.force and os.path.isfile(path) and (what := self._other_work()):
+        if not self.force and (what := self._other_work()):
             raise ReplaceError(f"{path} {what}.")
 
     def write(self, text: str) -> None:
@@ -63,6 +63,10 @@ class Output:
 
     def _other_work(self) -> str | None:
         """What the file is, unless it may be replaced."""
+        if os.path.realpath(self.path).endswith(".toml"):  # even an empty or a new one would be read
+            return "is named like a settings file"
+        if not os.path.isfile(self.path):
+            return None
         unknown = f"exists, and is no earlier {self.kind} of {' or '.join(p.name for p, _ in self.drafts)}"
         try:
             if self.path.stat().st_size > LARGEST_FILE:
@@ -70,8 +74,8 @@ class Output:
             data = self.path.read_bytes()
         except OSError:
             return unknown
-        if not data:  # as mktemp leaves it. But empty settings mean that none from further up apply
-            return unknown if self.path.resolve().suffix == ".toml" else None
+        if not data:  # as mktemp leaves it
+            return None
         origins = json.loads(shared_cache().get(self._cache_key(data)) or "[]")
         others = [origin for origin in origins if origin not in self._origins()]
         for kind, draft, system in others:

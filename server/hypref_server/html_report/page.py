@@ -39,9 +39,13 @@ class _Panel(NamedTuple):
 
 
 def render_report(
-    systems: Sequence[System], reviews: Sequence[Review], resampling: Resampling, notices: Sequence[str]
+    systems: Sequence[System],
+    reviews: Sequence[Review],
+    resampling: Resampling,
+    notices: Sequence[str],
+    drafts: Sequence[str],
 ) -> str:
-    """The first system is the baseline."""
+    """The first system is the baseline. By the marks in `drafts` a later report knows what it replaces."""
     baseline = systems[0].evaluation
     notes = list(map(review_notes, reviews))
     data = _table_data(systems, notes)
@@ -67,11 +71,19 @@ def render_report(
         signatures=[score.signature for score in baseline.corpus_scores().values()],
         method=write_method(resampling, len(systems) > 1, baseline.matching.count),
         notices=notices,
+        drafts=drafts,
         policy=_policy(style, script),
         style=Markup(style),
         script=Markup(script),
         data=Markup(_script_json(data)),
     )
+
+
+def holds_draft(page: str, evaluation: Evaluation) -> bool:
+    """Whether a report shows most of a draft's segments."""
+    texts = evaluation.sides.hypothesis.segments.texts
+    sample = texts[:: 1 + len(texts) // 100]
+    return 2 * sum(_script_json(text) in page for text in sample) > len(sample)
 
 
 def _table_data(systems: Sequence[System], reviews: Sequence[ReviewNotes]) -> Json:
@@ -117,7 +129,7 @@ def _language(evaluation: Evaluation) -> str:
     return "zh" if tokenizer == "zh" else ""
 
 
-def _script_json(data: Json) -> str:
+def _script_json(data: object) -> str:
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return _UNSAFE_IN_SCRIPT.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 
 from hypref_server.lsp import (
@@ -91,6 +92,7 @@ def serve(wire: BinaryIO, client_process: int | None) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # An editor cancels requests that have been answered already all the time.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     sys.setswitchinterval(_SWITCH_SECONDS)
     _widen(wire)
     ls = server.HyprefServer()
@@ -100,6 +102,11 @@ def serve(wire: BinaryIO, client_process: int | None) -> None:
         ls.command(command)(as_command(handler))
     ls.protocol.set_writer(StdoutWriter(wire))
     asyncio.run(_run(ls))
+
+
+def _is_fault(record: logging.LogRecord) -> bool:
+    """A refusal is an answer, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 async def _run(ls: server.HyprefServer) -> NoReturn:

@@ -10,7 +10,7 @@ from typing import Any
 
 from hypref.options import merge
 from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk, absolute
+from hypref_server.files.disk import Disk, absolute, relative_name
 from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
 from hypref_server.settings.loading import SETTINGS_NAME, Overrides, load_settings
@@ -168,8 +168,5 @@ def _literal(file: Path, path: Path) -> str:
 
 
 def _relative(path: Path, folder: Path) -> str:
-    try:
-        name = Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # on another drive
-        return path.as_posix()
+    name = relative_name(path, folder)
     return f"./{name}" if name.startswith("~") else name

@@ -1,0 +1,101 @@
+"""Marking segments as reviewed, so that no rater's No-error stands beside that rater's error."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from hypref_server.annotations.anchoring import make_anchor
+from hypref_server.annotations.ledger import Ledger
+from hypref_server.annotations.likeness import comparable
+from hypref_server.annotations.mqm import NO_ERROR, faults_draft, standard_name
+from hypref_server.annotations.placing import Spot
+from hypref_server.annotations.records import Json, Record, new_annotation, new_id
+from hypref_server.engine.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Approvals:
+    """The No-errors of a sidecar that is being changed."""
+
+    ledger: Ledger
+    evaluation: Evaluation
+    spot_of: Callable[[Record], Spot | None]
+
+    def add(self, fields: Json, segments: range) -> str:
+        """Stores that a rater has read these segments and has nothing to add. Returns the id to show."""
+        rater, now = fields["rater"], self._texts(segments)
+        there = self._annotations_on(segments)
+        # A No-error would deny the rater's own error, or be averaged with a judgement of another text.
+        errors = [
+            record
+            for record, spot in there.items()
+            if faults_draft(record.category)
+            if (not spot.fixed if record.rater == rater else not _made_on(record, now))
+        ]
+        if errors and len(segments) == 1 and not fields["comment"]:
+            self._confirm(errors, now[0])
+            return errors[0].id
+        for earlier, spot in there.items():
+            if _is_approval(earlier, rater) and spot.segments == segments:
+                if list(earlier.anchor.body) != now or fields["comment"]:  # it is renewed for the text of now
+                    kept = {key: value for key, value in earlier.fields.items() if key != "wmt"}
+                    comment = fields["comment"] or earlier.comment
+                    self.ledger.put(earlier.id, kept | fields | {"comment": comment})
+                return earlier.id
+        self.ledger.add([fields])
+        return str(fields["id"])
+
+    def withdraw(self, error: Json, rater: str, segments: range) -> Json:
+        """Removes a rater's No-errors from an error's segments. Returns the error, with their comments."""
+        if not faults_draft(error.get("category", NO_ERROR)):
+            return error
+        comments = [error.get("comment")]
+        for approval, spot in self._annotations_on(segments).items():
+            if not _is_approval(approval, rater) or approval.id == error["id"]:
+                continue
+            self.ledger.put(approval.id, None)
+            comments.append(approval.comment)
+            for index, text in zip(spot.segments, approval.anchor.body, strict=False):
+                if index not in segments:  # the rest of a longer selection stays approved
+                    anchor = make_anchor(self.evaluation, index, (text,))
+                    self.ledger.add(
+                        [new_annotation(new_id(), anchor, (0, 0), NO_ERROR, "neutral", "", rater)]
+                    )
+        return error | {"comment": " ".join(filter(None, comments))}
+
+    def confirm_errors(self, index: int) -> list[Record]:
+        """Confirms, and returns, the errors that anyone has marked on a segment."""
+        segment = range(index, index + 1)
+        errors = [each for each in self._annotations_on(segment) if standard_name(each.category) != NO_ERROR]
+        self._confirm(errors, self._texts(segment)[0])
+        return errors
+
+    def _confirm(self, errors: Iterable[Record], text: str) -> None:
+        """Notes on errors that their segment has been read again, with this text."""
+        for record in errors:
+            if not _made_on(record, [text]) and text not in record.confirmed:
+                texts = [*record.confirmed, text][-len(record.anchor.body) :]
+                self.ledger.put(record.id, {**record.fields, "confirmed": texts})
+
+    def _annotations_on(self, segments: range) -> dict[Record, Spot]:
+        return {
+            record: spot
+            for record in self.ledger.records().values()
+            if record.kind == "annotation" and (spot := self.spot_of(record))
+            if spot.first < segments.stop and segments.start < spot.segments.stop
+        }
+
+    def _texts(self, segments: range) -> list[str]:
+        return [self.evaluation.sides.hypothesis.segments.texts[index] for index in segments]
+
+
+def segments_of(spot: Spot | None) -> range:
+    """Empty for an orphan."""
+    return spot.segments if spot else range(-1, -1)
+
+
+def _is_approval(record: Record, rater: str) -> bool:
+    return record.rater == rater and standard_name(record.category) == NO_ERROR
+
+
+def _made_on(record: Record, texts: Sequence[str]) -> bool:
+    return set(map(comparable, texts)) <= set(map(comparable, record.anchor.body))
