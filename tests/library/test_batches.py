@@ -56,13 +56,14 @@ def test_odd_text(written, references):
         TokenRules("13a"),
         TokenRules("13a", lowercase=True),
         TokenRules("none"),
+        TokenRules("mixed"),
         WordRules("none", lowercase=True, pattern="rouge", sentence_marks=True),
     ],
     ids=lambda rules: rules.signature,
 )
 def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
     rng = random.Random(0)
-    pieces = [*PIECES, *string.punctuation, *"..,,--  5500aΣ\0"]
+    pieces = [*PIECES, *string.punctuation, *"..,,--  5500aΣ\0猫ー’’Ａ。\u3000é"]
     batches = [["".join(rng.choices(pieces, k=rng.randrange(9))) for _ in range(4)] for _ in range(600)]
     spelt = [(texts, found) for texts in batches if (found := spelling._spell_at_once(texts, rules))]
     assert len(spelt) > 300

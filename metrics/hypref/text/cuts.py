@@ -4,9 +4,11 @@ import unicodedata
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hypref.text.code_points import CharacterTable, Places, Points, runs
+from hypref.text.code_points import CharacterTable, Places, Points, runs, text_of
 from hypref.text.patterns import unicode_pattern
+from hypref.text.tokenizers import MIXED_CHARACTER
 
 # From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.
 Cut = Callable[[Points], tuple[Places, Places] | None]
@@ -45,8 +47,27 @@ def _cut_rouge(points: Points) -> tuple[Places, Places]:
 
 
 def _cut_13a(points: Points) -> tuple[Places, Places] | None:
+    return _cut_kinds(_KINDS.of(points))
+
+
+def _mixed_kind_of(character: str) -> int:
+    kind = _kind_of(character)
+    return _SYMBOL if kind != _SPACE and unicode_pattern(MIXED_CHARACTER).match(character) else kind
+
+
+_MIXED_KINDS = CharacterTable(_mixed_kind_of, np.uint8)
+
+
+def _cut_mixed(points: Points) -> tuple[Places, Places] | None:
+    kinds = _MIXED_KINDS.of(points)
+    for at in np.flatnonzero(points == ord("’")):  # the one character that depends on its neighbours
+        if not unicode_pattern(MIXED_CHARACTER).match(text_of(points[at - 1 : at + 2]), 1):
+            kinds[at] = _OTHER
+    return _cut_kinds(kinds)
+
+
+def _cut_kinds(kinds: NDArray[np.uint8]) -> tuple[Places, Places] | None:
     """A symbol stands alone; so does a stop or comma unless it is between digits, and a hyphen after one."""
-    kinds = _KINDS.of(points)
     written, stop, digit = kinds != _SPACE, kinds == _STOP, kinds == _DIGIT
     if (stop[:-2] & stop[1:-1] & digit[2:]).any():  # in "...5" it depends on how many stops there are
         return None
@@ -57,4 +78,4 @@ def _cut_13a(points: Points) -> tuple[Places, Places] | None:
     return np.flatnonzero(apart & written[1:]) + 1, np.flatnonzero(apart & written[:-1]) + 1
 
 
-CUTS: dict[str, Cut] = {"none": _cut_at_spaces, "rouge": _cut_rouge, "13a": _cut_13a}
+CUTS: dict[str, Cut] = {"none": _cut_at_spaces, "rouge": _cut_rouge, "13a": _cut_13a, "mixed": _cut_mixed}

@@ -80,11 +80,11 @@ _ZH_CHARACTER = (
 # The mixed error rate sets apart the characters of every script without spaces, and keeps other words
 # whole, also where they have full-width letters or a curly apostrophe.
 _WITHIN_WORD = r"[０-９Ａ-Ｚａ-ｚ]|(?<=\p{Latin})’\p{Latin}"
-_MIXED_CHARACTER = rf"([{UNSPACED}{KANA_MARKS}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
+MIXED_CHARACTER = rf"([{UNSPACED}{KANA_MARKS}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
 
 
 def _split_mixed(text: str) -> list[str]:
-    return _split_words(" ".join(unicode_pattern(_MIXED_CHARACTER).split(text.strip())), _split_ascii)
+    return _split_words(" ".join(unicode_pattern(MIXED_CHARACTER).split(f" {text} ")), _split_ascii)
 
 
 _SGML_LEFTOVERS = (

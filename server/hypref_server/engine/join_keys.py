@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import product, starmap
+from itertools import product
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
 from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
-from hypref_server.formats.key_names import is_identifying, listed, plain
+from hypref_server.formats.key_names import ROW_INDEX, is_identifying, listed, plain
 from hypref_server.formats.key_values import is_prose
 from hypref_server.pairing.content import written_length
 
@@ -62,7 +62,8 @@ def join_keys(hypothesis: Side, partner: Side, keep_own: bool) -> tuple[str | No
         return None, None
     own, other = _keys(hypothesis, only_ids=keep_own), _keys(partner, only_ids=False)
     unique = ([key for key in keys if key.is_unique] for keys in (own, other))
-    matches = list(filter(None, (_match(*pair) for pair in product(*unique))))
+    found = filter(None, (_match(*pair) for pair in product(*unique)))
+    matches = [match for match in found if not _is_by_chance(match, hypothesis, partner)]
     best = max(matches, key=lambda match: match.evidence, default=None)
     if best is None or not best.evidence[0]:
         _refuse_other_order(hypothesis, partner, own, other)
@@ -75,7 +76,7 @@ def join_keys(hypothesis: Side, partner: Side, keep_own: bool) -> tuple[str | No
     by_ids = all(side.segments.ids is not None for side in (hypothesis, partner))
     as_it_is = [m for m in matches if m.evidence[1]] if by_ids else [_by_position(best)]
     changes_nothing = any(match and not _disagree(match, best) for match in as_it_is)
-    if changes_nothing and (by_ids or is_prose(best.own.values[:50])):
+    if changes_nothing and (by_ids or is_prose(best.own.values[:50]) or best.own.written == ROW_INDEX):
         return None, None
     return best.own.name, best.other.name
 
@@ -115,6 +116,20 @@ def _match(own: _Key, other: _Key) -> _Match | None:
     return _Match(own, other, list(map(places.get, own.values)))
 
 
+def _is_by_chance(match: _Match, hypothesis: Side, partner: Side) -> bool:
+    """Numbers that are no file's ids may agree by chance: the texts then fit much better as they stand."""
+    texts, others = hypothesis.segments.texts, partner.segments.texts
+    if None in (match.own.name, match.other.name) or not match.own.is_numeric or len(texts) != len(others):
+        return False
+    joined = [(text, others[at]) for text, at in zip(texts, match.partners, strict=True) if at is not None]
+    return _likeness(list(zip(texts, others, strict=True))) >= _likeness(joined) + _CLEARLY_BETTER
+
+
+def _likeness(pairs: Sequence[tuple[str, str]]) -> float:
+    spread = pairs[:: len(pairs) // _COMPARED + 1]
+    return sum(ratio(one[:300].lower(), other[:300].lower()) for one, other in spread) / len(spread)
+
+
 def _by_position(match: _Match) -> _Match | None:
     count = len(match.own.values)
     return match._replace(partners=list(range(count))) if count == len(match.other.values) else None
@@ -127,12 +142,22 @@ def _disagree(one: _Match, other: _Match) -> bool:
 def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], other: Sequence[_Key]) -> None:
     """A key whose values repeat joins nothing, but may still show that position would pair the wrong rows."""
     for one, two in product(own, other):
-        comparable = one.name is not None and _same_name(one, two)
-        if comparable and one.values != two.values and sorted(one.values) == sorted(two.values):
+        comparable = one.name is not None and _same_name(one, two) and not (one.is_unique and two.is_unique)
+        if comparable and _in_another_order(one, two):
             raise InputError(
                 f"{hypothesis.path} and {partner.path} have the same values of {listed([one.written])} in "
-                "another order, and no key with a value for each row. Add an id to both, or sort them alike."
+                "another order, but some repeat. Give each row a value of its own, or sort them alike."
             )
+
+
+def _in_another_order(own: _Key, other: _Key) -> bool:
+    if sorted(own.values) == sorted(other.values):
+        return own.values != other.values
+    if own.is_numeric and not is_identifying(own.written):
+        return False
+    shared = len(set(own.values) & set(other.values))
+    in_place = sum(one == two for one, two in zip(own.values, other.values, strict=False))
+    return len(own.values) == len(other.values) and 2 * shared > len(own.values) and shared > in_place
 
 
 class LineOrder(NamedTuple):
@@ -149,11 +174,9 @@ def line_order(keyed: Side, lines: Side, only_ids: bool) -> LineOrder | None:
     if lines.segments.ids is not None or not written_length(others) <= len(texts) <= len(others):
         return None
     as_written = list(range(len(texts)))
-    places = as_written[:: len(texts) // _COMPARED + 1]
 
     def likeness(order: Sequence[int]) -> float:
-        pairs = ((texts[order[at]][:300].lower(), others[at][:300].lower()) for at in places)
-        return sum(starmap(ratio, pairs)) / len(places)
+        return _likeness([(texts[at], other) for at, other in zip(order, others, strict=False)])
 
     only_ids = only_ids or not any(map(is_identifying, set(keyed.reading.keys.identifiers) - _id_name(keyed)))
     keys = [key for key in _keys(keyed, only_ids) if key.name is None or is_identifying(key.name)]

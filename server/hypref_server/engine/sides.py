@@ -60,6 +60,20 @@ class Sides:
         """Whether an edit has added a side to a file, or taken one away, since they were read."""
         return self.shapes != tuple(side.reading.shape for side in self.files())
 
+    @property
+    def joins(self) -> list[tuple[tuple[str, ...], SortKey | None]]:
+        """What each file is joined by."""
+        return [(side.reading.keys.id, side.id_order) for side in self.files()]
+
+    @property
+    def may_be_joined_anew(self) -> bool:
+        """Whether the texts had a say in `joins`, and the files are long enough for them to have another."""
+        files = self.files()
+        keyed = [side.segments.ids is not None for side in files]
+        further = any(set(side.reading.keys.identifiers) - set(side.reading.keys.id) for side in files)
+        is_whole = len(self.hypothesis.segments.texts) == len(self.yardstick.segments.texts)
+        return len(files) > 1 and is_whole and (further or any(keyed) != all(keyed))
+
     def files(self) -> list[Side]:
         """One side for each reading of a file."""
         firsts: dict[Reading, Side] = {}

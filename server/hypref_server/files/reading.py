@@ -18,6 +18,9 @@ _BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
+    # XML needs no mark: its declaration shows the order.
+    ("<?xml".encode("utf-16-le"), "utf-16-le"),
+    ("<?xml".encode("utf-16-be"), "utf-16-be"),
 ]
 # What these encode is also valid UTF-8, with another meaning.
 _SEVEN_BIT_CODECS = ("iso2022", "hz", "utf-7")

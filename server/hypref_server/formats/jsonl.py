@@ -147,6 +147,11 @@ def _firsts(lists: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, list[str]
 
 def _layout(sample: Sequence[_Entry], role: Role, options: ReadOptions) -> _Layout:
     paths = _paths(sample, options)
+    if len(sample) == 1 and sum(len(path) == 2 and path[1].isdecimal() for path in paths.values()) > 1:
+        raise InputError(
+            "It is one JSON object of columns, which hypref does not read. "
+            'Write one record for each segment: in pandas, with orient="records".'
+        )
     lists = _lists(sample, paths)
     firsts = _firsts(lists)
     try:

@@ -17,10 +17,10 @@ _REFERENCE = re.compile(
     f"(?:refs?|references?|gold|groundtruth){_ENDING}|truth|pe|postedit(?:ed)?|humantranslation"
 )
 LABELLED = re.compile(r"(?i)\s*(hyp|hypothesis|pred|prediction|mt|ref|reference)[\W_]*(\d+|[a-f])[\W_]*")
+HARNESS_OUTPUTS = ("filtered_resps", "resps")  # lm-evaluation-harness
 # Where tools write their output, as they spell it. A list there holds alternatives, the best first.
 _TOOL_OUTPUTS = (
-    re.compile(r"filtered_resps"),  # lm-evaluation-harness
-    re.compile(r"resps"),
+    *map(re.compile, HARNESS_OUTPUTS),
     re.compile(r"pred_text_.+"),  # NeMo, with a model's name
     re.compile(r"(?:.+\.)?choices\.(?:message\.content|text)"),  # OpenAI's batches, and vLLM's
     re.compile(r"(?:.+\.)?output\.content\.text"),  # OpenAI's Responses API
@@ -28,17 +28,19 @@ _TOOL_OUTPUTS = (
 )
 # Vague names: the output in one file, the gold text or the source in the next.
 OUTPUTS = ("translation", "output", "outputs", "sys", "asr", "response", "responses", "completion")
-TARGETS = ("target", "tgt", "trg", "targets", "targettext", "expected", "expectedoutput", "label", "labels")
+_TARGET_TEXTS = ("target", "tgt", "trg", "targets", "targettext", "tgttext")
+TARGETS = (*_TARGET_TEXTS, "expected", "expectedoutput", "label", "labels")
 TRANSCRIPTS = ("transcript", "transcription", "text", "sentence")
 SUMMARIES = ("summary", "highlights", "caption", "captions")
 ANSWERS = ("answer", "answers", "answerstext")
-MAIN_TEXTS = (*OUTPUTS, *TARGETS[:5], *TRANSCRIPTS, *SUMMARIES, "segment")
+MAIN_TEXTS = (*OUTPUTS, *_TARGET_TEXTS, *TRANSCRIPTS, *SUMMARIES, "segment")
 
 SOURCES = ("src", "source", "sourcetext", "srctext", "sourcesentence", "original", "input", "article")
 IDS = ("customid", "id", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "imageid", "key")
 SEGMENT_IDS = ("globalsegid", "segid", "segmentid", "sentid", "sentenceid", "idx", "index")
 DOCUMENTS = ("doc", "docid", "documentid")
 RECORDINGS = ("audiofilepath", "audiopath", "audiofile", "audio", "wav")
+ROW_INDEX = "Unnamed: 0"  # as pandas calls the first column, which it writes without a header
 FILES = ("filename", "file", "filepath", "path", "name")  # shown, and joined by only where they are unique
 SPEAKERS = ("speaker", "speakerid", "spk", "spkid", "clientid")
 SYSTEMS = ("system", "systemname", "systemid", "sysname")

@@ -27,6 +27,18 @@ def is_numeric(values: Sequence[str]) -> bool:
     return any(values) and not any(map(_LETTER.search, values))
 
 
+def are_log_likelihoods(values: Sequence[str]) -> bool:
+    return bool(values) and all(value[:1] == "-" and _FRACTION.fullmatch(value) for value in values)
+
+
+def are_short_answers(values: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether a key holds what another does, where that is single words or numbers, as in a quiz."""
+    filled = list(filter(None, values))
+    shared = sum(value == other != "" for value, other in zip(values, others, strict=False))
+    are_free_words = 2 * sum(map(str.isalpha, filled)) > len(filled) and not is_label(values)
+    return not is_prose(others) and (4 * shared > len(others) or are_free_words)
+
+
 def is_label(values: Sequence[str]) -> bool:
     """Whether a few short values recur, as the names of models and domains do."""
     filled = list(filter(None, values))

@@ -10,6 +10,8 @@ from hypref_server.formats.key_names import is_hypothesis, is_reference, listed,
 from hypref_server.formats.key_values import (
     Sample,
     are_alternatives,
+    are_log_likelihoods,
+    are_short_answers,
     are_words,
     could_identify,
     is_label,
@@ -140,6 +142,8 @@ def _sides(names: _Names, role: Role) -> _Sides:
     main = drafts[0] if drafts else free.first(vocabulary.MAIN_TEXTS)
     if not wanted.get("references"):
         references = _references(free.without(drafts), main, bool(drafts))
+        if role == "hypothesis" and names.options.own_references and len(references) == 1:
+            _doubt_reference(free, references[0], drafts or [main or ""])
     if not wanted.get("source"):
         source = free.without([main, *references]).first(vocabulary.SOURCES)
     key = _SETTINGS[role]
@@ -158,11 +162,18 @@ def _sides(names: _Names, role: Role) -> _Sides:
 def _drafts(names: _Names) -> list[str]:
     """The keys that surely hold outputs. `--system` may name any."""
     named = list(filter(is_hypothesis, names.all))
-    if any(is_prose(names.values(name)) for name in names.all):  # beside text, a number is a model's score
+    if names.first(["premise"]):  # inference data
+        named = [name for name in named if plain(name) != "hypothesis"]
+    gold = (name for name in names.all if is_reference(name) or plain(name) in vocabulary.ANSWERS)
+    # Beside text a number is a model's score, unless the right answers are numbers too.
+    if any(map(is_prose, map(names.values, names.all))) and not any(map(is_numeric, map(names.values, gold))):
         named = [name for name in named if not is_numeric(names.values(name))] or (
             [] if names.first(vocabulary.MAIN_TEXTS) else named
         )
-    drafts = named or vocabulary.tool_outputs(names.texts())
+    harness = [name for name in vocabulary.HARNESS_OUTPUTS if name in names.all]  # may answer with a number
+    if harness and are_log_likelihoods(names.values(harness[0])):
+        raise InputError(f'"{harness[0]}" holds log-likelihoods: this task made the model write no text.')
+    drafts = named or vocabulary.tool_outputs([*dict.fromkeys([*harness, *names.texts()])])
     wanted = None if _system(names) else names.options.system and names.find(names.options.system)
     return [wanted, *drafts] if wanted and wanted not in drafts else drafts
 
@@ -185,7 +196,9 @@ def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str
         wanted = (*vocabulary.TARGETS, *vocabulary.SUMMARIES, *spoken, *vocabulary.ANSWERS)
     elif plain(main) in vocabulary.OUTPUTS:
         wanted = vocabulary.TARGETS
-    if is_prose(names.values(main)):  # a class's number is no reference for a text
+    if (
+        is_prose(names.values(main)) and main not in vocabulary.HARNESS_OUTPUTS
+    ):  # a class's number is no reference
         names = names.without(name for name in names.all if is_numeric(names.values(name)))
     return list(filter(None, [names.first(wanted)]))
 
@@ -193,22 +206,49 @@ def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str
 def _surely_holds(names: _Names, name: str, role: Role, is_draft: bool) -> bool:
     """Whether a key holds the side for a role, whatever other text the records have."""
     if role == "reference":
-        spoken = vocabulary.TRANSCRIPTS if _is_speech(names) else ()
-        return plain(name) in (*vocabulary.TARGETS, *spoken)
+        is_transcript = _is_speech(names) and plain(name) in vocabulary.TRANSCRIPTS
+        return plain(name) in vocabulary.TARGETS or (is_transcript and not _translations(names, name))
     return is_draft if role == "hypothesis" else False
+
+
+def _translations(names: _Names, transcript: str) -> list[str]:
+    """The keys that make a transcript the source, as in CoVoST and in Canary's manifests."""
+    found = filter(None, (names.first([name]) for name in ("translation", *vocabulary.ANSWERS)))
+    spoken = names.values(transcript)
+    return [name for name in found if is_prose(names.values(name)) and names.values(name) != spoken]
+
+
+def _doubt_reference(names: _Names, reference: str, drafts: Sequence[str]) -> None:
+    """By its name a key is the reference, yet it may hold the source, a class or a language's code."""
+    others, own, output = (
+        names.without([reference, *drafts]),
+        names.values(reference),
+        names.values(drafts[0]),
+    )
+    rivals = _translations(names, reference) if plain(reference) in vocabulary.TRANSCRIPTS else []
+    if _are_sentences(output) and not _are_sentences(own):
+        rivals += [name for name in _unexplained(others, drafts[0]) if resemble(names.values(name), output)]
+    if rivals := [name for name in dict.fromkeys(rivals) if name not in drafts]:
+        raise _which(names, [*rivals, reference], "reference")
+
+
+def _are_sentences(values: Sequence[str]) -> bool:
+    return is_prose(values) and not is_label(values)
 
 
 def _refuse_rivals(names: _Names, vague: str, role: Role) -> None:
     rivals = _unexplained(names.without([vague]), vague)
-    if role == "hypothesis" and plain(vague) in vocabulary.OUTPUTS[1:]:  # `text` is no rival to `output`
-        rivals = [name for name in rivals if plain(name) not in vocabulary.TRANSCRIPTS]
+    if role == "hypothesis" and plain(vague) in vocabulary.OUTPUTS[1:]:  # beside `output`, these are inputs
+        rivals = [name for name in rivals if plain(name) not in (*vocabulary.TRANSCRIPTS, "messagescontent")]
     if rivals:
-        key, candidates = _SETTINGS[role], [*rivals, vague]
-        also = (
-            ", and the reference, if it is there too, with `keys.references`" if role == "hypothesis" else ""
-        )
-        message = f"Which {names.noun} holds the {role}? It could be {listed(candidates)}."
-        raise KeyChoiceError(f"{message} Name it with `keys.{key}`{also}.", key, candidates)
+        raise _which(names, [*rivals, vague], role)
+
+
+def _which(names: _Names, candidates: list[str], role: Role) -> KeyChoiceError:
+    key = _SETTINGS[role]
+    also = ", and the reference, if it is there too, with `keys.references`" if role == "hypothesis" else ""
+    message = f"Which {names.noun} holds the {role}? It could be {listed(candidates)}."
+    return KeyChoiceError(f"{message} Name it with `keys.{key}`{also}.", key, candidates)
 
 
 def _unexplained(names: _Names, main: str) -> list[str]:
@@ -222,6 +262,8 @@ def _unexplained(names: _Names, main: str) -> list[str]:
             return False
         is_system_prompt = plain(name) == "system" and len(set(values)) == 1
         explained = vocabulary.is_remark(name) or is_label(values) or is_system_prompt
+        if not vocabulary.is_remark(name) and are_short_answers(values, names.values(main)):
+            return not (vocabulary.is_identifying(name) or vocabulary.is_measure(name))
         return resemble(values, names.values(main)) or (is_prose(values) and not explained)
 
     return sorted(
@@ -291,14 +333,16 @@ def _labels(names: tuple[str, ...]) -> dict[str, str]:
 def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     """The sides that a file holds, if its first records say that it is a draft and not other data."""
     names = list(sample)
-    drafts = _drafts(_Names(names, options, "key", sample))
     try:  # a file of several hypotheses shows its sides before the user has chosen one
+        drafts = _drafts(_Names(names, options, "key", sample))
         keys = choose_keys(
             names, "hypothesis", ReadOptions(next(iter(drafts), None), options.keys), "key", sample
         )
     except KeyChoiceError as choice:
         # Two versions of one text are an output and its reference, though the user must say which is which.
         *rivals, vague = choice.candidates or [""]
+        if drafts and rivals:  # only its reference is in doubt
+            return frozenset({"hypothesis", "reference"})
         paired = plain(vague) in vocabulary.MAIN_TEXTS and any(
             resemble(sample[each], sample[vague]) for each in rivals
         )

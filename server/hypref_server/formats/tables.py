@@ -9,13 +9,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
-from hypref_server.formats import kaldi
+from hypref_server.formats import kaldi, trn
 from hypref_server.formats.by_line import filled
 from hypref_server.formats.cells import Dialect, Rows
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.id_shapes import are_ids
 from hypref_server.formats.ids import add_id, id_text
-from hypref_server.formats.key_names import is_mqm, known
+from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
 from hypref_server.formats.list_fields import are_lists, item_fields, items_of
@@ -41,6 +41,7 @@ _LONGEST_GUESS = 2000  # a longer first line is taken for prose, unless the file
 _SAMPLE_LINES = 500  # the first rows are looked for among so many
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"])"?[\s,;]*', re.IGNORECASE)  # Excel's
 _FIRST_CELL = re.compile(r"([^\s,;|]+)[,;|]\S")
+_RULE = re.compile(r"\s*(?::?-{2,}:?\s*)?")
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
 
 
@@ -122,6 +123,9 @@ def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions)
     header = _find_header(lines, format, options)
     if header is None:
         return None
+    if header.width and not header.names[0] and ROW_INDEX not in header.names:
+        indexed = header._replace(names=(ROW_INDEX, *header.names[1:]))
+        header = indexed if all(map(str.isdecimal, _sample(lines, indexed)[ROW_INDEX])) else header
     sample = _sample(lines, header)
     keys = choose_keys(list(sample), role, options, "column", sample)
     printed = [name for name in (keys.hypothesis, *keys.references) if name and are_lists(sample[name])]
@@ -165,7 +169,7 @@ class _Table:
         for cells in self.cells.read(text, offset):
             start = cells[0].start - written.startswith('"')
             repeated = text.startswith(written, start) and cells[-1].end <= start + len(written)
-            if repeated or self._blank(cells):  # joining files repeats the header
+            if repeated or self._blank(cells) or self._is_rule(cells):  # joining files repeats the header
                 continue
             self._check(cells)
             if self._header.dialect.error_marks:
@@ -183,6 +187,11 @@ class _Table:
         if SOURCE in self._places and len(self._places) > 1:
             cells = [cells[place] for place in self._places.values() if place < len(cells)]
         return not any(cell.text.strip() or cell.codec is self.cells.in_quotes for cell in cells)
+
+    def _is_rule(self, cells: list[Field]) -> bool:
+        """Markdown draws a line under the header."""
+        is_markdown = self._header.dialect.delimiter == "|"
+        return is_markdown and all(_RULE.fullmatch(cell.text) for cell in cells)
 
     def _check(self, cells: list[Field]) -> None:
         width = len(self._header.names)
@@ -263,8 +272,8 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
 def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:
     lines = filled(head)
     if format == "tsv" and name.endswith((".tsv", ".tab")):  # unless it is ids and words with no header
-        return not _is_kaldi(name, head, partners)
-    if _has_cells(lines, format) and not _is_kaldi(name, head, partners):
+        return not _is_transcript(name, head, partners)
+    if _has_cells(lines, format) and not _is_transcript(name, head, partners):
         return True
     if any(len(line) > _LONGEST_GUESS for line in lines[:1]):
         return False
@@ -277,8 +286,10 @@ def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[
     return False
 
 
-def _is_kaldi(name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:
-    return all(line.count("\t") <= 1 for line in head) and kaldi.recognises(name, head, partners)
+def _is_transcript(name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:
+    """Whether the only tabs are those that set an id apart from its words."""
+    recognised = (format.recognises(name, head, partners) for format in (kaldi, trn))
+    return all(line.count("\t") <= 1 for line in head) and any(recognised)
 
 
 def _has_cells(lines: Sequence[str], format: str) -> bool:

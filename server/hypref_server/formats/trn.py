@@ -10,6 +10,7 @@ from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, P
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
+_SQUARE_ID = re.compile(r"\[([^\W\d][\w.-]*\d[\w.-]*)\]\s*")  # not [noise], nor a citation's [12]
 _COMMENT = ";;"
 _WORD_OR_YEAR = re.compile(r"[^\W\d_]+|(?:19|20)\d\d")
 _MANY = 10  # lines, which tell without a partner
@@ -42,7 +43,9 @@ _WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _Words(), _WordsAgainstId(), _NoWords()
 
 
 def _id(line: str) -> re.Match[str] | None:
-    return _ID.fullmatch(line, line.rfind("(")) if "(" in line else None
+    if not line.rstrip().endswith((")", "]")):
+        return None
+    return _ID.fullmatch(line, line.rfind("(")) or _SQUARE_ID.fullmatch(line, line.rfind("["))
 
 
 def _record(line: str, offset: int) -> Record | None:
@@ -72,7 +75,7 @@ def _ids(head: Sequence[str]) -> list[str]:
     return [each[1] if each else "" for each in found]
 
 
-def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
+def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
     ids = _ids(head)
     if not any(ids):
         return False
@@ -87,4 +90,4 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
     return telling and any(mostly_shared(ids, other) for other in others)
 
 
-TRN = Format("trn", _parse, _recognises)
+TRN = Format("trn", _parse, recognises)

@@ -40,8 +40,17 @@ _KINDS = (
     _Kind("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
     _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
     _Kind("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
+    _Kind("JSON lists", "", r'\[\s*[-\d.]+\s*,\s*".*\],?$'),
+    _Kind("an HTK label file", "mlf", r"#!MLF!#", 0),
+    _Kind("a CoNLL treebank", "conll conllu"),
     _Kind("a TMX translation memory", "tmx"),
     _Kind("a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'),
+    _Kind(
+        "a catalogue of keys and texts in code",
+        "jsonc json5",
+        r"""(?:"[^"]+"|'[^']+'|[\w$]+)\s*(?::|=>)\s*(?=["'`].*["'`],$)""",
+        0.4,
+    ),
     _Kind("a YAML catalogue of keys and texts", "yaml yml", r"[a-z]{2}(?:[-_]\w+)?:$", 0),
     _Kind("a YAML catalogue of keys and texts", "", r"[a-z][A-Za-z_.-]*:(?: |$)"),
     _Kind(
@@ -66,7 +75,7 @@ def unsupported_kind(name: str, head: Sequence[str]) -> str | None:
     extension = name.rpartition(".")[2] if "." in name else None
     by_name = (kind for kind in _KINDS if extension in kind.extensions.split())
     # Compiling every pattern would delay plain text, and none fits lines of words alone.
-    has_signs = re.search(r"[\d=:'\[]|^WEBVTT", "".join(lines[:2]))
+    has_signs = re.search(r"[\d=:'\[{]|^WEBVTT|^#!", "".join(lines[:2]))
     by_text = (kind for kind in _KINDS if has_signs and _fits(kind, lines))
     found = next(by_name, None) or next(by_text, None)
     return found.name if found else None

@@ -50,6 +50,7 @@ class Session:
     opening: Opening | None = None
     since: str = "the file was opened"
     _waits_for_repair: bool = False
+    _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
     _survey: Job[Survey] = field(default_factory=Job)
     _causes: Job[list[CauseGroup]] = field(default_factory=Job)
     _rankings: dict[str, Job[Ranking]] = field(default_factory=dict)
@@ -86,17 +87,17 @@ class Session:
     @property
     def must_be_read_again(self) -> bool:
         if self.evaluation is None:
-            return self._waits_for_repair
+            return self._waits_for_repair or self._rearranged
         sides = self.evaluation.sides
-        return not sides.half_typed and (self._waits_for_repair or sides.reshaped)
+        return not sides.half_typed and (self._waits_for_repair or self._rearranged or sides.reshaped)
 
     def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
         """Catches up with the files and the settings, and keeps the results that still hold."""
-        pair = self.pair
+        pair, rearranged, self._rearranged = self.pair, self._rearranged, False
         try:
             plan = plan_reading(pair, settings, load)
             _refuse_misdecoded(plan)
-            evaluation = _current(self.evaluation, plan, settings)
+            evaluation = _current(self.evaluation, plan, settings, rearranged)
             _ask_for_reference(evaluation)
         except InputError as error:
             own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
@@ -106,30 +107,41 @@ class Session:
             self._waits_for_repair = isinstance(error, PlacedError)
             return
         self.problem, self.key_choice, self._waits_for_repair = None, None, evaluation.sides.half_typed
+        self._rearranged = rearranged and evaluation.sides.half_typed
         if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
         try:
-            self.baseline, self.baseline_problem = self._read_baseline(evaluation, settings, load), ""
+            self.baseline, self.baseline_problem = (
+                self._read_baseline(evaluation, settings, load, rearranged),
+                "",
+            )
         except InputError as error:
             self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
 
     def _read_baseline(
-        self, own: Evaluation, settings: Settings, load: Callable[[Path], Document]
+        self, own: Evaluation, settings: Settings, load: Callable[[Path], Document], rearranged: bool
     ) -> Evaluation | None:
         if self.pair.baseline is None:
             return None
         pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
-        return _current(self.baseline, plan_reading(pair, settings, load), settings)
+        return _current(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = self.key_choice = None
-        self.problem, self.systems, self._waits_for_repair = problem, (), False
+        self.problem, self.systems = problem, ()
+        self._waits_for_repair = self._rearranged = False
 
     def follow(self, document: Document, lines: Splice) -> None:
         for evaluation in self.evaluations:
             evaluation.follow(document, lines)
         if self.review:
             self.review.follow(document, lines)
+        is_block = max(lines.removed, lines.added) > 2
+        if self.evaluation is None:
+            self._rearranged |= is_block
+        for sides in (each.sides for each in self.evaluations):
+            if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
+                self._rearranged |= any(side.document is document for side in sides)
 
     def step(self, view: Sequence[range]) -> None:
         """What is in view comes first, then annotations, then the rest, and last the baseline."""
@@ -208,7 +220,7 @@ def _ask_for_reference(evaluation: Evaluation) -> None:
         raise KeyChoiceError(f"{sides.hypothesis.path} has no reference. {advice}", "references", others)
 
 
-def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Evaluation:
+def _current(earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool) -> Evaluation:
     """The earlier one, with its results, if it still serves. A half-typed file's cannot be made again."""
     if (
         earlier
@@ -219,7 +231,8 @@ def _current(earlier: Evaluation | None, plan: Plan, settings: Settings) -> Eval
     if earlier and earlier.sides.plan == plan and earlier.settings.scoring == settings.scoring:
         sides = earlier.sides
         if not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
-            return earlier
+            again = read_sides(plan) if rearranged and sides.may_be_joined_anew else sides
+            return earlier if again.joins == sides.joins else Evaluation(again, settings, live=True)
     return Evaluation(read_sides(plan), settings, live=True)
 
 
