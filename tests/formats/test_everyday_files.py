@@ -101,6 +101,23 @@ def test_an_unnamed_index_joins_where_the_texts_agree(score, index, order):
     assert score("run.csv", own, ",reference\n" + lines(lambda n: f"{n},{GOLD[n]}"), "gold.csv") == "25.0%"
 
 
+@pytest.mark.parametrize(
+    ("key", "texts"), [("generated_question", OUTPUT), ("predicted_title", GERMAN), ("mine", ["Thanks."] * 8)]
+)
+def test_an_output_may_look_like_a_prompt_a_remark_or_a_label(score, key, texts):
+    own = records(lambda n: {"target": GOLD[n], key: texts[n]})
+    assert f'It could be "{key}", "target"' in score("run.jsonl", own, lines(GOLD.__getitem__), "gold.txt")
+
+
+def test_a_key_that_repeats_shows_another_order_only_if_the_texts_do(score):
+    gold = records(lambda n: {"source": GERMAN[n % 7], "ref": GOLD[n]})
+    shuffled = records(lambda n: {"src": GERMAN[n % 7], "mt": OUTPUT[n]}, SHUFFLED)
+    assert "in another order" in score("run.jsonl", shuffled, gold, "gold.jsonl")
+    gold = records(lambda n: {"voice": f"v{n % 7}", "ref": GOLD[n]})
+    own = records(lambda n: {"voice": f"v{SHUFFLED[n] % 7}", "mt": OUTPUT[n]})
+    assert score("run.jsonl", own, gold, "gold.jsonl") == "25.0%"
+
+
 def test_numbers_that_agree_by_chance_join_nothing(score):
     own = records(lambda n: {"pred": OUTPUT[n], "worker": SHUFFLED[n]})
     assert score("run.jsonl", own, records(lambda n: {"ref": GOLD[n], "worker": n}), "gold.jsonl") == "25.0%"
@@ -129,6 +146,9 @@ def test_a_markdown_tables_rule_is_no_segment(score):
         ("<?php\nreturn [\n" + lines(lambda n: f"  'k{n}' => '{GOLD[n]}',") + "];\n", "catalogue"),
         ("export default {\n" + lines(lambda n: f"  k{n}: '{GOLD[n]}',") + "};\n", "catalogue"),
         (records(lambda n: [n, GOLD[n]]), "JSON lists"),
+        (lines(lambda n: f"talk 1 {n} 1 word"), "CTM"),
+        (lines(lambda n: f"talk 1 ann {n} {n + 1} {GOLD[n]}"), "STM"),
+        (lines(lambda n: f"0:0{n}\n{GOLD[n]}"), "time stamps"),
         ('#!MLF!#\n"*/a.lab"\nyes\n.\n', "HTK"),
         (json.dumps({"pred": dict(enumerate(OUTPUT)), "ref": dict(enumerate(GOLD))}), 'orient="records"'),
     ],

@@ -171,6 +171,12 @@ def test_rules(tmp_path, rule, layout):
     check(tmp_path / "odd {folder} *", layout, {"hypref.toml": f"[[pair]]\n{rule}"})
 
 
+def test_a_pyproject_may_spell_our_table_in_any_way(tmp_path):
+    pair = "{ hypothesis = 'x.txt', references = ['y.txt'] }"
+    files = {"pyproject.toml": f"tool = {{ hypref = {{ pair = [{pair}] }} }}", "x.txt": "a", "y.txt": "a"}
+    assert pair_of(tmp_path, "x.txt", files).references == (tmp_path / "y.txt",)
+
+
 def test_settings_are_found_upward_past_a_pyproject_of_other_tools(tmp_path):
     files = {
         "top/pyproject.toml": "[[tool.hypref.pair]]\nhypothesis = 'a/b/x.txt'\nreferences = ['../y.txt']",

@@ -142,12 +142,26 @@ def _disagree(one: _Match, other: _Match) -> bool:
 def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], other: Sequence[_Key]) -> None:
     """A key whose values repeat joins nothing, but may still show that position would pair the wrong rows."""
     for one, two in product(own, other):
-        comparable = one.name is not None and _same_name(one, two) and not (one.is_unique and two.is_unique)
-        if comparable and _in_another_order(one, two):
+        alike = one.name is not None and (_same_name(one, two) or not one.is_numeric)
+        repeats = not (one.is_unique and two.is_unique)
+        if (
+            alike
+            and repeats
+            and _in_another_order(one, two)
+            and not _fit_anyway(hypothesis, partner, one, two)
+        ):
             raise InputError(
                 f"{hypothesis.path} and {partner.path} have the same values of {listed([one.written])} in "
                 "another order, but some repeat. Give each row a value of its own, or sort them alike."
             )
+
+
+def _fit_anyway(hypothesis: Side, partner: Side, own: _Key, other: _Key) -> bool:
+    """Whether the rows where two keys differ are clearly more like their partners than like the next ones."""
+    texts, others = hypothesis.segments.texts, partner.segments.texts
+    rows = [at for at, (one, two) in enumerate(zip(own.values, other.values, strict=True)) if one != two]
+    beside, after = ([(texts[at], others[(at + step) % len(others)]) for at in rows] for step in (0, 1))
+    return _likeness(beside) >= _likeness(after) + 2 * _CLEARLY_BETTER
 
 
 def _in_another_order(own: _Key, other: _Key) -> bool:
@@ -157,7 +171,7 @@ def _in_another_order(own: _Key, other: _Key) -> bool:
         return False
     shared = len(set(own.values) & set(other.values))
     in_place = sum(one == two for one, two in zip(own.values, other.values, strict=False))
-    return len(own.values) == len(other.values) and 2 * shared > len(own.values) and shared > in_place
+    return len(own.values) == len(other.values) and 2 * shared > len(own.values) and 2 * in_place < shared
 
 
 class LineOrder(NamedTuple):

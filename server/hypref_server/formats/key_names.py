@@ -51,22 +51,14 @@ _PARTS = {"segments", "chunks", "words", "tokens", "spans"}  # of the text itsel
 _REMARKS = {
     *("comment", "comments", "note", "notes", "remark", "remarks", "context", "description", "explanation"),
     *("title", "topic", "domain", "genre", "category", "severity", "status", "state", "error", "location"),
-    *(
-        "author",
-        "translator",
-        "rater",
-        "annotator",
-        "reviewer",
-        "language",
-        "date",
-        "url",
-        "metadata",
-        "meta",
-    ),
+    *("author", "translator", "rater", "annotator", "reviewer", "feedback", "reason"),
+    *("language", "date", "url", "metadata", "meta"),
     *DOCUMENTS,
     *RECORDINGS,
     *FILES,
 }
+# With one of these, a `question` or a `title` is what a model made.
+_MADE = {"generated", "gen", "pred", "predicted", "prediction", "hyp", "output", "rewritten", "translated"}
 _IDENTIFYING = {"id", "ids", "idx", "index", "key", "no", "nr", "num", "number", "line", "row", "unnamed"}
 _MEASURES = re.compile(r"len|length|count|size|tokens|words|chars|score|duration|time|rank|errors|ms|frames")
 _LISTED = 30
@@ -106,13 +98,16 @@ def tool_outputs(names: Sequence[str]) -> list[str]:
 
 def is_prompt_or_part(name: str) -> bool:
     """Whether a name is that of a model's input or of pieces of a text, however like the output they are."""
-    words = _words(name)
-    return bool(words) and (words[-1] in _PROMPTS or plain(name.partition(".")[0]) in _PARTS)
+    return _ends_with(name, _PROMPTS) or plain(name.partition(".")[0]) in _PARTS
 
 
 def is_remark(name: str) -> bool:
+    return _ends_with(name, _REMARKS) or plain(name) in _REMARKS
+
+
+def _ends_with(name: str, endings: set[str]) -> bool:
     words = _words(name)
-    return bool(words) and (words[-1] in _REMARKS or plain(name) in _REMARKS)
+    return bool(words) and words[-1] in endings and _MADE.isdisjoint(words)
 
 
 def is_identifying(name: str) -> bool:

@@ -15,6 +15,7 @@ _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")
 _ALIKE = 55  # unrelated sentences reach about 40, and two translations of one about 70
 _COMPARED = 300  # characters of each text
 _LONGEST_LABEL = 3  # words
+_SENTENCE_ENDS = (".", "!", "?", "。")
 _LONGEST_WORD = 8  # characters, on average
 
 
@@ -43,7 +44,7 @@ def is_label(values: Sequence[str]) -> bool:
     """Whether a few short values recur, as the names of models and domains do."""
     filled = list(filter(None, values))
     return 2 * len(set(filled)) <= len(filled) and all(
-        len(value.split()) <= _LONGEST_LABEL for value in filled
+        len(value.split()) <= _LONGEST_LABEL and not value.endswith(_SENTENCE_ENDS) for value in filled
     )
 
 

@@ -37,6 +37,10 @@ _KINDS = (
         rf"[\[(<]\|?\s*(?:\d+:\d\d|{_SECONDS})[^\])>]*>?[^\])]*[\])>]|\d+:\d\d:\d\d|{_TIME}"
         rf"|(?:\S+\s+){{0,2}}{_SECONDS}\s+{_SECONDS}\s",
     ),
+    # With whole seconds, it takes the usual channel or label to tell.
+    _Kind("a CTM transcript", "", rf"\S+ [12AB] {_NUMBER} {_NUMBER} \S*[^\d\s]\S*(?: {_NUMBER})?$"),
+    _Kind("an STM transcript", "", rf"\S+ [12AB] \S*[^\d\s]\S* {_NUMBER} {_NUMBER}(?: |$)"),
+    _Kind("a transcript with time stamps", "", r"(?:\S.{0,30}\s\s)?00?:0\d(?::\d\d)?(?:\s|$)", 0),
     _Kind("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
     _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
     _Kind("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),

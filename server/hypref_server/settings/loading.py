@@ -125,11 +125,15 @@ def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) ->
 
 
 def _mentions_hypref(pyproject: Path) -> bool:
-    """Looks before parsing, because a broken file that belongs to other tools is not our business."""
+    """A broken file is our business only if it seems to have our table."""
     try:
-        return _PYPROJECT_TABLE.search(read_file(pyproject)) is not None
+        text = read_file(pyproject)
+        tool = tomllib.loads(text).get("tool") if "hypref" in text else None
     except InputError:
         return False
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return _PYPROJECT_TABLE.search(text) is not None
+    return isinstance(tool, dict) and "hypref" in tool
 
 
 def _read_keys(path: Path) -> Mapping[str, Any]:
