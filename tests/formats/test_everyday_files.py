@@ -102,7 +102,8 @@ def test_an_unnamed_index_joins_where_the_texts_agree(score, index, order):
 
 
 @pytest.mark.parametrize(
-    ("key", "texts"), [("generated_question", OUTPUT), ("predicted_title", GERMAN), ("mine", ["Thanks."] * 8)]
+    ("key", "texts"),
+    [("generated_question", OUTPUT), ("predicted_title", GERMAN), ("mine", ["Thank you."] * 8)],
 )
 def test_an_output_may_look_like_a_prompt_a_remark_or_a_label(score, key, texts):
     own = records(lambda n: {"target": GOLD[n], key: texts[n]})

@@ -143,13 +143,9 @@ def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], ot
     """A key whose values repeat joins nothing, but may still show that position would pair the wrong rows."""
     for one, two in product(own, other):
         alike = one.name is not None and (_same_name(one, two) or not one.is_numeric)
-        repeats = not (one.is_unique and two.is_unique)
-        if (
-            alike
-            and repeats
-            and _in_another_order(one, two)
-            and not _fit_anyway(hypothesis, partner, one, two)
-        ):
+        if not alike or (one.is_unique and two.is_unique):
+            continue
+        if _in_another_order(one, two) and not _fit_anyway(hypothesis, partner, one, two):
             raise InputError(
                 f"{hypothesis.path} and {partner.path} have the same values of {listed([one.written])} in "
                 "another order, but some repeat. Give each row a value of its own, or sort them alike."
