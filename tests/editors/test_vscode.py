@@ -1,5 +1,6 @@
 """The packaged extension in real VS Code. It finds nothing but Python, and so installs its own server."""
 
+import json
 import os
 import re
 import sys
@@ -33,6 +34,11 @@ FILES = {
     "meaning/hypref.toml": 'metrics = ["wer", "entailment", "bertscore"]\n',
     "long/hyp.txt": text(f"{line} x" for line in LONG),
     "long/ref.txt": text(LONG),
+    "keys/run.jsonl": "".join(
+        json.dumps({"text": gold, "mine": f"{own} x"}) + "\n"
+        for gold, own in zip(LONG[:40], reversed(LONG[:40]), strict=True)
+    ),
+    "keys/hypref.toml": '[[pair]]\nhypothesis = "run.jsonl"\nkeys.references = "text"\n',
 }
 
 
@@ -103,6 +109,20 @@ def test_hover_hint_diagnostic_and_status_bar_follow_typing(window):
     window.page.keyboard.press("Enter")
     expect(window.scores).to_contain_text("Partial")
     expect(window.problems).to_have_attribute("aria-label", re.compile("Errors: 1"))
+
+
+def test_a_key_is_chosen_by_a_quick_fix_and_the_status_bar_says_how_far_to_trust_it(window):
+    window.open("keys/run.jsonl")
+    expect(window.scores).to_contain_text("No scores")
+    expect(window.editor.locator(".squiggly-error")).to_have_count(1)
+    window.page.keyboard.press("Control+.")
+    expect(window.page.locator(".action-widget").first).to_contain_text("Use “mine” as the output")
+    window.page.keyboard.press("Enter")
+    expect(window.scores).to_contain_text("Doubtful: WER")
+    window.scores.hover()
+    tooltip = window.page.locator(".monaco-hover", has_text="Read run.jsonl as jsonl")
+    expect(tooltip).to_contain_text('hypothesis in "mine" and reference in "text"')
+    window.page.mouse.move(640, 3)
 
 
 def test_czech_is_scored_and_c_sharp_is_left_alone(window):

@@ -135,6 +135,15 @@ def test_a_vague_key_is_not_taken_beside_other_text(tmp_path, vague, key, make):
     assert counts(score(tmp_path, files, "--set", f"keys.hypothesis={key}")) == (ERRORS, WORDS)
 
 
+@pytest.mark.parametrize("failed", ["", None, "error", ["the", "lamp"]])
+def test_the_gold_text_is_not_taken_because_a_run_has_failed(tmp_path, failed):
+    files = {
+        "run.jsonl": records(lambda n, out, gold: {"target": gold, "big_output": failed}),
+        "gold.txt": lines(GOLD),
+    }
+    assert '"big_output", "target"' in refusal(tmp_path, files)
+
+
 def test_a_vague_column_and_a_vague_reference_are_not_taken_either(tmp_path):
     table = "Target;Engine B\n" + lines(map(";".join, zip(GOLD, OUTPUT, strict=True)))
     files = {"run.csv": table, "gold.txt": lines(GOLD)}

@@ -6,7 +6,7 @@ import path from "node:path";
 const SNIFFED_BYTES = 65536;
 const TITLE_LINES = 30;
 const OUTPUT =
-  /^\W?(hyp|pred|mt\b|machine|output|translat|cand|generat|draft|target|sys|model|asr|response)/i;
+  /^\W?(hyp|pred|mt\b|machine|output|translat|cand|generat|draft|target|sys|model|asr|resp)/i;
 const PARTNER =
   /^\W?(ref|src|source|text|gold|ground|target|tgt|label|orig|input|transcri|pe\b|post|summary|id\b)/i;
 

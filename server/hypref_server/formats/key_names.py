@@ -101,6 +101,12 @@ def is_prompt_or_part(name: str) -> bool:
     return _ends_with(name, _PROMPTS) or plain(name.partition(".")[0]) in _PARTS
 
 
+def suggests_output(name: str) -> bool:
+    """Whether a name ends as `gpt_output` and `beam_hyp` do."""
+    last = "".join(_words(name)[-1:])
+    return is_hypothesis(last) or last in ("output", "outputs", "response", "completion")
+
+
 def is_remark(name: str) -> bool:
     return _ends_with(name, _REMARKS) or plain(name) in _REMARKS
 

@@ -68,7 +68,8 @@ class _Names:
     def lacking(self, key: str) -> InputError:
         noun, absent = self.noun, self.absent(key)
         present = f"Its {noun}s are {listed(self.all)}." if self.all else f"It has no {noun}s with text."
-        candidates = sorted(self.texts(), key=lambda name: not is_prose(self.values(name)))
+        free = self.without(name for side in self.options.keys for name in self.configured(side))
+        candidates = sorted(free.texts(), key=lambda name: not is_prose(self.values(name)))
         if absent:
             message = f"No {noun} is named {listed(absent)}, as `keys.{key}` asks. {present}"
         elif noun == "column" and any(len(name.split()) > 3 or name.isdigit() for name in self.all):
@@ -196,9 +197,8 @@ def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str
         wanted = (*vocabulary.TARGETS, *vocabulary.SUMMARIES, *spoken, *vocabulary.ANSWERS)
     elif plain(main) in vocabulary.OUTPUTS:
         wanted = vocabulary.TARGETS
-    if (
-        is_prose(names.values(main)) and main not in vocabulary.HARNESS_OUTPUTS
-    ):  # a class's number is no reference
+    # A class's number is no reference.
+    if is_prose(names.values(main)) and main not in vocabulary.HARNESS_OUTPUTS:
         names = names.without(name for name in names.all if is_numeric(names.values(name)))
     return list(filter(None, [names.first(wanted)]))
 
@@ -260,6 +260,8 @@ def _unexplained(names: _Names, main: str) -> list[str]:
         values = names.values(name)
         if plain(name) in roles or vocabulary.is_prompt_or_part(name):
             return False
+        if vocabulary.suggests_output(name) and not is_numeric(values):  # a failed run's may be empty
+            return True
         is_system_prompt = plain(name) == "system" and len(set(values)) == 1
         explained = vocabulary.is_remark(name) or is_label(values) or is_system_prompt
         if not vocabulary.is_remark(name) and are_short_answers(values, names.values(main)):

@@ -37,7 +37,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
-    if not format_named and is_other_data(path, options, disk):
+    if not (format_named or alone.keys) and is_other_data(path, options, disk):
         return None
     role, source = role_of(path, disk), alone.source
     if source is None and role == "hypothesis" and "source" not in held:
