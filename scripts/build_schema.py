@@ -15,7 +15,7 @@ from typing import Any
 
 from hypref.metrics import METRICS
 from hypref.validation import OptionError
-from hypref_server.settings.model import parse_keys
+from hypref_server.project.settings.schema import parse_keys
 
 Schema = dict[str, Any]
 

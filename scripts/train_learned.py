@@ -17,18 +17,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref.metrics.learned import Learned
+from hypref.metrics.learned.features import FAULTS, MERITS
+from hypref.metrics.learned.metric import Learned
+from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale
 from hypref.options import Options
-from hypref.ranking.features import FAULTS, MERITS
-from hypref.ranking.model import WEIGHTS_FILE, Model, on_scale
 from hypref.segment import Segment
-from hypref_server.cli.terminal import ask_models
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.correlation.agreement import Judged, measure_agreement
-from hypref_server.correlation.measures import Floats
-from hypref_server.correlation.model import Judgements
-from hypref_server.correlation.reading import read_table
-from hypref_server.correlation.scoring import (
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.correlation.agreement import Judged, measure_agreement
+from hypref_server.analysis.correlation.judgements import Judgements
+from hypref_server.analysis.correlation.measures import Floats
+from hypref_server.analysis.correlation.reading import read_table
+from hypref_server.analysis.correlation.scoring import (
     Contender,
     Panel,
     by_segment,
@@ -36,9 +35,10 @@ from hypref_server.correlation.scoring import (
     score_outputs,
     scorer_for_outputs,
 )
-from hypref_server.correlation.sources import Partners, text_columns
-from hypref_server.correlation.table import Wanted
-from hypref_server.correlation.with_texts import read_with_texts
+from hypref_server.analysis.correlation.sources import Partners, text_columns
+from hypref_server.analysis.correlation.table import Wanted
+from hypref_server.analysis.correlation.with_texts import read_with_texts
+from hypref_server.cli.terminal import ask_models
 from hypref_server.formats import ReadOptions
 
 # Sets that share source or reference text are left out together.

@@ -21,17 +21,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.segment import Segment
+from hypref_server.checks.base import Finding
+from hypref_server.checks.error_spans import weights as shipped
+from hypref_server.checks.error_spans.candidates import Candidates
+from hypref_server.checks.error_spans.features import Features, features_of
+from hypref_server.checks.error_spans.marks import marks_of
+from hypref_server.checks.error_spans.ranking import candidates_of
+from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
+from hypref_server.checks.error_spans.weights import WEIGHTS_FILE, Model
+from hypref_server.checks.error_spans.witnesses import witnesses_of
+from hypref_server.checks.error_spans.words import placed_words
 from hypref_server.engine.mark_budget import MarkBudget
-from hypref_server.findings.model import Finding
-from hypref_server.findings.suspects import model as shipped
-from hypref_server.findings.suspects.candidates import Candidates
-from hypref_server.findings.suspects.features import Features, features_of
-from hypref_server.findings.suspects.marks import marks_of
-from hypref_server.findings.suspects.model import WEIGHTS_FILE, Model
-from hypref_server.findings.suspects.ranking import candidates_of
-from hypref_server.findings.suspects.vocabulary import Census, Vocabulary
-from hypref_server.findings.suspects.witnesses import witnesses_of
-from hypref_server.findings.suspects.words import placed_words
 
 Array = NDArray[np.float64]
 Weights = dict[str, float]

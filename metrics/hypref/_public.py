@@ -1,6 +1,9 @@
 """Where the public names come from. Importing this loads every metric."""
 
+from hypref.alignment.edits import Edit
+from hypref.alignment.order import Move
 from hypref.api import explain, score
+from hypref.inference.queries import ModelError
 from hypref.metrics.base import Score
 from hypref.metrics.bertscore import BertScore, MatchedWord, WordMatches
 from hypref.metrics.bleu import BleuScore, TokenMatch
@@ -8,6 +11,7 @@ from hypref.metrics.chrf import CharacterOverlap, ChrfScore
 from hypref.metrics.cider import CiderWeights, WeightedNgram
 from hypref.metrics.clip import ImageMatch
 from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
+from hypref.metrics.learned.reasons import FeatureEffect, LearnedReasons, WordSupport
 from hypref.metrics.lrscore import LrScore, SourceOrder
 from hypref.metrics.meteor import MeteorAlignment, MeteorMatch, MeteorScore
 from hypref.metrics.model_metric import ModelScore
@@ -19,16 +23,12 @@ from hypref.metrics.rouge import RougeOverlap, RougeScore
 from hypref.metrics.spurts import StyleWords
 from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
 from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
-from hypref.models.queries import ModelError
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
-from hypref.ranking.reasons import FeatureEffect, LearnedReasons, WordSupport
 from hypref.results import Explanation, LineScores, Scores
 from hypref.text.rules import Token
 from hypref.validation import OptionError
 from hypref.version import __version__
-from hypref.words.edits import Edit
-from hypref.words.order import Move
 
 __all__ = [
     "Alignment",

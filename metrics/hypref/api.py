@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
+from hypref.inference.queries import Query
 from hypref.metrics import DEFAULT_METRICS
-from hypref.models.queries import Query
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.results import Explanation, LineScores, Scores
 from hypref.scorer import Scorer, choose_setup, leading_references
@@ -75,7 +75,7 @@ def explain(
 def _ask_models(scorer: Scorer, segments: Iterable[Segment]) -> dict[Query, str]:
     if not scorer.needs_models:
         return {}
-    from hypref.models.running import answer_all
+    from hypref.inference.running import answer_all
 
     return answer_all(query for segment in segments for query in scorer.queries(segment))
 

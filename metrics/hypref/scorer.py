@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.batch import Batch, Columns
+from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics
-from hypref.models.queries import Query
 from hypref.options import Options
 from hypref.results import Explanation
 from hypref.segment import Segment
@@ -79,7 +79,7 @@ class Scorer:
         """The references to score against: with `alternatives`, the readings with the fewest word errors."""
         if not self.options.alternatives:
             return tuple(references)
-        from hypref.words.alternatives import resolve_alternatives
+        from hypref.alignment.alternatives import resolve_alternatives
 
         return tuple(resolve_alternatives(hypothesis, text, self._word_rules) for text in references)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from hypref.models.queries import Query
+from hypref.inference.queries import Query
 from hypref.text.rules import Token, TokenRules
 
 T = TypeVar("T")

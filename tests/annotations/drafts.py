@@ -4,8 +4,8 @@ from hypref_server.annotations.review import read_review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document, Place
-from hypref_server.pairing.model import Pair
-from hypref_server.settings.model import Settings
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
 
 MISTRANSLATION = "Accuracy/Mistranslation"
 SOURCE = [

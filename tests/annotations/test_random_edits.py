@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hypref_server.annotations.anchoring.spans import follow_span
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR
-from hypref_server.annotations.spans import follow_span
+from hypref_server.checks.base import Finding
 from hypref_server.files.document import Place
-from hypref_server.findings.model import Finding
 from tests.annotations.drafts import DRAFT, MISTRANSLATION, Desk
 from tests.annotations.history import CORPORA, POST_EDITING, UPHEAVAL, replay
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from hypref_server.annotations.mqm import NO_ERROR, REFERENCE_ERROR
-from hypref_server.annotations.sidecar import copy_sidecar
+from hypref_server.annotations.store.sidecar import copy_sidecar
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 from tests.annotations.drafts import DRAFT, Desk, text_of

@@ -2,9 +2,9 @@ import pytest
 
 from hypref_server.annotations.mqm import NO_ERROR, REFERENCE_ERROR, SOURCE_ERROR, penalty
 from hypref_server.annotations.review import Progress
+from hypref_server.checks.base import Finding
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
-from hypref_server.findings.model import Finding
 from tests.annotations.drafts import DRAFT, MISTRANSLATION, Desk
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from hypref_server.annotations import locking
-from hypref_server.annotations.sidecar import move_sidecar, sidecar_path
+from hypref_server.annotations.store import locking
+from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
 from tests.annotations.drafts import Desk
 from tests.support.corpora import ROOT

@@ -7,8 +7,8 @@ import sys
 from collections import defaultdict
 from statistics import fmean
 
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.correlation.agreement import measure_agreement
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.correlation.agreement import measure_agreement
 from scripts.train_learned import (
     ALL,
     SETS,

@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from hypref_server.annotations.anchoring import make_anchor
-from hypref_server.annotations.records import new_annotation
+from hypref_server.annotations.anchoring.anchors import make_anchor
+from hypref_server.annotations.store.records import new_annotation
 from hypref_server.files.document import Place
 from tests.annotations.drafts import MISTRANSLATION, Desk
 from tests.annotations.history import CORPORA, POST_EDITING, UPHEAVAL, replay

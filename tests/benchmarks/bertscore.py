@@ -10,8 +10,8 @@ import bert_score
 import torch
 
 import hypref
+from hypref.inference.running import load_runner
 from hypref.metrics.bertscore_defaults import known_layer
-from hypref.models.running import load_runner
 from tests.support.corpora import DATA, read_lines
 
 ROUNDS = 2

@@ -13,15 +13,15 @@ from pathlib import Path
 from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
+from hypref_server.checks.base import Context, ScoredSegment
+from hypref_server.checks.registry import CHECKS, as_configured, checks_of
+from hypref_server.checks.slips import SlipSearch
 from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
-from hypref_server.findings.checks import CHECKS, as_configured, checks_of
-from hypref_server.findings.model import Context, ScoredSegment
-from hypref_server.findings.slips import SlipSearch
-from hypref_server.pairing.model import Pair
-from hypref_server.settings.model import Settings, build_settings
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings, build_settings
 from tests.benchmarks import faults
 from tests.benchmarks.faults import Line
 from tests.support.corpora import DATA, read_lines

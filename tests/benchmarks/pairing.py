@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
-from hypref_server.pairing.finder import find_pair, pairs_using
-from hypref_server.settings.loading import Overrides
-from hypref_server.settings.model import Settings
+from hypref_server.project.pairing.finder import find_pair, pairs_using
+from hypref_server.project.settings.loading import Overrides
+from hypref_server.project.settings.schema import Settings
 
 FILES = 100_000
 # The shapes of the other names, then the pair.

@@ -7,11 +7,11 @@ from xml.sax.saxutils import escape
 import pytest
 
 from hypref.segment import Segment
+from hypref_server.checks.error_spans.ranking import candidates_of
+from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
+from hypref_server.checks.error_spans.weights import shipped_model
 from hypref_server.engine.mark_budget import MarkBudget
 from hypref_server.files.document import Splice
-from hypref_server.findings.suspects.model import shipped_model
-from hypref_server.findings.suspects.ranking import candidates_of
-from hypref_server.findings.suspects.vocabulary import Census, Vocabulary
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.terminal import run_json
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from hypref_server.findings import far_slips
-from hypref_server.findings.slips import SlipSearch
+from hypref_server.checks import far_slips
+from hypref_server.checks.slips import SlipSearch
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.sentences import sentences, text
 from tests.support.terminal import run, run_json

@@ -2,8 +2,8 @@ import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.settings.loading import Overrides, load_settings
-from hypref_server.settings.terms import Term
+from hypref_server.project.settings.loading import Overrides, load_settings
+from hypref_server.project.settings.terms import Term
 from tests.support.corpora import write_files
 
 FERRY = {"source": "ferry", "target": ["Fähre", "Fährschiff"], "forbidden": "Dampfer"}

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from hypref_server.comparison.causes import gather_causes
+from hypref_server.analysis.comparison.causes import gather_causes
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
-from hypref_server.pairing.model import Pair
-from hypref_server.settings.model import Settings
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import finish
 
 

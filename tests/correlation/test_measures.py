@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.correlation import measures
-from hypref_server.correlation.agreement import measure_agreement
-from hypref_server.correlation.model import Judgements, Output, Preference
-from hypref_server.correlation.scoring import Contender, mean_panel
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.correlation import measures
+from hypref_server.analysis.correlation.agreement import measure_agreement
+from hypref_server.analysis.correlation.judgements import Judgements, Output, Preference
+from hypref_server.analysis.correlation.scoring import Contender, mean_panel
 from hypref_server.engine.rows import Texts
 
 TEXTS = Texts("", ("",), None)

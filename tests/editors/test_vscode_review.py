@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from hypref_server.annotations.locking import locked
+from hypref_server.annotations.store.locking import locked
 from tests.support.corpora import write_files
 from tests.support.programs import require
 from tests.support.sentences import sentences, text

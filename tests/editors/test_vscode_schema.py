@@ -6,7 +6,7 @@ import subprocess
 import tomllib
 
 from hypref.metrics import METRICS
-from hypref_server.settings.model import KEY_PARSERS
+from hypref_server.project.settings.schema import KEY_PARSERS
 from tests.manual.test_pages import PAGES, blocks
 from tests.support.corpora import ROOT
 from tests.support.programs import require

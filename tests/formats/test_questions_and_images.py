@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hypref_server.attachments.images import ImageFolder
-from hypref_server.attachments.questions import read_questions
+from hypref_server.engine.attachments.images import ImageFolder
+from hypref_server.engine.attachments.questions import read_questions
 from hypref_server.errors import InputError
 
 EXPECTED = {2: [{"question": 'Who said "no"?', "answers": ["Ana", "40"]}]}

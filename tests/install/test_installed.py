@@ -66,7 +66,7 @@ def test_a_report_has_its_template_style_and_script(installed, folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "lighthouse" in page
     for name in ("report.css", "report.js"):
-        assert read_lines(ROOT / "server/hypref_server/html_report" / name)[0] in page
+        assert read_lines(ROOT / "server/hypref_server/views/html_report" / name)[0] in page
 
 
 def test_two_jobs_score_a_large_pair(installed, folder):
@@ -75,7 +75,7 @@ def test_two_jobs_score_a_large_pair(installed, folder):
     arguments = "score", "large/hyp.txt", "-m", "wer", "--jobs", "2", "--format", "json"
     result = installed.run(folder, "hypref", *arguments, PYTHONPROFILEIMPORTTIME="1")
     assert json.loads(result.stdout)["corpus"]["wer"]["score"] == pytest.approx(0.1)
-    processes = result.stderr.count(" hypref_server.streaming.jobs\n")  # each lists what it imports
+    processes = result.stderr.count(" hypref_server.analysis.streaming.jobs\n")  # each lists what it imports
     assert processes == 3
 
 

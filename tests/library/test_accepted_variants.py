@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import hypref
+from hypref.alignment.alternatives import resolve_alternatives
 from hypref.text.rules import TokenRules
-from hypref.words.alternatives import resolve_alternatives
 from tests.support.metric_names import TEXT_METRICS
 
 WORDS = TokenRules("none")

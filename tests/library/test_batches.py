@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pytest
 
+from hypref.alignment.links import link_spelt, link_words
 from hypref.metrics import METRICS
 from hypref.options import OPTION_PARSERS, build_options
 from hypref.scorer import Scorer, choose_setup
@@ -17,7 +18,6 @@ from hypref.text import spelling
 from hypref.text.rules import TokenRules
 from hypref.text.word_rules import WordRules
 from hypref.validation import table
-from hypref.words.links import link_spelt, link_words
 from tests.support.metric_names import TEXT_METRICS
 from tests.support.odd_text import PIECES, odd_columns
 

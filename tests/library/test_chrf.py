@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sacrebleu.metrics import CHRF
 
 import hypref
-from hypref.words.ngram_matches import count_matches
+from hypref.alignment.ngram_matches import count_matches
 
 text = st.text("abAB  .(\t好😀", max_size=14).map(str.rstrip)
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 import hypref
+from hypref.alignment.frequencies import DocumentFrequencies, sort_stably, word_keys
 from hypref.metrics.base import Setup
 from hypref.options import Options
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref.words.frequencies import DocumentFrequencies, sort_stably, word_keys
 from tests.support.corpora import data_path
 from tests.support.overlap_peers import captions, line_scores, pycocoevalcap_lines, text_pair
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import hypref
+from hypref.alignment.weighted import SCLITE, SPELLING, align_weighted, total_cost
 from hypref.metrics import wer
-from hypref.words.weighted import SCLITE, SPELLING, align_weighted, total_cost
 from tests.support.corpora import data_path, read_lines
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hypref
+from hypref.alignment.contexts import place_by_search, place_by_sorting
 from hypref.permutations import flat
-from hypref.words.contexts import place_by_search, place_by_sorting
 from tests.support.corpora import data_path, read_lines
 
 FLAT = ["kendall", "spearman", "hamming", "ulam", "fuzzy"]

@@ -7,9 +7,9 @@ import unicodedata
 import pytest
 
 import hypref
-from hypref.ranking.features import FAULTS, MERITS
-from hypref.ranking.model import WEIGHTS_FILE, Model, on_scale, shipped_model
-from hypref_server.correlation.model import Judgements, Output
+from hypref.metrics.learned.features import FAULTS, MERITS
+from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale, shipped_model
+from hypref_server.analysis.correlation.judgements import Judgements, Output
 from hypref_server.engine.rows import Texts
 from scripts import train_learned
 from tests.library.test_every_metric import said_of_words

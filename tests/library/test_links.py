@@ -3,7 +3,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hypref.words.links import link_words, permutation_of
+from hypref.alignment.links import link_words, permutation_of
 
 
 def link_by_definition(hypothesis, reference):
@@ -47,7 +47,7 @@ def test_a_long_line_of_one_word():
 @given(st.data(), st.sampled_from(["a", "ab", "abc", "abcdefg"]))
 def test_the_way_for_long_lines_equals_the_definition(data, vocabulary):
     hypothesis, reference = (data.draw(st.lists(st.sampled_from(vocabulary), max_size=24)) for _ in range(2))
-    with patch("hypref.words.links._LONG_LINE", -1):
+    with patch("hypref.alignment.links._LONG_LINE", -1):
         assert link_words(hypothesis, reference) == link_by_definition(hypothesis, reference)
 
 

@@ -12,12 +12,12 @@ from nltk.translate.meteor_score import meteor_score
 from sacrebleu.metrics import BLEU
 
 import hypref
+from hypref.alignment.synonyms import synonyms
 from hypref.metrics.base import Setup
 from hypref.options import Options
 from hypref.text.porter import porter_stem
 from hypref.text.rules import TokenRules
 from hypref.text.stems import LANGUAGES, parse_language, stemmer
-from hypref.words.synonyms import synonyms
 from tests.support.corpora import ROOT
 from tests.support.overlap_peers import captions, line_scores, nltk_wordnet, text_pair, wordnet_folder
 

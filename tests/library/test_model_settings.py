@@ -3,9 +3,9 @@
 import pytest
 
 import hypref
+from hypref.inference.queries import encode, failure
 from hypref.metrics import METRICS
 from hypref.metrics.base import Setup
-from hypref.models.queries import encode, failure
 from hypref.segment import Segment
 from hypref.text.pieces import whole_words
 from hypref.text.rules import TokenRules

@@ -7,10 +7,10 @@ from sacrebleu.metrics import TER
 from sacrebleu.metrics.lib_ter import BeamEditDistance, translation_edit_rate
 
 import hypref
-from hypref.words import shifts
-from hypref.words.beam import Beam, distance
-from hypref.words.edits import as_characters
-from hypref.words.shifts import search_shifts
+from hypref.alignment import shifts
+from hypref.alignment.beam import Beam, distance
+from hypref.alignment.edits import as_characters
+from hypref.alignment.shifts import search_shifts
 
 PIECES = [*"aB 5 .,-'(\"?\t好か。（", "'s", "&amp;", " it ", " was ", "\n-"]
 odd_text = st.lists(st.sampled_from(PIECES), max_size=16).map("".join)

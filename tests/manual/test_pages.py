@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 
 from hypref.metrics import METRICS
 from hypref.options import merge
-from hypref_server.settings.model import build_settings
+from hypref_server.project.settings.schema import build_settings
 from tests.support.corpora import ROOT, data_path
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.files.cache import shared_cache
-from hypref_server.models.host import shared_host
 from tests.server.conftest import serve as serve
 
 

@@ -6,8 +6,8 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import hypref
-from hypref.models import bertscore
-from hypref.models.queries import ModelError, Query, Task
+from hypref.inference import bertscore
+from hypref.inference.queries import ModelError, Query, Task
 from tests.support.corpora import data_path, read_lines
 
 DISTILBERT, ROBERTA = "distilbert/distilbert-base-uncased", "FacebookAI/roberta-base"

@@ -10,9 +10,9 @@ from PIL import Image
 from transformers import AutoProcessor, CLIPModel
 
 import hypref
-from hypref.models import clip
-from hypref.models.queries import ModelError, Query, Task
-from hypref_server.presentation.thumbnail import thumbnail_uri
+from hypref.inference import clip
+from hypref.inference.queries import ModelError, Query, Task
+from hypref_server.views.thumbnail import thumbnail_uri
 from tests.support.tiny_clip import MOST_TOKENS, save_tiny_clip
 
 ORIENTATION = 0x0112

@@ -5,8 +5,8 @@ from transformers import AutoConfig
 from transformers.utils import cached_file
 
 import hypref
+from hypref.inference.queries import ModelError
 from hypref.metrics.entailment import ENGLISH_MODEL
-from hypref.models.queries import ModelError
 
 # The reference, the hypothesis, the verdict, and the probabilities of entailment where that is likeliest.
 CASES = [

@@ -5,7 +5,7 @@ import torch
 from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
 
 import hypref
-from hypref.models.queries import ModelError
+from hypref.inference.queries import ModelError
 
 DISTILGPT2, GPT2 = "distilbert/distilgpt2", "openai-community/gpt2"
 COMMITTEE = (

@@ -1,7 +1,7 @@
 import pytest
 
 import hypref
-from hypref.models.queries import ModelError
+from hypref.inference.queries import ModelError
 
 SMALL = "distilbert/distilbert-base-cased-distilled-squad"
 FILLER = "The weather stayed calm all week. "

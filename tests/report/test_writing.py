@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hypref_server.html_report.histogram import histograms
+from hypref_server.views.html_report.histogram import histograms
 from tests.support.corpora import write_files
 from tests.support.terminal import run
 

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 from lsprotocol import types
 
+from hypref_server.checks.base import SEVERITIES, Finding
 from hypref_server.engine.finding_index import FindingIndex
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document, Place, Splice
-from hypref_server.findings.model import SEVERITIES, Finding
-from hypref_server.live.documents import Documents
 from hypref_server.lsp.positions import Positions
+from hypref_server.workspace.documents import Documents
 from tests.support.lsp import area
 from tests.support.sentences import sentences, text
 

@@ -5,8 +5,8 @@ import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.pairing.finder import find_pair, pairs_using
-from hypref_server.settings.loading import Overrides, load_settings
+from hypref_server.project.pairing.finder import find_pair, pairs_using
+from hypref_server.project.settings.loading import Overrides, load_settings
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.sentences import sentences, text
 

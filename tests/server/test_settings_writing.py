@@ -7,8 +7,8 @@ import tomllib
 import pytest
 
 from hypref_server.errors import InputError
-from hypref_server.settings import writing
-from hypref_server.settings.toml_text import TomlText
+from hypref_server.project.settings import writing
+from hypref_server.project.settings.toml_text import TomlText
 from tests.support.corpora import write_files
 from tests.support.lsp import area
 

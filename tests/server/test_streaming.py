@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 
+from hypref_server.analysis.streaming import jobs, plain_file, plain_pair
+from hypref_server.checks.likeness import measure_likeness, pair_likeness
 from hypref_server.cli import scoring
 from hypref_server.errors import InputError
-from hypref_server.findings.likeness import measure_likeness, pair_likeness
-from hypref_server.streaming import jobs, plain_file, plain_pair
 from tests.support.corpora import write_files
 from tests.support.odd_text import odd_columns
 from tests.support.sentences import sentences, text

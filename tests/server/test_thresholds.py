@@ -1,7 +1,7 @@
 import pytest
 
 from hypref_server.files.disk import Disk
-from hypref_server.settings.loading import Overrides, load_settings
+from hypref_server.project.settings.loading import Overrides, load_settings
 from tests.support.corpora import write_files
 from tests.support.terminal import run, run_json
 

@@ -1,6 +1,6 @@
 """Scores a segment from answers that a test makes up, so that formulas and wording need no model."""
 
-from hypref.models.queries import encode
+from hypref.inference.queries import encode
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment

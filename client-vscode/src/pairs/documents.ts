@@ -4,7 +4,7 @@ import path from "node:path";
 
 import type * as vscode from "vscode";
 
-import vocabulary from "../../../server/hypref_server/pairing/vocabulary.json";
+import vocabulary from "../../../server/hypref_server/project/pairing/vocabulary.json";
 
 /** Given to paired files, unless they have a language that suits them. */
 export const LANGUAGE = "hypref";

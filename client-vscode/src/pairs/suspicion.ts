@@ -3,7 +3,7 @@
 import { access, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 
-import vocabulary from "../../../server/hypref_server/pairing/vocabulary.json";
+import vocabulary from "../../../server/hypref_server/project/pairing/vocabulary.json";
 import type { Role } from "../protocol";
 import { looksLikeDraft } from "./signs";
 

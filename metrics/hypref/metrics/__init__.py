@@ -33,7 +33,7 @@ _CLASSES = {
     "fuzzy": "flat_order.Fuzzy",
     "ribes": "ribes.Ribes",
     "lrscore": "lrscore.LrMetric",
-    "learned": "learned.Learned",
+    "learned": "learned.metric.Learned",
     "perplexity": "perplexity.Perplexity",
     "bertscore": "bertscore.BertScoreMetric",
     "entailment": "entailment.Entailment",
@@ -49,7 +49,7 @@ class _Registry(Mapping[str, type[AnyMetric]]):
     """A metric's module is imported when it is first asked for, so that a command loads only its own."""
 
     def __getitem__(self, name: str) -> type[AnyMetric]:
-        module, attribute = _CLASSES[name].split(".")
+        module, attribute = _CLASSES[name].rsplit(".", 1)
         metric: type[AnyMetric] = getattr(import_module(f"{__name__}.{module}"), attribute)
         return metric
 

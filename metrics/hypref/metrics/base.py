@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.batch import Batch
-from hypref.models.queries import Query
+from hypref.inference.queries import Query
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hypref.inference.names import language_notices
+from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
 from hypref.metrics.bertscore_defaults import (
     MULTILINGUAL_MODEL,
@@ -19,8 +21,6 @@ from hypref.metrics.bertscore_defaults import (
     parse_language,
 )
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.models.names import language_notices
-from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words

@@ -6,7 +6,7 @@ The figures are its authors', as published with bert-score 0.3.13 (Zhang, Kishor
 import math
 import re
 
-from hypref.models.names import short_name
+from hypref.inference.names import short_name
 from hypref.validation import OptionError, list_of, number
 
 Baseline = tuple[float, float, float]

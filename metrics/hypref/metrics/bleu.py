@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.alignment.ngram_matches import count_matches
 from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
 from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
-from hypref.words.ngram_matches import count_matches
 
 _Ngram = tuple[str, ...]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
+from hypref.alignment.edits import Edit
 from hypref.metrics.base import Setup
 from hypref.metrics.wer import Alignment, Wer, WerScore
 from hypref.text.excerpts import plural, quote
@@ -13,7 +14,6 @@ from hypref.text.rules import Token, token_at
 from hypref.text.scripts import KANA_MARKS, UNSPACED, is_unspaced
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
-from hypref.words.edits import Edit
 
 _WORD_REACH = 30  # characters to each side of the pointer
 

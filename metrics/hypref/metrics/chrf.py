@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.segment import Segment
@@ -16,7 +17,6 @@ from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token, token_at
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean, number, whole_number
-from hypref.words.ngram_matches import Counts, count_matches
 
 _EPSILON = 1e-16
 _PUNCTUATION = frozenset(string.punctuation)

@@ -10,6 +10,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref.alignment.frequencies import (
+    ORDERS,
+    DocumentFrequencies,
+    Integers,
+    changes,
+    count_ngrams,
+    word_keys,
+)
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
 from hypref.segment import Segment
@@ -17,7 +25,6 @@ from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
 from hypref.text.scripts import is_unspaced
 from hypref.validation import Parser, number
-from hypref.words.frequencies import ORDERS, DocumentFrequencies, Integers, changes, count_ngrams, word_keys
 
 _SCALE = 10
 _NGRAMS_SHOWN = 2

@@ -1,10 +1,10 @@
 """Word order by five classic distances between permutations."""
 
+from hypref.alignment.links import permutation_of
+from hypref.alignment.order import LinkedOrder
 from hypref.metrics.order import LineOrderScore, OrderMetric, WordOrder
 from hypref.permutations import flat
 from hypref.text.excerpts import plural, quote
-from hypref.words.links import permutation_of
-from hypref.words.order import LinkedOrder
 
 
 class Kendall(OrderMetric):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.alignment.pharaoh import AlignmentError, Points, read_points, source_ranks
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.bleu import Bleu, brevity_penalty
 from hypref.permutations.flat import pair_count, rising_pairs
@@ -14,7 +15,6 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.validation import OptionError, choice, share
-from hypref.words.pharaoh import AlignmentError, Points, read_points, source_ranks
 
 _HYPOTHESIS, _REFERENCE = "lrscore.hypothesis-alignment", "lrscore.reference-alignment"
 _SOURCE = "lrscore.source"

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hypref.alignment.synonyms import synonyms as synonyms_of
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
 from hypref.segment import Segment
@@ -16,7 +17,6 @@ from hypref.text.rules import Token, token_at
 from hypref.text.stems import parse_language, stemmer
 from hypref.text.word_rules import stemmer_name
 from hypref.validation import OptionError, boolean, choice, not_negative, share
-from hypref.words.synonyms import synonyms as synonyms_of
 
 _EXAMPLES_SHOWN = 2
 

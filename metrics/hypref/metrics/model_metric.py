@@ -8,9 +8,9 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
+from hypref.inference.queries import Answer
 from hypref.metrics.base import Detail, Score, Setup, Statistics
 from hypref.metrics.line_mean import LineMean
-from hypref.models.queries import Answer
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.version import __version__

@@ -8,6 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hypref.alignment.nearest import Link
+from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
 from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
 from hypref.permutations.scores import Loss
@@ -17,8 +19,6 @@ from hypref.text.excerpts import quote
 from hypref.text.rules import Token, token_at
 from hypref.text.stems import parse_language
 from hypref.validation import Parser, share
-from hypref.words.nearest import Link
-from hypref.words.order import LinkedOrder, Move, link_batch, linker
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from hypref.inference.names import language_notices
+from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.models.names import language_notices
-from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.logprobs import (

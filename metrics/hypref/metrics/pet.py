@@ -2,13 +2,13 @@
 
 from typing import Any, ClassVar, Literal
 
+from hypref.alignment.order import LinkedOrder
 from hypref.metrics.base import Setup
 from hypref.metrics.order import LineOrderScore, OrderMetric, WordOrder, order_figure
 from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
 from hypref.permutations.tree import Node
 from hypref.text.excerpts import quote
 from hypref.validation import number
-from hypref.words.order import LinkedOrder
 
 
 class Pet(OrderMetric):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from hypref.inference.names import language_notices
+from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore
-from hypref.models.names import language_notices
-from hypref.models.queries import Answer, Query, Task
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.questions import (

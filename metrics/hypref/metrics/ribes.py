@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.alignment.contexts import Placement, place_words
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.metrics.bleu import brevity_penalty
 from hypref.permutations.flat import pair_count, rising_pairs
@@ -13,7 +14,6 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.validation import boolean, not_negative
-from hypref.words.contexts import Placement, place_words
 
 
 @dataclass(frozen=True, slots=True)

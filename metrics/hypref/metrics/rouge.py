@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rapidfuzz.distance import LCSseq
 
+from hypref.alignment.ngram_matches import Counts, count_matches
+from hypref.alignment.subsequences import Shared, lcs, union_lcs
 from hypref.batch import Batch, by_pair
 from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.line_mean import LineMean
@@ -20,8 +22,6 @@ from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.stems import parse_language
 from hypref.text.word_rules import SENTENCE_BREAK, stemmer_name
 from hypref.validation import boolean
-from hypref.words.ngram_matches import Counts, count_matches
-from hypref.words.subsequences import Shared, lcs, union_lcs
 
 _GAPS_SHOWN = 2
 _LETTERS = [chr(code) for code in range(1, 256)]

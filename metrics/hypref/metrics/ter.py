@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.alignment.edits import Edit, edits_along
+from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_shifts, search_spelt
 from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.segment import Segment
@@ -16,8 +18,6 @@ from hypref.text.scripts import is_unspaced
 from hypref.text.tercom import tercom_rewrites
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
-from hypref.words.edits import Edit, edits_along
-from hypref.words.shifts import MOST_CANDIDATES, ShiftSearch, search_shifts, search_spelt
 
 _SHIFTS_NAMED = 2
 

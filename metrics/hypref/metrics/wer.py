@@ -6,6 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
+from hypref.alignment.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
 from hypref.batch import Batch
 from hypref.metrics.base import (
     Metric,
@@ -21,8 +23,6 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.validation import Parser, boolean, choice
-from hypref.words.edits import Edit, align, closest, count_edits, count_many_edits, tally
-from hypref.words.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
 
 _DISTANCES = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
 

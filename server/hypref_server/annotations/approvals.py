@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from hypref_server.annotations.anchoring import make_anchor
-from hypref_server.annotations.ledger import Ledger
-from hypref_server.annotations.likeness import comparable
+from hypref_server.annotations.anchoring.anchors import make_anchor
+from hypref_server.annotations.anchoring.likeness import comparable
+from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.mqm import NO_ERROR, faults_draft, standard_name
-from hypref_server.annotations.placing import Spot
-from hypref_server.annotations.records import Json, Record, new_annotation, new_id
+from hypref_server.annotations.store.ledger import Ledger
+from hypref_server.annotations.store.records import Json, Record, new_annotation, new_id
 from hypref_server.engine.evaluation import Evaluation
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from hypref_server.annotations.judged_text import standing_raters
+from hypref_server.annotations.anchoring.judged_text import standing_raters
+from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.mqm import NO_ERROR, penalty, segment_penalty, standard_name
-from hypref_server.annotations.placing import Spot
-from hypref_server.annotations.records import Record
+from hypref_server.annotations.store.records import Record
 from hypref_server.files.document import Place
 
 

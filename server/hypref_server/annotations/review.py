@@ -4,20 +4,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hypref_server.annotations.anchoring import make_anchor, settle_matching
+from hypref_server.annotations.anchoring.anchors import make_anchor, settle_matching
+from hypref_server.annotations.anchoring.placing import Spot, partner_texts, selection
+from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.approvals import Approvals, segments_of
-from hypref_server.annotations.ledger import Ledger
 from hypref_server.annotations.listing import Listing, Placed, Progress
 from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
-from hypref_server.annotations.placing import Spot, partner_texts, selection
-from hypref_server.annotations.raters import own_rater
-from hypref_server.annotations.records import Json, Record, new_annotation, new_dismissal, new_id, read_record
-from hypref_server.annotations.sidecar import Sidecar, sidecar_path
-from hypref_server.annotations.tracker import Tracker
+from hypref_server.annotations.store.ledger import Ledger
+from hypref_server.annotations.store.raters import own_rater
+from hypref_server.annotations.store.records import (
+    Json,
+    Record,
+    new_annotation,
+    new_dismissal,
+    new_id,
+    read_record,
+)
+from hypref_server.annotations.store.sidecar import Sidecar, sidecar_path
+from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
-from hypref_server.findings.model import Finding, FindingKey
 
 __all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
 

@@ -9,19 +9,19 @@ from typing import Any
 import click
 
 from hypref.text.excerpts import plural
-from hypref_server.annotations.exporting import EXPORT_FORMATS, export_text, write_export
-from hypref_server.annotations.importing import Imported, import_records
-from hypref_server.annotations.json_lines import annotation_report, read_json_lines
-from hypref_server.annotations.likeness import comparable
+from hypref_server.annotations.anchoring.likeness import comparable
+from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
+from hypref_server.annotations.exchange.importing import Imported, import_records
+from hypref_server.annotations.exchange.json_lines import annotation_report, read_json_lines
+from hypref_server.annotations.exchange.wmt_tsv import read_tsv
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, read_review
-from hypref_server.annotations.wmt_tsv import read_tsv
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
 from hypref_server.files.reading import decode, read_text
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.safe_text import printable
 
 _JSON_SUFFIXES = ("jsonl", "ndjson", "json")
 _COLOURS = {"open": "yellow", "fixed": "green", "orphaned": "red"}

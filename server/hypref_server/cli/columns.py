@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 import click
 from rich.cells import cell_len
 
-from hypref_server.comparison.words import without_isolates
+from hypref_server.analysis.comparison.words import without_isolates
 
 _LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.comparison.causes import Cause
+from hypref_server.analysis.comparison.systems import System, compare_systems, gather_notices
+from hypref_server.analysis.comparison.words import without_isolates
 from hypref_server.cli.compare_text import comparison_text
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs
 from hypref_server.cli.systems import open_systems, resampling_options, score_systems
 from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.causes import Cause
-from hypref_server.comparison.systems import System, compare_systems, gather_notices
-from hypref_server.comparison.words import without_isolates
-from hypref_server.presentation.reading import reading_report
-from hypref_server.presentation.report import Json
+from hypref_server.views.reading import reading_report
+from hypref_server.views.report import Json
 
 _JSON_LINES = 20  # for each cause
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import click
 
 from hypref.text.excerpts import plural
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.comparison.figures import write_basis, write_estimate, write_method
+from hypref_server.analysis.comparison.systems import System, short_names
 from hypref_server.cli.columns import aligned
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.figures import write_basis, write_estimate, write_method
-from hypref_server.comparison.systems import System, short_names
-from hypref_server.presentation.reading import reading_report
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.reading import reading_report
+from hypref_server.views.safe_text import printable
 
 _COLOURS = {"better": "green", "worse": "red"}
 _HEADINGS = {  # for the groups whose titles are too long for the margin

@@ -6,18 +6,18 @@ from typing import Any
 import click
 
 from hypref.scorer import Scorer
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, measure_agreement
+from hypref_server.analysis.correlation.judgements import Judgements
+from hypref_server.analysis.correlation.scoring import Panel, column_panel, score_outputs, scorer_for_outputs
 from hypref_server.cli.correlate_inputs import Request, open_judgements
 from hypref_server.cli.correlate_text import TIE_RULE, agreement_text
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.inputs import Inputs
 from hypref_server.cli.systems import resampling_options
 from hypref_server.cli.terminal import ask_models, follow, print_json, print_notices
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.correlation.agreement import MEASURES, Agreement, Figure, measure_agreement
-from hypref_server.correlation.model import Judgements
-from hypref_server.correlation.scoring import Panel, column_panel, score_outputs, scorer_for_outputs
 from hypref_server.errors import InputError
-from hypref_server.presentation.report import Json
+from hypref_server.views.report import Json
 
 
 @click.command()

@@ -8,26 +8,26 @@ from typing import NamedTuple
 from hypref.metrics import METRICS
 from hypref.options import Options
 from hypref.text.excerpts import plural
-from hypref_server.annotations.sidecar import draft_of, sidecar_path
+from hypref_server.analysis.correlation import columns
+from hypref_server.analysis.correlation.annotated import read_annotated
+from hypref_server.analysis.correlation.judgements import Judgements
+from hypref_server.analysis.correlation.reading import read_table
+from hypref_server.analysis.correlation.sources import Partners, text_columns
+from hypref_server.analysis.correlation.table import Table, Wanted, narrowed
+from hypref_server.analysis.correlation.with_files import read_with_files
+from hypref_server.analysis.correlation.with_texts import read_with_texts
+from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
 from hypref_server.cli.systems import open_systems
-from hypref_server.correlation import columns
-from hypref_server.correlation.annotated import read_annotated
-from hypref_server.correlation.model import Judgements
-from hypref_server.correlation.reading import read_table
-from hypref_server.correlation.sources import Partners, text_columns
-from hypref_server.correlation.table import Table, Wanted, narrowed
-from hypref_server.correlation.with_files import read_with_files
-from hypref_server.correlation.with_texts import read_with_texts
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.shifts import Shifts
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed
-from hypref_server.settings.loading import load_settings
-from hypref_server.settings.model import Settings
-from hypref_server.settings.profiles import default_metrics
+from hypref_server.project.settings.loading import load_settings
+from hypref_server.project.settings.profiles import default_metrics
+from hypref_server.project.settings.schema import Settings
 
 _CHALLENGERS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
 

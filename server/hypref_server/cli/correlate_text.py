@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 import click
 
 from hypref.text.excerpts import in_words, plural
+from hypref_server.analysis.comparison.bootstrap import ENOUGH_SEGMENTS, Resampling
+from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, Measure
 from hypref_server.cli.columns import aligned
-from hypref_server.comparison.bootstrap import ENOUGH_SEGMENTS, Resampling
-from hypref_server.correlation.agreement import MEASURES, Agreement, Figure, Measure
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.safe_text import printable
 
 TIE_RULE = (
     "(concordant - discordant) / all pairs that the judges did not tie; "

@@ -16,9 +16,9 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
 from hypref_server.errors import InputError
-from hypref_server.pairing.model import Pair
-from hypref_server.presentation.card import build_card
-from hypref_server.presentation.card_text import card_text
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.views.card import build_card
+from hypref_server.views.card_text import card_text
 
 _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 

@@ -19,14 +19,14 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_file, read_limited, read_text
 from hypref_server.formats.key_names import listed
-from hypref_server.pairing.finder import find_pair, find_source, with_choices
-from hypref_server.pairing.model import Pair
-from hypref_server.settings.loading import COMMAND_LINE, Overrides, load_settings
-from hypref_server.settings.model import Settings
+from hypref_server.project.pairing.finder import find_pair, find_source, with_choices
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.loading import COMMAND_LINE, Overrides, load_settings
+from hypref_server.project.settings.schema import Settings
 
 if TYPE_CHECKING:  # plain files are scored without the engine, which is slow to load
+    from hypref_server.checks.base import Check
     from hypref_server.engine.evaluation import Evaluation
-    from hypref_server.findings.model import Check
 
 STANDARD_INPUT = Path("-")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from functools import partial
 
-from hypref.models.queries import ModelError, Query, Task
+from hypref.inference.queries import ModelError, Query, Task
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.long_lines import in_thread
+from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.errors import InputError
-from hypref_server.models.host import shared_host
 from hypref_server.steps import in_batches
 
 Report = tuple[str, float]  # what is being done, and the share of it that is

@@ -8,20 +8,20 @@ from typing import Any
 
 import click
 
-from hypref_server.annotations.incoming import digest
-from hypref_server.annotations.records import json_line
-from hypref_server.annotations.sidecar import keep_free_for_sidecar, sidecar_path
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.comparison.systems import compare_systems, gather_notices, short_names
+from hypref_server.annotations.exchange.incoming import digest
+from hypref_server.annotations.store.records import json_line
+from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.inputs import Inputs
 from hypref_server.cli.systems import open_systems, resampling_options, score_systems
 from hypref_server.cli.terminal import print_notices
-from hypref_server.comparison.bootstrap import Resampling
-from hypref_server.comparison.systems import compare_systems, gather_notices, short_names
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
-from hypref_server.html_report.page import holds_draft, render_report
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.html_report.page import holds_draft, render_report
+from hypref_server.views.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")
 _TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')

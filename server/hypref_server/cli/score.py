@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
 from hypref_server.cli.flags import format_option, input_options
-from hypref_server.streaming import ALLOCATIONS_A_COLLECTION
 
 
 @click.command()

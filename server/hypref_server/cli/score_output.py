@@ -11,11 +11,11 @@ from hypref.metrics.base import Score
 from hypref.results import plain_scores
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
+from hypref_server.analysis.streaming.chunks import WriteLine
 from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.presentation.report import Json
-from hypref_server.presentation.safe_text import printable
-from hypref_server.presentation.status import status_rows
-from hypref_server.streaming.chunks import WriteLine
+from hypref_server.views.report import Json
+from hypref_server.views.safe_text import printable
+from hypref_server.views.status import status_rows
 
 _Scores = Mapping[str, Score]
 

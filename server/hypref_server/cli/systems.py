@@ -6,17 +6,17 @@ from pathlib import Path
 
 import click
 
+from hypref_server.analysis.comparison.bootstrap import Resampling
 from hypref_server.annotations.review import Review, read_review
+from hypref_server.checks.registry import CHECKS
 from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair, read_input
 from hypref_server.cli.terminal import settle
-from hypref_server.comparison.bootstrap import Resampling
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
-from hypref_server.findings.checks import CHECKS
-from hypref_server.pairing.model import Pair
+from hypref_server.project.pairing.pair import Pair
 
 _FEWEST_RESAMPLES = 40  # fewer have no 95% interval
 _MOST_RESAMPLES = 1_000_000

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.safe_text import printable
 
 if TYPE_CHECKING:
-    from hypref.models.queries import Query
+    from hypref.inference.queries import Query
     from hypref_server.engine.evaluation import Evaluation
 
 _QUIET_SECONDS = 1.0

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural, quote
-from hypref_server.attachments.fairseq_scores import read_fairseq_scores
-from hypref_server.attachments.originals import Originals
+from hypref_server.engine.attachments.fairseq_scores import read_fairseq_scores
+from hypref_server.engine.attachments.originals import Originals
 from hypref_server.engine.opening import Plan, read_hypothesis
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError
@@ -17,8 +17,8 @@ from hypref_server.files.disk import absolute
 from hypref_server.files.document import Document, Splice
 from hypref_server.files.reading import read_file
 from hypref_server.formats.segments import Segments
-from hypref_server.pairing.content import written_length
-from hypref_server.settings.loading import FAIRSEQ
+from hypref_server.project.pairing.content import written_length
+from hypref_server.project.settings.loading import FAIRSEQ
 
 LOGPROBS, _TOKENS = "perplexity.logprobs", "perplexity.tokens"
 _ALIGNMENT = "lrscore.hypothesis-alignment"
@@ -90,7 +90,7 @@ class Attachments:
             return self._from_numbers(key, side)
         if key in (LOGPROBS, _TOKENS, _ALIGNMENT):
             return self._made_for_the_hypothesis(key, side, list(lines), None)
-        wanted = self._sides.yardstick.segments.texts
+        wanted = self._sides.primary_side.segments.texts
         if len(lines) < written_length(wanted) or written_length(lines) > len(wanted):
             counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
             raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
@@ -103,10 +103,10 @@ class Attachments:
         return line
 
     def _from_folder(self, key: str, path: Path) -> _Source:
-        from hypref_server.attachments.images import ImageFolder
+        from hypref_server.engine.attachments.images import ImageFolder
 
         folder, own = ImageFolder(path), self._sides.hypothesis.segments
-        count = written_length(self._sides.yardstick.segments.texts)
+        count = written_length(self._sides.primary_side.segments.texts)
         if not own.id(0) and folder.lacks_both_ends(count):
             self._problems.append(
                 f"{path.name} has neither an image 0 nor an image {count}, so its numbers could count from 0 "
@@ -116,7 +116,7 @@ class Attachments:
         return lambda where: [(key, folder.find(where.id, where.position + 1))]
 
     def _from_numbers(self, key: str, side: Side) -> _Source:
-        from hypref_server.attachments.numbers import read_numbers
+        from hypref_server.engine.attachments.numbers import read_numbers
 
         name = self._sides.name(side)
         values, ids = read_numbers(side.segments.texts, name, key.split(".")[1])
@@ -134,7 +134,7 @@ class Attachments:
         return self._made_for_the_hypothesis(key, side, values, None)
 
     def _from_questions(self, key: str, side: Side) -> _Source:
-        from hypref_server.attachments.questions import read_questions
+        from hypref_server.engine.attachments.questions import read_questions
 
         name, own = self._sides.name(side), self._sides.hypothesis.segments
         questions = read_questions(side.segments.texts, name)

@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
+from hypref.alignment.links import link_words
 from hypref.metrics import AnyMetric
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
-from hypref.words.links import link_words
 
 Stretch = tuple[int, int]
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from hypref.inference.queries import Query
 from hypref.metrics.base import Score
-from hypref.models.queries import Query
 from hypref.totals import Totals
+from hypref_server.checks.base import Check, Context, FileFinding, Finding
+from hypref_server.checks.registry import CHECKS, as_configured
 from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.backlog import Backlog
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
+from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import (
     fault_findings,
     left_out_notices,
@@ -18,18 +21,15 @@ from hypref_server.engine.file_findings import (
     source_finding,
 )
 from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, missing_id_advice, summary
-from hypref_server.engine.inquiry import Inquiry, Questions
 from hypref_server.engine.lexicon import Lexicon
 from hypref_server.engine.matching import Matching
+from hypref_server.engine.pending_queries import PendingQueries, Questions
 from hypref_server.engine.rows import Row, RowMaker, Texts
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
 from hypref_server.engine.shifts import Shifts
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.engine.tailoring import checks_for, scorer_for
 from hypref_server.files.document import Document, Splice
-from hypref_server.findings.checks import CHECKS, as_configured
-from hypref_server.findings.model import Check, Context, FileFinding, Finding
-from hypref_server.settings.model import Settings
+from hypref_server.project.settings.schema import Settings
 
 # The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
 _STEP_COST, _LIVE_STEP_COST = 4000, 2000
@@ -53,7 +53,7 @@ class Evaluation:
         size = len(sides.hypothesis.segments.texts)
         self._attachments = Attachments(sides, self.scorer, settings.encoding)
         self.inquiry = (
-            Inquiry(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
+            PendingQueries(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
         )
         further = self.scorer.attachments or self.inquiry
         self.matching = Matching(sides, self.scorer.resolve, self._complete if further else None)
@@ -257,7 +257,7 @@ class Evaluation:
             self._backlog.add(index)
 
     def _complete(self, index: int, texts: Texts) -> Texts:
-        place = self.matching.partner_index(self.sides.yardstick, index)
+        place = self.matching.partner_index(self.sides.primary_side, index)
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
         return self.inquiry.with_answers(texts) if self.inquiry else texts
 

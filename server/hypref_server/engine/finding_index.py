@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref_server.checks.base import SEVERITIES, Finding, Severity
 from hypref_server.files.document import Splice
-from hypref_server.findings.model import SEVERITIES, Finding, Severity
 
 MOST_OF_ONE_SEGMENT = 200  # findings of one severity that are selected
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hypref_server.pairing.content import word_set
+from hypref_server.project.pairing.content import word_set
 
 _CHARACTERS_AT_ONCE = 30_000
 _TAIL_LINES = 20

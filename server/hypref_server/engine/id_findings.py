@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hypref.text.excerpts import plural, quote
+from hypref_server.checks.base import FileFinding, Finding, Related
 from hypref_server.engine.join import Ids, Join
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.findings.model import FileFinding, Finding, Related
 
 _LISTED = 5  # ids in a summary
 
@@ -69,7 +69,7 @@ def missing_id_advice(sides: Sides, matching: Matching) -> str:
 def _leading_joins(sides: Sides, matching: Matching) -> dict[Side, Join]:
     """Those with the files that say which segments there should be."""
     return {
-        side: join for side, join in matching.joins.items() if side in (*sides.references, sides.yardstick)
+        side: join for side, join in matching.joins.items() if side in (*sides.references, sides.primary_side)
     }
 
 

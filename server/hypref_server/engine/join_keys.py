@@ -11,7 +11,7 @@ from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.formats.key_names import ROW_INDEX, is_identifying, listed, plain
 from hypref_server.formats.key_values import is_prose
-from hypref_server.pairing.content import written_length
+from hypref_server.project.pairing.content import written_length
 
 _COMPARED = 200  # segments, spread over the file
 _CLEARLY_BETTER = 10  # points of likeness, out of 100

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
 from hypref_server.engine.rows import Row
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.findings.suspects.vocabulary import Census, Vocabulary
 
 _CHARACTERS_AT_ONCE = 8000
 

@@ -8,8 +8,8 @@ own segment and the few that have a candidate near that level.
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref_server.checks.error_spans.candidates import LEVELS, Candidates
 from hypref_server.files.document import Splice
-from hypref_server.findings.suspects.candidates import LEVELS, Candidates
 
 # A segment's column holds the lowest and the highest cut for which the rest of it is right; its characters at
 # the cut's own level; how many of those it has been granted; and how many of its words are marked.

@@ -8,7 +8,7 @@ from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
-from hypref_server.pairing.content import written_length
+from hypref_server.project.pairing.content import written_length
 
 _NO_REFERENCE = ("",)
 
@@ -41,7 +41,7 @@ class Matching:
         # So it keeps step with the reference, as peers do.
         followers = filter(None, (sides.source, *sides.peers))
         self._followers = [side for side in followers if side.reading is not own.reading]
-        leaders = [side for side in partners if side in sides.references or side is sides.yardstick]
+        leaders = [side for side in partners if side in sides.references or side is sides.primary_side]
         self._by_position = [side for side in leaders if side not in self.joins]
         self.count, *counts = self._counts()
         self.gaps = {
@@ -67,7 +67,7 @@ class Matching:
     def texts(self, index: int) -> Texts | None:
         """A reference that has no segment for this one is blank. None if none has."""
         sides = self._sides
-        partners = [self.partner_index(side, index) for side in sides.references or (sides.yardstick,)]
+        partners = [self.partner_index(side, index) for side in sides.references or (sides.primary_side,)]
         if partners.count(None) == len(partners):
             return None
         hypothesis = sides.hypothesis.segments.texts[index]
@@ -151,7 +151,7 @@ class Matching:
         link = self.gaps.get(first) or self.joins.get(first)
         if link or side not in self._fitting:
             return link
-        reference = self._sides.yardstick
+        reference = self._sides.primary_side
         followed = self._link(reference)
         length = followed.counts[1] if isinstance(followed, Gap) else len(reference.segments.texts)
         return followed if length in self._fitting[side] else None

@@ -17,10 +17,10 @@ from hypref_server.files.reading import declared_encoding, is_utf8
 from hypref_server.formats import DEFAULT_FORMAT, Reading, ReadOptions, read_document
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.segments import Role, Segments
-from hypref_server.pairing.content import written_length
-from hypref_server.pairing.file_formats import formats_of
-from hypref_server.pairing.model import Pair
-from hypref_server.settings.model import Settings
+from hypref_server.project.pairing.content import written_length
+from hypref_server.project.pairing.file_formats import formats_of
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
 
 LONGEST_SEGMENT = 1_000_000  # characters
 

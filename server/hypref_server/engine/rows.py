@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hypref.inference.queries import Query
 from hypref.metrics.base import Score, Statistics
 from hypref.metrics.wer import WerScore
-from hypref.models.queries import Query
 from hypref.segment import Segment
+from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
+from hypref_server.checks.registry import as_configured
 from hypref_server.engine.counterparts import word_metric
 from hypref_server.engine.long_lines import LONG, in_thread
-from hypref_server.findings.checks import as_configured
-from hypref_server.findings.model import Check, Context, Finding, ScoredSegment
 
 _SPARE_ROWS = 1000  # kept for undo
 

@@ -5,14 +5,14 @@ In place of the finding that bears a row's candidates stand the `likely-error` m
 
 from collections.abc import Mapping, Sequence
 
+from hypref_server.checks.base import Finding, FindingKey
+from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.engine.finding_index import FindingIndex, Selection
 from hypref_server.engine.mark_budget import MarkBudget
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row
 from hypref_server.files.document import Splice
-from hypref_server.findings.model import Finding, FindingKey
-from hypref_server.findings.suspects.marks import marks_of
-from hypref_server.settings.checks import CheckSettings
+from hypref_server.project.settings.checks import CheckSettings
 
 Dismissals = Mapping[int, frozenset[FindingKey]]
 

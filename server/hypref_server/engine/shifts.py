@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import compress
 from operator import ne
 
+from hypref_server.checks.base import FileFinding, Finding, Related
+from hypref_server.checks.slips import Slip, SlipSearch, describe_slip, distinct_slips
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.findings.model import FileFinding, Finding, Related
-from hypref_server.findings.slips import Slip, SlipSearch, describe_slip, distinct_slips
 from hypref_server.steps import Steps, in_batches
 
 _MOST_CHANGES = 1000  # lines; after more a search starts again

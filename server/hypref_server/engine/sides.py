@@ -47,7 +47,7 @@ class Sides:
         return filter(None, (self.hypothesis, *self.references, self.source, *others))
 
     @property
-    def yardstick(self) -> Side:
+    def primary_side(self) -> Side:
         """The side that says which segments there should be."""
         return next(iter(self.references), self.source or self.hypothesis)
 
@@ -71,7 +71,7 @@ class Sides:
         files = self.files()
         keyed = [side.segments.ids is not None for side in files]
         further = any(set(side.reading.keys.identifiers) - set(side.reading.keys.id) for side in files)
-        is_whole = len(self.hypothesis.segments.texts) == len(self.yardstick.segments.texts)
+        is_whole = len(self.hypothesis.segments.texts) == len(self.primary_side.segments.texts)
         return len(files) > 1 and is_whole and (further or any(keyed) != all(keyed))
 
     def files(self) -> list[Side]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref_server.checks.base import Finding
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.findings.model import Finding
 from hypref_server.steps import Steps
 
 _SEGMENTS_AT_ONCE, _SCORES_AT_ONCE = 1000, 30

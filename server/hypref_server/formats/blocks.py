@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from hypref_server.formats.by_line import with_offsets
-from hypref_server.formats.codec import Codec
-from hypref_server.formats.model import (
+from hypref_server.formats.base import (
     MAX_REFERENCES,
     Field,
     Format,
@@ -15,6 +13,8 @@ from hypref_server.formats.model import (
     Stretch,
     numbered_reference,
 )
+from hypref_server.formats.by_line import with_offsets
+from hypref_server.formats.codec import Codec
 from hypref_server.formats.segments import ReadOptions, Role
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from hypref_server.formats.model import Record, Stretch
+from hypref_server.formats.base import Record, Stretch
 
 # A line and its offset give a record, or none.
 LineReader = Callable[[str, int], Record | None]

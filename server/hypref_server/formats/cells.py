@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hypref_server.formats.base import Field, ParseError
 from hypref_server.formats.codec import Codec, Reparsed
-from hypref_server.formats.model import Field, ParseError
 
 _INSIDE = r'[^"]*(?:""[^"]*)*'
 _QUOTED = re.compile(f'"({_INSIDE})"')

@@ -5,6 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from hypref_server.errors import InputError
+from hypref_server.formats.base import (
+    HYPOTHESIS,
+    ID,
+    Column,
+    Field,
+    Format,
+    Parsed,
+    ParseError,
+    Record,
+    numbered_reference,
+)
 from hypref_server.formats.by_line import filled
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.ids import id_text
@@ -20,17 +31,6 @@ from hypref_server.formats.json_values import (
     value_at,
 )
 from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
-from hypref_server.formats.model import (
-    HYPOTHESIS,
-    ID,
-    Column,
-    Field,
-    Format,
-    Parsed,
-    ParseError,
-    Record,
-    numbered_reference,
-)
 from hypref_server.formats.segments import ReadOptions, Role
 
 _Image = tuple[Field, list[Field]]  # its id and captions

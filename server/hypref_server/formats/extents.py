@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref_server.errors import InputError
+from hypref_server.formats.base import MAX_REFERENCES, Column, Record
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.model import MAX_REFERENCES, Column, Record
 from hypref_server.formats.points import LINE, Edit, Points, points_at
 
 

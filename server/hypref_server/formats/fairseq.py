@@ -6,9 +6,7 @@ from functools import partial
 from itertools import combinations, groupby, islice, pairwise
 from typing import NamedTuple
 
-from hypref_server.formats.by_line import with_offsets
-from hypref_server.formats.codec import FIXED, PLAIN, Codec
-from hypref_server.formats.model import (
+from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
     REFERENCE,
@@ -20,6 +18,8 @@ from hypref_server.formats.model import (
     Record,
     Stretch,
 )
+from hypref_server.formats.by_line import with_offsets
+from hypref_server.formats.codec import FIXED, PLAIN, Codec
 from hypref_server.formats.segments import ReadOptions, Role
 
 # Each column takes the first line with the first of its tags: D is H detokenised, and n-best lists lead

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from hypref_server.formats.base import ID, Column, Field
 from hypref_server.formats.codec import FIXED, Reparsed
-from hypref_server.formats.model import ID, Column, Field
 
 
 def id_text(written: str) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref_server.errors import InputError
+from hypref_server.formats.base import Field, ParseError
 from hypref_server.formats.codec import FIXED, Codec, end_of
-from hypref_server.formats.model import Field, ParseError
 
 MAX_DEPTH = 200
 

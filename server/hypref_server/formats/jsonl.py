@@ -7,6 +7,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from hypref_server.errors import InputError, KeyChoiceError
+from hypref_server.formats.base import (
+    HYPOTHESIS,
+    ID,
+    SOURCE,
+    SPEAKER,
+    Column,
+    Field,
+    Format,
+    Parsed,
+    ParseError,
+    Stretch,
+    numbered_reference,
+)
 from hypref_server.formats.by_line import filled, with_offsets
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.ids import add_id, id_text
@@ -26,19 +39,6 @@ from hypref_server.formats.key_paths import KeyPath, parse_path, paths_in, value
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, reference_label
 from hypref_server.formats.list_fields import are_lists, item_fields, items_of
-from hypref_server.formats.model import (
-    HYPOTHESIS,
-    ID,
-    SOURCE,
-    SPEAKER,
-    Column,
-    Field,
-    Format,
-    Parsed,
-    ParseError,
-    Stretch,
-    numbered_reference,
-)
 from hypref_server.formats.segments import Keys, ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Record
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
 from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, are_shared
-from hypref_server.formats.model import HYPOTHESIS, ID, Field, Format, Parsed, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _ID = re.compile(r"\s*(\S+)(\s?)")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats import key_names as vocabulary
+from hypref_server.formats.base import MAX_REFERENCES
 from hypref_server.formats.key_names import is_hypothesis, is_reference, listed, plain
 from hypref_server.formats.key_values import (
     Sample,
@@ -20,7 +21,6 @@ from hypref_server.formats.key_values import (
     is_system_name,
     resemble,
 )
-from hypref_server.formats.model import MAX_REFERENCES
 from hypref_server.formats.segments import Keys, ReadOptions, Role
 
 _SETTINGS: dict[Role, str] = {"hypothesis": "hypothesis", "reference": "references", "source": "source"}

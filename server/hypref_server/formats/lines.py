@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from hypref_server.files.document import Document, Place, Splice, difference
+from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed
 from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import PLAIN
-from hypref_server.formats.model import HYPOTHESIS, Field, Format, Parsed
 from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments
 
 # Not every editor takes it off the first line, and joining files leaves it on others.

@@ -5,8 +5,8 @@ import re
 import warnings
 from collections.abc import Sequence
 
+from hypref_server.formats.base import Field, ParseError
 from hypref_server.formats.codec import FIXED, OffsetMap, Reparsed
-from hypref_server.formats.model import Field, ParseError
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+" """.strip())
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_STRING.pattern})[\s,]*+)*+\]\s*")  # numpy prints no commas

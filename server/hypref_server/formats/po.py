@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from hypref_server.files.reading import declared_encoding
+from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.codec import FIXED, Codec, end_of
-from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\\": "\\"}

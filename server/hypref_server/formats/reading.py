@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hypref_server.files.document import Document, Place, Splice
+from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.codec import OffsetMap
 from hypref_server.formats.ids import id_text
-from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.points import LINE, place_of, point_of, text_between
 from hypref_server.formats.segments import Fault, Keys, ReadOptions, Role, Segments
 from hypref_server.formats.speakers import speaker_of

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
 from hypref_server.formats import signs
+from hypref_server.formats.base import Format
 from hypref_server.formats.lines import SUBMISSION, LinesReading
-from hypref_server.formats.model import Format
 from hypref_server.formats.segments import Reading, ReadOptions, Role
 from hypref_server.formats.unsupported import unsupported_kind
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from hypref_server.errors import SystemChoiceError
+from hypref_server.formats.base import ParseError, Record, Stretch
 from hypref_server.formats.key_names import listed
-from hypref_server.formats.model import ParseError, Record, Stretch
 from hypref_server.formats.segments import Role
 
 Row = tuple[str, Record]  # the system is "" in a file that names none

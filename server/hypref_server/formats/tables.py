@@ -10,16 +10,7 @@ from typing import NamedTuple
 
 from hypref_server.errors import InputError
 from hypref_server.formats import kaldi, trn
-from hypref_server.formats.by_line import filled
-from hypref_server.formats.cells import Dialect, Rows
-from hypref_server.formats.codec import FIXED
-from hypref_server.formats.id_shapes import are_ids
-from hypref_server.formats.ids import add_id, id_text
-from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
-from hypref_server.formats.key_values import SAMPLE_RECORDS
-from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
-from hypref_server.formats.list_fields import are_lists, item_fields, items_of
-from hypref_server.formats.model import (
+from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
     REFERENCE,
@@ -32,6 +23,15 @@ from hypref_server.formats.model import (
     ParseError,
     Stretch,
 )
+from hypref_server.formats.by_line import filled
+from hypref_server.formats.cells import Dialect, Rows
+from hypref_server.formats.codec import FIXED
+from hypref_server.formats.id_shapes import are_ids
+from hypref_server.formats.ids import add_id, id_text
+from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
+from hypref_server.formats.key_values import SAMPLE_RECORDS
+from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
+from hypref_server.formats.list_fields import are_lists, item_fields, items_of
 from hypref_server.formats.segments import Keys, ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 

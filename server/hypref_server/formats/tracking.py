@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice, difference
+from hypref_server.formats.base import ID, SPEAKER, Column, Format, Parsed, ParseError
 from hypref_server.formats.extents import gather
-from hypref_server.formats.model import ID, SPEAKER, Column, Format, Parsed, ParseError
 from hypref_server.formats.points import LINE, Edit, narrow, place_of, point_after, text_between
 from hypref_server.formats.segments import Fault, ReadOptions, Role
 

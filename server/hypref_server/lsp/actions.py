@@ -8,19 +8,19 @@ from lsprotocol import types
 from hypref.text.excerpts import quote
 from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR, SEVERITIES
 from hypref_server.annotations.review import Placed
+from hypref_server.checks.registry import TITLES
 from hypref_server.engine.rows import segment_of
 from hypref_server.errors import InputError
-from hypref_server.findings.checks import TITLES
-from hypref_server.fixes.offers import offer_fixes
-from hypref_server.fixes.wording import equivalents
 from hypref_server.lsp.annotating import dismissible, only_severity
 from hypref_server.lsp.parameters import field, path_in
 from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.lsp.spots import record_spot
-from hypref_server.presentation.annotation_text import verdict
-from hypref_server.presentation.report import Json
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.annotation_text import verdict
+from hypref_server.views.fixes.offers import offer_fixes
+from hypref_server.views.fixes.wording import equivalents
+from hypref_server.views.report import Json
+from hypref_server.views.safe_text import printable
 
 _KIND = "quickfix"
 _ROLES = {"hypothesis": "output", "references": "reference"}

@@ -5,19 +5,19 @@ from typing import Any, NamedTuple
 
 from lsprotocol import types
 
-from hypref_server.annotations.exporting import EXPORT_FORMATS, export_text, write_export
+from hypref_server.annotations.anchoring.placing import selection
+from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.mqm import CATEGORIES, penalty
-from hypref_server.annotations.placing import selection
 from hypref_server.annotations.review import Placed, Review
+from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
-from hypref_server.findings.model import Finding
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import field, optional_string, path_in, string
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.lsp.spots import record_spot
-from hypref_server.presentation.report import Json
+from hypref_server.views.report import Json
 
 
 class Draft(NamedTuple):

@@ -7,20 +7,17 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from hypref_server.annotations.sidecar import copy_sidecar, move_sidecar, sidecars_of
+from hypref_server.annotations.store.sidecar import copy_sidecar, move_sidecar, sidecars_of
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.live.session import Session
-from hypref_server.live.snapshots import keep_snapshot
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import field, optional_string, path_in, string
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.pairing.by_name import source_by_name
-from hypref_server.pairing.layouts import role_of
-from hypref_server.pairing.model import Pair
-from hypref_server.pairing.names import could_hold_segments
-from hypref_server.presentation.report import Json
-from hypref_server.settings.writing import (
+from hypref_server.project.pairing.by_name import source_by_name
+from hypref_server.project.pairing.layouts import role_of
+from hypref_server.project.pairing.names import could_hold_segments
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.writing import (
     follow_rename,
     forget_choice,
     record_baseline,
@@ -30,6 +27,9 @@ from hypref_server.settings.writing import (
     record_system,
     settings_file_for,
 )
+from hypref_server.views.report import Json
+from hypref_server.workspace.session import Session
+from hypref_server.workspace.snapshots import keep_snapshot
 
 _SIDES = ("hypothesis", "references", "source", "id")
 

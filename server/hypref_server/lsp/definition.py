@@ -13,7 +13,7 @@ from hypref_server.engine.explaining import reasons_for
 from hypref_server.engine.sides import Side
 from hypref_server.lsp.patience import patiently, prepared_spot
 from hypref_server.lsp.server import HyprefServer, Spot
-from hypref_server.presentation.report import Json
+from hypref_server.views.report import Json
 
 
 class _Jump(NamedTuple):

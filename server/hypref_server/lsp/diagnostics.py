@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Placed
+from hypref_server.checks.base import SEVERITIES, Finding, Severity
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.finding_index import MOST_OF_ONE_SEGMENT
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
-from hypref_server.findings.model import SEVERITIES, Finding, Severity
 from hypref_server.formats import DEFAULT_FORMAT
-from hypref_server.live.session import Session
 from hypref_server.lsp.editor import Editor
-from hypref_server.presentation.annotation_text import annotation_finding, review_findings
-from hypref_server.presentation.baseline_text import baseline_doubt
-from hypref_server.presentation.report import finding_places
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.annotation_text import annotation_finding, review_findings
+from hypref_server.views.baseline_text import baseline_doubt
+from hypref_server.views.report import finding_places
+from hypref_server.views.safe_text import printable
+from hypref_server.workspace.session import Session
 
 # VS Code draws only the first 500 diagnostics of a file. This leaves room for those about the whole file.
 _LIMIT = 440

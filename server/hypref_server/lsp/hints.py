@@ -11,11 +11,11 @@ from hypref.text.excerpts import shorten
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
-from hypref_server.live.session import Session
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.presentation.hints import CHANGED, REVIEWED
-from hypref_server.presentation.report import Json, finding_places
-from hypref_server.presentation.safe_text import printable
+from hypref_server.views.hints import CHANGED, REVIEWED
+from hypref_server.views.report import Json, finding_places
+from hypref_server.views.safe_text import printable
+from hypref_server.workspace.session import Session
 
 _MOST_HINTS = 5000
 _MOST_GHOSTS = 1000  # on one line

@@ -10,15 +10,15 @@ from lsprotocol import types
 
 from hypref_server.engine.explaining import reasons_for
 from hypref_server.lsp.editor import path_of
-from hypref_server.lsp.feed import session_report
 from hypref_server.lsp.parameters import field, path_in
 from hypref_server.lsp.patience import prepared_spot
+from hypref_server.lsp.publisher import session_report
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.pairing.file_formats import formats_of
-from hypref_server.pairing.model import Pair
-from hypref_server.presentation.difference import changes
-from hypref_server.presentation.report import Json, line_reports
-from hypref_server.presentation.safe_text import printable
+from hypref_server.project.pairing.file_formats import formats_of
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.views.difference import changes
+from hypref_server.views.report import Json, line_reports
+from hypref_server.views.safe_text import printable
 
 _LINES_AT_ONCE = 30
 _MOST_CHANGES = 200  # around the position, on a very long line

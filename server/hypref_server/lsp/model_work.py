@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from hypref.models.extra import MissingExtraError
-from hypref.models.queries import ModelError, Query
+from hypref.inference.extra import MissingExtraError
+from hypref.inference.queries import ModelError, Query
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.long_lines import in_thread
+from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.lsp.editor import Editor
 from hypref_server.lsp.progress import Progress
-from hypref_server.models.host import shared_host
 
 if TYPE_CHECKING:
-    from hypref_server.engine.inquiry import Questions
+    from hypref_server.engine.pending_queries import Questions
 
 _BATCH_SECONDS = 0.5  # the longest that the cursor's line waits behind others
 _PAUSE_SECONDS = 0.2  # in typing, before a model reads the line

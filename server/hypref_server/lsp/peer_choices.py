@@ -7,17 +7,22 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from hypref.validation import OptionError, share
-from hypref_server.engine.tailoring import LIKELY_SHARE
+from hypref_server.engine.effective_settings import LIKELY_SHARE
 from hypref_server.errors import InputError
-from hypref_server.live.session import Session
 from hypref_server.lsp.choices import open_session
 from hypref_server.lsp.parameters import path_in
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.pairing.finder import pairs_using
-from hypref_server.pairing.model import Pair
-from hypref_server.presentation.report import Json
-from hypref_server.settings.loading import Overrides
-from hypref_server.settings.writing import forget_choice, record_likely_share, record_peers, settings_file_for
+from hypref_server.project.pairing.finder import pairs_using
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.loading import Overrides
+from hypref_server.project.settings.writing import (
+    forget_choice,
+    record_likely_share,
+    record_peers,
+    settings_file_for,
+)
+from hypref_server.views.report import Json
+from hypref_server.workspace.session import Session
 
 
 def set_peers(ls: HyprefServer, params: Any) -> Json:

@@ -12,13 +12,13 @@ from pygls.lsp.server import LanguageServer
 from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.document import Document
 from hypref_server.files.reading import read_file
-from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.editor import Editor
-from hypref_server.lsp.feed import publish
 from hypref_server.lsp.protocol import HyprefProtocol
-from hypref_server.pairing.model import Pair
-from hypref_server.presentation.safe_text import printable
-from hypref_server.settings.writing import record_pair, settings_file_for
+from hypref_server.lsp.publisher import publish
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.writing import record_pair, settings_file_for
+from hypref_server.views.safe_text import printable
+from hypref_server.workspace.workspace import Workspace
 
 
 class Remarks:

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from hypref_server.live.session import Session
 from hypref_server.lsp.parameters import path_in
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.presentation.report import Json
-from hypref_server.presentation.safe_text import printable
-from hypref_server.review_tree.nodes import children
-from hypref_server.review_tree.rows import TreeRow
+from hypref_server.views.report import Json
+from hypref_server.views.review_tree.nodes import children
+from hypref_server.views.review_tree.rows import TreeRow
+from hypref_server.views.safe_text import printable
+from hypref_server.workspace.session import Session
 
 T = TypeVar("T")
 

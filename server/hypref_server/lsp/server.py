@@ -12,15 +12,15 @@ from pygls.lsp.server import LanguageServer
 from hypref.version import __version__
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Document
-from hypref_server.live.session import Session
-from hypref_server.live.workspace import Workspace
 from hypref_server.lsp.client_process import end_with
 from hypref_server.lsp.editor import Editor, OpenFile, describe_editor, path_of
-from hypref_server.lsp.feed import Feed
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
+from hypref_server.lsp.publisher import Publisher
 from hypref_server.lsp.remarks import Remarks
 from hypref_server.lsp.worker import Worker
-from hypref_server.presentation.hints import Hints
+from hypref_server.views.hints import Hints
+from hypref_server.workspace.session import Session
+from hypref_server.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -53,8 +53,8 @@ class HyprefServer(LanguageServer):
         is_refusal = isinstance(error, JsonRpcException)  # the editor has had it as an answer
         logger.error("%s", error, exc_info=None if is_refusal else error)
 
-    def new_feed(self, path: Path) -> Feed:
-        return Feed(self, self.protocol, self.editor, path, self.live.documents.open[path])
+    def new_feed(self, path: Path) -> Publisher:
+        return Publisher(self, self.protocol, self.editor, path, self.live.documents.open[path])
 
     def open_path(self, uri: str) -> Path | None:
         path = path_of(uri)

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from hypref_server.annotations.placing import locate
+from hypref_server.annotations.anchoring.placing import locate
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, Spot
 

@@ -12,13 +12,13 @@ from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Survey
-from hypref_server.live.session import Session
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.parameters import string
 from hypref_server.lsp.review_view import worked_out
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.lsp.spots import record_spot
-from hypref_server.presentation.report import Json
+from hypref_server.views.report import Json
+from hypref_server.workspace.session import Session
 
 
 async def next_line(ls: HyprefServer, params: Any) -> Json | None:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 
-from hypref_server.findings.model import Finding
-from hypref_server.live.session import Session
-from hypref_server.live.workspace import Workspace
+from hypref_server.checks.base import Finding
 from hypref_server.lsp.editor import Editor
-from hypref_server.lsp.feed import Feed, publish
 from hypref_server.lsp.model_work import Interest, ModelWork
 from hypref_server.lsp.protocol import HyprefProtocol
+from hypref_server.lsp.publisher import Publisher, publish
 from hypref_server.lsp.sweeper import Sweeper
+from hypref_server.workspace.session import Session
+from hypref_server.workspace.workspace import Workspace
 
 _POLL_SECONDS = 0.4
 _WAIT_SECONDS = 0.01  # between looks at a long line's thread
@@ -36,7 +36,7 @@ class Worker:
         protocol: HyprefProtocol,
         workspace: Workspace,
         editor: Editor,
-        new_feed: Callable[[Path], Feed],
+        new_feed: Callable[[Path], Publisher],
         send_remarks: Callable[[], None],
     ) -> None:
         self._server = server
@@ -46,7 +46,7 @@ class Worker:
         self._editor = editor
         self._new_feed = new_feed
         self._send_remarks = send_remarks
-        self._feeds: dict[Path, Feed] = {}
+        self._feeds: dict[Path, Publisher] = {}
         self._partner_versions: dict[Path, int] = {}
         self._latest: Path | None = None
         self.sweeper = Sweeper()

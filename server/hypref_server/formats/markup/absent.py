@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from hypref_server.formats.base import Field
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.model import Field
 
 
 class _Absent(Codec):

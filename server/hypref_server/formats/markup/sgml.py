@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from hypref_server.formats.base import Field, Format, Parsed, ParseError
 from hypref_server.formats.codec import FIXED, Codec
 from hypref_server.formats.markup.absent import empty_element
 from hypref_server.formats.markup.syntax import (
@@ -19,7 +20,6 @@ from hypref_server.formats.markup.syntax import (
     without_layout,
 )
 from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
-from hypref_server.formats.model import Field, Format, Parsed, ParseError
 from hypref_server.formats.segments import ReadOptions, Role
 from hypref_server.formats.systems import choose_system
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hypref_server.formats.model import HYPOTHESIS, ID, Column, Field
+from hypref_server.formats.base import HYPOTHESIS, ID, Column, Field
 
 _OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
 

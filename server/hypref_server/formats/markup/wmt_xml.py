@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from hypref.text.excerpts import plural
 from hypref_server.errors import InputError
+from hypref_server.formats.base import ID, Column, Field, Format, Parsed
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
 from hypref_server.formats.markup.xml_text import content_field, id_field
-from hypref_server.formats.model import ID, Column, Field, Format, Parsed
 from hypref_server.formats.segments import ReadOptions, Role
 from hypref_server.formats.systems import choose_system
 

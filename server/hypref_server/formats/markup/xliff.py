@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
-from hypref_server.formats.model import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
 from hypref_server.formats.segments import ReadOptions, Role
 
 _UNITS = frozenset({"trans-unit", "unit"})

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from xml.parsers.expat import errors
 
+from hypref_server.formats.base import ParseError
 from hypref_server.formats.markup.syntax import TAG
-from hypref_server.formats.model import ParseError
 
 _WRITTEN_NAME = re.compile(r"</?([^\s<>/]{0,40})")
 _REFERENCE = re.compile(r"&[#\w.:-]{0,40};?")

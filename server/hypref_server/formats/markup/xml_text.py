@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import cast
 
+from hypref_server.formats.base import Field
 from hypref_server.formats.codec import FIXED, Codec
 from hypref_server.formats.markup.absent import empty_element, missing_element
 from hypref_server.formats.markup.elements import MAX_DEPTH, Element, is_well_formed
@@ -17,7 +18,6 @@ from hypref_server.formats.markup.syntax import (
     referenced,
     without_layout,
 )
-from hypref_server.formats.model import Field
 
 _MAY_HAVE_MARKS = re.compile(r"[&<\n]")
 _SEGMENT_MARKER = re.compile(r"""mtype\s*=\s*["']seg["']""")

@@ -1,0 +1,176 @@
+"""Link equal words one to one, wherever they stand.
+
+The longest run of equal, unlinked words is linked first. Among runs of one length the one
+nearest the diagonal wins (the least |i * len(reference) - j * len(hypothesis)|), then the leftmost.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, pairwise
+
+from hypref.alignment.long_links import link_runs_by_length
+from hypref.alignment.nearest import Link, Linked, Place, link_nearest, link_run
+
+_Run = tuple[int, int, int]  # a link and a length
+_LONG_LINE = 300 * 300  # pairs of words
+_MOST_RIVALS = 400  # a line that loops has too many to list
+
+
+def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
+    """The links in the order of the hypothesis."""
+    if hypothesis == reference:
+        return [(index, index) for index in range(len(hypothesis))]
+    linked = bytearray(len(hypothesis)), bytearray(len(reference))
+    link_runs = link_runs_by_length if len(hypothesis) * len(reference) > _LONG_LINE else _link_runs
+    links = link_runs(hypothesis, reference, linked)
+    links += _link_single_words(hypothesis, reference, linked)
+    return sorted(links)
+
+
+def link_spelt(hypothesis: str, reference: str) -> list[Link]:
+    """`link_words` for texts with one character for each word.
+
+    A word that each side has once can link in only one way, and most words are such. The others are
+    settled by the rules, for which only the runs that hold one of them need finding.
+    """
+    if len(hypothesis) * len(reference) > _LONG_LINE:
+        return link_words(list(hypothesis), list(reference))
+    links = [(i, j) for i, j in enumerate(map(reference.find, hypothesis)) if j >= 0]
+    repeated = [
+        i for i, j in links if reference.rfind(hypothesis[i]) != j or hypothesis.count(hypothesis[i]) > 1
+    ]
+    if not repeated:
+        return links
+    contested = set(repeated)
+    links = [link for link in links if link[0] not in contested]
+    rivals = [(i, j) for i in repeated for j in _places_of(hypothesis[i], reference)]
+    if len(rivals) > _MOST_RIVALS:
+        return link_words(list(hypothesis), list(reference))
+    return sorted(links + _settle_rivals(hypothesis, reference, rivals))
+
+
+def _places_of(letter: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(letter, place + 1)) >= 0:
+        yield place
+
+
+def _settle_rivals(hypothesis: str, reference: str, rivals: list[Link]) -> list[Link]:
+    """Each possible link of a repeated word lies on one run, which may be of one word."""
+    here, there = len(hypothesis), len(reference)
+    queue = set()
+    for i, j in rivals:
+        before, after = 0, 1
+        while before < i and before < j and hypothesis[i - before - 1] == reference[j - before - 1]:
+            before += 1
+        while i + after < here and j + after < there and hypothesis[i + after] == reference[j + after]:
+            after += 1
+        queue.add((i - before, j - before, before + after))
+    linked = bytearray(here), bytearray(there)
+    taken = dict(_take_runs(queue, linked, shortest=1))
+    return [(i, j) for i, j in rivals if taken.get(i) == j]
+
+
+def add_stem_links(
+    links: list[Link], hypothesis: list[str], reference: list[str], stem: Callable[[str], str]
+) -> list[Link]:
+    """Links what is left by the same rules, on stems."""
+
+    def stems(words: list[str], side: int) -> list[str]:
+        # No token holds a space, so these stand-ins for the linked words match nothing.
+        taken = {link[side] for link in links}
+        return [f" {side}" if index in taken else stem(word) for index, word in enumerate(words)]
+
+    return sorted(links + link_words(stems(hypothesis, 0), stems(reference, 1)))
+
+
+def permutation_of(links: list[Link]) -> tuple[int, ...]:
+    """The ranks, from 1, of the links' reference positions."""
+    positions = [j for _, j in links]
+    ranks = dict(zip(sorted(positions), count(1)))
+    return tuple(map(ranks.__getitem__, positions))
+
+
+def _link_runs(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
+    return _take_runs(_maximal_runs(hypothesis, reference), linked, shortest=2)
+
+
+def _take_runs(runs: Iterable[_Run], linked: Linked, shortest: int) -> list[Link]:
+    """The longest first. A run that a longer one has cut into goes back in the queue as pieces."""
+    hypothesis_linked, reference_linked = linked
+    here, there, free = len(hypothesis_linked), len(reference_linked), bytes(shortest)
+
+    def entry(i: int, j: int, length: int) -> tuple[int, int, int, int]:
+        return -length, abs(i * there - j * here), i, j
+
+    queue = [entry(*run) for run in runs]
+    heapq.heapify(queue)
+    links: list[Link] = []
+    while queue:
+        negative_length, _, i, j = heapq.heappop(queue)
+        length = -negative_length
+        if hypothesis_linked.find(1, i, i + length) < 0 and reference_linked.find(1, j, j + length) < 0:
+            links += link_run(i, j, length, linked)
+        elif length > shortest:
+            for start, end in _free_stretches(hypothesis_linked, free, i, i + length):
+                for first, last in _free_stretches(reference_linked, free, j + start - i, j + end - i):
+                    heapq.heappush(queue, entry(i + first - j, first, last - first))
+    return links
+
+
+def _maximal_runs(hypothesis: list[str], reference: list[str]) -> Iterator[_Run]:
+    # Word pairs are grouped by the word before them. The group with the same word before it only
+    # continues runs and is skipped whole, which keeps a line of one repeated word from being quadratic.
+    places: dict[tuple[str, str], dict[str | None, list[int]]] = {}
+    for j, pair in enumerate(pairwise(reference)):
+        places.setdefault(pair, {}).setdefault(reference[j - 1] if j else None, []).append(j)
+    for i in range(len(hypothesis) - 1):
+        groups = places.get((hypothesis[i], hypothesis[i + 1]))
+        for before, positions in groups.items() if groups else ():
+            if i == 0 or before != hypothesis[i - 1]:
+                for j in positions:
+                    yield i, j, _run_length(hypothesis, i, reference, j)
+
+
+def _run_length(hypothesis: list[str], i: int, reference: list[str], j: int) -> int:
+    """Compares slices that double while they match and halve when they do not."""
+    most = min(len(hypothesis) - i, len(reference) - j)
+    length, step = 2, 1
+    while step:
+        end = length + step
+        if end <= most and hypothesis[i + length : i + end] == reference[j + length : j + end]:
+            length, step = end, step * 2
+        else:
+            step //= 2
+    return length
+
+
+def _free_stretches(linked: bytearray, least: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while (start := linked.find(least, start, end)) >= 0:
+        stop = linked.find(1, start, end)
+        stop = end if stop < 0 else stop
+        yield start, stop
+        start = stop
+
+
+def _link_single_words(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
+    """With no runs left, words of different spelling no longer compete."""
+    reference_places = _free_places(reference, linked[1])
+    links: list[Link] = []
+    contested: list[Place] = []
+    for name, (word, here) in enumerate(_free_places(hypothesis, linked[0]).items()):
+        there = reference_places.get(word)
+        if there and len(here) == len(there) == 1:
+            links.append((here[0], there[0]))
+        elif there:
+            contested += [(name, 0, i) for i in here] + [(name, 1, j) for j in there]
+    return links + link_nearest(contested, 1, linked) if contested else links
+
+
+def _free_places(words: list[str], linked: bytearray) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for position, word in enumerate(words):
+        if not linked[position]:
+            places[word].append(position)
+    return places

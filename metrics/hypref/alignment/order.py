@@ -1,0 +1,102 @@
+"""The order of a hypothesis's words against one reference: links, their permutation, its tree, the moves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from hypref.alignment.links import add_stem_links, link_spelt, link_words, permutation_of
+from hypref.alignment.nearest import Link
+from hypref.batch import Batch
+from hypref.permutations.moves import moved_blocks
+from hypref.permutations.tree import Node, permutation_tree
+from hypref.segment import Segment
+from hypref.text.rules import TokenRules
+from hypref.text.scripts import count_words
+from hypref.text.stems import stemmer
+
+
+class Move(NamedTuple):
+    """A block that stands elsewhere in the reference. The ranges are token indexes."""
+
+    block: Node
+    hypothesis: range
+    reference: range
+    words: float  # linked words in it, without punctuation
+    direction: Literal["earlier", "later", "elsewhere"]  # where the reference has it
+
+
+@dataclass
+class LinkedOrder:
+    hypothesis: Sequence[str]
+    reference_length: int
+    links: list[Link]
+    permutation: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        self.reordered = list(self.permutation) != sorted(self.permutation)
+
+    @cached_property
+    def tree(self) -> Node | None:
+        return permutation_tree(self.permutation)
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """The largest first."""
+        if not self.reordered or self.tree is None:
+            return ()
+        words_before = [0.0, *accumulate(count_words([self.hypothesis[i]]) for i, _ in self.links)]
+        reference_positions = sorted(j for _, j in self.links)
+
+        def words(node: Node) -> float:
+            return words_before[node.end] - words_before[node.start]
+
+        def move(block: Node, parent: Node) -> Move:
+            here = range(self.links[block.start][0], self.links[block.end - 1][0] + 1)
+            first = block.low - 1
+            there = range(reference_positions[first], reference_positions[first + block.width - 1] + 1)
+            shift = (block.low - parent.low) - (block.start - parent.start)
+            return Move(
+                block,
+                here,
+                there,
+                words(block),
+                "later" if shift > 0 else "earlier" if shift else "elsewhere",
+            )
+
+        # Words decide which side is smaller; punctuation only breaks ties.
+        blocks = moved_blocks(self.tree, lambda node: words(node) * 2 * len(self.links) + node.width)
+        moves = [move(block, parent) for block, parent in blocks]
+        return tuple(sorted(moves, key=lambda move: (-move.words, move.block.start)))
+
+
+@cache
+def linker(language: str | None) -> Callable[[Segment, TokenRules], list[LinkedOrder]]:
+    """One function for each language of stems, so that metrics share its result through `Segment.derive`."""
+    return partial(_linked_orders, language)
+
+
+def _linked_orders(language: str | None, segment: Segment, rules: TokenRules) -> list[LinkedOrder]:
+    """One for each reference that is present. Case is ignored: a word moved to the front gains a capital."""
+    hypothesis, references = segment.tokens(rules)
+    hypothesis = [token.lower() for token in hypothesis]
+    orders = []
+    for reference in references:
+        words = [token.lower() for token in reference]
+        links = link_words(hypothesis, words)
+        if language:
+            links = add_stem_links(links, hypothesis, words, stemmer(language))
+        orders.append(LinkedOrder(hypothesis, len(reference), links, permutation_of(links)))
+    return orders
+
+
+def link_batch(batch: Batch, rules: TokenRules) -> list[list[LinkedOrder]]:
+    """A column for each reference. The words are spelt, so these orders give scores but no moves."""
+    hypotheses, *columns = batch.spelt_without_case(rules)
+    return [list(map(_spelt_order, hypotheses, references)) for references in columns]
+
+
+def _spelt_order(hypothesis: str, reference: str) -> LinkedOrder:
+    links = link_spelt(hypothesis, reference)
+    return LinkedOrder(hypothesis, len(reference), links, permutation_of(links))

@@ -1,0 +1,56 @@
+"""Answers queries in this process."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib import import_module
+from typing import Protocol
+
+from hypref.inference.extra import require_models_extra
+from hypref.inference.queries import Answer, ModelError, Query, Task, encode
+
+_LOADED_AT_ONCE = 8
+
+
+class Runner(Protocol):
+    def answer(self, queries: Sequence[Query]) -> list[Answer]:
+        """In the same order. What is wrong with one query's inputs goes in its answer, and is not raised."""
+
+
+@contextmanager
+def _blaming(model: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        exhausted = isinstance(error, MemoryError) or any(
+            words in cause for words in ("out of memory", "can't allocate memory")
+        )
+        raise ModelError(f"{model} {'ran out of memory' if exhausted else 'failed'}: {cause}") from error
+
+
+@lru_cache(maxsize=_LOADED_AT_ONCE)
+def load_runner(task: Task) -> Runner:
+    require_models_extra()
+    module, name = task.runner.split(".")
+    with _blaming(task.model):
+        build = getattr(import_module(f"{__package__}.{module}"), name)
+        runner: Runner = build(task.model, **dict(task.settings))
+    return runner
+
+
+def answer(queries: Sequence[Query]) -> list[str]:
+    """They are all of one task."""
+    task = queries[0].task
+    with _blaming(task.model):
+        return list(map(encode, load_runner(task).answer(queries)))
+
+
+def answer_all(queries: Iterable[Query]) -> dict[Query, str]:
+    by_task: dict[Task, list[Query]] = defaultdict(list)
+    for query in dict.fromkeys(queries):
+        by_task[query.task].append(query)
+    return {query: text for own in by_task.values() for query, text in zip(own, answer(own), strict=True)}

@@ -1,0 +1,102 @@
+"""A linear model, trained to rank translations as judges do, after BEER (Stanojević and Sima'an 2014)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hypref.metrics.base import Score, Setup, Statistics
+from hypref.metrics.learned.features import measure, with_peers
+from hypref.metrics.learned.pieces import piece_rules, pieces_of
+from hypref.metrics.learned.reasons import (
+    LearnedReasons,
+    describe_line,
+    describe_word,
+    find_effects,
+    word_support,
+)
+from hypref.metrics.learned.votes import count_votes
+from hypref.metrics.learned.weights import on_scale, shipped_model
+from hypref.metrics.learned.writing import foreign_words
+from hypref.metrics.line_mean import LineMean
+from hypref.segment import Segment
+from hypref.text.excerpts import plural
+
+
+class _Measured(NamedTuple):
+    """Against one reference. There are no features if it or the hypothesis is empty."""
+
+    score: float
+    reference: int
+    alone: dict[str, float]
+    heard: dict[str, float]  # with the peers
+
+
+class Learned(LineMean[Score, LearnedReasons]):
+    name = "learned"
+    label = "Learned"
+    options = {}
+    needs_language = True
+    reads_peers = True
+    width = 2
+
+    def __init__(self, setup: Setup) -> None:
+        self.rules = piece_rules(setup.rules)
+        self._model = shipped_model()
+        self._english = setup.language == "en"
+        self._peers = setup.peers
+        self._signature = self._sign(
+            setup,
+            self.rules,
+            f"lang:{'en' if self._english else 'other'}",
+            f"weights:{self._model.fingerprint}|peers:{setup.peers}",
+        )
+
+    def _against(self, segment: Segment, index: int) -> _Measured:
+        hypothesis = pieces_of(segment.hypothesis, self.rules)
+        reference = pieces_of(segment.references[index], self.rules)
+        if not hypothesis.length or not reference.length:
+            return _Measured(float(hypothesis.length == reference.length), index, {}, {})
+        alone = measure(hypothesis, reference, self._english)
+        votes = count_votes(segment.references[index], tuple(segment.peers), self.rules)
+        heard = with_peers(alone, hypothesis, votes) if votes else alone
+        return _Measured(on_scale(self._model.total(heard)), index, alone, heard)
+
+    def measured(self, segment: Segment) -> _Measured:
+        """Against the reference that it scores best on. Training reads its features too."""
+        indexes = segment.counted(self.rules) if len(segment.present) > 1 else segment.present
+        return max((self._against(segment, index) for index in indexes), key=lambda found: found.score)
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        return np.array([(1, self.measured(segment).score) for segment in segments], dtype=np.float64)
+
+    def corpus_score(self, totals: Sequence[float]) -> Score:
+        return Score(totals[1] / totals[0] if totals[0] else None, self._signature)
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> Score:
+        return self.corpus_score(statistics)
+
+    def explain(self, segment: Segment) -> LearnedReasons:
+        _, index, alone, heard = self.measured(segment)
+        texts = (segment.hypothesis, segment.references[index], *segment.peers)
+        hypothesis, reference, *others = (pieces_of(text, self.rules) for text in texts)
+        peers = [peer for peer in others if peer.length]
+        foreign = foreign_words(hypothesis, reference) if self._english else []
+        here, there = segment.placed_tokens(self.rules, index)
+        return LearnedReasons(
+            index,
+            len(peers),
+            self._model.base,
+            find_effects(self._model, alone, heard),
+            word_support(here, reference, peers, foreign),
+            word_support(there, hypothesis, peers, ()),
+        )
+
+    def describe(self, score: Score, detail: LearnedReasons) -> str:
+        return describe_line(detail)
+
+    def describe_word(self, detail: LearnedReasons, offset: int) -> str | None:
+        return describe_word(detail, offset)
+
+    def corpus_describe(self, score: Score) -> str:
+        return f"mean of lines, with {plural(self._peers, 'peer') if self._peers else 'no peers'}"

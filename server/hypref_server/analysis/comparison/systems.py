@@ -1,0 +1,140 @@
+"""Systems side by side: all that `compare` and `report` say about whole files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hypref.text.excerpts import in_words, plural
+from hypref_server.analysis.comparison.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling, estimate
+from hypref_server.analysis.comparison.causes import CauseGroup, gather_causes
+from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
+from hypref_server.engine.baseline import reference_order
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.steps import finish
+
+SIGNIFICANCE = 0.05
+_NO_DIFFERENCE = "is not significantly different from the baseline"
+
+Outcome = Literal["better", "worse", "not significant", "too few lines", "the same", "undefined"]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    evaluation: Evaluation
+    estimates: Mapping[str, Estimate]
+    causes: Sequence[CauseGroup]  # none for the baseline
+    differing: int  # lines whose text is not the baseline's
+
+    def outcome(self, metric: str) -> Outcome:
+        found = self.estimates[metric]
+        if found.delta is None:
+            return "undefined"
+        if not found.delta:
+            return "the same"
+        if found.p_value is None:
+            return "too few lines"
+        if found.p_value >= SIGNIFICANCE:
+            return "not significant"
+        higher_is_better = self.evaluation.scorer.metrics[metric].higher_is_better
+        return "better" if (found.delta > 0) == higher_is_better else "worse"
+
+    @property
+    def verdict(self) -> str:
+        """What follows the system's name in a sentence on how it fares against the baseline."""
+        labels = defaultdict(list)
+        for name, metric in self.evaluation.scorer.metrics.items():
+            labels[self.outcome(name)].append(metric.label)
+        clear = [f"{way} by {in_words(labels[way])}" for way in ("better", "worse") if labels[way]]
+        unclear, untested = labels["not significant"] + labels["the same"], labels["too few lines"]
+        if not clear and not self.differing:
+            return "has the same text as the baseline."
+        if not clear and self.differing < ENOUGH_SEGMENTS:
+            return f"differs from the baseline in {plural(self.differing, 'line')}, too few to test."
+        if not clear and not unclear:
+            cause = "too few lines are scored differently" if untested else "no metric has a score for both"
+            return f"cannot be compared: {cause}."
+        parts = [f"is significantly {', but '.join(clear)}" if clear else _NO_DIFFERENCE]
+        parts += [f"by {in_words(unclear)} the difference is not significant"] if clear and unclear else []
+        parts += [f"by {in_words(untested)} too few lines differ to test"] if untested else []
+        return "; ".join(parts).removesuffix(".") + "."
+
+
+def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[System]:
+    """For settled evaluations with the same references and metrics. The first is the baseline."""
+    baseline = evaluations[0]
+    names = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
+    chosen = [evaluation.sides.system for evaluation in evaluations]
+    if len(set(names)) < len(names) and all(chosen):  # several systems of one file
+        names = list(map(str, chosen))
+    systems = []
+    for name, evaluation, estimates in zip(
+        names, evaluations, estimate(evaluations, resampling), strict=True
+    ):
+        before, now = _texts_by_reference(baseline), _texts_by_reference(evaluation)
+        differing = sum(before.get(place, "") != now.get(place, "") for place in before.keys() | now.keys())
+        causes = finish(gather_causes(baseline, evaluation)) if differing else []
+        systems.append(System(name, evaluation, estimates, causes, differing))
+    return systems
+
+
+def _texts_by_reference(evaluation: Evaluation) -> dict[int, str]:
+    texts = evaluation.sides.hypothesis.segments.texts
+    return {place: texts[index] for index, place in reference_order(evaluation).items()}
+
+
+def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> list[str]:
+    """Each once, with the system's name unless it holds for all. `more` has further ones for each system."""
+    own = [[*system.evaluation.notices(), *further] for system, further in zip(systems, more, strict=True)]
+    notices = [
+        notice if system.name in notice or all(notice in each for each in own) else f"{system.name}: {notice}"
+        for system, listed in zip(systems, own, strict=True)
+        for notice in listed
+    ]
+    evaluations = [system.evaluation for system in systems]
+    return list(dict.fromkeys([*notices, *_incomparable(evaluations), *_partly_compared(systems)]))
+
+
+def _partly_compared(systems: Sequence[System]) -> Iterator[str]:
+    baseline = systems[0].evaluation
+    for system in systems[1:]:
+        for name, metric in baseline.scorer.metrics.items():
+            found, count = system.estimates[name], baseline.matching.count
+            if metric.may_lack_lines and 0 < found.segments < count:
+                yield (
+                    f"{system.name} is compared by {metric.label} on the {found.segments} of {count} "
+                    "segments that both have a score for, where the baseline has "
+                    f"{metric.write_figure(found.baseline_score)}."
+                )
+
+
+def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
+    first, *others = evaluations
+    for key, side in first.sides.attachments.items():
+        paths = [own.path for each in others if (own := each.sides.attachments.get(key))]
+        if is_made_for_one_system(key) and side.path in paths:
+            yield (
+                f"All systems get their {key} from {side.path.name}, which can be right for only one, "
+                "so they are not compared by it. Put {file} or {stem} in its name."
+            )
+    if others and "perplexity" in first.scorer.metrics:
+        signatures = {each.corpus_scores()["perplexity"].signature for each in evaluations}
+        if len(signatures) > 1 or LOGPROBS in first.scorer.attachments:
+            yield (
+                "These perplexities come from different models, or from each system's own log-probabilities. "
+                "They compare only if the tokeniser and the data are the same. Set perplexity.model."
+            )
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """As much of the end of each path as tells it from the others."""
+
+    def short(path: Path) -> str:
+        others = [other.parts for other in paths if other != path]
+        depths = range(1, len(path.parts))
+        depth = next((n for n in depths if all(o[-n:] != path.parts[-n:] for o in others)), len(path.parts))
+        return Path(*path.parts[-depth:]).as_posix()
+
+    return ["standard input" if path == Path("-") else short(path) for path in paths]

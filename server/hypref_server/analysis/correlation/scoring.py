@@ -1,0 +1,121 @@
+"""What the metrics make of the judged outputs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hypref.inference.queries import Query
+from hypref.metrics.base import Score
+from hypref.options import Options
+from hypref.scorer import Scorer, choose_setup, leading_references
+from hypref.segment import Segment
+from hypref_server.analysis.correlation.judgements import Judgements, Output, mean_or_nan
+from hypref_server.analysis.correlation.measures import Floats
+from hypref_server.engine.rows import Texts
+
+_BATCH = 256
+
+Ask = Callable[[Iterable[Query]], Mapping[Query, str]]
+
+
+class Contender(NamedTuple):
+    name: str
+    label: str
+    signature: str | None  # a column of the table has none
+    higher_is_better: bool
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Some metrics' figures, with a row for each judged output. NaN where undefined."""
+
+    contenders: Sequence[Contender]
+    lines: Floats  # a column for each metric
+    statistics: Floats
+    corpus: Callable[[Sequence[float]], Sequence[float | None]]  # from the sum of some statistics
+    notices: Sequence[str] = ()
+
+
+def scorer_for_outputs(outputs: Sequence[Output], options: Options, with_peers: bool) -> Scorer:
+    firsts = [own[0].texts for own in by_segment(outputs).values()]
+    counts = {len(output.texts.references) for output in outputs}
+    sample = leading_references(texts.references or [texts.hypothesis] for texts in firsts)
+    most = max(len(own) - 1 + len(own[0].texts.peers) for own in by_segment(outputs).values())
+    references = "var" if len(counts) > 1 else str(counts.pop())
+    return Scorer(options, choose_setup(options, sample, references, most if with_peers else 0))
+
+
+def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator[float, None, Panel]:
+    """Yields the share that is done. The scorer must be a new one, since it may learn from the corpus."""
+    rivals = by_segment(judgements.outputs)
+
+    def complete(output: Output) -> Texts:
+        peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
+        references = scorer.resolve(output.texts.hypothesis, output.texts.references) or ("",)
+        wanted = scorer.reads_peers and scorer.setup.peers
+        return output.texts._replace(
+            references=references, peers=(*peers, *output.texts.peers) * bool(wanted)
+        )
+
+    def segment(texts: Texts, answers: Mapping[Query, str] | None = None) -> Segment:
+        return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers)
+
+    judged = [complete(judgements.outputs[index]) for index in judgements.judged()]
+    places = {texts: place for place, texts in enumerate(dict.fromkeys(judged))}  # systems often agree
+    distinct = list(places)
+    answers = (
+        ask(q for texts in distinct for q in scorer.queries(segment(texts))) if scorer.needs_models else {}
+    )
+    for own in rivals.values() if scorer.needs_corpus else ():
+        scorer.learn(scorer.lessons(segment(complete(own[0]))), 1)
+
+    def figures(scores: Mapping[str, Score]) -> list[float | None]:
+        return [metric.figure(scores[name]) for name, metric in scorer.metrics.items()]
+
+    statistics, lines = (
+        np.empty((len(distinct), scorer.width)),
+        np.empty((len(distinct), len(scorer.metrics))),
+    )
+    for start in range(0, len(distinct), _BATCH):
+        segments = [segment(texts, answers) for texts in distinct[start : start + _BATCH]]
+        statistics[start : start + _BATCH] = rows = scorer.statistics(segments)
+        scores = map(scorer.line_scores, rows.tolist(), segments)
+        lines[start : start + _BATCH] = np.array(list(map(figures, scores)), dtype=float)
+        yield (start + len(segments)) / len(distinct)
+    order = [places[texts] for texts in judged]
+    totals = statistics[order].sum(axis=0).tolist()
+    whole = scorer.corpus_scores(totals)
+    return Panel(
+        [
+            Contender(name, m.figure_label, whole[name].signature, m.higher_is_better)
+            for name, m in scorer.metrics.items()
+        ],
+        lines[order],
+        statistics[order],
+        lambda sums: figures(scorer.corpus_scores(sums)),
+        scorer.notices(totals),
+    )
+
+
+def column_panel(judgements: Judgements, name: str, higher_is_better: bool) -> Panel:
+    """Of a column of the table. A system's figure is the mean of its lines."""
+    outputs = (judgements.outputs[index] for index in judgements.judged())
+    values = np.array([mean_or_nan(output.columns.get(name, ())) for output in outputs])
+    return mean_panel(Contender(name, name, None, higher_is_better), values)
+
+
+def mean_panel(contender: Contender, values: Floats) -> Panel:
+    statistics = np.column_stack([np.nan_to_num(values), ~np.isnan(values)])
+    return Panel(
+        [contender], values[:, None], statistics, lambda sums: [sums[0] / sums[1] if sums[1] else None]
+    )
+
+
+def by_segment(outputs: Iterable[Output]) -> dict[Hashable, list[Output]]:
+    groups = defaultdict(list)
+    for output in outputs:
+        groups[output.segment].append(output)
+    return groups

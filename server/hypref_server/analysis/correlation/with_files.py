@@ -1,0 +1,180 @@
+"""Scores in one file for the outputs in others."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hypref.text.excerpts import plural, quote
+from hypref_server.analysis.comparison.systems import short_names
+from hypref_server.analysis.correlation import columns
+from hypref_server.analysis.correlation.judgements import Judgements, Output
+from hypref_server.analysis.correlation.numbering import line_indexes
+from hypref_server.analysis.correlation.sources import text_columns, text_in
+from hypref_server.analysis.correlation.table import Table, Wanted
+from hypref_server.engine.baseline import reference_order
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.errors import InputError
+from hypref_server.formats import ReadOptions
+from hypref_server.formats.key_names import listed, plain
+from hypref_server.formats.segments import Keys
+
+
+def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
+    files = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
+    names = [
+        evaluation.sides.system or file if files.count(file) > 1 else file
+        for evaluation, file in zip(evaluations, files, strict=True)
+    ]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"{twice} is named twice.")
+    return names
+
+
+def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, Output]]:
+    """Each system's, by their places in its file. Peers that are among the systems are not kept twice."""
+    paths = {evaluation.sides.hypothesis.path.resolve() for evaluation in evaluations}
+    found = []
+    for evaluation, name in zip(evaluations, system_names(evaluations), strict=True):
+        further = [n for n, peer in enumerate(evaluation.sides.peers) if peer.path.resolve() not in paths]
+        found.append(
+            {
+                index: Output(name, place, texts._replace(peers=tuple(texts.peers[n] for n in further)))
+                for index, place in reference_order(evaluation).items()
+                if (texts := evaluation.matching.texts(index))
+            }
+        )
+    return found
+
+
+def read_with_files(table: Table, wanted: Wanted, evaluations: Sequence[Evaluation]) -> Judgements:
+    if columns.has_all(table.names, columns.RANKING) or columns.has_all(table.names, columns.MQM):
+        raise InputError(
+            f"{table.name} holds the texts that were judged, so name no further files but with -r."
+        )
+    outputs, notices = outputs_of(evaluations), list[str]()
+    system = columns.find(table.names, columns.SYSTEM)
+    names = _judged_names(table, system, evaluations, notices)
+    if others := [name for name in table.labels(system) if name not in names]:
+        notices.append(f"No file was given for {listed(others)}, whose scores are left out.")
+    table = table.only(system, names) if system else _without_blank_end(table, evaluations[0].matching.count)
+    scores = table.scores(wanted)
+    numbers = {id(row): number for number, row in enumerate(table.rows)}
+    for evaluation, name, own in zip(evaluations, names, outputs, strict=True):
+        part = table.only(system, [name]) if system else table
+        indexes = _indexes(part, evaluation, notices)
+        _refuse_other_texts(part, indexes, evaluation)
+        for row, index in zip(part.rows, indexes, strict=True):
+            if index in own:
+                own[index].take(scores.human[numbers[id(row)]], scores.columns[numbers[id(row)]])
+        for output in own.values():
+            output.system = name if system else output.system
+    return Judgements([o for own in outputs for o in own.values()], notices=[*notices, *scores.notices])
+
+
+def _without_blank_end(table: Table, count: int) -> Table:
+    """Blank lines stand for missing scores only as far as there are segments."""
+    filled = any(row.label(name) for row in table.rows[count:] for name in table.names)
+    return table if filled else replace(table, rows=table.rows[:count])
+
+
+def _judged_names(
+    table: Table, system: str | None, evaluations: Sequence[Evaluation], notices: list[str]
+) -> list[str]:
+    """What the table calls each file."""
+    known = table.labels(system)
+    if len(known) == len(evaluations) == 1:
+        return known
+    if system is None:
+        raise InputError(f"{table.name} needs a system column, to say which file each score is for.")
+    names: list[str] = []
+    for evaluation, shown in zip(evaluations, system_names(evaluations), strict=True):
+        path, chosen = evaluation.sides.hypothesis.path, evaluation.sides.system
+        name = _name_in(Path(chosen or path), known)
+        if name is None:
+            raise InputError(
+                f"The name of {shown} does not say which system of {table.name} it is. "
+                f"It must hold one of {listed(known)}."
+            )
+        if name in names:
+            first = evaluations[names.index(name)].sides.hypothesis.path
+            raise InputError(f"By their names, both {first} and {path} are {name} in {table.name}.")
+        if not chosen and Path(name) != path and f".{name}." not in f".{'.'.join(path.parts)}.":
+            notices.append(f"{shown} is taken for the system {name}.")
+        names.append(name)
+    return names
+
+
+def _name_in(path: Path, systems: Sequence[str]) -> str | None:
+    """The longest that stands in the file's name, else in a folder's: `big-2`, not `big`, in `big-2.de`."""
+    if exact := [system for system in systems if Path(system) == path]:
+        return exact[0]
+    # `hyp.big-2.de` is not `big`, so a dash parts words only where no name stands between dots.
+    for part in reversed(path.parts):
+        for edge, flags in ((r"[^. ]", re.NOFLAG), (r"[^. ]", re.IGNORECASE), (r"[^\W_]", re.IGNORECASE)):
+            found = [
+                s for s in systems if s and re.search(f"(?<!{edge}){re.escape(s)}(?!{edge})", part, flags)
+            ]
+            if longest := [system for system in found if len(system) == max(map(len, found))]:
+                return longest[0] if len(longest) == 1 else None
+    return None
+
+
+def _indexes(part: Table, evaluation: Evaluation, notices: list[str]) -> list[int]:
+    """The segment of each row of `part`, which has one system's rows."""
+    side, count = evaluation.sides.hypothesis, evaluation.matching.count
+    configured = [columns.named(part.names, name) for name in evaluation.settings.keys.get("id", ())]
+    ids = list(filter(None, configured)) or columns.segment_columns(part.names)
+    if not ids:
+        return _in_order(part, side.path, count)
+    if side.segments.ids is not None and plain(ids[-1]) not in columns.LINE:
+        return _by_id(part, ids, evaluation)
+    if len(ids) > 1 and len({tuple(map(row.label, ids)) for row in part.rows}) > len(part.labels(ids[-1])):
+        raise InputError(
+            f"{part.name} counts its {ids[-1]} within each {ids[0]}, and {side.path} has no ids. "
+            "Number the segments through the whole file."
+        )
+    keys = text_columns(part, ReadOptions())
+    quoted = _quoted_outputs(keys) or next(iter(keys.references), None)
+    return line_indexes(part, ids[-1], str(side.path), side.segments.texts[:count], quoted, notices)
+
+
+def _in_order(part: Table, path: Path, count: int) -> list[int]:
+    if len(part.rows) != count:
+        raise InputError(
+            f"{part.name} has {plural(len(part.rows), 'score')} for {path}, "
+            f"which has {plural(count, 'segment')}. "
+            "Write None for a segment that was not judged, or add a column seg_id."
+        )
+    return list(range(count))
+
+
+def _by_id(part: Table, ids: Sequence[str], evaluation: Evaluation) -> list[int]:
+    side = evaluation.sides.hypothesis
+    fold = str.casefold if side.reading.ids_ignore_case else str
+    places = {fold(identity): index for index, identity in enumerate(side.segments.ids or ())}
+    indexes = []
+    for row in part.rows:
+        whole, last = ":".join(map(row.label, ids)), row.label(ids[-1])
+        index = places.get(fold(whole), places.get(fold(last)))
+        if index is None:
+            example = quote(next(iter(places), ""))
+            raise part.fault(row, f"{side.path} has no segment {quote(whole)}. Its first id is {example}.")
+        indexes.append(index)
+    return indexes
+
+
+def _quoted_outputs(keys: Keys) -> str | None:
+    may_be_source = keys.hypothesis and plain(keys.hypothesis) in ("text", "sentence")
+    return None if may_be_source else keys.hypothesis
+
+
+def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluation) -> None:
+    """A table that quotes the outputs shows whether the scores are for them."""
+    side, column = evaluation.sides.hypothesis, _quoted_outputs(text_columns(part, ReadOptions()))
+    if not column:
+        return
+    for row, index in zip(part.rows, indexes, strict=True):
+        if "".join(text_in(part, row, column).split()) != "".join(side.segments.texts[index].split()):
+            line = side.segments.place(index, 0).line + 1
+            raise part.fault(row, f"its {column} is not the text on line {line} of {side.path}.")

@@ -1,0 +1,1 @@
+"""Finding each annotation's place in the draft as it is now."""

@@ -1,0 +1,198 @@
+"""From a record's segment to its exact place and its state."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
+from hypref_server.annotations.anchoring.likeness import comparable
+from hypref_server.annotations.anchoring.spans import Followed, follow_span, gained_words, tokens
+from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
+from hypref_server.annotations.store.records import Record
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.sides import Side
+from hypref_server.errors import InputError
+from hypref_server.files.document import Place
+from hypref_server.formats import Role
+
+PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
+_END = 2000  # characters
+
+
+_PARTNERS: tuple[Role, ...] = ("reference", "source")
+
+
+class Spot(NamedTuple):
+    """Segments, and offsets in their texts. `last` may be the empty line after the last segment."""
+
+    first: int
+    start: int
+    last: int
+    end: int
+    fixed: bool
+
+    @property
+    def segments(self) -> range:
+        """A range that ends at the start of a segment is not on it."""
+        return range(self.first, self.last + (self.end > 0 or self.last == self.first))
+
+
+def locate(draft: Side, place: Place) -> tuple[int, int] | None:
+    """Also from the source or the reference, where those share a segment's lines."""
+    if found := draft.segments.find(place):
+        return found
+    for segments in (side for role in _PARTNERS for _, side in draft.reading.own(role)):
+        if other := segments.find(place):
+            index = other[0]
+            return index, 0 if place <= draft.segments.place(index, 0) else len(draft.segments.texts[index])
+    return None
+
+
+def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ...], tuple[int, int]]:
+    """A range's first segment, the texts that it touches, and its offsets in them, joined by line ends."""
+    start, end = sorted((start, end))
+    texts = draft.segments.texts
+    first, last = locate(draft, start) if min(start) >= 0 else None, locate(draft, end)
+    if first and not last and end.line >= len(draft.document.lines) - 1:  # it takes in the file's end
+        last = (len(texts) - 1, len(texts[-1])) if draft.document.lines[-1] else (len(texts), 0)
+    elif (
+        first
+        and end.column == 0
+        and start.line < end.line
+        and (not last or end < draft.segments.place(last[0], 0))
+    ):
+        # Whole lines of a file that holds more than the texts: the last line end belongs to no segment.
+        above = draft.segments.on_lines(range(start.line, end.line))
+        last = (above[-1], len(texts[above[-1]])) if above else None
+    if not first or not last:
+        line = (end if first else start).line + 1
+        raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")
+    touched = (*texts[first[0] : last[0]], texts[last[0]] if last[1] or last[0] == first[0] else "")
+    before_last = sum(len(text) + 1 for text in touched[:-1])
+    return first[0], touched, (min(first[1], len(touched[0])), before_last + min(last[1], len(touched[-1])))
+
+
+def extent(
+    texts: Sequence[str], index: int, old: Sequence[str], is_neighbour: Callable[[int], bool]
+) -> range:
+    """The segments that now hold the text of `old`, given one of them: more, if it was split."""
+    whole = range(index, index + len(old))
+    if tuple(texts[index : whole.stop]) == tuple(old):
+        return whole
+    near = [other for other in (index - 1, index + 1) if 0 <= other < len(texts)]
+    if len(old) == 1 and all(map(is_neighbour, near)):
+        return range(index, index + 1)
+    text = "\n".join(old)
+
+    def cost(end: slice, segments: range) -> tuple[int, int]:
+        """Only the end that is being settled is compared, however long the text is."""
+        distance = Indel.distance(tokens(text[end]), tokens(joined(texts, segments)[end]))
+        return distance, abs(len(segments) - len(old))
+
+    def free(others: range) -> list[int]:
+        taken = (n for n, other in enumerate(others) if not 0 <= other < len(texts) or is_neighbour(other))
+        return list(others[: next(taken, len(others))])
+
+    lasts = free(range(index + 1, whole.stop + PIECES))
+    # Of a long selection, only ends near the old one, or near the last that there can be, are worth a try.
+    stop = min(
+        (range(index, last + 1) for last in [index, *lasts[-2 * PIECES - 1 :]]),
+        key=partial(cost, slice(-_END, None)),
+    ).stop
+    firsts = free(range(index - 1, index - PIECES - 1, -1))
+    return min((range(first, stop) for first in [index, *firsts]), key=partial(cost, slice(_END)))
+
+
+def joined(texts: Sequence[str], segments: range) -> str:
+    return "\n".join(texts[segments.start : segments.stop])
+
+
+def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spot:
+    texts = evaluation.sides.hypothesis.segments.texts
+    if record.dismissal:
+        return Spot(segments.start, 0, segments.start, 0, False)
+    line_ends = len(record.anchor.texts) - len(record.anchor.body)
+    follow = _follow_row if "wmt" in record.fields and not record.fields.get("verbatim") else _follow
+    start, end, fixed = follow(record, joined(texts, segments) + "\n" * line_ends)
+    segments = range(segments.start, segments.stop + line_ends)
+    first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
+    if first[0] == len(texts):
+        first = len(texts) - 1, len(texts[-1])
+    if record.about:
+        fixed = _partner_corrected(record, first[0], evaluation)
+    return Spot(*first, *last, fixed)
+
+
+def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:
+    """The references or the source of a segment, if it is they that this category finds fault with."""
+    return [
+        side.segments.texts[partner]
+        for side in _blamed(evaluation, category)
+        if (partner := evaluation.matching.partner_index(side, index)) is not None
+    ]
+
+
+def _blamed(evaluation: Evaluation, category: str) -> list[Side]:
+    sides = evaluation.sides
+    blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
+    return [side for side in blamed.get(standard_name(category), ()) if side and side is not sides.hypothesis]
+
+
+def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
+    """Adding or dropping one of several references corrects nothing, nor does a change of the pairing."""
+    old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
+    sides = _blamed(evaluation, record.category)
+    if not sides or (now and (now <= old or old <= now)):
+        return False
+    is_source = standard_name(record.category) == SOURCE_ERROR
+    around = read_fingerprints(record.anchor.source if is_source else record.anchor.reference)
+    first = sides[0].segments.texts
+
+    def support(at: int) -> int:
+        return sum(fingerprint_at(first, at + step) == value for step, value in around.items() if step)
+
+    def holds(side: Side) -> bool:
+        """A copy of the faulted text is another line, if the old neighbours stand around a corrected one."""
+        copies = [at for at, text in enumerate(side.segments.texts) if text in old]
+        places = {record.anchor.index, evaluation.matching.partner_index(side, index) or 0}
+        others = [at for at in places if fingerprint_at(first, at) not in around.values()]
+        return bool(copies) and max(map(support, copies)) >= max(map(support, others), default=0)
+
+    return sum(map(holds, sides)) < min(len(old), len(sides))
+
+
+def _follow_row(record: Record, new: str) -> Followed:
+    """Rating tools pad a table's text with spaces that the draft never had, and raters mark them too."""
+    old, text = record.anchor.text, new.strip()
+    if old == new or not old.strip():
+        return _follow(record, new)
+    head, tail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+    found, shift = _follow(record, head + text + tail), len(new) - len(new.lstrip()) - len(head)
+    start, end = (min(max(edge + shift, 0), len(new)) for edge in found[:2])
+    return Followed(start, end, found.changed)
+
+
+def _follow(record: Record, new: str) -> Followed:
+    old, category = record.anchor.text, standard_name(record.category)
+    start, end = record.span or (0, 0)
+    if old == new:
+        return Followed(start, end, False)
+    edited = comparable(old) != comparable(new)
+    if category == NO_ERROR and end - start == len(old):
+        return Followed(0, len(new), edited)
+    found = follow_span(old, start, end, new, additions_count=category == OMISSION)
+    if category in (REFERENCE_ERROR, SOURCE_ERROR):
+        return found._replace(changed=False)
+    if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
+        return found._replace(changed=found.changed or gained_words(old, new))
+    return found._replace(changed=edited) if category == NO_ERROR or record.span is None else found
+
+
+def _segment_at(texts: Sequence[str], segments: range, offset: int) -> tuple[int, int]:
+    for index in segments[:-1]:
+        if offset <= len(texts[index]):
+            return index, offset
+        offset -= len(texts[index]) + 1
+    return segments[-1], offset

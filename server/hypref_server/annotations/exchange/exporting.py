@@ -1,0 +1,70 @@
+"""Writing a review for other tools."""
+
+import csv
+import io
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from hypref_server.annotations.exchange.json_lines import write_json_lines
+from hypref_server.annotations.exchange.spreadsheet import write_csv
+from hypref_server.annotations.exchange.table import column_key
+from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, write_tsv
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.store.records import Json, parse_json
+from hypref_server.annotations.store.sidecar import keep_free_for_sidecar
+from hypref_server.files.writing import Output
+
+EXPORT_FORMATS = ("tsv", "jsonl", "csv")
+
+
+def export_text(review: Review, kind: str, system: str | None = None) -> str:
+    if kind == "jsonl":
+        return write_json_lines(review)
+    return write_csv(review) if kind == "csv" else write_tsv(review, system)
+
+
+def write_export(path: Path, text: str, review: Review, force: bool = False) -> None:
+    sides = review.evaluation.sides
+    keep_free_for_sidecar(path)
+    drafts = [(sides.hypothesis.path, sides.system)]
+    inputs = [review.sidecar.path, *(side.path for side in sides)]
+    recognises = partial(_is_export_of, review)
+    Output(path, "export", drafts, inputs, "the review's own files", recognises, force).write(text)
+
+
+def _is_export_of(review: Review, text: str) -> bool:
+    """It has our columns, and the review's own judgements, but for some that their raters have deleted."""
+    kind = "jsonl" if text.startswith("{") else "csv" if text.startswith("\ufeff") else "tsv"
+    try:
+        (columns, rows), (our_columns, ours) = (
+            _read(each, kind) for each in (text, export_text(review, kind))
+        )
+    except (ValueError, LookupError, TypeError, csv.Error):
+        return False
+    shared = rows.keys() & ours.keys()
+    edited = any(rows[key].get(cell) != ours[key].get(cell) for key in shared for cell in JUDGEMENT)
+    raters = {str(row.get("rater")) for row in rows.values()}
+    is_alike = columns <= our_columns if kind == "jsonl" else columns == our_columns
+    return is_alike and not edited and raters == {str(rows[key].get("rater")) for key in shared}
+
+
+def _read(text: str, kind: str) -> tuple[set[str], dict[tuple[str, str], Json]]:
+    """An export's columns, and each annotation's row by its id and the text that was judged."""
+    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    if kind == "jsonl":
+        objects = [cast(Json, parse_json(line)) for line in lines if line]
+        keys = {key for each in objects for key in each}
+        return keys, {(each["id"], each["record"]["anchor"]["text"]): each for each in objects}
+    if kind == "csv":
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+        table = csv.DictReader(io.StringIO(text, newline=""))
+        return set(table.fieldnames or ()), {(row["id"], row["annotated_segment"]): row for row in table}
+    columns, rows = list(map(column_key, lines[0].split("\t"))), {}
+    for line in lines[1:]:
+        cells = dict(zip(columns, line.split("\t"), strict=True))
+        if extra := cells.get("hypref"):
+            rows[cast(Json, parse_json(extra))["id"], cells["target"]] = cells
+        else:  # it is as it was imported, so the file may be the original: the row stands for itself
+            rows[line.rstrip("\t"), ""] = {"rater": line}
+    return set(columns) - {"hypref"}, rows

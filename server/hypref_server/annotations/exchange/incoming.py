@@ -1,0 +1,137 @@
+"""The annotations of another file, and finding their segments in the draft."""
+
+import hashlib
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from hypref_server.annotations.anchoring.anchors import make_anchor
+from hypref_server.annotations.anchoring.likeness import comparable, is_distinctive, likeness
+from hypref_server.annotations.anchoring.placing import partner_texts
+from hypref_server.annotations.store.records import Record, anchor_fields, json_line, read_record
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.errors import InputError
+
+RATER_KEYS = ("rater", "rater_id", "annotator", "annotator_id", "reviewer")  # of a column or a JSON object
+
+
+class Incoming(NamedTuple):
+    """Unless it is `anchored`, its anchor has only its text and its number in the other file."""
+
+    record: Record
+    anchored: bool
+    content: str = ""  # its `content_id`, unless it is anchored
+    segment_id: str = ""
+    source: str = ""
+    at: int | None = None  # its segment, if the file has told that for certain
+    exported: bool = False  # it has lost its id, but hypref wrote it
+
+
+class IncomingFile(NamedTuple):
+    rows: list[Incoming]
+    left_out: int  # the rows of other systems
+    notices: Sequence[str] = ()
+
+
+def check_system(name: str, system: str | None, systems: Collection[str], hint: str = "") -> None:
+    """Refuses a file unless it is clear which system's rows are meant."""
+    if (system is None and len(systems) > 1) or (system is not None and systems and system not in systems):
+        lacking = f"holds {len(systems)} systems" if system is None else f"has no system {system!r}"
+        raise InputError(f"{name} {lacking}. Choose with --system from: {', '.join(sorted(systems))}.{hint}")
+
+
+def content_id(content: object, seen: Counter[str]) -> str:
+    """The same at every import. Equal rows are separate errors, so they are numbered."""
+    text = json_line(content)
+    seen[text] += 1
+    return "a" + digest(f"{seen[text]} {text}")
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+
+
+def with_anchors(evaluation: Evaluation, incoming: Sequence[Incoming]) -> Iterator[Incoming]:
+    """Each with the anchor of its segment in the draft. One that matches no segment becomes an orphan."""
+    finder = _Finder(evaluation, [each for each in incoming if not each.anchored])
+    anchor_at = cache(partial(make_anchor, evaluation))
+    padded = {text for text in evaluation.sides.hypothesis.segments.texts if text != text.strip()}
+    for each in incoming:
+        record = each.record
+        fields = record.standalone
+        if "wmt" in fields and record.anchor.text in padded:
+            fields["verbatim"] = True  # its outer spaces are the draft's own, and no tool's padding
+        if each.anchored:
+            yield each._replace(record=replace(record, fields=fields))
+            continue
+        index = finder.find(each) if each.at is None else each.at
+        if index is None:  # where its text does stand in the draft, that is another segment
+            anchor = record.anchor._replace(rival=float(bool(finder.copies(each))))
+        else:
+            anchor = anchor_at(index, record.anchor.texts)
+            if about := partner_texts(evaluation, index, record.category):
+                fields["about"] = about
+        fields |= {"segment": anchor.index + 1, "anchor": anchor_fields(anchor)}
+        yield each._replace(record=read_record(fields))
+
+
+class _Finder:
+    """Rows whose text the draft has just once show how the file's numbers map to segments."""
+
+    def __init__(self, evaluation: Evaluation, incoming: Sequence[Incoming]) -> None:
+        segments = evaluation.sides.hypothesis.segments
+        self._evaluation, self._texts = evaluation, segments.texts
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for index, text in enumerate(self._texts if incoming else ()):
+            self._places[comparable(text)].append(index)
+        self._ids = {segments.id(index): index for index in range(len(self._texts) if incoming else 0)}
+        numbers: dict[int, set[int]] = defaultdict(set)
+        id_agrees: Counter[bool] = Counter()
+        for each in incoming:
+            if len(copies := self.copies(each)) == 1 and is_distinctive(each.record.anchor.text):
+                numbers[copies[0]].add(each.record.anchor.index)
+                id_agrees[self._ids.get(each.segment_id) == copies[0]] += 1
+        if id_agrees[False] > id_agrees[True]:  # such as numbers from 1, for a draft whose ids count from 0
+            self._ids = {}
+        self._taken = {index: own.pop() for index, own in numbers.items() if len(own) == 1}
+        self._landmarks = sorted((number, index) for index, number in self._taken.items())
+
+    def copies(self, each: Incoming) -> list[int]:
+        return self._places.get(comparable(each.record.anchor.text), [])
+
+    def find(self, each: Incoming) -> int | None:
+        number, text, copies = each.record.anchor.index, each.record.anchor.text, self.copies(each)
+        named = self._ids.get(each.segment_id)
+        if named in copies:
+            return named
+        sourced = [index for index in copies if self._same_source(each, index)]
+        if named is not None and self._same_source(each, named) and not sourced:
+            return named  # it has been corrected since
+        if len(copies) == 1 and self._taken.get(copies[0]) == number:
+            return copies[0]
+        if named is not None:
+            return sourced[0] if len(sourced) == 1 and not self._same_source(each, named) else named
+        expected = self._expected(number) if each.segment_id else []
+        if exact := [index for index in expected if index in copies]:
+            return exact[0]
+        for index in expected:  # it may have been corrected since
+            if self._same_source(each, index) or likeness(text, self._texts[index]) > 0.55:
+                return index
+        if not text or (len(self._landmarks) > 2 and expected and not is_distinctive(text)):
+            copies = sourced
+        return min(copies, key=lambda i: (not self._same_source(each, i), abs(i - number)), default=None)
+
+    def _expected(self, number: int) -> list[int]:
+        after = bisect(self._landmarks, (number, -1))
+        nearest = sorted(
+            self._landmarks[max(0, after - 1) : after + 1], key=lambda pair: abs(pair[0] - number)
+        )
+        places = [number + index - known for known, index in nearest] or [number]
+        return [i for i in places if 0 <= i < len(self._texts) and self._taken.get(i, number) == number]
+
+    def _same_source(self, each: Incoming, index: int) -> bool:
+        source = self._evaluation.matching.source_text(index) or ""
+        return bool(source.strip()) and source.strip() == each.source.strip()

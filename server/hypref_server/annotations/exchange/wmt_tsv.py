@@ -1,0 +1,319 @@
+"""WMT's MQM TSV: a row for each error, with `<v>` and `</v>` around its span.
+
+A record remembers the row that it came from in `wmt`. What a row cannot say of a record goes in one more
+column, `hypref`, which is left out when no row needs it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from hypref_server.annotations.anchoring.fingerprints import fingerprint, read_fingerprints
+from hypref_server.annotations.exchange.incoming import (
+    RATER_KEYS,
+    Incoming,
+    IncomingFile,
+    check_system,
+    content_id,
+)
+from hypref_server.annotations.exchange.table import Cells, Row, column_key, keyed, read_table
+from hypref_server.annotations.mqm import (
+    NO_ERROR,
+    imported_category,
+    is_attention_check,
+    penalty,
+    standard_severity,
+)
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.store.records import (
+    Anchor,
+    Json,
+    Record,
+    json_line,
+    new_annotation,
+    parse_json,
+    read_record,
+)
+from hypref_server.errors import InputError
+
+COLUMNS = (
+    "system",
+    "doc",
+    "doc_id",
+    "seg_id",
+    "rater",
+    "source",
+    "target",
+    "category",
+    "severity",
+    "comment",
+)
+_EXTRA = "hypref"
+JUDGEMENT = ("category", "severity", "comment")
+_NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> IncomingFile:
+    """The rows of one system. `draft` holds the draft's texts, stripped."""
+
+    def in_draft(target: str) -> bool:
+        return _untagged(target)[0].strip() in draft
+
+    rows = read_table(text, name, in_draft)
+    systems: dict[str, list[Row]] = {}
+    for row in rows:
+        systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
+    if len(systems) == 2 and "" in systems:  # rows that were added by hand
+        systems = {max(systems): rows}
+    fits = {
+        key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own) for key, own in systems.items()
+    }
+    hint = f" The draft is most like {max(fits, key=fits.__getitem__)}." if any(fits.values()) else ""
+    check_system(name, system, systems, hint)
+    chosen = systems[system] if system is not None and rows else rows
+
+    seen: Counter[str] = Counter()
+    incoming = []
+    for (line, cells), number in zip(chosen, _renumbered(chosen) or [0] * len(chosen), strict=True):
+        try:
+            incoming.append(_incoming(cells, seen, number))
+        except ValueError as error:
+            raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
+    severities = {keyed(row.cells)["severity"].strip() for row in chosen}
+    notices = [
+        f"The severity {cell!r} counts as major." for cell in sorted(severities) if cell.lower() == "critical"
+    ]
+    return IncomingFile(incoming, len(rows) - len(chosen), notices)
+
+
+def _renumbered(rows: Sequence[Row]) -> list[int]:
+    """Each row's segment, from 1, if `seg_id` does not tell it. Marot lets it be constant."""
+    cells = [keyed(row.cells) for row in rows]
+    places = [
+        (row.get("doc", ""), _number(row.get("doc_id", "")) or _number(row.get("seg_id", "")))
+        for row in cells
+    ]
+    if len({row.get("seg_id", "").strip() for row in cells}) >= len(set(places)):
+        return []
+    lengths: Counter[str] = Counter()
+    for document, number in places:
+        lengths[document] = max(lengths[document], number, 1)
+    starts = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
+    return [starts[document] + max(number, 1) for document, number in places]
+
+
+def _number(cell: str) -> int:
+    """0 if it is none. A spreadsheet may have given it a decimal point."""
+    number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", cell)
+    return int(number[1]) if number else 0
+
+
+def write_tsv(review: Review, system: str | None) -> str:
+    rows = list(_rows(review, system, naming=len(review.raters()) > 1))
+    if len(review.raters()) == 1 and any(_EXTRA in cells for cells in rows):
+        rows = list(_rows(review, system, naming=True))
+    columns: dict[str, str] = {}
+    for cells in rows:
+        for column in cells:
+            columns.setdefault(column_key(column), column)
+    if _EXTRA in columns:
+        columns[_EXTRA] = columns.pop(_EXTRA)
+    header = columns or {column: column for column in COLUMNS}
+    lines = [list(header.values()), *([row.get(key, "") for key in header] for row in map(keyed, rows))]
+    return "".join("\t".join(cells) + "\n" for cells in lines)
+
+
+def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
+    row = keyed(cells)
+    cells = {column: value for column, value in cells.items() if column_key(column) != _EXTRA}
+    fields = _plain_fields(cells, seen)
+    _check_judgement(row, fields)
+    restored = _restored(fields, row) if row.get(_EXTRA, "").strip() else None
+    if restored:
+        return Incoming(read_record(restored | {"wmt": _remembered(cells, restored)}), anchored=True)
+    record = read_record(fields | {"segment": number or fields["segment"], "wmt": _remembered(cells, fields)})
+    # A number that was worked out is a hint at the position, and must not pass for one of the draft's ids.
+    segment_id = f"#{number}" if number else row.get("seg_id", "").strip()
+    source = _untagged(row.get("source", ""))[0]
+    return Incoming(record, False, record.id, segment_id, source, exported=row.get("rater") == _NO_RATER)
+
+
+def _check_judgement(row: Cells, fields: Json) -> None:
+    """A row that judges nothing is metadata. Half a judgement must not pass for a harmless one."""
+    category, severity = fields["category"], row["severity"].strip()
+    if is_attention_check(severity) or not (category or severity or "start" in fields):
+        return
+    if not category:
+        raise ValueError("it has no category")
+    if standard_severity(severity) is None and penalty(category, "major"):
+        said = f"its severity is {severity!r}, not" if severity else "it has no severity, such as"
+        raise ValueError(f"{said} Major, Minor, Neutral or Critical")
+
+
+def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
+    """All that the standard columns say."""
+    row = keyed(cells)
+    text, span = _untagged(row["target"])
+    anchor = Anchor(max(0, _number(row.get("seg_id", "")) - 1), (text,))
+    identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
+    category = _category(row["category"], row["severity"])
+    severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
+    return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
+
+
+def _rater(row: Cells) -> str:
+    names = (row.get(key, "").strip() for key in RATER_KEYS)
+    return next((name for name in names if name not in ("", _NO_RATER)), "")
+
+
+def _category(cell: str, severity: str) -> str:
+    return imported_category(cell) or (NO_ERROR if imported_category(severity) == NO_ERROR else "")
+
+
+def _restored(plain: Json, row: Cells) -> Json | None:
+    """A cell that has been edited since the export wins. None if that is the target."""
+    try:
+        extra = parse_json(row[_EXTRA])
+        if not isinstance(extra, dict) or not isinstance(extra.get("anchor"), dict):
+            raise ValueError("it has no `anchor`")
+        fields = plain | extra | {"anchor": plain["anchor"] | extra["anchor"]}
+        said = _judgement_cells(read_record(fields))
+    except ValueError as error:
+        raise ValueError(f"in the column {_EXTRA}, {error}") from error
+    if "text" in extra["anchor"] and said["target"] != row["target"]:
+        return None
+    fields |= {key: plain[key] for key in JUDGEMENT if key in extra and said[key] != row.get(key, "")}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
+    """None stands for a cell that the record gives back as it was."""
+    said = _judgement_cells(read_record(fields))
+    if "rater" not in fields:  # the import has yet to name one
+        del said["rater"]
+    return {
+        column: None if said.get(column_key(column)) == value else value for column, value in cells.items()
+    }
+
+
+def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
+    """`naming` gives a rater to the rows that came without, once they are not just their file any more."""
+    records = [record for record in review.sidecar.records.values() if not record.dismissal]
+    order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
+    records.sort(
+        key=lambda record: record.anchor.index if order[record.id] is None else order[record.id] or 0
+    )
+    imported = {order[record.id]: keyed(_wmt(record)) for record in records if _wmt(record)}
+    systems = {row.get("system") for row in imported.values()}
+    known = systems.pop() if len(systems) == 1 else None
+    seen: Counter[str] = Counter()
+    for record in records:
+        segment = order[record.id]
+        beside = imported.get(segment, {}) if segment is not None else {}
+        cells = _cells(record, _surroundings(review, record, known, beside))
+        if system is not None:
+            _put(cells, "system", system)
+        if naming and record.rater and not _rater(keyed(cells)):
+            _put(cells, "rater", record.rater)
+        plain = _plain_fields(cells, seen)
+        if plain["id"] != record.id or not _as_imported(review, record):
+            cells[_EXTRA] = json_line(_extra(record, plain))
+        yield cells
+
+
+def _put(cells: Cells, key: str, value: str) -> None:
+    cells[next((column for column in cells if column_key(column) == key), key)] = _flat(value)
+
+
+def _wmt(record: Record) -> dict[str, Any]:
+    row = record.fields.get("wmt")
+    return row if isinstance(row, dict) else {}
+
+
+def _cells(record: Record, surroundings: Cells) -> Cells:
+    said, row = _judgement_cells(record), _wmt(record)
+    if not row:
+        return {column: _flat((surroundings | said)[column]) for column in COLUMNS}
+    cells = {}
+    for column, cell in row.items():
+        key = column_key(column)
+        kept = isinstance(cell, str) and _still_true(record, key, cell)
+        cells[column] = re.sub("[\t\n]", " ", cell) if kept else said.get(key, "")
+    return cells | {key: said[key] for key in ("target", *JUDGEMENT) if said[key] and key not in keyed(cells)}
+
+
+def _still_true(record: Record, key: str, cell: str) -> bool:
+    """A row's own spelling of a judgement, such as `Critical`, is kept until the judgement is amended."""
+    if key == "category":
+        return (imported_category(cell) or NO_ERROR) == (record.category or NO_ERROR)
+    if key == "severity":
+        return _severity(cell) == record.severity or record.category == NO_ERROR
+    return key != "comment" or cell == record.comment
+
+
+def _judgement_cells(record: Record) -> Cells:
+    text, approved = record.anchor.text, record.category == NO_ERROR
+    if record.span and not approved:
+        text = f"{text[: record.span[0]]}<v>{record.marked}</v>{text[record.span[1] :]}"
+    return {
+        "rater": _flat(record.rater or _NO_RATER),
+        "target": _flat(text),
+        "category": _flat(record.category),
+        "severity": NO_ERROR if approved else record.severity.capitalize(),
+        "comment": _flat(record.comment),
+    }
+
+
+def _surroundings(review: Review, record: Record, system: str | None, imported: Mapping[str, Any]) -> Cells:
+    """Which system, document and segment it is: as in a row imported for this segment, if there is one."""
+    sides, spot = review.evaluation.sides, review.spot(record)
+    number = str((spot.first if spot else record.anchor.index) + 1)
+    own = {
+        "system": system or sides.hypothesis.path.name,
+        "doc": (sides.source or sides.primary_side).path.name,
+        "doc_id": number,
+        "seg_id": record.anchor.id or number,
+        "source": (review.evaluation.matching.source_text(spot.first) if spot else "") or "",
+    }
+    return own | {key: _untagged(imported[key])[0] for key in own if isinstance(imported.get(key), str)}
+
+
+def _as_imported(review: Review, record: Record) -> bool:
+    """Whether its row alone would find its segment as it did then."""
+    spot, then = review.spot(record), read_fingerprints(record.anchor.draft).get(0)
+    if spot is None:
+        return then is None
+    now = review.evaluation.sides.hypothesis.segments.texts[spot.first]
+    return then is None or (spot.first, fingerprint(now)) == (record.anchor.index, then)
+
+
+def _extra(record: Record, plain: Json) -> Json:
+    fields = record.standalone
+    keys = dict.fromkeys([*fields, *plain]).keys() - {"wmt"}
+    extra = {key: fields.get(key) for key in sorted(keys) if fields.get(key) != plain.get(key)}
+    anchor = {key: value for key, value in fields["anchor"].items() if value != plain["anchor"].get(key)}
+    return extra | {"id": record.id, "anchor": anchor}
+
+
+def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:
+    """A span that is never closed runs to the end, and several spans count as one."""
+    pieces = re.split("(</?v>)", cell)
+    text, offsets = "", []
+    for piece, tag in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        text += piece
+        offsets += [len(text)] * bool(tag)
+    if not offsets:
+        return text, None
+    return text, (offsets[0] if pieces[1] == "<v>" else 0, offsets[-1] if pieces[-2] == "</v>" else len(text))
+
+
+def _severity(cell: str) -> str:
+    return standard_severity(cell) or "neutral"
+
+
+def _flat(text: str) -> str:
+    return _UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))

@@ -1,0 +1,1 @@
+"""The sidecar file that holds a draft's annotations."""

@@ -1,0 +1,188 @@
+"""A sidecar's text as lines that can be changed one by one, leaving all others as they are."""
+
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from hypref_server.annotations.mqm import NO_ERROR
+from hypref_server.annotations.store.records import VERSION, Json, Record, json_line, parse_json, read_record
+
+_FORMAT = "hypref-annotations"
+_HEADER = {"format": _FORMAT, "version": VERSION}
+_CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+
+class Line(NamedTuple):
+    text: str
+    record: Record | None = None
+    version: int = 0  # of a header
+    mark: str = ""  # of a conflict: one of < | = >
+    fault: str = ""  # why it cannot be read
+    rater: str = ""  # of a header: whose the annotations without a rater are
+
+
+def read_line(text: str) -> Line:
+    content = text.lstrip("\ufeff").strip()
+    if not content:
+        return Line(text)
+    if mark := _CONFLICT_MARK.match(content):
+        return Line(text, mark=mark[1])
+    try:
+        if _NOT_UTF8.search(content):
+            raise ValueError("it is not UTF-8")
+        fields = parse_json(content)
+        if isinstance(fields, dict) and fields.get("format") == _FORMAT:
+            version, rater = fields.get("version"), fields.get("rater")
+            # A version that we cannot even read is not ours either.
+            version = version if isinstance(version, int) and version > 0 else VERSION + 1
+            return Line(text, version=version, rater=rater if isinstance(rater, str) else "")
+        return Line(text, read_record(fields))
+    except ValueError as error:
+        return Line(text, fault=str(error))
+
+
+class Ledger:
+    def __init__(self, text: str, known: Mapping[str, Line] | None = None) -> None:
+        """`known` saves parsing lines again, and lets a record stay the same object while its line does."""
+        known = known or {}
+        self._line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+        texts = text.replace(self._line_end, "\n").removesuffix("\n").split("\n") if text else []
+        self.lines = [known.get(line) or read_line(line) for line in texts]
+        self._name_raters()
+
+    def text(self) -> str:
+        header = [] if self.version else [json_line(_HEADER)]
+        return self._line_end.join([*header, *(line.text for line in self.lines), ""])
+
+    @property
+    def version(self) -> int:
+        return max((line.version for line in self.lines), default=0)
+
+    @property
+    def owner(self) -> str:
+        """The rater of the annotations that name none, once somebody has carried on with them."""
+        return next((line.rater for line in self.lines if line.rater), "")
+
+    def claim(self, rater: str, new: Record | None = None) -> None:
+        """Takes the annotations without a rater for this one's, so that further errors add to them.
+
+        A rater who has annotations beside them already is somebody else, and so is one whose `new`
+        annotation marks one of their errors once more.
+        """
+        ratings = [record for record in self.records().values() if record.is_rating]
+        unnamed = {_mark(record) for record in ratings if not record.rater}
+        repeats = new and new.marked and new.category != NO_ERROR and _mark(new) in unnamed
+        if not unnamed or repeats or any(record.rater == rater for record in ratings):
+            return
+        at = next((position for position, line in enumerate(self.lines) if line.version), None)
+        earlier = {} if at is None else parse_json(self.lines.pop(at).text.lstrip("\ufeff"))
+        header = (earlier if isinstance(earlier, dict) else {}) | _HEADER | {"rater": rater}
+        self.lines.insert(at or 0, read_line(json_line(header)))
+        self._name_raters()
+
+    def records(self) -> dict[str, Record]:
+        return {identity: record for _, identity, record in self._entries()}
+
+    def problems(self, name: str) -> list[str]:
+        if self.version > VERSION:
+            return [newer_version(name, self.version)]
+        problems = []
+        if marks := [number for number, line in enumerate(self.lines, start=1) if line.mark]:
+            problems.append(
+                f"{name}, line {marks[0]}: a merge left conflict marks. The annotations of both sides are "
+                "shown. To keep them all, delete the lines of marks."
+            )
+        elif versions := [
+            at + 1 for at, identity, record in self._entries() if identity != record.fields["id"]
+        ]:
+            problems.append(
+                f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both are shown, "
+                "but two versions of one annotation are scored once. Delete one, or change its id."
+            )
+        if faults := [(number, line.fault) for number, line in enumerate(self.lines, start=1) if line.fault]:
+            others = f", nor can {len(faults) - 1} more" if len(faults) > 1 else ""
+            problems.append(
+                f"{name}, line {faults[0][0]} cannot be read ({faults[0][1]}){others}. "
+                "Such lines are kept as they are, but not shown."
+            )
+        return problems
+
+    def add(self, records: list[Json]) -> None:
+        """In the order of segments, so that work on different parts of a draft merges without conflict."""
+        waiting = sorted((read_line(json_line(fields)) for fields in records), key=_segment)[::-1]
+        lines = []
+        for line, section in zip(self.lines, self._sections(), strict=True):
+            # Never inside a conflict, where choosing one side would drop it.
+            while waiting and not section and line.record and _segment(waiting[-1]) < _segment(line):
+                lines.append(waiting.pop())
+            lines.append(line)
+        self.lines = lines + waiting[::-1]
+        self._name_raters()
+
+    def put(self, identity: str, fields: Json | None) -> None:
+        """Replaces a record, or removes it. Any other version of it keeps the id that it is shown under."""
+        entries = list(self._entries())
+        stored = {record.fields["id"] for _, own, record in entries if own == identity}
+        for position, own, record in reversed(entries):
+            if own == identity:
+                changed = [read_line(json_line(fields | {"id": own}))] if fields else []
+                self.lines[position : position + 1] = changed
+            elif own != record.fields["id"] and record.fields["id"] in stored:
+                self.lines[position] = read_line(json_line({**record.fields, "id": own}))
+        self._name_raters()
+
+    def rename_raters(self, names: Mapping[str, str]) -> None:
+        for position, _, record in list(self._entries()):
+            if record.rater in names:
+                self.lines[position] = read_line(
+                    json_line(record.standalone | {"rater": names[record.rater]})
+                )
+
+    def _name_raters(self) -> None:
+        owner = self.owner
+        for position, line in enumerate(self.lines):
+            record = line.record
+            if record and record.rater != owner and not record.fields.get("rater") and record.is_rating:
+                self.lines[position] = line._replace(record=replace(record, rater=owner))
+
+    def _entries(self) -> Iterator[tuple[int, str, Record]]:
+        """Where a merge has left two versions of one record, the second gets an id of its own."""
+        first: dict[str, Record] = {}
+        for position, (line, section) in enumerate(zip(self.lines, self._sections(), strict=True)):
+            record = line.record
+            if record is None or section == "|":
+                continue
+            earlier = first.setdefault(record.id, record)
+            if earlier is not record and earlier.fields != record.fields:
+                record = replace(record, id=f"{record.id}-{zlib.crc32(line.text.encode()):08x}")
+            yield position, record.id, record
+
+    def _sections(self) -> list[str]:
+        """For each line, the conflict mark that it stands under. `|` is the ancestor that diff3 shows."""
+        sections: list[str] = []
+        section, opened = "", 0
+        for position, line in enumerate(self.lines):
+            if line.mark:
+                if section == "|" and line.mark == "=":  # only a closed section is sure to be the ancestor
+                    sections[opened:] = "|" * (position - opened)
+                section, opened = "" if line.mark == ">" else line.mark, position
+            sections.append("<" if section == "|" else section)
+        return sections
+
+
+def newer_version(name: str, version: int) -> str:
+    return (
+        f"{name} was written by a newer hypref (format version {version}; this one knows {VERSION}). "
+        "What can be read is shown, and the file is left as it is. Upgrade hypref to change annotations."
+    )
+
+
+def _mark(record: Record) -> tuple[object, ...]:
+    return record.anchor.index, record.anchor.texts, record.span, record.category
+
+
+def _segment(line: Line) -> int:
+    return line.record.anchor.index if line.record else 0

@@ -1,0 +1,187 @@
+"""The file beside a draft that holds its annotations."""
+
+import glob
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from hypref_server.annotations.store.ledger import Ledger, newer_version, read_line
+from hypref_server.annotations.store.locking import locked
+from hypref_server.annotations.store.records import VERSION, Record, json_line
+from hypref_server.errors import InputError, cause_of
+from hypref_server.files.disk import Stamp, stamp
+from hypref_server.files.writing import write_atomically
+
+_SUFFIX = ".annotations.jsonl"
+
+
+def sidecar_path(draft: Path, system: str | None = None) -> Path:
+    """Each system of a file that holds several has its own."""
+    return draft.with_name(draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + _SUFFIX)
+
+
+def draft_of(path: str) -> tuple[str, str | None] | None:
+    """If this is a sidecar: its draft, and which system of it."""
+    if not path.endswith(_SUFFIX):
+        return None
+    stem = path.removesuffix(_SUFFIX)
+    draft, at, system = stem.rpartition("@")
+    return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
+
+
+def keep_free_for_sidecar(path: Path) -> None:
+    """Refuses an output's name that a draft needs for annotations to come."""
+    owner = draft_of(str(path))
+    if owner and os.path.isfile(owner[0]) and not (os.path.isfile(path) and os.path.getsize(path)):
+        raise InputError(f"{path} is where the annotations of {owner[0]} are kept. Choose another name.")
+
+
+class Sidecar:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.records: dict[str, Record] = {}
+        self.problems: list[str] = []
+        self.unreadable = False
+        self._ledger = Ledger("")
+        self._stamp: Stamp | None = None
+
+    def reload(self) -> None:
+        """A file that cannot be read is a problem, and its records stay as they were last seen."""
+        now = stamp(self.path)
+        if now != self._stamp:
+            self._stamp = now
+            try:
+                self._take(self._parse(_read(self.path)))
+            except InputError as error:
+                self.problems, self.unreadable = [str(error)], True
+
+    @contextmanager
+    def changing(self) -> Iterator[Ledger]:
+        """The file as it is now, with other writers held off. What is done to it is on disk at the end."""
+        with locked(self.path):
+            text = _read(self.path)
+            ledger = self._parse(text)
+            if ledger.version > VERSION:
+                raise InputError(newer_version(self.path.name, ledger.version))
+            lines = list(ledger.lines)
+            yield ledger
+            if ledger.lines != lines:
+                text = ledger.text()
+                write_atomically(self.path, text, locked=True)
+            self._stamp = stamp(self.path)
+        self._take(ledger if ledger.version else self._parse(text))
+
+    def refusal(self) -> str | None:
+        """Why a change would fail, as far as that can be told beforehand."""
+        target, now = Path(os.path.realpath(self.path)), self
+        if stamp(self.path) != self._stamp:
+            now = Sidecar(self.path)
+            now.reload()
+        if now.unreadable or now._ledger.version > VERSION:
+            return now.problems[0]
+        if target.exists() and not os.access(target, os.W_OK):
+            return f"Cannot write {self.path}: the file is read-only."
+        if not os.access(target.parent, os.W_OK):
+            state = "read-only" if target.parent.exists() else "gone"
+            return f"Cannot write {self.path}: its folder is {state}."
+        return None
+
+    def _parse(self, text: str) -> Ledger:
+        return _checked(Ledger(text, {line.text: line for line in self._ledger.lines}), self.path)
+
+    def _take(self, ledger: Ledger) -> None:
+        self._ledger, self.records = ledger, ledger.records()
+        self.problems, self.unreadable = ledger.problems(self.path.name), False
+
+
+def sidecars_of(draft: Path) -> list[Path]:
+    """Those that exist: the draft's own, or one for each of its systems."""
+    of_systems = draft.parent.glob(f"{glob.escape(draft.name)}@*{_SUFFIX}")
+    return list(filter(os.path.isfile, (sidecar_path(draft), *of_systems)))
+
+
+def move_sidecar(old_draft: Path, new_draft: Path) -> None:
+    """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
+    for old, new in _renamed(old_draft, new_draft):
+        _move(old, new)
+
+
+def copy_sidecar(old_draft: Path, new_draft: Path) -> None:
+    """After a draft is saved under another name. As `move_sidecar`, but the old one stays."""
+    for old, new in _renamed(old_draft, new_draft):
+        with locked(new):
+            write_atomically(new, _merged(old, new), locked=True)
+
+
+def _renamed(old_draft: Path, new_draft: Path) -> Iterator[tuple[Path, Path]]:
+    for old in sidecars_of(old_draft):
+        # By length, since on Windows the pattern also finds a name in another case.
+        yield old, new_draft.with_name(new_draft.name + old.name[len(old_draft.name) :])
+
+
+def _move(old: Path, new: Path) -> None:
+    try:
+        if new.exists() and old.samefile(new):  # only the case of the name has changed, or it is a link
+            if not new.is_symlink() and not old.is_symlink():
+                old.rename(new)
+            return
+        first, second = sorted([old, new], key=os.path.realpath)
+        with locked(first), locked(second):
+            if os.path.exists(old) and not os.path.lexists(new) and not old.is_symlink():
+                with suppress(OSError):  # across drives it must be copied
+                    old.rename(new)
+            if os.path.exists(old):
+                write_atomically(new, _merged(old, new), locked=True)
+                old.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot move {old} to {new}: {cause_of(error)}.") from error
+
+
+def _merged(old: Path, new: Path) -> str:
+    old_text, new_text = _read(old), _read(new)
+    if not new_text.strip():
+        return old_text
+    moved, kept = _checked(Ledger(old_text), old), _checked(Ledger(new_text), new)
+    if max(moved.version, kept.version) > VERSION:
+        raise InputError(
+            f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
+            "Both are left as they are."
+        )
+    # A draft that is saved over its own copy brings the later state of the annotations that both have.
+    present, owner = {line.text for line in moved.lines}, moved.owner
+    ids = {line.record.id for line in moved.lines if line.record}
+    kept.lines = [
+        line
+        for line in kept.lines
+        if line.version or line.mark or not (line.record.id in ids if line.record else line.text in present)
+    ]
+    # Without its header, an annotation must name its rater itself.
+    kept.lines += [
+        read_line(json_line(line.record.standalone)) if line.record and owner else line
+        for line in moved.lines
+        if not line.version
+    ]
+    return kept.text()
+
+
+def _read(path: Path) -> str:
+    """A damaged byte spoils only its own line, and is written back as it came."""
+    try:
+        return path.read_bytes().decode("utf-8-sig", "surrogateescape")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
+
+
+def _checked(ledger: Ledger, path: Path) -> Ledger:
+    if any(line.fault for line in ledger.lines) and not any(
+        line.version or line.record for line in ledger.lines
+    ):
+        raise InputError(
+            f"Cannot read {path}: it is not a sidecar in UTF-8, so it is left as it is. "
+            "Save it as UTF-8, or move it away."
+        )
+    return ledger

@@ -1,0 +1,41 @@
+"""`substitution`, `insertion` and `deletion`: each run of edits, which in a transcript are all errors."""
+
+from collections.abc import Iterator, Sequence
+
+from hypref.metrics.wer import Alignment
+from hypref.text.excerpts import quote
+from hypref.text.rules import Token
+from hypref_server.checks.base import Finding, Related, ScoredSegment
+
+CONFUSED_WITH = " → "  # in a substitution's subject, between the reference's words and the hypothesis's
+
+
+def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
+    scorer, segment = scored.context.scorer, scored.segment
+    if not scored.scores:
+        return
+    wer = scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
+    if "wer" in scored.scores and scored.scores["wer"].score == 0:
+        return
+    alignment: Alignment = wer.explain(segment)
+    reference = segment.references[alignment.reference]
+    for edit in alignment.edits:
+        if edit.kind == "match":
+            continue
+        start, end = _span(alignment.hypothesis_tokens, edit.hypothesis)
+        there = _span(alignment.reference_tokens, edit.reference)
+        written, wanted = segment.hypothesis[start:end], " ".join(reference[slice(*there)].split())
+        message, subject = {
+            "substitution": (f"{quote(written)} for {quote(wanted)}.", wanted + CONFUSED_WITH + written),
+            "insertion": (f"{quote(written)} is inserted.", written),
+            "deletion": (f"{quote(wanted)} is missing.", wanted),
+        }[edit.kind]
+        related = Related(alignment.reference, *there, "the reference") if wanted else None
+        yield Finding(edit.kind, "warning", message, start, end, related, subject=subject)
+
+
+def _span(tokens: Sequence[Token], run: range) -> tuple[int, int]:
+    """An empty run stands at the end of the word before it."""
+    if run:
+        return tokens[run[0]].start, tokens[run[-1]].end
+    return (tokens[run.start - 1].end,) * 2 if run.start else (0, 0)

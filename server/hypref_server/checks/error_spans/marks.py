@@ -1,0 +1,79 @@
+"""Joins the words that the budget allows into spans, and says why each is marked."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
+
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding
+from hypref_server.checks.error_spans.candidates import IN_REFERENCE, Candidates, Suspect
+from hypref_server.checks.error_spans.words import words_of
+
+
+@lru_cache(maxsize=64)  # one keystroke asks several times
+def marks_of(bearer: Finding, text: str, count: int) -> Sequence[Finding]:
+    """The findings for the first `count` of the candidates that `bearer` holds."""
+    candidates = bearer.candidates
+    if candidates is None:
+        return ()
+    marks = []
+    for run in _runs(candidates.first(count)):
+        start, end, worst = run[0].start, run[-1].end, max(run, key=attrgetter("level"))
+        confidence = min(max(round(worst.confidence, 2), 0.01), 0.99)
+        reason = _reason(run, text[start:end], candidates) + _aggravation(run, candidates)
+        message = f"{quote(text[start:end])} {reason} (confidence {confidence:.0%})."
+        # The span grows and shrinks with edits to other lines. Its worst word stays.
+        subject = text[worst.start : worst.end]
+        marks.append(
+            Finding(bearer.code, bearer.severity, message, start, end, subject=subject, confidence=confidence)
+        )
+    return tuple(marks)
+
+
+def _runs(suspects: Sequence[Suspect]) -> Iterator[list[Suspect]]:
+    run: list[Suspect] = []
+    for suspect in sorted(suspects, key=attrgetter("position")):
+        if run and suspect.position > run[-1].position + 1:
+            yield run
+            run = []
+        run.append(suspect)
+    if run:
+        yield run
+
+
+def _reason(run: Sequence[Suspect], text: str, candidates: Candidates) -> str:
+    """It quotes no reference, so that a blind review can show it."""
+    enough = IN_REFERENCE if candidates.references else candidates.peers
+    # Nobody has the whole span who lacks one of its pairs of words.
+    within = min([suspect.own for suspect in run] + [suspect.before for suspect in run[1:]])
+    around = min(run[0].before, run[-1].after)
+    if 2 * sum(suspect.repeated for suspect in run) > len(run) and within:
+        return "repeats earlier words of the line"
+    if within < enough:
+        return f"is {_found_in(within, candidates, exact=not within or len(words_of(text)) <= 2)}"
+    if around < enough:
+        return f"is, in this context, {_found_in(around, candidates, exact=False)}"
+    return "repeats earlier words of the line"
+
+
+def _found_in(count: int, candidates: Candidates, exact: bool) -> str:
+    """For what no reference has, and `count` of the peers do."""
+    references, peers = candidates.references, candidates.peers
+    reference = "the reference" if references == 1 else "the references"
+    systems = "the other system" if peers == 1 else f"{peers} other systems"
+    if not peers:
+        return f"not in {reference}"
+    if not count and references:
+        return f"in neither {reference} nor {'any of ' * (peers > 1)}{systems}"
+    if not count:
+        return f"in none of {systems}" if peers > 1 else "not in the other system"
+    some = f"in {'' if exact else 'at most '}{count} of {systems}"
+    if not references:
+        return some
+    return f"not in {reference}, and {some}" if count < peers else f"not in {reference}"
+
+
+def _aggravation(run: Sequence[Suspect], candidates: Candidates) -> str:
+    if 2 * sum(suspect.other_script and suspect.own < IN_REFERENCE for suspect in run) > len(run):
+        return "; it is in another script"
+    return "; the line is unusually long" if candidates.too_long else ""

@@ -1,0 +1,76 @@
+"""What is usual in the file's language, as far as its references tell."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+from hypref_server.checks.error_spans.words import Pair, pieces_of, words_of
+from hypref_server.checks.reading.words import is_unspaced
+
+SAMPLE_CHARACTERS = 60_000  # about what the model was trained with
+_BOND = 0.15  # the share of the rarer character's uses in which the two stand together
+
+
+class Vocabulary(NamedTuple):
+    pieces: frozenset[str] = frozenset()  # runs of letters
+    bonds: frozenset[Pair] = frozenset()  # characters that form a word, in a script without spaces
+
+    def __xor__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(self.pieces ^ other.pieces, self.bonds ^ other.bonds)
+
+    def __or__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(self.pieces | other.pieces, self.bonds | other.bonds)
+
+    def bears_on(self, text: str) -> bool:
+        words = words_of(text)
+        pieces = chain.from_iterable(map(pieces_of, words))
+        return not (self.pieces.isdisjoint(pieces) and self.bonds.isdisjoint(pairwise(words)))
+
+
+class Census:
+    """Counts a sample of the references. A recount reads only the texts that have changed."""
+
+    def __init__(self) -> None:
+        self._texts: set[str] = set()
+        self._words: Counter[str] = Counter()
+        self._pairs: Counter[Pair] = Counter()
+
+    def recount(self, references: Iterable[str]) -> bool:
+        """Returns whether the sample has changed."""
+        earlier, self._texts = self._texts, _sample(references)
+        for texts, change in ((self._texts - earlier, Counter.update), (earlier - self._texts, _take_away)):
+            for words in map(words_of, texts):
+                change(self._words, words)
+                change(self._pairs, _unspaced_pairs(words))
+        return earlier != self._texts
+
+    def vocabulary(self) -> Vocabulary:
+        words = self._words
+        bonds = (
+            pair
+            for pair, count in self._pairs.items()
+            if count > 1 and count >= _BOND * min(words[pair[0]], words[pair[1]])
+        )
+        return Vocabulary(frozenset(chain.from_iterable(map(pieces_of, words))), frozenset(bonds))
+
+
+def _sample(references: Iterable[str]) -> set[str]:
+    sample, room = set(), SAMPLE_CHARACTERS
+    for text in references:
+        sample.add(text[:room])
+        room -= len(text) + 1
+        if room <= 0:
+            break
+    return sample
+
+
+def _unspaced_pairs(words: Sequence[str]) -> list[Pair]:
+    return [pair for pair in pairwise(words) if is_unspaced(pair[0]) and is_unspaced(pair[1])]
+
+
+def _take_away(counts: Counter[Any], units: Iterable[Any]) -> None:
+    for unit in units:
+        counts[unit] -= 1
+        if not counts[unit]:
+            del counts[unit]

@@ -1,0 +1,112 @@
+"""`placeholder`: a placeholder or tag that is lost, damaged or made up."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.partners import Partner, not_in, partners_of
+from hypref_server.checks.reading.markup import Placeholder, placeholders, without_markup
+from hypref_server.checks.reading.words import Span, last_word
+from hypref_server.checks.subword import is_debris
+
+_POSITION = re.compile(r"(?<=%)\d+\$")
+_CLOSERS = {"#": "#", "{": "}", "<": ">", "[": "]"}
+_MOST_SEARCHES = 20  # for damaged forms in one line, each of which reads the whole line
+
+
+def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
+    text, partners = scored.segment.hypothesis, partners_of(scored)
+    found = [placeholders(text), *(placeholders(partner.text) for partner in partners)]
+    if not partners or not any(found):
+        return
+    own, *theirs = _comparable(found)
+    have, counts = _count(own), [_count(each) for each in theirs]
+    surplus = _surplus(own, counts)
+    originals = {placeholder.name: placeholder for placeholder in reversed(theirs[0])}
+    for number, (name, wanted) in enumerate((_wanted(partners, counts) - have).items()):
+        original, partner = originals[name], partners[0]
+        written = quote(partner.text[original.start : original.end])
+        damaged = _damaged(name, text, surplus, partner.text) if number < _MOST_SEARCHES else None
+        if damaged:
+            message = f"{quote(text[slice(*damaged)])} here, but {partner.name} has {written}."
+            surplus = [extra for extra in surplus if extra.end <= damaged[0] or extra.start >= damaged[1]]
+        elif have[name]:
+            message = (
+                f"{written} is missing: {partner.name} has {have[name] + wanted}, this has {have[name]}."
+            )
+        else:
+            message = f"{written} from {partner.name} is missing."
+        related = partner.related(original.start, original.end, f"{written} in the reference")
+        yield Finding("placeholder", "warning", message, *(damaged or last_word(text)), related, subject=name)
+    for name, start, end in {extra.name: extra for extra in surplus}.values():
+        known = any(name in count for count in counts)
+        if not known and _may_be_translated(name, partners[0]):
+            continue
+        fault = f"comes more often than in {partners[0].name}" if known else f"is {not_in(partners)}"
+        yield Finding(
+            "placeholder", "warning", f"{quote(text[start:end])} {fault}.", start, end, subject=name
+        )
+
+
+def _may_be_translated(name: str, partner: Partner) -> bool:
+    """With no source to tell, [PERSON2] may be what the reference has put into its own script."""
+    return partner.reference is not None and name[0] in "[<" and name[0] in without_markup(partner.text)
+
+
+def _comparable(found: Sequence[Sequence[Placeholder]]) -> list[list[Placeholder]]:
+    """`%2$s` is a right translation of the second `%s`. `<unk>` is the business of `subword`."""
+    numbered = all(any(_POSITION.search(each.name) for each in side) for side in found if side)
+    in_partners = {each.name for side in found[1:] for each in side}
+    return [
+        [
+            each if numbered else each._replace(name=_POSITION.sub("", each.name))
+            for each in side
+            if not is_debris(each.name) or (each.name in ("<s>", "</s>") and "<s>" in in_partners)
+        ]
+        for side in found
+    ]
+
+
+def _count(found: Sequence[Placeholder]) -> Counter[str]:
+    return Counter(placeholder.name for placeholder in found)
+
+
+def _wanted(partners: Sequence[Partner], counts: Sequence[Counter[str]]) -> Counter[str]:
+    """The source decides, unless a reference shows that this one may be translated or left out."""
+    wanted = counts[0].copy()
+    for partner, count in zip(partners[1:], counts[1:], strict=True):
+        signs = set(partner.text)
+        for name in wanted:
+            if partners[0].reference is not None or name[0] in signs:
+                wanted[name] = min(wanted[name], count[name])
+    return wanted
+
+
+def _surplus(own: Sequence[Placeholder], counts: Sequence[Counter[str]]) -> list[Placeholder]:
+    """A name may be said again in place of a pronoun; a printf field or a tag may not."""
+    seen: Counter[str] = Counter()
+    surplus = []
+    for placeholder in own:
+        seen[placeholder.name] += 1
+        allowed = max(count[placeholder.name] for count in counts)
+        if not allowed or (seen[placeholder.name] > allowed and placeholder.name[0] in "%<"):
+            surplus.append(placeholder)
+    return surplus
+
+
+def _damaged(name: str, text: str, surplus: Sequence[Placeholder], original: str) -> Span | None:
+    """What it has become: the same with spaces or in another case, or something else in its brackets."""
+    if alike := next((extra for extra in surplus if extra.name[0] == name[0]), None):
+        return alike.start, alike.end
+    patterns = [r"\s?".join(map(re.escape, name))]
+    if closer := _CLOSERS.get(name[0]):
+        opener, closer = re.escape(name[0]), re.escape(closer)
+        patterns.append(f"{opener}[^{opener}{closer}]{{1,30}}{closer}")
+    intact = {offset for each in placeholders(text) for offset in (each.start, each.end - 1)}
+    for pattern in patterns:
+        for match in re.finditer(pattern, text, re.IGNORECASE):
+            if match.start() not in intact and match[0] not in original:
+                return match.span()
+    return None

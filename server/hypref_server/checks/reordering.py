@@ -1,0 +1,59 @@
+"""`reordering`: the largest block of a line that the reference has elsewhere.
+
+Such blocks are errors no more often than other words are, so the message states a fact about the reference.
+"""
+
+from collections.abc import Iterator
+
+from hypref.alignment.order import Move
+from hypref.metrics.order import LineOrderScore, WordOrder
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding, Related, ScoredSegment
+
+_CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
+
+
+def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
+    name, score = next(
+        ((n, s) for n, s in scored.scores.items() if isinstance(s, LineOrderScore)), ("", None)
+    )
+    if score is None or not score.moved:
+        return
+    order: WordOrder = scored.context.scorer.metrics[name].explain(scored.segment)
+    move = next(filter(_is_worth_a_mark, order.moves), None)
+    if move is None:
+        return
+    start, end = (
+        order.hypothesis_tokens[move.hypothesis[0]].start,
+        order.hypothesis_tokens[move.hypothesis[-1]].end,
+    )
+    there = order.reference_tokens[move.reference[0]].start, order.reference_tokens[move.reference[-1]].end
+    reference = scored.segment.references[order.reference]
+    labels = scored.context.reference_labels
+    whose = "The reference" if len(labels) == 1 else labels[order.reference]
+    message = f"{whose} has {quote(reference[there[0] : there[1]])} {_where(move, order, reference)}."
+    related = Related(order.reference, *there, f"{quote(reference[there[0] : there[1]])} in the reference")
+    distance = abs(move.block.start - (move.block.low - 1))
+    yield Finding(
+        "reordering",
+        "information",
+        message,
+        start,
+        end,
+        related,
+        int(move.words * 2) * 1000 + min(distance, 999),
+    )
+
+
+def _is_worth_a_mark(move: Move) -> bool:
+    """Not a lone word, nor small words that happen to match from far apart."""
+    return move.words > 1 and max(len(move.hypothesis), len(move.reference)) < 2 * move.block.width
+
+
+def _where(move: Move, order: WordOrder, reference: str) -> str:
+    before = order.reference_tokens[: move.reference.start]
+    if not before:
+        return f"{move.direction}, at the start"
+    end = before[-1].end
+    start = next((token.start for token in reversed(before) if end - token.start >= _CONTEXT_CHARACTERS), 0)
+    return f"{move.direction}, after {quote(reference[start:end])}"

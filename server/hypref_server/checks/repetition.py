@@ -1,0 +1,99 @@
+"""`repetition`: a phrase over and over, where the references and the source repeat nothing like it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.partners import partners_of
+from hypref_server.checks.reading.markup import without_markup
+from hypref_server.checks.reading.words import is_unspaced, size, word_spans, words
+
+_LONGEST_PHRASE = 200  # words; this bound keeps the search linear
+_STUTTER = re.compile(r"(\S{1,12}?| \S)\1{3,}+")  # within a word, or of punctuation
+_ROOM_TO_STUTTER = re.compile(r"(?<!\S)\S{12,}|(?: \S){10,}")
+
+
+class Loop(NamedTuple):
+    """The phrase stands at `start..again`, and its copies run on to `end`."""
+
+    phrase: str
+    times: int
+    start: int
+    again: int
+    end: int
+
+    @property
+    def excess(self) -> float:
+        return (self.times - 1) * (size(self.phrase) + 1)
+
+
+def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
+    text = scored.segment.hypothesis
+    loops = list(filter(_is_too_much, _loops(text))) or list(filter(_is_long, _stutters(text)))
+    if not loops:
+        return
+    theirs = [loop for p in partners_of(scored) for loop in (*_loops(p.text), *_stutters(p.text))]
+    loop = max(loops, key=lambda loop: loop.excess)
+    if any(loop.times <= 2 * other.times - 1 and loop.excess <= 3 * other.excess for other in theirs):
+        return
+    times = "twice" if loop.times == 2 else f"{loop.times:,} times"
+    yield Finding(
+        "repetition", "warning", f"{quote(loop.phrase)} comes {times} running.", loop.again, loop.end
+    )
+
+
+def _is_too_much(loop: Loop) -> bool:
+    """The shorter the phrase, the more often people repeat it on purpose."""
+    phrase = words(loop.phrase)
+    if all(word.isdigit() for word in phrase):
+        return loop.times >= (8 if len(phrase) == 1 else 4)
+    if len(phrase) == 1:
+        return loop.times >= (6 if is_unspaced(phrase[0]) else 4)
+    length = size(loop.phrase)
+    return loop.times >= (2 if length >= 30 and len(phrase) >= 5 else 3 if length >= 10 else 4)
+
+
+def _is_long(stutter: Loop) -> bool:
+    plain = len(stutter.phrase) < 3 or stutter.phrase.isdigit()  # as in "Nooooo" and "......"
+    return not plain or stutter.end - stutter.start >= 20
+
+
+def _loops(text: str) -> Iterator[Loop]:
+    line = words(text)
+    if len(set(pairwise(line))) >= len(line) - 1:
+        return
+    for first, period, times in _periodic_runs(line):
+        spans = word_spans(text)
+        start, end = spans[first][0], spans[first + period * times - 1][1]
+        phrase = text[start : spans[first + period - 1][1]]
+        if without_markup(text[max(0, start - 2) : end + 1]).strip():  # not <br><br><br><br>
+            yield Loop(phrase, times, start, spans[first + period][0], end)
+
+
+def _periodic_runs(line: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    """Where each starts, its period, and how often that comes. A pair of words seen again gives a period."""
+    last_seen: dict[tuple[str, str], int] = {}
+    done = 0
+    for index, pair in enumerate(pairwise(line)):
+        period = index - last_seen.get(pair, -_LONGEST_PHRASE - 1)
+        last_seen[pair] = index
+        if index < done or period > _LONGEST_PHRASE:
+            continue
+        first, end = index - period, index
+        while end < len(line) and line[end] == line[end - period]:
+            end += 1
+        while first > max(0, index - 3 * period) and line[first - 1] == line[first - 1 + period]:
+            first -= 1
+        if end - first >= 2 * period:
+            yield first, period, (end - first) // period
+            done = end - 1
+
+
+def _stutters(text: str) -> Iterator[Loop]:
+    text = without_markup(text)
+    for stretch in _ROOM_TO_STUTTER.finditer(text):
+        for match in _STUTTER.finditer(text, *stretch.span()):
+            yield Loop(match[1], len(match[0]) // len(match[1]), match.start(), match.end(1), match.end())

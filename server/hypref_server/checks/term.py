@@ -1,0 +1,87 @@
+"""`term`: a line that does not follow the user's term list."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.partners import references_of, source_of
+from hypref_server.checks.reading.markup import prose
+from hypref_server.checks.reading.phrases import PhraseIndex, mentions
+from hypref_server.checks.reading.words import last_word
+from hypref_server.project.settings.terms import Term, TermList
+
+
+class _Indexes:
+    def __init__(self, terms: TermList) -> None:
+        self._terms = terms.terms
+
+    @cached_property
+    def sources(self) -> PhraseIndex[Term]:
+        return PhraseIndex((term.source, term) for term in self._terms if term.source)
+
+    @cached_property
+    def targets(self) -> PhraseIndex[Term]:
+        return PhraseIndex((target, term) for term in self._terms for target in term.targets)
+
+    @cached_property
+    def forbidden(self) -> PhraseIndex[Term | None]:
+        """With the accepted phrases of the same terms, which win where they are the longer."""
+        strict = [term for term in self._terms if term.forbidden]
+        accepted = [(phrase, None) for term in strict for phrase in term.targets]
+        return PhraseIndex([*((phrase, term) for term in strict for phrase in term.forbidden), *accepted])
+
+
+_indexes = lru_cache(maxsize=4)(_Indexes)
+
+
+def check_term(scored: ScoredSegment) -> Iterator[Finding]:
+    terms, text = scored.context.settings.terms, scored.segment.hypothesis
+    if not terms.terms:
+        return
+    indexes = _indexes(terms)
+    due = _due(scored, indexes)
+    reported = set()
+    for start, end, meanings in indexes.forbidden.find(prose(text)):
+        for term in meanings:
+            if term and term not in reported and (term in due or not term.source):
+                reported.add(term)
+                use = f"; use {_choices(term)}" if term.targets else ""
+                meant = f" for {quote(term.source)}" if term.source else ""
+                message = f"The term list forbids {quote(text[start:end])}{meant}{use}.{_note(term)}"
+                yield Finding(
+                    "term", "warning", message, start, end, subject=term.source or term.forbidden[0]
+                )
+    for term in due:
+        if term.targets and term not in reported and not any(mentions(text, each) for each in term.targets):
+            message = f"The term list has {_choices(term)} for {quote(term.source)}.{_note(term)}"
+            yield Finding("term", "warning", message, *last_word(text), subject=term.source)
+
+
+def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
+    """The terms in the source; without one, those whose translation every reference uses."""
+    if source := source_of(scored):
+        return list(
+            dict.fromkeys(t for found in indexes.sources.find(prose(source.text)) for t in found.meanings)
+        )
+    first, *others = [prose(reference.text) for reference in references_of(scored)] or [""]
+    due = []
+    for found in indexes.targets.find(first):
+        # A word may translate several terms, and nothing tells which is meant.
+        met = [
+            t for t in found.meanings if any(mentions(scored.segment.hypothesis, each) for each in t.targets)
+        ]
+        due += met or found.meanings[:1]
+    return [
+        term
+        for term in dict.fromkeys(due)
+        if term.source and all(any(mentions(other, each) for each in term.targets) for other in others)
+    ]
+
+
+def _choices(term: Term) -> str:
+    return " or ".join(map(quote, term.targets[:4]))
+
+
+def _note(term: Term) -> str:
+    return f" Note: {term.note}" if term.note else ""

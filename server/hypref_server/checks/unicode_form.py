@@ -1,0 +1,20 @@
+"""`unicode-form`: words that look like the reference's, but are encoded otherwise and so do not match."""
+
+from collections.abc import Iterator
+
+from hypref.text.excerpts import quote
+from hypref.text.forms import other_forms
+from hypref_server.checks.base import Finding, ScoredSegment
+
+
+def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
+    """One for a line: the cause is the same for all its words."""
+    text = scored.segment.hypothesis
+    if tokens := other_forms(scored.segment, scored.context.scorer.setup.rules):
+        start, end = tokens[0]
+        more = f" (and {len(tokens) - 1} more)" if len(tokens) > 1 else ""
+        message = (
+            f"{quote(text[start:end])}{more} differs from the reference only in Unicode normal form. "
+            "Set normalize to nfc to count it as a match."
+        )
+        yield Finding("unicode-form", "information", message, start, end)

@@ -1,0 +1,194 @@
+"""`untranslated`: a copy of the source, or text in another script or language than the references."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from hypref.text.excerpts import quote
+from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.partners import references_of
+from hypref_server.checks.reading.languages import (
+    english_words,
+    language_of,
+    language_signs,
+    main_script,
+    script_of,
+)
+from hypref_server.checks.reading.markup import prose
+from hypref_server.checks.reading.words import is_unspaced, word_spans, words
+
+# A stretch within a line counts from this many words, of which this many are not names.
+_STRETCH, _PLAIN_WORDS = 5, 3
+_KANA, _HAN = re.compile("[\u3041-\u30fa]+"), re.compile("[\u3400-\u9fff]+")
+_CHINESE = re.compile("[，这這们們是您你吗嗎为说个没请]|的(?![中確])")  # Japanese headlines can lack kana too
+
+_BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
+_DIGIT = re.compile(r"\d")
+
+Fault = tuple[str, range]  # what is wrong with which words
+
+
+class _Line:
+    def __init__(self, hypothesis: str, references: Sequence[str]) -> None:
+        self.text = prose(hypothesis)
+        self.words = words(self.text)
+        self.references = [prose(reference) for reference in references]
+        self.theirs = [words(reference) for reference in self.references]
+        self.known = set().union(*self.theirs)
+        self.whole = range(len(self.words))
+
+    def new(self, stretch: range) -> list[int]:
+        """The words that no reference has, numbers aside."""
+        return [i for i in stretch if self.words[i] not in self.known and self.words[i][0].isalpha()]
+
+    def weight(self, indexes: Sequence[int]) -> float:
+        return sum(0.5 if is_unspaced(self.words[i]) else self.words[i][0].isalpha() for i in indexes)
+
+    def plain_weight(self, stretch: range) -> float:
+        """Of the new words that have no capital, and so are no names."""
+        spans = word_spans(self.text)
+        written = ((i, self.text[slice(*spans[i])]) for i in self.new(stretch))
+        return self.weight([i for i, word in written if word == word.lower() and not _DIGIT.search(word)])
+
+    def mostly_new(self, share: float) -> bool:
+        return self.weight(self.new(self.whole)) > share * self.weight(self.whole)
+
+    def stretches(self, marked: Sequence[bool]) -> Iterator[range]:
+        """Runs of marked words that are too long to be a name or a title."""
+        start = 0
+        for is_marked, run in groupby(marked):
+            stretch = range(start, start := start + len(list(run)))
+            long = is_marked and len(stretch) >= _STRETCH and self.weight(stretch) >= _STRETCH
+            if long and self.plain_weight(stretch) >= _PLAIN_WORDS:
+                yield stretch
+
+
+def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
+    line = _Line(scored.segment.hypothesis, [reference.text for reference in references_of(scored)])
+    if line.known.issuperset(line.words):
+        return
+    source = words(prose(scored.source or ""))
+    fault = _copied(line, source)
+    # A reference that is itself a copy of the source shows no language to expect.
+    if not fault and line.known and source not in line.theirs:
+        fault = _other_script(line) or _other_han_language(line) or _other_language(line)
+        # With a source at hand, a stretch that is not copied from it is a quotation or a title.
+        fault = fault or (None if source else _english_stretch(line))
+    if not fault:
+        return
+    what, stretch = fault
+    text, spans = scored.segment.hypothesis, word_spans(line.text)
+    start, end = spans[stretch[0]][0], spans[stretch[-1]][1]
+    yield Finding("untranslated", "warning", f"{quote(text[start:end])} {what}.", start, end)
+
+
+def _copied(line: _Line, source: Sequence[str]) -> Fault | None:
+    if line.words == source:
+        # Without a reference to show that they have a translation, capitalised words may be names.
+        telling = line.mostly_new(0.3) if line.known else line.plain_weight(line.whole) >= 1.5
+        if telling and not _same_language(line, source):
+            return "is the source, unchanged", line.whole
+        return None
+    if len(set(source).intersection(line.words) - line.known) < 2:
+        return None
+    shared = _triples(source).intersection(_triples(line.words))
+    if not shared or _same_language(line, source):
+        return None
+    shared = shared.difference(*map(_triples, line.theirs))
+    marked = [False] * len(line.words)
+    for index in line.whole:
+        if line.words[index : index + 3] in shared:
+            marked[index : index + 3] = True, True, True
+    stretch = max(line.stretches(marked), key=len, default=None)
+    return ("is copied from the source", stretch) if stretch else None
+
+
+def _triples(line: Sequence[str]) -> set[tuple[str, ...]]:
+    return set(zip(line, line[1:], line[2:], strict=False))
+
+
+def _same_language(line: _Line, source: Sequence[str]) -> bool:
+    """As when the task is to correct or simplify: the references keep most of the source."""
+    own = _triples(source)
+    return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
+
+
+def _other_script(line: _Line) -> Fault | None:
+    if not any(map(_BEYOND_LATIN.search, (line.text, *line.references))):
+        return None
+    own = _scripts(line.words)
+    if len(own | _scripts(line.known)) < 2:
+        return None
+    expected = {main_script(reference) for reference in line.theirs} - {""}
+    if not expected or own <= expected:
+        return None
+    foreign = [script_of(word[0]) not in expected for word in line.words]
+    new = [line.words[index] for index in line.new(line.whole) if foreign[index]]
+    found = main_script(new)
+    in_references = found in _scripts(line.known)
+    # Names in Latin letters turn up in any script, and can outnumber a short reference's own words.
+    if not new or (in_references and found != "Latin"):
+        return None
+    what = f"is in {_script_name(found)} script, and the reference in {_script_name(min(expected))}"
+    telling = line.plain_weight(line.whole) >= 1 + in_references or (len(new) > 1 and not in_references)
+    if expected.isdisjoint(own) and line.mostly_new(0.3) and telling:
+        return what, line.whole
+    stretch = max(line.stretches(foreign), key=len, default=None)
+    return (what, stretch) if stretch else None
+
+
+def _scripts(line: Iterable[str]) -> set[str]:
+    return set(map(script_of, {word[0] for word in line})) - {""}
+
+
+def _script_name(script: str) -> str:
+    return "Chinese or Japanese" if script == "Cjk" else script
+
+
+def _other_han_language(line: _Line) -> Fault | None:
+    if all(bool(_KANA.search(text)) == bool(_KANA.search(line.text)) for text in line.references):
+        return None
+    own, theirs = _han_language(line.text), set(map(_han_language, line.references))
+    if own and None not in theirs and own not in theirs:
+        return f"looks like {own}, and the reference like {theirs.pop()}", line.whole
+    return None
+
+
+def _han_language(text: str) -> str | None:
+    kana, han = len("".join(_KANA.findall(text))), len("".join(_HAN.findall(text)))
+    if kana:
+        return "Japanese" if kana >= max(4, han / 2) else None
+    return "Chinese" if han >= 6 and _CHINESE.search(text) else None
+
+
+def _other_language(line: _Line) -> Fault | None:
+    """For languages that share a script: its common words are those of a language that theirs are not."""
+    distinct = set(line.words)
+    if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
+        return None
+    own = language_signs(line.text)
+    found = max(own, key=own.__getitem__)
+    if not own[found]:
+        return None
+    theirs = language_signs(" ".join(line.references))
+    expected = max(theirs, key=theirs.__getitem__)
+    lead, their_lead = own[found] - own[expected], theirs[expected] - theirs[found]
+    if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4:
+        return f"looks like {found}, which the reference does not", line.whole
+    return None
+
+
+def _english_stretch(line: _Line) -> Fault | None:
+    """Most sources are English, so that is what half-done lines are left in."""
+    new = set(line.words) - line.known
+    if len(english_words(new)) < _PLAIN_WORDS:
+        return None
+    theirs = " ".join(line.references)
+    expected = language_of(theirs)
+    if expected in (None, "English") or 2 * len(english_words(line.known)) > language_signs(theirs)[expected]:
+        return None
+    english = english_words(new, unlike=expected)
+    if len(english) < _PLAIN_WORDS:
+        return None
+    places = [index for index in line.whole if line.words[index] in english]
+    return "looks like English, which the reference does not", range(places[0], places[-1] + 1)

@@ -1,0 +1,63 @@
+"""The choices that follow from a pair's formats and texts."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from hypref.metrics.base import Setup
+from hypref.options import OPTION_PARSERS, Options
+from hypref.scorer import Scorer, choose_setup, leading_references
+from hypref_server.engine.sides import Sides
+from hypref_server.project.settings.checks import CheckSettings, Level
+from hypref_server.project.settings.loading import FAIRSEQ
+from hypref_server.project.settings.profiles import PROFILES, default_metrics
+from hypref_server.project.settings.schema import Settings
+
+LIKELY_SHARE = 0.02  # where there are peers
+
+
+def scorer_for(sides: Sides, settings: Settings) -> Scorer:
+    options = _options(sides, settings)
+    return Scorer(options, setup_for(sides, settings))
+
+
+def setup_for(sides: Sides, settings: Settings) -> Setup:
+    # Without a reference, only the draft can tell what script it is in.
+    texts = zip_longest(
+        *(side.segments.texts for side in sides.references or [sides.hypothesis]), fillvalue=""
+    )
+    options = _options(sides, settings)
+    return choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
+
+
+def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
+    off: dict[str, Level] = dict.fromkeys(PROFILES[sides.profile].off, "off")
+    levels, share = off | dict(settings.checks.levels), settings.checks.likely_share
+    if share is None:
+        share = LIKELY_SHARE if sides.peers else 0.0
+    return replace(
+        settings.checks, levels=levels, likely_share=0.0 if levels.get("likely-error") == "off" else share
+    )
+
+
+def _options(sides: Sides, settings: Settings) -> Options:
+    scored = (sides.hypothesis, *sides.references)
+    options = replace(settings.options, inline_tags=any(side.reading.format == "xliff" for side in scored))
+    if "alternatives" not in settings.given:
+        options = replace(
+            options, alternatives=any(side.reading.format == "trn" for side in sides.references)
+        )
+    if "metrics" not in settings.given:
+        wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
+        options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
+    if "perplexity" in options.metrics and sides.hypothesis.reading.format == "fairseq":
+        options = _with_own_logprobs(options, sides)
+    return options if sides.references else replace(options, metrics=options.without_reference())
+
+
+def _with_own_logprobs(options: Options, sides: Sides) -> Options:
+    own = options.by_metric.get("perplexity", {})
+    if "model" in own or not any(line.startswith("P-") for line in sides.hypothesis.document.lines):
+        return options
+    parse = OPTION_PARSERS["perplexity"]
+    defaults = parse("perplexity", {"logprobs": FAIRSEQ, "base": 2})
+    return replace(options, by_metric={**options.by_metric, "perplexity": defaults | dict(own)})

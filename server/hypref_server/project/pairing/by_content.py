@@ -1,0 +1,91 @@
+"""Layouts that names alone do not show."""
+
+import re
+from pathlib import Path
+
+from hypref_server.errors import InputError, KeyChoiceError
+from hypref_server.files.disk import Disk
+from hypref_server.files.document import Document
+from hypref_server.formats import DEFAULT_FORMAT, ReadOptions, Role, detect_format, held_roles, read_document
+from hypref_server.project.pairing.choosing import Group
+from hypref_server.project.pairing.names import STRUCTURED_EXTENSIONS, could_hold_segments, read_name
+from hypref_server.project.pairing.partners import nearest
+
+_KALDI_HYPOTHESIS = re.compile(r"\d+\.txt")
+_ANNOTATION_KEY = re.compile(r'"(?:info|images|annotations|licenses)"\s*:')
+_MOST_NEIGHBOURS = 40
+
+
+def roles_in(path: Path, options: ReadOptions, disk: Disk) -> frozenset[Role]:
+    """The sides that a file holds, if it is taken as a draft."""
+    return held_roles(path.name, disk.head(path), options) if could_hold_segments(path.name) else frozenset()
+
+
+def is_xliff(path: Path) -> bool:
+    """By its name it is a draft, however broken its text."""
+    return path.suffix.lower().endswith((".xlf", "xliff")) and could_hold_segments(path.name)
+
+
+def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
+    """`predictions.json` or `output.xml` may hold no segments at all."""
+    if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_xliff(path) or _is_coco(path, disk):
+        return False
+    if _coco_annotations(path, disk):
+        return False
+    return "hypothesis" not in roles_in(path, options, disk) and not _has_a_text(path, options, disk)
+
+
+def references_by_content(path: Path, disk: Disk) -> list[Group]:
+    """More than one group is a tie."""
+    return _kaldi_scoring(path, disk) or _coco_annotations(path, disk)
+
+
+def _kaldi_scoring(path: Path, disk: Disk) -> list[Group]:
+    """`scoring_kaldi/penalty_0.5/17.txt`, or the older `scoring/17.txt`, with `test_filt.txt`."""
+    folders = (path.parent, path.parent.parent) if _KALDI_HYPOTHESIS.fullmatch(path.name) else ()
+    found = next(filter(disk.has_file, (folder / "test_filt.txt" for folder in folders)), None)
+    return [(found,)] if found else []
+
+
+def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
+    """Rows such as `{"id": 1, "text": "…"}` are a draft only by the file's name."""
+    head = disk.head(path)
+    name = detect_format(path.name, head)
+    if name == DEFAULT_FORMAT or not read_name(path.name).clear:
+        return False
+    try:
+        reading = read_document(Document("\n".join(head[:-1] or head)), name, "hypothesis", options)
+    except KeyChoiceError as choice:
+        return len(choice.candidates) > 1
+    except InputError:
+        return False
+    return reading.fault is not None or any(any(side.texts) for _, side in reading.own("hypothesis"))
+
+
+def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
+    heads = list(map(disk.head, partners))
+    return path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path), heads) == "coco"
+
+
+def _holds_references(path: Path, disk: Disk) -> bool:
+    """COCO's annotation file, and not a list of results."""
+    start = "".join(disk.head(path)[:5]).lstrip()
+    return read_name(path.name).role == "reference" or (
+        start[:1] == "{" and bool(_ANNOTATION_KEY.search(start))
+    )
+
+
+def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
+    is_object = path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path)) in (
+        "coco",
+        "catalog",
+    )
+    if not is_object or _holds_references(path, disk):
+        return []
+    name, shared = read_name(path.name), {}
+    for folder in (path.parent, path.parent.parent / "annotations"):
+        names = frozenset(each for each in disk.listing(folder).files if each.endswith(".json"))
+        for file in (folder / each for each in nearest(names, name)[:_MOST_NEIGHBOURS]):
+            if _is_coco(file, disk) and _holds_references(file, disk) and _is_coco(path, disk, file):
+                shared[file] = len(read_name(file.name).words & name.words)
+    return [(file,) for file, count in shared.items() if count == max(shared.values())]

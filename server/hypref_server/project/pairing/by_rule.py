@@ -1,0 +1,151 @@
+"""Pairing by the `[[pair]]` entries of the settings. `{name}` and `*` match within one part of a path."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from hypref_server.files.disk import Disk
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import PairRule, Settings
+
+_WILDCARD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
+
+
+class _Pattern:
+    def __init__(self, written: str, folder: Path) -> None:
+        # Kept apart from the folder, whose own name may hold braces or stars.
+        relative = Path(os.path.normpath(os.path.expanduser(written)))
+        self._folder = Path(relative.anchor) if relative.anchor else folder
+        self._parts = relative.parts[bool(relative.anchor) :]
+        while self._parts[:1] == ("..",):
+            self._folder, self._parts = self._folder.parent, self._parts[1:]
+
+    def match(self, path: Path) -> dict[str, str] | None:
+        if not path.is_relative_to(self._folder):
+            return None
+        match = _compile("/".join(self._parts), {}).fullmatch(path.relative_to(self._folder).as_posix())
+        return match.groupdict() if match else None
+
+    def expand(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
+        """A path without open wildcards is returned even if it is missing, so that this gets reported."""
+        paths = [self._folder]
+        for depth, part in enumerate(self._parts, start=1):
+            if all(wildcard[1:-1] in values for wildcard in _WILDCARD.findall(part)):
+                paths = [path / _fill(part, values) for path in paths]
+            else:
+                matches, last = _compile(part, values).fullmatch, depth == len(self._parts)
+                listings = ((path, disk.listing(path)) for path in paths)
+                paths = [
+                    path / name
+                    for path, listing in listings
+                    for name in sorted(filter(matches, listing.files if last else listing.folders))
+                ]
+        return paths
+
+    def partners(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
+        """If nothing matches, the pattern itself, which is then reported as missing.
+
+        A `{name}` that the hypothesis does not give matches nothing: mistyped, it would match every test set.
+        """
+        names = {wildcard[1:-1] for part in self._parts for wildcard in _WILDCARD.findall(part)} - {""}
+        found = self.expand(values, disk) if names <= values.keys() else []
+        return found or [self.filled(values)]
+
+    def filled(self, values: Mapping[str, str]) -> Path:
+        return self._folder.joinpath(*(_fill(part, values) for part in self._parts))
+
+
+def _fill(part: str, values: Mapping[str, str]) -> str:
+    return _WILDCARD.sub(lambda wildcard: values.get(wildcard[0][1:-1], wildcard[0]), part)
+
+
+def _compile(pattern: str, values: Mapping[str, str]) -> re.Pattern[str]:
+    pieces: list[str] = []
+    for index, piece in enumerate(_WILDCARD.split(pattern)):
+        name = piece[1:-1]
+        if index % 2 == 0 or name in values:
+            pieces.append(re.escape(values[name] if index % 2 else piece))
+        elif piece == "*":
+            pieces.append("[^/]*")
+        else:
+            group = f"(?P<{name}>[^/]+)"
+            pieces.append(f"(?P={name})" if group in pieces else group)
+    return re.compile("".join(pieces), re.IGNORECASE if os.name == "nt" else 0)
+
+
+def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
+    folder = _folder(settings)
+    for rule, values in _rules_for(path, settings):
+        if not rule.references:
+            continue
+        patterns = [_Pattern(written, folder) for written in rule.references]
+        references = [file for p in patterns for file in p.partners(values, disk)]
+        sources = _Pattern(rule.source, folder).partners(values, disk) if rule.source else []
+        if path not in references and path not in sources:
+            source = sources[0] if len(sources) == 1 else None
+            return Pair(path, tuple(dict.fromkeys(references)), source)
+    return None
+
+
+def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
+    """All but the references, each from the first rule that has it."""
+    rules = list(_rules_for(path, settings))
+
+    def file(pattern_of: Callable[[PairRule], str | None]) -> Path | None:
+        """One pattern may cover all systems; the baseline among them is not compared with itself."""
+        for rule, values in rules:
+            if written := pattern_of(rule):
+                pattern = _Pattern(written, _folder(settings))
+                found = pattern.partners(values, disk)
+                chosen = found[0] if len(found) == 1 else pattern.filled(values)
+                return None if chosen == path else chosen
+        return None
+
+    return Pair(
+        path,
+        (),
+        file(lambda rule: None if rule.references else rule.source),
+        next((rule.input_format for rule, _ in rules if rule.input_format), "auto"),
+        baseline=file(lambda rule: rule.baseline),
+        system=next((rule.system for rule, _ in rules if rule.system), None),
+        profile=next((rule.profile for rule, _ in rules if rule.profile), None),
+        keys=tuple({side: names for rule, _ in reversed(rules) for side, names in rule.keys.items()}.items()),
+        peers=next((_peers(path, *own, settings, disk) for own in rules if own[0].peers), ()),
+    )
+
+
+def _peers(
+    path: Path, rule: PairRule, values: Mapping[str, str], settings: Settings, disk: Disk
+) -> tuple[Path, ...]:
+    """One pattern may cover all systems, and none is its own peer."""
+    patterns = [_Pattern(written, _folder(settings)) for written in rule.peers]
+    found = (file for pattern in patterns for file in pattern.partners(values, disk))
+    return tuple(
+        file for file in dict.fromkeys(found) if file != path and not file.name.endswith(".annotations.jsonl")
+    )
+
+
+def is_ruled(path: Path, settings: Settings) -> bool:
+    return any(_rules_for(path, settings))
+
+
+def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:
+    """A rule that names the file itself goes before the patterns; otherwise they keep their order."""
+    for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
+        values = _Pattern(rule.hypothesis, _folder(settings)).match(path)
+        if values is not None:
+            yield rule, values
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.path.parent if settings.path else Path.cwd()
+
+
+def hypotheses_by_rule(partner: Path, settings: Settings, disk: Disk) -> Iterator[Path]:
+    folder = _folder(settings)
+    for rule in settings.pairs:
+        for written in filter(None, (*rule.references, rule.source)):
+            values = _Pattern(written, folder).match(partner)
+            if values is not None:
+                yield from filter(disk.watch, _Pattern(rule.hypothesis, folder).expand(values, disk))

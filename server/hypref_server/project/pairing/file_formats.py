@@ -1,0 +1,40 @@
+"""The format of each file of a pair."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hypref_server.formats import DEFAULT_FORMAT, detect_format
+from hypref_server.project.pairing.pair import Pair
+
+
+def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
+    """`head` gives a file's first lines."""
+    formats = _formats_of_partners(pair, head)
+    for peer in set(pair.peers) - formats.keys():
+        formats[peer] = _formats_of_partners(replace(pair, hypothesis=peer, input_format="auto"), head)[peer]
+    return formats
+
+
+def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
+    heads = {path: head(path) for path in (pair.hypothesis, *pair.references, pair.source) if path}
+    formats = {
+        path: detect_format(path.name, own, [lines for other, lines in heads.items() if other != path])
+        for path, own in heads.items()
+    }
+    named = pair.input_format
+    if named == DEFAULT_FORMAT:
+        return dict.fromkeys(formats, named)
+    if named != "auto":
+        looks = formats[pair.hypothesis]
+        alike = [path for path in pair.references if _shares(named, looks, formats[path], heads[path])]
+        formats |= dict.fromkeys([pair.hypothesis, *alike], named)
+    return formats
+
+
+def _shares(named: str, hypothesis_looks: str, looks: str, head: Sequence[str]) -> bool:
+    """Whether the format that is named for a hypothesis is its reference's too."""
+    if named == "kaldi" and looks == DEFAULT_FORMAT:  # any word can be an id, but plain text repeats them
+        first_words = [line.split(None, 1)[0] for line in head if line.strip()]
+        return len(set(first_words)) > 0.9 * len(first_words)
+    return looks == hypothesis_looks and named != "fairseq"

@@ -1,0 +1,125 @@
+"""The one place that decides on pairing: settings first, then what the file holds, then names."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Disk
+from hypref_server.formats import ReadOptions
+from hypref_server.project.pairing.by_content import is_other_data, is_xliff, references_by_content, roles_in
+from hypref_server.project.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
+from hypref_server.project.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
+from hypref_server.project.pairing.choosing import agree
+from hypref_server.project.pairing.content import unrelated, written_length
+from hypref_server.project.pairing.layouts import role_of
+from hypref_server.project.pairing.names import is_short, read_name
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.pairing.partners import is_code
+from hypref_server.project.settings.loading import Overrides, load_settings
+from hypref_server.project.settings.schema import Settings
+
+_MOST_HYPOTHESES = 256  # that are tried for one partner
+_MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large one allows fewer
+
+
+def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
+    """The pair in which `path` is the hypothesis."""
+    alone = with_choices(Pair(path, (), None), settings, disk)
+    if ruled := pair_by_rule(path, settings, disk):
+        return replace(alone, references=ruled.references, source=ruled.source or alone.source)
+    options, format_named = (
+        ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)}),
+        alone.input_format != "auto",
+    )
+    held = roles_in(path, options, disk)
+    if {"hypothesis", "reference"} <= held:
+        return alone
+    if not (format_named or alone.keys) and is_other_data(path, options, disk):
+        return None
+    role, source = role_of(path, disk), alone.source
+    if source is None and role == "hypothesis" and "source" not in held:
+        source = source_by_name(path, disk)
+    pair = replace(alone, source=source)
+    if groups := references_by_name(path, disk) or references_by_content(path, disk):
+        return replace(pair, candidates=tuple(groups)) if groups[1:] else replace(pair, references=groups[0])
+
+    # With no reference, a draft needs a source, or settings that say what the file holds.
+    holds_source = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
+    has_source = alone.source or (source and _belongs(source, path, disk))
+    # Some metrics need neither.
+    scorable = settings.options.without_reference() and (
+        (read_name(path.name).clear and role == "hypothesis") or is_ruled(path, settings)
+    )
+    return (
+        pair
+        if holds_source or has_source or scorable or (format_named and is_ruled(path, settings)) or alone.keys
+        else None
+    )
+
+
+def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
+    """With what the settings say of its hypothesis besides the references."""
+    rule = choices_by_rule(pair.hypothesis, settings, disk)
+    return replace(
+        pair,
+        source=pair.source or rule.source,
+        baseline=rule.baseline,
+        peers=rule.peers,
+        keys=rule.keys,
+        input_format=settings.input_format if rule.input_format == "auto" else rule.input_format,
+        system=rule.system or settings.system,
+        profile=rule.profile or settings.profile,
+    )
+
+
+def _belongs(source: Path, path: Path, disk: Disk) -> bool:
+    """With no reference to confirm it: `output.txt` beside `sources.txt` is seldom a translation."""
+    name, lines, source_lines = read_name(path.name), disk.head(path), disk.head(source)
+    as_long = written_length(lines) <= written_length(source_lines) <= len(lines)
+    in_two_languages = all("language" in each.facets for each in (name, read_name(source.name)))
+    return not is_code(path, disk) and (name.clear or as_long or in_two_languages)
+
+
+def find_source(path: Path, references: Sequence[Path], settings: Settings, disk: Disk) -> Path | None:
+    """The source of a hypothesis whose references the user has chosen, unless they put it in doubt."""
+    pair = find_pair(path, settings, disk)
+    if pair and pair.references:
+        own = pair.references[0]
+        chosen = set(references) <= set(pair.references)
+        heads = (disk.head(reference) for reference in references)
+        same_text = chosen or all(any(head) and not unrelated(head, disk.head(own)) for head in heads)
+        return pair.source if same_text else None
+    source = source_by_name(path, disk) if role_of(path, disk) == "hypothesis" else None
+    return source if source and all(_named_for(source, path, file) for file in references) else None
+
+
+def _named_for(source: Path, hypothesis: Path, reference: Path) -> bool:
+    own, other = read_name(source.name), read_name(reference.name)
+    words = other.words | read_name(hypothesis.name).words
+    return (
+        reference.parent.parent == source.parent.parent  # the same folder, or the next
+        and agree(own, other, ignoring=("language", "region"))
+        and all(is_short(label) or label in words for label in own.labels)
+    )
+
+
+def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
+    """The pairs in which `partner` is a reference or the source."""
+    settings: dict[Path, Settings] = {}
+
+    def settings_for(path: Path) -> Settings:
+        if path.parent not in settings:
+            settings[path.parent] = Settings()
+            with suppress(InputError):  # reported on the hypothesis, when that is opened
+                settings[path.parent] = load_settings(path.parent, disk, overrides)
+        return settings[path.parent]
+
+    likely = chain(hypotheses_by_rule(partner, settings_for(partner), disk), likely_hypotheses(partner, disk))
+    tried = list(dict.fromkeys(islice(likely, _MOST_HYPOTHESES)))
+    if len(tried) > 1:
+        del tried[1 + _MOST_NAMES // (1 + len(disk.listing(partner.parent).files)) :]
+    pairs = [find_pair(path, settings_for(path), disk) for path in tried]
+    return [pair for pair in pairs if pair and partner in (*pair.references, pair.source)]

@@ -1,0 +1,140 @@
+"""What a file's name says about it. The VS Code extension reads the same `vocabulary.json`."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from hypref_server.project.pairing.facets import EVERYDAY_WORDS, read_facets
+
+Role = Literal["hypothesis", "reference", "source"]
+
+_VOCABULARY = json.loads(Path(__file__).with_name("vocabulary.json").read_text(encoding="utf-8"))
+_CLEAR: dict[str, Role] = {
+    word: role for role, words in _VOCABULARY["clear"].items() for word in words.split()
+}
+_LOOSE: dict[str, Role] = {
+    word: role for role, words in _VOCABULARY["loose"].items() for word in words.split()
+}
+ROLE_WORDS = _CLEAR | _LOOSE
+OTHER_EXTENSIONS = frozenset(_VOCABULARY["otherExtensions"].split())  # code, media, other formats
+STRUCTURED_EXTENSIONS = frozenset(_VOCABULARY["structuredExtensions"].split())  # may hold anything at all
+LANGUAGES_OR_CODE = frozenset(_VOCABULARY["languagesOrCode"].split())  # .cs is Czech or C#
+
+_WORD = re.compile(r"[^._\-\s()\[\]{},+]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")  # myHyp
+_LABELLED = re.compile(r"([A-Za-z]+?)(\d+|[A-Z])|(ref)([a-z])")  # ref0, refB, refb
+_NUMBERED = re.compile(r"([^\W\d_]{2,})([-_ ]?)(\d+)|(?<![^\W_])((?:19|20)\d\d)(?![^\W_])")
+_PLAIN_EXTENSIONS = ("txt", "text")
+
+
+class Name(NamedTuple):
+    """`test.hyp.big.de.txt` has the labels {big}, and facets for language and split."""
+
+    role: Role | None
+    clear: bool  # `hyp`, as against `out`
+    prefix: frozenset[str]  # the words before the role word
+    labels: frozenset[str]  # and those after it
+    tags: frozenset[str]  # short labels that stand alone: the B of `hyp.B`, but not of `hyp.Online-B`
+    facets: dict[str, str]
+    hints: dict[str, str]  # facets, unless they are part of a system's name, as in `hyp.opus-mt`
+    numbers: frozenset[tuple[str, int]]  # `wmt22` and `talk_3` are each one of a series
+    kind: str | None  # an extension that says what the file holds, such as `ids` or `scores`
+    phrase: bool  # the role word may be ordinary language: `gold-rush`, `open-source`, `reference_notes`
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.prefix.union(self.labels, self.facets.values(), self.hints.values())
+
+
+class _RoleWord(NamedTuple):
+    role: Role | None
+    clear: bool
+    field: int
+    before: list[str]  # the other words of its field
+    after: list[str]
+
+
+@lru_cache(maxsize=4096)
+def read_name(name: str) -> Name:
+    """Dots divide a name into fields, and a field has words."""
+    fields = [words for field in name.split(".") if (words := _WORD.findall(field))]
+    plain = len(fields) > 1 and name.rpartition(".")[2].lower() in _PLAIN_EXTENSIONS
+    fields = fields[:-1] if plain else fields
+    found = _find_role(fields)
+    prefix: list[str] = []
+    labels: list[str] = []
+    tags: list[str] = []
+    facets: dict[str, str] = {}
+    hints: dict[str, str] = {}
+    rest: list[str] = []
+    phrase = False
+    for index, words in enumerate(fields):
+        own = index == found.field
+        read, rest = read_facets(found.before + found.after if own else words)
+        before = {word.lower() for word in found.before} if own else rest if index < found.field else ()
+        prefix += [word for word in rest if word in before]
+        labels += [word for word in rest if word not in before]
+        mixed = not all(map(is_short, rest))
+        phrase |= own and mixed
+        tags += [] if mixed else rest
+        for facet, value in read.items():
+            # Only hypotheses are named after systems. `hyp_big_de` is German all the same.
+            doubtful = mixed and found.role in ("hypothesis", None) and (not own or value in EVERYDAY_WORDS)
+            (hints if doubtful else facets)[facet] = value
+    has_kind = not plain and found.field < len(fields) - 1 and len(fields[-1]) == len(rest) == 1
+    return Name(
+        role=found.role,
+        clear=found.clear,
+        prefix=frozenset(prefix),
+        labels=frozenset(labels),
+        tags=frozenset(tags),
+        facets=facets,
+        hints={facet: value for facet, value in hints.items() if facet not in facets},
+        numbers=frozenset(_numbers(name.lower())),
+        kind=rest[0] if has_kind and not is_short(rest[0]) and rest[0] not in _LOOSE else None,
+        phrase=phrase,
+    )
+
+
+def _find_role(fields: list[list[str]]) -> _RoleWord:
+    """Clear words go first, also from within `myHyp`."""
+    for known, humps in ((_CLEAR, False), (_CLEAR, True), (_LOOSE, False)):
+        for field, whole in enumerate(fields):
+            words = [piece for word in whole for piece in _HUMP.split(word)] if humps else whole
+            for index, word in enumerate(words):
+                labelled = None if word.lower() in known else _LABELLED.fullmatch(word)
+                stem, *label = filter(None, labelled.groups()) if labelled else [word]
+                if role := known.get(stem.lower()):
+                    return _RoleWord(role, known is _CLEAR, field, words[:index], label + words[index + 1 :])
+    return _RoleWord(None, False, len(fields), [], [])
+
+
+def _numbers(name: str) -> Iterator[tuple[str, int]]:
+    for stem, separator, number, year in _NUMBERED.findall(name):
+        if year:
+            yield "", int(year)
+        elif len(number) == 4 and stem in ROLE_WORDS and number.startswith(("19", "20")):
+            yield "", int(number)
+        elif stem in ROLE_WORDS or stem.endswith(tuple(_CLEAR)):
+            continue  # the number of `ref1` is a label,
+        elif not (separator and len(number) == 1 and _is_facet(stem)):  # as is that of `ref_de_1`
+            yield stem, int(number)
+
+
+def _is_facet(word: str) -> bool:
+    return bool(read_facets([word])[0])
+
+
+def is_short(label: str) -> bool:
+    return len(label) == 1 or label.isdigit() or "ref" in (label[:-1], label.rstrip("0123456789"))
+
+
+def could_hold_segments(name: str) -> bool:
+    """By the name alone. In `ref.C` the extension may be a label, which `partners.is_code` decides."""
+    extension = name.rpartition(".")[2].lower() if "." in name else ""
+    if name.startswith((".", "#")) or name.endswith(("~", ".annotations.jsonl")):
+        return False
+    return extension not in OTHER_EXTENSIONS or (len(extension) == 1 and read_name(name).clear)

@@ -1,0 +1,161 @@
+"""Finding and reading the settings that apply to a folder."""
+
+import os
+import re
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hypref.metrics import METRICS
+from hypref.options import merge
+from hypref.scorer import Scorer, choose_setup
+from hypref.validation import OptionError
+from hypref_server.errors import InputError, PlacedError
+from hypref_server.files.disk import Disk, absolute
+from hypref_server.files.document import Document
+from hypref_server.files.reading import read_file
+from hypref_server.project.settings.glossary import parse_glossary
+from hypref_server.project.settings.imported import imported_names
+from hypref_server.project.settings.locating import key_span, syntax_fault
+from hypref_server.project.settings.schema import Settings, build_settings, parse_keys
+from hypref_server.project.settings.terms import Term
+
+SETTINGS_NAME = "hypref.toml"
+COMMAND_LINE = "command line"
+FAIRSEQ = "fairseq"  # as `perplexity.logprobs`: the P lines of the hypothesis's own file
+_UNTRUSTED = "This folder is not trusted, so no model that its settings choose is run. Trust it to run them."
+_PYPROJECT_TABLE = re.compile(r"^[ \t]*\[*[ \t]*(tool\s*\.\s*\"?hypref\b|hypref\s*(=\s*\{|\.))", re.MULTILINE)
+
+
+class Overrides(NamedTuple):
+    """Keys that win over the settings file, and what to call their origin in a message."""
+
+    origin: str
+    keys: Mapping[str, Any]
+    trusts_files: bool = True
+
+
+def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
+    path = find_settings(folder, disk)
+    own = _read_keys(path) if path else {}
+    if fault := _fault(overrides.keys, imported_names(merge(own))):
+        raise InputError(f"{overrides.origin}: {fault}")
+    written, flagged = merge(own, overrides.keys), merge(overrides.keys)
+
+    def located(key: str, name: str) -> Path:
+        """A path in the file is relative to the file, and one in a flag to where the command runs."""
+        base = path.parent if path and not _has_key(flagged, key) else Path()
+        return absolute(base / os.path.expanduser(name))
+
+    for name in METRICS.keys() & written.keys():
+        if isinstance(model := written[name].get("model"), str):
+            folder = located(f"{name}.model", model)
+            if model.startswith((".", "~")) or disk.watch(folder):  # else it is a name on the hub
+                written[name]["model"] = str(folder)
+    try:
+        parsed = parse_keys(written)
+        glossaries = [located("terms", name) for name in parsed.get("terms", ())]
+        settings = build_settings(written, path, _read_glossaries(glossaries, parsed.get("encoding"), disk))
+    except OptionError as error:  # each key is sound, but they do not fit together
+        origins = [str(path)] * bool(path) + [overrides.origin] * bool(overrides.keys)
+        raise InputError(f"{' with '.join(origins)}: {error}") from error
+    if "metrics" not in flagged or overrides.origin != COMMAND_LINE:
+        settings = _showing(settings, settings.options.imported)  # to name such a file is to ask for it
+    unlisted = tuple(name for name in settings.checks.limited if name not in settings.options.metrics)
+    settings = _showing(settings, unlisted)
+    attachments = {key: located(key, name) for key, name in _attachments(settings).items()}
+    # An editor passes on a folder's thresholds, trusted or not.
+    chosen = _chooses_models(merge(own), flagged) or _scorer(settings, unlisted).needs_models
+    refusal = _UNTRUSTED if chosen and not overrides.trusts_files else None
+    return replace(settings, attachments=attachments, model_refusal=refusal)
+
+
+def _has_key(keys: object, dotted: str) -> bool:
+    key, dot, rest = dotted.partition(".")
+    return isinstance(keys, Mapping) and key in keys and (not dot or _has_key(keys[key], rest))
+
+
+def _showing(settings: Settings, more: Iterable[str]) -> Settings:
+    metrics = tuple(dict.fromkeys([*settings.options.metrics, *more]))
+    return replace(settings, options=replace(settings.options, metrics=metrics))
+
+
+def _scorer(settings: Settings, metrics: tuple[str, ...]) -> Scorer:
+    options = replace(settings.options, metrics=metrics)
+    return Scorer(options, choose_setup(options, [], "1"))
+
+
+def _chooses_models(own: Mapping[str, Any], flagged: Mapping[str, Any]) -> bool:
+    """Whether a settings file names a model, or is what asks for the metrics."""
+    return "metrics" not in flagged or any(_has_key(own, f"{name}.model") for name in METRICS)
+
+
+def _fault(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | None:
+    try:
+        parse_keys(merge(keys), imported)
+    except OptionError as error:
+        return str(error)
+    return None
+
+
+def _attachments(settings: Settings) -> dict[str, str]:
+    scorer = _scorer(settings, settings.options.metrics)
+    for key, name in scorer.attachments.items():
+        if not isinstance(name, str):
+            raise InputError(f"{settings.path or 'Settings'}: {key} must name a file.")
+    named = scorer.attachments.items()
+    return {key: str(name) for key, name in named if (key, name) != ("perplexity.logprobs", FAIRSEQ)}
+
+
+def find_settings(folder: Path, disk: Disk) -> Path | None:
+    for ancestor in (folder, *folder.parents):
+        if disk.watch(own := ancestor / SETTINGS_NAME):
+            return own
+        if disk.watch(shared := ancestor / "pyproject.toml") and _mentions_hypref(shared):
+            return shared
+    return None
+
+
+def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) -> Iterator[Term]:
+    for path in paths:
+        disk.watch(path)
+        yield from parse_glossary(read_file(path, encoding), str(path))
+
+
+def _mentions_hypref(pyproject: Path) -> bool:
+    """A broken file is our business only if it seems to have our table."""
+    try:
+        text = read_file(pyproject)
+        tool = tomllib.loads(text).get("tool") if "hypref" in text else None
+    except InputError:
+        return False
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return _PYPROJECT_TABLE.search(text) is not None
+    return isinstance(tool, dict) and "hypref" in tool
+
+
+def _read_keys(path: Path) -> Mapping[str, Any]:
+    text = read_file(path)
+    lines = Document(text).lines
+
+    def own(document: Mapping[str, Any]) -> Any:
+        if path.name == SETTINGS_NAME:
+            return document
+        tool = document.get("tool")
+        return tool.get("hypref", {}) if isinstance(tool, dict) else {}
+
+    try:
+        keys = own(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        cause, place = syntax_fault(str(error), lines)
+        raise PlacedError(path, f"this is not valid TOML: {cause}", place) from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be read.") from error
+    if not isinstance(keys, dict):
+        raise InputError(f"{path}: tool.hypref must be a table")
+    if fault := _fault(keys):
+        imported = imported_names(merge(keys))
+        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part), imported)))
+    return keys

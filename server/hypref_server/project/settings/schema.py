@@ -1,0 +1,167 @@
+"""The settings, and the keys that they are written under."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hypref.metrics import METRICS
+from hypref.options import OPTION_PARSERS, Options, build_options
+from hypref.validation import (
+    OptionError,
+    Parser,
+    choice,
+    list_of,
+    names_from,
+    number,
+    share,
+    table,
+    text,
+    unknown,
+)
+from hypref_server.formats import FORMATS
+from hypref_server.project.settings.checks import CheckSettings, parse_levels
+from hypref_server.project.settings.imported import imported_names, parse_imported
+from hypref_server.project.settings.profiles import PROFILES
+from hypref_server.project.settings.terms import Term, parse_term, parse_term_files, term_list
+
+RAISED_SEVERITIES = ("error", "warning", "information")
+
+
+@dataclass(frozen=True)
+class PairRule:
+    """A `[[pair]]`: patterns of paths, relative to the settings file."""
+
+    hypothesis: str
+    references: tuple[str, ...] = ()  # without them, names and content find the references
+    source: str | None = None
+    baseline: str | None = None
+    input_format: str | None = None
+    system: str | None = None
+    profile: str | None = None
+    peers: tuple[str, ...] = ()
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Settings:
+    options: Options = field(default_factory=Options)
+    checks: CheckSettings = field(default_factory=CheckSettings)
+    pairs: tuple[PairRule, ...] = ()
+    input_format: str = "auto"
+    system: str | None = None
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of JSON records, or column headers
+    profile: str | None = None
+    missing_ids: str | None = None
+    attachments: Mapping[str, Path] = field(default_factory=dict)  # see `Metric.attachments`
+    given: frozenset[str] = frozenset()  # the keys that the user has set
+    encoding: str | None = None
+    rater: str | None = None  # whose name new annotations carry
+    path: Path | None = None  # of the settings file
+    model_refusal: str | None = None  # why no model may run
+
+    @property
+    def scoring(self) -> object:
+        """What the results depend on, once the files are chosen and read."""
+        chosen = self.given & {"metrics", "alternatives"}
+        return self.options, self.checks, self.missing_ids, self.model_refusal, chosen
+
+
+_input_format = choice(["auto", *FORMATS])
+_keys = table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text)))
+_PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
+
+
+def _threshold(name: str, value: object) -> float:
+    limit = number()(name, value)
+    metric = name.split(".")[1]
+    if metric in METRICS and METRICS[metric].scale == 100 and limit > 10:
+        raise OptionError(f"{name} is a fraction, not a percentage; did you mean {limit / 100:g}?")
+    return limit
+
+
+def _encoding(name: str, value: object) -> str:
+    encoding = text(name, value)
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise OptionError(
+            f"unknown {name} {value!r}; examples are cp1252, shift_jis and utf-16-le"
+        ) from error
+    return encoding
+
+
+def _pair_rule(name: str, value: object) -> PairRule:
+    paths = {"hypothesis": text, "references": list_of(text), "source": text, "baseline": text}
+    paths["peers"] = list_of(text)
+    choices = {"input-format": _input_format, "system": text, "profile": choice(PROFILES), "keys": _keys}
+    parsed = table(paths | choices)(name, value)
+    if "hypothesis" not in parsed:
+        raise OptionError("each [[pair]] needs `hypothesis`")
+    if len(parsed) == 1 or parsed.get("references") == ():
+        raise OptionError("each [[pair]] needs `references`, or another key such as `source` or `profile`")
+    known = _PLACEHOLDER.findall(parsed["hypothesis"])
+    patterns = [*parsed.get("references", ()), *parsed.get("peers", ())]
+    for written in (*patterns, parsed.get("source", ""), parsed.get("baseline", "")):
+        for used in _PLACEHOLDER.findall(written):
+            if used not in known:
+                raise unknown("placeholder", used, [*known, "*"], f" in {written!r}")
+    return PairRule(**parsed)
+
+
+def _thresholds(metrics: Collection[str]) -> Parser[dict[str, Any]]:
+    parse = table(dict.fromkeys(metrics, table(dict.fromkeys(RAISED_SEVERITIES, _threshold))))
+    return lambda name, value: {key.replace("_", "-"): own for key, own in parse(name, value).items()}
+
+
+KEY_PARSERS: dict[str, Parser[Any]] = {
+    **OPTION_PARSERS,
+    "thresholds": _thresholds(METRICS),
+    "imported": parse_imported,
+    "checks": parse_levels,
+    "likely-error": table({"share": share}),
+    "terms": parse_term_files,
+    "term": list_of(parse_term),
+    "pair": list_of(_pair_rule),
+    "input-format": _input_format,
+    "system": text,
+    "keys": _keys,
+    "profile": choice(PROFILES),
+    "missing-ids": choice(["error", "skip"]),
+    "encoding": _encoding,
+    "rater": text,
+}
+
+
+def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:
+    """`imported` names scores that other settings bring in, which these may use like any metric."""
+    metrics = [*METRICS, *imported, *imported_names(written)]
+    # Keys are spelt with dashes, so a name that the user gave with an underscore is too.
+    spellings = {spelt: name for name in metrics for spelt in (name, name.replace("-", "_"))}
+    in_any_spelling = names_from(spellings if len(metrics) > len(METRICS) else METRICS, "metric")
+    own: dict[str, Parser[Any]] = {
+        "metrics": lambda name, value: tuple(spellings[each] for each in in_any_spelling(name, value)),
+        "thresholds": _thresholds(metrics),
+    }
+    return table(KEY_PARSERS | own)("", written)
+
+
+def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term] = ()) -> Settings:
+    parsed = parse_keys(written)
+    terms = term_list([*glossary, *parsed.get("term", ())])
+    likely_share = parsed.get("likely_error", {}).get("share")
+    return Settings(
+        options=build_options(parsed),
+        checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms, likely_share),
+        pairs=parsed.get("pair", ()),
+        input_format=parsed.get("input_format", "auto"),
+        system=parsed.get("system"),
+        keys=parsed.get("keys", {}),
+        profile=parsed.get("profile"),
+        missing_ids=parsed.get("missing_ids"),
+        given=frozenset(parsed),
+        encoding=parsed.get("encoding"),
+        rater=parsed.get("rater"),
+        path=path,
+    )

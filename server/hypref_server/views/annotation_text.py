@@ -1,0 +1,62 @@
+"""Annotations and a review's progress, in words."""
+
+from hypref.text.excerpts import plural, quote
+from hypref_server.annotations.mqm import NO_ERROR
+from hypref_server.annotations.review import Placed, Progress, Review
+from hypref_server.checks.base import Finding
+
+
+def verdict(annotation: Placed) -> str:
+    if annotation.category == NO_ERROR:
+        return "Reviewed, nothing wrong"
+    return f"{annotation.category}, {annotation.severity}"
+
+
+def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
+    """The marked text can be left out where it is underlined; once it has been changed it never is."""
+    changed = annotation.state != "open"
+    text = f": {quote(annotation.text, 60)}" if annotation.text.strip() and (quoting or changed) else ""
+    state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.state})"
+    comment = f" — {annotation.comment}" if annotation.comment else ""
+    return verdict(annotation) + (state if changed else "") + text + comment
+
+
+def annotation_finding(annotation: Placed) -> Finding:
+    """Only an error that is still there gets a squiggle. The finding's place is the annotation's."""
+    pending = annotation.state == "open" and annotation.category != NO_ERROR
+    return Finding("annotation", "information" if pending else "hint", describe_annotation(annotation, False))
+
+
+def review_findings(review: Review) -> list[Finding]:
+    """What there is to say of the annotations as a whole."""
+    findings = [Finding("sidecar", "warning", problem) for problem in review.problems]
+    if orphaned := review.progress().orphaned:
+        message = (
+            f"The line of {plural(orphaned, 'annotation')} is gone. "
+            "Nothing is lost: the review view and `hypref annotations list` show them."
+        )
+        findings.append(Finding("annotation", "information", message))
+    return findings
+
+
+def progress_brief(progress: Progress) -> str:
+    """Once no line is as it was judged, the score would say nothing of the draft."""
+    changed = f" · {progress.changed} changed since review" if progress.changed else ""
+    mqm = f" · MQM {progress.mqm:.2f}" if progress.reviewed and progress.mqm is not None else ""
+    return f"{progress.reviewed}/{progress.segments} reviewed{changed}{mqm}"
+
+
+def progress_detail(progress: Progress) -> str:
+    states = {"open": progress.open, "fixed": progress.fixed, "orphaned": progress.orphaned}
+    errors = ", ".join(f"{count} {state}" for state, count in states.items() if count) or "none"
+    said = [f"Errors: {errors}."]
+    if progress.mqm_open is not None:
+        said.append(
+            "MQM is the mean penalty of a line as it was judged, so lower is better; "
+            f"for the open errors of the reviewed lines it is {progress.mqm_open:.2f}."
+        )
+    if progress.changed:
+        said.append(
+            f"Changed since review, other than at a marked error: {plural(progress.changed, 'line')}."
+        )
+    return " ".join(said)

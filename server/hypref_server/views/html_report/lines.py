@@ -1,0 +1,136 @@
+"""The data that report.js draws the table from.
+
+A line names its texts by their places in one list, so that a reference is stored once for all systems.
+Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, start, end.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from hypref.metrics.base import Score
+from hypref.metrics.order import LineOrderScore, WordOrder
+from hypref.scorer import Scorer
+from hypref.segment import Segment
+from hypref.text.rules import Token
+from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref_server.analysis.comparison.finding_causes import is_notable, segment_findings
+from hypref_server.checks.base import Finding
+from hypref_server.checks.registry import TITLES
+from hypref_server.engine.baseline import baseline_index
+from hypref_server.engine.counterparts import differing_runs, word_alignment
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row, segment_of
+from hypref_server.engine.sides import Side
+from hypref_server.errors import InputError
+from hypref_server.views.outline import Branch, outline
+from hypref_server.views.report import Json
+from hypref_server.views.safe_text import is_right_to_left
+
+_SAMPLE_CHARACTERS = 200  # of each segment
+
+
+class TextTable:
+    def __init__(self) -> None:
+        self.places: dict[str, int] = {}
+        self.right_to_left: list[int] = []
+        self._directions: dict[Side, bool] = {}
+
+    def add(self, text: str, side: Side) -> int:
+        if text not in self.places:
+            if not text.isascii() and self._reads_leftward(text, side):
+                self.right_to_left.append(len(self.places))
+            self.places[text] = len(self.places)
+        return self.places[text]
+
+    def _reads_leftward(self, text: str, side: Side) -> bool:
+        """In a Hebrew file, a line of Latin names with one Hebrew word is still a Hebrew sentence."""
+        if side not in self._directions:
+            sample = (line[:_SAMPLE_CHARACTERS] for line in side.segments.texts[:SAMPLE_SEGMENTS])
+            self._directions[side] = is_right_to_left("".join(sample))
+        return any(map(is_right_to_left, text)) if self._directions[side] else is_right_to_left(text)
+
+
+def table_lines(evaluation: Evaluation, baseline: Evaluation, texts: TextTable) -> list[Json]:
+    """One for each segment. Keys whose values would be empty are left out."""
+    segments = evaluation.sides.hypothesis.segments
+    lines = []
+    for index, findings in enumerate(segment_findings(evaluation)):
+        row = evaluation.rows[index]
+        if row is None:
+            raise InputError(
+                f"A report needs a reference for each segment, and {segments.id(index)!r} has none."
+            )
+        line = {
+            "line": segments.place(index, 0).line + 1,
+            "id": segments.id(index),
+            "baseline": None if evaluation is baseline else baseline_index(evaluation, baseline, index),
+            **_texts(evaluation, row, texts),
+            **_scores(evaluation.scorer, row),
+            "findings": [_note(row.texts.hypothesis, finding) for finding in findings if is_notable(finding)],
+        }
+        lines.append({key: value for key, value in line.items() if value not in (None, [])})
+    return lines
+
+
+def _texts(evaluation: Evaluation, row: Row, texts: TextTable) -> Json:
+    sides, source = evaluation.sides, row.texts.source
+    return {
+        "text": texts.add(row.texts.hypothesis, sides.hypothesis),
+        "references": list(map(texts.add, row.texts.references, sides.references)),
+        "source": texts.add(source, sides.source) if source is not None and sides.source else None,
+    }
+
+
+def _scores(scorer: Scorer, row: Row) -> Json:
+    segment = segment_of(row.texts)
+    scores = scorer.line_scores(memoryview(row.statistics).cast("d").tolist(), segment)
+    alignment = word_alignment(scorer, segment)
+    runs = differing_runs(alignment) if scorer.setup.references != "0" else []
+    figures = ((metric, metric.figure(scores[metric.name])) for metric in scorer.metrics.values())
+    return {
+        "figures": [None if f is None else round(f * metric.scale, metric.digits) for metric, f in figures],
+        "edits": row.edits,
+        "closest": alignment.reference,
+        "own": _spans(segment.hypothesis, alignment.hypothesis_tokens, (here for here, _ in runs)),
+        "wanted": _spans(
+            segment.references[alignment.reference], alignment.reference_tokens, (there for _, there in runs)
+        ),
+        "tree": _tree(scorer, scores, segment),
+    }
+
+
+def _spans(text: str, tokens: Sequence[Token], runs: Iterable[range]) -> list[int]:
+    return utf16_offsets(
+        text, [at for run in runs if run for at in (tokens[run[0]].start, tokens[run[-1]].end)]
+    )
+
+
+def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
+    if max(text, default="") <= "\uffff":
+        return offsets
+    return [len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2 for offset in offsets]
+
+
+def _note(text: str, finding: Finding) -> Json:
+    note: Json = {
+        "title": TITLES.get(finding.code, finding.code),
+        "tone": finding.severity,
+        "message": finding.message,
+    }
+    # An underline from end to end points at nothing, and hides those that do.
+    is_part = 0 < finding.end - finding.start < len(text.strip())
+    return note | {"span": utf16_offsets(text, [finding.start, finding.end])} if is_part else note
+
+
+def _tree(scorer: Scorer, scores: Mapping[str, Score], segment: Segment) -> Json | None:
+    """Only where something has moved: the tree of a line that is in order is one row of its words."""
+    for name, score in scores.items():
+        if isinstance(score, LineOrderScore) and score.moved:
+            order = scorer.metrics[name].explain(segment)
+            if isinstance(order, WordOrder) and (root := outline(order, segment.hypothesis)):
+                return {"reference": order.reference, "moved": score.moved, "root": _branch(root)}
+    return None
+
+
+def _branch(branch: Branch) -> list[object]:
+    """The label, whether it is marked, and then a node's children or a leaf's ranks."""
+    return [branch.label, int(branch.marked), list(map(_branch, branch.children)) or branch.ranks]

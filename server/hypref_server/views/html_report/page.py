@@ -1,0 +1,167 @@
+"""The page: the template, filled in, with its style, script and data inside it."""
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+import jinja2
+import regex
+from markupsafe import Markup
+
+from hypref.metrics import AnyMetric
+from hypref.text.excerpts import plural
+from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.version import __version__
+from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref_server.analysis.comparison.figures import write_basis, write_estimate, write_method
+from hypref_server.analysis.comparison.systems import System, short_names
+from hypref_server.annotations.review import Review
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
+from hypref_server.views.html_report.lines import TextTable, table_lines
+from hypref_server.views.html_report.reviews import ReviewNotes, review_notes
+from hypref_server.views.reading import reading_report
+from hypref_server.views.report import Json
+from hypref_server.views.safe_text import printable
+
+# `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.
+_UNSAFE_IN_SCRIPT = re.compile("[<\u2028\u2029\ud800-\udfff]")
+
+
+class _Panel(NamedTuple):
+    system: System
+    review: ReviewNotes
+    plots: list[tuple[AnyMetric, int, Histogram]]  # the number is the metric's place in a line's figures
+
+
+def render_report(
+    systems: Sequence[System],
+    reviews: Sequence[Review],
+    resampling: Resampling,
+    notices: Sequence[str],
+    drafts: Sequence[str],
+) -> str:
+    """The first system is the baseline. By the marks in `drafts` a later report knows what it replaces."""
+    baseline = systems[0].evaluation
+    notes = list(map(review_notes, reviews))
+    data = _table_data(systems, notes)
+    panels = [_Panel(system, review, []) for system, review in zip(systems, notes, strict=True)]
+    metrics = list(baseline.scorer.metrics.values())
+    for metric in baseline.scorer.headline:
+        column = metrics.index(metric)
+        figures = [_defined(system["lines"], column) for system in data["systems"]]
+        for panel, histogram in zip(panels, histograms(figures, metric.unit), strict=False):
+            panel.plots.append((metric, column, histogram))
+    style, script = _asset("report.css"), _asset("report.js")
+    sides = baseline.sides
+    return _template().render(
+        panels=panels,
+        first_shown=min(1, len(panels) - 1),
+        metrics=metrics,
+        segments=baseline.matching.count,
+        references=short_names(sides.reference_paths()),
+        source=short_names([sides.source.path])[0] if sides.source else None,
+        reading=dict.fromkeys(
+            line for each in systems for line in reading_report(each.evaluation.sides)["summary"]
+        ),
+        signatures=[score.signature for score in baseline.corpus_scores().values()],
+        method=write_method(resampling, len(systems) > 1, baseline.matching.count),
+        notices=notices,
+        drafts=drafts,
+        policy=_policy(style, script),
+        style=Markup(style),
+        script=Markup(script),
+        data=Markup(_script_json(data)),
+    )
+
+
+def holds_draft(page: str, evaluation: Evaluation) -> bool:
+    """Whether a report shows most of a draft's segments."""
+    texts = evaluation.sides.hypothesis.segments.texts
+    sample = texts[:: 1 + len(texts) // 100]
+    return 2 * sum(_script_json(text) in page for text in sample) > len(sample)
+
+
+def _table_data(systems: Sequence[System], reviews: Sequence[ReviewNotes]) -> Json:
+    baseline, texts = systems[0].evaluation, TextTable()
+
+    def system_data(system: System, review: ReviewNotes) -> Json:
+        lines = table_lines(system.evaluation, baseline, texts)
+        for index, more in review.by_segment.items():
+            lines[index] |= more
+        causes = {group.key: [list(cause.segments) for cause in group.causes] for group in system.causes}
+        return {"lines": lines, "causes": causes, "hasReview": bool(review.summary)}
+
+    tables = list(map(system_data, systems, reviews))
+    return {
+        "systems": tables,
+        "texts": list(texts.places),
+        "rightToLeft": texts.right_to_left,
+        "references": baseline.sides.reference_labels(),
+        "spaced": not baseline.scorer.setup.unspaced,
+        "language": _language(baseline),
+        "metrics": [
+            {
+                "label": m.figure_label,
+                "digits": m.digits,
+                "unit": m.unit,
+                "higherIsBetter": m.higher_is_better,
+            }
+            for m in baseline.scorer.metrics.values()
+        ],
+    }
+
+
+def _defined(lines: Sequence[Json], column: int) -> list[float]:
+    return [figure for line in lines if (figure := line["figures"][column]) is not None]
+
+
+def _language(evaluation: Evaluation) -> str:
+    """Only where it changes the look: Chinese and Japanese fonts draw the same characters differently."""
+    sample = evaluation.sides.primary_side.segments.texts[:SAMPLE_SEGMENTS]
+    tokenizer = choose_tokenizer(sample)
+    if tokenizer == "char" and regex.search(r"\p{Hiragana}", "".join(sample)):
+        return "ja"
+    return "zh" if tokenizer == "zh" else ""
+
+
+def _script_json(data: object) -> str:
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _UNSAFE_IN_SCRIPT.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _policy(style: str, script: str) -> str:
+    """The page may apply its own style and run its own script, and may load nothing."""
+
+    def digest(text: str) -> str:
+        return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+    allowed = f"style-src {digest(style)}; script-src {digest(script)}"
+    return f"default-src 'none'; base-uri 'none'; form-action 'none'; {allowed}"
+
+
+def _asset(name: str) -> str:
+    return files("hypref_server.views.html_report").joinpath(name).read_text(encoding="utf-8")
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # File names and comments can hold control characters and lone surrogates.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    known = {
+        "plural": plural,
+        "write_estimate": write_estimate,
+        "write_basis": write_basis,
+        "version": __version__,
+    }
+    return environment.from_string(
+        _asset("report.html.jinja"), known | {"plot_width": WIDTH, "plot_height": HEIGHT}
+    )

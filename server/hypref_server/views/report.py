@@ -1,0 +1,121 @@
+"""The JSON that the terminal prints and the server answers with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hypref.metrics.base import Score
+from hypref.results import plain_scores
+from hypref_server.files.document import Place
+from hypref_server.formats.segments import Segments
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.views.reading import reading_report
+
+if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
+    from hypref_server.annotations.review import Review
+    from hypref_server.checks.base import Finding
+    from hypref_server.engine.evaluation import Evaluation
+
+Json = dict[str, Any]
+
+
+def unscored_report(pair: Pair, notices: list[str]) -> Json:
+    return {
+        "hypothesis": str(pair.hypothesis),
+        "references": [str(path) for path in pair.references],
+        "source": str(pair.source) if pair.source else None,
+        "segments": 0,
+        "reading": None,
+        "complete": False,
+        "doubtful": False,
+        "corpus": {},
+        "pending": [],
+        "notices": notices,
+    }
+
+
+def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
+    sides, unscored = evaluation.sides, unscored_report(pair, evaluation.notices())
+    return unscored | {
+        "references": [str(path) for path in sides.reference_paths()],
+        "source": str(sides.source.path) if sides.source else unscored["source"],
+        "segments": evaluation.matching.count,
+        "reading": reading_report(sides),
+        "complete": evaluation.complete,
+        "doubtful": evaluation.doubtful,
+        "corpus": plain_scores(evaluation.corpus_scores()),
+        "pending": _pending(evaluation),
+    }
+
+
+def _pending(evaluation: Evaluation) -> list[str]:
+    scores = evaluation.corpus_scores().items()
+    return [name for name, score in scores if not evaluation.settled or getattr(score, "pending", False)]
+
+
+def line_reports(evaluation: Evaluation) -> Iterator[Json]:
+    """Of the text as it is at this call, however late the items are drawn."""
+    segments = evaluation.sides.hypothesis.segments
+    rows = evaluation.rows[: evaluation.matching.count]
+    places = [(segments.place(index, 0).line + 1, segments.id(index)) for index in range(len(rows))]
+    unpaired = {name: Score(None, score.signature) for name, score in evaluation.corpus_scores().items()}
+    return (
+        {
+            "segment": number,
+            "line": line,
+            "id": segment_id,
+            "scores": plain_scores(evaluation.maker.line_scores(row) if row else unpaired),
+        }
+        for number, (row, (line, segment_id)) in enumerate(zip(rows, places, strict=True), start=1)
+    )
+
+
+def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
+    if finding.span or index is None:
+        return finding.span or (Place(0, 0), Place(0, 0))
+    length = len(segments.texts[index])  # a long line's findings lag behind its text
+    return segments.place(index, min(finding.start, length)), segments.place(index, min(finding.end, length))
+
+
+def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
+    """Every finding, in the order of the file."""
+    from hypref_server.views.annotation_text import annotation_finding, review_findings
+
+    hypothesis = evaluation.sides.hypothesis
+    found = list(evaluation.file_findings(drafting=False))
+    found += [
+        (index, finding) for index in range(len(evaluation.rows)) for finding in evaluation.findings(index)
+    ]
+    found += [(None, finding) for finding in review_findings(review)]
+    placed = [
+        (index, finding, finding_places(hypothesis.segments, index, finding)) for index, finding in found
+    ]
+    placed += [
+        (each.segment, annotation_finding(each), (each.start, each.end))
+        for each in review.placed()
+        if each.start and each.end
+    ]
+    reports = []
+    for index, finding, places in placed:
+        segment: Json = {} if index is None else {"segment": index + 1, "id": hypothesis.segments.id(index)}
+        if index is None and finding.code in ("missing-id", "duplicate-id"):
+            segment = {"id": finding.subject}
+        reports.append(finding_report(hypothesis.path, finding, *places) | segment)
+    return sorted(reports, key=lambda report: (report["line"], report["start"]))
+
+
+def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Json:
+    return {
+        "file": str(path),
+        "segment": None,
+        "id": None,
+        "line": start.line + 1,
+        "start": start.column,
+        "end_line": end.line + 1,
+        "end": end.column,
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+    } | ({} if finding.confidence is None else {"confidence": finding.confidence})

@@ -1,0 +1,240 @@
+"""An open hypothesis and its results."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from hypref.metrics.base import Score
+from hypref_server.analysis.comparison.causes import CauseGroup, gather_causes
+from hypref_server.annotations.review import Review
+from hypref_server.checks.base import Finding
+from hypref_server.engine.baseline import baseline_row
+from hypref_server.engine.effective_settings import setup_for
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import Plan, plan_reading, read_sides
+from hypref_server.engine.rows import Row
+from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
+from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
+from hypref_server.files.disk import head_of
+from hypref_server.files.document import Document, Place, Splice
+from hypref_server.files.reading import declared_encoding, is_legacy_encoded
+from hypref_server.formats.key_names import listed
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
+from hypref_server.workspace.jobs import Job
+
+
+class Opening(NamedTuple):
+    """The first settled scores, which later ones are compared with."""
+
+    scores: Mapping[str, Score]
+    complete: bool
+
+
+@dataclass(eq=False)
+class Session:
+    """It has either an evaluation and a review, or the problem that prevents them."""
+
+    pair: Pair
+    opening_lines: Sequence[str]
+    evaluation: Evaluation | None = None
+    review: Review | None = None
+    problem: Finding | None = None
+    systems: Sequence[str] = ()  # to choose among, if that is the problem
+    key_choice: KeyChoiceError | None = None  # if that is the problem
+    baseline: Evaluation | None = None
+    baseline_problem: str = ""
+    line_count_remark: str = ""
+    opening: Opening | None = None
+    since: str = "the file was opened"
+    _waits_for_repair: bool = False
+    _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
+    _survey: Job[Survey] = field(default_factory=Job)
+    _causes: Job[list[CauseGroup]] = field(default_factory=Job)
+    _rankings: dict[str, Job[Ranking]] = field(default_factory=dict)
+
+    @property
+    def settled(self) -> bool:
+        return all(part.settled for part in (self.evaluation, self.review, self.baseline) if part)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the next step would do nothing."""
+        unsettled = [each for each in self.evaluations if not each.settled]
+        return bool(unsettled) and unsettled[0].waiting and (self.review is None or self.review.settled)
+
+    @property
+    def evaluations(self) -> list[Evaluation]:
+        return [evaluation for evaluation in (self.evaluation, self.baseline) if evaluation]
+
+    @property
+    def progress(self) -> float:
+        return sum(each.progress for each in self.evaluations) / max(1, len(self.evaluations))
+
+    @property
+    def revision(self) -> object:
+        """Equal for as long as every result stays the same."""
+        return self._scores_revision, self.review.revision if self.review else None
+
+    @property
+    def half_typed_itself(self) -> bool:
+        if self.evaluation:
+            return self.evaluation.sides.hypothesis.reading.fault is not None
+        return self.problem is not None and self.problem.span is not None
+
+    @property
+    def must_be_read_again(self) -> bool:
+        if self.evaluation is None:
+            return self._waits_for_repair or self._rearranged
+        sides = self.evaluation.sides
+        return not sides.half_typed and (self._waits_for_repair or self._rearranged or sides.reshaped)
+
+    def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
+        """Catches up with the files and the settings, and keeps the results that still hold."""
+        pair, rearranged, self._rearranged = self.pair, self._rearranged, False
+        try:
+            plan = plan_reading(pair, settings, load)
+            _refuse_misdecoded(plan)
+            evaluation = _current(self.evaluation, plan, settings, rearranged)
+            _ask_for_reference(evaluation)
+        except InputError as error:
+            own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
+            self.fail(Finding("unreadable", "error", str(error), span=own))
+            self.systems = error.systems if isinstance(error, SystemChoiceError) else ()
+            self.key_choice = error if isinstance(error, KeyChoiceError) else None
+            self._waits_for_repair = isinstance(error, PlacedError)
+            return
+        self.problem, self.key_choice, self._waits_for_repair = None, None, evaluation.sides.half_typed
+        self._rearranged = rearranged and evaluation.sides.half_typed
+        if evaluation is not self.evaluation:
+            self.evaluation, self.review = evaluation, Review(evaluation)
+        try:
+            self.baseline, self.baseline_problem = (
+                self._read_baseline(evaluation, settings, load, rearranged),
+                "",
+            )
+        except InputError as error:
+            self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
+
+    def _read_baseline(
+        self, own: Evaluation, settings: Settings, load: Callable[[Path], Document], rearranged: bool
+    ) -> Evaluation | None:
+        if self.pair.baseline is None:
+            return None
+        pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
+        return _current(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
+
+    def fail(self, problem: Finding) -> None:
+        self.evaluation = self.review = self.baseline = self.key_choice = None
+        self.problem, self.systems = problem, ()
+        self._waits_for_repair = self._rearranged = False
+
+    def follow(self, document: Document, lines: Splice) -> None:
+        for evaluation in self.evaluations:
+            evaluation.follow(document, lines)
+        if self.review:
+            self.review.follow(document, lines)
+        is_block = max(lines.removed, lines.added) > 2
+        if self.evaluation is None:
+            self._rearranged |= is_block
+        for sides in (each.sides for each in self.evaluations):
+            if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
+                self._rearranged |= any(side.document is document for side in sides)
+
+    def step(self, view: Sequence[range]) -> None:
+        """What is in view comes first, then annotations, then the rest, and last the baseline."""
+        evaluation, review = self.evaluation, self.review
+        if evaluation is None or review is None or any(map(evaluation.refresh_some, view)):
+            return
+        if evaluation.matching.settled and not review.settled:
+            review.step()
+        elif not evaluation.settled:
+            evaluation.step()
+        elif self.baseline:
+            self.baseline.step()
+
+    def baseline_row(self, index: int) -> Row | None:
+        return (
+            baseline_row(self.evaluation, self.baseline, index) if self.evaluation and self.baseline else None
+        )
+
+    def survey(self) -> Survey | None:
+        """None until it has been asked for often enough, on a settled session, to have done the work."""
+        if self.evaluation is None:
+            return None
+        return self._survey.step(self._scores_revision, partial(take_survey, self.evaluation, self.baseline))
+
+    def causes(self) -> list[CauseGroup] | None:
+        """Likewise."""
+        if self.evaluation is None or self.baseline is None:
+            return []
+        return self._causes.step(
+            self._scores_revision, partial(gather_causes, self.baseline, self.evaluation)
+        )
+
+    def worst_lines(self, metric: str) -> Ranking | None:
+        """Likewise."""
+        if self.evaluation is None or metric not in self.evaluation.scorer.metrics:
+            return Ranking([], [])
+        job = self._rankings.setdefault(metric, Job())
+        return job.step(self._scores_revision, partial(rank_lines, self.evaluation, metric))
+
+    @property
+    def _scores_revision(self) -> object:
+        return [(each, each.revision) for each in self.evaluations]
+
+    def opening_scores(self) -> Mapping[str, Score] | None:
+        """None while they cannot be compared with the scores of now."""
+        evaluation = self.evaluation
+        if evaluation is None or not evaluation.settled:
+            return None
+        scores = evaluation.corpus_scores()
+        if self.opening is None:
+            self.opening = Opening(scores, evaluation.complete)
+        elif _signatures(self.opening.scores) != _signatures(scores):
+            self.opening, self.since = Opening(scores, evaluation.complete), "the settings changed"
+        return self.opening.scores if evaluation.complete or not self.opening.complete else None
+
+
+def _refuse_misdecoded(plan: Plan) -> None:
+    """An editor opens any file as UTF-8, and puts U+FFFD for the bytes that are not."""
+    for path, document in plan.documents.items():
+        lost = next((number for number, line in enumerate(document.lines) if "\ufffd" in line), None)
+        if lost is not None and is_legacy_encoded(path):
+            encoding = declared_encoding("\n".join(head_of(document))) or "its own encoding"
+            cause = (
+                "the file is not UTF-8, and the editor has lost letters in opening it. Do not save it: "
+                f"reopen it with {encoding} (in VS Code, Change File Encoding)."
+            )
+            raise PlacedError(path, cause, Place(lost, document.lines[lost].index("\ufffd")))
+
+
+def _ask_for_reference(evaluation: Evaluation) -> None:
+    """A draft that has nothing to be held against may hold its reference under a name that we do not know."""
+    sides = evaluation.sides
+    others = sides.hypothesis.reading.keys.unexplained
+    if others and not (sides.references or sides.source or evaluation.scorer.metrics):
+        advice = f"If {listed(others)} holds it, say so with `keys.references`."
+        raise KeyChoiceError(f"{sides.hypothesis.path} has no reference. {advice}", "references", others)
+
+
+def _current(earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool) -> Evaluation:
+    """The earlier one, with its results, if it still serves. A half-typed file's cannot be made again."""
+    if (
+        earlier
+        and earlier.sides.half_typed
+        and {side.path for side in earlier.sides} == plan.documents.keys()
+    ):
+        return earlier
+    if earlier and earlier.sides.plan == plan and earlier.settings.scoring == settings.scoring:
+        sides = earlier.sides
+        if not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
+            again = read_sides(plan) if rearranged and sides.may_be_joined_anew else sides
+            return earlier if again.joins == sides.joins else Evaluation(again, settings, live=True)
+    return Evaluation(read_sides(plan), settings, live=True)
+
+
+def _signatures(scores: Mapping[str, Score]) -> list[str]:
+    return [score.signature for score in scores.values()]

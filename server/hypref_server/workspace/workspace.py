@@ -1,0 +1,175 @@
+"""Keeps one session for each open hypothesis, through edits, changes on disk and new settings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from hypref_server.checks.base import Finding
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import open_sides
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Disk, Stamp, stamp
+from hypref_server.files.document import Document, Splice
+from hypref_server.project.pairing.finder import find_pair, pairs_using
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.loading import Overrides, load_settings
+from hypref_server.project.settings.schema import Settings
+from hypref_server.workspace.blind import with_blindness
+from hypref_server.workspace.carriage_returns import carriage_return_remark
+from hypref_server.workspace.documents import Documents
+from hypref_server.workspace.session import Session
+
+_EDITOR = "the editor's hypref settings"
+
+
+class Workspace:
+    def __init__(self, report: Callable[[str], None]) -> None:
+        """`report` tells the user of invalid settings, which may be all that would have paired a file."""
+        self.documents = Documents(self.follow)
+        self.sessions: dict[Path, Session] = {}
+        self.partners: set[Path] = set()  # open references and sources
+        self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
+        self.trusted = True  # whether settings files may make models run; set before `configure`
+        self.blind = False  # whether the user has hidden the references; `recheck` after a change
+        self.drafts_seen: set[Path] = set()  # the hypotheses that are open or have been
+        self._overrides = Overrides(_EDITOR, {})
+        self._report = report
+        self.settings_errors: dict[Path, InputError] = {}  # by the folder that they apply to
+        # For each open file, all that its pairing and its partners' texts were read from.
+        self._watched: dict[Path, dict[Path, Stamp | None]] = {}
+
+    def open(self, path: Path, text: str) -> None:
+        self.documents.open_in_editor(path, text)
+        self.recheck_around(path)
+
+    def close(self, path: Path) -> None:
+        self.documents.close_in_editor(path)
+        self.sessions.pop(path, None)
+        self.partners.discard(path)
+        self._watched.pop(path, None)
+        self.ties.pop(path, None)
+        folders = {other.parent for other in self.documents.open}
+        self.settings_errors = {
+            folder: error for folder, error in self.settings_errors.items() if folder in folders
+        }
+        self.recheck(self.documents.open)  # any of them may have used its unsaved text, under any name
+
+    def follow(self, document: Document, lines: Splice) -> None:
+        for session in self.sessions.values():
+            if lines.removed or lines.added:
+                session.follow(document, lines)
+
+    def after_edits(self) -> None:
+        """A file that was half typed may be whole again, or have gained a side."""
+        if self.documents.find_outdated():
+            self.recheck(self.documents.open)
+        elif due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
+            self.recheck(due)
+
+    def configure(self, keys: Mapping[str, Any]) -> None:
+        self._overrides = Overrides(_EDITOR, keys, self.trusted)
+        self.recheck(self.documents.open)
+
+    def poll(self) -> bool:
+        """Looks for changes on disk; returns whether there were any.
+
+        Polling a few paths needs no help from the editor and works on network drives and through links.
+        """
+        now = cache(stamp)
+        changed = [
+            own for own, seen in self._watched.items() if any(now(p) != old for p, old in seen.items())
+        ]
+        if changed:
+            self.recheck(changed)
+        return bool(changed)
+
+    def recheck_around(self, path: Path) -> None:
+        self.recheck(
+            {path, *(own for own, seen in self._watched.items() if path in seen or path.parent in seen)}
+        )
+
+    def recheck(self, paths: Iterable[Path]) -> None:
+        self.documents.read_changed_files()
+        for path in self.documents.open if self.documents.find_outdated() else paths:
+            disk = self.documents.disk_for(path)
+            disk.watch(path)
+            self._recheck(path, disk)
+            self._watched[path] = disk.seen
+        sessions = [with_blindness(each, False) for each in self.sessions.values()]
+        evaluations = [each for session in sessions for each in session.evaluations]
+        self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
+
+    def pairs_of(self, path: Path) -> list[Pair]:
+        """Its own pair if it is a hypothesis, else those in which it is a partner. It need not be open."""
+        if path in self.sessions:
+            return [self.sessions[path].pair]
+        disk = self.documents.disk_for(path)
+        if own := find_pair(path, self._settings(path, disk)[0], disk):
+            return [own]
+        pairs = [session.pair for session in self.sessions.values()]
+        using = [pair for pair in pairs if path in (*pair.references, pair.source)]
+        return list(dict.fromkeys([*using, *pairs_using(path, disk, self._overrides)]))
+
+    def pair_under_name(self, name: Path, text_of: Path) -> Pair | None:
+        """The pair that a file would have, as the hypothesis, if it were called `name`."""
+        disk = Disk(
+            {**self.documents.open, name: Document("\n".join(Disk(self.documents.open).head(text_of)))}
+        )
+        return find_pair(name, self._settings(name, disk)[0], disk)
+
+    def peek(self, pair: Pair) -> Evaluation | None:
+        """The texts of a pair whose hypothesis is not open, matched but not scored."""
+        disk = self.documents.disk_for(pair.hypothesis)
+        settings, _ = self._settings(pair.hypothesis, disk)
+        try:
+            sides = open_sides(
+                pair, settings, partial(self.documents.load, disk=disk, encoding=settings.encoding)
+            )
+        except InputError:
+            return None
+        evaluation = Evaluation(sides, settings)
+        evaluation.matching.settle()
+        return evaluation
+
+    def _settings(self, path: Path, disk: Disk) -> tuple[Settings, InputError | None]:
+        """The settings; or the defaults, and what is wrong."""
+        try:
+            settings = load_settings(path.parent, disk, self._overrides)
+        except InputError as error:
+            if str(error) not in map(str, self.settings_errors.values()):
+                self._report(str(error))
+            self.settings_errors[path.parent] = error
+            return Settings(), error
+        self.settings_errors.pop(path.parent, None)
+        return settings, None
+
+    def _recheck(self, path: Path, disk: Disk) -> None:
+        settings, error = self._settings(path, disk)
+        earlier = self.sessions.get(path)
+        keeps_pair = earlier and (error or earlier.half_typed_itself)
+        pair = earlier.pair if earlier and keeps_pair else find_pair(path, settings, disk)
+        self.partners.discard(path)
+        self.ties.pop(path, None)
+        if pair is None or pair.candidates:
+            self.sessions.pop(path, None)
+            if pair:
+                self.ties[path] = pair
+            elif pairs_using(path, disk, self._overrides):
+                self.partners.add(path)
+            return
+        self.drafts_seen.add(path)
+        whole = with_blindness(earlier or Session(pair, tuple(self.documents.open[path].lines)), False)
+        if whole.pair.references != pair.references:
+            whole.opening, whole.since = None, "the references changed"
+        session = self.sessions[path] = with_blindness(earlier or whole, self.blind)
+        session.pair = whole.pair = pair
+        if error:
+            session.fail(Finding("settings", "error", str(error)))
+        else:
+            load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
+            session.read(settings, load)
+            if session.review:
+                disk.watch(session.review.sidecar.path)
+                session.review.reload()  # it may have changed before it was watched
+            session.line_count_remark = carriage_return_remark(session.evaluation, self.documents.open)
