@@ -11,10 +11,11 @@ PIP = $(BIN)/python -m pip --disable-pip-version-check --quiet
 NODE_MODULES = client-vscode/node_modules/.package-lock.json
 # Quick, through every layer, and without the reference tools and tokenisers that lag behind a new Python.
 CORE_TESTS = \
-	$(patsubst %,tests/library/test_%.py,api batches bleu chrf error_rates every_metric wer word_order) \
+	$(patsubst %,tests/library/test_%.py,api batches) \
+	$(patsubst %,tests/library/metrics/test_%.py,bleu chrf error_rates every_metric wer word_order) \
 	$(patsubst %,tests/formats/test_%.py,detection json markup_xliff po tables) \
-	$(patsubst %,tests/server/test_%.py,commands inputs platforms streaming watching) \
-	tests/annotations/test_command.py tests/comparison/test_command.py
+	tests/files/test_platforms.py tests/annotations/test_command.py tests/analysis/test_streaming.py \
+	tests/analysis/comparison/test_command.py tests/workspace/test_watching.py tests/cli
 
 .PHONY: demo test test-core test-install test-models bench bench-models lint dist vsix vscode clean
 

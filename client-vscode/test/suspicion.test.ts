@@ -39,7 +39,7 @@ for (const [expected, opened, others] of [
 }
 
 test("each file that the server's tests pair by name is suspected", async (t) => {
-  const layouts = readFileSync("../tests/server/layouts.txt", "utf8").split("\n");
+  const layouts = readFileSync("../tests/project/layouts.txt", "utf8").split("\n");
   const paired = layouts.filter((layout) => layout.includes("=") && !layout.startsWith("#"));
   assert.ok(paired.length);
   for (const layout of paired) {

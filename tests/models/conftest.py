@@ -4,7 +4,6 @@ import pytest
 
 from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.files.cache import shared_cache
-from tests.server.conftest import serve as serve
 
 
 @pytest.fixture(autouse=True)

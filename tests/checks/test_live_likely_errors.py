@@ -2,7 +2,7 @@
 
 import random
 
-from tests.server.test_random_edits import expected_diagnostics, first_texts, random_change, shown
+from tests.engine.test_random_edits import expected_diagnostics, first_texts, random_change, shown
 from tests.support.corpora import write_files
 
 SETTINGS = """tokenize = "13a"

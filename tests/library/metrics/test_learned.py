@@ -12,7 +12,7 @@ from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale, shippe
 from hypref_server.analysis.correlation.judgements import Judgements, Output
 from hypref_server.engine.rows import Texts
 from scripts import train_learned
-from tests.library.test_every_metric import said_of_words
+from tests.library.metrics.test_every_metric import said_of_words
 from tests.support.corpora import data_path, write_files
 from tests.support.odd_text import odd_line
 from tests.support.terminal import run, run_json

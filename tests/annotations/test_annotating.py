@@ -1,4 +1,4 @@
-"""Annotations as an editor sees them. tests/annotations covers how they are stored and placed."""
+"""Annotations as an editor sees them. The other tests here cover how they are stored and placed."""
 
 import json
 
