@@ -20,7 +20,7 @@ class Open:
 
     @property
     def segments(self):
-        assert self.reading.fault is None
+        assert self.reading.parse_error is None
         return list(zip(self.side.ids, self.side.texts, strict=True))
 
     def texts(self, role):
@@ -34,7 +34,7 @@ class Open:
         return sum(len(line) + 1 for line in self.document.lines[: place.line]) + place.column
 
     def edit(self, start, end, text):
-        return self.side.follow(self.document.edit(start, end, text))
+        return self.side.apply_edit(self.document.edit(start, end, text))
 
     def retype(self, old, new):
         start = self.text.index(old)
@@ -53,9 +53,9 @@ class Open:
             self.edit(*change)
         return change is not None
 
-    def fault(self):
+    def parse_error(self):
         """The file from the fault on, and the message."""
-        place, message = self.reading.fault
+        place, message = self.reading.parse_error
         return self.text[self.offset_of(place) :], message
 
 

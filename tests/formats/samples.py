@@ -93,7 +93,7 @@ def sides(reading):
 
 def texts(reading):
     """Such as `{"hypothesis": [...], "reference A": [...]}`."""
-    assert reading.fault is None
+    assert reading.parse_error is None
     return {" ".join(name).strip(): list(each.texts) for name, each in sides(reading).items()}
 
 

@@ -67,24 +67,28 @@ def edit_and_check(document, reading, format, role, start, end, new):
     before = {name: contents(each) for name, each in followed.items()}
     lines = document.edit(place_at(document, start), place_at(document, end), new)
     for name, each in followed.items():
-        first, removed, added = each.follow(lines)
+        first, removed, added = each.apply_edit(lines)
         old, now = before[name], contents(each)
         assert [*old[:first], *now[first : first + added], *old[first + removed :]] == now
         assert not (removed and added) or old[first] != now[first]
         assert not (removed and added) or old[first + removed - 1] != now[first + added - 1]
-        assert not reading.fault or now == old
+        assert not reading.parse_error or now == old
     assert reading.shape > shape or sides(reading) == followed
     try:
         fresh = read_document(document, format, role, ReadOptions())
     except InputError:
-        assert reading.fault
+        assert reading.parse_error
     else:
-        assert reading.fault == fresh.fault
-    if not reading.fault:
+        assert reading.parse_error == fresh.parse_error
+    if not reading.parse_error:
         assert seen(document, reading) == seen(document, fresh)
         return
     for _, _, spans, places, _, _ in seen(document, reading)[1].values():
-        for line, column in [*places, *(end for _, _, span in spans for end in span), reading.fault.place]:
+        for line, column in [
+            *places,
+            *(end for _, _, span in spans for end in span),
+            reading.parse_error.place,
+        ]:
             assert column <= len(document.lines[line])
 
 
@@ -97,11 +101,11 @@ def test_after_any_edits_a_reading_equals_a_fresh_one(format, role, text):
     for seed in range(ROUNDS):
         rng = random.Random(seed)
         document, reading = open_text(text, format, role)
-        assert reading.fault is None
+        assert reading.parse_error is None
         undo = []
         for _ in range(10):
             now = "\n".join(document.lines)
-            if undo and rng.random() < (0.7 if reading.fault else 0.1):
+            if undo and rng.random() < (0.7 if reading.parse_error else 0.1):
                 start, end, new = undo.pop()
             else:
                 start, end, new = random_edit(rng, now, text)
@@ -123,8 +127,8 @@ def test_a_replacement_changes_that_text_and_nothing_else(format, role, text):
         if edit := each.replacement(index, start, end, new):
             made += 1
             expected[name][index] = (old[:start] + new + old[end:], id)
-            each.follow(document.edit(*edit))
-            assert reading.fault is None
+            each.apply_edit(document.edit(*edit))
+            assert reading.parse_error is None
             assert {name: contents(each) for name, each in sides(reading).items()} == expected
     assert made
 
@@ -206,7 +210,7 @@ def test_typing_within_a_segment_parses_nothing(format, role, text, whole_parses
     whole_parses.clear()
     own = side(reading, role)
     place = own.place(0, 1)
-    assert own.follow(document.edit(place, place, "x")) == Splice(0, 1, 1)
+    assert own.apply_edit(document.edit(place, place, "x")) == Splice(0, 1, 1)
     assert own.texts[0][1] == "x"
     assert not whole_parses
 
@@ -233,26 +237,26 @@ def test_typing_a_new_segment_reads_only_its_lines(format, role, header, line, w
         (place_at(document, start), "\n"),
         (place_at(document, start), line.replace("#", "99")),
     ]:
-        own.follow(document.edit(place, place, new))
-    assert (len(own.texts), reading.fault, whole_parses) == (61, None, [])
+        own.apply_edit(document.edit(place, place, new))
+    assert (len(own.texts), reading.parse_error, whole_parses) == (61, None, [])
 
 
 def test_a_half_typed_line_keeps_the_last_texts_and_their_places():
     document, reading = open_text('{"hyp": "one"}\n{"hyp": "two"}\n', "jsonl", "hypothesis")
     own = side(reading)
-    assert own.follow(document.edit(Place(1, 0), Place(1, 0), '{"hyp": "ne\n')) == Splice(0, 0, 0)
-    assert reading.fault == (Place(1, 8), "Not valid JSON: this string has no closing quote.")
+    assert own.apply_edit(document.edit(Place(1, 0), Place(1, 0), '{"hyp": "ne\n')) == Splice(0, 0, 0)
+    assert reading.parse_error == (Place(1, 8), "Not valid JSON: this string has no closing quote.")
     assert (own.texts, own.place(1, 0)) == (["one", "two"], Place(2, 9))
     assert own.replacement(0, 0, 1, "x") is None
-    assert own.follow(document.edit(Place(1, 11), Place(1, 11), 'w"}')) == Splice(1, 0, 1)
-    assert (own.texts, reading.fault) == (["one", "new", "two"], None)
+    assert own.apply_edit(document.edit(Place(1, 11), Place(1, 11), 'w"}')) == Splice(1, 0, 1)
+    assert (own.texts, reading.parse_error) == (["one", "new", "two"], None)
 
 
 def test_a_file_that_is_broken_when_opened_gains_its_sides_once_mended():
     document, reading = open_text('{"hyp": "a", "ref": "b"', "jsonl", "hypothesis")
     own, shape = side(reading), reading.shape
-    assert (own.texts, reading.own("reference"), reading.fault.place) == ([], [], Place(0, 23))
-    assert own.follow(document.edit(Place(0, 23), Place(0, 23), "}")) == Splice(0, 0, 1)
+    assert (own.texts, reading.own("reference"), reading.parse_error.place) == ([], [], Place(0, 23))
+    assert own.apply_edit(document.edit(Place(0, 23), Place(0, 23), "}")) == Splice(0, 0, 1)
     assert (own.texts, side(reading, "reference").texts) == (["a"], ["b"])
     assert reading.shape > shape
 
@@ -260,8 +264,8 @@ def test_a_file_that_is_broken_when_opened_gains_its_sides_once_mended():
 def test_finishing_an_escape_mends_its_field_without_a_parse(whole_parses):
     document, reading = open_text('{"cat": "a b"}', "coco", "hypothesis")
     own = side(reading)
-    own.follow(document.edit(Place(0, 10), Place(0, 10), "\\"))
-    assert reading.fault
+    own.apply_edit(document.edit(Place(0, 10), Place(0, 10), "\\"))
+    assert reading.parse_error
     whole_parses.clear()
-    assert own.follow(document.edit(Place(0, 11), Place(0, 11), '"')) == Splice(0, 1, 1)
-    assert (own.texts, reading.fault, whole_parses) == (['a" b'], None, [])
+    assert own.apply_edit(document.edit(Place(0, 11), Place(0, 11), '"')) == Splice(0, 1, 1)
+    assert (own.texts, reading.parse_error, whole_parses) == (['a" b'], None, [])

@@ -118,7 +118,7 @@ def test_coco_groups_references_by_image_and_keeps_a_drafts_duplicates():
     assert (side(reading, "reference").ids, reading.profile) == (["2", "1"], "caption")
     assert side(read(json.dumps(captions), "coco")).ids == ["2", "1", "2"]
     assert side(read('{"cat": "a", "dog": ["b"]}', "coco")).texts == ["a", "b"]
-    assert read('[{"image_id": 1}]', "coco").fault.place == Place(0, 1)
+    assert read('[{"image_id": 1}]', "coco").parse_error.place == Place(0, 1)
 
 
 def test_real_files_read_as_the_json_module_reads_them():

@@ -100,10 +100,10 @@ def test_any_edits_give_what_a_fresh_reading_gives(text, format, system):
             try:
                 fresh = Open(file.text, format, system=system)
             except InputError:
-                assert file.reading.fault
+                assert file.reading.parse_error
                 break
-            assert file.reading.fault == fresh.reading.fault, file.text
-            if fresh.reading.fault or not fresh.side.texts:
+            assert file.reading.parse_error == fresh.reading.parse_error, file.text
+            if fresh.reading.parse_error or not fresh.side.texts:
                 break
             assert everything(file) == everything(fresh), file.text
             whole += 1

@@ -116,7 +116,7 @@ def test_entities_in_sgml_score_as_they_do_in_plain_text():
     ],
 )
 def test_half_typed_sgml_has_one_fault(old, new, at, message):
-    rest, said = Open(SGML.replace(old, new), "sgml", system="gull").fault()
+    rest, said = Open(SGML.replace(old, new), "sgml", system="gull").parse_error()
     assert rest.startswith(at)
     assert message in said
 

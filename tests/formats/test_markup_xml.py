@@ -33,11 +33,11 @@ def test_a_half_typed_file_has_one_fault_and_keeps_its_texts(old, new, at, messa
     file = Open(XLIFF_1, "xliff")
     before = file.segments
     file.retype(old, new)
-    rest, said = file.fault()
+    rest, said = file.parse_error()
     assert rest.startswith(at)
     assert message in said
     assert file.side.texts == [text for _, text in before]
-    file.side.follow(file.document.replace(XLIFF_1))
+    file.side.apply_edit(file.document.replace(XLIFF_1))
     assert file.segments == before
 
 
@@ -53,7 +53,7 @@ def test_a_dtd_is_not_read(tmp_path):
     dtd.write_text('<!ENTITY gate "Tor">')
     doctype = f'<!DOCTYPE xliff SYSTEM "{dtd}">'
     assert Open(doctype + xliff(unit("Tür")), "xliff").segments == [("u", "Tür")]
-    rest, message = Open(doctype + xliff(unit("&gate;")), "xliff").fault()
+    rest, message = Open(doctype + xliff(unit("&gate;")), "xliff").parse_error()
     assert rest.startswith("&gate;")
     assert "does not know &gate;" in message
 
@@ -84,4 +84,6 @@ def test_layout_does_not_matter():
 
 
 def test_other_xml_is_named():
-    assert Open("<tmx><body/></tmx>", "xliff").fault()[1] == "This format starts with <xliff>, not <tmx>."
+    assert (
+        Open("<tmx><body/></tmx>", "xliff").parse_error()[1] == "This format starts with <xliff>, not <tmx>."
+    )

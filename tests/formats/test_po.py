@@ -63,7 +63,7 @@ def test_ids_do_not_depend_on_wrapping():
     ],
 )
 def test_a_half_typed_file_has_one_fault(old, new, at, message):
-    rest, said = Open(PO.replace(old, new), "po").fault()
+    rest, said = Open(PO.replace(old, new), "po").parse_error()
     assert rest.startswith(at)
     assert message in said
 

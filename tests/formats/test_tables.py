@@ -59,9 +59,9 @@ def test_a_replacement_adds_the_quotes_that_it_needs():
     ],
 )
 def test_a_row_that_does_not_fit_is_a_fault(text, place, cause):
-    fault = read(text, "csv").fault
-    assert fault.place == place
-    assert cause in fault.message
+    error = read(text, "csv").parse_error
+    assert error.place == place
+    assert cause in error.message
 
 
 def test_several_references_and_segments_counted_within_documents():

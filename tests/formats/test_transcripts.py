@@ -29,9 +29,9 @@ def test_trn_keeps_alternatives_and_brackets_in_the_text():
 
 
 def test_a_trn_line_without_an_id_is_a_fault():
-    fault = read("a (s-1)\nb c\n", "trn").fault
-    assert fault.place == Place(1, 3)
-    assert "id in brackets" in fault.message
+    error = read("a (s-1)\nb c\n", "trn").parse_error
+    assert error.place == Place(1, 3)
+    assert "id in brackets" in error.message
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ class Attachments:
         where = _Where(segments.id(index), index if segments.ids else place, segments.texts[index])
         return tuple([entry for source in self._sources for entry in source(where)])
 
-    def follow(self, document: Document, lines: Splice) -> bool:
+    def apply_edit(self, document: Document, lines: Splice) -> bool:
         """Returns whether any segment may now have other attachments."""
         changed = any(side.document is document for side in self._sides.attachments.values())
         if self._in_fairseq and document is self._sides.hypothesis.document:

@@ -13,14 +13,14 @@ from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import (
-    fault_findings,
     left_out_notices,
     line_count_finding,
     no_reference_notice,
+    parse_error_findings,
     reading_notices,
     source_finding,
 )
-from hypref_server.engine.id_findings import IdFault, id_faults, id_findings, missing_id_advice, summary
+from hypref_server.engine.id_findings import IdProblem, id_findings, id_problems, missing_id_advice, summary
 from hypref_server.engine.lexicon import Lexicon
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pending_queries import PendingQueries, Questions
@@ -115,13 +115,15 @@ class Evaluation:
     def follow(self, document: Document, lines: Splice) -> None:
         """Takes in a change that has been made to one of the documents."""
         # One file can be several sides, and all must be up to date before any is compared.
-        splices = [(side, side.segments.follow(lines)) for side in self.sides if side.document is document]
+        splices = [
+            (side, side.segments.apply_edit(lines)) for side in self.sides if side.document is document
+        ]
         self.latest_splices = dict(splices)
         for side, splice in splices:
             if side is self.sides.hypothesis and splice.removed != splice.added:
                 self._splice_rows(splice)
         moved = [self.matching.follow(side, splice) for side, splice in splices]
-        moved.append(self._attachments.follow(document, lines))
+        moved.append(self._attachments.apply_edit(document, lines))
         if any(moved):
             self._partners_changed()
         for side, splice in splices:
@@ -200,9 +202,12 @@ class Evaluation:
 
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
-        found = [*fault_findings(self.sides), line_count_finding(self.sides, self.matching, drafting=False)]
+        found = [
+            *parse_error_findings(self.sides),
+            line_count_finding(self.sides, self.matching, drafting=False),
+        ]
         problems = [finding.message for _, finding in filter(None, found)]
-        faults = [fault for fault in self._id_faults() if fault.weight == "broken"]
+        faults = [fault for fault in self._id_problems() if fault.weight == "broken"]
         problems += map(summary, faults)
         if faults and all(fault.code == "missing-id" for fault in faults):
             problems.append(missing_id_advice(self.sides, self.matching))
@@ -212,7 +217,7 @@ class Evaluation:
         guesses = self._kept([source_finding(self.sides, self.matching), *self._shifts.findings()])
         notices = [
             self.pairing_problem(),
-            *(summary(fault) for fault in self._id_faults() if fault.weight != "broken"),
+            *(summary(fault) for fault in self._id_problems() if fault.weight != "broken"),
             *(finding.message for _, finding in guesses),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
@@ -225,12 +230,12 @@ class Evaluation:
         return list(filter(None, notices))
 
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
-        yield from fault_findings(self.sides)
+        yield from parse_error_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
         yield from self._kept(
             [line_count, source_finding(self.sides, self.matching), *self._shifts.findings()]
         )
-        for fault in self._id_faults():
+        for fault in self._id_problems():
             yield from id_findings(self.sides, fault, most_ids)
 
     def findings(self, index: int) -> tuple[Finding, ...]:
@@ -267,9 +272,9 @@ class Evaluation:
             self.inquiry.note(index, self.rows[index])
         return _LOOKUP_COST if self.inquiry else 0
 
-    def _id_faults(self) -> list[IdFault]:
+    def _id_problems(self) -> list[IdProblem]:
         has_ids = self.matching.ids or self.matching.joins
-        return id_faults(self.sides, self.matching, self.settings.missing_ids) if has_ids else []
+        return id_problems(self.sides, self.matching, self.settings.missing_ids) if has_ids else []
 
     def _kept(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
         for index, finding in filter(None, found):

@@ -73,10 +73,10 @@ def left_out_notices(sides: Sides, matching: Matching) -> Iterator[str]:
             )
 
 
-def fault_findings(sides: Sides) -> Iterator[FileFinding]:
+def parse_error_findings(sides: Sides) -> Iterator[FileFinding]:
     """For files that are half typed. One that is the hypothesis gets its mark at the fault."""
-    for side in {side.document: side for side in sides.files() if side.reading.fault}.values():
-        place, cause = side.reading.fault or (Place(0, 0), "")
+    for side in {side.document: side for side in sides.files() if side.reading.parse_error}.values():
+        place, cause = side.reading.parse_error or (Place(0, 0), "")
         message = (
             f"{sides.name(side)}, line {place.line + 1}: {cause.rstrip('.')}. "
             "Until that is mended, the results are the last good ones."

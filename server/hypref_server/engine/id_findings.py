@@ -12,8 +12,8 @@ from hypref_server.engine.sides import Side, Sides
 _LISTED = 5  # ids in a summary
 
 
-class IdFault(NamedTuple):
-    """The segments of one side that share a fault."""
+class IdProblem(NamedTuple):
+    """The segments of one side that share a problem."""
 
     code: Literal["missing-id", "duplicate-id"]
     side: Side
@@ -22,13 +22,13 @@ class IdFault(NamedTuple):
     weight: Literal["broken", "doubtful", "skipped"]
 
 
-def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdFault]:
+def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdProblem]:
     """`missing_ids` is the setting. Without it only COCO's results may leave references out."""
     own, own_name = sides.hypothesis, sides.name(sides.hypothesis)
     joins = _leading_joins(sides, matching)
-    faults = []
+    problems = []
     if matching.ids:  # in a file that holds both sides a repeated id does no harm to the scores
-        faults.append(_repeats(matching.ids, own_name, "broken" if joins else "doubtful"))
+        problems.append(_repeats(matching.ids, own_name, "broken" if joins else "doubtful"))
     # Skipping must not leave nothing to score, or pair each segment with its neighbour's reference.
     skipping = missing_ids == "skip" and not any(
         join.is_disjoint or join.is_off_by_one for join in joins.values()
@@ -36,16 +36,16 @@ def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list
     subset = skipping or (missing_ids is None and own.reading.format == "coco")
     for side, join in joins.items():
         name = sides.name(side)
-        faults += [
+        problems += [
             _repeats(join.other, name, "broken"),
-            IdFault(
+            IdProblem(
                 "missing-id",
                 own,
                 join.unknown,
                 f"in {own_name} but not in {name}",
                 "skipped" if skipping else "broken",
             ),
-            IdFault(
+            IdProblem(
                 "missing-id",
                 side,
                 join.unanswered,
@@ -53,7 +53,7 @@ def id_faults(sides: Sides, matching: Matching, missing_ids: str | None) -> list
                 "skipped" if subset else "broken",
             ),
         ]
-    return [fault for fault in faults if fault.indexes]
+    return [problem for problem in problems if problem.indexes]
 
 
 def missing_id_advice(sides: Sides, matching: Matching) -> str:
@@ -73,29 +73,31 @@ def _leading_joins(sides: Sides, matching: Matching) -> dict[Side, Join]:
     }
 
 
-def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdFault:
-    return IdFault("duplicate-id", ids.side, ids.repeats, f"in {name} more than once", weight)
+def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdProblem:
+    return IdProblem("duplicate-id", ids.side, ids.repeats, f"in {name} more than once", weight)
 
 
-def summary(fault: IdFault) -> str:
+def summary(problem: IdProblem) -> str:
     """With the line of the first."""
-    count, line = len(fault.indexes), fault.side.segments.id_span(fault.indexes[0])[0].line + 1
-    first, *rest = (quote(_id(fault.side, index), 60) for index in fault.indexes[:_LISTED])
+    count, line = len(problem.indexes), problem.side.segments.id_span(problem.indexes[0])[0].line + 1
+    first, *rest = (quote(_id(problem.side, index), 60) for index in problem.indexes[:_LISTED])
     listed = ", ".join([f"{first} (line {line})", *rest, *(["…"] if count > _LISTED else [])])
-    said = f"{plural(count, 'id')} {'is' if count == 1 else 'are'} {fault.what}: {listed}."
-    return f"{said} {'It is' if count == 1 else 'They are'} left out." if fault.weight == "skipped" else said
+    said = f"{plural(count, 'id')} {'is' if count == 1 else 'are'} {problem.what}: {listed}."
+    return (
+        f"{said} {'It is' if count == 1 else 'They are'} left out." if problem.weight == "skipped" else said
+    )
 
 
-def id_findings(sides: Sides, fault: IdFault, most: int | None) -> Iterator[FileFinding]:
+def id_findings(sides: Sides, problem: IdProblem, most: int | None) -> Iterator[FileFinding]:
     """One for each id; past `most`, one more that sums them all up."""
-    if fault.weight == "skipped":
+    if problem.weight == "skipped":
         return
-    severity: Literal["error", "warning"] = "error" if fault.weight == "broken" else "warning"
-    side = fault.side
-    for index in fault.indexes[:most]:
+    severity: Literal["error", "warning"] = "error" if problem.weight == "broken" else "warning"
+    side = problem.side
+    for index in problem.indexes[:most]:
         identity = _id(side, index)
         finding = Finding(
-            fault.code, severity, f"The id {quote(identity, 80)} is {fault.what}.", subject=identity
+            problem.code, severity, f"The id {quote(identity, 80)} is {problem.what}.", subject=identity
         )
         if side is sides.hypothesis:
             yield index, finding._replace(span=side.segments.id_span(index))
@@ -106,8 +108,8 @@ def id_findings(sides: Sides, fault: IdFault, most: int | None) -> Iterator[File
             )
         else:
             yield None, finding
-    if most is not None and len(fault.indexes) > most:
-        yield None, Finding(fault.code, severity, f"{summary(fault)} `hypref check` lists them all.")
+    if most is not None and len(problem.indexes) > most:
+        yield None, Finding(problem.code, severity, f"{summary(problem)} `hypref check` lists them all.")
 
 
 def _id(side: Side, index: int) -> str:

@@ -261,8 +261,8 @@ def _read(path: Path, document: Document, format: str, role: Role, options: Read
     except InputError as error:
         error.args = (f"{path}: {error}",)
         raise
-    if reading.fault:
-        raise FormatError(path, reading.fault.message, reading.fault.place)
+    if reading.parse_error:
+        raise FormatError(path, reading.parse_error.message, reading.parse_error.place)
     return reading
 
 

@@ -53,7 +53,7 @@ class Sides:
 
     @property
     def half_typed(self) -> bool:
-        return any(side.reading.fault for side in self)
+        return any(side.reading.parse_error for side in self)
 
     @property
     def reshaped(self) -> bool:

@@ -17,7 +17,7 @@ class LinesReading:
 
     format = "lines"
     shape = 0
-    fault = system = None
+    parse_error = system = None
     notices = submissions = ()
     keys = Keys()
     ids_ignore_case = numbered = False
@@ -55,9 +55,9 @@ class PlainLines:
     def __init__(self, document: Document) -> None:
         self._document = document
         self.texts: list[str] = []
-        self.follow(Splice(0, 1, len(document.lines)))
+        self.apply_edit(Splice(0, 1, len(document.lines)))
 
-    def follow(self, lines: Splice) -> Splice:
+    def apply_edit(self, lines: Splice) -> Splice:
         all_lines = self._document.lines
         start, removed, added = lines
         if start + added == len(all_lines):  # the last line is a segment only if it is not empty

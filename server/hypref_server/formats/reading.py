@@ -10,7 +10,7 @@ from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, 
 from hypref_server.formats.codec import OffsetMap
 from hypref_server.formats.ids import id_text
 from hypref_server.formats.points import LINE, place_of, point_of, text_between
-from hypref_server.formats.segments import Fault, Keys, ReadOptions, Role, Segments
+from hypref_server.formats.segments import Keys, ParseFailure, ReadOptions, Role, Segments
 from hypref_server.formats.speakers import speaker_of
 from hypref_server.formats.tracking import UNCHANGED, TrackedParse
 
@@ -50,8 +50,8 @@ class ParsedReading:
         return self._shape
 
     @property
-    def fault(self) -> Fault | None:
-        return self._parse.fault
+    def parse_error(self) -> ParseFailure | None:
+        return self._parse.parse_error
 
     @property
     def notices(self) -> Sequence[str]:
@@ -120,8 +120,8 @@ class _Side:
     def ids(self) -> Sequence[str] | None:
         return self._parse.texts[ID] if _keyed(self._parse) else None
 
-    def follow(self, lines: Splice) -> Splice:
-        self._parse.follow(lines)
+    def apply_edit(self, lines: Splice) -> Splice:
+        self._parse.apply_edit(lines)
         return self._parse.changes.get(self._column, UNCHANGED)
 
     def id(self, index: int) -> str | None:
@@ -176,7 +176,7 @@ class _Side:
 
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
         field = self._field(index, self._column)
-        if field is None or self._parse.fault:
+        if field is None or self._parse.parse_error:
             return None
         mapped = self._map(field)
         change = mapped.offsets.rewrite(start, end, text)

@@ -9,7 +9,7 @@ from hypref_server.files.document import Place, Splice
 Role = Literal["hypothesis", "reference", "source"]
 
 
-class Fault(NamedTuple):
+class ParseFailure(NamedTuple):
     place: Place
     message: str  # names neither the file nor the line
 
@@ -50,7 +50,7 @@ class Segments(Protocol):
     def ids(self) -> Sequence[str] | None:
         """Parallel to `texts` and changed in place; may repeat. None if only position can pair this side."""
 
-    def follow(self, lines: Splice) -> Splice:
+    def apply_edit(self, lines: Splice) -> Splice:
         """Catch up with a change to the document's lines; returns the least change to `texts` and `ids`."""
 
     def id(self, index: int) -> str | None:
@@ -94,7 +94,7 @@ class Reading(Protocol):
         """
 
     @property
-    def fault(self) -> Fault | None:
+    def parse_error(self) -> ParseFailure | None:
         """While the text does not parse. The texts are then the last good ones, or none."""
 
     @property

@@ -13,7 +13,7 @@ from hypref_server.files.document import Document, Place, Splice, difference
 from hypref_server.formats.base import ID, SPEAKER, Column, Format, Parsed, ParseError
 from hypref_server.formats.extents import gather
 from hypref_server.formats.points import LINE, Edit, narrow, place_of, point_after, text_between
-from hypref_server.formats.segments import Fault, ReadOptions, Role
+from hypref_server.formats.segments import ParseFailure, ReadOptions, Role
 
 UNCHANGED = Splice(0, 0, 0)
 
@@ -29,12 +29,12 @@ class TrackedParse:
         self.columns: list[Column] = []
         self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
         self.changes: dict[Column, Splice] = {}  # by the latest edit
-        self.fault: Fault | None = None
+        self.parse_error: ParseFailure | None = None
         self._unread: range | None = None  # the lines edited since the last good parse
         self._sole_field: int | None = None  # the field that all those edits were in
         self._parse_all()
 
-    def follow(self, lines: Splice) -> None:
+    def apply_edit(self, lines: Splice) -> None:
         """Does nothing if this edit has been followed already."""
         current = self._document.lines
         if self.revision == self._document.revision:
@@ -53,7 +53,7 @@ class TrackedParse:
         else:
             self.extents.resize(field, edit)
         # A fault that was typed into one field, such as half an escape, is mended there too.
-        self._sole_field = field if not self.fault or field == self._sole_field else None
+        self._sole_field = field if not self.parse_error or field == self._sole_field else None
         if self._sole_field is None or not self._decode_field(self._sole_field):
             self._read_again(edit)
 
@@ -70,7 +70,7 @@ class TrackedParse:
         raw, codec = text_between(self.lines, *extents.span(field)), extents.codecs[field]
         if not codec.fits(raw):
             return False
-        self.fault = self._unread = None
+        self.parse_error = self._unread = None
         column, segment = self.columns[extents.columns[field]], int(extents.segments[field])
         if (text := codec.decode(raw)) != self.texts[column][segment]:
             self.texts[column][segment] = text
@@ -83,7 +83,7 @@ class TrackedParse:
             if not self._parse_lines(unread):
                 self._parse_all()
         except InputError as error:  # the user is typing, and may be about to mend it
-            self.fault = Fault(Place(unread.start, 0), str(error))
+            self.parse_error = ParseFailure(Place(unread.start, 0), str(error))
 
     def _parse_all(self) -> None:
         whole = "\n".join(self.lines)
@@ -127,11 +127,11 @@ class TrackedParse:
 
     def _note(self, error: ParseError, text: str, first_line: int, margin: int = 0) -> None:
         offset = max(0, min(error.offset + margin, len(text)))
-        self.fault = Fault(place_of(point_after(first_line * LINE, text, offset)), str(error))
+        self.parse_error = ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
 
     def _take(self, segments: range, texts: dict[Column, list[str]], count: int) -> None:
         """Puts these texts, `count` in each column, in place of those of these segments."""
-        self.fault = self._unread = None
+        self.parse_error = self._unread = None
         start, stop, blank = segments.start, segments.stop, [""] * count
         size, old_ids, new_ids = len(self.texts[ID]), self.texts[ID][start:stop], texts.get(ID, blank)
         for column in self.texts.keys() | texts.keys():

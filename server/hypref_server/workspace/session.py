@@ -81,7 +81,7 @@ class Session:
     @property
     def half_typed_itself(self) -> bool:
         if self.evaluation:
-            return self.evaluation.sides.hypothesis.reading.fault is not None
+            return self.evaluation.sides.hypothesis.reading.parse_error is not None
         return self.problem is not None and self.problem.span is not None
 
     @property

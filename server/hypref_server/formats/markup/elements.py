@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from hypref_server.errors import InputError
 from hypref_server.formats.base import ParseError
-from hypref_server.formats.markup.xml_faults import describe, needs_open_tags, unknown_entity
+from hypref_server.formats.markup.xml_errors import describe, needs_open_tags, unknown_entity
 
 MAX_DEPTH = 200
 _CHUNK = 1 << 20
