@@ -1,9 +1,10 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,10 @@ from hypref.text.rewrites import WITHOUT_INLINE_TAGS
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspaced
 from hypref.text.spelling import MOST_CHARACTERS
+
+if TYPE_CHECKING:
+    from hypref.metrics.order import OrderMetric
+    from hypref.metrics.wer import Wer, WerScore
 
 
 def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
@@ -56,6 +61,7 @@ class Scorer:
         self.setup = setup
         self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
         self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
+        self.order_metrics = cast("list[OrderMetric]", [m for m in self.metrics.values() if m.judges_order])
         self._learners = [metric for metric in self.metrics.values() if metric.needs_corpus]
         self.needs_corpus = bool(self._learners)
         self.needs_models = any(
@@ -72,8 +78,13 @@ class Scorer:
             self.width += metric.width
 
     @cached_property
-    def _word_rules(self) -> TokenRules:
-        return self.options.build_metric("wer", self.setup).rules
+    def wer(self) -> "Wer":
+        """Word differences, edit counts and alternatives rest on WER, even if it is not among the metrics."""
+        return cast("Wer", self.metrics.get("wer") or self.options.build_metric("wer", self.setup))
+
+    def word_errors(self, segment: Segment, scores: Mapping[str, Score]) -> "WerScore":
+        """A segment's WER: from its `scores` if they have it, else worked out."""
+        return cast("WerScore", scores.get(self.wer.name) or self.wer.score_segment(segment))
 
     def resolve(self, hypothesis: str, references: Sequence[str]) -> tuple[str, ...]:
         """The references to score against: with `alternatives`, the readings with the fewest word errors."""
@@ -81,7 +92,7 @@ class Scorer:
             return tuple(references)
         from hypref.alignment.alternatives import resolve_alternatives
 
-        return tuple(resolve_alternatives(hypothesis, text, self._word_rules) for text in references)
+        return tuple(resolve_alternatives(hypothesis, text, self.wer.rules) for text in references)
 
     def lessons(self, segment: Segment) -> tuple[Hashable, ...]:
         return tuple(metric.lesson(segment) for metric in self._learners)

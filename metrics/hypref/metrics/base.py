@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.batch import Batch
 from hypref.inference.queries import Query
+from hypref.metrics.wording import signed_change as signed_change
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize
@@ -70,6 +71,7 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     # Whether one system can lack a score for a line that another has one for.
     may_lack_lines: ClassVar[bool] = False
     reads_peers: ClassVar[bool] = False
+    judges_order: ClassVar[bool] = False
     # A metric whose options are its own defaults too, so that those that they share are set once.
     shares_options_with: ClassVar[str | None] = None
     # The fields of its scores that a table has columns for.
@@ -83,6 +85,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     width: int  # columns of statistics
     _suffix = ""  # see `token_suffix`
     _notices: Sequence[str] = ()
+
+    @property
+    def wording(self) -> Self:
+        return self
 
     def lesson(self, segment: Segment) -> Hashable:
         """If it `needs_corpus`: the part of a segment that the scores of the others depend on."""
@@ -114,6 +120,10 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
 
     @abstractmethod
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LineScore: ...
+
+    def score_segment(self, segment: Segment) -> LineScore:
+        """One segment's score, for a caller that does not keep its statistics."""
+        return self.line_score(self.statistics([segment])[0].tolist(), segment)
 
     @abstractmethod
     def explain(self, segment: Segment) -> Detail: ...
@@ -147,6 +157,18 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     def figure(self, score: LineScore | CorpusScore) -> float | None:
         """The number that systems and lines are ranked and compared by."""
         return score.score
+
+    def is_meaningful(self, score: LineScore) -> bool:
+        """Whether a line's score says anything about it, so that it may be held against a threshold."""
+        return score.score is not None
+
+    def length_penalty(self, score: CorpusScore) -> float | None:
+        """The factor by which being short has lowered a corpus's score, if the metric has such a one."""
+        return None
+
+    def comparison_notices(self, scores: Sequence[CorpusScore]) -> list[str]:
+        """Warnings about comparing several systems by these scores, one of each."""
+        return []
 
     @property
     def figure_label(self) -> str:
@@ -188,12 +210,3 @@ def token_notices(label: str, setup: Setup, asked: str | None, used: str) -> lis
     if asked or used == "none" or not (setup.unspaced or used == "mixed"):
         return []
     return [f"{label} counts {used} tokens, since this script has no spaces between words."]
-
-
-def signed_change(before: float | None, now: float | None, scale: float, digits: Sequence[int]) -> str:
-    """To the first number of `digits` at which it shows."""
-    change = 0.0 if before is None or now is None else (now - before) * scale
-    for shown in digits:
-        if round(change, shown):
-            return f"{change:+.{shown}f}".replace("-", "−")
-    return ""

@@ -108,6 +108,9 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         # A line of two words has no 4-grams; leaving those orders out lets it reach 100.
         return self._score(statistics, effective_order=True)
 
+    def length_penalty(self, score: BleuScore) -> float:
+        return score.brevity_penalty
+
     def _score(self, statistics: Sequence[float], effective_order: bool) -> BleuScore:
         segments, length, reference_length, *counts = map(int, statistics)
         matches, totals = tuple(counts[: self._order]), tuple(counts[self._order :])

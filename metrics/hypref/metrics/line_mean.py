@@ -1,6 +1,7 @@
 """What the metrics share whose corpus score is the mean of their lines."""
 
-from hypref.metrics.base import Detail, LineScore, Metric, Setup, signed_change, token_notices, token_suffix
+from hypref.metrics.base import Detail, LineScore, Metric, Setup, token_notices, token_suffix
+from hypref.metrics.wording import signed_change
 from hypref.text.word_rules import WordRules
 
 

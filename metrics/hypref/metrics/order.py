@@ -11,7 +11,8 @@ import numpy as np
 from hypref.alignment.nearest import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
 from hypref.batch import Batch
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, signed_change
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import signed_change
 from hypref.permutations.scores import Loss
 from hypref.permutations.tree import Node
 from hypref.segment import Segment
@@ -70,6 +71,7 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         "tokenize": parse_tokenize,
     }
     headline_fields = ("score", "combined")
+    judges_order = True
     digits = 3
     width = 4
 
@@ -150,6 +152,10 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
             score, self._signature, combined, order.permutation, order.reference_length, len(order.moves)
         )
 
+    def moves(self, segment: Segment) -> tuple[Move, ...]:
+        """The blocks that stand elsewhere in the best reference; far cheaper than `explain`."""
+        return self._best(segment).order.moves
+
     def explain(self, segment: Segment) -> WordOrder:
         _, _, reference, order = self._best(segment)
         tokens = segment.placed_tokens(self.rules, reference)
@@ -191,6 +197,9 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
 
     def figure(self, score: OrderScore) -> float | None:
         return score.combined
+
+    def is_meaningful(self, score: LineOrderScore) -> bool:
+        return len(score.permutation) > 1
 
     @property
     def figure_label(self) -> str:

@@ -206,6 +206,14 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
             + [unused] * self._ignores_logprobs
         )
 
+    def comparison_notices(self, scores: Sequence[PerplexityScore]) -> list[str]:
+        if self.model and len({score.signature for score in scores}) == 1:
+            return []
+        return [
+            "These perplexities come from different models, or from each system's own log-probabilities. "
+            "They compare only if the tokeniser and the data are the same. Set perplexity.model."
+        ]
+
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         notices = super().corpus_notices(totals)
         if self.model:

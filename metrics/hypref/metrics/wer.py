@@ -15,10 +15,10 @@ from hypref.metrics.base import (
     Setup,
     Statistics,
     parse_tokenize,
-    signed_change,
     token_notices,
     token_suffix,
 )
+from hypref.metrics.wording import signed_change
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token
 from hypref_server.checks.base import Finding, Related, ScoredSegment
@@ -12,12 +11,10 @@ CONFUSED_WITH = " → "  # in a substitution's subject, between the reference's 
 
 def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
     scorer, segment = scored.context.scorer, scored.segment
-    if not scored.scores:
+    rate = scored.scores.get(scorer.wer.name)
+    if not scored.scores or (rate and rate.score == 0):
         return
-    wer = scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
-    if "wer" in scored.scores and scored.scores["wer"].score == 0:
-        return
-    alignment: Alignment = wer.explain(segment)
+    alignment = scorer.wer.explain(segment)
     reference = segment.references[alignment.reference]
     for edit in alignment.edits:
         if edit.kind == "match":

@@ -6,7 +6,7 @@ Such blocks are errors no more often than other words are, so the message states
 from collections.abc import Iterator
 
 from hypref.alignment.order import Move
-from hypref.metrics.order import LineOrderScore, WordOrder
+from hypref.metrics.order import WordOrder
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 
@@ -14,12 +14,10 @@ _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
 
 
 def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
-    name, score = next(
-        ((n, s) for n, s in scored.scores.items() if isinstance(s, LineOrderScore)), ("", None)
-    )
-    if score is None or not score.moved:
+    metric = next(iter(scored.context.scorer.order_metrics), None)
+    if metric is None or not metric.moves(scored.segment):
         return
-    order: WordOrder = scored.context.scorer.metrics[name].explain(scored.segment)
+    order = metric.explain(scored.segment)
     move = next(filter(_is_worth_a_mark, order.moves), None)
     if move is None:
         return

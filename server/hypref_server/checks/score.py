@@ -21,7 +21,7 @@ def check_score(scored: ScoredSegment) -> Iterator[Finding]:
     severity, reason = next(_passed_thresholds(scored, metrics), ("hint", ""))
     if is_right and not reason:
         return
-    message = " · ".join(metric.summary(scored.scores[metric.name]) for metric in scorer.headline)
+    message = " · ".join(metric.wording.summary(scored.scores[metric.name]) for metric in scorer.headline)
     word = _FIRST_WORD.search(segment.hypothesis)
     start, end = word.span() if word else (0, 0)
     if word and scorer.setup.unspaced:  # where the whole line would be one word
@@ -34,8 +34,7 @@ def _passed_thresholds(scored: ScoredSegment, metrics: Sequence[AnyMetric]) -> I
         for metric in metrics:
             score = scored.scores[metric.name]
             limit = scored.context.settings.thresholds.get(metric.name, {}).get(severity)
-            # A dash says that the figure, though it has one, means nothing here.
-            if limit is None or score.score is None or metric.brief(score).endswith("–"):
+            if limit is None or score.score is None or not metric.is_meaningful(score):
                 continue
             if score.score < limit if metric.higher_is_better else score.score > limit:
                 yield (

@@ -3,8 +3,7 @@
 from itertools import groupby
 
 from hypref.alignment.links import link_words
-from hypref.metrics import AnyMetric
-from hypref.metrics.wer import Alignment
+from hypref.metrics.wer import Alignment, Wer
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
@@ -12,14 +11,12 @@ from hypref.text.rules import Token, token_at
 Stretch = tuple[int, int]
 
 
-def word_metric(scorer: Scorer) -> AnyMetric:
-    """WER, which the word difference rests on even when it is not among the metrics."""
-    return scorer.metrics.get("wer") or scorer.options.build_metric("wer", scorer.setup)
+def word_metric(scorer: Scorer) -> Wer:
+    return scorer.wer
 
 
 def word_alignment(scorer: Scorer, segment: Segment) -> Alignment:
-    alignment: Alignment = word_metric(scorer).explain(segment)
-    return alignment
+    return scorer.wer.explain(segment)
 
 
 def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
@@ -39,7 +36,7 @@ def counterpart(
 ) -> Stretch:
     """The same word, even if it has moved; else the word that replaces it; else where it would stand."""
     segment = Segment(hypothesis, [reference])
-    alignment = word_alignment(scorer, segment)
+    alignment = scorer.wer.explain(segment)
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
     runs = [(edit.kind, edit.hypothesis, edit.reference) for edit in alignment.edits]
     if from_reference:

@@ -3,7 +3,6 @@
 from functools import cache, lru_cache, partial
 
 from hypref.scorer import Scorer
-from hypref_server.engine.counterparts import word_alignment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Texts, segment_of
 
@@ -12,7 +11,7 @@ class Reasons:
     def __init__(self, scorer: Scorer, texts: Texts) -> None:
         self.segment = segment = segment_of(texts)
         # Not cached properties: in Python 3.11 those share one lock, which a long line's thread would hold.
-        self.alignment = cache(partial(word_alignment, scorer, segment))
+        self.alignment = cache(partial(scorer.wer.explain, segment))
         self.explanation = cache(partial(scorer.explain, segment))
         self.tokens = cache(partial(scorer.setup.rules.placed_tokens, texts.hypothesis))
 

@@ -1,6 +1,6 @@
 """The result for one segment. It depends on the texts alone, so it can be kept when lines move."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
@@ -10,11 +10,9 @@ import numpy as np
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score, Statistics
-from hypref.metrics.wer import WerScore
 from hypref.segment import Segment
 from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
 from hypref_server.checks.registry import as_configured
-from hypref_server.engine.counterparts import word_metric
 from hypref_server.engine.long_lines import LONG, in_thread
 
 _SPARE_ROWS = 1000  # kept for undo
@@ -57,7 +55,6 @@ class RowMaker:
     def __init__(self, context: Context, checks: Sequence[Check]) -> None:
         self.scorer = context.scorer
         self._context = context
-        self._wer = word_metric(context.scorer)
         self._checks = checks
         self._spare: dict[Texts, Row] = {}
         self._long_job: Future[Row] | None = None
@@ -125,11 +122,8 @@ class RowMaker:
         findings = as_configured(
             (finding for check in self._checks for finding in check(scored)), self._context.settings
         )
-        headline = " ".join(metric.brief(scores[metric.name]) for metric in self.scorer.headline)
-        return Row(texts, statistics.tobytes(), findings, headline, *self._edits(segment, scores))
-
-    def _edits(self, segment: Segment, scores: Mapping[str, Score]) -> tuple[int, int]:
+        headline = " ".join(metric.wording.brief(scores[metric.name]) for metric in self.scorer.headline)
         if not scores:  # there is no reference
-            return 0, 0
-        wer = scores.get("wer") or self._wer.line_score(self._wer.statistics([segment])[0].tolist(), segment)
-        return (wer.errors, wer.reference_length) if isinstance(wer, WerScore) else (0, 0)
+            return Row(texts, statistics.tobytes(), findings)
+        wer = self.scorer.word_errors(segment, scores)
+        return Row(texts, statistics.tobytes(), findings, headline, wer.errors, wer.reference_length)
