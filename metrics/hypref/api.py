@@ -1,19 +1,18 @@
 """Scoring strings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from itertools import count
 from typing import Any
 
 from hypref.inference.queries import Query
 from hypref.metrics import DEFAULT_METRICS
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.results import Explanation, LineScores, Scores
-from hypref.scorer import Scorer, choose_setup, leading_references
+from hypref.scorer import Scorer, choose_setup, in_batches, leading_references
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.totals import Totals
 from hypref.validation import OptionError, table
-
-_BATCH = 256
 
 
 def score(
@@ -40,16 +39,14 @@ def score(
         return Segment(*texts[index], attached[index], others[index], answers)
 
     answers |= _ask_models(scorer, map(segment_at, range(len(texts))))
-    for index in range(len(texts)) if scorer.needs_corpus else ():
-        scorer.learn(scorer.lessons(segment_at(index)), 1)
+    scorer.update_corpus(map(segment_at, range(len(texts))))
     totals = Totals(scorer.width)
     lines: list[LineScores] = []
-    for start in range(0, len(texts), _BATCH):
-        segments = list(map(segment_at, range(len(texts))[start : start + _BATCH]))
+    for segments in in_batches(map(segment_at, range(len(texts)))):
         rows = scorer.statistics(segments)
         totals.add(rows)
-        for row, segment in zip(rows.tolist(), segments, strict=True):
-            lines.append(LineScores(len(lines) + 1, scorer.line_scores(row, segment)))
+        scores = map(scorer.line_scores, rows.tolist(), segments)
+        lines += map(LineScores, count(len(lines) + 1), scores)
     sums = totals.values()
     return Scores(len(texts), scorer.corpus_scores(sums), lines, scorer.notices(sums))
 
@@ -114,16 +111,16 @@ def _pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]
     return texts
 
 
-def _peers(peers: Iterable[Sequence[str]] | None, count: int) -> list[tuple[str, ...]]:
+def _peers(peers: Iterable[Sequence[str]] | None, size: int) -> list[tuple[str, ...]]:
     if peers is None:
-        return [()] * count
+        return [()] * size
     _refuse_keyed("peers", peers)
     listed = [(own,) if isinstance(own, str) else tuple(own) for own in peers]
     if isinstance(peers, str) or not all(isinstance(text, str) for own in listed for text in own):
         raise TypeError("peers must hold, for each segment, a list of the other systems' outputs")
-    if len(listed) != count:
+    if len(listed) != size:
         raise ValueError(
-            f"{plural(count, 'hypothesis segment')} but peers for {len(listed)}: "
+            f"{plural(size, 'hypothesis segment')} but peers for {len(listed)}: "
             "peers[i] holds the other systems' outputs for segment i"
         )
     return listed
@@ -137,11 +134,11 @@ def _refuse_keyed(name: str, value: object) -> None:
         )
 
 
-def _attached(scorer: Scorer, count: int | None) -> list[dict[str, str]]:
-    """Each segment's further texts. `count` is None for a lone segment, whose text needs no list."""
-    attached: list[dict[str, str]] = [{} for _ in range(1 if count is None else count)]
+def _attached(scorer: Scorer, size: int | None) -> list[dict[str, str]]:
+    """Each segment's further texts. `size` is None for a lone segment, whose text needs no list."""
+    attached: list[dict[str, str]] = [{} for _ in range(1 if size is None else size)]
     for key, given in scorer.attachments.items():
-        texts = (given,) if count is None and isinstance(given, str) else given
+        texts = (given,) if size is None and isinstance(given, str) else given
         if not isinstance(texts, tuple):
             raise OptionError(
                 f"{key} must be a list with a text for each segment; the library reads no files"
@@ -164,10 +161,10 @@ def _scorer(
 ) -> Scorer:
     names = DEFAULT_METRICS if metrics is None else metrics
     parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": names})))
-    counts = {len(references) for _, references in texts}
-    count = "var" if len(counts) > 1 else str(max(counts, default=1))
+    counts = {len(own) for _, own in texts}
+    references = "var" if len(counts) > 1 else str(max(counts, default=1))
     needing = [name for name in parsed.metrics if parsed.metric_class(name).needs_reference]
     if needing and not has_references:
         raise TypeError(f"references is None, but {', '.join(needing)} cannot do without")
     sample = leading_references(own if has_references else [hypothesis] for hypothesis, own in texts)
-    return Scorer(parsed, choose_setup(parsed, sample, count, max(map(len, peers), default=0)))
+    return Scorer(parsed, choose_setup(parsed, sample, references, max(map(len, peers), default=0)))

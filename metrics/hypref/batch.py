@@ -1,7 +1,6 @@
 """Many segments as columns of texts, for the kernels that score a whole corpus."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -15,22 +14,19 @@ Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
 
 
 class Batch:
-    """Like a `Segment`, it remembers what is derived from its texts."""
+    """Segments with equally many references. Like a `Segment`, it remembers what is derived from them."""
 
-    def __init__(self, columns: Columns) -> None:
-        self.columns = columns
-        self.references = len(columns) - 1  # of each segment
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self.segments = segments
+        self.references = len(segments[0].references)  # of each segment
+        self.columns: Columns = [
+            [segment.hypothesis for segment in segments],
+            *zip(*[segment.references for segment in segments], strict=True),
+        ]
         self._derived: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
-        return len(self.columns[0])
-
-    @cached_property
-    def segments(self) -> list[Segment]:
-        return [Segment(texts[0], texts[1:]) for texts in zip(*self.columns, strict=True)]
-
-    def part(self, indexes: Sequence[int]) -> "Batch":
-        return Batch([[column[index] for index in indexes] for column in self.columns])
+        return len(self.segments)
 
     def derive(self, compute: "Callable[[Batch, TokenRules], T]", rules: TokenRules) -> T:
         key = (compute, rules)
@@ -39,18 +35,18 @@ class Batch:
         result: T = self._derived[key]
         return result
 
-    def spelt(self, rules: TokenRules) -> Columns:
-        """With one character for each token."""
-        return self._as_columns(self.derive(_spell, rules).texts)
+    def encoded(self, rules: TokenRules) -> Columns:
+        """The columns with one character for each token, the same for equal tokens throughout."""
+        return self._as_columns(self.derive(_encode, rules).texts)
 
-    def spelt_without_case(self, rules: TokenRules) -> Columns:
-        return self._as_columns(self.derive(_spell, rules).without_case())
+    def encoded_without_case(self, rules: TokenRules) -> Columns:
+        return self._as_columns(self.derive(_encode, rules).without_case())
 
     def _as_columns(self, texts: list[str]) -> Columns:
         return [texts[index * len(self) : (index + 1) * len(self)] for index in range(len(self.columns))]
 
 
-def _spell(batch: Batch, rules: TokenRules) -> Spelling:
+def _encode(batch: Batch, rules: TokenRules) -> Spelling:
     return spell(list(chain.from_iterable(batch.columns)), rules)
 
 

@@ -1,15 +1,16 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.batch import Batch, Columns
+from hypref.batch import Batch
 from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics
 from hypref.options import Options
@@ -25,6 +26,10 @@ from hypref.text.spelling import MOST_CHARACTERS
 if TYPE_CHECKING:
     from hypref.metrics.order import OrderMetric
     from hypref.metrics.wer import Wer, WerScore
+
+KERNEL_SEGMENTS = 16  # the fewest that repay numpy's cost for each call
+BATCH_CHARACTERS = 1 << 18  # more would push the kernels' arrays out of the processor's cache
+_LONGEST_IN_A_BATCH = 100_000  # characters of a segment
 
 
 def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
@@ -52,6 +57,19 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
     return replace(setup, language=language, turkish_case=turkish, decimal_comma=comma)
 
 
+def in_batches(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
+    """Lists that repay the kernels, and are small enough to hold with all that is derived from them."""
+    batch, size = [], 0
+    for segment in segments:
+        batch.append(segment)
+        size += segment.size + 1
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 class Scorer:
     """A row of statistics holds whether the segment lacks a reference, whether it has words in another
     normal form than the reference's, and then each metric's columns."""
@@ -62,11 +80,11 @@ class Scorer:
         self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
         self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
         self.order_metrics = cast("list[OrderMetric]", [m for m in self.metrics.values() if m.judges_order])
-        self._learners = [metric for metric in self.metrics.values() if metric.needs_corpus]
-        self.needs_corpus = bool(self._learners)
-        self.needs_models = any(
-            type(metric).queries is not Metric.queries for metric in self.metrics.values()
-        )
+        self._corpus_metrics = [metric for metric in self.metrics.values() if metric.needs_corpus]
+        self.needs_corpus = bool(self._corpus_metrics)
+        kinds = [type(metric) for metric in self.metrics.values()]
+        self.needs_models = any(kind.queries is not Metric.queries for kind in kinds)
+        self._has_kernels = any(kind.batch_statistics is not Metric.batch_statistics for kind in kinds)
         self.reads_peers = any(metric.reads_peers for metric in self.metrics.values())
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
@@ -94,48 +112,78 @@ class Scorer:
 
         return tuple(resolve_alternatives(hypothesis, text, self.wer.rules) for text in references)
 
-    def lessons(self, segment: Segment) -> tuple[Hashable, ...]:
-        return tuple(metric.lesson(segment) for metric in self._learners)
+    def update_corpus(self, joining: Iterable[Segment], leaving: Iterable[Segment] = ()) -> bool:
+        """Tells the metrics that `needs_corpus`, such as CIDEr, which segments have come and gone.
 
-    def learn(self, lessons: Sequence[Hashable], sign: int) -> None:
-        for metric, lesson in zip(self._learners, lessons, strict=True):
-            metric.learn(lesson, sign)
+        Returns whether that changes anything, in which case all earlier statistics are out of date.
+        """
+        if not self.needs_corpus:
+            return False
+        net = Counter(map(self._corpus_entries, joining))
+        net.subtract(map(self._corpus_entries, leaving))
+        for entries, count in net.items():
+            for metric, entry in list(zip(self._corpus_metrics, entries, strict=True)) * abs(count):
+                metric.update_corpus(entry, 1 if count > 0 else -1)
+        return any(net.values())
+
+    def lessons(self, segment: Segment) -> Segment:
+        return segment
+
+    def learn(self, segment: Segment, sign: int) -> None:
+        self.update_corpus([segment])
+
+    def _corpus_entries(self, segment: Segment) -> tuple[Hashable, ...]:
+        return tuple(metric.corpus_entry(segment) for metric in self._corpus_metrics)
 
     def queries(self, segment: Segment) -> list[Query]:
         return list(dict.fromkeys(q for metric in self.metrics.values() for q in metric.queries(segment)))
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        rows = np.empty((len(segments), self.width))
-        if segments:
-            rows[:, 0] = [self._lacks_a_reference(segment) for segment in segments]
-            rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in segments]
-            for name, metric in self.metrics.items():
-                rows[:, self.columns[name]] = metric.statistics(segments)
-        return rows
-
-    def batch_statistics(self, columns: Columns) -> Statistics:
-        """The same rows as `statistics`, sooner if there are hundreds. Not for metrics with attachments."""
-        batch = Batch(columns)
-        if sum(sum(map(len, column)) for column in columns) > MOST_CHARACTERS:
-            return self.statistics(batch.segments)
-        lacking = np.zeros(len(batch), dtype=np.bool_)
-        for rules in {metric.rules for metric in self.metrics.values()} if batch.references > 1 else ():
-            lacking |= ~np.fromiter(map(all, zip(*batch.spelt(rules)[1:], strict=True)), np.bool_)
-        if not lacking.any():
-            return self._run_kernels(batch)
-        rows = np.empty((len(batch), self.width))
-        rows[lacking] = self.statistics(batch.part(np.flatnonzero(lacking).tolist()).segments)
-        rows[~lacking] = self._run_kernels(batch.part(np.flatnonzero(~lacking).tolist()))
-        return rows
-
-    def _run_kernels(self, batch: Batch) -> Statistics:
-        rows = np.zeros((len(batch), self.width))
-        if len(batch):
+        """A row for each segment: from the batch kernels where they pay, and the same to the last bit."""
+        rows = np.zeros((len(segments), self.width))
+        left = np.ones(len(segments), dtype=np.bool_)
+        for places, batch in self._kernel_batches(segments):
+            left[places] = False
             if not all(map(all_composed, batch.columns)):
-                rows[:, 1] = [bool(other_forms(segment, self.setup.rules)) for segment in batch.segments]
+                rows[places, 1] = list(map(self._has_other_forms, batch.segments))
             for name, metric in self.metrics.items():
-                rows[:, self.columns[name]] = metric.batch_statistics(batch)
+                rows[places, self.columns[name]] = metric.batch_statistics(batch)
+        if others := list(compress(segments, left.tolist())):
+            chosen = slice(None) if len(others) == len(segments) else left  # a mask would slow a keystroke
+            rows[chosen, 0] = list(map(self._lacks_a_reference, others))
+            rows[chosen, 1] = list(map(self._has_other_forms, others))
+            for name, metric in self.metrics.items():
+                rows[chosen, self.columns[name]] = metric.statistics(others)
         return rows
+
+    def _kernel_batches(self, segments: Sequence[Segment]) -> Iterator[tuple[NDArray[np.intp], Batch]]:
+        """Batches that repay a kernel, with their segments' indexes. In each, every reference counts."""
+        if not self._has_kernels or len(segments) < KERNEL_SEGMENTS:
+            return
+        counts = np.array([len(segment.references) for segment in segments])
+        sizes = np.array([segment.size for segment in segments])
+        for count in set(counts.tolist()) - {0}:
+            alike = np.flatnonzero((counts == count) & (sizes <= _LONGEST_IN_A_BATCH))
+            parts = -(-sizes[alike].sum() // (MOST_CHARACTERS - _LONGEST_IN_A_BATCH)) or 1
+            # Of equal shares of the characters, so that the last is not left too small.
+            shares = sizes[alike].cumsum() * parts // (sizes[alike].sum() + 1)
+            for places in np.split(alike, np.flatnonzero(np.diff(shares)) + 1):
+                if len(places) >= KERNEL_SEGMENTS:
+                    yield from self._with_all_references(
+                        places, Batch([segments[i] for i in places.tolist()])
+                    )
+
+    def _with_all_references(
+        self, places: NDArray[np.intp], batch: Batch
+    ) -> Iterator[tuple[NDArray[np.intp], Batch]]:
+        whole = np.ones(len(batch), dtype=np.bool_)
+        for rules in {metric.rules for metric in self.metrics.values()} if batch.references > 1 else ():
+            whole &= np.fromiter(map(all, zip(*batch.encoded(rules)[1:], strict=True)), np.bool_)
+        if whole.any():
+            yield places[whole], batch if whole.all() else Batch(list(compress(batch.segments, whole)))
+
+    def _has_other_forms(self, segment: Segment) -> bool:
+        return bool(other_forms(segment, self.setup.rules))
 
     def _lacks_a_reference(self, segment: Segment) -> bool:
         count = len(segment.references)

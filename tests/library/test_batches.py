@@ -5,12 +5,16 @@ import re
 import string
 import subprocess
 import sys
+from itertools import starmap
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
-from hypref.alignment.links import link_spelt, link_words
+import hypref
+from hypref.alignment.links import link_encoded, link_words
 from hypref.metrics import METRICS
+from hypref.metrics.bleu import Bleu
 from hypref.options import OPTION_PARSERS, build_options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
@@ -33,15 +37,41 @@ OPTIONS = [
 
 
 def assert_same_rows(columns, written):
+    assert_same_rows_of([(hypothesis, own) for hypothesis, *own in zip(*columns, strict=True)], written)
+
+
+def assert_same_rows_of(texts, written):
     options = build_options(table(OPTION_PARSERS)("", {"metrics": NAMES} | written))
-    scorer = Scorer(options, choose_setup(options, ["spaced"], str(len(columns) - 1)))
-    segments = [Segment(hypothesis, own) for hypothesis, *own in zip(*columns, strict=True)]
-    for segment in segments:
-        scorer.learn(scorer.lessons(segment), 1)
-    half = len(segments) // 2
-    parts = [[column[part] for column in columns] for part in (slice(half), slice(half, None))]
-    rows = np.vstack(list(map(scorer.batch_statistics, parts)))
-    np.testing.assert_array_equal(rows, scorer.statistics(segments))
+    scorer = Scorer(options, choose_setup(options, ["spaced"], "var"))
+    scorer.update_corpus(starmap(Segment, texts))
+
+    def scored(parts, fewest):
+        segments = list(starmap(Segment, texts))
+        with patch("hypref.scorer.KERNEL_SEGMENTS", fewest):
+            rows = np.vstack([scorer.statistics(segments[part]) for part in parts])
+        return rows, list(map(scorer.line_scores, rows.tolist(), segments))
+
+    half = len(texts) // 2
+    rows, lines = scored([slice(half), slice(half, None)], 1)
+    plain_rows, plain_lines = scored([slice(None)], len(texts) + 1)
+    np.testing.assert_array_equal(rows, plain_rows)
+    assert lines == plain_lines
+
+
+def test_segments_with_any_number_of_references_and_more_text_than_a_batch_holds(monkeypatch):
+    monkeypatch.setattr("hypref.scorer.MOST_CHARACTERS", 3000)
+    monkeypatch.setattr("hypref.scorer._LONGEST_IN_A_BATCH", 150)
+    rng = random.Random(5)
+    lines = zip(*odd_columns(rng, 200, 3), strict=True)
+    assert_same_rows_of([(hypothesis, own[: rng.randint(1, 3)]) for hypothesis, *own in lines], {})
+
+
+def test_the_library_uses_the_kernels_for_a_corpus_and_not_for_a_line():
+    with patch.object(Bleu, "batch_statistics", autospec=True, side_effect=Bleu.batch_statistics) as kernel:
+        hypref.score(["a b"], ["a c"], "bleu")
+        assert kernel.call_count == 0
+        hypref.score(["a b"] * 500, ["a c"] * 500, "bleu")
+        assert kernel.call_count == 1
 
 
 @pytest.mark.parametrize("references", [1, 3])
@@ -91,13 +121,13 @@ def test_line_breaks_long_lines_and_nothing():
 
 
 @pytest.mark.parametrize("letters", ["ab", "abcd", "abcdefghijklmnop"])
-def test_spelt_texts_get_the_same_links(letters):
+def test_encoded_texts_get_the_same_links(letters):
     rng = random.Random(letters)
     for _ in range(1500):
         hypothesis, reference = ("".join(rng.choices(letters, k=rng.randrange(18))) for _ in range(2))
         if rng.random() < 0.5:
             reference = hypothesis[5:] + reference[:3] + hypothesis[:7]
-        assert link_spelt(hypothesis, reference) == link_words(list(hypothesis), list(reference))
+        assert link_encoded(hypothesis, reference) == link_words(list(hypothesis), list(reference))
 
 
 def test_metrics_are_registered_under_their_own_names():

@@ -28,7 +28,7 @@ def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
     return sorted(links)
 
 
-def link_spelt(hypothesis: str, reference: str) -> list[Link]:
+def link_encoded(hypothesis: str, reference: str) -> list[Link]:
     """`link_words` for texts with one character for each word.
 
     A word that each side has once can link in only one way, and most words are such. The others are

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from hypref.alignment.links import add_stem_links, link_spelt, link_words, permutation_of
+from hypref.alignment.links import add_stem_links, link_encoded, link_words, permutation_of
 from hypref.alignment.nearest import Link
 from hypref.batch import Batch
 from hypref.permutations.moves import moved_blocks
@@ -29,12 +29,16 @@ class Move(NamedTuple):
 
 @dataclass
 class LinkedOrder:
-    hypothesis: Sequence[str]
+    """The links between a hypothesis's tokens and those of `references[reference]`."""
+
+    reference: int
+    hypothesis_length: int
     reference_length: int
     links: list[Link]
-    permutation: tuple[int, ...]
+    tokens: Callable[[], Sequence[str]]  # the hypothesis's; only `moves` needs them
 
     def __post_init__(self) -> None:
+        self.permutation = permutation_of(self.links)
         self.reordered = list(self.permutation) != sorted(self.permutation)
 
     @cached_property
@@ -43,10 +47,11 @@ class LinkedOrder:
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
-        """The largest first."""
+        """The blocks that stand elsewhere in the reference, the largest first."""
         if not self.reordered or self.tree is None:
             return ()
-        words_before = [0.0, *accumulate(count_words([self.hypothesis[i]]) for i, _ in self.links)]
+        tokens = self.tokens()
+        words_before = [0.0, *accumulate(count_words([tokens[i].lower()]) for i, _ in self.links)]
         reference_positions = sorted(j for _, j in self.links)
 
         def words(node: Node) -> float:
@@ -78,25 +83,28 @@ def linker(language: str | None) -> Callable[[Segment, TokenRules], list[LinkedO
 
 
 def _linked_orders(language: str | None, segment: Segment, rules: TokenRules) -> list[LinkedOrder]:
-    """One for each reference that is present. Case is ignored: a word moved to the front gains a capital."""
-    hypothesis, references = segment.tokens(rules)
-    hypothesis = [token.lower() for token in hypothesis]
+    """An order for each reference that counts. Case is ignored: a word at the front gains a capital."""
+    tokens, references = segment.tokens(rules)
+    hypothesis = [token.lower() for token in tokens]
     orders = []
-    for reference in references:
+    for index, reference in zip(segment.counted(rules), references, strict=True):
         words = [token.lower() for token in reference]
         links = link_words(hypothesis, words)
         if language:
             links = add_stem_links(links, hypothesis, words, stemmer(language))
-        orders.append(LinkedOrder(hypothesis, len(reference), links, permutation_of(links)))
+        orders.append(LinkedOrder(index, len(hypothesis), len(reference), links, tokens.copy))
     return orders
 
 
-def link_batch(batch: Batch, rules: TokenRules) -> list[list[LinkedOrder]]:
-    """A column for each reference. The words are spelt, so these orders give scores but no moves."""
-    hypotheses, *columns = batch.spelt_without_case(rules)
-    return [list(map(_spelt_order, hypotheses, references)) for references in columns]
-
-
-def _spelt_order(hypothesis: str, reference: str) -> LinkedOrder:
-    links = link_spelt(hypothesis, reference)
-    return LinkedOrder(hypothesis, len(reference), links, permutation_of(links))
+def link_batch(batch: Batch, rules: TokenRules) -> None:
+    """Leaves with each segment what `linker(None)` would find for it, for its score and its moves alike."""
+    link = linker(None)
+    for segment, hypothesis, *references in zip(
+        batch.segments, *batch.encoded_without_case(rules), strict=True
+    ):
+        tokens = partial(rules.tokens, segment.hypothesis)
+        orders = [
+            LinkedOrder(index, len(hypothesis), len(reference), link_encoded(hypothesis, reference), tokens)
+            for index, reference in enumerate(references)
+        ]
+        segment.remember(link, rules, orders)

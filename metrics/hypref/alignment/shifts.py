@@ -52,10 +52,10 @@ class ShiftSearch(NamedTuple):
 
 def search_shifts(hypothesis: Sequence[str], reference: Sequence[str]) -> ShiftSearch | None:
     """Makes the shift that spares most edits until none spares any. None if that takes over `MOST_ROWS`."""
-    return search_spelt(*as_characters(hypothesis, reference))
+    return search_encoded(*as_characters(hypothesis, reference))
 
 
-def search_spelt(hypothesis: str, reference: str) -> ShiftSearch | None:
+def search_encoded(hypothesis: str, reference: str) -> ShiftSearch | None:
     """For texts with one character for each word."""
     if hypothesis == reference:
         return ShiftSearch([], "m" * len(reference), False)

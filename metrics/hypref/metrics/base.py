@@ -90,12 +90,12 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     def wording(self) -> Self:
         return self
 
-    def lesson(self, segment: Segment) -> Hashable:
-        """If it `needs_corpus`: the part of a segment that the scores of the others depend on."""
+    def corpus_entry(self, segment: Segment) -> Hashable:
+        """For a metric that `needs_corpus`: the part of a segment that the other scores depend on."""
         return segment.references
 
-    def learn(self, lesson: Any, sign: int) -> None:
-        """One segment's `lesson` joins the corpus (1) or leaves it (-1)."""
+    def update_corpus(self, entry: Any, sign: int) -> None:
+        """Counts one segment's `corpus_entry` into the corpus (`sign` 1) or out of it (-1)."""
 
     def queries(self, segment: Segment) -> Sequence[Query]:
         """What models must answer for this segment. They follow from its texts, not from other answers."""

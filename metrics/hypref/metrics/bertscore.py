@@ -122,7 +122,7 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         self.needs_corpus = idf
         self._references = 0
         self._having: Counter[int] = Counter()  # how many references have each token
-        self._unknown: Counter[str | None] = Counter()  # lessons that are pending (None) or are failures
+        self._unknown: Counter[str | None] = Counter()  # answers that are pending (None) or are failures
 
     def _token_queries(self, segment: Segment) -> list[Query]:
         segment = self.bare(segment)
@@ -137,11 +137,11 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
     def queries(self, segment: Segment) -> Sequence[Query]:
         return (self._token_queries(segment) if self.needs_corpus else []) + self._match_queries(segment)
 
-    def lesson(self, segment: Segment) -> tuple[str | None, ...]:
+    def corpus_entry(self, segment: Segment) -> tuple[str | None, ...]:
         return tuple(map(segment.answers.get, self._token_queries(segment)))
 
-    def learn(self, lesson: Sequence[str | None], sign: int) -> None:
-        for answer in lesson:
+    def update_corpus(self, entry: Sequence[str | None], sign: int) -> None:
+        for answer in entry:
             self._references += sign
             ids = None if answer is None else json.loads(answer).get("ids")
             if ids is None:

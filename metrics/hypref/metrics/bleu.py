@@ -82,11 +82,11 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         return np.array([self._count(*segment.tokens(self.rules)) for segment in segments], dtype=np.float64)
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        spelt = batch.spelt(self.rules)
-        length, *others = (np.fromiter(map(len, column), np.int64) for column in spelt)
+        encoded = batch.encoded(self.rules)
+        length, *others = (np.fromiter(map(len, column), np.int64) for column in encoded)
         ascending = np.sort(others, axis=0)  # so that the shorter of two that are as near comes first
         nearest = ascending[np.abs(ascending - length).argmin(axis=0), np.arange(len(batch))]
-        matches = count_matches(by_segment(spelt), self._order, batch.references)
+        matches = count_matches(by_segment(encoded), self._order, batch.references)
         totals = np.maximum(0, length[:, None] - np.arange(self._order))
         return np.column_stack([np.ones(len(batch)), length, nearest, matches, totals])
 

@@ -91,7 +91,7 @@ class Cider(LineMean[Score, CiderWeights]):
     def _length_factors(self, differences: Integers) -> _Floats:
         return np.ones(len(differences))
 
-    def learn(self, references: Sequence[str], sign: int) -> None:
+    def update_corpus(self, references: Sequence[str], sign: int) -> None:
         self._frequencies.add([self.rules.tokens(text) for text in references], sign)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -60,7 +61,6 @@ class WordOrder:
 class _Best(NamedTuple):
     combined: float
     score: float
-    reference: int
     order: LinkedOrder
 
 
@@ -104,41 +104,30 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         """`place` is an index into the links."""
 
     def _best(self, segment: Segment) -> _Best:
-        orders = segment.derive(self._linker, self.rules)
-        counted = segment.counted(self.rules)
-        judged = [self._judge(order, index) for order, index in zip(orders, counted, strict=True)]
-        return max(judged, key=lambda candidate: candidate.combined)
+        return max(map(self._judge, segment.derive(self._linker, self.rules)), key=itemgetter(0))
 
-    def _judge(self, order: LinkedOrder, reference: int) -> _Best:
+    def _judge(self, order: LinkedOrder) -> _Best:
         linked = len(order.links)
         if not linked:
-            return _Best(0.0, 0.0, reference, order)
+            return _Best(0.0, 0.0, order)
         score = self._order_score(order) if order.reordered else 1.0
-        overlap = 2 * linked / (len(order.hypothesis) + order.reference_length)
+        overlap = 2 * linked / (order.hypothesis_length + order.reference_length)
         penalty = math.exp(1 - order.reference_length / linked)
-        return _Best(self._alpha * overlap + (1 - self._alpha) * penalty * score, score, reference, order)
+        return _Best(self._alpha * overlap + (1 - self._alpha) * penalty * score, score, order)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = []
         for segment in segments:
-            _, references = segment.tokens(self.rules)
-            weight = sum(map(len, references)) // len(references)
-            best = self._best(segment)
-            rows.append((weight, weight * best.score, weight * best.combined, best.order.reordered))
+            orders = segment.derive(self._linker, self.rules)
+            weight = sum([order.reference_length for order in orders]) // len(orders)
+            combined, score, order = max(map(self._judge, orders), key=itemgetter(0))
+            rows.append((weight, weight * score, weight * combined, order.reordered))
         return np.array(rows, dtype=np.float64)
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        if self._stem:
-            return super().batch_statistics(batch)
-        columns = batch.derive(link_batch, self.rules)
-        judged = np.array([[self._judge(order, 0)[:2] for order in orders] for orders in columns])
-        best = judged[:, :, 0].argmax(axis=0), np.arange(len(batch))
-        combined, score = judged[best].T
-        reordered = np.array([[order.reordered for order in orders] for orders in columns])[best]
-        weight = np.sum([list(map(len, column)) for column in batch.spelt(self.rules)[1:]], axis=0) // len(
-            columns
-        )
-        return np.column_stack([weight, weight * score, weight * combined, reordered])
+        if not self._stem:
+            batch.derive(link_batch, self.rules)
+        return self.statistics(batch.segments)
 
     def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
         weight, score, combined, reordered = totals
@@ -147,7 +136,7 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         return CorpusOrderScore(score / weight, self._signature, combined / weight, int(reordered))
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LineOrderScore:
-        combined, score, _, order = self._best(segment)
+        combined, score, order = self._best(segment)
         return LineOrderScore(
             score, self._signature, combined, order.permutation, order.reference_length, len(order.moves)
         )
@@ -157,9 +146,9 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         return self._best(segment).order.moves
 
     def explain(self, segment: Segment) -> WordOrder:
-        _, _, reference, order = self._best(segment)
-        tokens = segment.placed_tokens(self.rules, reference)
-        return WordOrder(reference, *tokens, tuple(order.links), *self._tree(order), order.moves)
+        order = self._best(segment).order
+        tokens = segment.placed_tokens(self.rules, order.reference)
+        return WordOrder(order.reference, *tokens, tuple(order.links), *self._tree(order), order.moves)
 
     def brief(self, score: LineOrderScore) -> str:
         return f"{self.label} {order_figure(score)}"

@@ -77,19 +77,19 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
         self._signature = self._sign(setup, self.rules, f"stem:{stemmer_name(stems)}")
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
-        """For each pair of `texts`, which are the segments' from `_spell`."""
+        """For each pair of `texts`, which are the segments' from `_encode`."""
         return count_matches(texts, self._order)[:, -1]
 
     def _shared(self, segment: Segment, reference: int) -> Shared:
         """`reference` is an index among those that are counted."""
-        ours, theirs = segment.derive(_spell, self.rules)[2 * reference : 2 * reference + 2]
+        ours, theirs = segment.derive(_encode, self.rules)[2 * reference : 2 * reference + 2]
         return Shared(_covered(ours, theirs, self._order), _covered(theirs, ours, self._order))
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         return self._best(segments)[:, :4]
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        texts = by_pair(batch.spelt(self.rules))
+        texts = by_pair(batch.encoded(self.rules))
         matches = self._batch_matches(batch, texts)
         return self._choose(texts, matches, np.full(len(batch), batch.references))[:, :4]
 
@@ -99,10 +99,10 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
     def _best(self, segments: Sequence[Segment]) -> Statistics:
         """For each segment, against the first reference with the highest F: 1, F, precision, recall,
         the matches, the units of each side, and the index of that reference."""
-        spelt = [segment.derive(_spell, self.rules) for segment in segments]
-        texts = list(chain.from_iterable(spelt))
+        encoded = [segment.derive(_encode, self.rules) for segment in segments]
+        texts = list(chain.from_iterable(encoded))
         return self._choose(
-            texts, self._matches(segments, texts), np.fromiter(map(len, spelt), np.int64) // 2
+            texts, self._matches(segments, texts), np.fromiter(map(len, encoded), np.int64) // 2
         )
 
     def _choose(self, texts: list[str], counted: ArrayLike, sizes: Counts) -> Statistics:
@@ -202,7 +202,7 @@ class RougeL(_Rouge):
         return self._matches((), texts)
 
     def _shared(self, segment: Segment, reference: int) -> Shared:
-        return lcs(*segment.derive(_spell, self.rules)[2 * reference : 2 * reference + 2])
+        return lcs(*segment.derive(_encode, self.rules)[2 * reference : 2 * reference + 2])
 
 
 class RougeLsum(RougeL):
@@ -219,14 +219,14 @@ class RougeLsum(RougeL):
         return np.column_stack([super().statistics(segments), flags])
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        return self.statistics(batch.segments)  # spelling loses the sentence breaks
+        return self.statistics(batch.segments)  # encoding loses the sentence breaks
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         matches: list[int] = []
         for segment in segments:
             if self._is_unsplit(segment):
-                spelt = segment.derive(_spell, self.rules)
-                matches += map(LCSseq.similarity, spelt[::2], spelt[1::2])
+                encoded = segment.derive(_encode, self.rules)
+                matches += map(LCSseq.similarity, encoded[::2], encoded[1::2])
             else:
                 matches += [len(shared.reference) for shared in segment.derive(_summary_matches, self.rules)]
         return matches
@@ -253,10 +253,10 @@ class RougeLsum(RougeL):
 
 def _word_and_pair_matches(batch: Batch, rules: TokenRules) -> Counts:
     """One sort serves ROUGE-1 and ROUGE-2."""
-    return count_matches(by_pair(batch.spelt(rules)), 2)
+    return count_matches(by_pair(batch.encoded(rules)), 2)
 
 
-def _spell(segment: Segment, rules: TokenRules) -> list[str]:
+def _encode(segment: Segment, rules: TokenRules) -> list[str]:
     """The hypothesis and a reference, for each counted reference, with one character for each word.
 
     The words that the hypothesis lacks cannot match, and all get the same one.

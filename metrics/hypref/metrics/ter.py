@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref.alignment.edits import Edit, edits_along
-from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_shifts, search_spelt
+from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_encoded, search_shifts
 from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
 from hypref.segment import Segment
@@ -114,8 +114,8 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
     def batch_statistics(self, batch: Batch) -> Statistics:
         if batch.references > 1 or self._hypothesis_rules is not self.rules:
             return super().batch_statistics(batch)
-        hypotheses, references = batch.spelt(self.rules)
-        searches = map(search_spelt, hypotheses, references)
+        hypotheses, references = batch.encoded(self.rules)
+        searches = map(search_encoded, hypotheses, references)
         return np.array(list(map(_row, searches, map(len, references))), dtype=np.float64)
 
     def corpus_score(self, totals: Sequence[float]) -> TerScore:

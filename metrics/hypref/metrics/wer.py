@@ -91,7 +91,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
     def batch_statistics(self, batch: Batch) -> Statistics:
         if self._costs:
             return super().batch_statistics(batch)
-        hypotheses, references, *others = batch.spelt(self.rules)
+        hypotheses, references, *others = batch.encoded(self.rules)
         if others:
             choices = zip(hypotheses, zip(references, *others, strict=True), strict=True)
             references = [own[closest(hypothesis, own)] for hypothesis, own in choices]

@@ -27,7 +27,7 @@ corpora = st.lists(st.tuples(hypothesis_text, references_of_one), min_size=2, ma
 def build(name="cider-d", *learnt):
     metric = Options().build_metric(name, Setup(TokenRules("13a"), unspaced=False, references="1"))
     for references in learnt:
-        metric.learn(references, 1)
+        metric.update_corpus(references, 1)
     return metric
 
 
@@ -124,9 +124,9 @@ def test_results_depend_on_what_is_learnt_and_not_on_how(corpus, passing, random
     for references in random.sample(kept + passing, len(kept + passing)):
         assert math.isfinite(edited.statistics(segments).sum())
         edited.describe(score_of(edited, segments[0]), edited.explain(segments[0]))
-        edited.learn(references, 1)
+        edited.update_corpus(references, 1)
     for references in passing:
-        edited.learn(references, -1)
+        edited.update_corpus(references, -1)
     assert edited.statistics(segments).tolist() == direct.statistics(segments).tolist()
     assert edited.explain(segments[0]) == direct.explain(segments[0])
 

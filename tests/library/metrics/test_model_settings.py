@@ -109,13 +109,13 @@ def test_idf_waits_for_the_tokens_of_every_reference():
         tokens: encode({"ids": [1]}),
         matches: encode({"texts": [own, own], "pairs": [[side, side]]}),
     }
-    metric.learn(metric.lesson(line), 1)
+    metric.update_corpus(metric.corpus_entry(line), 1)
 
     def score_given(answer):
         other.answers = {} if answer is None else {metric.queries(other)[0]: answer}
-        metric.learn(metric.lesson(other), 1)
+        metric.update_corpus(metric.corpus_entry(other), 1)
         score = line_score(metric, line)
-        metric.learn(metric.lesson(other), -1)
+        metric.update_corpus(metric.corpus_entry(other), -1)
         return score.pending, score.score
 
     assert score_given(None) == (True, None)
@@ -127,7 +127,7 @@ def test_editing_a_hypothesis_leaves_the_idf_table_alone():
     metric = build("bertscore", idf=True)
     before, now = Segment("a", ["r"]), Segment("", ["r"])
     before.answers = now.answers = {metric.queries(before)[0]: encode({"ids": [1]})}
-    assert metric.lesson(before) == metric.lesson(now) != metric.lesson(Segment("a", ["s"]))
+    assert metric.corpus_entry(before) == metric.corpus_entry(now) != metric.corpus_entry(Segment("a", ["s"]))
 
 
 def test_pieces_gather_into_whole_words():

@@ -129,7 +129,8 @@ def test_lines_batches_and_places_agree_on_odd_text():
         options = Options(metrics=("wer", "wer-norm", "cer"), equivalent=(("a", "noise"),))
         scorer = Scorer(options, choose_setup(options, [sample], "1"))
         segments = [Segment(text, [reference]) for text, reference in zip(*columns, strict=True)]
-        assert (scorer.batch_statistics(columns) == scorer.statistics(segments)).all()
+        one_by_one = [scorer.statistics([segment])[0] for segment in segments]
+        assert (scorer.statistics(segments) == one_by_one).all()
         for rules in [*(metric.rules for metric in scorer.metrics.values()), TranscriptRules("none")]:
             for text in columns[0]:
                 placed = rules.placed_tokens(text)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from hypref.batch import Columns
 from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.segment import Segment
@@ -36,32 +35,26 @@ class ChunkScorer(NamedTuple):
     write_line: WriteLine | None
 
     def learn(self, chunk: Chunk) -> None:
-        _, *references = self._columns(chunk, [stretch.read() for stretch in chunk.references])
-        for own in zip(*references, strict=True):
-            self.scorer.learn(self.scorer.lessons(Segment("", own)), 1)
+        nearby = [stretch.read() for stretch in chunk.references]
+        self.scorer.update_corpus(self._segments(chunk, chunk.hypothesis.read(), nearby))
 
     def score(self, chunk: Chunk) -> Scored:
-        nearby = [stretch.read() for stretch in chunk.references]
-        columns = self._columns(chunk, nearby)
-        statistics = self.scorer.batch_statistics(columns)
-        likeness = [measure_likeness(columns[0], lines, chunk.margin) for lines in nearby if self.seeks_slips]
+        hypotheses, nearby = chunk.hypothesis.read(), [stretch.read() for stretch in chunk.references]
+        segments = self._segments(chunk, hypotheses, nearby)
+        statistics = self.scorer.statistics(segments)
+        likeness = [measure_likeness(hypotheses, lines, chunk.margin) for lines in nearby if self.seeks_slips]
         lines = slice(chunk.start, chunk.start + chunk.hypothesis.lines)
-        census = take_census(zip(columns[0], zip(*columns[1:], strict=True), strict=True))
-        return Scored(lines, statistics, likeness, self._write(chunk.start, columns, statistics), census)
+        census = take_census((segment.hypothesis, segment.references) for segment in segments)
+        return Scored(lines, statistics, likeness, self._write(chunk.start, segments, statistics), census)
 
-    def _columns(self, chunk: Chunk, nearby: list[list[str]]) -> Columns:
-        hypotheses = chunk.hypothesis.read()
-        references: Columns = [lines[chunk.margin : chunk.margin + len(hypotheses)] for lines in nearby]
-        if self.scorer.options.alternatives:
-            resolved = map(self.scorer.resolve, hypotheses, zip(*references, strict=True))
-            references = list(zip(*resolved, strict=True))
-        return [hypotheses, *references]
+    def _segments(self, chunk: Chunk, hypotheses: list[str], nearby: list[list[str]]) -> list[Segment]:
+        references = zip(
+            *(lines[chunk.margin : chunk.margin + len(hypotheses)] for lines in nearby), strict=True
+        )
+        return list(map(Segment, hypotheses, map(self.scorer.resolve, hypotheses, references)))
 
-    def _write(self, start: int, columns: Columns, statistics: Statistics) -> str:
+    def _write(self, start: int, segments: list[Segment], statistics: Statistics) -> str:
         if self.write_line is None:
             return ""
-        rows = enumerate(zip(statistics.tolist(), *columns, strict=True), start + 1)
-        return "".join(
-            self.write_line(self.scorer, n, n, None, self.scorer.line_scores(row, Segment(hypothesis, own)))
-            for n, (row, hypothesis, *own) in rows
-        )
+        lines = enumerate(map(self.scorer.line_scores, statistics.tolist(), segments), start + 1)
+        return "".join(self.write_line(self.scorer, number, number, None, scores) for number, scores in lines)
