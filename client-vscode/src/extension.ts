@@ -1,15 +1,16 @@
+/** The extension's entry point. */
+
 import * as vscode from "vscode";
 
-import { Alongside } from "./commands/alongside";
+import { SideBySide } from "./commands/openReference";
 import { chooseReference, offerToChoose } from "./commands/chooseReference";
 import { openExample, openWalkthrough } from "./commands/example";
-import { Tracker } from "./pairs/tracker";
+import { PairTracker } from "./pairs/tracker";
 import { startReview } from "./review";
 import { Drafts } from "./review/drafts";
 import { LinePanel } from "./review/linePanel";
-import { locateSchema } from "./schema";
 import { Connection } from "./server/connection";
-import { tellOfModelProblems } from "./server/modelProblems";
+import { showModelProblems } from "./server/modelProblems";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
 import { reportVisibleRanges } from "./view/visibleRanges";
@@ -19,22 +20,22 @@ let active: Connection | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   locateSchema(context);
   const connection = (active = new Connection(context));
-  const tracker = new Tracker(connection);
-  const alongside = new Alongside(connection, tracker);
+  const tracker = new PairTracker(connection);
+  const sideBySide = new SideBySide(connection, tracker);
   const drafts = new Drafts(connection, tracker);
   const panel = new LinePanel(drafts, context.extensionUri);
   const commands: Record<string, (argument?: unknown) => unknown> = {
     "hypref.getStarted": () => openWalkthrough(context),
     "hypref.openExample": (where) => openExample(context, where),
     "hypref.chooseReference": () => chooseReference(connection, tracker),
-    "hypref.openReference": () => alongside.open(),
+    "hypref.openReference": () => sideBySide.open(),
     "hypref.restart": () => connection.restart(),
     "hypref.showLog": () => connection.log.show(),
   };
   context.subscriptions.push(
     connection,
     tracker,
-    alongside,
+    sideBySide,
     showStatusBar(connection, tracker),
     drafts,
     panel,
@@ -42,11 +43,25 @@ export function activate(context: vscode.ExtensionContext): void {
     showDifference(connection, panel),
     reportVisibleRanges(connection),
     offerToChoose(connection, tracker),
-    tellOfModelProblems(connection),
+    showModelProblems(connection),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );
 }
 
 export async function deactivate(): Promise<void> {
   await active?.stop();
+}
+
+interface Manifest {
+  contributes: { tomlValidation: { url: string }[] };
+}
+
+/**
+ * Makes the address of the settings' schema absolute. TOML extensions read our `tomlValidation` as they start,
+ * and take no other kind, but package.json cannot know where the extension is installed.
+ */
+function locateSchema({ extension, extensionUri }: vscode.ExtensionContext): void {
+  for (const rule of (extension.packageJSON as Manifest).contributes.tomlValidation) {
+    rule.url = String(vscode.Uri.joinPath(extensionUri, rule.url));
+  }
 }

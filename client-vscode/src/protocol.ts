@@ -66,7 +66,7 @@ export interface Annotation {
 export interface Category {
   name: string;
   help: string;
-  /** Set where the severity makes no difference to the score. */
+  /** The category's fixed severity, where the choice makes no difference to the score. */
   severity: string | null;
 }
 
@@ -77,8 +77,8 @@ export interface Annotations {
   refusal: string | null;
 }
 
-/** An annotation or a dismissal. */
-export interface Which {
+/** What names an annotation or a dismissal in the server's commands. */
+export interface AnnotationRef {
   uri: string;
   id: string;
 }

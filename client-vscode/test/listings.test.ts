@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 
-import { Listings } from "../src/review/listings";
+import { ListingCache } from "../src/review/listings";
 
 test("the view is redrawn only when rows differ, and misses no change made meanwhile", async (t) => {
   t.mock.timers.enable({ apis: ["setTimeout"] });
   let [more, redraws] = [0, 0];
-  const listings = new Listings(
+  const listings = new ListingCache(
     async () => ({ rows: [], more }),
     () => (redraws += 1),
   );
@@ -17,12 +17,12 @@ test("the view is redrawn only when rows differ, and misses no change made meanw
   };
   const change = (value) => {
     more = value;
-    listings.outdate();
+    listings.invalidate();
     return pause();
   };
   await listings.get([]);
   more = 1;
-  listings.outdate();
+  listings.invalidate();
   t.mock.timers.tick(300); // the view may still be drawing
   await setImmediate();
   await change(0);

@@ -5,8 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { ensureServer, installServer } from "../src/server/install";
-import { torchBuildFor } from "../src/server/torch";
+import { ensureServer, installServer, torchBuildFor } from "../src/server/install";
 import { folderWith } from "./scratch";
 import { publish, PYTHON } from "./wheels";
 

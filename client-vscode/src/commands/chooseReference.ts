@@ -6,15 +6,15 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { isStructured } from "../pairs/documents";
-import { couldHoldSegments, namedLikeHypothesis, roleInName } from "../pairs/suspicion";
-import type { Tracker } from "../pairs/tracker";
+import { couldHoldSegments, namedLikeHypothesis, roleInName } from "../pairs/detection";
+import type { PairTracker } from "../pairs/tracker";
 import { SET_REFERENCES } from "../protocol";
 import type { Connection } from "../server/connection";
-import { reasonOf, withoutLinks } from "../view/plainText";
+import { notice, withoutLinks } from "../view/plainText";
 
 const MOST_NEIGHBOURS = 200;
 
-export function lacksReference(document: vscode.TextDocument, tracker: Tracker): boolean {
+export function lacksReference(document: vscode.TextDocument, tracker: PairTracker): boolean {
   const pairing = tracker.pairing(document);
   if (pairing !== null) {
     return Boolean(pairing?.candidates.length);
@@ -23,8 +23,8 @@ export function lacksReference(document: vscode.TextDocument, tracker: Tracker):
   return named === "clearly" || (named === "loosely" && document.languageId === "plaintext");
 }
 
-/** Once for each file. A file that is merely called `output.txt` gets the offer in the status bar alone. */
-export function offerToChoose(connection: Connection, tracker: Tracker): vscode.Disposable {
+/** Offers to choose a reference, once for each file. A mere `output.txt` gets the status bar's offer alone. */
+export function offerToChoose(connection: Connection, tracker: PairTracker): vscode.Disposable {
   const offered = new Set<string>();
   const offer = async (): Promise<void> => {
     const document = vscode.window.activeTextEditor?.document;
@@ -48,7 +48,7 @@ export function offerToChoose(connection: Connection, tracker: Tracker): vscode.
 
 export async function chooseReference(
   connection: Connection,
-  tracker: Tracker,
+  tracker: PairTracker,
   document = vscode.window.activeTextEditor?.document,
 ): Promise<void> {
   if (document?.uri.scheme !== "file") {
@@ -64,14 +64,14 @@ export async function chooseReference(
   try {
     await client.sendRequest(ExecuteCommandRequest.type, { command: SET_REFERENCES, arguments: [choice] });
   } catch (error) {
-    void vscode.window.showErrorMessage(`hypref: ${withoutLinks(reasonOf(error))}`);
+    void vscode.window.showErrorMessage(notice(error));
   }
-  await tracker.considerAll();
+  await tracker.refreshAll();
 }
 
 async function pickReferences(
   document: vscode.TextDocument,
-  tracker: Tracker,
+  tracker: PairTracker,
 ): Promise<vscode.Uri[] | undefined> {
   const folder = vscode.Uri.joinPath(document.uri, "..");
   const tied =
@@ -92,7 +92,7 @@ async function pickReferences(
     : chosen?.uris;
 }
 
-/** Those that are named like references come first. */
+/** A folder's files that could be references, first those that are named like one. */
 async function neighbours(folder: vscode.Uri): Promise<vscode.Uri[]> {
   const rank = (name: string): number => Number(roleInName(name)?.role !== "reference");
   return (await vscode.workspace.fs.readDirectory(folder))

@@ -1,9 +1,11 @@
+/** The commands for newcomers: the example and the walkthrough. */
+
 import { cp } from "node:fs/promises";
 import path from "node:path";
 
 import * as vscode from "vscode";
 
-/** Opens a copy that the user can edit. Their edits to it are kept. The walkthrough asks for it "beside". */
+/** Opens a copy of the example, which keeps the user's edits. The walkthrough asks for it "beside". */
 export async function openExample(context: vscode.ExtensionContext, where?: unknown): Promise<void> {
   const folder = path.join(context.globalStorageUri.fsPath, "example");
   await cp(context.asAbsolutePath("bundled/example"), folder, { recursive: true, force: false });

@@ -6,13 +6,13 @@ import type * as vscode from "vscode";
 
 import vocabulary from "../../../server/hypref_server/project/pairing/vocabulary.json";
 
-/** Given to paired files, unless they have a language that suits them. */
+/** The language that paired files are given, unless they have a language that suits them. */
 export const LANGUAGE = "hypref";
 
 const STRUCTURED = vocabulary.structuredExtensions.split(" ");
 const TABLES = ["csv", "tsv"];
 
-/** JSON, XML and the like keep their language, so while the server runs it is sent all of them. */
+/** The documents that the server is sent. JSON, XML and the like keep their language, so it gets all those. */
 export const SELECTOR = [
   { scheme: "file", language: LANGUAGE },
   { scheme: "file", pattern: `**/*.{${STRUCTURED.flatMap((each) => [each, each.toUpperCase()]).join(",")}}` },

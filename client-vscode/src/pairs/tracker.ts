@@ -8,11 +8,12 @@ import * as vscode from "vscode";
 import { isSent, keepsLanguage, LANGUAGE } from "./documents";
 import { type Pairing, pairingRequest, type Status } from "../protocol";
 import type { Connection } from "../server/connection";
-import { namedLikeHypothesis, suggestsPair } from "./suspicion";
+import { namedLikeHypothesis, suggestsPair } from "./detection";
 
 const RECHECK_MILLISECONDS = 1000;
 
-export class Tracker implements vscode.Disposable {
+/** Each open file's pairing and latest status. */
+export class PairTracker implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
@@ -24,16 +25,16 @@ export class Tracker implements vscode.Disposable {
 
   constructor(private readonly connection: Connection) {
     const settings = vscode.workspace.createFileSystemWatcher("**/{hypref,pyproject}.toml");
-    const all = (): void => void this.considerAll();
+    const all = (): void => void this.refreshAll();
     this.listeners = [
       this.changed,
       settings,
       settings.onDidCreate(all),
       settings.onDidChange(all),
-      vscode.workspace.onDidOpenTextDocument((document) => void this.consider(document)),
+      vscode.workspace.onDidOpenTextDocument((document) => void this.refresh(document)),
       vscode.workspace.onDidCloseTextDocument((document) => this.forget(document)),
-      vscode.window.onDidChangeActiveTextEditor((editor) => void (editor && this.consider(editor.document))),
-      connection.onStatus((status) => this.takeStatus(status)),
+      vscode.window.onDidChangeActiveTextEditor((editor) => void (editor && this.refresh(editor.document))),
+      connection.onStatus((status) => this.storeStatus(status)),
       connection.onDidChangePhase(() => {
         this.statuses.clear();
         if (connection.running) {
@@ -44,7 +45,7 @@ export class Tracker implements vscode.Disposable {
     all();
   }
 
-  /** Null if the file has no pair, undefined while that is not known. */
+  /** A file's pairing: null if it has no pair, undefined while that is not known. */
   pairing(document: vscode.TextDocument): Pairing | null | undefined {
     return this.pairings.get(document.uri.toString());
   }
@@ -53,8 +54,8 @@ export class Tracker implements vscode.Disposable {
     return this.statuses.get(uri);
   }
 
-  async considerAll(): Promise<void> {
-    await Promise.all(vscode.workspace.textDocuments.map((document) => this.consider(document)));
+  async refreshAll(): Promise<void> {
+    await Promise.all(vscode.workspace.textDocuments.map((document) => this.refresh(document)));
   }
 
   dispose(): void {
@@ -62,7 +63,7 @@ export class Tracker implements vscode.Disposable {
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  private async consider(document: vscode.TextDocument): Promise<void> {
+  private async refresh(document: vscode.TextDocument): Promise<void> {
     if (document.uri.scheme !== "file") {
       return;
     }
@@ -111,21 +112,21 @@ export class Tracker implements vscode.Disposable {
     }
   }
 
-  private takeStatus(status: Status): void {
+  private storeStatus(status: Status): void {
     const earlier = this.statuses.get(status.uri);
     this.statuses.set(status.uri, status);
     if (earlier?.references.join("\n") !== status.references.join("\n")) {
-      void this.considerAll();
+      void this.refreshAll();
     }
     this.changed.fire();
   }
 
-  /** The server watches only the files that it has been sent, and these are still waiting for a reference. */
+  /** Asks again about hypotheses that lack a reference: the server watches only the files that it was sent. */
   private recheckLoneHypotheses(): void {
     for (const { document } of vscode.window.visibleTextEditors) {
       const waiting = !isSent(document) && this.pairing(document) !== undefined;
       if (waiting && namedLikeHypothesis(document.uri.fsPath)) {
-        void this.consider(document);
+        void this.refresh(document);
       }
     }
   }

@@ -1,4 +1,4 @@
-/** Adding, changing and deleting annotations. */
+/** Adding, changing, deleting and outlining annotations. */
 
 import * as vscode from "vscode";
 
@@ -8,25 +8,25 @@ import {
   annotationsRequest,
   type Category,
   rangeOf,
-  type Which,
+  type AnnotationRef,
 } from "../protocol";
-import { reasonOf, withoutLinks } from "../view/plainText";
+import { notice, reasonOf } from "../view/plainText";
 import type { Drafts } from "./drafts";
-import { Questions, quoted } from "./questions";
+import { AnnotationPrompt, quoted } from "./prompt";
 
 const WORD = /[\p{L}\p{M}\p{N}]+/u;
 // With nothing selected, these are about a place or the whole line. All others are about the cursor's word.
 const ABOUT_PLACE = ["Accuracy/Omission", "Reference error", "Source error"];
 const ABOUT_LINE = ["Non-translation"];
 
-interface Verdict {
+interface NewAnnotation {
   range: vscode.Range;
   category: string;
   severity: string;
   comment?: string;
 }
 
-/** With nothing selected and the cursor in an annotation, that one is edited instead. */
+/** Annotates the selection. With nothing selected and the cursor in an annotation, edits that one. */
 export async function annotateSelection(drafts: Drafts): Promise<void> {
   const editor = drafts.editor;
   if (!editor) {
@@ -35,26 +35,26 @@ export async function annotateSelection(drafts: Drafts): Promise<void> {
   const { document, selection: given } = editor;
   const [uri, version, selection] = [String(document.uri), document.version, trimmed(document, given)];
   const title = `Annotate ${describe(document, rangeFor(document, selection, ""))}`;
-  const verdict = await Questions.ask(title, async (questions) => {
+  const annotation = await AnnotationPrompt.ask(title, async (prompt) => {
     const known = await fetchAnnotations(drafts, uri, selection);
     const under = known?.annotations.find((annotation) => holdsCursor(annotation, selection));
     if (known && under) {
-      await edit(drafts, questions, uri, under, known);
+      await edit(drafts, prompt, uri, under, known);
       return undefined;
     }
-    return known && askVerdict(questions, known, document, selection);
+    return known && askAnnotation(prompt, known, document, selection);
   });
-  if (!verdict) {
+  if (!annotation) {
     return;
   }
   if (editor.selection.isEqual(given)) {
     editor.selection = new vscode.Selection(given.active, given.active); // so that a key cannot wipe the text
   }
-  const range = { start: verdict.range.start, end: verdict.range.end };
-  await store(drafts, { ...verdict, uri, range, version }, document);
+  const range = { start: annotation.range.start, end: annotation.range.end };
+  await store(drafts, { ...annotation, uri, range, version }, document);
 }
 
-/** The questions stay open while the user looks elsewhere, and a refusal must not lose their comment. */
+/** Saves an annotation. The text may have changed meanwhile, and a refusal must not lose the comment. */
 async function store(
   drafts: Drafts,
   annotation: { uri: string; range: object; version: number; comment?: string },
@@ -69,10 +69,7 @@ async function store(
       ...(document.version === version ? ["Try Again"] : []),
       ...(comment ? ["Copy Comment"] : []),
     ];
-    const chosen = await vscode.window.showErrorMessage(
-      withoutLinks(`hypref: ${reasonOf(error)}${kept}`),
-      ...offers,
-    );
+    const chosen = await vscode.window.showErrorMessage(notice(reasonOf(error) + kept), ...offers);
     if (chosen === "Try Again") {
       await store(drafts, annotation, document);
     } else if (chosen) {
@@ -81,19 +78,19 @@ async function store(
   }
 }
 
-export function editAnnotation(drafts: Drafts, { uri, id }: Which): Promise<void> {
-  return Questions.ask("Annotation", async (questions) => {
+export function editAnnotation(drafts: Drafts, { uri, id }: AnnotationRef): Promise<void> {
+  return AnnotationPrompt.ask("Annotation", async (prompt) => {
     const known = await fetchAnnotations(drafts, uri);
     const annotation = known?.annotations.find((each) => each.id === id);
     if (known && annotation) {
-      await edit(drafts, questions, uri, annotation, known);
+      await edit(drafts, prompt, uri, annotation, known);
     }
   });
 }
 
 export async function removeAnnotation(
   drafts: Drafts,
-  { uri, id }: Which,
+  { uri, id }: AnnotationRef,
   said = "Annotation deleted.",
 ): Promise<void> {
   if (await drafts.run("hypref.deleteAnnotation", { uri, id })) {
@@ -103,20 +100,20 @@ export async function removeAnnotation(
   }
 }
 
-async function askVerdict(
-  questions: Questions,
+async function askAnnotation(
+  prompt: AnnotationPrompt,
   known: Annotations,
   document: vscode.TextDocument,
   selection: vscode.Range,
-): Promise<Verdict | undefined> {
-  const category = await questions.category(known.categories);
+): Promise<NewAnnotation | undefined> {
+  const category = await prompt.category(known.categories);
   if (!category) {
     return undefined;
   }
   const range = rangeFor(document, selection, category.name);
-  questions.retitle(`${category.name}: ${describe(document, range)}`);
-  const severity = category.severity ?? (await questions.severity());
-  const comment = severity && (await questions.comment());
+  prompt.retitle(`${category.name}: ${describe(document, range)}`);
+  const severity = category.severity ?? (await prompt.severity());
+  const comment = severity && (await prompt.comment());
   return severity && comment !== undefined
     ? { range, category: category.name, severity, comment }
     : undefined;
@@ -124,23 +121,23 @@ async function askVerdict(
 
 async function edit(
   drafts: Drafts,
-  questions: Questions,
+  prompt: AnnotationPrompt,
   uri: string,
   annotation: Annotation,
   known: Annotations,
 ): Promise<void> {
   const asking = {
-    comment: async () => ({ comment: await questions.comment(annotation.comment) }),
-    severity: async () => ({ severity: await questions.severity() }),
-    category: () => askCategory(questions, annotation, known.categories),
+    comment: async () => ({ comment: await prompt.comment(annotation.comment) }),
+    severity: async () => ({ severity: await prompt.severity() }),
+    category: () => askCategory(prompt, annotation, known.categories),
   };
   const changes = (["comment", "severity", "category"] as const).map((key) => ({
     label: `Change the ${key}`,
     description: annotation[key] && quoted(annotation[key]),
     key,
   }));
-  questions.retitle(`Annotation${annotation.text ? ` on ${quoted(annotation.text)}` : ""}`);
-  const chosen = await questions.choose("", [...changes, { label: "Delete", key: undefined }]);
+  prompt.retitle(`Annotation${annotation.text ? ` on ${quoted(annotation.text)}` : ""}`);
+  const chosen = await prompt.choose("", [...changes, { label: "Delete", key: undefined }]);
   const change = chosen?.key && (await asking[chosen.key]());
   if (change && !Object.values(change).includes(undefined)) {
     void drafts.run("hypref.amendAnnotation", { uri, id: annotation.id, ...change });
@@ -149,24 +146,24 @@ async function edit(
   }
 }
 
-/** A severity that came with the old category was never chosen, and says nothing of the new one. */
+/** Asks for a new category, and for a severity too if the old one came with the old category. */
 async function askCategory(
-  questions: Questions,
+  prompt: AnnotationPrompt,
   annotation: Annotation,
   categories: Category[],
 ): Promise<{ category?: string; severity?: string } | undefined> {
-  const category = await questions.category(categories);
+  const category = await prompt.category(categories);
   const old = categories.find(({ name }) => name === annotation.category);
   const chosen = old?.severity || annotation.category === "No-error" ? undefined : annotation.severity;
   return (
     category && {
       category: category.name,
-      severity: category.severity ?? chosen ?? (await questions.severity()),
+      severity: category.severity ?? chosen ?? (await prompt.severity()),
     }
   );
 }
 
-/** Undefined if the file, or this range of it, cannot be annotated. The user has then been told why. */
+/** A file's annotations; undefined if it, or this range, cannot be annotated, which the user is then told. */
 async function fetchAnnotations(
   drafts: Drafts,
   uri: string,
@@ -176,7 +173,7 @@ async function fetchAnnotations(
   const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri, ...where });
   const refusal = known ? known.refusal : "This file cannot be annotated until it is scored. See Problems.";
   if (refusal) {
-    void vscode.window.showErrorMessage(`hypref: ${withoutLinks(refusal)}`);
+    void vscode.window.showErrorMessage(notice(refusal));
   }
   return known && !refusal ? known : undefined;
 }
@@ -203,11 +200,36 @@ function describe(document: vscode.TextDocument, range: vscode.Range): string {
   return range.isEmpty ? `line ${range.start.line + 1}` : quoted(document.getText(range));
 }
 
-/** Selecting by words from the keyboard takes in a space. A selection of nothing but spaces is meant. */
+/** A range without the spaces that selecting by words takes in, unless it holds nothing else. */
 function trimmed(document: vscode.TextDocument, range: vscode.Range): vscode.Range {
   const text = document.getText(range);
   const start = document.offsetAt(range.start) + text.length - text.trimStart().length;
   return text.trim()
     ? new vscode.Range(document.positionAt(start), document.positionAt(start + text.trim().length))
     : range;
+}
+
+/** Outlines the text of open annotations. Their squiggle alone looks like that of any other finding. */
+export function outlineAnnotations(): vscode.Disposable {
+  const outline = vscode.window.createTextEditorDecorationType({
+    border: "1px solid",
+    borderColor: new vscode.ThemeColor("charts.purple"),
+    borderRadius: "3px",
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+  });
+  const draw = (): void => {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const ranges = vscode.languages
+        .getDiagnostics(editor.document.uri)
+        .filter(({ source, code }) => source === "hypref" && code === "annotation")
+        .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
+        .map(({ range }) => range);
+      editor.setDecorations(outline, ranges);
+    }
+  };
+  return vscode.Disposable.from(
+    outline,
+    vscode.languages.onDidChangeDiagnostics(draw),
+    vscode.window.onDidChangeVisibleTextEditors(draw),
+  );
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Tracker } from "../pairs/tracker";
+import type { PairTracker } from "../pairs/tracker";
 import { pairingRequest, rangeOf } from "../protocol";
 import type { Drafts } from "./drafts";
 
@@ -19,8 +19,8 @@ export async function setBlind(drafts: Drafts, memory: vscode.Memento, blind: bo
   }
 }
 
-/** A draft's file may hold its references, as JSON Lines often do. */
-export function coverReferences(tracker: Tracker): vscode.Disposable {
+/** Covers, in a blind review, the references that a draft's own file holds, as JSON Lines often do. */
+export function coverReferences(tracker: PairTracker): vscode.Disposable {
   const cover = vscode.window.createTextEditorDecorationType({
     color: "transparent",
     backgroundColor: new vscode.ThemeColor("editorInlayHint.background"),
@@ -41,7 +41,7 @@ export function coverReferences(tracker: Tracker): vscode.Disposable {
   );
 }
 
-/** Also in the background, and in comparisons. VS Code asks about one that has unsaved edits. */
+/** Closes every tab that shows a reference, diffs too. VS Code asks about one that has unsaved edits. */
 async function closeReferences({ connection }: Drafts): Promise<void> {
   await vscode.commands.executeCommand("closeReferenceSearch"); // Peek Definition
   const isReference = async (uri: vscode.Uri): Promise<boolean> => {

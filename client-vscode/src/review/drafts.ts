@@ -4,30 +4,30 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { isSent } from "../pairs/documents";
-import type { Tracker } from "../pairs/tracker";
+import type { PairTracker } from "../pairs/tracker";
 import type { Connection } from "../server/connection";
-import { reasonOf, withoutLinks } from "../view/plainText";
+import { notice } from "../view/plainText";
 
-const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would fill the screen
+const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would installPackages the screen
 
 export class Drafts implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  /** The one last looked at. It stays while the user looks at its reference or at something else. */
+  /** The draft last looked at. It stays while the user looks at its reference or at something else. */
   current?: vscode.TextDocument;
 
   private readonly listeners: { dispose(): unknown }[];
 
   constructor(
     readonly connection: Connection,
-    readonly tracker: Tracker,
+    readonly tracker: PairTracker,
   ) {
-    const follow = (): void => this.follow();
+    const update = (): void => this.updateCurrent();
     this.listeners = [
       this.changed,
-      tracker.onDidChange(follow),
-      vscode.window.onDidChangeActiveTextEditor(follow),
-      vscode.window.tabGroups.onDidChangeTabs(follow),
+      tracker.onDidChange(update),
+      vscode.window.onDidChangeActiveTextEditor(update),
+      vscode.window.tabGroups.onDidChangeTabs(update),
     ];
   }
 
@@ -37,26 +37,25 @@ export class Drafts implements vscode.Disposable {
     return editors.find((editor) => editor && editor.document === this.current);
   }
 
-  /** False if it failed. The user has then been told why, and has not wanted to try again. */
+  /** Runs a server's command as `ask` does, and returns whether it succeeded. */
   async run(command: string, argument: object): Promise<boolean> {
     return (await this.ask(command, argument)) !== undefined;
   }
 
-  /** Likewise, with the command's answer in place of true. */
+  /** A server's command's answer; undefined if it failed, and the user, told why, would not try again. */
   async ask<Answer>(command: string, argument: object): Promise<Answer | undefined> {
     for (;;) {
       try {
         return (await this.execute(command, argument)) as Answer;
       } catch (error) {
-        const reason = reasonOf(error);
-        if (!(await vscode.window.showErrorMessage(`hypref: ${withoutLinks(reason)}`, "Try Again"))) {
+        if (!(await vscode.window.showErrorMessage(notice(error), "Try Again"))) {
           return undefined;
         }
       }
     }
   }
 
-  /** Throws the server's refusal, and waits for no user. */
+  /** Runs a server's command once, and throws its refusal. */
   async execute(command: string, argument: object): Promise<unknown> {
     const client = this.connection.running;
     if (!client) {
@@ -69,7 +68,7 @@ export class Drafts implements vscode.Disposable {
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  private follow(): void {
+  private updateCurrent(): void {
     const shown = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
     const [active, ...visible] = shown.map((editor) => editor?.document);
     const next = [active, this.current, ...visible].find((document) => document && this.isDraft(document));

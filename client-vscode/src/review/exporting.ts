@@ -33,7 +33,7 @@ export async function exportAnnotations(drafts: Drafts): Promise<void> {
   }
 }
 
-/** The save dialog asks about any file that exists. Only the server can tell that it holds other work. */
+/** Has the server write an export, and asks again if the file holds other work, which only it can tell. */
 async function write(drafts: Drafts, argument: object): Promise<boolean> {
   const client = drafts.connection.running;
   try {

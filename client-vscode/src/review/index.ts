@@ -2,17 +2,16 @@
 
 import * as vscode from "vscode";
 
-import type { StepOrder, Which } from "../protocol";
-import { annotateSelection, editAnnotation, removeAnnotation } from "./annotate";
+import type { StepOrder, AnnotationRef } from "../protocol";
+import { annotateSelection, editAnnotation, outlineAnnotations, removeAnnotation } from "./annotate";
 import { chooseBaseline } from "./baseline";
 import { coverReferences, setBlind } from "./blind";
 import type { Drafts } from "./drafts";
 import { exportAnnotations } from "./exporting";
-import { cursorIn, type KeyAction, Keys } from "./keys";
+import { cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
-import { outlineAnnotations } from "./outlines";
 import { dropPeers, setLikelyErrors, takePeers } from "./peers";
-import { followRenames } from "./renames";
+import { watchRenames } from "./renames";
 import { Stepper } from "./stepping";
 import { ReviewTree } from "./tree";
 
@@ -28,7 +27,7 @@ export function startReview(
     context.workspaceState.get("blind", false),
   );
 
-  const keys = new Keys();
+  const keys = new KeyQueue();
   const onKey = (action: KeyAction): Promise<void> | undefined =>
     drafts.editor && keys.press(cursorIn(drafts.editor), action);
   const step = (order: StepOrder, backwards: boolean) => () =>
@@ -36,11 +35,11 @@ export function startReview(
   // The keys' context lags behind a change of editor, and a draft that is merely visible must not be marked.
   const inDraft = (): boolean => drafts.editor === vscode.window.activeTextEditor;
 
-  const commands: Record<string, (which: Which) => unknown> = {
+  const commands: Record<string, (ref: AnnotationRef) => unknown> = {
     "hypref.annotateSelection": () => annotateSelection(drafts),
-    "hypref.editAnnotation": (which) => editAnnotation(drafts, which),
-    "hypref.removeAnnotation": (which) => removeAnnotation(drafts, which),
-    "hypref.showAgain": (which) => removeAnnotation(drafts, which, "The finding is shown again."),
+    "hypref.editAnnotation": (ref) => editAnnotation(drafts, ref),
+    "hypref.removeAnnotation": (ref) => removeAnnotation(drafts, ref),
+    "hypref.showAgain": (ref) => removeAnnotation(drafts, ref, "The finding is shown again."),
     "hypref.markReviewed": () => inDraft() && onKey((cursor) => stepper.markReviewed(cursor)),
     "hypref.nextCostly": step("cost", false),
     "hypref.previousCostly": step("cost", true),
@@ -59,7 +58,7 @@ export function startReview(
     new ReviewTree(drafts),
     outlineAnnotations(),
     coverReferences(drafts.tracker),
-    followRenames(drafts),
+    watchRenames(drafts),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );
 }

@@ -2,7 +2,7 @@
 
 import type * as vscode from "vscode";
 
-/** After this long, a user who has pressed again is no longer typing ahead, but wondering why nothing moves. */
+// After this long, a user who has pressed again is no longer typing ahead, but wondering why nothing moves.
 const TYPE_AHEAD_MILLISECONDS = 1000;
 
 export interface Cursor {
@@ -11,20 +11,20 @@ export interface Cursor {
   position: vscode.Position;
 }
 
-/** Returns where it has moved the cursor to, if it has. It must not wait for the user. */
+/** What a key does. It returns where it has moved the cursor to, if it has, and must not wait for the user. */
 export type KeyAction = (cursor: Cursor) => Promise<Cursor | undefined>;
 
 interface Burst {
   cursor: Cursor; // of the action that is running
-  started: number; // likewise
+  started: number; // when that action began
   presses: { action: KeyAction; time: number }[];
 }
 
 /**
- * Quick presses outrun the cursor, so each goes on from where the one before it ends. They are dropped if that
- * one fails or is slow, or if the user does anything else meanwhile.
+ * A queue of key presses. Quick ones outrun the cursor, so each goes on from where the one before it ends. They
+ * are dropped if that one fails or is slow, or if the user does anything else meanwhile.
  */
-export class Keys {
+export class KeyQueue {
   private burst?: Burst;
 
   async press(cursor: Cursor, action: KeyAction): Promise<void> {

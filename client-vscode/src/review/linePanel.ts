@@ -58,7 +58,7 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
       <script src="${file("dist/line.js")}"></script>`;
   }
 
-  /** When a review begins. After that, whether it is open is the user's choice. */
+  /** Opens the panel when a review first begins. After that, whether it is open is the user's choice. */
   async introduce(): Promise<void> {
     if (!this.introduced) {
       this.introduced = true;
@@ -70,7 +70,7 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  /** One request at a time, however fast the cursor moves. */
+  /** Redraws the panel, with one request at a time however fast the cursor moves. */
   private async update(): Promise<void> {
     this.outdated = true;
     if (this.updating) {

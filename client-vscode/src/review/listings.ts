@@ -16,7 +16,7 @@ interface Entry {
   revision: number;
 }
 
-export class Listings {
+export class ListingCache {
   private shown = new Map<string, Entry>();
   private ready = new Map<string, Entry>();
   private revision = 0;
@@ -40,13 +40,13 @@ export class Listings {
     return entry.listing;
   }
 
-  /** Any row may have changed. */
-  outdate(): void {
+  /** Fetches the levels on show again soon, since any row may have changed. */
+  invalidate(): void {
     this.revision += 1;
     this.checkSoon();
   }
 
-  /** Nothing that has been fetched holds any more. */
+  /** Drops all that has been fetched, and redraws the view. */
   reset(): void {
     this.checking = undefined;
     this.show([]);
@@ -85,7 +85,7 @@ export class Listings {
     }
   }
 
-  /** The view then asks for the levels that are still unfolded. */
+  /** Redraws the view, which then asks for those of `entries` that are still unfolded. */
   private show(entries: Entry[]): void {
     [this.shown, this.ready] = [new Map<string, Entry>(), byNode(entries)];
     this.redraw();

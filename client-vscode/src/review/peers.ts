@@ -13,7 +13,7 @@ export async function takePeers(drafts: Drafts): Promise<void> {
   const uri = String(drafts.current.uri);
   const earlier = drafts.tracker.pairing(drafts.current)?.partners.some(({ role }) => role === "peer");
   const taken = await drafts.ask<{ peers: string[] }>("hypref.setPeers", { uri });
-  await drafts.tracker.considerAll();
+  await drafts.tracker.refreshAll();
   if (taken) {
     const outputs =
       taken.peers.length === 1 ? "1 other output is a peer" : `${taken.peers.length} other outputs are peers`;
@@ -28,11 +28,11 @@ export async function takePeers(drafts: Drafts): Promise<void> {
 export async function dropPeers(drafts: Drafts, uri = drafts.current?.uri.toString()): Promise<void> {
   if (uri) {
     await drafts.run("hypref.setPeers", { uri, peers: [] });
-    await drafts.tracker.considerAll();
+    await drafts.tracker.refreshAll();
   }
 }
 
-/** Off overwrites the share, so one of the user's own is remembered for the next time on. */
+/** Switches likely errors on or off. Off overwrites their share, so the user's own is remembered for on. */
 export async function setLikelyErrors(drafts: Drafts, memory: vscode.Memento, on: boolean): Promise<void> {
   if (drafts.current) {
     const key = `${OWN_SHARE} ${String(vscode.Uri.joinPath(drafts.current.uri, ".."))}`;

@@ -7,14 +7,14 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { DidRenameFilesNotification } from "vscode-languageclient/node";
 
-import { couldHoldSegments, roleInName } from "../pairs/suspicion";
+import { couldHoldSegments, roleInName } from "../pairs/detection";
 import { withoutLinks } from "../view/plainText";
 import { type Drafts, hasTab } from "./drafts";
 
 const SIDECAR_ENDING = ".annotations.jsonl";
 const SAMPLED_RECORDS = 100;
 
-export function followRenames(drafts: Drafts): vscode.Disposable {
+export function watchRenames(drafts: Drafts): vscode.Disposable {
   const asked = new Set<string>();
   const offer = (editor?: vscode.TextEditor): void => {
     if (editor?.document.uri.scheme === "file" && !asked.has(editor.document.fileName)) {
@@ -27,21 +27,21 @@ export function followRenames(drafts: Drafts): vscode.Disposable {
       files.forEach(({ newUri }) => asked.add(newUri.fsPath));
       const reviewed = files.some(({ oldUri }) => existsSync(oldUri.fsPath + SIDECAR_ENDING));
       // A running server hears of it by itself.
-      return reviewed && !drafts.connection.running ? tellOfRenames(drafts, files) : undefined;
+      return reviewed && !drafts.connection.running ? sendRenames(drafts, files) : undefined;
     }),
-    vscode.workspace.onDidSaveTextDocument((saved) => followSaveAs(drafts, saved)),
+    vscode.workspace.onDidSaveTextDocument((saved) => copyReviewOnSaveAs(drafts, saved)),
     vscode.window.onDidChangeActiveTextEditor(offer),
   );
 }
 
-async function tellOfRenames(drafts: Drafts, renames: vscode.FileRenameEvent["files"]): Promise<void> {
+async function sendRenames(drafts: Drafts, renames: vscode.FileRenameEvent["files"]): Promise<void> {
   const files = renames.map(({ oldUri, newUri }) => ({ oldUri: String(oldUri), newUri: String(newUri) }));
   await (await drafts.connection.start())?.sendNotification(DidRenameFilesNotification.type, { files });
-  await drafts.tracker.considerAll();
+  await drafts.tracker.refreshAll();
 }
 
-/** VS Code has no event for it. It saves the draft's text under the new name, and only then swaps the tabs. */
-async function followSaveAs(drafts: Drafts, saved: vscode.TextDocument): Promise<void> {
+/** Copies a review on Save As, which has no event: VS Code saves under the new name, then swaps the tabs. */
+async function copyReviewOnSaveAs(drafts: Drafts, saved: vscode.TextDocument): Promise<void> {
   const draft = vscode.window.activeTextEditor?.document;
   const isCopy =
     draft &&
@@ -51,11 +51,11 @@ async function followSaveAs(drafts: Drafts, saved: vscode.TextDocument): Promise
     saved.getText() === draft.getText();
   if (isCopy && saved.uri.scheme === "file") {
     await drafts.run("hypref.copyReview", { uri: String(saved.uri), from: String(draft.uri) });
-    await drafts.tracker.considerAll();
+    await drafts.tracker.refreshAll();
   }
 }
 
-/** Nobody tells us of a rename in a terminal, but it leaves a sidecar without its draft. */
+/** Offers to move a sidecar whose draft is gone to this file: nobody tells us of a rename in a terminal. */
 async function offerLostReview(
   drafts: Drafts,
   document: vscode.TextDocument,
@@ -69,7 +69,7 @@ async function offerLostReview(
   const [old, name] = [lost, document.fileName].map((file) => withoutLinks(path.basename(file)));
   const question = `hypref: ${old} has annotations, but is gone. Is ${name} its new name?`;
   if (await vscode.window.showInformationMessage(question, "Move the Annotations")) {
-    await tellOfRenames(drafts, [{ oldUri: vscode.Uri.file(lost), newUri: document.uri }]);
+    await sendRenames(drafts, [{ oldUri: vscode.Uri.file(lost), newUri: document.uri }]);
   }
 }
 
@@ -95,7 +95,7 @@ async function lostDraftLike(document: vscode.TextDocument): Promise<string | un
   return undefined;
 }
 
-/** A sample of the segments, as they were when they were annotated. */
+/** A sample of a sidecar's segments, as they were when they were annotated. */
 async function annotatedTexts(sidecar: string): Promise<string[]> {
   const lines = (await readFile(sidecar, "utf8").catch(() => "")).split("\n", SAMPLED_RECORDS);
   return lines.flatMap((line) => {

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { nextRequest, rangeOf, type Step, type StepOrder } from "../protocol";
-import { reasonOf, withoutLinks } from "../view/plainText";
+import { notice } from "../view/plainText";
 import { type Drafts, reveal } from "./drafts";
 import { type Cursor, cursorIn, isSameCursor } from "./keys";
 
@@ -25,7 +25,7 @@ export class Stepper {
     try {
       await this.drafts.execute("hypref.markSegmentReviewed", { uri, position, version });
     } catch (error) {
-      void vscode.window.showErrorMessage(`hypref: ${withoutLinks(reasonOf(error))}`);
+      void vscode.window.showErrorMessage(notice(error));
       return undefined;
     }
     return this.step(cursor, this.order);

@@ -4,10 +4,10 @@ import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { type Listing, rangeOf, reviewRequest, type TreeRow, type Which } from "../protocol";
+import { type Listing, rangeOf, reviewRequest, type TreeRow, type AnnotationRef } from "../protocol";
 import { withoutIcons } from "../view/plainText";
 import { type Drafts, reveal } from "./drafts";
-import { Listings } from "./listings";
+import { ListingCache } from "./listings";
 
 const FIRST_ROWS = 20;
 
@@ -55,8 +55,8 @@ const STATES = {
   expanded: vscode.TreeItemCollapsibleState.Expanded,
 };
 
-/** For an annotation or a dismissal, `id` is the one that the server's commands take. */
-interface Node extends Which {
+/** A row in the view. For an annotation or a dismissal, `id` is the one that the server's commands take. */
+interface Node extends AnnotationRef {
   parent: string[];
   row: TreeRow;
 }
@@ -68,7 +68,7 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
   private readonly view = vscode.window.createTreeView("hypref.review", { treeDataProvider: this });
   private readonly limits = new Map<string, number>();
   private readonly listeners: { dispose(): unknown }[];
-  private readonly listings = new Listings(
+  private readonly listings = new ListingCache(
     (node) => this.fetch(node),
     () => this.changed.fire(),
   );
@@ -78,13 +78,13 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
       this.changed,
       this.view,
       this.listings,
-      this.view.onDidChangeVisibility(() => this.outdate()),
+      this.view.onDidChangeVisibility(() => this.invalidate()),
       drafts.onDidChange(() => {
         this.limits.clear();
         this.refresh();
       }),
       drafts.connection.onDidChangePhase(() => this.refresh()),
-      drafts.connection.onReviewChanged(() => this.outdate()),
+      drafts.connection.onReviewChanged(() => this.invalidate()),
       this.view.onDidChangeCheckboxState(({ items }) => items.forEach(([node]) => void this.open(node))),
       vscode.commands.registerCommand("hypref.openRow", (node: Node) => this.open(node)),
     ];
@@ -149,9 +149,9 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
       : null;
   }
 
-  private outdate(): void {
+  private invalidate(): void {
     if (this.view.visible) {
-      this.listings.outdate();
+      this.listings.invalidate();
     }
   }
 

@@ -10,6 +10,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 
+import manifest from "../../package.json";
 import { SELECTOR } from "../pairs/documents";
 import {
   type ModelProblem,
@@ -23,14 +24,26 @@ import { type Launch, locateServer } from "./locate";
 import { OwnServer } from "./ownServer";
 import { type Machine, SetupError, withAbsolutePaths } from "./programs";
 import { SelectedPython } from "./selectedPython";
-import { settingsSetByUser, setByUser } from "./settings";
 
+const SERVER_SETTINGS = [
+  "metrics",
+  "tokenize",
+  "lowercase",
+  "normalize",
+  "thresholds",
+  "checks",
+  "profile",
+  "rater",
+];
+const RESTRICTED = manifest.capabilities.untrustedWorkspaces.restrictedConfigurations;
+
+/** The language client, and the phase that its server is in. */
 export class Connection implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("hypref", { log: true });
   phase: "idle" | "starting" | "running" | "failed" = "idle";
-  /** Set while the server is the extension's own copy. */
+  /** The extension's own copy of the server, while that is the one in use. */
   own?: OwnServer;
-  /** Sees the server's inlay hints before VS Code does. */
+  /** A hook that may change the server's inlay hints before VS Code sees them. */
   adjustHints?: (document: vscode.TextDocument, hints: vscode.InlayHint[]) => Promise<vscode.InlayHint[]>;
 
   private readonly phaseChanged = new vscode.EventEmitter<void>();
@@ -56,7 +69,7 @@ export class Connection implements vscode.Disposable {
     return this.phase === "running" ? this.client : undefined;
   }
 
-  /** After a failure, which the user has been told of, only `restart` tries again. */
+  /** Starts the server, once. After a failure, which the user has been told of, only `restart` tries again. */
   async start(): Promise<LanguageClient | undefined> {
     await (this.started ??= this.connect());
     return this.running;
@@ -214,4 +227,21 @@ export class Connection implements vscode.Disposable {
     this.phase = phase;
     this.phaseChanged.fire();
   }
+}
+
+/** The settings to send to the server. Defaults are left out: they would override `hypref.toml`. */
+function settingsSetByUser(): Record<string, unknown> {
+  const values = SERVER_SETTINGS.map((key) => [key, setByUser(key)] as const);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined && value !== ""));
+}
+
+/** A setting's value if the user has set it, in a place that is trusted to. */
+function setByUser(key: string): unknown {
+  const configuration = vscode.workspace.getConfiguration("hypref");
+  const { globalValue, workspaceValue } = configuration.inspect(key) ?? {};
+  // VS Code restricts a setting by its full name, which a folder can avoid: `"hypref": { "metrics": … }`.
+  if (!vscode.workspace.isTrusted && RESTRICTED.includes(`hypref.${key}`)) {
+    return globalValue;
+  }
+  return (workspaceValue ?? globalValue) === undefined ? undefined : configuration.get(key);
 }

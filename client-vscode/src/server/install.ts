@@ -18,7 +18,7 @@ import {
 
 export interface Installation {
   wheel: string;
-  /** With the extra `models`. `torchIndex` is tried for torch before the usual index. */
+  /** Set to install the extra `models`. `torchIndex` is tried for torch before the usual index. */
   models?: { torchIndex?: string };
   selectedPython?: string;
   report: (step: string) => void;
@@ -28,6 +28,7 @@ export interface Installation {
 /** Installs packages into the new environment; from `index` alone, if there is one. */
 type Installer = (args: string[], index?: string) => Promise<Outcome>;
 
+const CPU_INDEX = "https://download.pytorch.org/whl/cpu";
 const WITH_MODELS = "-models";
 const TORCH_REQUIREMENT =
   "import re; from importlib.metadata import requires; " +
@@ -87,8 +88,8 @@ async function hasHadModels(machine: Machine): Promise<boolean> {
 }
 
 /**
- * Builds aside and then renames, so that neither a second window nor a crash leaves half an environment.
- * Models get an environment of their own, so the server that is running stays whole meanwhile.
+ * Installs the server. It builds aside and then renames, so that neither a second window nor a crash leaves half
+ * an environment. Models get an environment of their own, so the server that is running stays whole meanwhile.
  */
 export async function installServer(machine: Machine, installation: Installation): Promise<Launch> {
   const [wheel, models] = [installation.wheel, Boolean(installation.models)];
@@ -122,7 +123,7 @@ async function installWithUv(machine: Machine, folder: string, installation: Ins
   const command = ["pip", "install", "--python", pythonIn(folder)];
   const install: Installer = (args, index) =>
     run(machine, uv, [...command, ...(index ? ["--default-index", index] : []), ...args], signal);
-  return (await fill(machine, folder, install, installation)).ok;
+  return (await installPackages(machine, folder, install, installation)).ok;
 }
 
 async function installWithVenv(machine: Machine, folder: string, installation: Installation): Promise<void> {
@@ -151,7 +152,7 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
   ];
   const install: Installer = (args, index) =>
     run(machine, pythonIn(folder), [...command, ...(index ? ["--index-url", index] : []), ...args], signal);
-  const installed = await fill(machine, folder, install, installation);
+  const installed = await installPackages(machine, folder, install, installation);
   signal?.throwIfAborted();
   if (!installed.ok) {
     throw new SetupError(
@@ -162,7 +163,7 @@ async function installWithVenv(machine: Machine, folder: string, installation: I
   }
 }
 
-async function fill(
+async function installPackages(
   machine: Machine,
   folder: string,
   install: Installer,
@@ -217,7 +218,7 @@ function pythonIn(environment: string): string {
   return WINDOWS ? path.join(environment, "Scripts", "python.exe") : path.join(environment, "bin", "python");
 }
 
-/** Not at once: another window may still be running an earlier version of the extension. */
+/** Removes environments that have long been unused: another window may still run an earlier version. */
 async function removeUnused(machine: Machine): Promise<void> {
   for (const name of (await readdir(machine.home)).filter((name) => name.startsWith("server-"))) {
     const folder = path.join(machine.home, name);
@@ -233,4 +234,21 @@ async function removeUnused(machine: Machine): Promise<void> {
 
 function lastLine(output: string): string {
   return output.split("\n").at(-1) ?? "";
+}
+
+export interface TorchBuild {
+  torchIndex?: string;
+  /** The size of the whole extra's download, in words. */
+  download: string;
+}
+
+/** Which build of torch suits a machine. On Linux the usual one brings several GB of CUDA with it. */
+export async function torchBuildFor(machine: Machine, platform = process.platform): Promise<TorchBuild> {
+  if (platform !== "linux") {
+    return { download: "about 300 MB" };
+  }
+  const lister = await findOnPath(machine, "nvidia-smi");
+  return lister && (await run(machine, lister, ["-L"])).ok
+    ? { download: "several GB, with CUDA for your GPU" }
+    : { torchIndex: CPU_INDEX, download: "about 300 MB, or several GB if PyTorch's CPU build cannot be had" };
 }

@@ -18,12 +18,12 @@ export interface Choices {
 
 const HAS_SERVER = "import importlib.util, sys; sys.exit(importlib.util.find_spec('hypref_server') is None)";
 
-/** `-P` keeps the working folder, and a user's own `tokenize.py` in it, off the module path. */
+/** The command to start the server in a Python. `-P` keeps a user's own `tokenize.py` off the module path. */
 export function launchWithPython(python: string): Launch {
   return { command: python, args: ["-P", "-m", "hypref_server", "serve"] };
 }
 
-/** By the setting, then in the selected Python environment, then on PATH. */
+/** Finds a server by the setting, then in the selected Python environment, then on PATH. */
 export async function locateServer(machine: Machine, choices: Choices): Promise<Launch | undefined> {
   const configured = choices.setting ? await fromSetting(machine, choices) : undefined;
   if (configured) {

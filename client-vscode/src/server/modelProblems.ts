@@ -4,13 +4,13 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { type ModelProblem, RETRY_MODELS } from "../protocol";
-import { reasonOf, withoutLinks } from "../view/plainText";
+import { notice, reasonOf } from "../view/plainText";
 import type { Connection } from "./connection";
 import { Cancelled, type OwnServer } from "./ownServer";
 
 const INSTALL_COMMAND = /Install it with: (.+)/;
 
-export function tellOfModelProblems(connection: Connection): vscode.Disposable {
+export function showModelProblems(connection: Connection): vscode.Disposable {
   let installing: Promise<void> | undefined; // one download, however often it is offered
   const offer = async (own: OwnServer): Promise<void> => {
     if (!installing && (await wantsExtra(own))) {
@@ -60,9 +60,9 @@ async function addExtra(connection: Connection, own: OwnServer): Promise<void> {
   }
 }
 
-/** The environment is the user's, so changing it is left to them. */
+/** Offers the command that installs the extra. The environment is the user's, so running it is left to them. */
 async function offerCommand(connection: Connection, { message }: ModelProblem): Promise<void> {
-  if (await vscode.window.showWarningMessage(`hypref: ${withoutLinks(message)}`, "Copy Command")) {
+  if (await vscode.window.showWarningMessage(notice(message), "Copy Command")) {
     await vscode.env.clipboard.writeText(INSTALL_COMMAND.exec(message)?.[1] ?? message);
     const next = "hypref: Copied. Run it in a terminal, and then restart the server.";
     if (await vscode.window.showInformationMessage(next, "Restart Server")) {
@@ -72,11 +72,7 @@ async function offerCommand(connection: Connection, { message }: ModelProblem): 
 }
 
 async function wantsAnotherTry(connection: Connection, message: string): Promise<boolean> {
-  const choice = await vscode.window.showErrorMessage(
-    `hypref: ${withoutLinks(message)}`,
-    "Try Again",
-    "Show Log",
-  );
+  const choice = await vscode.window.showErrorMessage(notice(message), "Try Again", "Show Log");
   if (choice === "Show Log") {
     connection.log.show();
   }

@@ -2,10 +2,9 @@
 
 import * as vscode from "vscode";
 
-import { ensureServer, findWheel, installServer } from "./install";
+import { ensureServer, findWheel, installServer, torchBuildFor } from "./install";
 import type { Launch } from "./locate";
 import { type Machine, SetupError } from "./programs";
-import { torchBuildFor } from "./torch";
 
 export class Cancelled extends SetupError {}
 

@@ -27,7 +27,7 @@ export const WINDOWS = process.platform === "win32";
 const PATH_VARIABLE =
   /^(HF|HUGGINGFACE|HYPREF|TRANSFORMERS|PYTORCH|TORCH|XDG)_(?!\w*DISABLE)(\w+_)?(HOME|CACHE|PATH)$/;
 
-/** The server starts in `Machine.home`, so a relative `HF_HOME` is first read as a terminal in `folder` reads it. */
+/** `env` with paths such as `HF_HOME` resolved against `folder`, since the server starts in `Machine.home`. */
 export function withAbsolutePaths(env: NodeJS.ProcessEnv, folder: string | undefined): NodeJS.ProcessEnv {
   const resolved = Object.entries(env).map(([name, value]) => {
     const isPath = value && PATH_VARIABLE.test(name) && !/^[~$%]/.test(value);

@@ -19,7 +19,7 @@ export class SelectedPython implements vscode.Disposable {
 
   constructor(private readonly onChange: () => void) {}
 
-  /** None in an untrusted folder, whose settings or `.venv` would make the choice. */
+  /** The interpreter's path; none in an untrusted folder, whose settings or `.venv` would make the choice. */
   async find(): Promise<string | undefined> {
     if (!vscode.workspace.isTrusted) {
       return undefined;

@@ -104,7 +104,7 @@ function hintFor(change: Change, withWords: boolean): vscode.InlayHint[] {
   return [hint];
 }
 
-/** VS Code wraps after any full stop, even within "41.1". The one dot leader looks the same. */
+/** Keeps a hint from wrapping at the full stop in "41.1", by a one dot leader, which looks the same. */
 function keepInOnePiece(hint: vscode.InlayHint): vscode.InlayHint {
   if (typeof hint.label === "string") {
     hint.label = hint.label.replace(/\.(?=\d)/g, "\u2024");

@@ -6,12 +6,12 @@ import * as vscode from "vscode";
 
 import { LANGUAGE } from "../pairs/documents";
 import { lacksReference } from "../commands/chooseReference";
-import type { Tracker } from "../pairs/tracker";
+import type { PairTracker } from "../pairs/tracker";
 import type { ScoreRow, Status } from "../protocol";
 import { withoutIcons } from "./plainText";
 import type { Connection } from "../server/connection";
 
-export function showStatusBar(connection: Connection, tracker: Tracker): vscode.Disposable {
+export function showStatusBar(connection: Connection, tracker: PairTracker): vscode.Disposable {
   const scores = createItem("scores", 2);
   const reference = createItem("reference", 1);
   const review = createItem("review", 0);
@@ -19,12 +19,12 @@ export function showStatusBar(connection: Connection, tracker: Tracker): vscode.
   const update = (): void => {
     const document = vscode.window.activeTextEditor?.document;
     const status = document && statusFor(document, tracker);
-    draw(scores, status ? scoresLook(status) : connectionLook(connection, document));
+    draw(scores, status ? scoresItem(status) : connectionItem(connection, document));
     draw(
       reference,
-      status ? referenceLook(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
+      status ? referenceItem(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
     );
-    draw(review, status?.display?.review ? reviewLook(status.display.review) : undefined);
+    draw(review, status?.display?.review ? reviewItem(status.display.review) : undefined);
   };
   update();
   return vscode.Disposable.from(
@@ -37,14 +37,14 @@ export function showStatusBar(connection: Connection, tracker: Tracker): vscode.
   );
 }
 
-interface Look {
+interface ItemContent {
   text: string;
   tooltip: string | vscode.MarkdownString;
   command: string;
   warning?: boolean;
 }
 
-const OFFER: Look = {
+const OFFER: ItemContent = {
   text: "$(question) Choose reference",
   tooltip: "hypref found no reference for this file.",
   command: "hypref.chooseReference",
@@ -56,20 +56,22 @@ function createItem(name: string, priority: number): vscode.StatusBarItem {
   return item;
 }
 
-function draw(item: vscode.StatusBarItem, look: Look | undefined): void {
-  if (!look) {
+function draw(item: vscode.StatusBarItem, content: ItemContent | undefined): void {
+  if (!content) {
     item.hide();
     return;
   }
-  item.text = look.text;
-  item.tooltip = look.tooltip;
-  item.command = look.command;
-  item.backgroundColor = look.warning ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+  item.text = content.text;
+  item.tooltip = content.tooltip;
+  item.command = content.command;
+  item.backgroundColor = content.warning
+    ? new vscode.ThemeColor("statusBarItem.warningBackground")
+    : undefined;
   item.show();
 }
 
-/** While a reference is being edited, the scores that it changes are those of its open hypothesis. */
-function statusFor(document: vscode.TextDocument, tracker: Tracker): Status | undefined {
+/** The status to show for a document. For a reference it is that of its open hypothesis. */
+function statusFor(document: vscode.TextDocument, tracker: PairTracker): Status | undefined {
   const partners = (tracker.pairing(document)?.partners ?? [])
     .filter(({ role }) => role !== "peer")
     .map(({ uri }) => vscode.Uri.parse(uri).toString());
@@ -80,7 +82,10 @@ function statusFor(document: vscode.TextDocument, tracker: Tracker): Status | un
     .find((status) => status?.references.length || status?.notices.length);
 }
 
-function connectionLook(connection: Connection, document: vscode.TextDocument | undefined): Look | undefined {
+function connectionItem(
+  connection: Connection,
+  document: vscode.TextDocument | undefined,
+): ItemContent | undefined {
   if (connection.phase === "failed") {
     const tooltip = "The server is not running. Click to try again.";
     return {
@@ -96,7 +101,7 @@ function connectionLook(connection: Connection, document: vscode.TextDocument | 
   return undefined;
 }
 
-function scoresLook(status: Status): Look {
+function scoresItem(status: Status): ItemContent {
   const command = "workbench.actions.view.problems";
   if (!status.display) {
     return { text: "$(error) No scores", tooltip: status.notices.join("\n"), command, warning: true };
@@ -136,18 +141,18 @@ function scoresTooltip(status: Status, display: NonNullable<Status["display"]>):
   return new vscode.MarkdownString([...paragraphs, ...status.notices.map(escape)].join("\n\n"));
 }
 
-/** A model's figure is "…" until it has read every line, which can take minutes. */
+/** Says what is still pending. A model's figure is "…" until it has read every line, which can take minutes. */
 function pendingRemark(pending: string[], scores: ScoreRow[]): string {
   return pending.length > scores.filter(({ brief }) => brief.endsWith("…")).length
     ? "Still scoring; these figures cover the lines that are done."
     : "A figure shown as … comes when its model has read every line. The others are final.";
 }
 
-function reviewLook({ brief, detail }: { brief: string; detail: string }): Look {
+function reviewItem({ brief, detail }: { brief: string; detail: string }): ItemContent {
   return { text: `$(checklist) ${brief}`, tooltip: detail, command: "hypref.review.focus" };
 }
 
-function referenceLook(status: Status): Look {
+function referenceItem(status: Status): ItemContent {
   if (status.display?.blind) {
     const tooltip = "The reference, and all that it shows about a line, is hidden. Click to show it.";
     return { text: "$(eye-closed) Blind", tooltip, command: "hypref.showReference" };

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import path from "node:path";
 
-import { namedLikeHypothesis, suggestsPair } from "../src/pairs/suspicion";
+import { namedLikeHypothesis, suggestsPair } from "../src/pairs/detection";
 import { folderWith } from "./scratch";
 
 const RULE = "[[pair]]\nhypothesis = 'a.txt'\nreferences = ['b.txt']\n";

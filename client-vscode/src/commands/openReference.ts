@@ -2,15 +2,16 @@
 
 import * as vscode from "vscode";
 
-import type { Tracker } from "../pairs/tracker";
+import type { PairTracker } from "../pairs/tracker";
 import { counterpartsRequest } from "../protocol";
 import type { Connection } from "../server/connection";
-import { Echoes } from "./echoes";
+import { ScrollOrigin } from "./scrollOrigin";
 
-export class Alongside implements vscode.Disposable {
+/** Two editors that are kept on the same segment: a hypothesis and its reference. */
+export class SideBySide implements vscode.Disposable {
   private linked: string[] = [];
-  private readonly echoes = new WeakMap<vscode.TextEditor, Echoes>();
-  /** The latest question of each kind. The answer to an earlier one is out of date. */
+  private readonly origins = new WeakMap<vscode.TextEditor, ScrollOrigin>();
+  /** The latest request of each kind. The answer to an earlier one is out of date. */
   private readonly asked: { scroll?: object; cursor?: object } = {};
   private readonly mark = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
@@ -19,12 +20,12 @@ export class Alongside implements vscode.Disposable {
   private readonly listeners = [
     this.mark,
     vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.scrolled(textEditor)),
-    vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => void this.followCursor(textEditor)),
+    vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => void this.syncCursor(textEditor)),
   ];
 
   constructor(
     private readonly connection: Connection,
-    private readonly tracker: Tracker,
+    private readonly tracker: PairTracker,
   ) {}
 
   async open(): Promise<void> {
@@ -53,12 +54,12 @@ export class Alongside implements vscode.Disposable {
       this.linked = [];
       const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
       const other = await vscode.window.showTextDocument(chosen.uri, options);
-      await caughtUp(); // with the place where the file was last left
+      await windowIdle(); // it first scrolls to where the file was last left
       this.linked = [editor.document.uri.toString(), chosen.uri.toString()];
       for (const each of [editor, other]) {
-        this.echoes.set(each, new Echoes(each.visibleRanges[0]?.start));
+        this.origins.set(each, new ScrollOrigin(each.visibleRanges[0]?.start));
       }
-      await Promise.all([this.followScroll(editor), this.followCursor(editor)]);
+      await Promise.all([this.syncScroll(editor), this.syncCursor(editor)]);
     }
   }
 
@@ -68,30 +69,30 @@ export class Alongside implements vscode.Disposable {
 
   private scrolled(editor: vscode.TextEditor): void {
     const top = editor.visibleRanges[0]?.start;
-    if (top && this.echoesOf(editor).isUsers(top)) {
-      void this.followScroll(editor);
+    if (top && this.originOf(editor).isUserScroll(top)) {
+      void this.syncScroll(editor);
     }
   }
 
-  private echoesOf(editor: vscode.TextEditor): Echoes {
-    const echoes = this.echoes.get(editor) ?? new Echoes();
-    this.echoes.set(editor, echoes);
-    return echoes;
+  private originOf(editor: vscode.TextEditor): ScrollOrigin {
+    const origin = this.origins.get(editor) ?? new ScrollOrigin();
+    this.origins.set(editor, origin);
+    return origin;
   }
 
-  private async followScroll(leader: vscode.TextEditor): Promise<void> {
+  private async syncScroll(leader: vscode.TextEditor): Promise<void> {
     const top = leader.visibleRanges[0]?.start;
     const found = top && (await this.counterpart("scroll", leader, top));
     if (found) {
       const { editor, range } = found;
-      await this.echoesOf(editor).during(range.start.line, paddingIn(editor), () => {
+      await this.originOf(editor).during(range.start.line, paddingIn(editor), () => {
         editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
-        return caughtUp();
+        return windowIdle();
       });
     }
   }
 
-  private async followCursor(leader: vscode.TextEditor): Promise<void> {
+  private async syncCursor(leader: vscode.TextEditor): Promise<void> {
     leader.setDecorations(this.mark, []);
     const found = await this.counterpart("cursor", leader, leader.selection.active);
     found?.editor.setDecorations(this.mark, [found.range]);
@@ -119,8 +120,8 @@ export class Alongside implements vscode.Disposable {
   }
 }
 
-/** The window takes our messages in order, so what earlier ones caused is reported before this returns. */
-function caughtUp(): Thenable<unknown> {
+/** Waits until the window has reported all that our earlier messages caused: it takes them in order. */
+function windowIdle(): Thenable<unknown> {
   return vscode.commands.executeCommand("noop");
 }
 

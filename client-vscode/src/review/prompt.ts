@@ -11,18 +11,18 @@ const SEVERITIES = [
   { label: "neutral", description: "a remark; costs nothing" },
 ];
 
-/** One box stays open through all the questions. Between two boxes, a quick typist would hit the draft. */
-export class Questions {
+/** One box for all of an annotation's questions. Between two boxes, a quick typist would hit the draft. */
+export class AnnotationPrompt {
   private readonly box = vscode.window.createQuickPick();
   private answer?: (accepted: boolean) => void;
   private closed = false;
 
-  static async ask<T>(title: string, dialogue: (questions: Questions) => Promise<T>): Promise<T> {
-    const questions = new Questions(title);
+  static async ask<T>(title: string, dialogue: (prompt: AnnotationPrompt) => Promise<T>): Promise<T> {
+    const prompt = new AnnotationPrompt(title);
     try {
-      return await dialogue(questions);
+      return await dialogue(prompt);
     } finally {
-      questions.box.dispose();
+      prompt.box.dispose();
     }
   }
 
@@ -43,7 +43,7 @@ export class Questions {
   }
 
   async choose<T extends vscode.QuickPickItem>(placeholder: string, items: T[]): Promise<T | undefined> {
-    const accepted = await this.put(placeholder, items);
+    const accepted = await this.show(placeholder, items);
     const chosen = items.find((item) => item === this.box.activeItems[0]);
     this.box.value = "";
     return accepted ? chosen : undefined;
@@ -64,10 +64,10 @@ export class Questions {
 
   async comment(earlier = ""): Promise<string | undefined> {
     this.box.value = earlier;
-    return (await this.put("Comment, if any. Enter saves the annotation", [])) ? this.box.value : undefined;
+    return (await this.show("Comment, if any. Enter saves the annotation", [])) ? this.box.value : undefined;
   }
 
-  private async put(placeholder: string, items: vscode.QuickPickItem[]): Promise<boolean> {
+  private async show(placeholder: string, items: vscode.QuickPickItem[]): Promise<boolean> {
     Object.assign(this.box, { placeholder, items, busy: false });
     return !this.closed && new Promise<boolean>((resolve) => (this.answer = resolve));
   }

@@ -5,34 +5,34 @@ export interface Top {
   character: number;
 }
 
-export class Echoes {
-  private orders = 0;
+export class ScrollOrigin {
+  private ownScrolls = 0;
   private landing?: { first: number; last: number };
 
   constructor(private top?: Top) {}
 
-  /** `scroll` ends once the editor has obeyed. It may leave `padding` lines above the one asked for. */
+  /** Runs `scroll`, our own scrolling to `line`, above which the editor may leave `padding` lines. */
   async during(line: number, padding: number, scroll: () => Thenable<unknown>): Promise<void> {
     this.landing = { first: line - padding - 1, last: line + 1 }; // a line can be cut by the edge
-    this.orders += 1;
+    this.ownScrolls += 1;
     try {
       await scroll();
     } finally {
-      this.orders -= 1;
+      this.ownScrolls -= 1;
     }
   }
 
-  /** Takes each new top of the editor. It stays the same when only the layout has changed. */
-  isUsers(top: Top): boolean {
+  /** Whether the user has scrolled the editor to this top. Call it for each, even if only the layout changed. */
+  isUserScroll(top: Top): boolean {
     const [before = top, landing] = [this.top, this.landing];
     const moved = !this.top || top.line !== before.line || top.character !== before.character;
     this.top = top;
-    // Smooth scrolling goes on after the order has been taken.
+    // Smooth scrolling goes on after the editor has taken our request.
     const onItsWay =
       landing &&
       Math.min(before.line, landing.first) <= top.line &&
       top.line <= Math.max(before.line, landing.last);
-    if (!moved || this.orders || onItsWay) {
+    if (!moved || this.ownScrolls || onItsWay) {
       return false;
     }
     this.landing = undefined;

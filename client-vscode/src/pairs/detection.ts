@@ -1,16 +1,37 @@
 /** A cheap guess at whether a file has a pair, to decide if Python is worth starting. Only the server pairs. */
 
-import { access, readdir, readFile } from "node:fs/promises";
+import { access, open, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 
 import vocabulary from "../../../server/hypref_server/project/pairing/vocabulary.json";
 import type { Role } from "../protocol";
-import { looksLikeDraft } from "./signs";
 
 const FOLDER_LEVELS = 3;
 const OTHER_EXTENSIONS = new Set(vocabulary.otherExtensions.split(" "));
 const CLEAR = roleWords(vocabulary.clear);
 const LOOSE = roleWords(vocabulary.loose);
+
+const SNIFFED_BYTES = 65536;
+const TITLE_LINES = 30;
+const OUTPUT_KEY =
+  /^\W?(hyp|pred|mt\b|machine|output|translat|cand|generat|draft|target|sys|model|asr|resp)/i;
+const PARTNER_KEY =
+  /^\W?(ref|src|source|text|gold|ground|target|tgt|label|orig|input|transcri|pe\b|post|summary|id\b)/i;
+
+/** By a file's name, the test of whether its beginning shows several sides, or a known toolkit's output. */
+const CONTENT_TESTS: [names: RegExp, shows: (text: string) => boolean][] = [
+  [/\.(po|xlf|\w*xliff)$/, () => true],
+  [/\.(xml|sgml?)$/, (text) => /<(\w+:)?xliff|<seg\b/i.test(text)],
+  [
+    /\.(json|jsonl|ndjson)$/,
+    (text) => text.includes('"image_id"') || (isRecords(text) && namesSides(keysIn(text))),
+  ],
+  [
+    /\.[ct]sv$/,
+    (text) => text.split(/[\r\n]+/, TITLE_LINES).some((line) => namesSides(line.split(/[,;\t|]\s*/))),
+  ],
+  [/\.(txt|out|log)$|^[^.]+$/, (text) => /^[HD]-\d+\t/m.test(text)], // fairseq
+];
 
 export interface NameRole {
   role: Role;
@@ -50,7 +71,7 @@ export function couldHoldSegments(name: string): boolean {
   return !/^[.#]|~$|\.annotations\.jsonl$/.test(name) && (!OTHER_EXTENSIONS.has(extension) || mayBeLabel);
 }
 
-/** The file itself and the first folder above it, if their names give it a role. */
+/** The roles in the names of a file and of the first folder above it that has one. */
 function namedPlaces(file: string): Named[] {
   if (!couldHoldSegments(path.basename(file))) {
     return [];
@@ -62,7 +83,10 @@ function namedPlaces(file: string): Named[] {
   return [...named(file), ...ancestors(file).slice(0, FOLDER_LEVELS).flatMap(named).slice(0, 1)];
 }
 
-/** Clearly for `hyp.txt` or `hyp/a.txt`, loosely for `output.txt`, faintly for `output/a.txt`. */
+/**
+ * How surely a path is a hypothesis's: clearly for `hyp.txt` or `hyp/a.txt`, loosely for `output.txt`, faintly
+ * for `output/a.txt`.
+ */
 export function namedLikeHypothesis(file: string): "clearly" | "loosely" | "faintly" | undefined {
   const [named] = namedPlaces(file);
   if (named?.role !== "hypothesis") {
@@ -71,6 +95,7 @@ export function namedLikeHypothesis(file: string): "clearly" | "loosely" | "fain
   return named.clear ? "clearly" : named.place === file ? "loosely" : "faintly";
 }
 
+/** Whether a file's name, neighbours, content or settings suggest that it has a pair. */
 export async function suggestsPair(file: string): Promise<boolean> {
   for (const { place, role } of namedPlaces(file).filter(({ role }) => role !== "source")) {
     const wanted = role === "hypothesis" ? ["reference", "source"] : ["hypothesis"];
@@ -80,11 +105,11 @@ export async function suggestsPair(file: string): Promise<boolean> {
       return true;
     }
   }
-  const showsSigns = couldHoldSegments(path.basename(file)) && (await looksLikeDraft(file));
-  return showsSigns || (await isInTaskLayout(file)) || settingsDeclarePairs(file);
+  const hasDraftContent = couldHoldSegments(path.basename(file)) && (await looksLikeDraft(file));
+  return hasDraftContent || (await isInTaskLayout(file)) || settingsDeclarePairs(file);
 }
 
-/** MT-ComparEval keeps `TASK/translation.txt` one folder below `reference.txt`. */
+/** Whether a file is in MT-ComparEval's layout: `TASK/translation.txt` one folder below `reference.txt`. */
 async function isInTaskLayout(file: string): Promise<boolean> {
   const folder = path.dirname(file);
   const exists = (...parts: string[]): Promise<boolean> =>
@@ -116,4 +141,43 @@ async function settingsDeclarePairs(file: string): Promise<boolean> {
 function ancestors(file: string): string[] {
   const parent = path.dirname(file);
   return parent === file ? [] : [parent, ...ancestors(parent)];
+}
+
+async function looksLikeDraft(file: string): Promise<boolean> {
+  const name = path.basename(file).toLowerCase();
+  if (/^\d+\.txt$/.test(name) && file.includes("scoring")) {
+    return true; // Kaldi
+  }
+  const shows = CONTENT_TESTS.find(([names]) => names.test(name))?.[1];
+  return shows ? shows(await beginningOf(file)) : false;
+}
+
+/** Whether JSON is a list of objects, or has one on each line; not a single object such as package.json. */
+function isRecords(text: string): boolean {
+  return (
+    /^[^\w{]*\[\s*\{|^[^\w{]*\{.*\}\s*$/m.test(text.split("\n", 3).join("\n")) &&
+    !/^[^\w[]*\{\s*\n/.test(text)
+  );
+}
+
+function keysIn(text: string): string[] {
+  return text.match(/"[\w ]{1,40}(?="\s*:)/g) ?? [];
+}
+
+function namesSides(names: string[]): boolean {
+  const output = names.find((name) => name.length < 40 && OUTPUT_KEY.test(name));
+  return (
+    output !== undefined &&
+    names.some((name) => name !== output && name.length < 40 && PARTNER_KEY.test(name))
+  );
+}
+
+async function beginningOf(file: string): Promise<string> {
+  const handle = await open(file).catch(() => undefined);
+  try {
+    const read = await handle?.read({ buffer: Buffer.alloc(SNIFFED_BYTES) }).catch(() => undefined);
+    return read?.buffer.toString("latin1", 0, read.bytesRead).replaceAll("\0", "") ?? ""; // UTF-16 too
+  } finally {
+    await handle?.close();
+  }
 }
