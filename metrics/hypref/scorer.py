@@ -240,7 +240,8 @@ class Scorer:
         scores = self.line_scores(self.statistics([segment])[0].tolist(), segment)
         details = {name: metric.explain(segment) for name, metric in self.metrics.items()}
         descriptions = {
-            name: f"{metric.summary(scores[name])}: {metric.describe(scores[name], details[name])}"
+            name: f"{metric.wording.summary(scores[name])}: "
+            + metric.wording.describe(scores[name], details[name])
             for name, metric in self.metrics.items()
         }
         return Explanation(segment.hypothesis, segment.references, scores, details, descriptions)

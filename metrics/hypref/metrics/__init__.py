@@ -6,7 +6,7 @@ from typing import Any
 
 from hypref.metrics.base import Metric
 
-AnyMetric = Metric[Any, Any, Any]
+AnyMetric = Metric[Any, Any]
 
 _CLASSES = {
     "wer": "wer.Wer",

@@ -1,15 +1,18 @@
-"""What a metric provides. Everything that shows scores works from this alone."""
+"""What a metric computes, and the traits that it declares. Its words are in `wording`."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.batch import Batch
 from hypref.inference.queries import Query
+from hypref.metrics.wording import MeanWording, Wording
 from hypref.metrics.wording import signed_change as signed_change
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
@@ -17,12 +20,15 @@ from hypref.text.tokenizers import parse_tokenize as parse_tokenize
 from hypref.validation import Parser
 from hypref.version import __version__
 
+if TYPE_CHECKING:
+    from hypref.text.word_rules import WordRules
+
 Statistics = NDArray[np.float64]  # one row for each segment; rows add up to the corpus
 
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`score` is None where it is undefined. `signature` names every choice that changes the number."""
+    """A metric's result. `score` is None if undefined; `signature` names every choice that changes it."""
 
     score: float | None
     signature: str
@@ -30,7 +36,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Setup:
-    """The choices made for a pair as a whole."""
+    """The choices made for a pair as a whole, from which every metric is built."""
 
     rules: TokenRules
     unspaced: bool  # the script has no spaces between words
@@ -38,29 +44,36 @@ class Setup:
     alternatives: bool = False  # `{ a / b }` in references is resolved before scoring
     peers: int = 0  # how many other systems there are
     language: str = ""  # from `guess_language`, if a metric `needs_language`
-    turkish_case: bool = False  # likewise, from `has_turkish_case`
-    decimal_comma: bool = False  # and from `has_decimal_comma`
+    turkish_case: bool = False  # from `has_turkish_case`, on the same condition
+    decimal_comma: bool = False  # from `has_decimal_comma`, on the same condition
     mixed_words: bool = False  # WER counts `mixed` tokens: the script calls for it, and no tokeniser is set
 
     def rules_for(self, tokenize: str) -> TokenRules:
+        """The pair's token rules with a metric's own `tokenize` option, unless that is `auto`."""
         return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
 
     def words_for(self, tokenize: str | None) -> TokenRules:
-        """For a metric whose own words end at white space, which a script without spaces does not allow."""
+        """Token rules for a metric whose own words end at white space, if the script has any."""
         return self.rules_for(tokenize or ("auto" if self.unspaced else "none"))
 
 
-LineScore = TypeVar("LineScore", bound=Score)
-CorpusScore = TypeVar("CorpusScore", bound=Score)
+OwnScore = TypeVar("OwnScore", bound=Score)
 Detail = TypeVar("Detail")
 
 
-class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
-    """A subclass is built from a `Setup` and, as keyword arguments, its parsed `options`."""
+class Metric(ABC, Generic[OwnScore, Detail]):
+    """Computes one metric. It is built from a `Setup` and, as keyword arguments, its parsed `options`.
 
-    name: ClassVar[str]
-    label: ClassVar[str]
-    options: ClassVar[Mapping[str, Parser[Any]]]
+    A subclass needs `name`, `label`, `width`, `statistics` and `corpus_score`; all else has a default.
+    """
+
+    name: ClassVar[str]  # in settings, flags and JSON
+    label: ClassVar[str]  # for people
+    width: int  # columns of statistics
+    options: ClassVar[Mapping[str, Parser[Any]]] = {}
+    wording_class: ClassVar[type[Wording[Any, Any, Any]]] = Wording
+
+    # The traits, which callers ask about so that none need know a metric by its name.
     higher_is_better: ClassVar[bool] = True
     # A metric that says nearly the same; where both are on, one-line displays show only that one.
     variant_of: ClassVar[str | None] = None
@@ -71,24 +84,65 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
     # Whether one system can lack a score for a line that another has one for.
     may_lack_lines: ClassVar[bool] = False
     reads_peers: ClassVar[bool] = False
+    # Whether it takes a system's own log-probabilities, by the options `logprobs` and `base`.
+    reads_logprobs: ClassVar[bool] = False
+    # Whether it is an `OrderMetric`, which finds the blocks of words that have moved.
     judges_order: ClassVar[bool] = False
     # A metric whose options are its own defaults too, so that those that they share are set once.
     shares_options_with: ClassVar[str | None] = None
     # The fields of its scores that a table has columns for.
     headline_fields: ClassVar[tuple[str, ...]] = ("score",)
-    # How a corpus's `figure` is written: times `scale`, to `digits` places, then `unit`.
-    scale: ClassVar[float] = 1
-    digits: ClassVar[int] = 1
-    unit: ClassVar[str] = ""
 
-    rules: TokenRules
-    width: int  # columns of statistics
-    _suffix = ""  # see `token_suffix`
-    _notices: Sequence[str] = ()
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.rules = setup.rules
+        self.signature = self._sign(setup.rules)
+        self.other_tokens = ""  # the tokeniser whose tokens it counts in place of its own words
+        self._notices: list[str] = []
 
-    @property
-    def wording(self) -> Self:
-        return self
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.wording, name)
+
+    @cached_property
+    def wording(self) -> Wording[Any, Any, Any]:
+        """Puts this metric's scores into words."""
+        return self.wording_class(self)
+
+    @abstractmethod
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        """A row of `width` numbers for each segment. The rows of a corpus add up to its totals."""
+
+    def batch_statistics(self, batch: Batch) -> Statistics:
+        """The rows of `statistics`, from a kernel that pays on many segments. All their references count."""
+        return self.statistics(batch.segments)
+
+    @abstractmethod
+    def corpus_score(self, totals: Sequence[float]) -> OwnScore:
+        """The score of the segments whose statistics add up to `totals`; of none, if all are 0."""
+
+    def line_score(self, statistics: Sequence[float], segment: Segment) -> OwnScore:
+        """One segment's score from its row: by default, that of a corpus of this segment alone."""
+        return self.corpus_score(statistics)
+
+    def score_segment(self, segment: Segment) -> OwnScore:
+        """One segment's score, for a caller that does not keep its statistics."""
+        return self.line_score(self.statistics([segment])[0].tolist(), segment)
+
+    def explain(self, segment: Segment) -> Detail:
+        """The detail that a segment's score comes from, such as its alignment. None by default."""
+        return cast(Detail, None)
+
+    def figure(self, score: OwnScore) -> float | None:
+        """The number of a score that systems and lines are ranked and compared by."""
+        return score.score
+
+    def is_meaningful(self, score: OwnScore) -> bool:
+        """Whether a line's score says anything about it, so that it may be held against a threshold."""
+        return score.score is not None
+
+    def length_penalty(self, score: OwnScore) -> float | None:
+        """The factor by which being short has lowered a corpus's score, if comparisons should name one."""
+        return None
 
     def corpus_entry(self, segment: Segment) -> Hashable:
         """For a metric that `needs_corpus`: the part of a segment that the other scores depend on."""
@@ -102,111 +156,58 @@ class Metric(ABC, Generic[LineScore, CorpusScore, Detail]):
         return ()
 
     def attachments(self) -> Mapping[str, object]:
-        """Further texts that it needs for each segment, by their key in `Segment.attached`.
+        """Further texts that the metric needs for each segment, by their key in `Segment.attached`.
 
         A value is that of the option: a path in settings, a list with a text for each segment in Python.
         """
         return {}
 
-    @abstractmethod
-    def statistics(self, segments: Sequence[Segment]) -> Statistics: ...
-
-    def batch_statistics(self, batch: Batch) -> Statistics:
-        """The same rows, from a kernel that pays on hundreds of segments. All their references count."""
-        return self.statistics(batch.segments)
-
-    @abstractmethod
-    def corpus_score(self, totals: Sequence[float]) -> CorpusScore: ...
-
-    @abstractmethod
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> LineScore: ...
-
-    def score_segment(self, segment: Segment) -> LineScore:
-        """One segment's score, for a caller that does not keep its statistics."""
-        return self.line_score(self.statistics([segment])[0].tolist(), segment)
-
-    @abstractmethod
-    def explain(self, segment: Segment) -> Detail: ...
-
-    @abstractmethod
-    def brief(self, score: LineScore) -> str:
-        """The label and the figure: `BLEU 41.1`."""
-
-    def basis(self, score: LineScore) -> str:
-        """What to add to `brief`, wherever there is room, if the figure alone can mislead."""
-        return ""
-
-    def summary(self, score: LineScore) -> str:
-        """`brief` with the few figures that it rests on."""
-        return self.brief(score) + self.basis(score)
-
-    @abstractmethod
-    def describe(self, score: LineScore, detail: Detail) -> str:
-        """One line on how the score comes about."""
-
-    @abstractmethod
-    def describe_word(self, detail: Detail, offset: int) -> str | None:
-        """What the word at this offset of the hypothesis does to the score."""
-
-    @abstractmethod
-    def corpus_brief(self, score: CorpusScore) -> str: ...
-
-    @abstractmethod
-    def corpus_describe(self, score: CorpusScore) -> str: ...
-
-    def figure(self, score: LineScore | CorpusScore) -> float | None:
-        """The number that systems and lines are ranked and compared by."""
-        return score.score
-
-    def is_meaningful(self, score: LineScore) -> bool:
-        """Whether a line's score says anything about it, so that it may be held against a threshold."""
-        return score.score is not None
-
-    def length_penalty(self, score: CorpusScore) -> float | None:
-        """The factor by which being short has lowered a corpus's score, if the metric has such a one."""
-        return None
-
-    def comparison_notices(self, scores: Sequence[CorpusScore]) -> list[str]:
-        """Warnings about comparing several systems by these scores, one of each."""
-        return []
-
-    @property
-    def figure_label(self) -> str:
-        return self.label + self._suffix
-
-    def write_figure(self, figure: float | None) -> str:
-        return "–" if figure is None else f"{figure * self.scale:.{self.digits}f}{self.unit}"
-
-    def corpus_change(self, before: CorpusScore, now: CorpusScore) -> str:
-        """The signed difference on the scale of `corpus_brief`; empty if too small to show."""
-        # With more digits where needed: one word moves a large corpus very little.
-        digits = range(self.digits, self.digits + 4)
-        return signed_change(self.figure(before), self.figure(now), self.scale, digits)
-
-    def line_change(self, before: LineScore, now: LineScore) -> str:
-        """The signed difference on the scale of `brief`; empty if too small to show."""
-        return signed_change(before.score, now.score, self.scale, [self.digits])
-
     def notices(self) -> list[str]:
-        return list(self._notices)
+        """Warnings about how the metric is set up."""
+        return self._notices
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        """Those that depend on what the corpus holds."""
+        """Warnings about what the corpus with these totals holds."""
         return []
 
-    def _sign(self, setup: Setup, rules: TokenRules, *choices: str) -> str:
-        parts = [self.name, f"nrefs:{setup.references}", rules.signature, *choices]
-        if setup.alternatives:
-            parts.append("alt:sclite")
-        return "|".join([*parts, f"hypref:{__version__}"])
-
-
-def token_suffix(tokenize: str) -> str:
-    """What follows the figure of a metric that counts other tokens than its own words."""
-    return "" if tokenize == "none" else f" ({tokenize})"
-
-
-def token_notices(label: str, setup: Setup, asked: str | None, used: str) -> list[str]:
-    if asked or used == "none" or not (setup.unspaced or used == "mixed"):
+    def comparison_notices(self, scores: Sequence[OwnScore]) -> list[str]:
+        """Warnings about comparing several systems by these corpus scores, one of each."""
         return []
-    return [f"{label} counts {used} tokens, since this script has no spaces between words."]
+
+    def _sign(self, rules: TokenRules, *choices: str) -> str:
+        parts = [self.name, f"nrefs:{self.setup.references}", rules.signature, *choices]
+        return "|".join([*parts, *["alt:sclite"] * self.setup.alternatives, f"hypref:{__version__}"])
+
+    def _note_tokens(self, used: str, asked: str | None) -> None:
+        """Records which tokeniser stands in for the metric's own words; with a notice, if nobody `asked`."""
+        self.other_tokens = "" if used == "none" else used
+        if self.other_tokens and not asked and (self.setup.unspaced or used == "mixed"):
+            family = re.split("[- ]", self.label)[0]  # so that its variants give one notice
+            self._notices = [f"{family} counts {used} tokens, since this script has no spaces between words."]
+
+    def _own_words(self, pattern: str, tokenize: str | None) -> "WordRules":
+        """Rules for the words of the metric's own `pattern`, unless that would take a clause for one word."""
+        from hypref.text.word_rules import WordRules
+
+        if tokenize is None and not self.setup.unspaced:
+            return WordRules.like(self.setup.rules, pattern)
+        if tokenize is None:
+            self._note_tokens(self.setup.rules.tokenize, None)
+        return WordRules.like(self.setup.rules_for(tokenize or "auto"), None)
+
+
+class LineMean(Metric[Score, Detail]):
+    """A metric that gives each line one number, and a corpus their mean. It needs only `line_value`."""
+
+    width = 2
+    wording_class = MeanWording
+
+    @abstractmethod
+    def line_value(self, segment: Segment) -> float:
+        """One segment's score."""
+
+    def statistics(self, segments: Sequence[Segment]) -> Statistics:
+        return np.array([(1, self.line_value(segment)) for segment in segments], dtype=np.float64)
+
+    def corpus_score(self, totals: Sequence[float]) -> Score:
+        return Score(totals[1] / totals[0] if totals[0] else None, self.signature)

@@ -20,7 +20,7 @@ from hypref.metrics.bertscore_defaults import (
     parse_baseline,
     parse_language,
 )
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words
@@ -105,14 +105,14 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         self._layer = known_layer(self.model) if layer is None else layer
         self._wants_rescaling = baseline is not None if rescale is None else rescale
         known = known_baseline(self.model, self._layer, self._language)
-        self._baseline = (baseline or known) if self._wants_rescaling else None
+        self.baseline = (baseline or known) if self._wants_rescaling else None
         rescaling = ",".join(map(repr, baseline)) if baseline else self._language
         super().__init__(
             setup,
             f"model:{self.model}",
             f"layer:{'3/4' if self._layer is None else self._layer}",
             f"idf:{'yes' if idf else 'no'}",
-            f"rescale:{rescaling if self._baseline else 'no'}",
+            f"rescale:{rescaling if self.baseline else 'no'}",
             *[f"space:{'yes' if leading_space else 'no'}"] * may_take_leading_space(self.model),
         )
         spacing = (("leading_space", leading_space),)
@@ -186,12 +186,12 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
 
     def score_of(self, sums: Sequence[float], lines: int) -> BertScore:
         if not lines:
-            return BertScore(None, self._signature, None, None, 0)
+            return BertScore(None, self.signature, None, None, 0)
         precision, recall, f = (self._rescaled(total / lines, at) for at, total in enumerate(sums[:3]))
-        return BertScore(f, self._signature, precision, recall, round(sums[3]))
+        return BertScore(f, self.signature, precision, recall, round(sums[3]))
 
     def _rescaled(self, value: float, figure: int) -> float:
-        baseline = (self._baseline or _NO_BASELINE)[figure]
+        baseline = (self.baseline or _NO_BASELINE)[figure]
         return (value - baseline) / (1 - baseline)
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> WordMatches:
@@ -225,12 +225,35 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
             matched.append(MatchedWord(lines[side][start:end], start, end, similarity, match))
         return tuple(matched)
 
+    def notices(self) -> list[str]:
+        advice = f"Set bertscore.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
+        notices = language_notices(self.label, self.model, self._language, advice)
+        if self._layer is None:
+            notices.append(
+                f"No tuned layer is known for {self.model}, so BERTScore takes the one three quarters "
+                "of the way up. Set bertscore.layer to choose."
+            )
+        if self._wants_rescaling and not self.baseline:
+            remedy = 'bertscore.language (such as "de") or ' if self._language == "other" else ""
+            notices.append(
+                f"BERTScore is not rescaled: no baseline is known for {self.model} at this layer and in "
+                f"this language. Set {remedy}bertscore.baseline = [precision, recall, F]."
+            )
+        return notices
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        cut = round(self.value_sums(totals)[3])
+        notice = f"BERTScore reads only the start of {plural(cut, 'segment')}, too long for its model."
+        return super().corpus_notices(totals) + [notice] * bool(cut)
+
+
+class BertScoreWording(ModelWording[BertScoreMetric, BertScore, WordMatches], of=BertScoreMetric):
     def basis(self, score: BertScore) -> str:
         return " (start only)" * bool(score.truncated)
 
     def describe_line(self, score: BertScore, detail: WordMatches) -> str:
         if score.score is None:
-            return f"not scored: {self.left_out_because}"
+            return f"not scored: {self.metric.left_out_because}"
         parts = [
             f"too long: the {side}'s last {plural(cut, 'token')} went unread"
             for side, cut in (("hypothesis", detail.hypothesis_cut), ("reference", detail.reference_cut))
@@ -255,28 +278,9 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         if score.score is None:
             return "pending" if score.pending else "no line is scored"
         parts = [f"precision {score.precision:.3f}, recall {score.recall:.3f}", "mean of lines"]
-        return " · ".join(parts + ["idf"] * self.needs_corpus + ["rescaled"] * bool(self._baseline))
-
-    def notices(self) -> list[str]:
-        advice = f"Set bertscore.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
-        notices = language_notices(self.label, self.model, self._language, advice)
-        if self._layer is None:
-            notices.append(
-                f"No tuned layer is known for {self.model}, so BERTScore takes the one three quarters "
-                "of the way up. Set bertscore.layer to choose."
-            )
-        if self._wants_rescaling and not self._baseline:
-            remedy = 'bertscore.language (such as "de") or ' if self._language == "other" else ""
-            notices.append(
-                f"BERTScore is not rescaled: no baseline is known for {self.model} at this layer and in "
-                f"this language. Set {remedy}bertscore.baseline = [precision, recall, F]."
-            )
-        return notices
-
-    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        cut = round(self.value_sums(totals)[3])
-        notice = f"BERTScore reads only the start of {plural(cut, 'segment')}, too long for its model."
-        return super().corpus_notices(totals) + [notice] * bool(cut)
+        return " · ".join(
+            parts + ["idf"] * self.metric.needs_corpus + ["rescaled"] * bool(self.metric.baseline)
+        )
 
 
 def _weakest(words: Sequence[MatchedWord]) -> list[MatchedWord]:

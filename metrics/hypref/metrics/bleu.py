@@ -11,6 +11,7 @@ import numpy as np
 from hypref.alignment.ngram_matches import count_matches
 from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import Wording
 from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
 from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
@@ -42,7 +43,7 @@ class TokenMatch(NamedTuple):
     allowed: int  # the most in any one reference
 
 
-class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
+class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
     name = "bleu"
     label = "BLEU"
     options = {
@@ -62,6 +63,7 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         weights: tuple[float, ...] | None = None,
         tokenize: str = "auto",
     ) -> None:
+        super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
         self._weights = _weights(weights, max_order)
         self._order = len(self._weights)
@@ -75,8 +77,8 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         choices = [f"smooth:{smooth}{value}", f"order:{self._order}"]
         if len(set(self._weights)) > 1:
             choices.append(f"weights:{','.join(map(repr, self._weights))}")
-        self._corpus_signature = self._sign(setup, self.rules, *choices, "eff:no")
-        self._line_signature = self._sign(setup, self.rules, *choices, "eff:yes")
+        self.signature = self._sign(self.rules, *choices, "eff:no")
+        self._line_signature = self._sign(self.rules, *choices, "eff:yes")
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         return np.array([self._count(*segment.tokens(self.rules)) for segment in segments], dtype=np.float64)
@@ -119,7 +121,7 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
         padded = (*precisions, *[0.0] * (self._order - len(precisions)))
         mean = _geometric_mean(precisions if effective_order else padded, self._weights)
         score = 100 * penalty * mean if segments else None
-        signature = self._line_signature if effective_order else self._corpus_signature
+        signature = self._line_signature if effective_order else self.signature
         percentages = tuple(100 * precision for precision in padded)
         return BleuScore(score, signature, percentages, matches, totals, penalty, length, reference_length)
 
@@ -152,49 +154,6 @@ class Bleu(Metric[BleuScore, BleuScore, tuple[TokenMatch, ...]]):
             TokenMatch(token, order, occurrences[token.text], max(counts[token.text] for counts in allowed))
             for token, order in zip(self.rules.placed_tokens(segment.hypothesis), longest, strict=True)
         )
-
-    def brief(self, score: BleuScore) -> str:
-        return "BLEU –" if score.score is None else f"BLEU {score.score:.1f}"
-
-    def summary(self, score: BleuScore) -> str:
-        precisions = "/".join(
-            f"{precision:.0f}" if total else "–"
-            for precision, total in zip(score.precisions, score.totals, strict=True)
-        )
-        return f"{self.brief(score)} ({precisions}, BP {score.brevity_penalty:.2f})"
-
-    def describe(self, score: BleuScore, detail: tuple[TokenMatch, ...]) -> str:
-        return self.corpus_describe(score)
-
-    def describe_word(self, detail: tuple[TokenMatch, ...], offset: int) -> str | None:
-        index = token_at(tuple(match.token for match in detail), offset)
-        if index is None:
-            return None
-        match = detail[index]
-        if not match.allowed:
-            return "in no reference"
-        if match.occurrences > match.allowed:
-            return f"clipped, {match.allowed} of {match.occurrences} count"
-        return (
-            "matches only on its own"
-            if match.longest_ngram == 1
-            else f"in a matching {match.longest_ngram}-gram"
-        )
-
-    def corpus_brief(self, score: BleuScore) -> str:
-        return self.brief(score)
-
-    def corpus_describe(self, score: BleuScore) -> str:
-        counts = enumerate(zip(score.matches, score.totals, score.precisions, strict=True), start=1)
-        orders = [
-            f"{order}-gram {matched}/{total} {_percentage(precision, matched / total)}"
-            for order, (matched, total, precision) in counts
-            if total
-        ]
-        penalty = f"BP {score.brevity_penalty:.2f}"
-        if score.brevity_penalty < 1:
-            penalty += f" (length {score.hypothesis_length}/{score.reference_length})"
-        return " · ".join([*orders, penalty])
 
 
 def _weights(weights: tuple[float, ...] | None, max_order: int | None) -> tuple[float, ...]:
@@ -237,6 +196,44 @@ def _geometric_mean(values: Sequence[float], weights: Sequence[float]) -> float:
         return 0.0
     total = sum(weight for _, weight in weighted)
     return math.exp(sum(weight * math.log(value) for value, weight in weighted) / total)
+
+
+class BleuWording(Wording[Bleu, BleuScore, tuple[TokenMatch, ...]], of=Bleu):
+    digits = 1
+
+    def summary(self, score: BleuScore) -> str:
+        precisions = "/".join(
+            f"{precision:.0f}" if total else "–"
+            for precision, total in zip(score.precisions, score.totals, strict=True)
+        )
+        return f"{self.brief(score)} ({precisions}, BP {score.brevity_penalty:.2f})"
+
+    def describe_word(self, detail: tuple[TokenMatch, ...], offset: int) -> str | None:
+        index = token_at(tuple(match.token for match in detail), offset)
+        if index is None:
+            return None
+        match = detail[index]
+        if not match.allowed:
+            return "in no reference"
+        if match.occurrences > match.allowed:
+            return f"clipped, {match.allowed} of {match.occurrences} count"
+        return (
+            "matches only on its own"
+            if match.longest_ngram == 1
+            else f"in a matching {match.longest_ngram}-gram"
+        )
+
+    def corpus_describe(self, score: BleuScore) -> str:
+        counts = enumerate(zip(score.matches, score.totals, score.precisions, strict=True), start=1)
+        orders = [
+            f"{order}-gram {matched}/{total} {_percentage(precision, matched / total)}"
+            for order, (matched, total, precision) in counts
+            if total
+        ]
+        penalty = f"BP {score.brevity_penalty:.2f}"
+        if score.brevity_penalty < 1:
+            penalty += f" (length {score.hypothesis_length}/{score.reference_length})"
+        return " · ".join([*orders, penalty])
 
 
 def _percentage(precision: float, unsmoothed: float) -> str:

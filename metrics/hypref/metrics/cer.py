@@ -7,10 +7,10 @@ from itertools import chain, groupby
 
 from hypref.alignment.edits import Edit
 from hypref.metrics.base import Setup
-from hypref.metrics.wer import Alignment, Wer, WerScore
+from hypref.metrics.wer import Alignment, Wer, WerScore, WerWording
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
-from hypref.text.rules import Token, token_at
+from hypref.text.rules import Token
 from hypref.text.scripts import KANA_MARKS, UNSPACED, is_unspaced
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
@@ -39,18 +39,20 @@ class Cer(Wer):
         if whitespace is not False:
             rewrites = (SINGLE_SPACES,) * setup.alternatives + (_WITHOUT_ADDED_SPACES,) * (not whitespace)
             self.rules = replace(setup.rules, tokenize="char+space", own=Tokenizer(_characters, rewrites))
-        self._signature = self._sign(setup, self.rules, *["space:by-script"] * (whitespace is None))
-        self._suffix, self._unit = "", "character"
+        self.signature = self._sign(self.rules, *["space:by-script"] * (whitespace is None))
+        self.other_tokens = ""
+
+
+class CerWording(WerWording, of=Cer):
+    def _token_name(self) -> str:
+        return "character"
 
     def describe(self, score: WerScore, detail: Alignment) -> str:
         spaces = sum(token.text.isspace() for token in _edited(detail))
         about_spaces = f" · spaces in {plural(spaces, 'edit')}" if spaces else ""
         return self.corpus_describe(score) + about_spaces
 
-    def describe_word(self, detail: Alignment, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
+    def describe_token(self, detail: Alignment, index: int) -> str:
         word = _word_around(detail.hypothesis_tokens, index)
         changes = []
         for matches, run in groupby(_steps_within(word, detail.edits), key=lambda step: step[0] == "match"):

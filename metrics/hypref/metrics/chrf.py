@@ -10,11 +10,12 @@ import numpy as np
 
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.batch import Batch, by_segment
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import Wording
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
 from hypref.text.rewrites import SINGLE_SPACES
-from hypref.text.rules import Token, token_at
+from hypref.text.rules import Token
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean, number, whole_number
 
@@ -61,7 +62,7 @@ def _without_spaces(text: str) -> str:
     return text.replace(" ", "") if text.isprintable() else "".join(text.split())
 
 
-class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
+class Chrf(Metric[ChrfScore, CharacterOverlap]):
     name = "chrf"
     label = "chrF"
     options = {
@@ -84,27 +85,26 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
         eps_smoothing: bool = False,
         tokenize: str | None = None,
     ) -> None:
-        self._char_order = char_order
-        self._word_order = self._default_word_order if word_order is None else word_order
-        self._beta = beta
+        super().__init__(setup)
+        self.char_order = char_order
+        self.word_order = self._default_word_order if word_order is None else word_order
+        self.beta = beta
         self._whitespace = whitespace
         self._eps_smoothing = eps_smoothing
-        self.width = 1 + 3 * (char_order + self._word_order)
+        self.width = 1 + 3 * (char_order + self.word_order)
 
         self.rules = setup.rules_for("none")
         if setup.alternatives:
             self.rules = replace(self.rules, own=Tokenizer(str.split, (SINGLE_SPACES,)))
         words = setup.words_for(tokenize)
-        used = words.tokenize if self._word_order else "none"
+        used = words.tokenize if self.word_order else "none"
         if words.tokenize == "none":
             words = replace(words, tokenize="chrf", own=Tokenizer(_split_words))
         self._word_rules = words
-        self._suffix = token_suffix(used)
-        self._notices = token_notices(self.label, setup, tokenize, used)
-        self._signature = self._sign(
-            setup,
-            words if self._word_order else self.rules,
-            f"nc:{char_order}|nw:{self._word_order}|beta:{beta!r}",
+        self._note_tokens(used, tokenize)
+        self.signature = self._sign(
+            words if self.word_order else self.rules,
+            f"nc:{char_order}|nw:{self.word_order}|beta:{beta!r}",
             f"space:{'yes' if whitespace else 'no'}|eff:{'no' if eps_smoothing else 'yes'}",
         )
 
@@ -142,9 +142,9 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
         """For each pair of texts and each order: the n-grams of the hypothesis, of the reference, of both."""
         rewritten = map(self.rules.rewrite, texts)
         characters = list(rewritten) if self._whitespace else list(map(_without_spaces, rewritten))
-        counts = [_count_ngrams(characters, self._char_order)]
-        if self._word_order:
-            counts.append(_count_ngrams(list(map(self._word_rules.tokens, texts)), self._word_order))
+        counts = [_count_ngrams(characters, self.char_order)]
+        if self.word_order:
+            counts.append(_count_ngrams(list(map(self._word_rules.tokens, texts)), self.word_order))
         return np.hstack(counts)
 
     def _figures(self, counts: Sequence[float]) -> tuple[float, float, float]:
@@ -165,59 +165,19 @@ class Chrf(Metric[ChrfScore, ChrfScore, CharacterOverlap]):
         return 100 * f_score, 100 * precision, 100 * recall
 
     def _f_score(self, precision: float, recall: float, undefined: float = 0.0) -> float:
-        weight = self._beta**2
+        weight = self.beta**2
         below = weight * precision + recall
         return (1 + weight) * precision * recall / below if below else undefined
 
     def corpus_score(self, totals: Sequence[float]) -> ChrfScore:
         f_score, precision, recall = self._figures(totals[1:])
-        return ChrfScore(f_score if totals[0] else None, self._signature, precision, recall)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> ChrfScore:
-        return self.corpus_score(statistics)
+        return ChrfScore(f_score if totals[0] else None, self.signature, precision, recall)
 
     def explain(self, segment: Segment) -> CharacterOverlap:
         rows, (reference,) = self._best([segment])
         counts = rows[0].tolist()
         tokens = segment.placed_tokens(self._word_rules, reference)
         return CharacterOverlap(reference, *tokens, tuple(counts[2::3]), tuple(counts[1::3]))
-
-    def brief(self, score: ChrfScore) -> str:
-        return f"{self.label} {self.write_figure(score.score)}{self._suffix}"
-
-    def describe(self, score: ChrfScore, detail: CharacterOverlap) -> str:
-        longest = self._char_order
-        named = {0: "characters", longest - 1: f"{longest}-grams"} if longest > 1 else {0: "characters"}
-        if self._word_order:
-            named = dict(
-                zip((longest, longest + 1)[: self._word_order], ("words", "word pairs"), strict=False)
-            )
-        found = ", ".join(
-            f"{detail.matches[order]}/{detail.reference_totals[order]} {name}"
-            for order, name in named.items()
-            if detail.reference_totals[order]
-        )
-        credit = "" if self._word_order else _partial_credit(detail)
-        return " · ".join(filter(None, [self.corpus_describe(score), found and f"finds {found}", credit]))
-
-    def describe_word(self, detail: CharacterOverlap, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
-        word = detail.hypothesis_tokens[index].text
-        wanted = [token.text for token in detail.reference_tokens]
-        if word in wanted:
-            return "in the reference"
-        piece = _shared_piece(word, " ".join(wanted))
-        if len(piece) < 2:
-            return "at most single characters match" if piece else "none of its characters match"
-        return f"credit for {quote(piece)}"
-
-    def corpus_brief(self, score: ChrfScore) -> str:
-        return self.brief(score)
-
-    def corpus_describe(self, score: ChrfScore) -> str:
-        return f"precision {score.precision:.0f}%, recall {score.recall:.0f}% (β {self._beta:g})"
 
 
 class ChrfPlusPlus(Chrf):
@@ -232,6 +192,38 @@ def _count_ngrams(texts: Sequence[Sequence[str]], orders: int) -> Counts:
     # Where the reference is too short for an order, the hypothesis's n-grams do not count against it.
     here, there = totals[::2] * (totals[1::2] > 0), totals[1::2]
     return np.stack([here, there, count_matches(texts, orders)], axis=2).reshape(-1, 3 * orders)
+
+
+class ChrfWording(Wording[Chrf, ChrfScore, CharacterOverlap], of=Chrf):
+    digits = 1
+
+    def describe(self, score: ChrfScore, detail: CharacterOverlap) -> str:
+        longest = self.metric.char_order
+        named = {0: "characters", longest - 1: f"{longest}-grams"} if longest > 1 else {0: "characters"}
+        if self.metric.word_order:
+            named = dict(
+                zip((longest, longest + 1)[: self.metric.word_order], ("words", "word pairs"), strict=False)
+            )
+        found = ", ".join(
+            f"{detail.matches[order]}/{detail.reference_totals[order]} {name}"
+            for order, name in named.items()
+            if detail.reference_totals[order]
+        )
+        credit = "" if self.metric.word_order else _partial_credit(detail)
+        return " · ".join(filter(None, [self.corpus_describe(score), found and f"finds {found}", credit]))
+
+    def describe_token(self, detail: CharacterOverlap, index: int) -> str:
+        word = detail.hypothesis_tokens[index].text
+        wanted = [token.text for token in detail.reference_tokens]
+        if word in wanted:
+            return "in the reference"
+        piece = _shared_piece(word, " ".join(wanted))
+        if len(piece) < 2:
+            return "at most single characters match" if piece else "none of its characters match"
+        return f"credit for {quote(piece)}"
+
+    def corpus_describe(self, score: ChrfScore) -> str:
+        return f"precision {score.precision:.0f}%, recall {score.recall:.0f}% (β {self.metric.beta:g})"
 
 
 def _partial_credit(detail: CharacterOverlap) -> str:

@@ -18,8 +18,8 @@ from hypref.alignment.frequencies import (
     count_ngrams,
     word_keys,
 )
-from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
@@ -68,7 +68,7 @@ class _Terms(NamedTuple):
     unpenalised: _Floats  # the gains before the length factor
 
 
-class Cider(LineMean[Score, CiderWeights]):
+class Cider(Metric[Score, CiderWeights]):
     """The columns: 1, whether the score is defined, and the score."""
 
     name = "cider"
@@ -78,8 +78,9 @@ class Cider(LineMean[Score, CiderWeights]):
     width = 3
 
     def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
-        self.rules = self._word_rules(setup, tokenize, "coco")
-        self._signature = self._sign(setup, self.rules, "df:corpus", *self._choices())
+        super().__init__(setup)
+        self.rules = self._own_words("coco", tokenize)
+        self.signature = self._sign(self.rules, "df:corpus", *self._choices())
         self._frequencies = DocumentFrequencies()
 
     def _choices(self) -> list[str]:
@@ -148,10 +149,7 @@ class Cider(LineMean[Score, CiderWeights]):
 
     def corpus_score(self, totals: Sequence[float]) -> Score:
         _, defined, total = totals
-        return Score(total / defined if defined else None, self._signature)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> Score:
-        return self.corpus_score(statistics)
+        return Score(total / defined if defined else None, self.signature)
 
     def explain(self, segment: Segment) -> CiderWeights:
         words, _ = segment.tokens(self.rules)
@@ -182,6 +180,33 @@ class Cider(LineMean[Score, CiderWeights]):
             WeightedNgram((words[at],), int(having[at]), 0.0) for at in np.argsort(-weights, kind="stable")
         )
 
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        return [f"CIDEr {_NEEDS_A_CORPUS}."] if totals[0] == 1 and not totals[1] else []
+
+
+class CiderD(Cider):
+    """Harder to game: repeating an n-gram earns no more, and a difference in length costs."""
+
+    name = "cider-d"
+    label = "CIDEr-D"
+    options = {"sigma": number("a number above 0", lambda value: 0 < value < math.inf), **Cider.options}
+
+    def __init__(self, setup: Setup, sigma: float = 6.0, tokenize: str | None = None) -> None:
+        self._sigma = sigma
+        super().__init__(setup, tokenize)
+
+    def _choices(self) -> list[str]:
+        return [f"sigma:{self._sigma!r}"]
+
+    def _products(self, ours: _Floats, theirs: _Floats) -> _Floats:
+        return np.minimum(ours, theirs) * theirs
+
+    def _length_factors(self, differences: Integers) -> _Floats:
+        with np.errstate(over="ignore"):  # with a tiny sigma; the factor is then rightly 0
+            return np.exp(-np.square(differences / self._sigma) / 2)
+
+
+class CiderWording(MeanWording[Cider, Score, CiderWeights], of=Cider):
     def describe(self, score: Score, detail: CiderWeights) -> str:
         if score.score is None:
             return _NEEDS_A_CORPUS
@@ -215,28 +240,3 @@ class Cider(LineMean[Score, CiderWeights]):
 
     def corpus_describe(self, score: Score) -> str:
         return "needs at least two segments" if score.score is None else "out of 10 · mean of lines"
-
-    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        return [f"CIDEr {_NEEDS_A_CORPUS}."] if totals[0] == 1 and not totals[1] else []
-
-
-class CiderD(Cider):
-    """Harder to game: repeating an n-gram earns no more, and a difference in length costs."""
-
-    name = "cider-d"
-    label = "CIDEr-D"
-    options = {"sigma": number("a number above 0", lambda value: 0 < value < math.inf), **Cider.options}
-
-    def __init__(self, setup: Setup, sigma: float = 6.0, tokenize: str | None = None) -> None:
-        self._sigma = sigma
-        super().__init__(setup, tokenize)
-
-    def _choices(self) -> list[str]:
-        return [f"sigma:{self._sigma!r}"]
-
-    def _products(self, ours: _Floats, theirs: _Floats) -> _Floats:
-        return np.minimum(ours, theirs) * theirs
-
-    def _length_factors(self, differences: Integers) -> _Floats:
-        with np.errstate(over="ignore"):  # with a tiny sigma; the factor is then rightly 0
-            return np.exp(-np.square(differences / self._sigma) / 2)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.validation import OptionError, text
@@ -61,7 +61,6 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     def __init__(self, setup: Setup, model: str = DEFAULT_MODEL, images: _Texts = None) -> None:
         self.model = model
         self._given = {IMAGES: images}
-        self._language = setup.language
         self._task = Task("clip.Clip", model, batch=8)
         super().__init__(setup, f"model:{model}")
 
@@ -80,9 +79,6 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
 
     @abstractmethod
     def _value(self, match: ImageMatch) -> float: ...
-
-    @abstractmethod
-    def _working(self, match: ImageMatch) -> str: ...
 
     @property
     def _unset(self) -> list[str]:
@@ -114,19 +110,13 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
         return None if match.problem else (self._value(match), bool(match.cut))
 
     def score_of(self, sums: Sequence[float], lines: int) -> ModelScore:
-        return ModelScore(sums[0] / lines if lines else None, self._signature)
-
-    def describe_line(self, score: ModelScore, detail: ImageMatch) -> str:
-        if detail.problem:
-            return detail.problem
-        cut = f" · only the first {detail.limit} tokens of the {' and the '.join(detail.cut)} are read"
-        return self._working(detail) + cut * bool(detail.cut)
+        return ModelScore(sums[0] / lines if lines else None, self.signature)
 
     def notices(self) -> list[str]:
         if self._unset:
             return [f"{self.label} has nothing to compare captions with: set {' and '.join(self._unset)}."]
         advice = "Set clipscore.model to a CLIP model that knows its language."
-        return language_notices("CLIPScore", self.model, self._language, advice)
+        return language_notices("CLIPScore", self.model, self.setup.language, advice)
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         notices = [] if self._unset else super().corpus_notices(totals)
@@ -145,10 +135,6 @@ class ClipMetric(_ClipFamily):
 
     def _value(self, match: ImageMatch) -> float:
         return _clipscore(match)
-
-    def _working(self, match: ImageMatch) -> str:
-        floor = ", which counts as 0" * ((match.image_cosine or 0) < 0)
-        return f"{_WEIGHT} × the cosine with the image, {match.image_cosine:.3f}{floor}"
 
 
 class RefClipMetric(_ClipFamily):
@@ -170,12 +156,6 @@ class RefClipMetric(_ClipFamily):
     def _value(self, match: ImageMatch) -> float:
         image, reference = _clipscore(match), max(match.reference_cosine or 0.0, 0.0)
         return 2 * image * reference / (image + reference) if image + reference else 0.0
-
-    def _working(self, match: ImageMatch) -> str:
-        return (
-            f"the harmonic mean of CLIPScore, {_clipscore(match):.3f}, "
-            f"and the cosine with the nearest reference, {match.reference_cosine:.3f}"
-        )
 
 
 class ContextClipMetric(_ClipFamily):
@@ -213,11 +193,6 @@ class ContextClipMetric(_ClipFamily):
     def _value(self, match: ImageMatch) -> float:
         return (match.context_fit or 0.0) + (match.image_gain or 0.0)
 
-    def _working(self, match: ImageMatch) -> str:
-        return (
-            f"fit with the context {match.context_fit:.2f} · what the image adds to it {match.image_gain:.2f}"
-        )
-
 
 def _clipscore(match: ImageMatch) -> float:
     return _WEIGHT * max(match.image_cosine or 0.0, 0.0)
@@ -226,3 +201,30 @@ def _clipscore(match: ImageMatch) -> float:
 def _cut(kind: str, answers: Sequence[Answer]) -> tuple[str, ...]:
     """`kind`, if the last text of any of these queries is too long."""
     return (kind,) * any(answer["tokens"][-1] > answer["limit"] for answer in answers)
+
+
+class ClipWording(ModelWording[_ClipFamily, ModelScore, ImageMatch], of=_ClipFamily):
+    def _formula(self, match: ImageMatch) -> str:
+        floor = ", which counts as 0" * ((match.image_cosine or 0) < 0)
+        return f"{_WEIGHT} × the cosine with the image, {match.image_cosine:.3f}{floor}"
+
+    def describe_line(self, score: ModelScore, detail: ImageMatch) -> str:
+        if detail.problem:
+            return detail.problem
+        cut = f" · only the first {detail.limit} tokens of the {' and the '.join(detail.cut)} are read"
+        return self._formula(detail) + cut * bool(detail.cut)
+
+
+class RefClipWording(ClipWording, of=RefClipMetric):
+    def _formula(self, match: ImageMatch) -> str:
+        return (
+            f"the harmonic mean of CLIPScore, {_clipscore(match):.3f}, "
+            f"and the cosine with the nearest reference, {match.reference_cosine:.3f}"
+        )
+
+
+class ContextClipWording(ClipWording, of=ContextClipMetric):
+    def _formula(self, match: ImageMatch) -> str:
+        return (
+            f"fit with the context {match.context_fit:.2f} · what the image adds to it {match.image_gain:.2f}"
+        )

@@ -7,7 +7,7 @@ from typing import Literal
 from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.validation import share, text
 
@@ -51,9 +51,8 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
     left_out_because = "with the reference it is too long for the model"
 
     def __init__(self, setup: Setup, model: str | None = None, threshold: float = 0.5) -> None:
-        self._language = setup.language
         self.model = model or (ENGLISH_MODEL if setup.language in ("en", "") else MULTILINGUAL_MODEL)
-        self._threshold = threshold
+        self.threshold = threshold
         self._task = Task("nli.Inference", self.model, batch=8)
         super().__init__(setup, f"model:{self.model}", f"threshold:{threshold:g}")
 
@@ -81,7 +80,7 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
 
     def _judge(self, reference: int, forward: Sequence[float], backward: Sequence[float]) -> MeaningVerdict:
         supported, covered = forward[0], backward[0]
-        failing = [direction for direction in (forward, backward) if direction[0] < self._threshold]
+        failing = [direction for direction in (forward, backward) if direction[0] < self.threshold]
         # Contradiction is the verdict only where it is the likeliest of the three labels.
         against = [no for yes, no in failing if no > max(yes, 1 - yes - no)]
         verdict: Verdict
@@ -100,31 +99,15 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
         if judged.problem:
             return None
         lower = min(judged.supported, judged.covered)
-        return lower, judged.supported, judged.covered, lower >= self._threshold
+        return lower, judged.supported, judged.covered, lower >= self.threshold
 
     def score_of(self, sums: Sequence[float], lines: int) -> EntailmentScore:
         score, supported, covered, passed = (total / lines if lines else None for total in sums)
-        return EntailmentScore(score, self._signature, supported, covered, passed)
-
-    def describe_line(self, score: EntailmentScore, detail: MeaningVerdict) -> str:
-        if detail.problem:
-            return detail.problem
-        if detail.evident:
-            blank = "the line" if detail.verdict == "omitted" else "the reference"
-            return "equal to the reference" if detail.verdict == "same" else f"{blank} is blank"
-        verdict = "same meaning" if detail.verdict == "same" else f"meaning {detail.verdict}"
-        return (
-            f"{verdict} · follows from the reference {detail.supported:.2f} · implies it {detail.covered:.2f}"
-        )
-
-    def corpus_describe(self, score: EntailmentScore) -> str:
-        if score.passed is None:
-            return super().corpus_describe(score)
-        return f"the mean of the lines · {score.passed:.0%} reach {self._threshold:g}"
+        return EntailmentScore(score, self.signature, supported, covered, passed)
 
     def notices(self) -> list[str]:
         advice = f"Set entailment.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
-        return language_notices(self.label, self.model, self._language, advice)
+        return language_notices(self.label, self.model, self.setup.language, advice)
 
 
 def _evident(segment: Segment) -> MeaningVerdict | None:
@@ -139,3 +122,21 @@ def _evident(segment: Segment) -> MeaningVerdict | None:
     if not segment.references[first].strip():
         return MeaningVerdict(first, "added", 1.0, 0.0, 1.0, evident=True)
     return None
+
+
+class EntailmentWording(ModelWording[Entailment, EntailmentScore, MeaningVerdict], of=Entailment):
+    def describe_line(self, score: EntailmentScore, detail: MeaningVerdict) -> str:
+        if detail.problem:
+            return detail.problem
+        if detail.evident:
+            blank = "the line" if detail.verdict == "omitted" else "the reference"
+            return "equal to the reference" if detail.verdict == "same" else f"{blank} is blank"
+        verdict = "same meaning" if detail.verdict == "same" else f"meaning {detail.verdict}"
+        return (
+            f"{verdict} · follows from the reference {detail.supported:.2f} · implies it {detail.covered:.2f}"
+        )
+
+    def corpus_describe(self, score: EntailmentScore) -> str:
+        if score.passed is None:
+            return super().corpus_describe(score)
+        return f"the mean of the lines · {score.passed:.0%} reach {self.metric.threshold:g}"

@@ -2,7 +2,7 @@
 
 from hypref.alignment.links import permutation_of
 from hypref.alignment.order import LinkedOrder
-from hypref.metrics.order import LineOrderScore, OrderMetric, WordOrder
+from hypref.metrics.order import LineOrderScore, OrderMetric, OrderWording, WordOrder
 from hypref.permutations import flat
 from hypref.text.excerpts import plural, quote
 
@@ -14,6 +14,40 @@ class Kendall(OrderMetric):
     def _order_score(self, order: LinkedOrder) -> float:
         return flat.kendall(order.permutation)
 
+
+class Spearman(OrderMetric):
+    name = "spearman"
+    label = "Spearman"
+
+    def _order_score(self, order: LinkedOrder) -> float:
+        return flat.spearman(order.permutation)
+
+
+class Hamming(OrderMetric):
+    name = "hamming"
+    label = "Hamming"
+
+    def _order_score(self, order: LinkedOrder) -> float:
+        return flat.hamming(order.permutation)
+
+
+class Ulam(OrderMetric):
+    name = "ulam"
+    label = "Ulam"
+
+    def _order_score(self, order: LinkedOrder) -> float:
+        return flat.ulam(order.permutation)
+
+
+class Fuzzy(OrderMetric):
+    name = "fuzzy"
+    label = "Fuzzy"
+
+    def _order_score(self, order: LinkedOrder) -> float:
+        return flat.fuzzy(order.permutation)
+
+
+class KendallWording(OrderWording, of=Kendall):
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         pairs = flat.pair_count(len(score.permutation))
         reversed_pairs = pairs - flat.rising_pairs(score.permutation)
@@ -25,13 +59,7 @@ class Kendall(OrderMetric):
         return f"on the wrong side of {plural(crossed, 'word')}" if crossed else "in order"
 
 
-class Spearman(OrderMetric):
-    name = "spearman"
-    label = "Spearman"
-
-    def _order_score(self, order: LinkedOrder) -> float:
-        return flat.spearman(order.permutation)
-
+class SpearmanWording(OrderWording, of=Spearman):
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         distances = list(map(abs, flat.displacements(score.permutation)))
         if not (farthest := max(distances)):
@@ -48,13 +76,7 @@ class Spearman(OrderMetric):
         )
 
 
-class Hamming(OrderMetric):
-    name = "hamming"
-    label = "Hamming"
-
-    def _order_score(self, order: LinkedOrder) -> float:
-        return flat.hamming(order.permutation)
-
+class HammingWording(OrderWording, of=Hamming):
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         kept = flat.displacements(score.permutation).count(0)
         return f"{kept} of {len(score.permutation)} linked words at exactly their rank"
@@ -64,13 +86,7 @@ class Hamming(OrderMetric):
         return "at its rank" if rank == place + 1 else f"rank {place + 1} here, {rank} in the reference"
 
 
-class Ulam(OrderMetric):
-    name = "ulam"
-    label = "Ulam"
-
-    def _order_score(self, order: LinkedOrder) -> float:
-        return flat.ulam(order.permutation)
-
+class UlamWording(OrderWording, of=Ulam):
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         size = len(score.permutation)
         moving = size - flat.longest_rising(score.permutation)
@@ -85,13 +101,7 @@ class Ulam(OrderMetric):
         return "can stay" if flat.longest_rising(compatible) == longest else "has to move"
 
 
-class Fuzzy(OrderMetric):
-    name = "fuzzy"
-    label = "Fuzzy"
-
-    def _order_score(self, order: LinkedOrder) -> float:
-        return flat.fuzzy(order.permutation)
-
+class FuzzyWording(OrderWording, of=Fuzzy):
     def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
         jumps = flat.jumps(score.permutation)
         return (

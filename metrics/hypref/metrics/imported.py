@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from hypref.metrics.base import Score, Setup, Statistics
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.base import Metric, Score, Setup, Statistics
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.validation import OptionError
@@ -21,19 +21,18 @@ class ImportedScore(Score):
     stale: bool
 
 
-class Imported(LineMean[ImportedScore, None]):
+class Imported(Metric[ImportedScore, None]):
     """The columns: 1, whether there is a score, the score, and whether it is stale."""
 
-    options = {}
     needs_reference = False
     may_lack_lines = True
     width = 4
     file: ClassVar[str]
 
     def __init__(self, setup: Setup) -> None:
-        self.rules = setup.rules
+        super().__init__(setup)
         self._key = f"imported.{self.name}"
-        self._signature = f"{self.name}|imported:{self.file}|hypref:{__version__}"
+        self.signature = f"{self.name}|imported:{self.file}|hypref:{__version__}"
 
     def attachments(self) -> Mapping[str, object]:
         return {f"{self._key}.file": self.file}
@@ -48,30 +47,7 @@ class Imported(LineMean[ImportedScore, None]):
 
     def corpus_score(self, totals: Sequence[float]) -> ImportedScore:
         _, scored, total, stale = totals
-        return ImportedScore(total / scored if scored else None, self._signature, stale > 0)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> ImportedScore:
-        return self.corpus_score(statistics)
-
-    def explain(self, segment: Segment) -> None:
-        return None
-
-    def brief(self, score: ImportedScore) -> str:
-        return super().brief(score) + " (stale)" * score.stale
-
-    def corpus_brief(self, score: ImportedScore) -> str:
-        return super().corpus_brief(score) + " (stale)" * score.stale
-
-    def describe(self, score: ImportedScore, detail: None) -> str:
-        if score.score is None:
-            return "no score was imported for this line"
-        return f"{score.score:g}, imported" + "; stale, since the line has been edited" * score.stale
-
-    def describe_word(self, detail: None, offset: int) -> None:
-        return None
-
-    def corpus_describe(self, score: ImportedScore) -> str:
-        return "the mean of the imported scores"
+        return ImportedScore(total / scored if scored else None, self.signature, stale > 0)
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         segments, scored, _, stale = map(round, totals)
@@ -91,3 +67,13 @@ def imported_metric(
         raise OptionError(f"imported.{name} needs `file`")
     own = {"name": name, "label": label or name, "file": file, "higher_is_better": higher_is_better}
     return type(Imported.__name__, (Imported,), own)
+
+
+class ImportedWording(MeanWording[Imported, ImportedScore, None], of=Imported):
+    def describe(self, score: ImportedScore, detail: None) -> str:
+        if score.score is None:
+            return "no score was imported for this line"
+        return f"{score.score:g}, imported" + "; stale, since the line has been edited" * score.stale
+
+    def corpus_describe(self, score: ImportedScore) -> str:
+        return "the mean of the imported scores"

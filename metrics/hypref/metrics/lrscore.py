@@ -10,10 +10,11 @@ import numpy as np
 from hypref.alignment.pharaoh import AlignmentError, Points, read_points, source_ranks
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.bleu import Bleu, brevity_penalty
+from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
-from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.rules import Token, TokenRules
 from hypref.validation import OptionError, choice, share
 
 _HYPOTHESIS, _REFERENCE = "lrscore.hypothesis-alignment", "lrscore.reference-alignment"
@@ -66,7 +67,7 @@ def _parse_texts(name: str, value: object) -> _Texts:
     raise OptionError(f"{name} must be a file's name or, in Python, a list with a string for each segment")
 
 
-class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
+class LrMetric(Metric[LrScore, SourceOrder]):
     name = "lrscore"
     label = "LRscore"
     options = {
@@ -78,7 +79,6 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
         "max-order": Bleu.options["max-order"],
         "tokenize": parse_tokenize,
     }
-    digits = 3
 
     def __init__(
         self,
@@ -91,17 +91,18 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
         max_order: int = 4,
         tokenize: str = "auto",
     ) -> None:
+        super().__init__(setup)
         given = {_HYPOTHESIS: hypothesis_alignment, _REFERENCE: reference_alignment, _SOURCE: source}
         self._given = {key: texts for key, texts in given.items() if texts is not None}
         self._missing = " and ".join(key for key in (_HYPOTHESIS, _REFERENCE) if key not in self._given)
-        self._alpha = alpha
-        self._distance = distance
+        self.alpha = alpha
+        self.distance = distance
         self._bleu = Bleu(setup, max_order=max_order, tokenize=tokenize)
         self.rules = self._bleu.rules
         self._countings = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
         self.width = 5 + self._bleu.width
         choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
-        self._signature = self._sign(setup, self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
+        self.signature = self._sign(self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
 
     def attachments(self) -> Mapping[str, object]:
         return self._given
@@ -140,7 +141,7 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
     def _likeness(self, here: Sequence[int], there: Sequence[int]) -> float:
         if len(here) < 2:
             return 1.0
-        if self._distance == "hamming":
+        if self.distance == "hamming":
             return _agreeing(here, there) / len(here)
         return 1 - math.sqrt(_crossing(here, there) / pair_count(len(here)))
 
@@ -164,10 +165,10 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
     def _score(self, totals: Sequence[float], bleu: float | None) -> LrScore:
         segments, unusable, _, reordering, stale = totals[:5]
         if bleu is None or unusable:
-            return LrScore(None, self._signature, None, bleu and bleu / 100)
+            return LrScore(None, self.signature, None, bleu and bleu / 100)
         reordering, bleu = reordering / segments, bleu / 100
-        score = self._alpha * reordering + (1 - self._alpha) * bleu
-        return LrScore(score, self._signature, reordering, bleu, stale > 0)
+        score = self.alpha * reordering + (1 - self.alpha) * bleu
+        return LrScore(score, self.signature, reordering, bleu, stale > 0)
 
     def explain(self, segment: Segment) -> SourceOrder:
         try:
@@ -177,43 +178,6 @@ class LrMetric(Metric[LrScore, LrScore, SourceOrder]):
         last = max((token for _, token in points), default=-1)
         rules = next(rules for rules in self._countings if len(rules.tokens(segment.hypothesis)) > last)
         return SourceOrder(reference, here, there, rules.placed_tokens(segment.hypothesis), tuple(points))
-
-    def brief(self, score: LrScore) -> str:
-        return f"LRscore {self.write_figure(score.score)}" + " (stale)" * score.stale
-
-    def describe(self, score: LrScore, detail: SourceOrder) -> str:
-        if detail.problem:
-            return detail.problem
-        here, there = detail.hypothesis_ranks, detail.reference_ranks
-        if self._distance == "hamming":
-            order = f"{_agreeing(here, there)}/{len(here)} source words at the reference's rank"
-        else:
-            order = (
-                f"{_crossing(here, there)}/{pair_count(len(here))} pairs of source words ordered differently"
-            )
-        return f"{order} · {self.corpus_describe(score)}"
-
-    def describe_word(self, detail: SourceOrder, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
-        word = min((word for word, token in detail.points if token == index), default=None)
-        if word is None:
-            return "aligned to no source word"
-        here, there = detail.hypothesis_ranks[word], detail.reference_ranks[word]
-        ranks = (
-            "ranked as in the reference" if here == there else f"rank {here} here, {there} in the reference"
-        )
-        return f"from source word {word + 1}, {ranks}"
-
-    def corpus_brief(self, score: LrScore) -> str:
-        return self.brief(score)
-
-    def corpus_describe(self, score: LrScore) -> str:
-        if score.score is None:
-            return "no usable word alignments"
-        reordering = f"{self._alpha:g} × reordering {score.reordering:.2f}"
-        return f"{reordering} + {1 - self._alpha:g} × BLEU {score.bleu:.2f}"
 
     def notices(self) -> list[str]:
         if not self._missing:
@@ -246,3 +210,33 @@ def _agreeing(here: Sequence[int], there: Sequence[int]) -> int:
 
 def _crossing(here: Sequence[int], there: Sequence[int]) -> int:
     return pair_count(len(here)) - rising_pairs([other for _, other in sorted(zip(here, there, strict=True))])
+
+
+class LrWording(Wording[LrMetric, LrScore, SourceOrder], of=LrMetric):
+    def describe(self, score: LrScore, detail: SourceOrder) -> str:
+        if detail.problem:
+            return detail.problem
+        here, there = detail.hypothesis_ranks, detail.reference_ranks
+        if self.metric.distance == "hamming":
+            order = f"{_agreeing(here, there)}/{len(here)} source words at the reference's rank"
+        else:
+            order = (
+                f"{_crossing(here, there)}/{pair_count(len(here))} pairs of source words ordered differently"
+            )
+        return f"{order} · {self.corpus_describe(score)}"
+
+    def describe_token(self, detail: SourceOrder, index: int) -> str:
+        word = min((word for word, token in detail.points if token == index), default=None)
+        if word is None:
+            return "aligned to no source word"
+        here, there = detail.hypothesis_ranks[word], detail.reference_ranks[word]
+        ranks = (
+            "ranked as in the reference" if here == there else f"rank {here} here, {there} in the reference"
+        )
+        return f"from source word {word + 1}, {ranks}"
+
+    def corpus_describe(self, score: LrScore) -> str:
+        if score.score is None:
+            return "no usable word alignments"
+        reordering = f"{self.metric.alpha:g} × reordering {score.reordering:.2f}"
+        return f"{reordering} + {1 - self.metric.alpha:g} × BLEU {score.bleu:.2f}"

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hypref.alignment.synonyms import synonyms as synonyms_of
-from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote, shorten
 from hypref.text.porter import porter_stem
 from hypref.text.rewrites import Rewrite, substituting
-from hypref.text.rules import Token, token_at
+from hypref.text.rules import Token
 from hypref.text.stems import parse_language, stemmer
 from hypref.text.word_rules import stemmer_name
 from hypref.validation import OptionError, boolean, choice, not_negative, share
@@ -65,7 +65,7 @@ class MeteorAlignment:
     chunks: int
 
 
-class Meteor(LineMean[MeteorScore, MeteorAlignment]):
+class Meteor(Metric[MeteorScore, MeteorAlignment]):
     """The last three columns serve the notices."""
 
     name = "meteor"
@@ -92,6 +92,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         gamma: float = 0.5,
         tokenize: str = "auto",
     ) -> None:
+        super().__init__(setup)
         english = language in (None, "english")
         if not english and synonyms not in (None, "none"):
             raise OptionError(f"meteor.synonyms must be 'none' for {language}: WordNet has only English")
@@ -105,8 +106,7 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         stems = (language or "english") if stem else None
         self._stem = _stem_function(stems)
         self._assumes_english = language is None and not setup.unspaced and (stem or self._synonyms != "none")
-        self._signature = self._sign(
-            setup,
+        self.signature = self._sign(
             replace(rules, lowercase=True),
             f"stem:{stemmer_name(stems)}",
             "syn:none" if self._synonyms == "none" else f"syn:wordnet3.0-{self._synonyms}",
@@ -166,11 +166,8 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
     def corpus_score(self, totals: Sequence[float]) -> MeteorScore:
         lines, score, precision, recall, penalty = totals[:5]
         if not lines:
-            return MeteorScore(None, self._signature, None, None, None)
-        return MeteorScore(score / lines, self._signature, precision / lines, recall / lines, penalty / lines)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> MeteorScore:
-        return self.corpus_score(statistics)
+            return MeteorScore(None, self.signature, None, None, None)
+        return MeteorScore(score / lines, self.signature, precision / lines, recall / lines, penalty / lines)
 
     def explain(self, segment: Segment) -> MeteorAlignment:
         _, best, (exact, stem, synonym) = self._best(*self._words(segment))
@@ -183,47 +180,6 @@ class Meteor(LineMean[MeteorScore, MeteorAlignment]):
         return MeteorAlignment(
             reference, *segment.placed_tokens(self.rules, reference), matches, _chunks(pairs)
         )
-
-    def describe(self, score: MeteorScore, detail: MeteorAlignment) -> str:
-        if not detail.matches:
-            return "no word matches"
-        stages = {"exact": "exact", "stem": "by stem", "synonym": "by synonym"}
-        found = {kind: [match for match in detail.matches if match.kind == kind] for kind in stages}
-        parts = [
-            f"{len(matches)} {stages[kind]}{'' if kind == 'exact' else _examples(detail, matches)}"
-            for kind, matches in found.items()
-            if matches
-        ]
-        penalty = score.penalty or 0
-        cost = "under 1%" if 0 < penalty <= 0.005 else f"{penalty:.0%}"
-        return " · ".join(
-            [
-                *parts,
-                f"precision {len(detail.matches)}/{len(detail.hypothesis_tokens)}",
-                f"recall {len(detail.matches)}/{len(detail.reference_tokens)}",
-                f"{plural(detail.chunks, 'chunk')}, penalty {cost}",
-            ]
-        )
-
-    def describe_word(self, detail: MeteorAlignment, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
-        match = next((match for match in detail.matches if match.hypothesis == index), None)
-        if match is None:
-            return "no match"
-        partner = quote(detail.reference_tokens[match.reference].text)
-        return {
-            "exact": "exact match",
-            "stem": f"same stem as {partner}",
-            "synonym": f"synonym of {partner}",
-        }[match.kind]
-
-    def corpus_describe(self, score: MeteorScore) -> str:
-        if score.score is None:
-            return "no lines"
-        overlap = f"precision {score.precision:.3f} · recall {score.recall:.3f}"
-        return f"{overlap} · penalty {score.penalty:.1%} · mean of lines"
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         words, english = totals[5:]
@@ -268,6 +224,46 @@ def _pair_synonyms(ours: _Free, theirs: _Free) -> _Pairs:
 
 def _chunks(pairs: _Pairs) -> int:
     return sum([pairs.get(ours - 1) != theirs - 1 for ours, theirs in pairs.items()])
+
+
+class MeteorWording(MeanWording[Meteor, MeteorScore, MeteorAlignment], of=Meteor):
+    def describe(self, score: MeteorScore, detail: MeteorAlignment) -> str:
+        if not detail.matches:
+            return "no word matches"
+        stages = {"exact": "exact", "stem": "by stem", "synonym": "by synonym"}
+        found = {kind: [match for match in detail.matches if match.kind == kind] for kind in stages}
+        parts = [
+            f"{len(matches)} {stages[kind]}{'' if kind == 'exact' else _examples(detail, matches)}"
+            for kind, matches in found.items()
+            if matches
+        ]
+        penalty = score.penalty or 0
+        cost = "under 1%" if 0 < penalty <= 0.005 else f"{penalty:.0%}"
+        return " · ".join(
+            [
+                *parts,
+                f"precision {len(detail.matches)}/{len(detail.hypothesis_tokens)}",
+                f"recall {len(detail.matches)}/{len(detail.reference_tokens)}",
+                f"{plural(detail.chunks, 'chunk')}, penalty {cost}",
+            ]
+        )
+
+    def describe_token(self, detail: MeteorAlignment, index: int) -> str:
+        match = next((match for match in detail.matches if match.hypothesis == index), None)
+        if match is None:
+            return "no match"
+        partner = quote(detail.reference_tokens[match.reference].text)
+        return {
+            "exact": "exact match",
+            "stem": f"same stem as {partner}",
+            "synonym": f"synonym of {partner}",
+        }[match.kind]
+
+    def corpus_describe(self, score: MeteorScore) -> str:
+        if score.score is None:
+            return "no lines"
+        overlap = f"precision {score.precision:.3f} · recall {score.recall:.3f}"
+        return f"{overlap} · penalty {score.penalty:.1%} · mean of lines"
 
 
 def _examples(detail: MeteorAlignment, matches: Iterable[MeteorMatch]) -> str:

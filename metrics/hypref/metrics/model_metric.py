@@ -4,18 +4,17 @@ import json
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from hypref.inference.queries import Answer
-from hypref.metrics.base import Detail, Score, Setup, Statistics
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.base import Detail, Metric, Score, Setup, Statistics
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.version import __version__
 
-PENDING_MARK = "…"
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
 
 
@@ -27,9 +26,10 @@ class ModelScore(Score):
 
 
 OwnScore = TypeVar("OwnScore", bound=ModelScore)
+OwnMetric = TypeVar("OwnMetric", bound="ModelMetric[Any, Any]")
 
 
-class ModelMetric(LineMean[OwnScore, Detail | None]):
+class ModelMetric(Metric[OwnScore, Detail | None]):
     """The columns: whether the line is pending, has failed, is left out or counts, and then its `values`."""
 
     may_lack_lines = True
@@ -38,11 +38,11 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
 
     def __init__(self, setup: Setup, *choices: str) -> None:
         """A model reads the text as it is written, so the signature has no tokeniser and no case rule."""
-        self.rules = setup.rules
+        super().__init__(setup)
         self.width = _VALUES + self.value_count
         references = [f"nrefs:{setup.references}"] * self.needs_reference
         markup = ["norm:inline-tags"] * setup.rules.inline_tags
-        self._signature = "|".join([self.name, *references, *markup, *choices, f"hypref:{__version__}"])
+        self.signature = "|".join([self.name, *references, *markup, *choices, f"hypref:{__version__}"])
 
     @abstractmethod
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
@@ -54,12 +54,6 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
 
     @abstractmethod
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> Detail: ...
-
-    @abstractmethod
-    def describe_line(self, score: OwnScore, detail: Detail) -> str: ...
-
-    def describe_place(self, detail: Detail, offset: int) -> str | None:
-        return None
 
     def bare(self, segment: Segment) -> Segment:
         """The texts that a model is given."""
@@ -90,29 +84,9 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
             return replace(self.score_of([0.0] * self.value_count, 0), pending=totals[_PENDING] > 0)
         return self.score_of(totals[_VALUES:], round(totals[_COUNTED]))
 
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> OwnScore:
-        return self.corpus_score(statistics)
-
     def explain(self, segment: Segment) -> Detail | None:
         answers = self.answers(segment)
         return None if answers is None or _failed(answers) else self.detail(segment, answers)
-
-    def describe(self, score: OwnScore, detail: Detail | None) -> str:
-        if score.pending:
-            return "pending: the model has yet to read this line"
-        return "the model could not run" if detail is None else self.describe_line(score, detail)
-
-    def describe_word(self, detail: Detail | None, offset: int) -> str | None:
-        return None if detail is None else self.describe_place(detail, offset)
-
-    def brief(self, score: OwnScore) -> str:
-        return f"{self.label} {PENDING_MARK}" if score.pending else super().brief(score)
-
-    def corpus_brief(self, score: OwnScore) -> str:
-        return f"{self.label} {PENDING_MARK}" if score.pending else super().corpus_brief(score)
-
-    def corpus_describe(self, score: OwnScore) -> str:
-        return "pending" if score.pending else "the mean of the lines"
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         count = round(totals[_LEFT_OUT])
@@ -125,3 +99,26 @@ class ModelMetric(LineMean[OwnScore, Detail | None]):
 
 def _failed(answers: Sequence[Answer]) -> bool:
     return any("failure" in answer for answer in answers)
+
+
+class ModelWording(MeanWording[OwnMetric, OwnScore, Detail | None], of=ModelMetric):
+    """The words for a model's score. A line has no detail while it is pending, or if the model failed."""
+
+    def describe_line(self, score: OwnScore, detail: Detail) -> str:
+        """How the score of a line that the model has read comes about."""
+        return self.corpus_describe(score)
+
+    def describe_place(self, detail: Detail, offset: int) -> str | None:
+        """What the word at this offset of a line that the model has read does to the score."""
+        return None
+
+    def describe(self, score: OwnScore, detail: Detail | None) -> str:
+        if score.pending:
+            return "pending: the model has yet to read this line"
+        return "the model could not run" if detail is None else self.describe_line(score, detail)
+
+    def describe_word(self, detail: Detail | None, offset: int) -> str | None:
+        return None if detail is None else self.describe_place(detail, offset)
+
+    def corpus_describe(self, score: OwnScore) -> str:
+        return "pending" if score.pending else super().corpus_describe(score)

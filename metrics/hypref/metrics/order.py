@@ -13,12 +13,12 @@ from hypref.alignment.nearest import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
 from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
-from hypref.metrics.wording import signed_change
+from hypref.metrics.wording import Wording, signed_change
 from hypref.permutations.scores import Loss
 from hypref.permutations.tree import Node
 from hypref.segment import Segment
 from hypref.text.excerpts import quote
-from hypref.text.rules import Token, token_at
+from hypref.text.rules import Token
 from hypref.text.stems import parse_language
 from hypref.validation import Parser, share
 
@@ -64,7 +64,9 @@ class _Best(NamedTuple):
     order: LinkedOrder
 
 
-class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
+class OrderMetric(Metric[Any, WordOrder]):
+    """Scores the order of the linked words, as a `LineOrderScore` or a `CorpusOrderScore`."""
+
     options: ClassVar[Mapping[str, Parser[Any]]] = {
         "alpha": share,
         "stem": parse_language,
@@ -72,36 +74,29 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
     }
     headline_fields = ("score", "combined")
     judges_order = True
-    digits = 3
     width = 4
 
     def __init__(
         self, setup: Setup, alpha: float = 0.5, stem: str | None = None, tokenize: str = "auto"
     ) -> None:
+        super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
         self._alpha = alpha
         self._stem = stem
         self._linker = linker(stem)
         ignoring_case = replace(self.rules, lowercase=True)
         links = f"link:exact+stem[{stem}]" if stem else "link:exact"
-        self._signature = self._sign(setup, ignoring_case, links, *self._choices(), f"alpha:{alpha!r}")
+        self.signature = self._sign(ignoring_case, links, *self._choices(), f"alpha:{alpha!r}")
 
     def _choices(self) -> list[str]:
         return []
 
     @abstractmethod
     def _order_score(self, order: LinkedOrder) -> float:
-        """For an order in which something has moved."""
+        """The score, from 0 to 1, of an order in which something has moved."""
 
     def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
         return None, ()
-
-    @abstractmethod
-    def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str: ...
-
-    @abstractmethod
-    def _describe_link(self, detail: WordOrder, place: int) -> str:
-        """`place` is an index into the links."""
 
     def _best(self, segment: Segment) -> _Best:
         return max(map(self._judge, segment.derive(self._linker, self.rules)), key=itemgetter(0))
@@ -132,13 +127,13 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
     def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
         weight, score, combined, reordered = totals
         if not weight:
-            return CorpusOrderScore(None, self._signature, None, 0)
-        return CorpusOrderScore(score / weight, self._signature, combined / weight, int(reordered))
+            return CorpusOrderScore(None, self.signature, None, 0)
+        return CorpusOrderScore(score / weight, self.signature, combined / weight, int(reordered))
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LineOrderScore:
         combined, score, order = self._best(segment)
         return LineOrderScore(
-            score, self._signature, combined, order.permutation, order.reference_length, len(order.moves)
+            score, self.signature, combined, order.permutation, order.reference_length, len(order.moves)
         )
 
     def moves(self, segment: Segment) -> tuple[Move, ...]:
@@ -150,8 +145,31 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         tokens = segment.placed_tokens(self.rules, order.reference)
         return WordOrder(order.reference, *tokens, tuple(order.links), *self._tree(order), order.moves)
 
+    def figure(self, score: OrderScore) -> float | None:
+        return score.combined
+
+    def is_meaningful(self, score: LineOrderScore) -> bool:
+        return len(score.permutation) > 1
+
+
+class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
+    """The words for PET and PEF. Each flat score replaces `_describe_order` and `_describe_link`."""
+
+    def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
+        return f"order {_order_figure(score)}"
+
+    def _describe_link(self, detail: WordOrder, place: int) -> str:
+        """What the word of `detail.links[place]` does to the order."""
+        index, _ = detail.links[place]
+        moves = [move for move in detail.moves if index in move.hypothesis]
+        if not moves:
+            return "in order"
+        start = min(moves, key=lambda move: len(move.hypothesis)).reference.start
+        where = f"after {quote(detail.reference_tokens[start - 1].text)}" if start else "first"
+        return f"moved, {where} in the reference"
+
     def brief(self, score: LineOrderScore) -> str:
-        return f"{self.label} {order_figure(score)}"
+        return f"{self.metric.label} {_order_figure(score)}"
 
     def basis(self, score: LineOrderScore) -> str:
         moved = f", {score.moved} moved" if score.moved else ""
@@ -161,10 +179,7 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
         order = "no order to judge" if len(score.permutation) < 2 else self._describe_order(score, detail)
         return f"{order}, combined {score.combined:.2f}"
 
-    def describe_word(self, detail: WordOrder, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
+    def describe_token(self, detail: WordOrder, index: int) -> str:
         place = next((place for place, (i, _) in enumerate(detail.links) if i == index), None)
         if place is None:
             return "not linked"
@@ -174,7 +189,11 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
 
     def corpus_brief(self, score: OrderScore) -> str:
         # The order score alone is near 1 for any system, gibberish included.
-        return f"{self.label} –" if score.combined is None else f"{self.label} {score.combined:.3f} combined"
+        return (
+            f"{self.metric.label} –"
+            if score.combined is None
+            else f"{self.metric.label} {score.combined:.3f} combined"
+        )
 
     def corpus_describe(self, score: CorpusOrderScore) -> str:
         if score.score is None:
@@ -184,22 +203,16 @@ class OrderMetric(Metric[LineOrderScore, CorpusOrderScore, WordOrder]):
             f"order of the linked words alone {'>0.999' if score.reordered and figure == '1.000' else figure}"
         )
 
-    def figure(self, score: OrderScore) -> float | None:
-        return score.combined
-
-    def is_meaningful(self, score: LineOrderScore) -> bool:
-        return len(score.permutation) > 1
-
     @property
     def figure_label(self) -> str:
-        return f"{self.label} combined"
+        return f"{self.metric.label} combined"
 
     def line_change(self, before: LineOrderScore, now: LineOrderScore) -> str:
         has_order = min(len(before.permutation), len(now.permutation)) > 1
         return signed_change(before.score, now.score, self.scale, [2]) if has_order else ""
 
 
-def order_figure(score: LineOrderScore) -> str:
+def _order_figure(score: LineOrderScore) -> str:
     if len(score.permutation) < 2:
         return "–"
     figure = f"{score.score:.2f}"

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.logprobs import (
@@ -82,8 +82,8 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
     higher_is_better = False
     needs_reference = False
     needs_language = True
+    reads_logprobs = True
     headline_fields = ("score", "token_weighted")
-    digits = 2
     value_count = 5
     left_out_because = "an empty line has no tokens to score"
 
@@ -95,7 +95,6 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
         tokens: Lines | None = None,
         base: str = "e",
     ) -> None:
-        self._language = setup.language
         self._base = base
         self._ignores_logprobs = model is not None and logprobs is not None
         self._given: dict[str, Lines] = {}
@@ -133,10 +132,10 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
 
     def score_of(self, sums: Sequence[float], lines: int) -> PerplexityScore:
         if not lines:
-            return PerplexityScore(None, self._signature, None, 0, False)
+            return PerplexityScore(None, self.signature, None, 0, False)
         means, loss, tokens, stale, _ = sums
         return PerplexityScore(
-            math.exp(means / lines), self._signature, math.exp(loss / tokens), round(tokens), bool(stale)
+            math.exp(means / lines), self.signature, math.exp(loss / tokens), round(tokens), bool(stale)
         )
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> TokenLosses:
@@ -163,46 +162,11 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
         words = _placed(_words(spelt, spans, losses), spelt, segment.hypothesis)
         return TokenLosses(losses, words, losses[-1] if len(losses) > len(tokens) else None)
 
-    def describe_line(self, score: PerplexityScore, detail: TokenLosses) -> str:
-        if score.score is None:
-            return f"not scored: {detail.problem or self.left_out_because}"
-        parts = ["edited since the system wrote its log-probabilities"] * score.stale
-        if detail.words:
-            named = [(quote(word.text, 24), word.loss) for word in detail.words]
-            named += [] if detail.end_loss is None else [("the end", detail.end_loss)]
-        else:
-            named = [(f"token {number}", loss) for number, loss in enumerate(detail.losses, 1)]
-        worst = sorted(named, key=lambda pair: -pair[1])[:_WORDS_SHOWN]
-        listed = ", ".join(f"{name} ({_chance(loss)})" for name, loss in worst if loss > _SURPRISING)
-        parts.append(f"most surprising: {listed}" if listed else "nothing was surprising")
-        return " · ".join([*parts, detail.problem or plural(score.tokens, "token")])
-
-    def describe_place(self, detail: TokenLosses, offset: int) -> str | None:
-        for word in detail.words:
-            if word.start <= offset < word.end:
-                pieces = f" over {word.tokens} tokens" if word.tokens > 1 else ""
-                return f"probability {_chance(word.loss)}{pieces}"
-        return None
-
-    def write_figure(self, figure: float | None) -> str:
-        return f"{figure:.2e}" if figure and figure >= 1e7 else super().write_figure(figure)
-
-    def brief(self, score: PerplexityScore) -> str:
-        return self.corpus_brief(score)
-
-    def corpus_brief(self, score: PerplexityScore) -> str:
-        return super().corpus_brief(score) + " (stale)" * score.stale
-
-    def corpus_describe(self, score: PerplexityScore) -> str:
-        if score.score is None:
-            return "pending" if score.pending else "no line is scored"
-        return f"geometric mean of lines · token-weighted {self.write_figure(score.token_weighted)}"
-
     def notices(self) -> list[str]:
         advice = f"Set perplexity.model to one that knows its language, such as {_MULTILINGUAL_MODEL}."
         unused = "Perplexity comes from perplexity.model, so the system's log-probabilities are not used."
         return (
-            language_notices(self.label, self.model, self._language, advice)
+            language_notices(self.label, self.model, self.setup.language, advice)
             + [unused] * self._ignores_logprobs
         )
 
@@ -255,6 +219,42 @@ def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[Wor
 def _folded(line: str) -> str:
     """In lower case, at the same length."""
     return "".join(character.lower()[0] for character in line)
+
+
+class PerplexityWording(ModelWording[Perplexity, PerplexityScore, TokenLosses], of=Perplexity):
+    digits = 2
+
+    def describe_line(self, score: PerplexityScore, detail: TokenLosses) -> str:
+        if score.score is None:
+            return f"not scored: {detail.problem or self.metric.left_out_because}"
+        parts = ["edited since the system wrote its log-probabilities"] * score.stale
+        if detail.words:
+            named = [(quote(word.text, 24), word.loss) for word in detail.words]
+            named += [] if detail.end_loss is None else [("the end", detail.end_loss)]
+        else:
+            named = [(f"token {number}", loss) for number, loss in enumerate(detail.losses, 1)]
+        worst = sorted(named, key=lambda pair: -pair[1])[:_WORDS_SHOWN]
+        listed = ", ".join(f"{name} ({_chance(loss)})" for name, loss in worst if loss > _SURPRISING)
+        parts.append(f"most surprising: {listed}" if listed else "nothing was surprising")
+        return " · ".join([*parts, detail.problem or plural(score.tokens, "token")])
+
+    def describe_place(self, detail: TokenLosses, offset: int) -> str | None:
+        for word in detail.words:
+            if word.start <= offset < word.end:
+                pieces = f" over {word.tokens} tokens" if word.tokens > 1 else ""
+                return f"probability {_chance(word.loss)}{pieces}"
+        return None
+
+    def write_figure(self, figure: float | None) -> str:
+        return f"{figure:.2e}" if figure and figure >= 1e7 else super().write_figure(figure)
+
+    def brief(self, score: PerplexityScore) -> str:
+        return self.corpus_brief(score)
+
+    def corpus_describe(self, score: PerplexityScore) -> str:
+        if score.score is None:
+            return "pending" if score.pending else "no line is scored"
+        return f"geometric mean of lines · token-weighted {self.write_figure(score.token_weighted)}"
 
 
 def _chance(loss: float) -> str:

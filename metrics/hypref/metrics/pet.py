@@ -4,10 +4,9 @@ from typing import Any, ClassVar, Literal
 
 from hypref.alignment.order import LinkedOrder
 from hypref.metrics.base import Setup
-from hypref.metrics.order import LineOrderScore, OrderMetric, WordOrder, order_figure
+from hypref.metrics.order import OrderMetric
 from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
 from hypref.permutations.tree import Node
-from hypref.text.excerpts import quote
 from hypref.validation import number
 
 
@@ -31,21 +30,6 @@ class Pet(OrderMetric):
 
     def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
         return order.tree, tuple(tree_losses(order.tree, self.name, self._beta))
-
-    def _describe_order(self, score: LineOrderScore, detail: WordOrder) -> str:
-        return f"order {order_figure(score)}"
-
-    def _describe_link(self, detail: WordOrder, place: int) -> str:
-        index, _ = detail.links[place]
-        moves = [move for move in detail.moves if index in move.hypothesis]
-        if not moves:
-            return "in order"
-        move = min(moves, key=lambda move: len(move.hypothesis))
-        if not move.reference.start:
-            return "moved, first in the reference"
-        return (
-            f"moved, after {quote(detail.reference_tokens[move.reference.start - 1].text)} in the reference"
-        )
 
 
 class Pef(Pet):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.questions import (
@@ -97,8 +97,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         model: str | None = None,
         abstain: bool | None = None,
     ) -> None:
-        self._given = questions
-        self._language = setup.language
+        self.given = questions
         self._english = setup.language in ("en", "")
         self.model = model or (ENGLISH_MODEL if self._english else MULTILINGUAL_MODEL)
         abstain = bool(_TAUGHT_TO_ABSTAIN.search(self.model)) if abstain is None else abstain
@@ -109,7 +108,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         )
 
     def attachments(self) -> Mapping[str, object]:
-        return {} if self._given is None else {QUESTIONS: self._given}
+        return {} if self.given is None else {QUESTIONS: self.given}
 
     def queries(self, segment: Segment) -> list[Query]:
         """Each text is asked alone, so that the references' answers outlast edits."""
@@ -154,14 +153,41 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
 
     def score_of(self, sums: Sequence[float], lines: int) -> QaScore:
         correct, counted, unusable = map(round, sums)
-        return QaScore(correct / counted if counted else None, self._signature, correct, counted, unusable)
+        return QaScore(correct / counted if counted else None, self.signature, correct, counted, unusable)
 
+    def notices(self) -> list[str]:
+        if self.given is None:
+            return [f"QA needs questions with their accepted answers: set {QUESTIONS}."]
+        advice = f"Set qa.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
+        return language_notices(self.label, self.model, self.setup.language, advice)
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        if unusable := round(self.value_sums(totals)[2]):
+            return [
+                f"QA leaves out {plural(unusable, 'question')} that the model cannot read, or cannot answer "
+                "from the reference itself. Explaining such a segment shows why."
+            ]
+        return []
+
+
+def _questions(segment: Segment) -> list[Question]:
+    try:
+        return decode_questions(segment.attached.get(QUESTIONS, ""))
+    except (ValueError, TypeError):
+        raise OptionError(
+            f"{QUESTIONS} must be a list with each segment's questions; the library reads no files"
+        ) from None
+
+
+class QaWording(ModelWording[QuestionAnswering, QaScore, QuestionOutcomes], of=QuestionAnswering):
     def basis(self, score: QaScore) -> str:
         return f" ({score.correct}/{score.questions})" if score.questions else ""
 
     def describe_line(self, score: QaScore, detail: QuestionOutcomes) -> str:
         if not detail.outcomes:
-            return "no questions for this segment" if self._given else f"needs questions: set {QUESTIONS}"
+            return (
+                "no questions for this segment" if self.metric.given else f"needs questions: set {QUESTIONS}"
+            )
         outcomes = sorted(detail.outcomes, key=lambda each: (_is_right(each), bool(each.problem)))
         parts = list(map(_describe, outcomes[:_DESCRIBED]))
         return " · ".join(parts + [f"{len(outcomes) - len(parts)} more"] * (len(outcomes) > len(parts)))
@@ -178,20 +204,6 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
             return super().corpus_describe(score)
         return f"{score.correct} of {plural(score.questions, 'question')} answered right"
 
-    def notices(self) -> list[str]:
-        if self._given is None:
-            return [f"QA needs questions with their accepted answers: set {QUESTIONS}."]
-        advice = f"Set qa.model to one that knows its language, such as {MULTILINGUAL_MODEL}."
-        return language_notices(self.label, self.model, self._language, advice)
-
-    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        if unusable := round(self.value_sums(totals)[2]):
-            return [
-                f"QA leaves out {plural(unusable, 'question')} that the model cannot read, or cannot answer "
-                "from the reference itself. Explaining such a segment shows why."
-            ]
-        return []
-
 
 def _is_right(outcome: QuestionOutcome) -> bool:
     return outcome.in_hypothesis.accepted and not outcome.problem
@@ -203,12 +215,3 @@ def _describe(outcome: QuestionOutcome) -> str:
         return f"{question} is not counted: {outcome.problem}"
     given = quote(answer.text) if answer.accepted else mismatch(answer.text, outcome.accepted)
     return f"{question} gives {given}"
-
-
-def _questions(segment: Segment) -> list[Question]:
-    try:
-        return decode_questions(segment.attached.get(QUESTIONS, ""))
-    except (ValueError, TypeError):
-        raise OptionError(
-            f"{QUESTIONS} must be a list with each segment's questions; the library reads no files"
-        ) from None

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref.alignment.contexts import Placement, place_words
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.bleu import brevity_penalty
+from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.rules import Token, TokenRules
 from hypref.validation import boolean, not_negative
 
 
@@ -41,7 +42,7 @@ class _Judged(NamedTuple):
     placements: list[Placement]
 
 
-class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
+class Ribes(Metric[RibesScore, ContextAlignment]):
     name = "ribes"
     label = "RIBES"
     options = {
@@ -50,7 +51,6 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
         "case-sensitive": boolean,
         "tokenize": parse_tokenize,
     }
-    digits = 3
     width = 5
 
     def __init__(
@@ -61,13 +61,13 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
         case_sensitive: bool = False,
         tokenize: str | None = None,
     ) -> None:
+        super().__init__(setup)
         words = setup.words_for(tokenize)
         self.rules = replace(words, lowercase=words.lowercase or not case_sensitive)
-        self._alpha = alpha
-        self._beta = beta
-        self._signature = self._sign(setup, self.rules, f"alpha:{alpha!r}", f"beta:{beta!r}")
-        self._suffix = token_suffix(words.tokenize)
-        self._notices = token_notices(self.label, setup, tokenize, words.tokenize)
+        self.alpha = alpha
+        self.beta = beta
+        self.signature = self._sign(self.rules, f"alpha:{alpha!r}", f"beta:{beta!r}")
+        self._note_tokens(words.tokenize, tokenize)
 
     def _best(self, segment: Segment, rules: TokenRules) -> _Judged:
         hypothesis, references = segment.tokens(rules)
@@ -86,7 +86,7 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
             kendall = float(placed == len(reference) == 1)
         precision = placed / max(1, len(hypothesis))
         penalty = brevity_penalty(len(hypothesis), len(reference))
-        score = kendall * precision**self._alpha * penalty**self._beta
+        score = kendall * precision**self.alpha * penalty**self.beta
         return _Judged((score, kendall, precision, penalty), index, placements)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
@@ -98,18 +98,14 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
 
     def corpus_score(self, totals: Sequence[float]) -> RibesScore:
         score, *factors = (total / max(1, totals[0]) for total in totals[1:])
-        return RibesScore(score if totals[0] else None, self._signature, *factors)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> RibesScore:
-        return self.corpus_score(statistics)
+        return RibesScore(score if totals[0] else None, self.signature, *factors)
 
     def explain(self, segment: Segment) -> ContextAlignment:
         _, reference, placements = segment.derive(self._best, self.rules)
         return ContextAlignment(reference, *segment.placed_tokens(self.rules, reference), tuple(placements))
 
-    def brief(self, score: RibesScore) -> str:
-        return self.corpus_brief(score)
 
+class RibesWording(Wording[Ribes, RibesScore, ContextAlignment], of=Ribes):
     def describe(self, score: RibesScore, detail: ContextAlignment) -> str:
         if score.score is None:
             return "no reference words"
@@ -119,17 +115,14 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
             return f"{placed}, so no pair to judge"
         factors = [
             f"{round(score.kendall * pairs)}/{pairs} pairs in order ({score.kendall:.2f})",
-            f"{placed} ({score.precision**self._alpha:.2f})",
+            f"{placed} ({score.precision**self.metric.alpha:.2f})",
         ]
         if score.brevity_penalty < 1:
-            factors.append(f"shorter than the reference ({score.brevity_penalty**self._beta:.2f})")
+            factors.append(f"shorter than the reference ({score.brevity_penalty**self.metric.beta:.2f})")
         return " × ".join(factors)
 
-    def describe_word(self, detail: ContextAlignment, offset: int) -> str | None:
+    def describe_token(self, detail: ContextAlignment, index: int) -> str:
         tokens = detail.hypothesis_tokens
-        index = token_at(tokens, offset)
-        if index is None:
-            return None
         placement = next((placement for placement in detail.placements if placement[0] == index), None)
         if placement is None:
             known = any(token.text == tokens[index].text for token in detail.reference_tokens)
@@ -141,9 +134,6 @@ class Ribes(Metric[RibesScore, RibesScore, ContextAlignment]):
         )
         order = f"out of order with {plural(wrong, 'word')}" if wrong else "in order"
         return f"placed by {quote(context)}, {order}" if reach else order
-
-    def corpus_brief(self, score: RibesScore) -> str:
-        return f"RIBES {self.write_figure(score.score)}{self._suffix}"
 
     def corpus_describe(self, score: RibesScore) -> str:
         if score.score is None:

@@ -14,8 +14,8 @@ from rapidfuzz.distance import LCSseq
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.alignment.subsequences import Shared, lcs, union_lcs
 from hypref.batch import Batch, by_pair
-from hypref.metrics.base import Score, Setup, Statistics, parse_tokenize
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
@@ -56,25 +56,22 @@ class RougeOverlap:
     references: int  # how many were tried
 
 
-class _Rouge(LineMean[RougeScore, RougeOverlap]):
+class _Rouge(Metric[RougeScore, RougeOverlap]):
     options = {"stem": boolean, "language": parse_language, "tokenize": parse_tokenize}
     width = 4
 
     _order: ClassVar[int] = 1  # the words in a unit
-    _matching: ClassVar[str]  # how the matches are found, with `{}` for their number and unit
-    _unit: ClassVar[str] = "{}"
-    _if_matched: ClassVar[str]
-    _if_only_present: ClassVar[str]
 
     def __init__(
         self, setup: Setup, stem: bool | None = None, language: str | None = None, tokenize: str | None = None
     ) -> None:
+        super().__init__(setup)
         stems = language if stem is None else (language or "english") if stem else None
-        rules = self._word_rules(setup, tokenize, "rouge")
+        rules = self._own_words("rouge", tokenize)
         self.rules = replace(
             rules, punctuation=tokenize is not None, sentence_marks=True, stem_language=stems
         )
-        self._signature = self._sign(setup, self.rules, f"stem:{stemmer_name(stems)}")
+        self.signature = self._sign(self.rules, f"stem:{stemmer_name(stems)}")
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         """For each pair of `texts`, which are the segments' from `_encode`."""
@@ -119,11 +116,8 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
     def corpus_score(self, totals: Sequence[float]) -> RougeScore:
         lines, f, precision, recall = totals[:4]
         if not lines:
-            return RougeScore(None, self._signature, None, None)
-        return RougeScore(f / lines, self._signature, precision / lines, recall / lines)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> RougeScore:
-        return self.corpus_score(statistics)
+            return RougeScore(None, self.signature, None, None)
+        return RougeScore(f / lines, self.signature, precision / lines, recall / lines)
 
     def explain(self, segment: Segment) -> RougeOverlap:
         matches, total, reference_total, best = map(int, self._best([segment])[0, 4:])
@@ -137,63 +131,21 @@ class _Rouge(LineMean[RougeScore, RougeOverlap]):
             reference, tokens, reference_tokens, *matched, matches, total, reference_total, missed, tried
         )
 
-    def summary(self, score: RougeScore) -> str:
-        if score.score is None:
-            return self.brief(score)
-        return f"{self.brief(score)} (P {score.precision:.2f}, R {score.recall:.2f})"
-
-    def describe(self, score: RougeScore, detail: RougeOverlap) -> str:
-        unit = self._unit.format("token" if self._suffix else "word")
-        parts = [
-            self._matching.format(plural(detail.matches, unit)),
-            f"precision {detail.matches}/{detail.hypothesis_total}",
-            f"recall {detail.matches}/{detail.reference_total}",
-        ]
-        if detail.missed and detail.matches:
-            parts.append("misses " + ", ".join(quote(text, 28) for text in detail.missed))
-        return " · ".join(parts)
-
-    def describe_word(self, detail: RougeOverlap, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None or detail.hypothesis_tokens[index].end == offset:  # punctuation after a word
-            return None
-        if index in detail.hypothesis_matched:
-            return self._if_matched
-        word = detail.hypothesis_tokens[index].text
-        if any(token.text == word for token in detail.reference_tokens):
-            return self._if_only_present
-        return "not in its best reference" if detail.references > 1 else "not in the reference"
-
-    def corpus_describe(self, score: RougeScore) -> str:
-        if score.score is None:
-            return "no lines"
-        return f"precision {score.precision:.3f} · recall {score.recall:.3f} · mean of lines"
-
 
 class Rouge1(_Rouge):
     name = "rouge1"
     label = "ROUGE-1"
-    _matching = "{} shared"
-    _if_matched = "shared"
-    _if_only_present = "more often than in the reference"
 
 
 class Rouge2(_Rouge):
     name = "rouge2"
     label = "ROUGE-2"
-    _matching = "{} shared"
     _order = 2
-    _unit = "{} pair"
-    _if_matched = "in a shared pair"
-    _if_only_present = "in no pair that counts"
 
 
 class RougeL(_Rouge):
     name = "rougeL"
     label = "ROUGE-L"
-    _matching = "{} in the same order"
-    _if_matched = "in order"
-    _if_only_present = "out of order or repeated"
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         return list(map(LCSseq.similarity, texts[::2], texts[1::2]))
@@ -211,7 +163,6 @@ class RougeLsum(RougeL):
     name = "rougeLsum"
     label = "ROUGE-Lsum"
     width = 6
-    _matching = "{} in order within sentences"
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         split = [segment.derive(_sentences, self.rules) for segment in segments]
@@ -339,3 +290,58 @@ def _longest_gaps(text: str, tokens: tuple[Token, ...], matched: set[int]) -> tu
     spans = [(tokens[first].start, tokens[last].end) for first, last in gaps if first <= last]
     longest = sorted(spans, key=lambda span: span[0] - span[1])[:_GAPS_SHOWN]
     return tuple(" ".join(SENTENCE_BREAK.sub(" ", text[start:end]).split()) for start, end in sorted(longest))
+
+
+class RougeWording(MeanWording[_Rouge, RougeScore, RougeOverlap], of=_Rouge):
+    _matching = "{} shared"  # how the matches are found, with `{}` for their number and unit
+    _unit = "{}"
+    _if_matched = "shared"
+    _if_only_present = "more often than in the reference"
+
+    def summary(self, score: RougeScore) -> str:
+        if score.score is None:
+            return self.brief(score)
+        return f"{self.brief(score)} (P {score.precision:.2f}, R {score.recall:.2f})"
+
+    def describe(self, score: RougeScore, detail: RougeOverlap) -> str:
+        unit = self._unit.format("token" if self.suffix else "word")
+        parts = [
+            self._matching.format(plural(detail.matches, unit)),
+            f"precision {detail.matches}/{detail.hypothesis_total}",
+            f"recall {detail.matches}/{detail.reference_total}",
+        ]
+        if detail.missed and detail.matches:
+            parts.append("misses " + ", ".join(quote(text, 28) for text in detail.missed))
+        return " · ".join(parts)
+
+    def describe_word(self, detail: RougeOverlap, offset: int) -> str | None:
+        index = token_at(detail.hypothesis_tokens, offset)
+        if index is None or detail.hypothesis_tokens[index].end == offset:  # punctuation after a word
+            return None
+        if index in detail.hypothesis_matched:
+            return self._if_matched
+        word = detail.hypothesis_tokens[index].text
+        if any(token.text == word for token in detail.reference_tokens):
+            return self._if_only_present
+        return "not in its best reference" if detail.references > 1 else "not in the reference"
+
+    def corpus_describe(self, score: RougeScore) -> str:
+        if score.score is None:
+            return "no lines"
+        return f"precision {score.precision:.3f} · recall {score.recall:.3f} · mean of lines"
+
+
+class Rouge2Wording(RougeWording, of=Rouge2):
+    _unit = "{} pair"
+    _if_matched = "in a shared pair"
+    _if_only_present = "in no pair that counts"
+
+
+class RougeLWording(RougeWording, of=RougeL):
+    _matching = "{} in the same order"
+    _if_matched = "in order"
+    _if_only_present = "out of order or repeated"
+
+
+class RougeLsumWording(RougeLWording, of=RougeLsum):
+    _matching = "{} in order within sentences"

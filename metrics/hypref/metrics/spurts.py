@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import spans_of, whole_words
@@ -38,7 +38,6 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
     def __init__(self, setup: Setup, model: str = _MODEL) -> None:
         super().__init__(setup, f"model:{model}")
         self.model = model
-        self._language = setup.language
         self._task = Task("spurts.Style", model)
 
     def queries(self, segment: Segment) -> Sequence[Query]:
@@ -49,7 +48,7 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
         return (answers[0]["score"], answers[0]["cut"] > 0) if answers else (0, 0)
 
     def score_of(self, sums: Sequence[float], lines: int) -> ModelScore:
-        return ModelScore(sums[0] / lines if lines else None, self._signature)
+        return ModelScore(sums[0] / lines if lines else None, self.signature)
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> StyleWords:
         if not answers:
@@ -58,6 +57,25 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
         seen = set(read)  # a word with a hidden piece, such as `dog's`, is still read
         return StyleWords(read, tuple(word for word in hidden if word not in seen), answers[0]["cut"])
 
+    def notices(self) -> list[str]:
+        if self.setup.language in ("en", ""):
+            return []
+        advice = "SPURTS is defined for English only."
+        fallback = "SPURTS hides English stop words, and this text does not seem to be English."
+        return language_notices(self.label, self.model, self.setup.language, advice) or [fallback]
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        cut = round(self.value_sums(totals)[1])
+        return [f"SPURTS reads only the start of {plural(cut, 'segment')}, too long for its model."] * bool(
+            cut
+        )
+
+    def _words(self, line: str, flat: Sequence[int]) -> tuple[Token, ...]:
+        spans = spans_of(flat, line, self.rules.markup, stripped=False)
+        return tuple(Token(line[start:end], start, end) for start, end, _ in whole_words(line, spans))
+
+
+class SpurtsWording(ModelWording[Spurts, ModelScore, StyleWords], of=Spurts):
     def describe_line(self, score: ModelScore, detail: StyleWords) -> str:
         parts = [f"too long: the last {plural(detail.cut, 'token')} went unread"] * bool(detail.cut)
         words = " ".join(word.text for word in detail.read)
@@ -69,20 +87,3 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
     def describe_place(self, detail: StyleWords, offset: int) -> str | None:
         hidden = any(word.start <= offset < word.end for word in detail.hidden)
         return "hidden as a stop word" if hidden else None
-
-    def notices(self) -> list[str]:
-        if self._language in ("en", ""):
-            return []
-        advice = "SPURTS is defined for English only."
-        fallback = "SPURTS hides English stop words, and this text does not seem to be English."
-        return language_notices(self.label, self.model, self._language, advice) or [fallback]
-
-    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        cut = round(self.value_sums(totals)[1])
-        return [f"SPURTS reads only the start of {plural(cut, 'segment')}, too long for its model."] * bool(
-            cut
-        )
-
-    def _words(self, line: str, flat: Sequence[int]) -> tuple[Token, ...]:
-        spans = spans_of(flat, line, self.rules.markup, stripped=False)
-        return tuple(Token(line[start:end], start, end) for start, end, _ in whole_words(line, spans))

@@ -9,11 +9,12 @@ import numpy as np
 from hypref.alignment.edits import Edit, edits_along
 from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_encoded, search_shifts
 from hypref.batch import Batch
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize, token_notices, token_suffix
+from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.wording import Wording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import Rewrite
-from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.rules import Token, TokenRules
 from hypref.text.scripts import is_unspaced
 from hypref.text.tercom import tercom_rewrites
 from hypref.text.tokenizers import Tokenizer
@@ -53,7 +54,7 @@ class ShiftedAlignment:
     capped: bool  # the search stopped at its limit of candidates, so further shifts might have helped
 
 
-class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
+class Ter(Metric[TerScore, ShiftedAlignment]):
     name = "ter"
     label = "TER"
     options = {
@@ -75,6 +76,7 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         asian_support: bool = False,
         tokenize: str | None = None,
     ) -> None:
+        super().__init__(setup)
         if normalized and asian_support:
             tokenize = tokenize or "none"
         words = setup.words_for(tokenize)
@@ -85,11 +87,8 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         self._hypothesis_rules = _with_rewrites(words, rewrites, tercom)
         # sacreBLEU tokenises references twice, which splits a little more: the 's of "John's."
         self.rules = _with_rewrites(words, rewrites * 2, f"{tercom} twice")
-        self._signature = self._sign(setup, words, f"tercom:{tercom}")
-        self._suffix = token_suffix(words.tokenize)
-        self._unit = f"{words.tokenize} token" if self._suffix else "word"
-        self._length_label = "reference of" if setup.references == "1" else "references averaging"
-        self._notices = token_notices(self.label, setup, tokenize, words.tokenize)
+        self.signature = self._sign(words, f"tercom:{tercom}")
+        self._note_tokens(words.tokenize, tokenize)
 
     def _search(self, segment: Segment, rules: TokenRules) -> tuple[int, ShiftSearch] | None:
         """The reference that needs the fewest edits, the first of equals, and its search."""
@@ -124,10 +123,7 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         edits = shifts + substitutions + deletions + insertions
         rate = 100 * (edits / length) if length else 100.0 * bool(edits)
         score = rate if segments and not abandoned else None
-        return TerScore(score, self._signature, edits, shifts, substitutions, deletions, insertions, length)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> TerScore:
-        return self.corpus_score(statistics)
+        return TerScore(score, self.signature, edits, shifts, substitutions, deletions, insertions, length)
 
     def explain(self, segment: Segment) -> ShiftedAlignment:
         found = segment.derive(self._search, self.rules)
@@ -142,48 +138,6 @@ class Ter(Metric[TerScore, TerScore, ShiftedAlignment]):
         wanted = self.rules.placed_tokens(segment.references[reference])
         edits = edits_along(search.path)
         return ShiftedAlignment(reference, tokens, wanted, tuple(shifts), tuple(order), edits, search.capped)
-
-    def brief(self, score: TerScore) -> str:
-        return f"TER {self.write_figure(score.score)}{self._suffix}"
-
-    def describe(self, score: TerScore, detail: ShiftedAlignment) -> str:
-        if score.score is None:
-            return "too long to search for shifts"
-        named = [
-            f"{_block(detail, shift)} {_way(shift)}, in place of {plural(shift.saves, 'edit')}"
-            for shift in detail.shifts[:_SHIFTS_NAMED]
-        ]
-        named += ["…"] * (len(detail.shifts) > _SHIFTS_NAMED)
-        named += [f"the search stopped at {MOST_CANDIDATES:,} candidates"] * detail.capped
-        return self._counts(score, f" ({'; '.join(named)})" if named else "")
-
-    def describe_word(self, detail: ShiftedAlignment, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None or not detail.edits:
-            return None
-        said = [f"shifted {_way(shift)}" for shift in detail.shifts if index in shift.tokens]
-        place = detail.order.index(index)
-        edit = next(edit for edit in detail.edits if place in edit.hypothesis)
-        if edit.kind == "substitution":
-            wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(place)]]
-            said.append(f"substituted for {quote(wanted.text)}")
-        else:
-            said.append("inserted" if edit.kind == "insertion" else "matches")
-        return ", then ".join(said)
-
-    def corpus_brief(self, score: TerScore) -> str:
-        return self.brief(score)
-
-    def corpus_describe(self, score: TerScore) -> str:
-        return "no rate" if score.score is None else self._counts(score, "")
-
-    def _counts(self, score: TerScore, about_shifts: str) -> str:
-        length = f"{score.reference_length:.1f}".removesuffix(".0")
-        return (
-            f"{plural(score.shifts, 'shift')}{about_shifts} · {score.substitutions} substituted · "
-            f"{score.deletions} deleted · {score.insertions} inserted · "
-            f"{self._length_label} {length} {self._unit}{'s' * (length != '1')}"
-        )
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         if not totals[1]:
@@ -204,6 +158,47 @@ def _with_rewrites(rules: TokenRules, rewrites: tuple[Rewrite, ...], name: str) 
         return rules
     own = Tokenizer(rules.tokenizer.split, (*rules.tokenizer.rewrites, *rewrites))
     return replace(rules, tokenize=f"{rules.tokenize}+{name}", own=own)
+
+
+class TerWording(Wording[Ter, TerScore, ShiftedAlignment], of=Ter):
+    digits = 1
+
+    def describe(self, score: TerScore, detail: ShiftedAlignment) -> str:
+        if score.score is None:
+            return "too long to search for shifts"
+        named = [
+            f"{_block(detail, shift)} {_way(shift)}, in place of {plural(shift.saves, 'edit')}"
+            for shift in detail.shifts[:_SHIFTS_NAMED]
+        ]
+        named += ["…"] * (len(detail.shifts) > _SHIFTS_NAMED)
+        named += [f"the search stopped at {MOST_CANDIDATES:,} candidates"] * detail.capped
+        return self._counts(score, f" ({'; '.join(named)})" if named else "")
+
+    def describe_token(self, detail: ShiftedAlignment, index: int) -> str | None:
+        if not detail.edits:
+            return None
+        said = [f"shifted {_way(shift)}" for shift in detail.shifts if index in shift.tokens]
+        place = detail.order.index(index)
+        edit = next(edit for edit in detail.edits if place in edit.hypothesis)
+        if edit.kind == "substitution":
+            wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(place)]]
+            said.append(f"substituted for {quote(wanted.text)}")
+        else:
+            said.append("inserted" if edit.kind == "insertion" else "matches")
+        return ", then ".join(said)
+
+    def corpus_describe(self, score: TerScore) -> str:
+        return "no rate" if score.score is None else self._counts(score, "")
+
+    def _counts(self, score: TerScore, about_shifts: str) -> str:
+        length = f"{score.reference_length:.1f}".removesuffix(".0")
+        whose = "reference of" if self.metric.setup.references == "1" else "references averaging"
+        unit = f"{self.metric.other_tokens} token" if self.suffix else "word"
+        return (
+            f"{plural(score.shifts, 'shift')}{about_shifts} · {score.substitutions} substituted · "
+            f"{score.deletions} deleted · {score.insertions} inserted · "
+            f"{whose} {length} {unit}{'s' * (length != '1')}"
+        )
 
 
 def _block(detail: ShiftedAlignment, shift: Shift) -> str:

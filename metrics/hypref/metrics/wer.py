@@ -15,13 +15,11 @@ from hypref.metrics.base import (
     Setup,
     Statistics,
     parse_tokenize,
-    token_notices,
-    token_suffix,
 )
-from hypref.metrics.wording import signed_change
+from hypref.metrics.wording import Wording, signed_change
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.rules import Token, TokenRules
 from hypref.validation import Parser, boolean, choice
 
 _DISTANCES = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
@@ -65,22 +63,20 @@ def _parse_distance(name: str, value: object) -> Costs | None:
     return costs_from(value) if callable(value) else _DISTANCES[choice(_DISTANCES)(name, value)]
 
 
-class Wer(Metric[WerScore, WerScore, Alignment]):
+class Wer(Metric[WerScore, Alignment]):
     name = "wer"
     label = "WER"
     options: ClassVar[Mapping[str, Parser[Any]]] = {"distance": _parse_distance, "tokenize": parse_tokenize}
     higher_is_better = False
-    scale, unit = 100, "%"
     width = 6
 
     def __init__(self, setup: Setup, distance: Costs | None = None, tokenize: str | None = None) -> None:
+        super().__init__(setup)
         self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
-        self._weights = distance if distance and distance.in_rate else None
-        self._signature = self._sign(setup, self.rules, *[f"dist:{distance.name}"] if distance else [])
-        self._suffix = token_suffix(self.rules.tokenize)
-        self._unit = f"{self.rules.tokenize} token" if self._suffix else "word"
-        self._notices = token_notices("WER", setup, tokenize, self.rules.tokenize)
+        self.weights = distance if distance and distance.in_rate else None
+        self.signature = self._sign(self.rules, *[f"dist:{distance.name}"] if distance else [])
+        self._note_tokens(self.rules.tokenize, tokenize)
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
         return rules
@@ -115,9 +111,7 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
             if edits is None:
                 return None
             cost = (
-                total_cost(edits, hypothesis, reference, self._weights)
-                if self._weights
-                else sum(tally(edits))
+                total_cost(edits, hypothesis, reference, self.weights) if self.weights else sum(tally(edits))
             )
             aligned.append(_Aligned(cost, index, edits))
         return min(aligned, key=lambda candidate: round(candidate.cost, 9))
@@ -127,12 +121,9 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
         cost, too_long = totals[4:]
         rate = cost / length if length and not too_long else None
         counts = substitutions + deletions + insertions, substitutions, deletions, insertions, length
-        if self._weights:
-            return WeightedWerScore(rate, self._signature, *counts, cost)
-        return WerScore(rate, self._signature, *counts)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> WerScore:
-        return self.corpus_score(statistics)
+        if self.weights:
+            return WeightedWerScore(rate, self.signature, *counts, cost)
+        return WerScore(rate, self.signature, *counts)
 
     def explain(self, segment: Segment) -> Alignment:
         if self._costs and (best := segment.derive(self._align_weighted, self.rules)):
@@ -143,43 +134,6 @@ class Wer(Metric[WerScore, WerScore, Alignment]):
             edits = align(hypothesis, references[index])
         reference = segment.counted(self.rules)[index]
         return Alignment(reference, *segment.placed_tokens(self.rules, reference), edits)
-
-    def brief(self, score: WerScore) -> str:
-        if score.score is None:
-            return f"{self.label} –"
-        rate = "<1%" if 0 < score.score <= 0.005 else f"{score.score:.0%}"
-        return f"{self.label} {rate}{self._suffix}"
-
-    def describe(self, score: WerScore, detail: Alignment) -> str:
-        return self.corpus_describe(score)
-
-    def describe_word(self, detail: Alignment, offset: int) -> str | None:
-        index = token_at(detail.hypothesis_tokens, offset)
-        if index is None:
-            return None
-        edit = next(edit for edit in detail.edits if index in edit.hypothesis)
-        if edit.kind == "substitution":
-            wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(index)]]
-            cost = (
-                self._weights.of(wanted.text, detail.hypothesis_tokens[index].text) if self._weights else None
-            )
-            return f"substituted for {quote(wanted.text)}" + ("" if cost is None else f", costs {cost:.2f}")
-        return "inserted" if edit.kind == "insertion" else "matches"
-
-    def corpus_brief(self, score: WerScore) -> str:
-        return f"{self.label} –" if score.score is None else f"{self.label} {score.score:.1%}{self._suffix}"
-
-    def corpus_describe(self, score: WerScore) -> str:
-        costing = ""
-        if isinstance(score, WeightedWerScore) and score.substitutions:
-            costing = f" (costing {score.cost - score.deletions - score.insertions:.2f})"
-        return (
-            f"{score.substitutions} substituted{costing} · {score.deletions} deleted · "
-            f"{score.insertions} inserted · reference of {plural(score.reference_length, self._unit)}"
-        )
-
-    def line_change(self, before: WerScore, now: WerScore) -> str:
-        return signed_change(before.score, now.score, self.scale, [0, 1])
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         if not self._costs or not totals[5]:
@@ -233,3 +187,43 @@ class RawWer(Wer):
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
         return TokenRules(rules.tokenize, inline_tags=rules.inline_tags)
+
+
+class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
+    scale, digits, unit = 100, 1, "%"
+
+    def brief(self, score: WerScore) -> str:
+        if score.score is None:
+            return f"{self.metric.label} –"
+        rate = "<1%" if 0 < score.score <= 0.005 else f"{score.score:.0%}"
+        return f"{self.metric.label} {rate}{self.suffix}"
+
+    def describe_token(self, detail: Alignment, index: int) -> str:
+        edit = next(edit for edit in detail.edits if index in edit.hypothesis)
+        if edit.kind == "substitution":
+            wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(index)]]
+            cost = (
+                self.metric.weights.of(wanted.text, detail.hypothesis_tokens[index].text)
+                if self.metric.weights
+                else None
+            )
+            return f"substituted for {quote(wanted.text)}" + ("" if cost is None else f", costs {cost:.2f}")
+        return "inserted" if edit.kind == "insertion" else "matches"
+
+    def corpus_brief(self, score: WerScore) -> str:
+        return self.brief(score) if score.score is None else super().corpus_brief(score)
+
+    def corpus_describe(self, score: WerScore) -> str:
+        costing = ""
+        if isinstance(score, WeightedWerScore) and score.substitutions:
+            costing = f" (costing {score.cost - score.deletions - score.insertions:.2f})"
+        return (
+            f"{score.substitutions} substituted{costing} · {score.deletions} deleted · "
+            f"{score.insertions} inserted · reference of {plural(score.reference_length, self._token_name())}"
+        )
+
+    def _token_name(self) -> str:
+        return f"{self.metric.other_tokens} token" if self.suffix else "word"
+
+    def line_change(self, before: WerScore, now: WerScore) -> str:
+        return signed_change(before.score, now.score, self.scale, [0, 1])

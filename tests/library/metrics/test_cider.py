@@ -123,7 +123,7 @@ def test_results_depend_on_what_is_learnt_and_not_on_how(corpus, passing, random
     direct, edited = build("cider-d", *kept), build()
     for references in random.sample(kept + passing, len(kept + passing)):
         assert math.isfinite(edited.statistics(segments).sum())
-        edited.describe(score_of(edited, segments[0]), edited.explain(segments[0]))
+        edited.wording.describe(score_of(edited, segments[0]), edited.explain(segments[0]))
         edited.update_corpus(references, 1)
     for references in passing:
         edited.update_corpus(references, -1)
@@ -143,11 +143,14 @@ def test_the_hover_shows_that_rare_words_carry_the_score():
     metric = build("cider-d", ["a grey heron fishing"], ["a grey wall"], ["a cow"])
     segment = Segment("A heron", ["a grey heron fishing"])
     detail = metric.explain(segment)
-    assert metric.describe(score_of(metric, segment), detail) == (
+    assert metric.wording.describe(score_of(metric, segment), detail) == (
         "most from “heron” +1.62 · misses “fishing”, “grey” · length penalty 5%"
     )
-    assert metric.describe_word(detail, 0) == "gains nothing, in the references of 3 of 3 segments"
-    assert metric.describe_word(detail, 2) == "its n-grams gain 1.62, in the references of 1 of 3 segments"
+    assert metric.wording.describe_word(detail, 0) == "gains nothing, in the references of 3 of 3 segments"
+    assert (
+        metric.wording.describe_word(detail, 2)
+        == "its n-grams gain 1.62, in the references of 1 of 3 segments"
+    )
 
 
 @given(st.lists(st.integers(0, 9) | st.integers(2**64 - 9, 2**64 - 1) | st.integers(0, 2**64 - 1)))

@@ -21,7 +21,7 @@ def said_of_words(name, hypothesis, references, offsets, attached=None, **option
     chosen = Options(metrics=(name,), by_metric={name: options})
     scorer = Scorer(chosen, choose_setup(chosen, references, "1"))
     detail = scorer.explain(Segment(hypothesis, references, attached)).details[name]
-    return [scorer.metrics[name].describe_word(detail, offset) for offset in offsets]
+    return [scorer.metrics[name].wording.describe_word(detail, offset) for offset in offsets]
 
 
 @pytest.mark.parametrize("name", TEXT_METRICS)

@@ -125,10 +125,10 @@ def test_an_edited_line_keeps_its_number_and_says_that_it_is_stale():
     rows = metric.statistics([fresh, edited])
     before, now = (metric.line_score(row.tolist(), edited) for row in rows)
     assert (before.stale, now.stale, now.score) == (False, True, before.score)
-    assert metric.brief(now) == "Perplexity 4.00 (stale)"
+    assert metric.wording.brief(now) == "Perplexity 4.00 (stale)"
     detail = metric.explain(edited)
-    assert metric.describe(now, detail).startswith("edited since")
-    assert [metric.describe_word(detail, offset) for offset in (0, 4)] == [None, "probability 13%"]
+    assert metric.wording.describe(now, detail).startswith("edited since")
+    assert [metric.wording.describe_word(detail, offset) for offset in (0, 4)] == [None, "probability 13%"]
     assert "stale in 1 segment" in metric.corpus_notices(rows.sum(axis=0).tolist())[0]
 
 

@@ -146,7 +146,7 @@ def test_the_hover_tells_the_three_kinds_of_match_apart():
     )
     detail = explanation.details["meteor"]
     metric = Options().build_metric("meteor", Setup(TokenRules("13a"), unspaced=False, references="1"))
-    said = [metric.describe_word(detail, hypothesis.index(word)) for word in hypothesis.split()]
+    said = [metric.wording.describe_word(detail, hypothesis.index(word)) for word in hypothesis.split()]
     assert said == ["exact match", "synonym of “child”", "same stem as “walks”", "exact match", "no match"]
     assert detail.reference == 1
 

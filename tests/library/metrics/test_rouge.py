@@ -172,7 +172,7 @@ def test_the_hover_names_what_is_missed_and_what_each_word_does():
     assert explanation.descriptions["rouge1"].endswith("precision 5/6 · recall 5/7 · misses “to Oban”")
     metric = Options().build_metric("rougeL", Setup(TokenRules("13a"), unspaced=False, references="1"))
     said = [
-        metric.describe_word(explanation.details["rougeL"], hypothesis.index(word))
+        metric.wording.describe_word(explanation.details["rougeL"], hypothesis.index(word))
         for word in ("today", "ferry", ",", "slowly")
     ]
     assert said == ["out of order or repeated", "in order", None, "not in the reference"]

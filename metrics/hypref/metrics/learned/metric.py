@@ -1,11 +1,8 @@
 """A linear model, trained to rank translations as judges do, after BEER (Stanojević and Sima'an 2014)."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from hypref.metrics.base import Score, Setup, Statistics
+from hypref.metrics.base import LineMean, Score, Setup
 from hypref.metrics.learned.features import measure, with_peers
 from hypref.metrics.learned.pieces import piece_rules, pieces_of
 from hypref.metrics.learned.reasons import (
@@ -18,7 +15,7 @@ from hypref.metrics.learned.reasons import (
 from hypref.metrics.learned.votes import count_votes
 from hypref.metrics.learned.weights import on_scale, shipped_model
 from hypref.metrics.learned.writing import foreign_words
-from hypref.metrics.line_mean import LineMean
+from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 
@@ -32,21 +29,18 @@ class _Measured(NamedTuple):
     heard: dict[str, float]  # with the peers
 
 
-class Learned(LineMean[Score, LearnedReasons]):
+class Learned(LineMean[LearnedReasons]):
     name = "learned"
     label = "Learned"
-    options = {}
     needs_language = True
     reads_peers = True
-    width = 2
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
         self.rules = piece_rules(setup.rules)
         self._model = shipped_model()
         self._english = setup.language == "en"
-        self._peers = setup.peers
-        self._signature = self._sign(
-            setup,
+        self.signature = self._sign(
             self.rules,
             f"lang:{'en' if self._english else 'other'}",
             f"weights:{self._model.fingerprint}|peers:{setup.peers}",
@@ -67,14 +61,8 @@ class Learned(LineMean[Score, LearnedReasons]):
         indexes = segment.counted(self.rules) if len(segment.present) > 1 else segment.present
         return max((self._against(segment, index) for index in indexes), key=lambda found: found.score)
 
-    def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        return np.array([(1, self.measured(segment).score) for segment in segments], dtype=np.float64)
-
-    def corpus_score(self, totals: Sequence[float]) -> Score:
-        return Score(totals[1] / totals[0] if totals[0] else None, self._signature)
-
-    def line_score(self, statistics: Sequence[float], segment: Segment) -> Score:
-        return self.corpus_score(statistics)
+    def line_value(self, segment: Segment) -> float:
+        return self.measured(segment).score
 
     def explain(self, segment: Segment) -> LearnedReasons:
         _, index, alone, heard = self.measured(segment)
@@ -92,6 +80,8 @@ class Learned(LineMean[Score, LearnedReasons]):
             word_support(there, hypothesis, peers, ()),
         )
 
+
+class LearnedWording(MeanWording[Learned, Score, LearnedReasons], of=Learned):
     def describe(self, score: Score, detail: LearnedReasons) -> str:
         return describe_line(detail)
 
@@ -99,4 +89,5 @@ class Learned(LineMean[Score, LearnedReasons]):
         return describe_word(detail, offset)
 
     def corpus_describe(self, score: Score) -> str:
-        return f"mean of lines, with {plural(self._peers, 'peer') if self._peers else 'no peers'}"
+        peers = self.metric.setup.peers
+        return f"mean of lines, with {plural(peers, 'peer') if peers else 'no peers'}"

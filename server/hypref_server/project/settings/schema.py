@@ -76,7 +76,7 @@ _PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
 def _threshold(name: str, value: object) -> float:
     limit = number()(name, value)
     metric = name.split(".")[1]
-    if metric in METRICS and METRICS[metric].scale == 100 and limit > 10:
+    if metric in METRICS and METRICS[metric].wording_class.scale == 100 and limit > 10:
         raise OptionError(f"{name} is a fraction, not a percentage; did you mean {limit / 100:g}?")
     return limit
 
