@@ -20,7 +20,7 @@ def test_kaldi_gives_ids_and_words():
 def test_trn_keeps_alternatives_and_brackets_in_the_text():
     reading = read(";; a comment\n{ a / @ } (uh) day (S1-1)\n(s1-2)\n", "trn", "reference")
     own = side(reading, "reference")
-    assert (own.ids, own.texts, reading.ids_ignore_case) == (
+    assert (own.ids, own.texts, reading.traits.ids_ignore_case) == (
         ["S1-1", "s1-2"],
         ["{ a / @ } (uh) day", ""],
         True,
@@ -63,7 +63,7 @@ def test_fairseq_prefers_the_first_detokenised_line():
         "reference": ["two", "one"],
         "source": ["zwei", "ein"],
     }
-    assert (side(reading).ids, reading.numbered, len(reading.notices)) == (["1", "0"], True, 1)
+    assert (side(reading).ids, reading.traits.numbered, len(reading.notices)) == (["1", "0"], True, 1)
     assert texts(read(log, "fairseq", "reference")) == {
         "reference": ["two", "one"],
         "source": ["zwei", "ein"],

@@ -41,15 +41,15 @@ def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
 
 def _options(sides: Sides, settings: Settings) -> Options:
     scored = (sides.hypothesis, *sides.references)
-    options = replace(settings.options, inline_tags=any(side.reading.format == "xliff" for side in scored))
+    options = replace(settings.options, inline_tags=any(side.reading.traits.inline_tags for side in scored))
     if "alternatives" not in settings.given:
         options = replace(
-            options, alternatives=any(side.reading.format == "trn" for side in sides.references)
+            options, alternatives=any(side.reading.traits.alternatives for side in sides.references)
         )
     if "metrics" not in settings.given:
         wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
         options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
-    if "perplexity" in options.metrics and sides.hypothesis.reading.format == "fairseq":
+    if "perplexity" in options.metrics and sides.hypothesis.reading.traits.token_logprobs:
         options = _with_own_logprobs(options, sides)
     return options if sides.references else replace(options, metrics=options.without_reference())
 

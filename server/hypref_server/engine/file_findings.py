@@ -11,8 +11,6 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
 from hypref_server.project.settings.schema import Settings
 
-_ORDERED = {"sgml", "wmt-xml", "fairseq"}
-
 
 def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> FileFinding | None:
     """One for all references. While `drafting`, a hypothesis that only stops early is work in progress."""
@@ -21,7 +19,7 @@ def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> File
         return None
     partner, gap = min(unequal, key=lambda item: item[1].stops_early)
     own_name, other_name = sides.name(sides.hypothesis), sides.name(partner)
-    unit = "line" if {sides.hypothesis.reading.format, partner.reading.format} == {"lines"} else "segment"
+    unit = "line" if sides.hypothesis.reading.traits.plain and partner.reading.traits.plain else "segment"
     segment = min(gap.at, matching.count - 1) if matching.count else None
     length = 0 if segment is None else len(sides.hypothesis.segments.texts[segment])
     there, related = min(gap.at, gap.counts[1] - 1), None
@@ -93,8 +91,8 @@ def reading_notices(sides: Sides) -> Iterator[str]:
     own = sides.hypothesis
     for side in sides.files():
         mixed = (side.segments.ids is None) != (own.segments.ids is None) and not _both_named(side, own)
-        # WMT's files are in the order of their plain text, and fairseq's have its line numbers.
-        if mixed and side in sides.references and not {side.reading.format, own.reading.format} & _ORDERED:
+        in_order = side.reading.traits.in_plain_order or own.reading.traits.in_plain_order
+        if mixed and side in sides.references and not in_order:
             lacking, keyed = (side, own) if side.segments.ids is None else (own, side)
             how = "in the order of the ids, which fits the texts, not " if side.id_order else ""
             paired = f"it is paired with {sides.name(keyed)} {how}by position"

@@ -33,7 +33,7 @@ def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> li
     skipping = missing_ids == "skip" and not any(
         join.is_disjoint or join.is_off_by_one for join in joins.values()
     )
-    subset = skipping or (missing_ids is None and own.reading.format == "coco")
+    subset = skipping or (missing_ids is None and own.reading.traits.annotation_files)
     for side, join in joins.items():
         name = sides.name(side)
         problems += [

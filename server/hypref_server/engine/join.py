@@ -57,8 +57,10 @@ class Join:
     """Of an id that is repeated, the first is paired."""
 
     def __init__(self, hypothesis: Side, partner: Side) -> None:
-        ignore_case = hypothesis.reading.ids_ignore_case or partner.reading.ids_ignore_case
-        by_number = hypothesis.reading.numbered or partner.reading.numbered or bool(partner.id_order)
+        ignore_case = hypothesis.reading.traits.ids_ignore_case or partner.reading.traits.ids_ignore_case
+        by_number = (
+            hypothesis.reading.traits.numbered or partner.reading.traits.numbered or bool(partner.id_order)
+        )
         ids = hypothesis.segments.ids or partner.segments.ids or ()
         borrowed = sorted(ids, key=partner.id_order) if partner.id_order else ()
         self.own, self.other = (Ids(side, ignore_case, by_number, borrowed) for side in (hypothesis, partner))
@@ -100,7 +102,7 @@ def can_join(hypothesis: Side, partner: Side) -> bool:
     sides = (hypothesis, partner)
     if (
         partner.id_order
-        or any(side.reading.numbered for side in sides)
+        or any(side.reading.traits.numbered for side in sides)
         or all(side.segments.ids is not None for side in sides)
     ):
         return True

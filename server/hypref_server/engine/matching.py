@@ -48,7 +48,7 @@ class Matching:
             side: self._gap(side, count, guess=self.count)
             for side, count in zip(self._by_position, counts, strict=True)
         }
-        self.ids = Ids(own, own.reading.ids_ignore_case) if own.segments.ids is not None else None
+        self.ids = Ids(own, own.reading.traits.ids_ignore_case) if own.segments.ids is not None else None
         self._firsts: dict[Reading, Side] = {side.reading: side for side in partners}
         self._fitting = self._fitting_counts()
 
@@ -104,7 +104,7 @@ class Matching:
         earlier, self._fitting = self._fitting, self._fitting_counts()
         moved = earlier != self._fitting or not in_place
         if self.ids and side is own and not self.ids.unchanged_by(splice):
-            self.ids, moved = Ids(own, own.reading.ids_ignore_case), True
+            self.ids, moved = Ids(own, own.reading.traits.ids_ignore_case), True
         for partner, join in self.joins.items():
             if not join.unchanged_by(side, splice):
                 self.joins[partner], moved = Join(own, partner), True

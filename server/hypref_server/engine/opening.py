@@ -14,8 +14,9 @@ from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
 from hypref_server.files.reading import declared_encoding, is_utf8
-from hypref_server.formats import DEFAULT_FORMAT, Reading, ReadOptions, read_document
+from hypref_server.formats import Reading, ReadOptions, read_document
 from hypref_server.formats.key_names import plain
+from hypref_server.formats.lines import LinesReading
 from hypref_server.formats.segments import Role, Segments
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.pairing.file_formats import formats_of
@@ -158,7 +159,7 @@ def _open(plan: Plan, path: Path, role: Role, options: ReadOptions | None = None
 
 
 def _attachment(plan: Plan, path: Path) -> Side:
-    reading = read_document(plan.documents[path], DEFAULT_FORMAT, "hypothesis", ReadOptions())
+    reading = LinesReading(plan.documents[path], "hypothesis")
     return _sides(plan, path, reading, "hypothesis")[0]
 
 
@@ -184,7 +185,7 @@ def _partner(
 
 def _as_submission(plan: Plan, file: _File, layouts: Sequence[Sequence[bool]], segments: int) -> _File:
     """A plain file less the lines that its test set does not score, if its length says that it has them."""
-    if not layouts or file.reading.format != DEFAULT_FORMAT:
+    if not layouts or not file.reading.traits.plain:
         return file
     texts = file.main.segments.texts
     written = written_length(texts)

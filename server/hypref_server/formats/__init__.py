@@ -1,12 +1,13 @@
 """From a document to its segments, each with an id and a map back to places in the file."""
 
-from hypref_server.formats.registry import DEFAULT_FORMAT, FORMATS, detect_format, held_roles, read_document
-from hypref_server.formats.segments import ParseFailure, Reading, ReadOptions, Role, Segments
+from hypref_server.formats.registry import FORMATS, detect_format, held_roles, read_document, traits_of
+from hypref_server.formats.segments import Reading, ReadOptions, Role, Segments
+
+DEFAULT_FORMAT = "lines"
 
 __all__ = [
     "DEFAULT_FORMAT",
     "FORMATS",
-    "ParseFailure",
     "ReadOptions",
     "Reading",
     "Role",
@@ -14,4 +15,5 @@ __all__ = [
     "detect_format",
     "held_roles",
     "read_document",
+    "traits_of",
 ]

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.segments import Keys, ReadOptions, Role
+from hypref_server.formats.segments import Keys, ReadOptions, Role, Traits
 
 Column = tuple[str, str]  # a role (or another kind of field), and a label that tells several apart
 HYPOTHESIS: Column = ("hypothesis", "")  # also the main text of a file that has only one
@@ -54,8 +54,6 @@ class Parsed(NamedTuple):
     keyed: bool = True  # whether ids pair segments, or are only shown
     notices: Sequence[str] = ()
     profile: str = "translation"
-    ids_ignore_case: bool = False
-    numbered: bool = False
     # Given all the document's lines and those that changed, reads these again, or a few more; None asks for
     # a whole parse. Only for formats whose records stand in order, each on lines of its own.
     reread: Callable[[Sequence[str], range], Stretch | None] | None = None
@@ -75,7 +73,8 @@ def _nothing(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
 
 
 class Format(NamedTuple):
-    name: str
+    """How to recognise and parse one kind of file."""
+
     # Gets the text with LF line ends and no byte-order mark, and what the file is used as. It gives columns
     # their own roles: a reference or source that is missing is then taken from the hypothesis column.
     parse: Callable[[str, Role, ReadOptions], Parsed]
@@ -83,6 +82,10 @@ class Format(NamedTuple):
     recognises: Callable[[str, Sequence[str], Sequence[Sequence[str]]], bool] = _never
     # The sides that a draft with these first lines holds.
     holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = _nothing
+    traits: Traits = Traits()
+    # Whether a reference whose first lines look plain is in this format, if the user names it for the draft.
+    could_be: Callable[[Sequence[str]], bool] | None = None
+    name: str = ""  # the registry fills it in
 
 
 @cache

@@ -15,7 +15,7 @@ from hypref_server.formats.base import (
 )
 from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _NOTICE = "Read as groups of references between blank lines. If it is not, set input-format=lines."
@@ -93,4 +93,4 @@ def _share(line: str, other: str) -> float:
     return len(words.intersection(_WORD.findall(other.lower()))) / max(1, len(words))
 
 
-BLOCKS = Format("blocks", _parse, recognises=_recognises)
+BLOCKS = Format(_parse, recognises=_recognises, traits=Traits(only_references=True))

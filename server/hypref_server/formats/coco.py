@@ -31,7 +31,7 @@ from hypref_server.formats.json_values import (
     value_at,
 )
 from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 _Image = tuple[Field, list[Field]]  # its id and captions
 _ANNOTATION_FILE = re.compile(r'\s*\{\s*"(?:info|images|annotations|licenses|type)"')
@@ -191,5 +191,5 @@ def _is_one_value(name: str, head: Sequence[str]) -> bool:
     return name.endswith((".json", ".arb")) or len(lines) == 1 or lines[0].strip() == "{"
 
 
-COCO = Format("coco", _parse, recognises=_recognises)
-CATALOG = Format("catalog", _parse_catalog, recognises=_recognises_catalog)
+COCO = Format(_parse, recognises=_recognises, traits=Traits(json_object=True, annotation_files=True))
+CATALOG = Format(_parse_catalog, recognises=_recognises_catalog, traits=Traits(json_object=True))

@@ -20,7 +20,7 @@ from hypref_server.formats.base import (
 )
 from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 # Each column takes the first line with the first of its tags: D is H detokenised, and n-best lists lead
 # with the best.
@@ -138,7 +138,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     records = _adjacent_records(lines) if layout.grouped else _scattered_records(lines)
     notices = ["Of each n-best list, the first hypothesis is scored."] if layout.n_best else []
     reread = partial(_reread, layout, role)
-    return Parsed(_complete(records, role), (ID, HYPOTHESIS), notices=notices, numbered=True, reread=reread)
+    return Parsed(_complete(records, role), (ID, HYPOTHESIS), notices=notices, reread=reread)
 
 
 def _complete(records: Iterable[Record], role: Role) -> Iterator[Record]:
@@ -161,4 +161,9 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset(role for role, wanted in roles.items() if tags.intersection(wanted))
 
 
-FAIRSEQ = Format("fairseq", _parse, recognises=_recognises, holds=_holds)
+FAIRSEQ = Format(
+    _parse,
+    recognises=_recognises,
+    holds=_holds,
+    traits=Traits(in_plain_order=True, numbered=True, token_logprobs=True),
+)

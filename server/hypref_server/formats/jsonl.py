@@ -343,4 +343,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return draft_roles(_firsts(_lists(sample, _paths(sample, options))), options)
 
 
-JSONL = Format("jsonl", _parse, _recognises, _holds)
+JSONL = Format(_parse, _recognises, _holds)

@@ -78,4 +78,10 @@ def _begin_with_ids(name: str, words: list[str], others: list[list[str]]) -> boo
     return any(are_ids(other) and 2 * len(set(words) & set(other)) > len(words) for other in others)
 
 
-KALDI = Format("kaldi", _parse, recognises)
+def _could_be(head: Sequence[str]) -> bool:
+    """Whether the first words could be ids. Any word can be one, but plain text repeats them."""
+    first_words = [line.split(None, 1)[0] for line in filled(head)]
+    return len(set(first_words)) > 0.9 * len(first_words)
+
+
+KALDI = Format(_parse, recognises, could_be=_could_be)

@@ -6,21 +6,36 @@ from hypref_server.files.document import Document, Place, Splice, difference
 from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed
 from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import PLAIN
-from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments
+from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments, Traits
 
 # Not every editor takes it off the first line, and joining files leaves it on others.
 _BYTE_ORDER_MARK = "\ufeff"
 
 
+def _parse_submission(text: str, role: Role, options: ReadOptions) -> Parsed:
+    """Lines of which a test set scores only some: see `Reading.submissions`."""
+    lines = text.removesuffix("\n").split("\n")
+    kept = options.scored_lines + (True,) * (len(lines) - len(options.scored_lines))
+    records = [
+        {HYPOTHESIS: Field(offset, offset + len(line), line, PLAIN)}
+        for (line, offset), is_segment in zip(with_offsets(lines), kept, strict=False)
+        if is_segment
+    ]
+    return Parsed(records, (HYPOTHESIS,))
+
+
+LINES = Format(_parse_submission, traits=Traits(plain=True), name="lines")
+
+
 class LinesReading:
     """A line is its own field, so this needs no parse and no table of places."""
 
-    format = "lines"
+    format, traits = LINES.name, LINES.traits
     shape = 0
+    ids_ignore_case = numbered = False
     parse_error = system = None
     notices = submissions = ()
     keys = Keys()
-    ids_ignore_case = numbered = False
     profile = "translation"
 
     def __init__(self, document: Document, role: Role) -> None:
@@ -32,21 +47,6 @@ class LinesReading:
 
     def identifiers(self) -> Mapping[str, Sequence[str]]:
         return {}
-
-
-def _parse_submission(text: str, role: Role, options: ReadOptions) -> Parsed:
-    lines = text.removesuffix("\n").split("\n")
-    kept = options.scored_lines + (True,) * (len(lines) - len(options.scored_lines))
-    records = [
-        {HYPOTHESIS: Field(offset, offset + len(line), line, PLAIN)}
-        for (line, offset), is_segment in zip(with_offsets(lines), kept, strict=False)
-        if is_segment
-    ]
-    return Parsed(records, (HYPOTHESIS,))
-
-
-# Lines of which a test set scores only some: see `Reading.submissions`.
-SUBMISSION = Format("lines", _parse_submission)
 
 
 class PlainLines:

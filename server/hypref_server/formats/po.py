@@ -215,4 +215,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset({"hypothesis", "source"} if is_draft else {"source"})
 
 
-PO = Format("po", _parse, recognises=_recognises, holds=_holds)
+PO = Format(_parse, recognises=_recognises, holds=_holds)

@@ -17,7 +17,8 @@ from hypref_server.formats.tracking import UNCHANGED, TrackedParse
 
 class ParsedReading:
     def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
-        self.format = format.name
+        self.format, self.traits = format.name, format.traits
+        self.numbered, self.ids_ignore_case = self.traits.numbered, self.traits.ids_ignore_case
         self._role = role
         self._parse = TrackedParse(document, format, role, options)
         self._sides: dict[Column, _Side] = {}
@@ -56,14 +57,6 @@ class ParsedReading:
     @property
     def notices(self) -> Sequence[str]:
         return self._parse.parsed.notices
-
-    @property
-    def ids_ignore_case(self) -> bool:
-        return self._parse.parsed.ids_ignore_case
-
-    @property
-    def numbered(self) -> bool:
-        return self._parse.parsed.numbered
 
     @property
     def profile(self) -> str:

@@ -1,89 +1,115 @@
-"""The formats. A new one is a module in this package and an entry here."""
+"""Finding a file's format, and reading it. A new format is a module here and a line in `registry.json`.
 
+That list is data because the VS Code extension reads it too. The first format that recognises a file has it,
+so those with the surest signs come first.
+"""
+
+import json
+import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
-from hypref_server.formats import signs
 from hypref_server.formats.base import Format
-from hypref_server.formats.lines import SUBMISSION, LinesReading
-from hypref_server.formats.segments import Reading, ReadOptions, Role
+from hypref_server.formats.lines import LINES, LinesReading
+from hypref_server.formats.segments import Reading, ReadOptions, Role, Traits
 from hypref_server.formats.unsupported import unsupported_kind
 
 
-class _Entry(NamedTuple):
+class _Registration(NamedTuple):
+    """A line of `registry.json`: what is known of a format before its module is loaded."""
+
     source: str  # `module.NAME` of the `Format`
-    sign: signs.Sign
-    extensions: tuple[str, ...] = ()  # in lower case, with the dot; these decide, whatever the text
+    extensions: str = ""  # in lower case, with spaces between; these decide, whatever the text
+    shares: str = ""  # extensions that other formats have too, so that the text decides
+    # A pattern that is in the first lines of every file that the format recognises. The module is loaded
+    # only once that or a shared extension is seen, so plain text waits for few of them.
+    sign: str = ""
+    structured: bool = False  # files with its extensions may hold any data, and editors know their syntax
 
 
-DEFAULT_FORMAT = "lines"
-# The first that recognises a file has it, so those with the surest signs come first.
-_PARSED = {
-    "xliff": _Entry(
-        "markup.xliff.XLIFF", signs.opens_a_tag, (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
-    ),
-    "wmt-xml": _Entry("markup.wmt_xml.WMT_XML", signs.opens_a_tag),
-    "sgml": _Entry("markup.sgml.SGML", signs.opens_a_tag, (".sgm", ".sgml")),
-    "po": _Entry("po.PO", signs.has_msgstr, (".po", ".pot")),
-    "coco": _Entry("coco.COCO", signs.opens_json),
-    "catalog": _Entry("coco.CATALOG", signs.opens_json),
-    "jsonl": _Entry("jsonl.JSONL", signs.opens_json, (".jsonl", ".ndjson", ".jsonlines")),
-    "fairseq": _Entry("fairseq.FAIRSEQ", signs.has_a_scored_tag),
-    "tsv": _Entry("tables.TSV", signs.always),
-    "csv": _Entry("tables.CSV", signs.always, (".csv",)),
-    "trn": _Entry("trn.TRN", signs.always, (".trn",)),
-    "kaldi": _Entry("kaldi.KALDI", signs.always, (".kaldi",)),
-    "blocks": _Entry("blocks.BLOCKS", signs.has_a_blank_line),
-}
-FORMATS = (DEFAULT_FORMAT, *_PARSED)
+_LIST = json.loads(Path(__file__).with_name("registry.json").read_text(encoding="utf-8"))
+_REGISTRY = {name: _Registration(**fields) for name, fields in _LIST.items()}
+FORMATS = (LINES.name, *_REGISTRY)
+STRUCTURED_EXTENSIONS = frozenset(
+    " ".join(f"{each.extensions} {each.shares}" for each in _REGISTRY.values() if each.structured).split()
+)
 # From here on the signs are slight, and many a file that we do not read has them too.
 _FIRST_GUESSED = "tsv"
 
 
 def parsed_format(name: str) -> Format:
-    module, _, attribute = _PARSED[name].source.rpartition(".")
+    if name not in _REGISTRY:
+        return LINES
+    module, _, attribute = _REGISTRY[name].source.rpartition(".")
     format: Format = getattr(import_module(f"{__package__}.{module}"), attribute)
-    return format
+    return format._replace(name=name)
+
+
+def traits_of(format: str | None) -> Traits:
+    """The traits of a format. What is not among `FORMATS` has none."""
+    return parsed_format(format).traits if format and format in FORMATS else Traits()
 
 
 def read_document(document: Document, format: str, role: Role, options: ReadOptions) -> Reading:
-    """`role` is what the file is used as. An `InputError` from here does not name the file."""
+    """Reads a document that is used as `role`. An `InputError` from here does not name the file."""
     if format not in FORMATS:
         raise InputError(f"This is {format}, a format that hypref does not read.")
-    # Only references come in blocks; their draft and source have a segment on each line.
-    is_plain = format == DEFAULT_FORMAT or (format == "blocks" and role != "reference")
-    if is_plain and not options.scored_lines:
+    parser = parsed_format(format)
+    if parser.traits.only_references and role != "reference":
+        parser = LINES
+    if parser.traits.plain and not options.scored_lines:
         return LinesReading(document, role)
     from hypref_server.formats.reading import ParsedReading
 
-    return ParsedReading(document, SUBMISSION if is_plain else parsed_format(format), role, options)
+    return ParsedReading(document, parser, role, options)
+
+
+def format_by_extension(name: str) -> str | None:
+    """The format that a file's name decides on, whatever its text."""
+    return next((format for format, each in _REGISTRY.items() if _ends_in(name, each.extensions)), None)
 
 
 def detect_format(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]] = ()) -> str:
-    """From a file's name and first lines, of which the last may be cut off, and its partners' first lines.
+    """A file's format, from its name, its first lines, of which the last may be cut off, and its partners'.
 
     One that is not among `FORMATS` is given as a description, by which `read_document` refuses the file.
     """
     fitting = _fitting(name.lower(), _unmarked(head), [_unmarked(each) for each in partner_heads])
-    return next(fitting, DEFAULT_FORMAT)
+    return format_by_extension(name) or next(fitting, LINES.name)
 
 
 def _fitting(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> Iterator[str]:
-    yield from (format for format, entry in _PARSED.items() if name.endswith(entry.extensions))
-    for format, entry in _PARSED.items():
+    text = "\n".join(head)
+    for format, each in _REGISTRY.items():
         if format == _FIRST_GUESSED and not name.endswith((".tsv", ".tab")):
             yield from filter(None, [unsupported_kind(name, head)])
-        if entry.sign(name, head) and parsed_format(format).recognises(name, head, partner_heads):
+        may_fit = _ends_in(name, each.shares) or re.search(each.sign, text)
+        if may_fit and parsed_format(format).recognises(name, head, partner_heads):
             yield format
+
+
+def reference_shares(named: str, hypothesis_looks: str, looks: str, head: Sequence[str]) -> bool:
+    """Whether the format that a user names for a hypothesis is that of a reference with these first lines.
+
+    The two `looks` are the formats that were detected.
+    """
+    format = parsed_format(named)
+    if format.could_be and looks == LINES.name:
+        return format.could_be(head)
+    return looks == hypothesis_looks and not format.traits.numbered
 
 
 def held_roles(name: str, head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     """The sides that a file holds when it is taken as a draft; none unless its text says that it is one."""
-    format = detect_format(name, head)
-    return parsed_format(format).holds(_unmarked(head), options) if format in _PARSED else frozenset()
+    return parsed_format(detect_format(name, head)).holds(_unmarked(head), options)
+
+
+def _ends_in(name: str, extensions: str) -> bool:
+    return "." in name and name.rpartition(".")[2].lower() in extensions.split()
 
 
 def _unmarked(head: Sequence[str]) -> list[str]:

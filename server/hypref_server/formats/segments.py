@@ -23,6 +23,22 @@ class ReadOptions:
     scored_lines: tuple[bool, ...] = ()  # for plain lines: which are segments, if not all are
 
 
+class Traits(NamedTuple):
+    """All that later stages may know of a format. They ask for a trait, and never for the format's name."""
+
+    plain: bool = False  # each line is a segment, and holds nothing else
+    only_references: bool = False  # the draft and the source beside them are plain
+    bilingual: bool = False  # every file is a draft with its source, however broken its text
+    json_object: bool = False  # a file is one JSON value, whose texts are looked up by key
+    annotation_files: bool = False  # references are in a file for a whole data set, of which a draft has part
+    in_plain_order: bool = False  # its segments fit a plain partner's lines, though they have ids
+    numbered: bool = False  # its ids are the line numbers, from 0, of plain partner files
+    ids_ignore_case: bool = False
+    inline_tags: bool = False  # its texts hold stand-ins for markup, such as `<g1>`
+    alternatives: bool = False  # a reference may offer several wordings: `{ a / b }`
+    token_logprobs: bool = False  # it may hold the log-probability of each token of the output
+
+
 class Keys(NamedTuple):
     """The JSON keys or column headers that a file is read by, as it writes them."""
 
@@ -81,7 +97,14 @@ class Reading(Protocol):
     """One document in one format. Its sides share one parse, and index i is the same segment in each."""
 
     @property
-    def format(self) -> str: ...
+    def format(self) -> str:
+        """The format's name, to show to users. Code asks for `traits`."""
+
+    @property
+    def traits(self) -> Traits: ...
+
+    numbered: bool
+    ids_ignore_case: bool
 
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         """The sides that this file gives for a role, each with its label."""
@@ -99,13 +122,6 @@ class Reading(Protocol):
 
     @property
     def notices(self) -> Sequence[str]: ...
-
-    @property
-    def ids_ignore_case(self) -> bool: ...
-
-    @property
-    def numbered(self) -> bool:
-        """Whether the ids are the line numbers, from 0, of plain partner files."""
 
     @property
     def profile(self) -> str: ...

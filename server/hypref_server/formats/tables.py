@@ -310,5 +310,5 @@ def _holds(format: str, head: Sequence[str], options: ReadOptions) -> frozenset[
     return frozenset()
 
 
-CSV = Format("csv", partial(_parse, "csv"), partial(_recognises, "csv"), partial(_holds, "csv"))
-TSV = Format("tsv", partial(_parse, "tsv"), partial(_recognises, "tsv"), partial(_holds, "tsv"))
+CSV = Format(partial(_parse, "csv"), partial(_recognises, "csv"), partial(_holds, "csv"))
+TSV = Format(partial(_parse, "tsv"), partial(_recognises, "tsv"), partial(_holds, "tsv"))

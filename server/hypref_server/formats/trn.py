@@ -7,7 +7,7 @@ from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Pa
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, Codec
 from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, mostly_shared
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 _ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
 _SQUARE_ID = re.compile(r"\[([^\W\d][\w.-]*\d[\w.-]*)\]\s*")  # not [noise], nor a citation's [12]
@@ -65,9 +65,7 @@ def _record(line: str, offset: int) -> Record | None:
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     records = records_of(text.split("\n"), _record)
-    return Parsed(
-        records, (ID, HYPOTHESIS), profile="transcript", ids_ignore_case=True, reread=rereader(_record)
-    )
+    return Parsed(records, (ID, HYPOTHESIS), profile="transcript", reread=rereader(_record))
 
 
 def _ids(head: Sequence[str]) -> list[str]:
@@ -90,4 +88,4 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     return telling and any(mostly_shared(ids, other) for other in others)
 
 
-TRN = Format("trn", _parse, recognises)
+TRN = Format(_parse, recognises, traits=Traits(ids_ignore_case=True, alternatives=True))

@@ -14,7 +14,6 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.finding_index import MOST_OF_ONE_SEGMENT
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
-from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.lsp.editor import Editor
 from hypref_server.views.annotation_text import annotation_finding, review_findings
 from hypref_server.views.baseline_text import baseline_doubt
@@ -133,7 +132,7 @@ class Diagnostics:
         """Gives where a segment and its references in this file start, and the lines that they stand on."""
         sides, lines = evaluation.sides, self._document.lines
         here = [side for side in (sides.hypothesis, *sides.references) if side.document is self._document]
-        if all(side.reading.format == DEFAULT_FORMAT for side in here):
+        if all(side.reading.traits.plain for side in here):
             return lines.__getitem__
 
         def stretch(side: Side, index: int | None) -> object:

@@ -15,7 +15,7 @@ from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.opening import plan_reading, read_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.files.document import Document
-from hypref_server.formats import DEFAULT_FORMAT
+from hypref_server.formats import traits_of
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 
@@ -50,7 +50,7 @@ def open_plain_pair(pair: Pair, settings: Settings) -> PlainPair:
     paths = dict.fromkeys(filter(None, (pair.hypothesis, *pair.references, pair.source)))
     scanned = {path: scan(path, settings.encoding) for path in paths}
     plan = plan_reading(pair, settings, lambda path: _head(scanned[path]))
-    if set(plan.formats.values()) != {DEFAULT_FORMAT}:
+    if not all(traits_of(format).plain for format in plan.formats.values()):
         raise NotPlainError
     files = [scanned[path] for path in (pair.hypothesis, *pair.references)]
     count = min(file.count for file in files)

@@ -20,7 +20,7 @@ from hypref_server.formats.markup.syntax import (
     without_layout,
 )
 from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 from hypref_server.formats.systems import choose_system
 
 _SETS: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "hypothesis"}
@@ -118,4 +118,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset(_SETS[kind] for kind in kinds & _SETS.keys())
 
 
-SGML = Format("sgml", _parse, recognises=_recognises, holds=_holds)
+SGML = Format(_parse, recognises=_recognises, holds=_holds, traits=Traits(in_plain_order=True))

@@ -10,7 +10,7 @@ from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
 from hypref_server.formats.markup.xml_text import content_field, id_field
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 from hypref_server.formats.systems import choose_system
 
 _ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "hypothesis"}
@@ -90,4 +90,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset(_ROLES[tag] for line in head for tag in _SIDE_TAG.findall(line))
 
 
-WMT_XML = Format("wmt-xml", _parse, recognises=_recognises, holds=_holds)
+WMT_XML = Format(_parse, recognises=_recognises, holds=_holds, traits=Traits(in_plain_order=True))

@@ -9,7 +9,7 @@ from hypref_server.formats.codec import FIXED
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 _UNITS = frozenset({"trans-unit", "unit"})
 
@@ -134,8 +134,8 @@ def _names(holders: Sequence[Element | None], attributes: Sequence[str]) -> dict
 
 
 XLIFF = Format(
-    "xliff",
     _parse,
     recognises=lambda name, head, partner_heads: root_name(head) == "xliff",
     holds=lambda head, options: frozenset({"hypothesis", "source"}),
+    traits=Traits(bilingual=True, inline_tags=True),
 )

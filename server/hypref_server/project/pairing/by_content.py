@@ -6,9 +6,10 @@ from pathlib import Path
 from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
-from hypref_server.formats import DEFAULT_FORMAT, ReadOptions, Role, detect_format, held_roles, read_document
+from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
+from hypref_server.formats.registry import STRUCTURED_EXTENSIONS, format_by_extension
 from hypref_server.project.pairing.choosing import Group
-from hypref_server.project.pairing.names import STRUCTURED_EXTENSIONS, could_hold_segments, read_name
+from hypref_server.project.pairing.names import could_hold_segments, read_name
 from hypref_server.project.pairing.partners import nearest
 
 _KALDI_HYPOTHESIS = re.compile(r"\d+\.txt")
@@ -21,14 +22,14 @@ def roles_in(path: Path, options: ReadOptions, disk: Disk) -> frozenset[Role]:
     return held_roles(path.name, disk.head(path), options) if could_hold_segments(path.name) else frozenset()
 
 
-def is_xliff(path: Path) -> bool:
-    """By its name it is a draft, however broken its text."""
-    return path.suffix.lower().endswith((".xlf", "xliff")) and could_hold_segments(path.name)
+def is_bilingual(path: Path) -> bool:
+    """Whether a file's name alone makes it a draft with its source, as an XLIFF file's does."""
+    return traits_of(format_by_extension(path.name)).bilingual and could_hold_segments(path.name)
 
 
 def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """`predictions.json` or `output.xml` may hold no segments at all."""
-    if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_xliff(path) or _is_coco(path, disk):
+    if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
         return False
     if _coco_annotations(path, disk):
         return False
@@ -51,7 +52,7 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """Rows such as `{"id": 1, "text": "…"}` are a draft only by the file's name."""
     head = disk.head(path)
     name = detect_format(path.name, head)
-    if name == DEFAULT_FORMAT or not read_name(path.name).clear:
+    if traits_of(name).plain or not read_name(path.name).clear:
         return False
     try:
         reading = read_document(Document("\n".join(head[:-1] or head)), name, "hypothesis", options)
@@ -64,7 +65,8 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
 
 def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
     heads = list(map(disk.head, partners))
-    return path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path), heads) == "coco"
+    is_json = path.suffix.lower() == ".json"
+    return is_json and traits_of(detect_format(path.name, disk.head(path), heads)).annotation_files
 
 
 def _holds_references(path: Path, disk: Disk) -> bool:
@@ -76,9 +78,8 @@ def _holds_references(path: Path, disk: Disk) -> bool:
 
 
 def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
-    is_object = path.suffix.lower() == ".json" and detect_format(path.name, disk.head(path)) in (
-        "coco",
-        "catalog",
+    is_object = (
+        path.suffix.lower() == ".json" and traits_of(detect_format(path.name, disk.head(path))).json_object
     )
     if not is_object or _holds_references(path, disk):
         return []

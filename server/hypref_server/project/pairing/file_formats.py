@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hypref_server.formats import DEFAULT_FORMAT, detect_format
+from hypref_server.formats import detect_format, traits_of
+from hypref_server.formats.registry import reference_shares
 from hypref_server.project.pairing.pair import Pair
 
 
@@ -23,18 +24,12 @@ def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> d
         for path, own in heads.items()
     }
     named = pair.input_format
-    if named == DEFAULT_FORMAT:
+    if traits_of(named).plain:
         return dict.fromkeys(formats, named)
     if named != "auto":
         looks = formats[pair.hypothesis]
-        alike = [path for path in pair.references if _shares(named, looks, formats[path], heads[path])]
+        alike = [
+            path for path in pair.references if reference_shares(named, looks, formats[path], heads[path])
+        ]
         formats |= dict.fromkeys([pair.hypothesis, *alike], named)
     return formats
-
-
-def _shares(named: str, hypothesis_looks: str, looks: str, head: Sequence[str]) -> bool:
-    """Whether the format that is named for a hypothesis is its reference's too."""
-    if named == "kaldi" and looks == DEFAULT_FORMAT:  # any word can be an id, but plain text repeats them
-        first_words = [line.split(None, 1)[0] for line in head if line.strip()]
-        return len(set(first_words)) > 0.9 * len(first_words)
-    return looks == hypothesis_looks and named != "fairseq"

@@ -9,7 +9,12 @@ from pathlib import Path
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.formats import ReadOptions
-from hypref_server.project.pairing.by_content import is_other_data, is_xliff, references_by_content, roles_in
+from hypref_server.project.pairing.by_content import (
+    is_bilingual,
+    is_other_data,
+    references_by_content,
+    roles_in,
+)
 from hypref_server.project.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
 from hypref_server.project.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
 from hypref_server.project.pairing.choosing import agree
@@ -47,7 +52,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
         return replace(pair, candidates=tuple(groups)) if groups[1:] else replace(pair, references=groups[0])
 
     # With no reference, a draft needs a source, or settings that say what the file holds.
-    holds_source = ({"source", "hypothesis"} <= held or is_xliff(path)) and role != "reference"
+    holds_source = ({"source", "hypothesis"} <= held or is_bilingual(path)) and role != "reference"
     has_source = alone.source or (source and _belongs(source, path, disk))
     # Some metrics need neither.
     scorable = settings.options.without_reference() and (

@@ -20,7 +20,6 @@ _LOOSE: dict[str, Role] = {
 }
 ROLE_WORDS = _CLEAR | _LOOSE
 OTHER_EXTENSIONS = frozenset(_VOCABULARY["otherExtensions"].split())  # code, media, other formats
-STRUCTURED_EXTENSIONS = frozenset(_VOCABULARY["structuredExtensions"].split())  # may hold anything at all
 LANGUAGES_OR_CODE = frozenset(_VOCABULARY["languagesOrCode"].split())  # .cs is Czech or C#
 
 _WORD = re.compile(r"[^._\-\s()\[\]{},+]+")
