@@ -57,6 +57,7 @@ class RowMaker:
         self._context = context
         self._checks = checks
         self._spare: dict[Texts, Row] = {}
+        self._ahead: dict[Texts, tuple[Segment, Statistics]] = {}
         self._long_job: Future[Row] | None = None
         self._finished: dict[Texts, Row] = {}
 
@@ -88,20 +89,26 @@ class RowMaker:
         )
         return [made.get(texts) or self._spare[texts] for texts in wanted]
 
+    def score_ahead(self, coming: Iterable[Texts]) -> None:
+        """Keeps the statistics of texts that `make` will get a few at a time, too few for the kernels."""
+        if not self.scorer.needs_corpus:  # or they could be out of date by then
+            self._ahead |= self._score([texts for texts in coming if not (texts.is_long or self.has(texts))])
+
     def _make_new(self, new: Sequence[Texts]) -> dict[Texts, Row]:
+        scored = {texts: found for texts in new if self._ahead and (found := self._ahead.pop(texts, None))}
+        scored |= self._score([texts for texts in new if texts not in scored])
+        return {texts: self._row(texts, *found) for texts, found in scored.items()}
+
+    def _score(self, new: Sequence[Texts]) -> dict[Texts, tuple[Segment, Statistics]]:
         segments = list(map(segment_of, new))
-        return {
-            texts: self._row(texts, segment, statistics)
-            for texts, segment, statistics in zip(
-                new, segments, self.scorer.statistics(segments), strict=True
-            )
-        }
+        return dict(zip(new, zip(segments, self.scorer.statistics(segments), strict=True), strict=True))
 
     def set_aside(self, rows: Iterable[Row]) -> None:
         self._spare.update((row.texts, row) for row in rows if not row.texts.is_long)
 
     def tidy(self) -> None:
         self._finished.clear()
+        self._ahead.clear()
         if len(self._spare) > 2 * _SPARE_ROWS:
             self._spare = dict(islice(self._spare.items(), len(self._spare) - _SPARE_ROWS, None))
 
