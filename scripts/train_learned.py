@@ -22,10 +22,10 @@ from hypref.metrics.learned.metric import Learned
 from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale
 from hypref.options import Options
 from hypref.segment import Segment
-from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref.significance.bootstrap import Resampling
+from hypref.significance.measures import Floats
 from hypref_server.analysis.correlation.agreement import Judged, measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
-from hypref_server.analysis.correlation.measures import Floats
 from hypref_server.analysis.correlation.reading import read_table
 from hypref_server.analysis.correlation.scoring import (
     Contender,

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from statistics import fmean
 
-from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
 from scripts.train_learned import (
     ALL,

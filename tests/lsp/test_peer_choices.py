@@ -6,7 +6,7 @@ import pytest
 
 from hypref.text.rules import TokenRules
 from hypref_server.project.settings.writing import record_likely_share
-from hypref_server.views.peer_wording import wordings
+from hypref_server.views.card import wordings
 from tests.support.corpora import write_files
 
 OWN = "hyp.own.txt"

@@ -5,7 +5,7 @@ from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref.text.pieces import spans_of
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
-from hypref_server.views.fixes.offers import offer_fixes
+from hypref_server.views.quick_fixes import offer_fixes
 from tests.support.corpora import write_files
 from tests.support.metric_names import TEXT_METRICS
 from tests.support.terminal import run_json

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hypref.text.excerpts import plural
+from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, open_pair
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.exchange.importing import Imported, import_records
@@ -17,7 +18,6 @@ from hypref_server.annotations.exchange.wmt_tsv import read_tsv
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.cli.flags import format_option, input_options
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
 from hypref_server.files.reading import decode, read_text
@@ -102,7 +102,7 @@ def import_(file: str, rater: str | None, **inputs: Any) -> None:
 def _open_review(inputs: Inputs) -> Review:
     if Path(inputs.hypothesis) == STANDARD_INPUT:
         raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
-    _, evaluation = open_pair(inputs, needs="nothing")
+    _, evaluation = open_pair(inputs, needs="nothing", warn=print_notices)
     review = read_review(evaluation)
     if review.sidecar.unreadable:
         raise InputError(review.problems[0])

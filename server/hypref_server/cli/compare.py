@@ -5,17 +5,18 @@ from typing import Any
 
 import click
 
-from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.comparison.causes import Cause
-from hypref_server.analysis.comparison.systems import System, compare_systems, gather_notices
+from hypref_server.analysis.comparison.comparing import System, compare_systems, gather_notices
 from hypref_server.analysis.comparison.words import without_isolates
-from hypref_server.cli.compare_text import comparison_text
-from hypref_server.cli.flags import format_option, input_options
-from hypref_server.cli.inputs import Inputs
-from hypref_server.cli.systems import open_systems, resampling_options, score_systems
-from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.views.reading import reading_report
-from hypref_server.views.report import Json
+from hypref_server.analysis.inputs import Inputs
+from hypref_server.analysis.systems import open_systems
+from hypref_server.annotations.review import Review, read_review
+from hypref_server.cli.flags import format_option, input_options, resampling_options
+from hypref_server.cli.terminal import print_json, print_notices, settle
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.views.comparison_text import comparison_text
+from hypref_server.views.report import Json, reading_report
 
 _JSON_LINES = 20  # for each cause
 
@@ -87,3 +88,10 @@ def _system_json(system: System) -> Json:
         "differing_lines": system.differing,
         "causes": {group.key: list(map(cause_json, group.causes)) for group in system.causes},
     }
+
+
+def score_systems(evaluations: Sequence[Evaluation]) -> list[Review]:
+    """Returns their reviews. Reading one also takes the findings that it dismisses out of the counts."""
+    for evaluation in evaluations:
+        settle(evaluation)
+    return list(map(read_review, evaluations))

@@ -6,17 +6,16 @@ from typing import Any
 import click
 
 from hypref.scorer import Scorer
-from hypref_server.analysis.comparison.bootstrap import Resampling
+from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
+from hypref_server.analysis.correlation.opening import Request, open_judgements
 from hypref_server.analysis.correlation.scoring import Panel, column_panel, score_outputs, scorer_for_outputs
-from hypref_server.cli.correlate_inputs import Request, open_judgements
-from hypref_server.cli.correlate_text import TIE_RULE, agreement_text
-from hypref_server.cli.flags import format_option, input_options
-from hypref_server.cli.inputs import Inputs
-from hypref_server.cli.systems import resampling_options
+from hypref_server.analysis.inputs import Inputs
+from hypref_server.cli.flags import format_option, input_options, resampling_options
 from hypref_server.cli.terminal import ask_models, follow, print_json, print_notices
 from hypref_server.errors import InputError
+from hypref_server.views.agreement_text import TIE_RULE, agreement_text
 from hypref_server.views.report import Json
 
 

@@ -7,9 +7,9 @@ import click
 from rich.console import Console
 
 from hypref.text.excerpts import plural
+from hypref_server.analysis.inputs import Inputs, open_pair, read_input
 from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
-from hypref_server.cli.inputs import Inputs, open_pair, read_input
 from hypref_server.cli.terminal import print_notices, settle, settle_segments
 from hypref_server.engine.baseline import baseline_index, baseline_row
 from hypref_server.engine.evaluation import Evaluation
@@ -18,7 +18,7 @@ from hypref_server.engine.rows import Row
 from hypref_server.errors import InputError
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.views.card import build_card
-from hypref_server.views.card_text import card_text
+from hypref_server.views.card_markup import card_text
 
 _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 

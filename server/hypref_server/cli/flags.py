@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import click
 
+_FEWEST_RESAMPLES = 40  # fewer have no 95% interval
+_MOST_RESAMPLES = 1_000_000
 _INPUT_OPTIONS = [
     click.option(
         "-r",
@@ -63,3 +65,18 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option("--format", "output", type=click.Choice(formats), default="text", show_default=True)
+
+
+def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --seed and --resamples."""
+    from hypref.significance.bootstrap import Resampling  # not before `score` has set numpy's threads
+
+    seed = click.option(
+        "--seed", type=click.IntRange(min=0), default=Resampling().seed, show_default=True, metavar="N",
+        help="Of the bootstrap's random draws.",
+    )  # fmt: skip
+    resamples = click.option(
+        "--resamples", type=click.IntRange(_FEWEST_RESAMPLES, _MOST_RESAMPLES), metavar="N",
+        default=Resampling().resamples, show_default=True, help="How many the bootstrap draws.",
+    )  # fmt: skip
+    return seed(resamples(command))

@@ -8,14 +8,15 @@ from typing import Any
 
 import click
 
-from hypref_server.analysis.comparison.bootstrap import Resampling
-from hypref_server.analysis.comparison.systems import compare_systems, gather_notices, short_names
+from hypref.significance.bootstrap import Resampling
+from hypref_server.analysis.comparison.comparing import compare_systems, gather_notices, short_names
+from hypref_server.analysis.inputs import Inputs
+from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
-from hypref_server.cli.flags import input_options
-from hypref_server.cli.inputs import Inputs
-from hypref_server.cli.systems import open_systems, resampling_options, score_systems
+from hypref_server.cli.compare import score_systems
+from hypref_server.cli.flags import input_options, resampling_options
 from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.disk import relative_name

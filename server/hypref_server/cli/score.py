@@ -28,7 +28,7 @@ from hypref_server.cli.flags import format_option, input_options
 def score(lines: bool, jobs: int | None, output: str, **inputs: Any) -> None:
     """Print the corpus scores and their signatures."""
     with _tuned_process():
-        from hypref_server.cli.inputs import Inputs
+        from hypref_server.analysis.inputs import Inputs
         from hypref_server.cli.scoring import print_scores
 
         print_scores(Inputs(**inputs), lines, output, jobs)

@@ -13,9 +13,8 @@ from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.analysis.streaming.chunks import WriteLine
 from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.views.report import Json
+from hypref_server.views.report import Json, status_rows
 from hypref_server.views.safe_text import printable
-from hypref_server.views.status import status_rows
 
 _Scores = Mapping[str, Score]
 

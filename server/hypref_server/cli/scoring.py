@@ -9,18 +9,17 @@ from typing import IO
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
+from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, choose_pair, flag_overrides, open_pair
 from hypref_server.analysis.streaming.plain_file import NotPlainError
 from hypref_server.analysis.streaming.plain_pair import PlainPair, open_plain_pair
 from hypref_server.analysis.streaming.run import Run
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, choose_pair, flag_overrides, open_pair
 from hypref_server.cli.score_output import Results, line_writer, print_results
 from hypref_server.cli.terminal import follow, settle
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import load_settings
-from hypref_server.views.reading import reading_report
-from hypref_server.views.report import corpus_report, unscored_report
+from hypref_server.views.report import corpus_report, reading_report, unscored_report
 
 _KEPT_IN_MEMORY = 1 << 24  # of the lines' scores, which are printed after the corpus's are known
 

@@ -17,8 +17,7 @@ from hypref_server.lsp.patience import patiently
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.lsp.spots import record_spot
 from hypref_server.views.annotation_text import verdict
-from hypref_server.views.fixes.offers import offer_fixes
-from hypref_server.views.fixes.wording import equivalents
+from hypref_server.views.quick_fixes import equivalents, offer_fixes
 from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 

@@ -12,7 +12,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.views.hints import CHANGED, REVIEWED
+from hypref_server.views.baseline_text import CHANGED, REVIEWED
 from hypref_server.views.report import Json, finding_places
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.session import Session

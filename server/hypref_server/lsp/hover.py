@@ -7,9 +7,7 @@ from lsprotocol import types
 from hypref_server.lsp.patience import prepared_spot
 from hypref_server.lsp.server import HyprefServer, Spot
 from hypref_server.views.card import Card, build_card, source_card
-from hypref_server.views.card_json import card_json
-from hypref_server.views.card_markdown import FENCE_WIDTH, fenced_markdown, rich_markdown
-from hypref_server.views.card_text import card_text
+from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, fenced_markdown, rich_markdown
 from hypref_server.views.report import Json
 
 _HOVER_CHARACTERS = 1200  # of each text

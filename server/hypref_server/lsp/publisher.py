@@ -16,8 +16,7 @@ from hypref_server.lsp.editor import Editor, OpenFile
 from hypref_server.lsp.progress import Progress
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.views.annotation_text import progress_brief, progress_detail
-from hypref_server.views.report import Json, corpus_report, unscored_report
-from hypref_server.views.status import status_rows
+from hypref_server.views.report import Json, corpus_report, status_rows, unscored_report
 from hypref_server.workspace.blind import NOTICE, BlindSession
 from hypref_server.workspace.session import Session
 

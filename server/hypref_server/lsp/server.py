@@ -18,7 +18,7 @@ from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.publisher import Publisher
 from hypref_server.lsp.remarks import Remarks
 from hypref_server.lsp.worker import Worker
-from hypref_server.views.hints import Hints
+from hypref_server.views.baseline_text import Hints
 from hypref_server.workspace.session import Session
 from hypref_server.workspace.workspace import Workspace
 

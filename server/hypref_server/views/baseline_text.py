@@ -6,6 +6,7 @@ from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.rows import Row, RowMaker
 
 
 def line_changes(scorer: Scorer, before: Mapping[str, Score], now: Mapping[str, Score]) -> dict[str, str]:
@@ -30,3 +31,33 @@ def edits_against(baseline_edits: int, edits: int) -> str:
     if edits == baseline_edits:
         return "as many edits"
     return plural(abs(edits - baseline_edits), "more edit" if edits > baseline_edits else "fewer edit")
+
+
+REVIEWED, CHANGED = "✓", "changed since review"
+
+_REMEMBERED = 2000
+
+
+class Hints:
+    """Remembers those that compare with a baseline: all in view are asked for again at each keystroke."""
+
+    def __init__(self) -> None:
+        self._compared: dict[tuple[Row, Row], str] = {}
+
+    def scores(self, maker: RowMaker, row: Row, baseline: Row | None) -> str:
+        if baseline is None or baseline.texts == row.texts or row.texts.is_long:
+            return row.headline
+        if (row, baseline) not in self._compared:
+            if len(self._compared) >= _REMEMBERED:
+                self._compared.clear()
+            self._compared[row, baseline] = _compared(maker, row, baseline)
+        return self._compared[row, baseline]
+
+
+def _compared(maker: RowMaker, row: Row, baseline: Row) -> str:
+    now = maker.line_scores(row)
+    changes = line_changes(maker.scorer, maker.line_scores(baseline), now)
+    arrow = "▼ " if row.edits > baseline.edits else "▲ " if row.edits < baseline.edits else ""
+    return arrow + " ".join(
+        metric.brief(now[metric.name]) + changes[metric.name] for metric in maker.scorer.headline
+    )

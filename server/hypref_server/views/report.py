@@ -2,23 +2,105 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hypref.metrics.base import Score
 from hypref.results import plain_scores
+from hypref.scorer import Scorer
+from hypref.text.excerpts import in_words
+from hypref_server.engine.join import can_join
+from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
+from hypref_server.formats import DEFAULT_FORMAT
+from hypref_server.formats.key_names import listed
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.views.reading import reading_report
+
+Json = dict[str, Any]
+
+
+def reading_report(sides: Sides) -> Json:
+    """A description of each file for each role that it has, and the same in words as `summary`."""
+    references = {side.reading: side for side in sides.references}.values()
+    source = None if sides.source_is_output else sides.source
+    roles = [("hypothesis", sides.hypothesis), *(("reference", side) for side in references)]
+    roles += [("source", source)] if source else []
+    described = [_described(sides, side, role) for role, side in roles]
+    return {
+        "hypothesis": described[0],
+        "references": described[1 : len(references) + 1],
+        "source": described[-1] if source else None,
+        "summary": list(_summary(sides, roles)),
+    }
+
+
+def _described(sides: Sides, side: Side, role: str) -> Json:
+    return {
+        "file": str(side.path),
+        "format": side.reading.format,
+        "keys": _keys(side, role),
+        "id_keys": list(side.reading.keys.id),
+        "system": side.reading.system,
+        "joined_by": None if role == "hypothesis" else _joined_by(sides, side),
+    }
+
+
+def _keys(side: Side, role: str) -> list[str]:
+    keys = side.reading.keys
+    names = {"hypothesis": [keys.hypothesis], "reference": keys.references, "source": [keys.source]}
+    return list(filter(None, names[role]))
+
+
+def _joined_by(sides: Sides, side: Side) -> str:
+    own = sides.hypothesis
+    if side.reading is own.reading:
+        return "record"
+    if not can_join(own, side):
+        return "position"
+    lacks_ids = side.segments.ids is None or own.segments.ids is None
+    return (
+        "id order"
+        if side.id_order or (lacks_ids and (side.reading.numbered or own.reading.numbered))
+        else "id"
+    )
+
+
+def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
+    """A line for each file, or one for all if they are plain."""
+    if all(side.reading.format == DEFAULT_FORMAT for _, side in roles):
+        yield "Read as plain lines" + (", paired by position." if len(roles) > 1 else ".")
+        return
+    for reading in dict.fromkeys(side.reading for _, side in roles):
+        own = [(role, side) for role, side in roles if side.reading is reading]
+        held = [f"{role} in {listed(keys)}" if (keys := _keys(side, role)) else role for role, side in own]
+        side = own[0][1]
+        name, system = sides.name(side), _system_words(side)
+        yield f"Read {name} as {reading.format}{system}: {in_words(held)}{_join_words(sides, side)}."
+
+
+def _system_words(side: Side) -> str:
+    system, key = side.reading.system, side.reading.keys.system
+    return f" ({key or 'system'} {listed([system])})" if system else ""
+
+
+def _join_words(sides: Sides, side: Side) -> str:
+    how = _joined_by(sides, side)
+    if how != "id":
+        return {
+            "record": "",
+            "position": ", paired by position",
+            "id order": ", paired in the order of the ids",
+        }[how]
+    own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
+    return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")
+
 
 if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
     from hypref_server.annotations.review import Review
     from hypref_server.checks.base import Finding
     from hypref_server.engine.evaluation import Evaluation
-
-Json = dict[str, Any]
 
 
 def unscored_report(pair: Pair, notices: list[str]) -> Json:
@@ -119,3 +201,18 @@ def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Js
         "severity": finding.severity,
         "message": finding.message,
     } | ({} if finding.confidence is None else {"confidence": finding.confidence})
+
+
+def status_rows(
+    scorer: Scorer, scores: Mapping[str, Score], earlier: Mapping[str, Score] | None
+) -> list[Json]:
+    return [
+        {
+            "brief": metric.corpus_brief(scores[name]),
+            "change": metric.corpus_change(earlier[name], scores[name]) if earlier else "",
+            "detail": metric.corpus_describe(scores[name]),
+            "signature": scores[name].signature,
+            "headline": metric in scorer.headline,
+        }
+        for name, metric in scorer.metrics.items()
+    ]

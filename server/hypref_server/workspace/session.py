@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref.metrics.base import Score
-from hypref_server.analysis.comparison.causes import CauseGroup, gather_causes
+from hypref_server.analysis.comparison.causes import CauseGroup
+from hypref_server.analysis.comparison.comparing import gather_causes
 from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 from hypref_server.engine.baseline import baseline_row

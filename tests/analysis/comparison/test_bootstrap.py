@@ -2,7 +2,7 @@ import pytest
 from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
 
-from hypref_server.analysis.comparison import bootstrap
+from hypref.significance import bootstrap
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.terminal import run, run_json
 

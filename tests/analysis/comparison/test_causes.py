@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from hypref_server.analysis.comparison.causes import gather_causes
+from hypref_server.analysis.comparison.comparing import gather_causes
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document

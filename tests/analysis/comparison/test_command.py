@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from hypref_server.cli.inputs import Inputs
-from hypref_server.cli.systems import open_systems, score_systems
+from hypref_server.analysis.inputs import Inputs
+from hypref_server.analysis.systems import open_systems
+from hypref_server.cli.compare import score_systems
 from tests.support.corpora import write_files
 from tests.support.programs import HYPREF
 from tests.support.terminal import run, run_json

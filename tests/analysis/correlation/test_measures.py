@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from hypref_server.analysis.comparison.bootstrap import Resampling
-from hypref_server.analysis.correlation import measures
+from hypref.significance import measures
+from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements, Output, Preference
 from hypref_server.analysis.correlation.scoring import Contender, mean_panel

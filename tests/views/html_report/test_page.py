@@ -2,8 +2,9 @@ import sys
 
 import pytest
 
-from hypref_server.cli.inputs import Inputs
-from hypref_server.cli.systems import open_systems, score_systems
+from hypref_server.analysis.inputs import Inputs
+from hypref_server.analysis.systems import open_systems
+from hypref_server.cli.compare import score_systems
 from hypref_server.files.document import Place
 from tests.support.corpora import write_files
 from tests.support.terminal import run_json

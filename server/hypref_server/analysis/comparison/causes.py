@@ -1,70 +1,287 @@
 """Why a system scores otherwise than its baseline, with the lines that show it."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from hypref.text.scripts import SAMPLE_SEGMENTS
-from hypref_server.analysis.comparison.cause import Cause, CauseGroup, PairedLine
-from hypref_server.analysis.comparison.finding_causes import Checked, finding_causes, segment_findings
-from hypref_server.analysis.comparison.line_causes import Scored, by_length, overall
-from hypref_server.analysis.comparison.speaker_causes import by_speaker
-from hypref_server.analysis.comparison.word_causes import word_causes
-from hypref_server.analysis.comparison.words import WordCutter
-from hypref_server.engine.baseline import baseline_index
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref.metrics.base import Score, signed_change
+from hypref.metrics.bleu import BleuScore
+from hypref.scorer import Scorer
+from hypref.text.excerpts import plural
+from hypref_server.checks.base import Finding
+from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
 from hypref_server.steps import Steps, in_batches
 
-__all__ = ["Cause", "CauseGroup", "gather_causes"]
+STEP_LINES = 500  # how many lines are looked at between two pauses
+_WORD_BANDS = [0, 10, 20, 30, 40]
+_CHARACTER_BANDS = [0, 20, 40, 60, 80]  # for scripts without spaces
+_METRICS_BY_LENGTH = 2  # as many as fit in a row
+_FAR_SHORTER = 0.7  # of the shortest reference, in characters
+_LONG_ENOUGH = 20  # characters in that reference; below it one word decides
 
-_STEP_LINES = 3000
-
-
-def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseGroup]]:
-    """Of two settled evaluations as they are at this call, whatever edits arrive between the steps.
-
-    Groups without causes are left out.
-    """
-    partners = _partners(baseline, system)
-    before, now = (Scored(side.scorer, side.corpus_scores()) for side in (baseline, system))
-    earlier, own = (Checked(list(side.rows), segment_findings(side)) for side in (baseline, system))
-    sample = system.sides.primary_side.segments.texts[:SAMPLE_SEGMENTS]
-
-    segments, is_transcript = system.sides.hypothesis.segments, system.sides.profile == "transcript"
-    speakers = list(map(segments.speaker, range(len(partners)))) if is_transcript else []
-
-    def steps() -> Steps[list[CauseGroup]]:
-        lines = yield from _pair(earlier.rows, own.rows, partners)
-        groups = [(yield from finding_causes(earlier, own, partners))]
-        if system.sides.references:  # which all the other causes are about
-            groups.insert(0, (yield from overall(lines, before, now)))
-            groups += [(yield from by_speaker(lines, speakers))] if speakers else []
-            groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
-            groups.append((yield from by_length(lines, before, now)))
-        return [group for group in groups if group.causes]
-
-    return steps()
+_Figures = dict[str, tuple[float | None, float | None]]  # by metric: the baseline's, and the system's
 
 
-def _partners(baseline: Evaluation, system: Evaluation) -> Sequence[int | None]:
-    count = system.matching.count
-    if count == baseline.matching.count and all(map(_goes_line_by_line, (baseline, system))):
-        return range(count)
-    return [baseline_index(system, baseline, index) for index in range(count)]
+class Cause(NamedTuple):
+    label: str
+    summary: str  # the evidence in a few words
+    baseline: float | None
+    system: float | None
+    segments: Sequence[int]  # indexes in the system's file that show it, the most telling first
 
 
-def _goes_line_by_line(evaluation: Evaluation) -> bool:
-    gap = evaluation.matching.gaps.get(evaluation.sides.primary_side)
-    return gap is not None and not gap.surplus
+class CauseGroup(NamedTuple):
+    key: str
+    title: str
+    causes: Sequence[Cause]
 
 
-def _pair(
-    baseline: Sequence[Row | None], system: Sequence[Row | None], partners: Sequence[int | None]
-) -> Steps[list[PairedLine]]:
-    lines = []
-    for batch in in_batches(range(len(partners)), _STEP_LINES):
-        for segment in batch:
-            partner, row = partners[segment], system[segment]
-            if row and partner is not None and (earlier := baseline[partner]):
-                lines.append(PairedLine(segment, earlier, row))
+class PairedLine(NamedTuple):
+    segment: int  # its index in the system's file
+    baseline: Row
+    system: Row
+
+    @property
+    def loss(self) -> int:
+        """How many more word edits the system needs than the baseline."""
+        return self.system.edits - self.baseline.edits
+
+
+def largest_first(causes: Sequence[Cause]) -> list[Cause]:
+    """By how far the system is from the baseline."""
+    return sorted(causes, key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
+
+
+def by_speaker(lines: Sequence[PairedLine], speakers: Sequence[str | None]) -> Steps[CauseGroup]:
+    """`speakers` goes by the system's segments. Those with whom it differs most come first."""
+    spoken: dict[str, list[PairedLine]] = defaultdict(list)
+    for batch in in_batches(lines, STEP_LINES):
+        for line in batch:
+            if speaker := speakers[line.segment]:
+                spoken[speaker].append(line)
         yield
-    return lines
+    causes = []
+    for speaker, own in sorted(
+        spoken.items(), key=lambda item: (-abs(sum(line.loss for line in item[1])), item[0])
+    ):
+        before, now = (
+            sum(row.edits for row in rows) / max(1, sum(row.words for row in rows))
+            for rows in ([line.baseline for line in own], [line.system for line in own])
+        )
+        sign = 1 if now >= before else -1
+        telling = sorted((line for line in own if line.loss * sign > 0), key=lambda line: -line.loss * sign)
+        summary = f"WER {now:.1%}, baseline {before:.1%}, in {plural(len(own), 'segment')}"
+        causes.append(Cause(speaker, summary, before, now, [line.segment for line in telling]))
+        yield
+    return CauseGroup("speakers", "Errors by speaker", causes)
+
+
+LINES_LOST, LINES_WON = "Lines lost", "Lines won"
+
+
+class Scored(NamedTuple):
+    """One of the two systems, as it was when the comparison began."""
+
+    scorer: Scorer
+    corpus: Mapping[str, Score]
+
+
+class _Sizes(NamedTuple):
+    """An item for each line. Lengths count characters other than spaces, to suit any script."""
+
+    segment: NDArray[np.int64]
+    loss: NDArray[np.int64]
+    baseline: NDArray[np.int64]
+    system: NDArray[np.int64]
+    shortest_reference: NDArray[np.int64]
+    mean_reference: NDArray[np.int64]
+
+
+def overall(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> Steps[CauseGroup]:
+    parts = [np.empty((0, len(_Sizes._fields)), dtype=np.int64)]
+    for batch in in_batches(lines, STEP_LINES):
+        parts.append(np.array(list(map(_sizes, batch))))
+        yield
+    sizes = _Sizes(*np.concatenate(parts).T)
+    figures = yield from _shared_figures(lines, baseline.scorer, system.scorer)
+    causes = [*_disagreement(figures, system.scorer), *_lost_and_won(sizes)]
+    yield
+    causes += [*_length(sizes), *_brevity_penalty(sizes, baseline, system), *_far_shorter(sizes)]
+    return CauseGroup("overall", "Overall", causes)
+
+
+def _sizes(line: PairedLine) -> tuple[int, ...]:
+    references = list(filter(None, map(_characters, line.system.texts.references))) or [0]
+    outputs = (_characters(row.texts.hypothesis) for row in (line.baseline, line.system))
+    return line.segment, line.loss, *outputs, min(references), round(sum(references) / len(references))
+
+
+def _characters(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _ranked(sizes: _Sizes, amounts: NDArray[np.int64]) -> list[int]:
+    """The segments whose amounts are above 0, the largest first."""
+    order = np.argsort(-amounts, kind="stable")[: np.count_nonzero(amounts > 0)]
+    segments: list[int] = sizes.segment[order].tolist()
+    return segments
+
+
+def _disagreement(figures: _Figures, scorer: Scorer) -> Iterator[Cause]:
+    sides: dict[bool, list[str]] = {True: [], False: []}
+    for name, (before, now) in figures.items():
+        metric = scorer.metrics[name]
+        if before is not None and now is not None and before != now:
+            sides[(now > before) == metric.higher_is_better].append(metric.label)
+    if all(sides.values()):
+        summary = f"better by {', '.join(sides[True])}; worse by {', '.join(sides[False])}"
+        yield Cause("Metrics disagree", summary, None, None, [])
+
+
+def _lost_and_won(sizes: _Sizes) -> Iterator[Cause]:
+    for label, amounts, word in [(LINES_LOST, sizes.loss, "more"), (LINES_WON, -sizes.loss, "fewer")]:
+        if segments := _ranked(sizes, amounts):
+            edits = int(amounts.clip(0).sum())
+            summary = f"{len(segments)} of {len(amounts)}, with {plural(edits, f'{word} edit')}"
+            yield Cause(label, summary, None, len(segments), segments)
+
+
+def _length(sizes: _Sizes) -> Iterator[Cause]:
+    if wanted := int(sizes.mean_reference.sum()):
+        before, now = int(sizes.baseline.sum()) / wanted, int(sizes.system.sum()) / wanted
+        segments = _ranked(sizes, (sizes.system - sizes.baseline) * (1 if now > before else -1))
+        yield Cause(
+            "Output length", f"{now:.1%} of the reference, baseline {before:.1%}", before, now, segments
+        )
+
+
+def _brevity_penalty(sizes: _Sizes, baseline: Scored, system: Scored) -> Iterator[Cause]:
+    before, now = baseline.corpus.get("bleu"), system.corpus.get("bleu")
+    if isinstance(before, BleuScore) and isinstance(now, BleuScore):
+        was, penalty = before.brevity_penalty, now.brevity_penalty
+        if f"{was:.3f}" != f"{penalty:.3f}":
+            segments = _ranked(sizes, (sizes.system - sizes.baseline) * (1 if penalty > was else -1))
+            yield Cause("Brevity penalty", f"{penalty:.3f}, baseline {was:.3f}", was, penalty, segments)
+
+
+def _far_shorter(sizes: _Sizes) -> Iterator[Cause]:
+    least = np.where(sizes.shortest_reference >= _LONG_ENOUGH, _FAR_SHORTER * sizes.shortest_reference, 0)
+    before, now = int((sizes.baseline < least).sum()), int((sizes.system < least).sum())
+    if before != now:
+        # The lines that the other system has at full length show best what is missing.
+        segments = _ranked(sizes, (sizes.system < least) * (sizes.baseline - sizes.system).clip(1))
+        label = f"Under {_FAR_SHORTER:.0%} of the length"
+        yield Cause(label, f"{plural(now, 'line')}, baseline {before}", before, now, segments)
+
+
+def by_length(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> Steps[CauseGroup]:
+    unspaced = system.scorer.setup.unspaced
+    floors, unit = (_CHARACTER_BANDS, "characters") if unspaced else (_WORD_BANDS, "words")
+    bands: list[list[PairedLine]] = [[] for _ in floors]
+    for batch in in_batches(lines, STEP_LINES):
+        for line in batch:
+            reference = next(filter(str.strip, line.system.texts.references), "")
+            length = _characters(reference) if unspaced else len(reference.split())
+            bands[bisect_right(floors, length) - 1].append(line)
+        yield
+    causes = []
+    for band, floor, ceiling in zip(bands, floors, [*floors[1:], None], strict=True):
+        if band:
+            span = (
+                f"{floor}+" if ceiling is None else f"{floor}–{ceiling - 1}" if floor else f"under {ceiling}"
+            )
+            causes.append((yield from _band(f"{span} {unit}", band, baseline.scorer, system.scorer)))
+    return CauseGroup("length", "Score by the reference's length", causes)
+
+
+def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Scorer) -> Steps[Cause]:
+    shared = yield from _shared_figures(lines, baseline, system)
+    said, figures = [plural(len(lines), "line")], []
+    for metric in [metric for metric in system.headline if metric.name in shared][:_METRICS_BY_LENGTH]:
+        was, figure = shared[metric.name]
+        change = signed_change(was, figure, metric.scale, [metric.digits])
+        said.append(f"{metric.figure_label} {metric.write_figure(figure)}{f' ({change})' if change else ''}")
+        figures.append((was, figure))
+    losses = np.array([line.loss for line in lines])
+    losses *= 1 if losses.sum() >= 0 else -1
+    yield
+    order = np.argsort(-losses, kind="stable")[: np.count_nonzero(losses > 0)]
+    was, figure = figures[0] if figures else (None, None)
+    return Cause(label, ", ".join(said), was, figure, [lines[place].segment for place in order.tolist()])
+
+
+def _shared_figures(lines: Sequence[PairedLine], baseline: Scorer, system: Scorer) -> Steps[_Figures]:
+    """Each from the lines that both have a score for."""
+    names = [name for name in system.metrics if name in baseline.metrics]
+    totals = {name: (np.zeros(baseline.width), np.zeros(system.width)) for name in names}
+    for batch in in_batches(lines, STEP_LINES):
+        before = np.frombuffer(b"".join(line.baseline.statistics for line in batch)).reshape(len(batch), -1)
+        now = np.frombuffer(b"".join(line.system.statistics for line in batch)).reshape(len(batch), -1)
+        for name, (earlier, own) in totals.items():
+            both = baseline.has_scores(name, before) & system.has_scores(name, now)
+            earlier += before[both].sum(axis=0)
+            own += now[both].sum(axis=0)
+        yield
+    return {
+        name: (baseline.corpus_figure(name, earlier.tolist()), system.corpus_figure(name, own.tolist()))
+        for name, (earlier, own) in totals.items()
+    }
+
+
+class Checked(NamedTuple):
+    """One of the two systems, as it was when the comparison began. Both lists go by segment."""
+
+    rows: Sequence[Row | None]
+    findings: Sequence[Sequence[Finding]]
+
+
+def segment_findings(evaluation: Evaluation) -> list[tuple[Finding, ...]]:
+    """For each segment, its own findings and those about the file that stand on it."""
+    findings = list(map(evaluation.findings, range(evaluation.matching.count)))
+    for index, finding in evaluation.file_findings(drafting=False):
+        if index is not None and index < len(findings):
+            findings[index] += (finding,)
+    return findings
+
+
+def is_notable(finding: Finding) -> bool:
+    """Nearly every line has the hint that states its scores."""
+    return finding.code != "score" or finding.severity != "hint"
+
+
+def finding_causes(baseline: Checked, system: Checked, partners: Sequence[int | None]) -> Steps[CauseGroup]:
+    """`partners` has, for each segment of the system, the baseline's."""
+    before, capped_before = yield from _segments_by_code(baseline)
+    now, capped_now = yield from _segments_by_code(system)
+    causes = []
+    for code in sorted(before.keys() | now.keys()):
+        shared = set(before[code])
+        segments = sorted(now[code], key=lambda segment: partners[segment] in shared)  # the new ones first
+        # Two systems that both reach the cap would seem to be tied.
+        caveat = " (not all are listed)" if code in capped_before | capped_now else ""
+        summary = f"{plural(len(segments), 'line')}, baseline {len(shared)}{caveat}"
+        causes.append(Cause(TITLES.get(code, code), summary, len(shared), len(segments), segments))
+        yield
+    return CauseGroup("findings", "Findings", largest_first(causes))
+
+
+def _segments_by_code(checked: Checked) -> Steps[tuple[defaultdict[str, list[int]], set[str]]]:
+    """Also returns the rationed codes of which some findings are left out."""
+    segments, capped = defaultdict(list), set[str]()
+    for batch in in_batches(range(len(checked.findings)), STEP_LINES):
+        for segment in batch:
+            row, listed = checked.rows[segment], checked.findings[segment]
+            for code in {finding.code for finding in listed if is_notable(finding)}:
+                segments[code].append(segment)
+            if row and listed is not row.findings:
+                capped.update(
+                    finding.code for finding in row.findings if finding.rank and finding not in listed
+                )
+        yield
+    return segments, capped

@@ -9,17 +9,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.excerpts import plural
-from hypref_server.analysis.comparison.bootstrap import (
+from hypref.significance import measures
+from hypref.significance.bootstrap import (
     ENOUGH_SEGMENTS,
     Interval,
     Resampling,
     draw_weights,
     interval_of,
 )
-from hypref_server.analysis.correlation import measures
+from hypref.significance.measures import Floats, Indexes, Pairs, Tally
+from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation.judgements import Judgements, folded, mean_or_nan
-from hypref_server.analysis.correlation.measures import Floats, Indexes, Pairs, Tally
 from hypref_server.analysis.correlation.scoring import Contender, Panel
 from hypref_server.errors import InputError
 from hypref_server.formats.key_names import listed

@@ -12,8 +12,8 @@ from hypref.metrics.base import Score
 from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
+from hypref.significance.measures import Floats
 from hypref_server.analysis.correlation.judgements import Judgements, Output, mean_or_nan
-from hypref_server.analysis.correlation.measures import Floats
 from hypref_server.engine.rows import Texts
 
 _BATCH = 256

@@ -13,19 +13,17 @@ import regex
 from markupsafe import Markup
 
 from hypref.metrics import AnyMetric
+from hypref.significance.bootstrap import Resampling
 from hypref.text.excerpts import plural
 from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
-from hypref_server.analysis.comparison.bootstrap import Resampling
-from hypref_server.analysis.comparison.figures import write_basis, write_estimate, write_method
-from hypref_server.analysis.comparison.systems import System, short_names
+from hypref_server.analysis.comparison.comparing import System, short_names
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.views.comparison_text import write_basis, write_estimate, write_method
 from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
-from hypref_server.views.html_report.lines import TextTable, table_lines
-from hypref_server.views.html_report.reviews import ReviewNotes, review_notes
-from hypref_server.views.reading import reading_report
-from hypref_server.views.report import Json
+from hypref_server.views.html_report.table import ReviewNotes, TextTable, review_notes, table_lines
+from hypref_server.views.report import Json, reading_report
 from hypref_server.views.safe_text import printable
 
 # `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.

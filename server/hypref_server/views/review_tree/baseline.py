@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from hypref.text.excerpts import plural
-from hypref_server.analysis.comparison.causes import Cause, CauseGroup
-from hypref_server.analysis.comparison.line_causes import LINES_LOST, LINES_WON
+from hypref_server.analysis.comparison.causes import LINES_LOST, LINES_WON, Cause, CauseGroup
 from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Survey

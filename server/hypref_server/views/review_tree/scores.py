@@ -7,8 +7,8 @@ from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.survey import Ranking, Survey
+from hypref_server.views.report import status_rows
 from hypref_server.views.review_tree.rows import Listing, TreeRow, line_row, listing
-from hypref_server.views.status import status_rows
 
 
 def score_rows(evaluation: Evaluation, earlier: Mapping[str, Score] | None, since: str) -> Listing:

@@ -4,14 +4,13 @@ import os
 import shlex
 import sys
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hypref.options import merge
-from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
@@ -56,6 +55,7 @@ def open_pair(
     inputs: Inputs,
     checks: Sequence["Check"] = (),
     needs: Literal["reference", "partner", "nothing"] = "reference",
+    warn: Callable[[Sequence[str]], object] = lambda notices: None,
 ) -> tuple[Pair, "Evaluation"]:
     """Paths stay as the user wrote them, and those that pairing finds are written in the same way."""
     from hypref_server.engine.evaluation import Evaluation
@@ -82,7 +82,7 @@ def open_pair(
             raise
         pair = replace(pair, references=())
         sides = open_sides(pair, settings, load)  # if the fault is in the draft, it recurs
-        print_notices([str(error)])
+        warn([str(error)])
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)

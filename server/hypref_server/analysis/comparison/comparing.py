@@ -6,13 +6,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
+from hypref.metrics.base import Statistics
+from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling, paired_bootstrap
 from hypref.text.excerpts import in_words, plural
-from hypref_server.analysis.comparison.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling, estimate
-from hypref_server.analysis.comparison.causes import CauseGroup, gather_causes
-from hypref_server.engine.attaching import LOGPROBS, is_made_for_one_system
-from hypref_server.engine.baseline import reference_order
+from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref_server.analysis.comparison.causes import (
+    STEP_LINES,
+    CauseGroup,
+    Checked,
+    PairedLine,
+    Scored,
+    by_length,
+    by_speaker,
+    finding_causes,
+    overall,
+    segment_findings,
+)
+from hypref_server.analysis.comparison.word_causes import word_causes
+from hypref_server.analysis.comparison.words import WordCutter
+from hypref_server.engine.attaching import LOGPROBS, borrows_scores, is_made_for_one_system
+from hypref_server.engine.baseline import baseline_index, reference_order
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.steps import finish
+from hypref_server.engine.rows import Row
+from hypref_server.steps import Steps, finish, in_batches
 
 SIGNIFICANCE = 0.05
 _NO_DIFFERENCE = "is not significantly different from the baseline"
@@ -71,7 +89,7 @@ def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -
         names = list(map(str, chosen))
     systems = []
     for name, evaluation, estimates in zip(
-        names, evaluations, estimate(evaluations, resampling), strict=True
+        names, evaluations, _estimates(evaluations, resampling), strict=True
     ):
         before, now = _texts_by_reference(baseline), _texts_by_reference(evaluation)
         differing = sum(before.get(place, "") != now.get(place, "") for place in before.keys() | now.keys())
@@ -138,3 +156,77 @@ def short_names(paths: Sequence[Path]) -> list[str]:
         return Path(*path.parts[-depth:]).as_posix()
 
     return ["standard input" if path == Path("-") else short(path) for path in paths]
+
+
+def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseGroup]]:
+    """Of two settled evaluations as they are at this call, whatever edits arrive between the steps.
+
+    Groups without causes are left out.
+    """
+    partners = _partners(baseline, system)
+    before, now = (Scored(side.scorer, side.corpus_scores()) for side in (baseline, system))
+    earlier, own = (Checked(list(side.rows), segment_findings(side)) for side in (baseline, system))
+    sample = system.sides.primary_side.segments.texts[:SAMPLE_SEGMENTS]
+
+    segments, is_transcript = system.sides.hypothesis.segments, system.sides.profile == "transcript"
+    speakers = list(map(segments.speaker, range(len(partners)))) if is_transcript else []
+
+    def steps() -> Steps[list[CauseGroup]]:
+        lines = yield from _pair(earlier.rows, own.rows, partners)
+        groups = [(yield from finding_causes(earlier, own, partners))]
+        if system.sides.references:  # which all the other causes are about
+            groups.insert(0, (yield from overall(lines, before, now)))
+            groups += [(yield from by_speaker(lines, speakers))] if speakers else []
+            groups += yield from word_causes(lines, WordCutter(now.scorer.setup.rules, sample))
+            groups.append((yield from by_length(lines, before, now)))
+        return [group for group in groups if group.causes]
+
+    return steps()
+
+
+def _partners(baseline: Evaluation, system: Evaluation) -> Sequence[int | None]:
+    count = system.matching.count
+    if count == baseline.matching.count and all(map(_goes_line_by_line, (baseline, system))):
+        return range(count)
+    return [baseline_index(system, baseline, index) for index in range(count)]
+
+
+def _goes_line_by_line(evaluation: Evaluation) -> bool:
+    gap = evaluation.matching.gaps.get(evaluation.sides.primary_side)
+    return gap is not None and not gap.surplus
+
+
+def _pair(
+    baseline: Sequence[Row | None], system: Sequence[Row | None], partners: Sequence[int | None]
+) -> Steps[list[PairedLine]]:
+    lines = []
+    for batch in in_batches(range(len(partners)), STEP_LINES):
+        for segment in batch:
+            partner, row = partners[segment], system[segment]
+            if row and partner is not None and (earlier := baseline[partner]):
+                lines.append(PairedLine(segment, earlier, row))
+        yield
+    return lines
+
+
+def _estimates(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[dict[str, Estimate]]:
+    baseline = evaluations[0]
+    # Counts differ only by blank lines at the end, which add nothing where a file lacks them.
+    orders = list(map(reference_order, evaluations))
+    slots = {place: slot for slot, place in enumerate(sorted(set().union(*(o.values() for o in orders))))}
+    tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
+    borrowed = {
+        (system, name)
+        for system, each in enumerate(evaluations)
+        for name in baseline.scorer.metrics
+        if borrows_scores(each.sides, baseline.sides, name)
+    }
+    return paired_bootstrap(baseline.scorer, tables, resampling, borrowed)
+
+
+def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:
+    """In the order of the reference, so that a draw is the same segment in every system."""
+    table = np.zeros((len(slots), evaluation.scorer.width))
+    scored = {slots[place]: row for index, place in order.items() if (row := evaluation.rows[index])}
+    table[list(scored)] = evaluation.maker.statistics(list(scored.values()))
+    return table

@@ -1,37 +1,17 @@
 """From flags to several systems, scored against the same references in the same way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import click
-
-from hypref_server.analysis.comparison.bootstrap import Resampling
-from hypref_server.annotations.review import Review, read_review
+from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, open_pair, read_input
 from hypref_server.checks.registry import CHECKS
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, open_pair, read_input
-from hypref_server.cli.terminal import settle
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
 from hypref_server.project.pairing.pair import Pair
-
-_FEWEST_RESAMPLES = 40  # fewer have no 95% interval
-_MOST_RESAMPLES = 1_000_000
-
-
-def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
-    seed = click.option(
-        "--seed", type=click.IntRange(min=0), default=Resampling().seed, show_default=True, metavar="N",
-        help="Of the bootstrap's random draws.",
-    )  # fmt: skip
-    resamples = click.option(
-        "--resamples", type=click.IntRange(_FEWEST_RESAMPLES, _MOST_RESAMPLES), metavar="N",
-        default=Resampling().resamples, show_default=True, help="How many the bootstrap draws.",
-    )  # fmt: skip
-    return seed(resamples(command))
 
 
 def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
@@ -104,10 +84,3 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
 
 def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
     return sorted(sorted(side.segments.texts) for side in evaluation.sides.references)
-
-
-def score_systems(evaluations: Sequence[Evaluation]) -> list[Review]:
-    """Returns their reviews. Reading one also takes the findings that it dismisses out of the counts."""
-    for evaluation in evaluations:
-        settle(evaluation)
-    return list(map(read_review, evaluations))

@@ -9,16 +9,15 @@ from hypref.metrics import METRICS
 from hypref.options import Options
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.annotated import read_annotated
 from hypref_server.analysis.correlation.judgements import Judgements
 from hypref_server.analysis.correlation.reading import read_table
 from hypref_server.analysis.correlation.sources import Partners, text_columns
 from hypref_server.analysis.correlation.table import Table, Wanted, narrowed
-from hypref_server.analysis.correlation.with_files import read_with_files
+from hypref_server.analysis.correlation.with_files import read_annotated, read_with_files
 from hypref_server.analysis.correlation.with_texts import read_with_texts
+from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
+from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
-from hypref_server.cli.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
-from hypref_server.cli.systems import open_systems
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.shifts import Shifts
 from hypref_server.errors import InputError, SystemChoiceError

@@ -1,16 +1,14 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.metrics.base import Statistics
+from hypref.scorer import Scorer
 from hypref.totals import Totals
-from hypref_server.engine.attaching import borrows_scores
-from hypref_server.engine.baseline import reference_order
-from hypref_server.engine.evaluation import Evaluation
 
 _CELLS_AT_ONCE = 1 << 21  # 16 MB of draws, whatever the size of the corpus
 _TAIL = 40  # one resample in this many lies beyond each end of a 95% interval
@@ -46,14 +44,18 @@ class Estimate(NamedTuple):
     differing: int
 
 
-def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[dict[str, Estimate]]:
-    """For settled evaluations with the same references and metrics. The first is the baseline."""
-    scorer = evaluations[0].scorer
-    # Counts differ only by blank lines at the end, which add nothing where a file lacks them.
-    orders = list(map(reference_order, evaluations))
-    slots = {place: slot for slot, place in enumerate(sorted(set().union(*(o.values() for o in orders))))}
-    tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
-    counted = {name: _counted(name, evaluations, tables) for name in scorer.metrics}
+def paired_bootstrap(
+    scorer: Scorer,
+    tables: Sequence[Statistics],
+    resampling: Resampling,
+    incomparable: Container[tuple[int, str]] = (),
+) -> list[dict[str, Estimate]]:
+    """Each system's estimates, by metric, from its table of `scorer`'s statistics. The first is the baseline.
+
+    A row is the same segment in every table. `incomparable` has the pairs of a system's index and a metric
+    by which it must not be compared.
+    """
+    counted = {name: _shared_segments(scorer, name, tables, incomparable) for name in scorer.metrics}
     totals = _resample(tables, counted.values(), resampling)
 
     def figures(system: int, name: str, chosen: _Chosen) -> _Figures:
@@ -67,7 +69,7 @@ def estimate(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[
         base = figures(0, name, chosen) if system else None
         return _estimate(own, base, int(chosen.sum()), int(differing.sum()))
 
-    return [{name: one(system, name) for name in scorer.metrics} for system in range(len(evaluations))]
+    return [{name: one(system, name) for name in scorer.metrics} for system in range(len(tables))]
 
 
 def _estimate(own: _Figures, base: _Figures | None, segments: int, differing: int) -> Estimate:
@@ -84,15 +86,13 @@ def _estimate(own: _Figures, base: _Figures | None, segments: int, differing: in
     return Estimate(score, interval, delta, *tested, before, segments, differing)
 
 
-def _counted(name: str, evaluations: Sequence[Evaluation], tables: Sequence[Statistics]) -> list[_Chosen]:
+def _shared_segments(
+    scorer: Scorer, name: str, tables: Sequence[Statistics], incomparable: Container[tuple[int, str]]
+) -> list[_Chosen]:
     """For each system, the segments that it and the baseline have scores for; for the baseline, all those."""
-    baseline, *others = evaluations
-    own, *theirs = (baseline.scorer.has_scores(name, table) for table in tables)
-    shared = [
-        own & scored & (not borrows_scores(other.sides, baseline.sides, name))
-        for other, scored in zip(others, theirs, strict=True)
-    ]
-    alone = baseline.scorer.has_scores(name, tables[0], stale_too=True)
+    baseline, *others = (scorer.has_scores(name, table) for table in tables)
+    shared = [baseline & own & ((n, name) not in incomparable) for n, own in enumerate(others, start=1)]
+    alone = scorer.has_scores(name, tables[0], stale_too=True)
     return [np.any(shared, axis=0) if np.any(shared) else alone, *shared]
 
 
@@ -113,14 +113,6 @@ def _sum(rows: Statistics) -> list[float]:
     totals = Totals(rows.shape[1])
     totals.add(rows)
     return totals.values()
-
-
-def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:
-    """In the order of the reference, so that a draw is the same segment in every system."""
-    table = np.zeros((len(slots), evaluation.scorer.width))
-    scored = {slots[place]: row for index, place in order.items() if (row := evaluation.rows[index])}
-    table[list(scored)] = evaluation.maker.statistics(list(scored.values()))
-    return table
 
 
 def draw_weights(size: int, resampling: Resampling) -> Iterator[NDArray[np.float64]]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import click
 
+from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Resampling
 from hypref.text.excerpts import in_words, plural
-from hypref_server.analysis.comparison.bootstrap import ENOUGH_SEGMENTS, Resampling
 from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, Measure
-from hypref_server.cli.columns import aligned
+from hypref_server.views.columns import aligned
 from hypref_server.views.safe_text import printable
 
 TIE_RULE = (

@@ -1,1 +1,0 @@
-"""Edits that bring one span of a segment closer to its reference."""

@@ -1,0 +1,235 @@
+"""Taking the reference's wording for one span."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from hypref.alignment.order import Move
+from hypref.metrics import AnyMetric
+from hypref.metrics.base import Score
+from hypref.metrics.order import OrderMetric, WordOrder
+from hypref.metrics.wer import Alignment
+from hypref.scorer import Scorer
+from hypref.segment import Segment
+from hypref.text.excerpts import quote
+from hypref.text.rewrites import INLINE_TAG
+from hypref.text.rules import Token
+from hypref.text.scripts import is_unspaced
+from hypref_server.engine.counterparts import differing_runs, word_alignment, word_metric
+from hypref_server.files.stretch import edited_stretch
+
+
+class Fix(NamedTuple):
+    title: str
+    text: str  # the whole segment afterwards
+    code: str  # of the finding that it answers
+
+    def edit(self, before: str) -> tuple[int, int, str]:
+        """The stretch of `before` that changes, and its new text. The rest keeps its marks and the cursor."""
+        start, removed, added = edited_stretch(before, self.text)
+        return start, start + removed, self.text[start : start + added]
+
+
+_MOST_RUNS = 4
+_LONGEST_PHRASE = 4  # words
+
+
+def wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) -> Iterator[Fix]:
+    """For each differing run that touches `start..end`, and for just the words that are selected."""
+    tokens = alignment.hypothesis_tokens
+    runs = [run for run in differing_runs(alignment) if _touches(tokens, run[0], start, end)][:_MOST_RUNS]
+    selected = [index for index, token in enumerate(tokens) if start < token.end and token.start < end]
+    if runs and selected and start < end:
+        here = range(selected[0], selected[-1] + 1)
+        runs.insert(0, (here, range(_across(alignment, here[0])[0], _across(alignment, here[-1])[1])))
+    for here, there in dict.fromkeys(runs):
+        if fix := _take(segment, alignment, here, there):
+            yield fix
+
+
+def equivalents(scorer: Scorer, segment: Segment, start: int, end: int) -> Iterator[tuple[str, str]]:
+    """The reference's words and the hypothesis's, for each short difference that touches `start..end`."""
+    alignment = word_alignment(scorer, segment)
+    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
+    pointed = [index for index, token in enumerate(own) if token.start <= start <= token.end]
+    runs = [run for run in differing_runs(alignment) if _touches(own, run[0], start, end)][:_MOST_RUNS]
+    runs += [(range(index, index + 1), range(*_across(alignment, index))) for index in pointed]
+    for here, there in dict.fromkeys(runs):
+        written, wanted = (
+            _words(segment.hypothesis, own, here),
+            _words(segment.references[alignment.reference], other, there),
+        )
+        if (
+            here
+            and there
+            and max(len(here), len(there)) <= _LONGEST_PHRASE
+            and own[here[0]].text != other[there[0]].text
+        ):
+            yield " ".join(wanted.split()), written
+
+
+def _touches(tokens: Sequence[Token], run: range, start: int, end: int) -> bool:
+    if run:
+        return tokens[run[0]].start <= end and start <= tokens[run[-1]].end
+    # Missing words belong between two others, and either of those will do.
+    before, after = tokens[max(0, run.start - 1) : run.start], tokens[run.start : run.start + 1]
+    return (not before or before[0].start <= end) and (not after or start <= after[0].end)
+
+
+def _across(alignment: Alignment, index: int) -> tuple[int, int]:
+    """The reference tokens that stand for this one: one, or none if it is inserted."""
+    edit = next(edit for edit in alignment.edits if index in edit.hypothesis)
+    if not edit.reference:
+        return edit.reference.start, edit.reference.start
+    there = edit.reference[edit.hypothesis.index(index)]
+    return there, there + 1
+
+
+def _take(segment: Segment, alignment: Alignment, here: range, there: range) -> Fix | None:
+    """With the reference's spaces around the words too, which is right in every script."""
+    text, reference = segment.hypothesis, segment.references[alignment.reference]
+    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
+    old, new = _words(text, own, here), _words(reference, other, there)
+    if [own[index].text for index in here] == [other[index].text for index in there]:
+        return None
+    start, end = _with_spaces(text, own, here)
+    wanted = re.sub(" {2,}", " ", reference[slice(*_with_spaces(reference, other, there))])
+    # A selection can leave words standing on a side where the reference has none.
+    space = " " if " " in text.strip() else ""
+    if here.start and not there.start and (new or here.stop < len(own)):
+        wanted = space + wanted
+    if here.stop < len(own) and there.stop == len(other) and (new or (here.start and there.start)):
+        wanted += space
+    wanted = wanted if here.start else wanted.lstrip()
+    wanted = wanted if here.stop < len(own) else wanted.rstrip()
+    if old and new and re.search(INLINE_TAG, text[start:end] + wanted):  # the tags around them stay
+        start, end, wanted = own[here[0]].start, own[here[-1]].end, new
+    if old and new:
+        title = f"Use the reference's {quote(new)} for {quote(old, 24)}"
+    else:
+        title = f"Add the reference's {quote(new)}" if new else f"Remove {quote(old)}, as the reference does"
+    return Fix(title, text[:start] + wanted + text[end:], "score")
+
+
+def _words(text: str, tokens: Sequence[Token], run: range) -> str:
+    return text[tokens[run[0]].start : tokens[run[-1]].end] if run else ""
+
+
+def _with_spaces(text: str, tokens: Sequence[Token], run: range) -> tuple[int, int]:
+    start = tokens[run.start - 1].end if run.start else len(text) - len(text.lstrip())
+    end = tokens[run.stop].start if run.stop < len(tokens) else len(text.rstrip())
+    return start, max(start, end)
+
+
+_MOST_MOVES = 2  # blocks lie within blocks
+
+
+def move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Iterator[Fix]:
+    """For the moved blocks that touch `start..end`, the largest first."""
+    tokens, reference = order.hypothesis_tokens, segment.references[order.reference]
+    spans = (
+        (move, tokens[move.hypothesis[0]].start, tokens[move.hypothesis[-1]].end) for move in order.moves
+    )
+    touched = [
+        (move, first, last) for move, first, last in spans if move.words and first <= end and start <= last
+    ]
+    for move, first, last in touched[:_MOST_MOVES]:
+        results = [_moved(segment, order, move, place) for place in _places(order, move)]
+        # Normalising can hide characters between tokens, and a move must not lose them.
+        results = [text for text in results if _letters(text) == _letters(segment.hypothesis)]
+        # A lone word is often linked by chance, so moving it has to pay.
+        rivals = [segment.hypothesis] if move.words <= 1 else []
+        best = min(rivals + results, key=lambda text: Levenshtein.distance(text, reference), default=None)
+        if best is not None:
+            title = f"Move {quote(segment.hypothesis[first:last])} to where the reference has it"
+            yield Fix(title, best, "reordering")
+
+
+def _letters(text: str) -> list[str]:
+    return sorted("".join(text.casefold().split()))
+
+
+def _places(order: WordOrder, move: Move) -> list[int]:
+    """Token indexes that the block could go in front of: beside either of its neighbours in the reference."""
+    before = [(j, i) for i, j in order.links if j < move.reference.start]
+    after = [(j, i) for i, j in order.links if j >= move.reference.stop]
+    places = [max(before)[1] + 1 if before else 0, min(after)[1] if after else len(order.hypothesis_tokens)]
+    return [place for place in places if not move.hypothesis.start <= place <= move.hypothesis.stop]
+
+
+def _moved(segment: Segment, order: WordOrder, move: Move, place: int) -> str:
+    text, tokens, block = segment.hypothesis, order.hypothesis_tokens, move.hypothesis
+    rest = [index for index in range(len(tokens)) if index not in block]
+    at = place if place < block.start else place - len(block)
+    indexes = [*rest[:at], *block, *rest[at:]]
+    words = [text[token.start : token.end] for token in tokens]
+    # The word that opens the line gains a capital, and the one that opened it may lose its own.
+    reference = segment.references[order.reference]
+    for i, j in order.links:
+        if indexes[0] != 0 and i in (0, indexes[0]):
+            words[i] = reference[order.reference_tokens[j].start : order.reference_tokens[j].end]
+    if tokens[0].text[0].isupper():
+        words[indexes[0]] = words[indexes[0]][0].title() + words[indexes[0]][1:]
+    pieces = [text[: tokens[0].start], words[indexes[0]]]
+    for left, right in pairwise(indexes):
+        pieces += [_joint(segment, order, left, right), words[right]]
+    return "".join(pieces) + text[tokens[-1].end :]
+
+
+def _joint(segment: Segment, order: WordOrder, left: int, right: int) -> str:
+    """What goes between two tokens. New neighbours get a space unless one of them clings, as "." does."""
+    text, tokens = segment.hypothesis, order.hypothesis_tokens
+    if right == left + 1:
+        return text[tokens[left].end : tokens[right].start]
+    after_left = text[tokens[left].end : tokens[left + 1].start] if left + 1 < len(tokens) else " "
+    before_right = text[tokens[right - 1].end : tokens[right].start] if right else " "
+    clings = (
+        not after_left and not tokens[left].text[-1].isalnum() and tokens[left].text not in ".,;:!?"
+    ) or (not before_right and not tokens[right].text[0].isalnum())
+    unspaced = is_unspaced(tokens[left].text[-1]) or is_unspaced(tokens[right].text[0])
+    return "" if clings or unspaced else " "
+
+
+# Editors ask at every move of the cursor, so a line of more characters than this is judged by WER alone.
+_LONG_LINE = 4000
+
+
+def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
+    metrics = [word_metric(scorer)] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
+    fixes: dict[str, Fix] = {}
+    for fix in _fixes(scorer, metrics, segment, start, end):
+        if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
+            fixes.setdefault(fix.text, fix)
+    fixes.pop(segment.hypothesis, None)
+    before = _scores(metrics, segment) if fixes else []
+    offers = []
+    for fix in fixes.values():
+        # Not its attachments: alignments and imported scores are those of the old text.
+        after = _scores(metrics, Segment(fix.text, segment.references, peers=segment.peers))
+        changes = [
+            (metric.label, metric.line_change(*scores))
+            for metric, *scores in zip(metrics, before, after, strict=True)
+        ]
+        effect = ", ".join(f"{label} {change}" for label, change in changes if change)
+        offers.append(fix._replace(title=f"{fix.title} ({effect or 'no change in score'})"))
+    return offers
+
+
+def _fixes(
+    scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
+) -> Iterator[Fix]:
+    if order_metric := next((metric for metric in metrics if isinstance(metric, OrderMetric)), None):
+        order: WordOrder = order_metric.explain(segment)
+        yield from move_fixes(segment, order, start, end)
+    yield from wording_fixes(segment, word_alignment(scorer, segment), start, end)
+
+
+def _tags(text: str) -> list[str]:
+    return re.findall(INLINE_TAG, text)
+
+
+def _scores(metrics: Sequence[AnyMetric], segment: Segment) -> list[Score]:
+    return [metric.line_score(metric.statistics([segment])[0].tolist(), segment) for metric in metrics]
