@@ -1,9 +1,9 @@
 """Trains the `learned` metric, and measures it on sets that it was not trained on.
 
-    python scripts/train_learned.py DATA/human --table    # prints the table of docs/learned.md
+    python scripts/train_learned.py DATA/human --table    # prints its table in docs/reference/agreement.md
     python scripts/train_learned.py DATA/human            # also writes the weights into the package
 
-DATA/human has SET.jsonl for each of the sets below: scores or rankings, as in docs/agreement.md.
+DATA/human has SET.jsonl for each of the sets below: scores or rankings, as in docs/reference/agreement.md.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Trains the model behind the `likely-error` marks, or measures it on sets that it was not trained on.
 
     python scripts/train_likely_error.py DATA/human            # writes the weights into the package
-    python scripts/train_likely_error.py DATA/human --table    # prints the tables of docs/likely-errors.md
+    python scripts/train_likely_error.py DATA/human --table    # prints tables for docs/reference/agreement.md
 
 Each line of SET.jsonl has `system`, `seg_id`, `ref`, `hyp`, and the `spans` of `hyp` that a judge marked.
 """

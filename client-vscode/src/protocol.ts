@@ -1,4 +1,4 @@
-/** The server's own methods. docs/protocol.md describes them. */
+/** The server's own methods. docs/reference/protocol.md describes them. */
 
 import * as vscode from "vscode";
 import {

@@ -1,4 +1,4 @@
-"""Every string metric's agreement with human judges: the table of docs/agreement.md.
+"""Every string metric's agreement with human judges: the table of docs/reference/agreement.md.
 
 python -m tests.benchmarks.agreement
 """

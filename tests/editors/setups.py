@@ -9,7 +9,7 @@ from tests.support.corpora import ROOT
 
 
 def documented(language):
-    tokens = MarkdownIt().parse((ROOT / "docs/other-editors.md").read_text(encoding="utf-8"))
+    tokens = MarkdownIt().parse((ROOT / "docs/reference/editor.md").read_text(encoding="utf-8"))
     return [token.content for token in tokens if token.type == "fence" and token.info == language]
 
 

@@ -43,7 +43,7 @@ def test_the_schema_is_up_to_date_and_describes_every_key():
 
 
 def test_the_schema_takes_the_manuals_settings_and_refuses_mistakes(vsix):
-    manual = [block for page in PAGES if page.stem != "other-editors" for block in blocks(page, "toml")]
+    manual = [block for page in PAGES if page.stem != "editor" for block in blocks(page, "toml")]
     texts = [*manual, *SOUND, *FAULTY]
     verdicts = subprocess.check_output(
         [require("node"), "-e", VALIDATE],

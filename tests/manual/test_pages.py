@@ -1,6 +1,16 @@
 """The manual's commands, code, settings and links, run as they are written.
 
-A `console` block's output must be what the command prints, less any lines that the page leaves out.
+A reader follows each page from top to bottom in a copy of `examples`, so a block may build on those above it.
+
+| Block | What the reader does |
+|---|---|
+| `sh` | runs the lines that start with `hypref` |
+| `console` | runs each `$` line. It prints all that is shown and no more, spacing aside; `…` skips lines |
+| `python` | runs it, as a doctest if it has prompts |
+| `toml title="FILE"` | saves it as that file |
+| `diff title="FILE"` | makes those changes to that file |
+
+A command must succeed, unless `echo $?` comes next and shows its status.
 """
 
 import doctest
@@ -20,103 +30,128 @@ from hypref.options import merge
 from hypref_server.project.settings.schema import build_settings
 from tests.support.corpora import ROOT, data_path
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 MODEL_METRICS = list(METRICS)[list(METRICS).index("perplexity") :]
-# Where the files of the blocks are that do not use the example.
-REAL_FILES = {"hyp.GPT4-5shot.he.txt": "mt/wmt23.en-he", "mqm-ted21.": "human"}
+# Files of the evaluation data that a page uses in place of the examples, and their folders.
+REAL_FILES = {"mqm-ted21.": "human"}
+RUNNABLE = ("sh", "console", "python", "diff")
 
 
 def tokens(page):
     return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
 
 
+def fences(page):
+    """The language, the title and the text of each fenced block."""
+    for token in tokens(page):
+        if token.type == "fence":
+            language, _, title = token.info.partition(" title=")
+            yield language, title.strip('"'), token.content
+
+
 def blocks(page, *languages):
-    return [token.content for token in tokens(page) if token.type == "fence" and token.info in languages]
+    return [text for language, _, text in fences(page) if language in languages]
 
 
-def each_block(*languages):
-    found = [
-        pytest.param(block, id=f"{page.name}-{number}")
-        for page in PAGES
-        for number, block in enumerate(blocks(page, *languages), start=1)
-    ]
-    return pytest.mark.parametrize("block", found)
-
-
-@pytest.fixture
-def example(tmp_path):
-    """The example's files, both at hand and in `examples`."""
-    for folder in (tmp_path, tmp_path / "examples"):
-        shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
-    return tmp_path
-
-
-def run_in_shell(command, example):
-    if not shutil.which("bash"):
-        pytest.skip("the commands are written for bash")
-    folder = next((data_path(name) for file, name in REAL_FILES.items() if file in command), example)
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    environment = os.environ | {"PATH": path}
-    done = subprocess.run(
-        ["bash", "-c", command], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == int("--fail-on" in command), f"{command}\n{done.stderr}"
-    return done.stdout + done.stderr
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 def needs_a_model(code):
-    return any(re.search(rf"""["' ,]{name}\b""", code) for name in MODEL_METRICS) and "logprobs" not in code
+    return any(re.search(rf"""["' ,]{name}\b""", code) for name in MODEL_METRICS)
 
 
-def commands():
-    lines = (
-        line
-        for page in PAGES
-        for block in blocks(page, "sh")
-        for line in block.replace("\\\n", "").splitlines()
-    )
-    return [line for line in lines if line.startswith("hypref ")]
+def is_shown(shown, printed):
+    def spaced_alike(text):
+        return [" ".join(line.split()) + "\n" for line in text.splitlines() if line.strip()]
+
+    pattern = "".join(r"(?:.*\n)*" if line == "…\n" else re.escape(line) for line in spaced_alike(shown))
+    return re.fullmatch(pattern, "".join(spaced_alike(printed))) is not None
 
 
-@pytest.mark.parametrize("command", [command for command in commands() if not needs_a_model(command)])
-def test_commands_succeed(command, example):
-    assert run_in_shell(command, example)
+class Reader:
+    """One terminal and one Python session, in a folder of the reader's own."""
+
+    def __init__(self, folder):
+        self.folder, self.names = folder, {}
+
+    def follow(self, language, title, text):
+        match language:
+            case "sh":
+                for command in re.findall(r"^hypref .*", text, flags=re.MULTILINE):
+                    assert self.run(command)
+            case "console":
+                self.run_session(text)
+            case "python" if not needs_a_model(text):
+                self.run_python(text)
+            case "diff":
+                self.edit(self.folder / title, text)
+            case "toml" if title:
+                (self.folder / title).write_text(text, encoding="utf-8")
+
+    def run(self, command, status=0):
+        if command.startswith("cd "):
+            self.folder /= command.removeprefix("cd ")
+            return ""
+        if not shutil.which("bash"):
+            pytest.skip("the commands are written for bash")
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            cwd=next((data_path(name) for file, name in REAL_FILES.items() if file in command), self.folder),
+            env=os.environ | {"PATH": path},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert done.returncode == status, f"$ {command}\n{done.stdout}"
+        return done.stdout
+
+    def run_session(self, text):
+        steps = re.findall(r"\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", text)
+        assert steps
+        for command, shown, status in steps:
+            printed = self.run(command, int(status or 0))
+            assert is_shown(shown, printed), f"$ {command}\n{printed}"
+
+    def run_python(self, text):
+        with chdir(self.folder):
+            if text.startswith(">>>"):
+                test = doctest.DocTestParser().get_doctest(text, self.names, "the page", None, 0)
+                assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+                self.names = test.globs
+            else:
+                exec(text, self.names)
+
+    def edit(self, file, diff):
+        text = file.read_text(encoding="utf-8")
+        for old, new in re.findall(r"^-(.*)\n\+(.*)$", diff, flags=re.MULTILINE):
+            assert text.count(old) == 1, old
+            text = text.replace(old, new)
+        file.write_text(text, encoding="utf-8")
 
 
-@each_block("console")
-def test_commands_print_what_is_shown(block, example):
-    for session in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-        command, *shown = session.splitlines()
-        printed = [line.split() for line in run_in_shell(command, example).splitlines()]
-        assert [line for line in shown if line.strip(" …") and line.split() not in printed] == []
+@each([page for page in PAGES if blocks(page, *RUNNABLE)])
+def test_a_reader_gets_what_the_page_shows(page, tmp_path):
+    """The reference's commands run in `examples`; the README's and the guides' in the folder above it."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    reader = Reader(tmp_path / "examples" if page.parent.name == "reference" else tmp_path)
+    for fence in fences(page):
+        reader.follow(*fence)
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+    ("shown", "accepted"),
+    [("a  1\nb\nc", True), ("a 1\n…\nc", True), ("…\nb\n…", True), ("a 1\nc", False), ("…\nc\nb\n…", False)],
 )
-def test_python_gives_what_is_shown(page, example):
-    run_python(page, example, with_models=False)
+def test_output_is_shown_whole_and_in_order(shown, accepted):
+    assert is_shown(shown, "a 1\n\nb\nc\n") == accepted
 
 
-def run_python(page, folder, with_models):
-    names = {}
-    with chdir(folder):
-        for block in blocks(page, "python"):
-            if needs_a_model(block) and not with_models:
-                continue
-            if block.startswith(">>>"):
-                test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
-                assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
-                names = test.globs
-            else:
-                exec(block, names)
-
-
-@each_block("toml")
-def test_settings_are_valid(block):
-    keys = tomllib.loads(block)
-    if "language-server" not in keys and "editor" not in keys:  # which are Helix's
-        build_settings(merge(keys), None)
+@each([page for page in PAGES if blocks(page, "toml") and page.stem != "editor"])  # which has Helix's
+def test_settings_are_valid(page):
+    for block in blocks(page, "toml"):
+        build_settings(merge(tomllib.loads(block)), None)
 
 
 def anchors(page):
@@ -131,7 +166,7 @@ def links(page):
     return [target for target in targets if target and "://" not in target]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each([*PAGES, ROOT / "CHANGELOG.md", ROOT / "NOTICE.md"])
 def test_links_lead_somewhere(page):
     def is_broken(link):
         name, _, anchor = link.partition("#")
@@ -142,4 +177,4 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} - set(links(PAGES[0])) == set()
+    assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} - set(links(PAGES[0])) == set()

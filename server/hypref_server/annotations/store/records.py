@@ -1,4 +1,4 @@
-"""What one line of a sidecar holds. docs/annotations.md defines the format."""
+"""What one line of a sidecar holds. docs/reference/annotations.md defines the format."""
 
 import json
 import re
