@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.segment import Segment
+from hypref.text.scripts import MARKABLE_WORDS
 from hypref_server.checks.base import Finding
 from hypref_server.checks.error_spans import weights as shipped
 from hypref_server.checks.error_spans.candidates import Candidates
@@ -30,7 +31,7 @@ from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
 from hypref_server.checks.error_spans.weights import WEIGHTS_FILE, Model
 from hypref_server.checks.error_spans.witnesses import witnesses_of
-from hypref_server.checks.error_spans.words import placed_words
+from hypref_server.checks.error_spans.words import words_of
 from hypref_server.engine.mark_budget import MarkBudget
 
 Array = NDArray[np.float64]
@@ -111,7 +112,7 @@ def examples_of(files: Sequence[File], peers: int) -> Examples:
     for file in files:
         vocabulary = vocabulary_of(file, has_reference=True)
         for line in file:
-            words, spans = placed_words(line.text)
+            words, spans = words_of(line.text), MARKABLE_WORDS.spans(line.text)
             witnesses = witnesses_of((line.reference,), line.peers[:peers])
             if words and witnesses:
                 rows.append(np.array(features_of(words, len(line.text), witnesses, vocabulary)).T)

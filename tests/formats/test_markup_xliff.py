@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hypref_server.checks.reading.markup import placeholders
+from hypref_server.checks.reading.text import placeholders
 from tests.formats.markup_support import XLIFF_1, XLIFF_2, Open, unit, xliff
 from tests.support.corpora import data_path
 

@@ -11,14 +11,14 @@ from hypref.metrics.wer import Alignment, Wer, WerScore, WerWording
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
 from hypref.text.rules import Token
-from hypref.text.scripts import KANA_MARKS, UNSPACED, is_unspaced
+from hypref.text.scripts import UNSPACED, is_unspaced
 from hypref.text.tokenizers import Tokenizer
 from hypref.validation import boolean
 
 _WORD_REACH = 30  # characters to each side of the pointer
 
 # Spaces beside a script that has none, or its punctuation, are a segmenter's. Korean's are its own.
-_UNSPACED = rf"[{UNSPACED}{KANA_MARKS}\u3001-\u301f\u30fb\uff01-\uff0f\uff1a-\uff1f]"
+_UNSPACED = rf"[{UNSPACED}\u3001-\u301f\u30fb\uff01-\uff0f\uff1a-\uff1f]"
 _ADDED_SPACES = removing(rf"(?<={_UNSPACED})\s++(?!\p{{Hangul}})|(?<![\s\p{{Hangul}}])\s++(?={_UNSPACED})")
 _WITHOUT_ADDED_SPACES = Rewrite(
     lambda text: text if text.isascii() else _ADDED_SPACES.apply(text), _ADDED_SPACES.changes

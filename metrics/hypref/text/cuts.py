@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.code_points import CharacterTable, Places, Points, runs, text_of
-from hypref.text.patterns import unicode_pattern
+from hypref.text.scripts import unicode_pattern
 from hypref.text.tokenizers import MIXED_CHARACTER
 
 # From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.

@@ -3,16 +3,15 @@
 import zlib
 from collections.abc import Callable, Iterator
 
-from hypref.text.patterns import unicode_pattern
 from hypref.text.rewrites import Change, Rewrite
-from hypref.text.scripts import UNSPACED
+from hypref.text.scripts import UNSPACED_SCRIPTS, unicode_pattern
 from hypref.validation import OptionError, list_of, text
 
 Groups = tuple[tuple[str, ...], ...]
 _Phrase = tuple[str, ...]
 
 # Phrases are matched unit by unit, so that none is found inside "can't", "well-known" or "3.5".
-_LETTERS = rf"[\w--[{UNSPACED}]]+"
+_LETTERS = rf"[\w--[{UNSPACED_SCRIPTS}]]+"
 _UNIT = rf"(?V1){_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|\S\p{{M}}*"
 
 

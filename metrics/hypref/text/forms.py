@@ -5,12 +5,8 @@ from collections.abc import Iterable
 from functools import partial
 
 from hypref.segment import Segment
-from hypref.text.patterns import unicode_pattern
 from hypref.text.rules import TokenRules
-
-_WORD = (
-    r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
-)
+from hypref.text.scripts import WORDS_AND_PUNCTUATION, is_word
 
 
 def all_composed(texts: Iterable[str]) -> bool:
@@ -22,11 +18,11 @@ def other_forms(segment: Segment, rules: TokenRules) -> list[tuple[int, int]]:
     texts = (segment.hypothesis, *segment.references)
     if {"nfc", "nfkc"} & set(rules.normalize) or all_composed(texts):
         return []
-    words = unicode_pattern(_WORD)
-    written = {word for reference in segment.references for word in words.findall(reference)}
+    written = set(filter(is_word, WORDS_AND_PUNCTUATION.split(" ".join(segment.references))))
     composed = {unicodedata.normalize("NFC", word) for word in written}
     return [
-        word.span()
-        for word in words.finditer(segment.hypothesis)
-        if word[0] not in written and unicodedata.normalize("NFC", word[0]) in composed
+        (start, end)
+        for start, end in WORDS_AND_PUNCTUATION.spans(segment.hypothesis)
+        if (word := segment.hypothesis[start:end]) not in written
+        and unicodedata.normalize("NFC", word) in composed
     ]

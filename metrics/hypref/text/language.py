@@ -1,51 +1,22 @@
-"""Which language a text is in, as far as the choice of a model or the reading of its words depends on it."""
+"""Languages: their names and codes, and which one a file or a line is in. The words are in `languages.toml`.
+
+A file always needs an answer, which chooses a model or a way to read numbers: `guess_language`. A line is
+only accused of a language on evidence, and else has none: `language_of_line`.
+"""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pkgutil import get_data
 
-from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.text.scripts import SAMPLE_SEGMENTS, SPELLED_WORDS, WORDS, choose_tokenizer, unicode_pattern
 
 _SAMPLE_LINES = 250
 _SAMPLE_CHARACTERS = 20_000
+_ENGLISH_VOTES = {"foreign": -3.0, "turkish": -3.0, "mostly_foreign": -1.0, "shared": 0.5, "english": 3.0}
 
-_ENGLISH_WORDS = """
-    about after again all and any are because been before being between both but by can could did does down
-    each first from good had has have he her here him his how if into it its just many more much must my new
-    not now of off one only other our out over please said she should some such than that the their them then
-    there these they this those through to too two under up very were what when where which while who why
-    with without would yes you your
-"""
-# As common in some other language: German "was", Dutch "is", Spanish "a".
-_SHARED_WORDS = "a also am an as at be do for go i in is me no on or so us use was we will"
-_FOREIGN_WORDS = """
-    aber auch auf aus bei bitte danke das dass dem der des diese dieser ein eine einem einen einer er es fur
-    ganz gibt guten habe haben ich ihr ihre im ist ja kann kein keine mein mit nach nein nicht noch nur oder
-    sehr sich sie sind und uns vom von vor werden wie wir wird wurde zu zum zur aan bij dat deze dit een
-    geen goed heeft het hij ik kan maar naar niet ook op te uit voor wordt zijn au aux avec ce cette dans de
-    du elle en est et il je la le les mais ne nous pas pour qui que sont sur un une vous bien como del esta
-    este fue gracias lo muy para pero por se su una uno ao com da dos ela ele em foi muito na os um uma che
-    della di gli molto non sono ada adalah akan anda atau dalam dan dari dengan ini itu ke kami pada sangat
-    saya sudah tidak untuk yang att av det ett ikke inte jag jeg med och og som til var ei ole oli ovat jak
-    jest jako nie od po si za ze cu din nu pe az egy hogy nem ang mga ng sa kwa ni wa ya hallo hola bonjour
-    merci ciao
-"""
-_MOSTLY_FOREIGN_WORDS = "al bin con den die e el las los per pro van y"  # in English too, or in its names
-_TURKISH_WORDS = (
-    "ama bir bu çok daha değil evet gibi ile iyi için kadar merhaba olan olarak sonra ve veya yok"
-)
-_VOTES = (
-    dict.fromkeys(f"{_FOREIGN_WORDS} {_TURKISH_WORDS}".split(), -3.0)
-    | dict.fromkeys(_MOSTLY_FOREIGN_WORDS.split(), -1.0)
-    | dict.fromkeys(_SHARED_WORDS.split(), 0.5)
-    | dict.fromkeys(_ENGLISH_WORDS.split(), 3.0)
-)
-_TURKISH = frozenset(_TURKISH_WORDS.split())
-_NOT_TURKISH = _VOTES.keys() - _TURKISH - {"az", "da", "de", "en", "her", "ne", "on", "ya"}
-_BORROWED = frozenset(["café", "cafés", "cliché", "déjà", "façade", "fiancé", "fiancée", "naïve", "résumé"])
-
-_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _NOT_PROSE = re.compile(r"://\S+|[@#%\\]\w+|&\w+;|</?\w+>")
 _CONTRACTION = re.compile(r"n't$|'(?:s|m|re|ve|ll|d)$")
 _LIKE_A_NAME = re.compile(r"[a-zà-\u024f\u0307\u1e00-\u1eff]{1,10}(?:'s)?")
@@ -61,15 +32,41 @@ _TURKISH_LETTER = re.compile("[ığşİĞŞ]")
 _NOT_TURKISH_LETTER = re.compile("[əăţțäýň]")  # Azerbaijani, Romanian and Turkmen share some of those
 _EUROPEAN_WORD = re.compile("[a-z\u00df-\u052f\u1e00-\u1fff']+")  # Latin, Greek or Cyrillic
 _BENEFIT_OF_DOUBT = 1.5
+KANA, _HAN = "[\u3041-\u30fa]", "[\u3400-\u9fff]"
+_CHINESE = "[，这這们們是您你吗嗎为说个没请]|的(?![中確])"  # Japanese headlines can lack kana too
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    import tomllib
+
+    return tomllib.loads((get_data("hypref", "data/languages.toml") or b"").decode())
+
+
+@cache
+def _word_lists(table: str) -> dict[str, frozenset[str]]:
+    return {name: frozenset(words.split()) for name, words in _tables()[table].items()}
+
+
+@cache
+def _english_votes() -> dict[str, float]:
+    lists = _word_lists("english_or_not")
+    votes = {word: vote for name, vote in _ENGLISH_VOTES.items() for word in lists[name]}
+    return dict.fromkeys(lists["borrowed"], 0.0) | votes
+
+
+def language_codes() -> dict[str, frozenset[str]]:
+    """The ISO 639 codes of each language that has a stemmer, by Snowball's name for it."""
+    return _word_lists("codes")
 
 
 def guess_language(texts: Sequence[str]) -> str:
-    """`en`, `zh`, `tr` or `other`. A few words that give no sign either way pass for English."""
+    """A file's language: `en`, `zh`, `tr` or `other`. A few words with no sign pass for English."""
     tokenizer = choose_tokenizer(texts)
     if tokenizer != "13a":
         return "zh" if tokenizer == "zh" else "other"
     words = _sample(texts)
-    if _BENEFIT_OF_DOUBT + sum(_vote(word) * count for word, count in words.items()) > 0:
+    if _BENEFIT_OF_DOUBT + sum(_english_vote(word) * count for word, count in words.items()) > 0:
         return "en"
     turkish = sum(_turkish_vote(word) * count for word, count in words.items())
     return "tr" if turkish > 0.15 * words.total() else "other"
@@ -79,12 +76,14 @@ def has_turkish_case(texts: Sequence[str]) -> bool:
     """Whether I is the capital of ı, as in Turkish and Azerbaijani. A Turkish name does not make it so."""
     words = _sample(texts)
     turkish = sum(_dotless_vote(word) * count for word, count in words.items())
-    others = sum(count for word, count in words.items() if word.lower() in _NOT_TURKISH)
+    lists = _word_lists("english_or_not")
+    not_turkish = _english_votes().keys() - lists["turkish"] - lists["also_turkish"] - lists["borrowed"]
+    others = sum(count for word, count in words.items() if word.lower() in not_turkish)
     return turkish > 0.1 * words.total() and turkish >= others
 
 
 def has_decimal_comma(texts: Sequence[str], language: str) -> bool:
-    """English has a point, as most languages in Asian scripts do. `language` is from `guess_language`."""
+    """Whether 1,5 is one and a half: not in English or Asian scripts. `language` is `guess_language`'s."""
     words = _sample(texts)
     european = sum(count for word, count in words.items() if _EUROPEAN_WORD.match(word.lower()))
     return language != "en" and choose_tokenizer(texts) == "13a" and european > words.total() / 2
@@ -95,17 +94,17 @@ def _sample(texts: Sequence[str]) -> Counter[str]:
     lines = lines[:: len(lines) // _SAMPLE_LINES + 1]
     sample = "\n".join(line[: _SAMPLE_CHARACTERS // len(lines)] for line in lines)
     sample = unicodedata.normalize("NFC", sample).replace("’", "'")
-    return Counter(_WORD.findall(_NOT_PROSE.sub(" ", sample)))
+    return Counter(SPELLED_WORDS.split(_NOT_PROSE.sub(" ", sample)))
 
 
-def _vote(written: str) -> float:
-    """Above 0 for English. A word with a capital may be a name from anywhere, so it says less."""
+def _english_vote(written: str) -> float:
+    """A word's vote, above 0 for English. One with a capital may be a name from anywhere, so says less."""
     word = written.lower()
     capital = written[0].isupper()
-    if word in _VOTES:
+    if (vote := _english_votes().get(word)) is not None:
         # "De" and "La" begin names as well as sentences.
-        return max(_VOTES[word], -1.5) if capital and len(word) <= 2 else _VOTES[word]
-    if word in _BORROWED or (len(word) == 1 and word.isascii()):
+        return max(vote, -1.5) if capital and len(word) <= 2 else vote
+    if len(word) == 1 and word.isascii():
         return 0
     if not word.isascii():
         return -0.4 if capital and _LIKE_A_NAME.fullmatch(word) else -3
@@ -118,8 +117,49 @@ def _vote(written: str) -> float:
 def _turkish_vote(word: str) -> int:
     if _NOT_TURKISH_LETTER.search(word):
         return -3
-    return bool(word.lower() in _TURKISH or _TURKISH_LETTER.search(word))
+    return bool(word.lower() in _word_lists("english_or_not")["turkish"] or _TURKISH_LETTER.search(word))
 
 
 def _dotless_vote(word: str) -> int:
     return 1 if "ə" in word.lower() else _turkish_vote(word.lower()) or _turkish_vote(word)
+
+
+def language_signs(text: str) -> dict[str, int]:
+    """For each language, how many of its common words a text has, and up to three more for its letters."""
+    distinct = _distinct_words(text)
+    signs = {name: len(distinct & common) for name, common in _word_lists("common_words").items()}
+    if not text.isascii():
+        accented = [word for word in text.split() if not word.isascii()]
+        # However many names have its letters, they are one sign.
+        groups = [set("".join(word for word in accented if word[0].isupper()))]
+        groups += [set(word) for word in accented if not word[0].isupper()][:2]
+        for name, letters in _tables()["letters"].items():
+            signs[name] += sum(not group.isdisjoint(letters) for group in groups)
+    return signs
+
+
+def language_of_line(text: str) -> str | None:
+    """A line's language, such as `German`, if at least two signs, and one word in six, point to it."""
+    signs = language_signs(text)
+    best = max(signs, key=signs.__getitem__)
+    return best if signs[best] >= max(2, min(len(_distinct_words(text)), 60) / 6) else None
+
+
+def han_language_of_line(text: str) -> str | None:
+    """Whether a line is `Chinese` or `Japanese`, if it has enough to tell."""
+    kana, han = (len(unicode_pattern(script).findall(text)) for script in (KANA, _HAN))
+    if kana:
+        return "Japanese" if kana >= max(4, han / 2) else None
+    return "Chinese" if han >= 6 and unicode_pattern(_CHINESE).search(text) else None
+
+
+def english_words(words: Iterable[str], unlike: str = "") -> set[str]:
+    """Those of these lower-case words that are common in English, and not in the language `unlike` too."""
+    common = _word_lists("common_words")
+    return {word for word in common["English"].intersection(words) if len(word) > 1} - common.get(
+        unlike, set()
+    )
+
+
+def _distinct_words(text: str) -> set[str]:
+    return set(map(str.lower, WORDS.split(text)))

@@ -4,13 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import regex
-
 from hypref.text.rewrites import Rewrite, trace
-from hypref.text.scripts import UNSPACED
-
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
-_WORD = regex.compile(rf"{_LETTER}+(?:(?:['’]|(?<=\d)[.,:](?=\d)){_LETTER}+)*|(?=\S)\X", regex.V1)
+from hypref.text.scripts import WHOLE_WORDS
 
 
 class Word(NamedTuple):
@@ -37,7 +32,7 @@ def whole_words(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:
 
     A piece of white space goes with the next word, and an empty one at the very start with none.
     """
-    places = [match.span() for match in _WORD.finditer(text)]
+    places = WHOLE_WORDS.spans(text)
     starts, ends = [start for start, _ in places], [end for _, end in places]
     origin = starts[0] if starts else 0
     words: list[Word] = []

@@ -7,8 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.text.code_points import lower
-from hypref.text.patterns import unicode_pattern
-from hypref.text.scripts import is_unspaced
+from hypref.text.scripts import is_unspaced, unicode_pattern
 
 if TYPE_CHECKING:
     from regex import Match

@@ -1,34 +1,173 @@
-"""What the writing system says about words."""
+"""Words and scripts: the one definition of a script without spaces, and each way to cut a text into words.
 
+The tokenisers that must equal a reference tool's are in `tokenizers` and `word_rules`. All other code takes
+one of the policies here.
+"""
+
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from hypref.text.patterns import unicode_pattern
+if TYPE_CHECKING:
+    import regex
 
-SAMPLE_SEGMENTS = 1000
+Span = tuple[int, int]
+
+SAMPLE_SEGMENTS = 1000  # the start of a file, by which its script and language are judged
 _SAMPLE_CHARACTERS = 200  # of each segment, so that very long ones cost no more
+_LONGEST_CACHED = 40  # characters between two spaces; a longer stretch is unlikely to recur
 
-_HAN = r"\p{Han}"
-_KANA = r"\p{Hiragana}\p{Katakana}"
-_OTHER_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-UNSPACED = _HAN + _KANA + _OTHER_UNSPACED
-# Such as ー, which Unicode gives to no one script.
-KANA_MARKS = r"\u3006\u3099-\u309c\u30fc\uff70\uff9e\uff9f"
-# Nearly the same for `re`, which knows no scripts: Thai to Tibetan, Myanmar, Khmer, kana and Han.
-UNSPACED_BOUNDS = ("\u0e00\u109f", "\u1780\u17ff", "\u3041\u30fa", "\u30fc\u30fc", "\u3400\u9fff")
-UNSPACED_RANGES = "".join(map("-".join, UNSPACED_BOUNDS))
+# The scripts without spaces, for a character class. Only what decides a score takes them without `UNSPACED`'s
+# marks, since published scores must not move.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+# With the kana marks, such as ー, which Unicode gives to no one script.
+UNSPACED = UNSPACED_SCRIPTS + r"\u3006\u3099-\u309c\u30fc\uff70\uff9e\uff9f"
 
-_UNSPACED_CHARACTER = f"[{UNSPACED}]"
-_SPACED_WORD = rf"(?V1)[[\p{{L}}\p{{M}}]--[{UNSPACED}{KANA_MARKS}]]+"
-_LETTER_OR_DIGIT = r"[\p{L}\p{N}]"
+_CJK_NAMES = ("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC")
+# How many more Latin letters it takes to say what one character of these scripts says.
+_DENSE_SCRIPTS = {
+    "[\u3400-\u9fff]+": 2.3,  # Han
+    "[\u3041-\u30ff]+": 0.8,  # kana
+    "[\uac00-\ud7a3\u1200-\u137f]+": 1.2,  # Hangul, Ethiopic
+    "[\u05d0-\u05ea\u0621-\u064a]+": 0.3,  # Hebrew, Arabic
+}
+
+
+@cache
+def unicode_pattern(source: str) -> "regex.Pattern[str]":
+    """A compiled pattern that may name Unicode's properties and scripts, which `re` does not know.
+
+    Call it where the pattern is used: `regex` is slow to load, and most runs can do without it.
+    """
+    import regex
+
+    return regex.compile(source)
+
+
+class WordPolicy:
+    """One way to cut a text into words. No word holds white space, so each chunk is cut once and cached."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = f"(?V1){pattern}"
+        self._find_cached = lru_cache(maxsize=1 << 15)(self._find)
+
+    def split(self, text: str) -> list[str]:
+        """The words of a text, as they are written."""
+        chunks = text.split()
+        if max(map(len, chunks), default=0) > _LONGEST_CACHED:
+            return self._find(" ".join(chunks))
+        return list(chain.from_iterable(map(self._find_cached, chunks)))
+
+    def spans(self, text: str) -> list[Span]:
+        """The start and end of each word that `split` gives."""
+        end = 0
+        return [(start := text.index(word, end), end := start + len(word)) for word in self.split(text)]
+
+    def _find(self, text: str) -> list[str]:
+        return unicode_pattern(self._pattern).findall(text)
+
+
+def _spaced(characters: str, unspaced: str = UNSPACED) -> str:
+    return f"[[{characters}]--[{unspaced}]]"
+
+
+def _joined(letter: str, joint: str) -> str:
+    return f"{letter}+(?:(?:{joint}){letter}+)*"
+
+
+_ALPHANUMERIC = r"\p{L}\p{M}\p{N}"
+_JOINING = _ALPHANUMERIC + r"\u200c\u200d"  # Persian and Indic words hold these invisible joiners
+_IN_WORD = r"['’]|(?<=\d)[.,:](?=\d)"  # as in don't, 1,000.5 and 10:30
+
+# The default. Punctuation is dropped, and each character of a script without spaces is a word.
+WORDS = WordPolicy(f"{_spaced(_ALPHANUMERIC)}+|[{UNSPACED}]")
+
+# To tell whether two lines say the same: any two Thai lines share most single characters, but few pairs.
+# The pairs overlap, so they have no `spans`.
+WORDS_AND_PAIRS = WordPolicy(f"(?|({_spaced(_ALPHANUMERIC)}+)|(?=([{UNSPACED}]{{2}})))")
+
+# To look up in a language's word list: no digits, and an apostrophe may stand inside.
+SPELLED_WORDS = WordPolicy(_joined(r"\p{L}", "'"))
+
+# Punctuation counts too, and a character keeps its marks. The weights of `learned` were trained on these.
+WORDS_AND_PUNCTUATION = WordPolicy(
+    rf"[{UNSPACED_SCRIPTS}]\p{{M}}*|(?=[\p{{L}}\p{{N}}]){_spaced(_JOINING, UNSPACED_SCRIPTS)}+|\S"
+)
+
+# The finest: a combining mark stands alone. Stored annotations are followed through edits by these, so a
+# change would move them.
+ANCHOR_WORDS = WordPolicy(_spaced(r"\p{L}\p{N}_") + r"+|\S")
+
+# What a reader is shown as one word: never half a grapheme, a contraction or a number.
+WHOLE_WORDS = WordPolicy(_joined(_spaced(_JOINING), _IN_WORD) + r"|(?=\S)\X")
+
+# Whole words to underline, of which the weights of `likely-error` were trained. A Japanese loanword is one,
+# and an endless word is cut up, since it would fit no budget of marks.
+_GRAPHEME = "(?:(?=" + _spaced(r"\p{L}\p{N}") + r")\X)"
+MARKABLE_WORDS = WordPolicy(
+    rf"{_GRAPHEME}(?:{_GRAPHEME}|['’\u00ad](?={_GRAPHEME})|(?<=\d)[.,](?=\d)){{0,39}}"
+    r"|(?:(?=[\p{Katakana}ー]|(?<=[\p{Katakana}ー])・\p{Katakana})\X){1,40}|(?![\p{Cf}\p{M}])\X"
+)
+
+# Whole words to count across a corpus: also with hyphens and Hebrew's abbreviation marks, and runs of kana.
+_COMPOUND = _joined(_spaced(_JOINING), rf"""{_IN_WORD}|[\-־׳״]|(?<=\p{{Hebrew}})["]""")
+_COMPOUND_WORD = rf"\p{{Katakana}}[\p{{Katakana}}ー]*|\p{{Hiragana}}+|{_COMPOUND}|(?=[^\s\p{{C}}])\X"
+COMPOUND_WORDS = WordPolicy(_COMPOUND_WORD)
+# A change of script is a fair guess at a Japanese word's end. Chinese has none, so it goes by characters.
+JAPANESE_COMPOUND_WORDS = WordPolicy(rf"\p{{Han}}+|{_COMPOUND_WORD}")
+
+
+def is_word(token: str) -> bool:
+    """Whether a token has a letter or a digit, and so is no punctuation."""
+    return token.isalnum() or unicode_pattern(r"[\p{L}\p{N}]").search(token) is not None
+
+
+def count_words(tokens: Iterable[str]) -> float:
+    """The number of words among tokens, where a lone character of a script without spaces is half of one."""
+    return sum(0.5 if len(token) == 1 and is_unspaced(token) else float(is_word(token)) for token in tokens)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_unspaced(word: str) -> bool:
+    """Whether a word, by its first character, is in a script without spaces."""
+    # The alphabets of Europe and most of India, and their punctuation, need no pattern.
+    possible = "\u0e00" <= word < "\u1a00" or word >= "\u2e80"
+    return possible and unicode_pattern(f"[{UNSPACED}]").match(word) is not None
+
+
+@lru_cache(maxsize=4096)
+def script_of(character: str) -> str:
+    """A character's script: `Latin`, `Cyrillic`, `Cjk` and so on; empty for what is not a letter."""
+    if not character.isalpha():
+        return ""
+    name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "CJK").split()[0]
+    return "" if name == "MODIFIER" else "Cjk" if name in _CJK_NAMES else name.title()
+
+
+def main_script(words: Iterable[str]) -> str:
+    """The script that most of these words are in; empty if none has a letter."""
+    counts = Counter(map(script_of, [word[0] for word in words]))
+    return max(filter(None, counts), key=counts.__getitem__, default="")
+
+
+def latin_length(text: str) -> float:
+    """About how many characters a text would have in Latin letters."""
+    if text.isascii() or max(text) < "\u05d0":
+        return len(text)
+    found = ((more, unicode_pattern(script).findall(text)) for script, more in _DENSE_SCRIPTS.items())
+    return len(text) + sum(more * len("".join(runs)) for more, runs in found)
 
 
 def choose_tokenizer(references: Sequence[str]) -> str:
-    """`zh` for Chinese, `char` for Japanese and other scripts without spaces, else `13a`."""
+    """The tokeniser that fits: `zh` for Chinese, `char` for other scripts without spaces, else `13a`."""
     unspaced, words = _sample_scripts(references)
     # Characters against words, so that Latin names in Chinese text do not outvote it.
     if len(unspaced) <= words:
         return "13a"
-    han = len(unicode_pattern(_HAN).findall(unspaced))
+    han = len(unicode_pattern(r"\p{Han}").findall(unspaced))
     return "zh" if han > 0.9 * len(unspaced) else "char"
 
 
@@ -43,22 +182,5 @@ def _sample_scripts(references: Sequence[str]) -> tuple[str, int]:
     sample = "\n".join(text[:_SAMPLE_CHARACTERS] for text in references[:SAMPLE_SEGMENTS])
     if not any(map(is_unspaced, set(sample))):
         return "", 0
-    unspaced = "".join(unicode_pattern(_UNSPACED_CHARACTER).findall(sample))
-    return unspaced, len(unicode_pattern(_SPACED_WORD).findall(sample))
-
-
-def is_unspaced(character: str) -> bool:
-    # The alphabets of Europe and most of India, and their punctuation, need no pattern.
-    possible = "\u0e00" <= character < "\u1a00" or character >= "\u2e80"
-    return possible and unicode_pattern(_UNSPACED_CHARACTER).match(character) is not None
-
-
-def count_words(tokens: Iterable[str]) -> float:
-    """Punctuation is no word, and a lone character of a script without spaces is half of one."""
-    return sum(_word_share(token) for token in tokens)
-
-
-def _word_share(token: str) -> float:
-    if len(token) == 1 and is_unspaced(token):
-        return 0.5
-    return 1.0 if unicode_pattern(_LETTER_OR_DIGIT).search(token) else 0.0
+    unspaced = "".join(unicode_pattern(f"[{UNSPACED_SCRIPTS}]").findall(sample))
+    return unspaced, len(unicode_pattern("(?V1)" + _spaced(r"\p{L}\p{M}") + "+").findall(sample))

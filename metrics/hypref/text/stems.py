@@ -6,58 +6,21 @@ from threading import Lock
 
 from hypref.validation import unknown
 
-# Snowball's name for each language, and its ISO 639 codes.
-LANGUAGES = {
-    "arabic": ("ar", "ara"),
-    "armenian": ("hy", "hye"),
-    "basque": ("eu", "eus"),
-    "catalan": ("ca", "cat"),
-    "czech": ("cs", "ces"),
-    "danish": ("da", "dan"),
-    "dutch": ("nl", "nld"),
-    "english": ("en", "eng"),
-    "esperanto": ("eo", "epo"),
-    "estonian": ("et", "est"),
-    "finnish": ("fi", "fin"),
-    "french": ("fr", "fra"),
-    "german": ("de", "deu"),
-    "greek": ("el", "ell"),
-    "hindi": ("hi", "hin"),
-    "hungarian": ("hu", "hun"),
-    "indonesian": ("id", "ind"),
-    "irish": ("ga", "gle"),
-    "italian": ("it", "ita"),
-    "lithuanian": ("lt", "lit"),
-    "nepali": ("ne", "nep"),
-    "norwegian": ("no", "nb", "nor", "nob"),
-    "persian": ("fa", "fas"),
-    "polish": ("pl", "pol"),
-    "portuguese": ("pt", "por"),
-    "romanian": ("ro", "ron"),
-    "russian": ("ru", "rus"),
-    "serbian": ("sr", "srp"),
-    "sesotho": ("st", "sot"),
-    "spanish": ("es", "spa"),
-    "swedish": ("sv", "swe"),
-    "tamil": ("ta", "tam"),
-    "turkish": ("tr", "tur"),
-    "ukrainian": ("uk", "ukr"),
-    "yiddish": ("yi", "yid"),
-}
-_NAMES = {alias: name for name, codes in LANGUAGES.items() for alias in (name, *codes)}
-
 
 def parse_language(name: str, value: object) -> str:
-    """Snowball's name for `German`, `de`, `deu` or `de-AT`."""
+    """An option's language under Snowball's name, from `German`, `de`, `deu` or `de-AT`."""
+    from hypref.text.language import language_codes
+
     written = value.lower().replace("_", "-").partition("-")[0] if isinstance(value, str) else ""
-    if written not in _NAMES:
-        raise unknown("language", value, LANGUAGES, f" for {name}")
-    return _NAMES[written]
+    for language, codes in language_codes().items():
+        if written == language or written in codes:
+            return language
+    raise unknown("language", value, language_codes(), f" for {name}")
 
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
-    """For a name that `parse_language` gives. It takes words in lower case."""
+    """Snowball's stemmer, for words in lower case. `language` is a name that `parse_language` gives."""
     import snowballstemmer
 
     algorithm = snowballstemmer.stemmer(language)

@@ -9,9 +9,8 @@ from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from hypref.text.mecab import MECAB_EXTRAS, load_mecab, split_with_mecab
-from hypref.text.patterns import unicode_pattern
 from hypref.text.rewrites import Rewrite, replacing
-from hypref.text.scripts import KANA_MARKS, UNSPACED
+from hypref.text.scripts import UNSPACED, unicode_pattern
 from hypref.validation import choice
 
 
@@ -80,7 +79,7 @@ _ZH_CHARACTER = (
 # The mixed error rate sets apart the characters of every script without spaces, and keeps other words
 # whole, also where they have full-width letters or a curly apostrophe.
 _WITHIN_WORD = r"[０-９Ａ-Ｚａ-ｚ]|(?<=\p{Latin})’\p{Latin}"
-MIXED_CHARACTER = rf"([{UNSPACED}{KANA_MARKS}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
+MIXED_CHARACTER = rf"([{UNSPACED}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
 
 
 def _split_mixed(text: str) -> list[str]:

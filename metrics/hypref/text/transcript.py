@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, substituting
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import UNSPACED
+from hypref.text.scripts import UNSPACED_SCRIPTS
 
 if TYPE_CHECKING:
     from regex import Match
 
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]*")
 
 # Before NFKC, which would make 102 of 10², 11/2 of 1½, and two words of a number with a no-break space.

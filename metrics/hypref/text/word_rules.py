@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
-from hypref.text.patterns import unicode_pattern
 from hypref.text.porter import porter_stem
 from hypref.text.rewrites import LOWERCASE, trace
 from hypref.text.rules import Token, TokenRules
+from hypref.text.scripts import unicode_pattern
 from hypref.text.stems import stemmer
 
 SENTENCE_BREAK = re.compile(r"\n|<n>|</?t>")

@@ -1,3 +1,6 @@
+"""Findings, and the scored and tokenised segment that a segment check is given."""
+
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -7,6 +10,7 @@ from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.checks.error_spans.candidates import Candidates
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
+from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.files.document import Place
 from hypref_server.project.settings.checks import CheckSettings
 
@@ -14,6 +18,8 @@ Severity = Literal["error", "warning", "information", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  # the worst first
 
 FindingKey = tuple[str, str]  # what a dismissal remembers
+
+_MESSAGE_KEY = re.compile(r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+")
 
 
 class Related(NamedTuple):
@@ -27,7 +33,7 @@ class Related(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`start` and `end` are offsets in a segment's text. A finding does not know where its segment is."""
+    """What a check has found, at offsets in a segment's text. It does not know where its segment is."""
 
     code: str
     severity: Severity
@@ -62,11 +68,46 @@ class Context:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)  # of the references
 
 
-class ScoredSegment(NamedTuple):
-    segment: Segment
-    scores: Mapping[str, Score]
-    context: Context
-    source: str | None
+class Partner(TokenizedText):
+    """A text that the hypothesis is checked against: a reference or the source."""
+
+    def __init__(self, text: str, name: str, reference: int | None) -> None:
+        self.text = text
+        self.name = name  # as it stands within a sentence
+        self.reference = reference  # None for the source
+
+    def related(self, start: int, end: int, message: str) -> Related | None:
+        return None if self.reference is None else Related(self.reference, start, end, message)
+
+
+class ScoredSegment:
+    """A segment with its scores. All checks share its tokenised texts, which do no work until asked."""
+
+    def __init__(
+        self, segment: Segment, scores: Mapping[str, Score], context: Context, source: str | None
+    ) -> None:
+        self.segment, self.scores, self.context = segment, scores, context
+        self.hypothesis = TokenizedText(segment.hypothesis)
+        labels = context.reference_labels
+        self.references = [  # those that are not blank
+            Partner(text, "the reference" if len(labels) == 1 else labels[index], index)
+            for index, text in enumerate(segment.references)
+            if text.strip()
+        ]
+        written = (source or "").strip()
+        self.source_or_key = Partner(source, "the source", None) if source and written else None
+        # A message key such as `login.button_label` says nothing of its translation, but that it needs one.
+        is_key = _MESSAGE_KEY.fullmatch(written) and written != segment.hypothesis.strip()
+        self.source = None if is_key else self.source_or_key
+        self.partners = [self.source, *self.references] if self.source else self.references
+
+    @property
+    def not_in_partners(self) -> str:
+        """The words that follow "is" in a message about something that no partner has."""
+        theirs = "the reference" if len(self.references) == 1 else "the references"
+        if self.source and self.references:
+            return f"in neither the source nor {theirs}"
+        return f"not in {theirs if self.references else 'the source'}"
 
 
 Check = Callable[[ScoredSegment], Iterable[Finding]]

@@ -32,7 +32,7 @@ def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
 
 
 def _span(tokens: Sequence[Token], run: range) -> tuple[int, int]:
-    """An empty run stands at the end of the word before it."""
+    """The offsets of a run of tokens. An empty run stands at the end of the word before it."""
     if run:
         return tokens[run[0]].start, tokens[run[-1]].end
     return (tokens[run.start - 1].end,) * 2 if run.start else (0, 0)

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import references_of, source_of
-from hypref_server.checks.reading.words import has_words
 
 
 def check_empty(scored: ScoredSegment) -> Iterator[Finding]:
     text = scored.segment.hypothesis
-    if has_words(text):
+    if scored.hypothesis.words:
         return
-    source = source_of(scored, even_a_key=True)
-    partners = references_of(scored) or ([source] if source else [])
-    if not partners or (text.strip() and not all(has_words(partner.text) for partner in partners)):
+    partners = scored.references or ([scored.source_or_key] if scored.source_or_key else [])
+    if not partners or (text.strip() and not all(partner.words for partner in partners)):
         return
     partner = partners[0]
     message = f"{'No words' if text.strip() else 'Empty'}, but {partner.name} has {quote(partner.text)}."

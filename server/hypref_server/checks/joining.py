@@ -9,19 +9,21 @@ from hypref_server.checks.base import Check, Finding, ScoredSegment
 
 
 def on_whole_words(*checks: Check) -> Check:
-    """Else "19@@ 87" would be a changed number as well as debris. Offsets are those of the pieces."""
+    """One check that runs these on joined subwords, or "19@@ 87" would be a changed number as well as debris.
+
+    Its findings have the offsets of the pieces.
+    """
 
     def check(scored: ScoredSegment) -> Iterator[Finding]:
         return (finding for each in checks for finding in each(scored))
 
     def run(scored: ScoredSegment) -> Iterator[Finding]:
-        segment = scored.segment
-        if not any(map(_in_pieces, (segment.hypothesis, *segment.references, scored.source or ""))):
+        segment, source = scored.segment, scored.source_or_key.text if scored.source_or_key else ""
+        if not any(map(_in_pieces, (segment.hypothesis, *segment.references, source))):
             yield from check(scored)
             return
         whole = Segment(_joined(segment.hypothesis).text, [_joined(text).text for text in segment.references])
-        source = scored.source and _joined(scored.source).text
-        for finding in check(scored._replace(segment=whole, source=source)):
+        for finding in check(ScoredSegment(whole, scored.scores, scored.context, _joined(source).text)):
             start, end = _joined(segment.hypothesis).original(finding.start, finding.end)
             if related := finding.related:
                 there = _joined(segment.references[related.reference]).original(related.start, related.end)
@@ -45,5 +47,5 @@ _joined = lru_cache(maxsize=8)(_Joined)
 
 
 def _in_pieces(text: str) -> bool:
-    """A stray ▁ does not make the spaces of a line the joints of pieces."""
+    """Whether a text is in subword pieces. A stray ▁ does not make its spaces the joints of pieces."""
     return text.startswith("▁") if "▁" in text else "@@" in text or " ##" in text

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hypref.text.code_points import CharacterTable, Kinds, Places, Points, lower_points, runs
 from hypref.text.hashes import BASE, Hashes
-from hypref.text.scripts import UNSPACED_BOUNDS
+from hypref.text.scripts import is_unspaced
 
 REACH = 3  # how many lines of the reference, to each side, every line is compared with
 CHARACTERS_A_LINE = 600
@@ -139,7 +139,7 @@ def _mixed(hashes: Hashes) -> Hashes:
 
 
 def _kind_of(character: str) -> int:
-    if any(bounds[0] <= character <= bounds[1] for bounds in UNSPACED_BOUNDS):
+    if is_unspaced(character):
         return _UNSPACED
     if _LETTER_OR_UNSPACED.match(character):
         return _DIGIT if "0" <= character <= "9" else _LETTER

@@ -1,13 +1,13 @@
 """`meaning` and `question`: what the task-oriented metrics say of a line, once a model has read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from hypref.alignment.edits import align
 from hypref.text.excerpts import quote
+from hypref.text.scripts import Span, is_unspaced
 from hypref_server.checks.base import Finding, Related, ScoredSegment
-from hypref_server.checks.partners import references_of
-from hypref_server.checks.reading.words import Span, has_words, is_unspaced, word_spans, words
+from hypref_server.checks.reading.text import TokenizedText
 
 if TYPE_CHECKING:  # a command loads only the metrics that are on
     from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
@@ -26,12 +26,11 @@ def check_meaning(scored: ScoredSegment) -> Iterator[Finding]:
     score = cast("EntailmentScore | None", scored.scores.get("entailment"))
     if not score or score.passed != 0:
         return
-    text = scored.segment.hypothesis
     judged: MeaningVerdict | None = scored.context.scorer.metrics["entailment"].explain(scored.segment)
-    if not judged or not judged.verdict or judged.evident or not has_words(text):
+    if not judged or not judged.verdict or judged.evident or not scored.hypothesis.words:
         return  # `empty` says it better
-    partner = next(each for each in references_of(scored) if each.reference == judged.reference)
-    here, there = _differing(text, partner.text)
+    partner = next(each for each in scored.references if each.reference == judged.reference)
+    here, there = _differing(scored.hypothesis, partner)
     sureness = min(judged.probability, 0.99)  # no model is certain
     reason = _MESSAGES[judged.verdict].format(partner.name)
     message = f"Meaning {judged.verdict}: {reason} (probability {sureness:.0%})."
@@ -39,27 +38,23 @@ def check_meaning(scored: ScoredSegment) -> Iterator[Finding]:
     yield Finding("meaning", "information", message, *here, related, subject=judged.verdict)
 
 
-def _differing(text: str, reference: str) -> tuple[Span, Span]:
-    """The model does not say where, so each side's mark is its whole text unless the difference is small."""
-    edits = [edit for edit in align(words(text), words(reference)) if edit.kind != "match"]
+def _differing(text: TokenizedText, reference: TokenizedText) -> tuple[Span, Span]:
+    """What to mark on each side. The model does not say where, so all unless the difference is small."""
+    edits = [edit for edit in align(text.words, reference.words) if edit.kind != "match"]
     if not edits:
-        return _whole(text), _whole(reference)
+        return _whole(text.text), _whole(reference.text)
     here = range(edits[0].hypothesis.start, edits[-1].hypothesis.stop)
     there = range(edits[0].reference.start, edits[-1].reference.stop)
     return _marked(text, here), _marked(reference, there)
 
 
-def _marked(text: str, stretch: range) -> Span:
-    """An empty stretch is a gap, and the words on either side of it are marked."""
+def _marked(text: TokenizedText, stretch: range) -> Span:
+    """The span of a short stretch of words. An empty one is a gap, and the words beside it are marked."""
     around = (
         slice(stretch.start, stretch.stop) if stretch else slice(max(0, stretch.start - 1), stretch.stop + 1)
     )
-    spans = word_spans(text)[around]
-    return (spans[0][0], spans[-1][1]) if 0 < _length(words(text)[around]) <= _SHORT_STRETCH else _whole(text)
-
-
-def _length(stretch: Sequence[str]) -> float:
-    return sum(0.5 if is_unspaced(word) else 1 for word in stretch)
+    spans, length = text.spans[around], sum(0.5 if is_unspaced(word) else 1 for word in text.words[around])
+    return (spans[0][0], spans[-1][1]) if 0 < length <= _SHORT_STRETCH else _whole(text.text)
 
 
 def _whole(text: str) -> Span:
@@ -79,8 +74,8 @@ def check_questions(scored: ScoredSegment) -> Iterator[Finding]:
         if outcome.problem:
             advice = " Reword the question, or accept that answer." if _related(outcome) else ""
             message = f"{question} is not counted: {outcome.problem}.{advice}"
-            # The fault is the question's, so only the line's start is marked.
-            start, end = next(iter(word_spans(text)), (0, 0))
+            # The question is at fault, so only the line's start is marked.
+            start, end = next(iter(scored.hypothesis.spans), (0, 0))
         elif not answer.accepted and text.strip():
             message = f"{question} gives {mismatch(answer.text, outcome.accepted)}."
             start, end = (answer.start, answer.end) if answer.text else _whole(text)

@@ -7,12 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 
 from hypref.text.excerpts import quote
-from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import Partner, not_in, partners_of
-from hypref_server.checks.reading.markup import prose, without_markup
+from hypref_server.checks.base import Finding, Partner, ScoredSegment
 from hypref_server.checks.reading.number_words import knows_number_words, spelled_values
 from hypref_server.checks.reading.numerals import Numeral, numerals
-from hypref_server.checks.reading.words import last_word
+from hypref_server.checks.reading.text import TokenizedText
 
 _DIGIT = re.compile(r"\d")
 _NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-19
@@ -20,10 +18,11 @@ _OFTEN_SPELLED = 20
 
 
 class _Numbers:
-    """Those of one text. It is read only as far as a question needs."""
+    """The numbers of one text, which is read only as far as a question needs."""
 
-    def __init__(self, text: str) -> None:
-        self.text = without_markup(text)
+    def __init__(self, text: TokenizedText) -> None:
+        self.text = text.without_markup
+        self._tokenized = text if self.text == text.text else TokenizedText(self.text)
 
     @cached_property
     def numerals(self) -> list[Numeral]:
@@ -41,15 +40,11 @@ class _Numbers:
 
     @cached_property
     def _spelled(self) -> set[int]:
-        return spelled_values(self.text)
-
-    @cached_property
-    def prose(self) -> str:
-        return prose(self.text)
+        return spelled_values(self._tokenized)
 
     @cached_property
     def readable(self) -> bool:
-        return knows_number_words(self.text)
+        return knows_number_words(self._tokenized)
 
     def has(self, numeral: Numeral) -> bool:
         return (
@@ -59,15 +54,18 @@ class _Numbers:
             or not self._spelled.isdisjoint(numeral.values | numeral.loose)
         )
 
+    def in_address(self, numeral: Numeral) -> bool:
+        return self._tokenized.prose.text[numeral.start] == " "
+
     def written(self, numeral: Numeral) -> str:
         return self.text[numeral.start : numeral.end]
 
 
 def check_number(scored: ScoredSegment) -> Iterator[Finding]:
-    text, partners = scored.segment.hypothesis, partners_of(scored)
+    text, partners = scored.segment.hypothesis, scored.partners
     if not partners or not any(map(_DIGIT.search, (text, *(partner.text for partner in partners)))):
         return
-    own, theirs = _Numbers(text), [_Numbers(partner.text) for partner in partners]
+    own, theirs = _Numbers(scored.hypothesis), list(map(_Numbers, partners))
     added = [numeral for numeral in own.numerals if not any(other.has(numeral) for other in theirs)]
     # The first partner that writes its numbers in digits speaks for all.
     partner, model = next(
@@ -82,7 +80,7 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     for numeral in added[len(originals) :]:
         if _counts_alone(numeral, own, theirs):
             written = own.written(numeral)
-            message = f"{quote(written)} is {not_in(partners)}."
+            message = f"{quote(written)} is {scored.not_in_partners}."
             findings.append(Finding("number", "information", message, *numeral[:2], subject=written))
     for numeral in lost[len(added) :]:
         if all(other.has(numeral) for other in theirs) and _counts_alone(numeral, model, [own]):
@@ -90,7 +88,9 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
             message = f"{quote(written)} from {partner.name} is missing."
             related = partner.related(numeral.start, numeral.end, f"{quote(written)} in the reference")
             findings.append(
-                Finding("number", "information", message, *last_word(text), related, subject=written)
+                Finding(
+                    "number", "information", message, *scored.hypothesis.last_word, related, subject=written
+                )
             )
     yield from {finding.subject: finding for finding in findings}.values()
 
@@ -107,9 +107,8 @@ def _is_rarer(numeral: Numeral, own: _Numbers, model: _Numbers) -> bool:
 
 
 def _counts_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> bool:
-    """With no other number in its place, it may be an article, a word that we cannot read, or in a name."""
-    in_address = side.prose[numeral.start] == " "
-    if in_address or _NAME_BEFORE.search(side.text[max(0, numeral.start - 2) : numeral.start]):
+    """Whether to report a number with none in its place: it may be an article, a word, or in a name."""
+    if side.in_address(numeral) or _NAME_BEFORE.search(side.text[max(0, numeral.start - 2) : numeral.start]):
         return False
     value = next(iter(numeral.values))
     if len(numeral.values) > 1 or not isinstance(value, Decimal) or value > _OFTEN_SPELLED:

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from hypref.text.excerpts import quote
-from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import Partner, not_in, partners_of
-from hypref_server.checks.reading.markup import Placeholder, placeholders, without_markup
-from hypref_server.checks.reading.words import Span, last_word
+from hypref.text.scripts import Span
+from hypref_server.checks.base import Finding, Partner, ScoredSegment
+from hypref_server.checks.reading.text import Placeholder, TokenizedText
 from hypref_server.checks.subword import is_debris
 
 _POSITION = re.compile(r"(?<=%)\d+\$")
@@ -17,8 +16,8 @@ _MOST_SEARCHES = 20  # for damaged forms in one line, each of which reads the wh
 
 
 def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
-    text, partners = scored.segment.hypothesis, partners_of(scored)
-    found = [placeholders(text), *(placeholders(partner.text) for partner in partners)]
+    text, partners = scored.segment.hypothesis, scored.partners
+    found = [each.placeholders for each in (scored.hypothesis, *partners)]
     if not partners or not any(found):
         return
     own, *theirs = _comparable(found)
@@ -28,7 +27,9 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
     for number, (name, wanted) in enumerate((_wanted(partners, counts) - have).items()):
         original, partner = originals[name], partners[0]
         written = quote(partner.text[original.start : original.end])
-        damaged = _damaged(name, text, surplus, partner.text) if number < _MOST_SEARCHES else None
+        damaged = (
+            _damaged(name, scored.hypothesis, surplus, partner.text) if number < _MOST_SEARCHES else None
+        )
         if damaged:
             message = f"{quote(text[slice(*damaged)])} here, but {partner.name} has {written}."
             surplus = [extra for extra in surplus if extra.end <= damaged[0] or extra.start >= damaged[1]]
@@ -39,24 +40,31 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
         else:
             message = f"{written} from {partner.name} is missing."
         related = partner.related(original.start, original.end, f"{written} in the reference")
-        yield Finding("placeholder", "warning", message, *(damaged or last_word(text)), related, subject=name)
+        yield Finding(
+            "placeholder",
+            "warning",
+            message,
+            *(damaged or scored.hypothesis.last_word),
+            related,
+            subject=name,
+        )
     for name, start, end in {extra.name: extra for extra in surplus}.values():
         known = any(name in count for count in counts)
         if not known and _may_be_translated(name, partners[0]):
             continue
-        fault = f"comes more often than in {partners[0].name}" if known else f"is {not_in(partners)}"
+        problem = f"comes more often than in {partners[0].name}" if known else f"is {scored.not_in_partners}"
         yield Finding(
-            "placeholder", "warning", f"{quote(text[start:end])} {fault}.", start, end, subject=name
+            "placeholder", "warning", f"{quote(text[start:end])} {problem}.", start, end, subject=name
         )
 
 
 def _may_be_translated(name: str, partner: Partner) -> bool:
-    """With no source to tell, [PERSON2] may be what the reference has put into its own script."""
-    return partner.reference is not None and name[0] in "[<" and name[0] in without_markup(partner.text)
+    """Whether the reference may have put [PERSON2] into its script, with no source to tell."""
+    return partner.reference is not None and name[0] in "[<" and name[0] in partner.without_markup
 
 
 def _comparable(found: Sequence[Sequence[Placeholder]]) -> list[list[Placeholder]]:
-    """`%2$s` is a right translation of the second `%s`. `<unk>` is the business of `subword`."""
+    """Each side's placeholders as they are compared: `%2$s` may stand for `%s`; `<unk>` is `subword`'s."""
     numbered = all(any(_POSITION.search(each.name) for each in side) for side in found if side)
     in_partners = {each.name for side in found[1:] for each in side}
     return [
@@ -74,7 +82,7 @@ def _count(found: Sequence[Placeholder]) -> Counter[str]:
 
 
 def _wanted(partners: Sequence[Partner], counts: Sequence[Counter[str]]) -> Counter[str]:
-    """The source decides, unless a reference shows that this one may be translated or left out."""
+    """The placeholders that are due: the source's, unless a reference translates one or leaves it out."""
     wanted = counts[0].copy()
     for partner, count in zip(partners[1:], counts[1:], strict=True):
         signs = set(partner.text)
@@ -85,7 +93,7 @@ def _wanted(partners: Sequence[Partner], counts: Sequence[Counter[str]]) -> Coun
 
 
 def _surplus(own: Sequence[Placeholder], counts: Sequence[Counter[str]]) -> list[Placeholder]:
-    """A name may be said again in place of a pronoun; a printf field or a tag may not."""
+    """The placeholders too many. A name may be said again for a pronoun; a printf field or a tag may not."""
     seen: Counter[str] = Counter()
     surplus = []
     for placeholder in own:
@@ -96,17 +104,17 @@ def _surplus(own: Sequence[Placeholder], counts: Sequence[Counter[str]]) -> list
     return surplus
 
 
-def _damaged(name: str, text: str, surplus: Sequence[Placeholder], original: str) -> Span | None:
-    """What it has become: the same with spaces or in another case, or something else in its brackets."""
+def _damaged(name: str, line: TokenizedText, surplus: Sequence[Placeholder], original: str) -> Span | None:
+    """What a lost placeholder has become: itself with spaces or another case, or else its brackets."""
     if alike := next((extra for extra in surplus if extra.name[0] == name[0]), None):
         return alike.start, alike.end
     patterns = [r"\s?".join(map(re.escape, name))]
     if closer := _CLOSERS.get(name[0]):
         opener, closer = re.escape(name[0]), re.escape(closer)
         patterns.append(f"{opener}[^{opener}{closer}]{{1,30}}{closer}")
-    intact = {offset for each in placeholders(text) for offset in (each.start, each.end - 1)}
+    intact = {offset for each in line.placeholders for offset in (each.start, each.end - 1)}
     for pattern in patterns:
-        for match in re.finditer(pattern, text, re.IGNORECASE):
+        for match in re.finditer(pattern, line.text, re.IGNORECASE):
             if match.start() not in intact and match[0] not in original:
                 return match.span()
     return None

@@ -44,7 +44,7 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
 
 
 def _is_worth_a_mark(move: Move) -> bool:
-    """Not a lone word, nor small words that happen to match from far apart."""
+    """Whether a move is more than a lone word, or small words that happen to match from far apart."""
     return move.words > 1 and max(len(move.hypothesis), len(move.reference)) < 2 * move.block.width
 
 

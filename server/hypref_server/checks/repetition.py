@@ -6,10 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
+from hypref.text.scripts import is_unspaced
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import partners_of
-from hypref_server.checks.reading.markup import without_markup
-from hypref_server.checks.reading.words import is_unspaced, size, word_spans, words
+from hypref_server.checks.reading.text import TokenizedText
 
 _LONGEST_PHRASE = 200  # words; this bound keeps the search linear
 _STUTTER = re.compile(r"(\S{1,12}?| \S)\1{3,}+")  # within a word, or of punctuation
@@ -17,7 +16,7 @@ _ROOM_TO_STUTTER = re.compile(r"(?<!\S)\S{12,}|(?: \S){10,}")
 
 
 class Loop(NamedTuple):
-    """The phrase stands at `start..again`, and its copies run on to `end`."""
+    """A repeated phrase. It stands at `start..again`, and its copies run on to `end`."""
 
     phrase: str
     times: int
@@ -27,15 +26,15 @@ class Loop(NamedTuple):
 
     @property
     def excess(self) -> float:
-        return (self.times - 1) * (size(self.phrase) + 1)
+        return (self.times - 1) * (TokenizedText(self.phrase).size + 1)
 
 
 def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
-    text = scored.segment.hypothesis
+    text = scored.hypothesis
     loops = list(filter(_is_too_much, _loops(text))) or list(filter(_is_long, _stutters(text)))
     if not loops:
         return
-    theirs = [loop for p in partners_of(scored) for loop in (*_loops(p.text), *_stutters(p.text))]
+    theirs = [loop for p in scored.partners for loop in (*_loops(p), *_stutters(p))]
     loop = max(loops, key=lambda loop: loop.excess)
     if any(loop.times <= 2 * other.times - 1 and loop.excess <= 3 * other.excess for other in theirs):
         return
@@ -46,13 +45,14 @@ def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
 
 
 def _is_too_much(loop: Loop) -> bool:
-    """The shorter the phrase, the more often people repeat it on purpose."""
-    phrase = words(loop.phrase)
+    """Whether a loop is an error. The shorter the phrase, the more often people repeat it on purpose."""
+    text = TokenizedText(loop.phrase)
+    phrase = text.words
     if all(word.isdigit() for word in phrase):
         return loop.times >= (8 if len(phrase) == 1 else 4)
     if len(phrase) == 1:
         return loop.times >= (6 if is_unspaced(phrase[0]) else 4)
-    length = size(loop.phrase)
+    length = text.size
     return loop.times >= (2 if length >= 30 and len(phrase) >= 5 else 3 if length >= 10 else 4)
 
 
@@ -61,20 +61,20 @@ def _is_long(stutter: Loop) -> bool:
     return not plain or stutter.end - stutter.start >= 20
 
 
-def _loops(text: str) -> Iterator[Loop]:
-    line = words(text)
+def _loops(tokenized: TokenizedText) -> Iterator[Loop]:
+    text, line = tokenized.text, tokenized.words
     if len(set(pairwise(line))) >= len(line) - 1:
         return
     for first, period, times in _periodic_runs(line):
-        spans = word_spans(text)
+        spans = tokenized.spans
         start, end = spans[first][0], spans[first + period * times - 1][1]
         phrase = text[start : spans[first + period - 1][1]]
-        if without_markup(text[max(0, start - 2) : end + 1]).strip():  # not <br><br><br><br>
+        if TokenizedText(text[max(0, start - 2) : end + 1]).without_markup.strip():  # not <br><br><br><br>
             yield Loop(phrase, times, start, spans[first + period][0], end)
 
 
 def _periodic_runs(line: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Where each starts, its period, and how often that comes. A pair of words seen again gives a period."""
+    """The start, period and count of each run that repeats. A pair of words seen again gives a period."""
     last_seen: dict[tuple[str, str], int] = {}
     done = 0
     for index, pair in enumerate(pairwise(line)):
@@ -92,8 +92,8 @@ def _periodic_runs(line: Sequence[str]) -> Iterator[tuple[int, int, int]]:
             done = end - 1
 
 
-def _stutters(text: str) -> Iterator[Loop]:
-    text = without_markup(text)
+def _stutters(tokenized: TokenizedText) -> Iterator[Loop]:
+    text = tokenized.without_markup
     for stretch in _ROOM_TO_STUTTER.finditer(text):
         for match in _STUTTER.finditer(text, *stretch.span()):
             yield Loop(match[1], len(match[0]) // len(match[1]), match.start(), match.end(1), match.end())

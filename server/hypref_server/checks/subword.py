@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import partners_of, references_of
 
 _DEBRIS = re.compile(
     r"""(?=[@▁\#Ġ<￭\[⁇\ufffd_&]) (?:
@@ -27,7 +26,7 @@ _PLACEHOLDER_END = re.compile(r"#\w{1,30}$")
 
 
 def check_subword(scored: ScoredSegment) -> Iterator[Finding]:
-    """One finding for each kind of mark, on its first place."""
+    """Reports each kind of subword mark or model token once, at its first place."""
     by_mark: dict[str, list[re.Match[str]]] = {}
     for match in _DEBRIS.finditer(scored.segment.hypothesis):
         by_mark.setdefault(match[0], []).append(match)
@@ -50,7 +49,7 @@ def _is_expected(match: re.Match[str], scored: ScoredSegment) -> bool:
         return True
     # A source in pieces, or with unknown words, is a model's input, and no excuse for such output.
     from_model = joint or match.lastgroup == "unknown"
-    texts = [partner.text for partner in (from_model and references_of(scored)) or partners_of(scored)]
+    texts = [partner.text for partner in (from_model and scored.references) or scored.partners]
     if mark == "Ġ" and any(map(_MALTESE.search, (match.string, *texts))):
         return True
     return any(mark in text.replace("<<unk>>", "") for text in texts)  # fairseq's, which matches nothing

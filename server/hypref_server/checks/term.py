@@ -5,10 +5,8 @@ from functools import cached_property, lru_cache
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import references_of, source_of
-from hypref_server.checks.reading.markup import prose
 from hypref_server.checks.reading.phrases import PhraseIndex, mentions
-from hypref_server.checks.reading.words import last_word
+from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.project.settings.terms import Term, TermList
 
 
@@ -26,7 +24,7 @@ class _Indexes:
 
     @cached_property
     def forbidden(self) -> PhraseIndex[Term | None]:
-        """With the accepted phrases of the same terms, which win where they are the longer."""
+        """The forbidden phrases, and the accepted ones of the same terms, which win where they are longer."""
         strict = [term for term in self._terms if term.forbidden]
         accepted = [(phrase, None) for term in strict for phrase in term.targets]
         return PhraseIndex([*((phrase, term) for term in strict for phrase in term.forbidden), *accepted])
@@ -36,46 +34,46 @@ _indexes = lru_cache(maxsize=4)(_Indexes)
 
 
 def check_term(scored: ScoredSegment) -> Iterator[Finding]:
-    terms, text = scored.context.settings.terms, scored.segment.hypothesis
+    terms, text = scored.context.settings.terms, scored.hypothesis
     if not terms.terms:
         return
     indexes = _indexes(terms)
     due = _due(scored, indexes)
     reported = set()
-    for start, end, meanings in indexes.forbidden.find(prose(text)):
+    for start, end, meanings in indexes.forbidden.find(text.prose):
         for term in meanings:
             if term and term not in reported and (term in due or not term.source):
                 reported.add(term)
                 use = f"; use {_choices(term)}" if term.targets else ""
                 meant = f" for {quote(term.source)}" if term.source else ""
-                message = f"The term list forbids {quote(text[start:end])}{meant}{use}.{_note(term)}"
+                message = f"The term list forbids {quote(text.text[start:end])}{meant}{use}.{_note(term)}"
                 yield Finding(
                     "term", "warning", message, start, end, subject=term.source or term.forbidden[0]
                 )
     for term in due:
-        if term.targets and term not in reported and not any(mentions(text, each) for each in term.targets):
+        if (
+            term.targets
+            and term not in reported
+            and not any(mentions(text.text, each) for each in term.targets)
+        ):
             message = f"The term list has {_choices(term)} for {quote(term.source)}.{_note(term)}"
-            yield Finding("term", "warning", message, *last_word(text), subject=term.source)
+            yield Finding("term", "warning", message, *scored.hypothesis.last_word, subject=term.source)
 
 
 def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
     """The terms in the source; without one, those whose translation every reference uses."""
-    if source := source_of(scored):
-        return list(
-            dict.fromkeys(t for found in indexes.sources.find(prose(source.text)) for t in found.meanings)
-        )
-    first, *others = [prose(reference.text) for reference in references_of(scored)] or [""]
+    if source := scored.source:
+        return list(dict.fromkeys(t for found in indexes.sources.find(source.prose) for t in found.meanings))
+    first, *others = [reference.prose for reference in scored.references] or [TokenizedText("")]
     due = []
     for found in indexes.targets.find(first):
         # A word may translate several terms, and nothing tells which is meant.
-        met = [
-            t for t in found.meanings if any(mentions(scored.segment.hypothesis, each) for each in t.targets)
-        ]
+        met = [t for t in found.meanings if any(mentions(scored.hypothesis.text, each) for each in t.targets)]
         due += met or found.meanings[:1]
     return [
         term
         for term in dict.fromkeys(due)
-        if term.source and all(any(mentions(other, each) for each in term.targets) for other in others)
+        if term.source and all(any(mentions(other.text, each) for each in term.targets) for other in others)
     ]
 
 

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from operator import itemgetter
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import references_of, source_of
-from hypref_server.checks.reading.words import last_word, size
 
 _SENTENCE_END = re.compile(r"[.!?…。．！？।॥؟۔።։။។][\s\"'”“’»«)）」』\]\u200e\u200f]*$")
 
@@ -20,13 +17,14 @@ _AGAINST_SOURCE = 0.8  # a line this near the source's size is whole, however wo
 
 
 def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
-    text, source = scored.segment.hypothesis, source_of(scored)
-    references = references_of(scored)
+    text, source = scored.segment.hypothesis, scored.source
+    references = scored.references
     partners = references or ([source] if source else [])
     if not partners or not text.strip() or any(len(text) > 0.8 * len(each.text) for each in references):
         return
-    own = size(text)
-    expected, shortest = min(((size(partner.text), partner) for partner in partners), key=itemgetter(0))
+    own = scored.hypothesis.size
+    shortest = min(partners, key=lambda partner: partner.size)
+    expected = shortest.size
     if own >= _BROKEN_OFF[0] * expected:
         return
     finished = _is_finished(text)
@@ -34,9 +32,9 @@ def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
     share, missing = _BROKEN_OFF if broken_off else _FINISHED if finished else _UNPUNCTUATED
     if own >= share * expected or expected - own < missing:
         return
-    if source and not broken_off and own >= _AGAINST_SOURCE * size(source.text):
+    if source and not broken_off and own >= _AGAINST_SOURCE * source.size:
         return
-    start, end = last_word(text)
+    start, end = scored.hypothesis.last_word
     length = f"{own / expected:.0%} of the length of {shortest.name}"
     message = f"Breaks off after {quote(text[start:end])}, at {length}." if broken_off else f"Only {length}."
     related = shortest.related(0, len(shortest.text), "the whole reference")

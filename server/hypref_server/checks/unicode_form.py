@@ -8,7 +8,7 @@ from hypref_server.checks.base import Finding, ScoredSegment
 
 
 def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
-    """One for a line: the cause is the same for all its words."""
+    """Reports words in another normal form once for a line: the cause is the same for all of them."""
     text = scored.segment.hypothesis
     if tokens := other_forms(scored.segment, scored.context.scorer.setup.rules):
         start, end = tokens[0]

@@ -5,35 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from hypref.text.excerpts import quote
+from hypref.text.language import KANA, english_words, han_language_of_line, language_of_line, language_signs
+from hypref.text.scripts import is_unspaced, main_script, script_of, unicode_pattern
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.partners import references_of
-from hypref_server.checks.reading.languages import (
-    english_words,
-    language_of,
-    language_signs,
-    main_script,
-    script_of,
-)
-from hypref_server.checks.reading.markup import prose
-from hypref_server.checks.reading.words import is_unspaced, word_spans, words
 
 # A stretch within a line counts from this many words, of which this many are not names.
 _STRETCH, _PLAIN_WORDS = 5, 3
-_KANA, _HAN = re.compile("[\u3041-\u30fa]+"), re.compile("[\u3400-\u9fff]+")
-_CHINESE = re.compile("[，这這们們是您你吗嗎为说个没请]|的(?![中確])")  # Japanese headlines can lack kana too
-
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
 _DIGIT = re.compile(r"\d")
 
-Fault = tuple[str, range]  # what is wrong with which words
+_Problem = tuple[str, range]  # what is wrong with which words
 
 
-class _Line:
-    def __init__(self, hypothesis: str, references: Sequence[str]) -> None:
-        self.text = prose(hypothesis)
-        self.words = words(self.text)
-        self.references = [prose(reference) for reference in references]
-        self.theirs = [words(reference) for reference in self.references]
+class _Draft:
+    """The prose of a hypothesis beside that of its references."""
+
+    def __init__(self, scored: ScoredSegment) -> None:
+        self.prose = scored.hypothesis.prose
+        self.text, self.words = self.prose.text, self.prose.words
+        self.references = [reference.prose.text for reference in scored.references]
+        self.theirs = [reference.prose.words for reference in scored.references]
         self.known = set().union(*self.theirs)
         self.whole = range(len(self.words))
 
@@ -45,8 +36,8 @@ class _Line:
         return sum(0.5 if is_unspaced(self.words[i]) else self.words[i][0].isalpha() for i in indexes)
 
     def plain_weight(self, stretch: range) -> float:
-        """Of the new words that have no capital, and so are no names."""
-        spans = word_spans(self.text)
+        """The weight of the new words that have no capital, and so are no names."""
+        spans = self.prose.spans
         written = ((i, self.text[slice(*spans[i])]) for i in self.new(stretch))
         return self.weight([i for i, word in written if word == word.lower() and not _DIGIT.search(word)])
 
@@ -64,25 +55,25 @@ class _Line:
 
 
 def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
-    line = _Line(scored.segment.hypothesis, [reference.text for reference in references_of(scored)])
+    line = _Draft(scored)
     if line.known.issuperset(line.words):
         return
-    source = words(prose(scored.source or ""))
-    fault = _copied(line, source)
+    source = scored.source_or_key.prose.words if scored.source_or_key else ()
+    problem = _copied(line, source)
     # A reference that is itself a copy of the source shows no language to expect.
-    if not fault and line.known and source not in line.theirs:
-        fault = _other_script(line) or _other_han_language(line) or _other_language(line)
+    if not problem and line.known and source not in line.theirs:
+        problem = _other_script(line) or _other_han_language(line) or _other_language(line)
         # With a source at hand, a stretch that is not copied from it is a quotation or a title.
-        fault = fault or (None if source else _english_stretch(line))
-    if not fault:
+        problem = problem or (None if source else _english_stretch(line))
+    if not problem:
         return
-    what, stretch = fault
-    text, spans = scored.segment.hypothesis, word_spans(line.text)
+    what, stretch = problem
+    text, spans = scored.segment.hypothesis, line.prose.spans
     start, end = spans[stretch[0]][0], spans[stretch[-1]][1]
     yield Finding("untranslated", "warning", f"{quote(text[start:end])} {what}.", start, end)
 
 
-def _copied(line: _Line, source: Sequence[str]) -> Fault | None:
+def _copied(line: _Draft, source: Sequence[str]) -> _Problem | None:
     if line.words == source:
         # Without a reference to show that they have a translation, capitalised words may be names.
         telling = line.mostly_new(0.3) if line.known else line.plain_weight(line.whole) >= 1.5
@@ -107,13 +98,13 @@ def _triples(line: Sequence[str]) -> set[tuple[str, ...]]:
     return set(zip(line, line[1:], line[2:], strict=False))
 
 
-def _same_language(line: _Line, source: Sequence[str]) -> bool:
-    """As when the task is to correct or simplify: the references keep most of the source."""
+def _same_language(line: _Draft, source: Sequence[str]) -> bool:
+    """Whether the references keep most of the source, as when the task is to correct or simplify."""
     own = _triples(source)
     return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
 
 
-def _other_script(line: _Line) -> Fault | None:
+def _other_script(line: _Draft) -> _Problem | None:
     if not any(map(_BEYOND_LATIN.search, (line.text, *line.references))):
         return None
     own = _scripts(line.words)
@@ -145,24 +136,17 @@ def _script_name(script: str) -> str:
     return "Chinese or Japanese" if script == "Cjk" else script
 
 
-def _other_han_language(line: _Line) -> Fault | None:
-    if all(bool(_KANA.search(text)) == bool(_KANA.search(line.text)) for text in line.references):
+def _other_han_language(line: _Draft) -> _Problem | None:
+    if len({unicode_pattern(KANA).search(text) is None for text in (line.text, *line.references)}) == 1:
         return None
-    own, theirs = _han_language(line.text), set(map(_han_language, line.references))
+    own, theirs = han_language_of_line(line.text), set(map(han_language_of_line, line.references))
     if own and None not in theirs and own not in theirs:
         return f"looks like {own}, and the reference like {theirs.pop()}", line.whole
     return None
 
 
-def _han_language(text: str) -> str | None:
-    kana, han = len("".join(_KANA.findall(text))), len("".join(_HAN.findall(text)))
-    if kana:
-        return "Japanese" if kana >= max(4, han / 2) else None
-    return "Chinese" if han >= 6 and _CHINESE.search(text) else None
-
-
-def _other_language(line: _Line) -> Fault | None:
-    """For languages that share a script: its common words are those of a language that theirs are not."""
+def _other_language(line: _Draft) -> _Problem | None:
+    """Finds a line whose common words are those of another language than the references', in one script."""
     distinct = set(line.words)
     if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
         return None
@@ -178,14 +162,18 @@ def _other_language(line: _Line) -> Fault | None:
     return None
 
 
-def _english_stretch(line: _Line) -> Fault | None:
-    """Most sources are English, so that is what half-done lines are left in."""
+def _english_stretch(line: _Draft) -> _Problem | None:
+    """Finds a stretch in English: most sources are, so that is what half-done lines are left in."""
     new = set(line.words) - line.known
     if len(english_words(new)) < _PLAIN_WORDS:
         return None
     theirs = " ".join(line.references)
-    expected = language_of(theirs)
-    if expected in (None, "English") or 2 * len(english_words(line.known)) > language_signs(theirs)[expected]:
+    expected = language_of_line(theirs)
+    if (
+        not expected
+        or expected == "English"
+        or 2 * len(english_words(line.known)) > language_signs(theirs)[expected]
+    ):
         return None
     english = english_words(new, unlike=expected)
     if len(english) < _PLAIN_WORDS:

@@ -1,9 +1,9 @@
 """References in groups: one on each line, and blank lines between one segment's and the next's."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from hypref.text.scripts import WORDS_AND_PAIRS
 from hypref_server.formats.base import (
     MAX_REFERENCES,
     Field,
@@ -17,7 +17,6 @@ from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import Codec
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _NOTICE = "Read as groups of references between blank lines. If it is not, set input-format=lines."
 _SAMPLE = 60
 _HEAD_LINES, _HEAD_BYTES = 990, 60_000  # a head that is longer may be just the start of its file
@@ -89,8 +88,8 @@ def _answers_groups(partner: Sequence[str], lines: Sequence[str], groups: Sequen
 
 
 def _share(line: str, other: str) -> float:
-    words = set(_WORD.findall(line.lower()))
-    return len(words.intersection(_WORD.findall(other.lower()))) / max(1, len(words))
+    words = set(WORDS_AND_PAIRS.split(line.lower()))
+    return len(words.intersection(WORDS_AND_PAIRS.split(other.lower()))) / max(1, len(words))
 
 
 BLOCKS = Format(_parse, recognises=_recognises, traits=Traits(only_references=True))

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz.fuzz import ratio
 
+from hypref.text.scripts import is_unspaced
+
 # For each name, its value in each of the first records; "" where a record has none.
 Sample = Mapping[str, Sequence[str]]
 
 SAMPLE_RECORDS = 50
-_PROSE = r"\S\s+[^\s\d]|[\u0e00-\u0eff\u3040-\u9fff]{2}"  # so large a class is compiled only if it is needed
+_TWO_WORDS = re.compile(r"\S\s+[^\s\d]")
 _LETTER = re.compile(r"(?!(?<=\d)e[-+]\d)[^\W\d_]")  # but for an exponent's
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")
 _ALIKE = 55  # unrelated sentences reach about 40, and two translations of one about 70
@@ -20,7 +22,11 @@ _LONGEST_WORD = 8  # characters, on average
 
 
 def is_prose(values: Sequence[str]) -> bool:
-    return any(re.search(_PROSE, value) for value in values) and not is_numeric(values)
+    return any(map(_has_several_words, values)) and not is_numeric(values)
+
+
+def _has_several_words(value: str) -> bool:
+    return bool(_TWO_WORDS.search(value)) or (not value.isascii() and sum(map(is_unspaced, value)) > 1)
 
 
 def is_numeric(values: Sequence[str]) -> bool:

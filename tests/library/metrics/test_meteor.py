@@ -15,9 +15,10 @@ import hypref
 from hypref.alignment.synonyms import synonyms
 from hypref.metrics.base import Setup
 from hypref.options import Options
+from hypref.text.language import language_codes
 from hypref.text.porter import porter_stem
 from hypref.text.rules import TokenRules
-from hypref.text.stems import LANGUAGES, parse_language, stemmer
+from hypref.text.stems import parse_language, stemmer
 from tests.support.corpora import ROOT
 from tests.support.overlap_peers import captions, line_scores, nltk_wordnet, text_pair, wordnet_folder
 
@@ -166,7 +167,7 @@ def test_languages_by_name_or_code():
     assert {parse_language("language", value) for value in ("German", "de", "deu", "de-AT", "de_CH")} == {
         "german"
     }
-    assert all(stemmer(language)("7") == "7" for language in LANGUAGES)
+    assert all(stemmer(language)("7") == "7" for language in language_codes())
     with pytest.raises(hypref.OptionError, match="did you mean 'german'"):
         parse_language("language", "germen")
 

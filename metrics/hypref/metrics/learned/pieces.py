@@ -11,19 +11,13 @@ from numpy.typing import NDArray
 
 from hypref.text.code_points import code_points
 from hypref.text.hashes import BASE
-from hypref.text.patterns import unicode_pattern
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import UNSPACED
+from hypref.text.scripts import WORDS_AND_PUNCTUATION
 from hypref.text.tokenizers import Tokenizer
 
 Keys = NDArray[np.uint64]
 Array = NDArray[np.float64]
 
-# Decided for each character, not for the file, so that a line scores the same wherever it stands.
-_TOKEN = (
-    rf"(?V1)[{UNSPACED}]\p{{M}}*"
-    rf"|[[\p{{L}}\p{{N}}]--[{UNSPACED}]][[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]*|\S"
-)
 _STEM = 4  # letters that stand for a word in a pair, so that its ending may differ
 _REACH = 4  # how far apart the words of a pair may be
 _LONGEST_CACHED = 1000
@@ -52,8 +46,11 @@ class Pieces:
 
 
 def piece_rules(rules: TokenRules) -> TokenRules:
-    """The user's case, normalising and equivalents, with the tokens that the weights were trained on."""
-    return replace(rules, tokenize="learned", own=Tokenizer(_split))
+    """The user's case, normalising and equivalents, with the tokens that the weights were trained on.
+
+    Those are decided for each character, not for the file, so that a line scores the same wherever it stands.
+    """
+    return replace(rules, tokenize="learned", own=Tokenizer(WORDS_AND_PUNCTUATION.split))
 
 
 def fold(token: str) -> str:
@@ -90,13 +87,9 @@ def share(part: Array, whole: Array, otherwise: Array | float = 0.0) -> Array:
     return np.where(whole > 0, part / np.maximum(whole, 1e-300), otherwise)
 
 
-def _split(text: str) -> list[str]:
-    return unicode_pattern(_TOKEN).findall(text)
-
-
 def _cut(text: str, rules: TokenRules) -> Pieces:
     written = unicodedata.normalize("NFC", rules.rewrite(text))
-    tokens = _split(written)
+    tokens = WORDS_AND_PUNCTUATION.split(written)
     folded = list(map(fold, tokens))
     words = [word for word in folded if word[0].isalnum()]
     characters = "".join(tokens)

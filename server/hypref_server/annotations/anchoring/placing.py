@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from hypref.text.scripts import ANCHOR_WORDS
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.anchoring.spans import Followed, follow_span, gained_words, tokens
+from hypref_server.annotations.anchoring.spans import Followed, follow_span, gained_words
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.store.records import Record
 from hypref_server.engine.evaluation import Evaluation
@@ -88,7 +89,7 @@ def extent(
 
     def cost(end: slice, segments: range) -> tuple[int, int]:
         """Only the end that is being settled is compared, however long the text is."""
-        distance = Indel.distance(tokens(text[end]), tokens(joined(texts, segments)[end]))
+        distance = Indel.distance(*map(ANCHOR_WORDS.split, (text[end], joined(texts, segments)[end])))
         return distance, abs(len(segments) - len(old))
 
     def free(others: range) -> list[int]:

@@ -8,10 +8,8 @@ from unicodedata import normalize
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-# Scripts without spaces count by the character.
-_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"[^\W{_UNSPACED}]+|\S")
-_WORD = re.compile(rf"[^\W{_UNSPACED}]{{2}}")
+from hypref.text.scripts import ANCHOR_WORDS
+
 _SENTENCE_END = re.compile(r"[.!?…](?!\S)|[。！？]")
 LONG = 2000  # characters; a longer text is first cut down to the part around the span
 _TOO_LONG = 10_000  # if that part is longer still, only one alignment of the whole is affordable
@@ -39,10 +37,6 @@ class _Change(NamedTuple):
     end: int
     new_start: int
     new_end: int
-
-
-def tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text)
 
 
 def follow_span(old: str, start: int, end: int, new: str, additions_count: bool = False) -> Followed:
@@ -98,7 +92,7 @@ def differs_only_at(old: str, marks: Iterable[Mark], new: str) -> bool:
 
 def only_inserted(old: str, new: str) -> bool:
     """Whether `new` is `old` with something added at one place."""
-    before, after = tokens(old), tokens(new)
+    before, after = ANCHOR_WORDS.split(old), ANCHOR_WORDS.split(new)
     return len(after) > len(before) <= Prefix.similarity(before, after) + Postfix.similarity(before, after)
 
 
@@ -124,7 +118,9 @@ def _parts_words(text: str, place: int, piece: str) -> bool:
 
 def _is_correction(marked: str, replacement: str) -> bool:
     """Further words beside the marked ones, or a further sentence, are new text that nobody has read."""
-    before, after = (" ".join(filter(str.isalnum, tokens(text))) for text in (marked, replacement))
+    before, after = (
+        " ".join(filter(str.isalnum, ANCHOR_WORDS.split(text))) for text in (marked, replacement)
+    )
     stays = f" {before} " in f" {after} " if before else marked.strip() and marked.strip() in replacement
     if stays and before != after:
         return False
@@ -151,8 +147,8 @@ def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> 
         return Followed(*_replacement(changes, start, end), True)
     for change in changes:
         touches = not old[min(change.end, start) : start].strip() and not old[end : change.start].strip()
-        if touches and len(tokens(new[change.new_start : change.new_end])) > len(
-            tokens(old[change.start : change.end])
+        if touches and len(ANCHOR_WORDS.split(new[change.new_start : change.new_end])) > len(
+            ANCHOR_WORDS.split(old[change.start : change.end])
         ):
             first, last = (change.new_start, change.new_end) if kept is None else (kept, kept + end - start)
             return Followed(min(first, change.new_start), max(last, change.new_end), True)
@@ -201,7 +197,7 @@ def _replaced_in_place(head: str, tail: str, new: str, at: tuple[int, int]) -> b
 
 
 def _inside_word(text: str, offset: int) -> bool:
-    return offset > 0 and _WORD.match(text, offset - 1) is not None
+    return 0 < offset < len(text) and ANCHOR_WORDS.spans(text[offset - 1 : offset + 1]) == [(0, 2)]
 
 
 def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
@@ -213,13 +209,9 @@ def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
 @lru_cache(maxsize=8)
 def _changes(old: str, new: str) -> tuple[_Change, ...]:
     """The stretches that differ, in whole tokens, without the white space that both have at their ends."""
-    before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
-    blocks = Indel.opcodes([token[0] for token in before], [token[0] for token in after]).as_matching_blocks()
-    kept = [
-        (*before[block.a + n].span(), *after[block.b + n].span())
-        for block in blocks
-        for n in range(block.size)
-    ]
+    before, after = ANCHOR_WORDS.spans(old), ANCHOR_WORDS.spans(new)
+    blocks = Indel.opcodes(ANCHOR_WORDS.split(old), ANCHOR_WORDS.split(new)).as_matching_blocks()
+    kept = [(*before[block.a + n], *after[block.b + n]) for block in blocks for n in range(block.size)]
     changes = []
     start = new_start = 0
     for end, next_start, new_end, next_new_start in [*kept, (len(old), 0, len(new), 0)]:

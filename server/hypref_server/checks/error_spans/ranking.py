@@ -5,6 +5,7 @@ from itertools import pairwise
 from operator import mul
 
 from hypref.segment import Segment
+from hypref.text.scripts import MARKABLE_WORDS
 from hypref_server.checks.error_spans.candidates import (
     IN_REFERENCE,
     LEVELS,
@@ -18,7 +19,7 @@ from hypref_server.checks.error_spans.units import units_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
 from hypref_server.checks.error_spans.weights import Model
 from hypref_server.checks.error_spans.witnesses import Witnesses, witnesses_of
-from hypref_server.checks.error_spans.words import Pair, is_punctuation, pairs_of, placed_words
+from hypref_server.checks.error_spans.words import Pair, is_punctuation, pairs_of, words_of
 
 Span = tuple[int, int]
 
@@ -28,7 +29,7 @@ _MUCH_LONGER = 0.3  # `line_too_long` at about 1.65 times the length
 
 def candidates_of(segment: Segment, vocabulary: Vocabulary, model: Model) -> Candidates | None:
     witnesses = witnesses_of(segment.references, tuple(segment.peers))
-    words, places = placed_words(segment.hypothesis)
+    words, places = words_of(segment.hypothesis), MARKABLE_WORDS.spans(segment.hypothesis)
     if not (witnesses and words):
         return None
     features = features_of(words, len(segment.hypothesis), witnesses, vocabulary)

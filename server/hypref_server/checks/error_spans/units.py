@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from hypref.text.scripts import is_unspaced
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
-from hypref_server.checks.reading.words import is_unspaced
 
 _LONGEST = 4  # characters
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
+from hypref.text.scripts import is_unspaced
 from hypref_server.checks.error_spans.words import Pair, pieces_of, words_of
-from hypref_server.checks.reading.words import is_unspaced
 
 SAMPLE_CHARACTERS = 60_000  # about what the model was trained with
 _BOND = 0.15  # the share of the rarer character's uses in which the two stand together

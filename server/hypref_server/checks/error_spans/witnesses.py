@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from statistics import median
 
+from hypref.text.scripts import main_script
 from hypref_server.checks.error_spans.words import Pair, pairs_of, pieces_of, words_of
-from hypref_server.checks.reading.languages import script_of
 
 _REFERENCE_VOTES = 2  # a peer has one
 
@@ -28,8 +28,7 @@ class Witnesses:
         self.pieces = _pieces(list(set().union(*lines)))
         self.standard_pieces = list(map(_pieces, self._standards))
         self.reference_pieces = set().union(*self.standard_pieces[: self.references])
-        scripts = Counter(script_of(word[0]) for line in self._standards for word in line)
-        self.script = max(filter(None, scripts), key=scripts.__getitem__, default="")
+        self.script = main_script(chain.from_iterable(self._standards))
         most = _REFERENCE_VOTES * self.references + self.peers
         self._rarities = [1 - math.log1p(votes) / math.log1p(most) for votes in range(most + 1)]
 

@@ -1,1 +1,1 @@
-"""What the checks read out of a text: words, numbers, placeholders, its language. No findings here."""
+"""What the checks read out of a text: words, placeholders, numbers, phrases. No findings here."""

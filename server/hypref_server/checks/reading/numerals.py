@@ -72,7 +72,7 @@ def _read(match: re.Match[str], text: str) -> Numeral:
 
 
 def _values(written: str) -> Iterator[Decimal]:
-    """1,234 is both a thousand and more, and one and a bit."""
+    """Each value that digits can have: 1,234 is both a thousand and more, and one and a bit."""
     grouped = _GROUPED.fullmatch(written)
     if grouped:
         yield Decimal(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
@@ -114,7 +114,7 @@ def _parts(written: str, start: int, clock: bool) -> Iterator[Numeral]:
 
 
 def _continues(first: Numeral, second: Numeral, text: str) -> bool:
-    """As 5000 continues 3万."""
+    """Whether the second numeral is the rest of the first, as 5000 is of 3万."""
     sign = text[first.end - 1]
     if first.end != second.start or sign not in HAN_SCALES:
         return False

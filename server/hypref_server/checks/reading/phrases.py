@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from hypref_server.checks.reading.languages import language_of, script_of
-from hypref_server.checks.reading.words import is_unspaced, word_spans, words
+from hypref.text.language import language_of_line
+from hypref.text.scripts import is_unspaced, script_of
+from hypref_server.checks.reading.text import TokenizedText
 
 T = TypeVar("T")
 
@@ -29,26 +30,27 @@ class Occurrence(NamedTuple, Generic[T]):
 
 
 @dataclass
-class _Node(Generic[T]):
-    following: dict[str, "_Node[T]"] = field(default_factory=dict)
+class _TrieNode(Generic[T]):
+    following: dict[str, "_TrieNode[T]"] = field(default_factory=dict)
     phrases: list[tuple[str, T]] = field(default_factory=list)
 
 
 class PhraseIndex(Generic[T]):
-    """A tree of words, so that a search takes no longer for more phrases."""
+    """Phrases as a tree of words, so that a search takes no longer for more phrases."""
 
     def __init__(self, phrases: Iterable[tuple[str, T]]) -> None:
-        self._root: _Node[T] = _Node()
+        self._root: _TrieNode[T] = _TrieNode()
         for phrase, meaning in phrases:
             node = self._root
-            for word in map(_normal, words(phrase)):
-                node = node.following.get(word) or node.following.setdefault(word, _Node())
+            for word in map(_normal, TokenizedText(phrase).words):
+                node = node.following.get(word) or node.following.setdefault(word, _TrieNode())
             node.phrases.append((phrase, meaning))
 
-    def find(self, text: str) -> Iterator[Occurrence[T]]:
-        """Whole words only. Of phrases that overlap, the first and longest."""
-        english = text.isascii() and language_of(text) == "English"
-        forms = [_base_forms(word, english) for word in words(text)]
+    def find(self, line: TokenizedText) -> Iterator[Occurrence[T]]:
+        """The phrases that a line has as whole words. Of those that overlap, the first and longest."""
+        text = line.text
+        english = text.isascii() and language_of_line(text) == "English"
+        forms = [_base_forms(word, english) for word in line.words]
         done = 0
         for first in range(len(forms)):
             if first < done:
@@ -60,7 +62,7 @@ class PhraseIndex(Generic[T]):
                 ]
                 if not nodes:
                     break
-                start, end = word_spans(text)[first][0], word_spans(text)[last][1]
+                start, end = line.spans[first][0], line.spans[last][1]
                 fitting = ([m for p, m in node.phrases if _fits(p, text, start, end)] for node in nodes)
                 if meanings := next(filter(None, fitting), None):
                     found, done = Occurrence(start, end, meanings), last + 1
@@ -69,31 +71,31 @@ class PhraseIndex(Generic[T]):
 
 
 def mentions(text: str, phrase: str) -> bool:
-    """More lenient than the index: stems will do, in any order, and also within compounds."""
-    folded, parts = _folded(text), words(_folded(phrase))
+    """Whether a text has a phrase, leniently: stems will do, in any order, and also within compounds."""
+    folded, parts = _folded(text), _folded(phrase).words
     if not parts or _SYMBOL.search(phrase):
-        return _folded(phrase) in folded
+        return _folded(phrase).text in folded.text
     if any(map(is_unspaced, parts)):
         stem = _KANA_ENDING.sub("", "".join(parts))
-        return stem in "".join(words(folded))
+        return stem in "".join(folded.words)
     return all(_has_stem(folded, part) for part in parts)
 
 
-def _has_stem(folded: str, word: str) -> bool:
+def _has_stem(folded: TokenizedText, word: str) -> bool:
     if len(word) <= 3 and word.isascii():  # inside other words it would be there by chance
-        return any(other.startswith(word) and len(other) <= len(word) + 2 for other in words(folded))
+        return any(other.startswith(word) and len(other) <= len(word) + 2 for other in folded.words)
     ends_in_vowel = word[-1] in _FINAL_LETTERS or word[-1] in "הةाीे"
     cut = 2 if len(word) >= 7 else 1 if len(word) >= 5 or (len(word) == 4 and ends_in_vowel) else 0
     stem = word[: len(word) - cut]
-    if cut != 1 or script_of(word[0]) not in ("Latin", "Cyrillic") or word in folded:
-        return stem in folded
+    if cut != 1 or script_of(word[0]) not in ("Latin", "Cyrillic") or word in folded.text:
+        return stem in folded.text
     # So short a stem is found in unrelated words too: only an ending or more of a compound may follow it.
-    rests = (other.partition(stem)[2] for other in words(folded) if stem in other)
+    rests = (other.partition(stem)[2] for other in folded.words if stem in other)
     return any(len(rest) > 3 or _ENDING.fullmatch(rest) for rest in rests)
 
 
 def _fits(phrase: str, text: str, start: int, end: int) -> bool:
-    """ "IT" is not "it", and "C++" is not "C"."""
+    """Whether the words found here are the phrase as written: "IT" is not "it", and "C++" is not "C"."""
     if phrase.isupper() and len(phrase) <= 4 and text[start : start + 2] != text[start : start + 2].upper():
         return False
     return not _SYMBOL.search(phrase) or phrase.lower() in text[max(0, start - 2) : end + 3].lower()
@@ -104,9 +106,10 @@ def _normal(word: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _folded(text: str) -> str:
-    """Without accents too, since Buch becomes Bücher."""
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", _normal(text.lower()))))
+def _folded(text: str) -> TokenizedText:
+    """A text without case or accents, since Buch becomes Bücher."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", _normal(text.lower())))
+    return TokenizedText(unicodedata.normalize("NFC", bare))
 
 
 @lru_cache(maxsize=1 << 15)

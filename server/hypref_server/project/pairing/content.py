@@ -2,16 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
-# Characters of scripts without spaces (Thai to Tibetan, Myanmar, Khmer, kana, Han) count singly.
-_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-# `\w` lacks the marks: accents, the points of Hebrew and Arabic, the vowel signs of Indic scripts.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_SPACED_WORD = rf"[^\W{_UNSPACED}]++(?:[{_MARKS}]++[^\W{_UNSPACED}]*+)*+"
-# Compiled on first use, since such large classes take milliseconds.
-_word = cache(partial(re.compile, rf"{_SPACED_WORD}|[{_UNSPACED}]"))
-_word_or_character_pair = cache(partial(re.compile, rf"({_SPACED_WORD})|(?=([{_UNSPACED}]{{2}}))"))
+from hypref.text.scripts import WORDS, WORDS_AND_PAIRS
+
 _CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(#!|#include|//|/\*|\(\*|;;|:-|end$"
     r"|(using|import|export|require|namespace|let|open|def) )|:[=-]"
@@ -22,7 +16,7 @@ _LEAST_LIKENESS = 0.3
 
 
 def word_set(text: str) -> set[str]:
-    return set(_word().findall(text.lower()))
+    return set(WORDS.split(text.lower()))
 
 
 def looks_like_code(lines: Sequence[str]) -> bool:
@@ -55,8 +49,7 @@ def _likeness(lines: tuple[str, ...], others: tuple[str, ...]) -> float:
 
 @lru_cache(maxsize=64)
 def _terms(lines: tuple[str, ...]) -> list[set[str]]:
-    found = (_word_or_character_pair().findall(line.lower()) for line in lines)
-    return [{word or pair for word, pair in terms} for terms in found if terms]
+    return [terms for line in lines if (terms := set(WORDS_AND_PAIRS.split(line.lower())))]
 
 
 def written_length(lines: Sequence[str]) -> int:

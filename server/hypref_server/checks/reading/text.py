@@ -1,8 +1,10 @@
-"""Placeholders and tags: the parts of a text that a program reads."""
+"""A text as the checks read it: its placeholders, its prose and its words, each worked out once."""
 
 import re
-from functools import lru_cache
+from functools import cached_property
 from typing import NamedTuple
+
+from hypref.text.scripts import WORDS, Span, is_unspaced, latin_length
 
 # Every repeat is bounded or stops at its own opening character, so a run of `{` or `<` stays linear.
 _MARKUP = re.compile(
@@ -35,8 +37,60 @@ class Placeholder(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=16)
+class TokenizedText:
+    """A text with what checks ask of it, each made on first use. No metric's tokeniser bears on it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The words, in lower case and without punctuation."""
+        return tuple(map(str.lower, WORDS.split(self.text)))
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """Where each of `words` stands."""
+        return WORDS.spans(self.text)
+
+    @cached_property
+    def placeholders(self) -> tuple[Placeholder, ...]:
+        return placeholders(self.text)
+
+    @cached_property
+    def without_markup(self) -> str:
+        """The text with spaces in place of its placeholders and tags, so that offsets still hold."""
+        return _MARKUP.sub(_blank, self.text) if self.placeholders else self.text
+
+    @property
+    def prose(self) -> "TokenizedText":
+        """The text with spaces in place of what nobody translates: markup, addresses, handles, hashtags."""
+        return self._changed_prose or self
+
+    @cached_property
+    def _changed_prose(self) -> "TokenizedText | None":
+        text = self.text
+        if self.placeholders:
+            text = _MARKUP.sub(_blank, _BRANCH.sub(_blank, text) if _CHOICE.search(text) else text)
+        if any(sign in text for sign in ("://", "www.", "@", "#")):
+            text = _ADDRESS.sub(_blank, text)
+        return None if text == self.text else TokenizedText(text)  # not `self`, which would be a cycle
+
+    @cached_property
+    def size(self) -> float:
+        """About how many characters the text would have in Latin letters. A placeholder is a short word."""
+        return latin_length(" ".join(self.without_markup.split()) + "word" * len(self.placeholders))
+
+    @property
+    def last_word(self) -> Span:
+        """Where to mark something that the text lacks."""
+        end = len(self.text.rstrip())
+        tail = self.text[max(0, end - 30) : end].split()[-1] if end else ""
+        return end - (min(len(tail), 3) if any(map(is_unspaced, tail)) else len(tail)), end
+
+
 def placeholders(text: str) -> tuple[Placeholder, ...]:
+    """A text's placeholders and tags: the parts that a program reads."""
     if not _MAY_HAVE_MARKUP.search(text):
         return ()
     matches = [match for match in _MARKUP.finditer(text) if match[0] != "%%"]
@@ -46,18 +100,6 @@ def placeholders(text: str) -> tuple[Placeholder, ...]:
         kept = (m for m in matches if m.start() not in branches)
         matches = list({_name(match): match for match in kept}.values())
     return tuple(sorted((Placeholder(_name(m), *m.span()) for m in matches), key=lambda found: found.start))
-
-
-def without_markup(text: str) -> str:
-    """With spaces in its place, so that offsets still hold."""
-    return _MARKUP.sub(_blank, text) if placeholders(text) else text
-
-
-def prose(text: str) -> str:
-    """With spaces in place of markup, web addresses, handles and hashtags, which nobody translates."""
-    if placeholders(text):
-        text = _MARKUP.sub(_blank, _BRANCH.sub(_blank, text) if _CHOICE.search(text) else text)
-    return _ADDRESS.sub(_blank, text) if any(sign in text for sign in ("://", "www.", "@", "#")) else text
 
 
 def _blank(match: re.Match[str]) -> str:
