@@ -24,15 +24,15 @@ from hypref.segment import Segment
 from hypref.text.scripts import MARKABLE_WORDS
 from hypref_server.checks.base import Finding
 from hypref_server.checks.error_spans import weights as shipped
+from hypref_server.checks.error_spans.budget import MarkBudget
 from hypref_server.checks.error_spans.candidates import Candidates
 from hypref_server.checks.error_spans.features import Features, features_of
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
-from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
+from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.error_spans.weights import WEIGHTS_FILE, Model
 from hypref_server.checks.error_spans.witnesses import witnesses_of
 from hypref_server.checks.error_spans.words import words_of
-from hypref_server.engine.mark_budget import MarkBudget
 
 Array = NDArray[np.float64]
 Weights = dict[str, float]
@@ -100,10 +100,10 @@ def load_set(path: Path) -> list[File]:
 
 
 def vocabulary_of(file: File, has_reference: bool) -> Vocabulary:
-    census = Census()
+    counts = WordCounts()
     peers = chain.from_iterable(zip_longest(*(line.peers for line in file), fillvalue=""))
-    census.recount((line.reference for line in file) if has_reference else peers)
-    return census.vocabulary()
+    counts.recount((line.reference for line in file) if has_reference else peers)
+    return counts.vocabulary()
 
 
 def examples_of(files: Sequence[File], peers: int) -> Examples:

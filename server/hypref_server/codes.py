@@ -1,11 +1,15 @@
-"""The registry of findings. A new check is a module in `findings` and an entry here."""
+"""The registry of findings. A new check is a module in `checks` and a line here."""
 
 from typing import NamedTuple
 
 
 class Code(NamedTuple):
+    """One kind of finding. One that has no check is about the pairing, and the engine finds it."""
+
     title: str
-    check: str | None = None  # `module.function` in `findings`; without one, the engine finds it
+    check: str | None = None  # `module.function` in `checks`: a `Check`, which sees one segment
+    file_check: str | None = None  # `module.Class` in `checks`: a `FileCheck`, which sees them all
+    casts_doubt: bool = False  # on the corpus scores, so that it is told wherever they are
     adjustable: bool = True  # by the user, under `checks`
     whole_words: bool = False  # its check sees subword pieces joined
     explains: tuple[str, ...] = ()  # one cause gets one mark: a line that is cut short loses its numbers too
@@ -17,7 +21,7 @@ CODES = {
     "unreadable": Code("Unreadable file", adjustable=False),
     "missing-id": Code("Missing id", adjustable=False),
     "duplicate-id": Code("Repeated id", adjustable=False),
-    "shifted": Code("Lines out of place"),
+    "shifted": Code("Lines out of place", file_check="shifted.ShiftedLines", casts_doubt=True),
     "empty": Code("Empty", "empty.check_empty", explains=("truncated", "placeholder", "term", "number")),
     "truncated": Code(
         "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", "term", "number")
@@ -39,7 +43,7 @@ CODES = {
     "unicode-form": Code("Other Unicode form", "unicode_form.check_unicode_form"),
     "meaning": Code("Meaning differs", "meaning.check_meaning"),
     "question": Code("Question not answered", "meaning.check_questions"),
-    "likely-error": Code("Likely error", "likely_error.check_likely_error"),
+    "likely-error": Code("Likely error", "likely_error.check_likely_error", "likely_error.LikelyErrors"),
     "reordering": Code("Word order differs", "reordering.check_reordering"),
     "score": Code("Differs from the reference", "score.check_score"),
 }

@@ -1,21 +1,105 @@
-"""Work that pauses often, so that an editor can be answered meanwhile."""
+"""Long work as generators, which pause so that an editor can be answered meanwhile.
 
-from collections.abc import Generator, Iterator, Sequence
-from typing import TypeVar
+Work says only where it may pause. Whoever runs it sets the time budget: the editor's scheduler a few
+milliseconds, and the terminal far more, since large batches are quicker.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from time import perf_counter
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
-Steps = Generator[None, None, T]  # work that yields every few milliseconds and then returns its result
+R = TypeVar("R")
+
+# Work that yields wherever it may pause, is sent the seconds that a step may take, and returns its result.
+Steps = Generator[Any, float | None, T]
+BLOCKED = object()  # what work yields when it can only wait for a thread
+
+EDITOR_SECONDS, TERMINAL_SECONDS = 0.003, 0.25
+# Of a batch, in characters. A larger one would push numpy's arrays out of the cache.
+_SMALLEST, _LARGEST = 2000, 1 << 18
+
+
+class Work(Generic[T]):
+    """Steps that are under way. Several callers can advance them; to begin again, make a new `Work`."""
+
+    result: T  # once it is done
+
+    def __init__(self, steps: Steps[T] | None = None) -> None:
+        """Without `steps`, the work is done already."""
+        self._steps = steps
+        self._begun = False
+        self._error: Exception | None = None
+
+    @property
+    def done(self) -> bool:
+        return self._steps is None
+
+    def run(self, seconds: float = EDITOR_SECONDS) -> bool:
+        """Advances the work for about so long, or until it is blocked. Returns whether it is done."""
+        if self._error:
+            raise self._error
+        last_start = perf_counter() + seconds / 2  # a step that is begun may take all of `seconds`
+        try:
+            while self._steps:
+                begun, self._begun = self._begun, True
+                if self._steps.send(seconds if begun else None) is BLOCKED or perf_counter() > last_start:
+                    return False
+        except StopIteration as stop:
+            self._steps, self.result = None, stop.value
+        except Exception as error:
+            self._error = error
+            raise
+        return True
+
+    def steps(self) -> Steps[None]:
+        """The rest of the work, as part of other work. Dropping that leaves this one where it is."""
+        seconds = None
+        while not self.run(seconds or EDITOR_SECONDS):
+            seconds = yield
+
+    def finish(self) -> None:
+        while not self.run(TERMINAL_SECONDS):
+            pass
+
+
+def finish(steps: Steps[T]) -> T:
+    """Runs steps to their end, for a caller that has nothing else to do meanwhile."""
+    work = Work(steps)
+    work.finish()
+    return work.result
+
+
+def in_steps(
+    function: Callable[[list[T]], R], items: Iterable[T], size_of: Callable[[T], int]
+) -> Steps[list[R]]:
+    """Calls `function` on the items in batches, each as large as the time of the last says will fit a step.
+
+    `size_of` weighs an item, roughly in characters. No item is drawn before the step that handles it.
+    """
+    results, room, rest = [], _SMALLEST, iter(items)
+    while True:
+        started, batch, size = perf_counter(), [], 0
+        for item in rest:
+            batch.append(item)
+            if (size := size + size_of(item)) >= room:
+                break
+        if batch:
+            results.append(function(batch))
+        if size < room:
+            return results
+        taken = perf_counter() - started
+        seconds = (yield) or EDITOR_SECONDS
+        room = max(_SMALLEST, min(int(size * seconds / max(taken, 1e-6)), 4 * room, _LARGEST))
+
+
+def take_stale(marks: bytearray, area: range | None = None) -> Iterator[int]:
+    """The indexes whose mark is 1. Each is cleared as it is drawn, so work that is dropped loses nothing."""
+    index, stop = (0, len(marks)) if area is None else (area.start, max(0, area.stop))
+    while (index := marks.find(1, index, stop)) >= 0:
+        marks[index] = 0
+        yield index
 
 
 def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def finish(steps: Steps[T]) -> T:
-    """For callers that have nothing else to do meanwhile."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result

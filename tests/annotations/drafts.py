@@ -96,8 +96,8 @@ class Desk:
         document = self.documents[name]
         splice = document.edit(Place(*start), Place(*end), text)
         if splice.removed or splice.added:
-            self.evaluation.follow(document, splice)
-            self.review.follow(document, splice)
+            self.evaluation.apply_edit(document, splice)
+            self.review.apply_edit(document, splice)
 
     def replace(self, line, old, new, name="hyp.txt"):
         column = self.lines(name)[line].index(old)
@@ -115,10 +115,8 @@ class Desk:
             self.edit((line, 0), (line + count, 0), "", name)
 
     def settle(self):
-        while not self.evaluation.matching.settled:
-            self.evaluation.step()
-        while not self.review.settled:
-            self.review.step()
+        self.evaluation.pairing.finish()
+        self.review.work.finish()
         return self.review.placed()
 
     def covered(self, placed):

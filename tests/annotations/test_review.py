@@ -92,8 +92,7 @@ def test_a_dismissal_follows_its_segment_and_can_be_taken_back(tmp_path):
             yield from (Finding("number", "information", "Odd.", subject=subject) for subject in "ab")
 
     def found(evaluation):
-        while not evaluation.settled:
-            evaluation.step()
+        evaluation.work.finish()
         return [
             (i, finding.subject) for i in range(len(evaluation.rows)) for finding in evaluation.findings(i)
         ]

@@ -56,10 +56,10 @@ def report(name, desk, edit, times):
     first, rest, steps = [], [], [0]
     for _ in range(times):
         first.append(milliseconds(lambda: (edit(), desk.review.placed(), desk.review.progress())))
-        desk.evaluation.matching.settle()
+        desk.evaluation.pairing.finish()
         rest.append(0)
-        while not desk.review.settled:
-            steps.append(milliseconds(desk.review.step))
+        while not desk.review.work.done:
+            steps.append(milliseconds(desk.review.work.run))
             rest[-1] += steps[-1]
     print(
         f"  {name}: {median(first):.2f} ms, then {median(rest):.1f} ms in steps of up to {max(steps):.1f} ms"

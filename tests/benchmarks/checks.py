@@ -22,6 +22,7 @@ from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings, build_settings
+from hypref_server.steps import finish
 from tests.benchmarks import faults
 from tests.benchmarks.faults import Line
 from tests.support.corpora import DATA, read_lines
@@ -68,8 +69,7 @@ def evaluate(lines, checks=CHECKS):
     pair = Pair(Path("hyp"), tuple(map(Path, references)), Path("src") if source else None, "lines")
     sides = open_sides(pair, Settings(), lambda path: Document("\n".join(texts[path.name]) + "\n"))
     evaluation = Evaluation(sides, Settings(), checks)
-    while not evaluation.settled:
-        evaluation.step()
+    evaluation.work.finish()
     return evaluation
 
 
@@ -129,8 +129,7 @@ def slip_trials(corpus, count):
         lines = lines[start : start + 150]
         planted, at = faults.shifted([line.hypothesis for line in lines], rng)
         search = SlipSearch(planted, [line.references[0] for line in lines], len(lines))
-        while not search.settled:
-            search.step()
+        finish(search.update())
         yield (at, search.slips), len(search.slips) == 1 and abs(search.slips[0].cause - at) <= 1
 
 
@@ -145,8 +144,7 @@ def order_trials(corpus, fault, count):
         orders = [rng.sample(own, 150), sorted(own, key=len), own[::-1], own[50:] + own[:50]]
         planted = rng.choice(orders) if fault == "another order" else own[:at] + own[at + by :] + [""] * by
         search = SlipSearch(planted, [line.references[0] for line in lines], 150)
-        while not search.settled:
-            search.step()
+        finish(search.update())
         found = [(slip.offset, not slip.examples and abs(slip.cause - at) <= 1) for slip in search.slips]
         yield search.slips, found == [(0, False) if fault == "another order" else (by, True)]
 

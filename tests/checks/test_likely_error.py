@@ -7,10 +7,10 @@ from xml.sax.saxutils import escape
 import pytest
 
 from hypref.segment import Segment
+from hypref_server.checks.error_spans.budget import MarkBudget
 from hypref_server.checks.error_spans.ranking import candidates_of
-from hypref_server.checks.error_spans.vocabulary import Census, Vocabulary
+from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.error_spans.weights import shipped_model
-from hypref_server.engine.mark_budget import MarkBudget
 from hypref_server.files.document import Splice
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.terminal import run_json
@@ -189,7 +189,7 @@ def test_the_budget_follows_edits_as_a_fresh_sorting_would(amount):
     for _ in range(300):
         start = rng.randint(0, len(lines))
         removed, new = min(rng.randrange(3), len(lines) - start), rng.choices(kinds, k=rng.randrange(4))
-        budget.follow(Splice(start, removed, len(new)))
+        budget.apply_edit(Splice(start, removed, len(new)))
         lines[start : start + removed] = new
         for index, line in enumerate(new, start):
             budget.put(index, *line)
@@ -200,10 +200,10 @@ def test_the_budget_follows_edits_as_a_fresh_sorting_would(amount):
 
 
 def test_a_recount_equals_a_fresh_count():
-    rng, census = random.Random(0), Census()
+    rng, counts = random.Random(0), WordCounts()
     lines = ["".join(rng.choices(["今", "天", "雨", " ferry ", " dawn "], k=4)) for _ in range(20)]
     for _ in range(50):
-        chosen, fresh = rng.choices(lines, k=rng.randrange(6)), Census()
-        census.recount(chosen)
+        chosen, fresh = rng.choices(lines, k=rng.randrange(6)), WordCounts()
+        counts.recount(chosen)
         fresh.recount(chosen)
-        assert census.vocabulary() == fresh.vocabulary()
+        assert counts.vocabulary() == fresh.vocabulary()

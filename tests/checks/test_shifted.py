@@ -5,6 +5,7 @@ import pytest
 
 from hypref_server.checks import far_slips
 from hypref_server.checks.slips import SlipSearch
+from hypref_server.steps import finish
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.sentences import sentences, text
 from tests.support.terminal import run, run_json
@@ -23,8 +24,7 @@ def slips(folder, lines, *references, flags=()):
 
 
 def settled(search):
-    while not search.settled:
-        search.step()
+    finish(search.update())
     return search.slips
 
 
@@ -85,7 +85,7 @@ def test_edits_leave_the_result_of_a_fresh_search():
             else LINES[index].split()
         )
         side[index] = " ".join(rng.sample(words, rng.choice([0, 1, 2, 9, 9, 9])))
-        search.forget(index)
+        search.invalidate(index)
         if rng.random() < 0.6:
             assert settled(search) == settled(SlipSearch(own, reference, 60))
             seen.add(tuple(search.slips))
@@ -104,9 +104,8 @@ def test_a_keystroke_reads_only_the_lines_around_it():
     search = SlipSearch(own, sentences(2000), 2000)
     settled(search)
     own[1000], own.reads = f"{own[1000]} x", 0
-    search.forget(1000)
-    search.step()
-    assert search.settled
+    search.invalidate(1000)
+    assert list(search.update()) == []  # it is settled without a pause
     assert own.reads < 20
 
 
@@ -201,9 +200,9 @@ def test_far_slips_follow_edits():
         start, by = rng.randrange(60), rng.choice([0, 0, 0, 7, 31, None])
         for index in range(start, min(60, start + rng.choice([1, 1, 9]))):
             own[index] = rng.choice(LINES) if by is None else LINES[(index + by) % 60]
-            search.forget(index)
+            search.invalidate(index)
         for _ in range(rng.randrange(6)):  # the next edit may come in the middle of a search
-            search.step()
+            next(search.update(), None)
         if rng.random() < 0.5:
             assert settled(search) == settled(SlipSearch(own, LINES, 60))
             seen |= {bool(slip.examples) for slip in search.slips}

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from hypref_server.engine.gap import Gap
+from hypref_server.steps import finish
 from tests.support.corpora import data_path, read_lines
 from tests.support.lsp import area
 from tests.support.sentences import sentences, text
@@ -62,8 +63,7 @@ def test_a_draft_that_stops_early_gets_a_gentle_note(serve, draft):
 
 def settled_gap(hypothesis, reference):
     gap = Gap(hypothesis, reference, (len(hypothesis), len(reference)), guess=0)
-    while not gap.settled:
-        gap.step()
+    finish(gap.search())
     return gap
 
 

@@ -47,7 +47,7 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
         )
         own = replace(own, system=system.systems[0]) if system.systems else own
         evaluation = Evaluation(open_sides(own, first.settings, load), first.settings, CHECKS)
-        evaluation.matching.settle()
+        evaluation.pairing.finish()
         if problem := evaluation.pairing_problem():
             raise InputError(problem)
         evaluations.append(evaluation)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hypref_server.annotations.anchoring.anchors import make_anchor, settle_matching
+from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.placing import Spot, partner_texts, selection
 from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.approvals import Approvals, segments_of
@@ -25,6 +25,7 @@ from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
+from hypref_server.steps import EDITOR_SECONDS, Steps, Work
 
 __all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
 
@@ -37,7 +38,7 @@ class Dismissed(NamedTuple):
 
 
 class Review:
-    """An edit moves annotations by a quick guess. `step` confirms it, a little at a time, until `settled`."""
+    """The annotations of one draft. An edit moves them by a quick guess, which `work` confirms."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
@@ -52,44 +53,44 @@ class Review:
         self._count = evaluation.matching.count
         self._dismissals: list[Record] = []
         self._deleted: dict[str, Record] = {}
+        self._work: Work[None] = Work()
+        self._layout = evaluation.layout  # that `_work` is for
         self.reload()
         self._send_dismissals()
 
     @property
-    def settled(self) -> bool:
-        return self._tracker is None or self._tracker.settled
+    def work(self) -> Work[None]:
+        """What remains to be done until every annotation's place is certain."""
+        if self._layout is not self.evaluation.layout:
+            self._restart()
+        return self._work
 
     def reload(self) -> None:
         self.sidecar.reload()
         self._take_records()
 
-    def follow(self, document: Document, lines: Splice) -> None:
-        """Takes in a change that `Evaluation.follow` has taken in."""
+    def apply_edit(self, document: Document, lines: Splice) -> None:
+        """Moves the annotations with an edit that has been applied to the evaluation."""
         if self._count != self.evaluation.matching.count:
             self._count = self.evaluation.matching.count
             self.revision += 1
-        if self._tracker is None:
+        if self._tracker is None or not self.evaluation.latest_splices:
             return
-        self._tracker.follow(self.evaluation.latest_splices)
+        self._tracker.apply_edit(self.evaluation.latest_splices)
+        self._restart()
         if document is self.evaluation.sides.hypothesis.document:
             # Where a file holds more than its segments, they can move without a change to their texts.
             last = len(document.lines) if lines.removed != lines.added else lines.start + lines.added
             self._tracker.touch(self._segments.on_lines(range(lines.start, last)))
         self._take_moves()
 
-    def step(self) -> None:
-        if self._tracker and not self._tracker.settled:
-            self._tracker.step()
-            self._take_moves()
-
     def settle(self) -> None:
         """Confirms every guess at once. What is stored or exported must not rest on one."""
-        settle_matching(self.evaluation)
-        while not self.settled:
-            self.step()
+        self.evaluation.pairing.finish()
+        self.work.finish()
 
     def placed(self) -> Sequence[Placed]:
-        """In the order of the file, orphans last."""
+        """The annotations in the order of the file, orphans last."""
         return self._listed().placed()
 
     def on_segment(self, index: int) -> Sequence[Placed]:
@@ -108,7 +109,7 @@ class Review:
         return self._listed().changed()
 
     def raters(self) -> list[str]:
-        """Annotations from before raters were recorded have the rater ""."""
+        """Who has rated this draft. Annotations from before raters were recorded have the rater ""."""
         return sorted({record.rater for record in self._records.values() if record.is_rating})
 
     def refusal(self) -> str | None:
@@ -127,7 +128,7 @@ class Review:
         return sorted(found, key=lambda dismissed: (dismissed.segment is None, dismissed.segment or 0))
 
     def annotate(self, start: Place, end: Place, category: str, severity: str, comment: str = "") -> Placed:
-        """`No-error` where errors stay marked only confirms the text, and gives the first of those."""
+        """Stores an annotation. `No-error` where errors stay marked confirms them, and gives the first."""
         category, severity = _judgement(category, severity)
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
         anchor, rater = make_anchor(self.evaluation, index, texts), own_rater(self.evaluation.settings)
@@ -212,7 +213,7 @@ class Review:
         return self._tracker.spots.get(record) if self._tracker else None
 
     def _with_subject(self, fields: Json, index: int | None) -> Json:
-        """An annotation that faults the reference or the source keeps their text too."""
+        """An annotation's fields, with the text of the reference or the source if it faults that."""
         about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
         return {k: v for k, v in fields.items() if k != "about"} | ({"about": about} if about else {})
 
@@ -220,7 +221,7 @@ class Review:
         return Approvals(ledger, self.evaluation, self._spot_of)
 
     def _spot_of(self, record: Record) -> Spot | None:
-        """Also of a record that another editor has just made, or that has been deleted."""
+        """Where a record stands, even one that another editor has just made, or that has been deleted."""
         if known := self._records.get(record.id):
             return self.spot(known)
         first, body = record.anchor.index, record.anchor.body
@@ -241,11 +242,22 @@ class Review:
         self._tracker = (self._tracker or Tracker(self.evaluation)) if records else None
         if self._tracker:
             self._tracker.take(records)
+        self._restart()
         self._outdated &= records.keys()
         self._dismissals = [record for record in records if record.dismissal]
         self.revision += 1
         self._take_moves()
         self._send_dismissals()
+
+    def _restart(self) -> None:
+        self._layout = self.evaluation.layout
+        self._work = Work(self._relocate(Work(self._tracker.relocate())) if self._tracker else None)
+
+    def _relocate(self, search: Work[None]) -> Steps[None]:
+        """Runs the tracker's search, and takes over what it has moved at each pause."""
+        while not search.done:
+            search.run((yield) or EDITOR_SECONDS)
+            self._take_moves()
 
     def _take_moves(self) -> None:
         if self._tracker and (moved := self._tracker.moved):
@@ -292,8 +304,8 @@ class Review:
 
 
 def read_review(evaluation: Evaluation) -> Review:
-    """Constructed and settled, for the terminal."""
-    settle_matching(evaluation)
+    """A draft's review with every annotation in its place, for the terminal."""
+    evaluation.pairing.finish()
     review = Review(evaluation)
     review.settle()
     return review

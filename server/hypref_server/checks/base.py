@@ -9,7 +9,7 @@ from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.checks.error_spans.candidates import Candidates
-from hypref_server.checks.error_spans.vocabulary import Vocabulary
+from hypref_server.checks.file_check import FileCheck
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.files.document import Place
 from hypref_server.project.settings.checks import CheckSettings
@@ -65,7 +65,7 @@ class Context:
     scorer: Scorer
     settings: CheckSettings
     reference_labels: Sequence[str]
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)  # of the references
+    file_checks: Mapping[str, FileCheck] = field(default_factory=dict)  # by code, those that apply
 
 
 class Partner(TokenizedText):

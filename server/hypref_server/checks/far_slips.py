@@ -5,10 +5,10 @@ among the references of the others. Matches at one offset are followed both ways
 and the rest, where there are enough, show another order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 from hypref.text.code_points import Places
 from hypref.text.hashes import Hashes
 from hypref_server.checks.likeness import CHARACTERS_A_LINE, line_keys, pair_likeness
-from hypref_server.steps import Steps
+from hypref_server.steps import Steps, in_steps
+
+T = TypeVar("T")
 
 _WINDOW, _ADRIFT_IN_WINDOW = 8, 4  # lines; fewer than that are chance
 _MOST_LOOKUPS = 8000  # beyond, an even sample of windows is looked up
@@ -27,10 +29,11 @@ _IN_PLACE = 0.25  # the most that lines out of order resemble their partners, be
 _CHANCE_SAMPLE = 50
 _DOUBT, _GIVE_UP = 5, 60  # in percent of likeness: the gain that a line needs, and the loss that ends a slip
 _LONG_STRETCH, _LONGEST_GAP = 16, 100  # lines
-_CHARACTERS_AT_ONCE = 30_000
 
 
 class Match(NamedTuple):
+    """A line of the hypothesis, and the line of the reference that it resembles."""
+
     line: int
     partner: int
     likeness: float = 0
@@ -42,6 +45,8 @@ class Match(NamedTuple):
 
 @dataclass
 class FarSearch:
+    """One search for slips beyond `REACH`. `run` fills `slips` and `strays`."""
+
     hypothesis: Sequence[str]
     reference: Sequence[str]
     own: NDArray[np.uint8]  # each line's likeness to the reference's line of the same number
@@ -50,7 +55,7 @@ class FarSearch:
     strays: list[Match] = field(default_factory=list)  # lines in another order
 
     def run(self, adrift: NDArray[np.bool_], explained: NDArray[np.bool_]) -> Steps[None]:
-        """Lines that a near slip has `explained` are not looked up."""
+        """Seeks the places of the lines that are `adrift`, unless a near slip has `explained` them."""
         pool = np.flatnonzero(_crowded(adrift))
         self.watched[pool] = True
         lines, texts = yield from self._distinct(_sample(pool[~explained[pool]]))
@@ -62,7 +67,7 @@ class FarSearch:
         self.watched[candidates] = True
         partners = yield from self._look_up(lines, texts, candidates)
         matches = yield from self._confirm(lines, texts, partners, adrift)
-        yield from self._follow(matches)
+        yield from self._extend(matches)
         unexplained = ~explained
         for start, stop, _ in self.slips:
             unexplained[start:stop] = False
@@ -70,11 +75,10 @@ class FarSearch:
         self.strays = self._out_of_order(strays, lines[unexplained[lines]], pool)
 
     def _distinct(self, lines: Places) -> Steps[tuple[Places, list[str]]]:
-        """A stock answer that is given again and again is one piece of evidence."""
+        """The first line with each text: a stock answer that is given often is one piece of evidence."""
         firsts: dict[str, int] = {}
-        for batch, texts in _batches(self.hypothesis, lines):
-            for line, text in zip(batch.tolist(), texts, strict=True):
-                firsts.setdefault(text.strip(), line)
+        for line in lines.tolist():
+            firsts.setdefault(self.hypothesis[line][:CHARACTERS_A_LINE].strip(), line)
             yield
         firsts.pop("", None)
         return np.array(list(firsts.values()), dtype=np.int64), list(firsts)
@@ -83,7 +87,8 @@ class FarSearch:
         """For each line, the reference that has the most of its rare keys: the nearest of equals, or -1."""
         keys, owners = yield from _index(texts)
         partners, best = np.full(len(lines), -1), np.zeros(len(lines))
-        for batch, references in _batches(self.reference, pool):
+
+        def look_up(batch: Places, references: list[str]) -> None:
             sought, holders = line_keys(references)
             stops = keys.searchsorted(sought, "right")
             counts = stops - keys.searchsorted(sought)
@@ -95,7 +100,8 @@ class FarSearch:
             np.maximum.at(best, own, scores)
             winning = scores == best[own]
             partners[own[winning]] = batch[other[winning]]
-            yield
+
+        yield from _over_lines(look_up, self.reference, pool)
         return partners
 
     def _confirm(
@@ -104,17 +110,20 @@ class FarSearch:
         """A match is far more alike than a line adrift is to its own partner. A reference has only one."""
         order = np.argsort(partners, kind="stable")[np.count_nonzero(partners < 0) :]
         likeness = np.zeros(len(lines))
-        for batch, references in _batches(self.reference, partners[order]):
+
+        def measure(batch: Places, references: list[str]) -> None:
+            nonlocal order
             own, order = order[: len(batch)], order[len(batch) :]
             likeness[own] = pair_likeness([texts[index] for index in own], references)
-            yield
+
+        yield from _over_lines(measure, self.reference, partners[order])
         rival = np.maximum(self.own[lines], self.own[partners] * adrift[partners])
         clear = np.flatnonzero(likeness - rival >= _LEAD * (100 - rival))
         clear = clear[np.argsort(likeness[clear], kind="stable")]
         matches = map(Match, *(each[clear].tolist() for each in (lines, partners, likeness)))
         return sorted({match.partner: match for match in matches}.values())
 
-    def _follow(self, matches: list[Match]) -> Steps[None]:
+    def _extend(self, matches: list[Match]) -> Steps[None]:
         """A slip starts from two matches at one offset, and ends where that no longer fits."""
         count, done, tried = len(self.own), 0, 0
         for number, (match, following) in enumerate(pairwise(matches)):
@@ -135,7 +144,8 @@ class FarSearch:
         """How many of these lines, from the first, fit the offset better than their own place."""
         seen = reach = total = most = 0
         while seen < len(lines):
-            batch, texts = next(_batches(self.hypothesis, lines[seen : 2 * seen + 2 * _WINDOW]))
+            batch = lines[seen : seen + min(seen + 2 * _WINDOW, _LONGEST_GAP)]
+            texts = [self.hypothesis[line] for line in batch.tolist()]
             self.watched[batch] = self.watched[batch + offset] = True
             likeness = pair_likeness(texts, [self.reference[line + offset] for line in batch.tolist()])
             for gain in (likeness - self.own[batch] - _DOUBT).tolist():
@@ -198,11 +208,12 @@ def _sample(lines: Places) -> Places:
 
 def _index(texts: list[str]) -> Steps[tuple[Hashes, Places]]:
     """The rare keys in order, and the text that has each."""
-    found = []
-    for batch, own in _batches(texts, np.arange(len(texts))):
+
+    def keys_of(batch: Places, own: list[str]) -> tuple[Hashes, Places]:
         keys, holders = line_keys(own)
-        found.append((keys, batch[holders]))
-        yield
+        return keys, batch[holders]
+
+    found = yield from _over_lines(keys_of, texts, np.arange(len(texts)))
     keys, owners = map(np.concatenate, zip(*found, strict=True))
     order = keys.argsort()
     keys, owners = keys[order], owners[order]
@@ -211,13 +222,12 @@ def _index(texts: list[str]) -> Steps[tuple[Hashes, Places]]:
     return keys[rare], owners[rare]
 
 
-def _batches(texts: Sequence[str], lines: Places) -> Iterator[tuple[Places, list[str]]]:
-    """A few milliseconds' worth at a time."""
-    batch: list[str] = []
-    size = 0
-    for stop, line in enumerate(lines, start=1):
-        batch.append(texts[int(line)][:CHARACTERS_A_LINE])
-        size += 20 + len(batch[-1])
-        if size >= _CHARACTERS_AT_ONCE or stop == len(lines):
-            yield lines[stop - len(batch) : stop], batch
-            batch, size = [], 0
+def _over_lines(
+    function: Callable[[Places, list[str]], T], texts: Sequence[str], lines: Places
+) -> Steps[list[T]]:
+    """Calls `function` on these lines and the beginnings of their texts, a step's worth at a time."""
+    return in_steps(
+        lambda batch: function(np.array([line for line, _ in batch]), [text for _, text in batch]),
+        ((line, texts[line][:CHARACTERS_A_LINE]) for line in map(int, lines)),
+        lambda each: 20 + len(each[1]),
+    )

@@ -1,19 +1,74 @@
 """`likely-error`: the spans that a judge is most likely to mark.
 
-A segment cannot know how many of its words the file's budget allows. So the check gives one finding that only
-bears the candidates, and `engine.segment_findings` shows marks in its place.
+A segment cannot know how many of its words the file's budget allows. So the segment check gives one finding
+that only bears the candidates, and the file check shows marks in its place.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.error_spans.budget import MarkBudget
+from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
+from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.error_spans.weights import shipped_model
+from hypref_server.checks.file_check import FileResult, PairTexts, RankingCheck
+from hypref_server.files.document import Splice
+from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.steps import Steps
 
 
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
-    context = scored.context
-    if not context.settings.likely_share:
+    whole = scored.context.file_checks.get("likely-error")
+    if not isinstance(whole, LikelyErrors):
         return
-    if found := candidates_of(scored.segment, context.vocabulary, shipped_model()):
+    if found := candidates_of(scored.segment, whole.vocabulary, shipped_model()):
         yield Finding("likely-error", "information", "", rank=1, candidates=found)
+
+
+class LikelyErrors(RankingCheck):
+    """Keeps the references' vocabulary current, and shares out the marks among the segments."""
+
+    def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
+        self._budget = MarkBudget(len(pair.hypothesis.texts), settings.likely_share or 0)
+        self._counts = WordCounts()
+        self._recount(pair)
+        self.vocabulary = self._counts.vocabulary()
+        self._changes: Vocabulary | None = None  # that some segments' candidates may not know of
+
+    @staticmethod
+    def applies(settings: CheckSettings) -> bool:
+        return bool(settings.likely_share)
+
+    def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
+        if self._recount(pair) and (now := self._counts.vocabulary()) != self.vocabulary:
+            self._changes, self.vocabulary = (self._changes or Vocabulary()) | (self.vocabulary ^ now), now
+        if self._changes is None:
+            return FileResult()
+        outdated = []
+        for index, text in enumerate(pair.hypothesis.texts):
+            if self._changes.bears_on(text):
+                outdated.append(index)
+            yield
+        self._changes = None
+        return FileResult(outdated=outdated)
+
+    def record(self, index: int, text: str, findings: Sequence[Finding]) -> None:
+        self._budget.put(index, len(text), next(filter(None, (each.candidates for each in findings)), None))
+
+    def apply_edit(self, splice: Splice) -> None:
+        self._budget.apply_edit(splice)
+
+    def choose(self) -> Sequence[int]:
+        return self._budget.balance()
+
+    def chosen(self, index: int, text: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        for at, finding in enumerate(findings):
+            if finding.candidates:
+                count = self._budget.marked(index)
+                return *findings[:at], *(marks_of(finding, text, count) if count else ()), *findings[at + 1 :]
+        return findings
+
+    def _recount(self, pair: PairTexts) -> bool:
+        return self._counts.recount(chain.from_iterable(each.texts for each in pair.references or pair.peers))

@@ -5,16 +5,15 @@ Enough votes for one offset, close together, are firm; a slip lasts until anothe
 do not vote for their own place are adrift, and `far_slips` seeks theirs in the whole file.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from hypref.text.excerpts import plural
 from hypref_server.checks.far_slips import FarSearch, Match
 from hypref_server.checks.likeness import CHARACTERS_A_LINE, REACH, Likeness, measure_likeness
-from hypref_server.steps import Steps, finish
+from hypref_server.steps import Steps, Work, in_steps, take_stale
 
 # Over the next best offset, as a share of what that one leaves unmatched.
 _WEAK_LEAD, _STRONG_LEAD = 0.1, 0.28
@@ -22,11 +21,10 @@ _FIRM_VOTES, _FIRM_WEIGHT, _FIRM_DENSITY = 4, 7, 0.8  # a strong vote weighs 2; 
 _EDGE = 30  # lines on each side of a firm run in which its true ends are sought
 _EXPLAINING = 0.25  # the share of its lines that vote for a slip, above which they are sought no further
 _AT_HOME = 80  # a line so like its own reference is in place, though its neighbours' are as like it
-_CHARACTERS_AT_ONCE = 30_000
 
 
 class Slip(NamedTuple):
-    """Each line from `first` to `last` matches the reference's line `offset` further on.
+    """A stretch in which each line from `first` to `last` matches the one `offset` further on.
 
     Or, if it has `examples`, those lines are in another order, and have no one offset.
     """
@@ -43,62 +41,49 @@ class Slip(NamedTuple):
 
 
 class SlipSearch:
-    """An edit costs a look at seven lines. Slips are sought again only if it could change them."""
+    """The slips against one reference. An edit costs a look at seven lines, and seldom a new search."""
 
     def __init__(self, hypothesis: Sequence[str], reference: Sequence[str], count: int) -> None:
         self._hypothesis, self._reference, self._count = hypothesis, reference, count
         self._likeness = np.zeros((count, 2 * REACH + 1), dtype=np.uint8)
         self._votes = np.zeros((count, 3), dtype=np.int8)  # offset, weight, and whether it is adrift
-        self._unknown = bytearray(b"\1" * count)
+        self._stale = bytearray(b"\1" * count)
         self._watched = np.zeros(count, dtype=np.bool_)  # lines of which more than the vote has counted
-        self._finding: Steps[None] | None = None  # while `slips` is out of date
+        self._search: Work[None] = Work()  # for `slips`, from the votes
         self.slips: list[Slip] = []
 
-    @property
-    def settled(self) -> bool:
-        return self._finding is None and 1 not in self._unknown
-
-    def forget(self, index: int) -> None:
+    def invalidate(self, index: int) -> None:
+        """Marks the votes that depend on a line as stale, after an edit to it on either side."""
         start, stop = max(0, index - REACH), min(self._count, index + REACH + 1)
-        self._unknown[start:stop] = b"\1" * (stop - start)
+        self._stale[start:stop] = b"\1" * (stop - start)
 
-    def step(self) -> bool:
-        """Returns whether `slips` has been made anew."""
-        if 1 in self._unknown:
-            self._compare_some()
-            return False
-        try:
-            next(self._finding or iter(()))
-        except StopIteration:
-            self._finding = None
-        return self._finding is None
-
-    def find_slips(self) -> None:
-        """At once, from the likeness that has been recorded."""
-        finish(self._find())
+    def update(self) -> Steps[None]:
+        """Brings `slips` up to date."""
+        lines = ((index, self._hypothesis[index]) for index in take_stale(self._stale))
+        yield from in_steps(self._compare, lines, lambda line: 20 + min(len(line[1]), CHARACTERS_A_LINE))
+        yield from self._search.steps()
 
     def record(self, lines: slice, likeness: Likeness) -> None:
+        """Takes the votes of these lines from their likeness, which another process may have measured."""
         second, best = np.sort(likeness)[:, -2:].T
         lead = (best - second) / (100 - second)
         weights = (lead >= _WEAK_LEAD).astype(int) + (lead >= _STRONG_LEAD)
         offsets = (likeness.argmax(axis=1) - REACH) * (weights > 0)
         adrift = ((weights == 0) | (offsets != 0)) & (likeness[:, REACH] < _AT_HOME)
         votes = np.column_stack([offsets, weights, adrift])
-        if self._finding or self._watched[lines].any() or not np.array_equal(votes, self._votes[lines]):
-            self._finding = self._find()
+        matters = self._watched[lines].any() or not np.array_equal(votes, self._votes[lines])
+        if matters or not self._search.done:
+            self._search = Work(self._find())
+        self._stale[lines] = bytes(len(votes))
         self._likeness[lines], self._votes[lines] = likeness, votes
 
-    def _compare_some(self) -> None:
-        start = self._unknown.index(1)
-        own: list[str] = []
-        stop, budget = start, _CHARACTERS_AT_ONCE
-        while budget > 0 and stop < self._count and self._unknown[stop]:
-            own.append(self._hypothesis[stop])
-            self._unknown[stop] = 0
-            stop, budget = stop + 1, budget - 100 - min(len(own[-1]), CHARACTERS_A_LINE)
-        first = max(0, start - REACH)
-        nearby = self._reference[first : min(self._count, stop + REACH)]
-        self.record(slice(start, stop), measure_likeness(own, nearby, start - first))
+    def _compare(self, lines: list[tuple[int, str]]) -> None:
+        for _, run in groupby(enumerate(lines), key=lambda each: each[1][0] - each[0]):
+            indexes, own = zip(*(line for _, line in run), strict=True)
+            start, stop = indexes[0], indexes[-1] + 1
+            first = max(0, start - REACH)
+            nearby = self._reference[first : min(self._count, stop + REACH)]
+            self.record(slice(start, stop), measure_likeness(own, nearby, start - first))
 
     def _find(self) -> Steps[None]:
         self._watched[:] = False
@@ -127,7 +112,7 @@ class SlipSearch:
                 yield Slip(self._cause(first, before[2], offset), first, stop - 1, offset)
 
     def _firm_runs(self) -> list[tuple[int, int, int]]:
-        """The start, stop and offset of each. Neighbours with the same offset are one."""
+        """The start, stop and offset of each firm run. Neighbours with the same offset are one."""
         if not self._votes[:, 0].any():
             return []
         lines = np.flatnonzero(self._votes[:, 1])
@@ -157,7 +142,7 @@ class SlipSearch:
         return start + int(np.argmax(np.concatenate([[0], np.cumsum(gains)])))
 
     def _cause(self, first: int, earlier: int, offset: int) -> int:
-        """Lines that pushed the rest down match nothing themselves."""
+        """The line at which a slip was caused. Lines that pushed the rest down match nothing themselves."""
         cause = first
         while cause > max(0, first - (earlier - offset)):
             vote, weight = self._votes[cause - 1, :2]
@@ -168,7 +153,7 @@ class SlipSearch:
 
 
 def _as_one_cause(slips: list[Slip], strays: list[Match]) -> list[Slip]:
-    """Lost and surplus lines leave the others in order. Slips that pass each other are another order."""
+    """Joins slips that pass each other into one of another order: lost lines leave the rest in order."""
     moved = list(strays)
     for before, after in pairwise(slips):
         if after.first + after.offset < before.first + before.offset:
@@ -188,40 +173,3 @@ def _as_one_cause(slips: list[Slip], strays: list[Match]) -> list[Slip]:
     within = set(slips).difference(apart)
     first, last = min([first, *(slip.first for slip in within)]), max([last, *(slip.last for slip in within)])
     return sorted([*apart, Slip(first, first, last, 0, examples)])
-
-
-def distinct_slips(searches: Mapping[int, SlipSearch]) -> Iterator[tuple[int, Slip]]:
-    """Each with the key of its search. A slip against several references is one slip."""
-    covered = bytearray(max((slip.last + 1 for each in searches.values() for slip in each.slips), default=0))
-    for number, search in searches.items():
-        for slip in search.slips:
-            if covered.find(1, slip.first, slip.last + 1) < 0:
-                covered[slip.first : slip.last + 1] = b"\1" * (slip.last + 1 - slip.first)
-                yield number, slip
-
-
-def describe_slip(
-    slip: Slip,
-    reference: str,
-    line_of: Callable[[int], int] = lambda index: index + 1,
-    partner_of: Callable[[int], int] = lambda index: index + 1,
-    by_id: bool = False,
-) -> str:
-    """The functions give the line of a segment, and that of the reference which it is paired with."""
-    first, last, unit = line_of(slip.first), line_of(slip.last), "line"
-    step = "line" if last - first == slip.last - slip.first else "segment"
-    if first == last:  # the whole file is one line
-        line_of = partner_of = lambda index: index + 1
-        first, last, unit = slip.first + 1, slip.last + 1, "segment"
-    matches = [
-        f"{unit} {line_of(line)} matches {unit} {partner_of(partner)}" for line, partner, _ in slip.matches
-    ]
-    if slip.examples:
-        what = f"are in another order than the reference: {matches[0]} of {reference}, and {matches[1]}"
-        advice = "Put the output back in the order of its input"
-    else:
-        way = f"{'up' if slip.offset > 0 else 'down'} by {plural(abs(slip.offset), step)}"
-        what = f"have slipped {way}: {matches[0]} of {reference}, and so on"
-        advice = f"Look for {step}s that were lost, added or moved there"
-    advice = "Give each text its own id" if by_id else advice
-    return f"{unit.capitalize()}s {first} to {last} {what}. {advice}; until then the scores are wrong."

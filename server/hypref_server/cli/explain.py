@@ -62,7 +62,7 @@ def _baseline_row(evaluation: Evaluation, pair: Pair, path: Path, index: int) ->
         print_notices([f"{error} The baseline is left out."])
         return None
     baseline = Evaluation(sides, settings, ())
-    baseline.matching.settle()
+    baseline.pairing.finish()
     if baseline.scorer.needs_corpus:
         settle(baseline)
     if (there := baseline_index(evaluation, baseline, index)) is not None:

@@ -20,7 +20,7 @@ _LOOK_SECONDS = 0.2
 
 def model_steps(evaluation: Evaluation, area: range) -> Iterator[Report]:
     """Until no segment of `area` waits. Their rows must have been made."""
-    while questions := evaluation.questions(area, _BATCH_SECONDS):
+    while questions := evaluation.next_queries(area, _BATCH_SECONDS):
         answers: dict[Query, str] = {}
         yield from _ask(questions.queries, answers, 1 - evaluation.unanswered / len(evaluation.rows))
         evaluation.take_answers(questions, answers)

@@ -65,7 +65,7 @@ def _spool() -> IO[str]:
 
 def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:
     pair, evaluation = open_pair(inputs)
-    evaluation.matching.settle()
+    evaluation.pairing.finish()
     if problem := evaluation.pairing_problem():
         raise InputError(problem)
     settle(evaluation)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hypref_server.steps import TERMINAL_SECONDS
 from hypref_server.views.safe_text import printable
 
 if TYPE_CHECKING:
@@ -22,10 +23,7 @@ def settle(evaluation: "Evaluation") -> None:
     """Until every score is final, those of models too."""
 
     def steps() -> Iterator[float]:
-        while not evaluation.settled:
-            for _ in range(20):
-                if not evaluation.settled:
-                    evaluation.step()
+        while not evaluation.work.run(TERMINAL_SECONDS):
             yield evaluation.progress
 
     follow(steps())

@@ -1,16 +1,17 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
 from hypref.totals import Totals
 from hypref_server.checks.base import Check, Context, FileFinding, Finding
-from hypref_server.checks.registry import CHECKS, as_configured
+from hypref_server.checks.file_check import RankingCheck
+from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
+from hypref_server.codes import CODES
 from hypref_server.engine.attaching import Attachments
-from hypref_server.engine.backlog import Backlog
 from hypref_server.engine.census import Census, take_census
-from hypref_server.engine.corpus_knowledge import CorpusKnowledge
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import (
     left_out_notices,
@@ -20,24 +21,36 @@ from hypref_server.engine.file_findings import (
     reading_notices,
     source_finding,
 )
+from hypref_server.engine.gap import Gap
 from hypref_server.engine.id_findings import IdProblem, id_findings, id_problems, missing_id_advice, summary
-from hypref_server.engine.lexicon import Lexicon
 from hypref_server.engine.matching import Matching
-from hypref_server.engine.pending_queries import PendingQueries, Questions
-from hypref_server.engine.rows import Row, RowMaker, Texts
+from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
+from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
-from hypref_server.engine.shifts import Shifts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
 from hypref_server.project.settings.schema import Settings
+from hypref_server.steps import BLOCKED, Steps, Work, finish, in_steps, take_stale
 
-# The work of one step, a few milliseconds: characters to score, with a small charge for each segment seen.
-_STEP_COST, _LIVE_STEP_COST = 4000, 2000
-_VISIT_COST, _LOOKUP_COST = 4, 20
+_DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
+# In characters of text to score: what it costs to look at a segment, at a model's answers, and to make a row.
+_VISIT_COST, _LOOKUP_COST, _ROW_COST = 4, 20, 60
+
+
+class _Visit(NamedTuple):
+    """What a look at a stale segment has shown."""
+
+    segment: int
+    cost: int
+    changed: bool = False
+    texts: Texts | None = None
 
 
 class Evaluation:
-    """An edit only marks segments as stale. `step` does the work, a little at a time, until `settled`.
+    """The rows, findings and corpus scores of a pair. An edit only marks segments as stale.
+
+    `work` brings everything up to date. Its first part, `pairing`, can be run alone: until that is done,
+    which lines of files of unequal length go together is a guess. An edit replaces both.
 
     A stale segment whose texts turn out to be the same keeps its row, so it is always safe to mark more.
     """
@@ -45,146 +58,104 @@ class Evaluation:
     def __init__(
         self, sides: Sides, settings: Settings, checks: Sequence[Check] = CHECKS, live: bool = False
     ) -> None:
-        """If it is `live`, long lines are scored beside the steps, and keep their old rows meanwhile."""
+        """If it is `live`, long lines are scored in a thread, and keep their old rows meanwhile."""
         self._live = live
         self.sides = sides
         self.settings = settings
         self.scorer = scorer_for(sides, settings)
         size = len(sides.hypothesis.segments.texts)
         self._attachments = Attachments(sides, self.scorer, settings.encoding)
-        self.inquiry = (
+        self.queries = (
             PendingQueries(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
         )
-        further = self.scorer.attachments or self.inquiry
+        further = self.scorer.attachments or self.queries
         self.matching = Matching(sides, self.scorer.resolve, self._complete if further else None)
         self.checks = checks_for(sides, settings)
-        self._row_checks = checks
-        self._lexicon = Lexicon(sides, wanted=bool(checks and self.checks.likely_share))
+        self._segment_checks = checks
+        self._pair = self.matching.pair_texts()
+        self._file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
+        self._file_findings: dict[str, Sequence[FileFinding]] = {}  # by code
+        self._edited: dict[str, set[int]] = {}  # for each file check that has seen this layout, since it ran
         self.maker = self._new_maker()
         self.rows: list[Row | None] = [None] * size
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
         self.revision = 0  # rises whenever a row or a finding may have changed
-        self.segment_findings = SegmentFindings(self.rows, self.matching, self.checks)
-        self._backlog = Backlog(size)
+        ranking = [check for check in self._file_checks.values() if isinstance(check, RankingCheck)]
+        self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
+        self._states = bytearray([_STALE]) * size
+        self._outdated = bytearray(size)  # rows to make again, though their texts are the same
         self._totals = Totals(self.scorer.width)
         self._census = Census()
         self._corpus: tuple[int, dict[str, Score]] | None = None
-        self._knowledge = CorpusKnowledge(self.scorer)
-        self._outdated = bytearray(size)  # rows to make again, though their texts are the same
-        self._shifts = Shifts(sides, self.matching)
+        self._corpus_changed = False  # what a metric such as CIDEr knows, since all rows were last made
+        self._restart()
 
     @property
     def settled(self) -> bool:
-        scored = not (self._backlog.stale or self._backlog.waiting or self._knowledge.changed)
-        return scored and self.matching.settled and self._shifts.settled and self._lexicon.settled
-
-    @property
-    def waiting(self) -> bool:
-        """Whether `step` can do nothing until a long line has been scored."""
-        only_long_lines = self._backlog.waiting > 0 and not self._backlog.stale
-        return only_long_lines and self.maker.busy and self.matching.settled
+        """Whether the results are those of the current texts, but for what models have yet to answer."""
+        return self.work.done
 
     @property
     def progress(self) -> float:
-        return self._backlog.share_done
+        return self._states.count(_DONE) / len(self._states) if self._states else 1.0
 
     @property
     def unanswered(self) -> int:
-        """How many segments wait for a model. That does not keep it from being `settled`."""
-        return self.inquiry.waiting if self.inquiry else 0
+        """How many segments wait for a model."""
+        return self.queries.waiting if self.queries else 0
 
-    def questions(self, area: range, seconds: float, skip: range = range(0)) -> Questions | None:
+    def next_queries(self, area: range, seconds: float, skip: range = range(0)) -> QueryBatch | None:
         """What to ask a model next about these segments: about so many seconds of work."""
-        inquiry = self.inquiry
-        return inquiry.questions(area, self.matching.texts, seconds, skip, self.layout) if inquiry else None
+        queries = self.queries
+        return queries.next_batch(area, self.matching.texts, seconds, skip, self.layout) if queries else None
 
-    def take_answers(self, questions: Questions, answers: Mapping[Query, str]) -> None:
-        segments = questions.segments if questions.layout is self.layout else []
-        if self.inquiry:
-            self.inquiry.take(answers, segments)
+    def take_answers(self, batch: QueryBatch, answers: Mapping[Query, str]) -> None:
+        segments = batch.segments if batch.layout is self.layout else []
+        if self.queries:
+            self.queries.take(answers, segments)
         for index in segments:
-            self._backlog.add(index)
+            self._states[index] = _STALE
+        self._restart()
 
-    def look_again(self) -> None:
-        """For when a model has failed, or may be tried again."""
-        self._backlog.restart(len(self.rows))
+    def invalidate_model_scores(self) -> None:
+        """Marks every segment as stale, after a model has failed or been retried."""
+        self._mark_all_stale()
         self.reference_edits += 1
+        self._restart()
 
-    def follow(self, document: Document, lines: Splice) -> None:
-        """Takes in a change that has been made to one of the documents."""
+    def apply_edit(self, document: Document, lines: Splice) -> None:
+        """Marks the segments that an edit to one of the documents has touched as stale."""
         # One file can be several sides, and all must be up to date before any is compared.
-        splices = [
-            (side, side.segments.apply_edit(lines)) for side in self.sides if side.document is document
-        ]
-        self.latest_splices = dict(splices)
-        for side, splice in splices:
-            if side is self.sides.hypothesis and splice.removed != splice.added:
-                self._splice_rows(splice)
-        moved = [self.matching.follow(side, splice) for side, splice in splices]
+        splices = {side: side.segments.apply_edit(lines) for side in self.sides if side.document is document}
+        self.latest_splices = splices
+        if (own := splices.get(self.sides.hypothesis)) and own.removed != own.added:
+            self._splice_rows(own)
+        moved = [self.matching.apply_edit(side, splice) for side, splice in splices.items()]
         moved.append(self._attachments.apply_edit(document, lines))
+        self.revision += len(splices)
+        self.text_edits += len(splices)
         if any(moved):
             self._partners_changed()
-        for side, splice in splices:
-            self.revision += 1
-            self.text_edits += 1
-            self._lexicon.follow(side)
-            if not any(moved):
-                self._texts_changed(side, splice)
-
-    def step(self) -> None:
-        """Does a few milliseconds of work."""
-        if not self.matching.settled:
-            if self.matching.step():
-                self._partners_changed()
-        elif self.refresh_some(range(len(self.rows))):
-            pass
-        elif self._backlog.waiting:
-            if not self.maker.busy:
-                self._backlog.resume_one()
-        elif self._knowledge.changed:
-            self._knowledge.changed = False
-            self._backlog.restart(len(self.rows))
-            self._outdated = bytearray(b"\1" * len(self.rows))
-            self.reference_edits += 1
-        elif not self._lexicon.settled:
-            self._follow_vocabulary()
         else:
-            self._shifts.step()
-            self.revision += 1
-        if self.settled:
-            self.maker.tidy()
-            if self.inquiry:
-                self.inquiry.tidy(self.rows)
+            for side, splice in splices.items():
+                self._texts_changed(side, splice)
+        if splices or any(moved):
+            self._restart()
 
     def has_stale(self, segments: range) -> bool:
-        return self._backlog.has_stale(segments)
+        return self._states.find(_STALE, segments.start, max(0, segments.stop)) >= 0
+
+    def rescore(self, segments: range) -> Steps[object]:
+        """Brings the rows of these segments up to date. The steps must not be resumed after an edit."""
+        stale = map(self._visit, take_stale(self._states, segments))
+        return in_steps(self._replace_rows, stale, lambda visit: visit.cost)
 
     def refresh(self, segments: range) -> None:
-        while self.refresh_some(segments):
-            pass
-
-    def refresh_some(self, segments: range) -> bool:
-        """Brings one step's worth of these segments up to date; returns whether any was stale."""
-        changed: dict[int, Texts | None] = {}
-        cost, most = 0, _LIVE_STEP_COST if self._live else _STEP_COST
-        for index in self._backlog.take(segments):
-            row, texts = self.rows[index], self.matching.texts(index)
-            cost += _VISIT_COST
-            if not self._outdated[index] and texts == (row.texts if row else None):
-                cost += self._note(index)
-            else:
-                if self._live and texts and texts.is_long and not self.maker.prepare(texts):
-                    self._backlog.put_off(index)
-                else:
-                    changed[index] = texts
-                    cost += 0 if texts is None or self.maker.has(texts) else self._cost(texts)
-            if cost >= most:
-                break
-        if changed:
-            self._replace_rows(changed)
-        return cost > 0
+        """Rescores these segments at once."""
+        if self.has_stale(segments):
+            finish(self.rescore(segments))
 
     def corpus_scores(self) -> dict[str, Score]:
         if self._corpus is None or self._corpus[0] != self.revision:
@@ -197,8 +168,8 @@ class Evaluation:
 
     @property
     def doubtful(self) -> bool:
-        """Whether a `shifted` finding stands, so that the scores may be those of the wrong partners."""
-        return any(self._kept(self._shifts.findings()))
+        """Whether a finding stands that casts doubt on the scores, such as one of slipped lines."""
+        return any(self._kept(self._of_file_checks(only_doubts=True)))
 
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
@@ -207,23 +178,25 @@ class Evaluation:
             line_count_finding(self.sides, self.matching, drafting=False),
         ]
         problems = [finding.message for _, finding in filter(None, found)]
-        faults = [fault for fault in self._id_problems() if fault.weight == "broken"]
-        problems += map(summary, faults)
-        if faults and all(fault.code == "missing-id" for fault in faults):
+        of_ids = [problem for problem in self._id_problems() if problem.weight == "broken"]
+        problems += map(summary, of_ids)
+        if of_ids and all(problem.code == "missing-id" for problem in of_ids):
             problems.append(missing_id_advice(self.sides, self.matching))
         return " ".join(problems) or None
 
     def notices(self) -> list[str]:
-        guesses = self._kept([source_finding(self.sides, self.matching), *self._shifts.findings()])
+        guesses = self._kept(
+            [source_finding(self.sides, self.matching), *self._of_file_checks(only_doubts=True)]
+        )
         notices = [
             self.pairing_problem(),
-            *(summary(fault) for fault in self._id_problems() if fault.weight != "broken"),
+            *(summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
             *(finding.message for _, finding in guesses),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
-            *(self._census.notices() if self.sides.references and not self._backlog.stale else ()),
+            *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
             *self._attachments.notices(),
-            *(self.inquiry.notices() if self.inquiry else ()),
+            *(self.queries.notices() if self.queries else ()),
             *self.scorer.notices(self._totals.values()),
             None if self.sides.references else no_reference_notice(self.settings, self.scorer),
         ]
@@ -233,10 +206,10 @@ class Evaluation:
         yield from parse_error_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
         yield from self._kept(
-            [line_count, source_finding(self.sides, self.matching), *self._shifts.findings()]
+            [line_count, source_finding(self.sides, self.matching), *self._of_file_checks()]
         )
-        for fault in self._id_problems():
-            yield from id_findings(self.sides, fault, most_ids)
+        for problem in self._id_problems():
+            yield from id_findings(self.sides, problem, most_ids)
 
     def findings(self, index: int) -> tuple[Finding, ...]:
         return self.segment_findings.on(index)
@@ -245,32 +218,81 @@ class Evaluation:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
 
-    def _cost(self, texts: Texts) -> int:
-        ranking = len(texts.hypothesis) + sum(map(len, texts.peers)) // 3 if self.checks.likely_share else 0
-        return 60 + texts.size + ranking
+    def _restart(self) -> None:
+        """Drops the work under way. What it has done is kept in the segments' states and by the checks."""
+        gaps = [gap for gap in self.matching.gaps.values() if gap.is_guess]
+        self.pairing = Work(self._find_gaps(gaps) if gaps else None)
+        self.work = Work(self._update())
+
+    def _find_gaps(self, gaps: Sequence[Gap]) -> Steps[None]:
+        for gap in gaps:
+            guess = gap.at
+            yield from gap.search()
+            if gap.at != guess:
+                self._partners_changed()
+
+    def _update(self) -> Steps[None]:
+        yield from self.pairing.steps()
+        yield from self._rescore_all()
+        for code, check in self._file_checks.items():
+            result = yield from check.update(self._pair, self._edited.get(code))
+            self._file_findings[code], self._edited[code] = result.findings, set()
+            self.revision += 1
+            if result.outdated is not None:
+                self.maker = self._new_maker()  # without the rows that were kept for undo
+                for index in result.outdated:
+                    self._states[index], self._outdated[index] = _STALE, 1
+                yield from self._rescore_all()
+        self.maker.tidy()
+        if self.queries:
+            self.queries.tidy(self.rows)
+
+    def _rescore_all(self) -> Steps[None]:
+        while True:
+            yield from self.rescore(range(len(self.rows)))
+            if _IN_THREAD in self._states:
+                while self.maker.busy:
+                    yield BLOCKED
+                self._states[self._states.index(_IN_THREAD)] = _STALE
+            elif self._corpus_changed:
+                self._corpus_changed = False
+                self._mark_all_stale()
+                self._outdated = bytearray(b"\1" * len(self.rows))
+                self.reference_edits += 1
+            else:
+                return
+
+    def _visit(self, index: int) -> _Visit:
+        row, texts = self.rows[index], self.matching.texts(index)
+        if not self._outdated[index] and texts == (row.texts if row else None):
+            self._note_queries(index)
+            return _Visit(index, _VISIT_COST + (_LOOKUP_COST if self.queries else 0))
+        if self._live and texts and texts.is_long and not self.maker.prepare(texts):
+            self._states[index] = _IN_THREAD
+            return _Visit(index, _VISIT_COST)
+        size = 0 if texts is None or self.maker.has(texts) else texts.size + sum(map(len, texts.peers))
+        return _Visit(index, _ROW_COST + size, True, texts)
 
     def _new_maker(self) -> RowMaker:
-        labels, vocabulary = self.sides.reference_labels(), self._lexicon.vocabulary
-        return RowMaker(Context(self.scorer, self.checks, labels, vocabulary), self._row_checks)
+        context = Context(self.scorer, self.checks, self.sides.reference_labels(), self._file_checks)
+        return RowMaker(context, self._segment_checks)
 
-    def _follow_vocabulary(self) -> None:
-        if self._lexicon.update():
-            self.maker = self._new_maker()
-            return
-        for index in self._lexicon.search(self.rows):
-            self._outdated[index] = 1
-            self._backlog.add(index)
+    def _of_file_checks(self, only_doubts: bool = False) -> Iterator[FileFinding]:
+        """The file checks' latest findings, kept within texts that may have been edited since."""
+        texts = self.sides.hypothesis.segments.texts
+        for code, found in self._file_findings.items():
+            for index, finding in found if CODES[code].casts_doubt or not only_doubts else ():
+                length = 0 if index is None else len(texts[index])
+                yield index, finding._replace(start=min(finding.start, length), end=min(finding.end, length))
 
     def _complete(self, index: int, texts: Texts) -> Texts:
         place = self.matching.partner_index(self.sides.primary_side, index)
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
-        return self.inquiry.with_answers(texts) if self.inquiry else texts
+        return self.queries.with_answers(texts) if self.queries else texts
 
-    def _note(self, index: int) -> int:
-        """Returns what having looked for the segment's answers has cost."""
-        if self.inquiry:
-            self.inquiry.note(index, self.rows[index])
-        return _LOOKUP_COST if self.inquiry else 0
+    def _note_queries(self, index: int) -> None:
+        if self.queries:
+            self.queries.note(index, self.rows[index])
 
     def _id_problems(self) -> list[IdProblem]:
         has_ids = self.matching.ids or self.matching.joins
@@ -281,48 +303,55 @@ class Evaluation:
             if index is None or finding.key not in self.segment_findings.dismissed.get(index, ()):
                 yield from ((index, kept) for kept in as_configured([finding], self.checks))
 
+    def _mark_all_stale(self) -> None:
+        self._states[:] = bytes([_STALE]) * len(self.rows)
+
     def _partners_changed(self) -> None:
-        self._shifts.restart()
-        self.layout = object()
-        self._backlog.restart(len(self.rows))
+        self.layout, self._pair = object(), self.matching.pair_texts()
+        self._file_findings, self._edited = {}, {}
+        self._mark_all_stale()
 
     def _texts_changed(self, side: Side, splice: Splice) -> None:
         self.reference_edits += side is not self.sides.hypothesis and splice.added > 0
         for edited in range(splice.start, splice.start + splice.added):
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
-                self._backlog.add(index)
-                self._shifts.forget(index)
+                self._states[index] = _STALE
+                for segments in self._edited.values():
+                    segments.add(index)
 
     def _splice_rows(self, splice: Splice) -> None:
         gone = slice(splice.start, splice.start + splice.removed)
-        self._knowledge.exchange((row.texts for row in self.rows[gone] if row), ())
-        self._retire(self.rows[gone], any(self._outdated[gone]))
-        self._lexicon.rows_moved(splice.start)
+        self._exchange(self.rows[gone], (), any(self._outdated[gone]))
         self._outdated[gone] = bytes(splice.added)
         self.rows[gone] = [None] * splice.added
-        self.segment_findings.follow(splice)
-        if self.inquiry:
-            self.inquiry.follow(splice)
+        self.segment_findings.apply_edit(splice)
+        if self.queries:
+            self.queries.apply_edit(splice)
 
-    def _replace_rows(self, changed: dict[int, Texts | None]) -> None:
-        wanted = {index: texts for index, texts in changed.items() if texts}
-        leaving = (row.texts for index in changed if (row := self.rows[index]))
-        self._knowledge.exchange(leaving, wanted.values())
-        made = dict(zip(wanted, self.maker.make(list(wanted.values())), strict=True))
-        self._retire([self.rows[index] for index in changed], any(self._outdated[index] for index in changed))
-        self._totals.add(self.maker.statistics(list(made.values())))
-        self._census += take_census(row.texts[:2] for row in made.values())
+    def _replace_rows(self, visits: list[_Visit]) -> None:
+        changed = [visit.segment for visit in visits if visit.changed]
+        if not changed:
+            return
+        wanted = {visit.segment: visit.texts for visit in visits if visit.texts}
+        leaving, outdated = [self.rows[index] for index in changed], any(self._outdated[i] for i in changed)
+        made = dict(zip(wanted, self._exchange(leaving, list(wanted.values()), outdated), strict=True))
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
             self.segment_findings.renew(index)
-            self._note(index)
+            self._note_queries(index)
         self.revision += 1
 
-    def _retire(self, rows: Sequence[Row | None], outdated: bool) -> None:
-        retired = [row for row in rows if row]
-        self._totals.subtract(self.maker.statistics(retired))
-        self._census -= take_census(row.texts[:2] for row in retired)
-        # Undo must not bring back old scores or marks.
-        if not (self.scorer.needs_corpus or outdated or self._lexicon.searching):
-            self.maker.set_aside(retired)
+    def _exchange(self, rows: Sequence[Row | None], joining: Sequence[Texts], outdated: bool) -> list[Row]:
+        """Takes `rows` out of the totals, and returns new rows for `joining`, which it has added to them."""
+        leaving = [row for row in rows if row]
+        self._corpus_changed |= self.scorer.update_corpus(
+            map(segment_of, joining), (segment_of(row.texts) for row in leaving)
+        )
+        made = self.maker.make(joining)
+        self._totals.subtract(self.maker.statistics(leaving))
+        self._totals.add(self.maker.statistics(made))
+        self._census += take_census(row.texts[:2] for row in made) - take_census(r.texts[:2] for r in leaving)
+        if not (self.scorer.needs_corpus or outdated):  # or undo would bring back old scores or marks
+            self.maker.set_aside(leaving)
+        return made

@@ -33,7 +33,7 @@ class FindingIndex:
         self._withheld: tuple[int, NDArray[np.bool_]] | None = None
         self._selection: tuple[object, Selection] | None = None
 
-    def follow(self, splice: Splice) -> None:
+    def apply_edit(self, splice: Splice) -> None:
         fresh = np.zeros((len(self._table), splice.added), dtype=np.int32)
         parts = [self._table[:, : splice.start], fresh, self._table[:, splice.start + splice.removed :]]
         self._table = np.concatenate(parts, axis=1)
@@ -65,7 +65,7 @@ class FindingIndex:
         return self._withheld[1]
 
     def select(self, count: int, view: Sequence[range], limit: int) -> Selection:
-        """All that fit: those around the view, then all but hints by severity and nearness."""
+        """The findings that fit `limit`: those around the view, then others by severity and nearness."""
         key = count, tuple(view), limit
         if self._selection is None or self._selection[0] != key:
             self._selection = key, self._select(count, view, limit)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypref_server.project.pairing.content import word_set
+from hypref_server.steps import Steps, take_stale
 
-_CHARACTERS_AT_ONCE = 30_000
 _TAIL_LINES = 20
 _SLIP_LINES = 2  # a file this much too short has more likely lost lines than stopped early
 
 
 class Gap:
-    """The first `at` lines are paired from the top and the rest from the bottom.
+    """Where two files part: the first `at` lines are paired from the top and the rest from the bottom.
 
     `at` is the place that gives the most word overlap. The search takes a look at every line, so it
     runs in steps, and until it is done `at` is the caller's guess.
@@ -30,11 +30,8 @@ class Gap:
         searched = self._pairs if self.surplus else 0
         # For each pair, how much more it overlaps when taken from the top than from the bottom.
         self._gains = np.zeros(searched, dtype=np.int64)
-        self._unknown = bytearray(b"\1" * searched)
-
-    @property
-    def settled(self) -> bool:
-        return 1 not in self._unknown
+        self._stale = bytearray(b"\1" * searched)
+        self.is_guess = searched > 0
 
     @property
     def stops_early(self) -> bool:
@@ -51,16 +48,16 @@ class Gap:
             return index
         return index + shift if self.at + skipped <= index < count else None
 
-    def forget(self, indexes: range) -> None:
-        """These lines, on either side, have new text."""
+    def invalidate(self, indexes: range) -> None:
+        """Makes `at` a guess again, after an edit to these lines of either side."""
         for index in indexes if self.surplus else ():
             for pair in (index, index - abs(self.surplus)):
                 if 0 <= pair < self._pairs:
-                    self._unknown[pair] = 1
+                    self._stale[pair], self.is_guess = 1, True
 
-    def step(self) -> None:
-        pair, budget = 0, _CHARACTERS_AT_ONCE
-        while budget > 0 and (pair := self._unknown.find(1, pair)) >= 0:
+    def search(self) -> Steps[None]:
+        """Moves `at` to the best place."""
+        for pair in take_stale(self._stale):
             top = self._hypothesis[pair], self._reference[pair]
             bottom = (
                 self._hypothesis[pair + self._skip_hypothesis],
@@ -71,10 +68,9 @@ class Gap:
             )
             words = word_set(kept)
             self._gains[pair] = len(words & word_set(upper)) - len(words & word_set(lower))
-            self._unknown[pair] = 0
-            budget -= 20 + len(kept) + len(upper)
-        if self.settled and len(self._gains):
-            self.at = self._best()
+            yield
+        if self.is_guess:
+            self.at, self.is_guess = self._best(), False
 
     def _best(self) -> int:
         overlaps = np.concatenate([[0], np.cumsum(self._gains)])
@@ -84,7 +80,7 @@ class Gap:
         return at
 
     def _ends_alike_by_chance(self, at: int) -> bool:
-        """A draft's last lines, if poor or half typed, may share more with the reference's last ones.
+        """Whether a draft's last lines, poor or half typed, are like the reference's last only by chance.
 
         The fewer they are, the more of their words it takes to believe that they belong there.
         """

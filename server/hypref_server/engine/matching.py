@@ -1,7 +1,9 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from hypref_server.checks.file_check import FileTexts, PairTexts
 from hypref_server.engine.gap import Gap
 from hypref_server.engine.join import Ids, Join, can_join
 from hypref_server.engine.rows import Texts
@@ -14,7 +16,7 @@ _NO_REFERENCE = ("",)
 
 
 class Matching:
-    """Within one file segments go together anyway; across files by id if both have ids, else by position.
+    """Pairs segments: across files by id if both have ids, else by position; within one file as they stand.
 
     `count` is the number of hypothesis segments. `gaps` and `joins` have an entry for each other file,
     under the first of its sides.
@@ -53,10 +55,6 @@ class Matching:
         self._fitting = self._fitting_counts()
 
     @property
-    def settled(self) -> bool:
-        return all(gap.settled for gap in self.gaps.values())
-
-    @property
     def source_fits(self) -> bool:
         source = self._sides.source
         return source is not None and self.fits(source)
@@ -65,7 +63,7 @@ class Matching:
         return self._link(follower) is not None or self._in_step(follower)
 
     def texts(self, index: int) -> Texts | None:
-        """A reference that has no segment for this one is blank. None if none has."""
+        """A segment with its partners' texts. A reference that lacks it is blank; None if all do."""
         sides = self._sides
         partners = [self.partner_index(side, index) for side in sides.references or (sides.primary_side,)]
         if partners.count(None) == len(partners):
@@ -98,8 +96,8 @@ class Matching:
         link = self._link(side)
         return link.hypothesis_index(index) if link else self._same_index(side, index)
 
-    def follow(self, side: Side, splice: Splice) -> bool:
-        """Takes in an edit; returns whether segments may now have other partners."""
+    def apply_edit(self, side: Side, splice: Splice) -> bool:
+        """Pairs anew what an edit has touched. Returns whether segments may now have other partners."""
         own, in_place = self._sides.hypothesis, splice.removed == splice.added
         earlier, self._fitting = self._fitting, self._fitting_counts()
         moved = earlier != self._fitting or not in_place
@@ -117,23 +115,30 @@ class Matching:
                 guess = self.count if gap.stops_early else gap.at if gap.surplus else edited
                 self.gaps[partner], moved = self._gap(partner, count, guess), True
             elif touched:
-                gap.forget(range(splice.start, splice.start + splice.added))
+                gap.invalidate(range(splice.start, splice.start + splice.added))
         return moved
 
-    def step(self) -> bool:
-        """Searches a little further; returns whether a gap has moved."""
-        gap = next(gap for gap in self.gaps.values() if not gap.settled)
-        before = gap.at
-        gap.step()
-        return gap.at != before
+    def pair_texts(self) -> PairTexts:
+        """The pair as a file check sees it, until segments change place or partner."""
+        sides = self._sides
 
-    def settle(self) -> None:
-        """Only before any segment is scored; after that, `Evaluation.step` must see the gaps move."""
-        while not self.settled:
-            self.step()
+        def texts_of(side: Side) -> FileTexts:
+            link = self._link(side)
+            return FileTexts(
+                sides.name(side),
+                side.segments.texts,
+                lambda index: side.segments.place(index, 0).line + 1,
+                partial(self.partner_index, side),
+                by_id=isinstance(link, Join),
+                uneven=isinstance(link, Gap) and link.surplus != 0,
+            )
+
+        source = texts_of(sides.source) if sides.source and not sides.source_is_output else None
+        references, peers = (list(map(texts_of, each)) for each in (sides.references, sides.peers))
+        return PairTexts(self.count, texts_of(sides.hypothesis), references, source, peers)
 
     def _counts(self) -> list[int]:
-        """Blank lines at the end are dropped only where they pass the other sides' count."""
+        """How many segments each side has. Blank last lines are dropped only beyond the others' count."""
         texts = [side.segments.texts for side in (self._sides.hypothesis, *self._by_position)]
         lengths = [len(own) for own in texts]
         if len(set(lengths)) == 1:

@@ -15,7 +15,9 @@ from hypref_server.files.document import Splice
 _SPARE_ANSWERS = 2000  # kept for undo
 
 
-class Questions(NamedTuple):
+class QueryBatch(NamedTuple):
+    """Queries for one call of a model, and the segments that wait for them."""
+
     queries: list[Query]  # of one task; none if the segments only wait to be told of answers that have come
     segments: list[int]
     layout: object  # under which these are their indexes
@@ -23,7 +25,7 @@ class Questions(NamedTuple):
 
 class PendingQueries:
     def __init__(self, scorer: Scorer, size: int, refusal: str | None) -> None:
-        """With a `refusal`, no model runs."""
+        """With a `refusal`, no model runs, and that is the answer to each query."""
         self._scorer = scorer
         self._host = shared_host()
         self._refusal = refusal
@@ -44,22 +46,22 @@ class PendingQueries:
         waits = (self._tasks.index(query.task) + 1 for query, answer in answers if answer is None)
         self._waits[index] = min(waits, default=0)
 
-    def follow(self, splice: Splice) -> None:
+    def apply_edit(self, splice: Splice) -> None:
         self._waits[splice.start : splice.start + splice.removed] = bytes(splice.added)
 
     @property
     def waiting(self) -> int:
         return len(self._waits) - self._waits.count(0)
 
-    def questions(
+    def next_batch(
         self,
         area: range,
         texts_of: Callable[[int], Texts | None],
         seconds: float,
         skip: range,
         layout: object,
-    ) -> Questions | None:
-        """About so many seconds of work from among these segments."""
+    ) -> QueryBatch | None:
+        """The next queries of these segments: about so many seconds of work for a model."""
         for code, task in enumerate(self._tasks, start=1):
             room = self._host.characters_in(task, seconds)
             queries: dict[Query, None] = {}
@@ -74,11 +76,11 @@ class PendingQueries:
                     if (queries and room <= 0) or len(segments) >= 8 * task.batch:
                         break
             if segments:
-                return Questions(list(queries), segments, layout)
+                return QueryBatch(list(queries), segments, layout)
         return None
 
     def take(self, answers: Mapping[Query, str], segments: Iterable[int]) -> None:
-        """These segments count as answered until their rows are made again."""
+        """Keeps a model's answers. Their segments count as answered until their rows are made again."""
         self._answers |= answers
         self.arrivals += 1
         for index in segments:

@@ -12,11 +12,9 @@ from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.steps import Steps
 
-_SEGMENTS_AT_ONCE, _SCORES_AT_ONCE = 1000, 30
-
 
 class Survey(NamedTuple):
-    """The rankings are segment indexes, the most telling first and equals in the order of the file."""
+    """A file at a glance. Rankings are segment indexes, the most telling first and equals in file order."""
 
     costliest: Sequence[int]
     findings: Mapping[str, Sequence[tuple[int | None, Finding]]]  # by code, without plain scores
@@ -26,7 +24,7 @@ class Survey(NamedTuple):
 
 
 def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Steps[Survey]:
-    """Pauses every few milliseconds. It must not be resumed after either evaluation has changed."""
+    """Surveys a settled file. The steps must not be resumed after either evaluation has changed."""
     edits, surplus = np.zeros((2, len(evaluation.rows)), dtype=np.int64)
     findings: dict[str, list[tuple[int | None, Finding]]] = defaultdict(list)
     speakers: dict[str, list[int]] = defaultdict(list)
@@ -34,8 +32,7 @@ def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Steps[Su
     for place, finding in evaluation.file_findings(drafting=True):
         findings[finding.code].append((place, finding))
     for index, row in enumerate(evaluation.rows):
-        if index % _SEGMENTS_AT_ONCE == _SEGMENTS_AT_ONCE - 1:
-            yield
+        yield
         if row is None:
             continue
         edits[index] = row.edits
@@ -56,11 +53,10 @@ class Ranking(NamedTuple):
 
 
 def rank_lines(evaluation: Evaluation, name: str) -> Steps[Ranking]:
-    """By one metric. It pauses as `take_survey` does."""
+    """Ranks a settled file's segments by one metric. The steps must not be resumed after a change."""
     metric, figures = evaluation.scorer.metrics[name], np.full(len(evaluation.rows), np.nan)
     for index, row in enumerate(evaluation.rows):
-        if index % _SCORES_AT_ONCE == _SCORES_AT_ONCE - 1:
-            yield
+        yield
         if row and (figure := metric.figure(evaluation.maker.line_score(row, name))) is not None:
             figures[index] = figure
     order = np.argsort(figures if metric.higher_is_better else -figures, kind="stable")

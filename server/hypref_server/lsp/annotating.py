@@ -120,7 +120,7 @@ async def list_annotations(ls: HyprefServer, params: Any) -> Json | None:
     path = path_in(params)
     while (session := ls.session(path)) and session.evaluation and session.review:
         draft = Draft(session.evaluation, session.review)
-        if draft.review.settled:
+        if draft.review.work.done:
             return {
                 "refusal": _refusal(ls, draft, params),
                 "annotations": [_annotation_json(ls, draft, each) for each in _asked_for(ls, draft, params)],

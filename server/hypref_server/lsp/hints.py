@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from hypref.text.excerpts import shorten
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.steps import Work
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
 from hypref_server.lsp.server import HyprefServer
@@ -36,7 +37,8 @@ async def inlay_hints(ls: HyprefServer, params: types.InlayHintParams) -> list[J
     done = 0
     while (session := ls.session(path)) and (evaluation := session.evaluation):
         segments = evaluation.sides.hypothesis.segments.on_lines(lines)
-        if evaluation.refresh_some(segments):
+        if evaluation.has_stale(segments):
+            Work(evaluation.rescore(segments)).run()
             hints, done = [], 0
         else:
             until = time.monotonic() + _SLICE_SECONDS

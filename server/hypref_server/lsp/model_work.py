@@ -20,7 +20,7 @@ from hypref_server.lsp.editor import Editor
 from hypref_server.lsp.progress import Progress
 
 if TYPE_CHECKING:
-    from hypref_server.engine.pending_queries import Questions
+    from hypref_server.engine.pending_queries import QueryBatch
 
 _BATCH_SECONDS = 0.5  # the longest that the cursor's line waits behind others
 _PAUSE_SECONDS = 0.2  # in typing, before a model reads the line
@@ -93,13 +93,13 @@ class ModelWork:
         self._wake()
         return True
 
-    def _candidates(self) -> Iterator[tuple[Evaluation, "Questions"]]:
+    def _candidates(self) -> Iterator[tuple[Evaluation, "QueryBatch"]]:
         interests = self._interests()
         wanted = [(each, area) for each in interests for area in each.view]
         wanted += [(each, range(len(each.evaluation.rows))) for each in interests]
         for (evaluation, view, edited), area in wanted:
             typed = view[0] if view and time.monotonic() < edited + _PAUSE_SECONDS else range(0)
-            if questions := evaluation.questions(area, _BATCH_SECONDS, skip=typed):
+            if questions := evaluation.next_queries(area, _BATCH_SECONDS, skip=typed):
                 yield evaluation, questions
 
     async def _answers(self, queries: Sequence[Query]) -> dict[Query, str]:
@@ -118,7 +118,7 @@ class ModelWork:
 
     def _look_again(self) -> None:
         for interest in self._interests():
-            interest.evaluation.look_again()
+            interest.evaluation.invalidate_model_scores()
 
     def _tell(self, error: ModelError) -> None:
         if str(error) in self._told:

@@ -94,8 +94,8 @@ class Publisher:
         typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
         if typing.since > self._encoded_revision or len(typed) != 1:
             return False
-        if session.review and evaluation.matching.settled:
-            session.review.step()
+        if session.review and evaluation.pairing.done:
+            session.review.work.run()
         texts = evaluation.matching.texts(typed[0])
         if not (texts and texts.is_long):  # whose thread would hold up this answer
             evaluation.refresh(typed)
@@ -189,7 +189,7 @@ class Publisher:
         """An editor asks again by itself only after an edit to the file that the hints are in."""
         hinted = (
             [(each.layout, each.reference_edits) for each in session.evaluations],
-            [each.inquiry.arrivals for each in session.evaluations if each.inquiry],
+            [each.queries.arrivals for each in session.evaluations if each.queries],
             session.baseline.text_edits if session.baseline else None,
             session.review.progress() if session.review else None,
         )

@@ -29,7 +29,7 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     after = ls.protocol.parse(params["after"], tuple[int, int]) if params.get("after") else None
     path = path_of(asked.text_document.uri)
     survey = await worked_out(ls, path, Session.survey) if path and by == "cost" else None
-    while (session := ls.session(path)) and session.review and not session.review.settled:
+    while (session := ls.session(path)) and session.review and not session.review.work.done:
         await ls.worker.next_round()  # until then, which lines are reviewed is a guess
     if session is None or session.evaluation is None or session.review is None:
         return None

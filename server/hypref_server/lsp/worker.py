@@ -158,7 +158,7 @@ class Worker:
             interests += [
                 Interest(each, feed.view(session) if each is session.evaluation else (), feed.file.edited)
                 for each in (session.evaluations if session else ())
-                if session and each.inquiry
+                if session and each.queries
             ]
         return interests
 

@@ -49,7 +49,7 @@ class BlindSession(Session):
             return True
         whole = self.review.evaluation
         dismissed = whole.segment_findings.dismissed
-        return whole.matching.settled and dismissed == self.evaluation.segment_findings.dismissed
+        return whole.pairing.done and dismissed == self.evaluation.segment_findings.dismissed
 
     def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
         hidden = self.hidden
@@ -81,15 +81,15 @@ class BlindSession(Session):
     def follow(self, document: Document, lines: Splice) -> None:
         self.hidden.follow(document, lines)
         if self.evaluation:
-            self.evaluation.follow(document, lines)
+            self.evaluation.apply_edit(document, lines)
 
     def step(self, view: Sequence[range]) -> None:
         if self.evaluation is None or self.review is None or self._follows_review:
             super().step(view)
-        elif self.review.evaluation.matching.settled:
+        elif self.review.evaluation.pairing.done:
             self.evaluation.dismiss(self.review.evaluation.segment_findings.dismissed)
         else:
-            self.review.evaluation.step()
+            self.review.evaluation.pairing.run()
 
 
 def with_blindness(session: Session, blind: bool) -> Session:

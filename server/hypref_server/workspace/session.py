@@ -24,6 +24,7 @@ from hypref_server.files.reading import declared_encoding, is_legacy_encoded
 from hypref_server.formats.key_names import listed
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
+from hypref_server.steps import Work
 from hypref_server.workspace.jobs import Job
 
 
@@ -58,13 +59,12 @@ class Session:
 
     @property
     def settled(self) -> bool:
-        return all(part.settled for part in (self.evaluation, self.review, self.baseline) if part)
+        return all(part.work.done for part in (self.evaluation, self.review, self.baseline) if part)
 
     @property
     def waiting(self) -> bool:
         """Whether the next step would do nothing."""
-        unsettled = [each for each in self.evaluations if not each.settled]
-        return bool(unsettled) and unsettled[0].waiting and (self.review is None or self.review.settled)
+        return False
 
     @property
     def evaluations(self) -> list[Evaluation]:
@@ -134,9 +134,9 @@ class Session:
 
     def follow(self, document: Document, lines: Splice) -> None:
         for evaluation in self.evaluations:
-            evaluation.follow(document, lines)
+            evaluation.apply_edit(document, lines)
         if self.review:
-            self.review.follow(document, lines)
+            self.review.apply_edit(document, lines)
         is_block = max(lines.removed, lines.added) > 2
         if self.evaluation is None:
             self._rearranged |= is_block
@@ -147,14 +147,10 @@ class Session:
     def step(self, view: Sequence[range]) -> None:
         """What is in view comes first, then annotations, then the rest, and last the baseline."""
         evaluation, review = self.evaluation, self.review
-        if evaluation is None or review is None or any(map(evaluation.refresh_some, view)):
-            return
-        if evaluation.matching.settled and not review.settled:
-            review.step()
-        elif not evaluation.settled:
-            evaluation.step()
-        elif self.baseline:
-            self.baseline.step()
+        if evaluation and review:
+            stale = (Work(evaluation.rescore(area)) for area in view if evaluation.has_stale(area))
+            works = evaluation.pairing, review.work, *(each.work for each in self.evaluations)
+            next(stale, next((work for work in works if not work.done), Work())).run()
 
     def baseline_row(self, index: int) -> Row | None:
         return (

@@ -129,7 +129,7 @@ class Workspace:
         except InputError:
             return None
         evaluation = Evaluation(sides, settings)
-        evaluation.matching.settle()
+        evaluation.pairing.finish()
         return evaluation
 
     def _settings(self, path: Path, disk: Disk) -> tuple[Settings, InputError | None]:

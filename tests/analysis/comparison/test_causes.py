@@ -16,8 +16,7 @@ def evaluate(hypothesis, *references):
         Pair(own, tuple(others), None, "lines"), Settings(), lambda path: Document(texts[path])
     )
     evaluation = Evaluation(sides, Settings())
-    while not evaluation.settled:
-        evaluation.step()
+    evaluation.work.finish()
     return evaluation
 
 
@@ -135,7 +134,6 @@ def test_edits_between_steps_change_nothing():
     steps = gather_causes(baseline, system)
     for evaluation in (baseline, system):
         for side in evaluation.sides:
-            evaluation.follow(side.document, side.document.replace("etwas anderes\n"))
-        while not evaluation.settled:
-            evaluation.step()
+            evaluation.apply_edit(side.document, side.document.replace("etwas anderes\n"))
+        evaluation.work.finish()
     assert finish(steps) == expected

@@ -19,7 +19,7 @@ from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.shifts import Shifts
+from hypref_server.checks.shifted import ShiftedLines
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats import ReadOptions
@@ -27,6 +27,7 @@ from hypref_server.formats.key_names import listed
 from hypref_server.project.settings.loading import load_settings
 from hypref_server.project.settings.profiles import default_metrics
 from hypref_server.project.settings.schema import Settings
+from hypref_server.steps import finish
 
 _CHALLENGERS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
 
@@ -134,10 +135,9 @@ def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> 
 def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> Opened:
     notices = list(judgements.notices)
     for evaluation in evaluations:
-        shifts = Shifts(evaluation.sides, evaluation.matching)
-        while not shifts.settled:
-            shifts.step()
-        notices += [f"{evaluation.sides.hypothesis.path}: {found.message}" for _, found in shifts.findings()]
+        pair = evaluation.matching.pair_texts()
+        slips = finish(ShiftedLines(pair, evaluation.checks).update(pair, None)).findings
+        notices += [f"{evaluation.sides.hypothesis.path}: {found.message}" for _, found in slips]
         notices += evaluation.notices()
     first = evaluations[0]
     options = first.scorer.options

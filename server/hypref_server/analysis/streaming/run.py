@@ -10,8 +10,11 @@ from hypref_server.analysis.streaming.chunks import ChunkScorer, WriteLine
 from hypref_server.analysis.streaming.jobs import score_chunks
 from hypref_server.analysis.streaming.plain_file import PlainFile
 from hypref_server.analysis.streaming.plain_pair import PlainPair
-from hypref_server.checks.slips import SlipSearch, describe_slip, distinct_slips
+from hypref_server.checks.file_check import FileTexts, PairTexts
+from hypref_server.checks.shifted import slip_findings
+from hypref_server.checks.slips import SlipSearch
 from hypref_server.engine.census import Census
+from hypref_server.steps import finish
 
 _BLOCK_LINES = 512
 
@@ -40,8 +43,13 @@ class Run:
         self._pair = pair
         self._totals = Totals(pair.scorer.width)
         self._census = Census()
-        own, *references = map(_Lines, pair.files)
-        self._searches = [SlipSearch(own, lines, pair.count) for lines in references if pair.seeks_slips]
+        sides = pair.heads.hypothesis, *pair.heads.references
+        own, *references = map(FileTexts, map(pair.heads.name, sides), map(_Lines, pair.files))
+        self._texts = PairTexts(pair.count, own, references)
+        self._searches = [
+            SlipSearch(own.texts, each.texts, pair.count) for each in references if pair.seeks_slips
+        ]
+        self._slips: list[str] = []
 
     def steps(
         self, jobs: int | None, write_line: WriteLine | None, keep: Callable[[str], object]
@@ -59,20 +67,15 @@ class Run:
                 search.record(scored.lines, likeness)
             keep(scored.text)
             yield scored.lines.stop / pair.count
-        for search in self._searches:
-            search.find_slips()
+        found = finish(slip_findings(self._texts, dict(enumerate(self._searches))))
+        self._slips = [finding.message for _, finding in found]
 
     @property
     def slipped(self) -> bool:
-        return any(search.slips for search in self._searches)
+        return bool(self._slips)
 
     def corpus_scores(self) -> dict[str, Score]:
         return self._pair.scorer.corpus_scores(self._totals.values())
 
     def notices(self) -> list[str]:
-        heads = self._pair.heads
-        slips = [
-            describe_slip(slip, heads.name(heads.references[number]))
-            for number, slip in distinct_slips(dict(enumerate(self._searches)))
-        ]
-        return [*slips, *self._census.notices(), *self._pair.scorer.notices(self._totals.values())]
+        return [*self._slips, *self._census.notices(), *self._pair.scorer.notices(self._totals.values())]

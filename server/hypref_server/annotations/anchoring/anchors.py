@@ -15,7 +15,7 @@ DRIFT = 8  # and those that are all given a closer look
 
 
 def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> Anchor:
-    settle_matching(evaluation)  # what is stored for good must not rest on a guess
+    evaluation.pairing.finish()  # what is stored for good must not rest on a guess
     segments = evaluation.sides.hypothesis.segments
     draft, near = segments.texts, range(1, EXCERPTS + 1)
     partners = {
@@ -35,11 +35,6 @@ def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> A
         before=tuple(excerpt(draft[index - step]) for step in near if index - step >= 0),
         after=tuple(excerpt(draft[index + step]) for step in near if index + step < len(draft)),
     )
-
-
-def settle_matching(evaluation: Evaluation) -> None:
-    while not evaluation.matching.settled:
-        evaluation.step()
 
 
 def partner_sides(sides: Sides) -> dict[str, Side]:

@@ -8,15 +8,13 @@ import numpy as np
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
 from hypref_server.formats.segments import Segments
+from hypref_server.steps import Steps, in_steps, take_stale
 
 NOTHING = -1  # stands for a segment beyond the ends of the file
-_AT_ONCE = 250
-_IDS_AT_ONCE = 5000
-_CHARACTERS_AT_ONCE = 300_000
 
 
 def fingerprint(text: str) -> int:
-    """Stored in sidecars, so it can never change."""
+    """A number for a text. It is stored in sidecars, so it can never change."""
     return zlib.crc32(text.strip().encode(errors="surrogatepass"))
 
 
@@ -29,7 +27,7 @@ def write_fingerprints(values: Sequence[int]) -> str:
 
 
 def read_fingerprints(text: str) -> dict[int, int]:
-    """By their distance from the one in the middle. Evidence that cannot be read is no evidence."""
+    """Stored fingerprints by their distance from the middle one; none if they cannot be read."""
     try:
         values = [NOTHING if word == "-" else int(word, 16) & 0xFFFFFFFF for word in text.split()]
     except ValueError:
@@ -38,29 +36,25 @@ def read_fingerprints(text: str) -> dict[int, int]:
 
 
 class Fingerprints:
+    """The fingerprints of one side's segments, kept current through edits."""
+
     def __init__(self, side: Side) -> None:
         self.side = side
         self.texts = side.segments.texts
         self._seen = list(self.texts)
         self._values = np.zeros(len(self.texts), dtype=np.uint32)
-        self._unknown = bytearray(b"\1" * len(self.texts))
+        self._stale = bytearray(b"\1" * len(self.texts))
 
-    @property
-    def settled(self) -> bool:
-        return 1 not in self._unknown
+    def update(self) -> Steps[object]:
+        """Fingerprints the segments that have new text."""
 
-    def step(self) -> None:
-        start, budget = 0, _CHARACTERS_AT_ONCE
-        while budget > 0 and (start := self._unknown.find(1, start)) >= 0:
-            known = self._unknown.find(0, start, start + _AT_ONCE)
-            stop = known if known >= 0 else min(start + _AT_ONCE, len(self.texts))
-            texts = self.texts[start:stop]
-            self._values[start:stop] = [fingerprint(text) for text in texts]
-            self._unknown[start:stop] = bytes(stop - start)
-            budget -= sum(map(len, texts)) + 50 * len(texts)
+        def read(indexes: list[int]) -> None:
+            self._values[indexes] = [fingerprint(self.texts[index]) for index in indexes]
 
-    def follow(self, splice: Splice) -> tuple[Splice, list[str]]:
-        """Which segments have really changed, and their texts before."""
+        return in_steps(read, take_stale(self._stale), lambda index: 20 + len(self.texts[index]))
+
+    def apply_edit(self, splice: Splice) -> tuple[Splice, list[str]]:
+        """Marks edited segments as stale. Returns those that have really changed, and their old texts."""
         texts, seen = self.texts, self._seen
         start, stop, old_stop = splice.start, splice.start + splice.added, splice.start + splice.removed
         while start < min(stop, old_stop) and texts[start] == seen[start]:
@@ -69,7 +63,7 @@ class Fingerprints:
             stop, old_stop = stop - 1, old_stop - 1
         earlier = seen[start:old_stop]
         seen[start:old_stop] = texts[start:stop]
-        self._unknown[start:old_stop] = b"\1" * (stop - start)
+        self._stale[start:old_stop] = b"\1" * (stop - start)
         if stop != old_stop:
             fresh = np.zeros(stop - start, dtype=np.uint32)
             self._values = np.concatenate([self._values[:start], fresh, self._values[old_stop:]])
@@ -88,26 +82,23 @@ class Fingerprints:
         return nearest
 
 
-class Ids:
-    """The segments that have each id, in a format that has ids. It is read in steps."""
+class IdIndex:
+    """The segments that have each id, in a format that has ids."""
 
     def __init__(self, segments: Segments) -> None:
         self._segments = segments
         self._read: list[str | None] = []
         self.places: dict[str, list[int]] = {}
 
-    @property
-    def settled(self) -> bool:
-        return len(self._read) == len(self._segments.texts)
-
-    def step(self) -> None:
-        for index in range(len(self._read), min(len(self._read) + _IDS_AT_ONCE, len(self._segments.texts))):
+    def update(self) -> Steps[None]:
+        for index in range(len(self._read), len(self._segments.texts)):
             self._read.append(identity := self._segments.id(index))
             if identity is not None:
                 self.places.setdefault(identity, []).append(index)
+            yield
 
-    def follow(self, splice: Splice) -> bool:
-        """Returns whether any id may have changed or moved."""
+    def apply_edit(self, splice: Splice) -> bool:
+        """Forgets the ids if an edit may have changed or moved any. Returns whether it has."""
         edited, in_place = range(splice.start, splice.start + splice.added), splice.removed == splice.added
         if in_place and all(self._read[i] == self._segments.id(i) for i in edited if i < len(self._read)):
             return False

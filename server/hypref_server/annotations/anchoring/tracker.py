@@ -1,6 +1,5 @@
 """Keeps every record's place current through edits, redoing only those that an edit can affect."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from hypref_server.annotations.anchoring.anchors import partner_sides
 from hypref_server.annotations.anchoring.evidence import Scene
-from hypref_server.annotations.anchoring.fingerprints import Fingerprints, Ids, fingerprint
+from hypref_server.annotations.anchoring.fingerprints import Fingerprints, IdIndex, fingerprint
 from hypref_server.annotations.anchoring.locating import Search
 from hypref_server.annotations.anchoring.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.anchoring.spans import LONG
@@ -17,8 +16,8 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
 from hypref_server.files.stretch import edited_stretch
+from hypref_server.steps import Steps
 
-_STEP_SECONDS = 0.003
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
 
 
@@ -32,14 +31,14 @@ class _Group:
 
 
 class Tracker:
-    """`spots` has every record, with None for an orphan. They are guesses until it is `settled`."""
+    """Where each record stands: `spots`, with None for an orphan. They are guesses until `relocate` ends."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self._layout = evaluation.layout
         self._draft = Fingerprints(evaluation.sides.hypothesis)
         self._partners = {name: Fingerprints(side) for name, side in partner_sides(evaluation.sides).items()}
-        self._ids: Ids | None = None  # only if an anchor has one
+        self._ids: IdIndex | None = None  # only if an anchor has one
         self._groups: dict[Anchor, _Group] = {}
         self._rows: list[_Group] = []
         # For each group, the segments that its place depends on, and those that it stands on.
@@ -50,10 +49,6 @@ class Tracker:
         self._unplaced: dict[Record, None] = {}  # their segments are known, and their spans are not
         self.spots: dict[Record, Spot | None] = {}
         self.moved: set[Record] = set()  # those with a new spot; for the caller to clear
-
-    @property
-    def settled(self) -> bool:
-        return not self._stale and not self._unplaced and self._layout is self._evaluation.layout
 
     def take(self, records: Collection[Record]) -> None:
         """Tracks these records, in place of those that it had."""
@@ -67,7 +62,7 @@ class Tracker:
                 self._groups[record.anchor] = group = _Group(record.anchor, len(self._rows))
                 self._rows.append(group)
             if record.anchor.id is not None:
-                self._ids = self._ids or Ids(self._draft.side.segments)
+                self._ids = self._ids or IdIndex(self._draft.side.segments)
         room = np.zeros((len(self._rows) - len(self._seen), 2), dtype=np.int64)
         self._seen, self._held = np.concatenate([self._seen, room]), np.concatenate([self._held, room])
         for record in added:
@@ -78,19 +73,19 @@ class Tracker:
             self._stale[group] = None
             self._place(record, group.segments)
 
-    def follow(self, splices: Mapping[Side, Splice]) -> None:
+    def apply_edit(self, splices: Mapping[Side, Splice]) -> None:
         for partner in self._partners.values():
             if partner.side in splices:
-                partner.follow(splices[partner.side])
+                partner.apply_edit(splices[partner.side])
         if any(
             side is not self._draft.side and (each.removed or each.added) for side, each in splices.items()
         ):
-            self._doubt(self._rows)
+            self._invalidate(self._rows)
         if own := splices.get(self._draft.side):
-            splice, earlier = self._draft.follow(own)
-            if self._ids and self._ids.follow(own):
-                self._doubt(self._rows)
-            self._doubt_after(splice, earlier)
+            splice, earlier = self._draft.apply_edit(own)
+            if self._ids and self._ids.apply_edit(own):
+                self._invalidate(self._rows)
+            self._invalidate_after(splice, earlier)
             self._guess_after(splice, earlier)
 
     def touch(self, segments: range) -> None:
@@ -98,21 +93,20 @@ class Tracker:
         rows = np.flatnonzero((self._held[:, 0] < segments.stop) & (self._held[:, 1] >= segments.start))
         self.moved.update(record for row in rows.tolist() for record in self._rows[row].records)
 
-    def step(self) -> None:
+    def relocate(self) -> Steps[None]:
+        """Looks for the records whose places are guesses."""
         if self._layout is not self._evaluation.layout:
             self._layout = self._evaluation.layout
-            self._doubt(self._rows)
-        for index in (self._draft, *self._partners.values(), self._ids):
-            if index and not index.settled:
-                index.step()
-                return
-        deadline = time.perf_counter() + _STEP_SECONDS
-        while not self.settled and time.perf_counter() < deadline:
+            self._invalidate(self._rows)
+        for index in filter(None, (self._draft, *self._partners.values(), self._ids)):
+            yield from index.update()
+        while self._stale or self._unplaced:
             if self._unplaced:
                 record, _ = self._unplaced.popitem()
                 self._place(record, self._groups[record.anchor].segments)
             else:
                 self._locate(self._stale.popitem()[0])
+            yield
 
     def _locate(self, group: _Group) -> None:
         scene = Scene(
@@ -150,21 +144,21 @@ class Tracker:
                 return range(index, min(index + len(anchor.body), len(texts)))
         return range(anchor.index, anchor.index + 1) if anchor.index < len(texts) else None
 
-    def _doubt(self, groups: Iterable[_Group]) -> None:
+    def _invalidate(self, groups: Iterable[_Group]) -> None:
         self._stale.update((group, None) for group in groups if group.records)
 
-    def _doubt_after(self, splice: Splice, earlier: list[str]) -> None:
+    def _invalidate_after(self, splice: Splice, earlier: list[str]) -> None:
         if splice.removed != splice.added or splice.added > _SMALL_EDIT:
-            self._doubt(self._rows)
+            self._invalidate(self._rows)
         elif splice.added:
             stop = splice.start + splice.added
             rows = np.flatnonzero((self._seen[:, 0] < stop) & (self._seen[:, 1] > splice.start))
-            self._doubt(self._rows[row] for row in rows.tolist())
+            self._invalidate(self._rows[row] for row in rows.tolist())
             for text in (*earlier, *self._draft.texts[splice.start : stop]):
-                self._doubt(self._wanted.get(fingerprint(text), ()))
+                self._invalidate(self._wanted.get(fingerprint(text), ()))
 
     def _guess_after(self, splice: Splice, earlier: list[str]) -> None:
-        """Those below the edit move with their lines, and those within it stay within it."""
+        """Guesses new places: records below the edit move with their lines, and those in it stay."""
         start, stop, shift = splice.start, splice.start + splice.removed, splice.added - splice.removed
         touched = np.flatnonzero((self._held[:, 1] > start) & (self._held[:, 0] < stop)).tolist()
         if shift:

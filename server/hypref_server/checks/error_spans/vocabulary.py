@@ -28,7 +28,7 @@ class Vocabulary(NamedTuple):
         return not (self.pieces.isdisjoint(pieces) and self.bonds.isdisjoint(pairwise(words)))
 
 
-class Census:
+class WordCounts:
     """Counts a sample of the references. A recount reads only the texts that have changed."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class Census:
         self._pairs: Counter[Pair] = Counter()
 
     def recount(self, references: Iterable[str]) -> bool:
-        """Returns whether the sample has changed."""
+        """Counts a new sample of the references. Returns whether it differs from the last."""
         earlier, self._texts = self._texts, _sample(references)
         for texts, change in ((self._texts - earlier, Counter.update), (earlier - self._texts, _take_away)):
             for words in map(words_of, texts):

@@ -19,7 +19,7 @@ def score_rows(evaluation: Evaluation, earlier: Mapping[str, Score] | None, sinc
         change = f"{row['change']} {since}" if row["change"] else ""
         tooltip = "\n".join(filter(None, (row["brief"], change, row["detail"], row["signature"])))
         rows.append(TreeRow(name, row["brief"], change or row["detail"], "", tooltip, "collapsed"))
-    failures = evaluation.inquiry.notices() if evaluation.inquiry else []
+    failures = evaluation.queries.notices() if evaluation.queries else []
     return Listing([*rows, *(TreeRow(text, "", text, "warning", text) for text in failures)])
 
 

@@ -33,18 +33,14 @@ class MarkBudget:
         """How many of the segment's candidates are marked, as of the last `balance`."""
         return int(self._table[_MARKED, index])
 
-    def marked_of(self, indexes: list[int]) -> list[int]:
-        counts: list[int] = self._table[_MARKED, indexes].tolist()
-        return counts
-
     def put(self, index: int, length: int, candidates: Candidates | None) -> None:
-        """The segment has no marks until the next `balance`."""
+        """Replaces a segment's candidates. It has no marks until the next `balance`."""
         self._count(index, -1)
         self._lengths[index], self._candidates[index] = length, candidates
         self._count(index, +1)
         self._table[:, index] = (LEVELS, 0, 0, 0, 0) if candidates else _EMPTY
 
-    def follow(self, splice: Splice) -> None:
+    def apply_edit(self, splice: Splice) -> None:
         start, stop = splice.start, splice.start + splice.removed
         for index in range(start, stop):
             self._count(index, -1)
@@ -78,7 +74,7 @@ class MarkBudget:
                     self._above += sign * cost
 
     def _move_cut(self) -> int:
-        """To the highest level that does not fit whole. Returns the characters that are left for it."""
+        """Moves the cut to the highest level that does not fit whole. Returns the characters left for it."""
         allowed = int(self._share * self._total)
         while self._above > allowed:
             self._cut += 1
