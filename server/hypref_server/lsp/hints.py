@@ -9,10 +9,10 @@ from lsprotocol import types
 
 from hypref.text.excerpts import shorten
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.steps import Work
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
 from hypref_server.lsp.server import HyprefServer
+from hypref_server.steps import Work
 from hypref_server.views.baseline_text import CHANGED, REVIEWED
 from hypref_server.views.report import Json, finding_places
 from hypref_server.views.safe_text import printable

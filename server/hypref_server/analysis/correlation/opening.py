@@ -18,8 +18,8 @@ from hypref_server.analysis.correlation.with_texts import read_with_texts
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
-from hypref_server.engine.evaluation import Evaluation
 from hypref_server.checks.shifted import ShiftedLines
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats import ReadOptions
