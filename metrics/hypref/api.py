@@ -127,7 +127,7 @@ def _peers(peers: Iterable[Sequence[str]] | None, size: int) -> list[tuple[str, 
 
 
 def _refuse_keyed(name: str, value: object) -> None:
-    """Going through a dictionary or a data frame yields its keys, which would pass for texts."""
+    """Refuses a dictionary or a data frame, whose keys would pass for texts."""
     if isinstance(value, Mapping) or hasattr(value, "columns"):
         raise TypeError(
             f"{name} is a {type(value).__name__}, whose keys would be scored; pass a list of its texts"

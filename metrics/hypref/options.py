@@ -29,6 +29,8 @@ OPTION_PARSERS: dict[str, Parser[Any]] = {
 
 @dataclass(frozen=True)
 class Options:
+    """The parsed options: which metrics to compute, and all that changes their scores."""
+
     metrics: tuple[str, ...] = DEFAULT_METRICS
     tokenize: str = "auto"
     lowercase: bool = False
@@ -47,7 +49,7 @@ class Options:
         return METRICS[name]
 
     def without_reference(self) -> tuple[str, ...]:
-        """The metrics that need none."""
+        """The names of the metrics that need no reference."""
         return tuple(name for name in self.metrics if not self.metric_class(name).needs_reference)
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
@@ -58,7 +60,7 @@ class Options:
 
 
 def build_options(parsed: Mapping[str, Any]) -> Options:
-    """From values that `OPTION_PARSERS` has passed one by one; checks that they fit together."""
+    """`Options` from values that `OPTION_PARSERS` has passed one by one; checks that they fit together."""
     options = Options(
         metrics=parsed.get("metrics", DEFAULT_METRICS),
         tokenize=parsed.get("tokenize", "auto"),
@@ -77,7 +79,10 @@ def build_options(parsed: Mapping[str, Any]) -> Options:
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later layers win, key by key within tables. `bleu.smooth` stands for `smooth` in the table `bleu`."""
+    """The layers of options as one: later ones win, key by key within tables.
+
+    `bleu.smooth` stands for `smooth` in the table `bleu`.
+    """
     merged: dict[str, Any] = {}
     for layer in layers:
         for dotted, value in layer.items():

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.batch import Batch
 from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics
 from hypref.options import Options
 from hypref.results import Explanation
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural
 from hypref.text.forms import all_composed, other_forms
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
@@ -38,6 +37,7 @@ def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
 
 
 def choose_setup(options: Options, first_reference: Sequence[str], references: str, peers: int = 0) -> Setup:
+    """Chooses the tokeniser and the language for a pair, from its `leading_references`."""
     if options.inline_tags:
         first_reference = list(map(WITHOUT_INLINE_TAGS.apply, first_reference))
     fitting = choose_tokenizer(first_reference)
@@ -58,7 +58,7 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
 
 
 def in_batches(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
-    """Lists that repay the kernels, and are small enough to hold with all that is derived from them."""
+    """The segments in lists that repay the kernels, yet fit in memory with all that is derived."""
     batch, size = [], 0
     for segment in segments:
         batch.append(segment)
@@ -71,8 +71,11 @@ def in_batches(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
 
 
 class Scorer:
-    """A row of statistics holds whether the segment lacks a reference, whether it has words in another
-    normal form than the reference's, and then each metric's columns."""
+    """Turns segments into rows of statistics, and rows or their sums into scores, for a set of metrics.
+
+    A row holds whether the segment lacks a reference, whether it has words in another normal form than
+    the reference's, and then each metric's columns.
+    """
 
     def __init__(self, options: Options, setup: Setup) -> None:
         self.options = options
@@ -97,7 +100,7 @@ class Scorer:
 
     @cached_property
     def wer(self) -> "Wer":
-        """Word differences, edit counts and alternatives rest on WER, even if it is not among the metrics."""
+        """The WER metric, even if it is not chosen: word differences and alternatives rest on it."""
         return cast("Wer", self.metrics.get("wer") or self.options.build_metric("wer", self.setup))
 
     def word_errors(self, segment: Segment, scores: Mapping[str, Score]) -> "WerScore":

@@ -1,12 +1,17 @@
-"""One hypothesis with its references: the unit that metrics work on."""
+"""What metrics work on: one hypothesis with its references, or a batch of them for the kernels."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from hypref.inference.queries import Query
 from hypref.text.rules import Token, TokenRules
+from hypref.text.spelling import Spelling, spell
 
 T = TypeVar("T")
+
+
+Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
 
 
 class Segment:
@@ -68,3 +73,50 @@ def _tokenize(segment: Segment, rules: TokenRules) -> tuple[list[str], list[list
     tokens = {index: rules.tokens(segment.references[index]) for index in present}
     counted = [index for index in tokens if tokens[index]] or present[:1]
     return rules.tokens(segment.hypothesis), [tokens[index] for index in counted], counted
+
+
+class Batch:
+    """Segments with equally many references. Like a `Segment`, it remembers what is derived from them."""
+
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self.segments = segments
+        self.references = len(segments[0].references)  # of each segment
+        self.columns: Columns = [
+            [segment.hypothesis for segment in segments],
+            *zip(*[segment.references for segment in segments], strict=True),
+        ]
+        self._derived: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def derive(self, compute: "Callable[[Batch, TokenRules], T]", rules: TokenRules) -> T:
+        key = (compute, rules)
+        if key not in self._derived:
+            self._derived[key] = compute(self, rules)
+        result: T = self._derived[key]
+        return result
+
+    def encoded(self, rules: TokenRules) -> Columns:
+        """The columns with one character for each token, the same for equal tokens throughout."""
+        return self._as_columns(self.derive(_encode, rules).texts)
+
+    def encoded_without_case(self, rules: TokenRules) -> Columns:
+        return self._as_columns(self.derive(_encode, rules).without_case())
+
+    def _as_columns(self, texts: list[str]) -> Columns:
+        return [texts[index * len(self) : (index + 1) * len(self)] for index in range(len(self.columns))]
+
+
+def _encode(batch: Batch, rules: TokenRules) -> Spelling:
+    return spell(list(chain.from_iterable(batch.columns)), rules)
+
+
+def by_segment(columns: Iterable[Sequence[str]]) -> list[str]:
+    """The texts of these columns in one list: each hypothesis, followed by its references."""
+    return list(chain.from_iterable(zip(*columns, strict=True)))
+
+
+def by_pair(columns: Columns) -> list[str]:
+    """The texts of these columns in one list: each reference, preceded by its hypothesis."""
+    return by_segment(side for references in columns[1:] for side in (columns[0], references))

@@ -9,7 +9,7 @@ _ROWS_AT_ONCE = 1 << (62 - _FRACTION_BITS)  # as many as int64 can sum
 
 
 class Totals:
-    """Held in fixed point: floats would round differently for each order of edits."""
+    """The sums of rows of statistics, in fixed point: floats would round differently for each order."""
 
     def __init__(self, width: int) -> None:
         self._sums = [0] * width

@@ -31,7 +31,7 @@ def _native(value: object) -> object:
 
 
 def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
-    """Keys are written with dashes; underscores are taken too, for Python's sake."""
+    """A parser of a table with these keys. They have dashes, or underscores for Python's sake."""
 
     def parse(name: str, value: object) -> dict[str, Any]:
         if not isinstance(value, Mapping):
@@ -92,7 +92,7 @@ def whole_number(least: int, most: int) -> Parser[int]:
 
 
 def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
-    """One item may stand for a list of one."""
+    """A parser of a list, for which one item may stand."""
 
     def parse(name: str, value: object) -> tuple[T, ...]:
         if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
@@ -103,7 +103,7 @@ def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
 
 
 def names_from(allowed: Collection[str], noun: str | None = None) -> Parser[tuple[str, ...]]:
-    """A list of names, or one string of them with commas between. Repeats are dropped."""
+    """A parser of a list of names, or one string of them with commas between. Repeats are dropped."""
 
     def parse(name: str, value: object) -> tuple[str, ...]:
         if isinstance(value, str):

@@ -11,7 +11,7 @@ import torch
 
 import hypref
 from hypref.inference.running import load_runner
-from hypref.metrics.bertscore_defaults import known_layer
+from hypref.metrics.bertscore import known_layer
 from tests.support.corpora import DATA, read_lines
 
 ROUNDS = 2

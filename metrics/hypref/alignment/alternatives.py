@@ -72,7 +72,10 @@ def _pieces(reference: str, marks: list[int], rules: TokenRules) -> list[_Piece]
 
 
 def _best_path(hypothesis: list[str], pieces: list[_Piece]) -> list[_Piece]:
-    """From the end back. A choice is judged by its own row plus that of what is settled after it."""
+    """The choices with the fewest errors, settled from the end back.
+
+    A choice is judged by its own row plus that of what is settled after it.
+    """
     forwards, backwards = DistanceRows(hypothesis), DistanceRows(hypothesis[::-1])
     exits, openings = _rows_of_choices(forwards, pieces)
     path = []

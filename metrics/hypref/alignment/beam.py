@@ -12,7 +12,10 @@ BeamRow = tuple[int, int, int]
 
 
 class Beam:
-    """Row i is for the first i words of a hypothesis. Each character of these strings stands for a word."""
+    """Tercom's banded table of edit distances to one reference.
+
+    Row i is for the first i words of a hypothesis. Each character of these strings stands for a word.
+    """
 
     def __init__(self, hypothesis_length: int, reference: str) -> None:
         self._reference = reference
@@ -45,7 +48,10 @@ class Beam:
         return rows, distance(table[-1]) - distance(rows[-1])
 
     def _rows_after(self, row: BeamRow, done: int, hypothesis: str) -> Iterator[BeamRow]:
-        """Leaving the beam gains nothing if no word may match outside it, so those matches are masked."""
+        """The rows of the table for further words of the hypothesis.
+
+        Leaving the beam gains nothing if no word may match outside it, so those matches are masked.
+        """
         first, rises, falls = row
         places, lows, highs = self._places, self._lows, self._highs
         low, high = lows[done], highs[done]
@@ -71,7 +77,10 @@ class Beam:
             yield first, rises, falls
 
     def path(self, table: list[BeamRow], hypothesis: str) -> str:
-        """A letter a step: match, substitution, insertion, deletion. Ties go in that order, from the end."""
+        """The cheapest edits, a letter a step: match, substitution, insertion, deletion.
+
+        Ties go in that order, from the end.
+        """
         reference, lows, highs = self._reference, self._lows, self._highs
         i, j = len(hypothesis), len(reference)
         cost = distance(table[-1])

@@ -46,7 +46,10 @@ def place_by_sorting(hypothesis: Sequence[str], reference: Sequence[str]) -> lis
 
 
 def _to_the_right(hypothesis: Sequence[str], reference: Sequence[str]) -> list[Placement]:
-    """Two sorted suffixes have such a context if they share more than either does with a third."""
+    """The words that a context to their right places.
+
+    Two sorted suffixes have such a context if they share more than either does with a third.
+    """
     suffixes = Suffixes(hypothesis, reference)
     places, shared = suffixes.in_order()
     around = np.pad(shared, 1)

@@ -26,7 +26,7 @@ def place_masks(words: Sequence[Hashable]) -> dict[Hashable, int]:
 
 
 def cheapest_path(hypothesis: str, reference: str, places: dict[Hashable, int]) -> str:
-    """As `Beam.path` without the beam. `places` are the reference's `place_masks`.
+    """The cheapest edits, as `Beam.path` writes them. `places` are the reference's `place_masks`.
 
     The way back needs no cell's value, only whether it equals its diagonal's or exceeds the one above.
     """
@@ -56,7 +56,10 @@ def cheapest_path(hypothesis: str, reference: str, places: dict[Hashable, int]) 
 
 
 class DistanceRows:
-    """Cell k of a row is the distance between the words read so far and `columns[:k]`."""
+    """The rows of a table of edit distances, held as bits.
+
+    Cell k of a row is the distance between the words read so far and `columns[:k]`.
+    """
 
     def __init__(self, columns: Sequence[Hashable]) -> None:
         self._size = len(columns)
@@ -84,7 +87,7 @@ class DistanceRows:
         return steps.cumsum(dtype=np.int32)
 
     def lowest(self, rows: Iterable[Row]) -> Row:
-        """The minimum, cell by cell."""
+        """The minimum of these rows, cell by cell."""
         cells = np.minimum.reduce([self.cells(row) for row in rows])
         steps = np.diff(cells)
         return Row(int(cells[0]), _mask(steps > 0), _mask(steps < 0))

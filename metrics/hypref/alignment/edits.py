@@ -23,7 +23,7 @@ _STEPS = {kind[0]: kind for kind in _KINDS.values()}
 
 
 class Edit(NamedTuple):
-    """A run of one kind, as token indexes. One range is empty for a deletion or an insertion."""
+    """A run of edits of one kind, as token indexes. One range is empty for a deletion or an insertion."""
 
     kind: EditKind
     hypothesis: range
@@ -36,7 +36,7 @@ def _operations(hypothesis: Sequence[str], reference: Sequence[str]) -> Editops:
 
 
 def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[int, int, int]:
-    """Substitutions, deletions and insertions, along the same path as `align`."""
+    """The numbers of substitutions, deletions and insertions, along the same path as `align`."""
     tags = [operation[0] for operation in _operations(hypothesis, reference).as_list()]
     return tags.count("replace"), tags.count("delete"), tags.count("insert")
 
@@ -67,7 +67,7 @@ def closest(hypothesis: Sequence[str], references: Sequence[Sequence[str]]) -> i
 
 
 def edits_along(path: str) -> tuple[Edit, ...]:
-    """From the first letter of the kind of each step."""
+    """The edits of a path that has a letter for each step, the first of its kind."""
     edits = []
     i = j = 0
     for step, run in groupby(path):
@@ -79,7 +79,7 @@ def edits_along(path: str) -> tuple[Edit, ...]:
 
 
 def tally(edits: Iterable[Edit]) -> tuple[int, int, int]:
-    """Substitutions, deletions and insertions."""
+    """The numbers of substitutions, deletions and insertions in these edits."""
     words: Counter[EditKind] = Counter()
     for edit in edits:
         words[edit.kind] += max(len(edit.hypothesis), len(edit.reference))
@@ -93,7 +93,10 @@ def substituted_pairs(edits: Iterable[Edit]) -> Iterator[tuple[int, int]]:
 
 
 def as_characters(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[str, str]:
-    """A character for each word: strings are quick to cut and search. A side's unshared words look alike."""
+    """Both texts with a character for each word, since strings are quick to cut and search.
+
+    A side's unshared words all get the same one.
+    """
     shared = {word: chr(code) for code, word in enumerate(set(hypothesis).intersection(reference), start=2)}
     return (
         "".join([shared.get(word, "\0") for word in hypothesis]),

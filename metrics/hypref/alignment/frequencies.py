@@ -72,7 +72,7 @@ def word_keys(words: Sequence[str]) -> Keys:
 
 
 def changes(*columns: Keys | Integers) -> NDArray[np.bool_]:
-    """True at the first row, and wherever any column differs from the row before."""
+    """A mask that is true at the first row, and wherever any column differs from the row before."""
     changed = np.zeros(len(columns[0]), dtype=np.bool_)
     changed[:1] = True
     for column in columns:
@@ -93,7 +93,7 @@ class DocumentFrequencies:
         self._waiting: list[tuple[list[str], int, int]] = []  # a text, its segment's number, the sign
 
     def add(self, texts: Sequence[list[str]], sign: int) -> None:
-        """One segment joins (1) or leaves (-1)."""
+        """Counts one segment's texts in (`sign` 1) or out (-1)."""
         self.segments += sign
         number = len(self._waiting)
         self._waiting += [(text, number, sign) for text in texts]
@@ -101,7 +101,7 @@ class DocumentFrequencies:
             self._count_waiting()
 
     def look_up(self, keys: Keys) -> Integers:
-        """Fastest if the keys are sorted."""
+        """How many segments have each of these n-grams. Fastest if the keys are sorted."""
         self._count_waiting()
         found = np.zeros(len(keys), dtype=np.int64)
         for known, counts in self._runs:

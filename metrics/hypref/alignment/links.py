@@ -5,12 +5,20 @@ nearest the diagonal wins (the least |i * len(reference) - j * len(hypothesis)|)
 """
 
 import heapq
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import count, pairwise
 
-from hypref.alignment.long_links import link_runs_by_length
-from hypref.alignment.nearest import Link, Linked, Place, link_nearest, link_run
+import numpy as np
+
+from hypref.alignment.suffixes import Indexes, Suffixes
+
+Link = tuple[int, int]  # positions in the hypothesis and in the reference, from 0
+_Linked = tuple[bytearray, bytearray]  # for each side, 1 where a word has a link
+_Place = tuple[int, int, int]  # a number that names the stretch, the side (1 is the reference), the position
+
 
 _Run = tuple[int, int, int]  # a link and a length
 _LONG_LINE = 300 * 300  # pairs of words
@@ -18,11 +26,11 @@ _MOST_RIVALS = 400  # a line that loops has too many to list
 
 
 def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
-    """The links in the order of the hypothesis."""
+    """The links between equal words, in the order of the hypothesis."""
     if hypothesis == reference:
         return [(index, index) for index in range(len(hypothesis))]
     linked = bytearray(len(hypothesis)), bytearray(len(reference))
-    link_runs = link_runs_by_length if len(hypothesis) * len(reference) > _LONG_LINE else _link_runs
+    link_runs = _link_runs_by_length if len(hypothesis) * len(reference) > _LONG_LINE else _link_runs
     links = link_runs(hypothesis, reference, linked)
     links += _link_single_words(hypothesis, reference, linked)
     return sorted(links)
@@ -57,7 +65,7 @@ def _places_of(letter: str, text: str) -> Iterator[int]:
 
 
 def _settle_rivals(hypothesis: str, reference: str, rivals: list[Link]) -> list[Link]:
-    """Each possible link of a repeated word lies on one run, which may be of one word."""
+    """The links of repeated words. Each possible one lies on one run, which may be of one word."""
     here, there = len(hypothesis), len(reference)
     queue = set()
     for i, j in rivals:
@@ -75,7 +83,7 @@ def _settle_rivals(hypothesis: str, reference: str, rivals: list[Link]) -> list[
 def add_stem_links(
     links: list[Link], hypothesis: list[str], reference: list[str], stem: Callable[[str], str]
 ) -> list[Link]:
-    """Links what is left by the same rules, on stems."""
+    """These links, and more between the words that are left, by the same rules on their stems."""
 
     def stems(words: list[str], side: int) -> list[str]:
         # No token holds a space, so these stand-ins for the linked words match nothing.
@@ -92,12 +100,12 @@ def permutation_of(links: list[Link]) -> tuple[int, ...]:
     return tuple(map(ranks.__getitem__, positions))
 
 
-def _link_runs(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
+def _link_runs(hypothesis: list[str], reference: list[str], linked: _Linked) -> list[Link]:
     return _take_runs(_maximal_runs(hypothesis, reference), linked, shortest=2)
 
 
-def _take_runs(runs: Iterable[_Run], linked: Linked, shortest: int) -> list[Link]:
-    """The longest first. A run that a longer one has cut into goes back in the queue as pieces."""
+def _take_runs(runs: Iterable[_Run], linked: _Linked, shortest: int) -> list[Link]:
+    """Links these runs, the longest first. One that has been cut into is queued again as pieces."""
     hypothesis_linked, reference_linked = linked
     here, there, free = len(hypothesis_linked), len(reference_linked), bytes(shortest)
 
@@ -111,7 +119,7 @@ def _take_runs(runs: Iterable[_Run], linked: Linked, shortest: int) -> list[Link
         negative_length, _, i, j = heapq.heappop(queue)
         length = -negative_length
         if hypothesis_linked.find(1, i, i + length) < 0 and reference_linked.find(1, j, j + length) < 0:
-            links += link_run(i, j, length, linked)
+            links += _link_run(i, j, length, linked)
         elif length > shortest:
             for start, end in _free_stretches(hypothesis_linked, free, i, i + length):
                 for first, last in _free_stretches(reference_linked, free, j + start - i, j + end - i):
@@ -134,7 +142,7 @@ def _maximal_runs(hypothesis: list[str], reference: list[str]) -> Iterator[_Run]
 
 
 def _run_length(hypothesis: list[str], i: int, reference: list[str], j: int) -> int:
-    """Compares slices that double while they match and halve when they do not."""
+    """The length of the equal run from `i` and `j`, by slices that double while they match."""
     most = min(len(hypothesis) - i, len(reference) - j)
     length, step = 2, 1
     while step:
@@ -154,18 +162,18 @@ def _free_stretches(linked: bytearray, least: bytes, start: int, end: int) -> It
         start = stop
 
 
-def _link_single_words(hypothesis: list[str], reference: list[str], linked: Linked) -> list[Link]:
-    """With no runs left, words of different spelling no longer compete."""
+def _link_single_words(hypothesis: list[str], reference: list[str], linked: _Linked) -> list[Link]:
+    """Links the words that no run has taken. Different words no longer compete."""
     reference_places = _free_places(reference, linked[1])
     links: list[Link] = []
-    contested: list[Place] = []
+    contested: list[_Place] = []
     for name, (word, here) in enumerate(_free_places(hypothesis, linked[0]).items()):
         there = reference_places.get(word)
         if there and len(here) == len(there) == 1:
             links.append((here[0], there[0]))
         elif there:
             contested += [(name, 0, i) for i in here] + [(name, 1, j) for j in there]
-    return links + link_nearest(contested, 1, linked) if contested else links
+    return links + _link_nearest(contested, 1, linked) if contested else links
 
 
 def _free_places(words: list[str], linked: bytearray) -> dict[str, list[int]]:
@@ -174,3 +182,105 @@ def _free_places(words: list[str], linked: bytearray) -> dict[str, list[int]]:
         if not linked[position]:
             places[word].append(position)
     return places
+
+
+class _Neighbours:
+    """The places of equal stretches, to be paired nearest the diagonal first.
+
+    On a common scale the nearest pair are always neighbours, so only neighbours are queued.
+    """
+
+    def __init__(self, places: Iterable[_Place], scales: tuple[int, int]) -> None:
+        self.points = sorted(
+            (name, position * scales[side], side, position) for name, side, position in places
+        )
+        self._before = list(range(-1, len(self.points) - 1))
+        self._after = list(range(1, len(self.points) + 1))
+        self._gone = bytearray(len(self.points))
+        self._queue: list[tuple[int, Link, int, int]] = []
+        for index in range(len(self.points) - 1):
+            self._offer(index, index + 1)
+
+    def nearest_first(self) -> Iterator[tuple[Link, tuple[int, int]]]:
+        while self._queue:
+            _, link, left, right = heapq.heappop(self._queue)
+            if not self._gone[left] and not self._gone[right]:
+                yield link, (left, right)
+
+    def remove(self, point: int) -> None:
+        self._gone[point] = 1
+        left, right = self._before[point], self._after[point]
+        if left >= 0:
+            self._after[left] = right
+        if right < len(self.points):
+            self._before[right] = left
+        self._offer(left, right)
+
+    def _offer(self, left: int, right: int) -> None:
+        if left >= 0 and right < len(self.points):
+            (name, x, side, a), (other_name, y, other_side, b) = self.points[left], self.points[right]
+            if name == other_name and side != other_side:
+                heapq.heappush(self._queue, (y - x, (b, a) if side else (a, b), left, right))
+
+
+def _link_nearest(places: Iterable[_Place], length: int, linked: _Linked) -> list[Link]:
+    neighbours = _Neighbours(places, (len(linked[1]), len(linked[0])))
+
+    def overlapped(point: int) -> bool:
+        # What was linked meanwhile is as long as this stretch, so it covers one of its ends.
+        _, _, side, position = neighbours.points[point]
+        return bool(linked[side][position] or linked[side][position + length - 1])
+
+    links: list[Link] = []
+    for (i, j), pair in neighbours.nearest_first():
+        spent = list(filter(overlapped, pair))
+        if not spent:
+            links += _link_run(i, j, length, linked)
+        for point in spent or pair:
+            neighbours.remove(point)
+    return links
+
+
+def _link_run(i: int, j: int, length: int, linked: _Linked) -> list[Link]:
+    linked[0][i : i + length] = linked[1][j : j + length] = b"\1" * length
+    return list(zip(range(i, i + length), range(j, j + length), strict=True))
+
+
+def _link_runs_by_length(hypothesis: list[str], reference: list[str], linked: _Linked) -> list[Link]:
+    """Links a long line's runs one length at a time: a line that loops has too many to list."""
+    suffixes = Suffixes(hypothesis, reference)
+    links: list[Link] = []
+    length = suffixes.longest_repeat
+    while length > 1:
+        room = _room(linked)
+        places = _shared(suffixes, room, length)
+        if not len(places):
+            length = bisect_left(range(1, length), True, key=partial(_none_shared, suffixes, room))
+            continue
+        sides = (places >= suffixes.reference_start).astype(np.int64)
+        columns = suffixes.names(places, length), sides, places - sides * suffixes.reference_start
+        links += _link_nearest(zip(*(column.tolist() for column in columns), strict=True), length, linked)
+        length -= 1
+    return links
+
+
+def _room(linked: _Linked) -> Indexes:
+    """For each place, how many unlinked words follow in a row."""
+    taken = np.frombuffer(linked[0] + b"\1" + linked[1] + b"\1", dtype=np.uint8)
+    places = np.arange(len(taken))
+    next_taken: Indexes = np.minimum.accumulate(np.where(taken, places, len(taken))[::-1])[::-1]
+    return next_taken - places
+
+
+def _shared(suffixes: Suffixes, room: Indexes, length: int) -> Indexes:
+    """The places of the unlinked stretches of this length that both sides have."""
+    places = np.flatnonzero(room >= length)
+    names = suffixes.names(places, length)
+    # Sorted, a name that both sides have shows as an even key with the next odd one after it.
+    keys = np.sort(2 * names + (places >= suffixes.reference_start))
+    shared = keys[1:][keys[1:] ^ keys[:-1] == 1] >> 1
+    return places[np.isin(names, shared)] if len(shared) else places[:0]
+
+
+def _none_shared(suffixes: Suffixes, room: Indexes, length: int) -> bool:
+    return not len(_shared(suffixes, room, length))

@@ -15,9 +15,10 @@ _SYMBOLS_AT_ONCE = 30_000  # keeps the arrays in the processor's cache
 
 
 def count_matches(texts: Sequence[Sequence[str]], orders: int, references: int = 1) -> Counts:
-    """A row for each hypothesis and a column for each order. In `texts` each precedes its references.
+    """Clipped n-gram matches: a row for each hypothesis, and a column for each order.
 
-    They are all strings, for n-grams of characters, or all lists of words.
+    In `texts` each hypothesis precedes its references. They are all strings, for n-grams of characters,
+    or all lists of words.
     """
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     sides = 1 + references
@@ -57,7 +58,7 @@ def _codes(texts: Sequence[Sequence[str]]) -> Counts:
 
 
 def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Counts:
-    """A key packs the pair, the next `orders` symbols and the side, so one sort groups every order."""
+    """The matches of every order from one sort, of keys that pack pair, next symbols and side."""
     # Texts are padded, each side with a code of its own, so that nothing matches past an end.
     texts = np.arange(len(lengths))
     owners = np.repeat(texts, lengths + orders)
@@ -88,7 +89,7 @@ def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Coun
 
 
 def _order_by_order(codes: Counts, lengths: Counts, orders: int, sides: int) -> Counts:
-    """For several references, or alphabets too large to pack. Only the n-grams that matched are extended."""
+    """The matches for several references or large alphabets. Only matched n-grams are extended."""
     owners = np.repeat(np.arange(len(lengths)), lengths)
     ends = np.repeat(lengths.cumsum(), lengths)
     places = np.arange(len(codes))

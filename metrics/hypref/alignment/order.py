@@ -6,12 +6,9 @@ from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from hypref.alignment.links import add_stem_links, link_encoded, link_words, permutation_of
-from hypref.alignment.nearest import Link
-from hypref.batch import Batch
-from hypref.permutations.moves import moved_blocks
-from hypref.permutations.tree import Node, permutation_tree
-from hypref.segment import Segment
+from hypref.alignment.links import Link, add_stem_links, link_encoded, link_words, permutation_of
+from hypref.permutations.tree import Node, moved_blocks, permutation_tree
+from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
 from hypref.text.scripts import count_words
 from hypref.text.stems import stemmer
@@ -78,7 +75,10 @@ class LinkedOrder:
 
 @cache
 def linker(language: str | None) -> Callable[[Segment, TokenRules], list[LinkedOrder]]:
-    """One function for each language of stems, so that metrics share its result through `Segment.derive`."""
+    """The function that links a segment's words, with stems of this language if one is given.
+
+    There is one for each language, so that metrics share its result through `Segment.derive`.
+    """
     return partial(_linked_orders, language)
 
 

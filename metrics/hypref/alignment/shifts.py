@@ -23,7 +23,7 @@ _Words = TypeVar("_Words", str, list[int])
 
 
 class BlockShift(NamedTuple):
-    """`length` words from `start` on go before the word at `target`."""
+    """A shift: the `length` words from `start` on go before the word at `target`."""
 
     start: int
     length: int
@@ -56,7 +56,7 @@ def search_shifts(hypothesis: Sequence[str], reference: Sequence[str]) -> ShiftS
 
 
 def search_encoded(hypothesis: str, reference: str) -> ShiftSearch | None:
-    """For texts with one character for each word."""
+    """`search_shifts` for texts with one character for each word."""
     if hypothesis == reference:
         return ShiftSearch([], "m" * len(reference), False)
     is_short = 2 * MOST_CANDIDATES * (len(hypothesis) + 1) < MOST_ROWS  # so it cannot reach that limit
@@ -65,7 +65,9 @@ def search_encoded(hypothesis: str, reference: str) -> ShiftSearch | None:
 
 
 def _search_without_beam(words: str, reference: str) -> ShiftSearch | None:
-    """The beam never lowers a distance, so it changes nothing while the chosen paths keep within it.
+    """The search by exact distances, which is far quicker than by Tercom's beam.
+
+    The beam never lowers a distance, so it changes nothing while the chosen paths keep within it.
 
     None once one might not: a path strays from the diagonal no further than it has insertions or deletions.
     """
@@ -124,7 +126,7 @@ class _Search:
             self._rows_left -= len(self._table)
 
     def _best(self, candidates: set[BlockShift]) -> tuple[BlockShift, int, list[BeamRow]] | None:
-        """Most edits spared, then the longest, the earliest, and the earliest target.
+        """The shift that spares most edits; then the longest, the earliest, and the earliest target.
 
         The distance without the beam is quick and never higher, so few candidates need their rows.
         """
@@ -153,7 +155,7 @@ class _Search:
 
 
 def _unavoidable_edits(hypothesis: str, reference: str) -> int:
-    """Shifts only reorder, so the words that one side has more often always need an edit."""
+    """The edits that no shift can spare: those of the words that one side has more often."""
     return max(len(hypothesis), len(reference)) - LCSseq.similarity(sorted(hypothesis), sorted(reference))
 
 

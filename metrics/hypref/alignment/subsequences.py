@@ -10,14 +10,14 @@ _MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 class Shared(NamedTuple):
-    """Positions of words, counted through all the sentences of a side."""
+    """The positions of the words that two texts share, counted through all the sentences of a side."""
 
     hypothesis: list[int]
     reference: list[int]
 
 
 def lcs(hypothesis: str, reference: str) -> Shared:
-    """Of texts with a character for each word."""
+    """The longest common subsequence of two texts with a character for each word."""
     blocks = LCSseq.editops(hypothesis, reference).as_matching_blocks()
     return Shared(
         [block.a + step for block in blocks for step in range(block.size)],
@@ -43,7 +43,7 @@ def union_lcs(hypothesis: Sequence[list[str]], reference: Sequence[list[str]]) -
 
 
 class _BitTable:
-    """The usual table against all the reference's sentences at once, a column to an integer.
+    """The LCS table against all the reference's sentences at once, a column to an integer.
 
     Each reference word is a bit, and a spare bit between sentences stops carries. A column has a 0
     where the subsequence grows (Hyyrö, 2004). Tracing back also moves by carries, so it works on

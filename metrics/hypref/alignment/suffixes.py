@@ -9,7 +9,10 @@ Indexes = NDArray[np.int64]
 
 
 class Suffixes:
-    """Places count through the hypothesis, an end mark, the reference and another end mark."""
+    """The suffixes of a hypothesis and a reference, ranked so that equal stretches can be found.
+
+    Places count through the hypothesis, an end mark, the reference and another end mark.
+    """
 
     def __init__(self, hypothesis: Sequence[str], reference: Sequence[str]) -> None:
         ids: dict[str | int, int] = {}

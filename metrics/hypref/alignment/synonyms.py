@@ -3,24 +3,15 @@
 from bisect import bisect_left
 from functools import cache, lru_cache
 
-# WordNet's regular inflections: an ending, and what stands for it in the base form.
+# WordNet's regular inflections: an ending, and after `>` what stands for it in the base form.
 _INFLECTIONS = {
-    "noun": [
-        *[("s", ""), ("ses", "s"), ("ves", "f"), ("xes", "x"), ("zes", "z")],
-        *[("ches", "ch"), ("shes", "sh"), ("men", "man"), ("ies", "y")],
-    ],
-    "verb": [
-        ("s", ""),
-        ("ies", "y"),
-        ("es", "e"),
-        ("es", ""),
-        ("ed", "e"),
-        ("ed", ""),
-        ("ing", "e"),
-        ("ing", ""),
-    ],
-    "adj": [("er", ""), ("est", ""), ("er", "e"), ("est", "e")],
-    "adv": [],
+    part: [rule.split(">") for rule in rules.split()]
+    for part, rules in {
+        "noun": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
+        "verb": "s> ies>y es>e es> ed>e ed> ing>e ing>",
+        "adj": "er> est> er>e est>e",
+        "adv": "",
+    }.items()
 }
 
 
@@ -38,7 +29,7 @@ def synonyms(word: str) -> tuple[str, ...]:
 
 
 def _look_up(section: str, word: str) -> list[str]:
-    """Searching the sorted lines spares building a dictionary of them at start-up."""
+    """A word's entry in a section of the table. Searching spares building a dictionary at start-up."""
     lines, key = _table(), f"{section} {word}\t"
     index = bisect_left(lines, key)
     return lines[index][len(key) :].split() if index < len(lines) and lines[index].startswith(key) else []

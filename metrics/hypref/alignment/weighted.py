@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 64
 
 
 class Costs(NamedTuple):
-    """An insertion or a deletion costs 1."""
+    """What each substitution costs in a weighted alignment. An insertion or a deletion costs 1."""
 
     name: str
     substitutions: Callable[[Sequence[str], Sequence[str]], Table]  # reference words by hypothesis words
@@ -74,7 +74,10 @@ def total_cost(
 def align_weighted(
     hypothesis: Sequence[str], reference: Sequence[str], costs: Costs
 ) -> tuple[Edit, ...] | None:
-    """None past `costs.most_cells`. Ties go as in sclite: from the end, a pair, an insertion, a deletion."""
+    """The cheapest edits by these costs; None past `costs.most_cells`.
+
+    Ties go as in sclite: from the end, a pair, an insertion, a deletion.
+    """
     if hypothesis == reference or not hypothesis or not reference:
         return align(hypothesis, reference)
     left, right = _band(hypothesis, reference, costs)

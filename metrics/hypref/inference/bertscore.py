@@ -21,7 +21,7 @@ class _Text(NamedTuple):
 
 
 class Tokens:
-    """For idf, without the model's weights. An answer has the distinct `ids` of a text."""
+    """Tokenises references for idf, without the model's weights. An answer has a text's distinct `ids`."""
 
     def __init__(self, name: str, leading_space: bool) -> None:
         self.config = load(AutoConfig, name)
@@ -42,7 +42,9 @@ class Tokens:
 
 
 class Matches:
-    """A query is a hypothesis and its references. The answer has, for each of those `texts`, its tokens'
+    """Runs BERTScore's encoder, and matches each token with the most similar of the other side.
+
+    A query is a hypothesis and its references. The answer has, for each of those `texts`, its tokens'
     `ids` and `spans` and how many more were `cut`. `pairs` has two sides for each reference, the
     hypothesis's and its own: each token's `best` similarity, and its `partner`, or -1 for a boundary.
     """
@@ -110,7 +112,7 @@ def _side(similarity: Any, ours: list[int], theirs: list[int]) -> Answer:
 
 
 def _parts(queries: Sequence[Query]) -> Iterator[list[Query]]:
-    """Texts of like length go together, and so do the hypotheses of one reference."""
+    """The queries in groups: texts of like length go together, and so do one reference's hypotheses."""
     part: list[Query] = []
     size = 0
     for query in sorted(queries, key=lambda query: (len(query.texts[1]), query.texts[1])):
@@ -124,7 +126,7 @@ def _parts(queries: Sequence[Query]) -> Iterator[list[Query]]:
 
 
 def _encoder(name: str, config: Any, layer: int | None) -> Any:
-    """The layers after the chosen one are neither loaded nor run."""
+    """The model up to the chosen layer; those after it are neither loaded nor run."""
     depth = config.num_hidden_layers
     if layer is not None and layer > depth:
         raise ModelError(f"bertscore.layer is {layer}, but {name} has only {depth} layers.")

@@ -29,9 +29,12 @@ class _UnusableImageError(Exception):
 
 
 class Clip:
-    """A query has two texts, or one and an image. Its answer has the `cosine` of the two and, for each text,
+    """Runs CLIP on captions, references and images.
+
+    A query has two texts, or one and an image. Its answer has the `cosine` of the two and, for each text,
     the `norms` of its embedding and its `tokens`, of which the model has read up to `limit`.
-    For an image that cannot be used it has only a `problem`."""
+    For an image that cannot be used it has only a `problem`.
+    """
 
     def __init__(self, name: str) -> None:
         config = load(AutoConfig, name)
@@ -111,12 +114,12 @@ class Clip:
 
 
 def _rows(output: Any) -> list[Any]:
-    """Each is a copy, so that it does not keep its whole batch in memory."""
+    """A batch's embeddings, each as a copy, so that it does not keep the whole batch in memory."""
     return [row.clone() for row in output.pooler_output.cpu()]
 
 
 def _recall(cache: OrderedDict[Any, Any], keys: Iterable[Any]) -> list[Any]:
-    """Then forgets those that were used longest ago."""
+    """The cached values of these keys. It then forgets those that were used longest ago."""
     values = []
     for key in keys:
         cache.move_to_end(key)

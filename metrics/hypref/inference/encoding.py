@@ -19,7 +19,7 @@ class Encoded(NamedTuple):
 
 
 def without_surrogates(text: str) -> str:
-    """Tokenisers refuse half of a surrogate pair, which an editor can send. Offsets stay as they are."""
+    """The text with `?` for each lone surrogate, which an editor can send and tokenisers refuse."""
     return text.encode(errors="replace").decode()
 
 

@@ -21,7 +21,7 @@ def device() -> torch.device:
 
 
 def load(kind: Any, name: str, **arguments: Any) -> Any:
-    """`kind` is a class of transformers with `from_pretrained`. Code that comes with a model never runs."""
+    """Loads a model or a tokeniser by `kind.from_pretrained`. Code that comes with a model never runs."""
     with _quiet():
         # What is on this machine is used as it is, so scores do not move when the hub's copy does.
         with suppress(Exception):
@@ -46,7 +46,7 @@ def _cause(error: Exception) -> str:
 
 
 def _whole(loaded: Any) -> Any:
-    """Where it finds only a model's configuration, transformers makes up a tokeniser that knows no words."""
+    """Refuses the tokeniser without words that transformers makes up if it finds only a configuration."""
     tokenizer = getattr(loaded, "tokenizer", loaded)
     if hasattr(tokenizer, "all_special_ids") and len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise ValueError("its tokeniser's files are missing.")
@@ -55,7 +55,7 @@ def _whole(loaded: Any) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Without the table of unused weights and the bar for reading them. Downloads keep their bars."""
+    """Hides transformers' table of unused weights and its bar for reading them, but not downloads'."""
     set_hook = getattr(logging, "set_tqdm_hook", lambda hook: None)  # early 5.x has none
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
@@ -76,7 +76,7 @@ def load_model(kind: Any, name: str, **arguments: Any) -> Any:
 
 
 def in_batches(lengths: Sequence[int], run: Callable[[list[int]], Sequence[T]]) -> list[T]:
-    """`run` gets the indexes of inputs of like length, so that little is padding. The order is kept."""
+    """The results of `run` in order. It gets the indexes of inputs of like length, to spare padding."""
     results: dict[int, T] = {}
     with torch.inference_mode():
         for indexes in _like_lengths(lengths):

@@ -11,8 +11,11 @@ from hypref.inference.queries import Answer, ModelError, Query
 
 
 class Inference:
-    """The texts are the premise and the claim. `forward` and `backward` each hold the probabilities of
-    entailment and of contradiction. A pair that does not fit gets its `tokens` and the `limit` instead."""
+    """Runs a natural-language inference model on a pair of texts, in both directions.
+
+    The texts are the premise and the claim. `forward` and `backward` each hold the probabilities of
+    entailment and of contradiction. A pair that does not fit gets its `tokens` and the `limit` instead.
+    """
 
     def __init__(self, name: str) -> None:
         config = load(AutoConfig, name)
@@ -50,7 +53,10 @@ class Inference:
 
 
 def _label_indexes(name: str, labels: Mapping[int, str]) -> tuple[int, int | None]:
-    """Models differ in the order of their labels, and some know only `entailment` and `not_entailment`."""
+    """The indexes of the labels for entailment and for contradiction.
+
+    Models differ in their order, and some know only `entailment` and `not_entailment`.
+    """
     entailment, contradiction = (
         next((index for index, label in labels.items() if label.lower().startswith(stem)), None)
         for stem in ("entail", "contradict")

@@ -18,7 +18,10 @@ class _Window(NamedTuple):
 
 
 class Losses:
-    """An answer has `losses`, in nats, and `spans`: each scored token's start and end in turn."""
+    """Runs a causal language model on a line.
+
+    An answer has `losses`, in nats, and `spans`: each scored token's start and end in turn.
+    """
 
     def __init__(self, name: str, window: int) -> None:
         self._tokenizer = load(AutoTokenizer, name)
@@ -31,7 +34,7 @@ class Losses:
             )
 
     def _looks_ahead(self) -> bool:
-        """transformers loads BERT and its kin as causal models too, and they then see what they predict."""
+        """Whether the model sees what it predicts, as BERT does if transformers loads it as causal."""
         with torch.inference_mode():
             one, other = self._logits([[5, 6, 7], [5, 8, 9]])[:, 0]
         return not torch.allclose(one, other, rtol=1e-3, atol=1e-2)
@@ -61,7 +64,7 @@ class Losses:
         ]
 
     def _windows(self, line: int, ids: list[int]) -> Iterator[_Window]:
-        """They overlap by half, and each token is scored in the first that holds it."""
+        """A line's windows. They overlap by half, and each token is scored in the first that has it."""
         start, done = 0, 1
         while done < len(ids):
             yield _Window(line, ids[start : start + self._window], done - start)
@@ -79,7 +82,7 @@ class Losses:
 
 
 def _start_token(tokenizer: Any) -> list[int]:
-    """What the tokeniser itself puts first, else its start token, else the one that parts documents."""
+    """The token before a line: the tokeniser's own first, else its start token, else its separator."""
     first = tokenizer("a")["input_ids"][0]
     own = first if first != tokenizer("a", add_special_tokens=False)["input_ids"][0] else None
     return [token for token in (own, tokenizer.bos_token_id, tokenizer.eos_token_id) if token is not None][:1]

@@ -1,4 +1,4 @@
-"""A metric never runs a model. It asks queries, and scores from answers that may come much later.
+"""What a metric asks of a model. It never runs one, and scores from answers that may come much later.
 
 So the answers can be worked out in another process, in any order, and kept on disk.
 """
@@ -19,18 +19,20 @@ class Task(NamedTuple):
 
 
 class Query(NamedTuple):
+    """One question to a model: a task and its inputs."""
+
     task: Task
     texts: tuple[str, ...]
     image: str = ""  # a path
 
 
 def encode(answer: Answer) -> str:
-    """Answers are held as text, which is small and can be compared and hashed."""
+    """An answer as text, which is small and can be compared and hashed."""
     return json.dumps(answer, separators=(",", ":"), allow_nan=False)
 
 
 def failure(cause: str) -> str:
-    """Stands for every answer of a model that cannot run."""
+    """The answer that stands for every answer of a model that cannot run."""
     return encode({"failure": cause})
 
 

@@ -30,8 +30,11 @@ class _Span(NamedTuple):
 
 
 class Reader:
-    """The texts are the question and the passage. An answer has `start`, `end` and `probability`, is empty
-    if the model finds none, or has the `tokens` of a question that is too long and their `limit`."""
+    """Runs an extractive question-answering model.
+
+    The texts are the question and the passage. An answer has `start`, `end` and `probability`, is empty
+    if the model finds none, or has the `tokens` of a question that is too long and their `limit`.
+    """
 
     def __init__(self, name: str, abstain: bool) -> None:
         self._abstain = abstain
@@ -62,7 +65,7 @@ class Reader:
         return answers
 
     def _windows(self, query: int, question: str, passage: str) -> list[_Window]:
-        """They overlap by more than the longest answer, so that each stretch is whole in one."""
+        """A passage's windows, which overlap so much that any answer is whole in one of them."""
         whole = self._tokenizer(question, passage, return_offsets_mapping=True, verbose=False)
         inside = [place for place, side in enumerate(whole.sequence_ids()) if side == 1]
         if not inside:

@@ -14,8 +14,10 @@ _LOADED_AT_ONCE = 8
 
 
 class Runner(Protocol):
+    """A loaded model that answers the queries of one task."""
+
     def answer(self, queries: Sequence[Query]) -> list[Answer]:
-        """In the same order. What is wrong with one query's inputs goes in its answer, and is not raised."""
+        """An answer for each query, in order. A problem with one's inputs goes in its answer."""
 
 
 @contextmanager
@@ -43,7 +45,7 @@ def load_runner(task: Task) -> Runner:
 
 
 def answer(queries: Sequence[Query]) -> list[str]:
-    """They are all of one task."""
+    """The encoded answers to queries that are all of one task."""
     task = queries[0].task
     with _blaming(task.model):
         return list(map(encode, load_runner(task).answer(queries)))

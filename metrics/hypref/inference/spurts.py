@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import torch
@@ -13,17 +14,7 @@ from hypref.inference.loading import in_batches, load, load_model
 from hypref.inference.queries import Answer, ModelError, Query
 
 # Those of nltk's English stop words that can be a token.
-_STOP_WORDS = """
-    i me my myself we our ours ourselves you your yours yourself yourselves he him his himself she her hers
-    herself it its itself they them their theirs themselves what which who whom this that these those am is
-    are was were be been being have has had having do does did doing a an the and but if or because as until
-    while of at by for with about against between into through during before after above below to from up
-    down in out on off over under again further then once here there when where why how all any both each few
-    more most other some such no nor not only own same so than too very s t can will just don should now d ll
-    m o re ve y ain aren couldn didn doesn hadn hasn haven isn ma mightn mustn needn shan shouldn wasn weren
-    won wouldn
-"""
-_HIDDEN = frozenset(_STOP_WORDS.split())
+_HIDDEN = frozenset((files("hypref") / "data" / "spurts-stop-words.txt").read_text(encoding="utf-8").split())
 _DROPPED = frozenset(string.punctuation)
 _FULL_STOP = re.compile(r" ?\.")
 
@@ -36,7 +27,10 @@ class _Line(NamedTuple):
 
 
 class Style:
-    """An answer has the `score`, the spans of the tokens `read` and `hidden`, and how many were `cut`."""
+    """Runs SPURTS's encoder on a line without its stop words.
+
+    An answer has the `score`, the spans of the tokens `read` and `hidden`, and how many were `cut`.
+    """
 
     def __init__(self, name: str) -> None:
         self._tokenizer = tokenizer = load(AutoTokenizer, name)
@@ -84,7 +78,7 @@ class Style:
 
 
 def _without_full_stops(text: str) -> tuple[str, list[int]]:
-    """In lower case, with the offset that each character had."""
+    """The text in lower case and without full stops, and the offset that each character had."""
     origins = [at for at, character in enumerate(text) for _ in character.lower()]
     lowered = text.lower()
     gone = {at for match in _FULL_STOP.finditer(lowered) for at in range(*match.span())}

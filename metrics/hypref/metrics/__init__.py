@@ -24,8 +24,8 @@ _CLASSES = {
     "meteor": "meteor.Meteor",
     "cider-d": "cider.CiderD",
     "cider": "cider.Cider",
-    "pet": "pet.Pet",
-    "pef": "pet.Pef",
+    "pet": "order.Pet",
+    "pef": "order.Pef",
     "kendall": "flat_order.Kendall",
     "spearman": "flat_order.Spearman",
     "hamming": "flat_order.Hamming",
@@ -46,7 +46,7 @@ _CLASSES = {
 
 
 class _Registry(Mapping[str, type[AnyMetric]]):
-    """A metric's module is imported when it is first asked for, so that a command loads only its own."""
+    """The metrics by name. Each module is imported when first needed, so a command loads only its own."""
 
     def __getitem__(self, name: str) -> type[AnyMetric]:
         module, attribute = _CLASSES[name].rsplit(".", 1)

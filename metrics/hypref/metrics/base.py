@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.batch import Batch
 from hypref.inference.queries import Query
 from hypref.metrics.wording import MeanWording, Wording
 from hypref.metrics.wording import signed_change as signed_change
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize
 from hypref.validation import Parser

@@ -2,30 +2,26 @@
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import NamedTuple
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.bertscore_defaults import (
-    MULTILINGUAL_MODEL,
-    Baseline,
-    default_model,
-    known_baseline,
-    known_layer,
-    may_take_leading_space,
-    parse_baseline,
-    parse_language,
-)
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices, short_name
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words
-from hypref.validation import boolean, text, whole_number
+from hypref.validation import OptionError, boolean, list_of, number, text, whole_number
 
+_Baseline = tuple[float, float, float]
+
+MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
+_PUBLISHED = json.loads((files("hypref") / "data" / "bertscore.json").read_text(encoding="utf-8"))
+_LAYERS = {model: int(layer) for layer, models in _PUBLISHED["models_by_layer"].items() for model in models}
 _WORDS_SHOWN = 2
 _TOKENIZED_AT_ONCE = 2048
 _NO_BASELINE = (0.0, 0.0, 0.0)
@@ -33,7 +29,7 @@ _NO_BASELINE = (0.0, 0.0, 0.0)
 
 @dataclass(frozen=True, slots=True)
 class BertScore(ModelScore):
-    """`score` is F. `truncated` counts the segments of which the model could read only the start."""
+    """BERTScore's F. `truncated` counts the segments of which the model could read only the start."""
 
     precision: float | None
     recall: float | None
@@ -41,7 +37,7 @@ class BertScore(ModelScore):
 
 
 class MatchedWord(NamedTuple):
-    """`similarity` is the mean over the word's tokens, on the scale of the score.
+    """A word and its `similarity` to the other side: the mean over its tokens, on the score's scale.
 
     `match` is the word of the other side that they are most like; None if that is the sentence's boundary.
     """
@@ -55,7 +51,7 @@ class MatchedWord(NamedTuple):
 
 @dataclass(frozen=True)
 class WordMatches:
-    """Against `references[reference]`, which gave the best F. A `cut` counts tokens that went unread."""
+    """BERTScore's matches with `references[reference]`, the best. A `cut` counts unread tokens."""
 
     reference: int = 0
     hypothesis_words: tuple[MatchedWord, ...] = ()
@@ -70,8 +66,37 @@ class _Figures(NamedTuple):
     f: float
 
 
+def known_layer(model: str) -> int | None:
+    return _LAYERS.get(short_name(model))
+
+
+def _known_baseline(model: str, layer: int | None, language: str) -> _Baseline | None:
+    figures = _PUBLISHED["baselines"].get(short_name(model), {}).get(language)
+    return tuple(figures) if figures and layer == known_layer(model) else None
+
+
+def _may_take_leading_space(model: str) -> bool:
+    """Whether a leading space can matter: for RoBERTa, GPT-2, and any unknown name."""
+    name = short_name(model)
+    return name not in _LAYERS or ("roberta" in name and not name.startswith("xlm"))
+
+
+def _parse_language(name: str, value: object) -> str:
+    written = value.lower() if isinstance(value, str) else ""
+    if code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", _PUBLISHED["language_codes"].get(written, written)):
+        return code[1]
+    raise OptionError(f'{name} must be a language code such as "de", not {value!r}')
+
+
+def _parse_baseline(name: str, value: object) -> _Baseline:
+    figures = list_of(number("a list of numbers below 1", lambda figure: -math.inf < figure < 1))(name, value)
+    if len(figures) != 3:
+        raise OptionError(f"{name} must be three numbers, for precision, recall and F, not {value!r}")
+    return figures[0], figures[1], figures[2]
+
+
 class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
-    """The values: precision, recall and F before rescaling, and whether a text was cut."""
+    """BERTScore. Its values: precision, recall and F before rescaling, and whether a text was cut."""
 
     name = "bertscore"
     label = "BERTScore"
@@ -80,8 +105,8 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         "layer": whole_number(0, 1000),
         "idf": boolean,
         "rescale": boolean,
-        "baseline": parse_baseline,
-        "language": parse_language,
+        "baseline": _parse_baseline,
+        "language": _parse_language,
         "leading-space": boolean,
     }
     needs_language = True
@@ -96,15 +121,15 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         layer: int | None = None,
         idf: bool = False,
         rescale: bool | None = None,
-        baseline: Baseline | None = None,
+        baseline: _Baseline | None = None,
         language: str | None = None,
         leading_space: bool = True,
     ) -> None:
         self._language = language or setup.language
-        self.model = model or default_model(self._language)
+        self.model = model or _PUBLISHED["models"].get(self._language or "en", MULTILINGUAL_MODEL)
         self._layer = known_layer(self.model) if layer is None else layer
         self._wants_rescaling = baseline is not None if rescale is None else rescale
-        known = known_baseline(self.model, self._layer, self._language)
+        known = _known_baseline(self.model, self._layer, self._language)
         self.baseline = (baseline or known) if self._wants_rescaling else None
         rescaling = ",".join(map(repr, baseline)) if baseline else self._language
         super().__init__(
@@ -113,7 +138,7 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
             f"layer:{'3/4' if self._layer is None else self._layer}",
             f"idf:{'yes' if idf else 'no'}",
             f"rescale:{rescaling if self.baseline else 'no'}",
-            *[f"space:{'yes' if leading_space else 'no'}"] * may_take_leading_space(self.model),
+            *[f"space:{'yes' if leading_space else 'no'}"] * _may_take_leading_space(self.model),
         )
         spacing = (("leading_space", leading_space),)
         depth = () if self._layer is None else (("layer", self._layer),)
@@ -150,7 +175,7 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
                 self._having[token] += sign
 
     def answers(self, segment: Segment) -> list[Answer] | None:
-        """With idf, every line waits for the tokens of all references, and fails if they do."""
+        """A line's answers. With idf it waits for the tokens of all references, and fails if they do."""
         unknown = [answer for answer, count in self._unknown.items() if count > 0]
         texts = [*unknown, *map(segment.answers.get, self._match_queries(segment))]
         return None if None in texts else [json.loads(text) for text in texts if text]
@@ -164,7 +189,7 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         return weighted / total if total > 0 else None
 
     def _by_reference(self, answer: Answer) -> dict[int, _Figures]:
-        """By their place among those that are present, and without those that idf leaves undefined."""
+        """The figures against each present reference, but those that idf leaves undefined."""
         hypothesis, *references = answer["texts"]
         found = {}
         for index, (reference, (ours, theirs)) in enumerate(zip(references, answer["pairs"], strict=True)):
@@ -284,7 +309,7 @@ class BertScoreWording(ModelWording[BertScoreMetric, BertScore, WordMatches], of
 
 
 def _weakest(words: Sequence[MatchedWord]) -> list[MatchedWord]:
-    """Punctuation and words that match themselves are seldom the fault, so any others are named instead."""
+    """The least similar words to name. Punctuation and words that match themselves come last."""
     weak = sorted((word for word in words if word.similarity < 0.995), key=lambda word: word.similarity)
     changed = [word for word in weak if word.match != word.text and any(map(str.isalnum, word.text))]
     distinct: dict[str, MatchedWord] = {}

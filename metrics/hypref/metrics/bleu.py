@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref.alignment.ngram_matches import count_matches
-from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import Wording
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment, by_segment
 from hypref.text.rules import Token, token_at
 from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
 
@@ -24,7 +23,7 @@ _DEFAULT_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
 
 @dataclass(frozen=True, slots=True)
 class BleuScore(Score):
-    """From 0 to 100, as are the `precisions`, which are smoothed. `matches` and `totals` are plain counts."""
+    """BLEU and its smoothed `precisions`, from 0 to 100. `matches` and `totals` are plain counts."""
 
     precisions: tuple[float, ...]
     matches: tuple[int, ...]
@@ -171,7 +170,7 @@ def _ngrams(tokens: list[str], order: int) -> Iterator[_Ngram]:
 
 
 def _clipped_matches(hypothesis: list[str], references: list[list[str]], order: int) -> int:
-    """An n-gram counts at most as often as one reference has it."""
+    """The number of matching n-grams. Each counts at most as often as one reference has it."""
     ngrams = list(_ngrams(hypothesis, order))
     distinct = set(ngrams)
     if len(distinct) == len(ngrams):  # with no repeats there is nothing to clip
@@ -190,7 +189,7 @@ def brevity_penalty(length: int, reference_length: int) -> float:
 
 
 def _geometric_mean(values: Sequence[float], weights: Sequence[float]) -> float:
-    """Weights are relative, and those past the last value are left out."""
+    """The mean by relative weights. Those past the last value are left out."""
     weighted = [(value, weight) for value, weight in zip(values, weights, strict=False) if weight]
     if not weighted or not all(value for value, _ in weighted):
         return 0.0

@@ -9,10 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from hypref.alignment.ngram_matches import Counts, count_matches
-from hypref.batch import Batch, by_segment
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import Wording
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment, by_segment
 from hypref.text.excerpts import quote
 from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token
@@ -27,7 +26,7 @@ _WORDS_SEARCHED = 40
 
 @dataclass(frozen=True, slots=True)
 class ChrfScore(Score):
-    """All from 0 to 100. `precision` and `recall` are means over the orders that both sides have."""
+    """chrF, from 0 to 100. `precision` and `recall` are means over the orders that both sides have."""
 
     precision: float
     recall: float
@@ -35,7 +34,7 @@ class ChrfScore(Score):
 
 @dataclass(frozen=True)
 class CharacterOverlap:
-    """Against `references[reference]`, the best. The counts are by order: characters first, then words."""
+    """chrF's counts against `references[reference]`, the best, by order: characters, then words."""
 
     reference: int
     hypothesis_tokens: tuple[Token, ...]
@@ -45,7 +44,7 @@ class CharacterOverlap:
 
 
 def _split_words(text: str) -> list[str]:
-    """chrF++ takes one ASCII punctuation mark off each word: the last character, or else the first."""
+    """chrF++'s words. One ASCII punctuation mark comes off each: the last character, else the first."""
     words: list[str] = []
     for word in text.split():
         if word[-1] in _PUNCTUATION and len(word) > 1:
@@ -148,7 +147,7 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
         return np.hstack(counts)
 
     def _figures(self, counts: Sequence[float]) -> tuple[float, float, float]:
-        """F, precision and recall."""
+        """F, precision and recall, from the counts of all orders."""
         orders = list(zip(counts[::3], counts[1::3], counts[2::3], strict=True))
         shares = [(both / here, both / there) for here, there, both in orders if here and there]
         precision = sum(share for share, _ in shares) / max(1, len(shares))

@@ -34,7 +34,7 @@ _Floats = NDArray[np.float64]
 
 
 class WeightedNgram(NamedTuple):
-    """`segments` have it in their references. `gain` is its part of the line's score."""
+    """An n-gram, how many `segments` have it in their references, and its part of the line's score."""
 
     words: tuple[str, ...]
     segments: int
@@ -43,7 +43,9 @@ class WeightedNgram(NamedTuple):
 
 @dataclass(frozen=True)
 class CiderWeights:
-    """`matched` has the n-grams that score, the greatest gain first; their gains add up to the score.
+    """What CIDEr's n-grams are worth in one line.
+
+    `matched` has the n-grams that score, the greatest gain first; their gains add up to the score.
 
     `missed` has the references' words that the hypothesis lacks, the weightiest first.
     `length_factor` is what CIDEr-D leaves of the score for the difference in length.
@@ -58,7 +60,7 @@ class CiderWeights:
 
 
 class _Terms(NamedTuple):
-    """An entry for each n-gram that a hypothesis shares with a reference."""
+    """The terms of CIDEr's cosines: one for each n-gram that a hypothesis shares with a reference."""
 
     segments: Integers
     starts: Integers
@@ -69,7 +71,7 @@ class _Terms(NamedTuple):
 
 
 class Cider(Metric[Score, CiderWeights]):
-    """The columns: 1, whether the score is defined, and the score."""
+    """CIDEr. Its columns: 1, whether the score is defined, and the score."""
 
     name = "cider"
     label = "CIDEr"
@@ -185,7 +187,7 @@ class Cider(Metric[Score, CiderWeights]):
 
 
 class CiderD(Cider):
-    """Harder to game: repeating an n-gram earns no more, and a difference in length costs."""
+    """CIDEr-D, which is harder to game: a repeated n-gram earns no more, and a wrong length costs."""
 
     name = "cider-d"
     label = "CIDEr-D"

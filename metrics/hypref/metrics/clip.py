@@ -5,10 +5,9 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.validation import OptionError, text
@@ -37,7 +36,7 @@ class ImageMatch:
 
 
 def _per_segment(name: str, value: object) -> _Texts:
-    """A path, or a string for each segment. Path objects stand for their strings, and None for none."""
+    """Parses a path, or a string for each segment. A path object stands for its string; None, for none."""
     if isinstance(value := _path_text(value), str) and value:
         return value
     if isinstance(value, Iterable) and not isinstance(value, str | Mapping | set | bytes):
@@ -52,7 +51,7 @@ def _path_text(value: object) -> object:
 
 
 class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
-    """A line's first query is always that of its caption with its image, so the three share that answer."""
+    """The three CLIP scores. A line's first query is its caption with its image, so they share it."""
 
     options = {"model": text, "images": _per_segment}
     needs_language = True
@@ -180,7 +179,7 @@ class ContextClipMetric(_ClipFamily):
         return super()._lack(segment) or (None if self._partners(segment) else "the context is blank")
 
     def _with_partners(self, match: ImageMatch, answers: Sequence[Answer]) -> ImageMatch:
-        """The authors' `c·u(d) + d·(u(i) − u(c))`, where `u` scales to length 1."""
+        """Adds the authors' terms `c·u(d)` and `d·(u(i) − u(c))`, where `u` scales to length 1."""
         cosine, (caption_norm, context_norm) = answers[0]["cosine"], answers[0]["norms"]
         return replace(
             match,

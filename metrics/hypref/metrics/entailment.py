@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.validation import share, text
 
@@ -19,7 +18,7 @@ Verdict = Literal["same", "contradicted", "omitted", "added", "omitted and added
 
 @dataclass(frozen=True, slots=True)
 class EntailmentScore(ModelScore):
-    """Probabilities: `supported`, that the reference entails the hypothesis, and `covered`, the reverse.
+    """Entailment's probabilities: `supported`, that the reference implies the line; `covered`, the reverse.
 
     `score` is the lower. `passed` is the share of lines on which it reaches the threshold.
     """
@@ -111,7 +110,10 @@ class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
 
 
 def _evident(segment: Segment) -> MeaningVerdict | None:
-    """Models give arbitrary answers on a blank, and can doubt that a fragment entails itself."""
+    """The verdict on a line that is blank or equals a reference, for which no model is asked.
+
+    Models give arbitrary answers on a blank, and can doubt that a fragment entails itself.
+    """
     words = segment.hypothesis.split()
     for index in segment.present:
         if segment.references[index].split() == words:

@@ -16,13 +16,13 @@ from hypref.version import __version__
 
 @dataclass(frozen=True, slots=True)
 class ImportedScore(Score):
-    """`stale` if the line, or any line of the corpus, has been edited since its score was made."""
+    """A score from a file. It is `stale` if the line, or any of a corpus, has been edited since."""
 
     stale: bool
 
 
 class Imported(Metric[ImportedScore, None]):
-    """The columns: 1, whether there is a score, the score, and whether it is stale."""
+    """Scores from a file. The columns: 1, whether there is a score, the score, and whether it is stale."""
 
     needs_reference = False
     may_lack_lines = True
@@ -62,7 +62,7 @@ class Imported(Metric[ImportedScore, None]):
 def imported_metric(
     name: str, file: str | None = None, label: str | None = None, higher_is_better: bool = True
 ) -> type[Imported]:
-    """A class, since that is where a metric's name and direction are looked up."""
+    """The metric class for `[imported.NAME]`, since a name and a direction are looked up there."""
     if file is None:
         raise OptionError(f"imported.{name} needs `file`")
     own = {"name": name, "label": label or name, "file": file, "higher_is_better": higher_is_better}

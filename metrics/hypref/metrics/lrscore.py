@@ -1,21 +1,27 @@
 """LRscore (Birch and Osborne 2011): whether both translations reorder the source alike, mixed with BLEU."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hypref.alignment.pharaoh import AlignmentError, Points, read_points, source_ranks
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.bleu import Bleu, brevity_penalty
 from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
-from hypref.text.excerpts import plural
+from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
 from hypref.validation import OptionError, choice, share
+
+_Points = list[tuple[int, int]]
+
+# Pharaoh format: `0-0 1-2` links source word 0 to word 0, and source word 1 to word 2.
+_POINT = re.compile(r"([0-9]{1,5})-([0-9]{1,5})")
+
 
 _HYPOTHESIS, _REFERENCE = "lrscore.hypothesis-alignment", "lrscore.reference-alignment"
 _SOURCE = "lrscore.source"
@@ -28,7 +34,7 @@ _ALIGNERS_TOKENS = ("none", "13a", "intl")
 
 @dataclass(frozen=True, slots=True)
 class LrScore(Score):
-    """From 0 to 1, as are its two parts. `reordering` includes the brevity penalty."""
+    """LRscore and its two parts, from 0 to 1. `reordering` includes the brevity penalty."""
 
     reordering: float | None
     bleu: float | None
@@ -47,17 +53,21 @@ class SourceOrder:
     problem: str | None = None  # why the alignments cannot be used
 
 
+class _AlignmentError(ValueError):
+    """A word alignment cannot be used; the message says why."""
+
+
 class _Judged(NamedTuple):
     reordering: float
     reference: int
     here: tuple[int, ...]
     there: tuple[int, ...]
-    points: Points
+    points: _Points
     blank: bool
 
 
 def _parse_texts(name: str, value: object) -> _Texts:
-    """A file's name, or a text for each segment, which may be a list with one for each reference."""
+    """Parses a file's name, or a text for each segment, which may be a list with one a reference."""
     if isinstance(value, str):
         return value
     if isinstance(value, Iterable) and not isinstance(value, Mapping | set | bytes):
@@ -122,21 +132,21 @@ class LrMetric(Metric[LrScore, SourceOrder]):
                         *(word + 1 for word, _ in points + others),
                     ]
                 )
-                here, there = source_ranks(points, size), source_ranks(others, size)
+                here, there = _source_ranks(points, size), _source_ranks(others, size)
                 reordering = self._likeness(here, there) * brevity_penalty(len(hypothesis), len(reference))
                 blank = bool((hypothesis and not points) or (reference and not others))
                 judged.append(_Judged(reordering, index, here, there, points, blank))
         if not judged or len(texts) > len(segment.references):
-            raise AlignmentError(f"{_REFERENCE} does not have its alignments in the order of the references")
+            raise _AlignmentError(f"{_REFERENCE} does not have its alignments in the order of the references")
         return max(judged, key=lambda candidate: candidate.reordering)
 
-    def _points(self, key: str, alignment: str | None, text: str) -> Points:
+    def _points(self, key: str, alignment: str | None, text: str) -> _Points:
         if alignment is None:
-            raise AlignmentError(f"needs word alignments from the source: set {self._missing or key}")
+            raise _AlignmentError(f"needs word alignments from the source: set {self._missing or key}")
         try:
-            return read_points(alignment, max(len(rules.tokens(text)) for rules in self._countings))
-        except AlignmentError as error:
-            raise AlignmentError(f"{key} {error}") from None
+            return _read_points(alignment, max(len(rules.tokens(text)) for rules in self._countings))
+        except _AlignmentError as error:
+            raise _AlignmentError(f"{key} {error}") from None
 
     def _likeness(self, here: Sequence[int], there: Sequence[int]) -> float:
         if len(here) < 2:
@@ -152,7 +162,7 @@ class LrMetric(Metric[LrScore, SourceOrder]):
             try:
                 judged = self._judge(segment)
                 row[:5] = 1, 0, judged.blank, judged.reordering, "lrscore.stale" in segment.attached
-            except AlignmentError:
+            except _AlignmentError:
                 row[:2] = 1
         return rows
 
@@ -173,7 +183,7 @@ class LrMetric(Metric[LrScore, SourceOrder]):
     def explain(self, segment: Segment) -> SourceOrder:
         try:
             _, reference, here, there, points, _ = self._judge(segment)
-        except AlignmentError as error:
+        except _AlignmentError as error:
             return SourceOrder(problem=str(error))
         last = max((token for _, token in points), default=-1)
         rules = next(rules for rules in self._countings if len(rules.tokens(segment.hypothesis)) > last)
@@ -202,6 +212,30 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         if stale := int(totals[4]):
             notices.append(f"LRscore is stale on {plural(stale, 'segment')}, edited since it was aligned.")
         return notices
+
+
+def _read_points(text: str, target_words: int) -> _Points:
+    points = []
+    for item in text.split():
+        match = _POINT.fullmatch(item)
+        if not match:
+            raise _AlignmentError(f"has {quote(item, 20)}, which is no pair of word numbers such as 0-1")
+        if int(match[2]) >= target_words:
+            raise _AlignmentError(f"has {item}, but the text has only {plural(target_words, 'word')}")
+        points.append((int(match[1]), int(match[2])))
+    return points
+
+
+def _source_ranks(points: _Points, source_words: int) -> tuple[int, ...]:
+    """Each source word's rank, from 1, in the translation. One without a point follows the word before."""
+    first = dict(sorted(points, reverse=True))
+    positions = [0]
+    for word in range(source_words):
+        positions.append(first.get(word, positions[-1]))
+    ranks = [0] * source_words
+    for rank, word in enumerate(sorted(range(source_words), key=lambda word: positions[word + 1]), start=1):
+        ranks[word] = rank
+    return tuple(ranks)
 
 
 def _agreeing(here: Sequence[int], there: Sequence[int]) -> int:

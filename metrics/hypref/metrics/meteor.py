@@ -36,7 +36,7 @@ _Free = dict[int, str]
 
 @dataclass(frozen=True, slots=True)
 class MeteorScore(Score):
-    """From 0 to 1. A line's score is a weighted mean of `precision` and `recall`, times 1 − `penalty`.
+    """METEOR, from 0 to 1: for a line, a weighted mean of `precision` and `recall` times 1 − `penalty`.
 
     A corpus has the mean of its lines for each of the four.
     """
@@ -56,7 +56,7 @@ class MeteorMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class MeteorAlignment:
-    """The matches with `references[reference]`, the one that scores best, in `chunks` unbroken runs."""
+    """METEOR's matches with `references[reference]`, the best, in `chunks` unbroken runs."""
 
     reference: int
     hypothesis_tokens: tuple[Token, ...]
@@ -66,7 +66,7 @@ class MeteorAlignment:
 
 
 class Meteor(Metric[MeteorScore, MeteorAlignment]):
-    """The last three columns serve the notices."""
+    """METEOR. Its columns: 1, the four measures, and for a notice the reference's words and English ones."""
 
     name = "meteor"
     label = "METEOR"
@@ -204,7 +204,7 @@ def _positions(free: _Free) -> dict[str, list[int]]:
 
 
 def _pair_equal(ours: _Free, theirs: _Free) -> _Pairs:
-    """From the right, each word takes the rightmost equal one. Both are then no longer free."""
+    """Pairs equal words, and takes them out. From the right, each takes the rightmost equal one."""
     positions = _positions(theirs)
     pairs = {at: waiting.pop() for at, word in reversed(ours.items()) if (waiting := positions.get(word))}
     for position, partner in pairs.items():
@@ -213,7 +213,7 @@ def _pair_equal(ours: _Free, theirs: _Free) -> _Pairs:
 
 
 def _pair_synonyms(ours: _Free, theirs: _Free) -> _Pairs:
-    """From the right, each word takes the rightmost of its synonyms."""
+    """Pairs synonyms. From the right, each word takes the rightmost of its own."""
     positions = _positions(theirs)
     pairs = {}
     for position, word in reversed(ours.items()) if theirs else ():

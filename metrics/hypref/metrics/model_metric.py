@@ -1,6 +1,7 @@
 """What the metrics share that score from a model's answers, which may be pending."""
 
 import json
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,9 +19,27 @@ from hypref.version import __version__
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
 
 
+_LANGUAGES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
+_ONE_LANGUAGE = {
+    "en": re.compile(
+        r"(distil)?gpt2(-medium|-large|-xl)?|smollm2?-.*|pythia-\d.*|opt-\d.*|gpt-neo-\d.*"
+        r"|(distil)?(roberta-(base|large)|bert-(base|large)-(un)?cased)(-mnli|-distilled-squad)?"
+        r"|albert-\w+-v[12]|deberta(-v[23])?-(x*small|base|x*large)(-mnli)?|bart-(base|large)(-cnn|-mnli|-xsum)?"
+        r"|xlnet-(base|large)-cased|electra-\w+-(generator|discriminator)|scibert_.*|modernbert-(base|large)"
+        # for inference, question answering and images
+        r"|nli-(minilm2|(distil)?roberta|deberta).*|deberta-v3-\w+-(mnli|zeroshot).*|distilbart-mnli.*"
+        r"|((distil)?bert|(tiny)?roberta|deberta|minilm|electra)(?!.*multi).*-squad2?(-distilled)?"
+        r"|clip-vit-(base|large)-patch.*|clip-vit-\w+-\d+-laion2b.*"
+    ),
+    "zh": re.compile(r"bert-base-chinese|chinese-(ro|mac)?bert.*|gpt2-chinese.*"),
+    "tr": re.compile(r"(distil)?bert-base-turkish.*"),
+}
+_IN_HUB_CACHE = re.compile(r"models--(?:[^/]*--)?([^/]+)/snapshots/[^/]+$")
+
+
 @dataclass(frozen=True, slots=True)
 class ModelScore(Score):
-    """While it is `pending`, which happens only in the editor, `score` is None."""
+    """A score from a model. While it is `pending`, which happens only in the editor, `score` is None."""
 
     pending: bool = field(default=False, kw_only=True)
 
@@ -30,14 +49,17 @@ OwnMetric = TypeVar("OwnMetric", bound="ModelMetric[Any, Any]")
 
 
 class ModelMetric(Metric[OwnScore, Detail | None]):
-    """The columns: whether the line is pending, has failed, is left out or counts, and then its `values`."""
+    """A metric that scores from a model's answers to its `queries`.
+
+    The columns: whether the line is pending, has failed, is left out or counts, and then its `values`.
+    """
 
     may_lack_lines = True
     value_count: ClassVar[int] = 1
     left_out_because: ClassVar[str] = "it is undefined there"
 
     def __init__(self, setup: Setup, *choices: str) -> None:
-        """A model reads the text as it is written, so the signature has no tokeniser and no case rule."""
+        """Signs with `choices`, and no tokeniser or case rule: a model reads the text as it is written."""
         super().__init__(setup)
         self.width = _VALUES + self.value_count
         references = [f"nrefs:{setup.references}"] * self.needs_reference
@@ -50,19 +72,19 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
 
     @abstractmethod
     def score_of(self, sums: Sequence[float], lines: int) -> OwnScore:
-        """From the sums of `values` over so many lines. With no lines it is undefined."""
+        """The score from the sums of `values` over so many lines. With no lines it is undefined."""
 
     @abstractmethod
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> Detail: ...
 
     def bare(self, segment: Segment) -> Segment:
-        """The texts that a model is given."""
+        """The segment as a model is given it: without inline tags."""
         if not self.rules.inline_tags:
             return segment
         return Segment(self.rules.bare(segment.hypothesis), list(map(self.rules.bare, segment.references)))
 
     def answers(self, segment: Segment) -> list[Answer] | None:
-        """None while any is pending."""
+        """The decoded answers to a segment's queries; None while any is pending."""
         texts = [segment.answers.get(query) for query in self.queries(segment)]
         return None if None in texts else [json.loads(text) for text in texts if text]
 
@@ -79,7 +101,7 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
         return rows
 
     def corpus_score(self, totals: Sequence[float]) -> OwnScore:
-        """The mean of only some lines would pass for that of all, so there is none until all are scored."""
+        """The corpus's score, undefined until all lines are scored: a part would pass for the whole."""
         if totals[_PENDING] or totals[_FAILED]:
             return replace(self.score_of([0.0] * self.value_count, 0), pending=totals[_PENDING] > 0)
         return self.score_of(totals[_VALUES:], round(totals[_COUNTED]))
@@ -99,6 +121,23 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
 
 def _failed(answers: Sequence[Answer]) -> bool:
     return any("failure" in answer for answer in answers)
+
+
+def short_name(model: str) -> str:
+    """A model's name in lower case, without its owner or the folders above it."""
+    path = model.replace("\\", "/").rstrip("/").lower()
+    cached = _IN_HUB_CACHE.search(path)
+    return cached[1] if cached else path.rpartition("/")[2]
+
+
+def language_notices(label: str, model: str, language: str, advice: str) -> list[str]:
+    """A notice if the model is known to read only some other language than the text's."""
+    name = short_name(model)
+    return [
+        f"{label}'s model {model} reads {_LANGUAGES[own]}, which this text does not seem to be. {advice}"
+        for own, pattern in _ONE_LANGUAGE.items()
+        if language not in ("", own) and pattern.fullmatch(name)
+    ]
 
 
 class ModelWording(MeanWording[OwnMetric, OwnScore, Detail | None], of=ModelMetric):

@@ -1,42 +1,48 @@
-"""What the scores of word order share: the links, the best reference, and `combined`."""
+"""Word order by permutation trees (PET) and forests (PEF), after Stanojević and Sima'an (2014).
+
+`OrderMetric` has what they share with the flat scores: the links, the best reference, and `combined`.
+"""
 
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from hypref.alignment.nearest import Link
+from hypref.alignment.links import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
-from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import Wording, signed_change
-from hypref.permutations.scores import Loss
+from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
 from hypref.permutations.tree import Node
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token
 from hypref.text.stems import parse_language
-from hypref.validation import Parser, share
+from hypref.validation import Parser, number, share
 
 
 @dataclass(frozen=True, slots=True)
 class OrderScore(Score):
-    """`score` judges the order of the linked words alone; `combined` also counts the missing words."""
+    """Word order: `score` judges the linked words alone; `combined` also counts the missing ones."""
 
     combined: float | None
 
 
 @dataclass(frozen=True, slots=True)
 class CorpusOrderScore(OrderScore):
+    """A corpus's word order: its lines' scores, weighted by the length of their references."""
+
     reordered: int  # segments in which something moved
 
 
 @dataclass(frozen=True, slots=True)
 class LineOrderScore(OrderScore):
+    """One line's word order, with the permutation of its linked words."""
+
     permutation: tuple[int, ...]
     reference_length: int
     moved: int  # blocks
@@ -150,6 +156,34 @@ class OrderMetric(Metric[Any, WordOrder]):
 
     def is_meaningful(self, score: LineOrderScore) -> bool:
         return len(score.permutation) > 1
+
+
+class Pet(OrderMetric):
+    name: ClassVar[Literal["pet", "pef"]] = "pet"
+    label = "PET"
+    options = {
+        "beta": number(f"from {LEAST_BETA:f} to 1", lambda value: LEAST_BETA <= value <= 1),
+        **OrderMetric.options,
+    }
+
+    def __init__(self, setup: Setup, beta: float = DEFAULT_BETA, **options: Any) -> None:
+        self._beta = beta
+        super().__init__(setup, **options)
+
+    def _choices(self) -> list[str]:
+        return [f"beta:{self._beta!r}"]
+
+    def _order_score(self, order: LinkedOrder) -> float:
+        return tree_score(order.tree, self.name, self._beta)
+
+    def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
+        return order.tree, tuple(tree_losses(order.tree, self.name, self._beta))
+
+
+class Pef(Pet):
+    name = "pef"
+    label = "PEF"
+    variant_of = "pet"
 
 
 class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):

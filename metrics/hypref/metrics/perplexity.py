@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.logprobs import (
@@ -40,7 +39,7 @@ _UNUSABLE = (
 
 @dataclass(frozen=True, slots=True)
 class PerplexityScore(ModelScore):
-    """`score` is the geometric mean of the lines; `token_weighted` counts each of the `tokens` alike.
+    """Perplexity: the geometric mean of the lines. `token_weighted` counts each of the `tokens` alike.
 
     It is `stale` if it rests on log-probabilities that were written before a line was edited.
     """
@@ -51,7 +50,7 @@ class PerplexityScore(ModelScore):
 
 
 class WordLoss(NamedTuple):
-    """`loss` is minus the natural logarithm of the word's probability, summed over its `tokens`.
+    """A word and its `loss`: minus the natural logarithm of its probability, summed over its `tokens`.
 
     `start` and `end` are its place in the hypothesis; both are 0 if it is not found there.
     """
@@ -65,7 +64,7 @@ class WordLoss(NamedTuple):
 
 @dataclass(frozen=True)
 class TokenLosses:
-    """`losses` has every token's, in nats. `words` is empty if the tokens' texts are not known."""
+    """A line's `losses`, one a token, in nats. `words` is empty if the tokens' texts are not known."""
 
     losses: tuple[float, ...] = ()
     words: tuple[WordLoss, ...] = ()
@@ -74,7 +73,7 @@ class TokenLosses:
 
 
 class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
-    """The values: the mean loss, the loss, the tokens, whether it is stale and whether its tokens misfit."""
+    """Perplexity. Its values: the mean loss, the loss, the tokens, whether stale, whether tokens misfit."""
 
     name = "perplexity"
     label = "Perplexity"
@@ -205,7 +204,7 @@ def _words(line: str, spans: Sequence[tuple[int, int]], losses: Sequence[float])
 
 
 def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[WordLoss, ...]:
-    """The hypothesis may have been detokenised, recased or edited since the system wrote these words."""
+    """The system's words at their places in the hypothesis, which may since be detokenised or edited."""
     blocks = Indel.opcodes(_folded(spelt), _folded(hypothesis)).as_matching_blocks()
     offsets = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
     placed = []
@@ -217,7 +216,7 @@ def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[Wor
 
 
 def _folded(line: str) -> str:
-    """In lower case, at the same length."""
+    """The line in lower case, at the same length."""
     return "".join(character.lower()[0] for character in line)
 
 

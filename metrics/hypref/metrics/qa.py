@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.questions import (
@@ -29,7 +28,7 @@ _DESCRIBED = 3  # questions
 
 @dataclass(frozen=True, slots=True)
 class QaScore(ModelScore):
-    """`score` is `correct` over `questions`. Those that are `unusable` count in neither."""
+    """The share of `questions` that are `correct`. Those that are `unusable` count in neither."""
 
     correct: int
     questions: int
@@ -38,7 +37,7 @@ class QaScore(ModelScore):
 
 @dataclass(frozen=True)
 class ReaderAnswer:
-    """A stretch of a text. It is empty if the reader finds no answer."""
+    """The stretch of a text that the reader model gives as its answer; empty if it finds none."""
 
     text: str = ""
     start: int = 0
@@ -49,7 +48,10 @@ class ReaderAnswer:
 
 @dataclass(frozen=True)
 class QuestionOutcome:
-    """`in_reference` is from `references[reference]`: the first that passes, else the first that has text."""
+    """One question, and the reader's answers from the hypothesis and from a reference.
+
+    `in_reference` is from `references[reference]`: the first that passes, else the first that has text.
+    """
 
     question: str
     accepted: tuple[str, ...]
@@ -61,11 +63,13 @@ class QuestionOutcome:
 
 @dataclass(frozen=True)
 class QuestionOutcomes:
+    """The outcome of each of a segment's questions."""
+
     outcomes: tuple[QuestionOutcome, ...]
 
 
 def _parse_questions(name: str, value: object) -> str | tuple[str, ...]:
-    """A file's name, or for each segment its questions."""
+    """Parses a file's name, or for each segment its questions."""
     if isinstance(value, str) and value:
         return value
     if not isinstance(value, Iterable) or isinstance(value, str | Mapping | set | bytes):
@@ -111,7 +115,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         return {} if self.given is None else {QUESTIONS: self.given}
 
     def queries(self, segment: Segment) -> list[Query]:
-        """Each text is asked alone, so that the references' answers outlast edits."""
+        """A query for each question and text, apart so that the references' answers outlast edits."""
         texts = [each for each in (segment.hypothesis, *segment.references) if each.strip()]
         pairs = [(asked.question, each) for asked in _questions(segment) for each in texts]
         return [Query(self._task, pair) for pair in dict.fromkeys(pairs)]

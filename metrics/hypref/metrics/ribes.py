@@ -19,7 +19,7 @@ from hypref.validation import boolean, not_negative
 
 @dataclass(frozen=True, slots=True)
 class RibesScore(Score):
-    """From 0 to 1, as are its three factors. For a corpus each is the mean of the lines."""
+    """RIBES and its three factors, from 0 to 1. For a corpus each is the mean of the lines."""
 
     kendall: float
     precision: float
@@ -28,7 +28,7 @@ class RibesScore(Score):
 
 @dataclass(frozen=True)
 class ContextAlignment:
-    """Against `references[reference]`, the best. Two words can be placed on one word of the reference."""
+    """RIBES's placements in `references[reference]`, the best. Two words can share one place."""
 
     reference: int
     hypothesis_tokens: tuple[Token, ...]

@@ -13,10 +13,9 @@ from rapidfuzz.distance import LCSseq
 
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.alignment.subsequences import Shared, lcs, union_lcs
-from hypref.batch import Batch, by_pair
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import MeanWording
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment, by_pair
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.stems import parse_language
@@ -29,7 +28,7 @@ _LETTERS = [chr(code) for code in range(1, 256)]
 
 @dataclass(frozen=True, slots=True)
 class RougeScore(Score):
-    """`score` is F. All three run from 0 to 1, and a corpus has the mean of its lines for each."""
+    """ROUGE's F, with precision and recall, from 0 to 1. A corpus has the mean of its lines for each."""
 
     precision: float | None
     recall: float | None
@@ -74,11 +73,11 @@ class _Rouge(Metric[RougeScore, RougeOverlap]):
         self.signature = self._sign(self.rules, f"stem:{stemmer_name(stems)}")
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
-        """For each pair of `texts`, which are the segments' from `_encode`."""
+        """The number of matches in each pair of `texts`, which are the segments' from `_encode`."""
         return count_matches(texts, self._order)[:, -1]
 
     def _shared(self, segment: Segment, reference: int) -> Shared:
-        """`reference` is an index among those that are counted."""
+        """The matched words against one reference, by its index among those that count."""
         ours, theirs = segment.derive(_encode, self.rules)[2 * reference : 2 * reference + 2]
         return Shared(_covered(ours, theirs, self._order), _covered(theirs, ours, self._order))
 
@@ -103,7 +102,7 @@ class _Rouge(Metric[RougeScore, RougeOverlap]):
         )
 
     def _choose(self, texts: list[str], counted: ArrayLike, sizes: Counts) -> Statistics:
-        """`sizes` are the numbers of references."""
+        """The rows of `_best`, from the matches of all pairs. `sizes` are the numbers of references."""
         matches = np.asarray(counted)
         units = np.maximum(np.fromiter(map(len, texts), np.int64) - (self._order - 1), 0).reshape(-1, 2).T
         precision, recall = matches / np.maximum(units, 1)
@@ -158,7 +157,7 @@ class RougeL(_Rouge):
 
 
 class RougeLsum(RougeL):
-    """Two more columns: whether the hypothesis, and whether a reference, has several sentences."""
+    """ROUGE-Lsum. Two more columns: whether the hypothesis, and a reference, has several sentences."""
 
     name = "rougeLsum"
     label = "ROUGE-Lsum"
@@ -203,7 +202,7 @@ class RougeLsum(RougeL):
 
 
 def _word_and_pair_matches(batch: Batch, rules: TokenRules) -> Counts:
-    """One sort serves ROUGE-1 and ROUGE-2."""
+    """The matches of ROUGE-1 and ROUGE-2, from one sort."""
     return count_matches(by_pair(batch.encoded(rules)), 2)
 
 
@@ -272,7 +271,10 @@ def _split_by_offsets(text: str, rules: TokenRules) -> list[list[str]]:
 
 
 def _summary_matches(segment: Segment, rules: TokenRules) -> list[Shared]:
-    """A hypothesis word may serve several sentences, but counts no more often than the hypothesis has it."""
+    """What ROUGE-Lsum finds shared with each reference.
+
+    A hypothesis word may serve several sentences, but counts no more often than the hypothesis has it.
+    """
     words, reference_words = segment.tokens(rules)
     hypothesis, references = segment.derive(_sentences, rules)
     found = []
@@ -285,7 +287,7 @@ def _summary_matches(segment: Segment, rules: TokenRules) -> list[Shared]:
 
 
 def _longest_gaps(text: str, tokens: tuple[Token, ...], matched: set[int]) -> tuple[str, ...]:
-    """In the order of the text."""
+    """The longest stretches of a text that have no matched token, in the order of the text."""
     gaps = [(before + 1, after - 1) for before, after in pairwise([-1, *sorted(matched), len(tokens)])]
     spans = [(tokens[first].start, tokens[last].end) for first, last in gaps if first <= last]
     longest = sorted(spans, key=lambda span: span[0] - span[1])[:_GAPS_SHOWN]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hypref.inference.names import language_notices
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import spans_of, whole_words
@@ -18,7 +17,7 @@ _MODEL = "distilbert/distilroberta-base"
 
 @dataclass(frozen=True)
 class StyleWords:
-    """The words that the model `read`, and the stop words that were `hidden` from it."""
+    """The words that SPURTS's model `read`, and the stop words that were `hidden` from it."""
 
     read: tuple[Token, ...] = ()
     hidden: tuple[Token, ...] = ()
@@ -26,7 +25,7 @@ class StyleWords:
 
 
 class Spurts(ModelMetric[ModelScore, StyleWords]):
-    """The values: the score, and whether the line was cut."""
+    """SPURTS. Its values: the score, and whether the line was cut."""
 
     name = "spurts"
     label = "SPURTS"

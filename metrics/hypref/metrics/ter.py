@@ -8,10 +8,9 @@ import numpy as np
 
 from hypref.alignment.edits import Edit, edits_along
 from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_encoded, search_shifts
-from hypref.batch import Batch
 from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import Wording
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import Rewrite
 from hypref.text.rules import Token, TokenRules
@@ -25,7 +24,7 @@ _SHIFTS_NAMED = 2
 
 @dataclass(frozen=True, slots=True)
 class TerScore(Score):
-    """In percent, which can pass 100. `reference_length` is the mean over a segment's references."""
+    """TER in percent, which can pass 100. `reference_length` is the mean over a segment's references."""
 
     edits: int
     shifts: int
@@ -36,6 +35,8 @@ class TerScore(Score):
 
 
 class Shift(NamedTuple):
+    """A block of tokens that TER moves as one edit."""
+
     tokens: tuple[int, ...]  # indexes into the hypothesis as it is written
     places: int  # how far they go; negative towards the start
     saves: int  # edits that are no longer needed; the shift itself costs one
@@ -43,7 +44,7 @@ class Shift(NamedTuple):
 
 @dataclass(frozen=True)
 class ShiftedAlignment:
-    """Against `references[reference]`. The `shifts` put the tokens in `order`, which `edits` index."""
+    """TER's edits against `references[reference]`. The `shifts` give the `order` that `edits` index."""
 
     reference: int
     hypothesis_tokens: tuple[Token, ...]

@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
-from hypref.alignment.weighted import SCLITE, SPELLING, Costs, align_weighted, costs_from, total_cost
-from hypref.batch import Batch
 from hypref.metrics.base import (
     Metric,
     Score,
@@ -17,17 +15,18 @@ from hypref.metrics.base import (
     parse_tokenize,
 )
 from hypref.metrics.wording import Wording, signed_change
-from hypref.segment import Segment
+from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
 from hypref.validation import Parser, boolean, choice
 
-_DISTANCES = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
+if TYPE_CHECKING:  # loaded only for another distance than the default
+    from hypref.alignment.weighted import Costs
 
 
 @dataclass(frozen=True, slots=True)
 class WerScore(Score):
-    """A fraction, which can pass 1. None if the reference has no words."""
+    """An error rate as a fraction, which can pass 1. None if the reference has no words."""
 
     errors: int
     substitutions: int
@@ -38,7 +37,7 @@ class WerScore(Score):
 
 @dataclass(frozen=True, slots=True)
 class WeightedWerScore(WerScore):
-    """`score` is `cost` over the reference's length. An insertion or a deletion costs 1."""
+    """WER as `cost` over the reference's length. An insertion or a deletion costs 1."""
 
     cost: float
 
@@ -59,8 +58,11 @@ class _Aligned(NamedTuple):
     edits: tuple[Edit, ...]
 
 
-def _parse_distance(name: str, value: object) -> Costs | None:
-    return costs_from(value) if callable(value) else _DISTANCES[choice(_DISTANCES)(name, value)]
+def _parse_distance(name: str, value: object) -> "Costs | None":
+    from hypref.alignment.weighted import SCLITE, SPELLING, costs_from
+
+    known = {"levenshtein": None, "sclite": SCLITE, "spelling": SPELLING}
+    return costs_from(value) if callable(value) else known[choice(known)(name, value)]
 
 
 class Wer(Metric[WerScore, Alignment]):
@@ -70,7 +72,7 @@ class Wer(Metric[WerScore, Alignment]):
     higher_is_better = False
     width = 6
 
-    def __init__(self, setup: Setup, distance: Costs | None = None, tokenize: str | None = None) -> None:
+    def __init__(self, setup: Setup, distance: "Costs | None" = None, tokenize: str | None = None) -> None:
         super().__init__(setup)
         self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
@@ -104,6 +106,8 @@ class Wer(Metric[WerScore, Alignment]):
         return *errors, len(reference), sum(errors), self._costs is not None
 
     def _align_weighted(self, segment: Segment, rules: TokenRules) -> _Aligned | None:
+        from hypref.alignment.weighted import align_weighted, total_cost
+
         hypothesis, references = segment.tokens(rules)
         aligned = []
         for index, reference in enumerate(references):
@@ -146,7 +150,7 @@ class Wer(Metric[WerScore, Alignment]):
 
 
 class NormalizedWer(Wer):
-    """What is left when case, punctuation, tags and the ways to write a number are forgiven."""
+    """WER when case, punctuation, tags and the ways to write a number are forgiven."""
 
     name = "wer-norm"
     label = "WER norm."
@@ -180,7 +184,7 @@ class NormalizedWer(Wer):
 
 
 class RawWer(Wer):
-    """The texts as they are written, whatever the settings forgive."""
+    """WER of the texts as they are written, whatever the settings forgive."""
 
     name = "wer-raw"
     label = "WER raw"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 
 def rising_pairs(values: Sequence[int]) -> int:
-    """The pairs in which the later value is the greater."""
+    """The number of pairs in which the later value is the greater."""
     seen: list[int] = []
     count = 0
     for value in values:

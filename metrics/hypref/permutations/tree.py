@@ -1,6 +1,7 @@
-"""The flat permutation tree, built in linear time."""
+"""The flat permutation tree, built in linear time, and which of its blocks count as moved."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import comb, prod
 from typing import Literal
@@ -110,3 +111,36 @@ def count_trees(permutation: Sequence[int]) -> int:
         return 0
     joins = [len(node.children) - 1 for node in tree.walk() if node.kind in ("straight", "inverted")]
     return prod(comb(2 * count, count) // (count + 1) for count in joins)
+
+
+def moved_blocks(tree: Node, size: Callable[[Node], float]) -> Iterator[tuple[Node, Node]]:
+    """Each moved block with its parent: a swap has two sides, and only the smaller one travelled.
+
+    At every node the largest set of children that are in order stays.
+    """
+    for node in tree.walk():
+        if node.kind in ("inverted", "prime"):
+            children = node.children
+            staying = _heaviest_rising([child.low for child in children], [size(child) for child in children])
+            yield from ((child, node) for index, child in enumerate(children) if index not in staying)
+
+
+def _heaviest_rising(values: Sequence[int], weights: Sequence[float]) -> set[int]:
+    """The indexes of the rising subsequence of greatest weight; of equals, the one that ends lowest."""
+    # The chains worth extending: each ends in a higher value, and weighs more, than the one before.
+    end_values: list[int] = []
+    totals: list[float] = []
+    end_indexes: list[int] = []
+    previous: list[int | None] = []
+    for index, (value, weight) in enumerate(zip(values, weights, strict=True)):
+        place = bisect_left(end_values, value)
+        total = weight + (totals[place - 1] if place else 0)
+        previous.append(end_indexes[place - 1] if place else None)
+        beaten = slice(place, bisect_right(totals, total, place))
+        end_values[beaten], totals[beaten], end_indexes[beaten] = [value], [total], [index]
+    chain = set()
+    link: int | None = end_indexes[-1]
+    while link is not None:
+        chain.add(link)
+        link = previous[link]
+    return chain

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hypref
-from hypref.permutations.moves import moved_blocks
+from hypref.permutations.tree import moved_blocks
 from tests.support.corpora import data_path, read_lines
 from tests.support.forest import pet_pef_and_count
 

@@ -1,4 +1,4 @@
-"""Where answers come from: the cache, or else the worker process, which starts when it is first needed."""
+"""Where models' answers come from: the cache, or the worker process, which starts when first needed."""
 
 import atexit
 import json
@@ -16,6 +16,8 @@ from hypref_server.files.cache import shared_cache
 
 
 class Host:
+    """Answers queries from the cache or the worker process, and remembers which tasks have failed."""
+
     def __init__(self) -> None:
         self.background = False
         self.activity: Activity | None = None
@@ -25,7 +27,7 @@ class Host:
         self._task_keys: dict[Task, str] = {}
 
     def known(self, query: Query) -> str | None:
-        """At once, and without a model."""
+        """A query's answer if it is cached or its task has failed. No model runs."""
         found = shared_cache().get(self._key(query))
         return found or (failure(str(self.failures[query.task])) if query.task in self.failures else None)
 
@@ -44,7 +46,7 @@ class Host:
             process.stop()
 
     def answer(self, queries: Sequence[Query]) -> dict[Query, str]:
-        """For queries of one task, from one thread at a time. It blocks. A `ModelError` is also kept."""
+        """Asks the worker queries of one task, from one thread at a time. It blocks, and keeps failures."""
         task, keys = queries[0].task, list(map(self._key, queries))
         try:
             process = self._running()
@@ -82,7 +84,7 @@ class Host:
 
 
 def size_of(query: Query) -> int:
-    """In characters, with a charge for the query itself and for an image."""
+    """A query's cost in characters, with a charge for the query itself and for an image."""
     return 20 + sum(map(len, query.texts)) + 200 * bool(query.image)
 
 
@@ -95,7 +97,7 @@ def _version_of(path: Path) -> str:
 
 @cache
 def shared_host() -> Host:
-    """One for the process, so that a model is loaded once however many files use it."""
+    """The process's one `Host`, so that a model is loaded once however many files use it."""
     host = Host()
     atexit.register(host.stop)
     return host

@@ -37,8 +37,10 @@ class Activity(NamedTuple):
 
 
 class WorkerProcess:
+    """A running worker, to which queries are sent as lines of JSON."""
+
     def __init__(self, background: bool) -> None:
-        """In the `background` it leaves a core free, and gives way to everything else."""
+        """Starts the worker. In the `background` it leaves a core free, and gives way to everything else."""
         threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) // 2))} if background else {}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
@@ -58,7 +60,7 @@ class WorkerProcess:
     def answer(
         self, queries: Sequence[Query], report: Callable[[Activity | None], None]
     ) -> tuple[list[str], float]:
-        """With the seconds that they took, loading aside. It blocks."""
+        """The answers to queries of one task, and the seconds that they took, loading aside. It blocks."""
         task, requests, replies = queries[0].task, self._process.stdin, self._process.stdout
         assert requests
         assert replies
@@ -90,7 +92,7 @@ class WorkerProcess:
 
 
 def _absolute_paths() -> dict[str, str]:
-    """The worker runs in another folder, where a relative path would name something else."""
+    """The libraries' path variables made absolute, since the worker runs in another folder."""
     return {
         name: os.path.abspath(os.path.expandvars(os.path.expanduser(value)))
         for name, value in os.environ.items()

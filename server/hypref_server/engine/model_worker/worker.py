@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def _read_until_the_parent_ends(descriptor: int, requests: "queue.Queue[bytes]") -> None:
-    """However the parent ends, its end of the pipe closes."""
+    """Queues requests, and exits when the pipe closes, however the parent has ended."""
     for line in os.fdopen(descriptor, "rb"):
         requests.put(line)
     os._exit(0)
@@ -61,7 +61,7 @@ def _result(request: dict[str, Any], send: Send) -> dict[str, Any]:
 
 
 def _report_downloads(send: Send) -> None:
-    """transformers has no hook for this, but the hub's client counts each file's bytes on a bar."""
+    """Sends the progress of downloads. transformers has no hook, but the hub's client has a bar."""
     from huggingface_hub.utils import tqdm
 
     update = tqdm.update
