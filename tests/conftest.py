@@ -1,11 +1,10 @@
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 
 import pytest
 from hypothesis import settings
 
 from hypref_server.files.cache import shared_cache
 from tests.support.corpora import write_files
-from tests.support.lsp import Client
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
@@ -21,14 +20,16 @@ def _leave_the_users_cache_alone(tmp_path_factory):
 
 
 @pytest.fixture
-def serve(tmp_path):
+async def serve(tmp_path):
     """Writes files and starts a server beside them."""
-    with ExitStack() as stack:
+    from tests.support.typed_client import TypedClient  # pygls takes a second to import
 
-        def start(files, **client_options):
+    async with AsyncExitStack() as stack:
+
+        async def start(files, client_class=TypedClient, **client_options):
             write_files(tmp_path, files)
-            client = Client(tmp_path, **client_options)
-            stack.callback(client.stop)
+            client = await client_class.start(tmp_path, **client_options)
+            stack.push_async_callback(client.stop)
             return client
 
         yield start

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from tests.support.corpora import write_files
-from tests.support.lsp import Client, area, position
+from tests.support.lsp import area, position
 from tests.support.sentences import sentences, text
 from tests.support.terminal import run, run_json
+from tests.support.typed_client import TypedClient
 
 FILES = {
     "hyp.txt": "The ferry leaves at six.\n😀 In winter it drives twice a day.\nIt costs 12 euros.\n",
@@ -19,151 +20,161 @@ SIDECAR = "hyp.txt.annotations.jsonl"
 
 
 @pytest.fixture
-def client(serve):
-    client = serve(FILES, options={"display": True})
+async def client(serve):
+    client = await serve(FILES, options={"display": True})
     client.open("hyp.txt")
     return client
 
 
-def marks(client, name="hyp.txt"):
-    return [(d["range"], d["severity"], d["message"]) for d in client.diagnostics(name, "annotation")]
+async def marks(client, name="hyp.txt"):
+    return [(d["range"], d["severity"], d["message"]) for d in await client.diagnostics(name, "annotation")]
 
 
-def test_it_is_on_disk_when_the_command_answers_and_shows_everywhere(client):
-    answer = client.annotate("hyp.txt", DRIVES, comment="*boats* <run>")
+async def test_it_is_on_disk_when_the_command_answers_and_shows_everywhere(client):
+    answer = await client.annotate("hyp.txt", DRIVES, comment="*boats* <run>")
     [listed] = run_json(client.folder, "annotations", "list", "hyp.txt")["annotations"]
     assert (listed["id"], listed["text"], listed["start"], listed["end"]) == (answer["id"], "drives", 15, 21)
     assert (client.folder / "hyp.txt").read_text() == FILES["hyp.txt"]
 
     message = "Accuracy/Mistranslation, major — *boats* <run>"
-    assert marks(client) == [(DRIVES, 3, message)]
-    assert "“drives” — *boats* <run>" in client.hover("hyp.txt", 1)
-    assert [hint["label"][0] == "✓" for hint in client.hints("hyp.txt")] == [False, True, False]
+    assert await marks(client) == [(DRIVES, 3, message)]
+    assert "“drives” — *boats* <run>" in await client.hover("hyp.txt", 1)
+    assert [hint["label"][0] == "✓" for hint in await client.hints("hyp.txt")] == [False, True, False]
     assert client.status("hyp.txt")["display"]["review"]["brief"] == "1/3 reviewed · MQM 5.00"
     assert message in [f["message"] for f in run_json(client.folder, "check", "hyp.txt")["findings"]]
 
 
-def test_it_follows_edits_and_undo(client):
-    client.annotate("hyp.txt", DRIVES)
+async def test_it_follows_edits_and_undo(client):
+    await client.annotate("hyp.txt", DRIVES)
     client.type("hyp.txt", 1, 3, "Alas. ")
     client.type("hyp.txt", 0, 0, "Timetable\n")
-    assert marks(client)[0][:2] == (area(2, 22, 2, 28), 3)
+    assert (await marks(client))[0][:2] == (area(2, 22, 2, 28), 3)
 
     client.type("hyp.txt", 2, 22, "runs", end=28)
-    assert marks(client) == [(area(2, 22, 2, 26), 4, "Accuracy/Mistranslation, major (fixed): “drives”")]
+    assert await marks(client) == [
+        (area(2, 22, 2, 26), 4, "Accuracy/Mistranslation, major (fixed): “drives”")
+    ]
     client.type("hyp.txt", 2, 22, "drives", end=26)
-    assert marks(client)[0][:2] == (area(2, 22, 2, 28), 3)
+    assert (await marks(client))[0][:2] == (area(2, 22, 2, 28), 3)
 
     client.change("hyp.txt", {"text": "The ferry leaves at six.\nIt costs 12 euros.\n"})
-    assert "The line of 1 annotation is gone" in marks(client)[0][2]
-    assert [(each["state"], each["range"]) for each in client.annotations("hyp.txt")["annotations"]] == [
-        ("orphaned", None)
-    ]
+    assert "The line of 1 annotation is gone" in (await marks(client))[0][2]
+    assert [
+        (each["state"], each["range"]) for each in (await client.annotations("hyp.txt"))["annotations"]
+    ] == [("orphaned", None)]
 
 
-def test_an_edit_right_behind_the_command_does_not_overtake_it(client):
+async def test_an_edit_right_behind_the_command_does_not_overtake_it(client):
     argument = {"uri": client.uri("hyp.txt"), "range": DRIVES, "category": "Style", "severity": "minor"}
     command = {"command": "hypref.annotate", "arguments": [argument]}
-    client.send({"id": "first", "method": "workspace/executeCommand", "params": command})
+    client.send_request("first", "workspace/executeCommand", command)
     client.type("hyp.txt", 1, 3, "Alas. ")
-    assert [each["text"] for each in client.annotations("hyp.txt")["annotations"]] == ["drives"]
+    assert [each["text"] for each in (await client.annotations("hyp.txt"))["annotations"]] == ["drives"]
 
 
-def test_any_editor_can_add_change_and_delete_through_code_actions(client):
-    client.act("hyp.txt", DRIVES, "Annotate: Fluency/Grammar, minor")
-    client.act("hyp.txt", area(0, 3, 0, 3), "Reviewed, nothing wrong")
-    changed = client.act("hyp.txt", DRIVES, "Make annotation major")
-    client.execute("hypref.amendAnnotation", uri=client.uri("hyp.txt"), id=changed["id"], comment="tense")
-    assert [mark[2] for mark in marks(client)] == [
+async def test_any_editor_can_add_change_and_delete_through_code_actions(client):
+    await client.act("hyp.txt", DRIVES, "Annotate: Fluency/Grammar, minor")
+    await client.act("hyp.txt", area(0, 3, 0, 3), "Reviewed, nothing wrong")
+    changed = await client.act("hyp.txt", DRIVES, "Make annotation major")
+    await client.execute(
+        "hypref.amendAnnotation", uri=client.uri("hyp.txt"), id=changed["id"], comment="tense"
+    )
+    assert [mark[2] for mark in await marks(client)] == [
         "Reviewed, nothing wrong",
         "Fluency/Grammar, major — tense",
     ]
-    assert client.annotations("hyp.txt")["progress"]["mqm"] == 2.5
+    assert (await client.annotations("hyp.txt"))["progress"]["mqm"] == 2.5
 
-    client.act("hyp.txt", DRIVES, "Delete annotation")
-    assert len(marks(client)) == 1
-    client.execute("hypref.restoreAnnotation", uri=client.uri("hyp.txt"), id=changed["id"])
-    assert len(marks(client)) == 2
-    assert client.actions("hyp.txt", area(0, 8, 0, 8), automatic=True) == []
+    await client.act("hyp.txt", DRIVES, "Delete annotation")
+    assert len(await marks(client)) == 1
+    await client.execute("hypref.restoreAnnotation", uri=client.uri("hyp.txt"), id=changed["id"])
+    assert len(await marks(client)) == 2
+    assert await client.actions("hyp.txt", area(0, 8, 0, 8), automatic=True) == []
 
 
-def test_a_dismissal_lasts_through_edits_and_a_restart(client):
-    assert len(client.diagnostics("hyp.txt", "number")) == 1
-    client.act("hyp.txt", area(2, 10, 2, 10), "Dismiss for good")
+async def test_a_dismissal_lasts_through_edits_and_a_restart(client):
+    assert len(await client.diagnostics("hyp.txt", "number")) == 1
+    await client.act("hyp.txt", area(2, 10, 2, 10), "Dismiss for good")
     client.type("hyp.txt", 2, 0, "Yes. ")
-    assert client.diagnostics("hyp.txt", "number") == []
+    assert await client.diagnostics("hyp.txt", "number") == []
     assert "number" not in [f["code"] for f in run_json(client.folder, "check", "hyp.txt")["findings"]]
 
-    [dismissed] = client.tree("hyp.txt", "annotations", "dismissed")
-    client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=dismissed["key"])
-    assert len(client.diagnostics("hyp.txt", "number")) == 1
+    [dismissed] = await client.tree("hyp.txt", "annotations", "dismissed")
+    await client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=dismissed["key"])
+    assert len(await client.diagnostics("hyp.txt", "number")) == 1
 
 
-def test_two_editors_see_and_keep_each_others_work(client):
-    other = Client(client.folder)
+async def test_two_editors_see_and_keep_each_others_work(client):
+    other = await TypedClient.start(client.folder)
     try:
         other.open("hyp.txt")
-        other.scores("hyp.txt")
-        client.annotate("hyp.txt", DRIVES)
-        other.annotate("hyp.txt", area(2, 9, 2, 11))
+        await other.scores("hyp.txt")
+        await client.annotate("hyp.txt", DRIVES)
+        await other.annotate("hyp.txt", area(2, 9, 2, 11))
     finally:
-        other.stop()
-    client.wait(
+        await other.stop()
+    await client.wait(
         lambda: sum(d["code"] == "annotation" for d in client.published("hyp.txt")[-1]["diagnostics"]) == 2
     )
 
 
-def test_a_sidecar_from_a_newer_version_is_reported_and_left_as_it_is(client):
-    client.annotate("hyp.txt", DRIVES)
+async def test_a_sidecar_from_a_newer_version_is_reported_and_left_as_it_is(client):
+    await client.annotate("hyp.txt", DRIVES)
     header, *rest = (client.folder / SIDECAR).read_text().splitlines(keepends=True)
     newer = json.dumps(json.loads(header) | {"version": 99}) + "\n" + "".join(rest)
     write_files(client.folder, {SIDECAR: newer})
-    client.wait(
+    await client.wait(
         lambda: any(d["code"] == "sidecar" for p in client.published("hyp.txt") for d in p["diagnostics"])
     )
     details = {"uri": client.uri("hyp.txt"), "range": DRIVES, "category": "Style", "severity": "minor"}
-    assert "newer" in client.refusal("hypref.annotate", **details)
+    assert "newer" in await client.refusal("hypref.annotate", **details)
     assert (client.folder / SIDECAR).read_text() == newer
 
 
-def test_annotations_and_the_pairing_follow_a_rename(serve):
+async def test_annotations_and_the_pairing_follow_a_rename(serve):
     rule = '[[pair]]\nhypothesis = "first.txt"  # mine\nreferences = ["ref.txt"]\n'
-    client = serve({"first.txt": FILES["hyp.txt"], "ref.txt": FILES["ref.txt"], "hypref.toml": rule})
+    client = await serve({"first.txt": FILES["hyp.txt"], "ref.txt": FILES["ref.txt"], "hypref.toml": rule})
     client.open("first.txt")
-    client.annotate("first.txt", DRIVES)
+    await client.annotate("first.txt", DRIVES)
     (client.folder / "first.txt").rename(client.folder / "second.txt")
     client.close("first.txt")
     client.open("second.txt")
     rename = {"oldUri": client.uri("first.txt"), "newUri": client.uri("second.txt")}
     client.notify("workspace/didRenameFiles", {"files": [rename]})
-    assert marks(client, "second.txt")[0][0] == DRIVES
+    assert (await marks(client, "second.txt"))[0][0] == DRIVES
     assert (client.folder / "hypref.toml").read_text() == rule.replace("first", "second")
 
 
-def test_bad_commands_name_the_cause(client):
+async def test_bad_commands_name_the_cause(client):
     good = {"uri": client.uri("hyp.txt"), "range": DRIVES, "category": "Style", "severity": "minor"}
-    assert "major, minor or neutral" in client.refusal("hypref.annotate", **good | {"severity": "fatal"})
-    assert "`category`" in client.refusal("hypref.annotate", **good | {"category": 3})
-    assert "cannot be annotated" in client.refusal("hypref.annotate", **good | {"uri": client.uri("ref.txt")})
-    assert "no annotation" in client.refusal("hypref.deleteAnnotation", uri=good["uri"], id="nothing")
-    assert "no `term` finding" in client.refusal(
+    assert "major, minor or neutral" in await client.refusal(
+        "hypref.annotate", **good | {"severity": "fatal"}
+    )
+    assert "`category`" in await client.refusal("hypref.annotate", **good | {"category": 3})
+    assert "cannot be annotated" in await client.refusal(
+        "hypref.annotate", **good | {"uri": client.uri("ref.txt")}
+    )
+    assert "no annotation" in await client.refusal("hypref.deleteAnnotation", uri=good["uri"], id="nothing")
+    assert "no `term` finding" in await client.refusal(
         "hypref.dismiss", uri=good["uri"], position=position(0, 0), code="term"
     )
-    assert "own files" in client.refusal(
+    assert "own files" in await client.refusal(
         "hypref.exportAnnotations", uri=good["uri"], target=good["uri"], format="tsv"
     )
     assert not (client.folder / SIDECAR).exists()
 
 
-def test_many_annotations_stay_within_what_an_editor_draws(serve):
+async def test_many_annotations_stay_within_what_an_editor_draws(serve):
     lines = sentences(700)
     rows = [f"mt\td\t{n}\t{n}\t\t<v>{line}</v>\tStyle\tMinor" for n, line in enumerate(lines, start=1)]
     table = text(["system\tdoc\tdoc_id\tseg_id\tsource\ttarget\tcategory\tseverity", *rows])
-    client = serve({"hyp.txt": text(lines), "ref.txt": text(f"{line} x" for line in lines), "mqm.tsv": table})
+    client = await serve(
+        {"hyp.txt": text(lines), "ref.txt": text(f"{line} x" for line in lines), "mqm.tsv": table}
+    )
     assert run(client.folder, "annotations", "import", "hyp.txt", "mqm.tsv").exit_code == 0
     client.open("hyp.txt")
     client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(650, 0, 680, 0)]})
-    published = client.diagnostics("hyp.txt")
+    published = await client.diagnostics("hyp.txt")
     assert len(published) < 500
     assert {d["code"] for d in published if d["range"]["start"]["line"] == 660} == {"score", "annotation"}
     assert "more findings not shown" in published[-1]["message"]

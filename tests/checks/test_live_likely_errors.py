@@ -19,8 +19,8 @@ def likely(diagnostics):
     return sorted(each for each in diagnostics if "likely-error" in each)
 
 
-def test_settled_marks_equal_the_terminals(serve, tmp_path):
-    client, compared = serve({}), 0
+async def test_settled_marks_equal_the_terminals(serve, tmp_path):
+    client, compared = await serve({}), 0
     for seed in range(24):
         rng, fresh = random.Random(seed), tmp_path / f"{seed}-fresh"
         texts = first_texts(rng)
@@ -33,10 +33,10 @@ def test_settled_marks_equal_the_terminals(serve, tmp_path):
             change, texts[name] = random_change(rng, texts[name], "utf-16", gentle=seed % 2)
             client.change(f"{seed}/{name}", change)
             if rng.random() < 0.4:
-                rng.choice([client.scores, client.hints])(f"{seed}/hyp.txt")
+                await rng.choice([client.scores, client.hints])(f"{seed}/hyp.txt")
 
         write_files(fresh, texts | {"hypref.toml": SETTINGS})
-        live = likely(map(shown, client.diagnostics(f"{seed}/hyp.txt")))
+        live = likely(map(shown, await client.diagnostics(f"{seed}/hyp.txt")))
         assert live == likely(expected_diagnostics(fresh, texts["hyp.txt"], "utf-16")), seed
         compared += len(live)
         for name in texts:
@@ -44,48 +44,48 @@ def test_settled_marks_equal_the_terminals(serve, tmp_path):
     assert compared > 100
 
 
-def two_suspects(serve):
+async def two_suspects(serve):
     files = {
         "hyp.txt": "we sail the cupcake\nwe sail the lantern\nand home again\n",
         "ref.txt": "we sail the harbour\nwe sail the harbour\nand home again\n",
         "hypref.toml": "likely-error.share = 0.14\n",
     }
-    client = serve(files)
+    client = await serve(files)
     client.open("hyp.txt")
     return client
 
 
-def marked(client):
-    return [each["message"].split()[0] for each in client.diagnostics("hyp.txt", "likely-error")]
+async def marked(client):
+    return [each["message"].split()[0] for each in await client.diagnostics("hyp.txt", "likely-error")]
 
 
-def test_mending_one_line_moves_the_mark_to_the_next_suspect(serve):
-    client = two_suspects(serve)
-    assert marked(client) == ["“cupcake”"]
+async def test_mending_one_line_moves_the_mark_to_the_next_suspect(serve):
+    client = await two_suspects(serve)
+    assert await marked(client) == ["“cupcake”"]
     client.type("hyp.txt", 0, 12, "harbour", end=19)
-    assert marked(client) == ["“lantern”"]
+    assert await marked(client) == ["“lantern”"]
 
 
-def test_a_word_typed_elsewhere_in_the_reference_counts_even_for_a_line_that_undo_brings_back(serve):
-    client = two_suspects(serve)
+async def test_a_word_typed_elsewhere_in_the_reference_counts_even_for_a_line_that_undo_brings_back(serve):
+    client = await two_suspects(serve)
     client.open("ref.txt")
-    assert marked(client) == ["“cupcake”"]
+    assert await marked(client) == ["“cupcake”"]
     client.type("ref.txt", 2, 14, " cupcake")
-    assert marked(client) == ["“lantern”"]
+    assert await marked(client) == ["“lantern”"]
     client.type("hyp.txt", 0, 12, "harbour", end=19)
-    assert marked(client) == ["“lantern”"]
+    assert await marked(client) == ["“lantern”"]
     client.type("ref.txt", 2, 14, "", end=22)
-    assert marked(client) == ["“lantern”"]
+    assert await marked(client) == ["“lantern”"]
     client.type("hyp.txt", 0, 12, "cupcake", end=19)
-    assert marked(client) == ["“cupcake”"]
+    assert await marked(client) == ["“cupcake”"]
 
 
-def test_the_hover_on_a_mark_says_how_the_peers_put_it(serve):
+async def test_the_hover_on_a_mark_says_how_the_peers_put_it(serve):
     lines = {"hyp": "cupcake", "ref.A": "harbour", "ref.B": "harbour", "rival.a": "bay", "rival.b": "bay"}
     frame = "at dawn we sail out of the {} and then we go on to the far islands again\n"
     files = {f"{name}.txt": frame.format(word) for name, word in lines.items()}
-    client = serve(files | {"hypref.toml": SETTINGS})
+    client = await serve(files | {"hypref.toml": SETTINGS})
     client.open("hyp.txt")
-    assert marked(client) == ["“cupcake”"]
-    assert "“bay” ×2" in client.hover("hyp.txt", 0, 29)
-    assert "Peers" not in client.hover("hyp.txt", 0, 4)
+    assert await marked(client) == ["“cupcake”"]
+    assert "“bay” ×2" in await client.hover("hyp.txt", 0, 29)
+    assert "Peers" not in await client.hover("hyp.txt", 0, 4)

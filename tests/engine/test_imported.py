@@ -81,23 +81,25 @@ def test_scores_are_joined_by_id_and_need_no_reference(tmp_path):
     assert by_line(run_json(tmp_path, "score", "pred.txt", "--lines", *flags), "task-success") == [1, 0]
 
 
-def test_an_edit_makes_its_line_stale_until_it_is_undone_or_scored_again(serve):
-    client = serve(FILES | {"hypref.toml": FILES["hypref.toml"] + "[thresholds]\ncomet = { warning = 0.3 }"})
+async def test_an_edit_makes_its_line_stale_until_it_is_undone_or_scored_again(serve):
+    client = await serve(
+        FILES | {"hypref.toml": FILES["hypref.toml"] + "[thresholds]\ncomet = { warning = 0.3 }"}
+    )
     client.open("hyp.txt")
 
-    def now(field):
-        return by_line(client.scores("hyp.txt", lines=True), field=field)
+    async def now(field):
+        return by_line(await client.scores("hyp.txt", lines=True), field=field)
 
-    assert [each["severity"] for each in client.diagnostics("hyp.txt", "score")] == [4, 2, 4]
+    assert [each["severity"] for each in await client.diagnostics("hyp.txt", "score")] == [4, 2, 4]
     client.type("hyp.txt", 1, 0, "x")
-    assert (now("score"), now("stale")) == ([0.5, 0.25, 0.75], [False, True, False])
-    assert "COMET 0.25 (stale)" in client.hints("hyp.txt")[1]["label"]
-    assert "stale" in client.hover("hyp.txt", 1)
+    assert (await now("score"), await now("stale")) == ([0.5, 0.25, 0.75], [False, True, False])
+    assert "COMET 0.25 (stale)" in (await client.hints("hyp.txt"))[1]["label"]
+    assert "stale" in await client.hover("hyp.txt", 1)
     client.type("hyp.txt", 1, 0, "", end=1)
-    assert now("stale") == [False] * 3
+    assert await now("stale") == [False] * 3
 
     client.change("hyp.txt", {"range": area(1, 0, 1, 0), "text": "a stray line\n"})
-    assert now("score") == [0.5, None, 0.25, 0.75]
+    assert await now("score") == [0.5, None, 0.25, 0.75]
     client.change("hyp.txt", {"range": area(1, 0, 2, 0), "text": "heavy "})
 
     write_files(client.folder, {"hyp.txt": FILES["hyp.txt"].replace("rain", "heavy rain")})
@@ -107,8 +109,8 @@ def test_an_edit_makes_its_line_stale_until_it_is_undone_or_scored_again(serve):
         False,
     ]
     write_files(client.folder, {"comet.txt": "0.5\n1\n0.75\n"})
-    client.wait(lambda: client.status("hyp.txt")["corpus"]["comet"]["score"] == 0.75)
-    assert now("stale") == [False] * 3
+    await client.wait(lambda: client.status("hyp.txt")["corpus"]["comet"]["score"] == 0.75)
+    assert await now("stale") == [False] * 3
 
 
 def test_each_system_has_its_own_scores_in_a_comparison(tmp_path):
@@ -152,15 +154,18 @@ P-0\t-4.0 -2.0
 """
 
 
-def test_fairseqs_own_log_probabilities_are_in_base_two_and_go_stale(serve):
-    client = serve({"generate-test.txt": FAIRSEQ, "hypref.toml": "metrics = ['perplexity']"})
+async def test_fairseqs_own_log_probabilities_are_in_base_two_and_go_stale(serve):
+    client = await serve({"generate-test.txt": FAIRSEQ, "hypref.toml": "metrics = ['perplexity']"})
     client.open("generate-test.txt")
-    report = client.scores("generate-test.txt", lines=True)
+    report = await client.scores("generate-test.txt", lines=True)
     assert by_line(report, "perplexity") == pytest.approx([2, 8])
     assert report["corpus"]["perplexity"]["score"] == pytest.approx(4)
     assert report["corpus"]["perplexity"]["token_weighted"] == pytest.approx(2 ** (10 / 6))
     client.type("generate-test.txt", 3, 9, "so ")
-    assert by_line(client.scores("generate-test.txt", lines=True), "perplexity", "stale") == [True, False]
+    assert by_line(await client.scores("generate-test.txt", lines=True), "perplexity", "stale") == [
+        True,
+        False,
+    ]
     compared = run(client.folder, "compare", "generate-test.txt", "generate-test.txt")
     assert "only if the tokeniser" in compared.stderr
 

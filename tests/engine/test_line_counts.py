@@ -11,12 +11,12 @@ from tests.support.sentences import sentences, text
 LINES = sentences(8)
 
 
-def line_wers(client):
-    return [line["scores"]["wer"]["score"] for line in client.scores("hyp.txt", lines=True)["lines"]]
+async def line_wers(client):
+    return [line["scores"]["wer"]["score"] for line in (await client.scores("hyp.txt", lines=True))["lines"]]
 
 
-def test_a_stray_enter_gives_one_error_and_the_other_lines_keep_their_scores(serve):
-    client = serve(
+async def test_a_stray_enter_gives_one_error_and_the_other_lines_keep_their_scores(serve):
+    client = await serve(
         {
             "hyp.txt": text(LINES),
             "ref.A.txt": text(LINES),
@@ -26,39 +26,39 @@ def test_a_stray_enter_gives_one_error_and_the_other_lines_keep_their_scores(ser
     )
     client.open("hyp.txt")
     client.type("hyp.txt", 3, 0, "\n")
-    [error] = client.diagnostics("hyp.txt")
+    [error] = await client.diagnostics("hyp.txt")
     assert (error["code"], error["severity"], error["range"]) == ("line-count", 1, area(3, 0, 3, 0))
     assert error["message"] == (
         "hyp.txt has 9 lines and ref.A.txt has 8. They part at line 4: that line of hyp.txt has no partner."
     )
-    assert client.scores("hyp.txt")["complete"] is False
-    assert line_wers(client) == [0, 0, 0, None, 0, 0, 0, 0, 0]
-    assert "Source" in client.hover("hyp.txt", 8)
-    assert client.at("textDocument/hover", "hyp.txt", 3, 0) is None
+    assert (await client.scores("hyp.txt"))["complete"] is False
+    assert await line_wers(client) == [0, 0, 0, None, 0, 0, 0, 0, 0]
+    assert "Source" in await client.hover("hyp.txt", 8)
+    assert await client.at("textDocument/hover", "hyp.txt", 3, 0) is None
 
     client.change("hyp.txt", {"range": area(3, 0, 4, 0), "text": ""})
-    assert client.diagnostics("hyp.txt") == []
+    assert await client.diagnostics("hyp.txt") == []
     assert client.status("hyp.txt")["complete"] is True
 
 
-def test_missing_lines_are_found_in_a_file_that_is_opened_so(serve):
-    client = serve({"hyp.txt": text(LINES[:2] + LINES[5:]), "ref.txt": text(LINES)})
+async def test_missing_lines_are_found_in_a_file_that_is_opened_so(serve):
+    client = await serve({"hyp.txt": text(LINES[:2] + LINES[5:]), "ref.txt": text(LINES)})
     client.open("hyp.txt")
-    [error] = client.diagnostics("hyp.txt")
+    [error] = await client.diagnostics("hyp.txt")
     assert error["message"].endswith("They part at line 3: lines 3 to 5 of ref.txt have no partner.")
-    assert line_wers(client) == [0] * 5
+    assert await line_wers(client) == [0] * 5
 
 
 @pytest.mark.parametrize("draft", [[], LINES[:3], [*LINES[:3], "w7a"]])
-def test_a_draft_that_stops_early_gets_a_gentle_note(serve, draft):
-    client = serve({"hyp.txt": text(draft), "ref.txt": text(LINES)})
+async def test_a_draft_that_stops_early_gets_a_gentle_note(serve, draft):
+    client = await serve({"hyp.txt": text(draft), "ref.txt": text(LINES)})
     client.open("hyp.txt")
-    [note] = client.diagnostics("hyp.txt", "line-count")
+    [note] = await client.diagnostics("hyp.txt", "line-count")
     assert (note["severity"], note["message"]) == (
         3,
         f"Work in progress: {len(draft)} of the 8 lines of ref.txt.",
     )
-    assert client.scores("hyp.txt")["complete"] is False
+    assert (await client.scores("hyp.txt"))["complete"] is False
 
 
 def settled_gap(hypothesis, reference):
@@ -83,30 +83,32 @@ def test_the_start_of_a_real_output_stops_early(test_set, system, lengths):
     assert [n for n in lengths if not settled_gap(hypothesis[:n], reference).stops_early] == []
 
 
-def test_a_source_of_another_length_is_left_out_and_the_scores_stand(serve):
-    client = serve({"hyp.txt": text(LINES), "ref.txt": text(LINES), "src.txt": "one\ntwo\n"})
+async def test_a_source_of_another_length_is_left_out_and_the_scores_stand(serve):
+    client = await serve({"hyp.txt": text(LINES), "ref.txt": text(LINES), "src.txt": "one\ntwo\n"})
     client.open("hyp.txt")
-    assert [diagnostic["severity"] for diagnostic in client.diagnostics("hyp.txt")] == [2]
-    assert client.scores("hyp.txt")["complete"] is True
-    assert "Source" not in client.hover("hyp.txt", 0)
+    assert [diagnostic["severity"] for diagnostic in await client.diagnostics("hyp.txt")] == [2]
+    assert (await client.scores("hyp.txt"))["complete"] is True
+    assert "Source" not in await client.hover("hyp.txt", 0)
 
 
-def test_an_editor_that_breaks_at_a_lone_cr_is_told_why_its_count_differs(serve):
-    client = serve({"hyp.txt": "we sail\rat dawn\nthey row\n", "ref.txt": "we sail at dawn\nthey row\n"})
+async def test_an_editor_that_breaks_at_a_lone_cr_is_told_why_its_count_differs(serve):
+    client = await serve(
+        {"hyp.txt": "we sail\rat dawn\nthey row\n", "ref.txt": "we sail at dawn\nthey row\n"}
+    )
     client.open("hyp.txt", "we sail\nat dawn\nthey row\n")
-    [error] = client.diagnostics("hyp.txt", "line-count")
+    [error] = await client.diagnostics("hyp.txt", "line-count")
     assert "line 1 of hyp.txt holds a lone carriage return" in error["message"]
 
 
 @pytest.mark.parametrize(("editor", "last_line"), [("Neovim", 1), ("one that follows the specification", 2)])
-def test_a_lone_cr_is_a_space_and_edits_land_where_the_editor_means(serve, editor, last_line):
-    client = serve(
+async def test_a_lone_cr_is_a_space_and_edits_land_where_the_editor_means(serve, editor, last_line):
+    client = await serve(
         {"hyp.txt": "we sail\rat dawn\nthey\n", "ref.txt": "we sail at dawn\nthey row\n"}, name=editor
     )
     client.open("hyp.txt")
     client.type("hyp.txt", last_line, 99, " row")
-    assert line_wers(client) == [0, 0]
-    assert "lone carriage return (CR) inside line 1" in client.scores("hyp.txt")["notices"][0]
+    assert await line_wers(client) == [0, 0]
+    assert "lone carriage return (CR) inside line 1" in (await client.scores("hyp.txt"))["notices"][0]
 
 
 def test_the_gap_is_the_one_with_the_most_overlap():

@@ -88,8 +88,10 @@ def shown(diagnostic):
 
 
 @pytest.mark.parametrize("encoding", CODECS)
-def test_results_equal_a_fresh_scoring(serve, tmp_path, encoding):
-    client = serve({"hypref.toml": SETTINGS}, capabilities={"general": {"positionEncodings": [encoding]}})
+async def test_results_equal_a_fresh_scoring(serve, tmp_path, encoding):
+    client = await serve(
+        {"hypref.toml": SETTINGS}, capabilities={"general": {"positionEncodings": [encoding]}}
+    )
     assert client.capabilities["positionEncoding"] == encoding
     completes = []
     for seed in range(40):
@@ -106,13 +108,13 @@ def test_results_equal_a_fresh_scoring(serve, tmp_path, encoding):
                 changes.append(change)
             client.change(f"{seed}/{name}", *changes)
             if rng.random() < 0.4:  # sometimes the server catches up, sometimes edits pile on
-                rng.choice([client.scores, client.hints])(hypothesis)
+                await rng.choice([client.scores, client.hints])(hypothesis)
 
         write_files(fresh, texts)
         client.open(f"{fresh.name}/hyp.txt")
         live, reopened = (
-            client.scores(hypothesis, lines=True),
-            client.scores(f"{fresh.name}/hyp.txt", lines=True),
+            await client.scores(hypothesis, lines=True),
+            await client.scores(f"{fresh.name}/hyp.txt", lines=True),
         )
         keys = ["segments", "complete", "corpus", "lines", "notices"]
         assert [live[key] for key in keys] == [reopened[key] for key in keys], seed
@@ -121,8 +123,8 @@ def test_results_equal_a_fresh_scoring(serve, tmp_path, encoding):
             assert [live[key] for key in keys] == [terminal[key] for key in keys], seed
         completes.append(live["complete"])
 
-        diagnostics = sorted(map(shown, client.diagnostics(hypothesis)))
-        assert diagnostics == sorted(map(shown, client.diagnostics(f"{fresh.name}/hyp.txt"))), seed
+        diagnostics = sorted(map(shown, await client.diagnostics(hypothesis)))
+        assert diagnostics == sorted(map(shown, await client.diagnostics(f"{fresh.name}/hyp.txt"))), seed
         on_lines = [diagnostic for diagnostic in diagnostics if "line-count" not in diagnostic]
         assert on_lines == expected_diagnostics(fresh, texts["hyp.txt"], encoding), seed
         for name in [*(f"{seed}/{name}" for name in NAMES), f"{fresh.name}/hyp.txt"]:

@@ -30,9 +30,9 @@ def trn(texts, order):
     ],
     ids=["shuffled", "completed", "given keys", "given ids"],
 )
-def test_new_text_is_joined_anew(serve, name, before, after, gold):
-    client = serve({name: before, **gold, "hypref.toml": 'metrics = ["wer"]\n'})
+async def test_new_text_is_joined_anew(serve, name, before, after, gold):
+    client = await serve({name: before, **gold, "hypref.toml": 'metrics = ["wer"]\n'})
     client.open(name)
-    client.scores(name)
+    await client.scores(name)
     client.change(name, {"text": after})
-    assert client.scores(name)["corpus"]["wer"]["errors"] == len(ROWS)
+    assert (await client.scores(name))["corpus"]["wer"]["errors"] == len(ROWS)

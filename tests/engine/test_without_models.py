@@ -29,12 +29,12 @@ def test_the_terminal_gives_the_command_to_run(tmp_path):
 @pytest.mark.parametrize(
     ("options", "method"), [({}, "window/showMessage"), ({"prompts": True}, "hypref/modelProblem")]
 )
-def test_the_editor_is_told_once_and_the_other_metrics_carry_on(serve, options, method):
-    client = serve(FILES | {"hypref.toml": ASKING}, options=options)
+async def test_the_editor_is_told_once_and_the_other_metrics_carry_on(serve, options, method):
+    client = await serve(FILES | {"hypref.toml": ASKING}, options=options)
     client.open("hyp.txt")
-    client.wait(lambda: client.status("hyp.txt") and client.status("hyp.txt")["pending"] == [])
+    await client.wait(lambda: client.status("hyp.txt") and client.status("hyp.txt")["pending"] == [])
     client.type("hyp.txt", 0, 7, "", end=11)
-    scores = client.scores("hyp.txt")
+    scores = await client.scores("hyp.txt")
     assert [score["score"] for score in scores["corpus"].values()][:2] == [0, None]
     assert scores["pending"] == []
     (told,) = sent(client, method)
@@ -51,11 +51,11 @@ def test_the_editor_is_told_once_and_the_other_metrics_carry_on(serve, options, 
     ],
 )
 @without_torch
-def test_an_untrusted_folder_cannot_choose_a_model(serve, settings, editor, refused):
-    client = serve(FILES | {"hypref.toml": settings}, options={"trusted": False, "settings": editor})
+async def test_an_untrusted_folder_cannot_choose_a_model(serve, settings, editor, refused):
+    client = await serve(FILES | {"hypref.toml": settings}, options={"trusted": False, "settings": editor})
     client.open("hyp.txt")
-    client.wait(lambda: client.status("hyp.txt") and client.status("hyp.txt")["pending"] == [])
-    scores = client.scores("hyp.txt")
+    await client.wait(lambda: client.status("hyp.txt") and client.status("hyp.txt")["pending"] == [])
+    scores = await client.scores("hyp.txt")
     assert any("not trusted" in notice for notice in scores["notices"]) == refused
     assert bool(sent(client, "window/showMessage")) != refused  # which shows that a model was tried
     assert scores["corpus"]["wer"]["errors"] == 1

@@ -151,15 +151,15 @@ def test_a_pipe_is_written_to(folder):
     assert b"<!doctype html>" in subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
 
 
-def test_an_editor_is_told_that_it_may_ask(serve):
-    client = serve(PAIR | OTHER_WORK)
+async def test_an_editor_is_told_that_it_may_ask(serve):
+    client = await serve(PAIR | OTHER_WORK)
     client.open("hyp.txt")
-    client.annotate("hyp.txt", area(0, 3, 0, 6))
+    await client.annotate("hyp.txt", area(0, 3, 0, 6))
     export = {"uri": client.uri("hyp.txt"), "target": client.uri("budget.csv"), "format": "csv"}
     params = {"command": "hypref.exportAnnotations", "arguments": [export]}
-    assert client.response("workspace/executeCommand", params)["error"]["data"] == {"canForce": True}
-    client.execute("hypref.exportAnnotations", **export, force=True)
-    client.execute("hypref.exportAnnotations", **export)
+    assert (await client.response("workspace/executeCommand", params))["error"]["data"] == {"canForce": True}
+    await client.execute("hypref.exportAnnotations", **export, force=True)
+    await client.execute("hypref.exportAnnotations", **export)
     assert "we row at dawn" in (client.folder / "budget.csv").read_text()
 
 

@@ -112,29 +112,32 @@ def where(text, part):
 
 
 @pytest.mark.parametrize("name", PAIRS)
-def test_an_edit_in_a_segment_is_marked_explained_annotated_and_fixed(serve, name):
+async def test_an_edit_in_a_segment_is_marked_explained_annotated_and_fixed(serve, name):
     draft, text = next(iter(PAIRS[name].items()))
-    client = serve(PAIRS[name] | {"hypref.toml": 'metrics = ["wer"]\nchecks.substitution = "warning"\n'})
+    client = await serve(
+        PAIRS[name] | {"hypref.toml": 'metrics = ["wer"]\nchecks.substitution = "warning"\n'}
+    )
     client.open(draft)
-    assert client.scores(draft)["corpus"]["wer"]["errors"] == 1
+    assert (await client.scores(draft))["corpus"]["wer"]["errors"] == 1
     if name != "blocks":
-        assert client.request("hypref/pairing", {"uri": client.uri(draft)})["format"] == name.split()[0]
+        assert (await client.request("hypref/pairing", {"uri": client.uri(draft)}))["format"] == name.split()[
+            0
+        ]
 
     client.change(draft, {"range": where(text, "NINE"), "text": "ELEVEN"})
     text = text.replace("NINE", "ELEVEN")
     word = where(text, "ELEVEN")
-    assert [mark["range"] for mark in client.diagnostics(draft, "substitution")] == [word]
-    assert (
-        client.request("textDocument/hover", client.document(draft) | {"position": word["start"]})["range"]
-        == word
-    )
-    assert client.annotate(draft, word)["text"] == "ELEVEN"
+    assert [mark["range"] for mark in await client.diagnostics(draft, "substitution")] == [word]
+    assert (await client.request("textDocument/hover", client.document(draft) | {"position": word["start"]}))[
+        "range"
+    ] == word
+    assert (await client.annotate(draft, word))["text"] == "ELEVEN"
 
-    fix = next(action for action in client.actions(draft, word) if "edit" in action)
+    fix = next(action for action in await client.actions(draft, word) if "edit" in action)
     [edit] = fix["edit"]["changes"][client.uri(draft)]
     client.change(draft, {"range": edit["range"], "text": edit["newText"]})
-    assert client.scores(draft)["corpus"]["wer"]["errors"] == 0
-    assert [each["state"] for each in client.annotations(draft)["annotations"]] == ["fixed"]
+    assert (await client.scores(draft))["corpus"]["wer"]["errors"] == 0
+    assert [each["state"] for each in (await client.annotations(draft))["annotations"]] == ["fixed"]
     [listed] = run_json(client.folder, "annotations", "list", draft)["annotations"]
     assert (listed["state"], listed["line"]) == ("fixed", word["start"]["line"] + 1)  # NINE is on disk
 
@@ -142,47 +145,50 @@ def test_an_edit_in_a_segment_is_marked_explained_annotated_and_fixed(serve, nam
 @pytest.mark.parametrize(
     ("name", "typed"), [("jsonl", '"'), ("xliff", "<b"), ("coco", '"'), ("wmt-xml", "&")]
 )
-def test_a_half_typed_file_keeps_its_results_and_shows_one_error(serve, name, typed):
+async def test_a_half_typed_file_keeps_its_results_and_shows_one_error(serve, name, typed):
     draft, text = next(iter(PAIRS[name].items()))
-    client = serve(PAIRS[name])
+    client = await serve(PAIRS[name])
     client.open(draft)
-    before, at = client.scores(draft), where(text, "NINE")["start"]
+    before, at = await client.scores(draft), where(text, "NINE")["start"]
     client.type(draft, at["line"], at["character"], typed)
     client.notify("textDocument/didSave", client.document(draft))
-    [error] = [diagnostic for diagnostic in client.diagnostics(draft) if diagnostic["severity"] == 1]
+    [error] = [diagnostic for diagnostic in await client.diagnostics(draft) if diagnostic["severity"] == 1]
     assert (error["code"], error["range"]["start"]["line"]) == ("unreadable", at["line"])
-    assert (client.scores(draft)["corpus"], client.scores(draft)["complete"]) == (before["corpus"], False)
+    assert ((await client.scores(draft))["corpus"], (await client.scores(draft))["complete"]) == (
+        before["corpus"],
+        False,
+    )
     client.type(draft, at["line"], at["character"], "", end=at["character"] + len(typed))
-    assert client.scores(draft) == before
+    assert await client.scores(draft) == before
 
 
-def test_a_file_that_is_broken_when_it_is_opened_is_scored_once_it_is_mended(serve):
+async def test_a_file_that_is_broken_when_it_is_opened_is_scored_once_it_is_mended(serve):
     whole = PAIRS["xliff"]["draft.xlf"]
-    client = serve(PAIRS["xliff"] | {"draft.xlf": whole.replace("NINE", "<NINE")})
+    client = await serve(PAIRS["xliff"] | {"draft.xlf": whole.replace("NINE", "<NINE")})
     client.open("draft.xlf")
-    [error] = client.diagnostics("draft.xlf")
+    [error] = await client.diagnostics("draft.xlf")
     [finding] = run_json(client.folder, "check", "draft.xlf")["findings"]
     assert error["range"]["start"] == position(finding["line"] - 1, finding["start"])
     assert f"line {finding['line']}" in run(client.folder, "score", "draft.xlf").stderr
     client.change("draft.xlf", {"text": whole})
-    assert client.scores("draft.xlf")["complete"]
+    assert (await client.scores("draft.xlf"))["complete"]
 
 
-def test_a_reference_that_is_typed_into_the_same_file_counts_at_once(serve):
-    client = serve({"run.jsonl": '{"refs": ["we sail"], "hyp": "we row"}\n'})
+async def test_a_reference_that_is_typed_into_the_same_file_counts_at_once(serve):
+    client = await serve({"run.jsonl": '{"refs": ["we sail"], "hyp": "we row"}\n'})
     client.open("run.jsonl")
     client.type("run.jsonl", 0, 19, ', "we row"')
-    assert client.scores("run.jsonl")["corpus"]["wer"]["score"] == 0
-    [back] = client.at("textDocument/definition", "run.jsonl", 0, 16)
+    assert (await client.scores("run.jsonl"))["corpus"]["wer"]["score"] == 0
+    [back] = await client.at("textDocument/definition", "run.jsonl", 0, 16)
     assert back["range"] == area(0, 43, 0, 46)
 
 
-def test_missing_and_repeated_ids(serve):
+async def test_missing_and_repeated_ids(serve):
     files = {
         "hyp.text": "u_1 we sail\nu_9 what\nu_1 again\nu_3 we row\n",
         "ref.text": "u_3 we go\nu_2 lost\nu_1 we sail\n",
     }
-    client = serve(files)
+    client = await serve(files)
     client.open("hyp.text")
     findings = run_json(client.folder, "check", "hyp.text")["findings"]
     about_ids = [(f["code"], f["id"], f["line"], f["end"]) for f in findings if f["severity"] == "error"]
@@ -191,17 +197,23 @@ def test_missing_and_repeated_ids(serve):
         ("missing-id", "u_9", 2, 3),
         ("duplicate-id", "u_1", 3, 3),
     ]
-    assert sum(diagnostic["severity"] == 1 for diagnostic in client.diagnostics("hyp.text")) == 3
+    assert sum(diagnostic["severity"] == 1 for diagnostic in await client.diagnostics("hyp.text")) == 3
     refused = run(client.folder, "score", "hyp.text")
     assert (refused.exit_code, "“u_2” (line 2)" in refused.stderr) == (2, True)
-    assert (client.scores("hyp.text")["complete"], client.scores("hyp.text")["corpus"]["wer"]["errors"]) == (
+    assert (
+        (await client.scores("hyp.text"))["complete"],
+        (await client.scores("hyp.text"))["corpus"]["wer"]["errors"],
+    ) == (
         False,
         1,
     )
 
     client.change("hyp.text", {"range": area(2, 0, 3, 0), "text": ""})
     client.type("hyp.text", 1, 2, "2", end=3)
-    assert (client.scores("hyp.text")["complete"], client.scores("hyp.text")["corpus"]["wer"]["errors"]) == (
+    assert (
+        (await client.scores("hyp.text"))["complete"],
+        (await client.scores("hyp.text"))["corpus"]["wer"]["errors"],
+    ) == (
         True,
         2,
     )
@@ -210,10 +222,12 @@ def test_missing_and_repeated_ids(serve):
     assert (skipping["corpus"]["wer"]["score"], "2 ids" in skipping["notices"][0]) == (0.5, True)
 
 
-def test_thousands_of_missing_ids_stay_within_what_an_editor_draws(serve):
-    client = serve({"hyp.text": rows("a_{} {}\n", ["x"] * 3000), "ref.text": rows("b_{} {}\n", ["x"] * 3000)})
+async def test_thousands_of_missing_ids_stay_within_what_an_editor_draws(serve):
+    client = await serve(
+        {"hyp.text": rows("a_{} {}\n", ["x"] * 3000), "ref.text": rows("b_{} {}\n", ["x"] * 3000)}
+    )
     client.open("hyp.text")
-    messages = [diagnostic["message"] for diagnostic in client.diagnostics("hyp.text")]
+    messages = [diagnostic["message"] for diagnostic in await client.diagnostics("hyp.text")]
     assert len(messages) < 60
     assert sum(message.startswith("3000 ids") for message in messages) == 2
 
@@ -233,20 +247,20 @@ def test_fairseq_takes_a_plain_reference_in_the_order_of_its_ids(tmp_path):
         {"app.po": 'msgid "It costs %d euros."\nmsgstr "Es kostet Euro."\n'},
     ],
 )
-def test_a_draft_with_only_a_source_gets_the_checks_that_need_no_reference(serve, files):
-    client, draft = serve(files), next(iter(files))
+async def test_a_draft_with_only_a_source_gets_the_checks_that_need_no_reference(serve, files):
+    client, draft = await serve(files), next(iter(files))
     client.open(draft)
-    [mark] = client.diagnostics(draft)
+    [mark] = await client.diagnostics(draft)
     assert mark["code"] == "placeholder"
-    assert "It costs %d euros." in client.hover(draft, *mark["range"]["start"].values())
-    assert (client.hints(draft), client.scores(draft)["corpus"]) == ([], {})
-    assert client.annotate(draft, mark["range"])["state"] == "open"
-    assert "Costliest lines" not in [row["label"] for row in client.tree(draft)]
+    assert "It costs %d euros." in await client.hover(draft, *mark["range"]["start"].values())
+    assert (await client.hints(draft), (await client.scores(draft))["corpus"]) == ([], {})
+    assert (await client.annotate(draft, mark["range"]))["state"] == "open"
+    assert "Costliest lines" not in [row["label"] for row in await client.tree(draft)]
     assert run(client.folder, "check", draft, "--fail-on", "warning").exit_code == 1
     assert "no reference" in run(client.folder, "score", draft).stderr
 
 
-def test_ordinary_data_files_are_left_alone(serve):
+async def test_ordinary_data_files_are_left_alone(serve):
     files = {
         "package.json": '{"name": "x", "source": "a", "output": "b"}',
         "predictions.json": '{"accuracy": 0.9}',
@@ -254,17 +268,17 @@ def test_ordinary_data_files_are_left_alone(serve):
         "prices.csv": "item,price\ntea,2\n",
         "ref.txt": "we sail\n",
     }
-    client = serve(files)
-    assert [client.request("hypref/pairing", {"uri": client.uri(name)}) for name in files] == [None] * 5
+    client = await serve(files)
+    assert [await client.request("hypref/pairing", {"uri": client.uri(name)}) for name in files] == [None] * 5
 
 
-def test_the_editor_offers_the_systems_of_a_file_and_remembers_the_choice(serve):
+async def test_the_editor_offers_the_systems_of_a_file_and_remembers_the_choice(serve):
     table = "system,id,ref,hyp\nbig,1,we sail,we sail\nsmall,1,we sail,we row\n"
-    client = serve({"all.csv": table})
+    client = await serve({"all.csv": table})
     client.open("all.csv")
-    assert "2 systems" in client.diagnostics("all.csv")[0]["message"]
-    client.act("all.csv", area(0, 0, 0, 0), "Score the system “small”")
-    assert client.scores("all.csv")["corpus"]["wer"]["score"] == 0.5
+    assert "2 systems" in (await client.diagnostics("all.csv"))[0]["message"]
+    await client.act("all.csv", area(0, 0, 0, 0), "Score the system “small”")
+    assert (await client.scores("all.csv"))["corpus"]["wer"]["score"] == 0.5
     both = run_json(client.folder, "compare", "all.csv", "all.csv", "--system", "big", "--system", "small")
     assert both["systems"][1]["corpus"]["wer"]["delta"] == 0.5
 
@@ -321,34 +335,37 @@ def test_a_reading_that_may_not_be_meant_is_said(tmp_path, files, notice):
     assert notice in " ".join(run_json(tmp_path, "score", next(iter(files)))["notices"])
 
 
-def test_each_system_of_a_file_has_its_own_annotations(serve):
-    client = serve({"all.csv": "system,id,ref,hyp\nbig,1,we sail,we go\na/b,1,we sail,we row\n"})
+async def test_each_system_of_a_file_has_its_own_annotations(serve):
+    client = await serve({"all.csv": "system,id,ref,hyp\nbig,1,we sail,we go\na/b,1,we sail,we row\n"})
     client.open("all.csv")
-    client.execute("hypref.setSystem", uri=client.uri("all.csv"), system="a/b")
-    client.annotate("all.csv", area(2, 17, 2, 20))
+    await client.execute("hypref.setSystem", uri=client.uri("all.csv"), system="a/b")
+    await client.annotate("all.csv", area(2, 17, 2, 20))
     (client.folder / "all.csv").rename(client.folder / "new.csv")
     client.close("all.csv")
     rename = {"oldUri": client.uri("all.csv"), "newUri": client.uri("new.csv")}
     client.notify("workspace/didRenameFiles", {"files": [rename]})
-    client.scores("new.csv")
+    await client.scores("new.csv")
     listed = [
         run_json(client.folder, "annotations", "list", "new.csv", "--system", name) for name in ("big", "A/B")
     ]
     assert [[each["text"] for each in own["annotations"]] for own in listed] == [[], ["row"]]
 
 
-def test_a_record_can_be_annotated_from_anywhere_on_its_line_and_keeps_it_under_a_new_id(serve):
-    client = serve(
+async def test_a_record_can_be_annotated_from_anywhere_on_its_line_and_keeps_it_under_a_new_id(serve):
+    client = await serve(
         {
             "run.jsonl": '{"id": "a", "ref": "we sail", "hyp": "we row"}\n'
             '{"id": "b", "ref": "so on", "hyp": "so"}\n'
         }
     )
     client.open("run.jsonl")
-    assert client.annotate("run.jsonl", area(0, 0, 1, 0))["text"] == "we row"
-    assert client.act("run.jsonl", area(1, 0, 1, 0), "Reviewed")["range"] == area(1, 36, 1, 36)
+    assert (await client.annotate("run.jsonl", area(0, 0, 1, 0)))["text"] == "we row"
+    assert (await client.act("run.jsonl", area(1, 0, 1, 0), "Reviewed"))["range"] == area(1, 36, 1, 36)
     client.type("run.jsonl", 0, 8, "renamed-")
-    assert [each["state"] for each in client.annotations("run.jsonl")["annotations"]] == ["open", "open"]
+    assert [each["state"] for each in (await client.annotations("run.jsonl"))["annotations"]] == [
+        "open",
+        "open",
+    ]
     write_files(client.folder, {"broken.jsonl": "{"})
     assert (
         len(run_json(client.folder, "annotations", "list", "run.jsonl", "-r", "broken.jsonl")["annotations"])
@@ -356,23 +373,27 @@ def test_a_record_can_be_annotated_from_anywhere_on_its_line_and_keeps_it_under_
     )
 
 
-def test_a_broken_reference_can_be_exchanged_for_another(serve):
-    client = serve(PAIRS["xliff"] | {"other.xlf": xliff(DRAFT)})
+async def test_a_broken_reference_can_be_exchanged_for_another(serve):
+    client = await serve(PAIRS["xliff"] | {"other.xlf": xliff(DRAFT)})
     client.open("draft.xlf")
-    client.scores("draft.xlf")
+    await client.scores("draft.xlf")
     write_files(client.folder, {"reference.xlf": "<xliff><file"})
-    client.wait(lambda: not client.status("draft.xlf")["complete"])
-    client.execute("hypref.setReferences", uri=client.uri("draft.xlf"), references=[client.uri("other.xlf")])
-    assert client.scores("draft.xlf")["corpus"]["wer"]["score"] == 0
+    await client.wait(lambda: not client.status("draft.xlf")["complete"])
+    await client.execute(
+        "hypref.setReferences", uri=client.uri("draft.xlf"), references=[client.uri("other.xlf")]
+    )
+    assert (await client.scores("draft.xlf"))["corpus"]["wer"]["score"] == 0
 
 
-def test_the_hint_stands_outside_the_markup_unless_segments_share_a_line(serve):
-    client = serve(PAIRS["xliff"] | PAIRS["coco"])
+async def test_the_hint_stands_outside_the_markup_unless_segments_share_a_line(serve):
+    client = await serve(PAIRS["xliff"] | PAIRS["coco"])
     for name in ("draft.xlf", "results.json"):
         client.open(name)
     lines = PAIRS["xliff"]["draft.xlf"].split("\n")
-    assert client.hints("draft.xlf")[0]["position"] == position(2, len(lines[2]))
-    assert client.hints("results.json")[0]["position"] == where(PAIRS["coco"]["results.json"], "today")["end"]
+    assert (await client.hints("draft.xlf"))[0]["position"] == position(2, len(lines[2]))
+    assert (await client.hints("results.json"))[0]["position"] == where(
+        PAIRS["coco"]["results.json"], "today"
+    )["end"]
 
 
 @pytest.mark.parametrize("line", ["w10{0} w20{0} w30{0}", "Line{0} is the text", "{0}. We sail"])

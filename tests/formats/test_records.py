@@ -155,15 +155,17 @@ def test_a_vague_column_and_a_vague_reference_are_not_taken_either(tmp_path):
     )
 
 
-def test_the_editor_offers_the_keys_for_the_output_and_then_for_the_reference(serve):
-    client = serve({"run.jsonl": records(lambda n, out, gold: {"text": gold, "mine": out})})
+async def test_the_editor_offers_the_keys_for_the_output_and_then_for_the_reference(serve):
+    client = await serve({"run.jsonl": records(lambda n, out, gold: {"text": gold, "mine": out})})
     client.open("run.jsonl")
-    assert "Which key" in client.diagnostics("run.jsonl")[0]["message"]
-    client.act("run.jsonl", area(0, 0, 0, 0), "Use “mine” as the output")
-    client.scores("run.jsonl")
-    client.act("run.jsonl", area(0, 0, 0, 0), "Use “text” as the reference")
+    assert "Which key" in (await client.diagnostics("run.jsonl"))[0]["message"]
+    await client.act("run.jsonl", area(0, 0, 0, 0), "Use “mine” as the output")
+    await client.scores("run.jsonl")
+    await client.act("run.jsonl", area(0, 0, 0, 0), "Use “text” as the reference")
     assert (
-        counts(client.scores("run.jsonl")) == counts(run_json(client.folder, "score", "run.jsonl")) == (2, 16)
+        counts(await client.scores("run.jsonl"))
+        == counts(run_json(client.folder, "score", "run.jsonl"))
+        == (2, 16)
     )
 
 
@@ -243,13 +245,13 @@ def test_a_reference_that_only_late_records_have_counts(tmp_path, indent):
     assert counts(score(tmp_path, {"run.jsonl": text})) == (0, 142)
 
 
-def test_a_cell_that_holds_a_list_gives_each_of_its_references(serve):
+async def test_a_cell_that_holds_a_list_gives_each_of_its_references(serve):
     table = "prediction,references\nit's a café,\"['no', \"\"it's a caf\\xe9\"\"]\"\nwe row,['we row']\n"
-    client = serve({"run.csv": table})
+    client = await serve({"run.csv": table})
     client.open("run.csv")
-    assert counts(client.scores("run.csv")) == (0, 5)
+    assert counts(await client.scores("run.csv")) == (0, 5)
     client.type("run.csv", 2, 12, "sail", end=15)
-    assert counts(client.scores("run.csv")) == (1, 5)
+    assert counts(await client.scores("run.csv")) == (1, 5)
 
 
 @pytest.mark.parametrize(

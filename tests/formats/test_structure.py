@@ -161,7 +161,7 @@ def test_a_unit_of_tags_alone_is_no_segment(tmp_path):
 
 
 @pytest.mark.parametrize("between", [[], ["unjudged"], ["of a suite", "unjudged"]])
-def test_a_submission_may_have_lines_for_what_the_test_set_does_not_score(serve, between):
+async def test_a_submission_may_have_lines_for_what_the_test_set_does_not_score(serve, between):
     def document(id, gold, more=""):
         reference = f'<ref translator="A"><seg id="1">{gold}</seg></ref>' if gold else ""
         return f'<doc id="{id}"{more}><src><seg id="1">Satz {id}</seg></src>{reference}</doc>\n'
@@ -173,12 +173,17 @@ def test_a_submission_may_have_lines_for_what_the_test_set_does_not_score(serve,
         + document("d", GOLD[2])
     )
     output = written("{text}\n", [OUTPUT[0], *between, OUTPUT[2]])
-    client = serve({"hyp.txt": output, "ref.xml": f"<dataset>\n{documents}</dataset>\n"})
+    client = await serve({"hyp.txt": output, "ref.xml": f"<dataset>\n{documents}</dataset>\n"})
     assert counts(client.folder, "hyp.txt", "-r", "ref.xml") == (2, 11)
     client.open("hyp.txt")
-    client.execute("hypref.setReferences", uri=client.uri("hyp.txt"), references=[client.uri("ref.xml")])
+    await client.execute(
+        "hypref.setReferences", uri=client.uri("hyp.txt"), references=[client.uri("ref.xml")]
+    )
     client.type("hyp.txt", len(between) + 1, 0, "her", end=3)
-    assert (client.scores("hyp.txt")["segments"], client.scores("hyp.txt")["corpus"]["wer"]["errors"]) == (
+    assert (
+        (await client.scores("hyp.txt"))["segments"],
+        (await client.scores("hyp.txt"))["corpus"]["wer"]["errors"],
+    ) == (
         2,
         1,
     )
@@ -231,20 +236,20 @@ def test_bytes_that_do_not_fit_the_declaration_are_refused(tmp_path, content, ca
     assert cause in run(tmp_path, "score", "a.po", "-r", "gold.txt").stderr
 
 
-def test_letters_that_the_editor_has_lost_are_not_scored(serve):
+async def test_letters_that_the_editor_has_lost_are_not_scored(serve):
     data = po("ISO-8859-1", "déjà").encode("latin-1")
-    client = serve({"fr.po": data})
+    client = await serve({"fr.po": data})
     client.open("fr.po", data.decode(errors="replace"))
-    [error] = client.diagnostics("fr.po")
+    [error] = await client.diagnostics("fr.po")
     assert "reopen it with ISO-8859-1" in error["message"]
     client.change("fr.po", {"text": data.decode("latin-1")})
-    assert client.scores("fr.po")["segments"] == 1
+    assert (await client.scores("fr.po"))["segments"] == 1
 
 
 @pytest.mark.parametrize("name", ["hyp.txt", "hyp.jsonl"])
-def test_blank_references_are_counted_and_a_copy_of_the_reference_is_pointed_out(serve, name):
+async def test_blank_references_are_counted_and_a_copy_of_the_reference_is_pointed_out(serve, name):
     template = "{text}\n" if name == "hyp.txt" else '{{"hyp": "{text}"}}\n'
-    client = serve(
+    client = await serve(
         {name: written(template, GOLD), "ref.txt": written("{text}\n", GOLD), "few.txt": " \n\nher\n"}
     )
     [notice] = run_json(client.folder, "score", name, "-r", "few.txt")["notices"]
@@ -252,7 +257,7 @@ def test_blank_references_are_counted_and_a_copy_of_the_reference_is_pointed_out
     [notice] = run_json(client.folder, "score", name, "-r", "ref.txt")["notices"]
     assert "Every line equals its reference" in notice
     client.open(name)
-    client.execute("hypref.setReferences", uri=client.uri(name), references=[client.uri("ref.txt")])
-    assert client.scores(name)["notices"] == [notice]
+    await client.execute("hypref.setReferences", uri=client.uri(name), references=[client.uri("ref.txt")])
+    assert (await client.scores(name))["notices"] == [notice]
     client.type(name, 1, 12, "x")
-    assert client.scores(name)["notices"] == []
+    assert (await client.scores(name))["notices"] == []

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.corpora import write_files
 from tests.support.lsp import area, position
+from tests.support.raw_client import RawClient
 from tests.support.terminal import run, run_json
 
 PAIR = {"hyp.txt": "we row\n", "ref.txt": "we sail\n"}
@@ -32,37 +33,37 @@ PAIR = {"hyp.txt": "we row\n", "ref.txt": "we sail\n"}
         ),
     ],
 )
-def test_a_mistake_in_the_settings_is_marked_on_its_key_until_it_is_mended(
+async def test_a_mistake_in_the_settings_is_marked_on_its_key_until_it_is_mended(
     serve, name, settings, marked, advice
 ):
-    client = serve(PAIR | {name: settings})
+    client = await serve(PAIR | {name: settings})
     client.open("hyp.txt")
-    client.wait(lambda: client.published(name))
+    await client.wait(lambda: client.published(name))
     [mark] = client.published(name)[-1]["diagnostics"]
     assert (mark["range"], advice in mark["message"]) == (marked, True)
     assert f"line {marked['start']['line'] + 1}" in run(client.folder, "score", "hyp.txt").stderr
     write_files(client.folder, {name: ""})
-    client.wait(lambda: not client.published(name)[-1]["diagnostics"])
-    assert client.scores("hyp.txt")["complete"]
+    await client.wait(lambda: not client.published(name)[-1]["diagnostics"])
+    assert (await client.scores("hyp.txt"))["complete"]
 
 
-def test_any_editor_is_asked_once_which_of_two_references_is_meant(serve):
-    client = serve({"hyp.txt": "we row\n", "ref.dev.txt": "we sail\n", "ref.test.txt": "we row\n"})
+async def test_any_editor_is_asked_once_which_of_two_references_is_meant(serve):
+    client = await serve({"hyp.txt": "we row\n", "ref.dev.txt": "we sail\n", "ref.test.txt": "we row\n"})
     client.answers["window/showMessageRequest"] = {"title": "ref.test.txt"}
     client.open("hyp.txt")
-    client.wait(lambda: client.status("hyp.txt"))
-    assert client.scores("hyp.txt")["corpus"]["wer"]["score"] == 0
+    await client.wait(lambda: client.status("hyp.txt"))
+    assert (await client.scores("hyp.txt"))["corpus"]["wer"]["score"] == 0
     assert [request["method"] for request in client.requests].count("window/showMessageRequest") == 1
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_settings_cannot_make_the_server_wait_on_a_pipe(serve, tmp_path):
+async def test_settings_cannot_make_the_server_wait_on_a_pipe(serve, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    client = serve(
+    client = await serve(
         {"a.txt": "we row\n", "hypref.toml": "[[pair]]\nhypothesis = 'a.txt'\nreferences = 'pipe'\n"}
     )
     client.open("a.txt")
-    assert "not a regular file" in client.diagnostics("a.txt", "unreadable")[0]["message"]
+    assert "not a regular file" in (await client.diagnostics("a.txt", "unreadable"))[0]["message"]
 
 
 def test_past_a_limit_a_file_is_refused_with_the_limit(tmp_path):
@@ -76,7 +77,7 @@ def test_past_a_limit_a_file_is_refused_with_the_limit(tmp_path):
     assert "limit of 1 GiB" in run(tmp_path, "score", "huge.txt", "-r", "ref.txt").stderr
 
 
-def test_an_entity_bomb_and_deep_nesting_get_one_error(serve):
+async def test_an_entity_bomb_and_deep_nesting_get_one_error(serve):
     entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
     unit = '<trans-unit id="1"><source>a</source><target>&e11;</target></trans-unit>'
     files = {
@@ -84,15 +85,15 @@ def test_an_entity_bomb_and_deep_nesting_get_one_error(serve):
         f'<xliff version="1.2"><file><body>{unit}</body></file></xliff>',
         "deep.jsonl": '{"hyp": "we row", "ref": "a"}\n{"hyp": "a", "ref": "a", "x": ' + "[" * 100_000 + "\n",
     }
-    client = serve(files)
+    client = await serve(files)
     for name in files:
         client.open(name)
-        assert [diagnostic["code"] for diagnostic in client.diagnostics(name)] == ["unreadable"]
+        assert [diagnostic["code"] for diagnostic in await client.diagnostics(name)] == ["unreadable"]
         assert run(client.folder, "score", name).exit_code == 2
 
 
-def test_every_malformed_request_is_answered(serve):
-    client = serve(PAIR)
+async def test_every_malformed_request_is_answered(serve):
+    client = await serve(PAIR, client_class=RawClient)
     client.open("hyp.txt")
     uri = client.uri("hyp.txt")
     odd = [None, 3, "x", [], {}, {"uri": 3}, {"uri": uri, "node": 5, "position": "x", "range": [1], "id": 1}]
@@ -114,14 +115,14 @@ def test_every_malformed_request_is_answered(serve):
             "next",
         )
     ]
-    answers = [client.response(method, params) for method in methods for params in odd]
+    answers = [await client.response(method, params) for method in methods for params in odd]
     for command in client.capabilities["executeCommandProvider"]["commands"]:
         answers += [
-            client.response("workspace/executeCommand", {"command": command, "arguments": [each]})
+            await client.response("workspace/executeCommand", {"command": command, "arguments": [each]})
             for each in odd
         ]
     assert {answer["error"]["code"] for answer in answers if "error" in answer} <= {-32602, -32803}
-    assert client.scores("hyp.txt")["corpus"]["wer"]["errors"] == 1
+    assert (await client.scores("hyp.txt"))["corpus"]["wer"]["errors"] == 1
 
 
 def test_text_that_differs_only_in_normal_form_gets_a_finding(tmp_path):

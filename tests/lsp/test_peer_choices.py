@@ -14,23 +14,23 @@ PAIR = {"ref.txt": "we sail at dawn\n", OWN: "we row at dawn\n"}
 OTHERS = {"hyp.one.txt": "we sail at dawn\n", "hyp.two.txt": "we sail at sunrise\n"}
 
 
-def opened(serve, files, **options):
-    client = serve(files, **options)
+async def opened(serve, files, **options):
+    client = await serve(files, **options)
     client.open(OWN)
     return client
 
 
-def run(client, command, **argument):
-    return client.execute(command, uri=client.uri(OWN), **argument)
+async def run(client, command, **argument):
+    return await client.execute(command, uri=client.uri(OWN), **argument)
 
 
-def peers(client):
-    partners = client.request("hypref/pairing", {"uri": client.uri(OWN)})["partners"]
+async def peers(client):
+    partners = (await client.request("hypref/pairing", {"uri": client.uri(OWN)}))["partners"]
     return [each["uri"].removeprefix(client.uri("") + "/") for each in partners if each["role"] == "peer"]
 
 
-def switch(client):
-    row = next(row for row in client.tree(OWN) if row["key"] == "likely-error")
+async def switch(client):
+    row = next(row for row in await client.tree(OWN) if row["key"] == "likely-error")
     return row["kind"], row["description"]
 
 
@@ -41,64 +41,68 @@ def rename(client, old, new):
     )
 
 
-def test_the_other_outputs_are_taken_followed_and_dropped(serve, tmp_path):
+async def test_the_other_outputs_are_taken_followed_and_dropped(serve, tmp_path):
     settings = "# mine\nlowercase = true\n"
     elsewhere = {"other/ref.txt": "a cat\n", "other/hyp.txt": "a dog\n"}
-    client = opened(serve, PAIR | OTHERS | elsewhere | {"hypref.toml": settings})
-    assert switch(client) == ("likely-off", "off, no peers")
+    client = await opened(serve, PAIR | OTHERS | elsewhere | {"hypref.toml": settings})
+    assert await switch(client) == ("likely-off", "off, no peers")
 
-    run(client, "hypref.setPeers")
-    assert peers(client) == list(OTHERS)
-    assert switch(client) == ("likely-on", "2% of the text, 2 peers")
-    assert [row["label"] for row in client.tree(OWN, "peers")] == list(OTHERS)
+    await run(client, "hypref.setPeers")
+    assert await peers(client) == list(OTHERS)
+    assert await switch(client) == ("likely-on", "2% of the text, 2 peers")
+    assert [row["label"] for row in await client.tree(OWN, "peers")] == list(OTHERS)
 
     rename(client, "hyp.two.txt", "hyp.three.txt")
-    assert peers(client) == ["hyp.one.txt", "hyp.three.txt"]
+    assert await peers(client) == ["hyp.one.txt", "hyp.three.txt"]
 
-    run(client, "hypref.setPeers", peers=[])
-    assert peers(client) == []
+    await run(client, "hypref.setPeers", peers=[])
+    assert await peers(client) == []
     assert (tmp_path / "hypref.toml").read_text().strip() == settings.strip()
 
 
-def test_no_snapshot_link_or_the_file_itself_is_taken(serve, tmp_path):
+async def test_no_snapshot_link_or_the_file_itself_is_taken(serve, tmp_path):
     rule = '[[pair]]\nhypothesis = "hyp.*"\nreferences = ["ref.txt"]\n'
-    client = opened(serve, PAIR | OTHERS | {"hypref.toml": rule, "hyp.{x}.txt": "we go at dawn\n"})
+    client = await opened(serve, PAIR | OTHERS | {"hypref.toml": rule, "hyp.{x}.txt": "we go at dawn\n"})
     (tmp_path / "hyp.same.txt").symlink_to(OWN)
     (tmp_path / "hyp.zbest.txt").symlink_to("hyp.one.txt")
-    run(client, "hypref.setBaseline", snapshot="now")
-    run(client, "hypref.setPeers")
-    assert peers(client) == [*OTHERS, "hyp.%7Bx%7D.txt"]
-    assert "another output" in client.refusal("hypref.setPeers", uri=client.uri(OWN), peers=[client.uri(OWN)])
+    await run(client, "hypref.setBaseline", snapshot="now")
+    await run(client, "hypref.setPeers")
+    assert await peers(client) == [*OTHERS, "hyp.%7Bx%7D.txt"]
+    assert "another output" in await client.refusal(
+        "hypref.setPeers", uri=client.uri(OWN), peers=[client.uri(OWN)]
+    )
 
 
-def test_a_lone_output_is_told_what_to_do_and_nothing_is_written(serve, tmp_path):
-    client = opened(serve, PAIR)
-    assert "No other output pairs with ref.txt" in client.refusal("hypref.setPeers", uri=client.uri(OWN))
+async def test_a_lone_output_is_told_what_to_do_and_nothing_is_written(serve, tmp_path):
+    client = await opened(serve, PAIR)
+    assert "No other output pairs with ref.txt" in await client.refusal(
+        "hypref.setPeers", uri=client.uri(OWN)
+    )
     assert not (tmp_path / "hypref.toml").exists()
 
 
-def test_peers_in_a_renamed_folder_are_followed_and_a_pattern_is_not_dropped(serve):
+async def test_peers_in_a_renamed_folder_are_followed_and_a_pattern_is_not_dropped(serve):
     rule = '[[pair]]\nhypothesis = "hyp.*.txt"\npeers = ["rivals/*.txt"]\n'
-    client = opened(serve, PAIR | {"hypref.toml": rule, "rivals/a.txt": "we sail\n"})
-    assert peers(client) == ["rivals/a.txt"]
+    client = await opened(serve, PAIR | {"hypref.toml": rule, "rivals/a.txt": "we sail\n"})
+    assert await peers(client) == ["rivals/a.txt"]
     rename(client, "rivals", "friends")
-    assert peers(client) == ["friends/a.txt"]
-    assert "A pattern in" in client.refusal("hypref.setPeers", uri=client.uri(OWN), peers=[])
+    assert await peers(client) == ["friends/a.txt"]
+    assert "A pattern in" in await client.refusal("hypref.setPeers", uri=client.uri(OWN), peers=[])
 
 
-def test_the_switch_works_without_peers_and_over_a_check_that_is_off(serve):
-    client = opened(serve, PAIR | {"hypref.toml": '[checks]\nlikely-error = "off"\n'})
-    run(client, "hypref.setLikelyErrors")
-    assert switch(client) == ("likely-on", "2% of the text, no peers")
-    run(client, "hypref.setLikelyErrors", share=0.05)
-    assert run(client, "hypref.setLikelyErrors", share=0)["previous"] == 0.05
-    assert switch(client) == ("likely-off", "off, no peers")
-    assert "from 0 to 1" in client.refusal("hypref.setLikelyErrors", uri=client.uri(OWN), share=5)
+async def test_the_switch_works_without_peers_and_over_a_check_that_is_off(serve):
+    client = await opened(serve, PAIR | {"hypref.toml": '[checks]\nlikely-error = "off"\n'})
+    await run(client, "hypref.setLikelyErrors")
+    assert await switch(client) == ("likely-on", "2% of the text, no peers")
+    await run(client, "hypref.setLikelyErrors", share=0.05)
+    assert (await run(client, "hypref.setLikelyErrors", share=0))["previous"] == 0.05
+    assert await switch(client) == ("likely-off", "off, no peers")
+    assert "from 0 to 1" in await client.refusal("hypref.setLikelyErrors", uri=client.uri(OWN), share=5)
 
     client.notify(
         "workspace/didChangeConfiguration", {"settings": {"hypref": {"checks.likely-error": "off"}}}
     )
-    assert "editor's own" in client.refusal("hypref.setLikelyErrors", uri=client.uri(OWN))
+    assert "editor's own" in await client.refusal("hypref.setLikelyErrors", uri=client.uri(OWN))
 
 
 @pytest.mark.parametrize(

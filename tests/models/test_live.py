@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 import hypref
-from tests.support.lsp import Client, area
+from tests.support.lsp import area
+from tests.support.raw_client import RawClient
 from tests.support.sentences import text
 from tests.support.terminal import run, run_json
 from tests.support.tiny_clip import save_tiny_clip
@@ -23,10 +24,10 @@ FILES = {
 }
 
 
-def answered(client, name="hyp.txt"):
-    client.scores(name)
-    client.wait(lambda: client.status(name)["pending"] == [])
-    return client.scores(name, lines=True)
+async def answered(client, name="hyp.txt"):
+    await client.scores(name)
+    await client.wait(lambda: client.status(name)["pending"] == [])
+    return await client.scores(name, lines=True)
 
 
 def workers(client):
@@ -39,17 +40,17 @@ def messages(client):
     ]
 
 
-def test_meaning_is_pending_then_flagged_follows_edits_and_is_there_at_once_next_time(serve):
-    client = serve(FILES)
+async def test_meaning_is_pending_then_flagged_follows_edits_and_is_there_at_once_next_time(serve):
+    client = await serve(FILES)
     client.open("hyp.txt")
-    first = client.scores("hyp.txt")
+    first = await client.scores("hyp.txt")
     assert first["pending"] == ["entailment"]
     assert (first["corpus"]["entailment"]["score"], first["corpus"]["wer"]["score"]) == (None, 2 / 6)
-    assert "pending" in client.hover("hyp.txt", 0)
-    assert client.hints("hyp.txt")[0]["label"].endswith("…")
+    assert "pending" in await client.hover("hyp.txt", 0)
+    assert (await client.hints("hyp.txt"))[0]["label"].endswith("…")
 
-    scores = answered(client)
-    (finding,) = client.diagnostics("hyp.txt", "meaning")
+    scores = await answered(client)
+    (finding,) = await client.diagnostics("hyp.txt", "meaning")
     assert finding["range"]["start"]["line"] == 0
     assert "ontradict" in finding["message"]
 
@@ -58,54 +59,56 @@ def test_meaning_is_pending_then_flagged_follows_edits_and_is_there_at_once_next
     client.type("hyp.txt", 1, 7, "not ")
     client.change("hyp.txt", {"range": area(0, 0, 0, 0), "text": "\n"})
     client.change("hyp.txt", {"range": area(0, 0, 1, 0), "text": ""})
-    answered(client)
-    assert [each["range"]["start"]["line"] for each in client.diagnostics("hyp.txt", "meaning")] == [1]
+    await answered(client)
+    assert [each["range"]["start"]["line"] for each in await client.diagnostics("hyp.txt", "meaning")] == [1]
 
-    again = serve({})
+    again = await serve({})
     again.open("hyp.txt")
-    assert again.scores("hyp.txt", lines=True) == scores
+    assert await again.scores("hyp.txt", lines=True) == scores
     assert workers(again) == []
     assert run_json(client.folder, "score", "hyp.txt")["corpus"] == scores["corpus"]
 
 
-def test_the_cursor_and_the_view_come_first_and_a_killed_worker_is_told_of_once(serve):
+async def test_the_cursor_and_the_view_come_first_and_a_killed_worker_is_told_of_once(serve):
     lines = range(3000)
     files = {
         "hyp.txt": text(f"The ferry number {n} did not leave." for n in lines),
         "ref.txt": text(f"The ferry number {n} left." for n in lines),
     }
-    client = serve(FILES | files)
+    client = await serve(FILES | files)
     client.open("hyp.txt")
     client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(2000, 0, 2005, 0)]})
-    client.hover("hyp.txt", 2500)
+    await client.hover("hyp.txt", 2500)
 
     def flagged():
         latest = client.published("hyp.txt")[-1]["diagnostics"] if client.published("hyp.txt") else []
         return {each["range"]["start"]["line"] for each in latest if each["code"] == "meaning"}
 
-    client.wait(lambda: {2500, *range(2000, 2005)} <= flagged())
+    await client.wait(lambda: {2500, *range(2000, 2005)} <= flagged())
     assert 1999 not in flagged()
 
     (worker,) = workers(client)
     worker.kill()
-    client.wait(lambda: messages(client))
+    await client.wait(lambda: messages(client))
     client.type("hyp.txt", 0, 0, "Alas! ")
-    scores = answered(client)
+    scores = await answered(client)
     assert scores["corpus"]["entailment"]["score"] is None
     assert scores["corpus"]["wer"]["errors"] == 3 * len(lines) + 1
     assert [NLI in message for message in messages(client)] == [True]
     assert any("memory" in notice for notice in scores["notices"])
 
-    client.execute("hypref.retryModels")
-    client.wait(lambda: len(flagged()) < 1000 and 0 in flagged() and client.status("hyp.txt")["pending"])
-    client.wait(lambda: workers(client))
+    await client.execute("hypref.retryModels")
+    await client.wait(
+        lambda: len(flagged()) < 1000 and 0 in flagged() and client.status("hyp.txt")["pending"]
+    )
+    await client.wait(lambda: workers(client))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a signal")
-def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
+async def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content)
-    client = Client(tmp_path)
+    client = await RawClient.start(tmp_path)
     client.open("hyp.txt")
     while not (started := workers(client)):
         time.sleep(0.05)
@@ -117,11 +120,11 @@ def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
         time.sleep(0.05)
 
 
-def test_a_model_that_cannot_load_leaves_the_other_model_running(serve):
+async def test_a_model_that_cannot_load_leaves_the_other_model_running(serve):
     settings = SETTINGS.replace("'wer'", "'bertscore'") + "bertscore = { model = './nothing', layer = 2 }\n"
-    client = serve(FILES | {"hypref.toml": settings})
+    client = await serve(FILES | {"hypref.toml": settings})
     client.open("hyp.txt")
-    corpus = answered(client)["corpus"]
+    corpus = (await answered(client))["corpus"]
     assert corpus["bertscore"]["score"] is None
     assert 0 < corpus["entailment"]["score"] < 1
     assert ["nothing" in message for message in messages(client)] == [True]
@@ -129,25 +132,25 @@ def test_a_model_that_cannot_load_leaves_the_other_model_running(serve):
     assert (result.exit_code, "nothing" in result.stderr) == (2, True)
 
 
-def test_idf_follows_edits_to_either_side(serve):
+async def test_idf_follows_edits_to_either_side(serve):
     lines = {
         "hyp.txt": ["a dog runs", "the cat sat", "rain"],
         "ref.txt": ["a dog ran", "a cat sat", "a storm"],
     }
     settings = f"metrics = ['bertscore']\nbertscore = {{ model = '{BERT}', idf = true }}"
-    client = serve({name: text(own) for name, own in lines.items()} | {"hypref.toml": settings})
+    client = await serve({name: text(own) for name, own in lines.items()} | {"hypref.toml": settings})
     for name in lines:
         client.open(name)
-    answered(client)
+    await answered(client)
     for name, own in lines.items():
         own[2] = f"the dog {own[2]}"
         client.type(name, 2, 0, "the dog ")
     fresh = hypref.score(*lines.values(), "bertscore", bertscore={"model": BERT, "idf": True})
-    live = [line["scores"]["bertscore"]["score"] for line in answered(client)["lines"]]
+    live = [line["scores"]["bertscore"]["score"] for line in (await answered(client))["lines"]]
     assert live == pytest.approx([line.scores["bertscore"].score for line in fresh.lines], abs=1e-5)
 
 
-def test_captions_without_references_show_their_image(serve, tmp_path):
+async def test_captions_without_references_show_their_image(serve, tmp_path):
     from PIL import Image
 
     save_tiny_clip(tmp_path / "clip")
@@ -158,11 +161,11 @@ def test_captions_without_references_show_their_image(serve, tmp_path):
         "hypref.toml": "metrics = ['clipscore']\nclipscore = { model = 'clip', images = 'images' }\n"
         "[[pair]]\nhypothesis = 'results.json'\nprofile = 'caption'",
     }
-    client = serve(files, options={"html": True})
+    client = await serve(files, options={"html": True})
     client.open("results.json")
-    scores = answered(client, "results.json")
+    scores = await answered(client, "results.json")
     assert [line["scores"]["clipscore"]["score"] is None for line in scores["lines"]] == [False, True]
-    assert "](data:image/" in client.hover("results.json", 1, 30)
+    assert "](data:image/" in await client.hover("results.json", 1, 30)
 
 
 def test_questions_come_from_a_file_and_explain_and_check_wait_for_the_model(tmp_path):

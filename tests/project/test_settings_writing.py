@@ -82,13 +82,15 @@ def test_every_choice_is_written_and_nothing_else_changes(tmp_path, layout, save
 
 
 @pytest.mark.parametrize("layout", ["split", "dotted"])
-def test_choosing_a_reference_adds_a_pair_at_the_end(serve, layout):
-    client = serve({"pyproject.toml": PYPROJECTS[layout], "out.txt": "a b\n", "gold.txt": "a c\n"})
+async def test_choosing_a_reference_adds_a_pair_at_the_end(serve, layout):
+    client = await serve({"pyproject.toml": PYPROJECTS[layout], "out.txt": "a b\n", "gold.txt": "a c\n"})
     client.open("out.txt")
-    client.execute("hypref.setReferences", uri=client.uri("out.txt"), references=[client.uri("gold.txt")])
+    await client.execute(
+        "hypref.setReferences", uri=client.uri("out.txt"), references=[client.uri("gold.txt")]
+    )
     added = '\n[[tool.hypref.pair]]\nhypothesis = "out.txt"\nreferences = ["gold.txt"]\n'
     assert (client.folder / "pyproject.toml").read_text() == PYPROJECTS[layout] + added
-    assert client.scores("out.txt")["corpus"]["cer"]["score"] == pytest.approx(1 / 3)
+    assert (await client.scores("out.txt"))["corpus"]["cer"]["score"] == pytest.approx(1 / 3)
 
 
 def test_a_new_key_goes_above_the_first_table_and_its_comment(tmp_path):
@@ -146,10 +148,10 @@ def test_a_table_within_one_of_several_entries(text):
     assert tomllib.loads(toml.text) == {"p": wanted["p"][1:]}
 
 
-def test_a_quick_fix_chooses_among_the_keys_that_could_be_the_output(serve):
+async def test_a_quick_fix_chooses_among_the_keys_that_could_be_the_output(serve):
     record = {"target": "we sail at dawn", "first_try": "we row at dawn", "second_try": "we row at dusk"}
-    client = serve({"hyp.jsonl": json.dumps(record) + "\n", "ref.txt": "we sail at dawn\n"})
+    client = await serve({"hyp.jsonl": json.dumps(record) + "\n", "ref.txt": "we sail at dawn\n"})
     client.open("hyp.jsonl")
-    client.act("hyp.jsonl", area(0, 0, 0, 0), "Use “second_try” as the output")
-    assert client.scores("hyp.jsonl")["corpus"]["wer"]["score"] == 0.5
+    await client.act("hyp.jsonl", area(0, 0, 0, 0), "Use “second_try” as the output")
+    assert (await client.scores("hyp.jsonl"))["corpus"]["wer"]["score"] == 0.5
     assert read(client.folder / "hypref.toml")["pair"][0]["keys"] == {"hypothesis": "second_try"}

@@ -26,10 +26,10 @@ def test_a_threshold_turns_its_metric_on(tmp_path, settings, flags):
     assert {"wer", "chrf"} <= run_json(tmp_path, "score", "hyp.txt", *flags)["corpus"].keys()
 
 
-def test_it_does_so_in_the_editor(serve):
-    client = serve(FILES | {"hypref.toml": LIMIT})
+async def test_it_does_so_in_the_editor(serve):
+    client = await serve(FILES | {"hypref.toml": LIMIT})
     client.open("hyp.txt")
-    assert [each["severity"] for each in client.diagnostics("hyp.txt", "score")] == [1]
+    assert [each["severity"] for each in await client.diagnostics("hyp.txt", "score")] == [1]
 
 
 def test_a_limit_on_an_imported_score_holds_for_a_line_that_equals_its_reference(tmp_path):

@@ -10,36 +10,36 @@ from hypref_server.views.quick_fixes import offer_fixes
 from tests.support.lsp import area
 
 
-def fixes(client, line, start, end=None):
+async def fixes(client, line, start, end=None):
     """Each title, with the line as that fix leaves it."""
     text = (client.folder / "hyp.txt").read_text().split("\n")[line]
     found = {}
-    for action in client.actions("hyp.txt", area(line, start, line, start if end is None else end)):
+    for action in await client.actions("hyp.txt", area(line, start, line, start if end is None else end)):
         for edit in action.get("edit", {}).get("changes", {}).get(client.uri("hyp.txt"), []):
             first, last = (edit["range"][side]["character"] for side in ("start", "end"))
             found[action["title"]] = text[:first] + edit["newText"] + text[last:]
     return found
 
 
-def open_pair(serve, hypothesis, reference, **files):
+async def open_pair(serve, hypothesis, reference, **files):
     capabilities = {"general": {"positionEncodings": ["utf-32"]}}
-    client = serve({"hyp.txt": hypothesis, "ref.txt": reference} | files, capabilities=capabilities)
+    client = await serve({"hyp.txt": hypothesis, "ref.txt": reference} | files, capabilities=capabilities)
     client.open("hyp.txt")
     return client
 
 
-def test_the_title_gives_the_change_that_the_fix_brings(serve):
+async def test_the_title_gives_the_change_that_the_fix_brings(serve):
     before, reference = "In winter it drives only twice a day.", "In winter it runs only twice a week."
-    client = open_pair(serve, before, reference)
+    client = await open_pair(serve, before, reference)
     after = before.replace("drives", "runs")
     gain = (
         hypref.explain(after, reference).scores["bleu"].score
         - hypref.explain(before, reference).scores["bleu"].score
     )
-    assert fixes(client, 0, 15) == {
+    assert await fixes(client, 0, 15) == {
         f"Use the reference's “runs” for “drives” (WER −12, BLEU +{gain:.1f})": after
     }
-    assert fixes(client, 0, 1) == {}
+    assert await fixes(client, 0, 1) == {}
 
 
 CASES = [
@@ -110,9 +110,11 @@ def test_a_move_never_loses_what_normalising_hides():
     assert offers
 
 
-def test_a_selection_of_the_whole_file_fixes_one_line_only(serve):
-    client = open_pair(serve, "we row\nthey row\n", "we sail\nthey sail\n")
-    edits = [action["edit"] for action in client.actions("hyp.txt", area(0, 0, 2, 0)) if "edit" in action]
+async def test_a_selection_of_the_whole_file_fixes_one_line_only(serve):
+    client = await open_pair(serve, "we row\nthey row\n", "we sail\nthey sail\n")
+    edits = [
+        action["edit"] for action in await client.actions("hyp.txt", area(0, 0, 2, 0)) if "edit" in action
+    ]
     assert {
         edit["range"]["end"]["line"] for each in edits for edit in each["changes"][client.uri("hyp.txt")]
     } == {0}

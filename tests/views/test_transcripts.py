@@ -12,17 +12,17 @@ FILES = {
 
 
 @pytest.fixture
-def client(serve):
-    client = serve(FILES)
+async def client(serve):
+    client = await serve(FILES)
     client.open("hyp.text")
     return client
 
 
-def test_each_run_of_errors_is_underlined_and_deleted_words_are_ghost_text(client):
-    warnings = [(d["code"], d["range"]) for d in client.diagnostics("hyp.text") if d["severity"] == 2]
+async def test_each_run_of_errors_is_underlined_and_deleted_words_are_ghost_text(client):
+    warnings = [(d["code"], d["range"]) for d in await client.diagnostics("hyp.text") if d["severity"] == 2]
     assert [code for code, _ in warnings] == ["substitution", "substitution", "insertion", "deletion"]
     assert (warnings[0][1], warnings[3][1]) == (area(0, 6, 0, 14), area(2, 11, 2, 11))
-    hints = [(hint["position"]["character"], hint["label"]) for hint in client.hints("hyp.text")]
+    hints = [(hint["position"]["character"], hint["label"]) for hint in await client.hints("hyp.text")]
     assert hints[0][1] == "WER 100% WER norm. 50%"
     assert (11, "+ the warm") in hints
 
@@ -33,39 +33,42 @@ def test_the_raw_rate_stands_beside_one_that_the_user_has_normalised(tmp_path):
     assert {name: score["errors"] for name, score in corpus.items()} == {"wer": 5, "wer-raw": 6}
 
 
-def test_treating_words_as_equivalent_writes_a_rule_and_changes_the_signature(client):
-    before = client.scores("hyp.text")["corpus"]["wer"]
-    client.act("hyp.text", area(1, 7, 1, 7), "Treat “ok” as equivalent to “okay”")
-    after = client.scores("hyp.text")["corpus"]["wer"]
+async def test_treating_words_as_equivalent_writes_a_rule_and_changes_the_signature(client):
+    before = (await client.scores("hyp.text"))["corpus"]["wer"]
+    await client.act("hyp.text", area(1, 7, 1, 7), "Treat “ok” as equivalent to “okay”")
+    after = (await client.scores("hyp.text"))["corpus"]["wer"]
     assert '["okay", "ok"]' in (client.folder / "hypref.toml").read_text()
     assert after["errors"] < before["errors"]
     assert after["signature"] != before["signature"]
     assert run_json(client.folder, "score", "hyp.text")["corpus"]["wer"] == after
 
 
-def test_errors_are_grouped_by_speaker_and_by_confused_pair(client):
-    speakers = [(row["label"], row["description"]) for row in client.tree("hyp.text", "speakers")]
+async def test_errors_are_grouped_by_speaker_and_by_confused_pair(client):
+    speakers = [(row["label"], row["description"]) for row in await client.tree("hyp.text", "speakers")]
     assert speakers == [("bob", "WER 100.0%, 2 of 2 words"), ("ann", "WER 44.4%, 4 of 9 words")]
-    assert [row["range"]["start"]["line"] for row in client.tree("hyp.text", "speakers", "ann")] == [1, 2]
-    assert client.tree("hyp.text", "confusions", "okay → ok")[0]["range"] == area(1, 6, 1, 8)
+    assert [row["range"]["start"]["line"] for row in await client.tree("hyp.text", "speakers", "ann")] == [
+        1,
+        2,
+    ]
+    assert (await client.tree("hyp.text", "confusions", "okay → ok"))[0]["range"] == area(1, 6, 1, 8)
     causes = run_json(client.folder, "compare", "ref.text", "hyp.text", "-r", "ref.text")["systems"][1][
         "causes"
     ]
     assert "WER 44.4%, baseline 0.0%" in str(causes)
 
 
-def test_a_call_on_one_line_holds_up_nothing_and_is_marked_where_the_user_looks(serve):
+async def test_a_call_on_one_line_holds_up_nothing_and_is_marked_where_the_user_looks(serve):
     words = " ".join(sentences(3000)).split()
     call = " ".join("uh" if number % 9 == 0 else word for number, word in enumerate(words))
     files = {"hyp.txt": f"we row\n{call}\n", "ref.txt": f"we sail\n{' '.join(words)}\n"}
-    client = serve(files | {"hypref.toml": 'profile = "transcript"'})
+    client = await serve(files | {"hypref.toml": 'profile = "transcript"'})
     client.open("hyp.txt")
-    client.scores("hyp.txt")
+    await client.scores("hyp.txt")
     client.type("hyp.txt", 1, len(call), " bye")
-    assert "sail" in client.hover("hyp.txt", 0)
-    client.wait(lambda: client.status("hyp.txt")["corpus"]["wer"]["insertions"])
+    assert "sail" in await client.hover("hyp.txt", 0)
+    await client.wait(lambda: client.status("hyp.txt")["corpus"]["wer"]["insertions"])
     assert [status for status in client.sent("hypref/status", "hyp.txt")[-3:] if status["pending"]]
-    marks = client.diagnostics("hyp.txt")
+    marks = await client.diagnostics("hyp.txt")
     assert len(marks) < 500
     assert "“bye” is inserted." in [mark["message"] for mark in marks]
 

@@ -71,118 +71,120 @@ PROJECTS = {
 }
 
 
-def all_that_is_shown(client, name):
+async def all_that_is_shown(client, name):
     """The answer to each request that an editor can make, and the latest of what it has been told."""
-    shown = [client.scores(name, lines=True), client.diagnostics(name), client.status(name)]
-    shown += [client.hints(name), client.annotations(name)]
+    shown = [await client.scores(name, lines=True), await client.diagnostics(name), client.status(name)]
+    shown += [await client.hints(name), await client.annotations(name)]
     for line in range(len(DRAFT)):
         for column in (0, 18):
             methods = ["textDocument/hover", "textDocument/definition", "hypref/difference", "hypref/card"]
-            shown += [client.at(method, name, line, column) for method in [*methods, "hypref/counterparts"]]
-        shown.append(client.actions(name, area(line, 0, line, 60)))
+            shown += [
+                await client.at(method, name, line, column) for method in [*methods, "hypref/counterparts"]
+            ]
+        shown.append(await client.actions(name, area(line, 0, line, 60)))
     start = client.document(name) | {"position": {"line": 0, "character": 0}}
-    shown.append(client.request("hypref/next", start | {"by": "cost"}))
+    shown.append(await client.request("hypref/next", start | {"by": "cost"}))
     # Also the nodes that are not on offer, which the editor may still have unfolded.
     nodes = [(), ("costliest",), ("confusions",), ("speakers",), ("scores", "wer"), ("baseline", "why")]
     nodes += [("baseline",), ("baseline", "lost"), ("annotations", "dismissed"), ("findings", "substitution")]
     for node in nodes:
-        rows = client.tree(name, *node)
+        rows = await client.tree(name, *node)
         shown.append(rows)
         nodes += [(*node, row["key"]) for row in rows if row["children"] != "none"]
     return json.dumps(shown)
 
 
-def dismiss_a_finding_that_quotes_the_reference(client, name):
-    actions = (action for line in range(3) for action in client.actions(name, area(line, 0, line, 60)))
+async def dismiss_a_finding_that_quotes_the_reference(client, name):
+    actions = [action for line in range(3) for action in await client.actions(name, area(line, 0, line, 60))]
     command = next(each["command"] for each in actions if re.match("Dismiss.*(Number|Subst)", each["title"]))
-    client.execute(command["command"], **command["arguments"][0])
+    await client.execute(command["command"], **command["arguments"][0])
 
 
 @pytest.mark.parametrize(("name", "files"), PROJECTS.values(), ids=PROJECTS)
-def test_no_message_holds_a_word_of_the_reference(serve, name, files):
-    client = serve(files, options=EDITOR)
+async def test_no_message_holds_a_word_of_the_reference(serve, name, files):
+    client = await serve(files, options=EDITOR)
     client.open(name)
-    dismiss_a_finding_that_quotes_the_reference(client, name)
-    client.annotate(name, area(0, 0, 0, 0), "Reference error", "neutral")
-    sighted = all_that_is_shown(client, name)
+    await dismiss_a_finding_that_quotes_the_reference(client, name)
+    await client.annotate(name, area(0, 0, 0, 0), "Reference error", "neutral")
+    sighted = await all_that_is_shown(client, name)
     assert SECRET.search(sighted)
 
-    client.execute("hypref.setBlind", blind=True)
+    await client.execute("hypref.setBlind", blind=True)
     told = len(client.notifications)
-    blind = all_that_is_shown(client, name)
+    blind = await all_that_is_shown(client, name)
     assert not SECRET.search(blind)
     assert not re.search(r"WER|BLEU|\d edit|\d error", blind)
     client.type(name, 0, 0, "x")
-    client.diagnostics(name)
+    await client.diagnostics(name)
     client.type(name, 0, 0, "", end=1)
-    client.diagnostics(name)
+    await client.diagnostics(name)
     assert not SECRET.search(json.dumps(client.notifications[told:]))
 
-    client.execute("hypref.setBlind", blind=False)
-    assert all_that_is_shown(client, name) == sighted
+    await client.execute("hypref.setBlind", blind=False)
+    assert await all_that_is_shown(client, name) == sighted
 
 
 @pytest.mark.parametrize("source", [False, True], ids=["without a source", "with one"])
-def test_what_is_shown_is_the_same_whatever_the_reference_says(serve, source):
-    client = serve(plain(source=source), options=EDITOR | {"blind": True})
+async def test_what_is_shown_is_the_same_whatever_the_reference_says(serve, source):
+    client = await serve(plain(source=source), options=EDITOR | {"blind": True})
     client.open("hyp.txt")
-    shown = all_that_is_shown(client, "hyp.txt")
+    shown = await all_that_is_shown(client, "hyp.txt")
     assert not SECRET.search(json.dumps(client.notifications))
     for other in (DRAFT, REFERENCE[1:], ["", *DRAFT[:-1]]):
         client.open("ref.txt", text(other))
-        assert all_that_is_shown(client, "hyp.txt") == shown
+        assert await all_that_is_shown(client, "hyp.txt") == shown
 
 
-def test_the_checks_use_the_source_and_can_be_dismissed(serve):
-    client = serve(plain(source=True), options={"blind": True})
+async def test_the_checks_use_the_source_and_can_be_dismissed(serve):
+    client = await serve(plain(source=True), options={"blind": True})
     client.open("hyp.txt")
-    assert [each["message"] for each in client.diagnostics("hyp.txt", "number")] == [
+    assert [each["message"] for each in await client.diagnostics("hyp.txt", "number")] == [
         "“12” here, but the source has “15”."
     ]
-    assert "Morgengrauen" in client.hover("hyp.txt", 0)
-    client.act("hyp.txt", area(1, 17, 1, 17), "Dismiss for good: Number")
-    assert client.diagnostics("hyp.txt", "number") == []
-    client.act("hyp.txt", area(0, 0, 0, 0), "Show the reference")
-    assert client.diagnostics("hyp.txt", "number") == []
+    assert "Morgengrauen" in await client.hover("hyp.txt", 0)
+    await client.act("hyp.txt", area(1, 17, 1, 17), "Dismiss for good: Number")
+    assert await client.diagnostics("hyp.txt", "number") == []
+    await client.act("hyp.txt", area(0, 0, 0, 0), "Show the reference")
+    assert await client.diagnostics("hyp.txt", "number") == []
 
 
-def test_annotations_are_stored_as_if_the_reference_were_shown(serve):
-    client = serve(plain(), options={"blind": True})
+async def test_annotations_are_stored_as_if_the_reference_were_shown(serve):
+    client = await serve(plain(), options={"blind": True})
     client.open("hyp.txt")
     sidecar, stored = client.folder / "hyp.txt.annotations.jsonl", []
     for _ in range(2):
-        made = client.annotate("hyp.txt", area(0, 3, 0, 7))
+        made = await client.annotate("hyp.txt", area(0, 3, 0, 7))
         stored.append(sidecar.read_text().replace(made["id"], ""))
-        client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=made["id"])
-        client.execute("hypref.setBlind", blind=False)
+        await client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=made["id"])
+        await client.execute("hypref.setBlind", blind=False)
     assert (
         json.loads(stored[0].splitlines()[-1])["anchor"] == json.loads(stored[1].splitlines()[-1])["anchor"]
     )
 
 
-def test_the_fault_of_an_unreadable_reference_is_not_quoted(serve):
+async def test_the_fault_of_an_unreadable_reference_is_not_quoted(serve):
     rule = '[[pair]]\nhypothesis = "hyp.txt"\nreferences = ["ref.xlf"]\n'
     broken = '<xliff version="1.2"><file><body><trans-unit><target>we <zqtag>row</target></trans-unit>'
-    client = serve({"hyp.txt": "we sail\n", "ref.xlf": broken, "hypref.toml": rule})
+    client = await serve({"hyp.txt": "we sail\n", "ref.xlf": broken, "hypref.toml": rule})
     client.open("hyp.txt")
-    assert SECRET.search(client.diagnostics("hyp.txt")[0]["message"])
-    client.execute("hypref.setBlind", blind=True)
-    assert "Show the reference to see why" in client.diagnostics("hyp.txt")[0]["message"]
-    assert not SECRET.search(json.dumps([client.scores("hyp.txt"), client.tree("hyp.txt")]))
+    assert SECRET.search((await client.diagnostics("hyp.txt"))[0]["message"])
+    await client.execute("hypref.setBlind", blind=True)
+    assert "Show the reference to see why" in (await client.diagnostics("hyp.txt"))[0]["message"]
+    assert not SECRET.search(json.dumps([await client.scores("hyp.txt"), await client.tree("hyp.txt")]))
 
 
-def test_references_in_the_drafts_own_file_are_placed_for_the_editor_to_cover(serve):
+async def test_references_in_the_drafts_own_file_are_placed_for_the_editor_to_cover(serve):
     line = '{"hypothesis": "we sail", "references": ["we zqrow", "we zqgo"]}'
-    client = serve({"records.jsonl": text([line] * 2000)}, options=EDITOR | {"blind": True})
+    client = await serve({"records.jsonl": text([line] * 2000)}, options=EDITOR | {"blind": True})
     client.open("records.jsonl")
     client.notify(
         "hypref/visibleRanges", {"uri": client.uri("records.jsonl"), "ranges": [area(1500, 0, 1540, 0)]}
     )
-    client.scores("records.jsonl")
+    await client.scores("records.jsonl")
     covered = client.status("records.jsonl")["display"]["covered"]
     there = [each for each in covered if each["start"]["line"] == 1520]
     assert [line[each["start"]["character"] : each["end"]["character"]] for each in there] == [
         "we zqrow",
         "we zqgo",
     ]
-    assert not SECRET.search(json.dumps([client.notifications, client.hover("records.jsonl", 0, 18)]))
+    assert not SECRET.search(json.dumps([client.notifications, await client.hover("records.jsonl", 0, 18)]))

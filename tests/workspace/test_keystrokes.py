@@ -16,11 +16,11 @@ from tests.support.lsp import area
 from tests.support.sentences import sentences, text
 
 
-def first_answer(client, name):
+async def first_answer(client, name):
     def answers():
         return [each for each in client.published(name) if each["version"] == client.versions[name]]
 
-    client.wait(answers)
+    await client.wait(answers)
     return answers()[0]["diagnostics"]
 
 
@@ -28,37 +28,37 @@ def on_line(diagnostics, line):
     return [each for each in diagnostics if each["range"]["start"]["line"] == line]
 
 
-def test_the_first_answer_has_the_line_that_was_typed_in_and_still_fits(serve):
+async def test_the_first_answer_has_the_line_that_was_typed_in_and_still_fits(serve):
     references = sentences(900)
     hypotheses = [f"x {line}" if index < 700 else line for index, line in enumerate(references)]
     settings = "thresholds.wer = { warning = 0.01 }"
-    client = serve({"hyp.txt": text(hypotheses), "ref.txt": text(references), "hypref.toml": settings})
+    client = await serve({"hyp.txt": text(hypotheses), "ref.txt": text(references), "hypref.toml": settings})
     client.open("hyp.txt")
-    client.scores("hyp.txt")
+    await client.scores("hyp.txt")
     for line in range(700, 780):
         client.type("hyp.txt", line, 0, "y ")
-        answer = first_answer(client, "hyp.txt")
+        answer = await first_answer(client, "hyp.txt")
         assert on_line(answer, line)
         assert 400 < len(answer) < 460
-    assert on_line(answer, line) == on_line(client.diagnostics("hyp.txt"), line)
+    assert on_line(answer, line) == on_line(await client.diagnostics("hyp.txt"), line)
     client.type("hyp.txt", line, 0, "", end=2)
-    assert not on_line(first_answer(client, "hyp.txt"), line)
+    assert not on_line(await first_answer(client, "hyp.txt"), line)
 
 
-def test_a_slip_is_found_though_it_came_about_while_the_line_counts_differed(serve):
+async def test_a_slip_is_found_though_it_came_about_while_the_line_counts_differed(serve):
     lines = sentences(60)
-    client = serve({"hyp.txt": text(lines), "ref.txt": text(lines)})
+    client = await serve({"hyp.txt": text(lines), "ref.txt": text(lines)})
     client.open("hyp.txt")
-    assert not client.diagnostics("hyp.txt")
+    assert not await client.diagnostics("hyp.txt")
     client.type("hyp.txt", 10, 0, "quite another line\n")
-    assert not client.diagnostics("hyp.txt", "shifted")
+    assert not await client.diagnostics("hyp.txt", "shifted")
     client.change("hyp.txt", {"range": area(40, 0, 41, 0), "text": ""})
-    [slip] = client.diagnostics("hyp.txt", "shifted")
+    [slip] = await client.diagnostics("hyp.txt", "shifted")
     assert slip["message"].startswith("Lines 12 to 40 have slipped down by 1 line")
     client.type("hyp.txt", 0, 0, "\n")
-    client.scores("hyp.txt")
+    await client.scores("hyp.txt")
     client.change("hyp.txt", {"range": area(0, 0, 1, 0), "text": ""})
-    assert client.diagnostics("hyp.txt", "shifted") == [slip]
+    assert await client.diagnostics("hyp.txt", "shifted") == [slip]
 
 
 def plain_selection(findings, view, limit):

@@ -8,101 +8,101 @@ SAME, OTHER = "we row the boat\n", "we row the ship\n"
 RULE = '[[pair]]\nhypothesis = "hyp.txt"\nreferences = ["ref.txt"]\n'
 
 
-def errors(client, name="hyp.txt"):
+async def errors(client, name="hyp.txt"):
     """After a look at the disk."""
     client.notify("workspace/didChangeWatchedFiles", {"changes": []})
-    return client.scores(name)["corpus"]["wer"]["errors"]
+    return (await client.scores(name))["corpus"]["wer"]["errors"]
 
 
-def rewrite(client, name, text):
-    client.scores("hyp.txt")  # the server has then taken in all that was sent
+async def rewrite(client, name, text):
+    await client.scores("hyp.txt")  # the server has then taken in all that was sent
     write_files(client.folder, {name: text})
 
 
 @pytest.fixture
-def client(serve):
-    client = serve({"hyp.txt": SAME, "ref.txt": SAME})
+async def client(serve):
+    client = await serve({"hyp.txt": SAME, "ref.txt": SAME})
     client.open("ref.txt")
     client.open("hyp.txt")
-    assert errors(client) == 0
+    assert await errors(client) == 0
     return client
 
 
-def test_the_scores_follow_the_disk_unasked(client):
-    rewrite(client, "ref.txt", OTHER)
-    client.wait(lambda: client.status("hyp.txt")["corpus"]["wer"]["errors"] == 1)
-    rewrite(client, "ref.txt", "we go a ship\n")
-    assert errors(client) == 3
+async def test_the_scores_follow_the_disk_unasked(client):
+    await rewrite(client, "ref.txt", OTHER)
+    await client.wait(lambda: client.status("hyp.txt")["corpus"]["wer"]["errors"] == 1)
+    await rewrite(client, "ref.txt", "we go a ship\n")
+    assert await errors(client) == 3
     client.close("ref.txt")
-    assert errors(client) == 3
+    assert await errors(client) == 3
 
 
-def test_unsaved_edits_win_until_they_are_undone(client):
+async def test_unsaved_edits_win_until_they_are_undone(client):
     client.type("ref.txt", 0, 0, "so now ")
-    rewrite(client, "ref.txt", OTHER)
-    assert errors(client) == 2
+    await rewrite(client, "ref.txt", OTHER)
+    assert await errors(client) == 2
     client.type("ref.txt", 0, 0, "", end=7)
-    assert errors(client) == 1
+    assert await errors(client) == 1
     client.type("ref.txt", 0, 0, "and so now ")
-    assert errors(client) == 3
+    assert await errors(client) == 3
 
 
-def test_a_copy_that_was_reloaded_can_be_outdated_again(client):
-    rewrite(client, "ref.txt", OTHER)
-    assert errors(client) == 1
+async def test_a_copy_that_was_reloaded_can_be_outdated_again(client):
+    await rewrite(client, "ref.txt", OTHER)
+    assert await errors(client) == 1
     client.change("ref.txt", {"text": OTHER})
-    rewrite(client, "ref.txt", "we go a ship\n")
-    assert errors(client) == 3
+    await rewrite(client, "ref.txt", "we go a ship\n")
+    assert await errors(client) == 3
 
 
-def test_an_undo_past_a_save_or_a_reload_is_an_edit(client):
+async def test_an_undo_past_a_save_or_a_reload_is_an_edit(client):
     client.change("ref.txt", {"text": OTHER})
-    rewrite(client, "ref.txt", OTHER)
+    await rewrite(client, "ref.txt", OTHER)
     client.notify("textDocument/didSave", client.document("ref.txt"))
     client.change("ref.txt", {"text": SAME})
-    assert errors(client) == 0
+    assert await errors(client) == 0
 
 
-def test_a_copy_that_differs_as_it_is_opened_wins_unless_the_editor_calls_it_unmodified(client):
+async def test_a_copy_that_differs_as_it_is_opened_wins_unless_the_editor_calls_it_unmodified(client):
     client.open("ref.txt", OTHER)
     client.notify("hypref/unmodified", {"uri": client.uri("ref.txt"), "version": 0})
-    assert errors(client) == 1
+    assert await errors(client) == 1
     client.notify("hypref/unmodified", {"uri": client.uri("ref.txt"), "version": 1})
-    assert errors(client) == 0
+    assert await errors(client) == 0
 
 
-def test_a_copy_that_the_editor_has_decoded_wrongly_is_not_used(serve):
-    client = serve(
+async def test_a_copy_that_the_editor_has_decoded_wrongly_is_not_used(serve):
+    client = await serve(
         {"hyp.txt": "café\n", "ref.txt": "café\n".encode("cp1252"), "hypref.toml": 'encoding = "cp1252"'}
     )
     client.open("hyp.txt")
     client.open("ref.txt", "caf\ufffd\n")
     client.notify("hypref/unmodified", {"uri": client.uri("ref.txt"), "version": 1})
-    assert errors(client) == 0
+    assert await errors(client) == 0
 
 
-def test_a_deleted_reference_is_gone(client):
+async def test_a_deleted_reference_is_gone(client):
     (client.folder / "ref.txt").unlink()
-    client.wait(lambda: not client.status("hyp.txt")["corpus"])
+    await client.wait(lambda: not client.status("hyp.txt")["corpus"])
 
 
-def test_a_source_follows_too(serve):
-    client = serve({"hyp.txt": SAME, "ref.txt": SAME, "src.txt": "wir rudern\n"})
+async def test_a_source_follows_too(serve):
+    client = await serve({"hyp.txt": SAME, "ref.txt": SAME, "src.txt": "wir rudern\n"})
     client.open("src.txt")
     client.open("hyp.txt")
-    rewrite(client, "src.txt", "wir segeln\n")
-    errors(client)
-    assert "wir segeln" in client.hover("hyp.txt", 0)
+    await rewrite(client, "src.txt", "wir segeln\n")
+    await errors(client)
+    assert "wir segeln" in await client.hover("hyp.txt", 0)
 
 
-def test_a_baseline_and_peer_follows_but_its_own_marks_stay_with_its_copy(serve):
+async def test_a_baseline_and_peer_follows_but_its_own_marks_stay_with_its_copy(serve):
     rule = f'{RULE}baseline = "hyp.old.txt"\npeers = ["hyp.old.txt"]\n'
-    client = serve({"hyp.txt": SAME, "ref.txt": SAME, "hyp.old.txt": SAME, "hypref.toml": rule})
+    client = await serve({"hyp.txt": SAME, "ref.txt": SAME, "hyp.old.txt": SAME, "hypref.toml": rule})
     client.open("hyp.old.txt")
     client.open("hyp.txt")
-    rewrite(client, "hyp.old.txt", OTHER)
-    assert errors(client, "hyp.old.txt") == 0
-    client.scores("hyp.txt")
-    assert client.hints("hyp.txt")[0]["label"].startswith("▲")
+    await rewrite(client, "hyp.old.txt", OTHER)
+    assert await errors(client, "hyp.old.txt") == 0
+    await client.scores("hyp.txt")
+    assert (await client.hints("hyp.txt"))[0]["label"].startswith("▲")
     client.type("hyp.old.txt", 0, 0, "so ")
-    assert errors(client, "hyp.old.txt") == 1
+    assert await errors(client, "hyp.old.txt") == 1

@@ -5,123 +5,123 @@ from tests.support.corpora import write_files
 PAIR = {"hyp.txt": "we sail at dawn\n", "ref.txt": "we sail at noon\n"}
 
 
-def wait_for_wer(client, expected, name="hyp.txt"):
+async def wait_for_wer(client, expected, name="hyp.txt"):
     def wer():
         status = client.status(name)
         return status["corpus"].get("wer", {}).get("score") if status else "no status"
 
-    client.wait(lambda: wer() == expected)
+    await client.wait(lambda: wer() == expected)
 
 
-def test_a_reference_is_rewritten_replaced_deleted_and_created(serve, tmp_path):
-    client = serve(PAIR, capabilities={"workspace": {"inlayHint": {"refreshSupport": True}}})
+async def test_a_reference_is_rewritten_replaced_deleted_and_created(serve, tmp_path):
+    client = await serve(PAIR, capabilities={"workspace": {"inlayHint": {"refreshSupport": True}}})
     client.open("hyp.txt")
-    wait_for_wer(client, 0.25)
-    client.hints("hyp.txt")
+    await wait_for_wer(client, 0.25)
+    await client.hints("hyp.txt")
     client.requests.clear()
 
     write_files(tmp_path, {"ref.txt": "we sail by noon\n"})
-    wait_for_wer(client, 0.5)
-    client.wait(lambda: client.requests)
+    await wait_for_wer(client, 0.5)
+    await client.wait(lambda: client.requests)
     assert client.requests[0]["method"] == "workspace/inlayHint/refresh"
 
     write_files(tmp_path, {"new": "we roam by noon\n"})
     (tmp_path / "new").replace(tmp_path / "ref.txt")
-    wait_for_wer(client, 0.75)
+    await wait_for_wer(client, 0.75)
 
     (tmp_path / "ref.txt").unlink()
-    wait_for_wer(client, None)
+    await wait_for_wer(client, None)
     assert client.published("hyp.txt")[-1]["diagnostics"] == []
-    assert client.scores("hyp.txt") is None
+    assert await client.scores("hyp.txt") is None
 
     write_files(tmp_path, {"ref.txt": "we sail at dusk\n"})
-    wait_for_wer(client, 0.25)
+    await wait_for_wer(client, 0.25)
     write_files(tmp_path, {"ref.B.txt": "we sail at dawn\n"})
-    wait_for_wer(client, 0)
+    await wait_for_wer(client, 0)
 
 
-def test_a_folder_of_references_is_created_later(serve, tmp_path):
-    client = serve({"hyp/a.txt": "we sail\n"})
+async def test_a_folder_of_references_is_created_later(serve, tmp_path):
+    client = await serve({"hyp/a.txt": "we sail\n"})
     client.open("hyp/a.txt")
-    assert client.scores("hyp/a.txt") is None
+    assert await client.scores("hyp/a.txt") is None
     write_files(tmp_path, {"ref/a.txt": "we row\n"})
-    wait_for_wer(client, 0.5, "hyp/a.txt")
+    await wait_for_wer(client, 0.5, "hyp/a.txt")
 
 
-def test_unsaved_edits_to_a_reference_count_until_it_is_closed(serve, tmp_path):
-    client = serve({"hyp.txt": PAIR["hyp.txt"], "data/human.txt": PAIR["ref.txt"]})
+async def test_unsaved_edits_to_a_reference_count_until_it_is_closed(serve, tmp_path):
+    client = await serve({"hyp.txt": PAIR["hyp.txt"], "data/human.txt": PAIR["ref.txt"]})
     (tmp_path / "ref.txt").symlink_to(tmp_path / "data/human.txt")
     client.open("hyp.txt")
     client.open("data/human.txt")
     client.type("data/human.txt", 0, 11, "dawn", end=15)
-    wait_for_wer(client, 0)
-    assert client.diagnostics("hyp.txt") == []
+    await wait_for_wer(client, 0)
+    assert await client.diagnostics("hyp.txt") == []
     client.close("data/human.txt")
-    wait_for_wer(client, 0.25)
+    await wait_for_wer(client, 0.25)
 
 
-def test_one_reference_serves_two_hypotheses(serve):
-    client = serve({"hyp.a.txt": "a b\n", "hyp.b.txt": "a c\n", "ref.txt": "a b\n"})
+async def test_one_reference_serves_two_hypotheses(serve):
+    client = await serve({"hyp.a.txt": "a b\n", "hyp.b.txt": "a c\n", "ref.txt": "a b\n"})
     for name in ("hyp.a.txt", "hyp.b.txt", "ref.txt"):
         client.open(name)
     client.type("ref.txt", 0, 2, "c", end=3)
-    wait_for_wer(client, 0.5, "hyp.a.txt")
-    wait_for_wer(client, 0, "hyp.b.txt")
+    await wait_for_wer(client, 0.5, "hyp.a.txt")
+    await wait_for_wer(client, 0, "hyp.b.txt")
 
 
-def test_an_unreadable_reference_is_a_finding_until_it_is_mended(serve, tmp_path):
-    client = serve({"hyp.txt": "café\n", "ref.txt": "café\n".encode("latin-1")})
+async def test_an_unreadable_reference_is_a_finding_until_it_is_mended(serve, tmp_path):
+    client = await serve({"hyp.txt": "café\n", "ref.txt": "café\n".encode("latin-1")})
     client.open("hyp.txt")
-    [finding] = client.diagnostics("hyp.txt")
+    [finding] = await client.diagnostics("hyp.txt")
     assert (finding["code"], finding["severity"]) == ("unreadable", 1)
     assert "ref.txt, line 1: the byte 0xE9 is not UTF-8" in finding["message"]
-    assert client.scores("hyp.txt", lines=True)["complete"] is False
+    assert (await client.scores("hyp.txt", lines=True))["complete"] is False
     write_files(tmp_path, {"hypref.toml": "encoding = 'latin-1'"})
-    wait_for_wer(client, 0)
+    await wait_for_wer(client, 0)
 
 
-def test_settings_reload_and_a_mistake_in_them_is_shown(serve, tmp_path):
-    client = serve({"runs/one.txt": "We sail\n", "human.txt": "we sail\n"})
+async def test_settings_reload_and_a_mistake_in_them_is_shown(serve, tmp_path):
+    client = await serve({"runs/one.txt": "We sail\n", "human.txt": "we sail\n"})
     client.open("runs/one.txt")
     pair = "[[pair]]\nhypothesis = 'runs/{name}.txt'\nreferences = ['human.txt']\n"
     write_files(tmp_path, {"hypref.toml": pair})
-    wait_for_wer(client, 0.5, "runs/one.txt")
+    await wait_for_wer(client, 0.5, "runs/one.txt")
 
     write_files(tmp_path, {"hypref.toml": f"lowercas = true\n{pair}"})
-    wait_for_wer(client, None, "runs/one.txt")
-    [finding] = client.diagnostics("runs/one.txt")
+    await wait_for_wer(client, None, "runs/one.txt")
+    [finding] = await client.diagnostics("runs/one.txt")
     assert "did you mean 'lowercase'" in finding["message"]
 
     write_files(tmp_path, {"hypref.toml": f"lowercase = true\n{pair}"})
-    wait_for_wer(client, 0, "runs/one.txt")
+    await wait_for_wer(client, 0, "runs/one.txt")
 
 
-def test_the_editors_settings_override_the_file(serve):
+async def test_the_editors_settings_override_the_file(serve):
     files = {"hyp.txt": "A b\n", "ref.txt": "a b\n", "hypref.toml": "lowercase = true\nmetrics = ['bleu']"}
-    client = serve(files, options={"settings": {"metrics": ["wer"]}})
+    client = await serve(files, options={"settings": {"metrics": ["wer"]}})
     client.open("hyp.txt")
-    wait_for_wer(client, 0)
+    await wait_for_wer(client, 0)
     client.notify(
         "workspace/didChangeConfiguration", {"settings": {"hypref": {"metrics": "wer", "lowercase": False}}}
     )
-    wait_for_wer(client, 0.5)
+    await wait_for_wer(client, 0.5)
 
 
-def test_the_tokenizer_is_chosen_on_saving_and_never_on_a_keystroke(serve):
-    client = serve({"hyp.txt": "ok\n", "ref.txt": "ok\n"})
+async def test_the_tokenizer_is_chosen_on_saving_and_never_on_a_keystroke(serve):
+    client = await serve({"hyp.txt": "ok\n", "ref.txt": "ok\n"})
     client.open("hyp.txt")
     client.open("ref.txt")
     client.type("ref.txt", 0, 0, "渡轮晚点了")
-    assert "tok:13a" in client.scores("hyp.txt")["corpus"]["bleu"]["signature"]
+    assert "tok:13a" in (await client.scores("hyp.txt"))["corpus"]["bleu"]["signature"]
     client.notify("textDocument/didSave", client.document("ref.txt"))
-    assert "tok:zh" in client.scores("hyp.txt")["corpus"]["bleu"]["signature"]
+    assert "tok:zh" in (await client.scores("hyp.txt"))["corpus"]["bleu"]["signature"]
 
 
-def test_the_status_gives_the_change_since_opening_to_an_editor_that_asks(serve):
-    client = serve(PAIR, options={"display": True})
+async def test_the_status_gives_the_change_since_opening_to_an_editor_that_asks(serve):
+    client = await serve(PAIR, options={"display": True})
     client.open("hyp.txt")
-    wait_for_wer(client, 0.25)
+    await wait_for_wer(client, 0.25)
     client.type("hyp.txt", 0, 11, "noon", end=15)
-    wait_for_wer(client, 0)
+    await wait_for_wer(client, 0)
     wer = client.status("hyp.txt")["display"]["scores"][0]
     assert (wer["brief"], wer["change"]) == ("WER 0.0%", "−25.0")
