@@ -22,16 +22,14 @@ from hypref.metrics.learned.metric import Learned
 from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale
 from hypref.options import Options
 from hypref.segment import Segment
+from hypref.significance.agreement import Comparisons, Contender, MetricScores, mean_scores
 from hypref.significance.bootstrap import Resampling
 from hypref.significance.measures import Floats
-from hypref_server.analysis.correlation.agreement import Judged, measure_agreement
+from hypref_server.analysis.correlation.agreement import measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
 from hypref_server.analysis.correlation.reading import read_table
 from hypref_server.analysis.correlation.scoring import (
-    Contender,
-    Panel,
     by_segment,
-    mean_panel,
     score_outputs,
     scorer_for_outputs,
 )
@@ -80,13 +78,13 @@ class JudgedSet(NamedTuple):
     judgements: Judgements
     features: Mapping[int, list[dict[str, float]]]  # by number of peers, for each judged output
 
-    def panel(self, model: Model, peers: int, label: str) -> Panel:
+    def scores(self, model: Model, peers: int, label: str) -> MetricScores:
         scores = [on_scale(model.total(own)) if own else 0.0 for own in self.features[peers]]
-        return mean_panel(Contender(label, label, model.fingerprint, True), np.array(scores))
+        return mean_scores(Contender(label, label, model.fingerprint, True), np.array(scores))
 
     def preferences(self, peers: int) -> tuple[Floats, Floats]:
         """For each pair, the better output's features minus the worse one's, and its share of the set."""
-        judged = Judged(self.judgements)
+        judged = Comparisons(self.judgements.ratings())
         better, worse, say, tied = judged.pairs
         better, worse, say = better[~tied], worse[~tied], say[~tied]
         if not judged.from_rankings:  # as in tau-b, a segment with many pairs counts less than their number
@@ -146,18 +144,18 @@ def left_out_models(sets: Mapping[str, JudgedSet], without: Collection[str] = ()
     return models
 
 
-def metrics_panel(judgements: Judgements, metrics: Sequence[str]) -> Panel:
+def metric_scores(judgements: Judgements, metrics: Sequence[str]) -> MetricScores:
     scorer = scorer_for_outputs(judgements.outputs, Options(metrics=tuple(metrics)), with_peers=False)
     steps = score_outputs(judgements, scorer, ask_models)
     try:
         while True:
             next(steps)
     except StopIteration as done:
-        panel: Panel = done.value
-        return panel
+        scores: MetricScores = done.value
+        return scores
 
 
-def lead(judgements: Judgements, ours: Panel, theirs: Panel) -> tuple[float, bool]:
+def lead(judgements: Judgements, ours: MetricScores, theirs: MetricScores) -> tuple[float, bool]:
     """One tau minus the other, and whether the paired bootstrap tells them apart."""
     behind = (second := measure_agreement(judgements, [ours, theirs], RESAMPLING).standings[1]).behind
     assert behind
@@ -165,14 +163,14 @@ def lead(judgements: Judgements, ours: Panel, theirs: Panel) -> tuple[float, boo
 
 
 def table(sets: Mapping[str, JudgedSet]) -> Iterator[str]:
-    chrf = {name: metrics_panel(own.judgements, ["chrf"]) for name, own in sets.items()}
+    chrf = {name: metric_scores(own.judgements, ["chrf"]) for name, own in sets.items()}
     # Only the lines matter here, and a mean of them is quicker to resample than a corpus's chrF.
-    chrf = {name: mean_panel(panel.contenders[0], panel.lines[:, 0]) for name, panel in chrf.items()}
+    chrf = {name: mean_scores(own.contenders[0], own.lines[:, 0]) for name, own in chrf.items()}
     yield from table_head("Tau minus chrF's", "mean")
     for label, (peers, without) in ROWS.items():
         models = left_out_models(sets, without)
         leads = [
-            lead(own.judgements, own.panel(models[name], peers, label), chrf[name])
+            lead(own.judgements, own.scores(models[name], peers, label), chrf[name])
             for name, own in sets.items()
         ]
         cells = [written(value, "+") + "\\*" * sure for value, sure in leads]

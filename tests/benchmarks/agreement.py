@@ -14,7 +14,7 @@ from scripts.train_learned import (
     SETS,
     left_out_models,
     load_set,
-    metrics_panel,
+    metric_scores,
     table_head,
     table_row,
     written,
@@ -36,9 +36,9 @@ def main():
     taus, cells, pearsons = defaultdict(list), defaultdict(list), defaultdict(list)
     for name, judged in sets.items():
         print(f"Correlating {name}", file=sys.stderr)
-        panels = [judged.panel(models[name], peers, label) for peers, label in LEARNED.items()]
-        panels.append(metrics_panel(judged.judgements, METRICS))
-        agreement = measure_agreement(judged.judgements, panels, Resampling())
+        scores = [judged.scores(models[name], peers, label) for peers, label in LEARNED.items()]
+        scores.append(metric_scores(judged.judgements, METRICS))
+        agreement = measure_agreement(judged.judgements, scores, Resampling())
         leaders = [agreement.best, *agreement.as_good]
         for standing in agreement.standings:
             metric = standing.contender.name

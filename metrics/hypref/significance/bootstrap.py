@@ -1,7 +1,7 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,16 @@ _TAIL = 40  # one resample in this many lies beyond each end of a 95% interval
 
 # With fewer segments, or fewer that differ, the bootstrap finds significance in next to nothing.
 ENOUGH_SEGMENTS = 10
+SIGNIFICANCE = 0.05
 
+Outcome = Literal["better", "worse", "not significant", "too few lines", "the same", "undefined"]
 Interval = tuple[float, float]
 _Chosen = NDArray[np.bool_]  # for each segment
-_Figures = NDArray[np.float64]  # NaN where undefined
+Samples = NDArray[np.float64]  # an actual figure, and then its value in each resample; NaN where undefined
 
 
 class Resampling(NamedTuple):
-    """With these, sacreBLEU's defaults, the same segments are drawn as there."""
+    """The bootstrap's random draws. With the defaults, the same segments are drawn as in sacreBLEU."""
 
     seed: int = 12345
     resamples: int = 1000
@@ -43,6 +45,18 @@ class Estimate(NamedTuple):
     segments: int
     differing: int
 
+    def outcome(self, higher_is_better: bool) -> Outcome:
+        """How the system fares against the baseline."""
+        if self.delta is None:
+            return "undefined"
+        if not self.delta:
+            return "the same"
+        if self.p_value is None:
+            return "too few lines"
+        if self.p_value >= SIGNIFICANCE:
+            return "not significant"
+        return "better" if (self.delta > 0) == higher_is_better else "worse"
+
 
 def paired_bootstrap(
     scorer: Scorer,
@@ -58,7 +72,7 @@ def paired_bootstrap(
     counted = {name: _shared_segments(scorer, name, tables, incomparable) for name in scorer.metrics}
     totals = _resample(tables, counted.values(), resampling)
 
-    def figures(system: int, name: str, chosen: _Chosen) -> _Figures:
+    def figures(system: int, name: str, chosen: _Chosen) -> Samples:
         own = totals[chosen.tobytes()][system].tolist()
         return np.array([scorer.corpus_figure(name, row) for row in own], dtype=float)
 
@@ -72,17 +86,15 @@ def paired_bootstrap(
     return [{name: one(system, name) for name in scorer.metrics} for system in range(len(tables))]
 
 
-def _estimate(own: _Figures, base: _Figures | None, segments: int, differing: int) -> Estimate:
-    """Each has its actual figure, and then its figure in each resample. The baseline has no `base`."""
+def _estimate(own: Samples, base: Samples | None, segments: int, differing: int) -> Estimate:
+    """An estimate from a system's samples, and the baseline's unless it is that itself."""
     deltas = own - (own if base is None else base)
-    score, before, delta = (
-        None if np.isnan(each[0]) else float(each[0]) for each in (own, own if base is None else base, deltas)
-    )
+    score, before, delta = map(actual, (own, own if base is None else base, deltas))
     enough = segments >= ENOUGH_SEGMENTS
-    interval = interval_of(own[1:]) if enough and score is not None else None
+    interval = interval_of(own) if enough and score is not None else None
     if base is None or delta is None or not enough or 0 < differing < ENOUGH_SEGMENTS:
         return Estimate(score, interval, delta, None, None, before, segments, differing)
-    tested = interval_of(deltas[1:]), _p_value(deltas[1:], delta)
+    tested = interval_of(deltas), _p_value(deltas)
     return Estimate(score, interval, delta, *tested, before, segments, differing)
 
 
@@ -109,7 +121,7 @@ def _resample(
 
 
 def _sum(rows: Statistics) -> list[float]:
-    """As `score` adds them up, to the last digit."""
+    """The rows' totals as `score` adds them up, to the last digit."""
     totals = Totals(rows.shape[1])
     totals.add(rows)
     return totals.values()
@@ -124,17 +136,27 @@ def draw_weights(size: int, resampling: Resampling) -> Iterator[NDArray[np.float
         yield np.array([np.bincount(row, minlength=size) for row in drawn], dtype=np.float64)
 
 
-def interval_of(samples: _Figures) -> Interval | None:
-    ordered = np.sort(samples[~np.isnan(samples)])
+def actual(samples: Samples) -> float | None:
+    """The figure itself, before any resampling."""
+    return None if np.isnan(samples[0]) else float(samples[0])
+
+
+def _resampled(samples: Samples) -> NDArray[np.float64]:
+    return samples[1:][~np.isnan(samples[1:])]
+
+
+def interval_of(samples: Samples) -> Interval | None:
+    """The 95% percentile interval."""
+    ordered = np.sort(_resampled(samples))
     tail = len(ordered) // _TAIL
     return (float(ordered[tail]), float(ordered[~tail])) if len(ordered) else None
 
 
-def _p_value(deltas: _Figures, actual: float) -> float | None:
+def _p_value(deltas: Samples) -> float | None:
     """How often the size of the difference strays from its mean by as much as the actual difference."""
-    sizes = np.abs(deltas[~np.isnan(deltas)])
+    sizes = np.abs(_resampled(deltas))
     if not len(sizes):
         return None
     # sacreBLEU leaves out ties, and so gives identical systems its smallest p-value. Here they get 1.
-    as_extreme = int(np.count_nonzero(sizes - sizes.mean() >= abs(actual)))
+    as_extreme = int(np.count_nonzero(sizes - sizes.mean() >= abs(deltas[0])))
     return (as_extreme + 1) / (len(sizes) + 1)

@@ -15,7 +15,7 @@ _BITS = 40  # figures that are equal in theory can differ beyond these
 
 
 class Pairs(NamedTuple):
-    """Outputs for one segment, of which the judges prefer the first, unless they are `tied`."""
+    """Pairs of outputs for one segment, of which the judges prefer the first, unless they are `tied`."""
 
     better: Indexes
     worse: Indexes
@@ -23,8 +23,8 @@ class Pairs(NamedTuple):
     tied: NDArray[np.bool_]
 
 
-class Tally(NamedTuple):
-    """For each segment, numbers of pairs."""
+class PairCounts(NamedTuple):
+    """For each segment, how many of its pairs a metric and the judges agree on, and tell apart."""
 
     lead: Floats  # concordant minus discordant
     untied_by_judges: Floats
@@ -32,6 +32,7 @@ class Tally(NamedTuple):
 
 
 def rounded(values: Floats) -> Floats:
+    """`values` without the last bits, so that floating-point noise breaks no tie."""
     mantissas, exponents = np.frexp(values)
     return np.asarray(np.ldexp(np.round(np.ldexp(mantissas, _BITS)), exponents - _BITS))
 
@@ -53,24 +54,25 @@ def pairs_from_scores(segments: Indexes, scores: Floats) -> Pairs:
     return Pairs(first, second, np.ones(len(first)), scores[first] == scores[second])
 
 
-def tally(pairs: Pairs, segments: Indexes, figures: Floats) -> Tally:
-    """An undefined figure prefers neither output, so that all metrics answer for the same pairs."""
+def count_pairs(pairs: Pairs, segments: Indexes, figures: Floats) -> PairCounts:
+    """One metric's counts. An undefined figure prefers neither output, so all metrics have the same pairs."""
     first, second = figures[pairs.better], figures[pairs.worse]
     signs = (first > second).astype(float) - (first < second)
 
     def count(values: Floats) -> Floats:
         return np.bincount(segments[pairs.better], values * pairs.judges, segments.max() + 1).astype(float)
 
-    return Tally(count(signs * ~pairs.tied), count(np.where(pairs.tied, 0.0, 1.0)), count(np.abs(signs)))
+    return PairCounts(count(signs * ~pairs.tied), count(np.where(pairs.tied, 0.0, 1.0)), count(np.abs(signs)))
 
 
-def segment_tau(counts: Tally, weights: Floats) -> Floats:
+def segment_tau(counts: PairCounts, weights: Floats) -> Floats:
     """The mean of tau-b over the segments that have one: where neither side ties all the outputs."""
     taus = ratio(counts.lead, np.sqrt(counts.untied_by_judges * counts.untied_by_metric))
     return ratio(weights @ np.nan_to_num(taus), weights @ ~np.isnan(taus))
 
 
-def wmt_tau(counts: Tally, weights: Floats) -> Floats:
+def wmt_tau(counts: PairCounts, weights: Floats) -> Floats:
+    """WMT's tau: concordant minus discordant pairs, over all that the judges did not tie."""
     return ratio(weights @ counts.lead, weights @ counts.untied_by_judges)
 
 
@@ -101,7 +103,7 @@ def _tied(ranks: Indexes, weights: Floats) -> Floats:
 
 
 def _inversions(ranks: Indexes, weights: Floats) -> Floats:
-    """Pairs whose earlier rank is the higher. Each is found at the highest bit in which its ranks differ."""
+    """Counts the pairs whose earlier rank is the higher, each at the highest bit in which they differ."""
     total = np.zeros(len(weights))
     for bit in range(int(ranks.max()).bit_length()):
         order = np.argsort(ranks >> (bit + 1), kind="stable")
@@ -126,7 +128,7 @@ def expected_wins(pairs: Pairs, segments: Indexes, systems: Indexes, weights: Fl
 
 
 def pearson(first: Floats, second: Floats) -> Floats:
-    """Row by row, over the columns in which both are defined. Two points always lie on a line."""
+    """Pearson's r of each row, over the columns that both have: three or more, as two lie on a line."""
     both = ~np.isnan(first + second)
     count = both.sum(axis=1, keepdims=True, dtype=float)
 

@@ -1,22 +1,22 @@
 """`hypref correlate`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from hypref.scorer import Scorer
+from hypref.significance.agreement import MetricScores
 from hypref.significance.bootstrap import Resampling
-from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, measure_agreement
+from hypref_server.analysis.correlation.agreement import measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
 from hypref_server.analysis.correlation.opening import Request, open_judgements
-from hypref_server.analysis.correlation.scoring import Panel, column_panel, score_outputs, scorer_for_outputs
+from hypref_server.analysis.correlation.scoring import column_scores, score_outputs, scorer_for_outputs
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.cli.flags import format_option, input_options, resampling_options
 from hypref_server.cli.terminal import ask_models, follow, print_json, print_notices
 from hypref_server.errors import InputError
-from hypref_server.views.agreement_text import TIE_RULE, agreement_text
-from hypref_server.views.report import Json
+from hypref_server.views.agreement_text import agreement_json, agreement_text
 
 
 @click.command()
@@ -64,60 +64,23 @@ def correlate(
     if stray := [name for name in lower_columns if name not in columns]:
         raise InputError(f"--lower-column names {stray[0]}, which is not a column that -m names.")
     scorer = scorer_for_outputs(judgements.outputs, options, with_peers=peer_choice == "all")
-    panels = [_score(judgements, scorer)] if scorer.metrics else []
-    panels += [column_panel(judgements, name, name not in lower_columns) for name in columns]
+    scores = [_score(judgements, scorer)] if scorer.metrics else []
+    scores += [column_scores(judgements, name, name not in lower_columns) for name in columns]
     resampling = Resampling(seed, resamples)
-    agreement = measure_agreement(judgements, panels, resampling)
-    of_metrics = (notice for panel in panels for notice in panel.notices)
-    notices = list(dict.fromkeys([*judgements.notices, *of_metrics, *agreement.notices]))
+    agreement = measure_agreement(judgements, scores, resampling)
     peers = scorer.setup.peers if scorer.reads_peers else None
-    print_notices(notices)
+    print_notices(agreement.notices)
     if output == "json":
-        print_json({"judgements": path} | _agreement_json(agreement, peers, resampling, notices))
+        print_json({"judgements": path} | agreement_json(agreement, peers, resampling))
     else:
         click.echo("\n".join(agreement_text(agreement, peers, resampling)))
 
 
-def _score(judgements: Judgements, scorer: Scorer) -> Panel:
-    panels = []
+def _score(judgements: Judgements, scorer: Scorer) -> MetricScores:
+    found = []
 
     def steps() -> Iterator[float]:
-        panels.append((yield from score_outputs(judgements, scorer, ask_models)))
+        found.append((yield from score_outputs(judgements, scorer, ask_models)))
 
     follow(steps())
-    return panels[0]
-
-
-def _agreement_json(
-    agreement: Agreement, peers: int | None, resampling: Resampling, notices: Sequence[str]
-) -> Json:
-    def figure_json(figure: Figure | None) -> Json | None:
-        return figure._asdict() if figure else None
-
-    return {
-        "kind": "rankings" if agreement.from_rankings else "scores",
-        "systems": agreement.systems,
-        "segments": agreement.segments,
-        "outputs": agreement.outputs,
-        "pairs": agreement.pairs,
-        "peers": peers,
-        "tie_rule": TIE_RULE,
-        "ranked_by": agreement.ranked_by,
-        "best": agreement.best.contender.name if agreement.best else None,
-        "as_good": [standing.contender.name for standing in agreement.as_good],
-        "length_tau": agreement.length_tau,
-        "metrics": {
-            contender.name: {
-                "label": contender.label,
-                "signature": contender.signature,
-                "higher_is_better": contender.higher_is_better,
-                **{measure: figure_json(figures.get(measure)) for measure in MEASURES},
-                "behind_first": figure_json(behind),
-                "undefined_lines": undefined,
-                "tied_segments": indifferent,
-            }
-            for contender, figures, behind, undefined, indifferent in agreement.standings
-        },
-        **resampling._asdict(),
-        "notices": notices,
-    }
+    return found[0]

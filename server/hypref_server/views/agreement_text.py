@@ -1,23 +1,24 @@
-"""The metrics in order of their agreement with the judges, and which to trust."""
+"""What `correlate` prints: the metrics in order of their agreement with the judges, and which to trust."""
 
 import textwrap
 from collections.abc import Iterator, Mapping
 
 import click
 
+from hypref.significance.agreement import MEASURES, Agreement, Figure, Measure
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Resampling
 from hypref.text.excerpts import in_words, plural
-from hypref_server.analysis.correlation.agreement import MEASURES, Agreement, Figure, Measure
 from hypref_server.views.columns import aligned
+from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 
-TIE_RULE = (
+_TIE_RULE = (
     "(concordant - discordant) / all pairs that the judges did not tie; "
     "a metric's ties count in the denominator only"
 )
 _MEASURES: Mapping[Measure, tuple[str, str]] = {
     "segment_tau": ("segment tau", "the mean of Kendall's tau-b among the outputs for one source segment"),
-    "wmt_tau": ("WMT tau", TIE_RULE),
+    "wmt_tau": ("WMT tau", _TIE_RULE),
     "pooled_tau": (
         "pooled tau",
         "Kendall's tau-b across all lines. It has a length bias: it also rewards a metric for telling "
@@ -29,11 +30,14 @@ _WIDTH = 100
 
 
 def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampling) -> Iterator[str]:
-    """`peers` is the most that an output had, or None if no metric reads them."""
-    systems = f" of {plural(len(agreement.systems), 'system')}" if agreement.systems else ""
-    pairs = f", with {plural(agreement.pairs, 'untied pair')}" if agreement.pairs else ""
-    judged = "ranked output" if agreement.from_rankings else "judged output"
-    yield f"{plural(agreement.outputs, judged)}{systems} for {plural(agreement.segments, 'segment')}{pairs}"
+    """What `correlate` prints. `peers` is the most that an output had, or None if no metric reads any."""
+    compared = agreement.compared
+    named = list(filter(None, compared.names))
+    systems = f" of {plural(len(named), 'system')}" if named else ""
+    pairs = f", with {plural(compared.untied_pairs, 'untied pair')}" if compared.untied_pairs else ""
+    judged = "ranked output" if compared.from_rankings else "judged output"
+    segments = plural(compared.segment_count, "segment")
+    yield f"{plural(len(compared.human), judged)}{systems} for {segments}{pairs}"
     yield ""
     defined = [m for m in MEASURES if any(m in standing.figures for standing in agreement.standings)]
     shown = list(dict.fromkeys([agreement.ranked_by, *defined]))
@@ -45,7 +49,7 @@ def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampli
     for line in textwrap.wrap(printable(_verdict(agreement)), _WIDTH):
         yield click.style(line, bold=True)
     yield ""
-    human = "expected wins" if agreement.from_rankings else "mean human scores"
+    human = "expected wins" if compared.from_rankings else "mean human scores"
     notes = [f"{': '.join(_MEASURES[measure]).format(human=human)}." for measure in shown]
     for note in (*notes, *_method(agreement, peers, resampling)):
         for line in textwrap.wrap(printable(note), _WIDTH, subsequent_indent="  "):
@@ -53,6 +57,42 @@ def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampli
     for standing in agreement.standings:
         if standing.contender.signature:
             yield click.style(printable(standing.contender.signature), dim=True)
+
+
+def agreement_json(agreement: Agreement, peers: int | None, resampling: Resampling) -> Json:
+    """What `correlate --format json` prints."""
+
+    def figure_json(figure: Figure | None) -> Json | None:
+        return figure._asdict() if figure else None
+
+    compared = agreement.compared
+    return {
+        "kind": "rankings" if compared.from_rankings else "scores",
+        "systems": list(filter(None, compared.names)),
+        "segments": compared.segment_count,
+        "outputs": len(compared.human),
+        "pairs": compared.untied_pairs,
+        "peers": peers,
+        "tie_rule": _TIE_RULE,
+        "ranked_by": agreement.ranked_by,
+        "best": agreement.best.contender.name if agreement.best else None,
+        "as_good": [standing.contender.name for standing in agreement.as_good],
+        "length_tau": agreement.length_tau,
+        "metrics": {
+            contender.name: {
+                "label": contender.label,
+                "signature": contender.signature,
+                "higher_is_better": contender.higher_is_better,
+                **{measure: figure_json(figures.get(measure)) for measure in MEASURES},
+                "behind_first": figure_json(behind),
+                "undefined_lines": undefined,
+                "tied_segments": tied,
+            }
+            for contender, figures, behind, undefined, tied, _ in agreement.standings
+        },
+        **resampling._asdict(),
+        "notices": agreement.notices,
+    }
 
 
 def _number(value: float) -> str:
@@ -70,10 +110,8 @@ def _verdict(agreement: Agreement) -> str:
     measure, best = _MEASURES[agreement.ranked_by][0], agreement.best
     if agreement.ranked_by not in agreement.standings[0].figures:
         return "These judgements cannot rank the metrics."
-    if agreement.deciding < ENOUGH_SEGMENTS:
-        return (
-            f"The {measure} rests on {plural(agreement.deciding, 'segment')}, too few to choose a metric by."
-        )
+    if (segments := agreement.compared.segments_behind(agreement.ranked_by)) < ENOUGH_SEGMENTS:
+        return f"The {measure} rests on {plural(segments, 'segment')}, too few to choose a metric by."
     if best is None:
         return f"Trust none of them here: not even the highest {measure} can be told apart from chance."
     label, as_good = best.contender.label, [standing.contender.label for standing in agreement.as_good]

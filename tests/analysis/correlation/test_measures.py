@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from hypref.significance import measures
+from hypref.significance.agreement import Contender, mean_scores
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
-from hypref_server.analysis.correlation.judgements import Judgements, Output, Preference
-from hypref_server.analysis.correlation.scoring import Contender, mean_panel
+from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput
 from hypref_server.engine.rows import Texts
 
 TEXTS = Texts("", ("",), None)
@@ -42,12 +42,12 @@ def by_definition(rows, segments):
 
 
 def agreement_of(rows, *metrics, resamples=40):
-    outputs = [Output(str(system), segment, TEXTS, [human]) for system, segment, human, *_ in rows]
-    panels = [
-        mean_panel(Contender(str(n), str(n), None, True), np.array(own, dtype=float))
+    outputs = [SystemOutput(str(system), segment, TEXTS, [human]) for system, segment, human, *_ in rows]
+    scores = [
+        mean_scores(Contender(str(n), str(n), None, True), np.array(own, dtype=float))
         for n, own in enumerate(metrics)
     ]
-    return measure_agreement(Judgements(outputs), panels, Resampling(7, resamples))
+    return measure_agreement(Judgements(outputs), scores, Resampling(7, resamples))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -79,11 +79,11 @@ def test_a_weight_in_the_pooled_tau_is_a_repeated_line(human_levels, metric_leve
 
 
 def test_rankings_count_every_judge_and_a_metrics_ties_only_below():
-    outputs = [Output(system, 1, TEXTS) for system in "abc"]
+    outputs = [SystemOutput(system, 1, TEXTS) for system in "abc"]
     rankings = [Preference(0, 1, 3), Preference(1, 0, 1), Preference(0, 2, 2), Preference(1, 2, 4)]
     figures = [0.9, 0.1 + 0.2, 0.3]  # the last two differ by rounding alone
-    panel = mean_panel(Contender("m", "m", None, True), np.array(figures))
-    (standing,) = measure_agreement(Judgements(outputs, rankings), [panel], Resampling()).standings
+    scores = mean_scores(Contender("m", "m", None, True), np.array(figures))
+    (standing,) = measure_agreement(Judgements(outputs, rankings), [scores], Resampling()).standings
     assert standing.figures["wmt_tau"].value == pytest.approx((3 - 1 + 2) / 10)
     assert standing.figures["segment_tau"].value == pytest.approx((3 - 1 + 2) / math.sqrt(10 * 6))
     expected_wins = [(3 / 4 + 1) / 2, (1 / 4 + 1) / 2, 0]

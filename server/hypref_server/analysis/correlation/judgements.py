@@ -1,4 +1,4 @@
-"""Judgements, whatever form they came in."""
+"""Human judgements of systems' outputs, whatever form they came in."""
 
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
+from hypref.significance.agreement import Ratings
 from hypref_server.engine.rows import Texts
 
 
 @dataclass
-class Output:
+class SystemOutput:
     """One system's text for one source segment. One that nobody judged still serves as a peer."""
 
     system: str  # blank where the judgements name none
@@ -19,7 +22,8 @@ class Output:
     scores: list[float] = field(default_factory=list)  # one for each judge
     columns: dict[str, list[float]] = field(default_factory=dict)  # further metrics, from the table
 
-    def take(self, score: float | None, columns: Mapping[str, float | None]) -> None:
+    def add_scores(self, score: float | None, columns: Mapping[str, float | None]) -> None:
+        """Adds one row's scores: a judge's, and those of further metrics."""
         self.scores += [] if score is None else [score]
         for name, value in columns.items():
             self.columns.setdefault(name, []).extend([] if value is None else [value])
@@ -35,20 +39,36 @@ class Preference(NamedTuple):
 
 @dataclass(frozen=True)
 class Judgements:
-    """Either the outputs have scores, of which the higher is better, or there are `rankings`."""
+    """Outputs and what judges said of them: scores, of which the higher is better, or else `rankings`."""
 
-    outputs: Sequence[Output]
+    outputs: Sequence[SystemOutput]
     rankings: Sequence[Preference] | None = None
     notices: Sequence[str] = ()
 
     def judged(self) -> list[int]:
+        """The indexes of the outputs that somebody has judged."""
         if self.rankings is None:
             return [index for index, output in enumerate(self.outputs) if output.scores]
         return sorted({index for better, worse, _ in self.rankings for index in (better, worse)})
 
+    def ratings(self) -> Ratings:
+        """The judged outputs as numbers."""
+        indexes, rankings = self.judged(), None
+        outputs = [self.outputs[index] for index in indexes]
+        if self.rankings is not None:
+            rankings = np.array(self.rankings, dtype=float)
+            rankings[:, :2] = np.searchsorted(indexes, rankings[:, :2])
+        return Ratings(
+            [output.system for output in outputs],
+            [output.segment for output in outputs],
+            np.array([mean_or_nan(output.scores) for output in outputs]),
+            np.array([len(output.texts.hypothesis) for output in outputs], dtype=float),
+            rankings,
+        )
+
 
 def folded(name: str) -> str:
-    """Equal for the ways in which people write one name."""
+    """A name in a form that is equal for the ways in which people write it."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 

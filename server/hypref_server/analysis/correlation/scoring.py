@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +10,8 @@ from hypref.metrics.base import Score
 from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
-from hypref.significance.measures import Floats
-from hypref_server.analysis.correlation.judgements import Judgements, Output, mean_or_nan
+from hypref.significance.agreement import Contender, MetricScores, mean_scores
+from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput, mean_or_nan
 from hypref_server.engine.rows import Texts
 
 _BATCH = 256
@@ -21,25 +19,7 @@ _BATCH = 256
 Ask = Callable[[Iterable[Query]], Mapping[Query, str]]
 
 
-class Contender(NamedTuple):
-    name: str
-    label: str
-    signature: str | None  # a column of the table has none
-    higher_is_better: bool
-
-
-@dataclass(frozen=True)
-class Panel:
-    """Some metrics' figures, with a row for each judged output. NaN where undefined."""
-
-    contenders: Sequence[Contender]
-    lines: Floats  # a column for each metric
-    statistics: Floats
-    corpus: Callable[[Sequence[float]], Sequence[float | None]]  # from the sum of some statistics
-    notices: Sequence[str] = ()
-
-
-def scorer_for_outputs(outputs: Sequence[Output], options: Options, with_peers: bool) -> Scorer:
+def scorer_for_outputs(outputs: Sequence[SystemOutput], options: Options, with_peers: bool) -> Scorer:
     firsts = [own[0].texts for own in by_segment(outputs).values()]
     counts = {len(output.texts.references) for output in outputs}
     sample = leading_references(texts.references or [texts.hypothesis] for texts in firsts)
@@ -48,11 +28,11 @@ def scorer_for_outputs(outputs: Sequence[Output], options: Options, with_peers: 
     return Scorer(options, choose_setup(options, sample, references, most if with_peers else 0))
 
 
-def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator[float, None, Panel]:
-    """Yields the share that is done. The scorer must be a new one, since it may learn from the corpus."""
+def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator[float, None, MetricScores]:
+    """Scores the judged outputs, yielding the share done. `scorer` may learn the corpus, so must be new."""
     rivals = by_segment(judgements.outputs)
 
-    def complete(output: Output) -> Texts:
+    def complete(output: SystemOutput) -> Texts:
         peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
         references = scorer.resolve(output.texts.hypothesis, output.texts.references) or ("",)
         wanted = scorer.reads_peers and scorer.setup.peers
@@ -88,7 +68,7 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     order = [places[texts] for texts in judged]
     totals = statistics[order].sum(axis=0).tolist()
     whole = scorer.corpus_scores(totals)
-    return Panel(
+    return MetricScores(
         [
             Contender(name, m.figure_label, whole[name].signature, m.higher_is_better)
             for name, m in scorer.metrics.items()
@@ -100,21 +80,14 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     )
 
 
-def column_panel(judgements: Judgements, name: str, higher_is_better: bool) -> Panel:
-    """Of a column of the table. A system's figure is the mean of its lines."""
+def column_scores(judgements: Judgements, name: str, higher_is_better: bool) -> MetricScores:
+    """The scores that a column of the judgements' table holds."""
     outputs = (judgements.outputs[index] for index in judgements.judged())
     values = np.array([mean_or_nan(output.columns.get(name, ())) for output in outputs])
-    return mean_panel(Contender(name, name, None, higher_is_better), values)
+    return mean_scores(Contender(name, name, None, higher_is_better), values)
 
 
-def mean_panel(contender: Contender, values: Floats) -> Panel:
-    statistics = np.column_stack([np.nan_to_num(values), ~np.isnan(values)])
-    return Panel(
-        [contender], values[:, None], statistics, lambda sums: [sums[0] / sums[1] if sums[1] else None]
-    )
-
-
-def by_segment(outputs: Iterable[Output]) -> dict[Hashable, list[Output]]:
+def by_segment(outputs: Iterable[SystemOutput]) -> dict[Hashable, list[SystemOutput]]:
     groups = defaultdict(list)
     for output in outputs:
         groups[output.segment].append(output)

@@ -9,7 +9,7 @@ from pathlib import Path
 from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.comparison.comparing import short_names
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.judgements import Judgements, Output
+from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput
 from hypref_server.analysis.correlation.sources import line_indexes, text_columns, text_in
 from hypref_server.analysis.correlation.table import Table, Wanted
 from hypref_server.annotations.anchoring.likeness import comparable
@@ -36,7 +36,7 @@ def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
     return names
 
 
-def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, Output]]:
+def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput]]:
     """Each system's, by their places in its file. Peers that are among the systems are not kept twice."""
     paths = {evaluation.sides.hypothesis.path.resolve() for evaluation in evaluations}
     found = []
@@ -44,7 +44,7 @@ def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, Output]]:
         further = [n for n, peer in enumerate(evaluation.sides.peers) if peer.path.resolve() not in paths]
         found.append(
             {
-                index: Output(name, place, texts._replace(peers=tuple(texts.peers[n] for n in further)))
+                index: SystemOutput(name, place, texts._replace(peers=tuple(texts.peers[n] for n in further)))
                 for index, place in reference_order(evaluation).items()
                 if (texts := evaluation.matching.texts(index))
             }
@@ -71,7 +71,7 @@ def read_with_files(table: Table, wanted: Wanted, evaluations: Sequence[Evaluati
         _refuse_other_texts(part, indexes, evaluation)
         for row, index in zip(part.rows, indexes, strict=True):
             if index in own:
-                own[index].take(scores.human[numbers[id(row)]], scores.columns[numbers[id(row)]])
+                own[index].add_scores(scores.human[numbers[id(row)]], scores.columns[numbers[id(row)]])
         for output in own.values():
             output.system = name if system else output.system
     return Judgements([o for own in outputs for o in own.values()], notices=[*notices, *scores.notices])
@@ -199,7 +199,7 @@ def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:
     return Judgements([output for own in outputs for output in own.values()], notices=notices)
 
 
-def _judge(review: Review, outputs: dict[int, Output]) -> list[str]:
+def _judge(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
     """An output that has been corrected gets back the text that was judged. Returns notices."""
     corrected = mixed = 0
     for index, versions in _versions(review).items():
@@ -215,7 +215,7 @@ def _judge(review: Review, outputs: dict[int, Output]) -> list[str]:
         if text != now:
             corrected += 1
             output.texts = _as_it_was(output.texts, text)
-        output.take(-segment_penalty(versions[text]), {})
+        output.add_scores(-segment_penalty(versions[text]), {})
     orphans = sum(placed.state == "orphaned" for placed in review.placed())
     notices = {
         "it has no annotations.": not review.placed(),

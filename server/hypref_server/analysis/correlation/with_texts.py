@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.judgements import Judgements, Output, Preference, folded
+from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput, folded
 from hypref_server.analysis.correlation.sources import Partners, Source, list_in, read_sources, text_in
 from hypref_server.analysis.correlation.table import Row, Table, Wanted
 from hypref_server.annotations.mqm import is_attention_check, penalty, segment_penalty, standard_severity
@@ -19,7 +19,7 @@ class _Outputs:
     """Each once, however often it was judged."""
 
     def __init__(self, table: Table) -> None:
-        self.all: list[Output] = []
+        self.all: list[SystemOutput] = []
         self._table = table
         self._seen: dict[Hashable, tuple[int, Row]] = {}
 
@@ -28,7 +28,7 @@ class _Outputs:
         identity = system, source.segment, None if system and source.has_id else wording
         index, first = self._seen.setdefault(identity, (len(self.all), row))
         if index == len(self.all):
-            self.all.append(Output(system, source.segment, source.texts._replace(hypothesis=text)))
+            self.all.append(SystemOutput(system, source.segment, source.texts._replace(hypothesis=text)))
         elif "".join(self.all[index].texts.hypothesis.split()) != wording:
             cause = f"{system} has another text for the same segment on line {first.line}."
             raise self._table.fault(row, f"{cause} Give each segment an id of its own.")
@@ -60,17 +60,19 @@ def _scored(table: Table, wanted: Wanted, sources: Sequence[Source], hypothesis:
         return _errors(table, wanted, outputs.all, indexes)
     scores = table.scores(wanted)
     for index, score, further in zip(indexes, scores.human, scores.columns, strict=True):
-        outputs.all[index].take(score, further)
+        outputs.all[index].add_scores(score, further)
     return Judgements(outputs.all, notices=scores.notices)
 
 
-def _errors(table: Table, wanted: Wanted, outputs: Sequence[Output], indexes: Sequence[int]) -> Judgements:
+def _errors(
+    table: Table, wanted: Wanted, outputs: Sequence[SystemOutput], indexes: Sequence[int]
+) -> Judgements:
     if wanted.lower_is_better:
         raise InputError(f"{table.name} holds errors, whose penalties need no --lower-is-better.")
     rater, category, severity = (columns.find(table.names, [n]) for n in ("rater", "category", "severity"))
     penalties, odd = defaultdict(list), {}
     for index, row, further in zip(indexes, table.rows, table.further_numbers(wanted), strict=True):
-        outputs[index].take(None, further)
+        outputs[index].add_scores(None, further)
         if not (row.label(category) or row.label(severity)):  # a row of metadata judges nothing
             continue
         is_free = not row.label(severity) or is_attention_check(row.label(severity))
@@ -79,7 +81,7 @@ def _errors(table: Table, wanted: Wanted, outputs: Sequence[Output], indexes: Se
             odd[index] = row.label(severity)
         penalties[index].append((folded(row.label(rater)), penalty(row.label(category), weight or "neutral")))
     for index in penalties.keys() - odd.keys():
-        outputs[index].take(-segment_penalty(penalties[index]), {})
+        outputs[index].add_scores(-segment_penalty(penalties[index]), {})
     skipped = f"Skipped {plural(len(odd), 'output')} with a severity that has no weight: "
     return Judgements(outputs, notices=[f"{skipped}{listed(sorted(set(odd.values())))}."] if odd else [])
 
