@@ -178,3 +178,13 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} - set(links(PAGES[0])) == set()
+
+
+def test_pages_and_files_that_are_named_exist():
+    """Pages that the source names, and scripts and benchmarks that the pages name."""
+    folders = ("metrics", "server", "scripts", "tests", "client-vscode/src")
+    sources = [file for folder in folders for file in (ROOT / folder).rglob("*.[pt][ys]")]
+    code, manual = ("".join(file.read_text(encoding="utf-8") for file in files) for files in (sources, PAGES))
+    named = {*re.findall(r"\bdocs/[\w/-]+\.md", code), *re.findall(r"\bscripts/\w+\.py", manual)}
+    named |= {f"tests/benchmarks/{name}.py" for name in re.findall(r"tests\.benchmarks\.(\w+)", manual)}
+    assert [name for name in named if not (ROOT / name).exists()] == []
