@@ -87,7 +87,8 @@ def test_rescaling_takes_each_figure_by_itself():
 
 
 def test_idf_and_several_references_equal_the_package_on_real_text():
-    package = pytest.importorskip("bert_score")
+    import bert_score as package
+
     hypotheses, *columns = (
         read_lines(data_path(f"bertscore-example/{name}.txt"))[:4] for name in ("hyps", "refs", "refs2")
     )

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-import pytest
+from tests.support.programs import skip_or_fail
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("HYPREF_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -11,7 +11,7 @@ DATA = Path(os.environ.get("HYPREF_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 def data_path(name):
     if not (DATA / name).exists():
-        pytest.skip(f"needs {name} from the evaluation data; point HYPREF_TEST_DATA at its folder")
+        skip_or_fail(f"needs {name} from the evaluation data; point HYPREF_TEST_DATA at its folder")
     return DATA / name
 
 

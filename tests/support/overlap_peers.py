@@ -12,16 +12,15 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-import pytest
-
 from tests.support.corpora import data_path, read_lines
+from tests.support.programs import skip_or_fail
 
 WORDNET = Path(os.environ.get("HYPREF_TEST_WORDNET", "/usr/share/wordnet"))
 
 
 def wordnet_folder():
     if not (WORDNET / "data.noun").exists():
-        pytest.skip("needs WordNet 3.0 (Debian's wordnet-base); HYPREF_TEST_WORDNET names another folder")
+        skip_or_fail("needs WordNet 3.0 (Debian's wordnet-base); HYPREF_TEST_WORDNET names another folder")
     return WORDNET
 
 

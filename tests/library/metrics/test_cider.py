@@ -1,6 +1,5 @@
 import json
 import math
-import shutil
 from random import Random
 
 import numpy as np
@@ -17,6 +16,7 @@ from hypref.segment import Segment
 from hypref.text.rules import TokenRules
 from tests.support.corpora import data_path
 from tests.support.overlap_peers import captions, line_scores, pycocoevalcap_lines, text_pair
+from tests.support.programs import require
 
 words = st.sampled_from(["a", "dog", "runs", "in", "snow", "ab", "b"])
 hypothesis_text = st.lists(words, max_size=12).map(" ".join)
@@ -44,8 +44,8 @@ def test_odd_corpora_equal_pycocoevalcap(corpus, sigma):
     assert scores.corpus["cider-d"].score == pytest.approx(sum(expected) / len(expected))
 
 
-@pytest.mark.skipif(not shutil.which("java"), reason="the COCO evaluation's tokeniser needs Java")
 def test_real_captions_equal_the_whole_coco_evaluation():
+    require("java")  # for the evaluation's tokeniser
     hypotheses, references = captions("VinVL-base")
     texts = {*hypotheses, *(text for own in references for text in own)}
     tokens = PTBTokenizer().tokenize({text: [{"caption": text}] for text in texts})
