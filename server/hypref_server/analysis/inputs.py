@@ -1,10 +1,10 @@
-"""From flags to a pair that is ready to be scored."""
+"""From a command's flags to a pair that is ready to be scored."""
 
 import os
 import shlex
 import sys
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -32,6 +32,8 @@ STANDARD_INPUT = Path("-")
 
 @dataclass(frozen=True)
 class Inputs:
+    """The files and settings that the user has given a command."""
+
     hypothesis: str
     references: tuple[str, ...]
     source: str | None
@@ -57,14 +59,16 @@ def open_pair(
     needs: Literal["reference", "partner", "nothing"] = "reference",
     warn: Callable[[Sequence[str]], object] = lambda notices: None,
 ) -> tuple[Pair, "Evaluation"]:
-    """Paths stay as the user wrote them, and those that pairing finds are written in the same way."""
+    """Reads a hypothesis and its partners. It `needs` a reference, any partner (a source will do), or nothing.
+
+    Paths stay as the user wrote them, and those that pairing finds are written in the same way.
+    """
     from hypref_server.engine.evaluation import Evaluation
 
     hypothesis, disk = Path(inputs.hypothesis), Disk()
     settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(inputs))
     named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
-    if named.count(STANDARD_INPUT) > 1:
-        raise InputError("Only one file can come from standard input.")
+    check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
     documents = {path: read_input(path, settings) for path in dict.fromkeys(named)}
 
@@ -81,7 +85,7 @@ def open_pair(
         if needs != "nothing":
             raise
         pair = replace(pair, references=())
-        sides = open_sides(pair, settings, load)  # if the fault is in the draft, it recurs
+        sides = open_sides(pair, settings, load)  # if the error is in the draft, it recurs
         warn([str(error)])
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
@@ -100,7 +104,7 @@ def open_pair(
 
 
 def _refuse_unfit_peers(evaluation: "Evaluation") -> None:
-    """One that the user has named must not be quietly done without."""
+    """Refuses a peer that would be left out: one that the user has named must not be quietly dropped."""
     from hypref_server.engine.file_findings import left_out_notices
 
     for notice in left_out_notices(evaluation.sides, evaluation.matching):
@@ -109,30 +113,33 @@ def _refuse_unfit_peers(evaluation: "Evaluation") -> None:
 
 
 def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) -> Pair:
+    """The files that the flags name, completed by pairing. If `strict`, tied references are refused."""
     hypothesis, references = Path(inputs.hypothesis), tuple(map(Path, inputs.references))
-    shown = partial(_shown, hypothesis=hypothesis)
+    as_given = partial(_as_given, hypothesis=hypothesis)
     path = absolute(hypothesis)
     found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
     pair = found or with_choices(Pair(path, (), None), settings, disk)
     if pair.candidates and strict:
-        flags = ([f"-r {shlex.quote(shown(path).as_posix())}" for path in group] for group in pair.candidates)
+        flags = (
+            [f"-r {shlex.quote(as_given(path).as_posix())}" for path in group] for group in pair.candidates
+        )
         choices = "; or ".join(map(" ".join, flags))
         raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
     source = (
         _unasked_source(hypothesis, references, settings, disk)
         if references
-        else pair.source and shown(pair.source)
+        else pair.source and as_given(pair.source)
     )
     return Pair(
         hypothesis,
-        references or tuple(map(shown, pair.references)),
+        references or tuple(map(as_given, pair.references)),
         Path(inputs.source) if inputs.source else source,
         inputs.input_format or pair.input_format,
-        baseline=pair.baseline and shown(pair.baseline),
+        baseline=pair.baseline and as_given(pair.baseline),
         system=inputs.systems[0] if inputs.systems else pair.system,
         profile=inputs.profile or pair.profile,
         peers=tuple(Path(peer) for peer in inputs.peers if absolute(peer) != path)
-        or tuple(map(shown, pair.peers)),
+        or tuple(map(as_given, pair.peers)),
         keys=tuple(item for item in pair.keys if item[0] not in flag_overrides(inputs).keys.get("keys", ())),
     )
 
@@ -155,30 +162,45 @@ def _unasked_source(
         return None
     chosen = [absolute(reference) for reference in references]
     source = find_source(absolute(hypothesis), chosen, settings, disk)
-    return _shown(source, hypothesis) if source and source not in chosen and source.is_file() else None
+    return _as_given(source, hypothesis) if source and source not in chosen and source.is_file() else None
 
 
 def _source_is_sound(sides: Sides) -> bool:
-    """One that the user did not ask for must give no cause for a remark."""
+    """Whether a source gives no cause for a remark, as one that the user did not ask for must not."""
     from hypref_server.engine.matching import Matching
 
     return bool(sides.source and not sides.source.document.carriage_returns and Matching(sides).source_fits)
 
 
-def read_input(path: Path, settings: Settings) -> Document:
+def read_input_text(path: Path, encoding: str | None) -> str:
+    """The text of a file, or of standard input for `-`."""
     if path == STANDARD_INPUT:
-        return Document(
-            decode(read_limited(sys.stdin.buffer, "standard input"), "standard input", settings.encoding)
-        )
-    return Document(read_text(path, settings.encoding))
+        return decode(read_limited(sys.stdin.buffer, input_name(path)), input_name(path), encoding)
+    return read_text(path, encoding)
 
 
-def _shown(path: Path, hypothesis: Path) -> Path:
+def read_input(path: Path, settings: Settings) -> Document:
+    return Document(read_input_text(path, settings.encoding))
+
+
+def input_name(path: Path) -> str:
+    """What messages call a file, or `-`."""
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def check_standard_input(paths: Iterable[str | Path | None]) -> None:
+    """Refuses a command that names `-` for more than one of its files."""
+    if [Path(path) for path in paths if path].count(STANDARD_INPUT) > 1:
+        raise InputError("Only one file can come from standard input.")
+
+
+def _as_given(path: Path, hypothesis: Path) -> Path:
     same_drive = path.drive == Path.cwd().drive
     return Path(os.path.relpath(path)) if same_drive and not hypothesis.is_absolute() else path
 
 
 def flag_overrides(inputs: Inputs) -> Overrides:
+    """The settings that the flags give."""
     if len(inputs.systems) > 1:
         raise InputError("Give --system once. Only compare and report take one for each file.")
     flags = {
@@ -195,7 +217,7 @@ def flag_overrides(inputs: Inputs) -> Overrides:
 
 
 def _assignment(text: str) -> dict[str, object]:
-    """The value is TOML, but a shell makes quotes and brackets awkward, so they can be left out."""
+    """Parses one `--set`. The value is TOML, but quotes and brackets, awkward in a shell, can be left out."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or not key:
         raise InputError(f"--set takes KEY=VALUE, such as bleu.smooth=floor, not {text!r}.")

@@ -1,10 +1,10 @@
-"""From flags to several systems, scored against the same references in the same way."""
+"""From a command's flags to several systems, scored against the same references in the same way."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, open_pair, read_input
+from hypref_server.analysis.inputs import Inputs, check_standard_input, open_pair, read_input
 from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.baseline import reference_order
 from hypref_server.engine.evaluation import Evaluation
@@ -15,11 +15,9 @@ from hypref_server.project.pairing.pair import Pair
 
 
 def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
-    """They differ only in `hypothesis`. Broken pairings are refused before any is scored."""
+    """Opens systems whose inputs differ only in `hypothesis`, and refuses broken pairings before scoring."""
     shared = systems[0]
-    named = [*(system.hypothesis for system in systems), *shared.references, shared.source]
-    if named.count(str(STANDARD_INPUT)) > 1:
-        raise InputError("Only one file can come from standard input.")
+    check_standard_input([*(system.hypothesis for system in systems), *shared.references, shared.source])
     if len(shared.systems) > 1:
         if len(shared.systems) != len(systems):
             raise InputError("Give --system once for all the files, or once for each.")

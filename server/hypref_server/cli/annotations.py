@@ -1,6 +1,5 @@
 """`hypref annotations`."""
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from hypref.text.excerpts import plural
-from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, open_pair
+from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, input_name, open_pair, read_input_text
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.exchange.importing import Imported, import_records
@@ -20,7 +19,6 @@ from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
-from hypref_server.files.reading import decode, read_text
 from hypref_server.views.safe_text import printable
 
 _JSON_SUFFIXES = ("jsonl", "ndjson", "json")
@@ -88,8 +86,7 @@ def import_(file: str, rater: str | None, **inputs: Any) -> None:
     """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines. --system chooses among a TSV's."""
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
-    name = "standard input" if file == "-" else file
-    text = decode(sys.stdin.buffer.read(), name, encoding) if file == "-" else read_text(Path(file), encoding)
+    name, text = input_name(STANDARD_INPUT) if file == "-" else file, read_input_text(Path(file), encoding)
     if text.lstrip()[:1] in ("{", "") or file.lower().rpartition(".")[2] in _JSON_SUFFIXES:
         incoming = read_json_lines(text, name, system, draft)
     else:
@@ -139,7 +136,7 @@ def _summary(review: Review) -> str:
 
 
 def _import_summary(review: Review, imported: Imported, left_out: int) -> str:
-    """It accounts for every row of the file."""
+    """What an import did with every row of its file."""
     kinds = Counter(review.sidecar.records[identity].kind for identity in imported.added)
     already = f"; {imported.present} already there" if imported.present else ""
     lines = [f"Imported {plural(kinds['annotation'], 'annotation')}{already}."]

@@ -32,13 +32,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "information": "blue", "hint": 
 @format_option("text", "json")
 def check(fail_on: str, output: str, **inputs: Any) -> None:
     """List the findings that the editor would show."""
-
-    sys.exit(1 if _print_findings(Inputs(**inputs), fail_on, output) else 0)
-
-
-def _print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
-    """Returns whether any is as bad as `fail_on`."""
-    findings = _findings(inputs)
+    findings = _findings(Inputs(**inputs))
     counts = Counter(finding["severity"] for finding in findings)
     if output == "json":
         print_json({"findings": findings})
@@ -50,7 +44,7 @@ def _print_findings(inputs: Inputs, fail_on: str, output: str) -> bool:
         click.echo(
             ", ".join(f"{s}: {counts[s]}" for s in SEVERITIES if counts[s]) or "No findings.", err=True
         )
-    return any(counts[severity] for severity in SEVERITIES[: SEVERITIES.index(fail_on) + 1])
+    sys.exit(int(any(counts[severity] for severity in SEVERITIES[: SEVERITIES.index(fail_on) + 1])))
 
 
 def _findings(inputs: Inputs) -> list[Json]:
@@ -66,7 +60,6 @@ def _findings(inputs: Inputs) -> list[Json]:
     findings = finding_reports(evaluation, read_review(evaluation))
     if any(side.reading.format != DEFAULT_FORMAT for side in evaluation.sides):
         print_notices(reading_report(evaluation.sides)["summary"])
-    said = {finding["message"] for finding in findings}
-    said |= {evaluation.pairing_problem()}
+    said = {evaluation.pairing_problem(), *(finding["message"] for finding in findings)}
     print_notices(notice for notice in evaluation.notices() if notice not in said)
     return findings

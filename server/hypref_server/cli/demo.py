@@ -17,11 +17,6 @@ _WRONG, _RIGHT = "until five soup and cakes", "soup and cake until five"
 @click.command()
 def demo() -> None:
     """Watch the real server follow a correction to an example."""
-
-    _run_demo()
-
-
-def _run_demo() -> None:
     # Windows cannot delete what a virus scanner still has open.
     with tempfile.TemporaryDirectory(prefix="hypref-demo-", ignore_cleanup_errors=True) as folder:
         shutil.copytree(_example_folder(), folder, dirs_exist_ok=True)
@@ -30,7 +25,7 @@ def _run_demo() -> None:
 
 
 def _example_folder() -> Path:
-    """In the package once it is installed; at the top of a checkout."""
+    """Where the example is: in the package once it is installed, else at the top of a checkout."""
     package = Path(__file__).parents[1]
     return package / "examples" if (package / "examples").is_dir() else package.parents[1] / "examples"
 

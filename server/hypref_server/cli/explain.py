@@ -32,12 +32,7 @@ def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
     """Explain one line's scores, as the hover does."""
     if (line is None) == (segment_id is None):
         raise click.UsageError("Give either --line N or --id ID.")
-
-    _print_explanation(Inputs(**inputs), line, segment_id)
-
-
-def _print_explanation(inputs: Inputs, line: int | None, segment_id: str | None) -> None:
-    pair, evaluation = open_pair(inputs, needs="partner")
+    pair, evaluation = open_pair(Inputs(**inputs), needs="partner")
     review = read_review(evaluation)
     if evaluation.scorer.needs_corpus:
         settle(evaluation)

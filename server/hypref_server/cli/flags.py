@@ -4,60 +4,45 @@ from collections.abc import Callable
 
 import click
 
+from hypref_server.formats import FORMATS
+
 _FEWEST_RESAMPLES = 40  # fewer have no 95% interval
 _MOST_RESAMPLES = 1_000_000
 _INPUT_OPTIONS = [
     click.option(
-        "-r",
-        "--reference",
-        "references",
-        multiple=True,
-        metavar="REF",
+        "-r", "--reference", "references", multiple=True, metavar="REF",
         help="A reference file; repeatable. Without it HYP is paired as in the editor.",
     ),
     click.option("-s", "--source", metavar="SRC", help="The source text."),
     click.option(
-        "--peer",
-        "peers",
-        multiple=True,
-        metavar="FILE",
+        "--peer", "peers", multiple=True, metavar="FILE",
         help="Another system's output for the same segments, for learned and likely-error; repeatable.",
     ),
     click.option("-m", "--metrics", metavar="LIST", help="Comma-separated. [default: by the profile]"),
     click.option(
-        "--tokenize",
-        metavar="NAME",
-        help="auto, 13a, intl, zh, char, none, ja-mecab or ko-mecab. [default: auto]",
+        "--tokenize", metavar="NAME",
+        help="auto, 13a, intl, zh, char, mixed, none, ja-mecab or ko-mecab. [default: auto]",
     ),
     click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
     click.option("--normalize", metavar="LIST", help="Any of nfc, nfkc, punctuation, subwords."),
-    click.option(
-        "--input-format",
-        metavar="NAME",
-        help="auto, lines, kaldi, trn, fairseq, jsonl, tsv, csv, coco, catalog, blocks, sgml, wmt-xml, "
-        "xliff or po. [default: auto]",
-    ),
+    click.option("--input-format", metavar="NAME", help=f"auto, {', '.join(FORMATS)}. [default: auto]"),
     click.option(
         "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."
     ),
     click.option(
-        "--profile",
-        metavar="NAME",
+        "--profile", metavar="NAME",
         help="translation, transcript, summary or caption. [default: by the format]",
     ),
     click.option("--encoding", metavar="NAME", help="For files that are neither UTF-8 nor marked by a BOM."),
     click.option(
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="KEY=VALUE",
+        "--set", "assignments", multiple=True, metavar="KEY=VALUE",
         help="Any key of hypref.toml, such as bleu.smooth=floor; repeatable.",
     ),
-]
+]  # fmt: skip
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command receives them under the names of the fields of `Inputs`."""
+    """Adds the flags for files and settings, which a command receives under the names of `Inputs`' fields."""
     for option in reversed(_INPUT_OPTIONS):
         command = option(command)
     return command

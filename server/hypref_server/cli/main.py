@@ -25,6 +25,8 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    """The commands, each loaded when it is asked for. Bad input ends one with a message and status 2."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -39,7 +41,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                _make_room_for_any_text(stream)
+                _choose_encoding(stream)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -47,8 +49,8 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-def _make_room_for_any_text(stream: io.TextIOWrapper) -> None:
-    """Files and pipes get UTF-8, not Windows's code page. A narrow terminal gets escapes."""
+def _choose_encoding(stream: io.TextIOWrapper) -> None:
+    """Gives files and pipes UTF-8, not Windows's code page, and a terminal escapes for what it lacks."""
     chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
     stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
 
