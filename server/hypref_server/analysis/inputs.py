@@ -59,7 +59,7 @@ def open_pair(
     needs: Literal["reference", "partner", "nothing"] = "reference",
     warn: Callable[[Sequence[str]], object] = lambda notices: None,
 ) -> tuple[Pair, "Evaluation"]:
-    """Reads a hypothesis and its partners. It `needs` a reference, any partner (a source will do), or nothing.
+    """Reads a hypothesis and its partners. It `needs` a reference, any partner (a source too) or nothing.
 
     Paths stay as the user wrote them, and those that pairing finds are written in the same way.
     """
