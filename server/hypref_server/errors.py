@@ -1,3 +1,5 @@
+"""The errors that users can put right."""
+
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,12 +12,21 @@ class InputError(Exception):
     """Something that the user can put right. The message names the file, the cause and the fix."""
 
 
+class ParseError(Exception):
+    """The text is malformed or half typed. What the user must choose, or a limit, is an `InputError`."""
+
+    def __init__(self, offset: int, message: str) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
 def cause_of(error: OSError) -> str:
+    """The system's words for an error, to end a sentence with."""
     return (error.strerror or str(error)).lower()
 
 
 class PlacedError(InputError):
-    """One whose cause is at a known place in a file."""
+    """An input error whose cause is at a known place in a file."""
 
     def __init__(self, path: Path, cause: str, start: "Place", end: "Place | None" = None) -> None:
         super().__init__(f"{path}, line {start.line + 1}: {cause}")

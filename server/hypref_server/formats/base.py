@@ -40,14 +40,6 @@ class Stretch(NamedTuple):
     records: Iterable[Record]
 
 
-class ParseError(Exception):
-    """The text is malformed or half typed. What the user must choose, or a limit, is an `InputError`."""
-
-    def __init__(self, offset: int, message: str) -> None:
-        super().__init__(message)
-        self.offset = offset
-
-
 class Parsed(NamedTuple):
     records: Iterable[Record]  # read once, so it may be a generator, which may raise
     columns: Sequence[Column] = ()  # in order, even if no record has them; any others follow

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
@@ -12,7 +12,6 @@ from hypref_server.formats.base import (
     Field,
     Format,
     Parsed,
-    ParseError,
     Record,
     numbered_reference,
 )

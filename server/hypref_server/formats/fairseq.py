@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations, groupby, islice, pairwise
 from typing import NamedTuple
 
+from hypref_server.errors import ParseError
 from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
@@ -14,7 +15,6 @@ from hypref_server.formats.base import (
     Field,
     Format,
     Parsed,
-    ParseError,
     Record,
     Stretch,
 )

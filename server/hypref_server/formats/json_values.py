@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref_server.errors import InputError
-from hypref_server.formats.base import Field, ParseError
+from hypref_server.errors import InputError, ParseError
+from hypref_server.formats.base import Field
 from hypref_server.formats.codec import FIXED, Codec, end_of
 
 MAX_DEPTH = 200

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from hypref_server.errors import InputError, KeyChoiceError
+from hypref_server.errors import InputError, KeyChoiceError, ParseError
 from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
@@ -16,7 +16,6 @@ from hypref_server.formats.base import (
     Field,
     Format,
     Parsed,
-    ParseError,
     Stretch,
     numbered_reference,
 )

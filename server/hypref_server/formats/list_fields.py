@@ -5,7 +5,8 @@ import re
 import warnings
 from collections.abc import Sequence
 
-from hypref_server.formats.base import Field, ParseError
+from hypref_server.errors import ParseError
+from hypref_server.formats.base import Field
 from hypref_server.formats.codec import FIXED, OffsetMap, Reparsed
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+" """.strip())

@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from hypref_server.errors import ParseError
 from hypref_server.files.reading import declared_encoding
-from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, ParseError, Record
+from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED, Codec, end_of
 from hypref_server.formats.segments import ReadOptions, Role
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hypref_server.errors import SystemChoiceError
-from hypref_server.formats.base import ParseError, Record, Stretch
+from hypref_server.errors import ParseError, SystemChoiceError
+from hypref_server.formats.base import Record, Stretch
 from hypref_server.formats.key_names import listed
 from hypref_server.formats.segments import Role
 

@@ -8,7 +8,9 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, ParseError
+from hypref_server.files.cells import QUOTED_CELL, Cell, CellSplitter, Dialect, needs_unquoting
+from hypref_server.files.table import MAX_COLUMNS, TITLE_LINES, Header, header_candidates
 from hypref_server.formats import kaldi, trn
 from hypref_server.formats.base import (
     HYPOTHESIS,
@@ -20,12 +22,10 @@ from hypref_server.formats.base import (
     Field,
     Format,
     Parsed,
-    ParseError,
     Stretch,
 )
 from hypref_server.formats.by_line import filled
-from hypref_server.formats.cells import Dialect, Rows
-from hypref_server.formats.codec import FIXED
+from hypref_server.formats.codec import FIXED, Codec, Reparsed
 from hypref_server.formats.id_shapes import are_ids
 from hypref_server.formats.ids import add_id, id_text
 from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
@@ -35,82 +35,110 @@ from hypref_server.formats.list_fields import are_lists, item_fields, items_of
 from hypref_server.formats.segments import Keys, ReadOptions, Role
 from hypref_server.formats.systems import Row, SystemChoice
 
-MAX_COLUMNS = 20_000
-_TITLE_LINES = 30  # the header is among so many lines
 _LONGEST_GUESS = 2000  # a longer first line is taken for prose, unless the file's name says otherwise
 _SAMPLE_LINES = 500  # the first rows are looked for among so many
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"])"?[\s,;]*', re.IGNORECASE)  # Excel's
 _FIRST_CELL = re.compile(r"([^\s,;|]+)[,;|]\S")
 _RULE = re.compile(r"\s*(?::?-{2,}:?\s*)?")
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
+_ERROR_MARKS = "</?v>"  # in WMT's MQM layout they are not text
 
 
-class _Header(NamedTuple):
-    line: int
-    written: str
-    dialect: Dialect
-    names: tuple[str, ...]
+class _BareCell(Codec):
+    def __init__(self, dialect: Dialect, error_marks: bool, opens_quote: bool) -> None:
+        self._dialect, self._opens_quote = dialect, opens_quote
+        self.marks = re.compile(_ERROR_MARKS) if error_marks else None
 
-    @property
-    def width(self) -> int:
-        return sum(map(bool, self.names))
+    def fits(self, raw: str) -> bool:
+        tabbed = self._dialect.delimiter == "\t"
+        if not raw.strip() or "\n" in raw or self._dialect.delimiter in raw or raw.startswith("\ufeff"):
+            return False  # a row of blank cells is no segment
+        opens_quote = (raw if tabbed else raw.lstrip(" ")).startswith('"')
+        return opens_quote == self._opens_quote and not needs_unquoting(raw, self._dialect)
+
+    def enclose(self, raw: str) -> str | None:
+        tabbed = self._dialect.delimiter == "\t"
+        if tabbed and ("\t" in raw or "\n" in raw):
+            return None
+        return (
+            raw if tabbed and not needs_unquoting(raw, self._dialect) else '"' + raw.replace('"', '""') + '"'
+        )
 
 
-def _header_at(index: int, line: str, delimiter: str) -> _Header:
-    if line.count(delimiter) >= MAX_COLUMNS:
-        raise InputError(f"Line {index + 1} has more than {MAX_COLUMNS:,} columns, which is the limit.")
-    try:
-        cells = next(Rows(Dialect(delimiter, always_quotes=True), MAX_COLUMNS).read(line))
-    except ParseError:
-        cells = []
+class _QuotedCell(Codec):
+    def __init__(self, dialect: Dialect, error_marks: bool) -> None:
+        self._dialect = dialect
+        self.marks = re.compile(f'""|{_ERROR_MARKS}' if error_marks else '""')
+
+    def meaning(self, mark: str) -> str:
+        return '"' if mark == '""' else ""
+
+    def escape(self, text: str) -> str:
+        return text.replace('"', '""')
+
+    def fits(self, raw: str) -> bool:
+        if self._dialect.delimiter == "\t":
+            return "\t" not in raw and "\n" not in raw and needs_unquoting(f'"{raw}"', self._dialect)
+        return bool(re.fullmatch(QUOTED_CELL, f'"{raw}"'))
+
+
+def _distinct(names: Sequence[str]) -> tuple[str, ...]:
+    """A header's names, with a number after each that has come before."""
     seen: Counter[str] = Counter()
-    names = []
-    for name in (cell.text.strip() for cell in cells):
+    distinct = []
+    for name in names:
         seen[name] += 1
-        names.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
-    always_quotes = delimiter == "\t" and '"' in line
-    return _Header(index, line, Dialect(delimiter, always_quotes, is_mqm(names)), tuple(names))
+        distinct.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return tuple(distinct)
 
 
-def _candidates(lines: Sequence[str], format: str, options: ReadOptions) -> Iterator[_Header]:
-    """Each of the first lines as a header, split at the delimiter that makes most sense of it."""
-    delimiters = _DELIMITERS[format]
-    for index, marked in enumerate(islice(lines, _TITLE_LINES)):
-        line = marked.lstrip("\ufeff")
-        if separator := _SEPARATOR_LINE.fullmatch(line):
-            delimiters = separator[1]
-        elif line.strip():
-            readings = [_header_at(index, line, delimiter) for delimiter in delimiters]
-            yield max(readings, key=lambda header: (known(header.names, options), len(header.names)))
+def _width(header: Header) -> int:
+    return sum(map(bool, header.names))
 
 
-def _find_header(lines: Sequence[str], format: str, options: ReadOptions) -> _Header | None:
+def _find_header(lines: Sequence[str], format: str, options: ReadOptions) -> Header | None:
     """The first line that names two columns; else the first that names one; else the first of the widest.
 
     One name is not enough below a line that is as wide, for it may be data under a header of unknown names.
     """
+
+    def count_known(header: Header) -> int:
+        if header.written.count(header.dialect.delimiter) >= MAX_COLUMNS:
+            raise InputError(
+                f"Line {header.line + 1} has more than {MAX_COLUMNS:,} columns, which is the limit."
+            )
+        return known(_distinct(header.names), options)
+
     widest, single = None, None
-    for header in _candidates(lines, format, options):
-        count, wider = known(header.names, options), widest is None or header.width > widest.width
-        if count > 1 or (count and wider and header.width > 1):
+    for candidate in header_candidates(lines, count_known, _DELIMITERS[format]):
+        header = candidate._replace(names=_distinct(candidate.names))
+        wider = widest is None or _width(header) > _width(widest)
+        if header.known > 1 or (header.known and wider and _width(header) > 1):
             return header
         if wider:
             widest = header
-        if count and wider and not single:
+        if header.known and wider and not single:
             single = header
     return single or widest
 
 
-class _Layout(NamedTuple):
-    header: _Header
+def _without_error_marks(rows: Iterator[list[Cell]], header: Header) -> Iterator[list[Cell]]:
+    if not is_mqm(header.names):
+        return rows
+    unmarked = partial(re.compile(_ERROR_MARKS).sub, "")
+    return ([c._replace(text=unmarked(c.text)) if "v>" in c.text else c for c in cells] for cells in rows)
+
+
+class _TableLayout(NamedTuple):
+    header: Header
     keys: Keys
     printed_lists: frozenset[str]  # the columns whose cells are lists
 
 
-def _sample(lines: Sequence[str], header: _Header) -> dict[str, list[str]]:
+def _sample(lines: Sequence[str], header: Header) -> dict[str, list[str]]:
     """The cells of the first rows, by column."""
     body = "\n".join(lines[header.line + 1 : header.line + _SAMPLE_LINES])
-    read = ([cell.text for cell in cells] for cells in Rows(header.dialect, len(header.names)).read(body))
+    split = _without_error_marks(CellSplitter(header.dialect).rows(body), header)
+    read = ([cell.text for cell in cells] for cells in split)
     rows: list[list[str]] = []
     with suppress(ParseError):  # the lines may end within a cell, or be half typed
         rows.extend(islice((row for row in read if "".join(row).strip()), SAMPLE_RECORDS))
@@ -119,11 +147,11 @@ def _sample(lines: Sequence[str], header: _Header) -> dict[str, list[str]]:
     return {name: [row[place] if place < len(row) else "" for row in rows] for place, name in named}
 
 
-def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions) -> _Layout | None:
+def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions) -> _TableLayout | None:
     header = _find_header(lines, format, options)
     if header is None:
         return None
-    if header.width and not header.names[0] and ROW_INDEX not in header.names:
+    if _width(header) and not header.names[0] and ROW_INDEX not in header.names:
         indexed = header._replace(names=(ROW_INDEX, *header.names[1:]))
         header = indexed if all(map(str.isdecimal, _sample(lines, indexed)[ROW_INDEX])) else header
     sample = _sample(lines, header)
@@ -131,11 +159,13 @@ def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions)
     printed = [name for name in (keys.hypothesis, *keys.references) if name and are_lists(sample[name])]
     for name in printed:
         keys = check_lists(keys, name, list(map(items_of, sample[name])))
-    return _Layout(header, keys, frozenset(printed))
+    return _TableLayout(header, keys, frozenset(printed))
 
 
-class _Table:
-    def __init__(self, layout: _Layout) -> None:
+class _TableParser:
+    """Turns the rows of a table into records, by the columns that its layout names."""
+
+    def __init__(self, layout: _TableLayout) -> None:
         header, keys, printed = layout
         self._header = header
         named = {HYPOTHESIS: keys.hypothesis, SOURCE: keys.source, SPEAKER: keys.speaker}
@@ -151,7 +181,13 @@ class _Table:
         within = mqm_place(header.names) or filter(None, [keys.source] if keys.id else named.values())
         self._segment_places = [*self._id_places, *map(header.names.index, within)]
         self.columns: list[Column] = [*([ID] if keys.id else []), *self._places]
-        self.cells = Rows(header.dialect, len(header.names))
+        self.cells, self.error_marks = CellSplitter(header.dialect), is_mqm(header.names)
+        codecs = {
+            "bare": _BareCell(header.dialect, self.error_marks, opens_quote=False),
+            "opens a quote": _BareCell(header.dialect, self.error_marks, opens_quote=True),
+            "quoted": _QuotedCell(header.dialect, self.error_marks),
+        }
+        self._codecs = {form: (codec, Reparsed(codec)) for form, codec in codecs.items()}  # by `fragile`
 
     def rows(self, text: str, offset: int = 0) -> Iterator[Row]:
         return (self._row(cells, text) for cells in self._segments(text, offset))
@@ -164,15 +200,15 @@ class _Table:
         places = {name: self._header.names.index(name) for name in names}
         return {name: [id_text(_cell(cells, place)) for cells in rows] for name, place in places.items()}
 
-    def _segments(self, text: str, offset: int) -> Iterator[list[Field]]:
+    def _segments(self, text: str, offset: int) -> Iterator[list[Cell]]:
         written, seen = self._header.written, set()
-        for cells in self.cells.read(text, offset):
+        for cells in _without_error_marks(self.cells.rows(text, offset), self._header):
             start = cells[0].start - written.startswith('"')
             repeated = text.startswith(written, start) and cells[-1].end <= start + len(written)
             if repeated or self._blank(cells) or self._is_rule(cells):  # joining files repeats the header
                 continue
             self._check(cells)
-            if self._header.dialect.error_marks:
+            if self.error_marks:
                 identity = (
                     self._system(cells),
                     *("".join(_cell(cells, at).split()) for at in self._segment_places),
@@ -182,18 +218,18 @@ class _Table:
                 seen.add(identity)
             yield cells
 
-    def _blank(self, cells: list[Field]) -> bool:
+    def _blank(self, cells: list[Cell]) -> bool:
         """Where segments have a source, a row without any text is none: it holds totals, units or a note."""
         if SOURCE in self._places and len(self._places) > 1:
             cells = [cells[place] for place in self._places.values() if place < len(cells)]
-        return not any(cell.text.strip() or cell.codec is self.cells.in_quotes for cell in cells)
+        return not any(cell.text.strip() or (cell.form == "quoted" and not cell.fragile) for cell in cells)
 
-    def _is_rule(self, cells: list[Field]) -> bool:
+    def _is_rule(self, cells: list[Cell]) -> bool:
         """Markdown draws a line under the header."""
         is_markdown = self._header.dialect.delimiter == "|"
         return is_markdown and all(_RULE.fullmatch(cell.text) for cell in cells)
 
-    def _check(self, cells: list[Field]) -> None:
+    def _check(self, cells: list[Cell]) -> None:
         width = len(self._header.names)
         if extra := next((cell for cell in cells[width:] if cell.text.strip()), None):
             delimiter = self._header.dialect.delimiter
@@ -201,9 +237,9 @@ class _Table:
             counts = f"This row has {len(cells)} cells and the header has {width}."
             raise ParseError(extra.start, f"{counts} {advice} within a cell needs quotes around the cell.")
 
-    def _row(self, cells: list[Field], text: str) -> Row:
+    def _row(self, cells: list[Cell], text: str) -> Row:
         size = len(cells)
-        record = {column: cells[place] for column, place in self._places.items() if place < size}
+        record = {column: self._field(cells[place]) for column, place in self._places.items() if place < size}
         for column in filter(record.__contains__, self._list_columns):
             record[column], *more = item_fields(
                 record[column], text[record[column].start : record[column].end]
@@ -212,17 +248,21 @@ class _Table:
                 record |= {
                     ("reference", f"{column[1]}.{n}".lstrip(".")): each for n, each in enumerate(more, 2)
                 }
-        if parts := [cells[place] for place in self._id_places if place < size]:
+        if parts := [self._field(cells[place]) for place in self._id_places if place < size]:
             add_id(record, parts)
         if not record:
             record[self.columns[0]] = Field(cells[-1].end, cells[-1].end, "", FIXED)
         return self._system(cells), record
 
-    def _system(self, cells: list[Field]) -> str:
+    def _field(self, cell: Cell) -> Field:
+        start, end, text, form, fragile = cell
+        return Field(start, end, text, self._codecs[form][fragile])
+
+    def _system(self, cells: list[Cell]) -> str:
         return "" if self._system_place is None else _cell(cells, self._system_place).strip()
 
 
-def _cell(cells: Sequence[Field], place: int) -> str:
+def _cell(cells: Sequence[Cell], place: int) -> str:
     return cells[place].text if place < len(cells) else ""
 
 
@@ -232,28 +272,30 @@ def _beyond_filled(lines: Sequence[str], indexes: range) -> int:
 
 
 def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
-    most = _TITLE_LINES + _SAMPLE_LINES
+    most = TITLE_LINES + _SAMPLE_LINES
     head = text.split("\n", most)[:most]
     layout = _layout(head, format, role, options)
     if layout is None:
         return Parsed(())
-    header, keys, table = layout.header, layout.keys, _Table(layout)
+    header, keys, table = layout.header, layout.keys, _TableParser(layout)
     systems = SystemChoice(options.system, role, named=keys.system is not None)
 
     def reread(lines: Sequence[str], edited: range) -> Stretch | None:
-        if table.cells.crossed_lines or header.dialect.error_marks or edited.start <= header.line + 1:
+        if table.cells.crossed_lines or table.error_marks or edited.start <= header.line + 1:
             return None
         if edited.start < most and _layout(lines, format, role, options) != layout:
             return None
         # The neighbours show whether a quote now runs across lines.
         start = edited.start - _beyond_filled(lines, range(edited.start - 1, header.line, -1))
         stop = edited.stop + _beyond_filled(lines, range(edited.stop, len(lines)))
-        again = _Table(layout)
+        again = _TableParser(layout)
         stretch = systems.stretch(range(start, stop), again.rows("\n".join(lines[start:stop])))
         return None if again.cells.crossed_lines else stretch
 
     def identifiers(lines: Sequence[str]) -> dict[str, list[str]]:
-        return _Table(layout).values("\n".join(lines[header.line + 1 :]), 0, keys.identifiers, systems.chosen)
+        return _TableParser(layout).values(
+            "\n".join(lines[header.line + 1 :]), 0, keys.identifiers, systems.chosen
+        )
 
     body = sum(len(line) + 1 for line in head[: header.line + 1])
     return Parsed(

@@ -8,9 +8,9 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from hypref_server.errors import InputError
+from hypref_server.errors import InputError, ParseError
 from hypref_server.files.document import Document, Place, Splice, difference
-from hypref_server.formats.base import ID, SPEAKER, Column, Format, Parsed, ParseError
+from hypref_server.formats.base import ID, SPEAKER, Column, Format, Parsed
 from hypref_server.formats.extents import gather
 from hypref_server.formats.points import LINE, Edit, narrow, place_of, point_after, text_between
 from hypref_server.formats.segments import ParseFailure, ReadOptions, Role

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, ParseError, Record
+from hypref_server.errors import ParseError
+from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Record
 from hypref_server.formats.by_line import filled, records_of, rereader
 from hypref_server.formats.codec import FIXED, Codec
 from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, mostly_shared

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.correlation import columns
 from hypref_server.errors import InputError
+from hypref_server.files.scores import has_decimal_commas, read_score
 from hypref_server.formats.key_names import listed, plain
-from hypref_server.formats.numbers import has_decimal_commas, read_score
 
 
 class Row(NamedTuple):

@@ -18,7 +18,7 @@ from hypref_server.annotations.exchange.incoming import (
     check_system,
     content_id,
 )
-from hypref_server.annotations.exchange.table import Cells, Row, column_key, keyed, read_table
+from hypref_server.annotations.exchange.table import Cells, MqmRow, column_key, keyed, read_mqm_rows
 from hypref_server.annotations.mqm import (
     NO_ERROR,
     imported_category,
@@ -63,8 +63,8 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Incom
     def in_draft(target: str) -> bool:
         return _untagged(target)[0].strip() in draft
 
-    rows = read_table(text, name, in_draft)
-    systems: dict[str, list[Row]] = {}
+    rows = read_mqm_rows(text, name, in_draft)
+    systems: dict[str, list[MqmRow]] = {}
     for row in rows:
         systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
     if len(systems) == 2 and "" in systems:  # rows that were added by hand
@@ -90,7 +90,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Incom
     return IncomingFile(incoming, len(rows) - len(chosen), notices)
 
 
-def _renumbered(rows: Sequence[Row]) -> list[int]:
+def _renumbered(rows: Sequence[MqmRow]) -> list[int]:
     """Each row's segment, from 1, if `seg_id` does not tell it. Marot lets it be constant."""
     cells = [keyed(row.cells) for row in rows]
     places = [

@@ -1,6 +1,5 @@
 """Reads the questions of `qa` from JSON, JSON Lines or a table."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,6 +7,8 @@ from typing import Any, NamedTuple
 
 from hypref.text.questions import Question, encode_questions, question_from
 from hypref_server.errors import InputError
+from hypref_server.files.cells import Dialect
+from hypref_server.files.table import Header, declared_delimiter, find_header, read_rows, rows_below
 
 _Key = int | str  # a segment's number from 1, or its id
 _Entry = tuple[_Key, Question]
@@ -18,30 +19,27 @@ _JSON_FORM = 'A question is written {"line": 1, "question": "Who won?", "answers
 _JSON_START = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*[{\]])""")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NUMBER = re.compile(r"(\d{1,18})(?:\.0)?", re.ASCII)  # pandas writes 17.0 in a column that has a gap
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_TABBED = re.compile(r'\t("(?:[^"]|"")*"(?![^\t])|[^\t]*)')
 _KEY_HEADINGS = ("line", "id", "segment", "seg id", "segment id", "key")
-_HEADER_ROWS = 10  # a title may stand above the header
 
 
-class _FaultError(Exception):
-    """Its arguments are the line and the cause."""
+class _EntryError(Exception):
+    """A question that cannot be read. The arguments are its line and the cause."""
 
 
 def read_questions(lines: Sequence[str], name: str) -> Mapping[int | str, str]:
-    """For each segment's number or id, the text to attach."""
+    """The questions for each segment's number or id, as the text to attach."""
     bare = (line.lstrip("\ufeff").rstrip("\r\n") for line in lines)
     kept = ["" if line.startswith("# ") else line for line in bare]
     is_json = _JSON_START.match("\n".join(kept))
     questions: dict[_Key, dict[str, Question]] = {}
     try:
-        for key, new in _entries(_objects(kept), _from_object) if is_json else _table_entries(kept):
+        for key, new in _entries(_objects(kept), _from_object) if is_json else _table_entries(kept, name):
             own = questions.setdefault(key, {})
             # A question that is repeated, as in a table with one answer to a row, counts once.
             answers = (*own.get(new.question, new).answers, *new.answers)
             own[new.question] = Question(new.question, tuple(dict.fromkeys(answers)))
-    except _FaultError as fault:
-        line, cause = fault.args
+    except _EntryError as error:
+        line, cause = error.args
         raise InputError(f"{name}, line {line}: {cause}. {_JSON_FORM if is_json else _TABLE_FORM}") from None
     return {key: encode_questions(own.values()) for key, own in questions.items()}
 
@@ -51,7 +49,7 @@ def _entries(items: _Items, read: Callable[[Any], _Entry]) -> Iterator[_Entry]:
         try:
             yield read(item)
         except ValueError as error:
-            raise _FaultError(line, error) from None
+            raise _EntryError(line, error) from None
 
 
 def _segment_number(text: str) -> int:
@@ -61,7 +59,7 @@ def _segment_number(text: str) -> int:
 
 
 def _objects(lines: Sequence[str]) -> _Items:
-    """One after another, whether each has a line, or they are spread over several or stand in a list."""
+    """The JSON objects, whether each has a line, or they are spread over several or stand in a list."""
     text, decoder = "\n".join(lines), json.JSONDecoder()
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
@@ -69,7 +67,7 @@ def _objects(lines: Sequence[str]) -> _Items:
         try:
             item, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            raise _FaultError(line, f"not valid JSON ({getattr(error, 'msg', error)})") from None
+            raise _EntryError(line, f"not valid JSON ({getattr(error, 'msg', error)})") from None
         yield line, item
 
 
@@ -82,8 +80,8 @@ def _from_object(item: Any) -> _Entry:
     return given.strip() if isinstance(given, str) else str(given).removesuffix(".0"), question
 
 
-class _Columns(NamedTuple):
-    """Those that are not named here hold answers."""
+class _QuestionColumns(NamedTuple):
+    """The columns of a table of questions. Those that are not named here hold answers."""
 
     key: int = 0
     question: int = 1
@@ -104,51 +102,39 @@ class _Columns(NamedTuple):
         return int(found[1]) if (found := _NUMBER.fullmatch(key)) else key, question
 
 
-def _table_entries(lines: Sequence[str]) -> Iterator[_Entry]:
-    """Commas and semicolons divide cells only under a header, since questions have them too."""
-    for delimiter in "\t;,":
-        for line, cells in _rows(lines[:_HEADER_ROWS], delimiter):
-            if columns := _header(line, cells):
-                rows = (row for row in _rows(lines, delimiter) if row[0] > line and row[1] != cells)
-                return _entries(rows, columns.read)
-    return _entries(_rows(lines, "\t"), _Columns().read)
-
-
-def _rows(lines: Sequence[str], delimiter: str) -> _Items:
-    if delimiter == "\t":  # where a cell may well begin with a quotation mark
-        rows = ([_unquoted(cell.strip()) for cell in _TABBED.findall(f"\t{line}")] for line in lines)
-        numbered: _Items = enumerate(rows, 1)
+def _table_entries(lines: Sequence[str], name: str) -> Iterator[_Entry]:
+    """A table's questions. Commas and semicolons divide cells only under a header: questions have them."""
+    lines = ["\t".join(map(str.strip, line.split("\t"))) for line in lines]
+    delimiter = declared_delimiter(lines) or "\t"
+    # Between tabs, a question may well begin with a quotation.
+    usual = Dialect(delimiter, always_quotes=True, loose=delimiter != "\t")
+    if header := find_header(lines, _is_header, delimiter, usual.loose):
+        rows = rows_below(header._replace(dialect=usual), lines, name)
+    elif header := find_header(lines, _is_header, ";,", loose=True):
+        rows = rows_below(header, lines, name)
     else:
-        numbered = _csv_rows(lines, delimiter)
-    return ((line, list(map(str.strip, cells))) for line, cells in numbered if any(map(str.strip, cells)))
+        rows = read_rows(lines, usual, name)
+    stripped = ((line, list(map(str.strip, cells))) for line, cells in rows if any(map(str.strip, cells)))
+    return _entries(stripped, (_columns(header) if header else _QuestionColumns()).read)
 
 
-def _csv_rows(lines: Sequence[str], delimiter: str) -> _Items:
-    """A quoted cell can span lines."""
-    reader, line = csv.reader((f"{each}\n" for each in lines), delimiter=delimiter, skipinitialspace=True), 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise _FaultError(line, error) from None
+def _headings(header: Header) -> tuple[list[str], list[int], list[int]]:
+    """A header's names in plain words, and which columns hold questions and which answers."""
+    headings = [re.sub(r"[\W_]+", " ", name.lower()).strip() for name in header.names]
+    questions = [column for column, heading in enumerate(headings) if heading in ("question", "questions")]
+    return headings, questions, [n for n, heading in enumerate(headings) if re.search(r"\banswer", heading)]
 
 
-def _header(line: int, cells: Sequence[str]) -> _Columns | None:
-    headings = [re.sub(r"[\W_]+", " ", cell.lower()).strip() for cell in cells]
-    question = next((n for n, heading in enumerate(headings) if heading in ("question", "questions")), None)
-    answers = [column for column, heading in enumerate(headings) if re.search(r"\banswer", heading)]
-    if question is None or not answers:
-        return None
-    others = [column for column in range(len(cells)) if column != question and column not in answers]
+def _is_header(header: Header) -> bool:
+    return all(_headings(header))
+
+
+def _columns(header: Header) -> _QuestionColumns:
+    headings, (question, *_), answers = _headings(header)
+    others = [column for column in range(len(headings)) if column != question and column not in answers]
     if not others:
-        raise _FaultError(line, "no column holds the line number or id")
+        raise _EntryError(header.line + 1, "no column holds the line number or id")
     headed = [column for column in others if headings[column]]
     key = next((n for each in _KEY_HEADINGS for n in others if headings[n] == each), (headed or others)[0])
     ignored = frozenset(column for column in others if column in headed or column < question)
-    return _Columns(key, question, ignored, by_line=headings[key] == "line")
-
-
-def _unquoted(cell: str) -> str:
-    """As a spreadsheet saves a cell that has a quotation mark, or some save every cell."""
-    return found[1].replace('""', '"') if (found := _QUOTED.fullmatch(cell)) else cell
+    return _QuestionColumns(key, question, ignored, by_line=headings[key] == "line")

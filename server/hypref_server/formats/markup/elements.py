@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.parsers import expat
 
-from hypref_server.errors import InputError
-from hypref_server.formats.base import ParseError
+from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.markup.xml_errors import describe, needs_open_tags, unknown_entity
 
 MAX_DEPTH = 200

@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hypref_server.formats.base import Field, Format, Parsed, ParseError
+from hypref_server.errors import ParseError
+from hypref_server.formats.base import Field, Format, Parsed
 from hypref_server.formats.codec import FIXED, Codec
 from hypref_server.formats.markup.absent import empty_element
 from hypref_server.formats.markup.syntax import (

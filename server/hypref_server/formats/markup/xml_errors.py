@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from xml.parsers.expat import errors
 
-from hypref_server.formats.base import ParseError
+from hypref_server.errors import ParseError
 from hypref_server.formats.markup.syntax import TAG
 
 _WRITTEN_NAME = re.compile(r"</?([^\s<>/]{0,40})")

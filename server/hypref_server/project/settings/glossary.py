@@ -1,12 +1,18 @@
 """Reads a term list as a spreadsheet or a text editor saves it."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from hypref_server.errors import InputError
+from hypref_server.files.cells import Dialect
+from hypref_server.files.table import (
+    Header,
+    TableRow,
+    commonest_delimiter,
+    find_header,
+    read_rows,
+)
 from hypref_server.project.settings.terms import Term
 
 _HEADINGS = {
@@ -21,20 +27,20 @@ _LANGUAGE = re.compile(
     r"|arabic|chinese|czech|dutch|english|french|german|hebrew|hindi|italian|japanese|korean|polish"
     r"|portuguese|romanian|russian|spanish|ukrainian"
 )
-_HEADER_ROWS = 10  # a title may stand above the header
+_HEADER_ROWS = 10  # fewer than in other tables, since an entry such as `it, es` looks like a header
 _ADVICE = "A glossary has two columns, term and translation, or a header: source, target, forbidden, note."
-
-Row = tuple[int, list[str]]  # its line, from 1, and its cells
 
 
 @lru_cache(maxsize=8)  # settings are loaded again for each file that is opened
 def parse_glossary(text: str, name: str) -> tuple[Term, ...]:
-    rows = list(_rows(text, name, _delimiter(text)))
-    header = next((index for index, row in enumerate(rows[:_HEADER_ROWS]) if _columns(row[1])), None)
-    if header is None:
-        columns, width = {"source": 0, "target": 1}, 2
-    else:
-        columns, width, rows = _columns(rows[header][1]), len(rows[header][1]), rows[header + 1 :]
+    lines = re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r"))
+    dialect = Dialect(commonest_delimiter(lines), loose=True)
+    rows = list(_entries(read_rows(lines, dialect, name)))
+    within = max((row.line for row in rows[:_HEADER_ROWS]), default=0)
+    columns, width = {"source": 0, "target": 1}, 2
+    if header := find_header(lines, _is_header, dialect.delimiter, loose=True, within=within):
+        columns, width = _columns(header.names), len(header.names)
+        rows = [row for row in rows if row.line > header.body]
     terms = []
     for line, cells in rows:
         filled = max(index for index, cell in enumerate(cells) if cell) + 1
@@ -51,31 +57,25 @@ def parse_glossary(text: str, name: str) -> tuple[Term, ...]:
     return tuple(terms)
 
 
-def _delimiter(text: str) -> str:
-    """The one that most lines have. Of equals a tab, then a semicolon: terms hold those less than commas."""
-    lines = [line for line in text[:20_000].splitlines() if not line.startswith("# ")]
-    return max("\t;,", key=lambda sign: sum(sign in line for line in lines))
+def _entries(rows: Iterable[TableRow]) -> Iterator[TableRow]:
+    """The rows that are neither blank nor comments, with single spaces in their cells."""
+    for line, written in rows:
+        cells = [" ".join(cell.split()) for cell in written]
+        if any(cells) and not _is_comment(cells):
+            yield TableRow(line, cells)
 
 
-def _rows(text: str, name: str, delimiter: str) -> Iterator[Row]:
-    lines = list(io.StringIO(text, newline=""))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for row in reader:
-            if reader.line_num > line and "".join(lines[line - 1 : reader.line_num]).count('"') % 2:
-                raise InputError(f"{name}, line {line}: a quotation mark is never closed.")
-            cells = [" ".join(cell.split()) for cell in row]
-            if any(cells) and not f"{cells[0]} ".startswith(("# ", "sep=")):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line}: {error}. Is a quotation mark left open?") from error
+def _is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].split()[:1] == ["#"]
+
+
+def _is_header(header: Header) -> bool:
+    return bool(_columns(header.names)) and not _is_comment(header.names)
 
 
 def _columns(cells: Sequence[str]) -> dict[str, int]:
-    """Empty unless this row is a header. Two languages stand for the source and the target."""
-    headings = [cell.lower().replace("_", " ").strip(" :*") for cell in cells]
+    """The columns that a row names, if it is a header. Two languages stand for the source and the target."""
+    headings = [" ".join(cell.lower().split()).replace("_", " ").strip(" :*") for cell in cells]
     columns = {_COLUMN_OF[h]: index for index, h in reversed(list(enumerate(headings))) if h in _COLUMN_OF}
     languages = [index for index, heading in enumerate(headings) if _LANGUAGE.fullmatch(heading)]
     if len(languages) == 2 and "target" not in columns:

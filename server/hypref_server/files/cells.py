@@ -6,78 +6,44 @@ syntax only where a CSV writer would have needed them: around a doubled quote, a
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from hypref_server.formats.base import Field, ParseError
-from hypref_server.formats.codec import Codec, Reparsed
+from hypref_server.errors import ParseError
 
 _INSIDE = r'[^"]*(?:""[^"]*)*'
 _QUOTED = re.compile(f'"({_INSIDE})"')
-_QUOTABLE = re.compile(_INSIDE)
+QUOTED_CELL = r'"(?:[^"]|"")*+"'
 _MOST_LINES = 500  # of a TSV row
 
 
 class Dialect(NamedTuple):
     delimiter: str
-    always_quotes: bool = False  # as its header shows; for TSV
-    error_marks: bool = False  # `<v>` and `</v>` are not text
+    always_quotes: bool = False  # between tabs too, any cell that is wholly in quotes loses them
+    width: int = 0  # the header's number of cells; without it, no row of a TSV text spans lines
+    loose: bool = False  # typed by hand, so that text may follow a closing quote; such cells have no places
 
 
-def _quoted(raw: str) -> str:
-    return '"' + raw.replace('"', '""') + '"'
+class Cell(NamedTuple):
+    """One cell of a table. `start` and `end` are offsets in the table's text, inside any quotes."""
+
+    start: int
+    end: int
+    text: str
+    form: Literal["bare", "opens a quote", "quoted"]
+    fragile: bool = False  # editing its text may change where its row's cells end
 
 
-def _needs_unquoting(cell: str, dialect: Dialect) -> bool:
+def needs_unquoting(cell: str, dialect: Dialect) -> bool:
+    """Whether the quotes around a cell, as it is written between tabs, are syntax and not text."""
     found = _QUOTED.fullmatch(cell)
     return bool(found and (dialect.always_quotes or '""' in found[1]))
 
 
-class _Bare(Codec):
-    def __init__(self, dialect: Dialect, opens_quote: bool = False) -> None:
-        self._dialect, self._opens_quote = dialect, opens_quote
-        self.marks = re.compile("</?v>") if dialect.error_marks else None
+class CellSplitter:
+    """Splits the text of a table into rows of cells."""
 
-    def fits(self, raw: str) -> bool:
-        tabbed = self._dialect.delimiter == "\t"
-        if not raw.strip() or "\n" in raw or self._dialect.delimiter in raw or raw.startswith("\ufeff"):
-            return False  # a row of blank cells is no segment
-        opens_quote = (raw if tabbed else raw.lstrip(" ")).startswith('"')
-        return opens_quote == self._opens_quote and not _needs_unquoting(raw, self._dialect)
-
-    def enclose(self, raw: str) -> str | None:
-        if self._dialect.delimiter != "\t":
-            return _quoted(raw)
-        if "\t" in raw or "\n" in raw:
-            return None
-        return _quoted(raw) if _needs_unquoting(raw, self._dialect) else raw
-
-
-class _InQuotes(Codec):
     def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
-        self.marks = re.compile('""|</?v>' if dialect.error_marks else '""')
-
-    def meaning(self, mark: str) -> str:
-        return '"' if mark == '""' else ""
-
-    def decode(self, raw: str) -> str:
-        return super().decode(raw) if self._dialect.error_marks else raw.replace('""', '"')
-
-    def escape(self, text: str) -> str:
-        return text.replace('"', '""')
-
-    def fits(self, raw: str) -> bool:
-        if self._dialect.delimiter == "\t":
-            return "\t" not in raw and "\n" not in raw and _needs_unquoting(f'"{raw}"', self._dialect)
-        return bool(_QUOTABLE.fullmatch(raw))
-
-
-class Rows:
-    """`width` is the header's number of cells, or 0 when reading the header itself."""
-
-    def __init__(self, dialect: Dialect, width: int) -> None:
-        self._dialect, self._width = dialect, width
-        self._bare, self._opening, self.in_quotes = _Bare(dialect), _Bare(dialect, True), _InQuotes(dialect)
+        self._dialect, self._width = dialect, dialect.width
         pad = "" if dialect.delimiter == "\t" else " *"
         end = f"(?![^{re.escape(dialect.delimiter)}\\n])"
         self._cell = re.compile(
@@ -85,7 +51,7 @@ class Rows:
         )
         self.crossed_lines = False  # whether a row's reading has depended on a later line
 
-    def read(self, text: str, offset: int = 0) -> Iterator[list[Field]]:
+    def rows(self, text: str, offset: int = 0) -> Iterator[list[Cell]]:
         while offset < len(text):
             while text.startswith("\ufeff", offset):
                 offset += 1
@@ -102,33 +68,35 @@ class Rows:
                 yield cells
             offset = end + 1
 
-    def _split(self, line: str, offset: int) -> list[Field]:
-        cells, marked = [], self._dialect.error_marks
+    def _split(self, line: str, offset: int) -> list[Cell]:
+        cells = []
         for raw in line.split(self._dialect.delimiter):
             end = offset + len(raw)
             if not raw.startswith('"'):
-                cells.append(Field(offset, end, self._bare.decode(raw) if marked else raw, self._bare))
-            elif _needs_unquoting(raw, self._dialect):
-                cells.append(Field(offset + 1, end - 1, self.in_quotes.decode(raw[1:-1]), self.in_quotes))
+                cells.append(Cell(offset, end, raw, "bare"))
+            elif needs_unquoting(raw, self._dialect):
+                cells.append(Cell(offset + 1, end - 1, raw[1:-1].replace('""', '"'), "quoted"))
             else:
-                cells.append(Field(offset, end, self._opening.decode(raw), self._opening))
+                cells.append(Cell(offset, end, raw, "opens a quote"))
             offset = end + 1
         return cells
 
-    def _unquote(self, text: str, offset: int, limit: int) -> tuple[list[Field], int]:
+    def _unquote(self, text: str, offset: int, limit: int) -> tuple[list[Cell], int]:
         """A row by the rules of CSV, and where it ends."""
         cells = []
         while found := self._cell.match(text, offset, limit):
-            group, codec = (0, self._bare) if found[1] is None else (1, self.in_quotes)
-            raw, (start, end), offset = found[group], found.span(group), found.end() + 1
-            cells.append(Field(start, end, codec.decode(raw), codec))
-            self.crossed_lines |= "\n" in raw
+            if found[1] is None:
+                cells.append(Cell(*found.span(), found[0], "bare"))
+            else:
+                cells.append(Cell(*found.span(1), found[1].replace('""', '"'), "quoted"))
+                self.crossed_lines |= "\n" in found[1]
+            offset = found.end() + 1
             if offset > limit or text[offset - 1] == "\n":
                 return cells, offset - 1
         self.crossed_lines |= self._dialect.delimiter != "\t"
         raise ParseError(offset, 'This cell\'s quotes do not close at its end. Within it, write " as "".')
 
-    def _tabbed(self, text: str, start: int, end: int) -> tuple[list[list[Field]], int]:
+    def _tabbed(self, text: str, start: int, end: int) -> tuple[list[list[Cell]], int]:
         """The row on this line, or the rows on the lines that might have been part of it."""
         line = text[start:end]
         if not line.startswith('"') and '\t"' not in line:
@@ -140,13 +108,13 @@ class Rows:
         try:
             cells, row_end = self._unquote(text, start, limit)
             if row_end > end or len(cells) <= line.count("\t"):
-                return [[cell._replace(codec=Reparsed(cell.codec)) for cell in cells]], row_end
+                return [[cell._replace(fragile=True) for cell in cells]], row_end
             limit = end
         except ParseError:
             pass
         rows = []
         for each in text[start:limit].split("\n"):
-            rows.append([cell._replace(codec=Reparsed(cell.codec)) for cell in self._split(each, start)])
+            rows.append([cell._replace(fragile=True) for cell in self._split(each, start)])
             start += len(each) + 1
         return rows, limit
 
