@@ -1,5 +1,7 @@
 """A draft and its partners in a folder, edited as an editor would."""
 
+from dataclasses import replace
+
 from hypref_server.annotations.review import read_review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
@@ -129,3 +131,11 @@ class Desk:
         placed = self.settle()
         assert placed == self.reopened().placed()
         return [(p.state, p.segment, self.covered(p)) if p.start else (p.state,) for p in placed]
+
+
+def desk_of(folder, rater=None):
+    folder.mkdir(exist_ok=True)
+    desk = Desk(folder)
+    desk.save()
+    desk.evaluation.settings = replace(desk.evaluation.settings, rater=rater)
+    return desk

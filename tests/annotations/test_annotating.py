@@ -139,8 +139,7 @@ async def test_annotations_and_the_pairing_follow_a_rename(serve):
     (client.folder / "first.txt").rename(client.folder / "second.txt")
     client.close("first.txt")
     client.open("second.txt")
-    rename = {"oldUri": client.uri("first.txt"), "newUri": client.uri("second.txt")}
-    client.notify("workspace/didRenameFiles", {"files": [rename]})
+    client.renamed("first.txt", "second.txt")
     assert (await marks(client, "second.txt"))[0][0] == DRIVES
     assert (client.folder / "hypref.toml").read_text() == rule.replace("first", "second")
 
@@ -173,7 +172,7 @@ async def test_many_annotations_stay_within_what_an_editor_draws(serve):
     )
     assert run(client.folder, "annotations", "import", "hyp.txt", "mqm.tsv").exit_code == 0
     client.open("hyp.txt")
-    client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(650, 0, 680, 0)]})
+    client.scroll("hyp.txt", 650, 680)
     published = await client.diagnostics("hyp.txt")
     assert len(published) < 500
     assert {d["code"] for d in published if d["range"]["start"]["line"] == 660} == {"score", "annotation"}

@@ -10,30 +10,10 @@ import pytest
 
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR
 from hypref_server.files.document import Place
+from tests.annotations.commands import HEADER, annotations, imported, listed, row
 from tests.annotations.drafts import DRAFT, Desk, text_of
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.terminal import run, run_json
-
-HEADER = "system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity\tcomment"
-
-
-def annotations(folder, *arguments, stdin=None):
-    result = run(folder, "annotations", *arguments, stdin=stdin)
-    assert result.exit_code == 0, result.stderr
-    return result
-
-
-def listed(folder, *flags):
-    return run_json(folder, "annotations", "list", "hyp.txt", *flags)["annotations"]
-
-
-def row(number, target, category="Style/Awkward", severity="Minor", rater="r1", source="Quelle", comment=""):
-    return f"rail\ttalk\t{number}\t{number}\t{rater}\t{source}\t{target}\t{category}\t{severity}\t{comment}"
-
-
-def imported(folder, lines, draft=DRAFT):
-    write_files(folder, {"hyp.txt": text_of(draft), "in.tsv": text_of(lines)})
-    return annotations(folder, "import", "hyp.txt", "in.tsv")
 
 
 @pytest.fixture

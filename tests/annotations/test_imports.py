@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from tests.annotations.commands import HEADER, annotations, imported, listed, row
 from tests.annotations.drafts import DRAFT, Desk, text_of
-from tests.annotations.test_command import HEADER, annotations, imported, listed, row
 from tests.support.corpora import write_files
 from tests.support.terminal import run, run_json
 

@@ -6,9 +6,8 @@ import pytest
 
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR
 from hypref_server.files.document import Place
-from tests.annotations.drafts import DRAFT, MISTRANSLATION, REFERENCE, SOURCE, Desk
-from tests.annotations.test_command import annotations
-from tests.annotations.test_raters import desk_of
+from tests.annotations.commands import annotations
+from tests.annotations.drafts import DRAFT, MISTRANSLATION, REFERENCE, SOURCE, Desk, desk_of
 from tests.support.terminal import run_json
 
 

@@ -4,9 +4,10 @@ import json
 
 from tests.support.corpora import write_files
 from tests.support.lsp import area, position
+from tests.support.sentences import text
 
 TEXTS = ["The ferry leaves at six.", "In winter it drives twice a day.", "It costs 12 euros."]
-FILES = {"hyp.txt": "".join(f"{text}\n" for text in TEXTS), "ref.txt": "".join(f"{text}\n" for text in TEXTS)}
+FILES = {"hyp.txt": text(TEXTS), "ref.txt": text(TEXTS)}
 MARK = "hypref.markSegmentReviewed"
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -12,22 +11,14 @@ from hypref_server.annotations.mqm import NO_ERROR, REFERENCE_ERROR
 from hypref_server.annotations.store.sidecar import copy_sidecar
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
-from tests.annotations.drafts import DRAFT, Desk, text_of
-from tests.annotations.test_command import HEADER, annotations, listed, row
+from tests.annotations.commands import HEADER, annotations, listed, row
+from tests.annotations.drafts import DRAFT, Desk, desk_of, text_of
 from tests.support.corpora import write_files
 
 SIDECAR = "hyp.txt.annotations.jsonl"
 FOOD = DRAFT[4].replace("food", "<v>food</v>")
 WAGON = DRAFT[4].replace("wagon", "<v>wagon</v>")
 linux_home = pytest.mark.skipif(os.name != "posix", reason="moves the home folder by its variable")
-
-
-def desk_of(folder, rater=None):
-    folder.mkdir(exist_ok=True)
-    desk = Desk(folder)
-    desk.save()
-    desk.evaluation.settings = replace(desk.evaluation.settings, rater=rater)
-    return desk
 
 
 def old_review(folder):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.lsp import area
+from tests.support.lsp import area, messages
 
 FILES = {"hyp.de.txt": "wir segeln\n", "ref.de.txt": "wir rudern\n", "src.en.txt": "we row\n"}
 
@@ -21,17 +21,9 @@ async def rename(client, old, new):
     await client.scores(old)
     (client.folder / new).parent.mkdir(exist_ok=True)
     (client.folder / old).rename(client.folder / new)
-    client.notify(
-        "workspace/didRenameFiles", {"files": [{"oldUri": client.uri(old), "newUri": client.uri(new)}]}
-    )
+    client.renamed(old, new)
     client.open(new)
     return await client.scores(new)
-
-
-def told(client):
-    return [
-        each["params"]["message"] for each in client.notifications if each["method"] == "window/showMessage"
-    ]
 
 
 async def marked(client, name):
@@ -45,7 +37,7 @@ async def test_a_name_that_would_not_pair_is_written_to_the_settings(serve, name
     assert scores["references"] == [str(client.folder / "ref.de.txt")]
     assert scores["source"] == str(client.folder / "src.en.txt")
     assert await marked(client, name) == ["segeln"]
-    assert "stays paired with ref.de.txt, src.en.txt" in told(client)[0]
+    assert "stays paired with ref.de.txt, src.en.txt" in messages(client)[0]
 
 
 async def test_a_draft_with_only_a_source_keeps_that(serve):
@@ -58,14 +50,14 @@ async def test_a_name_that_pairs_by_itself_needs_no_settings(serve):
     client = await reviewed(serve)
     assert (await rename(client, "hyp.de.txt", "hyp.v2.de.txt"))["corpus"]
     assert not (client.folder / "hypref.toml").exists()
-    assert told(client) == []
+    assert messages(client) == []
 
 
 @pytest.mark.parametrize("name", ["ref2.de.txt", "hyp.de.txt.bak"])
 async def test_a_name_that_is_no_drafts_is_left_unpaired_with_advice(serve, name):
     client = await reviewed(serve)
     assert await rename(client, "hyp.de.txt", name) is None
-    assert "Choose Reference" in told(client)[0]
+    assert "Choose Reference" in messages(client)[0]
     assert (client.folder / f"{name}.annotations.jsonl").exists()
 
 

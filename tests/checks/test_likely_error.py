@@ -12,7 +12,7 @@ from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.error_spans.weights import shipped_model
 from hypref_server.files.document import Splice
-from tests.support.corpora import data_path, read_lines, write_files
+from tests.support.corpora import data_path, read_lines, write_files, write_lines
 from tests.support.terminal import run_json
 
 RIGHT = "The ferry leaves the harbour at dawn."
@@ -33,7 +33,7 @@ def marks(tmp_path):
         if not references:
             files["original.txt"] = ["Die Fähre legt im Morgengrauen ab."] * len(hypothesis)
             arguments += ["-s", "original.txt"]
-        write_files(tmp_path, {name: "\n".join(lines) + "\n" for name, lines in files.items()})
+        write_lines(tmp_path, files)
         return marked_in(tmp_path, "draft.txt", *arguments)
 
     return check

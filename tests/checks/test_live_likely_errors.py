@@ -2,8 +2,8 @@
 
 import random
 
-from tests.engine.test_random_edits import expected_diagnostics, first_texts, random_change, shown
 from tests.support.corpora import write_files
+from tests.support.random_edits import expected_diagnostics, first_texts, random_change, shown
 
 SETTINGS = """tokenize = "13a"
 input-format = "lines"
@@ -44,7 +44,7 @@ async def test_settled_marks_equal_the_terminals(serve, tmp_path):
     assert compared > 100
 
 
-async def two_suspects(serve):
+async def two_likely_errors(serve):
     files = {
         "hyp.txt": "we sail the cupcake\nwe sail the lantern\nand home again\n",
         "ref.txt": "we sail the harbour\nwe sail the harbour\nand home again\n",
@@ -60,14 +60,14 @@ async def marked(client):
 
 
 async def test_mending_one_line_moves_the_mark_to_the_next_suspect(serve):
-    client = await two_suspects(serve)
+    client = await two_likely_errors(serve)
     assert await marked(client) == ["“cupcake”"]
     client.type("hyp.txt", 0, 12, "harbour", end=19)
     assert await marked(client) == ["“lantern”"]
 
 
 async def test_a_word_typed_elsewhere_in_the_reference_counts_even_for_a_line_that_undo_brings_back(serve):
-    client = await two_suspects(serve)
+    client = await two_likely_errors(serve)
     client.open("ref.txt")
     assert await marked(client) == ["“cupcake”"]
     client.type("ref.txt", 2, 14, " cupcake")

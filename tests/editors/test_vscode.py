@@ -10,7 +10,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
-from tests.support.programs import require
 from tests.support.sentences import sentences, text
 from tests.support.vscode import appears, until, vscode
 
@@ -42,15 +41,8 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def programs():
-    """Before anything is built for them."""
-    require("code-server")
-    require("chromium")
-
-
 @pytest.fixture(scope="module")
-def shared_window(tmp_path_factory, programs, vsix):
+def shared_window(tmp_path_factory, vsix):
     folder = tmp_path_factory.mktemp("work")
     write_files(folder, FILES | {"tokenize.py": "raise SystemExit('a file of the user was run')"})
     path = tmp_path_factory.mktemp("path")

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
-from tests.support.programs import require
 from tests.support.vscode import until, vscode
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
@@ -17,7 +16,6 @@ GLOSSARY = "source\ttarget\nferry\tFähre\n"
 
 
 def test_an_export_over_a_glossary_is_asked_about(tmp_path, vsix):
-    require("chromium")
     work = tmp_path / "work"
     write_files(work, {"hyp.txt": "we row\n", "ref.txt": "we sail\n", "annotations.tsv": GLOSSARY})
     with vscode(tmp_path / "profile", vsix, work, {"hypref.server.path": sys.executable}) as window:

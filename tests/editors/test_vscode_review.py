@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 
 from hypref_server.annotations.store.locking import locked
 from tests.support.corpora import write_files
-from tests.support.programs import require
 from tests.support.sentences import sentences, text
 from tests.support.vscode import until, vscode
 
@@ -54,12 +53,6 @@ FOLDERS = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def programs():
-    require("code-server")
-    require("chromium")
-
-
 def toml_extension(folder):
     """A stand-in, which loads the schemas that other extensions contribute as the real ones do: by URL."""
     manifest = {"name": "toml", "publisher": "test", "version": "1.0.0", "engines": {"vscode": "^1.91.0"}}
@@ -81,7 +74,7 @@ def toml_extension(folder):
 
 
 @pytest.fixture(scope="module")
-def shared_window(tmp_path_factory, programs, vsix):
+def shared_window(tmp_path_factory, vsix):
     work = tmp_path_factory.mktemp("work")
     for name, files in FOLDERS.items():
         write_files(work / name, files)

@@ -6,15 +6,12 @@ import pytest
 
 from hypref_server.files.cache import Cache
 from tests.support.corpora import write_files
+from tests.support.lsp import sent
 from tests.support.terminal import run
 
 FILES = {"hyp.txt": "It was not good\n", "ref.txt": "It was good\n"}
 ASKING = "metrics = ['wer', 'bertscore', 'entailment']\n"
 without_torch = pytest.mark.skipif(find_spec("torch") is not None, reason="torch is installed")
-
-
-def sent(client, method):
-    return [each["params"] for each in client.notifications if each["method"] == method]
 
 
 @without_torch

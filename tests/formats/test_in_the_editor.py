@@ -151,7 +151,7 @@ async def test_a_half_typed_file_keeps_its_results_and_shows_one_error(serve, na
     client.open(draft)
     before, at = await client.scores(draft), where(text, "NINE")["start"]
     client.type(draft, at["line"], at["character"], typed)
-    client.notify("textDocument/didSave", client.document(draft))
+    client.save(draft)
     [error] = [diagnostic for diagnostic in await client.diagnostics(draft) if diagnostic["severity"] == 1]
     assert (error["code"], error["range"]["start"]["line"]) == ("unreadable", at["line"])
     assert ((await client.scores(draft))["corpus"], (await client.scores(draft))["complete"]) == (
@@ -342,8 +342,7 @@ async def test_each_system_of_a_file_has_its_own_annotations(serve):
     await client.annotate("all.csv", area(2, 17, 2, 20))
     (client.folder / "all.csv").rename(client.folder / "new.csv")
     client.close("all.csv")
-    rename = {"oldUri": client.uri("all.csv"), "newUri": client.uri("new.csv")}
-    client.notify("workspace/didRenameFiles", {"files": [rename]})
+    client.renamed("all.csv", "new.csv")
     await client.scores("new.csv")
     listed = [
         run_json(client.folder, "annotations", "list", "new.csv", "--system", name) for name in ("big", "A/B")

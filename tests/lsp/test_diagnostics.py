@@ -1,4 +1,4 @@
-from tests.support.lsp import area
+from tests.support.lsp import area, sent
 from tests.support.sentences import move_to_front, sentences, text
 from tests.support.terminal import run_json
 
@@ -133,7 +133,7 @@ async def test_fewer_than_500_are_published_around_the_view_then_by_severity_and
 
     await client.hints("hyp.txt", 900, 960)
     await check(range(900, 960))
-    client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(2100, 0, 2140, 0)]})
+    client.scroll("hyp.txt", 2100, 2140)
     await client.hints("hyp.txt", 900, 960)
     await check(range(2100, 2140))
 
@@ -143,9 +143,7 @@ async def test_the_screen_is_scored_first_and_the_rest_with_progress(serve):
     files = {"hyp.txt": text(f"x {line}" for line in references), "ref.txt": text(references)}
     client = await serve(files, capabilities={"window": {"workDoneProgress": True}})
     client.open("hyp.txt")
-    client.notify(
-        "hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(11_900, 0, 11_930, 0)]}
-    )
+    client.scroll("hyp.txt", 11_900, 11_930)
     await client.wait(
         lambda: any(11_930 in lines_of(params["diagnostics"]) for params in client.published("hyp.txt"))
     )
@@ -157,7 +155,7 @@ async def test_the_screen_is_scored_first_and_the_rest_with_progress(serve):
     assert client.status("hyp.txt") == scores | {"uri": client.uri("hyp.txt")}
 
     def kinds():
-        return [m["params"]["value"]["kind"] for m in client.notifications if m["method"] == "$/progress"]
+        return [params["value"]["kind"] for params in sent(client, "$/progress")]
 
     await client.wait(lambda: "end" in kinds())
     assert kinds()[0] == "begin"

@@ -36,9 +36,7 @@ async def switch(client):
 
 def rename(client, old, new):
     (client.folder / old).rename(client.folder / new)
-    client.notify(
-        "workspace/didRenameFiles", {"files": [{"oldUri": client.uri(old), "newUri": client.uri(new)}]}
-    )
+    client.renamed(old, new)
 
 
 async def test_the_other_outputs_are_taken_followed_and_dropped(serve, tmp_path):

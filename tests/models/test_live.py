@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import hypref
-from tests.support.lsp import area
+from tests.support.lsp import area, messages
 from tests.support.raw_client import RawClient
 from tests.support.sentences import text
 from tests.support.terminal import run, run_json
@@ -32,12 +32,6 @@ async def answered(client, name="hyp.txt"):
 
 def workers(client):
     return psutil.Process(client.process.pid).children(recursive=True)
-
-
-def messages(client):
-    return [
-        each["params"]["message"] for each in client.notifications if each["method"] == "window/showMessage"
-    ]
 
 
 async def test_meaning_is_pending_then_flagged_follows_edits_and_is_there_at_once_next_time(serve):
@@ -77,7 +71,7 @@ async def test_the_cursor_and_the_view_come_first_and_a_killed_worker_is_told_of
     }
     client = await serve(FILES | files)
     client.open("hyp.txt")
-    client.notify("hypref/visibleRanges", {"uri": client.uri("hyp.txt"), "ranges": [area(2000, 0, 2005, 0)]})
+    client.scroll("hyp.txt", 2000, 2005)
     await client.hover("hyp.txt", 2500)
 
     def flagged():

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from tests.support.programs import skip_or_fail
+from tests.support.sentences import text
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("HYPREF_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -25,3 +26,8 @@ def write_files(folder, files):
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def write_lines(folder, files):
+    """Writes files that are given as relative names and lists of lines."""
+    write_files(folder, {name: text(lines) for name, lines in files.items()})

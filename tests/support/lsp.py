@@ -23,6 +23,16 @@ def area(line, start, end_line, end):
     return {"start": position(line, start), "end": position(end_line, end)}
 
 
+def sent(client, method):
+    """The parameters of each notification with this method that the client has received."""
+    return [each["params"] for each in client.notifications if each["method"] == method]
+
+
+def messages(client):
+    """The texts that the server has shown in pop-ups."""
+    return [params["message"] for params in sent(client, "window/showMessage")]
+
+
 class Client(ABC):
     """An editor's side of the protocol. Files are named relative to `folder`."""
 
@@ -134,6 +144,18 @@ class Client(ABC):
     def close(self, name):
         self.notify("textDocument/didClose", self.document(name))
 
+    def save(self, name):
+        self.notify("textDocument/didSave", self.document(name))
+
+    def renamed(self, old, new):
+        """Tells the server of a file that the test has renamed."""
+        self.notify(
+            "workspace/didRenameFiles", {"files": [{"oldUri": self.uri(old), "newUri": self.uri(new)}]}
+        )
+
+    def scroll(self, name, first, last):
+        self.notify("hypref/visibleRanges", {"uri": self.uri(name), "ranges": [area(first, 0, last, 0)]})
+
     async def scores(self, name, lines=False):
         return await self.request("hypref/scores", self.document(name) | {"lines": lines})
 
@@ -181,8 +203,7 @@ class Client(ABC):
         return (await self.request("hypref/review", {"uri": self.uri(name), "node": node} | more))["rows"]
 
     def sent(self, method, name):
-        found = [message["params"] for message in self.notifications if message["method"] == method]
-        return [params for params in found if params["uri"] == self.uri(name)]
+        return [params for params in sent(self, method) if params["uri"] == self.uri(name)]
 
     def published(self, name):
         return self.sent("textDocument/publishDiagnostics", name)

@@ -177,9 +177,7 @@ async def test_references_in_the_drafts_own_file_are_placed_for_the_editor_to_co
     line = '{"hypothesis": "we sail", "references": ["we zqrow", "we zqgo"]}'
     client = await serve({"records.jsonl": text([line] * 2000)}, options=EDITOR | {"blind": True})
     client.open("records.jsonl")
-    client.notify(
-        "hypref/visibleRanges", {"uri": client.uri("records.jsonl"), "ranges": [area(1500, 0, 1540, 0)]}
-    )
+    client.scroll("records.jsonl", 1500, 1540)
     await client.scores("records.jsonl")
     covered = client.status("records.jsonl")["display"]["covered"]
     there = [each for each in covered if each["start"]["line"] == 1520]

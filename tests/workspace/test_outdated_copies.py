@@ -58,7 +58,7 @@ async def test_a_copy_that_was_reloaded_can_be_outdated_again(client):
 async def test_an_undo_past_a_save_or_a_reload_is_an_edit(client):
     client.change("ref.txt", {"text": OTHER})
     await rewrite(client, "ref.txt", OTHER)
-    client.notify("textDocument/didSave", client.document("ref.txt"))
+    client.save("ref.txt")
     client.change("ref.txt", {"text": SAME})
     assert await errors(client) == 0
 

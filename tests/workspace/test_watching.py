@@ -113,7 +113,7 @@ async def test_the_tokenizer_is_chosen_on_saving_and_never_on_a_keystroke(serve)
     client.open("ref.txt")
     client.type("ref.txt", 0, 0, "渡轮晚点了")
     assert "tok:13a" in (await client.scores("hyp.txt"))["corpus"]["bleu"]["signature"]
-    client.notify("textDocument/didSave", client.document("ref.txt"))
+    client.save("ref.txt")
     assert "tok:zh" in (await client.scores("hyp.txt"))["corpus"]["bleu"]["signature"]
 
 

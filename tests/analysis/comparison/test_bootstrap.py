@@ -3,21 +3,15 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
 
 from hypref.significance import bootstrap
-from tests.support.corpora import data_path, read_lines, write_files
+from tests.support.corpora import data_path, read_lines, write_lines
 from tests.support.terminal import run, run_json
-
-
-def write_lines(folder, **files):
-    write_files(
-        folder, {f"{name}.txt": "".join(f"{line}\n" for line in lines) for name, lines in files.items()}
-    )
 
 
 def test_intervals_and_p_values_equal_sacrebleus(tmp_path, monkeypatch):
     folder = data_path("mt/wmt22.en-de")
     names = ["hyp.Online-B", "hyp.JDExploreAcademy", "hyp.PROMT", "ref.A", "ref.B"]
     texts = [read_lines(folder / f"{name}.de.txt")[:301] for name in names]
-    write_lines(tmp_path, **dict(zip("abcxy", texts, strict=True)))
+    write_lines(tmp_path, {f"{name}.txt": lines for name, lines in zip("abcxy", texts, strict=True)})
     monkeypatch.delenv("SACREBLEU_SEED", raising=False)
     systems = list(zip("abc", texts, strict=False))
     _, expected = PairedTest(systems, {"BLEU": BLEU(references=texts[3:])}, None, "bs", n_samples=1000)()
@@ -42,7 +36,7 @@ def test_intervals_and_p_values_equal_sacrebleus(tmp_path, monkeypatch):
 def folder(tmp_path):
     reference = [f"the ferry number {n} leaves the harbour at noon" for n in range(40)]
     worse = [line.replace("harbour at", "port by") if n % 3 else line for n, line in enumerate(reference)]
-    write_lines(tmp_path, ref=reference, good=reference, worse=worse)
+    write_lines(tmp_path, {"ref.txt": reference, "good.txt": reference, "worse.txt": worse})
     return tmp_path
 
 
@@ -71,7 +65,14 @@ def test_a_system_scores_the_same_whatever_it_is_listed_with(folder):
 
 
 def test_a_few_differing_lines_win_nothing(tmp_path):
-    write_lines(tmp_path, ref=["the ferry leaves at noon"], old=["a boat goes"], new=["the ferry leaves"])
+    write_lines(
+        tmp_path,
+        {
+            "ref.txt": ["the ferry leaves at noon"],
+            "old.txt": ["a boat goes"],
+            "new.txt": ["the ferry leaves"],
+        },
+    )
     text = run(tmp_path, "compare", "old.txt", "new.txt", "-r", "ref.txt").stdout
     assert "differs from the baseline in 1 line, too few to test" in text
     assert "significantly" not in text
@@ -79,7 +80,7 @@ def test_a_few_differing_lines_win_nothing(tmp_path):
 
 @pytest.mark.parametrize("lines", [[], ["", ""]])
 def test_undefined_scores_are_null(tmp_path, lines):
-    write_lines(tmp_path, ref=lines, old=lines, new=["word"] * len(lines))
+    write_lines(tmp_path, {"ref.txt": lines, "old.txt": lines, "new.txt": ["word"] * len(lines)})
     arguments = ["compare", "old.txt", "new.txt", "-r", "ref.txt"]
     wer = run_json(tmp_path, *arguments)["systems"][1]["corpus"]["wer"]
     assert [wer[key] for key in ("score", "delta", "interval", "p_value")] == [None] * 4

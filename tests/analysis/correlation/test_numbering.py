@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.corpora import write_files
+from tests.support.corpora import write_files, write_lines
 from tests.support.terminal import run, run_json
 
 THINGS = "anchor buoy cabin deck engine ferry gull hull island jetty keel lamp".split()  # noqa: SIM905
@@ -14,7 +14,7 @@ def write(folder, indexes, first, column="seg_id", quoted=False):
     rows = [f"{column}\tscore" + "\thyp" * quoted]
     rows += [f"{n + first}\t{-ERRORS[n]}" + f"\t{OUTPUTS[n]}" * quoted for n in indexes]
     texts = {"scores.tsv": rows, "hyp.txt": OUTPUTS, "ref.txt": REFERENCES}
-    write_files(folder, {name: "\n".join(lines) + "\n" for name, lines in texts.items()})
+    write_lines(folder, texts)
 
 
 def tau(folder, *arguments):

@@ -6,7 +6,7 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
 from hypref_server.cli.compare import score_systems
 from hypref_server.files.document import Place
-from tests.support.corpora import write_files
+from tests.support.corpora import write_lines
 from tests.support.terminal import run_json
 
 REFERENCE = [
@@ -22,10 +22,6 @@ NEW = [
     REFERENCE[2],
     "",
 ]
-
-
-def write_lines(folder, files):
-    write_files(folder, {name: "".join(f"{line}\n" for line in lines) for name, lines in files.items()})
 
 
 @pytest.fixture
