@@ -103,7 +103,7 @@ def table_at(path: Sequence[str]) -> Schema:
 
 
 def by_own_name(key: str) -> Schema:
-    """A table whose keys the user may make up."""
+    """The schema of a table whose keys the user may make up."""
     each = schema_at([key, "*"])
     each = {"anyOf": [each, {"type": "string"}]} if key == "imported" else each  # the file's name alone
     return {"description": DESCRIPTIONS[key], "type": "object", "additionalProperties": each}
@@ -135,7 +135,7 @@ def value_at(path: Sequence[str]) -> Schema:
 
 
 def offered(names: list[str]) -> Schema:
-    """These are suggested, and others are not refused."""
+    """The schema of a string for which these names are suggested, and others are not refused."""
     return {"anyOf": [{"enum": names}, {"type": "string"}]}
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
-from hypref_server.formats.speakers import speaker_of
+from hypref_server.formats.utterance_ids import speaker_of
 from tests.formats.samples import read, side, texts
 
 

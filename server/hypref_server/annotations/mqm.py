@@ -35,7 +35,7 @@ _SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no er
 
 
 def _folded(name: str) -> str:
-    """Campaigns differ in case, in hyphens and underscores, and WMT writes `Non-translation!`."""
+    """A name as compared: campaigns differ in case, hyphens and underscores, and WMT adds a `!`."""
     return re.sub("[-_]", " ", name.strip().rstrip("!").lower())
 
 
@@ -53,17 +53,17 @@ def faults_draft(category: str) -> bool:
 
 
 def is_attention_check(severity: str) -> bool:
-    """Marot's "hands on the wheel" rows say whether a rater noticed a planted error."""
+    """Whether a row is Marot's "hands on the wheel" test of noticing a planted error."""
     return _folded(severity) == "hotw test"
 
 
 def imported_category(written: str) -> str:
-    """It keeps its spelling, unless it says that there is no error."""
+    """A category as it is stored: as it was spelt, unless it says that there is no error."""
     return NO_ERROR if standard_name(written) == NO_ERROR else written.strip()
 
 
 def standard_severity(written: str) -> str | None:
-    """None if it is unknown."""
+    """The MQM severity that a cell means; None if it is unknown."""
     return _SEVERITIES.get(_folded(written))
 
 
@@ -79,6 +79,6 @@ def penalty(category: str, severity: str) -> float:
 
 
 def segment_penalty(penalties: Sequence[tuple[str, float]]) -> float:
-    """From each annotation's rater and penalty. As in WMT, it is the mean of the raters' sums."""
+    """A segment's penalty from each annotation's rater and cost: as in WMT, the raters' mean sum."""
     raters = {rater for rater, _ in penalties}
     return math.fsum([cost for _, cost in penalties]) / len(raters) if raters else 0.0

@@ -11,7 +11,7 @@ from hypref.text.excerpts import plural
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, input_name, open_pair, read_input_text
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
-from hypref_server.annotations.exchange.importing import Imported, import_records
+from hypref_server.annotations.exchange.importing import ImportResult, import_records
 from hypref_server.annotations.exchange.json_lines import annotation_report, read_json_lines
 from hypref_server.annotations.exchange.wmt_tsv import read_tsv
 from hypref_server.annotations.mqm import NO_ERROR
@@ -135,7 +135,7 @@ def _summary(review: Review) -> str:
     return f"{summary}\nMQM penalty per reviewed segment: {progress.mqm:.2f} as annotated{left}.{mean}"
 
 
-def _import_summary(review: Review, imported: Imported, left_out: int) -> str:
+def _import_summary(review: Review, imported: ImportResult, left_out: int) -> str:
     """What an import did with every row of its file."""
     kinds = Counter(review.sidecar.records[identity].kind for identity in imported.added)
     already = f"; {imported.present} already there" if imported.present else ""
@@ -151,7 +151,7 @@ def _import_summary(review: Review, imported: Imported, left_out: int) -> str:
     return "\n".join([*lines, *(f"{what}: {count}." for what, count in others.items() if count)])
 
 
-def _import_notices(review: Review, imported: Imported) -> Sequence[str]:
+def _import_notices(review: Review, imported: ImportResult) -> Sequence[str]:
     added = [record for identity in imported.added if (record := review.sidecar.records[identity]).is_rating]
     texts = review.evaluation.sides.hypothesis.segments.texts
     found = [(record, spot) for record in added if (spot := review.spot(record))]

@@ -23,7 +23,7 @@ class IdProblem(NamedTuple):
 
 
 def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdProblem]:
-    """`missing_ids` is the setting. Without it only COCO's results may leave references out."""
+    """The missing and repeated ids. Without `missing_ids`, only COCO's results may omit references."""
     own, own_name = sides.hypothesis, sides.name(sides.hypothesis)
     joins = _leading_joins(sides, matching)
     problems = []
@@ -67,7 +67,7 @@ def missing_id_advice(sides: Sides, matching: Matching) -> str:
 
 
 def _leading_joins(sides: Sides, matching: Matching) -> dict[Side, Join]:
-    """Those with the files that say which segments there should be."""
+    """The joins with the files that say which segments there should be."""
     return {
         side: join for side, join in matching.joins.items() if side in (*sides.references, sides.primary_side)
     }
@@ -78,7 +78,7 @@ def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdPr
 
 
 def summary(problem: IdProblem) -> str:
-    """With the line of the first."""
+    """A problem's ids in one sentence, with the line of the first."""
     count, line = len(problem.indexes), problem.side.segments.id_span(problem.indexes[0])[0].line + 1
     first, *rest = (quote(_id(problem.side, index), 60) for index in problem.indexes[:_LISTED])
     listed = ", ".join([f"{first} (line {line})", *rest, *(["…"] if count > _LISTED else [])])
@@ -89,7 +89,7 @@ def summary(problem: IdProblem) -> str:
 
 
 def id_findings(sides: Sides, problem: IdProblem, most: int | None) -> Iterator[FileFinding]:
-    """One for each id; past `most`, one more that sums them all up."""
+    """A finding for each of a problem's ids; past `most`, one more that sums them all up."""
     if problem.weight == "skipped":
         return
     severity: Literal["error", "warning"] = "error" if problem.weight == "broken" else "warning"

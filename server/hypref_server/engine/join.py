@@ -16,14 +16,14 @@ class Ids:
     def __init__(
         self, side: Side, ignore_case: bool, by_number: bool = False, borrowed: Sequence[str] = ()
     ) -> None:
-        """A side without ids may go `by_number`, and its first lines by ids `borrowed` from its partner."""
+        """Reads a side's ids. One without may go `by_number`, its first lines by its partner's `borrowed`."""
         self.side, self._borrowed = side, borrowed
         self._ignore_case, self._by_number = ignore_case, by_number and side.segments.ids is None
         self.keys = self._read(0, len(side.segments.texts))
         self.first = dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
 
     def written(self, index: int) -> str:
-        """Beside fairseq's output, plain lines go by their numbers from 0."""
+        """A segment's id as its file has it. Beside fairseq's output, plain lines go by numbers from 0."""
         if not self._by_number:
             return self.side.segments.id(index) or ""
         return self._borrowed[index] if index < len(self._borrowed) else str(index)
@@ -54,7 +54,7 @@ class Ids:
 
 
 class Join:
-    """Of an id that is repeated, the first is paired."""
+    """The pairing of two sides by id. Of an id that is repeated, the first is paired."""
 
     def __init__(self, hypothesis: Side, partner: Side) -> None:
         ignore_case = hypothesis.reading.traits.ids_ignore_case or partner.reading.traits.ids_ignore_case

@@ -17,7 +17,7 @@ _COMPARED = 200  # segments, spread over the file
 _CLEARLY_BETTER = 10  # points of likeness, out of 100
 
 
-class _Key(NamedTuple):
+class _JoinKey(NamedTuple):
     name: str | None  # None for the ids that the file has anyway
     written: str  # what the file calls it
     values: Sequence[str]
@@ -40,14 +40,14 @@ class _Key(NamedTuple):
         )
 
 
-class _Match(NamedTuple):
-    own: _Key
-    other: _Key
+class _KeyMatch(NamedTuple):
+    own: _JoinKey
+    other: _JoinKey
     partners: list[int | None]  # for each of our segments
 
     @property
     def evidence(self) -> tuple[bool, ...]:
-        """Row numbers say nothing that position does not; words and equal names seldom agree by chance."""
+        """The match's rank. Row numbers add nothing to position; words and names seldom agree by chance."""
         informative = not (self.own.is_row_number and self.other.is_row_number)
         are_ids = self.own.name is None and self.other.name is None
         return informative, are_ids, not self.own.is_numeric, _same_name(self.own, self.other)
@@ -94,18 +94,20 @@ def _id_name(side: Side) -> set[str]:
     return set(keys.id) if keys.keyed and len(keys.id) == 1 else set()
 
 
-def _keys(side: Side, only_ids: bool) -> list[_Key]:
+def _keys(side: Side, only_ids: bool) -> list[_JoinKey]:
     ids = side.segments.ids
-    keys = [] if ids is None else [_Key(None, ":".join(side.reading.keys.id) or "id", list(ids))]
+    keys = [] if ids is None else [_JoinKey(None, ":".join(side.reading.keys.id) or "id", list(ids))]
     further: Mapping[str, Sequence[str]] = {} if only_ids else side.reading.identifiers()
-    return keys + [_Key(name, name, values) for name, values in further.items() if name not in _id_name(side)]
+    return keys + [
+        _JoinKey(name, name, values) for name, values in further.items() if name not in _id_name(side)
+    ]
 
 
-def _same_name(own: _Key, other: _Key) -> bool:
+def _same_name(own: _JoinKey, other: _JoinKey) -> bool:
     return plain(own.written) == plain(other.written)
 
 
-def _match(own: _Key, other: _Key) -> _Match | None:
+def _match(own: _JoinKey, other: _JoinKey) -> _KeyMatch | None:
     shared, fewest = len(set(own.values) & set(other.values)), min(len(own.values), len(other.values))
     alike = _same_name(own, other) or (own.name is None and other.name is None)
     if shared < (fewest // 2 + 1 if alike else fewest):
@@ -113,11 +115,11 @@ def _match(own: _Key, other: _Key) -> _Match | None:
     if own.is_numeric and not alike and not (is_identifying(own.written) and is_identifying(other.written)):
         return None
     places = {value: index for index, value in enumerate(other.values)}
-    return _Match(own, other, list(map(places.get, own.values)))
+    return _KeyMatch(own, other, list(map(places.get, own.values)))
 
 
-def _is_by_chance(match: _Match, hypothesis: Side, partner: Side) -> bool:
-    """Numbers that are no file's ids may agree by chance: the texts then fit much better as they stand."""
+def _is_by_chance(match: _KeyMatch, hypothesis: Side, partner: Side) -> bool:
+    """Whether numbers that are no file's ids agree by chance: the texts fit much better as they stand."""
     texts, others = hypothesis.segments.texts, partner.segments.texts
     if None in (match.own.name, match.other.name) or not match.own.is_numeric or len(texts) != len(others):
         return False
@@ -130,17 +132,19 @@ def _likeness(pairs: Sequence[tuple[str, str]]) -> float:
     return sum(ratio(one[:300].lower(), other[:300].lower()) for one, other in spread) / len(spread)
 
 
-def _by_position(match: _Match) -> _Match | None:
+def _by_position(match: _KeyMatch) -> _KeyMatch | None:
     count = len(match.own.values)
     return match._replace(partners=list(range(count))) if count == len(match.other.values) else None
 
 
-def _disagree(one: _Match, other: _Match) -> bool:
+def _disagree(one: _KeyMatch, other: _KeyMatch) -> bool:
     return any(a != b and None not in (a, b) for a, b in zip(one.partners, other.partners, strict=True))
 
 
-def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], other: Sequence[_Key]) -> None:
-    """A key whose values repeat joins nothing, but may still show that position would pair the wrong rows."""
+def _refuse_other_order(
+    hypothesis: Side, partner: Side, own: Sequence[_JoinKey], other: Sequence[_JoinKey]
+) -> None:
+    """Refuses two files if a key whose values repeat shows that position would pair the wrong rows."""
     for one, two in product(own, other):
         alike = one.name is not None and (_same_name(one, two) or not one.is_numeric)
         if not alike or (one.is_unique and two.is_unique):
@@ -152,7 +156,7 @@ def _refuse_other_order(hypothesis: Side, partner: Side, own: Sequence[_Key], ot
             )
 
 
-def _fit_anyway(hypothesis: Side, partner: Side, own: _Key, other: _Key) -> bool:
+def _fit_anyway(hypothesis: Side, partner: Side, own: _JoinKey, other: _JoinKey) -> bool:
     """Whether the rows where two keys differ are clearly more like their partners than like the next ones."""
     texts, others = hypothesis.segments.texts, partner.segments.texts
     rows = [at for at, (one, two) in enumerate(zip(own.values, other.values, strict=True)) if one != two]
@@ -160,7 +164,7 @@ def _fit_anyway(hypothesis: Side, partner: Side, own: _Key, other: _Key) -> bool
     return _likeness(beside) >= _likeness(after) + 2 * _CLEARLY_BETTER
 
 
-def _in_another_order(own: _Key, other: _Key) -> bool:
+def _in_another_order(own: _JoinKey, other: _JoinKey) -> bool:
     if sorted(own.values) == sorted(other.values):
         return own.values != other.values
     if own.is_numeric and not is_identifying(own.written):

@@ -19,12 +19,12 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value TEXT NOT NULL, used INTEGER NOT NULL);
 CREATE INDEX IF NOT EXISTS by_use ON entries (used);
 """
-_READING_PATIENCE, _WRITING_PATIENCE = 0.02, 2.0  # seconds; the event loop reads
+_READ_TIMEOUT, _WRITE_TIMEOUT = 0.02, 2.0  # seconds; the event loop reads
 _DAY = 86_400
 
 
 class Cache:
-    """What was used longest ago goes first. Several processes can share one file, also on a network drive."""
+    """Texts by key, of which the least recently used go first. Several processes can share one file."""
 
     def __init__(self, path: Path, limit: int) -> None:
         self._path, self._limit = path, limit
@@ -46,7 +46,7 @@ class Cache:
         self._touched = set()
         with self._forgiving():
             connection = self._connection()
-            _wait_up_to(connection, _WRITING_PATIENCE if patient else _READING_PATIENCE)
+            _wait_up_to(connection, _WRITE_TIMEOUT if patient else _READ_TIMEOUT)
             try:
                 with connection:
                     uses = [(now, key) for key in list(touched)]
@@ -55,7 +55,7 @@ class Cache:
                     connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
                 self._shrink(connection)
             finally:
-                _wait_up_to(connection, _READING_PATIENCE)
+                _wait_up_to(connection, _READ_TIMEOUT)
 
     def _shrink(self, connection: sqlite3.Connection) -> None:
         oldest_tenth = (
@@ -70,7 +70,7 @@ class Cache:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            connection = sqlite3.connect(self._path, timeout=_READING_PATIENCE)
+            connection = sqlite3.connect(self._path, timeout=_READ_TIMEOUT)
             try:
                 connection.executescript(_SCHEMA)
             except sqlite3.Error:
@@ -81,7 +81,7 @@ class Cache:
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:
-        """A cache that is busy, full or read-only is an empty one. One that is damaged is begun again."""
+        """Treats a cache that is busy, full or read-only as empty, and begins a damaged one again."""
         try:
             yield
         except (sqlite3.OperationalError, OSError):

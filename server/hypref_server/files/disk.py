@@ -26,7 +26,7 @@ class Stamp(NamedTuple):
     recent: bool
 
 
-class Listing(NamedTuple):
+class FolderListing(NamedTuple):
     """The names in a folder. Not paths, which take too long to make for a hundred thousand files."""
 
     files: frozenset[str]
@@ -50,16 +50,16 @@ def relative_name(path: Path, folder: Path) -> str:
 
 
 def absolute(path: Path | str) -> Path:
-    """Without `..`, but with symbolic links kept: a file is paired by the name that it is opened under."""
+    """A path without `..`, but with symbolic links: a file is paired by the name it is opened under."""
     return Path(os.path.abspath(path))
 
 
 class Disk:
-    """Notes in `seen` each path that it looks at. Files open in an editor count as being there."""
+    """The disk, with the files open in an editor. It notes in `seen` each path that it looks at."""
 
     def __init__(self, open_documents: Mapping[Path, Document] | None = None) -> None:
         self._open = open_documents or {}
-        self._listings: dict[Path, Listing] = {}
+        self._listings: dict[Path, FolderListing] = {}
         self._heads: dict[Path, list[str]] = {}
         self.seen: dict[Path, Stamp | None] = {}
 
@@ -72,16 +72,16 @@ class Disk:
         self.watch(path.parent)
         return path in self._open or os.path.isfile(path)
 
-    def listing(self, folder: Path) -> Listing:
+    def listing(self, folder: Path) -> FolderListing:
         if folder not in self._listings:
             now = self.watch(folder)
             files, folders = _scan_unchanged(folder, now) if now and not now.recent else _scan(folder)
             unsaved = {path.name for path in self._open if path.parent == folder} - files
-            self._listings[folder] = Listing(files | unsaved if unsaved else files, folders)
+            self._listings[folder] = FolderListing(files | unsaved if unsaved else files, folders)
         return self._listings[folder]
 
     def head(self, path: Path) -> list[str]:
-        """The first lines. For confirming a guess, so a file that cannot be read just has none."""
+        """A file's first lines. They confirm a guess, so a file that cannot be read just has none."""
         if path in self._open:
             return head_of(self._open[path])
         if path not in self._heads:
@@ -91,7 +91,7 @@ class Disk:
 
 
 def head_of(document: Document) -> list[str]:
-    """About as much as `Disk.head` reads of a file, however long the lines are."""
+    """A document's first lines: about as much as `Disk.head` reads of a file, however long they are."""
     head, room = [], _HEAD_BYTES
     for line in document.lines[:_HEAD_LINES]:
         head.append(line[:room])
@@ -110,11 +110,11 @@ def _first_bytes(path: Path) -> bytes:
 
 
 @lru_cache(maxsize=16)
-def _scan_unchanged(folder: Path, _: Stamp) -> Listing:
+def _scan_unchanged(folder: Path, _: Stamp) -> FolderListing:
     return _scan(folder)
 
 
-def _scan(folder: Path) -> Listing:
+def _scan(folder: Path) -> FolderListing:
     files, folders = [], []
     # A folder that is missing or closed to us holds no partner.
     with suppress(OSError, ValueError), os.scandir(folder) as entries:
@@ -127,7 +127,7 @@ def _scan(folder: Path) -> Listing:
                     folders.append(entry.name)
             except OSError:
                 files.append(entry.name)
-    return Listing(_interned(frozenset(files)), _interned(frozenset(folders)))
+    return FolderListing(_interned(frozenset(files)), _interned(frozenset(folders)))
 
 
 @lru_cache(maxsize=16)

@@ -11,14 +11,14 @@ _LONE_CR = re.compile(r"\r(?!\n)")
 
 
 class Place(NamedTuple):
-    """Both count from 0, the column in code points."""
+    """A line and a column in a document. Both count from 0, the column in code points."""
 
     line: int
     column: int
 
 
 class Splice(NamedTuple):
-    """From index `start` of a list, `removed` items gave way to `added` items."""
+    """A change to a list: from index `start`, `removed` items gave way to `added` items."""
 
     start: int
     removed: int
@@ -74,7 +74,7 @@ def _split(text: str) -> tuple[list[str], list[str]]:
 
 
 def difference(offset: int, before: Sequence[object], after: Sequence[object]) -> Splice:
-    """Leaves out the equal items at both ends: a file that is reloaded arrives as one large change."""
+    """The splice from one list to another, less their equal ends: a reload arrives as one large change."""
     shorter = min(len(before), len(after))
     head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
     tail = next((index for index in range(shorter - head) if before[~index] != after[~index]), shorter - head)

@@ -55,7 +55,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def read_file(path: Path, encoding: str | None = None) -> str:
-    """For a path that the user has not typed: a pipe or a device there could keep us waiting for ever."""
+    """The text at a path that the user has not typed, where a pipe or a device could block for ever."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(
             f"Cannot read {path}: it is {'a folder' if path.is_dir() else 'not a regular file'}."
@@ -64,7 +64,7 @@ def read_file(path: Path, encoding: str | None = None) -> str:
 
 
 def read_limited(file: BinaryIO, name: str) -> bytes:
-    """A pipe does not tell its size beforehand."""
+    """A file's bytes, refused once they pass the limit: a pipe does not tell its size beforehand."""
     too_large = InputError(f"{name} is larger than the limit of {LARGEST_FILE >> 30} GiB. Split it.")
     with suppress(OSError):
         if os.fstat(file.fileno()).st_size > LARGEST_FILE:
@@ -115,7 +115,7 @@ def is_plain_utf8(data: bytes, encoding: str | None) -> bool:
 
 
 def decode_roughly(data: bytes) -> str:
-    """For a glance at the start of a file, which may end within a character."""
+    """The start of a file as text, for a glance. It may end within a character."""
     return data.decode(_marked_codec(data) or "utf-8", "ignore")
 
 
@@ -144,7 +144,7 @@ def is_legacy_encoded(path: Path) -> bool:
 
 
 def _codec(data: bytes, encoding: str | None) -> str:
-    """What the file says of itself; else the setting, which spares UTF-8, so that a pair can mix the two."""
+    """A file's encoding: its own; else the setting, which spares UTF-8, so that a pair can mix the two."""
     if own := _own_codec(data):
         return own
     if encoding and (not is_utf8(data) or (data.isascii() and _is_seven_bit(encoding))):

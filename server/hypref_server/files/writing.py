@@ -84,7 +84,7 @@ class Output:
         return None if (origins and not others) or self.recognises(data.decode(errors="replace")) else unknown
 
     def _origins(self) -> list[list[str | None]]:
-        """A pipe goes by its name, since its real path is new each time."""
+        """The drafts, as the cache keeps them. A pipe goes by its name: its real path keeps changing."""
         return [
             [self.kind, os.path.realpath(path) if os.path.isfile(path) else str(path), system]
             for path, system in self.drafts
@@ -95,7 +95,7 @@ class Output:
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
-    """Paths alone do not tell: on macOS, HYP.txt is hyp.txt."""
+    """Whether two paths lead to one file. They alone do not tell: on macOS, HYP.txt is hyp.txt."""
     try:
         return one.samefile(other)
     except OSError:  # a sidecar need not exist yet
@@ -105,7 +105,7 @@ def _is_same_file(one: Path, other: Path) -> bool:
 def write_atomically(
     path: Path, text: str | bytes, *, locked: bool = False, like: Path | None = None
 ) -> None:
-    """A kill or a full disk leaves either the old text or the new one. Writes through a symbolic link.
+    """Writes a file, through any link. A kill or a full disk leaves either the old text or the new one.
 
     The file keeps its group and its permissions, or takes those of `like`. `locked` promises that nobody
     else is writing it. The scratch file then has a fixed name, so one that a kill leaves behind is cleared
@@ -134,12 +134,12 @@ def write_atomically(
 
 
 def _encoded(text: str | bytes) -> bytes:
-    """Bytes that were not UTF-8 when they were read go back as they came."""
+    """A text as UTF-8. Bytes that were not UTF-8 when they were read go back as they came."""
     return text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
 
 
 def _copy_access(model: Path, scratch: Path) -> bool:
-    """The owner too, where that is allowed. Returns False if the group could not be copied."""
+    """Copies a file's permissions, group and, if allowed, owner. False if the group could not be copied."""
     try:
         wanted = model.stat()
     except FileNotFoundError:
@@ -159,7 +159,7 @@ def _copy_access(model: Path, scratch: Path) -> bool:
 
 
 def _overwrite(scratch: Path, target: Path) -> None:
-    """Who is not in a file's group cannot give that to a new file, so the old one has to stay."""
+    """Writes into the old file, for a user who is not in its group and cannot give that to a new one."""
     try:
         shutil.copyfile(scratch, target)
     except OSError as error:
@@ -170,7 +170,7 @@ def _overwrite(scratch: Path, target: Path) -> None:
 
 
 def _replace(scratch: Path, target: Path) -> None:
-    """Windows refuses while anyone has either file open, as readers and virus scanners do for a moment."""
+    """Renames a file over another, with retries: Windows refuses while a virus scanner has either open."""
     for pause in _PAUSES:
         try:
             scratch.replace(target)

@@ -1,6 +1,9 @@
-"""What a format's module provides: a `Format`, whose parser turns text into records of fields."""
+"""What a format's module provides: a `Format`, whose parser turns text into records of fields.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+The helpers at the end serve formats whose records stand on lines of their own.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -18,7 +21,7 @@ MAX_REFERENCES = 200
 
 
 class Field(NamedTuple):
-    """`start` and `end` are offsets in the parsed text, inside any quotes or tags. Fields never overlap.
+    """A stretch of the parsed text, inside any quotes or tags, and its meaning. Fields never overlap.
 
     `text` is `codec.decode` of that stretch, except that an id's may be anything.
     """
@@ -33,7 +36,7 @@ class Field(NamedTuple):
 Record = Mapping[Column, Field]
 
 
-class Stretch(NamedTuple):
+class LineRecords(NamedTuple):
     """Whole lines, and all the records on them. Offsets count from the start of the first line."""
 
     lines: range
@@ -48,7 +51,7 @@ class Parsed(NamedTuple):
     profile: str = "translation"
     # Given all the document's lines and those that changed, reads these again, or a few more; None asks for
     # a whole parse. Only for formats whose records stand in order, each on lines of its own.
-    reread: Callable[[Sequence[str], range], Stretch | None] | None = None
+    reread: Callable[[Sequence[str], range], LineRecords | None] | None = None
     keys: Keys = Keys()
     system: str | None = None
     submissions: Sequence[Sequence[bool]] = ()  # see `Reading`
@@ -84,3 +87,27 @@ class Format(NamedTuple):
 def numbered_reference(number: int) -> Column:
     """The column of each segment's n-th reference, from 1."""
     return ("reference", str(number))
+
+
+# A line and its offset give a record, or none.
+LineReader = Callable[[str, int], Record | None]
+
+
+def with_offsets(lines: Iterable[str], offset: int = 0) -> Iterator[tuple[str, int]]:
+    """Each line and where it starts, less the byte-order marks that joining files leaves."""
+    for line in lines:
+        bare = line.lstrip("\ufeff")
+        yield bare, offset + len(line) - len(bare)
+        offset += len(line) + 1
+
+
+def records_of(lines: Iterable[str], read: LineReader) -> Iterator[Record]:
+    return filter(None, (read(line, offset) for line, offset in with_offsets(lines)))
+
+
+def rereader(read: LineReader) -> Callable[[Sequence[str], range], LineRecords]:
+    return lambda lines, edited: LineRecords(edited, records_of(lines[edited.start : edited.stop], read))
+
+
+def filled(lines: Iterable[str]) -> list[str]:
+    return list(filter(str.strip, lines))

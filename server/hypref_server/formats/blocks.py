@@ -8,12 +8,12 @@ from hypref_server.formats.base import (
     MAX_REFERENCES,
     Field,
     Format,
+    LineRecords,
     Parsed,
     Record,
-    Stretch,
     numbered_reference,
+    with_offsets,
 )
-from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import Codec
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -45,13 +45,13 @@ def _records(lines: Iterable[str]) -> Iterator[Record]:
             }
 
 
-def _reread(lines: Sequence[str], edited: range) -> Stretch:
+def _reread(lines: Sequence[str], edited: range) -> LineRecords:
     start, stop = edited.start, edited.stop
     while start and not _blank(lines[start - 1]):
         start -= 1
     while stop < len(lines) and not _blank(lines[stop]):
         stop += 1
-    return Stretch(range(start, stop), _records(lines[start:stop]))
+    return LineRecords(range(start, stop), _records(lines[start:stop]))
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:

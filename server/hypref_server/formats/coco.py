@@ -1,8 +1,7 @@
-"""JSON that is looked up by key: COCO's captions, an object from images to captions, or a flat catalogue."""
+"""COCO's captions, or a JSON object from images to captions."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.base import (
@@ -15,21 +14,15 @@ from hypref_server.formats.base import (
     Record,
     numbered_reference,
 )
-from hypref_server.formats.by_line import filled
-from hypref_server.formats.codec import FIXED
-from hypref_server.formats.ids import id_text
+from hypref_server.formats.catalog import as_id, checked_start, is_one_value, members_of
 from hypref_server.formats.json_values import (
-    Value,
     by_key,
-    check_depth,
     field_of,
     fields_of,
     items,
     members,
-    past_space,
-    value_at,
 )
-from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
+from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 _Image = tuple[Field, list[Field]]  # its id and captions
@@ -47,17 +40,8 @@ def _listed(text: str, start: int) -> Iterator[_Image]:
         yield field_of(text, values["image_id"]), fields_of(text, values["caption"])
 
 
-def _checked_start(text: str) -> int:
-    """Where the one value of a valid JSON text starts."""
-    check_depth(text)
-    start = past_space(text)
-    if (rest := past_space(text, value_at(text, start).end)) < len(text):
-        raise ParseError(rest, "Not valid JSON: more follows its end.")
-    return start
-
-
 def _images(text: str) -> Iterator[_Image]:
-    start = _checked_start(text)
+    start = checked_start(text)
     if text[start] == "[":
         return _listed(text, start)
     if text[start] != "{":
@@ -71,27 +55,23 @@ def _images(text: str) -> Iterator[_Image]:
     return ((field_of(text, key), fields_of(text, value)) for key, value in pairs)
 
 
-def _as_id(field: Field) -> Field:
-    return field._replace(text=id_text(field.text), codec=FIXED)
-
-
 def _references(images: Iterable[_Image]) -> Iterator[Record]:
     grouped: dict[str, _Image] = {}
     for id, captions in images:
         grouped.setdefault(id_text(id.text), (id, []))[1].extend(captions)
     for id, captions in grouped.values():
         columns = {numbered_reference(number): caption for number, caption in enumerate(captions, 1)}
-        yield {ID: _as_id(id), **columns}
+        yield {ID: as_id(id), **columns}
 
 
 def _drafts(images: Iterable[_Image], notices: list[str]) -> Iterator[Record]:
-    """An image that is listed twice stays so, to be reported as a duplicate."""
+    """A record for each image. One that is listed twice stays so, to be reported as a duplicate."""
     for id, captions in images:
         if len(captions) > 1 and not (_IMAGE.fullmatch(id.text) or id.text.isdigit()):
             raise InputError(f'It is one JSON object whose "{id.text[:60]}" is a list. {_ADVICE}')
         if len(captions) > 1:
             notices[:] = ["Where an image has a list of captions, only the first is scored."]
-        record: dict[Column, Field] = {ID: _as_id(id)}
+        record: dict[Column, Field] = {ID: as_id(id)}
         yield record | {HYPOTHESIS: captions[0]} if captions else record
 
 
@@ -103,54 +83,6 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     return Parsed(_drafts(images, notices), (ID, HYPOTHESIS), notices=notices, profile="caption")
 
 
-def _parse_catalog(text: str, role: Role, options: ReadOptions) -> Parsed:
-    return Parsed(_messages(text), (ID, HYPOTHESIS))
-
-
-def _messages(text: str) -> Iterator[Record]:
-    start = _checked_start(text)
-    if text[start] != "{":
-        raise ParseError(start, "A catalogue is a JSON object from keys to texts.")
-    pairs = [(key, value) for key, value in members(text, start) if not _is_metadata(key)]
-    if others := [key.string or "" for key, value in pairs if not _is_text(text, value)]:
-        cause = f"it has no text at {listed(others[:3])}"
-        raise InputError(f"This is a nested catalogue or other JSON that hypref does not read: {cause}.")
-    return ({ID: _as_id(field_of(text, key)), HYPOTHESIS: field_of(text, value)} for key, value in pairs)
-
-
-def _is_metadata(key: Value) -> bool:
-    """Flutter's notes for translators, and a schema's address."""
-    return (key.string or "").startswith(("@", "$schema"))
-
-
-def _is_text(text: str, value: Value) -> bool:
-    return text[value.start] in '"n'
-
-
-def _members_of(head: Sequence[str]) -> list[tuple[str, str]]:
-    """If a file is one JSON object and no record of a test set: its keys, and how their values open."""
-    text = "\n".join(head)
-    if not text.lstrip().startswith("{") or re.search(r"\}\s*\n\s*\{", text):
-        return []
-    with suppress(InputError):
-        check_depth(text)
-        found: list[tuple[str, str]] = []
-        with suppress(ParseError):  # the head may be cut off, or half typed
-            found.extend(
-                (key.string or "", text[value.start]) for key, value in members(text, past_space(text))
-            )
-        return [] if _is_record(found) else found
-    return []
-
-
-def _is_record(found: Sequence[tuple[str, str]]) -> bool:
-    """A catalogue may well have a `text` or a `source` among its keys."""
-    keys, count = [key for key, _ in found], known((key for key, _ in found), ReadOptions())
-    has_side = any(is_hypothesis(key) or is_reference(key) for key in keys)
-    mixed = len({opener for _, opener in found}) > 1  # Whisper's: a text, its segments and a language
-    return count == len(keys) or (count > 0 and 4 * count >= len(keys) and (has_side or mixed))
-
-
 def _is_coco_file(head: Sequence[str]) -> bool:
     text = "\n".join(head)
     if re.match(r"\s*\[\s*\{", text):
@@ -159,8 +91,8 @@ def _is_coco_file(head: Sequence[str]) -> bool:
 
 
 def _has_captions(head: Sequence[str]) -> bool:
-    """Only images, and lists of references, tell an object of captions from a catalogue."""
-    found = _members_of(head)
+    """Whether an object holds captions. Only images, and lists of references, tell it from a catalogue."""
+    found = members_of(head)
     if (
         not found
         or any(opener not in '"[' for _, opener in found)
@@ -174,21 +106,7 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
     if _is_coco_file(head):
         return True
     beside_captions = any(_is_coco_file(other) or _has_captions(other) for other in partner_heads)
-    return _is_one_value(name, head) and (
-        _has_captions(head) or (beside_captions and bool(_members_of(head)))
-    )
-
-
-def _recognises_catalog(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    """Any other object that is no record is taken too, so that it is refused by name."""
-    return _is_one_value(name, head) and any(opener != "[" for _, opener in _members_of(head))
-
-
-def _is_one_value(name: str, head: Sequence[str]) -> bool:
-    """Whether a file that opens an object is JSON as a whole, and not text whose first line is."""
-    lines = filled(head)
-    return name.endswith((".json", ".arb")) or len(lines) == 1 or lines[0].strip() == "{"
+    return is_one_value(name, head) and (_has_captions(head) or (beside_captions and bool(members_of(head))))
 
 
 COCO = Format(_parse, recognises=_recognises, traits=Traits(json_object=True, annotation_files=True))
-CATALOG = Format(_parse_catalog, recognises=_recognises_catalog, traits=Traits(json_object=True))

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 
 
 class Codec:
-    """As it is: text without escapes, on one line. A format overrides what differs."""
+    """How a field is written: by default without escapes, on one line. A format overrides what differs."""
 
     # The stretches of raw text that do not stand for themselves: escapes, entities, tags, line wraps.
     marks: re.Pattern[str] | None = None
@@ -54,7 +54,7 @@ FIXED = Reparsed(PLAIN)  # for ids, and whatever else cannot be edited in place 
 
 
 class OffsetMap:
-    """Between offsets in a field's raw text and in its decoded text."""
+    """A map between offsets in a field's raw text and in its decoded text."""
 
     def __init__(self, raw: str, codec: Codec) -> None:
         self._raw = raw

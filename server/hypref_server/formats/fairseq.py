@@ -14,11 +14,11 @@ from hypref_server.formats.base import (
     SOURCE,
     Field,
     Format,
+    LineRecords,
     Parsed,
     Record,
-    Stretch,
+    with_offsets,
 )
-from hypref_server.formats.by_line import with_offsets
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -46,8 +46,8 @@ class _NeedsTab(Codec):
         return f"\t{raw}" if _UNSCORED.fits(raw) else None
 
 
-class _Target(Codec):
-    """fairseq writes a reference's unknown word as `<<unk>>`, so that no output's `<unk>` matches it.
+class _Reference(Codec):
+    """A reference, whose unknown word fairseq writes as `<<unk>>`, so that no `<unk>` matches it.
 
     Most tokenisers would take the brackets off, so it is read as the word that fairseq's own validation uses.
     """
@@ -58,21 +58,21 @@ class _Target(Codec):
         return "UNKNOWNTOKENINREF"
 
 
-_UNSCORED, _NEEDS_TAB, _TARGET = _Unscored(), _NeedsTab(), _Target()
+_UNSCORED, _NEEDS_TAB, _TARGET = _Unscored(), _NeedsTab(), _Reference()
 
 
-class _Line(NamedTuple):
+class _TaggedLine(NamedTuple):
     tag: str
     id: Field
     text: Field
 
 
-class _Layout(NamedTuple):
+class _LogLayout(NamedTuple):
     grouped: bool  # a segment's lines stand together, as they do until someone sorts the file
     n_best: bool
 
 
-def _tagged(lines: Iterable[str]) -> Iterator[_Line]:
+def _tagged(lines: Iterable[str]) -> Iterator[_TaggedLine]:
     for line, offset in with_offsets(lines):
         if found := _TAGGED.match(line):
             scored = found[1] in _SCORED_TAGS
@@ -81,12 +81,12 @@ def _tagged(lines: Iterable[str]) -> Iterator[_Line]:
             codec = _NEEDS_TAB if line[start - 1] != "\t" else _UNSCORED if scored and not score else PLAIN
             codec = _TARGET if found[1] == "T" and codec is PLAIN else codec
             id = Field(offset + found.start(2), offset + found.end(2), found[2], FIXED)
-            yield _Line(
+            yield _TaggedLine(
                 found[1], id, Field(offset + start, offset + len(line), codec.decode(line[start:]), codec)
             )
 
 
-def _record(group: Iterable[_Line]) -> Record:
+def _record(group: Iterable[_TaggedLine]) -> Record:
     first = {line.tag: line for line in reversed(list(group))}
     chosen = {column: [first[tag] for tag in tags if tag in first] for column, tags in _TAGS.items()}
     lines = {column: found[0] for column, found in chosen.items() if found}
@@ -98,19 +98,19 @@ def _adjacent_records(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def _scattered_records(lines: Iterable[str]) -> Iterator[Record]:
-    groups: dict[str, list[_Line]] = {}
+    groups: dict[str, list[_TaggedLine]] = {}
     for line in _tagged(lines):
         groups.setdefault(line.id.text, []).append(line)
     return map(_record, groups.values())
 
 
-def _layout(lines: Sequence[str]) -> _Layout:
+def _layout(lines: Sequence[str]) -> _LogLayout:
     sample = [(line.id.text, line.tag) for line in islice(_tagged(lines), _SAMPLE)]
     best = [line for line in sample if line[1] in _SCORED_TAGS]
     together = sum(one[0] == other[0] and one[1] != other[1] for one, other in pairwise(sample))
     groups = [(id, {tag for _, tag in own}) for id, own in groupby(sample, lambda line: line[0])]
     split = any(one[0] == other[0] and not one[1] & other[1] for one, other in combinations(groups, 2))
-    return _Layout(4 * together >= len(sample) and not split, len(set(best)) < len(best))
+    return _LogLayout(4 * together >= len(sample) and not split, len(set(best)) < len(best))
 
 
 def _past_group(lines: Sequence[str], indexes: range) -> int:
@@ -124,12 +124,12 @@ def _past_group(lines: Sequence[str], indexes: range) -> int:
     return len(indexes)
 
 
-def _reread(layout: _Layout, role: Role, lines: Sequence[str], edited: range) -> Stretch | None:
+def _reread(layout: _LogLayout, role: Role, lines: Sequence[str], edited: range) -> LineRecords | None:
     if not layout.grouped or _layout(lines) != layout:
         return None
     start = edited.start - _past_group(lines, range(edited.start - 1, -1, -1))
     stop = edited.stop + _past_group(lines, range(edited.stop, len(lines)))
-    return Stretch(range(start, stop), _complete(_adjacent_records(lines[start:stop]), role))
+    return LineRecords(range(start, stop), _complete(_adjacent_records(lines[start:stop]), role))
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
@@ -142,7 +142,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
 
 
 def _complete(records: Iterable[Record], role: Role) -> Iterator[Record]:
-    """A log that is cut off, or still being written, ends in a segment without its output."""
+    """Passes records on, refusing one without its output, as at the end of a log that is cut off."""
     for record in records:
         if role == "hypothesis" and HYPOTHESIS not in record:
             raise ParseError(record[ID].start, f"Segment {record[ID].text} has no H or D line.")

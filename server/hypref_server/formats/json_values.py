@@ -1,8 +1,12 @@
-"""JSON values with their positions. The standard library checks and decodes; this steps between values."""
+"""JSON values with their positions, and key paths to them, such as `choices.message.content`.
+
+The standard library checks and decodes; this steps between values. A path passes through lists.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +61,7 @@ _JSON_STRING = _String()
 
 
 def _whole_characters(text: str) -> str:
-    """Half of a surrogate pair cannot be printed or sent."""
+    """A text without halves of surrogate pairs, which cannot be printed or sent."""
     try:
         text.encode()  # many times as fast as searching
     except UnicodeEncodeError:
@@ -66,7 +70,7 @@ def _whole_characters(text: str) -> str:
 
 
 def check_depth(text: str) -> None:
-    """To be called before any value of `text` is read, since the decoder recurses."""
+    """Refuses JSON that is nested too deeply. Call it before reading a value: the decoder recurses."""
     if text.count("[") + text.count("{") > MAX_DEPTH:
         brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub("", text).encode(), np.uint8)
         if np.cumsum(np.where(np.isin(brackets, list(b"[{")), 1, -1)).max(initial=0) > MAX_DEPTH:
@@ -96,7 +100,7 @@ def documents(text: str) -> Iterator[Value]:
 
 
 def items(text: str, start: int) -> Iterator[Value]:
-    """Of the list at `start`. Commas are not checked, so this also reads a list that is cut off."""
+    """The items of the list at `start`. Commas are not checked, so this also reads a list cut off."""
     offset = start + 1
     while not text.startswith("]", offset := end_of(_GAP, text, offset)):
         yield (value := value_at(text, offset))
@@ -112,7 +116,7 @@ def members(text: str, start: int) -> Iterator[tuple[Value, Value]]:
 
 
 def by_key(text: str, start: int) -> dict[str, Value]:
-    """Of an object that has been checked. This runs for every record, so it spares what `members` spends."""
+    """The values of an object that has been checked. It runs for every record, so avoids `members`."""
     values, end = {}, start + 1
     while found := _KEY.match(text, end):
         key, start = found[1], found.end()
@@ -128,7 +132,7 @@ def plain_value(text: str, value: Value) -> str:
 
 
 def fields_of(text: str, value: Value, shift: int = 0) -> list[Field]:
-    """One for each item of a list, else one. `shift` is where `text` starts in what is being parsed."""
+    """A field for each item of a list, else one. `shift` is where `text` starts in what is being parsed."""
     if text[value.start] != "[":
         return [field_of(text, value, shift)]
     return [field_of(text, each, shift) for each in items(text, value.start)]
@@ -142,3 +146,67 @@ def field_of(text: str, value: Value, shift: int = 0) -> Field:
         raise ParseError(shift + start, "Text is expected here, not a list or an object.")
     written = text[start:end]
     return Field(shift + start, shift + end, "" if written in ("null", "NaN") else written, FIXED)
+
+
+KeyPath = tuple[str, ...]  # in a list a whole number picks an item, from 0, or from the end if it is negative
+
+_INDEX = re.compile(r"-?\d{1,9}")
+_DEPTH = 8
+_ITEMS = 3  # of a list, whose keys are looked at
+_MOST_KEYS = 200  # of a nested object; more are data, such as a vocabulary
+
+
+def parse_path(written: str) -> KeyPath:
+    """A key path's parts. `a.0.b` and `a[0].b` are one path, and so are `a.b`, `a[].b` and `a.*.b`."""
+    return tuple(part for part in re.split(r"[.\[\]]", written) if part not in ("", "*"))
+
+
+def paths_in(text: str, values: Mapping[str, Value], depth: int = _DEPTH) -> Iterator[KeyPath]:
+    """The paths to all that is no object, among an object's values."""
+    for key, value in values.items():
+        yield from ((key, *rest) for rest in _paths_below(text, value, depth - 1))
+
+
+def _paths_below(text: str, value: Value, depth: int) -> Iterator[KeyPath]:
+    opener = text[value.start]
+    if opener == "{":
+        if depth and len(values := by_key(text, value.start)) <= _MOST_KEYS:
+            yield from paths_in(text, values, depth)
+    elif opener != "[" or not (members := list(islice(items(text, value.start), _ITEMS))):
+        yield ()
+    elif len(members) > 1 and _is_turn(text, members[0]):  # of a conversation, the last turn is the answer
+        *_, last = items(text, value.start)
+        yield from (("-1", *rest) for rest in _paths_below(text, last, depth))
+    else:
+        for member in members:
+            yield from _paths_below(text, member, depth)
+
+
+def _is_turn(text: str, value: Value) -> bool:
+    return text[value.start] == "{" and not {"role", "from"}.isdisjoint(by_key(text, value.start))
+
+
+def values_at(text: str, values: Mapping[str, Value], path: KeyPath) -> list[Value] | None:
+    """All that a path leads to from an object's values, with lists flattened; None if it leads nowhere."""
+    value = values.get(path[0])
+    if value is None:
+        return None
+    return [value] if value.string is not None and len(path) == 1 else _below(text, value, path[1:])
+
+
+def _below(text: str, value: Value, path: Sequence[str]) -> list[Value] | None:
+    opener = text[value.start]
+    if opener == "[":
+        members = list(items(text, value.start))
+        if path and _INDEX.fullmatch(path[0]):
+            index = int(path[0])
+            return _below(text, members[index], path[1:]) if -len(members) <= index < len(members) else None
+        found = [each for member in members if (each := _below(text, member, path)) is not None]
+        return [leaf for each in found for leaf in each] if found or not path else None
+    if not path:
+        return [value]
+    values = by_key(text, value.start) if opener == "{" else {}
+    kind = values.get("type")
+    if kind and kind.string == "reasoning":  # the Responses API lists a model's thoughts before its answer
+        return None
+    return values_at(text, values, tuple(path))

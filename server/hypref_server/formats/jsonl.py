@@ -15,31 +15,41 @@ from hypref_server.formats.base import (
     Column,
     Field,
     Format,
+    LineRecords,
     Parsed,
-    Stretch,
+    filled,
     numbered_reference,
+    with_offsets,
 )
-from hypref_server.formats.by_line import filled, with_offsets
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.ids import add_id, id_text
 from hypref_server.formats.json_values import (
+    KeyPath,
     Value,
     by_key,
     check_depth,
     documents,
     field_of,
     items,
+    parse_path,
     past_space,
+    paths_in,
     plain_value,
     value_at,
+    values_at,
 )
 from hypref_server.formats.key_names import listed
-from hypref_server.formats.key_paths import KeyPath, parse_path, paths_in, values_at
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, reference_label
-from hypref_server.formats.list_fields import are_lists, item_fields, items_of
+from hypref_server.formats.records import (
+    SystemChoice,
+    SystemRecord,
+    add_id,
+    are_lists,
+    id_text,
+    item_fields,
+    items_of,
+)
 from hypref_server.formats.segments import Keys, ReadOptions, Role
-from hypref_server.formats.systems import Row, SystemChoice
 
 _KEY = re.compile(r'[{,]\s*+"([^"\\\n]{1,200})"\s*:')
 _OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\[\s*)*(?:\{\s*)?")')
@@ -47,7 +57,7 @@ _MOST_PATHS = 2000
 _BARE = "text"  # the key that stands for a record that is just a string or a list
 
 
-class _Entry(NamedTuple):
+class _JsonRecord(NamedTuple):
     """A record as it is written: a value in some text, which starts at `shift` in what is being parsed."""
 
     text: str
@@ -62,13 +72,13 @@ class _Entry(NamedTuple):
         return by_key(self.text, self.value.start) if self.is_object else {_BARE: self.value}
 
 
-class _Layout(NamedTuple):
+class _RecordLayout(NamedTuple):
     keys: Keys
     paths: Mapping[str, KeyPath]  # of all the names in the sample
     printed_lists: frozenset[str]  # the names whose strings are lists
 
 
-def _line_entry(line: str, offset: int) -> _Entry:
+def _line_entry(line: str, offset: int) -> _JsonRecord:
     check_depth(line)
     try:
         value = value_at(line, past_space(line))
@@ -76,10 +86,10 @@ def _line_entry(line: str, offset: int) -> _Entry:
         raise ParseError(offset + error.offset, str(error)) from error
     if (rest := past_space(line, value.end)) < len(line):
         raise ParseError(offset + rest, "Not valid JSON Lines: more follows the record on this line.")
-    return _Entry(line, value, offset)
+    return _JsonRecord(line, value, offset)
 
 
-def _line_entries(lines: Iterable[str]) -> Iterator[_Entry]:
+def _line_entries(lines: Iterable[str]) -> Iterator[_JsonRecord]:
     return (_line_entry(line, offset) for line, offset in with_offsets(lines) if line.strip())
 
 
@@ -87,7 +97,7 @@ def _first_lines(lines: Iterable[str], count: int) -> list[str]:
     return list(islice((line for line, _ in with_offsets(lines) if line.strip()), count))
 
 
-def _sound_entries(lines: Iterable[str]) -> list[_Entry]:
+def _sound_entries(lines: Iterable[str]) -> list[_JsonRecord]:
     entries = []
     for line in lines:
         with suppress(ParseError, InputError):
@@ -105,17 +115,17 @@ def _one_on_each_line(lines: Sequence[str]) -> bool:
     return len(first) == 1 or first[1].lstrip().startswith("{") or bool(_sound_entries(first[:1]))
 
 
-def _spread_entries(text: str, checked: bool = True) -> Iterator[_Entry]:
+def _spread_entries(text: str, checked: bool = True) -> Iterator[_JsonRecord]:
     start = past_space(text)
     if not text.startswith("[", start):
-        return (_Entry(text, value) for value in documents(text))
+        return (_JsonRecord(text, value) for value in documents(text))
     if checked and (rest := past_space(text, value_at(text, start).end)) < len(text):
         raise ParseError(rest, "Not valid JSON: more follows the list.")
-    return (_Entry(text, value) for value in items(text, start))
+    return (_JsonRecord(text, value) for value in items(text, start))
 
 
-def _paths(sample: Sequence[_Entry], options: ReadOptions) -> dict[str, KeyPath]:
-    """By name: those that the records have, and any others that the settings spell out and that exist."""
+def _paths(sample: Sequence[_JsonRecord], options: ReadOptions) -> dict[str, KeyPath]:
+    """The key paths, by name: the records' own, and any others that the settings spell out and exist."""
     records = [(entry.text, entry.values()) for entry in sample]
     found = dict.fromkeys(path for record in records for path in islice(paths_in(*record), _MOST_PATHS))
     paths = {".".join(path): path for path in islice(found, _MOST_PATHS)}
@@ -129,8 +139,8 @@ def _leads_to_text(text: str, values: Mapping[str, Value], path: KeyPath) -> boo
     return any(text[value.start] != "{" for value in values_at(text, values, path) or ())
 
 
-def _lists(sample: Sequence[_Entry], paths: Mapping[str, KeyPath]) -> dict[str, list[list[str]]]:
-    """For each name, all that each record has there."""
+def _lists(sample: Sequence[_JsonRecord], paths: Mapping[str, KeyPath]) -> dict[str, list[list[str]]]:
+    """The values that each record has under each name."""
     records = [(entry.text, entry.values()) for entry in sample]
     return {
         name: [
@@ -144,7 +154,7 @@ def _firsts(lists: Mapping[str, Sequence[Sequence[str]]]) -> dict[str, list[str]
     return {name: [each[0] if each else "" for each in own] for name, own in lists.items()}
 
 
-def _layout(sample: Sequence[_Entry], role: Role, options: ReadOptions) -> _Layout:
+def _layout(sample: Sequence[_JsonRecord], role: Role, options: ReadOptions) -> _RecordLayout:
     paths = _paths(sample, options)
     if len(sample) == 1 and sum(len(path) == 2 and path[1].isdecimal() for path in paths.values()) > 1:
         raise InputError(
@@ -168,10 +178,10 @@ def _layout(sample: Sequence[_Entry], role: Role, options: ReadOptions) -> _Layo
         own = list(map(items_of, firsts[name])) if name in printed else lists[name]
         keys = check_lists(keys, name, own, named=all(entry.is_object for entry in sample))
     single = tuple(name for name in keys.identifiers if all(len(each) == 1 for each in lists[name]))
-    return _Layout(keys._replace(identifiers=single), paths, printed)
+    return _RecordLayout(keys._replace(identifiers=single), paths, printed)
 
 
-def _later_keys(text: str, first: Sequence[_Entry]) -> list[int]:
+def _later_keys(text: str, first: Sequence[_JsonRecord]) -> list[int]:
     """The offset of the first use of each key that the first records lack."""
     seen = {key for entry in first for key in _KEY.findall(entry.text, entry.value.start, entry.value.end)}
     if seen.issuperset(_KEY.findall(text)):
@@ -200,7 +210,9 @@ def _columns(keys: Keys) -> list[Column]:
     return [*(column for column, name in named.items() if name), *references]
 
 
-def _rows(entries: Iterable[_Entry], layout: _Layout, options: ReadOptions) -> Iterator[Row]:
+def _rows(
+    entries: Iterable[_JsonRecord], layout: _RecordLayout, options: ReadOptions
+) -> Iterator[SystemRecord]:
     keys = layout.keys
     singles = [(HYPOTHESIS, keys.hypothesis), (SOURCE, keys.source), (SPEAKER, keys.speaker)]
     names = [
@@ -225,8 +237,8 @@ def _rows(entries: Iterable[_Entry], layout: _Layout, options: ReadOptions) -> I
         yield system[0].text if system else "", record
 
 
-def _fields(entry: _Entry, names: Iterable[str], layout: _Layout) -> dict[str, list[Field]]:
-    """For those of these names that a record has."""
+def _fields(entry: _JsonRecord, names: Iterable[str], layout: _RecordLayout) -> dict[str, list[Field]]:
+    """A record's fields, for those of these names that it has."""
     text, shift, values, fields = entry.text, entry.shift, entry.values(), {}
     for name in names:
         if (found := values_at(text, values, layout.paths[name])) is not None:
@@ -242,7 +254,9 @@ def _needed(keys: Keys, options: ReadOptions) -> list[Sequence[str]]:
     return [group for group in ([keys.hypothesis] if keys.hypothesis else (), references) if group]
 
 
-def _identifiers(entries: Iterable[_Entry], layout: _Layout, system: str | None) -> dict[str, list[str]]:
+def _identifiers(
+    entries: Iterable[_JsonRecord], layout: _RecordLayout, system: str | None
+) -> dict[str, list[str]]:
     keys, paths, _ = layout
     columns: dict[str, list[str]] = {name: [] for name in keys.identifiers}
     for entry in entries:
@@ -257,14 +271,14 @@ def _identifiers(entries: Iterable[_Entry], layout: _Layout, system: str | None)
     return columns
 
 
-def _entries(lines: Sequence[str]) -> Iterator[_Entry]:
+def _entries(lines: Sequence[str]) -> Iterator[_JsonRecord]:
     if _one_on_each_line(lines):
         return _line_entries(lines)
     check_depth(text := "\n".join(lines).lstrip("\ufeff"))
     return _spread_entries(text)
 
 
-def _sample(text: str, lines: Sequence[str]) -> list[_Entry]:
+def _sample(text: str, lines: Sequence[str]) -> list[_JsonRecord]:
     """The first records, and any later one that is the first to have some key."""
     if _one_on_each_line(lines):
         first = _sound_entries(_first_lines(lines, SAMPLE_RECORDS))
@@ -282,13 +296,13 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     try:
         layout = _layout(sample, role, options)
     except InputError:
-        if list(islice(_entries(lines), SAMPLE_RECORDS)):  # a fault, if there is one, says more
+        if list(islice(_entries(lines), SAMPLE_RECORDS)):  # a parse error, if there is one, says more
             raise
         return Parsed(())
     keys = layout.keys
     systems = SystemChoice(options.system, role, named=keys.system is not None)
 
-    def reread(lines: Sequence[str], edited: range) -> Stretch | None:
+    def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         with suppress(InputError):
             first, own = (
                 _sound_entries(_first_lines(lines, SAMPLE_RECORDS)),
@@ -312,9 +326,9 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     )
 
 
-def _glance(head: Sequence[str]) -> list[_Entry]:
+def _glance(head: Sequence[str]) -> list[_JsonRecord]:
     """The first records of a text that may be cut off, or not be JSON."""
-    entries: list[_Entry] = []
+    entries: list[_JsonRecord] = []
     with suppress(ParseError, InputError):
         if _one_on_each_line(head):
             return _sound_entries(_first_lines(head, SAMPLE_RECORDS))

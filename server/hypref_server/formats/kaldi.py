@@ -3,11 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Record
-from hypref_server.formats.by_line import filled, records_of, rereader
+from hypref_server.formats.base import (
+    HYPOTHESIS,
+    ID,
+    Field,
+    Format,
+    Parsed,
+    Record,
+    filled,
+    records_of,
+    rereader,
+)
 from hypref_server.formats.codec import FIXED, PLAIN, Codec
-from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, are_shared
 from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.utterance_ids import are_distinct, are_ids, are_reordered, are_shared
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
 _CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
@@ -37,7 +46,7 @@ def _record(line: str, offset: int) -> Record | None:
 
 
 def _bare(id: str) -> str:
-    """Logs print `utt1: words`."""
+    """An id without the colon that logs print: `utt1: words`."""
     return id.removesuffix(":") or id
 
 
@@ -51,7 +60,7 @@ def _first_words(head: Sequence[str]) -> list[str]:
 
 
 def _all_words_are_codes(head: Sequence[str]) -> bool:
-    """If the second words look like ids too, the first ones say nothing."""
+    """Whether the lines' second words look like ids too, so that the first ones say nothing."""
     pairs = [words for line in filled(head) if len(words := line.split(None, 2)) > 1]
     return 2 * sum(_CODE.fullmatch(words[1]) is not None for words in pairs) > len(pairs)
 

@@ -1,10 +1,13 @@
 """What the name of a JSON key or a column header says about what it holds.
 
-Names are compared in lower case, by their letters and digits alone. In each list, earlier ones are preferred.
+Names are compared in lower case, by their letters and digits alone. The lists are in `key_names.json`; in
+each, earlier ones are preferred.
 """
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 from hypref_server.formats.segments import ReadOptions
 
@@ -26,50 +29,33 @@ _TOOL_OUTPUTS = (
     re.compile(r"(?:.+\.)?output\.content\.text"),  # OpenAI's Responses API
     re.compile(r"(?:.+\.)?outputs\.text"),  # vLLM's own results
 )
+_LISTS = json.loads(Path(__file__).with_name("key_names.json").read_text(encoding="utf-8"))
+_NAMES: dict[str, tuple[str, ...]] = {kind: tuple(names.split()) for kind, names in _LISTS.items()}
+
 # Vague names: the output in one file, the gold text or the source in the next.
-OUTPUTS = ("translation", "output", "outputs", "sys", "asr", "response", "responses", "completion")
-_TARGET_TEXTS = ("target", "tgt", "trg", "targets", "targettext", "tgttext")
-TARGETS = (*_TARGET_TEXTS, "expected", "expectedoutput", "label", "labels")
-TRANSCRIPTS = ("transcript", "transcription", "text", "sentence")
-SUMMARIES = ("summary", "highlights", "caption", "captions")
-ANSWERS = ("answer", "answers", "answerstext")
-MAIN_TEXTS = (*OUTPUTS, *_TARGET_TEXTS, *TRANSCRIPTS, *SUMMARIES, "segment")
+OUTPUTS, TRANSCRIPTS, SUMMARIES = _NAMES["outputs"], _NAMES["transcripts"], _NAMES["summaries"]
+TARGETS, ANSWERS = (*_NAMES["targetTexts"], *_NAMES["expected"]), _NAMES["answers"]
+MAIN_TEXTS = (*OUTPUTS, *_NAMES["targetTexts"], *TRANSCRIPTS, *SUMMARIES, "segment")
 
-SOURCES = ("src", "source", "sourcetext", "srctext", "sourcesentence", "original", "input", "article")
-IDS = ("customid", "id", "uttid", "utteranceid", "utt", "uid", "sampleid", "exampleid", "imageid", "key")
-SEGMENT_IDS = ("globalsegid", "segid", "segmentid", "sentid", "sentenceid", "idx", "index")
-DOCUMENTS = ("doc", "docid", "documentid")
-RECORDINGS = ("audiofilepath", "audiopath", "audiofile", "audio", "wav")
+SOURCES, SPEAKERS, SYSTEMS = _NAMES["sources"], _NAMES["speakers"], _NAMES["systems"]
+IDS, SEGMENT_IDS, DOCUMENTS = _NAMES["ids"], _NAMES["segmentIds"], _NAMES["documents"]
+RECORDINGS = _NAMES["recordings"]
+FILES = _NAMES["files"]  # shown, and joined by only where they are unique
 ROW_INDEX = "Unnamed: 0"  # as pandas calls the first column, which it writes without a header
-FILES = ("filename", "file", "filepath", "path", "name")  # shown, and joined by only where they are unique
-SPEAKERS = ("speaker", "speakerid", "spk", "spkid", "clientid")
-SYSTEMS = ("system", "systemname", "systemid", "sysname")
 _KNOWN = {*MAIN_TEXTS, *SOURCES, *IDS, *SEGMENT_IDS, *SYSTEMS}
-
-_PROMPTS = {"prompt", "instruction", "instructions", "question", "query", "history", "document"}
-_PARTS = {"segments", "chunks", "words", "tokens", "spans"}  # of the text itself
-_REMARKS = {
-    *("comment", "comments", "note", "notes", "remark", "remarks", "context", "description", "explanation"),
-    *("title", "topic", "domain", "genre", "category", "severity", "status", "state", "error", "location"),
-    *("author", "translator", "rater", "annotator", "reviewer", "feedback", "reason"),
-    *("language", "date", "url", "metadata", "meta"),
-    *DOCUMENTS,
-    *RECORDINGS,
-    *FILES,
-}
-# With one of these, a `question` or a `title` is what a model made.
-_MADE = {"generated", "gen", "pred", "predicted", "prediction", "hyp", "output", "rewritten", "translated"}
-_IDENTIFYING = {"id", "ids", "idx", "index", "key", "no", "nr", "num", "number", "line", "row", "unnamed"}
-_MEASURES = re.compile(r"len|length|count|size|tokens|words|chars|score|duration|time|rank|errors|ms|frames")
+_REMARKS = {*_NAMES["remarks"], *DOCUMENTS, *RECORDINGS, *FILES}
+_MADE = set(_NAMES["made"])  # with one of these, a `question` or a `title` is what a model made
 _LISTED = 30
 _LONGEST_NAME = 200
 
 
 def plain(name: str) -> str:
+    """A name as it is compared: its letters and digits, in lower case."""
     return re.sub(r"[\W_]+", "", name).lower()
 
 
 def listed(names: Sequence[str]) -> str:
+    """Names in quotes, for a message; only the first of many."""
     shown = ", ".join(f'"{name if len(name) <= 60 else name[:60] + "…"}"' for name in names[:_LISTED])
     return shown + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
 
@@ -98,7 +84,7 @@ def tool_outputs(names: Sequence[str]) -> list[str]:
 
 def is_prompt_or_part(name: str) -> bool:
     """Whether a name is that of a model's input or of pieces of a text, however like the output they are."""
-    return _ends_with(name, _PROMPTS) or plain(name.partition(".")[0]) in _PARTS
+    return _ends_with(name, _NAMES["prompts"]) or plain(name.partition(".")[0]) in _NAMES["parts"]
 
 
 def suggests_output(name: str) -> bool:
@@ -111,21 +97,21 @@ def is_remark(name: str) -> bool:
     return _ends_with(name, _REMARKS) or plain(name) in _REMARKS
 
 
-def _ends_with(name: str, endings: set[str]) -> bool:
+def _ends_with(name: str, endings: Collection[str]) -> bool:
     words = _words(name)
     return bool(words) and words[-1] in endings and _MADE.isdisjoint(words)
 
 
 def is_identifying(name: str) -> bool:
-    return bool(_IDENTIFYING.intersection(_words(name))) or plain(name).endswith(("id", "idx"))
+    return any(word in _NAMES["identifying"] for word in _words(name)) or plain(name).endswith(("id", "idx"))
 
 
 def is_measure(name: str) -> bool:
-    return any(map(_MEASURES.fullmatch, _words(name)))
+    return any(word in _NAMES["measures"] for word in _words(name))
 
 
 def is_mqm(names: Iterable[str]) -> bool:
-    """WMT's layout of error annotations: a row for each error, which is marked with `<v>` in the text."""
+    """Whether these are the columns of WMT's MQM layout: a row for each error, marked with `<v>`."""
     return {"source", "target", "category", "severity"} <= set(map(plain, names))
 
 

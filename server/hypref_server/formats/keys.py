@@ -29,22 +29,24 @@ _MOST_IDENTIFIERS = 20
 _HEADER_ADVICE = "add a header such as id, hyp, ref."
 
 
-class _Sides(NamedTuple):
+class _SideKeys(NamedTuple):
     hypothesis: str | None
     references: list[str]
     source: str | None
 
 
-class _Names:
+class _KeySample:
     """A file's keys or headers, with a sample of their values and what the settings ask for."""
 
     def __init__(self, names: Sequence[str], options: ReadOptions, noun: str, sample: Sample) -> None:
         self.all, self.options, self.noun, self._sample = names, options, noun, sample
         self._by_plain = {plain(name): name for name in reversed(names) if plain(name)}
 
-    def without(self, taken: Iterable[str | None]) -> "_Names":
+    def without(self, taken: Iterable[str | None]) -> "_KeySample":
         gone = set(taken)
-        return _Names([name for name in self.all if name not in gone], self.options, self.noun, self._sample)
+        return _KeySample(
+            [name for name in self.all if name not in gone], self.options, self.noun, self._sample
+        )
 
     def values(self, name: str | None) -> Sequence[str]:
         return self._sample.get(name or "", ())
@@ -88,7 +90,7 @@ def choose_keys(
     all_names: Sequence[str], role: Role, options: ReadOptions, noun: str, sample: Sample | None = None
 ) -> Keys:
     """The keys of a file that is used as `role`. `noun` is `key` or `column`, for messages."""
-    names = _Names(all_names, options, noun, sample or {})
+    names = _KeySample(all_names, options, noun, sample or {})
     hypothesis, references, source = _sides(names, role)
     if len(references) > MAX_REFERENCES:
         raise InputError(f"There are more than {MAX_REFERENCES} reference {noun}s, which is the limit.")
@@ -118,22 +120,22 @@ def choose_keys(
     )
 
 
-def _is_speech(names: _Names) -> bool:
+def _is_speech(names: _KeySample) -> bool:
     return bool(names.first([*vocabulary.RECORDINGS, "transcript", "transcription"]))
 
 
-def _system(names: _Names) -> str | None:
+def _system(names: _KeySample) -> str | None:
     # The harness writes each document once for each way of filtering its answer.
     name = "filter" if {"filter", "resps"} <= set(names.all) else names.first(vocabulary.SYSTEMS)
     return name if is_system_name(names.values(name)) else None
 
 
-def _identifies(names: _Names, name: str) -> bool:
+def _identifies(names: _KeySample, name: str) -> bool:
     values = names.values(name)
     return bool(values) and could_identify(values) and not vocabulary.is_measure(name)
 
 
-def _sides(names: _Names, role: Role) -> _Sides:
+def _sides(names: _KeySample, role: Role) -> _SideKeys:
     wanted = names.options.keys
     chosen = names.configured("hypothesis")[:1]
     references = [name for name in names.configured("references") if name not in chosen]
@@ -156,11 +158,11 @@ def _sides(names: _Names, role: Role) -> _Sides:
         if not chosen and not _surely_holds(names, own[0], role, is_draft=bool(drafts)):
             _refuse_rivals(names.without([source, *references, *drafts]), own[0], role)
     if role == "hypothesis":
-        return _Sides(own[0], references, source)
-    return _Sides(None, own, source) if role == "reference" else _Sides(None, [], own[0])
+        return _SideKeys(own[0], references, source)
+    return _SideKeys(None, own, source) if role == "reference" else _SideKeys(None, [], own[0])
 
 
-def _drafts(names: _Names) -> list[str]:
+def _drafts(names: _KeySample) -> list[str]:
     """The keys that surely hold outputs. `--system` may name any."""
     named = list(filter(is_hypothesis, names.all))
     if names.first(["premise"]):  # inference data
@@ -187,7 +189,7 @@ def _one_draft(drafts: Sequence[str], options: ReadOptions) -> str | None:
     return options.system if options.system in drafts else wanted
 
 
-def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str]:
+def _references(names: _KeySample, main: str | None, surely_draft: bool) -> list[str]:
     named = list(filter(is_reference, names.all))
     if named or not main:
         return named
@@ -203,7 +205,7 @@ def _references(names: _Names, main: str | None, surely_draft: bool) -> list[str
     return list(filter(None, [names.first(wanted)]))
 
 
-def _surely_holds(names: _Names, name: str, role: Role, is_draft: bool) -> bool:
+def _surely_holds(names: _KeySample, name: str, role: Role, is_draft: bool) -> bool:
     """Whether a key holds the side for a role, whatever other text the records have."""
     if role == "reference":
         is_transcript = _is_speech(names) and plain(name) in vocabulary.TRANSCRIPTS
@@ -211,15 +213,15 @@ def _surely_holds(names: _Names, name: str, role: Role, is_draft: bool) -> bool:
     return is_draft if role == "hypothesis" else False
 
 
-def _translations(names: _Names, transcript: str) -> list[str]:
+def _translations(names: _KeySample, transcript: str) -> list[str]:
     """The keys that make a transcript the source, as in CoVoST and in Canary's manifests."""
     found = filter(None, (names.first([name]) for name in ("translation", *vocabulary.ANSWERS)))
     spoken = names.values(transcript)
     return [name for name in found if is_prose(names.values(name)) and names.values(name) != spoken]
 
 
-def _doubt_reference(names: _Names, reference: str, drafts: Sequence[str]) -> None:
-    """By its name a key is the reference, yet it may hold the source, a class or a language's code."""
+def _doubt_reference(names: _KeySample, reference: str, drafts: Sequence[str]) -> None:
+    """Asks which key is the reference, if the one named so may hold the source, a class or a code."""
     others, own, output = (
         names.without([reference, *drafts]),
         names.values(reference),
@@ -236,7 +238,7 @@ def _are_sentences(values: Sequence[str]) -> bool:
     return is_prose(values) and not is_label(values)
 
 
-def _refuse_rivals(names: _Names, vague: str, role: Role) -> None:
+def _refuse_rivals(names: _KeySample, vague: str, role: Role) -> None:
     rivals = _unexplained(names.without([vague]), vague)
     if role == "hypothesis" and plain(vague) in vocabulary.OUTPUTS[1:]:  # beside `output`, these are inputs
         rivals = [name for name in rivals if plain(name) not in (*vocabulary.TRANSCRIPTS, "messagescontent")]
@@ -244,14 +246,14 @@ def _refuse_rivals(names: _Names, vague: str, role: Role) -> None:
         raise _which(names, [*rivals, vague], role)
 
 
-def _which(names: _Names, candidates: list[str], role: Role) -> KeyChoiceError:
+def _which(names: _KeySample, candidates: list[str], role: Role) -> KeyChoiceError:
     key = _SETTINGS[role]
     also = ", and the reference, if it is there too, with `keys.references`" if role == "hypothesis" else ""
     message = f"Which {names.noun} holds the {role}? It could be {listed(candidates)}."
     return KeyChoiceError(f"{message} Name it with `keys.{key}`{also}.", key, candidates)
 
 
-def _unexplained(names: _Names, main: str) -> list[str]:
+def _unexplained(names: _KeySample, main: str) -> list[str]:
     """The keys that hold text for which neither their name nor their values give a reason."""
     roles = (*vocabulary.IDS, *vocabulary.SEGMENT_IDS, *vocabulary.SPEAKERS, *vocabulary.RECORDINGS)
     names = names.without([_system(names), *names.configured("id")])
@@ -273,7 +275,7 @@ def _unexplained(names: _Names, main: str) -> list[str]:
     )
 
 
-def _id(names: _Names) -> list[str]:
+def _id(names: _KeySample) -> list[str]:
     wanted = names.options.keys.get("id")
     if wanted == ():
         return []
@@ -292,12 +294,12 @@ def _id(names: _Names) -> list[str]:
 
 def mqm_place(all_names: Sequence[str]) -> list[str]:
     """The columns of WMT's MQM layout that give a segment's document and its number there."""
-    names = _Names(all_names, ReadOptions(), "column", {})
+    names = _KeySample(all_names, ReadOptions(), "column", {})
     found = [names.first(["doc"]), names.first(_WITHIN_DOCUMENT)]
     return list(filter(None, found)) if all(found) else []
 
 
-def _mqm_id(names: _Names) -> list[str]:
+def _mqm_id(names: _KeySample) -> list[str]:
     """The number across documents, unless the tool that wrote the file has left that the same in all rows."""
     segment, place = names.first(vocabulary.SEGMENT_IDS), mqm_place(names.all)
     rows = set(zip(*map(names.values, [segment, *place]), strict=True)) if segment else set()
@@ -336,7 +338,7 @@ def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     """The sides that a file holds, if its first records say that it is a draft and not other data."""
     names = list(sample)
     try:  # a file of several hypotheses shows its sides before the user has chosen one
-        drafts = _drafts(_Names(names, options, "key", sample))
+        drafts = _drafts(_KeySample(names, options, "key", sample))
         keys = choose_keys(
             names, "hypothesis", ReadOptions(next(iter(drafts), None), options.keys), "key", sample
         )
@@ -355,7 +357,9 @@ def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     translated = keys.source and (plain(name) == "translation" or (plain(name) == "target" and keys.system))
     referenced = keys.references and plain(name) in (*vocabulary.OUTPUTS, *vocabulary.TARGETS)
     # A classifier's predictions are labels, and the "hypothesis" of inference data has labels beside it.
-    beside = keys.references[:1] or list(filter(None, [_Names(names, options, "", sample).first(["label"])]))
+    beside = keys.references[:1] or list(
+        filter(None, [_KeySample(names, options, "", sample).first(["label"])])
+    )
     prose = all(is_prose(sample[each]) for each in [name, *(beside if plain(name) == "hypothesis" else ())])
     if not options.keys.get("hypothesis") and not ((drafts or translated or referenced) and prose):
         return frozenset()

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hypref_server.files.document import Document, Place, Splice, difference
-from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed
-from hypref_server.formats.by_line import with_offsets
+from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed, with_offsets
 from hypref_server.formats.codec import PLAIN
 from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments, Traits
 
@@ -13,7 +12,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 def _parse_submission(text: str, role: Role, options: ReadOptions) -> Parsed:
-    """Lines of which a test set scores only some: see `Reading.submissions`."""
+    """Parses plain lines of which a test set scores only some: see `Reading.submissions`."""
     lines = text.removesuffix("\n").split("\n")
     kept = options.scored_lines + (True,) * (len(lines) - len(options.scored_lines))
     records = [
@@ -28,7 +27,7 @@ LINES = Format(_parse_submission, traits=Traits(plain=True), name="lines")
 
 
 class LinesReading:
-    """A line is its own field, so this needs no parse and no table of places."""
+    """The reading of plain text. A line is its own field, so it needs no parse and no table of places."""
 
     format, traits = LINES.name, LINES.traits
     shape = 0

@@ -63,19 +63,19 @@ class _Strings(Codec):
         return True
 
 
-class _Key(_Strings):
-    """A `msgid` is also part of an id."""
+class _KeyStrings(_Strings):
+    """The codec of a `msgid`, which is also part of an id, so that an edit to it is parsed in full."""
 
     def fits(self, raw: str) -> bool:
         return False
 
 
 @cache
-def _codecs(charset: str) -> tuple[_Strings, _Key]:
-    return _Strings(charset), _Key(charset)
+def _codecs(charset: str) -> tuple[_Strings, _KeyStrings]:
+    return _Strings(charset), _KeyStrings(charset)
 
 
-class _Statement(NamedTuple):
+class _PoStatement(NamedTuple):
     kind: str  # the keyword, with `[n]` for any index
     form: int
     start: int  # of the keyword
@@ -106,7 +106,9 @@ def _records(text: str) -> Iterator[Record]:
             }
 
 
-def _plurals(id: str, one: Field, many: Field, forms: Sequence[_Statement], header: str) -> Iterator[Record]:
+def _plurals(
+    id: str, one: Field, many: Field, forms: Sequence[_PoStatement], header: str
+) -> Iterator[Record]:
     singular = int(found[1]) if (found := _FORM_FOR_ONE.search(header)) else 0
     # "One file" is no source for a form that must show its number.
     if _has_field(many) and not _has_field(one) and (len(forms) == 1 or _ONE_IS_SHARED.search(header)):
@@ -125,10 +127,10 @@ def _has_field(source: Field) -> bool:
     return "%" in source.text or "{" in source.text
 
 
-def _entries(text: str) -> Iterator[tuple[dict[str, _Statement], list[_Statement]]]:
+def _entries(text: str) -> Iterator[tuple[dict[str, _PoStatement], list[_PoStatement]]]:
     """Each entry's context and ids by their keywords, and its translations."""
-    keys: dict[str, _Statement] = {}
-    translations: list[_Statement] = []
+    keys: dict[str, _PoStatement] = {}
+    translations: list[_PoStatement] = []
     last = None
     for statement in _statements(text):
         _check_order(last, statement)
@@ -145,7 +147,7 @@ def _entries(text: str) -> Iterator[tuple[dict[str, _Statement], list[_Statement
         yield keys, translations
 
 
-def _check_order(last: _Statement | None, statement: _Statement | None) -> None:
+def _check_order(last: _PoStatement | None, statement: _PoStatement | None) -> None:
     allowed, kind = _MAY_FOLLOW[last.kind if last else ""], statement.kind if statement else ""
     if kind in allowed:
         return
@@ -155,7 +157,7 @@ def _check_order(last: _Statement | None, statement: _Statement | None) -> None:
         raise ParseError(statement.start, f"This {kind} has no msgid of its own before it.")
 
 
-def _statements(text: str) -> Iterator[_Statement]:
+def _statements(text: str) -> Iterator[_PoStatement]:
     offset, (strings, key) = 0, _codecs(declared_encoding(text) or "UTF-8")
     while (offset := end_of(_GAP, text, offset)) < len(text):
         keyword = _KEYWORD.match(text, offset)
@@ -170,7 +172,7 @@ def _statements(text: str) -> Iterator[_Statement]:
         kind = "msgstr[n]" if keyword[2] else keyword[1]
         if kind != "domain":
             value = _field(text, start, end, strings if keyword[1] == "msgstr" else key)
-            yield _Statement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
+            yield _PoStatement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
         offset = end + 1
 
 
@@ -207,7 +209,7 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
 
 
 def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
-    """A template names no language and has no translation."""
+    """The sides in a PO file. A template, with no language and no translation, holds only the source."""
     try:
         translated = any(record[HYPOTHESIS].text for record in _records("\n".join(head)))
     except ParseError:  # the head may end anywhere

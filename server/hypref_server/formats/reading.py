@@ -8,11 +8,11 @@ from typing import NamedTuple
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, Format, numbered_reference
 from hypref_server.formats.codec import OffsetMap
-from hypref_server.formats.ids import id_text
-from hypref_server.formats.points import LINE, place_of, point_of, text_between
+from hypref_server.formats.extents import LINE, place_of, point_of, text_between
+from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import Keys, ParseFailure, ReadOptions, Role, Segments
-from hypref_server.formats.speakers import speaker_of
 from hypref_server.formats.tracking import UNCHANGED, TrackedParse
+from hypref_server.formats.utterance_ids import speaker_of
 
 
 class ParsedReading:
@@ -21,14 +21,14 @@ class ParsedReading:
         self.numbered, self.ids_ignore_case = self.traits.numbered, self.traits.ids_ignore_case
         self._role = role
         self._parse = TrackedParse(document, format, role, options)
-        self._sides: dict[Column, _Side] = {}
+        self._sides: dict[Column, _ParsedSegments] = {}
         self._shape, self._seen = 0, self._outline()
 
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         columns = self._columns(role)
         for column in columns:
             if column not in self._sides:
-                self._sides[column] = _Side(self._parse, column)
+                self._sides[column] = _ParsedSegments(self._parse, column)
         if columns == [numbered_reference(1)]:
             return [("", self._sides[columns[0]])]
         return [(column[1], self._sides[column]) for column in columns]
@@ -102,7 +102,7 @@ class _FieldMap(NamedTuple):
         return self.line_offsets[line] + point % LINE if line else point - self.start
 
 
-class _Side:
+class _ParsedSegments:
     def __init__(self, parse: TrackedParse, column: Column) -> None:
         self._parse = parse
         self._column = column
@@ -180,7 +180,7 @@ class _Side:
         return self._parse.extents.field(columns.index(column), index) if column in columns else None
 
     def _map(self, field: int) -> _FieldMap:
-        """The latest is kept, since a long field has thousands of marks to place."""
+        """A field's map of offsets. The latest is kept: a long field has thousands of marks to place."""
         parse = self._parse
         if self._mapped is None or self._mapped[0] != (parse.revision, field):
             start, end = parse.extents.span(field)

@@ -85,9 +85,11 @@ def detect_format(name: str, head: Sequence[str], partner_heads: Sequence[Sequen
 def _fitting(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> Iterator[str]:
     text = "\n".join(head)
     for format, each in _REGISTRY.items():
-        if format == _FIRST_GUESSED and not name.endswith((".tsv", ".tab")):
-            yield from filter(None, [unsupported_kind(name, head)])
         may_fit = _ends_in(name, each.shares) or re.search(each.sign, text)
+        if format == _FIRST_GUESSED and name.endswith((".tsv", ".tab")):
+            may_fit = True
+        elif format == _FIRST_GUESSED:
+            yield from filter(None, [unsupported_kind(name, head)])
         if may_fit and parsed_format(format).recognises(name, head, partner_heads):
             yield format
 

@@ -60,22 +60,22 @@ class Segments(Protocol):
 
     @property
     def texts(self) -> Sequence[str]:
-        """The same object throughout, changed in place."""
+        """The segments' texts: the same object throughout, changed in place."""
 
     @property
     def ids(self) -> Sequence[str] | None:
-        """Parallel to `texts` and changed in place; may repeat. None if only position can pair this side."""
+        """The segments' ids, changed in place. They may repeat; None if only position can pair this side."""
 
     def apply_edit(self, lines: Splice) -> Splice:
-        """Catch up with a change to the document's lines; returns the least change to `texts` and `ids`."""
+        """Applies a change to the document's lines; returns the least change to `texts` and `ids`."""
 
     def id(self, index: int) -> str | None:
-        """For display: a segment may have one where `ids` is None."""
+        """A segment's id, for display: it may have one where `ids` is None."""
 
     def speaker(self, index: int) -> str | None: ...
 
     def id_span(self, index: int) -> tuple[Place, Place]:
-        """Where to mark a fault of the id."""
+        """Where to mark a problem with a segment's id."""
 
     def place(self, index: int, offset: int) -> Place:
         """Where this offset of this segment's text stands in the file."""
@@ -111,14 +111,14 @@ class Reading(Protocol):
 
     @property
     def shape(self) -> int:
-        """Rises when an edit changes which sides `own` gives, or whether they have `ids`.
+        """A count that rises when an edit changes which sides `own` gives, or whether they have `ids`.
 
         Sides that were given before stay usable; one that is gone has blank texts.
         """
 
     @property
     def parse_error(self) -> ParseFailure | None:
-        """While the text does not parse. The texts are then the last good ones, or none."""
+        """Where and why the text does not parse, if so. The texts are then the last good ones, or none."""
 
     @property
     def notices(self) -> Sequence[str]: ...
@@ -128,7 +128,7 @@ class Reading(Protocol):
 
     @property
     def keys(self) -> Keys:
-        """All empty, unless the file has keys or columns."""
+        """The keys or columns that the file is read by; all empty if it has none."""
 
     @property
     def system(self) -> str | None:

@@ -21,19 +21,25 @@ from hypref_server.formats.base import (
     Column,
     Field,
     Format,
+    LineRecords,
     Parsed,
-    Stretch,
+    filled,
 )
-from hypref_server.formats.by_line import filled
 from hypref_server.formats.codec import FIXED, Codec, Reparsed
-from hypref_server.formats.id_shapes import are_ids
-from hypref_server.formats.ids import add_id, id_text
 from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
-from hypref_server.formats.list_fields import are_lists, item_fields, items_of
+from hypref_server.formats.records import (
+    SystemChoice,
+    SystemRecord,
+    add_id,
+    are_lists,
+    id_text,
+    item_fields,
+    items_of,
+)
 from hypref_server.formats.segments import Keys, ReadOptions, Role
-from hypref_server.formats.systems import Row, SystemChoice
+from hypref_server.formats.utterance_ids import are_ids
 
 _LONGEST_GUESS = 2000  # a longer first line is taken for prose, unless the file's name says otherwise
 _SAMPLE_LINES = 500  # the first rows are looked for among so many
@@ -189,7 +195,7 @@ class _TableParser:
         }
         self._codecs = {form: (codec, Reparsed(codec)) for form, codec in codecs.items()}  # by `fragile`
 
-    def rows(self, text: str, offset: int = 0) -> Iterator[Row]:
+    def rows(self, text: str, offset: int = 0) -> Iterator[SystemRecord]:
         return (self._row(cells, text) for cells in self._segments(text, offset))
 
     def values(
@@ -219,13 +225,13 @@ class _TableParser:
             yield cells
 
     def _blank(self, cells: list[Cell]) -> bool:
-        """Where segments have a source, a row without any text is none: it holds totals, units or a note."""
+        """Whether a row is no segment. Beside a source, one without text holds totals, units or a note."""
         if SOURCE in self._places and len(self._places) > 1:
             cells = [cells[place] for place in self._places.values() if place < len(cells)]
         return not any(cell.text.strip() or (cell.form == "quoted" and not cell.fragile) for cell in cells)
 
     def _is_rule(self, cells: list[Cell]) -> bool:
-        """Markdown draws a line under the header."""
+        """Whether a row is the line that Markdown draws under the header."""
         is_markdown = self._header.dialect.delimiter == "|"
         return is_markdown and all(_RULE.fullmatch(cell.text) for cell in cells)
 
@@ -237,7 +243,7 @@ class _TableParser:
             counts = f"This row has {len(cells)} cells and the header has {width}."
             raise ParseError(extra.start, f"{counts} {advice} within a cell needs quotes around the cell.")
 
-    def _row(self, cells: list[Cell], text: str) -> Row:
+    def _row(self, cells: list[Cell], text: str) -> SystemRecord:
         size = len(cells)
         record = {column: self._field(cells[place]) for column, place in self._places.items() if place < size}
         for column in filter(record.__contains__, self._list_columns):
@@ -280,7 +286,7 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
     header, keys, table = layout.header, layout.keys, _TableParser(layout)
     systems = SystemChoice(options.system, role, named=keys.system is not None)
 
-    def reread(lines: Sequence[str], edited: range) -> Stretch | None:
+    def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         if table.cells.crossed_lines or table.error_marks or edited.start <= header.line + 1:
             return None
         if edited.start < most and _layout(lines, format, role, options) != layout:

@@ -11,8 +11,7 @@ from contextlib import contextmanager
 from hypref_server.errors import InputError, ParseError
 from hypref_server.files.document import Document, Place, Splice, difference
 from hypref_server.formats.base import ID, SPEAKER, Column, Format, Parsed
-from hypref_server.formats.extents import gather
-from hypref_server.formats.points import LINE, Edit, narrow, place_of, point_after, text_between
+from hypref_server.formats.extents import LINE, PointEdit, gather, narrow, place_of, point_after, text_between
 from hypref_server.formats.segments import ParseFailure, ReadOptions, Role
 
 UNCHANGED = Splice(0, 0, 0)
@@ -35,7 +34,7 @@ class TrackedParse:
         self._parse_all()
 
     def apply_edit(self, lines: Splice) -> None:
-        """Does nothing if this edit has been followed already."""
+        """Brings the parse up to date with the document. The sides that share it may each call this."""
         current = self._document.lines
         if self.revision == self._document.revision:
             return
@@ -52,12 +51,12 @@ class TrackedParse:
             self.extents.shift(edit)
         else:
             self.extents.resize(field, edit)
-        # A fault that was typed into one field, such as half an escape, is mended there too.
+        # A parse error that was typed into one field, such as half an escape, is mended there too.
         self._sole_field = field if not self.parse_error or field == self._sole_field else None
         if self._sole_field is None or not self._decode_field(self._sole_field):
             self._read_again(edit)
 
-    def _field_around(self, edit: Edit) -> int | None:
+    def _field_around(self, edit: PointEdit) -> int | None:
         field = self.extents.last_from(edit.start)
         if field < 0 or self.columns[self.extents.columns[field]] in (ID, SPEAKER):
             return None
@@ -77,7 +76,7 @@ class TrackedParse:
             self.changes[column] = Splice(segment, 1, 1)
         return True
 
-    def _read_again(self, edit: Edit) -> None:
+    def _read_again(self, edit: PointEdit) -> None:
         self._unread = unread = _with_edit(self._unread, edit)
         try:
             if not self._parse_lines(unread):
@@ -150,7 +149,7 @@ class TrackedParse:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A parse makes many objects and no cycles, and looking for them would take a third of its time."""
+    """Pauses the garbage collector: a parse makes no cycles, and seeking them takes a third of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -160,7 +159,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _with_edit(lines: range | None, edit: Edit) -> range:
+def _with_edit(lines: range | None, edit: PointEdit) -> range:
     """The lines from the first to the last that these, as they stand after the edit, and the edit touch."""
     first, old_last, last = (point // LINE for point in edit)
     if lines is None:

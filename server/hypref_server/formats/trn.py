@@ -4,11 +4,20 @@ import re
 from collections.abc import Sequence
 
 from hypref_server.errors import ParseError
-from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Record
-from hypref_server.formats.by_line import filled, records_of, rereader
+from hypref_server.formats.base import (
+    HYPOTHESIS,
+    ID,
+    Field,
+    Format,
+    Parsed,
+    Record,
+    filled,
+    records_of,
+    rereader,
+)
 from hypref_server.formats.codec import FIXED, Codec
-from hypref_server.formats.id_shapes import are_distinct, are_ids, are_reordered, mostly_shared
 from hypref_server.formats.segments import ReadOptions, Role, Traits
+from hypref_server.formats.utterance_ids import are_distinct, are_ids, are_reordered, mostly_shared
 
 _ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
 _SQUARE_ID = re.compile(r"\[([^\W\d][\w.-]*\d[\w.-]*)\]\s*")  # not [noise], nor a citation's [12]
@@ -17,13 +26,13 @@ _WORD_OR_YEAR = re.compile(r"[^\W\d_]+|(?:19|20)\d\d")
 _MANY = 10  # lines, which tell without a partner
 
 
-class _Words(Codec):
+class _TrnWords(Codec):
     def fits(self, raw: str) -> bool:
         return "\n" not in raw and not raw.startswith((_COMMENT, "\ufeff"))
 
 
-class _WordsAgainstId(_Words):
-    """With no space before the bracket, as on a line without words."""
+class _WordsAgainstId(_TrnWords):
+    """The codec of words that have no space before the id's bracket."""
 
     def fits(self, raw: str) -> bool:
         return super().fits(raw) and not raw[-1:].isspace()
@@ -40,7 +49,7 @@ class _NoWords(Codec):
         return f"{raw} " if _WORDS.fits(raw) else None
 
 
-_WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _Words(), _WordsAgainstId(), _NoWords()
+_WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _TrnWords(), _WordsAgainstId(), _NoWords()
 
 
 def _id(line: str) -> re.Match[str] | None:
@@ -85,7 +94,7 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     telling = len(ids) > 2 or not any(map(_WORD_OR_YEAR.fullmatch, ids))
     if are_distinct(ids) and (len(ids) >= _MANY or (telling and any(map(are_distinct, others)))):
         return True
-    # A line that has lost its id is a fault of a trn file, and does not make the others' ids words.
+    # A line that has lost its id is an error in a trn file, and does not make the others' ids words.
     return telling and any(mostly_shared(ids, other) for other in others)
 
 

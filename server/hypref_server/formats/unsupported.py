@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hypref_server.formats.by_line import filled
+from hypref_server.formats.base import filled
 
 _SAMPLE = 60  # lines
 _TIME = r"\d+:\d\d(?::\d\d)?[.,:]\d+"
@@ -12,7 +12,7 @@ _SECONDS = r"\d+\.\d+"
 _NUMBER = r"\d+(?:\.\d*)?"
 
 
-class _Kind(NamedTuple):
+class _UnsupportedFormat(NamedTuple):
     name: str
     extensions: str
     line: str = r"(?!)"  # how a line of it starts
@@ -21,43 +21,51 @@ class _Kind(NamedTuple):
 
 # The first that fits names the file.
 _KINDS = (
-    _Kind("WebVTT subtitles", "vtt", r"WEBVTT\b", 0),
-    _Kind("SRT subtitles", "srt", rf"{_TIME}\s*-->\s*{_TIME}", 0.15),
-    _Kind("SubStation Alpha subtitles", "ass ssa", r"\[Script Info\]", 0),
-    _Kind("SubViewer subtitles", "sbv", rf"{_TIME},{_TIME}$", 0.15),
-    _Kind("MicroDVD subtitles", "", r"\{\d+\}\{\d+\}"),
-    _Kind("TTML subtitles", "ttml dfxp"),
-    _Kind("a Praat TextGrid", "textgrid", r'File type = "ooTextFile', 0),
-    _Kind("RTTM speaker turns", "rttm", rf"(?:SPEAKER|LEXEME) \S+ \d+ {_NUMBER} "),
-    _Kind("a CTM transcript", "ctm", rf"\S+\s+\S+\s+{_NUMBER}\s+{_SECONDS}\s+\S+(?:\s+\S+){{0,3}}$|.*<ALT"),
-    _Kind("an STM transcript", "stm", rf"\S+\s+\S+\s+\S+\s+{_SECONDS}\s+{_SECONDS}(?:\s|$)"),
-    _Kind(
+    _UnsupportedFormat("WebVTT subtitles", "vtt", r"WEBVTT\b", 0),
+    _UnsupportedFormat("SRT subtitles", "srt", rf"{_TIME}\s*-->\s*{_TIME}", 0.15),
+    _UnsupportedFormat("SubStation Alpha subtitles", "ass ssa", r"\[Script Info\]", 0),
+    _UnsupportedFormat("SubViewer subtitles", "sbv", rf"{_TIME},{_TIME}$", 0.15),
+    _UnsupportedFormat("MicroDVD subtitles", "", r"\{\d+\}\{\d+\}"),
+    _UnsupportedFormat("TTML subtitles", "ttml dfxp"),
+    _UnsupportedFormat("a Praat TextGrid", "textgrid", r'File type = "ooTextFile', 0),
+    _UnsupportedFormat("RTTM speaker turns", "rttm", rf"(?:SPEAKER|LEXEME) \S+ \d+ {_NUMBER} "),
+    _UnsupportedFormat(
+        "a CTM transcript", "ctm", rf"\S+\s+\S+\s+{_NUMBER}\s+{_SECONDS}\s+\S+(?:\s+\S+){{0,3}}$|.*<ALT"
+    ),
+    _UnsupportedFormat("an STM transcript", "stm", rf"\S+\s+\S+\s+\S+\s+{_SECONDS}\s+{_SECONDS}(?:\s|$)"),
+    _UnsupportedFormat(
         "a transcript with time stamps",
         "lrc",
         rf"[\[(<]\|?\s*(?:\d+:\d\d|{_SECONDS})[^\])>]*>?[^\])]*[\])>]|\d+:\d\d:\d\d|{_TIME}"
         rf"|(?:\S+\s+){{0,2}}{_SECONDS}\s+{_SECONDS}\s",
     ),
     # With whole seconds, it takes the usual channel or label to tell.
-    _Kind("a CTM transcript", "", rf"\S+ [12AB] {_NUMBER} {_NUMBER} \S*[^\d\s]\S*(?: {_NUMBER})?$"),
-    _Kind("an STM transcript", "", rf"\S+ [12AB] \S*[^\d\s]\S* {_NUMBER} {_NUMBER}(?: |$)"),
-    _Kind("a transcript with time stamps", "", r"(?:\S.{0,30}\s\s)?00?:0\d(?::\d\d)?(?:\s|$)", 0),
-    _Kind("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
-    _Kind("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
-    _Kind("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
-    _Kind("JSON lists", "", r'\[\s*[-\d.]+\s*,\s*".*\],?$'),
-    _Kind("an HTK label file", "mlf", r"#!MLF!#", 0),
-    _Kind("a CoNLL treebank", "conll conllu"),
-    _Kind("a TMX translation memory", "tmx"),
-    _Kind("a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'),
-    _Kind(
+    _UnsupportedFormat(
+        "a CTM transcript", "", rf"\S+ [12AB] {_NUMBER} {_NUMBER} \S*[^\d\s]\S*(?: {_NUMBER})?$"
+    ),
+    _UnsupportedFormat("an STM transcript", "", rf"\S+ [12AB] \S*[^\d\s]\S* {_NUMBER} {_NUMBER}(?: |$)"),
+    _UnsupportedFormat(
+        "a transcript with time stamps", "", r"(?:\S.{0,30}\s\s)?00?:0\d(?::\d\d)?(?:\s|$)", 0
+    ),
+    _UnsupportedFormat("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
+    _UnsupportedFormat("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
+    _UnsupportedFormat("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
+    _UnsupportedFormat("JSON lists", "", r'\[\s*[-\d.]+\s*,\s*".*\],?$'),
+    _UnsupportedFormat("an HTK label file", "mlf", r"#!MLF!#", 0),
+    _UnsupportedFormat("a CoNLL treebank", "conll conllu"),
+    _UnsupportedFormat("a TMX translation memory", "tmx"),
+    _UnsupportedFormat(
+        "a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'
+    ),
+    _UnsupportedFormat(
         "a catalogue of keys and texts in code",
         "jsonc json5",
         r"""(?:"[^"]+"|'[^']+'|[\w$]+)\s*(?::|=>)\s*(?=["'`].*["'`],$)""",
         0.4,
     ),
-    _Kind("a YAML catalogue of keys and texts", "yaml yml", r"[a-z]{2}(?:[-_]\w+)?:$", 0),
-    _Kind("a YAML catalogue of keys and texts", "", r"[a-z][A-Za-z_.-]*:(?: |$)"),
-    _Kind(
+    _UnsupportedFormat("a YAML catalogue of keys and texts", "yaml yml", r"[a-z]{2}(?:[-_]\w+)?:$", 0),
+    _UnsupportedFormat("a YAML catalogue of keys and texts", "", r"[a-z][A-Za-z_.-]*:(?: |$)"),
+    _UnsupportedFormat(
         "a catalogue of keys and texts", "properties ftl arb resx resw ini toml", r"[^\W\d][\w.-]+\s*=(?!=)"
     ),
 )
@@ -85,7 +93,7 @@ def unsupported_kind(name: str, head: Sequence[str]) -> str | None:
     return found.name if found else None
 
 
-def _fits(kind: _Kind, lines: Sequence[str]) -> bool:
+def _fits(kind: _UnsupportedFormat, lines: Sequence[str]) -> bool:
     opens_so = re.match(kind.line, lines[0]) is not None
     if not kind.share or (kind.share > 0.5 and not opens_so):  # a table of times has a header
         return opens_so
@@ -95,7 +103,7 @@ def _fits(kind: _Kind, lines: Sequence[str]) -> bool:
 
 
 def _markup_kind(name: str, lines: Sequence[str]) -> str | None:
-    """Lines that each hold their own tags, as in a test set of HTML snippets, are text."""
+    """What kind of markup a file is. Lines that each hold their own tags, as in HTML snippets, are text."""
     if not lines[0].startswith("<"):
         return None
     from hypref_server.formats.markup.syntax import TAG, root_name

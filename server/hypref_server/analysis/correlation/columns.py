@@ -40,7 +40,7 @@ def has_all(names: Sequence[str], wanted: Iterable[str]) -> bool:
 
 
 def segment_columns(names: Sequence[str], otherwise: Sequence[str] = ()) -> list[str]:
-    """Those that together say which segment a row is about."""
+    """The columns that together say which segment a row is about."""
     segment = find(names, (*SEGMENT, *LINE))
     # Segments are often counted within their document, though not in WMT's MQM layout.
     counted_within = segment and plain(segment) != "globalsegid" and not has_all(names, MQM)

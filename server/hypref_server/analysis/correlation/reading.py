@@ -84,7 +84,7 @@ def _under_header(lines: Sequence[str], header: Header, name: str) -> Table:
 
 
 def _bare_scores(lines: Sequence[str], name: str, files: Sequence[str]) -> Table:
-    """No header, but a score on each line, alone or after a system or an id; or one for each file."""
+    """A headerless table: a score on each line, alone or after a system or an id; or one per file."""
     cells = [split_scores(line, several=len(files) > 1) for line in lines]
     first, width = next((n, len(row)) for n, row in enumerate(cells) if lines[n].strip())
     if width > max(2, len(files)) or not is_score(cells[first][-1]):

@@ -16,7 +16,7 @@ class Row(NamedTuple):
     cells: Mapping[str, Any]
 
     def label(self, column: str | None) -> str:
-        """A name or an id. pandas writes 17.0 for 17 in a column that has a gap."""
+        """A cell as a name or an id. pandas writes 17.0 for 17 in a column that has a gap."""
         cell = self.cells.get(column) if column else None
         text = "" if cell is None else str(cell).strip()
         return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdigit() else text

@@ -1,19 +1,56 @@
-"""Writing a review for other tools."""
+"""Writing a review for other tools, or as a CSV file for people to read in a spreadsheet."""
 
 import csv
 import io
+import re
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from hypref_server.annotations.exchange.json_lines import write_json_lines
-from hypref_server.annotations.exchange.spreadsheet import write_csv
+from hypref_server.annotations.exchange.json_lines import annotation_report, write_json_lines
 from hypref_server.annotations.exchange.table import column_key
 from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, write_tsv
+from hypref_server.annotations.mqm import penalty
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import Json, parse_json
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar
 from hypref_server.files.writing import Output
+
+_COLUMNS = (
+    *("segment", "line", "start", "end_line", "end", "state", "category", "severity", "penalty"),
+    *("text", "comment", "source", "annotated_segment", "current_segment", "rater", "id"),
+)
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 UTF-16 units into the next rows
+
+
+def write_csv(review: Review) -> str:
+    output = io.StringIO()
+    output.write("\ufeff")  # without the mark, Excel reads the file in a legacy code page
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    csv.writer(output).writerow(_COLUMNS)
+    evaluation = review.evaluation
+    for placed in review.placed():
+        record, index = review.sidecar.records[placed.id], placed.segment
+        row = annotation_report(placed) | {
+            "penalty": penalty(placed.category, placed.severity),
+            "source": None if index is None else evaluation.matching.source_text(index),
+            "annotated_segment": record.anchor.text,
+            "current_segment": None if index is None else evaluation.sides.hypothesis.segments.texts[index],
+            "rater": record.rater,
+        }
+        writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in map(row.get, _COLUMNS))
+    return output.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A cell that a spreadsheet shows as text: a leading apostrophe keeps it from being a formula."""
+    text = _UNWRITABLE.sub("\ufffd", text)
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
+    return "'" + text if _FORMULA.match(text) else text
+
 
 EXPORT_FORMATS = ("tsv", "jsonl", "csv")
 
@@ -34,7 +71,7 @@ def write_export(path: Path, text: str, review: Review, force: bool = False) -> 
 
 
 def _is_export_of(review: Review, text: str) -> bool:
-    """It has our columns, and the review's own judgements, but for some that their raters have deleted."""
+    """Whether a text has our columns and the review's own judgements, but for any since deleted."""
     kind = "jsonl" if text.startswith("{") else "csv" if text.startswith("\ufeff") else "tsv"
     try:
         (columns, rows), (our_columns, ours) = (

@@ -27,7 +27,7 @@ _Stored = Mapping[str, Record]
 _Pairs = list[tuple[Record, Incoming]]
 
 
-class Imported(NamedTuple):
+class ImportResult(NamedTuple):
     added: list[str]  # their ids
     present: int
     differing: int  # of those present, how many say something else in the sidecar
@@ -35,7 +35,7 @@ class Imported(NamedTuple):
     rater: str  # whom the annotations without a rater were given to, if any were added
 
 
-def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: str = "") -> Imported:
+def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: str = "") -> ImportResult:
     """Adds all of the file `name` or nothing. `rater` is for the annotations that name none."""
     rows = list(with_anchors(review.evaluation, rows))
     unnamed = list(filter(_is_unnamed, rows))
@@ -57,7 +57,7 @@ def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: s
     review.reload()
     review.settle()
     is_used = any(record.rater == rater for record in added.values())
-    return Imported(list(added), present, differing, len(overruled), rater if is_used else "")
+    return ImportResult(list(added), present, differing, len(overruled), rater if is_used else "")
 
 
 def _is_unnamed(row: Incoming) -> bool:
@@ -69,7 +69,7 @@ def _by(rater: str, row: Incoming) -> Incoming:
 
 
 def _learn_raters(review: Review, ledger: Ledger, rows: Sequence[Incoming], given: str) -> None:
-    """A later file may tell whose the annotations are that were stored without a real name."""
+    """Names the raters of annotations stored without a real name, if the incoming rows tell them."""
     if "" in review.raters():
         with suppress(InputError):  # whoever cannot have a pseudonym has not used one
             own = own_rater(review.evaluation.settings)
@@ -86,7 +86,7 @@ def _learn_raters(review: Review, ledger: Ledger, rows: Sequence[Incoming], give
 
 
 def _rater_of_file(review: Review, stored: _Stored, rows: Sequence[Incoming], name: str) -> str:
-    """A new rater, unless the rows are those of a file that has been here, or a later state of it."""
+    """The rater for a file that names none: a new one, unless it or an earlier state has been here."""
     # Two people can write equal rows, but cannot draw the same id.
     known = Counter(stored[row.record.id].rater for row in rows if row.anchored and row.record.id in stored)
     if known:
@@ -204,19 +204,24 @@ def _further_cells(record: Record) -> set[tuple[str, str]]:
 
 
 def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[Incoming]) -> list[str]:
-    """The No-errors of raters who, in an earlier or later state of their work, fault the same text."""
+    """The No-errors of raters who, in an earlier or later state of their work, find an error in that text."""
 
     def judged(record: Record) -> tuple[object, ...]:
         return _content(review, record)[:3]
 
-    def faulted(records: Iterable[Record]) -> set[tuple[object, ...]]:
+    def with_errors(records: Iterable[Record]) -> set[tuple[object, ...]]:
         return {judged(each) for each in records if each.kind == "annotation" and faults_draft(each.category)}
 
     approved_in_file = {judged(row.record) for row in rows if row.record.category == NO_ERROR}
-    only_stored = faulted(stored[identity] for identity in stored.keys() - {row.record.id for row in rows})
+    only_stored = with_errors(
+        stored[identity] for identity in stored.keys() - {row.record.id for row in rows}
+    )
     return [
         record.id
-        for records, errors in ((added, only_stored), (stored, faulted(added.values()) - approved_in_file))
+        for records, errors in (
+            (added, only_stored),
+            (stored, with_errors(added.values()) - approved_in_file),
+        )
         for record in records.values()
         if record.category == NO_ERROR and not record.comment and judged(record) in errors
     ]

@@ -19,7 +19,7 @@ RATER_KEYS = ("rater", "rater_id", "annotator", "annotator_id", "reviewer")  # o
 
 
 class Incoming(NamedTuple):
-    """Unless it is `anchored`, its anchor has only its text and its number in the other file."""
+    """An annotation to import. Unless `anchored`, it has only its segment's text and number there."""
 
     record: Record
     anchored: bool
@@ -44,7 +44,7 @@ def check_system(name: str, system: str | None, systems: Collection[str], hint: 
 
 
 def content_id(content: object, seen: Counter[str]) -> str:
-    """The same at every import. Equal rows are separate errors, so they are numbered."""
+    """An id for a row, the same at every import. Equal rows are separate errors, so they are numbered."""
     text = json_line(content)
     seen[text] += 1
     return "a" + digest(f"{seen[text]} {text}")
@@ -55,7 +55,7 @@ def digest(text: str) -> str:
 
 
 def with_anchors(evaluation: Evaluation, incoming: Sequence[Incoming]) -> Iterator[Incoming]:
-    """Each with the anchor of its segment in the draft. One that matches no segment becomes an orphan."""
+    """Gives each annotation the anchor of its segment in the draft; one without becomes an orphan."""
     finder = _Finder(evaluation, [each for each in incoming if not each.anchored])
     anchor_at = cache(partial(make_anchor, evaluation))
     padded = {text for text in evaluation.sides.hypothesis.segments.texts if text != text.strip()}
@@ -79,7 +79,7 @@ def with_anchors(evaluation: Evaluation, incoming: Sequence[Incoming]) -> Iterat
 
 
 class _Finder:
-    """Rows whose text the draft has just once show how the file's numbers map to segments."""
+    """Finds rows' segments. Rows whose text the draft has just once show how the file's numbers map."""
 
     def __init__(self, evaluation: Evaluation, incoming: Sequence[Incoming]) -> None:
         segments = evaluation.sides.hypothesis.segments

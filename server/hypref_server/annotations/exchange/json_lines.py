@@ -36,7 +36,7 @@ _RESERVED = {*_PLACE, "segment", "type", "format", "anchor", "about", "wmt", "ve
 
 
 def annotation_report(placed: Placed) -> Json:
-    """An orphan has no place, so its five numbers are null."""
+    """An annotation as JSON. An orphan has no place, so its five numbers are null."""
     start, end = placed.start, placed.end
     return {
         "id": placed.id,
@@ -55,7 +55,7 @@ def annotation_report(placed: Placed) -> Json:
 
 
 def write_json_lines(review: Review) -> str:
-    """The annotations, and then the imported rows that are none."""
+    """A review as JSON Lines: its annotations, and then the imported rows that are none."""
     records = review.sidecar.records
     reports = [annotation_report(placed) for placed in review.placed()]
     reports += [{"id": each.id} for each in records.values() if each.kind not in ("annotation", "dismissal")]
@@ -66,7 +66,7 @@ def write_json_lines(review: Review) -> str:
 
 
 def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> IncomingFile:
-    """An export, a sidecar, or another program's objects with the keys of `annotations list`."""
+    """Reads an export, a sidecar, or another program's objects with the keys of `annotations list`."""
     ledger = Ledger(text)
     if ledger.version > VERSION:
         raise InputError(newer_version(name, ledger.version).partition(" What")[0] + " Upgrade hypref.")
@@ -74,7 +74,7 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
     seen: Counter[str] = Counter()
     for number, line in enumerate(ledger.lines, start=1):
         try:
-            if line.fault:
+            if line.parse_error:
                 incoming.append(_incoming(parse_json(line.text.lstrip("\ufeff")), draft, seen))
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
@@ -119,7 +119,7 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
 
 
 def _name(fields: Json, key: str) -> str:
-    """Ids and raters are often numbered."""
+    """An id or a rater as text, since these are often numbered."""
     return str(fields[key]) if type(fields.get(key)) is int else field(fields, key, str, "").strip()
 
 
@@ -132,7 +132,7 @@ def _further(fields: Json, used: set[str]) -> Json:
 
 
 def _marked(fields: Json, draft: Side) -> tuple[Anchor, tuple[int, int]]:
-    """Without a record there is only the place. If the text is not there, it stands for its lost segment."""
+    """The anchor and span at an object's place. A text that is not there stands for its lost segment."""
     text = field(fields, "text", str, "")
     lost = Anchor(max(0, field(fields, "line", int, 1) - 1), (text,)), (0, len(text))
     if fields.get("line") is None and text:

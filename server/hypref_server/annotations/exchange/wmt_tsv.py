@@ -107,7 +107,7 @@ def _renumbered(rows: Sequence[MqmRow]) -> list[int]:
 
 
 def _number(cell: str) -> int:
-    """0 if it is none. A spreadsheet may have given it a decimal point."""
+    """A cell's whole number, or 0. A spreadsheet may have given it a decimal point."""
     number = re.fullmatch(r"\s*0*([1-9][0-9]{0,8})(?:[.,]0+)?\s*", cell)
     return int(number[1]) if number else 0
 
@@ -143,7 +143,7 @@ def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
 
 
 def _check_judgement(row: Cells, fields: Json) -> None:
-    """A row that judges nothing is metadata. Half a judgement must not pass for a harmless one."""
+    """Refuses half a judgement, which must not pass for a harmless one. No judgement is metadata."""
     category, severity = fields["category"], row["severity"].strip()
     if is_attention_check(severity) or not (category or severity or "start" in fields):
         return
@@ -155,7 +155,7 @@ def _check_judgement(row: Cells, fields: Json) -> None:
 
 
 def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
-    """All that the standard columns say."""
+    """A record's fields, as far as the standard columns tell them."""
     row = keyed(cells)
     text, span = _untagged(row["target"])
     anchor = Anchor(max(0, _number(row.get("seg_id", "")) - 1), (text,))
@@ -175,7 +175,7 @@ def _category(cell: str, severity: str) -> str:
 
 
 def _restored(plain: Json, row: Cells) -> Json | None:
-    """A cell that has been edited since the export wins. None if that is the target."""
+    """The record in a row's `hypref` cell, with cells edited since the export; None if the target was."""
     try:
         extra = parse_json(row[_EXTRA])
         if not isinstance(extra, dict) or not isinstance(extra.get("anchor"), dict):
@@ -191,7 +191,7 @@ def _restored(plain: Json, row: Cells) -> Json | None:
 
 
 def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
-    """None stands for a cell that the record gives back as it was."""
+    """A row's cells, to keep in its record; None for each that the record gives back as it was."""
     said = _judgement_cells(read_record(fields))
     if "rater" not in fields:  # the import has yet to name one
         del said["rater"]
@@ -201,7 +201,7 @@ def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
 
 
 def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
-    """`naming` gives a rater to the rows that came without, once they are not just their file any more."""
+    """A review's rows. `naming` gives a rater to those that came without, once others are beside them."""
     records = [record for record in review.sidecar.records.values() if not record.dismissal]
     order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
     records.sort(
@@ -247,7 +247,7 @@ def _cells(record: Record, surroundings: Cells) -> Cells:
 
 
 def _still_true(record: Record, key: str, cell: str) -> bool:
-    """A row's own spelling of a judgement, such as `Critical`, is kept until the judgement is amended."""
+    """Whether a row's own spelling of a judgement, such as `Critical`, still fits its record."""
     if key == "category":
         return (imported_category(cell) or NO_ERROR) == (record.category or NO_ERROR)
     if key == "severity":
@@ -269,7 +269,7 @@ def _judgement_cells(record: Record) -> Cells:
 
 
 def _surroundings(review: Review, record: Record, system: str | None, imported: Mapping[str, Any]) -> Cells:
-    """Which system, document and segment it is: as in a row imported for this segment, if there is one."""
+    """The cells for a record's system, document and segment: as in a row imported for it, if any."""
     sides, spot = review.evaluation.sides, review.spot(record)
     number = str((spot.first if spot else record.anchor.index) + 1)
     own = {
@@ -300,7 +300,7 @@ def _extra(record: Record, plain: Json) -> Json:
 
 
 def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:
-    """A span that is never closed runs to the end, and several spans count as one."""
+    """A cell's text and its `<v>` span. One never closed runs to the end, and several count as one."""
     pieces = re.split("(</?v>)", cell)
     text, offsets = "", []
     for piece, tag in zip(pieces[::2], [*pieces[1::2], ""], strict=True):

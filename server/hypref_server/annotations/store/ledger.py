@@ -15,21 +15,21 @@ _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
-class Line(NamedTuple):
+class SidecarLine(NamedTuple):
     text: str
     record: Record | None = None
     version: int = 0  # of a header
     mark: str = ""  # of a conflict: one of < | = >
-    fault: str = ""  # why it cannot be read
+    parse_error: str = ""  # why it cannot be read
     rater: str = ""  # of a header: whose the annotations without a rater are
 
 
-def read_line(text: str) -> Line:
+def read_line(text: str) -> SidecarLine:
     content = text.lstrip("\ufeff").strip()
     if not content:
-        return Line(text)
+        return SidecarLine(text)
     if mark := _CONFLICT_MARK.match(content):
-        return Line(text, mark=mark[1])
+        return SidecarLine(text, mark=mark[1])
     try:
         if _NOT_UTF8.search(content):
             raise ValueError("it is not UTF-8")
@@ -38,15 +38,15 @@ def read_line(text: str) -> Line:
             version, rater = fields.get("version"), fields.get("rater")
             # A version that we cannot even read is not ours either.
             version = version if isinstance(version, int) and version > 0 else VERSION + 1
-            return Line(text, version=version, rater=rater if isinstance(rater, str) else "")
-        return Line(text, read_record(fields))
+            return SidecarLine(text, version=version, rater=rater if isinstance(rater, str) else "")
+        return SidecarLine(text, read_record(fields))
     except ValueError as error:
-        return Line(text, fault=str(error))
+        return SidecarLine(text, parse_error=str(error))
 
 
 class Ledger:
-    def __init__(self, text: str, known: Mapping[str, Line] | None = None) -> None:
-        """`known` saves parsing lines again, and lets a record stay the same object while its line does."""
+    def __init__(self, text: str, known: Mapping[str, SidecarLine] | None = None) -> None:
+        """Parses a sidecar. With the `known` lines, a record stays the same object while its line does."""
         known = known or {}
         self._line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
         texts = text.replace(self._line_end, "\n").removesuffix("\n").split("\n") if text else []
@@ -102,16 +102,18 @@ class Ledger:
                 f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both are shown, "
                 "but two versions of one annotation are scored once. Delete one, or change its id."
             )
-        if faults := [(number, line.fault) for number, line in enumerate(self.lines, start=1) if line.fault]:
-            others = f", nor can {len(faults) - 1} more" if len(faults) > 1 else ""
+        if unread := [
+            (number, line.parse_error) for number, line in enumerate(self.lines, start=1) if line.parse_error
+        ]:
+            others = f", nor can {len(unread) - 1} more" if len(unread) > 1 else ""
             problems.append(
-                f"{name}, line {faults[0][0]} cannot be read ({faults[0][1]}){others}. "
+                f"{name}, line {unread[0][0]} cannot be read ({unread[0][1]}){others}. "
                 "Such lines are kept as they are, but not shown."
             )
         return problems
 
     def add(self, records: list[Json]) -> None:
-        """In the order of segments, so that work on different parts of a draft merges without conflict."""
+        """Adds records in the order of segments, so that work on different parts merges without conflict."""
         waiting = sorted((read_line(json_line(fields)) for fields in records), key=_segment)[::-1]
         lines = []
         for line, section in zip(self.lines, self._sections(), strict=True):
@@ -149,7 +151,7 @@ class Ledger:
                 self.lines[position] = line._replace(record=replace(record, rater=owner))
 
     def _entries(self) -> Iterator[tuple[int, str, Record]]:
-        """Where a merge has left two versions of one record, the second gets an id of its own."""
+        """Each record's line and id. Of two versions that a merge has left, the second gets its own id."""
         first: dict[str, Record] = {}
         for position, (line, section) in enumerate(zip(self.lines, self._sections(), strict=True)):
             record = line.record
@@ -184,5 +186,5 @@ def _mark(record: Record) -> tuple[object, ...]:
     return record.anchor.index, record.anchor.texts, record.span, record.category
 
 
-def _segment(line: Line) -> int:
+def _segment(line: SidecarLine) -> int:
     return line.record.anchor.index if line.record else 0

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from hypref_server.errors import InputError, cause_of
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 _RETRY_SECONDS = 0.005
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """The lock lies beside the file, where other users and machines see it, and only while it is held."""
+    """Holds a file's lock, which lies beside it, where other users and machines see it, only meanwhile."""
     target = Path(os.path.realpath(path))
     lock = target.with_name(f".{target.name}.lock")
     with ExitStack() as stack:
@@ -35,14 +35,14 @@ if sys.platform == "win32":
         from filelock import FileLock
 
         stack.callback(_remove, lock)  # after the release; it fails while someone else has the file open
-        stack.enter_context(FileLock(lock).acquire(_PATIENCE_SECONDS, _RETRY_SECONDS))
+        stack.enter_context(FileLock(lock).acquire(_TIMEOUT_SECONDS, _RETRY_SECONDS))
 
 else:
     import fcntl
 
     def _acquire(lock: Path, stack: ExitStack) -> None:
-        """Not with filelock: here, most of its versions let two writers in if the lock file is removed."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        """Takes a lock. Here most versions of filelock let two writers in if the lock file is removed."""
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             with ExitStack() as attempt:
                 descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)

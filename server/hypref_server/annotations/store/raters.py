@@ -17,7 +17,7 @@ def own_rater(settings: Settings) -> str:
 
 
 def _pseudonym() -> str:
-    """Drawn at random and kept, since a hash of a login or a host could be undone by trying names."""
+    """This account's name, drawn at random and kept: a hash of a login could be undone by trying names."""
     path = platformdirs.user_state_path("hypref", appauthor=False) / "rater"
 
     def stored() -> str:

@@ -42,7 +42,7 @@ class Anchor(NamedTuple):
 
     @property
     def body(self) -> tuple[str, ...]:
-        """A range that ends at the start of a line takes in nothing of it, and has "" for its text."""
+        """The anchor's texts, less the "" of a last segment that the range reaches only at its start."""
         return self.texts[:-1] if len(self.texts) > 1 and not self.texts[-1] else self.texts
 
 
@@ -71,22 +71,22 @@ class Record:
 
     @property
     def is_rating(self) -> bool:
-        """Whether it shows that a rater has read its segment. As in Marot, an attention check does."""
+        """Whether the record shows that a rater read its segment. As in Marot, an attention check does."""
         return self.kind in ("annotation", "attention check")
 
     @property
     def lineage(self) -> tuple[object, ...]:
-        """The same for the two versions that a merge can leave of one annotation."""
+        """A key that is equal for the two versions that a merge can leave of one annotation."""
         return _VERSION_SUFFIX.sub("", self.id), self.rater, self.span, self.anchor.index
 
     @property
     def standalone(self) -> Json:
-        """Its fields with the id and the rater that the rest of its sidecar gives it."""
+        """The record's fields, with the id and the rater that the rest of its sidecar gives it."""
         return {**self.fields, "id": self.id} | ({"rater": self.rater} if self.rater else {})
 
 
 def read_record(fields: object) -> Record:
-    """Raises ValueError, with the cause, for anything but a whole record."""
+    """A line's JSON as a record. Raises ValueError, with the cause, for anything but a whole one."""
     if not isinstance(fields, dict):
         raise ValueError("it is not a JSON object")
     identity, anchor = field(fields, "id", str), read_anchor(fields)
@@ -167,7 +167,7 @@ def new_annotation(
     comment: str,
     rater: str = "",
 ) -> Json:
-    """What a person looks for in a diff comes first, and the evidence last."""
+    """An annotation's fields. What a person looks for in a diff comes first, and the evidence last."""
     place = {"text": anchor.text[slice(*span)], "start": span[0], "end": span[1]} if span else {}
     judgement = {"segment": anchor.index + 1, "category": category, "severity": severity, "comment": comment}
     return (

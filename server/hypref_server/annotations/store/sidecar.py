@@ -18,12 +18,12 @@ _SUFFIX = ".annotations.jsonl"
 
 
 def sidecar_path(draft: Path, system: str | None = None) -> Path:
-    """Each system of a file that holds several has its own."""
+    """The path of a draft's sidecar. Each system of a file that holds several has its own."""
     return draft.with_name(draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + _SUFFIX)
 
 
 def draft_of(path: str) -> tuple[str, str | None] | None:
-    """If this is a sidecar: its draft, and which system of it."""
+    """The draft and the system that a sidecar belongs to; None if the path is no sidecar's."""
     if not path.endswith(_SUFFIX):
         return None
     stem = path.removesuffix(_SUFFIX)
@@ -48,7 +48,7 @@ class Sidecar:
         self._stamp: Stamp | None = None
 
     def reload(self) -> None:
-        """A file that cannot be read is a problem, and its records stay as they were last seen."""
+        """Reads the file again if it has changed. If it cannot be read, the records stay as last seen."""
         now = stamp(self.path)
         if now != self._stamp:
             self._stamp = now
@@ -97,19 +97,19 @@ class Sidecar:
 
 
 def sidecars_of(draft: Path) -> list[Path]:
-    """Those that exist: the draft's own, or one for each of its systems."""
+    """The sidecars that exist for a draft: its own, or one for each of its systems."""
     of_systems = draft.parent.glob(f"{glob.escape(draft.name)}@*{_SUFFIX}")
     return list(filter(os.path.isfile, (sidecar_path(draft), *of_systems)))
 
 
 def move_sidecar(old_draft: Path, new_draft: Path) -> None:
-    """After a draft is renamed. If the new name has a sidecar already, it gets the lines that it lacks."""
+    """Moves a renamed draft's sidecars. One that has the new name already gets the lines that it lacks."""
     for old, new in _renamed(old_draft, new_draft):
         _move(old, new)
 
 
 def copy_sidecar(old_draft: Path, new_draft: Path) -> None:
-    """After a draft is saved under another name. As `move_sidecar`, but the old one stays."""
+    """Copies the sidecars of a draft that is saved under another name, merging as `move_sidecar` does."""
     for old, new in _renamed(old_draft, new_draft):
         with locked(new):
             write_atomically(new, _merged(old, new), locked=True)
@@ -167,7 +167,7 @@ def _merged(old: Path, new: Path) -> str:
 
 
 def _read(path: Path) -> str:
-    """A damaged byte spoils only its own line, and is written back as it came."""
+    """A sidecar's text. A damaged byte spoils only its own line, and is written back as it came."""
     try:
         return path.read_bytes().decode("utf-8-sig", "surrogateescape")
     except FileNotFoundError:
@@ -177,7 +177,7 @@ def _read(path: Path) -> str:
 
 
 def _checked(ledger: Ledger, path: Path) -> Ledger:
-    if any(line.fault for line in ledger.lines) and not any(
+    if any(line.parse_error for line in ledger.lines) and not any(
         line.version or line.record for line in ledger.lines
     ):
         raise InputError(

@@ -14,7 +14,7 @@ _NUMBERED = re.compile(r"(?:COCO_[a-z]+\d{4}_)?0*(\d+)", re.ASCII | re.IGNORECAS
 
 
 class ImageFolder:
-    """Ids are only looked up in the folder's listing, and never joined to its path, so none leads out."""
+    """A folder of images. Ids are looked up in its listing, never joined to its path: none leads out."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -65,5 +65,5 @@ def _stem(name: str) -> str:
 
 
 def _loose(stem: str) -> str:
-    """Without COCO's prefix and zeros, and whichever case and Unicode form the file system keeps."""
+    """A stem without COCO's prefix and zeros, whichever case and Unicode form the file system keeps."""
     return found[1] if (found := _NUMBERED.fullmatch(stem)) else normalize("NFC", stem).casefold()

@@ -8,8 +8,8 @@ from hypref.text.excerpts import quote
 from hypref_server.errors import InputError
 from hypref_server.files.scores import TRUTHS, has_decimal_commas, is_value, read_score, read_score_table
 from hypref_server.files.table import TableRow
-from hypref_server.formats.ids import id_text
 from hypref_server.formats.key_names import listed, plain
+from hypref_server.formats.records import id_text
 
 _COMET_LINE = re.compile(r"\tSegment \d+\tscore: (\S+)$")
 _ID_HEADING = re.compile(
@@ -18,14 +18,14 @@ _ID_HEADING = re.compile(
 _LARGEST = 1e12  # sums are held in fixed point
 
 
-class Numbers(NamedTuple):
+class ScoreColumn(NamedTuple):
     """A file's scores, each a float as text, or empty where there is none."""
 
     values: list[str]
     ids: list[str] | None  # if another column names the segments
 
 
-def read_numbers(lines: Sequence[str], name: str, metric: str) -> Numbers:
+def read_numbers(lines: Sequence[str], name: str, metric: str) -> ScoreColumn:
     """Reads a number on each line; or a table, with or without a header; or what `comet-score` prints."""
     rows = [TableRow(n, [found[1]]) for n, line in enumerate(lines, 1) if (found := _COMET_LINE.search(line))]
     header, rows = (None, rows) if rows else read_score_table(lines, name)
@@ -35,7 +35,7 @@ def read_numbers(lines: Sequence[str], name: str, metric: str) -> Numbers:
     key, column = _named_columns(header, rows, filled, name, metric) if header else _placed_columns(filled)
     commas = has_decimal_commas(row.cell(column) for row in rows)
     values = [_value(row, column, commas, name) for row in rows]
-    return Numbers(values, None if key is None else [id_text(row.cell(key)) for row in rows])
+    return ScoreColumn(values, None if key is None else [id_text(row.cell(key)) for row in rows])
 
 
 def _placed_columns(filled: Sequence[int]) -> tuple[int | None, int]:

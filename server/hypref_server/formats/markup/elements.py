@@ -1,12 +1,82 @@
-"""XML elements with their offsets. Expat reads them; it expands no declared entity and fetches nothing."""
+"""XML elements with their offsets, and XML's errors in words for someone who was typing a translation.
+
+Expat reads them; it expands no declared entity and fetches nothing.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.parsers import expat
+from xml.parsers.expat import errors
 
 from hypref_server.errors import InputError, ParseError
-from hypref_server.formats.markup.xml_errors import describe, needs_open_tags, unknown_entity
+from hypref_server.formats.markup.syntax import TAG
+
+_WRITTEN_NAME = re.compile(r"</?([^\s<>/]{0,40})")
+_REFERENCE = re.compile(r"&[#\w.:-]{0,40};?")
+_CDATA = "<![CDATA["
+
+
+def _needs_open_tags(code: int) -> bool:
+    return errors.messages[code] in (errors.XML_ERROR_TAG_MISMATCH, errors.XML_ERROR_NO_ELEMENTS)
+
+
+def _described(text: str, offset: int, code: int, open_tags: Sequence[int]) -> ParseError:
+    """The parse error for where expat gave up. `open_tags` are the offsets of the unclosed start tags."""
+    kind = errors.messages[code]
+    if kind == errors.XML_ERROR_TAG_MISMATCH:
+        return _mismatch(text, text.rfind("<", 0, offset + 1), open_tags)
+    if kind == errors.XML_ERROR_NO_ELEMENTS:
+        lacking = f"</{_name_at(text, open_tags[-1])}>" if open_tags else "any element"
+        return ParseError(len(text.rstrip()), f"The file ends before {lacking}.")
+    if kind == errors.XML_ERROR_UNCLOSED_CDATA_SECTION:
+        start = text.find(_CDATA, text.rfind("]]>") + 1)
+        return ParseError(start, "This CDATA section is not closed with ]]>.")
+    if kind == errors.XML_ERROR_UNDEFINED_ENTITY and text.startswith("&", offset):
+        return _unknown_entity(text, offset)
+    if kind in (errors.XML_ERROR_INVALID_TOKEN, errors.XML_ERROR_UNCLOSED_TOKEN):
+        return _bad_token(text, offset + (kind == errors.XML_ERROR_UNCLOSED_TOKEN))
+    if kind == errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT:
+        return ParseError(offset, "This stands after the tag that ends the document.")
+    return ParseError(offset, f"This is not well-formed XML: {kind}.")
+
+
+def _unknown_entity(text: str, offset: int) -> ParseError:
+    found = _REFERENCE.match(text, offset)
+    entity = found[0] if found else "this entity"
+    return ParseError(offset, f"XML does not know {entity}. Write the character itself, or &amp; for &.")
+
+
+def _name_at(text: str, offset: int) -> str:
+    found = _WRITTEN_NAME.match(text, offset)
+    return found[1] if found else ""
+
+
+def _mismatch(text: str, offset: int, open_tags: Sequence[int]) -> ParseError:
+    closed, names = _name_at(text, offset), [_name_at(text, start) for start in open_tags]
+    if closed not in names:
+        return ParseError(offset, f"</{closed}> closes nothing: the open element is <{names[-1]}>.")
+    return ParseError(
+        open_tags[-1], f"<{names[-1]}> is not closed: </{names[-1]}> must come before </{closed}>."
+    )
+
+
+def _bad_token(text: str, offset: int) -> ParseError:
+    sign = text[offset : offset + 1]
+    if sign and (sign in "\ufffe\uffff" or (sign < " " and sign not in "\t\n\r")):
+        return ParseError(offset, f"XML does not allow the character U+{ord(sign):04X}.")
+    if (comment := text.rfind("<!--", 0, offset + 3)) > text.rfind("-->", 0, offset):
+        return ParseError(comment, "This comment is not closed with -->, or has -- in it.")
+    ampersand = text.rfind("&", 0, offset)
+    if ampersand >= 0 and ";" not in text[ampersand:offset] and _REFERENCE.fullmatch(text, ampersand, offset):
+        return ParseError(ampersand, "This & starts no entity. Write &amp; for the sign itself.")
+    tag = text.rfind("<", 0, offset)
+    if tag >= 0 and not text.startswith(("<!", "<?"), tag) and not TAG.match(text, tag, offset):
+        return ParseError(tag, "This tag is unfinished or malformed. Write &lt; for the sign < itself.")
+    if text.startswith("]]>", max(0, offset - 2)):
+        return ParseError(offset - 2, "]]> closes no CDATA section. Write ]]&gt; for the signs themselves.")
+    return ParseError(offset, "This is not well-formed XML.")
+
 
 MAX_DEPTH = 200
 _CHUNK = 1 << 20
@@ -27,7 +97,7 @@ class Element:
         return next((child for child in self.children if child.name == name), None)
 
     def lineage(self) -> Iterator["Element"]:
-        """Itself, then outwards."""
+        """The element, then its ancestors outwards."""
         element: Element | None = self
         while element:
             yield element
@@ -42,11 +112,11 @@ class Element:
 
 def elements(text: str, root: str, wanted: frozenset[str]) -> Iterator[Element]:
     """The outermost elements with these names, each with all that is in it, in a document with this root."""
-    return _Reader(text, root, wanted).read()
+    return _ElementReader(text, root, wanted).read()
 
 
 def is_well_formed(content: str) -> bool:
-    """As the content of an element."""
+    """Whether a text is well formed as the content of an element."""
     try:
         expat.ParserCreate("utf-8").Parse(_encoded(f"<r>{content}</r>"), True)
     except expat.ExpatError:
@@ -58,7 +128,7 @@ def _encoded(text: str) -> bytes:
     return _CONTROL.sub(lambda found: "_" * len(found[0]), text).encode("utf-8", "surrogatepass")
 
 
-class _Reader:
+class _ElementReader:
     def __init__(self, text: str, root: str, wanted: frozenset[str]) -> None:
         self._text, self._root, self._wanted = text, root, wanted
         bare = text.lstrip()  # a blank line before the declaration is no reason to refuse a file
@@ -80,11 +150,11 @@ class _Reader:
         return parser
 
     def _fail_early(self) -> None:
-        """Without handlers expat is many times faster, and each key of a half-typed tag comes here."""
+        """Parses without handlers, which is many times faster: each key of a half-typed tag comes here."""
         try:
             self._parser.Parse(self._bytes, True)
         except expat.ExpatError as error:
-            if not needs_open_tags(error.code):
+            if not _needs_open_tags(error.code):
                 raise
 
     def read(self) -> Iterator[Element]:
@@ -101,7 +171,7 @@ class _Reader:
         except expat.ExpatError as error:
             before = self._bytes[: max(0, self._parser.ErrorByteIndex)]
             offset = self._margin + len(before.decode("utf-8", "ignore"))
-            raise describe(self._text, offset, error.code, [each.start for each in self._open]) from None
+            raise _described(self._text, offset, error.code, [each.start for each in self._open]) from None
         finally:
             del self._parser  # its handlers refer back to this, which would keep the file's bytes alive
 
@@ -156,9 +226,9 @@ class _Reader:
         )
 
     def _skip_entity(self, name: str, is_parameter: bool) -> None:
-        """Expat lets an unknown entity pass where a DTD that was not read might declare it."""
+        """Refuses an unknown entity, which expat lets pass where a DTD that was not read might declare it."""
         if not is_parameter:
-            raise unknown_entity(self._text, self._position())
+            raise _unknown_entity(self._text, self._position())
 
     def _line(self) -> int:
         return self._text.count("\n", 0, self._position()) + 1

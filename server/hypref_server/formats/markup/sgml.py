@@ -10,19 +10,19 @@ from collections.abc import Iterator, Sequence
 from hypref_server.errors import ParseError
 from hypref_server.formats.base import Field, Format, Parsed
 from hypref_server.formats.codec import FIXED, Codec
-from hypref_server.formats.markup.absent import empty_element
 from hypref_server.formats.markup.syntax import (
     LINE_BREAK,
     attributes_of,
+    empty_element,
     escaped,
     lacks_layout,
     referenced,
     root_name,
     without_layout,
 )
-from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import SideSegment, missing_notices, names_in, tabulate
+from hypref_server.formats.records import choose_system
 from hypref_server.formats.segments import ReadOptions, Role, Traits
-from hypref_server.formats.systems import choose_system
 
 _SETS: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "hypothesis"}
 _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(?![\w:-])[^<>]*(>?)", re.IGNORECASE)
@@ -30,7 +30,7 @@ _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(?![\w:-])[^<>]*(>?)", re
 _PAST_TEXT = re.compile(r"(</seg\s*>)|<seg\s+id\b|</doc\s*>", re.IGNORECASE)
 
 
-class _Text(Codec):
+class _SegmentText(Codec):
     def __init__(self, entities: str) -> None:
         self.marks = re.compile(f"{entities}|{LINE_BREAK}")
 
@@ -45,8 +45,8 @@ class _Text(Codec):
 
 
 # mteval's four. BLEU's tokeniser reads them too, so what it would read a second time is left to it.
-_SGML_TEXT = _Text(r"&(?:quot|lt|gt);|&amp;(?!quot;|amp;)")
-_XML_TEXT = _Text(r"&(?:quot|lt|gt|amp|apos|#[0-9]+|#x[0-9a-fA-F]+);")
+_SGML_TEXT = _SegmentText(r"&(?:quot|lt|gt);|&amp;(?!quot;|amp;)")
+_XML_TEXT = _SegmentText(r"&(?:quot|lt|gt|amp|apos|#[0-9]+|#x[0-9a-fA-F]+);")
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
@@ -62,7 +62,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     return Parsed(rows, columns, notices=missing_notices(rows, system), system=system or None)
 
 
-def _cells(text: str, role: Role) -> Iterator[Cell]:
+def _cells(text: str, role: Role) -> Iterator[SideSegment]:
     codec = _XML_TEXT if root_name([text[:10_000]]) == "mteval" else _SGML_TEXT
     set_name = name = document = ""
     documents = Counter[tuple[str, str]]()  # these counts stand in for ids that are missing
@@ -88,7 +88,7 @@ def _cells(text: str, role: Role) -> Iterator[Cell]:
                 f"{document}#{attributes.get('id') or segments}",
                 FIXED,
             )
-            yield Cell((role, "" if role == "source" else name), id, field)
+            yield SideSegment((role, "" if role == "source" else name), id, field)
 
 
 def _check(tag: re.Match[str]) -> None:

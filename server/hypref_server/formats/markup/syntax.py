@@ -1,8 +1,12 @@
-"""The small pieces of XML and SGML that several modules here look for."""
+"""What XML and SGML share: tags, entities, layout, and fields for text that has no place yet."""
 
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+from hypref_server.formats.base import Field
+from hypref_server.formats.codec import Codec
 
 # None of these reads past a `<`, so a search stays linear in half-typed text.
 TAG = re.compile(r"""<[^<>"']*(?:(?:"[^"<]*"|'[^'<]*')[^<>"']*)*>""")
@@ -19,18 +23,18 @@ _NUMBERED = re.compile(r"&#(?:x0*([0-9a-fA-F]{1,6})|0*([0-9]{1,7}));")
 
 
 def name_of(tag: str) -> str:
-    """Without its prefix."""
+    """A tag's name, without its prefix."""
     found = _NAME.match(tag)
     return found[1] if found else ""
 
 
 def attributes_of(tag: str) -> dict[str, str]:
-    """By their names in lower case, with the values as written."""
+    """A tag's attributes, by their names in lower case, with the values as written."""
     return {name.lower(): "".join(values) for name, *values in _ATTRIBUTE.findall(tag)}
 
 
 def root_name(head: Sequence[str]) -> str:
-    """Of the first element in a file's first lines, in lower case."""
+    """The name of the first element in a file's first lines, in lower case."""
     text, offset = "\n".join(head), 0
     while skipped := _BEFORE_ROOT.match(text, offset):
         offset = skipped.end()
@@ -66,3 +70,35 @@ def without_layout(text: str, start: int, end: int) -> tuple[int, int]:
 
 def lacks_layout(raw: str) -> bool:
     return without_layout(raw, 0, len(raw)) == (0, len(raw))
+
+
+class _Absent(Codec):
+    """The codec of a field that now covers `written`. Text put there comes between `before` and `after`."""
+
+    marks = re.compile(r"/>\Z")
+
+    def __init__(self, written: str, before: str, after: str, content: Codec) -> None:
+        self._written, self._before, self._after, self._content = written, before, after, content
+
+    def fits(self, raw: str) -> bool:
+        return raw == self._written
+
+    def escape(self, text: str) -> str:
+        return self._content.escape(text)
+
+    def enclose(self, raw: str) -> str | None:
+        raw, codec = raw.removesuffix(self._written), self._content
+        reads_back = codec.fits(raw) and codec.escape(codec.decode(raw)) == raw
+        return self._before + raw + self._after if reads_back else None
+
+
+_absent = lru_cache(maxsize=32)(_Absent)
+
+
+def empty_element(end: int, name: str, content: Codec) -> Field:
+    """The field for the content of `<name/>`, which ends at `end`."""
+    return Field(end - 2, end, "", _absent("/>", ">", f"</{name}>", content))
+
+
+def missing_element(offset: int, name: str, content: Codec) -> Field:
+    return Field(offset, offset, "", _absent("", f"<{name}>", f"</{name}>", content))

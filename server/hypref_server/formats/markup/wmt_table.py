@@ -9,19 +9,19 @@ from hypref_server.formats.base import HYPOTHESIS, ID, Column, Field
 _OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
 
 
-class Cell(NamedTuple):
+class SideSegment(NamedTuple):
     column: Column  # a role, and the name of the system or translator
     id: Field
     text: Field
 
 
-class Table(NamedTuple):
+class JoinedSegments(NamedTuple):
     rows: list[dict[Column, Field]]
     columns: list[Column]
     repeats: set[str]  # the ids that one side gives more than once
 
 
-def tabulate(cells: Sequence[Cell], system: str | None) -> Table:
+def tabulate(cells: Sequence[SideSegment], system: str | None) -> JoinedSegments:
     """One row for each id, in order of first mention, with this system as the hypothesis."""
     names = {column: _renamed(column, system) for column in dict.fromkeys(cell.column for cell in cells)}
     rows: dict[tuple[str, int], dict[Column, Field]] = {}
@@ -37,7 +37,7 @@ def tabulate(cells: Sequence[Cell], system: str | None) -> Table:
         row[column] = text
         if column == HYPOTHESIS:
             row[ID] = id
-    return Table(list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats})
+    return JoinedSegments(list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats})
 
 
 def _renamed(column: Column, system: str | None) -> Column:
@@ -47,7 +47,7 @@ def _renamed(column: Column, system: str | None) -> Column:
     return HYPOTHESIS if name == system else (_OTHER_SYSTEM, name)
 
 
-def names_in(cells: Iterable[Cell], role: str) -> list[str]:
+def names_in(cells: Iterable[SideSegment], role: str) -> list[str]:
     return sorted({cell.column[1] for cell in cells if cell.column[0] == role})
 
 

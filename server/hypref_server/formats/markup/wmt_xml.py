@@ -8,10 +8,10 @@ from hypref_server.errors import InputError
 from hypref_server.formats.base import ID, Column, Field, Format, Parsed
 from hypref_server.formats.markup.elements import Element, elements
 from hypref_server.formats.markup.syntax import root_name
-from hypref_server.formats.markup.wmt_table import Cell, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import SideSegment, missing_notices, names_in, tabulate
 from hypref_server.formats.markup.xml_text import content_field, id_field
+from hypref_server.formats.records import choose_system
 from hypref_server.formats.segments import ReadOptions, Role, Traits
-from hypref_server.formats.systems import choose_system
 
 _ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "hypothesis"}
 _NAMED_BY = {"ref": "translator", "hyp": "system"}
@@ -19,7 +19,7 @@ _SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    cells: list[Cell] = []
+    cells: list[SideSegment] = []
     in_suites, all_ids = 0, []
     for number, document in enumerate(elements(text, "dataset", frozenset({"doc"})), 1):
         own = list(_cells(text, document, document.attributes.get("id") or str(number)))
@@ -45,19 +45,19 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
 
 
 def _submissions(all_ids: Sequence[str | None], scored: set[str]) -> list[list[bool]]:
-    """A submission has a line for every source segment, with or without those of the test suites (None)."""
+    """Which lines of a submission are scored. It may have those of the test suites (None) or not."""
     layouts = [id in scored for id in all_ids], [id in scored for id in all_ids if id]
     return [layout for layout in layouts if not all(layout)]
 
 
-def _cells(text: str, document: Element, id: str) -> Iterator[Cell]:
+def _cells(text: str, document: Element, id: str) -> Iterator[SideSegment]:
     for side in document.children:
         if side.name not in _ROLES:
             continue
         column = (_ROLES[side.name], side.attributes.get(_NAMED_BY.get(side.name, ""), ""))
         for number, segment in enumerate(_segments(side), 1):
             own_id = id_field(text, segment, f"{id}#{segment.attributes.get('id') or number}")
-            yield Cell(column, own_id, content_field(text, segment, needs_text=side.name == "ref"))
+            yield SideSegment(column, own_id, content_field(text, segment, needs_text=side.name == "ref"))
 
 
 def _segments(element: Element) -> Iterator[Element]:
@@ -68,8 +68,8 @@ def _segments(element: Element) -> Iterator[Element]:
             yield from _segments(child)
 
 
-def _system(cells: Sequence[Cell], role: Role, options: ReadOptions) -> str | None:
-    """None where the file serves as a reference or source and has one."""
+def _system(cells: Sequence[SideSegment], role: Role, options: ReadOptions) -> str | None:
+    """The system to read; None where the file serves as a reference or source and has one."""
     if role != "hypothesis" and any(cell.column[0] == role and cell.text.text.strip() for cell in cells):
         return None
     if systems := names_in(cells, "hypothesis"):

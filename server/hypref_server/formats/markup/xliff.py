@@ -32,7 +32,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
 
 
 def _is_only_tags(text: str, source: Field | None) -> bool:
-    """Tools keep a document's layout in such units, and show them to no translator."""
+    """Whether a source is nothing but tags: a unit of layout, which tools show to no translator."""
     if source is None or "<" not in source.text or not source.codec.marks:
         return False
     raw = text[source.start : source.end]
@@ -59,7 +59,7 @@ def _unit(text: str, unit: Element, number: int) -> _Unit:
 def _whole(
     text: str, holder: Element, named: Element, id: str, needs_text: bool = False
 ) -> dict[Column, Field]:
-    """The segment made of an element's own source and target. A fault of its id is marked on `named`."""
+    """The segment made of an element's own source and target. A problem of its id is marked on `named`."""
     record = {ID: id_field(text, named, id)}
     source, target = holder.child("source"), holder.child("target")
     if source:
@@ -72,7 +72,7 @@ def _whole(
 
 
 def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
-    """XLIFF 1 may cut a unit into segments with <mrk mtype="seg">, in <seg-source> and <target> alike."""
+    """An XLIFF 1 unit's segments, which <mrk mtype="seg"> may mark in <seg-source> and <target>."""
     segmented, target = unit.child("seg-source"), unit.child("target")
     sources = _by_marker_id(segmented)
     if not sources:
@@ -92,7 +92,7 @@ def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
 
 
 def _by_marker_id(element: Element | None) -> dict[tuple[str, int], Element]:
-    """With a count, so that a repeated id is kept and found."""
+    """An element's segment markers by id and a count, so that a repeated id is kept and found."""
     markers, seen = {}, Counter[str]()
     for place, marker in enumerate(_markers(element) if element else (), 1):
         id = marker.attributes.get("mid") or str(place)
@@ -110,7 +110,7 @@ def _markers(element: Element) -> Iterator[Element]:
 
 
 def _with_full_ids(units: Sequence[_Unit]) -> Iterator[Record]:
-    """An id has no more parts than it needs, since versions of a file often differ in the others."""
+    """The units' records, with no more parts to an id than it needs: versions differ in the others."""
     files = _names([unit.file for unit in units], ("original", "id"))
     groups = _names([unit.group for unit in units], ("id", "resname", "name"))
     uses = Counter((unit.file, unit.id) for unit in units)
@@ -124,7 +124,7 @@ def _with_full_ids(units: Sequence[_Unit]) -> Iterator[Record]:
 
 
 def _names(holders: Sequence[Element | None], attributes: Sequence[str]) -> dict[Element, str]:
-    """Each by the first of these attributes that it has, and numbered if that does not tell it apart."""
+    """A name for each element: its first of these attributes, numbered if that does not tell it apart."""
     names, seen = {}, Counter[str]()
     for holder in filter(None, dict.fromkeys(holders)):
         name = next(filter(None, map(holder.attributes.get, attributes)), holder.name)

@@ -35,7 +35,7 @@ def parse_levels(name: str, value: object) -> dict[str, Level]:
 
 
 def _level(name: str, value: object) -> Level | None:
-    """`true` is the check's own severity, with which a flag can undo the file's "off"."""
+    """Parses a check's level. `true` is its own severity, with which a flag can undo the file's "off"."""
     if isinstance(value, bool):
         return None if value else "off"
     return cast(Level, choice(get_args(Level))(name, value))

@@ -24,7 +24,7 @@ PROFILES: Mapping[str, Profile] = {
 
 
 def default_metrics(profile: str, options: Options) -> tuple[str, ...]:
-    """A transcript shows the raw WER too, if the options normalise `wer`.
+    """A profile's metrics. A transcript shows the raw WER too, if the options normalise `wer`.
 
     It takes the place of `wer-norm` only where the user has a normalised WER of their own.
     """

@@ -24,12 +24,12 @@ class TermList:
 
     @cached_property
     def _hash(self) -> int:
-        """Taken once, since each line looks up the list's index by it."""
+        """The list's hash, taken once, since each line looks up the list's index by it."""
         return hash(self.terms)
 
 
 def term_list(entries: Iterable[Term]) -> TermList:
-    """Entries for the same source term add up."""
+    """The list of these entries, in which those for the same source term add up."""
     merged: dict[object, Term] = {}
     for term in entries:
         key = (term.source if term.source.isupper() else term.source.casefold()) or term

@@ -36,7 +36,7 @@ class _Statement(NamedTuple):
 
 
 class TomlText:
-    """Raises ValueError for a text that is not TOML, and for a change that it cannot make exactly."""
+    """An editable TOML text. Raises ValueError if it is not TOML, or a change cannot be made exactly."""
 
     def __init__(self, text: str) -> None:
         self.text, self.data = text, _parse(text)
@@ -49,7 +49,7 @@ class TomlText:
             return default
 
     def set(self, keys: Keys, value: Any) -> None:
-        """The place after an array's last item appends. Missing tables and arrays are made."""
+        """Sets a value, making missing tables and arrays. The place after an array's last item appends."""
         wanted = copy.deepcopy(self.data)
         _put(wanted, keys, value)
         self._take([wanted], self._within_statement(keys, value, wanted) or self._added(keys, value))
@@ -73,7 +73,7 @@ class TomlText:
         raise ValueError("the change would alter other keys")
 
     def _within_statement(self, keys: Keys, value: Any, wanted: Any) -> list[str]:
-        """If one statement holds the value: that statement edited, or else written anew."""
+        """The texts to try if one statement holds the value: with it edited, or else written anew."""
         holders = (s for s in _statements(self.text) if s.value and keys[: len(s.keys)] == s.keys)
         holder = next(holders, None)
         if holder is None or (value is None and keys == holder.keys):
@@ -88,7 +88,7 @@ class TomlText:
         return texts
 
     def _added(self, keys: Keys, value: Any) -> list[str]:
-        """In a new table at the end if TOML allows that, or else after the nearest of its kin."""
+        """The texts to try for a new key: in a new table at the end, or else after its nearest kin."""
         if isinstance(keys[-1], int) and isinstance(value, dict):
             lines = "".join(_line((key,), each) for key, each in value.items())
             return [self._appended(f"[[{_dotted(keys[:-1])}]]\n{lines}")]
@@ -104,7 +104,7 @@ class TomlText:
         return [*texts, self._inserted(nearest.end, _line(keys[len(nearest.table) :], value))]
 
     def _at_top(self, line: str) -> str:
-        """Below the file's opening comments, but above those that belong to its first table."""
+        """The text with a line below its opening comments, but above those of its first table."""
         first = next(_statements(self.text), None)
         if first is None:
             return self._inserted(len(self.text), line)
@@ -159,7 +159,7 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _names(statement: str) -> list[str]:
-    """The parts of its dotted key."""
+    """The parts of a statement's dotted key."""
     names, data = [], tomllib.loads(statement)
     while isinstance(data, dict) and data:
         ((name, data),) = data.items()
@@ -174,7 +174,7 @@ def _at(data: Any, keys: Keys) -> Any:
 
 
 def _put(data: Any, keys: Keys, value: Any, convert: Any = copy.deepcopy) -> None:
-    """None, which TOML does not have, deletes."""
+    """Sets a value in nested data. None, which TOML does not have, deletes."""
     key, *rest = keys
     present = key < len(data) if isinstance(key, int) else key in data
     if rest and present:
@@ -191,7 +191,7 @@ def _put(data: Any, keys: Keys, value: Any, convert: Any = copy.deepcopy) -> Non
 
 
 def _inline(value: Any) -> Any:
-    """Left to itself, tomlkit would give a table a header."""
+    """A value as an inline item. Left to itself, tomlkit would give a table a header."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
         table.update({key: _inline(each) for key, each in value.items()})

@@ -21,7 +21,7 @@ _OPENS_PLACEHOLDER = re.compile(r"\{(?=[A-Za-z_]\w*\})", re.ASCII)
 
 
 def settings_file_for(hypothesis: Path) -> Path:
-    """The one that applies, or a new one beside the hypothesis. Raises if it is invalid."""
+    """The settings file that applies, or a new one beside the hypothesis. Raises if it is invalid."""
     existing = load_settings(hypothesis.parent, Disk(), Overrides("", {})).path
     return existing or hypothesis.parent / SETTINGS_NAME
 
@@ -43,7 +43,7 @@ def record_baseline(path: Path, hypothesis: Path, baseline: Path) -> None:
 
 
 def record_peers(path: Path, hypothesis: Path, peers: Sequence[Path]) -> None:
-    """By name, since a pattern could take in a later snapshot or another test set."""
+    """Records a draft's peers by name: a pattern could take in a later snapshot or another test set."""
     # Braces in a name would be read as an unknown placeholder, and a star matches them.
     names = [_OPENS_PLACEHOLDER.sub("*", _relative(peer, path.parent)) for peer in peers]
     with _editing(path) as toml:
@@ -51,7 +51,7 @@ def record_peers(path: Path, hypothesis: Path, peers: Sequence[Path]) -> None:
 
 
 def forget_choice(path: Path, hypothesis: Path, key: str) -> None:
-    """Only that of the entry which names this very file."""
+    """Removes a key from the `[[pair]]` entry that names this very file."""
     with _editing(path) as toml:
         for entry in reversed(_entries(toml, path)):
             pair = toml.get(entry)
@@ -65,13 +65,13 @@ def record_system(path: Path, hypothesis: Path, system: str) -> None:
 
 
 def record_key(path: Path, hypothesis: Path, side: str, key: str) -> None:
-    """`side` is hypothesis, references, source or id."""
+    """Records the key or column of a `side`: hypothesis, references, source or id."""
     with _editing(path) as toml:
         toml.set(_slot(toml, _entry(toml, hypothesis, path), "keys", side), key)
 
 
 def record_equivalent(path: Path, wanted: str, written: str) -> None:
-    """Joins the group that has either already."""
+    """Records that two words count as the same, in the group that has either already."""
     with _editing(path) as toml:
         slot = (*_root(path), "equivalent")
         groups = toml.get(slot, [])
@@ -85,7 +85,7 @@ def record_equivalent(path: Path, wanted: str, written: str) -> None:
 
 
 def record_likely_share(path: Path, share: float) -> None:
-    """A share above 0 also takes back an "off" under `checks`, which would cancel it."""
+    """Records `likely-error.share`. One above 0 also takes back an "off" under `checks`."""
     with _editing(path) as toml:
         toml.set(_slot(toml, _root(path), "likely-error", "share"), share)
         if share and toml.get(level := _slot(toml, _root(path), "checks", "likely-error")) in ("off", False):
@@ -93,7 +93,7 @@ def record_likely_share(path: Path, share: float) -> None:
 
 
 def follow_rename(path: Path, old: Path, new: Path) -> None:
-    """Entries that name the old file itself, or something in the old folder, get the new name."""
+    """Gives the new name to entries that name the old file itself, or something in the old folder."""
     if not path.exists():
         return
     with _editing(path) as toml:

@@ -1,4 +1,4 @@
-"""Whether one word from each line is an utterance's id, rather than a number, a date or part of the text."""
+"""Utterances' ids: telling them from numbers, dates and words of the text, and the speaker that one names."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def _mostly_distinct(words: Sequence[str]) -> bool:
 
 
 def _are_padded_numbers(words: Sequence[str]) -> bool:
-    """000017; years, times and postcodes are shorter."""
+    """Whether words are numbers such as 000017. Years, times and postcodes are shorter."""
     alike = len({len(word) for word in words}) == 1 and all(map(str.isdecimal, words))
     return (
         alike
@@ -79,10 +79,29 @@ def are_distinct(words: Sequence[str]) -> bool:
 
 
 def are_reordered(words: Sequence[str], others: Sequence[str]) -> bool:
-    """Even bare numbers are ids if another file has them in another order."""
+    """Whether another file has these words in another order, which makes even bare numbers ids."""
     own, theirs = set(words), set(others)
     shared = own & theirs
     if len(shared) < max(2, len(words) / 2) or len(own) < len(words) or len(theirs) < len(others):
         return False
     in_order = [word for word in words if word in shared] == [word for word in others if word in shared]
     return not in_order and all(map(_could_be_id, own | theirs))
+
+
+# The Wall Street Journal corpus: three characters for the speaker, then the kind of speech and four digits.
+_WALL_STREET_JOURNAL = re.compile(r"(\d[0-9a-z]{2})[a-z][0-9a-z]{4}", re.IGNORECASE)
+_LEADING_PART = re.compile(r"([^-_]+)[-_].")
+_NO_SPEAKERS = frozenset({"utt", "utterance", "seg", "segment", "sample", "line", "id", "audio", "common"})
+_COUNTED_SPEAKER = re.compile(r"((?:spk|spkr|speaker)[-_]\d+)[-_].", re.IGNORECASE)
+# Kaldi's recipes for telephone calls (`sw02001-A_000098-001156`), and for the AMI meetings.
+_CALLER = re.compile(r"(.+-[AB])_\d+-\d+$")
+_IN_A_MEETING = re.compile(r"AMI_[^_]+_[^_]+_([^_]+)_\d")
+
+
+def speaker_of(utterance: str) -> str | None:
+    name = utterance.replace("\\", "/").rpartition("/")[2]  # the id may be the path of a recording
+    if found := _WALL_STREET_JOURNAL.fullmatch(name):
+        return found[1].lower()
+    shapes = _CALLER, _IN_A_MEETING, _COUNTED_SPEAKER, _LEADING_PART
+    found = next(filter(None, (shape.match(name) for shape in shapes)), None)
+    return found[1] if found and found[1].lower() not in _NO_SPEAKERS else None
