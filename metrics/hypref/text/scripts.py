@@ -57,17 +57,18 @@ class WordPolicy:
     def split(self, text: str) -> list[str]:
         """The words of a text, as they are written."""
         chunks = text.split()
-        if max(map(len, chunks), default=0) > _LONGEST_CACHED:
-            return self._find(" ".join(chunks))
-        return list(chain.from_iterable(map(self._find_cached, chunks)))
+        find = self._find if max(map(len, chunks), default=0) > _LONGEST_CACHED else self._find_cached
+        return list(chain.from_iterable(map(find, chunks)))
 
     def spans(self, text: str) -> list[Span]:
         """The start and end of each word that `split` gives."""
         end = 0
         return [(start := text.index(word, end), end := start + len(word)) for word in self.split(text)]
 
-    def _find(self, text: str) -> list[str]:
-        return unicode_pattern(self._pattern).findall(text)
+    def _find(self, chunk: str) -> tuple[str, ...]:
+        if chunk.isascii() and chunk.isalpha() and len(chunk) <= _LONGEST_CACHED:  # one word by any policy
+            return (chunk,)
+        return tuple(unicode_pattern(self._pattern).findall(chunk))
 
 
 def _spaced(characters: str, unspaced: str = UNSPACED) -> str:
@@ -127,7 +128,12 @@ def is_word(token: str) -> bool:
 
 def count_words(tokens: Iterable[str]) -> float:
     """The number of words among tokens, where a lone character of a script without spaces is half of one."""
-    return sum(0.5 if len(token) == 1 and is_unspaced(token) else float(is_word(token)) for token in tokens)
+    return sum(map(_word_share, tokens))
+
+
+def _word_share(token: str) -> float:
+    is_half = is_unspaced(token[:1]) and unicode_pattern(f"[{UNSPACED_SCRIPTS}]").fullmatch(token)
+    return 0.5 if is_half else float(is_word(token))
 
 
 @lru_cache(maxsize=1 << 14)
