@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.segment import Segment
-from hypref.text.scripts import MARKABLE_WORDS
+from hypref.text.words import MARKABLE_WORDS
 from hypref_server.checks.base import Finding
 from hypref_server.checks.error_spans import weights as shipped
 from hypref_server.checks.error_spans.budget import MarkBudget

@@ -6,8 +6,7 @@ from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS, METRICS, AnyMetric
 from hypref.metrics.base import Setup, parse_tokenize
-from hypref.text.equivalents import Groups, parse_groups
-from hypref.text.rewrites import NORMALIZERS
+from hypref.text.rewrites import NORMALIZERS, Groups, parse_groups
 from hypref.text.rules import TokenRules
 from hypref.validation import OptionError, Parser, boolean, names_from, table
 

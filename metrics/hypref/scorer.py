@@ -16,11 +16,10 @@ from hypref.options import Options
 from hypref.results import Explanation
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural
-from hypref.text.forms import all_composed, other_forms
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
-from hypref.text.rules import TokenRules
-from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspaced
-from hypref.text.spelling import MOST_CHARACTERS
+from hypref.text.rules import TokenRules, all_composed, other_forms
+from hypref.text.token_ids import MOST_CHARACTERS
+from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspaced
 
 if TYPE_CHECKING:
     from hypref.metrics.order import OrderMetric
@@ -186,7 +185,7 @@ class Scorer:
             yield places[whole], batch if whole.all() else Batch(list(compress(batch.segments, whole)))
 
     def _has_other_forms(self, segment: Segment) -> bool:
-        return bool(other_forms(segment, self.setup.rules))
+        return bool(other_forms(segment.hypothesis, segment.references, self.setup.rules))
 
     def _lacks_a_reference(self, segment: Segment) -> bool:
         count = len(segment.references)

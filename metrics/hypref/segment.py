@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from hypref.inference.queries import Query
 from hypref.text.rules import Token, TokenRules
-from hypref.text.spelling import Spelling, spell
+from hypref.text.token_ids import TokenIds, encode_tokens
 
 T = TypeVar("T")
 
@@ -108,8 +108,8 @@ class Batch:
         return [texts[index * len(self) : (index + 1) * len(self)] for index in range(len(self.columns))]
 
 
-def _encode(batch: Batch, rules: TokenRules) -> Spelling:
-    return spell(list(chain.from_iterable(batch.columns)), rules)
+def _encode(batch: Batch, rules: TokenRules) -> TokenIds:
+    return encode_tokens(list(chain.from_iterable(batch.columns)), rules)
 
 
 def by_segment(columns: Iterable[Sequence[str]]) -> list[str]:

@@ -18,7 +18,7 @@ from hypref.metrics.bleu import Bleu
 from hypref.options import OPTION_PARSERS, build_options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
-from hypref.text import spelling
+from hypref.text import token_ids
 from hypref.text.rules import TokenRules
 from hypref.text.word_rules import WordRules
 from hypref.validation import table
@@ -95,9 +95,9 @@ def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
     rng = random.Random(0)
     pieces = [*PIECES, *string.punctuation, *"..,,--  5500aΣ\0猫ー’’Ａ。\u3000é"]
     batches = [["".join(rng.choices(pieces, k=rng.randrange(9))) for _ in range(4)] for _ in range(600)]
-    spelt = [(texts, found) for texts in batches if (found := spelling._spell_at_once(texts, rules))]
-    assert len(spelt) > 300
-    for texts, found in spelt:
+    encoded = [(texts, found) for texts in batches if (found := token_ids._encode_at_once(texts, rules))]
+    assert len(encoded) > 300
+    for texts, found in encoded:
         tokens = list(found.tokens())
         assert len(set(tokens)) == len(tokens)
         assert [[tokens[ord(each)] for each in text] for text in found.texts] == list(
@@ -110,7 +110,7 @@ def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
 def test_text_that_can_be_cut_at_once(references, lowercase):
     columns = odd_columns(random.Random(3), 150, references)
     columns = [[re.sub(r"\x1c|[.,]{2,}", "", text) for text in column] for column in columns]
-    assert all(spelling._spell_at_once(column, TokenRules("13a")) for column in columns)
+    assert all(token_ids._encode_at_once(column, TokenRules("13a")) for column in columns)
     assert_same_rows(columns, {"lowercase": lowercase})
 
 
@@ -120,11 +120,11 @@ def test_line_breaks_long_lines_and_nothing():
     assert_same_rows([[""], [""], [" "]], {})
 
 
-@pytest.mark.parametrize("letters", ["ab", "abcd", "abcdefghijklmnop"])
-def test_encoded_texts_get_the_same_links(letters):
-    rng = random.Random(letters)
+@pytest.mark.parametrize("ids", ["ab", "abcd", "abcdefghijklmnop"])
+def test_encoded_texts_get_the_same_links(ids):
+    rng = random.Random(ids)
     for _ in range(1500):
-        hypothesis, reference = ("".join(rng.choices(letters, k=rng.randrange(18))) for _ in range(2))
+        hypothesis, reference = ("".join(rng.choices(ids, k=rng.randrange(18))) for _ in range(2))
         if rng.random() < 0.5:
             reference = hypothesis[5:] + reference[:3] + hypothesis[:7]
         assert link_encoded(hypothesis, reference) == link_words(list(hypothesis), list(reference))

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.code_points import code_points
-from hypref.text.hashes import BASE, token_hashes
+from hypref.text.code_points import BASE, code_points, token_hashes
 
 Keys = NDArray[np.uint64]
 Integers = NDArray[np.int64]

@@ -10,8 +10,8 @@ from hypref.alignment.links import Link, add_stem_links, link_encoded, link_word
 from hypref.permutations.tree import Node, moved_blocks, permutation_tree
 from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import count_words
 from hypref.text.stems import stemmer
+from hypref.text.words import count_words
 
 
 class Move(NamedTuple):

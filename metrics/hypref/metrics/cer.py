@@ -11,8 +11,8 @@ from hypref.metrics.wer import Alignment, Wer, WerScore, WerWording
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
 from hypref.text.rules import Token
-from hypref.text.scripts import UNSPACED, is_unspaced
 from hypref.text.tokenizers import Tokenizer
+from hypref.text.words import UNSPACED, is_unspaced
 from hypref.validation import boolean
 
 _WORD_REACH = 30  # characters to each side of the pointer

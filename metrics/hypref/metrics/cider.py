@@ -23,7 +23,7 @@ from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 from hypref.validation import Parser, number
 
 _SCALE = 10

@@ -11,10 +11,9 @@ from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote, shorten
-from hypref.text.porter import porter_stem
 from hypref.text.rewrites import Rewrite, substituting
 from hypref.text.rules import Token
-from hypref.text.stems import parse_language, stemmer
+from hypref.text.stems import parse_language, porter_stem, stemmer
 from hypref.text.word_rules import stemmer_name
 from hypref.validation import OptionError, boolean, choice, not_negative, share
 

@@ -14,9 +14,8 @@ from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rewrites import Rewrite
 from hypref.text.rules import Token, TokenRules
-from hypref.text.scripts import is_unspaced
-from hypref.text.tercom import tercom_rewrites
-from hypref.text.tokenizers import Tokenizer
+from hypref.text.tokenizers import Tokenizer, tercom_rewrites
+from hypref.text.words import is_unspaced
 from hypref.validation import boolean
 
 _SHIFTS_NAMED = 2

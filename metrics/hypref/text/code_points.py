@@ -1,6 +1,7 @@
-"""Text as arrays, so that a rule about characters is applied to all of them at once."""
+"""Text as arrays, so that a rule about characters, or a hash of tokens, is applied to all at once."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 Points = NDArray[np.uint32]
 Places = NDArray[np.int64]
 Kinds = NDArray[np.uint8]
+Hashes = NDArray[np.uint64]
 
 _Value = TypeVar("_Value", np.uint8, np.uint32)
 _LONG_TEXT = 4000  # past this, numpy's fixed cost is repaid
@@ -28,8 +30,8 @@ def lower(text: str) -> str:
 
 
 def lower_points(text: str) -> Points:
-    """Of `text.lower()`. A table serves all characters but two: Σ depends on its place, and İ becomes two."""
-    if text.isascii() or "Σ" in text or "İ" in text:
+    """The code points of `text.lower()`."""
+    if text.isascii() or "Σ" in text or "İ" in text:  # a table cannot: Σ depends on its place, İ becomes two
         return code_points(text.lower())
     return _LOWER.of(code_points(text))
 
@@ -41,7 +43,7 @@ def runs(flags: NDArray[np.bool_]) -> tuple[Places, Places]:
 
 
 class CharacterTable(Generic[_Value]):
-    """Asks `value_of` about each character once, when it is first met. Values count from 1."""
+    """A value from 1 up for each character, which `value_of` is asked for when that is first met."""
 
     def __init__(self, value_of: Callable[[str], int], dtype: type[_Value]) -> None:
         self._value_of = value_of
@@ -58,3 +60,28 @@ class CharacterTable(Generic[_Value]):
 
 
 _LOWER = CharacterTable(lambda character: ord(character.lower()), np.uint32)
+
+
+BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(BASE, -1, 1 << 64)
+
+
+def token_hashes(points: Points, starts: Places, stops: Places) -> Hashes:
+    """A 64-bit hash of each token which, unlike Python's own, is the same in every process.
+
+    It is the token as a number in `BASE`: a difference of running sums, shifted back to the start.
+    No token may begin at the first point.
+    """
+    bits = len(points).bit_length()
+    sums = points.astype(np.uint64)
+    sums *= _powers(BASE, bits)[: len(points)]
+    sums.cumsum(out=sums)
+    values = (sums.take(stops - 1) - sums.take(starts - 1)) * _powers(_INVERSE, bits).take(starts)
+    hashes: Hashes = values * np.uint64(BASE) + (stops - starts).view(np.uint64)
+    hashes ^= hashes >> np.uint64(32)  # or, joined into n-grams, the same letters cut elsewhere could collide
+    return hashes
+
+
+@cache
+def _powers(base: int, bits: int) -> Hashes:
+    return np.full(1 << bits, base, dtype=np.uint64).cumprod()

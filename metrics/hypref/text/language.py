@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pkgutil import get_data
 
-from hypref.text.scripts import SAMPLE_SEGMENTS, SPELLED_WORDS, WORDS, choose_tokenizer, unicode_pattern
+from hypref.text.words import SAMPLE_SEGMENTS, SPELLED_WORDS, WORDS, choose_tokenizer, unicode_pattern
 
 _SAMPLE_LINES = 250
 _SAMPLE_CHARACTERS = 20_000

@@ -76,7 +76,7 @@ parse_tokens = _lines_of(str, "tokens")
 
 
 def read_losses(line: str, base: str) -> list[float]:
-    """In nats. The numbers may be written as a JSON list."""
+    """Each token's loss in nats, from a line of log-probabilities, which may be a JSON list."""
     # A comma before a digit could be a decimal one, unless the line has points for that.
     fields = re.sub("," if "." in line else r",(?!\d)", " ", line.strip().removeprefix("[").removesuffix("]"))
     losses = [_loss(field) * _BASES[base] for field in fields.split()]

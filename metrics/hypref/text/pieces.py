@@ -1,11 +1,11 @@
-"""A model's tokens are often pieces of words. People want to hear about whole words."""
+"""From a model's tokens, which are often pieces of words, to the whole words that people read."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hypref.text.rewrites import Rewrite, trace
-from hypref.text.scripts import WHOLE_WORDS
+from hypref.text.words import WHOLE_WORDS
 
 
 class Word(NamedTuple):
@@ -17,7 +17,7 @@ class Word(NamedTuple):
 def spans_of(
     flat: Sequence[int], text: str, markup: Sequence[Rewrite] = (), stripped: bool = True
 ) -> list[tuple[int, int]]:
-    """From starts and ends in turn, counted in what the model read: `text` without `markup`, `stripped`."""
+    """Spans in `text`, from starts and ends in turn in what the model read: no `markup`, and `stripped`."""
     bare, starts, ends = trace(text, markup)
     shift = len(bare) - len(bare.lstrip()) if stripped else 0
     spans = [(start + shift, end + shift) for start, end in zip(flat[::2], flat[1::2], strict=True)]

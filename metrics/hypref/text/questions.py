@@ -24,7 +24,7 @@ class Question(NamedTuple):
 
 
 def question_from(item: object) -> Question:
-    """Raises a ValueError that says what is wrong with it."""
+    """The question in a JSON object, or a ValueError that says what is wrong with it."""
     if not isinstance(item, Mapping):
         raise ValueError(f'a question is an object with "question" and "answers", not {item!r}')
     question, given = item.get("question"), item.get("answers", item.get("answer"))
@@ -49,7 +49,7 @@ def _answer_text(answer: object) -> str:
 
 
 def encode_questions(questions: Iterable[Question]) -> str:
-    """A segment's attached text; empty if it has none."""
+    """A segment's questions as the text that is attached to it; empty if it has none."""
     items = [question._asdict() for question in questions]
     return json.dumps(items, ensure_ascii=False) if items else ""
 
@@ -59,14 +59,14 @@ def decode_questions(text: str) -> list[Question]:
 
 
 def same_answer(one: str, other: str, english: bool) -> bool:
-    """Readers may or may not include a preposition, so one side may lack it. Two that differ still count."""
+    """Whether two answers are the same. One may lack the other's preposition, but not have another."""
     keys = _key(one, english), _key(other, english)
     bare = [_key(_PREPOSITION.sub("", each), english) for each in (one, other)] if english else keys
     return keys[0] in (keys[1], bare[1]) or bare[0] == keys[1]
 
 
 def _key(answer: str, english: bool) -> str:
-    """Equal for answers that differ only in case, spacing, punctuation and English articles."""
+    """A key that is equal for answers that differ only in case, spacing, punctuation and English articles."""
     # Turkish dotted and dotless i fold together, since capitals do not say which language they are in.
     folded = unicodedata.normalize("NFKC", answer).casefold().replace("i\u0307", "i").replace("ı", "i")
     if english:
@@ -75,5 +75,5 @@ def _key(answer: str, english: bool) -> str:
 
 
 def mismatch(given: str, accepted: Sequence[str]) -> str:
-    """To follow "gives"."""
+    """A wrong answer and the right one, in words that follow "gives"."""
     return f"{quote(given) if given else 'no answer'}, not {quote(accepted[0])}"

@@ -1,13 +1,15 @@
-"""Changes made to a text before it is split, and the way back to the original offsets."""
+"""Changes to a text before it is split, the user's equivalents among them, with their offsets."""
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.text.code_points import lower
-from hypref.text.scripts import is_unspaced, unicode_pattern
+from hypref.text.words import UNSPACED_SCRIPTS, is_unspaced, unicode_pattern
+from hypref.validation import OptionError, list_of, text
 
 if TYPE_CHECKING:
     from regex import Match
@@ -17,7 +19,7 @@ Change = tuple[int, int, int]
 
 
 class Rewrite(NamedTuple):
-    """Scoring needs only `apply`. The slower `changes` runs when offsets are wanted."""
+    """A change to a text. Scoring needs only `apply`; the slower `changes` runs when offsets are wanted."""
 
     apply: Callable[[str], str]
     changes: Callable[[str], Iterable[Change]]
@@ -65,7 +67,7 @@ _STANDALONE_TAG = re.compile(r"<(?:x|ph)[\d>-]")
 
 
 def _in_place_of_tags(run: "Match[str]") -> str:
-    """A space if the run has one, or has a tag such as a line break and stands between two words."""
+    """What replaces a run of tags: a space if it has one, or a tag such as a line break between words."""
     before, after = run.string[max(0, run.start() - 1) : run.start()], run.string[run.end() : run.end() + 1]
     if not (before and after):
         return ""
@@ -111,3 +113,73 @@ def _origins(changes: Iterable[Change], size: int) -> list[tuple[int, int]]:
             origins += [(start, end - 1)] * length
             done = end
     return origins + [(index, index) for index in range(done, size)]
+
+
+Groups = tuple[tuple[str, ...], ...]  # of words and phrases that count as the same, such as "okay" and "ok"
+_Phrase = tuple[str, ...]
+
+# Phrases are matched unit by unit, so that none is found inside "can't", "well-known" or "3.5".
+_LETTERS = rf"[\w--[{UNSPACED_SCRIPTS}]]+"
+_UNIT = rf"(?V1){_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|\S\p{{M}}*"
+
+
+def parse_groups(name: str, value: object) -> Groups:
+    groups = list_of(list_of(text))(name, value)
+    for group in groups:
+        if len(group) < 2 or not all(map(str.strip, group)):
+            raise OptionError(
+                f"{name} must be a list of groups of two or more words or phrases, "
+                f'such as [["okay", "ok"]]; {list(group)!r} is no such group'
+            )
+    return groups
+
+
+def fingerprint(groups: Groups) -> str:
+    return f"{len(groups)}[{zlib.crc32(ascii(groups).encode()):08x}]"
+
+
+def equating(groups: Groups, prepare: Callable[[str], str]) -> Rewrite:
+    """A rewrite of each phrase as the first of its group. `prepare` does to it what was done to the text."""
+    readings = _readings(groups, prepare)
+    first_units = {phrase[0] for phrase in readings}
+    lengths = sorted({len(phrase) for phrase in readings}, reverse=True)
+
+    def found(line: str) -> Iterator[tuple[int, int, str]]:
+        units = unicode_pattern(_UNIT).findall(line)
+        if first_units.isdisjoint(units):
+            return
+        spans = [match.span() for match in unicode_pattern(_UNIT).finditer(line)]
+        done = 0
+        for index, unit in enumerate(units):
+            for length in lengths if index >= done and unit in first_units else ():
+                phrase = tuple(units[index : index + length])
+                if phrase in readings:
+                    done = index + len(phrase)
+                    yield spans[index][0], spans[done - 1][1], readings[phrase]
+                    break
+
+    def apply(line: str) -> str:
+        parts, done = [], 0
+        for start, end, reading in found(line):
+            parts += [line[done:start], reading]
+            done = end
+        return "".join([*parts, line[done:]])
+
+    def changes(line: str) -> Iterator[Change]:
+        return ((start, end, len(reading)) for start, end, reading in found(line))
+
+    return Rewrite(apply, changes)
+
+
+def _readings(groups: Groups, prepare: Callable[[str], str]) -> dict[_Phrase, str]:
+    """What each phrase is read as. Groups that share a phrase are one, read as the earliest of them is."""
+    merged: dict[_Phrase, tuple[int, str, set[_Phrase]]] = {}
+    for number, group in enumerate(groups):
+        texts = [" ".join(words) for phrase in group if (words := prepare(phrase).split())]
+        phrases = {tuple(unicode_pattern(_UNIT).findall(phrase)) for phrase in texts}
+        if phrases:
+            joined = [(number, texts[0], phrases), *(merged[phrase] for phrase in phrases & merged.keys())]
+            earliest, reading, _ = min(joined, key=lambda entry: entry[0])
+            members = {phrase for _, _, own in joined for phrase in own}
+            merged.update(dict.fromkeys(members, (earliest, reading, members)))
+    return {phrase: reading for phrase, (_, reading, _) in merged.items()}

@@ -1,13 +1,23 @@
 """Everything that decides what a metric's tokens are."""
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from hypref.text.equivalents import Groups, equating, fingerprint
-from hypref.text.rewrites import LOWERCASE, NORMALIZERS, WITHOUT_INLINE_TAGS, Rewrite, trace
+from hypref.text.rewrites import (
+    LOWERCASE,
+    NORMALIZERS,
+    WITHOUT_INLINE_TAGS,
+    Groups,
+    Rewrite,
+    equating,
+    fingerprint,
+    trace,
+)
 from hypref.text.tokenizers import TOKENIZERS, Tokenizer
+from hypref.text.words import WORDS_AND_PUNCTUATION, Span, is_word
 
 
 class Token(NamedTuple):
@@ -20,6 +30,8 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class TokenRules:
+    """How a metric gets its tokens: the rewrites of a text, and the tokeniser that then splits it."""
+
     tokenize: str
     lowercase: bool = False
     normalize: tuple[str, ...] = ()
@@ -42,7 +54,7 @@ class TokenRules:
         return (WITHOUT_INLINE_TAGS,) * self.inline_tags
 
     def bare(self, text: str) -> str:
-        """Without markup, and otherwise as it is written."""
+        """A text without its inline tags, and otherwise as it is written."""
         return _rewritten(self.markup, text)
 
     def _normalizers(self) -> Iterator[Rewrite]:
@@ -95,3 +107,21 @@ def token_at(tokens: tuple[Token, ...], offset: int) -> int | None:
     """The index of the token that holds `offset`, or else of the one that ends there."""
     touching = [index for index, token in enumerate(tokens) if token.start <= offset <= token.end]
     return touching[-1] if touching else None
+
+
+def all_composed(texts: Iterable[str]) -> bool:
+    """Whether all these texts are in NFC, with ü as one code point and not as u and a mark."""
+    return all(map(partial(unicodedata.is_normalized, "NFC"), texts))
+
+
+def other_forms(hypothesis: str, references: Sequence[str], rules: TokenRules) -> list[Span]:
+    """Where the hypothesis has words that a reference has only in another normal form."""
+    if {"nfc", "nfkc"} & set(rules.normalize) or all_composed((hypothesis, *references)):
+        return []
+    written = set(filter(is_word, WORDS_AND_PUNCTUATION.split(" ".join(references))))
+    composed = {unicodedata.normalize("NFC", word) for word in written}
+    return [
+        (start, end)
+        for start, end in WORDS_AND_PUNCTUATION.spans(hypothesis)
+        if (word := hypothesis[start:end]) not in written and unicodedata.normalize("NFC", word) in composed
+    ]

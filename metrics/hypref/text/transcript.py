@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, substituting
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import UNSPACED_SCRIPTS
+from hypref.text.words import UNSPACED_SCRIPTS
 
 if TYPE_CHECKING:
     from regex import Match
@@ -70,7 +70,7 @@ _SPOKEN = rf"[%‰&@§]|(?<=\w)#|#(?=\w)|(?<=[{_LETTER}\d])'(?={_LETTER})"
 
 @dataclass(frozen=True)
 class TranscriptRules(TokenRules):
-    """`normalize` names the steps for the signature. Only `subwords` may be left out of it."""
+    """The rules of `wer-norm`. `normalize` names the steps for the signature; only `subwords` is optional."""
 
     turkish: bool = False  # I is the capital of ı
     decimal_comma: bool = False  # 1.500 is fifteen hundred
@@ -114,7 +114,7 @@ class TranscriptRules(TokenRules):
         return "".join(filter(None, [sign, match["currency"], self._digits(match["digits"]), unit]))
 
     def _digits(self, written: str) -> str:
-        """Without the marks between thousands, and with a point before the decimals."""
+        """A number without the marks between thousands, and with a point before the decimals."""
         if grouped := _GROUPED.fullmatch(written):
             mark, rest = grouped["mark"], grouped["rest"] or ""
             if rest or written.count(mark) > 1 or mark != ("," if self.decimal_comma else "."):

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
-from hypref.text.porter import porter_stem
 from hypref.text.rewrites import LOWERCASE, trace
 from hypref.text.rules import Token, TokenRules
-from hypref.text.scripts import unicode_pattern
-from hypref.text.stems import stemmer
+from hypref.text.stems import porter_stem, stemmer
+from hypref.text.words import unicode_pattern
 
 SENTENCE_BREAK = re.compile(r"\n|<n>|</?t>")
 
@@ -30,6 +29,8 @@ _BLANK_UNLESS_ALPHANUMERIC = bytes(code if chr(code).isalnum() else ord(" ") for
 
 @dataclass(frozen=True)
 class WordRules(TokenRules):
+    """The token rules of ROUGE and CIDEr, whose patterns equal those of the reference tools."""
+
     pattern: str | None = None  # a key of `_PATTERNS`, which then stands in for `tokenize`
     punctuation: bool = False  # whether the tokens of `tokenize` count even without a letter or digit
     sentence_marks: bool = False  # whether to pass over `<n>`, `<t>` and `</t>`
@@ -84,7 +85,7 @@ class WordRules(TokenRules):
 
 
 def stemmer_name(language: str | None) -> str:
-    """For signatures. English gets Porter's stems, as in the reference tools."""
+    """The stemmer's name in a signature. English gets Porter's stems, as in the reference tools."""
     return "none" if language is None else "porter" if language == "english" else f"snowball-{language}"
 
 
@@ -97,7 +98,7 @@ def _porter_stem_if_long(word: str) -> str:
 
 
 def _find_words(pattern: str, text: str) -> list[str]:
-    """No pattern looks past white space or cuts a plain word, so few words need searching."""
+    """A pattern's tokens. None looks past white space or cuts a plain word, so few words need searching."""
     if pattern == "rouge" and text.isascii():
         return text.encode().translate(_BLANK_UNLESS_ALPHANUMERIC).decode().split()
     words: list[str] = []

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.code_points import CharacterTable, Kinds, Places, Points, lower_points, runs
-from hypref.text.hashes import BASE, Hashes
-from hypref.text.scripts import is_unspaced
+from hypref.text.code_points import BASE, CharacterTable, Hashes, Kinds, Places, Points, lower_points, runs
+from hypref.text.words import is_unspaced
 
 REACH = 3  # how many lines of the reference, to each side, every line is compared with
 CHARACTERS_A_LINE = 600

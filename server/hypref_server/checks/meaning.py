@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from hypref.alignment.edits import align
 from hypref.text.excerpts import quote
-from hypref.text.scripts import Span, is_unspaced
+from hypref.text.words import Span, is_unspaced
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 from hypref_server.checks.reading.text import TokenizedText
 

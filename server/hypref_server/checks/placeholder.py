@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from hypref.text.excerpts import quote
-from hypref.text.scripts import Span
+from hypref.text.words import Span
 from hypref_server.checks.base import Finding, Partner, ScoredSegment
 from hypref_server.checks.reading.text import Placeholder, TokenizedText
 from hypref_server.checks.subword import is_debris

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.text import TokenizedText
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
-from hypref.text.forms import other_forms
+from hypref.text.rules import other_forms
 from hypref_server.checks.base import Finding, ScoredSegment
 
 
 def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
     """Reports words in another normal form once for a line: the cause is the same for all of them."""
     text = scored.segment.hypothesis
-    if tokens := other_forms(scored.segment, scored.context.scorer.setup.rules):
+    if tokens := other_forms(text, scored.segment.references, scored.context.scorer.setup.rules):
         start, end = tokens[0]
         more = f" (and {len(tokens) - 1} more)" if len(tokens) > 1 else ""
         message = (

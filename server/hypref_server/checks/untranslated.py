@@ -6,7 +6,7 @@ from itertools import groupby
 
 from hypref.text.excerpts import quote
 from hypref.text.language import KANA, english_words, han_language_of_line, language_of_line, language_signs
-from hypref.text.scripts import is_unspaced, main_script, script_of, unicode_pattern
+from hypref.text.words import is_unspaced, main_script, script_of, unicode_pattern
 from hypref_server.checks.base import Finding, ScoredSegment
 
 # A stretch within a line counts from this many words, of which this many are not names.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from hypref.text.scripts import WORDS_AND_PAIRS
+from hypref.text.words import WORDS_AND_PAIRS
 from hypref_server.formats.base import (
     MAX_REFERENCES,
     Field,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz.fuzz import ratio
 
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 
 # For each name, its value in each of the first records; "" where a record has none.
 Sample = Mapping[str, Sequence[str]]

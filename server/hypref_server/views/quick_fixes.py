@@ -17,7 +17,7 @@ from hypref.segment import Segment
 from hypref.text.excerpts import quote
 from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 from hypref_server.engine.counterparts import differing_runs, word_alignment, word_metric
 from hypref_server.files.stretch import edited_stretch
 

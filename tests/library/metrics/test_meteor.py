@@ -16,9 +16,8 @@ from hypref.alignment.synonyms import synonyms
 from hypref.metrics.base import Setup
 from hypref.options import Options
 from hypref.text.language import language_codes
-from hypref.text.porter import porter_stem
 from hypref.text.rules import TokenRules
-from hypref.text.stems import parse_language, stemmer
+from hypref.text.stems import parse_language, porter_stem, stemmer
 from tests.support.corpora import ROOT
 from tests.support.overlap_peers import captions, line_scores, nltk_wordnet, text_pair, wordnet_folder
 

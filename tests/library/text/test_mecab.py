@@ -4,9 +4,8 @@ import pytest
 from sacrebleu.metrics import BLEU
 
 import hypref
-from hypref.text.mecab import load_mecab
 from hypref.text.rules import TokenRules
-from hypref.text.tokenizers import parse_tokenize
+from hypref.text.tokenizers import load_mecab, parse_tokenize
 from tests.support.overlap_peers import text_pair
 
 KOREAN = [

@@ -7,8 +7,8 @@ from sacrebleu.metrics import BLEU
 
 from hypref.text.rewrites import NORMALIZERS
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import choose_tokenizer
 from hypref.text.tokenizers import TOKENIZERS
+from hypref.text.words import choose_tokenizer
 
 PIECES = [
     *"aB7 .,-'\"&;<>()$€%…—“。，的カก😀İΣ²½٣\t\n\u00a0\u3000\u2028\u200b",

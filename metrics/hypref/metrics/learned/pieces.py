@@ -9,11 +9,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.text.code_points import code_points
-from hypref.text.hashes import BASE
+from hypref.text.code_points import BASE, code_points
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import WORDS_AND_PUNCTUATION
 from hypref.text.tokenizers import Tokenizer
+from hypref.text.words import WORDS_AND_PUNCTUATION
 
 Keys = NDArray[np.uint64]
 Array = NDArray[np.float64]

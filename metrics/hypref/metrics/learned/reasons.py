@@ -10,7 +10,7 @@ from hypref.metrics.learned.pieces import Pieces, fold
 from hypref.metrics.learned.weights import FLOOR, Model
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 
 _LEAST_SHOWN = 0.005
 _CAUSES = {

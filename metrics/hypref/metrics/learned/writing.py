@@ -3,7 +3,7 @@
 import unicodedata
 
 from hypref.metrics.learned.pieces import Pieces
-from hypref.text.scripts import unicode_pattern
+from hypref.text.words import unicode_pattern
 
 _STOP = r"\p{Sentence_Terminal}"
 _CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"']*+"""

@@ -11,7 +11,7 @@ import numpy as np
 from hypref.metrics.base import Statistics
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling, paired_bootstrap
 from hypref.text.excerpts import in_words, plural
-from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.comparison.causes import (
     STEP_LINES,
     CauseGroup,

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hypref.alignment.edits import closest
 from hypref.text.excerpts import plural
-from hypref.text.scripts import is_word
+from hypref.text.words import is_word
 from hypref_server.analysis.comparison.causes import Cause, CauseGroup, PairedLine, largest_first
 from hypref_server.analysis.comparison.words import WordCutter, quote_word
 from hypref_server.steps import Steps, in_batches

@@ -7,7 +7,7 @@ import regex
 
 from hypref.text.excerpts import shorten
 from hypref.text.rules import TokenRules
-from hypref.text.scripts import COMPOUND_WORDS, JAPANESE_COMPOUND_WORDS, choose_tokenizer
+from hypref.text.words import COMPOUND_WORDS, JAPANESE_COMPOUND_WORDS, choose_tokenizer
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
 _ISOLATE, _END_ISOLATE = "\u2068", "\u2069"

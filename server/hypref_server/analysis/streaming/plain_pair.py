@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hypref.scorer import Scorer
-from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.streaming.chunks import Chunk
 from hypref_server.analysis.streaming.plain_file import NotPlainError, PlainFile, scan
 from hypref_server.checks.likeness import REACH

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from hypref.text.scripts import ANCHOR_WORDS
+from hypref.text.words import ANCHOR_WORDS
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.spans import Followed, follow_span, gained_words

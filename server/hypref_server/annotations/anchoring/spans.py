@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from hypref.text.scripts import ANCHOR_WORDS
+from hypref.text.words import ANCHOR_WORDS
 
 _SENTENCE_END = re.compile(r"[.!?…](?!\S)|[。！？]")
 LONG = 2000  # characters; a longer text is first cut down to the part around the span

@@ -8,7 +8,7 @@ from operator import mul
 from statistics import fmean
 from typing import NamedTuple
 
-from hypref.text.scripts import is_unspaced, script_of
+from hypref.text.words import is_unspaced, script_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
 from hypref_server.checks.error_spans.witnesses import Witnesses
 from hypref_server.checks.error_spans.words import Pair, pairs_of, pieces_of

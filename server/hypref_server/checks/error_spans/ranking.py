@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import mul
 
 from hypref.segment import Segment
-from hypref.text.scripts import MARKABLE_WORDS
+from hypref.text.words import MARKABLE_WORDS
 from hypref_server.checks.error_spans.candidates import (
     IN_REFERENCE,
     LEVELS,

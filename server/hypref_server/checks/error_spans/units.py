@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
 
 _LONGEST = 4  # characters

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from hypref.text.scripts import is_unspaced
+from hypref.text.words import is_unspaced
 from hypref_server.checks.error_spans.words import Pair, pieces_of, words_of
 
 SAMPLE_CHARACTERS = 60_000  # about what the model was trained with

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from statistics import median
 
-from hypref.text.scripts import main_script
+from hypref.text.words import main_script
 from hypref_server.checks.error_spans.words import Pair, pairs_of, pieces_of, words_of
 
 _REFERENCE_VOTES = 2  # a peer has one

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from hypref.text.scripts import MARKABLE_WORDS
+from hypref.text.words import MARKABLE_WORDS
 
 Pair = tuple[str, str]
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from hypref.text.language import language_of_line
-from hypref.text.scripts import main_script
+from hypref.text.words import main_script
 from hypref_server.checks.reading.text import TokenizedText
 
 HAN_SCALES = {

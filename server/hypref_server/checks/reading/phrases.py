@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from hypref.text.language import language_of_line
-from hypref.text.scripts import is_unspaced, script_of
+from hypref.text.words import is_unspaced, script_of
 from hypref_server.checks.reading.text import TokenizedText
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from hypref.text.scripts import WORDS, Span, is_unspaced, latin_length
+from hypref.text.words import WORDS, Span, is_unspaced, latin_length
 
 # Every repeat is bounded or stops at its own opening character, so a run of `{` or `<` stays linear.
 _MARKUP = re.compile(

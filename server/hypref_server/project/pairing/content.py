@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hypref.text.scripts import WORDS, WORDS_AND_PAIRS
+from hypref.text.words import WORDS, WORDS_AND_PAIRS
 
 _CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(#!|#include|//|/\*|\(\*|;;|:-|end$"

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from hypref.metrics import AnyMetric
 from hypref.significance.bootstrap import Resampling
 from hypref.text.excerpts import plural
-from hypref.text.scripts import SAMPLE_SEGMENTS, choose_tokenizer
+from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
 from hypref_server.analysis.comparison.comparing import System, short_names
 from hypref_server.annotations.review import Review

@@ -13,7 +13,7 @@ from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.rules import Token
-from hypref.text.scripts import SAMPLE_SEGMENTS
+from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.comparison.causes import is_notable, segment_findings
 from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.review import Placed, Progress, Review
