@@ -17,9 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref.metrics.learned.features import FAULTS, MERITS
+from hypref.metrics.learned.features import PENALTIES, REWARDS, WEIGHTS_FILE, LinearModel, on_scale
 from hypref.metrics.learned.metric import Learned
-from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale
 from hypref.options import Options
 from hypref.segment import Segment
 from hypref.significance.agreement import Comparisons, Contender, MetricScores, mean_scores
@@ -46,10 +45,10 @@ FOLDS = (
     ("rank-wmt13.de-en", "rank-wmt13.cs-en", "rank-wmt13.es-en"),
 )
 SETS = tuple(name for fold in FOLDS for name in fold)
-NAMES = (*MERITS, *FAULTS)
+NAMES = (*REWARDS, *PENALTIES)
 ALL = 99  # peers
 TRAINED_WITH = (0, ALL)
-PENALTY = 1.0  # L2, on standardised features
+L2_PENALTY = 1.0  # L2, on standardised features
 NEWTON_STEPS = 8
 RESAMPLING = Resampling(seed=12345, resamples=1000)
 ROWS = {  # how many peers, and which features are withheld
@@ -78,20 +77,20 @@ class JudgedSet(NamedTuple):
     judgements: Judgements
     features: Mapping[int, list[dict[str, float]]]  # by number of peers, for each judged output
 
-    def scores(self, model: Model, peers: int, label: str) -> MetricScores:
+    def scores(self, model: LinearModel, peers: int, label: str) -> MetricScores:
         scores = [on_scale(model.total(own)) if own else 0.0 for own in self.features[peers]]
         return mean_scores(Contender(label, label, model.fingerprint, True), np.array(scores))
 
     def preferences(self, peers: int) -> tuple[Floats, Floats]:
         """For each pair, the better output's features minus the worse one's, and its share of the set."""
         judged = Comparisons(self.judgements.ratings())
-        better, worse, say, tied = judged.pairs
-        better, worse, say = better[~tied], worse[~tied], say[~tied]
+        better, worse, shares, tied = judged.pairs
+        better, worse, shares = better[~tied], worse[~tied], shares[~tied]
         if not judged.from_rankings:  # as in tau-b, a segment with many pairs counts less than their number
             segments = judged.segments[better]
-            say = say / np.sqrt(np.bincount(segments)[segments])
+            shares = shares / np.sqrt(np.bincount(segments)[segments])
         rows = np.array([[own.get(name, 0.0) for name in NAMES] for own in self.features[peers]])
-        return rows[better] - rows[worse], say / say.sum()
+        return rows[better] - rows[worse], shares / shares.sum()
 
 
 def load_set(path: Path, peer_counts: Collection[int]) -> JudgedSet:
@@ -99,46 +98,46 @@ def load_set(path: Path, peer_counts: Collection[int]) -> JudgedSet:
     rows = read_table(path.read_bytes().decode().split("\n"), path.name)
     judgements = read_with_texts(rows, Wanted(), text_columns(rows, ReadOptions()), Partners())
     metric = Learned(scorer_for_outputs(judgements.outputs, Options(metrics=("learned",)), True).setup)
-    rivals, chance = by_segment(judgements.outputs), random.Random(1)
+    outputs_of, chance = by_segment(judgements.outputs), random.Random(1)
     features: dict[int, list[dict[str, float]]] = {count: [] for count in peer_counts}
     for output in (judgements.outputs[index] for index in judgements.judged()):
-        peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
+        peers = [other.texts.hypothesis for other in outputs_of[output.segment] if other is not output]
         chance.shuffle(peers)
         for count, own in features.items():
             segment = Segment(output.texts.hypothesis, output.texts.references, peers=peers[:count])
-            own.append(metric.measured(segment).heard)
+            own.append(metric.measured(segment).combined)
     return JudgedSet(judgements, features)
 
 
-def train(sets: Iterable[JudgedSet], without: Collection[str] = ()) -> Model:
-    """Logistic regression on pairs. All sets weigh alike; no merit may cost, and no fault may pay."""
+def train(sets: Iterable[JudgedSet], without: Collection[str] = ()) -> LinearModel:
+    """Logistic regression on pairs. All sets weigh alike; no reward may cost, and no penalty may pay."""
     parts = [own.preferences(peers) for own in sets for peers in TRAINED_WITH]
     differences = np.vstack([rows for rows, _ in parts])
-    say = np.concatenate([own for _, own in parts]) / len(parts)
-    spreads = np.sqrt(say @ differences**2)
-    signs = np.array([1 if name in MERITS else -1 for name in NAMES])
+    shares = np.concatenate([own for _, own in parts]) / len(parts)
+    spreads = np.sqrt(shares @ differences**2)
+    signs = np.array([1 if name in REWARDS else -1 for name in NAMES])
     used = np.array([name not in without for name in NAMES]) & (spreads > 0)
     while True:
         weights = np.zeros(len(NAMES))
-        weights[used] = fit(differences[:, used] / spreads[used], say) / spreads[used]
+        weights[used] = fit(differences[:, used] / spreads[used], shares) / spreads[used]
         if (weights * signs >= 0).all():
-            return Model.scaled(dict(zip(NAMES, weights.tolist(), strict=True)))
+            return LinearModel.scaled(dict(zip(NAMES, weights.tolist(), strict=True)))
         used &= weights * signs > 0
 
 
-def fit(differences: Floats, say: Floats) -> Floats:
+def fit(differences: Floats, shares: Floats) -> Floats:
     weights = np.zeros(differences.shape[1])
     for _ in range(NEWTON_STEPS):
         wrong = 1 / (1 + np.exp(differences @ weights))
-        slope = differences.T @ (say * wrong) - PENALTY * weights
-        curvature = (differences.T * (say * wrong * (1 - wrong))) @ differences
-        weights += np.linalg.solve(curvature + PENALTY * np.eye(len(weights)), slope)
+        slope = differences.T @ (shares * wrong) - L2_PENALTY * weights
+        curvature = (differences.T * (shares * wrong * (1 - wrong))) @ differences
+        weights += np.linalg.solve(curvature + L2_PENALTY * np.eye(len(weights)), slope)
     return weights
 
 
-def left_out_models(sets: Mapping[str, JudgedSet], without: Collection[str] = ()) -> dict[str, Model]:
+def left_out_models(sets: Mapping[str, JudgedSet], without: Collection[str] = ()) -> dict[str, LinearModel]:
     """For each set, a model that has seen nothing of its fold."""
-    models: dict[str, Model] = {}
+    models: dict[str, LinearModel] = {}
     for fold in FOLDS:
         models |= dict.fromkeys(fold, train((sets[name] for name in SETS if name not in fold), without))
     return models

@@ -23,15 +23,18 @@ from numpy.typing import NDArray
 from hypref.segment import Segment
 from hypref.text.words import MARKABLE_WORDS
 from hypref_server.checks.base import Finding
-from hypref_server.checks.error_spans import weights as shipped
 from hypref_server.checks.error_spans.budget import MarkBudget
 from hypref_server.checks.error_spans.candidates import Candidates
-from hypref_server.checks.error_spans.features import Features, features_of
+from hypref_server.checks.error_spans.features import (
+    WEIGHTS_FILE,
+    Features,
+    LogisticModel,
+    features_of,
+    parallel_texts,
+)
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
-from hypref_server.checks.error_spans.weights import WEIGHTS_FILE, Model
-from hypref_server.checks.error_spans.witnesses import witnesses_of
 from hypref_server.checks.error_spans.words import words_of
 
 Array = NDArray[np.float64]
@@ -84,7 +87,7 @@ class Examples(NamedTuple):
 
 
 def load_set(path: Path) -> list[File]:
-    """Each system's output is a file."""
+    """The lines of a judged set, with each system's output as a file."""
     segments, files = defaultdict(list), defaultdict(list)
     for row in map(json.loads, path.read_bytes().splitlines()):
         segments[row["seg_id"]].append(row)
@@ -107,15 +110,15 @@ def vocabulary_of(file: File, has_reference: bool) -> Vocabulary:
 
 
 def examples_of(files: Sequence[File], peers: int) -> Examples:
-    """A word weighs as much as it has characters."""
+    """The training examples of these files. A word weighs as much as it has characters."""
     rows, wrong, lengths = [], [], []
     for file in files:
         vocabulary = vocabulary_of(file, has_reference=True)
         for line in file:
             words, spans = words_of(line.text), MARKABLE_WORDS.spans(line.text)
-            witnesses = witnesses_of((line.reference,), line.peers[:peers])
-            if words and witnesses:
-                rows.append(np.array(features_of(words, len(line.text), witnesses, vocabulary)).T)
+            parallel = parallel_texts((line.reference,), line.peers[:peers])
+            if words and parallel:
+                rows.append(np.array(features_of(words, len(line.text), parallel, vocabulary)).T)
                 wrong += [line.wrong[start:end].sum() / (end - start) for start, end in spans]
                 weight = MOSTLY_WRONG_WEIGHT if line.mostly_wrong else 1
                 lengths += [weight * (end - start) for start, end in spans]
@@ -143,23 +146,23 @@ def joined(parts: Sequence[Examples]) -> Examples:
 
 
 def train(parts: Sequence[Examples]) -> Weights:
-    """First the order of the words, then the confidence.
+    """Fits first the order of the words, then the confidence.
 
     Some judges mark five times as much as others, which says nothing about words. So for the order, each part
     has a bias of its own, and its errors weigh as much as any other's.
     """
-    width = Features._fields.index("few_witnesses")
+    width = Features._fields.index("few_parallel_texts")
     levelled = [
         Examples(np.hstack([x[:, :width], np.tile(own, (len(y), 1))]), y, 0.1 * weights / (weights @ y))
         for (x, y, weights), own in zip(parts, np.eye(len(parts)), strict=True)
     ]
     order = fit(joined(levelled), np.array([PENALTY] * width + [0.0] * len(parts)))[:width]
-    x, y, weights = joined([most_suspect(part, order) for part in parts])
+    x, y, weights = joined([likeliest(part, order) for part in parts])
     biases = fit(Examples(x[:, width:], y, weights), np.zeros(2), given=x[:, :width] @ order)
     return dict(zip(Features._fields, np.concatenate([order, biases]).round(3).tolist(), strict=True))
 
 
-def most_suspect(examples: Examples, order: Array) -> Examples:
+def likeliest(examples: Examples, order: Array) -> Examples:
     x, y, weights = examples
     ranked = np.argsort(-x[:, : len(order)] @ order, kind="stable")
     top = ranked[np.cumsum(weights[ranked]) <= CALIBRATED_SHARE]
@@ -200,7 +203,9 @@ def over_chance(marked: Marked) -> float:
     return precision(marked) / chance(line for line, _ in marked)
 
 
-def measure(files: Sequence[File], model: Model, has_reference: bool, peers: int) -> Iterator[list[float]]:
+def measure(
+    files: Sequence[File], model: LogisticModel, has_reference: bool, peers: int
+) -> Iterator[list[float]]:
     """For each share: precision over chance; that without the lines that are mostly wrong; the precision;
     and the marks' mean confidence."""
     found = []
@@ -215,10 +220,10 @@ def measure(files: Sequence[File], model: Model, has_reference: bool, peers: int
 
 
 def print_tables(sets: dict[str, list[File]], examples: dict[str, list[Examples]]) -> None:
-    models: dict[str, Model] = {}
+    models: dict[str, LogisticModel] = {}
     for fold in FOLDS:
         weights = train([part for name in SETS if name not in fold for part in examples[name]])
-        models |= dict.fromkeys(fold, Model(weights))
+        models |= dict.fromkeys(fold, LogisticModel(weights))
     figures = {
         title: np.array([list(measure(sets[name], models[name], *setup)) for name in SETS])
         for title, setup in SETUPS.items()
@@ -261,7 +266,7 @@ def main() -> None:
         print_tables(sets, examples)
     else:
         weights = train([part for parts in examples.values() for part in parts])
-        write_weights(weights, Path(shipped.__file__).with_name(WEIGHTS_FILE))
+        write_weights(weights, WEIGHTS_FILE)
 
 
 if __name__ == "__main__":

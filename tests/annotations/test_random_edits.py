@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hypref_server.annotations.anchoring.spans import follow_span
+from hypref_server.annotations.anchoring.spans import map_span
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR
 from hypref_server.checks.base import Finding
 from hypref_server.files.document import Place
@@ -76,7 +76,7 @@ def test_an_open_span_covers_its_text_and_any_span_lies_within_the_new_text(
     head, marked, tail, new, additions
 ):
     old = head + marked + tail
-    start, end, changed = follow_span(old, len(head), len(head + marked), new, additions)
+    start, end, changed = map_span(old, len(head), len(head + marked), new, additions)
     assert 0 <= start <= end <= len(new)
     assert changed or new[start:end] == marked
 
@@ -84,4 +84,4 @@ def test_an_open_span_covers_its_text_and_any_span_lies_within_the_new_text(
 @given(texts, texts.filter(bool), texts, st.text("xy ", min_size=1, max_size=40), st.booleans())
 def test_typing_at_an_edge_leaves_a_span_open(head, marked, tail, typed, before):
     new = head + (typed + marked if before else marked + typed) + tail
-    assert not follow_span(head + marked + tail, len(head), len(head + marked), new).changed
+    assert not map_span(head + marked + tail, len(head), len(head + marked), new).changed

@@ -8,9 +8,9 @@ import pytest
 
 from hypref.segment import Segment
 from hypref_server.checks.error_spans.budget import MarkBudget
+from hypref_server.checks.error_spans.features import shipped_model
 from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
-from hypref_server.checks.error_spans.weights import shipped_model
 from hypref_server.files.document import Splice
 from tests.support.corpora import data_path, read_lines, write_files, write_lines
 from tests.support.terminal import run_json

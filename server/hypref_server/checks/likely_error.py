@@ -9,10 +9,10 @@ from itertools import chain
 
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.error_spans.budget import MarkBudget
+from hypref_server.checks.error_spans.features import shipped_model
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
-from hypref_server.checks.error_spans.weights import shipped_model
 from hypref_server.checks.file_check import FileResult, PairTexts, RankingCheck
 from hypref_server.files.document import Splice
 from hypref_server.project.settings.checks import CheckSettings

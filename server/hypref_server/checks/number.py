@@ -8,8 +8,7 @@ from functools import cached_property
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, Partner, ScoredSegment
-from hypref_server.checks.reading.number_words import knows_number_words, spelled_values
-from hypref_server.checks.reading.numerals import Numeral, numerals
+from hypref_server.checks.reading.numerals import Numeral, knows_number_words, numerals, spelled_values
 from hypref_server.checks.reading.text import TokenizedText
 
 _DIGIT = re.compile(r"\d")

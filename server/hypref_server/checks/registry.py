@@ -1,15 +1,59 @@
 """Runs the checks that `codes` lists, as the user has configured them."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
-from hypref_server.checks.base import Check, Finding
+from hypref.segment import Segment
+from hypref.text.rewrites import NORMALIZERS, trace
+from hypref_server.checks.base import Check, Finding, ScoredSegment
 from hypref_server.checks.file_check import FileCheck, PairTexts
-from hypref_server.checks.joining import on_whole_words
 from hypref_server.codes import CODES
 from hypref_server.project.settings.checks import CheckSettings
+
+
+def _on_whole_words(*checks: Check) -> Check:
+    """One check that runs these on joined subwords, or "19@@ 87" would be a changed number as well as debris.
+
+    Its findings have the offsets of the pieces.
+    """
+
+    def check(scored: ScoredSegment) -> Iterator[Finding]:
+        return (finding for each in checks for finding in each(scored))
+
+    def run(scored: ScoredSegment) -> Iterator[Finding]:
+        segment, source = scored.segment, scored.source_or_key.text if scored.source_or_key else ""
+        if not any(map(_in_pieces, (segment.hypothesis, *segment.references, source))):
+            yield from check(scored)
+            return
+        whole = Segment(_joined(segment.hypothesis).text, [_joined(text).text for text in segment.references])
+        for finding in check(ScoredSegment(whole, scored.scores, scored.context, _joined(source).text)):
+            start, end = _joined(segment.hypothesis).original(finding.start, finding.end)
+            if related := finding.related:
+                there = _joined(segment.references[related.reference]).original(related.start, related.end)
+                related = related._replace(start=there[0], end=there[1])
+            yield finding._replace(start=start, end=end, related=related)
+
+    return run
+
+
+class _Joined:
+    def __init__(self, pieces: str) -> None:
+        self.text, self._starts, self._ends = trace(
+            pieces, NORMALIZERS["subwords"] if _in_pieces(pieces) else ()
+        )
+
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        return (self._starts[start], self._ends[end - 1]) if start < end else (0, 0)
+
+
+_joined = lru_cache(maxsize=8)(_Joined)
+
+
+def _in_pieces(text: str) -> bool:
+    """Whether a text is in subword pieces. A stray ▁ does not make its spaces the joints of pieces."""
+    return text.startswith("▁") if "▁" in text else "@@" in text or " ##" in text
 
 
 @cache
@@ -40,7 +84,7 @@ def checks_of(names: Iterable[str]) -> list[Check]:
     plain, on_words = (
         [_segment_check(each) for each in sources if sources[each] == kind] for kind in (False, True)
     )
-    return [*plain, on_whole_words(*on_words)] if on_words else plain
+    return [*plain, _on_whole_words(*on_words)] if on_words else plain
 
 
 CHECKS = checks_of(CODES)

@@ -7,8 +7,14 @@ import unicodedata
 import pytest
 
 import hypref
-from hypref.metrics.learned.features import FAULTS, MERITS
-from hypref.metrics.learned.weights import WEIGHTS_FILE, Model, on_scale, shipped_model
+from hypref.metrics.learned.features import (
+    PENALTIES,
+    REWARDS,
+    WEIGHTS_FILE,
+    LinearModel,
+    on_scale,
+    shipped_model,
+)
 from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput
 from hypref_server.engine.rows import Texts
 from scripts import train_learned
@@ -193,10 +199,10 @@ def test_the_terminal_gives_the_same_and_signs_the_weights_and_peers(tmp_path):
 def test_the_weights_have_their_signs_and_their_credit():
     content = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     weights = content["weights"]
-    assert [name for name, weight in weights.items() if weight > 0] == list(MERITS)
-    assert [name for name, weight in weights.items() if weight < 0] == list(FAULTS)
+    assert [name for name, weight in weights.items() if weight > 0] == list(REWARDS)
+    assert [name for name, weight in weights.items() if weight < 0] == list(PENALTIES)
     assert content["credit"] == train_learned.CREDIT
-    assert Model.scaled(weights | {"words": 0.5}).fingerprint != shipped_model().fingerprint
+    assert LinearModel.scaled(weights | {"words": 0.5}).fingerprint != shipped_model().fingerprint
 
 
 def test_training_finds_what_the_judges_care_about_and_keeps_the_signs():

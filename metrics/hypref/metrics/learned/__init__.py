@@ -1,1 +1,1 @@
-"""The features and weights of the `learned` metric."""
+"""The `learned` metric: its pieces of text, features and weights, and the reasons that it gives."""

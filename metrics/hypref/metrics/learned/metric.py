@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hypref.metrics.base import LineMean, Score, Setup
-from hypref.metrics.learned.features import measure, with_peers
-from hypref.metrics.learned.pieces import piece_rules, pieces_of
+from hypref.metrics.learned.features import foreign_words, measure, on_scale, shipped_model, with_peers
+from hypref.metrics.learned.pieces import count_votes, piece_rules, pieces_of
 from hypref.metrics.learned.reasons import (
     LearnedReasons,
     describe_line,
@@ -12,21 +12,18 @@ from hypref.metrics.learned.reasons import (
     find_effects,
     word_support,
 )
-from hypref.metrics.learned.votes import count_votes
-from hypref.metrics.learned.weights import on_scale, shipped_model
-from hypref.metrics.learned.writing import foreign_words
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
 
 
 class _Measured(NamedTuple):
-    """Against one reference. There are no features if it or the hypothesis is empty."""
+    """The score against one reference. There are no features if it or the hypothesis is empty."""
 
     score: float
     reference: int
     alone: dict[str, float]
-    heard: dict[str, float]  # with the peers
+    combined: dict[str, float]  # with the peers
 
 
 class Learned(LineMean[LearnedReasons]):
@@ -53,11 +50,11 @@ class Learned(LineMean[LearnedReasons]):
             return _Measured(float(hypothesis.length == reference.length), index, {}, {})
         alone = measure(hypothesis, reference, self._english)
         votes = count_votes(segment.references[index], tuple(segment.peers), self.rules)
-        heard = with_peers(alone, hypothesis, votes) if votes else alone
-        return _Measured(on_scale(self._model.total(heard)), index, alone, heard)
+        combined = with_peers(alone, hypothesis, votes) if votes else alone
+        return _Measured(on_scale(self._model.total(combined)), index, alone, combined)
 
     def measured(self, segment: Segment) -> _Measured:
-        """Against the reference that it scores best on. Training reads its features too."""
+        """The score and features against the reference that a line does best on. Training reads them too."""
         indexes = segment.counted(self.rules) if len(segment.present) > 1 else segment.present
         return max((self._against(segment, index) for index in indexes), key=lambda found: found.score)
 
@@ -65,7 +62,7 @@ class Learned(LineMean[LearnedReasons]):
         return self.measured(segment).score
 
     def explain(self, segment: Segment) -> LearnedReasons:
-        _, index, alone, heard = self.measured(segment)
+        _, index, alone, combined = self.measured(segment)
         texts = (segment.hypothesis, segment.references[index], *segment.peers)
         hypothesis, reference, *others = (pieces_of(text, self.rules) for text in texts)
         peers = [peer for peer in others if peer.length]
@@ -75,7 +72,7 @@ class Learned(LineMean[LearnedReasons]):
             index,
             len(peers),
             self._model.base,
-            find_effects(self._model, alone, heard),
+            find_effects(self._model, alone, combined),
             word_support(here, reference, peers, foreign),
             word_support(there, hypothesis, peers, ()),
         )

@@ -1,9 +1,12 @@
-"""A text as the set of its pieces: character n-grams, words and nearby pairs of words."""
+"""A text as the set of its pieces (character n-grams, words, nearby pairs), and peers' votes on them."""
 
+import math
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
+from statistics import median_low
 from zlib import crc32
 
 import numpy as np
@@ -25,7 +28,7 @@ _MIX = np.uint64(BASE)
 _KIND_SHIFT = np.uint64(61)
 
 
-class Kind(IntEnum):
+class PieceKind(IntEnum):
     BIGRAMS = 0  # of characters, without spaces
     FOURGRAMS = 1
     WORDS = 2  # folded, without punctuation
@@ -35,7 +38,7 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """`keys` are sorted hashes. Each repeat of a piece has its own, so shared keys are clipped matches."""
+    """A text's pieces, as sorted hashes. Each repeat has its own, so shared `keys` are clipped matches."""
 
     written: str
     length: int  # in characters, without spaces
@@ -61,11 +64,11 @@ def pieces_of(text: str, rules: TokenRules) -> Pieces:
 
 
 def by_kind(keys: Keys, weights: Array | NDArray[np.bool_] | None = None) -> Array:
-    return np.bincount((keys >> _KIND_SHIFT).astype(np.intp), weights, len(Kind)).astype(np.float64)
+    return np.bincount((keys >> _KIND_SHIFT).astype(np.intp), weights, len(PieceKind)).astype(np.float64)
 
 
 def look_up(keys: Keys, among: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Where each key is, and whether it is there at all."""
+    """Where each key is in the sorted `among`, and whether it is there at all."""
     if not len(among):
         return np.zeros(len(keys), np.intp), np.zeros(len(keys), np.bool_)
     places = np.minimum(among.searchsorted(keys), len(among) - 1)
@@ -76,7 +79,7 @@ def shared(one: Pieces, other: Pieces) -> Array:
     return by_kind(one.keys, look_up(one.keys, other.keys)[1])
 
 
-def likeness(one: Pieces, other: Pieces, kinds: list[Kind]) -> float:
+def likeness(one: Pieces, other: Pieces, kinds: list[PieceKind]) -> float:
     """The F-score of these kinds of pieces."""
     both = 2 * shared(one, other)[kinds].sum()
     return float(both and both / (one.totals + other.totals)[kinds].sum())
@@ -102,7 +105,9 @@ def _cut(text: str, rules: TokenRules) -> Pieces:
         _pairs([" ", *tokens, "\n"], min(_REACH, len(tokens))),  # the two ends are no pair
     ]
     counts = list(map(len, kinds))
-    hashes = np.sort(_tagged(np.concatenate(kinds), np.arange(len(Kind), dtype=np.uint64).repeat(counts)))
+    hashes = np.sort(
+        _tagged(np.concatenate(kinds), np.arange(len(PieceKind), dtype=np.uint64).repeat(counts))
+    )
     repeats = (np.arange(len(hashes)) - hashes.searchsorted(hashes)).astype(np.uint64)
     keys = np.sort(_tagged(hashes + repeats, hashes >> _KIND_SHIFT))
     return Pieces(written, len(characters), folded, keys, np.array(counts, dtype=np.float64))
@@ -133,3 +138,55 @@ def _mixed(first: Keys, second: Keys) -> Keys:
 
 def _tagged(hashes: Keys, kinds: Keys) -> Keys:
     return _scrambled(hashes) >> np.uint64(3) | kinds << _KIND_SHIFT
+
+
+_TELLING = [PieceKind.FOURGRAMS, PieceKind.WRITTEN_PAIRS]  # unrelated texts share few of these
+_PREFERENCE = 8  # a peer that is 0.1 closer to the reference has e^0.8 times the weight
+_LEAST_CLOSENESS = 0.05  # below this a peer may be no translation at all, and its vote fades out
+_REFERENCE_SHARE = 0.2  # the reference has one vote, and this much more for each of the peers'
+_ENOUGH_VOTES = 4  # fewer peers count only in part
+_POWER = 4  # only what nearly all agree on counts for much
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """How far the reference and the peers agree, from 0 to 1, on each piece that any of them has."""
+
+    keys: Keys
+    agreement: Array
+    totals: Array  # of agreement, by kind
+    length: int  # the reference's in characters, or the peers' median if that is more
+    strength: float  # how far the peers count, from 0 to 1
+    peers: tuple[tuple[Pieces, float], ...]  # each once, with the trust in it, from 0 to 1
+
+    def found_in(self, hypothesis: Pieces) -> tuple[Array, Array]:
+        """By kind: the share of the agreement that a hypothesis holds, and its pieces that anybody has."""
+        places, found = look_up(hypothesis.keys, self.keys)
+        keys = hypothesis.keys[found]
+        return share(by_kind(keys, self.agreement[places[found]]), self.totals), by_kind(keys)
+
+
+@lru_cache(maxsize=16)  # keystrokes come back to the same few lines
+def count_votes(reference: str, peers: tuple[str, ...], rules: TokenRules) -> Votes | None:
+    """The votes on one segment's wording; None if no peer is close enough to the reference to count."""
+    wanted = pieces_of(reference, rules)
+    copies = Counter(sorted(peers))
+    cut = [(pieces_of(text, rules), count) for text, count in copies.items()]
+    voters = [(peer, count, close) for peer, count in cut if (close := likeness(peer, wanted, _TELLING))]
+    if not voters:
+        return None
+    texts, counts, closeness = zip(*voters, strict=True)
+    trust = np.minimum(1, np.array(closeness) / _LEAST_CLOSENESS)
+    # Systems that say just the same are often one system, so each further copy counts for less.
+    votes = np.sqrt(counts) * trust
+    weight = votes * np.exp(_PREFERENCE * np.array(closeness))
+    weight = np.append(weight * votes.sum() / weight.sum(), 1 + _REFERENCE_SHARE * votes.sum())
+
+    everyone = [text.keys for text in (*texts, wanted)]
+    keys, places = np.unique(np.concatenate(everyone), return_inverse=True)
+    shares = (weight / weight.sum()).repeat(list(map(len, everyone)))
+    agreement = np.bincount(places, shares).astype(np.float64) ** _POWER
+    usual = median_low(text.length for text in (*texts, wanted))
+    strength = min(1.0, math.sqrt(votes.sum() / _ENOUGH_VOTES))
+    trusted = tuple(zip(texts, trust.tolist(), strict=True))
+    return Votes(keys, agreement, by_kind(keys, agreement), max(usual, wanted.length), strength, trusted)

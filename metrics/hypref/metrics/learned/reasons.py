@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from hypref.metrics.learned.features import FLOOR, LinearModel
 from hypref.metrics.learned.pieces import Pieces, fold
-from hypref.metrics.learned.weights import FLOOR, Model
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
 from hypref.text.words import is_unspaced
@@ -34,7 +34,7 @@ _PHRASES = {
 
 
 class FeatureEffect(NamedTuple):
-    """`effect` is the feature's weight times its `value`. `from_peers` is the part of that owed to them."""
+    """What a feature adds: its weight times its `value`, of which `from_peers` is the peers'."""
 
     feature: str
     value: float
@@ -43,7 +43,7 @@ class FeatureEffect(NamedTuple):
 
 
 class WordSupport(NamedTuple):
-    """`shared`: the other of hypothesis and reference has it. `foreign`: it looks untranslated."""
+    """Who else has a word. `shared`: the other side has it. `foreign`: it looks untranslated."""
 
     token: Token
     shared: bool
@@ -53,8 +53,9 @@ class WordSupport(NamedTuple):
 
 @dataclass(frozen=True)
 class LearnedReasons:
-    """Against `references[reference]`, the best. From 0.05 up, the score is `base` plus the effects.
+    """Why a line has its `learned` score, against `references[reference]`, the best.
 
+    From 0.05 up, the score is `base` plus the effects.
     There are no effects if the hypothesis or the reference is empty.
     """
 
@@ -67,11 +68,11 @@ class LearnedReasons:
 
 
 def find_effects(
-    model: Model, alone: Mapping[str, float], heard: Mapping[str, float]
+    model: LinearModel, alone: Mapping[str, float], combined: Mapping[str, float]
 ) -> tuple[FeatureEffect, ...]:
     return tuple(
         FeatureEffect(name, value, model.weights[name] * value, model.weights[name] * (value - alone[name]))
-        for name, value in heard.items()
+        for name, value in combined.items()
     )
 
 
@@ -90,11 +91,11 @@ def describe_line(reasons: LearnedReasons) -> str:
         return f"{empty if reasons.hypothesis_words or reasons.reference_words else 'both are'} empty"
     sums: dict[str, float] = {"peers": 0.0}
     for feature, _, effect, from_peers in reasons.effects:
-        # A fault that the peers excuse is simply a smaller fault.
-        gift = from_peers if effect > 0 else 0.0
+        # A penalty that the peers excuse is simply a smaller penalty.
+        from_agreement = from_peers if effect > 0 else 0.0
         cause = _CAUSE_OF.get(feature, feature)
-        sums[cause] = sums.get(cause, 0.0) + effect - gift
-        sums["peers"] += gift
+        sums[cause] = sums.get(cause, 0.0) + effect - from_agreement
+        sums["peers"] += from_agreement
 
     def listed(sign: int) -> str:
         shown = [(sign * size, cause) for cause, size in sums.items() if sign * size >= _LEAST_SHOWN]
@@ -127,7 +128,7 @@ def _phrase(cause: str, reasons: LearnedReasons) -> str:
 
 
 def _longest_run(words: Sequence[WordSupport], fewest: float, most: int) -> str:
-    """Of the words that are not shared, and that so many peers have. Quoted, or empty if there is none."""
+    """The longest run of words that are not shared and that so many peers have: quoted, or empty."""
 
     def counts(word: WordSupport) -> bool:
         return not word.shared and fewest <= word.peers <= most and word.token.text[0].isalnum()

@@ -15,6 +15,7 @@ DRIFT = 8  # and those that are all given a closer look
 
 
 def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> Anchor:
+    """The anchor of a record on `texts`, the first of which is segment `index` of the draft."""
     evaluation.pairing.finish()  # what is stored for good must not rest on a guess
     segments = evaluation.sides.hypothesis.segments
     draft, near = segments.texts, range(1, EXCERPTS + 1)
@@ -38,7 +39,7 @@ def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> A
 
 
 def partner_sides(sides: Sides) -> dict[str, Side]:
-    """A draft without a reference stands in as its own, which is no evidence."""
+    """The source and the first reference, but not a draft that only stands in as its own reference."""
     named = {"source": sides.source, "reference": next(iter(sides.references), None)}
     return {name: side for name, side in named.items() if side and side is not sides.hypothesis}
 

@@ -31,8 +31,8 @@ _LONGEST_SOUGHT = 800  # characters, for a rough search within a segment
 REACH = DRIFT + RADIUS  # how far from a segment the evidence about it lies
 
 
-class Scene(NamedTuple):
-    """The current texts. `partners` are keyed as the anchor's fields are."""
+class CurrentTexts(NamedTuple):
+    """The draft and its partners as they are now. `partners` are keyed as the anchor's fields are."""
 
     draft: Fingerprints
     partners: Mapping[str, Fingerprints]
@@ -41,13 +41,15 @@ class Scene(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, anchor: Anchor, scene: Scene) -> None:
-        self._anchor, self._scene = anchor, scene
-        self._text, self._texts = anchor.texts[0], scene.draft.texts
+    """What one anchor's neighbours and partners say of any segment, which is given by its index."""
+
+    def __init__(self, anchor: Anchor, current: CurrentTexts) -> None:
+        self._anchor, self._current = anchor, current
+        self._text, self._texts = anchor.texts[0], current.draft.texts
         # The old fingerprints, by their distance from the segment.
         self.around = read_fingerprints(anchor.draft) | {0: fingerprint(self._text)}
         stored = {"source": anchor.source, "reference": anchor.reference}
-        self.partners = {name: old for name in scene.partners if (old := read_fingerprints(stored[name]))}
+        self.partners = {name: old for name in current.partners if (old := read_fingerprints(stored[name]))}
         self._resemblances: dict[tuple[int, int], float] = {}
 
     def side(self, index: int, direction: int) -> float:
@@ -59,11 +61,11 @@ class Evidence:
         return support
 
     def partner_support(self, index: int) -> list[float]:
-        """The same for the source and the reference, each with its neighbours."""
+        """How far the source and the reference here, with their neighbours, are the old ones, from 0 to 1."""
         return [0.4 * own + 0.6 * others for own, others in self._partner_matches(index)] or [0.0]
 
     def partners_replaced(self, index: int) -> bool:
-        """A segment with a new source and a new reference, among the old ones, is a new segment."""
+        """Whether this segment has a new source and a new reference among the old ones, and so is new."""
         return sum(not own and others > 0.5 for own, others in self._partner_matches(index)) == 2
 
     def is_neighbour(self, index: int) -> bool:
@@ -84,7 +86,7 @@ class Evidence:
     def joined(self, index: int) -> bool:
         """Whether this segment holds the anchor's text, and that of an old neighbour beside it."""
         text, now = self._text.strip(), self._texts[index]
-        if len(now) <= len(text) or self._scene.draft.at(index) in self.around.values():
+        if len(now) <= len(text) or self._current.draft.at(index) in self.around.values():
             return False
         own = _stretch_like(text, now)
         if own is None:
@@ -104,8 +106,8 @@ class Evidence:
 
     def out_of_step(self, index: int) -> bool:
         """Whether the draft has slipped here, so that a segment's partner says nothing about it."""
-        reference = self._scene.partners.get("reference")
-        there = self._scene.matching.partner_index(reference.side, index) if reference else None
+        reference = self._current.partners.get("reference")
+        there = self._current.matching.partner_index(reference.side, index) if reference else None
         if reference is None or there is None:
             return False
         slipped = 0
@@ -119,11 +121,11 @@ class Evidence:
         return slipped >= 2
 
     def _resemblance(self, index: int, step: int) -> float:
-        """Of this segment to the one that stood `step` from the anchor's. Only the same text gets 1."""
+        """How like this segment is to the one that stood `step` from the anchor's: 1 only if the same."""
         alike = self._resemblances.get((index, step))
         if alike is None:
             excerpts = self._anchor.before if step < 0 else self._anchor.after
-            alike = float(self._scene.draft.at(index) == self.around.get(step))
+            alike = float(self._current.draft.at(index) == self.around.get(step))
             if alike and not 0 <= index < len(self._texts):  # the end of the file must be just as far away
                 inward = 1 if index < 0 else -1
                 beyond = -1 - index if index < 0 else index - len(self._texts)
@@ -137,8 +139,8 @@ class Evidence:
     def _partner_matches(self, index: int) -> Iterator[tuple[bool, float]]:
         """For each partner: whether it is the old one, and what share of its neighbours are."""
         for name, around in self.partners.items():
-            partner = self._scene.partners[name]
-            there = self._scene.matching.partner_index(partner.side, index)
+            partner = self._current.partners[name]
+            there = self._current.matching.partner_index(partner.side, index)
             if there is not None:
                 others = sum(partner.at(there + step) == old for step, old in around.items() if step)
                 yield partner.at(there) == around[0], others / max(1, len(around) - 1)

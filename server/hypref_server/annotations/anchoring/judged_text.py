@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.anchoring.spans import Mark, differs_only_at, follow_span, only_inserted
+from hypref_server.annotations.anchoring.spans import ErrorSpan, differs_only_at, map_span, only_inserted
 from hypref_server.annotations.mqm import OMISSION, faults_draft, standard_name
 from hypref_server.annotations.store.records import Record
 from hypref_server.files.stretch import edited_stretch
@@ -12,7 +12,7 @@ from hypref_server.files.stretch import edited_stretch
 _VERSIONS = 3  # of the texts that were judged, how many of the closest are tried
 
 # Both texts are stored ones, so every keystroke asks the same again.
-_follow_span = lru_cache(maxsize=1024)(follow_span)
+_map_span = lru_cache(maxsize=1024)(map_span)
 
 
 def standing_raters(text: str, records: Sequence[tuple[Record, int]]) -> set[str]:
@@ -43,16 +43,16 @@ def _is_as_judged(text: str, judged: set[str], errors: Sequence[tuple[Record, in
     )
 
 
-def _marks(judged: str, errors: Sequence[tuple[Record, int]]) -> Iterator[Mark]:
+def _marks(judged: str, errors: Sequence[tuple[Record, int]]) -> Iterator[ErrorSpan]:
     """Where the errors stand in this text, also those that were marked on an earlier or a later one."""
     for record, nth in errors:
         if record.span is None:
             continue
         own, offset = record.anchor.body[nth], sum(len(text) + 1 for text in record.anchor.body[:nth])
         start, end = (min(max(edge - offset, 0), len(own)) for edge in record.span)
-        found = _follow_span(own, start, end, judged)
+        found = _map_span(own, start, end, judged)
         if not found.changed:
-            yield Mark(found.start, found.end, start == end or _is_omission(record))
+            yield ErrorSpan(found.start, found.end, start == end or _is_omission(record))
 
 
 def _is_omission(record: Record) -> bool:

@@ -12,18 +12,19 @@ from rapidfuzz.distance import Levenshtein
 UNRELATED = 0.45  # sentences that have nothing to do with each other are seldom more alike than this
 EXCERPT_END = 24
 _COMPARED_END = 200
+# Han and Hangul, which say more in fewer characters. An anchor's stored `rival` rests on this very class.
 _IDEOGRAPH = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 
 edit_likeness = Levenshtein.normalized_similarity
 
 
 def comparable(text: str) -> str:
-    """Without what nobody can see: white space at the ends, and the normal form."""
+    """A text without what nobody can see: white space at the ends, and the normal form."""
     return unicodedata.normalize("NFC", text.strip())
 
 
 def is_distinctive(text: str) -> bool:
-    """A shorter text can come about twice by chance."""
+    """Whether a text is too long to come about twice by chance."""
     return len(text) >= 20 or len(text) + 2 * len(_IDEOGRAPH.findall(text)) >= 20
 
 
@@ -32,7 +33,7 @@ def excerpt(text: str) -> str:
 
 
 def likeness(one: str, other: str) -> float:
-    """By edit distance; or by shared pieces, which outlast reordering, splitting and joining."""
+    """How alike two texts are: by edit distance, or by n-grams, which outlast reordering and splitting."""
     one, other = _ends(one, _COMPARED_END), _ends(other, _COMPARED_END)
     first, second = _pieces(one), _pieces(other)
     shared = len(first & second) / math.sqrt((len(first) + 2) * (len(second) + 2))
@@ -41,7 +42,7 @@ def likeness(one: str, other: str) -> float:
 
 
 def nearest_texts(texts: Sequence[str], among: range, text: str, least: float) -> list[int]:
-    """A quick shortlist, by edit distance alone."""
+    """A quick shortlist of the segments most like `text`, by edit distance alone."""
     start = max(0, among.start)
     choices = texts[start : max(0, among.stop)]
     if max(map(len, choices), default=0) > 2 * _COMPARED_END:

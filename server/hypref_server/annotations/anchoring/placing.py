@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 from hypref.text.words import ANCHOR_WORDS
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.anchoring.spans import Followed, follow_span, gained_words
+from hypref_server.annotations.anchoring.spans import MappedSpan, gained_words, map_span
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.store.records import Record
 from hypref_server.engine.evaluation import Evaluation
@@ -26,7 +26,7 @@ _PARTNERS: tuple[Role, ...] = ("reference", "source")
 
 
 class Spot(NamedTuple):
-    """Segments, and offsets in their texts. `last` may be the empty line after the last segment."""
+    """Where a record stands: segments, and offsets in them. `last` may be the empty line after them all."""
 
     first: int
     start: int
@@ -36,12 +36,12 @@ class Spot(NamedTuple):
 
     @property
     def segments(self) -> range:
-        """A range that ends at the start of a segment is not on it."""
+        """The segments that the record is on, which is not one at whose start it ends."""
         return range(self.first, self.last + (self.end > 0 or self.last == self.first))
 
 
 def locate(draft: Side, place: Place) -> tuple[int, int] | None:
-    """Also from the source or the reference, where those share a segment's lines."""
+    """The segment and offset at a place, also one in a source or reference that shares the draft's file."""
     if found := draft.segments.find(place):
         return found
     for segments in (side for role in _PARTNERS for _, side in draft.reading.own(role)):
@@ -88,7 +88,7 @@ def extent(
     text = "\n".join(old)
 
     def cost(end: slice, segments: range) -> tuple[int, int]:
-        """Only the end that is being settled is compared, however long the text is."""
+        """How badly these segments fit. Only one end is compared, however long the text is."""
         distance = Indel.distance(*map(ANCHOR_WORDS.split, (text[end], joined(texts, segments)[end])))
         return distance, abs(len(segments) - len(old))
 
@@ -115,8 +115,8 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     if record.dismissal:
         return Spot(segments.start, 0, segments.start, 0, False)
     line_ends = len(record.anchor.texts) - len(record.anchor.body)
-    follow = _follow_row if "wmt" in record.fields and not record.fields.get("verbatim") else _follow
-    start, end, fixed = follow(record, joined(texts, segments) + "\n" * line_ends)
+    mapped = _map_row if "wmt" in record.fields and not record.fields.get("verbatim") else _map
+    start, end, fixed = mapped(record, joined(texts, segments) + "\n" * line_ends)
     segments = range(segments.start, segments.stop + line_ends)
     first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
     if first[0] == len(texts):
@@ -130,21 +130,21 @@ def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str
     """The references or the source of a segment, if it is they that this category finds fault with."""
     return [
         side.segments.texts[partner]
-        for side in _blamed(evaluation, category)
+        for side in _sides_at_fault(evaluation, category)
         if (partner := evaluation.matching.partner_index(side, index)) is not None
     ]
 
 
-def _blamed(evaluation: Evaluation, category: str) -> list[Side]:
+def _sides_at_fault(evaluation: Evaluation, category: str) -> list[Side]:
     sides = evaluation.sides
     blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
     return [side for side in blamed.get(standard_name(category), ()) if side and side is not sides.hypothesis]
 
 
 def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
-    """Adding or dropping one of several references corrects nothing, nor does a change of the pairing."""
+    """Whether the faulted reference or source has been corrected, and not just added to or paired anew."""
     old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
-    sides = _blamed(evaluation, record.category)
+    sides = _sides_at_fault(evaluation, record.category)
     if not sides or (now and (now <= old or old <= now)):
         return False
     is_source = standard_name(record.category) == SOURCE_ERROR
@@ -155,7 +155,7 @@ def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bo
         return sum(fingerprint_at(first, at + step) == value for step, value in around.items() if step)
 
     def holds(side: Side) -> bool:
-        """A copy of the faulted text is another line, if the old neighbours stand around a corrected one."""
+        """Whether a side still has the faulted text, and not just a copy away from the old neighbours."""
         copies = [at for at, text in enumerate(side.segments.texts) if text in old]
         places = {record.anchor.index, evaluation.matching.partner_index(side, index) or 0}
         others = [at for at in places if fingerprint_at(first, at) not in around.values()]
@@ -164,26 +164,26 @@ def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bo
     return sum(map(holds, sides)) < min(len(old), len(sides))
 
 
-def _follow_row(record: Record, new: str) -> Followed:
-    """Rating tools pad a table's text with spaces that the draft never had, and raters mark them too."""
+def _map_row(record: Record, new: str) -> MappedSpan:
+    """Maps an imported row's span. Rating tools pad its text with spaces, and raters mark them too."""
     old, text = record.anchor.text, new.strip()
     if old == new or not old.strip():
-        return _follow(record, new)
+        return _map(record, new)
     head, tail = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
-    found, shift = _follow(record, head + text + tail), len(new) - len(new.lstrip()) - len(head)
+    found, shift = _map(record, head + text + tail), len(new) - len(new.lstrip()) - len(head)
     start, end = (min(max(edge + shift, 0), len(new)) for edge in found[:2])
-    return Followed(start, end, found.changed)
+    return MappedSpan(start, end, found.changed)
 
 
-def _follow(record: Record, new: str) -> Followed:
+def _map(record: Record, new: str) -> MappedSpan:
     old, category = record.anchor.text, standard_name(record.category)
     start, end = record.span or (0, 0)
     if old == new:
-        return Followed(start, end, False)
+        return MappedSpan(start, end, False)
     edited = comparable(old) != comparable(new)
     if category == NO_ERROR and end - start == len(old):
-        return Followed(0, len(new), edited)
-    found = follow_span(old, start, end, new, additions_count=category == OMISSION)
+        return MappedSpan(0, len(new), edited)
+    found = map_span(old, start, end, new, additions_count=category == OMISSION)
     if category in (REFERENCE_ERROR, SOURCE_ERROR):
         return found._replace(changed=False)
     if category == OMISSION and end == 0:  # at the start of its segment, it does not say where

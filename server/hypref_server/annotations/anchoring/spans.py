@@ -1,4 +1,4 @@
-"""Following a stretch of a segment's old text into its new one."""
+"""Maps a span of a segment's old text onto its new one."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,13 +18,13 @@ _LANDMARK = 40
 _OCCURRENCES = 8
 
 
-class Followed(NamedTuple):
+class MappedSpan(NamedTuple):
     start: int
     end: int
     changed: bool
 
 
-class Mark(NamedTuple):
+class ErrorSpan(NamedTuple):
     """An error's stretch of a text. Where something is `missing`, anything may be added."""
 
     start: int
@@ -39,24 +39,24 @@ class _Change(NamedTuple):
     new_end: int
 
 
-def follow_span(old: str, start: int, end: int, new: str, additions_count: bool = False) -> Followed:
+def map_span(old: str, start: int, end: int, new: str, additions_count: bool = False) -> MappedSpan:
     """Where the marked text is now, or what stands in its place.
 
     Text added at its edge changes it only if `additions_count`, or if it is empty.
     """
     if old == new:
-        return Followed(start, end, False)
+        return MappedSpan(start, end, False)
     for form in _FORMS if len(old) <= _TOO_LONG else ():  # the same text in another normal form
         if normalize(form, old) == new:
-            return Followed(len(normalize(form, old[:start])), len(normalize(form, old[:end])), False)
+            return MappedSpan(len(normalize(form, old[:start])), len(normalize(form, old[:end])), False)
     part = _narrowed(old, start, end, new)
     if max(part.end - part.start, part.new_end - part.new_start) > _TOO_LONG + end - start:
         first, last = _replacement(_changes(old, new), start, end)
-        return Followed(first, last, new[first:last] != old[start:end])
+        return MappedSpan(first, last, new[first:last] != old[start:end])
     old, new = old[part.start : part.end], new[part.new_start : part.new_end]
     start, end = start - part.start, end - part.start
-    found = _follow(old, start, end, new, additions_count or start == end)
-    return Followed(part.new_start + found.start, part.new_start + found.end, found.changed)
+    found = _map(old, start, end, new, additions_count or start == end)
+    return MappedSpan(part.new_start + found.start, part.new_start + found.end, found.changed)
 
 
 def gained_words(old: str, new: str) -> bool:
@@ -67,13 +67,13 @@ def gained_words(old: str, new: str) -> bool:
     )
 
 
-def differs_only_at(old: str, marks: Iterable[Mark], new: str) -> bool:
+def differs_only_at(old: str, marks: Iterable[ErrorSpan], new: str) -> bool:
     """Whether `new` is `old` with at most the marked stretches, and the spaces beside them, changed."""
     merged = _merged(old, marks)
     edges = [0, *(edge for mark in merged for edge in mark[:2]), len(old)]
     kept = [normalize("NFC", old[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
     new, head = normalize("NFC", new.strip()), kept[0].strip()
-    if not new.startswith(head) or not _parts_words(new, 0, kept[0].lstrip()):
+    if not new.startswith(head) or not _keeps_word_breaks(new, 0, kept[0].lstrip()):
         return False
     at = len(head)
     for mark, following in zip(merged, kept[1:], strict=True):
@@ -83,7 +83,7 @@ def differs_only_at(old: str, marks: Iterable[Mark], new: str) -> bool:
         else:  # what follows may also occur within the marked text
             untouched = new.startswith(marked.strip(), at + new.startswith(" ", at))
             places = _occurrences(sought, new, at + untouched * len(marked.strip()))
-        place = next((place for place in places if _parts_words(new, place, following)), None)
+        place = next((place for place in places if _keeps_word_breaks(new, place, following)), None)
         if place is None or not (mark.missing or _is_correction(marked, new[at:place])):
             return False
         at = place + len(sought)
@@ -96,19 +96,19 @@ def only_inserted(old: str, new: str) -> bool:
     return len(after) > len(before) <= Prefix.similarity(before, after) + Postfix.similarity(before, after)
 
 
-def _merged(text: str, marks: Iterable[Mark]) -> list[Mark]:
-    """In order, with those that overlap or have only spaces between them as one."""
-    merged: list[Mark] = []
+def _merged(text: str, marks: Iterable[ErrorSpan]) -> list[ErrorSpan]:
+    """The spans in order, with those that overlap or have only spaces between them as one."""
+    merged: list[ErrorSpan] = []
     for mark in sorted(marks):
         if merged and not text[merged[-1].end : mark.start].strip():
             last = merged.pop()
-            merged.append(Mark(last.start, max(last.end, mark.end), last.missing or mark.missing))
+            merged.append(ErrorSpan(last.start, max(last.end, mark.end), last.missing or mark.missing))
         else:
             merged.append(mark)
     return merged
 
 
-def _parts_words(text: str, place: int, piece: str) -> bool:
+def _keeps_word_breaks(text: str, place: int, piece: str) -> bool:
     """Whether a piece that stands here without its outer spaces still ends words where it had them."""
     stop = place + len(piece.strip())
     return not (piece[:1].isspace() and _inside_word(text, place)) and not (
@@ -117,7 +117,7 @@ def _parts_words(text: str, place: int, piece: str) -> bool:
 
 
 def _is_correction(marked: str, replacement: str) -> bool:
-    """Further words beside the marked ones, or a further sentence, are new text that nobody has read."""
+    """Whether a replacement only corrects: further words or sentences are new text that nobody has read."""
     before, after = (
         " ".join(filter(str.isalnum, ANCHOR_WORDS.split(text))) for text in (marked, replacement)
     )
@@ -128,36 +128,36 @@ def _is_correction(marked: str, replacement: str) -> bool:
     return ends[1] <= ends[0]
 
 
-def _follow(old: str, start: int, end: int, new: str, additions_count: bool) -> Followed:
+def _map(old: str, start: int, end: int, new: str, additions_count: bool) -> MappedSpan:
     if old == new:
-        return Followed(start, end, False)
+        return MappedSpan(start, end, False)
     if _double_removed(old[:start], old[start:end], old[end:], new):
         place = _point(old, start, new, _changes(old, new))
-        return Followed(place, place, True)
+        return MappedSpan(place, place, True)
     kept = _kept_at(old, start, end, new) if start < end else None
     if kept is not None and not additions_count:
-        return Followed(kept, kept + end - start, False)
+        return MappedSpan(kept, kept + end - start, False)
     head, tail = old[:start], old[end:]
     if len(head) + len(tail) <= len(new) and new.startswith(head) and new.endswith(tail):
         stop = len(new) - len(tail)
         if start < end or new[start:stop].strip():
-            return Followed(start, stop, True)
+            return MappedSpan(start, stop, True)
     changes = _changes(old, new)
     if start < end and kept is None:
-        return Followed(*_replacement(changes, start, end), True)
+        return MappedSpan(*_replacement(changes, start, end), True)
     for change in changes:
         touches = not old[min(change.end, start) : start].strip() and not old[end : change.start].strip()
         if touches and len(ANCHOR_WORDS.split(new[change.new_start : change.new_end])) > len(
             ANCHOR_WORDS.split(old[change.start : change.end])
         ):
             first, last = (change.new_start, change.new_end) if kept is None else (kept, kept + end - start)
-            return Followed(min(first, change.new_start), max(last, change.new_end), True)
+            return MappedSpan(min(first, change.new_start), max(last, change.new_end), True)
     place = _point(old, start, new, changes) if kept is None else kept
-    return Followed(place, place + end - start, False)
+    return MappedSpan(place, place + end - start, False)
 
 
 def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
-    """An occurrence of the marked text is the marked one if the edit is no larger for keeping it."""
+    """Where the marked text still stands, if the edit is no larger for keeping it there."""
     head, marked, tail = old[:start], old[start:end], old[end:]
     if marked not in new:
         return None
@@ -184,7 +184,7 @@ def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
 
 
 def _double_removed(head: str, marked: str, tail: str, new: str) -> bool:
-    """Of `the the`, either may have been deleted, but surely the one that was marked."""
+    """Whether one of `the the` was deleted. It could be either, but is surely the one that was marked."""
     word = marked.strip()
     doubled = bool(word) and (head.rstrip().endswith(word) or tail.lstrip().startswith(word))
     if not doubled or new.count(word) >= (head + marked + tail).count(word):

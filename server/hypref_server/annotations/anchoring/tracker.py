@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from hypref_server.annotations.anchoring.anchors import partner_sides
-from hypref_server.annotations.anchoring.evidence import Scene
+from hypref_server.annotations.anchoring.evidence import CurrentTexts
 from hypref_server.annotations.anchoring.fingerprints import Fingerprints, IdIndex, fingerprint
-from hypref_server.annotations.anchoring.locating import Search
+from hypref_server.annotations.anchoring.locating import AnchorSearch
 from hypref_server.annotations.anchoring.placing import PIECES, Spot, extent, place_record
 from hypref_server.annotations.anchoring.spans import LONG
 from hypref_server.annotations.store.records import Anchor, Record
@@ -109,10 +109,10 @@ class Tracker:
             yield
 
     def _locate(self, group: _Group) -> None:
-        scene = Scene(
+        scene = CurrentTexts(
             self._draft, self._partners, self._evaluation.matching, self._ids.places if self._ids else {}
         )
-        search, texts = Search(group.anchor, scene), group.anchor.body
+        search, texts = AnchorSearch(group.anchor, scene), group.anchor.body
         index, is_neighbour = search.run(), search.evidence.is_neighbour
         found = None if index is None else extent(self._draft.texts, index, texts, is_neighbour)
         self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)

@@ -13,7 +13,9 @@ IN_REFERENCE = 1 << 15
 _PACKED = Struct("<HIIIIHHH??")
 
 
-class Suspect(NamedTuple):
+class Candidate(NamedTuple):
+    """A word that could be marked, with the evidence that its message quotes."""
+
     level: int
     cost: int  # the characters that marking it adds: its own, and the spaces to neighbours marked before it
     position: int  # among the words of the line
@@ -33,20 +35,20 @@ class Suspect(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """In the order in which they are marked, so that what is marked is told by a count."""
+    """A segment's candidates in the order in which they are marked, so that a count tells which are."""
 
     packed: bytes
     references: int  # that are not blank
     peers: int
     too_long: bool  # the line
 
-    def first(self, count: int) -> list[Suspect]:
-        return list(map(Suspect._make, islice(_PACKED.iter_unpack(self.packed), count)))
+    def first(self, count: int) -> list[Candidate]:
+        return list(map(Candidate._make, islice(_PACKED.iter_unpack(self.packed), count)))
 
     def costs(self) -> Iterator[tuple[int, int]]:
-        """The level and the cost of each."""
+        """The level and the cost of each candidate."""
         return (fields[:2] for fields in _PACKED.iter_unpack(self.packed))
 
 
-def pack(suspects: Iterable[Suspect]) -> bytes:
-    return b"".join([_PACKED.pack(*suspect) for suspect in suspects])
+def pack(words: Iterable[Candidate]) -> bytes:
+    return b"".join([_PACKED.pack(*candidate) for candidate in words])

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding
-from hypref_server.checks.error_spans.candidates import IN_REFERENCE, Candidates, Suspect
+from hypref_server.checks.error_spans.candidates import IN_REFERENCE, Candidate, Candidates
 from hypref_server.checks.error_spans.words import words_of
 
 
@@ -30,24 +30,24 @@ def marks_of(bearer: Finding, text: str, count: int) -> Sequence[Finding]:
     return tuple(marks)
 
 
-def _runs(suspects: Sequence[Suspect]) -> Iterator[list[Suspect]]:
-    run: list[Suspect] = []
-    for suspect in sorted(suspects, key=attrgetter("position")):
-        if run and suspect.position > run[-1].position + 1:
+def _runs(words: Sequence[Candidate]) -> Iterator[list[Candidate]]:
+    run: list[Candidate] = []
+    for candidate in sorted(words, key=attrgetter("position")):
+        if run and candidate.position > run[-1].position + 1:
             yield run
             run = []
-        run.append(suspect)
+        run.append(candidate)
     if run:
         yield run
 
 
-def _reason(run: Sequence[Suspect], text: str, candidates: Candidates) -> str:
+def _reason(run: Sequence[Candidate], text: str, candidates: Candidates) -> str:
     """It quotes no reference, so that a blind review can show it."""
     enough = IN_REFERENCE if candidates.references else candidates.peers
     # Nobody has the whole span who lacks one of its pairs of words.
-    within = min([suspect.own for suspect in run] + [suspect.before for suspect in run[1:]])
+    within = min([candidate.own for candidate in run] + [candidate.before for candidate in run[1:]])
     around = min(run[0].before, run[-1].after)
-    if 2 * sum(suspect.repeated for suspect in run) > len(run) and within:
+    if 2 * sum(candidate.repeated for candidate in run) > len(run) and within:
         return "repeats earlier words of the line"
     if within < enough:
         return f"is {_found_in(within, candidates, exact=not within or len(words_of(text)) <= 2)}"
@@ -73,7 +73,7 @@ def _found_in(count: int, candidates: Candidates, exact: bool) -> str:
     return f"not in {reference}, and {some}" if count < peers else f"not in {reference}"
 
 
-def _aggravation(run: Sequence[Suspect], candidates: Candidates) -> str:
-    if 2 * sum(suspect.other_script and suspect.own < IN_REFERENCE for suspect in run) > len(run):
+def _aggravation(run: Sequence[Candidate], candidates: Candidates) -> str:
+    if 2 * sum(candidate.other_script and candidate.own < IN_REFERENCE for candidate in run) > len(run):
         return "; it is in another script"
     return "; the line is unusually long" if candidates.too_long else ""

@@ -1,43 +1,64 @@
-"""From a segment to its candidates."""
+"""From a segment to its candidates: the words that could be marked, the likeliest error first."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import mul
 
 from hypref.segment import Segment
-from hypref.text.words import MARKABLE_WORDS
+from hypref.text.words import MARKABLE_WORDS, Span, is_unspaced
 from hypref_server.checks.error_spans.candidates import (
     IN_REFERENCE,
     LEVELS,
     LEVELS_PER_LOG_ODDS,
+    Candidate,
     Candidates,
-    Suspect,
     pack,
 )
-from hypref_server.checks.error_spans.features import Features, features_of
-from hypref_server.checks.error_spans.units import units_of
+from hypref_server.checks.error_spans.features import (
+    Features,
+    LogisticModel,
+    ParallelTexts,
+    features_of,
+    parallel_texts,
+)
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
-from hypref_server.checks.error_spans.weights import Model
-from hypref_server.checks.error_spans.witnesses import Witnesses, witnesses_of
-from hypref_server.checks.error_spans.words import Pair, is_punctuation, pairs_of, words_of
+from hypref_server.checks.error_spans.words import Bigram, is_punctuation, pairs_of, words_of
 
-Span = tuple[int, int]
+_LONGEST = 4  # characters
+
+
+def _units(words: Sequence[str], joints: Sequence[int], vocabulary: Vocabulary) -> list[tuple[int, int]]:
+    """Slices of the words that are marked together, lest a mark end inside a word that has no spaces.
+
+    `joints` says who has each word with the one before it.
+    """
+    if not any(map(is_unspaced, words)):
+        return list(pairwise(range(len(words) + 1)))
+    bound = [False, *map(vocabulary.bonds.__contains__, pairwise(words)), False]
+    loose = [is_unspaced(word) and not any(sides) for word, sides in zip(words, pairwise(bound), strict=True)]
+    starts = [0]
+    for at in range(1, len(words)):
+        is_unknown_word = loose[at - 1] and loose[at] and not joints[at]
+        if not (bound[at] or is_unknown_word) or at - starts[-1] == _LONGEST:
+            starts.append(at)
+    return list(pairwise([*starts, len(words)]))
+
 
 _SMALL_GAP = 3  # characters
 _MUCH_LONGER = 0.3  # `line_too_long` at about 1.65 times the length
 
 
-def candidates_of(segment: Segment, vocabulary: Vocabulary, model: Model) -> Candidates | None:
-    witnesses = witnesses_of(segment.references, tuple(segment.peers))
+def candidates_of(segment: Segment, vocabulary: Vocabulary, model: LogisticModel) -> Candidates | None:
+    parallel = parallel_texts(segment.references, tuple(segment.peers))
     words, places = words_of(segment.hypothesis), MARKABLE_WORDS.spans(segment.hypothesis)
-    if not (witnesses and words):
+    if not (parallel and words):
         return None
-    features = features_of(words, len(segment.hypothesis), witnesses, vocabulary)
-    own, joints = _supports(words, witnesses), _supports(pairs_of(words), witnesses)
+    features = features_of(words, len(segment.hypothesis), parallel, vocabulary)
+    own, joints = _supports(words, parallel), _supports(pairs_of(words), parallel)
     # No feature is much above 1, so the log-odds stay well within the levels.
     word_levels = [int(each * LEVELS_PER_LOG_ODDS) + LEVELS // 2 for each in model.log_odds(features)]
-    doubtful = list(_doubtful(words, joints, features, witnesses))
-    units = units_of(words, joints, vocabulary)
+    doubtful = list(_doubtful(words, joints, features, parallel))
+    units = _units(words, joints, vocabulary)
     if len(units) == len(words):
         spans, levels = places, list(map(mul, word_levels, doubtful))
     else:
@@ -46,37 +67,37 @@ def candidates_of(segment: Segment, vocabulary: Vocabulary, model: Model) -> Can
     levels = _bridged(levels, spans)
     costs = _costs(levels, spans)
 
-    def suspect(at: int) -> Suspect:
+    def candidate(at: int) -> Candidate:
         start, stop = units[at]
         within = own[start] if stop - start == 1 else min(joints[start + 1 : stop])
         flags = features.repeated[start] > 0, features.other_script[start] > 0
-        return Suspect(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
+        return Candidate(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
 
     order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
     too_long = features.line_too_long[0] > _MUCH_LONGER
-    packed = pack(map(suspect, order))
-    return Candidates(packed, witnesses.references, witnesses.peers, too_long) if packed else None
+    packed = pack(map(candidate, order))
+    return Candidates(packed, parallel.references, parallel.peers, too_long) if packed else None
 
 
-def _supports(units: Sequence[str | Pair], witnesses: Witnesses) -> list[int]:
-    references, peers = witnesses.in_references, witnesses.in_peers.get
+def _supports(units: Sequence[str | Bigram], parallel: ParallelTexts) -> list[int]:
+    references, peers = parallel.in_references, parallel.in_peers.get
     return [peers(unit, 0) + IN_REFERENCE * (unit in references) for unit in units]
 
 
 def _doubtful(
-    words: Sequence[str], joints: Sequence[int], features: Features, witnesses: Witnesses
+    words: Sequence[str], joints: Sequence[int], features: Features, parallel: ParallelTexts
 ) -> Iterator[bool]:
-    """Nothing can be said against a word that a reference (or else every peer) has with both its neighbours.
+    """Whether each word may be marked: not if a reference (or else every peer) has it with both neighbours.
 
-    A comma on its own is not worth a look.
+    Nor is a comma on its own worth a look.
     """
-    enough = IN_REFERENCE if witnesses.references else witnesses.peers
+    enough = IN_REFERENCE if parallel.references else parallel.peers
     for word, (before, after), repeated in zip(words, pairwise(joints), features.repeated, strict=True):
         yield (before < enough or after < enough or repeated > 0) and not is_punctuation(word)
 
 
 def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:
-    """Punctuation or a small word is marked as soon as both its neighbours are: they form one span."""
+    """The levels, with punctuation or a small word marked as soon as both its neighbours are."""
     bridged = list(levels)
     for first in range(1, len(levels) - 1):
         stop = first + 1
@@ -89,7 +110,7 @@ def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:
 
 
 def _costs(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:
-    """Of two neighbours, the one that is marked second pays for the space between them."""
+    """The characters that each mark adds. Of two neighbours, the later marked pays for the space between."""
     costs = [end - start for start, end in spans]
     for at in range(1, len(spans)):
         costs[at - (levels[at - 1] < levels[at])] += spans[at][0] - spans[at - 1][1]

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from hypref.text.words import is_unspaced
-from hypref_server.checks.error_spans.words import Pair, pieces_of, words_of
+from hypref_server.checks.error_spans.words import Bigram, pieces_of, words_of
 
 SAMPLE_CHARACTERS = 60_000  # about what the model was trained with
 _BOND = 0.15  # the share of the rarer character's uses in which the two stand together
@@ -14,7 +14,7 @@ _BOND = 0.15  # the share of the rarer character's uses in which the two stand t
 
 class Vocabulary(NamedTuple):
     pieces: frozenset[str] = frozenset()  # runs of letters
-    bonds: frozenset[Pair] = frozenset()  # characters that form a word, in a script without spaces
+    bonds: frozenset[Bigram] = frozenset()  # characters that form a word, in a script without spaces
 
     def __xor__(self, other: "Vocabulary") -> "Vocabulary":
         return Vocabulary(self.pieces ^ other.pieces, self.bonds ^ other.bonds)
@@ -34,7 +34,7 @@ class WordCounts:
     def __init__(self) -> None:
         self._texts: set[str] = set()
         self._words: Counter[str] = Counter()
-        self._pairs: Counter[Pair] = Counter()
+        self._pairs: Counter[Bigram] = Counter()
 
     def recount(self, references: Iterable[str]) -> bool:
         """Counts a new sample of the references. Returns whether it differs from the last."""
@@ -65,7 +65,7 @@ def _sample(references: Iterable[str]) -> set[str]:
     return sample
 
 
-def _unspaced_pairs(words: Sequence[str]) -> list[Pair]:
+def _unspaced_pairs(words: Sequence[str]) -> list[Bigram]:
     return [pair for pair in pairwise(words) if is_unspaced(pair[0]) and is_unspaced(pair[1])]
 
 

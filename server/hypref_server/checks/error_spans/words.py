@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from hypref.text.words import MARKABLE_WORDS
 
-Pair = tuple[str, str]
+Bigram = tuple[str, str]
 
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("“”„«»「」『』", '"')
@@ -23,8 +23,8 @@ def words_of(text: str) -> list[str]:
     return list(map(_plain, MARKABLE_WORDS.split(text)))
 
 
-def pairs_of(words: Sequence[str]) -> list[Pair]:
-    """One more than there are words: the ends of the line count as neighbours."""
+def pairs_of(words: Sequence[str]) -> list[Bigram]:
+    """The bigrams of a line, whose ends count as neighbours, so one more than there are words."""
     return list(pairwise(("", *words, "")))
 
 
@@ -34,12 +34,12 @@ def is_punctuation(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def pieces_of(word: str) -> tuple[str, ...]:
-    """Its runs of four letters, which an inflected form or a compound shares with it."""
+    """A word's runs of four letters, which an inflected form or a compound shares with it."""
     padded = f" {word} "
     return tuple(padded[at : at + _PIECE] for at in range(max(1, len(padded) - _PIECE + 1)))
 
 
 @lru_cache(maxsize=1 << 15)
 def _plain(word: str) -> str:
-    """Case, Unicode form and the style of quotes and dashes make no difference."""
+    """A word without its case, its Unicode form, or the style of its quotes and dashes."""
     return unicodedata.normalize("NFKC", word).casefold().translate(_LOOKALIKES) or word

@@ -28,7 +28,7 @@ def is_bilingual(path: Path) -> bool:
 
 
 def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
-    """`predictions.json` or `output.xml` may hold no segments at all."""
+    """Whether a file such as `predictions.json` or `output.xml` holds no segments at all."""
     if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
         return False
     if _coco_annotations(path, disk):
@@ -37,19 +37,19 @@ def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
 
 
 def references_by_content(path: Path, disk: Disk) -> list[Group]:
-    """More than one group is a tie."""
+    """The references of a Kaldi scoring folder or of COCO results. More than one group is a tie."""
     return _kaldi_scoring(path, disk) or _coco_annotations(path, disk)
 
 
 def _kaldi_scoring(path: Path, disk: Disk) -> list[Group]:
-    """`scoring_kaldi/penalty_0.5/17.txt`, or the older `scoring/17.txt`, with `test_filt.txt`."""
+    """The `test_filt.txt` of `scoring_kaldi/penalty_0.5/17.txt`, or of the older `scoring/17.txt`."""
     folders = (path.parent, path.parent.parent) if _KALDI_HYPOTHESIS.fullmatch(path.name) else ()
     found = next(filter(disk.has_file, (folder / "test_filt.txt" for folder in folders)), None)
     return [(found,)] if found else []
 
 
 def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
-    """Rows such as `{"id": 1, "text": "…"}` are a draft only by the file's name."""
+    """Whether rows such as `{"id": 1, "text": "…"}` are a draft, which only the file's name can say."""
     head = disk.head(path)
     name = detect_format(path.name, head)
     if traits_of(name).plain or not read_name(path.name).clear:
@@ -70,7 +70,7 @@ def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
 
 
 def _holds_references(path: Path, disk: Disk) -> bool:
-    """COCO's annotation file, and not a list of results."""
+    """Whether a COCO file is the annotations, and not a list of results."""
     start = "".join(disk.head(path)[:5]).lstrip()
     return read_name(path.name).role == "reference" or (
         start[:1] == "{" and bool(_ANNOTATION_KEY.search(start))

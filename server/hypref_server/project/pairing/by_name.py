@@ -5,12 +5,12 @@ from pathlib import Path
 
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.choosing import Group
+from hypref_server.project.pairing.content import is_code
 from hypref_server.project.pairing.layouts import LAYOUTS, role_of
-from hypref_server.project.pairing.partners import is_code
 
 
 def references_by_name(path: Path, disk: Disk) -> list[Group]:
-    """More than one group is a tie."""
+    """The references that names give a hypothesis. More than one group is a tie."""
     if role_of(path, disk) != "hypothesis":
         return []
     groups = next(filter(None, (layout.references(path, disk) for layout in LAYOUTS)), None)

@@ -12,7 +12,9 @@ from hypref_server.project.settings.schema import PairRule, Settings
 _WILDCARD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
 
 
-class _Pattern:
+class _PathPattern:
+    """A path with wildcards, as a rule writes it."""
+
     def __init__(self, written: str, folder: Path) -> None:
         # Kept apart from the folder, whose own name may hold braces or stars.
         relative = Path(os.path.normpath(os.path.expanduser(written)))
@@ -28,7 +30,7 @@ class _Pattern:
         return match.groupdict() if match else None
 
     def expand(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
-        """A path without open wildcards is returned even if it is missing, so that this gets reported."""
+        """The paths that match. One without open wildcards is given even if missing, so as to be reported."""
         paths = [self._folder]
         for depth, part in enumerate(self._parts, start=1):
             if all(wildcard[1:-1] in values for wildcard in _WILDCARD.findall(part)):
@@ -44,7 +46,7 @@ class _Pattern:
         return paths
 
     def partners(self, values: Mapping[str, str], disk: Disk) -> list[Path]:
-        """If nothing matches, the pattern itself, which is then reported as missing.
+        """The files that match or, if none does, the pattern itself, which is then reported as missing.
 
         A `{name}` that the hypothesis does not give matches nothing: mistyped, it would match every test set.
         """
@@ -79,9 +81,9 @@ def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     for rule, values in _rules_for(path, settings):
         if not rule.references:
             continue
-        patterns = [_Pattern(written, folder) for written in rule.references]
+        patterns = [_PathPattern(written, folder) for written in rule.references]
         references = [file for p in patterns for file in p.partners(values, disk)]
-        sources = _Pattern(rule.source, folder).partners(values, disk) if rule.source else []
+        sources = _PathPattern(rule.source, folder).partners(values, disk) if rule.source else []
         if path not in references and path not in sources:
             source = sources[0] if len(sources) == 1 else None
             return Pair(path, tuple(dict.fromkeys(references)), source)
@@ -89,14 +91,14 @@ def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
 
 
 def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
-    """All but the references, each from the first rule that has it."""
+    """What the rules choose for a hypothesis besides its references, each from the first that has it."""
     rules = list(_rules_for(path, settings))
 
     def file(pattern_of: Callable[[PairRule], str | None]) -> Path | None:
-        """One pattern may cover all systems; the baseline among them is not compared with itself."""
+        """The first rule's file, unless it is the hypothesis: a pattern may cover all systems."""
         for rule, values in rules:
             if written := pattern_of(rule):
-                pattern = _Pattern(written, _folder(settings))
+                pattern = _PathPattern(written, _folder(settings))
                 found = pattern.partners(values, disk)
                 chosen = found[0] if len(found) == 1 else pattern.filled(values)
                 return None if chosen == path else chosen
@@ -118,8 +120,8 @@ def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
 def _peers(
     path: Path, rule: PairRule, values: Mapping[str, str], settings: Settings, disk: Disk
 ) -> tuple[Path, ...]:
-    """One pattern may cover all systems, and none is its own peer."""
-    patterns = [_Pattern(written, _folder(settings)) for written in rule.peers]
+    """A rule's peers for a hypothesis. One pattern may cover all systems, and none is its own peer."""
+    patterns = [_PathPattern(written, _folder(settings)) for written in rule.peers]
     found = (file for pattern in patterns for file in pattern.partners(values, disk))
     return tuple(
         file for file in dict.fromkeys(found) if file != path and not file.name.endswith(".annotations.jsonl")
@@ -131,9 +133,9 @@ def is_ruled(path: Path, settings: Settings) -> bool:
 
 
 def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:
-    """A rule that names the file itself goes before the patterns; otherwise they keep their order."""
+    """The rules that match a hypothesis, in their order, but those that name it before the patterns."""
     for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
-        values = _Pattern(rule.hypothesis, _folder(settings)).match(path)
+        values = _PathPattern(rule.hypothesis, _folder(settings)).match(path)
         if values is not None:
             yield rule, values
 
@@ -146,6 +148,6 @@ def hypotheses_by_rule(partner: Path, settings: Settings, disk: Disk) -> Iterato
     folder = _folder(settings)
     for rule in settings.pairs:
         for written in filter(None, (*rule.references, rule.source)):
-            values = _Pattern(written, folder).match(partner)
+            values = _PathPattern(written, folder).match(partner)
             if values is not None:
-                yield from filter(disk.watch, _Pattern(rule.hypothesis, folder).expand(values, disk))
+                yield from filter(disk.watch, _PathPattern(rule.hypothesis, folder).expand(values, disk))

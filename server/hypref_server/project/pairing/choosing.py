@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
-from hypref_server.project.pairing.content import unrelated
-from hypref_server.project.pairing.names import Name, is_short, read_name
-from hypref_server.project.pairing.partners import is_code
+from hypref_server.project.pairing.content import is_code, unrelated
+from hypref_server.project.pairing.names import FileName, is_short, read_name
 
 Group = tuple[Path, ...]  # references that are used together
 
@@ -17,8 +16,8 @@ _NOT_TEXT = (
 )  # fmt: skip
 
 
-def choose_references(path: Path, name: Name, files: Iterable[Path], disk: Disk) -> list[Group]:
-    """References that differ only by a label form one group. More than one group is a tie."""
+def choose_references(path: Path, name: FileName, files: Iterable[Path], disk: Disk) -> list[Group]:
+    """The references that fit best. Those that differ only by a label are a group; more groups are a tie."""
     fitting = [file for file in files if fits(read_name(file.name), name)]
     groups: dict[tuple[object, ...], list[Path]] = defaultdict(list)
     for file in _despite_hints(path, name, fitting, disk):
@@ -40,7 +39,7 @@ def choose_references(path: Path, name: Name, files: Iterable[Path], disk: Disk)
     return chosen
 
 
-def choose_source(name: Name, files: Iterable[Path], disk: Disk) -> Path | None:
+def choose_source(name: FileName, files: Iterable[Path], disk: Disk) -> Path | None:
     def closeness(source: Path) -> tuple[int, bool, bool]:
         other = read_name(source.name)
         shared = len((other.words - {name.facets.get("language")}) & name.words)
@@ -52,13 +51,13 @@ def choose_source(name: Name, files: Iterable[Path], disk: Disk) -> Path | None:
     return sources[ranks.index(max(ranks))] if sources and ranks.count(max(ranks)) == 1 else None
 
 
-def fits(partner: Name, hypothesis: Name, ignoring: tuple[str, ...] = ()) -> bool:
+def fits(partner: FileName, hypothesis: FileName, ignoring: tuple[str, ...] = ()) -> bool:
     same_kind = partner.kind == hypothesis.kind or (partner.kind is None and hypothesis.kind not in _NOT_TEXT)
     return same_kind and partner.prefix <= hypothesis.words and agree(partner, hypothesis, ignoring)
 
 
-def fits_as_source(source: Name, hypothesis: Name) -> bool:
-    """It is in another language: the first of `de-en`. One called `orig` must say that it is."""
+def fits_as_source(source: FileName, hypothesis: FileName) -> bool:
+    """Whether a source is in a hypothesis's other language: the first of `de-en`. `orig` must say it is."""
     language = source.facets.get("language")
     origin = hypothesis.facets.get("direction", "").partition("-")[0]
     if language and origin and "direction" not in source.facets and language != origin:
@@ -68,7 +67,7 @@ def fits_as_source(source: Name, hypothesis: Name) -> bool:
     return fits(source, hypothesis, ignoring=("language", "region"))
 
 
-def agree(one: Name, other: Name, ignoring: tuple[str, ...] = ()) -> bool:
+def agree(one: FileName, other: FileName, ignoring: tuple[str, ...] = ()) -> bool:
     """Whether nothing in two names says that they are for different texts."""
     series = {stem for stem, _ in other.numbers}
     return all(stem not in series for stem, _ in one.numbers - other.numbers) and all(
@@ -76,15 +75,15 @@ def agree(one: Name, other: Name, ignoring: tuple[str, ...] = ()) -> bool:
     )
 
 
-def _despite_hints(path: Path, name: Name, files: list[Path], disk: Disk) -> list[Path]:
-    """Only the text can tell whether `hyp.gemma-it` is Italian."""
+def _despite_hints(path: Path, name: FileName, files: list[Path], disk: Disk) -> list[Path]:
+    """The files whose text or language fits. Only the text can tell whether `hyp.gemma-it` is Italian."""
     hinted = {file for file in files if read_name(file.name).facets.keys() & name.hints.keys()}
     alike = [file for file in files if file not in hinted or not unrelated(disk.head(path), disk.head(file))]
     return alike or [file for file in files if name.hints.items() & read_name(file.name).facets.items()]
 
 
-def _texts(group: list[Path], name: Name, disk: Disk) -> list[Group]:
-    """`ref.A` and `ref.B` are versions of one text. `ref.news` and `ref.talks` may be, or two test sets."""
+def _texts(group: list[Path], name: FileName, disk: Disk) -> list[Group]:
+    """A group split by text: `ref.A` and `ref.B` are one; `ref.news` and `ref.talks` may be two."""
     shared = {file: _shared_words(read_name(file.name), name) for file in group}
     most = max(shared.values())
     if len(group) > _MOST_REFERENCES:
@@ -109,11 +108,11 @@ def _texts(group: list[Path], name: Name, disk: Disk) -> list[Group]:
     return [tuple(sorted(text)) for text in texts if closeness(text[0]) == closeness(texts[0][0])]
 
 
-def _shared_words(reference: Name, name: Name) -> int:
+def _shared_words(reference: FileName, name: FileName) -> int:
     known = {word for word in name.prefix | name.labels if not is_short(word)}
     shared = reference.words & known.union(name.tags, name.facets.values())
     return len(shared | reference.prefix) + len(reference.numbers & name.numbers)
 
 
-def _foreign_labels(reference: Path, name: Name) -> bool:
+def _foreign_labels(reference: Path, name: FileName) -> bool:
     return not all(is_short(label) or label in name.words for label in read_name(reference.name).labels)

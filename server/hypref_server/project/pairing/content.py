@@ -1,10 +1,13 @@
-"""Looks at the text, where the name is not enough."""
+"""What a file's text says about it, where its name is not enough."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from hypref.text.words import WORDS, WORDS_AND_PAIRS
+from hypref_server.files.disk import Disk
+from hypref_server.project.pairing.names import LANGUAGES_OR_CODE, OTHER_EXTENSIONS
 
 _CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(#!|#include|//|/\*|\(\*|;;|:-|end$"
@@ -19,8 +22,16 @@ def word_set(text: str) -> set[str]:
     return set(WORDS.split(text.lower()))
 
 
-def looks_like_code(lines: Sequence[str]) -> bool:
-    sample = [line[:500] for line in lines[:_SAMPLE_LINES] if line.strip()]
+def is_code(path: Path, disk: Disk) -> bool:
+    """Whether a file is source code, where its extension can be a language (`out.cs`) or label (`ref.C`)."""
+    extension = path.suffix[1:]
+    if extension.lower() in OTHER_EXTENSIONS and len(extension) == 1:
+        follows = f"{path.stem}.{chr(ord(extension) - 1)}" in disk.listing(path.parent).files
+        if not follows and (extension.islower() or extension == "R"):
+            return True
+    elif extension.lower() not in LANGUAGES_OR_CODE:
+        return False
+    sample = [line[:500] for line in disk.head(path)[:_SAMPLE_LINES] if line.strip()]
     return sum(_CODE_LINE.search(line) is not None for line in sample) > 0.3 * len(sample)
 
 

@@ -10,7 +10,7 @@ from hypref_server.project.pairing.pair import Pair
 
 
 def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
-    """`head` gives a file's first lines."""
+    """The format of each file of a pair, its peers too. `head` gives a file's first lines."""
     formats = _formats_of_partners(pair, head)
     for peer in set(pair.peers) - formats.keys():
         formats[peer] = _formats_of_partners(replace(pair, hypothesis=peer, input_format="auto"), head)[peer]

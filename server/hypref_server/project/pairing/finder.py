@@ -18,11 +18,10 @@ from hypref_server.project.pairing.by_content import (
 from hypref_server.project.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
 from hypref_server.project.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
 from hypref_server.project.pairing.choosing import agree
-from hypref_server.project.pairing.content import unrelated, written_length
+from hypref_server.project.pairing.content import is_code, unrelated, written_length
 from hypref_server.project.pairing.layouts import role_of
 from hypref_server.project.pairing.names import is_short, read_name
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.project.pairing.partners import is_code
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
 
@@ -66,7 +65,7 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
 
 
 def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
-    """With what the settings say of its hypothesis besides the references."""
+    """A pair with what the settings say of its hypothesis besides the references."""
     rule = choices_by_rule(pair.hypothesis, settings, disk)
     return replace(
         pair,
@@ -81,7 +80,7 @@ def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
 
 
 def _belongs(source: Path, path: Path, disk: Disk) -> bool:
-    """With no reference to confirm it: `output.txt` beside `sources.txt` is seldom a translation."""
+    """Whether a source is a lone draft's: `sources.txt` beside `output.txt` seldom does."""
     name, lines, source_lines = read_name(path.name), disk.head(path), disk.head(source)
     as_long = written_length(lines) <= written_length(source_lines) <= len(lines)
     in_two_languages = all("language" in each.facets for each in (name, read_name(source.name)))

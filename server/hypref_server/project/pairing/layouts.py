@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.choosing import Group, choose_references, choose_source, fits
-from hypref_server.project.pairing.names import Name, Role, could_hold_segments, is_short, read_name
+from hypref_server.project.pairing.names import FileName, Role, could_hold_segments, is_short, read_name
 from hypref_server.project.pairing.partners import (
     files_with_role,
     files_with_stem,
@@ -18,13 +18,15 @@ _FOLDER_LEVELS = 3  # how far above a file a folder's name still gives it a role
 
 
 class Layout(NamedTuple):
+    """One way in which people lay out their files."""
+
     references: Callable[[Path, Disk], list[Group]]  # of a hypothesis; more than one group is a tie
     source: Callable[[Path, Disk], Path | None]
     hypotheses: Callable[[Path, Disk], Iterator[Path]]  # those that a partner may belong to
 
 
 def role_of(path: Path, disk: Disk) -> Role | None:
-    """The name's; or the folder's, if the name has none or, as in `hyp/gold-rush.txt`, has it by chance."""
+    """A file's role: its name's, or its folder's if the name has none or, like `gold-rush`, one by chance."""
     if not could_hold_segments(path.name):
         return None
     name, folder = read_name(path.name), _role_folder(path)
@@ -36,8 +38,8 @@ def role_of(path: Path, disk: Disk) -> Role | None:
     return name.role or by_folder
 
 
-def name_in_place(path: Path) -> Name:
-    """With what the folders below the role's folder say, such as `en-de` in `system-outputs/en-de`."""
+def name_in_place(path: Path) -> FileName:
+    """A file's name, with what the folders below the role's say: `en-de` in `system-outputs/en-de`."""
     name = read_name(path.name)
     if name.role not in ("hypothesis", None):  # by chance, so the rest is a system's name too
         name = name._replace(facets={}, hints=name.facets)
@@ -67,7 +69,7 @@ def _namesake_references(path: Path, disk: Disk) -> list[Group]:
 
 
 def _namesake_source(path: Path, disk: Disk) -> Path | None:
-    """Its extension may be another language."""
+    """The source of the same name in a parallel folder, though its extension may be another language."""
     name = read_name(path.name)
     for folder in _parallel_folders(path, "source", disk) if _is_in_hypothesis_folder(path) else ():
         if disk.has_file(folder / path.name):
@@ -87,7 +89,7 @@ def _namesake_hypotheses(partner: Path, disk: Disk) -> Iterator[Path]:
             yield from files_with_stem(folder, partner.name.partition(".")[0], disk)
 
 
-def _but_language(name: Name) -> frozenset[str]:
+def _but_language(name: FileName) -> frozenset[str]:
     return name.words - {name.facets.get("language")}
 
 
@@ -186,7 +188,7 @@ def _route(path: Path) -> tuple[str, ...]:
 
 
 def _parallel_folders(path: Path, role: Role, disk: Disk) -> Iterator[Path]:
-    """For `hyp/big/de/a.txt` and references: `ref/big/de`, `ref/de`, `ref/big` and `ref`."""
+    """Another role's folders: for `hyp/big/de/a.txt`, `ref/big/de`, `ref/de`, `ref/big` and `ref`."""
     own = _role_folder(path)
     if own is None:
         return
@@ -204,8 +206,8 @@ def _hypothesis_folders(partner: Path, disk: Disk) -> Iterator[Path]:
         yield from (folder / child for child in nearest(disk.listing(folder).folders, name))
 
 
-def _is_partner_folder(partner: Name, own: Name) -> bool:
-    """`ref`, `ref2` or, beside `hyp_news`, `ref_news`; but not some other work in `my_reference_notes`."""
+def _is_partner_folder(partner: FileName, own: FileName) -> bool:
+    """Whether a folder holds partners: `ref2`, or `ref_news` beside `hyp_news`; not `my_reference_notes`."""
     ignoring = ("language", "region") if partner.role == "source" else ()
     return fits(partner, own, ignoring) and all(
         is_short(word) or word in own.words for word in partner.labels

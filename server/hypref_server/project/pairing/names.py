@@ -1,4 +1,7 @@
-"""What a file's name says about it. The VS Code extension reads the same `vocabulary.json`."""
+"""What a file's name says about it. The VS Code extension reads the same `vocabulary.json`.
+
+Facets, such as the language, set texts apart: files that disagree in one are not alternatives.
+"""
 
 import json
 import re
@@ -6,8 +9,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
-
-from hypref_server.project.pairing.facets import EVERYDAY_WORDS, read_facets
 
 Role = Literal["hypothesis", "reference", "source"]
 
@@ -21,7 +22,13 @@ _LOOSE: dict[str, Role] = {
 ROLE_WORDS = _CLEAR | _LOOSE
 OTHER_EXTENSIONS = frozenset(_VOCABULARY["otherExtensions"].split())  # code, media, other formats
 LANGUAGES_OR_CODE = frozenset(_VOCABULARY["languagesOrCode"].split())  # .cs is Czech or C#
+_FACET_OF = {word: facet for facet, words in _VOCABULARY["facets"].items() for word in words.split()}
+_LANGUAGES = frozenset(_VOCABULARY["facets"]["language"].split())
+# Language codes that systems' names use in another sense: `gemma_it`, `opus_mt`, `no_lm`.
+_EVERYDAY_WORDS = frozenset(_VOCABULARY["everydayWords"].split())
 
+_REGION = re.compile(r"[A-Z]{2}|Han[st]|Latn|Cyrl|Arab|Deva")
+_JOINED_DIRECTION = re.compile(r"(..)2(..)|(en)(..)|(..)(en)")  # de2fr, ende
 _WORD = re.compile(r"[^._\-\s()\[\]{},+]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")  # myHyp
 _LABELLED = re.compile(r"([A-Za-z]+?)(\d+|[A-Z])|(ref)([a-z])")  # ref0, refB, refb
@@ -29,8 +36,8 @@ _NUMBERED = re.compile(r"([^\W\d_]{2,})([-_ ]?)(\d+)|(?<![^\W_])((?:19|20)\d\d)(
 _PLAIN_EXTENSIONS = ("txt", "text")
 
 
-class Name(NamedTuple):
-    """`test.hyp.big.de.txt` has the labels {big}, and facets for language and split."""
+class FileName(NamedTuple):
+    """A name, taken apart: `test.hyp.big.de.txt` has the label big, and facets for language and split."""
 
     role: Role | None
     clear: bool  # `hyp`, as against `out`
@@ -57,8 +64,8 @@ class _RoleWord(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def read_name(name: str) -> Name:
-    """Dots divide a name into fields, and a field has words."""
+def read_name(name: str) -> FileName:
+    """Takes a file's or folder's name apart. Dots divide it into fields, and a field has words."""
     fields = [words for field in name.split(".") if (words := _WORD.findall(field))]
     plain = len(fields) > 1 and name.rpartition(".")[2].lower() in _PLAIN_EXTENSIONS
     fields = fields[:-1] if plain else fields
@@ -72,7 +79,7 @@ def read_name(name: str) -> Name:
     phrase = False
     for index, words in enumerate(fields):
         own = index == found.field
-        read, rest = read_facets(found.before + found.after if own else words)
+        read, rest = _read_facets(found.before + found.after if own else words)
         before = {word.lower() for word in found.before} if own else rest if index < found.field else ()
         prefix += [word for word in rest if word in before]
         labels += [word for word in rest if word not in before]
@@ -81,10 +88,10 @@ def read_name(name: str) -> Name:
         tags += [] if mixed else rest
         for facet, value in read.items():
             # Only hypotheses are named after systems. `hyp_big_de` is German all the same.
-            doubtful = mixed and found.role in ("hypothesis", None) and (not own or value in EVERYDAY_WORDS)
+            doubtful = mixed and found.role in ("hypothesis", None) and (not own or value in _EVERYDAY_WORDS)
             (hints if doubtful else facets)[facet] = value
     has_kind = not plain and found.field < len(fields) - 1 and len(fields[-1]) == len(rest) == 1
-    return Name(
+    return FileName(
         role=found.role,
         clear=found.clear,
         prefix=frozenset(prefix),
@@ -98,8 +105,37 @@ def read_name(name: str) -> Name:
     )
 
 
+def _read_facets(words: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The facets among the words of one field, and the other words, in lower case."""
+    facets: dict[str, str] = {}
+    rest: list[str] = []
+    language, previous = None, ""  # the language, if the previous word named one
+    for written in (part for word in words for part in _languages_in(word)):
+        word = written.lower()
+        if previous in _LANGUAGES and _REGION.fullmatch(written):
+            facets["region"] = word
+        elif word in _LANGUAGES:
+            if language:
+                facets["direction"] = f"{language}-{word}"
+                facets.pop("region", None)
+            facets["language"] = language = word
+        elif word in _FACET_OF:
+            facets[_FACET_OF[word]], language = word, None
+        else:
+            rest.append(word)
+            language = None
+        previous = written
+    return facets, rest
+
+
+def _languages_in(word: str) -> list[str]:
+    match = _JOINED_DIRECTION.fullmatch(word)
+    both = list(filter(None, match.groups())) if match else []
+    return both if both and _LANGUAGES.issuperset(both) else [word]
+
+
 def _find_role(fields: list[list[str]]) -> _RoleWord:
-    """Clear words go first, also from within `myHyp`."""
+    """The word that gives a name its role. Clear words go first, also from within `myHyp`."""
     for known, humps in ((_CLEAR, False), (_CLEAR, True), (_LOOSE, False)):
         for field, whole in enumerate(fields):
             words = [piece for word in whole for piece in _HUMP.split(word)] if humps else whole
@@ -124,7 +160,7 @@ def _numbers(name: str) -> Iterator[tuple[str, int]]:
 
 
 def _is_facet(word: str) -> bool:
-    return bool(read_facets([word])[0])
+    return bool(_read_facets([word])[0])
 
 
 def is_short(label: str) -> bool:
@@ -132,7 +168,7 @@ def is_short(label: str) -> bool:
 
 
 def could_hold_segments(name: str) -> bool:
-    """By the name alone. In `ref.C` the extension may be a label, which `partners.is_code` decides."""
+    """Whether a name could be a text's. In `ref.C` the extension may be a label: `is_code` decides."""
     extension = name.rpartition(".")[2].lower() if "." in name else ""
     if name.startswith((".", "#")) or name.endswith(("~", ".annotations.jsonl")):
         return False

@@ -1,3 +1,5 @@
+"""The files that are scored together."""
+
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,7 +24,7 @@ class Pair:
     source_is_output: bool = False  # it only says which segments there are, and is not read as a source
 
     def for_output(self, other: Path, has_references: bool, has_source: bool) -> "Pair":
-        """Another output is measured by the same references, also those that the hypothesis's file holds."""
+        """The pair of another output: the same references, also those that the hypothesis's file holds."""
         references = self.references or ((self.hypothesis,) if has_references else ())
         source = self.source if references else self.source or self.hypothesis
         if other == self.hypothesis:

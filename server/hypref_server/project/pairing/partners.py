@@ -6,12 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
-from hypref_server.project.pairing.content import looks_like_code
 from hypref_server.project.pairing.names import (
-    LANGUAGES_OR_CODE,
-    OTHER_EXTENSIONS,
     ROLE_WORDS,
-    Name,
+    FileName,
     Role,
     could_hold_segments,
     read_name,
@@ -20,7 +17,7 @@ from hypref_server.project.pairing.names import (
 _CROWD = 128  # the most names of one folder that are read
 
 
-def files_with_role(folder: Path, role: Role, like: Name, disk: Disk) -> list[Path]:
+def files_with_role(folder: Path, role: Role, like: FileName, disk: Disk) -> list[Path]:
     names = nearest(_mentioning(disk.listing(folder).files, role), like)
     if len(names) == _CROWD and role != "hypothesis":  # the few numbers left must not pass for labels
         names = [
@@ -29,7 +26,7 @@ def files_with_role(folder: Path, role: Role, like: Name, disk: Disk) -> list[Pa
     return [folder / name for name in names if read_name(name).role == role and could_hold_segments(name)]
 
 
-def folders_with_role(folder: Path, role: Role, like: Name, disk: Disk) -> list[Path]:
+def folders_with_role(folder: Path, role: Role, like: FileName, disk: Disk) -> list[Path]:
     names = nearest(_mentioning(disk.listing(folder).folders, role), like)
     return [folder / name for name in names if read_name(name).role == role]
 
@@ -40,26 +37,14 @@ def files_with_stem(folder: Path, stem: str, disk: Disk) -> list[Path]:
     return [folder / name for name in names[:_CROWD] if could_hold_segments(name)]
 
 
-def nearest(names: frozenset[str], like: Name) -> list[str]:
-    """All of them, sorted; of a crowd, those that have the words of `like`, and then the shortest."""
+def nearest(names: frozenset[str], like: FileName) -> list[str]:
+    """The names, sorted; in a crowded folder only those with the words of `like`, and then the shortest."""
     kept = list(names)
     for word in sorted(like.words, key=lambda word: (-len(word), word)):
         if len(kept) > _CROWD and (len(word) > 1 or word.isdigit()):
             whole = re.compile(rf"(?<!\d){re.escape(word)}(?!\d)", re.IGNORECASE)
             kept = [name for name in kept if word in name.lower() and whole.search(name)] or kept
     return sorted(heapq.nsmallest(_CROWD, kept, key=lambda name: (len(name), name)))
-
-
-def is_code(path: Path, disk: Disk) -> bool:
-    """For extensions that can also be a language (`out.cs`) or a label (`ref.C`; `ref.c` after `ref.b`)."""
-    extension = path.suffix[1:]
-    if extension.lower() in OTHER_EXTENSIONS and len(extension) == 1:
-        follows = f"{path.stem}.{chr(ord(extension) - 1)}" in disk.listing(path.parent).files
-        if not follows and (extension.islower() or extension == "R"):
-            return True
-    elif extension.lower() not in LANGUAGES_OR_CODE:
-        return False
-    return looks_like_code(disk.head(path))
 
 
 @lru_cache(maxsize=32)
