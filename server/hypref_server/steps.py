@@ -4,7 +4,9 @@ Work says only where it may pause. Whoever runs it sets the time budget: the edi
 milliseconds, and the terminal far more, since large batches are quicker.
 """
 
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
@@ -99,6 +101,24 @@ def take_stale(marks: bytearray, area: range | None = None) -> Iterator[int]:
     while (index := marks.find(1, index, stop)) >= 0:
         marks[index] = 0
         yield index
+
+
+def in_thread(function: Callable[[], T]) -> Future[T]:
+    """Starts work that cannot be cut into steps, such as scoring a two-hour call on one line.
+
+    It must only read what cannot change. A pool's threads would hold up the server's exit.
+    """
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

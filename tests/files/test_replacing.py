@@ -11,7 +11,7 @@ import pytest
 
 from hypref_server.files.reading import read_text
 from hypref_server.files.writing import write_atomically
-from hypref_server.workspace.snapshots import keep_snapshot
+from hypref_server.workspace.documents import keep_snapshot
 from tests.support.corpora import write_files
 from tests.support.lsp import area
 from tests.support.programs import HYPREF

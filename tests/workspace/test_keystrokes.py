@@ -7,7 +7,7 @@ import pytest
 from lsprotocol import types
 
 from hypref_server.checks.base import SEVERITIES, Finding
-from hypref_server.engine.finding_index import FindingIndex
+from hypref_server.engine.segment_findings import FindingIndex
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.lsp.positions import Positions

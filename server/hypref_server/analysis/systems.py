@@ -6,8 +6,7 @@ from pathlib import Path
 
 from hypref_server.analysis.inputs import Inputs, check_standard_input, open_pair, read_input
 from hypref_server.checks.registry import CHECKS
-from hypref_server.engine.baseline import reference_order
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document

@@ -11,8 +11,7 @@ from hypref_server.analysis.inputs import Inputs, open_pair, read_input
 from hypref_server.annotations.review import read_review
 from hypref_server.cli.flags import input_options
 from hypref_server.cli.terminal import print_notices, settle, settle_segments
-from hypref_server.engine.baseline import baseline_index, baseline_row
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, baseline_index, baseline_row
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
 from hypref_server.errors import InputError

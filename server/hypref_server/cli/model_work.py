@@ -7,10 +7,9 @@ from functools import partial
 
 from hypref.inference.queries import ModelError, Query, Task
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.long_lines import in_thread
 from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.errors import InputError
-from hypref_server.steps import in_batches
+from hypref_server.steps import in_batches, in_thread
 
 Report = tuple[str, float]  # what is being done, and the share of it that is
 

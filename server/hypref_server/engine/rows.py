@@ -13,8 +13,9 @@ from hypref.metrics.base import Score, Statistics
 from hypref.segment import Segment
 from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
 from hypref_server.checks.registry import as_configured
-from hypref_server.engine.long_lines import LONG, in_thread
+from hypref_server.steps import in_thread
 
+_LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
 _SPARE_ROWS = 1000  # kept for undo
 
 
@@ -32,7 +33,7 @@ class Texts(NamedTuple):
 
     @property
     def is_long(self) -> bool:
-        return self.size > LONG
+        return self.size > _LONG
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,13 +1,116 @@
 """The findings that stand on each segment: its row's, less the dismissed ones and those beyond the ration."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from hypref_server.checks.base import Finding, FindingKey
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref_server.checks.base import SEVERITIES, Finding, FindingKey, Severity
 from hypref_server.checks.file_check import RankingCheck
-from hypref_server.engine.finding_index import FindingIndex, Selection
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row
 from hypref_server.files.document import Splice
+
+MOST_OF_ONE_SEGMENT = 200  # findings of one severity that are selected
+
+_SHORT_FILE = 100  # segments; up to here nothing is rationed
+_RATION = 10  # beyond it, rationed findings stand on at most one segment in this many
+_MARGIN = 40  # segments on each side of the view that count as around it
+_HINT = SEVERITIES.index("hint")
+_RANK, _RANKED_SEVERITY = len(SEVERITIES), len(SEVERITIES) + 1
+
+
+class Selection(NamedTuple):
+    """The findings to show, as the segments and severities that they have, and how many of each are not."""
+
+    chosen: list[tuple[int, Severity]]
+    left_out: dict[Severity, int]
+    crowded: set[int]  # chosen segments of whose findings only a part may fit
+
+
+class FindingIndex:
+    def __init__(self, size: int) -> None:
+        # A column for each segment: a count for each severity, then its rationed finding's rank and severity.
+        self._table = np.zeros((len(SEVERITIES) + 2, size), dtype=np.int32)
+        self._withheld: tuple[int, NDArray[np.bool_]] | None = None
+        self._selection: tuple[object, Selection] | None = None
+
+    def apply_edit(self, splice: Splice) -> None:
+        fresh = np.zeros((len(self._table), splice.added), dtype=np.int32)
+        parts = [self._table[:, : splice.start], fresh, self._table[:, splice.start + splice.removed :]]
+        self._table = np.concatenate(parts, axis=1)
+        self._withheld = self._selection = None
+
+    def put(self, index: int, findings: Iterable[Finding]) -> None:
+        column, earlier = [0] * len(self._table), self._table[:, index].tolist()
+        for finding in findings:
+            severity = SEVERITIES.index(finding.severity)
+            column[severity] += 1
+            if finding.rank:
+                column[_RANK], column[_RANKED_SEVERITY] = finding.rank, severity
+        if column != earlier:
+            self._table[:, index] = column
+            self._selection = None
+        if column[_RANK] != earlier[_RANK]:
+            self._withheld = None
+
+    def withheld(self, count: int) -> NDArray[np.bool_]:
+        """For each segment of a file of `count`, whether its rationed finding misses the cut."""
+        if self._withheld is None or self._withheld[0] != count:
+            ranks, ration = self._table[_RANK], count // _RATION
+            ranked = np.flatnonzero(ranks != 0)
+            withheld = np.zeros(len(ranks), dtype=np.bool_)
+            if count > _SHORT_FILE and len(ranked) > ration:
+                turns = ranked - ranks[ranked].astype(np.int64) * len(ranks)  # by rank, then by place
+                withheld[ranked[np.argpartition(turns, ration)[ration:]]] = True
+            self._withheld = count, withheld
+        return self._withheld[1]
+
+    def select(self, count: int, view: Sequence[range], limit: int) -> Selection:
+        """The findings that fit `limit`: those around the view, then others by severity and nearness."""
+        key = count, tuple(view), limit
+        if self._selection is None or self._selection[0] != key:
+            self._selection = key, self._select(count, view, limit)
+        return self._selection[1]
+
+    def _select(self, count: int, view: Sequence[range], limit: int) -> Selection:
+        counts = self._table[: len(SEVERITIES)].copy()
+        withheld = np.flatnonzero(self.withheld(count))
+        counts[self._table[_RANKED_SEVERITY, withheld], withheld] -= 1
+        totals = counts.sum(axis=1)
+        segments, severities = _contenders(counts, view, limit, all_fit=totals.sum() <= limit)
+        gaps = [np.maximum(shown.start - segments, segments - shown.stop + 1).clip(0) for shown in view]
+        distances = np.min(gaps, axis=0) if gaps else segments
+        order = np.lexsort((segments, distances, severities, distances > _MARGIN, distances > 0))
+        sizes = counts[severities, segments][order].clip(max=MOST_OF_ONE_SEGMENT)
+        taken = order[: np.searchsorted(np.cumsum(sizes), limit, side="right")]
+        np.subtract.at(totals, severities[taken], sizes[: len(taken)])
+        chosen = sorted(zip(segments[taken].tolist(), severities[taken].tolist(), strict=True))
+        return Selection(
+            [(segment, SEVERITIES[severity]) for segment, severity in chosen],
+            {severity: total for severity, total in zip(SEVERITIES, totals.tolist(), strict=True) if total},
+            set(segments[taken][sizes[: len(taken)] == MOST_OF_ONE_SEGMENT].tolist()),
+        )
+
+
+def _contenders(
+    counts: NDArray[np.int32], view: Sequence[range], limit: int, all_fit: bool
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The segments and severities that are worth sorting: only the `limit` nearest on each side can win."""
+    found = []
+    for severity, own in enumerate(counts):
+        segments = np.flatnonzero(own != 0)
+        if not all_fit:
+            wanted = np.zeros(len(segments), dtype=np.bool_)
+            reach = 0 if severity == _HINT else limit
+            for shown in view:
+                first, stop = np.searchsorted(segments, [shown.start - _MARGIN, shown.stop + _MARGIN])
+                wanted[max(0, first - reach) : stop + reach] = True
+            segments = segments[wanted] if view else segments[:reach]
+        found.append(segments)
+    return np.concatenate(found), np.repeat(np.arange(len(found)), list(map(len, found)))
+
 
 Dismissals = Mapping[int, frozenset[FindingKey]]
 

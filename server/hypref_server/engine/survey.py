@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref_server.checks.base import Finding
-from hypref_server.engine.baseline import baseline_row
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.steps import Steps
 
 

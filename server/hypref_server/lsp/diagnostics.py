@@ -11,7 +11,7 @@ from hypref.text.excerpts import plural
 from hypref_server.annotations.review import Placed
 from hypref_server.checks.base import SEVERITIES, Finding, Severity
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.finding_index import MOST_OF_ONE_SEGMENT
+from hypref_server.engine.segment_findings import MOST_OF_ONE_SEGMENT
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
 from hypref_server.lsp.editor import Editor
@@ -19,6 +19,7 @@ from hypref_server.views.annotation_text import annotation_finding, review_findi
 from hypref_server.views.baseline_text import baseline_doubt
 from hypref_server.views.report import finding_places
 from hypref_server.views.safe_text import printable
+from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session
 
 # VS Code draws only the first 500 diagnostics of a file. This leaves room for those about the whole file.
@@ -36,29 +37,27 @@ class _Marks(NamedTuple):
 
 
 class Diagnostics:
-    """Of one hypothesis. Remembers each segment's JSON, so that only what has changed is encoded."""
+    """The diagnostics of one hypothesis. Each segment's JSON is kept, so that only news is encoded."""
 
-    def __init__(self, editor: Editor, document: Document) -> None:
+    def __init__(self, editor: Editor, file: OpenFile) -> None:
         self._editor = editor
-        self._document = document
+        self._file, self._document = file, file.document
         self._layout: object = None
         self._marks = _Marks([], [], {})
         self._encoded: dict[object, list[str]] = {}
         self._encoded_annotations: dict[tuple[Placed, str, str], str] = {}
 
-    def encode(self, session: Session, view: Sequence[range]) -> str:
+    def encode(self, session: Session) -> str:
         if session.problem:
             span = session.problem.span or (Place(0, 0), Place(0, len(self._document.lines[0])))
             return f"[{self._encode(session.problem, *span)}]"
         if (evaluation := session.evaluation) is None:
             return "[]"
-        self._marks = self._choose(evaluation, view, _room(session))
-        return self._join(session, evaluation, view)
+        self._marks = self._choose(evaluation, session.view(), _room(session))
+        return self._join(session, evaluation)
 
-    def amend(
-        self, session: Session, evaluation: Evaluation, view: Sequence[range], index: int
-    ) -> str | None:
-        """For when just this segment's text has changed since the last time: the other marks stay.
+    def amend(self, session: Session, evaluation: Evaluation, index: int) -> str | None:
+        """Encodes just the one segment whose text has changed since the last time: the other marks stay.
 
         None if it takes `encode` after all.
         """
@@ -74,11 +73,11 @@ class Diagnostics:
         while sum(map(len, groups)) > _room(session) + _SPARE:
             farthest = 0 if index - segments[0] > segments[-1] - index else -1
             del groups[farthest], segments[farthest]
-        return self._join(session, evaluation, view)
+        return self._join(session, evaluation)
 
-    def _join(self, session: Session, evaluation: Evaluation, view: Sequence[range]) -> str:
+    def _join(self, session: Session, evaluation: Evaluation) -> str:
         marks, annotations = list(chain.from_iterable(self._marks.groups)), _annotations_in(session)
-        shown = _around(annotations, view, max(0, _LIMIT - len(marks)))
+        shown = _around(annotations, session.view(), max(0, _LIMIT - len(marks)))
         diagnostics = [*self._about_file(session, evaluation), *marks, *self._annotations(shown)]
         left_out: Counter[Severity] = Counter(self._marks.left_out)
         left_out += {"information": len(annotations) - len(shown)}
@@ -108,7 +107,7 @@ class Diagnostics:
         chosen, left_out, crowded = evaluation.segment_findings.select(view, room)
         segments = [index for index, _ in chosen]
         # Which of a crowded segment's findings are shown depends on where in it the user is.
-        focus = dict.fromkeys(crowded, self._editor.files[evaluation.sides.hypothesis.path].focus)
+        focus = dict.fromkeys(crowded, self._file.focus)
         stamps, settings = (
             evaluation.segment_findings.stamps(segments),
             map(self._setting(evaluation), segments),
@@ -156,11 +155,11 @@ class Diagnostics:
         ]
 
     def _near_focus(self, evaluation: Evaluation, index: int, findings: list[Finding]) -> list[Finding]:
-        """A call on one line has thousands."""
+        """The findings nearest to where the user is in a segment: a call on one line has thousands."""
         if len(findings) <= MOST_OF_ONE_SEGMENT:
             return findings
         hypothesis = evaluation.sides.hypothesis
-        found = hypothesis.segments.find(self._editor.files[hypothesis.path].focus)
+        found = hypothesis.segments.find(self._file.focus)
         offset = found[1] if found and found[0] == index else 0
         before = sum(finding.start < offset for finding in findings)
         first = max(0, min(before - MOST_OF_ONE_SEGMENT // 4, len(findings) - MOST_OF_ONE_SEGMENT))
@@ -197,7 +196,7 @@ class Diagnostics:
         return self._encode(finding, *places, f',"relatedInformation":[{link}]')
 
     def _encode(self, finding: Finding, start: Place, end: Place, more: str = "") -> str:
-        """Written out, which takes half the time of `json.dumps`: after Enter every mark is new."""
+        """A diagnostic's JSON, in half the time of `json.dumps`: after Enter every mark is new."""
         return (
             f'{{"range":{self._range(self._document, start, end)},'
             f'"severity":{SEVERITIES.index(finding.severity) + 1},"code":"{finding.code}",'
@@ -218,12 +217,12 @@ def _quoted(message: str) -> str:
 
 
 def _room(session: Session) -> int:
-    """For findings on segments. Annotations may take up to half."""
+    """How many findings on segments can be shown. Annotations may take up to half of the limit."""
     return _LIMIT - min(len(_annotations_in(session)), _LIMIT // 2)
 
 
 def _annotations_in(session: Session) -> Sequence[Placed]:
-    """Without the orphans."""
+    """The annotations that have a place in the file."""
     annotations = session.review.placed() if session.review else ()
     return annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
 

@@ -1,72 +1,29 @@
-"""What the editor can do, and what it has open."""
+"""The editor at the other end: what it can do, its URIs and its progress bars."""
 
-import math
-import time
+import uuid
 from collections.abc import Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from lsprotocol import types
 from pygls import uris
-from pygls.capabilities import get_capability  # type: ignore[attr-defined]
+from pygls.lsp.server import LanguageServer
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.disk import absolute
-from hypref_server.files.document import Place, Splice
 from hypref_server.lsp.positions import Positions
-
-_ACTION_LITERALS = "text_document.code_action.code_action_literal_support"
-_TOP = Place(0, 0)
-_SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
-
-
-class Typing(NamedTuple):
-    """Every change after revision `since` of the document has stayed within this line."""
-
-    line: int
-    since: int
-
-
-@dataclass
-class OpenFile:
-    uri: str
-    version: int
-    visible: list[range] | None = None  # lines, if the editor reports them
-    hinted: range = range(100)  # the lines of the latest inlay-hint request
-    cursor: int = 0  # the line last edited or hovered over
-    focus: Place = _TOP  # where the user is within a line that fills many screens
-    typing: Typing | None = None
-    edited: float = -math.inf  # when, by the monotonic clock
-
-    def follow(self, lines: Splice, revision: int) -> None:
-        """Takes in the change that has given its document this revision."""
-        self.edited = time.monotonic()
-        if lines.removed or lines.added:
-            self.cursor = lines.start
-        if (lines.removed, lines.added) != (1, 1):
-            self.typing = None
-        elif self.typing is None or self.typing.line != lines.start:
-            self.typing = Typing(lines.start, revision - 1)
-
-    def view(self) -> list[range]:
-        """The lines that matter most now, the cursor's first."""
-        shown = [self.hinted] if self.visible is None else self.visible
-        return [
-            range(self.cursor, self.cursor + 1),
-            *(self.near_cursor(lines, _SCREEN_LINES) for lines in shown),
-        ]
-
-    def near_cursor(self, lines: range, most: int) -> range:
-        if len(lines) <= most:
-            return lines
-        start = max(lines.start, min(self.cursor - most // 2, lines.stop - most))
-        return range(start, start + most)
+from hypref_server.lsp.protocol import capability
+from hypref_server.workspace.documents import OpenFile
 
 
 @dataclass
 class Editor:
+    """What the editor can do, and how it names files and positions."""
+
+    files: Mapping[Path, OpenFile]
     positions: Positions = field(default_factory=Positions)
     hover: Literal["html", "pictures", "markdown", "plaintext"] = "markdown"
     refreshes_hints: bool = False
@@ -75,10 +32,29 @@ class Editor:
     applies_edits: bool = False
     wants_display: bool = False
     asks_user: bool = False  # it has commands of its own that ask for an annotation's details
-    files: dict[Path, OpenFile] = field(default_factory=dict)
+
+    def describe(self, params: types.InitializeParams, encoding: str, options: Mapping[str, Any]) -> None:
+        """Takes note of what the editor says of itself in `initialize`."""
+        name = params.client_info.name.lower() if params.client_info else ""
+        can = partial(capability, params.capabilities)
+        self.positions = Positions(encoding, breaks_at_cr=name not in ("neovim", "helix"))
+        self.refreshes_hints = bool(can("workspace.inlay_hint.refresh_support"))
+        self.shows_progress = bool(can("window.work_done_progress"))
+        self.takes_action_literals = can("text_document.code_action.code_action_literal_support") is not None
+        self.applies_edits = bool(can("workspace.apply_edit"))
+        self.wants_display = options.get("display") is True
+        self.asks_user = options.get("prompts") is True
+        formats = can("text_document.hover.content_format") or ()
+        preferred = next((kind for kind in formats if isinstance(kind, types.MarkupKind)), None)
+        if formats and preferred != types.MarkupKind.Markdown:
+            self.hover = "plaintext"
+        elif options.get("html") is True:
+            self.hover = "html"
+        elif "img" in (can("general.markdown.allowed_tags") or ()) or name.startswith("visual studio code"):
+            self.hover = "pictures"
 
     def uri(self, path: Path) -> str:
-        """An open file's URI as the editor spelled it."""
+        """An open file's URI as the editor wrote it."""
         return self.files[path].uri if path in self.files else _uri_of(path)
 
     def location(self, side: Side, index: int, start: int, end: int) -> dict[str, Any]:
@@ -91,30 +67,43 @@ _uri_of = lru_cache(maxsize=64)(Path.as_uri)
 
 @lru_cache(maxsize=64)
 def path_of(uri: str) -> Path | None:
-    """None for anything but a file."""
+    """The path of a URI; None for anything but a file."""
     path = uris.to_fs_path(uri)
     return absolute(path) if path and "\0" not in path else None
 
 
-def describe_editor(params: types.InitializeParams, encoding: str, options: Mapping[str, Any]) -> Editor:
-    name = params.client_info.name.lower() if params.client_info else ""
-    can = params.capabilities
-    formats = get_capability(can, "text_document.hover.content_format", None)
-    pictures = "img" in (get_capability(can, "general.markdown.allowed_tags", None) or ())
-    editor = Editor(
-        positions=Positions(encoding, breaks_at_cr=name not in ("neovim", "helix")),
-        refreshes_hints=bool(get_capability(can, "workspace.inlay_hint.refresh_support", False)),
-        shows_progress=bool(get_capability(can, "window.work_done_progress", False)),
-        takes_action_literals=get_capability(can, _ACTION_LITERALS, None) is not None,
-        applies_edits=bool(get_capability(can, "workspace.apply_edit", False)),
-        wants_display=options.get("display") is True,
-        asks_user=options.get("prompts") is True,
-    )
-    preferred = next((kind for kind in formats or () if isinstance(kind, types.MarkupKind)), None)
-    if formats and preferred != types.MarkupKind.Markdown:
-        editor.hover = "plaintext"
-    elif options.get("html") is True:
-        editor.hover = "html"
-    elif pictures or name.startswith("visual studio code"):
-        editor.hover = "pictures"
-    return editor
+class ProgressBar:
+    """A progress bar in the editor, shown from the first report until `end`."""
+
+    def __init__(self, server: LanguageServer, title: str) -> None:
+        self._server = server
+        self._title = title
+        self._token: str | None = None
+        self._begun = False
+
+    def report(self, share: float, words: str = "") -> None:
+        percentage = int(100 * share)
+        if self._token is None:
+            token = self._token = str(uuid.uuid4())
+            created = self._server.window_work_done_progress_create(types.WorkDoneProgressCreateParams(token))
+            created.add_done_callback(lambda answer: self._begin(token, percentage, answer))
+        elif self._begun:
+            message = f"{words} {percentage}%".strip() if share or not words else words
+            self._send(self._token, types.WorkDoneProgressReport(percentage=percentage, message=message))
+
+    def end(self) -> None:
+        if self._token and self._begun:
+            self._send(self._token, types.WorkDoneProgressEnd())
+        self._token, self._begun = None, False
+
+    def _begin(self, token: str, percentage: int, answer: Future[Any]) -> None:
+        if answer.cancelled() or answer.exception():
+            return
+        self._send(token, types.WorkDoneProgressBegin(title=self._title, percentage=percentage))
+        if token == self._token:
+            self._begun = True
+        else:  # the work was done before the editor answered
+            self._send(token, types.WorkDoneProgressEnd())
+
+    def _send(self, token: str, value: object) -> None:
+        self._server.progress(types.ProgressParams(token, value))

@@ -1,13 +1,18 @@
-"""Where hypref departs from pygls's stock protocol."""
+"""Where hypref departs from pygls's stock protocol. No other module touches what pygls keeps to itself.
+
+tests/lsp/test_pygls.py says what has gone if a new pygls changes any of it.
+"""
 
 import json
 import logging
 from enum import Enum, EnumType
-from typing import Any
+from typing import Any, BinaryIO
 
 from cattrs import Converter
 from lsprotocol import converters, types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.io_ import StdoutWriter
 from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
@@ -20,8 +25,13 @@ logger = logging.getLogger(__name__)
 _Codes = types.ErrorCodes
 
 
+def capability(capabilities: types.ClientCapabilities, path: str) -> Any:
+    """One of the editor's capabilities by its dotted path; None if it, or a table above it, is missing."""
+    return get_capability(capabilities, path, None)
+
+
 def plain_converter() -> Converter:
-    """Leaves the parameters and results of our own methods as plain JSON, in and out."""
+    """A converter that leaves the parameters and results of our own methods as plain JSON."""
     converter: Converter = converters.get_converter()
     converter.register_structure_hook(
         JsonRPCRequestMessage,
@@ -40,7 +50,7 @@ def plain_converter() -> Converter:
 
 
 def _member_or_value(value: object, kind: type[Enum]) -> object:
-    """A newer editor may know more of an enumeration's values, which must not make its message invalid."""
+    """Reads an enumeration. A newer editor may know more values, which must not invalidate its message."""
     try:
         return kind(value)
     except ValueError:
@@ -48,6 +58,8 @@ def _member_or_value(value: object, kind: type[Enum]) -> object:
 
 
 class HyprefProtocol(LanguageServerProtocol):
+    """The protocol without pygls's documents, with an answer to every request, and a quick way to send."""
+
     exit_status: int | None = None  # once the editor has sent `exit`
 
     # pygls's documents break lines at U+2028 and its kin, which puts later edits on the wrong line, and
@@ -65,8 +77,24 @@ class HyprefProtocol(LanguageServerProtocol):
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
+    def write_to(self, wire: BinaryIO) -> None:
+        self.set_writer(StdoutWriter(wire))
+
+    def announce(self, method: str, options: object) -> None:
+        """Sets a method's options while `initialize` is handled, when the editor's abilities are known."""
+        self.fm.feature_options[method] = options
+
+    def show_message(self, message: str, kind: types.MessageType = types.MessageType.Error) -> None:
+        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(kind, f"hypref: {message}"))
+
+    def publish_diagnostics(self, uri: str, version: int | None, diagnostics: str = "[]") -> None:
+        """Sends diagnostics that are JSON already: joining cached JSON is far cheaper than typed objects."""
+        file = json.dumps({"uri": uri} if version is None else {"uri": uri, "version": version})
+        params = f'{file[:-1]},"diagnostics":{diagnostics}}}'
+        self._send_json(f'{{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics","params":{params}}}')
+
     def receive(self, body: bytes) -> None:
-        """Every request gets an answer. pygls gives none to one that is invalid or follows `shutdown`."""
+        """Handles a message. pygls alone would not answer a request that is invalid or follows `shutdown`."""
         try:
             data = json.loads(body)
         except (ValueError, RecursionError):
@@ -100,10 +128,9 @@ class HyprefProtocol(LanguageServerProtocol):
 
     def _refuse(self, identity: object, code: int, message: str) -> None:
         error = {"code": code, "message": message}
-        self.send_json(json.dumps({"jsonrpc": self.VERSION, "id": identity, "error": error}))
+        self._send_json(json.dumps({"jsonrpc": self.VERSION, "id": identity, "error": error}))
 
-    def send_json(self, message: str) -> None:
-        """For a message that is JSON already: joining cached JSON is far cheaper than typed objects."""
+    def _send_json(self, message: str) -> None:
         body = message.encode()
         if self.writer:
             self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))

@@ -1,47 +1,77 @@
-"""What one editor has been told about one hypothesis, so that only news is sent."""
+"""Sends results to the editor, and remembers what it has been told, so that only news is sent."""
 
-import json
 import math
 import time
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 
 from hypref_server.annotations.review import Review
-from hypref_server.engine.file_findings import no_reference_notice
-from hypref_server.files.document import Document
 from hypref_server.lsp.diagnostics import Diagnostics
-from hypref_server.lsp.editor import Editor, OpenFile
-from hypref_server.lsp.progress import Progress
+from hypref_server.lsp.editor import Editor, ProgressBar
 from hypref_server.lsp.protocol import HyprefProtocol
+from hypref_server.lsp.settings_messages import SettingsMessages
 from hypref_server.views.annotation_text import progress_brief, progress_detail
-from hypref_server.views.report import Json, corpus_report, status_rows, unscored_report
-from hypref_server.workspace.blind import NOTICE, BlindSession
+from hypref_server.views.report import Json, status_rows
+from hypref_server.workspace.blind import BlindSession
+from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session
+from hypref_server.workspace.workspace import Workspace
 
 # Results are sent the moment that they settle. These say how long unsettled ones are held back.
-_PATIENCE = 0.025
-_PATIENT_ROUNDS = 4  # however slow the machine is: so many steps settle a short file
+_HOLD_SECONDS = 0.025
+_HOLD_SLICES = 4  # however slow the machine is: so many slices settle a short file
 _BACKGROUND_INTERVAL = 0.4
-_LONG_FILE = 1000  # segments; no search through more ends within that patience
+_LONG_FILE = 1000  # segments; no search through more ends while results are held
 _COVER_MARGIN = 300  # lines
 
 
-def publish(protocol: HyprefProtocol, uri: str, version: int | None, diagnostics: str = "[]") -> None:
-    file = json.dumps({"uri": uri} if version is None else {"uri": uri, "version": version})
-    params = f'{file[:-1]},"diagnostics":{diagnostics}}}'
-    protocol.send_json(f'{{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics","params":{params}}}')
+class Publisher:
+    """Publishes the results of all open files. It never scores."""
 
+    def __init__(
+        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, workspace: Workspace
+    ) -> None:
+        self._protocol, self._workspace = protocol, workspace
+        self._new = partial(_FilePublisher, server, protocol, editor)
+        self._settings_messages = SettingsMessages(server, protocol, workspace, editor)
+        self._hypotheses: dict[Path, _FilePublisher] = {}
+        self._partner_versions: dict[Path, int] = {}
 
-def session_report(session: Session) -> Json:
-    if session.evaluation and isinstance(session, BlindSession):
-        report = corpus_report(session.pair, session.evaluation)
-        lacking = no_reference_notice(session.evaluation.settings, session.evaluation.scorer)
-        return report | {"notices": [NOTICE, *(each for each in report["notices"] if each != lacking)]}
-    if session.evaluation:
-        return corpus_report(session.pair, session.evaluation)
-    return unscored_report(session.pair, [session.problem.message] if session.problem else [])
+    def invalidate(self) -> None:
+        """Notes that any result may have changed, and takes back those of files that have lost their pair."""
+        sessions, files = self._workspace.sessions, self._workspace.files
+        for path, publisher in list(self._hypotheses.items()):
+            still_open = publisher.file is files.get(path)
+            if path not in sessions or not still_open:
+                self._hypotheses.pop(path).end(still_open)
+        for session in sessions.values():
+            self._of(session).invalidate()
+
+    def publish_segment(self, session: Session, index: int) -> bool:
+        """Publishes the diagnostics after typing in one segment. Returns False if more than that is new."""
+        return self._of(session).publish_segment(session, index)
+
+    def publish_if_due(self, session: Session) -> None:
+        """Publishes a session's diagnostics and status once they have settled, or have been held too long."""
+        self._of(session).publish_if_due(session)
+
+    def publish_other_files(self) -> None:
+        """Acknowledges edits to references and sources, which have no findings, and marks settings files."""
+        workspace = self._workspace
+        used = {path for s in workspace.sessions.values() for path in (*s.pair.references, s.pair.source)}
+        partners = (workspace.partners | used) - self._hypotheses.keys()
+        versions = {path: file.version for path, file in workspace.files.items() if path in partners}
+        for path, version in versions.items() - self._partner_versions.items():
+            self._protocol.publish_diagnostics(workspace.files[path].uri, version)
+        self._partner_versions = versions
+        self._settings_messages.send()
+
+    def _of(self, session: Session) -> "_FilePublisher":
+        if session.file.path not in self._hypotheses:
+            self._hypotheses[session.file.path] = self._new(session.file)
+        return self._hypotheses[session.file.path]
 
 
 def _review_status(review: Review | None) -> Json | None:
@@ -49,72 +79,51 @@ def _review_status(review: Review | None) -> Json | None:
     return {"brief": progress_brief(progress), "detail": progress_detail(progress)} if progress else None
 
 
-class Publisher:
+class _FilePublisher:
+    """What the editor has been told about one hypothesis."""
+
     def __init__(
-        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, path: Path, document: Document
-    ):
-        self.file: OpenFile = editor.files[path]
-        self._path = path
-        self._server = server
-        self._protocol = protocol
-        self._editor = editor
-        self._document = document
-        self._diagnostics = Diagnostics(editor, document)
+        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, file: OpenFile
+    ) -> None:
+        self.file = file
+        self._server, self._protocol, self._editor = server, protocol, editor
+        self._diagnostics = Diagnostics(editor, file)
         self._encoded_revision = -1  # of the document, when its diagnostics were last encoded
-        self._progress = Progress(server, f"Scoring {path.name}") if editor.shows_progress else None
-        self._due = math.inf
-        self._rounds_held = 0
+        self._progress = ProgressBar(server, f"Scoring {file.path.name}") if editor.shows_progress else None
+        self._due = time.monotonic() + _HOLD_SECONDS
+        self._slices_held = 0
         self._in_background = False
         self._sent_diagnostics: tuple[int, str] | None = None
         self._sent_status: Json | None = None
         self._hinted: object = None
         self._revision: object = None
 
-    def view(self, session: Session) -> Sequence[range]:
-        """The segments that matter most now."""
-        segments = session.evaluation.sides.hypothesis.segments if session.evaluation else None
-        return [segments.on_lines(lines) for lines in self.file.view()] if segments else []
+    def invalidate(self) -> None:
+        # Behind long work there is no point in waiting for the results to settle.
+        self._due = min(self._due, time.monotonic() + (0 if self._in_background else _HOLD_SECONDS))
 
-    def view_is_stale(self, session: Session) -> bool:
-        evaluation = session.evaluation
-        return evaluation is not None and any(map(evaluation.has_stale, self.view(session)))
-
-    def touch(self) -> None:
-        """Something may have changed. Behind a long job there is no point in waiting for it to settle."""
-        self._due = min(self._due, time.monotonic() + (0 if self._in_background else _PATIENCE))
-
-    def answer_keystroke(self, session: Session) -> bool:
-        """Scores and publishes the one segment that has been typed in, if there is one.
-
-        Whatever else follows from that, such as the status or other marks, is left to `send_if_due`.
-        """
+    def publish_segment(self, session: Session, index: int) -> bool:
         typing, evaluation = self.file.typing, session.evaluation
         if not (typing and evaluation and self._sent_diagnostics) or self._is_answered:
             return False
-        typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
-        if typing.since > self._encoded_revision or len(typed) != 1:
+        if typing.since > self._encoded_revision:
             return False
-        if session.review and evaluation.pairing.done:
-            session.review.work.run()
-        texts = evaluation.matching.texts(typed[0])
-        if not (texts and texts.is_long):  # whose thread would hold up this answer
-            evaluation.refresh(typed)
-        diagnostics = self._diagnostics.amend(session, evaluation, self.view(session), typed[0])
+        diagnostics = self._diagnostics.amend(session, evaluation, index)
         if diagnostics is None:
             return False
         self._send_diagnostics(diagnostics)
-        self._encoded_revision = self._document.revision
+        self._encoded_revision = self.file.document.revision
         return True
 
-    def send_if_due(self, session: Session) -> None:
+    def publish_if_due(self, session: Session) -> None:
         if self._due == math.inf:
             return
         if not (session.settled or self._is_overdue(session)):
-            self._rounds_held += 1
+            self._slices_held += 1
             return
-        self._rounds_held = 0
-        self._send_diagnostics(self._diagnostics.encode(session, self.view(session)))
-        self._encoded_revision = self._document.revision
+        self._slices_held = 0
+        self._send_diagnostics(self._diagnostics.encode(session))
+        self._encoded_revision = self.file.document.revision
         self._send_status(session)
         self._refresh_hints(session)
         self._announce_revision(session)
@@ -123,10 +132,10 @@ class Publisher:
         self._due = time.monotonic() + _BACKGROUND_INTERVAL if self._in_background else math.inf
 
     def end(self, still_open: bool) -> None:
-        """The file has been closed, or has lost its pair."""
+        """Takes back all results, since the file has been closed or has lost its pair."""
         if self._progress:
             self._progress.end()
-        publish(self._protocol, self.file.uri, self.file.version if still_open else None)
+        self._protocol.publish_diagnostics(self.file.uri, self.file.version if still_open else None)
         if still_open and self._sent_status:
             nothing: Json = {
                 "references": [],
@@ -136,7 +145,7 @@ class Publisher:
                 "pending": [],
                 "notices": [],
             }
-            status = {"uri": self.file.uri, "hypothesis": str(self._path), "complete": False} | nothing
+            status = {"uri": self.file.uri, "hypothesis": str(self.file.path), "complete": False} | nothing
             self._protocol.notify("hypref/status", status)
             self._ask_for_new_hints()
 
@@ -147,17 +156,17 @@ class Publisher:
     def _is_overdue(self, session: Session) -> bool:
         """Whether unsettled results should be sent. What is in view is always scored first."""
         is_long = session.evaluation is not None and len(session.evaluation.rows) > _LONG_FILE
-        has_waited = self._in_background or self._rounds_held >= _PATIENT_ROUNDS
+        has_waited = self._in_background or self._slices_held >= _HOLD_SLICES
         is_time = (has_waited and time.monotonic() >= self._due) or (is_long and not self._is_answered)
-        return is_time and not self.view_is_stale(session)
+        return is_time and not any(session.work_in_view())
 
     def _send_diagnostics(self, diagnostics: str) -> None:
         if self._sent_diagnostics != (self.file.version, diagnostics):
             self._sent_diagnostics = self.file.version, diagnostics
-            publish(self._protocol, self.file.uri, self.file.version, diagnostics)
+            self._protocol.publish_diagnostics(self.file.uri, self.file.version, diagnostics)
 
     def _send_status(self, session: Session) -> None:
-        status = {"uri": self.file.uri} | session_report(session)
+        status = {"uri": self.file.uri} | session.report()
         evaluation = session.evaluation
         if self._editor.wants_display and evaluation:
             rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), session.opening_scores())
@@ -168,7 +177,7 @@ class Publisher:
                 "references": names,
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
                 "review": _review_status(session.review),
-                "blind": isinstance(session, BlindSession),
+                "blind": session.blind,
                 "covered": self._covered(session) if isinstance(session, BlindSession) else [],
                 "profile": evaluation.sides.profile,
             }
@@ -177,16 +186,16 @@ class Publisher:
             self._protocol.notify("hypref/status", status)
 
     def _covered(self, session: BlindSession) -> list[Json]:
-        """Well beyond the view, so that scrolling uncovers nothing."""
+        """The references to cover in a blind draft: well beyond the view, so that scrolling shows none."""
         near = (
             range(max(0, lines.start - _COVER_MARGIN), lines.stop + _COVER_MARGIN)
             for lines in self.file.view()
         )
         spans = sorted({span for lines in near for span in session.own_references(lines)})
-        return [self._editor.positions.range(self._document, *span) for span in spans]
+        return [self._editor.positions.range(self.file.document, *span) for span in spans]
 
     def _refresh_hints(self, session: Session) -> None:
-        """An editor asks again by itself only after an edit to the file that the hints are in."""
+        """Has the editor ask for new hints. By itself it does so only after an edit to their own file."""
         hinted = (
             [(each.layout, each.reference_edits) for each in session.evaluations],
             [each.queries.arrivals for each in session.evaluations if each.queries],

@@ -11,52 +11,38 @@ from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.io_ import StdoutWriter
 
-from hypref_server.lsp import (
-    actions,
-    annotating,
-    choices,
-    definition,
-    hints,
-    hover,
-    methods,
-    models,
-    peer_choices,
-    review_view,
-    server,
-    stepping,
-)
 from hypref_server.lsp.client_process import end_with
-from hypref_server.lsp.parameters import as_command
+from hypref_server.lsp.handlers import annotations, code_action, results, segments, settings, synchronization
+from hypref_server.lsp.server import HyprefServer, as_command
 
 # The event loop gives up the interpreter at each turn, and a long line's thread then keeps it for this long.
 _SWITCH_SECONDS = 0.0005
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
-    types.INITIALIZE: server.initialize,
-    types.SHUTDOWN: server.shutdown,
-    types.TEXT_DOCUMENT_DID_OPEN: server.did_open,
-    types.TEXT_DOCUMENT_DID_CHANGE: server.did_change,
-    types.TEXT_DOCUMENT_DID_SAVE: server.did_save,
-    types.TEXT_DOCUMENT_DID_CLOSE: server.did_close,
-    types.WORKSPACE_DID_CHANGE_CONFIGURATION: server.did_change_configuration,
-    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: server.did_change_watched_files,
-    types.TEXT_DOCUMENT_HOVER: hover.hover,
-    types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
-    types.TEXT_DOCUMENT_DEFINITION: definition.definition,
-    types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
-    types.WORKSPACE_DID_RENAME_FILES: choices.did_rename_files,
-    "hypref/scores": methods.scores,
-    "hypref/pairing": methods.pairing,
-    "hypref/visibleRanges": methods.visible_ranges,
-    "hypref/unmodified": methods.unmodified,
-    "hypref/difference": methods.difference,
-    "hypref/counterparts": methods.counterparts,
-    "hypref/card": hover.card,
-    "hypref/annotations": annotating.list_annotations,
-    "hypref/review": review_view.review,
-    "hypref/next": stepping.next_line,
+    types.INITIALIZE: synchronization.initialize,
+    types.SHUTDOWN: synchronization.shutdown,
+    types.TEXT_DOCUMENT_DID_OPEN: synchronization.did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: synchronization.did_change,
+    types.TEXT_DOCUMENT_DID_SAVE: synchronization.did_save,
+    types.TEXT_DOCUMENT_DID_CLOSE: synchronization.did_close,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: synchronization.did_change_configuration,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: synchronization.did_change_watched_files,
+    types.TEXT_DOCUMENT_HOVER: segments.hover,
+    types.TEXT_DOCUMENT_INLAY_HINT: segments.inlay_hint,
+    types.TEXT_DOCUMENT_DEFINITION: segments.definition,
+    types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
+    types.WORKSPACE_DID_RENAME_FILES: settings.did_rename_files,
+    "hypref/scores": results.scores,
+    "hypref/pairing": results.pairing,
+    "hypref/visibleRanges": synchronization.visible_ranges,
+    "hypref/unmodified": synchronization.unmodified,
+    "hypref/difference": segments.difference,
+    "hypref/counterparts": segments.counterparts,
+    "hypref/card": segments.card,
+    "hypref/annotations": annotations.annotations,
+    "hypref/review": results.review,
+    "hypref/next": results.next_line,
 }
 _OPTIONS = {
     types.WORKSPACE_DID_RENAME_FILES: types.FileOperationRegistrationOptions(
@@ -64,62 +50,61 @@ _OPTIONS = {
     ),
 }
 _COMMANDS: dict[str, Callable[..., Any]] = {
-    "hypref.setReferences": choices.set_references,
-    "hypref.setBaseline": choices.set_baseline,
-    "hypref.setPeers": peer_choices.set_peers,
-    "hypref.setLikelyErrors": peer_choices.set_likely_errors,
-    "hypref.addEquivalent": choices.add_equivalent,
-    "hypref.setSystem": choices.set_system,
-    "hypref.setKey": choices.set_key,
-    "hypref.copyReview": choices.copy_review,
-    "hypref.setBlind": choices.set_blind,
-    "hypref.retryModels": models.retry,
-    "hypref.annotate": annotating.annotate,
-    "hypref.markSegmentReviewed": annotating.mark_reviewed,
-    "hypref.amendAnnotation": annotating.amend,
-    "hypref.deleteAnnotation": annotating.delete,
-    "hypref.restoreAnnotation": annotating.restore,
-    "hypref.exportAnnotations": annotating.export,
-    "hypref.dismiss": annotating.dismiss,
-    "hypref.applyFix": actions.apply_fix,
+    "hypref.setReferences": settings.set_references,
+    "hypref.setBaseline": settings.set_baseline,
+    "hypref.setPeers": settings.set_peers,
+    "hypref.setLikelyErrors": settings.set_likely_errors,
+    "hypref.addEquivalent": settings.add_equivalent,
+    "hypref.setSystem": settings.set_system,
+    "hypref.setKey": settings.set_key,
+    "hypref.copyReview": settings.copy_review,
+    "hypref.setBlind": settings.set_blind,
+    "hypref.retryModels": settings.retry_models,
+    "hypref.annotate": annotations.annotate,
+    "hypref.markSegmentReviewed": annotations.mark_segment_reviewed,
+    "hypref.amendAnnotation": annotations.amend_annotation,
+    "hypref.deleteAnnotation": annotations.delete_annotation,
+    "hypref.restoreAnnotation": annotations.restore_annotation,
+    "hypref.exportAnnotations": annotations.export_annotations,
+    "hypref.dismiss": annotations.dismiss,
+    "hypref.applyFix": code_action.apply_fix,
 }
 
 
 def serve(wire: BinaryIO, client_process: int | None) -> None:
-    """`wire` is the real standard output, which nothing else may write to."""
+    """Runs the server. `wire` is the real standard output, which nothing else may write to."""
     if client_process:
         end_with(client_process)
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # An editor cancels requests that have been answered already all the time.
     logging.getLogger("pygls.protocol.json_rpc").setLevel(logging.ERROR)
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     sys.setswitchinterval(_SWITCH_SECONDS)
     _widen(wire)
-    ls = server.HyprefServer()
+    asyncio.run(_run(wire))
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """Whether to log a record: a refusal is an answer, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
+async def _run(wire: BinaryIO) -> NoReturn:
+    """Serves, and then ends the process at once: Python would wait for a thread that waits for a model."""
+    ls = HyprefServer()
     for method, handler in _HANDLERS.items():
         ls.feature(method, _OPTIONS.get(method))(handler)
     for command, handler in _COMMANDS.items():
         ls.command(command)(as_command(handler))
-    ls.protocol.set_writer(StdoutWriter(wire))
-    asyncio.run(_run(ls))
-
-
-def _is_fault(record: logging.LogRecord) -> bool:
-    """A refusal is an answer, and needs no traceback."""
-    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
-
-
-async def _run(ls: server.HyprefServer) -> NoReturn:
-    """Ends the process at once: Python would wait for threads, and one may be waiting for a model."""
+    ls.protocol.write_to(wire)
     with suppress(BrokenPipeError, asyncio.CancelledError, asyncio.IncompleteReadError):
         await _read_messages(ls)
-    if hasattr(ls, "worker"):
-        ls.worker.stop()
+    ls.stop_work()
     os._exit(ls.protocol.exit_status or 0)
 
 
 def _widen(wire: BinaryIO) -> None:
-    """A file's diagnostics overfill a pipe of the usual size, and writing them would wait for the editor."""
+    """Enlarges the pipe: a file's diagnostics overfill it, and writing them would wait for the editor."""
     if sys.platform == "linux":
         import fcntl
 
@@ -127,10 +112,10 @@ def _widen(wire: BinaryIO) -> None:
             fcntl.fcntl(wire, fcntl.F_SETPIPE_SZ, 1 << 19)
 
 
-async def _read_messages(ls: server.HyprefServer) -> None:
-    """pygls's own reader waits for a thread three times in each message, behind a step of scoring each time.
+async def _read_messages(ls: HyprefServer) -> None:
+    """Reads through a buffer, so that all the messages that have arrived are handled before more scoring.
 
-    With a buffer, all the messages that have arrived are handled before any more scoring is done.
+    pygls's own reader waits for a thread three times in each message, behind a slice of scoring each time.
     """
     reader = asyncio.StreamReader()
     loop = asyncio.get_running_loop()

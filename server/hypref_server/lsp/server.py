@@ -1,159 +1,148 @@
-"""The server's state, and the handlers that keep it in step with the editor."""
+"""The server's parts, and how its handlers read their parameters."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from hypref.version import __version__
-from hypref_server.engine.evaluation import Evaluation
-from hypref_server.files.document import Document
-from hypref_server.lsp.client_process import end_with
-from hypref_server.lsp.editor import Editor, OpenFile, describe_editor, path_of
+from hypref_server.errors import InputError
+from hypref_server.files.document import Document, Place
+from hypref_server.files.writing import ReplaceError
+from hypref_server.lsp.editor import Editor, path_of
+from hypref_server.lsp.models import ModelRequests
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.publisher import Publisher
-from hypref_server.lsp.remarks import Remarks
-from hypref_server.lsp.worker import Worker
 from hypref_server.views.baseline_text import Hints
-from hypref_server.workspace.session import Session
+from hypref_server.views.report import Json
+from hypref_server.workspace.draft import Cursor, Draft
+from hypref_server.workspace.scheduler import Scheduler
 from hypref_server.workspace.workspace import Workspace
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
 
-class Spot(NamedTuple):
-    """An offset in a segment of a hypothesis."""
-
-    evaluation: Evaluation
-    segment: int
-    offset: int
-
-
 class HyprefServer(LanguageServer):
+    """What every handler is given. It must be made within the event loop."""
+
     protocol: HyprefProtocol
-    worker: Worker
 
     def __init__(self) -> None:
         super().__init__(
             "hypref", __version__, protocol_cls=HyprefProtocol, converter_factory=plain_converter
         )
-        self.editor = Editor()
+        self.state = Workspace(report=self.protocol.show_message)  # pygls has taken the name `workspace`
+        self.editor = Editor(self.state.files)
         self.hints = Hints()
-        self.live = Workspace(report=self.show_error)
+        self.publisher = Publisher(self, self.protocol, self.editor, self.state)
+        self.scheduler = Scheduler(self.state, self.publisher.invalidate, self._after_slice)
+        self.models = ModelRequests(self, self.protocol, self.editor, self.scheduler)
 
-    def show_error(self, message: str) -> None:
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"hypref: {message}"))
+    def _after_slice(self) -> None:
+        for session in self.scheduler.sessions():
+            with self.scheduler.containing_errors(session):
+                self.publisher.publish_if_due(session)
+        self.publisher.publish_other_files()
+        self.models.start_if_needed()
+
+    def stop_work(self) -> None:
+        self.scheduler.stop()
+        self.models.stop()
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """To the log: a pop-up about a malformed message is nothing that the user can act on."""
+        """Logs an error: a pop-up about a malformed message is nothing that the user can act on."""
         is_refusal = isinstance(error, JsonRpcException)  # the editor has had it as an answer
         logger.error("%s", error, exc_info=None if is_refusal else error)
 
-    def new_feed(self, path: Path) -> Publisher:
-        return Publisher(self, self.protocol, self.editor, path, self.live.documents.open[path])
-
     def open_path(self, uri: str) -> Path | None:
         path = path_of(uri)
-        return path if path in self.editor.files else None
+        return path if path in self.state.files else None
 
-    def session(self, path: Path | None) -> Session | None:
-        return self.live.sessions.get(path) if path else None
-
-    def evaluation(self, path: Path | None) -> Evaluation | None:
-        session = self.session(path)
-        return session.evaluation if session else None
-
-    def spot(self, uri: str, position: types.Position) -> Spot | None:
-        evaluation = self.evaluation(path_of(uri))
-        if evaluation is None:
-            return None
-        side = evaluation.sides.hypothesis
-        found = side.segments.find(self.editor.positions.place(side.document, position))
-        return Spot(evaluation, *found) if found else None
+    def places(self, document: Document, area: types.Range) -> tuple[Place, Place]:
+        start, end = sorted(self.editor.positions.place(document, at) for at in (area.start, area.end))
+        return start, end
 
     def lines_in(self, document: Document, area: types.Range) -> range:
-        start, end = (self.editor.positions.place(document, position) for position in (area.start, area.end))
+        start, end = self.places(document, area)
         return range(start.line, end.line + 1)
 
+    def range_in(self, draft: Draft, index: int, start: int, end: int) -> Json:
+        """The protocol's range for a stretch of a segment."""
+        return self.editor.positions.range(draft.document, draft.place(index, start), draft.place(index, end))
 
-def initialize(ls: HyprefServer, params: types.InitializeParams) -> None:
-    options = _table(params.initialization_options)
-    encoding = types.PositionEncodingKind(ls.workspace.position_encoding or "utf-16").value
-    ls.editor = describe_editor(params, encoding, options)
-    if ls.editor.takes_action_literals:  # no other may be told of kinds
-        kinds = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
-        ls.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION] = kinds
-    if params.process_id:
-        end_with(params.process_id)
-    ls.live.trusted = options.get("trusted") is not False
-    ls.live.blind = options.get("blind") is True
-    ls.live.configure(_table(options.get("settings")))
-    ls.worker = Worker(
-        ls, ls.protocol, ls.live, ls.editor, ls.new_feed, Remarks(ls, ls.protocol, ls.live, ls.editor).send
-    )
+    def cursor(self, uri: str, position: types.Position, in_record: bool = False) -> Cursor | None:
+        """The segment of a draft at a position; see `Draft.cursor_at`."""
+        if (draft := self.state.draft(path_of(uri))) is None:
+            return None
+        return draft.cursor_at(self.editor.positions.place(draft.document, position), in_record)
 
+    async def prepared_cursor(self, uri: str, position: types.Position, in_full: bool) -> Cursor | None:
+        """The cursor, once its segment's alignment, or `in_full` its explanation, can be had at once."""
 
-def shutdown(ls: HyprefServer, params: None) -> None:
-    ls.worker.stop()
-
-
-def did_open(ls: HyprefServer, params: types.DidOpenTextDocumentParams) -> None:
-    item = params.text_document
-    if path := path_of(item.uri):
-        ls.editor.files[path] = OpenFile(item.uri, item.version)
-        ls.live.open(path, item.text)
-        ls.worker.wake(path)
-
-
-def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> None:
-    path = ls.open_path(params.text_document.uri)
-    if path is None:
-        return
-    file, document = ls.editor.files[path], ls.live.documents.open[path]
-    for change in params.content_changes:
-        if isinstance(change, types.TextDocumentContentChangePartial):
-            start, end = sorted(
-                ls.editor.positions.place(document, p) for p in (change.range.start, change.range.end)
+        def is_current(cursor: Cursor, texts: object) -> bool:
+            return cursor == self.cursor(uri, position) and texts == cursor.draft.compared_texts(
+                cursor.segment
             )
-            splice, file.focus = document.edit(start, end, change.text), start
-        else:
-            splice = document.replace(change.text)
-        file.follow(splice, document.revision)
-        ls.live.follow(document, splice)
-    file.version = params.text_document.version
-    ls.live.after_edits()
-    ls.worker.wake(path)
+
+        while (cursor := self.cursor(uri, position)) and (
+            prepare := cursor.draft.preparation(cursor.segment, in_full)
+        ):
+            texts = cursor.draft.compared_texts(cursor.segment)
+            await self.scheduler.run_in_thread(prepare, partial(is_current, cursor, texts))
+        return cursor
+
+    async def work_on_line(self, function: Callable[[], T], is_long: bool) -> T | None:
+        """Calls a function on one segment's texts. None if, on a long line, an edit has overtaken it."""
+        if not is_long:
+            return function()
+        edits = self.state.edits
+        result = await self.scheduler.run_in_thread(function, lambda: edits == self.state.edits)
+        return result if edits == self.state.edits else None
 
 
-def did_save(ls: HyprefServer, params: types.DidSaveTextDocumentParams) -> None:
-    if path := ls.open_path(params.text_document.uri):
-        ls.live.recheck_around(path)
-        ls.worker.wake()
+def field(params: Any, name: str) -> Any:
+    """A member of the plain JSON that our own methods and commands are called with."""
+    if not isinstance(params, dict) or name not in params:
+        raise JsonRpcInvalidParams(f"Invalid parameters: `{name}` is missing")
+    return params[name]
 
 
-def did_close(ls: HyprefServer, params: types.DidCloseTextDocumentParams) -> None:
-    if path := ls.open_path(params.text_document.uri):
-        del ls.editor.files[path]
-        ls.live.close(path)
-        ls.worker.wake()
-        ls.worker.sweeper.sweep_if_grown()
+def string(params: Any, name: str) -> str:
+    value = field(params, name)
+    if not isinstance(value, str):
+        raise JsonRpcInvalidParams(f"Invalid parameters: `{name}` must be a string")
+    return value
 
 
-def did_change_configuration(ls: HyprefServer, params: types.DidChangeConfigurationParams) -> None:
-    if "hypref" in (settings := _table(params.settings)):
-        ls.live.configure(_table(settings["hypref"]))
-        ls.worker.wake()
+def optional_string(params: Any, name: str) -> str | None:
+    return None if isinstance(params, dict) and params.get(name) is None else string(params, name)
 
 
-def did_change_watched_files(ls: HyprefServer, params: types.DidChangeWatchedFilesParams) -> None:
-    if ls.live.poll():
-        ls.worker.wake()
+def path_in(identifier: Any) -> Path | None:
+    return path_of(string(identifier, "uri"))
 
 
-def _table(value: object) -> Mapping[str, Any]:
-    """Lua writes an empty table as a list, and editors write null for a setting that is not set."""
-    return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else {}
+def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any]:
+    """Wraps a command, which takes one object. What the user can put right fails with a message for them."""
+
+    # Not a coroutine, or an edit that follows the command could overtake it.
+    def command(ls: HyprefServer, *arguments: Any) -> Any:
+        try:
+            return handler(ls, arguments[0] if arguments else None)
+        except ReplaceError as error:
+            raise JsonRpcException(
+                error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}
+            ) from error
+        except InputError as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
+        finally:
+            ls.scheduler.wake()
+
+    return command

@@ -1,25 +1,29 @@
 """A blind review: the draft is checked as if it had no reference, so no result can give one away."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.engine.opening import Plan, read_sides
+from hypref_server.engine.segment_findings import Dismissals
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.project.settings.schema import Settings
+from hypref_server.steps import Steps, Work
+from hypref_server.views.report import Json
 from hypref_server.workspace.session import Session
 
-NOTICE = "Blind review: the reference is hidden, so there are no scores, and the checks use only the source."
+_NOTICE = "Blind review: the reference is hidden, so there are no scores, and the checks use only the source."
 _UNREADABLE = "A reference cannot be read. Show the reference to see why."
 
 
 @dataclass(eq=False)
 class BlindSession(Session):
-    """Its evaluation has no references, peers, baseline or metrics.
+    """A session whose evaluation has no references, peers, baseline or metrics.
 
     Its review is that of the `hidden` session, which is matched but not scored: annotations are anchored by
     the references too, and must stand where they do for everybody else.
@@ -27,29 +31,15 @@ class BlindSession(Session):
 
     hidden: Session = field(kw_only=True)
 
-    @property
-    def settled(self) -> bool:
-        return super().settled and self._follows_review
+    blind = True
 
     @property
-    def waiting(self) -> bool:
-        return super().waiting and self._follows_review
-
-    @property
-    def half_typed_itself(self) -> bool:
-        return self.hidden.half_typed_itself
+    def has_parse_error(self) -> bool:
+        return self.hidden.has_parse_error
 
     @property
     def must_be_read_again(self) -> bool:
         return self.hidden.must_be_read_again
-
-    @property
-    def _follows_review(self) -> bool:
-        if self.evaluation is None or self.review is None:
-            return True
-        whole = self.review.evaluation
-        dismissed = whole.segment_findings.dismissed
-        return whole.pairing.done and dismissed == self.evaluation.segment_findings.dismissed
 
     def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
         hidden = self.hidden
@@ -78,29 +68,42 @@ class BlindSession(Session):
             if segments.texts[index]
         ]
 
-    def follow(self, document: Document, lines: Splice) -> None:
-        self.hidden.follow(document, lines)
+    def apply_edit(self, document: Document, lines: Splice) -> None:
+        self.hidden.apply_edit(document, lines)
         if self.evaluation:
             self.evaluation.apply_edit(document, lines)
 
-    def step(self, view: Sequence[range]) -> None:
-        if self.evaluation is None or self.review is None or self._follows_review:
-            super().step(view)
-        elif self.review.evaluation.pairing.done:
-            self.evaluation.dismiss(self.review.evaluation.segment_findings.dismissed)
-        else:
-            self.review.evaluation.pairing.run()
+    def work(self) -> Iterator[Work[Any]]:
+        if self.evaluation and self.review:
+            dismissed = self.review.evaluation.segment_findings.dismissed
+            if dismissed != self.evaluation.segment_findings.dismissed:
+                yield Work(_dismiss(self.evaluation, dismissed))
+        yield from super().work()
+
+    def report(self) -> Json:
+        report = super().report()
+        if self.evaluation:
+            lacking = no_reference_notice(self.evaluation.settings, self.evaluation.scorer)
+            report["notices"] = [_NOTICE, *(each for each in report["notices"] if each != lacking)]
+        return report
+
+
+def _dismiss(evaluation: Evaluation, dismissed: Dismissals) -> Steps[None]:
+    evaluation.dismiss(dismissed)
+    yield
 
 
 def with_blindness(session: Session, blind: bool) -> Session:
     """The session to show. One that has been hidden comes back with its results."""
     if isinstance(session, BlindSession):
         return session if blind else session.hidden
-    return BlindSession(session.pair, session.opening_lines, hidden=session) if blind else session
+    return (
+        BlindSession(session.file, session.pair, session.opening_lines, hidden=session) if blind else session
+    )
 
 
 def _without_references(whole: Evaluation) -> Evaluation:
-    """The files are read again, since sides follow edits and so cannot be shared."""
+    """An evaluation of the draft and its source. It reads them again: sides cannot share an edit."""
     sides = read_sides(cast(Plan, whole.sides.plan))
     sides = replace(sides, references=(), peers=(), attachments={}, image_folders={}, left_out=())
     settings = whole.settings

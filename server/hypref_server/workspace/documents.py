@@ -5,17 +5,71 @@ has not modified that copy it is *outdated*, and other files are compared with w
 """
 
 import hashlib
-from collections.abc import Callable, Collection
+import math
+import os
+import time
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
-from hypref_server.files.document import Document, Splice
-from hypref_server.files.reading import read_file
+from hypref_server.files.document import Document, Place, Splice
+from hypref_server.files.reading import declared_encoding, read_file
+from hypref_server.files.writing import write_atomically
 
+_TOP = Place(0, 0)
+_SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
 _SLOW_TO_READ = range(1 << 20, 1 << 28)  # bytes
+
+
+class Typing(NamedTuple):
+    """A run of edits: every one after revision `since` of the document has stayed within this line."""
+
+    line: int
+    since: int
+
+
+@dataclass
+class OpenFile:
+    """A file that is open in the editor, and where in it the user is."""
+
+    path: Path
+    document: Document
+    uri: str
+    version: int
+    visible: list[range] | None = None  # lines, if the editor reports them
+    hinted: range = range(100)  # the lines of the latest inlay-hint request
+    cursor: int = 0  # the line last edited or hovered over
+    focus: Place = _TOP  # where the user is within a line that fills many screens
+    typing: Typing | None = None
+    edited: float = -math.inf  # when, by the monotonic clock
+
+    def note_edit(self, lines: Splice) -> None:
+        """Moves the cursor to the edit that has just been made to the document."""
+        self.edited = time.monotonic()
+        if lines.removed or lines.added:
+            self.cursor = lines.start
+        if (lines.removed, lines.added) != (1, 1):
+            self.typing = None
+        elif self.typing is None or self.typing.line != lines.start:
+            self.typing = Typing(lines.start, self.document.revision - 1)
+
+    def view(self) -> list[range]:
+        """The lines that matter most now, the cursor's first."""
+        shown = [self.hinted] if self.visible is None else self.visible
+        return [
+            range(self.cursor, self.cursor + 1),
+            *(self.near_cursor(lines, _SCREEN_LINES) for lines in shown),
+        ]
+
+    def near_cursor(self, lines: range, most: int) -> range:
+        if len(lines) <= most:
+            return lines
+        start = max(lines.start, min(self.cursor - most // 2, lines.stop - most))
+        return range(start, start + most)
 
 
 class _Version(NamedTuple):
@@ -39,7 +93,7 @@ class _Saved:
 
 
 class Documents:
-    """A document stays the same object as it passes between disk and editor, so its results are kept."""
+    """The documents in use. Each stays one object between disk and editor, so its results are kept."""
 
     def __init__(self, on_change: Callable[[Document, Splice], None]) -> None:
         self.open: dict[Path, Document] = {}
@@ -70,7 +124,7 @@ class Documents:
         self._outdated.discard(path)
 
     def mark_unmodified(self, path: Path) -> None:
-        """For an editor that says so: a copy that is outdated as it is opened looks like an edited one."""
+        """Notes that a copy holds no edit: one that is outdated as it is opened looks like an edited one."""
         self._saved[path].unmodified = list(self.open[path].lines)
 
     def read_changed_files(self) -> None:
@@ -80,7 +134,7 @@ class Documents:
                 saved.stamp, saved.on_disk = now, _lines_on_disk(path)
 
     def find_outdated(self) -> bool:
-        """Returns whether any copy has become outdated, or has ceased to be."""
+        """Finds the editor's outdated copies. Returns whether any has become so, or has ceased to be."""
         earlier = self._outdated
         self._outdated = {path for path, own in self._saved.items() if own.is_outdated(self.open[path].lines)}
         for path in self._outdated - earlier:
@@ -140,3 +194,19 @@ def _real(path: Path) -> Path:
         return path.resolve()
     except (OSError, RuntimeError):  # a loop of links; reading it will say so
         return path
+
+
+def keep_snapshot(draft: Path, lines: Sequence[str]) -> Path:
+    """Saves a draft as a baseline, under a new name: an earlier one may be its only copy as it came."""
+    names = (f"{draft.name}{f'.{number}' if number > 1 else ''}.baseline" for number in count(1))
+    path = next(path for path in map(draft.with_name, names) if not os.path.lexists(path))
+    text = "\n".join(lines)
+    codec = declared_encoding(text) or "utf-8"  # which it will be read back in
+    try:
+        data = text.encode(codec)
+    except (LookupError, UnicodeEncodeError) as error:
+        raise InputError(
+            f"{draft.name} cannot be saved in its encoding, {codec}, so no snapshot is kept."
+        ) from error
+    write_atomically(path, data, like=draft)
+    return path

@@ -1,22 +1,16 @@
 """An open hypothesis and its results."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from hypref.metrics.base import Score
-from hypref_server.analysis.comparison.causes import CauseGroup
-from hypref_server.analysis.comparison.comparing import gather_causes
 from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
-from hypref_server.engine.baseline import baseline_row
 from hypref_server.engine.effective_settings import setup_for
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import Plan, plan_reading, read_sides
-from hypref_server.engine.rows import Row
-from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
 from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
 from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document, Place, Splice
@@ -24,8 +18,11 @@ from hypref_server.files.reading import declared_encoding, is_legacy_encoded
 from hypref_server.formats.key_names import listed
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import Work
-from hypref_server.workspace.jobs import Job
+from hypref_server.steps import Steps, Work
+from hypref_server.views.report import Json, corpus_report, line_reports, unscored_report
+from hypref_server.workspace.documents import OpenFile
+
+T = TypeVar("T")
 
 
 class Opening(NamedTuple):
@@ -37,8 +34,9 @@ class Opening(NamedTuple):
 
 @dataclass(eq=False)
 class Session:
-    """It has either an evaluation and a review, or the problem that prevents them."""
+    """An open hypothesis, with either an evaluation and a review, or the problem that prevents them."""
 
+    file: OpenFile
     pair: Pair
     opening_lines: Sequence[str]
     evaluation: Evaluation | None = None
@@ -53,18 +51,18 @@ class Session:
     since: str = "the file was opened"
     _waits_for_repair: bool = False
     _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
-    _survey: Job[Survey] = field(default_factory=Job)
-    _causes: Job[list[CauseGroup]] = field(default_factory=Job)
-    _rankings: dict[str, Job[Ranking]] = field(default_factory=dict)
+    _analyses: dict[object, Work[Any]] = field(default_factory=dict)
+    _analysed: object = None  # the revision of the scores that those are of
+
+    blind = False
 
     @property
     def settled(self) -> bool:
-        return all(part.work.done for part in (self.evaluation, self.review, self.baseline) if part)
+        return all(work.done for work in self.work())
 
     @property
-    def waiting(self) -> bool:
-        """Whether the next step would do nothing."""
-        return False
+    def waits_for_models(self) -> bool:
+        return self.evaluation is not None and self.evaluation.unanswered > 0
 
     @property
     def evaluations(self) -> list[Evaluation]:
@@ -76,11 +74,11 @@ class Session:
 
     @property
     def revision(self) -> object:
-        """Equal for as long as every result stays the same."""
+        """A key that stays equal for as long as every result does."""
         return self._scores_revision, self.review.revision if self.review else None
 
     @property
-    def half_typed_itself(self) -> bool:
+    def has_parse_error(self) -> bool:
         if self.evaluation:
             return self.evaluation.sides.hypothesis.reading.parse_error is not None
         return self.problem is not None and self.problem.span is not None
@@ -132,7 +130,7 @@ class Session:
         self.problem, self.systems = problem, ()
         self._waits_for_repair = self._rearranged = False
 
-    def follow(self, document: Document, lines: Splice) -> None:
+    def apply_edit(self, document: Document, lines: Splice) -> None:
         for evaluation in self.evaluations:
             evaluation.apply_edit(document, lines)
         if self.review:
@@ -144,46 +142,69 @@ class Session:
             if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
                 self._rearranged |= any(side.document is document for side in sides)
 
-    def step(self, view: Sequence[range]) -> None:
-        """What is in view comes first, then annotations, then the rest, and last the baseline."""
-        evaluation, review = self.evaluation, self.review
-        if evaluation and review:
-            stale = (Work(evaluation.rescore(area)) for area in view if evaluation.has_stale(area))
-            works = evaluation.pairing, review.work, *(each.work for each in self.evaluations)
-            next(stale, next((work for work in works if not work.done), Work())).run()
+    def view(self) -> list[range]:
+        """The segments that matter most now, the cursor's first."""
+        segments = self.evaluation.sides.hypothesis.segments if self.evaluation else None
+        return [segments.on_lines(lines) for lines in self.file.view()] if segments else []
 
-    def baseline_row(self, index: int) -> Row | None:
-        return (
-            baseline_row(self.evaluation, self.baseline, index) if self.evaluation and self.baseline else None
-        )
+    def work_in_view(self) -> Iterator[Work[Any]]:
+        """The rescoring of those segments in view that are stale."""
+        for area in self.view():
+            if self.evaluation and self.evaluation.has_stale(area):
+                yield Work(self.evaluation.rescore(area))
 
-    def survey(self) -> Survey | None:
-        """None until it has been asked for often enough, on a settled session, to have done the work."""
-        if self.evaluation is None:
+    def work(self) -> Iterator[Work[Any]]:
+        """What keeps the results current, by urgency: pairing, annotations, scores, baseline."""
+        if self.evaluation and self.review:
+            yield self.evaluation.pairing
+            yield self.review.evaluation.pairing  # another one in a blind review
+            yield self.review.work
+            yield from (each.work for each in self.evaluations)
+
+    def rescore_typed_segment(self) -> int | None:
+        """Rescores the segment that is being typed in, and returns it; None after any other edit."""
+        typing, evaluation = self.file.typing, self.evaluation
+        if typing is None or evaluation is None:
             return None
-        return self._survey.step(self._scores_revision, partial(take_survey, self.evaluation, self.baseline))
+        typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
+        if len(typed) != 1:
+            return None
+        if self.review and evaluation.pairing.done:
+            self.review.work.run()  # which begins with the annotations on this segment
+        texts = evaluation.matching.texts(typed[0])
+        if not (texts and texts.is_long):  # whose thread would hold up the answer
+            evaluation.refresh(typed)
+        return typed[0]
 
-    def causes(self) -> list[CauseGroup] | None:
-        """Likewise."""
-        if self.evaluation is None or self.baseline is None:
-            return []
-        return self._causes.step(
-            self._scores_revision, partial(gather_causes, self.baseline, self.evaluation)
-        )
+    def analysis(self, key: object, start: Callable[[], Steps[T]]) -> Steps[T]:
+        """Work on the whole settled file, which requests share and which is kept until the scores change."""
+        if self._analysed != self._scores_revision:
+            self._analysed, self._analyses = self._scores_revision, {}
+        if key not in self._analyses:
+            self._analyses[key] = Work(start())
+        work: Work[T] = self._analyses[key]
+        yield from work.steps()
+        return work.result
 
-    def worst_lines(self, metric: str) -> Ranking | None:
-        """Likewise."""
-        if self.evaluation is None or metric not in self.evaluation.scorer.metrics:
-            return Ranking([], [])
-        job = self._rankings.setdefault(metric, Job())
-        return job.step(self._scores_revision, partial(rank_lines, self.evaluation, metric))
+    def report(self) -> Json:
+        """The corpus scores and notices, as `hypref score` reports them."""
+        if self.evaluation:
+            return corpus_report(self.pair, self.evaluation)
+        return unscored_report(self.pair, [self.problem.message] if self.problem else [])
+
+    def line_reports(self) -> Steps[list[Json]]:
+        reports = []
+        for report in line_reports(self.evaluation) if self.evaluation else ():
+            reports.append(report)
+            yield
+        return reports
 
     @property
     def _scores_revision(self) -> object:
         return [(each, each.revision) for each in self.evaluations]
 
     def opening_scores(self) -> Mapping[str, Score] | None:
-        """None while they cannot be compared with the scores of now."""
+        """The first settled scores; None while they cannot be compared with the scores of now."""
         evaluation = self.evaluation
         if evaluation is None or not evaluation.settled:
             return None
@@ -196,7 +217,7 @@ class Session:
 
 
 def _refuse_misdecoded(plan: Plan) -> None:
-    """An editor opens any file as UTF-8, and puts U+FFFD for the bytes that are not."""
+    """Refuses a file that the editor has opened as UTF-8, with U+FFFD for the bytes that are not."""
     for path, document in plan.documents.items():
         lost = next((number for number, line in enumerate(document.lines) if "\ufffd" in line), None)
         if lost is not None and is_legacy_encoded(path):
@@ -209,7 +230,7 @@ def _refuse_misdecoded(plan: Plan) -> None:
 
 
 def _ask_for_reference(evaluation: Evaluation) -> None:
-    """A draft that has nothing to be held against may hold its reference under a name that we do not know."""
+    """Asks for a key if a draft has no partner: it may hold its reference under an unknown name."""
     sides = evaluation.sides
     others = sides.hypothesis.reading.keys.unexplained
     if others and not (sides.references or sides.source or evaluation.scorer.metrics):
@@ -218,7 +239,7 @@ def _ask_for_reference(evaluation: Evaluation) -> None:
 
 
 def _current(earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool) -> Evaluation:
-    """The earlier one, with its results, if it still serves. A half-typed file's cannot be made again."""
+    """The evaluation for a plan: the earlier one if it still serves, or if a file is half typed."""
     if (
         earlier
         and earlier.sides.half_typed

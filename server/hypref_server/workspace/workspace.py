@@ -1,6 +1,6 @@
 """Keeps one session for each open hypothesis, through edits, changes on disk and new settings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,23 +10,49 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
-from hypref_server.files.document import Document, Splice
+from hypref_server.files.document import Document, Place, Splice
+from hypref_server.files.reading import read_text
+from hypref_server.project.pairing.file_formats import formats_of
 from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
 from hypref_server.workspace.blind import with_blindness
-from hypref_server.workspace.carriage_returns import carriage_return_remark
-from hypref_server.workspace.documents import Documents
+from hypref_server.workspace.documents import Documents, OpenFile
+from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.session import Session
+
+
+def _carriage_return_remark(evaluation: Evaluation | None, open_files: Container[Path]) -> str:
+    """What to add to a `line-count` finding if a lone CR is the cause, which VS Code shows only on disk."""
+    if evaluation is None or evaluation.complete:
+        return ""
+    for side in evaluation.sides:
+        if side.path in open_files and not side.document.carriage_returns:
+            try:
+                found = Document(read_text(side.path)).carriage_returns
+            except InputError:
+                continue
+            if found:
+                return (
+                    f" On disk, line {found[0].line + 1} of {evaluation.sides.name(side)} holds a lone "
+                    "carriage return (CR). This editor starts a new line there and scorers do not: "
+                    "join the two lines."
+                )
+    return ""
+
 
 _EDITOR = "the editor's hypref settings"
 
 
 class Workspace:
+    """The editor's open files, and a session for each that is a hypothesis."""
+
     def __init__(self, report: Callable[[str], None]) -> None:
         """`report` tells the user of invalid settings, which may be all that would have paired a file."""
-        self.documents = Documents(self.follow)
+        self.documents = Documents(self._document_changed)
+        self.files: dict[Path, OpenFile] = {}
+        self.edits = 0  # to any document, in the editor or on disk
         self.sessions: dict[Path, Session] = {}
         self.partners: set[Path] = set()  # open references and sources
         self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
@@ -39,11 +65,23 @@ class Workspace:
         # For each open file, all that its pairing and its partners' texts were read from.
         self._watched: dict[Path, dict[Path, Stamp | None]] = {}
 
-    def open(self, path: Path, text: str) -> None:
+    def session(self, path: Path | None) -> Session | None:
+        return self.sessions.get(path) if path else None
+
+    def draft(self, path: Path | None) -> Draft | None:
+        """What requests can ask about an open hypothesis; None for another file, or an unreadable one."""
+        session = self.session(path)
+        if session and session.evaluation and session.review:
+            return Draft(session, session.evaluation, session.review)
+        return None
+
+    def open(self, path: Path, uri: str, version: int, text: str) -> None:
         self.documents.open_in_editor(path, text)
+        self.files[path] = OpenFile(path, self.documents.open[path], uri, version)
         self.recheck_around(path)
 
     def close(self, path: Path) -> None:
+        del self.files[path]
         self.documents.close_in_editor(path)
         self.sessions.pop(path, None)
         self.partners.discard(path)
@@ -53,23 +91,33 @@ class Workspace:
         self.settings_errors = {
             folder: error for folder, error in self.settings_errors.items() if folder in folders
         }
-        self.recheck(self.documents.open)  # any of them may have used its unsaved text, under any name
+        self.recheck()  # any of them may have used its unsaved text, under any name
 
-    def follow(self, document: Document, lines: Splice) -> None:
-        for session in self.sessions.values():
-            if lines.removed or lines.added:
-                session.follow(document, lines)
+    def apply_edit(self, file: OpenFile, span: tuple[Place, Place] | None, text: str) -> None:
+        """Replaces a span of an open file, or all of it, and marks what that touches as stale."""
+        if span:
+            lines, file.focus = file.document.edit(*span, text), span[0]
+        else:
+            lines = file.document.replace(text)
+        file.note_edit(lines)
+        self._document_changed(file.document, lines)
+
+    def _document_changed(self, document: Document, lines: Splice) -> None:
+        if lines.removed or lines.added:
+            self.edits += 1
+            for session in self.sessions.values():
+                session.apply_edit(document, lines)
 
     def after_edits(self) -> None:
-        """A file that was half typed may be whole again, or have gained a side."""
+        """Reads the files again that an edit has made whole, or given another side."""
         if self.documents.find_outdated():
-            self.recheck(self.documents.open)
+            self.recheck()
         elif due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
             self.recheck(due)
 
     def configure(self, keys: Mapping[str, Any]) -> None:
         self._overrides = Overrides(_EDITOR, keys, self.trusted)
-        self.recheck(self.documents.open)
+        self.recheck()
 
     def poll(self) -> bool:
         """Looks for changes on disk; returns whether there were any.
@@ -89,9 +137,10 @@ class Workspace:
             {path, *(own for own, seen in self._watched.items() if path in seen or path.parent in seen)}
         )
 
-    def recheck(self, paths: Iterable[Path]) -> None:
+    def recheck(self, paths: Iterable[Path] | None = None) -> None:
+        """Pairs and reads these open files again, or all; results that still hold are kept."""
         self.documents.read_changed_files()
-        for path in self.documents.open if self.documents.find_outdated() else paths:
+        for path in self.documents.open if self.documents.find_outdated() or paths is None else paths:
             disk = self.documents.disk_for(path)
             disk.watch(path)
             self._recheck(path, disk)
@@ -101,7 +150,7 @@ class Workspace:
         self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
 
     def pairs_of(self, path: Path) -> list[Pair]:
-        """Its own pair if it is a hypothesis, else those in which it is a partner. It need not be open."""
+        """A hypothesis's own pair, or for another file those that it is a partner in. It need not be open."""
         if path in self.sessions:
             return [self.sessions[path].pair]
         disk = self.documents.disk_for(path)
@@ -110,6 +159,12 @@ class Workspace:
         pairs = [session.pair for session in self.sessions.values()]
         using = [pair for pair in pairs if path in (*pair.references, pair.source)]
         return list(dict.fromkeys([*using, *pairs_using(path, disk, self._overrides)]))
+
+    def format_of(self, path: Path, pair: Pair) -> str:
+        """The format that one of a pair's files is read in, or would be."""
+        draft = self.draft(pair.hypothesis)
+        read = [side.reading.format for side in draft.evaluation.sides if side.path == path] if draft else []
+        return read[0] if read else formats_of(pair, self.documents.disk_for(path).head)[path]
 
     def pair_under_name(self, name: Path, text_of: Path) -> Pair | None:
         """The pair that a file would have, as the hypothesis, if it were called `name`."""
@@ -147,7 +202,7 @@ class Workspace:
     def _recheck(self, path: Path, disk: Disk) -> None:
         settings, error = self._settings(path, disk)
         earlier = self.sessions.get(path)
-        keeps_pair = earlier and (error or earlier.half_typed_itself)
+        keeps_pair = earlier and (error or earlier.has_parse_error)
         pair = earlier.pair if earlier and keeps_pair else find_pair(path, settings, disk)
         self.partners.discard(path)
         self.ties.pop(path, None)
@@ -159,11 +214,13 @@ class Workspace:
                 self.partners.add(path)
             return
         self.drafts_seen.add(path)
-        whole = with_blindness(earlier or Session(pair, tuple(self.documents.open[path].lines)), False)
+        file = self.files[path]
+        whole = with_blindness(earlier or Session(file, pair, tuple(file.document.lines)), False)
         if whole.pair.references != pair.references:
             whole.opening, whole.since = None, "the references changed"
         session = self.sessions[path] = with_blindness(earlier or whole, self.blind)
         session.pair = whole.pair = pair
+        session.file = whole.file = file
         if error:
             session.fail(Finding("settings", "error", str(error)))
         else:
@@ -172,4 +229,4 @@ class Workspace:
             if session.review:
                 disk.watch(session.review.sidecar.path)
                 session.review.reload()  # it may have changed before it was watched
-            session.line_count_remark = carriage_return_remark(session.evaluation, self.documents.open)
+            session.line_count_remark = _carriage_return_remark(session.evaluation, self.documents.open)

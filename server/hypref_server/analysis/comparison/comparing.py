@@ -27,8 +27,7 @@ from hypref_server.analysis.comparison.causes import (
 from hypref_server.analysis.comparison.word_causes import word_causes
 from hypref_server.analysis.comparison.words import WordCutter
 from hypref_server.engine.attaching import LOGPROBS, borrows_scores, is_made_for_one_system
-from hypref_server.engine.baseline import baseline_index, reference_order
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, baseline_index, reference_order
 from hypref_server.engine.rows import Row
 from hypref_server.steps import Steps, finish, in_batches
 

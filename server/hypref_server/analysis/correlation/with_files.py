@@ -16,8 +16,7 @@ from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.mqm import penalty, segment_penalty
 from hypref_server.annotations.review import Review, read_review
 from hypref_server.engine.attaching import is_made_for_one_system
-from hypref_server.engine.baseline import reference_order
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions

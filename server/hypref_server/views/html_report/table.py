@@ -19,9 +19,8 @@ from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.review import Placed, Progress, Review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
-from hypref_server.engine.baseline import baseline_index
 from hypref_server.engine.counterparts import differing_runs, word_alignment
-from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.evaluation import Evaluation, baseline_index
 from hypref_server.engine.rows import Row, segment_of
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError

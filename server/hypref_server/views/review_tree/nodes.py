@@ -1,22 +1,42 @@
-"""The children of each node."""
+"""Which rows stand under each node of the review view."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
+from hypref.metrics.base import Score
+from hypref_server.analysis.comparison.causes import CauseGroup
 from hypref_server.annotations.review import Review
+from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.survey import Ranking, Survey
 from hypref_server.views.annotation_text import progress_detail
 from hypref_server.views.baseline_text import baseline_doubt
-from hypref_server.views.review_tree.annotations import annotation_rows, dismissed_rows, fine_rows, mqm_rows
-from hypref_server.views.review_tree.baseline import baseline_rows, cause_rows, compared_lines
-from hypref_server.views.review_tree.findings import finding_rows
-from hypref_server.views.review_tree.peers import likely_error_switch, peer_rows, peers_row
-from hypref_server.views.review_tree.rows import Listing, TreeRow, line_row, listing, note
-from hypref_server.views.review_tree.scores import costliest_rows, score_rows, worst_rows
-from hypref_server.views.review_tree.transcripts import confusion_rows, speaker_rows
-from hypref_server.workspace.blind import BlindSession
-from hypref_server.workspace.session import Session
+from hypref_server.views.review_tree.rows import (
+    Children,
+    TreeRow,
+    annotation_rows,
+    baseline_rows,
+    cause_rows,
+    compared_lines,
+    confusion_rows,
+    costliest_rows,
+    dismissed_rows,
+    finding_rows,
+    fine_rows,
+    likely_error_switch,
+    line_row,
+    listing,
+    mqm_rows,
+    note,
+    peer_rows,
+    peers_row,
+    score_rows,
+    speaker_rows,
+    worst_rows,
+)
 
 _COSTLIEST = "By the number of words that differ from the reference. A difference need not be an error."
 
@@ -25,32 +45,50 @@ _CHANGED = (
 )
 
 
-def children(session: Session, node: Sequence[str], limit: int) -> Listing:
-    evaluation, annotations = session.evaluation, session.review
-    if evaluation is None or annotations is None:
-        message = session.problem.message if session.problem else ""
-        return Listing([] if node else [TreeRow("problem", "No scores", message, "error", message)])
+class ReviewState(NamedTuple):
+    """What the review view shows, at one moment. Of the last three, only what a node needs is filled in."""
+
+    evaluation: Evaluation
+    review: Review
+    blind: bool
+    progress: float | None  # of the scoring; None once it is settled
+    baseline: Evaluation | None
+    baseline_path: Path | None
+    baseline_problem: str
+    opening_scores: Mapping[str, Score] | None
+    since: str  # when those were the scores
+    survey: Survey | None
+    ranking: Ranking
+    causes: Sequence[CauseGroup]
+
+
+def problem_rows(problem: Finding | None, node: Sequence[str]) -> Children:
+    """The view of a file that cannot be read."""
+    message = problem.message if problem else ""
+    return Children([] if node else [TreeRow("problem", "No scores", message, "error", message)])
+
+
+def children(state: ReviewState, node: Sequence[str], limit: int) -> Children:
+    evaluation, annotations = state.evaluation, state.review
     match node:
         case []:
-            return Listing(list(_top(session, evaluation, annotations)))
+            return Children(list(_top(state)))
         case ["scores"]:
-            return Listing([*_scores(session, evaluation).rows, *mqm_rows(annotations)])
+            return Children([*_scores(state).rows, *mqm_rows(annotations)])
         case ["peers"]:
             return peer_rows(evaluation.sides, limit)
         case ["annotations", *path]:
-            return _annotations(session, evaluation, annotations, path, limit)
-    if not session.settled:
-        return note(f"Scoring… {session.progress:.0%}")
+            return _annotations(state, path, limit)
+    if state.progress is not None:
+        return note(f"Scoring… {state.progress:.0%}")
     if node[0] == "baseline":
-        return _against_baseline(session, evaluation, node, limit)
-    return _own_lines(session, evaluation, annotations, node, limit)
+        return _against_baseline(state, node, limit)
+    return _own_lines(state, node, limit)
 
 
-def _annotations(
-    session: Session, evaluation: Evaluation, review: Review, path: Sequence[str], limit: int
-) -> Listing:
-    """A dismissal keeps its finding's message, which may quote the reference."""
-    blind = isinstance(session, BlindSession)
+def _annotations(state: ReviewState, path: Sequence[str], limit: int) -> Children:
+    """The annotations. A blind review hides dismissals, whose messages may quote the reference."""
+    evaluation, review, blind = state.evaluation, state.review, state.blind
     match path:
         case []:
             rows, more = annotation_rows(review, limit)
@@ -59,59 +97,54 @@ def _annotations(
             changed = TreeRow(
                 "changed", "Changed since review", f"{count:,}", "changed", _CHANGED, "collapsed"
             )
-            return Listing([changed, *rows] if count else rows, more)
+            return Children([changed, *rows] if count else rows, more)
         case ["changed"]:
             return listing(review.changed(), partial(line_row, evaluation), limit)
         case ["fine"]:
             return fine_rows(review, limit)
         case ["dismissed"] if not blind:
             return dismissed_rows(evaluation, review, limit)
-    return Listing([])
+    return Children([])
 
 
-def _against_baseline(session: Session, evaluation: Evaluation, node: Sequence[str], limit: int) -> Listing:
-    baseline = session.baseline
+def _against_baseline(state: ReviewState, node: Sequence[str], limit: int) -> Children:
+    evaluation, baseline, survey = state.evaluation, state.baseline, state.survey
     match node:
         case ["baseline", "why", *path] if baseline:
-            return cause_rows(evaluation, baseline, session.causes() or [], path, limit)
-        case ["baseline"] if session.baseline_problem:
-            return note(session.baseline_problem)
-        case ["baseline"] if survey := session.survey():
+            return cause_rows(evaluation, baseline, state.causes, path, limit)
+        case ["baseline"] if state.baseline_problem:
+            return note(state.baseline_problem)
+        case ["baseline"] if survey:
             doubt = baseline_doubt(evaluation, baseline)
             warnings = [TreeRow("doubt", "", doubt, "warning", doubt)] if doubt else []
-            return Listing([*warnings, *baseline_rows(survey).rows])
-        case ["baseline", "lost" | "won" as side] if baseline and (survey := session.survey()):
+            return Children([*warnings, *baseline_rows(survey).rows])
+        case ["baseline", "lost" | "won" as side] if baseline and survey:
             return compared_lines(evaluation, baseline, survey.lost if side == "lost" else survey.won, limit)
-    return Listing([])
+    return Children([])
 
 
-def _own_lines(
-    session: Session,
-    evaluation: Evaluation,
-    annotations: Review,
-    node: Sequence[str],
-    limit: int,
-) -> Listing:
+def _own_lines(state: ReviewState, node: Sequence[str], limit: int) -> Children:
+    evaluation, annotations, survey = state.evaluation, state.review, state.survey
     match node:
-        case ["scores", metric] if ranking := session.worst_lines(metric):
-            return worst_rows(evaluation, annotations, metric, ranking, limit)
-        case ["costliest"] if survey := session.survey():
+        case ["scores", metric]:
+            return worst_rows(evaluation, annotations, metric, state.ranking, limit)
+        case ["costliest"] if survey:
             return costliest_rows(evaluation, annotations, survey, limit)
-        case ["findings", *path] if survey := session.survey():
+        case ["findings", *path] if survey:
             return finding_rows(evaluation, survey, path, limit)
-        case ["speakers", *path] if evaluation.sides.references and (survey := session.survey()):
+        case ["speakers", *path] if evaluation.sides.references and survey:
             return speaker_rows(evaluation, survey, path, limit)
-        case ["confusions", *path] if survey := session.survey():
+        case ["confusions", *path] if survey:
             return confusion_rows(evaluation, survey, path, limit)
-    return Listing([])
+    return Children([])
 
 
-def _top(session: Session, evaluation: Evaluation, annotations: Review) -> Iterator[TreeRow]:
-    sides, progress = evaluation.sides, annotations.progress()
-    yield TreeRow("scores", "Scores", _state(session, evaluation), "scores", children="expanded")
+def _top(state: ReviewState) -> Iterator[TreeRow]:
+    evaluation, sides, progress = state.evaluation, state.evaluation.sides, state.review.progress()
+    yield TreeRow("scores", "Scores", _scores_remark(state), "scores", children="expanded")
     if sides.references:
         yield TreeRow("costliest", "Costliest lines", "", "costliest", _COSTLIEST, "collapsed")
-    survey = session.survey() if session.settled else None
+    survey = state.survey
     found = f"{sum(map(len, survey.findings.values())):,}" if survey else ""
     yield TreeRow("findings", "Findings", found, "findings", children="expanded")
     if sides.references:
@@ -120,8 +153,8 @@ def _top(session: Session, evaluation: Evaluation, annotations: Review) -> Itera
     if sides.references and sides.profile == "transcript":
         yield TreeRow("speakers", "Speakers", "", "speakers", children="collapsed")
         yield TreeRow("confusions", "Confused pairs", "reference → hypothesis", "confusions", "", "collapsed")
-    if not isinstance(session, BlindSession):
-        yield _baseline_row(session)
+    if not state.blind:
+        yield _baseline_row(state)
     reviewed = f"{progress.reviewed}/{progress.segments} reviewed"
     reviewed += f", {progress.changed} changed" if progress.changed else ""
     yield TreeRow(
@@ -129,14 +162,15 @@ def _top(session: Session, evaluation: Evaluation, annotations: Review) -> Itera
     )
 
 
-def _baseline_row(session: Session) -> TreeRow:
-    if baseline := session.pair.baseline:
+def _baseline_row(state: ReviewState) -> TreeRow:
+    if baseline := state.baseline_path:
         return TreeRow("baseline", "Baseline", baseline.name, "baseline", str(baseline), "expanded")
     return TreeRow("no-baseline", "Baseline", "choose…", "no-baseline", "Compare with another output.")
 
 
-def _state(session: Session, evaluation: Evaluation) -> str:
-    if isinstance(session, BlindSession):
+def _scores_remark(state: ReviewState) -> str:
+    evaluation = state.evaluation
+    if state.blind:
         return "hidden in a blind review"
     if not evaluation.sides.references:
         return "no reference"
@@ -144,15 +178,15 @@ def _state(session: Session, evaluation: Evaluation) -> str:
         return "partial"
     if evaluation.doubtful:
         return "doubtful: lines seem to have slipped"
-    if not session.settled:
-        return f"{session.progress:.0%} done"
+    if state.progress is not None:
+        return f"{state.progress:.0%} done"
     if waiting := evaluation.unanswered:
         return f"models {100 - math.ceil(100 * waiting / len(evaluation.rows))}% done"
     return ""
 
 
-def _scores(session: Session, evaluation: Evaluation) -> Listing:
-    baseline = session.baseline
-    if baseline and session.settled and baseline.complete and evaluation.complete and not baseline.doubtful:
+def _scores(state: ReviewState) -> Children:
+    evaluation, baseline, settled = state.evaluation, state.baseline, state.progress is None
+    if baseline and settled and baseline.complete and evaluation.complete and not baseline.doubtful:
         return score_rows(evaluation, baseline.corpus_scores(), "against the baseline")
-    return score_rows(evaluation, session.opening_scores(), f"since {session.since}")
+    return score_rows(evaluation, state.opening_scores, f"since {state.since}")

@@ -1,5 +1,6 @@
-"""The commands that choose what a file is compared with, and keeping those choices through renames."""
+"""The commands that choose what a file is compared with and how, and keep those choices through renames."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -7,29 +8,34 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from hypref.validation import OptionError, share
 from hypref_server.annotations.store.sidecar import copy_sidecar, move_sidecar, sidecars_of
+from hypref_server.engine.effective_settings import LIKELY_SHARE
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
-from hypref_server.lsp.parameters import field, optional_string, path_in, string
-from hypref_server.lsp.server import HyprefServer
+from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
 from hypref_server.project.pairing.by_name import source_by_name
+from hypref_server.project.pairing.finder import pairs_using
 from hypref_server.project.pairing.layouts import role_of
 from hypref_server.project.pairing.names import could_hold_segments
 from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.loading import Overrides
 from hypref_server.project.settings.writing import (
     follow_rename,
     forget_choice,
     record_baseline,
     record_equivalent,
     record_key,
+    record_likely_share,
     record_pair,
+    record_peers,
     record_system,
     settings_file_for,
 )
 from hypref_server.views.report import Json
+from hypref_server.workspace.documents import keep_snapshot
 from hypref_server.workspace.session import Session
-from hypref_server.workspace.snapshots import keep_snapshot
 
 _SIDES = ("hypothesis", "references", "source", "id")
 
@@ -41,23 +47,23 @@ def set_references(ls: HyprefServer, params: Any) -> Json:
     references = [path_in({"uri": uri}) for uri in uris] if isinstance(uris, list) else []
     if path is None or not references or not all(references) or path in references:
         raise JsonRpcInvalidParams("Choose one or more files other than the hypothesis itself.")
-    own = [pair for pair in ls.live.pairs_of(path) if pair.hypothesis == path]
+    own = [pair for pair in ls.state.pairs_of(path) if pair.hypothesis == path]
     source = own[0].source if own else source_by_name(path, Disk())
     settings = settings_file_for(path)
     record_pair(settings, path, list(filter(None, references)), None if source in references else source)
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.recheck()
     return {"settings": settings.as_uri()}
 
 
-def open_session(ls: HyprefServer, params: Any) -> Session:
-    session = ls.session(path_in(params))
+def _open_session(ls: HyprefServer, params: Any) -> Session:
+    session = ls.state.session(path_in(params))
     if session is None:
         raise InputError("Open a hypothesis that has a reference first.")
     return session
 
 
 def set_baseline(ls: HyprefServer, params: Any) -> Json:
-    session = open_session(ls, params)
+    session = _open_session(ls, params)
     path = session.pair.hypothesis
     settings = settings_file_for(path)
     baseline = _chosen_baseline(ls, session, params)
@@ -65,7 +71,7 @@ def set_baseline(ls: HyprefServer, params: Any) -> Json:
         record_baseline(settings, path, baseline)
     else:
         forget_choice(settings, path, "baseline")
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.recheck()
     if baseline is None and session.pair.baseline:
         raise InputError(f"A pattern in {settings} gives this file its baseline; remove it there.")
     return {"settings": settings.as_uri(), "baseline": baseline.as_uri() if baseline else None}
@@ -73,7 +79,7 @@ def set_baseline(ls: HyprefServer, params: Any) -> Json:
 
 def _chosen_baseline(ls: HyprefServer, session: Session, params: Any) -> Path | None:
     path = session.pair.hypothesis
-    moments = {"now": ls.live.documents.open[path].lines, "opened": session.opening_lines}
+    moments = {"now": ls.state.documents.open[path].lines, "opened": session.opening_lines}
     if (moment := optional_string(params, "snapshot")) is not None:
         if moment not in moments:
             raise JsonRpcInvalidParams("Invalid parameters: `snapshot` must be `now` or `opened`")
@@ -90,7 +96,7 @@ def set_system(ls: HyprefServer, params: Any) -> Json:
         raise InputError("Only a file can hold several systems.")
     settings = settings_file_for(path)
     record_system(settings, path, system)
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.recheck()
     return {"settings": settings.as_uri()}
 
 
@@ -100,7 +106,7 @@ def set_key(ls: HyprefServer, params: Any) -> Json:
         raise JsonRpcInvalidParams(f"Invalid parameters: choose a file, and a `side` of {', '.join(_SIDES)}")
     settings = settings_file_for(path)
     record_key(settings, path, side, string(params, "key"))
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.recheck()
     return {"settings": settings.as_uri()}
 
 
@@ -110,13 +116,17 @@ def add_equivalent(ls: HyprefServer, params: Any) -> Json:
         raise JsonRpcInvalidParams("Invalid parameters: `words` must be two strings")
     settings = settings_file_for(path)
     record_equivalent(settings, *words)
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.recheck()
     return {"settings": settings.as_uri()}
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:
-    ls.live.blind = field(params, "blind") is True
-    ls.live.recheck(ls.live.documents.open)
+    ls.state.blind = field(params, "blind") is True
+    ls.state.recheck()
+
+
+def retry_models(ls: HyprefServer, params: Any) -> None:
+    ls.models.retry()
 
 
 def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
@@ -124,18 +134,18 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
         old, new = path_of(rename.old_uri), path_of(rename.new_uri)
         if old is None or new is None:
             continue
-        pair = ls.live.pair_under_name(old, new) if old in ls.live.drafts_seen or sidecars_of(old) else None
+        pair = ls.state.pair_under_name(old, new) if old in ls.state.drafts_seen or sidecars_of(old) else None
         try:
             move_sidecar(old, new)
         except InputError as error:
-            ls.show_error(f"The annotations of {old.name} stay under its old name. {error}")
+            ls.protocol.show_message(f"The annotations of {old.name} stay under its old name. {error}")
         # The settings of an open hypothesis may name a peer or a baseline in another folder.
-        for neighbour in {file.parent: file for file in (old, *ls.live.sessions)}.values():
+        for neighbour in {file.parent: file for file in (old, *ls.state.sessions)}.values():
             with suppress(InputError):  # invalid settings have been reported already
                 follow_rename(settings_file_for(neighbour), old, new)
         _keep_pair(ls, pair, new)
-    ls.live.recheck(ls.live.documents.open)
-    ls.worker.wake()
+    ls.state.recheck()
+    ls.scheduler.wake()
 
 
 def copy_review(ls: HyprefServer, params: Any) -> None:
@@ -144,15 +154,15 @@ def copy_review(ls: HyprefServer, params: Any) -> None:
     if old is None or new is None or old == new:
         raise JsonRpcInvalidParams("Invalid parameters: `uri` and `from` must be two files")
     copy_sidecar(old, new)
-    _keep_pair(ls, ls.live.pair_under_name(old, new), new)
-    ls.live.recheck(ls.live.documents.open)
+    _keep_pair(ls, ls.state.pair_under_name(old, new), new)
+    ls.state.recheck()
 
 
 def _keep_pair(ls: HyprefServer, earlier: Pair | None, draft: Path) -> None:
     """Writes a draft's pair to the settings, if its new name no longer leads to it."""
     if earlier is None or not (earlier.references or earlier.source):
         return
-    now = ls.live.pair_under_name(draft, draft)
+    now = ls.state.pair_under_name(draft, draft)
     if now and (now.references or (now.source and not earlier.references)):
         return
     advice = (
@@ -160,17 +170,87 @@ def _keep_pair(ls: HyprefServer, earlier: Pair | None, draft: Path) -> None:
     )
     if role_of(draft, Disk()) in ("reference", "source") or not could_hold_segments(draft.name):
         if sidecars_of(draft):  # it may be meant as a reference or a backup now
-            _tell(ls, f"The new name is not that of a draft. {advice}")
+            ls.protocol.show_message(f"The new name is not that of a draft. {advice}", types.MessageType.Info)
         return
     try:
         settings = settings_file_for(draft)
         record_pair(settings, draft, earlier.references, earlier.source)
     except InputError as error:
-        ls.show_error(f"{error} {advice}")
+        ls.protocol.show_message(f"{error} {advice}")
     else:
         partners = ", ".join(path.name for path in (*earlier.references, earlier.source) if path)
-        _tell(ls, f"{draft.name} stays paired with {partners}. That is saved in {settings.name}.")
+        ls.protocol.show_message(
+            f"{draft.name} stays paired with {partners}. That is saved in {settings.name}.",
+            types.MessageType.Info,
+        )
 
 
-def _tell(ls: HyprefServer, message: str) -> None:
-    ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"hypref: {message}"))
+def set_peers(ls: HyprefServer, params: Any) -> Json:
+    """Gives a file peers: by default the other outputs with its reference. An empty list undoes that."""
+    session = _open_session(ls, params)
+    path = session.pair.hypothesis
+    settings = settings_file_for(path)
+    peers = _named(params["peers"], session.pair) if "peers" in params else _other_outputs(ls, session.pair)
+    if peers:
+        record_peers(settings, path, peers)
+    else:
+        forget_choice(settings, path, "peers")
+    ls.state.recheck()
+    if not peers and session.pair.peers:
+        raise InputError(f"A pattern in {settings} gives this file its peers; remove it there.")
+    return {"settings": settings.as_uri(), "peers": [peer.as_uri() for peer in peers]}
+
+
+def _named(uris: Any, pair: Pair) -> list[Path]:
+    if not isinstance(uris, list):
+        raise JsonRpcInvalidParams("Invalid parameters: `peers` must be a list of URIs")
+    files = [path_in({"uri": uri}) for uri in uris]
+    peers = [file for file in files if file and _could_be_peer(file, pair)]
+    if len(peers) < len(files):
+        raise InputError(
+            "A peer must be another output: not this file, a snapshot, a reference or the source."
+        )
+    return list(dict.fromkeys(peers))
+
+
+def _other_outputs(ls: HyprefServer, own: Pair) -> list[Path]:
+    name, by_hand = own.hypothesis.name, "name them under `peers` in a [[pair]] of hypref.toml"
+    if not own.references:
+        raise InputError(f"{name} has no separate reference to find other outputs by; {by_hand}.")
+    disk = ls.state.documents.disk_for(own.hypothesis)
+    pairs = [pair for file in own.references for pair in pairs_using(file, disk, Overrides("", {}))]
+    pairs += [session.pair for session in ls.state.sessions.values()]
+    found = {pair.hypothesis for pair in pairs if set(pair.references) & set(own.references)}
+    # A link such as `hyp.best` would give one system two votes.
+    ordered = sorted(found, key=lambda file: (not file.is_symlink(), file))
+    peers = {os.path.realpath(file): file for file in ordered if _could_be_peer(file, own)}
+    if not peers:
+        raise InputError(
+            f"No other output pairs with {own.references[0].name}. "
+            f"Put other systems' outputs beside {name}, named like it, or {by_hand}."
+        )
+    return sorted(peers.values())
+
+
+def _could_be_peer(file: Path, pair: Pair) -> bool:
+    """Whether a file is another output. A snapshot is not: it would vouch for its draft's mistakes."""
+    own = filter(None, (pair.hypothesis, *pair.references, pair.source))
+    return file.suffix != ".baseline" and os.path.realpath(file) not in map(os.path.realpath, own)
+
+
+def set_likely_errors(ls: HyprefServer, params: Any) -> Json:
+    session = _open_session(ls, params)
+    try:
+        wanted = share("`share`", params.get("share", LIKELY_SHARE))
+    except OptionError as error:
+        raise JsonRpcInvalidParams(f"Invalid parameters: {error}") from error
+    settings, previous = settings_file_for(session.pair.hypothesis), _share(session)
+    record_likely_share(settings, wanted or 0)
+    ls.state.recheck()
+    if session.evaluation and _share(session) != wanted:
+        raise InputError("The editor's own hypref settings decide on likely-error; change them there.")
+    return {"settings": settings.as_uri(), "previous": previous}
+
+
+def _share(session: Session) -> float:
+    return (session.evaluation.checks.likely_share or 0.0) if session.evaluation else 0.0

@@ -9,23 +9,19 @@ from hypref.text.excerpts import quote
 from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR, SEVERITIES
 from hypref_server.annotations.review import Placed
 from hypref_server.checks.registry import TITLES
-from hypref_server.engine.rows import segment_of
 from hypref_server.errors import InputError
-from hypref_server.lsp.annotating import dismissible, only_severity
-from hypref_server.lsp.parameters import field, path_in
-from hypref_server.lsp.patience import patiently
-from hypref_server.lsp.server import HyprefServer, Spot
-from hypref_server.lsp.spots import record_spot
+from hypref_server.lsp.handlers.annotations import only_severity
+from hypref_server.lsp.server import HyprefServer, field, path_in
 from hypref_server.views.annotation_text import verdict
-from hypref_server.views.quick_fixes import equivalents, offer_fixes
 from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
+from hypref_server.workspace.draft import Cursor
 
 _KIND = "quickfix"
 _ROLES = {"hypothesis": "output", "references": "reference"}
 
 
-async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
+async def code_action(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
     only = params.context.only
     actions = None if only and not {"", _KIND} & set(only) else await _actions(ls, params)
     if actions is None:
@@ -36,36 +32,36 @@ async def code_actions(ls: HyprefServer, params: types.CodeActionParams) -> list
 
 
 def _as_commands(ls: HyprefServer, uri: str, actions: list[Json]) -> Iterator[Json]:
-    """A command cannot hold an edit, so it has us ask the editor for one."""
+    """The actions as bare commands. One cannot hold an edit, so it has us ask the editor for it."""
     path = ls.open_path(uri)
     for action in actions:
         if "command" in action:
             yield action["command"]
         elif path and ls.editor.applies_edits:
-            fix = {"uri": uri, "version": ls.editor.files[path].version, "edit": action["edit"]}
+            fix = {"uri": uri, "version": ls.state.files[path].version, "edit": action["edit"]}
             yield _command(action["title"], "hypref.applyFix", fix)["command"]
 
 
 def apply_fix(ls: HyprefServer, params: Any) -> None:
     edit, path = ls.protocol.parse(field(params, "edit"), types.WorkspaceEdit), path_in(params)
-    if path not in ls.editor.files or ls.editor.files[path].version != field(params, "version"):
+    if path not in ls.state.files or ls.state.files[path].version != field(params, "version"):
         raise InputError("The text has changed since this fix was offered. Ask for the fixes again.")
     ls.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
 
 
 async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Json] | None:
     uri = params.text_document.uri
-    spot, last = record_spot(ls, uri, params.range.start), record_spot(ls, uri, params.range.end)
-    if spot is None:
+    cursor, last = (ls.cursor(uri, at, in_record=True) for at in (params.range.start, params.range.end))
+    if cursor is None:
         return list(_reading_choices(ls, uri)) or None
     # The fixes are for the first line of a selection: never for a whole file at once.
-    length = len(spot.evaluation.sides.hypothesis.segments.texts[spot.segment])
-    end = last.offset if last and last.segment == spot.segment else length
+    length = len(cursor.draft.text(cursor.segment))
+    end = last.offset if last and last.segment == cursor.segment else length
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    fixes = await _fixes(ls, spot, end, automatic)
+    fixes = await _fixes(ls, cursor, end, automatic)
     if fixes is None:
         return None
-    actions = [*fixes, *_dismissals(ls, spot, end, params), *_amendments(ls, spot, params)]
+    actions = [*fixes, *_dismissals(ls, cursor, end, params), *_amendments(ls, cursor, params)]
     # Otherwise every line would have a light bulb.
     if not automatic:
         actions += _new_annotations(ls, uri, params.range)
@@ -73,8 +69,8 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
 
 
 def _reading_choices(ls: HyprefServer, uri: str) -> Iterator[Json]:
-    """For a file that cannot be read until the user says which system or key is meant."""
-    session = ls.session(ls.open_path(uri))
+    """The actions on a file that cannot be read until the user says which system or key is meant."""
+    session = ls.state.session(ls.open_path(uri))
     if session is None or session.problem is None:
         return
     for name in session.systems:
@@ -85,23 +81,19 @@ def _reading_choices(ls: HyprefServer, uri: str) -> Iterator[Json]:
             yield _command(title, "hypref.setKey", {"uri": uri, "side": choice.side, "key": key})
 
 
-async def _fixes(ls: HyprefServer, spot: Spot, end: int, automatic: bool) -> list[Json] | None:
-    """None if the text has changed meanwhile. A long line's are worked out only when the user asks."""
-    evaluation, index, start = spot
-    texts, edits = evaluation.matching.texts(index), evaluation.text_edits
-    if texts is None or not evaluation.sides.references or (texts.is_long and automatic):
+async def _fixes(ls: HyprefServer, cursor: Cursor, end: int, automatic: bool) -> list[Json] | None:
+    """The quick fixes; None if the text has changed meanwhile. A long line gets them only on request."""
+    draft, index, start = cursor
+    texts = draft.compared_texts(index)
+    if texts is None or (texts.is_long and automatic):
         return []
-    side, is_transcript = evaluation.sides.hypothesis, evaluation.sides.profile == "transcript"
-    where = evaluation.scorer, segment_of(texts), start, max(start, end)
-    fixes, alike = await patiently(
-        texts, lambda: (offer_fixes(*where), list(equivalents(*where) if is_transcript else ()))
-    )
-    if edits != evaluation.text_edits or evaluation is not ls.evaluation(side.path):
+    offers = await ls.work_on_line(draft.fix_finder(texts, start, end), texts.is_long)
+    if offers is None or draft != ls.state.draft(draft.path):
         return None
-    uri, actions = ls.editor.uri(side.path), []
+    uri, (fixes, alike), actions = ls.editor.uri(draft.path), offers, []
     for fix in fixes:
-        if edit := side.segments.replacement(index, *fix.edit(texts.hypothesis)):
-            change = {"range": ls.editor.positions.range(side.document, *edit[:2]), "newText": edit[2]}
+        if edit := draft.replacement(index, fix):
+            change = {"range": ls.editor.positions.range(draft.document, *edit[:2]), "newText": edit[2]}
             actions.append({"title": fix.title, "edit": {"changes": {uri: [change]}}})
     for wanted, written in alike:
         title = f"Treat {quote(written)} as equivalent to {quote(wanted)}, in the settings"
@@ -109,26 +101,22 @@ async def _fixes(ls: HyprefServer, spot: Spot, end: int, automatic: bool) -> lis
     return actions
 
 
-def _dismissals(ls: HyprefServer, spot: Spot, end: int, params: types.CodeActionParams) -> Iterator[Json]:
+def _dismissals(ls: HyprefServer, cursor: Cursor, end: int, params: types.CodeActionParams) -> Iterator[Json]:
     here = {"uri": params.text_document.uri, "position": _position(params.range.start)}
     findings = {
         finding.key: finding
-        for finding in dismissible(spot.evaluation, spot.segment)
-        if finding.start <= end and spot.offset <= finding.end
+        for finding in cursor.draft.dismissible(cursor.segment)
+        if finding.start <= end and cursor.offset <= finding.end
     }
     for code, subject in findings:
         title = f"Dismiss for good: {TITLES.get(code, code)}{f' ({quote(subject, 24)})' if subject else ''}"
         yield _command(title, "hypref.dismiss", here | {"code": code, "subject": subject})
 
 
-def _amendments(ls: HyprefServer, spot: Spot, params: types.CodeActionParams) -> Iterator[Json]:
-    side = spot.evaluation.sides.hypothesis
-    review = ls.live.sessions[side.path].review
-    start, end = (
-        ls.editor.positions.place(side.document, at) for at in (params.range.start, params.range.end)
-    )
+def _amendments(ls: HyprefServer, cursor: Cursor, params: types.CodeActionParams) -> Iterator[Json]:
+    start, end = ls.places(cursor.draft.document, params.range)
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    for each in review.on_segment(spot.segment) if review else ():
+    for each in cursor.draft.review.on_segment(cursor.segment):
         touched = each.start and each.end and each.start <= end and start <= each.end
         # One without text is hard to hit, so it is offered anywhere on its line.
         if (each.start == each.end and not automatic) or (touched and each.start != each.end):
@@ -167,8 +155,8 @@ def _new_annotations(ls: HyprefServer, uri: str, area: types.Range) -> Iterator[
         for severity in [only] if (only := only_severity(category)) else ["minor", "major"]:
             details = where | {"category": category, "severity": severity}
             yield _command(f"Annotate: {category}, {severity}", "hypref.annotate", details)
-    title = "Show the reference" if ls.live.blind else "Hide the reference"
-    yield _command(title, "hypref.setBlind", {"blind": not ls.live.blind})
+    title = "Show the reference" if ls.state.blind else "Hide the reference"
+    yield _command(title, "hypref.setBlind", {"blind": not ls.state.blind})
 
 
 def _position(position: types.Position) -> Json:

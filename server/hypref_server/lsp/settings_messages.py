@@ -14,14 +14,15 @@ from hypref_server.files.document import Document
 from hypref_server.files.reading import read_file
 from hypref_server.lsp.editor import Editor
 from hypref_server.lsp.protocol import HyprefProtocol
-from hypref_server.lsp.publisher import publish
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.writing import record_pair, settings_file_for
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.workspace import Workspace
 
 
-class Remarks:
+class SettingsMessages:
+    """Marks mistakes in settings files, and asks which reference is meant where several tie."""
+
     def __init__(
         self, server: LanguageServer, protocol: HyprefProtocol, workspace: Workspace, editor: Editor
     ) -> None:
@@ -35,8 +36,7 @@ class Remarks:
             if self._marked.get(path, "") != str(errors.get(path, "")):
                 file = self._editor.files.get(path)
                 diagnostics = self._diagnostics(errors[path]) if path in errors else []
-                publish(
-                    self._protocol,
+                self._protocol.publish_diagnostics(
                     self._editor.uri(path),
                     file.version if file else None,
                     json.dumps(diagnostics),
@@ -79,7 +79,7 @@ class Remarks:
     def _answered(
         self, pair: Pair, groups: dict[str, tuple[Path, ...]], answer: Future[types.MessageActionItem | None]
     ) -> None:
-        """The next look at the disk finds what is written here."""
+        """Writes the user's choice to the settings, where the next look at the disk finds it."""
         chosen = None if answer.cancelled() or answer.exception() else answer.result()
         try:
             if chosen and chosen.title in groups:
@@ -87,6 +87,4 @@ class Remarks:
                     settings_file_for(pair.hypothesis), pair.hypothesis, groups[chosen.title], pair.source
                 )
         except InputError as error:
-            self._server.window_show_message(
-                types.ShowMessageParams(types.MessageType.Error, f"hypref: {error}")
-            )
+            self._protocol.show_message(str(error))
