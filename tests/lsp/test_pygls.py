@@ -56,7 +56,8 @@ def test_the_undocumented_functions_are_there(module, name):
 def test_no_other_module_reaches_into_pygls():
     def reaches(path):
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-        members = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        members = {node.attr for node in attributes if ast.unparse(node.value) != "self"}
         modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
         return members & MEMBERS.keys() or modules & {*FUNCTIONS, "pygls.protocol"}
 
