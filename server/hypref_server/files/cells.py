@@ -6,6 +6,7 @@ syntax only where a CSV writer would have needed them: around a doubled quote, a
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from hypref_server.errors import ParseError
@@ -31,6 +32,9 @@ class Cell(NamedTuple):
     text: str
     form: Literal["bare", "opens a quote", "quoted"]
     fragile: bool = False  # editing its text may change where its row's cells end
+
+
+_cell = partial(tuple.__new__, Cell)  # half the time of `Cell(...)`, and a file may have millions
 
 
 def needs_unquoting(cell: str, dialect: Dialect) -> bool:
@@ -73,7 +77,7 @@ class CellSplitter:
         for raw in line.split(self._dialect.delimiter):
             end = offset + len(raw)
             if not raw.startswith('"'):
-                cells.append(Cell(offset, end, raw, "bare"))
+                cells.append(_cell((offset, end, raw, "bare", False)))
             elif needs_unquoting(raw, self._dialect):
                 cells.append(Cell(offset + 1, end - 1, raw[1:-1].replace('""', '"'), "quoted"))
             else:
@@ -86,7 +90,7 @@ class CellSplitter:
         cells = []
         while found := self._cell.match(text, offset, limit):
             if found[1] is None:
-                cells.append(Cell(*found.span(), found[0], "bare"))
+                cells.append(_cell((offset, found.end(), found[0], "bare", False)))
             else:
                 cells.append(Cell(*found.span(1), found[1].replace('""', '"'), "quoted"))
                 self.crossed_lines |= "\n" in found[1]

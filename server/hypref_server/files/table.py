@@ -113,8 +113,11 @@ def commonest_delimiter(lines: Sequence[str]) -> str:
 
 def read_rows(lines: Sequence[str], dialect: Dialect, name: str, start: int = 0) -> Iterator[TableRow]:
     """All the rows from line `start` on, blank ones too. `name` is the file's, for messages."""
-    rows = _split([line.lstrip("\ufeff") for line in lines[start:]], dialect, name, start + 1)
-    return (row for row in rows if not _SEPARATOR_LINE.fullmatch(lines[row.line - 1].lstrip("\ufeff")))
+    body = [line.lstrip("\ufeff") for line in lines[start:]]
+    declaring = {
+        n for n, line in enumerate(body, start + 1) if "=" in line and _SEPARATOR_LINE.fullmatch(line)
+    }
+    return (row for row in _split(body, dialect, name, start + 1) if row.line not in declaring)
 
 
 def rows_below(header: Header, lines: Sequence[str], name: str) -> Iterator[TableRow]:
@@ -134,7 +137,9 @@ def verbatim_rows_below(
     rows = [TableRow(number, line.split(delimiter)) for number, line in enumerate(body, header.body + 1)]
     text, cell = "\n".join(body), rf'(?:{QUOTED_CELL}|[^"\t\n]*+)'
     if '"' in text and (delimiter != "\t" or re.fullmatch(rf"{cell}(?:[\t\n]{cell})*+", text)):
-        quoted = list(_csv_rows(body, delimiter, name, header.body + 1, strict=True))
+        quoted = list(
+            _csv_rows(text.removesuffix("\n").split("\n"), delimiter, name, header.body + 1, strict=True)
+        )
         hint = header.dialect.always_quotes or '""' in text or len(quoted) < len(list(filter(None, body)))
         if delimiter != "\t" or sum(map(fits, quoted)) + hint > sum(map(fits, rows)):
             rows = quoted
@@ -149,9 +154,7 @@ def _data_rows(header: Header, rows: Iterable[TableRow]) -> Iterator[TableRow]:
     names = [name.strip('"') for name in header.names]
     for row in rows:
         cells = row.cells
-        repeated = len(cells) == len(names) and all(
-            cell.strip().strip('"') == name for cell, name in zip(cells, names, strict=True)
-        )
+        repeated = names[0] in row.cell(0) and [cell.strip().strip('"') for cell in cells] == names
         if not repeated and (len(names) == 1 or any(map(str.strip, cells))):
             yield row
 
@@ -164,6 +167,10 @@ def _split(lines: Sequence[str], dialect: Dialect, name: str, line: int) -> Iter
         yield from (TableRow(number, [text.strip().strip('"')]) for number, text in enumerate(lines, line))
     elif dialect.loose:
         yield from _csv_rows(lines, dialect.delimiter, name, line, strict=False)
+    elif not any('"' in text for text in lines):
+        yield from (
+            TableRow(number, text.split(dialect.delimiter)) for number, text in enumerate(lines, line)
+        )
     else:
         text, counted = "".join(f"{each}\n" for each in lines), 0
         try:

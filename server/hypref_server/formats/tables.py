@@ -213,7 +213,8 @@ class _TableParser:
             repeated = text.startswith(written, start) and cells[-1].end <= start + len(written)
             if repeated or self._blank(cells) or self._is_rule(cells):  # joining files repeats the header
                 continue
-            self._check(cells)
+            if len(cells) > len(self._header.names):
+                self._refuse_surplus(cells)
             if self.error_marks:
                 identity = (
                     self._system(cells),
@@ -235,7 +236,7 @@ class _TableParser:
         is_markdown = self._header.dialect.delimiter == "|"
         return is_markdown and all(_RULE.fullmatch(cell.text) for cell in cells)
 
-    def _check(self, cells: list[Cell]) -> None:
+    def _refuse_surplus(self, cells: list[Cell]) -> None:
         width = len(self._header.names)
         if extra := next((cell for cell in cells[width:] if cell.text.strip()), None):
             delimiter = self._header.dialect.delimiter
@@ -262,7 +263,7 @@ class _TableParser:
 
     def _field(self, cell: Cell) -> Field:
         start, end, text, form, fragile = cell
-        return Field(start, end, text, self._codecs[form][fragile])
+        return tuple.__new__(Field, (start, end, text, self._codecs[form][fragile]))  # faster than `Field`
 
     def _system(self, cells: list[Cell]) -> str:
         return "" if self._system_place is None else _cell(cells, self._system_place).strip()
