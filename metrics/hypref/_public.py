@@ -2,7 +2,7 @@
 
 from hypref.alignment.edits import Edit
 from hypref.alignment.order import Move
-from hypref.api import explain, score
+from hypref.api import LineScores, Scores, explain, score
 from hypref.inference.queries import ModelError
 from hypref.metrics.base import Score
 from hypref.metrics.bertscore import BertScore, MatchedWord, WordMatches
@@ -25,7 +25,7 @@ from hypref.metrics.ter import Shift, ShiftedAlignment, TerScore
 from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
-from hypref.results import Explanation, LineScores, Scores
+from hypref.scorer import Explanation
 from hypref.text.rules import Token
 from hypref.validation import OptionError
 from hypref.version import __version__

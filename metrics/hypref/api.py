@@ -1,18 +1,54 @@
-"""Scoring strings."""
+"""The library's entry points, `score` and `explain`, which take strings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from hypref.inference.queries import Query
 from hypref.metrics import DEFAULT_METRICS
+from hypref.metrics.base import Score
 from hypref.options import OPTION_PARSERS, build_options, merge
-from hypref.results import Explanation, LineScores, Scores
-from hypref.scorer import Scorer, choose_setup, in_batches, leading_references
+from hypref.scorer import (
+    Explanation,
+    Scorer,
+    Totals,
+    choose_setup,
+    in_batches,
+    leading_references,
+    plain_scores,
+)
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
-from hypref.totals import Totals
 from hypref.validation import OptionError, table
+
+
+@dataclass(frozen=True)
+class LineScores:
+    """The scores of one segment; `segment` counts from 1."""
+
+    segment: int
+    scores: dict[str, Score]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The scores of a corpus and of each of its segments, by metric name."""
+
+    segments: int
+    corpus: dict[str, Score]
+    lines: list[LineScores] = field(repr=False)
+    notices: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, under the keys that `hypref score --format json` uses."""
+        lines = [{"segment": line.segment, "scores": plain_scores(line.scores)} for line in self.lines]
+        return {
+            "segments": self.segments,
+            "corpus": plain_scores(self.corpus),
+            "lines": lines,
+            "notices": list(self.notices),
+        }
 
 
 def score(
@@ -137,7 +173,7 @@ def _refuse_keyed(name: str, value: object) -> None:
 def _attached(scorer: Scorer, size: int | None) -> list[dict[str, str]]:
     """Each segment's further texts. `size` is None for a lone segment, whose text needs no list."""
     attached: list[dict[str, str]] = [{} for _ in range(1 if size is None else size)]
-    for key, given in scorer.attachments.items():
+    for (key, *_), given in scorer.attachments.items():
         texts = (given,) if size is None and isinstance(given, str) else given
         if not isinstance(texts, tuple):
             raise OptionError(

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import compress, islice
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics
 from hypref.options import Options
-from hypref.results import Explanation
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
@@ -28,6 +27,36 @@ if TYPE_CHECKING:
 KERNEL_SEGMENTS = 16  # the fewest that repay numpy's cost for each call
 BATCH_CHARACTERS = 1 << 18  # more would push the kernels' arrays out of the processor's cache
 _LONGEST_IN_A_BATCH = 100_000  # characters of a segment
+
+
+_FRACTION_BITS = 50
+_ROWS_AT_ONCE = 1 << (62 - _FRACTION_BITS)  # as many as int64 can sum
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One segment's scores and, for each metric, the detail that they come from. Print it for a summary."""
+
+    hypothesis: str
+    references: tuple[str, ...]
+    scores: dict[str, Score]
+    details: dict[str, Any]
+    descriptions: dict[str, str]
+
+    def __str__(self) -> str:
+        return "\n".join(self.descriptions.values())
+
+
+def plain_scores(scores: Mapping[str, Score]) -> dict[str, dict[str, Any]]:
+    """Scores by metric as plain data for JSON."""
+    return {
+        name: {item.name: _plain(getattr(score, item.name)) for item in fields(score)}
+        for name, score in scores.items()
+    }
+
+
+def _plain(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
 
 
 def leading_references(segments: Iterable[Sequence[str]]) -> list[str]:
@@ -127,12 +156,6 @@ class Scorer:
             for metric, entry in list(zip(self._corpus_metrics, entries, strict=True)) * abs(count):
                 metric.update_corpus(entry, 1 if count > 0 else -1)
         return any(net.values())
-
-    def lessons(self, segment: Segment) -> Segment:
-        return segment
-
-    def learn(self, segment: Segment, sign: int) -> None:
-        self.update_corpus([segment])
 
     def _corpus_entries(self, segment: Segment) -> tuple[Hashable, ...]:
         return tuple(metric.corpus_entry(segment) for metric in self._corpus_metrics)
@@ -247,3 +270,26 @@ class Scorer:
             for name, metric in self.metrics.items()
         }
         return Explanation(segment.hypothesis, segment.references, scores, details, descriptions)
+
+
+class Totals:
+    """The sums of rows of statistics, in fixed point: floats would round differently for each order."""
+
+    def __init__(self, width: int) -> None:
+        self._sums = [0] * width
+
+    def add(self, rows: Statistics, sign: int = 1) -> None:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            fractions, wholes = np.modf(rows[start : start + _ROWS_AT_ONCE])
+            whole_sums = wholes.astype(np.int64).sum(axis=0).tolist()
+            fraction_sums = np.rint(np.ldexp(fractions, _FRACTION_BITS)).astype(np.int64).sum(axis=0).tolist()
+            self._sums = [
+                total + sign * ((whole << _FRACTION_BITS) + fraction)
+                for total, whole, fraction in zip(self._sums, whole_sums, fraction_sums, strict=True)
+            ]
+
+    def subtract(self, rows: Statistics) -> None:
+        self.add(rows, sign=-1)
+
+    def values(self) -> list[float]:
+        return [total / (1 << _FRACTION_BITS) for total in self._sums]

@@ -9,6 +9,7 @@ from hypref.text.rules import Token, TokenRules
 from hypref.text.token_ids import TokenIds, encode_tokens
 
 T = TypeVar("T")
+_UNKNOWN: Any = object()
 
 
 Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
@@ -37,7 +38,7 @@ class Segment:
     @property
     def size(self) -> int:
         """The characters of the hypothesis and its references."""
-        return len(self.hypothesis) + sum(map(len, self.references))
+        return len(self.hypothesis) + len("".join(self.references))
 
     @property
     def present(self) -> list[int]:
@@ -47,9 +48,9 @@ class Segment:
     def derive(self, compute: "Callable[[Segment, TokenRules], T]", rules: TokenRules) -> T:
         """`compute(self, rules)`, worked out only once."""
         key = (compute, rules)
-        if key not in self._derived:
-            self._derived[key] = compute(self, rules)
-        result: T = self._derived[key]
+        result: T = self._derived.get(key, _UNKNOWN)
+        if result is _UNKNOWN:
+            result = self._derived[key] = compute(self, rules)
         return result
 
     def remember(self, compute: "Callable[[Segment, TokenRules], T]", rules: TokenRules, result: T) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hypref
-from hypref.totals import Totals
+from hypref.scorer import Totals
 
 
 def test_the_example_in_the_package_docstring():

@@ -14,7 +14,7 @@ def scorer_for(metrics, sample="It was good", **options):
 
 def answered(scorer, hypothesis, references, answer, index=0):
     """`answer` takes a query. Without it, all are pending. `index` picks from the options' lists."""
-    attached = {key: texts[index] for key, texts in scorer.attachments.items()}
+    attached = {each.key: texts[index] for each, texts in scorer.attachments.items()}
     segment = Segment(hypothesis, references, attached)
     if answer:
         segment.answers = {query: encode(answer(query)) for query in scorer.queries(segment)}

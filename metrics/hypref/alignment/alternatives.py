@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from hypref.alignment.distance_rows import DistanceRows, Row
+from hypref.alignment.distance_rows import BitRow, DistanceRows
 from hypref.text.rules import TokenRules
 
 _MARK = re.compile(r"[{}/]")
@@ -22,8 +22,8 @@ class _Piece:
 
 @dataclass
 class _OpenGroup:
-    entry: Row
-    exits: list[tuple[Row, int]] = field(default_factory=list)  # each choice's last row and last piece
+    entry: BitRow
+    exits: list[tuple[BitRow, int]] = field(default_factory=list)  # each choice's last row and last piece
 
 
 def resolve_alternatives(hypothesis: str, reference: str, rules: TokenRules) -> str:
@@ -95,7 +95,7 @@ def _best_path(hypothesis: list[str], pieces: list[_Piece]) -> list[_Piece]:
 
 def _rows_of_choices(
     rows: DistanceRows, pieces: list[_Piece]
-) -> tuple[dict[int, list[tuple[Row, int]]], dict[int, int]]:
+) -> tuple[dict[int, list[tuple[BitRow, int]]], dict[int, int]]:
     """For each piece after a `}`, that group's exits; for each after a `/`, the group's first piece."""
     exits, openings = {}, {}
     groups: list[tuple[int, _OpenGroup]] = []

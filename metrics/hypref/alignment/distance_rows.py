@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Row(NamedTuple):
+class BitRow(NamedTuple):
     first: int
     rises: int
     falls: int
@@ -65,9 +65,9 @@ class DistanceRows:
         self._size = len(columns)
         self._all = (1 << self._size) - 1
         self._places = place_masks(columns)
-        self.start = Row(0, self._all, 0)
+        self.start = BitRow(0, self._all, 0)
 
-    def after(self, row: Row, words: Iterable[Hashable]) -> Row:
+    def after(self, row: BitRow, words: Iterable[Hashable]) -> BitRow:
         first, rises, falls = row
         places, everything = self._places, self._all
         for word in words:
@@ -78,19 +78,19 @@ class DistanceRows:
             rises = (shrank | (same_as_diagonal | grew) ^ everything) & everything
             falls = same_as_diagonal & grew & everything
             first += 1
-        return Row(first, rises, falls)
+        return BitRow(first, rises, falls)
 
-    def cells(self, row: Row) -> NDArray[np.int32]:
+    def cells(self, row: BitRow) -> NDArray[np.int32]:
         steps = np.empty(self._size + 1, dtype=np.int32)
         steps[0] = row.first
         steps[1:] = self._bits(row.rises) - self._bits(row.falls)
         return steps.cumsum(dtype=np.int32)
 
-    def lowest(self, rows: Iterable[Row]) -> Row:
+    def lowest(self, rows: Iterable[BitRow]) -> BitRow:
         """The minimum of these rows, cell by cell."""
         cells = np.minimum.reduce([self.cells(row) for row in rows])
         steps = np.diff(cells)
-        return Row(int(cells[0]), _mask(steps > 0), _mask(steps < 0))
+        return BitRow(int(cells[0]), _mask(steps > 0), _mask(steps < 0))
 
     def _bits(self, mask: int) -> NDArray[np.int8]:
         packed = np.frombuffer(mask.to_bytes(self._size // 8 + 1, "little"), dtype=np.uint8)

@@ -35,8 +35,11 @@ class LinkedOrder:
     tokens: Callable[[], Sequence[str]]  # the hypothesis's; only `moves` needs them
 
     def __post_init__(self) -> None:
-        self.permutation = permutation_of(self.links)
-        self.reordered = list(self.permutation) != sorted(self.permutation)
+        positions = [j for _, j in self.links]
+        self.reordered = positions != sorted(positions)
+        self.permutation = (
+            permutation_of(self.links) if self.reordered else tuple(range(1, len(positions) + 1))
+        )
 
     @cached_property
     def tree(self) -> Node | None:

@@ -15,7 +15,7 @@ _KEPT_BYTES = 128 << 20  # of references' vectors
 _CHARACTERS_AT_ONCE = 100_000  # whose vectors are held together
 
 
-class _Text(NamedTuple):
+class _EmbeddedTokens(NamedTuple):
     encoded: Encoded
     vectors: Any  # of length 1, a row for each token
 
@@ -52,7 +52,7 @@ class Matches:
     def __init__(self, name: str, leading_space: bool, layer: int | None = None) -> None:
         self._tokens = Tokens(name, leading_space)
         self._model = _encoder(name, self._tokens.config, layer)
-        self._kept: OrderedDict[str, _Text] = OrderedDict()
+        self._kept: OrderedDict[str, _EmbeddedTokens] = OrderedDict()
         self._kept_bytes = 0
 
     def answer(self, queries: Sequence[Query]) -> list[Answer]:
@@ -65,7 +65,7 @@ class Matches:
                     self._keep(reference, texts[reference])
         return [answers[query] for query in queries]
 
-    def _embed(self, texts: Sequence[str]) -> dict[str, _Text]:
+    def _embed(self, texts: Sequence[str]) -> dict[str, _EmbeddedTokens]:
         known = {text: self._kept[text] for text in texts if text in self._kept}
         new = [text for text in dict.fromkeys(texts) if text not in known]
         encoded = list(map(self._tokens.encode, new))
@@ -79,9 +79,11 @@ class Matches:
                 for own, at in zip(states, batch, strict=True)
             ]
 
-        return known | dict(zip(new, map(_Text, encoded, in_batches(list(map(len, rows)), run)), strict=True))
+        return known | dict(
+            zip(new, map(_EmbeddedTokens, encoded, in_batches(list(map(len, rows)), run)), strict=True)
+        )
 
-    def _keep(self, reference: str, text: _Text) -> None:
+    def _keep(self, reference: str, text: _EmbeddedTokens) -> None:
         if reference not in self._kept:
             self._kept[reference] = text
             self._kept_bytes += text.vectors.nbytes
@@ -89,7 +91,7 @@ class Matches:
         while self._kept_bytes > _KEPT_BYTES:
             self._kept_bytes -= self._kept.popitem(last=False)[1].vectors.nbytes
 
-    def _match(self, texts: Sequence[_Text]) -> Answer:
+    def _match(self, texts: Sequence[_EmbeddedTokens]) -> Answer:
         counted = [self._tokens.counted(text.encoded) for text in texts]
         pairs = []
         for reference, theirs in zip(texts[1:], counted[1:], strict=True):

@@ -19,7 +19,7 @@ _QUERIES_AT_ONCE = 32  # which bounds the pixels in memory
 _NARROWEST = 100  # the shorter side is enlarged to the model's, so a strip would take gigabytes
 
 
-class _Text(NamedTuple):
+class _TextEmbedding(NamedTuple):
     vector: Any
     tokens: int  # before any cut
 
@@ -46,7 +46,7 @@ class Clip:
         # Pillow's resizing even where torchvision is installed, so that scores do not depend on that.
         self._processor = load(CLIPImageProcessorPil, name)
         self._model = load_model(CLIPModel, name)
-        self._texts: OrderedDict[str, _Text] = OrderedDict()
+        self._texts: OrderedDict[str, _TextEmbedding] = OrderedDict()
         self._images: OrderedDict[bytes, Any] = OrderedDict()  # by content, so a changed file is seen
 
     def answer(self, queries: Sequence[Query]) -> list[Answer]:
@@ -60,7 +60,7 @@ class Clip:
             ]
         return answers
 
-    def _compare(self, texts: Sequence[_Text], image: Any) -> Answer:
+    def _compare(self, texts: Sequence[_TextEmbedding], image: Any) -> Answer:
         if isinstance(image, _UnusableImageError):
             return {"problem": str(image)}
         other = texts[1].vector if image is None else image
@@ -71,7 +71,7 @@ class Clip:
             "limit": self._limit,
         }
 
-    def _embed_texts(self, texts: Iterable[str]) -> dict[str, _Text]:
+    def _embed_texts(self, texts: Iterable[str]) -> dict[str, _TextEmbedding]:
         wanted = list(dict.fromkeys(texts))
         new = [text for text in wanted if text not in self._texts]
         sound = list(map(without_surrogates, new))
@@ -80,7 +80,7 @@ class Clip:
             [min(length, self._limit) for length in lengths],
             lambda indexes: self._text_vectors([sound[index] for index in indexes]),
         )
-        self._texts.update(zip(new, map(_Text, vectors, lengths), strict=True))
+        self._texts.update(zip(new, map(_TextEmbedding, vectors, lengths), strict=True))
         return dict(zip(wanted, _recall(self._texts, wanted), strict=True))
 
     def _text_vectors(self, texts: list[str]) -> list[Any]:

@@ -15,7 +15,7 @@ _WINDOW = 384  # tokens with the question, as SQuAD models are trained
 _LONGEST_ANSWER = 30  # tokens
 
 
-class _Window(NamedTuple):
+class _PassageWindow(NamedTuple):
     query: int
     inputs: dict[str, list[int]]
     text: slice  # the tokens that are neither the question nor marks
@@ -44,7 +44,7 @@ class Reader:
 
     def answer(self, queries: Sequence[Query]) -> list[Answer]:
         answers: list[Answer] = []
-        windows: list[_Window] = []
+        windows: list[_PassageWindow] = []
         limit = self._window // 3
         for index, query in enumerate(queries):
             question, passage = map(without_surrogates, query.texts)
@@ -64,7 +64,7 @@ class Reader:
             answers[index] = {"start": best.start, "end": best.end, "probability": best.probability}
         return answers
 
-    def _windows(self, query: int, question: str, passage: str) -> list[_Window]:
+    def _windows(self, query: int, question: str, passage: str) -> list[_PassageWindow]:
         """A passage's windows, which overlap so much that any answer is whole in one of them."""
         whole = self._tokenizer(question, passage, return_offsets_mapping=True, verbose=False)
         inside = [place for place, side in enumerate(whole.sequence_ids()) if side == 1]
@@ -76,15 +76,17 @@ class Reader:
         for start in range(first, max(first + 1, stop - overlap), room - overlap):
             end = min(start + room, stop)
             inputs = {key: [*ids[:first], *ids[start:end], *ids[stop:]] for key, ids in whole.items()}
-            windows.append(_Window(query, inputs, slice(first, first + end - start), offsets[start:end]))
+            windows.append(
+                _PassageWindow(query, inputs, slice(first, first + end - start), offsets[start:end])
+            )
         return windows
 
-    def _read(self, windows: Sequence[_Window]) -> list[_Span | None]:
+    def _read(self, windows: Sequence[_PassageWindow]) -> list[_Span | None]:
         inputs = self._tokenizer.pad([window.inputs for window in windows], return_tensors="pt")
         output = self._model(**inputs.to(self._model.device))
         return list(map(self._best_span, windows, output.start_logits.cpu(), output.end_logits.cpu()))
 
-    def _best_span(self, window: _Window, start_logits: Any, end_logits: Any) -> _Span | None:
+    def _best_span(self, window: _PassageWindow, start_logits: Any, end_logits: Any) -> _Span | None:
         starts, ends = start_logits[window.text], end_logits[window.text]
         allowed = torch.ones(len(starts), len(ends), dtype=torch.bool).triu().tril(_LONGEST_ANSWER - 1)
         logits = (starts[:, None] + ends[None, :]).masked_fill(~allowed, -torch.inf)

@@ -19,7 +19,7 @@ _DROPPED = frozenset(string.punctuation)
 _FULL_STOP = re.compile(r" ?\.")
 
 
-class _Line(NamedTuple):
+class _ContentTokens(NamedTuple):
     ids: list[int]
     read: list[tuple[int, int]]
     hidden: list[tuple[int, int]]
@@ -49,13 +49,13 @@ class Style:
             for line, score in zip(lines, rounded(scores), strict=True)
         ]
 
-    def _prepare(self, text: str) -> _Line:
+    def _prepare(self, text: str) -> _ContentTokens:
         tokenizer = self._tokenizer
         plain, origins = _without_full_stops(text)
         ids, spans, _ = encode(tokenizer, plain, add_special_tokens=False, split_special_tokens=True)
         words = [token.lstrip("Ġ▁") for token in tokenizer.convert_ids_to_tokens(ids)]
         kept = [at for at, word in enumerate(words) if word not in _DROPPED]
-        line = _Line([tokenizer.cls_token_id], [], [], max(0, len(kept) - self._room))
+        line = _ContentTokens([tokenizer.cls_token_id], [], [], max(0, len(kept) - self._room))
         for at in kept[: self._room]:
             hidden = words[at] in _HIDDEN
             line.ids.append(tokenizer.pad_token_id if hidden else ids[at])

@@ -5,14 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.inference.queries import Query
 from hypref.metrics.wording import MeanWording, Wording
-from hypref.metrics.wording import signed_change as signed_change
 from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize as parse_tokenize
@@ -54,6 +53,25 @@ class Setup:
     def words_for(self, tokenize: str | None) -> TokenRules:
         """Token rules for a metric whose own words end at white space, if the script has any."""
         return self.rules_for(tokenize or ("auto" if self.unspaced else "none"))
+
+
+class Attachment(NamedTuple):
+    """A further text that a metric needs for each segment, and what whoever reads its file must know."""
+
+    key: str  # of its option, and of its text in `Segment.attached`
+    # `scores` may be missing for some systems. `tokens` are those that `logprobs` are of.
+    holds: Literal["text", "scores", "logprobs", "tokens", "questions", "images"] = "text"
+    per_system: bool = False  # it was made for one system's output, so an edit makes it stale
+
+    @property
+    def metric(self) -> str:
+        """The name of the metric that has this option."""
+        return self.key.split(".")[-2]
+
+    @property
+    def stale_key(self) -> str:
+        """The key that `Segment.attached` has if the line has been edited since this text was made."""
+        return f"{self.key.rpartition('.')[0]}.stale"
 
 
 OwnScore = TypeVar("OwnScore", bound=Score)
@@ -98,9 +116,6 @@ class Metric(ABC, Generic[OwnScore, Detail]):
         self.signature = self._sign(setup.rules)
         self.other_tokens = ""  # the tokeniser whose tokens it counts in place of its own words
         self._notices: list[str] = []
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.wording, name)
 
     @cached_property
     def wording(self) -> Wording[Any, Any, Any]:
@@ -154,10 +169,10 @@ class Metric(ABC, Generic[OwnScore, Detail]):
         """What models must answer for this segment. They follow from its texts, not from other answers."""
         return ()
 
-    def attachments(self) -> Mapping[str, object]:
-        """Further texts that the metric needs for each segment, by their key in `Segment.attached`.
+    def attachments(self) -> Mapping[Attachment, object]:
+        """The further texts that the metric needs, each with its option's value.
 
-        A value is that of the option: a path in settings, a list with a text for each segment in Python.
+        That is a path in settings, and a list with a text for each segment in Python.
         """
         return {}
 

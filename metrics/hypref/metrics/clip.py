@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hypref.inference.queries import Answer, Query, Task
-from hypref.metrics.base import Setup
+from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
@@ -83,8 +83,12 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     def _unset(self) -> list[str]:
         return [key for key, value in self._given.items() if value is None]
 
-    def attachments(self) -> Mapping[str, object]:
-        return {key: value for key, value in self._given.items() if value is not None}
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {
+            Attachment(key, "images" if key == IMAGES else "text"): value
+            for key, value in self._given.items()
+            if value is not None
+        }
 
     def queries(self, segment: Segment) -> list[Query]:
         if self._lack(segment):

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from hypref.metrics.base import Metric, Score, Setup, Statistics
+from hypref.metrics.base import Attachment, Metric, Score, Setup, Statistics
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
@@ -21,7 +21,7 @@ class ImportedScore(Score):
     stale: bool
 
 
-class Imported(Metric[ImportedScore, None]):
+class ImportedMetric(Metric[ImportedScore, None]):
     """Scores from a file. The columns: 1, whether there is a score, the score, and whether it is stale."""
 
     needs_reference = False
@@ -31,18 +31,18 @@ class Imported(Metric[ImportedScore, None]):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._key = f"imported.{self.name}"
+        self._scores = Attachment(f"imported.{self.name}.file", "scores", per_system=True)
         self.signature = f"{self.name}|imported:{self.file}|hypref:{__version__}"
 
-    def attachments(self) -> Mapping[str, object]:
-        return {f"{self._key}.file": self.file}
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {self._scores: self.file}
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.zeros((len(segments), self.width))
         for row, segment in zip(rows, segments, strict=True):
             row[0] = 1
-            if written := segment.attached.get(f"{self._key}.file"):
-                row[1:] = 1, float(written), bool(segment.attached.get(f"{self._key}.stale"))
+            if written := segment.attached.get(self._scores.key):
+                row[1:] = 1, float(written), bool(segment.attached.get(self._scores.stale_key))
         return rows
 
     def corpus_score(self, totals: Sequence[float]) -> ImportedScore:
@@ -61,15 +61,15 @@ class Imported(Metric[ImportedScore, None]):
 
 def imported_metric(
     name: str, file: str | None = None, label: str | None = None, higher_is_better: bool = True
-) -> type[Imported]:
+) -> type[ImportedMetric]:
     """The metric class for `[imported.NAME]`, since a name and a direction are looked up there."""
     if file is None:
         raise OptionError(f"imported.{name} needs `file`")
     own = {"name": name, "label": label or name, "file": file, "higher_is_better": higher_is_better}
-    return type(Imported.__name__, (Imported,), own)
+    return type(ImportedMetric.__name__, (ImportedMetric,), own)
 
 
-class ImportedWording(MeanWording[Imported, ImportedScore, None], of=Imported):
+class ImportedWording(MeanWording[ImportedMetric, ImportedScore, None], of=ImportedMetric):
     def describe(self, score: ImportedScore, detail: None) -> str:
         if score.score is None:
             return "no score was imported for this line"

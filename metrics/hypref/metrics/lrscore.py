@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Attachment, Metric, Score, Setup, Statistics, parse_tokenize
 from hypref.metrics.bleu import Bleu, brevity_penalty
 from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
@@ -57,7 +57,7 @@ class _AlignmentError(ValueError):
     """A word alignment cannot be used; the message says why."""
 
 
-class _Judged(NamedTuple):
+class _Reordering(NamedTuple):
     reordering: float
     reference: int
     here: tuple[int, ...]
@@ -114,10 +114,10 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
         self.signature = self._sign(self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
 
-    def attachments(self) -> Mapping[str, object]:
-        return self._given
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {Attachment(key, per_system=key == _HYPOTHESIS): texts for key, texts in self._given.items()}
 
-    def _judge(self, segment: Segment) -> _Judged:
+    def _judge(self, segment: Segment) -> _Reordering:
         points = self._points(_HYPOTHESIS, segment.attached.get(_HYPOTHESIS), segment.hypothesis)
         hypothesis, references = segment.tokens(self.rules)
         given = segment.attached.get(_REFERENCE)
@@ -135,7 +135,7 @@ class LrMetric(Metric[LrScore, SourceOrder]):
                 here, there = _source_ranks(points, size), _source_ranks(others, size)
                 reordering = self._likeness(here, there) * brevity_penalty(len(hypothesis), len(reference))
                 blank = bool((hypothesis and not points) or (reference and not others))
-                judged.append(_Judged(reordering, index, here, there, points, blank))
+                judged.append(_Reordering(reordering, index, here, there, points, blank))
         if not judged or len(texts) > len(segment.references):
             raise _AlignmentError(f"{_REFERENCE} does not have its alignments in the order of the references")
         return max(judged, key=lambda candidate: candidate.reordering)

@@ -105,7 +105,10 @@ class OrderMetric(Metric[Any, WordOrder]):
         return None, ()
 
     def _best(self, segment: Segment) -> _Best:
-        return max(map(self._judge, segment.derive(self._linker, self.rules)), key=itemgetter(0))
+        return self._best_of(segment.derive(self._linker, self.rules))
+
+    def _best_of(self, orders: Sequence[LinkedOrder]) -> _Best:
+        return max(map(self._judge, orders), key=itemgetter(0)) if len(orders) > 1 else self._judge(orders[0])
 
     def _judge(self, order: LinkedOrder) -> _Best:
         linked = len(order.links)
@@ -121,7 +124,7 @@ class OrderMetric(Metric[Any, WordOrder]):
         for segment in segments:
             orders = segment.derive(self._linker, self.rules)
             weight = sum([order.reference_length for order in orders]) // len(orders)
-            combined, score, order = max(map(self._judge, orders), key=itemgetter(0))
+            combined, score, order = self._best_of(orders)
             rows.append((weight, weight * score, weight * combined, order.reordered))
         return np.array(rows, dtype=np.float64)
 

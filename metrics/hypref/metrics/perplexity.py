@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from hypref.inference.queries import Answer, Query, Task
-from hypref.metrics.base import Setup
+from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
@@ -25,7 +25,8 @@ from hypref.text.logprobs import (
 from hypref.text.pieces import spans_of, whole_words
 from hypref.validation import text
 
-LOGPROBS, TOKENS, STALE = "perplexity.logprobs", "perplexity.tokens", "perplexity.stale"
+_LOGPROBS = Attachment("perplexity.logprobs", "logprobs", per_system=True)
+_TOKENS = Attachment("perplexity.tokens", "tokens")
 
 _ENGLISH_MODEL = "HuggingFaceTB/SmolLM2-135M"
 _MULTILINGUAL_MODEL = "Qwen/Qwen3-0.6B-Base"
@@ -96,10 +97,10 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
     ) -> None:
         self._base = base
         self._ignores_logprobs = model is not None and logprobs is not None
-        self._given: dict[str, Lines] = {}
+        self._given: dict[Attachment, Lines] = {}
         if model is None and logprobs is not None:
             self.model = ""
-            self._given = {LOGPROBS: logprobs} if tokens is None else {LOGPROBS: logprobs, TOKENS: tokens}
+            self._given = {_LOGPROBS: logprobs} if tokens is None else {_LOGPROBS: logprobs, _TOKENS: tokens}
             super().__init__(setup, "source:logprobs", f"base:{base}")
         else:
             self.model = model or (_ENGLISH_MODEL if setup.language in ("en", "") else _MULTILINGUAL_MODEL)
@@ -107,7 +108,7 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
             super().__init__(setup, f"model:{self.model}", "end:no", window)
         self._task = Task("perplexity.Losses", self.model, (("window", _WINDOW),))
 
-    def attachments(self) -> Mapping[str, object]:
+    def attachments(self) -> Mapping[Attachment, object]:
         return self._given
 
     def queries(self, segment: Segment) -> Sequence[Query]:
@@ -120,11 +121,11 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
             losses = answers[0]["losses"] if answers else []
         else:
             try:
-                losses = read_losses(segment.attached.get(LOGPROBS, ""), self._base)
+                losses = read_losses(segment.attached.get(_LOGPROBS.key, ""), self._base)
             except LogprobError:
                 return None
-            tokens = segment.attached.get(TOKENS)
-            stale = bool(segment.attached.get(STALE))
+            tokens = segment.attached.get(_TOKENS.key)
+            stale = bool(segment.attached.get(_LOGPROBS.stale_key))
             misfit = bool(tokens and fitting_tokens(tokens, len(losses)) is None)
         loss = math.fsum(losses)
         return (loss / len(losses), loss, len(losses), stale, misfit) if losses else None
@@ -148,11 +149,11 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
 
     def _given_detail(self, segment: Segment) -> TokenLosses:
         try:
-            losses = tuple(read_losses(segment.attached.get(LOGPROBS, ""), self._base))
+            losses = tuple(read_losses(segment.attached.get(_LOGPROBS.key, ""), self._base))
         except LogprobError as error:
             return TokenLosses(problem=str(error))
-        given = segment.attached.get(TOKENS)
-        unedited = "" if segment.attached.get(STALE) else segment.hypothesis
+        given = segment.attached.get(_TOKENS.key)
+        unedited = "" if segment.attached.get(_LOGPROBS.stale_key) else segment.hypothesis
         tokens = fitting_tokens(given or unedited, len(losses))
         if not tokens:
             counts = f"{plural(len((given or '').split()), 'token')} given for {plural(len(losses), 'value')}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hypref.inference.queries import Answer, Query, Task
-from hypref.metrics.base import Setup
+from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
@@ -111,8 +111,8 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
             setup, f"model:{self.model}", f"abstain:{'yes' if abstain else 'no'}", f"match:{match}"
         )
 
-    def attachments(self) -> Mapping[str, object]:
-        return {} if self.given is None else {QUESTIONS: self.given}
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {} if self.given is None else {Attachment(QUESTIONS, "questions"): self.given}
 
     def queries(self, segment: Segment) -> list[Query]:
         """A query for each question and text, apart so that the references' answers outlast edits."""

@@ -77,7 +77,8 @@ def permutation_tree(permutation: Sequence[int]) -> Node | None:
         nodes.append(Node("leaf", position, position + 1, value))
         while starts:
             start = starts[-1]
-            low, high = min(start.low, current.low), max(start.high, current.high)
+            low = start.low if start.low < current.low else current.low  # far quicker than `min`
+            high = start.high if start.high > current.high else current.high
             if low < unread_below or high > unread_above:
                 break  # a value in this range is still to come
             starts.pop()

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.metrics.base import Statistics
-from hypref.scorer import Scorer
-from hypref.totals import Totals
+from hypref.scorer import Scorer, Totals
 
 _CELLS_AT_ONCE = 1 << 21  # 16 MB of draws, whatever the size of the corpus
 _TAIL = 40  # one resample in this many lies beyond each end of a 95% interval

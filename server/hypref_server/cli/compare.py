@@ -82,7 +82,7 @@ def _system_json(system: System) -> Json:
         "reading": reading_report(evaluation.sides),
         "corpus": {
             name: system.estimates[name]._asdict()
-            | {"label": metric.figure_label, "signature": scores[name].signature}
+            | {"label": metric.wording.figure_label, "signature": scores[name].signature}
             for name, metric in evaluation.scorer.metrics.items()
         },
         "differing_lines": system.differing,

@@ -14,7 +14,7 @@ from hypref_server.analysis.correlation.opening import Request, open_judgements
 from hypref_server.analysis.correlation.scoring import column_scores, score_outputs, scorer_for_outputs
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.cli.flags import format_option, input_options, resampling_options
-from hypref_server.cli.terminal import ask_models, follow, print_json, print_notices
+from hypref_server.cli.terminal import ask_models, print_json, print_notices, run_with_progress
 from hypref_server.errors import InputError
 from hypref_server.views.agreement_text import agreement_json, agreement_text
 
@@ -82,5 +82,5 @@ def _score(judgements: Judgements, scorer: Scorer) -> MetricScores:
     def steps() -> Iterator[float]:
         found.append((yield from score_outputs(judgements, scorer, ask_models)))
 
-    follow(steps())
+    run_with_progress(steps())
     return found[0]

@@ -18,7 +18,7 @@ _LOOK_SECONDS = 0.2
 
 
 def model_steps(evaluation: Evaluation, area: range) -> Iterator[Report]:
-    """Until no segment of `area` waits. Their rows must have been made."""
+    """Asks the models until no segment of `area` waits. Their rows must have been made."""
     while questions := evaluation.next_queries(area, _BATCH_SECONDS):
         answers: dict[Query, str] = {}
         yield from _ask(questions.queries, answers, 1 - evaluation.unanswered / len(evaluation.rows))
@@ -27,7 +27,7 @@ def model_steps(evaluation: Evaluation, area: range) -> Iterator[Report]:
 
 
 def answer_steps(queries: Iterable[Query], answers: dict[Query, str]) -> Iterator[Report]:
-    """Fills `answers`."""
+    """Puts the answers to these queries into `answers`, from the cache or else from the models."""
     missing: dict[Task, list[Query]] = defaultdict(list)
     distinct = dict.fromkeys(queries)
     for query in distinct:

@@ -36,7 +36,7 @@ def score(lines: bool, jobs: int | None, output: str, **inputs: Any) -> None:
 
 @contextmanager
 def _tuned_process() -> Iterator[None]:
-    """Start-up is half the time that a test set takes, so this comes before the imports."""
+    """Tunes numpy and the garbage collector before the imports, which take half of a usual run."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
     thresholds = gc.get_threshold()

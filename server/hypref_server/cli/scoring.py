@@ -1,60 +1,79 @@
-"""The work of `hypref score`: plain files stream, and all else goes through the editor's engine."""
+"""What `hypref score` prints. Plain files are streamed to the scorer; others go through the engine."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from io import StringIO
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+import click
 
 from hypref.metrics.base import Score
-from hypref.results import plain_scores
+from hypref.scorer import Scorer
+from hypref.text.excerpts import plural
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, choose_pair, flag_overrides, open_pair
+from hypref_server.analysis.streaming.jobs import WriteLine
 from hypref_server.analysis.streaming.plain_file import NotPlainError
-from hypref_server.analysis.streaming.plain_pair import PlainPair, open_plain_pair
-from hypref_server.analysis.streaming.run import Run
-from hypref_server.cli.score_output import Results, line_writer, print_results
-from hypref_server.cli.terminal import follow, settle
+from hypref_server.analysis.streaming.plain_pair import PlainPair
+from hypref_server.cli.terminal import print_json, print_notices, run_with_progress, settle
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import load_settings
-from hypref_server.views.report import corpus_report, reading_report, unscored_report
+from hypref_server.views.report import (
+    Json,
+    corpus_report,
+    line_report,
+    scored_lines,
+    scores_report,
+    status_rows,
+)
+from hypref_server.views.safe_text import printable
 
 _KEPT_IN_MEMORY = 1 << 24  # of the lines' scores, which are printed after the corpus's are known
+
+_Scores = Mapping[str, Score]
+
+
+class _Results(NamedTuple):
+    """All that `hypref score` prints."""
+
+    report: Json
+    scorer: Scorer
+    scores: _Scores
+    lines: Iterable[str] | None  # from `_line_writer`, in pieces of any size
 
 
 def print_scores(inputs: Inputs, lines: bool, output: str, jobs: int | None) -> None:
     if plain := _open_plain(inputs):
-        _stream(*plain, lines, output, jobs)
+        _stream(plain, lines, output, jobs)
     else:
         _evaluate(inputs, lines, output)
 
 
-def _open_plain(inputs: Inputs) -> tuple[Pair, PlainPair] | None:
-    """Says nothing of what is wrong: the engine meets the same fault, and words all refusals."""
+def _open_plain(inputs: Inputs) -> PlainPair | None:
+    """The pair, if it can be streamed. Else the engine meets the same problem, and words all refusals."""
     named = list(map(Path, filter(None, (inputs.hypothesis, *inputs.references, inputs.source))))
     with suppress(InputError, NotPlainError, OSError):
         if STANDARD_INPUT not in named and all(path.is_file() for path in named):
             disk = Disk()
             settings = load_settings(absolute(inputs.hypothesis).parent, disk, flag_overrides(inputs))
-            pair = choose_pair(inputs, settings, disk, strict=True)
-            return pair, open_plain_pair(pair, settings)
+            return PlainPair(choose_pair(inputs, settings, disk, strict=True), settings)
     return None
 
 
-def _stream(pair: Pair, plain: PlainPair, lines: bool, output: str, jobs: int | None) -> None:
-    write_line = line_writer(output, plain.files[0].line_ends + 1) if lines else None
-    run = Run(plain)
+def _stream(plain: PlainPair, lines: bool, output: str, jobs: int | None) -> None:
+    write_line = _line_writer(output, plain.files[0].line_ends + 1) if lines else None
     with _spool() if lines else StringIO() as kept:
-        follow(run.steps(jobs, write_line, kept.write))
-        scores = run.corpus_scores()
-        report = unscored_report(pair, run.notices())
-        report |= {"segments": plain.count, "complete": True, "corpus": plain_scores(scores)}
-        report |= {"reading": reading_report(plain.heads), "doubtful": run.slipped}
+        run_with_progress(plain.score(jobs, write_line, kept.write))
+        scores = plain.corpus_scores()
+        report = scores_report(
+            plain.pair, plain.heads, plain.count, scores, plain.notices(), bool(plain.slips)
+        )
         kept.seek(0)
         texts = iter(partial(kept.read, 1 << 20), "")
-        print_results(Results(report, plain.scorer, scores, texts if lines else None), output)
+        _print_results(_Results(report, plain.scorer, scores, texts if lines else None), output)
 
 
 def _spool() -> IO[str]:
@@ -69,16 +88,85 @@ def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:
     if problem := evaluation.pairing_problem():
         raise InputError(problem)
     settle(evaluation)
-    scores, hypothesis = evaluation.corpus_scores(), evaluation.sides.hypothesis
+    scorer, texts = evaluation.scorer, None
+    if lines:
+        write_line = _line_writer(output, len(evaluation.sides.hypothesis.document.lines))
+        scored = zip(scored_lines(evaluation), evaluation.rows, strict=False)
+        texts = (write_line(scorer, *line) for line, row in scored if row or output != "text")
+    _print_results(
+        _Results(corpus_report(pair, evaluation), scorer, evaluation.corpus_scores(), texts), output
+    )
 
-    def texts() -> Iterator[str]:
-        write_line = line_writer(output, len(hypothesis.document.lines))
-        unpaired = {name: Score(None, score.signature) for name, score in scores.items()}
-        for index, row in enumerate(evaluation.rows[: evaluation.matching.count]):
-            if row or output != "text":
-                own = evaluation.maker.line_scores(row) if row else unpaired
-                line = hypothesis.segments.place(index, 0).line + 1
-                yield write_line(evaluation.scorer, index + 1, line, hypothesis.segments.id(index), own)
 
-    report = corpus_report(pair, evaluation)
-    print_results(Results(report, evaluation.scorer, scores, texts() if lines else None), output)
+def _line_writer(output: str, last_line: int) -> WriteLine:
+    """The function that writes a line's scores in this format. It can be sent to another process."""
+    if output == "text":
+        return partial(_text_line, len(str(last_line)))
+    return _json_line if output == "json" else _tsv_line
+
+
+def _print_results(results: _Results, output: str) -> None:
+    report, scorer, _, lines = results
+    print_notices(report["notices"])
+    if output == "json" and lines is None:
+        print_json(report)
+    elif output == "json":
+        _print(json.dumps(report, allow_nan=False).removesuffix("}") + ', "lines": [', lines, "]}\n")
+    elif output == "tsv" and lines is None:
+        _print("", map(_tsv_row, _corpus_table(report)), "")
+    elif output == "tsv":
+        names = [name if key == "score" else f"{name}_{key}" for name, key in _columns(scorer)]
+        _print(_tsv_row(["segment", "line", "id", *names]), lines, "")
+    else:
+        _print("", lines, "" if lines is None else "\n")
+        click.echo("\n".join(_corpus_text(results)))
+
+
+def _print(opening: str, pieces: Iterable[str] | None, closing: str) -> None:
+    for text in (opening,), pieces or (), (closing,):
+        for piece in text:
+            click.echo(piece, nl=False)
+
+
+def _corpus_text(results: _Results) -> Iterator[str]:
+    report = results.report
+    own, references = report["hypothesis"], report["references"]
+    names = "its own references" if references == [own] else ", ".join(references)
+    yield printable(f"{own}{f' against {names}' if names else ''}: {plural(report['segments'], 'segment')}")
+    for line in report["reading"]["summary"]:
+        yield click.style(printable(line), dim=True)
+    rows = status_rows(results.scorer, results.scores, None)
+    width = max(len(row["brief"]) for row in rows)
+    for row in rows:
+        yield f"{click.style(row['brief'].ljust(width), bold=True)}  {row['detail']}"
+    yield ""
+    for row in rows:
+        yield click.style(row["signature"], dim=True)
+
+
+def _corpus_table(report: Json) -> Iterator[list[object]]:
+    yield ["metric", "score", "combined", "signature"]
+    for name, score in report["corpus"].items():
+        yield [name, score["score"], score.get("combined"), score["signature"]]
+
+
+def _text_line(width: int, scorer: Scorer, segment: int, line: int, id: str | None, scores: _Scores) -> str:
+    summaries = (metric.wording.summary(scores[name]) for name, metric in scorer.metrics.items())
+    return f"{line:>{width}}  {' · '.join(summaries)}\n"
+
+
+def _json_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: _Scores) -> str:
+    return ", " * (segment > 1) + json.dumps(line_report(segment, line, id, scores), allow_nan=False)
+
+
+def _tsv_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: _Scores) -> str:
+    cells = (getattr(scores[name], key, None) for name, key in _columns(scorer))
+    return _tsv_row([segment, line, id, *cells])
+
+
+def _columns(scorer: Scorer) -> list[tuple[str, str]]:
+    return [(name, key) for name, metric in scorer.metrics.items() for key in metric.headline_fields]
+
+
+def _tsv_row(cells: Iterable[object]) -> str:
+    return "\t".join("" if cell is None else str(cell) for cell in cells) + "\n"

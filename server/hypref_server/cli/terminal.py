@@ -20,16 +20,16 @@ _QUIET_SECONDS = 1.0
 
 
 def settle(evaluation: "Evaluation") -> None:
-    """Until every score is final, those of models too."""
+    """Works on an evaluation until every score is final, those of models too."""
 
     def steps() -> Iterator[float]:
         while not evaluation.work.run(TERMINAL_SECONDS):
             yield evaluation.progress
 
-    follow(steps())
+    run_with_progress(steps())
     if evaluation.unanswered:
         settle_segments(evaluation, range(len(evaluation.rows)))
-        follow(steps())
+        run_with_progress(steps())
 
 
 def settle_segments(evaluation: "Evaluation", area: range) -> None:
@@ -37,23 +37,23 @@ def settle_segments(evaluation: "Evaluation", area: range) -> None:
     if evaluation.unanswered:
         from hypref_server.cli.model_work import model_steps
 
-        _follow_named(model_steps(evaluation, area))
+        _run_named(model_steps(evaluation, area))
 
 
 def ask_models(queries: Iterable["Query"]) -> dict["Query", str]:
     from hypref_server.cli.model_work import answer_steps
 
     answers: dict[Query, str] = {}
-    _follow_named(answer_steps(queries, answers))
+    _run_named(answer_steps(queries, answers))
     return answers
 
 
-def follow(steps: Iterator[float]) -> None:
-    """Runs work that yields the share done. With a progress bar, if it takes a while and someone watches."""
-    _follow_named(("Scoring", share) for share in steps)
+def run_with_progress(steps: Iterator[float]) -> None:
+    """Runs work that yields the share done, with a progress bar if it is slow and someone watches."""
+    _run_named(("Scoring", share) for share in steps)
 
 
-def _follow_named(steps: Iterator[tuple[str, float]]) -> None:
+def _run_named(steps: Iterator[tuple[str, float]]) -> None:
     quiet_until, said = time.monotonic() + _QUIET_SECONDS, set()
     for words, share in steps:
         if time.monotonic() > quiet_until and sys.stderr.isatty():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref.metrics.base import Attachment
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural, quote
 from hypref_server.engine.attachments.fairseq_scores import read_fairseq_scores
@@ -20,9 +21,6 @@ from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.settings.loading import FAIRSEQ
 
-LOGPROBS, _TOKENS = "perplexity.logprobs", "perplexity.tokens"
-_ALIGNMENT = "lrscore.hypothesis-alignment"
-
 
 class _Where(NamedTuple):
     id: str | None
@@ -33,23 +31,24 @@ class _Where(NamedTuple):
 _Source = Callable[[_Where], Iterable[tuple[str, str]]]
 
 
-def is_made_for_one_system(key: str) -> bool:
-    return key in (LOGPROBS, _ALIGNMENT) or key.startswith("imported.")
-
-
 def borrows_scores(system: Sides, baseline: Sides, metric: str) -> bool:
     """Whether two systems read this metric from one file, which can be right for only one of them."""
-    key = {"perplexity": LOGPROBS, "lrscore": _ALIGNMENT}.get(metric, f"imported.{metric}.file")
-    own, other = (sides.attachments.get(key) for sides in (system, baseline))
+    own, other = (
+        {side.path for each, side in sides.attachments.items() if each.per_system and each.metric == metric}
+        for sides in (system, baseline)
+    )
     is_itself = (system.hypothesis.path, system.system) == (baseline.hypothesis.path, baseline.system)
-    return bool(own and other and own.path == other.path and not is_itself)
+    return bool(own & other) and not is_itself
 
 
 class Attachments:
     def __init__(self, sides: Sides, scorer: Scorer, encoding: str | None) -> None:
         self._encoding = encoding
         self._sides = sides
-        self._in_fairseq = scorer.attachments.get(LOGPROBS) == FAIRSEQ
+        given = scorer.attachments.items()
+        self._in_fairseq = next(
+            (each for each, name in given if (each.holds, name) == ("logprobs", FAIRSEQ)), None
+        )
         self._read()
 
     def of(self, index: int, place: int) -> tuple[tuple[str, str], ...]:
@@ -73,23 +72,25 @@ class Attachments:
 
     def _read(self) -> None:
         self._problems: list[str] = []
-        self._sources = [self._from_folder(key, path) for key, path in self._sides.image_folders.items()]
+        self._sources = [
+            self._from_folder(each.key, path) for each, path in self._sides.image_folders.items()
+        ]
         if self._in_fairseq:
-            self._sources.append(self._from_fairseq())
-        for key, side in self._sides.attachments.items():
+            self._sources.append(self._from_fairseq(self._in_fairseq))
+        for attachment, side in self._sides.attachments.items():
             try:
-                self._sources.append(self._from_file(key, side))
+                self._sources.append(self._from_file(attachment, side))
             except InputError as error:
                 self._problems.append(f"{error} That file is left out.")
 
-    def _from_file(self, key: str, side: Side) -> _Source:
-        lines = side.segments.texts
-        if key == "qa.questions":
+    def _from_file(self, attachment: Attachment, side: Side) -> _Source:
+        key, lines = attachment.key, side.segments.texts
+        if attachment.holds == "questions":
             return self._from_questions(key, side)
-        if key.startswith("imported."):
-            return self._from_numbers(key, side)
-        if key in (LOGPROBS, _TOKENS, _ALIGNMENT):
-            return self._made_for_the_hypothesis(key, side, list(lines), None)
+        if attachment.holds == "scores":
+            return self._from_numbers(attachment, side)
+        if attachment.per_system or attachment.holds == "tokens":
+            return self._made_for_the_hypothesis(attachment, side, list(lines), None)
         wanted = self._sides.primary_side.segments.texts
         if len(lines) < written_length(wanted) or written_length(lines) > len(wanted):
             counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
@@ -97,7 +98,7 @@ class Attachments:
 
         def line(where: _Where) -> Iterator[tuple[str, str]]:
             text = "".join(lines[where.position : where.position + 1])
-            is_path = key.endswith(".images") and text.strip()
+            is_path = attachment.holds == "images" and text.strip()
             yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
 
         return line
@@ -115,11 +116,11 @@ class Attachments:
             return lambda where: [(key, "")]
         return lambda where: [(key, folder.find(where.id, where.position + 1))]
 
-    def _from_numbers(self, key: str, side: Side) -> _Source:
+    def _from_numbers(self, attachment: Attachment, side: Side) -> _Source:
         from hypref_server.engine.attachments.numbers import read_numbers
 
         name = self._sides.name(side)
-        values, ids = read_numbers(side.segments.texts, name, key.split(".")[1])
+        values, ids = read_numbers(side.segments.texts, name, attachment.metric)
         named = list(filter(None, ids or ()))
         if named and self._sides.hypothesis.segments.ids is not None:
             if repeated := [each for each, count in Counter(named).items() if count > 1]:
@@ -127,11 +128,11 @@ class Attachments:
             own = set(self._sides.hypothesis.segments.ids)
             if _are_off_by_one(set(named), own):
                 raise InputError(f"{name} and the hypothesis number their segments from different starts.")
-            return self._made_for_the_hypothesis(key, side, values, ids)
+            return self._made_for_the_hypothesis(attachment, side, values, ids)
         # Other names may be a system's, the same in each row.
         if all(map(str.isdecimal, named)) and named != sorted(named, key=int):
             raise InputError(f"{name} has its rows out of order, and the hypothesis has no ids.")
-        return self._made_for_the_hypothesis(key, side, values, None)
+        return self._made_for_the_hypothesis(attachment, side, values, None)
 
     def _from_questions(self, key: str, side: Side) -> _Source:
         from hypref_server.engine.attachments.questions import read_questions
@@ -154,8 +155,9 @@ class Attachments:
         ]
 
     def _made_for_the_hypothesis(
-        self, key: str, side: Side, values: list[str], ids: list[str] | None
+        self, attachment: Attachment, side: Side, values: list[str], ids: list[str] | None
     ) -> _Source:
+        key = attachment.key
         by_id = dict(zip(ids, values, strict=True)) if ids else None
         # By what it says and not by its date: to touch, copy or save a file again is not to score again.
         said = sorted(by_id.items()) if by_id else [each.split() for each in values[: written_length(values)]]
@@ -175,22 +177,23 @@ class Attachments:
                 yield key, by_id.get(where.id or "", "")
             else:
                 yield key, "" if place is None else "".join(values[place : place + 1])
-            if key != _TOKENS and originals.is_edited(place, where.text):
-                yield f"{key.rpartition('.')[0]}.stale", "yes"
+            if attachment.per_system and originals.is_edited(place, where.text):
+                yield attachment.stale_key, "yes"
 
         return source
 
-    def _from_fairseq(self) -> _Source:
+    def _from_fairseq(self, logprobs: Attachment) -> _Source:
         scores = read_fairseq_scores(self._sides.hypothesis.document.lines)
         originals = self._originals(
             str([values for values, _ in scores.values()]), lambda: self._sides.hypothesis.segments
         )
         originals.keep()
+        keys = logprobs.key, f"{logprobs.metric}.tokens"
 
         def source(where: _Where) -> Iterator[tuple[str, str]]:
-            yield from zip((LOGPROBS, _TOKENS), scores.get(where.id or "", ("", "")), strict=True)
+            yield from zip(keys, scores.get(where.id or "", ("", "")), strict=True)
             if originals.is_edited(originals.place(where.id, where.position), where.text):
-                yield "perplexity.stale", "yes"
+                yield logprobs.stale_key, "yes"
 
         return source
 

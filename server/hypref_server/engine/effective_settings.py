@@ -1,4 +1,4 @@
-"""The choices that follow from a pair's formats and texts."""
+"""The scorer and the checks' settings for a pair: the user's, with what its formats and texts imply."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -49,15 +49,17 @@ def _options(sides: Sides, settings: Settings) -> Options:
     if "metrics" not in settings.given:
         wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
         options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
-    if "perplexity" in options.metrics and sides.hypothesis.reading.traits.token_logprobs:
+    if sides.hypothesis.reading.traits.token_logprobs:
         options = _with_own_logprobs(options, sides)
     return options if sides.references else replace(options, metrics=options.without_reference())
 
 
 def _with_own_logprobs(options: Options, sides: Sides) -> Options:
-    own = options.by_metric.get("perplexity", {})
-    if "model" in own or not any(line.startswith("P-") for line in sides.hypothesis.document.lines):
-        return options
-    parse = OPTION_PARSERS["perplexity"]
-    defaults = parse("perplexity", {"logprobs": FAIRSEQ, "base": 2})
-    return replace(options, by_metric={**options.by_metric, "perplexity": defaults | dict(own)})
+    """Points the metrics that can read log-probabilities at those in the hypothesis's own file."""
+    by_metric = dict(options.by_metric)
+    for name in options.metrics:
+        own = by_metric.get(name, {})
+        wanted = options.metric_class(name).reads_logprobs and "model" not in own
+        if wanted and any(line.startswith("P-") for line in sides.hypothesis.document.lines):
+            by_metric[name] = OPTION_PARSERS[name](name, {"logprobs": FAIRSEQ, "base": 2}) | dict(own)
+    return replace(options, by_metric=by_metric)

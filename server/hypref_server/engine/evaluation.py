@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
-from hypref.totals import Totals
+from hypref.scorer import Totals
 from hypref_server.checks.base import Check, Context, FileFinding, Finding
 from hypref_server.checks.file_check import RankingCheck
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks

@@ -1,13 +1,20 @@
-"""The reasons for a segment's scores. Those of long lines are remembered from one request to the next."""
+"""The reasons for a segment's scores, and the word that stands for a word on the other side."""
 
 from functools import cache, lru_cache, partial
+from itertools import groupby
 
+from hypref.alignment.links import link_words
+from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
+from hypref.segment import Segment
+from hypref.text.rules import Token, token_at
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Texts, segment_of
 
 
 class Reasons:
+    """A segment's alignment, explanation and tokens, each worked out when first asked for."""
+
     def __init__(self, scorer: Scorer, texts: Texts) -> None:
         self.segment = segment = segment_of(texts)
         # Not cached properties: in Python 3.11 those share one lock, which a long line's thread would hold.
@@ -26,6 +33,7 @@ class Reasons:
 
 
 def reasons_for(evaluation: Evaluation, texts: Texts) -> Reasons:
+    """The `Reasons` for these texts. Those of long lines are remembered between requests."""
     if not texts.is_long:
         return Reasons(evaluation.scorer, texts)
     corpus = evaluation.reference_edits if evaluation.scorer.needs_corpus else 0
@@ -35,3 +43,63 @@ def reasons_for(evaluation: Evaluation, texts: Texts) -> Reasons:
 @lru_cache(maxsize=2)
 def _remembered(scorer: Scorer, texts: Texts, _corpus: int) -> Reasons:
     return Reasons(scorer, texts)
+
+
+Stretch = tuple[int, int]
+
+
+def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
+    """Each run of adjacent edits, as token indexes on each side: a phrase reads better than words."""
+    groups = groupby(alignment.edits, key=lambda edit: edit.kind == "match")
+    return [
+        (
+            range(edits[0].hypothesis.start, edits[-1].hypothesis.stop),
+            range(edits[0].reference.start, edits[-1].reference.stop),
+        )
+        for edits in (list(group) for matches, group in groups if not matches)
+    ]
+
+
+def counterpart(
+    scorer: Scorer, hypothesis: str, reference: str, offset: int, from_reference: bool
+) -> Stretch:
+    """The span on the other side that stands for the word at `offset`.
+
+    It is the same word, even if it has moved; else the word that replaces it; else where it would stand.
+    """
+    segment = Segment(hypothesis, [reference])
+    alignment = scorer.wer.explain(segment)
+    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
+    runs = [(edit.kind, edit.hypothesis, edit.reference) for edit in alignment.edits]
+    if from_reference:
+        own, other, runs = other, own, [(kind, there, here) for kind, here, there in runs]
+    index = token_at(own, offset)
+    if index is None:
+        return 0, 0
+    kind, here, there = next(run for run in runs if index in run[1])
+    if kind != "match":
+        # A frequent word is often linked by chance, so a substitution says more about it.
+        linked = _linked(scorer, segment, offset, from_reference, only_unique=kind == "substitution")
+        if linked:
+            return linked.start, linked.end
+    if there:
+        token = other[there[here.index(index)]]
+        return token.start, token.end
+    place = other[there.start - 1].end if there.start else 0
+    return place, place
+
+
+def _linked(
+    scorer: Scorer, segment: Segment, offset: int, from_reference: bool, only_unique: bool
+) -> Token | None:
+    tokens = segment.placed_tokens(scorer.setup.rules, 0)
+    words = [[token.text.lower() for token in side] for side in tokens]
+    own, other = (1, 0) if from_reference else (0, 1)
+    index = token_at(tokens[own], offset)
+    links = {link[own]: link[other] for link in link_words(*words)}
+    if index is None or index not in links:
+        return None
+    in_run = links.get(index - 1) == links[index] - 1 or links.get(index + 1) == links[index] + 1
+    if only_unique and not in_run and any(side.count(words[own][index]) > 1 for side in words):
+        return None
+    return tokens[other][links[index]]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref.metrics.base import Attachment
 from hypref.text.excerpts import quote
 from hypref_server.engine.join import can_join
 from hypref_server.engine.join_keys import join_keys, line_order
@@ -38,10 +39,10 @@ class Plan:
     documents: Mapping[Path, Document]
     formats: Mapping[Path, str]
     options: ReadOptions
-    attachments: Mapping[str, Path]
+    attachments: Mapping[Attachment, Path]
     source_problem: str | None
     left_out: tuple[str, ...]
-    image_folders: Mapping[str, tuple[Path, Stamp | None]]
+    image_folders: Mapping[Attachment, tuple[Path, Stamp | None]]
 
 
 class _File(NamedTuple):
@@ -72,12 +73,12 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
         pair, source_problem = replace(pair, source=None), str(error)
     left_out = []
     attachments = {key: _beside(path, pair.hypothesis) for key, path in settings.attachments.items()}
-    folders = {key: path for key, path in attachments.items() if key.endswith(".images") and path.is_dir()}
+    folders = {key: path for key, path in attachments.items() if key.holds == "images" and path.is_dir()}
     for key in [key for key in attachments if key not in folders]:
         try:
             documents[attachments[key]] = load(attachments[key])
         except InputError as error:
-            if not key.startswith("imported."):  # which need not have been made for every system
+            if key.holds != "scores":  # which need not have been made for every system
                 raise
             left_out.append(f"{error} Those scores are left out.")
     attachments = {key: path for key, path in attachments.items() if path in documents}

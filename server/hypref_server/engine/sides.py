@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hypref.metrics.base import Attachment
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading
 from hypref_server.formats.segments import Segments
@@ -31,14 +32,14 @@ class Sides:
     references: tuple[Side, ...]
     source: Side | None
     source_problem: str | None = None  # scores do not need the source, so they go on without it
-    attachments: Mapping[str, Side] = field(default_factory=dict)  # further files that a metric reads
+    attachments: Mapping[Attachment, Side] = field(default_factory=dict)
     profile: str = "translation"
     system: str | None = None  # of the hypothesis's file, if one was chosen
     plan: object = None  # what they were read by
     shapes: tuple[int, ...] = ()  # of the readings, at that time
     peers: tuple[Side, ...] = ()
     source_is_output: bool = False  # see `Pair`
-    image_folders: Mapping[str, Path] = field(default_factory=dict)  # attachments that are folders
+    image_folders: Mapping[Attachment, Path] = field(default_factory=dict)  # attachments that are folders
     left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
     remarks: tuple[str, ...] = ()  # on how the files were read
 

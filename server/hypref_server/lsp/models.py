@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from pygls.lsp.server import LanguageServer
 
-from hypref.inference.extra import MissingExtraError
 from hypref.inference.queries import ModelError, Query
+from hypref.inference.running import MissingExtraError
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.engine.pending_queries import QueryBatch

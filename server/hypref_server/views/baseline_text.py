@@ -12,7 +12,8 @@ from hypref_server.engine.rows import Row, RowMaker
 def line_changes(scorer: Scorer, before: Mapping[str, Score], now: Mapping[str, Score]) -> dict[str, str]:
     """For each headline metric, what to write after its figure: ` (+3.2)`, or nothing."""
     changes = {
-        metric.name: metric.line_change(before[metric.name], now[metric.name]) for metric in scorer.headline
+        metric.name: metric.wording.line_change(before[metric.name], now[metric.name])
+        for metric in scorer.headline
     }
     return {name: f" ({change})" if change else "" for name, change in changes.items()}
 
@@ -59,5 +60,5 @@ def _compared(maker: RowMaker, row: Row, baseline: Row) -> str:
     changes = line_changes(maker.scorer, maker.line_scores(baseline), now)
     arrow = "▼ " if row.edits > baseline.edits else "▲ " if row.edits < baseline.edits else ""
     return arrow + " ".join(
-        metric.brief(now[metric.name]) + changes[metric.name] for metric in maker.scorer.headline
+        metric.wording.brief(now[metric.name]) + changes[metric.name] for metric in maker.scorer.headline
     )

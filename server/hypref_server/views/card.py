@@ -10,10 +10,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from hypref.metrics.base import Score
-from hypref.metrics.order import WordOrder
 from hypref.metrics.wer import Alignment
-from hypref.results import Explanation
-from hypref.scorer import Scorer
+from hypref.scorer import Explanation, Scorer
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref_server.annotations.review import Placed
@@ -166,13 +164,13 @@ def build_card(
         lines.append(_word_line(scorer, explanation, word))
     lines += _metric_lines(scorer, explanation, alignment, names)
 
-    orders = (detail for detail in explanation.details.values() if isinstance(detail, WordOrder))
+    orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
     order = next((order for order in orders if order.tree), None)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
-    images = (path for key, path in texts.attached if key.endswith(".images") and path)
-    image = None if evaluation.settings.model_refusal else next(images, None)
+    images = (segment.attached.get(each.key) for each in scorer.attachments if each.holds == "images")
+    image = None if evaluation.settings.model_refusal else next(filter(None, images), None)
     return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word, image)
 
 
@@ -205,14 +203,14 @@ def _headline(scorer: Scorer, explanation: Explanation, baseline: Mapping[str, S
         score = explanation.scores[metric.name]
         if number:
             yield Span(" · ")
-        yield Span(metric.brief(score), "strong")
-        yield Span(changes[metric.name] + metric.basis(score))
+        yield Span(metric.wording.brief(score), "strong")
+        yield Span(changes[metric.name] + metric.wording.basis(score))
 
 
 def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> Line:
     spans: list[Span] = []
     for metric in scorer.headline:
-        if said := metric.describe_word(explanation.details[metric.name], word.start):
+        if said := metric.wording.describe_word(explanation.details[metric.name], word.start):
             spans += [Span(f"{' · ' if spans else ''}{metric.label}: {said}")]
     return Line(
         "Word", [Span(quote(explanation.hypothesis[word.start : word.end], 24), "strong"), Span(" "), *spans]
@@ -235,5 +233,5 @@ def _metric_lines(
             if names and (own := getattr(detail, "reference", against)) not in (against, None):
                 against = own
                 spans.append(Span(f"against {names[against]}: "))
-            spans.append(Span(each.describe(explanation.scores[each.name], detail)))
+            spans.append(Span(each.wording.describe(explanation.scores[each.name], detail)))
         yield Line(metric.label, spans)

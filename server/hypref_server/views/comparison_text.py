@@ -6,7 +6,7 @@ from typing import NamedTuple
 import click
 
 from hypref.metrics import AnyMetric
-from hypref.metrics.base import signed_change
+from hypref.metrics.wording import signed_change
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Estimate, Resampling
 from hypref.text.excerpts import plural
 from hypref_server.analysis.comparison.comparing import SIGNIFICANCE, System, short_names
@@ -26,12 +26,12 @@ class Written(NamedTuple):
 def write_estimate(metric: AnyMetric, estimate: Estimate) -> Written:
     def signed(change: float | None) -> str:
         # With more digits where needed, so that a small difference does not read as none.
-        digits = range(metric.digits, metric.digits + 4)
-        return "–" if change is None else signed_change(0, change, metric.scale, digits) or "0"
+        digits = range(metric.wording.digits, metric.wording.digits + 4)
+        return "–" if change is None else signed_change(0, change, metric.wording.scale, digits) or "0"
 
     return Written(
-        metric.write_figure(estimate.score),
-        " to ".join(map(metric.write_figure, estimate.interval or ())),
+        metric.wording.write_figure(estimate.score),
+        " to ".join(map(metric.wording.write_figure, estimate.interval or ())),
         signed(estimate.delta),
         " to ".join(map(signed, estimate.delta_interval or ())),
         _write_p_value(estimate.p_value),
@@ -106,7 +106,7 @@ def _score_table(systems: Sequence[System]) -> Iterator[str]:
             written = write_estimate(metric, system.estimates[name])
             own = [printable(system.name), written.score, written.interval]
             if system is systems[0]:
-                rows.append([metric.figure_label, *own, "", "", "baseline"])
+                rows.append([metric.wording.figure_label, *own, "", "", "baseline"])
             else:
                 outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
                 shared = write_basis(metric, system.estimates[name], systems[0].evaluation.matching.count)

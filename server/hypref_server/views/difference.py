@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import shorten
-from hypref_server.engine.counterparts import differing_runs
+from hypref_server.engine.explaining import differing_runs
 
 
 class Change(NamedTuple):

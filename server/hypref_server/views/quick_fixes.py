@@ -9,8 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hypref.alignment.order import Move
 from hypref.metrics import AnyMetric
-from hypref.metrics.base import Score
-from hypref.metrics.order import OrderMetric, WordOrder
+from hypref.metrics.order import WordOrder
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
@@ -18,7 +17,7 @@ from hypref.text.excerpts import quote
 from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
-from hypref_server.engine.counterparts import differing_runs, word_alignment, word_metric
+from hypref_server.engine.explaining import differing_runs
 from hypref_server.files.stretch import edited_stretch
 
 
@@ -52,7 +51,7 @@ def wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) 
 
 def equivalents(scorer: Scorer, segment: Segment, start: int, end: int) -> Iterator[tuple[str, str]]:
     """The reference's words and the hypothesis's, for each short difference that touches `start..end`."""
-    alignment = word_alignment(scorer, segment)
+    alignment = scorer.wer.explain(segment)
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
     pointed = [index for index, token in enumerate(own) if token.start <= start <= token.end]
     runs = [run for run in differing_runs(alignment) if _touches(own, run[0], start, end)][:_MOST_RUNS]
@@ -198,20 +197,20 @@ _LONG_LINE = 4000
 
 
 def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
-    metrics = [word_metric(scorer)] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
+    metrics = [scorer.wer] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
     fixes: dict[str, Fix] = {}
     for fix in _fixes(scorer, metrics, segment, start, end):
         if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
             fixes.setdefault(fix.text, fix)
     fixes.pop(segment.hypothesis, None)
-    before = _scores(metrics, segment) if fixes else []
+    before = [metric.score_segment(segment) for metric in metrics] if fixes else []
     offers = []
     for fix in fixes.values():
         # Not its attachments: alignments and imported scores are those of the old text.
-        after = _scores(metrics, Segment(fix.text, segment.references, peers=segment.peers))
+        fixed = Segment(fix.text, segment.references, peers=segment.peers)
         changes = [
-            (metric.label, metric.line_change(*scores))
-            for metric, *scores in zip(metrics, before, after, strict=True)
+            (metric.label, metric.wording.line_change(score, metric.score_segment(fixed)))
+            for metric, score in zip(metrics, before, strict=True)
         ]
         effect = ", ".join(f"{label} {change}" for label, change in changes if change)
         offers.append(fix._replace(title=f"{fix.title} ({effect or 'no change in score'})"))
@@ -221,15 +220,10 @@ def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[
 def _fixes(
     scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
 ) -> Iterator[Fix]:
-    if order_metric := next((metric for metric in metrics if isinstance(metric, OrderMetric)), None):
-        order: WordOrder = order_metric.explain(segment)
-        yield from move_fixes(segment, order, start, end)
-    yield from wording_fixes(segment, word_alignment(scorer, segment), start, end)
+    if order_metric := next((metric for metric in scorer.order_metrics if metric in metrics), None):
+        yield from move_fixes(segment, order_metric.explain(segment), start, end)
+    yield from wording_fixes(segment, scorer.wer.explain(segment), start, end)
 
 
 def _tags(text: str) -> list[str]:
     return re.findall(INLINE_TAG, text)
-
-
-def _scores(metrics: Sequence[AnyMetric], segment: Segment) -> list[Score]:
-    return [metric.line_score(metric.statistics([segment])[0].tolist(), segment) for metric in metrics]

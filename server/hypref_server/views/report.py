@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hypref.metrics.base import Score
-from hypref.results import plain_scores
-from hypref.scorer import Scorer
+from hypref.scorer import Scorer, plain_scores
 from hypref.text.excerpts import in_words
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
@@ -118,40 +118,48 @@ def unscored_report(pair: Pair, notices: list[str]) -> Json:
     }
 
 
-def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
-    sides, unscored = evaluation.sides, unscored_report(pair, evaluation.notices())
+def scores_report(
+    pair: Pair, sides: Sides, segments: int, scores: Mapping[str, Score], notices: list[str], doubtful: bool
+) -> Json:
+    """The report of a pair whose scores are complete and final, however they were worked out."""
+    unscored = unscored_report(pair, notices)
     return unscored | {
         "references": [str(path) for path in sides.reference_paths()],
         "source": str(sides.source.path) if sides.source else unscored["source"],
-        "segments": evaluation.matching.count,
+        "segments": segments,
         "reading": reading_report(sides),
-        "complete": evaluation.complete,
-        "doubtful": evaluation.doubtful,
-        "corpus": plain_scores(evaluation.corpus_scores()),
-        "pending": _pending(evaluation),
+        "complete": True,
+        "doubtful": doubtful,
+        "corpus": plain_scores(scores),
     }
 
 
-def _pending(evaluation: Evaluation) -> list[str]:
-    scores = evaluation.corpus_scores().items()
-    return [name for name, score in scores if not evaluation.settled or getattr(score, "pending", False)]
+def corpus_report(pair: Pair, evaluation: Evaluation) -> Json:
+    """The report of an evaluation as it stands, with the metrics that are still pending."""
+    scores, count = evaluation.corpus_scores(), evaluation.matching.count
+    report = scores_report(pair, evaluation.sides, count, scores, evaluation.notices(), evaluation.doubtful)
+    pending = [name for name in scores if not evaluation.settled or getattr(scores[name], "pending", False)]
+    return report | {"complete": evaluation.complete, "pending": pending}
 
 
-def line_reports(evaluation: Evaluation) -> Iterator[Json]:
-    """Of the text as it is at this call, however late the items are drawn."""
+def scored_lines(evaluation: Evaluation) -> Iterator[tuple[int, int, str | None, Mapping[str, Score]]]:
+    """Each segment's number, line, id and scores, as they are at this call, however late they are drawn."""
     segments = evaluation.sides.hypothesis.segments
     rows = evaluation.rows[: evaluation.matching.count]
     places = [(segments.place(index, 0).line + 1, segments.id(index)) for index in range(len(rows))]
     unpaired = {name: Score(None, score.signature) for name, score in evaluation.corpus_scores().items()}
     return (
-        {
-            "segment": number,
-            "line": line,
-            "id": segment_id,
-            "scores": plain_scores(evaluation.maker.line_scores(row) if row else unpaired),
-        }
-        for number, (row, (line, segment_id)) in enumerate(zip(rows, places, strict=True), start=1)
+        (number, *place, evaluation.maker.line_scores(row) if row else unpaired)
+        for number, (row, place) in enumerate(zip(rows, places, strict=True), start=1)
     )
+
+
+def line_report(segment: int, line: int, id: str | None, scores: Mapping[str, Score]) -> Json:
+    return {"segment": segment, "line": line, "id": id, "scores": plain_scores(scores)}
+
+
+def line_reports(evaluation: Evaluation) -> Iterator[Json]:
+    return starmap(line_report, scored_lines(evaluation))
 
 
 def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
@@ -208,9 +216,9 @@ def status_rows(
 ) -> list[Json]:
     return [
         {
-            "brief": metric.corpus_brief(scores[name]),
-            "change": metric.corpus_change(earlier[name], scores[name]) if earlier else "",
-            "detail": metric.corpus_describe(scores[name]),
+            "brief": metric.wording.corpus_brief(scores[name]),
+            "change": metric.wording.corpus_change(earlier[name], scores[name]) if earlier else "",
+            "detail": metric.wording.corpus_describe(scores[name]),
             "signature": scores[name].signature,
             "headline": metric in scorer.headline,
         }

@@ -7,9 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.engine.counterparts import counterpart
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.explaining import counterpart, reasons_for
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.metrics.base import Score, signed_change
-from hypref.metrics.bleu import BleuScore
+from hypref.metrics.base import Score
+from hypref.metrics.wording import signed_change
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.checks.base import Finding
@@ -162,10 +162,10 @@ def _length(sizes: _Sizes) -> Iterator[Cause]:
 
 
 def _brevity_penalty(sizes: _Sizes, baseline: Scored, system: Scored) -> Iterator[Cause]:
-    before, now = baseline.corpus.get("bleu"), system.corpus.get("bleu")
-    if isinstance(before, BleuScore) and isinstance(now, BleuScore):
-        was, penalty = before.brevity_penalty, now.brevity_penalty
-        if f"{was:.3f}" != f"{penalty:.3f}":
+    for name, metric in system.scorer.metrics.items():
+        was = metric.length_penalty(baseline.corpus[name]) if name in baseline.corpus else None
+        penalty = metric.length_penalty(system.corpus[name])
+        if was is not None and penalty is not None and f"{was:.3f}" != f"{penalty:.3f}":
             segments = _ranked(sizes, (sizes.system - sizes.baseline) * (1 if penalty > was else -1))
             yield Cause("Brevity penalty", f"{penalty:.3f}, baseline {was:.3f}", was, penalty, segments)
 
@@ -205,8 +205,9 @@ def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Sco
     said, figures = [plural(len(lines), "line")], []
     for metric in [metric for metric in system.headline if metric.name in shared][:_METRICS_BY_LENGTH]:
         was, figure = shared[metric.name]
-        change = signed_change(was, figure, metric.scale, [metric.digits])
-        said.append(f"{metric.figure_label} {metric.write_figure(figure)}{f' ({change})' if change else ''}")
+        change = signed_change(was, figure, metric.wording.scale, [metric.wording.digits])
+        written = metric.wording.write_figure(figure) + f" ({change})" * bool(change)
+        said.append(f"{metric.wording.figure_label} {written}")
         figures.append((was, figure))
     losses = np.array([line.loss for line in lines])
     losses *= 1 if losses.sum() >= 0 else -1

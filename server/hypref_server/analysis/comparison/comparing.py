@@ -26,7 +26,7 @@ from hypref_server.analysis.comparison.causes import (
 )
 from hypref_server.analysis.comparison.word_causes import word_causes
 from hypref_server.analysis.comparison.words import WordCutter
-from hypref_server.engine.attaching import LOGPROBS, borrows_scores, is_made_for_one_system
+from hypref_server.engine.attaching import borrows_scores
 from hypref_server.engine.evaluation import Evaluation, baseline_index, reference_order
 from hypref_server.engine.rows import Row
 from hypref_server.steps import Steps, finish, in_batches
@@ -123,26 +123,21 @@ def _partly_compared(systems: Sequence[System]) -> Iterator[str]:
                 yield (
                     f"{system.name} is compared by {metric.label} on the {found.segments} of {count} "
                     "segments that both have a score for, where the baseline has "
-                    f"{metric.write_figure(found.baseline_score)}."
+                    f"{metric.wording.write_figure(found.baseline_score)}."
                 )
 
 
 def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
     first, *others = evaluations
-    for key, side in first.sides.attachments.items():
-        paths = [own.path for each in others if (own := each.sides.attachments.get(key))]
-        if is_made_for_one_system(key) and side.path in paths:
+    for attachment, side in first.sides.attachments.items():
+        paths = [own.path for each in others if (own := each.sides.attachments.get(attachment))]
+        if attachment.per_system and side.path in paths:
             yield (
-                f"All systems get their {key} from {side.path.name}, which can be right for only one, "
-                "so they are not compared by it. Put {file} or {stem} in its name."
+                f"All systems get their {attachment.key} from {side.path.name}, which can be right for "
+                "only one, so they are not compared by it. Put {file} or {stem} in its name."
             )
-    if others and "perplexity" in first.scorer.metrics:
-        signatures = {each.corpus_scores()["perplexity"].signature for each in evaluations}
-        if len(signatures) > 1 or LOGPROBS in first.scorer.attachments:
-            yield (
-                "These perplexities come from different models, or from each system's own log-probabilities. "
-                "They compare only if the tokeniser and the data are the same. Set perplexity.model."
-            )
+    for name, metric in first.scorer.metrics.items() if others else ():
+        yield from metric.comparison_notices([each.corpus_scores()[name] for each in evaluations])
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:

@@ -176,10 +176,10 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
         options = replace(
             options, metrics=tuple(n for n in options.metrics if n not in unused) or _CHALLENGERS
         )
-    for key in settings.attachments if scores else ():
-        if key.removeprefix("imported.").partition(".")[0] in options.metrics:
+    for attachment in settings.attachments if scores else ():
+        if attachment.metric in options.metrics:
             raise InputError(
-                f"{key} goes with a hypothesis file, and {table.name} holds its own texts. "
+                f"{attachment.key} goes with a hypothesis file, and {table.name} holds its own texts. "
                 "Name the judged files after it, or give the scores a column and name that in -m."
             )
     unread = {"-s": inputs.source, "--input-format": inputs.input_format}

@@ -49,8 +49,7 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     answers = (
         ask(q for texts in distinct for q in scorer.queries(segment(texts))) if scorer.needs_models else {}
     )
-    for own in rivals.values() if scorer.needs_corpus else ():
-        scorer.learn(scorer.lessons(segment(complete(own[0]))), 1)
+    scorer.update_corpus(segment(complete(own[0])) for own in rivals.values())
 
     def figures(scores: Mapping[str, Score]) -> list[float | None]:
         return [metric.figure(scores[name]) for name, metric in scorer.metrics.items()]
@@ -70,7 +69,7 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     whole = scorer.corpus_scores(totals)
     return MetricScores(
         [
-            Contender(name, m.figure_label, whole[name].signature, m.higher_is_better)
+            Contender(name, m.wording.figure_label, whole[name].signature, m.higher_is_better)
             for name, m in scorer.metrics.items()
         ],
         lines[order],

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hypref.metrics.base import Attachment
 from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.comparison.comparing import short_names
 from hypref_server.analysis.correlation import columns
@@ -15,7 +16,6 @@ from hypref_server.analysis.correlation.table import Table, Wanted
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.mqm import penalty, segment_penalty
 from hypref_server.annotations.review import Review, read_review
-from hypref_server.engine.attaching import is_made_for_one_system
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError
@@ -213,7 +213,7 @@ def _judge(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
         text = faulted[0] if faulted else now if now in versions else next(iter(versions))
         if text != now:
             corrected += 1
-            output.texts = _as_it_was(output.texts, text)
+            output.texts = _as_it_was(output.texts, text, review.evaluation.scorer.attachments)
         output.add_scores(-segment_penalty(versions[text]), {})
     orphans = sum(placed.state == "orphaned" for placed in review.placed())
     notices = {
@@ -225,12 +225,12 @@ def _judge(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
     return [notice for notice, holds in notices.items() if holds]
 
 
-def _as_it_was(texts: Texts, hypothesis: str) -> Texts:
+def _as_it_was(texts: Texts, hypothesis: str, attachments: Iterable[Attachment]) -> Texts:
     """An imported score is of an earlier text only if it is stale; else it is of the correction."""
     attached = dict(texts.attached)
-    for key in list(filter(is_made_for_one_system, attached)):
-        if not key.endswith(".stale") and not attached.pop(f"{key.rpartition('.')[0]}.stale", None):
-            attached[key] = ""
+    for each in attachments:
+        if each.per_system and each.key in attached and not attached.pop(each.stale_key, None):
+            attached[each.key] = ""
     return texts._replace(hypothesis=hypothesis, attached=tuple(attached.items()))
 
 

@@ -1,61 +1,122 @@
-"""Shares chunks among processes."""
+"""Scores chunks of lines, in several processes if that pays. No chunk needs anything from another."""
 
 import gc
 import os
 import signal
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from threading import Thread
+from typing import NamedTuple
 
-from hypref.metrics.base import Setup
+from hypref.metrics.base import Score, Setup, Statistics
 from hypref.options import Options
 from hypref.scorer import Scorer
+from hypref.segment import Segment
 from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
-from hypref_server.analysis.streaming.chunks import Chunk, ChunkScorer, Scored, WriteLine
+from hypref_server.analysis.streaming.plain_file import ByteRange
+from hypref_server.checks.likeness import Likeness, measure_likeness
+from hypref_server.engine.census import Census, take_census
 
 _SECONDS_A_JOB = 1.0  # the least work that repays starting a process
 _MOST_JOBS = 61  # on Windows
 
-_worker: ChunkScorer  # in a process of the pool
+# From the scorer, a segment's number, its line's, its id and its scores, to what is printed for it.
+WriteLine = Callable[[Scorer, int, int, str | None, Mapping[str, Score]], str]
 
 
-def score_chunks(worker: ChunkScorer, chunks: Sequence[Chunk], jobs: int | None) -> Iterator[Scored]:
-    """In their order. Without `jobs`, as many cores join in as the time taken so far shows will pay."""
+class Chunk(NamedTuple):
+    """Some lines of a pair, from the index `start` on, by their places on the disk."""
+
+    start: int
+    hypothesis: ByteRange
+    references: list[ByteRange]  # with the lines around them that a slip could match
+    margin: int  # how many of those stand before
+
+
+class ScoredChunk(NamedTuple):
+    """All that is kept of a chunk once it is scored."""
+
+    lines: slice
+    statistics: Statistics
+    likeness: list[Likeness]  # for each reference, if slips are sought
+    text: str  # from `write_line`
+    census: Census
+
+
+class ChunkScorer(NamedTuple):
+    """Reads chunks and feeds them to a scorer."""
+
+    scorer: Scorer
+    seeks_slips: bool
+    write_line: WriteLine | None
+
+    def read(self, chunk: Chunk) -> tuple[list[Segment], list[list[str]]]:
+        """A chunk's segments, and the lines of each reference with those around them."""
+        hypotheses, nearby = chunk.hypothesis.read(), [stretch.read() for stretch in chunk.references]
+        own = slice(chunk.margin, chunk.margin + len(hypotheses))
+        references = map(self.scorer.resolve, hypotheses, zip(*(lines[own] for lines in nearby), strict=True))
+        return list(map(Segment, hypotheses, references)), nearby
+
+    def score(self, chunk: Chunk) -> ScoredChunk:
+        segments, nearby = self.read(chunk)
+        hypotheses = [segment.hypothesis for segment in segments]
+        statistics = self.scorer.statistics(segments)
+        likeness = [measure_likeness(hypotheses, lines, chunk.margin) for lines in nearby if self.seeks_slips]
+        lines = slice(chunk.start, chunk.start + len(segments))
+        census = take_census((segment.hypothesis, segment.references) for segment in segments)
+        return ScoredChunk(
+            lines, statistics, likeness, self._write(chunk.start, segments, statistics), census
+        )
+
+    def _write(self, start: int, segments: list[Segment], statistics: Statistics) -> str:
+        if self.write_line is None:
+            return ""
+        lines = enumerate(map(self.scorer.line_scores, statistics.tolist(), segments), start + 1)
+        return "".join(self.write_line(self.scorer, number, number, None, scores) for number, scores in lines)
+
+
+_chunk_scorer: ChunkScorer  # in a process of the pool
+
+
+def score_chunks(
+    chunk_scorer: ChunkScorer, chunks: Sequence[Chunk], jobs: int | None
+) -> Iterator[ScoredChunk]:
+    """Scores the chunks, in order. Without `jobs`, as many cores join in as the time so far justifies."""
     left = deque(chunks)
-    if worker.scorer.needs_corpus:  # what it has learnt is in this process
+    if chunk_scorer.scorer.needs_corpus:  # what it has learnt is in this process
         jobs = 1
     while left and jobs is None:
         started = time.process_time()
-        yield worker.score(left.popleft())
+        yield chunk_scorer.score(left.popleft())
         paying = min(_cores(), int((time.process_time() - started) * len(left) / _SECONDS_A_JOB))
         # The first chunk is slow: modules load, and every word is new.
         jobs = paying if paying > 1 and len(left) < len(chunks) - 1 else None
     if (jobs := min(jobs or 1, len(left), _MOST_JOBS)) > 1:
-        yield from _in_processes(worker, left, jobs)
-    yield from map(worker.score, left)
+        yield from _in_processes(chunk_scorer, left, jobs)
+    yield from map(chunk_scorer.score, left)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_processes(worker: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterator[Scored]:
-    """Takes each chunk off `left` once it is scored. Where processes cannot be had, the rest stay there."""
+def _in_processes(chunk_scorer: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterator[ScoredChunk]:
+    """Scores chunks in a pool, taking each off `left`. If no pool can be had, the rest stay there."""
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    setup = worker.scorer.setup
+    setup = chunk_scorer.scorer.setup
     setup = replace(setup, rules=replace(setup.rules))  # without its cached functions, which do not pickle
-    arguments = worker.scorer.options, setup, worker.seeks_slips, worker.write_line
+    arguments = chunk_scorer.scorer.options, setup, chunk_scorer.seeks_slips, chunk_scorer.write_line
     # Spawning is all that Windows has, and the only safe way on macOS, so it is used everywhere.
     with (
         suppress(OSError, NotImplementedError, BrokenExecutor),
         _safe_path(),
-        ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, arguments) as pool,
+        ProcessPoolExecutor(jobs, get_context("spawn"), _start_process, arguments) as pool,
     ):
         futures = (pool.submit(_score, chunk) for chunk in list(left))
         running = deque(islice(futures, 2 * jobs))  # no more, or results would pile up
@@ -68,7 +129,7 @@ def _in_processes(worker: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterato
 
 @contextmanager
 def _safe_path() -> Iterator[None]:
-    """A process starts as `python -c`, which would import a user's own signal.py from the current folder."""
+    """Keeps new processes, which start as `python -c`, from importing a user's own signal.py."""
     before = os.environ.get("PYTHONSAFEPATH", "")
     os.environ["PYTHONSAFEPATH"] = "1"
     try:
@@ -77,12 +138,12 @@ def _safe_path() -> Iterator[None]:
         os.environ["PYTHONSAFEPATH"] = before
 
 
-def _start_worker(options: Options, setup: Setup, seeks_slips: bool, write_line: WriteLine | None) -> None:
-    global _worker
+def _start_process(options: Options, setup: Setup, seeks_slips: bool, write_line: WriteLine | None) -> None:
+    global _chunk_scorer
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)
-    _worker = ChunkScorer(Scorer(options, setup), seeks_slips, write_line)
+    _chunk_scorer = ChunkScorer(Scorer(options, setup), seeks_slips, write_line)
 
 
 def _end_with_parent() -> None:
@@ -93,5 +154,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _score(chunk: Chunk) -> Scored:
-    return _worker.score(chunk)
+def _score(chunk: Chunk) -> ScoredChunk:
+    return _chunk_scorer.score(chunk)

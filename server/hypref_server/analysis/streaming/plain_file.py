@@ -1,10 +1,11 @@
 """A file of lines that stays on the disk, and from which any stretch of lines can be read."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +15,15 @@ from hypref_server.errors import InputError
 from hypref_server.files.reading import LARGEST_FILE, is_plain_utf8
 
 _BLOCK_BYTES = 1 << 20
+_BLOCK_LINES = 512
 
 
 class NotPlainError(Exception):
     """The input needs the engine, which reads it in another way or says what is wrong with it."""
 
 
-class Stretch(NamedTuple):
-    """Whole lines, by their bytes. Small enough to send to another process."""
+class ByteRange(NamedTuple):
+    """Some whole lines of a file, by their bytes. Small enough to send to another process."""
 
     path: Path
     start: int
@@ -44,6 +46,8 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class PlainFile:
+    """A file of plain lines in UTF-8, and where each begins."""
+
     path: Path
     bounds: NDArray[np.uint32]  # the byte at which each line starts, and the end of the last
     line_ends: int
@@ -53,8 +57,25 @@ class PlainFile:
     def count(self) -> int:
         return len(self.bounds) - 1
 
-    def stretch(self, start: int, stop: int) -> Stretch:
-        return Stretch(self.path, int(self.bounds[start]), int(self.bounds[stop]), stop - start)
+    def stretch(self, start: int, stop: int) -> ByteRange:
+        return ByteRange(self.path, int(self.bounds[start]), int(self.bounds[stop]), stop - start)
+
+
+class FileLines(Sequence[str]):
+    """A file's lines by number, read again when they are needed. Only the latest blocks are kept."""
+
+    def __init__(self, file: PlainFile) -> None:
+        self._file = file
+        self._block = lru_cache(maxsize=4)(self._read)
+
+    def __len__(self) -> int:
+        return self._file.count
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._block(index // _BLOCK_LINES)[index % _BLOCK_LINES]
+
+    def _read(self, block: int) -> list[str]:
+        return self._file.stretch(block * _BLOCK_LINES, min(len(self), (block + 1) * _BLOCK_LINES)).read()
 
 
 def scan(path: Path, encoding: str | None) -> PlainFile:
@@ -91,7 +112,7 @@ def _scan(path: Path, file: BinaryIO, encoding: str | None) -> PlainFile:
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    """Of whole lines, unless one is too long to be a segment."""
+    """A file's bytes in blocks of whole lines, unless one is too long to be a segment."""
     while block := file.read(_BLOCK_BYTES):
         yield block + file.readline(LONGEST_SEGMENT + 1)
 
@@ -102,7 +123,7 @@ def _written(block: bytes, bounds: list[int]) -> int:
 
 
 def _lines(data: bytes) -> list[str]:
-    """The segments that the `lines` format finds."""
+    """The segments that the `lines` format would find in these bytes."""
     text = data.decode()
     lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
     if not lines[-1]:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from hypref.inference.extra import require_models_extra
 from hypref.inference.queries import ModelError, Query, Task, failure
+from hypref.inference.running import require_models_extra
 from hypref.version import __version__
 from hypref_server.engine.model_worker.process import Activity, WorkerProcess
 from hypref_server.files.cache import shared_cache

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hypref.metrics import METRICS
+from hypref.metrics.base import Attachment
 from hypref.options import merge
 from hypref.scorer import Scorer, choose_setup
 from hypref.validation import OptionError
@@ -65,7 +66,7 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
         settings = _showing(settings, settings.options.imported)  # to name such a file is to ask for it
     unlisted = tuple(name for name in settings.checks.limited if name not in settings.options.metrics)
     settings = _showing(settings, unlisted)
-    attachments = {key: located(key, name) for key, name in _attachments(settings).items()}
+    attachments = {each: located(each.key, name) for each, name in _attachments(settings).items()}
     # An editor passes on a folder's thresholds, trusted or not.
     chosen = _chooses_models(merge(own), flagged) or _scorer(settings, unlisted).needs_models
     refusal = _UNTRUSTED if chosen and not overrides.trusts_files else None
@@ -100,13 +101,13 @@ def _fault(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | Non
     return None
 
 
-def _attachments(settings: Settings) -> dict[str, str]:
+def _attachments(settings: Settings) -> dict[Attachment, str]:
     scorer = _scorer(settings, settings.options.metrics)
-    for key, name in scorer.attachments.items():
+    for each, name in scorer.attachments.items():
         if not isinstance(name, str):
-            raise InputError(f"{settings.path or 'Settings'}: {key} must name a file.")
+            raise InputError(f"{settings.path or 'Settings'}: {each.key} must name a file.")
     named = scorer.attachments.items()
-    return {key: str(name) for key, name in named if (key, name) != ("perplexity.logprobs", FAIRSEQ)}
+    return {each: str(name) for each, name in named if (each.holds, name) != ("logprobs", FAIRSEQ)}
 
 
 def find_settings(folder: Path, disk: Disk) -> Path | None:

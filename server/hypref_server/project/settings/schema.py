@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hypref.metrics import METRICS
+from hypref.metrics.base import Attachment
 from hypref.options import OPTION_PARSERS, Options, build_options
 from hypref.validation import (
     OptionError,
@@ -54,7 +55,7 @@ class Settings:
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of JSON records, or column headers
     profile: str | None = None
     missing_ids: str | None = None
-    attachments: Mapping[str, Path] = field(default_factory=dict)  # see `Metric.attachments`
+    attachments: Mapping[Attachment, Path] = field(default_factory=dict)
     given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
     rater: str | None = None  # whose name new annotations carry

@@ -52,7 +52,7 @@ def render_report(
     for metric in baseline.scorer.headline:
         column = metrics.index(metric)
         figures = [_defined(system["lines"], column) for system in data["systems"]]
-        for panel, histogram in zip(panels, histograms(figures, metric.unit), strict=False):
+        for panel, histogram in zip(panels, histograms(figures, metric.wording.unit), strict=False):
             panel.plots.append((metric, column, histogram))
     style, script = _asset("report.css"), _asset("report.js")
     sides = baseline.sides
@@ -104,9 +104,9 @@ def _table_data(systems: Sequence[System], reviews: Sequence[ReviewNotes]) -> Js
         "language": _language(baseline),
         "metrics": [
             {
-                "label": m.figure_label,
-                "digits": m.digits,
-                "unit": m.unit,
+                "label": m.wording.figure_label,
+                "digits": m.wording.digits,
+                "unit": m.wording.unit,
                 "higherIsBetter": m.higher_is_better,
             }
             for m in baseline.scorer.metrics.values()

@@ -4,11 +4,9 @@ A line names its texts by their places in one list, so that a reference is store
 Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, start, end.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hypref.metrics.base import Score
-from hypref.metrics.order import LineOrderScore, WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
@@ -19,8 +17,8 @@ from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.review import Placed, Progress, Review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
-from hypref_server.engine.counterparts import differing_runs, word_alignment
 from hypref_server.engine.evaluation import Evaluation, baseline_index
+from hypref_server.engine.explaining import differing_runs
 from hypref_server.engine.rows import Row, segment_of
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
@@ -87,18 +85,21 @@ def _texts(evaluation: Evaluation, row: Row, texts: TextTable) -> Json:
 def _scores(scorer: Scorer, row: Row) -> Json:
     segment = segment_of(row.texts)
     scores = scorer.line_scores(memoryview(row.statistics).cast("d").tolist(), segment)
-    alignment = word_alignment(scorer, segment)
+    alignment = scorer.wer.explain(segment)
     runs = differing_runs(alignment) if scorer.setup.references != "0" else []
     figures = ((metric, metric.figure(scores[metric.name])) for metric in scorer.metrics.values())
     return {
-        "figures": [None if f is None else round(f * metric.scale, metric.digits) for metric, f in figures],
+        "figures": [
+            None if f is None else round(f * metric.wording.scale, metric.wording.digits)
+            for metric, f in figures
+        ],
         "edits": row.edits,
         "closest": alignment.reference,
         "own": _spans(segment.hypothesis, alignment.hypothesis_tokens, (here for here, _ in runs)),
         "wanted": _spans(
             segment.references[alignment.reference], alignment.reference_tokens, (there for _, there in runs)
         ),
-        "tree": _tree(scorer, scores, segment),
+        "tree": _tree(scorer, segment),
     }
 
 
@@ -125,13 +126,13 @@ def _note(text: str, finding: Finding) -> Json:
     return note | {"span": utf16_offsets(text, [finding.start, finding.end])} if is_part else note
 
 
-def _tree(scorer: Scorer, scores: Mapping[str, Score], segment: Segment) -> Json | None:
+def _tree(scorer: Scorer, segment: Segment) -> Json | None:
     """Only where something has moved: the tree of a line that is in order is one row of its words."""
-    for name, score in scores.items():
-        if isinstance(score, LineOrderScore) and score.moved:
-            order = scorer.metrics[name].explain(segment)
-            if isinstance(order, WordOrder) and (root := outline(order, segment.hypothesis)):
-                return {"reference": order.reference, "moved": score.moved, "root": _branch(root)}
+    for metric in scorer.order_metrics:
+        if metric.moves(segment):
+            order = metric.explain(segment)
+            if root := outline(order, segment.hypothesis):
+                return {"reference": order.reference, "moved": len(order.moves), "root": _branch(root)}
     return None
 
 

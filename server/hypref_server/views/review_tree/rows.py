@@ -80,7 +80,7 @@ def score_rows(evaluation: Evaluation, earlier: Mapping[str, Score] | None, sinc
 def worst_rows(evaluation: Evaluation, review: Review, name: str, ranking: Ranking, limit: int) -> Children:
     def row(index: int) -> TreeRow:
         scored, metric = evaluation.rows[index], evaluation.scorer.metrics[name]
-        figure = metric.brief(evaluation.maker.line_score(scored, name)) if scored else ""
+        figure = metric.wording.brief(evaluation.maker.line_score(scored, name)) if scored else ""
         return line_row(evaluation, index, figure, _line_kind(review, index))
 
     return listing(ranking.segments, row, limit, "No line has this score")
