@@ -10,10 +10,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count, pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hypref.alignment.suffixes import Indexes, Suffixes
+if TYPE_CHECKING:  # only long lines need it
+    from hypref.alignment.suffixes import Indexes, Suffixes
 
 Link = tuple[int, int]  # positions in the hypothesis and in the reference, from 0
 _Linked = tuple[bytearray, bytearray]  # for each side, 1 where a word has a link
@@ -248,6 +250,8 @@ def _link_run(i: int, j: int, length: int, linked: _Linked) -> list[Link]:
 
 def _link_runs_by_length(hypothesis: list[str], reference: list[str], linked: _Linked) -> list[Link]:
     """Links a long line's runs one length at a time: a line that loops has too many to list."""
+    from hypref.alignment.suffixes import Suffixes
+
     suffixes = Suffixes(hypothesis, reference)
     links: list[Link] = []
     length = suffixes.longest_repeat
@@ -264,7 +268,7 @@ def _link_runs_by_length(hypothesis: list[str], reference: list[str], linked: _L
     return links
 
 
-def _room(linked: _Linked) -> Indexes:
+def _room(linked: _Linked) -> "Indexes":
     """For each place, how many unlinked words follow in a row."""
     taken = np.frombuffer(linked[0] + b"\1" + linked[1] + b"\1", dtype=np.uint8)
     places = np.arange(len(taken))
@@ -272,7 +276,7 @@ def _room(linked: _Linked) -> Indexes:
     return next_taken - places
 
 
-def _shared(suffixes: Suffixes, room: Indexes, length: int) -> Indexes:
+def _shared(suffixes: "Suffixes", room: "Indexes", length: int) -> "Indexes":
     """The places of the unlinked stretches of this length that both sides have."""
     places = np.flatnonzero(room >= length)
     names = suffixes.names(places, length)
@@ -282,5 +286,5 @@ def _shared(suffixes: Suffixes, room: Indexes, length: int) -> Indexes:
     return places[np.isin(names, shared)] if len(shared) else places[:0]
 
 
-def _none_shared(suffixes: Suffixes, room: Indexes, length: int) -> bool:
+def _none_shared(suffixes: "Suffixes", room: "Indexes", length: int) -> bool:
     return not len(_shared(suffixes, room, length))

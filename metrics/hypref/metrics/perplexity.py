@@ -158,8 +158,8 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
         if not tokens:
             counts = f"{plural(len((given or '').split()), 'token')} given for {plural(len(losses), 'value')}"
             return TokenLosses(losses, problem=counts if given and tokens is None else None)
-        spelt, spans = spell_out(tokens)
-        words = _placed(_words(spelt, spans, losses), spelt, segment.hypothesis)
+        joined, spans = spell_out(tokens)
+        words = _placed(_words(joined, spans, losses), joined, segment.hypothesis)
         return TokenLosses(losses, words, losses[-1] if len(losses) > len(tokens) else None)
 
     def notices(self) -> list[str]:
@@ -204,9 +204,9 @@ def _words(line: str, spans: Sequence[tuple[int, int]], losses: Sequence[float])
     )
 
 
-def _placed(words: Sequence[WordLoss], spelt: str, hypothesis: str) -> tuple[WordLoss, ...]:
+def _placed(words: Sequence[WordLoss], joined: str, hypothesis: str) -> tuple[WordLoss, ...]:
     """The system's words at their places in the hypothesis, which may since be detokenised or edited."""
-    blocks = Indel.opcodes(_folded(spelt), _folded(hypothesis)).as_matching_blocks()
+    blocks = Indel.opcodes(_folded(joined), _folded(hypothesis)).as_matching_blocks()
     offsets = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
     placed = []
     for word in words:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
-from hypref_server.checks.error_spans.candidates import Candidates
 from hypref_server.checks.file_check import FileCheck
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.files.document import Place
 from hypref_server.project.settings.checks import CheckSettings
+
+if TYPE_CHECKING:
+    from hypref_server.checks.error_spans.candidates import Candidates
 
 Severity = Literal["error", "warning", "information", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  # the worst first
@@ -47,7 +49,7 @@ class Finding(NamedTuple):
     subject: str = ""
     span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
     confidence: float | None = None
-    candidates: Candidates | None = None  # in a row, for the marks that will stand in place of this finding
+    candidates: "Candidates | None" = None  # in a row, for the marks that will stand in place of this finding
 
     @property
     def key(self) -> FindingKey:

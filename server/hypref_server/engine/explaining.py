@@ -45,9 +45,6 @@ def _remembered(scorer: Scorer, texts: Texts, _corpus: int) -> Reasons:
     return Reasons(scorer, texts)
 
 
-Stretch = tuple[int, int]
-
-
 def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
     """Each run of adjacent edits, as token indexes on each side: a phrase reads better than words."""
     groups = groupby(alignment.edits, key=lambda edit: edit.kind == "match")
@@ -62,7 +59,7 @@ def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
 
 def counterpart(
     scorer: Scorer, hypothesis: str, reference: str, offset: int, from_reference: bool
-) -> Stretch:
+) -> tuple[int, int]:
     """The span on the other side that stands for the word at `offset`.
 
     It is the same word, even if it has moved; else the word that replaces it; else where it would stand.

@@ -1,4 +1,4 @@
-"""The result for one segment. It depends on the texts alone, so it can be kept when lines move."""
+"""One segment's result. It depends on the texts alone, so it can be kept when lines move."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
@@ -20,6 +20,8 @@ _SPARE_ROWS = 1000  # kept for undo
 
 
 class Texts(NamedTuple):
+    """All that a segment's row depends on, as a key that can be hashed."""
+
     hypothesis: str
     references: tuple[str, ...]
     source: str | None
@@ -38,6 +40,8 @@ class Texts(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Row:
+    """A segment's statistics and findings, with the texts that they were made from."""
+
     texts: Texts
     statistics: bytes  # far smaller than an array for each segment
     findings: tuple[Finding, ...] = ()
@@ -51,7 +55,7 @@ def segment_of(texts: Texts) -> Segment:
 
 
 class RowMaker:
-    """Scores texts, unless a row that was set aside has them already."""
+    """Makes rows by scoring and checking texts, unless a row that was set aside has them already."""
 
     def __init__(self, context: Context, checks: Sequence[Check]) -> None:
         self.scorer = context.scorer
@@ -70,7 +74,7 @@ class RowMaker:
         return texts in self._spare
 
     def prepare(self, texts: Texts) -> bool:
-        """Whether `make` will be quick for these long texts. If not they are begun, unless others are."""
+        """Whether the row of these long texts is ready. If not, it is begun in a thread, if that is free."""
         job = self._long_job
         if job and job.done():
             self._long_job = None
@@ -105,9 +109,11 @@ class RowMaker:
         return dict(zip(new, zip(segments, self.scorer.statistics(segments), strict=True), strict=True))
 
     def set_aside(self, rows: Iterable[Row]) -> None:
+        """Keeps rows that have left the file, so that undo need not score them again."""
         self._spare.update((row.texts, row) for row in rows if not row.texts.is_long)
 
     def tidy(self) -> None:
+        """Frees what was worked out ahead, and the oldest of the rows that were set aside."""
         self._finished.clear()
         self._ahead.clear()
         if len(self._spare) > 2 * _SPARE_ROWS:

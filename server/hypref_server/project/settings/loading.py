@@ -17,9 +17,7 @@ from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import read_file
-from hypref_server.project.settings.glossary import parse_glossary
 from hypref_server.project.settings.imported import imported_names
-from hypref_server.project.settings.locating import key_span, syntax_fault
 from hypref_server.project.settings.schema import Settings, build_settings, parse_keys
 from hypref_server.project.settings.terms import Term
 
@@ -121,6 +119,8 @@ def find_settings(folder: Path, disk: Disk) -> Path | None:
 
 def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) -> Iterator[Term]:
     for path in paths:
+        from hypref_server.project.settings.glossary import parse_glossary
+
         disk.watch(path)
         yield from parse_glossary(read_file(path, encoding), str(path))
 
@@ -138,6 +138,8 @@ def _mentions_hypref(pyproject: Path) -> bool:
 
 
 def _read_keys(path: Path) -> Mapping[str, Any]:
+    from hypref_server.project.settings.locating import key_span, syntax_fault
+
     text = read_file(path)
     lines = Document(text).lines
 
