@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hypref_server.analysis.inputs import Inputs, check_standard_input, open_pair, read_input
+from hypref_server.analysis.inputs import (
+    STANDARD_INPUT,
+    Inputs,
+    check_standard_input,
+    input_name,
+    open_pair,
+    read_input,
+)
 from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.opening import open_sides
@@ -81,3 +88,24 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
 
 def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
     return sorted(sorted(side.segments.texts) for side in evaluation.sides.references)
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """As much of the end of each path as tells it from the others."""
+
+    def short(path: Path) -> str:
+        others = [other.parts for other in paths if other != path]
+        depths = range(1, len(path.parts))
+        depth = next((n for n in depths if all(o[-n:] != path.parts[-n:] for o in others)), len(path.parts))
+        return Path(*path.parts[-depth:]).as_posix()
+
+    return [input_name(path) if path == STANDARD_INPUT else short(path) for path in paths]
+
+
+def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
+    """Each system's name: its file's, unless several come from one file, which then names them itself."""
+    files = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
+    chosen = [evaluation.sides.system or file for evaluation, file in zip(evaluations, files, strict=True)]
+    if len(set(files)) < len(set(chosen)) == len(files):
+        return chosen
+    return [name if files.count(file) > 1 else file for name, file in zip(chosen, files, strict=True)]

@@ -10,7 +10,7 @@ from hypref.significance.agreement import MetricScores
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
-from hypref_server.analysis.correlation.opening import Request, open_judgements
+from hypref_server.analysis.correlation.opening import CorrelateInputs, open_judgements
 from hypref_server.analysis.correlation.scoring import column_scores, score_outputs, scorer_for_outputs
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.cli.flags import format_option, input_options, resampling_options
@@ -59,7 +59,9 @@ def correlate(
     JUDGEMENTS holds scores or rankings together with their texts, or scores for the files HYP, or is a
     draft with annotations, which further drafts may follow. -m can also name its columns.
     """
-    request = Request(Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only, first_id)
+    request = CorrelateInputs(
+        Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only, first_id
+    )
     judgements, options, columns = open_judgements(request)
     if stray := [name for name in lower_columns if name not in columns]:
         raise InputError(f"--lower-column names {stray[0]}, which is not a column that -m names.")

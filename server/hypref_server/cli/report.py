@@ -1,32 +1,27 @@
 """`hypref report`."""
 
-import html
-import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hypref.significance.bootstrap import Resampling
-from hypref_server.analysis.comparison.comparing import compare_systems, gather_notices, short_names
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
-from hypref_server.cli.compare import score_systems
+from hypref_server.cli.compare import run_comparison
 from hypref_server.cli.flags import input_options, resampling_options
-from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
-from hypref_server.views.html_report.page import holds_draft, render_report
+from hypref_server.views.html_report.page import is_report_of, render_report
 from hypref_server.views.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")
-_TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')
-_DRAFTS = re.compile('<meta name="hypref-drafts" content="([^"]*)">')
 
 
 @click.command()
@@ -46,11 +41,8 @@ def report(
     target = _target(output, evaluations, force)
     if output != _STANDARD_OUTPUT:
         target.check()  # before the scoring, which may take long
-    reviews = score_systems(evaluations)
     resampling = Resampling(seed, resamples)
-    systems = compare_systems(evaluations, resampling)
-    notices = gather_notices(systems, [review.problems for review in reviews])
-    print_notices(notices)
+    systems, reviews, notices = run_comparison(evaluations, resampling)
     page = render_report(systems, reviews, resampling, notices, _draft_marks(output, evaluations))
     if output == _STANDARD_OUTPUT:
         click.echo(page.encode())
@@ -71,14 +63,5 @@ def _target(path: Path, evaluations: Sequence[Evaluation], force: bool) -> Outpu
     inputs = [side.path for each in evaluations for side in each.sides]
     inputs += [sidecar_path(*draft) for draft in drafts]
     keep_free_for_sidecar(path)
-    names = [*short_names([file for file, _ in drafts]), *(system for _, system in drafts if system)]
-
-    def recognises(page: str) -> bool:
-        """A page without marks has only the systems' names in its title, and their texts, to go by."""
-        if marks := _DRAFTS.search(page):
-            return set(marks[1].split()) <= set(_draft_marks(path, evaluations))
-        title = _TITLE.search(page)
-        named = title and set(html.unescape(title[1]).split(", ")) <= set(", ".join(names).split(", "))
-        return bool(named) and any(holds_draft(page, each) for each in evaluations)
-
+    recognises = partial(is_report_of, evaluations, _draft_marks(path, evaluations))
     return Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)

@@ -7,13 +7,14 @@ from hypref_server.checks.base import Finding
 
 
 def verdict(annotation: Placed) -> str:
+    """An annotation's category and severity."""
     if annotation.category == NO_ERROR:
         return "Reviewed, nothing wrong"
     return f"{annotation.category}, {annotation.severity}"
 
 
 def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
-    """The marked text can be left out where it is underlined; once it has been changed it never is."""
+    """An annotation in a line. Without `quoting`, its marked text is left out unless it has changed."""
     changed = annotation.state != "open"
     text = f": {quote(annotation.text, 60)}" if annotation.text.strip() and (quoting or changed) else ""
     state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.state})"
@@ -22,13 +23,13 @@ def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
 
 
 def annotation_finding(annotation: Placed) -> Finding:
-    """Only an error that is still there gets a squiggle. The finding's place is the annotation's."""
+    """An annotation as a finding, without a place. Only an error that is still there gets a squiggle."""
     pending = annotation.state == "open" and annotation.category != NO_ERROR
     return Finding("annotation", "information" if pending else "hint", describe_annotation(annotation, False))
 
 
 def review_findings(review: Review) -> list[Finding]:
-    """What there is to say of the annotations as a whole."""
+    """Findings about the annotations as a whole: the sidecar's problems, and orphans."""
     findings = [Finding("sidecar", "warning", problem) for problem in review.problems]
     if orphaned := review.progress().orphaned:
         message = (
@@ -40,16 +41,21 @@ def review_findings(review: Review) -> list[Finding]:
 
 
 def progress_brief(progress: Progress) -> str:
-    """Once no line is as it was judged, the score would say nothing of the draft."""
+    """A review's progress for the status bar. It has no MQM score once no line is as it was judged."""
     changed = f" · {progress.changed} changed since review" if progress.changed else ""
     mqm = f" · MQM {progress.mqm:.2f}" if progress.reviewed and progress.mqm is not None else ""
     return f"{progress.reviewed}/{progress.segments} reviewed{changed}{mqm}"
 
 
-def progress_detail(progress: Progress) -> str:
+def error_counts(progress: Progress) -> str:
+    """A review's errors by state, such as `2 open, 1 fixed`; empty if it has none."""
     states = {"open": progress.open, "fixed": progress.fixed, "orphaned": progress.orphaned}
-    errors = ", ".join(f"{count} {state}" for state, count in states.items() if count) or "none"
-    said = [f"Errors: {errors}."]
+    return ", ".join(f"{count} {state}" for state, count in states.items() if count)
+
+
+def progress_detail(progress: Progress) -> str:
+    """The tooltip for `progress_brief`."""
+    said = [f"Errors: {error_counts(progress) or 'none'}."]
     if progress.mqm_open is not None:
         said.append(
             "MQM is the mean penalty of a line as it was judged, so lower is better; "

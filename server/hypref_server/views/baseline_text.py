@@ -1,4 +1,4 @@
-"""How a line differs from the baseline's, in words."""
+"""How a line differs from the baseline's, in words, as in the hint at its end."""
 
 from collections.abc import Mapping
 
@@ -7,6 +7,10 @@ from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row, RowMaker
+
+REVIEWED, CHANGED = "✓", "changed since review"
+
+_REMEMBERED = 2000
 
 
 def line_changes(scorer: Scorer, before: Mapping[str, Score], now: Mapping[str, Score]) -> dict[str, str]:
@@ -29,23 +33,20 @@ def baseline_doubt(own: Evaluation, baseline: Evaluation | None) -> str | None:
 
 
 def edits_against(baseline_edits: int, edits: int) -> str:
+    """A line's word edits against the baseline's, such as `2 more edits`."""
     if edits == baseline_edits:
         return "as many edits"
     return plural(abs(edits - baseline_edits), "more edit" if edits > baseline_edits else "fewer edit")
 
 
-REVIEWED, CHANGED = "✓", "changed since review"
-
-_REMEMBERED = 2000
-
-
 class Hints:
-    """Remembers those that compare with a baseline: all in view are asked for again at each keystroke."""
+    """The scores at the ends of lines. Comparisons are cached: each keystroke asks for all in view."""
 
     def __init__(self) -> None:
         self._compared: dict[tuple[Row, Row], str] = {}
 
     def scores(self, maker: RowMaker, row: Row, baseline: Row | None) -> str:
+        """A line's headline scores, with their changes from the baseline's line if there is one."""
         if baseline is None or baseline.texts == row.texts or row.texts.is_long:
             return row.headline
         if (row, baseline) not in self._compared:

@@ -22,98 +22,33 @@ from hypref_server.views.annotation_text import describe_annotation
 from hypref_server.views.baseline_text import line_changes
 from hypref_server.views.difference import Span, difference_spans, window
 from hypref_server.views.order_tree import Branch, outline
+from hypref_server.views.safe_text import is_right_to_left
 
-_LINE_CHARACTERS = 80
+_PEER_LINE_CHARACTERS = 80
 _WORDING_CHARACTERS = 36
-
-
-def peer_lines(
-    evaluation: Evaluation, texts: Texts, index: int, offset: int | None
-) -> list[tuple[str, list[Span]]]:
-    """Nothing unless `offset` is in a likely error. Aligning a long line with each peer would stall."""
-    if offset is None or not texts.peers or texts.is_long:
-        return []
-    marks = (finding for finding in evaluation.findings(index) if finding.code == "likely-error")
-    mark = next((mark for mark in marks if mark.start <= offset <= mark.end), None)
-    if mark is None:
-        return []
-    counts = wordings(evaluation.scorer.setup.rules, texts.hypothesis, mark.start, mark.end, texts.peers)
-    return [("Peers", _spans(counts))] if counts else []
-
-
-def wordings(
-    rules: TokenRules, hypothesis: str, start: int, end: int, peers: Sequence[str]
-) -> list[tuple[str, int]]:
-    """What the peers have for `start..end`, and how many have it, the commonest first. It can be empty."""
-    own = rules.placed_tokens(hypothesis)
-    inside = [number for number, token in enumerate(own) if token.start < end and token.end > start]
-    if not inside:
-        return []
-    marked = range(inside[0], inside[-1] + 1)
-    counts: Counter[tuple[str, ...]] = Counter()
-    spellings: dict[tuple[str, ...], str] = {}
-    for peer in filter(str.strip, peers):
-        tokens = rules.placed_tokens(peer)
-        found = tokens[_counterpart(_words(own), marked, _words(tokens))]
-        counts[_words(found)] += 1
-        spellings.setdefault(_words(found), peer[found[0].start : found[-1].end] if found else "")
-    # Of equally common ones, a wording of about the same length is the likeliest to be the counterpart.
-    ranked = sorted(counts, key=lambda words: (-counts[words], not words, abs(len(words) - len(marked))))
-    return [(spellings[words], counts[words]) for words in ranked]
-
-
-def _words(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(token.text.casefold() for token in tokens)
-
-
-def _counterpart(own: Sequence[str], marked: range, other: Sequence[str]) -> slice:
-    """The same words, even if they have moved; else all between the nearest words that the two share."""
-    after, before = 0, len(other)
-    for block in LCSseq.editops(own, other).as_matching_blocks():
-        for here, there in zip(
-            range(block.a, block.a + block.size), range(block.b, len(other)), strict=False
-        ):
-            if here < marked.start:
-                after = there + 1
-            elif here >= marked.stop:
-                before = min(before, there)
-    wanted = own[marked.start : marked.stop]
-    places = _places(wanted, other)
-    near = [place for place in places if after <= place <= before - len(wanted)]
-    moved = places if len(places) == len(_places(wanted, own)) == 1 else []
-    return next((slice(place, place + len(wanted)) for place in near or moved), slice(after, before))
-
-
-def _places(wanted: Sequence[str], words: Sequence[str]) -> list[int]:
-    return [place for place in range(len(words)) if words[place : place + len(wanted)] == wanted]
-
-
-def _spans(counts: Sequence[tuple[str, int]]) -> list[Span]:
-    spans: list[Span] = []
-    for shown, (wording, count) in enumerate(counts):
-        said = quote(wording, _WORDING_CHARACTERS) if wording else "nothing here"
-        if spans and sum(len(span.text) for span in spans) + len(said) > _LINE_CHARACTERS:
-            return [*spans, Span(f" · {sum(count for _, count in counts[shown:])} more")]
-        spans += [Span(" · ")] * bool(spans) + [Span(said), *[Span(f" ×{count}")] * (count > 1)]
-    return spans
-
 
 _SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
 
 
-class Line(NamedTuple):
+class CardLine(NamedTuple):
+    """A labelled line of a card."""
+
     label: str
     spans: Sequence[Span]
+
+    @property
+    def right_to_left(self) -> bool:
+        return is_right_to_left("".join(span.text for span in self.spans))
 
 
 @dataclass(frozen=True)
 class Card:
-    """The most useful part comes first: a hover shows about twelve lines before it scrolls."""
+    """A segment's explanation, the most useful part first: a hover scrolls after about twelve lines."""
 
     headline: Sequence[Span]
-    lines: Sequence[Line]
+    lines: Sequence[CardLine]
     tree: Branch | None
-    after_tree: Sequence[Line]
+    after_tree: Sequence[CardLine]
     word: Token | None  # the one that is explained
     image: str | None = None  # the path of the one that a caption describes
 
@@ -126,7 +61,7 @@ def build_card(
     annotations: Sequence[Placed] = (),
     baseline: Row | None = None,
 ) -> Card | None:
-    """`offset` is the pointer's. Texts longer than `limit` characters are cut down to the part around it."""
+    """A segment's card for the pointer at `offset`. Texts over `limit` characters are cut around it."""
     texts = evaluation.matching.texts(index)
     if texts is None:
         return None
@@ -145,7 +80,7 @@ def build_card(
     if baseline:
         same = baseline.texts.hypothesis == segment.hypothesis
         lines.append(
-            Line("Baseline", [Span("the same", "label")])
+            CardLine("Baseline", [Span("the same", "label")])
             if same
             else text_line("Baseline", baseline.texts.hypothesis)
         )
@@ -153,9 +88,8 @@ def build_card(
     if names:
         label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
         spans = difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)
-        lines.append(Line(label, spans))
-    if offset is not None:
-        lines += [Line(*wording) for wording in peer_lines(evaluation, texts, index, offset)]
+        lines.append(CardLine(label, spans))
+    lines += _peer_lines(evaluation, texts, index, offset)
 
     tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
@@ -177,7 +111,7 @@ def build_card(
 def source_card(
     source: str | None, share: float, limit: int | None, annotations: Sequence[Placed], blind: bool
 ) -> Card:
-    """For a blind review, or a draft without a reference: nothing taken from one, not even a score."""
+    """The card for a blind review, or a draft without a reference: nothing from one, not even a score."""
     lines = [] if source is None else [_text_line("Source", source, share, limit)]
     lines += map(_annotation_line, annotations)
     title, reason = (
@@ -186,15 +120,15 @@ def source_card(
     return Card([Span(title, "strong"), Span(f": {reason}")], lines, None, [], None)
 
 
-def _text_line(label: str, text: str, share: float, limit: int | None) -> Line:
-    return Line(
+def _text_line(label: str, text: str, share: float, limit: int | None) -> CardLine:
+    return CardLine(
         label,
         [Span(window(_SPACES.sub(" ", text), share, limit)) if text.strip() else Span("(blank)", "label")],
     )
 
 
-def _annotation_line(annotation: Placed) -> Line:
-    return Line("Review", [Span(describe_annotation(annotation))])
+def _annotation_line(annotation: Placed) -> CardLine:
+    return CardLine("Review", [Span(describe_annotation(annotation))])
 
 
 def _headline(scorer: Scorer, explanation: Explanation, baseline: Mapping[str, Score]) -> Iterator[Span]:
@@ -207,20 +141,20 @@ def _headline(scorer: Scorer, explanation: Explanation, baseline: Mapping[str, S
         yield Span(changes[metric.name] + metric.wording.basis(score))
 
 
-def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> Line:
+def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> CardLine:
     spans: list[Span] = []
     for metric in scorer.headline:
         if said := metric.wording.describe_word(explanation.details[metric.name], word.start):
             spans += [Span(f"{' · ' if spans else ''}{metric.label}: {said}")]
-    return Line(
+    return CardLine(
         "Word", [Span(quote(explanation.hypothesis[word.start : word.end], 24), "strong"), Span(" "), *spans]
     )
 
 
 def _metric_lines(
     scorer: Scorer, explanation: Explanation, alignment: Alignment, names: list[str]
-) -> Iterator[Line]:
-    """A variant shares the line of the metric that it varies."""
+) -> Iterator[CardLine]:
+    """A line for each headline metric, which its variants share."""
 
     for metric in scorer.headline:
         variants = [other for other in scorer.metrics.values() if other.variant_of == metric.name]
@@ -234,4 +168,73 @@ def _metric_lines(
                 against = own
                 spans.append(Span(f"against {names[against]}: "))
             spans.append(Span(each.wording.describe(explanation.scores[each.name], detail)))
-        yield Line(metric.label, spans)
+        yield CardLine(metric.label, spans)
+
+
+def _peer_lines(evaluation: Evaluation, texts: Texts, index: int, offset: int | None) -> list[CardLine]:
+    """How the peers put the words of the likely error at `offset`, if there is one."""
+    if offset is None or not texts.peers or texts.is_long:  # aligning a long line with each peer would stall
+        return []
+    marks = (finding for finding in evaluation.findings(index) if finding.code == "likely-error")
+    mark = next((mark for mark in marks if mark.start <= offset <= mark.end), None)
+    if mark is None:
+        return []
+    counts = wordings(evaluation.scorer.setup.rules, texts.hypothesis, mark.start, mark.end, texts.peers)
+    return [CardLine("Peers", _wording_spans(counts))] if counts else []
+
+
+def wordings(
+    rules: TokenRules, hypothesis: str, start: int, end: int, peers: Sequence[str]
+) -> list[tuple[str, int]]:
+    """What the peers have for `start..end`, and how many have it, the commonest first. It can be empty."""
+    own = rules.placed_tokens(hypothesis)
+    inside = [number for number, token in enumerate(own) if token.start < end and token.end > start]
+    if not inside:
+        return []
+    marked = range(inside[0], inside[-1] + 1)
+    counts: Counter[tuple[str, ...]] = Counter()
+    spellings: dict[tuple[str, ...], str] = {}
+    for peer in filter(str.strip, peers):
+        tokens = rules.placed_tokens(peer)
+        found = tokens[_counterpart(_folded_words(own), marked, _folded_words(tokens))]
+        counts[_folded_words(found)] += 1
+        spellings.setdefault(_folded_words(found), peer[found[0].start : found[-1].end] if found else "")
+    # Of equally common ones, a wording of about the same length is the likeliest to be the counterpart.
+    ranked = sorted(counts, key=lambda words: (-counts[words], not words, abs(len(words) - len(marked))))
+    return [(spellings[words], counts[words]) for words in ranked]
+
+
+def _folded_words(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.text.casefold() for token in tokens)
+
+
+def _counterpart(own: Sequence[str], marked: range, other: Sequence[str]) -> slice:
+    """A peer's words for the `marked` ones: the same, even if moved; else all between the nearest shared."""
+    after, before = 0, len(other)
+    for block in LCSseq.editops(own, other).as_matching_blocks():
+        for here, there in zip(
+            range(block.a, block.a + block.size), range(block.b, len(other)), strict=False
+        ):
+            if here < marked.start:
+                after = there + 1
+            elif here >= marked.stop:
+                before = min(before, there)
+    wanted = own[marked.start : marked.stop]
+    places = _places(wanted, other)
+    near = [place for place in places if after <= place <= before - len(wanted)]
+    moved = places if len(places) == len(_places(wanted, own)) == 1 else []
+    return next((slice(place, place + len(wanted)) for place in near or moved), slice(after, before))
+
+
+def _places(wanted: Sequence[str], words: Sequence[str]) -> list[int]:
+    return [place for place in range(len(words)) if words[place : place + len(wanted)] == wanted]
+
+
+def _wording_spans(counts: Sequence[tuple[str, int]]) -> list[Span]:
+    spans: list[Span] = []
+    for shown, (wording, count) in enumerate(counts):
+        said = quote(wording, _WORDING_CHARACTERS) if wording else "nothing here"
+        if spans and sum(len(span.text) for span in spans) + len(said) > _PEER_LINE_CHARACTERS:
+            return [*spans, Span(f" · {sum(count for _, count in counts[shown:])} more")]
+        spans += [Span(" · ")] * bool(spans) + [Span(said), *[Span(f" ×{count}")] * (count > 1)]
+    return spans

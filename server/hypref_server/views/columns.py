@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 import click
 from rich.cells import cell_len
 
-from hypref_server.analysis.comparison.words import without_isolates
+from hypref_server.views.safe_text import without_isolates
 
 _LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 
@@ -13,7 +13,7 @@ _LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
 def aligned(
     rows: Sequence[Sequence[str]], right: Container[int] = (), narrow: int | None = None
 ) -> Iterator[str]:
-    """The first row is the heading."""
+    """Rows as lines, the first as a heading. Columns in `right` are flush right; `narrow` is capped."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     if narrow is not None:
         widths[narrow] = min(widths[narrow], _LABEL_WIDTH)

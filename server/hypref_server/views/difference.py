@@ -1,32 +1,12 @@
-"""The word difference: each stretch of the hypothesis that the reference words otherwise."""
+"""The word difference between a hypothesis and its reference, as changes and as styled spans that fit."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import shorten
+from hypref.text.rules import Token
 from hypref_server.engine.explaining import differing_runs
-
-
-class Change(NamedTuple):
-    """Where the hypothesis has `start..end`, the reference has `wanted`. Either can be empty."""
-
-    start: int
-    end: int
-    wanted: str
-
-
-def changes(alignment: Alignment, reference: str) -> list[Change]:
-    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
-    found = []
-    for here, there in differing_runs(alignment):
-        wanted = reference[other[there[0]].start : other[there[-1]].end] if there else ""
-        if here:
-            found.append(Change(own[here[0]].start, own[here[-1]].end, wanted))
-        else:
-            place = own[here.start - 1].end if here.start else 0
-            found.append(Change(place, place, wanted))
-    return found
-
 
 Style = Literal["plain", "strong", "label", "removed", "added"]
 
@@ -34,8 +14,39 @@ _UNCHANGED_CHARACTERS = 50  # a longer stretch between two changes is folded
 
 
 class Span(NamedTuple):
+    """A stretch of text in one style."""
+
     text: str
     style: Style = "plain"
+
+
+class Change(NamedTuple):
+    """A stretch `start..end` of the hypothesis, for which the reference has `wanted`. Either can be empty."""
+
+    start: int
+    end: int
+    wanted: str
+
+
+def extent(tokens: Sequence[Token], run: Sequence[int]) -> tuple[int, int]:
+    """Where a run of tokens, which must not be empty, starts and ends in its text."""
+    return tokens[run[0]].start, tokens[run[-1]].end
+
+
+def written(text: str, tokens: Sequence[Token], run: Sequence[int]) -> str:
+    """A run of tokens as `text` has it."""
+    return text[slice(*extent(tokens, run))] if run else ""
+
+
+def changes(alignment: Alignment, reference: str) -> list[Change]:
+    """Each stretch of the hypothesis that the reference words otherwise."""
+    own, other = alignment.hypothesis_tokens, alignment.reference_tokens
+    found = []
+    for here, there in differing_runs(alignment):
+        gap = own[here.start - 1].end if here.start else 0
+        start, end = extent(own, here) if here else (gap, gap)
+        found.append(Change(start, end, written(reference, other, there)))
+    return found
 
 
 def difference_spans(
@@ -80,5 +91,6 @@ def _window_bounds(length: int, centre: int, limit: int | None) -> tuple[int, in
 
 
 def window(text: str, share: float, limit: int | None) -> str:
+    """`text`, or if it is longer than `limit`, the part that lies about `share` of the way through it."""
     start, end = _window_bounds(len(text), int(share * len(text)), limit)
     return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -1,4 +1,4 @@
-"""A permutation tree cut down to what fits in a hover: stretches that are in order become one leaf."""
+"""A permutation tree, cut down to what fits in a hover and drawn as a picture."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from hypref.metrics.order import WordOrder
 from hypref.permutations.tree import Node
 from hypref.text.excerpts import shorten
+from hypref_server.views.difference import written
 from hypref_server.views.safe_text import is_right_to_left, printable
 
 _MAX_LEAVES = 9
@@ -18,10 +19,15 @@ _MAX_CHILDREN = 7
 _MAX_TRIES = 40
 _KIND_NAMES = {"straight": "in order", "inverted": "swapped", "prime": "shuffled"}
 
+_MAX_WIDTH = 700  # a hover is 750 px wide and does not scale pictures down
+_CELL = 6.7  # the width of a character of an 11 px monospace font
+_BOX_HEIGHT, _LEVEL_HEIGHT, _PADDING, _SPACING = 17, 22, 5, 4
+_PLAIN, _MARKED, _LINE, _RANKS = "#566072", "#a8500c", "#8b93a1", "#ffe9a8"
+
 
 @dataclass(frozen=True)
 class Branch:
-    """A node says what its children do and what that costs. A leaf has words and their reference ranks."""
+    """A part of an outline: a node, labelled with its kind and cost, or a leaf of words and their ranks."""
 
     label: str
     children: tuple["Branch", ...] = ()
@@ -40,11 +46,11 @@ class Branch:
 
 
 def outline(order: WordOrder, hypothesis: str) -> Branch | None:
-    """Opens the nodes that lose the most, for as long as the drawing stays small."""
+    """A line's tree with runs in order as leaves, and the costliest nodes open while it stays small."""
     if order.tree is None or not order.tree.children:
         return None
     parents = {child: node for node in order.tree.walk() for child in node.children}
-    builder = _Builder(order, hypothesis)
+    outliner = _Outliner(order, hypothesis)
     opened = {order.tree}
     for loss in order.losses[:_MAX_TRIES]:
         path = [loss.node]
@@ -53,7 +59,7 @@ def outline(order: WordOrder, hypothesis: str) -> Branch | None:
         wider = opened | set(path)
         if len(path) <= _MAX_DEPTH and (len(opened) == 1 or _count_leaves(order.tree, wider) <= _MAX_LEAVES):
             opened = wider
-    root = builder.branch(order.tree, opened)
+    root = outliner.branch(order.tree, opened)
     if len(root.children) == 1:  # nothing has moved, so one row says it all
         return replace(root.children[0], ranks=f"{root.label}: {root.children[0].ranks}")
     return root
@@ -82,7 +88,9 @@ def _is_open(part: Sequence[Node], opened: set[Node]) -> bool:
     return len(part) == 1 and part[0] in opened
 
 
-class _Builder:
+class _Outliner:
+    """Turns a permutation tree's nodes into branches."""
+
     def __init__(self, order: WordOrder, hypothesis: str) -> None:
         self._order = order
         self._hypothesis = hypothesis
@@ -117,16 +125,11 @@ class _Builder:
             [index for _, index in run]
             for _, run in groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
         ]
-        return " · ".join(self._hypothesis[tokens[run[0]].start : tokens[run[-1]].end] for run in runs)
-
-
-_MAX_WIDTH = 700  # a hover is 750 px wide and does not scale pictures down
-_CELL = 6.7  # the width of a character of an 11 px monospace font
-_BOX_HEIGHT, _LEVEL_HEIGHT, _PADDING, _SPACING = 17, 22, 5, 4
-_PLAIN, _MARKED, _LINE, _RANKS = "#566072", "#a8500c", "#8b93a1", "#ffe9a8"
+        return " · ".join(written(self._hypothesis, tokens, run) for run in runs)
 
 
 def tree_svg(root: Branch) -> str:
+    """An outline as SVG. A picture cannot see the editor's theme, so all text stands on coloured boxes."""
     right_to_left = is_right_to_left(" ".join(leaf.label for leaf in root.leaves()))
     for limit in range(90, 1, -2):  # characters in a leaf: as many as fit
         drawing = _Drawing(limit, root.depth, right_to_left)
@@ -145,6 +148,8 @@ def tree_svg(root: Branch) -> str:
 
 @dataclass
 class _Drawing:
+    """The lines and boxes of an SVG so far, with leaves of at most `limit` characters."""
+
     limit: int
     depth: int
     right_to_left: bool

@@ -1,4 +1,4 @@
-"""Taking the reference's wording for one span."""
+"""Quick fixes: edits that take the reference's wording for a span, or move a block to where it has it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,9 +19,20 @@ from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.files.stretch import edited_stretch
+from hypref_server.views.difference import extent, written
+
+_MOST_RUNS = 4
+_LONGEST_PHRASE = 4  # words
+
+_MOST_MOVES = 2  # blocks lie within blocks
+
+# Editors ask at every move of the cursor, so a line of more characters than this is judged by WER alone.
+_LONG_LINE = 4000
 
 
 class Fix(NamedTuple):
+    """An edit that brings one span of a segment closer to its reference."""
+
     title: str
     text: str  # the whole segment afterwards
     code: str  # of the finding that it answers
@@ -32,20 +43,52 @@ class Fix(NamedTuple):
         return start, start + removed, self.text[start : start + added]
 
 
-_MOST_RUNS = 4
-_LONGEST_PHRASE = 4  # words
+def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
+    """The fixes for `start..end` of a segment, each titled with what it does to the line's scores."""
+    metrics = [scorer.wer] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
+    fixes: dict[str, Fix] = {}
+    for fix in _fixes(scorer, metrics, segment, start, end):
+        if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
+            fixes.setdefault(fix.text, fix)
+    fixes.pop(segment.hypothesis, None)
+    before = [metric.score_segment(segment) for metric in metrics] if fixes else []
+    offers = []
+    for fix in fixes.values():
+        # Not its attachments: alignments and imported scores are those of the old text.
+        fixed = Segment(fix.text, segment.references, peers=segment.peers)
+        changes = [
+            (metric.label, metric.wording.line_change(score, metric.score_segment(fixed)))
+            for metric, score in zip(metrics, before, strict=True)
+        ]
+        effect = ", ".join(f"{label} {change}" for label, change in changes if change)
+        offers.append(fix._replace(title=f"{fix.title} ({effect or 'no change in score'})"))
+    return offers
 
 
-def wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) -> Iterator[Fix]:
-    """For each differing run that touches `start..end`, and for just the words that are selected."""
+def _fixes(
+    scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
+) -> Iterator[Fix]:
+    if order_metric := next((metric for metric in scorer.order_metrics if metric in metrics), None):
+        yield from _move_fixes(segment, order_metric.explain(segment), start, end)
+    yield from _wording_fixes(segment, scorer.wer.explain(segment), start, end)
+
+
+def _tags(text: str) -> list[str]:
+    return re.findall(INLINE_TAG, text)
+
+
+def _wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int) -> Iterator[Fix]:
+    """Fixes for each differing run that touches `start..end`, and for just the words that are selected."""
     tokens = alignment.hypothesis_tokens
-    runs = [run for run in differing_runs(alignment) if _touches(tokens, run[0], start, end)][:_MOST_RUNS]
+    runs = _touched_runs(alignment, start, end)
     selected = [index for index, token in enumerate(tokens) if start < token.end and token.start < end]
     if runs and selected and start < end:
         here = range(selected[0], selected[-1] + 1)
-        runs.insert(0, (here, range(_across(alignment, here[0])[0], _across(alignment, here[-1])[1])))
+        runs.insert(
+            0, (here, range(_aligned_run(alignment, here[0])[0], _aligned_run(alignment, here[-1])[1]))
+        )
     for here, there in dict.fromkeys(runs):
-        if fix := _take(segment, alignment, here, there):
+        if fix := _take_wording(segment, alignment, here, there):
             yield fix
 
 
@@ -54,20 +97,18 @@ def equivalents(scorer: Scorer, segment: Segment, start: int, end: int) -> Itera
     alignment = scorer.wer.explain(segment)
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
     pointed = [index for index, token in enumerate(own) if token.start <= start <= token.end]
-    runs = [run for run in differing_runs(alignment) if _touches(own, run[0], start, end)][:_MOST_RUNS]
-    runs += [(range(index, index + 1), range(*_across(alignment, index))) for index in pointed]
+    runs = _touched_runs(alignment, start, end)
+    runs += [(range(index, index + 1), range(*_aligned_run(alignment, index))) for index in pointed]
     for here, there in dict.fromkeys(runs):
-        written, wanted = (
-            _words(segment.hypothesis, own, here),
-            _words(segment.references[alignment.reference], other, there),
-        )
-        if (
-            here
-            and there
-            and max(len(here), len(there)) <= _LONGEST_PHRASE
-            and own[here[0]].text != other[there[0]].text
-        ):
-            yield " ".join(wanted.split()), written
+        is_short = here and there and max(len(here), len(there)) <= _LONGEST_PHRASE
+        if is_short and own[here[0]].text != other[there[0]].text:
+            wanted = written(segment.references[alignment.reference], other, there)
+            yield " ".join(wanted.split()), written(segment.hypothesis, own, here)
+
+
+def _touched_runs(alignment: Alignment, start: int, end: int) -> list[tuple[range, range]]:
+    tokens = alignment.hypothesis_tokens
+    return [run for run in differing_runs(alignment) if _touches(tokens, run[0], start, end)][:_MOST_RUNS]
 
 
 def _touches(tokens: Sequence[Token], run: range, start: int, end: int) -> bool:
@@ -78,8 +119,8 @@ def _touches(tokens: Sequence[Token], run: range, start: int, end: int) -> bool:
     return (not before or before[0].start <= end) and (not after or start <= after[0].end)
 
 
-def _across(alignment: Alignment, index: int) -> tuple[int, int]:
-    """The reference tokens that stand for this one: one, or none if it is inserted."""
+def _aligned_run(alignment: Alignment, index: int) -> tuple[int, int]:
+    """The reference's tokens that stand for the one at `index`: one, or none if it is inserted."""
     edit = next(edit for edit in alignment.edits if index in edit.hypothesis)
     if not edit.reference:
         return edit.reference.start, edit.reference.start
@@ -87,11 +128,11 @@ def _across(alignment: Alignment, index: int) -> tuple[int, int]:
     return there, there + 1
 
 
-def _take(segment: Segment, alignment: Alignment, here: range, there: range) -> Fix | None:
-    """With the reference's spaces around the words too, which is right in every script."""
+def _take_wording(segment: Segment, alignment: Alignment, here: range, there: range) -> Fix | None:
+    """A fix that puts the reference's words for `here`, with its spaces, which is right in every script."""
     text, reference = segment.hypothesis, segment.references[alignment.reference]
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
-    old, new = _words(text, own, here), _words(reference, other, there)
+    old, new = written(text, own, here), written(reference, other, there)
     if [own[index].text for index in here] == [other[index].text for index in there]:
         return None
     start, end = _with_spaces(text, own, here)
@@ -105,16 +146,12 @@ def _take(segment: Segment, alignment: Alignment, here: range, there: range) -> 
     wanted = wanted if here.start else wanted.lstrip()
     wanted = wanted if here.stop < len(own) else wanted.rstrip()
     if old and new and re.search(INLINE_TAG, text[start:end] + wanted):  # the tags around them stay
-        start, end, wanted = own[here[0]].start, own[here[-1]].end, new
+        (start, end), wanted = extent(own, here), new
     if old and new:
         title = f"Use the reference's {quote(new)} for {quote(old, 24)}"
     else:
         title = f"Add the reference's {quote(new)}" if new else f"Remove {quote(old)}, as the reference does"
     return Fix(title, text[:start] + wanted + text[end:], "score")
-
-
-def _words(text: str, tokens: Sequence[Token], run: range) -> str:
-    return text[tokens[run[0]].start : tokens[run[-1]].end] if run else ""
 
 
 def _with_spaces(text: str, tokens: Sequence[Token], run: range) -> tuple[int, int]:
@@ -123,15 +160,10 @@ def _with_spaces(text: str, tokens: Sequence[Token], run: range) -> tuple[int, i
     return start, max(start, end)
 
 
-_MOST_MOVES = 2  # blocks lie within blocks
-
-
-def move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Iterator[Fix]:
-    """For the moved blocks that touch `start..end`, the largest first."""
+def _move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Iterator[Fix]:
+    """Fixes for the moved blocks that touch `start..end`, the largest first."""
     tokens, reference = order.hypothesis_tokens, segment.references[order.reference]
-    spans = (
-        (move, tokens[move.hypothesis[0]].start, tokens[move.hypothesis[-1]].end) for move in order.moves
-    )
+    spans = ((move, *extent(tokens, move.hypothesis)) for move in order.moves)
     touched = [
         (move, first, last) for move, first, last in spans if move.words and first <= end and start <= last
     ]
@@ -160,6 +192,7 @@ def _places(order: WordOrder, move: Move) -> list[int]:
 
 
 def _moved(segment: Segment, order: WordOrder, move: Move, place: int) -> str:
+    """The hypothesis with a block moved in front of the token at `place`."""
     text, tokens, block = segment.hypothesis, order.hypothesis_tokens, move.hypothesis
     rest = [index for index in range(len(tokens)) if index not in block]
     at = place if place < block.start else place - len(block)
@@ -174,11 +207,11 @@ def _moved(segment: Segment, order: WordOrder, move: Move, place: int) -> str:
         words[indexes[0]] = words[indexes[0]][0].title() + words[indexes[0]][1:]
     pieces = [text[: tokens[0].start], words[indexes[0]]]
     for left, right in pairwise(indexes):
-        pieces += [_joint(segment, order, left, right), words[right]]
+        pieces += [_separator(segment, order, left, right), words[right]]
     return "".join(pieces) + text[tokens[-1].end :]
 
 
-def _joint(segment: Segment, order: WordOrder, left: int, right: int) -> str:
+def _separator(segment: Segment, order: WordOrder, left: int, right: int) -> str:
     """What goes between two tokens. New neighbours get a space unless one of them clings, as "." does."""
     text, tokens = segment.hypothesis, order.hypothesis_tokens
     if right == left + 1:
@@ -190,40 +223,3 @@ def _joint(segment: Segment, order: WordOrder, left: int, right: int) -> str:
     ) or (not before_right and not tokens[right].text[0].isalnum())
     unspaced = is_unspaced(tokens[left].text[-1]) or is_unspaced(tokens[right].text[0])
     return "" if clings or unspaced else " "
-
-
-# Editors ask at every move of the cursor, so a line of more characters than this is judged by WER alone.
-_LONG_LINE = 4000
-
-
-def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
-    metrics = [scorer.wer] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
-    fixes: dict[str, Fix] = {}
-    for fix in _fixes(scorer, metrics, segment, start, end):
-        if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
-            fixes.setdefault(fix.text, fix)
-    fixes.pop(segment.hypothesis, None)
-    before = [metric.score_segment(segment) for metric in metrics] if fixes else []
-    offers = []
-    for fix in fixes.values():
-        # Not its attachments: alignments and imported scores are those of the old text.
-        fixed = Segment(fix.text, segment.references, peers=segment.peers)
-        changes = [
-            (metric.label, metric.wording.line_change(score, metric.score_segment(fixed)))
-            for metric, score in zip(metrics, before, strict=True)
-        ]
-        effect = ", ".join(f"{label} {change}" for label, change in changes if change)
-        offers.append(fix._replace(title=f"{fix.title} ({effect or 'no change in score'})"))
-    return offers
-
-
-def _fixes(
-    scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
-) -> Iterator[Fix]:
-    if order_metric := next((metric for metric in scorer.order_metrics if metric in metrics), None):
-        yield from move_fixes(segment, order_metric.explain(segment), start, end)
-    yield from wording_fixes(segment, scorer.wer.explain(segment), start, end)
-
-
-def _tags(text: str) -> list[str]:
-    return re.findall(INLINE_TAG, text)

@@ -21,89 +21,8 @@ from hypref_server.project.pairing.pair import Pair
 Json = dict[str, Any]
 
 
-def reading_report(sides: Sides) -> Json:
-    """A description of each file for each role that it has, and the same in words as `summary`."""
-    references = {side.reading: side for side in sides.references}.values()
-    source = None if sides.source_is_output else sides.source
-    roles = [("hypothesis", sides.hypothesis), *(("reference", side) for side in references)]
-    roles += [("source", source)] if source else []
-    described = [_described(sides, side, role) for role, side in roles]
-    return {
-        "hypothesis": described[0],
-        "references": described[1 : len(references) + 1],
-        "source": described[-1] if source else None,
-        "summary": list(_summary(sides, roles)),
-    }
-
-
-def _described(sides: Sides, side: Side, role: str) -> Json:
-    return {
-        "file": str(side.path),
-        "format": side.reading.format,
-        "keys": _keys(side, role),
-        "id_keys": list(side.reading.keys.id),
-        "system": side.reading.system,
-        "joined_by": None if role == "hypothesis" else _joined_by(sides, side),
-    }
-
-
-def _keys(side: Side, role: str) -> list[str]:
-    keys = side.reading.keys
-    names = {"hypothesis": [keys.hypothesis], "reference": keys.references, "source": [keys.source]}
-    return list(filter(None, names[role]))
-
-
-def _joined_by(sides: Sides, side: Side) -> str:
-    own = sides.hypothesis
-    if side.reading is own.reading:
-        return "record"
-    if not can_join(own, side):
-        return "position"
-    lacks_ids = side.segments.ids is None or own.segments.ids is None
-    return (
-        "id order"
-        if side.id_order or (lacks_ids and (side.reading.numbered or own.reading.numbered))
-        else "id"
-    )
-
-
-def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
-    """A line for each file, or one for all if they are plain."""
-    if all(side.reading.format == DEFAULT_FORMAT for _, side in roles):
-        yield "Read as plain lines" + (", paired by position." if len(roles) > 1 else ".")
-        return
-    for reading in dict.fromkeys(side.reading for _, side in roles):
-        own = [(role, side) for role, side in roles if side.reading is reading]
-        held = [f"{role} in {listed(keys)}" if (keys := _keys(side, role)) else role for role, side in own]
-        side = own[0][1]
-        name, system = sides.name(side), _system_words(side)
-        yield f"Read {name} as {reading.format}{system}: {in_words(held)}{_join_words(sides, side)}."
-
-
-def _system_words(side: Side) -> str:
-    system, key = side.reading.system, side.reading.keys.system
-    return f" ({key or 'system'} {listed([system])})" if system else ""
-
-
-def _join_words(sides: Sides, side: Side) -> str:
-    how = _joined_by(sides, side)
-    if how != "id":
-        return {
-            "record": "",
-            "position": ", paired by position",
-            "id order": ", paired in the order of the ids",
-        }[how]
-    own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
-    return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")
-
-
-if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
-    from hypref_server.annotations.review import Review
-    from hypref_server.checks.base import Finding
-    from hypref_server.engine.evaluation import Evaluation
-
-
 def unscored_report(pair: Pair, notices: list[str]) -> Json:
+    """The report of a pair that has no scores, which has every key of one that has."""
     return {
         "hypothesis": str(pair.hypothesis),
         "references": [str(path) for path in pair.references],
@@ -163,6 +82,7 @@ def line_reports(evaluation: Evaluation) -> Iterator[Json]:
 
 
 def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
+    """Where a finding starts and ends in the file."""
     if finding.span or index is None:
         return finding.span or (Place(0, 0), Place(0, 0))
     length = len(segments.texts[index])  # a long line's findings lag behind its text
@@ -170,7 +90,7 @@ def finding_places(segments: Segments, index: int | None, finding: Finding) -> t
 
 
 def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
-    """Every finding, in the order of the file."""
+    """Every finding and annotation as JSON, in the order of the file."""
     from hypref_server.views.annotation_text import annotation_finding, review_findings
 
     hypothesis = evaluation.sides.hypothesis
@@ -214,6 +134,7 @@ def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Js
 def status_rows(
     scorer: Scorer, scores: Mapping[str, Score], earlier: Mapping[str, Score] | None
 ) -> list[Json]:
+    """Each metric's corpus score as a status bar words it, with its change since the `earlier` scores."""
     return [
         {
             "brief": metric.wording.corpus_brief(scores[name]),
@@ -224,3 +145,85 @@ def status_rows(
         }
         for name, metric in scorer.metrics.items()
     ]
+
+
+def reading_report(sides: Sides) -> Json:
+    """How each of a pair's files was read and joined, for each of its roles, and in words as `summary`."""
+    references = {side.reading: side for side in sides.references}.values()
+    source = None if sides.source_is_output else sides.source
+    roles = [("hypothesis", sides.hypothesis), *(("reference", side) for side in references)]
+    roles += [("source", source)] if source else []
+    described = [_described(sides, side, role) for role, side in roles]
+    return {
+        "hypothesis": described[0],
+        "references": described[1 : len(references) + 1],
+        "source": described[-1] if source else None,
+        "summary": list(_summary(sides, roles)),
+    }
+
+
+def _described(sides: Sides, side: Side, role: str) -> Json:
+    return {
+        "file": str(side.path),
+        "format": side.reading.format,
+        "keys": _keys(side, role),
+        "id_keys": list(side.reading.keys.id),
+        "system": side.reading.system,
+        "joined_by": None if role == "hypothesis" else _joined_by(sides, side),
+    }
+
+
+def _keys(side: Side, role: str) -> list[str]:
+    keys = side.reading.keys
+    names = {"hypothesis": [keys.hypothesis], "reference": keys.references, "source": [keys.source]}
+    return list(filter(None, names[role]))
+
+
+def _joined_by(sides: Sides, side: Side) -> str:
+    own = sides.hypothesis
+    if side.reading is own.reading:
+        return "record"
+    if not can_join(own, side):
+        return "position"
+    lacks_ids = side.segments.ids is None or own.segments.ids is None
+    return (
+        "id order"
+        if side.id_order or (lacks_ids and (side.reading.numbered or own.reading.numbered))
+        else "id"
+    )
+
+
+def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
+    """How the files were read: a line for each, or one for all if they are plain."""
+    if all(side.reading.format == DEFAULT_FORMAT for _, side in roles):
+        yield "Read as plain lines" + (", paired by position." if len(roles) > 1 else ".")
+        return
+    for reading in dict.fromkeys(side.reading for _, side in roles):
+        own = [(role, side) for role, side in roles if side.reading is reading]
+        held = [f"{role} in {listed(keys)}" if (keys := _keys(side, role)) else role for role, side in own]
+        side = own[0][1]
+        name, system = sides.name(side), _system_words(side)
+        yield f"Read {name} as {reading.format}{system}: {in_words(held)}{_join_words(sides, side)}."
+
+
+def _system_words(side: Side) -> str:
+    system, key = side.reading.system, side.reading.keys.system
+    return f" ({key or 'system'} {listed([system])})" if system else ""
+
+
+def _join_words(sides: Sides, side: Side) -> str:
+    how = _joined_by(sides, side)
+    if how != "id":
+        return {
+            "record": "",
+            "position": ", paired by position",
+            "id order": ", paired in the order of the ids",
+        }[how]
+    own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
+    return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")
+
+
+if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
+    from hypref_server.annotations.review import Review
+    from hypref_server.checks.base import Finding
+    from hypref_server.engine.evaluation import Evaluation

@@ -10,9 +10,16 @@ _LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029]")
 
 
 def printable(text: str) -> str:
+    """`text` on one line, with its control characters replaced."""
     return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", _LINE_BREAKS.sub(" ", text))
 
 
 def is_right_to_left(text: str) -> bool:
+    """Whether most of the letters of `text` read from right to left."""
     directions = Counter(map(bidirectional, text))
     return directions["R"] + directions["AL"] > directions["L"]
+
+
+def without_isolates(text: str) -> str:
+    """`text` without the invisible marks that set a right-to-left word apart."""
+    return text.replace("\u2068", "").replace("\u2069", "")

@@ -1,4 +1,4 @@
-"""Why a system scores otherwise than its baseline, with the lines that show it."""
+"""Why a system scores otherwise than its baseline, by whole lines: their length, speakers and findings."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hypref.metrics.base import Score
 from hypref.metrics.wording import signed_change
@@ -16,9 +16,9 @@ from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
-from hypref_server.steps import Steps, in_batches
+from hypref_server.steps import Steps, in_steps
 
-STEP_LINES = 500  # how many lines are looked at between two pauses
+_SUMMED_AT_ONCE = 500  # lines; not sized by time, or the sums' last digits would vary
 _WORD_BANDS = [0, 10, 20, 30, 40]
 _CHARACTER_BANDS = [0, 20, 40, 60, 80]  # for scripts without spaces
 _METRICS_BY_LENGTH = 2  # as many as fit in a row
@@ -27,8 +27,12 @@ _LONG_ENOUGH = 20  # characters in that reference; below it one word decides
 
 _Figures = dict[str, tuple[float | None, float | None]]  # by metric: the baseline's, and the system's
 
+LINES_LOST, LINES_WON = "Lines lost", "Lines won"
+
 
 class Cause(NamedTuple):
+    """One reason why a system differs from its baseline, with the segments that show it."""
+
     label: str
     summary: str  # the evidence in a few words
     baseline: float | None
@@ -37,12 +41,16 @@ class Cause(NamedTuple):
 
 
 class CauseGroup(NamedTuple):
+    """Causes of one kind, under a title."""
+
     key: str
     title: str
     causes: Sequence[Cause]
 
 
 class PairedLine(NamedTuple):
+    """A segment as the system and the baseline have it."""
+
     segment: int  # its index in the system's file
     baseline: Row
     system: Row
@@ -52,48 +60,34 @@ class PairedLine(NamedTuple):
         """How many more word edits the system needs than the baseline."""
         return self.system.edits - self.baseline.edits
 
-
-def largest_first(causes: Sequence[Cause]) -> list[Cause]:
-    """By how far the system is from the baseline."""
-    return sorted(causes, key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
-
-
-def by_speaker(lines: Sequence[PairedLine], speakers: Sequence[str | None]) -> Steps[CauseGroup]:
-    """`speakers` goes by the system's segments. Those with whom it differs most come first."""
-    spoken: dict[str, list[PairedLine]] = defaultdict(list)
-    for batch in in_batches(lines, STEP_LINES):
-        for line in batch:
-            if speaker := speakers[line.segment]:
-                spoken[speaker].append(line)
-        yield
-    causes = []
-    for speaker, own in sorted(
-        spoken.items(), key=lambda item: (-abs(sum(line.loss for line in item[1])), item[0])
-    ):
-        before, now = (
-            sum(row.edits for row in rows) / max(1, sum(row.words for row in rows))
-            for rows in ([line.baseline for line in own], [line.system for line in own])
-        )
-        sign = 1 if now >= before else -1
-        telling = sorted((line for line in own if line.loss * sign > 0), key=lambda line: -line.loss * sign)
-        summary = f"WER {now:.1%}, baseline {before:.1%}, in {plural(len(own), 'segment')}"
-        causes.append(Cause(speaker, summary, before, now, [line.segment for line in telling]))
-        yield
-    return CauseGroup("speakers", "Errors by speaker", causes)
+    def size(self) -> int:
+        """The line's weight for `in_steps`."""
+        return 50 + self.system.texts.size
 
 
-LINES_LOST, LINES_WON = "Lines lost", "Lines won"
-
-
-class Scored(NamedTuple):
-    """One of the two systems, as it was when the comparison began."""
+class Snapshot(NamedTuple):
+    """One of the two systems, as it was when the comparison began. `rows` and `findings` go by segment."""
 
     scorer: Scorer
     corpus: Mapping[str, Score]
+    rows: Sequence[Row | None]
+    findings: Sequence[Sequence[Finding]]
+
+
+def largest_first(causes: Sequence[Cause]) -> list[Cause]:
+    """The causes in order of how far the system is from the baseline."""
+    return sorted(causes, key=lambda cause: -abs((cause.system or 0) - (cause.baseline or 0)))
+
+
+def most_telling(segments: ArrayLike, amounts: ArrayLike) -> list[int]:
+    """The segments whose amounts are above 0, the largest first."""
+    order = np.argsort(np.negative(amounts), kind="stable")[: np.count_nonzero(np.greater(amounts, 0))]
+    telling: list[int] = np.asarray(segments)[order].tolist()
+    return telling
 
 
 class _Sizes(NamedTuple):
-    """An item for each line. Lengths count characters other than spaces, to suit any script."""
+    """Lengths and losses, with an item for each line. Lengths leave out spaces, to suit any script."""
 
     segment: NDArray[np.int64]
     loss: NDArray[np.int64]
@@ -103,12 +97,10 @@ class _Sizes(NamedTuple):
     mean_reference: NDArray[np.int64]
 
 
-def overall(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> Steps[CauseGroup]:
-    parts = [np.empty((0, len(_Sizes._fields)), dtype=np.int64)]
-    for batch in in_batches(lines, STEP_LINES):
-        parts.append(np.array(list(map(_sizes, batch))))
-        yield
-    sizes = _Sizes(*np.concatenate(parts).T)
+def overall(lines: Sequence[PairedLine], baseline: Snapshot, system: Snapshot) -> Steps[CauseGroup]:
+    """Whether the metrics disagree, how many lines are won and lost, and how long the output is."""
+    parts = yield from in_steps(lambda batch: np.array(list(map(_sizes, batch))), lines, PairedLine.size)
+    sizes = _Sizes(*np.concatenate([np.empty((0, len(_Sizes._fields)), dtype=np.int64), *parts]).T)
     figures = yield from _shared_figures(lines, baseline.scorer, system.scorer)
     causes = [*_disagreement(figures, system.scorer), *_lost_and_won(sizes)]
     yield
@@ -126,13 +118,6 @@ def _characters(text: str) -> int:
     return len("".join(text.split()))
 
 
-def _ranked(sizes: _Sizes, amounts: NDArray[np.int64]) -> list[int]:
-    """The segments whose amounts are above 0, the largest first."""
-    order = np.argsort(-amounts, kind="stable")[: np.count_nonzero(amounts > 0)]
-    segments: list[int] = sizes.segment[order].tolist()
-    return segments
-
-
 def _disagreement(figures: _Figures, scorer: Scorer) -> Iterator[Cause]:
     sides: dict[bool, list[str]] = {True: [], False: []}
     for name, (before, now) in figures.items():
@@ -146,7 +131,7 @@ def _disagreement(figures: _Figures, scorer: Scorer) -> Iterator[Cause]:
 
 def _lost_and_won(sizes: _Sizes) -> Iterator[Cause]:
     for label, amounts, word in [(LINES_LOST, sizes.loss, "more"), (LINES_WON, -sizes.loss, "fewer")]:
-        if segments := _ranked(sizes, amounts):
+        if segments := most_telling(sizes.segment, amounts):
             edits = int(amounts.clip(0).sum())
             summary = f"{len(segments)} of {len(amounts)}, with {plural(edits, f'{word} edit')}"
             yield Cause(label, summary, None, len(segments), segments)
@@ -155,18 +140,20 @@ def _lost_and_won(sizes: _Sizes) -> Iterator[Cause]:
 def _length(sizes: _Sizes) -> Iterator[Cause]:
     if wanted := int(sizes.mean_reference.sum()):
         before, now = int(sizes.baseline.sum()) / wanted, int(sizes.system.sum()) / wanted
-        segments = _ranked(sizes, (sizes.system - sizes.baseline) * (1 if now > before else -1))
+        segments = most_telling(sizes.segment, (sizes.system - sizes.baseline) * (1 if now > before else -1))
         yield Cause(
             "Output length", f"{now:.1%} of the reference, baseline {before:.1%}", before, now, segments
         )
 
 
-def _brevity_penalty(sizes: _Sizes, baseline: Scored, system: Scored) -> Iterator[Cause]:
+def _brevity_penalty(sizes: _Sizes, baseline: Snapshot, system: Snapshot) -> Iterator[Cause]:
     for name, metric in system.scorer.metrics.items():
         was = metric.length_penalty(baseline.corpus[name]) if name in baseline.corpus else None
         penalty = metric.length_penalty(system.corpus[name])
         if was is not None and penalty is not None and f"{was:.3f}" != f"{penalty:.3f}":
-            segments = _ranked(sizes, (sizes.system - sizes.baseline) * (1 if penalty > was else -1))
+            segments = most_telling(
+                sizes.segment, (sizes.system - sizes.baseline) * (1 if penalty > was else -1)
+            )
             yield Cause("Brevity penalty", f"{penalty:.3f}, baseline {was:.3f}", was, penalty, segments)
 
 
@@ -175,20 +162,22 @@ def _far_shorter(sizes: _Sizes) -> Iterator[Cause]:
     before, now = int((sizes.baseline < least).sum()), int((sizes.system < least).sum())
     if before != now:
         # The lines that the other system has at full length show best what is missing.
-        segments = _ranked(sizes, (sizes.system < least) * (sizes.baseline - sizes.system).clip(1))
+        segments = most_telling(
+            sizes.segment, (sizes.system < least) * (sizes.baseline - sizes.system).clip(1)
+        )
         label = f"Under {_FAR_SHORTER:.0%} of the length"
         yield Cause(label, f"{plural(now, 'line')}, baseline {before}", before, now, segments)
 
 
-def by_length(lines: Sequence[PairedLine], baseline: Scored, system: Scored) -> Steps[CauseGroup]:
+def by_length(lines: Sequence[PairedLine], baseline: Snapshot, system: Snapshot) -> Steps[CauseGroup]:
+    """The scores of the lines in each band of the reference's length."""
     unspaced = system.scorer.setup.unspaced
     floors, unit = (_CHARACTER_BANDS, "characters") if unspaced else (_WORD_BANDS, "words")
     bands: list[list[PairedLine]] = [[] for _ in floors]
-    for batch in in_batches(lines, STEP_LINES):
-        for line in batch:
-            reference = next(filter(str.strip, line.system.texts.references), "")
-            length = _characters(reference) if unspaced else len(reference.split())
-            bands[bisect_right(floors, length) - 1].append(line)
+    for line in lines:
+        reference = next(filter(str.strip, line.system.texts.references), "")
+        length = _characters(reference) if unspaced else len(reference.split())
+        bands[bisect_right(floors, length) - 1].append(line)
         yield
     causes = []
     for band, floor, ceiling in zip(bands, floors, [*floors[1:], None], strict=True):
@@ -210,18 +199,18 @@ def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Sco
         said.append(f"{metric.wording.figure_label} {written}")
         figures.append((was, figure))
     losses = np.array([line.loss for line in lines])
-    losses *= 1 if losses.sum() >= 0 else -1
     yield
-    order = np.argsort(-losses, kind="stable")[: np.count_nonzero(losses > 0)]
+    telling = most_telling([line.segment for line in lines], losses if losses.sum() >= 0 else -losses)
     was, figure = figures[0] if figures else (None, None)
-    return Cause(label, ", ".join(said), was, figure, [lines[place].segment for place in order.tolist()])
+    return Cause(label, ", ".join(said), was, figure, telling)
 
 
 def _shared_figures(lines: Sequence[PairedLine], baseline: Scorer, system: Scorer) -> Steps[_Figures]:
-    """Each from the lines that both have a score for."""
+    """Each metric's two corpus figures, from the lines that both systems have a score for."""
     names = [name for name in system.metrics if name in baseline.metrics]
     totals = {name: (np.zeros(baseline.width), np.zeros(system.width)) for name in names}
-    for batch in in_batches(lines, STEP_LINES):
+    for start in range(0, len(lines), _SUMMED_AT_ONCE):
+        batch = lines[start : start + _SUMMED_AT_ONCE]
         before = np.frombuffer(b"".join(line.baseline.statistics for line in batch)).reshape(len(batch), -1)
         now = np.frombuffer(b"".join(line.system.statistics for line in batch)).reshape(len(batch), -1)
         for name, (earlier, own) in totals.items():
@@ -235,13 +224,6 @@ def _shared_figures(lines: Sequence[PairedLine], baseline: Scorer, system: Score
     }
 
 
-class Checked(NamedTuple):
-    """One of the two systems, as it was when the comparison began. Both lists go by segment."""
-
-    rows: Sequence[Row | None]
-    findings: Sequence[Sequence[Finding]]
-
-
 def segment_findings(evaluation: Evaluation) -> list[tuple[Finding, ...]]:
     """For each segment, its own findings and those about the file that stand on it."""
     findings = list(map(evaluation.findings, range(evaluation.matching.count)))
@@ -252,12 +234,12 @@ def segment_findings(evaluation: Evaluation) -> list[tuple[Finding, ...]]:
 
 
 def is_notable(finding: Finding) -> bool:
-    """Nearly every line has the hint that states its scores."""
+    """Whether a finding is more than the hint that states the scores, which nearly every line has."""
     return finding.code != "score" or finding.severity != "hint"
 
 
-def finding_causes(baseline: Checked, system: Checked, partners: Sequence[int | None]) -> Steps[CauseGroup]:
-    """`partners` has, for each segment of the system, the baseline's."""
+def finding_causes(baseline: Snapshot, system: Snapshot, partners: Sequence[int | None]) -> Steps[CauseGroup]:
+    """How often each check fires on the two. `partners` has the baseline's index for each segment."""
     before, capped_before = yield from _segments_by_code(baseline)
     now, capped_now = yield from _segments_by_code(system)
     causes = []
@@ -272,17 +254,36 @@ def finding_causes(baseline: Checked, system: Checked, partners: Sequence[int | 
     return CauseGroup("findings", "Findings", largest_first(causes))
 
 
-def _segments_by_code(checked: Checked) -> Steps[tuple[defaultdict[str, list[int]], set[str]]]:
-    """Also returns the rationed codes of which some findings are left out."""
+def _segments_by_code(system: Snapshot) -> Steps[tuple[defaultdict[str, list[int]], set[str]]]:
+    """The segments of each finding's code, and the rationed codes of which some findings are left out."""
     segments, capped = defaultdict(list), set[str]()
-    for batch in in_batches(range(len(checked.findings)), STEP_LINES):
-        for segment in batch:
-            row, listed = checked.rows[segment], checked.findings[segment]
-            for code in {finding.code for finding in listed if is_notable(finding)}:
-                segments[code].append(segment)
-            if row and listed is not row.findings:
-                capped.update(
-                    finding.code for finding in row.findings if finding.rank and finding not in listed
-                )
+    for segment, listed in enumerate(system.findings):
+        for code in {finding.code for finding in listed if is_notable(finding)}:
+            segments[code].append(segment)
+        if (row := system.rows[segment]) and listed is not row.findings:
+            capped.update(finding.code for finding in row.findings if finding.rank and finding not in listed)
         yield
     return segments, capped
+
+
+def by_speaker(lines: Sequence[PairedLine], speakers: Sequence[str | None]) -> Steps[CauseGroup]:
+    """A transcript's WER for each speaker, those who differ most first. `speakers` goes by segment."""
+    spoken: dict[str, list[PairedLine]] = defaultdict(list)
+    for line in lines:
+        if speaker := speakers[line.segment]:
+            spoken[speaker].append(line)
+        yield
+    causes = []
+    for speaker, own in sorted(
+        spoken.items(), key=lambda item: (-abs(sum(line.loss for line in item[1])), item[0])
+    ):
+        before, now = (
+            sum(row.edits for row in rows) / max(1, sum(row.words for row in rows))
+            for rows in ([line.baseline for line in own], [line.system for line in own])
+        )
+        sign = 1 if now >= before else -1
+        telling = most_telling([line.segment for line in own], [line.loss * sign for line in own])
+        summary = f"WER {now:.1%}, baseline {before:.1%}, in {plural(len(own), 'segment')}"
+        causes.append(Cause(speaker, summary, before, now, telling))
+        yield
+    return CauseGroup("speakers", "Errors by speaker", causes)

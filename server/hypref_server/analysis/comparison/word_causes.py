@@ -5,29 +5,65 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+import regex
 from rapidfuzz.distance import Levenshtein
 
 from hypref.alignment.edits import closest
-from hypref.text.excerpts import plural
-from hypref.text.words import is_word
-from hypref_server.analysis.comparison.causes import Cause, CauseGroup, PairedLine, largest_first
-from hypref_server.analysis.comparison.words import WordCutter, quote_word
-from hypref_server.steps import Steps, in_batches
+from hypref.text.excerpts import plural, shorten
+from hypref.text.rules import TokenRules
+from hypref.text.words import COMPOUND_WORDS, JAPANESE_COMPOUND_WORDS, choose_tokenizer, is_word
+from hypref_server.analysis.comparison.causes import (
+    Cause,
+    CauseGroup,
+    PairedLine,
+    largest_first,
+    most_telling,
+)
+from hypref_server.steps import Steps
 
-Key = TypeVar("Key", bound=Hashable)
+_Counted = TypeVar("_Counted", bound=Hashable)
+
+_SHOWN = 10
+_LONGEST_CONFUSION = 2  # pieces on either side; in a longer stretch, which stands for which is a guess
+_FREQUENCIES = {1: "seen once", 2: "2–4 times", 5: "5–19 times", 20: "20–99 times", 100: "100+ times"}
+
+_Confusion = tuple[str, str]  # what the reference has, and what stands in its place
+
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
 
 
-class Tally(Generic[Key]):
+class _WordSplitter:
+    """Cuts text into what a reader calls words and marks, with the pair's case and normalisation."""
+
+    def __init__(self, rules: TokenRules, references: Sequence[str]) -> None:
+        fitting = choose_tokenizer(references)
+        self._spaced = fitting == "13a"
+        self._rules = replace(rules, tokenize="none")
+        self._policy = JAPANESE_COMPOUND_WORDS if fitting == "char" else COMPOUND_WORDS
+
+    def pieces(self, text: str) -> list[str]:
+        return self._policy.split(self._rules.rewrite(text))
+
+    def join(self, pieces: Sequence[str]) -> str:
+        return " ".join(pieces) if self._spaced or all(map(str.isascii, pieces)) else "".join(pieces)
+
+
+class _Tally(Generic[_Counted]):
+    """How often each key occurs in a baseline, and on which lines the system has it more or less often."""
+
     def __init__(self) -> None:
-        self.baseline: Counter[Key] = Counter()
+        self.baseline: Counter[_Counted] = Counter()
         # A segment stands here once for each time that the system has the key more, or fewer, times.
-        self.more: dict[Key, array[int]] = defaultdict(lambda: array("i"))
-        self.fewer: dict[Key, array[int]] = defaultdict(lambda: array("i"))
+        self.more: dict[_Counted, array[int]] = defaultdict(lambda: array("i"))
+        self.fewer: dict[_Counted, array[int]] = defaultdict(lambda: array("i"))
 
-    def add(self, segment: int, baseline: Mapping[Key, int], system: Mapping[Key, int]) -> None:
+    def add(self, segment: int, baseline: Mapping[_Counted, int], system: Mapping[_Counted, int]) -> None:
         self.baseline.update(baseline)
         if baseline == system:
             return
@@ -38,52 +74,44 @@ class Tally(Generic[Key]):
             if (lack := count - system.get(key, 0)) > 0:
                 self.fewer[key].extend([segment] * lack)
 
-    def change(self, key: Key) -> int:
+    def change(self, key: _Counted) -> int:
         return len(self.more.get(key, ())) - len(self.fewer.get(key, ()))
 
-    def system(self, key: Key) -> int:
+    def system(self, key: _Counted) -> int:
         return self.baseline[key] + self.change(key)
 
-    def is_clear(self, key: Key) -> bool:
+    def is_clear(self, key: _Counted) -> bool:
         """Whether the lines agree on the direction: frequent words are both lost and gained by chance."""
         more, fewer = len(self.more.get(key, ())), len(self.fewer.get(key, ()))
         return more != fewer and (not more or not fewer or abs(more - fewer) >= 2 * math.sqrt(more + fewer))
 
-    def segments(self, key: Key) -> list[int]:
-        """Those that move the count the way it goes as a whole, the ones that move it most first."""
-        return by_count((self.more if self.change(key) > 0 else self.fewer).get(key, ()))
-
-
-def by_count(segments: Iterable[int]) -> list[int]:
-    return [segment for segment, _ in Counter(segments).most_common()]
-
-
-_SHOWN = 10
-_STEP_CHARACTERS = 4000
-_STEP_KEYS = 1000
-_LONGEST_CONFUSION = 2  # pieces on either side; in a longer stretch, which stands for which is a guess
-_FREQUENCIES = {1: "seen once", 2: "2–4 times", 5: "5–19 times", 20: "20–99 times", 100: "100+ times"}
-
-_Confusion = tuple[str, str]  # what the reference has, and what stands in its place
+    def segments(self, key: _Counted) -> list[int]:
+        """The segments that move a key's count the way it goes as a whole, those that move it most first."""
+        moving = Counter((self.more if self.change(key) > 0 else self.fewer).get(key, ()))
+        return [segment for segment, _ in moving.most_common()]
 
 
 class _Usage(NamedTuple):
+    """What one hypothesis does with its references' words."""
+
     matched: dict[str, int]
     stray: dict[str, int]  # in no reference; once for each line, so that one loop does not outweigh a habit
     confused: Counter[_Confusion]
 
 
 class _Counts:
-    def __init__(self, cutter: WordCutter) -> None:
-        self._cutter = cutter
+    """The tallies of matched, stray and confused words over a corpus."""
+
+    def __init__(self, splitter: _WordSplitter) -> None:
+        self._splitter = splitter
         self.wanted: Counter[str] = Counter()
-        self.matched = Tally[str]()
-        self.stray = Tally[str]()
-        self.confused = Tally[_Confusion]()
+        self.matched = _Tally[str]()
+        self.stray = _Tally[str]()
+        self.confused = _Tally[_Confusion]()
 
     def add(self, line: PairedLine) -> None:
         texts = line.system.texts
-        references = [self._cutter.pieces(text) for text in texts.references if text.strip()] or [[]]
+        references = [self._splitter.pieces(text) for text in texts.references if text.strip()] or [[]]
         wanted = Counter(references[0])
         for other in references[1:]:
             wanted |= Counter(other)  # as in BLEU, a word counts as often as any one reference has it
@@ -96,13 +124,13 @@ class _Counts:
         self.confused.add(line.segment, baseline.confused, system.confused)
 
     def _usage(self, hypothesis: str, references: list[list[str]], wanted: Counter[str]) -> _Usage:
-        pieces = self._cutter.pieces(hypothesis)
+        pieces = self._splitter.pieces(hypothesis)
         written = Counter(pieces)
         matched = {piece: min(count, wanted[piece]) for piece, count in written.items() if piece in wanted}
         stray = {piece: 1 for piece in written if piece not in wanted}
         reference = references[closest(pieces, references)]
         confused = Counter(
-            (self._cutter.join(there), self._cutter.join(here))
+            (self._splitter.join(there), self._splitter.join(here))
             for there, here in _replacements(reference, pieces)
             # A word that has only moved, or that another reference has, is no confusion.
             if any(piece in stray for piece in here)
@@ -121,14 +149,14 @@ def _replacements(reference: list[str], hypothesis: list[str]) -> Iterator[tuple
         there, here = block.a + block.size, block.b + block.size
 
 
-def word_causes(lines: Sequence[PairedLine], cutter: WordCutter) -> Steps[list[CauseGroup]]:
-    counts, cost = _Counts(cutter), 0
+def word_causes(
+    lines: Sequence[PairedLine], rules: TokenRules, sample: Sequence[str]
+) -> Steps[list[CauseGroup]]:
+    """The causes among single words. The `sample` of references shows how the script is cut into words."""
+    counts = _Counts(_WordSplitter(rules, sample))
     for line in lines:
         counts.add(line)
-        cost += 50 + line.system.texts.size
-        if cost > _STEP_CHARACTERS:
-            cost = 0
-            yield
+        yield
 
     def matches(word: str) -> str:
         system, baseline = counts.matched.system(word), counts.matched.baseline[word]
@@ -144,16 +172,16 @@ def word_causes(lines: Sequence[PairedLine], cutter: WordCutter) -> Steps[list[C
         return not is_word(piece)
 
     def arrow(pair: _Confusion) -> str:
-        return " → ".join(map(quote_word, pair))
+        return " → ".join(map(_quote_word, pair))
 
-    lost = yield from _leading(counts.matched, -1, is_word, quote_word, matches)
-    gained = yield from _leading(counts.matched, +1, is_word, quote_word, matches)
-    stray = yield from _leading(counts.stray, +1, is_word, quote_word, strays)
+    lost = yield from _leading(counts.matched, -1, is_word, _quote_word, matches)
+    gained = yield from _leading(counts.matched, +1, is_word, _quote_word, matches)
+    stray = yield from _leading(counts.stray, +1, is_word, _quote_word, strays)
     confused = yield from _leading(counts.confused, +1, all, arrow, confusions)
     avoided = yield from _leading(counts.confused, -1, all, arrow, confusions)
-    marks = yield from _leading(counts.matched, -1, is_mark, quote_word, matches)
+    marks = yield from _leading(counts.matched, -1, is_mark, _quote_word, matches)
     said = {cause.label for cause in marks}
-    stray_marks = yield from _leading(counts.stray, +1, is_mark, quote_word, strays)
+    stray_marks = yield from _leading(counts.stray, +1, is_mark, _quote_word, strays)
     marks += (cause for cause in stray_marks if cause.label not in said)
     return [
         CauseGroup("lost-words", "Words lost most often", lost),
@@ -167,22 +195,20 @@ def word_causes(lines: Sequence[PairedLine], cutter: WordCutter) -> Steps[list[C
 
 
 def _leading(
-    tally: Tally[Key],
+    tally: _Tally[_Counted],
     direction: int,
-    fits: Callable[[Key], bool],
-    label: Callable[[Key], str],
-    summary: Callable[[Key], str],
+    fits: Callable[[_Counted], bool],
+    label: Callable[[_Counted], str],
+    summary: Callable[[_Counted], str],
 ) -> Steps[list[Cause]]:
     """The keys whose counts have risen most or, with a direction of -1, fallen most."""
-    best: list[Key] = []
-    for keys in in_batches(list(tally.more if direction > 0 else tally.fewer), _STEP_KEYS):
-        best += (
-            key for key in keys if direction * tally.change(key) > 0 and tally.is_clear(key) and fits(key)
-        )
-        best = heapq.nlargest(_SHOWN, best, key=lambda key: abs(tally.change(key)))
+    clear = []
+    for key in tally.more if direction > 0 else tally.fewer:
+        if direction * tally.change(key) > 0 and tally.is_clear(key) and fits(key):
+            clear.append((abs(tally.change(key)), key))
         yield
     causes = []
-    for key in best:
+    for _, key in heapq.nlargest(_SHOWN, clear, key=itemgetter(0)):
         causes.append(
             Cause(label(key), summary(key), tally.baseline[key], tally.system(key), tally.segments(key))
         )
@@ -191,10 +217,10 @@ def _leading(
 
 
 def _bands(counts: _Counts) -> Steps[list[Cause]]:
+    """How many of the reference's words are matched, by how often it has them."""
     floors = list(_FREQUENCIES)
     wanted, baseline, system = Counter[int](), Counter[int](), Counter[int]()
     changes = {floor: Counter[int]() for floor in floors}  # by segment
-    cost = 0
     for word, frequency in counts.wanted.items():
         if not is_word(word):
             continue
@@ -204,17 +230,19 @@ def _bands(counts: _Counts) -> Steps[list[Cause]]:
         system[floor] += counts.matched.system(word)
         changes[floor].update(counts.matched.more.get(word, ()))
         changes[floor].subtract(counts.matched.fewer.get(word, ()))
-        cost += 10 + frequency
-        if cost > 10 * _STEP_KEYS:
-            cost = 0
-            yield
+        yield
     causes = []
     for floor in sorted(wanted):
         before, now = baseline[floor] / wanted[floor], system[floor] / wanted[floor]
         direction = 1 if now > before else -1
-        moved = [segment for segment, change in changes[floor].items() if direction * change > 0]
-        moved.sort(key=changes[floor].__getitem__, reverse=direction > 0)
+        moved = most_telling(list(changes[floor]), direction * np.array(list(changes[floor].values())))
         summary = f"matched {now:.1%} of {wanted[floor]}, baseline {before:.1%}"
         causes.append(Cause(_FREQUENCIES[floor], summary, before, now, moved))
         yield
     return causes
+
+
+def _quote_word(word: str) -> str:
+    """A word in quotes, isolated if it reads from right to left, lest it turn round the arrow beside it."""
+    word = shorten(word, 30)
+    return f"“\u2068{word}\u2069”" if _RIGHT_TO_LEFT.search(word) else f"“{word}”"

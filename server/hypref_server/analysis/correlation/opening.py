@@ -15,7 +15,13 @@ from hypref_server.analysis.correlation.sources import Partners, text_columns
 from hypref_server.analysis.correlation.table import Table, Wanted, narrowed
 from hypref_server.analysis.correlation.with_files import read_annotated, read_with_files
 from hypref_server.analysis.correlation.with_texts import read_with_texts
-from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides, read_input
+from hypref_server.analysis.inputs import (
+    Inputs,
+    check_standard_input,
+    flag_overrides,
+    input_name,
+    read_input,
+)
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
 from hypref_server.checks.shifted import ShiftedLines
@@ -29,10 +35,12 @@ from hypref_server.project.settings.profiles import default_metrics
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import finish
 
-_CHALLENGERS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
+_EXTRA_METRICS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
 
 
-class Request(NamedTuple):
+class CorrelateInputs(NamedTuple):
+    """The files and flags that the user has given `correlate`."""
+
     inputs: Inputs  # whose `hypothesis` is the first argument
     files: Sequence[str]
     human: str | None
@@ -41,16 +49,18 @@ class Request(NamedTuple):
     first_id: int | None
 
 
-class Opened(NamedTuple):
+class OpenedJudgements(NamedTuple):
+    """Judgements, and the metrics to hold against them."""
+
     judgements: Judgements
     options: Options
     columns: Sequence[str] = ()  # of the table, that stand for metrics
 
 
-def open_judgements(request: Request) -> Opened:
+def open_judgements(request: CorrelateInputs) -> OpenedJudgements:
+    """Reads the judgements in whichever form they have: a table, with or without texts, or annotations."""
     path = request.inputs.hypothesis
-    if [path, *request.files, *request.inputs.references, *request.inputs.peers].count("-") > 1:
-        raise InputError("Only one file can come from standard input.")
+    check_standard_input([path, *request.files, *request.inputs.references, *request.inputs.peers])
     table = _read_table(request)
     opened = _open_drafts(request) if table is None else _open_table(request, narrowed(table, request.only))
     if not opened.judgements.judged():
@@ -63,13 +73,13 @@ def _settings(inputs: Inputs) -> Settings:
     return load_settings(absolute(Path(inputs.hypothesis)).parent, Disk(), overrides)
 
 
-def _read_table(request: Request) -> Table | None:
-    """None if the first argument is an annotated draft, or its sidecar."""
+def _read_table(request: CorrelateInputs) -> Table | None:
+    """The first argument as a table; None if it is an annotated draft, or its sidecar."""
     inputs, path = request.inputs, Path(request.inputs.hypothesis)
     if draft_of(inputs.hypothesis):
         return None
     document = read_input(path, _settings(replace(inputs, metrics=None)))
-    name = "standard input" if path == STANDARD_INPUT else str(path)
+    name = input_name(path)
     annotated = any(sidecar_path(path, system).is_file() for system in (None, *inputs.systems))
     try:
         table = replace(
@@ -82,7 +92,7 @@ def _read_table(request: Request) -> Table | None:
     return None if annotated and not request.human and not columns.find(table.names, columns.HUMAN) else table
 
 
-def _open_drafts(request: Request) -> Opened:
+def _open_drafts(request: CorrelateInputs) -> OpenedJudgements:
     inputs = request.inputs
     if request.human or request.lower_is_better or request.only:
         raise InputError("--human, --lower-is-better and --only are for tables, not for annotations.")
@@ -96,7 +106,7 @@ def _open_drafts(request: Request) -> Opened:
     return _from_files(read_annotated(evaluations), evaluations)
 
 
-def _open_table(request: Request, table: Table) -> Opened:
+def _open_table(request: CorrelateInputs, table: Table) -> OpenedJudgements:
     asked = [name.strip() for name in (request.inputs.metrics or "").split(",") if name.strip()]
     own = tuple(dict.fromkeys(n for n in asked if n not in METRICS and columns.named(table.names, n)))
     ours = [name for name in asked if name not in own]
@@ -113,7 +123,7 @@ def _open_table(request: Request, table: Table) -> Opened:
         for name in ours
         if columns.named(table.names, name)
     ]
-    return Opened(
+    return OpenedJudgements(
         replace(judgements, notices=[*judgements.notices, *shadowed]),
         replace(options, metrics=()) if own and not ours else options,
         own,
@@ -121,7 +131,7 @@ def _open_table(request: Request, table: Table) -> Opened:
 
 
 def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> list[Evaluation]:
-    """One file can hold all the systems that --system or the judgements name."""
+    """Opens the judged files. One can hold all the systems that --system or the judgements name."""
     files = list(files) * len(inputs.systems) if len(files) == 1 and inputs.systems else files
     try:
         return open_systems([replace(inputs, hypothesis=file) for file in files])
@@ -132,7 +142,7 @@ def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> 
         return _open_files(replace(inputs, systems=held), files, ())
 
 
-def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> Opened:
+def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> OpenedJudgements:
     notices = list(judgements.notices)
     for evaluation in evaluations:
         pair = evaluation.matching.pair_texts()
@@ -142,12 +152,12 @@ def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> Op
     first = evaluations[0]
     options = first.scorer.options
     if "metrics" not in first.settings.given and first.sides.references:
-        options = _with_challengers(options, first.sides.profile)
-    return Opened(replace(judgements, notices=notices), options)
+        options = _with_extra_metrics(options, first.sides.profile)
+    return OpenedJudgements(replace(judgements, notices=notices), options)
 
 
 def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> tuple[Judgements, Options]:
-    """Unless hypref `scores` the texts, it needs none, nor references."""
+    """Judgements from a table alone. Unless hypref `scores` the texts, it needs none, nor references."""
     settings = _settings(inputs)
     if inputs.systems:
         table = table.only(
@@ -167,14 +177,14 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
     judgements = read_with_texts(table, wanted, keys, Partners(lines(inputs.references), lines(inputs.peers)))
     options = settings.options
     if "metrics" not in settings.given:
-        options = _with_challengers(options, settings.profile or keys.profile)
+        options = _with_extra_metrics(options, settings.profile or keys.profile)
     # A folder's settings may import scores for other files.
     asked = {name.strip().replace("_", "-") for name in (inputs.metrics or "").split(",")}
     if unused := [name for name in options.metrics if name in options.imported and name not in asked]:
         notices = [f"{name} is left out: imported scores go with a hypothesis file." for name in unused]
         judgements = replace(judgements, notices=[*judgements.notices, *notices])
         options = replace(
-            options, metrics=tuple(n for n in options.metrics if n not in unused) or _CHALLENGERS
+            options, metrics=tuple(n for n in options.metrics if n not in unused) or _EXTRA_METRICS
         )
     for attachment in settings.attachments if scores else ():
         if attachment.metric in options.metrics:
@@ -190,20 +200,22 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
 
 
 def _check_references(judgements: Judgements, name: str) -> list[str]:
-    """Returns notices."""
+    """Refuses outputs that have no references at all, and returns a notice if some are blank."""
     references = [output.texts.references for output in judgements.outputs]
     blank = sum(not any(map(str.strip, own)) for own in references)
     if blank == len(references):
-        fault = "only blank references" if any(references) else "no column of references, such as ref"
+        lack = "only blank references" if any(references) else "no column of references, such as ref"
         raise InputError(
-            f"{name} has {fault}. Name a column with "
+            f"{name} has {lack}. Name a column with "
             "--set keys.references=NAME, or a file with a line for each segment with -r."
         )
     return [f"{name}: the reference is blank for {plural(blank, 'output')}."] if blank else []
 
 
-def _with_challengers(options: Options, profile: str) -> Options:
+def _with_extra_metrics(options: Options, profile: str) -> Options:
     return replace(
         options,
-        metrics=tuple(dict.fromkeys((*default_metrics(profile, options), *_CHALLENGERS, *options.imported))),
+        metrics=tuple(
+            dict.fromkeys((*default_metrics(profile, options), *_EXTRA_METRICS, *options.imported))
+        ),
     )

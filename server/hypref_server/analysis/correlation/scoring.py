@@ -20,6 +20,7 @@ Ask = Callable[[Iterable[Query]], Mapping[Query, str]]
 
 
 def scorer_for_outputs(outputs: Sequence[SystemOutput], options: Options, with_peers: bool) -> Scorer:
+    """A scorer that is set up for these outputs' references, and `with_peers` for their rivals."""
     firsts = [own[0].texts for own in by_segment(outputs).values()]
     counts = {len(output.texts.references) for output in outputs}
     sample = leading_references(texts.references or [texts.hypothesis] for texts in firsts)

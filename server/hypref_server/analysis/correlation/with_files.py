@@ -1,4 +1,4 @@
-"""Scores in one file for the outputs in others."""
+"""Judgements of the outputs in hypothesis files: from a table of scores, or from a review's annotations."""
 
 import re
 from collections import defaultdict
@@ -8,11 +8,11 @@ from pathlib import Path
 
 from hypref.metrics.base import Attachment
 from hypref.text.excerpts import plural, quote
-from hypref_server.analysis.comparison.comparing import short_names
 from hypref_server.analysis.correlation import columns
 from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput
 from hypref_server.analysis.correlation.sources import line_indexes, text_columns, text_in
 from hypref_server.analysis.correlation.table import Table, Wanted
+from hypref_server.analysis.systems import system_names
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.mqm import penalty, segment_penalty
 from hypref_server.annotations.review import Review, read_review
@@ -23,23 +23,16 @@ from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.segments import Keys
 
-
-def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
-    files = short_names([evaluation.sides.hypothesis.path for evaluation in evaluations])
-    names = [
-        evaluation.sides.system or file if files.count(file) > 1 else file
-        for evaluation, file in zip(evaluations, files, strict=True)
-    ]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"{twice} is named twice.")
-    return names
+_Penalties = list[tuple[str, float]]  # with their raters
 
 
 def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput]]:
-    """Each system's, by their places in its file. Peers that are among the systems are not kept twice."""
+    """Each system's outputs, by segment. Peers that are among the systems are not kept twice."""
     paths = {evaluation.sides.hypothesis.path.resolve() for evaluation in evaluations}
-    found = []
-    for evaluation, name in zip(evaluations, system_names(evaluations), strict=True):
+    names, found = system_names(evaluations), []
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"{twice} is named twice.")
+    for evaluation, name in zip(evaluations, names, strict=True):
         further = [n for n, peer in enumerate(evaluation.sides.peers) if peer.path.resolve() not in paths]
         found.append(
             {
@@ -52,6 +45,7 @@ def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput
 
 
 def read_with_files(table: Table, wanted: Wanted, evaluations: Sequence[Evaluation]) -> Judgements:
+    """The judgements of a table whose scores are for the outputs in other files."""
     if columns.has_all(table.names, columns.RANKING) or columns.has_all(table.names, columns.MQM):
         raise InputError(
             f"{table.name} holds the texts that were judged, so name no further files but with -r."
@@ -77,7 +71,7 @@ def read_with_files(table: Table, wanted: Wanted, evaluations: Sequence[Evaluati
 
 
 def _without_blank_end(table: Table, count: int) -> Table:
-    """Blank lines stand for missing scores only as far as there are segments."""
+    """The table without blank lines past the last segment, where they stand for no missing score."""
     filled = any(row.label(name) for row in table.rows[count:] for name in table.names)
     return table if filled else replace(table, rows=table.rows[:count])
 
@@ -110,7 +104,7 @@ def _judged_names(
 
 
 def _name_in(path: Path, systems: Sequence[str]) -> str | None:
-    """The longest that stands in the file's name, else in a folder's: `big-2`, not `big`, in `big-2.de`."""
+    """The longest system that a file's name holds, else a folder's: `big-2`, not `big`, in `big-2.de`."""
     if exact := [system for system in systems if Path(system) == path]:
         return exact[0]
     # `hyp.big-2.de` is not `big`, so a dash parts words only where no name stands between dots.
@@ -174,7 +168,7 @@ def _quoted_outputs(keys: Keys) -> str | None:
 
 
 def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluation) -> None:
-    """A table that quotes the outputs shows whether the scores are for them."""
+    """Refuses a table that quotes other outputs than the file has."""
     side, column = evaluation.sides.hypothesis, _quoted_outputs(text_columns(part, ReadOptions()))
     if not column:
         return
@@ -184,36 +178,36 @@ def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluat
             raise part.fault(row, f"its {column} is not the text on line {line} of {side.path}.")
 
 
-_Penalties = list[tuple[str, float]]  # with their raters
-
-
 def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:
+    """A reviewer's annotations as judgements: minus the MQM penalty of each reviewed segment."""
     outputs, notices = outputs_of(evaluations), list[str]()
     for evaluation, own in zip(evaluations, outputs, strict=True):
         review = read_review(evaluation)
         if review.sidecar.unreadable:
             raise InputError(review.problems[0])
         notices += review.problems
-        notices += [f"{evaluation.sides.hypothesis.path}: {notice}" for notice in _judge(review, own)]
+        notices += [
+            f"{evaluation.sides.hypothesis.path}: {notice}" for notice in _score_reviewed(review, own)
+        ]
     return Judgements([output for own in outputs for output in own.values()], notices=notices)
 
 
-def _judge(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
-    """An output that has been corrected gets back the text that was judged. Returns notices."""
+def _score_reviewed(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
+    """Scores the reviewed outputs, a corrected one with the text that was judged. Returns notices."""
     corrected = mixed = 0
     for index, versions in _versions(review).items():
         if (output := outputs.get(index)) is None:
             continue
         now = comparable(output.texts.hypothesis)
         # To approve a line after correcting it says nothing of the line as it was.
-        faulted = [text for text, penalties in versions.items() if any(cost for _, cost in penalties)]
-        if len(faulted) > 1:
+        with_errors = [text for text, penalties in versions.items() if any(cost for _, cost in penalties)]
+        if len(with_errors) > 1:
             mixed += 1
             continue
-        text = faulted[0] if faulted else now if now in versions else next(iter(versions))
+        text = with_errors[0] if with_errors else now if now in versions else next(iter(versions))
         if text != now:
             corrected += 1
-            output.texts = _as_it_was(output.texts, text, review.evaluation.scorer.attachments)
+            output.texts = _texts_as_judged(output.texts, text, review.evaluation.scorer.attachments)
         output.add_scores(-segment_penalty(versions[text]), {})
     orphans = sum(placed.state == "orphaned" for placed in review.placed())
     notices = {
@@ -225,8 +219,8 @@ def _judge(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
     return [notice for notice, holds in notices.items() if holds]
 
 
-def _as_it_was(texts: Texts, hypothesis: str, attachments: Iterable[Attachment]) -> Texts:
-    """An imported score is of an earlier text only if it is stale; else it is of the correction."""
+def _texts_as_judged(texts: Texts, hypothesis: str, attachments: Iterable[Attachment]) -> Texts:
+    """A corrected segment's earlier texts. An imported score is of those only if it is stale now."""
     attached = dict(texts.attached)
     for each in attachments:
         if each.per_system and each.key in attached and not attached.pop(each.stale_key, None):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
 from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput, folded
-from hypref_server.analysis.correlation.sources import Partners, Source, list_in, read_sources, text_in
+from hypref_server.analysis.correlation.sources import Partners, RowSegment, list_in, row_segments, text_in
 from hypref_server.analysis.correlation.table import Row, Table, Wanted
 from hypref_server.annotations.mqm import is_attention_check, penalty, segment_penalty, standard_severity
 from hypref_server.errors import InputError
@@ -16,14 +16,15 @@ from hypref_server.formats.segments import Keys
 
 
 class _Outputs:
-    """Each once, however often it was judged."""
+    """A table's outputs, each once, however often it was judged."""
 
     def __init__(self, table: Table) -> None:
         self.all: list[SystemOutput] = []
         self._table = table
         self._seen: dict[Hashable, tuple[int, Row]] = {}
 
-    def index(self, row: Row, system: str, source: Source, text: str) -> int:
+    def index(self, row: Row, system: str, source: RowSegment, text: str) -> int:
+        """The index of a row's output, which is added if it is new."""
         wording = "".join(text.split())
         identity = system, source.segment, None if system and source.has_id else wording
         index, first = self._seen.setdefault(identity, (len(self.all), row))
@@ -36,8 +37,9 @@ class _Outputs:
 
 
 def read_with_texts(table: Table, wanted: Wanted, keys: Keys, partners: Partners) -> Judgements:
+    """The judgements of a table that holds the judged texts."""
     notices = list(keys.notices)
-    sources = read_sources(table, keys, partners, notices)
+    sources = row_segments(table, keys, partners, notices)
     if columns.has_all(table.names, columns.RANKING):
         found = _rankings(table, wanted, sources)
     else:
@@ -50,7 +52,9 @@ def read_with_texts(table: Table, wanted: Wanted, keys: Keys, partners: Partners
     )
 
 
-def _scored(table: Table, wanted: Wanted, sources: Sequence[Source], hypothesis: str | None) -> Judgements:
+def _scored(
+    table: Table, wanted: Wanted, sources: Sequence[RowSegment], hypothesis: str | None
+) -> Judgements:
     outputs, system = _Outputs(table), columns.find(table.names, columns.SYSTEM, besides=[hypothesis])
     indexes = [
         outputs.index(row, row.label(system), source, text_in(table, row, hypothesis) if hypothesis else "")
@@ -86,7 +90,7 @@ def _errors(
     return Judgements(outputs, notices=[f"{skipped}{listed(sorted(set(odd.values())))}."] if odd else [])
 
 
-def _rankings(table: Table, wanted: Wanted, sources: Sequence[Source]) -> Judgements:
+def _rankings(table: Table, wanted: Wanted, sources: Sequence[RowSegment]) -> Judgements:
     if wanted.human or wanted.lower_is_better or wanted.metrics:
         raise InputError(f"{table.name} holds rankings, so it has no column of scores to name or turn round.")
     hyps, pairs, names = (columns.find(table.names, [name]) or name for name in (*columns.RANKING, "systems"))
@@ -128,7 +132,7 @@ def _preference(table: Table, row: Row, pair: object, count: int) -> Preference:
 
 
 def _with_judged_references(found: Judgements) -> Judgements:
-    """WMT's judges also rate the references, which stand among the systems."""
+    """Takes the references from among the systems, where WMT's judges rated them too."""
     names = sorted({o.system for o in found.outputs if columns.REFERENCE_SYSTEM.fullmatch(o.system)})
     if not names or found.rankings is not None:
         return found

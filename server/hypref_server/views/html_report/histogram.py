@@ -14,7 +14,7 @@ _OUTLIERS = 0.01  # share of lines that may go into an open last bar: one loopin
 
 
 class Bar(NamedTuple):
-    """For the figures from `low` up to `high`, which is left out. The last bar has no `high`."""
+    """A bar for the figures from `low` up to `high`, which is left out. The last bar has no `high`."""
 
     low: float
     high: float | None
@@ -26,6 +26,8 @@ class Bar(NamedTuple):
 
 
 class Histogram(NamedTuple):
+    """One system's bars and axis."""
+
     bars: list[Bar]
     bar_width: float
     ticks: list[tuple[float, str]]
@@ -34,7 +36,7 @@ class Histogram(NamedTuple):
 
 
 def histograms(systems: Sequence[Sequence[float]], unit: str) -> list[Histogram]:
-    """One for each system, on the same axes. The first system is the baseline."""
+    """A histogram of each system's figures, on the same axes. The first system is the baseline."""
     values = np.concatenate(systems)
     if not len(values):
         return []
@@ -72,7 +74,7 @@ def histograms(systems: Sequence[Sequence[float]], unit: str) -> list[Histogram]
 
 
 def _edges(low: float, high: float) -> list[float]:
-    """Round numbers."""
+    """The edges of bars that cover `low..high`, at round numbers."""
     least = (high - low or 1) / _MOST_BARS
     power = 10.0 ** math.floor(math.log10(least))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import json
 import re
 from collections.abc import Sequence
@@ -17,20 +18,32 @@ from hypref.significance.bootstrap import Resampling
 from hypref.text.excerpts import plural
 from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
-from hypref_server.analysis.comparison.comparing import System, short_names
+from hypref_server.analysis.comparison.comparing import System
+from hypref_server.analysis.systems import short_names
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.views.comparison_text import write_basis, write_estimate, write_method
+from hypref_server.views.comparison_text import (
+    reading_summary,
+    write_basis,
+    write_estimate,
+    write_method,
+    write_verdict,
+)
 from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
 from hypref_server.views.html_report.table import ReviewNotes, TextTable, review_notes, table_lines
-from hypref_server.views.report import Json, reading_report
+from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 
 # `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.
 _UNSAFE_IN_SCRIPT = re.compile("[<\u2028\u2029\ud800-\udfff]")
 
+_TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')
+_DRAFTS = re.compile('<meta name="hypref-drafts" content="([^"]*)">')
+
 
 class _Panel(NamedTuple):
+    """The part of the page that is about one system."""
+
     system: System
     review: ReviewNotes
     plots: list[tuple[AnyMetric, int, Histogram]]  # the number is the metric's place in a line's figures
@@ -43,7 +56,7 @@ def render_report(
     notices: Sequence[str],
     drafts: Sequence[str],
 ) -> str:
-    """The first system is the baseline. By the marks in `drafts` a later report knows what it replaces."""
+    """The report's HTML. The first system is the baseline, and `drafts` are the marks for `is_report_of`."""
     baseline = systems[0].evaluation
     notes = list(map(review_notes, reviews))
     data = _table_data(systems, notes)
@@ -63,9 +76,7 @@ def render_report(
         segments=baseline.matching.count,
         references=short_names(sides.reference_paths()),
         source=short_names([sides.source.path])[0] if sides.source else None,
-        reading=dict.fromkeys(
-            line for each in systems for line in reading_report(each.evaluation.sides)["summary"]
-        ),
+        reading=reading_summary(systems),
         signatures=[score.signature for score in baseline.corpus_scores().values()],
         method=write_method(resampling, len(systems) > 1, baseline.matching.count),
         notices=notices,
@@ -77,7 +88,18 @@ def render_report(
     )
 
 
-def holds_draft(page: str, evaluation: Evaluation) -> bool:
+def is_report_of(evaluations: Sequence[Evaluation], marks: Sequence[str], page: str) -> bool:
+    """Whether `page` is a report of these drafts: by their `marks`, or lacking any, by title and texts."""
+    if found := _DRAFTS.search(page):
+        return set(found[1].split()) <= set(marks)
+    files = short_names([each.sides.hypothesis.path for each in evaluations])
+    names = ", ".join([*files, *filter(None, (each.sides.system for each in evaluations))])
+    title = _TITLE.search(page)
+    named = title and set(html.unescape(title[1]).split(", ")) <= set(names.split(", "))
+    return bool(named) and any(_holds_draft(page, each) for each in evaluations)
+
+
+def _holds_draft(page: str, evaluation: Evaluation) -> bool:
     """Whether a report shows most of a draft's segments."""
     texts = evaluation.sides.hypothesis.segments.texts
     sample = texts[:: 1 + len(texts) // 100]
@@ -119,7 +141,7 @@ def _defined(lines: Sequence[Json], column: int) -> list[float]:
 
 
 def _language(evaluation: Evaluation) -> str:
-    """Only where it changes the look: Chinese and Japanese fonts draw the same characters differently."""
+    """The page's `lang`, where it matters: Chinese and Japanese fonts draw one character differently."""
     sample = evaluation.sides.primary_side.segments.texts[:SAMPLE_SEGMENTS]
     tokenizer = choose_tokenizer(sample)
     if tokenizer == "char" and regex.search(r"\p{Hiragana}", "".join(sample)):
@@ -133,7 +155,7 @@ def _script_json(data: object) -> str:
 
 
 def _policy(style: str, script: str) -> str:
-    """The page may apply its own style and run its own script, and may load nothing."""
+    """The content security policy: the page may use its own style and script, and may load nothing."""
 
     def digest(text: str) -> str:
         return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
@@ -154,12 +176,6 @@ def _template() -> jinja2.Template:
         # File names and comments can hold control characters and lone surrogates.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    known = {
-        "plural": plural,
-        "write_estimate": write_estimate,
-        "write_basis": write_basis,
-        "version": __version__,
-    }
-    return environment.from_string(
-        _asset("report.html.jinja"), known | {"plot_width": WIDTH, "plot_height": HEIGHT}
-    )
+    functions = {each.__name__: each for each in (plural, write_estimate, write_basis, write_verdict)}
+    constants = {"version": __version__, "plot_width": WIDTH, "plot_height": HEIGHT}
+    return environment.from_string(_asset("report.html.jinja"), {**functions, **constants})

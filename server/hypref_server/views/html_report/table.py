@@ -23,6 +23,8 @@ from hypref_server.engine.rows import Row, segment_of
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.formats.segments import Segments
+from hypref_server.views.annotation_text import error_counts
+from hypref_server.views.difference import extent
 from hypref_server.views.order_tree import Branch, outline
 from hypref_server.views.report import Json
 from hypref_server.views.safe_text import is_right_to_left
@@ -31,6 +33,8 @@ _SAMPLE_CHARACTERS = 200  # of each segment
 
 
 class TextTable:
+    """The page's texts, each stored once, and which of them read from right to left."""
+
     def __init__(self) -> None:
         self.places: dict[str, int] = {}
         self.right_to_left: list[int] = []
@@ -44,7 +48,7 @@ class TextTable:
         return self.places[text]
 
     def _reads_leftward(self, text: str, side: Side) -> bool:
-        """In a Hebrew file, a line of Latin names with one Hebrew word is still a Hebrew sentence."""
+        """Whether a text is right-to-left. In a Hebrew file, Latin names with one Hebrew word still are."""
         if side not in self._directions:
             sample = (line[:_SAMPLE_CHARACTERS] for line in side.segments.texts[:SAMPLE_SEGMENTS])
             self._directions[side] = is_right_to_left("".join(sample))
@@ -52,7 +56,7 @@ class TextTable:
 
 
 def table_lines(evaluation: Evaluation, baseline: Evaluation, texts: TextTable) -> list[Json]:
-    """One for each segment. Keys whose values would be empty are left out."""
+    """The table's data for each segment of a system. Keys whose values would be empty are left out."""
     segments = evaluation.sides.hypothesis.segments
     lines = []
     for index, findings in enumerate(segment_findings(evaluation)):
@@ -67,7 +71,9 @@ def table_lines(evaluation: Evaluation, baseline: Evaluation, texts: TextTable) 
             "baseline": None if evaluation is baseline else baseline_index(evaluation, baseline, index),
             **_texts(evaluation, row, texts),
             **_scores(evaluation.scorer, row),
-            "findings": [_note(row.texts.hypothesis, finding) for finding in findings if is_notable(finding)],
+            "findings": [
+                _finding_note(row.texts.hypothesis, finding) for finding in findings if is_notable(finding)
+            ],
         }
         lines.append({key: value for key, value in line.items() if value not in (None, [])})
     return lines
@@ -104,18 +110,16 @@ def _scores(scorer: Scorer, row: Row) -> Json:
 
 
 def _spans(text: str, tokens: Sequence[Token], runs: Iterable[range]) -> list[int]:
-    return utf16_offsets(
-        text, [at for run in runs if run for at in (tokens[run[0]].start, tokens[run[-1]].end)]
-    )
+    return _utf16_offsets(text, [at for run in runs if run for at in extent(tokens, run)])
 
 
-def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
+def _utf16_offsets(text: str, offsets: list[int]) -> list[int]:
     if max(text, default="") <= "\uffff":
         return offsets
     return [len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2 for offset in offsets]
 
 
-def _note(text: str, finding: Finding) -> Json:
+def _finding_note(text: str, finding: Finding) -> Json:
     note: Json = {
         "title": TITLES.get(finding.code, finding.code),
         "tone": finding.severity,
@@ -123,11 +127,11 @@ def _note(text: str, finding: Finding) -> Json:
     }
     # An underline from end to end points at nothing, and hides those that do.
     is_part = 0 < finding.end - finding.start < len(text.strip())
-    return note | {"span": utf16_offsets(text, [finding.start, finding.end])} if is_part else note
+    return note | {"span": _utf16_offsets(text, [finding.start, finding.end])} if is_part else note
 
 
 def _tree(scorer: Scorer, segment: Segment) -> Json | None:
-    """Only where something has moved: the tree of a line that is in order is one row of its words."""
+    """A line's permutation tree, if something has moved: in order, it would be one row of the words."""
     for metric in scorer.order_metrics:
         if metric.moves(segment):
             order = metric.explain(segment)
@@ -137,11 +141,13 @@ def _tree(scorer: Scorer, segment: Segment) -> Json | None:
 
 
 def _branch(branch: Branch) -> list[object]:
-    """The label, whether it is marked, and then a node's children or a leaf's ranks."""
+    """A branch as a list: the label, whether it is marked, and a node's children or a leaf's ranks."""
     return [branch.label, int(branch.marked), list(map(_branch, branch.children)) or branch.ranks]
 
 
 class ReviewNotes(NamedTuple):
+    """A review as the page shows it: a line of progress, and notes on the table's lines."""
+
     summary: str  # empty if there is no review
     by_segment: dict[int, Json]  # further keys for these lines of the table
     orphans: list[Json]
@@ -153,11 +159,13 @@ def review_notes(review: Review) -> ReviewNotes:
     judged = filter(review.is_reviewed, range(review.evaluation.matching.count))
     for index in sorted([*judged, *review.changed()]):
         shown = filter(_says_something, review.on_segment(index))
-        notes = [_annotation_note(placed) | _span(placed, segments, index) for placed in shown]
+        notes = [_annotation_note(placed) | _annotation_span(placed, segments, index) for placed in shown]
         state: Json = {"changed" if review.is_changed(index) else "reviewed": True}
         by_segment[index] = state | {"annotations": notes} if notes else state
     orphans = [_annotation_note(p) for p in review.placed() if p.segment is None and _says_something(p)]
-    return ReviewNotes(_summary(review.progress()) if by_segment or orphans else "", by_segment, orphans)
+    return ReviewNotes(
+        _review_summary(review.progress()) if by_segment or orphans else "", by_segment, orphans
+    )
 
 
 def _is_approval(placed: Placed) -> bool:
@@ -165,7 +173,7 @@ def _is_approval(placed: Placed) -> bool:
 
 
 def _says_something(placed: Placed) -> bool:
-    """For a bare "nothing wrong", the tick beside the line's number is enough."""
+    """Whether an annotation needs a note. For a bare “nothing wrong”, the line's tick is enough."""
     return bool(placed.comment) or not _is_approval(placed)
 
 
@@ -182,19 +190,18 @@ def _annotation_note(placed: Placed) -> Json:
     }
 
 
-def _span(placed: Placed, segments: Segments, index: int) -> Json:
+def _annotation_span(placed: Placed, segments: Segments, index: int) -> Json:
     """The part of an open annotation that lies in this segment."""
     if placed.state != "open" or _is_approval(placed) or not placed.start or not placed.end:
         return {}
     text, first, last = segments.texts[index], segments.find(placed.start), segments.find(placed.end)
     start = first[1] if first and first[0] == index else 0
     end = last[1] if last and last[0] == index else len(text)
-    return {"span": utf16_offsets(text, [start, end])}
+    return {"span": _utf16_offsets(text, [start, end])}
 
 
-def _summary(progress: Progress) -> str:
-    states = {"open": progress.open, "fixed": progress.fixed, "orphaned": progress.orphaned}
-    counts = ", ".join(f"{count} {state}" for state, count in states.items() if count)
+def _review_summary(progress: Progress) -> str:
+    counts = error_counts(progress)
     parts = [
         f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed",
         *([f"{progress.changed} changed since review"] if progress.changed else []),
