@@ -20,10 +20,12 @@ def _leave_the_users_cache_alone(tmp_path_factory):
 
 
 @pytest.fixture
-async def serve(tmp_path):
+async def serve(tmp_path, monkeypatch):
     """Writes files and starts a server beside them."""
     from tests.support.typed_client import TypedClient  # pygls takes a second to import
 
+    # Containers often set this. Each server would then spend a quarter of its start on compiling our code.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     async with AsyncExitStack() as stack:
 
         async def start(files, client_class=TypedClient, **client_options):
