@@ -4,12 +4,16 @@ import path from "node:path";
 
 import type * as vscode from "vscode";
 
-import vocabulary from "../../../server/hypref_server/project/pairing/vocabulary.json";
+import registry from "../../../server/hypref_server/formats/registry.json";
 
 /** The language that paired files are given, unless they have a language that suits them. */
 export const LANGUAGE = "hypref";
 
-const STRUCTURED = vocabulary.structuredExtensions.split(" ");
+const FORMATS: { source: string; extensions?: string; shares?: string; structured?: boolean }[] =
+  Object.values(registry);
+const STRUCTURED = FORMATS.filter((format) => format.structured)
+  .flatMap((format) => `${format.extensions ?? ""} ${format.shares ?? ""}`.split(" "))
+  .filter((extension, index, all) => extension !== "" && all.indexOf(extension) === index);
 const TABLES = ["csv", "tsv"];
 
 /** The documents that the server is sent. JSON, XML and the like keep their language, so it gets all those. */

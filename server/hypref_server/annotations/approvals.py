@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.placing import Spot
-from hypref_server.annotations.mqm import NO_ERROR, faults_draft, standard_name
+from hypref_server.annotations.mqm import NO_ERROR, is_draft_error, standard_name
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import Json, Record, new_annotation, new_id
 from hypref_server.engine.evaluation import Evaluation
@@ -28,7 +28,7 @@ class Approvals:
         errors = [
             record
             for record, spot in there.items()
-            if faults_draft(record.category)
+            if is_draft_error(record.category)
             if (not spot.fixed if record.rater == rater else not _made_on(record, now))
         ]
         if errors and len(segments) == 1 and not fields["comment"]:
@@ -46,7 +46,7 @@ class Approvals:
 
     def withdraw(self, error: Json, rater: str, segments: range) -> Json:
         """Removes a rater's No-errors from an error's segments. Returns the error, with their comments."""
-        if not faults_draft(error.get("category", NO_ERROR)):
+        if not is_draft_error(error.get("category", NO_ERROR)):
             return error
         comments = [error.get("comment")]
         for approval, spot in self._annotations_on(segments).items():

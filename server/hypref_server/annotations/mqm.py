@@ -47,7 +47,7 @@ def standard_name(category: str) -> str:
     return _SPELLINGS.get(_folded(category), category)
 
 
-def faults_draft(category: str) -> bool:
+def is_draft_error(category: str) -> bool:
     """Whether a category is an error of the draft, rather than an approval or an error of its partners."""
     return standard_name(category) not in (NO_ERROR, SOURCE_ERROR, REFERENCE_ERROR)
 
@@ -69,7 +69,7 @@ def standard_severity(written: str) -> str | None:
 
 def penalty(category: str, severity: str) -> float:
     category = standard_name(category)
-    if not faults_draft(category) or severity not in _WEIGHTS:
+    if not is_draft_error(category) or severity not in _WEIGHTS:
         return 0.0
     if "reinterpretation" in category.lower():  # later campaigns mark a free translation, at no cost
         return 0.0

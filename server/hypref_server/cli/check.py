@@ -15,7 +15,6 @@ from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices, settle
 from hypref_server.engine.opening import FormatError
 from hypref_server.files.document import Place
-from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.views.report import Json, finding_report, finding_reports, reading_report
 from hypref_server.views.safe_text import printable
 
@@ -58,7 +57,7 @@ def _findings(inputs: Inputs) -> list[Json]:
         return [finding_report(Path(inputs.hypothesis), finding, *span)]
     settle(evaluation)
     findings = finding_reports(evaluation, read_review(evaluation))
-    if any(side.reading.format != DEFAULT_FORMAT for side in evaluation.sides):
+    if not all(side.reading.traits.plain for side in evaluation.sides):
         print_notices(reading_report(evaluation.sides)["summary"])
     said = {evaluation.pairing_problem(), *(finding["message"] for finding in findings)}
     print_notices(notice for notice in evaluation.notices() if notice not in said)

@@ -1,5 +1,8 @@
 """Which part of each further file goes with a segment. See `Metric.attachments`."""
 
+import json
+import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -9,11 +12,11 @@ from typing import NamedTuple
 from hypref.metrics.base import Attachment
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural, quote
-from hypref_server.engine.attachments.fairseq_scores import read_fairseq_scores
-from hypref_server.engine.attachments.originals import Originals
-from hypref_server.engine.opening import Plan, read_hypothesis
+from hypref_server.engine.opening import read_hypothesis
+from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError
+from hypref_server.files.cache import shared_cache
 from hypref_server.files.disk import absolute
 from hypref_server.files.document import Document, Splice
 from hypref_server.files.reading import read_file
@@ -52,13 +55,13 @@ class Attachments:
         self._read()
 
     def of(self, index: int, place: int) -> tuple[tuple[str, str], ...]:
-        """`place` is that of the segment's reference."""
+        """A segment's attachments by key. `place` is the index of its reference."""
         segments = self._sides.hypothesis.segments
         where = _Where(segments.id(index), index if segments.ids else place, segments.texts[index])
         return tuple([entry for source in self._sources for entry in source(where)])
 
     def apply_edit(self, document: Document, lines: Splice) -> bool:
-        """Returns whether any segment may now have other attachments."""
+        """Reads an edited attachment again. Returns whether any segment may now have other attachments."""
         changed = any(side.document is document for side in self._sides.attachments.values())
         if self._in_fairseq and document is self._sides.hypothesis.document:
             added = document.lines[lines.start : lines.start + lines.added]
@@ -183,7 +186,7 @@ class Attachments:
         return source
 
     def _from_fairseq(self, logprobs: Attachment) -> _Source:
-        scores = read_fairseq_scores(self._sides.hypothesis.document.lines)
+        scores = _fairseq_scores(self._sides.hypothesis.document.lines)
         originals = self._originals(
             str([values for values, _ in scores.values()]), lambda: self._sides.hypothesis.segments
         )
@@ -197,14 +200,14 @@ class Attachments:
 
         return source
 
-    def _originals(self, version: str, segments: Callable[[], Segments]) -> Originals:
+    def _originals(self, version: str, segments: Callable[[], Segments]) -> "ScoredLines":
         own = self._sides.hypothesis
         if not own.path.is_file():  # a pipe brings another text each time
             version += str(own.segments.texts)
-        return Originals(absolute(own.path), f"{self._sides.system} {version}", segments)
+        return ScoredLines(absolute(own.path), f"{self._sides.system} {version}", segments)
 
     def _as_saved(self) -> Segments:
-        """Another tool has scored what is on disk, which an editor may be ahead of or behind."""
+        """The hypothesis on disk, which another tool has scored. An editor may be ahead of it or behind."""
         own = self._sides.hypothesis
         with suppress(InputError):
             if isinstance(self._sides.plan, Plan) and own.path.is_file():
@@ -213,7 +216,65 @@ class Attachments:
 
 
 def _are_off_by_one(ids: set[str], own: set[str]) -> bool:
-    """Such as a data frame's index from 0 beside ids from 1, most of which would join to the wrong line."""
+    """Whether two sets of ids count from 0 and from 1, so that most would join to the wrong line."""
     if ids <= own or own <= ids or not all(each.isdecimal() and len(each) < 20 for each in ids | own):
         return False
     return any({int(each) + step for each in ids} <= set(map(int, own)) for step in (-1, 1))
+
+
+class ScoredLines:
+    """The lines that imported numbers were made for, so that an edit to one can make its number stale.
+
+    Nothing in such a file says which text it scored. It is taken to be the hypothesis as it was when those
+    numbers were first seen, and checksums of its lines are kept in the cache.
+    """
+
+    def __init__(self, hypothesis: Path, numbers: str, segments: Callable[[], Segments]) -> None:
+        """Looks the lines up by `numbers`, a text that changes when the numbers do."""
+        key, anywhere = f"originals {hypothesis} {numbers}", f"originals {hypothesis.name} {numbers}"
+        kept = shared_cache().get(key)
+        found = json.loads(kept) if kept else _first_seen(segments(), shared_cache().get(anywhere))
+        self._sums: list[int] = found[0]
+        self._places = {name: place for place, name in enumerate(found[1])}
+        self._unkept = None if kept else dict.fromkeys([key, anywhere], json.dumps(found))
+
+    def __len__(self) -> int:
+        return len(self._sums)
+
+    def keep(self) -> None:
+        """Stores these lines in the cache, once the numbers are known to fit them."""
+        if self._unkept:
+            shared_cache().put(self._unkept, wait=False)
+            self._unkept = None
+
+    def place(self, segment_id: str | None, position: int) -> int | None:
+        """Where a segment stood then."""
+        if self._places:
+            return self._places.get(segment_id or "")
+        return position if position < len(self._sums) else None
+
+    def is_edited(self, place: int | None, text: str) -> bool:
+        return place is None or self._sums[place] != _checksum(text)
+
+
+def _first_seen(segments: Segments, namesake: str | None) -> tuple[list[int], list[str]]:
+    """The lines' checksums and ids. A namesake with these numbers and mostly these lines is a copy."""
+    sums = list(map(_checksum, segments.texts))
+    earlier, ids = json.loads(namesake) if namesake else ([], [])
+    is_copy = bool(earlier) and 2 * len(set(earlier) & set(sums)) >= len(set(earlier))
+    return (earlier, ids) if is_copy else (sums, list(segments.ids or ()))
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "surrogatepass"))
+
+
+_FAIRSEQ_LINE = re.compile(r"([PH])-(\d+)\t(.*)")
+
+
+def _fairseq_scores(lines: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The log-probabilities and tokens in fairseq's output: each id's first P line and first H text."""
+    found: dict[str, dict[str, str]] = {"P": {}, "H": {}}
+    for match in filter(None, map(_FAIRSEQ_LINE.match, lines)):
+        found[match[1]].setdefault(match[2], match[3])
+    return {key: (values, found["H"].get(key, "").rpartition("\t")[2]) for key, values in found["P"].items()}

@@ -12,7 +12,7 @@ from hypref_server.project.settings.schema import Settings
 
 
 def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> FileFinding | None:
-    """One for all references. While `drafting`, a hypothesis that only stops early is work in progress."""
+    """The one `line-count` finding. While `drafting`, a draft that stops early is work in progress."""
     unequal = [(partner, gap) for partner, gap in matching.gaps.items() if gap.surplus]
     if not unequal:
         return None
@@ -71,7 +71,7 @@ def left_out_notices(sides: Sides, matching: Matching) -> Iterator[str]:
 
 
 def parse_error_findings(sides: Sides) -> Iterator[FileFinding]:
-    """For files that are half typed. One that is the hypothesis gets its mark at the fault."""
+    """A finding for each file that is half typed. The hypothesis's is marked at the parse error."""
     for side in {side.document: side for side in sides.files() if side.reading.parse_error}.values():
         place, cause = side.reading.parse_error or (Place(0, 0), "")
         message = (

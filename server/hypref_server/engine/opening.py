@@ -1,18 +1,18 @@
-"""From a pair's files to its sides."""
+"""From a pair's documents to its sides: reading each for its role, and joining them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref.metrics.base import Attachment
 from hypref.text.excerpts import quote
 from hypref_server.engine.join import can_join
 from hypref_server.engine.join_keys import join_keys, line_order
+from hypref_server.engine.reading_plan import Plan, plan_reading
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError
-from hypref_server.files.disk import Stamp, absolute, head_of, stamp
+from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document
 from hypref_server.files.reading import declared_encoding, is_utf8
 from hypref_server.formats import Reading, ReadOptions, read_document
@@ -20,7 +20,6 @@ from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
 from hypref_server.formats.segments import Role, Segments
 from hypref_server.project.pairing.content import written_length
-from hypref_server.project.pairing.file_formats import formats_of
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 
@@ -29,20 +28,6 @@ LONGEST_SEGMENT = 1_000_000  # characters
 
 class FormatError(PlacedError):
     """A file that does not parse."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """All that decides how a pair is read. It is cheap to make and to compare, and reading is not."""
-
-    pair: Pair
-    documents: Mapping[Path, Document]
-    formats: Mapping[Path, str]
-    options: ReadOptions
-    attachments: Mapping[Attachment, Path]
-    source_problem: str | None
-    left_out: tuple[str, ...]
-    image_folders: Mapping[Attachment, tuple[Path, Stamp | None]]
 
 
 class _File(NamedTuple):
@@ -63,49 +48,8 @@ def open_sides(pair: Pair, settings: Settings, load: Callable[[Path], Document])
     return read_sides(plan_reading(pair, settings, load))
 
 
-def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
-    pair = replace(pair, baseline=None)
-    documents = {path: load(path) for path in (pair.hypothesis, *pair.references)}
-    source_problem = None
-    try:
-        documents |= {pair.source: load(pair.source)} if pair.source else {}
-    except InputError as error:
-        pair, source_problem = replace(pair, source=None), str(error)
-    left_out = []
-    attachments = {key: _beside(path, pair.hypothesis) for key, path in settings.attachments.items()}
-    folders = {key: path for key, path in attachments.items() if key.holds == "images" and path.is_dir()}
-    for key in [key for key in attachments if key not in folders]:
-        try:
-            documents[attachments[key]] = load(attachments[key])
-        except InputError as error:
-            if key.holds != "scores":  # which need not have been made for every system
-                raise
-            left_out.append(f"{error} Those scores are left out.")
-    attachments = {key: path for key, path in attachments.items() if path in documents}
-    for peer in pair.peers:
-        try:
-            documents[peer] = load(peer)
-        except InputError as error:
-            left_out.append(f"{error} That peer is left out.")
-    own = pair.hypothesis, *pair.references, pair.source
-    pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
-    formats = formats_of(pair, lambda path: head_of(documents[path]))
-    options = ReadOptions(
-        pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
-    )
-    stamped = {key: (path, stamp(path)) for key, path in folders.items()}
-    return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
-
-
-def _beside(pattern: Path, hypothesis: Path) -> Path:
-    """`{folder}`, `{file}` and `{stem}` are the hypothesis's, so that one setting serves all systems."""
-    _, folder, rest = str(pattern).rpartition("{folder}")
-    written = str(hypothesis.parent) + rest if folder else rest
-    return absolute(written.replace("{file}", hypothesis.name).replace("{stem}", hypothesis.stem))
-
-
 def read_sides(plan: Plan) -> Sides:
-    """Files that the pair names go before what the hypothesis's own file holds."""
+    """Reads a pair. Files that it names go before what the hypothesis's own file holds."""
     pair, source_problem = plan.pair, plan.source_problem
     own = _open(plan, pair.hypothesis, "hypothesis")
     files = [_open(plan, path, "reference") for path in pair.references]
@@ -165,7 +109,7 @@ def _attachment(plan: Plan, path: Path) -> Side:
 
 
 def _peers(plan: Plan, own: _File, references: Sequence[_File]) -> tuple[list[Side], list[str]]:
-    """Those that can be read, and why the others are left out."""
+    """The peers that can be read, and why the others are left out."""
     peers, left_out = [], []
     for path in plan.pair.peers:
         try:

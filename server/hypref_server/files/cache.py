@@ -41,12 +41,12 @@ class Cache:
                 return str(found[0])
         return None
 
-    def put(self, entries: Mapping[str, str], patient: bool = True) -> None:
+    def put(self, entries: Mapping[str, str], wait: bool = True) -> None:
         now, touched = int(time.time()), self._touched
         self._touched = set()
         with self._forgiving():
             connection = self._connection()
-            _wait_up_to(connection, _WRITE_TIMEOUT if patient else _READ_TIMEOUT)
+            _wait_up_to(connection, _WRITE_TIMEOUT if wait else _READ_TIMEOUT)
             try:
                 with connection:
                     uses = [(now, key) for key in list(touched)]

@@ -8,7 +8,8 @@ from typing import Any, cast
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.file_findings import no_reference_notice
-from hypref_server.engine.opening import Plan, read_sides
+from hypref_server.engine.opening import read_sides
+from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.segment_findings import Dismissals
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice

@@ -10,7 +10,8 @@ from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 from hypref_server.engine.effective_settings import setup_for
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.opening import Plan, plan_reading, read_sides
+from hypref_server.engine.opening import read_sides
+from hypref_server.engine.reading_plan import Plan, plan_reading
 from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
 from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document, Place, Splice

@@ -16,7 +16,8 @@ from hypref_server.checks.shifted import slip_findings
 from hypref_server.checks.slips import SlipSearch
 from hypref_server.engine.census import Census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
-from hypref_server.engine.opening import plan_reading, read_sides
+from hypref_server.engine.opening import read_sides
+from hypref_server.engine.reading_plan import plan_reading
 from hypref_server.files.document import Document
 from hypref_server.formats import traits_of
 from hypref_server.project.pairing.pair import Pair

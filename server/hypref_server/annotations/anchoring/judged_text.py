@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.spans import ErrorSpan, differs_only_at, map_span, only_inserted
-from hypref_server.annotations.mqm import OMISSION, faults_draft, standard_name
+from hypref_server.annotations.mqm import OMISSION, is_draft_error, standard_name
 from hypref_server.annotations.store.records import Record
 from hypref_server.files.stretch import edited_stretch
 
@@ -25,7 +25,9 @@ def standing_raters(text: str, records: Sequence[tuple[Record, int]]) -> set[str
     for record, nth in own:
         judged.setdefault(record.rater, set()).update((record.anchor.body[nth], *record.confirmed))
     errors = [
-        (record, nth) for record, nth in own if record.kind == "annotation" and faults_draft(record.category)
+        (record, nth)
+        for record, nth in own
+        if record.kind == "annotation" and is_draft_error(record.category)
     ]
     return {rater for rater, texts in judged.items() if _is_as_judged(text, texts, errors)}
 

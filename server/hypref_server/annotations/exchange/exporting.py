@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from hypref_server.annotations.exchange.json_lines import annotation_report, write_json_lines
-from hypref_server.annotations.exchange.table import column_key
-from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, write_tsv
+from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, column_key, write_tsv
 from hypref_server.annotations.mqm import penalty
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import Json, parse_json

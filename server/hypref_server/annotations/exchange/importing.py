@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.annotations.exchange.incoming import RATER_KEYS, Incoming, digest, with_anchors
-from hypref_server.annotations.exchange.table import column_key
-from hypref_server.annotations.exchange.wmt_tsv import COLUMNS
-from hypref_server.annotations.mqm import NO_ERROR, faults_draft
+from hypref_server.annotations.exchange.wmt_tsv import COLUMNS, column_key
+from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.raters import own_rater
@@ -210,7 +209,9 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
         return _content(review, record)[:3]
 
     def with_errors(records: Iterable[Record]) -> set[tuple[object, ...]]:
-        return {judged(each) for each in records if each.kind == "annotation" and faults_draft(each.category)}
+        return {
+            judged(each) for each in records if each.kind == "annotation" and is_draft_error(each.category)
+        }
 
     approved_in_file = {judged(row.record) for row in rows if row.record.category == NO_ERROR}
     only_stored = with_errors(

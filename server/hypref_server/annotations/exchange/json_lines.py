@@ -10,7 +10,7 @@ from hypref_server.annotations.exchange.incoming import (
     check_system,
     content_id,
 )
-from hypref_server.annotations.exchange.table import column_key
+from hypref_server.annotations.exchange.wmt_tsv import column_key
 from hypref_server.annotations.mqm import imported_category
 from hypref_server.annotations.review import Placed, Review
 from hypref_server.annotations.store.ledger import Ledger, newer_version

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,10 +15,9 @@ from hypref.scorer import Scorer, choose_setup
 from hypref.validation import OptionError
 from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.files.document import Document
+from hypref_server.files.document import Document, Place
 from hypref_server.files.reading import read_file
-from hypref_server.project.settings.imported import imported_names
-from hypref_server.project.settings.schema import Settings, build_settings, parse_keys
+from hypref_server.project.settings.schema import Settings, build_settings, imported_names, parse_keys
 from hypref_server.project.settings.terms import Term
 
 SETTINGS_NAME = "hypref.toml"
@@ -39,12 +38,12 @@ class Overrides(NamedTuple):
 def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     path = find_settings(folder, disk)
     own = _read_keys(path) if path else {}
-    if fault := _fault(overrides.keys, imported_names(merge(own))):
-        raise InputError(f"{overrides.origin}: {fault}")
+    if cause := _option_error(overrides.keys, imported_names(merge(own))):
+        raise InputError(f"{overrides.origin}: {cause}")
     written, flagged = merge(own, overrides.keys), merge(overrides.keys)
 
     def located(key: str, name: str) -> Path:
-        """A path in the file is relative to the file, and one in a flag to where the command runs."""
+        """A named path: one in the file is relative to the file, one in a flag to where the command runs."""
         base = path.parent if path and not _has_key(flagged, key) else Path()
         return absolute(base / os.path.expanduser(name))
 
@@ -91,7 +90,7 @@ def _chooses_models(own: Mapping[str, Any], flagged: Mapping[str, Any]) -> bool:
     return "metrics" not in flagged or any(_has_key(own, f"{name}.model") for name in METRICS)
 
 
-def _fault(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | None:
+def _option_error(keys: Mapping[str, Any], imported: Collection[str] = ()) -> str | None:
     try:
         parse_keys(merge(keys), imported)
     except OptionError as error:
@@ -126,7 +125,7 @@ def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) ->
 
 
 def _mentions_hypref(pyproject: Path) -> bool:
-    """A broken file is our business only if it seems to have our table."""
+    """Whether a pyproject.toml has our table or, if it is broken, seems to."""
     try:
         text = read_file(pyproject)
         tool = tomllib.loads(text).get("tool") if "hypref" in text else None
@@ -138,8 +137,6 @@ def _mentions_hypref(pyproject: Path) -> bool:
 
 
 def _read_keys(path: Path) -> Mapping[str, Any]:
-    from hypref_server.project.settings.locating import key_span, syntax_fault
-
     text = read_file(path)
     lines = Document(text).lines
 
@@ -152,13 +149,45 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
     try:
         keys = own(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        cause, place = syntax_fault(str(error), lines)
-        raise PlacedError(path, f"this is not valid TOML: {cause}", place) from error
+        message, place = _syntax_error(str(error), lines)
+        raise PlacedError(path, f"this is not valid TOML: {message}", place) from error
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply to be read.") from error
     if not isinstance(keys, dict):
         raise InputError(f"{path}: tool.hypref must be a table")
-    if fault := _fault(keys):
+    if cause := _option_error(keys):
         imported = imported_names(merge(keys))
-        raise PlacedError(path, fault, *key_span(lines, fault, lambda part: _fault(own(part), imported)))
+        raise PlacedError(
+            path, cause, *_key_span(lines, cause, lambda part: _option_error(own(part), imported))
+        )
     return keys
+
+
+_MOST_LINES = 600  # the search takes time in their square
+_SYNTAX_PLACE = re.compile(r"\s*\(at (?:line (\d+), column (\d+)|end of document)\)")
+
+
+def _syntax_error(message: str, lines: list[str]) -> tuple[str, Place]:
+    found = _SYNTAX_PLACE.search(message)
+    place = Place(int(found[1]) - 1, int(found[2]) - 1) if found and found[1] else Place(len(lines) - 1, 0)
+    return _SYNTAX_PLACE.sub("", message), place
+
+
+def _key_span(
+    lines: list[str], message: str, error_of: Callable[[Mapping[str, Any]], str | None]
+) -> tuple[Place, Place]:
+    """Where a mistake stands, which no TOML parser tells: after the longest beginning that is free of it."""
+    line = 0
+    for count in range(len(lines) - 1, 0, -1) if len(lines) <= _MOST_LINES else ():
+        try:
+            if error_of(tomllib.loads("\n".join(lines[:count]))) != message:
+                line = count
+                break
+        except tomllib.TOMLDecodeError:
+            continue
+    text = lines[line]
+    # Within the line, the name that the message quotes; else the key.
+    quoted = re.search(r"'(?:[\w-]+\.)*([^']+)'", message)
+    named = quoted and re.search(rf"(?<![\w-]){re.escape(quoted[1])}(?![\w-])", text)
+    start, end = found.span() if (found := named or re.search(r"[^\s=]+", text)) else (0, 0)
+    return Place(line, start), Place(line, end)

@@ -12,6 +12,7 @@ from hypref.options import OPTION_PARSERS, Options, build_options
 from hypref.validation import (
     OptionError,
     Parser,
+    boolean,
     choice,
     list_of,
     names_from,
@@ -23,9 +24,30 @@ from hypref.validation import (
 )
 from hypref_server.formats import FORMATS
 from hypref_server.project.settings.checks import CheckSettings, parse_levels
-from hypref_server.project.settings.imported import imported_names, parse_imported
 from hypref_server.project.settings.profiles import PROFILES
 from hypref_server.project.settings.terms import Term, parse_term, parse_term_files, term_list
+
+_NAME = re.compile(r"[^\W\d][\w+-]*")
+IMPORTED_PARSERS = {"file": text, "label": text, "higher-is-better": boolean}
+
+
+def parse_imported(name: str, value: object) -> dict[str, dict[str, Any]]:
+    if not isinstance(value, Mapping):
+        raise OptionError(f'{name} must hold a table for each score, such as [{name}.comet] with file = "…"')
+    parsed = {}
+    for own, keys in value.items():
+        if own in METRICS or not _NAME.fullmatch(own):
+            raise OptionError(f"{name}.{own} needs another name: one word that is not a metric's")
+        parsed[own] = table(IMPORTED_PARSERS)(
+            f"{name}.{own}", {"file": keys} if isinstance(keys, str) else keys
+        )
+    return parsed
+
+
+def imported_names(written: Mapping[str, Any]) -> list[str]:
+    tables = written.get("imported")
+    return list(tables) if isinstance(tables, Mapping) else []
+
 
 RAISED_SEVERITIES = ("error", "warning", "information")
 
@@ -136,7 +158,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
 
 
 def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:
-    """`imported` names scores that other settings bring in, which these may use like any metric."""
+    """Validates written settings. They may use scores `imported` by other settings like any metric."""
     metrics = [*METRICS, *imported, *imported_names(written)]
     # Keys are spelt with dashes, so a name that the user gave with an underscore is too.
     spellings = {spelt: name for name in metrics for spelt in (name, name.replace("-", "_"))}

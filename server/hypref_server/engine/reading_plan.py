@@ -1,0 +1,69 @@
+"""Loading a pair's documents, and deciding how each is to be read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hypref.metrics.base import Attachment
+from hypref_server.errors import InputError
+from hypref_server.files.disk import Stamp, absolute, head_of, stamp
+from hypref_server.files.document import Document
+from hypref_server.formats import ReadOptions
+from hypref_server.project.pairing.file_formats import formats_of
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides how a pair is read. It is cheap to make and to compare, and reading is not."""
+
+    pair: Pair
+    documents: Mapping[Path, Document]
+    formats: Mapping[Path, str]
+    options: ReadOptions
+    attachments: Mapping[Attachment, Path]
+    source_problem: str | None
+    left_out: tuple[str, ...]
+    image_folders: Mapping[Attachment, tuple[Path, Stamp | None]]
+
+
+def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
+    pair = replace(pair, baseline=None)
+    documents = {path: load(path) for path in (pair.hypothesis, *pair.references)}
+    source_problem = None
+    try:
+        documents |= {pair.source: load(pair.source)} if pair.source else {}
+    except InputError as error:
+        pair, source_problem = replace(pair, source=None), str(error)
+    left_out = []
+    attachments = {key: _beside(path, pair.hypothesis) for key, path in settings.attachments.items()}
+    folders = {key: path for key, path in attachments.items() if key.holds == "images" and path.is_dir()}
+    for key in [key for key in attachments if key not in folders]:
+        try:
+            documents[attachments[key]] = load(attachments[key])
+        except InputError as error:
+            if key.holds != "scores":  # which need not have been made for every system
+                raise
+            left_out.append(f"{error} Those scores are left out.")
+    attachments = {key: path for key, path in attachments.items() if path in documents}
+    for peer in pair.peers:
+        try:
+            documents[peer] = load(peer)
+        except InputError as error:
+            left_out.append(f"{error} That peer is left out.")
+    own = pair.hypothesis, *pair.references, pair.source
+    pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
+    formats = formats_of(pair, lambda path: head_of(documents[path]))
+    options = ReadOptions(
+        pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
+    )
+    stamped = {key: (path, stamp(path)) for key, path in folders.items()}
+    return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
+
+
+def _beside(pattern: Path, hypothesis: Path) -> Path:
+    """An attachment's path, with the hypothesis's `{folder}`, `{file}` and `{stem}`: one serves all."""
+    _, folder, rest = str(pattern).rpartition("{folder}")
+    written = str(hypothesis.parent) + rest if folder else rest
+    return absolute(written.replace("{file}", hypothesis.name).replace("{stem}", hypothesis.stem))
