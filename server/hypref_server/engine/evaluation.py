@@ -34,6 +34,7 @@ from hypref_server.steps import BLOCKED, Steps, Work, finish, in_steps, take_sta
 _DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
 # In characters of text to score: what it costs to look at a segment, at a model's answers, and to make a row.
 _VISIT_COST, _LOOKUP_COST, _ROW_COST = 4, 20, 60
+_AHEAD_CHARACTERS = 8000  # some 32 sentences: enough for the batch kernels, which take a step for them
 
 
 class _Visit(NamedTuple):
@@ -232,6 +233,8 @@ class Evaluation:
 
     def _update(self) -> Steps[None]:
         yield from self.pairing.steps()
+        if self._live:
+            yield from self._score_new_segments()
         yield from self._rescore_all()
         for code, check in self._file_checks.items():
             result = yield from check.update(self._pair, self._edited.get(code))
@@ -245,6 +248,20 @@ class Evaluation:
         self.maker.tidy()
         if self.queries:
             self.queries.tidy(self.rows)
+
+    def _score_new_segments(self) -> Steps[None]:
+        """The editor's first pass. A step makes too few rows for the batch kernels, so those run ahead."""
+        start = 0
+        while (start := self._states.find(_STALE, start)) >= 0 and self.rows[start] is None:
+            coming, size, stop = [], 0, start
+            while stop < len(self.rows) and size < _AHEAD_CHARACTERS:
+                texts = self.matching.texts(stop) if self.rows[stop] is None else None
+                coming += [texts] if texts else []
+                stop, size = stop + 1, size + (texts.size if texts else _ROW_COST)
+            self.maker.score_ahead(coming)
+            yield
+            yield from self.rescore(range(start, stop))
+            yield
 
     def _rescore_all(self) -> Steps[None]:
         while True:
