@@ -171,6 +171,7 @@ def _asset(name: str) -> str:
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True,
+        undefined=jinja2.StrictUndefined,  # or a name that has moved would leave a blank
         trim_blocks=True,
         lstrip_blocks=True,
         # File names and comments can hold control characters and lone surrogates.
