@@ -79,3 +79,12 @@ def difference(offset: int, before: Sequence[object], after: Sequence[object]) -
     head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
     tail = next((index for index in range(shorter - head) if before[~index] != after[~index]), shorter - head)
     return Splice(offset + head, len(before) - head - tail, len(after) - head - tail)
+
+
+def edited_stretch(old: str, new: str) -> Splice:
+    """The one stretch in which two texts differ."""
+    from rapidfuzz.distance import Postfix, Prefix  # slow to import
+
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    return Splice(head, len(old) - head - tail, len(new) - head - tail)

@@ -3,10 +3,7 @@
 from hypref_server.formats.registry import FORMATS, detect_format, held_roles, read_document, traits_of
 from hypref_server.formats.segments import Reading, ReadOptions, Role, Segments
 
-DEFAULT_FORMAT = "lines"
-
 __all__ = [
-    "DEFAULT_FORMAT",
     "FORMATS",
     "ReadOptions",
     "Reading",

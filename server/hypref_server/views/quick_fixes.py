@@ -18,7 +18,7 @@ from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
 from hypref_server.engine.explaining import differing_runs
-from hypref_server.files.stretch import edited_stretch
+from hypref_server.files.document import edited_stretch
 from hypref_server.views.difference import extent, written
 
 _MOST_RUNS = 4

@@ -13,7 +13,6 @@ from hypref.text.excerpts import in_words
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
-from hypref_server.formats import DEFAULT_FORMAT
 from hypref_server.formats.key_names import listed
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.pair import Pair
@@ -188,14 +187,14 @@ def _joined_by(sides: Sides, side: Side) -> str:
     lacks_ids = side.segments.ids is None or own.segments.ids is None
     return (
         "id order"
-        if side.id_order or (lacks_ids and (side.reading.numbered or own.reading.numbered))
+        if side.id_order or (lacks_ids and (side.reading.traits.numbered or own.reading.traits.numbered))
         else "id"
     )
 
 
 def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
     """How the files were read: a line for each, or one for all if they are plain."""
-    if all(side.reading.format == DEFAULT_FORMAT for _, side in roles):
+    if all(side.reading.traits.plain for _, side in roles):
         yield "Read as plain lines" + (", paired by position." if len(roles) > 1 else ".")
         return
     for reading in dict.fromkeys(side.reading for _, side in roles):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hypref.text.excerpts import quote
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.table import Row, Table
+from hypref_server.analysis.correlation.table import JudgementRow, Table
 from hypref_server.errors import InputError
 from hypref_server.files.cells import Dialect
 from hypref_server.files.scores import is_score, split_scores
@@ -36,7 +36,7 @@ def read_table(lines: Sequence[str], name: str, human: str | None = None, files:
     return table
 
 
-def _json_rows(text: str, name: str) -> Iterator[Row]:
+def _json_rows(text: str, name: str) -> Iterator[JudgementRow]:
     """A row for each JSON object, on their own lines or in an array."""
     if text.lstrip().startswith("["):
         text = text.replace("[", " ", 1).rstrip().removesuffix("]")
@@ -50,7 +50,7 @@ def _json_rows(text: str, name: str) -> Iterator[Row]:
             raise InputError(f"{name}, line {line}: this is not valid JSON ({cause}).") from error
         if not isinstance(cells, dict):
             raise InputError(f"{name}, line {line}: this is not a JSON object.")
-        yield Row(line, cells)
+        yield JudgementRow(line, cells)
 
 
 def _find_header(lines: Sequence[str], human: str | None) -> Header | None:
@@ -79,7 +79,7 @@ def _under_header(lines: Sequence[str], header: Header, name: str) -> Table:
             header.dialect.delimiter == SPACES and len(cells) < len(names)
         ):
             raise InputError(f"{name}, line {line}: {len(cells)} cells, but the header has {len(names)}.")
-        rows.append(Row(line, dict(reversed(list(zip(names, cells, strict=False))))))
+        rows.append(JudgementRow(line, dict(reversed(list(zip(names, cells, strict=False))))))
     return Table(name, list(dict.fromkeys(filter(None, names))), rows)
 
 
@@ -98,10 +98,10 @@ def _bare_scores(lines: Sequence[str], name: str, files: Sequence[str]) -> Table
             raise InputError(f"{name}, line {number}: {len(row)} cells, but line {first + 1} has {width}.")
     numbered = list(enumerate(cells, start=1))
     if width == 1:
-        return Table(name, ["score"], [Row(line, {"score": row[0]}) for line, row in numbered])
+        return Table(name, ["score"], [JudgementRow(line, {"score": row[0]}) for line, row in numbered])
     if width == len(files) and all(is_score(row[0]) for row in cells):
         rows = [
-            Row(line, {"system": file, "score": score})
+            JudgementRow(line, {"system": file, "score": score})
             for line, row in numbered
             for file, score in zip(files, row + [""] * width, strict=False)
         ]
@@ -112,4 +112,6 @@ def _bare_scores(lines: Sequence[str], name: str, files: Sequence[str]) -> Table
         )
     keys = [row[0] for row in cells if any(row)]
     names = ["id" if len(set(keys)) == len(keys) or all(map(str.isdigit, keys)) else "system", "score"]
-    return Table(name, names, [Row(n, dict(zip(names, row, strict=True))) for n, row in numbered if any(row)])
+    return Table(
+        name, names, [JudgementRow(n, dict(zip(names, row, strict=True))) for n, row in numbered if any(row)]
+    )

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel
 
 from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.table import Row, Table
+from hypref_server.analysis.correlation.table import JudgementRow, Table
 from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.formats import ReadOptions
@@ -63,18 +63,18 @@ def text_columns(table: Table, options: ReadOptions) -> Keys:
         return Keys(None, (), None, (), False, None, None, "translation", ())
 
 
-def text_in(table: Table, row: Row, column: str) -> str:
+def text_in(table: Table, row: JudgementRow, column: str) -> str:
     """The text in a cell, without MQM's marks of errors."""
     cell = row.cells.get(column)
     if column not in row.cells:
-        raise table.fault(row, f"it has no {column}.")
+        raise table.error_at(row, f"it has no {column}.")
     if isinstance(cell, list | dict | bool):
-        raise table.fault(row, f"its {column} is not a text.")
+        raise table.error_at(row, f"its {column} is not a text.")
     text = "" if cell is None or cell != cell else str(cell)  # pandas reads an empty output as NaN
     return _ERROR_MARKS.sub("", text) if "<" in text and columns.has_all(table.names, columns.MQM) else text
 
 
-def list_in(row: Row, column: str) -> list[Any] | None:
+def list_in(row: JudgementRow, column: str) -> list[Any] | None:
     """The list in a cell, where a table has it as JSON or as Python prints it; None if it holds no list."""
     cell = row.cells.get(column)
     if isinstance(cell, str) and cell.lstrip().startswith("["):
@@ -108,7 +108,7 @@ def row_segments(table: Table, keys: Keys, partners: Partners, notices: list[str
     found, counted = [], Counter[str]()
     for row, label, source, own, others in zip(table.rows, labels, sources, references, peers, strict=True):
         if ids and not label[-1]:
-            raise table.fault(row, f"it has no {ids[-1]}.")
+            raise table.error_at(row, f"it has no {ids[-1]}.")
         # Ids may start again in each document, so the source has a say too.
         wording = "".join((source or "").split())
         counted[row.label(system)] += 1
@@ -119,13 +119,13 @@ def row_segments(table: Table, keys: Keys, partners: Partners, notices: list[str
     return found
 
 
-def _references(table: Table, row: Row, column: str) -> list[str]:
+def _references(table: Table, row: JudgementRow, column: str) -> list[str]:
     cell = row.cells.get(column)
     texts = list_in(row, column) if isinstance(cell, list) or plain(column).endswith("s") else None
     if texts is None:
         return [text_in(table, row, column)]
     if not all(isinstance(text, str) for text in texts):
-        raise table.fault(row, f"its {column} is not a list of texts.")
+        raise table.error_at(row, f"its {column} is not a list of texts.")
     return texts or [""]
 
 
@@ -152,7 +152,7 @@ def line_indexes(
     numbers = []
     for row in table.rows:
         if (number := _number(row, column)) is None:
-            raise table.fault(
+            raise table.error_at(
                 row, f"the {column} {quote(row.label(column))} is not a number, and {file} has no ids."
             )
         numbers.append(number)
@@ -167,11 +167,11 @@ def line_indexes(
     for row, number in zip(table.rows, numbers, strict=True):
         if not 0 <= number - first < len(lines):
             cause = f"{file} has {plural(len(lines), 'segment')}, counted from {first}"
-            raise table.fault(row, f"the {column} is {number}, but {cause}.")
+            raise table.error_at(row, f"the {column} is {number}, but {cause}.")
     return [number - first for number in numbers]
 
 
-def _number(row: Row, column: str) -> int | None:
+def _number(row: JudgementRow, column: str) -> int | None:
     label = row.label(column)
     return int(label) if label.isdecimal() and len(label) < 20 else None
 

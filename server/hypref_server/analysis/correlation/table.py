@@ -11,7 +11,7 @@ from hypref_server.files.scores import has_decimal_commas, read_score
 from hypref_server.formats.key_names import listed, plain
 
 
-class Row(NamedTuple):
+class JudgementRow(NamedTuple):
     line: int
     cells: Mapping[str, Any]
 
@@ -30,8 +30,8 @@ class Wanted(NamedTuple):
     metrics: tuple[str, ...] = ()
 
 
-class Scores(NamedTuple):
-    """For each row, the judge's score, turned so that the higher is better, and the further metrics'."""
+class RowScores(NamedTuple):
+    """Each row's human score, turned so that the higher is better, and the further metrics'."""
 
     human: list[float | None]
     columns: list[dict[str, float | None]]
@@ -42,11 +42,11 @@ class Scores(NamedTuple):
 class Table:
     name: str  # of the file
     names: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[JudgementRow]
     first_id: int | None = None  # the number of a file's first segment, if the user has said
-    unfiltered: Sequence[Row] = ()  # the rows before `only` chose among them
+    unfiltered: Sequence[JudgementRow] = ()  # the rows before `only` chose among them
 
-    def fault(self, row: Row, cause: str) -> InputError:
+    def error_at(self, row: JudgementRow, cause: str) -> InputError:
         return InputError(f"{self.name}, line {row.line}: {cause}")
 
     def column(self, name: str, flag: str) -> str:
@@ -73,7 +73,7 @@ class Table:
             try:
                 numbers.append(read_score(cell, decimal_commas))
             except ValueError as error:
-                raise self.fault(row, f"the {column} {quote(str(cell))} {error}.") from error
+                raise self.error_at(row, f"the {column} {quote(str(cell))} {error}.") from error
         return numbers
 
     def further_numbers(self, wanted: Wanted) -> list[dict[str, float | None]]:
@@ -95,7 +95,7 @@ class Table:
         # MLQE's `scores` lists each judge's, and its mean is in another column.
         return [name for name in found if name and not self.rows[0].label(name).startswith("[")]
 
-    def scores(self, wanted: Wanted) -> Scores:
+    def scores(self, wanted: Wanted) -> RowScores:
         column = self.human_column(wanted)
         human = self.numbers(column)
         missing = [row.line for row, score in zip(self.rows, human, strict=True) if score is None]
@@ -111,7 +111,7 @@ class Table:
             )
         if wanted.lower_is_better:
             human = [None if score is None else -score for score in human]
-        return Scores(human, self.further_numbers(wanted), notices)
+        return RowScores(human, self.further_numbers(wanted), notices)
 
 
 def narrowed(table: Table, conditions: Sequence[str]) -> Table:

@@ -149,7 +149,7 @@ def _in_order(part: Table, path: Path, count: int) -> list[int]:
 
 def _by_id(part: Table, ids: Sequence[str], evaluation: Evaluation) -> list[int]:
     side = evaluation.sides.hypothesis
-    fold = str.casefold if side.reading.ids_ignore_case else str
+    fold = str.casefold if side.reading.traits.ids_ignore_case else str
     places = {fold(identity): index for index, identity in enumerate(side.segments.ids or ())}
     indexes = []
     for row in part.rows:
@@ -157,7 +157,7 @@ def _by_id(part: Table, ids: Sequence[str], evaluation: Evaluation) -> list[int]
         index = places.get(fold(whole), places.get(fold(last)))
         if index is None:
             example = quote(next(iter(places), ""))
-            raise part.fault(row, f"{side.path} has no segment {quote(whole)}. Its first id is {example}.")
+            raise part.error_at(row, f"{side.path} has no segment {quote(whole)}. Its first id is {example}.")
         indexes.append(index)
     return indexes
 
@@ -175,7 +175,7 @@ def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluat
     for row, index in zip(part.rows, indexes, strict=True):
         if "".join(text_in(part, row, column).split()) != "".join(side.segments.texts[index].split()):
             line = side.segments.place(index, 0).line + 1
-            raise part.fault(row, f"its {column} is not the text on line {line} of {side.path}.")
+            raise part.error_at(row, f"its {column} is not the text on line {line} of {side.path}.")
 
 
 def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:

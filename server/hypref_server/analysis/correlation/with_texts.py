@@ -8,7 +8,7 @@ from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
 from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput, folded
 from hypref_server.analysis.correlation.sources import Partners, RowSegment, list_in, row_segments, text_in
-from hypref_server.analysis.correlation.table import Row, Table, Wanted
+from hypref_server.analysis.correlation.table import JudgementRow, Table, Wanted
 from hypref_server.annotations.mqm import is_attention_check, penalty, segment_penalty, standard_severity
 from hypref_server.errors import InputError
 from hypref_server.formats.key_names import listed
@@ -21,9 +21,9 @@ class _Outputs:
     def __init__(self, table: Table) -> None:
         self.all: list[SystemOutput] = []
         self._table = table
-        self._seen: dict[Hashable, tuple[int, Row]] = {}
+        self._seen: dict[Hashable, tuple[int, JudgementRow]] = {}
 
-    def index(self, row: Row, system: str, source: RowSegment, text: str) -> int:
+    def index(self, row: JudgementRow, system: str, source: RowSegment, text: str) -> int:
         """The index of a row's output, which is added if it is new."""
         wording = "".join(text.split())
         identity = system, source.segment, None if system and source.has_id else wording
@@ -32,7 +32,7 @@ class _Outputs:
             self.all.append(SystemOutput(system, source.segment, source.texts._replace(hypothesis=text)))
         elif "".join(self.all[index].texts.hypothesis.split()) != wording:
             cause = f"{system} has another text for the same segment on line {first.line}."
-            raise self._table.fault(row, f"{cause} Give each segment an id of its own.")
+            raise self._table.error_at(row, f"{cause} Give each segment an id of its own.")
         return index
 
 
@@ -98,14 +98,14 @@ def _rankings(table: Table, wanted: Wanted, sources: Sequence[RowSegment]) -> Ju
     for row, source in zip(table.rows, sources, strict=True):
         texts, ranked = list_in(row, hyps), list_in(row, pairs)
         if texts is None or not all(isinstance(text, str) for text in texts):
-            raise table.fault(row, f"its {hyps} is not a list of texts.")
+            raise table.error_at(row, f"its {hyps} is not a list of texts.")
         systems = list_in(row, names) if names in row.cells else [""] * len(texts)
         if systems is None or len(systems) != len(texts):
-            raise table.fault(
+            raise table.error_at(
                 row, f"its {names} is not a list of {len(texts)} names, one for each of {hyps}."
             )
         if ranked is None:
-            raise table.fault(row, f"its {pairs} is not a list.")
+            raise table.error_at(row, f"its {pairs} is not a list.")
         own = [outputs.index(row, str(s), source, text) for s, text in zip(systems, texts, strict=True)]
         for pair in ranked:
             better, worse, judges = _preference(table, row, pair, len(texts))
@@ -113,7 +113,7 @@ def _rankings(table: Table, wanted: Wanted, sources: Sequence[RowSegment]) -> Ju
     return Judgements(outputs.all, rankings)
 
 
-def _preference(table: Table, row: Row, pair: object, count: int) -> Preference:
+def _preference(table: Table, row: JudgementRow, pair: object, count: int) -> Preference:
     if isinstance(pair, list | tuple) and len(pair) in (2, 3):
         better, worse, judges = (*pair, 1)[:3]
         numbers = all(type(value) in (int, float) for value in pair)
@@ -125,7 +125,7 @@ def _preference(table: Table, row: Row, pair: object, count: int) -> Preference:
             and 0 <= judges < 1e15
         ):
             return Preference(int(better), int(worse), judges)
-    raise table.fault(
+    raise table.error_at(
         row,
         f"the pair {str(pair)[:40]} is not [better, worse, count], with two indexes from 0 to {count - 1}.",
     )

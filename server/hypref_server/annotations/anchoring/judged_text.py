@@ -7,7 +7,7 @@ from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.spans import ErrorSpan, differs_only_at, map_span, only_inserted
 from hypref_server.annotations.mqm import OMISSION, is_draft_error, standard_name
 from hypref_server.annotations.store.records import Record
-from hypref_server.files.stretch import edited_stretch
+from hypref_server.files.document import edited_stretch
 
 _VERSIONS = 3  # of the texts that were judged, how many of the closest are tried
 

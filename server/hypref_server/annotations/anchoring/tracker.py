@@ -14,8 +14,7 @@ from hypref_server.annotations.anchoring.spans import LONG
 from hypref_server.annotations.store.records import Anchor, Record
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
-from hypref_server.files.document import Splice
-from hypref_server.files.stretch import edited_stretch
+from hypref_server.files.document import Splice, edited_stretch
 from hypref_server.steps import Steps
 
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
