@@ -31,7 +31,6 @@ class LinesReading:
 
     format, traits = LINES.name, LINES.traits
     shape = 0
-    ids_ignore_case = numbered = False
     parse_error = system = None
     notices = submissions = ()
     keys = Keys()

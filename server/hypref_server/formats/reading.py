@@ -18,7 +18,6 @@ from hypref_server.formats.utterance_ids import speaker_of
 class ParsedReading:
     def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
         self.format, self.traits = format.name, format.traits
-        self.numbered, self.ids_ignore_case = self.traits.numbered, self.traits.ids_ignore_case
         self._role = role
         self._parse = TrackedParse(document, format, role, options)
         self._sides: dict[Column, _ParsedSegments] = {}

@@ -103,9 +103,6 @@ class Reading(Protocol):
     @property
     def traits(self) -> Traits: ...
 
-    numbered: bool
-    ids_ignore_case: bool
-
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         """The sides that this file gives for a role, each with its label."""
 
