@@ -4,7 +4,7 @@ import pytest
 
 from hypref_server.checks.base import Context, ScoredSegment
 from hypref_server.checks.meaning import check_meaning, check_questions
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 from tests.support.made_up_answers import answered, inference, reader, scorer_for
 
 CONTRADICTION = inference([0.001, 0.998], [0.001, 0.997])

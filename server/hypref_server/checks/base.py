@@ -11,7 +11,7 @@ from hypref.segment import Segment
 from hypref_server.checks.file_check import FileCheck
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.files.document import Place
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 
 if TYPE_CHECKING:
     from hypref_server.checks.error_spans.candidates import Candidates

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hypref_server.files.document import Splice
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.file_check import FileResult, PairTexts, RankingCheck
 from hypref_server.files.document import Splice
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
 

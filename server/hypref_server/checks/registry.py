@@ -10,7 +10,7 @@ from hypref.text.rewrites import NORMALIZERS, trace
 from hypref_server.checks.base import Check, Finding, ScoredSegment
 from hypref_server.checks.file_check import FileCheck, PairTexts
 from hypref_server.codes import CODES
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 
 
 def _on_whole_words(*checks: Check) -> Check:

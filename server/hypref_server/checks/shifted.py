@@ -8,7 +8,7 @@ from hypref.text.excerpts import plural
 from hypref_server.checks.base import Finding, Related
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, FileTexts, PairTexts
 from hypref_server.checks.slips import Slip, SlipSearch
-from hypref_server.project.settings.checks import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps, in_steps
 
 _MOST_CHANGES = 1000  # lines; after more a search starts again

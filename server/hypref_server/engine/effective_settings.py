@@ -7,10 +7,8 @@ from hypref.metrics.base import Setup
 from hypref.options import OPTION_PARSERS, Options
 from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref_server.engine.sides import Sides
-from hypref_server.project.settings.checks import CheckSettings, Level
 from hypref_server.project.settings.loading import FAIRSEQ
-from hypref_server.project.settings.profiles import PROFILES, default_metrics
-from hypref_server.project.settings.schema import Settings
+from hypref_server.project.settings.schema import PROFILES, CheckSettings, Level, Settings, default_metrics
 
 LIKELY_SHARE = 0.02  # where there are peers
 

@@ -14,14 +14,18 @@ from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import (
+    IdProblem,
+    id_findings,
+    id_problems,
+    id_summary,
     left_out_notices,
     line_count_finding,
+    missing_id_advice,
     no_reference_notice,
     parse_error_findings,
     reading_notices,
     source_finding,
 )
-from hypref_server.engine.id_findings import IdProblem, id_findings, id_problems, missing_id_advice, summary
 from hypref_server.engine.matching import Gap, Matching
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
 from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
@@ -179,7 +183,7 @@ class Evaluation:
         ]
         problems = [finding.message for _, finding in filter(None, found)]
         of_ids = [problem for problem in self._id_problems() if problem.weight == "broken"]
-        problems += map(summary, of_ids)
+        problems += map(id_summary, of_ids)
         if of_ids and all(problem.code == "missing-id" for problem in of_ids):
             problems.append(missing_id_advice(self.sides, self.matching))
         return " ".join(problems) or None
@@ -190,7 +194,7 @@ class Evaluation:
         )
         notices = [
             self.pairing_problem(),
-            *(summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
+            *(id_summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
             *(finding.message for _, finding in guesses),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),

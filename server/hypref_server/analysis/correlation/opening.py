@@ -31,8 +31,7 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed
 from hypref_server.project.settings.loading import load_settings
-from hypref_server.project.settings.profiles import default_metrics
-from hypref_server.project.settings.schema import Settings
+from hypref_server.project.settings.schema import Settings, default_metrics
 from hypref_server.steps import finish
 
 _EXTRA_METRICS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen

@@ -1,12 +1,12 @@
-"""The settings, and the keys that they are written under."""
+"""The settings, the keys that they are written under, and the profiles that give their defaults."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, cast, get_args
 
-from hypref.metrics import METRICS
+from hypref.metrics import DEFAULT_METRICS, METRICS
 from hypref.metrics.base import Attachment
 from hypref.options import OPTION_PARSERS, Options, build_options
 from hypref.validation import (
@@ -22,10 +22,71 @@ from hypref.validation import (
     text,
     unknown,
 )
+from hypref_server.codes import CODES
 from hypref_server.formats import FORMATS
-from hypref_server.project.settings.checks import CheckSettings, parse_levels
-from hypref_server.project.settings.profiles import PROFILES
-from hypref_server.project.settings.terms import Term, parse_term, parse_term_files, term_list
+from hypref_server.project.settings.terms import Term, TermList, parse_term, parse_term_files, term_list
+
+Level = Literal["off", "error", "warning", "information", "hint"]
+
+ADJUSTABLE_CODES = tuple(name for name, code in CODES.items() if code.adjustable)
+
+
+@dataclass(frozen=True)
+class CheckSettings:
+    thresholds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # metric, severity, limit
+    levels: Mapping[str, Level] = field(default_factory=dict)  # by code, where the user has chosen one
+    terms: TermList = field(default_factory=TermList)
+    likely_share: float | None = None  # of the text, that `likely-error` may mark
+
+    @property
+    def limited(self) -> list[str]:
+        """The metrics that have a threshold, which turns them on."""
+        return [name for name, limits in self.thresholds.items() if limits]
+
+
+def parse_levels(name: str, value: object) -> dict[str, Level]:
+    for code in value if isinstance(value, Mapping) else ():
+        if code in CODES and not CODES[code].adjustable:
+            raise OptionError(f"{name}.{code} cannot be changed: without a sound pairing no score is right")
+    levels = table(dict.fromkeys(ADJUSTABLE_CODES, _level))(name, value)
+    return {code.replace("_", "-"): level for code, level in levels.items() if level}
+
+
+def _level(name: str, value: object) -> Level | None:
+    """Parses a check's level. `true` is its own severity, with which a flag can undo the file's "off"."""
+    if isinstance(value, bool):
+        return None if value else "off"
+    return cast(Level, choice(get_args(Level))(name, value))
+
+
+_EDITS = ("substitution", "insertion", "deletion")
+_FAITHFULNESS = ("truncated", "untranslated", "number", "placeholder", "reordering")
+
+
+class Profile(NamedTuple):
+    metrics: tuple[str, ...]
+    off: tuple[str, ...]  # codes of findings
+
+
+PROFILES: Mapping[str, Profile] = {
+    "translation": Profile(DEFAULT_METRICS, _EDITS),
+    "transcript": Profile(("wer", "wer-norm"), _FAITHFULNESS),  # each of these would be an edit too
+    "summary": Profile(("rouge1", "rouge2", "rougeL", "rougeLsum"), (*_EDITS, *_FAITHFULNESS)),
+    "caption": Profile(("bleu", "meteor", "rougeL", "cider-d"), (*_EDITS, *_FAITHFULNESS)),
+}
+
+
+def default_metrics(profile: str, options: Options) -> tuple[str, ...]:
+    """A profile's metrics. A transcript shows the raw WER too, if the options normalise `wer`.
+
+    It takes the place of `wer-norm` only where the user has a normalised WER of their own.
+    """
+    metrics = PROFILES[profile].metrics
+    if "wer-norm" not in metrics or not (options.lowercase or options.normalize):
+        return metrics
+    has_own = options.lowercase and "punctuation" in options.normalize
+    return (*(name for name in metrics if name != "wer-norm" or not has_own), "wer-raw")
+
 
 _NAME = re.compile(r"[^\W\d][\w+-]*")
 IMPORTED_PARSERS = {"file": text, "label": text, "higher-is-better": boolean}
