@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error, standard_name
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.records import Json, Record, new_annotation, new_id
+from hypref_server.annotations.store.records import Record, new_annotation, new_id
 from hypref_server.engine.evaluation import Evaluation
 
 

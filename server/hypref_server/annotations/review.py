@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.placing import Spot, partner_texts, selection
 from hypref_server.annotations.anchoring.tracker import Tracker
@@ -12,14 +13,7 @@ from hypref_server.annotations.listing import Listing, Placed, Progress
 from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.raters import own_rater
-from hypref_server.annotations.store.records import (
-    Json,
-    Record,
-    new_annotation,
-    new_dismissal,
-    new_id,
-    read_record,
-)
+from hypref_server.annotations.store.records import Record, new_annotation, new_dismissal, new_id, read_record
 from hypref_server.annotations.store.sidecar import Sidecar, sidecar_path
 from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation

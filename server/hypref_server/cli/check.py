@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hypref_server import Json
 from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, open_pair
 from hypref_server.annotations.review import read_review
 from hypref_server.checks.base import SEVERITIES, Finding
@@ -15,7 +16,7 @@ from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices, settle
 from hypref_server.engine.opening import FormatError
 from hypref_server.files.document import Place
-from hypref_server.views.report import Json, finding_report, finding_reports, reading_report
+from hypref_server.views.report import finding_report, finding_reports, reading_report
 from hypref_server.views.safe_text import printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "blue", "hint": None}

@@ -13,6 +13,7 @@ import click
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural
+from hypref_server import Json
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, choose_pair, flag_overrides, open_pair
 from hypref_server.analysis.streaming.jobs import WriteLine
 from hypref_server.analysis.streaming.plain_file import NotPlainError
@@ -21,14 +22,7 @@ from hypref_server.cli.terminal import print_json, print_notices, run_with_progr
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.project.settings.loading import load_settings
-from hypref_server.views.report import (
-    Json,
-    corpus_report,
-    line_report,
-    scored_lines,
-    scores_report,
-    status_rows,
-)
+from hypref_server.views.report import corpus_report, line_report, scored_lines, scores_report, status_rows
 from hypref_server.views.safe_text import printable
 
 _KEPT_IN_MEMORY = 1 << 24  # of the lines' scores, which are printed after the corpus's are known

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 
+from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.lsp.diagnostics import Diagnostics
 from hypref_server.lsp.editor import Editor, ProgressBar
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.lsp.settings_messages import SettingsMessages
 from hypref_server.views.annotation_text import progress_brief, progress_detail
-from hypref_server.views.report import Json, status_rows
+from hypref_server.views.report import status_rows
 from hypref_server.workspace.blind import BlindSession
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session

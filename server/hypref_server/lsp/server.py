@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from hypref.version import __version__
+from hypref_server import Json
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place
 from hypref_server.files.writing import ReplaceError
@@ -19,7 +20,6 @@ from hypref_server.lsp.models import ModelRequests
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.publisher import Publisher
 from hypref_server.views.baseline_text import Hints
-from hypref_server.views.report import Json
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.scheduler import Scheduler
 from hypref_server.workspace.workspace import Workspace

@@ -8,8 +8,8 @@ import click
 from hypref.significance.agreement import MEASURES, Agreement, Figure, Measure
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Resampling
 from hypref.text.excerpts import in_words, plural
+from hypref_server import Json
 from hypref_server.views.columns import aligned
-from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 
 _TIE_RULE = (

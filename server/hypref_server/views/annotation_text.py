@@ -5,6 +5,8 @@ from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Progress, Review
 from hypref_server.checks.base import Finding
 
+REVIEWED, CHANGED = "✓", "changed since review"  # the marks of a review in a line's hint
+
 
 def verdict(annotation: Placed) -> str:
     """An annotation's category and severity."""

@@ -8,8 +8,6 @@ from hypref.text.excerpts import plural
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row, RowMaker
 
-REVIEWED, CHANGED = "✓", "changed since review"
-
 _REMEMBERED = 2000
 
 

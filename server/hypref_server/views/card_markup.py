@@ -13,10 +13,10 @@ from rich.console import Console
 from rich.text import Text
 
 from hypref.text.excerpts import shorten
+from hypref_server import Json
 from hypref_server.views.card import Card, CardLine
 from hypref_server.views.difference import Span, Style
 from hypref_server.views.order_tree import Branch, tree_svg
-from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 
 # Even noise of this size stays under the 100,000 characters at which VS Code cuts a hover.

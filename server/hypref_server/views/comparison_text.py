@@ -10,11 +10,12 @@ from hypref.metrics import AnyMetric
 from hypref.metrics.wording import signed_change
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, SIGNIFICANCE, Estimate, Resampling
 from hypref.text.excerpts import in_words, plural
+from hypref_server import Json
 from hypref_server.analysis.comparison.causes import Cause
 from hypref_server.analysis.comparison.comparing import System
 from hypref_server.analysis.systems import short_names
 from hypref_server.views.columns import aligned
-from hypref_server.views.report import Json, reading_report
+from hypref_server.views.report import reading_report
 from hypref_server.views.safe_text import printable, without_isolates
 
 _COLOURS = {"better": "green", "worse": "red"}

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer, plain_scores
 from hypref.text.excerpts import in_words
+from hypref_server import Json
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
@@ -17,7 +18,10 @@ from hypref_server.formats.key_names import listed
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.pair import Pair
 
-Json = dict[str, Any]
+if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
+    from hypref_server.annotations.review import Review
+    from hypref_server.checks.base import Finding
+    from hypref_server.engine.evaluation import Evaluation
 
 
 def unscored_report(pair: Pair, notices: list[str]) -> Json:
@@ -73,10 +77,12 @@ def scored_lines(evaluation: Evaluation) -> Iterator[tuple[int, int, str | None,
 
 
 def line_report(segment: int, line: int, id: str | None, scores: Mapping[str, Score]) -> Json:
+    """One segment's scores as JSON."""
     return {"segment": segment, "line": line, "id": id, "scores": plain_scores(scores)}
 
 
 def line_reports(evaluation: Evaluation) -> Iterator[Json]:
+    """Every segment's scores as JSON, as they are at this call."""
     return starmap(line_report, scored_lines(evaluation))
 
 
@@ -116,6 +122,7 @@ def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
 
 
 def finding_report(path: Path, finding: Finding, start: Place, end: Place) -> Json:
+    """A finding as JSON, without its segment."""
     return {
         "file": str(path),
         "segment": None,
@@ -220,9 +227,3 @@ def _join_words(sides: Sides, side: Side) -> str:
         }[how]
     own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
     return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")
-
-
-if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
-    from hypref_server.annotations.review import Review
-    from hypref_server.checks.base import Finding
-    from hypref_server.engine.evaluation import Evaluation

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
+from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.file_findings import no_reference_notice
@@ -15,7 +16,6 @@ from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import Steps, Work
-from hypref_server.views.report import Json
 from hypref_server.workspace.session import Session
 
 _NOTICE = "Blind review: the reference is hidden, so there are no scores, and the checks use only the source."

@@ -20,7 +20,8 @@ from hypref_server.engine.rows import Row, Texts, segment_of
 from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
-from hypref_server.views.baseline_text import CHANGED, REVIEWED, Hints
+from hypref_server.views.annotation_text import CHANGED, REVIEWED
+from hypref_server.views.baseline_text import Hints
 from hypref_server.views.card import Card, build_card, source_card
 from hypref_server.views.difference import Change, changes
 from hypref_server.views.quick_fixes import Fix, equivalents, offer_fixes

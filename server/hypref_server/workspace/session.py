@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hypref.metrics.base import Score
+from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 from hypref_server.engine.effective_settings import setup_for
@@ -20,7 +21,7 @@ from hypref_server.formats.key_names import listed
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import Steps, Work
-from hypref_server.views.report import Json, corpus_report, line_reports, unscored_report
+from hypref_server.views.report import corpus_report, line_reports, unscored_report
 from hypref_server.workspace.documents import OpenFile
 
 T = TypeVar("T")

@@ -55,10 +55,8 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     def figures(scores: Mapping[str, Score]) -> list[float | None]:
         return [metric.figure(scores[name]) for name, metric in scorer.metrics.items()]
 
-    statistics, lines = (
-        np.empty((len(distinct), scorer.width)),
-        np.empty((len(distinct), len(scorer.metrics))),
-    )
+    statistics = np.empty((len(distinct), scorer.width))
+    lines = np.empty((len(distinct), len(scorer.metrics)))
     for start in range(0, len(distinct), _BATCH):
         segments = [segment(texts, answers) for texts in distinct[start : start + _BATCH]]
         statistics[start : start + _BATCH] = rows = scorer.statistics(segments)

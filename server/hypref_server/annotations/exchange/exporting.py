@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+from hypref_server import Json
 from hypref_server.annotations.exchange.json_lines import annotation_report, write_json_lines
 from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, column_key, write_tsv
 from hypref_server.annotations.mqm import penalty
 from hypref_server.annotations.review import Review
-from hypref_server.annotations.store.records import Json, parse_json
+from hypref_server.annotations.store.records import parse_json
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar
 from hypref_server.files.writing import Output
 

@@ -8,13 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.exchange.incoming import RATER_KEYS, Incoming, digest, with_anchors
 from hypref_server.annotations.exchange.wmt_tsv import COLUMNS, column_key
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.raters import own_rater
-from hypref_server.annotations.store.records import Json, Record, json_line
+from hypref_server.annotations.store.records import Record, json_line
 from hypref_server.errors import InputError
 from hypref_server.files.disk import relative_name
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.placing import selection
 from hypref_server.annotations.exchange.incoming import (
     RATER_KEYS,
@@ -17,7 +18,6 @@ from hypref_server.annotations.store.ledger import Ledger, newer_version
 from hypref_server.annotations.store.records import (
     VERSION,
     Anchor,
-    Json,
     field,
     json_line,
     new_annotation,

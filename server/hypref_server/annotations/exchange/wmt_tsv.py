@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.fingerprints import fingerprint, read_fingerprints
 from hypref_server.annotations.exchange.incoming import (
     RATER_KEYS,
@@ -28,7 +29,6 @@ from hypref_server.annotations.mqm import (
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import (
     Anchor,
-    Json,
     Record,
     json_line,
     new_annotation,

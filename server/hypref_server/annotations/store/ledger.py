@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.store.records import VERSION, Json, Record, json_line, parse_json, read_record
+from hypref_server.annotations.store.records import VERSION, Record, json_line, parse_json, read_record
 
 _FORMAT = "hypref-annotations"
 _HEADER = {"format": _FORMAT, "version": VERSION}

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from hypref_server import Json
 from hypref_server.annotations.mqm import SEVERITIES, is_attention_check
 
-Json = dict[str, Any]
 # An imported table can have rows that judge nothing. They are kept for the export, and not listed.
 Kind = Literal["annotation", "dismissal", "attention check", "metadata"]
 _T = TypeVar("_T")

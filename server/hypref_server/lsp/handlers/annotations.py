@@ -5,13 +5,13 @@ from typing import Any
 
 from lsprotocol import types
 
+from hypref_server import Json
 from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
 from hypref_server.annotations.mqm import CATEGORIES, penalty
 from hypref_server.annotations.review import Placed
 from hypref_server.errors import InputError
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
-from hypref_server.views.report import Json
 from hypref_server.workspace.draft import Draft
 
 

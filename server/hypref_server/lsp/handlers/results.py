@@ -10,10 +10,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from hypref.text.excerpts import plural
+from hypref_server import Json
 from hypref_server.files.document import Document
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
-from hypref_server.views.report import Json
 from hypref_server.views.review_tree.nodes import problem_rows
 from hypref_server.views.review_tree.rows import TreeRow
 from hypref_server.views.safe_text import printable

@@ -5,11 +5,11 @@ from typing import Any
 
 from lsprotocol import types
 
+from hypref_server import Json
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.views.card import Card
 from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, fenced_markdown, rich_markdown
-from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.navigation import jumps_to_hypotheses, jumps_to_reference, same_segments
 

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from hypref.validation import OptionError, share
+from hypref_server import Json
 from hypref_server.annotations.store.sidecar import copy_sidecar, move_sidecar, sidecars_of
 from hypref_server.engine.effective_settings import LIKELY_SHARE
 from hypref_server.errors import InputError
@@ -33,7 +34,6 @@ from hypref_server.project.settings.writing import (
     record_system,
     settings_file_for,
 )
-from hypref_server.views.report import Json
 from hypref_server.workspace.documents import keep_snapshot
 from hypref_server.workspace.session import Session
 

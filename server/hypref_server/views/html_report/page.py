@@ -18,6 +18,7 @@ from hypref.significance.bootstrap import Resampling
 from hypref.text.excerpts import plural
 from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
+from hypref_server import Json
 from hypref_server.analysis.comparison.comparing import System
 from hypref_server.analysis.systems import short_names
 from hypref_server.annotations.review import Review
@@ -31,7 +32,6 @@ from hypref_server.views.comparison_text import (
 )
 from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
 from hypref_server.views.html_report.table import ReviewNotes, TextTable, review_notes, table_lines
-from hypref_server.views.report import Json
 from hypref_server.views.safe_text import printable
 
 # `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.

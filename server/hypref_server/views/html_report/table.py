@@ -12,6 +12,7 @@ from hypref.segment import Segment
 from hypref.text.excerpts import plural
 from hypref.text.rules import Token
 from hypref.text.words import SAMPLE_SEGMENTS
+from hypref_server import Json
 from hypref_server.analysis.comparison.causes import is_notable, segment_findings
 from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.review import Placed, Progress, Review
@@ -26,7 +27,6 @@ from hypref_server.formats.segments import Segments
 from hypref_server.views.annotation_text import error_counts
 from hypref_server.views.difference import extent
 from hypref_server.views.order_tree import Branch, outline
-from hypref_server.views.report import Json
 from hypref_server.views.safe_text import is_right_to_left
 
 _SAMPLE_CHARACTERS = 200  # of each segment
