@@ -45,7 +45,9 @@ class RowSegment(NamedTuple):
 def text_columns(table: Table, options: ReadOptions) -> Keys:
     """The columns of a table that hold texts. Their `hypothesis` is None if it holds no outputs."""
     # In other tables these can name an output.
-    labels = columns.find(table.names, columns.SYSTEM), columns.find(table.names, ["segment"])
+    labels = [columns.find(table.names, columns.SYSTEM), columns.find(table.names, ["segment"])]
+    if columns.has_all(table.names, columns.RANKING):  # whose lists of names and indexes can look like texts
+        labels += [columns.find(table.names, [name]) for name in ("systems", "pairs")]
     names = [name for name in table.names if name not in labels or options.keys.get("hypothesis")]
     sample = {name: [row.label(name) for row in table.rows[:SAMPLE_RECORDS]] for name in names}
     try:  # in WMT's table of errors, `target` is the output whatever else there is
