@@ -46,6 +46,8 @@ def link_encoded(hypothesis: str, reference: str) -> list[Link]:
     """
     if len(hypothesis) * len(reference) > _LONG_LINE:
         return link_words(list(hypothesis), list(reference))
+    if hypothesis == reference:
+        return list(enumerate(range(len(hypothesis))))
     links = [(i, j) for i, j in enumerate(map(reference.find, hypothesis)) if j >= 0]
     repeated = [
         i for i, j in links if reference.rfind(hypothesis[i]) != j or hypothesis.count(hypothesis[i]) > 1

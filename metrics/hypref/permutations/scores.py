@@ -105,6 +105,8 @@ def tree_losses(
     while stack:
         node, reach = stack.pop()
         count = len(node.children)
+        if node.kind == "straight" and count == node.width:  # only leaves, in order
+            continue
         weights = (q,) * count if node.kind == "prime" else child_weights(count, q)
         weighted = list(zip(node.children, weights, strict=True))
         if node.kind != "straight":
