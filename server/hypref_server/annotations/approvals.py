@@ -90,7 +90,7 @@ class Approvals:
 
 
 def segments_of(spot: Spot | None) -> range:
-    """Empty for an orphan."""
+    """The segments that a record stands on; none for an orphan."""
     return spot.segments if spot else range(-1, -1)
 
 

@@ -53,6 +53,8 @@ _order = itemgetter(0)
 
 
 class Listing:
+    """A draft's placed annotations, in order and by segment, and what they add up to."""
+
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
         self._entries: dict[Record, _Entry] = {}
@@ -91,7 +93,7 @@ class Listing:
             self._unscored.update(entry.segments)
 
     def placed(self) -> list[Placed]:
-        """A new list whenever anything in it has changed."""
+        """The annotations in order: a new list whenever anything in it has changed."""
         if self._placed is None:
             self._placed = [entry.placed for entry in self._ordered if entry.record.kind == "annotation"]
         return self._placed
@@ -136,7 +138,7 @@ class Listing:
                 self._score(index, entries)
 
     def _score(self, index: int, entries: Sequence[_Entry]) -> None:
-        """An error that runs over several segments is charged to the first."""
+        """Works out a segment's penalties. An error that runs over several is charged to the first."""
         annotated, left = [], []
         # Of two versions of one annotation, only the one that kept the id counts.
         for placed in {entry.record.lineage: entry.placed for entry in reversed(entries)}.values():

@@ -25,6 +25,8 @@ __all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
 
 
 class Dismissed(NamedTuple):
+    """A finding that the user has dismissed; `segment` is None if its line is gone."""
+
     id: str
     code: str
     message: str

@@ -106,7 +106,7 @@ class FarSearch:
     def _confirm(
         self, lines: Places, texts: list[str], partners: Places, adrift: NDArray[np.bool_]
     ) -> Steps[list[Match]]:
-        """A match is far more alike than a line adrift is to its own partner. A reference has only one."""
+        """Keeps the matches that beat their lines' own partners by far: the best one for each reference."""
         order = np.argsort(partners, kind="stable")[np.count_nonzero(partners < 0) :]
         likeness = np.zeros(len(lines))
 
@@ -123,7 +123,7 @@ class FarSearch:
         return sorted({match.partner: match for match in matches}.values())
 
     def _extend(self, matches: list[Match]) -> Steps[None]:
-        """A slip starts from two matches at one offset, and ends where that no longer fits."""
+        """Grows a slip from each two matches at one offset, to where that no longer fits."""
         count, done, tried = len(self.own), 0, 0
         for number, (match, following) in enumerate(pairwise(matches)):
             offset = match.offset

@@ -25,7 +25,7 @@ _LETTER_OR_UNSPACED = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u205e\u3000-\u303f\u
 
 
 def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margin: int) -> Likeness:
-    """`references[margin]` goes with the first hypothesis.
+    """Each hypothesis's likeness to the references within reach. `references[margin]` goes with the first.
 
     A key packs a feature's hash, its line and its side, so once they are sorted the keys with which
     one can match are among its next few. Hashes keep over 40 bits and only meet those of seven lines.
@@ -62,7 +62,7 @@ def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margi
 
 
 def pair_likeness(hypotheses: Sequence[str], references: Sequence[str]) -> Places:
-    """Of each hypothesis to the reference at the same place."""
+    """The likeness of each hypothesis to the reference at the same place."""
     count = len(hypotheses)
     hashes, texts = _once_each(*_features([*hypotheses, *references]))
     either = _once_each(hashes, texts % count)[1]
@@ -86,12 +86,12 @@ def line_keys(texts: Sequence[str]) -> tuple[Hashes, Places]:
 
 
 def _percent(shared: Places, sizes: Places) -> Places:
-    """The 2 keeps a match of one short line with another from weighing much."""
+    """Shared features in percent. The 2 keeps a match of two short lines from weighing much."""
     return 200 * shared // (sizes + 2)
 
 
 def _once_each(hashes: Hashes, owners: Places) -> tuple[Hashes, Places]:
-    """Sorted, and without a text's repeats. The owner takes the place of a hash's last bits meanwhile."""
+    """Hashes and their texts, sorted and without repeats. The text's index rides in the last bits."""
     packed = np.sort(hashes & ~_OWNER | owners.astype(np.uint64))
     packed = packed[np.append(True, packed[1:] != packed[:-1])[: len(packed)]]
     return packed & ~_OWNER, (packed & _OWNER).astype(np.int64)
@@ -117,7 +117,7 @@ def _features(texts: Sequence[str]) -> tuple[Hashes, Places]:
 
 
 def _stem_hashes(points: Points, kinds: Kinds, starts: Places, lengths: Places) -> Hashes:
-    """A word's first letters, and the digits that follow those."""
+    """The hash of each word's first letters, and of the digits that follow those."""
     hashes = np.zeros(len(starts), dtype=np.uint64)
     for step in range(_STEM_LETTERS):
         hashes = _extended(hashes, points[step:].take(starts) * (lengths > step))

@@ -9,7 +9,7 @@ from hypref.inference.queries import ModelError, Query, Task
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.model_worker.host import shared_host
 from hypref_server.errors import InputError
-from hypref_server.steps import in_batches, in_thread
+from hypref_server.steps import in_thread
 
 Report = tuple[str, float]  # what is being done, and the share of it that is
 
@@ -36,8 +36,8 @@ def answer_steps(queries: Iterable[Query], answers: dict[Query, str]) -> Iterato
         else:
             missing[query.task].append(query)
     for task, own in missing.items():
-        for batch in in_batches(own, 8 * task.batch):
-            yield from _ask(batch, answers, len(answers) / len(distinct))
+        for start in range(0, len(own), size := 8 * task.batch):
+            yield from _ask(own[start : start + size], answers, len(answers) / len(distinct))
 
 
 def _ask(queries: Sequence[Query], answers: dict[Query, str], share: float) -> Iterator[Report]:

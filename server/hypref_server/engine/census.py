@@ -8,7 +8,7 @@ from hypref.text.excerpts import plural
 
 @dataclass(frozen=True)
 class Census:
-    """Like statistics, these add."""
+    """How many segments have a blank reference, or equal theirs. Like statistics, these counts add."""
 
     segments: int = 0
     blank: int = 0  # those whose every reference is blank
@@ -31,7 +31,7 @@ class Census:
 
 
 def take_census(segments: Iterable[tuple[str, Sequence[str]]]) -> Census:
-    """Of hypotheses, each with its references."""
+    """Counts hypotheses, each given with its references."""
     count = blank = equal = 0
     for hypothesis, references in segments:
         bare = list(map(str.strip, references))

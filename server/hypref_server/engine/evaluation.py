@@ -378,13 +378,13 @@ class Evaluation:
 
 
 def baseline_index(system: Evaluation, baseline: Evaluation, index: int) -> int | None:
-    """By way of their first reference, so that a stray line in either does not put them out of step."""
+    """The baseline's segment for one of a system, by way of the reference: no stray line upsets it."""
     there = system.matching.partner_index(system.sides.primary_side, index)
     return None if there is None else baseline.matching.hypothesis_index(baseline.sides.primary_side, there)
 
 
 def baseline_row(system: Evaluation, baseline: Evaluation, index: int) -> Row | None:
-    """Scored now, if it was still waiting."""
+    """The baseline's row for a segment of a system, which is scored now if it is stale."""
     there = baseline_index(system, baseline, index)
     if there is None:
         return None

@@ -24,6 +24,8 @@ class QueryBatch(NamedTuple):
 
 
 class PendingQueries:
+    """One evaluation's queries that models have yet to answer, and the answers that they have given."""
+
     def __init__(self, scorer: Scorer, size: int, refusal: str | None) -> None:
         """With a `refusal`, no model runs, and that is the answer to each query."""
         self._scorer = scorer

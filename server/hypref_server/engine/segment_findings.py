@@ -30,6 +30,8 @@ class Selection(NamedTuple):
 
 
 class FindingIndex:
+    """How many findings each segment has, as arrays, so that choosing needs no walk over the file."""
+
     def __init__(self, size: int) -> None:
         # A column for each segment: a count for each severity, then its rationed finding's rank and severity.
         self._table = np.zeros((len(SEVERITIES) + 2, size), dtype=np.int32)
@@ -116,6 +118,8 @@ Dismissals = Mapping[int, frozenset[FindingKey]]
 
 
 class SegmentFindings:
+    """The findings that stand on the segments of one evaluation."""
+
     def __init__(
         self, rows: Sequence[Row | None], matching: Matching, ranking_checks: Sequence[RankingCheck]
     ) -> None:

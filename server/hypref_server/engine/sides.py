@@ -15,6 +15,8 @@ SortKey = Callable[[str], Any]
 
 @dataclass(frozen=True, eq=False)
 class Side:
+    """One column of a pair's texts, such as the hypothesis or a reference, and the file that holds it."""
+
     path: Path
     document: Document
     segments: Segments
@@ -26,7 +28,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Sides:
-    """A draft that has only a source has no references."""
+    """All the sides of a pair. A draft that has only a source has no references."""
 
     hypothesis: Side
     references: tuple[Side, ...]

@@ -47,6 +47,8 @@ def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Steps[Su
 
 
 class Ranking(NamedTuple):
+    """A file's segments in the order of one metric, and their figures."""
+
     segments: Sequence[int]  # those that have a figure, the worst first
     figures: Sequence[float]
 

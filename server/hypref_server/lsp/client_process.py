@@ -14,7 +14,7 @@ _POLL_SECONDS = 1.0
 
 
 def end_with(process: int) -> None:
-    """The model's process ends too, since its input closes."""
+    """Ends the server when this process has ended. The model's process ends too, since its input closes."""
     if process < 0 or (os.getppid() <= 1 and not _is_running(process)):
         return  # a container's first process cannot see the editor outside
 

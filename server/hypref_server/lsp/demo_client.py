@@ -23,6 +23,8 @@ class Screen:
 
 
 class DemoEditor:
+    """An editor with one file, connected to a real server process."""
+
     def __init__(self, path: Path) -> None:
         self._client = LanguageClient("hypref demo", "1")
         self._document = types.TextDocumentIdentifier(path.as_uri())

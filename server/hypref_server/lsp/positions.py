@@ -18,12 +18,14 @@ _LONG_LINE = 5000  # characters
 
 @dataclass(frozen=True)
 class Positions:
+    """Converts between places and one editor's positions."""
+
     encoding: str = "utf-16"
     # The protocol ends a line at a lone CR, where our documents do not. Neovim and Helix do not either.
     breaks_at_cr: bool = True
 
     def place(self, document: Document, position: types.Position) -> Place:
-        """A position past the end of a line, or of the document, means that end."""
+        """The place at a position. One past the end of a line, or of the document, means that end."""
         breaks = document.carriage_returns if self.breaks_at_cr else []
         passed = bisect_left(range(len(breaks)), position.line, key=lambda k: breaks[k].line + k)
         line = position.line - passed
@@ -46,7 +48,7 @@ class Positions:
         return {"start": self.position(document, start), "end": self.position(document, end)}
 
     def _units(self, text: str, characters: int) -> int:
-        """How many the first so many characters of `text` take."""
+        """How many code units the first so many characters of `text` take."""
         if text.isascii():
             return min(characters, len(text))
         if len(text) > _LONG_LINE:

@@ -174,13 +174,13 @@ class Scheduler:
             while self._answer_keystroke() and time.monotonic() < burst_ends:
                 await self._pause(_PAUSE_SECONDS)
             self._awake.clear()
-            used_up = self._run_slice()
+            has_more = self._run_slice()
             self._after_slice()
             self._last_slice = time.monotonic()
             self._slice_done.set()
             self._slice_done.clear()
-            if used_up or self._all_settled():
-                for _ in range(_TURNS if used_up else 1):
+            if has_more or self._all_settled():
+                for _ in range(_TURNS if has_more else 1):
                     await asyncio.sleep(0)
             else:
                 await self._pause(_BLOCKED_SECONDS)
@@ -196,17 +196,18 @@ class Scheduler:
         return False
 
     def _run_slice(self) -> bool:
-        """Runs the most urgent work that is not blocked. Returns whether that has used up the time."""
-        last_start = time.perf_counter() + EDITOR_SECONDS / 2
+        """Runs the most urgent work that is not blocked. Returns whether more may be ready to run."""
         sessions = [session for session in self.sessions() if not session.settled]
-        in_view = [(session, session.work_in_view()) for session in sessions]
-        for session, works in in_view + [(session, session.work()) for session in sessions]:
+        # What is in view gets a slice of its own, so that it is published before anything else is begun.
+        in_view = [(session, work) for session in sessions for work in session.work_in_view()]
+        rest = ((session, work) for session in sessions for work in session.work())
+        last_start = time.perf_counter() + EDITOR_SECONDS / 2
+        for session, work in in_view or rest:
             with self.containing_errors(session):
-                for work in works:
-                    work.run()
-                    if time.perf_counter() > last_start:
-                        return True
-        return False
+                work.run()
+            if time.perf_counter() > last_start:
+                return True
+        return bool(in_view)
 
     async def _pause(self, seconds: float) -> None:
         """Sleeps, but no longer than until a change, or a request for settled results."""

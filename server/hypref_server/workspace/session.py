@@ -157,10 +157,10 @@ class Session:
 
     def work(self) -> Iterator[Work[Any]]:
         """What keeps the results current, by urgency: pairing, annotations, scores, baseline."""
-        if self.evaluation and self.review:
-            yield self.evaluation.pairing
-            yield self.review.evaluation.pairing  # another one in a blind review
-            yield self.review.work
+        if (evaluation := self.evaluation) and (review := self.review):
+            yield evaluation.pairing
+            yield review.evaluation.pairing  # another one in a blind review
+            yield review.work
             yield from (each.work for each in self.evaluations)
 
     def rescore_typed_segment(self) -> int | None:

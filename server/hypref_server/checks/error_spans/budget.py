@@ -18,6 +18,8 @@ _EMPTY = (0, LEVELS, 0, 0, 0)
 
 
 class MarkBudget:
+    """How many of each segment's candidates are marked, within a share of the file's characters."""
+
     def __init__(self, size: int, share: float) -> None:
         self._share = share
         self._candidates: list[Candidates | None] = [None] * size

@@ -42,7 +42,7 @@ def _runs(words: Sequence[Candidate]) -> Iterator[list[Candidate]]:
 
 
 def _reason(run: Sequence[Candidate], text: str, candidates: Candidates) -> str:
-    """It quotes no reference, so that a blind review can show it."""
+    """Why a span is marked. It quotes no reference, so that a blind review can show it."""
     enough = IN_REFERENCE if candidates.references else candidates.peers
     # Nobody has the whole span who lacks one of its pairs of words.
     within = min([candidate.own for candidate in run] + [candidate.before for candidate in run[1:]])
@@ -57,7 +57,7 @@ def _reason(run: Sequence[Candidate], text: str, candidates: Candidates) -> str:
 
 
 def _found_in(count: int, candidates: Candidates, exact: bool) -> str:
-    """For what no reference has, and `count` of the peers do."""
+    """The words for where a span is found, if no reference has it and `count` of the peers do."""
     references, peers = candidates.references, candidates.peers
     reference = "the reference" if references == 1 else "the references"
     systems = "the other system" if peers == 1 else f"{peers} other systems"

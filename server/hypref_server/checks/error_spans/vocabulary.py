@@ -13,6 +13,8 @@ _BOND = 0.15  # the share of the rarer character's uses in which the two stand t
 
 
 class Vocabulary(NamedTuple):
+    """The pieces of words that the references use."""
+
     pieces: frozenset[str] = frozenset()  # runs of letters
     bonds: frozenset[Bigram] = frozenset()  # characters that form a word, in a script without spaces
 
