@@ -7,11 +7,11 @@ only accused of a language on evidence, and else has none: `language_of_line`.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pkgutil import get_data
 
-from hypref.text.words import SAMPLE_SEGMENTS, SPELLED_WORDS, WORDS, choose_tokenizer, unicode_pattern
+from hypref.text.words import SAMPLE_SEGMENTS, SPELLED_WORDS, choose_tokenizer, unicode_pattern
 
 _SAMPLE_LINES = 250
 _SAMPLE_CHARACTERS = 20_000
@@ -124,9 +124,9 @@ def _dotless_vote(word: str) -> int:
     return 1 if "ə" in word.lower() else _turkish_vote(word.lower()) or _turkish_vote(word)
 
 
-def language_signs(text: str) -> dict[str, int]:
-    """For each language, how many of its common words a text has, and up to three more for its letters."""
-    distinct = _distinct_words(text)
+def language_signs(text: str, words: Collection[str]) -> dict[str, int]:
+    """For each language, how many of a text's lower-case `words` it has, and up to three for its letters."""
+    distinct = set(words)
     signs = {name: len(distinct & common) for name, common in _word_lists("common_words").items()}
     if not text.isascii():
         accented = [word for word in text.split() if not word.isascii()]
@@ -138,11 +138,11 @@ def language_signs(text: str) -> dict[str, int]:
     return signs
 
 
-def language_of_line(text: str) -> str | None:
+def language_of_line(text: str, words: Collection[str]) -> str | None:
     """A line's language, such as `German`, if at least two signs, and one word in six, point to it."""
-    signs = language_signs(text)
+    signs = language_signs(text, words)
     best = max(signs, key=signs.__getitem__)
-    return best if signs[best] >= max(2, min(len(_distinct_words(text)), 60) / 6) else None
+    return best if signs[best] >= max(2, min(len(set(words)), 60) / 6) else None
 
 
 def han_language_of_line(text: str) -> str | None:
@@ -159,7 +159,3 @@ def english_words(words: Iterable[str], unlike: str = "") -> set[str]:
     return {word for word in common["English"].intersection(words) if len(word) > 1} - common.get(
         unlike, set()
     )
-
-
-def _distinct_words(text: str) -> set[str]:
-    return set(map(str.lower, WORDS.split(text)))

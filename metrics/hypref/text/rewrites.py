@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.text.code_points import lower
-from hypref.text.words import UNSPACED_SCRIPTS, is_unspaced, unicode_pattern
+from hypref.text.words import EQUIVALENT_WORDS, is_unspaced, unicode_pattern
 from hypref.validation import OptionError, list_of, text
 
 if TYPE_CHECKING:
@@ -118,10 +118,6 @@ def _origins(changes: Iterable[Change], size: int) -> list[tuple[int, int]]:
 Groups = tuple[tuple[str, ...], ...]  # of words and phrases that count as the same, such as "okay" and "ok"
 _Phrase = tuple[str, ...]
 
-# Phrases are matched unit by unit, so that none is found inside "can't", "well-known" or "3.5".
-_LETTERS = rf"[\w--[{UNSPACED_SCRIPTS}]]+"
-_UNIT = rf"(?V1){_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|\S\p{{M}}*"
-
 
 def parse_groups(name: str, value: object) -> Groups:
     groups = list_of(list_of(text))(name, value)
@@ -141,18 +137,18 @@ def fingerprint(groups: Groups) -> str:
 def equating(groups: Groups, prepare: Callable[[str], str]) -> Rewrite:
     """A rewrite of each phrase as the first of its group. `prepare` does to it what was done to the text."""
     readings = _readings(groups, prepare)
-    first_units = {phrase[0] for phrase in readings}
+    first_words = {phrase[0] for phrase in readings}
     lengths = sorted({len(phrase) for phrase in readings}, reverse=True)
 
     def found(line: str) -> Iterator[tuple[int, int, str]]:
-        units = unicode_pattern(_UNIT).findall(line)
-        if first_units.isdisjoint(units):
+        words = EQUIVALENT_WORDS.split(line)
+        if first_words.isdisjoint(words):
             return
-        spans = [match.span() for match in unicode_pattern(_UNIT).finditer(line)]
+        spans = EQUIVALENT_WORDS.spans(line)
         done = 0
-        for index, unit in enumerate(units):
-            for length in lengths if index >= done and unit in first_units else ():
-                phrase = tuple(units[index : index + length])
+        for index, word in enumerate(words):
+            for length in lengths if index >= done and word in first_words else ():
+                phrase = tuple(words[index : index + length])
                 if phrase in readings:
                     done = index + len(phrase)
                     yield spans[index][0], spans[done - 1][1], readings[phrase]
@@ -176,7 +172,7 @@ def _readings(groups: Groups, prepare: Callable[[str], str]) -> dict[_Phrase, st
     merged: dict[_Phrase, tuple[int, str, set[_Phrase]]] = {}
     for number, group in enumerate(groups):
         texts = [" ".join(words) for phrase in group if (words := prepare(phrase).split())]
-        phrases = {tuple(unicode_pattern(_UNIT).findall(phrase)) for phrase in texts}
+        phrases = {tuple(EQUIVALENT_WORDS.split(phrase)) for phrase in texts}
         if phrases:
             joined = [(number, texts[0], phrases), *(merged[phrase] for phrase in phrases & merged.keys())]
             earliest, reading, _ = min(joined, key=lambda entry: entry[0])

@@ -3,7 +3,6 @@
 The commonest tokenisers are done here as arithmetic on characters, for a whole corpus at once.
 """
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, pairwise
@@ -25,7 +24,7 @@ from hypref.text.code_points import (
 )
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import MIXED_CHARACTER
-from hypref.text.words import unicode_pattern
+from hypref.text.words import is_word_character, unicode_pattern
 
 # From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.
 Cut = Callable[[Points], tuple[Places, Places] | None]
@@ -42,14 +41,7 @@ _ASCII_KINDS = {
 def _kind_of(character: str) -> int:
     if character.isspace():
         return _SPACE
-    return _ASCII_KINDS.get(character) or (_LETTER if _is_word_character(character) else _OTHER)
-
-
-def _is_word_character(character: str) -> bool:
-    category = unicodedata.category(character)
-    if category == "Cn":  # `regex` may know a later Unicode than Python does
-        return unicode_pattern(r"[\p{L}\p{M}\p{N}]").match(character) is not None
-    return category[0] in "LMN"
+    return _ASCII_KINDS.get(character) or (_LETTER if is_word_character(character) else _OTHER)
 
 
 _KINDS = CharacterTable(_kind_of, np.uint8)

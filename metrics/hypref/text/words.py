@@ -102,6 +102,11 @@ WORDS_AND_PUNCTUATION = WordPolicy(
 # change would move them.
 ANCHOR_WORDS = WordPolicy(_spaced(r"\p{L}\p{N}_") + r"+|\S")
 
+# To find the user's equivalent phrases, of which none may match inside "can't", "well-known" or "3.5".
+EQUIVALENT_WORDS = WordPolicy(
+    _joined(_spaced(r"\w", UNSPACED_SCRIPTS), r"['’-]|(?<=\d)[.,](?=\d)") + r"|\S\p{M}*"
+)
+
 # What a reader is shown as one word: never half a grapheme, a contraction or a number.
 WHOLE_WORDS = WordPolicy(_joined(_spaced(_JOINING), _IN_WORD) + r"|(?=\S)\X")
 
@@ -119,6 +124,14 @@ _COMPOUND_WORD = rf"\p{{Katakana}}[\p{{Katakana}}ー]*|\p{{Hiragana}}+|{_COMPOUN
 COMPOUND_WORDS = WordPolicy(_COMPOUND_WORD)
 # A change of script is a fair guess at a Japanese word's end. Chinese has none, so it goes by characters.
 JAPANESE_COMPOUND_WORDS = WordPolicy(rf"\p{{Han}}+|{_COMPOUND_WORD}")
+
+
+def is_word_character(character: str) -> bool:
+    """Whether a character is a letter, a mark or a digit, for code that cuts arrays of them."""
+    category = unicodedata.category(character)
+    if category == "Cn":  # `regex` may know a later Unicode than Python does
+        return unicode_pattern(r"[\p{L}\p{M}\p{N}]").match(character) is not None
+    return category[0] in "LMN"
 
 
 def is_word(token: str) -> bool:

@@ -4,14 +4,13 @@ A line's features are the first letters of each word, since endings vary, and in
 pair of characters. Likeness is in percent.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.code_points import BASE, CharacterTable, Hashes, Kinds, Places, Points, lower_points, runs
-from hypref.text.words import is_unspaced
+from hypref.text.words import is_unspaced, is_word_character
 
 REACH = 3  # how many lines of the reference, to each side, every line is compared with
 CHARACTERS_A_LINE = 600
@@ -21,7 +20,6 @@ Likeness = NDArray[np.uint8]  # a row for each line, and a column for each offse
 
 _OWNER = np.uint64(0xFFFF)  # so fewer texts than that can be taken at once
 _OTHER, _UNSPACED, _LETTER, _DIGIT = range(1, 5)  # a digit is a letter too
-_LETTER_OR_UNSPACED = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u205e\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]")
 
 
 def measure_likeness(hypotheses: Sequence[str], references: Sequence[str], margin: int) -> Likeness:
@@ -140,7 +138,7 @@ def _mixed(hashes: Hashes) -> Hashes:
 def _kind_of(character: str) -> int:
     if is_unspaced(character):
         return _UNSPACED
-    if _LETTER_OR_UNSPACED.match(character):
+    if is_word_character(character):
         return _DIGIT if "0" <= character <= "9" else _LETTER
     return _OTHER
 

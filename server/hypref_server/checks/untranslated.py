@@ -150,11 +150,11 @@ def _other_language(line: _Draft) -> _Problem | None:
     distinct = set(line.words)
     if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
         return None
-    own = language_signs(line.text)
+    own = language_signs(line.text, distinct)
     found = max(own, key=own.__getitem__)
     if not own[found]:
         return None
-    theirs = language_signs(" ".join(line.references))
+    theirs = language_signs(" ".join(line.references), line.known)
     expected = max(theirs, key=theirs.__getitem__)
     lead, their_lead = own[found] - own[expected], theirs[expected] - theirs[found]
     if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4:
@@ -168,11 +168,11 @@ def _english_stretch(line: _Draft) -> _Problem | None:
     if len(english_words(new)) < _PLAIN_WORDS:
         return None
     theirs = " ".join(line.references)
-    expected = language_of_line(theirs)
+    expected = language_of_line(theirs, line.known)
     if (
         not expected
         or expected == "English"
-        or 2 * len(english_words(line.known)) > language_signs(theirs)[expected]
+        or 2 * len(english_words(line.known)) > language_signs(theirs, line.known)[expected]
     ):
         return None
     english = english_words(new, unlike=expected)

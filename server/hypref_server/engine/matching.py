@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from hypref.text.words import WORDS
 from hypref_server.checks.file_check import FileTexts, PairTexts
 from hypref_server.engine.join import Ids, Join, can_join
 from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
-from hypref_server.project.pairing.content import word_set, written_length
+from hypref_server.project.pairing.content import written_length
 from hypref_server.steps import Steps, take_stale
 
 _TAIL_LINES = 20
@@ -73,8 +74,8 @@ class Gap:
             kept, upper, lower = (
                 (top[1], top[0], bottom[0]) if self.surplus > 0 else (top[0], top[1], bottom[1])
             )
-            words = word_set(kept)
-            self._gains[pair] = len(words & word_set(upper)) - len(words & word_set(lower))
+            words = _word_set(kept)
+            self._gains[pair] = len(words & _word_set(upper)) - len(words & _word_set(lower))
             yield
         if self.is_guess:
             self.at, self.is_guess = self._best(), False
@@ -93,8 +94,8 @@ class Gap:
         """
         tail = range(max(at, self._pairs - _TAIL_LINES), self._pairs)
         size = sum(
-            len(word_set(self._hypothesis[pair]))
-            + len(word_set(self._reference[pair + self._skip_reference]))
+            len(_word_set(self._hypothesis[pair]))
+            + len(_word_set(self._reference[pair + self._skip_reference]))
             for pair in tail
         )
         gain = -2 * int(self._gains[at:].sum())
@@ -264,3 +265,7 @@ class Matching:
             side: range(written_length(side.segments.texts), len(side.segments.texts) + 1)
             for side in self._followers
         }
+
+
+def _word_set(text: str) -> set[str]:
+    return set(WORDS.split(text.lower()))

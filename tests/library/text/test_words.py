@@ -12,6 +12,7 @@ EXPECTED = {
     "SPELLED_WORDS": "Don't re use サーバー 東京 क",
     "WORDS_AND_PUNCTUATION": "Don ' t re - use 1 , 000 . 5 サ ー バ ー , 東 京 कि !",
     "ANCHOR_WORDS": "Don ' t re - use 1 , 000 . 5 サ ー バ ー , 東 京 क ि !",
+    "EQUIVALENT_WORDS": "Don't re-use 1,000.5 サ ー バ ー , 東 京 कि !",
     "WHOLE_WORDS": "Don't re - use 1,000.5 サ ー バ ー , 東 京 कि !",
     "MARKABLE_WORDS": "Don't re - use 1,000.5 サーバー , 東 京 कि !",
     "COMPOUND_WORDS": "Don't re-use 1,000.5 サーバー , 東 京 कि !",

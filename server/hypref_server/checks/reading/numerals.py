@@ -61,7 +61,7 @@ _number_words = cache(_NumberWords)
 def knows_number_words(text: TokenizedText) -> bool:
     """Whether a small number that this text spelled out would be found."""
     known = _number_words().languages
-    return main_script(text.words) in known or language_of_line(text.text) in known
+    return main_script(text.words) in known or language_of_line(text.text, text.words) in known
 
 
 def _word_scales(text: str) -> tuple[tuple[int, ...], int]:

@@ -49,7 +49,7 @@ class PhraseIndex(Generic[T]):
     def find(self, line: TokenizedText) -> Iterator[Occurrence[T]]:
         """The phrases that a line has as whole words. Of those that overlap, the first and longest."""
         text = line.text
-        english = text.isascii() and language_of_line(text) == "English"
+        english = text.isascii() and language_of_line(text, line.words) == "English"
         forms = [_base_forms(word, english) for word in line.words]
         done = 0
         for first in range(len(forms)):

@@ -16,9 +16,8 @@ from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
-from hypref_server.project.pairing.by_name import source_by_name
+from hypref_server.project.pairing.by_name import role_of, source_by_name
 from hypref_server.project.pairing.finder import pairs_using
-from hypref_server.project.pairing.layouts import role_of
 from hypref_server.project.pairing.names import could_hold_segments
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides

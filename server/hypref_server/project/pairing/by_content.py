@@ -8,9 +8,9 @@ from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
 from hypref_server.formats.registry import STRUCTURED_EXTENSIONS, format_by_extension
+from hypref_server.project.pairing.by_name import nearest
 from hypref_server.project.pairing.choosing import Group
 from hypref_server.project.pairing.names import could_hold_segments, read_name
-from hypref_server.project.pairing.partners import nearest
 
 _KALDI_HYPOTHESIS = re.compile(r"\d+\.txt")
 _ANNOTATION_KEY = re.compile(r'"(?:info|images|annotations|licenses)"\s*:')

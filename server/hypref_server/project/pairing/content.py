@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from hypref.text.words import WORDS, WORDS_AND_PAIRS
+from hypref.text.words import WORDS_AND_PAIRS
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.names import LANGUAGES_OR_CODE, OTHER_EXTENSIONS
 
@@ -16,10 +16,6 @@ _CODE_LINE = re.compile(
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 1000  # of each line
 _LEAST_LIKENESS = 0.3
-
-
-def word_set(text: str) -> set[str]:
-    return set(WORDS.split(text.lower()))
 
 
 def is_code(path: Path, disk: Disk) -> bool:

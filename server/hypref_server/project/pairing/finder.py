@@ -15,11 +15,15 @@ from hypref_server.project.pairing.by_content import (
     references_by_content,
     roles_in,
 )
-from hypref_server.project.pairing.by_name import likely_hypotheses, references_by_name, source_by_name
+from hypref_server.project.pairing.by_name import (
+    likely_hypotheses,
+    references_by_name,
+    role_of,
+    source_by_name,
+)
 from hypref_server.project.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
 from hypref_server.project.pairing.choosing import agree
 from hypref_server.project.pairing.content import is_code, unrelated, written_length
-from hypref_server.project.pairing.layouts import role_of
 from hypref_server.project.pairing.names import is_short, read_name
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides, load_settings
