@@ -25,7 +25,7 @@ def text_of(points: Points) -> str:
 
 
 def lower(text: str) -> str:
-    """`text.lower()`, which is slow on a long text that is not all ASCII."""
+    """A text in lower case, sooner than by `str.lower` if it is long and not all ASCII."""
     return text.lower() if len(text) < _LONG_TEXT or text.isascii() else text_of(lower_points(text))
 
 

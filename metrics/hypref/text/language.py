@@ -125,7 +125,7 @@ def _dotless_vote(word: str) -> int:
 
 
 def language_signs(text: str, words: Collection[str]) -> dict[str, int]:
-    """For each language, how many of a text's lower-case `words` it has, and up to three for its letters."""
+    """Each language's signs in a text: its common words among the lower-case `words`, and its letters."""
     distinct = set(words)
     signs = {name: len(distinct & common) for name, common in _word_lists("common_words").items()}
     if not text.isascii():

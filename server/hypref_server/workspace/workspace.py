@@ -12,9 +12,8 @@ from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.files.reading import read_text
-from hypref_server.project.pairing.file_formats import formats_of
 from hypref_server.project.pairing.finder import find_pair, pairs_using
-from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
 from hypref_server.workspace.blind import with_blindness

@@ -210,7 +210,7 @@ def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
 def _changes(old: str, new: str) -> tuple[_Change, ...]:
     """The stretches that differ, in whole tokens, without the white space that both have at their ends."""
     before, after = ANCHOR_WORDS.spans(old), ANCHOR_WORDS.spans(new)
-    blocks = Indel.opcodes(ANCHOR_WORDS.split(old), ANCHOR_WORDS.split(new)).as_matching_blocks()
+    blocks = Indel.opcodes([old[a:b] for a, b in before], [new[a:b] for a, b in after]).as_matching_blocks()
     kept = [(*before[block.a + n], *after[block.b + n]) for block in blocks for n in range(block.size)]
     changes = []
     start = new_start = 0
