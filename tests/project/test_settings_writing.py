@@ -57,7 +57,7 @@ def test_every_choice_is_written_and_nothing_else_changes(tmp_path, layout, save
     writing.record_equivalent(path, "grey", "gray")
     writing.record_equivalent(path, "color", "hue")
     writing.record_likely_share(path, 0.5)
-    writing.follow_rename(path, tmp_path / "y", tmp_path / "w")
+    writing.apply_rename(path, tmp_path / "y", tmp_path / "w")
     writing.forget_choice(path, draft, "baseline")
 
     after = read(path)

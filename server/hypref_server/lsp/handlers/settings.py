@@ -22,7 +22,7 @@ from hypref_server.project.pairing.names import could_hold_segments
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides
 from hypref_server.project.settings.writing import (
-    follow_rename,
+    apply_rename,
     forget_choice,
     record_baseline,
     record_equivalent,
@@ -141,7 +141,7 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
         # The settings of an open hypothesis may name a peer or a baseline in another folder.
         for neighbour in {file.parent: file for file in (old, *ls.state.sessions)}.values():
             with suppress(InputError):  # invalid settings have been reported already
-                follow_rename(settings_file_for(neighbour), old, new)
+                apply_rename(settings_file_for(neighbour), old, new)
         _keep_pair(ls, pair, new)
     ls.state.recheck()
     ls.scheduler.wake()

@@ -92,7 +92,7 @@ def record_likely_share(path: Path, share: float) -> None:
             toml.delete(level)
 
 
-def follow_rename(path: Path, old: Path, new: Path) -> None:
+def apply_rename(path: Path, old: Path, new: Path) -> None:
     """Gives the new name to entries that name the old file itself, or something in the old folder."""
     if not path.exists():
         return
