@@ -31,7 +31,7 @@ from hypref_server.views.comparison_text import (
     write_verdict,
 )
 from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
-from hypref_server.views.html_report.table import ReviewNotes, TextTable, review_notes, table_lines
+from hypref_server.views.html_report.lines import ReviewNotes, TextTable, review_notes, table_lines
 from hypref_server.views.safe_text import printable
 
 # `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.

@@ -1,4 +1,4 @@
-// The table of lines. Users' text enters the page only as text nodes. table.py describes the data.
+// The table of lines. Users' text enters the page only as text nodes. lines.py describes the data.
 
 const PAGE_SIZE = 50;
 const byId = (id) => document.getElementById(id);
