@@ -9,8 +9,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions
-from hypref_server.project.pairing.file_formats import formats_of
-from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.schema import Settings
 
 
