@@ -37,6 +37,7 @@ from hypref_server.analysis.correlation.table import Wanted
 from hypref_server.analysis.correlation.with_texts import read_with_texts
 from hypref_server.cli.terminal import ask_models
 from hypref_server.formats import ReadOptions
+from hypref_server.steps import finish
 
 # Sets that share source or reference text are left out together.
 FOLDS = (
@@ -145,13 +146,7 @@ def left_out_models(sets: Mapping[str, JudgedSet], without: Collection[str] = ()
 
 def metric_scores(judgements: Judgements, metrics: Sequence[str]) -> MetricScores:
     scorer = scorer_for_outputs(judgements.outputs, Options(metrics=tuple(metrics)), with_peers=False)
-    steps = score_outputs(judgements, scorer, ask_models)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as done:
-        scores: MetricScores = done.value
-        return scores
+    return finish(score_outputs(judgements, scorer, ask_models))
 
 
 def lead(judgements: Judgements, ours: MetricScores, theirs: MetricScores) -> tuple[float, bool]:
