@@ -12,7 +12,9 @@ from tests.support.typed_client import TypedClient
 SAYS_ITS_ARGUMENT = """if True:
     import sys
     body = sys.argv[1].encode()
-    sys.stdout.buffer.write(b"Content-Length: %d\\r\\n\\r\\n%s" % (len(body), body))"""
+    sys.stdout.buffer.write(b"Content-Length: %d\\r\\n\\r\\n%s" % (len(body), body))
+    sys.stdout.buffer.flush()
+    sys.stdin.read()"""
 DIAGNOSTIC = {"range": area(0, 0, 0, 2), "message": "a slip", "severity": 2}
 
 
@@ -24,7 +26,6 @@ async def received(folder, diagnostic):
     try:
         return (await client.receive())["params"]["diagnostics"]
     finally:
-        await client.exit_status()
         await client.kill()
 
 
