@@ -49,9 +49,8 @@ class Document:
     def edit(self, start: Place, end: Place, text: str) -> Splice:
         lines, ends = self.lines, self._ends
         stretch = lines[start.line][: start.column] + text + lines[end.line][end.column :] + ends[end.line]
-        if self._has_lone_cr or _LONE_CR.search(
-            stretch
-        ):  # rare, and what a CR means depends on the whole text
+        # A lone CR is rare, and what it means depends on the whole text.
+        if self._has_lone_cr or _LONE_CR.search(stretch):
             whole = [line + line_end for line, line_end in zip(lines, ends, strict=True)]
             return self.replace("".join([*whole[: start.line], stretch, *whole[end.line + 1 :]]))
         new_lines, new_ends = _split(stretch)

@@ -172,12 +172,10 @@ def _overwrite(scratch: Path, target: Path) -> None:
 def _replace(scratch: Path, target: Path) -> None:
     """Renames a file over another, with retries: Windows refuses while a virus scanner has either open."""
     for pause in _PAUSES:
-        try:
+        with suppress(PermissionError):
             scratch.replace(target)
-        except PermissionError:
-            time.sleep(pause)
-        else:
             return
+        time.sleep(pause)
     scratch.replace(target)
 
 

@@ -5,6 +5,7 @@ The helpers at the end serve formats whose records stand on lines of their own.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
@@ -59,14 +60,6 @@ class Parsed(NamedTuple):
     identifiers: Callable[[Sequence[str]], Mapping[str, Sequence[str]]] | None = None
 
 
-def _never(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    return False
-
-
-def _nothing(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
-    return frozenset()
-
-
 class Format(NamedTuple):
     """How to recognise and parse one kind of file."""
 
@@ -74,9 +67,9 @@ class Format(NamedTuple):
     # their own roles: a reference or source that is missing is then taken from the hypothesis column.
     parse: Callable[[str, Role, ReadOptions], Parsed]
     # From the file's name in lower case, its first lines and its partners'. Doubt means no.
-    recognises: Callable[[str, Sequence[str], Sequence[Sequence[str]]], bool] = _never
+    recognises: Callable[[str, Sequence[str], Sequence[Sequence[str]]], bool] = lambda *_: False
     # The sides that a draft with these first lines holds.
-    holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = _nothing
+    holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = lambda *_: frozenset()
     traits: Traits = Traits()
     # Whether a reference whose first lines look plain is in this format, if the user names it for the draft.
     could_be: Callable[[Sequence[str]], bool] | None = None
@@ -89,10 +82,6 @@ def numbered_reference(number: int) -> Column:
     return ("reference", str(number))
 
 
-# A line and its offset give a record, or none.
-LineReader = Callable[[str, int], Record | None]
-
-
 def with_offsets(lines: Iterable[str], offset: int = 0) -> Iterator[tuple[str, int]]:
     """Each line and where it starts, less the byte-order marks that joining files leaves."""
     for line in lines:
@@ -101,12 +90,18 @@ def with_offsets(lines: Iterable[str], offset: int = 0) -> Iterator[tuple[str, i
         offset += len(line) + 1
 
 
-def records_of(lines: Iterable[str], read: LineReader) -> Iterator[Record]:
-    return filter(None, (read(line, offset) for line, offset in with_offsets(lines)))
+def parse_transcript(
+    read: Callable[[str, int], Record | None], text: str, role: Role, options: ReadOptions
+) -> Parsed:
+    """Parses utterances, one on each line. `read` gives the record of a line at an offset, if any."""
 
+    def records(lines: Iterable[str]) -> Iterator[Record]:
+        return filter(None, starmap(read, with_offsets(lines)))
 
-def rereader(read: LineReader) -> Callable[[Sequence[str], range], LineRecords]:
-    return lambda lines, edited: LineRecords(edited, records_of(lines[edited.start : edited.stop], read))
+    def reread(lines: Sequence[str], edited: range) -> LineRecords:
+        return LineRecords(edited, records(lines[edited.start : edited.stop]))
+
+    return Parsed(records(text.split("\n")), (ID, HYPOTHESIS), profile="transcript", reread=reread)
 
 
 def filled(lines: Iterable[str]) -> list[str]:

@@ -1,28 +1,13 @@
 """A flat JSON catalogue: one object from keys to texts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from hypref_server.errors import InputError, ParseError
-from hypref_server.formats.base import (
-    HYPOTHESIS,
-    ID,
-    Field,
-    Format,
-    Parsed,
-    Record,
-    filled,
-)
+from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, filled
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.json_values import (
-    Value,
-    check_depth,
-    field_of,
-    members,
-    past_space,
-    value_at,
-)
+from hypref_server.formats.json_values import Value, check_depth, field_of, members, past_space, sole_value
 from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ReadOptions, Role, Traits
@@ -30,11 +15,7 @@ from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 def checked_start(text: str) -> int:
     """Where the one value of a valid JSON text starts."""
-    check_depth(text)
-    start = past_space(text)
-    if (rest := past_space(text, value_at(text, start).end)) < len(text):
-        raise ParseError(rest, "Not valid JSON: more follows its end.")
-    return start
+    return sole_value(text, "Not valid JSON: more follows its end.").start
 
 
 def as_id(field: Field) -> Field:
@@ -42,27 +23,20 @@ def as_id(field: Field) -> Field:
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    return Parsed(_messages(text), (ID, HYPOTHESIS))
-
-
-def _messages(text: str) -> Iterator[Record]:
     start = checked_start(text)
     if text[start] != "{":
         raise ParseError(start, "A catalogue is a JSON object from keys to texts.")
     pairs = [(key, value) for key, value in members(text, start) if not _is_metadata(key)]
-    if others := [key.string or "" for key, value in pairs if not _is_text(text, value)]:
+    if others := [key.string or "" for key, value in pairs if text[value.start] not in '"n']:
         cause = f"it has no text at {listed(others[:3])}"
         raise InputError(f"This is a nested catalogue or other JSON that hypref does not read: {cause}.")
-    return ({ID: as_id(field_of(text, key)), HYPOTHESIS: field_of(text, value)} for key, value in pairs)
+    records = ({ID: as_id(field_of(text, key)), HYPOTHESIS: field_of(text, value)} for key, value in pairs)
+    return Parsed(records, (ID, HYPOTHESIS))
 
 
 def _is_metadata(key: Value) -> bool:
     """Whether a key holds Flutter's notes for translators, or a schema's address."""
     return (key.string or "").startswith(("@", "$schema"))
-
-
-def _is_text(text: str, value: Value) -> bool:
-    return text[value.start] in '"n'
 
 
 def members_of(head: Sequence[str]) -> list[tuple[str, str]]:

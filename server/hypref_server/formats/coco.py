@@ -15,13 +15,7 @@ from hypref_server.formats.base import (
     numbered_reference,
 )
 from hypref_server.formats.catalog import as_id, checked_start, is_one_value, members_of
-from hypref_server.formats.json_values import (
-    by_key,
-    field_of,
-    fields_of,
-    items,
-    members,
-)
+from hypref_server.formats.json_values import by_key, field_of, fields_of, items, members
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -93,11 +87,8 @@ def _is_coco_file(head: Sequence[str]) -> bool:
 def _has_captions(head: Sequence[str]) -> bool:
     """Whether an object holds captions. Only images, and lists of references, tell it from a catalogue."""
     found = members_of(head)
-    if (
-        not found
-        or any(opener not in '"[' for _, opener in found)
-        or re.search(r":\s*\[\s*\{", "".join(head[:3]))
-    ):
+    has_records = re.search(r":\s*\[\s*\{", "".join(head[:3]))
+    if not found or has_records or any(opener not in '"[' for _, opener in found):
         return False
     return 2 * sum(opener == "[" or bool(_IMAGE.fullmatch(key)) for key, opener in found) > len(found)
 

@@ -49,6 +49,28 @@ class Reparsed(Codec):
         return False
 
 
+class Absent(Codec):
+    """The codec of an empty field that lacks the syntax which text would need, such as `<target/>`.
+
+    The field covers `written`. Text put there comes between `before` and `after`, as `content` writes it.
+    """
+
+    def __init__(self, content: Codec, before: str = "", after: str = "", written: str = "") -> None:
+        self._content, self._before, self._after, self._written = content, before, after, written
+        self.marks = re.compile(re.escape(written) + r"\Z") if written else None
+
+    def fits(self, raw: str) -> bool:
+        return raw == self._written
+
+    def escape(self, text: str) -> str:
+        return self._content.escape(text)
+
+    def enclose(self, raw: str) -> str | None:
+        raw, codec = raw.removesuffix(self._written), self._content
+        reads_back = codec.fits(raw) and codec.escape(codec.decode(raw)) == raw
+        return self._before + raw + self._after if reads_back else None
+
+
 PLAIN = Codec()
 FIXED = Reparsed(PLAIN)  # for ids, and whatever else cannot be edited in place or given a quick fix
 
@@ -103,9 +125,8 @@ class OffsetMap:
             enclosed = codec.enclose(changed)
             return None if enclosed is None else (0, len(raw), enclosed)
         before = codec.decode(raw)
-        return (
-            (first, last, escaped) if codec.decode(changed) == before[:start] + text + before[end:] else None
-        )
+        reads_back = codec.decode(changed) == before[:start] + text + before[end:]
+        return (first, last, escaped) if reads_back else None
 
 
 def end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:

@@ -13,17 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref_server.errors import InputError
-from hypref_server.files.document import Place, Splice
+from hypref_server.files.document import Place, Splice, edited_stretch
 from hypref_server.formats.base import MAX_REFERENCES, Column, Record
 from hypref_server.formats.codec import Codec
 
 Points = NDArray[np.int64]
 LINE = 1 << 32  # the point of column 0 of line 1
-_BLOCK = 1 << 14
-
-
-def point_of(place: Place) -> int:
-    return place.line * LINE + place.column
 
 
 def place_of(point: int) -> Place:
@@ -81,23 +76,9 @@ def narrow(before: Sequence[str], after: Sequence[str], splice: Splice) -> Point
             return PointEdit(first * LINE, (first + removed) * LINE, (first + added) * LINE)
         first, removed, added = first - 1, removed + 1, added + 1
     old, new = "\n".join(before[first : first + removed]), "\n".join(after[first : first + added])
-    shorter = min(len(old), len(new))
-    head = _shared(old, new, shorter, from_end=False)
-    tail = _shared(old, new, shorter - head, from_end=True)
-    ends = (point_after(first * LINE, text, len(text) - tail) for text in (old, new))
-    return PointEdit(point_after(first * LINE, old, head), *ends)
-
-
-def _shared(one: str, other: str, most: int, from_end: bool) -> int:
-    """How many characters are equal at one end. Compares blocks, since a line may be a whole file."""
-    count, size = 0, _BLOCK
-    while size := min(size, most - count):
-        block = slice(-count - size, -count or None) if from_end else slice(count, count + size)
-        if one[block] == other[block]:
-            count += size
-        else:
-            size //= 2
-    return count
+    head, cut, typed = edited_stretch(old, new)
+    offsets = (old, head), (old, head + cut), (new, head + typed)
+    return PointEdit(*(point_after(first * LINE, text, offset) for text, offset in offsets))
 
 
 @dataclass

@@ -19,7 +19,7 @@ from hypref_server.formats.base import (
     Record,
     with_offsets,
 )
-from hypref_server.formats.codec import FIXED, PLAIN, Codec
+from hypref_server.formats.codec import FIXED, PLAIN, Absent, Codec
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 # Each column takes the first line with the first of its tags: D is H detokenised, and n-best lists lead
@@ -36,16 +36,6 @@ class _Unscored(Codec):
         return "\n" not in raw and not _SCORE.match(raw)
 
 
-class _NeedsTab(Codec):
-    """An empty text whose line has lost its trailing white space."""
-
-    def fits(self, raw: str) -> bool:
-        return not raw
-
-    def enclose(self, raw: str) -> str | None:
-        return f"\t{raw}" if _UNSCORED.fits(raw) else None
-
-
 class _Reference(Codec):
     """A reference, whose unknown word fairseq writes as `<<unk>>`, so that no `<unk>` matches it.
 
@@ -58,7 +48,8 @@ class _Reference(Codec):
         return "UNKNOWNTOKENINREF"
 
 
-_UNSCORED, _NEEDS_TAB, _TARGET = _Unscored(), _NeedsTab(), _Reference()
+_UNSCORED, _TARGET = _Unscored(), _Reference()
+_NEEDS_TAB = Absent(_UNSCORED, before="\t")  # an empty text whose line has lost its trailing white space
 
 
 class _TaggedLine(NamedTuple):
@@ -81,9 +72,8 @@ def _tagged(lines: Iterable[str]) -> Iterator[_TaggedLine]:
             codec = _NEEDS_TAB if line[start - 1] != "\t" else _UNSCORED if scored and not score else PLAIN
             codec = _TARGET if found[1] == "T" and codec is PLAIN else codec
             id = Field(offset + found.start(2), offset + found.end(2), found[2], FIXED)
-            yield _TaggedLine(
-                found[1], id, Field(offset + start, offset + len(line), codec.decode(line[start:]), codec)
-            )
+            text = Field(offset + start, offset + len(line), codec.decode(line[start:]), codec)
+            yield _TaggedLine(found[1], id, text)
 
 
 def _record(group: Iterable[_TaggedLine]) -> Record:
@@ -161,9 +151,4 @@ def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     return frozenset(role for role, wanted in roles.items() if tags.intersection(wanted))
 
 
-FAIRSEQ = Format(
-    _parse,
-    recognises=_recognises,
-    holds=_holds,
-    traits=Traits(in_plain_order=True, numbered=True, token_logprobs=True),
-)
+FAIRSEQ = Format(_parse, _recognises, _holds, Traits(in_plain_order=True, numbered=True, token_logprobs=True))

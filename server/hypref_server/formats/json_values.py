@@ -91,6 +91,15 @@ def past_space(text: str, offset: int = 0) -> int:
     return end_of(_SPACE, text, offset)
 
 
+def sole_value(text: str, surplus: str) -> Value:
+    """The one value that a text consists of, checked in full. `surplus` is the message if more follows."""
+    check_depth(text)
+    value = value_at(text, past_space(text))
+    if (rest := past_space(text, value.end)) < len(text):
+        raise ParseError(rest, surplus)
+    return value
+
+
 def documents(text: str) -> Iterator[Value]:
     """The values that follow each other at the top level, each checked in full."""
     offset = 0
@@ -131,14 +140,14 @@ def plain_value(text: str, value: Value) -> str:
     return "" if text[value.start] in "[{" else field_of(text, value).text
 
 
-def fields_of(text: str, value: Value, shift: int = 0) -> list[Field]:
-    """A field for each item of a list, else one. `shift` is where `text` starts in what is being parsed."""
-    if text[value.start] != "[":
-        return [field_of(text, value, shift)]
-    return [field_of(text, each, shift) for each in items(text, value.start)]
+def fields_of(text: str, value: Value) -> list[Field]:
+    """A field for each item of a list, else one."""
+    values = items(text, value.start) if text[value.start] == "[" else [value]
+    return [field_of(text, each) for each in values]
 
 
 def field_of(text: str, value: Value, shift: int = 0) -> Field:
+    """A string or a number as a field. `shift` is where `text` starts in what is being parsed."""
     start, end, string = value
     if string is not None:
         return Field(shift + start + 1, shift + end - 1, _whole_characters(string), _JSON_STRING)

@@ -34,6 +34,7 @@ from hypref_server.formats.json_values import (
     past_space,
     paths_in,
     plain_value,
+    sole_value,
     value_at,
     values_at,
 )
@@ -79,13 +80,10 @@ class _RecordLayout(NamedTuple):
 
 
 def _line_entry(line: str, offset: int) -> _JsonRecord:
-    check_depth(line)
     try:
-        value = value_at(line, past_space(line))
+        value = sole_value(line, "Not valid JSON Lines: more follows the record on this line.")
     except ParseError as error:
         raise ParseError(offset + error.offset, str(error)) from error
-    if (rest := past_space(line, value.end)) < len(line):
-        raise ParseError(offset + rest, "Not valid JSON Lines: more follows the record on this line.")
     return _JsonRecord(line, value, offset)
 
 
@@ -215,9 +213,7 @@ def _rows(
 ) -> Iterator[SystemRecord]:
     keys = layout.keys
     singles = [(HYPOTHESIS, keys.hypothesis), (SOURCE, keys.source), (SPEAKER, keys.speaker)]
-    names = [
-        name for name in (*(name for _, name in singles), *keys.references, *keys.id, keys.system) if name
-    ]
+    names = list(filter(None, (*dict(singles).values(), *keys.references, *keys.id, keys.system)))
     needed = _needed(keys, options)
     for entry in entries:
         found, start = _fields(entry, names, layout), entry.shift + entry.value.start
@@ -300,28 +296,19 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
             raise
         return Parsed(())
     keys = layout.keys
-    systems = SystemChoice(options.system, role, named=keys.system is not None)
+    systems = SystemChoice(keys, options.system, role)
 
     def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         with suppress(InputError):
-            first, own = (
-                _sound_entries(_first_lines(lines, SAMPLE_RECORDS)),
-                lines[edited.start : edited.stop],
-            )
+            first = _sound_entries(_first_lines(lines, SAMPLE_RECORDS))
+            own = lines[edited.start : edited.stop]
             same = _one_on_each_line(lines) and _layout(first, role, options) == layout
             if same and not _later_keys("\n".join(own), first):
                 return systems.stretch(edited, _rows(_line_entries(own), layout, options))
         return None
 
-    return Parsed(
-        systems.select(_rows(_entries(lines), layout, options)),
-        _columns(keys),
-        keys.keyed,
-        keys.notices,
-        keys.profile,
+    return systems.parsed(_rows(_entries(lines), layout, options), _columns(keys))._replace(
         reread=reread if _one_on_each_line(lines) else None,
-        keys=keys,
-        system=systems.chosen,
         identifiers=lambda lines: _identifiers(_entries(lines), layout, systems.chosen),
     )
 
@@ -343,9 +330,8 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
     lines = filled(head)
     if not _OPENING.match("\n".join(lines[:3])):
         return False
-    if lines[0].strip() in ("{", "[", "[{") or (
-        len(lines) == 1 and len(lines[0]) > 10_000
-    ):  # it may be cut off
+    is_cut_off = len(lines) == 1 and len(lines[0]) > 10_000
+    if is_cut_off or lines[0].strip() in ("{", "[", "[{"):
         return True
     opening = sum(_OPENING.match(line) is not None for line in lines)
     return bool(_glance(lines)) and (opening >= 0.9 * len(lines) or not _one_on_each_line(lines))

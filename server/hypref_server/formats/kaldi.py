@@ -2,36 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
-from hypref_server.formats.base import (
-    HYPOTHESIS,
-    ID,
-    Field,
-    Format,
-    Parsed,
-    Record,
-    filled,
-    records_of,
-    rereader,
-)
-from hypref_server.formats.codec import FIXED, PLAIN, Codec
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Record, filled, parse_transcript
+from hypref_server.formats.codec import FIXED, PLAIN, Absent
 from hypref_server.formats.utterance_ids import are_distinct, are_ids, are_reordered, are_shared
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
 _CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
 _BEFORE_TAB = re.compile(r"\S+\t[^\t]*$")
-
-
-class _AfterBareId(Codec):
-    def fits(self, raw: str) -> bool:
-        return not raw
-
-    def enclose(self, raw: str) -> str | None:
-        return None if "\n" in raw else f" {raw}"
-
-
-_AFTER_BARE_ID = _AfterBareId()
+_AFTER_BARE_ID = Absent(PLAIN, before=" ")
 
 
 def _record(line: str, offset: int) -> Record | None:
@@ -48,11 +28,6 @@ def _record(line: str, offset: int) -> Record | None:
 def _bare(id: str) -> str:
     """An id without the colon that logs print: `utt1: words`."""
     return id.removesuffix(":") or id
-
-
-def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    records = records_of(text.split("\n"), _record)
-    return Parsed(records, (ID, HYPOTHESIS), profile="transcript", reread=rereader(_record))
 
 
 def _first_words(head: Sequence[str]) -> list[str]:
@@ -93,4 +68,4 @@ def _could_be(head: Sequence[str]) -> bool:
     return len(set(first_words)) > 0.9 * len(first_words)
 
 
-KALDI = Format(_parse, recognises, could_be=_could_be)
+KALDI = Format(partial(parse_transcript, _record), recognises, could_be=_could_be)

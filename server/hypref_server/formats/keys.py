@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats import key_names as vocabulary
@@ -29,12 +28,6 @@ _MOST_IDENTIFIERS = 20
 _HEADER_ADVICE = "add a header such as id, hyp, ref."
 
 
-class _SideKeys(NamedTuple):
-    hypothesis: str | None
-    references: list[str]
-    source: str | None
-
-
 class _KeySample:
     """A file's keys or headers, with a sample of their values and what the settings ask for."""
 
@@ -44,15 +37,18 @@ class _KeySample:
 
     def without(self, taken: Iterable[str | None]) -> "_KeySample":
         gone = set(taken)
-        return _KeySample(
-            [name for name in self.all if name not in gone], self.options, self.noun, self._sample
-        )
+        kept = [name for name in self.all if name not in gone]
+        return _KeySample(kept, self.options, self.noun, self._sample)
 
     def values(self, name: str | None) -> Sequence[str]:
         return self._sample.get(name or "", ())
 
     def first(self, wanted: Iterable[str]) -> str | None:
         return next(filter(None, map(self._by_plain.get, wanted)), None)
+
+    def firsts(self, *groups: Iterable[str]) -> list[str]:
+        """The `first` of each of these groups of names that has one."""
+        return list(filter(None, map(self.first, groups)))
 
     def find(self, name: str) -> str | None:
         return name if name in self.all else self._by_plain.get(plain(name))
@@ -101,6 +97,7 @@ def choose_keys(
     shown = [recording or others.first(vocabulary.FILES)] if options.keys.get("id") != () else []
     absent = names.absent("references") if names.configured("references") else []
     identifiers = [name for name in names.without([hypothesis, *references]).all if _identifies(names, name)]
+    written_profile = "caption" if names.first(["imageid"]) else "translation"
     return Keys(
         hypothesis,
         tuple(references),
@@ -109,11 +106,7 @@ def choose_keys(
         keyed=bool(ids or (recording and by_recording)),
         speaker=others.first(vocabulary.SPEAKERS),
         system=_system(others),
-        profile="transcript"
-        if _is_speech(names)
-        else "caption"
-        if names.first(["imageid"])
-        else "translation",
+        profile="transcript" if _is_speech(names) else written_profile,
         notices=(f"No {noun} is named {listed(absent)}, as `keys.references` asks.",) if absent else (),
         unexplained=tuple(_unexplained(others, hypothesis)) if hypothesis and not references else (),
         identifiers=tuple(identifiers[:_MOST_IDENTIFIERS]),
@@ -135,7 +128,8 @@ def _identifies(names: _KeySample, name: str) -> bool:
     return bool(values) and could_identify(values) and not vocabulary.is_measure(name)
 
 
-def _sides(names: _KeySample, role: Role) -> _SideKeys:
+def _sides(names: _KeySample, role: Role) -> tuple[str | None, list[str], str | None]:
+    """The keys of the hypothesis, the references and the source."""
     wanted = names.options.keys
     chosen = names.configured("hypothesis")[:1]
     references = [name for name in names.configured("references") if name not in chosen]
@@ -158,8 +152,8 @@ def _sides(names: _KeySample, role: Role) -> _SideKeys:
         if not chosen and not _surely_holds(names, own[0], role, is_draft=bool(drafts)):
             _refuse_rivals(names.without([source, *references, *drafts]), own[0], role)
     if role == "hypothesis":
-        return _SideKeys(own[0], references, source)
-    return _SideKeys(None, own, source) if role == "reference" else _SideKeys(None, [], own[0])
+        return own[0], references, source
+    return (None, own, source) if role == "reference" else (None, [], own[0])
 
 
 def _drafts(names: _KeySample) -> list[str]:
@@ -202,7 +196,7 @@ def _references(names: _KeySample, main: str | None, surely_draft: bool) -> list
     # A class's number is no reference.
     if is_prose(names.values(main)) and main not in vocabulary.HARNESS_OUTPUTS:
         names = names.without(name for name in names.all if is_numeric(names.values(name)))
-    return list(filter(None, [names.first(wanted)]))
+    return names.firsts(wanted)
 
 
 def _surely_holds(names: _KeySample, name: str, role: Role, is_draft: bool) -> bool:
@@ -215,18 +209,15 @@ def _surely_holds(names: _KeySample, name: str, role: Role, is_draft: bool) -> b
 
 def _translations(names: _KeySample, transcript: str) -> list[str]:
     """The keys that make a transcript the source, as in CoVoST and in Canary's manifests."""
-    found = filter(None, (names.first([name]) for name in ("translation", *vocabulary.ANSWERS)))
+    found = names.firsts(*([name] for name in ("translation", *vocabulary.ANSWERS)))
     spoken = names.values(transcript)
     return [name for name in found if is_prose(names.values(name)) and names.values(name) != spoken]
 
 
 def _doubt_reference(names: _KeySample, reference: str, drafts: Sequence[str]) -> None:
     """Asks which key is the reference, if the one named so may hold the source, a class or a code."""
-    others, own, output = (
-        names.without([reference, *drafts]),
-        names.values(reference),
-        names.values(drafts[0]),
-    )
+    others = names.without([reference, *drafts])
+    own, output = names.values(reference), names.values(drafts[0])
     rivals = _translations(names, reference) if plain(reference) in vocabulary.TRANSCRIPTS else []
     if _are_sentences(output) and not _are_sentences(own):
         rivals += [name for name in _unexplained(others, drafts[0]) if resemble(names.values(name), output)]
@@ -279,12 +270,12 @@ def _id(names: _KeySample) -> list[str]:
     wanted = names.options.keys.get("id")
     if wanted == ():
         return []
-    if found := names.configured("id") or list(filter(None, [names.first(vocabulary.IDS)])):
+    if found := names.configured("id") or names.firsts(vocabulary.IDS):
         return found
     if vocabulary.is_mqm(names.all):
         return _mqm_id(names)
     if segment := names.first(vocabulary.SEGMENT_IDS):  # often counted within its document
-        return list(filter(None, [names.first(vocabulary.DOCUMENTS), segment]))
+        return [*names.firsts(vocabulary.DOCUMENTS), segment]
     if {"doc_id", "resps"} <= set(names.all):  # the harness calls each segment a document
         return ["doc_id"]
     if wanted:
@@ -294,9 +285,8 @@ def _id(names: _KeySample) -> list[str]:
 
 def mqm_place(all_names: Sequence[str]) -> list[str]:
     """The columns of WMT's MQM layout that give a segment's document and its number there."""
-    names = _KeySample(all_names, ReadOptions(), "column", {})
-    found = [names.first(["doc"]), names.first(_WITHIN_DOCUMENT)]
-    return list(filter(None, found)) if all(found) else []
+    found = _KeySample(all_names, ReadOptions(), "column", {}).firsts(["doc"], _WITHIN_DOCUMENT)
+    return found if len(found) == 2 else []
 
 
 def _mqm_id(names: _KeySample) -> list[str]:
@@ -336,12 +326,11 @@ def _labels(names: tuple[str, ...]) -> dict[str, str]:
 
 def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     """The sides that a file holds, if its first records say that it is a draft and not other data."""
-    names = list(sample)
+    names = _KeySample(list(sample), options, "key", sample)
     try:  # a file of several hypotheses shows its sides before the user has chosen one
-        drafts = _drafts(_KeySample(names, options, "key", sample))
-        keys = choose_keys(
-            names, "hypothesis", ReadOptions(next(iter(drafts), None), options.keys), "key", sample
-        )
+        drafts = _drafts(names)
+        any_draft = ReadOptions(next(iter(drafts), None), options.keys)
+        keys = choose_keys(names.all, "hypothesis", any_draft, "key", sample)
     except KeyChoiceError as choice:
         # Two versions of one text are an output and its reference, though the user must say which is which.
         *rivals, vague = choice.candidates or [""]
@@ -357,9 +346,7 @@ def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     translated = keys.source and (plain(name) == "translation" or (plain(name) == "target" and keys.system))
     referenced = keys.references and plain(name) in (*vocabulary.OUTPUTS, *vocabulary.TARGETS)
     # A classifier's predictions are labels, and the "hypothesis" of inference data has labels beside it.
-    beside = keys.references[:1] or list(
-        filter(None, [_KeySample(names, options, "", sample).first(["label"])])
-    )
+    beside = keys.references[:1] or names.firsts(["label"])
     prose = all(is_prose(sample[each]) for each in [name, *(beside if plain(name) == "hypothesis" else ())])
     if not options.keys.get("hypothesis") and not ((drafts or translated or referenced) and prose):
         return frozenset()

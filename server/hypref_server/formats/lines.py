@@ -1,11 +1,11 @@
 """Plain text with one segment on each line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from hypref_server.files.document import Document, Place, Splice, difference
 from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed, with_offsets
 from hypref_server.formats.codec import PLAIN
-from hypref_server.formats.segments import Keys, ReadOptions, Role, Segments, Traits
+from hypref_server.formats.segments import Reading, ReadOptions, Role, Segments, Traits
 
 # Not every editor takes it off the first line, and joining files leaves it on others.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -26,15 +26,10 @@ def _parse_submission(text: str, role: Role, options: ReadOptions) -> Parsed:
 LINES = Format(_parse_submission, traits=Traits(plain=True), name="lines")
 
 
-class LinesReading:
+class LinesReading(Reading):
     """The reading of plain text. A line is its own field, so it needs no parse and no table of places."""
 
     format, traits = LINES.name, LINES.traits
-    shape = 0
-    parse_error = system = None
-    notices = submissions = ()
-    keys = Keys()
-    profile = "translation"
 
     def __init__(self, document: Document, role: Role) -> None:
         self._role = role
@@ -43,13 +38,8 @@ class LinesReading:
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         return [("", self._segments)] if role == self._role else []
 
-    def identifiers(self) -> Mapping[str, Sequence[str]]:
-        return {}
 
-
-class PlainLines:
-    ids = None
-
+class PlainLines(Segments):
     def __init__(self, document: Document) -> None:
         self._document = document
         self.texts: list[str] = []
@@ -69,15 +59,6 @@ class PlainLines:
 
     def _text(self, index: int) -> str:
         return self._document.lines[index].lstrip(_BYTE_ORDER_MARK)
-
-    def id(self, index: int) -> None:
-        return None
-
-    def speaker(self, index: int) -> None:
-        return None
-
-    def id_span(self, index: int) -> tuple[Place, Place]:
-        return self.place(index, 0), self.place(index, len(self.texts[index]))
 
     def place(self, index: int, offset: int) -> Place:
         return Place(index, offset + self._margin(index))

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from hypref_server.errors import ParseError
 from hypref_server.files.reading import declared_encoding
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, Record
-from hypref_server.formats.codec import FIXED, Codec, end_of
+from hypref_server.formats.codec import FIXED, Codec, Reparsed, end_of
 from hypref_server.formats.segments import ReadOptions, Role
 
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\\": "\\"}
@@ -63,18 +62,6 @@ class _Strings(Codec):
         return True
 
 
-class _KeyStrings(_Strings):
-    """The codec of a `msgid`, which is also part of an id, so that an edit to it is parsed in full."""
-
-    def fits(self, raw: str) -> bool:
-        return False
-
-
-@cache
-def _codecs(charset: str) -> tuple[_Strings, _KeyStrings]:
-    return _Strings(charset), _KeyStrings(charset)
-
-
 class _PoStatement(NamedTuple):
     kind: str  # the keyword, with `[n]` for any index
     form: int
@@ -98,12 +85,8 @@ def _records(text: str) -> Iterator[Record]:
         elif "msgid_plural" in keys:
             yield from _plurals(id, keys["msgid"].value, keys["msgid_plural"].value, translations, header)
         else:
-            key = keys["msgid"]
-            yield {
-                ID: Field(key.start, key.end, id, FIXED),
-                SOURCE: key.value,
-                HYPOTHESIS: translations[0].value,
-            }
+            key, translation = keys["msgid"], translations[0].value
+            yield {ID: Field(key.start, key.end, id, FIXED), SOURCE: key.value, HYPOTHESIS: translation}
 
 
 def _plurals(
@@ -158,7 +141,8 @@ def _check_order(last: _PoStatement | None, statement: _PoStatement | None) -> N
 
 
 def _statements(text: str) -> Iterator[_PoStatement]:
-    offset, (strings, key) = 0, _codecs(declared_encoding(text) or "UTF-8")
+    offset, strings = 0, _Strings(declared_encoding(text) or "UTF-8")
+    key = Reparsed(strings)  # a `msgid` is also part of an id
     while (offset := end_of(_GAP, text, offset)) < len(text):
         keyword = _KEYWORD.match(text, offset)
         if not keyword or (keyword[2] and keyword[1] != "msgstr"):
@@ -171,18 +155,13 @@ def _statements(text: str) -> Iterator[_PoStatement]:
             raise _unfinished(text, end)
         kind = "msgstr[n]" if keyword[2] else keyword[1]
         if kind != "domain":
-            value = _field(text, start, end, strings if keyword[1] == "msgstr" else key)
+            raw, codec = text[start:end], strings if keyword[1] == "msgstr" else key
+            if not strings.is_text(raw):
+                cause = f"are not text in the file's charset, {strings.charset}"
+                raise ParseError(start, f"This string's escaped bytes {cause}.")
+            value = Field(start, end, strings.decode(raw), codec)
             yield _PoStatement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
         offset = end + 1
-
-
-def _field(text: str, start: int, end: int, codec: _Strings) -> Field:
-    raw = text[start:end]
-    if codec.is_text(raw):
-        return Field(start, end, codec.decode(raw), codec)
-    raise ParseError(
-        start, f"This string's escaped bytes are not text in the file's charset, {codec.charset}."
-    )
 
 
 def _stray(text: str, offset: int) -> ParseError:

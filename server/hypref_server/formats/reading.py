@@ -1,47 +1,78 @@
-"""The sides of a parsed document."""
+"""A parse that is kept current through edits, for any format, and the sides that it gives.
 
+An edit within a field decodes that field again. For another, a format that can do so reads the edited lines
+again. Failing both, the whole text is parsed.
+"""
+
+import gc
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
-from hypref_server.files.document import Document, Place, Splice
-from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, SPEAKER, Column, Format, numbered_reference
+from hypref_server.errors import InputError, ParseError
+from hypref_server.files.document import Document, Place, Splice, difference
+from hypref_server.formats.base import (
+    HYPOTHESIS,
+    ID,
+    SOURCE,
+    SPEAKER,
+    Column,
+    Format,
+    Parsed,
+    numbered_reference,
+)
 from hypref_server.formats.codec import OffsetMap
-from hypref_server.formats.extents import LINE, place_of, point_of, text_between
+from hypref_server.formats.extents import LINE, PointEdit, gather, narrow, place_of, point_after, text_between
 from hypref_server.formats.records import id_text
-from hypref_server.formats.segments import Keys, ParseFailure, ReadOptions, Role, Segments
-from hypref_server.formats.tracking import UNCHANGED, TrackedParse
+from hypref_server.formats.segments import ParseFailure, Reading, ReadOptions, Role, Segments
 from hypref_server.formats.utterance_ids import speaker_of
 
 
-class ParsedReading:
+class ParsedReading(Reading):
+    """A document's records as a column of texts for each side, and the extents of their fields."""
+
     def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
         self.format, self.traits = format.name, format.traits
-        self._role = role
-        self._parse = TrackedParse(document, format, role, options)
-        self._sides: dict[Column, _ParsedSegments] = {}
+        self._document = document
+        self._format, self._role, self._options = format, role, options
+        self.revision = document.revision
+        self.lines = list(document.lines)  # as last seen; the strings are the document's own
+        self._parsed = Parsed(())
+        self.extents = gather((), (), self.lines, 0)[0]
+        self.columns: list[Column] = []
+        self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
+        self.changes: dict[Column, Splice] = {}  # by the latest edit
+        self._unread: range | None = None  # the lines edited since the last good parse
+        self._sole_field: int | None = None  # the field that all those edits were in
+        self._sides = WeakValueDictionary[Column, _ParsedSegments]()  # a cycle would keep a large file alive
+        self._parse_all()
         self._shape, self._seen = 0, self._outline()
+
+    @property
+    def keyed(self) -> bool:
+        """Whether the records have ids that pair them."""
+        return self._parsed.keyed and ID in self.columns
 
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         columns = self._columns(role)
-        for column in columns:
-            if column not in self._sides:
-                self._sides[column] = _ParsedSegments(self._parse, column)
-        if columns == [numbered_reference(1)]:
-            return [("", self._sides[columns[0]])]
-        return [(column[1], self._sides[column]) for column in columns]
+        sides = {column: self._sides.get(column) or _ParsedSegments(self, column) for column in columns}
+        self._sides.update(sides)
+        is_lone = columns == [numbered_reference(1)]
+        return [("" if is_lone else label, side) for (_, label), side in sides.items()]
 
     def _columns(self, role: Role) -> list[Column]:
-        held = [column for column in self._parse.columns if column[0] == role]
+        held = [column for column in self.columns if column[0] == role]
         if role == self._role:
-            main = [column for column in self._parse.columns if column[0] == "hypothesis"]
+            main = [column for column in self.columns if column[0] == "hypothesis"]
             return held or main or [HYPOTHESIS]
         return held if self._role == "hypothesis" or role == "source" else []
 
     def _outline(self) -> object:
         roles: tuple[Role, ...] = ("hypothesis", "reference", "source")
-        return [self._columns(role) for role in roles], _keyed(self._parse), self.profile
+        return [self._columns(role) for role in roles], self.keyed, self.profile
 
     @property
     def shape(self) -> int:
@@ -49,40 +80,147 @@ class ParsedReading:
             self._shape, self._seen = self._shape + 1, outline
         return self._shape
 
-    @property
-    def parse_error(self) -> ParseFailure | None:
-        return self._parse.parse_error
-
-    @property
-    def notices(self) -> Sequence[str]:
-        return self._parse.parsed.notices
-
-    @property
-    def profile(self) -> str:
-        return self._parse.parsed.profile
-
-    @property
-    def keys(self) -> Keys:
-        return self._parse.parsed.keys
-
-    @property
-    def system(self) -> str | None:
-        return self._parse.parsed.system
-
-    @property
-    def submissions(self) -> Sequence[Sequence[bool]]:
-        return self._parse.parsed.submissions
-
     def identifiers(self) -> Mapping[str, Sequence[str]]:
-        keys, read = self.keys, self._parse.parsed.identifiers
+        keys, read = self.keys, self._parsed.identifiers
         parsed = {keys.source: SOURCE, ":".join(keys.id): ID}
         if read and not all(name in parsed for name in keys.identifiers):
-            return read(self._parse.lines)
-        return {name: list(map(id_text, self._parse.texts[parsed[name]])) for name in keys.identifiers}
+            return read(self.lines)
+        return {name: list(map(id_text, self.texts[parsed[name]])) for name in keys.identifiers}
+
+    def apply_edit(self, lines: Splice) -> None:
+        """Brings the parse up to date with the document. The sides that share it may each call this."""
+        current = self._document.lines
+        if self.revision == self._document.revision:
+            return
+        if self.revision + 1 != self._document.revision:
+            lines = difference(0, self.lines, current)
+        self.revision, self.changes = self._document.revision, {}
+        start, removed, added = lines
+        if not removed and not added:
+            return
+        edit = narrow(self.lines, current, lines)
+        self.lines[start : start + removed] = current[start : start + added]
+        field = self._field_around(edit)
+        if field is None:
+            self.extents.shift(edit)
+        else:
+            self.extents.resize(field, edit)
+        # A parse error that was typed into one field, such as half an escape, is mended there too.
+        self._sole_field = field if not self.parse_error or field == self._sole_field else None
+        if self._sole_field is None or not self._decode_field(self._sole_field):
+            self._read_again(edit)
+
+    def _field_around(self, edit: PointEdit) -> int | None:
+        field = self.extents.last_from(edit.start)
+        if field < 0 or self.columns[self.extents.columns[field]] in (ID, SPEAKER):
+            return None
+        start, end = self.extents.span(field)
+        lines_above = edit.start == start and edit.new_end % LINE == 0
+        return None if edit.old_end > end or lines_above else field
+
+    def _decode_field(self, field: int) -> bool:
+        extents = self.extents
+        raw, codec = text_between(self.lines, *extents.span(field)), extents.codecs[field]
+        if not codec.fits(raw):
+            return False
+        self.parse_error = self._unread = None
+        column, segment = self.columns[extents.columns[field]], int(extents.segments[field])
+        if (text := codec.decode(raw)) != self.texts[column][segment]:
+            self.texts[column][segment] = text
+            self.changes[column] = Splice(segment, 1, 1)
+        return True
+
+    def _read_again(self, edit: PointEdit) -> None:
+        self._unread = unread = _with_edit(self._unread, edit)
+        try:
+            if not self._parse_lines(unread):
+                self._parse_all()
+        except InputError as error:  # the user is typing, and may be about to mend it
+            self.parse_error = ParseFailure(Place(unread.start, 0), str(error))
+
+    def _parse_all(self) -> None:
+        whole = "\n".join(self.lines)
+        text = whole.lstrip("\ufeff")
+        margin = len(whole) - len(text)
+        try:
+            with _collector_paused():
+                parsed = self._format.parse(text, self._role, self._options)
+                extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
+        except ParseError as error:
+            self._note(error, whole, 0, margin)
+            return
+        segments = range(self.extents.size)
+        self._parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
+        self.notices, self.profile, self.keys = parsed.notices, parsed.profile, parsed.keys
+        self.system, self.submissions = parsed.system, parsed.submissions
+        self._take(segments, texts, extents.size)
+
+    def _parse_lines(self, unread: range) -> bool:
+        stretch = self._parsed.reread(self.lines, unread) if self._parsed.reread else None
+        if stretch is None:
+            return False
+        first, lines = stretch.lines.start, self.lines[stretch.lines.start : stretch.lines.stop]
+        try:
+            new, texts = gather(stretch.records, self.columns, lines, first)
+        except ParseError as error:
+            self._note(error, "\n".join(lines), first)
+            return True
+        fields = self.extents.on_lines(stretch.lines)
+        segments = self.extents.segments_of(fields)
+        if len(texts) > len(self.columns) or self._empties_a_column(fields, new.columns.tolist()):
+            return False
+        self.extents.splice(fields, segments, new)
+        self._take(segments, texts, new.size)
+        return True
+
+    def _empties_a_column(self, fields: range, refilled: Sequence[int]) -> bool:
+        columns = self.extents.columns
+        return any(
+            column not in columns[: fields.start] and column not in columns[fields.stop :]
+            for column in set(columns[fields.start : fields.stop].tolist()).difference(refilled)
+        )
+
+    def _note(self, error: ParseError, text: str, first_line: int, margin: int = 0) -> None:
+        offset = max(0, min(error.offset + margin, len(text)))
+        self.parse_error = ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
+
+    def _take(self, segments: range, texts: dict[Column, list[str]], count: int) -> None:
+        """Puts these texts, `count` in each column, in place of those of these segments."""
+        self.parse_error = self._unread = None
+        start, stop, blank = segments.start, segments.stop, [""] * count
+        size, old_ids, new_ids = len(self.texts[ID]), self.texts[ID][start:stop], texts.get(ID, blank)
+        for column in self.texts.keys() | texts.keys():
+            held = self.texts.setdefault(column, [""] * size)
+            before, after = held[start:stop], texts.get(column, blank)
+            if before == after and old_ids == new_ids:
+                continue
+            if not before:  # as on opening, where comparing would only cost time
+                held[start:start], self.changes[column] = after, Splice(start, 0, count)
+                continue
+            pairs = list(zip(before, old_ids, strict=True)), list(zip(after, new_ids, strict=True))
+            first, removed, added = self.changes[column] = difference(start, *pairs)
+            # Equal texts keep their identity, since others hold them too.
+            held[first : first + removed] = after[first - start : first - start + added]
 
 
-def _keyed(parse: TrackedParse) -> bool:
-    return parse.parsed.keyed and ID in parse.columns
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Pauses the garbage collector: a parse makes no cycles, and seeking them takes a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _with_edit(lines: range | None, edit: PointEdit) -> range:
+    """The lines from the first to the last that these, as they stand after the edit, and the edit touch."""
+    first, old_last, last = (point // LINE for point in edit)
+    if lines is None:
+        return range(first, last + 1)
+    return range(min(first, lines.start), max(last + 1, lines.stop + last - old_last))
 
 
 class _FieldMap(NamedTuple):
@@ -101,38 +239,38 @@ class _FieldMap(NamedTuple):
         return self.line_offsets[line] + point % LINE if line else point - self.start
 
 
-class _ParsedSegments:
-    def __init__(self, parse: TrackedParse, column: Column) -> None:
-        self._parse = parse
+class _ParsedSegments(Segments):
+    def __init__(self, reading: ParsedReading, column: Column) -> None:
+        self._reading = reading
         self._column = column
-        self.texts = parse.texts.setdefault(column, [""] * parse.extents.size)
+        self.texts = reading.texts.setdefault(column, [""] * reading.extents.size)
         self._mapped: tuple[tuple[int, int], _FieldMap] | None = None
 
     @property
     def ids(self) -> Sequence[str] | None:
-        return self._parse.texts[ID] if _keyed(self._parse) else None
+        return self._reading.texts[ID] if self._reading.keyed else None
 
     def apply_edit(self, lines: Splice) -> Splice:
-        self._parse.apply_edit(lines)
-        return self._parse.changes.get(self._column, UNCHANGED)
+        self._reading.apply_edit(lines)
+        return self._reading.changes.get(self._column, Splice(0, 0, 0))
 
     def id(self, index: int) -> str | None:
-        return self._parse.texts[ID][index] or None
+        return self._reading.texts[ID][index] or None
 
     def speaker(self, index: int) -> str | None:
-        if SPEAKER in self._parse.columns:
-            return self._parse.texts[SPEAKER][index] or None
-        return speaker_of(self._parse.texts[ID][index])
+        if SPEAKER in self._reading.columns:
+            return self._reading.texts[SPEAKER][index] or None
+        return speaker_of(self._reading.texts[ID][index])
 
     def id_span(self, index: int) -> tuple[Place, Place]:
         field = self._field(index, ID)
         if field is None:
-            return self.place(index, 0), self.place(index, len(self.texts[index]))
-        start, end = self._parse.extents.span(field)
+            return super().id_span(index)
+        start, end = self._reading.extents.span(field)
         return place_of(start), place_of(end)
 
     def place(self, index: int, offset: int) -> Place:
-        field, extents = self._field(index, self._column), self._parse.extents
+        field, extents = self._field(index, self._column), self._reading.extents
         if field is None:
             return place_of(extents.span(extents.first_field(index))[0])
         mapped, text = self._map(field), self.texts[index]
@@ -142,20 +280,21 @@ class _ParsedSegments:
         return mapped.place(mapped.offsets.raw_end(offset) if ends_word else mapped.offsets.raw_start(offset))
 
     def find(self, place: Place) -> tuple[int, int] | None:
-        extents, point = self._parse.extents, point_of(place)
+        extents, point = self._reading.extents, place.line * LINE + place.column
         field = self._nearest_text(point)
-        if field is None or self._parse.columns[extents.columns[field]] != self._column:
+        if field is None or self._reading.columns[extents.columns[field]] != self._column:
             return None
         index, (start, end), mapped = int(extents.segments[field]), extents.span(field), self._map(field)
         offset = mapped.offsets.text_offset(mapped.raw_offset(max(start, min(point, end))))
         return index, min(offset, len(self.texts[index]))
 
     def _nearest_text(self, point: int) -> int | None:
-        extents, line = self._parse.extents, point // LINE
+        extents, line = self._reading.extents, point // LINE
         on_line, last = extents.on_lines(range(line, line + 1)), extents.last_from(point)
         # No more than an id and a speaker of each of two segments stand between two texts.
         near = range(max(on_line.start, last - 4), min(on_line.stop, last + 6))
-        texts = [field for field in near if self._parse.columns[extents.columns[field]] not in (ID, SPEAKER)]
+        columns = self._reading.columns
+        texts = [field for field in near if columns[extents.columns[field]] not in (ID, SPEAKER)]
 
         def distance(field: int) -> int:
             start, end = extents.span(field)
@@ -164,27 +303,27 @@ class _ParsedSegments:
         return min(texts, key=distance, default=None)
 
     def on_lines(self, lines: range) -> range:
-        return self._parse.extents.segments_of(self._parse.extents.on_lines(lines))
+        return self._reading.extents.segments_of(self._reading.extents.on_lines(lines))
 
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
         field = self._field(index, self._column)
-        if field is None or self._parse.parse_error:
+        if field is None or self._reading.parse_error:
             return None
         mapped = self._map(field)
         change = mapped.offsets.rewrite(start, end, text)
         return change and (mapped.place(change[0]), mapped.place(change[1]), change[2])
 
     def _field(self, index: int, column: Column) -> int | None:
-        columns = self._parse.columns
-        return self._parse.extents.field(columns.index(column), index) if column in columns else None
+        columns = self._reading.columns
+        return self._reading.extents.field(columns.index(column), index) if column in columns else None
 
     def _map(self, field: int) -> _FieldMap:
         """A field's map of offsets. The latest is kept: a long field has thousands of marks to place."""
-        parse = self._parse
-        if self._mapped is None or self._mapped[0] != (parse.revision, field):
-            start, end = parse.extents.span(field)
-            raw = text_between(parse.lines, start, end)
+        reading = self._reading
+        if self._mapped is None or self._mapped[0] != (reading.revision, field):
+            start, end = reading.extents.span(field)
+            raw = text_between(reading.lines, start, end)
             line_offsets = [0, *(line_end.end() for line_end in re.finditer("\n", raw))]
-            mapped = _FieldMap(OffsetMap(raw, parse.extents.codecs[field]), line_offsets, start)
-            self._mapped = (parse.revision, field), mapped
+            mapped = _FieldMap(OffsetMap(raw, reading.extents.codecs[field]), line_offsets, start)
+            self._mapped = (reading.revision, field), mapped
         return self._mapped[1]

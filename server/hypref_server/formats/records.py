@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
 from hypref_server.errors import ParseError, SystemChoiceError
-from hypref_server.formats.base import ID, Column, Field, LineRecords, Record
+from hypref_server.formats.base import ID, Column, Field, LineRecords, Parsed, Record
 from hypref_server.formats.codec import FIXED, OffsetMap, Reparsed
 from hypref_server.formats.key_names import listed
-from hypref_server.formats.segments import Role
+from hypref_server.formats.segments import Keys, Role
 
 
 def id_text(written: str) -> str:
@@ -82,21 +82,28 @@ def choose_system(systems: Sequence[str], wanted: str | None) -> str:
     if wanted is None:
         choice = "Choose one with --system or the `system` setting."
         raise SystemChoiceError(f"It holds {len(systems)} systems: {listed(systems)}. {choice}", systems)
-    alike = (
-        [wanted] if wanted in systems else [name for name in systems if name.casefold() == wanted.casefold()]
-    )
+    if wanted in systems:
+        return wanted
+    alike = [name for name in systems if name.casefold() == wanted.casefold()]
     if len(alike) != 1:
         raise SystemChoiceError(f'It has no system named "{wanted}". It holds {listed(systems)}.', systems)
     return alike[0]
 
 
 class SystemChoice:
-    def __init__(self, wanted: str | None, role: Role, named: bool) -> None:
-        self._wanted, self._role, self._named = wanted, role, named
+    """Keeps one system's records of a file that is read by these keys."""
+
+    def __init__(self, keys: Keys, wanted: str | None, role: Role) -> None:
+        self._keys, self._wanted, self._role = keys, wanted, role
+        self._named = keys.system is not None
         self.chosen: str | None = None
 
-    def select(self, rows: Iterable[SystemRecord]) -> Iterator[Record]:
-        """Chooses the system from all the rows of a file, and gives its records."""
+    def parsed(self, rows: Iterable[SystemRecord], columns: Sequence[Column]) -> Parsed:
+        """The parse of a whole file with these rows. It makes the choice."""
+        keys, records = self._keys, self._select(rows)
+        return Parsed(records, columns, keys.keyed, keys.notices, keys.profile, keys=keys, system=self.chosen)
+
+    def _select(self, rows: Iterable[SystemRecord]) -> Iterator[Record]:
         if not self._named:
             return (record for _, record in rows)
         kept: dict[str, list[Record]] = {}

@@ -1,8 +1,9 @@
 """What reading a file provides. Nothing after this knows the format."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from hypref_server.files.document import Place, Splice
 
@@ -55,54 +56,65 @@ class Keys(NamedTuple):
     identifiers: tuple[str, ...] = ()  # those that might join the file to another
 
 
-class Segments(Protocol):
+class Segments(ABC):
     """One side of one document, with a map between its texts and places in the file."""
 
-    @property
-    def texts(self) -> Sequence[str]:
-        """The segments' texts: the same object throughout, changed in place."""
+    texts: Sequence[str]  # the same object throughout, changed in place
 
     @property
     def ids(self) -> Sequence[str] | None:
         """The segments' ids, changed in place. They may repeat; None if only position can pair this side."""
-
-    def apply_edit(self, lines: Splice) -> Splice:
-        """Applies a change to the document's lines; returns the least change to `texts` and `ids`."""
+        return None
 
     def id(self, index: int) -> str | None:
         """A segment's id, for display: it may have one where `ids` is None."""
+        return None
 
-    def speaker(self, index: int) -> str | None: ...
+    def speaker(self, index: int) -> str | None:
+        return None
 
     def id_span(self, index: int) -> tuple[Place, Place]:
-        """Where to mark a problem with a segment's id."""
+        """Where to mark a problem with a segment's id. Without one, that is its text."""
+        return self.place(index, 0), self.place(index, len(self.texts[index]))
 
+    @abstractmethod
+    def apply_edit(self, lines: Splice) -> Splice:
+        """Applies a change to the document's lines; returns the least change to `texts` and `ids`."""
+
+    @abstractmethod
     def place(self, index: int, offset: int) -> Place:
         """Where this offset of this segment's text stands in the file."""
 
+    @abstractmethod
     def find(self, place: Place) -> tuple[int, int] | None:
         """The segment at this place, and the offset in its text.
 
         A place outside all texts belongs to the nearest on its line, so at most one side of a file answers.
         """
 
+    @abstractmethod
     def on_lines(self, lines: range) -> range:
         """The segments that touch these lines, and any between them."""
 
+    @abstractmethod
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
         """The edit to the file that puts `text` in place of `texts[index][start:end]`, if one is safe."""
 
 
-class Reading(Protocol):
+class Reading(ABC):
     """One document in one format. Its sides share one parse, and index i is the same segment in each."""
 
-    @property
-    def format(self) -> str:
-        """The format's name, to show to users. Code asks for `traits`."""
+    format: str  # its name, to show to users; code asks for `traits`
+    traits: Traits
+    parse_error: ParseFailure | None = None  # while there is one, the texts are the last good ones, or none
+    notices: Sequence[str] = ()
+    profile = "translation"
+    keys = Keys()
+    system: str | None = None  # the one that is read, if the file names any
+    # For each way to write a longer plain file for this test set, which of its lines are segments.
+    submissions: Sequence[Sequence[bool]] = ()
 
-    @property
-    def traits(self) -> Traits: ...
-
+    @abstractmethod
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         """The sides that this file gives for a role, each with its label."""
 
@@ -112,28 +124,8 @@ class Reading(Protocol):
 
         Sides that were given before stay usable; one that is gone has blank texts.
         """
-
-    @property
-    def parse_error(self) -> ParseFailure | None:
-        """Where and why the text does not parse, if so. The texts are then the last good ones, or none."""
-
-    @property
-    def notices(self) -> Sequence[str]: ...
-
-    @property
-    def profile(self) -> str: ...
-
-    @property
-    def keys(self) -> Keys:
-        """The keys or columns that the file is read by; all empty if it has none."""
-
-    @property
-    def system(self) -> str | None:
-        """The system that is read, if the file names any."""
-
-    @property
-    def submissions(self) -> Sequence[Sequence[bool]]:
-        """For each way to write a longer plain file for this test set, which of its lines are segments."""
+        return 0
 
     def identifiers(self) -> Mapping[str, Sequence[str]]:
         """Each segment's value for each of `keys.identifiers`. It may take a pass over the file."""
+        return {}

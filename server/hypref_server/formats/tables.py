@@ -65,9 +65,8 @@ class _BareCell(Codec):
         tabbed = self._dialect.delimiter == "\t"
         if tabbed and ("\t" in raw or "\n" in raw):
             return None
-        return (
-            raw if tabbed and not needs_unquoting(raw, self._dialect) else '"' + raw.replace('"', '""') + '"'
-        )
+        is_bare = tabbed and not needs_unquoting(raw, self._dialect)
+        return raw if is_bare else '"' + raw.replace('"', '""') + '"'
 
 
 class _QuotedCell(Codec):
@@ -173,12 +172,11 @@ class _TableParser:
 
     def __init__(self, layout: _TableLayout) -> None:
         header, keys, printed = layout
-        self._header = header
+        self._header, self._identifiers = header, keys.identifiers
         named = {HYPOTHESIS: keys.hypothesis, SOURCE: keys.source, SPEAKER: keys.speaker}
         for name in keys.references:
-            named[("reference", reference_label(keys, name)) if len(keys.references) > 1 else REFERENCE] = (
-                name
-            )
+            column = ("reference", reference_label(keys, name)) if keys.references[1:] else REFERENCE
+            named[column] = name
         self._places = {column: header.names.index(name) for column, name in named.items() if name}
         self._list_columns = [column for column, name in named.items() if name in printed]
         self._id_places = [header.names.index(name) for name in keys.id]
@@ -198,12 +196,10 @@ class _TableParser:
     def rows(self, text: str, offset: int = 0) -> Iterator[SystemRecord]:
         return (self._row(cells, text) for cells in self._segments(text, offset))
 
-    def values(
-        self, text: str, offset: int, names: Sequence[str], system: str | None
-    ) -> dict[str, list[str]]:
-        """Whole columns, for the segments of a system."""
-        rows = [cells for cells in self._segments(text, offset) if self._system(cells) == (system or "")]
-        places = {name: self._header.names.index(name) for name in names}
+    def identifiers(self, text: str, system: str | None) -> dict[str, list[str]]:
+        """The columns that might join the table to another file, for the segments of a system."""
+        rows = [cells for cells in self._segments(text, 0) if self._system(cells) == (system or "")]
+        places = {name: self._header.names.index(name) for name in self._identifiers}
         return {name: [id_text(_cell(cells, place)) for cells in rows] for name, place in places.items()}
 
     def _segments(self, text: str, offset: int) -> Iterator[list[Cell]]:
@@ -216,10 +212,8 @@ class _TableParser:
             if len(cells) > len(self._header.names):
                 self._refuse_surplus(cells)
             if self.error_marks:
-                identity = (
-                    self._system(cells),
-                    *("".join(_cell(cells, at).split()) for at in self._segment_places),
-                )
+                texts = ("".join(_cell(cells, at).split()) for at in self._segment_places)
+                identity = self._system(cells), *texts
                 if identity in seen:  # a further error of the same segment
                     continue
                 seen.add(identity)
@@ -248,13 +242,10 @@ class _TableParser:
         size = len(cells)
         record = {column: self._field(cells[place]) for column, place in self._places.items() if place < size}
         for column in filter(record.__contains__, self._list_columns):
-            record[column], *more = item_fields(
-                record[column], text[record[column].start : record[column].end]
-            )
-            if column != HYPOTHESIS:
-                record |= {
-                    ("reference", f"{column[1]}.{n}".lstrip(".")): each for n, each in enumerate(more, 2)
-                }
+            whole = record[column]
+            record[column], *more = item_fields(whole, text[whole.start : whole.end])
+            for number, item in enumerate(more if column != HYPOTHESIS else (), 2):
+                record["reference", f"{column[1]}.{number}".lstrip(".")] = item
         if parts := [self._field(cells[place]) for place in self._id_places if place < size]:
             add_id(record, parts)
         if not record:
@@ -285,7 +276,7 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
     if layout is None:
         return Parsed(())
     header, keys, table = layout.header, layout.keys, _TableParser(layout)
-    systems = SystemChoice(options.system, role, named=keys.system is not None)
+    systems = SystemChoice(keys, options.system, role)
 
     def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         if table.cells.crossed_lines or table.error_marks or edited.start <= header.line + 1:
@@ -300,22 +291,11 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
         return None if again.cells.crossed_lines else stretch
 
     def identifiers(lines: Sequence[str]) -> dict[str, list[str]]:
-        return _TableParser(layout).values(
-            "\n".join(lines[header.line + 1 :]), 0, keys.identifiers, systems.chosen
-        )
+        return _TableParser(layout).identifiers("\n".join(lines[header.line + 1 :]), systems.chosen)
 
     body = sum(len(line) + 1 for line in head[: header.line + 1])
-    return Parsed(
-        systems.select(table.rows(text, body)),
-        table.columns,
-        keys.keyed,
-        keys.notices,
-        keys.profile,
-        reread=reread,
-        keys=keys,
-        system=systems.chosen,
-        identifiers=identifiers,
-    )
+    parsed = systems.parsed(table.rows(text, body), table.columns)
+    return parsed._replace(reread=reread, identifiers=identifiers)
 
 
 def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:

@@ -2,21 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from hypref_server.errors import ParseError
-from hypref_server.formats.base import (
-    HYPOTHESIS,
-    ID,
-    Field,
-    Format,
-    Parsed,
-    Record,
-    filled,
-    records_of,
-    rereader,
-)
-from hypref_server.formats.codec import FIXED, Codec
-from hypref_server.formats.segments import ReadOptions, Role, Traits
+from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Record, filled, parse_transcript
+from hypref_server.formats.codec import FIXED, Absent, Codec
+from hypref_server.formats.segments import Traits
 from hypref_server.formats.utterance_ids import are_distinct, are_ids, are_reordered, mostly_shared
 
 _ID = re.compile(r"\(\s*([^\s()]+)(?:\s+-?[\d.]+)?\s*\)\s*")  # Sphinx adds a score
@@ -41,15 +32,8 @@ class _WordsAgainstId(_TrnWords):
         return f"{raw} " if super().fits(raw) else None
 
 
-class _NoWords(Codec):
-    def fits(self, raw: str) -> bool:
-        return not raw
-
-    def enclose(self, raw: str) -> str | None:
-        return f"{raw} " if _WORDS.fits(raw) else None
-
-
-_WORDS, _WORDS_AGAINST_ID, _NO_WORDS = _TrnWords(), _WordsAgainstId(), _NoWords()
+_WORDS, _WORDS_AGAINST_ID = _TrnWords(), _WordsAgainstId()
+_NO_WORDS = Absent(_WORDS, after=" ")
 
 
 def _id(line: str) -> re.Match[str] | None:
@@ -73,11 +57,6 @@ def _record(line: str, offset: int) -> Record | None:
     }
 
 
-def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    records = records_of(text.split("\n"), _record)
-    return Parsed(records, (ID, HYPOTHESIS), profile="transcript", reread=rereader(_record))
-
-
 def _ids(head: Sequence[str]) -> list[str]:
     found = (_id(line) for line in filled(head) if not line.startswith(_COMMENT))
     return [each[1] if each else "" for each in found]
@@ -98,4 +77,6 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     return telling and any(mostly_shared(ids, other) for other in others)
 
 
-TRN = Format(_parse, recognises, traits=Traits(ids_ignore_case=True, alternatives=True))
+TRN = Format(
+    partial(parse_transcript, _record), recognises, traits=Traits(ids_ignore_case=True, alternatives=True)
+)

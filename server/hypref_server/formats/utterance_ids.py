@@ -34,12 +34,8 @@ def _mostly_distinct(words: Sequence[str]) -> bool:
 def _are_padded_numbers(words: Sequence[str]) -> bool:
     """Whether words are numbers such as 000017. Years, times and postcodes are shorter."""
     alike = len({len(word) for word in words}) == 1 and all(map(str.isdecimal, words))
-    return (
-        alike
-        and len(words[0]) > 5
-        and 2 * sum(word[0] == "0" for word in words) > len(words)
-        and _mostly_distinct(words)
-    )
+    padded = 2 * sum(word.startswith("0") for word in words) > len(words)
+    return alike and len(words[0]) > 5 and padded and _mostly_distinct(words)
 
 
 def are_ids(words: Sequence[str]) -> bool:

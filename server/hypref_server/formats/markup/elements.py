@@ -4,7 +4,7 @@ Expat reads them; it expands no declared entity and fetches nothing.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from xml.parsers import expat
 from xml.parsers.expat import errors
@@ -15,10 +15,7 @@ from hypref_server.formats.markup.syntax import TAG
 _WRITTEN_NAME = re.compile(r"</?([^\s<>/]{0,40})")
 _REFERENCE = re.compile(r"&[#\w.:-]{0,40};?")
 _CDATA = "<![CDATA["
-
-
-def _needs_open_tags(code: int) -> bool:
-    return errors.messages[code] in (errors.XML_ERROR_TAG_MISMATCH, errors.XML_ERROR_NO_ELEMENTS)
+_NEED_OPEN_TAGS = (errors.XML_ERROR_TAG_MISMATCH, errors.XML_ERROR_NO_ELEMENTS)  # to be described
 
 
 def _described(text: str, offset: int, code: int, open_tags: Sequence[int]) -> ParseError:
@@ -96,6 +93,11 @@ class Element:
     def child(self, name: str) -> "Element | None":
         return next((child for child in self.children if child.name == name), None)
 
+    def outermost(self, is_wanted: Callable[["Element"], bool]) -> Iterator["Element"]:
+        """The wanted elements within this one, but for those within another that is wanted."""
+        for child in self.children:
+            yield from [child] if is_wanted(child) else child.outermost(is_wanted)
+
     def lineage(self) -> Iterator["Element"]:
         """The element, then its ancestors outwards."""
         element: Element | None = self
@@ -108,11 +110,6 @@ class Element:
         while element and attribute not in element.attributes:
             element = element.parent
         return element.attributes[attribute] if element else None
-
-
-def elements(text: str, root: str, wanted: frozenset[str]) -> Iterator[Element]:
-    """The outermost elements with these names, each with all that is in it, in a document with this root."""
-    return _ElementReader(text, root, wanted).read()
 
 
 def is_well_formed(content: str) -> bool:
@@ -128,7 +125,9 @@ def _encoded(text: str) -> bytes:
     return _CONTROL.sub(lambda found: "_" * len(found[0]), text).encode("utf-8", "surrogatepass")
 
 
-class _ElementReader:
+class ElementReader:
+    """Reads the outermost elements with the `wanted` names, whole, from a document with this root."""
+
     def __init__(self, text: str, root: str, wanted: frozenset[str]) -> None:
         self._text, self._root, self._wanted = text, root, wanted
         bare = text.lstrip()  # a blank line before the declaration is no reason to refuse a file
@@ -154,10 +153,10 @@ class _ElementReader:
         try:
             self._parser.Parse(self._bytes, True)
         except expat.ExpatError as error:
-            if not _needs_open_tags(error.code):
+            if errors.messages[error.code] not in _NEED_OPEN_TAGS:
                 raise
 
-    def read(self) -> Iterator[Element]:
+    def __iter__(self) -> Iterator[Element]:
         size = len(self._bytes)
         try:
             self._fail_early()

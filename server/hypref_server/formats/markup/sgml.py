@@ -82,12 +82,8 @@ def _cells(text: str, role: Role) -> Iterator[SideSegment]:
         else:
             segments += 1
             field, offset = _content(text, tag, codec)
-            id = Field(
-                tag.start(),
-                min(tag.end(), field.start),
-                f"{document}#{attributes.get('id') or segments}",
-                FIXED,
-            )
+            number = attributes.get("id") or segments
+            id = Field(tag.start(), min(tag.end(), field.start), f"{document}#{number}", FIXED)
             yield SideSegment((role, "" if role == "source" else name), id, field)
 
 

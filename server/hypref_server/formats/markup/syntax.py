@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hypref_server.formats.base import Field
-from hypref_server.formats.codec import Codec
+from hypref_server.formats.codec import Absent, Codec
 
 # None of these reads past a `<`, so a search stays linear in half-typed text.
 TAG = re.compile(r"""<[^<>"']*(?:(?:"[^"<]*"|'[^'<]*')[^<>"']*)*>""")
@@ -72,33 +72,13 @@ def lacks_layout(raw: str) -> bool:
     return without_layout(raw, 0, len(raw)) == (0, len(raw))
 
 
-class _Absent(Codec):
-    """The codec of a field that now covers `written`. Text put there comes between `before` and `after`."""
-
-    marks = re.compile(r"/>\Z")
-
-    def __init__(self, written: str, before: str, after: str, content: Codec) -> None:
-        self._written, self._before, self._after, self._content = written, before, after, content
-
-    def fits(self, raw: str) -> bool:
-        return raw == self._written
-
-    def escape(self, text: str) -> str:
-        return self._content.escape(text)
-
-    def enclose(self, raw: str) -> str | None:
-        raw, codec = raw.removesuffix(self._written), self._content
-        reads_back = codec.fits(raw) and codec.escape(codec.decode(raw)) == raw
-        return self._before + raw + self._after if reads_back else None
-
-
-_absent = lru_cache(maxsize=32)(_Absent)
+_absent = lru_cache(maxsize=32)(Absent)
 
 
 def empty_element(end: int, name: str, content: Codec) -> Field:
     """The field for the content of `<name/>`, which ends at `end`."""
-    return Field(end - 2, end, "", _absent("/>", ">", f"</{name}>", content))
+    return Field(end - 2, end, "", _absent(content, ">", f"</{name}>", "/>"))
 
 
 def missing_element(offset: int, name: str, content: Codec) -> Field:
-    return Field(offset, offset, "", _absent("", f"<{name}>", f"</{name}>", content))
+    return Field(offset, offset, "", _absent(content, f"<{name}>", f"</{name}>"))

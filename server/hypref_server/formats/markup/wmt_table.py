@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hypref_server.formats.base import HYPOTHESIS, ID, Column, Field
 
 _OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
+_Row = dict[Column, Field]
 
 
 class SideSegment(NamedTuple):
@@ -15,16 +16,10 @@ class SideSegment(NamedTuple):
     text: Field
 
 
-class JoinedSegments(NamedTuple):
-    rows: list[dict[Column, Field]]
-    columns: list[Column]
-    repeats: set[str]  # the ids that one side gives more than once
-
-
-def tabulate(cells: Sequence[SideSegment], system: str | None) -> JoinedSegments:
-    """One row for each id, in order of first mention, with this system as the hypothesis."""
+def tabulate(cells: Sequence[SideSegment], system: str | None) -> tuple[list[_Row], list[Column], set[str]]:
+    """A row for each id, with this system as the hypothesis; the columns; and the ids that a side repeats."""
     names = {column: _renamed(column, system) for column in dict.fromkeys(cell.column for cell in cells)}
-    rows: dict[tuple[str, int], dict[Column, Field]] = {}
+    rows: dict[tuple[str, int], _Row] = {}
     repeats = Counter[tuple[str, Column]]()
     for written, id, text in cells:
         column = names[written]
@@ -37,7 +32,7 @@ def tabulate(cells: Sequence[SideSegment], system: str | None) -> JoinedSegments
         row[column] = text
         if column == HYPOTHESIS:
             row[ID] = id
-    return JoinedSegments(list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats})
+    return list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats}
 
 
 def _renamed(column: Column, system: str | None) -> Column:
@@ -51,7 +46,7 @@ def names_in(cells: Iterable[SideSegment], role: str) -> list[str]:
     return sorted({cell.column[1] for cell in cells if cell.column[0] == role})
 
 
-def missing_notices(rows: Sequence[dict[Column, Field]], system: str | None) -> list[str]:
+def missing_notices(rows: Sequence[_Row], system: str | None) -> list[str]:
     missing = [row[ID].text for row in rows if HYPOTHESIS not in row]
     if system is None or not missing:
         return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from hypref.text.excerpts import plural
 from hypref_server.errors import InputError
 from hypref_server.formats.base import ID, Column, Field, Format, Parsed
-from hypref_server.formats.markup.elements import Element, elements
+from hypref_server.formats.markup.elements import Element, ElementReader
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.wmt_table import SideSegment, missing_notices, names_in, tabulate
 from hypref_server.formats.markup.xml_text import content_field, id_field
@@ -21,7 +21,7 @@ _SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     cells: list[SideSegment] = []
     in_suites, all_ids = 0, []
-    for number, document in enumerate(elements(text, "dataset", frozenset({"doc"})), 1):
+    for number, document in enumerate(ElementReader(text, "dataset", frozenset({"doc"})), 1):
         own = list(_cells(text, document, document.attributes.get("id") or str(number)))
         in_suite = "testsuite" in document.attributes
         all_ids += [None if in_suite else id for id in dict.fromkeys(cell.id.text for cell in own)]
@@ -55,17 +55,9 @@ def _cells(text: str, document: Element, id: str) -> Iterator[SideSegment]:
         if side.name not in _ROLES:
             continue
         column = (_ROLES[side.name], side.attributes.get(_NAMED_BY.get(side.name, ""), ""))
-        for number, segment in enumerate(_segments(side), 1):
+        for number, segment in enumerate(side.outermost(lambda element: element.name == "seg"), 1):
             own_id = id_field(text, segment, f"{id}#{segment.attributes.get('id') or number}")
             yield SideSegment(column, own_id, content_field(text, segment, needs_text=side.name == "ref"))
-
-
-def _segments(element: Element) -> Iterator[Element]:
-    for child in element.children:
-        if child.name == "seg":
-            yield child
-        else:
-            yield from _segments(child)
 
 
 def _system(cells: Sequence[SideSegment], role: Role, options: ReadOptions) -> str | None:

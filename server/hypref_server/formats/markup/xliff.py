@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.markup.elements import Element, elements
+from hypref_server.formats.markup.elements import Element, ElementReader
 from hypref_server.formats.markup.syntax import root_name
 from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
 from hypref_server.formats.segments import ReadOptions, Role, Traits
@@ -24,7 +24,7 @@ class _Unit(NamedTuple):
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     units = [
         _unit(text, element, number)
-        for number, element in enumerate(elements(text, "xliff", _UNITS), 1)
+        for number, element in enumerate(ElementReader(text, "xliff", _UNITS), 1)
         if element.inherited("translate") != "no"
     ]
     records = (record for record in _with_full_ids(units) if not _is_only_tags(text, record.get(SOURCE)))
@@ -94,19 +94,15 @@ def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
 def _by_marker_id(element: Element | None) -> dict[tuple[str, int], Element]:
     """An element's segment markers by id and a count, so that a repeated id is kept and found."""
     markers, seen = {}, Counter[str]()
-    for place, marker in enumerate(_markers(element) if element else (), 1):
+    for place, marker in enumerate(element.outermost(_is_marker) if element else (), 1):
         id = marker.attributes.get("mid") or str(place)
         seen[id] += 1
         markers[id, seen[id]] = marker
     return markers
 
 
-def _markers(element: Element) -> Iterator[Element]:
-    for child in element.children:
-        if child.name == "mrk" and child.attributes.get("mtype") == "seg":
-            yield child
-        else:
-            yield from _markers(child)
+def _is_marker(element: Element) -> bool:
+    return element.name == "mrk" and element.attributes.get("mtype") == "seg"
 
 
 def _with_full_ids(units: Sequence[_Unit]) -> Iterator[Record]:

@@ -159,7 +159,8 @@ class _CdataContent(_XmlContent):
         return Codec.decode(self, raw)
 
     def fits(self, raw: str) -> bool:
-        return _CDATA_END not in raw and self._stays_one_field(raw) and is_well_formed(_in_section(raw))
+        section = _CDATA_START + raw + _CDATA_END
+        return _CDATA_END not in raw and self._stays_one_field(raw) and is_well_formed(section)
 
     def escape(self, text: str) -> str:
         return text
@@ -173,10 +174,6 @@ class _CdataContent(_XmlContent):
 @cache
 def _codec(in_section: bool, keeps_space: bool, needs_text: bool) -> Codec:
     return (_CdataContent if in_section else _XmlContent)(keeps_space, needs_text)
-
-
-def _in_section(raw: str) -> str:
-    return _CDATA_START + raw + _CDATA_END
 
 
 def _is_one_section(raw: str) -> bool:
