@@ -40,6 +40,7 @@ def test_titles_delimiters_quotes_and_blank_rows_change_nothing(header, row, rea
     for text in (
         f"sep=|\n{header}\n{row}\n",
         f"Pilot|\n\n{header}\n|\n{row}",
+        f"{header}\n{header}\n{row}\n",
         f"{quoted(header)}\n{quoted(row)}\n",
     ):
         assert read(text.replace("|", delimiter)) == clean, text
@@ -55,3 +56,13 @@ def test_rows_keep_their_line_numbers_past_cells_that_span_lines():
 
 def test_a_sep_line_is_no_header():
     assert read_score_table(["sep=|", "u1|0,5"], "f") == (None, [(2, ["u1", "0,5"])])
+
+
+@pytest.mark.parametrize("title", ['"Pilot" scores', '"Pilot scores'])
+def test_a_lone_column_of_scores_may_have_any_title(title):
+    assert read_numbers(["sep=;", title, "0,5", "1,5", "2,5"], "f", "comet") == (["0.5", "1.5", "2.5"], None)
+
+
+def test_joined_glossaries_have_no_term_from_the_second_header():
+    terms = parse_glossary("en,de\nferry,Fähre\n\ufeffen,de\nit,es\n", "f")
+    assert [term.source for term in terms] == ["ferry", "it"]

@@ -166,3 +166,17 @@ def test_xml_in_utf16_needs_no_mark(tmp_path, encoding):
     (tmp_path / "draft.xlf").write_bytes(xml.encode(encoding))
     (tmp_path / "ref.txt").write_text("le café\n", encoding="utf-8")
     assert "50.0%" in run(tmp_path, "score", "draft.xlf", "-r", "ref.txt", "-m", "wer").stdout
+
+
+@pytest.mark.parametrize(("key", "name"), [("path", "b\\{}.flac"), ("audio", "{}.WAV"), ("id", "{}")])
+def test_recordings_are_joined_whatever_their_folder_and_extension(score, key, name):
+    own = records(lambda n: {"path": f"/a/{n}.wav", "hyp": OUTPUT[n]}, SHUFFLED)
+    gold = records(lambda n: {key: name.format(n), "ref": GOLD[n]})
+    assert score("a.jsonl", own, gold, "b.jsonl").startswith("25")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_row_numbers_are_not_taken_for_the_names_of_recordings(score, first):
+    own = records(lambda n: {"path": f"/a/{SHUFFLED[n]}.wav", "hyp": OUTPUT[n]})
+    gold = records(lambda n: {"id": n + first, "ref": GOLD[n]})
+    assert score("a.jsonl", own, gold, "b.jsonl").startswith("25")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from hypref.scorer import Scorer
 from hypref.text.excerpts import in_words, plural, quote
 from hypref_server.checks.base import FileFinding, Finding, Related
-from hypref_server.engine.join import Ids, Join
+from hypref_server.engine.join import Ids, Join, are_named
 from hypref_server.engine.matching import Gap, Matching
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
@@ -43,11 +43,9 @@ def _unpaired(gap: Gap, own_name: str, other_name: str, unit: str) -> str:
     if gap.at == min(gap.counts):
         return f"{shorter} ends before it"
     first, last = gap.at + 1, gap.at + abs(gap.surplus)
-    return (
-        f"that {unit} of {longer} has no partner"
-        if first == last
-        else f"{unit}s {first} to {last} of {longer} have no partner"
-    )
+    if first == last:
+        return f"that {unit} of {longer} has no partner"
+    return f"{unit}s {first} to {last} of {longer} have no partner"
 
 
 def source_finding(sides: Sides, matching: Matching) -> FileFinding | None:
@@ -88,10 +86,14 @@ def reading_notices(sides: Sides) -> Iterator[str]:
     yield from sides.remarks
     for side in sides.files():
         yield from (f"{sides.name(side)}: {notice}" for notice in side.reading.notices)
-        yield from _carriage_return_notice(sides, side)
+        if found := side.document.carriage_returns:
+            yield (
+                f"{sides.name(side)} has a lone carriage return (CR) inside line {found[0].line + 1}. "
+                "It counts as a space, though some editors start a new line there."
+            )
     own = sides.hypothesis
     for side in sides.files():
-        mixed = (side.segments.ids is None) != (own.segments.ids is None) and not _both_named(side, own)
+        mixed = (side.segments.ids is None) != (own.segments.ids is None) and not are_named(side, own)
         in_order = side.reading.traits.in_plain_order or own.reading.traits.in_plain_order
         if mixed and side in sides.references and not in_order:
             lacking, keyed = (side, own) if side.segments.ids is None else (own, side)
@@ -110,19 +112,8 @@ def no_reference_notice(settings: Settings, scorer: Scorer) -> str | None:
     return f"There is no reference, so there is no {', '.join(lost)}.{limits}" if lost else None
 
 
-def _both_named(*sides: Side) -> bool:
-    return all(side.segments.texts and side.segments.id(0) for side in sides)
-
-
-def _carriage_return_notice(sides: Sides, side: Side) -> Iterator[str]:
-    if found := side.document.carriage_returns:
-        yield (
-            f"{sides.name(side)} has a lone carriage return (CR) inside line {found[0].line + 1}. "
-            "It counts as a space, though some editors start a new line there."
-        )
-
-
 _LISTED = 5  # ids in a summary
+_Weight = Literal["broken", "doubtful", "skipped"]
 
 
 class IdProblem(NamedTuple):
@@ -132,7 +123,7 @@ class IdProblem(NamedTuple):
     side: Side
     indexes: Sequence[int]
     what: str  # follows an id, or a list of them
-    weight: Literal["broken", "doubtful", "skipped"]
+    weight: _Weight
 
 
 def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> list[IdProblem]:
@@ -147,24 +138,14 @@ def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> li
         join.is_disjoint or join.is_off_by_one for join in joins.values()
     )
     subset = skipping or (missing_ids is None and own.reading.traits.annotation_files)
+    unknown: _Weight = "skipped" if skipping else "broken"
+    unanswered: _Weight = "skipped" if subset else "broken"
     for side, join in joins.items():
         name = sides.name(side)
         problems += [
             _repeats(join.other, name, "broken"),
-            IdProblem(
-                "missing-id",
-                own,
-                join.unknown,
-                f"in {own_name} but not in {name}",
-                "skipped" if skipping else "broken",
-            ),
-            IdProblem(
-                "missing-id",
-                side,
-                join.unanswered,
-                f"in {name} but not in {own_name}",
-                "skipped" if subset else "broken",
-            ),
+            IdProblem("missing-id", own, join.unknown, f"in {own_name} but not in {name}", unknown),
+            IdProblem("missing-id", side, join.unanswered, f"in {name} but not in {own_name}", unanswered),
         ]
     return [problem for problem in problems if problem.indexes]
 
@@ -186,7 +167,7 @@ def _leading_joins(sides: Sides, matching: Matching) -> dict[Side, Join]:
     }
 
 
-def _repeats(ids: Ids, name: str, weight: Literal["broken", "doubtful"]) -> IdProblem:
+def _repeats(ids: Ids, name: str, weight: _Weight) -> IdProblem:
     return IdProblem("duplicate-id", ids.side, ids.repeats, f"in {name} more than once", weight)
 
 
@@ -196,9 +177,8 @@ def id_summary(problem: IdProblem) -> str:
     first, *rest = (quote(_id(problem.side, index), 60) for index in problem.indexes[:_LISTED])
     listed = ", ".join([f"{first} (line {line})", *rest, *(["…"] if count > _LISTED else [])])
     said = f"{plural(count, 'id')} {'is' if count == 1 else 'are'} {problem.what}: {listed}."
-    return (
-        f"{said} {'It is' if count == 1 else 'They are'} left out." if problem.weight == "skipped" else said
-    )
+    left_out = f" {'It is' if count == 1 else 'They are'} left out."
+    return said + left_out if problem.weight == "skipped" else said
 
 
 def id_findings(sides: Sides, problem: IdProblem, most: int | None) -> Iterator[FileFinding]:
@@ -215,10 +195,8 @@ def id_findings(sides: Sides, problem: IdProblem, most: int | None) -> Iterator[
         if side is sides.hypothesis:
             yield index, finding._replace(span=side.segments.id_span(index))
         elif side in sides.references:
-            yield (
-                None,
-                finding._replace(related=Related(sides.references.index(side), 0, 0, "its segment", index)),
-            )
+            related = Related(sides.references.index(side), 0, 0, "its segment", index)
+            yield None, finding._replace(related=related)
         else:
             yield None, finding
     if most is not None and len(problem.indexes) > most:

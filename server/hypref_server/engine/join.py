@@ -8,16 +8,27 @@ from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice
 
 _LAST_NUMBER = re.compile(r"(?<![0-9])0*([0-9]{1,12})$")
+_AROUND_STEM = re.compile(r"^.*[/\\]|\.(?:wav|flac|mp3|mp4|m4a|ogg|opus|aac|sph|webm)$", re.IGNORECASE)
+
+
+def stem_of(id: str) -> str:
+    """A recording's name without its folder and extension."""
+    return _AROUND_STEM.sub("", id)
 
 
 class Ids:
     """Where each id of one side first stands. A copy, so that an edit can be told from a new id."""
 
     def __init__(
-        self, side: Side, ignore_case: bool, by_number: bool = False, borrowed: Sequence[str] = ()
+        self,
+        side: Side,
+        ignore_case: bool,
+        by_number: bool = False,
+        borrowed: Sequence[str] = (),
+        by_stem: bool = False,
     ) -> None:
         """Reads a side's ids. One without may go `by_number`, its first lines by its partner's `borrowed`."""
-        self.side, self._borrowed = side, borrowed
+        self.side, self._borrowed, self._by_stem = side, borrowed, by_stem
         self._ignore_case, self._by_number = ignore_case, by_number and side.segments.ids is None
         self.keys = self._read(0, len(side.segments.texts))
         self.first = dict(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
@@ -36,10 +47,8 @@ class Ids:
         return indexes
 
     def unchanged_by(self, splice: Splice) -> bool:
-        stop = splice.start + splice.added
-        return splice.removed == splice.added and self.keys[splice.start : stop] == self._read(
-            splice.start, stop
-        )
+        start, stop = splice.start, splice.start + splice.added
+        return splice.removed == splice.added and self.keys[start:stop] == self._read(start, stop)
 
     @cached_property
     def repeats(self) -> list[int]:
@@ -50,6 +59,7 @@ class Ids:
     def _read(self, start: int, stop: int) -> list[str]:
         ids = self.side.segments.ids
         keys = list(map(self.written, range(start, stop))) if ids is None else ids[start:stop]
+        keys = list(map(stem_of, keys)) if self._by_stem else keys
         return [key.casefold() for key in keys] if self._ignore_case else list(keys)
 
 
@@ -57,13 +67,14 @@ class Join:
     """The pairing of two sides by id. Of an id that is repeated, the first is paired."""
 
     def __init__(self, hypothesis: Side, partner: Side) -> None:
-        ignore_case = hypothesis.reading.traits.ids_ignore_case or partner.reading.traits.ids_ignore_case
-        by_number = (
-            hypothesis.reading.traits.numbered or partner.reading.traits.numbered or bool(partner.id_order)
-        )
+        sides = hypothesis, partner
+        ignore_case = any(side.reading.traits.ids_ignore_case for side in sides)
+        by_number = _goes_by_number(hypothesis, partner)
         ids = hypothesis.segments.ids or partner.segments.ids or ()
         borrowed = sorted(ids, key=partner.id_order) if partner.id_order else ()
-        self.own, self.other = (Ids(side, ignore_case, by_number, borrowed) for side in (hypothesis, partner))
+        self.own, self.other = (
+            Ids(side, ignore_case, by_number, borrowed, partner.by_stem) for side in sides
+        )
 
     def reference_index(self, index: int) -> int | None:
         return _across(self.own, self.other, index)
@@ -99,18 +110,22 @@ class Join:
 
 
 def can_join(hypothesis: Side, partner: Side) -> bool:
-    sides = (hypothesis, partner)
-    if (
-        partner.id_order
-        or any(side.reading.traits.numbered for side in sides)
-        or all(side.segments.ids is not None for side in sides)
-    ):
+    if _goes_by_number(hypothesis, partner) or None not in (hypothesis.segments.ids, partner.segments.ids):
         return True
     # Names such as those of recordings will do, if none repeats and the two files share most of them.
-    if not all(side.segments.texts and side.segments.id(0) for side in sides):
+    if not are_named(hypothesis, partner):
         return False
     join = Join(hypothesis, partner)
     return not (join.own.repeats or join.other.repeats) and 2 * len(join.unknown) < len(join.own.keys)
+
+
+def are_named(*sides: Side) -> bool:
+    """Whether these sides' segments have ids, if only for display."""
+    return all(side.segments.texts and side.segments.id(0) for side in sides)
+
+
+def _goes_by_number(hypothesis: Side, partner: Side) -> bool:
+    return bool(partner.id_order) or hypothesis.reading.traits.numbered or partner.reading.traits.numbered
 
 
 def _across(here: Ids, there: Ids, index: int) -> int | None:

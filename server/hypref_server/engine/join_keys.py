@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
+from hypref_server.engine.join import are_named, stem_of
 from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.formats.key_names import ROW_INDEX, is_identifying, listed, plain
@@ -32,12 +33,9 @@ class _JoinKey(NamedTuple):
 
     @property
     def is_row_number(self) -> bool:
-        values = self.values
-        return (
-            self.is_numeric
-            and len(values[0]) < 18
-            and values == [str(int(values[0]) + n) for n in range(len(values))]
-        )
+        if not self.is_numeric or len(first := self.values[0]) >= 18:
+            return False
+        return self.values == [str(int(first) + n) for n in range(len(self.values))]
 
 
 class _KeyMatch(NamedTuple):
@@ -116,6 +114,17 @@ def _match(own: _JoinKey, other: _JoinKey) -> _KeyMatch | None:
         return None
     places = {value: index for index, value in enumerate(other.values)}
     return _KeyMatch(own, other, list(map(places.get, own.values)))
+
+
+def share_stems(hypothesis: Side, partner: Side) -> bool:
+    """Whether two files name the same recordings but for folder and extension, as `/a/1.wav` and `1` do."""
+    if not are_named(hypothesis, partner):
+        return False
+    ids = (map(side.segments.id, range(len(side.segments.texts))) for side in (hypothesis, partner))
+    own, other = (_JoinKey("stem", "stem", [stem_of(id or "") for id in each]) for each in ids)
+    fewer, more = sorted((set(own.values), set(other.values)), key=len)
+    match = _match(own, other) if own.is_unique and other.is_unique and fewer <= more else None
+    return match is not None and not _is_by_chance(match, hypothesis, partner)
 
 
 def _is_by_chance(match: _KeyMatch, hypothesis: Side, partner: Side) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import quote
 from hypref_server.engine.join import can_join
-from hypref_server.engine.join_keys import join_keys, line_order
+from hypref_server.engine.join_keys import join_keys, line_order, share_stems
 from hypref_server.engine.reading_plan import Plan, plan_reading
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError
@@ -152,7 +152,11 @@ def _joined(plan: Plan, own: _File, partner: _File, keep_own: bool) -> tuple[_Fi
     is_fixed = "id" in plan.options.keys
     keys = (None, None) if is_fixed else join_keys(own.main, partner.main, keep_own)
     own, partner = _with_id(plan, own, keys[0]), _with_id(plan, partner, keys[1])
-    if partner.role == "source" or can_join(own.main, partner.main):  # a source's text can show no order
+    if can_join(own.main, partner.main):
+        return own, partner
+    if share_stems(own.main, partner.main):
+        return own, partner._replace(sides=[replace(side, by_stem=True) for side in partner.sides])
+    if partner.role == "source":  # its text can show no order
         return own, partner
     if found := line_order(own.main, partner.main, only_ids=keep_own or is_fixed):
         own = _with_id(plan, own, found.key)

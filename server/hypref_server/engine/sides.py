@@ -24,6 +24,7 @@ class Side:
     label: str = ""  # tells several references in one file apart
     # Set on a partner if it or the hypothesis has no ids, and is in the order of the other's, sorted by this.
     id_order: SortKey | None = None
+    by_stem: bool = False  # set on a partner whose recordings have other folders or extensions
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,9 @@ class Sides:
         return self.shapes != tuple(side.reading.shape for side in self.files())
 
     @property
-    def joins(self) -> list[tuple[tuple[str, ...], SortKey | None]]:
+    def joins(self) -> list[tuple[tuple[str, ...], SortKey | None, bool]]:
         """What each file is joined by."""
-        return [(side.reading.keys.id, side.id_order) for side in self.files()]
+        return [(side.reading.keys.id, side.id_order, side.by_stem) for side in self.files()]
 
     @property
     def may_be_joined_anew(self) -> bool:

@@ -57,12 +57,20 @@ def read_score_table(lines: Sequence[str], name: str) -> tuple[TableRow | None, 
     """A table with any headings or none: the last filled row above its first value, and those below."""
     # What stands in quotes says nothing of the delimiter, and can span lines.
     sample = _QUOTED_TEXT.sub("text", "\n".join(lines[:_SAMPLE])).split("\n")
-    delimiter = declared_delimiter(lines) or _delimiter([line for line in sample if line.strip()])
+    delimiter = _declared(lines) or _delimiter([line for line in sample if line.strip()])
     dialect = Dialect(delimiter, always_quotes=True, width=max(line.count(delimiter) + 1 for line in sample))
     rows = [TableRow(line, list(map(str.strip, cells))) for line, cells in read_rows(lines, dialect, name)]
     above = list(takewhile(lambda row: not any(map(is_value, row.cells)), rows))
     header = next((row for row in reversed(above) if any(row.cells)), None) if rows[len(above) :] else None
     return header, rows[rows.index(header) + 1 :] if header else rows
+
+
+def _declared(lines: Sequence[str]) -> str | None:
+    """The delimiter that a `sep=` line names. A lone column gets tabs, between which quotes are text."""
+    if mark := declared_delimiter(lines):
+        cells = (cell.strip(' "') for line in lines if mark in line for cell in line.split(mark))
+        return mark if any(map(is_value, cells)) else "\t"
+    return None
 
 
 def _delimiter(lines: Sequence[str]) -> str:

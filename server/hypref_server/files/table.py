@@ -5,11 +5,12 @@ decided here. A caller says which headers it knows.
 """
 
 import csv
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hypref_server.errors import InputError, ParseError
 from hypref_server.files.cells import QUOTED_CELL, CellSplitter, Dialect
@@ -23,8 +24,13 @@ SPACES = " "  # as a delimiter: any white space
 WHOLE_LINE = ""  # as a delimiter: none, so that the comma in a lone column's number is part of it
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"])"?[\s,;]*', re.IGNORECASE)
+_BETWEEN_JSON_ROWS = re.compile(r"[\s,\[\]\ufeff]*")
 _HEADER_LINES = 10  # over which the quoted cells of a loose header may run
 _SAMPLE_CHARACTERS = 20_000
+
+
+class RowError(Exception):
+    """A row that cannot be read. The arguments are its line and the cause."""
 
 
 class Header(NamedTuple):
@@ -144,6 +150,19 @@ def verbatim_rows_below(
         if delimiter != "\t" or sum(map(fits, quoted)) + hint > sum(map(fits, rows)):
             rows = quoted
     return _data_rows(header, rows)
+
+
+def json_rows(text: str) -> Iterator[tuple[int, Any]]:
+    """JSON values, each with its first line, whether they follow each other or stand in a list."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while (gap := _BETWEEN_JSON_ROWS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            cause = error.msg.lower() if isinstance(error, json.JSONDecodeError) else "it is too large"
+            raise RowError(line, f"not valid JSON ({cause})") from error
+        yield line, value
 
 
 def _data_rows(header: Header, rows: Iterable[TableRow]) -> Iterator[TableRow]:

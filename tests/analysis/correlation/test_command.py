@@ -286,6 +286,11 @@ FAULTS = [
     (table(ROWS, hyp="hyp", human_score="score"), (), "no column of references"),
     (jsonl(row | {"ref": " "} for row in ROWS), (), "has only blank references"),
     (table(ROWS, **SCORES), (), "no column of outputs"),
+    (
+        jsonl(row | {"ref": "A", "wanted": row["hyp"]} for row in ROWS),
+        (),
+        "Which column holds the reference?",
+    ),
     (table(ROWS) + "a\t" * 9 + "\n", (), "line 58: 10 cells, but the header has 6"),
     (jsonl([RANKED, RANKED | {"pairs": [[0, 2, 1]]}]), (), "line 2: the pair [0, 2, 1] is not"),
     (jsonl([RANKED | {"systems": ["x"]}]), (), "line 1: its systems is not a list of 2 names"),

@@ -15,13 +15,7 @@ from hypref_server.analysis.correlation.sources import Partners, text_columns
 from hypref_server.analysis.correlation.table import Table, Wanted, narrowed
 from hypref_server.analysis.correlation.with_files import read_annotated, read_with_files
 from hypref_server.analysis.correlation.with_texts import read_with_texts
-from hypref_server.analysis.inputs import (
-    Inputs,
-    check_standard_input,
-    flag_overrides,
-    input_name,
-    read_input,
-)
+from hypref_server.analysis.inputs import Inputs, check_standard_input, flag_overrides, input_name, read_input
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
 from hypref_server.checks.shifted import ShiftedLines
@@ -167,7 +161,7 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
         read = {path: read_input(Path(path), settings).lines for path in paths}
         return {path: own if own[-1] else own[:-1] for path, own in read.items()}
 
-    keys = text_columns(table, ReadOptions(keys=settings.keys))
+    keys = text_columns(table, ReadOptions(keys=settings.keys, own_references=not inputs.references), scores)
     if scores and not keys.hypothesis:
         raise InputError(
             f"{table.name} has no column of outputs, such as hyp, only {listed(table.names)}. "

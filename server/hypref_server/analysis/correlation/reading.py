@@ -1,6 +1,5 @@
 """From the text of a file of judgements to its table: JSON, cells under a header, or bare scores."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,13 +9,12 @@ from hypref_server.analysis.correlation.table import JudgementRow, Table
 from hypref_server.errors import InputError
 from hypref_server.files.cells import Dialect
 from hypref_server.files.scores import is_score, split_scores
-from hypref_server.files.table import SPACES, WHOLE_LINE, Header, find_header, rows_below
+from hypref_server.files.table import SPACES, WHOLE_LINE, Header, RowError, find_header, json_rows, rows_below
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import known, plain
 
 _DELIMITERS = "\t,;|" + SPACES  # WMT's score files have any white space between their cells
 _JSON_START = re.compile(r"\s*(?:(?:#|//|```).*\s+)?(?:\[\s*)?\{")  # a comment is then refused as JSON
-_BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff]*")
 
 
 def read_table(lines: Sequence[str], name: str, human: str | None = None, files: Sequence[str] = ()) -> Table:
@@ -38,19 +36,14 @@ def read_table(lines: Sequence[str], name: str, human: str | None = None, files:
 
 def _json_rows(text: str, name: str) -> Iterator[JudgementRow]:
     """A row for each JSON object, on their own lines or in an array."""
-    if text.lstrip().startswith("["):
-        text = text.replace("[", " ", 1).rstrip().removesuffix("]")
-    decoder, end, counted, line = json.JSONDecoder(), 0, 0, 1
-    while (between := _BETWEEN_OBJECTS.match(text, end)) and (start := between.end()) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            cells, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            cause = error.msg.lower() if isinstance(error, json.JSONDecodeError) else "it is too large"
-            raise InputError(f"{name}, line {line}: this is not valid JSON ({cause}).") from error
-        if not isinstance(cells, dict):
-            raise InputError(f"{name}, line {line}: this is not a JSON object.")
-        yield JudgementRow(line, cells)
+    try:
+        for line, cells in json_rows(text):
+            if not isinstance(cells, dict):
+                raise RowError(line, "not a JSON object")
+            yield JudgementRow(line, cells)
+    except RowError as error:
+        line, cause = error.args
+        raise InputError(f"{name}, line {line}: this is {cause}.") from error
 
 
 def _find_header(lines: Sequence[str], human: str | None) -> Header | None:

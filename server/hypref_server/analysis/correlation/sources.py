@@ -14,7 +14,7 @@ from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.correlation import columns
 from hypref_server.analysis.correlation.table import JudgementRow, Table
 from hypref_server.engine.rows import Texts
-from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.key_values import SAMPLE_RECORDS
@@ -42,8 +42,11 @@ class RowSegment(NamedTuple):
     has_id: bool  # if not, a sentence that recurs in the test set is one segment
 
 
-def text_columns(table: Table, options: ReadOptions) -> Keys:
-    """The columns of a table that hold texts. Their `hypothesis` is None if it holds no outputs."""
+def text_columns(table: Table, options: ReadOptions, needed: bool = False) -> Keys:
+    """The columns of a table that hold texts. Their `hypothesis` is None if it holds no outputs.
+
+    Where the texts are `needed`, doubt about another column is put to the user.
+    """
     # In other tables these can name an output.
     labels = [columns.find(table.names, columns.SYSTEM), columns.find(table.names, ["segment"])]
     if columns.has_all(table.names, columns.RANKING):  # whose lists of names and indexes can look like texts
@@ -60,9 +63,10 @@ def text_columns(table: Table, options: ReadOptions) -> Keys:
             "Name the one that was judged with `keys.hypothesis`."
         ) from error
     except InputError as error:
-        if options.keys.get("hypothesis"):
+        is_other_doubt = isinstance(error, KeyChoiceError) and error.side != "hypothesis"
+        if options.keys.get("hypothesis") or (needed and is_other_doubt):
             raise InputError(f"{table.name}: {error}") from error
-        return Keys(None, (), None, (), False, None, None, "translation", ())
+        return Keys()
 
 
 def text_in(table: Table, row: JudgementRow, column: str) -> str:

@@ -1,6 +1,5 @@
 """Reads the questions of `qa` from JSON, JSON Lines or a table."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,67 +7,56 @@ from typing import Any, NamedTuple
 from hypref.text.questions import Question, encode_questions, question_from
 from hypref_server.errors import InputError
 from hypref_server.files.cells import Dialect
-from hypref_server.files.table import Header, declared_delimiter, find_header, read_rows, rows_below
+from hypref_server.files.table import (
+    Header,
+    RowError,
+    declared_delimiter,
+    find_header,
+    json_rows,
+    read_rows,
+    rows_below,
+)
 
 _Key = int | str  # a segment's number from 1, or its id
 _Entry = tuple[_Key, Question]
-_Items = Iterator[tuple[int, Any]]  # each with its line
 
 _TABLE_FORM = "A row is a line number or id, a question and its accepted answers, with tabs between."
 _JSON_FORM = 'A question is written {"line": 1, "question": "Who won?", "answers": ["Ana"]}.'
 _JSON_START = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*[{\]])""")
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NUMBER = re.compile(r"(\d{1,18})(?:\.0)?", re.ASCII)  # pandas writes 17.0 in a column that has a gap
 _KEY_HEADINGS = ("line", "id", "segment", "seg id", "segment id", "key")
-
-
-class _EntryError(Exception):
-    """A question that cannot be read. The arguments are its line and the cause."""
 
 
 def read_questions(lines: Sequence[str], name: str) -> Mapping[int | str, str]:
     """The questions for each segment's number or id, as the text to attach."""
     bare = (line.lstrip("\ufeff").rstrip("\r\n") for line in lines)
     kept = ["" if line.startswith("# ") else line for line in bare]
-    is_json = _JSON_START.match("\n".join(kept))
+    is_json = _JSON_START.match(text := "\n".join(kept))
     questions: dict[_Key, dict[str, Question]] = {}
     try:
-        for key, new in _entries(_objects(kept), _from_object) if is_json else _table_entries(kept, name):
+        for key, new in _entries(json_rows(text), _from_object) if is_json else _table_entries(kept, name):
             own = questions.setdefault(key, {})
             # A question that is repeated, as in a table with one answer to a row, counts once.
             answers = (*own.get(new.question, new).answers, *new.answers)
             own[new.question] = Question(new.question, tuple(dict.fromkeys(answers)))
-    except _EntryError as error:
+    except RowError as error:
         line, cause = error.args
         raise InputError(f"{name}, line {line}: {cause}. {_JSON_FORM if is_json else _TABLE_FORM}") from None
     return {key: encode_questions(own.values()) for key, own in questions.items()}
 
 
-def _entries(items: _Items, read: Callable[[Any], _Entry]) -> Iterator[_Entry]:
+def _entries(items: Iterator[tuple[int, Any]], read: Callable[[Any], _Entry]) -> Iterator[_Entry]:
     for line, item in items:
         try:
             yield read(item)
         except ValueError as error:
-            raise _EntryError(line, error) from None
+            raise RowError(line, error) from None
 
 
 def _segment_number(text: str) -> int:
     if not (found := _NUMBER.fullmatch(text)) or not int(found[1]):
         raise ValueError(f"a line is a whole number from 1, not {text}")
     return int(found[1])
-
-
-def _objects(lines: Sequence[str]) -> _Items:
-    """The JSON objects, whether each has a line, or they are spread over several or stand in a list."""
-    text, decoder = "\n".join(lines), json.JSONDecoder()
-    line, start, end = 1, 0, 0
-    while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
-        line, start = line + text.count("\n", start, gap.end()), gap.end()
-        try:
-            item, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise _EntryError(line, f"not valid JSON ({getattr(error, 'msg', error)})") from None
-        yield line, item
 
 
 def _from_object(item: Any) -> _Entry:
@@ -133,7 +121,7 @@ def _columns(header: Header) -> _QuestionColumns:
     headings, (question, *_), answers = _headings(header)
     others = [column for column in range(len(headings)) if column != question and column not in answers]
     if not others:
-        raise _EntryError(header.line + 1, "no column holds the line number or id")
+        raise RowError(header.line + 1, "no column holds the line number or id")
     headed = [column for column in others if headings[column]]
     key = next((n for each in _KEY_HEADINGS for n in others if headings[n] == each), (headed or others)[0])
     ignored = frozenset(column for column in others if column in headed or column < question)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from hypref_server.errors import InputError
 from hypref_server.files.cells import Dialect
@@ -12,6 +13,7 @@ from hypref_server.files.table import (
     commonest_delimiter,
     find_header,
     read_rows,
+    rows_below,
 )
 from hypref_server.project.settings.terms import Term
 
@@ -35,14 +37,14 @@ _ADVICE = "A glossary has two columns, term and translation, or a header: source
 def parse_glossary(text: str, name: str) -> tuple[Term, ...]:
     lines = re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r"))
     dialect = Dialect(commonest_delimiter(lines), loose=True)
-    rows = list(_entries(read_rows(lines, dialect, name)))
-    within = max((row.line for row in rows[:_HEADER_ROWS]), default=0)
-    columns, width = {"source": 0, "target": 1}, 2
-    if header := find_header(lines, _is_header, dialect.delimiter, loose=True, within=within):
-        columns, width = _columns(header.names), len(header.names)
-        rows = [row for row in rows if row.line > header.body]
+    first_rows = islice(_entries(read_rows(lines, dialect, name)), _HEADER_ROWS)
+    within = max((row.line for row in first_rows), default=0)
+    header = find_header(lines, _is_header, dialect.delimiter, loose=True, within=within)
+    rows = rows_below(header, lines, name) if header else read_rows(lines, dialect, name)
+    columns = _columns(header.names) if header else {"source": 0, "target": 1}
+    width = len(header.names) if header else 2
     terms = []
-    for line, cells in rows:
+    for line, cells in _entries(rows):
         filled = max(index for index, cell in enumerate(cells) if cell) + 1
         if filled > width or (header is None and len(cells) < 2):
             count = "only one column" if filled == 1 else f"{filled} columns where {width} were expected"
