@@ -56,8 +56,8 @@ class FileCheck(ABC):
         """Prepares the check, before any segment is scored. Long work belongs in `update`."""
 
     @staticmethod
-    def applies(settings: CheckSettings) -> bool:
-        """Whether the settings leave the check anything to do. One whose level is "off" is not asked."""
+    def applies(pair: PairTexts, settings: CheckSettings) -> bool:
+        """Whether the check has anything to do for this pair. One whose level is "off" is not asked."""
         return True
 
     @abstractmethod

@@ -18,6 +18,15 @@ from hypref_server.files.document import Splice
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
+DEFAULT_SHARE = 0.02  # where there are peers
+
+
+def marked_share(settings: CheckSettings, peers: int) -> float:
+    """The share of a file's text that `likely-error` may mark: the user's, or else the default."""
+    if settings.levels.get("likely-error") == "off":
+        return 0.0
+    return DEFAULT_SHARE * bool(peers) if settings.likely_share is None else settings.likely_share
+
 
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
     whole = scored.context.file_checks.get("likely-error")
@@ -31,15 +40,15 @@ class LikelyErrors(RankingCheck):
     """Keeps the references' vocabulary current, and shares out the marks among the segments."""
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
-        self._budget = MarkBudget(len(pair.hypothesis.texts), settings.likely_share or 0)
+        self._budget = MarkBudget(len(pair.hypothesis.texts), marked_share(settings, len(pair.peers)))
         self._counts = WordCounts()
         self._recount(pair)
         self.vocabulary = self._counts.vocabulary()
         self._changes: Vocabulary | None = None  # that some segments' candidates may not know of
 
     @staticmethod
-    def applies(settings: CheckSettings) -> bool:
-        return bool(settings.likely_share)
+    def applies(pair: PairTexts, settings: CheckSettings) -> bool:
+        return marked_share(settings, len(pair.peers)) > 0
 
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         if self._recount(pair) and (now := self._counts.vocabulary()) != self.vocabulary:

@@ -69,14 +69,19 @@ def _segment_check(source: str) -> Check:
     return lambda scored: () if off <= scored.context.settings.levels.items() else _load(source)(scored)
 
 
-def start_file_checks(pair: PairTexts, settings: CheckSettings, scores_only: bool) -> dict[str, FileCheck]:
-    """The file checks that apply, by code. For `scores_only`, just those that can cast doubt on scores."""
-    kinds: dict[str, type[FileCheck]] = {
-        name: _load(code.file_check)
+def file_checks_on(settings: CheckSettings, scores_only: bool) -> dict[str, str]:
+    """Each file check that is not off, by code. For `scores_only`, just those that cast doubt on scores."""
+    return {
+        name: code.file_check
         for name, code in CODES.items()
         if code.file_check and settings.levels.get(name) != "off" and (code.casts_doubt or not scores_only)
     }
-    return {name: kind(pair, settings) for name, kind in kinds.items() if kind.applies(settings)}
+
+
+def start_file_checks(pair: PairTexts, settings: CheckSettings, scores_only: bool) -> dict[str, FileCheck]:
+    """Starts those of `file_checks_on` that apply to a pair."""
+    kinds = {name: _load(source) for name, source in file_checks_on(settings, scores_only).items()}
+    return {name: kind(pair, settings) for name, kind in kinds.items() if kind.applies(pair, settings)}
 
 
 def checks_of(names: Iterable[str]) -> list[Check]:

@@ -10,8 +10,6 @@ from hypref_server.engine.sides import Sides
 from hypref_server.project.settings.loading import FAIRSEQ
 from hypref_server.project.settings.schema import PROFILES, CheckSettings, Level, Settings, default_metrics
 
-LIKELY_SHARE = 0.02  # where there are peers
-
 
 def scorer_for(sides: Sides, settings: Settings) -> Scorer:
     options = _options(sides, settings)
@@ -29,12 +27,7 @@ def setup_for(sides: Sides, settings: Settings) -> Setup:
 
 def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
     off: dict[str, Level] = dict.fromkeys(PROFILES[sides.profile].off, "off")
-    levels, share = off | dict(settings.checks.levels), settings.checks.likely_share
-    if share is None:
-        share = LIKELY_SHARE if sides.peers else 0.0
-    return replace(
-        settings.checks, levels=levels, likely_share=0.0 if levels.get("likely-error") == "off" else share
-    )
+    return replace(settings.checks, levels=off | dict(settings.checks.levels))
 
 
 def _options(sides: Sides, settings: Settings) -> Options:

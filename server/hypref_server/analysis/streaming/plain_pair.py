@@ -12,6 +12,7 @@ from hypref_server.analysis.streaming.jobs import Chunk, ChunkScorer, WriteLine,
 from hypref_server.analysis.streaming.plain_file import FileLines, NotPlainError, PlainFile, scan
 from hypref_server.checks.file_check import FileTexts, PairTexts
 from hypref_server.checks.likeness import REACH
+from hypref_server.checks.registry import file_checks_on
 from hypref_server.checks.shifted import slip_findings
 from hypref_server.checks.slips import SlipSearch
 from hypref_server.engine.census import Census
@@ -51,10 +52,12 @@ class PlainPair:
             raise NotPlainError
         self.heads = read_sides(plan)  # only the first lines, which decide the formats and the tokeniser
         self.scorer = scorer_for(self.heads, settings)
-        if self.scorer.needs_models or self.heads.remarks:
+        doubts = file_checks_on(checks_for(self.heads, settings), scores_only=True).keys()
+        # Only the search for slips has a streaming form; any other file check needs the engine.
+        if self.scorer.needs_models or self.heads.remarks or doubts - {"shifted"}:
             raise NotPlainError
         self.slips: list[str] = []  # a message for each stretch of lines that is out of step
-        self._seeks_slips = checks_for(self.heads, settings).levels.get("shifted") != "off"
+        self._seeks_slips = "shifted" in doubts
         self._totals = Totals(self.scorer.width)
         self._census = Census()
 

@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from hypref.validation import OptionError, share
 from hypref_server import Json
 from hypref_server.annotations.store.sidecar import copy_sidecar, move_sidecar, sidecars_of
-from hypref_server.engine.effective_settings import LIKELY_SHARE
+from hypref_server.checks.likely_error import DEFAULT_SHARE, marked_share
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
@@ -240,7 +240,7 @@ def _could_be_peer(file: Path, pair: Pair) -> bool:
 def set_likely_errors(ls: HyprefServer, params: Any) -> Json:
     session = _open_session(ls, params)
     try:
-        wanted = share("`share`", params.get("share", LIKELY_SHARE))
+        wanted = share("`share`", params.get("share", DEFAULT_SHARE))
     except OptionError as error:
         raise JsonRpcInvalidParams(f"Invalid parameters: {error}") from error
     settings, previous = settings_file_for(session.pair.hypothesis), _share(session)
@@ -252,4 +252,5 @@ def set_likely_errors(ls: HyprefServer, params: Any) -> Json:
 
 
 def _share(session: Session) -> float:
-    return (session.evaluation.checks.likely_share or 0.0) if session.evaluation else 0.0
+    evaluation = session.evaluation
+    return marked_share(evaluation.checks, len(evaluation.sides.peers)) if evaluation else 0.0

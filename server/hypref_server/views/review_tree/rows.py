@@ -11,6 +11,7 @@ from hypref_server.analysis.comparison.causes import LINES_LOST, LINES_WON, Caus
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Dismissed, Placed, Review
 from hypref_server.checks.base import SEVERITIES, FileFinding
+from hypref_server.checks.likely_error import marked_share
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.sides import Sides
@@ -128,7 +129,8 @@ _PEERS = "Other systems' outputs for the same segments. Words that few of them s
 
 
 def likely_error_switch(evaluation: Evaluation) -> TreeRow:
-    share, peers = evaluation.checks.likely_share, len(evaluation.sides.peers)
+    peers = len(evaluation.sides.peers)
+    share = marked_share(evaluation.checks, peers)
     basis = plural(peers, "peer") if peers else "no peers"
     amount = f"{share * 100:g}% of the text" if share else "off"
     tooltip = "Marks the few spans that are most worth a look. They are guesses, and better ones with peers."
