@@ -25,13 +25,12 @@ from contextlib import chdir
 import pytest
 from markdown_it import MarkdownIt
 
-from hypref.metrics import METRICS
 from hypref.options import merge
 from hypref_server.project.settings.schema import build_settings
 from tests.support.corpora import ROOT, data_path
+from tests.support.metric_names import MODEL_METRICS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-MODEL_METRICS = list(METRICS)[list(METRICS).index("perplexity") :]
 # Files of the evaluation data that a page uses in place of the examples, and their folders.
 REAL_FILES = {"mqm-ted21.": "human"}
 RUNNABLE = ("sh", "console", "python", "diff")
