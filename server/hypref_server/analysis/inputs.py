@@ -18,7 +18,8 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode, read_file, read_limited, read_text
 from hypref_server.formats.key_names import listed
-from hypref_server.project.pairing.finder import find_pair, find_source, with_choices
+from hypref_server.project.pairing.by_rule import lone_pair
+from hypref_server.project.pairing.finder import find_pair, find_source
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import COMMAND_LINE, Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
@@ -118,7 +119,7 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
     as_given = partial(_as_given, hypothesis=hypothesis)
     path = absolute(hypothesis)
     found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
-    pair = found or with_choices(Pair(path, (), None), settings, disk)
+    pair = found or lone_pair(path, settings, disk)
     if pair.candidates and strict:
         flags = (
             [f"-r {shlex.quote(as_given(path).as_posix())}" for path in group] for group in pair.candidates

@@ -70,9 +70,8 @@ class Listing:
         if spot:
             entry = _Entry((0, placed.start, placed.end, placed.id), placed, spot.segments, record)
         else:
-            entry = _Entry(
-                (1, record.anchor.index, record.span or (0, 0), placed.id), placed, range(0), record
-            )
+            order = 1, record.anchor.index, record.span or (0, 0), placed.id
+            entry = _Entry(order, placed, range(0), record)
         if self._entries.get(record) != entry:
             self.remove(record)
             self._entries[record] = entry

@@ -12,9 +12,8 @@ from hypref_server.annotations.approvals import Approvals, segments_of
 from hypref_server.annotations.listing import Listing, Placed, Progress
 from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.raters import own_rater
 from hypref_server.annotations.store.records import Record, new_annotation, new_dismissal, new_id, read_record
-from hypref_server.annotations.store.sidecar import Sidecar, sidecar_path
+from hypref_server.annotations.store.sidecar import Sidecar, own_rater, sidecar_path
 from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -209,7 +208,7 @@ class Review:
         return self._tracker.spots.get(record) if self._tracker else None
 
     def _with_subject(self, fields: Json, index: int | None) -> Json:
-        """An annotation's fields, with the text of the reference or the source if it faults that."""
+        """An annotation's fields, with the text of the reference or the source if the error is there."""
         about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
         return {k: v for k, v in fields.items() if k != "about"} | ({"about": about} if about else {})
 

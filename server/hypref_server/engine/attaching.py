@@ -25,13 +25,13 @@ from hypref_server.project.pairing.content import written_length
 from hypref_server.project.settings.loading import FAIRSEQ
 
 
-class _Where(NamedTuple):
+class _SegmentKey(NamedTuple):
     id: str | None
     position: int  # which a stray line in the hypothesis does not move
     text: str
 
 
-_Source = Callable[[_Where], Iterable[tuple[str, str]]]
+_Lookup = Callable[[_SegmentKey], Iterable[tuple[str, str]]]
 
 
 def borrows_scores(system: Sides, baseline: Sides, metric: str) -> bool:
@@ -45,6 +45,8 @@ def borrows_scores(system: Sides, baseline: Sides, metric: str) -> bool:
 
 
 class Attachments:
+    """The parts of a pair's further files, such as imported scores or questions, by segment."""
+
     def __init__(self, sides: Sides, scorer: Scorer, encoding: str | None) -> None:
         self._encoding = encoding
         self._sides = sides
@@ -57,8 +59,8 @@ class Attachments:
     def of(self, index: int, place: int) -> tuple[tuple[str, str], ...]:
         """A segment's attachments by key. `place` is the index of its reference."""
         segments = self._sides.hypothesis.segments
-        where = _Where(segments.id(index), index if segments.ids else place, segments.texts[index])
-        return tuple([entry for source in self._sources for entry in source(where)])
+        where = _SegmentKey(segments.id(index), index if segments.ids else place, segments.texts[index])
+        return tuple([entry for lookup in self._lookups for entry in lookup(where)])
 
     def apply_edit(self, document: Document, lines: Splice) -> bool:
         """Reads an edited attachment again. Returns whether any segment may now have other attachments."""
@@ -75,18 +77,18 @@ class Attachments:
 
     def _read(self) -> None:
         self._problems: list[str] = []
-        self._sources = [
+        self._lookups = [
             self._from_folder(each.key, path) for each, path in self._sides.image_folders.items()
         ]
         if self._in_fairseq:
-            self._sources.append(self._from_fairseq(self._in_fairseq))
+            self._lookups.append(self._from_fairseq(self._in_fairseq))
         for attachment, side in self._sides.attachments.items():
             try:
-                self._sources.append(self._from_file(attachment, side))
+                self._lookups.append(self._from_file(attachment, side))
             except InputError as error:
                 self._problems.append(f"{error} That file is left out.")
 
-    def _from_file(self, attachment: Attachment, side: Side) -> _Source:
+    def _from_file(self, attachment: Attachment, side: Side) -> _Lookup:
         key, lines = attachment.key, side.segments.texts
         if attachment.holds == "questions":
             return self._from_questions(key, side)
@@ -99,14 +101,14 @@ class Attachments:
             counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
             raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
 
-        def line(where: _Where) -> Iterator[tuple[str, str]]:
+        def line(where: _SegmentKey) -> Iterator[tuple[str, str]]:
             text = "".join(lines[where.position : where.position + 1])
             is_path = attachment.holds == "images" and text.strip()
             yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
 
         return line
 
-    def _from_folder(self, key: str, path: Path) -> _Source:
+    def _from_folder(self, key: str, path: Path) -> _Lookup:
         from hypref_server.engine.attachments.images import ImageFolder
 
         folder, own = ImageFolder(path), self._sides.hypothesis.segments
@@ -119,7 +121,7 @@ class Attachments:
             return lambda where: [(key, "")]
         return lambda where: [(key, folder.find(where.id, where.position + 1))]
 
-    def _from_numbers(self, attachment: Attachment, side: Side) -> _Source:
+    def _from_numbers(self, attachment: Attachment, side: Side) -> _Lookup:
         from hypref_server.engine.attachments.numbers import read_numbers
 
         name = self._sides.name(side)
@@ -137,7 +139,7 @@ class Attachments:
             raise InputError(f"{name} has its rows out of order, and the hypothesis has no ids.")
         return self._made_for_the_hypothesis(attachment, side, values, None)
 
-    def _from_questions(self, key: str, side: Side) -> _Source:
+    def _from_questions(self, key: str, side: Side) -> _Lookup:
         from hypref_server.engine.attachments.questions import read_questions
 
         name, own = self._sides.name(side), self._sides.hypothesis.segments
@@ -159,7 +161,7 @@ class Attachments:
 
     def _made_for_the_hypothesis(
         self, attachment: Attachment, side: Side, values: list[str], ids: list[str] | None
-    ) -> _Source:
+    ) -> _Lookup:
         key = attachment.key
         by_id = dict(zip(ids, values, strict=True)) if ids else None
         # By what it says and not by its date: to touch, copy or save a file again is not to score again.
@@ -174,7 +176,7 @@ class Attachments:
             raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
         originals.keep()
 
-        def source(where: _Where) -> Iterator[tuple[str, str]]:
+        def lookup(where: _SegmentKey) -> Iterator[tuple[str, str]]:
             place = originals.place(where.id, where.position)
             if by_id is not None:
                 yield key, by_id.get(where.id or "", "")
@@ -183,9 +185,9 @@ class Attachments:
             if attachment.per_system and originals.is_edited(place, where.text):
                 yield attachment.stale_key, "yes"
 
-        return source
+        return lookup
 
-    def _from_fairseq(self, logprobs: Attachment) -> _Source:
+    def _from_fairseq(self, logprobs: Attachment) -> _Lookup:
         scores = _fairseq_scores(self._sides.hypothesis.document.lines)
         originals = self._originals(
             str([values for values, _ in scores.values()]), lambda: self._sides.hypothesis.segments
@@ -193,12 +195,12 @@ class Attachments:
         originals.keep()
         keys = logprobs.key, f"{logprobs.metric}.tokens"
 
-        def source(where: _Where) -> Iterator[tuple[str, str]]:
+        def lookup(where: _SegmentKey) -> Iterator[tuple[str, str]]:
             yield from zip(keys, scores.get(where.id or "", ("", "")), strict=True)
             if originals.is_edited(originals.place(where.id, where.position), where.text):
                 yield logprobs.stale_key, "yes"
 
-        return source
+        return lookup
 
     def _originals(self, version: str, segments: Callable[[], Segments]) -> "ScoredLines":
         own = self._sides.hypothesis

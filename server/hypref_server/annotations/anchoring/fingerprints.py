@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hypref_server.engine.sides import Side
-from hypref_server.files.document import Splice
+from hypref_server.files.document import Splice, difference
 from hypref_server.formats.segments import Segments
 from hypref_server.steps import Steps, in_steps, take_stale
 
@@ -55,19 +55,16 @@ class Fingerprints:
 
     def apply_edit(self, splice: Splice) -> tuple[Splice, list[str]]:
         """Marks edited segments as stale. Returns those that have really changed, and their old texts."""
-        texts, seen = self.texts, self._seen
-        start, stop, old_stop = splice.start, splice.start + splice.added, splice.start + splice.removed
-        while start < min(stop, old_stop) and texts[start] == seen[start]:
-            start += 1
-        while start < min(stop, old_stop) and texts[stop - 1] == seen[old_stop - 1]:
-            stop, old_stop = stop - 1, old_stop - 1
-        earlier = seen[start:old_stop]
-        seen[start:old_stop] = texts[start:stop]
-        self._stale[start:old_stop] = b"\1" * (stop - start)
-        if stop != old_stop:
-            fresh = np.zeros(stop - start, dtype=np.uint32)
-            self._values = np.concatenate([self._values[:start], fresh, self._values[old_stop:]])
-        return Splice(start, old_stop - start, stop - start), earlier
+        start, removed, added = splice
+        change = difference(start, self._seen[start : start + removed], self.texts[start : start + added])
+        start, removed, added = change
+        old = slice(start, start + removed)
+        earlier, self._seen[old] = self._seen[old], self.texts[start : start + added]
+        self._stale[old] = b"\1" * added
+        if added != removed:
+            fresh = np.zeros(added, dtype=np.uint32)
+            self._values = np.concatenate([self._values[:start], fresh, self._values[old.stop :]])
+        return change, earlier
 
     def at(self, index: int) -> int:
         return self._values.item(index) if 0 <= index < len(self._values) else NOTHING

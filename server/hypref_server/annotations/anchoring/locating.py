@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from hypref_server.annotations.anchoring.anchors import DRIFT, SEARCHED
-from hypref_server.annotations.anchoring.evidence import REACH, CurrentTexts, Evidence
+from hypref_server.annotations.anchoring.anchors import DRIFT, REACH, SEARCHED, CurrentTexts, Evidence
 from hypref_server.annotations.anchoring.fingerprints import NOTHING
 from hypref_server.annotations.anchoring.likeness import is_distinctive, likeness, nearest_texts
 from hypref_server.annotations.store.records import Anchor

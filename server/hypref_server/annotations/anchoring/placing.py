@@ -20,8 +20,6 @@ from hypref_server.formats import Role
 
 PIECES = 3  # how many times a segment may have been split, on each side of its largest piece
 _END = 2000  # characters
-
-
 _PARTNERS: tuple[Role, ...] = ("reference", "source")
 
 
@@ -56,14 +54,10 @@ def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ..
     start, end = sorted((start, end))
     texts = draft.segments.texts
     first, last = locate(draft, start) if min(start) >= 0 else None, locate(draft, end)
+    is_whole_lines = end.column == 0 and start.line < end.line
     if first and not last and end.line >= len(draft.document.lines) - 1:  # it takes in the file's end
         last = (len(texts) - 1, len(texts[-1])) if draft.document.lines[-1] else (len(texts), 0)
-    elif (
-        first
-        and end.column == 0
-        and start.line < end.line
-        and (not last or end < draft.segments.place(last[0], 0))
-    ):
+    elif first and is_whole_lines and (not last or end < draft.segments.place(last[0], 0)):
         # Whole lines of a file that holds more than the texts: the last line end belongs to no segment.
         above = draft.segments.on_lines(range(start.line, end.line))
         last = (above[-1], len(texts[above[-1]])) if above else None
@@ -127,24 +121,24 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
 
 
 def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:
-    """The references or the source of a segment, if it is they that this category finds fault with."""
+    """The references or the source of a segment, if this category blames them."""
     return [
         side.segments.texts[partner]
-        for side in _sides_at_fault(evaluation, category)
+        for side in _blamed_sides(evaluation, category)
         if (partner := evaluation.matching.partner_index(side, index)) is not None
     ]
 
 
-def _sides_at_fault(evaluation: Evaluation, category: str) -> list[Side]:
+def _blamed_sides(evaluation: Evaluation, category: str) -> list[Side]:
     sides = evaluation.sides
     blamed = {REFERENCE_ERROR: sides.references, SOURCE_ERROR: (sides.source,)}
     return [side for side in blamed.get(standard_name(category), ()) if side and side is not sides.hypothesis]
 
 
 def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
-    """Whether the faulted reference or source has been corrected, and not just added to or paired anew."""
+    """Whether the blamed reference or source has been corrected, and not just added to or paired anew."""
     old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
-    sides = _sides_at_fault(evaluation, record.category)
+    sides = _blamed_sides(evaluation, record.category)
     if not sides or (now and (now <= old or old <= now)):
         return False
     is_source = standard_name(record.category) == SOURCE_ERROR
@@ -155,7 +149,7 @@ def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bo
         return sum(fingerprint_at(first, at + step) == value for step, value in around.items() if step)
 
     def holds(side: Side) -> bool:
-        """Whether a side still has the faulted text, and not just a copy away from the old neighbours."""
+        """Whether a side still has the blamed text, and not just a copy away from the old neighbours."""
         copies = [at for at, text in enumerate(side.segments.texts) if text in old]
         places = {record.anchor.index, evaluation.matching.partner_index(side, index) or 0}
         others = [at for at in places if fingerprint_at(first, at) not in around.values()]

@@ -32,7 +32,9 @@ class ErrorSpan(NamedTuple):
     missing: bool
 
 
-class _Change(NamedTuple):
+class _Stretch(NamedTuple):
+    """A part of the old text, and what stands for it in the new."""
+
     start: int
     end: int
     new_start: int
@@ -147,9 +149,8 @@ def _map(old: str, start: int, end: int, new: str, additions_count: bool) -> Map
         return MappedSpan(*_replacement(changes, start, end), True)
     for change in changes:
         touches = not old[min(change.end, start) : start].strip() and not old[end : change.start].strip()
-        if touches and len(ANCHOR_WORDS.split(new[change.new_start : change.new_end])) > len(
-            ANCHOR_WORDS.split(old[change.start : change.end])
-        ):
+        was, now = old[change.start : change.end], new[change.new_start : change.new_end]
+        if touches and len(ANCHOR_WORDS.split(now)) > len(ANCHOR_WORDS.split(was)):
             first, last = (change.new_start, change.new_end) if kept is None else (kept, kept + end - start)
             return MappedSpan(min(first, change.new_start), max(last, change.new_end), True)
     place = _point(old, start, new, changes) if kept is None else kept
@@ -170,9 +171,8 @@ def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
     )
     stop = place + len(marked)
     context = (head[-3:] == new[:place][-3:]) + (tail[:3] == new[stop : stop + 3])
-    if _inside_word(new, place) > _inside_word(old, start) or _inside_word(new, stop) > _inside_word(
-        old, end
-    ):
+    edges = (place, start), (stop, end)
+    if any(_inside_word(new, now) > _inside_word(old, then) for now, then in edges):
         # Typed at its edge, unless these are the same letters in some other word.
         grown = new[:place].endswith(head[-8:]) or new[stop:].startswith(tail[:8])
         between = head[-8:] in new[:place][-30:] and tail[:8] in new[stop : stop + 30]
@@ -207,7 +207,7 @@ def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
 
 
 @lru_cache(maxsize=8)
-def _changes(old: str, new: str) -> tuple[_Change, ...]:
+def _changes(old: str, new: str) -> tuple[_Stretch, ...]:
     """The stretches that differ, in whole tokens, without the white space that both have at their ends."""
     before, after = ANCHOR_WORDS.spans(old), ANCHOR_WORDS.spans(new)
     blocks = Indel.opcodes([old[a:b] for a, b in before], [new[a:b] for a, b in after]).as_matching_blocks()
@@ -220,12 +220,12 @@ def _changes(old: str, new: str) -> tuple[_Change, ...]:
                 start, new_start = start + 1, new_start + 1
             while start < end and new_start < new_end and old[end - 1] == new[new_end - 1] == " ":
                 end, new_end = end - 1, new_end - 1
-            changes.append(_Change(start, end, new_start, new_end))
+            changes.append(_Stretch(start, end, new_start, new_end))
         start, new_start = next_start, next_new_start
     return tuple(changes)
 
 
-def _replacement(changes: tuple[_Change, ...], start: int, end: int) -> tuple[int, int]:
+def _replacement(changes: tuple[_Stretch, ...], start: int, end: int) -> tuple[int, int]:
     new_start, new_end = start, end
     for change in changes:
         shift = change.new_end - change.end
@@ -236,7 +236,7 @@ def _replacement(changes: tuple[_Change, ...], start: int, end: int) -> tuple[in
     return new_start, max(new_start, new_end)
 
 
-def _point(old: str, offset: int, new: str, changes: tuple[_Change, ...]) -> int:
+def _point(old: str, offset: int, new: str, changes: tuple[_Stretch, ...]) -> int:
     if new.startswith(old[:offset]):
         return offset
     if new.endswith(old[offset:]):
@@ -244,10 +244,10 @@ def _point(old: str, offset: int, new: str, changes: tuple[_Change, ...]) -> int
     return _replacement(changes, offset, offset)[0]
 
 
-def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
+def _narrowed(old: str, start: int, end: int, new: str) -> _Stretch:
     """A part of both texts that holds the span, cut at stretches that each text has just once."""
     if max(len(old), len(new)) <= LONG:
-        return _Change(0, len(old), 0, len(new))
+        return _Stretch(0, len(old), 0, len(new))
     steps = [_LANDMARK * 2**power for power in range(8)]
     left = next(_landmarks(old, new, [start - step for step in steps]), (0, 0))
     right = next(_landmarks(old, new, [end + step - _LANDMARK for step in steps]), None)
@@ -259,7 +259,7 @@ def _narrowed(old: str, start: int, end: int, new: str) -> _Change:
     head = max(0, min(Prefix.similarity(one, other), start - left[0]) - _LANDMARK)
     tail = Postfix.similarity(one[head:], other[head:])
     tail = max(0, min(tail, stop - end) - _LANDMARK)
-    return _Change(left[0] + head, stop - tail, left[1] + head, new_stop - tail)
+    return _Stretch(left[0] + head, stop - tail, left[1] + head, new_stop - tail)
 
 
 def _landmarks(old: str, new: str, offsets: list[int]) -> Iterator[tuple[int, int]]:

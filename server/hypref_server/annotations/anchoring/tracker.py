@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from hypref_server.annotations.anchoring.anchors import partner_sides
-from hypref_server.annotations.anchoring.evidence import CurrentTexts
+from hypref_server.annotations.anchoring.anchors import CurrentTexts, partner_sides
 from hypref_server.annotations.anchoring.fingerprints import Fingerprints, IdIndex, fingerprint
 from hypref_server.annotations.anchoring.locating import AnchorSearch
 from hypref_server.annotations.anchoring.placing import PIECES, Spot, extent, place_record
@@ -108,10 +107,9 @@ class Tracker:
             yield
 
     def _locate(self, group: _Group) -> None:
-        scene = CurrentTexts(
-            self._draft, self._partners, self._evaluation.matching, self._ids.places if self._ids else {}
-        )
-        search, texts = AnchorSearch(group.anchor, scene), group.anchor.body
+        ids = self._ids.places if self._ids else {}
+        current = CurrentTexts(self._draft, self._partners, self._evaluation.matching, ids)
+        search, texts = AnchorSearch(group.anchor, current), group.anchor.body
         index, is_neighbour = search.run(), search.evidence.is_neighbour
         found = None if index is None else extent(self._draft.texts, index, texts, is_neighbour)
         self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)

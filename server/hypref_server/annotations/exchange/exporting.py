@@ -9,7 +9,7 @@ from typing import cast
 
 from hypref_server import Json
 from hypref_server.annotations.exchange.json_lines import annotation_report, write_json_lines
-from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, column_key, write_tsv
+from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, UNWRITABLE, column_key, write_tsv
 from hypref_server.annotations.mqm import penalty
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
@@ -21,7 +21,6 @@ _COLUMNS = (
     *("text", "comment", "source", "annotated_segment", "current_segment", "rater", "id"),
 )
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 UTF-16 units into the next rows
 
 
@@ -46,7 +45,7 @@ def write_csv(review: Review) -> str:
 
 def _inert(text: str) -> str:
     """A cell that a spreadsheet shows as text: a leading apostrophe keeps it from being a formula."""
-    text = _UNWRITABLE.sub("\ufffd", text)
+    text = UNWRITABLE.sub("\ufffd", text)
     if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
         text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
     return "'" + text if _FORMULA.match(text) else text
@@ -74,9 +73,8 @@ def _is_export_of(review: Review, text: str) -> bool:
     """Whether a text has our columns and the review's own judgements, but for any since deleted."""
     kind = "jsonl" if text.startswith("{") else "csv" if text.startswith("\ufeff") else "tsv"
     try:
-        (columns, rows), (our_columns, ours) = (
-            _read(each, kind) for each in (text, export_text(review, kind))
-        )
+        columns, rows = _read(text, kind)
+        our_columns, ours = _read(export_text(review, kind), kind)
     except (ValueError, LookupError, TypeError, csv.Error):
         return False
     shared = rows.keys() & ours.keys()

@@ -14,8 +14,8 @@ from hypref_server.annotations.exchange.wmt_tsv import COLUMNS, column_key
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.raters import own_rater
 from hypref_server.annotations.store.records import Record, json_line
+from hypref_server.annotations.store.sidecar import own_rater
 from hypref_server.errors import InputError
 from hypref_server.files.disk import relative_name
 
@@ -215,15 +215,12 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
         }
 
     approved_in_file = {judged(row.record) for row in rows if row.record.category == NO_ERROR}
-    only_stored = with_errors(
-        stored[identity] for identity in stored.keys() - {row.record.id for row in rows}
-    )
+    incoming_ids = {row.record.id for row in rows}
+    only_stored = with_errors(record for identity, record in stored.items() if identity not in incoming_ids)
+    only_added = with_errors(added.values()) - approved_in_file
     return [
         record.id
-        for records, errors in (
-            (added, only_stored),
-            (stored, with_errors(added.values()) - approved_in_file),
-        )
+        for records, errors in ((added, only_stored), (stored, only_added))
         for record in records.values()
         if record.category == NO_ERROR and not record.comment and judged(record) in errors
     ]

@@ -78,12 +78,8 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
                 incoming.append(_incoming(parse_json(line.text.lstrip("\ufeff")), draft, seen))
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
-    systems = {
-        str(row.record.fields["system"])
-        for row in incoming
-        if not row.anchored and "system" in row.record.fields
-    }
-    check_system(name, system, systems)
+    foreign = (row.record.fields for row in incoming if not row.anchored)
+    check_system(name, system, {str(fields["system"]) for fields in foreign if "system" in fields})
     chosen = [
         row
         for row in incoming
@@ -105,13 +101,12 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
     anchor, span = _marked(fields, draft)
     content = content_id(sorted(fields.items()), seen)
     identity = _name(fields, "id") or content
-    judgement = (
-        imported_category(field(fields, "category", str)),
-        field(fields, "severity", str).strip().lower(),
-    )
+    category = imported_category(field(fields, "category", str))
+    severity = field(fields, "severity", str).strip().lower()
     spelt = {column_key(key): key for key in fields}
     rater = next(filter(None, (_name(fields, spelt.get(key, key)) for key in RATER_KEYS)), "")
-    record = new_annotation(identity, anchor, span, *judgement, field(fields, "comment", str, ""), rater)
+    comment = field(fields, "comment", str, "")
+    record = new_annotation(identity, anchor, span, category, severity, comment, rater)
     # A place that the draft lacks is all that tells what was meant.
     used = {*_EDITABLE, "text", *(_PLACE if anchor.total else ())}
     record |= _further(fields, used)

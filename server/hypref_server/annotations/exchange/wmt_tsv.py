@@ -40,6 +40,12 @@ from hypref_server.files.table import find_header, verbatim_rows_below
 
 Cells = dict[str, str]  # by the header's own spelling
 
+JUDGEMENT = ("category", "severity", "comment")
+COLUMNS = ("system", "doc", "doc_id", "seg_id", "rater", "source", "target", *JUDGEMENT)
+UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_EXTRA = "hypref"
+_NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
 _NEEDED = ("target", "category", "severity")
 _ALIASES = {"globalsegid": "seg_id", "docsegid": "doc_id", "segid": "seg_id", "docid": "doc_id"}
 
@@ -78,12 +84,8 @@ def read_mqm_rows(text: str, name: str, in_draft: Callable[[str], bool]) -> list
 
 
 def _mqm_row(line: int, cells: list[str], header: list[str], keys: list[str], name: str) -> MqmRow:
-    if (
-        len(cells) == len(header) + 1
-        and cells[-1].strip()
-        and keys[-1] == "severity"
-        and "comment" not in keys
-    ):
+    may_lack_comment = keys[-1] == "severity" and "comment" not in keys
+    if may_lack_comment and len(cells) == len(header) + 1 and cells[-1].strip():
         header = [*header, "comment"]  # some of WMT's files leave this column out of the header
     if any(map(str.strip, cells[len(header) :])) or len(cells) <= max(map(keys.index, _NEEDED)):
         raise InputError(
@@ -92,25 +94,6 @@ def _mqm_row(line: int, cells: list[str], header: list[str], keys: list[str], na
     padded = [*cells, *[""] * (len(header) - len(cells))]
     pairs = enumerate(zip(header, padded, strict=False), start=1)
     return MqmRow(line, {column or f"column {n}": cell for n, (column, cell) in pairs if column or cell})
-
-
-COLUMNS = (
-    "system",
-    "doc",
-    "doc_id",
-    "seg_id",
-    "rater",
-    "source",
-    "target",
-    "category",
-    "severity",
-    "comment",
-)
-_EXTRA = "hypref"
-JUDGEMENT = ("category", "severity", "comment")
-_NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
-_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> IncomingFile:
@@ -216,7 +199,8 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     text, span = _untagged(row["target"])
     anchor = Anchor(max(0, _number(row.get("seg_id", "")) - 1), (text,))
     identity = content_id(sorted((key, value) for key, value in row.items() if value), seen)
-    category = _category(row["category"], row["severity"])
+    is_approval = imported_category(row["severity"]) == NO_ERROR
+    category = imported_category(row["category"]) or (NO_ERROR if is_approval else "")
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
     return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
 
@@ -224,10 +208,6 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
 def _rater(row: Cells) -> str:
     names = (row.get(key, "").strip() for key in RATER_KEYS)
     return next((name for name in names if name not in ("", _NO_RATER)), "")
-
-
-def _category(cell: str, severity: str) -> str:
-    return imported_category(cell) or (NO_ERROR if imported_category(severity) == NO_ERROR else "")
 
 
 def _restored(plain: Json, row: Cells) -> Json | None:
@@ -372,4 +352,4 @@ def _severity(cell: str) -> str:
 
 
 def _flat(text: str) -> str:
-    return _UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))
+    return UNWRITABLE.sub("\ufffd", _BREAKS.sub(" ", text))

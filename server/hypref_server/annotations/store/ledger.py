@@ -45,6 +45,10 @@ def read_line(text: str) -> SidecarLine:
         return SidecarLine(text, parse_error=str(error))
 
 
+def line_of(fields: Json) -> SidecarLine:
+    return read_line(json_line(fields))
+
+
 class Ledger:
     def __init__(self, text: str, known: Mapping[str, SidecarLine] | None = None) -> None:
         """Parses a sidecar. With the `known` lines, a record stays the same object while its line does."""
@@ -81,7 +85,7 @@ class Ledger:
         at = next((position for position, line in enumerate(self.lines) if line.version), None)
         earlier = {} if at is None else parse_json(self.lines.pop(at).text.lstrip("\ufeff"))
         header = (earlier if isinstance(earlier, dict) else {}) | _HEADER | {"rater": rater}
-        self.lines.insert(at or 0, read_line(json_line(header)))
+        self.lines.insert(at or 0, line_of(header))
         self._name_raters()
 
     def records(self) -> dict[str, Record]:
@@ -90,22 +94,18 @@ class Ledger:
     def problems(self, name: str) -> list[str]:
         if self.version > VERSION:
             return [newer_version(name, self.version)]
-        problems = []
-        if marks := [number for number, line in enumerate(self.lines, start=1) if line.mark]:
+        problems, numbered = [], list(enumerate(self.lines, start=1))
+        if marks := [number for number, line in numbered if line.mark]:
             problems.append(
                 f"{name}, line {marks[0]}: a merge left conflict marks. The annotations of both sides are "
                 "shown. To keep them all, delete the lines of marks."
             )
-        elif versions := [
-            at + 1 for at, identity, record in self._entries() if identity != record.fields["id"]
-        ]:
+        elif reused := [at + 1 for at, own, record in self._entries() if own != record.fields["id"]]:
             problems.append(
-                f"{name}, line {versions[0]}: this id is in use already, as after a merge. Both are shown, "
+                f"{name}, line {reused[0]}: this id is in use already, as after a merge. Both are shown, "
                 "but two versions of one annotation are scored once. Delete one, or change its id."
             )
-        if unread := [
-            (number, line.parse_error) for number, line in enumerate(self.lines, start=1) if line.parse_error
-        ]:
+        if unread := [(number, line.parse_error) for number, line in numbered if line.parse_error]:
             others = f", nor can {len(unread) - 1} more" if len(unread) > 1 else ""
             problems.append(
                 f"{name}, line {unread[0][0]} cannot be read ({unread[0][1]}){others}. "
@@ -115,7 +115,7 @@ class Ledger:
 
     def add(self, records: list[Json]) -> None:
         """Adds records in the order of segments, so that work on different parts merges without conflict."""
-        waiting = sorted((read_line(json_line(fields)) for fields in records), key=_segment)[::-1]
+        waiting = sorted(map(line_of, records), key=_segment)[::-1]
         lines = []
         for line, section in zip(self.lines, self._sections(), strict=True):
             # Never inside a conflict, where choosing one side would drop it.
@@ -131,18 +131,16 @@ class Ledger:
         stored = {record.fields["id"] for _, own, record in entries if own == identity}
         for position, own, record in reversed(entries):
             if own == identity:
-                changed = [read_line(json_line(fields | {"id": own}))] if fields else []
+                changed = [line_of(fields | {"id": own})] if fields else []
                 self.lines[position : position + 1] = changed
             elif own != record.fields["id"] and record.fields["id"] in stored:
-                self.lines[position] = read_line(json_line({**record.fields, "id": own}))
+                self.lines[position] = line_of({**record.fields, "id": own})
         self._name_raters()
 
     def rename_raters(self, names: Mapping[str, str]) -> None:
         for position, _, record in list(self._entries()):
             if record.rater in names:
-                self.lines[position] = read_line(
-                    json_line(record.standalone | {"rater": names[record.rater]})
-                )
+                self.lines[position] = line_of(record.standalone | {"rater": names[record.rater]})
 
     def _name_raters(self) -> None:
         owner = self.owner

@@ -61,9 +61,7 @@ class Record:
     rater: str = ""
     span: tuple[int, int] | None = None  # offsets in the anchor's text; None for the segment as a whole
     about: tuple[str, ...] = ()  # the references or the source, if it is they that are wrong
-    confirmed: tuple[
-        str, ...
-    ] = ()  # later texts of its segments that a reviewer has read and left as they are
+    confirmed: tuple[str, ...] = ()  # later texts of its segments that a reviewer has read and left
 
     @property
     def marked(self) -> str:
@@ -170,12 +168,8 @@ def new_annotation(
     """An annotation's fields. What a person looks for in a diff comes first, and the evidence last."""
     place = {"text": anchor.text[slice(*span)], "start": span[0], "end": span[1]} if span else {}
     judgement = {"segment": anchor.index + 1, "category": category, "severity": severity, "comment": comment}
-    return (
-        judgement
-        | place
-        | ({"rater": rater} if rater else {})
-        | {"id": identity, "anchor": anchor_fields(anchor)}
-    )
+    signed = {"rater": rater} if rater else {}
+    return judgement | place | signed | {"id": identity, "anchor": anchor_fields(anchor)}
 
 
 def new_dismissal(identity: str, anchor: Anchor, key: tuple[str, str], message: str) -> Json:

@@ -1,18 +1,23 @@
-"""The file beside a draft that holds its annotations."""
+"""The file beside a draft that holds its annotations, and the name that this user's carry there."""
 
 import glob
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from hypref_server.annotations.store.ledger import Ledger, newer_version, read_line
+import platformdirs
+
+from hypref_server.annotations.store.ledger import Ledger, line_of, newer_version
 from hypref_server.annotations.store.locking import locked
-from hypref_server.annotations.store.records import VERSION, Record, json_line
+from hypref_server.annotations.store.records import VERSION, Record
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
+from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
+from hypref_server.project.settings.schema import Settings
 
 _SUFFIX = ".annotations.jsonl"
 
@@ -39,6 +44,8 @@ def keep_free_for_sidecar(path: Path) -> None:
 
 
 class Sidecar:
+    """A sidecar's records as last read, and the one way to change them."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.records: dict[str, Record] = {}
@@ -159,7 +166,7 @@ def _merged(old: Path, new: Path) -> str:
     ]
     # Without its header, an annotation must name its rater itself.
     kept.lines += [
-        read_line(json_line(line.record.standalone)) if line.record and owner else line
+        line_of(line.record.standalone) if line.record and owner else line
         for line in moved.lines
         if not line.version
     ]
@@ -177,11 +184,36 @@ def _read(path: Path) -> str:
 
 
 def _checked(ledger: Ledger, path: Path) -> Ledger:
-    if any(line.parse_error for line in ledger.lines) and not any(
-        line.version or line.record for line in ledger.lines
-    ):
+    is_ours = any(line.version or line.record for line in ledger.lines)
+    if not is_ours and any(line.parse_error for line in ledger.lines):
         raise InputError(
             f"Cannot read {path}: it is not a sidecar in UTF-8, so it is left as it is. "
             "Save it as UTF-8, or move it away."
         )
     return ledger
+
+
+def own_rater(settings: Settings) -> str:
+    """The `rater` setting, or else this account's pseudonym."""
+    return (settings.rater or "").strip() or _pseudonym()
+
+
+def _pseudonym() -> str:
+    """This account's name, drawn at random and kept: a hash of a login could be undone by trying names."""
+    path = platformdirs.user_state_path("hypref", appauthor=False) / "rater"
+
+    def stored() -> str:
+        return read_file(path).strip() if path.exists() else ""
+
+    try:
+        if not stored():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with locked(path):
+                if not stored():  # another editor may have been quicker
+                    write_atomically(path, f"rater-{secrets.token_hex(4)}\n", locked=True)
+        return stored()
+    except (OSError, InputError) as error:
+        cause = f"Cannot write {path}: {cause_of(error)}." if isinstance(error, OSError) else error
+        raise InputError(
+            f"There is no place for your pseudonym, so set `rater` to a name. {cause}"
+        ) from error

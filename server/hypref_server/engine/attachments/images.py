@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
@@ -20,9 +19,8 @@ class ImageFolder:
         self._folder = folder
         self._by_name: dict[str, str] = {}
         self._loosely: dict[str, str] = {}
-        for name in sorted(
-            _image_names(folder), key=lambda name: (_EXTENSIONS.index(_extension(name)), name)
-        ):
+        names = sorted(_image_names(folder), key=lambda name: (_EXTENSIONS.index(_extension(name)), name))
+        for name in names:
             for key in (name, _stem(name)):
                 self._by_name.setdefault(key, name)
             self._loosely.setdefault(_loose(_stem(name)), name)
@@ -44,12 +42,11 @@ class ImageFolder:
         return str(self._folder / found) if found else ""
 
 
-def _image_names(folder: Path) -> Iterator[str]:
+def _image_names(folder: Path) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            for entry in entries:
-                if _extension(entry.name) in _EXTENSIONS and not entry.is_dir():
-                    yield entry.name
+            images = (entry for entry in entries if _extension(entry.name) in _EXTENSIONS)
+            return [entry.name for entry in images if not entry.is_dir()]
     except OSError as error:
         raise InputError(
             f"{folder}: clipscore.images must name a folder of images ({error.strerror})."

@@ -72,16 +72,14 @@ def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
 def _holds_references(path: Path, disk: Disk) -> bool:
     """Whether a COCO file is the annotations, and not a list of results."""
     start = "".join(disk.head(path)[:5]).lstrip()
-    return read_name(path.name).role == "reference" or (
-        start[:1] == "{" and bool(_ANNOTATION_KEY.search(start))
-    )
+    is_annotations = start[:1] == "{" and bool(_ANNOTATION_KEY.search(start))
+    return is_annotations or read_name(path.name).role == "reference"
 
 
 def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
-    is_object = (
-        path.suffix.lower() == ".json" and traits_of(detect_format(path.name, disk.head(path))).json_object
-    )
-    if not is_object or _holds_references(path, disk):
+    if path.suffix.lower() != ".json" or _holds_references(path, disk):
+        return []
+    if not traits_of(detect_format(path.name, disk.head(path))).json_object:
         return []
     name, shared = read_name(path.name), {}
     for folder in (path.parent, path.parent.parent / "annotations"):

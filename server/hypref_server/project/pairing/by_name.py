@@ -5,20 +5,20 @@ A layout is one entry of `LAYOUTS`, and the first that finds references decides.
 
 import heapq
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.files.disk import Disk
+from hypref_server.formats import Role
 from hypref_server.project.pairing.choosing import Group, choose_references, choose_source, fits
 from hypref_server.project.pairing.content import is_code
 from hypref_server.project.pairing.names import (
     ROLE_WORDS,
     FileName,
-    Role,
     could_hold_segments,
-    is_short,
+    has_other_labels,
     read_name,
 )
 
@@ -80,7 +80,7 @@ class Layout(NamedTuple):
 
     references: Callable[[Path, Disk], list[Group]]  # of a hypothesis; more than one group is a tie
     source: Callable[[Path, Disk], Path | None]
-    hypotheses: Callable[[Path, Disk], Iterator[Path]]  # those that a partner may belong to
+    hypotheses: Callable[[Path, Disk], Iterable[Path]]  # those that a partner may belong to
 
 
 def role_of(path: Path, disk: Disk) -> Role | None:
@@ -168,10 +168,6 @@ def _source_beside(path: Path, disk: Disk) -> Path | None:
     return choose_source(read_name(path.name), _beside(path, "source", disk), disk)
 
 
-def _hypotheses_beside(partner: Path, disk: Disk) -> Iterator[Path]:
-    return iter(_beside(partner, "hypothesis", disk))
-
-
 # system-outputs/en-de/X.txt with references/en-de.refA.txt and sources/en-de.txt
 
 
@@ -225,7 +221,7 @@ def _hypotheses_one_down(partner: Path, disk: Disk) -> Iterator[Path]:
 
 LAYOUTS = [
     Layout(_namesake_references, _namesake_source, _namesake_hypotheses),
-    Layout(_references_beside, _source_beside, _hypotheses_beside),
+    Layout(_references_beside, _source_beside, lambda partner, disk: _beside(partner, "hypothesis", disk)),
     Layout(_references_in_folders, _source_in_folders, _hypotheses_in_folders),
     Layout(_reference_one_up, _source_one_up, _hypotheses_one_down),
 ]
@@ -267,9 +263,7 @@ def _hypothesis_folders(partner: Path, disk: Disk) -> Iterator[Path]:
 def _is_partner_folder(partner: FileName, own: FileName) -> bool:
     """Whether a folder holds partners: `ref2`, or `ref_news` beside `hyp_news`; not `my_reference_notes`."""
     ignoring = ("language", "region") if partner.role == "source" else ()
-    return fits(partner, own, ignoring) and all(
-        is_short(word) or word in own.words for word in partner.labels
-    )
+    return fits(partner, own, ignoring) and not has_other_labels(partner, own.words)
 
 
 def references_by_name(path: Path, disk: Disk) -> list[Group]:
@@ -289,7 +283,5 @@ def source_by_name(path: Path, disk: Disk) -> Path | None:
 def likely_hypotheses(partner: Path, disk: Disk) -> Iterator[Path]:
     """Files that this reference or source may belong to; pairing them tells which it does."""
     if role_of(partner, disk) in ("reference", "source"):
-        for layout in LAYOUTS:
-            yield from (
-                path for path in layout.hypotheses(partner, disk) if role_of(path, disk) == "hypothesis"
-            )
+        found = (path for layout in LAYOUTS for path in layout.hypotheses(partner, disk))
+        yield from (path for path in found if role_of(path, disk) == "hypothesis")

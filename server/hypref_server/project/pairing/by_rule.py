@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
@@ -15,7 +15,8 @@ _WILDCARD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
 class _PathPattern:
     """A path with wildcards, as a rule writes it."""
 
-    def __init__(self, written: str, folder: Path) -> None:
+    def __init__(self, written: str, settings: Settings) -> None:
+        folder = settings.path.parent if settings.path else Path.cwd()
         # Kept apart from the folder, whose own name may hold braces or stars.
         relative = Path(os.path.normpath(os.path.expanduser(written)))
         self._folder = Path(relative.anchor) if relative.anchor else folder
@@ -77,55 +78,51 @@ def _compile(pattern: str, values: Mapping[str, str]) -> re.Pattern[str]:
 
 
 def pair_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair | None:
-    folder = _folder(settings)
+    """The references and the source that the first rule with references gives a hypothesis."""
     for rule, values in _rules_for(path, settings):
-        if not rule.references:
-            continue
-        patterns = [_PathPattern(written, folder) for written in rule.references]
-        references = [file for p in patterns for file in p.partners(values, disk)]
-        sources = _PathPattern(rule.source, folder).partners(values, disk) if rule.source else []
-        if path not in references and path not in sources:
-            source = sources[0] if len(sources) == 1 else None
-            return Pair(path, tuple(dict.fromkeys(references)), source)
+        if rule.references:
+            references = _partners(rule.references, values, settings, disk)
+            sources = _partners([rule.source] if rule.source else [], values, settings, disk)
+            if path not in references and path not in sources:
+                return Pair(path, references, sources[0] if len(sources) == 1 else None)
     return None
 
 
-def choices_by_rule(path: Path, settings: Settings, disk: Disk) -> Pair:
-    """What the rules choose for a hypothesis besides its references, each from the first that has it."""
+def lone_pair(path: Path, settings: Settings, disk: Disk) -> Pair:
+    """A hypothesis with all that the settings choose for it except references. The first rule wins."""
     rules = list(_rules_for(path, settings))
 
     def file(pattern_of: Callable[[PairRule], str | None]) -> Path | None:
         """The first rule's file, unless it is the hypothesis: a pattern may cover all systems."""
         for rule, values in rules:
             if written := pattern_of(rule):
-                pattern = _PathPattern(written, _folder(settings))
+                pattern = _PathPattern(written, settings)
                 found = pattern.partners(values, disk)
                 chosen = found[0] if len(found) == 1 else pattern.filled(values)
                 return None if chosen == path else chosen
         return None
 
+    peers = next((_partners(rule.peers, values, settings, disk) for rule, values in rules if rule.peers), ())
+    input_format = next((rule.input_format for rule, _ in rules if rule.input_format), "auto")
     return Pair(
         path,
         (),
         file(lambda rule: None if rule.references else rule.source),
-        next((rule.input_format for rule, _ in rules if rule.input_format), "auto"),
+        settings.input_format if input_format == "auto" else input_format,
         baseline=file(lambda rule: rule.baseline),
-        system=next((rule.system for rule, _ in rules if rule.system), None),
-        profile=next((rule.profile for rule, _ in rules if rule.profile), None),
+        system=next((rule.system for rule, _ in rules if rule.system), settings.system),
+        profile=next((rule.profile for rule, _ in rules if rule.profile), settings.profile),
         keys=tuple({side: names for rule, _ in reversed(rules) for side, names in rule.keys.items()}.items()),
-        peers=next((_peers(path, *own, settings, disk) for own in rules if own[0].peers), ()),
+        # One pattern may cover all systems, and none is its own peer.
+        peers=tuple(peer for peer in peers if peer != path and not peer.name.endswith(".annotations.jsonl")),
     )
 
 
-def _peers(
-    path: Path, rule: PairRule, values: Mapping[str, str], settings: Settings, disk: Disk
+def _partners(
+    patterns: Iterable[str], values: Mapping[str, str], settings: Settings, disk: Disk
 ) -> tuple[Path, ...]:
-    """A rule's peers for a hypothesis. One pattern may cover all systems, and none is its own peer."""
-    patterns = [_PathPattern(written, _folder(settings)) for written in rule.peers]
-    found = (file for pattern in patterns for file in pattern.partners(values, disk))
-    return tuple(
-        file for file in dict.fromkeys(found) if file != path and not file.name.endswith(".annotations.jsonl")
-    )
+    found = (file for written in patterns for file in _PathPattern(written, settings).partners(values, disk))
+    return tuple(dict.fromkeys(found))
 
 
 def is_ruled(path: Path, settings: Settings) -> bool:
@@ -135,19 +132,14 @@ def is_ruled(path: Path, settings: Settings) -> bool:
 def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:
     """The rules that match a hypothesis, in their order, but those that name it before the patterns."""
     for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):
-        values = _PathPattern(rule.hypothesis, _folder(settings)).match(path)
+        values = _PathPattern(rule.hypothesis, settings).match(path)
         if values is not None:
             yield rule, values
 
 
-def _folder(settings: Settings) -> Path:
-    return settings.path.parent if settings.path else Path.cwd()
-
-
 def hypotheses_by_rule(partner: Path, settings: Settings, disk: Disk) -> Iterator[Path]:
-    folder = _folder(settings)
     for rule in settings.pairs:
         for written in filter(None, (*rule.references, rule.source)):
-            values = _PathPattern(written, folder).match(partner)
+            values = _PathPattern(written, settings).match(partner)
             if values is not None:
-                yield from filter(disk.watch, _PathPattern(rule.hypothesis, folder).expand(values, disk))
+                yield from filter(disk.watch, _PathPattern(rule.hypothesis, settings).expand(values, disk))

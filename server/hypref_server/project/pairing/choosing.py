@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.content import is_code, unrelated
-from hypref_server.project.pairing.names import FileName, is_short, read_name
+from hypref_server.project.pairing.names import FileName, has_other_labels, is_short, read_name
 
 Group = tuple[Path, ...]  # references that are used together
 
@@ -33,7 +33,8 @@ def choose_references(path: Path, name: FileName, files: Iterable[Path], disk: D
     best = max(map(closeness, groups.values()), default=None)
     chosen = [text for g in groups.values() if closeness(g) == best for text in _texts(g, name, disk)]
     if len(chosen) == 1 and all(
-        _foreign_labels(file, name) and unrelated(disk.head(path), disk.head(file)) for file in chosen[0]
+        has_other_labels(read_name(file.name), name.words) and unrelated(disk.head(path), disk.head(file))
+        for file in chosen[0]
     ):
         return []  # `ref.news` or `reference_notes` is not for `hyp.talks`
     return chosen
@@ -112,7 +113,3 @@ def _shared_words(reference: FileName, name: FileName) -> int:
     known = {word for word in name.prefix | name.labels if not is_short(word)}
     shared = reference.words & known.union(name.tags, name.facets.values())
     return len(shared | reference.prefix) + len(reference.numbers & name.numbers)
-
-
-def _foreign_labels(reference: Path, name: FileName) -> bool:
-    return not all(is_short(label) or label in name.words for label in read_name(reference.name).labels)

@@ -21,10 +21,10 @@ from hypref_server.project.pairing.by_name import (
     role_of,
     source_by_name,
 )
-from hypref_server.project.pairing.by_rule import choices_by_rule, hypotheses_by_rule, is_ruled, pair_by_rule
+from hypref_server.project.pairing.by_rule import hypotheses_by_rule, is_ruled, lone_pair, pair_by_rule
 from hypref_server.project.pairing.choosing import agree
 from hypref_server.project.pairing.content import is_code, unrelated, written_length
-from hypref_server.project.pairing.names import is_short, read_name
+from hypref_server.project.pairing.names import has_other_labels, read_name
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
@@ -35,13 +35,11 @@ _MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     """The pair in which `path` is the hypothesis."""
-    alone = with_choices(Pair(path, (), None), settings, disk)
+    alone = lone_pair(path, settings, disk)
     if ruled := pair_by_rule(path, settings, disk):
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
-    options, format_named = (
-        ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)}),
-        alone.input_format != "auto",
-    )
+    options = ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)})
+    format_named = alone.input_format != "auto"
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
@@ -61,26 +59,8 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     scorable = settings.options.without_reference() and (
         (read_name(path.name).clear and role == "hypothesis") or is_ruled(path, settings)
     )
-    return (
-        pair
-        if holds_source or has_source or scorable or (format_named and is_ruled(path, settings)) or alone.keys
-        else None
-    )
-
-
-def with_choices(pair: Pair, settings: Settings, disk: Disk) -> Pair:
-    """A pair with what the settings say of its hypothesis besides the references."""
-    rule = choices_by_rule(pair.hypothesis, settings, disk)
-    return replace(
-        pair,
-        source=pair.source or rule.source,
-        baseline=rule.baseline,
-        peers=rule.peers,
-        keys=rule.keys,
-        input_format=settings.input_format if rule.input_format == "auto" else rule.input_format,
-        system=rule.system or settings.system,
-        profile=rule.profile or settings.profile,
-    )
+    is_described = (format_named and is_ruled(path, settings)) or alone.keys
+    return pair if holds_source or has_source or scorable or is_described else None
 
 
 def _belongs(source: Path, path: Path, disk: Disk) -> bool:
@@ -110,7 +90,7 @@ def _named_for(source: Path, hypothesis: Path, reference: Path) -> bool:
     return (
         reference.parent.parent == source.parent.parent  # the same folder, or the next
         and agree(own, other, ignoring=("language", "region"))
-        and all(is_short(label) or label in words for label in own.labels)
+        and not has_other_labels(own, words)
     )
 
 

@@ -5,12 +5,12 @@ Facets, such as the language, set texts apart: files that disagree in one are no
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Role = Literal["hypothesis", "reference", "source"]
+from hypref_server.formats import Role
 
 _VOCABULARY = json.loads(Path(__file__).with_name("vocabulary.json").read_text(encoding="utf-8"))
 _CLEAR: dict[str, Role] = {
@@ -164,7 +164,13 @@ def _is_facet(word: str) -> bool:
 
 
 def is_short(label: str) -> bool:
+    """Whether a label only tells versions apart, as `B`, `2` and `ref1` do."""
     return len(label) == 1 or label.isdigit() or "ref" in (label[:-1], label.rstrip("0123456789"))
+
+
+def has_other_labels(name: FileName, words: Collection[str]) -> bool:
+    """Whether a name has a label that is none of these words, and more than a letter or a number."""
+    return not all(is_short(label) or label in words for label in name.labels)
 
 
 def could_hold_segments(name: str) -> bool:

@@ -157,9 +157,8 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
         raise InputError(f"{path}: tool.hypref must be a table")
     if cause := _option_error(keys):
         imported = imported_names(merge(keys))
-        raise PlacedError(
-            path, cause, *_key_span(lines, cause, lambda part: _option_error(own(part), imported))
-        )
+        span = _key_span(lines, cause, lambda part: _option_error(own(part), imported))
+        raise PlacedError(path, cause, *span)
     return keys
 
 

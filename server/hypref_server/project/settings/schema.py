@@ -216,6 +216,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "encoding": _encoding,
     "rater": text,
 }
+_TAKEN_AS_THEY_ARE = ("input_format", "system", "keys", "profile", "missing_ids", "encoding", "rater")
 
 
 def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:
@@ -239,13 +240,7 @@ def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iter
         options=build_options(parsed),
         checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms, likely_share),
         pairs=parsed.get("pair", ()),
-        input_format=parsed.get("input_format", "auto"),
-        system=parsed.get("system"),
-        keys=parsed.get("keys", {}),
-        profile=parsed.get("profile"),
-        missing_ids=parsed.get("missing_ids"),
         given=frozenset(parsed),
-        encoding=parsed.get("encoding"),
-        rater=parsed.get("rater"),
         path=path,
+        **{key: parsed[key] for key in _TAKEN_AS_THEY_ARE if key in parsed},
     )
