@@ -123,7 +123,7 @@ def test_three_processes_writing_at_once_lose_nothing(tmp_path):
 
 
 def test_a_lock_that_is_never_released_is_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr(locking, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(locking, "_TIMEOUT_SECONDS", 0.05)
     with locking.locked(tmp_path / SIDECAR), pytest.raises(InputError, match="another program is holding"):
         Desk(tmp_path).mark(4, "food")
     assert not os.listdir(tmp_path)
