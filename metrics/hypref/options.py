@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS, METRICS, AnyMetric
-from hypref.metrics.base import Setup, parse_tokenize
+from hypref.metrics.base import Setup
 from hypref.text.rewrites import NORMALIZERS, Groups, parse_groups
 from hypref.text.rules import TokenRules
+from hypref.text.tokenizers import parse_tokenize
 from hypref.validation import OptionError, Parser, boolean, names_from, table
 
 
@@ -60,15 +61,11 @@ class Options:
 
 def build_options(parsed: Mapping[str, Any]) -> Options:
     """`Options` from values that `OPTION_PARSERS` has passed one by one; checks that they fit together."""
+    as_given = ("metrics", "tokenize", "lowercase", "equivalent", "alternatives", "imported")
     options = Options(
-        metrics=parsed.get("metrics", DEFAULT_METRICS),
-        tokenize=parsed.get("tokenize", "auto"),
-        lowercase=parsed.get("lowercase", False),
         normalize=tuple(name for name in NORMALIZERS if name in parsed.get("normalize", ())),
         by_metric={name: parsed[key] for name in METRICS if (key := name.replace("-", "_")) in parsed},
-        equivalent=parsed.get("equivalent", ()),
-        alternatives=parsed.get("alternatives", False),
-        imported=parsed.get("imported", {}),
+        **{key: parsed[key] for key in as_given if key in parsed},
     )
     if not options.metrics:
         raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")

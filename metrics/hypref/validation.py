@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeGuard, TypeVar, get_args
 
 import numpy as np
 
@@ -28,6 +28,20 @@ def unknown(what: str, name: object, known: Collection[str], where: str = "") ->
 
 def _native(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether a value has items in an order, as a list, a tuple or an array has; a string is one item."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set)
+
+
+def options_of(function: Callable[..., object]) -> dict[str, Parser[Any]]:
+    """The parser of each parameter that is an option: a `bool`, or one `Annotated` with its parser."""
+    return {
+        name.replace("_", "-"): boolean if kind in (bool, bool | None) else get_args(kind)[1]
+        for name, kind in function.__annotations__.items()
+        if kind in (bool, bool | None) or hasattr(kind, "__metadata__")
+    }
 
 
 def table(parsers: Mapping[str, Parser[Any]]) -> Parser[dict[str, Any]]:
@@ -84,6 +98,9 @@ def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfin
 
 share = number("from 0 to 1", lambda value: 0 <= value <= 1)
 not_negative = number("a number that is not negative", lambda value: 0 <= value < math.inf)
+
+Share = Annotated[float, share]
+NotNegative = Annotated[float, not_negative]
 
 
 def whole_number(least: int, most: int) -> Parser[int]:

@@ -1,13 +1,15 @@
 """sclite's alternatives in a reference: `{ going to / gonna }`, with `@` for no word. They may nest."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from hypref.alignment.distance_rows import BitRow, DistanceRows
 from hypref.text.rules import TokenRules
 
 _MARK = re.compile(r"[{}/]")
 _NOTHING = re.compile(r"(?<!\S)@(?!\S)")
+
+_Exits = list[tuple[BitRow, int]]  # for each choice of a group, its last row and its last piece
 
 
 @dataclass
@@ -18,12 +20,6 @@ class _Piece:
     text: str
     words: list[str]
     before: str  # the mark before it; empty for the first piece
-
-
-@dataclass
-class _OpenGroup:
-    entry: BitRow
-    exits: list[tuple[BitRow, int]] = field(default_factory=list)  # each choice's last row and last piece
 
 
 def resolve_alternatives(hypothesis: str, reference: str, rules: TokenRules) -> str:
@@ -93,23 +89,21 @@ def _best_path(hypothesis: list[str], pieces: list[_Piece]) -> list[_Piece]:
     return path
 
 
-def _rows_of_choices(
-    rows: DistanceRows, pieces: list[_Piece]
-) -> tuple[dict[int, list[tuple[BitRow, int]]], dict[int, int]]:
+def _rows_of_choices(rows: DistanceRows, pieces: list[_Piece]) -> tuple[dict[int, _Exits], dict[int, int]]:
     """For each piece after a `}`, that group's exits; for each after a `/`, the group's first piece."""
     exits, openings = {}, {}
-    groups: list[tuple[int, _OpenGroup]] = []
+    groups: list[tuple[int, BitRow, _Exits]] = []  # those that are open: first piece, entry and exits
     row = rows.start
     for index, piece in enumerate(pieces):
         if piece.before == "{":
-            groups.append((index, _OpenGroup(row)))
+            groups.append((index, row, []))
         elif piece.before:
-            opening, group = groups[-1]
-            group.exits.append((row, index - 1))
+            opening, entry, own = groups[-1]
+            own.append((row, index - 1))
             if piece.before == "/":
-                openings[index], row = opening, group.entry
+                openings[index], row = opening, entry
             else:
-                exits[index] = groups.pop()[1].exits
-                row = rows.lowest(last_row for last_row, _ in group.exits)
+                exits[index] = groups.pop()[2]
+                row = rows.lowest(last_row for last_row, _ in own)
         row = rows.after(row, piece.words)
     return exits, openings

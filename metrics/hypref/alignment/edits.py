@@ -1,7 +1,7 @@
 """The cheapest way to edit one list of words into another."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import countOf, itemgetter
 from typing import Literal, NamedTuple
@@ -84,12 +84,6 @@ def tally(edits: Iterable[Edit]) -> tuple[int, int, int]:
     for edit in edits:
         words[edit.kind] += max(len(edit.hypothesis), len(edit.reference))
     return words["substitution"], words["deletion"], words["insertion"]
-
-
-def substituted_pairs(edits: Iterable[Edit]) -> Iterator[tuple[int, int]]:
-    for edit in edits:
-        if edit.kind == "substitution":
-            yield from zip(edit.hypothesis, edit.reference, strict=True)
 
 
 def as_characters(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[str, str]:

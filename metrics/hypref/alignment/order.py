@@ -13,6 +13,8 @@ from hypref.text.rules import TokenRules
 from hypref.text.stems import stemmer
 from hypref.text.words import count_words
 
+_Direction = Literal["earlier", "later", "elsewhere"]
+
 
 class Move(NamedTuple):
     """A block that stands elsewhere in the reference. The ranges are token indexes."""
@@ -21,7 +23,7 @@ class Move(NamedTuple):
     hypothesis: range
     reference: range
     words: float  # linked words in it, without punctuation
-    direction: Literal["earlier", "later", "elsewhere"]  # where the reference has it
+    direction: _Direction  # where the reference has it
 
 
 @dataclass
@@ -62,13 +64,8 @@ class LinkedOrder:
             first = block.low - 1
             there = range(reference_positions[first], reference_positions[first + block.width - 1] + 1)
             shift = (block.low - parent.low) - (block.start - parent.start)
-            return Move(
-                block,
-                here,
-                there,
-                words(block),
-                "later" if shift > 0 else "earlier" if shift else "elsewhere",
-            )
+            direction: _Direction = "later" if shift > 0 else "earlier" if shift else "elsewhere"
+            return Move(block, here, there, words(block), direction)
 
         # Words decide which side is smaller; punctuation only breaks ties.
         blocks = moved_blocks(self.tree, lambda node: words(node) * 2 * len(self.links) + node.width)

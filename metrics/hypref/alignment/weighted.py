@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
-from hypref.alignment.edits import Edit, align, edits_along, substituted_pairs
+from hypref.alignment.edits import Edit, align, edits_along
 from hypref.validation import OptionError
 
 Table = NDArray[np.float64]
@@ -68,7 +68,8 @@ def total_cost(
     edits: Sequence[Edit], hypothesis: Sequence[str], reference: Sequence[str], costs: Costs
 ) -> float:
     unpaired = sum(abs(len(edit.hypothesis) - len(edit.reference)) for edit in edits)
-    return unpaired + sum(costs.of(reference[j], hypothesis[i]) for i, j in substituted_pairs(edits))
+    runs = (zip(here, there, strict=True) for kind, here, there in edits if kind == "substitution")
+    return unpaired + sum(costs.of(reference[j], hypothesis[i]) for run in runs for i, j in run)
 
 
 def align_weighted(

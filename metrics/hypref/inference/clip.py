@@ -25,7 +25,7 @@ class _TextEmbedding(NamedTuple):
 
 
 class _UnusableImageError(Exception):
-    pass
+    """An image cannot be used; the message says why, in words that follow its name."""
 
 
 class Clip:

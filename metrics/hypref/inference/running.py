@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from hypref.inference.queries import Answer, ModelError, Query, Task, encode
+from hypref.text.tokenizers import pip_command
 
 
 class MissingExtraError(ModelError):
@@ -28,9 +29,7 @@ def require_models_extra() -> None:
 def install_command() -> str:
     """The command that installs the models' packages by name, wherever hypref came from."""
     quote = json.dumps if sys.platform == "win32" else shlex.quote
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-    return " ".join([pip, *map(quote, _requirements())])
+    return " ".join([pip_command(), *map(quote, _requirements())])
 
 
 def _requirements() -> list[str]:
@@ -55,7 +54,7 @@ class Runner(Protocol):
 
 
 @contextmanager
-def _blaming(model: str) -> Iterator[None]:
+def _as_model_error(model: str) -> Iterator[None]:
     try:
         yield
     except ModelError:
@@ -72,7 +71,7 @@ def _blaming(model: str) -> Iterator[None]:
 def load_runner(task: Task) -> Runner:
     require_models_extra()
     module, name = task.runner.split(".")
-    with _blaming(task.model):
+    with _as_model_error(task.model):
         build = getattr(import_module(f"{__package__}.{module}"), name)
         runner: Runner = build(task.model, **dict(task.settings))
     return runner
@@ -81,7 +80,7 @@ def load_runner(task: Task) -> Runner:
 def answer(queries: Sequence[Query]) -> list[str]:
     """The encoded answers to queries that are all of one task."""
     task = queries[0].task
-    with _blaming(task.model):
+    with _as_model_error(task.model):
         return list(map(encode, load_runner(task).answer(queries)))
 
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,15 @@ from hypref.inference.queries import Query
 from hypref.metrics.wording import MeanWording, Wording
 from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
-from hypref.text.tokenizers import parse_tokenize as parse_tokenize
-from hypref.validation import Parser
+from hypref.text.tokenizers import parse_tokenize
+from hypref.validation import Parser, options_of
 from hypref.version import __version__
 
 if TYPE_CHECKING:
     from hypref.text.word_rules import WordRules
 
 Statistics = NDArray[np.float64]  # one row for each segment; rows add up to the corpus
+Tokenize = Annotated[str | None, parse_tokenize]  # a metric's option
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +47,11 @@ class Setup:
     decimal_comma: bool = False  # from `has_decimal_comma`, on the same condition
     mixed_words: bool = False  # WER counts `mixed` tokens: the script calls for it, and no tokeniser is set
 
-    def rules_for(self, tokenize: str) -> TokenRules:
+    def rules_for(self, tokenize: str | None) -> TokenRules:
         """The pair's token rules with a metric's own `tokenize` option, unless that is `auto`."""
-        return self.rules if tokenize == "auto" else replace(self.rules, tokenize=tokenize)
+        return (
+            self.rules if tokenize is None or tokenize == "auto" else replace(self.rules, tokenize=tokenize)
+        )
 
     def words_for(self, tokenize: str | None) -> TokenRules:
         """Token rules for a metric whose own words end at white space, if the script has any."""
@@ -79,15 +82,16 @@ Detail = TypeVar("Detail")
 
 
 class Metric(ABC, Generic[OwnScore, Detail]):
-    """Computes one metric. It is built from a `Setup` and, as keyword arguments, its parsed `options`.
+    """Computes one metric. It is built from a `Setup`; the other parameters of `__init__` are its options.
 
+    An option is a `bool`, or is `Annotated` with its parser from `validation`.
     A subclass needs `name`, `label`, `width`, `statistics` and `corpus_score`; all else has a default.
     """
 
     name: ClassVar[str]  # in settings, flags and JSON
     label: ClassVar[str]  # for people
     width: int  # columns of statistics
-    options: ClassVar[Mapping[str, Parser[Any]]] = {}
+    options: ClassVar[Mapping[str, Parser[Any]]]  # read from `__init__`
     wording_class: ClassVar[type[Wording[Any, Any, Any]]] = Wording
 
     # The traits, which callers ask about so that none need know a metric by its name.
@@ -109,6 +113,10 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     shares_options_with: ClassVar[str | None] = None
     # The fields of its scores that a table has columns for.
     headline_fields: ClassVar[tuple[str, ...]] = ("score",)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.options = options_of(cls.__init__)
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -207,7 +215,7 @@ class Metric(ABC, Generic[OwnScore, Detail]):
             return WordRules.like(self.setup.rules, pattern)
         if tokenize is None:
             self._note_tokens(self.setup.rules.tokenize, None)
-        return WordRules.like(self.setup.rules_for(tokenize or "auto"), None)
+        return WordRules.like(self.setup.rules_for(tokenize), None)
 
 
 class LineMean(Metric[Score, Detail]):

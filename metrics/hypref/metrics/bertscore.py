@@ -7,15 +7,27 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices, short_name
+from hypref.metrics.model_metric import (
+    ModelMetric,
+    ModelName,
+    ModelScore,
+    ModelWording,
+    language_notices,
+    short_name,
+)
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words
-from hypref.validation import OptionError, boolean, list_of, number, text, whole_number
+from hypref.validation import (
+    OptionError,
+    list_of,
+    number,
+    whole_number,
+)
 
 _Baseline = tuple[float, float, float]
 
@@ -100,16 +112,6 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
 
     name = "bertscore"
     label = "BERTScore"
-    options = {
-        "model": text,
-        "layer": whole_number(0, 1000),
-        "idf": boolean,
-        "rescale": boolean,
-        "baseline": _parse_baseline,
-        "language": _parse_language,
-        "leading-space": boolean,
-    }
-    needs_language = True
     headline_fields = ("score", "precision", "recall")
     value_count = 4
     left_out_because = "idf gives no weight to words that all references have, and there are no others"
@@ -117,12 +119,12 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
     def __init__(
         self,
         setup: Setup,
-        model: str | None = None,
-        layer: int | None = None,
+        model: ModelName = None,
+        layer: Annotated[int | None, whole_number(0, 1000)] = None,
         idf: bool = False,
         rescale: bool | None = None,
-        baseline: _Baseline | None = None,
-        language: str | None = None,
+        baseline: Annotated[_Baseline | None, _parse_baseline] = None,
+        language: Annotated[str | None, _parse_language] = None,
         leading_space: bool = True,
     ) -> None:
         self._language = language or setup.language

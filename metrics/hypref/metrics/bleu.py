@@ -4,20 +4,26 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.ngram_matches import count_matches
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment, by_segment
 from hypref.text.rules import Token, token_at
-from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
+from hypref.validation import (
+    OptionError,
+    choice,
+    list_of,
+    not_negative,
+    whole_number,
+)
 
 _Ngram = tuple[str, ...]
 
-_MAX_ORDER = 100
+parse_order = whole_number(1, 100)
 _DEFAULT_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
 
 
@@ -45,22 +51,15 @@ class TokenMatch(NamedTuple):
 class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
     name = "bleu"
     label = "BLEU"
-    options = {
-        "smooth": choice(["exp", "floor", "add-k", "none"]),
-        "smooth-value": not_negative,
-        "max-order": whole_number(1, _MAX_ORDER),
-        "weights": list_of(not_negative),
-        "tokenize": parse_tokenize,
-    }
 
     def __init__(
         self,
         setup: Setup,
-        smooth: str = "exp",
-        smooth_value: float | None = None,
-        max_order: int | None = None,
-        weights: tuple[float, ...] | None = None,
-        tokenize: str = "auto",
+        smooth: Annotated[str, choice(["exp", "floor", "add-k", "none"])] = "exp",
+        smooth_value: Annotated[float | None, not_negative] = None,
+        max_order: Annotated[int | None, parse_order] = None,
+        weights: Annotated[tuple[float, ...] | None, list_of(not_negative)] = None,
+        tokenize: Tokenize = "auto",
     ) -> None:
         super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
@@ -216,11 +215,8 @@ class BleuWording(Wording[Bleu, BleuScore, tuple[TokenMatch, ...]], of=Bleu):
             return "in no reference"
         if match.occurrences > match.allowed:
             return f"clipped, {match.allowed} of {match.occurrences} count"
-        return (
-            "matches only on its own"
-            if match.longest_ngram == 1
-            else f"in a matching {match.longest_ngram}-gram"
-        )
+        order = match.longest_ngram
+        return "matches only on its own" if order == 1 else f"in a matching {order}-gram"
 
     def corpus_describe(self, score: BleuScore) -> str:
         counts = enumerate(zip(score.matches, score.totals, score.precisions, strict=True), start=1)

@@ -13,7 +13,6 @@ from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
 from hypref.text.rules import Token
 from hypref.text.tokenizers import Tokenizer
 from hypref.text.words import UNSPACED, is_unspaced
-from hypref.validation import boolean
 
 _WORD_REACH = 30  # characters to each side of the pointer
 
@@ -32,7 +31,6 @@ def _characters(text: str) -> list[str]:
 class Cer(Wer):
     name = "cer"
     label = "CER"
-    options = {"whitespace": boolean}
 
     def __init__(self, setup: Setup, whitespace: bool | None = None) -> None:
         super().__init__(setup, tokenize="char")
@@ -44,8 +42,7 @@ class Cer(Wer):
 
 
 class CerWording(WerWording, of=Cer):
-    def _token_name(self) -> str:
-        return "character"
+    token_name = "character"
 
     def describe(self, score: WerScore, detail: Alignment) -> str:
         spaces = sum(token.text.isspace() for token in _edited(detail))

@@ -4,19 +4,19 @@ import string
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from hypref.alignment.ngram_matches import Counts, count_matches
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment, by_segment
 from hypref.text.excerpts import quote
 from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token
 from hypref.text.tokenizers import Tokenizer
-from hypref.validation import boolean, number, whole_number
+from hypref.validation import number, whole_number
 
 _EPSILON = 1e-16
 _PUNCTUATION = frozenset(string.punctuation)
@@ -64,25 +64,17 @@ def _without_spaces(text: str) -> str:
 class Chrf(Metric[ChrfScore, CharacterOverlap]):
     name = "chrf"
     label = "chrF"
-    options = {
-        "char-order": whole_number(1, 20),
-        "word-order": whole_number(0, 20),
-        "beta": number("from 0 to 1000", lambda value: 0 <= value <= 1000),
-        "whitespace": boolean,
-        "eps-smoothing": boolean,
-        "tokenize": parse_tokenize,
-    }
     _default_word_order: ClassVar[int] = 0
 
     def __init__(
         self,
         setup: Setup,
-        char_order: int = 6,
-        word_order: int | None = None,
-        beta: float = 2.0,
+        char_order: Annotated[int, whole_number(1, 20)] = 6,
+        word_order: Annotated[int | None, whole_number(0, 20)] = None,
+        beta: Annotated[float, number("from 0 to 1000", lambda value: 0 <= value <= 1000)] = 2.0,
         whitespace: bool = False,
         eps_smoothing: bool = False,
-        tokenize: str | None = None,
+        tokenize: Tokenize = None,
     ) -> None:
         super().__init__(setup)
         self.char_order = char_order
@@ -122,14 +114,11 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
             segment.counted(self.rules) if len(segment.present) > 1 else segment.present
             for segment in segments
         ]
-        rows = self._count(
-            [
-                text
-                for segment, indexes in zip(segments, counted, strict=True)
-                for index in indexes
-                for text in (segment.hypothesis, segment.references[index])
-            ]
-        )
+        texts: list[str] = []
+        for segment, indexes in zip(segments, counted, strict=True):
+            for index in indexes:
+                texts += segment.hypothesis, segment.references[index]
+        rows = self._count(texts)
         if len(rows) == len(segments):
             return rows, [indexes[0] for indexes in counted]
         candidates = enumerate(self._figures(row)[0] for row in rows.tolist())
@@ -200,9 +189,7 @@ class ChrfWording(Wording[Chrf, ChrfScore, CharacterOverlap], of=Chrf):
         longest = self.metric.char_order
         named = {0: "characters", longest - 1: f"{longest}-grams"} if longest > 1 else {0: "characters"}
         if self.metric.word_order:
-            named = dict(
-                zip((longest, longest + 1)[: self.metric.word_order], ("words", "word pairs"), strict=False)
-            )
+            named = dict(enumerate(("words", "word pairs")[: self.metric.word_order], start=longest))
         found = ", ".join(
             f"{detail.matches[order]}/{detail.reference_totals[order]} {name}"
             for order, name in named.items()

@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +18,19 @@ from hypref.alignment.frequencies import (
     count_ngrams,
     word_keys,
 )
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
 from hypref.text.words import is_unspaced
-from hypref.validation import Parser, number
+from hypref.validation import number
 
 _SCALE = 10
 _NGRAMS_SHOWN = 2
 _NEEDS_A_CORPUS = "weighs n-grams by how few segments have them, so it is undefined on a single segment"
 
+_Sigma = Annotated[float, number("a number above 0", lambda value: 0 < value < math.inf)]
 _Floats = NDArray[np.float64]
 
 
@@ -75,11 +76,10 @@ class Cider(Metric[Score, CiderWeights]):
 
     name = "cider"
     label = "CIDEr"
-    options: ClassVar[Mapping[str, Parser[Any]]] = {"tokenize": parse_tokenize}
     needs_corpus = True
     width = 3
 
-    def __init__(self, setup: Setup, tokenize: str | None = None) -> None:
+    def __init__(self, setup: Setup, tokenize: Tokenize = None) -> None:
         super().__init__(setup)
         self.rules = self._own_words("coco", tokenize)
         self.signature = self._sign(self.rules, "df:corpus", *self._choices())
@@ -136,14 +136,8 @@ class Cider(Metric[Score, CiderWeights]):
         )
         text = ngrams.texts[theirs]
         gains = cosines * scales[text]
-        return _Terms(
-            owners[text],
-            ngrams.starts[ours],
-            ngrams.orders[ours],
-            having[ours],
-            gains * length_factors[text],
-            gains,
-        )
+        places = ngrams.starts[ours], ngrams.orders[ours]
+        return _Terms(owners[text], *places, having[ours], gains * length_factors[text], gains)
 
     def _rarity(self, having: Integers) -> _Floats:
         rarity: _Floats = np.log(max(self._frequencies.segments, 1) / np.maximum(having, 1))
@@ -191,9 +185,8 @@ class CiderD(Cider):
 
     name = "cider-d"
     label = "CIDEr-D"
-    options = {"sigma": number("a number above 0", lambda value: 0 < value < math.inf), **Cider.options}
 
-    def __init__(self, setup: Setup, sigma: float = 6.0, tokenize: str | None = None) -> None:
+    def __init__(self, setup: Setup, sigma: _Sigma = 6.0, tokenize: Tokenize = None) -> None:
         self._sigma = sigma
         super().__init__(setup, tokenize)
 

@@ -2,15 +2,16 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.validation import OptionError, text
+from hypref.validation import OptionError, is_list, text
 
 IMAGES, CONTEXTS = "clipscore.images", "context-clipscore.contexts"
 DEFAULT_MODEL = "openai/clip-vit-base-patch32"
@@ -39,7 +40,7 @@ def _per_segment(name: str, value: object) -> _Texts:
     """Parses a path, or a string for each segment. A path object stands for its string; None, for none."""
     if isinstance(value := _path_text(value), str) and value:
         return value
-    if isinstance(value, Iterable) and not isinstance(value, str | Mapping | set | bytes):
+    if is_list(value):
         items = ["" if item is None else _path_text(item) for item in value]
         if all(isinstance(item, str) for item in items):
             return tuple(map(str, items))
@@ -50,14 +51,17 @@ def _path_text(value: object) -> object:
     return value.__fspath__() if hasattr(value, "__fspath__") else value
 
 
+_PerSegment = Annotated[_Texts, _per_segment]
+
+
 class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     """The three CLIP scores. A line's first query is its caption with its image, so they share it."""
 
-    options = {"model": text, "images": _per_segment}
-    needs_language = True
     value_count = 2
 
-    def __init__(self, setup: Setup, model: str = DEFAULT_MODEL, images: _Texts = None) -> None:
+    def __init__(
+        self, setup: Setup, model: Annotated[str, text] = DEFAULT_MODEL, images: _PerSegment = None
+    ) -> None:
         self.model = model
         self._given = {IMAGES: images}
         self._task = Task("clip.Clip", model, batch=8)
@@ -67,8 +71,8 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
         """The texts that the caption is compared with."""
         return []
 
-    def _lack(self, segment: Segment) -> str | None:
-        """What the segment would need to be scored."""
+    def _problem(self, segment: Segment) -> str | None:
+        """Why a segment cannot be scored, if it cannot."""
         if self._unset:
             return f"needs {' and '.join(self._unset)} to be set"
         return None if segment.attached.get(IMAGES) else "no image was found for this segment"
@@ -91,7 +95,7 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
         }
 
     def queries(self, segment: Segment) -> list[Query]:
-        if self._lack(segment):
+        if self._problem(segment):
             return []
         caption = _PREFIX + self.bare(segment).hypothesis.strip()
         with_texts = [Query(self._task, (caption, partner)) for partner in self._partners(segment)]
@@ -99,8 +103,8 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> ImageMatch:
         image = segment.attached.get(IMAGES, "")
-        if lack := self._lack(segment):
-            return ImageMatch(image, problem=lack)
+        if problem := self._problem(segment):
+            return ImageMatch(image, problem=problem)
         own = answers[0]
         if "problem" in own:
             name = re.split(r"[/\\]", image.rstrip("/\\"))[-1]
@@ -111,9 +115,6 @@ class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
         match = self.detail(segment, answers)
         return None if match.problem else (self._value(match), bool(match.cut))
-
-    def score_of(self, sums: Sequence[float], lines: int) -> ModelScore:
-        return ModelScore(sums[0] / lines if lines else None, self.signature)
 
     def notices(self) -> list[str]:
         if self._unset:
@@ -149,8 +150,8 @@ class RefClipMetric(_ClipFamily):
     def _partners(self, segment: Segment) -> list[str]:
         return [_PREFIX + each for each in map(str.strip, self.bare(segment).references) if each]
 
-    def _lack(self, segment: Segment) -> str | None:
-        return super()._lack(segment) or (None if self._partners(segment) else "the reference is blank")
+    def _problem(self, segment: Segment) -> str | None:
+        return super()._problem(segment) or (None if self._partners(segment) else "the reference is blank")
 
     def _with_partners(self, match: ImageMatch, answers: Sequence[Answer]) -> ImageMatch:
         nearest = max(answer["cosine"] for answer in answers)
@@ -164,13 +165,16 @@ class RefClipMetric(_ClipFamily):
 class ContextClipMetric(_ClipFamily):
     name = "context-clipscore"
     label = "Context CLIPScore"
-    options = {**_ClipFamily.options, "contexts": _per_segment}
     needs_reference = False
     shares_options_with = "clipscore"
     left_out_because = "the image is missing or cannot be read, or the context is blank"
 
     def __init__(
-        self, setup: Setup, model: str = DEFAULT_MODEL, images: _Texts = None, contexts: _Texts = None
+        self,
+        setup: Setup,
+        model: Annotated[str, text] = DEFAULT_MODEL,
+        images: _PerSegment = None,
+        contexts: _PerSegment = None,
     ) -> None:
         super().__init__(setup, model, images)
         self._given[CONTEXTS] = contexts
@@ -179,8 +183,8 @@ class ContextClipMetric(_ClipFamily):
         context = segment.attached.get(CONTEXTS, "").strip()
         return [context] if context else []
 
-    def _lack(self, segment: Segment) -> str | None:
-        return super()._lack(segment) or (None if self._partners(segment) else "the context is blank")
+    def _problem(self, segment: Segment) -> str | None:
+        return super()._problem(segment) or (None if self._partners(segment) else "the context is blank")
 
     def _with_partners(self, match: ImageMatch, answers: Sequence[Answer]) -> ImageMatch:
         """Adds the authors' terms `c·u(d)` and `d·(u(i) − u(c))`, where `u` scales to length 1."""

@@ -6,9 +6,9 @@ from typing import Literal
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
-from hypref.validation import share, text
+from hypref.validation import Share
 
 ENGLISH_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 MULTILINGUAL_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -44,12 +44,10 @@ class MeaningVerdict:
 class Entailment(ModelMetric[EntailmentScore, MeaningVerdict]):
     name = "entailment"
     label = "Entailment"
-    options = {"model": text, "threshold": share}
-    needs_language = True
     value_count = 4
     left_out_because = "with the reference it is too long for the model"
 
-    def __init__(self, setup: Setup, model: str | None = None, threshold: float = 0.5) -> None:
+    def __init__(self, setup: Setup, model: ModelName = None, threshold: Share = 0.5) -> None:
         self.model = model or (ENGLISH_MODEL if setup.language in ("en", "") else MULTILINGUAL_MODEL)
         self.threshold = threshold
         self._task = Task("nli.Inference", self.model, batch=8)

@@ -69,11 +69,8 @@ class SpearmanWording(OrderWording, of=Spearman):
 
     def _describe_link(self, detail: WordOrder, place: int) -> str:
         shift = _rank(detail, place) - place - 1
-        return (
-            f"{plural(abs(shift), 'place')} too {'early' if shift > 0 else 'late'}"
-            if shift
-            else "at its rank"
-        )
+        way = "early" if shift > 0 else "late"
+        return f"{plural(abs(shift), 'place')} too {way}" if shift else "at its rank"
 
 
 class HammingWording(OrderWording, of=Hamming):

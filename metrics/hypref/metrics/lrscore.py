@@ -2,20 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from hypref.metrics.base import Attachment, Metric, Score, Setup, Statistics, parse_tokenize
-from hypref.metrics.bleu import Bleu, brevity_penalty
+from hypref.metrics.base import Attachment, Metric, Score, Setup, Statistics, Tokenize
+from hypref.metrics.bleu import Bleu, brevity_penalty, parse_order
 from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
-from hypref.validation import OptionError, choice, share
+from hypref.validation import OptionError, Share, choice, is_list
 
 _Points = list[tuple[int, int]]
 
@@ -70,7 +70,7 @@ def _parse_texts(name: str, value: object) -> _Texts:
     """Parses a file's name, or a text for each segment, which may be a list with one a reference."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Iterable) and not isinstance(value, Mapping | set | bytes):
+    if is_list(value):
         items = [item if isinstance(item, list | tuple) else [item] for item in value]
         if all(isinstance(text, str) for item in items for text in item):
             return tuple(map(_BETWEEN_REFERENCES.join, items))
@@ -80,26 +80,17 @@ def _parse_texts(name: str, value: object) -> _Texts:
 class LrMetric(Metric[LrScore, SourceOrder]):
     name = "lrscore"
     label = "LRscore"
-    options = {
-        "hypothesis-alignment": _parse_texts,
-        "reference-alignment": _parse_texts,
-        "source": _parse_texts,
-        "alpha": share,
-        "distance": choice(["kendall", "hamming"]),
-        "max-order": Bleu.options["max-order"],
-        "tokenize": parse_tokenize,
-    }
 
     def __init__(
         self,
         setup: Setup,
-        hypothesis_alignment: _Texts = None,
-        reference_alignment: _Texts = None,
-        source: _Texts = None,
-        alpha: float = 0.5,
-        distance: str = "kendall",
-        max_order: int = 4,
-        tokenize: str = "auto",
+        hypothesis_alignment: Annotated[_Texts, _parse_texts] = None,
+        reference_alignment: Annotated[_Texts, _parse_texts] = None,
+        source: Annotated[_Texts, _parse_texts] = None,
+        alpha: Share = 0.5,
+        distance: Annotated[str, choice(["kendall", "hamming"])] = "kendall",
+        max_order: Annotated[int, parse_order] = 4,
+        tokenize: Tokenize = "auto",
     ) -> None:
         super().__init__(setup)
         given = {_HYPOTHESIS: hypothesis_alignment, _REFERENCE: reference_alignment, _SOURCE: source}
@@ -109,7 +100,7 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         self.distance = distance
         self._bleu = Bleu(setup, max_order=max_order, tokenize=tokenize)
         self.rules = self._bleu.rules
-        self._countings = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
+        self._aligner_rules = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
         self.width = 5 + self._bleu.width
         choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
         self.signature = self._sign(self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
@@ -126,12 +117,8 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         for index, reference in zip(segment.counted(self.rules), references, strict=True):
             if index < len(texts):
                 others = self._points(_REFERENCE, texts[index], segment.references[index])
-                size = max(
-                    [
-                        len(segment.attached.get(_SOURCE, "").split()),
-                        *(word + 1 for word, _ in points + others),
-                    ]
-                )
+                source_words = len(segment.attached.get(_SOURCE, "").split())
+                size = max([source_words, *(word + 1 for word, _ in points + others)])
                 here, there = _source_ranks(points, size), _source_ranks(others, size)
                 reordering = self._likeness(here, there) * brevity_penalty(len(hypothesis), len(reference))
                 blank = bool((hypothesis and not points) or (reference and not others))
@@ -144,7 +131,7 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         if alignment is None:
             raise _AlignmentError(f"needs word alignments from the source: set {self._missing or key}")
         try:
-            return _read_points(alignment, max(len(rules.tokens(text)) for rules in self._countings))
+            return _read_points(alignment, max(len(rules.tokens(text)) for rules in self._aligner_rules))
         except _AlignmentError as error:
             raise _AlignmentError(f"{key} {error}") from None
 
@@ -186,15 +173,12 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         except _AlignmentError as error:
             return SourceOrder(problem=str(error))
         last = max((token for _, token in points), default=-1)
-        rules = next(rules for rules in self._countings if len(rules.tokens(segment.hypothesis)) > last)
+        rules = next(rules for rules in self._aligner_rules if len(rules.tokens(segment.hypothesis)) > last)
         return SourceOrder(reference, here, there, rules.placed_tokens(segment.hypothesis), tuple(points))
 
     def notices(self) -> list[str]:
-        if not self._missing:
-            return []
-        return [
-            f"LRscore needs the source's word alignments in Pharaoh format (0-0 1-2): set {self._missing}."
-        ]
+        need = "LRscore needs the source's word alignments in Pharaoh format (0-0 1-2)"
+        return [f"{need}: set {self._missing}."] if self._missing else []
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         _, unusable, blank = map(int, totals[:3])

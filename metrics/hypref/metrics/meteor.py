@@ -1,27 +1,27 @@
 """METEOR as nltk has it: words matched by form, stem and meaning, less a penalty for scattered matches."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.synonyms import synonyms as synonyms_of
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote, shorten
 from hypref.text.rewrites import Rewrite, substituting
 from hypref.text.rules import Token
-from hypref.text.stems import parse_language, porter_stem, stemmer
+from hypref.text.stems import Language, porter_stem, stemmer
 from hypref.text.word_rules import stemmer_name
-from hypref.validation import OptionError, boolean, choice, not_negative, share
+from hypref.validation import NotNegative, OptionError, Share, choice
 
 _EXAMPLES_SHOWN = 2
 
-# These are about one word in seven of English text, and rare in other languages.
 _MARKS = substituting("<n>|</?t>", " ")  # between a summary's sentences
 _SENTENCE_MARKS = Rewrite(lambda text: _MARKS.apply(text) if "<" in text else text, _MARKS.changes)
+# These are about one word in seven of English text, and rare in other languages.
 _COMMON_ENGLISH = frozenset(["the", "of", "and", "with", "that", "you", "it", "this", "for", "are"])
 _LEAST_ENGLISH_SHARE = 0.03
 _WORDS_TO_JUDGE_BY = 200
@@ -69,27 +69,18 @@ class Meteor(Metric[MeteorScore, MeteorAlignment]):
 
     name = "meteor"
     label = "METEOR"
-    options = {
-        "language": parse_language,
-        "stem": boolean,
-        "synonyms": choice(["stems", "words", "none"]),
-        "alpha": share,
-        "beta": not_negative,
-        "gamma": share,
-        "tokenize": parse_tokenize,
-    }
     width = 7
 
     def __init__(
         self,
         setup: Setup,
-        language: str | None = None,
+        language: Language = None,
         stem: bool = True,
-        synonyms: str | None = None,
-        alpha: float = 0.9,
-        beta: float = 3.0,
-        gamma: float = 0.5,
-        tokenize: str = "auto",
+        synonyms: Annotated[str | None, choice(["stems", "words", "none"])] = None,
+        alpha: Share = 0.9,
+        beta: NotNegative = 3.0,
+        gamma: Share = 0.5,
+        tokenize: Tokenize = "auto",
     ) -> None:
         super().__init__(setup)
         english = language in (None, "english")
@@ -103,7 +94,7 @@ class Meteor(Metric[MeteorScore, MeteorAlignment]):
         if not stem and self._synonyms == "stems":
             self._synonyms = "words"
         stems = (language or "english") if stem else None
-        self._stem = _stem_function(stems)
+        self._stem = porter_stem if stems == "english" else stemmer(stems) if stems else str
         self._assumes_english = language is None and not setup.unspaced and (stem or self._synonyms != "none")
         self.signature = self._sign(
             replace(rules, lowercase=True),
@@ -163,10 +154,8 @@ class Meteor(Metric[MeteorScore, MeteorAlignment]):
         return mean * (1 - penalty), precision, recall, penalty
 
     def corpus_score(self, totals: Sequence[float]) -> MeteorScore:
-        lines, score, precision, recall, penalty = totals[:5]
-        if not lines:
-            return MeteorScore(None, self.signature, None, None, None)
-        return MeteorScore(score / lines, self.signature, precision / lines, recall / lines, penalty / lines)
+        score, *measures = (total / totals[0] if totals[0] else None for total in totals[1:5])
+        return MeteorScore(score, self.signature, *measures)
 
     def explain(self, segment: Segment) -> MeteorAlignment:
         _, best, (exact, stem, synonym) = self._best(*self._words(segment))
@@ -189,10 +178,6 @@ class Meteor(Metric[MeteorScore, MeteorAlignment]):
                 "meteor.language chooses another stemmer."
             )
         return notices
-
-
-def _stem_function(language: str | None) -> Callable[[str], str]:
-    return str if language is None else porter_stem if language == "english" else stemmer(language)
 
 
 def _positions(free: _Free) -> dict[str, list[int]]:
@@ -238,25 +223,17 @@ class MeteorWording(MeanWording[Meteor, MeteorScore, MeteorAlignment], of=Meteor
         ]
         penalty = score.penalty or 0
         cost = "under 1%" if 0 < penalty <= 0.005 else f"{penalty:.0%}"
-        return " · ".join(
-            [
-                *parts,
-                f"precision {len(detail.matches)}/{len(detail.hypothesis_tokens)}",
-                f"recall {len(detail.matches)}/{len(detail.reference_tokens)}",
-                f"{plural(detail.chunks, 'chunk')}, penalty {cost}",
-            ]
-        )
+        precision = f"precision {len(detail.matches)}/{len(detail.hypothesis_tokens)}"
+        recall = f"recall {len(detail.matches)}/{len(detail.reference_tokens)}"
+        return " · ".join([*parts, precision, recall, f"{plural(detail.chunks, 'chunk')}, penalty {cost}"])
 
     def describe_token(self, detail: MeteorAlignment, index: int) -> str:
         match = next((match for match in detail.matches if match.hypothesis == index), None)
         if match is None:
             return "no match"
         partner = quote(detail.reference_tokens[match.reference].text)
-        return {
-            "exact": "exact match",
-            "stem": f"same stem as {partner}",
-            "synonym": f"synonym of {partner}",
-        }[match.kind]
+        said = {"exact": "exact match", "stem": f"same stem as {partner}", "synonym": f"synonym of {partner}"}
+        return said[match.kind]
 
     def corpus_describe(self, score: MeteorScore) -> str:
         if score.score is None:

@@ -5,7 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from hypref.metrics.base import Detail, Metric, Score, Setup, Statistics
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
+from hypref.validation import text
 from hypref.version import __version__
 
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
 
+ModelName = Annotated[str | None, text]  # a metric's option
 
 _LANGUAGES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
 _ONE_LANGUAGE = {
@@ -54,6 +56,7 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
     The columns: whether the line is pending, has failed, is left out or counts, and then its `values`.
     """
 
+    needs_language = True
     may_lack_lines = True
     value_count: ClassVar[int] = 1
     left_out_because: ClassVar[str] = "it is undefined there"
@@ -70,12 +73,13 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
         """Numbers that add up over lines, from the answers to `queries`. None leaves the line out."""
 
-    @abstractmethod
     def score_of(self, sums: Sequence[float], lines: int) -> OwnScore:
-        """The score from the sums of `values` over so many lines. With no lines it is undefined."""
+        """The score from the sums of `values` over so many lines: by default the mean of the first."""
+        return cast(OwnScore, ModelScore(sums[0] / lines if lines else None, self.signature))
 
     @abstractmethod
-    def detail(self, segment: Segment, answers: Sequence[Answer]) -> Detail: ...
+    def detail(self, segment: Segment, answers: Sequence[Answer]) -> Detail:
+        """What `explain` gives once the model has answered."""
 
     def bare(self, segment: Segment) -> Segment:
         """The segment as a model is given it: without inline tags."""
@@ -86,7 +90,7 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
     def answers(self, segment: Segment) -> list[Answer] | None:
         """The decoded answers to a segment's queries; None while any is pending."""
         texts = [segment.answers.get(query) for query in self.queries(segment)]
-        return None if None in texts else [json.loads(text) for text in texts if text]
+        return None if None in texts else [json.loads(each) for each in texts if each]
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.zeros((len(segments), self.width))

@@ -5,24 +5,24 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.links import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording, signed_change
 from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
 from hypref.permutations.tree import Node
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token
-from hypref.text.stems import parse_language
-from hypref.validation import Parser, number, share
+from hypref.text.stems import Language
+from hypref.validation import Share, number
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,17 +73,12 @@ class _Best(NamedTuple):
 class OrderMetric(Metric[Any, WordOrder]):
     """Scores the order of the linked words, as a `LineOrderScore` or a `CorpusOrderScore`."""
 
-    options: ClassVar[Mapping[str, Parser[Any]]] = {
-        "alpha": share,
-        "stem": parse_language,
-        "tokenize": parse_tokenize,
-    }
     headline_fields = ("score", "combined")
     judges_order = True
     width = 4
 
     def __init__(
-        self, setup: Setup, alpha: float = 0.5, stem: str | None = None, tokenize: str = "auto"
+        self, setup: Setup, alpha: Share = 0.5, stem: Language = None, tokenize: Tokenize = "auto"
     ) -> None:
         super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
@@ -161,17 +156,23 @@ class OrderMetric(Metric[Any, WordOrder]):
         return len(score.permutation) > 1
 
 
+_Beta = Annotated[float, number(f"from {LEAST_BETA:f} to 1", lambda value: LEAST_BETA <= value <= 1)]
+
+
 class Pet(OrderMetric):
     name: ClassVar[Literal["pet", "pef"]] = "pet"
     label = "PET"
-    options = {
-        "beta": number(f"from {LEAST_BETA:f} to 1", lambda value: LEAST_BETA <= value <= 1),
-        **OrderMetric.options,
-    }
 
-    def __init__(self, setup: Setup, beta: float = DEFAULT_BETA, **options: Any) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        beta: _Beta = DEFAULT_BETA,
+        alpha: Share = 0.5,
+        stem: Language = None,
+        tokenize: Tokenize = "auto",
+    ) -> None:
         self._beta = beta
-        super().__init__(setup, **options)
+        super().__init__(setup, alpha, stem, tokenize)
 
     def _choices(self) -> list[str]:
         return [f"beta:{self._beta!r}"]
@@ -226,11 +227,8 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
 
     def corpus_brief(self, score: OrderScore) -> str:
         # The order score alone is near 1 for any system, gibberish included.
-        return (
-            f"{self.metric.label} –"
-            if score.combined is None
-            else f"{self.metric.label} {score.combined:.3f} combined"
-        )
+        figure = "–" if score.combined is None else f"{score.combined:.3f} combined"
+        return f"{self.metric.label} {figure}"
 
     def corpus_describe(self, score: CorpusOrderScore) -> str:
         if score.score is None:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Attachment, Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.logprobs import (
@@ -23,7 +23,6 @@ from hypref.text.logprobs import (
     spell_out,
 )
 from hypref.text.pieces import spans_of, whole_words
-from hypref.validation import text
 
 _LOGPROBS = Attachment("perplexity.logprobs", "logprobs", per_system=True)
 _TOKENS = Attachment("perplexity.tokens", "tokens")
@@ -78,10 +77,8 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
 
     name = "perplexity"
     label = "Perplexity"
-    options = {"model": text, "logprobs": parse_logprobs, "tokens": parse_tokens, "base": parse_base}
     higher_is_better = False
     needs_reference = False
-    needs_language = True
     reads_logprobs = True
     headline_fields = ("score", "token_weighted")
     value_count = 5
@@ -90,10 +87,10 @@ class Perplexity(ModelMetric[PerplexityScore, TokenLosses]):
     def __init__(
         self,
         setup: Setup,
-        model: str | None = None,
-        logprobs: Lines | None = None,
-        tokens: Lines | None = None,
-        base: str = "e",
+        model: ModelName = None,
+        logprobs: Annotated[Lines | None, parse_logprobs] = None,
+        tokens: Annotated[Lines | None, parse_tokens] = None,
+        base: Annotated[str, parse_base] = "e",
     ) -> None:
         self._base = base
         self._ignores_logprobs = model is not None and logprobs is not None

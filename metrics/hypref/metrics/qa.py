@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Attachment, Setup
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.questions import (
@@ -17,12 +18,12 @@ from hypref.text.questions import (
     question_from,
     same_answer,
 )
-from hypref.validation import OptionError, boolean, text
+from hypref.validation import OptionError, is_list
 
 QUESTIONS = "qa.questions"
 ENGLISH_MODEL = "deepset/roberta-base-squad2"
 MULTILINGUAL_MODEL = "deepset/xlm-roberta-base-squad2"
-_TAUGHT_TO_ABSTAIN = re.compile(r"squad[-_]?v?2", re.I)
+_TRAINED_TO_ABSTAIN = re.compile(r"squad[-_]?v?2", re.I)
 _DESCRIBED = 3  # questions
 
 
@@ -72,7 +73,7 @@ def _parse_questions(name: str, value: object) -> str | tuple[str, ...]:
     """Parses a file's name, or for each segment its questions."""
     if isinstance(value, str) and value:
         return value
-    if not isinstance(value, Iterable) or isinstance(value, str | Mapping | set | bytes):
+    if not is_list(value):
         raise OptionError(
             f"{name} must be a file's name or, in Python, a list with a list of questions for each segment"
         )
@@ -89,22 +90,20 @@ def _parse_questions(name: str, value: object) -> str | tuple[str, ...]:
 class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
     name = "qa"
     label = "QA"
-    options = {"questions": _parse_questions, "model": text, "abstain": boolean}
     needs_reference = False
-    needs_language = True
     value_count = 3
 
     def __init__(
         self,
         setup: Setup,
-        questions: str | tuple[str, ...] | None = None,
-        model: str | None = None,
+        questions: Annotated[str | tuple[str, ...] | None, _parse_questions] = None,
+        model: ModelName = None,
         abstain: bool | None = None,
     ) -> None:
         self.given = questions
         self._english = setup.language in ("en", "")
         self.model = model or (ENGLISH_MODEL if self._english else MULTILINGUAL_MODEL)
-        abstain = bool(_TAUGHT_TO_ABSTAIN.search(self.model)) if abstain is None else abstain
+        abstain = bool(_TRAINED_TO_ABSTAIN.search(self.model)) if abstain is None else abstain
         self._task = Task("reader.Reader", self.model, (("abstain", abstain),), batch=8)
         match = "en" if self._english else "plain"
         super().__init__(

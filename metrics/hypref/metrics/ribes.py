@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref.alignment.contexts import Placement, place_words
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.bleu import brevity_penalty
 from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
-from hypref.validation import boolean, not_negative
+from hypref.validation import NotNegative
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,21 +45,15 @@ class _Placed(NamedTuple):
 class Ribes(Metric[RibesScore, ContextAlignment]):
     name = "ribes"
     label = "RIBES"
-    options = {
-        "alpha": not_negative,
-        "beta": not_negative,
-        "case-sensitive": boolean,
-        "tokenize": parse_tokenize,
-    }
     width = 5
 
     def __init__(
         self,
         setup: Setup,
-        alpha: float = 0.25,
-        beta: float = 0.1,
+        alpha: NotNegative = 0.25,
+        beta: NotNegative = 0.1,
         case_sensitive: bool = False,
-        tokenize: str | None = None,
+        tokenize: Tokenize = None,
     ) -> None:
         super().__init__(setup)
         words = setup.words_for(tokenize)

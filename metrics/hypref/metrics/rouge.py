@@ -13,14 +13,13 @@ from rapidfuzz.distance import LCSseq
 
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.alignment.subsequences import Shared, lcs, union_lcs
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Batch, Segment, by_pair
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
-from hypref.text.stems import parse_language
+from hypref.text.stems import Language
 from hypref.text.word_rules import SENTENCE_BREAK, stemmer_name
-from hypref.validation import boolean
 
 _GAPS_SHOWN = 2
 _LETTERS = [chr(code) for code in range(1, 256)]
@@ -56,13 +55,12 @@ class RougeOverlap:
 
 
 class _Rouge(Metric[RougeScore, RougeOverlap]):
-    options = {"stem": boolean, "language": parse_language, "tokenize": parse_tokenize}
     width = 4
 
     _order: ClassVar[int] = 1  # the words in a unit
 
     def __init__(
-        self, setup: Setup, stem: bool | None = None, language: str | None = None, tokenize: str | None = None
+        self, setup: Setup, stem: bool | None = None, language: Language = None, tokenize: Tokenize = None
     ) -> None:
         super().__init__(setup)
         stems = language if stem is None else (language or "english") if stem else None
@@ -113,10 +111,8 @@ class _Rouge(Metric[RougeScore, RougeOverlap]):
         return np.column_stack([np.ones(len(sizes)), *columns, best - firsts])
 
     def corpus_score(self, totals: Sequence[float]) -> RougeScore:
-        lines, f, precision, recall = totals[:4]
-        if not lines:
-            return RougeScore(None, self.signature, None, None)
-        return RougeScore(f / lines, self.signature, precision / lines, recall / lines)
+        f, precision, recall = (total / totals[0] if totals[0] else None for total in totals[1:4])
+        return RougeScore(f, self.signature, precision, recall)
 
     def explain(self, segment: Segment) -> RougeOverlap:
         matches, total, reference_total, best = map(int, self._best([segment])[0, 4:])
@@ -212,12 +208,10 @@ def _encode(segment: Segment, rules: TokenRules) -> list[str]:
     The words that the hypothesis lacks cannot match, and all get the same one.
     """
     hypothesis, references = segment.tokens(rules)
-    few = len(hypothesis) <= len(_LETTERS)
-    letters = dict(
-        zip(hypothesis, _LETTERS, strict=False)
-        if few
-        else zip(dict.fromkeys(hypothesis), map(chr, count(1)), strict=False)
-    )
+    if len(hypothesis) <= len(_LETTERS):
+        letters = dict(zip(hypothesis, _LETTERS, strict=False))
+    else:
+        letters = dict(zip(dict.fromkeys(hypothesis), map(chr, count(1)), strict=False))
     ours = "".join(map(letters.__getitem__, hypothesis))
     texts: list[str] = []
     for reference in references:

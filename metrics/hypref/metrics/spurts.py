@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
@@ -29,12 +30,10 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
 
     name = "spurts"
     label = "SPURTS"
-    options = {"model": text}
     needs_reference = False
-    needs_language = True
     value_count = 2
 
-    def __init__(self, setup: Setup, model: str = _MODEL) -> None:
+    def __init__(self, setup: Setup, model: Annotated[str, text] = _MODEL) -> None:
         super().__init__(setup, f"model:{model}")
         self.model = model
         self._task = Task("spurts.Style", model)
@@ -45,9 +44,6 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float]:
         return (answers[0]["score"], answers[0]["cut"] > 0) if answers else (0, 0)
-
-    def score_of(self, sums: Sequence[float], lines: int) -> ModelScore:
-        return ModelScore(sums[0] / lines if lines else None, self.signature)
 
     def detail(self, segment: Segment, answers: Sequence[Answer]) -> StyleWords:
         if not answers:

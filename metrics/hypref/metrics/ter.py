@@ -8,7 +8,7 @@ import numpy as np
 
 from hypref.alignment.edits import Edit, edits_along
 from hypref.alignment.shifts import MOST_CANDIDATES, ShiftSearch, search_encoded, search_shifts
-from hypref.metrics.base import Metric, Score, Setup, Statistics, parse_tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
@@ -16,7 +16,6 @@ from hypref.text.rewrites import Rewrite
 from hypref.text.rules import Token, TokenRules
 from hypref.text.tokenizers import Tokenizer, tercom_rewrites
 from hypref.text.words import is_unspaced
-from hypref.validation import boolean
 
 _SHIFTS_NAMED = 2
 
@@ -57,13 +56,6 @@ class ShiftedAlignment:
 class Ter(Metric[TerScore, ShiftedAlignment]):
     name = "ter"
     label = "TER"
-    options = {
-        "case-sensitive": boolean,
-        "normalized": boolean,
-        "no-punct": boolean,
-        "asian-support": boolean,
-        "tokenize": parse_tokenize,
-    }
     higher_is_better = False
     width = 7
 
@@ -74,7 +66,7 @@ class Ter(Metric[TerScore, ShiftedAlignment]):
         normalized: bool = False,
         no_punct: bool = False,
         asian_support: bool = False,
-        tokenize: str | None = None,
+        tokenize: Tokenize = None,
     ) -> None:
         super().__init__(setup)
         if normalized and asian_support:
@@ -193,11 +185,10 @@ class TerWording(Wording[Ter, TerScore, ShiftedAlignment], of=Ter):
     def _counts(self, score: TerScore, about_shifts: str) -> str:
         length = f"{score.reference_length:.1f}".removesuffix(".0")
         whose = "reference of" if self.metric.setup.references == "1" else "references averaging"
-        unit = f"{self.metric.other_tokens} token" if self.suffix else "word"
         return (
             f"{plural(score.shifts, 'shift')}{about_shifts} · {score.substitutions} substituted · "
             f"{score.deletions} deleted · {score.insertions} inserted · "
-            f"{whose} {length} {unit}{'s' * (length != '1')}"
+            f"{whose} {length} {self.token_name}{'s' * (length != '1')}"
         )
 
 

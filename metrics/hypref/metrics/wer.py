@@ -1,24 +1,18 @@
 """Word error rate: the fewest substitutions, deletions and insertions, over the reference's length."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
-from hypref.metrics.base import (
-    Metric,
-    Score,
-    Setup,
-    Statistics,
-    parse_tokenize,
-)
-from hypref.metrics.wording import Wording, signed_change
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
+from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
-from hypref.validation import Parser, boolean, choice
+from hypref.validation import choice
 
 if TYPE_CHECKING:  # loaded only for another distance than the default
     from hypref.alignment.weighted import Costs
@@ -65,14 +59,16 @@ def _parse_distance(name: str, value: object) -> "Costs | None":
     return costs_from(value) if callable(value) else known[choice(known)(name, value)]
 
 
+_Distance = Annotated["Costs | None", _parse_distance]
+
+
 class Wer(Metric[WerScore, Alignment]):
     name = "wer"
     label = "WER"
-    options: ClassVar[Mapping[str, Parser[Any]]] = {"distance": _parse_distance, "tokenize": parse_tokenize}
     higher_is_better = False
     width = 6
 
-    def __init__(self, setup: Setup, distance: "Costs | None" = None, tokenize: str | None = None) -> None:
+    def __init__(self, setup: Setup, distance: _Distance = None, tokenize: Tokenize = None) -> None:
         super().__init__(setup)
         self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
@@ -154,19 +150,19 @@ class NormalizedWer(Wer):
 
     name = "wer-norm"
     label = "WER norm."
-    options = {**Wer.options, "turkish-case": boolean, "decimal-comma": boolean}
     needs_language = True
 
     def __init__(
         self,
         setup: Setup,
+        distance: _Distance = None,
+        tokenize: Tokenize = None,
         turkish_case: bool | None = None,
         decimal_comma: bool | None = None,
-        **options: Any,
     ) -> None:
         self._turkish = setup.turkish_case if turkish_case is None else turkish_case
         self._decimal_comma = setup.decimal_comma if decimal_comma is None else decimal_comma
-        super().__init__(setup, **options)
+        super().__init__(setup, distance, tokenize)
 
     def _adapt(self, rules: TokenRules) -> TokenRules:
         from hypref.text.transcript import TranscriptRules
@@ -195,6 +191,7 @@ class RawWer(Wer):
 
 class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
     scale, digits, unit = 100, 1, "%"
+    line_digits = (0, 1)
 
     def brief(self, score: WerScore) -> str:
         if score.score is None:
@@ -206,12 +203,10 @@ class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
         edit = next(edit for edit in detail.edits if index in edit.hypothesis)
         if edit.kind == "substitution":
             wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(index)]]
-            cost = (
-                self.metric.weights.of(wanted.text, detail.hypothesis_tokens[index].text)
-                if self.metric.weights
-                else None
-            )
-            return f"substituted for {quote(wanted.text)}" + ("" if cost is None else f", costs {cost:.2f}")
+            said = f"substituted for {quote(wanted.text)}"
+            if weights := self.metric.weights:
+                said += f", costs {weights.of(wanted.text, detail.hypothesis_tokens[index].text):.2f}"
+            return said
         return "inserted" if edit.kind == "insertion" else "matches"
 
     def corpus_brief(self, score: WerScore) -> str:
@@ -223,11 +218,5 @@ class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
             costing = f" (costing {score.cost - score.deletions - score.insertions:.2f})"
         return (
             f"{score.substitutions} substituted{costing} · {score.deletions} deleted · "
-            f"{score.insertions} inserted · reference of {plural(score.reference_length, self._token_name())}"
+            f"{score.insertions} inserted · reference of {plural(score.reference_length, self.token_name)}"
         )
-
-    def _token_name(self) -> str:
-        return f"{self.metric.other_tokens} token" if self.suffix else "word"
-
-    def line_change(self, before: WerScore, now: WerScore) -> str:
-        return signed_change(before.score, now.score, self.scale, [0, 1])

@@ -25,6 +25,7 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
     scale: ClassVar[float] = 1
     digits: ClassVar[int] = 3
     unit: ClassVar[str] = ""
+    line_digits: ClassVar[Sequence[int]] = ()  # to try in turn for a line's change, if not `digits`
 
     def __init_subclass__(cls, of: "type[Metric[Any, Any]] | None" = None) -> None:
         super().__init_subclass__()
@@ -34,6 +35,11 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
     def __init__(self, metric: OwnMetric) -> None:
         self.metric = metric
         self.suffix = f" ({metric.other_tokens})" if metric.other_tokens else ""  # after a figure
+
+    @property
+    def token_name(self) -> str:
+        """What the metric counts: `word`, or `zh token`."""
+        return f"{self.metric.other_tokens} token" if self.suffix else "word"
 
     def brief(self, score: OwnScore) -> str:
         """A line's score as its label and figure: `BLEU 41.1`."""
@@ -85,7 +91,7 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
 
     def line_change(self, before: OwnScore, now: OwnScore) -> str:
         """The signed difference of two line scores on the scale of `brief`; empty if too small to show."""
-        return signed_change(before.score, now.score, self.scale, [self.digits])
+        return signed_change(before.score, now.score, self.scale, self.line_digits or [self.digits])
 
     def _labelled(self, score: OwnScore, figure: str) -> str:
         figure = PENDING_MARK if getattr(score, "pending", False) else figure
@@ -95,14 +101,13 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
 class MeanWording(Wording[OwnMetric, OwnScore, Detail]):
     """The words for a metric whose corpus score is the mean of its lines, each of which gets two digits."""
 
+    line_digits = (2,)
+
     def brief(self, score: OwnScore) -> str:
         return self._labelled(score, "–" if score.score is None else f"{score.score:.2f}{self.suffix}")
 
     def corpus_describe(self, score: OwnScore) -> str:
         return "the mean of the lines"
-
-    def line_change(self, before: OwnScore, now: OwnScore) -> str:
-        return signed_change(before.score, now.score, self.scale, [2])
 
 
 def signed_change(before: float | None, now: float | None, scale: float, digits: Sequence[int]) -> str:

@@ -4,12 +4,12 @@ import codecs
 import html
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
 from hypref.text.excerpts import quote
-from hypref.validation import OptionError, Parser
+from hypref.validation import OptionError, Parser, is_list
 
 Lines = str | tuple[str, ...]  # a file's name, or a text for each segment
 
@@ -58,8 +58,7 @@ def _lines_of(kind: type, noun: str) -> Parser[Lines]:
 
 def _listed(value: Any) -> list[Any] | None:
     value = value.tolist() if hasattr(value, "tolist") else value
-    in_order = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set)
-    return list(value) if in_order else None
+    return list(value) if is_list(value) else None
 
 
 def _line_of(item: object, kind: type) -> str | None:

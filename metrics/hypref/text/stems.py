@@ -6,6 +6,7 @@ Published METEOR and ROUGE figures rest on that variant, and no Snowball algorit
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from threading import Lock
+from typing import Annotated
 
 from hypref.validation import unknown
 
@@ -19,6 +20,9 @@ def parse_language(name: str, value: object) -> str:
         if written == language or written in codes:
             return language
     raise unknown("language", value, language_codes(), f" for {name}")
+
+
+Language = Annotated[str | None, parse_language]  # a metric's option
 
 
 @cache

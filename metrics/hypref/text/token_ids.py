@@ -47,18 +47,6 @@ def _kind_of(character: str) -> int:
 _KINDS = CharacterTable(_kind_of, np.uint8)
 
 
-def _cut_at_spaces(points: Points) -> tuple[Places, Places]:
-    return runs(_KINDS.of(points) != _SPACE)
-
-
-def _cut_rouge(points: Points) -> tuple[Places, Places]:
-    return runs(_KINDS.of(points) >= _LETTER)
-
-
-def _cut_13a(points: Points) -> tuple[Places, Places] | None:
-    return _cut_kinds(_KINDS.of(points))
-
-
 def _mixed_kind_of(character: str) -> int:
     kind = _kind_of(character)
     return _SYMBOL if kind != _SPACE and unicode_pattern(MIXED_CHARACTER).match(character) else kind
@@ -87,8 +75,12 @@ def _cut_kinds(kinds: NDArray[np.uint8]) -> tuple[Places, Places] | None:
     return np.flatnonzero(apart & written[1:]) + 1, np.flatnonzero(apart & written[:-1]) + 1
 
 
-_CUTS: dict[str, Cut] = {"none": _cut_at_spaces, "rouge": _cut_rouge, "13a": _cut_13a, "mixed": _cut_mixed}
-
+_CUTS: dict[str, Cut] = {
+    "none": lambda points: runs(_KINDS.of(points) != _SPACE),
+    "rouge": lambda points: runs(_KINDS.of(points) >= _LETTER),
+    "13a": lambda points: _cut_kinds(_KINDS.of(points)),
+    "mixed": _cut_mixed,
+}
 
 MOST_CHARACTERS = 500_000  # in the texts that are encoded together, since each token takes a code point
 

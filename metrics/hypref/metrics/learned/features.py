@@ -35,10 +35,8 @@ def lower_case_starts(hypothesis: Pieces, reference: Pieces) -> int:
     """How many more sentences start in lower case than in the reference, unless that has no capitals."""
     if reference.written.islower():
         return 0
-    here, there = (
-        len(unicode_pattern(_LOWER_CASE_START).findall(t.written)) for t in (hypothesis, reference)
-    )
-    return max(0, here - there)
+    starts = unicode_pattern(_LOWER_CASE_START).findall
+    return max(0, len(starts(hypothesis.written)) - len(starts(reference.written)))
 
 
 def foreign_words(hypothesis: Pieces, reference: Pieces) -> list[str]:
