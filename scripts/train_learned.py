@@ -27,11 +27,7 @@ from hypref.significance.measures import Floats
 from hypref_server.analysis.correlation.agreement import measure_agreement
 from hypref_server.analysis.correlation.judgements import Judgements
 from hypref_server.analysis.correlation.reading import read_table
-from hypref_server.analysis.correlation.scoring import (
-    by_segment,
-    score_outputs,
-    scorer_for_outputs,
-)
+from hypref_server.analysis.correlation.scoring import by_segment, score_outputs, scorer_for_outputs
 from hypref_server.analysis.correlation.sources import Partners, text_columns
 from hypref_server.analysis.correlation.table import Wanted
 from hypref_server.analysis.correlation.with_texts import read_with_texts
@@ -49,7 +45,7 @@ SETS = tuple(name for fold in FOLDS for name in fold)
 NAMES = (*REWARDS, *PENALTIES)
 ALL = 99  # peers
 TRAINED_WITH = (0, ALL)
-L2_PENALTY = 1.0  # L2, on standardised features
+L2_PENALTY = 1.0  # on standardised features
 NEWTON_STEPS = 8
 RESAMPLING = Resampling(seed=12345, resamples=1000)
 ROWS = {  # how many peers, and which features are withheld

@@ -194,9 +194,8 @@ class Scorer:
             shares = sizes[alike].cumsum() * parts // (sizes[alike].sum() + 1)
             for places in np.split(alike, np.flatnonzero(np.diff(shares)) + 1):
                 if len(places) >= KERNEL_SEGMENTS:
-                    yield from self._with_all_references(
-                        places, Batch([segments[i] for i in places.tolist()])
-                    )
+                    batch = Batch([segments[index] for index in places.tolist()])
+                    yield from self._with_all_references(places, batch)
 
     def _with_all_references(
         self, places: NDArray[np.intp], batch: Batch

@@ -11,6 +11,7 @@ import pytest
 from hypref_server.analysis.streaming import jobs, plain_file, plain_pair
 from hypref_server.checks.likeness import measure_likeness, pair_likeness
 from hypref_server.cli import scoring
+from hypref_server.codes import CODES, Code
 from hypref_server.errors import InputError
 from tests.support.corpora import write_files
 from tests.support.odd_text import odd_columns
@@ -68,6 +69,11 @@ def test_each_output(streams, output, lines):
 )
 def test_options(streams, flags):
     assert streams(TWO, *BOTH, *flags, "--format", "json", "--lines")
+
+
+def test_a_file_check_without_a_streaming_form_needs_the_engine(streams, monkeypatch):
+    monkeypatch.setitem(CODES, "twin", Code("Twin", file_check="shifted.ShiftedLines", casts_doubt=True))
+    assert not streams({"hyp.txt": SLIPPED}, "-r", "ref.txt")
 
 
 STREAMED = {

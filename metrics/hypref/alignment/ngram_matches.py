@@ -99,9 +99,8 @@ def _order_by_order(codes: Counts, lengths: Counts, orders: int, sides: int) -> 
         keys = ngrams * (int(codes.max()) + 1) + codes[places + order]
         distinct, ngrams = np.unique(keys, return_inverse=True)
         segment, side = np.divmod(owners[places], sides)
-        counts = np.bincount(side * len(distinct) + ngrams, minlength=sides * len(distinct)).reshape(
-            sides, -1
-        )
+        cells = side * len(distinct) + ngrams
+        counts = np.bincount(cells, minlength=sides * len(distinct)).reshape(sides, -1)
         matched = np.minimum(counts[0], counts[1:].max(axis=0))
         segments = np.empty(len(distinct), dtype=np.int64)
         segments[ngrams] = segment

@@ -22,7 +22,7 @@ class _PassageWindow(NamedTuple):
     offsets: list[tuple[int, int]]  # of those
 
 
-class _Span(NamedTuple):
+class _AnswerSpan(NamedTuple):
     logit: float  # unlike a probability, it can be compared between windows
     probability: float
     start: int
@@ -55,7 +55,7 @@ class Reader:
             [len(window.inputs["input_ids"]) for window in windows],
             lambda indexes: self._read([windows[index] for index in indexes]),
         )
-        offered: dict[int, list[_Span]] = defaultdict(list)
+        offered: dict[int, list[_AnswerSpan]] = defaultdict(list)
         for window, span in zip(windows, spans, strict=True):
             if span:
                 offered[window.query].append(span)
@@ -76,17 +76,16 @@ class Reader:
         for start in range(first, max(first + 1, stop - overlap), room - overlap):
             end = min(start + room, stop)
             inputs = {key: [*ids[:first], *ids[start:end], *ids[stop:]] for key, ids in whole.items()}
-            windows.append(
-                _PassageWindow(query, inputs, slice(first, first + end - start), offsets[start:end])
-            )
+            text = slice(first, first + end - start)
+            windows.append(_PassageWindow(query, inputs, text, offsets[start:end]))
         return windows
 
-    def _read(self, windows: Sequence[_PassageWindow]) -> list[_Span | None]:
+    def _read(self, windows: Sequence[_PassageWindow]) -> list[_AnswerSpan | None]:
         inputs = self._tokenizer.pad([window.inputs for window in windows], return_tensors="pt")
         output = self._model(**inputs.to(self._model.device))
         return list(map(self._best_span, windows, output.start_logits.cpu(), output.end_logits.cpu()))
 
-    def _best_span(self, window: _PassageWindow, start_logits: Any, end_logits: Any) -> _Span | None:
+    def _best_span(self, window: _PassageWindow, start_logits: Any, end_logits: Any) -> _AnswerSpan | None:
         starts, ends = start_logits[window.text], end_logits[window.text]
         allowed = torch.ones(len(starts), len(ends), dtype=torch.bool).triu().tril(_LONGEST_ANSWER - 1)
         logits = (starts[:, None] + ends[None, :]).masked_fill(~allowed, -torch.inf)
@@ -95,6 +94,5 @@ class Reader:
         if self._abstain and start_logits[0] + end_logits[0] > logits[first, last]:
             return None
         probability = float(starts.softmax(0)[first] * ends.softmax(0)[last])
-        return _Span(
-            float(logits[first, last]), probability, window.offsets[first][0], window.offsets[last][1]
-        )
+        start, end = window.offsets[first][0], window.offsets[last][1]
+        return _AnswerSpan(float(logits[first, last]), probability, start, end)

@@ -22,12 +22,7 @@ from hypref.metrics.model_metric import (
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words
-from hypref.validation import (
-    OptionError,
-    list_of,
-    number,
-    whole_number,
-)
+from hypref.validation import OptionError, list_of, number, whole_number
 
 _Baseline = tuple[float, float, float]
 

@@ -13,13 +13,7 @@ from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment, by_segment
 from hypref.text.rules import Token, token_at
-from hypref.validation import (
-    OptionError,
-    choice,
-    list_of,
-    not_negative,
-    whole_number,
-)
+from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
 
 _Ngram = tuple[str, ...]
 

@@ -19,7 +19,7 @@ from hypref.version import __version__
 
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
 
-ModelName = Annotated[str | None, text]  # a metric's option
+ModelName = Annotated[str | None, text]  # a metric's option; by default the language decides
 
 _LANGUAGES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
 _ONE_LANGUAGE = {

@@ -36,7 +36,7 @@ class ContextAlignment:
     placements: tuple[Placement, ...]
 
 
-class _Placed(NamedTuple):
+class _Judged(NamedTuple):
     figures: tuple[float, float, float, float]
     reference: int
     placements: list[Placement]
@@ -63,7 +63,7 @@ class Ribes(Metric[RibesScore, ContextAlignment]):
         self.signature = self._sign(self.rules, f"alpha:{alpha!r}", f"beta:{beta!r}")
         self._note_tokens(words.tokenize, tokenize)
 
-    def _best(self, segment: Segment, rules: TokenRules) -> _Placed:
+    def _best(self, segment: Segment, rules: TokenRules) -> _Judged:
         hypothesis, references = segment.tokens(rules)
         judged = [
             self._judge(hypothesis, reference, index)
@@ -71,7 +71,7 @@ class Ribes(Metric[RibesScore, ContextAlignment]):
         ]
         return max(judged, key=lambda candidate: candidate.figures[0])
 
-    def _judge(self, hypothesis: list[str], reference: list[str], index: int) -> _Placed:
+    def _judge(self, hypothesis: list[str], reference: list[str], index: int) -> _Judged:
         placements = place_words(hypothesis, reference)
         placed = len(placements)
         if placed > 1:
@@ -81,7 +81,7 @@ class Ribes(Metric[RibesScore, ContextAlignment]):
         precision = placed / max(1, len(hypothesis))
         penalty = brevity_penalty(len(hypothesis), len(reference))
         score = kendall * precision**self.alpha * penalty**self.beta
-        return _Placed((score, kendall, precision, penalty), index, placements)
+        return _Judged((score, kendall, precision, penalty), index, placements)
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.zeros((len(segments), self.width))

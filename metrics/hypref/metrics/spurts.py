@@ -61,9 +61,8 @@ class Spurts(ModelMetric[ModelScore, StyleWords]):
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         cut = round(self.value_sums(totals)[1])
-        return [f"SPURTS reads only the start of {plural(cut, 'segment')}, too long for its model."] * bool(
-            cut
-        )
+        notice = f"SPURTS reads only the start of {plural(cut, 'segment')}, too long for its model."
+        return [notice] if cut else []
 
     def _words(self, line: str, flat: Sequence[int]) -> tuple[Token, ...]:
         spans = spans_of(flat, line, self.rules.markup, stripped=False)

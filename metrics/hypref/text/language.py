@@ -156,6 +156,5 @@ def han_language_of_line(text: str) -> str | None:
 def english_words(words: Iterable[str], unlike: str = "") -> set[str]:
     """Those of these lower-case words that are common in English, and not in the language `unlike` too."""
     common = _word_lists("common_words")
-    return {word for word in common["English"].intersection(words) if len(word) > 1} - common.get(
-        unlike, set()
-    )
+    english = {word for word in common["English"].intersection(words) if len(word) > 1}
+    return english.difference(common.get(unlike, ()))

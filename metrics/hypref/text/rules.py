@@ -109,6 +109,13 @@ def token_at(tokens: tuple[Token, ...], offset: int) -> int | None:
     return touching[-1] if touching else None
 
 
+def span_of(tokens: Sequence[Token], run: range) -> Span:
+    """The offsets of a run of tokens. An empty run stands at the end of the word before it."""
+    if run:
+        return tokens[run[0]].start, tokens[run[-1]].end
+    return (tokens[run.start - 1].end,) * 2 if run.start else (0, 0)
+
+
 def all_composed(texts: Iterable[str]) -> bool:
     """Whether all these texts are in NFC, with ü as one code point and not as u and a mark."""
     return all(map(partial(unicodedata.is_normalized, "NFC"), texts))

@@ -1,9 +1,9 @@
 """`substitution`, `insertion` and `deletion`: each run of edits, which in a transcript are all errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
-from hypref.text.rules import Token
+from hypref.text.rules import span_of
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 
 CONFUSED_WITH = " → "  # in a substitution's subject, between the reference's words and the hypothesis's
@@ -19,8 +19,8 @@ def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
     for edit in alignment.edits:
         if edit.kind == "match":
             continue
-        start, end = _span(alignment.hypothesis_tokens, edit.hypothesis)
-        there = _span(alignment.reference_tokens, edit.reference)
+        start, end = span_of(alignment.hypothesis_tokens, edit.hypothesis)
+        there = span_of(alignment.reference_tokens, edit.reference)
         written, wanted = segment.hypothesis[start:end], " ".join(reference[slice(*there)].split())
         message, subject = {
             "substitution": (f"{quote(written)} for {quote(wanted)}.", wanted + CONFUSED_WITH + written),
@@ -29,10 +29,3 @@ def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
         }[edit.kind]
         related = Related(alignment.reference, *there, "the reference") if wanted else None
         yield Finding(edit.kind, "warning", message, start, end, related, subject=subject)
-
-
-def _span(tokens: Sequence[Token], run: range) -> tuple[int, int]:
-    """The offsets of a run of tokens. An empty run stands at the end of the word before it."""
-    if run:
-        return tokens[run[0]].start, tokens[run[-1]].end
-    return (tokens[run.start - 1].end,) * 2 if run.start else (0, 0)

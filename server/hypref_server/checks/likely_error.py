@@ -1,7 +1,7 @@
 """`likely-error`: the spans that a judge is most likely to mark.
 
 A segment cannot know how many of its words the file's budget allows. So the segment check gives one finding
-that only bears the candidates, and the file check shows marks in its place.
+that only holds the candidates, and the file check shows marks in its place.
 """
 
 from collections.abc import Collection, Iterator, Sequence

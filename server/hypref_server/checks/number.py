@@ -67,42 +67,39 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     own, theirs = _Numbers(scored.hypothesis), list(map(_Numbers, partners))
     added = [numeral for numeral in own.numerals if not any(other.has(numeral) for other in theirs)]
     # The first partner that writes its numbers in digits speaks for all.
-    partner, model = next(
-        ((p, numbers) for p, numbers in zip(partners, theirs, strict=True) if numbers.numerals),
-        (partners[0], theirs[0]),
-    )
-    lost = [numeral for numeral in model.numerals if not own.has(numeral)]
+    first = next((index for index, numbers in enumerate(theirs) if numbers.numerals), 0)
+    partner, expected = partners[first], theirs[first]
+    lost = [numeral for numeral in expected.numerals if not own.has(numeral)]
     if not added and not lost:
         return
-    originals = lost or [numeral for numeral in model.numerals if _is_rarer(numeral, own, model)]
-    findings = [_changed(new, own, old, model, partner) for new, old in zip(added, originals, strict=False)]
+    originals = lost or [numeral for numeral in expected.numerals if _is_rarer(numeral, own, expected)]
+    findings = [
+        _changed(new, own, old, expected, partner) for new, old in zip(added, originals, strict=False)
+    ]
     for numeral in added[len(originals) :]:
         if _counts_alone(numeral, own, theirs):
             written = own.written(numeral)
             message = f"{quote(written)} is {scored.not_in_partners}."
             findings.append(Finding("number", "information", message, *numeral[:2], subject=written))
     for numeral in lost[len(added) :]:
-        if all(other.has(numeral) for other in theirs) and _counts_alone(numeral, model, [own]):
-            written = model.written(numeral)
+        if all(other.has(numeral) for other in theirs) and _counts_alone(numeral, expected, [own]):
+            written = expected.written(numeral)
             message = f"{quote(written)} from {partner.name} is missing."
             related = partner.related(numeral.start, numeral.end, f"{quote(written)} in the reference")
-            findings.append(
-                Finding(
-                    "number", "information", message, *scored.hypothesis.last_word, related, subject=written
-                )
-            )
+            place = scored.hypothesis.last_word
+            findings.append(Finding("number", "information", message, *place, related, subject=written))
     yield from {finding.subject: finding for finding in findings}.values()
 
 
-def _changed(new: Numeral, own: _Numbers, old: Numeral, model: _Numbers, partner: Partner) -> Finding:
-    written, original = own.written(new), quote(model.written(old))
+def _changed(new: Numeral, own: _Numbers, old: Numeral, expected: _Numbers, partner: Partner) -> Finding:
+    written, original = own.written(new), quote(expected.written(old))
     message = f"{quote(written)} here, but {partner.name} has {original}."
     related = partner.related(old.start, old.end, f"{original} in the reference")
     return Finding("number", "information", message, new.start, new.end, related, subject=written)
 
 
-def _is_rarer(numeral: Numeral, own: _Numbers, model: _Numbers) -> bool:
-    return all(0 < own.values[value] < model.values[value] for value in numeral.values)
+def _is_rarer(numeral: Numeral, own: _Numbers, expected: _Numbers) -> bool:
+    return all(0 < own.values[value] < expected.values[value] for value in numeral.values)
 
 
 def _counts_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> bool:

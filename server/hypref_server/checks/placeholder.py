@@ -40,22 +40,15 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
         else:
             message = f"{written} from {partner.name} is missing."
         related = partner.related(original.start, original.end, f"{written} in the reference")
-        yield Finding(
-            "placeholder",
-            "warning",
-            message,
-            *(damaged or scored.hypothesis.last_word),
-            related,
-            subject=name,
-        )
+        place = damaged or scored.hypothesis.last_word
+        yield Finding("placeholder", "warning", message, *place, related, subject=name)
     for name, start, end in {extra.name: extra for extra in surplus}.values():
         known = any(name in count for count in counts)
         if not known and _may_be_translated(name, partners[0]):
             continue
         problem = f"comes more often than in {partners[0].name}" if known else f"is {scored.not_in_partners}"
-        yield Finding(
-            "placeholder", "warning", f"{quote(text[start:end])} {problem}.", start, end, subject=name
-        )
+        message = f"{quote(text[start:end])} {problem}."
+        yield Finding("placeholder", "warning", message, start, end, subject=name)
 
 
 def _may_be_translated(name: str, partner: Partner) -> bool:

@@ -39,10 +39,11 @@ def _on_whole_words(*checks: Check) -> Check:
 
 
 class _Joined:
+    """A text with its subword pieces joined, and the way back to the pieces' offsets."""
+
     def __init__(self, pieces: str) -> None:
-        self.text, self._starts, self._ends = trace(
-            pieces, NORMALIZERS["subwords"] if _in_pieces(pieces) else ()
-        )
+        rewrites = NORMALIZERS["subwords"] if _in_pieces(pieces) else ()
+        self.text, self._starts, self._ends = trace(pieces, rewrites)
 
     def original(self, start: int, end: int) -> tuple[int, int]:
         return (self._starts[start], self._ends[end - 1]) if start < end else (0, 0)

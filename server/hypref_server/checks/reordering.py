@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hypref.alignment.order import Move
 from hypref.metrics.order import WordOrder
 from hypref.text.excerpts import quote
+from hypref.text.rules import span_of
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 
 _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
@@ -21,26 +22,17 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     move = next(filter(_is_worth_a_mark, order.moves), None)
     if move is None:
         return
-    start, end = (
-        order.hypothesis_tokens[move.hypothesis[0]].start,
-        order.hypothesis_tokens[move.hypothesis[-1]].end,
-    )
-    there = order.reference_tokens[move.reference[0]].start, order.reference_tokens[move.reference[-1]].end
+    here = span_of(order.hypothesis_tokens, move.hypothesis)
+    there = span_of(order.reference_tokens, move.reference)
     reference = scored.segment.references[order.reference]
     labels = scored.context.reference_labels
     whose = "The reference" if len(labels) == 1 else labels[order.reference]
-    message = f"{whose} has {quote(reference[there[0] : there[1]])} {_where(move, order, reference)}."
-    related = Related(order.reference, *there, f"{quote(reference[there[0] : there[1]])} in the reference")
+    block = quote(reference[slice(*there)])
+    message = f"{whose} has {block} {_where(move, order, reference)}."
+    related = Related(order.reference, *there, f"{block} in the reference")
     distance = abs(move.block.start - (move.block.low - 1))
-    yield Finding(
-        "reordering",
-        "information",
-        message,
-        start,
-        end,
-        related,
-        int(move.words * 2) * 1000 + min(distance, 999),
-    )
+    rank = int(move.words * 2) * 1000 + min(distance, 999)
+    yield Finding("reordering", "information", message, *here, related, rank)
 
 
 def _is_worth_a_mark(move: Move) -> bool:

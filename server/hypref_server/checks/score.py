@@ -37,7 +37,5 @@ def _passed_thresholds(scored: ScoredSegment, metrics: Sequence[AnyMetric]) -> I
             if limit is None or score.score is None or not metric.is_meaningful(score):
                 continue
             if score.score < limit if metric.higher_is_better else score.score > limit:
-                yield (
-                    severity,
-                    f" ({metric.label} {'under' if metric.higher_is_better else 'over'} {limit:g})",
-                )
+                side = "under" if metric.higher_is_better else "over"
+                yield severity, f" ({metric.label} {side} {limit:g})"

@@ -157,18 +157,12 @@ def _as_one_cause(slips: list[Slip], strays: list[Match]) -> list[Slip]:
     moved = list(strays)
     for before, after in pairwise(slips):
         if after.first + after.offset < before.first + before.offset:
-            moved += [
-                Match(line, line + each.offset)
-                for each in (before, after)
-                for line in (each.first, each.last)
-            ]
+            moved += [Match(line, line + s.offset) for s in (before, after) for line in (s.first, s.last)]
     if not moved:
         return slips
     first, last = min(moved).line, max(moved).line
-    examples = (
-        min(moved),
-        next((each for each in sorted(moved) if each.offset != min(moved).offset), max(moved)),
-    )
+    earliest = min(moved)
+    examples = earliest, next((each for each in sorted(moved) if each.offset != earliest.offset), max(moved))
     apart = [slip for slip in slips if slip.last < first - _EDGE or slip.first > last + _EDGE]
     within = set(slips).difference(apart)
     first, last = min([first, *(slip.first for slip in within)]), max([last, *(slip.last for slip in within)])

@@ -11,6 +11,8 @@ from hypref_server.project.settings.terms import Term, TermList
 
 
 class _Indexes:
+    """The phrases of a term list, indexed on first use."""
+
     def __init__(self, terms: TermList) -> None:
         self._terms = terms.terms
 
@@ -51,11 +53,7 @@ def check_term(scored: ScoredSegment) -> Iterator[Finding]:
                     "term", "warning", message, start, end, subject=term.source or term.forbidden[0]
                 )
     for term in due:
-        if (
-            term.targets
-            and term not in reported
-            and not any(mentions(text.text, each) for each in term.targets)
-        ):
+        if term.targets and term not in reported and not _uses(text, term):
             message = f"The term list has {_choices(term)} for {quote(term.source)}.{_note(term)}"
             yield Finding("term", "warning", message, *scored.hypothesis.last_word, subject=term.source)
 
@@ -68,13 +66,13 @@ def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
     due = []
     for found in indexes.targets.find(first):
         # A word may translate several terms, and nothing tells which is meant.
-        met = [t for t in found.meanings if any(mentions(scored.hypothesis.text, each) for each in t.targets)]
+        met = [t for t in found.meanings if _uses(scored.hypothesis, t)]
         due += met or found.meanings[:1]
-    return [
-        term
-        for term in dict.fromkeys(due)
-        if term.source and all(any(mentions(other.text, each) for each in term.targets) for other in others)
-    ]
+    return [term for term in dict.fromkeys(due) if term.source and all(_uses(text, term) for text in others)]
+
+
+def _uses(text: TokenizedText, term: Term) -> bool:
+    return any(mentions(text.text, target) for target in term.targets)
 
 
 def _choices(term: Term) -> str:

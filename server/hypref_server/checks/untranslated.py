@@ -17,7 +17,7 @@ _DIGIT = re.compile(r"\d")
 _Problem = tuple[str, range]  # what is wrong with which words
 
 
-class _Draft:
+class _ComparedProse:
     """The prose of a hypothesis beside that of its references."""
 
     def __init__(self, scored: ScoredSegment) -> None:
@@ -55,7 +55,7 @@ class _Draft:
 
 
 def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
-    line = _Draft(scored)
+    line = _ComparedProse(scored)
     if line.known.issuperset(line.words):
         return
     source = scored.source_or_key.prose.words if scored.source_or_key else ()
@@ -73,7 +73,7 @@ def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
     yield Finding("untranslated", "warning", f"{quote(text[start:end])} {what}.", start, end)
 
 
-def _copied(line: _Draft, source: Sequence[str]) -> _Problem | None:
+def _copied(line: _ComparedProse, source: Sequence[str]) -> _Problem | None:
     if line.words == source:
         # Without a reference to show that they have a translation, capitalised words may be names.
         telling = line.mostly_new(0.3) if line.known else line.plain_weight(line.whole) >= 1.5
@@ -98,13 +98,13 @@ def _triples(line: Sequence[str]) -> set[tuple[str, ...]]:
     return set(zip(line, line[1:], line[2:], strict=False))
 
 
-def _same_language(line: _Draft, source: Sequence[str]) -> bool:
+def _same_language(line: _ComparedProse, source: Sequence[str]) -> bool:
     """Whether the references keep most of the source, as when the task is to correct or simplify."""
     own = _triples(source)
     return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
 
 
-def _other_script(line: _Draft) -> _Problem | None:
+def _other_script(line: _ComparedProse) -> _Problem | None:
     if not any(map(_BEYOND_LATIN.search, (line.text, *line.references))):
         return None
     own = _scripts(line.words)
@@ -136,7 +136,7 @@ def _script_name(script: str) -> str:
     return "Chinese or Japanese" if script == "Cjk" else script
 
 
-def _other_han_language(line: _Draft) -> _Problem | None:
+def _other_han_language(line: _ComparedProse) -> _Problem | None:
     if len({unicode_pattern(KANA).search(text) is None for text in (line.text, *line.references)}) == 1:
         return None
     own, theirs = han_language_of_line(line.text), set(map(han_language_of_line, line.references))
@@ -145,7 +145,7 @@ def _other_han_language(line: _Draft) -> _Problem | None:
     return None
 
 
-def _other_language(line: _Draft) -> _Problem | None:
+def _other_language(line: _ComparedProse) -> _Problem | None:
     """Finds a line whose common words are those of another language than the references', in one script."""
     distinct = set(line.words)
     if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
@@ -162,18 +162,16 @@ def _other_language(line: _Draft) -> _Problem | None:
     return None
 
 
-def _english_stretch(line: _Draft) -> _Problem | None:
+def _english_stretch(line: _ComparedProse) -> _Problem | None:
     """Finds a stretch in English: most sources are, so that is what half-done lines are left in."""
     new = set(line.words) - line.known
     if len(english_words(new)) < _PLAIN_WORDS:
         return None
     theirs = " ".join(line.references)
     expected = language_of_line(theirs, line.known)
-    if (
-        not expected
-        or expected == "English"
-        or 2 * len(english_words(line.known)) > language_signs(theirs, line.known)[expected]
-    ):
+    if not expected or expected == "English":
+        return None
+    if 2 * len(english_words(line.known)) > language_signs(theirs, line.known)[expected]:
         return None
     english = english_words(new, unlike=expected)
     if len(english) < _PLAIN_WORDS:

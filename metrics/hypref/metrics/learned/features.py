@@ -73,6 +73,7 @@ def measure(hypothesis: Pieces, reference: Pieces, english: bool) -> dict[str, f
     order = permutation_of(link_words(hypothesis.folded, reference.folded))
     sentences = count_sentences(hypothesis), count_sentences(reference)
     foreign = foreign_words(hypothesis, reference) if english else ()
+    nearest = likeness(hypothesis, reference, [PieceKind.BIGRAMS]) if reference.length > 1 else unedited
     slips = lower_case_starts(hypothesis, reference) + len(foreign)
     return {
         "character-bigrams": recall[PieceKind.BIGRAMS],
@@ -84,9 +85,7 @@ def measure(hypothesis: Pieces, reference: Pieces, english: bool) -> dict[str, f
         "agreed-4-grams": recall[PieceKind.FOURGRAMS],
         "agreed-word-pairs": recall[PieceKind.PAIRS],
         "agreed-written-pairs": recall[PieceKind.WRITTEN_PAIRS],
-        "nearest-text": likeness(hypothesis, reference, [PieceKind.BIGRAMS])
-        if reference.length > 1
-        else unedited,
+        "nearest-text": nearest,
         "unsupported-bigrams": 1 - precision[PieceKind.BIGRAMS],
         "unsupported-4-grams": 1 - precision[PieceKind.FOURGRAMS],
         "reordering": 1 - pet_score(order) if len(order) > 1 else 0.0,

@@ -2,19 +2,11 @@
 
 from typing import NamedTuple
 
-from hypref.metrics.base import LineMean, Score, Setup
+from hypref.metrics.base import LineMean, Setup
 from hypref.metrics.learned.features import foreign_words, measure, on_scale, shipped_model, with_peers
 from hypref.metrics.learned.pieces import count_votes, piece_rules, pieces_of
-from hypref.metrics.learned.reasons import (
-    LearnedReasons,
-    describe_line,
-    describe_word,
-    find_effects,
-    word_support,
-)
-from hypref.metrics.wording import MeanWording
+from hypref.metrics.learned.reasons import FeatureEffect, LearnedReasons, LearnedWording, word_support
 from hypref.segment import Segment
-from hypref.text.excerpts import plural
 
 
 class _Measured(NamedTuple):
@@ -31,6 +23,7 @@ class Learned(LineMean[LearnedReasons]):
     label = "Learned"
     needs_language = True
     reads_peers = True
+    wording_class = LearnedWording
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -68,23 +61,16 @@ class Learned(LineMean[LearnedReasons]):
         peers = [peer for peer in others if peer.length]
         foreign = foreign_words(hypothesis, reference) if self._english else []
         here, there = segment.placed_tokens(self.rules, index)
+        weights = self._model.weights
+        effects = tuple(
+            FeatureEffect(name, value, weights[name] * value, weights[name] * (value - alone[name]))
+            for name, value in combined.items()
+        )
         return LearnedReasons(
             index,
             len(peers),
             self._model.base,
-            find_effects(self._model, alone, combined),
+            effects,
             word_support(here, reference, peers, foreign),
             word_support(there, hypothesis, peers, ()),
         )
-
-
-class LearnedWording(MeanWording[Learned, Score, LearnedReasons], of=Learned):
-    def describe(self, score: Score, detail: LearnedReasons) -> str:
-        return describe_line(detail)
-
-    def describe_word(self, detail: LearnedReasons, offset: int) -> str | None:
-        return describe_word(detail, offset)
-
-    def corpus_describe(self, score: Score) -> str:
-        peers = self.metric.setup.peers
-        return f"mean of lines, with {plural(peers, 'peer') if peers else 'no peers'}"

@@ -1,13 +1,15 @@
-"""What raised and what lowered a line's score, as data and in words."""
+"""What raised and what lowered a line's `learned` score, as data and in words."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hypref.metrics.learned.features import FLOOR, LinearModel
+from hypref.metrics.base import Score
+from hypref.metrics.learned.features import FLOOR
 from hypref.metrics.learned.pieces import Pieces, fold
+from hypref.metrics.wording import MeanWording
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, token_at
 from hypref.text.words import is_unspaced
@@ -67,15 +69,6 @@ class LearnedReasons:
     reference_words: tuple[WordSupport, ...]
 
 
-def find_effects(
-    model: LinearModel, alone: Mapping[str, float], combined: Mapping[str, float]
-) -> tuple[FeatureEffect, ...]:
-    return tuple(
-        FeatureEffect(name, value, model.weights[name] * value, model.weights[name] * (value - alone[name]))
-        for name, value in combined.items()
-    )
-
-
 def word_support(
     tokens: Sequence[Token], other: Pieces, peers: Sequence[Pieces], foreign: Collection[str]
 ) -> tuple[WordSupport, ...]:
@@ -85,34 +78,59 @@ def word_support(
     return tuple(WordSupport(token, word in theirs, having[word], word in odd) for token, word in folded)
 
 
-def describe_line(reasons: LearnedReasons) -> str:
-    if not reasons.effects:
-        empty = "the reference is" if reasons.hypothesis_words else "the line is"
-        return f"{empty if reasons.hypothesis_words or reasons.reference_words else 'both are'} empty"
-    sums: dict[str, float] = {"peers": 0.0}
-    for feature, _, effect, from_peers in reasons.effects:
-        # A penalty that the peers excuse is simply a smaller penalty.
-        from_agreement = from_peers if effect > 0 else 0.0
-        cause = _CAUSE_OF.get(feature, feature)
-        sums[cause] = sums.get(cause, 0.0) + effect - from_agreement
-        sums["peers"] += from_agreement
+class LearnedWording(MeanWording[Any, Score, LearnedReasons]):
+    def describe(self, score: Score, detail: LearnedReasons) -> str:
+        if not detail.effects:
+            empty = "the reference is" if detail.hypothesis_words else "the line is"
+            return f"{empty if detail.hypothesis_words or detail.reference_words else 'both are'} empty"
+        sums: dict[str, float] = {"peers": 0.0}
+        for feature, _, effect, from_peers in detail.effects:
+            # A penalty that the peers excuse is simply a smaller penalty.
+            from_agreement = from_peers if effect > 0 else 0.0
+            cause = _CAUSE_OF.get(feature, feature)
+            sums[cause] = sums.get(cause, 0.0) + effect - from_agreement
+            sums["peers"] += from_agreement
 
-    def listed(sign: int) -> str:
-        shown = [(sign * size, cause) for cause, size in sums.items() if sign * size >= _LEAST_SHOWN]
-        mark = "+" if sign > 0 else "−"
-        return ", ".join(f"{_phrase(cause, reasons)} {mark}{size:.2f}" for size, cause in sorted(shown)[::-1])
+        def listed(sign: int) -> str:
+            shown = [(sign * size, cause) for cause, size in sums.items() if sign * size >= _LEAST_SHOWN]
+            mark = "+" if sign > 0 else "−"
+            return ", ".join(
+                f"{_phrase(cause, detail)} {mark}{size:.2f}" for size, cause in sorted(shown)[::-1]
+            )
 
-    raised, lowered = listed(1), listed(-1)
-    # What most peers have too is surely wanted; the rest may be the reference's own way of putting it.
-    missing = _longest_run(reasons.reference_words, reasons.peers / 2, reasons.peers)
-    parts = [
-        f"starts at {reasons.base:.2f}",
-        raised and f"raised by {raised}",
-        lowered and f"lowered by {lowered}",
-        "levels off near 0" if reasons.base + sum(sums.values()) < FLOOR else "",
-        missing and f"misses {missing}",
-    ]
-    return " · ".join(filter(None, parts))
+        raised, lowered = listed(1), listed(-1)
+        # What most peers have too is surely wanted; the rest may be the reference's own way of putting it.
+        missing = _longest_run(detail.reference_words, detail.peers / 2, detail.peers)
+        parts = [
+            f"starts at {detail.base:.2f}",
+            raised and f"raised by {raised}",
+            lowered and f"lowered by {lowered}",
+            "levels off near 0" if detail.base + sum(sums.values()) < FLOOR else "",
+            missing and f"misses {missing}",
+        ]
+        return " · ".join(filter(None, parts))
+
+    def describe_word(self, detail: LearnedReasons, offset: int) -> str | None:
+        index = token_at(tuple(word.token for word in detail.hypothesis_words), offset)
+        if index is None or not detail.effects:
+            return None
+        _, shared, having, foreign = detail.hypothesis_words[index]
+        among = f"{having} of {plural(detail.peers, 'peer')}"
+        if foreign:
+            return "lowers it: looks untranslated, with letters that English lacks"
+        if shared:
+            return "raises it: in the reference" + (f" and {among}" if detail.peers else "")
+        if having:
+            return (
+                f"not in the reference, but {among} {'has' if having == 1 else 'have'} it, so it costs less"
+            )
+        if detail.peers:
+            return f"lowers it: in neither the reference nor {'the' if detail.peers == 1 else 'any'} peer"
+        return "lowers it: not in the reference, though its characters may earn some credit"
+
+    def corpus_describe(self, score: Score) -> str:
+        peers = self.metric.setup.peers
+        return f"mean of lines, with {plural(peers, 'peer') if peers else 'no peers'}"
 
 
 def _phrase(cause: str, reasons: LearnedReasons) -> str:
@@ -141,20 +159,3 @@ def _longest_run(words: Sequence[WordSupport], fewest: float, most: int) -> str:
 def _joined(tokens: Iterable[Token]) -> str:
     texts = [token.text for token in tokens]
     return ("" if all(is_unspaced(text[0]) for text in texts) else " ").join(texts)
-
-
-def describe_word(reasons: LearnedReasons, offset: int) -> str | None:
-    index = token_at(tuple(word.token for word in reasons.hypothesis_words), offset)
-    if index is None or not reasons.effects:
-        return None
-    _, shared, having, foreign = reasons.hypothesis_words[index]
-    among = f"{having} of {plural(reasons.peers, 'peer')}"
-    if foreign:
-        return "lowers it: looks untranslated, with letters that English lacks"
-    if shared:
-        return "raises it: in the reference" + (f" and {among}" if reasons.peers else "")
-    if having:
-        return f"not in the reference, but {among} {'has' if having == 1 else 'have'} it, so it costs less"
-    if reasons.peers:
-        return f"lowers it: in neither the reference nor {'the' if reasons.peers == 1 else 'any'} peer"
-    return "lowers it: not in the reference, though its characters may earn some credit"

@@ -1,7 +1,7 @@
 """The words of a segment that could be marked, packed small, since every row keeps its own."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from struct import Struct
 from typing import NamedTuple
@@ -10,7 +10,7 @@ LEVELS = 1 << 14  # of confidence, evenly spaced in log-odds; 0 is no candidate'
 LEVELS_PER_LOG_ODDS = 1024
 IN_REFERENCE = 1 << 15
 
-_PACKED = Struct("<HIIIIHHH??")
+PACKED = Struct("<HIIIIHHH??")
 
 
 class Candidate(NamedTuple):
@@ -43,12 +43,8 @@ class Candidates(NamedTuple):
     too_long: bool  # the line
 
     def first(self, count: int) -> list[Candidate]:
-        return list(map(Candidate._make, islice(_PACKED.iter_unpack(self.packed), count)))
+        return list(map(Candidate._make, islice(PACKED.iter_unpack(self.packed), count)))
 
     def costs(self) -> Iterator[tuple[int, int]]:
         """The level and the cost of each candidate."""
-        return (fields[:2] for fields in _PACKED.iter_unpack(self.packed))
-
-
-def pack(words: Iterable[Candidate]) -> bytes:
-    return b"".join([_PACKED.pack(*candidate) for candidate in words])
+        return (fields[:2] for fields in PACKED.iter_unpack(self.packed))

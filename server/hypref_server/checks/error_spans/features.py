@@ -15,8 +15,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from hypref.text.words import is_unspaced, main_script, script_of
-from hypref_server.checks.error_spans.vocabulary import Vocabulary
-from hypref_server.checks.error_spans.words import Bigram, pairs_of, pieces_of, words_of
+from hypref_server.checks.error_spans.vocabulary import Bigram, Vocabulary, pairs_of, pieces_of, words_of
 
 _REFERENCE_VOTES = 2  # a peer has one
 

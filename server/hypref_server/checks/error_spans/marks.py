@@ -2,43 +2,42 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from operator import attrgetter
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding
 from hypref_server.checks.error_spans.candidates import IN_REFERENCE, Candidate, Candidates
-from hypref_server.checks.error_spans.words import words_of
+from hypref_server.checks.error_spans.vocabulary import words_of
 
 
 @lru_cache(maxsize=64)  # one keystroke asks several times
-def marks_of(bearer: Finding, text: str, count: int) -> Sequence[Finding]:
-    """The findings for the first `count` of the candidates that `bearer` holds."""
-    candidates = bearer.candidates
+def marks_of(proposal: Finding, text: str, count: int) -> Sequence[Finding]:
+    """The findings for the first `count` of the candidates that `proposal` holds."""
+    candidates = proposal.candidates
     if candidates is None:
         return ()
     marks = []
     for run in _runs(candidates.first(count)):
         start, end, worst = run[0].start, run[-1].end, max(run, key=attrgetter("level"))
         confidence = min(max(round(worst.confidence, 2), 0.01), 0.99)
-        reason = _reason(run, text[start:end], candidates) + _aggravation(run, candidates)
+        reason = _reason(run, text[start:end], candidates) + _further_reason(run, candidates)
         message = f"{quote(text[start:end])} {reason} (confidence {confidence:.0%})."
         # The span grows and shrinks with edits to other lines. Its worst word stays.
         subject = text[worst.start : worst.end]
         marks.append(
-            Finding(bearer.code, bearer.severity, message, start, end, subject=subject, confidence=confidence)
+            Finding(
+                proposal.code, proposal.severity, message, start, end, subject=subject, confidence=confidence
+            )
         )
     return tuple(marks)
 
 
 def _runs(words: Sequence[Candidate]) -> Iterator[list[Candidate]]:
-    run: list[Candidate] = []
-    for candidate in sorted(words, key=attrgetter("position")):
-        if run and candidate.position > run[-1].position + 1:
-            yield run
-            run = []
-        run.append(candidate)
-    if run:
-        yield run
+    """The candidates in runs of neighbours, within which position and rank rise alike."""
+    ranked = enumerate(sorted(words, key=attrgetter("position")))
+    for _, run in groupby(ranked, key=lambda each: each[1].position - each[0]):
+        yield [candidate for _, candidate in run]
 
 
 def _reason(run: Sequence[Candidate], text: str, candidates: Candidates) -> str:
@@ -73,7 +72,7 @@ def _found_in(count: int, candidates: Candidates, exact: bool) -> str:
     return f"not in {reference}, and {some}" if count < peers else f"not in {reference}"
 
 
-def _aggravation(run: Sequence[Candidate], candidates: Candidates) -> str:
+def _further_reason(run: Sequence[Candidate], candidates: Candidates) -> str:
     if 2 * sum(candidate.other_script and candidate.own < IN_REFERENCE for candidate in run) > len(run):
         return "; it is in another script"
     return "; the line is unusually long" if candidates.too_long else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import mul
+from unicodedata import category
 
 from hypref.segment import Segment
 from hypref.text.words import MARKABLE_WORDS, Span, is_unspaced
@@ -10,9 +11,9 @@ from hypref_server.checks.error_spans.candidates import (
     IN_REFERENCE,
     LEVELS,
     LEVELS_PER_LOG_ODDS,
+    PACKED,
     Candidate,
     Candidates,
-    pack,
 )
 from hypref_server.checks.error_spans.features import (
     Features,
@@ -21,8 +22,7 @@ from hypref_server.checks.error_spans.features import (
     features_of,
     parallel_texts,
 )
-from hypref_server.checks.error_spans.vocabulary import Vocabulary
-from hypref_server.checks.error_spans.words import Bigram, is_punctuation, pairs_of, words_of
+from hypref_server.checks.error_spans.vocabulary import Bigram, Vocabulary, pairs_of, words_of
 
 _LONGEST = 4  # characters
 
@@ -75,7 +75,7 @@ def candidates_of(segment: Segment, vocabulary: Vocabulary, model: LogisticModel
 
     order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
     too_long = features.line_too_long[0] > _MUCH_LONGER
-    packed = pack(map(candidate, order))
+    packed = b"".join([PACKED.pack(*candidate(at)) for at in order])
     return Candidates(packed, parallel.references, parallel.peers, too_long) if packed else None
 
 
@@ -93,7 +93,7 @@ def _doubtful(
     """
     enough = IN_REFERENCE if parallel.references else parallel.peers
     for word, (before, after), repeated in zip(words, pairwise(joints), features.repeated, strict=True):
-        yield (before < enough or after < enough or repeated > 0) and not is_punctuation(word)
+        yield (before < enough or after < enough or repeated > 0) and category(word[0])[0] != "P"
 
 
 def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:

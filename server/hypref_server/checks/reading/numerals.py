@@ -3,6 +3,7 @@
 Words only ever excuse a numeral, so a chance match costs little.
 """
 
+import math
 import re
 import tomllib
 import unicodedata
@@ -200,10 +201,8 @@ def _read(match: re.Match[str], text: str) -> Numeral:
     listed = " " in written or "・" in match[0]
     divisible = clock or not values or listed or _DAY_AND_MONTH.fullmatch(written + after[:1])
     parts = tuple(_parts(written, start, clock)) if divisible else ()
-    run_together = frozenset(
-        [Decimal(written.replace(":", ""))] if clock and "." not in written else []
-    )  # 0630 hours
-    return Numeral(start, end, values or frozenset([written]), run_together, parts)
+    run_together = [Decimal(written.replace(":", ""))] if clock and "." not in written else []  # 0630 hours
+    return Numeral(start, end, values or frozenset([written]), frozenset(run_together), parts)
 
 
 def _values(written: str) -> Iterator[Decimal]:
@@ -221,10 +220,7 @@ def _scales(after: str) -> tuple[tuple[int, ...], int]:
     han = _HAN_SCALE.match(after)
     if not han:
         return _word_scales(after)
-    scale = 1
-    for sign in han[1]:
-        scale *= _HAN_SCALES[sign]
-    return (scale,), han.end()
+    return (math.prod(_HAN_SCALES[sign] for sign in han[1]),), han.end()
 
 
 def _other_forms(value: int, after: str) -> Iterator[int]:
