@@ -11,7 +11,6 @@ from rapidfuzz.distance import Levenshtein
 
 import hypref
 from hypref.alignment.weighted import SCLITE, SPELLING, align_weighted, total_cost
-from hypref.metrics import wer
 from tests.support.corpora import data_path, read_lines
 
 
@@ -77,7 +76,7 @@ def test_a_function_prices_substitutions():
 
 
 def test_past_the_limit_there_is_no_rate(monkeypatch):
-    monkeypatch.setitem(wer._DISTANCES, "sclite", SCLITE._replace(most_cells=3))
+    monkeypatch.setattr("hypref.alignment.weighted.SCLITE", SCLITE._replace(most_cells=3))
     scores = hypref.score(["a b", "c"], ["a c", "d"], "wer", wer={"distance": "sclite"})
     assert [line.scores["wer"].score for line in scores.lines] == [None, 1]
     assert scores.corpus["wer"].score is None
