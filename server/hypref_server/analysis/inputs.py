@@ -5,6 +5,7 @@ import shlex
 import sys
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -126,11 +127,9 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
         )
         choices = "; or ".join(map(" ".join, flags))
         raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")
-    source = (
-        _unasked_source(hypothesis, references, settings, disk)
-        if references
-        else pair.source and as_given(pair.source)
-    )
+    source = pair.source and as_given(pair.source)
+    if references:
+        source = _unasked_source(hypothesis, references, settings, disk)
     return Pair(
         hypothesis,
         references or tuple(map(as_given, pair.references)),
@@ -223,8 +222,6 @@ def _assignment(text: str) -> dict[str, object]:
     if not equals or not key:
         raise InputError(f"--set takes KEY=VALUE, such as bleu.smooth=floor, not {text!r}.")
     for written in (value, f"[{value}]"):
-        try:
+        with suppress(tomllib.TOMLDecodeError):
             return {key: tomllib.loads(f"value = {written}")["value"]}
-        except tomllib.TOMLDecodeError:
-            continue
     return {key: value}

@@ -15,6 +15,7 @@ from hypref_server.analysis.inputs import (
 from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.opening import open_sides
+from hypref_server.engine.sides import short_name
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document
 from hypref_server.project.pairing.pair import Pair
@@ -39,17 +40,10 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
     if shared.source:
         pair = replace(pair, source=Path(shared.source))
         load(Path(shared.source))  # one that the user named must be readable
-    evaluations = []
+    evaluations, has_source = [], bool(first.sides.source or shared.source)
     for system in systems:
-        own = replace(
-            pair.for_output(
-                Path(system.hypothesis),
-                bool(first.sides.references),
-                bool(first.sides.source or shared.source),
-            ),
-            profile=first.sides.profile,
-        )
-        own = replace(own, system=system.systems[0]) if system.systems else own
+        own = pair.for_output(Path(system.hypothesis), bool(first.sides.references), has_source)
+        own = replace(own, profile=first.sides.profile, system=next(iter(system.systems), own.system))
         evaluation = Evaluation(open_sides(own, first.settings, load), first.settings, CHECKS)
         evaluation.pairing.finish()
         if problem := evaluation.pairing_problem():
@@ -92,14 +86,7 @@ def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
 
 def short_names(paths: Sequence[Path]) -> list[str]:
     """As much of the end of each path as tells it from the others."""
-
-    def short(path: Path) -> str:
-        others = [other.parts for other in paths if other != path]
-        depths = range(1, len(path.parts))
-        depth = next((n for n in depths if all(o[-n:] != path.parts[-n:] for o in others)), len(path.parts))
-        return Path(*path.parts[-depth:]).as_posix()
-
-    return [input_name(path) if path == STANDARD_INPUT else short(path) for path in paths]
+    return [input_name(path) if path == STANDARD_INPUT else short_name(path, paths) for path in paths]
 
 
 def system_names(evaluations: Sequence[Evaluation]) -> list[str]:

@@ -41,9 +41,8 @@ def check(fail_on: str, output: str, **inputs: Any) -> None:
             severity = click.style(finding["severity"], fg=_COLOURS[finding["severity"]])
             place = printable(f"{finding['file']}:{finding['line']}:{finding['start'] + 1}")
             click.echo(f"{place}: {severity} [{finding['code']}] {printable(finding['message'])}")
-        click.echo(
-            ", ".join(f"{s}: {counts[s]}" for s in SEVERITIES if counts[s]) or "No findings.", err=True
-        )
+        tally = ", ".join(f"{severity}: {counts[severity]}" for severity in SEVERITIES if counts[severity])
+        click.echo(tally or "No findings.", err=True)
     sys.exit(int(any(counts[severity] for severity in SEVERITIES[: SEVERITIES.index(fail_on) + 1])))
 
 

@@ -27,17 +27,10 @@ from hypref_server.views.comparison_text import comparison_json, comparison_text
 )  # fmt: skip
 @format_option("text", "json")
 def compare(
-    baseline: str,
-    hypotheses: tuple[str, ...],
-    seed: int,
-    resamples: int,
-    top: int,
-    output: str,
-    **inputs: Any,
+    baseline: str, hypotheses: tuple[str, ...], resampling: Resampling, top: int, output: str, **inputs: Any
 ) -> None:
     """Compare systems with a baseline, and say why they differ."""
     evaluations = open_systems([Inputs(hypothesis=path, **inputs) for path in (baseline, *hypotheses)])
-    resampling = Resampling(seed, resamples)
     systems, _, notices = run_comparison(evaluations, resampling)
     if output == "json":
         print_json(comparison_json(systems, resampling) | {"notices": notices})

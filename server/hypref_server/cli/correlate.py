@@ -1,15 +1,11 @@
 """`hypref correlate`."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from hypref.scorer import Scorer
-from hypref.significance.agreement import MetricScores
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
-from hypref_server.analysis.correlation.judgements import Judgements
 from hypref_server.analysis.correlation.opening import CorrelateInputs, open_judgements
 from hypref_server.analysis.correlation.scoring import column_scores, score_outputs, scorer_for_outputs
 from hypref_server.analysis.inputs import Inputs
@@ -49,8 +45,7 @@ def correlate(
     only: tuple[str, ...],
     first_id: int | None,
     peer_choice: str,
-    seed: int,
-    resamples: int,
+    resampling: Resampling,
     output: str,
     **inputs: Any,
 ) -> None:
@@ -59,16 +54,14 @@ def correlate(
     JUDGEMENTS holds scores or rankings together with their texts, or scores for the files HYP, or is a
     draft with annotations, which further drafts may follow. -m can also name its columns.
     """
-    request = CorrelateInputs(
-        Inputs(hypothesis=path, **inputs), files, human, lower_is_better, only, first_id
-    )
+    given = Inputs(hypothesis=path, **inputs)
+    request = CorrelateInputs(given, files, human, lower_is_better, only, first_id)
     judgements, options, columns = open_judgements(request)
     if stray := [name for name in lower_columns if name not in columns]:
         raise InputError(f"--lower-column names {stray[0]}, which is not a column that -m names.")
     scorer = scorer_for_outputs(judgements.outputs, options, with_peers=peer_choice == "all")
-    scores = [_score(judgements, scorer)] if scorer.metrics else []
+    scores = [run_with_progress(score_outputs(judgements, scorer, ask_models))] if scorer.metrics else []
     scores += [column_scores(judgements, name, name not in lower_columns) for name in columns]
-    resampling = Resampling(seed, resamples)
     agreement = measure_agreement(judgements, scores, resampling)
     peers = scorer.setup.peers if scorer.reads_peers else None
     print_notices(agreement.notices)
@@ -76,13 +69,3 @@ def correlate(
         print_json({"judgements": path} | agreement_json(agreement, peers, resampling))
     else:
         click.echo("\n".join(agreement_text(agreement, peers, resampling)))
-
-
-def _score(judgements: Judgements, scorer: Scorer) -> MetricScores:
-    found = []
-
-    def steps() -> Iterator[float]:
-        found.append((yield from score_outputs(judgements, scorer, ask_models)))
-
-    run_with_progress(steps())
-    return found[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from hypref_server.lsp.demo_client import DemoEditor, Screen
+from hypref_server.lsp.demo_client import DemoEditor
 
 _HYPOTHESIS = "hyp.en.txt"
 _WRONG, _RIGHT = "until five soup and cakes", "soup and cake until five"
@@ -38,20 +38,21 @@ async def _play(path: Path) -> None:
         f"Starting `hypref serve` and opening {path.name}, which has its reference and source beside it."
     )
     async with DemoEditor.open(path) as editor:
-        _show("Before", lines[line], line, await editor.look(line, column))
+        await _show(editor, "Before", lines[line], line, column)
         click.secho(f"\nTyping “{_RIGHT}” over “{_WRONG}”, one key at a time …", fg="cyan")
         editor.type(line, column, column + len(_WRONG), _RIGHT)
-        _show("After", lines[line].replace(_WRONG, _RIGHT), line, await editor.look(line, column))
+        await _show(editor, "After", lines[line].replace(_WRONG, _RIGHT), line, column)
 
 
-def _show(title: str, text: str, line: int, screen: Screen) -> None:
+async def _show(editor: DemoEditor, title: str, text: str, line: int, column: int) -> None:
+    hover = await editor.hover(line, column)
     click.secho(f"\n{title}", bold=True, underline=True)
-    own = [f"[{code}] {message}" for number, code, message in screen.diagnostics if number == line]
+    own = [f"[{code}] {message}" for number, code, message in editor.diagnostics if number == line]
     sections = {
         f"Line {line + 1}": text,
-        f"Diagnostics on this line ({len(screen.diagnostics)} in the file)": "\n".join(own) or "none",
-        "Hover": screen.hover,
-        "Status bar": " · ".join(screen.status),
+        f"Diagnostics on this line ({len(editor.diagnostics)} in the file)": "\n".join(own) or "none",
+        "Hover": hover,
+        "Status bar": " · ".join(editor.status),
     }
     for heading, body in sections.items():
         click.secho(heading, bold=True)

@@ -1,6 +1,8 @@
 """The flags that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import click
 
@@ -53,7 +55,7 @@ def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[...
 
 
 def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --seed and --resamples."""
+    """Adds --seed and --resamples, which a command receives together as `resampling`."""
     from hypref.significance.bootstrap import Resampling  # not before `score` has set numpy's threads
 
     seed = click.option(
@@ -64,4 +66,9 @@ def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
         "--resamples", type=click.IntRange(_FEWEST_RESAMPLES, _MOST_RESAMPLES), metavar="N",
         default=Resampling().resamples, show_default=True, help="How many the bootstrap draws.",
     )  # fmt: skip
-    return seed(resamples(command))
+
+    @wraps(command)
+    def with_resampling(seed: int, resamples: int, **flags: Any) -> None:
+        command(resampling=Resampling(seed, resamples), **flags)
+
+    return seed(resamples(with_resampling))

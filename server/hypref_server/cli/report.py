@@ -34,14 +34,13 @@ _STANDARD_OUTPUT = Path("-")
 )  # fmt: skip
 @click.option("--force", is_flag=True, help="Replace FILE even if it is no earlier report of these files.")
 def report(
-    hypotheses: tuple[str, ...], seed: int, resamples: int, output: Path, force: bool, **inputs: Any
+    hypotheses: tuple[str, ...], resampling: Resampling, output: Path, force: bool, **inputs: Any
 ) -> None:
     """Write one HTML file to send to a colleague. Of several systems, the first is the baseline."""
     evaluations = open_systems([Inputs(hypothesis=path, **inputs) for path in hypotheses])
     target = _target(output, evaluations, force)
     if output != _STANDARD_OUTPUT:
         target.check()  # before the scoring, which may take long
-    resampling = Resampling(seed, resamples)
     systems, reviews, notices = run_comparison(evaluations, resampling)
     page = render_report(systems, reviews, resampling, notices, _draft_marks(output, evaluations))
     if output == _STANDARD_OUTPUT:

@@ -3,8 +3,6 @@
 import atexit
 import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -18,30 +16,21 @@ from hypref_server.cli.flags import format_option, input_options
 @input_options
 @click.option("--lines", is_flag=True, help="Also give each line's scores.")
 @click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N",
     help="Processes to score plain files with. [default: all cores, where that pays]",
-)
+)  # fmt: skip
 @format_option("text", "json", "tsv")
 def score(lines: bool, jobs: int | None, output: str, **inputs: Any) -> None:
     """Print the corpus scores and their signatures."""
-    with _tuned_process():
-        from hypref_server.analysis.inputs import Inputs
-        from hypref_server.cli.scoring import print_scores
-
-        print_scores(Inputs(**inputs), lines, output, jobs)
-
-
-@contextmanager
-def _tuned_process() -> Iterator[None]:
-    """Tunes numpy and the garbage collector before the imports, which take half of a usual run."""
+    # numpy and the garbage collector are tuned before the imports, which take half of a usual run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
     thresholds = gc.get_threshold()
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     try:
-        yield
+        from hypref_server.analysis.inputs import Inputs
+        from hypref_server.cli.scoring import print_scores
+
+        print_scores(Inputs(**inputs), lines, output, jobs)
     finally:
         gc.set_threshold(*thresholds)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from io import StringIO
+from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import click
 
@@ -18,7 +19,7 @@ from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, choose_pair, f
 from hypref_server.analysis.streaming.jobs import WriteLine
 from hypref_server.analysis.streaming.plain_file import NotPlainError
 from hypref_server.analysis.streaming.plain_pair import PlainPair
-from hypref_server.cli.terminal import print_json, print_notices, run_with_progress, settle
+from hypref_server.cli.terminal import print_notices, run_with_progress, settle
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.project.settings.loading import load_settings
@@ -28,15 +29,6 @@ from hypref_server.views.safe_text import printable
 _KEPT_IN_MEMORY = 1 << 24  # of the lines' scores, which are printed after the corpus's are known
 
 _Scores = Mapping[str, Score]
-
-
-class _Results(NamedTuple):
-    """All that `hypref score` prints."""
-
-    report: Json
-    scorer: Scorer
-    scores: _Scores
-    lines: Iterable[str] | None  # from `_line_writer`, in pieces of any size
 
 
 def print_scores(inputs: Inputs, lines: bool, output: str, jobs: int | None) -> None:
@@ -67,7 +59,7 @@ def _stream(plain: PlainPair, lines: bool, output: str, jobs: int | None) -> Non
         )
         kept.seek(0)
         texts = iter(partial(kept.read, 1 << 20), "")
-        _print_results(_Results(report, plain.scorer, scores, texts if lines else None), output)
+        _print_results(report, plain.scorer, scores, texts if lines else None, output)
 
 
 def _spool() -> IO[str]:
@@ -87,9 +79,7 @@ def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:
         write_line = _line_writer(output, len(evaluation.sides.hypothesis.document.lines))
         scored = zip(scored_lines(evaluation), evaluation.rows, strict=False)
         texts = (write_line(scorer, *line) for line, row in scored if row or output != "text")
-    _print_results(
-        _Results(corpus_report(pair, evaluation), scorer, evaluation.corpus_scores(), texts), output
-    )
+    _print_results(corpus_report(pair, evaluation), scorer, evaluation.corpus_scores(), texts, output)
 
 
 def _line_writer(output: str, last_line: int) -> WriteLine:
@@ -99,37 +89,33 @@ def _line_writer(output: str, last_line: int) -> WriteLine:
     return _json_line if output == "json" else _tsv_line
 
 
-def _print_results(results: _Results, output: str) -> None:
-    report, scorer, _, lines = results
+def _print_results(
+    report: Json, scorer: Scorer, scores: _Scores, lines: Iterable[str] | None, output: str
+) -> None:
+    """Prints the scores. `lines` has the text from `_line_writer`, in pieces of any size."""
     print_notices(report["notices"])
-    if output == "json" and lines is None:
-        print_json(report)
-    elif output == "json":
-        _print(json.dumps(report, allow_nan=False).removesuffix("}") + ', "lines": [', lines, "]}\n")
-    elif output == "tsv" and lines is None:
-        _print("", map(_tsv_row, _corpus_table(report)), "")
+    pieces: Iterable[str]
+    if output == "json":
+        text = json.dumps(report, allow_nan=False)
+        pieces = [f"{text}\n"] if lines is None else chain([f'{text[:-1]}, "lines": ['], lines, ["]}\n"])
     elif output == "tsv":
         names = [name if key == "score" else f"{name}_{key}" for name, key in _columns(scorer)]
-        _print(_tsv_row(["segment", "line", "id", *names]), lines, "")
+        header = _tsv_row(["segment", "line", "id", *names])
+        pieces = map(_tsv_row, _corpus_table(report)) if lines is None else chain([header], lines)
     else:
-        _print("", lines, "" if lines is None else "\n")
-        click.echo("\n".join(_corpus_text(results)))
+        corpus = (f"{line}\n" for line in _corpus_text(report, scorer, scores))
+        pieces = corpus if lines is None else chain(lines, ["\n"], corpus)
+    for piece in pieces:
+        click.echo(piece, nl=False)
 
 
-def _print(opening: str, pieces: Iterable[str] | None, closing: str) -> None:
-    for text in (opening,), pieces or (), (closing,):
-        for piece in text:
-            click.echo(piece, nl=False)
-
-
-def _corpus_text(results: _Results) -> Iterator[str]:
-    report = results.report
+def _corpus_text(report: Json, scorer: Scorer, scores: _Scores) -> Iterator[str]:
     own, references = report["hypothesis"], report["references"]
     names = "its own references" if references == [own] else ", ".join(references)
     yield printable(f"{own}{f' against {names}' if names else ''}: {plural(report['segments'], 'segment')}")
     for line in report["reading"]["summary"]:
         yield click.style(printable(line), dim=True)
-    rows = status_rows(results.scorer, results.scores, None)
+    rows = status_rows(scorer, scores, None)
     width = max(len(row["brief"]) for row in rows)
     for row in rows:
         yield f"{click.style(row['brief'].ljust(width), bold=True)}  {row['detail']}"

@@ -3,9 +3,9 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     from hypref.inference.queries import Query
     from hypref_server.engine.evaluation import Evaluation
 
-_QUIET_SECONDS = 1.0
+T = TypeVar("T")
+# Work that yields the share of it that is done, with words for it unless it is scoring.
+Reporting = Generator[float | tuple[str, float], None, T]
+
+_QUIET_SECONDS = 1.0  # of work, before there is a progress bar
 
 
 def settle(evaluation: "Evaluation") -> None:
     """Works on an evaluation until every score is final, those of models too."""
 
-    def steps() -> Iterator[float]:
+    def steps() -> Reporting[None]:
         while not evaluation.work.run(TERMINAL_SECONDS):
             yield evaluation.progress
 
@@ -37,41 +41,41 @@ def settle_segments(evaluation: "Evaluation", area: range) -> None:
     if evaluation.unanswered:
         from hypref_server.cli.model_work import model_steps
 
-        _run_named(model_steps(evaluation, area))
+        run_with_progress(model_steps(evaluation, area))
 
 
 def ask_models(queries: Iterable["Query"]) -> dict["Query", str]:
     from hypref_server.cli.model_work import answer_steps
 
-    answers: dict[Query, str] = {}
-    _run_named(answer_steps(queries, answers))
-    return answers
+    return run_with_progress(answer_steps(queries))
 
 
-def run_with_progress(steps: Iterator[float]) -> None:
-    """Runs work that yields the share done, with a progress bar if it is slow and someone watches."""
-    _run_named(("Scoring", share) for share in steps)
+def run_with_progress(steps: Reporting[T]) -> T:
+    """Runs work to its result, with a progress bar if it is slow and someone watches."""
+    quiet_until, said, show = time.monotonic() + _QUIET_SECONDS, set(), None
+    with ExitStack() as stack:
+        while True:
+            try:
+                step = next(steps)
+            except StopIteration as end:
+                return cast(T, end.value)
+            words, share = step if isinstance(step, tuple) else ("Scoring", step)
+            if time.monotonic() > quiet_until and sys.stderr.isatty():
+                show = show or _progress_bar(stack)
+                show(words, share)
+            elif words.startswith("Downloading") and words not in said:  # a log should tell of that too
+                said.add(words)
+                print_notices([f"{words}."])
 
 
-def _run_named(steps: Iterator[tuple[str, float]]) -> None:
-    quiet_until, said = time.monotonic() + _QUIET_SECONDS, set()
-    for words, share in steps:
-        if time.monotonic() > quiet_until and sys.stderr.isatty():
-            _show_progress(chain([(words, share)], steps))
-        elif words.startswith("Downloading") and words not in said:  # a log should tell of that too
-            said.add(words)
-            print_notices([f"{words}."])
-
-
-def _show_progress(steps: Iterator[tuple[str, float]]) -> None:
+def _progress_bar(stack: ExitStack) -> Callable[[str, float], None]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("", total=100)
-        for words, share in steps:
-            progress.update(task, description=escape(printable(words)), completed=100 * share)
+    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+    task = bar.add_task("", total=1)
+    return lambda words, share: bar.update(task, description=escape(printable(words)), completed=share)
 
 
 def print_json(value: object) -> None:

@@ -12,15 +12,13 @@ from hypref_server.project.settings.schema import PROFILES, CheckSettings, Level
 
 
 def scorer_for(sides: Sides, settings: Settings) -> Scorer:
-    options = _options(sides, settings)
-    return Scorer(options, setup_for(sides, settings))
+    return Scorer(_options(sides, settings), setup_for(sides, settings))
 
 
 def setup_for(sides: Sides, settings: Settings) -> Setup:
     # Without a reference, only the draft can tell what script it is in.
-    texts = zip_longest(
-        *(side.segments.texts for side in sides.references or [sides.hypothesis]), fillvalue=""
-    )
+    sampled = sides.references or [sides.hypothesis]
+    texts = zip_longest(*(side.segments.texts for side in sampled), fillvalue="")
     options = _options(sides, settings)
     return choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
 
@@ -34,9 +32,8 @@ def _options(sides: Sides, settings: Settings) -> Options:
     scored = (sides.hypothesis, *sides.references)
     options = replace(settings.options, inline_tags=any(side.reading.traits.inline_tags for side in scored))
     if "alternatives" not in settings.given:
-        options = replace(
-            options, alternatives=any(side.reading.traits.alternatives for side in sides.references)
-        )
+        offered = any(side.reading.traits.alternatives for side in sides.references)
+        options = replace(options, alternatives=offered)
     if "metrics" not in settings.given:
         wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
         options = replace(options, metrics=tuple(dict.fromkeys(wanted)))

@@ -177,10 +177,8 @@ class Evaluation:
 
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
-        found = [
-            *parse_error_findings(self.sides),
-            line_count_finding(self.sides, self.matching, drafting=False),
-        ]
+        line_count = line_count_finding(self.sides, self.matching, drafting=False)
+        found = *parse_error_findings(self.sides), line_count
         problems = [finding.message for _, finding in filter(None, found)]
         of_ids = [problem for problem in self._id_problems() if problem.weight == "broken"]
         problems += map(id_summary, of_ids)
@@ -189,13 +187,11 @@ class Evaluation:
         return " ".join(problems) or None
 
     def notices(self) -> list[str]:
-        guesses = self._kept(
-            [source_finding(self.sides, self.matching), *self._of_file_checks(only_doubts=True)]
-        )
+        doubts = source_finding(self.sides, self.matching), *self._of_file_checks(only_doubts=True)
         notices = [
             self.pairing_problem(),
             *(id_summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
-            *(finding.message for _, finding in guesses),
+            *(finding.message for _, finding in self._kept(doubts)),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
             *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
@@ -209,11 +205,14 @@ class Evaluation:
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
         yield from parse_error_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
-        yield from self._kept(
-            [line_count, source_finding(self.sides, self.matching), *self._of_file_checks()]
-        )
+        source = source_finding(self.sides, self.matching)
+        yield from self._kept([line_count, source, *self._of_file_checks()])
         for problem in self._id_problems():
             yield from id_findings(self.sides, problem, most_ids)
+
+    def edits(self, index: int) -> int:
+        """How many word edits a segment is from its reference; 0 if it has none."""
+        return row.edits if (row := self.rows[index]) else 0
 
     def findings(self, index: int) -> tuple[Finding, ...]:
         return self.segment_findings.on(index)
@@ -285,7 +284,7 @@ class Evaluation:
     def _visit(self, index: int) -> _Visit:
         row, texts = self.rows[index], self.matching.texts(index)
         if not self._outdated[index] and texts == (row.texts if row else None):
-            self._note_queries(index)
+            self._record_queries(index)
             return _Visit(index, _VISIT_COST + (_LOOKUP_COST if self.queries else 0))
         if self._live and texts and texts.is_long and not self.maker.prepare(texts):
             self._states[index] = _IN_THREAD
@@ -310,9 +309,9 @@ class Evaluation:
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
         return self.queries.with_answers(texts) if self.queries else texts
 
-    def _note_queries(self, index: int) -> None:
+    def _record_queries(self, index: int) -> None:
         if self.queries:
-            self.queries.note(index, self.rows[index])
+            self.queries.record(index, self.rows[index])
 
     def _id_problems(self) -> list[IdProblem]:
         has_ids = self.matching.ids or self.matching.joins
@@ -359,7 +358,7 @@ class Evaluation:
         for index in changed:
             self.rows[index], self._outdated[index] = made.get(index), 0
             self.segment_findings.renew(index)
-            self._note_queries(index)
+            self._record_queries(index)
         self.revision += 1
 
     def _exchange(self, rows: Sequence[Row | None], joining: Sequence[Texts], outdated: bool) -> list[Row]:
@@ -394,8 +393,6 @@ def baseline_row(system: Evaluation, baseline: Evaluation, index: int) -> Row | 
 
 def reference_order(evaluation: Evaluation) -> dict[int, int]:
     """For each paired segment, its place in the first reference: files with ids come in any order."""
-    places = (
-        evaluation.matching.partner_index(evaluation.sides.primary_side, index)
-        for index in range(evaluation.matching.count)
-    )
+    matching, primary = evaluation.matching, evaluation.sides.primary_side
+    places = (matching.partner_index(primary, index) for index in range(matching.count))
     return {index: place for index, place in enumerate(places) if place is not None}

@@ -66,15 +66,10 @@ class Gap:
     def search(self) -> Steps[None]:
         """Moves `at` to the best place."""
         for pair in take_stale(self._stale):
-            top = self._hypothesis[pair], self._reference[pair]
-            bottom = (
-                self._hypothesis[pair + self._skip_hypothesis],
-                self._reference[pair + self._skip_reference],
-            )
-            kept, upper, lower = (
-                (top[1], top[0], bottom[0]) if self.surplus > 0 else (top[0], top[1], bottom[1])
-            )
-            words = _word_set(kept)
+            shorter, longer = self._hypothesis, self._reference
+            if self.surplus > 0:
+                shorter, longer = longer, shorter
+            words, upper, lower = _word_set(shorter[pair]), longer[pair], longer[pair + abs(self.surplus)]
             self._gains[pair] = len(words & _word_set(upper)) - len(words & _word_set(lower))
             yield
         if self.is_guess:
@@ -148,8 +143,7 @@ class Matching:
 
     @property
     def source_fits(self) -> bool:
-        source = self._sides.source
-        return source is not None and self.fits(source)
+        return self._sides.source is not None and self.fits(self._sides.source)
 
     def fits(self, follower: Side) -> bool:
         return self._link(follower) is not None or self._in_step(follower)

@@ -41,7 +41,7 @@ class PendingQueries:
         queries = self._scorer.queries(segment_of(texts))
         return texts._replace(answers=tuple((query, self._answer(query)) for query in queries))
 
-    def note(self, index: int, row: Row | None) -> None:
+    def record(self, index: int, row: Row | None) -> None:
         answers = row.texts.answers if row else ()
         self._most_queries = max(self._most_queries, len(answers))
         self._tasks += dict.fromkeys(query.task for query, _ in answers if query.task not in self._tasks)

@@ -84,14 +84,9 @@ class RowMaker:
         return texts in self._finished
 
     def make(self, wanted: Sequence[Texts]) -> list[Row]:
-        made = (
-            {texts: row for texts in set(wanted) if (row := self._finished.pop(texts, None))}
-            if self._finished
-            else {}
-        )
-        made |= self._make_new(
-            [texts for texts in dict.fromkeys(wanted) if texts not in self._spare and texts not in made]
-        )
+        made = {texts: self._finished.pop(texts) for texts in list(self._finished) if texts in wanted}
+        new = [texts for texts in dict.fromkeys(wanted) if texts not in self._spare and texts not in made]
+        made |= self._make_new(new)
         return [made.get(texts) or self._spare[texts] for texts in wanted]
 
     def score_ahead(self, coming: Iterable[Texts]) -> None:
@@ -133,9 +128,8 @@ class RowMaker:
             return Row(texts, statistics.tobytes())
         scores = self.scorer.line_scores(statistics.tolist(), segment)
         scored = ScoredSegment(segment, scores, self._context, texts.source)
-        findings = as_configured(
-            (finding for check in self._checks for finding in check(scored)), self._context.settings
-        )
+        found = (finding for check in self._checks for finding in check(scored))
+        findings = as_configured(found, self._context.settings)
         headline = " ".join(metric.wording.brief(scores[metric.name]) for metric in self.scorer.headline)
         if not scores:  # there is no reference
             return Row(texts, statistics.tobytes(), findings)

@@ -21,6 +21,11 @@ _HINT = SEVERITIES.index("hint")
 _RANK, _RANKED_SEVERITY = len(SEVERITIES), len(SEVERITIES) + 1
 
 
+def is_notable(finding: Finding) -> bool:
+    """Whether a finding is more than the hint that states the scores, which nearly every line has."""
+    return finding.code != "score" or finding.severity != "hint"
+
+
 class Selection(NamedTuple):
     """The findings to show, as the segments and severities that they have, and how many of each are not."""
 

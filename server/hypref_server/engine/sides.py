@@ -1,6 +1,6 @@
 """The texts of a pair."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,13 @@ from hypref_server.formats import Reading
 from hypref_server.formats.segments import Segments
 
 SortKey = Callable[[str], Any]
+
+
+def short_name(path: Path, among: Iterable[Path]) -> str:
+    """As much of the end of a path as tells it from the others."""
+    parts, others = path.parts, [other.parts for other in among if other != path]
+    depth = next((n for n in range(1, len(parts)) if all(o[-n:] != parts[-n:] for o in others)), len(parts))
+    return Path(*parts[-depth:]).as_posix()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +93,8 @@ class Sides:
         return list(firsts.values())
 
     def name(self, side: Side) -> str:
-        """As much of the end of the path as tells this side's file from the others."""
-        others = [other.path.parts for other in self if other.path != side.path]
-        parts = side.path.parts
-        depth = next(
-            (n for n in range(1, len(parts)) if all(o[-n:] != parts[-n:] for o in others)), len(parts)
-        )
-        return Path(*parts[-depth:]).as_posix()
+        """What messages call this side's file."""
+        return short_name(side.path, (other.path for other in self))
 
     def reference_paths(self) -> list[Path]:
         return list({side.reading: side.path for side in self.references}.values())

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation, baseline_row
+from hypref_server.engine.segment_findings import is_notable
 from hypref_server.steps import Steps
 
 
@@ -39,30 +40,22 @@ def take_survey(evaluation: Evaluation, baseline: Evaluation | None) -> Steps[Su
             speakers[speaker].append(index)
         if before := baseline and baseline_row(evaluation, baseline, index):
             surplus[index] = row.edits - before.edits
-        for finding in evaluation.findings(index):
-            if (finding.code, finding.severity) != ("score", "hint"):
-                findings[finding.code].append((index, finding))
+        for finding in filter(is_notable, evaluation.findings(index)):
+            findings[finding.code].append((index, finding))
     yield
     return Survey(_ranked(edits), dict(findings), _ranked(surplus), _ranked(-surplus), dict(speakers))
 
 
-class Ranking(NamedTuple):
-    """A file's segments in the order of one metric, and their figures."""
-
-    segments: Sequence[int]  # those that have a figure, the worst first
-    figures: Sequence[float]
-
-
-def rank_lines(evaluation: Evaluation, name: str) -> Steps[Ranking]:
-    """Ranks a settled file's segments by one metric. The steps must not be resumed after a change."""
+def rank_lines(evaluation: Evaluation, name: str) -> Steps[list[int]]:
+    """The segments that a metric scores, the worst first. The steps must not be resumed after a change."""
     metric, figures = evaluation.scorer.metrics[name], np.full(len(evaluation.rows), np.nan)
     for index, row in enumerate(evaluation.rows):
         yield
         if row and (figure := metric.figure(evaluation.maker.line_score(row, name))) is not None:
             figures[index] = figure
     order = np.argsort(figures if metric.higher_is_better else -figures, kind="stable")
-    order = order[~np.isnan(figures[order])]
-    return Ranking(order.tolist(), figures[order].tolist())
+    ranked: list[int] = order[~np.isnan(figures[order])].tolist()
+    return ranked
 
 
 def _ranked(values: NDArray[np.int64]) -> list[int]:

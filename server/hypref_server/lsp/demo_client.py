@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
@@ -13,36 +12,25 @@ from pygls.lsp.client import LanguageClient
 _TIMEOUT_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Screen:
-    """What an editor would show now."""
-
-    diagnostics: list[tuple[int, str, str]]  # line, code, message
-    hover: str
-    status: list[str]
-
-
 class DemoEditor:
-    """An editor with one file, connected to a real server process."""
+    """An editor with one file, connected to a real server process. It keeps what it would show."""
 
     def __init__(self, path: Path) -> None:
         self._client = LanguageClient("hypref demo", "1")
         self._document = types.TextDocumentIdentifier(path.as_uri())
         self._version = 0
-        self._diagnostics: list[tuple[int, str, str]] = []
-        self._status: list[str] = []
+        self.diagnostics: list[tuple[int, str, str]] = []  # line, code, message
+        self.status: list[str] = []
 
         @self._client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         def on_diagnostics(params: types.PublishDiagnosticsParams) -> None:
-            self._diagnostics = [
-                (d.range.start.line, str(d.code), str(d.message)) for d in params.diagnostics
-            ]
+            self.diagnostics = [(d.range.start.line, str(d.code), str(d.message)) for d in params.diagnostics]
 
         self._client.feature("hypref/reviewChanged")(lambda params: None)
 
         @self._client.feature("hypref/status")
         def on_status(params):  # type: ignore[no-untyped-def]  # pygls builds the type on the fly
-            self._status = [
+            self.status = [
                 f"{row.brief} {row.change}".strip() for row in params.display.scores if row.headline
             ]
 
@@ -83,8 +71,8 @@ class DemoEditor:
             change = types.TextDocumentContentChangePartial(area, key)
             self._client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
 
-    async def look(self, line: int, column: int) -> Screen:
-        # Answered only once the diagnostics and the status have caught up.
+    async def hover(self, line: int, column: int) -> str:
+        """The hover's text, once the diagnostics and the status have caught up."""
         await self._client.protocol.send_request_async(
             "hypref/scores", {"textDocument": {"uri": self._document.uri}}
         )
@@ -92,8 +80,4 @@ class DemoEditor:
             types.HoverParams(self._document, types.Position(line, column))
         )
         contents = hover.contents if hover else None
-        return Screen(
-            self._diagnostics,
-            contents.value if isinstance(contents, types.MarkupContent) else "",
-            self._status,
-        )
+        return contents.value if isinstance(contents, types.MarkupContent) else ""

@@ -87,9 +87,8 @@ class Diagnostics:
         return f"[{','.join(diagnostics)}]"
 
     def _about_file(self, session: Session, evaluation: Evaluation) -> Iterator[str]:
-        for index, finding in islice(
-            evaluation.file_findings(drafting=True, most_ids=_MOST_IDS), _MOST_ABOUT_FILE
-        ):
+        found = evaluation.file_findings(drafting=True, most_ids=_MOST_IDS)
+        for index, finding in islice(found, _MOST_ABOUT_FILE):
             if finding.code == "line-count":
                 finding = finding._replace(message=finding.message + session.line_count_remark)
             yield self._on_segment(evaluation, index, finding)
@@ -108,17 +107,15 @@ class Diagnostics:
         segments = [index for index, _ in chosen]
         # Which of a crowded segment's findings are shown depends on where in it the user is.
         focus = dict.fromkeys(crowded, self._file.focus)
-        stamps, settings = (
-            evaluation.segment_findings.stamps(segments),
-            map(self._setting(evaluation), segments),
-        )
-        keys = list(zip(chosen, stamps, settings, map(focus.get, segments), strict=True))
+        stamps = evaluation.segment_findings.stamps(segments)
+        surroundings = map(self._surroundings(evaluation), segments)
+        keys = list(zip(chosen, stamps, surroundings, map(focus.get, segments), strict=True))
         groups = [earlier.get(key) or self._group(evaluation, *key[0]) for key in keys]
         self._layout, self._encoded = layout, dict(zip(keys, groups, strict=True))
         return _Marks(groups, segments, left_out)
 
     def _layout_of(self, evaluation: Evaluation) -> object:
-        """All that a diagnostic depends on, besides its segment's findings and setting."""
+        """All that a diagnostic depends on, besides its segment's findings and surroundings."""
         sides = evaluation.sides
         return (
             evaluation.layout,
@@ -127,7 +124,7 @@ class Diagnostics:
             [side.document.carriage_returns for side in sides],
         )
 
-    def _setting(self, evaluation: Evaluation) -> Callable[[int], object]:
+    def _surroundings(self, evaluation: Evaluation) -> Callable[[int], object]:
         """Gives where a segment and its references in this file start, and the lines that they stand on."""
         sides, lines = evaluation.sides, self._document.lines
         here = [side for side in (sides.hypothesis, *sides.references) if side.document is self._document]
@@ -149,17 +146,14 @@ class Diagnostics:
 
     def _group(self, evaluation: Evaluation, index: int, severity: Severity) -> list[str]:
         findings = [finding for finding in evaluation.findings(index) if finding.severity == severity]
-        return [
-            self._on_segment(evaluation, index, finding)
-            for finding in self._near_focus(evaluation, index, findings)
-        ]
+        near = self._near_focus(evaluation, index, findings)
+        return [self._on_segment(evaluation, index, finding) for finding in near]
 
     def _near_focus(self, evaluation: Evaluation, index: int, findings: list[Finding]) -> list[Finding]:
         """The findings nearest to where the user is in a segment: a call on one line has thousands."""
         if len(findings) <= MOST_OF_ONE_SEGMENT:
             return findings
-        hypothesis = evaluation.sides.hypothesis
-        found = hypothesis.segments.find(self._file.focus)
+        found = evaluation.sides.hypothesis.segments.find(self._file.focus)
         offset = found[1] if found and found[0] == index else 0
         before = sum(finding.start < offset for finding in findings)
         first = max(0, min(before - MOST_OF_ONE_SEGMENT // 4, len(findings) - MOST_OF_ONE_SEGMENT))

@@ -10,19 +10,19 @@ from typing import Any, Literal
 
 from lsprotocol import types
 from pygls import uris
-from pygls.lsp.server import LanguageServer
 
 from hypref_server.engine.sides import Side
 from hypref_server.files.disk import absolute
 from hypref_server.lsp.positions import Positions
-from hypref_server.lsp.protocol import capability
+from hypref_server.lsp.protocol import HyprefProtocol, capability
 from hypref_server.workspace.documents import OpenFile
 
 
 @dataclass
 class Editor:
-    """What the editor can do, and how it names files and positions."""
+    """The connection to the editor, what it can do, and how it names files and positions."""
 
+    protocol: HyprefProtocol
     files: Mapping[Path, OpenFile]
     positions: Positions = field(default_factory=Positions)
     hover: Literal["html", "pictures", "markdown", "plaintext"] = "markdown"
@@ -73,21 +73,21 @@ def path_of(uri: str) -> Path | None:
 
 
 class ProgressBar:
-    """A progress bar in the editor, shown from the first report until `end`."""
+    """A progress bar, shown from the first report until `end` in an editor that has them."""
 
-    def __init__(self, server: LanguageServer, title: str) -> None:
-        self._server = server
-        self._title = title
+    def __init__(self, editor: Editor, title: str) -> None:
+        self._editor, self._title = editor, title
         self._token: str | None = None
         self._begun = False
 
     def report(self, share: float, words: str = "") -> None:
         percentage = int(100 * share)
-        if self._token is None:
-            token = self._token = str(uuid.uuid4())
-            created = self._server.window_work_done_progress_create(types.WorkDoneProgressCreateParams(token))
-            created.add_done_callback(lambda answer: self._begin(token, percentage, answer))
-        elif self._begun:
+        if self._token is None and self._editor.shows_progress:
+            self._token = str(uuid.uuid4())
+            params = types.WorkDoneProgressCreateParams(self._token)
+            created = self._editor.protocol.send_request(types.WINDOW_WORK_DONE_PROGRESS_CREATE, params)
+            created.add_done_callback(partial(self._begin, self._token, percentage))
+        elif self._token and self._begun:
             message = f"{words} {percentage}%".strip() if share or not words else words
             self._send(self._token, types.WorkDoneProgressReport(percentage=percentage, message=message))
 
@@ -106,4 +106,4 @@ class ProgressBar:
             self._send(token, types.WorkDoneProgressEnd())
 
     def _send(self, token: str, value: object) -> None:
-        self._server.progress(types.ProgressParams(token, value))
+        self._editor.protocol.notify(types.PROGRESS, types.ProgressParams(token, value))

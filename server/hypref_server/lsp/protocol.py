@@ -120,11 +120,11 @@ class HyprefProtocol(LanguageServerProtocol):
     def _out_of_turn(self, method: object) -> tuple[int, str] | None:
         if self._shutdown:
             return _Codes.InvalidRequest, "The server has been shut down"
-        if self._workspace is None:
-            return (
-                None if method == types.INITIALIZE else (_Codes.ServerNotInitialized, "Send initialize first")
-            )
-        return (_Codes.InvalidRequest, "Send initialize only once") if method == types.INITIALIZE else None
+        if self._workspace is None and method != types.INITIALIZE:
+            return _Codes.ServerNotInitialized, "Send initialize first"
+        if self._workspace is not None and method == types.INITIALIZE:
+            return _Codes.InvalidRequest, "Send initialize only once"
+        return None
 
     def _refuse(self, identity: object, code: int, message: str) -> None:
         error = {"code": code, "message": message}

@@ -1,20 +1,26 @@
 """Sends results to the editor, and remembers what it has been told, so that only news is sent."""
 
+import json
 import math
+import os
 import time
-from functools import partial
+from concurrent.futures import Future
 from pathlib import Path
 
-from pygls.lsp.server import LanguageServer
+from lsprotocol import types
 
 from hypref_server import Json
 from hypref_server.annotations.review import Review
+from hypref_server.errors import InputError, PlacedError
+from hypref_server.files.document import Document
+from hypref_server.files.reading import read_file
 from hypref_server.lsp.diagnostics import Diagnostics
 from hypref_server.lsp.editor import Editor, ProgressBar
-from hypref_server.lsp.protocol import HyprefProtocol
-from hypref_server.lsp.settings_messages import SettingsMessages
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.writing import record_pair, settings_file_for
 from hypref_server.views.annotation_text import progress_brief, progress_detail
-from hypref_server.views.report import status_rows
+from hypref_server.views.report import status_rows, unscored_report
+from hypref_server.views.safe_text import printable
 from hypref_server.workspace.blind import BlindSession
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session
@@ -31,13 +37,10 @@ _COVER_MARGIN = 300  # lines
 class Publisher:
     """Publishes the results of all open files. It never scores."""
 
-    def __init__(
-        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, workspace: Workspace
-    ) -> None:
-        self._protocol, self._workspace = protocol, workspace
-        self._new = partial(_FilePublisher, server, protocol, editor)
-        self._settings_messages = SettingsMessages(server, protocol, workspace, editor)
-        self._hypotheses: dict[Path, _FilePublisher] = {}
+    def __init__(self, editor: Editor, workspace: Workspace) -> None:
+        self._editor, self._workspace = editor, workspace
+        self._settings = _SettingsPublisher(editor, workspace)
+        self._hypotheses: dict[Path, FilePublisher] = {}
         self._partner_versions: dict[Path, int] = {}
 
     def invalidate(self) -> None:
@@ -48,15 +51,7 @@ class Publisher:
             if path not in sessions or not still_open:
                 self._hypotheses.pop(path).end(still_open)
         for session in sessions.values():
-            self._of(session).invalidate()
-
-    def publish_segment(self, session: Session, index: int) -> bool:
-        """Publishes the diagnostics after typing in one segment. Returns False if more than that is new."""
-        return self._of(session).publish_segment(session, index)
-
-    def publish_if_due(self, session: Session) -> None:
-        """Publishes a session's diagnostics and status once they have settled, or have been held too long."""
-        self._of(session).publish_if_due(session)
+            self.of(session).invalidate()
 
     def publish_other_files(self) -> None:
         """Acknowledges edits to references and sources, which have no findings, and marks settings files."""
@@ -65,13 +60,14 @@ class Publisher:
         partners = (workspace.partners | used) - self._hypotheses.keys()
         versions = {path: file.version for path, file in workspace.files.items() if path in partners}
         for path, version in versions.items() - self._partner_versions.items():
-            self._protocol.publish_diagnostics(workspace.files[path].uri, version)
+            self._editor.protocol.publish_diagnostics(workspace.files[path].uri, version)
         self._partner_versions = versions
-        self._settings_messages.send()
+        self._settings.send()
 
-    def _of(self, session: Session) -> "_FilePublisher":
+    def of(self, session: Session) -> "FilePublisher":
+        """The publisher of a session's own diagnostics and status."""
         if session.file.path not in self._hypotheses:
-            self._hypotheses[session.file.path] = self._new(session.file)
+            self._hypotheses[session.file.path] = FilePublisher(self._editor, session.file)
         return self._hypotheses[session.file.path]
 
 
@@ -80,17 +76,14 @@ def _review_status(review: Review | None) -> Json | None:
     return {"brief": progress_brief(progress), "detail": progress_detail(progress)} if progress else None
 
 
-class _FilePublisher:
+class FilePublisher:
     """What the editor has been told about one hypothesis."""
 
-    def __init__(
-        self, server: LanguageServer, protocol: HyprefProtocol, editor: Editor, file: OpenFile
-    ) -> None:
-        self.file = file
-        self._server, self._protocol, self._editor = server, protocol, editor
+    def __init__(self, editor: Editor, file: OpenFile) -> None:
+        self.file, self._editor = file, editor
         self._diagnostics = Diagnostics(editor, file)
         self._encoded_revision = -1  # of the document, when its diagnostics were last encoded
-        self._progress = ProgressBar(server, f"Scoring {file.path.name}") if editor.shows_progress else None
+        self._progress = ProgressBar(editor, f"Scoring {file.path.name}")
         self._due = time.monotonic() + _HOLD_SECONDS
         self._slices_held = 0
         self._in_background = False
@@ -104,6 +97,7 @@ class _FilePublisher:
         self._due = min(self._due, time.monotonic() + (0 if self._in_background else _HOLD_SECONDS))
 
     def publish_segment(self, session: Session, index: int) -> bool:
+        """Publishes the diagnostics after typing in one segment. Returns False if more than that is new."""
         typing, evaluation = self.file.typing, session.evaluation
         if not (typing and evaluation and self._sent_diagnostics) or self._is_answered:
             return False
@@ -113,10 +107,10 @@ class _FilePublisher:
         if diagnostics is None:
             return False
         self._send_diagnostics(diagnostics)
-        self._encoded_revision = self.file.document.revision
         return True
 
     def publish_if_due(self, session: Session) -> None:
+        """Publishes the diagnostics and the status once they have settled, or have been held too long."""
         if self._due == math.inf:
             return
         if not (session.settled or self._is_overdue(session)):
@@ -124,30 +118,24 @@ class _FilePublisher:
             return
         self._slices_held = 0
         self._send_diagnostics(self._diagnostics.encode(session))
-        self._encoded_revision = self.file.document.revision
         self._send_status(session)
         self._refresh_hints(session)
         self._announce_revision(session)
-        self._show_progress(session)
+        if session.settled:
+            self._progress.end()
+        elif self._in_background:
+            self._progress.report(session.progress)
         self._in_background = not session.settled
         self._due = time.monotonic() + _BACKGROUND_INTERVAL if self._in_background else math.inf
 
     def end(self, still_open: bool) -> None:
         """Takes back all results, since the file has been closed or has lost its pair."""
-        if self._progress:
-            self._progress.end()
-        self._protocol.publish_diagnostics(self.file.uri, self.file.version if still_open else None)
+        self._progress.end()
+        self._editor.protocol.publish_diagnostics(self.file.uri, self.file.version if still_open else None)
         if still_open and self._sent_status:
-            nothing: Json = {
-                "references": [],
-                "source": None,
-                "segments": 0,
-                "corpus": {},
-                "pending": [],
-                "notices": [],
-            }
-            status = {"uri": self.file.uri, "hypothesis": str(self.file.path), "complete": False} | nothing
-            self._protocol.notify("hypref/status", status)
+            unpaired = unscored_report(Pair(self.file.path, (), None), [])
+            del unpaired["reading"], unpaired["doubtful"]
+            self._editor.protocol.notify("hypref/status", {"uri": self.file.uri} | unpaired)
             self._ask_for_new_hints()
 
     @property
@@ -162,9 +150,10 @@ class _FilePublisher:
         return is_time and not any(session.work_in_view())
 
     def _send_diagnostics(self, diagnostics: str) -> None:
+        self._encoded_revision = self.file.document.revision
         if self._sent_diagnostics != (self.file.version, diagnostics):
             self._sent_diagnostics = self.file.version, diagnostics
-            self._protocol.publish_diagnostics(self.file.uri, self.file.version, diagnostics)
+            self._editor.protocol.publish_diagnostics(self.file.uri, self.file.version, diagnostics)
 
     def _send_status(self, session: Session) -> None:
         status = {"uri": self.file.uri} | session.report()
@@ -184,7 +173,7 @@ class _FilePublisher:
             }
         if status != self._sent_status:
             self._sent_status = status
-            self._protocol.notify("hypref/status", status)
+            self._editor.protocol.notify("hypref/status", status)
 
     def _covered(self, session: BlindSession) -> list[Json]:
         """The references to cover in a blind draft: well beyond the view, so that scrolling shows none."""
@@ -211,14 +200,63 @@ class _FilePublisher:
         revision = session.revision, session.baseline_problem
         if self._editor.wants_display and revision != self._revision:
             self._revision = revision
-            self._protocol.notify("hypref/reviewChanged", {"uri": self.file.uri})
+            self._editor.protocol.notify("hypref/reviewChanged", {"uri": self.file.uri})
 
     def _ask_for_new_hints(self) -> None:
         if self._editor.refreshes_hints:
-            self._server.workspace_inlay_hint_refresh(None)
+            self._editor.protocol.send_request(types.WORKSPACE_INLAY_HINT_REFRESH, None)
 
-    def _show_progress(self, session: Session) -> None:
-        if self._progress and session.settled:
-            self._progress.end()
-        elif self._progress and self._in_background:
-            self._progress.report(session.progress)
+
+class _SettingsPublisher:
+    """Marks mistakes in settings files, and asks which reference is meant where several tie."""
+
+    def __init__(self, editor: Editor, workspace: Workspace) -> None:
+        self._editor, self._workspace = editor, workspace
+        self._marked: dict[Path, str] = {}
+        self._asked: set[Pair] = set()
+
+    def send(self) -> None:
+        errors = {e.path: e for e in self._workspace.settings_errors.values() if isinstance(e, PlacedError)}
+        for path in self._marked.keys() | errors.keys():
+            if self._marked.get(path, "") != str(errors.get(path, "")):
+                file = self._editor.files.get(path)
+                diagnostics = json.dumps(self._diagnostics(errors[path]) if path in errors else [])
+                version = file.version if file else None
+                self._editor.protocol.publish_diagnostics(self._editor.uri(path), version, diagnostics)
+        self._marked = {path: str(error) for path, error in errors.items()}
+        for pair in () if self._editor.asks_user else set(self._workspace.ties.values()) - self._asked:
+            self._asked.add(pair)
+            self._ask_for_references(pair)
+
+    def _diagnostics(self, error: PlacedError) -> list[object]:
+        try:
+            area = self._editor.positions.range(Document(read_file(error.path)), *error.span)
+        except (InputError, IndexError):  # it has changed again, and will be read again
+            return []
+        message = printable(error.cause)
+        return [{"range": area, "severity": 1, "code": "settings", "source": "hypref", "message": message}]
+
+    def _ask_for_references(self, pair: Pair) -> None:
+        folder = pair.hypothesis.parent
+        groups = {
+            ", ".join(os.path.relpath(path, folder) for path in group): group for group in pair.candidates
+        }
+        question = (
+            f"hypref: more than one reference could belong to {pair.hypothesis.name}: {'; or '.join(groups)}."
+        )
+        params = types.ShowMessageRequestParams(
+            types.MessageType.Info, question, list(map(types.MessageActionItem, groups))
+        )
+
+        def record(answer: Future[types.MessageActionItem | None]) -> None:
+            """Writes the user's choice to the settings, where the next look at the disk finds it."""
+            chosen = None if answer.cancelled() or answer.exception() else answer.result()
+            try:
+                if chosen and (references := groups.get(chosen.title)):
+                    record_pair(settings_file_for(pair.hypothesis), pair.hypothesis, references, pair.source)
+            except InputError as error:
+                self._editor.protocol.show_message(str(error))
+
+        self._editor.protocol.send_request(types.WINDOW_SHOW_MESSAGE_REQUEST, params).add_done_callback(
+            record
+        )

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,16 +38,16 @@ class HyprefServer(LanguageServer):
             "hypref", __version__, protocol_cls=HyprefProtocol, converter_factory=plain_converter
         )
         self.state = Workspace(report=self.protocol.show_message)  # pygls has taken the name `workspace`
-        self.editor = Editor(self.state.files)
+        self.editor = Editor(self.protocol, self.state.files)
         self.hints = Hints()
-        self.publisher = Publisher(self, self.protocol, self.editor, self.state)
+        self.publisher = Publisher(self.editor, self.state)
         self.scheduler = Scheduler(self.state, self.publisher.invalidate, self._after_slice)
-        self.models = ModelRequests(self, self.protocol, self.editor, self.scheduler)
+        self.models = ModelRequests(self.editor, self.scheduler)
 
     def _after_slice(self) -> None:
         for session in self.scheduler.sessions():
             with self.scheduler.containing_errors(session):
-                self.publisher.publish_if_due(session)
+                self.publisher.of(session).publish_if_due(session)
         self.publisher.publish_other_files()
         self.models.start_if_needed()
 
@@ -86,16 +85,14 @@ class HyprefServer(LanguageServer):
     async def prepared_cursor(self, uri: str, position: types.Position, in_full: bool) -> Cursor | None:
         """The cursor, once its segment's alignment, or `in_full` its explanation, can be had at once."""
 
-        def is_current(cursor: Cursor, texts: object) -> bool:
-            return cursor == self.cursor(uri, position) and texts == cursor.draft.compared_texts(
-                cursor.segment
-            )
+        def target() -> object:
+            cursor = self.cursor(uri, position)
+            return cursor, cursor and cursor.draft.compared_texts(cursor.segment)
 
-        while (cursor := self.cursor(uri, position)) and (
-            prepare := cursor.draft.preparation(cursor.segment, in_full)
-        ):
-            texts = cursor.draft.compared_texts(cursor.segment)
-            await self.scheduler.run_in_thread(prepare, partial(is_current, cursor, texts))
+        while cursor := self.cursor(uri, position):
+            if (prepare := cursor.draft.preparation(cursor.segment, in_full)) is None:
+                break
+            await self.scheduler.run_in_thread(prepare, target)
         return cursor
 
     async def work_on_line(self, function: Callable[[], T], is_long: bool) -> T | None:
@@ -103,7 +100,7 @@ class HyprefServer(LanguageServer):
         if not is_long:
             return function()
         edits = self.state.edits
-        result = await self.scheduler.run_in_thread(function, lambda: edits == self.state.edits)
+        result = await self.scheduler.run_in_thread(function, lambda: self.state.edits)
         return result if edits == self.state.edits else None
 
 

@@ -65,25 +65,21 @@ def build_card(
     texts = evaluation.matching.texts(index)
     if texts is None:
         return None
+    share = (offset or 0) / max(1, len(texts.hypothesis))
     if not evaluation.scorer.metrics:
-        return source_card(
-            texts.source, (offset or 0) / max(1, len(texts.hypothesis)), limit, annotations, blind=False
-        )
+        return source_card(texts.source, share, limit, annotations, blind=False)
     scorer, reasons = evaluation.scorer, reasons_for(evaluation, texts)
     segment, explanation, alignment = reasons.segment, reasons.explanation(), reasons.alignment()
     names = evaluation.sides.reference_labels()
-    text_line = partial(_text_line, share=(offset or 0) / max(1, len(segment.hypothesis)), limit=limit)
+    text_line = partial(_text_line, share=share, limit=limit)
 
     reference = segment.references[alignment.reference]
     lines = [text_line("Source", texts.source)] if texts.source else []
     lines += [text_line(names[alignment.reference], reference)] if names else []
-    if baseline:
-        same = baseline.texts.hypothesis == segment.hypothesis
-        lines.append(
-            CardLine("Baseline", [Span("the same", "label")])
-            if same
-            else text_line("Baseline", baseline.texts.hypothesis)
-        )
+    if baseline and baseline.texts.hypothesis == segment.hypothesis:
+        lines.append(CardLine("Baseline", [Span("the same", "label")]))
+    elif baseline:
+        lines.append(text_line("Baseline", baseline.texts.hypothesis))
     lines += map(_annotation_line, annotations)
     if names:
         label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
@@ -114,17 +110,14 @@ def source_card(
     """The card for a blind review, or a draft without a reference: nothing from one, not even a score."""
     lines = [] if source is None else [_text_line("Source", source, share, limit)]
     lines += map(_annotation_line, annotations)
-    title, reason = (
-        ("Blind review", "the reference is hidden") if blind else ("No scores", "there is no reference")
-    )
+    title = "Blind review" if blind else "No scores"
+    reason = "the reference is hidden" if blind else "there is no reference"
     return Card([Span(title, "strong"), Span(f": {reason}")], lines, None, [], None)
 
 
 def _text_line(label: str, text: str, share: float, limit: int | None) -> CardLine:
-    return CardLine(
-        label,
-        [Span(window(_SPACES.sub(" ", text), share, limit)) if text.strip() else Span("(blank)", "label")],
-    )
+    span = Span(window(_SPACES.sub(" ", text), share, limit)) if text.strip() else Span("(blank)", "label")
+    return CardLine(label, [span])
 
 
 def _annotation_line(annotation: Placed) -> CardLine:
@@ -146,16 +139,14 @@ def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> CardLin
     for metric in scorer.headline:
         if said := metric.wording.describe_word(explanation.details[metric.name], word.start):
             spans += [Span(f"{' · ' if spans else ''}{metric.label}: {said}")]
-    return CardLine(
-        "Word", [Span(quote(explanation.hypothesis[word.start : word.end], 24), "strong"), Span(" "), *spans]
-    )
+    written = quote(explanation.hypothesis[word.start : word.end], 24)
+    return CardLine("Word", [Span(written, "strong"), Span(" "), *spans])
 
 
 def _metric_lines(
     scorer: Scorer, explanation: Explanation, alignment: Alignment, names: list[str]
 ) -> Iterator[CardLine]:
     """A line for each headline metric, which its variants share."""
-
     for metric in scorer.headline:
         variants = [other for other in scorer.metrics.values() if other.variant_of == metric.name]
         spans: list[Span] = []
@@ -212,9 +203,7 @@ def _counterpart(own: Sequence[str], marked: range, other: Sequence[str]) -> sli
     """A peer's words for the `marked` ones: the same, even if moved; else all between the nearest shared."""
     after, before = 0, len(other)
     for block in LCSseq.editops(own, other).as_matching_blocks():
-        for here, there in zip(
-            range(block.a, block.a + block.size), range(block.b, len(other)), strict=False
-        ):
+        for there, here in enumerate(range(block.a, block.a + block.size), start=block.b):
             if here < marked.start:
                 after = there + 1
             elif here >= marked.stop:

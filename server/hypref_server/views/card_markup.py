@@ -89,18 +89,14 @@ def _tree_text(branch: Branch, own_indent: str, indent: str, width: int) -> Iter
     style = "yellow" if branch.marked else ""
     if not branch.children:
         moved = "  (moved)" if branch.marked else ""
-        words = shorten(
-            printable(branch.label),
-            max(12, min(width, _TREE_WIDTH) - len(own_indent + branch.ranks + moved) - 1),
-        )
+        room = min(width, _TREE_WIDTH) - len(own_indent + branch.ranks + moved) - 1
+        words = shorten(printable(branch.label), max(12, room))
         yield Text.assemble((own_indent, "dim"), (branch.ranks, "dim"), " ", (words + moved, style))
         return
     yield Text.assemble((own_indent, "dim"), (branch.label, style))
     for child in branch.children:
-        last = child is branch.children[-1]
-        yield from _tree_text(
-            child, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  "), width
-        )
+        fork, below = ("└─ ", "   ") if child is branch.children[-1] else ("├─ ", "│  ")
+        yield from _tree_text(child, indent + fork, indent + below, width)
 
 
 def rich_markdown(card: Card, html: bool) -> str:
@@ -137,12 +133,8 @@ def _spans_markdown(spans: Sequence[Span], markup: dict[Style, tuple[str, str]])
     for span in spans:
         if span.text:
             opening, closing = markup.get(span.style, ("", ""))
-            pieces.append(opening + _escape(span.text) + closing)
+            pieces.append(opening + _PUNCTUATION.sub(r"\\\g<0>", printable(span.text)) + closing)
     return "".join(pieces)
-
-
-def _escape(text: str) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", printable(text))
 
 
 def card_json(card: Card) -> Json:
@@ -172,9 +164,8 @@ def thumbnail_uri(path: str) -> str | None:
     """An image as a data: URI that fits a hover; None if Pillow is not installed, or it is no image."""
     try:
         status = os.stat(path)
-        return (
-            _thumbnail(path, (status.st_mtime_ns, status.st_size)) if stat.S_ISREG(status.st_mode) else None
-        )
+        stamp = status.st_mtime_ns, status.st_size
+        return _thumbnail(path, stamp) if stat.S_ISREG(status.st_mode) else None
     except (OSError, ValueError, ImportError):  # not remembered: the file or Pillow may yet come
         return None
 
@@ -185,9 +176,8 @@ def _thumbnail(path: str, stamp: tuple[int, int]) -> str | None:
 
     try:
         with Image.open(path) as image:
-            image.draft(
-                "RGB", (max(_THUMBNAIL_BOX), max(_THUMBNAIL_BOX))
-            )  # a JPEG is decoded at up to an eighth of its size
+            # A JPEG is then decoded at up to an eighth of its size.
+            image.draft("RGB", (max(_THUMBNAIL_BOX), max(_THUMBNAIL_BOX)))
             small = ImageOps.exif_transpose(image).convert("RGBA")
         small.thumbnail(_THUMBNAIL_BOX)
         opaque = Image.alpha_composite(Image.new("RGBA", small.size, "white"), small).convert("RGB")

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from hypref_server.views.safe_text import without_isolates
 
-_LABEL_WIDTH = 28  # a longer label pushes its own row aside, not the column
+_LABEL_WIDTH = 28  # after a longer label, the rest of its row stands on the next line
 
 
 def aligned(
@@ -20,8 +20,11 @@ def aligned(
     for row in rows:
         text, edge = "", 0
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            if _width(text) > max(0, edge - 2):
+                yield text
+                text = ""
             start = edge + (width - _width(cell) if column in right else 0)
-            text += " " * max(start - _width(text), 2 if column else 0) + cell
+            text += " " * (start - _width(text)) + cell
             edge += width + 2
         yield click.style(text.rstrip(), dim=True) if row is rows[0] else text.rstrip()
 

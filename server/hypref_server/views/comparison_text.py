@@ -75,15 +75,11 @@ def write_basis(metric: AnyMetric, estimate: Estimate, segments: int) -> str:
 def write_method(resampling: Resampling, paired: bool, segments: int) -> str:
     """A sentence on how the intervals and p-values were found, or why there are none."""
     if segments < ENOUGH_SEGMENTS:
-        return (
-            f"{'Intervals and p-values' if paired else 'Intervals'} need {ENOUGH_SEGMENTS} segments or more."
-        )
+        return f"Intervals{' and p-values' if paired else ''} need {ENOUGH_SEGMENTS} segments or more."
     draws = f"{resampling.resamples} resamples, seed {resampling.seed}"
-    return (
-        f"Paired bootstrap, {draws}; significant means p < {SIGNIFICANCE}."
-        if paired
-        else f"Bootstrap, {draws}."
-    )
+    if paired:
+        return f"Paired bootstrap, {draws}; significant means p < {SIGNIFICANCE}."
+    return f"Bootstrap, {draws}."
 
 
 def write_verdict(system: System) -> str:
@@ -116,9 +112,8 @@ def comparison_text(systems: Sequence[System], resampling: Resampling, top: int)
     """What `compare` prints, in one screen. Of each ranking of words it has the `top` few."""
     baseline = systems[0].evaluation
     references = ", ".join(short_names(baseline.sides.reference_paths()))
-    yield printable(
-        f"{plural(baseline.matching.count, 'segment')}" + f" against {references}" * bool(references)
-    )
+    against = f" against {references}" if references else ""
+    yield printable(plural(baseline.matching.count, "segment") + against)
     yield from (click.style(printable(line), dim=True) for line in reading_summary(systems))
     yield ""
     yield from _score_table(systems)
@@ -143,9 +138,8 @@ def _score_table(systems: Sequence[System]) -> Iterator[str]:
             else:
                 outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
                 shared = write_basis(metric, system.estimates[name], systems[0].evaluation.matching.count)
-                rows.append(
-                    ["", *own, written.delta, written.p_value, ", ".join(filter(None, [outcome, shared]))]
-                )
+                remark = ", ".join(filter(None, [outcome, shared]))
+                rows.append(["", *own, written.delta, written.p_value, remark])
     yield from aligned(rows, right={2, 4, 5})
 
 

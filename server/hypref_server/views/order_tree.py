@@ -121,11 +121,8 @@ class _Outliner:
         """The linked words as they are written, with a dot where unlinked ones stand between."""
         tokens = self._order.hypothesis_tokens
         indexes = [index for index, _ in self._order.links[start:end]]
-        runs = [
-            [index for _, index in run]
-            for _, run in groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
-        ]
-        return " · ".join(written(self._hypothesis, tokens, run) for run in runs)
+        runs = groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
+        return " · ".join(written(self._hypothesis, tokens, [index for _, index in run]) for _, run in runs)
 
 
 def tree_svg(root: Branch) -> str:

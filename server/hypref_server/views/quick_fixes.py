@@ -35,7 +35,6 @@ class Fix(NamedTuple):
 
     title: str
     text: str  # the whole segment afterwards
-    code: str  # of the finding that it answers
 
     def edit(self, before: str) -> tuple[int, int, str]:
         """The stretch of `before` that changes, and its new text. The rest keeps its marks and the cursor."""
@@ -84,9 +83,8 @@ def _wording_fixes(segment: Segment, alignment: Alignment, start: int, end: int)
     selected = [index for index, token in enumerate(tokens) if start < token.end and token.start < end]
     if runs and selected and start < end:
         here = range(selected[0], selected[-1] + 1)
-        runs.insert(
-            0, (here, range(_aligned_run(alignment, here[0])[0], _aligned_run(alignment, here[-1])[1]))
-        )
+        there = range(_aligned_run(alignment, here[0]).start, _aligned_run(alignment, here[-1]).stop)
+        runs.insert(0, (here, there))
     for here, there in dict.fromkeys(runs):
         if fix := _take_wording(segment, alignment, here, there):
             yield fix
@@ -98,7 +96,7 @@ def equivalents(scorer: Scorer, segment: Segment, start: int, end: int) -> Itera
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
     pointed = [index for index, token in enumerate(own) if token.start <= start <= token.end]
     runs = _touched_runs(alignment, start, end)
-    runs += [(range(index, index + 1), range(*_aligned_run(alignment, index))) for index in pointed]
+    runs += [(range(index, index + 1), _aligned_run(alignment, index)) for index in pointed]
     for here, there in dict.fromkeys(runs):
         is_short = here and there and max(len(here), len(there)) <= _LONGEST_PHRASE
         if is_short and own[here[0]].text != other[there[0]].text:
@@ -119,13 +117,11 @@ def _touches(tokens: Sequence[Token], run: range, start: int, end: int) -> bool:
     return (not before or before[0].start <= end) and (not after or start <= after[0].end)
 
 
-def _aligned_run(alignment: Alignment, index: int) -> tuple[int, int]:
+def _aligned_run(alignment: Alignment, index: int) -> range:
     """The reference's tokens that stand for the one at `index`: one, or none if it is inserted."""
     edit = next(edit for edit in alignment.edits if index in edit.hypothesis)
-    if not edit.reference:
-        return edit.reference.start, edit.reference.start
-    there = edit.reference[edit.hypothesis.index(index)]
-    return there, there + 1
+    step = edit.hypothesis.index(index) if edit.reference else 0
+    return edit.reference[step : step + 1]
 
 
 def _take_wording(segment: Segment, alignment: Alignment, here: range, there: range) -> Fix | None:
@@ -151,7 +147,7 @@ def _take_wording(segment: Segment, alignment: Alignment, here: range, there: ra
         title = f"Use the reference's {quote(new)} for {quote(old, 24)}"
     else:
         title = f"Add the reference's {quote(new)}" if new else f"Remove {quote(old)}, as the reference does"
-    return Fix(title, text[:start] + wanted + text[end:], "score")
+    return Fix(title, text[:start] + wanted + text[end:])
 
 
 def _with_spaces(text: str, tokens: Sequence[Token], run: range) -> tuple[int, int]:
@@ -176,7 +172,7 @@ def _move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Ite
         best = min(rivals + results, key=lambda text: Levenshtein.distance(text, reference), default=None)
         if best is not None:
             title = f"Move {quote(segment.hypothesis[first:last])} to where the reference has it"
-            yield Fix(title, best, "reordering")
+            yield Fix(title, best)
 
 
 def _letters(text: str) -> list[str]:

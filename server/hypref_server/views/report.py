@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +21,8 @@ if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
     from hypref_server.annotations.review import Review
     from hypref_server.checks.base import Finding
     from hypref_server.engine.evaluation import Evaluation
+
+_JOINS = {"record": "", "position": ", paired by position", "id order": ", paired in the order of the ids"}
 
 
 def unscored_report(pair: Pair, notices: list[str]) -> Json:
@@ -81,11 +82,6 @@ def line_report(segment: int, line: int, id: str | None, scores: Mapping[str, Sc
     return {"segment": segment, "line": line, "id": id, "scores": plain_scores(scores)}
 
 
-def line_reports(evaluation: Evaluation) -> Iterator[Json]:
-    """Every segment's scores as JSON, as they are at this call."""
-    return starmap(line_report, scored_lines(evaluation))
-
-
 def finding_places(segments: Segments, index: int | None, finding: Finding) -> tuple[Place, Place]:
     """Where a finding starts and ends in the file."""
     if finding.span or index is None:
@@ -100,13 +96,9 @@ def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
 
     hypothesis = evaluation.sides.hypothesis
     found = list(evaluation.file_findings(drafting=False))
-    found += [
-        (index, finding) for index in range(len(evaluation.rows)) for finding in evaluation.findings(index)
-    ]
-    found += [(None, finding) for finding in review_findings(review)]
-    placed = [
-        (index, finding, finding_places(hypothesis.segments, index, finding)) for index, finding in found
-    ]
+    found += [(index, each) for index in range(len(evaluation.rows)) for each in evaluation.findings(index)]
+    found += [(None, each) for each in review_findings(review)]
+    placed = [(index, each, finding_places(hypothesis.segments, index, each)) for index, each in found]
     placed += [
         (each.segment, annotation_finding(each), (each.start, each.end))
         for each in review.placed()
@@ -192,11 +184,8 @@ def _joined_by(sides: Sides, side: Side) -> str:
     if not can_join(own, side):
         return "position"
     lacks_ids = side.segments.ids is None or own.segments.ids is None
-    return (
-        "id order"
-        if side.id_order or (lacks_ids and (side.reading.traits.numbered or own.reading.traits.numbered))
-        else "id"
-    )
+    is_numbered = side.reading.traits.numbered or own.reading.traits.numbered
+    return "id order" if side.id_order or (lacks_ids and is_numbered) else "id"
 
 
 def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
@@ -220,10 +209,6 @@ def _system_words(side: Side) -> str:
 def _join_words(sides: Sides, side: Side) -> str:
     how = _joined_by(sides, side)
     if how != "id":
-        return {
-            "record": "",
-            "position": ", paired by position",
-            "id order": ", paired in the order of the ids",
-        }[how]
+        return _JOINS[how]
     own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
     return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")

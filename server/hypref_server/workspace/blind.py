@@ -98,18 +98,16 @@ def with_blindness(session: Session, blind: bool) -> Session:
     """The session to show. One that has been hidden comes back with its results."""
     if isinstance(session, BlindSession):
         return session if blind else session.hidden
-    return (
-        BlindSession(session.file, session.pair, session.opening_lines, hidden=session) if blind else session
-    )
+    if blind:
+        return BlindSession(session.file, session.pair, session.opening_lines, hidden=session)
+    return session
 
 
 def _without_references(whole: Evaluation) -> Evaluation:
     """An evaluation of the draft and its source. It reads them again: sides cannot share an edit."""
     sides = read_sides(cast(Plan, whole.sides.plan))
     sides = replace(sides, references=(), peers=(), attachments={}, image_folders={}, left_out=())
-    settings = whole.settings
     # Even a metric that needs no reference may have seen one, as an imported score has.
-    settings = replace(
-        settings, options=replace(settings.options, metrics=()), given=settings.given | {"metrics"}
-    )
+    options = replace(whole.settings.options, metrics=())
+    settings = replace(whole.settings, options=options, given=whole.settings.given | {"metrics"})
     return Evaluation(sides, settings, live=True)

@@ -17,7 +17,8 @@ from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.explaining import reasons_for
 from hypref_server.engine.rows import Row, Texts, segment_of
-from hypref_server.engine.survey import Ranking, Survey, rank_lines, take_survey
+from hypref_server.engine.segment_findings import is_notable
+from hypref_server.engine.survey import Survey, rank_lines, take_survey
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
 from hypref_server.views.annotation_text import CHANGED, REVIEWED
@@ -26,8 +27,7 @@ from hypref_server.views.card import Card, build_card, source_card
 from hypref_server.views.difference import Change, changes
 from hypref_server.views.quick_fixes import Fix, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
-from hypref_server.views.review_tree.nodes import ReviewState, children
-from hypref_server.views.review_tree.rows import Children
+from hypref_server.views.review_tree import Children, ReviewState, children
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.session import Session
 
@@ -137,7 +137,7 @@ class Draft:
         evaluation.refresh(range(index, index + 1))
         of_file = evaluation.file_findings(drafting=True)
         found = [each for at, each in of_file if at == index and CODES[each.code].file_check]
-        return found + [f for f in evaluation.findings(index) if (f.code, f.severity) != ("score", "hint")]
+        return [*found, *filter(is_notable, evaluation.findings(index))]
 
     def hints(self, lines: range, labels: Hints) -> Steps[list[InlayHint]]:
         """The inlay hints on these lines, which are scored first."""
@@ -155,14 +155,13 @@ class Draft:
     def review_tree(self, node: list[str], limit: int) -> Steps[Children]:
         """The children of a node of the review view. Some are there only if the session is settled."""
         session, evaluation, baseline = self.session, self.evaluation, self.session.baseline
-        survey, ranking, causes = None, Ranking([], []), list[CauseGroup]()
+        survey, ranking, causes = None, list[int](), list[CauseGroup]()
         match node if session.settled else None:
             case ["baseline", "why", *_] if baseline:
                 causes = yield from session.analysis("causes", partial(gather_causes, baseline, evaluation))
             case ["scores", metric] if metric in evaluation.scorer.metrics:
-                ranking = yield from session.analysis(
-                    ("rank", metric), partial(rank_lines, evaluation, metric)
-                )
+                rank = partial(rank_lines, evaluation, metric)
+                ranking = yield from session.analysis(("rank", metric), rank)
             case list():
                 survey = yield from self.survey()
         state = ReviewState(

@@ -39,7 +39,7 @@ def jumps_to_hypotheses(workspace: Workspace, path: Path, place_in: PlaceIn) -> 
     pairs = [pair for pair in workspace.pairs_of(path) if path in (pair.hypothesis, *pair.references)]
     # The hypotheses that are open are the ones that the user is working on.
     opened = [session.evaluation for pair in pairs if (session := workspace.session(pair.hypothesis))]
-    for evaluation in filter(None, opened or map(workspace.peek, pairs)):
+    for evaluation in filter(None, opened or map(workspace.open_unscored, pairs)):
         for number, side in enumerate(evaluation.sides.references):
             found = side.segments.find(place_in(side.document)) if side.path == path else None
             index = evaluation.matching.hypothesis_index(side, found[0]) if found else None
@@ -55,9 +55,8 @@ def _jump(
     if texts and there is not None:
         both = texts.hypothesis, texts.references[number]
         target = (evaluation.sides.hypothesis, index) if from_reference else (reference, there)
-        yield Jump(
-            *target, partial(counterpart, evaluation.scorer, *both, offset, from_reference), texts.is_long
-        )
+        find = partial(counterpart, evaluation.scorer, *both, offset, from_reference)
+        yield Jump(*target, find, texts.is_long)
 
 
 def same_segments(workspace: Workspace, path: Path | None, place_in: PlaceIn) -> list[tuple[Side, int]]:
@@ -103,8 +102,7 @@ def next_costliest(draft: Draft, after: tuple[int, int] | None, backwards: bool)
     """
 
     def standing(index: int) -> tuple[int, int]:
-        row = draft.evaluation.rows[index]
-        return -row.edits if row else 0, index
+        return -draft.evaluation.edits(index), index
 
     ranking = (yield from draft.survey()).costliest
     if backwards:  # to look again, so reviewed lines count too

@@ -112,13 +112,14 @@ class Scheduler:
             await asyncio.sleep(0)
         return None
 
-    async def run_in_thread(self, function: Callable[[], T], wanted: Callable[[], bool]) -> T | None:
-        """Runs a request's work on a long line, if it is still `wanted` when its turn comes.
+    async def run_in_thread(self, function: Callable[[], T], version: Callable[[], object]) -> T | None:
+        """Runs a request's work on a long line, unless its `version` has changed when its turn comes.
 
         They take turns so that typing, with a request at each key, does not pile up threads.
         """
+        asked = version()
         async with self._thread_turn:
-            if not wanted():
+            if version() != asked:
                 return None
             result = asyncio.wrap_future(in_thread(function))
             try:
@@ -148,9 +149,9 @@ class Scheduler:
             self.wake()
 
     async def _until(self, path: Path | None, ready: Callable[[Session], bool]) -> Session | None:
+        self._pause_ended.set()  # only once, or the loop would spin while a long line's thread works
         while (session := self._workspace.session(path)) and not ready(session):
             self._latest = path
-            self._pause_ended.set()
             await self._slice_done.wait()
         return session
 

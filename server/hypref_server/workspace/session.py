@@ -21,13 +21,13 @@ from hypref_server.formats.key_names import listed
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import Steps, Work
-from hypref_server.views.report import corpus_report, line_reports, unscored_report
+from hypref_server.views.report import corpus_report, line_report, scored_lines, unscored_report
 from hypref_server.workspace.documents import OpenFile
 
 T = TypeVar("T")
 
 
-class Opening(NamedTuple):
+class OpeningScores(NamedTuple):
     """The first settled scores, which later ones are compared with."""
 
     scores: Mapping[str, Score]
@@ -49,7 +49,7 @@ class Session:
     baseline: Evaluation | None = None
     baseline_problem: str = ""
     line_count_remark: str = ""
-    opening: Opening | None = None
+    opening: OpeningScores | None = None
     since: str = "the file was opened"
     _waits_for_repair: bool = False
     _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
@@ -98,7 +98,7 @@ class Session:
         try:
             plan = plan_reading(pair, settings, load)
             _refuse_misdecoded(plan)
-            evaluation = _current(self.evaluation, plan, settings, rearranged)
+            evaluation = _evaluation_for(self.evaluation, plan, settings, rearranged)
             _ask_for_reference(evaluation)
         except InputError as error:
             own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
@@ -112,10 +112,8 @@ class Session:
         if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
         try:
-            self.baseline, self.baseline_problem = (
-                self._read_baseline(evaluation, settings, load, rearranged),
-                "",
-            )
+            self.baseline = self._read_baseline(evaluation, settings, load, rearranged)
+            self.baseline_problem = ""
         except InputError as error:
             self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
 
@@ -125,7 +123,7 @@ class Session:
         if self.pair.baseline is None:
             return None
         pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
-        return _current(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
+        return _evaluation_for(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = self.key_choice = None
@@ -196,8 +194,8 @@ class Session:
 
     def line_reports(self) -> Steps[list[Json]]:
         reports = []
-        for report in line_reports(self.evaluation) if self.evaluation else ():
-            reports.append(report)
+        for line in scored_lines(self.evaluation) if self.evaluation else ():
+            reports.append(line_report(*line))
             yield
         return reports
 
@@ -212,9 +210,9 @@ class Session:
             return None
         scores = evaluation.corpus_scores()
         if self.opening is None:
-            self.opening = Opening(scores, evaluation.complete)
+            self.opening = OpeningScores(scores, evaluation.complete)
         elif _signatures(self.opening.scores) != _signatures(scores):
-            self.opening, self.since = Opening(scores, evaluation.complete), "the settings changed"
+            self.opening, self.since = OpeningScores(scores, evaluation.complete), "the settings changed"
         return self.opening.scores if evaluation.complete or not self.opening.complete else None
 
 
@@ -240,17 +238,16 @@ def _ask_for_reference(evaluation: Evaluation) -> None:
         raise KeyChoiceError(f"{sides.hypothesis.path} has no reference. {advice}", "references", others)
 
 
-def _current(earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool) -> Evaluation:
+def _evaluation_for(
+    earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool
+) -> Evaluation:
     """The evaluation for a plan: the earlier one if it still serves, or if a file is half typed."""
-    if (
-        earlier
-        and earlier.sides.half_typed
-        and {side.path for side in earlier.sides} == plan.documents.keys()
-    ):
-        return earlier
-    if earlier and earlier.sides.plan == plan and earlier.settings.scoring == settings.scoring:
+    if earlier:
         sides = earlier.sides
-        if not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
+        if sides.half_typed and {side.path for side in sides} == plan.documents.keys():
+            return earlier
+        is_alike = sides.plan == plan and earlier.settings.scoring == settings.scoring
+        if is_alike and not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
             again = read_sides(plan) if rearranged and sides.may_be_joined_anew else sides
             return earlier if again.joins == sides.joins else Evaluation(again, settings, live=True)
     return Evaluation(read_sides(plan), settings, live=True)

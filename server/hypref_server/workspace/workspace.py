@@ -167,19 +167,17 @@ class Workspace:
 
     def pair_under_name(self, name: Path, text_of: Path) -> Pair | None:
         """The pair that a file would have, as the hypothesis, if it were called `name`."""
-        disk = Disk(
-            {**self.documents.open, name: Document("\n".join(Disk(self.documents.open).head(text_of)))}
-        )
+        head = Document("\n".join(Disk(self.documents.open).head(text_of)))
+        disk = Disk({**self.documents.open, name: head})
         return find_pair(name, self._settings(name, disk)[0], disk)
 
-    def peek(self, pair: Pair) -> Evaluation | None:
+    def open_unscored(self, pair: Pair) -> Evaluation | None:
         """The texts of a pair whose hypothesis is not open, matched but not scored."""
         disk = self.documents.disk_for(pair.hypothesis)
         settings, _ = self._settings(pair.hypothesis, disk)
+        load = partial(self.documents.load, disk=disk, encoding=settings.encoding)
         try:
-            sides = open_sides(
-                pair, settings, partial(self.documents.load, disk=disk, encoding=settings.encoding)
-            )
+            sides = open_sides(pair, settings, load)
         except InputError:
             return None
         evaluation = Evaluation(sides, settings)

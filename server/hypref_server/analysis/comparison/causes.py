@@ -16,6 +16,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row
+from hypref_server.engine.segment_findings import is_notable
 from hypref_server.steps import Steps, in_steps
 
 _SUMMED_AT_ONCE = 500  # lines; not sized by time, or the sums' last digits would vary
@@ -96,6 +97,10 @@ class _Sizes(NamedTuple):
     shortest_reference: NDArray[np.int64]
     mean_reference: NDArray[np.int64]
 
+    def most_changed(self, longer: bool) -> list[int]:
+        """The segments that are longer, or else shorter, than the baseline's, by how much."""
+        return most_telling(self.segment, (self.system - self.baseline) * (1 if longer else -1))
+
 
 def overall(lines: Sequence[PairedLine], baseline: Snapshot, system: Snapshot) -> Steps[CauseGroup]:
     """Whether the metrics disagree, how many lines are won and lost, and how long the output is."""
@@ -140,10 +145,8 @@ def _lost_and_won(sizes: _Sizes) -> Iterator[Cause]:
 def _length(sizes: _Sizes) -> Iterator[Cause]:
     if wanted := int(sizes.mean_reference.sum()):
         before, now = int(sizes.baseline.sum()) / wanted, int(sizes.system.sum()) / wanted
-        segments = most_telling(sizes.segment, (sizes.system - sizes.baseline) * (1 if now > before else -1))
-        yield Cause(
-            "Output length", f"{now:.1%} of the reference, baseline {before:.1%}", before, now, segments
-        )
+        summary = f"{now:.1%} of the reference, baseline {before:.1%}"
+        yield Cause("Output length", summary, before, now, sizes.most_changed(longer=now > before))
 
 
 def _brevity_penalty(sizes: _Sizes, baseline: Snapshot, system: Snapshot) -> Iterator[Cause]:
@@ -151,9 +154,7 @@ def _brevity_penalty(sizes: _Sizes, baseline: Snapshot, system: Snapshot) -> Ite
         was = metric.length_penalty(baseline.corpus[name]) if name in baseline.corpus else None
         penalty = metric.length_penalty(system.corpus[name])
         if was is not None and penalty is not None and f"{was:.3f}" != f"{penalty:.3f}":
-            segments = most_telling(
-                sizes.segment, (sizes.system - sizes.baseline) * (1 if penalty > was else -1)
-            )
+            segments = sizes.most_changed(longer=penalty > was)
             yield Cause("Brevity penalty", f"{penalty:.3f}, baseline {was:.3f}", was, penalty, segments)
 
 
@@ -162,9 +163,8 @@ def _far_shorter(sizes: _Sizes) -> Iterator[Cause]:
     before, now = int((sizes.baseline < least).sum()), int((sizes.system < least).sum())
     if before != now:
         # The lines that the other system has at full length show best what is missing.
-        segments = most_telling(
-            sizes.segment, (sizes.system < least) * (sizes.baseline - sizes.system).clip(1)
-        )
+        lacking = (sizes.baseline - sizes.system).clip(1)
+        segments = most_telling(sizes.segment, (sizes.system < least) * lacking)
         label = f"Under {_FAR_SHORTER:.0%} of the length"
         yield Cause(label, f"{plural(now, 'line')}, baseline {before}", before, now, segments)
 
@@ -233,11 +233,6 @@ def segment_findings(evaluation: Evaluation) -> list[tuple[Finding, ...]]:
     return findings
 
 
-def is_notable(finding: Finding) -> bool:
-    """Whether a finding is more than the hint that states the scores, which nearly every line has."""
-    return finding.code != "score" or finding.severity != "hint"
-
-
 def finding_causes(baseline: Snapshot, system: Snapshot, partners: Sequence[int | None]) -> Steps[CauseGroup]:
     """How often each check fires on the two. `partners` has the baseline's index for each segment."""
     before, capped_before = yield from _segments_by_code(baseline)
@@ -274,9 +269,8 @@ def by_speaker(lines: Sequence[PairedLine], speakers: Sequence[str | None]) -> S
             spoken[speaker].append(line)
         yield
     causes = []
-    for speaker, own in sorted(
-        spoken.items(), key=lambda item: (-abs(sum(line.loss for line in item[1])), item[0])
-    ):
+    for speaker in sorted(spoken, key=lambda name: (-abs(sum(line.loss for line in spoken[name])), name)):
+        own = spoken[speaker]
         before, now = (
             sum(row.edits for row in rows) / max(1, sum(row.words for row in rows))
             for rows in ([line.baseline for line in own], [line.system for line in own])

@@ -43,9 +43,8 @@ def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -
     """Compares settled evaluations that have the same references and metrics with the first, the baseline."""
     baseline, names, systems = evaluations[0], system_names(evaluations), []
     before = _texts_by_reference(baseline)
-    for name, evaluation, estimates in zip(
-        names, evaluations, _estimates(evaluations, resampling), strict=True
-    ):
+    estimated = _estimates(evaluations, resampling)
+    for name, evaluation, estimates in zip(names, evaluations, estimated, strict=True):
         now = _texts_by_reference(evaluation)
         differing = sum(before.get(place, "") != now.get(place, "") for place in before.keys() | now.keys())
         causes = finish(gather_causes(baseline, evaluation)) if differing else []

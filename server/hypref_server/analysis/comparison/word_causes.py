@@ -209,9 +209,8 @@ def _leading(
         yield
     causes = []
     for _, key in heapq.nlargest(_SHOWN, clear, key=itemgetter(0)):
-        causes.append(
-            Cause(label(key), summary(key), tally.baseline[key], tally.system(key), tally.segments(key))
-        )
+        figures = tally.baseline[key], tally.system(key)
+        causes.append(Cause(label(key), summary(key), *figures, tally.segments(key)))
         yield
     return causes
 

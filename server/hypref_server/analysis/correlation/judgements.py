@@ -37,13 +37,13 @@ class Preference(NamedTuple):
     judges: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Judgements:
     """Outputs and what judges said of them: scores, of which the higher is better, or else `rankings`."""
 
     outputs: Sequence[SystemOutput]
     rankings: Sequence[Preference] | None = None
-    notices: Sequence[str] = ()
+    notices: list[str] = field(default_factory=list)
 
     def judged(self) -> list[int]:
         """The indexes of the outputs that somebody has judged."""

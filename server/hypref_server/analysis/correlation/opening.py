@@ -42,21 +42,16 @@ class CorrelateInputs(NamedTuple):
     first_id: int | None
 
 
-class OpenedJudgements(NamedTuple):
-    """Judgements, and the metrics to hold against them."""
+def open_judgements(request: CorrelateInputs) -> tuple[Judgements, Options, Sequence[str]]:
+    """Reads the judgements in whichever form they have: a table, with or without texts, or annotations.
 
-    judgements: Judgements
-    options: Options
-    columns: Sequence[str] = ()  # of the table, that stand for metrics
-
-
-def open_judgements(request: CorrelateInputs) -> OpenedJudgements:
-    """Reads the judgements in whichever form they have: a table, with or without texts, or annotations."""
+    With them come the metrics to hold against them: our own, and the table's columns that stand for others.
+    """
     path = request.inputs.hypothesis
     check_standard_input([path, *request.files, *request.inputs.references, *request.inputs.peers])
     table = _read_table(request)
     opened = _open_drafts(request) if table is None else _open_table(request, narrowed(table, request.only))
-    if not opened.judgements.judged():
+    if not opened[0].judged():
         raise InputError(f"{path} holds no judgement that can be used.")
     return opened
 
@@ -75,17 +70,16 @@ def _read_table(request: CorrelateInputs) -> Table | None:
     name = input_name(path)
     annotated = any(sidecar_path(path, system).is_file() for system in (None, *inputs.systems))
     try:
-        table = replace(
-            read_table(document.lines, name, request.human, request.files), first_id=request.first_id
-        )
+        table = read_table(document.lines, name, request.human, request.files)
     except InputError:
         if annotated:
             return None
         raise
-    return None if annotated and not request.human and not columns.find(table.names, columns.HUMAN) else table
+    is_draft = annotated and not request.human and not columns.find(table.names, columns.HUMAN)
+    return None if is_draft else replace(table, first_id=request.first_id)
 
 
-def _open_drafts(request: CorrelateInputs) -> OpenedJudgements:
+def _open_drafts(request: CorrelateInputs) -> tuple[Judgements, Options, Sequence[str]]:
     inputs = request.inputs
     if request.human or request.lower_is_better or request.only:
         raise InputError("--human, --lower-is-better and --only are for tables, not for annotations.")
@@ -96,10 +90,10 @@ def _open_drafts(request: CorrelateInputs) -> OpenedJudgements:
     if absent := [path for path in paths if draft_of(path) and not Path(path).exists()]:
         raise InputError(f"Cannot read {absent[0]}: no such file or directory.")
     evaluations = _open_files(inputs, [draft for draft, _ in drafts], ())
-    return _from_files(read_annotated(evaluations), evaluations)
+    return *_from_files(read_annotated(evaluations), evaluations), ()
 
 
-def _open_table(request: CorrelateInputs, table: Table) -> OpenedJudgements:
+def _open_table(request: CorrelateInputs, table: Table) -> tuple[Judgements, Options, Sequence[str]]:
     asked = [name.strip() for name in (request.inputs.metrics or "").split(",") if name.strip()]
     own = tuple(dict.fromkeys(n for n in asked if n not in METRICS and columns.named(table.names, n)))
     ours = [name for name in asked if name not in own]
@@ -108,19 +102,15 @@ def _open_table(request: CorrelateInputs, table: Table) -> OpenedJudgements:
     if request.files:
         systems = table.labels(columns.find(table.names, columns.SYSTEM))
         evaluations = _open_files(inputs, request.files, systems)
-        judgements, options, _ = _from_files(read_with_files(table, wanted, evaluations), evaluations)
+        judgements, options = _from_files(read_with_files(table, wanted, evaluations), evaluations)
     else:
         judgements, options = _from_texts(inputs, table, wanted, scores=bool(ours or not own))
-    shadowed = [
+    judgements.notices += [
         f"{name} is computed here. To use the column of that name, rename it."
         for name in ours
         if columns.named(table.names, name)
     ]
-    return OpenedJudgements(
-        replace(judgements, notices=[*judgements.notices, *shadowed]),
-        replace(options, metrics=()) if own and not ours else options,
-        own,
-    )
+    return judgements, replace(options, metrics=()) if own and not ours else options, own
 
 
 def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> list[Evaluation]:
@@ -135,27 +125,26 @@ def _open_files(inputs: Inputs, files: Sequence[str], judged: Sequence[str]) -> 
         return _open_files(replace(inputs, systems=held), files, ())
 
 
-def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> OpenedJudgements:
-    notices = list(judgements.notices)
+def _from_files(judgements: Judgements, evaluations: Sequence[Evaluation]) -> tuple[Judgements, Options]:
+    """Judgements of files, with the files' own notices, and the metrics to hold against them."""
     for evaluation in evaluations:
         pair = evaluation.matching.pair_texts()
         slips = finish(ShiftedLines(pair, evaluation.checks).update(pair, None)).findings
-        notices += [f"{evaluation.sides.hypothesis.path}: {found.message}" for _, found in slips]
-        notices += evaluation.notices()
+        judgements.notices += [f"{evaluation.sides.hypothesis.path}: {found.message}" for _, found in slips]
+        judgements.notices += evaluation.notices()
     first = evaluations[0]
     options = first.scorer.options
     if "metrics" not in first.settings.given and first.sides.references:
         options = _with_extra_metrics(options, first.sides.profile)
-    return OpenedJudgements(replace(judgements, notices=notices), options)
+    return judgements, options
 
 
 def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> tuple[Judgements, Options]:
     """Judgements from a table alone. Unless hypref `scores` the texts, it needs none, nor references."""
     settings = _settings(inputs)
     if inputs.systems:
-        table = table.only(
-            columns.find(table.names, columns.SYSTEM) or table.column("system", "--system"), inputs.systems
-        )
+        column = columns.find(table.names, columns.SYSTEM) or table.column("system", "--system")
+        table = table.only(column, inputs.systems)
 
     def lines(paths: Sequence[str]) -> dict[str, list[str]]:
         read = {path: read_input(Path(path), settings).lines for path in paths}
@@ -174,22 +163,20 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
     # A folder's settings may import scores for other files.
     asked = {name.strip().replace("_", "-") for name in (inputs.metrics or "").split(",")}
     if unused := [name for name in options.metrics if name in options.imported and name not in asked]:
-        notices = [f"{name} is left out: imported scores go with a hypothesis file." for name in unused]
-        judgements = replace(judgements, notices=[*judgements.notices, *notices])
-        options = replace(
-            options, metrics=tuple(n for n in options.metrics if n not in unused) or _EXTRA_METRICS
-        )
+        judgements.notices += [f"{n} is left out: imported scores go with a hypothesis file." for n in unused]
+        kept = tuple(name for name in options.metrics if name not in unused)
+        options = replace(options, metrics=kept or _EXTRA_METRICS)
     for attachment in settings.attachments if scores else ():
         if attachment.metric in options.metrics:
             raise InputError(
                 f"{attachment.key} goes with a hypothesis file, and {table.name} holds its own texts. "
                 "Name the judged files after it, or give the scores a column and name that in -m."
             )
-    unread = {"-s": inputs.source, "--input-format": inputs.input_format}
-    notices = [f"{flag} is unused: it goes with hypothesis files." for flag, given in unread.items() if given]
+    for flag, given in {"-s": inputs.source, "--input-format": inputs.input_format}.items():
+        judgements.notices += [f"{flag} is unused: it goes with hypothesis files."] if given else []
     if scores and options.without_reference() != options.metrics:
-        notices += _check_references(judgements, table.name)
-    return replace(judgements, notices=[*judgements.notices, *notices]), options
+        judgements.notices += _check_references(judgements, table.name)
+    return judgements, options
 
 
 def _check_references(judgements: Judgements, name: str) -> list[str]:
@@ -206,9 +193,5 @@ def _check_references(judgements: Judgements, name: str) -> list[str]:
 
 
 def _with_extra_metrics(options: Options, profile: str) -> Options:
-    return replace(
-        options,
-        metrics=tuple(
-            dict.fromkeys((*default_metrics(profile, options), *_EXTRA_METRICS, *options.imported))
-        ),
-    )
+    wanted = *default_metrics(profile, options), *_EXTRA_METRICS, *options.imported
+    return replace(options, metrics=tuple(dict.fromkeys(wanted)))

@@ -68,9 +68,8 @@ def _under_header(lines: Sequence[str], header: Header, name: str) -> Table:
     # Some of WMT's MQM files leave the comments out of the header.
     most = len(names) + (plain(names[-1]) == "severity")
     for line, cells in rows_below(header, lines, name):
-        if any(map(str.strip, cells[most:])) or (
-            header.dialect.delimiter == SPACES and len(cells) < len(names)
-        ):
+        is_short = header.dialect.delimiter == SPACES and len(cells) < len(names)
+        if is_short or any(map(str.strip, cells[most:])):
             raise InputError(f"{name}, line {line}: {len(cells)} cells, but the header has {len(names)}.")
         rows.append(JudgementRow(line, dict(reversed(list(zip(names, cells, strict=False))))))
     return Table(name, list(dict.fromkeys(filter(None, names))), rows)
@@ -105,6 +104,5 @@ def _bare_scores(lines: Sequence[str], name: str, files: Sequence[str]) -> Table
         )
     keys = [row[0] for row in cells if any(row)]
     names = ["id" if len(set(keys)) == len(keys) or all(map(str.isdigit, keys)) else "system", "score"]
-    return Table(
-        name, names, [JudgementRow(n, dict(zip(names, row, strict=True))) for n, row in numbered if any(row)]
-    )
+    rows = [JudgementRow(line, dict(zip(names, row, strict=True))) for line, row in numbered if any(row)]
+    return Table(name, names, rows)

@@ -21,10 +21,11 @@ Ask = Callable[[Iterable[Query]], Mapping[Query, str]]
 
 def scorer_for_outputs(outputs: Sequence[SystemOutput], options: Options, with_peers: bool) -> Scorer:
     """A scorer that is set up for these outputs' references, and `with_peers` for their rivals."""
-    firsts = [own[0].texts for own in by_segment(outputs).values()]
+    groups = by_segment(outputs).values()
+    firsts = [own[0].texts for own in groups]
     counts = {len(output.texts.references) for output in outputs}
     sample = leading_references(texts.references or [texts.hypothesis] for texts in firsts)
-    most = max(len(own) - 1 + len(own[0].texts.peers) for own in by_segment(outputs).values())
+    most = max(len(own) - 1 + len(own[0].texts.peers) for own in groups)
     references = "var" if len(counts) > 1 else str(counts.pop())
     return Scorer(options, choose_setup(options, sample, references, most if with_peers else 0))
 
@@ -36,10 +37,8 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     def complete(output: SystemOutput) -> Texts:
         peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
         references = scorer.resolve(output.texts.hypothesis, output.texts.references) or ("",)
-        wanted = scorer.reads_peers and scorer.setup.peers
-        return output.texts._replace(
-            references=references, peers=(*peers, *output.texts.peers) * bool(wanted)
-        )
+        seen = (*peers, *output.texts.peers) if scorer.reads_peers and scorer.setup.peers else ()
+        return output.texts._replace(references=references, peers=seen)
 
     def segment(texts: Texts, answers: Mapping[Query, str] | None = None) -> Segment:
         return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers)
@@ -47,9 +46,8 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     judged = [complete(judgements.outputs[index]) for index in judgements.judged()]
     places = {texts: place for place, texts in enumerate(dict.fromkeys(judged))}  # systems often agree
     distinct = list(places)
-    answers = (
-        ask(q for texts in distinct for q in scorer.queries(segment(texts))) if scorer.needs_models else {}
-    )
+    queries = (query for texts in distinct for query in scorer.queries(segment(texts)))
+    answers = ask(queries) if scorer.needs_models else {}
     scorer.update_corpus(segment(complete(own[0])) for own in rivals.values())
 
     def figures(scores: Mapping[str, Score]) -> list[float | None]:

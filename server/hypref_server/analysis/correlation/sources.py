@@ -53,10 +53,9 @@ def text_columns(table: Table, options: ReadOptions, needed: bool = False) -> Ke
         labels += [columns.find(table.names, [name]) for name in ("systems", "pairs")]
     names = [name for name in table.names if name not in labels or options.keys.get("hypothesis")]
     sample = {name: [row.label(name) for row in table.rows[:SAMPLE_RECORDS]] for name in names}
-    try:  # in WMT's table of errors, `target` is the output whatever else there is
-        return choose_keys(
-            names, "hypothesis", options, "column", None if columns.has_all(names, columns.MQM) else sample
-        )
+    is_mqm = columns.has_all(names, columns.MQM)  # there `target` is the output, whatever else there is
+    try:
+        return choose_keys(names, "hypothesis", options, "column", None if is_mqm else sample)
     except SystemChoiceError as error:
         raise InputError(
             f"{table.name} has several columns of outputs: {listed(error.systems)}. "
@@ -93,9 +92,7 @@ def list_in(row: JudgementRow, column: str) -> list[Any] | None:
 def row_segments(table: Table, keys: Keys, partners: Partners, notices: list[str]) -> list[RowSegment]:
     """The segment of each row of a table with texts."""
     ids = columns.segment_columns(table.names, keys.id if keys.keyed else ())
-    within = list(
-        filter(None, (columns.find(table.names, each) for each in (columns.DOCUMENT, ["docsegid"])))
-    )
+    within = [name for each in (columns.DOCUMENT, ["docsegid"]) if (name := columns.find(table.names, each))]
     if ids and within[1:] and len(table.labels(ids[-1])) == 1:  # Marot may leave globalSegId at 0 throughout
         ids = within
     references = _by_number(table, ids, keys, partners.references, notices) or [
@@ -119,9 +116,8 @@ def row_segments(table: Table, keys: Keys, partners: Partners, notices: list[str
         wording = "".join((source or "").split())
         counted[row.label(system)] += 1
         segment = (label, wording) if ids else wording or own or counted[row.label(system)]
-        found.append(
-            RowSegment((row.label(languages), segment), Texts("", own, source, peers=others), bool(ids))
-        )
+        texts = Texts("", own, source, peers=others)
+        found.append(RowSegment((row.label(languages), segment), texts, bool(ids)))
     return found
 
 
@@ -158,9 +154,8 @@ def line_indexes(
     numbers = []
     for row in table.rows:
         if (number := _number(row, column)) is None:
-            raise table.error_at(
-                row, f"the {column} {quote(row.label(column))} is not a number, and {file} has no ids."
-            )
+            cause = f"the {column} {quote(row.label(column))} is not a number, and {file} has no ids."
+            raise table.error_at(row, cause)
         numbers.append(number)
     first = table.first_id
     if first is None and (first := _first_number(table, column, lines, quoted)) is None:

@@ -12,6 +12,8 @@ from hypref_server.formats.key_names import listed, plain
 
 
 class JudgementRow(NamedTuple):
+    """A row of a table of judgements: its line in the file, and its cells by column."""
+
     line: int
     cells: Mapping[str, Any]
 
@@ -40,6 +42,8 @@ class RowScores(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
+    """A table of judgements, whatever form its file has."""
+
     name: str  # of the file
     names: Sequence[str]
     rows: Sequence[JudgementRow]

@@ -34,13 +34,12 @@ def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput
         raise InputError(f"{twice} is named twice.")
     for evaluation, name in zip(evaluations, names, strict=True):
         further = [n for n, peer in enumerate(evaluation.sides.peers) if peer.path.resolve() not in paths]
-        found.append(
-            {
-                index: SystemOutput(name, place, texts._replace(peers=tuple(texts.peers[n] for n in further)))
-                for index, place in reference_order(evaluation).items()
-                if (texts := evaluation.matching.texts(index))
-            }
-        )
+        outputs = {}
+        for index, place in reference_order(evaluation).items():
+            if texts := evaluation.matching.texts(index):
+                peers = tuple(texts.peers[number] for number in further)
+                outputs[index] = SystemOutput(name, place, texts._replace(peers=peers))
+        found.append(outputs)
     return found
 
 
@@ -185,10 +184,8 @@ def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:
         review = read_review(evaluation)
         if review.sidecar.unreadable:
             raise InputError(review.problems[0])
-        notices += review.problems
-        notices += [
-            f"{evaluation.sides.hypothesis.path}: {notice}" for notice in _score_reviewed(review, own)
-        ]
+        path = evaluation.sides.hypothesis.path
+        notices += [*review.problems, *(f"{path}: {notice}" for notice in _score_reviewed(review, own))]
     return Judgements([output for own in outputs for output in own.values()], notices=notices)
 
 

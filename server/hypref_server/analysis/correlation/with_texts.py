@@ -23,13 +23,13 @@ class _Outputs:
         self._table = table
         self._seen: dict[Hashable, tuple[int, JudgementRow]] = {}
 
-    def index(self, row: JudgementRow, system: str, source: RowSegment, text: str) -> int:
+    def index(self, row: JudgementRow, system: str, about: RowSegment, text: str) -> int:
         """The index of a row's output, which is added if it is new."""
         wording = "".join(text.split())
-        identity = system, source.segment, None if system and source.has_id else wording
+        identity = system, about.segment, None if system and about.has_id else wording
         index, first = self._seen.setdefault(identity, (len(self.all), row))
         if index == len(self.all):
-            self.all.append(SystemOutput(system, source.segment, source.texts._replace(hypothesis=text)))
+            self.all.append(SystemOutput(system, about.segment, about.texts._replace(hypothesis=text)))
         elif "".join(self.all[index].texts.hypothesis.split()) != wording:
             cause = f"{system} has another text for the same segment on line {first.line}."
             raise self._table.error_at(row, f"{cause} Give each segment an id of its own.")
@@ -39,26 +39,23 @@ class _Outputs:
 def read_with_texts(table: Table, wanted: Wanted, keys: Keys, partners: Partners) -> Judgements:
     """The judgements of a table that holds the judged texts."""
     notices = list(keys.notices)
-    sources = row_segments(table, keys, partners, notices)
+    segments = row_segments(table, keys, partners, notices)
     if columns.has_all(table.names, columns.RANKING):
-        found = _rankings(table, wanted, sources)
+        found = _rankings(table, wanted, segments)
     else:
-        found = _scored(table, wanted, sources, keys.hypothesis)
-    found = replace(found, notices=[*notices, *found.notices])
-    return (
-        found
-        if keys.references or partners.references or not keys.hypothesis
-        else _with_judged_references(found)
-    )
+        found = _scored(table, wanted, segments, keys.hypothesis)
+    found.notices[:0] = notices
+    lacks_references = keys.hypothesis and not (keys.references or partners.references)
+    return _with_judged_references(found) if lacks_references else found
 
 
 def _scored(
-    table: Table, wanted: Wanted, sources: Sequence[RowSegment], hypothesis: str | None
+    table: Table, wanted: Wanted, segments: Sequence[RowSegment], hypothesis: str | None
 ) -> Judgements:
     outputs, system = _Outputs(table), columns.find(table.names, columns.SYSTEM, besides=[hypothesis])
     indexes = [
-        outputs.index(row, row.label(system), source, text_in(table, row, hypothesis) if hypothesis else "")
-        for row, source in zip(table.rows, sources, strict=True)
+        outputs.index(row, row.label(system), about, text_in(table, row, hypothesis) if hypothesis else "")
+        for row, about in zip(table.rows, segments, strict=True)
     ]
     if columns.has_all(table.names, columns.MQM) and not wanted.human:
         return _errors(table, wanted, outputs.all, indexes)
@@ -90,23 +87,22 @@ def _errors(
     return Judgements(outputs, notices=[f"{skipped}{listed(sorted(set(odd.values())))}."] if odd else [])
 
 
-def _rankings(table: Table, wanted: Wanted, sources: Sequence[RowSegment]) -> Judgements:
+def _rankings(table: Table, wanted: Wanted, segments: Sequence[RowSegment]) -> Judgements:
     if wanted.human or wanted.lower_is_better or wanted.metrics:
         raise InputError(f"{table.name} holds rankings, so it has no column of scores to name or turn round.")
     hyps, pairs, names = (columns.find(table.names, [name]) or name for name in (*columns.RANKING, "systems"))
     outputs, rankings = _Outputs(table), []
-    for row, source in zip(table.rows, sources, strict=True):
+    for row, about in zip(table.rows, segments, strict=True):
         texts, ranked = list_in(row, hyps), list_in(row, pairs)
         if texts is None or not all(isinstance(text, str) for text in texts):
             raise table.error_at(row, f"its {hyps} is not a list of texts.")
         systems = list_in(row, names) if names in row.cells else [""] * len(texts)
         if systems is None or len(systems) != len(texts):
-            raise table.error_at(
-                row, f"its {names} is not a list of {len(texts)} names, one for each of {hyps}."
-            )
+            cause = f"its {names} is not a list of {len(texts)} names, one for each of {hyps}."
+            raise table.error_at(row, cause)
         if ranked is None:
             raise table.error_at(row, f"its {pairs} is not a list.")
-        own = [outputs.index(row, str(s), source, text) for s, text in zip(systems, texts, strict=True)]
+        own = [outputs.index(row, str(s), about, text) for s, text in zip(systems, texts, strict=True)]
         for pair in ranked:
             better, worse, judges = _preference(table, row, pair, len(texts))
             rankings += [Preference(own[better], own[worse], judges)] if judges else []
@@ -117,18 +113,11 @@ def _preference(table: Table, row: JudgementRow, pair: object, count: int) -> Pr
     if isinstance(pair, list | tuple) and len(pair) in (2, 3):
         better, worse, judges = (*pair, 1)[:3]
         numbers = all(type(value) in (int, float) for value in pair)
-        if (
-            numbers
-            and better in range(count)
-            and worse in range(count)
-            and better != worse
-            and 0 <= judges < 1e15
-        ):
+        two_outputs = better in range(count) and worse in range(count) and better != worse
+        if numbers and two_outputs and 0 <= judges < 1e15:
             return Preference(int(better), int(worse), judges)
-    raise table.error_at(
-        row,
-        f"the pair {str(pair)[:40]} is not [better, worse, count], with two indexes from 0 to {count - 1}.",
-    )
+    wanted = f"[better, worse, count], with two indexes from 0 to {count - 1}"
+    raise table.error_at(row, f"the pair {str(pair)[:40]} is not {wanted}.")
 
 
 def _with_judged_references(found: Judgements) -> Judgements:
@@ -142,8 +131,6 @@ def _with_judged_references(found: Judgements) -> Judgements:
         if any(references := tuple(texts.get((name, output.segment), "") for name in names)):
             outputs.append(replace(output, texts=output.texts._replace(references=references)))
     notices = [f"The rows of {listed(names)} serve as the references. -r names others."]
-    if len(outputs) < len(others):
-        notices.append(
-            f"Skipped {plural(len(others) - len(outputs), 'output')} whose segment has no such row."
-        )
+    if skipped := len(others) - len(outputs):
+        notices.append(f"Skipped {plural(skipped, 'output')} whose segment has no such row.")
     return Judgements(outputs, notices=[*found.notices, *notices])

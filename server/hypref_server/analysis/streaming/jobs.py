@@ -68,9 +68,8 @@ class ChunkScorer(NamedTuple):
         likeness = [measure_likeness(hypotheses, lines, chunk.margin) for lines in nearby if self.seeks_slips]
         lines = slice(chunk.start, chunk.start + len(segments))
         census = take_census((segment.hypothesis, segment.references) for segment in segments)
-        return ScoredChunk(
-            lines, statistics, likeness, self._write(chunk.start, segments, statistics), census
-        )
+        text = self._write(chunk.start, segments, statistics)
+        return ScoredChunk(lines, statistics, likeness, text, census)
 
     def _write(self, start: int, segments: list[Segment], statistics: Statistics) -> str:
         if self.write_line is None:

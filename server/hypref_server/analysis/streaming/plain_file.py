@@ -98,11 +98,8 @@ def _scan(path: Path, file: BinaryIO, encoding: str | None) -> PlainFile:
         line_ends += len(ends)
         ends = ends if block.endswith(b"\n") else np.append(ends, len(block))
         has_lone_cr = b"\r" in block and block.count(b"\r") != block.count(b"\r\n")
-        if (
-            has_lone_cr
-            or np.diff(ends, prepend=0).max() > LONGEST_SEGMENT
-            or not is_plain_utf8(block, encoding)
-        ):
+        has_long_line = np.diff(ends, prepend=0).max() > LONGEST_SEGMENT
+        if has_lone_cr or has_long_line or not is_plain_utf8(block, encoding):
             raise NotPlainError
         if own := _written(block, [0, *ends.tolist()]):
             written = count + own

@@ -1,6 +1,6 @@
 """Streams a pair of plain files to the scorer, with the choices that the engine would make for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -63,7 +63,7 @@ class PlainPair:
 
     def score(
         self, jobs: int | None, write_line: WriteLine | None, keep: Callable[[str], object]
-    ) -> Iterator[float]:
+    ) -> Generator[float, None, None]:
         """Scores the pair, yielding the share done. `keep` gets the text from `write_line`, in order."""
         names = map(self.heads.name, (self.heads.hypothesis, *self.heads.references))
         own, *references = map(FileTexts, names, map(FileLines, self.files))

@@ -20,9 +20,8 @@ def _draft(ls: HyprefServer, params: Any) -> Draft:
     if draft := ls.state.draft(path):
         return draft
     session = ls.state.session(path)
-    reason = (
-        session.problem.message if session and session.problem else "Open a hypothesis that has a reference."
-    )
+    problem = session.problem if session else None
+    reason = problem.message if problem else "Open a hypothesis that has a reference."
     raise InputError(f"This file cannot be annotated now. {reason}")
 
 
@@ -44,8 +43,7 @@ def mark_segment_reviewed(ls: HyprefServer, params: Any) -> Json:
 def _draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
     """The draft, if it has the version that the user saw: in another, a place means something else."""
     draft, version = _draft(ls, params), params.get("version")
-    opened = ls.state.files[draft.path]
-    if version is not None and opened.version != version:
+    if version is not None and ls.state.files[draft.path].version != version:
         raise InputError("The draft has changed meanwhile, so nothing was marked.")
     return draft
 

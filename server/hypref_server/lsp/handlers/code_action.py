@@ -133,11 +133,8 @@ def _amendments_of(each: Placed, uri: str, asks_user: bool) -> Iterator[Json]:
         return
     for severity in SEVERITIES if each.category != NO_ERROR else ():
         if severity != each.severity:
-            yield _command(
-                f"Make annotation {severity} ({name})",
-                "hypref.amendAnnotation",
-                which | {"severity": severity},
-            )
+            change = which | {"severity": severity}
+            yield _command(f"Make annotation {severity} ({name})", "hypref.amendAnnotation", change)
     yield _command(f"Delete annotation ({name})", "hypref.deleteAnnotation", which)
 
 
@@ -145,9 +142,8 @@ def _new_annotations(ls: HyprefServer, uri: str, area: types.Range) -> Iterator[
     where = {"uri": uri, "range": {"start": _position(area.start), "end": _position(area.end)}}
     if ls.editor.asks_user:
         yield {"title": "Annotate…", "command": {"title": "Annotate…", "command": "hypref.annotateSelection"}}
-    yield _command(
-        "Reviewed, nothing wrong", "hypref.annotate", where | {"category": NO_ERROR, "severity": "neutral"}
-    )
+    approval = where | {"category": NO_ERROR, "severity": "neutral"}
+    yield _command("Reviewed, nothing wrong", "hypref.annotate", approval)
     if ls.editor.asks_user:
         return
     # Editors have no common way to ask a question, so each answer is an action.
@@ -163,8 +159,6 @@ def _position(position: types.Position) -> Json:
     return {"line": position.line, "character": position.character}
 
 
-def _command(title: str, command: str, argument: dict[str, Any]) -> Json:
-    return {
-        "title": title,
-        "command": {"title": printable(title), "command": command, "arguments": [argument]},
-    }
+def _command(title: str, command: str, argument: Json) -> Json:
+    call = {"title": printable(title), "command": command, "arguments": [argument]}
+    return {"title": title, "command": call}

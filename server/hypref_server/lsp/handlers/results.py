@@ -14,8 +14,7 @@ from hypref_server import Json
 from hypref_server.files.document import Document
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
-from hypref_server.views.review_tree.nodes import problem_rows
-from hypref_server.views.review_tree.rows import TreeRow
+from hypref_server.views.review_tree import TreeRow, problem_rows
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.navigation import next_costliest, next_unreviewed
 
@@ -99,9 +98,8 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     after = ls.protocol.parse(params["after"], tuple[int, int]) if params.get("after") else None
     path = path_of(asked.text_document.uri)
     if by == "cost":
-        line = await ls.scheduler.run_on(
-            path, partial(next_costliest, after=after, backwards=backwards), True
-        )
+        search = partial(next_costliest, after=after, backwards=backwards)
+        line = await ls.scheduler.run_on(path, search, settled=True)
         if line is None or (draft := ls.state.draft(path)) is None:
             return None
         return {

@@ -1,9 +1,10 @@
 """The commands that choose what a file is compared with and how, and keep those choices through renames."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -36,7 +37,19 @@ from hypref_server.project.settings.writing import (
 from hypref_server.workspace.documents import keep_snapshot
 from hypref_server.workspace.session import Session
 
+P = ParamSpec("P")
+
 _SIDES = ("hypothesis", "references", "source", "id")
+
+
+def _save(
+    ls: HyprefServer, file: Path, record: Callable[Concatenate[Path, P], None], *args: P.args, **kw: P.kwargs
+) -> Json:
+    """Has `record` write a choice to a file's settings, and applies it. Returns the command's answer."""
+    settings = settings_file_for(file)
+    record(settings, *args, **kw)
+    ls.state.recheck()
+    return {"settings": settings.as_uri()}
 
 
 def set_references(ls: HyprefServer, params: Any) -> Json:
@@ -48,10 +61,8 @@ def set_references(ls: HyprefServer, params: Any) -> Json:
         raise JsonRpcInvalidParams("Choose one or more files other than the hypothesis itself.")
     own = [pair for pair in ls.state.pairs_of(path) if pair.hypothesis == path]
     source = own[0].source if own else source_by_name(path, Disk())
-    settings = settings_file_for(path)
-    record_pair(settings, path, list(filter(None, references)), None if source in references else source)
-    ls.state.recheck()
-    return {"settings": settings.as_uri()}
+    source = None if source in references else source
+    return _save(ls, path, record_pair, path, list(filter(None, references)), source)
 
 
 def _open_session(ls: HyprefServer, params: Any) -> Session:
@@ -93,30 +104,21 @@ def set_system(ls: HyprefServer, params: Any) -> Json:
     path, system = path_in(params), string(params, "system")
     if path is None:
         raise InputError("Only a file can hold several systems.")
-    settings = settings_file_for(path)
-    record_system(settings, path, system)
-    ls.state.recheck()
-    return {"settings": settings.as_uri()}
+    return _save(ls, path, record_system, path, system)
 
 
 def set_key(ls: HyprefServer, params: Any) -> Json:
     path, side = path_in(params), string(params, "side")
     if path is None or side not in _SIDES:
         raise JsonRpcInvalidParams(f"Invalid parameters: choose a file, and a `side` of {', '.join(_SIDES)}")
-    settings = settings_file_for(path)
-    record_key(settings, path, side, string(params, "key"))
-    ls.state.recheck()
-    return {"settings": settings.as_uri()}
+    return _save(ls, path, record_key, path, side, string(params, "key"))
 
 
 def add_equivalent(ls: HyprefServer, params: Any) -> Json:
     path, words = path_in(params), field(params, "words")
     if path is None or not isinstance(words, list) or [type(word) for word in words] != [str, str]:
         raise JsonRpcInvalidParams("Invalid parameters: `words` must be two strings")
-    settings = settings_file_for(path)
-    record_equivalent(settings, *words)
-    ls.state.recheck()
-    return {"settings": settings.as_uri()}
+    return _save(ls, path, record_equivalent, *words)
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:
@@ -189,7 +191,9 @@ def set_peers(ls: HyprefServer, params: Any) -> Json:
     session = _open_session(ls, params)
     path = session.pair.hypothesis
     settings = settings_file_for(path)
-    peers = _named(params["peers"], session.pair) if "peers" in params else _other_outputs(ls, session.pair)
+    peers = (
+        _named_peers(params["peers"], session.pair) if "peers" in params else _other_outputs(ls, session.pair)
+    )
     if peers:
         record_peers(settings, path, peers)
     else:
@@ -200,7 +204,7 @@ def set_peers(ls: HyprefServer, params: Any) -> Json:
     return {"settings": settings.as_uri(), "peers": [peer.as_uri() for peer in peers]}
 
 
-def _named(uris: Any, pair: Pair) -> list[Path]:
+def _named_peers(uris: Any, pair: Pair) -> list[Path]:
     if not isinstance(uris, list):
         raise JsonRpcInvalidParams("Invalid parameters: `peers` must be a list of URIs")
     files = [path_in({"uri": uri}) for uri in uris]
@@ -243,14 +247,13 @@ def set_likely_errors(ls: HyprefServer, params: Any) -> Json:
         wanted = share("`share`", params.get("share", DEFAULT_SHARE))
     except OptionError as error:
         raise JsonRpcInvalidParams(f"Invalid parameters: {error}") from error
-    settings, previous = settings_file_for(session.pair.hypothesis), _share(session)
-    record_likely_share(settings, wanted or 0)
-    ls.state.recheck()
-    if session.evaluation and _share(session) != wanted:
+    previous = _likely_share(session)
+    saved = _save(ls, session.pair.hypothesis, record_likely_share, wanted or 0)
+    if session.evaluation and _likely_share(session) != wanted:
         raise InputError("The editor's own hypref settings decide on likely-error; change them there.")
-    return {"settings": settings.as_uri(), "previous": previous}
+    return saved | {"previous": previous}
 
 
-def _share(session: Session) -> float:
+def _likely_share(session: Session) -> float:
     evaluation = session.evaluation
     return marked_share(evaluation.checks, len(evaluation.sides.peers)) if evaluation else 0.0

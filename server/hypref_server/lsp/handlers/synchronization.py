@@ -51,7 +51,7 @@ def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> N
 
     def answer(session: Session) -> bool:
         segment = session.rescore_typed_segment()
-        return segment is not None and ls.publisher.publish_segment(session, segment)
+        return segment is not None and ls.publisher.of(session).publish_segment(session, segment)
 
     ls.scheduler.run_first(path, answer)
 

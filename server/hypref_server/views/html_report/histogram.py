@@ -42,12 +42,8 @@ def histograms(systems: Sequence[Sequence[float]], unit: str) -> list[Histogram]
         return []
     edges = _edges(min(0.0, values.min()), np.quantile(values, 1 - _OUTLIERS, method="higher"))
     last = len(edges) - 2
-    counts = [
-        np.bincount(
-            (np.searchsorted(edges, own, side="right") - 1).clip(0, last), minlength=last + 1
-        ).tolist()
-        for own in systems
-    ]
+    places = ((np.searchsorted(edges, own, side="right") - 1).clip(0, last) for own in systems)
+    counts = [np.bincount(own, minlength=last + 1).tolist() for own in places]
     tallest, width = max(map(max, counts)), WIDTH / (last + 1)
     is_open = values.max() > edges[-1]
     labels = [f"{low:g}–{high:g}{unit}" for low, high in pairwise(edges)]

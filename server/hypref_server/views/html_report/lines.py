@@ -13,7 +13,7 @@ from hypref.text.excerpts import plural
 from hypref.text.rules import Token
 from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server import Json
-from hypref_server.analysis.comparison.causes import is_notable, segment_findings
+from hypref_server.analysis.comparison.causes import segment_findings
 from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.review import Placed, Progress, Review
 from hypref_server.checks.base import Finding
@@ -21,6 +21,7 @@ from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation, baseline_index
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.engine.rows import Row, segment_of
+from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.formats.segments import Segments
@@ -57,35 +58,26 @@ class TextTable:
 
 def table_lines(evaluation: Evaluation, baseline: Evaluation, texts: TextTable) -> list[Json]:
     """The table's data for each segment of a system. Keys whose values would be empty are left out."""
-    segments = evaluation.sides.hypothesis.segments
-    lines = []
+    sides, segments, lines = evaluation.sides, evaluation.sides.hypothesis.segments, []
     for index, findings in enumerate(segment_findings(evaluation)):
         row = evaluation.rows[index]
         if row is None:
             raise InputError(
                 f"A report needs a reference for each segment, and {segments.id(index)!r} has none."
             )
+        source = row.texts.source
         line = {
             "line": segments.place(index, 0).line + 1,
             "id": segments.id(index),
             "baseline": None if evaluation is baseline else baseline_index(evaluation, baseline, index),
-            **_texts(evaluation, row, texts),
+            "text": texts.add(row.texts.hypothesis, sides.hypothesis),
+            "references": list(map(texts.add, row.texts.references, sides.references)),
+            "source": texts.add(source, sides.source) if source is not None and sides.source else None,
             **_scores(evaluation.scorer, row),
-            "findings": [
-                _finding_note(row.texts.hypothesis, finding) for finding in findings if is_notable(finding)
-            ],
+            "findings": [_finding_note(row.texts.hypothesis, each) for each in findings if is_notable(each)],
         }
         lines.append({key: value for key, value in line.items() if value not in (None, [])})
     return lines
-
-
-def _texts(evaluation: Evaluation, row: Row, texts: TextTable) -> Json:
-    sides, source = evaluation.sides, row.texts.source
-    return {
-        "text": texts.add(row.texts.hypothesis, sides.hypothesis),
-        "references": list(map(texts.add, row.texts.references, sides.references)),
-        "source": texts.add(source, sides.source) if source is not None and sides.source else None,
-    }
 
 
 def _scores(scorer: Scorer, row: Row) -> Json:
@@ -163,9 +155,8 @@ def review_notes(review: Review) -> ReviewNotes:
         state: Json = {"changed" if review.is_changed(index) else "reviewed": True}
         by_segment[index] = state | {"annotations": notes} if notes else state
     orphans = [_annotation_note(p) for p in review.placed() if p.segment is None and _says_something(p)]
-    return ReviewNotes(
-        _review_summary(review.progress()) if by_segment or orphans else "", by_segment, orphans
-    )
+    summary = _review_summary(review.progress()) if by_segment or orphans else ""
+    return ReviewNotes(summary, by_segment, orphans)
 
 
 def _is_approval(placed: Placed) -> bool:
@@ -208,10 +199,7 @@ def _review_summary(progress: Progress) -> str:
         f"errors: {counts}" if counts else "no errors",
     ]
     if progress.mqm is not None:
-        left = (
-            ""
-            if progress.mqm_open in (None, progress.mqm)
-            else f", {progress.mqm_open:.2f} still open in the reviewed segments"
-        )
+        differs = progress.mqm_open not in (None, progress.mqm)
+        left = f", {progress.mqm_open:.2f} still open in the reviewed segments" if differs else ""
         parts.append(f"MQM {progress.mqm:.2f}{left} (mean penalty per reviewed segment)")
     return " · ".join(parts)

@@ -64,7 +64,8 @@ def render_report(
     metrics = list(baseline.scorer.metrics.values())
     for metric in baseline.scorer.headline:
         column = metrics.index(metric)
-        figures = [_defined(system["lines"], column) for system in data["systems"]]
+        cells = ([line["figures"][column] for line in system["lines"]] for system in data["systems"])
+        figures = [[cell for cell in own if cell is not None] for own in cells]
         for panel, histogram in zip(panels, histograms(figures, metric.wording.unit), strict=False):
             panel.plots.append((metric, column, histogram))
     style, script = _asset("report.css"), _asset("report.js")
@@ -134,10 +135,6 @@ def _table_data(systems: Sequence[System], reviews: Sequence[ReviewNotes]) -> Js
             for m in baseline.scorer.metrics.values()
         ],
     }
-
-
-def _defined(lines: Sequence[Json], column: int) -> list[float]:
-    return [figure for line in lines if (figure := line["figures"][column]) is not None]
 
 
 def _language(evaluation: Evaluation) -> str:

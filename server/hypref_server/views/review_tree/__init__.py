@@ -1,1 +1,0 @@
-"""The rows of the review view, for an editor to draw as a tree."""
