@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from hypref_server.engine.model_worker.process import WorkerProcess
+from hypref_server.engine.model_worker.host import WorkerProcess
 
 
 @pytest.mark.parametrize("name", ["HF_HOME", "HF_HUB_CACHE", "TRANSFORMERS_CACHE", "XDG_CACHE_HOME"])

@@ -4,7 +4,7 @@ from hypref_server.views.columns import aligned
 
 
 def test_a_long_label_leaves_the_columns_in_line():
-    long = "“Ministerpräsidentin” → “Premierministerin”"
+    long = "“stellvertretende Ministerpräsidentin” → “Vizepremierministerin”"
     rows = [["", "", "", "see lines"], ["Ref", long, "2 times", "7"], ["", "“a” → “b”", "20 times", "8"]]
     heading, label, rest, short = map(click.unstyle, aligned(rows, narrow=1))
     assert label == f"Ref  {long}"

@@ -73,7 +73,7 @@ class Evaluation:
             PendingQueries(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
         )
         further = self.scorer.attachments or self.queries
-        self.matching = Matching(sides, self.scorer.resolve, self._complete if further else None)
+        self.matching = Matching(sides, self.scorer.resolve, self._with_attachments if further else None)
         self.checks = checks_for(sides, settings)
         self._segment_checks = checks
         self._pair = self.matching.pair_texts()
@@ -173,7 +173,7 @@ class Evaluation:
     @property
     def doubtful(self) -> bool:
         """Whether a finding stands that casts doubt on the scores, such as one of slipped lines."""
-        return any(self._kept(self._of_file_checks(only_doubts=True)))
+        return any(self._undismissed(self._of_file_checks(only_doubts=True)))
 
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
@@ -191,7 +191,7 @@ class Evaluation:
         notices = [
             self.pairing_problem(),
             *(id_summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
-            *(finding.message for _, finding in self._kept(doubts)),
+            *(finding.message for _, finding in self._undismissed(doubts)),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
             *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
@@ -206,7 +206,7 @@ class Evaluation:
         yield from parse_error_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
         source = source_finding(self.sides, self.matching)
-        yield from self._kept([line_count, source, *self._of_file_checks()])
+        yield from self._undismissed([line_count, source, *self._of_file_checks()])
         for problem in self._id_problems():
             yield from id_findings(self.sides, problem, most_ids)
 
@@ -304,7 +304,7 @@ class Evaluation:
                 length = 0 if index is None else len(texts[index])
                 yield index, finding._replace(start=min(finding.start, length), end=min(finding.end, length))
 
-    def _complete(self, index: int, texts: Texts) -> Texts:
+    def _with_attachments(self, index: int, texts: Texts) -> Texts:
         place = self.matching.partner_index(self.sides.primary_side, index)
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
         return self.queries.with_answers(texts) if self.queries else texts
@@ -317,7 +317,7 @@ class Evaluation:
         has_ids = self.matching.ids or self.matching.joins
         return id_problems(self.sides, self.matching, self.settings.missing_ids) if has_ids else []
 
-    def _kept(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
+    def _undismissed(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
         for index, finding in filter(None, found):
             if index is None or finding.key not in self.segment_findings.dismissed.get(index, ()):
                 yield from ((index, kept) for kept in as_configured([finding], self.checks))

@@ -128,10 +128,10 @@ class Matching:
         self.joins = {side: Join(own, side) for side in partners if can_join(own, side)}
         # A source has too few words in common with the hypothesis to find a gap by, if a reference will do.
         # So it keeps step with the reference, as peers do.
-        followers = filter(None, (sides.source, *sides.peers))
-        self._followers = [side for side in followers if side.reading is not own.reading]
-        leaders = [side for side in partners if side in sides.references or side is sides.primary_side]
-        self._by_position = [side for side in leaders if side not in self.joins]
+        others = filter(None, (sides.source, *sides.peers))
+        self._secondary = [side for side in others if side.reading is not own.reading]
+        primary = [side for side in partners if side in sides.references or side is sides.primary_side]
+        self._by_position = [side for side in primary if side not in self.joins]
         self.count, *counts = self._counts()
         self.gaps = {
             side: self._gap(side, count, guess=self.count)
@@ -145,8 +145,9 @@ class Matching:
     def source_fits(self) -> bool:
         return self._sides.source is not None and self.fits(self._sides.source)
 
-    def fits(self, follower: Side) -> bool:
-        return self._link(follower) is not None or self._in_step(follower)
+    def fits(self, side: Side) -> bool:
+        """Whether a source or a peer has ids or a length by which it can be paired."""
+        return self._link(side) is not None or self._in_step(side)
 
     def texts(self, index: int) -> Texts | None:
         """A segment with its partners' texts. A reference that lacks it is blank; None if all do."""
@@ -243,9 +244,9 @@ class Matching:
         if link or side not in self._fitting:
             return link
         reference = self._sides.primary_side
-        followed = self._link(reference)
-        length = followed.counts[1] if isinstance(followed, Gap) else len(reference.segments.texts)
-        return followed if length in self._fitting[side] else None
+        primary_link = self._link(reference)
+        length = primary_link.counts[1] if isinstance(primary_link, Gap) else len(reference.segments.texts)
+        return primary_link if length in self._fitting[side] else None
 
     def _same_index(self, side: Side, index: int) -> int | None:
         return index if self._in_step(side) and index < self.count else None
@@ -254,10 +255,10 @@ class Matching:
         return side not in self._fitting or self.count in self._fitting[side]
 
     def _fitting_counts(self) -> dict[Side, range]:
-        """The numbers of segments that each follower can be said to have: its last lines may be blank."""
+        """The numbers of segments that a source or a peer can be said to have: last lines may be blank."""
         return {
             side: range(written_length(side.segments.texts), len(side.segments.texts) + 1)
-            for side in self._followers
+            for side in self._secondary
         }
 
 

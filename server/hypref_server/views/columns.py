@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from hypref_server.views.safe_text import without_isolates
 
-_LABEL_WIDTH = 28  # after a longer label, the rest of its row stands on the next line
+_LABEL_WIDTH = 44  # after a longer label, the rest of its row stands on the next line
 
 
 def aligned(

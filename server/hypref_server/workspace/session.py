@@ -9,6 +9,7 @@ from hypref.metrics.base import Score
 from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
+from hypref_server.checks.likely_error import marked_share
 from hypref_server.engine.effective_settings import setup_for
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import read_sides
@@ -73,6 +74,12 @@ class Session:
     @property
     def progress(self) -> float:
         return sum(each.progress for each in self.evaluations) / max(1, len(self.evaluations))
+
+    @property
+    def likely_share(self) -> float:
+        """The share of the text that `likely-error` may mark."""
+        evaluation = self.evaluation
+        return marked_share(evaluation.checks, len(evaluation.sides.peers)) if evaluation else 0.0
 
     @property
     def revision(self) -> object:

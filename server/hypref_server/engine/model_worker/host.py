@@ -3,16 +3,112 @@
 import atexit
 import json
 import os
-from collections.abc import Sequence
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from hypref.inference.queries import ModelError, Query, Task, failure
 from hypref.inference.running import require_models_extra
 from hypref.version import __version__
-from hypref_server.engine.model_worker.process import Activity, WorkerProcess
 from hypref_server.files.cache import shared_cache
+
+_QUIET = {
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+    "TRANSFORMERS_VERBOSITY": "error",
+    # Or a model without safetensors starts a conversion on the hub, and a second download.
+    "DISABLE_SAFETENSORS_CONVERSION": "1",
+}
+# The variables in which Hugging Face's libraries, and those under them, expect a path.
+_PATH_VARIABLE = re.compile(
+    r"(?:HF|HUGGINGFACE|(?:PYTORCH_)?TRANSFORMERS|PYTORCH|TORCH|XDG)_(?:\w+_)?(?:HOME|CACHE|PATH)"
+    r"|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
+)
+_KILLED = (-9, 137)
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
+
+
+class Activity(NamedTuple):
+    """What the worker is doing instead of answering."""
+
+    words: str
+    share: float = 0.0
+
+
+class WorkerProcess:
+    """A running worker, to which queries are sent as lines of JSON."""
+
+    def __init__(self, background: bool) -> None:
+        """Starts the worker. In the `background` it leaves a core free, and gives way to everything else."""
+        threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) // 2))} if background else {}
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker", *["--background"] * background],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=_QUIET | threads | os.environ | _absolute_paths(),
+            creationflags=_LOW_PRIORITY if background else 0,
+            cwd=sys.prefix,  # where no folder of a project can pass for a model's name on the hub
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def answer(
+        self, queries: Sequence[Query], report: Callable[[Activity | None], None]
+    ) -> tuple[list[str], float]:
+        """The answers to queries of one task, and the seconds that they took, loading aside. It blocks."""
+        task, requests, replies = queries[0].task, self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        request = {"task": task, "inputs": [(query.texts, query.image) for query in queries]}
+        with suppress(OSError, ValueError):
+            requests.write(json.dumps(request).encode() + b"\n")
+            requests.flush()
+            for message in map(json.loads, replies):
+                if "error" in message:
+                    raise ModelError(message["error"])
+                if "answers" in message:
+                    return message["answers"], message["seconds"]
+                report(None if "loaded" in message else _download(task.model, **message))
+        raise ModelError(f"The process that ran {task.model} {self._cause_of_end()}")
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _cause_of_end(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(2)
+        self.stop()
+        if self._process.returncode in _KILLED:
+            return "was killed, most likely for lack of memory. Free some, or choose a smaller model."
+        self._log.seek(0)
+        said = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"ended with status {self._process.returncode}" + (f": {said}" if said else ".")
+
+
+def _absolute_paths() -> dict[str, str]:
+    """The libraries' path variables made absolute, since the worker runs in another folder."""
+    return {
+        name: os.path.abspath(os.path.expandvars(os.path.expanduser(value)))
+        for name, value in os.environ.items()
+        if value and _PATH_VARIABLE.fullmatch(name) and "DISABLE" not in name
+    }
+
+
+def _download(model: str, downloaded: float, total: float) -> Activity:
+    share = min(1.0, downloaded / total)
+    return Activity(f"Downloading {model} ({total / 1e6:,.0f} MB)", share)
 
 
 class Host:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, Literal, ParamSpec
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from hypref.validation import OptionError, share
 from hypref_server import Json
 from hypref_server.annotations.store.sidecar import copy_sidecar, move_sidecar, sidecars_of
-from hypref_server.checks.likely_error import DEFAULT_SHARE, marked_share
+from hypref_server.checks.likely_error import DEFAULT_SHARE
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.lsp.editor import path_of
@@ -75,16 +75,20 @@ def _open_session(ls: HyprefServer, params: Any) -> Session:
 def set_baseline(ls: HyprefServer, params: Any) -> Json:
     session = _open_session(ls, params)
     path = session.pair.hypothesis
-    settings = settings_file_for(path)
-    baseline = _chosen_baseline(ls, session, params)
-    if baseline:
-        record_baseline(settings, path, baseline)
-    else:
-        forget_choice(settings, path, "baseline")
-    ls.state.recheck()
-    if baseline is None and session.pair.baseline:
-        raise InputError(f"A pattern in {settings} gives this file its baseline; remove it there.")
-    return {"settings": settings.as_uri(), "baseline": baseline.as_uri() if baseline else None}
+    if baseline := _chosen_baseline(ls, session, params):
+        return _save(ls, path, record_baseline, path, baseline) | {"baseline": baseline.as_uri()}
+    return _forget(ls, session, "baseline") | {"baseline": None}
+
+
+def _forget(ls: HyprefServer, session: Session, key: Literal["baseline", "peers"]) -> Json:
+    """Takes a file's baseline or peers out of its settings. Returns the command's answer."""
+    path = session.pair.hypothesis
+    saved = _save(ls, path, forget_choice, path, key)
+    if getattr(session.pair, key):
+        raise InputError(
+            f"A pattern in {settings_file_for(path)} gives this file its {key}; remove it there."
+        )
+    return saved
 
 
 def _chosen_baseline(ls: HyprefServer, session: Session, params: Any) -> Path | None:
@@ -189,19 +193,10 @@ def _keep_pair(ls: HyprefServer, earlier: Pair | None, draft: Path) -> None:
 def set_peers(ls: HyprefServer, params: Any) -> Json:
     """Gives a file peers: by default the other outputs with its reference. An empty list undoes that."""
     session = _open_session(ls, params)
-    path = session.pair.hypothesis
-    settings = settings_file_for(path)
-    peers = (
-        _named_peers(params["peers"], session.pair) if "peers" in params else _other_outputs(ls, session.pair)
-    )
-    if peers:
-        record_peers(settings, path, peers)
-    else:
-        forget_choice(settings, path, "peers")
-    ls.state.recheck()
-    if not peers and session.pair.peers:
-        raise InputError(f"A pattern in {settings} gives this file its peers; remove it there.")
-    return {"settings": settings.as_uri(), "peers": [peer.as_uri() for peer in peers]}
+    pair, path = session.pair, session.pair.hypothesis
+    peers = _named_peers(params["peers"], pair) if "peers" in params else _other_outputs(ls, pair)
+    saved = _save(ls, path, record_peers, path, peers) if peers else _forget(ls, session, "peers")
+    return saved | {"peers": [peer.as_uri() for peer in peers]}
 
 
 def _named_peers(uris: Any, pair: Pair) -> list[Path]:
@@ -247,13 +242,8 @@ def set_likely_errors(ls: HyprefServer, params: Any) -> Json:
         wanted = share("`share`", params.get("share", DEFAULT_SHARE))
     except OptionError as error:
         raise JsonRpcInvalidParams(f"Invalid parameters: {error}") from error
-    previous = _likely_share(session)
+    previous = session.likely_share
     saved = _save(ls, session.pair.hypothesis, record_likely_share, wanted or 0)
-    if session.evaluation and _likely_share(session) != wanted:
+    if session.evaluation and session.likely_share != wanted:
         raise InputError("The editor's own hypref settings decide on likely-error; change them there.")
     return saved | {"previous": previous}
-
-
-def _likely_share(session: Session) -> float:
-    evaluation = session.evaluation
-    return marked_share(evaluation.checks, len(evaluation.sides.peers)) if evaluation else 0.0
