@@ -32,7 +32,7 @@ def synsets(path: Path) -> Iterator[list[str]]:
 
 
 def synonyms(path: Path) -> dict[str, set[str]]:
-    """METEOR compares single words in lower case, so phrases and names are looked up but never matched."""
+    """Each word's synonyms. METEOR compares single words in lower case, so phrases and names never match."""
     found = defaultdict(set)
     for names in synsets(path):
         if words := [name for name in names if "_" not in name and name == name.lower()]:
@@ -42,7 +42,7 @@ def synonyms(path: Path) -> dict[str, set[str]]:
 
 
 def base_forms(path: Path) -> dict[str, set[str]]:
-    """Of two lines for one word the later counts, as in nltk."""
+    """The base forms of each irregular word. Of two lines for one word the later counts, as in nltk."""
     return {word: set(bases) for word, *bases in map(str.split, read_lines(path))}
 
 
@@ -59,7 +59,7 @@ def table(wordnet: Path) -> str:
 
 
 def licence(wordnet: Path) -> str:
-    """It heads each data file, on numbered lines."""
+    """WordNet's licence, which heads each data file on numbered lines."""
     header = [line for line in read_lines(wordnet / "data.adv") if line.startswith(" ")]
     return "".join(line.strip().partition(" ")[2] + "\n" for line in header)
 

@@ -61,7 +61,7 @@ def search_encoded(hypothesis: str, reference: str) -> ShiftSearch | None:
         return ShiftSearch([], "m" * len(reference), False)
     is_short = 2 * MOST_CANDIDATES * (len(hypothesis) + 1) < MOST_ROWS  # so it cannot reach that limit
     found = _search_without_beam(hypothesis, reference) if is_short else None
-    return found or _Search(hypothesis, reference).run()
+    return found or _BeamSearch(hypothesis, reference).run()
 
 
 def _search_without_beam(words: str, reference: str) -> ShiftSearch | None:
@@ -94,7 +94,7 @@ def _search_without_beam(words: str, reference: str) -> ShiftSearch | None:
         words = shift.apply(words)
 
 
-class _Search:
+class _BeamSearch:
     def __init__(self, hypothesis: str, reference: str) -> None:
         self._words = hypothesis
         self._reference = reference
@@ -194,6 +194,6 @@ def _nearby_equals(words: str, reference: str, here: str, there: str) -> Iterato
 
 
 def _words_read(path: str) -> list[int]:
-    """Item k is how many words of the hypothesis the path has passed with the reference's kth."""
+    """For each k, how many words of the hypothesis the path has passed with the reference's kth."""
     steps = path.encode()
     return [0, *compress(accumulate(steps.translate(_READS_HYPOTHESIS)), steps.translate(_READS_REFERENCE))]

@@ -11,7 +11,7 @@ from hypref.inference.encoding import Encoded, encode, flat, most_tokens, padded
 from hypref.inference.loading import in_batches, load, load_model
 from hypref.inference.queries import Answer, ModelError, Query
 
-_KEPT_BYTES = 128 << 20  # of references' vectors
+_CACHED_BYTES = 128 << 20  # of references' vectors
 _CHARACTERS_AT_ONCE = 100_000  # whose vectors are held together
 
 
@@ -52,8 +52,8 @@ class Matches:
     def __init__(self, name: str, leading_space: bool, layer: int | None = None) -> None:
         self._tokens = Tokens(name, leading_space)
         self._model = _encoder(name, self._tokens.config, layer)
-        self._kept: OrderedDict[str, _EmbeddedTokens] = OrderedDict()
-        self._kept_bytes = 0
+        self._cached: OrderedDict[str, _EmbeddedTokens] = OrderedDict()
+        self._cached_bytes = 0
 
     def answer(self, queries: Sequence[Query]) -> list[Answer]:
         answers: dict[Query, Answer] = {}
@@ -62,11 +62,11 @@ class Matches:
             for query in part:
                 answers[query] = self._match([texts[text] for text in query.texts])
                 for reference in query.texts[1:]:
-                    self._keep(reference, texts[reference])
+                    self._cache(reference, texts[reference])
         return [answers[query] for query in queries]
 
     def _embed(self, texts: Sequence[str]) -> dict[str, _EmbeddedTokens]:
-        known = {text: self._kept[text] for text in texts if text in self._kept}
+        known = {text: self._cached[text] for text in texts if text in self._cached}
         new = [text for text in dict.fromkeys(texts) if text not in known]
         encoded = list(map(self._tokens.encode, new))
         rows = [own.ids or [0] for own in encoded]  # a model cannot read nothing
@@ -83,13 +83,13 @@ class Matches:
             zip(new, map(_EmbeddedTokens, encoded, in_batches(list(map(len, rows)), run)), strict=True)
         )
 
-    def _keep(self, reference: str, text: _EmbeddedTokens) -> None:
-        if reference not in self._kept:
-            self._kept[reference] = text
-            self._kept_bytes += text.vectors.nbytes
-        self._kept.move_to_end(reference)
-        while self._kept_bytes > _KEPT_BYTES:
-            self._kept_bytes -= self._kept.popitem(last=False)[1].vectors.nbytes
+    def _cache(self, reference: str, text: _EmbeddedTokens) -> None:
+        if reference not in self._cached:
+            self._cached[reference] = text
+            self._cached_bytes += text.vectors.nbytes
+        self._cached.move_to_end(reference)
+        while self._cached_bytes > _CACHED_BYTES:
+            self._cached_bytes -= self._cached.popitem(last=False)[1].vectors.nbytes
 
     def _match(self, texts: Sequence[_EmbeddedTokens]) -> Answer:
         counted = [self._tokens.counted(text.encoded) for text in texts]

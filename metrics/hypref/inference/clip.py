@@ -74,11 +74,11 @@ class Clip:
     def _embed_texts(self, texts: Iterable[str]) -> dict[str, _TextEmbedding]:
         wanted = list(dict.fromkeys(texts))
         new = [text for text in wanted if text not in self._texts]
-        sound = list(map(without_surrogates, new))
-        lengths = [len(self._tokenizer(text, verbose=False)["input_ids"]) for text in sound]
+        readable = list(map(without_surrogates, new))
+        lengths = [len(self._tokenizer(text, verbose=False)["input_ids"]) for text in readable]
         vectors = in_batches(
             [min(length, self._limit) for length in lengths],
-            lambda indexes: self._text_vectors([sound[index] for index in indexes]),
+            lambda indexes: self._text_vectors([readable[index] for index in indexes]),
         )
         self._texts.update(zip(new, map(_TextEmbedding, vectors, lengths), strict=True))
         return dict(zip(wanted, _recall(self._texts, wanted), strict=True))

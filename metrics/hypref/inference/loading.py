@@ -25,11 +25,11 @@ def load(kind: Any, name: str, **arguments: Any) -> Any:
     with _quiet():
         # What is on this machine is used as it is, so scores do not move when the hub's copy does.
         with suppress(Exception):
-            return _whole(
+            return _with_vocabulary(
                 kind.from_pretrained(name, local_files_only=True, trust_remote_code=False, **arguments)
             )
         try:
-            return _whole(kind.from_pretrained(name, trust_remote_code=False, **arguments))
+            return _with_vocabulary(kind.from_pretrained(name, trust_remote_code=False, **arguments))
         except (OSError, ValueError) as error:
             raise ModelError(f"Cannot load the model {name}: {_cause(error)}") from error
 
@@ -45,7 +45,7 @@ def _cause(error: Exception) -> str:
     return f"{said} Check the name and the connection, or name a folder."
 
 
-def _whole(loaded: Any) -> Any:
+def _with_vocabulary(loaded: Any) -> Any:
     """Refuses the tokeniser without words that transformers makes up if it finds only a configuration."""
     tokenizer = getattr(loaded, "tokenizer", loaded)
     if hasattr(tokenizer, "all_special_ids") and len(tokenizer) <= len(tokenizer.all_special_ids) + 1:

@@ -171,13 +171,10 @@ class Meteor(Metric[MeteorScore, MeteorAlignment]):
 
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         words, english = totals[5:]
-        notices = []
-        if self._assumes_english and words >= _WORDS_TO_JUDGE_BY and english < _LEAST_ENGLISH_SHARE * words:
-            notices.append(
-                "METEOR uses English stems and synonyms, but the references do not look English; "
-                "meteor.language chooses another stemmer."
-            )
-        return notices
+        if not self._assumes_english or words < _WORDS_TO_JUDGE_BY or english >= _LEAST_ENGLISH_SHARE * words:
+            return []
+        problem = "METEOR uses English stems and synonyms, but the references do not look English"
+        return [f"{problem}; meteor.language chooses another stemmer."]
 
 
 def _positions(free: _Free) -> dict[str, list[int]]:

@@ -234,9 +234,8 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
         if score.score is None:
             return "no reference words"
         figure = f"{score.score:.3f}"
-        return (
-            f"order of the linked words alone {'>0.999' if score.reordered and figure == '1.000' else figure}"
-        )
+        figure = ">0.999" if score.reordered and figure == "1.000" else figure
+        return f"order of the linked words alone {figure}"
 
     @property
     def figure_label(self) -> str:

@@ -28,7 +28,7 @@ _BYTES = {chr(byte): byte for byte in _PRINTING} | {
 
 
 class LogprobError(ValueError):
-    """One line's numbers cannot be used."""
+    """One line's log-probabilities cannot be used; the message says why."""
 
 
 def parse_base(name: str, value: object) -> str:

@@ -14,7 +14,7 @@ from hypref_server.steps import Steps, in_steps
 _MOST_CHANGES = 1000  # lines; after more a search starts again
 
 
-class _KeptSearch(SlipSearch):
+class _CachedSearch(SlipSearch):
     """A search with its own lists of the texts, which outlasts a line that is added and taken away again."""
 
     def __init__(self, hypothesis: list[str], reference: list[str]) -> None:
@@ -47,7 +47,7 @@ class ShiftedLines(FileCheck):
     """One slip search for each reference. Where the line counts differ, `line-count` has said it already."""
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
-        self._searches: dict[int, _KeptSearch] = {}  # by reference, even if the counts differ now
+        self._searches: dict[int, _CachedSearch] = {}  # by reference, even if the counts differ now
 
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         numbers = [number for number, reference in enumerate(pair.references) if not reference.uneven]
@@ -70,7 +70,7 @@ class ShiftedLines(FileCheck):
         yield from in_steps(partners.extend, rest, lambda _: 1)
         own = list(pair.hypothesis.texts[: pair.segments])
         if not (number in self._searches and self._searches[number].catch_up(own, partners)):
-            self._searches[number] = _KeptSearch(own, partners)
+            self._searches[number] = _CachedSearch(own, partners)
 
 
 def slip_findings(pair: PairTexts, searches: Mapping[int, SlipSearch]) -> Steps[list[tuple[int, Finding]]]:

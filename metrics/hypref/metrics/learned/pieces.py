@@ -140,7 +140,7 @@ def _tagged(hashes: Keys, kinds: Keys) -> Keys:
     return _scrambled(hashes) >> np.uint64(3) | kinds << _KIND_SHIFT
 
 
-_TELLING = [PieceKind.FOURGRAMS, PieceKind.WRITTEN_PAIRS]  # unrelated texts share few of these
+_DISTINCTIVE = [PieceKind.FOURGRAMS, PieceKind.WRITTEN_PAIRS]  # unrelated texts share few of these
 _PREFERENCE = 8  # a peer that is 0.1 closer to the reference has e^0.8 times the weight
 _LEAST_CLOSENESS = 0.05  # below this a peer may be no translation at all, and its vote fades out
 _REFERENCE_SHARE = 0.2  # the reference has one vote, and this much more for each of the peers'
@@ -172,7 +172,7 @@ def count_votes(reference: str, peers: tuple[str, ...], rules: TokenRules) -> Vo
     wanted = pieces_of(reference, rules)
     copies = Counter(sorted(peers))
     cut = [(pieces_of(text, rules), count) for text, count in copies.items()]
-    voters = [(peer, count, close) for peer, count in cut if (close := likeness(peer, wanted, _TELLING))]
+    voters = [(peer, count, close) for peer, count in cut if (close := likeness(peer, wanted, _DISTINCTIVE))]
     if not voters:
         return None
     texts, counts, closeness = zip(*voters, strict=True)
