@@ -58,8 +58,9 @@ class Positions:
 
     def _code_points(self, text: str, units: int) -> int:
         """How many characters of `text` fit whole in so many units."""
-        if text.isascii():
-            return min(units, len(text))
+        most = min(units, len(text))
+        if self._units(text, most) == most:  # each takes one unit, as nearly all do in UTF-16
+            return most
         return bisect_left(range(len(text)), units + 1, key=lambda index: self._units(text, index + 1))
 
 

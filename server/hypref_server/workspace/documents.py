@@ -83,6 +83,7 @@ class _Saved:
     """The lines of an open file. The two lists are one object for as long as they are equal."""
 
     stamp: Stamp | None
+    digest: bytes | None
     on_disk: list[str] | None  # None if the file is gone or unreadable
     unmodified: list[str] | None = None  # the editor's, when they were last known to hold no edit
 
@@ -115,7 +116,7 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
-        self._saved[path] = _Saved(stamp(path), _lines_on_disk(path))
+        self._saved[path] = _Saved(stamp(path), _digest(path), _lines_on_disk(path))
         self.find_outdated()
 
     def close_in_editor(self, path: Path) -> None:
@@ -131,7 +132,10 @@ class Documents:
         """Reads those of the open files that have changed on disk, for `find_outdated`."""
         for path, saved in self._saved.items():
             if (now := stamp(path)) != saved.stamp:
-                saved.stamp, saved.on_disk = now, _lines_on_disk(path)
+                # A stamp also changes a moment after each write, and a large file is slow to read again.
+                saved.stamp, earlier, saved.digest = now, saved.digest, _digest(path)
+                if saved.digest != earlier:
+                    saved.on_disk = _lines_on_disk(path)
 
     def find_outdated(self) -> bool:
         """Finds the editor's outdated copies. Returns whether any has become so, or has ceased to be."""
@@ -183,6 +187,8 @@ def _lines_on_disk(path: Path) -> list[str] | None:
 
 def _digest(path: Path) -> bytes | None:
     try:
+        if not path.is_file():  # a pipe would keep us waiting
+            return None
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").digest()
     except OSError:  # reading it will say why
