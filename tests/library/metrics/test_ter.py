@@ -89,7 +89,7 @@ def test_the_search_without_the_beam_equals_that_within_it(length, vocabulary):
     pairs = [as_characters(*scrambled(rng, length, vocabulary)) for _ in range(150)]
     quick = {pair: found for pair in pairs if (found := shifts._search_without_beam(*pair))}
     assert 30 < len(quick) < len(pairs)
-    assert quick == {pair: shifts._Search(*pair).run() for pair in quick}
+    assert quick == {pair: shifts._BeamSearch(*pair).run() for pair in quick}
 
 
 def test_a_shift_is_explained():
