@@ -132,7 +132,7 @@ def test_a_reference_is_encoded_once_while_there_is_room(monkeypatch):
     runner = bertscore.Matches(DISTILBERT, leading_space=True, layer=1)
     encoded, encode = [], runner._tokens.encode
     monkeypatch.setattr(runner._tokens, "encode", lambda text: encoded.append(text) or encode(text))
-    monkeypatch.setattr(bertscore, "_KEPT_BYTES", 10_000)  # room for one word
+    monkeypatch.setattr(bertscore, "_CACHED_BYTES", 10_000)  # room for one word
     for texts in ["a r", "b r", "s s", "a r"]:
         runner.answer([Query(Task("", ""), tuple(texts.split()))])
     assert "".join(encoded) == "arbsar"
