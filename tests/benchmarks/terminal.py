@@ -115,7 +115,9 @@ def compare(name, folder):
         commands = [score_command(paths, "-m", case.metrics)]
         commands += [[sys.executable, "-m", "tests.benchmarks.peers", tool, *paths] for tool in tools]
         ours, *others = best_of(commands, folder) if lines > 2 else [measure(c, folder) for c in commands]
-    score = next(iter(json.loads(ours.output)["corpus"].values()))["score"]
+    report = json.loads(ours.output)
+    assert report["reading"]["hypothesis"]["format"] == "lines", "the peers are given other texts"
+    score = next(iter(report["corpus"].values()))["score"]
     for tool, theirs in zip(tools, others, strict=True):
         ratio, target = theirs.cpu / ours.cpu, case.targets[tool]
         print(

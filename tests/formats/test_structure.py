@@ -261,3 +261,11 @@ async def test_blank_references_are_counted_and_a_copy_of_the_reference_is_point
     assert (await client.scores(name))["notices"] == [notice]
     client.type(name, 1, 12, "x")
     assert (await client.scores(name))["notices"] == []
+
+
+def test_numbers_before_prose_are_text_and_that_is_said(tmp_path):
+    files = {"hyp.txt": written("{n} {text}.\n", OUTPUT * 4), "ref.txt": written("{n} {text}.\n", GOLD * 4)}
+    write_files(tmp_path, files)
+    assert counts(tmp_path, "hyp.txt") == (8, 76)
+    assert "input-format=kaldi" in run(tmp_path, "score", "hyp.txt").stderr
+    assert counts(tmp_path, "hyp.txt", "--set", "input-format=kaldi") == (8, 64)

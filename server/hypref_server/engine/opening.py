@@ -19,6 +19,7 @@ from hypref_server.formats import Reading, ReadOptions, read_document
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
 from hypref_server.formats.segments import Role, Segments
+from hypref_server.formats.utterance_ids import are_numbered_alike
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
@@ -28,6 +29,9 @@ LONGEST_SEGMENT = 1_000_000  # characters
 
 class FormatError(PlacedError):
     """A file that does not parse."""
+
+
+_NUMBERED = 20  # lines that show whether all are numbered
 
 
 class _File(NamedTuple):
@@ -82,7 +86,7 @@ def read_sides(plan: Plan) -> Sides:
         source_is_output=pair.source_is_output,
         image_folders={key: path for key, (path, _) in plan.image_folders.items()},
         left_out=(*plan.left_out, *left_out),
-        remarks=tuple(_remarks(plan, own)),
+        remarks=tuple(_remarks(plan, own, references)),
     )
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
 
@@ -182,10 +186,16 @@ def _refuse_other_order(hypothesis: Side, held: Side, reference: Side) -> None:
         )
 
 
-def _remarks(plan: Plan, own: _File) -> Iterator[str]:
+def _remarks(plan: Plan, own: _File, references: Sequence[Side]) -> Iterator[str]:
     wanted, keys = plan.options.system, own.reading.keys
     if wanted and not own.reading.system and plain(wanted) != plain(keys.hypothesis or ""):
         yield f"{own.path} names no systems, so {quote(wanted)} chooses nothing in it."
+    plain_texts = [
+        side.segments.texts[:_NUMBERED] for side in (own.main, *references) if side.reading.traits.plain
+    ]
+    guessed = plan.pair.input_format == "auto" and own.reading.traits.plain
+    if guessed and any(are_numbered_alike(plain_texts[0], texts) for texts in plain_texts[1:]):
+        yield "The lines' first numbers count as words. If they are ids, set input-format=kaldi."
     for path, document in plan.documents.items():
         if encoding := declared_encoding("\n".join(head_of(document))):
             with suppress(UnicodeError, LookupError):

@@ -6,7 +6,13 @@ from functools import partial
 
 from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Record, filled, parse_transcript
 from hypref_server.formats.codec import FIXED, PLAIN, Absent
-from hypref_server.formats.utterance_ids import are_distinct, are_ids, are_reordered, are_shared
+from hypref_server.formats.utterance_ids import (
+    are_distinct,
+    are_ids,
+    are_numbered_alike,
+    are_reordered,
+    are_shared,
+)
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
 _CODE = re.compile(r"[A-Za-z]+[_-]?\d[\w-]*")
@@ -45,8 +51,16 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
     before_tabs = len(words) > 1 and all(map(_BEFORE_TAB.match, filled(head))) and are_distinct(words)
     if before_tabs and (all(map(str.isdecimal, words)) or any(set(words) & set(other) for other in others)):
         return True
-    have_ids = _begin_with_ids(name, words, others)
+    # Numbered prose may be verses or a list, but a recogniser's unpunctuated words have only their ids.
+    numbered = (other for other in partner_heads if are_numbered_alike(head, other))
+    have_ids = _begin_with_ids(name, words, others) or any(
+        _is_unpunctuated(head) or _is_unpunctuated(other) for other in numbered
+    )
     return have_ids and (_is_kaldis(name) or not _all_words_are_codes(head))
+
+
+def _is_unpunctuated(head: Sequence[str]) -> bool:
+    return 10 * sum(re.search(r"[^\w\s'<>\[\]-]", line) is not None for line in head) < len(head)
 
 
 def _is_kaldis(name: str) -> bool:

@@ -58,9 +58,14 @@ def are_shared(words: Sequence[str], others: Sequence[str]) -> bool:
     """Whether two files have, line for line or not, the same distinct words of a kind that ids can be."""
     if min(len(words), len(others)) < 3 or not mostly_shared(words, others):
         return False
+    return all(map(_is_possible, set(words) & set(others)))
+
+
+def are_numbered_alike(head: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether the lines of two files begin with the same distinct numbers, which may be ids or text."""
+    words, others = ([line.split(None, 1)[0] for line in lines if line.strip()] for lines in (head, other))
     shared = set(words) & set(others)
-    counted = len(shared) >= _MANY and all(map(str.isdecimal, shared))
-    return counted or all(map(_is_possible, shared))
+    return len(shared) >= _MANY and mostly_shared(words, others) and all(map(str.isdecimal, shared))
 
 
 def mostly_shared(words: Sequence[str], others: Sequence[str]) -> bool:

@@ -54,7 +54,7 @@ class PlainPair:
         self.scorer = scorer_for(self.heads, settings)
         doubts = file_checks_on(checks_for(self.heads, settings), scores_only=True).keys()
         # Only the search for slips has a streaming form; any other file check needs the engine.
-        if self.scorer.needs_models or self.heads.remarks or doubts - {"shifted"}:
+        if self.scorer.needs_models or doubts - {"shifted"}:
             raise NotPlainError
         self.slips: list[str] = []  # a message for each stretch of lines that is out of step
         self._seeks_slips = "shifted" in doubts
@@ -86,7 +86,12 @@ class PlainPair:
         return self.scorer.corpus_scores(self._totals.values())
 
     def notices(self) -> list[str]:
-        return [*self.slips, *self._census.notices(), *self.scorer.notices(self._totals.values())]
+        return [
+            *self.slips,
+            *self.heads.remarks,
+            *self._census.notices(),
+            *self.scorer.notices(self._totals.values()),
+        ]
 
     def _chunks(self) -> Iterator[Chunk]:
         sizes = np.zeros(self.count, dtype=np.int64)
