@@ -27,7 +27,7 @@ _FEWEST_MATCHES, _BEYOND_NOISE, _SHARE_MATCHED = 4, 20, 0.2
 _IN_PLACE = 0.25  # the most that lines out of order resemble their partners, between chance and a match
 _CHANCE_SAMPLE = 50
 _DOUBT, _GIVE_UP = 5, 60  # in percent of likeness: the gain that a line needs, and the loss that ends a slip
-_LONG_STRETCH, _LONGEST_GAP = 16, 100  # lines
+_LONG_STRETCH, _LONGEST_GAP, _PROBE_EVERY = 16, 100, 4  # lines
 
 
 class Match(NamedTuple):
@@ -62,16 +62,27 @@ class FarSearch:
             return
         # A long stretch may be a second copy of lines that are in their place, as of a shard joined twice.
         everywhere = (lines[_LONG_STRETCH:] - lines[:-_LONG_STRETCH] <= _LONG_STRETCH + 2).any()
-        candidates = np.arange(len(adrift)) if everywhere else pool
-        self.watched[candidates] = True
-        partners = yield from self._look_up(lines, texts, candidates)
-        matches = yield from self._confirm(lines, texts, partners, adrift)
+        # Every so many lines will show that, and spare a system that writes nonsense a look at all the rest.
+        probed = np.zeros(len(adrift), dtype=np.bool_)
+        probed[pool], probed[::_PROBE_EVERY] = True, True
+        matches = yield from self._match(lines, texts, np.flatnonzero(probed) if everywhere else pool, adrift)
+        offsets = [match.offset for match in matches if not adrift[match.partner]]
+        if everywhere and len(set(offsets)) < len(offsets):
+            matches = yield from self._match(lines, texts, np.arange(len(adrift)), adrift)
         yield from self._extend(matches)
         unexplained = ~explained
         for start, stop, _ in self.slips:
             unexplained[start:stop] = False
         strays = [match for match in matches if unexplained[match.line] and adrift[match.partner]]
         self.strays = self._out_of_order(strays, lines[unexplained[lines]], pool)
+
+    def _match(
+        self, lines: Places, texts: list[str], candidates: Places, adrift: NDArray[np.bool_]
+    ) -> Steps[list[Match]]:
+        """The lines that clearly belong to one of these references."""
+        self.watched[candidates] = True
+        partners = yield from self._look_up(lines, texts, candidates)
+        return (yield from self._confirm(lines, texts, partners, adrift))
 
     def _distinct(self, lines: Places) -> Steps[tuple[Places, list[str]]]:
         """The first line with each text: a stock answer that is given often is one piece of evidence."""
