@@ -42,12 +42,6 @@ def test_handlers_and_their_options_are_kept_by_method(table):
     assert types.TEXT_DOCUMENT_CODE_ACTION in getattr(server.protocol.fm, table, ()), f"{MEND}: `fm.{table}`"
 
 
-@pytest.mark.parametrize("event", ["open", "change", "close"])
-def test_the_stock_documents_are_kept_by_the_methods_that_we_override(protocol, event):
-    name = f"lsp_text_document__did_{event}"
-    assert hasattr(protocol, name), f"{MEND}: overriding `{name}` no longer skips its documents"
-
-
 @pytest.mark.parametrize(("module", "name"), FUNCTIONS.items())
 def test_the_undocumented_functions_are_there(module, name):
     assert hasattr(importlib.import_module(module), name), f"{MEND}: {module} has no `{name}`"

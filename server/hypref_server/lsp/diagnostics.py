@@ -2,7 +2,6 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -79,8 +78,9 @@ class Diagnostics:
         marks, annotations = list(chain.from_iterable(self._marks.groups)), _annotations_in(session)
         shown = _around(annotations, session.view(), max(0, _LIMIT - len(marks)))
         diagnostics = [*self._about_file(session, evaluation), *marks, *self._annotations(shown)]
-        left_out: Counter[Severity] = Counter(self._marks.left_out)
-        left_out += {"information": len(annotations) - len(shown)}
+        left_out = {severity: count for severity, count in self._marks.left_out.items() if count}
+        if hidden := len(annotations) - len(shown):
+            left_out["information"] = left_out.get("information", 0) + hidden
         if left_out:
             end = Place(len(self._document.lines) - 1, len(self._document.lines[-1]))
             diagnostics.append(self._encode(_left_out(left_out), end, end))

@@ -18,11 +18,13 @@ from pygls.protocol import (
     JsonRPCRequestMessage,
     JsonRPCResponseMessage,
     LanguageServerProtocol,
-    lsp_method,
 )
 
 logger = logging.getLogger(__name__)
 _Codes = types.ErrorCodes
+# These go straight to our handlers. pygls's own documents break lines at U+2028 and its kin, which puts
+# later edits on the wrong line, and they split the whole text again on each edit.
+_OWN_DOCUMENTS = (types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CLOSE)
 
 
 def capability(capabilities: types.ClientCapabilities, path: str) -> Any:
@@ -62,21 +64,6 @@ class HyprefProtocol(LanguageServerProtocol):
 
     exit_status: int | None = None  # once the editor has sent `exit`
 
-    # pygls's documents break lines at U+2028 and its kin, which puts later edits on the wrong line, and
-    # they split the whole text again on each edit. These three skip them and go straight to our handlers.
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
-
     def write_to(self, wire: BinaryIO) -> None:
         self.set_writer(StdoutWriter(wire))
 
@@ -90,8 +77,8 @@ class HyprefProtocol(LanguageServerProtocol):
     def publish_diagnostics(self, uri: str, version: int | None, diagnostics: str = "[]") -> None:
         """Sends diagnostics that are JSON already: joining cached JSON is far cheaper than typed objects."""
         file = json.dumps({"uri": uri} if version is None else {"uri": uri, "version": version})
-        params = f'{file[:-1]},"diagnostics":{diagnostics}}}'
-        self._send_json(f'{{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics","params":{params}}}')
+        method = '"jsonrpc":"2.0","method":"textDocument/publishDiagnostics"'
+        self._send_json(f'{{{method},"params":{file[:-1]},"diagnostics":{diagnostics}}}}}')
 
     def receive(self, body: bytes) -> None:
         """Handles a message. pygls alone would not answer a request that is invalid or follows `shutdown`."""
@@ -109,13 +96,21 @@ class HyprefProtocol(LanguageServerProtocol):
         refusal = None if method is None else self._out_of_turn(method)
         if refusal is None:
             try:
-                self.handle_message(self.structure_message(data))
-                return None
+                return self._dispatch(self.structure_message(data), has_id="id" in data)
             except JsonRpcException:
                 refusal = _Codes.InvalidParams, f"Invalid parameters for {method}"
         if "id" in data and method is not None:
             return self._refuse(data["id"], *refusal)
         return logger.warning("Dropped %s: %s", method or "a response", refusal[1])
+
+    def _dispatch(self, message: Any, has_id: bool) -> None:
+        if has_id or message.method not in _OWN_DOCUMENTS:
+            self.handle_message(message)
+            return
+        try:
+            self.fm.features[message.method](message.params)
+        except Exception:
+            logger.exception("Handling %s failed", message.method)
 
     def _out_of_turn(self, method: object) -> tuple[int, str] | None:
         if self._shutdown:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -14,10 +15,12 @@ from pygls.exceptions import JsonRpcException
 
 from hypref_server.lsp.client_process import end_with
 from hypref_server.lsp.handlers import annotations, code_action, results, segments, settings, synchronization
+from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.lsp.server import HyprefServer, as_command
 
 # The event loop gives up the interpreter at each turn, and a long line's thread then keeps it for this long.
 _SWITCH_SECONDS = 0.0005
+_HEADER = re.compile(rb"(?i)content-length:[ \t]*(\d{1,12})[ \t]*\r?\n(?:[^\r\n]+\r?\n)*\r?\n")
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
     types.INITIALIZE: synchronization.initialize,
@@ -97,8 +100,8 @@ async def _run(wire: BinaryIO) -> NoReturn:
     for command, handler in _COMMANDS.items():
         ls.command(command)(as_command(handler))
     ls.protocol.write_to(wire)
-    with suppress(BrokenPipeError, asyncio.CancelledError, asyncio.IncompleteReadError):
-        await _read_messages(ls)
+    with suppress(asyncio.CancelledError):
+        await _read_messages(ls.protocol)
     ls.stop_work()
     os._exit(ls.protocol.exit_status or 0)
 
@@ -112,27 +115,29 @@ def _widen(wire: BinaryIO) -> None:
             fcntl.fcntl(wire, fcntl.F_SETPIPE_SZ, 1 << 19)
 
 
-async def _read_messages(ls: HyprefServer) -> None:
-    """Reads through a buffer, so that all the messages that have arrived are handled before more scoring.
+async def _read_messages(protocol: HyprefProtocol) -> None:
+    """Handles all the messages that have arrived, before any more scoring, until `exit` or the input's end.
 
     pygls's own reader waits for a thread three times in each message, behind a slice of scoring each time.
     """
-    reader = asyncio.StreamReader()
-    loop = asyncio.get_running_loop()
+    loop, ended, unread = asyncio.get_running_loop(), asyncio.Event(), bytearray()
+
+    def take(data: bytes) -> None:
+        unread.extend(data)
+        while protocol.exit_status is None and (header := _HEADER.search(unread)):
+            if len(unread) < (end := header.end() + int(header[1])):
+                break
+            body, unread[:end] = bytes(unread[header.end() : end]), b""
+            protocol.receive(body)
+        if protocol.exit_status is not None:
+            ended.set()
 
     def pump() -> None:
         with suppress(RuntimeError):  # the loop has ended
             with suppress(OSError):
-                while data := os.read(sys.stdin.fileno(), 1 << 20):
-                    loop.call_soon_threadsafe(reader.feed_data, data)
-            loop.call_soon_threadsafe(reader.feed_eof)
+                while data := os.read(sys.stdin.fileno(), 1 << 16):
+                    loop.call_soon_threadsafe(take, data)
+            loop.call_soon_threadsafe(ended.set)
 
     threading.Thread(target=pump, daemon=True).start()
-    length = 0
-    while ls.protocol.exit_status is None and (header := await reader.readline()):
-        name, _, value = header.partition(b":")
-        if name.lower() == b"content-length" and value.strip().isdigit():
-            length = int(value)
-        elif length and not header.strip():
-            body, length = await reader.readexactly(length), 0
-            ls.protocol.receive(body)
+    await ended.wait()
