@@ -11,6 +11,7 @@ from hypref.segment import Segment
 from hypref_server.checks.file_check import FileCheck
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.files.document import Place
+from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.project.settings.schema import CheckSettings
 
 if TYPE_CHECKING:
@@ -34,6 +35,15 @@ class Related(NamedTuple):
     segment: int | None = None
 
 
+class Correction(NamedTuple):
+    """The one right answer to a finding: `text` in place of a stretch of its segment."""
+
+    title: str
+    start: int
+    end: int
+    text: str
+
+
 class Finding(NamedTuple):
     """What a check has found, at offsets in a segment's text. It does not know where its segment is."""
 
@@ -50,6 +60,7 @@ class Finding(NamedTuple):
     span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
     confidence: float | None = None
     candidates: "Candidates | None" = None  # in a row, for the marks that will stand in place of this finding
+    correction: Correction | None = None
 
     @property
     def key(self) -> FindingKey:
@@ -73,8 +84,8 @@ class Context:
 class Partner(TokenizedText):
     """A text that the hypothesis is checked against: a reference or the source."""
 
-    def __init__(self, text: str, name: str, reference: int | None) -> None:
-        self.text = text
+    def __init__(self, text: str, name: str, reference: int | None, facts: SegmentFacts = NO_FACTS) -> None:
+        super().__init__(text, facts)
         self.name = name  # as it stands within a sentence
         self.reference = reference  # None for the source
 
@@ -86,18 +97,24 @@ class ScoredSegment:
     """A segment with its scores. All checks share its tokenised texts, which do no work until asked."""
 
     def __init__(
-        self, segment: Segment, scores: Mapping[str, Score], context: Context, source: str | None
+        self,
+        segment: Segment,
+        scores: Mapping[str, Score],
+        context: Context,
+        source: str | None,
+        facts: SegmentFacts = NO_FACTS,
     ) -> None:
         self.segment, self.scores, self.context = segment, scores, context
-        self.hypothesis = TokenizedText(segment.hypothesis)
+        self.facts = facts
+        self.hypothesis = TokenizedText(segment.hypothesis, facts)
         labels = context.reference_labels
         self.references = [  # those that are not blank
-            Partner(text, "the reference" if len(labels) == 1 else labels[index], index)
+            Partner(text, "the reference" if len(labels) == 1 else labels[index], index, facts)
             for index, text in enumerate(segment.references)
             if text.strip()
         ]
         written = (source or "").strip()
-        self.source_or_key = Partner(source, "the source", None) if source and written else None
+        self.source_or_key = Partner(source, "the source", None, facts) if source and written else None
         # A message key such as `login.button_label` says nothing of its translation, but that it needs one.
         is_key = _MESSAGE_KEY.fullmatch(written) and written != segment.hypothesis.strip()
         self.source = None if is_key else self.source_or_key

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hypref_server.files.document import Splice
+from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
@@ -39,6 +40,8 @@ class PairTexts(NamedTuple):
     references: Sequence[FileTexts]
     source: FileTexts | None = None
     peers: Sequence[FileTexts] = ()
+    languages: Languages = Languages()
+    facts: Callable[[int], SegmentFacts] = lambda index: NO_FACTS  # of a segment of the hypothesis
 
 
 class FileResult(NamedTuple):
@@ -65,7 +68,7 @@ class FileCheck(ABC):
         """Checks the file, once its segments are scored. An edit drops these steps and calls this again.
 
         `edited` has the segments with new text, on any side, since the last call that ran to its end. It is
-        None at first, and when segments have changed place or partner. A check is free to ignore it.
+        None at first, and when segments have changed place, partner or facts. A check is free to ignore it.
         """
 
 

@@ -28,12 +28,13 @@ def _on_whole_words(*checks: Check) -> Check:
             yield from check(scored)
             return
         whole = Segment(_joined(segment.hypothesis).text, [_joined(text).text for text in segment.references])
-        for finding in check(ScoredSegment(whole, scored.scores, scored.context, _joined(source).text)):
+        joined = ScoredSegment(whole, scored.scores, scored.context, _joined(source).text, scored.facts)
+        for finding in check(joined):
             start, end = _joined(segment.hypothesis).original(finding.start, finding.end)
             if related := finding.related:
                 there = _joined(segment.references[related.reference]).original(related.start, related.end)
                 related = related._replace(start=there[0], end=there[1])
-            yield finding._replace(start=start, end=end, related=related)
+            yield finding._replace(start=start, end=end, related=related, correction=None)
 
     return run
 

@@ -132,6 +132,7 @@ class Evaluation:
     def apply_edit(self, document: Document, lines: Splice) -> None:
         """Marks the segments that an edit to one of the documents has touched as stale."""
         # One file can be several sides, and all must be up to date before any is compared.
+        facts_revision = self.sides.hypothesis.reading.facts_revision
         splices = {side: side.segments.apply_edit(lines) for side in self.sides if side.document is document}
         self.latest_splices = splices
         if (own := splices.get(self.sides.hypothesis)) and own.removed != own.added:
@@ -145,6 +146,9 @@ class Evaluation:
         else:
             for side, splice in splices.items():
                 self._texts_changed(side, splice)
+        if facts_revision != self.sides.hypothesis.reading.facts_revision:
+            self._edited = {}
+            self._mark_all_stale()
         if splices or any(moved):
             self._restart()
 

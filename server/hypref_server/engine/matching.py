@@ -12,6 +12,7 @@ from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
+from hypref_server.formats.facts import SegmentFacts
 from hypref_server.project.pairing.content import written_length
 from hypref_server.steps import Steps, take_stale
 
@@ -122,6 +123,7 @@ class Matching:
         self._complete = complete
         self._sides = sides
         self._resolve = resolve
+        self._languages = sides.languages
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
         partners = [side for side in partners if side in (*sides.references, sides.source, *sides.peers)]
@@ -163,8 +165,16 @@ class Matching:
         if self._resolve:
             references = list(self._resolve(hypothesis, references))
         peers = tuple([self._text(peer, index) or "" for peer in sides.peers])
-        texts = Texts(hypothesis, tuple(references) or _NO_REFERENCE, self.source_text(index), (), peers)
+        source, facts = self.source_text(index), self.facts(index)
+        texts = Texts(hypothesis, tuple(references) or _NO_REFERENCE, source, (), peers, (), facts)
         return self._complete(index, texts) if self._complete else texts
+
+    def facts(self, index: int) -> SegmentFacts:
+        """What the draft says of a segment, with the pair's languages where it names none."""
+        facts = self._sides.hypothesis.segments.facts(index)
+        if facts.languages == self._languages:
+            return facts
+        return facts._replace(languages=facts.languages.completed(self._languages))
 
     def source_text(self, index: int) -> str | None:
         source = None if self._sides.source_is_output else self._sides.source
@@ -222,7 +232,8 @@ class Matching:
 
         source = texts_of(sides.source) if sides.source and not sides.source_is_output else None
         references, peers = (list(map(texts_of, each)) for each in (sides.references, sides.peers))
-        return PairTexts(self.count, texts_of(sides.hypothesis), references, source, peers)
+        own = texts_of(sides.hypothesis)
+        return PairTexts(self.count, own, references, source, peers, self._languages, self.facts)
 
     def _counts(self) -> list[int]:
         """How many segments each side has. Blank last lines are dropped only beyond the others' count."""

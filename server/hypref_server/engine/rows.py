@@ -13,6 +13,7 @@ from hypref.metrics.base import Score, Statistics
 from hypref.segment import Segment
 from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
 from hypref_server.checks.registry import as_configured
+from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.steps import in_thread
 
 _LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
@@ -28,6 +29,7 @@ class Texts(NamedTuple):
     attached: tuple[tuple[str, str], ...] = ()  # see `Metric.attachments`
     peers: tuple[str, ...] = ()  # one for each of `Sides.peers`; blank where it has none
     answers: tuple[tuple[Query, str | None], ...] = ()  # None while pending
+    facts: SegmentFacts = NO_FACTS
 
     @property
     def size(self) -> int:
@@ -127,7 +129,7 @@ class RowMaker:
         if not self._checks:
             return Row(texts, statistics.tobytes())
         scores = self.scorer.line_scores(statistics.tolist(), segment)
-        scored = ScoredSegment(segment, scores, self._context, texts.source)
+        scored = ScoredSegment(segment, scores, self._context, texts.source, texts.facts)
         found = (finding for check in self._checks for finding in check(scored))
         findings = as_configured(found, self._context.settings)
         headline = " ".join(metric.wording.brief(scores[metric.name]) for metric in self.scorer.headline)

@@ -8,6 +8,7 @@ from typing import Any
 from hypref.metrics.base import Attachment
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading
+from hypref_server.formats.facts import Languages
 from hypref_server.formats.segments import Segments
 
 SortKey = Callable[[str], Any]
@@ -61,6 +62,15 @@ class Sides:
     def primary_side(self) -> Side:
         """The side that says which segments there should be."""
         return next(iter(self.references), self.source or self.hypothesis)
+
+    @property
+    def languages(self) -> Languages:
+        """The pair's languages: as the draft declares them, or else the file of its source."""
+        own = self.hypothesis.reading
+        if self.source is None or self.source.reading is own:
+            return own.languages
+        theirs = self.source.reading.languages
+        return own.languages.completed(Languages(theirs.source or theirs.target))
 
     @property
     def half_typed(self) -> bool:

@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
+from hypref_server.formats.facts import Languages, SegmentFacts
 from hypref_server.formats.segments import Keys, ReadOptions, Role, Traits
 
 Column = tuple[str, str]  # a role (or another kind of field), and a label that tells several apart
@@ -58,6 +59,10 @@ class Parsed(NamedTuple):
     submissions: Sequence[Sequence[bool]] = ()  # see `Reading`
     # Given all the document's lines, gives what `Reading.identifiers` does.
     identifiers: Callable[[Sequence[str]], Mapping[str, Sequence[str]]] | None = None
+    # None, or one for each record by the time that those are read. Only a whole parse renews them, so a
+    # format with `reread` has none, and a field that they depend on is `Reparsed`.
+    facts: Sequence[SegmentFacts] = ()
+    languages: Languages = Languages()  # if not given, those of the first record's facts
 
 
 class Format(NamedTuple):

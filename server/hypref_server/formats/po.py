@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypref_server.errors import ParseError
 from hypref_server.files.reading import declared_encoding
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED, Codec, Reparsed, end_of
+from hypref_server.formats.facts import Languages, LengthLimit, PluralForm, SegmentFacts, State
 from hypref_server.formats.segments import ReadOptions, Role
 
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\\": "\\"}
@@ -30,6 +32,8 @@ _MAY_FOLLOW = {
 }
 _FORM_FOR_ONE = re.compile(r"plural\s*=.*?\bn\s*==\s*1[\s)]*\?\s*(\d)\b")
 _ONE_IS_SHARED = re.compile(r"nplurals\s*=\s*1\b|plural\s*=[\s(]*n\s*%\s*100?\s*[=!]=\s*1\b")  # by 21, say
+_FLAGS = re.compile(r"^[ \t]*#[,=](.*)", re.MULTILINE)
+_MAX_LENGTH = re.compile(r"max-length:([0-9]{1,9})")  # Weblate's flag, as `read-only` is
 _FIRST_ENTRY = re.compile(r'(?:msgid|msgctxt)\s*"')
 _SIGN_OF_WORK = re.compile(r'"Language: *\w|^msgstr(?:\[\d+\])?\s*"[^"]')
 
@@ -68,13 +72,16 @@ class _PoStatement(NamedTuple):
     start: int  # of the keyword
     end: int
     value: Field
+    comments: str  # those before it
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    return Parsed(_records(text), (ID, HYPOTHESIS, SOURCE))
+    facts: list[SegmentFacts] = []
+    return Parsed(_records(text, facts), (ID, HYPOTHESIS, SOURCE), facts=facts)
 
 
-def _records(text: str) -> Iterator[Record]:
+def _records(text: str, facts: list[SegmentFacts]) -> Iterator[Record]:
+    """Each translation's record. What the file says of it is added to `facts`."""
     header = ""
     for keys, translations in _entries(text):
         id = " › ".join(
@@ -82,11 +89,42 @@ def _records(text: str) -> Iterator[Record]:
         )
         if not id:
             header = translations[0].value.text[:10_000]
-        elif "msgid_plural" in keys:
-            yield from _plurals(id, keys["msgid"].value, keys["msgid_plural"].value, translations, header)
+            continue
+        own = _facts(header, ",".join(_FLAGS.findall(_flag_lines(next(iter(keys.values())).comments))))
+        if "msgctxt" in keys:
+            own = own._replace(context=keys["msgctxt"].value.text)
+        if "msgid_plural" in keys:
+            one, many = keys["msgid"].value, keys["msgid_plural"].value
+            names, rule = (
+                tuple(str(each.form) for each in translations),
+                _header_field(header, "Plural-Forms"),
+            )
+            facts += [own._replace(plural=PluralForm(n, names, rule, (one.text, many.text))) for n in names]
+            yield from _plurals(id, one, many, translations, header)
         else:
+            facts.append(own)
             key, translation = keys["msgid"], translations[0].value
             yield {ID: Field(key.start, key.end, id, FIXED), SOURCE: key.value, HYPOTHESIS: translation}
+
+
+def _flag_lines(comments: str) -> str:
+    """The comments that are an entry's own: flags above an obsolete entry are that one's."""
+    return comments.rpartition("\n#~")[2]
+
+
+@lru_cache(maxsize=256)
+def _facts(header: str, written_flags: str) -> SegmentFacts:
+    flags = [flag.strip() for flag in written_flags.split(",")]
+    state: State = "locked" if "read-only" in flags else "needs-review" if "fuzzy" in flags else "translated"
+    languages = Languages(_header_field(header, "X-Source-Language"), _header_field(header, "Language"))
+    syntax = tuple(flag for flag in flags if flag.endswith(("-format", "-text")))
+    limit = _MAX_LENGTH.search(written_flags)
+    return SegmentFacts(state, languages, syntax, limit=LengthLimit(int(limit[1])) if limit else None)
+
+
+def _header_field(header: str, name: str) -> str:
+    found = re.search(rf"^{name}:(.*)", header, re.MULTILINE | re.IGNORECASE)
+    return found[1].strip() if found else ""
 
 
 def _plurals(
@@ -143,7 +181,7 @@ def _check_order(last: _PoStatement | None, statement: _PoStatement | None) -> N
 def _statements(text: str) -> Iterator[_PoStatement]:
     offset, strings = 0, _Strings(declared_encoding(text) or "UTF-8")
     key = Reparsed(strings)  # a `msgid` is also part of an id
-    while (offset := end_of(_GAP, text, offset)) < len(text):
+    while (offset := end_of(_GAP, text, gap := offset)) < len(text):
         keyword = _KEYWORD.match(text, offset)
         if not keyword or (keyword[2] and keyword[1] != "msgstr"):
             raise _stray(text, offset)
@@ -160,7 +198,7 @@ def _statements(text: str) -> Iterator[_PoStatement]:
                 cause = f"are not text in the file's charset, {strings.charset}"
                 raise ParseError(start, f"This string's escaped bytes {cause}.")
             value = Field(start, end, strings.decode(raw), codec)
-            yield _PoStatement(kind, int(keyword[2] or 0), offset, keyword.end(), value)
+            yield _PoStatement(kind, int(keyword[2] or 0), offset, keyword.end(), value, text[gap:offset])
         offset = end + 1
 
 
@@ -190,7 +228,7 @@ def _recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence
 def _holds(head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     """The sides in a PO file. A template, with no language and no translation, holds only the source."""
     try:
-        translated = any(record[HYPOTHESIS].text for record in _records("\n".join(head)))
+        translated = any(record[HYPOTHESIS].text for record in _records("\n".join(head), []))
     except ParseError:  # the head may end anywhere
         translated = False
     is_draft = translated or any(map(_SIGN_OF_WORK.search, head))

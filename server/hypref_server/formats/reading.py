@@ -26,6 +26,7 @@ from hypref_server.formats.base import (
 )
 from hypref_server.formats.codec import OffsetMap
 from hypref_server.formats.extents import LINE, PointEdit, gather, narrow, place_of, point_after, text_between
+from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ParseFailure, Reading, ReadOptions, Role, Segments
 from hypref_server.formats.utterance_ids import speaker_of
@@ -41,6 +42,7 @@ class ParsedReading(Reading):
         self.revision = document.revision
         self.lines = list(document.lines)  # as last seen; the strings are the document's own
         self._parsed = Parsed(())
+        self.facts: Sequence[SegmentFacts] = ()
         self.extents = gather((), (), self.lines, 0)[0]
         self.columns: list[Column] = []
         self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
@@ -72,7 +74,7 @@ class ParsedReading(Reading):
 
     def _outline(self) -> object:
         roles: tuple[Role, ...] = ("hypothesis", "reference", "source")
-        return [self._columns(role) for role in roles], self.keyed, self.profile
+        return [self._columns(role) for role in roles], self.keyed, self.profile, self.languages
 
     @property
     def shape(self) -> int:
@@ -153,6 +155,9 @@ class ParsedReading(Reading):
         self._parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
         self.notices, self.profile, self.keys = parsed.notices, parsed.profile, parsed.keys
         self.system, self.submissions = parsed.system, parsed.submissions
+        self.facts_revision += parsed.facts != self.facts
+        self.facts = parsed.facts
+        self.languages = parsed.languages.completed((self.facts[0] if self.facts else NO_FACTS).languages)
         self._take(segments, texts, extents.size)
 
     def _parse_lines(self, unread: range) -> bool:
@@ -261,6 +266,9 @@ class _ParsedSegments(Segments):
         if SPEAKER in self._reading.columns:
             return self._reading.texts[SPEAKER][index] or None
         return speaker_of(self._reading.texts[ID][index])
+
+    def facts(self, index: int) -> SegmentFacts:
+        return self._reading.facts[index] if self._reading.facts else NO_FACTS
 
     def id_span(self, index: int) -> tuple[Place, Place]:
         field = self._field(index, ID)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from hypref_server.files.document import Place, Splice
+from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
 
 Role = Literal["hypothesis", "reference", "source"]
 
@@ -73,6 +74,10 @@ class Segments(ABC):
     def speaker(self, index: int) -> str | None:
         return None
 
+    def facts(self, index: int) -> SegmentFacts:
+        """What the file says of a segment."""
+        return NO_FACTS
+
     def id_span(self, index: int) -> tuple[Place, Place]:
         """Where to mark a problem with a segment's id. Without one, that is its text."""
         return self.place(index, 0), self.place(index, len(self.texts[index]))
@@ -113,6 +118,8 @@ class Reading(ABC):
     system: str | None = None  # the one that is read, if the file names any
     # For each way to write a longer plain file for this test set, which of its lines are segments.
     submissions: Sequence[Sequence[bool]] = ()
+    languages = Languages()
+    facts_revision = 0  # rises when an edit changes the facts of any segment
 
     @abstractmethod
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:

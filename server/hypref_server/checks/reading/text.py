@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hypref.text.words import WORDS, Span, is_unspaced, latin_length
+from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 
 # Every repeat is bounded or stops at its own opening character, so a run of `{` or `<` stays linear.
 _MARKUP = re.compile(
@@ -40,8 +41,9 @@ class Placeholder(NamedTuple):
 class TokenizedText:
     """A text with what checks ask of it, each made on first use. No metric's tokeniser bears on it."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, facts: SegmentFacts = NO_FACTS) -> None:
         self.text = text
+        self.facts = facts  # of its segment, which say what its syntax is
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -75,6 +77,11 @@ class TokenizedText:
         if any(sign in text for sign in ("://", "www.", "@", "#")):
             text = _ADDRESS.sub(_blank, text)
         return None if text == self.text else TokenizedText(text)  # not `self`, which would be a cycle
+
+    @property
+    def main_reading(self) -> "TokenizedText":
+        """The text with spaces in place of all but one branch of each choice, such as ICU's plurals."""
+        return self
 
     @cached_property
     def size(self) -> float:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED
+from hypref_server.formats.facts import SegmentFacts
 from hypref_server.formats.markup.elements import Element, ElementReader
 from hypref_server.formats.markup.syntax import root_name
+from hypref_server.formats.markup.xliff_facts import languages_of, segment_facts
 from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -19,6 +21,7 @@ class _Unit(NamedTuple):
     group: Element | None
     id: str
     segments: list[dict[Column, Field]]  # the id of each is its own within the unit
+    facts: list[SegmentFacts]  # of each segment
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
@@ -27,8 +30,9 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
         for number, element in enumerate(ElementReader(text, "xliff", _UNITS), 1)
         if element.inherited("translate") != "no"
     ]
-    records = (record for record in _with_full_ids(units) if not _is_only_tags(text, record.get(SOURCE)))
-    return Parsed(records, (ID, HYPOTHESIS, SOURCE))
+    segments = zip(_with_full_ids(units), (facts for unit in units for facts in unit.facts), strict=True)
+    kept = [(record, facts) for record, facts in segments if not _is_only_tags(text, record.get(SOURCE))]
+    return Parsed([record for record, _ in kept], (ID, HYPOTHESIS, SOURCE), facts=[each for _, each in kept])
 
 
 def _is_only_tags(text: str, source: Field | None) -> bool:
@@ -44,8 +48,11 @@ def _unit(text: str, unit: Element, number: int) -> _Unit:
     file = next((outer for outer in unit.lineage() if outer.name == "file"), None)
     group = unit.parent if unit.parent and unit.parent.name == "group" else None
     id = unit.attributes.get("id") or unit.attributes.get("resname") or str(number)
+    languages = languages_of(unit)
     if unit.name == "trans-unit":
-        return _Unit(file, group, id, _marked_segments(text, unit))
+        records = _marked_segments(text, unit)
+        facts = [segment_facts(unit, unit, record[ID].text, languages) for record in records]
+        return _Unit(file, group, id, records, facts)
     segments = [child for child in unit.children if child.name == "segment"]
     records = [
         _whole(
@@ -53,7 +60,7 @@ def _unit(text: str, unit: Element, number: int) -> _Unit:
         )
         for place, segment in enumerate(segments, 1)
     ]
-    return _Unit(file, group, id, records)
+    return _Unit(file, group, id, records, [segment_facts(unit, each, "", languages) for each in segments])
 
 
 def _whole(
@@ -110,7 +117,7 @@ def _with_full_ids(units: Sequence[_Unit]) -> Iterator[Record]:
     files = _names([unit.file for unit in units], ("original", "id"))
     groups = _names([unit.group for unit in units], ("id", "resname", "name"))
     uses = Counter((unit.file, unit.id) for unit in units)
-    for file, group, id, segments in units:
+    for file, group, id, segments, _ in units:
         path = [files[file]] if file and len(files) > 1 else []
         path += [groups[group]] if group and uses[file, id] > 1 else []
         for record in segments:

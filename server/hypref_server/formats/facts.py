@@ -1,0 +1,65 @@
+"""What a localisation file says of a segment besides its texts: its state, languages, syntax and limits."""
+
+import re
+from typing import Literal, NamedTuple
+
+# "" where the format keeps no states, so that a blank text is a fault there and not work that is yet to do.
+State = Literal["", "untranslated", "needs-review", "translated", "signed-off", "locked"]
+
+PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's, in its order
+
+_LOCALE = re.compile(r"([A-Za-z]{2,3})(?:[-_@.+].*)?")
+
+
+class Languages(NamedTuple):
+    """The languages that a file declares, as it writes them: `de`, `pt_BR`, `zh-Hant`. Blank if unknown."""
+
+    source: str = ""
+    target: str = ""
+
+    def completed(self, fallback: "Languages") -> "Languages":
+        return Languages(self.source or fallback.source, self.target or fallback.target)
+
+
+def base_language(tag: str) -> str:
+    """The language in a locale's name, in lower case: `pt` for `pt_BR`. Blank if it is no such name."""
+    found = _LOCALE.fullmatch(tag.strip())
+    return found[1].lower() if found else ""
+
+
+class PluralForm(NamedTuple):
+    """One of the forms of a message that varies with a count."""
+
+    name: str  # a CLDR category such as `few`, or gettext's index such as `2`
+    written: tuple[str, ...]  # the names of all the forms that the message has in this file, in its order
+    rule: str | None = None  # for gettext, the header's `Plural-Forms`, blank if it has none; None for CLDR
+    sources: tuple[str, ...] = ()  # the source's singular and plural, if the file holds them
+
+
+class LengthLimit(NamedTuple):
+    """The least and the most that a translation may take up."""
+
+    most: int | None = None
+    least: int | None = None
+    unit: Literal["char", "byte"] = "char"  # code points, or bytes of UTF-8
+
+
+class SegmentFacts(NamedTuple):
+    """What a file says of one segment. The defaults say nothing."""
+
+    state: State = ""
+    languages: Languages = Languages()
+    flags: tuple[str, ...] = ()  # gettext's names for its syntax: `c-format`, `no-c-format`, `qt-format`
+    plural: PluralForm | None = None
+    limit: LengthLimit | None = None
+    context: str = ""  # gettext's `msgctxt`: the same source in another context may mean something else
+    protected: tuple[str, ...] = ()  # stretches of the source that are not to be translated
+
+    def is_untranslated(self, text: str, source: str | None) -> bool:
+        """Whether a segment is work that is yet to do: blank, or marked as new and still a copy."""
+        if not text.strip():
+            return bool(self.state)
+        return self.state == "untranslated" and text.strip() == (source or "").strip()
+
+
+NO_FACTS = SegmentFacts()

@@ -1,0 +1,84 @@
+"""What XLIFF says of a segment: its state, as the standard, Trados and memoQ write it, and its limits."""
+
+from typing import Literal
+
+from hypref_server.formats.facts import Languages, LengthLimit, SegmentFacts, State
+from hypref_server.formats.markup.elements import Element
+
+_YES = ("yes", "true", "locked", "1")
+_STATES: dict[str, State] = {
+    **dict.fromkeys(("new", "needs-translation", "initial"), "untranslated"),
+    **dict.fromkeys(("signed-off", "final"), "signed-off"),
+}
+_TRADOS_STATES: dict[str, State] = {
+    "Unspecified": "untranslated",
+    **dict.fromkeys(("Draft", "RejectedTranslation", "RejectedSignOff"), "needs-review"),
+    "ApprovedSignOff": "signed-off",
+}
+_MEMOQ_STATES: dict[str, State] = {
+    "NotStarted": "untranslated",
+    **dict.fromkeys(("PartiallyEdited", "Rejected", "AssembledFromFragments"), "needs-review"),
+    **dict.fromkeys(("Proofread", "Reviewer2Confirmed"), "signed-off"),
+}
+_UNITS: dict[str, Literal["char", "byte"]] = {"char": "char", "byte": "byte"}
+
+
+def languages_of(element: Element) -> Languages:
+    """The languages of the file that an element is in."""
+    source = element.inherited("source-language") or element.inherited("srcLang")
+    target = element.inherited("target-language") or element.inherited("trgLang")
+    return Languages(source or "", target or "")
+
+
+def segment_facts(unit: Element, holder: Element, marker_id: str, languages: Languages) -> SegmentFacts:
+    """The facts of the segment in `holder`, which is the unit itself in XLIFF 1."""
+    target = holder.child("target")
+    if target and not languages.target:
+        languages = languages._replace(target=target.attributes.get("xml:lang", ""))
+    return SegmentFacts(_state(unit, holder, target, marker_id), languages, limit=_limit(unit, holder))
+
+
+def _state(unit: Element, holder: Element, target: Element | None, marker_id: str) -> State:
+    own = unit.attributes
+    trados = _trados_attributes(unit, marker_id)
+    if (trados.get("locked") or own.get("mq:locked") or "").lower() in _YES:
+        return "locked"
+    if "conf" in trados:
+        return _TRADOS_STATES.get(trados["conf"], "translated")
+    if "mq:status" in own:
+        return _MEMOQ_STATES.get(own["mq:status"], "translated")
+    state = holder.attributes.get("state") or (target.attributes.get("state", "") if target else "")
+    if state.startswith("needs-") and state not in _STATES:
+        return "needs-review"
+    return _STATES.get(state) or ("signed-off" if own.get("approved") == "yes" else "translated")
+
+
+def _trados_attributes(unit: Element, marker_id: str) -> dict[str, str]:
+    definitions = unit.child("sdl:seg-defs") if marker_id else None
+    wanted = marker_id.replace("_x0020_", " ")  # the id of a segment that was split
+    found = (each.attributes for each in (definitions.children if definitions else ()))
+    return next((attributes for attributes in found if attributes.get("id") == wanted), {})
+
+
+def _limit(unit: Element, holder: Element) -> LengthLimit | None:
+    """A limit in characters or bytes. One in pixels cannot be checked."""
+    if unit is holder:
+        if most := _number(unit.inherited("maxbytes")):
+            return LengthLimit(most, _number(unit.inherited("minbytes")), "byte")
+        most, least = _number(unit.inherited("maxwidth")), _number(unit.inherited("minwidth"))
+        if not (most or least):
+            most = _number(unit.attributes.get("mq:maxlengthchars"))
+            return LengthLimit(most) if most else None
+        # The standard's default is pixels, but tools that name no unit mean characters.
+        measure = _UNITS.get(unit.inherited("size-unit") or "char")
+        return LengthLimit(most, least, measure) if measure else None
+    for name, value in unit.attributes.items():
+        if name.endswith((":sizeRestriction", ":storageRestriction")):
+            low, _, high = value.rpartition(",")
+            return LengthLimit(_number(high), _number(low), "char" if ":size" in name else "byte")
+    return None
+
+
+def _number(written: str | None) -> int | None:
+    written = (written or "").strip()
+    return int(written) if written.isdecimal() and len(written) < 10 else None
