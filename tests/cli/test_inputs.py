@@ -1,5 +1,4 @@
 import bz2
-import gzip
 import lzma
 import shutil
 
@@ -24,7 +23,7 @@ def test_iso_2022_is_not_read_as_ascii_unasked(tmp_path):
     assert "line 2: an escape of an encoding such as iso-2022-jp" in run(tmp_path, "score", "hyp.txt").stderr
 
 
-@pytest.mark.parametrize(("module", "kind"), [(gzip, "a gzip"), (bz2, "a bzip2"), (lzma, "an xz")])
+@pytest.mark.parametrize(("module", "kind"), [(bz2, "a bzip2"), (lzma, "an xz")])
 def test_a_compressed_file_is_called_so(tmp_path, module, kind):
     write_files(tmp_path, {"hyp": module.compress(TEXT.encode()), "ref": TEXT})
     result = run(tmp_path, "score", "hyp", "--encoding", "latin-1")

@@ -71,6 +71,7 @@ SAMPLES = [
     ("coco", "reference", '{"one": ["a cat", "the cat"], "two": "a dog"}'),
     ("catalog", "hypothesis", '{\n "greet": "Hello {name}",\n "bye": "See you"\n}\n'),
     ("blocks", "reference", "one two\nthree\n\nfour\n \n\nfive\nsix 😀\nseven\n"),
+    ("whole", "hypothesis", "one two\n\nthree 😀\n"),
     ("xliff", "hypothesis", XLIFF),
     ("wmt-xml", "hypothesis", WMT_XML),
     ("sgml", "hypothesis", SGML),

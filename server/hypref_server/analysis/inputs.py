@@ -72,7 +72,7 @@ def open_pair(
     named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
     check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
-    documents = {path: read_input(path, settings) for path in dict.fromkeys(named)}
+    documents = {path: read_input(path, settings) for path in dict.fromkeys(named) if not path.is_dir()}
 
     def load(path: Path) -> Document:
         try:
@@ -121,6 +121,11 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
     path = absolute(hypothesis)
     found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
     pair = found or lone_pair(path, settings, disk)
+    if strict and path.is_dir() and not (found or references or inputs.source):
+        raise InputError(
+            f"{hypothesis} is a folder, and no folder of references was found for it. If it has a file for "
+            "each document, name theirs with -r. For a folder of systems, use `hypref rank`."
+        )
     if pair.candidates and strict:
         flags = (
             [f"-r {shlex.quote(as_given(path).as_posix())}" for path in group] for group in pair.candidates
@@ -162,7 +167,12 @@ def _unasked_source(
         return None
     chosen = [absolute(reference) for reference in references]
     source = find_source(absolute(hypothesis), chosen, settings, disk)
-    return _as_given(source, hypothesis) if source and source not in chosen and source.is_file() else None
+    return _as_given(source, hypothesis) if source and source not in chosen and is_stored(source) else None
+
+
+def is_stored(path: Path) -> bool:
+    """Whether a path is a file or a folder, and so can be read twice, as a pipe cannot."""
+    return path.is_file() or path.is_dir()
 
 
 def _source_is_sound(sides: Sides) -> bool:

@@ -9,6 +9,7 @@ from hypref_server.analysis.inputs import (
     Inputs,
     check_standard_input,
     input_name,
+    is_stored,
     open_pair,
     read_input,
 )
@@ -39,7 +40,8 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
 
     if shared.source:
         pair = replace(pair, source=Path(shared.source))
-        load(Path(shared.source))  # one that the user named must be readable
+        if not Path(shared.source).is_dir():
+            load(Path(shared.source))  # one that the user named must be readable
     evaluations, has_source = [], bool(first.sides.source or shared.source)
     for system in systems:
         own = pair.for_output(Path(system.hypothesis), bool(first.sides.references), has_source)
@@ -60,7 +62,7 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
 
     A baseline is often a pipe or an old copy, whose name pairs with nothing.
     """
-    files = [system for system in systems if Path(system.hypothesis).is_file()] or systems[:1]
+    files = [system for system in systems if is_stored(Path(system.hypothesis))] or systems[:1]
     if systems[0].references:
         return open_pair(replace(files[0], source=None))
     opened, failures = [], []

@@ -19,6 +19,7 @@ from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
+from hypref_server.files.archives import unpacked_name
 from hypref_server.views.safe_text import printable
 
 _JSON_SUFFIXES = ("jsonl", "ndjson", "json")
@@ -66,7 +67,7 @@ def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> 
     """Write the annotations in a format for other tools. --system fills the TSV's system column."""
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
-    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    suffix = Path(unpacked_name(path.name)).suffix.lower().removeprefix(".") if path else ""
     text = export_text(review, output or ("jsonl" if suffix in _JSON_SUFFIXES else suffix), system)
     if path is None:
         click.echo(text.encode(), nl=False)

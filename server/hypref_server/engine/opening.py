@@ -16,8 +16,10 @@ from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document
 from hypref_server.files.reading import declared_encoding, is_utf8
 from hypref_server.formats import Reading, ReadOptions, read_document
+from hypref_server.formats.folder import Folder, FolderReading
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
+from hypref_server.formats.registry import format_by_extension
 from hypref_server.formats.segments import Role, Segments
 from hypref_server.formats.utterance_ids import are_numbered_alike
 from hypref_server.project.pairing.content import written_length
@@ -216,6 +218,20 @@ def _chosen_system(plan: Plan, own: _File) -> str | None:
 
 
 def _read(path: Path, document: Document, format: str, role: Role, options: ReadOptions) -> Reading:
+    if isinstance(document, Folder):
+        # Unless the user has named the format, a file whose extension decides on another keeps that.
+        guessed = format_by_extension(document.files[0].name) in (None, format)
+        readings = [
+            _read(
+                file.path,
+                file.document,
+                (guessed and format_by_extension(file.name)) or format,
+                role,
+                options,
+            )
+            for file in document.files
+        ]
+        return FolderReading(document, readings)
     try:
         reading = read_document(document, format, role, options)
     except InputError as error:

@@ -1,16 +1,22 @@
 """Loading a pair's documents, and deciding how each is to be read."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hypref.metrics.base import Attachment
 from hypref_server.errors import InputError
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions
 from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.schema import Settings
+
+if TYPE_CHECKING:
+    from hypref_server.engine.folders import FolderLoader
 
 
 @dataclass(frozen=True)
@@ -29,16 +35,18 @@ class Plan:
 
 def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
     pair = replace(pair, baseline=None)
-    documents = {path: load(path) for path in (pair.hypothesis, *pair.references)}
+    folders = _folder_loader(pair, load)
+    load_side = folders.load if folders else load
+    documents = {path: load_side(path) for path in (pair.hypothesis, *pair.references)}
     source_problem = None
     try:
-        documents |= {pair.source: load(pair.source)} if pair.source else {}
+        documents |= {pair.source: load_side(pair.source)} if pair.source else {}
     except InputError as error:
         pair, source_problem = replace(pair, source=None), str(error)
     left_out = []
     attachments = {key: _beside(path, pair.hypothesis) for key, path in settings.attachments.items()}
-    folders = {key: path for key, path in attachments.items() if key.holds == "images" and path.is_dir()}
-    for key in [key for key in attachments if key not in folders]:
+    images = {key: path for key, path in attachments.items() if key.holds == "images" and path.is_dir()}
+    for key in [key for key in attachments if key not in images]:
         try:
             documents[attachments[key]] = load(attachments[key])
         except InputError as error:
@@ -48,21 +56,30 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
     attachments = {key: path for key, path in attachments.items() if path in documents}
     for peer in pair.peers:
         try:
-            documents[peer] = load(peer)
+            documents[peer] = load_side(peer)
         except InputError as error:
             left_out.append(f"{error} That peer is left out.")
     own = pair.hypothesis, *pair.references, pair.source
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
-    formats = formats_of(pair, lambda path: head_of(documents[path]))
+    formats = folders.formats(pair) if folders else formats_of(pair, lambda path: head_of(documents[path]))
     options = ReadOptions(
         pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
     )
-    stamped = {key: (path, stamp(path)) for key, path in folders.items()}
+    stamped = {key: (path, stamp(path)) for key, path in images.items()}
     return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
+
+
+def _folder_loader(pair: Pair, load: Callable[[Path], Document]) -> "FolderLoader | None":
+    if not os.path.isdir(pair.hypothesis):
+        return None
+    from hypref_server.engine.folders import FolderLoader
+
+    return FolderLoader(pair, load)
 
 
 def _beside(pattern: Path, hypothesis: Path) -> Path:
     """An attachment's path, with the hypothesis's `{folder}`, `{file}` and `{stem}`: one serves all."""
     _, folder, rest = str(pattern).rpartition("{folder}")
     written = str(hypothesis.parent) + rest if folder else rest
-    return absolute(written.replace("{file}", hypothesis.name).replace("{stem}", hypothesis.stem))
+    stem = Path(unpacked_name(hypothesis.name)).stem
+    return absolute(written.replace("{file}", hypothesis.name).replace("{stem}", stem))

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref_server.files.archives import unpack_start, unpacked_name
 from hypref_server.files.document import Document
 from hypref_server.files.reading import decode_roughly
 
@@ -72,6 +73,11 @@ class Disk:
         self.watch(path.parent)
         return path in self._open or os.path.isfile(path)
 
+    def file_at(self, path: Path) -> Path | None:
+        """The file with this name, or else with this name and `.gz`, whichever of the two is given."""
+        plain = path.with_name(unpacked_name(path.name))
+        return next(filter(self.has_file, (plain, plain.with_name(f"{plain.name}.gz"))), None)
+
     def listing(self, folder: Path) -> FolderListing:
         if folder not in self._listings:
             now = self.watch(folder)
@@ -105,7 +111,7 @@ def _first_bytes(path: Path) -> bytes:
     with suppress(OSError, ValueError):
         if path.is_file():  # a pipe can be read only once
             with path.open("rb") as file:
-                return file.read(_HEAD_BYTES)
+                return unpack_start(file.read(_HEAD_BYTES), _HEAD_BYTES)
     return b""
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hypref_server.errors import InputError, cause_of
+from hypref_server.files.archives import refuse_archive, refuse_parquet, unpack
 
 LARGEST_FILE = 1 << 30  # bytes
 
@@ -30,22 +31,11 @@ _DECLARATION = re.compile(
     r"""|(?:\s*#.*\n)*+\s*msgid\s*""\s*msgstr\s*(?:"(?:[^"\\\n]|\\.)*+"\s*)*?"[^"\n]*?charset=([\w.:-]+)"""
 )
 _DECLARATION_BYTES = 1 << 16
-_ARCHIVES = {
-    "a gzip file": rb"\x1f\x8b",
-    "a bzip2 file": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
-    "an xz file": rb"\xfd7zXZ\x00",
-    "a Zstandard file": rb"\x28\xb5\x2f\xfd",
-    "an LZ4 file": rb"\x04\x22\x4d\x18",
-    "a zip archive or an Office document": rb"PK(?:\x03\x04|\x05\x06)",
-    "a 7z archive": rb"7z\xbc\xaf\x27\x1c",
-    "a RAR archive": rb"Rar!\x1a\x07",
-    "a tar archive": rb"(?s).{257}ustar(?:\x00|  \x00)",
-    "a Parquet file": rb"PAR1\x15",
-}
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding or the `encoding` setting."
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    refuse_parquet(path)
     try:
         with path.open("rb") as file:
             data = read_limited(file, str(path))
@@ -64,7 +54,7 @@ def read_file(path: Path, encoding: str | None = None) -> str:
 
 
 def read_limited(file: BinaryIO, name: str) -> bytes:
-    """A file's bytes, refused once they pass the limit: a pipe does not tell its size beforehand."""
+    """A file's bytes, unpacked. They are refused once they pass the limit, since a pipe tells no size."""
     too_large = InputError(f"{name} is larger than the limit of {LARGEST_FILE >> 30} GiB. Split it.")
     with suppress(OSError):
         if os.fstat(file.fileno()).st_size > LARGEST_FILE:
@@ -74,14 +64,12 @@ def read_limited(file: BinaryIO, name: str) -> bytes:
         data += chunk
         if len(data) > LARGEST_FILE:
             raise too_large
-    return bytes(data)
+    return unpack(bytes(data), name, LARGEST_FILE)
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """A file's text, in the encoding that `_codec` finds for it."""
-    for kind, signature in _ARCHIVES.items():
-        if re.match(signature, data):
-            raise InputError(f"{name} is {kind}, not text. Take the text out of it first.")
+    refuse_archive(data, name)
     codec = _codec(data, encoding)
     advice = "The file itself gives that as its encoding. Save it so." if _own_codec(data) else _ADVICE
     try:

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hypref_server.errors import InputError, cause_of
+from hypref_server.files.archives import is_packed, pack
 from hypref_server.files.cache import shared_cache
-from hypref_server.files.reading import LARGEST_FILE
+from hypref_server.files.reading import read_limited
 
 _PAUSES = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5)  # seconds
 
@@ -43,7 +44,7 @@ class Output:
 
     def check(self) -> None:
         path = self.path
-        if any(_is_same_file(path, each) for each in self.inputs):
+        if any(_is_same_file(path, each) or _is_document_of(path, each) for each in self.inputs):
             raise InputError(f"{path} is one of {self.inputs_name}. Choose another name.")
         if not os.path.isdir(path.parent):
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
@@ -69,10 +70,9 @@ class Output:
             return None
         unknown = f"exists, and is no earlier {self.kind} of {' or '.join(p.name for p, _ in self.drafts)}"
         try:
-            if self.path.stat().st_size > LARGEST_FILE:
-                return unknown
-            data = self.path.read_bytes()
-        except OSError:
+            with self.path.open("rb") as file:
+                data = read_limited(file, str(self.path))
+        except (OSError, InputError):
             return unknown
         if not data:  # as mktemp leaves it
             return None
@@ -102,6 +102,11 @@ def _is_same_file(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
+def _is_document_of(path: Path, folder: Path) -> bool:
+    """Whether a file lies in a folder that is read as a corpus."""
+    return os.path.isfile(path) and any(_is_same_file(each, folder) for each in path.absolute().parents)
+
+
 def write_atomically(
     path: Path, text: str | bytes, *, locked: bool = False, like: Path | None = None
 ) -> None:
@@ -109,7 +114,7 @@ def write_atomically(
 
     The file keeps its group and its permissions, or takes those of `like`. `locked` promises that nobody
     else is writing it. The scratch file then has a fixed name, so one that a kill leaves behind is cleared
-    away by the next write.
+    away by the next write. A file that is named `.gz` is compressed.
     """
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{target.name}.tmp" if locked else f".{target.name}.{os.getpid()}.tmp")
@@ -119,7 +124,7 @@ def write_atomically(
         scratch.unlink(missing_ok=True)
         with scratch.open("xb") as file:
             has_group = _copy_access(like or target, scratch)
-            file.write(_encoded(text))
+            file.write(pack(_encoded(text)) if is_packed(path) or is_packed(target) else _encoded(text))
             file.flush()
             os.fsync(file.fileno())
         if has_group or not target.exists():

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.document import Document
 from hypref_server.formats.base import Format
 from hypref_server.formats.lines import LINES, LinesReading
@@ -78,7 +79,9 @@ def detect_format(name: str, head: Sequence[str], partner_heads: Sequence[Sequen
 
     One that is not among `FORMATS` is given as a description, by which `read_document` refuses the file.
     """
-    fitting = _fitting(name.lower(), _unmarked(head), [_unmarked(each) for each in partner_heads])
+    fitting = _fitting(
+        unpacked_name(name).lower(), _unmarked(head), [_unmarked(each) for each in partner_heads]
+    )
     return format_by_extension(name) or next(fitting, LINES.name)
 
 
@@ -111,6 +114,7 @@ def held_roles(name: str, head: Sequence[str], options: ReadOptions) -> frozense
 
 
 def _ends_in(name: str, extensions: str) -> bool:
+    name = unpacked_name(name)
     return "." in name and name.rpartition(".")[2].lower() in extensions.split()
 
 

@@ -1,9 +1,11 @@
 """Layouts that names alone do not show."""
 
+import os
 import re
 from pathlib import Path
 
 from hypref_server.errors import InputError, KeyChoiceError
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
@@ -12,7 +14,7 @@ from hypref_server.project.pairing.by_name import nearest
 from hypref_server.project.pairing.choosing import Group
 from hypref_server.project.pairing.names import could_hold_segments, read_name
 
-_KALDI_HYPOTHESIS = re.compile(r"\d+\.txt")
+_KALDI_HYPOTHESIS = re.compile(r"\d+\.txt(?:\.gz)?")
 _ANNOTATION_KEY = re.compile(r'"(?:info|images|annotations|licenses)"\s*:')
 _MOST_NEIGHBOURS = 40
 
@@ -29,11 +31,15 @@ def is_bilingual(path: Path) -> bool:
 
 def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """Whether a file such as `predictions.json` or `output.xml` holds no segments at all."""
-    if path.suffix[1:].lower() not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
+    if _extension(path.name) not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
         return False
     if _coco_annotations(path, disk):
         return False
     return "hypothesis" not in roles_in(path, options, disk) and not _has_a_text(path, options, disk)
+
+
+def _extension(name: str) -> str:
+    return os.path.splitext(unpacked_name(name))[1][1:].lower()
 
 
 def references_by_content(path: Path, disk: Disk) -> list[Group]:
@@ -44,7 +50,7 @@ def references_by_content(path: Path, disk: Disk) -> list[Group]:
 def _kaldi_scoring(path: Path, disk: Disk) -> list[Group]:
     """The `test_filt.txt` of `scoring_kaldi/penalty_0.5/17.txt`, or of the older `scoring/17.txt`."""
     folders = (path.parent, path.parent.parent) if _KALDI_HYPOTHESIS.fullmatch(path.name) else ()
-    found = next(filter(disk.has_file, (folder / "test_filt.txt" for folder in folders)), None)
+    found = next(filter(None, (disk.file_at(folder / "test_filt.txt") for folder in folders)), None)
     return [(found,)] if found else []
 
 
@@ -65,7 +71,7 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
 
 def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
     heads = list(map(disk.head, partners))
-    is_json = path.suffix.lower() == ".json"
+    is_json = _extension(path.name) == "json"
     return is_json and traits_of(detect_format(path.name, disk.head(path), heads)).annotation_files
 
 
@@ -77,13 +83,13 @@ def _holds_references(path: Path, disk: Disk) -> bool:
 
 
 def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
-    if path.suffix.lower() != ".json" or _holds_references(path, disk):
+    if _extension(path.name) != "json" or _holds_references(path, disk):
         return []
     if not traits_of(detect_format(path.name, disk.head(path))).json_object:
         return []
     name, shared = read_name(path.name), {}
     for folder in (path.parent, path.parent.parent / "annotations"):
-        names = frozenset(each for each in disk.listing(folder).files if each.endswith(".json"))
+        names = frozenset(each for each in disk.listing(folder).files if _extension(each) == "json")
         for file in (folder / each for each in nearest(names, name)[:_MOST_NEIGHBOURS]):
             if _is_coco(file, disk) and _holds_references(file, disk) and _is_coco(path, disk, file):
                 shared[file] = len(read_name(file.name).words & name.words)

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.formats import Role
 from hypref_server.project.pairing.choosing import Group, choose_references, choose_source, fits
@@ -45,7 +46,7 @@ def _folders_with_role(folder: Path, role: Role, like: FileName, disk: Disk) -> 
 def _files_with_stem(folder: Path, stem: str, disk: Disk) -> list[Path]:
     start = f"{stem}."
     names = sorted(name for name in disk.listing(folder).files if name.startswith(start) or name == stem)
-    return [folder / name for name in names[:_CROWD] if could_hold_segments(name)]
+    return [folder / name for name in _without_packed_copies(names[:_CROWD]) if could_hold_segments(name)]
 
 
 def nearest(names: frozenset[str], like: FileName) -> list[str]:
@@ -55,7 +56,12 @@ def nearest(names: frozenset[str], like: FileName) -> list[str]:
         if len(kept) > _CROWD and (len(word) > 1 or word.isdigit()):
             whole = re.compile(rf"(?<!\d){re.escape(word)}(?!\d)", re.IGNORECASE)
             kept = [name for name in kept if word in name.lower() and whole.search(name)] or kept
-    return sorted(heapq.nsmallest(_CROWD, kept, key=lambda name: (len(name), name)))
+    return _without_packed_copies(heapq.nsmallest(_CROWD, kept, key=lambda name: (len(name), name)))
+
+
+def _without_packed_copies(names: list[str]) -> list[str]:
+    """The names, sorted, without `ref.txt.gz` where there is `ref.txt`: it is no second reference."""
+    return sorted(name for name in names if (plain := unpacked_name(name)) == name or plain not in names)
 
 
 @lru_cache(maxsize=32)
@@ -117,7 +123,7 @@ def _name_in_place(path: Path) -> FileName:
 
 def _namesakes(path: Path, role: Role, disk: Disk) -> list[Path]:
     folders = _parallel_folders(path, role, disk)
-    return [folder / path.name for folder in folders if disk.has_file(folder / path.name)]
+    return [file for folder in folders if (file := disk.file_at(folder / path.name))]
 
 
 def _namesake_references(path: Path, disk: Disk) -> list[Group]:
@@ -130,8 +136,8 @@ def _namesake_source(path: Path, disk: Disk) -> Path | None:
     """The source of the same name in a parallel folder, though its extension may be another language."""
     name = read_name(path.name)
     for folder in _parallel_folders(path, "source", disk) if _is_in_hypothesis_folder(path) else ():
-        if disk.has_file(folder / path.name):
-            return folder / path.name
+        if namesake := disk.file_at(folder / path.name):
+            return namesake
         files = _files_with_stem(folder, path.name.partition(".")[0], disk)
         twins = [file for file in files if _but_language(read_name(file.name)) == _but_language(name)]
         if source := choose_source(name, twins, disk):
@@ -141,8 +147,8 @@ def _namesake_source(path: Path, disk: Disk) -> Path | None:
 
 def _namesake_hypotheses(partner: Path, disk: Disk) -> Iterator[Path]:
     for folder in _hypothesis_folders(partner, disk):
-        if disk.has_file(folder / partner.name):
-            yield folder / partner.name
+        if namesake := disk.file_at(folder / partner.name):
+            yield namesake
         elif read_name(partner.name).facets:
             yield from _files_with_stem(folder, partner.name.partition(".")[0], disk)
 
@@ -191,7 +197,7 @@ def _source_in_folders(path: Path, disk: Disk) -> Path | None:
 def _hypotheses_in_folders(partner: Path, disk: Disk) -> Iterator[Path]:
     name = read_name(partner.name)
     for folder in _hypothesis_folders(partner, disk):
-        if name.role or folder.name == partner.stem:
+        if name.role or folder.name == Path(unpacked_name(partner.name)).stem:
             files = (folder / file for file in nearest(disk.listing(folder).files, name))
             yield from (file for file in files if fits(name, _name_in_place(file), ("language", "region")))
 
@@ -200,8 +206,7 @@ def _hypotheses_in_folders(partner: Path, disk: Disk) -> Iterator[Path]:
 
 
 def _one_up(path: Path, name: str, disk: Disk) -> Path | None:
-    partner = path.parent.parent / name
-    return partner if path.name == "translation.txt" and disk.has_file(partner) else None
+    return disk.file_at(path.parent.parent / name) if unpacked_name(path.name) == "translation.txt" else None
 
 
 def _reference_one_up(path: Path, disk: Disk) -> list[Group]:
@@ -214,9 +219,9 @@ def _source_one_up(path: Path, disk: Disk) -> Path | None:
 
 
 def _hypotheses_one_down(partner: Path, disk: Disk) -> Iterator[Path]:
-    if partner.name in ("reference.txt", "source.txt"):
+    if unpacked_name(partner.name) in ("reference.txt", "source.txt"):
         tasks = nearest(disk.listing(partner.parent).folders, read_name(partner.name))
-        yield from filter(disk.has_file, (partner.parent / task / "translation.txt" for task in tasks))
+        yield from filter(None, (disk.file_at(partner.parent / task / "translation.txt") for task in tasks))
 
 
 LAYOUTS = [

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hypref.text.words import WORDS_AND_PAIRS
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.names import LANGUAGES_OR_CODE, OTHER_EXTENSIONS
 
@@ -20,9 +21,10 @@ _LEAST_LIKENESS = 0.3
 
 def is_code(path: Path, disk: Disk) -> bool:
     """Whether a file is source code, where its extension can be a language (`out.cs`) or label (`ref.C`)."""
-    extension = path.suffix[1:]
+    unpacked = Path(unpacked_name(path.name))
+    extension = unpacked.suffix[1:]
     if extension.lower() in OTHER_EXTENSIONS and len(extension) == 1:
-        follows = f"{path.stem}.{chr(ord(extension) - 1)}" in disk.listing(path.parent).files
+        follows = disk.file_at(path.with_name(f"{unpacked.stem}.{chr(ord(extension) - 1)}"))
         if not follows and (extension.islower() or extension == "R"):
             return True
     elif extension.lower() not in LANGUAGES_OR_CODE:

@@ -1,5 +1,6 @@
 """The one place that decides on pairing: settings first, then what the file holds, then names."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from hypref_server.project.pairing.by_name import (
 from hypref_server.project.pairing.by_rule import hypotheses_by_rule, is_ruled, lone_pair, pair_by_rule
 from hypref_server.project.pairing.choosing import agree
 from hypref_server.project.pairing.content import is_code, unrelated, written_length
+from hypref_server.project.pairing.folders import document_files, is_corpus
 from hypref_server.project.pairing.names import has_other_labels, read_name
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides, load_settings
@@ -38,6 +40,8 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     alone = lone_pair(path, settings, disk)
     if ruled := pair_by_rule(path, settings, disk):
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
+    if os.path.isdir(path):
+        return _folder_pair(alone, settings, disk)
     options = ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)})
     format_named = alone.input_format != "auto"
     held = roles_in(path, options, disk)
@@ -61,6 +65,25 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     )
     is_described = (format_named and is_ruled(path, settings)) or alone.keys
     return pair if holds_source or has_source or scorable or is_described else None
+
+
+def _folder_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
+    """The pair of a folder of documents: the folders that hold its first file's partners."""
+    folder = alone.hypothesis
+    first = next(iter(document_files(folder).paths.values()), None)
+    pair = first and find_pair(first, settings, disk)
+    if not (first and pair):
+        return None
+    depth = len(first.relative_to(folder).parts)
+
+    def folder_of(file: Path | None) -> Path | None:
+        other = file.parents[depth - 1] if file and len(file.parents) >= depth else folder
+        return other if other != folder and is_corpus(folder, other) else None
+
+    references = tuple(filter(None, map(folder_of, pair.references)))
+    if len(references) < len(pair.references) or pair.candidates:
+        return None
+    return replace(alone, references=references, source=alone.source or folder_of(pair.source))
 
 
 def _belongs(source: Path, path: Path, disk: Disk) -> bool:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref_server.files.archives import unpacked_name
 from hypref_server.formats import Role
 
 _VOCABULARY = json.loads(Path(__file__).with_name("vocabulary.json").read_text(encoding="utf-8"))
@@ -66,6 +67,7 @@ class _RoleWord(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_name(name: str) -> FileName:
     """Takes a file's or folder's name apart. Dots divide it into fields, and a field has words."""
+    name = unpacked_name(name)
     fields = [words for field in name.split(".") if (words := _WORD.findall(field))]
     plain = len(fields) > 1 and name.rpartition(".")[2].lower() in _PLAIN_EXTENSIONS
     fields = fields[:-1] if plain else fields
@@ -175,6 +177,7 @@ def has_other_labels(name: FileName, words: Collection[str]) -> bool:
 
 def could_hold_segments(name: str) -> bool:
     """Whether a name could be a text's. In `ref.C` the extension may be a label: `is_code` decides."""
+    name = unpacked_name(name)
     extension = name.rpartition(".")[2].lower() if "." in name else ""
     if name.startswith((".", "#")) or name.endswith(("~", ".annotations.jsonl")):
         return False

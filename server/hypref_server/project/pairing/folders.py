@@ -1,0 +1,81 @@
+"""Which files of a folder are its documents, and which files of another folder go with them."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from hypref_server.errors import InputError, cause_of
+from hypref_server.files.archives import unpacked_name
+from hypref_server.formats.key_names import listed
+from hypref_server.project.pairing.names import could_hold_segments
+
+_OWN_FILES = ("hypref.toml", ".annotations.jsonl", ".baseline", "~", "Thumbs.db", "desktop.ini")
+
+
+class DocumentFiles(NamedTuple):
+    """A folder's documents by name, in the order of the names, and the names of its other files."""
+
+    paths: dict[str, Path]
+    left_out: list[str]
+
+
+def document_files(folder: Path, expected: Collection[str] = ()) -> DocumentFiles:
+    """The files in a folder and below it. Code and media are left out, unless `expected` or all there is."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {cause_of(error)}.") from error
+
+    found: dict[str, Path] = {}
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        folders[:] = [name for name in folders if name[0] != "." and not _leads_back(Path(parent, name))]
+        for file in sorted(files):  # so that `a.txt` goes before `a.txt.gz`
+            if not file.startswith((".", "#")) and not file.endswith(_OWN_FILES):
+                path = Path(parent, file)
+                found.setdefault(unpacked_name(path.relative_to(folder).as_posix()), path)
+    texts = {name for name, path in found.items() if name in expected or could_hold_segments(path.name)}
+    kept = texts or found.keys()
+    return DocumentFiles({name: found[name] for name in sorted(kept)}, sorted(found.keys() - kept))
+
+
+def _leads_back(folder: Path) -> bool:
+    """Whether a folder is a link to one that it lies in."""
+    return folder.is_symlink() and any(each.resolve() == folder.resolve() for each in folder.parents)
+
+
+def partner_files(own: DocumentFiles, hypothesis: Path, partner: Path) -> DocumentFiles:
+    """A partner folder's file for each document of the hypothesis's, under that document's name."""
+    theirs = document_files(partner, own.paths)
+    paths = _renamed(theirs.paths, own.paths)
+    for lacking, other, has, wanted in (
+        (hypothesis, partner, own.paths, paths),
+        (partner, hypothesis, paths, own.paths),
+    ):
+        if missing := [name for name in wanted if name not in has]:
+            raise InputError(
+                f"{lacking} has no file for {listed(missing)} of {other}. "
+                "Each document needs a file of the same name in both folders."
+            )
+    return DocumentFiles({name: paths[name] for name in own.paths}, theirs.left_out)
+
+
+def is_corpus(folder: Path, partner: Path) -> bool:
+    """Whether a folder is one output with a file for each of some of a partner folder's documents."""
+    if not (folder.is_dir() and partner.is_dir()):
+        return False
+    own = document_files(folder).paths
+    return not own.keys().isdisjoint(_renamed(document_files(partner, own).paths, own))
+
+
+def _renamed(paths: dict[str, Path], names: Collection[str]) -> dict[str, Path]:
+    """Files under the names that they have but for the extension, as `talk.en` has that of `talk.de`."""
+    by_stem = {_stem(name): name for name in names}
+    is_clear = len(by_stem) == len(names) and len(set(map(_stem, paths))) == len(paths)
+    extensions = ({PurePosixPath(name).suffix for name in each} for each in (paths, names))
+    if not is_clear or any(len(own) > 1 for own in extensions):
+        return paths
+    return {by_stem.get(_stem(name), name): path for name, path in paths.items()}
+
+
+def _stem(name: str) -> str:
+    return name.removesuffix(PurePosixPath(name).suffix)
