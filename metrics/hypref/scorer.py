@@ -120,6 +120,7 @@ class Scorer:
         self.attachments = {
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
+        self.left_out: Sequence[str] = ()  # groups of segments that the corpus lacks, for its signatures
         self.width = 2
         self.columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
@@ -216,9 +217,13 @@ class Scorer:
         )
 
     def corpus_scores(self, totals: Sequence[float]) -> dict[str, Score]:
-        return {
-            name: metric.corpus_score(totals[self.columns[name]]) for name, metric in self.metrics.items()
-        }
+        scores = {name: each.corpus_score(totals[self.columns[name]]) for name, each in self.metrics.items()}
+        return {name: self._signed(score) for name, score in scores.items()} if self.left_out else scores
+
+    def _signed(self, score: Score) -> Score:
+        choices, _, version = score.signature.rpartition("|")
+        groups = ",".join(name.replace("|", "%7C").replace(",", "%2C") for name in self.left_out)
+        return replace(score, signature=f"{choices}|without:{groups}|{version}")
 
     def has_scores(self, name: str, rows: Statistics, stale_too: bool = False) -> NDArray[np.bool_]:
         """For each row, whether this metric has a score for it. A stale one is another text's."""

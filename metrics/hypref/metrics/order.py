@@ -227,7 +227,7 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
 
     def corpus_brief(self, score: OrderScore) -> str:
         # The order score alone is near 1 for any system, gibberish included.
-        figure = "–" if score.combined is None else f"{score.combined:.3f} combined"
+        figure = "–" if score.combined is None else f"{score.combined:.{self.digits}f} combined"
         return f"{self.metric.label} {figure}"
 
     def corpus_describe(self, score: CorpusOrderScore) -> str:

@@ -23,7 +23,7 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
 
     # A corpus's figure is written times `scale`, to `digits` places, and followed by `unit`.
     scale: ClassVar[float] = 1
-    digits: ClassVar[int] = 3
+    digits = 3  # a command may set its own
     unit: ClassVar[str] = ""
     line_digits: ClassVar[Sequence[int]] = ()  # to try in turn for a line's change, if not `digits`
 

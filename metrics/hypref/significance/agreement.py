@@ -1,7 +1,7 @@
 """Each metric's agreement with human judges, how sure that is, and which agrees best."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Literal, NamedTuple, get_args
@@ -18,8 +18,9 @@ from hypref.significance.bootstrap import (
     actual,
     draw_weights,
     interval_of,
+    numbered,
 )
-from hypref.significance.measures import Floats, Indexes, PairCounts, Pairs
+from hypref.significance.measures import Floats, PairCounts, Pairs
 
 Measure = Literal["segment_tau", "wmt_tau", "pooled_tau", "system_pearson"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
@@ -100,8 +101,8 @@ class Comparisons:
     def __init__(self, ratings: Ratings, shared: _Flags | None = None) -> None:
         shared = np.ones(len(ratings.systems), dtype=np.bool_) if shared is None else shared
         self.names = list(dict.fromkeys(compress(ratings.systems, shared)))
-        self.systems = _numbered(compress(ratings.systems, shared))
-        self.segments = _numbered(compress(ratings.segments, shared))
+        self.systems = numbered(compress(ratings.systems, shared))
+        self.segments = numbered(compress(ratings.segments, shared))
         self.segment_count = int(self.segments.max()) + 1
         self._members = [np.flatnonzero(self.systems == system) for system in range(len(self.names))]
         self.human = measures.rounded(ratings.scores[shared])
@@ -247,8 +248,3 @@ def _system_figures(compared: Comparisons, scores: MetricScores, weights: Floats
 
 def _figure(samples: Samples) -> Figure | None:
     return None if (value := actual(samples)) is None else Figure(value, interval_of(samples))
-
-
-def _numbered(keys: Iterable[Hashable]) -> Indexes:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)

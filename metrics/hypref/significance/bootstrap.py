@@ -1,6 +1,7 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from hypref.scorer import Scorer, Totals
 _CELLS_AT_ONCE = 1 << 21  # 16 MB of draws, whatever the size of the corpus
 _TAIL = 40  # one resample in this many lies beyond each end of a 95% interval
 
-# With fewer segments, or fewer that differ, the bootstrap finds significance in next to nothing.
+# With fewer segments or documents, or fewer that differ, the bootstrap finds significance in next to nothing.
 ENOUGH_SEGMENTS = 10
 SIGNIFICANCE = 0.05
+FEWEST_RESAMPLES, MOST_RESAMPLES = _TAIL, 1_000_000  # fewer have no 95% interval
 
 Outcome = Literal["better", "worse", "not significant", "too few lines", "the same", "undefined"]
 Interval = tuple[float, float]
@@ -57,69 +59,121 @@ class Estimate(NamedTuple):
         return "better" if (self.delta > 0) == higher_is_better else "worse"
 
 
-def paired_bootstrap(
-    scorer: Scorer,
-    tables: Sequence[Statistics],
-    resampling: Resampling,
-    incomparable: Container[tuple[int, str]] = (),
-) -> list[dict[str, Estimate]]:
-    """Each system's estimates, by metric, from its table of `scorer`'s statistics. The first is the baseline.
+class Bootstrap:
+    """Systems' figures in the same resamples, from which any two can be compared without drawing again.
 
-    A row is the same segment in every table. `incomparable` has the pairs of a system's index and a metric
-    by which it must not be compared.
+    Each system has a table of `scorer`'s statistics, and a row is the same segment in every table. With
+    `documents`, which has each row's, whole documents are drawn. `incomparable` has the pairs of a system's
+    index and a metric whose scores may be another system's.
     """
-    counted = {name: _shared_segments(scorer, name, tables, incomparable) for name in scorer.metrics}
-    totals = _resample(tables, counted.values(), resampling)
 
-    def figures(system: int, name: str, chosen: _Chosen) -> Samples:
-        own = totals[chosen.tobytes()][system].tolist()
-        return np.array([scorer.corpus_figure(name, row) for row in own], dtype=float)
+    def __init__(
+        self,
+        scorer: Scorer,
+        tables: Sequence[Statistics],
+        resampling: Resampling,
+        documents: Sequence[Hashable] | None = None,
+        incomparable: Container[tuple[int, str]] = (),
+    ) -> None:
+        self.scorer, self.tables, self.resampling = scorer, tables, resampling
+        self._documents = None if documents is None else numbered(documents)
+        self._scored = {
+            (system, name): scorer.has_scores(name, table) & ((system, name) not in incomparable)
+            for system, table in enumerate(tables)
+            for name in scorer.metrics
+        }
+        self._samples: dict[tuple[int, str, bytes], Samples] = {}
 
-    def one(system: int, name: str) -> Estimate:
-        chosen, columns = counted[name][system], scorer.columns[name]
-        differing = (tables[system][chosen, columns] != tables[0][chosen, columns]).any(axis=1)
-        own = figures(system, name, chosen)
-        base = figures(0, name, chosen) if system else None
-        return _estimate(own, base, int(chosen.sum()), int(differing.sum()))
+    def alone(self, metric: str, system: int) -> Estimate:
+        """A system's figure, on all the segments that it has a score for."""
+        return self._estimate(metric, system, None, self._scored[system, metric])
 
-    return [{name: one(system, name) for name in scorer.metrics} for system in range(len(tables))]
+    def paired(self, metric: str, system: int, baseline: int) -> Estimate:
+        """A system against a baseline, on the segments that both have a score for."""
+        shared = self._scored[system, metric] & self._scored[baseline, metric]
+        return self._estimate(metric, system, baseline, shared)
+
+    def against_first(self) -> list[dict[str, Estimate]]:
+        """Each system's estimates by metric, with the first as the baseline."""
+        others = range(1, len(self.tables))
+
+        def baseline(name: str) -> Estimate:
+            shared = [self._scored[0, name] & self._scored[system, name] for system in others]
+            own = self.scorer.has_scores(name, self.tables[0], stale_too=True)
+            return self._estimate(name, 0, None, np.any(shared, axis=0) if np.any(shared) else own)
+
+        compared = [{name: self.paired(name, system, 0) for name in self.scorer.metrics} for system in others]
+        return [{name: baseline(name) for name in self.scorer.metrics}, *compared]
+
+    def _estimate(self, metric: str, system: int, baseline: int | None, chosen: _Chosen) -> Estimate:
+        other, columns = system if baseline is None else baseline, self.scorer.columns[metric]
+        own, base = (self._figures(metric, each, chosen) for each in (system, other))
+        differing = chosen & (self.tables[system][:, columns] != self.tables[other][:, columns]).any(axis=1)
+        score, before, delta = map(actual, (own, base, own - base))
+        enough = self._draws_from(chosen) >= ENOUGH_SEGMENTS
+        interval = interval_of(own) if enough and score is not None else None
+        counts = int(chosen.sum()), int(differing.sum())
+        if (
+            baseline is None
+            or delta is None
+            or not enough
+            or 0 < self._draws_from(differing) < ENOUGH_SEGMENTS
+        ):
+            return Estimate(score, interval, delta, None, None, before, *counts)
+        return Estimate(
+            score, interval, delta, interval_of(own - base), _p_value(own - base), before, *counts
+        )
+
+    def _draws_from(self, chosen: _Chosen) -> int:
+        """How many segments these are, or how many documents they are in."""
+        return int(chosen.sum()) if self._documents is None else len(np.unique(self._documents[chosen]))
+
+    def _figures(self, metric: str, system: int, chosen: _Chosen) -> Samples:
+        key = system, metric, np.packbits(chosen).tobytes()
+        if key not in self._samples:
+            # As a rule all segments count, and one pass over the draws serves all systems and metrics.
+            systems = range(len(self.tables)) if chosen.all() else [system]
+            metrics = list(self.scorer.metrics) if chosen.all() else [metric]
+            for (each, name), samples in self._resample(systems, metrics, chosen).items():
+                self._samples[each, name, key[2]] = samples
+        return self._samples[key]
+
+    def _resample(
+        self, systems: Sequence[int], metrics: Sequence[str], chosen: _Chosen
+    ) -> dict[tuple[int, str], Samples]:
+        figures = defaultdict[tuple[int, str], list[Samples]](list)
+
+        def add(system: int, totals: list[list[float]]) -> None:
+            for name in metrics:
+                own = [self.scorer.corpus_figure(name, row) for row in totals]
+                figures[system, name].append(np.array(own, dtype=float))
+
+        parts = {}
+        for system in systems:
+            rows = self.tables[system] if chosen.all() else self.tables[system][chosen]
+            add(system, [exact_sums(rows)])
+            parts[system] = rows if self._documents is None else _sums_by(self._documents[chosen], rows)
+        size = self._draws_from(chosen)
+        for weights in draw_weights(size, self.resampling) if size >= ENOUGH_SEGMENTS else ():
+            for system, part in parts.items():
+                add(system, (weights @ part).tolist())
+        return {key: np.concatenate(own) for key, own in figures.items()}
 
 
-def _estimate(own: Samples, base: Samples | None, segments: int, differing: int) -> Estimate:
-    """An estimate from a system's samples, and the baseline's unless it is that itself."""
-    deltas = own - (own if base is None else base)
-    score, before, delta = map(actual, (own, own if base is None else base, deltas))
-    enough = segments >= ENOUGH_SEGMENTS
-    interval = interval_of(own) if enough and score is not None else None
-    if base is None or delta is None or not enough or 0 < differing < ENOUGH_SEGMENTS:
-        return Estimate(score, interval, delta, None, None, before, segments, differing)
-    tested = interval_of(deltas), _p_value(deltas)
-    return Estimate(score, interval, delta, *tested, before, segments, differing)
+def numbered(keys: Iterable[Hashable]) -> NDArray[np.intp]:
+    """A number from 0 for each key, the same for equal ones."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
-def _shared_segments(
-    scorer: Scorer, name: str, tables: Sequence[Statistics], incomparable: Container[tuple[int, str]]
-) -> list[_Chosen]:
-    """For each system, the segments that it and the baseline have scores for; for the baseline, all those."""
-    baseline, *others = (scorer.has_scores(name, table) for table in tables)
-    shared = [baseline & own & ((n, name) not in incomparable) for n, own in enumerate(others, start=1)]
-    alone = scorer.has_scores(name, tables[0], stale_too=True)
-    return [np.any(shared, axis=0) if np.any(shared) else alone, *shared]
+def _sums_by(documents: NDArray[np.intp], rows: Statistics) -> Statistics:
+    present, places = np.unique(documents, return_inverse=True)
+    sums = np.zeros((len(present), rows.shape[1]))
+    np.add.at(sums, places, rows)
+    return sums
 
 
-def _resample(
-    tables: Sequence[Statistics], choices: Iterable[Sequence[_Chosen]], resampling: Resampling
-) -> dict[bytes, list[Statistics]]:
-    """For each distinct choice of segments and each system: the actual totals, then those of each draw."""
-    totals = {}
-    for key, chosen in {each.tobytes(): each for own in choices for each in own}.items():
-        parts = [table[chosen] for table in tables]
-        draws = [[weights @ part for part in parts] for weights in draw_weights(len(parts[0]), resampling)]
-        totals[key] = [np.vstack([_sum(part), *own]) for part, *own in zip(parts, *draws, strict=True)]
-    return totals
-
-
-def _sum(rows: Statistics) -> list[float]:
+def exact_sums(rows: Statistics) -> list[float]:
     """The rows' totals as `score` adds them up, to the last digit."""
     totals = Totals(rows.shape[1])
     totals.add(rows)

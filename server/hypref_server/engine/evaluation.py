@@ -1,6 +1,6 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hypref.inference.queries import Query
@@ -128,6 +128,10 @@ class Evaluation:
         self._mark_all_stale()
         self.reference_edits += 1
         self._restart()
+
+    def leave_out(self, segments: Collection[int], groups: Sequence[str]) -> None:
+        """Keeps segments from being scored, before any is, and has the signatures name their groups."""
+        self.matching.left_out, self.scorer.left_out = segments, groups
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
         """Marks the segments that an edit to one of the documents has touched as stale."""

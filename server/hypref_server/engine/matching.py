@@ -1,6 +1,6 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import numpy as np
@@ -124,6 +124,7 @@ class Matching:
         self._sides = sides
         self._resolve = resolve
         self._languages = sides.languages
+        self.left_out: Collection[int] = ()  # segments that are paired, but not to be scored
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
         partners = [side for side in partners if side in (*sides.references, sides.source, *sides.peers)]
@@ -155,7 +156,7 @@ class Matching:
         """A segment with its partners' texts. A reference that lacks it is blank; None if all do."""
         sides = self._sides
         partners = [self.partner_index(side, index) for side in sides.references or (sides.primary_side,)]
-        if partners.count(None) == len(partners):
+        if partners.count(None) == len(partners) or index in self.left_out:
             return None
         hypothesis = sides.hypothesis.segments.texts[index]
         references = [

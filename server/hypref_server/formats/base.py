@@ -57,8 +57,10 @@ class Parsed(NamedTuple):
     keys: Keys = Keys()
     system: str | None = None
     submissions: Sequence[Sequence[bool]] = ()  # see `Reading`
-    # Given all the document's lines, gives what `Reading.identifiers` does.
     identifiers: Callable[[Sequence[str]], Mapping[str, Sequence[str]]] | None = None
+    key_names: Sequence[str] = ()  # see `Reading`
+    # Given all the document's lines and some of `key_names`, gives each segment's value for each.
+    values: Callable[[Sequence[str], Sequence[str]], Mapping[str, Sequence[str]]] | None = None
     # None, or one for each record by the time that those are read. Only a whole parse renews them, so a
     # format with `reread` has none, and a field that they depend on is `Reparsed`.
     facts: Sequence[SegmentFacts] = ()

@@ -250,11 +250,11 @@ def _needed(keys: Keys, options: ReadOptions) -> list[Sequence[str]]:
     return [group for group in ([keys.hypothesis] if keys.hypothesis else (), references) if group]
 
 
-def _identifiers(
-    entries: Iterable[_JsonRecord], layout: _RecordLayout, system: str | None
+def _values(
+    entries: Iterable[_JsonRecord], layout: _RecordLayout, system: str | None, names: Sequence[str]
 ) -> dict[str, list[str]]:
     keys, paths, _ = layout
-    columns: dict[str, list[str]] = {name: [] for name in keys.identifiers}
+    columns: dict[str, list[str]] = {name: [] for name in names}
     for entry in entries:
         text, values = entry.text, entry.values()
         own = {
@@ -309,7 +309,8 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
 
     return systems.parsed(_rows(_entries(lines), layout, options), _columns(keys))._replace(
         reread=reread if _one_on_each_line(lines) else None,
-        identifiers=lambda lines: _identifiers(_entries(lines), layout, systems.chosen),
+        key_names=list(layout.paths),
+        values=lambda lines, names: _values(_entries(lines), layout, systems.chosen, names),
     )
 
 

@@ -82,11 +82,16 @@ class ParsedReading(Reading):
             self._shape, self._seen = self._shape + 1, outline
         return self._shape
 
+    def values(self, name: str) -> Sequence[str]:
+        return self._parsed.values(self.lines, [name])[name] if self._parsed.values else ()
+
     def identifiers(self) -> Mapping[str, Sequence[str]]:
-        keys, read = self.keys, self._parsed.identifiers
+        keys, read = self.keys, self._parsed.values
         parsed = {keys.source: SOURCE, ":".join(keys.id): ID}
+        if self._parsed.identifiers and not all(name in parsed for name in keys.identifiers):
+            return self._parsed.identifiers(self.lines)
         if read and not all(name in parsed for name in keys.identifiers):
-            return read(self.lines)
+            return read(self.lines, keys.identifiers)
         return {name: list(map(id_text, self.texts[parsed[name]])) for name in keys.identifiers}
 
     def apply_edit(self, lines: Splice) -> None:
@@ -154,7 +159,7 @@ class ParsedReading(Reading):
         segments = range(self.extents.size)
         self._parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
         self.notices, self.profile, self.keys = parsed.notices, parsed.profile, parsed.keys
-        self.system, self.submissions = parsed.system, parsed.submissions
+        self.system, self.submissions, self.key_names = parsed.system, parsed.submissions, parsed.key_names
         self.facts_revision += parsed.facts != self.facts
         self.facts = parsed.facts
         self.languages = parsed.languages.completed((self.facts[0] if self.facts else NO_FACTS).languages)

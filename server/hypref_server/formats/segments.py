@@ -115,6 +115,7 @@ class Reading(ABC):
     notices: Sequence[str] = ()
     profile = "translation"
     keys = Keys()
+    key_names: Sequence[str] = ()  # of all the keys, columns or attributes that its segments have
     system: str | None = None  # the one that is read, if the file names any
     # For each way to write a longer plain file for this test set, which of its lines are segments.
     submissions: Sequence[Sequence[bool]] = ()
@@ -132,6 +133,10 @@ class Reading(ABC):
         Sides that were given before stay usable; one that is gone has blank texts.
         """
         return 0
+
+    def values(self, name: str) -> Sequence[str]:
+        """Each segment's value for one of `key_names`. It may take a pass over the file."""
+        return ()
 
     def identifiers(self) -> Mapping[str, Sequence[str]]:
         """Each segment's value for each of `keys.identifiers`. It may take a pass over the file."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hypref.metrics.base import Statistics
-from hypref.significance.bootstrap import Estimate, Outcome, Resampling, paired_bootstrap
+from hypref.significance.bootstrap import Bootstrap, Estimate, Outcome, Resampling
 from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.comparison.causes import (
     CauseGroup,
@@ -69,7 +69,7 @@ def _estimates(evaluations: Sequence[Evaluation], resampling: Resampling) -> lis
         for name in baseline.scorer.metrics
         if borrows_scores(each.sides, baseline.sides, name)
     }
-    return paired_bootstrap(baseline.scorer, tables, resampling, borrowed)
+    return Bootstrap(baseline.scorer, tables, resampling, None, borrowed).against_first()
 
 
 def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:

@@ -5,7 +5,7 @@ No XML parser reads these files: they have bare `&` and `<`, unquoted attributes
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from hypref_server.errors import ParseError
 from hypref_server.formats.base import Field, Format, Parsed
@@ -20,7 +20,13 @@ from hypref_server.formats.markup.syntax import (
     root_name,
     without_layout,
 )
-from hypref_server.formats.markup.wmt_table import SideSegment, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import (
+    SideSegment,
+    missing_notices,
+    names_in,
+    tabulate,
+    with_documents,
+)
 from hypref_server.formats.records import choose_system
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -50,7 +56,8 @@ _XML_TEXT = _SegmentText(r"&(?:quot|lt|gt|amp|apos|#[0-9]+|#x[0-9a-fA-F]+);")
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
-    cells = list(_cells(text, role))
+    documents: dict[str, Mapping[str, str]] = {}
+    cells = list(_cells(text, role, documents))
     if not cells:
         raise ParseError(0, "The file has no <seg> in it.")
     held = {cell.column[0] for cell in cells}
@@ -59,10 +66,12 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
         cells = [cell._replace(column=(role, cell.column[1])) for cell in cells if cell.column[0] == used]
     system = choose_system(names_in(cells, role), options.system) if role == "hypothesis" else None
     rows, columns, _ = tabulate(cells, system)
-    return Parsed(rows, columns, notices=missing_notices(rows, system), system=system or None)
+    parsed = Parsed(rows, columns, notices=missing_notices(rows, system), system=system or None)
+    return with_documents(parsed, rows, documents)
 
 
-def _cells(text: str, role: Role) -> Iterator[SideSegment]:
+def _cells(text: str, role: Role, described: dict[str, Mapping[str, str]]) -> Iterator[SideSegment]:
+    """The segments of all sides. `described` gets each document's attributes."""
     codec = _XML_TEXT if root_name([text[:10_000]]) == "mteval" else _SGML_TEXT
     set_name = name = document = ""
     documents = Counter[tuple[str, str]]()  # these counts stand in for ids that are missing
@@ -79,6 +88,7 @@ def _cells(text: str, role: Role) -> Iterator[SideSegment]:
             name, segments = attributes.get("sysid") or set_name, 0
             documents[role, name] += 1
             document = attributes.get("docid") or str(documents[role, name])
+            described.setdefault(document, attributes)
         else:
             segments += 1
             field, offset = _content(text, tag, codec)

@@ -1,10 +1,10 @@
 """What WMT's two formats share: sources, references and systems that each list the same segments."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hypref_server.formats.base import HYPOTHESIS, ID, Column, Field
+from hypref_server.formats.base import HYPOTHESIS, ID, Column, Field, Parsed
 
 _OTHER_SYSTEM = "other system"  # a kind of column, so that an edit to such a text needs no parse either
 _Row = dict[Column, Field]
@@ -40,6 +40,22 @@ def _renamed(column: Column, system: str | None) -> Column:
     if role != "hypothesis":
         return column
     return HYPOTHESIS if name == system else (_OTHER_SYSTEM, name)
+
+
+def with_documents(
+    parsed: Parsed, rows: Sequence[_Row], documents: Mapping[str, Mapping[str, str]]
+) -> Parsed:
+    """A parse whose segments have their document's name and attributes, such as its domain, as values."""
+    own = [row[ID].text.rpartition("#")[0] for row in rows]
+    attributes = dict.fromkeys(name for each in documents.values() for name in each)
+
+    def values(lines: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
+        return {
+            name: own if name == "document" else [documents.get(each, {}).get(name, "") for each in own]
+            for name in names
+        }
+
+    return parsed._replace(key_names=["document", *attributes], values=values)
 
 
 def names_in(cells: Iterable[SideSegment], role: str) -> list[str]:

@@ -8,7 +8,13 @@ from hypref_server.errors import InputError
 from hypref_server.formats.base import ID, Column, Field, Format, Parsed
 from hypref_server.formats.markup.elements import Element, ElementReader
 from hypref_server.formats.markup.syntax import root_name
-from hypref_server.formats.markup.wmt_table import SideSegment, missing_notices, names_in, tabulate
+from hypref_server.formats.markup.wmt_table import (
+    SideSegment,
+    missing_notices,
+    names_in,
+    tabulate,
+    with_documents,
+)
 from hypref_server.formats.markup.xml_text import content_field, id_field
 from hypref_server.formats.records import choose_system
 from hypref_server.formats.segments import ReadOptions, Role, Traits
@@ -20,9 +26,10 @@ _SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     cells: list[SideSegment] = []
-    in_suites, all_ids = 0, []
+    in_suites, all_ids, documents = 0, [], {}
     for number, document in enumerate(ElementReader(text, "dataset", frozenset({"doc"})), 1):
-        own = list(_cells(text, document, document.attributes.get("id") or str(number)))
+        name = document.attributes.get("id") or str(number)
+        own, documents[name] = list(_cells(text, document, name)), document.attributes
         in_suite = "testsuite" in document.attributes
         all_ids += [None if in_suite else id for id in dict.fromkeys(cell.id.text for cell in own)]
         in_suites += in_suite
@@ -41,7 +48,8 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
         rows = [{column: row[column] for column in columns if column in row} for row in rows]
     notices += missing_notices(rows, system)
     submissions = _submissions(all_ids, {row[ID].text for row in rows})
-    return Parsed(rows, columns, notices=notices, system=system or None, submissions=submissions)
+    parsed = Parsed(rows, columns, notices=notices, system=system or None, submissions=submissions)
+    return with_documents(parsed, rows, documents)
 
 
 def _submissions(all_ids: Sequence[str | None], scored: set[str]) -> list[list[bool]]:
