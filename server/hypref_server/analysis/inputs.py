@@ -49,6 +49,7 @@ class Inputs:
     encoding: str | None
     assignments: tuple[str, ...]
     peers: tuple[str, ...] = ()
+    since: str | None = None  # the draft's earlier version
 
 
 class UnreadablePartnerError(InputError):
@@ -94,7 +95,8 @@ def open_pair(
         sides = open_sides(pair, settings, load)
     free = settings.options.without_reference()
     reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
-    enough = needs == "nothing" or reference_free or (needs == "partner" and sides.source)
+    has_partner = (needs == "partner" and sides.source) or inputs.since is not None
+    enough = needs == "nothing" or reference_free or has_partner
     if not sides.references and not enough:
         if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
             raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
@@ -121,6 +123,7 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
     path = absolute(hypothesis)
     found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
     pair = found or lone_pair(path, settings, disk)
+    pair = pair.without(absolute(inputs.since)) if inputs.since else pair
     if strict and path.is_dir() and not (found or references or inputs.source):
         raise InputError(
             f"{hypothesis} is a folder, and no folder of references was found for it. If it has a file for "

@@ -50,6 +50,12 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+since_option = click.option(
+    "--since", metavar="REV|FILE",
+    help="Set the draft against its earlier self: a git revision, a file, or a copy of the project's folder.",
+)  # fmt: skip
+
+
 def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option("--format", "output", type=click.Choice(formats), default="text", show_default=True)
 

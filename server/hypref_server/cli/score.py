@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
-from hypref_server.cli.flags import format_option, input_options
+from hypref_server.cli.flags import format_option, input_options, since_option
 
 
 @click.command()
 @click.argument("hypothesis", metavar="HYP")
 @input_options
+@since_option
 @click.option("--lines", is_flag=True, help="Also give each line's scores.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N",

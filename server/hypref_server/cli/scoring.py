@@ -1,13 +1,13 @@
 """What `hypref score` prints. Plain files are streamed to the scorer; others go through the engine."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from io import StringIO
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import click
 
@@ -22,9 +22,13 @@ from hypref_server.analysis.streaming.plain_pair import PlainPair
 from hypref_server.cli.terminal import print_notices, run_with_progress, settle
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
+from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import load_settings
 from hypref_server.views.report import corpus_report, line_report, scored_lines, scores_report, status_rows
 from hypref_server.views.safe_text import printable
+
+if TYPE_CHECKING:
+    from hypref_server.engine.evaluation import Evaluation
 
 _KEPT_IN_MEMORY = 1 << 24  # of the lines' scores, which are printed after the corpus's are known
 
@@ -32,7 +36,7 @@ _Scores = Mapping[str, Score]
 
 
 def print_scores(inputs: Inputs, lines: bool, output: str, jobs: int | None) -> None:
-    if plain := _open_plain(inputs):
+    if inputs.since is None and (plain := _open_plain(inputs)):
         _stream(plain, lines, output, jobs)
     else:
         _evaluate(inputs, lines, output)
@@ -73,6 +77,9 @@ def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:
     evaluation.pairing.finish()
     if problem := evaluation.pairing_problem():
         raise InputError(problem)
+    if inputs.since is not None:
+        _evaluate_revision(pair, evaluation, inputs.since, lines, output)
+        return
     settle(evaluation)
     scorer, texts = evaluation.scorer, None
     if lines:
@@ -80,6 +87,27 @@ def _evaluate(inputs: Inputs, lines: bool, output: str) -> None:
         scored = zip(scored_lines(evaluation), evaluation.rows, strict=False)
         texts = (write_line(scorer, *line) for line, row in scored if row or output != "text")
     _print_results(corpus_report(pair, evaluation), scorer, evaluation.corpus_scores(), texts, output)
+
+
+def _evaluate_revision(pair: Pair, evaluation: "Evaluation", since: str, lines: bool, output: str) -> None:
+    """Prints the scores with the post-editing effort. In text, the `lines` are those that have changed."""
+    from hypref_server.analysis.revisions import open_revision
+    from hypref_server.views import revision_text
+
+    revision = open_revision(evaluation, since)
+    settle(evaluation)
+    report = revision_text.with_effort(corpus_report(pair, evaluation), revision)
+    report["since"] = revision_text.revision_report(revision)
+    scorer, texts = evaluation.scorer, None
+    if lines and output == "text":
+        texts = (f"{printable(line)}\n" for line in revision_text.change_lines(revision))
+    elif lines:
+        texts = (
+            _line_writer(output, 0)(scorer, number, line, id, {"hter": revision.line_hter(number - 1), **own})
+            for number, line, id, own in scored_lines(evaluation)
+        )
+    further = revision_text.effort_rows(revision)
+    _print_results(report, scorer, evaluation.corpus_scores(), texts, output, further)
 
 
 def _line_writer(output: str, last_line: int) -> WriteLine:
@@ -90,9 +118,14 @@ def _line_writer(output: str, last_line: int) -> WriteLine:
 
 
 def _print_results(
-    report: Json, scorer: Scorer, scores: _Scores, lines: Iterable[str] | None, output: str
+    report: Json,
+    scorer: Scorer,
+    scores: _Scores,
+    lines: Iterable[str] | None,
+    output: str,
+    further: Sequence[Json] = (),
 ) -> None:
-    """Prints the scores. `lines` has the text from `_line_writer`, in pieces of any size."""
+    """Prints the scores. `lines` has the text from `_line_writer`, in any pieces; `further`, more rows."""
     print_notices(report["notices"])
     pieces: Iterable[str]
     if output == "json":
@@ -100,22 +133,24 @@ def _print_results(
         pieces = [f"{text}\n"] if lines is None else chain([f'{text[:-1]}, "lines": ['], lines, ["]}\n"])
     elif output == "tsv":
         names = [name if key == "score" else f"{name}_{key}" for name, key in _columns(scorer)]
+        names += ["hter"] if "since" in report and "hter" not in scorer.metrics else []
         header = _tsv_row(["segment", "line", "id", *names])
         pieces = map(_tsv_row, _corpus_table(report)) if lines is None else chain([header], lines)
     else:
-        corpus = (f"{line}\n" for line in _corpus_text(report, scorer, scores))
+        corpus = (
+            f"{line}\n" for line in _corpus_text(report, [*status_rows(scorer, scores, None), *further])
+        )
         pieces = corpus if lines is None else chain(lines, ["\n"], corpus)
     for piece in pieces:
         click.echo(piece, nl=False)
 
 
-def _corpus_text(report: Json, scorer: Scorer, scores: _Scores) -> Iterator[str]:
+def _corpus_text(report: Json, rows: Sequence[Json]) -> Iterator[str]:
     own, references = report["hypothesis"], report["references"]
     names = "its own references" if references == [own] else ", ".join(references)
     yield printable(f"{own}{f' against {names}' if names else ''}: {plural(report['segments'], 'segment')}")
     for line in report["reading"]["summary"]:
         yield click.style(printable(line), dim=True)
-    rows = status_rows(scorer, scores, None)
     width = max(len(row["brief"]) for row in rows)
     for row in rows:
         yield f"{click.style(row['brief'].ljust(width), bold=True)}  {row['detail']}"
@@ -141,7 +176,8 @@ def _json_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: 
 
 def _tsv_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: _Scores) -> str:
     cells = (getattr(scores[name], key, None) for name, key in _columns(scorer))
-    return _tsv_row([segment, line, id, *cells])
+    further = (score.score for name, score in scores.items() if name not in scorer.metrics)
+    return _tsv_row([segment, line, id, *cells, *further])
 
 
 def _columns(scorer: Scorer) -> list[tuple[str, str]]:

@@ -27,6 +27,22 @@ class Pair:
     keys: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the items of its own `keys` table
     source_is_output: bool = False  # it only says which segments there are, and is not read as a source
 
+    def without(self, earlier: Path) -> "Pair":
+        """The pair less the hypothesis's earlier version, which would vouch for the faults that it shares."""
+
+        def others(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+            return tuple(path for path in paths if path != earlier)
+
+        candidates = tuple(filter(None, map(others, self.candidates)))
+        references = candidates[0] if len(candidates) == 1 else others(self.references)
+        return replace(
+            self,
+            references=references,
+            source=None if self.source == earlier else self.source,
+            candidates=candidates if len(candidates) > 1 else (),
+            peers=others(self.peers),
+        )
+
     def for_output(self, other: Path, has_references: bool, has_source: bool) -> "Pair":
         """The pair of another output: the same references, also those that the hypothesis's file holds."""
         references = self.references or ((self.hypothesis,) if has_references else ())

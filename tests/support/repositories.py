@@ -1,0 +1,24 @@
+"""Git repositories for tests, which take nothing from the machine's own settings."""
+
+import os
+import subprocess
+
+from tests.support.corpora import write_files
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=A Translator", "-c", "user.email=translator@example.org"]
+    env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    command = ["git", *identity, *arguments]
+    return subprocess.run(
+        command, cwd=folder, env=env, check=True, capture_output=True, text=True
+    ).stdout.strip()
+
+
+def commit(folder, files=(), message="Translate"):
+    """Writes files and commits all that has changed. Returns the commit's id."""
+    write_files(folder, dict(files))
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message", message)
+    return git(folder, "rev-parse", "HEAD")
