@@ -54,6 +54,12 @@ DESCRIPTIONS = {
     "missing-ids": "`skip` scores just the ids that both files have.",
     "encoding": "A Python codec name, such as cp1252, for files that are not UTF-8.",
     "rater": "The name that your new annotations carry. Without it they carry a pseudonym.",
+    "review": "What errors are called, what they cost, and what a rater is asked and shown.",
+    "review.typology": "The categories to offer in place of MQM's.",
+    "review.weights": "What each severity costs, such as major = 5, or a table of them for a category.",
+    "review.pass-mark": "The highest penalty for 1,000 source words that passes.",
+    "review.mode": "`esa` asks only for spans, severities and a score from 0 to 100 for each segment.",
+    "review.hide-others": "Show each rater only their own marks in the editor.",
 }
 
 

@@ -164,7 +164,7 @@ def test_the_oddities_of_wmt_rows_come_back_as_they_were(tmp_path):
     )
     assert [(each["line"], each["text"], each["severity"]) for each in listed(tmp_path)] == [
         (1, "", "neutral"),
-        (3, "cat saw the dog", "major"),
+        (3, "cat saw the dog", "critical"),
         (4, "", "major"),
         (5, "the train.", "minor"),
         (6, "Thank", "minor"),
@@ -208,8 +208,8 @@ def test_the_score_averages_over_raters_and_then_segments(tmp_path):
         ([], text_of([HEADER + "\thypref", row(1, "x") + "\t{"]), "in the column hypref, it is not JSON"),
         ([], "Dear colleague,\n", "neither JSON Lines nor an MQM table"),
         ([], '{"line": 1, "start": 0, "end": 1}\n', "in, line 1 cannot be read: it has no `category`"),
-        ([], '{"version": 2, "record": {}}\n', "newer hypref"),
-        ([], '{"format": "hypref-annotations", "version": 2}\n', "newer hypref"),
+        ([], '{"version": 3, "record": {}}\n', "newer hypref"),
+        ([], '{"format": "hypref-annotations", "version": 3}\n', "newer hypref"),
         ([], b"\0\1", "binary"),
     ],
 )  # fmt: skip

@@ -83,6 +83,7 @@ def test_two_raters_in_one_sidecar_are_averaged(tmp_path):
 def test_the_owner_of_an_old_sidecar_carries_on_as_the_same_rater(tmp_path, rater):
     before = (old_review(tmp_path) / SIDECAR).read_text().splitlines()
     desk = desk_of(tmp_path, rater)
+    desk.review.claim()
     desk.review.amend(desk.review.on_segment(4)[0].id, comment="no such thing")
     desk.mark(0, "", NO_ERROR)
     assert (score(tmp_path), len(listed(tmp_path))) == ((6 / 3, 1), 3)

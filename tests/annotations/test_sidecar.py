@@ -283,9 +283,9 @@ def test_a_newer_version_is_shown_and_never_changed(tmp_path):
     desk = Desk(tmp_path)
     placed = desk.mark(4, "food")
     path = tmp_path / SIDECAR
-    path.write_bytes(newer := path.read_bytes().replace(b'"version": 1', b'"version": 2') + b"new syntax\n")
+    path.write_bytes(newer := path.read_bytes().replace(b'"version": 1', b'"version": 3') + b"new syntax\n")
     for change in (lambda: desk.mark(7, "coffer"), lambda: desk.review.delete(placed.id)):
-        with pytest.raises(InputError, match=r"newer hypref \(format version 2"):
+        with pytest.raises(InputError, match=r"newer hypref \(format version 3"):
             change()
     review = Desk(tmp_path).review
     assert review.placed() == [placed]
@@ -326,7 +326,7 @@ def test_a_rename_moves_the_sidecar_or_merges_it(tmp_path):
 
 def test_a_rename_does_not_merge_with_a_newer_version(tmp_path):
     Desk(tmp_path).mark(4, "food")
-    sidecar_path(tmp_path / "other.txt").write_text('{"format": "hypref-annotations", "version": 2}\n')
+    sidecar_path(tmp_path / "other.txt").write_text('{"format": "hypref-annotations", "version": 3}\n')
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(InputError, match="newer hypref"):
         move_sidecar(tmp_path / "hyp.txt", tmp_path / "other.txt")

@@ -1,21 +1,21 @@
-"""Marking segments as reviewed, so that no rater's No-error stands beside that rater's error."""
+"""Judgements of whole segments: reviewed, scored or corrected. A rater's error withdraws their No-error."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.anchoring.placing import Spot
+from hypref_server.annotations.anchoring.placing import Spot, corrected_text
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error, standard_name
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.records import Record, new_annotation, new_id
+from hypref_server.annotations.store.records import Record, new_annotation, new_id, new_score
 from hypref_server.engine.evaluation import Evaluation
 
 
 @dataclass(frozen=True)
 class Approvals:
-    """The No-errors of a sidecar that is being changed."""
+    """The No-errors, scores and confirmations of a sidecar that is being changed."""
 
     ledger: Ledger
     evaluation: Evaluation
@@ -24,13 +24,14 @@ class Approvals:
     def add(self, fields: Json, segments: range) -> str:
         """Stores that a rater has read these segments and has nothing to add. Returns the id to show."""
         rater, now = fields["rater"], self._texts(segments)
+        self.verify(self._annotations_on(segments), rater)
         there = self._annotations_on(segments)
         # A No-error would deny the rater's own error, or be averaged with a judgement of another text.
         errors = [
             record
             for record, spot in there.items()
             if is_draft_error(record.category)
-            if (not spot.fixed if record.rater == rater else not _made_on(record, now))
+            if (not spot.fixed if _is_by(record, rater) else not _made_on(record, now))
         ]
         if errors and len(segments) == 1 and not fields["comment"]:
             self._confirm(errors, now[0])
@@ -63,9 +64,26 @@ class Approvals:
                     )
         return error | {"comment": " ".join(filter(None, comments))}
 
-    def confirm_errors(self, index: int) -> list[Record]:
+    def score(self, index: int, score: float, rater: str) -> None:
+        """Stores a rater's score for a segment, in place of their earlier one."""
+        segment = range(index, index + 1)
+        earlier = [each.id for each in self._annotations_on(segment, "score") if _is_by(each, rater)]
+        for identity in earlier:
+            self.ledger.put(identity, None)
+        anchor = make_anchor(self.evaluation, index, tuple(self._texts(segment)))
+        self.ledger.add([new_score(next(iter(earlier), new_id()), anchor, score, rater)])
+
+    def verify(self, errors: Mapping[Record, Spot], rater: str) -> None:
+        """Notes, on those errors whose text has been edited, that a rater has seen them put right."""
+        for record, spot in errors.items():
+            if spot.fixed and not spot.verified and standard_name(record.category) != NO_ERROR:
+                seen = {"text": corrected_text(record, spot, self.evaluation), "rater": rater}
+                self.ledger.put(record.id, {**record.fields, "verified": seen})
+
+    def confirm_errors(self, index: int, rater: str) -> list[Record]:
         """Confirms, and returns, the errors that anyone has marked on a segment."""
         segment = range(index, index + 1)
+        self.verify(self._annotations_on(segment), rater)
         errors = [each for each in self._annotations_on(segment) if standard_name(each.category) != NO_ERROR]
         self._confirm(errors, self._texts(segment)[0])
         return errors
@@ -77,11 +95,11 @@ class Approvals:
                 texts = [*record.confirmed, text][-len(record.anchor.body) :]
                 self.ledger.put(record.id, {**record.fields, "confirmed": texts})
 
-    def _annotations_on(self, segments: range) -> dict[Record, Spot]:
+    def _annotations_on(self, segments: range, kind: str = "annotation") -> dict[Record, Spot]:
         return {
             record: spot
             for record in self.ledger.records().values()
-            if record.kind == "annotation" and (spot := self.spot_of(record))
+            if record.kind == kind and (spot := self.spot_of(record))
             if spot.first < segments.stop and segments.start < spot.segments.stop
         }
 
@@ -94,8 +112,12 @@ def segments_of(spot: Spot | None) -> range:
     return spot.segments if spot else range(-1, -1)
 
 
+def _is_by(record: Record, rater: str) -> bool:
+    return record.rater == rater and not record.presumed
+
+
 def _is_approval(record: Record, rater: str) -> bool:
-    return record.rater == rater and standard_name(record.category) == NO_ERROR
+    return _is_by(record, rater) and standard_name(record.category) == NO_ERROR
 
 
 def _made_on(record: Record, texts: Sequence[str]) -> bool:

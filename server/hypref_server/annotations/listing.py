@@ -3,15 +3,17 @@
 import math
 from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.judged_text import standing_raters
 from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.mqm import NO_ERROR, penalty, segment_penalty, standard_name
-from hypref_server.annotations.store.records import Record
+from hypref_server.annotations.store.records import Record, SourceSpan
 from hypref_server.files.document import Place
+from hypref_server.project.settings.review import Weights
 
 
 class Placed(NamedTuple):
@@ -27,6 +29,13 @@ class Placed(NamedTuple):
     start: Place | None
     end: Place | None
     rater: str
+    verified: bool = False  # a reviewer has confirmed that it is fixed
+    source: SourceSpan | None = None  # what was marked in the source
+
+    @property
+    def status(self) -> str:
+        """The state that people are shown: "changed" until verified, since a client trusts "fixed"."""
+        return "changed" if self.state == "fixed" and not self.verified else self.state
 
 
 class Progress(NamedTuple):
@@ -40,6 +49,35 @@ class Progress(NamedTuple):
     mqm: float | None  # of the texts that were judged, whatever has become of them
     mqm_open: float | None  # of the open errors in the reviewed segments
     changed: int = 0  # segments that were judged, and have been changed elsewhere since
+    verified: int = 0  # of the fixed errors
+
+    def statuses(self) -> dict[str, int]:
+        """The errors by `Placed.status`."""
+        changed = self.fixed - self.verified
+        return {"open": self.open, "changed": changed, "fixed": self.verified, "orphaned": self.orphaned}
+
+    def report(self) -> Json:
+        return {key: value for key, value in self._asdict().items() if value or key != "verified"}
+
+
+class Rating(NamedTuple):
+    """A record as it counts on one segment."""
+
+    record: Record
+    placed: Placed
+    nth: int  # which of the record's segments that is, from 0
+    penalty: float
+
+    @property
+    def judged_text(self) -> str:
+        body = self.record.anchor.body
+        return body[min(self.nth, len(body) - 1)]
+
+
+def given_scores(ratings: Iterable[Rating]) -> dict[str, float]:
+    """Each rater's score for a segment. A score's own record outweighs a `score` key on a mark."""
+    records = sorted((each.record for each in ratings), key=lambda record: record.kind == "score")
+    return {record.rater: record.score for record in records if record.score is not None}
 
 
 class _Entry(NamedTuple):
@@ -55,8 +93,8 @@ _order = itemgetter(0)
 class Listing:
     """A draft's placed annotations, in order and by segment, and what they add up to."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
+    def __init__(self, texts: Sequence[str], weights: Weights) -> None:
+        self._texts, self._weights = texts, weights
         self._entries: dict[Record, _Entry] = {}
         self._ordered: list[_Entry] = []
         self._on_segment: dict[int, list[_Entry]] = {}
@@ -102,6 +140,26 @@ class Listing:
             entry.placed for entry in self._on_segment.get(index, ()) if entry.record.kind == "annotation"
         ]
 
+    def judged(self) -> list[int]:
+        """The segments that anybody has rated."""
+        return sorted(self._on_segment)
+
+    def ratings(self, index: int) -> list[Rating]:
+        """What counts on a segment. An error that runs over several is charged to the first."""
+        # Of two versions of one annotation, only the one that kept the id counts.
+        entries = {entry.record.lineage: entry for entry in reversed(self._on_segment.get(index, ()))}
+        return [
+            Rating(
+                record, placed, index - segments.start, self._cost(record) if placed.segment == index else 0.0
+            )
+            for _, placed, segments, record in reversed(entries.values())
+        ]
+
+    def _cost(self, record: Record) -> float:
+        return (
+            penalty(record.category, record.severity, self._weights) if record.kind == "annotation" else 0.0
+        )
+
     def is_reviewed(self, index: int) -> bool:
         self._score_outdated()
         return index in self._open
@@ -120,12 +178,14 @@ class Listing:
             math.fsum(penalties.values()) / len(penalties) if penalties else None
             for penalties in (self._annotated, self._open)
         )
-        counts = errors["open"], errors["fixed"], errors["orphaned"]
-        return Progress(max(segments, judged), reviewed, *counts, annotated, left, judged - reviewed)
+        counts = errors["open"], errors["changed"] + errors["fixed"], errors["orphaned"]
+        return Progress(
+            max(segments, judged), reviewed, *counts, annotated, left, judged - reviewed, errors["fixed"]
+        )
 
     def _count(self, entry: _Entry, count: int) -> None:
         if entry.record.kind == "annotation" and standard_name(entry.placed.category) != NO_ERROR:
-            self._errors[entry.placed.state] += count
+            self._errors[entry.placed.status] += count
         self._placed = None
 
     def _score_outdated(self) -> None:
@@ -137,14 +197,10 @@ class Listing:
                 self._score(index, entries)
 
     def _score(self, index: int, entries: Sequence[_Entry]) -> None:
-        """Works out a segment's penalties. An error that runs over several is charged to the first."""
-        annotated, left = [], []
-        # Of two versions of one annotation, only the one that kept the id counts.
-        for placed in {entry.record.lineage: entry.placed for entry in reversed(entries)}.values():
-            cost = penalty(placed.category, placed.severity) if placed.segment == index else 0.0
-            annotated.append((placed.rater, cost))
-            left.append((placed.rater, cost if placed.state == "open" else 0.0))
-        self._annotated[index] = segment_penalty(annotated)
+        """Works out a segment's penalties."""
+        ratings = self.ratings(index)
+        self._annotated[index] = segment_penalty([(each.record.rater, each.penalty) for each in ratings])
+        left = [(each.record.rater, each.penalty * (each.placed.state == "open")) for each in ratings]
         records = [(entry.record, index - entry.segments.start) for entry in entries]
         if index < len(self._texts) and (raters := standing_raters(self._texts[index], records)):
             self._open[index] = segment_penalty([each for each in left if each[0] in raters])

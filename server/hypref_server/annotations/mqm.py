@@ -1,14 +1,17 @@
-"""The MQM categories, and WMT's weights for them."""
+"""The MQM categories, and what an error costs: by WMT's weights, or by the user's."""
 
 import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from hypref_server.project.settings.review import SEVERITIES, ReviewSettings, Weights
+
 OMISSION = "Accuracy/Omission"
 SOURCE_ERROR = "Source error"
 REFERENCE_ERROR = "Reference error"
 NO_ERROR = "No-error"  # reviewed, nothing wrong
+UNSPECIFIED = "Unspecified"  # of an error that was marked without a category, as in ESA
 
 CATEGORIES: Mapping[str, str] = {
     "Accuracy/Mistranslation": "says something other than the source",
@@ -28,10 +31,9 @@ CATEGORIES: Mapping[str, str] = {
     SOURCE_ERROR: "the source is wrong; costs the draft nothing",
     REFERENCE_ERROR: "the reference is wrong; costs the draft nothing",
 }
-SEVERITIES = ("major", "minor", "neutral")
 
-_WEIGHTS = {"major": 5.0, "minor": 1.0}
-_SEVERITIES = {name: name for name in SEVERITIES} | {"critical": "major", "no error": "neutral"}
+_WEIGHTS = {"critical": 25.0, "major": 5.0, "minor": 1.0, "neutral": 0.0}
+_SEVERITIES = {name: name for name in SEVERITIES} | {"no error": "neutral"}
 
 
 def _folded(name: str) -> str:
@@ -67,15 +69,29 @@ def standard_severity(written: str) -> str | None:
     return _SEVERITIES.get(_folded(written))
 
 
-def penalty(category: str, severity: str) -> float:
-    category = standard_name(category)
-    if not is_draft_error(category) or severity not in _WEIGHTS:
+def typology(settings: ReviewSettings) -> Mapping[str, str]:
+    """The categories that a rater is offered, each with a word of help if it is one of MQM's."""
+    return {name: CATEGORIES.get(standard_name(name), "") for name in settings.typology} or CATEGORIES
+
+
+def penalty(category: str, severity: str, weights: Weights | None = None) -> float:
+    """What an error costs. Of the user's `weights`, those of the narrowest category count first."""
+    category, weights = standard_name(category), weights or {}
+    if not category or not is_draft_error(category):
         return 0.0
+    own = [
+        (len(name), weight)
+        for (name, given), weight in weights.items()
+        if name and given == severity and f"{_folded(category)}/".startswith(f"{_folded(name)}/")
+    ]
+    if own:
+        return max(own)[1]
     if "reinterpretation" in category.lower():  # later campaigns mark a free translation, at no cost
         return 0.0
-    if category == "Non-translation":
-        return 25.0
-    return 0.1 if (category, severity) == ("Fluency/Punctuation", "minor") else _WEIGHTS[severity]
+    if category == "Non-translation" and severity != "neutral":
+        severity = "critical"
+    is_slight = (category, severity) == ("Fluency/Punctuation", "minor")
+    return weights.get(("", severity), 0.1 if is_slight else _WEIGHTS[severity])
 
 
 def segment_penalty(penalties: Sequence[tuple[str, float]]) -> float:

@@ -1,6 +1,7 @@
 """A draft's annotations as they stand in its text now. The terminal and the editor both run this."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,15 +10,24 @@ from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.placing import Spot, partner_texts, selection
 from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.approvals import Approvals, segments_of
-from hypref_server.annotations.listing import Listing, Placed, Progress
-from hypref_server.annotations.mqm import NO_ERROR, SEVERITIES, standard_name
+from hypref_server.annotations.listing import Listing, Placed, Progress, Rating, given_scores
+from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.records import Record, new_annotation, new_dismissal, new_id, read_record
+from hypref_server.annotations.store.records import (
+    Record,
+    SourceSpan,
+    is_score,
+    new_annotation,
+    new_dismissal,
+    new_id,
+    read_record,
+)
 from hypref_server.annotations.store.sidecar import Sidecar, own_rater, sidecar_path
 from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
+from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.steps import EDITOR_SECONDS, Steps, Work
 
 __all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
@@ -35,15 +45,18 @@ class Dismissed(NamedTuple):
 class Review:
     """The annotations of one draft. An edit moves them by a quick guess, which `work` confirms."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation = evaluation
+    def __init__(self, evaluation: Evaluation, whole: bool = False) -> None:
+        """Unless it is to be `whole`, it leaves out the other raters' work if the settings say so."""
+        self.evaluation, self.settings = evaluation, evaluation.settings.review
+        self.hides_others = self.settings.hide_others and not whole
         self.sidecar = Sidecar(sidecar_path(evaluation.sides.hypothesis.path, evaluation.sides.system))
         self.problems: Sequence[str] = []
         self.revision = 0  # rises whenever anything that can be asked of it may have changed
         self._segments = evaluation.sides.hypothesis.segments
         self._tracker: Tracker | None = None  # only while there is something to track
-        self._records: dict[str, Record] = {}
-        self._listing = Listing(self._segments.texts)
+        self._stored_records: dict[str, Record] = {}
+        self._records: dict[str, Record] = {}  # those of them that are shown
+        self._listing = Listing(self._segments.texts, self.settings.weights)
         self._outdated: set[Record] = set()  # moved since they were listed
         self._count = evaluation.matching.count
         self._dismissals: list[Record] = []
@@ -91,6 +104,25 @@ class Review:
     def on_segment(self, index: int) -> Sequence[Placed]:
         return self._listed().on_segment(index)
 
+    def ratings(self) -> dict[int, list[Rating]]:
+        """What counts on each segment that has been rated."""
+        listing = self._listed()
+        return {index: listing.ratings(index) for index in listing.judged()}
+
+    def own_score(self, index: int) -> float | None:
+        """The score that this user has given a segment."""
+        return given_scores(self._listed().ratings(index)).get(self._rater)
+
+    def suggestions(self) -> list[Placed]:
+        """The suggestions that have a place in the draft, the most confident first."""
+        found = [each for each in self._records.values() if each.kind == "suggestion" and self.spot(each)]
+        return list(map(self._placed, sorted(found, key=lambda each: -(each.confidence or 0))))
+
+    def whole(self) -> "Review":
+        """This review with every rater's work, settled: what is handed to others."""
+        self.settle()
+        return read_review(self.evaluation) if self.hides_others else self
+
     def is_reviewed(self, index: int) -> bool:
         """Whether a segment has been judged, and differs from that text only at its marked errors."""
         return self._listed().is_reviewed(index)
@@ -106,6 +138,10 @@ class Review:
     def raters(self) -> list[str]:
         """Who has rated this draft. Annotations from before raters were recorded have the rater ""."""
         return sorted({record.rater for record in self._records.values() if record.is_rating})
+
+    def unclaimed(self) -> int:
+        """How many annotations name no rater and may be this user's."""
+        return 0 if self.refusal() else self.sidecar.ledger.unclaimed(self._rater)
 
     def refusal(self) -> str | None:
         """Why an annotation could not be stored, for asking before the user has typed it."""
@@ -124,16 +160,31 @@ class Review:
 
     def annotate(self, start: Place, end: Place, category: str, severity: str, comment: str = "") -> Placed:
         """Stores an annotation. `No-error` where errors stay marked confirms them, and gives the first."""
-        category, severity = _judgement(category, severity)
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
-        anchor, rater = make_anchor(self.evaluation, index, texts), own_rater(self.evaluation.settings)
-        segments = range(index, index + len(anchor.body))
-        fields = new_annotation(new_id(), anchor, span, category, severity, comment, rater)
+        anchor = make_anchor(self.evaluation, index, texts)
+        return self._add(
+            new_annotation(new_id(), anchor, span, *_judgement(category, severity), comment, self._rater)
+        )
+
+    def annotate_source(
+        self, index: int, span: SourceSpan, category: str, severity: str, comment: str = ""
+    ) -> Placed:
+        """Stores an annotation of a segment that marks words of its source, such as those left out."""
+        anchor = make_anchor(self.evaluation, index, (self._segments.texts[index],))
+        fields = new_annotation(new_id(), anchor, None, *_judgement(category, severity), comment, self._rater)
+        return self._add(
+            fields if fields["category"] == NO_ERROR else fields | {"source_span": span._asdict()}
+        )
+
+    def _add(self, fields: Json) -> Placed:
+        record = read_record(fields)
+        rater, first = record.rater, record.anchor.index
+        segments = range(first, first + len(record.anchor.body))
         fields = self._with_subject(fields, segments.start)
         self.settle()
         with self.sidecar.changing() as ledger:
-            ledger.claim(rater, read_record(fields))
-            if category == NO_ERROR:
+            ledger.presume(rater, record)
+            if record.category == NO_ERROR:
                 identity = self._approvals(ledger).add(fields, segments)
             else:
                 identity = fields["id"]
@@ -144,7 +195,7 @@ class Review:
         """Makes a segment count as reviewed as it is now. Errors that anyone has marked on it stand."""
         self.settle()
         with self.sidecar.changing() as ledger:
-            errors = self._approvals(ledger).confirm_errors(index)
+            errors = self._approvals(ledger).confirm_errors(index, self._rater)
         if errors:
             return self._stored(errors[0].id)
         start = self._segments.place(index, 0)
@@ -156,7 +207,7 @@ class Review:
         self.settle()
         with self.sidecar.changing() as ledger:
             record = _existing(ledger, id)
-            if record.kind != "annotation":
+            if record.kind not in ("annotation", "suggestion"):
                 raise InputError(f"This {record.kind} cannot be edited, only deleted.")
             category, severity = _judgement(
                 record.category if category is None else category,
@@ -167,9 +218,50 @@ class Review:
             if category != record.category:
                 segments = segments_of(self._spot_of(record))
                 fields = self._with_subject(fields, segments.start if segments else None)
-                fields = self._approvals(ledger).withdraw(fields, record.rater, segments)
+                if record.is_rating:
+                    fields = self._approvals(ledger).withdraw(fields, record.rater, segments)
             ledger.put(id, fields)
         return self._stored(id)
+
+    def score(self, index: int, score: float) -> None:
+        """Stores this user's score for a segment, which then counts as reviewed."""
+        if not is_score(score):
+            raise InputError(f"A segment's score is from 0 to 100, not {score:g}.")
+        self.settle()
+        with self.sidecar.changing() as ledger:
+            ledger.presume(self._rater)
+            self._approvals(ledger).score(index, score, self._rater)
+        self._take_records()
+
+    def verify(self, id: str) -> Placed:
+        """Confirms that an error whose text has been edited is put right."""
+        self.settle()
+        with self.sidecar.changing() as ledger:
+            record = _existing(ledger, id)
+            if record.kind != "annotation" or not (spot := self._spot_of(record)) or not spot.fixed:
+                raise InputError("Only an error whose text has been changed can be confirmed as fixed.")
+            self._approvals(ledger).verify({record: spot}, self._rater)
+        return self._stored(id)
+
+    def accept(self, id: str) -> Placed:
+        """Makes a suggestion this user's annotation. It keeps its id, its origin and its confidence."""
+        self.settle()
+        with self.sidecar.changing() as ledger:
+            record, rater = _existing(ledger, id), self._rater
+            if record.kind != "suggestion":
+                raise InputError(f"This {record.kind} is no suggestion, so it cannot be accepted.")
+            fields = {key: value for key, value in record.fields.items() if key != "type"} | {"rater": rater}
+            ledger.presume(rater, read_record(fields))
+            ledger.put(
+                id, self._approvals(ledger).withdraw(fields, rater, segments_of(self._spot_of(record)))
+            )
+        return self._stored(id)
+
+    def claim(self, rater: str = "", is_theirs: bool = True) -> None:
+        """Says that the annotations without a rater are this one's, by default the user's, or are not."""
+        with self.sidecar.changing() as ledger:
+            ledger.claim(rater or self._rater, is_theirs)
+        self._take_records()
 
     def delete(self, id: str) -> None:
         with self.sidecar.changing() as ledger:
@@ -186,8 +278,8 @@ class Review:
                 record = self._deleted[id]
                 # With no other unnamed annotation left, nothing has made this one its owner's.
                 if record.is_rating and not record.rater and "" not in self.raters():
-                    record = replace(record, rater=own_rater(self.evaluation.settings))
-                segments = segments_of(self._spot_of(record))
+                    record = replace(record, rater=self._rater)
+                segments = segments_of(self._spot_of(record) if record.is_rating else None)
                 ledger.add([self._approvals(ledger).withdraw(record.standalone, record.rater, segments)])
         self._take_records()
 
@@ -207,6 +299,17 @@ class Review:
     def spot(self, record: Record) -> Spot | None:
         return self._tracker.spots.get(record) if self._tracker else None
 
+    @property
+    def _rater(self) -> str:
+        return own_rater(self.evaluation.settings)
+
+    def _is_shown(self, record: Record) -> bool:
+        if not (self.hides_others and record.is_rating):
+            return True
+        with suppress(InputError):  # whoever cannot have a pseudonym has marked nothing
+            return record.rater == self._rater and not record.presumed
+        return False
+
     def _with_subject(self, fields: Json, index: int | None) -> Json:
         """An annotation's fields, with the text of the reference or the source if the error is there."""
         about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
@@ -219,6 +322,8 @@ class Review:
         """Where a record stands, even one that another editor has just made, or that has been deleted."""
         if known := self._records.get(record.id):
             return self.spot(known)
+        if not self._is_shown(record):
+            return None
         first, body = record.anchor.index, record.anchor.body
         is_there = tuple(self._segments.texts[first : first + len(body)]) == body
         return Spot(first, 0, first + len(body), 0, False) if is_there else None
@@ -228,11 +333,13 @@ class Review:
         return self._placed(self._records[identity])
 
     def _take_records(self) -> None:
-        if (self.sidecar.records, self.sidecar.problems) == (self._records, self.problems):
+        if (self.sidecar.records, self.sidecar.problems) == (self._stored_records, self.problems):
             return
-        for record in set(self._records.values()).difference(self.sidecar.records.values()):
+        self._stored_records, self.problems = self.sidecar.records, self.sidecar.problems
+        shown = {key: record for key, record in self._stored_records.items() if self._is_shown(record)}
+        for record in set(self._records.values()).difference(shown.values()):
             self._listing.remove(record)
-        self._records, self.problems = self.sidecar.records, self.sidecar.problems
+        self._records = shown
         records = dict.fromkeys(self._records.values())
         self._tracker = (self._tracker or Tracker(self.evaluation)) if records else None
         if self._tracker:
@@ -272,7 +379,10 @@ class Review:
     def _listed(self) -> Listing:
         outdated: Iterable[Record] = self._outdated
         if len(self._outdated) > max(100, len(self._records) // 2):  # then it is quicker to start again
-            self._listing, outdated = Listing(self._segments.texts), self._records.values()
+            self._listing, outdated = (
+                Listing(self._segments.texts, self.settings.weights),
+                self._records.values(),
+            )
         for record in outdated:
             if record.is_rating:
                 self._listing.put(record, self.spot(record), self._placed(record))
@@ -282,10 +392,14 @@ class Review:
     def _placed(self, record: Record) -> Placed:
         spot = self.spot(record)
         said = record.id, record.category, record.severity, record.comment, record.marked
+        rater = "" if record.presumed else record.rater
         if spot is None:
-            return Placed(*said, "orphaned", None, None, None, record.rater)
+            return Placed(*said, "orphaned", None, None, None, rater, False, record.source_span)
         start, end = self._segments.place(spot.first, spot.start), self._place(spot.last, spot.end)
-        return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end, record.rater)
+        place = spot.first, start, end
+        return Placed(
+            *said, "fixed" if spot.fixed else "open", *place, rater, spot.verified, record.source_span
+        )
 
     def _place(self, index: int, offset: int) -> Place:
         if index < len(self._segments.texts):
@@ -301,7 +415,7 @@ class Review:
 def read_review(evaluation: Evaluation) -> Review:
     """A draft's review with every annotation in its place, for the terminal."""
     evaluation.pairing.finish()
-    review = Review(evaluation)
+    review = Review(evaluation, whole=True)
     review.settle()
     return review
 
@@ -319,5 +433,5 @@ def _judgement(category: str, severity: str) -> tuple[str, str]:
     if standard_name(category) == NO_ERROR:
         return NO_ERROR, "neutral"
     if severity.lower() not in SEVERITIES:
-        raise InputError(f"The severity is major, minor or neutral, not {severity!r}.")
+        raise InputError(f"The severity is critical, major, minor or neutral, not {severity!r}.")
     return category, severity.lower()

@@ -45,7 +45,7 @@ def list_(output: str, **inputs: Any) -> None:
     if output == "json":
         reports = [annotation_report(placed) for placed in review.placed()]
         numbers = [index + 1 for index in review.changed()]
-        print_json({"annotations": reports, "progress": review.progress()._asdict(), "changed": numbers})
+        print_json({"annotations": reports, "progress": review.progress().report(), "changed": numbers})
         return
     several = len(review.raters()) > 1
     for placed in review.placed():
@@ -144,6 +144,8 @@ def _import_summary(review: Review, imported: ImportResult, left_out: int) -> st
     if imported.rater:
         lines.append(f"Rater of those that name none: {printable(imported.rater)}.")
     others = {
+        "Scores of segments": kinds["score"],
+        "Suggestions, which count for nothing until they are accepted": kinds["suggestion"],
         "Dismissed findings": kinds["dismissal"],
         "Attention checks, which are no errors and are kept for the export": kinds["attention check"],
         "Rows without a judgement, which are kept for the export": kinds["metadata"],

@@ -11,7 +11,7 @@ from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, rea
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.spans import MappedSpan, gained_words, map_span
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
-from hypref_server.annotations.store.records import Record
+from hypref_server.annotations.store.records import Record, SourceSpan
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
@@ -31,6 +31,7 @@ class Spot(NamedTuple):
     last: int
     end: int
     fixed: bool
+    verified: bool = False  # a reviewer has confirmed the correction, in the text as it is now
 
     @property
     def segments(self) -> range:
@@ -117,7 +118,28 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
         first = len(texts) - 1, len(texts[-1])
     if record.about:
         fixed = _partner_corrected(record, first[0], evaluation)
-    return Spot(*first, *last, fixed)
+    spot = Spot(*first, *last, fixed)
+    if fixed and record.verified is not None:
+        now = corrected_text(record, spot, evaluation)
+        return spot._replace(verified=comparable(record.verified) == comparable(now))
+    return spot
+
+
+def corrected_text(record: Record, spot: Spot, evaluation: Evaluation) -> str:
+    """The text in which an error is put right: that of its segments, or of the partners that it blames."""
+    blamed = partner_texts(evaluation, spot.first, record.category) if record.about else ()
+    return "\n".join(blamed) or joined(evaluation.sides.hypothesis.segments.texts, spot.segments)
+
+
+def source_selection(evaluation: Evaluation, start: Place, end: Place) -> tuple[int, SourceSpan] | None:
+    """The draft's segment, and the span of its source, that a range of the source's file marks, if any."""
+    source = evaluation.sides.source
+    first, last = (source.segments.find(place) if source else None for place in sorted((start, end)))
+    if not (source and first and last) or first[0] != last[0] or first == last:
+        return None
+    index = evaluation.matching.hypothesis_index(source, first[0])
+    marked = SourceSpan(source.segments.texts[first[0]][first[1] : last[1]], first[1], last[1])
+    return (index, marked) if index is not None and marked.text else None
 
 
 def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str]:

@@ -193,7 +193,5 @@ class Tracker:
             group.segments = range(*held)
             for record in group.records:
                 if spot := self.spots[record]:
-                    self.spots[record] = Spot(
-                        spot.first + shift, spot.start, spot.last + shift, spot.end, spot.fixed
-                    )
+                    self.spots[record] = spot._replace(first=spot.first + shift, last=spot.last + shift)
             self.moved.update(group.records)

@@ -10,6 +10,7 @@ from typing import cast
 from hypref_server import Json
 from hypref_server.annotations.exchange.json_lines import annotation_report, write_json_lines
 from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, UNWRITABLE, column_key, write_tsv
+from hypref_server.annotations.listing import given_scores
 from hypref_server.annotations.mqm import penalty
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
@@ -19,6 +20,7 @@ from hypref_server.files.writing import Output
 _COLUMNS = (
     *("segment", "line", "start", "end_line", "end", "state", "category", "severity", "penalty"),
     *("text", "comment", "source", "annotated_segment", "current_segment", "rater", "id"),
+    *("source_text", "score"),
 )
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 UTF-16 units into the next rows
@@ -30,14 +32,18 @@ def write_csv(review: Review) -> str:
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
     csv.writer(output).writerow(_COLUMNS)
     evaluation = review.evaluation
+    scores = {index: given_scores(ratings) for index, ratings in review.ratings().items()}
     for placed in review.placed():
         record, index = review.sidecar.records[placed.id], placed.segment
         row = annotation_report(placed) | {
-            "penalty": penalty(placed.category, placed.severity),
+            "penalty": penalty(placed.category, placed.severity, review.settings.weights),
             "source": None if index is None else evaluation.matching.source_text(index),
             "annotated_segment": record.anchor.text,
             "current_segment": None if index is None else evaluation.sides.hypothesis.segments.texts[index],
             "rater": record.rater,
+            "state": placed.status,
+            "source_text": placed.source.text if placed.source else None,
+            "score": None if index is None else scores[index].get(record.rater),
         }
         writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in map(row.get, _COLUMNS))
     return output.getvalue()

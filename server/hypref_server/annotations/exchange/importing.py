@@ -74,7 +74,7 @@ def _learn_raters(review: Review, ledger: Ledger, rows: Sequence[Incoming], give
         with suppress(InputError):  # whoever cannot have a pseudonym has not used one
             own = own_rater(review.evaluation.settings)
             if any(own == (row.record.rater or given) for row in rows):
-                ledger.claim(own)
+                ledger.presume(own)
     stored = ledger.records()
     names = {
         earlier.rater: row.record.rater

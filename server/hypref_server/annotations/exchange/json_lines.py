@@ -30,14 +30,26 @@ from hypref_server.files.document import Place
 
 _EDITABLE = ("id", "category", "severity", "comment", "rater")
 _PLACE = ("line", "start", "end_line", "end")
-_REPORTED = {*_EDITABLE, *_PLACE, "segment", "text", "state", "version", "record"}
+_REPORTED = {*_EDITABLE, *_PLACE, "segment", "text", "state", "verified", "source_span", "version", "record"}
 # Another program's keys of these names would mean something else in a sidecar.
-_RESERVED = {*_PLACE, "segment", "type", "format", "anchor", "about", "wmt", "verbatim", "confirmed"}
+_RESERVED = {
+    *_PLACE,
+    "segment",
+    "type",
+    "format",
+    "anchor",
+    "about",
+    "wmt",
+    "verbatim",
+    "confirmed",
+    "verified",
+}
 
 
 def annotation_report(placed: Placed) -> Json:
     """An annotation as JSON. An orphan has no place, so its five numbers are null."""
     start, end = placed.start, placed.end
+    optional = {"verified": placed.verified, "source_span": placed.source and placed.source._asdict()}
     return {
         "id": placed.id,
         "segment": None if placed.segment is None else placed.segment + 1,
@@ -51,17 +63,18 @@ def annotation_report(placed: Placed) -> Json:
         "comment": placed.comment,
         "state": placed.state,
         "rater": placed.rater or None,
-    }
+    } | {key: value for key, value in optional.items() if value}
 
 
 def write_json_lines(review: Review) -> str:
-    """A review as JSON Lines: its annotations, and then the imported rows that are none."""
+    """A review as JSON Lines: its annotations, and then its scores, suggestions and rows that judge nothing."""
     records = review.sidecar.records
     reports = [annotation_report(placed) for placed in review.placed()]
     reports += [{"id": each.id} for each in records.values() if each.kind not in ("annotation", "dismissal")]
+    whole = ((report, records[report["id"]]) for report in reports)
     return "".join(
-        json_line(report | {"version": VERSION, "record": records[report["id"]].standalone}) + "\n"
-        for report in reports
+        json_line(report | {"version": record.version, "record": record.standalone}) + "\n"
+        for report, record in whole
     )
 
 
@@ -85,7 +98,8 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
         for row in incoming
         if row.anchored or system in (None, str(row.record.fields.get("system", system)))
     ]
-    return IncomingFile(chosen, len(incoming) - len(chosen))
+    presumed = [f"{name} only presumes that its annotations without a rater are {ledger.owner}'s."]
+    return IncomingFile(chosen, len(incoming) - len(chosen), presumed if ledger.ownership.presumed else ())
 
 
 def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
@@ -95,6 +109,8 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
         if field(fields, "version", int, VERSION) > VERSION:
             raise ValueError("it was written by a newer hypref")
         edits = {key: fields[key] for key in _EDITABLE if key in fields} | _further(fields, _REPORTED)
+        if edits.get("rater", "") is None and field(fields, "record", dict).get("rater"):
+            del edits["rater"]  # it is presumed, and so is not listed
         return Incoming(read_record(field(fields, "record", dict) | edits), anchored=True)
     if "annotations" in fields:
         raise ValueError("it is the output of `annotations list`; use `annotations export --format jsonl`")

@@ -30,6 +30,7 @@ from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import (
     Anchor,
     Record,
+    SourceSpan,
     json_line,
     new_annotation,
     parse_json,
@@ -46,6 +47,7 @@ UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _EXTRA = "hypref"
 _NO_RATER = "reviewer"  # what an export calls the rater of annotations that name none
+_NOT_EXPORTED = ("dismissal", "suggestion")  # another tool would take a suggestion for an error
 _NEEDED = ("target", "category", "severity")
 _ALIASES = {"globalsegid": "seg_id", "docsegid": "doc_id", "segid": "seg_id", "docid": "doc_id"}
 
@@ -122,11 +124,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Incom
             incoming.append(_incoming(cells, seen, number))
         except ValueError as error:
             raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
-    severities = {keyed(row.cells)["severity"].strip() for row in chosen}
-    notices = [
-        f"The severity {cell!r} counts as major." for cell in sorted(severities) if cell.lower() == "critical"
-    ]
-    return IncomingFile(incoming, len(rows) - len(chosen), notices)
+    return IncomingFile(incoming, len(rows) - len(chosen))
 
 
 def _renumbered(rows: Sequence[MqmRow]) -> list[int]:
@@ -202,7 +200,11 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     is_approval = imported_category(row["severity"]) == NO_ERROR
     category = imported_category(row["category"]) or (NO_ERROR if is_approval else "")
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
-    return new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
+    fields = new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
+    source, marked = _untagged(row.get("source", ""))
+    if marked and marked[0] < marked[1] and category:
+        fields["source_span"] = SourceSpan(source[slice(*marked)], *marked)._asdict()
+    return fields
 
 
 def _rater(row: Cells) -> str:
@@ -238,7 +240,7 @@ def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
 
 def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
     """A review's rows. `naming` gives a rater to those that came without, once others are beside them."""
-    records = [record for record in review.sidecar.records.values() if not record.dismissal]
+    records = [record for record in review.sidecar.records.values() if record.kind not in _NOT_EXPORTED]
     order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
     records.sort(
         key=lambda record: record.anchor.index if order[record.id] is None else order[record.id] or 0
@@ -273,6 +275,8 @@ def _wmt(record: Record) -> dict[str, Any]:
 def _cells(record: Record, surroundings: Cells) -> Cells:
     said, row = _judgement_cells(record), _wmt(record)
     if not row:
+        source = surroundings["source"]
+        said["source"] = _tagged(source, record.source_span and record.source_span.within(source))
         return {column: _flat((surroundings | said)[column]) for column in COLUMNS}
     cells = {}
     for column, cell in row.items():
@@ -292,14 +296,13 @@ def _still_true(record: Record, key: str, cell: str) -> bool:
 
 
 def _judgement_cells(record: Record) -> Cells:
-    text, approved = record.anchor.text, record.category == NO_ERROR
-    if record.span and not approved:
-        text = f"{text[: record.span[0]]}<v>{record.marked}</v>{text[record.span[1] :]}"
+    approved = record.category == NO_ERROR
+    severity = "" if record.kind == "score" else record.severity.capitalize()
     return {
         "rater": _flat(record.rater or _NO_RATER),
-        "target": _flat(text),
+        "target": _flat(_tagged(record.anchor.text, None if approved else record.span)),
         "category": _flat(record.category),
-        "severity": NO_ERROR if approved else record.severity.capitalize(),
+        "severity": NO_ERROR if approved else severity,
         "comment": _flat(record.comment),
     }
 
@@ -333,6 +336,10 @@ def _extra(record: Record, plain: Json) -> Json:
     extra = {key: fields.get(key) for key in sorted(keys) if fields.get(key) != plain.get(key)}
     anchor = {key: value for key, value in fields["anchor"].items() if value != plain["anchor"].get(key)}
     return extra | {"id": record.id, "anchor": anchor}
+
+
+def _tagged(text: str, span: tuple[int, int] | None) -> str:
+    return f"{text[: span[0]]}<v>{text[slice(*span)]}</v>{text[span[1] :]}" if span else text
 
 
 def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:

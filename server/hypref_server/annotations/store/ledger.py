@@ -4,16 +4,24 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from hypref.text.excerpts import plural
 from hypref_server import Json
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.store.records import VERSION, Record, json_line, parse_json, read_record
 
 _FORMAT = "hypref-annotations"
-_HEADER = {"format": _FORMAT, "version": VERSION}
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+
+class Ownership(NamedTuple):
+    """What a header says of the annotations that name no rater."""
+
+    rater: str = ""
+    presumed: bool = False  # that rater was the first to add to them, and nobody has said whose they are
+    others: tuple[str, ...] = ()  # who has said that they are not theirs
 
 
 class SidecarLine(NamedTuple):
@@ -22,7 +30,7 @@ class SidecarLine(NamedTuple):
     version: int = 0  # of a header
     mark: str = ""  # of a conflict: one of < | = >
     parse_error: str = ""  # why it cannot be read
-    rater: str = ""  # of a header: whose the annotations without a rater are
+    owner: Ownership = Ownership()  # of a header
 
 
 def read_line(text: str) -> SidecarLine:
@@ -36,13 +44,19 @@ def read_line(text: str) -> SidecarLine:
             raise ValueError("it is not UTF-8")
         fields = parse_json(content)
         if isinstance(fields, dict) and fields.get("format") == _FORMAT:
-            version, rater = fields.get("version"), fields.get("rater")
+            version = fields.get("version")
             # A version that we cannot even read is not ours either.
             version = version if isinstance(version, int) and version > 0 else VERSION + 1
-            return SidecarLine(text, version=version, rater=rater if isinstance(rater, str) else "")
+            return SidecarLine(text, version=version, owner=_ownership(fields))
         return SidecarLine(text, read_record(fields))
     except ValueError as error:
         return SidecarLine(text, parse_error=str(error))
+
+
+def _ownership(header: Json) -> Ownership:
+    rater, others = header.get("rater"), header.get("others")
+    others = tuple(map(str, others)) if isinstance(others, list) else ()
+    return Ownership(rater if isinstance(rater, str) else "", header.get("presumed") is True, others)
 
 
 def line_of(fields: Json) -> SidecarLine:
@@ -59,33 +73,77 @@ class Ledger:
         self._name_raters()
 
     def text(self) -> str:
-        header = [] if self.version else [json_line(_HEADER)]
-        return self._line_end.join([*header, *(line.text for line in self.lines), ""])
+        """The sidecar's text. Its version rises only when it must: colleagues may not have upgraded."""
+        needed = max((line.record.version for line in self.lines if line.record), default=1)
+        if self.version < needed:
+            self._change_header({"version": needed})
+        return self._line_end.join([*(line.text for line in self.lines), ""])
 
     @property
     def version(self) -> int:
         return max((line.version for line in self.lines), default=0)
 
     @property
+    def ownership(self) -> Ownership:
+        return next((line.owner for line in self.lines if line.owner != Ownership()), Ownership())
+
+    @property
     def owner(self) -> str:
         """The rater of the annotations that name none, once somebody has carried on with them."""
-        return next((line.rater for line in self.lines if line.rater), "")
+        return self.ownership.rater
 
-    def claim(self, rater: str, new: Record | None = None) -> None:
-        """Takes the annotations without a rater for this one's, so that further errors add to them.
+    def unclaimed(self, rater: str) -> int:
+        """How many annotations name no rater and may be this one's, so that it is worth asking.
 
-        A rater who has annotations beside them already is somebody else, and so is one whose `new`
-        annotation marks one of their errors once more.
+        A rater who has annotations beside them already is somebody else.
         """
-        ratings = [record for record in self.records().values() if record.is_rating]
-        unnamed = {_mark(record) for record in ratings if not record.rater}
-        repeats = new and new.marked and new.category != NO_ERROR and _mark(new) in unnamed
-        if not unnamed or repeats or any(record.rater == rater for record in ratings):
+        owner, presumed, others = self.ownership
+        is_beside = rater != owner and any(each.rater == rater for each in self.records().values())
+        return 0 if (owner and not presumed) or rater in others or is_beside else len(self._unnamed())
+
+    def presume(self, rater: str, new: Record | None = None) -> None:
+        """Scores the annotations without a rater as this one's, until somebody says whose they are.
+
+        One whose `new` annotation marks one of their errors once more is somebody else.
+        """
+        if self.owner or not self.unclaimed(rater):
             return
-        at = next((position for position, line in enumerate(self.lines) if line.version), None)
-        earlier = {} if at is None else parse_json(self.lines.pop(at).text.lstrip("\ufeff"))
-        header = (earlier if isinstance(earlier, dict) else {}) | _HEADER | {"rater": rater}
-        self.lines.insert(at or 0, line_of(header))
+        if not (
+            new and new.marked and new.category != NO_ERROR and _mark(new) in map(_mark, self._unnamed())
+        ):
+            self._set_ownership(self.ownership._replace(rater=rater, presumed=True))
+
+    def claim(self, rater: str, is_theirs: bool = True) -> None:
+        """Stores that the annotations without a rater are this one's, or are not."""
+        now = self.ownership
+        kept = Ownership() if now.rater == rater else now
+        others = tuple(dict.fromkeys([*now.others, rater]))
+        self._set_ownership(Ownership(rater) if is_theirs else kept._replace(others=others))
+
+    def extend(self, other: "Ledger") -> None:
+        """Appends another sidecar's lines. Its presumed rater stays a mere presumption, if possible."""
+        lines = [line for line in other.lines if not line.version]
+        if other.ownership.presumed and not self._unnamed():
+            self._set_ownership(other.ownership)
+        elif other.owner:  # without its header, an annotation must name its rater itself
+            lines = [line_of(line.record.standalone) if line.record else line for line in lines]
+        self.lines += lines
+
+    def _set_ownership(self, ownership: Ownership) -> None:
+        self._change_header({key: value or None for key, value in ownership._asdict().items()})
+
+    def _unnamed(self) -> list[Record]:
+        return [each for each in self.records().values() if each.is_rating and not each.fields.get("rater")]
+
+    def _change_header(self, changes: Json) -> None:
+        """Sets keys of the header, or removes those that are None. A merge may have left two headers."""
+        headers = [position for position, line in enumerate(self.lines) if line.version]
+        for position in headers:
+            earlier = cast(Json, parse_json(self.lines[position].text.lstrip("\ufeff")))
+            self.lines[position] = line_of({k: v for k, v in (earlier | changes).items() if v is not None})
+        if not headers:
+            self.lines.insert(0, line_of({"format": _FORMAT, "version": 1}))
+            self._change_header(changes)
         self._name_raters()
 
     def records(self) -> dict[str, Record]:
@@ -104,6 +162,12 @@ class Ledger:
             problems.append(
                 f"{name}, line {reused[0]}: this id is in use already, as after a merge. Both are shown, "
                 "but two versions of one annotation are scored once. Delete one, or change its id."
+            )
+        if self.ownership.presumed and (count := len(self._unnamed())):
+            problems.append(
+                f"{name} does not say who made {plural(count, 'annotation')}. Until somebody does, the score "
+                f"presumes {self.owner}, who was the first to add to the file. Say who it was in the editor, "
+                "or with `hypref annotations claim HYP --rater NAME`."
             )
         if unread := [(number, line.parse_error) for number, line in numbered if line.parse_error]:
             others = f", nor can {len(unread) - 1} more" if len(unread) > 1 else ""
@@ -143,11 +207,13 @@ class Ledger:
                 self.lines[position] = line_of(record.standalone | {"rater": names[record.rater]})
 
     def _name_raters(self) -> None:
-        owner = self.owner
+        owner, presumed, _ = self.ownership
         for position, line in enumerate(self.lines):
             record = line.record
-            if record and record.rater != owner and not record.fields.get("rater") and record.is_rating:
-                self.lines[position] = line._replace(record=replace(record, rater=owner))
+            is_unnamed = record and record.is_rating and not record.fields.get("rater")
+            # A new object tells those who show the record that its rater, or how sure that is, has changed.
+            if record and is_unnamed and (record.rater, record.presumed) != (owner, presumed):
+                self.lines[position] = line._replace(record=replace(record, rater=owner, presumed=presumed))
 
     def _entries(self) -> Iterator[tuple[int, str, Record]]:
         """Each record's line and id. Of two versions that a merge has left, the second gets its own id."""

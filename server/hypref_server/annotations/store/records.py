@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from hypref_server import Json
-from hypref_server.annotations.mqm import SEVERITIES, is_attention_check
+from hypref_server.annotations.mqm import is_attention_check
+from hypref_server.project.settings.review import SEVERITIES
 
-# An imported table can have rows that judge nothing. They are kept for the export, and not listed.
-Kind = Literal["annotation", "dismissal", "attention check", "metadata"]
+# The last two are rows of an imported table that judge nothing. They are kept for the export, and not listed.
+Kind = Literal["annotation", "score", "suggestion", "dismissal", "attention check", "metadata"]
 _T = TypeVar("_T")
 
-VERSION = 1
+VERSION = 2
 _VERSION_SUFFIX = re.compile("(?<=^a[0-9a-f]{12})-[0-9a-f]{8}$")
 # Other tools take these for line ends, and UTF-8 cannot hold a lone surrogate.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]")
@@ -46,6 +47,20 @@ class Anchor(NamedTuple):
         return self.texts[:-1] if len(self.texts) > 1 and not self.texts[-1] else self.texts
 
 
+class SourceSpan(NamedTuple):
+    """What was marked in a segment's source, and its offsets there at that time."""
+
+    text: str
+    start: int
+    end: int
+
+    def within(self, source: str) -> tuple[int, int] | None:
+        """Where the marked text stands in the source as it is now; None if it is gone."""
+        starts = (found.start() for found in re.finditer(f"(?={re.escape(self.text)})", source))
+        start = min(starts, key=lambda each: abs(each - self.start), default=None)
+        return None if start is None else (start, start + len(self.text))
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     """One line of a sidecar. `fields` is all that it holds, unknown keys included."""
@@ -62,6 +77,18 @@ class Record:
     span: tuple[int, int] | None = None  # offsets in the anchor's text; None for the segment as a whole
     about: tuple[str, ...] = ()  # the references or the source, if it is they that are wrong
     confirmed: tuple[str, ...] = ()  # later texts of its segments that a reviewer has read and left
+    verified: str | None = None  # the text in which a reviewer has seen the error put right
+    source_span: SourceSpan | None = None
+    score: float | None = None  # the rater's for the segment, from 0 to 100
+    origin: str = ""  # who or what suggested it
+    confidence: float | None = None  # of that suggestion
+    presumed: bool = False  # its rater is a guess, so nothing may be done to it in that rater's name
+
+    @property
+    def version(self) -> int:
+        """The first version of the format that can hold the record."""
+        is_new = self.kind in ("score", "suggestion") or self.severity == "critical" or self.source_span
+        return 2 if is_new else 1
 
     @property
     def marked(self) -> str:
@@ -70,7 +97,7 @@ class Record:
     @property
     def is_rating(self) -> bool:
         """Whether the record shows that a rater read its segment. As in Marot, an attention check does."""
-        return self.kind in ("annotation", "attention check")
+        return self.kind in ("annotation", "score", "attention check")
 
     @property
     def lineage(self) -> tuple[object, ...]:
@@ -88,26 +115,72 @@ def read_record(fields: object) -> Record:
     if not isinstance(fields, dict):
         raise ValueError("it is not a JSON object")
     identity, anchor = field(fields, "id", str), read_anchor(fields)
-    if field(fields, "type", str, "annotation") == "dismissal":
+    written = field(fields, "type", str, "annotation")
+    if written == "dismissal":
         key = field(fields, "code", str), field(fields, "subject", str, "")
         return Record(fields, identity, anchor, "dismissal", key, comment=field(fields, "message", str, ""))
-    if fields.get("type", "annotation") != "annotation":
-        raise ValueError(f"its type, {fields['type']!r}, is unknown")
+    if written == "score":
+        if not is_score(score := field(fields, "score", float)):
+            raise ValueError("its score is not from 0 to 100")
+        return Record(fields, identity, anchor, "score", rater=field(fields, "rater", str, ""), score=score)
+    if written not in ("annotation", "suggestion"):
+        raise ValueError(f"its type, {written!r}, is unknown")
     severity = field(fields, "severity", str)
     if severity not in SEVERITIES:
-        raise ValueError(f"its severity is {severity!r}, not major, minor or neutral")
+        raise ValueError(f"its severity is {severity!r}, not critical, major, minor or neutral")
     span = None if fields.get("start") is None else (field(fields, "start", int), field(fields, "end", int))
     if span and not 0 <= span[0] <= span[1] <= len(anchor.text):
         raise ValueError("its start and end lie outside its segment")
     category, comment = field(fields, "category", str), field(fields, "comment", str, "")
     rater, about = field(fields, "rater", str, ""), _strings(fields, "about")
-    # An earlier release may have kept someone else's key of this name.
-    later = fields.get("confirmed")
-    confirmed = tuple(text for text in later if isinstance(text, str)) if isinstance(later, list) else ()
     kind = _kind(fields.get("wmt"), category) if severity == "neutral" else "annotation"
+    kind = "suggestion" if written == "suggestion" else kind
     return Record(
-        fields, identity, anchor, kind, None, category, severity, comment, rater, span, about, confirmed
+        fields,
+        identity,
+        anchor,
+        kind,
+        None,
+        category,
+        severity,
+        comment,
+        rater,
+        span,
+        about,
+        **_later(fields),
     )
+
+
+def is_score(value: float) -> bool:
+    return 0 <= value <= 100
+
+
+def _later(fields: Json) -> Json:
+    """The keys that came after the first release, which may have kept others' keys of these names."""
+
+    def optional(holder: object, key: str, kind: type[_T]) -> _T | None:
+        try:
+            return field(holder, key, kind) if isinstance(holder, dict) and key in holder else None
+        except ValueError:
+            return None
+
+    marked = fields.get("source_span")
+    text, start, score = (
+        optional(marked, "text", str),
+        optional(marked, "start", int),
+        optional(fields, "score", float),
+    )
+    return {
+        "confirmed": tuple(
+            each for each in optional(fields, "confirmed", list) or () if isinstance(each, str)
+        ),
+        "verified": optional(fields.get("verified"), "text", str),
+        "source_span": SourceSpan(text, start, start + len(text)) if text and start is not None else None,
+        # A fraction is a model's figure, such as xCOMET's, and not on a rater's scale.
+        "score": score if score is not None and is_score(score) and not 0 < score < 1 else None,
+        "origin": optional(fields, "origin", str) or "",
+        "confidence": optional(fields, "confidence", float),
+    }
 
 
 def _kind(row: object, category: str) -> Kind:
@@ -170,6 +243,20 @@ def new_annotation(
     judgement = {"segment": anchor.index + 1, "category": category, "severity": severity, "comment": comment}
     signed = {"rater": rater} if rater else {}
     return judgement | place | signed | {"id": identity, "anchor": anchor_fields(anchor)}
+
+
+def new_score(identity: str, anchor: Anchor, score: float, rater: str = "") -> Json:
+    """The fields of a rater's score for a segment."""
+    judgement = {"segment": anchor.index + 1, "type": "score", "score": score if score % 1 else int(score)}
+    return judgement | ({"rater": rater} if rater else {}) | {"id": identity, "anchor": anchor_fields(anchor)}
+
+
+def as_suggestion(annotation: Json, origin: str, confidence: float | None = None) -> Json:
+    """An annotation's fields as a suggestion, which has no rater and counts for nothing."""
+    said = {"type": "suggestion", "origin": origin} | (
+        {} if confidence is None else {"confidence": confidence}
+    )
+    return said | {key: value for key, value in annotation.items() if key not in ("rater", *said)}
 
 
 def new_dismissal(identity: str, anchor: Anchor, key: tuple[str, str], message: str) -> Json:

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 import platformdirs
 
-from hypref_server.annotations.store.ledger import Ledger, line_of, newer_version
+from hypref_server.annotations.store.ledger import Ledger, newer_version
 from hypref_server.annotations.store.locking import locked
 from hypref_server.annotations.store.records import VERSION, Record
 from hypref_server.errors import InputError, cause_of
@@ -51,7 +51,7 @@ class Sidecar:
         self.records: dict[str, Record] = {}
         self.problems: list[str] = []
         self.unreadable = False
-        self._ledger = Ledger("")
+        self.ledger = Ledger("")  # to read only
         self._stamp: Stamp | None = None
 
     def reload(self) -> None:
@@ -68,17 +68,15 @@ class Sidecar:
     def changing(self) -> Iterator[Ledger]:
         """The file as it is now, with other writers held off. What is done to it is on disk at the end."""
         with locked(self.path):
-            text = _read(self.path)
-            ledger = self._parse(text)
+            ledger = self._parse(_read(self.path))
             if ledger.version > VERSION:
                 raise InputError(newer_version(self.path.name, ledger.version))
             lines = list(ledger.lines)
             yield ledger
             if ledger.lines != lines:
-                text = ledger.text()
-                write_atomically(self.path, text, locked=True)
+                write_atomically(self.path, ledger.text(), locked=True)
             self._stamp = stamp(self.path)
-        self._take(ledger if ledger.version else self._parse(text))
+        self._take(ledger)
 
     def refusal(self) -> str | None:
         """Why a change would fail, as far as that can be told beforehand."""
@@ -86,7 +84,7 @@ class Sidecar:
         if stamp(self.path) != self._stamp:
             now = Sidecar(self.path)
             now.reload()
-        if now.unreadable or now._ledger.version > VERSION:
+        if now.unreadable or now.ledger.version > VERSION:
             return now.problems[0]
         if target.exists() and not os.access(target, os.W_OK):
             return f"Cannot write {self.path}: the file is read-only."
@@ -96,10 +94,10 @@ class Sidecar:
         return None
 
     def _parse(self, text: str) -> Ledger:
-        return _checked(Ledger(text, {line.text: line for line in self._ledger.lines}), self.path)
+        return _checked(Ledger(text, {line.text: line for line in self.ledger.lines}), self.path)
 
     def _take(self, ledger: Ledger) -> None:
-        self._ledger, self.records = ledger, ledger.records()
+        self.ledger, self.records = ledger, ledger.records()
         self.problems, self.unreadable = ledger.problems(self.path.name), False
 
 
@@ -157,19 +155,14 @@ def _merged(old: Path, new: Path) -> str:
             "Both are left as they are."
         )
     # A draft that is saved over its own copy brings the later state of the annotations that both have.
-    present, owner = {line.text for line in moved.lines}, moved.owner
+    present = {line.text for line in moved.lines}
     ids = {line.record.id for line in moved.lines if line.record}
     kept.lines = [
         line
         for line in kept.lines
         if line.version or line.mark or not (line.record.id in ids if line.record else line.text in present)
     ]
-    # Without its header, an annotation must name its rater itself.
-    kept.lines += [
-        line_of(line.record.standalone) if line.record and owner else line
-        for line in moved.lines
-        if not line.version
-    ]
+    kept.extend(moved)
     return kept.text()
 
 

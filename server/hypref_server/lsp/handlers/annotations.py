@@ -88,7 +88,7 @@ async def annotations(ls: HyprefServer, params: Any) -> Json | None:
     return {
         "refusal": _refusal(ls, draft, params),
         "annotations": [_annotation_json(ls, draft, each) for each in _asked_for(ls, draft, params)],
-        "progress": draft.review.progress()._asdict(),
+        "progress": draft.review.progress().report(),
         "categories": [
             {"name": name, "help": text, "severity": only_severity(name)} for name, text in CATEGORIES.items()
         ],

@@ -7,12 +7,13 @@ from lsprotocol import types
 
 from hypref.text.excerpts import quote
 from hypref_server import Json
-from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR, SEVERITIES
+from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR
 from hypref_server.annotations.review import Placed
 from hypref_server.checks.registry import TITLES
 from hypref_server.errors import InputError
 from hypref_server.lsp.handlers.annotations import only_severity
 from hypref_server.lsp.server import HyprefServer, field, path_in
+from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.annotation_text import verdict
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.draft import Cursor

@@ -24,6 +24,7 @@ from hypref.validation import (
 )
 from hypref_server.codes import CODES
 from hypref_server.formats import FORMATS
+from hypref_server.project.settings.review import ReviewSettings, parse_review
 from hypref_server.project.settings.terms import Term, TermList, parse_term, parse_term_files, term_list
 
 Level = Literal["off", "error", "warning", "information", "hint"]
@@ -142,6 +143,7 @@ class Settings:
     given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
     rater: str | None = None  # whose name new annotations carry
+    review: ReviewSettings = field(default_factory=ReviewSettings)
     path: Path | None = None  # of the settings file
     model_refusal: str | None = None  # why no model may run
 
@@ -149,7 +151,15 @@ class Settings:
     def scoring(self) -> object:
         """What the results depend on, once the files are chosen and read."""
         chosen = self.given & {"metrics", "alternatives"}
-        return self.options, self.checks, self.missing_ids, self.model_refusal, chosen
+        return (
+            self.options,
+            self.checks,
+            self.missing_ids,
+            self.model_refusal,
+            chosen,
+            self.rater,
+            self.review,
+        )
 
 
 _input_format = choice(["auto", *FORMATS])
@@ -215,6 +225,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "missing-ids": choice(["error", "skip"]),
     "encoding": _encoding,
     "rater": text,
+    "review": parse_review,
 }
 _TAKEN_AS_THEY_ARE = ("input_format", "system", "keys", "profile", "missing_ids", "encoding", "rater")
 
@@ -240,6 +251,7 @@ def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iter
         options=build_options(parsed),
         checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms, likely_share),
         pairs=parsed.get("pair", ()),
+        review=parsed.get("review", ReviewSettings()),
         given=frozenset(parsed),
         path=path,
         **{key: parsed[key] for key in _TAKEN_AS_THEY_ARE if key in parsed},
