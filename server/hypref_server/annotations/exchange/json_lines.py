@@ -98,7 +98,7 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
         for row in incoming
         if row.anchored or system in (None, str(row.record.fields.get("system", system)))
     ]
-    presumed = [f"{name} only presumes that its annotations without a rater are {ledger.owner}'s."]
+    presumed = [f"{name} only presumes that {ledger.owner} made those that name no rater."]
     return IncomingFile(chosen, len(incoming) - len(chosen), presumed if ledger.ownership.presumed else ())
 
 
