@@ -67,7 +67,7 @@ def annotation_report(placed: Placed) -> Json:
 
 
 def write_json_lines(review: Review) -> str:
-    """A review as JSON Lines: its annotations, and then its scores, suggestions and rows that judge nothing."""
+    """A review as JSON Lines: its annotations, and then its other records but for dismissals."""
     records = review.sidecar.records
     reports = [annotation_report(placed) for placed in review.placed()]
     reports += [{"id": each.id} for each in records.values() if each.kind not in ("annotation", "dismissal")]
