@@ -65,8 +65,8 @@ def test_a_report_has_its_template_style_and_script(installed, folder):
     installed.run(folder, "hypref", "report", "hyp.en.txt", "-o", "report.html")
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "lighthouse" in page
-    for name in ("report.css", "report.js"):
-        assert read_lines(ROOT / "server/hypref_server/views/html_report" / name)[0] in page
+    for name in ("row.css", "row.js"):
+        assert read_lines(ROOT / "server/hypref_server/views/html_report/assets" / name)[0] in page
 
 
 def test_two_jobs_score_a_large_pair(installed, folder):

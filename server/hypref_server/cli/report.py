@@ -18,7 +18,8 @@ from hypref_server.cli.flags import input_options, resampling_options
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
-from hypref_server.views.html_report.page import is_report_of, render_report
+from hypref_server.views.html_report.page import is_report_of
+from hypref_server.views.html_report.systems_page import render_report
 from hypref_server.views.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")

@@ -25,12 +25,16 @@ def open_report(browser, tmp_path):
     trouble = []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.partition("#")[0] == path.as_uri() or trouble.append(request.url),
+    )
 
     def open_it(*arguments):
         result = run(tmp_path, "report", *arguments, "-o", path)
         assert result.exit_code == 0, result.stderr
         page.goto(path.as_uri())
+        page.wait_for_selector("#count:not(:empty)")
         return page
 
     yield open_it

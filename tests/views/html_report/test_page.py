@@ -49,9 +49,9 @@ def sort_by(page, label):
 
 def test_scores_are_those_of_compare(folder, open_report):
     write_lines(folder, {"ref.txt": REFERENCE * 3, "hyp.old.txt": OLD * 3, "hyp.new.txt": NEW * 3})
-    shown = open_report("hyp.old.txt", "hyp.new.txt").inner_text("#scores")
+    shown = open_report("hyp.old.txt", "hyp.new.txt").inner_text("body")
     bleu = run_json(folder, "compare", "hyp.old.txt", "hyp.new.txt")["systems"][1]["corpus"]["bleu"]
-    assert f"{bleu['score']:.1f} −{-bleu['delta']:.1f}" in shown
+    assert f"−{-bleu['delta']:.1f}\n{bleu['score']:.1f} against {bleu['baseline_score']:.1f}" in shown
     assert "{:.1f} to {:.1f}".format(*bleu["interval"]) in shown
     assert f"p = {bleu['p_value']:.3f}" in shown
     assert bleu["signature"] in shown
@@ -92,7 +92,7 @@ def test_causes_and_bars_lead_to_their_lines(folder, open_report):
     page.fill("#search", "tickets")
     page.get_by_role("button", name="“harbour” → “port”").click()
     assert lines(page) == [1]
-    assert texts(page, ".hit") == ["harbour", "port", "harbour"]
+    assert texts(page, ".hit") == ["harbour", "harbour", "port"]
     page.get_by_role("button", name="Lines lost").click()
     assert lines(page) == [2, 4, 1]
     page.click("#focus")
@@ -105,9 +105,10 @@ def test_causes_and_bars_lead_to_their_lines(folder, open_report):
         found += lines(page)
     assert found == [4, 2, 1, 3]
 
-    page.locator("#systems label").first.click()
+    page.click("#focus")
+    page.get_by_label("System").select_option(index=0)
     assert texts(page, "dd.output") == OLD
-    assert not page.locator(".causes").is_visible()
+    assert not page.locator("#causes").is_visible()
 
 
 def test_annotations_progress_and_mqm(folder, open_report):
@@ -189,7 +190,7 @@ def test_right_to_left_text_starts_at_the_right(tmp_path, open_report):
 
     cell, last_word = (
         page.locator("dd.output").first.bounding_box(),
-        page.locator(".own").first.bounding_box(),
+        page.locator(".output .own").first.bounding_box(),
     )
     assert cell["x"] + cell["width"] / 2 < last_word["x"] < left_edge("dd.output", "Bluetooth")
     label = "[data-group=confusions] .label"
@@ -201,7 +202,7 @@ def test_a_long_file_is_drawn_a_page_at_a_time(tmp_path, open_report):
     write_lines(tmp_path, {"ref.txt": reference, "hyp.txt": [*reference[:-1], "a boat"]})
     page = open_report("hyp.txt", "-m", "wer", "--resamples", 40)
     assert (lines(page), page.inner_text("#count")) == (list(range(1, 51)), "1–50 of 10000")
-    page.get_by_label("Next page").click()
+    page.get_by_label("Next page").first.click()
     assert lines(page)[0] == 51
     sort_by(page, "WER")
     assert lines(page)[:2] == [10_000, 1]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hypref_server.views.html_report.histogram import histograms
+from hypref_server.views.html_report.histogram import histogram_axis
 from tests.support.corpora import write_files
 from tests.support.terminal import run
 
@@ -51,6 +51,5 @@ def test_the_page_may_load_nothing_and_names_no_folder(folder):
 
 
 def test_an_outlier_does_not_squeeze_the_plot():
-    (histogram,) = histograms([[*range(101), *range(101), 5000]], "%")
-    assert [histogram.bars[0].label, histogram.bars[-1].label] == ["0–5%", "95% and up"]
-    assert sum(bar.lines for bar in histogram.bars) == 203
+    labels = histogram_axis([*range(101), *range(101), 5000], "%")["labels"]
+    assert [labels[0], labels[-1]] == ["0–5%", "95% and up"]

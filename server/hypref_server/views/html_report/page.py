@@ -1,92 +1,51 @@
-"""The page: the template, filled in, with its style, script and data inside it."""
+"""What makes a report one file: a template, filled in, with its style, script and data inside it."""
 
 import base64
+import gzip
 import hashlib
 import html
 import json
 import re
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import NamedTuple
 
 import jinja2
 import regex
 from markupsafe import Markup
 
-from hypref.metrics import AnyMetric
-from hypref.significance.bootstrap import Resampling
 from hypref.text.excerpts import plural
 from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
 from hypref_server import Json
-from hypref_server.analysis.comparison.comparing import System
 from hypref_server.analysis.systems import short_names
-from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.views.comparison_text import (
-    reading_summary,
-    write_basis,
-    write_estimate,
-    write_method,
-    write_verdict,
-)
-from hypref_server.views.html_report.histogram import HEIGHT, WIDTH, Histogram, histograms
-from hypref_server.views.html_report.lines import ReviewNotes, TextTable, review_notes, table_lines
 from hypref_server.views.safe_text import printable
+
+_PACKAGE = "hypref_server.views.html_report"
+_LARGEST_PLAIN = 3_000_000  # characters of data; more is packed, so that the page can still be mailed
+_PACKING = 4  # gzip's level: the higher ones take twice as long to save a tenth
 
 # `<` could end the script element or open a comment in it, and a lone surrogate cannot be written as UTF-8.
 _UNSAFE_IN_SCRIPT = re.compile("[<\u2028\u2029\ud800-\udfff]")
+_IMPORT = re.compile(r'^(?:@import|import \{[^}]*\} from) "\./(.+)";\n', re.MULTILINE)
 
 _TITLE = re.compile(r'<meta name="generator" content="hypref [^"]*">\s*<title>(.*?) · hypref report</title>')
 _DRAFTS = re.compile('<meta name="hypref-drafts" content="([^"]*)">')
 
 
-class _Panel(NamedTuple):
-    """The part of the page that is about one system."""
+def render_page(name: str, data: Json, drafts: Sequence[str], **values: object) -> str:
+    """A page from `templates/NAME.html.jinja` and its `values`, with `assets/NAME.css` and `assets/NAME.js`.
 
-    system: System
-    review: ReviewNotes
-    plots: list[tuple[AnyMetric, int, Histogram]]  # the number is the metric's place in a line's figures
-
-
-def render_report(
-    systems: Sequence[System],
-    reviews: Sequence[Review],
-    resampling: Resampling,
-    notices: Sequence[str],
-    drafts: Sequence[str],
-) -> str:
-    """The report's HTML. The first system is the baseline, and `drafts` are the marks for `is_report_of`."""
-    baseline = systems[0].evaluation
-    notes = list(map(review_notes, reviews))
-    data = _table_data(systems, notes)
-    panels = [_Panel(system, review, []) for system, review in zip(systems, notes, strict=True)]
-    metrics = list(baseline.scorer.metrics.values())
-    for metric in baseline.scorer.headline:
-        column = metrics.index(metric)
-        cells = ([line["figures"][column] for line in system["lines"]] for system in data["systems"])
-        figures = [[cell for cell in own if cell is not None] for own in cells]
-        for panel, histogram in zip(panels, histograms(figures, metric.wording.unit), strict=False):
-            panel.plots.append((metric, column, histogram))
-    style, script = _asset("report.css"), _asset("report.js")
-    sides = baseline.sides
-    return _template().render(
-        panels=panels,
-        first_shown=min(1, len(panels) - 1),
-        metrics=metrics,
-        segments=baseline.matching.count,
-        references=short_names(sides.reference_paths()),
-        source=short_names([sides.source.path])[0] if sides.source else None,
-        reading=reading_summary(systems),
-        signatures=[score.signature for score in baseline.corpus_scores().values()],
-        method=write_method(resampling, len(systems) > 1, baseline.matching.count),
-        notices=notices,
-        drafts=drafts,
-        policy=_policy(style, script),
-        style=Markup(style),
-        script=Markup(script),
-        data=Markup(_script_json(data)),
-    )
+    The script gets `data` from `readData`. `drafts` are the marks for `is_report_of`.
+    """
+    style, script = _bundle(f"{name}.css", set()), _bundle(f"{name}.js", set())
+    data_type, text = "application/json", _script_json(data)
+    if len(text) > _LARGEST_PLAIN:
+        packed = gzip.compress(text.encode(), _PACKING, mtime=0)
+        data_type, text = "application/gzip", base64.b64encode(packed).decode()
+    template = _environment().get_template(f"{name}.html.jinja")
+    inside = {"style": Markup(style), "script": Markup(script), "data": Markup(text), "data_type": data_type}
+    return template.render(values | inside, drafts=drafts, policy=_policy(style, script))
 
 
 def is_report_of(evaluations: Sequence[Evaluation], marks: Sequence[str], page: str) -> bool:
@@ -107,39 +66,9 @@ def _holds_draft(page: str, evaluation: Evaluation) -> bool:
     return 2 * sum(_script_json(text) in page for text in sample) > len(sample)
 
 
-def _table_data(systems: Sequence[System], reviews: Sequence[ReviewNotes]) -> Json:
-    baseline, texts = systems[0].evaluation, TextTable()
-
-    def system_data(system: System, review: ReviewNotes) -> Json:
-        lines = table_lines(system.evaluation, baseline, texts)
-        for index, more in review.by_segment.items():
-            lines[index] |= more
-        causes = {group.key: [list(cause.segments) for cause in group.causes] for group in system.causes}
-        return {"lines": lines, "causes": causes, "hasReview": bool(review.summary)}
-
-    tables = list(map(system_data, systems, reviews))
-    return {
-        "systems": tables,
-        "texts": list(texts.places),
-        "rightToLeft": texts.right_to_left,
-        "references": baseline.sides.reference_labels(),
-        "spaced": not baseline.scorer.setup.unspaced,
-        "language": _language(baseline),
-        "metrics": [
-            {
-                "label": m.wording.figure_label,
-                "digits": m.wording.digits,
-                "unit": m.wording.unit,
-                "higherIsBetter": m.higher_is_better,
-            }
-            for m in baseline.scorer.metrics.values()
-        ],
-    }
-
-
-def _language(evaluation: Evaluation) -> str:
-    """The page's `lang`, where it matters: Chinese and Japanese fonts draw one character differently."""
-    sample = evaluation.sides.primary_side.segments.texts[:SAMPLE_SEGMENTS]
+def font_language(texts: Sequence[str]) -> str:
+    """The `lang` of some texts, where it matters: Chinese and Japanese fonts draw a character differently."""
+    sample = texts[:SAMPLE_SEGMENTS]
     tokenizer = choose_tokenizer(sample)
     if tokenizer == "char" and regex.search(r"\p{Hiragana}", "".join(sample)):
         return "ja"
@@ -161,12 +90,18 @@ def _policy(style: str, script: str) -> str:
     return f"default-src 'none'; base-uri 'none'; form-action 'none'; {allowed}"
 
 
-def _asset(name: str) -> str:
-    return files("hypref_server.views.html_report").joinpath(name).read_text(encoding="utf-8")
+def _bundle(name: str, included: set[str]) -> str:
+    """A script or a style with each file that it imports in its place, once. Their names share one scope."""
+    if name in included:
+        return ""
+    included.add(name)
+    text = files(_PACKAGE).joinpath("assets", name).read_text(encoding="utf-8")
+    return _IMPORT.sub(lambda match: _bundle(match[1], included), text)
 
 
-def _template() -> jinja2.Template:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(_PACKAGE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,  # or a name that has moved would leave a blank
         trim_blocks=True,
@@ -174,6 +109,5 @@ def _template() -> jinja2.Template:
         # File names and comments can hold control characters and lone surrogates.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    functions = {each.__name__: each for each in (plural, write_estimate, write_basis, write_verdict)}
-    constants = {"version": __version__, "plot_width": WIDTH, "plot_height": HEIGHT}
-    return environment.from_string(_asset("report.html.jinja"), {**functions, **constants})
+    environment.globals |= {"version": __version__, "plural": plural}
+    return environment

@@ -1,0 +1,89 @@
+"""A segment's texts, marks, notes and tree as plain data, which `html_report/assets/row.js` draws.
+
+Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, start, end.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from hypref.scorer import Scorer
+from hypref.segment import Segment
+from hypref.text.rules import Token
+from hypref.text.words import SAMPLE_SEGMENTS
+from hypref_server import Json
+from hypref_server.checks.base import Finding
+from hypref_server.checks.registry import TITLES
+from hypref_server.engine.explaining import differing_runs
+from hypref_server.views.difference import extent
+from hypref_server.views.order_tree import Branch, outline
+from hypref_server.views.safe_text import is_right_to_left
+
+_SAMPLE_CHARACTERS = 200  # of each segment
+
+
+class Direction:
+    """Which of one file's texts read from right to left. In Hebrew, Latin names with one Hebrew word do."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        sample = (text[:_SAMPLE_CHARACTERS] for text in texts[:SAMPLE_SEGMENTS])
+        self._of_file = is_right_to_left("".join(sample))
+
+    def directed(self, text: str) -> Json:
+        """A row's `text`, with `rightToLeft` if it is."""
+        # All the scripts that are written from right to left stand after U+058F.
+        leftward = max(text, default="") > "\u058f" and (
+            any(map(is_right_to_left, text)) if self._of_file else is_right_to_left(text)
+        )
+        return {"text": text, "rightToLeft": True} if leftward else {"text": text}
+
+
+def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
+    if max(text, default="") <= "\uffff":
+        return offsets
+    return [len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2 for offset in offsets]
+
+
+def difference_marks(scorer: Scorer, segment: Segment) -> Json:
+    """The `closest` reference's index, and the spans that differ: the hypothesis's `own`, and the `wanted`."""
+    alignment = scorer.wer.explain(segment)
+    runs = differing_runs(alignment)
+    reference = segment.references[alignment.reference]
+    return {
+        "closest": alignment.reference,
+        "own": _spans(segment.hypothesis, alignment.hypothesis_tokens, (here for here, _ in runs)),
+        "wanted": _spans(reference, alignment.reference_tokens, (there for _, there in runs)),
+    }
+
+
+def _spans(text: str, tokens: Sequence[Token], runs: Iterable[range]) -> list[int]:
+    return utf16_offsets(text, [at for run in runs if run for at in extent(tokens, run)])
+
+
+def finding_note(text: str, finding: Finding) -> Json:
+    """A finding on the hypothesis `text` as a note."""
+    note: Json = {
+        "title": TITLES.get(finding.code, finding.code),
+        "tone": finding.severity,
+        "message": finding.message,
+    }
+    # An underline from end to end points at nothing, and hides those that do.
+    if 0 < finding.end - finding.start < len(text.strip()):
+        note |= {"span": utf16_offsets(text, [finding.start, finding.end]), "mark": "found"}
+    return note
+
+
+def tree_of(scorer: Scorer, segment: Segment, reference_labels: Sequence[str]) -> Json | None:
+    """A line's permutation tree, if something has moved: in order, it would be one row of the words."""
+    for metric in scorer.order_metrics:
+        if metric.moves(segment):
+            order = metric.explain(segment)
+            if root := outline(order, segment.hypothesis):
+                against = reference_labels[order.reference] if len(reference_labels) > 1 else "the reference"
+                return {
+                    "summary": f"Word order: {len(order.moves)} moved against {against}",
+                    "root": _branch(root),
+                }
+    return None
+
+
+def _branch(branch: Branch) -> list[object]:
+    return [branch.label, int(branch.marked), list(map(_branch, branch.children)) or branch.ranks]
