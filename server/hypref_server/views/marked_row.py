@@ -43,7 +43,7 @@ def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
 
 
 def difference_marks(scorer: Scorer, segment: Segment) -> Json:
-    """The `closest` reference's index, and the spans that differ: the hypothesis's `own`, and the `wanted`."""
+    """The `closest` reference's index, and the spans that differ: `own` here, and `wanted` there."""
     alignment = scorer.wer.explain(segment)
     runs = differing_runs(alignment)
     reference = segment.references[alignment.reference]
