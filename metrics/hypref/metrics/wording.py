@@ -83,6 +83,10 @@ class Wording(Generic[OwnMetric, OwnScore, Detail]):
         """A number from `Metric.figure` as tables show it, or a dash."""
         return "–" if figure is None else f"{figure * self.scale:.{self.digits}f}{self.unit}"
 
+    def write_bare(self, figure: float | None) -> str:
+        """The number of `write_figure` alone, for a script to read."""
+        return "nan" if figure is None else self.write_figure(figure).removesuffix(self.unit)
+
     def corpus_change(self, before: OwnScore, now: OwnScore) -> str:
         """The signed difference of two corpus scores on the scale of `corpus_brief`; empty if too small."""
         # With more digits where needed: one word moves a large corpus very little.

@@ -1,6 +1,6 @@
 """From a command's flags to several systems, scored against the same references in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,10 @@ from hypref_server.analysis.inputs import (
     open_pair,
     read_input,
 )
+from hypref_server.checks.base import Check
 from hypref_server.checks.registry import CHECKS
-from hypref_server.engine.evaluation import Evaluation, reference_order
+from hypref_server.engine.attaching import borrows_scores
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import short_name
 from hypref_server.errors import InputError
@@ -22,7 +24,7 @@ from hypref_server.files.document import Document
 from hypref_server.project.pairing.pair import Pair
 
 
-def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
+def open_systems(systems: Sequence[Inputs], checks: Sequence[Check] = CHECKS) -> list[Evaluation]:
     """Opens systems whose inputs differ only in `hypothesis`, and refuses broken pairings before scoring."""
     shared = systems[0]
     check_standard_input([*(system.hypothesis for system in systems), *shared.references, shared.source])
@@ -30,31 +32,36 @@ def open_systems(systems: Sequence[Inputs]) -> list[Evaluation]:
         if len(shared.systems) != len(systems):
             raise InputError("Give --system once for all the files, or once for each.")
         systems = [replace(each, systems=(name,)) for each, name in zip(systems, shared.systems, strict=True)]
-    pair, first = _open_first(systems)
-    documents = {side.path: side.document for side in first.sides}
+    references = SharedReferences(*_open_first(systems), shared.source, checks)
+    default = references.pair.system
+    return [references.open(Path(each.hypothesis), next(iter(each.systems), default)) for each in systems]
 
-    def load(path: Path) -> Document:
-        if path not in documents:  # each is read once, since it may be a pipe
-            documents[path] = read_input(path, first.settings)
-        return documents[path]
 
-    if shared.source:
-        pair = replace(pair, source=Path(shared.source))
-        if not Path(shared.source).is_dir():
-            load(Path(shared.source))  # one that the user named must be readable
-    evaluations, has_source = [], bool(first.sides.source or shared.source)
-    for system in systems:
-        own = pair.for_output(Path(system.hypothesis), bool(first.sides.references), has_source)
-        own = replace(own, profile=first.sides.profile, system=next(iter(system.systems), own.system))
-        evaluation = Evaluation(open_sides(own, first.settings, load), first.settings, CHECKS)
+class SharedReferences:
+    """The references, source and settings of one opened output, with which others are opened."""
+
+    def __init__(self, pair: Pair, first: Evaluation, source: str | None, checks: Sequence[Check]) -> None:
+        self.pair = replace(pair, source=Path(source)) if source else pair
+        self.sides, self.settings, self._checks = first.sides, first.settings, checks
+        self._documents = {side.path: side.document for side in first.sides}
+        self._has_source = bool(first.sides.source or source)
+        if source and not Path(source).is_dir():
+            self._load(Path(source))  # one that the user named must be readable
+
+    def open(self, path: Path, system: str | None) -> Evaluation:
+        """An output's evaluation, yet to be scored. A broken pairing is refused."""
+        pair = self.pair.for_output(path, bool(self.sides.references), self._has_source)
+        pair = replace(pair, profile=self.sides.profile, system=system)
+        evaluation = Evaluation(open_sides(pair, self.settings, self._load), self.settings, self._checks)
         evaluation.pairing.finish()
         if problem := evaluation.pairing_problem():
             raise InputError(problem)
-        evaluations.append(evaluation)
-    answered = {frozenset(reference_order(each).values()) for each in evaluations if each.matching.joins}
-    if len(answered) > 1:
-        raise InputError("The systems answer different ids, so they cannot be compared.")
-    return evaluations
+        return evaluation
+
+    def _load(self, path: Path) -> Document:
+        if path not in self._documents:  # each is read once, since it may be a pipe
+            self._documents[path] = read_input(path, self.settings)
+        return self._documents[path]
 
 
 def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
@@ -74,7 +81,7 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
     if not opened:
         raise failures[0]
     for pair, evaluation in opened[1:]:
-        if _reference_texts(evaluation) != _reference_texts(opened[0][1]):
+        if reference_texts(evaluation) != reference_texts(opened[0][1]):
             both = (f"{p.hypothesis} with {', '.join(map(str, p.references))}" for p in (opened[0][0], pair))
             raise InputError(
                 f"The systems pair with different references: {'; '.join(both)}. Choose with -r."
@@ -82,7 +89,8 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
     return opened[0]
 
 
-def _reference_texts(evaluation: Evaluation) -> list[list[str]]:
+def reference_texts(evaluation: Evaluation) -> list[list[str]]:
+    """The references' texts, in a form that is equal for one test set however it is ordered."""
     return sorted(sorted(side.segments.texts) for side in evaluation.sides.references)
 
 
@@ -98,3 +106,37 @@ def system_names(evaluations: Sequence[Evaluation]) -> list[str]:
     if len(set(files)) < len(set(chosen)) == len(files):
         return chosen
     return [name if files.count(file) > 1 else file for name, file in zip(chosen, files, strict=True)]
+
+
+def borrowed_scores(evaluations: Sequence[Evaluation], among: Sequence[Evaluation]) -> set[tuple[int, str]]:
+    """The systems and metrics whose scores come from a file that one of `among` reads them from too."""
+    return {
+        (system, name)
+        for system, each in enumerate(evaluations)
+        for name in (each.scorer.metrics if each.sides.attachments else ())
+        if any(borrows_scores(each.sides, other.sides, name) for other in among)
+    }
+
+
+def merged_notices(names: Sequence[str], notices: Sequence[Sequence[str]]) -> list[str]:
+    """The systems' notices, each said once, with the system's name unless it holds for all."""
+    merged = (
+        notice if name in notice or all(notice in each for each in notices) else f"{name}: {notice}"
+        for name, own in zip(names, notices, strict=True)
+        for notice in own
+    )
+    return list(dict.fromkeys(merged))
+
+
+def comparison_notices(evaluations: Sequence[Evaluation]) -> Iterator[str]:
+    """Why these settled systems' scores may not be comparable."""
+    first, *others = evaluations
+    for attachment, side in first.sides.attachments.items():
+        paths = [own.path for each in others if (own := each.sides.attachments.get(attachment))]
+        if attachment.per_system and side.path in paths:
+            yield (
+                f"All systems get their {attachment.key} from {side.path.name}, which can be right for "
+                "only one, so they are not compared by it. Put {file} or {stem} in its name."
+            )
+    for name, metric in first.scorer.metrics.items() if others else ():
+        yield from metric.comparison_notices([each.corpus_scores()[name] for each in evaluations])

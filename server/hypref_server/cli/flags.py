@@ -1,15 +1,16 @@
 """The flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from hypref_server.formats import FORMATS
 
-_FEWEST_RESAMPLES = 40  # fewer have no 95% interval
-_MOST_RESAMPLES = 1_000_000
+if TYPE_CHECKING:
+    from hypref.metrics import AnyMetric
+
 _INPUT_OPTIONS = [
     click.option(
         "-r", "--reference", "references", multiple=True, metavar="REF",
@@ -62,14 +63,15 @@ def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[...
 
 def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --seed and --resamples, which a command receives together as `resampling`."""
-    from hypref.significance.bootstrap import Resampling  # not before `score` has set numpy's threads
+    # Not before `score` has set numpy's threads.
+    from hypref.significance.bootstrap import FEWEST_RESAMPLES, MOST_RESAMPLES, Resampling
 
     seed = click.option(
         "--seed", type=click.IntRange(min=0), default=Resampling().seed, show_default=True, metavar="N",
         help="Of the bootstrap's random draws.",
     )  # fmt: skip
     resamples = click.option(
-        "--resamples", type=click.IntRange(_FEWEST_RESAMPLES, _MOST_RESAMPLES), metavar="N",
+        "--resamples", type=click.IntRange(FEWEST_RESAMPLES, MOST_RESAMPLES), metavar="N",
         default=Resampling().resamples, show_default=True, help="How many the bootstrap draws.",
     )  # fmt: skip
 
@@ -78,3 +80,66 @@ def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
         command(resampling=Resampling(seed, resamples), **flags)
 
     return seed(resamples(with_resampling))
+
+
+def group_options(resamples: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds the flags for groups, which a command receives together as `grouping`: None if there are none."""
+    by = click.option(
+        "--by", metavar="KEY|speaker|FILE[:COLUMN]",
+        help="Also score each group of segments: by a key, by speaker, or by a table's (first) column.",
+    )  # fmt: skip
+    exclude = click.option(
+        "--exclude", multiple=True, metavar="[BY=]GROUP",
+        help="Leave out a group's segments, such as canary; repeatable. [default BY: that of --by]",
+    )  # fmt: skip
+    resample_by = click.option(
+        "--resample-by", metavar="BY",
+        help="Have the bootstrap draw whole documents: `document`, or anything that --by takes.",
+    )  # fmt: skip
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def grouped(
+            by: str | None, exclude: tuple[str, ...], resample_by: str | None = None, **flags: Any
+        ) -> None:
+            if not (by or exclude or resample_by):
+                return command(grouping=None, **flags)
+            from hypref_server.analysis.groups import Grouping  # which loads the engine
+
+            return command(grouping=Grouping(by, exclude, resample_by), **flags)
+
+        return by(exclude(resample_by(grouped) if resamples else grouped))
+
+    return decorate
+
+
+class Figures(NamedTuple):
+    """How the user wants the scores written."""
+
+    bare: bool = False
+    digits: int | None = None
+
+    def apply(self, metrics: Mapping[str, "AnyMetric"]) -> None:
+        for metric in metrics.values() if self.digits is not None else ():
+            metric.wording.digits = self.digits or 0
+
+
+def figure_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds -b and -w to a command that has --format. It receives them together as `figures`."""
+    bare = click.option(
+        "-b", "--bare", "--score-only", "bare", is_flag=True, help="Print the scores and no more."
+    )
+    width = click.option(
+        "-w", "--width", type=click.IntRange(0, 15), metavar="N",
+        help="Decimal places. JSON and TSV are never rounded. [default: by the metric]",
+    )  # fmt: skip
+
+    @wraps(command)
+    def with_figures(bare: bool, width: int | None, **flags: Any) -> None:
+        if bare and flags["output"] != "text":
+            raise click.UsageError(
+                f"-b prints bare numbers, so it cannot go with --format {flags['output']}."
+            )
+        command(figures=Figures(bare, width), **flags)
+
+    return bare(width(with_figures))

@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": "List the findings that the editor would show.",
     "explain": "Explain one line's scores, as the hover does.",
     "compare": "Compare systems with a baseline, and say why they differ.",
+    "rank": "Rank systems in one table, with paired tests between all.",
     "report": "Write one HTML file to send to a colleague.",
     "annotations": "List, export and import a review's annotations.",
     "correlate": "Say which metric agrees best with human judgements.",

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -25,15 +25,23 @@ _QUIET_SECONDS = 1.0  # of work, before there is a progress bar
 
 def settle(evaluation: "Evaluation") -> None:
     """Works on an evaluation until every score is final, those of models too."""
+    settle_all([evaluation])
+
+
+def settle_all(evaluations: Sequence["Evaluation"]) -> None:
+    """Settles several systems, with one progress bar for all."""
 
     def steps() -> Reporting[None]:
-        while not evaluation.work.run(TERMINAL_SECONDS):
-            yield evaluation.progress
+        for done, evaluation in enumerate(evaluations):
+            while not evaluation.work.run(TERMINAL_SECONDS):
+                yield (done + evaluation.progress) / len(evaluations)
+            yield (done + 1) / len(evaluations)
 
     run_with_progress(steps())
-    if evaluation.unanswered:
-        settle_segments(evaluation, range(len(evaluation.rows)))
-        run_with_progress(steps())
+    for evaluation in evaluations:
+        if evaluation.unanswered:
+            settle_segments(evaluation, range(len(evaluation.rows)))
+            run_with_progress(steps())
 
 
 def settle_segments(evaluation: "Evaluation", area: range) -> None:
@@ -85,3 +93,11 @@ def print_json(value: object) -> None:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         click.echo(f"note: {printable(notice)}", err=True)
+
+
+def fail_build(failures: Sequence[str]) -> None:
+    """Ends the command with status 1 if any gate has failed, and says why."""
+    for failure in failures:
+        click.echo(f"failed: {printable(failure)}", err=True)
+    if failures:
+        raise click.exceptions.Exit(1)

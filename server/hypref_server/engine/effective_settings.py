@@ -1,5 +1,6 @@
 """The scorer and the checks' settings for a pair: the user's, with what its formats and texts imply."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -21,6 +22,12 @@ def setup_for(sides: Sides, settings: Settings) -> Setup:
     texts = zip_longest(*(side.segments.texts for side in sampled), fillvalue="")
     options = _options(sides, settings)
     return choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
+
+
+def with_metrics(settings: Settings, metrics: Iterable[str]) -> Settings:
+    """Settings with these metrics in place of the profile's. None of them may read a further file anew."""
+    options = replace(settings.options, metrics=tuple(dict.fromkeys(metrics)))
+    return replace(settings, options=options, given=settings.given | {"metrics"})
 
 
 def checks_for(sides: Sides, settings: Settings) -> CheckSettings:

@@ -1,7 +1,7 @@
 """A comparison in words and JSON: who wins, how surely, why, and which lines to look at."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import click
@@ -9,15 +9,18 @@ import click
 from hypref.metrics import AnyMetric
 from hypref.metrics.wording import signed_change
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, SIGNIFICANCE, Estimate, Resampling
+from hypref.significance.ranks import best_first
 from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
 from hypref_server.analysis.comparison.causes import Cause
 from hypref_server.analysis.comparison.comparing import System
+from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.systems import short_names
 from hypref_server.views.columns import aligned
 from hypref_server.views.report import reading_report
 from hypref_server.views.safe_text import printable, without_isolates
 
+MOST_IN_DETAIL = 4  # systems, with the baseline; more get a row each
 _COLOURS = {"better": "green", "worse": "red"}
 _HEADINGS = {  # for the groups whose titles are too long for the margin
     "lost-words": "Words lost",
@@ -72,14 +75,35 @@ def write_basis(metric: AnyMetric, estimate: Estimate, segments: int) -> str:
     return f"on {estimate.segments} of {plural(segments, 'segment')}" if is_partial else ""
 
 
-def write_method(resampling: Resampling, paired: bool, segments: int) -> str:
+def write_method(
+    resampling: Resampling, paired: bool, segments: int, selection: Selection | None = None
+) -> str:
     """A sentence on how the intervals and p-values were found, or why there are none."""
-    if segments < ENOUGH_SEGMENTS:
-        return f"Intervals{' and p-values' if paired else ''} need {ENOUGH_SEGMENTS} segments or more."
-    draws = f"{resampling.resamples} resamples, seed {resampling.seed}"
-    if paired:
-        return f"Paired bootstrap, {draws}; significant means p < {SIGNIFICANCE}."
-    return f"Bootstrap, {draws}."
+    selection = selection or Selection((), segments)
+    if too_few := write_too_few(selection, f"Intervals{' and p-values' if paired else ''}"):
+        return too_few
+    draws = write_draws(resampling, selection)
+    return (
+        f"Paired bootstrap, {draws}; significant means p < {SIGNIFICANCE}."
+        if paired
+        else f"Bootstrap, {draws}."
+    )
+
+
+def write_draws(resampling: Resampling, selection: Selection) -> str:
+    """How many resamples were drawn, and of what unless that is segments."""
+    by = selection.grouping.resample_by
+    return f"{resampling.resamples} resamples{f' by {by}' if by else ''}, seed {resampling.seed}"
+
+
+def write_too_few(selection: Selection, figures: str) -> str:
+    """A sentence on why these figures are lacking, if there is too little to resample."""
+    if selection.documents is None:
+        return f"{figures} need {ENOUGH_SEGMENTS} segments or more." * (selection.size < ENOUGH_SEGMENTS)
+    count, by = len(set(selection.documents)), selection.grouping.resample_by
+    return f"{figures} need {ENOUGH_SEGMENTS} or more to draw from, and by {by} there are {count}." * (
+        count < ENOUGH_SEGMENTS
+    )
 
 
 def write_verdict(system: System) -> str:
@@ -108,26 +132,98 @@ def reading_summary(systems: Sequence[System]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def comparison_text(systems: Sequence[System], resampling: Resampling, top: int) -> Iterator[str]:
-    """What `compare` prints, in one screen. Of each ranking of words it has the `top` few."""
-    baseline = systems[0].evaluation
+def comparison_text(
+    systems: Sequence[System], resampling: Resampling, selection: Selection, top: int | None
+) -> Iterator[str]:
+    """What `compare` prints. Of each ranking of words it has the `top` few; without `top`, no causes."""
+    baseline, is_crowded = systems[0].evaluation, len(systems) > MOST_IN_DETAIL
     references = ", ".join(short_names(baseline.sides.reference_paths()))
     against = f" against {references}" if references else ""
-    yield printable(plural(baseline.matching.count, "segment") + against)
+    yield printable(plural(selection.size, "segment") + against)
     yield from (click.style(printable(line), dim=True) for line in reading_summary(systems))
     yield ""
-    yield from _score_table(systems)
-    for system in systems[1:]:
+    if is_crowded:
+        systems = [systems[0], *_best_first(systems[1:])]
+        columns = (
+            (metric.wording.figure_label, [_mark(each, name, each.estimates, systems[0]) for each in systems])
+            for name, metric in baseline.scorer.metrics.items()
+        )
+        yield from _grid("", [each.name for each in systems], columns)
+    else:
+        yield from _score_table(systems, selection.size)
+    for name in baseline.scorer.metrics if selection.groups else ():
+        yield ""
+        yield from _group_table(systems, name, selection, is_crowded)
+    if is_crowded or selection.groups:
+        yield click.style(
+            printable(f"Differences are from {systems[0].name}; * marks a significant one."), dim=True
+        )
+    for system in systems[1:] if top is not None else ():
         yield ""
         yield click.style(printable(f"{system.name} {write_verdict(system)}"), bold=True)
-        yield from _cause_table(system, top)
+        yield from _cause_table(system, top or 0)
     yield ""
-    yield click.style(write_method(resampling, True, baseline.matching.count), dim=True)
+    if top is None:
+        yield "--top 3 adds each system's causes. `hypref rank` tests all the systems against each other."
+    yield click.style(printable(write_method(resampling, True, selection.size, selection)), dim=True)
     for score in baseline.corpus_scores().values():
-        yield click.style(score.signature, dim=True)
+        yield click.style(printable(score.signature), dim=True)
 
 
-def _score_table(systems: Sequence[System]) -> Iterator[str]:
+def comparison_bare(systems: Sequence[System]) -> Iterator[str]:
+    """A line for each system: its name and its figures."""
+    metrics = systems[0].evaluation.scorer.metrics
+    for system in systems:
+        figures = (
+            metric.wording.write_bare(system.estimates[name].score) for name, metric in metrics.items()
+        )
+        yield "\t".join([printable(system.name), *figures])
+
+
+def _best_first(systems: Sequence[System]) -> list[System]:
+    name, metric = next(iter(systems[0].evaluation.scorer.metrics.items()))
+    return [
+        systems[at]
+        for at in best_first([each.estimates[name].score for each in systems], metric.higher_is_better)
+    ]
+
+
+def _mark(system: System, name: str, estimates: Mapping[str, Estimate], baseline: System) -> tuple[str, str]:
+    """A system's figure, and its difference from the baseline with a star if that is significant."""
+    metric = baseline.evaluation.scorer.metrics[name]
+    written, colour = (
+        write_estimate(metric, estimates[name]),
+        _COLOURS.get(estimates[name].outcome(metric.higher_is_better)),
+    )
+    delta = click.style(f"{written.delta}*", fg=colour) if colour else f"{written.delta} "
+    return written.score, "" if system is baseline else delta
+
+
+def _group_table(
+    systems: Sequence[System], name: str, selection: Selection, is_crowded: bool
+) -> Iterator[str]:
+    """One metric by group. The groups are the rows, unless there are many systems."""
+    label = systems[0].evaluation.scorer.metrics[name].wording.figure_label
+    groups = [f"{group} ({len(rows)})" for group, rows in selection.groups.items()]
+    marks = [[_mark(each, name, own, systems[0]) for own in each.groups.values()] for each in systems]
+    names = [each.name for each in systems]
+    if is_crowded:
+        return _grid(label, names, zip(groups, zip(*marks, strict=True), strict=True))
+    return _grid(label, groups, zip(names, marks, strict=True))
+
+
+def _grid(
+    corner: str, labels: Sequence[str], columns: Iterable[tuple[str, Sequence[tuple[str, str]]]]
+) -> Iterator[str]:
+    """A table whose columns each have a figure and a difference for every label."""
+    rows = [[corner], *([printable(label)] for label in labels)]
+    for heading, cells in columns:
+        for row, cell in zip(rows, [(printable(heading), ""), *cells], strict=True):
+            row += cell if any(delta for _, delta in cells) else cell[:1]
+    return aligned(rows, right=range(1, len(rows[0])))
+
+
+def _score_table(systems: Sequence[System], segments: int) -> Iterator[str]:
     rows = [["", "", "score", "95% interval", "delta", "p", ""]]
     for name, metric in systems[0].evaluation.scorer.metrics.items():
         for system in systems:
@@ -137,7 +233,7 @@ def _score_table(systems: Sequence[System]) -> Iterator[str]:
                 rows.append([metric.wording.figure_label, *own, "", "", "baseline"])
             else:
                 outcome = click.style(system.outcome(name), fg=_COLOURS.get(system.outcome(name)))
-                shared = write_basis(metric, system.estimates[name], systems[0].evaluation.matching.count)
+                shared = write_basis(metric, system.estimates[name], segments)
                 remark = ", ".join(filter(None, [outcome, shared]))
                 rows.append(["", *own, written.delta, written.p_value, remark])
     yield from aligned(rows, right={2, 4, 5})
@@ -156,18 +252,19 @@ def _cause_table(system: System, top: int) -> Iterator[str]:
         yield from aligned([["", "", "", "see lines"], *rows], narrow=1)
 
 
-def comparison_json(systems: Sequence[System], resampling: Resampling) -> Json:
+def comparison_json(systems: Sequence[System], resampling: Resampling, selection: Selection) -> Json:
     """What `compare --format json` prints."""
     baseline = systems[0].evaluation
     return {
-        "systems": list(map(_system_json, systems)),
+        "systems": [_system_json(system, selection) for system in systems],
         "references": list(map(str, baseline.sides.reference_paths())),
-        "segments": baseline.matching.count,
+        "segments": selection.size,
         **resampling._asdict(),
+        "resample_by": selection.grouping.resample_by,
     }
 
 
-def _system_json(system: System) -> Json:
+def _system_json(system: System, selection: Selection) -> Json:
     evaluation = system.evaluation
     scores, segments = evaluation.corpus_scores(), evaluation.sides.hypothesis.segments
 
@@ -181,14 +278,22 @@ def _system_json(system: System) -> Json:
             "lines": [segments.place(index, 0).line + 1 for index in cause.segments[:_JSON_LINES]],
         }
 
+    def corpus_json(estimates: Mapping[str, Estimate]) -> Json:
+        return {
+            name: estimates[name]._asdict()
+            | {"label": metric.wording.figure_label, "signature": scores[name].signature}
+            for name, metric in evaluation.scorer.metrics.items()
+        }
+
+    groups = {
+        name: {"segments": len(selection.groups[name]), "corpus": corpus_json(estimates)}
+        for name, estimates in system.groups.items()
+    }
     return {
         "hypothesis": str(evaluation.sides.hypothesis.path),
         "reading": reading_report(evaluation.sides),
-        "corpus": {
-            name: system.estimates[name]._asdict()
-            | {"label": metric.wording.figure_label, "signature": scores[name].signature}
-            for name, metric in evaluation.scorer.metrics.items()
-        },
+        "corpus": corpus_json(system.estimates),
+        **({"groups": groups} if selection.grouping.by else {}),
         "differing_lines": system.differing,
         "causes": {group.key: list(map(cause_json, group.causes)) for group in system.causes},
     }

@@ -1,12 +1,10 @@
 """Systems side by side: all that `compare` and `report` say about whole files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import starmap
 
-import numpy as np
-
-from hypref.metrics.base import Statistics
-from hypref.significance.bootstrap import Bootstrap, Estimate, Outcome, Resampling
+from hypref.significance.bootstrap import Estimate, Outcome, Resampling
 from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.comparison.causes import (
     CauseGroup,
@@ -19,9 +17,9 @@ from hypref_server.analysis.comparison.causes import (
     segment_findings,
 )
 from hypref_server.analysis.comparison.word_causes import word_causes
-from hypref_server.analysis.systems import system_names
-from hypref_server.engine.attaching import borrows_scores
-from hypref_server.engine.evaluation import Evaluation, baseline_index, reference_order
+from hypref_server.analysis.groups import Selection, segment_keys, select_segments
+from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices, system_names
+from hypref_server.engine.evaluation import Evaluation, baseline_index
 from hypref_server.steps import Steps, finish
 
 
@@ -34,50 +32,38 @@ class System:
     estimates: Mapping[str, Estimate]
     causes: Sequence[CauseGroup]  # none for the baseline
     differing: int  # lines whose text is not the baseline's
+    groups: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict)  # each one's estimates
 
     def outcome(self, metric: str) -> Outcome:
         return self.estimates[metric].outcome(self.evaluation.scorer.metrics[metric].higher_is_better)
 
 
-def compare_systems(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[System]:
+def compare_systems(
+    evaluations: Sequence[Evaluation],
+    resampling: Resampling,
+    selection: Selection | None = None,
+    with_causes: bool = True,
+) -> list[System]:
     """Compares settled evaluations that have the same references and metrics with the first, the baseline."""
-    baseline, names, systems = evaluations[0], system_names(evaluations), []
-    before = _texts_by_reference(baseline)
-    estimated = _estimates(evaluations, resampling)
-    for name, evaluation, estimates in zip(names, evaluations, estimated, strict=True):
-        now = _texts_by_reference(evaluation)
-        differing = sum(before.get(place, "") != now.get(place, "") for place in before.keys() | now.keys())
-        causes = finish(gather_causes(baseline, evaluation)) if differing else []
-        systems.append(System(name, evaluation, estimates, causes, differing))
+    selection = selection or select_segments(evaluations)
+    baseline, systems = evaluations[0], []
+    tables = list(starmap(selection.table, enumerate(evaluations)))
+    borrowed = borrowed_scores(evaluations, [baseline])
+    whole, groups = selection.bootstraps(baseline.scorer, tables, resampling, borrowed)
+    estimated, by_group = whole.against_first(), {name: each.against_first() for name, each in groups}
+    before = _texts_by_row(baseline, selection.rows[0])
+    for index, (name, evaluation) in enumerate(zip(system_names(evaluations), evaluations, strict=True)):
+        now = _texts_by_row(evaluation, selection.rows[index])
+        differing = sum(before.get(row, "") != now.get(row, "") for row in before.keys() | now.keys())
+        causes = finish(gather_causes(baseline, evaluation)) if differing and with_causes else []
+        own = {group: estimates[index] for group, estimates in by_group.items()}
+        systems.append(System(name, evaluation, estimated[index], causes, differing, own))
     return systems
 
 
-def _texts_by_reference(evaluation: Evaluation) -> dict[int, str]:
+def _texts_by_row(evaluation: Evaluation, rows: Mapping[int, int]) -> dict[int, str]:
     texts = evaluation.sides.hypothesis.segments.texts
-    return {place: texts[index] for index, place in reference_order(evaluation).items()}
-
-
-def _estimates(evaluations: Sequence[Evaluation], resampling: Resampling) -> list[dict[str, Estimate]]:
-    baseline = evaluations[0]
-    # Counts differ only by blank lines at the end, which add nothing where a file lacks them.
-    orders = list(map(reference_order, evaluations))
-    slots = {place: slot for slot, place in enumerate(sorted(set().union(*(o.values() for o in orders))))}
-    tables = [_statistics(each, order, slots) for each, order in zip(evaluations, orders, strict=True)]
-    borrowed = {
-        (system, name)
-        for system, each in enumerate(evaluations)
-        for name in baseline.scorer.metrics
-        if borrows_scores(each.sides, baseline.sides, name)
-    }
-    return Bootstrap(baseline.scorer, tables, resampling, None, borrowed).against_first()
-
-
-def _statistics(evaluation: Evaluation, order: Mapping[int, int], slots: Mapping[int, int]) -> Statistics:
-    """A system's statistics in the order of the reference, so that a draw is the same segment in all."""
-    table = np.zeros((len(slots), evaluation.scorer.width))
-    scored = {slots[place]: row for index, place in order.items() if (row := evaluation.rows[index])}
-    table[list(scored)] = evaluation.maker.statistics(list(scored.values()))
-    return table
+    return {row: texts[index] for index, row in rows.items()}
 
 
 def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseGroup]]:
@@ -111,9 +97,18 @@ def gather_causes(baseline: Evaluation, system: Evaluation) -> Steps[list[CauseG
 def _partners(baseline: Evaluation, system: Evaluation) -> Sequence[int | None]:
     """For each segment of the system, the baseline's."""
     count = system.matching.count
+    if _has_own_references(baseline, system):
+        before, now = segment_keys([baseline, system])
+        partners = {key: index for index, key in before.items()}
+        return [partners.get(now.get(index)) for index in range(count)]
     if count == baseline.matching.count and all(map(_goes_line_by_line, (baseline, system))):
         return range(count)
     return [baseline_index(system, baseline, index) for index in range(count)]
+
+
+def _has_own_references(baseline: Evaluation, system: Evaluation) -> bool:
+    """Whether the two are systems of one file, which repeats the references for each."""
+    return baseline.sides.hypothesis.path == system.sides.hypothesis.path and system.sides.system is not None
 
 
 def _goes_line_by_line(evaluation: Evaluation) -> bool:
@@ -124,36 +119,19 @@ def _goes_line_by_line(evaluation: Evaluation) -> bool:
 def gather_notices(systems: Sequence[System], more: Sequence[Sequence[str]]) -> list[str]:
     """The systems' notices and `more` of each, said once, with the system's name unless they hold for all."""
     own = [[*system.evaluation.notices(), *further] for system, further in zip(systems, more, strict=True)]
-    notices = [
-        notice if system.name in notice or all(notice in each for each in own) else f"{system.name}: {notice}"
-        for system, listed in zip(systems, own, strict=True)
-        for notice in listed
-    ]
+    notices = merged_notices([system.name for system in systems], own)
     evaluations = [system.evaluation for system in systems]
-    return list(dict.fromkeys([*notices, *_incomparable(evaluations), *_partly_compared(systems)]))
+    return list(dict.fromkeys([*notices, *comparison_notices(evaluations), *_partly_compared(systems)]))
 
 
 def _partly_compared(systems: Sequence[System]) -> Iterator[str]:
     baseline = systems[0].evaluation
     for system in systems[1:]:
         for name, metric in baseline.scorer.metrics.items():
-            found, count = system.estimates[name], baseline.matching.count
+            found, count = system.estimates[name], baseline.matching.count - len(baseline.matching.left_out)
             if metric.may_lack_lines and 0 < found.segments < count:
                 yield (
                     f"{system.name} is compared by {metric.label} on the {found.segments} of {count} "
                     "segments that both have a score for, where the baseline has "
                     f"{metric.wording.write_figure(found.baseline_score)}."
                 )
-
-
-def _incomparable(evaluations: Sequence[Evaluation]) -> Iterator[str]:
-    first, *others = evaluations
-    for attachment, side in first.sides.attachments.items():
-        paths = [own.path for each in others if (own := each.sides.attachments.get(attachment))]
-        if attachment.per_system and side.path in paths:
-            yield (
-                f"All systems get their {attachment.key} from {side.path.name}, which can be right for "
-                "only one, so they are not compared by it. Put {file} or {stem} in its name."
-            )
-    for name, metric in first.scorer.metrics.items() if others else ():
-        yield from metric.comparison_notices([each.corpus_scores()[name] for each in evaluations])

@@ -1,0 +1,209 @@
+"""Finding systems' outputs among files and folders, and the references of each. It reads only first lines."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides
+from hypref_server.analysis.names import natural_order
+from hypref_server.errors import InputError
+from hypref_server.files.archives import unpacked_name
+from hypref_server.files.disk import Disk, absolute, relative_name
+from hypref_server.formats import ReadOptions
+from hypref_server.formats.key_names import listed
+from hypref_server.project.pairing.by_content import is_other_data, roles_in
+from hypref_server.project.pairing.by_name import role_of
+from hypref_server.project.pairing.choosing import choose_references
+from hypref_server.project.pairing.content import is_code, unrelated
+from hypref_server.project.pairing.folders import is_corpus
+from hypref_server.project.pairing.names import could_hold_segments, read_name
+from hypref_server.project.settings.loading import load_settings
+from hypref_server.project.settings.schema import Settings
+
+MOST_FILES = 20_000
+_NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
+_NO_OUTPUTS = ("readme", "license", "licence")
+
+
+class OutputFile(NamedTuple):
+    """A file, or a folder of documents, that holds the output of one system or of several."""
+
+    path: Path
+    references: tuple[Path, ...] = ()  # none if it holds its own, or opening it will say what is wrong
+    named: bool = False  # by the user, and not found in a folder
+    borrowed: bool = False  # its name pairs with nothing, so it has its neighbours' references
+
+
+class FoundOutputs(NamedTuple):
+    """The outputs, in the natural order of their paths, and a notice of the files that were passed over."""
+
+    outputs: list[OutputFile]
+    notices: list[str]
+
+
+def find_outputs(
+    paths: Sequence[str], inputs: Inputs, disk: Disk, spared: Collection[Path] = ()
+) -> FoundOutputs:
+    """The outputs among these files and under these folders. `spared` are the command's other inputs.
+
+    `inputs` has the flags; its `hypothesis` is not looked at.
+    """
+    given = tuple(map(Path, inputs.references))
+    files: dict[Path, OutputFile] = {}
+    for path in map(Path, paths):
+        for file in _listed(path, given):
+            files[absolute(file.path)] = file if file.named else files.get(absolute(file.path), file)
+    source = [Path(inputs.source)] if inputs.source else []
+    search = _Search(inputs, disk, set(map(absolute, (*given, *spared, *source))))
+    paired = [] if given else list(filter(None, map(search.pair, files.values())))
+    outputs = [file for file in paired if absolute(file.path) not in search.partners]
+    taken = {absolute(file.path) for file in paired} | search.partners
+    outputs += search.adopt([file for path, file in files.items() if path not in taken], outputs)
+    passed = [str(file.path) for path, file in files.items() if file.named and path in search.partners]
+    passed += map(str, search.passed_over)
+    notices = [f"Not taken for a system's output: {listed(passed)}."] if passed else []
+    return FoundOutputs(sorted(outputs, key=lambda file: natural_order(file.path.as_posix())), notices)
+
+
+def _listed(path: Path, references: Sequence[Path]) -> Iterator[OutputFile]:
+    if not path.is_dir() or any(each.is_dir() and is_corpus(path, each) for each in references):
+        yield OutputFile(path, named=True)
+    elif any(map(Path.is_dir, references)):
+        folders = [each for each in sorted(path.iterdir()) if each.is_dir() and not each.name.startswith(".")]
+        yield from map(OutputFile, folders) if folders else [OutputFile(path, named=True)]
+    else:
+        yield from map(OutputFile, _files_under(path))
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    count, seen = 0, set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(
+            name for name in folders if not name.startswith(".") and name not in _NOT_SEARCHED
+        )
+        kept = [name for name in sorted(names) if could_hold_segments(name)]
+        if (count := count + len(kept)) > MOST_FILES:
+            raise InputError(
+                f"{folder} holds over {MOST_FILES:,} files. Name the folders that hold the outputs."
+            )
+        # A file that is there both packed and unpacked counts once.
+        unpacked = set(names)
+        yield from (
+            Path(parent, n) for n in kept if unpacked_name(n) == n or unpacked_name(n) not in unpacked
+        )
+
+
+class _Search:
+    """Tells outputs from the other files, and remembers which are references and sources."""
+
+    def __init__(self, inputs: Inputs, disk: Disk, partners: set[Path]) -> None:
+        self._inputs, self._disk = replace(inputs, systems=()), disk
+        self.partners = partners
+        self.passed_over: list[Path] = []
+        self._settings = cache(self._load_settings)
+
+    def _load_settings(self, folder: Path) -> Settings:
+        return load_settings(folder, self._disk, flag_overrides(self._inputs))
+
+    def pair(self, file: OutputFile) -> OutputFile | None:
+        """The file with its references, if pairing finds some, or finds a tie, or the file holds them."""
+        path = absolute(file.path)
+        settings = self._settings(path.parent)
+        try:
+            pair = choose_pair(replace(self._inputs, hypothesis=str(file.path)), settings, self._disk, True)
+        except InputError:
+            return file
+        options = ReadOptions(None, {**settings.keys, **dict(pair.keys)})
+        if not pair.references and not {"hypothesis", "reference"} <= roles_in(path, options, self._disk):
+            return None
+        self.partners.update(map(absolute, filter(None, (*pair.references, pair.source))))
+        return file._replace(references=pair.references)
+
+    def adopt(self, files: Sequence[OutputFile], paired: Sequence[OutputFile]) -> Iterator[OutputFile]:
+        """The outputs among files whose names pair with nothing, such as `step2000.txt`."""
+        folders = defaultdict[Path, list[OutputFile]](list)
+        for file in files:
+            folders[absolute(file.path).parent].append(file)
+        for folder, own in folders.items():
+            beside = [file for file in paired if absolute(file.path).parent == folder]
+            usual = self._references(own[0].path, beside, paired)
+            for file in own:
+                if file.named and self._is_source(file.path):
+                    self.passed_over.append(file.path)
+                elif file.named and (references := usual or _shared_references(paired)):
+                    yield file._replace(references=references, borrowed=True)
+                elif file.named:
+                    yield file
+            found = [file.path for file in own if not file.named] if usual else []
+            for path in self._likely_outputs(found, usual, has_outputs=bool(beside)):
+                yield OutputFile(path, usual, borrowed=True)
+
+    def _references(
+        self, path: Path, beside: Sequence[OutputFile], paired: Sequence[OutputFile]
+    ) -> tuple[Path, ...]:
+        """The references for a folder's unpaired files: the flags', their neighbours', or those nearby."""
+        if self._inputs.references or paired:
+            return tuple(map(Path, self._inputs.references)) or _shared_references(beside)
+        own, disk = absolute(path), self._disk
+        for folder in own.parents[:2]:
+            files = [
+                folder / name for name in sorted(disk.listing(folder).files) if could_hold_segments(name)
+            ]
+            references = [file for file in files if read_name(file.name).role == "reference"]
+            if len(groups := choose_references(own, read_name(""), references, disk)) == 1:
+                self.partners.update(groups[0])
+                return tuple(
+                    Path(os.path.normpath(path.parent / relative_name(f, own.parent))) for f in groups[0]
+                )
+        return ()
+
+    def _is_source(self, path: Path) -> bool:
+        return absolute(path) in self.partners or (
+            (name := read_name(path.name)).role == "source" and not name.phrase
+        )
+
+    def _likely_outputs(
+        self, paths: Sequence[Path], references: Sequence[Path], has_outputs: bool
+    ) -> list[Path]:
+        """A folder's files that are named as outputs, read like the reference, or end as those do."""
+        disk, sure, unsure = self._disk, [], []
+        for path in paths:
+            own, name = absolute(path), read_name(path.name)
+            is_partner = own in self.partners or (name.role in ("reference", "source") and not name.phrase)
+            if is_partner or path.name.lower().startswith(_NO_OUTPUTS) or self._is_other_data(own):
+                continue
+            role = role_of(own, disk)
+            has_outputs |= role == "hypothesis"
+            if role in ("reference", "source"):
+                self.passed_over += [path] if name.role else []
+            elif role or path.is_dir() or not unrelated(disk.head(own), disk.head(absolute(references[0]))):
+                sure.append(path)
+            else:
+                unsure.append(path)
+        # An early checkpoint writes nothing like the reference.
+        suffixes = {Path(unpacked_name(path.name)).suffix for path in sure or unsure if not has_outputs}
+        alike = [path for path in unsure if Path(unpacked_name(path.name)).suffix in suffixes]
+        self.passed_over += [path for path in unsure if path not in alike]
+        return sure + alike
+
+    def _is_other_data(self, path: Path) -> bool:
+        with suppress(InputError):
+            options = ReadOptions(None, self._settings(path.parent).keys)
+            named_so = read_name(path.name).role is not None or unpacked_name(path.name).endswith(".json")
+            return is_code(path, self._disk) or (named_so and is_other_data(path, options, self._disk))
+        return False
+
+
+def _shared_references(files: Sequence[OutputFile]) -> tuple[Path, ...]:
+    """The references of these files, if they all have the same."""
+    distinct = {file.references for file in files}
+    return distinct.pop() if len(distinct) == 1 else ()
