@@ -13,6 +13,10 @@ from hypref_server.project.pairing.pair import Pair
 def open_revision(evaluation: Evaluation, since: str, among_others: bool = False) -> Revision:
     """Sets a draft against its earlier version. One draft `among_others` of a project may be new."""
     sides = evaluation.sides
+    if sides.hypothesis.path.is_dir():
+        raise InputError(
+            f"{sides.hypothesis.path} is read as one corpus here. With --since, name one of its files."
+        )
     if among_others and Path(since).is_file():
         raise InputError(
             f"{since} is one file. For several drafts, --since takes a git revision or a folder."

@@ -20,6 +20,8 @@ from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.writing import record_pair, settings_file_for
 from hypref_server.views.annotation_text import progress_brief, progress_detail
 from hypref_server.views.report import status_rows, unscored_report
+from hypref_server.views.revision_text import effort_rows
+from hypref_server.views.revision_view import revision_status
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.blind import BlindSession
 from hypref_server.workspace.documents import OpenFile
@@ -160,9 +162,11 @@ class FilePublisher:
         evaluation = session.evaluation
         if self._editor.wants_display and evaluation:
             rows = status_rows(evaluation.scorer, evaluation.corpus_scores(), session.opening_scores())
+            changes, review = session.changes, session.review
             names = list(dict.fromkeys(map(evaluation.sides.name, evaluation.sides.references)))
             status["display"] = {
-                "scores": rows,
+                "scores": [*rows, *(effort_rows(changes) if changes else ())],
+                "changes": revision_status(changes, review) if changes and review else None,
                 "since": session.since,
                 "references": names,
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
@@ -191,6 +195,7 @@ class FilePublisher:
             [each.queries.arrivals for each in session.evaluations if each.queries],
             session.baseline.text_edits if session.baseline else None,
             session.review.progress() if session.review else None,
+            session.changes,
         )
         if hinted != self._hinted:
             self._hinted = hinted

@@ -14,7 +14,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from hypref_server.lsp.client_process import end_with
-from hypref_server.lsp.handlers import annotations, code_action, results, segments, settings, synchronization
+from hypref_server.lsp.handlers import (
+    annotations,
+    code_action,
+    results,
+    revisions,
+    segments,
+    settings,
+    synchronization,
+)
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.lsp.server import HyprefServer, as_command
 
@@ -55,6 +63,8 @@ _OPTIONS = {
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.setReferences": settings.set_references,
     "hypref.setBaseline": settings.set_baseline,
+    "hypref.setSince": revisions.set_since,
+    "hypref.listCommits": revisions.list_commits,
     "hypref.setPeers": settings.set_peers,
     "hypref.setLikelyErrors": settings.set_likely_errors,
     "hypref.addEquivalent": settings.add_equivalent,

@@ -90,6 +90,9 @@ class HyprefServer(LanguageServer):
             return cursor, cursor and cursor.draft.compared_texts(cursor.segment)
 
         while cursor := self.cursor(uri, position):
+            if (changes := cursor.draft.session.changes) and not changes.work.done:
+                await self.scheduler.run_on(cursor.draft.path, Draft.find_changes, settled=False)
+                continue
             if (prepare := cursor.draft.preparation(cursor.segment, in_full)) is None:
                 break
             await self.scheduler.run_in_thread(prepare, target)

@@ -21,7 +21,7 @@ class Span(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A stretch `start..end` of the hypothesis, for which the reference has `wanted`. Either can be empty."""
+    """A stretch `start..end` of the hypothesis, for which another text has `wanted`. Either can be empty."""
 
     start: int
     end: int

@@ -1,7 +1,6 @@
 """A revision in words and as JSON: each change with its word difference, and the effort in all."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
@@ -14,7 +13,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.engine.revision.changes import Effort, Revised, Revision
 from hypref_server.files.document import Place
-from hypref_server.views.difference import Span
+from hypref_server.views.difference import Change, Span
 from hypref_server.views.report import finding_report
 
 _CONTEXT_CHARACTERS = 30  # that a one-line difference keeps on either side of an edit
@@ -23,16 +22,8 @@ _MARKS = {"removed": "[-{}-]", "added": "{{+{}+}}"}  # as git's word diff has th
 _VISIBLE_SPACES = str.maketrans({" ": "␣", "\u00a0": "⍽", "\u202f": "⍽", "\t": "⇥", "\n": "↵"})
 
 
-class WordEdit(NamedTuple):
-    """A stretch `start..end` of a text, which was `earlier` before. Either can be empty."""
-
-    start: int
-    end: int
-    earlier: str
-
-
-def word_edits(before: str, after: str) -> list[WordEdit]:
-    """Every difference of two texts, in whole words. Case, punctuation and spacing count."""
+def word_edits(before: str, after: str) -> list[Change]:
+    """Each stretch of `after` that `before` words otherwise. Case, punctuation and spacing count."""
     old, new = WHOLE_WORDS.spans(before), WHOLE_WORDS.spans(after)
     blocks = LCSseq.editops(WHOLE_WORDS.split(before), WHOLE_WORDS.split(after)).as_matching_blocks()
     kept = [(old[block.a + at], new[block.b + at]) for block in blocks for at in range(block.size)]
@@ -42,7 +33,7 @@ def word_edits(before: str, after: str) -> list[WordEdit]:
         if gone != come:
             head = int(gone[:1] == come[:1] == " ")
             tail = int(gone[head:][-1:] == come[head:][-1:] == " ")
-            edits.append(WordEdit(here + head, now[0] - tail, gone[head : len(gone) - tail]))
+            edits.append(Change(here + head, now[0] - tail, gone[head : len(gone) - tail]))
         there, here = was[1], now[1]
     return edits
 
@@ -127,6 +118,8 @@ def change_figure(revision: Revision, change: Revised) -> str:
     """A changed segment's HTER; of another, that it is new or removed."""
     if change.kind != "changed":
         return change.kind
+    if not change.is_touched:
+        return "new source"
     return f"HTER {write_hter(revision.hter(change.before, change.after))}"
 
 
@@ -225,7 +218,8 @@ def with_effort(report: Json, revision: Revision) -> Json:
         notices.append(
             "There is no HTER: a segment is too long to search for shifts. Split it into sentences."
         )
-    return report | {"corpus": own | scores | own, "notices": notices}
+    pending = [*report["pending"], *(() if revision.work.done else ("hter", "touched"))]
+    return report | {"corpus": own | scores | own, "notices": notices, "pending": pending}
 
 
 def _change_report(revision: Revision, change: Revised) -> Json:

@@ -16,6 +16,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.revision.changes import Revision
 from hypref_server.engine.rows import Row, Texts, segment_of
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.survey import Survey, rank_lines, take_survey
@@ -28,6 +29,8 @@ from hypref_server.views.difference import Change, changes
 from hypref_server.views.quick_fixes import Fix, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
 from hypref_server.views.review_tree import Children, ReviewState, children
+from hypref_server.views.revision_text import word_edits
+from hypref_server.views.revision_view import revision_hint, with_change, with_revision_rows
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.session import Session
 
@@ -38,6 +41,11 @@ _CLOSING_MARKUP = 40  # characters
 
 # Quick fixes; and for a transcript, words of the reference with what was written for them.
 Offers = tuple[list[Fix], list[tuple[str, str]]]
+
+
+def _around(found: list[Change], offset: int) -> list[Change]:
+    first = max(0, sum(change.end < offset for change in found) - _MOST_CHANGES // 2)
+    return found[first : first + _MOST_CHANGES]
 
 
 class Cursor(NamedTuple):
@@ -75,7 +83,8 @@ class Draft:
     @property
     def version(self) -> object:
         """A key that stays equal for as long as the texts of the pair and of its baseline do."""
-        return self, [(each, each.layout, each.text_edits) for each in self.session.evaluations]
+        texts = [(each, each.layout, each.text_edits) for each in self.session.evaluations]
+        return self, texts, self.session.changes
 
     def text(self, index: int) -> str:
         return self.evaluation.sides.hypothesis.segments.texts[index]
@@ -104,8 +113,18 @@ class Draft:
         reasons = reasons_for(self.evaluation, texts)
         return None if reasons.is_prepared(in_full) else partial(reasons.prepare, in_full)
 
+    def find_changes(self) -> Steps[Revision | None]:
+        """The draft's revision, if it has one, once that is up to date."""
+        if revision := self.session.changes:
+            yield from revision.work.steps()
+        return revision
+
     def card(self, index: int, offset: int) -> Card | None:
         """What the hover says."""
+        card, revision = self._scores_card(index, offset), self.session.changes
+        return with_change(card, revision, index, _CARD_CHARACTERS) if revision else card
+
+    def _scores_card(self, index: int, offset: int) -> Card | None:
         annotations, evaluation = self.review.on_segment(index), self.evaluation
         if self.session.blind:
             source, share = evaluation.matching.source_text(index), offset / max(1, len(self.text(index)))
@@ -118,8 +137,14 @@ class Draft:
             return None
         alignment = reasons_for(self.evaluation, texts).alignment()
         found = changes(alignment, texts.references[alignment.reference])
-        first = max(0, sum(change.end < offset for change in found) - _MOST_CHANGES // 2)
-        return found[first : first + _MOST_CHANGES]
+        return _around(found, offset)
+
+    def edits_since(self, index: int, offset: int) -> list[Change] | None:
+        """The words in which a segment differs from its earlier self; None unless it has changed."""
+        change = self.session.changes.change_of(index) if self.session.changes else None
+        if change is None or change.kind != "changed":
+            return None
+        return _around(word_edits(change.before, change.after), offset)
 
     def fix_finder(self, texts: Texts, start: int, end: int) -> Callable[[], Offers]:
         """A function, which a thread may call, that finds what can be done about a stretch of a segment."""
@@ -143,6 +168,7 @@ class Draft:
         """The inlay hints on these lines, which are scored first."""
         segments, found = self.evaluation.sides.hypothesis.segments.on_lines(lines), list[InlayHint]()
         yield from self.evaluation.rescore(segments)
+        yield from self.find_changes()
         for index in segments:
             found += self._hints_on(index, labels)
             yield
@@ -178,7 +204,10 @@ class Draft:
             ranking=ranking,
             causes=causes,
         )
-        return children(state, node, limit)
+        rows = children(state, node, limit)
+        if revision := (yield from self.find_changes()):
+            return with_revision_rows(rows, revision, self.review, node, limit)
+        return rows
 
     def _baseline_row(self, index: int) -> Row | None:
         baseline = self.session.baseline
@@ -190,6 +219,8 @@ class Draft:
             parts.append(REVIEWED)
         elif self.review.is_changed(index):
             parts.append(f"{CHANGED} ·" if row and row.headline else CHANGED)
+        if self.session.changes and (hint := revision_hint(self.session.changes, index)):
+            parts.append(hint)
         if row and row.headline:
             yield from self._missing_words(index)
             parts.append(labels.scores(self.evaluation.maker, row, self._baseline_row(index)))

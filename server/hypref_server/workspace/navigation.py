@@ -73,17 +73,33 @@ def same_segments(workspace: Workspace, path: Path | None, place_in: PlaceIn) ->
 
 
 def next_unreviewed(draft: Draft, place: Place, backwards: bool) -> int | None:
-    """The nearest segment that is not reviewed, going round the file's end; the one at `place` comes last."""
+    """The nearest segment that is not reviewed."""
+    return next(
+        (index for index in _round(draft, place, backwards) if not draft.review.is_reviewed(index)), None
+    )
+
+
+def next_change(
+    draft: Draft, place: Place, backwards: bool, unreviewed: bool
+) -> Steps[tuple[int, int, int] | None]:
+    """The nearest segment that differs from the earlier version, its number among those, and their count."""
+    revision = yield from draft.find_changes()
+    numbers = {index: number for number, index in enumerate(revision.stops() if revision else (), start=1)}
+    stops = (index for index in _round(draft, place, backwards) if index in numbers)
+    found = next((index for index in stops if not (unreviewed and draft.review.is_reviewed(index))), None)
+    return None if found is None else (found, numbers[found], len(numbers))
+
+
+def _round(draft: Draft, place: Place, backwards: bool) -> Iterable[int]:
+    """All segments from a place on, going round the file's end; the one at `place` comes last."""
     count = draft.evaluation.matching.count
     if cursor := draft.cursor_at(place, in_record=True):
         start = min(cursor.segment, count)
     else:  # between two segments, as on a line of markup
         start = bisect_left(range(count), place, key=lambda index: draft.place(index, 0)) - (not backwards)
     if backwards:
-        order = chain(reversed(range(start)), reversed(range(start, count)))
-    else:
-        order = chain(range(start + 1, count), range(min(start + 1, count)))
-    return next((index for index in order if not draft.review.is_reviewed(index)), None)
+        return chain(reversed(range(start)), reversed(range(start, count)))
+    return chain(range(start + 1, count), range(min(start + 1, count)))
 
 
 class CostlyLine(NamedTuple):

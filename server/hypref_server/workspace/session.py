@@ -14,6 +14,8 @@ from hypref_server.engine.effective_settings import setup_for
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import read_sides
 from hypref_server.engine.reading_plan import Plan, plan_reading
+from hypref_server.engine.revision.changes import Revision
+from hypref_server.engine.revision.earlier import Earlier
 from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
 from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document, Place, Splice
@@ -23,6 +25,7 @@ from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import Steps, Work
 from hypref_server.views.report import corpus_report, line_report, scored_lines, unscored_report
+from hypref_server.views.revision_text import with_effort
 from hypref_server.workspace.documents import OpenFile
 
 T = TypeVar("T")
@@ -49,6 +52,7 @@ class Session:
     key_choice: KeyChoiceError | None = None  # if that is the problem
     baseline: Evaluation | None = None
     baseline_problem: str = ""
+    changes: Revision | None = None  # since an earlier version, if the user has chosen one
     line_count_remark: str = ""
     opening: OpeningScores | None = None
     since: str = "the file was opened"
@@ -84,7 +88,8 @@ class Session:
     @property
     def revision(self) -> object:
         """A key that stays equal for as long as every result does."""
-        return self._scores_revision, self.review.revision if self.review else None
+        changes = self.changes and (self.changes, self.changes.work.done)
+        return self._scores_revision, self.review.revision if self.review else None, changes
 
     @property
     def has_parse_error(self) -> bool:
@@ -132,8 +137,16 @@ class Session:
         pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
         return _evaluation_for(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
 
+    def compare_with(self, earlier: Earlier | None) -> None:
+        """Sets the draft, as it has been read, against an earlier version. Raises if that cannot be read."""
+        evaluation, known = self.evaluation, self.changes
+        if earlier is None or evaluation is None:
+            self.changes = None
+        elif not (known and known.earlier is earlier and known.evaluation is evaluation):
+            self.changes = Revision(evaluation, earlier, live=True)
+
     def fail(self, problem: Finding) -> None:
-        self.evaluation = self.review = self.baseline = self.key_choice = None
+        self.evaluation = self.review = self.baseline = self.changes = self.key_choice = None
         self.problem, self.systems = problem, ()
         self._waits_for_repair = self._rearranged = False
 
@@ -161,11 +174,13 @@ class Session:
                 yield Work(self.evaluation.rescore(area))
 
     def work(self) -> Iterator[Work[Any]]:
-        """What keeps the results current, by urgency: pairing, annotations, scores, baseline."""
+        """What keeps the results current, by urgency: pairing, annotations, changes, scores, baseline."""
         if (evaluation := self.evaluation) and (review := self.review):
             yield evaluation.pairing
             yield review.evaluation.pairing  # another one in a blind review
             yield review.work
+            if self.changes:
+                yield self.changes.work
             yield from (each.work for each in self.evaluations)
 
     def rescore_typed_segment(self) -> int | None:
@@ -196,7 +211,8 @@ class Session:
     def report(self) -> Json:
         """The corpus scores and notices, as `hypref score` reports them."""
         if self.evaluation:
-            return corpus_report(self.pair, self.evaluation)
+            report = corpus_report(self.pair, self.evaluation)
+            return with_effort(report, self.changes) if self.changes else report
         return unscored_report(self.pair, [self.problem.message] if self.problem else [])
 
     def line_reports(self) -> Steps[list[Json]]:

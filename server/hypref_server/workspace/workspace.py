@@ -8,6 +8,7 @@ from typing import Any
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
+from hypref_server.engine.revision.earlier import Earlier
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Place, Splice
@@ -57,6 +58,7 @@ class Workspace:
         self.ties: dict[Path, Pair] = {}  # open files for which the user has to choose the references
         self.trusted = True  # whether settings files may make models run; set before `configure`
         self.blind = False  # whether the user has hidden the references; `recheck` after a change
+        self.earlier: dict[Path, Earlier] = {}  # for each draft whose changes are under review
         self.drafts_seen: set[Path] = set()  # the hypotheses that are open or have been
         self._overrides = Overrides(_EDITOR, {})
         self._report = report
@@ -117,6 +119,15 @@ class Workspace:
     def configure(self, keys: Mapping[str, Any]) -> None:
         self._overrides = Overrides(_EDITOR, keys, self.trusted)
         self.recheck()
+
+    def set_earlier(self, path: Path, earlier: Earlier | None) -> None:
+        """Chooses a draft's earlier version, or none. One that cannot be read is refused."""
+        if session := self.sessions.get(path):
+            session.compare_with(earlier)
+        self.earlier.pop(path, None)
+        self.earlier |= {path: earlier} if earlier else {}
+        if session:
+            self.recheck([path])
 
     def poll(self) -> bool:
         """Looks for changes on disk; returns whether there were any.
@@ -201,6 +212,8 @@ class Workspace:
         earlier = self.sessions.get(path)
         keeps_pair = earlier and (error or earlier.has_parse_error)
         pair = earlier.pair if earlier and keeps_pair else find_pair(path, settings, disk)
+        if pair and path in self.earlier:
+            pair = pair.without(self.earlier[path].path)
         self.partners.discard(path)
         self.ties.pop(path, None)
         if pair is None or pair.candidates:
@@ -223,6 +236,11 @@ class Workspace:
         else:
             load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
             session.read(settings, load)
+            try:
+                session.compare_with(self.earlier.get(path))
+            except InputError as problem:  # as with other keys than it has
+                session.changes = None
+                self._report(f"{problem} Changes since {self.earlier.pop(path).name} are no longer shown.")
             if session.review:
                 disk.watch(session.review.sidecar.path)
                 session.review.reload()  # it may have changed before it was watched

@@ -71,21 +71,34 @@ class Revision:
         self.effort: Effort | None = None
         self._rows: dict[_TextPair, bytes] = {}
         self._long_job: Future[object] | None = None
-        self.restart()
+        self._work: tuple[object, Work[None]] = None, Work()
 
-    def restart(self) -> None:
-        """Begins again after an edit. Only the texts that are new are scored again."""
-        self.work = Work(self._update())
+    @property
+    def work(self) -> Work[None]:
+        """What brings the results up to date. It begins anew after an edit, but scores only the new texts."""
+        texts = self.evaluation.layout, self.evaluation.text_edits
+        if self._work[0] != texts:
+            self._work = texts, Work(self._update())
+        return self._work[1]
 
-    def at(self, index: int) -> Sequence[Revised]:
-        """The segments that were removed just before this one, and then its own change."""
+    def stops(self) -> list[int]:
+        """The segments that a review steps through. A removed one is met at its neighbour."""
+        last = self.evaluation.matching.count - 1
+        return list(dict.fromkeys(min(each.segment, last) for each in self.changes)) if last >= 0 else []
+
+    def removed_at(self, index: int) -> list[Revised]:
+        """The segments that were removed just before this one; for the last, also after it."""
+        below = self._at(index + 1) if index == self.evaluation.matching.count - 1 else ()
+        return [each for each in (*self._at(index), *below) if each.kind == "removed"]
+
+    def _at(self, index: int) -> Sequence[Revised]:
         start, stop = (
             bisect_left(self.changes, at, key=lambda each: each.segment) for at in (index, index + 1)
         )
         return self.changes[start:stop]
 
     def change_of(self, index: int) -> Revised | None:
-        return next((each for each in self.at(index) if each.kind != "removed"), None)
+        return next((each for each in self._at(index) if each.kind != "removed"), None)
 
     def line_hter(self, index: int) -> Score:
         """The HTER of one of the draft's segments; a new one has none."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -14,7 +15,7 @@ from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
 from hypref_server.files import git
 from hypref_server.files.document import Document
-from hypref_server.files.reading import decode, read_file, read_text
+from hypref_server.files.reading import decode, read_file, read_limited, read_text
 from hypref_server.formats.registry import format_by_extension
 from hypref_server.project.pairing.pair import Pair
 
@@ -96,7 +97,11 @@ def _committed(
 
     def document(path: Path) -> Document | None:
         data = git.read_committed(commit, path)
-        return None if data is None else Document(decode(data, f"{path} in {name}", encoding))
+        if data is None:
+            return None
+        return Document(
+            decode(read_limited(BytesIO(data), f"{path} in {name}"), f"{path} in {name}", encoding)
+        )
 
     try:
         draft = document(pair.hypothesis)

@@ -14,9 +14,13 @@ from hypref_server import Json
 from hypref_server.files.document import Document
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
+from hypref_server.steps import Steps
 from hypref_server.views.review_tree import TreeRow, problem_rows
+from hypref_server.views.revision_text import change_places
+from hypref_server.views.revision_view import revision_hint
 from hypref_server.views.safe_text import printable
-from hypref_server.workspace.navigation import next_costliest, next_unreviewed
+from hypref_server.workspace.draft import Draft
+from hypref_server.workspace.navigation import next_change, next_costliest, next_unreviewed
 
 _ROWS = 50
 _TIMEOUT = 0.15  # seconds to wait for the scores; after that the view says how far they have come
@@ -97,6 +101,8 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
         raise JsonRpcInvalidParams("Invalid parameters: `by` must be `cost` or `unreviewed`")
     after = ls.protocol.parse(params["after"], tuple[int, int]) if params.get("after") else None
     path = path_of(asked.text_document.uri)
+    if (session := ls.state.session(path)) and session.changes:
+        return await _next_change(ls, path, asked.position, backwards, unreviewed=by == "unreviewed")
     if by == "cost":
         search = partial(next_costliest, after=after, backwards=backwards)
         line = await ls.scheduler.run_on(path, search, settled=True)
@@ -111,3 +117,23 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
         return None
     index = next_unreviewed(draft, ls.editor.positions.place(draft.document, asked.position), backwards)
     return None if index is None else {"range": ls.range_in(draft, index, 0, 0)}
+
+
+async def _next_change(
+    ls: HyprefServer, path: Path | None, position: types.Position, backwards: bool, unreviewed: bool
+) -> Json | None:
+    """While a draft is set against an earlier version, the keys step through what has changed."""
+
+    def search(draft: Draft) -> Steps[Json | None]:
+        place = ls.editor.positions.place(draft.document, position)
+        found, revision = (yield from next_change(draft, place, backwards, unreviewed)), draft.session.changes
+        if found is None or revision is None:
+            return None
+        index, number, count = found
+        change = revision.change_of(index)
+        start = change_places(revision, change)[0] if change else draft.place(index, 0)
+        message = f"Change {number:,} of {count:,}: {revision_hint(revision, index)}"
+        return {"range": ls.editor.positions.range(draft.document, start, start), "message": message}
+
+    await ls.scheduler.annotations_placed(path)
+    return await ls.scheduler.run_on(path, search, settled=False)

@@ -10,6 +10,7 @@ from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.views.card import Card
 from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, fenced_markdown, rich_markdown
+from hypref_server.views.revision_text import visible
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.navigation import jumps_to_hypotheses, jumps_to_reference, same_segments
 
@@ -54,6 +55,14 @@ async def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     """`hypref/difference`: the word difference of the segment at a position."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, in_full=False)
+    if cursor and (edits := cursor.draft.edits_since(cursor.segment, cursor.offset)):
+        return [
+            {
+                "range": ls.range_in(cursor.draft, cursor.segment, start, end),
+                "earlier": printable(visible(was)),
+            }
+            for start, end, was in edits
+        ]
     found = cursor.draft.differences(cursor.segment, cursor.offset) if cursor else None
     if cursor is None or found is None:
         return None

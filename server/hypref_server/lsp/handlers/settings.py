@@ -149,6 +149,8 @@ def did_rename_files(ls: HyprefServer, params: types.RenameFilesParams) -> None:
             with suppress(InputError):  # invalid settings have been reported already
                 apply_rename(settings_file_for(neighbour), old, new)
         _keep_pair(ls, pair, new)
+        if old in ls.state.earlier:
+            ls.state.earlier[new] = ls.state.earlier.pop(old)
     ls.state.recheck()
     ls.scheduler.wake()
 
