@@ -92,8 +92,7 @@ def window(shared_window):
 
 
 def open_draft(window, name):
-    window.open(name)
-    expect(window.scores).to_contain_text("BLEU", timeout=120_000)
+    window.open_scored(name)
     window.command("Focus on Review View")
     expect(window.row("Costliest lines")).to_be_visible()
     window.page.keyboard.press("Control+1")
@@ -197,8 +196,7 @@ def test_a_refused_key_holds_up_no_other_and_quick_presses_skip_no_line(window):
         keyboard.press("Control+Enter")
     expect(window.cursor).to_contain_text(re.compile("Ln [456],"))  # a slow machine drops the later presses
 
-    window.open("keys/hyp.b.txt")
-    expect(window.scores).to_contain_text("BLEU")
+    window.open_scored("keys/hyp.b.txt")
     window.command("Notifications: Clear All Notifications")
     window.go(8)
     keyboard.press("Control+Enter")
@@ -423,6 +421,9 @@ def test_a_blind_review_closes_and_hides_all_that_shows_the_reference(window):
 
     window.open("blind/records.jsonl")
     reference = window.editor.locator(".view-line span span", has_text="rowing")
+    expect(reference).to_have_css("color", "rgba(0, 0, 0, 0)")
+    own = window.editor.locator(".view-line span span", has_text="sailing")
+    expect(own).not_to_have_css("color", "rgba(0, 0, 0, 0)")
     expect(reference).to_have_css("color", "rgba(0, 0, 0, 0)")
     window.reference.click()
     expect(window.line("sailing")).to_contain_text("WER")

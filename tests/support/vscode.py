@@ -178,6 +178,13 @@ class Window:
         )
         expect(self.editor.locator(".view-line").first).to_be_attached()
 
+    def open_scored(self, name):
+        """Returns once the status bar and the keys are this draft's, and no longer the last one's."""
+        self.open(name)
+        in_markdown = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", name.rpartition("/")[2])
+        label = re.compile(re.escape(f"**{in_markdown}**"))
+        expect(self.scores).to_have_attribute("aria-label", label, timeout=120_000)
+
     def restart_server(self):
         """Returns once the old one has ended."""
 
