@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { PairTracker } from "../pairs/tracker";
+import { isSent, isStructured } from "../pairs/documents";
 import { pairingRequest, rangeOf } from "../protocol";
 import type { Drafts } from "./drafts";
 
@@ -20,13 +20,24 @@ export async function setBlind(drafts: Drafts, memory: vscode.Memento, blind: bo
 }
 
 /** Covers, in a blind review, the references that a draft's own file holds, as JSON Lines often do. */
-export function coverReferences(tracker: PairTracker): vscode.Disposable {
+export function coverReferences({ connection, tracker }: Drafts, memory: vscode.Memento): vscode.Disposable {
   const cover = vscode.window.createTextEditorDecorationType({
     color: "transparent",
     backgroundColor: new vscode.ThemeColor("editorInlayHint.background"),
   });
+  const veil = vscode.window.createTextEditorDecorationType({ color: "transparent" });
+  // Until the server has said where in a file the references are, any of its text may be one.
+  const isUnknown = (document: vscode.TextDocument): boolean => {
+    const pairing = tracker.pairing(document);
+    const mayBeDraft =
+      pairing === undefined || (pairing?.role === "hypothesis" && !pairing.candidates.length);
+    return isSent(document) && mayBeDraft && !tracker.status(String(document.uri));
+  };
   const draw = (): void => {
+    const isBlind = memory.get("blind", false) && connection.phase !== "failed";
     for (const editor of vscode.window.visibleTextEditors) {
+      const isVeiled = isBlind && isStructured(editor.document.fileName) && isUnknown(editor.document);
+      editor.setDecorations(veil, isVeiled ? [new vscode.Range(0, 0, editor.document.lineCount, 0)] : []);
       const display = tracker.status(String(editor.document.uri))?.display;
       // While the server restarts, or the file cannot be read, the covers stay as they are.
       if (display) {
@@ -34,8 +45,11 @@ export function coverReferences(tracker: PairTracker): vscode.Disposable {
       }
     }
   };
+  draw();
   return vscode.Disposable.from(
     cover,
+    veil,
+    connection.onDidChangePhase(draw),
     tracker.onDidChange(draw),
     vscode.window.onDidChangeVisibleTextEditors(draw),
   );

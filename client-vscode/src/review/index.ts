@@ -57,7 +57,7 @@ export function startReview(
   return vscode.Disposable.from(
     new ReviewTree(drafts),
     outlineAnnotations(),
-    coverReferences(drafts.tracker),
+    coverReferences(drafts, context.workspaceState),
     watchRenames(drafts),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
   );
