@@ -84,6 +84,12 @@ def test_partners_show_that_numbers_are_ids():
     assert detect("hyp.txt", "u2 b\n", "u1 a\nu2 b\n") == "kaldi"
 
 
+@pytest.mark.parametrize("line", ["{} the door is open", "{}: the door is open", "{} दरवाज़ा खुला है"])
+def test_numbers_before_unpunctuated_words_are_ids_in_any_script(line):
+    spoken, written = ("".join(f"{line.format(n)}{end}\n" for n in range(12)) for end in ("", "।"))
+    assert (detect("hyp.txt", spoken, spoken), detect("hyp.txt", written, written)) == ("kaldi", "lines")
+
+
 def test_blank_lines_part_groups_only_if_the_partner_has_a_line_for_each():
     assert detect("ref.txt", GROUPS, "a car\ntwo trees\nthe bridge\n") == "blocks"
     assert detect("ref.txt", GROUPS) == detect("ref.txt", GROUPS, GROUPS.replace("\n\n", "\nx\n")) == "lines"

@@ -144,6 +144,13 @@ def test_the_gold_text_is_not_taken_because_a_run_has_failed(tmp_path, failed):
     assert '"big_output", "target"' in refusal(tmp_path, files)
 
 
+@pytest.mark.parametrize(("first", "second"), [("draft", "output"), ("mt", "final_translation")])
+def test_a_first_pass_is_not_taken_beside_its_revision(tmp_path, first, second):
+    files = {"run.jsonl": records(lambda n, out, gold: {first: f"well {out}", second: out, "ref": gold})}
+    assert f'several hypotheses: "{first}", "{second}"' in refusal(tmp_path, files)
+    assert counts(score(tmp_path, files, "--system", second)) == (ERRORS, WORDS)
+
+
 def test_a_vague_column_and_a_vague_reference_are_not_taken_either(tmp_path):
     table = "Target;Engine B\n" + lines(map(";".join, zip(GOLD, OUTPUT, strict=True)))
     files = {"run.csv": table, "gold.txt": lines(GOLD)}

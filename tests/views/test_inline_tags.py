@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from hypref.options import Options
@@ -7,6 +9,7 @@ from hypref.text.pieces import spans_of
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
 from hypref_server.views.quick_fixes import offer_fixes
 from tests.support.corpora import write_files
+from tests.support.made_up_answers import answered, reader, scorer_for
 from tests.support.metric_names import TEXT_METRICS
 from tests.support.terminal import run_json
 
@@ -47,6 +50,17 @@ def test_every_metric_scores_xliff_as_its_bare_text(tmp_path):
 def test_a_model_is_given_the_bare_text(metric):
     queries = scorer(metric).queries(Segment("<x1> Turn <g2>left</g>", ["Turn<x1>right"]))
     assert "Turn left" in {text for query in queries for text in query.texts} <= {"Turn left", "Turn right"}
+
+
+def test_a_question_is_answered_from_the_bare_text_and_placed_between_the_tags():
+    asked = {"questions": [[{"question": "Which way?", "answers": ["sharp left"]}]]}
+    own = scorer_for(["qa"], qa=asked)
+    tagged = Scorer(options := replace(own.options, inline_tags=True), choose_setup(options, ["words"], "1"))
+    text = "<x1> Turn sharp <g2>left</g>"
+    segment = answered(tagged, text, ["Turn sharp left"], reader("sharp left"))
+    (outcome,) = tagged.metrics["qa"].explain(segment).outcomes
+    found = outcome.in_hypothesis
+    assert (found.accepted, text[found.start : found.end]) == (True, "sharp <g2>left")
 
 
 def test_a_models_pieces_are_placed_between_the_tags():

@@ -10,6 +10,7 @@ from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
+from hypref.text.pieces import spans_of
 from hypref.text.questions import (
     Question,
     decode_questions,
@@ -115,7 +116,8 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
 
     def queries(self, segment: Segment) -> list[Query]:
         """A query for each question and text, apart so that the references' answers outlast edits."""
-        texts = [each for each in (segment.hypothesis, *segment.references) if each.strip()]
+        bare = self.bare(segment)
+        texts = [each for each in (bare.hypothesis, *bare.references) if each.strip()]
         pairs = [(asked.question, each) for asked in _questions(segment) for each in texts]
         return [Query(self._task, pair) for pair in dict.fromkeys(pairs)]
 
@@ -127,7 +129,7 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         self, asked: Question, segment: Segment, said: Mapping[tuple[str, ...], Answer]
     ) -> QuestionOutcome:
         texts = segment.hypothesis, *segment.references
-        answers = [said.get((asked.question, each), {}) for each in texts]
+        answers = [said.get((asked.question, self.rules.bare(each)), {}) for each in texts]
         if long := next((answer for answer in answers if "limit" in answer), None):
             cause = f"it has {long['tokens']} tokens, and the model takes questions of {long['limit']}"
             return QuestionOutcome(*asked, ReaderAnswer(), problem=cause)
@@ -142,12 +144,13 @@ class QuestionAnswering(ModelMetric[QaScore, QuestionOutcomes]):
         return QuestionOutcome(*asked, own, there, reference, problem)
 
     def _reading(self, asked: Question, passage: str, answer: Answer) -> ReaderAnswer:
-        stretch = passage[answer["start"] : answer["end"]] if answer else ""
+        stretch = self.rules.bare(passage)[answer["start"] : answer["end"]] if answer else ""
         if not (words := stretch.strip()):
             return ReaderAnswer()
-        start = answer["start"] + stretch.index(words)
+        first = answer["start"] + stretch.index(words)
+        (span,) = spans_of([first, first + len(words)], passage, self.rules.markup, stripped=False)
         accepted = any(same_answer(words, each, self._english) for each in asked.answers)
-        return ReaderAnswer(words, start, start + len(words), answer["probability"], accepted)
+        return ReaderAnswer(words, *span, answer["probability"], accepted)
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float]:
         outcomes = self.detail(segment, answers).outcomes

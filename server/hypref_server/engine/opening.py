@@ -21,7 +21,7 @@ from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
 from hypref_server.formats.registry import format_by_extension
 from hypref_server.formats.segments import Role, Segments
-from hypref_server.formats.utterance_ids import are_numbered_alike
+from hypref_server.formats.utterance_ids import are_numbered_alike, first_words
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
@@ -192,11 +192,10 @@ def _remarks(plan: Plan, own: _File, references: Sequence[Side]) -> Iterator[str
     wanted, keys = plan.options.system, own.reading.keys
     if wanted and not own.reading.system and plain(wanted) != plain(keys.hypothesis or ""):
         yield f"{own.path} names no systems, so {quote(wanted)} chooses nothing in it."
-    plain_texts = [
-        side.segments.texts[:_NUMBERED] for side in (own.main, *references) if side.reading.traits.plain
-    ]
+    plain_sides = (side for side in (own.main, *references) if side.reading.traits.plain)
+    starts = [first_words(side.segments.texts[:_NUMBERED]) for side in plain_sides]
     guessed = plan.pair.input_format == "auto" and own.reading.traits.plain
-    if guessed and any(are_numbered_alike(plain_texts[0], texts) for texts in plain_texts[1:]):
+    if guessed and any(are_numbered_alike(starts[0], other, fewest=3) for other in starts[1:]):
         yield "The lines' first numbers count as words. If they are ids, set input-format=kaldi."
     for path, document in plan.documents.items():
         if encoding := declared_encoding("\n".join(head_of(document))):

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 
+from hypref.text.words import is_word_character
 from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Record, filled, parse_transcript
 from hypref_server.formats.codec import FIXED, PLAIN, Absent
 from hypref_server.formats.utterance_ids import (
@@ -12,6 +14,8 @@ from hypref_server.formats.utterance_ids import (
     are_numbered_alike,
     are_reordered,
     are_shared,
+    bare_id,
+    first_words,
 )
 
 _ID = re.compile(r"\s*(\S+)(\s?)")
@@ -26,18 +30,9 @@ def _record(line: str, offset: int) -> Record | None:
         return None
     codec = PLAIN if found[2] else _AFTER_BARE_ID
     return {
-        ID: Field(offset + found.start(1), offset + found.end(1), _bare(found[1]), FIXED),
+        ID: Field(offset + found.start(1), offset + found.end(1), bare_id(found[1]), FIXED),
         HYPOTHESIS: Field(offset + found.end(), offset + len(line), line[found.end() :], codec),
     }
-
-
-def _bare(id: str) -> str:
-    """An id without the colon that logs print: `utt1: words`."""
-    return id.removesuffix(":") or id
-
-
-def _first_words(head: Sequence[str]) -> list[str]:
-    return [_bare(line.split(None, 1)[0]) for line in filled(head)]
 
 
 def _all_words_are_codes(head: Sequence[str]) -> bool:
@@ -47,12 +42,12 @@ def _all_words_are_codes(head: Sequence[str]) -> bool:
 
 
 def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[str]]) -> bool:
-    words, others = _first_words(head), list(map(_first_words, partner_heads))
+    words, others = first_words(head), list(map(first_words, partner_heads))
     before_tabs = len(words) > 1 and all(map(_BEFORE_TAB.match, filled(head))) and are_distinct(words)
     if before_tabs and (all(map(str.isdecimal, words)) or any(set(words) & set(other) for other in others)):
         return True
     # Numbered prose may be verses or a list, but a recogniser's unpunctuated words have only their ids.
-    numbered = (other for other in partner_heads if are_numbered_alike(head, other))
+    numbered = compress(partner_heads, (are_numbered_alike(words, other) for other in others))
     have_ids = _begin_with_ids(name, words, others) or any(
         _is_unpunctuated(head) or _is_unpunctuated(other) for other in numbered
     )
@@ -60,7 +55,8 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
 
 
 def _is_unpunctuated(head: Sequence[str]) -> bool:
-    return 10 * sum(re.search(r"[^\w\s'<>\[\]-]", line) is not None for line in head) < len(head)
+    signs = (re.findall(r"[^\w\s'<>\[\]\u200c\u200d-]", _ID.sub("", line, 1)) for line in head)
+    return 10 * sum(not all(map(is_word_character, each)) for each in signs) < len(head)  # vowel signs
 
 
 def _is_kaldis(name: str) -> bool:
@@ -78,8 +74,8 @@ def _begin_with_ids(name: str, words: list[str], others: list[list[str]]) -> boo
 
 def _could_be(head: Sequence[str]) -> bool:
     """Whether the first words could be ids. Any word can be one, but plain text repeats them."""
-    first_words = [line.split(None, 1)[0] for line in filled(head)]
-    return len(set(first_words)) > 0.9 * len(first_words)
+    words = first_words(head)
+    return len(set(words)) > 0.9 * len(words)
 
 
 KALDI = Format(partial(parse_transcript, _record), recognises, could_be=_could_be)

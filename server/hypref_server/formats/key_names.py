@@ -93,6 +93,15 @@ def suggests_output(name: str) -> bool:
     return is_hypothesis(last) or last in ("output", "outputs", "response", "completion")
 
 
+def is_first_pass(name: str) -> bool:
+    """Whether a hypothesis's name is also what a model that revises translations calls its input."""
+    return plain(name).startswith(("draft", "mt", "machinetranslation"))
+
+
+def suggests_revision(name: str) -> bool:
+    return suggests_output(name) or not {"final", "refined"}.isdisjoint(_words(name))
+
+
 def is_remark(name: str) -> bool:
     return _ends_with(name, _REMARKS) or plain(name) in _REMARKS
 

@@ -170,6 +170,9 @@ def _drafts(names: _KeySample) -> list[str]:
     harness = [name for name in vocabulary.HARNESS_OUTPUTS if name in names.all]  # may answer with a number
     if harness and are_log_likelihoods(names.values(harness[0])):
         raise InputError(f'"{harness[0]}" holds log-likelihoods: this task made the model write no text.')
+    if named and all(map(vocabulary.is_first_pass, named)):
+        revisions = filter(vocabulary.suggests_revision, names.without(named).all)
+        named += [name for name in revisions if resemble(names.values(name), names.values(named[0]))]
     drafts = named or vocabulary.tool_outputs([*dict.fromkeys([*harness, *names.texts()])])
     wanted = None if _system(names) else names.options.system and names.find(names.options.system)
     return [wanted, *drafts] if wanted and wanted not in drafts else drafts

@@ -17,6 +17,16 @@ _LIKELY = re.compile(r"^[a-z]+[-.]?\d+$|[A-Za-z][-.]?\d{3}|\d{3}-\d{3}-|\w-\w+-\
 _MANY = 10  # so many lines seldom all begin with the name of a product
 
 
+def first_words(lines: Sequence[str]) -> list[str]:
+    """The word that begins each line that has any, as an id."""
+    return [bare_id(words[0]) for line in lines if (words := line.split(None, 1))]
+
+
+def bare_id(word: str) -> str:
+    """An id without the colon that logs print: `utt1: words`."""
+    return word.removesuffix(":") or word
+
+
 def _could_be_id(word: str) -> bool:
     if len(word) > _LONGEST or not _WORD.fullmatch(word) or not re.search(r"[\d_]", word):
         return False
@@ -61,11 +71,10 @@ def are_shared(words: Sequence[str], others: Sequence[str]) -> bool:
     return all(map(_is_possible, set(words) & set(others)))
 
 
-def are_numbered_alike(head: Sequence[str], other: Sequence[str]) -> bool:
-    """Whether the lines of two files begin with the same distinct numbers, which may be ids or text."""
-    words, others = ([line.split(None, 1)[0] for line in lines if line.strip()] for lines in (head, other))
+def are_numbered_alike(words: Sequence[str], others: Sequence[str], fewest: int = _MANY) -> bool:
+    """Whether two files' first words are the same distinct numbers, which may be ids or text."""
     shared = set(words) & set(others)
-    return len(shared) >= _MANY and mostly_shared(words, others) and all(map(str.isdecimal, shared))
+    return len(shared) >= fewest and mostly_shared(words, others) and all(map(str.isdecimal, shared))
 
 
 def mostly_shared(words: Sequence[str], others: Sequence[str]) -> bool:
