@@ -40,6 +40,7 @@ export interface Status {
     since: string;
     references: string[];
     baseline: string | null;
+    changes: Changes | null;
     review: { brief: string; detail: string } | null;
     blind: boolean;
     /** In a blind review, the references that the draft's own file holds. */
@@ -48,9 +49,26 @@ export interface Status {
   };
 }
 
+/** How far the review of a draft's changes has come. `name` is that of the earlier version. */
+export interface Changes {
+  name: string;
+  summary: string;
+  reviewed: number;
+  changes: number;
+}
+
+export interface Commit {
+  id: string;
+  subject: string;
+  author: string;
+  age: string;
+}
+
+/** Words that differ: from the reference's, or in a review of changes from the earlier version's. */
 export interface Change {
   range: Range;
-  reference: string;
+  reference?: string;
+  earlier?: string;
 }
 
 export interface Annotation {

@@ -12,6 +12,7 @@ import { cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
 import { dropPeers, setLikelyErrors, takePeers } from "./peers";
 import { watchRenames } from "./renames";
+import { Revisions } from "./revisions";
 import { Stepper } from "./stepping";
 import { ReviewTree } from "./tree";
 
@@ -27,6 +28,7 @@ export function startReview(
     context.workspaceState.get("blind", false),
   );
 
+  const revisions = new Revisions(drafts, context.workspaceState);
   const keys = new KeyQueue();
   const onKey = (action: KeyAction): Promise<void> | undefined =>
     drafts.editor && keys.press(cursorIn(drafts.editor), action);
@@ -46,6 +48,7 @@ export function startReview(
     "hypref.nextUnreviewed": step("unreviewed", false),
     "hypref.previousUnreviewed": step("unreviewed", true),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
+    "hypref.reviewChangesSince": () => revisions.choose(),
     "hypref.takePeers": () => takePeers(drafts),
     "hypref.dropPeers": () => dropPeers(drafts),
     "hypref.markLikelyErrors": () => setLikelyErrors(drafts, context.workspaceState, true),
@@ -56,6 +59,7 @@ export function startReview(
   };
   return vscode.Disposable.from(
     new ReviewTree(drafts),
+    revisions,
     outlineAnnotations(),
     coverReferences(drafts, context.workspaceState),
     watchRenames(drafts),

@@ -37,9 +37,10 @@ export class Stepper {
       return undefined;
     }
     this.order = order;
-    // Without a reference, or in a blind review, no line has a cost.
+    // Without a reference, or in a blind review, no line has a cost. Changes are gone through in their order.
     const status = this.drafts.tracker.status(String(document.uri));
-    const by = status?.references.length === 0 ? "unreviewed" : order;
+    const changes = status?.display?.changes;
+    const by = status?.references.length === 0 && !changes ? "unreviewed" : order;
     const here = client.code2ProtocolConverter.asTextDocumentPositionParams(document, cursor.position);
     const asked = client.sendRequest(nextRequest, {
       ...here,
@@ -55,7 +56,9 @@ export class Stepper {
     if (by === "cost") {
       this.places.set(document, step?.after); // past either end, the next step starts from the top
     }
-    const atEnd = by === "cost" ? "No further costly line." : "Every line has been reviewed.";
+    const ofLines = by === "cost" ? "No further costly line." : "Every line has been reviewed.";
+    const ofChanges = changes?.changes ? "Every change has been reviewed." : "Nothing has changed.";
+    const atEnd = changes ? ofChanges : ofLines;
     const nowhere = status && !status.display ? "This file cannot be read. See Problems." : atEnd;
     vscode.window.setStatusBarMessage(step ? (step.message ?? "") : nowhere, MESSAGE_MILLISECONDS);
     if (!step) {

@@ -13,6 +13,10 @@ const FIRST_ROWS = 20;
 
 const ICONS: Record<string, [icon: string, colour?: string]> = {
   scores: ["dashboard"],
+  changes: ["history"],
+  "segment-changed": ["edit", "charts.blue"],
+  "segment-new": ["diff-added", "charts.green"],
+  "segment-removed": ["diff-removed", "charts.red"],
   costliest: ["flame"],
   findings: ["search"],
   baseline: ["git-compare"],

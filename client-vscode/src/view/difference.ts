@@ -17,11 +17,8 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
   // In another language than ours, VS Code gives all the hints of a line just 43 characters.
   const withWords = (): boolean =>
     style() === "words" && !panel.visible && vscode.window.activeTextEditor?.document.languageId === LANGUAGE;
-  const differing = vscode.window.createTextEditorDecorationType({
-    backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
-    borderRadius: "3px",
-    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
-  });
+  const differing = highlight("diffEditor.removedTextBackground");
+  const written = highlight("diffEditor.insertedTextBackground"); // since the earlier version
   const hintsChanged = new vscode.EventEmitter<void>();
   let current: Promise<Change[]> = Promise.resolve([]);
   let drawn = "";
@@ -35,8 +32,11 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
       return;
     }
     const ranges = changes.map((change) => rangeOf(change.range)).filter((range) => !range.isEmpty);
+    const used = changes[0]?.earlier === undefined ? differing : written;
     for (const editor of vscode.window.visibleTextEditors) {
-      editor.setDecorations(differing, editor === active ? ranges : []);
+      for (const type of [differing, written]) {
+        editor.setDecorations(type, editor === active && type === used ? ranges : []);
+      }
     }
     const drawing = JSON.stringify([changes, withWords(), active?.document.fileName]);
     if (drawing !== drawn) {
@@ -63,6 +63,7 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
 
   return vscode.Disposable.from(
     differing,
+    written,
     hintsChanged,
     vscode.languages.registerInlayHintsProvider(SELECTOR, {
       onDidChangeInlayHints: hintsChanged.event,
@@ -76,6 +77,14 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
     panel.onDidToggle(update),
     connection.onDidChangePhase(update),
   );
+}
+
+function highlight(colour: string): vscode.TextEditorDecorationType {
+  return vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor(colour),
+    borderRadius: "3px",
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+  });
 }
 
 function style(): string | undefined {
@@ -94,11 +103,12 @@ async function fetchChanges(connection: Connection, editor: vscode.TextEditor): 
 
 function hintFor(change: Change, withWords: boolean): vscode.InlayHint[] {
   const range = rangeOf(change.range);
-  const words = withWords ? change.reference : "";
+  const words = withWords ? (change.earlier ?? change.reference ?? "") : "";
   if (!range.isEmpty && !words) {
     return [];
   }
-  const hint = new vscode.InlayHint(range.end, `${range.isEmpty ? "+" : "→"} ${words}`.trim());
+  const [gap, other] = change.earlier === undefined ? ["+", "→"] : ["−", "←"];
+  const hint = new vscode.InlayHint(range.end, `${range.isEmpty ? gap : other} ${words}`.trim());
   hint.paddingLeft = range.end.character > 0;
   hint.paddingRight = !hint.paddingLeft;
   return [hint];

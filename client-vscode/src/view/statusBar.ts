@@ -7,13 +7,14 @@ import * as vscode from "vscode";
 import { LANGUAGE } from "../pairs/documents";
 import { lacksReference } from "../commands/chooseReference";
 import type { PairTracker } from "../pairs/tracker";
-import type { ScoreRow, Status } from "../protocol";
+import type { Changes, ScoreRow, Status } from "../protocol";
 import { withoutIcons } from "./plainText";
 import type { Connection } from "../server/connection";
 
 export function showStatusBar(connection: Connection, tracker: PairTracker): vscode.Disposable {
   const scores = createItem("scores", 2);
   const reference = createItem("reference", 1);
+  const changes = createItem("changes", 0.5);
   const review = createItem("review", 0);
 
   const update = (): void => {
@@ -24,12 +25,14 @@ export function showStatusBar(connection: Connection, tracker: PairTracker): vsc
       reference,
       status ? referenceItem(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
     );
+    draw(changes, status?.display?.changes ? changesItem(status.display.changes) : undefined);
     draw(review, status?.display?.review ? reviewItem(status.display.review) : undefined);
   };
   update();
   return vscode.Disposable.from(
     scores,
     reference,
+    changes,
     review,
     tracker.onDidChange(update),
     connection.onDidChangePhase(update),
@@ -79,7 +82,7 @@ function statusFor(document: vscode.TextDocument, tracker: PairTracker): Status 
   const uris = [document.uri.toString(), ...partners.filter((uri) => visible.includes(uri)), ...partners];
   return uris
     .map((uri) => tracker.status(uri))
-    .find((status) => status?.references.length || status?.notices.length);
+    .find((status) => status?.references.length || status?.notices.length || status?.display?.changes);
 }
 
 function connectionItem(
@@ -148,17 +151,25 @@ function pendingRemark(pending: string[], scores: ScoreRow[]): string {
     : "A figure shown as … comes when its model has read every line. The others are final.";
 }
 
+function changesItem({ name, summary, reviewed, changes }: Changes): ItemContent {
+  return {
+    text: `$(history) ${reviewed}/${changes} changes since ${withoutIcons(name)}`,
+    tooltip: `Since ${name}: ${summary}; ${reviewed} reviewed.\nF7 goes to the next. Click to choose another version.`,
+    command: "hypref.reviewChangesSince",
+  };
+}
+
 function reviewItem({ brief, detail }: { brief: string; detail: string }): ItemContent {
   return { text: `$(checklist) ${brief}`, tooltip: detail, command: "hypref.review.focus" };
 }
 
-function referenceItem(status: Status): ItemContent {
+function referenceItem(status: Status): ItemContent | undefined {
   if (status.display?.blind) {
     const tooltip = "The reference, and all that it shows about a line, is hidden. Click to show it.";
     return { text: "$(eye-closed) Blind", tooltip, command: "hypref.showReference" };
   }
   if (!status.references.length) {
-    return OFFER;
+    return status.display?.changes ? undefined : OFFER;
   }
   const [first, ...more] = status.display?.references ?? status.references.map((file) => path.basename(file));
   return {
