@@ -12,6 +12,7 @@ from hypref_server.annotations.anchoring.judged_text import standing_raters
 from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.mqm import NO_ERROR, penalty, segment_penalty, standard_name
 from hypref_server.annotations.store.records import Record, SourceSpan
+from hypref_server.engine.sides import Side
 from hypref_server.files.document import Place
 from hypref_server.project.settings.review import Weights
 
@@ -31,11 +32,31 @@ class Placed(NamedTuple):
     rater: str
     verified: bool = False  # a reviewer has confirmed that it is fixed
     source: SourceSpan | None = None  # what was marked in the source
+    among_raters: bool = False  # the review has several, so it matters whose it is
 
     @property
     def status(self) -> str:
         """The state that people are shown: "changed" until verified, since a client trusts "fixed"."""
         return "changed" if self.state == "fixed" and not self.verified else self.state
+
+
+def as_placed(record: Record, spot: Spot | None, draft: Side, among_raters: bool) -> Placed:
+    def place(index: int, offset: int) -> Place:
+        lines = draft.document.lines
+        is_past_end = index >= len(draft.segments.texts)
+        return Place(len(lines) - 1, len(lines[-1])) if is_past_end else draft.segments.place(index, offset)
+
+    said = record.id, record.category, record.severity, record.comment, record.marked
+    more = (
+        "" if record.presumed else record.rater,
+        bool(spot and spot.verified),
+        record.source_span,
+        among_raters,
+    )
+    if spot is None:
+        return Placed(*said, "orphaned", None, None, None, *more)
+    start, end = place(spot.first, spot.start), place(spot.last, spot.end)
+    return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end, *more)
 
 
 class Progress(NamedTuple):

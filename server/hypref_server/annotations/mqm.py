@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from hypref_server.errors import InputError
 from hypref_server.project.settings.review import SEVERITIES, ReviewSettings, Weights
 
 OMISSION = "Accuracy/Omission"
@@ -67,6 +68,17 @@ def imported_category(written: str) -> str:
 def standard_severity(written: str) -> str | None:
     """The MQM severity that a cell means; None if it is unknown."""
     return _SEVERITIES.get(_folded(written))
+
+
+def checked_judgement(category: str, severity: str) -> tuple[str, str]:
+    """A category and a severity that a user has given, as they are stored."""
+    if not category.strip():
+        raise InputError("An annotation needs a category, such as Accuracy/Mistranslation.")
+    if standard_name(category) == NO_ERROR:
+        return NO_ERROR, "neutral"
+    if severity.lower() not in SEVERITIES:
+        raise InputError(f"The severity is critical, major, minor or neutral, not {severity!r}.")
+    return category, severity.lower()
 
 
 def typology(settings: ReviewSettings) -> Mapping[str, str]:

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
-from hypref_server.annotations.anchoring.placing import Spot, partner_texts, selection
+from hypref_server.annotations.anchoring.placing import Spot, selection, with_subject
 from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.approvals import Approvals, segments_of
-from hypref_server.annotations.listing import Listing, Placed, Progress, Rating, given_scores
-from hypref_server.annotations.mqm import NO_ERROR, standard_name
+from hypref_server.annotations.listing import Listing, Placed, Progress, Rating, as_placed, given_scores
+from hypref_server.annotations.mqm import NO_ERROR, checked_judgement
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import (
     Record,
@@ -27,7 +28,6 @@ from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
-from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.steps import EDITOR_SECONDS, Steps, Work
 
 __all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
@@ -51,6 +51,9 @@ class Review:
         self.hides_others = self.settings.hide_others and not whole
         self.sidecar = Sidecar(sidecar_path(evaluation.sides.hypothesis.path, evaluation.sides.system))
         self.problems: Sequence[str] = []
+        self.unclaimed = 0  # annotations that name no rater and may be this user's
+        self._is_users = not whole
+        self._among_raters = False
         self.revision = 0  # rises whenever anything that can be asked of it may have changed
         self._segments = evaluation.sides.hypothesis.segments
         self._tracker: Tracker | None = None  # only while there is something to track
@@ -109,9 +112,23 @@ class Review:
         listing = self._listed()
         return {index: listing.ratings(index) for index in listing.judged()}
 
+    @cached_property
+    def rater(self) -> str:
+        """This user's name as a rater; "" if they cannot have one, for which `refusal` gives the reason."""
+        with suppress(InputError):
+            return own_rater(self.evaluation.settings)
+        return ""
+
+    def is_own(self, record: Record) -> bool:
+        return bool(record.rater) and record.rater == self.rater and not record.presumed
+
     def own_score(self, index: int) -> float | None:
         """The score that this user has given a segment."""
-        return given_scores(self._listed().ratings(index)).get(self._rater)
+        return given_scores(self._listed().ratings(index)).get(self.rater)
+
+    def is_done(self, index: int) -> bool:
+        """Whether this user has nothing left to do on a segment. In ESA that takes their score."""
+        return self.is_reviewed(index) and (self.settings.mode != "esa" or self.own_score(index) is not None)
 
     def suggestions(self) -> list[Placed]:
         """The suggestions that have a place in the draft, the most confident first."""
@@ -139,10 +156,6 @@ class Review:
         """Who has rated this draft. Annotations from before raters were recorded have the rater ""."""
         return sorted({record.rater for record in self._records.values() if record.is_rating})
 
-    def unclaimed(self) -> int:
-        """How many annotations name no rater and may be this user's."""
-        return 0 if self.refusal() else self.sidecar.ledger.unclaimed(self._rater)
-
     def refusal(self) -> str | None:
         """Why an annotation could not be stored, for asking before the user has typed it."""
         try:
@@ -163,7 +176,9 @@ class Review:
         index, texts, span = selection(self.evaluation.sides.hypothesis, start, end)
         anchor = make_anchor(self.evaluation, index, texts)
         return self._add(
-            new_annotation(new_id(), anchor, span, *_judgement(category, severity), comment, self._rater)
+            new_annotation(
+                new_id(), anchor, span, *checked_judgement(category, severity), comment, self._signature()
+            )
         )
 
     def annotate_source(
@@ -171,7 +186,9 @@ class Review:
     ) -> Placed:
         """Stores an annotation of a segment that marks words of its source, such as those left out."""
         anchor = make_anchor(self.evaluation, index, (self._segments.texts[index],))
-        fields = new_annotation(new_id(), anchor, None, *_judgement(category, severity), comment, self._rater)
+        fields = new_annotation(
+            new_id(), anchor, None, *checked_judgement(category, severity), comment, self._signature()
+        )
         return self._add(
             fields if fields["category"] == NO_ERROR else fields | {"source_span": span._asdict()}
         )
@@ -180,7 +197,7 @@ class Review:
         record = read_record(fields)
         rater, first = record.rater, record.anchor.index
         segments = range(first, first + len(record.anchor.body))
-        fields = self._with_subject(fields, segments.start)
+        fields = with_subject(self.evaluation, fields, segments.start)
         self.settle()
         with self.sidecar.changing() as ledger:
             ledger.presume(rater, record)
@@ -195,7 +212,7 @@ class Review:
         """Makes a segment count as reviewed as it is now. Errors that anyone has marked on it stand."""
         self.settle()
         with self.sidecar.changing() as ledger:
-            errors = self._approvals(ledger).confirm_errors(index, self._rater)
+            errors = self._approvals(ledger).confirm_errors(index, self._signature())
         if errors:
             return self._stored(errors[0].id)
         start = self._segments.place(index, 0)
@@ -206,10 +223,10 @@ class Review:
     ) -> Placed:
         self.settle()
         with self.sidecar.changing() as ledger:
-            record = _existing(ledger, id)
+            record = ledger.existing(id)
             if record.kind not in ("annotation", "suggestion"):
                 raise InputError(f"This {record.kind} cannot be edited, only deleted.")
-            category, severity = _judgement(
+            category, severity = checked_judgement(
                 record.category if category is None else category,
                 record.severity if severity is None else severity,
             )
@@ -217,7 +234,7 @@ class Review:
             fields = {**record.fields, "category": category, "severity": severity, "comment": comment}
             if category != record.category:
                 segments = segments_of(self._spot_of(record))
-                fields = self._with_subject(fields, segments.start if segments else None)
+                fields = with_subject(self.evaluation, fields, segments.start if segments else None)
                 if record.is_rating:
                     fields = self._approvals(ledger).withdraw(fields, record.rater, segments)
             ledger.put(id, fields)
@@ -229,25 +246,25 @@ class Review:
             raise InputError(f"A segment's score is from 0 to 100, not {score:g}.")
         self.settle()
         with self.sidecar.changing() as ledger:
-            ledger.presume(self._rater)
-            self._approvals(ledger).score(index, score, self._rater)
+            ledger.presume(self._signature())
+            self._approvals(ledger).score(index, score, self._signature())
         self._take_records()
 
     def verify(self, id: str) -> Placed:
         """Confirms that an error whose text has been edited is put right."""
         self.settle()
         with self.sidecar.changing() as ledger:
-            record = _existing(ledger, id)
+            record = ledger.existing(id)
             if record.kind != "annotation" or not (spot := self._spot_of(record)) or not spot.fixed:
                 raise InputError("Only an error whose text has been changed can be confirmed as fixed.")
-            self._approvals(ledger).verify({record: spot}, self._rater)
+            self._approvals(ledger).verify({record: spot}, self._signature())
         return self._stored(id)
 
     def accept(self, id: str) -> Placed:
         """Makes a suggestion this user's annotation. It keeps its id, its origin and its confidence."""
         self.settle()
         with self.sidecar.changing() as ledger:
-            record, rater = _existing(ledger, id), self._rater
+            record, rater = ledger.existing(id), self._signature()
             if record.kind != "suggestion":
                 raise InputError(f"This {record.kind} is no suggestion, so it cannot be accepted.")
             fields = {key: value for key, value in record.fields.items() if key != "type"} | {"rater": rater}
@@ -260,12 +277,12 @@ class Review:
     def claim(self, rater: str = "", is_theirs: bool = True) -> None:
         """Says that the annotations without a rater are this one's, by default the user's, or are not."""
         with self.sidecar.changing() as ledger:
-            ledger.claim(rater or self._rater, is_theirs)
+            ledger.claim(rater or self._signature(), is_theirs)
         self._take_records()
 
     def delete(self, id: str) -> None:
         with self.sidecar.changing() as ledger:
-            record = _existing(ledger, id)
+            record = ledger.existing(id)
             ledger.put(id, None)
         self._deleted[id] = record
         self._take_records()
@@ -278,7 +295,7 @@ class Review:
                 record = self._deleted[id]
                 # With no other unnamed annotation left, nothing has made this one its owner's.
                 if record.is_rating and not record.rater and "" not in self.raters():
-                    record = replace(record, rater=self._rater)
+                    record = replace(record, rater=self._signature())
                 segments = segments_of(self._spot_of(record) if record.is_rating else None)
                 ledger.add([self._approvals(ledger).withdraw(record.standalone, record.rater, segments)])
         self._take_records()
@@ -299,21 +316,12 @@ class Review:
     def spot(self, record: Record) -> Spot | None:
         return self._tracker.spots.get(record) if self._tracker else None
 
-    @property
-    def _rater(self) -> str:
+    def _signature(self) -> str:
+        """The name for what this user stores. Without one nothing is stored."""
         return own_rater(self.evaluation.settings)
 
     def _is_shown(self, record: Record) -> bool:
-        if not (self.hides_others and record.is_rating):
-            return True
-        with suppress(InputError):  # whoever cannot have a pseudonym has marked nothing
-            return record.rater == self._rater and not record.presumed
-        return False
-
-    def _with_subject(self, fields: Json, index: int | None) -> Json:
-        """An annotation's fields, with the text of the reference or the source if the error is there."""
-        about = [] if index is None else partner_texts(self.evaluation, index, fields["category"])
-        return {k: v for k, v in fields.items() if k != "about"} | ({"about": about} if about else {})
+        return not (self.hides_others and record.is_rating) or self.is_own(record)
 
     def _approvals(self, ledger: Ledger) -> Approvals:
         return Approvals(ledger, self.evaluation, self._spot_of)
@@ -333,6 +341,8 @@ class Review:
         return self._placed(self._records[identity])
 
     def _take_records(self) -> None:
+        ledger = self.sidecar.ledger
+        self.unclaimed = ledger.unclaimed(self.rater) if self._is_users and ledger.unnamed() else 0
         if (self.sidecar.records, self.sidecar.problems) == (self._stored_records, self.problems):
             return
         self._stored_records, self.problems = self.sidecar.records, self.sidecar.problems
@@ -346,6 +356,8 @@ class Review:
             self._tracker.take(records)
         self._restart()
         self._outdated &= records.keys()
+        if self._among_raters != (len(self.raters()) > 1):
+            self._among_raters, self._outdated = not self._among_raters, set(records)
         self._dismissals = [record for record in records if record.dismissal]
         self.revision += 1
         self._take_moves()
@@ -390,22 +402,7 @@ class Review:
         return self._listing
 
     def _placed(self, record: Record) -> Placed:
-        spot = self.spot(record)
-        said = record.id, record.category, record.severity, record.comment, record.marked
-        rater = "" if record.presumed else record.rater
-        if spot is None:
-            return Placed(*said, "orphaned", None, None, None, rater, False, record.source_span)
-        start, end = self._segments.place(spot.first, spot.start), self._place(spot.last, spot.end)
-        place = spot.first, start, end
-        return Placed(
-            *said, "fixed" if spot.fixed else "open", *place, rater, spot.verified, record.source_span
-        )
-
-    def _place(self, index: int, offset: int) -> Place:
-        if index < len(self._segments.texts):
-            return self._segments.place(index, offset)
-        lines = self.evaluation.sides.hypothesis.document.lines
-        return Place(len(lines) - 1, len(lines[-1]))
+        return as_placed(record, self.spot(record), self.evaluation.sides.hypothesis, self._among_raters)
 
     def _dismissed(self, record: Record) -> Dismissed:
         spot = self.spot(record)
@@ -418,20 +415,3 @@ def read_review(evaluation: Evaluation) -> Review:
     review = Review(evaluation, whole=True)
     review.settle()
     return review
-
-
-def _existing(ledger: Ledger, identity: str) -> Record:
-    record = ledger.records().get(identity)
-    if record is None:
-        raise InputError(f"There is no annotation {identity}. It may have been deleted in another editor.")
-    return record
-
-
-def _judgement(category: str, severity: str) -> tuple[str, str]:
-    if not category.strip():
-        raise InputError("An annotation needs a category, such as Accuracy/Mistranslation.")
-    if standard_name(category) == NO_ERROR:
-        return NO_ERROR, "neutral"
-    if severity.lower() not in SEVERITIES:
-        raise InputError(f"The severity is critical, major, minor or neutral, not {severity!r}.")
-    return category, severity.lower()

@@ -12,6 +12,7 @@ from hypref.text.words import WORDS, count_words, is_unspaced
 from hypref_server.annotations.listing import Placed, Rating, given_scores
 from hypref_server.annotations.mqm import NO_ERROR, segment_penalty, standard_name, typology
 from hypref_server.annotations.review import Review
+from hypref_server.engine.sides import short_name
 from hypref_server.project.settings.review import SEVERITIES, ReviewSettings
 
 
@@ -81,15 +82,12 @@ class CategoryRow(NamedTuple):
 class DraftCard(NamedTuple):
     """One draft's part of a scorecard."""
 
+    name: str  # enough of its path to tell it from the others, and its system
     path: Path
     system: str | None
     totals: Totals
     segments: Sequence[RatedSegment]
     orphans: Sequence[MarkedError]  # errors whose segment is gone, and which do not count
-
-    @property
-    def name(self) -> str:
-        return f"{self.path}@{self.system}" if self.system else str(self.path)
 
 
 class Scorecard(NamedTuple):
@@ -109,7 +107,8 @@ class Scorecard(NamedTuple):
 
 def build_scorecard(reviews: Sequence[Review]) -> Scorecard:
     """The scorecard of one or more settled reviews."""
-    drafts, settings = list(map(_draft_card, reviews)), reviews[0].settings
+    paths = [review.evaluation.sides.hypothesis.path for review in reviews]
+    drafts, settings = [_draft_card(review, paths) for review in reviews], reviews[0].settings
     segments = [segment for draft in drafts for segment in draft.segments]
     marks = {draft.totals.pass_mark for draft in drafts}
     totals = _totals(
@@ -122,7 +121,7 @@ def build_scorecard(reviews: Sequence[Review]) -> Scorecard:
     return Scorecard(totals, _categories(segments, settings), by_status, drafts, settings, notices)
 
 
-def _draft_card(review: Review) -> DraftCard:
+def _draft_card(review: Review, among: Sequence[Path]) -> DraftCard:
     sides = review.evaluation.sides
     rated = review.ratings().items()
     segments = [_rated(review, *each) for each in rated if each[0] < len(sides.hypothesis.segments.texts)]
@@ -131,7 +130,8 @@ def _draft_card(review: Review) -> DraftCard:
         MarkedError(each, record.anchor.text, record.span, 0.0) for each, record in lost if _is_error(each)
     ]
     totals = _totals(review.progress().segments, segments, review.settings.pass_mark)
-    return DraftCard(sides.hypothesis.path, sides.system, totals, segments, orphans)
+    name = short_name(sides.hypothesis.path, among) + (f"@{sides.system}" if sides.system else "")
+    return DraftCard(name, sides.hypothesis.path, sides.system, totals, segments, orphans)
 
 
 def _rated(review: Review, index: int, ratings: Sequence[Rating]) -> RatedSegment:
@@ -205,6 +205,7 @@ def _categories(segments: Iterable[RatedSegment], settings: ReviewSettings) -> l
 def _notices(reviews: Sequence[Review], segments: Sequence[RatedSegment], orphans: int) -> Iterator[str]:
     if unsourced := sum(segment.source is None for segment in segments):
         yield f"The draft's own words are counted for {plural(unsourced, 'segment')} without a source."
+    yield from (problem for review in reviews for problem in review.problems)
     if orphans:
         yield f"Not counted, since the segment is gone: {plural(orphans, 'error')}."
     if len({review.settings.pass_mark for review in reviews}) > 1:

@@ -1,7 +1,10 @@
 """`hypref annotations`."""
 
+import os
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +19,26 @@ from hypref_server.annotations.exchange.json_lines import annotation_report, rea
 from hypref_server.annotations.exchange.wmt_tsv import read_tsv
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, read_review
+from hypref_server.annotations.scorecard import build_scorecard
+from hypref_server.annotations.store.sidecar import draft_of
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
 from hypref_server.files.archives import unpacked_name
+from hypref_server.views.annotation_text import byline, in_source
 from hypref_server.views.safe_text import printable
+from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
+from hypref_server.views.scorecard_text import scorecard_text, verdict
 
 _JSON_SUFFIXES = ("jsonl", "ndjson", "json")
-_COLOURS = {"open": "yellow", "fixed": "green", "orphaned": "red"}
+_COLOURS = {"open": "yellow", "changed": "cyan", "fixed": "green", "orphaned": "red"}
+_OTHER_SUFFIXES = ("xls", "ods", "csv", "tsv", "html", "pdf")  # that would promise another kind of scorecard
 _QUOTED_CHARACTERS = 60
 
 
 @click.group()
 def annotations() -> None:
-    """List, export and import a review's annotations.
+    """List, score, export and import a review's annotations.
 
     They are kept beside the draft, in HYP.annotations.jsonl. The draft needs no reference.
     """
@@ -47,11 +56,65 @@ def list_(output: str, **inputs: Any) -> None:
         numbers = [index + 1 for index in review.changed()]
         print_json({"annotations": reports, "progress": review.progress().report(), "changed": numbers})
         return
-    several = len(review.raters()) > 1
     for placed in review.placed():
         changed = placed.segment is not None and review.is_changed(placed.segment)
-        click.echo(_line(inputs["hypothesis"], placed, changed, several))
+        click.echo(_line(inputs["hypothesis"], placed, changed))
     click.echo(_summary(review) if review.raters() else "No annotations.", err=True)
+
+
+@annotations.command()
+@click.argument("hypotheses", metavar="HYP...", nargs=-1, required=True)
+@input_options
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(SCORECARD_FORMATS),
+    help="[default: by the name of FILE, else text]",
+)
+@click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
+@click.option(
+    "--force", is_flag=True, help="Replace FILE even if it is no earlier scorecard of these drafts."
+)
+def summary(
+    hypotheses: Sequence[str], output: str | None, file: str | None, force: bool, **inputs: Any
+) -> None:
+    """Give the scorecard: errors by category and severity, the penalty, pass or fail, and the raters.
+
+    \b
+    hypref annotations summary hyp.de --set review.pass-mark=20
+    hypref annotations summary locale/*.po -o scorecard.xlsx
+    """
+    path = None if file in (None, "-") else Path(file or "")
+    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    if not output and suffix in _OTHER_SUFFIXES:
+        raise InputError(
+            f"A scorecard is text, JSON or xlsx, not {suffix}. Choose another name, or --format."
+        )
+    kind = output or (suffix if suffix in SCORECARD_FORMATS else "text")
+    if kind == "xlsx" and not path and sys.stdout.isatty():
+        raise InputError("A workbook needs a file. Add -o scorecard.xlsx.")
+    reviews = [_open_review(each, warn=lambda notices: None) for each in _drafts(hypotheses, inputs)]
+    card = build_scorecard(reviews)
+    if path or kind != "text":  # the text says them itself
+        print_notices(card.notices)
+    if path:
+        write_scorecard(path, scorecard_bytes(card, kind), reviews, force)
+        click.echo(f"{verdict(card.totals)} Wrote {printable(str(path))}.", err=True)
+    elif kind == "text":
+        click.echo("\n".join(scorecard_text(card)))
+    else:
+        click.echo(scorecard_bytes(card, kind), nl=False)
+
+
+def _drafts(names: Sequence[str], flags: dict[str, Any]) -> list[Inputs]:
+    """Each draft once, with each --system. A sidecar, which a wildcard takes in too, stands for its draft."""
+    drafts = {}
+    for name, own in (draft_of(name) or (name, None) for name in names):
+        for system in [own] if own else flags["systems"] or [None]:
+            drafts[os.path.realpath(name), system] = replace(
+                Inputs(name, **flags), systems=(system,) if system else ()
+            )
+    return list(drafts.values())
 
 
 @annotations.command()
@@ -97,27 +160,45 @@ def import_(file: str, rater: str | None, **inputs: Any) -> None:
     click.echo(_import_summary(review, imported, incoming.left_out))
 
 
-def _open_review(inputs: Inputs) -> Review:
+@annotations.command()
+@click.argument("hypothesis", metavar="HYP")
+@input_options
+@click.option("--rater", metavar="NAME", help="Who made them. [default: you]")
+def claim(rater: str | None, **inputs: Any) -> None:
+    """Say who made the annotations that name no rater, as old ones do not.
+
+    \b
+    hypref annotations claim hyp.de --rater client
+    """
+    review = _open_review(Inputs(**inputs), warn=lambda notices: None)
+    count = len(review.sidecar.ledger.unnamed())
+    if not count:
+        raise InputError(f"{review.sidecar.path} has no annotation that lacks a rater.")
+    review.claim((rater or "").strip())
+    click.echo(f"The rater of {plural(count, 'annotation')} is now {printable(review.sidecar.ledger.owner)}.")
+
+
+def _open_review(inputs: Inputs, warn: Callable[[Sequence[str]], None] = print_notices) -> Review:
     if Path(inputs.hypothesis) == STANDARD_INPUT:
         raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
     _, evaluation = open_pair(inputs, needs="nothing", warn=print_notices)
     review = read_review(evaluation)
     if review.sidecar.unreadable:
         raise InputError(review.problems[0])
-    print_notices(review.problems)
+    warn(review.problems)
     return review
 
 
-def _line(name: str, placed: Placed, changed: bool, with_rater: bool) -> str:
+def _line(name: str, placed: Placed, changed: bool) -> str:
     place = f"{name}:{placed.start.line + 1}:{placed.start.column + 1}" if placed.start else name
-    state = click.style(placed.state, fg=_COLOURS[placed.state])
+    state = click.style(placed.status, fg=_COLOURS[placed.status])
     text = placed.text if len(placed.text) <= _QUOTED_CHARACTERS else placed.text[:_QUOTED_CHARACTERS] + "…"
     said = f"{placed.severity} [{placed.category}]" + (f" “{text}”" if text else "")
     if placed.category == NO_ERROR:
         edited = "reviewed" if changed else "reviewed, then edited"
         state = {"open": "reviewed", "fixed": edited}.get(placed.state, state)
         said = f"[{NO_ERROR}]"
-    said += f" by {placed.rater}" if with_rater and placed.rater else ""
+    said += in_source(placed) + byline(placed)
     said += f": {placed.comment}" if placed.comment else ""
     return f"{printable(place)}: {state} {printable(said)}{' (changed since review)' if changed else ''}"
 
@@ -126,7 +207,8 @@ def _summary(review: Review) -> str:
     progress, raters = review.progress(), len(review.raters())
     reviewed = f"{progress.reviewed} of {plural(progress.segments, 'segment')} reviewed"
     changed = f", {progress.changed} changed since review" if progress.changed else ""
-    counts = f"{progress.open} open, {progress.fixed} fixed, {progress.orphaned} orphaned"
+    statuses = progress.statuses().items()
+    counts = ", ".join(f"{count} {status}" for status, count in statuses if count or status != "changed")
     summary = f"{reviewed}{changed}. Errors: {counts}."
     if progress.mqm is None:
         return summary

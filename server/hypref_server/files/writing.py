@@ -51,7 +51,7 @@ class Output:
         if not self.force and (what := self._other_work()):
             raise ReplaceError(f"{path} {what}.")
 
-    def write(self, text: str) -> None:
+    def write(self, text: str | bytes) -> None:
         self.check()
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             try:  # a pipe or a device cannot be replaced

@@ -19,9 +19,25 @@ def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
     """An annotation in a line. Without `quoting`, its marked text is left out unless it has changed."""
     changed = annotation.state != "open"
     text = f": {quote(annotation.text, 60)}" if annotation.text.strip() and (quoting or changed) else ""
-    state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.state})"
+    state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.status})"
     comment = f" — {annotation.comment}" if annotation.comment else ""
-    return verdict(annotation) + (state if changed else "") + text + comment
+    return (
+        verdict(annotation)
+        + (state if changed else "")
+        + text
+        + in_source(annotation)
+        + byline(annotation)
+        + comment
+    )
+
+
+def in_source(annotation: Placed) -> str:
+    return f" at {quote(annotation.source.text, 60)} in the source" if annotation.source else ""
+
+
+def byline(annotation: Placed) -> str:
+    """Who made an annotation, if the review has several raters."""
+    return f" by {annotation.rater}" if annotation.among_raters and annotation.rater else ""
 
 
 def annotation_finding(annotation: Placed) -> Finding:
@@ -50,9 +66,8 @@ def progress_brief(progress: Progress) -> str:
 
 
 def error_counts(progress: Progress) -> str:
-    """A review's errors by state, such as `2 open, 1 fixed`; empty if it has none."""
-    states = {"open": progress.open, "fixed": progress.fixed, "orphaned": progress.orphaned}
-    return ", ".join(f"{count} {state}" for state, count in states.items() if count)
+    """A review's errors by status, such as `2 open, 1 changed`; empty if it has none."""
+    return ", ".join(f"{count} {state}" for state, count in progress.statuses().items() if count)
 
 
 def progress_detail(progress: Progress) -> str:

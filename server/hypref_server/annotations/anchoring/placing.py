@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from hypref.text.words import ANCHOR_WORDS
+from hypref_server import Json
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.anchoring.spans import MappedSpan, gained_words, map_span
@@ -149,6 +150,14 @@ def partner_texts(evaluation: Evaluation, index: int, category: str) -> list[str
         for side in _blamed_sides(evaluation, category)
         if (partner := evaluation.matching.partner_index(side, index)) is not None
     ]
+
+
+def with_subject(evaluation: Evaluation, fields: Json, index: int | None) -> Json:
+    """An annotation's fields, with the text of the reference or the source if the error is there."""
+    about = [] if index is None else partner_texts(evaluation, index, fields["category"])
+    return {key: value for key, value in fields.items() if key != "about"} | (
+        {"about": about} if about else {}
+    )
 
 
 def _blamed_sides(evaluation: Evaluation, category: str) -> list[Side]:

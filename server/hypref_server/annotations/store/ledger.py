@@ -10,6 +10,7 @@ from hypref.text.excerpts import plural
 from hypref_server import Json
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.store.records import VERSION, Record, json_line, parse_json, read_record
+from hypref_server.errors import InputError
 
 _FORMAT = "hypref-annotations"
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
@@ -99,7 +100,7 @@ class Ledger:
         """
         owner, presumed, others = self.ownership
         is_beside = rater != owner and any(each.rater == rater for each in self.records().values())
-        return 0 if (owner and not presumed) or rater in others or is_beside else len(self._unnamed())
+        return 0 if (owner and not presumed) or rater in others or is_beside else len(self.unnamed())
 
     def presume(self, rater: str, new: Record | None = None) -> None:
         """Scores the annotations without a rater as this one's, until somebody says whose they are.
@@ -108,9 +109,7 @@ class Ledger:
         """
         if self.owner or not self.unclaimed(rater):
             return
-        if not (
-            new and new.marked and new.category != NO_ERROR and _mark(new) in map(_mark, self._unnamed())
-        ):
+        if not (new and new.marked and new.category != NO_ERROR and _mark(new) in map(_mark, self.unnamed())):
             self._set_ownership(self.ownership._replace(rater=rater, presumed=True))
 
     def claim(self, rater: str, is_theirs: bool = True) -> None:
@@ -123,7 +122,7 @@ class Ledger:
     def extend(self, other: "Ledger") -> None:
         """Appends another sidecar's lines. Its presumed rater stays a mere presumption, if possible."""
         lines = [line for line in other.lines if not line.version]
-        if other.ownership.presumed and not self._unnamed():
+        if other.ownership.presumed and not self.unnamed():
             self._set_ownership(other.ownership)
         elif other.owner:  # without its header, an annotation must name its rater itself
             lines = [line_of(line.record.standalone) if line.record else line for line in lines]
@@ -132,7 +131,8 @@ class Ledger:
     def _set_ownership(self, ownership: Ownership) -> None:
         self._change_header({key: value or None for key, value in ownership._asdict().items()})
 
-    def _unnamed(self) -> list[Record]:
+    def unnamed(self) -> list[Record]:
+        """The ratings that name no rater themselves."""
         return [each for each in self.records().values() if each.is_rating and not each.fields.get("rater")]
 
     def _change_header(self, changes: Json) -> None:
@@ -149,6 +149,13 @@ class Ledger:
     def records(self) -> dict[str, Record]:
         return {identity: record for _, identity, record in self._entries()}
 
+    def existing(self, identity: str) -> Record:
+        if (record := self.records().get(identity)) is None:
+            raise InputError(
+                f"There is no annotation {identity}. It may have been deleted in another editor."
+            )
+        return record
+
     def problems(self, name: str) -> list[str]:
         if self.version > VERSION:
             return [newer_version(name, self.version)]
@@ -163,7 +170,7 @@ class Ledger:
                 f"{name}, line {reused[0]}: this id is in use already, as after a merge. Both are shown, "
                 "but two versions of one annotation are scored once. Delete one, or change its id."
             )
-        if self.ownership.presumed and (count := len(self._unnamed())):
+        if self.ownership.presumed and (count := len(self.unnamed())):
             problems.append(
                 f"{name} does not say who made {plural(count, 'annotation')}. Until somebody does, the score "
                 f"presumes {self.owner}, who was the first to add to the file. Say who it was in the editor, "
