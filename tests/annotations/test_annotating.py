@@ -52,7 +52,7 @@ async def test_it_follows_edits_and_undo(client):
 
     client.type("hyp.txt", 2, 22, "runs", end=28)
     assert await marks(client) == [
-        (area(2, 22, 2, 26), 4, "Accuracy/Mistranslation, major (fixed): “drives”")
+        (area(2, 22, 2, 26), 4, "Accuracy/Mistranslation, major (changed): “drives”")
     ]
     client.type("hyp.txt", 2, 22, "drives", end=26)
     assert (await marks(client))[0][:2] == (area(2, 22, 2, 28), 3)

@@ -65,8 +65,8 @@ def test_list(reviewed):
     ]
     result = annotations(reviewed, "list", "hyp.txt")
     assert len(result.stdout.splitlines()) == len(found) == 11
-    assert "hyp.txt:5:5: fixed major [Accuracy/Mistranslation] “food wagon”\n" in result.stdout
-    assert "8 of 9 segments reviewed. Errors: 5 open, 4 fixed, 1 orphaned." in result.stderr
+    assert "hyp.txt:5:5: changed major [Accuracy/Mistranslation] “food wagon”\n" in result.stdout
+    assert "8 of 9 segments reviewed. Errors: 5 open, 4 changed, 0 fixed, 1 orphaned." in result.stderr
 
 
 @pytest.mark.parametrize("reference", [None, "One line.\n", b"\xff"], ids=["none", "short", "unreadable"])

@@ -119,7 +119,7 @@ def test_annotations_progress_and_mqm(folder, open_report):
     write_lines(folder, {"hyp.new.txt": [NEW[0], NEW[1].replace("others", "rest"), *NEW[2:]]})
 
     page = open_report("hyp.new.txt")
-    assert "3 of 4 segments reviewed · errors: 1 open, 1 fixed · MQM 2.00, 1.67" in page.inner_text(".review")
+    assert "3 of 4 segments reviewed · errors: 1 open, 1 changed · MQM 2.00, 1.67" in page.inner_text(".review")
     assert texts(page, ".annotated") == ["port"]
     assert "Terminology · major “port” the client says harbour" in texts(page, ".notes li")
     assert "Style · minor · fixed “others” " in texts(page, ".notes li")
