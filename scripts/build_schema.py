@@ -27,6 +27,8 @@ BY_OWN_NAME = ("thresholds", "imported")
 DESCRIPTIONS = {
     "metrics": "The metrics to compute, in the order shown. By default, the profile's.",
     "tokenize": "The tokeniser. `auto` follows the reference's script.",
+    "rouge": "The options of all four ROUGE metrics. A metric's own table goes first.",
+    "bleu.model": "A SentencePiece model's file, whose pieces BLEU then counts.",
     "lowercase": "Ignore case.",
     "normalize": "What to normalise before scoring.",
     "equivalent": 'Groups of words that count as the same, such as [["okay", "ok"]].',
@@ -103,7 +105,8 @@ def table_at(path: Sequence[str]) -> Schema:
             key: by_own_name(key) if key in BY_OWN_NAME and not path else schema_at([*path, key])
             for key in keys
         },
-        "patternProperties": {"[_.]": {}},  # `max_order` and `"bleu.smooth"` are taken too
+        # `max_order` and `"bleu.smooth"` are taken too, and so are `BLEU` and `rougel`.
+        "patternProperties": {"[_.A-Z]|^rouge[-l]": {}} if not path else {"[_.]": {}},
         "additionalProperties": False,
     }
 

@@ -2,7 +2,7 @@
 
 from hypref.alignment.edits import Edit
 from hypref.alignment.order import Move
-from hypref.api import LineScores, Scores, explain, score
+from hypref.api import Accumulator, LineScores, Scores, explain, score
 from hypref.inference.queries import ModelError
 from hypref.metrics.base import Score
 from hypref.metrics.bertscore import BertScore, MatchedWord, WordMatches
@@ -31,6 +31,7 @@ from hypref.validation import OptionError
 from hypref.version import __version__
 
 __all__ = [
+    "Accumulator",
     "Alignment",
     "BertScore",
     "BleuScore",

@@ -1,13 +1,13 @@
-"""The library's entry points, `score` and `explain`, which take strings."""
+"""The library's entry points, `score`, `explain` and `Accumulator`, which take strings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from hypref.inference.queries import Query
 from hypref.metrics import DEFAULT_METRICS
-from hypref.metrics.base import Score
+from hypref.metrics.base import Score, Setup
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.scorer import (
     Explanation,
@@ -20,7 +20,7 @@ from hypref.scorer import (
 )
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
-from hypref.validation import OptionError, table
+from hypref.validation import OptionError, is_list, table
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class Scores:
     corpus: dict[str, Score]
     lines: list[LineScores] = field(repr=False)
     notices: list[str]
+
+    def __str__(self) -> str:
+        """One line for a log, with each corpus score."""
+        return ", ".join(score._figure() for score in self.corpus.values())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON, under the keys that `hypref score --format json` uses."""
@@ -67,24 +71,30 @@ def score(
     texts = _pair_up(hypotheses, references)
     others = _peers(peers, len(texts))
     scorer = _scorer(texts, others, metrics, options, has_references=references is not None)
-    texts = [(hypothesis, scorer.resolve(hypothesis, own)) for hypothesis, own in texts]
+    return _score_rest(scorer, texts, others, Totals(scorer.width), [])
+
+
+def _score_rest(
+    scorer: Scorer, texts: "_Texts", peers: Sequence[Sequence[str]], totals: Totals, lines: list[LineScores]
+) -> Scores:
+    """Scores the segments that `lines` does not have yet, and adds them to it and to `totals`."""
+    rest = range(len(lines), len(texts))
+    references = {index: scorer.resolve(*texts[index]) for index in rest}
     attached = _attached(scorer, len(texts))
     answers: dict[Query, str] = {}
 
     def segment_at(index: int) -> Segment:
-        return Segment(*texts[index], attached[index], others[index], answers)
+        return Segment(texts[index][0], references[index], attached[index], peers[index], answers)
 
-    answers |= _ask_models(scorer, map(segment_at, range(len(texts))))
-    scorer.update_corpus(map(segment_at, range(len(texts))))
-    totals = Totals(scorer.width)
-    lines: list[LineScores] = []
-    for segments in in_batches(map(segment_at, range(len(texts)))):
+    answers |= _ask_models(scorer, map(segment_at, rest))
+    scorer.update_corpus(map(segment_at, rest))
+    for segments in in_batches(map(segment_at, rest)):
         rows = scorer.statistics(segments)
         totals.add(rows)
         scores = map(scorer.line_scores, rows.tolist(), segments)
         lines += map(LineScores, count(len(lines) + 1), scores)
     sums = totals.values()
-    return Scores(len(texts), scorer.corpus_scores(sums), lines, scorer.notices(sums))
+    return Scores(len(texts), scorer.corpus_scores(sums), list(lines), scorer.notices(sums))
 
 
 def explain(
@@ -103,6 +113,106 @@ def explain(
     segment = Segment(hypothesis, scorer.resolve(*texts[0]), attached, others[0])
     segment.answers = _ask_models(scorer, [segment])
     return scorer.explain(segment)
+
+
+class _Scored(NamedTuple):
+    """What an accumulator has scored so far, and with which choices."""
+
+    setup: Setup
+    totals: Totals
+    lines: list[LineScores]
+
+
+class Accumulator:
+    """Takes a corpus in batches, as in a training loop, and gives what `score` would for all of it.
+
+    It keeps the texts, since the tokeniser and some metrics depend on the whole corpus. It can be pickled,
+    and those of several processes can be merged. `metrics` and `options` are those of `score`.
+    """
+
+    def __init__(self, metrics: str | Sequence[str] | None = DEFAULT_METRICS, **options: Any) -> None:
+        parsed = table(OPTION_PARSERS)(
+            "", merge(options, {"metrics": DEFAULT_METRICS if metrics is None else metrics})
+        )
+        self._metrics: tuple[str, ...] = parsed["metrics"]
+        self._options = options
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets all segments, as for the next epoch."""
+        self._texts: _Texts = []
+        self._peers: list[tuple[str, ...]] = []
+        self._by_segment: dict[str, list[Any]] = {}  # by the option's dotted key
+        self._has_references = True
+        self._scored: _Scored | None = None
+
+    def add(
+        self,
+        hypotheses: Iterable[str],
+        references: Iterable[str | Sequence[str]] | None,
+        *,
+        peers: Iterable[Sequence[str]] | None = None,
+        **by_segment: Mapping[str, Iterable[Any]],
+    ) -> None:
+        """Adds a batch. Options that have an item for each segment, such as images, are given here."""
+        batch = Accumulator(self._metrics, **self._options)
+        batch._texts, batch._has_references = _pair_up(hypotheses, references), references is not None
+        batch._peers = _peers(peers, len(batch))
+        for name, options in merge(by_segment).items():
+            if not isinstance(options, Mapping) or not all(map(is_list, options.values())):
+                raise OptionError(
+                    f"add() takes only lists with an item for each segment; give {name} to Accumulator()"
+                )
+            batch._by_segment |= {f"{name}.{key}": list(items) for key, items in options.items()}
+        if batch._texts and (not self._texts or references is None or batch._by_segment):
+            _attached(batch._scorer(), len(batch))  # a mistake must not wait for the end of the epoch
+        self._extend(batch)
+
+    def merge(self, *others: "Accumulator") -> Self:
+        """Adds the segments of other accumulators after its own, and returns itself."""
+        if not all(isinstance(other, Accumulator) for other in others):
+            raise TypeError("merge() takes accumulators; for a list of them, write merge(*others)")
+        # One that is still empty may lack the items for each segment, and takes those of the others.
+        parts: list[Accumulator] = [self, *others]
+        items = merge(*(each._by_segment for each in parts))
+        signatures = list(dict.fromkeys(each._signatures(items) for each in parts))
+        if len(signatures) > 1:
+            raise ValueError(f"accumulators that score differently cannot be merged: {'; '.join(signatures)}")
+        for other in others:
+            self._extend(other)
+        return self
+
+    def compute(self) -> Scores:
+        """The scores of all segments so far. A segment is scored again only if later ones bear on it."""
+        scorer, scored = self._scorer(), self._scored
+        if scored is None or scored.setup != scorer.setup or scorer.needs_corpus:
+            scored = _Scored(scorer.setup, Totals(scorer.width), [])
+        self._scored = None  # an interruption must not leave it half counted
+        scores = _score_rest(scorer, self._texts, self._peers, scored.totals, scored.lines)
+        self._scored = scored
+        return scores
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_scored": None}
+
+    def _extend(self, other: "Accumulator") -> None:
+        self._texts += other._texts
+        self._peers += other._peers
+        self._has_references &= other._has_references
+        for key, items in other._by_segment.items():
+            self._by_segment.setdefault(key, []).extend(items)
+
+    def _scorer(self) -> Scorer:
+        options = merge(self._options, self._by_segment)
+        return _scorer(self._texts, self._peers, self._metrics, options, self._has_references)
+
+    def _signatures(self, by_segment: Mapping[str, Any]) -> str:
+        """The signatures that the options give, whatever the texts."""
+        scorer = _scorer([], [], self._metrics, merge(self._options, by_segment), has_references=True)
+        return " ".join(sorted(metric.signature for metric in scorer.metrics.values()))
 
 
 def _ask_models(scorer: Scorer, segments: Iterable[Segment]) -> dict[Query, str]:

@@ -1,29 +1,48 @@
 """The options that change scores, under the same keys in Python, settings files and flags."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from hypref.metrics import DEFAULT_METRICS, METRICS, AnyMetric
 from hypref.metrics.base import Setup
-from hypref.text.rewrites import NORMALIZERS, Groups, parse_groups
+from hypref.text.rewrites import NORMALIZERS, Groups, Normalizer, parse_groups
 from hypref.text.rules import TokenRules
 from hypref.text.tokenizers import parse_tokenize
-from hypref.validation import OptionError, Parser, boolean, names_from, table
+from hypref.validation import OptionError, Parser, boolean, is_list, names_from, spelled_as_in, table
+
+# Each table of options, and the metric that says which keys it has. `rouge` is for all four of that family.
+_TABLES = {**{name: name for name in METRICS}, "rouge": "rougeLsum"}
+
+
+def metric_name(written: str, known: Collection[str] = METRICS) -> str:
+    """A metric's name as the registry spells it: `rougeL` for `ROUGE-L`. An unknown one stays as it is."""
+    return spelled_as_in(known, written)
 
 
 def _options_of(metric: str) -> Parser[dict[str, Any]]:
     return lambda name, value: table(METRICS[metric].options)(name, value)
 
 
+def _parse_normalize(name: str, value: object) -> tuple[str | Normalizer, ...]:
+    """Parses the names of normalisers, among which Python may give functions."""
+    if callable(value):
+        return (value,)
+    if not is_list(value):
+        return names_from(NORMALIZERS)(name, value)
+    steps: list[Any] = list(value)
+    names = names_from(NORMALIZERS)(name, [step for step in steps if not callable(step)])
+    return *names, *(step for step in steps if callable(step))
+
+
 OPTION_PARSERS: dict[str, Parser[Any]] = {
     "metrics": names_from(METRICS, "metric"),
     "tokenize": parse_tokenize,
     "lowercase": boolean,
-    "normalize": names_from(NORMALIZERS),
+    "normalize": _parse_normalize,
     "equivalent": parse_groups,
     "alternatives": boolean,
-    **{name: _options_of(name) for name in METRICS},
+    **{name: _options_of(metric) for name, metric in _TABLES.items()},
 }
 
 
@@ -40,6 +59,7 @@ class Options:
     alternatives: bool = False
     inline_tags: bool = False  # see `TokenRules`; it follows from the format, and is no setting
     imported: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # options, by the user's name
+    functions: tuple[Normalizer, ...] = ()  # those among `normalize`
 
     def metric_class(self, name: str) -> type[AnyMetric]:
         if name in self.imported:
@@ -54,7 +74,8 @@ class Options:
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
         kind = self.metric_class(name)
-        shared = self.by_metric.get(kind.shares_options_with or "", {})
+        family = self.by_metric.get(kind.shares_options_with or "", {})
+        shared = {key: value for key, value in family.items() if key.replace("_", "-") in kind.options}
         build: Callable[..., AnyMetric] = kind
         return build(setup, **{**shared, **self.by_metric.get(name, {})})
 
@@ -64,28 +85,33 @@ def build_options(parsed: Mapping[str, Any]) -> Options:
     as_given = ("metrics", "tokenize", "lowercase", "equivalent", "alternatives", "imported")
     options = Options(
         normalize=tuple(name for name in NORMALIZERS if name in parsed.get("normalize", ())),
-        by_metric={name: parsed[key] for name in METRICS if (key := name.replace("-", "_")) in parsed},
+        functions=tuple(filter(callable, parsed.get("normalize", ()))),
+        by_metric={name: parsed[key] for name in _TABLES if (key := name.replace("-", "_")) in parsed},
         **{key: parsed[key] for key in as_given if key in parsed},
     )
     if not options.metrics:
         raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")
     for name in options.by_metric:
-        options.build_metric(name, Setup(TokenRules("none"), unspaced=False, references="1"))
+        options.build_metric(_TABLES[name], Setup(TokenRules("none"), unspaced=False, references="1"))
     return options
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """The layers of options as one: later ones win, key by key within tables.
 
-    `bleu.smooth` stands for `smooth` in the table `bleu`.
+    `bleu.smooth` stands for `smooth` in the table `bleu`, and so does `BLEU.smooth`.
     """
+    return _merge(layers, _TABLES)
+
+
+def _merge(layers: Iterable[Mapping[str, Any]], tables: Collection[str] = ()) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
         for dotted, value in layer.items():
             key, dot, rest = str(dotted).replace("_", "-").partition(".")
-            value = {rest: value} if dot else value
+            key, value = spelled_as_in(tables, key), {rest: value} if dot else value
             if isinstance(value, Mapping):
                 earlier = merged.get(key)
-                value = merge(earlier if isinstance(earlier, Mapping) else {}, value)
+                value = _merge([earlier if isinstance(earlier, Mapping) else {}, value])
             merged[key] = value
     return merged

@@ -71,7 +71,12 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
     fitting = choose_tokenizer(first_reference)
     tokenize = fitting if options.tokenize == "auto" else options.tokenize
     rules = TokenRules(
-        tokenize, options.lowercase, options.normalize, options.equivalent, inline_tags=options.inline_tags
+        tokenize,
+        options.lowercase,
+        options.normalize,
+        options.equivalent,
+        inline_tags=options.inline_tags,
+        functions=options.functions,
     )
     unspaced = fitting != "13a"
     mixed = options.tokenize == "auto" and (unspaced or mixes_in_unspaced(first_reference))

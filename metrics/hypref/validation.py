@@ -86,6 +86,11 @@ def text(name: str, value: object) -> str:
     return value
 
 
+def path(name: str, value: object) -> str:
+    """Parses a file's name, which in Python may be a `Path`."""
+    return text(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
+
+
 def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfinite) -> Parser[float]:
     def parse(name: str, value: object) -> float:
         with suppress(OverflowError):
@@ -119,12 +124,28 @@ def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:
     return parse
 
 
+def spelled_as_in(known: Collection[str], written: str) -> str:
+    """The known name that differs from a written one only in case, dashes and underscores; else that one."""
+
+    def bare(name: str) -> str:
+        return name.lower().replace("-", "").replace("_", "")
+
+    return (
+        written
+        if written in known
+        else next((name for name in known if bare(name) == bare(written)), written)
+    )
+
+
 def names_from(allowed: Collection[str], noun: str | None = None) -> Parser[tuple[str, ...]]:
-    """A parser of a list of names, or one string of them with commas between. Repeats are dropped."""
+    """A parser of names in any case: a list, or one string with commas between. Repeats are dropped."""
+
+    def parse_name(name: str, value: object) -> str:
+        return choice(allowed, noun)(name, spelled_as_in(allowed, value) if isinstance(value, str) else value)
 
     def parse(name: str, value: object) -> tuple[str, ...]:
         if isinstance(value, str):
             value = [part.strip() for part in value.split(",") if part.strip()]
-        return tuple(dict.fromkeys(list_of(choice(allowed, noun))(name, value)))
+        return tuple(dict.fromkeys(list_of(parse_name)(name, value)))
 
     return parse

@@ -11,6 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
 from hypref.alignment.edits import Edit, align, edits_along
+from hypref.text.rewrites import function_name
 from hypref.validation import OptionError
 
 Table = NDArray[np.float64]
@@ -48,8 +49,7 @@ SPELLING = Costs("spelling", _spelling, 0, 50_000_000)
 
 
 def costs_from(function: Callable[[str, str], float]) -> Costs:
-    name = getattr(function, "__qualname__", type(function).__qualname__)
-    return Costs(f"python[{name}]", partial(_ask, function), 0, 2_000_000)
+    return Costs(function_name(function), partial(_ask, function), 0, 2_000_000)
 
 
 def _ask(function: Callable[[str, str], float], wanted: Sequence[str], words: Sequence[str]) -> Table:

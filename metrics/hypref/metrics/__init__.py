@@ -14,6 +14,7 @@ _CLASSES = {
     "wer-raw": "wer.RawWer",
     "cer": "cer.Cer",
     "ter": "ter.Ter",
+    "exact-match": "exact_match.ExactMatch",
     "bleu": "bleu.Bleu",
     "chrf": "chrf.Chrf",
     "chrf++": "chrf.ChrfPlusPlus",
@@ -52,6 +53,9 @@ class _Registry(Mapping[str, type[AnyMetric]]):
         module, attribute = _CLASSES[name].rsplit(".", 1)
         metric: type[AnyMetric] = getattr(import_module(f"{__name__}.{module}"), attribute)
         return metric
+
+    def __contains__(self, name: object) -> bool:
+        return name in _CLASSES
 
     def __iter__(self) -> Iterator[str]:
         return iter(_CLASSES)

@@ -32,6 +32,26 @@ class Score:
     score: float | None
     signature: str
 
+    def __str__(self) -> str:
+        """One line for a log: the label and the figure, what that rests on, and the signature."""
+        parts = "" if self.score is None else self._parts()
+        return f"{self._figure()}{f' ({parts})' if parts else ''} [{self.signature}]"
+
+    def _figure(self) -> str:
+        """The label and the figure, with one digit more than a table has, since training moves it little."""
+        from hypref.metrics import METRICS
+
+        name = self.signature.partition("|")[0]
+        label, wording = (
+            (METRICS[name].label, METRICS[name].wording_class) if name in METRICS else (name, Wording)
+        )
+        if self.score is None:
+            return f"{label} undefined"
+        return f"{label} {self.score * wording.scale:.{wording.digits + 1}f}{wording.unit}"
+
+    def _parts(self) -> str:
+        return ""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -109,7 +129,7 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     reads_logprobs: ClassVar[bool] = False
     # Whether it is an `OrderMetric`, which finds the blocks of words that have moved.
     judges_order: ClassVar[bool] = False
-    # A metric whose options are its own defaults too, so that those that they share are set once.
+    # A metric or a family whose options are its own defaults too, so that those that they share are set once.
     shares_options_with: ClassVar[str | None] = None
     # The fields of its scores that a table has columns for.
     headline_fields: ClassVar[tuple[str, ...]] = ("score",)

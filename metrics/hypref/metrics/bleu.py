@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment, by_segment
 from hypref.text.rules import Token, token_at
-from hypref.validation import OptionError, choice, list_of, not_negative, whole_number
+from hypref.validation import OptionError, choice, list_of, not_negative, path, whole_number
 
 _Ngram = tuple[str, ...]
 
@@ -31,6 +31,11 @@ class BleuScore(Score):
     brevity_penalty: float
     hypothesis_length: int
     reference_length: int
+
+    def _parts(self) -> str:
+        precisions = "/".join(f"{precision:.1f}" for precision in self.precisions)
+        lengths = f"length {self.hypothesis_length}/{self.reference_length}"
+        return f"{precisions}, BP {self.brevity_penalty:.3f}, {lengths}"
 
 
 class TokenMatch(NamedTuple):
@@ -54,9 +59,17 @@ class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
         max_order: Annotated[int | None, parse_order] = None,
         weights: Annotated[tuple[float, ...] | None, list_of(not_negative)] = None,
         tokenize: Tokenize = "auto",
+        model: Annotated[str | None, path] = None,
     ) -> None:
         super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
+        if model:
+            from hypref.text.sentencepiece import load_sentencepiece
+
+            if tokenize != "auto":
+                raise OptionError("bleu.model is a tokeniser, so it cannot go with bleu.tokenize")
+            name, pieces = load_sentencepiece(model)
+            self.rules, self.other_tokens = replace(setup.rules, tokenize=name, own=pieces), "spm"
         self._weights = _weights(weights, max_order)
         self._order = len(self._weights)
         self.width = 3 + 2 * self._order

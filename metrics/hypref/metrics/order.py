@@ -31,6 +31,10 @@ class OrderScore(Score):
 
     combined: float | None
 
+    def _figure(self) -> str:
+        # The order score alone is near 1 for any system, so a log needs both.
+        return Score._figure(self) + ("" if self.combined is None else f" (combined {self.combined:.4f})")
+
 
 @dataclass(frozen=True, slots=True)
 class CorpusOrderScore(OrderScore):

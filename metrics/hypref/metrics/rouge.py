@@ -18,8 +18,9 @@ from hypref.metrics.wording import MeanWording
 from hypref.segment import Batch, Segment, by_pair
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.sentences import sentence_starts
 from hypref.text.stems import Language
-from hypref.text.word_rules import SENTENCE_BREAK, stemmer_name
+from hypref.text.word_rules import SENTENCE_BREAK, WordRules, stemmer_name
 
 _GAPS_SHOWN = 2
 _LETTERS = [chr(code) for code in range(1, 256)]
@@ -31,6 +32,9 @@ class RougeScore(Score):
 
     precision: float | None
     recall: float | None
+
+    def _parts(self) -> str:
+        return f"precision {self.precision:.4f}, recall {self.recall:.4f}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class RougeOverlap:
 
 class _Rouge(Metric[RougeScore, RougeOverlap]):
     width = 4
+    rules: WordRules
+    shares_options_with = "rouge"
 
     _order: ClassVar[int] = 1  # the words in a unit
 
@@ -68,7 +74,8 @@ class _Rouge(Metric[RougeScore, RougeOverlap]):
         self.rules = replace(
             rules, punctuation=tokenize is not None, sentence_marks=True, stem_language=stems
         )
-        self.signature = self._sign(self.rules, f"stem:{stemmer_name(stems)}")
+        self._stemmer = f"stem:{stemmer_name(stems)}"
+        self.signature = self._sign(self.rules, self._stemmer)
 
     def _matches(self, segments: Sequence[Segment], texts: list[str]) -> ArrayLike:
         """The number of matches in each pair of `texts`, which are the segments' from `_encode`."""
@@ -159,6 +166,19 @@ class RougeLsum(RougeL):
     label = "ROUGE-Lsum"
     width = 6
 
+    def __init__(
+        self,
+        setup: Setup,
+        stem: bool | None = None,
+        language: Language = None,
+        tokenize: Tokenize = None,
+        split_sentences: bool = False,
+    ) -> None:
+        super().__init__(setup, stem, language, tokenize)
+        if split_sentences:
+            self.rules = replace(self.rules, split_sentences=True)
+            self.signature = self._sign(self.rules, self._stemmer, "split:punctuation")
+
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         split = [segment.derive(_sentences, self.rules) for segment in segments]
         flags = [(len(hypothesis) > 1, max(map(len, references)) > 1) for hypothesis, references in split]
@@ -189,12 +209,15 @@ class RougeLsum(RougeL):
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
         lines, *_, split_hypotheses, split_references = totals
         marks = "sentence breaks (newlines, <n> or <t> </t>)"
-        if not lines or (split_hypotheses and split_references):
+        advice = "Set rouge.split-sentences to find them by their punctuation."
+        if not lines or self.rules.split_sentences or (split_hypotheses and split_references):
             return []
         if not split_hypotheses and not split_references:
-            return [f"ROUGE-Lsum found no {marks}, so it equals ROUGE-L."]
+            return [f"ROUGE-Lsum found no {marks}, so it equals ROUGE-L. {advice}"]
         side, other = ("hypothesis", "reference") if split_hypotheses else ("references", "hypothesis")
-        return [f"ROUGE-Lsum found {marks} only in the {side}, and takes each {other} as one sentence."]
+        return [
+            f"ROUGE-Lsum found {marks} only in the {side}, and takes each {other} as one sentence. {advice}"
+        ]
 
 
 def _word_and_pair_matches(batch: Batch, rules: TokenRules) -> Counts:
@@ -249,15 +272,17 @@ def _sentences(segment: Segment, rules: TokenRules) -> tuple[list[list[str]], li
 
 
 def _split(text: str, words: list[str], rules: TokenRules) -> list[list[str]]:
-    parts = SENTENCE_BREAK.split(text)
-    sentences = [words] if len(parts) == 1 else [rules.tokens(part) for part in parts if part.strip()]
+    breaks = [mark.start() for mark in SENTENCE_BREAK.finditer(text)]
+    if isinstance(rules, WordRules) and rules.split_sentences:
+        breaks = sorted([*breaks, *sentence_starts(text)])
+    parts = [text[start:end] for start, end in pairwise([0, *breaks, len(text)])]
+    sentences = [rules.tokens(part) for part in parts if part.strip()] if breaks else [words]
     if list(chain.from_iterable(sentences)) != words:  # a tokeniser or normaliser looked across a break
-        sentences = _split_by_offsets(text, rules)
+        sentences = _split_by_offsets(text, breaks, rules)
     return [sentence for sentence in sentences if sentence]
 
 
-def _split_by_offsets(text: str, rules: TokenRules) -> list[list[str]]:
-    breaks = [mark.start() for mark in SENTENCE_BREAK.finditer(text)]
+def _split_by_offsets(text: str, breaks: list[int], rules: TokenRules) -> list[list[str]]:
     sentences: list[list[str]] = [[] for _ in range(len(breaks) + 1)]
     for token in rules.placed_tokens(text):
         sentences[bisect(breaks, token.start)].append(token.text)

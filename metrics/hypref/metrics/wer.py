@@ -28,6 +28,10 @@ class WerScore(Score):
     insertions: int
     reference_length: int
 
+    def _parts(self) -> str:
+        edits = f"{self.substitutions} substituted, {self.deletions} deleted, {self.insertions} inserted"
+        return f"{edits}, reference of {self.reference_length}"
+
 
 @dataclass(frozen=True, slots=True)
 class WeightedWerScore(WerScore):
@@ -174,6 +178,7 @@ class NormalizedWer(Wer):
             normalize=(*subwords, "nfkc", "tags", "word-breaks", "numbers"),
             equivalent=rules.equivalent,
             inline_tags=rules.inline_tags,
+            functions=rules.functions,
             turkish=self._turkish,
             decimal_comma=self._decimal_comma,
         )

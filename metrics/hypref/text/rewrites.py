@@ -49,6 +49,42 @@ def _by_grapheme(convert: Callable[[str], str]) -> Rewrite:
     return Rewrite(convert, changes)
 
 
+def converting(convert: Callable[[str], str]) -> Rewrite:
+    """A rewrite by a function that does not say what it changes, so that this is found by comparing."""
+
+    def changes(text: str) -> Iterator[Change]:
+        from rapidfuzz.distance import Levenshtein
+
+        old = new = 0
+        for block in Levenshtein.editops(text, convert(text)).as_matching_blocks():
+            taken = block.a == old and block.size > 0  # what is inserted counts with the character after it
+            if block.a > old or taken:
+                yield old, block.a + taken, block.b - new + taken
+            old, new = block.a + block.size, block.b + block.size
+
+    return Rewrite(convert, changes)
+
+
+Normalizer = Callable[[str], str]
+
+
+def function_name(function: object) -> str:
+    """What a signature calls a user's function."""
+    return f"python[{getattr(function, '__qualname__', type(function).__qualname__)}]"
+
+
+def calling(normalizer: Normalizer) -> Rewrite:
+    """A rewrite by the user's function, which is not asked about blank texts."""
+
+    def convert(text: str) -> str:
+        result: object = normalizer(text) if text.strip() else text
+        if not isinstance(result, str):
+            raise OptionError(f"the normalize function gave {result!r} for {text!r}, not a string")
+        return result
+
+    return converting(convert)
+
+
 def _normal_form(form: Literal["NFC", "NFKC"]) -> Rewrite:
     return _by_grapheme(partial(unicodedata.normalize, form))
 

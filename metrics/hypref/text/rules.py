@@ -11,9 +11,12 @@ from hypref.text.rewrites import (
     NORMALIZERS,
     WITHOUT_INLINE_TAGS,
     Groups,
+    Normalizer,
     Rewrite,
+    calling,
     equating,
     fingerprint,
+    function_name,
     trace,
 )
 from hypref.text.tokenizers import TOKENIZERS, Tokenizer
@@ -38,6 +41,7 @@ class TokenRules:
     equivalent: Groups = field(default=(), hash=False)  # rules are hashed often, and this can be long
     own: Tokenizer | None = field(default=None, compare=False)  # a metric's own, which `tokenize` then names
     inline_tags: bool = False  # the text has stand-ins for XLIFF's markup, which are not scored
+    functions: tuple[Normalizer, ...] = field(default=(), hash=False)  # the user's, after `normalize`
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -60,6 +64,7 @@ class TokenRules:
     def _normalizers(self) -> Iterator[Rewrite]:
         for name in self.normalize:
             yield from NORMALIZERS[name]
+        yield from map(calling, self.functions)
         if self.lowercase:
             yield LOWERCASE
 
@@ -67,13 +72,16 @@ class TokenRules:
     def signature(self) -> str:
         case = "lc" if self.lowercase else "mixed"
         equivalents = f"|equiv:{fingerprint(self.equivalent)}" if self.equivalent else ""
-        steps = "+".join(["inline-tags"] * self.inline_tags + list(self.normalize))
+        steps = "+".join(
+            [*["inline-tags"] * self.inline_tags, *self.normalize, *map(function_name, self.functions)]
+        )
         return f"case:{case}|tok:{self.tokenize}|norm:{steps or 'none'}{equivalents}"
 
     @property
     def cut(self) -> str | None:
         """The name of what splits a text after `prepare`. None if several texts cannot be taken as one."""
-        return None if self.own or self.normalize or self.equivalent or self.inline_tags else self.tokenize
+        is_rewritten = self.normalize or self.functions or self.equivalent or self.inline_tags
+        return None if self.own or is_rewritten else self.tokenize
 
     def prepare(self, text: str) -> str:
         return self.rewrite(text)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, substituting
+from hypref.text.rewrites import LOWERCASE, NORMALIZERS, Rewrite, calling, substituting
 from hypref.text.rules import TokenRules
+from hypref.text.turkish import DOTLESS_CAPITALS
 from hypref.text.words import UNSPACED_SCRIPTS
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ _WITHIN_WORD = (
     rf"(?<={_LETTER})(?:\.(?={_LETTER}\.(?!\.))|(?<=\b\w)\.(?={_LETTER}\b)|(?<=l)·(?=l)|[՚-՟׳״]"
     r"|(?<=\p{Hebrew})['\"])"
 )
+_IN_TURKISH_WORD = r"I(?:(?<=[ıİĞğ]\w{1,20})|(?=\w{0,20}[ıİĞğ]))"  # these letters show it in any text
 _SPOKEN = rf"[%‰&@§]|(?<=\w)#|#(?=\w)|(?<=[{_LETTER}\d])'(?={_LETTER})"
 
 
@@ -81,20 +83,17 @@ class TranscriptRules(TokenRules):
         return f"{signature}|dec:{'comma' if self.decimal_comma else 'point'}"
 
     def rewrite(self, text: str) -> str:
-        is_plain = not (self.turkish or self.equivalent) and _PLAIN_WORDS.fullmatch(text)
+        is_plain = not (self.turkish or self.equivalent or self.functions) and _PLAIN_WORDS.fullmatch(text)
         return text.rstrip().lower() if is_plain else super().rewrite(text)
 
     def _normalizers(self) -> Iterator[Rewrite]:
         yield from NORMALIZERS["subwords"] if "subwords" in self.normalize else ()
+        yield from map(calling, self.functions)
         yield from (substituting(pattern, new) for pattern, new in _TYPOGRAPHY)
         yield substituting(r"(?<=\d)[⁰¹²³⁴-⁹⁻]", "^{0[0]}".format)
         yield from NORMALIZERS["nfkc"]
         yield substituting(f"(?i){_TAG}", " ")
-        # A word with one of these letters is Turkish in any text. A lone I is a numeral, or English.
-        dotless = (
-            r"(?<=\p{L})I|I(?=\p{L})" if self.turkish else r"I(?:(?<=[ıİĞğ]\w{1,20})|(?=\w{0,20}[ıİĞğ]))"
-        )
-        yield substituting(dotless, "ı")
+        yield DOTLESS_CAPITALS if self.turkish else substituting(_IN_TURKISH_WORD, "ı")
         yield LOWERCASE
         yield substituting(r"(?<=i)\u0307", "")  # what is left of İ
         # Turkish sets a name's ending apart with an apostrophe.

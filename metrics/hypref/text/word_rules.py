@@ -35,6 +35,7 @@ class WordRules(TokenRules):
     punctuation: bool = False  # whether the tokens of `tokenize` count even without a letter or digit
     sentence_marks: bool = False  # whether to pass over `<n>`, `<t>` and `</t>`
     stem_language: str | None = None
+    split_sentences: bool = False  # whether punctuation ends sentences too, for ROUGE-Lsum
 
     @classmethod
     def like(cls, rules: TokenRules, pattern: str | None) -> "WordRules":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.files.document import Document, Place, Splice
+from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.formats.segments import Reading, Role, Segments
 
 
@@ -38,6 +39,7 @@ class FolderReading(Reading):
     def __init__(self, folder: Folder, readings: Sequence[Reading]) -> None:
         first = readings[0]
         self.format, self.profile, self.system = first.format, first.profile, first.system
+        self.languages = first.languages
         self.traits = first.traits._replace(numbered=False)
         self.keys = first.keys._replace(identifiers=())
         self.notices = list(dict.fromkeys(notice for reading in readings for notice in reading.notices))
@@ -95,6 +97,10 @@ class FolderSegments(Segments):
     def speaker(self, index: int) -> str | None:
         _, own, part = self._origins[index]
         return part.speaker(own) if part else None
+
+    def facts(self, index: int) -> SegmentFacts:
+        _, own, part = self._origins[index]
+        return part.facts(own) if part else NO_FACTS
 
     def place(self, index: int, offset: int) -> Place:
         file, own, part = self._origins[index]

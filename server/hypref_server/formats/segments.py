@@ -29,6 +29,7 @@ class Traits(NamedTuple):
     """All that later stages may know of a format. They ask for a trait, and never for the format's name."""
 
     plain: bool = False  # each line is a segment, and holds nothing else
+    undivided: bool = False  # a file is one segment, and so are its partners
     only_references: bool = False  # the draft and the source beside them are plain
     bilingual: bool = False  # every file is a draft with its source, however broken its text
     json_object: bool = False  # a file is one JSON value, whose texts are looked up by key

@@ -2,7 +2,7 @@
 
 from hypref_server.formats.base import HYPOTHESIS, Field, Format, Parsed
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.segments import ReadOptions, Role
+from hypref_server.formats.segments import ReadOptions, Role, Traits
 
 
 class _Lines(Codec):
@@ -15,4 +15,4 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     return Parsed([{HYPOTHESIS: Field(0, len(text), text, _Lines())}], (HYPOTHESIS,))
 
 
-WHOLE = Format(_parse, could_be=lambda head: True)
+WHOLE = Format(_parse, traits=Traits(undivided=True))

@@ -181,3 +181,28 @@ def test_a_tokeniser_that_the_user_names_is_still_used():
 
 def test_rouge_does_not_sign_its_tokens_as_those_of_rouge_score():
     assert "tok:rouge-unicode|" in hypref.explain("über", "über", "rouge1").scores["rouge1"].signature
+
+
+@pytest.mark.parametrize(
+    ("written", "same", "other"),
+    [
+        ("Instagram", "instagram", "ınstagram"),
+        ("Instagram'ı", "instagramı", "instagrami"),
+        ("INSTAGRAM'I", "instagramı", "instagrami"),
+        ("Intel IBM IKEA Islamabad", "intel ibm ikea islamabad", "ıntel ıbm ıkea ıslamabad"),
+        (
+            "LinkedIn FBI AI WIFI NETFLIX II",
+            "linkedin fbi ai wifi netflix ii",
+            "linkedın fbı aı wıfı netflıx ıı",
+        ),
+        (
+            "Irmak Irak Isparta Israr Isı Ilık Işık",
+            "ırmak ırak ısparta ısrar ısı ılık ışık",
+            "irmak irak isparta israr isı ilık işık",
+        ),
+        ("ISI ILIK SIRA KRALIN ALIYOR", "ısı ılık sıra kralın alıyor", "isi ilik sira kralin aliyor"),
+    ],
+)
+def test_a_turkish_capital_i_is_dotless_only_in_a_turkish_word(written, same, other):
+    turkish, words = {"wer-norm": {"turkish-case": True}}, len(same.split())
+    assert (rate(written, same, **turkish), rate(written, other, **turkish)) == ((0, words), (words, words))

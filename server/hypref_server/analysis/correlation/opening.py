@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref.metrics import METRICS
-from hypref.options import Options
+from hypref.options import Options, metric_name
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
 from hypref_server.analysis.correlation.judgements import Judgements
@@ -161,7 +161,7 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
     if "metrics" not in settings.given:
         options = _with_extra_metrics(options, settings.profile or keys.profile)
     # A folder's settings may import scores for other files.
-    asked = {name.strip().replace("_", "-") for name in (inputs.metrics or "").split(",")}
+    asked = {metric_name(name.strip(), options.metrics) for name in (inputs.metrics or "").split(",")}
     if unused := [name for name in options.metrics if name in options.imported and name not in asked]:
         judgements.notices += [f"{n} is left out: imported scores go with a hypothesis file." for n in unused]
         kept = tuple(name for name in options.metrics if name not in unused)

@@ -77,7 +77,7 @@ def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> d
         for path, own in heads.items()
     }
     named = pair.input_format
-    if traits_of(named).plain:
+    if traits_of(named).plain or traits_of(named).undivided:
         return dict.fromkeys(formats, named)
     if named != "auto":
         looks = formats[pair.hypothesis]

@@ -50,6 +50,8 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     for name in METRICS.keys() & written.keys():
         if isinstance(model := written[name].get("model"), str):
             folder = located(f"{name}.model", model)
+            if os.path.exists(folder) and not (os.path.isfile(folder) or os.path.isdir(folder)):
+                raise InputError(f"Cannot read {folder}: it is not a regular file.")
             if model.startswith((".", "~")) or disk.watch(folder):  # else it is a name on the hub
                 written[name]["model"] = str(folder)
     try:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 
 from hypref.metrics import DEFAULT_METRICS, METRICS
 from hypref.metrics.base import Attachment
-from hypref.options import OPTION_PARSERS, Options, build_options
+from hypref.options import OPTION_PARSERS, Options, build_options, metric_name
 from hypref.validation import (
     OptionError,
     Parser,
@@ -98,7 +98,8 @@ def parse_imported(name: str, value: object) -> dict[str, dict[str, Any]]:
         raise OptionError(f'{name} must hold a table for each score, such as [{name}.comet] with file = "…"')
     parsed = {}
     for own, keys in value.items():
-        if own in METRICS or not _NAME.fullmatch(own):
+        # Settings that imported an exact match before hypref had one keep their own.
+        if (own in METRICS and own != "exact-match") or not _NAME.fullmatch(own):
             raise OptionError(f"{name}.{own} needs another name: one word that is not a metric's")
         parsed[own] = table(IMPORTED_PARSERS)(
             f"{name}.{own}", {"file": keys} if isinstance(keys, str) else keys
@@ -206,7 +207,15 @@ def _pair_rule(name: str, value: object) -> PairRule:
 
 def _thresholds(metrics: Collection[str]) -> Parser[dict[str, Any]]:
     parse = table(dict.fromkeys(metrics, table(dict.fromkeys(RAISED_SEVERITIES, _threshold))))
-    return lambda name, value: {key.replace("_", "-"): own for key, own in parse(name, value).items()}
+
+    def parse_in_any_case(name: str, value: object) -> dict[str, Any]:
+        limits: dict[str, Any] = {}
+        for written, own in value.items() if isinstance(value, Mapping) else parse(name, value).items():
+            metric = metric_name(str(written), metrics)
+            limits[metric] = limits.get(metric, {}) | parse(name, {metric: own})[metric.replace("-", "_")]
+        return limits
+
+    return parse_in_any_case
 
 
 KEY_PARSERS: dict[str, Parser[Any]] = {
@@ -233,11 +242,8 @@ _TAKEN_AS_THEY_ARE = ("input_format", "system", "keys", "profile", "missing_ids"
 def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:
     """Validates written settings. They may use scores `imported` by other settings like any metric."""
     metrics = [*METRICS, *imported, *imported_names(written)]
-    # Keys are spelt with dashes, so a name that the user gave with an underscore is too.
-    spellings = {spelt: name for name in metrics for spelt in (name, name.replace("-", "_"))}
-    in_any_spelling = names_from(spellings if len(metrics) > len(METRICS) else METRICS, "metric")
     own: dict[str, Parser[Any]] = {
-        "metrics": lambda name, value: tuple(spellings[each] for each in in_any_spelling(name, value)),
+        "metrics": names_from(metrics, "metric"),
         "thresholds": _thresholds(metrics),
     }
     return table(KEY_PARSERS | own)("", written)
