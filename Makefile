@@ -46,6 +46,7 @@ bench-models: .venv-models/.ready
 bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks.editor
 	$(BIN)/python -m tests.benchmarks.terminal
+	$(BIN)/python -m tests.benchmarks.ranking
 	$(BIN)/python -m tests.benchmarks.agreement
 
 lint: .venv/.lint $(NODE_MODULES)

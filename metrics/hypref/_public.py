@@ -3,6 +3,7 @@
 from hypref.alignment.edits import Edit
 from hypref.alignment.order import Move
 from hypref.api import Accumulator, LineScores, Scores, explain, score
+from hypref.comparing import Comparison, compare, rank
 from hypref.inference.queries import ModelError
 from hypref.metrics.base import Score
 from hypref.metrics.bertscore import BertScore, MatchedWord, WordMatches
@@ -26,6 +27,8 @@ from hypref.metrics.wer import Alignment, WeightedWerScore, WerScore
 from hypref.permutations.scores import Loss, pef_score, pet_score, tree_losses
 from hypref.permutations.tree import Node, count_trees, permutation_tree
 from hypref.scorer import Explanation
+from hypref.significance.bootstrap import Estimate
+from hypref.significance.ranks import PairTest, RankedScore, RankedSystem, Ranking
 from hypref.text.rules import Token
 from hypref.validation import OptionError
 from hypref.version import __version__
@@ -38,10 +41,12 @@ __all__ = [
     "CharacterOverlap",
     "ChrfScore",
     "CiderWeights",
+    "Comparison",
     "ContextAlignment",
     "CorpusOrderScore",
     "Edit",
     "EntailmentScore",
+    "Estimate",
     "Explanation",
     "FeatureEffect",
     "ImageMatch",
@@ -61,10 +66,14 @@ __all__ = [
     "Node",
     "OptionError",
     "OrderScore",
+    "PairTest",
     "PerplexityScore",
     "QaScore",
     "QuestionOutcome",
     "QuestionOutcomes",
+    "RankedScore",
+    "RankedSystem",
+    "Ranking",
     "ReaderAnswer",
     "RibesScore",
     "RougeOverlap",
@@ -87,11 +96,13 @@ __all__ = [
     "WordOrder",
     "WordSupport",
     "__version__",
+    "compare",
     "count_trees",
     "explain",
     "pef_score",
     "permutation_tree",
     "pet_score",
+    "rank",
     "score",
     "tree_losses",
 ]

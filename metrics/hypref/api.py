@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from hypref.inference.queries import Query
 from hypref.metrics import DEFAULT_METRICS
-from hypref.metrics.base import Score, Setup
+from hypref.metrics.base import Score, Setup, Statistics
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.scorer import (
     Explanation,
@@ -78,7 +80,18 @@ def _score_rest(
     scorer: Scorer, texts: "_Texts", peers: Sequence[Sequence[str]], totals: Totals, lines: list[LineScores]
 ) -> Scores:
     """Scores the segments that `lines` does not have yet, and adds them to it and to `totals`."""
-    rest = range(len(lines), len(texts))
+    for segments, rows in _scored_batches(scorer, texts, peers, range(len(lines), len(texts))):
+        totals.add(rows)
+        scores = map(scorer.line_scores, rows.tolist(), segments)
+        lines += map(LineScores, count(len(lines) + 1), scores)
+    sums = totals.values()
+    return Scores(len(texts), scorer.corpus_scores(sums), list(lines), scorer.notices(sums))
+
+
+def _scored_batches(
+    scorer: Scorer, texts: "_Texts", peers: Sequence[Sequence[str]], rest: range
+) -> Iterator[tuple[list[Segment], Statistics]]:
+    """These segments of a corpus in batches, each with its statistics."""
     references = {index: scorer.resolve(*texts[index]) for index in rest}
     attached = _attached(scorer, len(texts))
     answers: dict[Query, str] = {}
@@ -89,12 +102,7 @@ def _score_rest(
     answers |= _ask_models(scorer, map(segment_at, rest))
     scorer.update_corpus(map(segment_at, rest))
     for segments in in_batches(map(segment_at, rest)):
-        rows = scorer.statistics(segments)
-        totals.add(rows)
-        scores = map(scorer.line_scores, rows.tolist(), segments)
-        lines += map(LineScores, count(len(lines) + 1), scores)
-    sums = totals.values()
-    return Scores(len(texts), scorer.corpus_scores(sums), list(lines), scorer.notices(sums))
+        yield segments, scorer.statistics(segments)
 
 
 def explain(
@@ -213,6 +221,31 @@ class Accumulator:
         """The signatures that the options give, whatever the texts."""
         scorer = _scorer([], [], self._metrics, merge(self._options, by_segment), has_references=True)
         return " ".join(sorted(metric.signature for metric in scorer.metrics.values()))
+
+
+def system_statistics(
+    systems: Mapping[str, Iterable[str]],
+    references: Iterable[str | Sequence[str]] | None,
+    metrics: str | Sequence[str] | None,
+    options: dict[str, Any],
+) -> tuple[Scorer, list[Statistics]]:
+    """A scorer for these references, and a table of its statistics for each of several named systems."""
+    references = list(references) if isinstance(references, Iterator) else references
+    tables, corpora = [], []
+    for name, hypotheses in systems.items():
+        try:
+            corpora.append(_pair_up(hypotheses, references))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
+    if len(set(map(len, corpora))) > 1:
+        raise ValueError("the systems have different numbers of segments")
+    for texts in corpora:
+        scorer = _scorer(corpora[0], (), metrics, options, has_references=references is not None)
+        if own := [each.key for each in scorer.attachments if each.per_system]:
+            raise OptionError(f"{own[0]} belongs to one system, so several cannot be compared by it")
+        batches = _scored_batches(scorer, texts, [()] * len(texts), range(len(texts)))
+        tables.append(np.vstack([np.empty((0, scorer.width)), *(rows for _, rows in batches)]))
+    return scorer, tables
 
 
 def _ask_models(scorer: Scorer, segments: Iterable[Segment]) -> dict[Query, str]:

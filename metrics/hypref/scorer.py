@@ -225,6 +225,9 @@ class Scorer:
         scores = {name: each.corpus_score(totals[self.columns[name]]) for name, each in self.metrics.items()}
         return {name: self._signed(score) for name, score in scores.items()} if self.left_out else scores
 
+    def signatures(self) -> dict[str, str]:
+        return {name: score.signature for name, score in self.corpus_scores([0] * self.width).items()}
+
     def _signed(self, score: Score) -> Score:
         choices, _, version = score.signature.rpartition("|")
         groups = ",".join(name.replace("|", "%7C").replace(",", "%2C") for name in self.left_out)

@@ -178,6 +178,10 @@ class Metric(ABC, Generic[OwnScore, Detail]):
         """The number of a score that systems and lines are ranked and compared by."""
         return score.score
 
+    def figures(self, totals: Statistics) -> NDArray[np.float64]:
+        """The `figure` of each row of totals, as a bootstrap needs by the thousand. NaN where undefined."""
+        return np.array([self.figure(self.corpus_score(row)) for row in totals.tolist()], dtype=float)
+
     def is_meaningful(self, score: OwnScore) -> bool:
         """Whether a line's score says anything about it, so that it may be held against a threshold."""
         return score.score is not None

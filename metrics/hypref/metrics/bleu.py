@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.alignment.ngram_matches import count_matches
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
@@ -114,6 +115,13 @@ class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
     def line_score(self, statistics: Sequence[float], segment: Segment) -> BleuScore:
         # A line of two words has no 4-grams; leaving those orders out lets it reach 100.
         return self._score(statistics, effective_order=True)
+
+    def figures(self, totals: Statistics) -> NDArray[np.float64]:
+        matches, ngrams = np.hsplit(totals[:, 3:], 2)
+        if self._smooth == "add-k" or not matches.all():  # only then does smoothing come into it
+            return super().figures(totals)
+        log_mean = np.average(np.log(matches / ngrams), axis=1, weights=self._weights)
+        return np.asarray(100 * np.exp(log_mean + np.minimum(0, 1 - totals[:, 2] / totals[:, 1])))
 
     def length_penalty(self, score: BleuScore) -> float:
         return score.brevity_penalty

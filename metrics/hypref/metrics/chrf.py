@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Annotated, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
@@ -160,6 +161,13 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
     def corpus_score(self, totals: Sequence[float]) -> ChrfScore:
         f_score, precision, recall = self._figures(totals[1:])
         return ChrfScore(f_score if totals[0] else None, self.signature, precision, recall)
+
+    def figures(self, totals: Statistics) -> NDArray[np.float64]:
+        here, there, both = (totals[:, start::3] for start in (1, 2, 3))
+        if self._eps_smoothing or not both.all():  # only then are some orders left out
+            return super().figures(totals)
+        precision, recall, weight = (both / here).mean(axis=1), (both / there).mean(axis=1), self.beta**2
+        return np.asarray(100 * (1 + weight) * precision * recall / (weight * precision + recall))
 
     def explain(self, segment: Segment) -> CharacterOverlap:
         rows, (reference,) = self._best([segment])

@@ -1,6 +1,5 @@
 """Intervals and p-values by paired bootstrap resampling (Koehn, 2004), with the conventions of sacreBLEU."""
 
-from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -141,22 +140,22 @@ class Bootstrap:
     def _resample(
         self, systems: Sequence[int], metrics: Sequence[str], chosen: _Chosen
     ) -> dict[tuple[int, str], Samples]:
-        figures = defaultdict[tuple[int, str], list[Samples]](list)
+        scorer, figures, parts = self.scorer, {}, {}
 
-        def add(system: int, totals: list[list[float]]) -> None:
-            for name in metrics:
-                own = [self.scorer.corpus_figure(name, row) for row in totals]
-                figures[system, name].append(np.array(own, dtype=float))
-
-        parts = {}
         for system in systems:
             rows = self.tables[system] if chosen.all() else self.tables[system][chosen]
-            add(system, [exact_sums(rows)])
+            sums = exact_sums(rows)
+            for name in metrics:
+                figures[system, name] = [np.array([scorer.corpus_figure(name, sums)], dtype=float)]
             parts[system] = rows if self._documents is None else _sums_by(self._documents[chosen], rows)
         size = self._draws_from(chosen)
         for weights in draw_weights(size, self.resampling) if size >= ENOUGH_SEGMENTS else ():
             for system, part in parts.items():
-                add(system, (weights @ part).tolist())
+                totals = weights @ part
+                for name in metrics:
+                    figures[system, name].append(
+                        scorer.metrics[name].figures(totals[:, scorer.columns[name]])
+                    )
         return {key: np.concatenate(own) for key, own in figures.items()}
 
 

@@ -6,11 +6,12 @@ need p-values below 1 / resamples from eleven systems on, and so would find no d
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from hypref.metrics import AnyMetric
 from hypref.significance.bootstrap import SIGNIFICANCE, Bootstrap, Interval
 
 CORRECTION = "Benjamini-Hochberg"
@@ -55,6 +56,10 @@ class Ranking:
     segments: int
     signatures: dict[str, str]  # by metric
     notices: list[str]
+    summary: str = field(repr=False)  # a line for each system, which is what `print` shows
+
+    def __str__(self) -> str:
+        return self.summary
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON, under the keys that `hypref rank --format json` uses."""
@@ -97,8 +102,17 @@ def rank_systems(bootstrap: Bootstrap, names: Sequence[str]) -> Ranking:
             )
     first, metric = next(iter(scorer.metrics.items()))
     order = best_first([system.corpus[first].score for system in systems], metric.higher_is_better)
-    signatures = {key: score.signature for key, score in scorer.corpus_scores([0] * scorer.width).items()}
-    return Ranking([systems[index] for index in order], pairs, len(bootstrap.tables[0]), signatures, notices)
+    systems = [systems[index] for index in order]
+    summary = "\n".join(_summary(system, scorer.metrics) for system in systems)
+    return Ranking(systems, pairs, len(bootstrap.tables[0]), scorer.signatures(), notices, summary)
+
+
+def _summary(system: RankedSystem, metrics: Mapping[str, AnyMetric]) -> str:
+    wordings = {key: metric.wording for key, metric in metrics.items()}
+    figures = (
+        f"{own.figure_label} {own.write_figure(system.corpus[key].score)}" for key, own in wordings.items()
+    )
+    return f"{next(iter(system.corpus.values())).ranks} {system.hypothesis}: {', '.join(figures)}"
 
 
 def best_first(figures: Sequence[float | None], higher_is_better: bool) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hypref.metrics import AnyMetric
+from hypref.options import metric_name
 from hypref.text.excerpts import in_words
 from hypref_server.errors import InputError
 
@@ -24,6 +25,8 @@ _SIGNS = {
     "<": operator.lt,
 }
 _NOISE = 12  # the decimal place beyond which 3 errors in 10 words are not quite 0.3
+
+Measured = tuple[AnyMetric, float | None]  # a figure, with the metric whose scale it is on
 
 
 class Requirement(NamedTuple):
@@ -59,20 +62,25 @@ def parse_requirements(written: Iterable[str]) -> list[Requirement]:
                 f"--require takes a metric, a sign and a number, such as 'bleu>=28' or 'wer<5%', "
                 f"not {text!r}. The quotes keep the sign from the shell."
             )
-        requirements.append(Requirement(text, str(found[1]), found[2], float(found[3]), bool(found[4])))
+        requirements.append(
+            Requirement(text, metric_name(found[1]), found[2], float(found[3]), bool(found[4]))
+        )
     return requirements
 
 
-def unmet(
-    requirements: Iterable[Requirement], metrics: Mapping[str, AnyMetric], figures: Mapping[str, float | None]
-) -> Iterator[str]:
+def unmet(requirements: Iterable[Requirement], measured: Mapping[str, Measured]) -> Iterator[str]:
     """A sentence for each requirement that these figures do not meet. An undefined one meets none."""
     for requirement in requirements:
-        metric, figure = metrics[requirement.metric], figures[requirement.metric]
+        if requirement.metric not in measured:
+            raise InputError(f"--require {requirement.written}: that metric needs a reference.")
+        metric, figure = measured[requirement.metric]
+        label = (
+            metric.wording.figure_label if metric.name == requirement.metric else requirement.metric.upper()
+        )
         limit = round(requirement.limit_for(metric), _NOISE)
         if figure is None or not _SIGNS[requirement.sign](round(figure, _NOISE), limit):
             written = "undefined" if figure is None else _apart(figure, limit, metric) + metric.wording.unit
-            yield f"{metric.wording.figure_label} is {written}, and {requirement.written} is required."
+            yield f"{label} is {written}, and {requirement.written} is required."
 
 
 def _apart(figure: float, limit: float, metric: AnyMetric) -> str:
@@ -90,7 +98,7 @@ def parse_tolerances(written: Iterable[str], metrics: Mapping[str, AnyMetric]) -
             raise InputError(
                 f"A tolerance is a number of points, such as 0.5 or bleu=0.5,chrf=0.2, not {text!r}."
             )
-        name = str(found[1] or "")
+        name = metric_name(found[1] or "", metrics)
         if name and name not in metrics:
             raise InputError(f"The tolerance {text} is for a metric that is not compared. Add it to -m.")
         concerned = [metrics[name]] if name else metrics.values()

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hypref.options import merge
+from hypref_server.engine.effective_settings import scorer_for
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
@@ -50,6 +51,7 @@ class Inputs:
     assignments: tuple[str, ...]
     peers: tuple[str, ...] = ()
     since: str | None = None  # the draft's earlier version
+    required: tuple[str, ...] = ()  # metrics that a gate asks about
 
 
 class UnreadablePartnerError(InputError):
@@ -93,6 +95,9 @@ def open_pair(
     if inputs.references and not inputs.source and pair.source and not _source_is_sound(sides):
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
+    if inputs.required and (more := with_required(inputs, scorer_for(sides, settings).metrics)):
+        settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(more))
+        sides = open_sides(pair, settings, load)
     free = settings.options.without_reference()
     reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
     has_partner = (needs == "partner" and sides.source) or inputs.since is not None
@@ -105,6 +110,12 @@ def open_pair(
     if inputs.peers:
         _refuse_unfit_peers(evaluation)
     return pair, evaluation
+
+
+def with_required(inputs: Inputs, metrics: Collection[str]) -> Inputs | None:
+    """The inputs with the required metrics after these, which they give. None if that adds none."""
+    wanted = dict.fromkeys([*metrics, *inputs.required])
+    return replace(inputs, metrics=",".join(wanted), required=()) if len(wanted) > len(metrics) else None
 
 
 def _refuse_unfit_peers(evaluation: "Evaluation") -> None:

@@ -140,7 +140,7 @@ def _one_for_each(path: Path, rows: list[_Row], at: int, counts: range, has_head
     filled = list(filter(any, rows))
     to_last = rows[: max((number for number, row in enumerate(rows, 1) if any(row)), default=0)]
     # A blank row is a segment without a label only if the rows are too few without it.
-    for own in (filled, to_last, rows):
+    for own in (filled, to_last):
         if len(own) in counts:
             return own
         above = len(own) - counts[-1]

@@ -48,20 +48,13 @@ def name_systems(outputs: Sequence[Sequence[Path]], references: Sequence[Path]) 
 def name_test_sets(outputs: Sequence[Sequence[Path]], references: Sequence[Path]) -> list[str]:
     """A name for each test set: its folder's if each has one of its own, and else from its reference's."""
     folders = list(map(_common_folder, outputs))
-    is_shared = any(
-        read_name(folder.name).role or folders.count(folder) > 1 or _stems(own) <= _stems(references)
-        for folder, own in zip(folders, outputs, strict=True)
-    )
+    is_shared = any(read_name(own.name).role or sum(map(own.is_relative_to, folders)) > 1 for own in folders)
     if not is_shared and len(folders) > 1:
         return _file_names(folders)
     everywhere = _common_folder(references)
     tails = [_below(path, everywhere) for path in references]
     names = list(map(_distinctive(tails).__getitem__, tails))
     return names if len(set(names)) == len(names) else _file_names(references)
-
-
-def _stems(paths: Sequence[Path]) -> set[str]:
-    return {path.name.partition(".")[0] for path in paths}
 
 
 def _file_names(paths: Sequence[Path]) -> list[str]:

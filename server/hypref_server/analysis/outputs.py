@@ -1,6 +1,7 @@
 """Finding systems' outputs among files and folders, and the references of each. It reads only first lines."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from hypref_server.project.settings.schema import Settings
 MOST_FILES = 20_000
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 _NO_OUTPUTS = ("readme", "license", "licence")
+_FIGURES = re.compile(r"(?=\D*\d)[-+\d\s.,eE]+")
 
 
 class OutputFile(NamedTuple):
@@ -63,11 +65,21 @@ def find_outputs(
     paired = [] if given else list(filter(None, map(search.pair, files.values())))
     outputs = [file for file in paired if absolute(file.path) not in search.partners]
     taken = {absolute(file.path) for file in paired} | search.partners
-    outputs += search.adopt([file for path, file in files.items() if path not in taken], outputs)
+    rest = [file for path, file in files.items() if path not in taken]
+    outputs += search.adopt(rest, outputs, list(map(absolute, _without_outputs(paths, outputs))))
+    outputs = [file for file in outputs if not search.holds_figures(file)]
     passed = [str(file.path) for path, file in files.items() if file.named and path in search.partners]
     passed += map(str, search.passed_over)
     notices = [f"Not taken for a system's output: {listed(passed)}."] if passed else []
+    if outputs and (empty := _without_outputs(paths, outputs)):
+        notices.append(f"Found no system's output in {listed(empty)}.")
     return FoundOutputs(sorted(outputs, key=lambda file: natural_order(file.path.as_posix())), notices)
+
+
+def _without_outputs(paths: Sequence[str], outputs: Sequence[OutputFile]) -> list[str]:
+    """The folders among these paths that hold none of these outputs."""
+    holding = {folder for file in outputs for folder in (absolute(file.path), *absolute(file.path).parents)}
+    return [path for path in paths if os.path.isdir(path) and absolute(path) not in holding]
 
 
 def _listed(path: Path, references: Sequence[Path]) -> Iterator[OutputFile]:
@@ -128,31 +140,33 @@ class _Search:
         self.partners.update(map(absolute, filter(None, (*pair.references, pair.source))))
         return file._replace(references=pair.references)
 
-    def adopt(self, files: Sequence[OutputFile], paired: Sequence[OutputFile]) -> Iterator[OutputFile]:
-        """The outputs among files whose names pair with nothing, such as `step2000.txt`."""
+    def adopt(
+        self, files: Sequence[OutputFile], paired: Sequence[OutputFile], unpaired: Sequence[Path]
+    ) -> Iterator[OutputFile]:
+        """The outputs among files whose names pair with nothing, such as `step2000.txt`.
+
+        They stand beside `paired` ones, or in `unpaired` folders, which the user gave and which have none.
+        """
         folders = defaultdict[Path, list[OutputFile]](list)
         for file in files:
             folders[absolute(file.path).parent].append(file)
         for folder, own in folders.items():
             beside = [file for file in paired if absolute(file.path).parent == folder]
-            usual = self._references(own[0].path, beside, paired)
+            usual = tuple(map(Path, self._inputs.references)) or _shared_references(beside)
+            is_asked = any(file.named for file in own) or any(map(folder.is_relative_to, unpaired))
+            if is_asked and not usual and not beside:
+                usual = _shared_references(paired) or self._nearby_references(own[0].path)
             for file in own:
                 if file.named and self._is_source(file.path):
                     self.passed_over.append(file.path)
-                elif file.named and (references := usual or _shared_references(paired)):
-                    yield file._replace(references=references, borrowed=True)
                 elif file.named:
-                    yield file
-            found = [file.path for file in own if not file.named] if usual else []
-            for path in self._likely_outputs(found, usual, has_outputs=bool(beside)):
+                    yield file._replace(references=usual, borrowed=bool(usual))
+            found, known = [file.path for file in own if not file.named], [file.path for file in beside]
+            for path in self._likely_outputs(found, usual[0], known) if usual else ():
                 yield OutputFile(path, usual, borrowed=True)
 
-    def _references(
-        self, path: Path, beside: Sequence[OutputFile], paired: Sequence[OutputFile]
-    ) -> tuple[Path, ...]:
-        """The references for a folder's unpaired files: the flags', their neighbours', or those nearby."""
-        if self._inputs.references or paired:
-            return tuple(map(Path, self._inputs.references)) or _shared_references(beside)
+    def _nearby_references(self, path: Path) -> tuple[Path, ...]:
+        """The files that are named as references in a file's folder or the one above, unless they tie."""
         own, disk = absolute(path), self._disk
         for folder in own.parents[:2]:
             files = [
@@ -166,34 +180,42 @@ class _Search:
                 )
         return ()
 
+    def holds_figures(self, file: OutputFile) -> bool:
+        """Whether a file such as `hyp.comet` has numbers where its reference has words. It is passed over."""
+        own, *others = (
+            "".join(self._disk.head(absolute(path))) for path in (file.path, *file.references[:1])
+        )
+        if found := bool(others and _FIGURES.fullmatch(own) and not _FIGURES.fullmatch(others[0])):
+            self.passed_over.append(file.path)
+        return found
+
     def _is_source(self, path: Path) -> bool:
         return absolute(path) in self.partners or (
             (name := read_name(path.name)).role == "source" and not name.phrase
         )
 
-    def _likely_outputs(
-        self, paths: Sequence[Path], references: Sequence[Path], has_outputs: bool
-    ) -> list[Path]:
-        """A folder's files that are named as outputs, read like the reference, or end as those do."""
-        disk, sure, unsure = self._disk, [], []
+    def _likely_outputs(self, paths: Sequence[Path], reference: Path, known: Sequence[Path]) -> list[Path]:
+        """Those of a folder's files that seem to be outputs, as the `known` ones beside them are."""
+        disk, named, unnamed = self._disk, list[Path](), list[Path]()
         for path in paths:
             own, name = absolute(path), read_name(path.name)
-            is_partner = own in self.partners or (name.role in ("reference", "source") and not name.phrase)
+            is_partner = own in self.partners or any(map(_names_a_partner, (path.name, own.parent.name)))
             if is_partner or path.name.lower().startswith(_NO_OUTPUTS) or self._is_other_data(own):
                 continue
-            role = role_of(own, disk)
-            has_outputs |= role == "hypothesis"
-            if role in ("reference", "source"):
-                self.passed_over += [path] if name.role else []
-            elif role or path.is_dir() or not unrelated(disk.head(own), disk.head(absolute(references[0]))):
-                sure.append(path)
+            if name.role in ("reference", "source") and role_of(own, disk) != "hypothesis":
+                self.passed_over.append(path)
             else:
-                unsure.append(path)
-        # An early checkpoint writes nothing like the reference.
-        suffixes = {Path(unpacked_name(path.name)).suffix for path in sure or unsure if not has_outputs}
-        alike = [path for path in unsure if Path(unpacked_name(path.name)).suffix in suffixes]
-        self.passed_over += [path for path in unsure if path not in alike]
-        return sure + alike
+                (named if name.role or path.is_dir() else unnamed).append(path)
+        wanted = disk.head(absolute(reference))
+        taken = [path for path in unnamed if not unrelated(disk.head(absolute(path)), wanted)]
+        if sure := [*known, *named]:
+            taken = [path for path in taken if _suffix(path) in map(_suffix, (*sure, reference))]
+        if not any(read_name(path.name).clear for path in sure):
+            # An early checkpoint writes nothing like the reference, but is named like the later ones.
+            suffixes = set(map(_suffix, [*sure, *taken] or unnamed))
+            taken = [path for path in unnamed if _suffix(path) in suffixes]
+        self.passed_over += [path for path in unnamed if path not in taken]
+        return named + taken
 
     def _is_other_data(self, path: Path) -> bool:
         with suppress(InputError):
@@ -207,3 +229,13 @@ def _shared_references(files: Sequence[OutputFile]) -> tuple[Path, ...]:
     """The references of these files, if they all have the same."""
     distinct = {file.references for file in files}
     return distinct.pop() if len(distinct) == 1 else ()
+
+
+def _names_a_partner(name: str) -> bool:
+    return read_name(name).role in ("reference", "source") and not read_name(name).phrase
+
+
+def _suffix(path: Path) -> str:
+    """A file's extension, which the end of `Claude-3.5` is not."""
+    suffix = Path(unpacked_name(path.name)).suffix.lower()
+    return suffix if suffix[1:2].isalpha() else ""

@@ -63,7 +63,7 @@ def format_option(*formats: str) -> Callable[[Callable[..., None]], Callable[...
 
 def resampling_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --seed and --resamples, which a command receives together as `resampling`."""
-    # Not before `score` has set numpy's threads.
+    # Here, since `--help` and `score` do not wait for it.
     from hypref.significance.bootstrap import FEWEST_RESAMPLES, MOST_RESAMPLES, Resampling
 
     seed = click.option(

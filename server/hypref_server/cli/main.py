@@ -32,6 +32,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its threads would only spin
         known = cmd_name in _COMMANDS
         return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name) if known else None
 

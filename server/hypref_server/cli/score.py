@@ -2,36 +2,68 @@
 
 import atexit
 import gc
-import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
-from hypref_server.cli.flags import format_option, input_options, since_option
+from hypref_server.cli.flags import (
+    Figures,
+    figure_options,
+    format_option,
+    group_options,
+    input_options,
+    since_option,
+)
+
+if TYPE_CHECKING:
+    from hypref_server.analysis.groups import Grouping
+
+_EXAMPLES = """\b
+Examples:
+  hypref score hyp.txt -r ref.txt -m bleu -b -w 2
+  hypref score results.jsonl --by domain --exclude canary
+  hypref score hyp.txt --require 'bleu>=28' --require 'wer<50%'"""
 
 
-@click.command()
+@click.command(epilog=_EXAMPLES)
 @click.argument("hypothesis", metavar="HYP")
 @input_options
 @since_option
+@group_options()
+@click.option(
+    "--require", "required", multiple=True, metavar="'METRIC>=N'",
+    help="Exit with status 1 unless a score meets this limit, with >=, >, <= or <; repeatable.",
+)  # fmt: skip
 @click.option("--lines", is_flag=True, help="Also give each line's scores.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N",
     help="Processes to score plain files with. [default: all cores, where that pays]",
 )  # fmt: skip
+@figure_options
 @format_option("text", "json", "tsv")
-def score(lines: bool, jobs: int | None, output: str, **inputs: Any) -> None:
+def score(
+    grouping: "Grouping | None",
+    required: tuple[str, ...],
+    lines: bool,
+    jobs: int | None,
+    figures: Figures,
+    output: str,
+    **inputs: Any,
+) -> None:
     """Print the corpus scores and their signatures."""
-    # numpy and the garbage collector are tuned before the imports, which take half of a usual run.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
+    # The garbage collector is tuned before the imports, which take half of a usual run.
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
     thresholds = gc.get_threshold()
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     try:
+        from hypref_server.analysis.gates import parse_requirements
         from hypref_server.analysis.inputs import Inputs
-        from hypref_server.cli.scoring import print_scores
+        from hypref_server.cli.scoring import ScoreRequest, print_scores
 
-        print_scores(Inputs(**inputs), lines, output, jobs)
+        print_scores(
+            Inputs(**inputs),
+            ScoreRequest(output, lines, jobs, figures, grouping, parse_requirements(required)),
+        )
     finally:
         gc.set_threshold(*thresholds)

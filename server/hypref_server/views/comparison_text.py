@@ -22,6 +22,7 @@ from hypref_server.views.safe_text import printable, without_isolates
 
 MOST_IN_DETAIL = 4  # systems, with the baseline; more get a row each
 _COLOURS = {"better": "green", "worse": "red"}
+_MARKS = {"better": "*", "worse": "*", "too few lines": "?"}
 _HEADINGS = {  # for the groups whose titles are too long for the margin
     "lost-words": "Words lost",
     "gained-words": "Words gained",
@@ -156,7 +157,10 @@ def comparison_text(
         yield from _group_table(systems, name, selection, is_crowded)
     if is_crowded or selection.groups:
         yield click.style(
-            printable(f"Differences are from {systems[0].name}; * marks a significant one."), dim=True
+            printable(
+                f"Differences are from {systems[0].name}: * significant, ? too few lines differ to test."
+            ),
+            dim=True,
         )
     for system in systems[1:] if top is not None else ():
         yield ""
@@ -189,13 +193,13 @@ def _best_first(systems: Sequence[System]) -> list[System]:
 
 
 def _mark(system: System, name: str, estimates: Mapping[str, Estimate], baseline: System) -> tuple[str, str]:
-    """A system's figure, and its difference from the baseline with a star if that is significant."""
+    """A system's figure, and its difference from the baseline marked by the test's outcome."""
     metric = baseline.evaluation.scorer.metrics[name]
-    written, colour = (
+    written, outcome = (
         write_estimate(metric, estimates[name]),
-        _COLOURS.get(estimates[name].outcome(metric.higher_is_better)),
+        estimates[name].outcome(metric.higher_is_better),
     )
-    delta = click.style(f"{written.delta}*", fg=colour) if colour else f"{written.delta} "
+    delta = click.style(written.delta + _MARKS.get(outcome, " "), fg=_COLOURS.get(outcome))
     return written.score, "" if system is baseline else delta
 
 

@@ -1,6 +1,5 @@
 """What `rank` prints: an experiment's tables with their notes, or the same as TSV or JSON."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,12 +15,11 @@ from hypref_server.analysis.ranking import RankedSet, across_sets, metrics_of
 from hypref_server.analysis.systems import short_names
 from hypref_server.views.comparison_text import write_draws, write_too_few
 from hypref_server.views.result_tables import ResultCell, ResultTable, write_tables
-from hypref_server.views.safe_text import printable
+from hypref_server.views.safe_text import printable, spreadsheet_text
 
 _PLOT_WIDTH = 32
 _MOST_NAMED = 5  # systems in a sentence
 _GAP = RankedScore(None, None, None)
-_FORMULA = re.compile(r"""\s*[=+\-@"]""")
 
 
 class RankResults(NamedTuple):
@@ -148,7 +146,7 @@ def _notes(results: RankResults) -> Iterator[str]:
     if doubtful := [each.outputs[hypothesis].name for each in sets for hypothesis in each.doubtful]:
         names = in_words(list(dict.fromkeys(doubtful)))
         yield f"Lines seem to be out of place in {names}, which lowers the scores."
-    if unranked := [each.output.hypothesis for each in results.unranked]:
+    if unranked := [each.output.name for each in results.unranked]:
         yield f"Could not be scored, and so not ranked: {', '.join(unranked)}."
     draws = write_draws(results.resampling, sets[0].selection)
     yield f"Ranks: paired bootstrap of all pairs ({draws}), {CORRECTION} correction at {SIGNIFICANCE}."
@@ -168,7 +166,9 @@ def _verdict(ranked: RankedSet) -> Iterator[str]:
     said = f"{ranked.outputs[best].name} has the best {metric.wording.figure_label}"
     if close:
         others = in_words(close) if len(close) <= _MOST_NAMED else f"{len(close)} others"
-        yield f"{said}, but is not significantly better than {others}."
+        is_tested = any(pair.p_value is not None and not pair.significant for pair in tests)
+        doubt = "is not significantly better than" if is_tested else "too little differs to test it against"
+        yield f"{said}, but {doubt} {others}."
     elif tests:
         yield f"{said}, and is significantly better than {'all the others' if tests[1:] else 'the other'}."
 
@@ -195,9 +195,9 @@ def ranking_tsv(results: RankResults) -> Iterator[str]:
         for prefix, signature, by_name in _tsv_parts(sets, key):
             own = [by_name.get(name, {}).get(key, _GAP) for name in names]
             scores[prefix + key] = [found.score for found in own]
-            for at, (rank, end) in enumerate((("best_rank", "low"), ("worst_rank", "high"))):
-                further[f"{prefix}{key}_{rank}"] = [found.rank and found.rank[at] for found in own]
-                further[f"{prefix}{key}_{end}"] = [found.interval and found.interval[at] for found in own]
+            ends = [(*(found.rank or (None, None)), *(found.interval or (None, None))) for found in own]
+            for at, end in enumerate(("best_rank", "worst_rank", "low", "high")):
+                further[f"{prefix}{key}_{end}"] = [each[at] for each in ends]
             further |= {f"{prefix}{key}_signature": [signature] * len(names)} if signature else {}
         if several:
             means = {row.name: row.mean for row in across_sets(sets, key)}
@@ -220,10 +220,7 @@ def _tsv_parts(
 
 
 def _tsv_cell(value: object) -> str:
-    """A cell that a spreadsheet shows as it is: an apostrophe keeps a name from being a formula."""
-    if isinstance(value, str):
-        return "'" * bool(_FORMULA.match(value)) + printable(value)
-    return "" if value is None else str(value)
+    return spreadsheet_text(value) if isinstance(value, str) else "" if value is None else str(value)
 
 
 def ranking_json(results: RankResults) -> Json:

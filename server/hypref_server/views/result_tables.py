@@ -142,6 +142,11 @@ def _latex(tables: Sequence[ResultTable], notes: Sequence[str], small_print: Seq
         aside = rf" {{\scriptsize({latex_text(cell.aside)})}}" if cell.aside else ""
         return (rf"\textbf{{{text}}}" if cell.is_best else text) + aside
 
+    def heading(text: str) -> str:
+        """On two lines if it can be, since the headings are wider than the figures."""
+        above, _, below = map(latex_text, text.rpartition(" "))
+        return rf"\shortstack[r]{{\strut {above}\\{below}}}" if above else below
+
     def row(cells: Iterator[str]) -> str:
         return " & ".join(cells) + r" \\"
 
@@ -153,13 +158,14 @@ def _latex(tables: Sequence[ResultTable], notes: Sequence[str], small_print: Seq
             rf"\begin{{tabular}}{{{columns}}}",
             r"\hline",
         )
-        yield from (row(map(latex_text, table.header)), r"\hline")
+        yield from (row(map(heading, table.header)), r"\hline")
         yield from (row(map(written, cells)) for cells in table.rows)
         yield from (r"\hline", r"\end{tabular}", rf"\caption{{{latex_text(table.title)}.}}")
         if table is tables[-1]:
             yield r"\smallskip\raggedright\footnotesize"
             yield from (rf"{latex_text(line)}\par" for line in (*notes, *small_print))
         yield r"\end{table}"
+    yield from (f"% {printable(line)}" for line in small_print)  # as they are, to copy
 
 
 _WRITERS: Mapping[str, Callable[[Sequence[ResultTable], Sequence[str], Sequence[str]], Iterator[str]]] = {
