@@ -26,7 +26,8 @@ CODES = {
     "truncated": Code(
         "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", "term", "number")
     ),
-    "repetition": Code("Looping", "repetition.check_repetition", whole_words=True),
+    "repetition": Code("Looping", "repetition.check_repetition", whole_words=True, explains=("overlong",)),
+    "overlong": Code("Far too long", "overlong.check_overlong", whole_words=True),
     "untranslated": Code(
         "Untranslated",
         "untranslated.check_untranslated",

@@ -25,6 +25,8 @@ _CHARACTER_BANDS = [0, 20, 40, 60, 80]  # for scripts without spaces
 _METRICS_BY_LENGTH = 2  # as many as fit in a row
 _FAR_SHORTER = 0.7  # of the shortest reference, in characters
 _LONG_ENOUGH = 20  # characters in that reference; below it one word decides
+_FAR_LONGER = 1.5  # times the longest reference
+_LEAST_SURPLUS = 30  # characters
 
 _Figures = dict[str, tuple[float | None, float | None]]  # by metric: the baseline's, and the system's
 
@@ -87,6 +89,11 @@ def most_telling(segments: ArrayLike, amounts: ArrayLike) -> list[int]:
     return telling
 
 
+def all_by_weight(segments: Sequence[int], amounts: ArrayLike) -> list[int]:
+    """All these segments, those with the largest amounts first."""
+    return [segments[at] for at in np.argsort(np.negative(amounts), kind="stable").tolist()]
+
+
 class _Sizes(NamedTuple):
     """Lengths and losses, with an item for each line. Lengths leave out spaces, to suit any script."""
 
@@ -95,6 +102,7 @@ class _Sizes(NamedTuple):
     baseline: NDArray[np.int64]
     system: NDArray[np.int64]
     shortest_reference: NDArray[np.int64]
+    longest_reference: NDArray[np.int64]
     mean_reference: NDArray[np.int64]
 
     def most_changed(self, longer: bool) -> list[int]:
@@ -109,14 +117,20 @@ def overall(lines: Sequence[PairedLine], baseline: Snapshot, system: Snapshot) -
     figures = yield from _shared_figures(lines, baseline.scorer, system.scorer)
     causes = [*_disagreement(figures, system.scorer), *_lost_and_won(sizes)]
     yield
-    causes += [*_length(sizes), *_brevity_penalty(sizes, baseline, system), *_far_shorter(sizes)]
+    causes += [
+        *_length(sizes),
+        *_brevity_penalty(sizes, baseline, system),
+        *_far_shorter(sizes),
+        *_far_longer(sizes),
+    ]
     return CauseGroup("overall", "Overall", causes)
 
 
 def _sizes(line: PairedLine) -> tuple[int, ...]:
     references = list(filter(None, map(_characters, line.system.texts.references))) or [0]
     outputs = (_characters(row.texts.hypothesis) for row in (line.baseline, line.system))
-    return line.segment, line.loss, *outputs, min(references), round(sum(references) / len(references))
+    mean = round(sum(references) / len(references))
+    return line.segment, line.loss, *outputs, min(references), max(references), mean
 
 
 def _characters(text: str) -> int:
@@ -169,6 +183,21 @@ def _far_shorter(sizes: _Sizes) -> Iterator[Cause]:
         yield Cause(label, f"{plural(now, 'line')}, baseline {before}", before, now, segments)
 
 
+def _far_longer(sizes: _Sizes) -> Iterator[Cause]:
+    most = np.maximum(_FAR_LONGER * sizes.longest_reference, sizes.longest_reference + _LEAST_SURPLUS)
+    too_long = sizes.system > most
+    before, now = int((sizes.baseline > most).sum()), int(too_long.sum())
+    if before != now:
+        summary = f"{plural(now, 'line')}, baseline {before}"
+        if (cost := int(sizes.loss[too_long].sum())) > 0:
+            deficit = int(sizes.loss.sum())
+            summary += f"; {plural(cost, 'more edit')}" + f", {cost / max(deficit, 1):.0%} of the deficit" * (
+                deficit >= cost
+            )
+        segments = most_telling(sizes.segment, too_long * (sizes.system - sizes.baseline).clip(1))
+        yield Cause(f"Over {_FAR_LONGER:.0%} of the length", summary, before, now, segments)
+
+
 def by_length(lines: Sequence[PairedLine], baseline: Snapshot, system: Snapshot) -> Steps[CauseGroup]:
     """The scores of the lines in each band of the reference's length."""
     unspaced = system.scorer.setup.unspaced
@@ -200,7 +229,7 @@ def _band(label: str, lines: Sequence[PairedLine], baseline: Scorer, system: Sco
         figures.append((was, figure))
     losses = np.array([line.loss for line in lines])
     yield
-    telling = most_telling([line.segment for line in lines], losses if losses.sum() >= 0 else -losses)
+    telling = all_by_weight([line.segment for line in lines], losses if losses.sum() >= 0 else -losses)
     was, figure = figures[0] if figures else (None, None)
     return Cause(label, ", ".join(said), was, figure, telling)
 
@@ -276,7 +305,7 @@ def by_speaker(lines: Sequence[PairedLine], speakers: Sequence[str | None]) -> S
             for rows in ([line.baseline for line in own], [line.system for line in own])
         )
         sign = 1 if now >= before else -1
-        telling = most_telling([line.segment for line in own], [line.loss * sign for line in own])
+        telling = all_by_weight([line.segment for line in own], [line.loss * sign for line in own])
         summary = f"WER {now:.1%}, baseline {before:.1%}, in {plural(len(own), 'segment')}"
         causes.append(Cause(speaker, summary, before, now, telling))
         yield

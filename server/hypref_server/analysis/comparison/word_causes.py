@@ -7,7 +7,9 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from operator import itemgetter
+from functools import reduce
+from itertools import groupby, pairwise
+from operator import itemgetter, or_
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,8 +18,9 @@ from rapidfuzz.distance import Levenshtein
 
 from hypref.alignment.edits import closest
 from hypref.text.excerpts import plural, shorten
+from hypref.text.language import KANA
 from hypref.text.rules import TokenRules
-from hypref.text.words import COMPOUND_WORDS, JAPANESE_COMPOUND_WORDS, choose_tokenizer, is_word
+from hypref.text.words import COMPOUND_WORDS, JAPANESE_COMPOUND_WORDS, choose_tokenizer, is_unspaced, is_word
 from hypref_server.analysis.comparison.causes import (
     Cause,
     CauseGroup,
@@ -31,6 +34,7 @@ _Counted = TypeVar("_Counted", bound=Hashable)
 
 _SHOWN = 10
 _LONGEST_CONFUSION = 2  # pieces on either side; in a longer stretch, which stands for which is a guess
+_COMMON_SHARE, _COMMON_COUNT = 0.002, 20  # of the references' words: articles, prepositions and the like
 _FREQUENCIES = {1: "seen once", 2: "2–4 times", 5: "5–19 times", 20: "20–99 times", 100: "100+ times"}
 
 _Confusion = tuple[str, str]  # what the reference has, and what stands in its place
@@ -46,9 +50,20 @@ class _WordSplitter:
         self._spaced = fitting == "13a"
         self._rules = replace(rules, tokenize="none")
         self._policy = JAPANESE_COMPOUND_WORDS if fitting == "char" else COMPOUND_WORDS
+        # Chinese and Thai are cut into characters, of which one alone says little.
+        self.by_characters = not self._spaced and not (
+            fitting == "char" and regex.search(KANA, "".join(references))
+        )
 
     def pieces(self, text: str) -> list[str]:
         return self._policy.split(self._rules.rewrite(text))
+
+    def terms(self, pieces: Sequence[str]) -> Counter[str]:
+        """The words among pieces that are `by_characters`, with each two characters in a row for a word."""
+        terms = Counter[str]()
+        for unspaced, run in groupby(pieces, is_unspaced):
+            terms.update(map("".join, pairwise(run)) if unspaced else run)
+        return terms
 
     def join(self, pieces: Sequence[str]) -> str:
         return " ".join(pieces) if self._spaced or all(map(str.isascii, pieces)) else "".join(pieces)
@@ -107,14 +122,17 @@ class _Counts:
         self.wanted: Counter[str] = Counter()
         self.matched = _Tally[str]()
         self.stray = _Tally[str]()
+        self.stray_lines: dict[str, array[int]] = defaultdict(lambda: array("i"))  # the system's
         self.confused = _Tally[_Confusion]()
+        # What is lost and gained: the words themselves, unless those are single characters.
+        self.wanted_terms = Counter[str]() if splitter.by_characters else self.wanted
+        self.terms = _Tally[str]() if splitter.by_characters else self.matched
 
     def add(self, line: PairedLine) -> None:
         texts = line.system.texts
         references = [self._splitter.pieces(text) for text in texts.references if text.strip()] or [[]]
-        wanted = Counter(references[0])
-        for other in references[1:]:
-            wanted |= Counter(other)  # as in BLEU, a word counts as often as any one reference has it
+        # As in BLEU, a word counts as often as any one reference has it.
+        wanted = reduce(or_, map(Counter[str], references))
         self.wanted.update(wanted)
         system = self._usage(texts.hypothesis, references, wanted)
         earlier = line.baseline.texts.hypothesis
@@ -122,6 +140,20 @@ class _Counts:
         self.matched.add(line.segment, baseline.matched, system.matched)
         self.stray.add(line.segment, baseline.stray, system.stray)
         self.confused.add(line.segment, baseline.confused, system.confused)
+        for piece in system.stray:
+            self.stray_lines[piece].append(line.segment)
+        if self._splitter.by_characters:
+            self._add_terms(line.segment, references, earlier, texts.hypothesis)
+
+    def _add_terms(self, segment: int, references: list[list[str]], *hypotheses: str) -> None:
+        wanted = reduce(or_, map(self._splitter.terms, references))
+        self.wanted_terms.update(wanted)
+        matched = (self._splitter.terms(self._splitter.pieces(text)) & wanted for text in hypotheses)
+        self.terms.add(segment, *matched)
+
+    def with_all_lines(self, stray: str) -> list[int]:
+        """The lines on which the system has a stray word, first those where the baseline has not."""
+        return list(dict.fromkeys([*self.stray.segments(stray), *self.stray_lines[stray]]))
 
     def _usage(self, hypothesis: str, references: list[list[str]], wanted: Counter[str]) -> _Usage:
         pieces = self._splitter.pieces(hypothesis)
@@ -174,14 +206,14 @@ def word_causes(
     def arrow(pair: _Confusion) -> str:
         return " → ".join(map(_quote_word, pair))
 
-    lost = yield from _leading(counts.matched, -1, is_word, _quote_word, matches)
-    gained = yield from _leading(counts.matched, +1, is_word, _quote_word, matches)
-    stray = yield from _leading(counts.stray, +1, is_word, _quote_word, strays)
+    lost = yield from _telling_terms(counts, -1)
+    gained = yield from _telling_terms(counts, +1)
+    stray = yield from _leading(counts.stray, +1, is_word, _quote_word, strays, counts.with_all_lines)
     confused = yield from _leading(counts.confused, +1, all, arrow, confusions)
     avoided = yield from _leading(counts.confused, -1, all, arrow, confusions)
     marks = yield from _leading(counts.matched, -1, is_mark, _quote_word, matches)
     said = {cause.label for cause in marks}
-    stray_marks = yield from _leading(counts.stray, +1, is_mark, _quote_word, strays)
+    stray_marks = yield from _leading(counts.stray, +1, is_mark, _quote_word, strays, counts.with_all_lines)
     marks += (cause for cause in stray_marks if cause.label not in said)
     return [
         CauseGroup("lost-words", "Words lost most often", lost),
@@ -194,12 +226,40 @@ def word_causes(
     ]
 
 
+def _telling_terms(counts: _Counts, direction: int) -> Steps[list[Cause]]:
+    """The words that the system gains or, with a direction of -1, loses far more than it does words at large.
+
+    By their counts alone, these would be the commonest words of the language, for any two systems.
+    """
+    tally, wanted = counts.terms, counts.wanted_terms
+    before = tally.baseline.total()
+    now = before + sum(map(len, tally.more.values())) - sum(map(len, tally.fewer.values()))
+    trend = now / before if before and direction * (now - before) > 0 else 1
+    common = max(_COMMON_COUNT, _COMMON_SHARE * wanted.total())
+    ranked = []
+    for word in tally.more if direction > 0 else tally.fewer:
+        yield
+        baseline, system = tally.baseline[word], tally.system(word)
+        expected = min(trend * baseline, wanted[word])
+        is_halved = 2 * min(system, expected) <= max(system, expected)
+        if direction * (system - baseline) > 0 and (wanted[word] < common or is_halved):
+            surprise = direction * (system - expected) / math.sqrt(system + expected + 1)
+            ranked += [(surprise, word)] * (tally.is_clear(word) and is_word(word))
+    causes = []
+    for _, word in heapq.nlargest(_SHOWN, ranked, key=itemgetter(0)):
+        baseline, system = tally.baseline[word], tally.system(word)
+        summary = f"matched {system} of {wanted[word]}, baseline {baseline}"
+        causes.append(Cause(_quote_word(word), summary, baseline, system, tally.segments(word)))
+    return causes
+
+
 def _leading(
     tally: _Tally[_Counted],
     direction: int,
     fits: Callable[[_Counted], bool],
     label: Callable[[_Counted], str],
     summary: Callable[[_Counted], str],
+    segments: Callable[[_Counted], list[int]] | None = None,
 ) -> Steps[list[Cause]]:
     """The keys whose counts have risen most or, with a direction of -1, fallen most."""
     clear = []
@@ -210,7 +270,7 @@ def _leading(
     causes = []
     for _, key in heapq.nlargest(_SHOWN, clear, key=itemgetter(0)):
         figures = tally.baseline[key], tally.system(key)
-        causes.append(Cause(label(key), summary(key), *figures, tally.segments(key)))
+        causes.append(Cause(label(key), summary(key), *figures, (segments or tally.segments)(key)))
         yield
     return causes
 

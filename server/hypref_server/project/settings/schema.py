@@ -61,7 +61,7 @@ def _level(name: str, value: object) -> Level | None:
 
 
 _EDITS = ("substitution", "insertion", "deletion")
-_FAITHFULNESS = ("truncated", "untranslated", "number", "placeholder", "reordering")
+_FAITHFULNESS = ("truncated", "overlong", "untranslated", "number", "placeholder", "reordering")
 
 
 class Profile(NamedTuple):
