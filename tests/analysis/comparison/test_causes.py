@@ -137,3 +137,34 @@ def test_edits_between_steps_change_nothing():
             evaluation.apply_edit(side.document, side.document.replace("etwas anderes\n"))
         evaluation.work.finish()
     assert finish(steps) == expected
+
+
+def test_output_that_is_far_too_long_has_its_share_of_the_deficit():
+    system = [
+        *REFERENCE[:2],
+        "Sie kann, wenn sie können.",
+        "Gute Reise! Das ist die übliche Wendung für einen Abschied.",
+    ]
+    cause = causes(REFERENCE, system, REFERENCE)["overall"]["Over 150% of the length"]
+    assert (cause.summary, cause.segments) == ("1 line, baseline 0; 8 more edits, 89% of the deficit", [3])
+
+
+def test_words_lost_are_not_the_commonest_of_the_language():
+    reference = [f"der w{n} der x{n} der {'Hafen' if n < 6 else n}" for n in range(60)]
+    system = [line.replace("Hafen", "Port").replace("der w", "ein w") for line in reference]
+    assert list(causes(reference, system, reference)["lost-words"]) == ["“Hafen”"]
+    without = [line.replace("der ", "") for line in reference]
+    assert list(causes(reference, without, reference)["lost-words"]) == ["“der”"]
+
+
+def test_chinese_words_are_lost_as_pairs_of_characters():
+    reference = [f"{start}，渡轮。" for start in ("今天", "明早", "现在")]
+    system = [line.replace("渡轮", "小船") for line in reference]
+    assert list(causes(reference, system, reference)["lost-words"]) == ["“渡轮”"]
+
+
+def test_a_count_of_lines_has_those_lines_behind_it():
+    found = causes(["a b x", "c d", "e f"], ["a b x", "c d x", "e f"], ["a b", "c d", "e f"])
+    stray, (band,) = found["stray-words"]["“x”"], found["length"].values()
+    assert (stray.summary, stray.segments) == ("stray on 2 lines, baseline 1", [1, 0])
+    assert (band.summary[:7], band.segments) == ("3 lines", [1, 0, 2])

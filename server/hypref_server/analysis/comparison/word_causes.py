@@ -62,7 +62,8 @@ class _WordSplitter:
         """The words among pieces that are `by_characters`, with each two characters in a row for a word."""
         terms = Counter[str]()
         for unspaced, run in groupby(pieces, is_unspaced):
-            terms.update(map("".join, pairwise(run)) if unspaced else run)
+            words = list(run)
+            terms.update(map("".join, pairwise(words)) if unspaced else words)
         return terms
 
     def join(self, pieces: Sequence[str]) -> str:
@@ -203,12 +204,18 @@ def word_causes(
     def is_mark(piece: str) -> bool:
         return not is_word(piece)
 
+    common = _common_count(counts.wanted)
+
+    def is_telling(word: str) -> bool:
+        doubles = _is_twofold(counts.stray.system(word), counts.stray.baseline[word])
+        return is_word(word) and (counts.wanted[word] < common or doubles)
+
     def arrow(pair: _Confusion) -> str:
         return " → ".join(map(_quote_word, pair))
 
     lost = yield from _telling_terms(counts, -1)
     gained = yield from _telling_terms(counts, +1)
-    stray = yield from _leading(counts.stray, +1, is_word, _quote_word, strays, counts.with_all_lines)
+    stray = yield from _leading(counts.stray, +1, is_telling, _quote_word, strays, counts.with_all_lines)
     confused = yield from _leading(counts.confused, +1, all, arrow, confusions)
     avoided = yield from _leading(counts.confused, -1, all, arrow, confusions)
     marks = yield from _leading(counts.matched, -1, is_mark, _quote_word, matches)
@@ -235,22 +242,33 @@ def _telling_terms(counts: _Counts, direction: int) -> Steps[list[Cause]]:
     before = tally.baseline.total()
     now = before + sum(map(len, tally.more.values())) - sum(map(len, tally.fewer.values()))
     trend = now / before if before and direction * (now - before) > 0 else 1
-    common = max(_COMMON_COUNT, _COMMON_SHARE * wanted.total())
+    common = _common_count(wanted)
     ranked = []
     for word in tally.more if direction > 0 else tally.fewer:
         yield
         baseline, system = tally.baseline[word], tally.system(word)
         expected = min(trend * baseline, wanted[word])
-        is_halved = 2 * min(system, expected) <= max(system, expected)
-        if direction * (system - baseline) > 0 and (wanted[word] < common or is_halved):
+        if direction * (system - baseline) > 0 and (wanted[word] < common or _is_twofold(system, expected)):
             surprise = direction * (system - expected) / math.sqrt(system + expected + 1)
             ranked += [(surprise, word)] * (tally.is_clear(word) and is_word(word))
-    causes = []
-    for _, word in heapq.nlargest(_SHOWN, ranked, key=itemgetter(0)):
-        baseline, system = tally.baseline[word], tally.system(word)
-        summary = f"matched {system} of {wanted[word]}, baseline {baseline}"
-        causes.append(Cause(_quote_word(word), summary, baseline, system, tally.segments(word)))
-    return causes
+    causes, told = [], set[int]()
+    for _, word in heapq.nlargest(3 * _SHOWN, ranked, key=itemgetter(0)):
+        baseline, system, segments = tally.baseline[word], tally.system(word), tally.segments(word)
+        # The pairs of characters within one long word would each tell of the same lines.
+        if tally is counts.matched or 2 * len(told.intersection(segments)) <= len(segments):
+            summary = f"matched {system} of {wanted[word]}, baseline {baseline}"
+            causes.append(Cause(_quote_word(word), summary, baseline, system, segments))
+            told.update(segments)
+    return causes[:_SHOWN]
+
+
+def _common_count(wanted: Counter[str]) -> float:
+    """How often the references must have a word for it to be one of the language's commonest."""
+    return max(_COMMON_COUNT, _COMMON_SHARE * wanted.total())
+
+
+def _is_twofold(one: float, other: float) -> bool:
+    return 2 * min(one, other) <= max(one, other)
 
 
 def _leading(
