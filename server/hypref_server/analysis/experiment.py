@@ -11,17 +11,13 @@ from hypref_server.analysis.groups import Grouping, Selection, goes_by_id, segme
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, check_standard_input, input_name, open_pair
 from hypref_server.analysis.names import name_systems, name_test_sets
 from hypref_server.analysis.outputs import OutputFile, find_outputs
-from hypref_server.analysis.systems import SharedReferences, reference_texts
+from hypref_server.analysis.systems import SharedReferences, UnpairedError, reference_texts
 from hypref_server.checks.base import Check
-from hypref_server.engine.effective_settings import with_metrics
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats.key_names import listed
 from hypref_server.steps import Steps
-
-# Of the metrics that need no model it agrees best with judges of translation, so it decides the order.
-_FOR_TRANSLATION = "chrf"
 
 
 class SystemOutput(NamedTuple):
@@ -43,6 +39,7 @@ class UnrankedOutput(NamedTuple):
     output: SystemOutput
     reason: str
     named: bool  # by the user, and not found in a folder
+    progress: tuple[int, int] | None = None  # if it has too few segments: how many, and of how many
 
 
 class OpenedSet(NamedTuple):
@@ -55,7 +52,7 @@ class OpenedSet(NamedTuple):
 
 
 class Experiment(NamedTuple):
-    """Systems by test sets. There is at least one set, and each has a system."""
+    """Systems by test sets, each of which has a system."""
 
     sets: list[OpenedSet]
     unranked: list[UnrankedOutput]
@@ -83,7 +80,8 @@ def open_experiment(
     gatherings = yield from opener.gather(files)
     for gathering in gatherings:
         yield from opener.open_all(gathering)
-        opener.keep_comparable(gathering)
+        if gathering.references.settings.missing_ids != "skip":
+            opener.keep_comparable(gathering)
     if not (gatherings := [each for each in gatherings if each.opened]):
         reasons = list(dict.fromkeys(each.reason for each in opener.unranked))
         raise InputError(" ".join(reasons[:3] or [_nothing_found(paths, inputs), *notices]))
@@ -95,6 +93,17 @@ def open_experiment(
     ):
         select_segments(sets[0].evaluations, grouping)  # to say which group none of them has
     return Experiment(sets, opener.unranked, notices)
+
+
+def open_found(files: Sequence[OutputFile], inputs: Inputs) -> Steps[Experiment]:
+    """Opens outputs that may still be growing: one that lacks segments is set aside, and perhaps all are."""
+    opener = _Opener(inputs, ())
+    gatherings = yield from opener.gather(files)
+    for gathering in gatherings:
+        yield from opener.open_all(gathering)
+        opener.keep_comparable(gathering)
+    gatherings = [each for each in gatherings if each.opened]
+    return Experiment(list(_named_sets(gatherings, Grouping())) if gatherings else [], opener.unranked, [])
 
 
 def _nothing_found(paths: Sequence[str], inputs: Inputs) -> str:
@@ -149,11 +158,7 @@ class _Opener:
             pair, first = open_pair(inputs)
         except SystemChoiceError as choice:
             pair, first = open_pair(replace(inputs, systems=tuple(choice.systems[:1])))
-        references = SharedReferences(pair, first, self._inputs.source, self._checks)
-        if "metrics" not in first.settings.given and first.sides.profile == "translation":
-            metrics = [_FOR_TRANSLATION] * bool(first.sides.references) + list(first.scorer.metrics)
-            references.settings = with_metrics(first.settings, metrics)
-        return references, first
+        return SharedReferences(pair, first, self._inputs.source, self._checks, ranked=True), first
 
     def open_all(self, gathering: _Gathering) -> Steps[None]:
         for file in gathering.files:
@@ -166,7 +171,8 @@ class _Opener:
                     if isinstance(error, SystemChoiceError) and system is None:
                         systems += self._chosen(error.systems)
                     else:
-                        self._set_aside(file, system, str(error))
+                        counts = (error.count, error.wanted) if isinstance(error, UnpairedError) else (0, 0)
+                        self._set_aside(file, system, str(error), counts)
                 else:
                     gathering.opened.append((file, _output(file, system), evaluation))
                 yield
@@ -176,9 +182,9 @@ class _Opener:
         return [name for name in systems if not self.wanted or name.casefold() in self.wanted]
 
     def keep_comparable(self, gathering: _Gathering) -> None:
-        """Sets aside the systems that have other segments than the fullest, unless those may be skipped."""
+        """Sets aside the systems that have other segments than the fullest."""
         evaluations = [evaluation for *_, evaluation in gathering.opened]
-        if gathering.references.settings.missing_ids == "skip" or not any(map(goes_by_id, evaluations)):
+        if not any(map(goes_by_id, evaluations)):
             return
         answered = [frozenset(keys.values()) for keys in segment_keys(evaluations)]
         counts = Counter(answered)
@@ -191,10 +197,14 @@ class _Opener:
                     entry[1].system,
                     f"It lacks {len(whole - own)} of the {plural(len(whole), 'segment')}. To rank the "
                     "systems on those that all have, set missing-ids=skip.",
+                    (len(own), len(whole)),
                 )
 
-    def _set_aside(self, file: OutputFile, system: str | None, reason: str) -> None:
-        self.unranked.append(UnrankedOutput(_output(file, system), reason, file.named and system is None))
+    def _set_aside(
+        self, file: OutputFile, system: str | None, reason: str, counts: tuple[int, int] = (0, 0)
+    ) -> None:
+        named, progress = file.named and system is None, counts if counts[0] < counts[1] else None
+        self.unranked.append(UnrankedOutput(_output(file, system), reason, named, progress))
 
 
 def _output(file: OutputFile, system: str | None) -> SystemOutput:

@@ -16,6 +16,7 @@ from hypref_server.analysis.inputs import (
 from hypref_server.checks.base import Check
 from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.attaching import borrows_scores
+from hypref_server.engine.effective_settings import with_metrics
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import short_name
@@ -23,8 +24,21 @@ from hypref_server.errors import InputError
 from hypref_server.files.document import Document
 from hypref_server.project.pairing.pair import Pair
 
+# Of the metrics that need no model it agrees best with judges of translation, so it decides the order.
+_FOR_TRANSLATION = "chrf"
 
-def open_systems(systems: Sequence[Inputs], checks: Sequence[Check] = CHECKS) -> list[Evaluation]:
+
+class UnpairedError(InputError):
+    """An output whose segments do not fit its references. It has `count` of the `wanted`."""
+
+    def __init__(self, message: str, count: int, wanted: int) -> None:
+        super().__init__(message)
+        self.count, self.wanted = count, wanted
+
+
+def open_systems(
+    systems: Sequence[Inputs], checks: Sequence[Check] = CHECKS, ranked: bool = False
+) -> list[Evaluation]:
     """Opens systems whose inputs differ only in `hypothesis`, and refuses broken pairings before scoring."""
     shared = systems[0]
     check_standard_input([*(system.hypothesis for system in systems), *shared.references, shared.source])
@@ -32,7 +46,7 @@ def open_systems(systems: Sequence[Inputs], checks: Sequence[Check] = CHECKS) ->
         if len(shared.systems) != len(systems):
             raise InputError("Give --system once for all the files, or once for each.")
         systems = [replace(each, systems=(name,)) for each, name in zip(systems, shared.systems, strict=True)]
-    references = SharedReferences(*_open_first(systems), shared.source, checks)
+    references = SharedReferences(*_open_first(systems), shared.source, checks, ranked)
     default = references.pair.system
     return [references.open(Path(each.hypothesis), next(iter(each.systems), default)) for each in systems]
 
@@ -40,9 +54,15 @@ def open_systems(systems: Sequence[Inputs], checks: Sequence[Check] = CHECKS) ->
 class SharedReferences:
     """The references, source and settings of one opened output, with which others are opened."""
 
-    def __init__(self, pair: Pair, first: Evaluation, source: str | None, checks: Sequence[Check]) -> None:
+    def __init__(
+        self, pair: Pair, first: Evaluation, source: str | None, checks: Sequence[Check], ranked: bool
+    ) -> None:
+        """Translations that are `ranked` get chrF as their first metric, unless the user has chosen some."""
         self.pair = replace(pair, source=Path(source)) if source else pair
         self.sides, self.settings, self._checks = first.sides, first.settings, checks
+        if ranked and "metrics" not in first.settings.given and first.sides.profile == "translation":
+            metrics = [_FOR_TRANSLATION] * bool(first.sides.references) + list(first.scorer.metrics)
+            self.settings = with_metrics(first.settings, metrics)
         self._documents = {side.path: side.document for side in first.sides}
         self._has_source = bool(first.sides.source or source)
         if source and not Path(source).is_dir():
@@ -55,7 +75,9 @@ class SharedReferences:
         evaluation = Evaluation(open_sides(pair, self.settings, self._load), self.settings, self._checks)
         evaluation.pairing.finish()
         if problem := evaluation.pairing_problem():
-            raise InputError(problem)
+            raise UnpairedError(
+                problem, evaluation.matching.count, len(evaluation.sides.primary_side.segments.texts)
+            )
         return evaluation
 
     def _load(self, path: Path) -> Document:

@@ -8,26 +8,32 @@ from typing import Any
 import click
 
 from hypref.significance.bootstrap import Resampling
+from hypref_server.analysis.groups import Grouping
 from hypref_server.analysis.inputs import Inputs
-from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
-from hypref_server.cli.compare import run_comparison
-from hypref_server.cli.flags import input_options, resampling_options
+from hypref_server.cli.flags import group_options, input_options, resampling_options
+from hypref_server.cli.report_work import open_reported, score_reported
+from hypref_server.cli.terminal import print_notices
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
 from hypref_server.views.html_report.page import is_report_of
-from hypref_server.views.html_report.systems_page import render_report
+from hypref_server.views.html_report.systems_page import SystemsPage
 from hypref_server.views.safe_text import printable
 
 _STANDARD_OUTPUT = Path("-")
+_EXAMPLES = """\b
+Examples:
+  hypref report old.txt new.txt -r ref.txt -o report.html
+  hypref report system-outputs/en-de --by domain --exclude canary -o report.html"""
 
 
-@click.command()
+@click.command(epilog=_EXAMPLES)
 @click.argument("hypotheses", metavar="HYP...", nargs=-1, required=True)
 @input_options
+@group_options(resamples=True)
 @resampling_options
 @click.option(
     "-o", "--output", required=True, type=click.Path(dir_okay=False, readable=False, path_type=Path),
@@ -35,15 +41,25 @@ _STANDARD_OUTPUT = Path("-")
 )  # fmt: skip
 @click.option("--force", is_flag=True, help="Replace FILE even if it is no earlier report of these files.")
 def report(
-    hypotheses: tuple[str, ...], resampling: Resampling, output: Path, force: bool, **inputs: Any
+    hypotheses: tuple[str, ...],
+    grouping: Grouping | None,
+    resampling: Resampling,
+    output: Path,
+    force: bool,
+    **inputs: Any,
 ) -> None:
-    """Write one HTML file to send to a colleague. Of several systems, the first is the baseline."""
-    evaluations = open_systems([Inputs(hypothesis=path, **inputs) for path in hypotheses])
-    target = _target(output, evaluations, force)
+    """Write one HTML file to send to a colleague.
+
+    Several systems are ranked, and the reader can compare any two. HYP can be a folder of outputs.
+    """
+    reopen = partial(open_reported, hypotheses, Inputs(hypothesis="", **inputs), grouping)
+    systems = reopen()
+    target = _target(output, systems.evaluations, force, grouping.files() if grouping else [])
     if output != _STANDARD_OUTPUT:
         target.check()  # before the scoring, which may take long
-    systems, reviews, notices = run_comparison(evaluations, resampling)
-    page = render_report(systems, reviews, resampling, notices, _draft_marks(output, evaluations))
+    results = SystemsPage(systems, score_reported(systems, reopen), resampling)
+    print_notices(results.notices)
+    page = results.render(_draft_marks(output, systems.evaluations))
     if output == _STANDARD_OUTPUT:
         click.echo(page.encode())
         return
@@ -58,9 +74,11 @@ def _draft_marks(page: Path, evaluations: Sequence[Evaluation]) -> list[str]:
     return [digest(json_line(place))[:6] for place in places]
 
 
-def _target(path: Path, evaluations: Sequence[Evaluation], force: bool) -> Output:
+def _target(
+    path: Path, evaluations: Sequence[Evaluation], force: bool, labels: Sequence[Path] = ()
+) -> Output:
     drafts = [(each.sides.hypothesis.path, each.sides.system) for each in evaluations]
-    inputs = [side.path for each in evaluations for side in each.sides]
+    inputs = [*(side.path for each in evaluations for side in each.sides), *labels]
     inputs += [sidecar_path(*draft) for draft in drafts]
     keep_free_for_sidecar(path)
     recognises = partial(is_report_of, evaluations, _draft_marks(path, evaluations))

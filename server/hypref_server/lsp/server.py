@@ -18,6 +18,7 @@ from hypref_server.lsp.editor import Editor, path_of
 from hypref_server.lsp.models import ModelRequests
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.publisher import Publisher
+from hypref_server.lsp.systems import SystemsWatch
 from hypref_server.views.baseline_text import Hints
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.scheduler import Scheduler
@@ -43,6 +44,7 @@ class HyprefServer(LanguageServer):
         self.publisher = Publisher(self.editor, self.state)
         self.scheduler = Scheduler(self.state, self.publisher.invalidate, self._after_slice)
         self.models = ModelRequests(self.editor, self.scheduler)
+        self.systems = SystemsWatch(self.protocol, self.state)
 
     def _after_slice(self) -> None:
         for session in self.scheduler.sessions():
@@ -54,6 +56,7 @@ class HyprefServer(LanguageServer):
     def stop_work(self) -> None:
         self.scheduler.stop()
         self.models.stop()
+        self.systems.follow(())
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Logs an error: a pop-up about a malformed message is nothing that the user can act on."""

@@ -1,7 +1,7 @@
 """A comparison in words and JSON: who wins, how surely, why, and which lines to look at."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import click
@@ -9,13 +9,14 @@ import click
 from hypref.metrics import AnyMetric
 from hypref.metrics.wording import signed_change
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, SIGNIFICANCE, Estimate, Resampling
-from hypref.significance.ranks import best_first
+from hypref.significance.ranks import Ranking, best_first
 from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
 from hypref_server.analysis.comparison.causes import Cause
 from hypref_server.analysis.comparison.comparing import System
 from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.systems import short_names
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.views.columns import aligned
 from hypref_server.views.report import reading_report
 from hypref_server.views.safe_text import printable, without_isolates
@@ -34,6 +35,7 @@ _HEADINGS = {  # for the groups whose titles are too long for the margin
 }
 _SHOWN_WHOLE = {"overall", "findings", "frequency", "length"}  # the other groups are rankings
 _EXAMPLES = 3
+_MOST_NAMED = 5  # systems in a sentence
 
 _JSON_LINES = 20  # for each cause
 _NO_DIFFERENCE = "is not significantly different from the baseline"
@@ -127,9 +129,27 @@ def write_verdict(system: System) -> str:
     return "; ".join(parts).removesuffix(".") + "."
 
 
-def reading_summary(systems: Sequence[System]) -> list[str]:
+def write_winner(ranking: Ranking, metric: AnyMetric, name_of: Callable[[str], str] = str) -> str:
+    """A sentence on which system is the best by a metric, and whether that is sure; empty if none is."""
+    scores = [system.corpus[metric.name].score for system in ranking.systems]
+    best = ranking.systems[best_first(scores, metric.higher_is_better)[0]].hypothesis
+    tests = [pair for pair in ranking.pairs if pair.metric == metric.name and best in pair[:2]]
+    close = [
+        name_of(pair.worse if pair.better == best else pair.better)
+        for pair in tests
+        if not (pair.significant and pair.better == best)
+    ]
+    said = f"{name_of(best)} has the best {metric.wording.figure_label}"
+    if close:
+        others = in_words(close) if len(close) <= _MOST_NAMED else f"{len(close)} others"
+        return f"{said}, but is not significantly better than {others}."
+    rest = "all the others" if tests[1:] else "the other"
+    return f"{said}, and is significantly better than {rest}." if tests else ""
+
+
+def reading_summary(evaluations: Iterable[Evaluation]) -> list[str]:
     """How the systems' files were read, with each line said once."""
-    lines = (line for each in systems for line in reading_report(each.evaluation.sides)["summary"])
+    lines = (line for each in evaluations for line in reading_report(each.sides)["summary"])
     return list(dict.fromkeys(lines))
 
 
@@ -141,7 +161,10 @@ def comparison_text(
     references = ", ".join(short_names(baseline.sides.reference_paths()))
     against = f" against {references}" if references else ""
     yield printable(plural(selection.size, "segment") + against)
-    yield from (click.style(printable(line), dim=True) for line in reading_summary(systems))
+    yield from (
+        click.style(printable(line), dim=True)
+        for line in reading_summary(each.evaluation for each in systems)
+    )
     yield ""
     if is_crowded:
         systems = [systems[0], *_best_first(systems[1:])]

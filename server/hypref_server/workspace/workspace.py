@@ -66,6 +66,10 @@ class Workspace:
         # For each open file, all that its pairing and its partners' texts were read from.
         self._watched: dict[Path, dict[Path, Stamp | None]] = {}
 
+    @property
+    def editor_settings(self) -> Mapping[str, Any]:
+        return self._overrides.keys
+
     def session(self, path: Path | None) -> Session | None:
         return self.sessions.get(path) if path else None
 

@@ -6,8 +6,9 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
 from hypref_server.cli.compare import score_systems
 from hypref_server.files.document import Place
-from tests.support.corpora import write_lines
-from tests.support.terminal import run_json
+from tests.support.corpora import write_files, write_lines
+from tests.support.terminal import run, run_json
+from tests.views.html_report.reading import lines, texts
 
 REFERENCE = [
     "The ferry leaves the harbour at noon.",
@@ -34,25 +35,18 @@ def review_of(path):
     return score_systems(open_systems([Inputs(str(path), (), *[None] * 6, (), None, None, ())]))[0]
 
 
-def lines(page):
-    cells = page.locator("#rows td:first-child")
-    return cells.evaluate_all("cells => cells.map(cell => Number(cell.firstChild.data))")
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
 def sort_by(page, label):
     page.locator("#columns").get_by_role("button", name=label).first.click()
 
 
 def test_scores_are_those_of_compare(folder, open_report):
     write_lines(folder, {"ref.txt": REFERENCE * 3, "hyp.old.txt": OLD * 3, "hyp.new.txt": NEW * 3})
-    shown = open_report("hyp.old.txt", "hyp.new.txt").inner_text("body")
+    page = open_report("hyp.old.txt", "hyp.new.txt")
+    shown = page.inner_text("body")
     bleu = run_json(folder, "compare", "hyp.old.txt", "hyp.new.txt")["systems"][1]["corpus"]["bleu"]
     assert f"−{-bleu['delta']:.1f}\n{bleu['score']:.1f} against {bleu['baseline_score']:.1f}" in shown
-    assert "{:.1f} to {:.1f}".format(*bleu["interval"]) in shown
+    interval = "{:.1f} to {:.1f}".format(*bleu["interval"])
+    assert interval in page.text_content("[data-metric=bleu] [data-pick='hyp.new.txt']")
     assert f"p = {bleu['p_value']:.3f}" in shown
     assert bleu["signature"] in shown
 
@@ -106,9 +100,34 @@ def test_causes_and_bars_lead_to_their_lines(folder, open_report):
     assert found == [4, 2, 1, 3]
 
     page.click("#focus")
-    page.get_by_label("System").select_option(index=0)
+    page.click("#swap")
     assert texts(page, "dd.output") == OLD
+    page.get_by_label("System").select_option("hyp.new.txt")
     assert not page.locator("#causes").is_visible()
+
+
+def test_the_search_finds_the_labels_of_findings(folder, open_report):
+    page = open_report("hyp.new.txt")
+    page.fill("#search", "word order DIFFERS")
+    assert lines(page) == [2]
+
+
+def test_each_metric_is_explained(folder, open_report):
+    page = open_report("hyp.new.txt")
+    assert texts(page, ".meanings dt") == ["WER", "BLEU", "PET combined", "PEF combined"]
+    assert "permutation tree" in texts(page, ".meanings dd")[2]
+
+
+def test_the_advice_to_skip_missing_ids_can_be_followed(tmp_path, open_report):
+    def catalog(*messages):
+        return "".join(f'msgid "{text}"\nmsgstr "{text.upper()}"\n\n' for text in messages)
+
+    write_files(tmp_path, {"old.po": catalog(*REFERENCE[:3]), "new.po": catalog(*REFERENCE[1:])})
+    assert "set missing-ids=skip" in run(tmp_path, "report", "old.po", "-r", "new.po", "-o", "-").stderr
+    page = open_report("old.po", "-r", "new.po", "--set", "missing-ids=skip")
+    assert texts(page, "dd.output") == [text.upper() for text in REFERENCE[1:3]]
+    assert "2 segments" in page.inner_text("header")
+    assert texts(page, ".caption") == []  # an id that is the source is not said twice
 
 
 def test_annotations_progress_and_mqm(folder, open_report):
@@ -119,7 +138,9 @@ def test_annotations_progress_and_mqm(folder, open_report):
     write_lines(folder, {"hyp.new.txt": [NEW[0], NEW[1].replace("others", "rest"), *NEW[2:]]})
 
     page = open_report("hyp.new.txt")
-    assert "3 of 4 segments reviewed · errors: 1 open, 1 changed · MQM 2.00, 1.67" in page.inner_text(".review")
+    assert "3 of 4 segments reviewed · errors: 1 open, 1 changed · MQM 2.00, 1.67" in page.inner_text(
+        ".review"
+    )
     assert texts(page, ".annotated") == ["port"]
     assert "Terminology · major “port” the client says harbour" in texts(page, ".notes li")
     assert "Style · minor · fixed “others” " in texts(page, ".notes li")

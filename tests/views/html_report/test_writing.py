@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hypref_server.views.html_report.histogram import histogram_axis
+from hypref_server.views.html_report.axes import histogram_axis
 from tests.support.corpora import write_files
 from tests.support.terminal import run
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import queue
 import sys
 import threading
 import time
@@ -11,6 +10,7 @@ from typing import Any
 
 from hypref.inference.queries import ModelError, Query, Task
 from hypref.inference.running import answer, load_runner
+from hypref_server.files.pipes import take_pipes
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -19,9 +19,7 @@ _REPORT_SECONDS = 0.25
 
 
 def main() -> None:
-    # Libraries print, so only this copy of standard output leads to the parent.
-    wire, writing = os.fdopen(os.dup(1), "w", encoding="ascii"), threading.Lock()
-    os.dup2(2, 1)
+    (requests, wire), writing = take_pipes(), threading.Lock()
 
     def send(message: dict[str, Any]) -> None:
         with writing:
@@ -30,21 +28,9 @@ def main() -> None:
 
     if "--background" in sys.argv and hasattr(os, "nice"):
         os.nice(5)  # any more would starve it on a busy shared machine
-    requests: queue.Queue[bytes] = queue.Queue()
-    # Not standard input itself: on Windows, loading a library hangs while a thread waits on that.
-    incoming = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_read_until_the_parent_ends, args=(incoming, requests), daemon=True).start()
     _report_downloads(send)
     while True:
         send(_result(json.loads(requests.get()), send))
-
-
-def _read_until_the_parent_ends(descriptor: int, requests: "queue.Queue[bytes]") -> None:
-    """Queues requests, and exits when the pipe closes, however the parent has ended."""
-    for line in os.fdopen(descriptor, "rb"):
-        requests.put(line)
-    os._exit(0)
 
 
 def _result(request: dict[str, Any], send: Send) -> dict[str, Any]:

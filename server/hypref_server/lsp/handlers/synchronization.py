@@ -72,6 +72,7 @@ def did_close(ls: HyprefServer, params: types.DidCloseTextDocumentParams) -> Non
 def did_change_configuration(ls: HyprefServer, params: types.DidChangeConfigurationParams) -> None:
     if "hypref" in (settings := _table(params.settings)):
         ls.state.configure(_table(settings["hypref"]))
+        ls.systems.send_settings()
         ls.scheduler.wake()
 
 
@@ -89,6 +90,12 @@ def visible_ranges(ls: HyprefServer, params: Any) -> None:
         if (visible, focus) != (file.visible, file.focus):
             file.visible, file.focus = visible, focus
             ls.scheduler.wake(path)
+
+
+def watch_systems(ls: HyprefServer, params: Any) -> None:
+    """`hypref/watchSystems`: the editor names the folders whose systems it shows, or none."""
+    uris = ls.protocol.parse(field(params, "folders"), list[str])
+    ls.systems.follow(list(filter(None, map(path_of, uris))))
 
 
 def unmodified(ls: HyprefServer, params: Any) -> None:

@@ -2,24 +2,47 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
+from hypref.metrics.base import Statistics
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server import Json
 from hypref_server.analysis.comparison.causes import segment_findings
-from hypref_server.engine.evaluation import Evaluation, reference_order
+from hypref_server.analysis.groups import Selection
+from hypref_server.annotations.review import read_review
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row, segment_of
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
+from hypref_server.views.html_report.review_notes import ReviewNotes, review_notes
 from hypref_server.views.marked_row import Direction, difference_marks, finding_note, tree_of
 
 Outputs = Mapping[int, Json]  # of one system, by the index of its segment
 
 
-def scored_outputs(evaluation: Evaluation, reviewed: Outputs, with_trees: bool) -> Outputs:
-    """The figures, marks and notes of a settled system's segments, with the keys that a review adds.
+class ScoredSystem(NamedTuple):
+    """All that a report takes from a system's rows. It is plain data, which another process can make."""
 
-    A segment without a reference has no score, and is left out unless it has annotations.
+    table: Statistics
+    outputs: Outputs
+    review: ReviewNotes
+    notices: list[str]
+
+
+def scored_system(evaluation: Evaluation, selection: Selection, index: int, with_trees: bool) -> ScoredSystem:
+    """Reads the results and the review of the selection's system with this index, which is settled."""
+    review = read_review(evaluation)  # first, since it takes out the findings that are dismissed
+    notes = review_notes(review)
+    outputs = _outputs(evaluation, notes.by_segment, with_trees)
+    notices = [*evaluation.notices(), *review.problems]
+    return ScoredSystem(selection.table(index, evaluation), outputs, notes, notices)
+
+
+def _outputs(evaluation: Evaluation, reviewed: Outputs, with_trees: bool) -> Outputs:
+    """The figures, marks and notes of a system's segments, with the keys that a review adds.
+
+    A segment that has no score, for lack of a reference or by `--exclude`, is shown only if it is annotated.
     """
     scorer, labels, outputs = evaluation.scorer, evaluation.sides.reference_labels(), {}
     for index, findings in enumerate(segment_findings(evaluation)):
@@ -54,33 +77,36 @@ def _figures(scorer: Scorer, row: Row, segment: Segment) -> list[float | None]:
 class SegmentTable:
     """The systems' outputs, joined by the reference that they answer. Texts are in `marked_row`'s form."""
 
-    def __init__(self, evaluations: Sequence[Evaluation], outputs: Sequence[Outputs]) -> None:
+    def __init__(
+        self, evaluations: Sequence[Evaluation], selection: Selection, outputs: Sequence[Outputs]
+    ) -> None:
         self.segments: list[Json] = []
-        self._rows: dict[Hashable, int] = {}
-        self._systems = len(evaluations)
+        self._selection = selection
+        self._groups = {row: name for name, rows in selection.groups.items() for row in rows}
+        self._places: dict[Hashable, int] = {}
         self._direction = cache(lambda side: Direction(side.segments.texts))
-        # For each system, the row of each of its segments.
-        self.rows = [
-            self._add(*each) for each in zip(range(self._systems), evaluations, outputs, strict=True)
-        ]
-
-    def row_of_reference(self, place: int) -> int | None:
-        return self._rows.get(place)
+        # For each system, where each of its segments stands in `segments`.
+        self.places = [self._add(system, evaluations[system], own) for system, own in enumerate(outputs)]
 
     def _add(self, system: int, evaluation: Evaluation, outputs: Outputs) -> dict[int, int]:
-        own, places, rows = evaluation.sides.hypothesis, reference_order(evaluation), {}
+        own, rows, places = evaluation.sides.hypothesis, self._selection.rows, {}
         for index, output in outputs.items():
-            row = rows[index] = self._rows.setdefault(places.get(index, (system, index)), len(self.segments))
-            if row == len(self.segments):
-                self.segments.append(self._shared(evaluation, index) | {"outputs": [None] * self._systems})
+            row = rows[system].get(index, -1)
+            key = row if row >= 0 else (system, index)
+            place = places[index] = self._places.setdefault(key, len(self.segments))
+            if place == len(self.segments):
+                group = {"group": self._groups[row]} if row in self._groups else {}
+                self.segments.append(
+                    self._shared(evaluation, index) | group | {"outputs": [None] * len(rows)}
+                )
             line = {
                 "line": own.segments.place(index, 0).line + 1,
                 **self._text(own, own.segments.texts[index]),
             }
             if evaluation.scorer.options.alternatives:  # each system is scored on its own reading of them
                 line["references"] = self._shared(evaluation, index)["references"]
-            self.segments[row]["outputs"][system] = line | output
-        return rows
+            self.segments[place]["outputs"][system] = line | output
+        return places
 
     def _shared(self, evaluation: Evaluation, index: int) -> Json:
         sides, texts = evaluation.sides, evaluation.matching.texts(index)

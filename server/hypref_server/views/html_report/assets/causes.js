@@ -72,14 +72,11 @@ function lostAndGained(lines, both) {
     }
   }
   const group = (way, otherWay) => {
-    // The lead counts against the total, or the commonest words, which go both ways, would head each list.
-    const lead = ([, on]) =>
-      (on[way].length - on[otherWay].length) ** 3 / (on.lost.length + on.gained.length) ** 2.5;
-    const isClear = ([, on]) =>
-      on[way].length - on[otherWay].length >=
-      (on[otherWay].length ? 2 * Math.sqrt(on.lost.length + on.gained.length) : 1);
-    const leading = [...words].filter(isClear).sort((a, b) => lead(b) - lead(a));
-    const causes = leading.slice(0, MOST_WORDS).map(([word, on]) => ({
+    const leading = [...words]
+      .map(([word, on]) => ({ word, on, weight: weightOf(on[way].length, on[otherWay].length) }))
+      .filter(({ weight }) => weight > 0)
+      .sort((a, b) => b.weight - a.weight);
+    const causes = leading.slice(0, MOST_WORDS).map(({ word, on }) => ({
       label: `“\u2068${word}\u2069”`,
       summary: `${way} on ${countOf(on[way].length, "line")}, ${otherWay} on ${on[otherWay].length}`,
       lines: on[way],
@@ -89,11 +86,17 @@ function lostAndGained(lines, both) {
   return [group("lost", "gained"), group("gained", "lost")];
 }
 
+// The commonest words go both ways by chance, so a lead counts by its share, and only if it is clear.
+function weightOf(lines, against) {
+  const [lead, all] = [lines - against, lines + against];
+  return !against || lead >= 2 * Math.sqrt(all) ? lead * (lead / all) ** 2 : 0;
+}
+
 function byGroup(data, system, baseline, metric) {
   const causes = data.groups.map(({ name, figures }) => {
     const [own, other] = [system, baseline].map((each) => figures[each][metric.column]);
-    const change = own === null || other === null ? null : own - other;
-    const score = own === null ? "–" : own.toFixed(metric.digits) + metric.unit;
+    const change = own === null || other === null ? null : (own - other) * metric.scale;
+    const score = own === null ? "–" : (own * metric.scale).toFixed(metric.digits) + metric.unit;
     const summary = `${metric.label} ${score}${change === null ? "" : ` (${signed(change, metric.digits)})`}`;
     const lines = data.segments.filter(({ group, outputs }) => group === name && outputs[system]);
     return { label: name, summary, lines, size: Math.abs(change) };

@@ -1,4 +1,4 @@
-// The distribution of one metric's line scores, on the axis from histogram.py.
+// The distribution of one metric's line scores, on the axis from axes.py.
 
 import { element } from "./row.js";
 import { goToLines } from "./table.js";

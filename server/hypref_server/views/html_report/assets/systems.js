@@ -61,6 +61,9 @@ function drawDifference(system, baseline) {
       lines.map((line) => element("small", {}, line)),
     );
   byId("verdict").replaceChildren(element("b", {}, element("bdi", {}, names[system])), ` ${verdict}`);
+  for (const button of document.querySelectorAll(".to-pair")) {
+    button.textContent = `Compare ${view.system} with ${view.baseline} ↓`;
+  }
   byId("differences-by-metric").replaceChildren(...estimates.map(tile));
   byId("differences-by-metric").hidden = !estimates.length;
 }
@@ -89,6 +92,7 @@ function onClick(selector, handle) {
 }
 
 onClick("#swap", () => change({ system: view.baseline, baseline: view.system }));
+onClick(".to-pair", () => byId("pair").scrollIntoView());
 onClick("[data-rank-by]", ({ rankBy }) => {
   change({ metric: rankBy });
   document.querySelector("[data-metric]:not([hidden]) [aria-sort] button").focus();

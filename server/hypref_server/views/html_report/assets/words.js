@@ -7,20 +7,27 @@ const UNSPACED =
 const LETTER = `(?:(?!${UNSPACED})[\\p{L}\\p{M}\\p{N}])`;
 // In a script without spaces, each character is a word.
 const WORD = new RegExp(`${UNSPACED}\\p{M}*|${LETTER}+`, "gu");
-const ENDS_IN_LETTERS = new RegExp(`^${LETTER}(?:.*${LETTER})?$`, "u");
+const IN_LETTERS = new RegExp(`^${LETTER}(?:.*${LETTER})?$`, "u");
 
 export const wordsOf = (text) => new Set(text.toLowerCase().match(WORD));
 
-// The offsets of the words that pass a test: start, end, start, end.
+// The offsets of the runs of words that pass a test: start, end, start, end.
 export function wordSpans(text, passes) {
-  const words = [...text.matchAll(WORD)].filter(([word]) => passes(word.toLowerCase()));
-  return words.flatMap((match) => [match.index, match.index + match[0].length]);
+  const offsets = [];
+  let inRun = false;
+  for (const { 0: word, index } of text.matchAll(WORD)) {
+    const passed = passes(word.toLowerCase());
+    if (passed) offsets.push(...(inRun ? [] : [index]), index + word.length);
+    if (passed && inRun) offsets.splice(-2, 1);
+    inRun = passed;
+  }
+  return offsets;
 }
 
 // A pattern's source, which matches these words where they stand whole.
 export function wholeWords(words) {
   const whole = (word) => `(?<!${LETTER})${escaped(word)}(?!${LETTER})`;
-  return words.map((word) => (ENDS_IN_LETTERS.test(word) ? whole(word) : escaped(word))).join("|");
+  return words.map((word) => (IN_LETTERS.test(word) ? whole(word) : escaped(word))).join("|");
 }
 
 export const countOf = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,109 @@
+"""Opening and scoring the systems of `hypref report`, on several cores if there are many."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from hypref_server.analysis.experiment import open_experiment
+from hypref_server.analysis.groups import Grouping, select_segments
+from hypref_server.analysis.inputs import Inputs, is_stored
+from hypref_server.analysis.processes import cores, process_pool, without_processes
+from hypref_server.analysis.systems import open_systems, system_names
+from hypref_server.checks.registry import CHECKS
+from hypref_server.cli.terminal import Reporting, run_with_progress, settle_all
+from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.formats.key_names import listed
+from hypref_server.steps import finish
+from hypref_server.views.html_report.lines import ScoredSystem, scored_system
+from hypref_server.views.html_report.systems_page import ReportedSystems
+
+_CHARACTERS_A_JOB = 400_000  # of outputs: about two seconds of work, which repays starting a process
+
+_systems: ReportedSystems  # in a process of the pool
+
+
+def open_reported(paths: Sequence[str], inputs: Inputs, grouping: Grouping | None) -> ReportedSystems:
+    """The systems that are named, in that order; or else those in folders, or in a file of several."""
+    # A folder may be one system's corpus, with a file for each document.
+    has_folders = any(Path(path).is_dir() for path in paths)
+    with suppress(InputError if has_folders else SystemChoiceError):
+        evaluations = open_systems(
+            [replace(inputs, hypothesis=path) for path in paths], ranked=len(paths) > 1
+        )
+        names = list(_distinct(system_names(evaluations)))
+        return ReportedSystems(names, evaluations, select_segments(evaluations, grouping), True)
+    sets, unranked, notices = finish(open_experiment(paths, inputs, grouping, CHECKS))
+    if len(sets) > 1:
+        raise InputError(
+            f"A report is of one test set, and these outputs are of {listed([each.name for each in sets])}. "
+            "Name the outputs of one, or see them all with `hypref rank`."
+        )
+    if refused := next((each for each in unranked if each.named), None):
+        raise InputError(refused.reason)
+    _, outputs, evaluations, selection = sets[0]
+    notices += [f"{each.output.path.name} is left out. {each.reason}" for each in unranked]
+    return ReportedSystems([output.name for output in outputs], evaluations, selection, False, notices)
+
+
+def _distinct(names: Sequence[str]) -> Iterator[str]:
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def score_reported(systems: ReportedSystems, reopen: Callable[[], ReportedSystems]) -> list[ScoredSystem]:
+    """Scores the systems. Evaluations do not pickle, so each further process gets its own from `reopen`."""
+    done: dict[int, ScoredSystem] = {}
+    if (jobs := _paying_jobs(systems)) > 1:
+        with without_processes():
+            run_with_progress(_in_processes(systems, reopen, jobs, done))
+    left = [index for index in range(len(systems.names)) if index not in done]
+    settle_all([systems.evaluations[index] for index in left])
+    done |= {index: _scored(systems, index) for index in left}
+    return [done[index] for index in range(len(done))]
+
+
+def _paying_jobs(systems: ReportedSystems) -> int:
+    """How many processes to use. Only one can read a pipe, ask models, or keep rows for the causes."""
+    sides = [each.sides for each in systems.evaluations]
+    is_plain = all(is_stored(side.path) and not own.attachments for own in sides for side in own)
+    if systems.in_full or not is_plain or systems.evaluations[0].scorer.needs_models:
+        return 1
+    size = sum(len(text) for own in sides for text in own.hypothesis.segments.texts)
+    return min(cores(), len(sides), size // _CHARACTERS_A_JOB)
+
+
+def _in_processes(
+    systems: ReportedSystems, reopen: Callable[[], ReportedSystems], jobs: int, done: dict[int, ScoredSystem]
+) -> Reporting[None]:
+    with process_pool(jobs, _prepare, reopen) as pool:
+        running = deque(pool.submit(_score_in_pool, name) for name in systems.names)
+        for index in range(len(running)):
+            texts, scored = running.popleft().result()
+            if scored and texts == _texts(systems, index):  # or a file has changed since this process read it
+                done[index] = scored
+            yield (index + 1) / len(systems.names)
+
+
+def _prepare(reopen: Callable[[], ReportedSystems]) -> None:
+    global _systems
+    _systems = reopen()
+
+
+def _score_in_pool(name: str) -> tuple[list[Sequence[str]], ScoredSystem | None]:
+    if name not in _systems.names:
+        return [], None
+    index = _systems.names.index(name)
+    _systems.evaluations[index].work.finish()
+    return _texts(_systems, index), _scored(_systems, index)
+
+
+def _texts(systems: ReportedSystems, index: int) -> list[Sequence[str]]:
+    return [side.segments.texts for side in systems.evaluations[index].sides]
+
+
+def _scored(systems: ReportedSystems, index: int) -> ScoredSystem:
+    return scored_system(systems.evaluations[index], systems.selection, index, systems.in_full)
