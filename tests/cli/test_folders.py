@@ -104,3 +104,12 @@ def test_a_folder_of_systems_is_sent_to_rank(tmp_path, flags):
     write_files(tmp_path, {"runs/big.txt": "a\n", "runs/small.txt": "b\n", "ref.txt": "a\n"})
     result = run(tmp_path, "score", "runs", *flags)
     assert (result.exit_code, "hypref rank" in result.stderr) == (2, True)
+
+
+def test_rank_takes_folders_and_documents_are_groups(corpus):
+    write_files(corpus, folder("new", {name: text.strip() for name, text in REF.items()}))
+    ranked = run_json(corpus, "rank", "hyp", "new", "-r", "ref", "-m", "wer")
+    assert [system["hypothesis"] for system in ranked["systems"]] == ["new", "hyp"]
+    groups = run_json(corpus, "score", "hyp", "--by", "document", "-m", "wer")["groups"]
+    scores = {name: group["corpus"]["wer"]["score"] for name, group in groups.items()}
+    assert scores == {"a.txt": 2 / 9, "b.txt": 3 / 5, "news/c.txt": 2 / 3}

@@ -85,7 +85,7 @@ def summary(
     hypref annotations summary locale/*.po -o scorecard.xlsx
     """
     path = None if file in (None, "-") else Path(file or "")
-    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    suffix = Path(unpacked_name(path.name)).suffix.lower().removeprefix(".") if path else ""
     if not output and suffix in _OTHER_SUFFIXES:
         raise InputError(
             f"A scorecard is text, JSON or xlsx, not {suffix}. Choose another name, or --format."

@@ -13,10 +13,8 @@ from hypref_server.files.reading import LARGEST_FILE
 from hypref_server.formats import traits_of
 from hypref_server.formats.folder import Folder, FolderFile, FolderSegments, lines_of
 from hypref_server.project.pairing.content import written_length
-from hypref_server.project.pairing.folders import DocumentFiles, document_files, is_corpus, partner_files
+from hypref_server.project.pairing.folders import DocumentFiles, document_files, partner_files
 from hypref_server.project.pairing.pair import Pair, formats_of
-
-__all__ = ["FolderLoader", "document_names", "is_corpus"]
 
 
 class FolderLoader:
