@@ -22,6 +22,7 @@ CODES = {
     "missing-id": Code("Missing id", adjustable=False),
     "duplicate-id": Code("Repeated id", adjustable=False),
     "shifted": Code("Lines out of place", file_check="shifted.ShiftedLines", casts_doubt=True),
+    "escape": Code("Missing escape", "escape.check_escape"),
     "empty": Code("Empty", "empty.check_empty", explains=("truncated", "placeholder", "term", "number")),
     "truncated": Code(
         "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", "term", "number")

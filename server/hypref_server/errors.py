@@ -41,6 +41,10 @@ class SystemChoiceError(InputError):
         self.systems = systems
 
 
+class LanguageChoiceError(SystemChoiceError):
+    """A file holds translations into several languages, which are chosen among as systems are."""
+
+
 class KeyChoiceError(InputError):
     """The user has to say which key or column holds a side. `side` is its name under `[keys]`."""
 

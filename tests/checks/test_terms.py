@@ -2,6 +2,7 @@ import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
+from hypref_server.formats.facts import Languages
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.terms import Term
 from tests.support.corpora import write_files
@@ -67,7 +68,8 @@ def load(folder, glossary, disk=None):
     ],
 )
 def test_glossaries_as_people_save_them(tmp_path, glossary):
-    assert load(tmp_path, glossary).terms.terms == (Term("ferry", ("Fähre", "Fährschiff")),)
+    terms = load(tmp_path, glossary).terms.for_draft(Languages(), []).terms
+    assert terms == (Term("ferry", ("Fähre", "Fährschiff")),)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hypref_server.engine.attachments.questions import read_questions
 from hypref_server.errors import InputError
 from hypref_server.files.scores import read_score_table
 from hypref_server.files.table import find_header, rows_below
+from hypref_server.formats.facts import Languages
 from hypref_server.project.settings.glossary import parse_glossary
 
 KINDS = {
@@ -64,5 +65,5 @@ def test_a_lone_column_of_scores_may_have_any_title(title):
 
 
 def test_joined_glossaries_have_no_term_from_the_second_header():
-    terms = parse_glossary("en,de\nferry,Fähre\n\ufeffen,de\nit,es\n", "f")
-    assert [term.source for term in terms] == ["ferry", "it"]
+    (termbase,) = parse_glossary("en,de\nferry,Fähre\n\ufeffen,de\nit,es\n", "f")
+    assert [term.source for term in termbase.terms(Languages("en", "de"))] == ["ferry", "it"]

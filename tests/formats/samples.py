@@ -26,6 +26,22 @@ SGML = """<tstset setid="t"><doc docid="d" sysid="x">
 """
 PO = 'msgid "One"\nmsgstr "Un \\"mot\\""\n\nmsgctxt "c"\nmsgid "Two"\nmsgstr ""\n"Deux "\n"mots\\n"\n'
 
+ANDROID = r"""<resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
+<string name="a">It\'s <b>Tom</b> &amp; <xliff:g id="n">%s</xliff:g>\n\u00e9</string>
+<string name="b" translatable="false">x</string>
+<plurals name="c"><item quantity="one">" one  'day'"</item>
+<item quantity="other">two
+  days</item></plurals>
+<string-array name="d"><item><![CDATA[<i>a</i> & \"b\"]]></item><item>@string/a</item><item/></string-array>
+</resources>
+"""
+TMX = """<tmx version="1.4"><header srclang="en"/><body>
+<tu tuid="a"><tuv xml:lang="fr"><seg>Tom &amp; <ph>&lt;br></ph>Anne</seg></tuv>
+<tuv xml:lang="en"><seg>Tom &amp; Ann</seg></tuv></tu>
+<tu tuid="b"><tuv xml:lang="en"><seg>It rains</seg></tuv><tuv xml:lang="fr"><seg>Il pleut</seg></tuv></tu>
+</body></tmx>
+"""
+
 # Format, role, text
 SAMPLES = [
     ("lines", "hypothesis", "\ufeffone two\n\nthree 😀 four\nfive"),
@@ -70,6 +86,15 @@ SAMPLES = [
     ),
     ("coco", "reference", '{"one": ["a cat", "the cat"], "two": "a dog"}'),
     ("catalog", "hypothesis", '{\n "greet": "Hello {name}",\n "bye": "See you"\n}\n'),
+    (
+        "catalog",
+        "hypothesis",
+        '{"menu": {"open": "Open \\"it\\"",\n "days": ["one day", "two"]}, "n_other": "x y"}',
+    ),
+    ("catalog", "source", '{"a": {"message": "one two", "description": "d"},\n "b": {"message": "three"}}'),
+    ("csv", "hypothesis", 'key,en,de,max length\nyes,"Yes, do",Ja bitte,9\nno,No,,\nok,Fine,Gut\n'),
+    ("android", "hypothesis", ANDROID),
+    ("tmx", "hypothesis", TMX),
     ("blocks", "reference", "one two\nthree\n\nfour\n \n\nfive\nsix 😀\nseven\n"),
     ("whole", "hypothesis", "one two\n\nthree 😀\n"),
     ("xliff", "hypothesis", XLIFF),

@@ -71,14 +71,12 @@ def test_a_longer_file_shows_that_bare_numbers_are_ids(tmp_path, template):
         ("icefall", "a-{n}:\tref=['{text}']\na-{n}:\thyp=['{text}']\n", "", ""),
         ("Moses", "{n} ||| {text} ||| lm=-2 ||| -3\n", "", ""),
         ("Python", "{{'id': {n}, 'text': '{text}'}}\n", "", ""),
-        ("TMX", "<tu><tuv><seg>{text}</seg></tuv></tu>\n", '<tmx version="1.4"><body>\n', "</body></tmx>\n"),
-        ("Android", '<string name="s{n}">{text}</string>\n', "<resources>\n", "</resources>\n"),
         ("TTML", "<p>{text}</p>\n", '<?xml version="1.0"?>\n<tt><body>\n', "</body></tt>\n"),
         ("XML with the root <lines>", "<line>{text}</line>\n", "<lines>\n", "</lines>\n"),
         ("Apple", '"key{n}" = "{text}";\n', "/* made up */\n", ""),
         ("catalogue of keys", "hall.lamp{n}={text}\n", "", ""),
         ("catalogue of keys", "  lamp{n}: {text}\n", "en:\n", ""),
-        ("nested catalogue", ' "k{n}": {{"message": "{text}"}},\n', "{\n", ' "k": {}\n}\n'),
+        ("with records in it", ' "k{n}": {{"hyp": "{text}", "ref": "a"}},\n', "{\n", ' "k": {}\n}\n'),
         ("one JSON object", '{{"line": "{text}"}},', '{"rows": [', "{}]}"),
         ("add a header", "{n}\tdeutsch {n}\t{text}\n", "", ""),
         ("add a header", "LJ001-000{n}|{text}\n", "", ""),
@@ -104,10 +102,8 @@ def test_a_format_that_is_not_read_is_refused_by_name_whatever_the_file_is_calle
     ("path", "name"),
     [
         ("formats/srt/pipeline.zh-CN.srt", "SRT"),
-        ("formats/tmx/tico19.en-fr.tmx", "TMX"),
         ("asr/sclite/lvc.ref.stm", "STM"),
         ("asr/sclite/lvc.hyp.ctm", "CTM"),
-        ("localisation/excalidraw/locales/de-DE.json", "nested catalogue"),
     ],
 )
 def test_real_files_of_such_formats_are_known_through_a_pipe(tmp_path, path, name):

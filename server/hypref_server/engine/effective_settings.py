@@ -32,7 +32,8 @@ def with_metrics(settings: Settings, metrics: Iterable[str]) -> Settings:
 
 def checks_for(sides: Sides, settings: Settings) -> CheckSettings:
     off: dict[str, Level] = dict.fromkeys(PROFILES[sides.profile].off, "off")
-    return replace(settings.checks, levels=off | dict(settings.checks.levels))
+    terms = settings.checks.terms.for_draft(sides.languages, sides.hypothesis.segments.texts)
+    return replace(settings.checks, levels=off | dict(settings.checks.levels), terms=terms)
 
 
 def _options(sides: Sides, settings: Settings) -> Options:

@@ -26,6 +26,7 @@ from hypref_server.engine.file_findings import (
     reading_notices,
     source_finding,
 )
+from hypref_server.engine.locale_join import key_findings
 from hypref_server.engine.matching import Gap, Matching
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
 from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
@@ -204,6 +205,7 @@ class Evaluation:
             *reading_notices(self.sides),
             *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
             *self._attachments.notices(),
+            *(self.checks.terms.notices if self._segment_checks else ()),
             *(self.queries.notices() if self.queries else ()),
             *self.scorer.notices(self._totals.values()),
             None if self.sides.references else no_reference_notice(self.settings, self.scorer),
@@ -217,6 +219,8 @@ class Evaluation:
         yield from self._undismissed([line_count, source, *self._of_file_checks()])
         for problem in self._id_problems():
             yield from id_findings(self.sides, problem, most_ids)
+        if self.matching.locale_join:
+            yield from key_findings(self.sides, self.matching.locale_join, drafting, most_ids)
 
     def edits(self, index: int) -> int:
         """How many word edits a segment is from its reference; 0 if it has none."""

@@ -8,6 +8,7 @@ import numpy as np
 from hypref.text.words import WORDS
 from hypref_server.checks.file_check import FileTexts, PairTexts
 from hypref_server.engine.join import Ids, Join, can_join
+from hypref_server.engine.locale_join import LocaleJoin, join_locales
 from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
@@ -107,7 +108,7 @@ class Matching:
     """Pairs segments: across files by id if both have ids, else by position; within one file as they stand.
 
     `count` is the number of hypothesis segments. `gaps` and `joins` have an entry for each other file,
-    under the first of its sides.
+    under the first of its sides, but for a catalogue's source locale, which has the `locale_join`.
     """
 
     def __init__(
@@ -128,11 +129,14 @@ class Matching:
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
         partners = [side for side in partners if side in (*sides.references, sides.source, *sides.peers)]
+        self.locale_join = join_locales(sides)
+        by_key = self.locale_join and self.locale_join.source
+        partners = [side for side in partners if side is not by_key]
         self.joins = {side: Join(own, side) for side in partners if can_join(own, side)}
         # A source has too few words in common with the hypothesis to find a gap by, if a reference will do.
         # So it keeps step with the reference, as peers do.
         others = filter(None, (sides.source, *sides.peers))
-        self._secondary = [side for side in others if side.reading is not own.reading]
+        self._secondary = [side for side in others if side.reading is not own.reading and side is not by_key]
         primary = [side for side in partners if side in sides.references or side is sides.primary_side]
         self._by_position = [side for side in primary if side not in self.joins]
         self.count, *counts = self._counts()
@@ -171,15 +175,23 @@ class Matching:
         return self._complete(index, texts) if self._complete else texts
 
     def facts(self, index: int) -> SegmentFacts:
-        """What the draft says of a segment, with the pair's languages where it names none."""
+        """What the draft says of a segment, completed by the pair's languages and the source's limit."""
         facts = self._sides.hypothesis.segments.facts(index)
+        if (
+            (join := self.locale_join)
+            and not facts.limit
+            and (there := join.reference_index(index)) is not None
+        ):
+            limit = join.source.segments.facts(there).limit
+            facts = facts._replace(limit=limit) if limit else facts
         if facts.languages == self._languages:
             return facts
         return facts._replace(languages=facts.languages.completed(self._languages))
 
     def source_text(self, index: int) -> str | None:
         source = None if self._sides.source_is_output else self._sides.source
-        return self._text(source, index) if source else None
+        meant = self._sides.source_locale and self._text(self._sides.source_locale, index)
+        return meant or (self._text(source, index) if source else None)
 
     def _text(self, side: Side, index: int) -> str | None:
         partner = self.partner_index(side, index)
@@ -204,6 +216,8 @@ class Matching:
         for partner, join in self.joins.items():
             if not join.unchanged_by(side, splice):
                 self.joins[partner], moved = Join(own, partner), True
+        if self.locale_join and not self.locale_join.unchanged_by(side, splice):
+            self.locale_join, moved = join_locales(self._sides), True
         self.count, *counts = self._counts()
         for (partner, gap), count in zip(self.gaps.items(), counts, strict=True):
             touched = side in (own, partner)
@@ -227,11 +241,15 @@ class Matching:
                 side.segments.texts,
                 lambda index: side.segments.place(index, 0).line + 1,
                 partial(self.partner_index, side),
-                by_id=isinstance(link, Join),
+                by_id=isinstance(link, Join | LocaleJoin),
                 uneven=isinstance(link, Gap) and link.surplus != 0,
             )
 
-        source = texts_of(sides.source) if sides.source and not sides.source_is_output else None
+        source = (
+            texts_of(sides.source_locale or sides.source)
+            if sides.source and not sides.source_is_output
+            else None
+        )
         references, peers = (list(map(texts_of, each)) for each in (sides.references, sides.peers))
         own = texts_of(sides.hypothesis)
         return PairTexts(self.count, own, references, source, peers, self._languages, self.facts)
@@ -248,7 +266,9 @@ class Matching:
     def _gap(self, partner: Side, count: int, guess: int) -> Gap:
         return Gap(self._sides.hypothesis.segments.texts, partner.segments.texts, (self.count, count), guess)
 
-    def _link(self, side: Side) -> Gap | Join | None:
+    def _link(self, side: Side) -> Gap | Join | LocaleJoin | None:
+        if self.locale_join and side is self.locale_join.source:
+            return self.locale_join
         first = self._firsts.get(side.reading)
         if first is None:
             return None

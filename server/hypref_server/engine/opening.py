@@ -19,6 +19,7 @@ from hypref_server.formats import Reading, ReadOptions, read_document
 from hypref_server.formats.folder import Folder, FolderReading
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
+from hypref_server.formats.message_keys import has_keys_as_sources
 from hypref_server.formats.registry import format_by_extension
 from hypref_server.formats.segments import Role, Segments
 from hypref_server.formats.utterance_ids import are_numbered_alike, first_words
@@ -64,8 +65,11 @@ def read_sides(plan: Plan) -> Sides:
     for number, file in enumerate(files):
         own, files[number] = _joined(plan, own, file, keep_own=number > 0)
     sources = [side for file in (own, *files) for side in _sides(plan, file.path, file.reading, "source")]
+    source_locale = None
     try:
-        if pair.source:
+        if pair.source and _is_source_locale(plan, own, pair.source):
+            source_locale = _open(plan, pair.source, "hypothesis").main
+        elif pair.source:
             own, file = _partner(plan, own, files, _open(plan, pair.source, "source"), keep_own=bool(files))
             sources = file.sides
     except InputError as error:
@@ -89,6 +93,7 @@ def read_sides(plan: Plan) -> Sides:
         image_folders={key: path for key, (path, _) in plan.image_folders.items()},
         left_out=(*plan.left_out, *left_out),
         remarks=tuple(_remarks(plan, own, references)),
+        source_locale=source_locale,
     )
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
 
@@ -107,6 +112,14 @@ def _open(plan: Plan, path: Path, role: Role, options: ReadOptions | None = None
     if sides := _sides(plan, path, reading, role):
         return _File(path, role, options, reading, sides)
     raise InputError(f"{path}, read as {reading.format}, holds no {role}.")
+
+
+def _is_source_locale(plan: Plan, own: _File, source: Path) -> bool:
+    """Whether a source's file is one like the draft, with keys as its sources and their texts as targets."""
+    is_alike = plan.formats[source] == plan.formats[own.path] and not plan.pair.source_is_output
+    return (
+        is_alike and bool(own.reading.own("source")) and has_keys_as_sources(head_of(plan.documents[source]))
+    )
 
 
 def _attachment(plan: Plan, path: Path) -> Side:

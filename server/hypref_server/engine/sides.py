@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from hypref.metrics.base import Attachment
+from hypref_server.files.disk import absolute
 from hypref_server.files.document import Document
 from hypref_server.formats import Reading
 from hypref_server.formats.facts import Languages
 from hypref_server.formats.segments import Segments
+from hypref_server.project.pairing.by_locale import languages_by_path
 
 SortKey = Callable[[str], Any]
 
@@ -53,9 +55,10 @@ class Sides:
     image_folders: Mapping[Attachment, Path] = field(default_factory=dict)  # attachments that are folders
     left_out: tuple[str, ...] = ()  # why some peers or attachments are, which scoring goes on without
     remarks: tuple[str, ...] = ()  # on how the files were read
+    source_locale: Side | None = None  # the texts that the source stands for, if it is message keys
 
     def __iter__(self) -> Iterator[Side]:
-        others = *self.peers, *self.attachments.values()
+        others = self.source_locale, *self.peers, *self.attachments.values()
         return filter(None, (self.hypothesis, *self.references, self.source, *others))
 
     @property
@@ -65,12 +68,22 @@ class Sides:
 
     @property
     def languages(self) -> Languages:
-        """The pair's languages: as the draft declares them, or else the file of its source."""
-        own = self.hypothesis.reading
-        if self.source is None or self.source.reading is own:
-            return own.languages
-        theirs = self.source.reading.languages
-        return own.languages.completed(Languages(theirs.source or theirs.target))
+        """The pair's languages: as the draft declares them, or its source's file, or a catalogue's path."""
+        own, source = self.hypothesis, self.source_locale or self.source
+        languages, source = (
+            own.reading.languages,
+            source if source and source.reading is not own.reading else None,
+        )
+        if self.source_locale:  # keys have no language, whatever the draft says
+            languages = languages._replace(source=self.source_locale.reading.languages.target)
+        elif source:
+            theirs = source.reading.languages
+            languages = languages.completed(Languages(theirs.source or theirs.target))
+        if all(languages) or not (own.segments.texts and own.segments.facts(0).state):
+            return languages
+        return languages.completed(
+            languages_by_path(absolute(own.path), absolute(source.path) if source else None)
+        )
 
     @property
     def half_typed(self) -> bool:

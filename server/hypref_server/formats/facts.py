@@ -54,6 +54,7 @@ class SegmentFacts(NamedTuple):
     limit: LengthLimit | None = None
     context: str = ""  # gettext's `msgctxt`: the same source in another context may mean something else
     protected: tuple[str, ...] = ()  # stretches of the source that are not to be translated
+    bad_escape: tuple[int, str] | None = None  # where in its text the program's build would stop, and why
 
     def is_untranslated(self, text: str, source: str | None) -> bool:
         """Whether a segment is work that is yet to do: blank, or marked as new and still a copy."""

@@ -6,6 +6,7 @@ The standard library checks and decodes; this steps between values. A path passe
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -122,6 +123,15 @@ def members(text: str, start: int) -> Iterator[tuple[Value, Value]]:
     while found := _KEY.match(text, offset):
         yield value_at(text, found.start(1)), (value := value_at(text, found.end()))
         offset = value.end
+
+
+def openers(text: str, start: int) -> Iterator[tuple[str, str]]:
+    """The keys of an object that may be cut off or half typed, each with the first sign of its value."""
+    offset = start + 1
+    with suppress(ParseError):
+        while (found := _KEY.match(text, offset)) and found.end() < len(text):
+            yield value_at(text, found.start(1)).string or "", text[found.end()]
+            offset = value_at(text, found.end()).end
 
 
 def by_key(text: str, start: int) -> dict[str, Value]:

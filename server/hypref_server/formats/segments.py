@@ -32,6 +32,7 @@ class Traits(NamedTuple):
     undivided: bool = False  # a file is one segment, and so are its partners
     only_references: bool = False  # the draft and the source beside them are plain
     bilingual: bool = False  # every file is a draft with its source, however broken its text
+    one_locale: bool = False  # it holds one locale's messages by key; the source is another locale's file
     json_object: bool = False  # a file is one JSON value, whose texts are looked up by key
     annotation_files: bool = False  # references are in a file for a whole data set, of which a draft has part
     in_plain_order: bool = False  # its segments fit a plain partner's lines, though they have ids

@@ -26,9 +26,11 @@ from hypref_server.formats.base import (
     filled,
 )
 from hypref_server.formats.codec import FIXED, Codec, Reparsed
-from hypref_server.formats.key_names import ROW_INDEX, is_mqm, known
+from hypref_server.formats.facts import LengthLimit, SegmentFacts
+from hypref_server.formats.key_names import ROW_INDEX, is_mqm, is_reference, known
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
+from hypref_server.formats.language_columns import LanguageColumns, count_languages, language_columns
 from hypref_server.formats.records import (
     SystemChoice,
     SystemRecord,
@@ -100,7 +102,9 @@ def _width(header: Header) -> int:
     return sum(map(bool, header.names))
 
 
-def _find_header(lines: Sequence[str], format: str, options: ReadOptions) -> Header | None:
+def _find_header(
+    lines: Sequence[str], format: str, options: ReadOptions, languages: bool = True
+) -> Header | None:
     """The first line that names two columns; else the first that names one; else the first of the widest.
 
     One name is not enough below a line that is as wide, for it may be data under a header of unknown names.
@@ -111,7 +115,10 @@ def _find_header(lines: Sequence[str], format: str, options: ReadOptions) -> Hea
             raise InputError(
                 f"Line {header.line + 1} has more than {MAX_COLUMNS:,} columns, which is the limit."
             )
-        return known(_distinct(header.names), options)
+        count = known(_distinct(header.names), options)
+        if languages and count < 2 and len(header.names) > 1 and (named := count_languages(header.names)) > 1:
+            return count + named
+        return count
 
     widest, single = None, None
     for candidate in header_candidates(lines, count_known, _DELIMITERS[format]):
@@ -137,6 +144,7 @@ class _TableLayout(NamedTuple):
     header: Header
     keys: Keys
     printed_lists: frozenset[str]  # the columns whose cells are lists
+    languages: LanguageColumns | None
 
 
 def _sample(lines: Sequence[str], header: Header) -> dict[str, list[str]]:
@@ -160,18 +168,23 @@ def _layout(lines: Sequence[str], format: str, role: Role, options: ReadOptions)
         indexed = header._replace(names=(ROW_INDEX, *header.names[1:]))
         header = indexed if all(map(str.isdecimal, _sample(lines, indexed)[ROW_INDEX])) else header
     sample = _sample(lines, header)
+    if languages := language_columns(sample, options):
+        return _TableLayout(header, languages.keys(sample, role, options), frozenset(), languages)
     keys = choose_keys(list(sample), role, options, "column", sample)
     printed = [name for name in (keys.hypothesis, *keys.references) if name and are_lists(sample[name])]
     for name in printed:
         keys = check_lists(keys, name, list(map(items_of, sample[name])))
-    return _TableLayout(header, keys, frozenset(printed))
+    return _TableLayout(header, keys, frozenset(printed), None)
 
 
 class _TableParser:
     """Turns the rows of a table into records, by the columns that its layout names."""
 
     def __init__(self, layout: _TableLayout) -> None:
-        header, keys, printed = layout
+        header, keys, printed, languages = layout
+        self.facts: list[SegmentFacts] = []  # of the rows so far, in a table of languages
+        self._shared_facts = languages and SegmentFacts("translated", languages.languages(keys))
+        self._limit_place = header.names.index(languages.limit) if languages and languages.limit else None
         self._header, self._identifiers = header, keys.identifiers
         named = {HYPOTHESIS: keys.hypothesis, SOURCE: keys.source, SPEAKER: keys.speaker}
         for name in keys.references:
@@ -250,6 +263,10 @@ class _TableParser:
             add_id(record, parts)
         if not record:
             record[self.columns[0]] = Field(cells[-1].end, cells[-1].end, "", FIXED)
+        if facts := self._shared_facts:
+            most = "" if self._limit_place is None else id_text(_cell(cells, self._limit_place))
+            is_limited = most.isdecimal() and len(most) < 10 and int(most) > 0
+            self.facts.append(facts._replace(limit=LengthLimit(int(most))) if is_limited else facts)
         return self._system(cells), record
 
     def _field(self, cell: Cell) -> Field:
@@ -295,6 +312,9 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
 
     body = sum(len(line) + 1 for line in head[: header.line + 1])
     parsed = systems.parsed(table.rows(text, body), table.columns)
+    if layout.languages:  # its facts are only made by a whole parse
+        system = keys.hypothesis if options.system else None
+        return parsed._replace(identifiers=identifiers, facts=table.facts, system=system)
     return parsed._replace(reread=reread, identifiers=identifiers)
 
 
@@ -307,7 +327,7 @@ def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[
     if any(len(line) > _LONGEST_GUESS for line in lines[:1]):
         return False
     with suppress(InputError):
-        header = _find_header(lines[:3], format, ReadOptions())
+        header = _find_header(lines[:3], format, ReadOptions(), languages=False)  # prose must not wait
         if header and (header.dialect.delimiter == "\t") == (format == "tsv"):
             count, following = known(header.names, ReadOptions()), lines[header.line + 1 : header.line + 2]
             titled = header.line and any(header.dialect.delimiter in line for line in lines[: header.line])
@@ -335,7 +355,11 @@ def _has_cells(lines: Sequence[str], format: str) -> bool:
 def _holds(format: str, head: Sequence[str], options: ReadOptions) -> frozenset[Role]:
     with suppress(InputError):
         if header := _find_header(head, format, options):
-            return draft_roles(_sample(head, header), options)
+            sample = _sample(head, header)
+            if language_columns(sample, options):
+                roles: frozenset[Role] = frozenset({"hypothesis", "source"})
+                return roles | {"reference"} if any(map(is_reference, sample)) else roles
+            return draft_roles(sample, options)
     return frozenset()
 
 

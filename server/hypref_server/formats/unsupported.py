@@ -53,7 +53,6 @@ _KINDS = (
     _UnsupportedFormat("JSON lists", "", r'\[\s*[-\d.]+\s*,\s*".*\],?$'),
     _UnsupportedFormat("an HTK label file", "mlf", r"#!MLF!#", 0),
     _UnsupportedFormat("a CoNLL treebank", "conll conllu"),
-    _UnsupportedFormat("a TMX translation memory", "tmx"),
     _UnsupportedFormat(
         "a catalogue of Apple's strings", "strings stringsdict xcstrings", r'"[^"]*"\s*=\s*".*";'
     ),
@@ -66,13 +65,11 @@ _KINDS = (
     _UnsupportedFormat("a YAML catalogue of keys and texts", "yaml yml", r"[a-z]{2}(?:[-_]\w+)?:$", 0),
     _UnsupportedFormat("a YAML catalogue of keys and texts", "", r"[a-z][A-Za-z_.-]*:(?: |$)"),
     _UnsupportedFormat(
-        "a catalogue of keys and texts", "properties ftl arb resx resw ini toml", r"[^\W\d][\w.-]+\s*=(?!=)"
+        "a catalogue of keys and texts", "properties ftl resx resw ini toml", r"[^\W\d][\w.-]+\s*=(?!=)"
     ),
 )
 _ROOTS = {
-    "tmx": "a TMX translation memory",
     "tt": "TTML subtitles",
-    "resources": "a catalogue of Android's strings",
     "ts": "a catalogue of Qt's strings",
     "html": "an HTML page",
 }

@@ -48,7 +48,7 @@ def scores_report(
     unscored = unscored_report(pair, notices)
     return unscored | {
         "references": [str(path) for path in sides.reference_paths()],
-        "source": str(sides.source.path) if sides.source else unscored["source"],
+        "source": str((sides.source_locale or sides.source).path) if sides.source else unscored["source"],
         "segments": segments,
         "reading": reading_report(sides),
         "complete": True,
@@ -148,7 +148,7 @@ def status_rows(
 def reading_report(sides: Sides) -> Json:
     """How each of a pair's files was read and joined, for each of its roles, and in words as `summary`."""
     references = {side.reading: side for side in sides.references}.values()
-    source = None if sides.source_is_output else sides.source
+    source = None if sides.source_is_output else sides.source_locale or sides.source
     roles = [("hypothesis", sides.hypothesis), *(("reference", side) for side in references)]
     roles += [("source", source)] if source else []
     described = [_described(sides, side, role) for role, side in roles]

@@ -28,7 +28,7 @@ from hypref_server.formats.markup.syntax import (
     without_layout,
 )
 
-_CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
+CDATA_START, CDATA_END = "<![CDATA[", "]]>"
 _NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")  # XLIFF 1's elements that hold the original file's markup
 _REMARKS = ("mrk", "sm", "em")
 _MARK = rf"&[#\w]+;|<!\[CDATA\[|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|{TAG.pattern}"
@@ -46,13 +46,13 @@ class _InlineMarks:
     def __init__(self, keeps_space: bool) -> None:
         line_break = "" if keeps_space else f"|{LINE_BREAK}"
         self._outside = re.compile(_MARK + line_break, re.DOTALL)
-        self._inside = re.compile(re.escape(_CDATA_END) + line_break)
+        self._inside = re.compile(re.escape(CDATA_END) + line_break)
 
     def finditer(self, raw: str) -> Iterator[re.Match[str]]:
         offset, pattern = 0, self._outside
         while mark := pattern.search(raw, offset):
-            if mark[0] in (_CDATA_START, _CDATA_END):
-                pattern = self._inside if mark[0] == _CDATA_START else self._outside
+            if mark[0] in (CDATA_START, CDATA_END):
+                pattern = self._inside if mark[0] == CDATA_START else self._outside
             elif _opens(mark[0]) and _hides_content(mark[0]):
                 mark = _WHOLE.match(raw, mark.start(), self._element_end(raw, mark.end())) or mark
             yield mark
@@ -62,8 +62,8 @@ class _InlineMarks:
         depth = 1
         while depth and (mark := self._outside.search(raw, offset)):
             offset = mark.end()
-            if mark[0] == _CDATA_START:
-                end = raw.find(_CDATA_END, offset)
+            if mark[0] == CDATA_START:
+                end = raw.find(CDATA_END, offset)
                 offset = len(raw) if end < 0 else end
             depth += _opens(mark[0]) - mark[0].startswith("</")
         return offset
@@ -113,7 +113,7 @@ class _XmlContent(Codec):
     def meaning(self, mark: str) -> str:
         if mark[0] == "&":
             return referenced(mark)
-        return _stand_in(mark) if mark[0] == "<" else "" if mark == _CDATA_END else " "
+        return _stand_in(mark) if mark[0] == "<" else "" if mark == CDATA_END else " "
 
     def decode(self, raw: str) -> str:
         if not _MAY_HAVE_MARKS.search(raw):
@@ -159,15 +159,15 @@ class _CdataContent(_XmlContent):
         return Codec.decode(self, raw)
 
     def fits(self, raw: str) -> bool:
-        section = _CDATA_START + raw + _CDATA_END
-        return _CDATA_END not in raw and self._stays_one_field(raw) and is_well_formed(section)
+        section = CDATA_START + raw + CDATA_END
+        return CDATA_END not in raw and self._stays_one_field(raw) and is_well_formed(section)
 
     def escape(self, text: str) -> str:
         return text
 
     def enclose(self, raw: str) -> str | None:
-        split = raw.replace(_CDATA_END, f"]]{_CDATA_END}{_CDATA_START}>")
-        usable = _CDATA_END in raw and "\n" not in raw and self.fits(raw.replace(_CDATA_END, "___"))
+        split = raw.replace(CDATA_END, f"]]{CDATA_END}{CDATA_START}>")
+        usable = CDATA_END in raw and "\n" not in raw and self.fits(raw.replace(CDATA_END, "___"))
         return split if usable else None
 
 
@@ -177,7 +177,7 @@ def _codec(in_section: bool, keeps_space: bool, needs_text: bool) -> Codec:
 
 
 def _is_one_section(raw: str) -> bool:
-    return raw.startswith(_CDATA_START) and raw.find(_CDATA_END) == len(raw) - len(_CDATA_END)
+    return raw.startswith(CDATA_START) and raw.find(CDATA_END) == len(raw) - len(CDATA_END)
 
 
 def _depth(raw: str) -> int:
@@ -190,19 +190,30 @@ def _depth(raw: str) -> int:
 
 def content_field(text: str, element: Element, needs_text: bool = False) -> Field:
     """An element's content as a field. With `needs_text`, an edit that blanks it is parsed in full."""
-    start = _start_tag_end(text, element)
-    if text[start - 2] == "/":
-        return empty_element(start, _written_name(text, element), _codec(False, False, False))
-    end, keeps_space = element.close, element.inherited("xml:space") == "preserve"
+    span = inner_span(text, element)
+    if span is None:
+        return empty_content(text, element, _codec(False, False, False))
+    (start, end), keeps_space = span, element.inherited("xml:space") == "preserve"
     if not keeps_space:
         start, end = without_layout(text, start, end)
-    in_section = text.startswith(_CDATA_START, start) and _is_one_section(text[start:end])
+    in_section = text.startswith(CDATA_START, start) and _is_one_section(text[start:end])
     if in_section:
-        start, end = start + len(_CDATA_START), end - len(_CDATA_END)
+        start, end = start + len(CDATA_START), end - len(CDATA_END)
         if not keeps_space:
             start, end = without_layout(text, start, end)
     codec = _codec(in_section, keeps_space, needs_text)
     return Field(start, end, codec.decode(text[start:end]), codec)
+
+
+def inner_span(text: str, element: Element) -> tuple[int, int] | None:
+    """Where an element's content starts and ends; None for `<name/>`."""
+    start = _start_tag_end(text, element)
+    return None if text[start - 2] == "/" else (start, element.close)
+
+
+def empty_content(text: str, element: Element, content: Codec) -> Field:
+    """The field for the content of `<name/>`."""
+    return empty_element(_start_tag_end(text, element), _written_name(text, element), content)
 
 
 def missing_field(text: str, name: str, after: Element) -> Field:

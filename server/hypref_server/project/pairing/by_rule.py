@@ -129,6 +129,11 @@ def is_ruled(path: Path, settings: Settings) -> bool:
     return any(_rules_for(path, settings))
 
 
+def has_ruled_source(path: Path, settings: Settings) -> bool:
+    """Whether a rule gives a file its source, or says that it is the source itself."""
+    return any(rule.source for rule, _ in _rules_for(path, settings))
+
+
 def _rules_for(path: Path, settings: Settings) -> Iterator[tuple[PairRule, dict[str, str]]]:
     """The rules that match a hypothesis, in their order, but those that name it before the patterns."""
     for rule in sorted(settings.pairs, key=lambda rule: bool(_WILDCARD.search(rule.hypothesis))):

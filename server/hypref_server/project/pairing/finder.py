@@ -10,11 +10,18 @@ from pathlib import Path
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.formats import ReadOptions
+from hypref_server.formats.locales import is_locale
 from hypref_server.project.pairing.by_content import (
     is_bilingual,
     is_other_data,
     references_by_content,
     roles_in,
+)
+from hypref_server.project.pairing.by_locale import (
+    catalogue_format,
+    likely_translations,
+    source_catalogue,
+    source_of_keys,
 )
 from hypref_server.project.pairing.by_name import (
     likely_hypotheses,
@@ -22,7 +29,13 @@ from hypref_server.project.pairing.by_name import (
     role_of,
     source_by_name,
 )
-from hypref_server.project.pairing.by_rule import hypotheses_by_rule, is_ruled, lone_pair, pair_by_rule
+from hypref_server.project.pairing.by_rule import (
+    has_ruled_source,
+    hypotheses_by_rule,
+    is_ruled,
+    lone_pair,
+    pair_by_rule,
+)
 from hypref_server.project.pairing.choosing import agree
 from hypref_server.project.pairing.content import is_code, unrelated, written_length
 from hypref_server.project.pairing.folders import document_files, is_corpus
@@ -37,6 +50,8 @@ _MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     """The pair in which `path` is the hypothesis."""
+    if path in settings.glossaries:
+        return None
     alone = lone_pair(path, settings, disk)
     if ruled := pair_by_rule(path, settings, disk):
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
@@ -47,9 +62,19 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
-    if not (format_named or alone.keys) and is_other_data(path, options, disk):
+    by_locale = not has_ruled_source(path, settings)
+    if by_locale and (catalogue := source_catalogue(path, disk)) and not _is_in_a_test_set(path, disk):
+        return replace(
+            alone, source=catalogue[0], input_format=alone.input_format if format_named else catalogue[1]
+        )
+    is_known = format_named or alone.keys or (alone.source and catalogue_format(alone.source, disk))
+    if not is_known and is_other_data(path, options, disk):
         return None
     role, source = role_of(path, disk), alone.source
+    if role == "reference" and "source" in held and not _is_in_a_test_set(path, disk):
+        role = None  # such as `reference/intro.po` in a manual
+    if by_locale and "source" in held:
+        source = source_of_keys(path, disk)
     if source is None and role == "hypothesis" and "source" not in held:
         source = source_by_name(path, disk)
     pair = replace(alone, source=source)
@@ -84,6 +109,15 @@ def _folder_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
     if len(references) < len(pair.references) or pair.candidates:
         return None
     return replace(alone, references=references, source=alone.source or folder_of(pair.source))
+
+
+def _is_in_a_test_set(path: Path, disk: Disk) -> bool:
+    """Whether a catalogue is an output or a reference, whose other languages are not its source."""
+    name = read_name(path.name)
+    # `de/references.json` is a part of a program, and `ref.de.json` is not.
+    is_named_so = name.role and not name.phrase and (name.clear or name.role == "reference")
+    is_named_so = is_named_so and not is_locale(path.parent.name)
+    return bool(is_named_so or references_by_name(path, disk) or any(likely_hypotheses(path, disk)))
 
 
 def _belongs(source: Path, path: Path, disk: Disk) -> bool:
@@ -128,7 +162,8 @@ def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
                 settings[path.parent] = load_settings(path.parent, disk, overrides)
         return settings[path.parent]
 
-    likely = chain(hypotheses_by_rule(partner, settings_for(partner), disk), likely_hypotheses(partner, disk))
+    ruled = hypotheses_by_rule(partner, settings_for(partner), disk)
+    likely = chain(ruled, likely_hypotheses(partner, disk), likely_translations(partner, disk))
     tried = list(dict.fromkeys(islice(likely, _MOST_HYPOTHESES)))
     if len(tried) > 1:
         del tried[1 + _MOST_NAMES // (1 + len(disk.listing(partner.parent).files)) :]

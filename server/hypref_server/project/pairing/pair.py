@@ -84,5 +84,7 @@ def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> d
         alike = [
             path for path in pair.references if reference_shares(named, looks, formats[path], heads[path])
         ]
+        if pair.source and traits_of(named).one_locale and pair.source.suffix == pair.hypothesis.suffix:
+            alike.append(pair.source)
         formats |= dict.fromkeys([pair.hypothesis, *alike], named)
     return formats

@@ -18,7 +18,7 @@ from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document, Place
 from hypref_server.files.reading import read_file
 from hypref_server.project.settings.schema import Settings, build_settings, imported_names, parse_keys
-from hypref_server.project.settings.terms import Term
+from hypref_server.project.settings.terms import Term, Termbase
 
 SETTINGS_NAME = "hypref.toml"
 COMMAND_LINE = "command line"
@@ -69,7 +69,7 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
     # An editor passes on a folder's thresholds, trusted or not.
     chosen = _chooses_models(merge(own), flagged) or _scorer(settings, unlisted).needs_models
     refusal = _UNTRUSTED if chosen and not overrides.trusts_files else None
-    return replace(settings, attachments=attachments, model_refusal=refusal)
+    return replace(settings, attachments=attachments, glossaries=tuple(glossaries), model_refusal=refusal)
 
 
 def _has_key(keys: object, dotted: str) -> bool:
@@ -118,12 +118,12 @@ def find_settings(folder: Path, disk: Disk) -> Path | None:
     return None
 
 
-def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) -> Iterator[Term]:
+def _read_glossaries(paths: Iterable[Path], encoding: str | None, disk: Disk) -> Iterator[Term | Termbase]:
     for path in paths:
-        from hypref_server.project.settings.glossary import parse_glossary
+        from hypref_server.project.settings.glossary import read_glossary
 
         disk.watch(path)
-        yield from parse_glossary(read_file(path, encoding), str(path))
+        yield from read_glossary(path, encoding)
 
 
 def _mentions_hypref(pyproject: Path) -> bool:

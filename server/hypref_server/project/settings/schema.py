@@ -25,7 +25,14 @@ from hypref.validation import (
 from hypref_server.codes import CODES
 from hypref_server.formats import FORMATS
 from hypref_server.project.settings.review import ReviewSettings, parse_review
-from hypref_server.project.settings.terms import Term, TermList, parse_term, parse_term_files, term_list
+from hypref_server.project.settings.terms import (
+    Term,
+    Termbase,
+    TermList,
+    parse_term,
+    parse_term_files,
+    term_list,
+)
 
 Level = Literal["off", "error", "warning", "information", "hint"]
 
@@ -141,6 +148,7 @@ class Settings:
     profile: str | None = None
     missing_ids: str | None = None
     attachments: Mapping[Attachment, Path] = field(default_factory=dict)
+    glossaries: tuple[Path, ...] = ()  # which may look like translations
     given: frozenset[str] = frozenset()  # the keys that the user has set
     encoding: str | None = None
     rater: str | None = None  # whose name new annotations carry
@@ -249,7 +257,9 @@ def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> di
     return table(KEY_PARSERS | own)("", written)
 
 
-def build_settings(written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term] = ()) -> Settings:
+def build_settings(
+    written: Mapping[str, Any], path: Path | None, glossary: Iterable[Term | Termbase] = ()
+) -> Settings:
     parsed = parse_keys(written)
     terms = term_list([*glossary, *parsed.get("term", ())])
     likely_share = parsed.get("likely_error", {}).get("share")

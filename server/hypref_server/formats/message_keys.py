@@ -1,0 +1,27 @@
+"""What a message's key says: that it is one form of a plural, or that it stands where a source should."""
+
+import re
+from collections.abc import Sequence
+
+from hypref_server.formats.facts import PLURAL_CATEGORIES
+
+_CATEGORY = "|".join(PLURAL_CATEGORIES)
+# `file_few` and `file.few`; Android's `file[few]`; `file_plural` and `file_2` in i18next before version 21.
+_PLURAL_KEY = re.compile(rf"(.+)(?:[._]({_CATEGORY})|\[({_CATEGORY})\]|_(plural|[0-5]))", re.DOTALL)
+_WRITTEN_SOURCE = re.compile(r'<source\b[^<>]*>([^<]*)|^msgid\s*"(.+)"', re.MULTILINE)
+# With dots or underscores, in camel case, or a hash.
+_KEY = re.compile(r"(?a)[A-Za-z][\w-]*[._][\w.-]*\w|[a-z]+[A-Z][a-z]\w*|(?=[a-f]*\d)[\da-f]{7,}")
+_LEAST_KEYS = 0.1  # of a file's sources; projects mix keys with sentences
+
+
+def plural_key(key: str) -> tuple[str, str]:
+    """A key without the plural form that it may end in, and that form."""
+    found = _PLURAL_KEY.fullmatch(key)
+    return (found[1], found[2] or found[3] or found[4]) if found else (key, "")
+
+
+def has_keys_as_sources(head: Sequence[str]) -> bool:
+    """Whether an XLIFF or PO file with these first lines has keys, such as `cart.title`, for its sources."""
+    sources = [xliff or po for xliff, po in _WRITTEN_SOURCE.findall("\n".join(head))]
+    keys = sum(_KEY.fullmatch(source.strip()[:200]) is not None for source in sources)
+    return keys > 0 and keys >= _LEAST_KEYS * len(sources)
