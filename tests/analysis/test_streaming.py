@@ -141,7 +141,7 @@ def test_other_processes_do_the_work(streams, monkeypatch):
 
 def test_all_cores_join_in_once_it_pays(streams, monkeypatch):
     started = []
-    monkeypatch.setattr(jobs, "_cores", lambda: 3)
+    monkeypatch.setattr(jobs, "cores", lambda: 3)
     monkeypatch.setattr(jobs, "_in_processes", lambda worker, left, count: started.append(count) or ())
     assert streams(TWO, "-m", "wer")
     assert started == []

@@ -1,28 +1,22 @@
 """Scores chunks of lines, in several processes if that pays. No chunk needs anything from another."""
 
-import gc
-import os
-import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
-from threading import Thread
 from typing import NamedTuple
 
 from hypref.metrics.base import Score, Setup, Statistics
 from hypref.options import Options
 from hypref.scorer import Scorer
 from hypref.segment import Segment
-from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
+from hypref_server.analysis.processes import cores, process_pool, without_processes
 from hypref_server.analysis.streaming.plain_file import ByteRange
 from hypref_server.checks.likeness import Likeness, measure_likeness
 from hypref_server.engine.census import Census, take_census
 
 _SECONDS_A_JOB = 1.0  # the least work that repays starting a process
-_MOST_JOBS = 61  # on Windows
 
 # From the scorer, a segment's number, its line's, its id and its scores, to what is printed for it.
 WriteLine = Callable[[Scorer, int, int, str | None, Mapping[str, Score]], str]
@@ -91,32 +85,20 @@ def score_chunks(
     while left and jobs is None:
         started = time.process_time()
         yield chunk_scorer.score(left.popleft())
-        paying = min(_cores(), int((time.process_time() - started) * len(left) / _SECONDS_A_JOB))
+        paying = min(cores(), int((time.process_time() - started) * len(left) / _SECONDS_A_JOB))
         # The first chunk is slow: modules load, and every word is new.
         jobs = paying if paying > 1 and len(left) < len(chunks) - 1 else None
-    if (jobs := min(jobs or 1, len(left), _MOST_JOBS)) > 1:
+    if (jobs := min(jobs or 1, len(left))) > 1:
         yield from _in_processes(chunk_scorer, left, jobs)
     yield from map(chunk_scorer.score, left)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _in_processes(chunk_scorer: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterator[ScoredChunk]:
     """Scores chunks in a pool, taking each off `left`. If no pool can be had, the rest stay there."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
     setup = chunk_scorer.scorer.setup
     setup = replace(setup, rules=replace(setup.rules))  # without its cached functions, which do not pickle
     arguments = chunk_scorer.scorer.options, setup, chunk_scorer.seeks_slips, chunk_scorer.write_line
-    # Spawning is all that Windows has, and the only safe way on macOS, so it is used everywhere.
-    with (
-        suppress(OSError, NotImplementedError, BrokenExecutor),
-        _safe_path(),
-        ProcessPoolExecutor(jobs, get_context("spawn"), _start_process, arguments) as pool,
-    ):
+    with without_processes(), process_pool(jobs, _start_process, *arguments) as pool:
         futures = (pool.submit(_score, chunk) for chunk in list(left))
         running = deque(islice(futures, 2 * jobs))  # no more, or results would pile up
         while running:
@@ -126,31 +108,9 @@ def _in_processes(chunk_scorer: ChunkScorer, left: deque[Chunk], jobs: int) -> I
             running += islice(futures, 1)
 
 
-@contextmanager
-def _safe_path() -> Iterator[None]:
-    """Keeps new processes, which start as `python -c`, from importing a user's own signal.py."""
-    before = os.environ.get("PYTHONSAFEPATH", "")
-    os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        yield
-    finally:
-        os.environ["PYTHONSAFEPATH"] = before
-
-
 def _start_process(options: Options, setup: Setup, seeks_slips: bool, write_line: WriteLine | None) -> None:
     global _chunk_scorer
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
-    Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     _chunk_scorer = ChunkScorer(Scorer(options, setup), seeks_slips, write_line)
-
-
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _score(chunk: Chunk) -> ScoredChunk:

@@ -1,0 +1,153 @@
+"""The work of `hypref check`: one draft, or a project's on all cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from hypref_server import Json
+from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, open_pair
+from hypref_server.analysis.processes import cores, process_pool, without_processes
+from hypref_server.analysis.revisions import open_revision
+from hypref_server.annotations.review import read_review
+from hypref_server.checks.base import Finding
+from hypref_server.checks.registry import CHECKS
+from hypref_server.cli.terminal import Reporting, run_with_progress, settle
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import FormatError
+from hypref_server.engine.progress import progress_of
+from hypref_server.errors import InputError, LanguageChoiceError
+from hypref_server.files.document import Place
+from hypref_server.formats.facts import base_language
+from hypref_server.views.check_text import CheckedFile
+from hypref_server.views.report import finding_report, finding_reports, reading_report
+from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
+
+_BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a process
+_NO_SCORES = "There is no reference, so there are checks but no scores."
+
+
+class Outcome(NamedTuple):
+    """A checked file, with what there is to say beside its findings."""
+
+    file: CheckedFile
+    notices: Sequence[str] = ()
+    is_template: bool = False  # it has sources, and is meant to have no translations
+
+
+def check_draft(inputs: Inputs) -> list[Outcome]:
+    """Checks the one draft that the user has named, in each language that it holds."""
+    return [_checked(each, settle, among_others=False) for each in _opened(inputs, among_others=False)]
+
+
+def check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> list[Outcome]:
+    """Checks drafts. One that cannot be read gets a finding, and does not hold up the others."""
+    each_inputs = {path: replace(inputs, hypothesis=str(path)) for path in drafts}
+    done = run_with_progress(_check_all(each_inputs, jobs))
+    for path in drafts:
+        if done[path] is None:  # models run in this process alone
+            opened = _opened(each_inputs[path], among_others=True)
+            done[path] = [_checked(each, settle, among_others=True) for each in opened]
+    return [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
+
+
+def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[Path, list[Outcome] | None]]:
+    sizes = {path: os.path.getsize(path) if os.path.isfile(path) else 0 for path in inputs}
+    left = deque(sorted(inputs, key=sizes.__getitem__, reverse=True))  # so that no large one ends alone
+    jobs = min(jobs or min(cores(), sum(sizes.values()) // _BYTES_A_JOB), len(left))
+    done: dict[Path, list[Outcome] | None] = {}
+    if jobs > 1:
+        with without_processes(), process_pool(jobs) as pool:
+            for outcomes in pool.map(_check_without_models, [inputs[path] for path in left]):
+                done[left.popleft()] = outcomes
+                yield "Checking", len(done) / len(inputs)
+    for path in left:
+        done[path] = _check_without_models(inputs[path])
+        yield "Checking", len(done) / len(inputs)
+    return done
+
+
+def _check_without_models(inputs: Inputs) -> list[Outcome] | None:
+    """The outcomes of one file of a project; None if it needs a model."""
+    outcomes = []
+    for opened in _opened(inputs, among_others=True):
+        if isinstance(opened.result, Evaluation) and opened.result.queries:
+            return None
+        outcomes.append(_checked(opened, lambda evaluation: evaluation.work.finish(), among_others=True))
+    return outcomes
+
+
+class _Opened(NamedTuple):
+    inputs: Inputs
+    result: Evaluation | InputError
+    translation: str | None
+
+
+def _opened(inputs: Inputs, among_others: bool, translation: str | None = None) -> Iterator[_Opened]:
+    """A draft's evaluation, or why it has none; for a file of several translations, that of each."""
+    result: Evaluation | InputError
+    try:
+        result = open_pair(inputs, CHECKS, needs="partner")[1]
+    except InputError as error:
+        if isinstance(error, LanguageChoiceError):
+            for name in error.systems:
+                yield from _opened(replace(inputs, systems=(name,)), among_others, name)
+            return
+        if not among_others and not isinstance(error, UnreadablePartnerError | FormatError):
+            raise
+        result = error
+    yield _Opened(inputs, result, translation)
+
+
+def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool) -> Outcome:
+    inputs, evaluation, translation = opened
+    path = Path(inputs.hypothesis)
+    if isinstance(evaluation, InputError):
+        span = Place(0, 0), Place(0, 0)
+        if isinstance(evaluation, FormatError) and evaluation.path == path:
+            span = evaluation.span
+        finding = finding_report(path, Finding("unreadable", "error", str(evaluation)), *span)
+        return Outcome(CheckedFile(path, [finding], translation))
+    revision = None if inputs.since is None else open_revision(evaluation, inputs.since, among_others)
+    finish(evaluation)
+    sides, findings = evaluation.sides, finding_reports(evaluation, read_review(evaluation))
+    notices = list(_notices(evaluation, {finding["message"] for finding in findings}, among_others))
+    if revision:
+        findings = with_changes(findings, revision)
+        notices.append(f"{path}: " * among_others + describe_revision(revision))
+    source = sides.source_locale or sides.source
+    file = CheckedFile(
+        path,
+        findings,
+        translation,
+        source.path if source else None,
+        progress_of(sides, evaluation.matching),
+        revision_report(revision) if revision else None,
+        _wide_lines(sides.hypothesis.document.lines, findings),
+    )
+    return Outcome(file, notices, _is_template(evaluation, file))
+
+
+def _wide_lines(lines: Sequence[str], findings: Sequence[Json]) -> dict[int, str]:
+    numbers = {finding[key] for finding in findings for key in ("line", "end_line")}
+    marked = ((number, "".join(lines[number - 1 : number])) for number in numbers)
+    return {number: line for number, line in marked if max(line, default="") > "\uffff"}
+
+
+def _notices(evaluation: Evaluation, said: set[str], among_others: bool) -> Iterator[str]:
+    sides = evaluation.sides
+    if not among_others and not all(side.reading.traits.plain for side in sides):
+        yield from reading_report(sides)["summary"]
+    needless = {*said, evaluation.pairing_problem(), _NO_SCORES if among_others else None}
+    whose = f"{sides.hypothesis.path}: " if among_others else ""
+    yield from (whose + notice for notice in evaluation.notices() if notice not in needless)
+
+
+def _is_template(evaluation: Evaluation, file: CheckedFile) -> bool:
+    """Whether a catalogue has nothing to translate, or has no translations and is in no other language."""
+    if file.progress is None or file.progress.translated or evaluation.matching.locale_join:
+        return file.progress == (0, 0) and not file.findings
+    source, target = map(base_language, evaluation.sides.languages)
+    return target in ("", source)
