@@ -53,7 +53,8 @@ def test_each_draft_gets_the_terms_of_its_language(project):
     findings = run_json(project, "check", "de.po", "fr.po", "it.po")["findings"]
     found = {each["file"]: each["message"] for each in findings}
     assert found == {
-        "de.po": "The term list forbids “Dampfer” for “ferry”; use “Fähre” or “Fährschiff”. Note: As on the signs.",
+        "de.po": "The term list forbids “Dampfer” for “ferry”; use “Fähre” or “Fährschiff”. "
+        "Note: As on the signs.",
         "fr.po": "The term list has “bac” for “ferry”. Note: As on the signs.",
     }
 

@@ -57,23 +57,36 @@ def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
         return replace(alone, references=ruled.references, source=ruled.source or alone.source)
     if os.path.isdir(path):
         return _folder_pair(alone, settings, disk)
+    return _catalogue_pair(alone, settings, disk) or _file_pair(alone, settings, disk)
+
+
+def _catalogue_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
+    """The pair of a catalogue that holds one locale, if its path leads to the source locale's."""
+    path = alone.hypothesis
+    found = None if has_ruled_source(path, settings) else source_catalogue(path, disk)
+    if found is None or _is_in_a_test_set(path, disk):
+        return None
+    source, format = found
+    return replace(
+        alone, source=source, input_format=format if alone.input_format == "auto" else alone.input_format
+    )
+
+
+def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
+    """The pair of a file, by what it holds and by the roles in its name."""
+    path = alone.hypothesis
     options = ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)})
     format_named = alone.input_format != "auto"
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
         return alone
-    by_locale = not has_ruled_source(path, settings)
-    if by_locale and (catalogue := source_catalogue(path, disk)) and not _is_in_a_test_set(path, disk):
-        return replace(
-            alone, source=catalogue[0], input_format=alone.input_format if format_named else catalogue[1]
-        )
     is_known = format_named or alone.keys or (alone.source and catalogue_format(alone.source, disk))
     if not is_known and is_other_data(path, options, disk):
         return None
     role, source = role_of(path, disk), alone.source
     if role == "reference" and "source" in held and not _is_in_a_test_set(path, disk):
         role = None  # such as `reference/intro.po` in a manual
-    if by_locale and "source" in held:
+    if "source" in held and not has_ruled_source(path, settings):
         source = source_of_keys(path, disk)
     if source is None and role == "hypothesis" and "source" not in held:
         source = source_by_name(path, disk)
