@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server import Json
-from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, open_pair
+from hypref_server.analysis.drafts import find_drafts
+from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, flag_overrides, open_pair
 from hypref_server.analysis.processes import cores, process_pool, without_processes
 from hypref_server.analysis.revisions import open_revision
 from hypref_server.annotations.review import read_review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import CHECKS
-from hypref_server.cli.terminal import Reporting, run_with_progress, settle
+from hypref_server.cli.terminal import Reporting, print_notices, run_with_progress, settle
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import FormatError
 from hypref_server.engine.progress import progress_of
@@ -29,7 +30,7 @@ _BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a proce
 _NO_SCORES = "There is no reference, so there are checks but no scores."
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     """A checked file, with what there is to say beside its findings."""
 
     file: CheckedFile
@@ -37,12 +38,37 @@ class Outcome(NamedTuple):
     is_template: bool = False  # it has sources, and is meant to have no translations
 
 
-def check_draft(inputs: Inputs) -> list[Outcome]:
-    """Checks the one draft that the user has named, in each language that it holds."""
-    return [_checked(each, settle, among_others=False) for each in _opened(inputs, among_others=False)]
+def check_paths(
+    paths: Sequence[str], inputs: Inputs, jobs: int | None, skip_others: bool
+) -> tuple[list[CheckedFile], bool]:
+    """Checks what the user has named, and says whether that is a project or one draft."""
+    # A folder of documents with a folder of references or sources is one draft.
+    is_corpus = inputs.references or os.path.isdir(inputs.source or "")
+    is_project = skip_others or len(paths) > 1 or (os.path.isdir(paths[0]) and not is_corpus)
+    if is_project:
+        outcomes = _check_project(_drafts(paths, inputs, skip_others), inputs, jobs)
+    else:
+        outcomes = [
+            _checked(each, settle, among_others=False) for each in _opened(inputs, among_others=False)
+        ]
+    print_notices(dict.fromkeys(notice for outcome in outcomes for notice in outcome.notices))
+    return [outcome.file for outcome in outcomes], is_project
 
 
-def check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> list[Outcome]:
+def _drafts(paths: Sequence[str], inputs: Inputs, skip_others: bool) -> list[Path]:
+    if inputs.references or inputs.peers or "-" in paths:
+        raise InputError("-r, --peer and standard input go with one draft. Pair several in hypref.toml.")
+    source = Path(inputs.source) if inputs.source else None
+    drafts = find_drafts(list(map(Path, paths)), flag_overrides(inputs), source)
+    print_notices(drafts.notices)
+    if not skip_others:
+        print_notices(f"Passed over {path}, which pairs with nothing." for path in drafts.unpaired)
+        if not drafts.paths:
+            raise InputError(f"Found no translations in {', '.join(paths)}. Pair them in hypref.toml.")
+    return drafts.paths
+
+
+def _check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> list[_Outcome]:
     """Checks drafts. One that cannot be read gets a finding, and does not hold up the others."""
     each_inputs = {path: replace(inputs, hypothesis=str(path)) for path in drafts}
     done = run_with_progress(_check_all(each_inputs, jobs))
@@ -53,11 +79,11 @@ def check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> l
     return [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
 
 
-def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[Path, list[Outcome] | None]]:
+def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[Path, list[_Outcome] | None]]:
     sizes = {path: os.path.getsize(path) if os.path.isfile(path) else 0 for path in inputs}
     left = deque(sorted(inputs, key=sizes.__getitem__, reverse=True))  # so that no large one ends alone
     jobs = min(jobs or min(cores(), sum(sizes.values()) // _BYTES_A_JOB), len(left))
-    done: dict[Path, list[Outcome] | None] = {}
+    done: dict[Path, list[_Outcome] | None] = {}
     if jobs > 1:
         with without_processes(), process_pool(jobs) as pool:
             for outcomes in pool.map(_check_without_models, [inputs[path] for path in left]):
@@ -69,7 +95,7 @@ def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[P
     return done
 
 
-def _check_without_models(inputs: Inputs) -> list[Outcome] | None:
+def _check_without_models(inputs: Inputs) -> list[_Outcome] | None:
     """The outcomes of one file of a project; None if it needs a model."""
     outcomes = []
     for opened in _opened(inputs, among_others=True):
@@ -101,7 +127,7 @@ def _opened(inputs: Inputs, among_others: bool, translation: str | None = None) 
     yield _Opened(inputs, result, translation)
 
 
-def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool) -> Outcome:
+def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool) -> _Outcome:
     inputs, evaluation, translation = opened
     path = Path(inputs.hypothesis)
     if isinstance(evaluation, InputError):
@@ -109,7 +135,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others
         if isinstance(evaluation, FormatError) and evaluation.path == path:
             span = evaluation.span
         finding = finding_report(path, Finding("unreadable", "error", str(evaluation)), *span)
-        return Outcome(CheckedFile(path, [finding], translation))
+        return _Outcome(CheckedFile(path, [finding], translation))
     revision = None if inputs.since is None else open_revision(evaluation, inputs.since, among_others)
     finish(evaluation)
     sides, findings = evaluation.sides, finding_reports(evaluation, read_review(evaluation))
@@ -127,7 +153,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others
         revision_report(revision) if revision else None,
         _wide_lines(sides.hypothesis.document.lines, findings),
     )
-    return Outcome(file, notices, _is_template(evaluation, file))
+    return _Outcome(file, notices, _is_template(evaluation, file))
 
 
 def _wide_lines(lines: Sequence[str], findings: Sequence[Json]) -> dict[int, str]:
