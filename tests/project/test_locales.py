@@ -120,6 +120,16 @@ def test_a_source_that_is_a_key_is_replaced_by_the_source_locales_text(tmp_path,
     assert found(tmp_path, "app.de.xlf", *flags) == {("2", "number"), ("3", "number")}
 
 
+def test_an_earlier_version_has_its_keys_replaced_too(tmp_path):
+    english = keyed_xliff("en", (1, "a.b", "Open"), (2, "a.c", "Close"))
+    before, after = (
+        keyed_xliff("de", (1, "a.b", "Öffnen"), (2, "a.c", text)) for text in ("Zu", "Schließen")
+    )
+    write_files(tmp_path, {"app.en.xlf": english, "app.de.xlf": after, "old/app.de.xlf": before})
+    write_files(tmp_path, {"old/app.en.xlf": english})
+    assert found(tmp_path, "app.de.xlf", "--since", "old/app.de.xlf") == {("2", "changed")}
+
+
 async def test_the_editor_follows_edits_to_either_locale(serve):
     source, draft = "res/values/strings.xml", "res/values-de/strings.xml"
     files = {

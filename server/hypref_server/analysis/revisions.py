@@ -25,7 +25,8 @@ def open_revision(evaluation: Evaluation, since: str, among_others: bool = False
         sides.hypothesis.path == STANDARD_INPUT and not Path(since).exists()
     ):
         raise InputError("With standard input as the draft, --since takes a file; it cannot read - itself.")
-    source = sides.source.path if sides.source and sides.source.path != sides.hypothesis.path else None
+    side = sides.source_locale or sides.source
+    source = side.path if side and side.path != sides.hypothesis.path else None
     pair = Pair(sides.hypothesis.path, (), source)
     revision = Revision(evaluation, fetch_earlier(pair, since, evaluation.settings.encoding, among_others))
     evaluation.pairing.finish()

@@ -142,7 +142,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others
     notices = list(_notices(evaluation, {finding["message"] for finding in findings}, among_others))
     if revision:
         findings = with_changes(findings, revision)
-        notices.append(f"{path}: " * among_others + describe_revision(revision))
+        notices.append(describe_revision(revision))
     source = sides.source_locale or sides.source
     file = CheckedFile(
         path,
