@@ -39,6 +39,9 @@ def test_it_scores_as_its_files_do_when_joined(corpus, flags):
     write_files(corpus, {"hyp/.DS_Store": b"\0", "hyp/a.txt.annotations.jsonl": "", "hyp/a.txt~": "old"})
     report = run_json(corpus, "score", "hyp", *flags, "--lines")
     assert (report["corpus"], report["notices"]) == (run_json(corpus, "score", "all.hyp")["corpus"], [])
+    assert report["reading"]["summary"] == [
+        "Read as plain lines in 3 files, paired by file name and position."
+    ]
     assert [line["id"] for line in report["lines"]] == [
         "a.txt:1",
         "a.txt:2",

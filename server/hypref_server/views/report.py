@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer, plain_scores
-from hypref.text.excerpts import in_words
+from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
+from hypref_server.formats.folder import Folder
 from hypref_server.formats.key_names import listed
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.pair import Pair
@@ -191,7 +192,10 @@ def _joined_by(sides: Sides, side: Side) -> str:
 def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
     """How the files were read: a line for each, or one for all if they are plain."""
     if all(side.reading.traits.plain for _, side in roles):
-        yield "Read as plain lines" + (", paired by position." if len(roles) > 1 else ".")
+        read = sides.hypothesis.document
+        files = len(read.files) if isinstance(read, Folder) else 0
+        what, how = (f" in {plural(files, 'file')}", "file name and ") if files else ("", "")
+        yield f"Read as plain lines{what}" + (f", paired by {how}position." if len(roles) > 1 else ".")
         return
     for reading in dict.fromkeys(side.reading for _, side in roles):
         own = [(role, side) for role, side in roles if side.reading is reading]

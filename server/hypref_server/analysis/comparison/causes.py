@@ -191,8 +191,8 @@ def _far_longer(sizes: _Sizes) -> Iterator[Cause]:
         summary = f"{plural(now, 'line')}, baseline {before}"
         if (cost := int(sizes.loss[too_long].sum())) > 0:
             deficit = int(sizes.loss.sum())
-            share = f", {cost / deficit:.0%} of the deficit" if deficit > 0 else ""
-            summary += f"; {plural(cost, 'more edit')}{share}"
+            share = "all" if cost >= deficit else f"{cost / deficit:.0%}"
+            summary += f"; {plural(cost, 'more edit')}" + f", {share} of the deficit" * (deficit > 0)
         segments = most_telling(sizes.segment, too_long * (sizes.system - sizes.baseline).clip(1))
         yield Cause(f"Over {_FAR_LONGER:.0%} of the length", summary, before, now, segments)
 
