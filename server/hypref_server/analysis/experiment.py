@@ -14,9 +14,11 @@ from hypref_server.analysis.outputs import OutputFile, find_outputs
 from hypref_server.analysis.systems import SharedReferences, UnpairedError, reference_texts
 from hypref_server.checks.base import Check
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.engine.sides import Sides
+from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.formats.key_names import listed
+from hypref_server.formats.key_names import IDS, SOURCES, is_reference, listed, plain
+from hypref_server.formats.key_values import SAMPLE_RECORDS, is_label, is_prose, resemble
 from hypref_server.steps import Steps
 
 
@@ -88,11 +90,10 @@ def open_experiment(
     if unknown := opener.wanted - opener.met:
         raise InputError(f"No file holds a system named {listed(sorted(unknown))}.")
     sets = list(_named_sets(gatherings, grouping))
-    if len(sets) > 1 and len({name for each in sets for name in each.selection.excluded}) < len(
-        grouping.exclude
-    ):
+    excluded = {name for each in sets for name in each.selection.excluded}
+    if len(sets) > 1 and len(excluded) < len(set(grouping.exclude)):
         select_segments(sets[0].evaluations, grouping)  # to say which group none of them has
-    return Experiment(sets, opener.unranked, notices)
+    return Experiment(sets, opener.unranked, notices + opener.notices)
 
 
 def open_found(files: Sequence[OutputFile], inputs: Inputs) -> Steps[Experiment]:
@@ -119,6 +120,7 @@ class _Opener:
         self.wanted = {name.casefold() for name in inputs.systems}
         self.met: set[str] = set()  # of those that are wanted
         self.unranked: list[UnrankedOutput] = []
+        self.notices: list[str] = []
 
     def gather(self, files: Sequence[OutputFile]) -> Steps[list[_Gathering]]:
         """The files by test set, which their references' texts decide: a copy of a reference is no other."""
@@ -156,26 +158,44 @@ class _Opener:
         inputs = replace(self._inputs, hypothesis=str(file.path), references=given, source=None)
         try:
             pair, first = open_pair(inputs)
-        except SystemChoiceError as choice:
-            pair, first = open_pair(replace(inputs, systems=tuple(choice.systems[:1])))
+        except InputError as error:
+            if not (systems := self._systems_in(error)):
+                raise
+            pair, first = open_pair(replace(inputs, systems=(systems[0],)))
         return SharedReferences(pair, first, self._inputs.source, self._checks, ranked=True), first
 
     def open_all(self, gathering: _Gathering) -> Steps[None]:
         for file in gathering.files:
             systems: list[str | None] = [None]
+            is_guess = False
             while systems:
                 system = systems.pop(0)
                 try:
                     evaluation = gathering.references.open(file.path, system)
                 except InputError as error:
-                    if isinstance(error, SystemChoiceError) and system is None:
-                        systems += self._chosen(error.systems)
+                    if system is None and (held := self._systems_in(error)):
+                        systems += self._chosen(held)
+                        is_guess = isinstance(error, KeyChoiceError) and not self.wanted
                     else:
                         counts = (error.count, error.wanted) if isinstance(error, UnpairedError) else (0, 0)
                         self._set_aside(file, system, str(error), counts)
                 else:
-                    gathering.opened.append((file, _output(file, system), evaluation))
+                    if is_guess and not _holds_output(evaluation.sides):
+                        self.notices.append(f"{file.path}: {listed([system or ''])} is taken for no system.")
+                    else:
+                        gathering.opened.append((file, _output(file, system), evaluation))
                 yield
+        gathering.references.close()
+
+    def _systems_in(self, error: InputError) -> Sequence[str]:
+        """The systems of a file that cannot be read without a choice. Each may have a column of its name."""
+        if isinstance(error, SystemChoiceError):
+            return error.systems
+        names = error.candidates if isinstance(error, KeyChoiceError) and error.side == "hypothesis" else ()
+        if wanted := [name for name in names if name.casefold() in self.wanted]:
+            return wanted
+        others = [name for name in names if not is_reference(name) and plain(name) not in (*SOURCES, *IDS)]
+        return others if any(map(is_reference, names)) and not self.wanted else ()
 
     def _chosen(self, systems: Sequence[str]) -> list[str]:
         self.met.update(map(str.casefold, systems))
@@ -211,14 +231,18 @@ def _output(file: OutputFile, system: str | None) -> SystemOutput:
     return SystemOutput(system or input_name(file.path), file.path, system)
 
 
+def _holds_output(sides: Sides) -> bool:
+    """Whether a table's column is text, or like the reference, and so not a label such as the domain."""
+    own, reference = (side.segments.texts[:SAMPLE_RECORDS] for side in (sides.hypothesis, sides.primary_side))
+    return resemble(own, reference) or (is_prose(own) and not is_label(own))
+
+
 def _is_same_set(one: _Gathering, other: _Gathering) -> bool:
     """Whether two have the same references. A file that holds its own may be cut short, and is no new set."""
     shorter, longer = sorted((one, other), key=lambda each: len(each.texts[0]) if each.texts else 0)
     if not shorter.texts:  # the metrics need no reference, so the segments' number is all that is known
-        return (
-            not longer.texts
-            and len({len(each.references.sides.primary_side.segments.texts) for each in (one, other)}) == 1
-        )
+        sizes = {len(each.references.sides.primary_side.segments.texts) for each in (one, other)}
+        return not longer.texts and len(sizes) == 1
     holds_own = not shorter.references.pair.references
     return one.texts == other.texts or (holds_own and Counter(shorter.texts[0]) < Counter(longer.texts[0]))
 
@@ -228,13 +252,11 @@ def _named_sets(gatherings: Sequence[_Gathering], grouping: Grouping) -> Iterato
     references = [each.references.sides.primary_side.path for each in gatherings]
     named = zip(name_test_sets(paths, references), name_systems(paths, references), strict=True)
     for gathering, own, (name, file_names) in zip(gatherings, paths, named, strict=True):
-        outputs = _renamed(
-            [output for _, output, _ in gathering.opened], dict(zip(own, file_names, strict=True))
-        )
+        files = dict(zip(own, file_names, strict=True))
+        outputs = _renamed([output for _, output, _ in gathering.opened], files)
         evaluations = [evaluation for *_, evaluation in gathering.opened]
-        yield OpenedSet(
-            name, outputs, evaluations, select_segments(evaluations, grouping, len(gatherings) > 1)
-        )
+        selection = select_segments(evaluations, grouping, lenient=len(gatherings) > 1)
+        yield OpenedSet(name, outputs, evaluations, selection)
 
 
 def _renamed(outputs: Sequence[SystemOutput], files: Mapping[Path, str]) -> list[SystemOutput]:

@@ -58,7 +58,7 @@ def find_outputs(
     given = tuple(map(Path, inputs.references))
     files: dict[Path, OutputFile] = {}
     for path in map(Path, paths):
-        for file in _listed(path, given):
+        for file in _listed(path, given, disk):
             files[absolute(file.path)] = file if file.named else files.get(absolute(file.path), file)
     source = [Path(inputs.source)] if inputs.source else []
     search = _Search(inputs, disk, set(map(absolute, (*given, *spared, *source))))
@@ -66,7 +66,7 @@ def find_outputs(
     outputs = [file for file in paired if absolute(file.path) not in search.partners]
     taken = {absolute(file.path) for file in paired} | search.partners
     rest = [file for path, file in files.items() if path not in taken]
-    outputs += search.adopt(rest, outputs, list(map(absolute, _without_outputs(paths, outputs))))
+    outputs = [*outputs, *search.adopt(rest, outputs, list(map(absolute, _without_outputs(paths, outputs))))]
     outputs = [file for file in outputs if not search.holds_figures(file)]
     passed = [str(file.path) for path, file in files.items() if file.named and path in search.partners]
     passed += map(str, search.passed_over)
@@ -82,23 +82,24 @@ def _without_outputs(paths: Sequence[str], outputs: Sequence[OutputFile]) -> lis
     return [path for path in paths if os.path.isdir(path) and absolute(path) not in holding]
 
 
-def _listed(path: Path, references: Sequence[Path]) -> Iterator[OutputFile]:
+def _listed(path: Path, references: Sequence[Path], disk: Disk) -> Iterator[OutputFile]:
     if not path.is_dir() or any(each.is_dir() and is_corpus(path, each) for each in references):
         yield OutputFile(path, named=True)
     elif any(map(Path.is_dir, references)):
         folders = [each for each in sorted(path.iterdir()) if each.is_dir() and not each.name.startswith(".")]
         yield from map(OutputFile, folders) if folders else [OutputFile(path, named=True)]
     else:
-        yield from map(OutputFile, _files_under(path))
+        yield from map(OutputFile, _files_under(path, disk))
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path, disk: Disk) -> Iterator[Path]:
     count, seen = 0, set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue
         seen.add(real)
+        disk.watch(absolute(parent))
         folders[:] = sorted(
             name for name in folders if not name.startswith(".") and name not in _NOT_SEARCHED
         )
@@ -154,8 +155,10 @@ class _Search:
             beside = [file for file in paired if absolute(file.path).parent == folder]
             usual = tuple(map(Path, self._inputs.references)) or _shared_references(beside)
             is_asked = any(file.named for file in own) or any(map(folder.is_relative_to, unpaired))
-            if is_asked and not usual and not beside:
-                usual = _shared_references(paired) or self._nearby_references(own[0].path)
+            if not usual and not beside:
+                usual = self._references_in(folder, own[0].path)
+            if not usual and not beside and is_asked:
+                usual = _shared_references(paired) or self._references_in(folder.parent, own[0].path)
             for file in own:
                 if file.named and self._is_source(file.path):
                     self.passed_over.append(file.path)
@@ -165,20 +168,16 @@ class _Search:
             for path in self._likely_outputs(found, usual[0], known) if usual else ():
                 yield OutputFile(path, usual, borrowed=True)
 
-    def _nearby_references(self, path: Path) -> tuple[Path, ...]:
-        """The files that are named as references in a file's folder or the one above, unless they tie."""
-        own, disk = absolute(path), self._disk
-        for folder in own.parents[:2]:
-            files = [
-                folder / name for name in sorted(disk.listing(folder).files) if could_hold_segments(name)
-            ]
-            references = [file for file in files if read_name(file.name).role == "reference"]
-            if len(groups := choose_references(own, read_name(""), references, disk)) == 1:
-                self.partners.update(groups[0])
-                return tuple(
-                    Path(os.path.normpath(path.parent / relative_name(f, own.parent))) for f in groups[0]
-                )
-        return ()
+    def _references_in(self, folder: Path, output: Path) -> tuple[Path, ...]:
+        """A folder's files that are named as references, unless they tie. Their paths are like `output`."""
+        own, names = absolute(output), filter(could_hold_segments, sorted(self._disk.listing(folder).files))
+        references = [folder / name for name in names if read_name(name).role == "reference"]
+        if len(groups := choose_references(own, read_name(""), references, self._disk)) != 1:
+            return ()
+        self.partners.update(groups[0])
+        return tuple(
+            Path(os.path.normpath(output.parent / relative_name(file, own.parent))) for file in groups[0]
+        )
 
     def holds_figures(self, file: OutputFile) -> bool:
         """Whether a file such as `hyp.comet` has numbers where its reference has words. It is passed over."""

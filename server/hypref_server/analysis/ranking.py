@@ -14,7 +14,7 @@ from hypref.significance.bootstrap import Bootstrap, Resampling
 from hypref.significance.ranks import RankedScore, Ranking, best_first, rank_systems
 from hypref_server.analysis.experiment import OpenedSet, SystemOutput
 from hypref_server.analysis.groups import Selection
-from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices
+from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices, short_names
 
 
 class GroupedRanking(NamedTuple):
@@ -68,7 +68,9 @@ def rank_set(opened: OpenedSet, resampling: Resampling) -> RankedSet:
     tables = list(starmap(selection.table, enumerate(evaluations)))
     borrowed = borrowed_scores(evaluations, evaluations)
     ranked = rank_tables(first.scorer, hypotheses, tables, selection, resampling, borrowed)
-    notices = merged_notices([output.name for output in outputs], [each.notices() for each in evaluations])
+    files = short_names([output.path for output in outputs])
+    names = [output.system or file for output, file in zip(outputs, files, strict=True)]
+    notices = merged_notices(names, [each.notices() for each in evaluations])
     return RankedSet(
         name,
         first.sides.reference_paths(),

@@ -1,8 +1,11 @@
 """From a command's flags to several systems, scored against the same references in the same way."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from hypref_server.analysis.inputs import (
     STANDARD_INPUT,
@@ -18,10 +21,13 @@ from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.attaching import borrows_scores
 from hypref_server.engine.effective_settings import with_metrics
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.opening import open_sides
+from hypref_server.engine.opening import read_sides
+from hypref_server.engine.reading_plan import plan_reading
 from hypref_server.engine.sides import short_name
 from hypref_server.errors import InputError
+from hypref_server.files.disk import head_of
 from hypref_server.files.document import Document
+from hypref_server.formats import detect_format, traits_of
 from hypref_server.project.pairing.pair import Pair
 
 # Of the metrics that need no model it agrees best with judges of translation, so it decides the order.
@@ -48,7 +54,8 @@ def open_systems(
         systems = [replace(each, systems=(name,)) for each, name in zip(systems, shared.systems, strict=True)]
     references = SharedReferences(*_open_first(systems), shared.source, checks, ranked)
     default = references.pair.system
-    return [references.open(Path(each.hypothesis), next(iter(each.systems), default)) for each in systems]
+    with closing(references):
+        return [references.open(Path(each.hypothesis), next(iter(each.systems), default)) for each in systems]
 
 
 class SharedReferences:
@@ -64,6 +71,7 @@ class SharedReferences:
             metrics = [_FOR_TRANSLATION] * bool(first.sides.references) + list(first.scorer.metrics)
             self.settings = with_metrics(first.settings, metrics)
         self._documents = {side.path: side.document for side in first.sides}
+        self._parses: dict[Hashable, Any] = {}
         self._has_source = bool(first.sides.source or source)
         if source and not Path(source).is_dir():
             self._load(Path(source))  # one that the user named must be readable
@@ -72,13 +80,29 @@ class SharedReferences:
         """An output's evaluation, yet to be scored. A broken pairing is refused."""
         pair = self.pair.for_output(path, bool(self.sides.references), self._has_source)
         pair = replace(pair, profile=self.sides.profile, system=system)
-        evaluation = Evaluation(open_sides(pair, self.settings, self._load), self.settings, self._checks)
+        plan = plan_reading(replace(pair, input_format=self._format_of(path)), self.settings, self._load)
+        plan = replace(plan, options=replace(plan.options, parses=self._parses))
+        evaluation = Evaluation(read_sides(plan), self.settings, self._checks)
         evaluation.pairing.finish()
         if problem := evaluation.pairing_problem():
             raise UnpairedError(
                 problem, evaluation.matching.count, len(evaluation.sides.primary_side.segments.texts)
             )
         return evaluation
+
+    def close(self) -> None:
+        """Frees the parses that were kept for further systems."""
+        self._parses.clear()
+
+    def _format_of(self, path: Path) -> str:
+        """The pair's format. Beside plain partners only the output's need be guessed, which takes time."""
+        first, *partners = self.sides.files()
+        is_plain = all(side.reading.traits.plain for side in (first, *partners)) and not first.path.is_dir()
+        if self.pair.input_format == "auto" and is_plain and path != first.path and not path.is_dir():
+            heads = [head_of(side.document) for side in partners]
+            if traits_of(found := detect_format(path.name, head_of(self._load(path)), heads)).plain:
+                return found
+        return self.pair.input_format
 
     def _load(self, path: Path) -> Document:
         if path not in self._documents:  # each is read once, since it may be a pipe
@@ -143,7 +167,9 @@ def borrowed_scores(evaluations: Sequence[Evaluation], among: Sequence[Evaluatio
 def merged_notices(names: Sequence[str], notices: Sequence[Sequence[str]]) -> list[str]:
     """The systems' notices, each said once, with the system's name unless it holds for all."""
     merged = (
-        notice if name in notice or all(notice in each for each in notices) else f"{name}: {notice}"
+        notice
+        if re.search(rf"\b{re.escape(name)}\b", notice) or all(notice in each for each in notices)
+        else f"{name}: {notice}"
         for name, own in zip(names, notices, strict=True)
         for notice in own
     )

@@ -57,7 +57,6 @@ class Parsed(NamedTuple):
     keys: Keys = Keys()
     system: str | None = None
     submissions: Sequence[Sequence[bool]] = ()  # see `Reading`
-    identifiers: Callable[[Sequence[str]], Mapping[str, Sequence[str]]] | None = None
     key_names: Sequence[str] = ()  # see `Reading`
     # Given all the document's lines and some of `key_names`, gives each segment's value for each.
     values: Callable[[Sequence[str], Sequence[str]], Mapping[str, Sequence[str]]] | None = None

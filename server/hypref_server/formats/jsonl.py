@@ -296,7 +296,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
             raise
         return Parsed(())
     keys = layout.keys
-    systems = SystemChoice(keys, options.system, role)
+    systems = SystemChoice(keys, options, role)
 
     def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         with suppress(InputError):
@@ -307,7 +307,8 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
                 return systems.stretch(edited, _rows(_line_entries(own), layout, options))
         return None
 
-    return systems.parsed(_rows(_entries(lines), layout, options), _columns(keys))._replace(
+    rows = systems.shared(text, _rows(_entries(lines), layout, options))
+    return systems.parsed(rows, _columns(keys))._replace(
         reread=reread if _one_on_each_line(lines) else None,
         key_names=list(layout.paths),
         values=lambda lines, names: _values(_entries(lines), layout, systems.chosen, names),

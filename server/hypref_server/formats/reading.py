@@ -88,8 +88,6 @@ class ParsedReading(Reading):
     def identifiers(self) -> Mapping[str, Sequence[str]]:
         keys, read = self.keys, self._parsed.values
         parsed = {keys.source: SOURCE, ":".join(keys.id): ID}
-        if self._parsed.identifiers and not all(name in parsed for name in keys.identifiers):
-            return self._parsed.identifiers(self.lines)
         if read and not all(name in parsed for name in keys.identifiers):
             return read(self.lines, keys.identifiers)
         return {name: list(map(id_text, self.texts[parsed[name]])) for name in keys.identifiers}

@@ -9,7 +9,7 @@ from hypref_server.errors import ParseError, SystemChoiceError
 from hypref_server.formats.base import ID, Column, Field, LineRecords, Parsed, Record
 from hypref_server.formats.codec import FIXED, OffsetMap, Reparsed
 from hypref_server.formats.key_names import listed
-from hypref_server.formats.segments import Keys, Role
+from hypref_server.formats.segments import Keys, ReadOptions, Role
 
 
 def id_text(written: str) -> str:
@@ -93,10 +93,15 @@ def choose_system(systems: Sequence[str], wanted: str | None) -> str:
 class SystemChoice:
     """Keeps one system's records of a file that is read by these keys."""
 
-    def __init__(self, keys: Keys, wanted: str | None, role: Role) -> None:
-        self._keys, self._wanted, self._role = keys, wanted, role
+    def __init__(self, keys: Keys, options: ReadOptions, role: Role) -> None:
+        self._keys, self._options, self._wanted, self._role = keys, options, options.system, role
         self._named = keys.system is not None
         self.chosen: str | None = None
+
+    def shared(self, text: str, rows: Iterator[SystemRecord]) -> Iterable[SystemRecord]:
+        """A text's rows, which are read only once if the file serves several systems."""
+        serves_several = self._named or self._role != "hypothesis"
+        return self._options.parsed_once((text, self._keys), rows) if serves_several else rows
 
     def parsed(self, rows: Iterable[SystemRecord], columns: Sequence[Column]) -> Parsed:
         """The parse of a whole file with these rows. It makes the choice."""

@@ -1,13 +1,14 @@
 """What reading a file provides. Nothing after this knows the format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from hypref_server.files.document import Place, Splice
 from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
 
+T = TypeVar("T")
 Role = Literal["hypothesis", "reference", "source"]
 
 
@@ -23,6 +24,16 @@ class ReadOptions:
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     own_references: bool = True  # whether those that a hypothesis's file holds are used, and must be whole
     scored_lines: tuple[bool, ...] = ()  # for plain lines: which are segments, if not all are
+    # If set, files are read for one system after another and never edited, and keep their parses here.
+    parses: dict[Hashable, Any] | None = field(default=None, compare=False)
+
+    def parsed_once(self, key: Hashable, parse: Iterator[T]) -> Iterable[T]:
+        """The items of a lazy `parse`, or those of an earlier one with the same `key`."""
+        if self.parses is None:
+            return parse
+        if key not in self.parses:
+            self.parses[key] = list(parse)
+        return cast(list[T], self.parses[key])
 
 
 class Traits(NamedTuple):

@@ -185,7 +185,7 @@ class _TableParser:
         self.facts: list[SegmentFacts] = []  # of the rows so far, in a table of languages
         self._shared_facts = languages and SegmentFacts("translated", languages.languages(keys))
         self._limit_place = header.names.index(languages.limit) if languages and languages.limit else None
-        self._header, self._identifiers = header, keys.identifiers
+        self._header = header
         named = {HYPOTHESIS: keys.hypothesis, SOURCE: keys.source, SPEAKER: keys.speaker}
         for name in keys.references:
             column = ("reference", reference_label(keys, name)) if keys.references[1:] else REFERENCE
@@ -209,10 +209,10 @@ class _TableParser:
     def rows(self, text: str, offset: int = 0) -> Iterator[SystemRecord]:
         return (self._row(cells, text) for cells in self._segments(text, offset))
 
-    def identifiers(self, text: str, system: str | None) -> dict[str, list[str]]:
-        """The columns that might join the table to another file, for the segments of a system."""
+    def values(self, text: str, system: str | None, names: Sequence[str]) -> dict[str, list[str]]:
+        """The cells of these columns, for the segments of a system."""
         rows = [cells for cells in self._segments(text, 0) if self._system(cells) == (system or "")]
-        places = {name: self._header.names.index(name) for name in self._identifiers}
+        places = {name: self._header.names.index(name) for name in names}
         return {name: [id_text(_cell(cells, place)) for cells in rows] for name, place in places.items()}
 
     def _segments(self, text: str, offset: int) -> Iterator[list[Cell]]:
@@ -293,7 +293,7 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
     if layout is None:
         return Parsed(())
     header, keys, table = layout.header, layout.keys, _TableParser(layout)
-    systems = SystemChoice(keys, options.system, role)
+    systems = SystemChoice(keys, options, role)
 
     def reread(lines: Sequence[str], edited: range) -> LineRecords | None:
         if table.cells.crossed_lines or table.error_marks or edited.start <= header.line + 1:
@@ -307,15 +307,15 @@ def _parse(format: str, text: str, role: Role, options: ReadOptions) -> Parsed:
         stretch = systems.stretch(range(start, stop), again.rows("\n".join(lines[start:stop])))
         return None if again.cells.crossed_lines else stretch
 
-    def identifiers(lines: Sequence[str]) -> dict[str, list[str]]:
-        return _TableParser(layout).identifiers("\n".join(lines[header.line + 1 :]), systems.chosen)
+    def values(lines: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
+        return _TableParser(layout).values("\n".join(lines[header.line + 1 :]), systems.chosen, names)
 
     body = sum(len(line) + 1 for line in head[: header.line + 1])
-    parsed = systems.parsed(table.rows(text, body), table.columns)
+    parsed = systems.parsed(systems.shared(text, table.rows(text, body)), table.columns)
+    parsed = parsed._replace(key_names=list(filter(None, header.names)), values=values)
     if layout.languages:  # its facts are only made by a whole parse
-        system = keys.hypothesis if options.system else None
-        return parsed._replace(identifiers=identifiers, facts=table.facts, system=system)
-    return parsed._replace(reread=reread, identifiers=identifiers)
+        return parsed._replace(facts=table.facts, system=keys.hypothesis if options.system else None)
+    return parsed._replace(reread=reread)
 
 
 def _recognises(format: str, name: str, head: Sequence[str], partners: Sequence[Sequence[str]]) -> bool:

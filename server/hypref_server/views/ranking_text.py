@@ -13,12 +13,11 @@ from hypref_server.analysis.experiment import UnrankedOutput
 from hypref_server.analysis.names import natural_order
 from hypref_server.analysis.ranking import RankedSet, across_sets, metrics_of
 from hypref_server.analysis.systems import short_names
-from hypref_server.views.comparison_text import write_draws, write_too_few
+from hypref_server.views.comparison_text import write_draws, write_too_few, write_winner
 from hypref_server.views.result_tables import ResultCell, ResultTable, write_tables
 from hypref_server.views.safe_text import printable, spreadsheet_text
 
 _PLOT_WIDTH = 32
-_MOST_NAMED = 5  # systems in a sentence
 _GAP = RankedScore(None, None, None)
 
 
@@ -138,7 +137,8 @@ def _title(ranked: RankedSet, metric: AnyMetric) -> str:
 def _notes(results: RankResults) -> Iterator[str]:
     sets = results.sets
     if len(sets) == 1:
-        yield from _verdict(sets[0])
+        only, metric = sets[0], next(iter(sets[0].metrics.values()))
+        yield from filter(None, [write_winner(only.ranked.overall, metric, lambda key: only.outputs[key].name)])
     else:
         yield "Segments: " + ", ".join(f"{each.selection.size} in {each.name}" for each in sets) + "."
         if any(row.mean is None for key in metrics_of(sets) for row in across_sets(sets, key)):
@@ -151,26 +151,6 @@ def _notes(results: RankResults) -> Iterator[str]:
     draws = write_draws(results.resampling, sets[0].selection)
     yield f"Ranks: paired bootstrap of all pairs ({draws}), {CORRECTION} correction at {SIGNIFICANCE}."
     yield from dict.fromkeys(filter(None, (write_too_few(each.selection, "Ranks") for each in sets)))
-
-
-def _verdict(ranked: RankedSet) -> Iterator[str]:
-    """A sentence on which system is the best by the first metric, and whether that is sure."""
-    ranking, (key, metric) = ranked.ranked.overall, next(iter(ranked.metrics.items()))
-    best = ranking.systems[0].hypothesis
-    tests = [pair for pair in ranking.pairs if pair.metric == key and best in pair[:2]]
-    close = [
-        ranked.outputs[pair.worse if pair.better == best else pair.better].name
-        for pair in tests
-        if not (pair.significant and pair.better == best)
-    ]
-    said = f"{ranked.outputs[best].name} has the best {metric.wording.figure_label}"
-    if close:
-        others = in_words(close) if len(close) <= _MOST_NAMED else f"{len(close)} others"
-        is_tested = any(pair.p_value is not None and not pair.significant for pair in tests)
-        doubt = "is not significantly better than" if is_tested else "too little differs to test it against"
-        yield f"{said}, but {doubt} {others}."
-    elif tests:
-        yield f"{said}, and is significantly better than {'all the others' if tests[1:] else 'the other'}."
 
 
 def _signatures(sets: Sequence[RankedSet]) -> Iterator[str]:

@@ -132,7 +132,10 @@ def test_a_key_follows_its_segment_whichever_file_has_it(folder):
         },
     )
     joined = ["out.jsonl", "-r", "gold.jsonl", "--by"]
-    for arguments in (*([*joined, by] for by in ("domain", "meta.kind", "by-id.tsv", "domains.tsv")),):
+    for arguments in (
+        ["both.csv", "--by", "domain"],
+        *([*joined, by] for by in ("domain", "meta.kind", "by-id.tsv", "domains.tsv")),
+    ):
         assert run_json(folder, "score", "-m", "wer", *arguments)["groups"] == expected
 
 

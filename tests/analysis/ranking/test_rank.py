@@ -13,7 +13,7 @@ from sacrebleu.significance import PairedTest
 
 from hypref_server.cli.main import main
 from tests.support.corpora import data_path, read_lines, write_files, write_lines
-from tests.support.experiment import OUTPUTS, REFERENCE, sentences, spoilt
+from tests.support.experiment import DOMAINS, OUTPUTS, REFERENCE, sentences, spoilt
 from tests.support.programs import require
 from tests.support.terminal import run, run_json
 
@@ -181,6 +181,23 @@ def test_a_file_of_several_systems_in_any_order_ranks_as_their_files_do(folder, 
     )
 
 
+def test_a_table_with_a_column_for_each_system(folder):
+    columns = {"reference": REFERENCE, "kind": DOMAINS, "GPT-4": OUTPUTS["worst"], "ours": OUTPUTS["best"]}
+    write_lines(folder, {"wide.tsv": map("\t".join, [columns, *zip(*columns.values(), strict=True)])})
+    expected = run_json(folder, "rank", "hyp.best.txt", "hyp.worst.txt", "-m", "bleu")["systems"]
+    for flags in ([], ["--system", "GPT-4", "--system", "ours"]):
+        found = run_json(folder, "rank", "wide.tsv", "-m", "bleu", *flags)
+        assert names(found) == ["ours", "GPT-4"]
+        assert [system["corpus"] for system in found["systems"]] == [each["corpus"] for each in expected]
+
+
+def test_a_notice_names_its_system(folder):
+    write_lines(folder, {"hyp.slip.txt": [*REFERENCE[1:], "tea"]})
+    report = run_json(folder, "rank", "hyp.best.txt", "hyp.slip.txt", "-m", "bleu")
+    assert [system["doubtful"] for system in report["systems"]] == [False, True]
+    assert report["notices"][0].startswith("hyp.slip.txt: Lines ")
+
+
 @pytest.mark.parametrize("broken", [b"one line\n", b"", b"\xff\xfe\xfd" * 60, b"caf\xe9\n" * 60])
 def test_a_system_that_cannot_be_scored_is_named_and_the_rest_are_ranked(folder, broken):
     expected = run_json(folder, "rank", ".", "-m", "bleu")
@@ -224,6 +241,7 @@ def test_systems_that_lack_segments_are_ranked_only_on_request_and_then_on_those
     [
         ("system-outputs/{set}/{system}.txt", "references/{set}.refA.txt"),
         ("{set}/hyp.{system}.txt", "{set}/ref.txt"),
+        ("{set}/{system}.txt", "{set}/ref.txt"),
         ("{set}.hyp.{system}.txt", "{set}.ref.txt"),
         ("outputs/{system}/{set}.txt", "refs/{set}.txt"),
     ],
@@ -244,8 +262,10 @@ def test_several_test_sets_give_systems_by_sets_with_gaps(tmp_path, output, refe
     )
     first, _, solo = report["systems"]
     scores = [
-        run_json(tmp_path, "score", own["hypothesis"])["corpus"]["bleu"]["score"]
-        for own in first["test_sets"].values()
+        run_json(tmp_path, "score", own["hypothesis"], "-r", reference.format(set=name))["corpus"]["bleu"][
+            "score"
+        ]
+        for name, own in first["test_sets"].items()
     ]
     assert first["corpus"]["bleu"]["score"] == pytest.approx(sum(scores) / 2)
     assert (solo["corpus"]["bleu"]["score"], solo["test_sets"]["en-fr"]) == (None, None)

@@ -16,23 +16,29 @@ class SideSegment(NamedTuple):
     text: Field
 
 
-def tabulate(cells: Sequence[SideSegment], system: str | None) -> tuple[list[_Row], list[Column], set[str]]:
-    """A row for each id, with this system as the hypothesis; the columns; and the ids that a side repeats."""
+def tabulate(
+    cells: Sequence[SideSegment], system: str | None, editable: bool = True
+) -> tuple[list[_Row], list[Column], set[str]]:
+    """A row for each id, with this system as the hypothesis; the columns; and the ids that a side repeats.
+
+    The other systems' texts get columns only if the file is `editable`.
+    """
     names = {column: _renamed(column, system) for column in dict.fromkeys(cell.column for cell in cells)}
     rows: dict[tuple[str, int], _Row] = {}
     repeats = Counter[tuple[str, Column]]()
     for written, id, text in cells:
         column = names[written]
         row = rows.setdefault((id.text, 0), {ID: id})
+        if column[0] == _OTHER_SYSTEM and (column in row or not editable):
+            continue
         if column in row:
-            if column[0] == _OTHER_SYSTEM:
-                continue
             repeats[id.text, column] += 1
             row = rows.setdefault((id.text, repeats[id.text, column]), {ID: id})
         row[column] = text
         if column == HYPOTHESIS:
             row[ID] = id
-    return list(rows.values()), [ID, *sorted(names.values())], {id for id, _ in repeats}
+    columns = sorted(column for column in names.values() if editable or column[0] != _OTHER_SYSTEM)
+    return list(rows.values()), [ID, *columns], {id for id, _ in repeats}
 
 
 def _renamed(column: Column, system: str | None) -> Column:

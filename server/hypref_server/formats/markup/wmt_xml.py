@@ -1,7 +1,7 @@
 """WMT's XML, in use since 2021: each document with its source, references and systems' outputs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from hypref.text.excerpts import plural
 from hypref_server.errors import InputError
@@ -27,15 +27,13 @@ _SIDE_TAG = re.compile(r"<(?:\w+:)?(src|ref|hyp)[\s>]")
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     cells: list[SideSegment] = []
     in_suites, all_ids, documents = 0, [], {}
-    for number, document in enumerate(ElementReader(text, "dataset", frozenset({"doc"})), 1):
-        name = document.attributes.get("id") or str(number)
-        own, documents[name] = list(_cells(text, document, name)), document.attributes
-        in_suite = "testsuite" in document.attributes
+    for name, attributes, own in options.parsed_once(text, _documents(text)):
+        documents[name], in_suite = attributes, "testsuite" in attributes
         all_ids += [None if in_suite else id for id in dict.fromkeys(cell.id.text for cell in own)]
         in_suites += in_suite
         cells += [] if in_suite else own
     system = _system(cells, role, options)
-    rows, columns, repeats = tabulate(cells, system)
+    rows, columns, repeats = tabulate(cells, system, editable=options.parses is None)
     notices = [f"Left out: {plural(in_suites, 'document')} of test suites."] if in_suites else []
     # As in WMT's own scoring. A file whose references are all withheld is still of use for its other sides.
     if any(map(_has_reference, rows)):
@@ -50,6 +48,13 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     submissions = _submissions(all_ids, {row[ID].text for row in rows})
     parsed = Parsed(rows, columns, notices=notices, system=system or None, submissions=submissions)
     return with_documents(parsed, rows, documents)
+
+
+def _documents(text: str) -> Iterator[tuple[str, Mapping[str, str], list[SideSegment]]]:
+    """Each document's name, its attributes, and the segments of all its sides."""
+    for number, document in enumerate(ElementReader(text, "dataset", frozenset({"doc"})), 1):
+        name = document.attributes.get("id") or str(number)
+        yield name, document.attributes, list(_cells(text, document, name))
 
 
 def _submissions(all_ids: Sequence[str | None], scored: set[str]) -> list[list[bool]]:

@@ -72,13 +72,13 @@ def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, 
 
 def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
     heads = {path: head(path) for path in (pair.hypothesis, *pair.references, pair.source) if path}
+    named = pair.input_format
+    if traits_of(named).plain or traits_of(named).undivided:
+        return dict.fromkeys(heads, named)
     formats = {
         path: detect_format(path.name, own, [lines for other, lines in heads.items() if other != path])
         for path, own in heads.items()
     }
-    named = pair.input_format
-    if traits_of(named).plain or traits_of(named).undivided:
-        return dict.fromkeys(formats, named)
     if named != "auto":
         looks = formats[pair.hypothesis]
         alike = [
