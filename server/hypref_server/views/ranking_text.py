@@ -138,7 +138,9 @@ def _notes(results: RankResults) -> Iterator[str]:
     sets = results.sets
     if len(sets) == 1:
         only, metric = sets[0], next(iter(sets[0].metrics.values()))
-        yield from filter(None, [write_winner(only.ranked.overall, metric, lambda key: only.outputs[key].name)])
+        yield from filter(
+            None, [write_winner(only.ranked.overall, metric, lambda key: only.outputs[key].name)]
+        )
     else:
         yield "Segments: " + ", ".join(f"{each.selection.size} in {each.name}" for each in sets) + "."
         if any(row.mean is None for key in metrics_of(sets) for row in across_sets(sets, key)):
