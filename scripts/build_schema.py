@@ -39,6 +39,7 @@ DESCRIPTIONS = {
     "checks": "Turn a check off or give it another severity, by its code.",
     "likely-error": "Marks on the spans that are most worth a look.",
     "likely-error.share": "How much of the text may be marked: by default 0.02 with peers, else 0.",
+    "syntax": "The syntaxes of messages, where neither a flag nor the sources tell.",
     "terms": "Glossary files, TSV or CSV.",
     "term": "A source term with its accepted translations, or words that are forbidden.",
     "pair": "Which files go together. Paths are relative to this file, and may hold * and {name}.",

@@ -37,6 +37,7 @@ CODES = {
     ),
     "subword": Code("Subword debris", "subword.check_subword"),
     "placeholder": Code("Placeholder or tag", "placeholder.check_placeholder", whole_words=True),
+    "plural": Code("Plural form", "plural.check_plural", "plural.PluralForms"),
     "term": Code("Term list", "term.check_term", whole_words=True),
     "number": Code("Number differs", "number.check_number", whole_words=True),
     "substitution": Code("Substituted", "edits.check_edits"),

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hypref_server.checks.reading.text import placeholders
+from hypref_server.checks.reading.text import TokenizedText
 from tests.formats.markup_support import XLIFF_1, XLIFF_2, Open, unit, xliff
 from tests.support.corpora import data_path
 
@@ -51,7 +51,7 @@ def test_native_code_is_no_text(written, text):
 @pytest.mark.parametrize("id", ["1", "START_BOLD", "a b/c", "é", "7" * 80])
 def test_the_placeholder_check_can_tell_tags_apart(id):
     file = Open(xliff(unit(f'<x id="{id}1"/>Tor<x id="{id}2"/>')), "xliff")
-    assert len({found.name for found in placeholders(file.side.texts[0])}) == 2
+    assert len({found.name for found in TokenizedText(file.side.texts[0]).placeholders}) == 2
 
 
 def test_marks_land_on_what_is_written():

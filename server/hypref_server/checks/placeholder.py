@@ -1,4 +1,4 @@
-"""`placeholder`: a placeholder or tag that is lost, damaged or made up."""
+"""`placeholder`: a message's code that is lost, damaged or made up, or that a program could not read."""
 
 import re
 from collections import Counter
@@ -7,107 +7,160 @@ from collections.abc import Iterator, Sequence
 from hypref.text.excerpts import quote
 from hypref.text.words import Span
 from hypref_server.checks.base import Finding, Partner, ScoredSegment
-from hypref_server.checks.reading.text import Placeholder, TokenizedText
-from hypref_server.checks.subword import is_debris
+from hypref_server.checks.messages.icu import read_icu
+from hypref_server.checks.messages.message import Placeholder, blanked
+from hypref_server.checks.messages.parsing import is_count, plural_forms
+from hypref_server.checks.messages.plurals import are_few, cldr_counts, counts_of
+from hypref_server.checks.mismatches.arguments import argument_findings
+from hypref_server.checks.mismatches.branches import icu_findings
+from hypref_server.checks.mismatches.comparison import Comparison, fault_finding, replacing
+from hypref_server.checks.mismatches.markup import tag_findings
+from hypref_server.checks.mismatches.quoted_code import literal_findings, protected_findings
+from hypref_server.checks.reading.text import TokenizedText
 
-_POSITION = re.compile(r"(?<=%)\d+\$")
-_CLOSERS = {"#": "#", "{": "}", "<": ">", "[": "]"}
-_MOST_SEARCHES = 20  # for damaged forms in one line, each of which reads the whole line
+_QT_ARGUMENT = re.compile(r"%\d+")
+_LONGEST_LABEL = 8  # words; in a longer text, an underscore is more likely part of a name
 
 
 def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
-    text, partners = scored.segment.hypothesis, scored.partners
-    found = [each.placeholders for each in (scored.hypothesis, *partners)]
-    if not partners or not any(found):
+    own, partners, form = scored.hypothesis, scored.partners, scored.facts.plural
+    if not partners or not own.text.strip():
         return
-    own, *theirs = _comparable(found)
-    have, counts = _count(own), [_count(each) for each in theirs]
-    surplus = _surplus(own, counts)
-    originals = {placeholder.name: placeholder for placeholder in reversed(theirs[0])}
-    for number, (name, wanted) in enumerate((_wanted(partners, counts) - have).items()):
-        original, partner = originals[name], partners[0]
-        written = quote(partner.text[original.start : original.end])
-        damaged = (
-            _damaged(name, scored.hypothesis, surplus, partner.text) if number < _MOST_SEARCHES else None
+    messages = own.message, partners[0].message
+    if not (
+        form or "%" in own.text or any(each.code or each.faults or each.accelerators for each in messages)
+    ):
+        return
+    compared = Comparison(scored, own, partners[0], partners[1:])
+    if form and scored.source:
+        yield from _of_plural_form(compared)
+    elif own.message.forms or compared.partner.message.forms:
+        findings = (finding for each in _symfony_forms(compared) for finding in _findings(each))
+        yield from {finding.message: finding for finding in findings}.values()
+    else:
+        yield from _findings(compared)
+
+
+def _of_plural_form(compared: Comparison) -> list[Finding]:
+    """The findings on a plural form. As in gettext, it is held against the source's plural."""
+    facts = compared.own.facts
+    assert facts.plural
+    counts = counts_of(facts)
+    if counts is None and facts.plural.name == "0" and len(facts.plural.written) > 1:
+        counts = (1,)
+    compared = compared._replace(few_counts=are_few(counts))
+    if not facts.plural.sources:
+        return list(_findings(compared._replace(may_add_count=True)))
+    one, many = (Partner(text, compared.partner.name, None, facts) for text in facts.plural.sources)
+    findings = list(_findings(compared._replace(partner=many, singular=one)))
+    if findings and 1 in (counts or ()):
+        # The program passes all that the singular takes, which may be more than the plural does.
+        passed, due = (
+            {(each.argument or each.name, each.type) for each in text.placeholders} for text in (one, many)
         )
-        if damaged:
-            message = f"{quote(text[slice(*damaged)])} here, but {partner.name} has {written}."
-            surplus = [extra for extra in surplus if extra.end <= damaged[0] or extra.start >= damaged[1]]
-        elif have[name]:
-            message = (
-                f"{written} is missing: {partner.name} has {have[name] + wanted}, this has {have[name]}."
-            )
-        else:
-            message = f"{written} from {partner.name} is missing."
-        related = partner.related(original.start, original.end, f"{written} in the reference")
-        place = damaged or scored.hypothesis.last_word
-        yield Finding("placeholder", "warning", message, *place, related, subject=name)
-    for name, start, end in {extra.name: extra for extra in surplus}.values():
-        known = any(name in count for count in counts)
-        if not known and _may_be_translated(name, partners[0]):
-            continue
-        problem = f"comes more often than in {partners[0].name}" if known else f"is {scored.not_in_partners}"
-        message = f"{quote(text[start:end])} {problem}."
-        yield Finding("placeholder", "warning", message, start, end, subject=name)
+        may_follow = passed > due or (compared.few_counts and not compared.own.syntax.flagged)
+        if may_follow and not any(_findings(compared._replace(partner=one, few_counts=False))):
+            return []
+    return findings
 
 
-def _may_be_translated(name: str, partner: Partner) -> bool:
-    """Whether the reference may have put [PERSON2] into its script, with no source to tell."""
-    return partner.reference is not None and name[0] in "[<" and name[0] in partner.without_markup
+def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
+    """Each of the forms that `|` parts, against the source's last."""
+    own, partner, facts = compared.own, compared.partner, compared.own.facts
+    forms, theirs = plural_forms(own.text), partner.message.forms or [(0, len(partner.text))]
+    last = Partner(_only(partner.text, theirs[-1]), partner.name, partner.reference, facts)
+    by_place = list(cldr_counts(facts.languages.target).values()) or [(1,)]
+    for number, form in enumerate(forms):
+        interval = own.text[forms[number - 1][1] if number else 0 : form[0]].strip("| ")
+        counts = by_place[number] if number < len(by_place) and len(forms) >= len(by_place) else None
+        is_few = number < len(forms) - 1 and (
+            bool(interval) or are_few(counts) or len(forms) == len(theirs) > 2
+        )
+        singular = TokenizedText(
+            _only(partner.text, theirs[number if len(forms) == len(theirs) else 0]), facts
+        )
+        yield Comparison(
+            compared.scored, TokenizedText(_only(own.text, form), facts), last, (), is_few, singular
+        )
 
 
-def _comparable(found: Sequence[Sequence[Placeholder]]) -> list[list[Placeholder]]:
-    """Each side's placeholders as they are compared: `%2$s` may stand for `%s`; `<unk>` is `subword`'s."""
-    numbered = all(any(_POSITION.search(each.name) for each in side) for side in found if side)
-    in_partners = {each.name for side in found[1:] for each in side}
-    return [
-        [
-            each if numbered else each._replace(name=_POSITION.sub("", each.name))
-            for each in side
-            if not is_debris(each.name) or (each.name in ("<s>", "</s>") and "<s>" in in_partners)
-        ]
-        for side in found
-    ]
+def _only(text: str, span: Span) -> str:
+    return blanked(text, [(0, span[0]), (span[1], len(text))])
 
 
-def _count(found: Sequence[Placeholder]) -> Counter[str]:
-    return Counter(placeholder.name for placeholder in found)
+def _findings(compared: Comparison) -> Iterator[Finding]:
+    own, theirs = compared.own.message, compared.partner.message
+    source = read_icu(compared.partner.text) if own.icu or theirs.icu else None
+    if source and not source.code.faults:
+        yield from icu_findings(compared, source)
+    elif own.faults and not theirs.faults and not own.icu:
+        fault = own.faults[0]
+        sign = compared.own.text[fault.start : fault.end]
+        is_plain = (
+            sign in "{}" and sign * 2 in fault.message and not any(_variable_findings(compared, is_icu=False))
+        )
+        yield fault_finding(fault, replacing((fault.start, fault.end), sign * 2) if is_plain else None)
+        return
+    else:
+        yield from literal_findings(compared)
+    yield from _variable_findings(compared, is_icu=source is not None)
+    yield from argument_findings(compared)
+    yield from tag_findings(compared)
+    yield from protected_findings(compared)
+    yield from _accelerator_findings(compared)
 
 
-def _wanted(partners: Sequence[Partner], counts: Sequence[Counter[str]]) -> Counter[str]:
-    """The placeholders that are due: the source's, unless a reference translates one or leaves it out."""
-    wanted = counts[0].copy()
-    for partner, count in zip(partners[1:], counts[1:], strict=True):
-        signs = set(partner.text)
-        for name in wanted:
-            if partners[0].reference is not None or name[0] in signs:
-                wanted[name] = min(wanted[name], count[name])
-    return wanted
+def _variable_findings(compared: Comparison, is_icu: bool) -> Iterator[Finding]:
+    """The findings on variables, which may come any number of times, and on marks, which are counted."""
+
+    def variables(text: TokenizedText) -> list[Placeholder]:
+        found = (each for each in text.placeholders if each.kind in ("variable", "mark"))
+        return [each for each in found if not (is_icu and "{" in each.name)]
+
+    partner, flagged = compared.partner, compared.own.syntax.flagged
+    own, theirs = variables(compared.own), variables(partner)
+    if not own and not theirs:
+        return
+    have, (due, allowed) = compared.own.placeholder_counts, compared.due(Counter(p.name for p in theirs))
+    lost = [p for p in theirs if have[p.name] < (due[p.name] if p.kind == "mark" else min(due[p.name], 1))]
+    surplus = [each for each in own if each.name not in allowed and not _may_be_added(compared, each, lost)]
+    # Qt complains of any argument that it cannot place.
+    needed = [each for each in lost if "kde" not in flagged and _QT_ARGUMENT.fullmatch(each.name)]
+    is_free = compared.few_counts and bool(flagged) and not needed and not surplus
+    lost = lost if needed else compared.unexcused(list({each.name: each for each in lost}.values()))
+    yield from compared.differences(lost, surplus, "information" if is_free else "warning")
+    if "qt" in flagged and not lost and not surplus:
+        yield from _unlike_simple_qt(compared, own, theirs)
 
 
-def _surplus(own: Sequence[Placeholder], counts: Sequence[Counter[str]]) -> list[Placeholder]:
-    """The placeholders too many. A name may be said again for a pronoun; a printf field or a tag may not."""
-    seen: Counter[str] = Counter()
-    surplus = []
-    for placeholder in own:
-        seen[placeholder.name] += 1
-        allowed = max(count[placeholder.name] for count in counts)
-        if not allowed or (seen[placeholder.name] > allowed and placeholder.name[0] in "%<"):
-            surplus.append(placeholder)
-    return surplus
+def _may_be_added(compared: Comparison, extra: Placeholder, lost: Sequence[Placeholder]) -> bool:
+    partner = compared.partner
+    if compared.may_add_count and is_count(extra) and not lost:
+        return True
+    # With no source to tell, the reference may have put [PERSON2] into its script.
+    return partner.reference is not None and extra.name[0] == "[" and "[" in partner.without_markup
 
 
-def _damaged(name: str, line: TokenizedText, surplus: Sequence[Placeholder], original: str) -> Span | None:
-    """What a lost placeholder has become: itself with spaces or another case, or else its brackets."""
-    if alike := next((extra for extra in surplus if extra.name[0] == name[0]), None):
-        return alike.start, alike.end
-    patterns = [r"\s?".join(map(re.escape, name))]
-    if closer := _CLOSERS.get(name[0]):
-        opener, closer = re.escape(name[0]), re.escape(closer)
-        patterns.append(f"{opener}[^{opener}{closer}]{{1,30}}{closer}")
-    intact = {offset for each in line.placeholders for offset in (each.start, each.end - 1)}
-    for pattern in patterns:
-        for match in re.finditer(pattern, line.text, re.IGNORECASE):
-            if match.start() not in intact and match[0] not in original:
-                return match.span()
-    return None
+def _unlike_simple_qt(
+    compared: Comparison, own: Sequence[Placeholder], theirs: Sequence[Placeholder]
+) -> Iterator[Finding]:
+    """An `%L1` where the source has only the likes of `%1`: the program's call may know no others."""
+    if all(each.end - each.start == 2 for each in theirs if _QT_ARGUMENT.fullmatch(each.name)):
+        originals = {each.name: each for each in theirs}
+        for each in own:
+            if _QT_ARGUMENT.fullmatch(each.name) and each.end - each.start > 2 and each.name in originals:
+                yield compared.changed((each.start, each.end), each.name, originals[each.name])
+
+
+def _accelerator_findings(compared: Comparison) -> Iterator[Finding]:
+    own, partner = compared.own, compared.partner
+    ours, theirs = own.message.accelerators, partner.message.accelerators
+    if len(theirs) != 1 or len(ours) == 1 or len(partner.text.split()) > _LONGEST_LABEL:
+        return
+    sign, key = partner.text[theirs[0]], partner.text[theirs[0] : theirs[0] + 2]
+    if ours:
+        message = f"This is a second accelerator. Write {quote(sign * 2)} for the sign."
+        yield Finding("placeholder", "information", message, ours[1], ours[1] + 2, subject=sign)
+    else:
+        message = f"The accelerator is missing: {partner.name} has {quote(key)}."
+        yield Finding("placeholder", "information", message, *own.last_word, subject=sign)

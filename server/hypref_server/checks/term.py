@@ -48,7 +48,10 @@ def check_term(scored: ScoredSegment) -> Iterator[Finding]:
                 reported.add(term)
                 use = f"; use {_choices(term)}" if term.targets else ""
                 meant = f" for {quote(term.source)}" if term.source else ""
-                message = f"The term list forbids {quote(text.text[start:end])}{meant}{use}.{_note(term)}"
+                message = (
+                    f"The term list forbids {quote(text.prose.text[start:end])}{meant}{use}.{_note(term)}"
+                )
+                start -= any(start <= at < end for at in text.message.accelerators)  # see `without_markup`
                 yield Finding(
                     "term", "warning", message, start, end, subject=term.source or term.forbidden[0]
                 )
@@ -72,7 +75,7 @@ def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
 
 
 def _uses(text: TokenizedText, term: Term) -> bool:
-    return any(mentions(text.text, target) for target in term.targets)
+    return any(mentions(text.without_accelerators, target) for target in term.targets)
 
 
 def _choices(term: Term) -> str:

@@ -8,6 +8,7 @@ from hypref.metrics.base import Score
 from hypref.scorer import Totals
 from hypref_server.checks.base import Check, Context, FileFinding, Finding
 from hypref_server.checks.file_check import RankingCheck
+from hypref_server.checks.messages.syntaxes import syntaxes_used
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
 from hypref_server.codes import CODES
 from hypref_server.engine.attaching import Attachments
@@ -77,6 +78,7 @@ class Evaluation:
         self.matching = Matching(sides, self.scorer.resolve, self._with_attachments if further else None)
         self.checks = checks_for(sides, settings)
         self._segment_checks = checks
+        self._choose_syntaxes()
         self._pair = self.matching.pair_texts()
         self._file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
         self._file_findings: dict[str, Sequence[FileFinding]] = {}  # by code
@@ -151,7 +153,9 @@ class Evaluation:
         else:
             for side, splice in splices.items():
                 self._texts_changed(side, splice)
-        if facts_revision != self.sides.hypothesis.reading.facts_revision:
+        is_source_edited = any(side is self.sides.source and any(new[1:]) for side, new in splices.items())
+        has_new_syntax = is_source_edited and self._choose_syntaxes()
+        if has_new_syntax or facts_revision != self.sides.hypothesis.reading.facts_revision:
             self._edited = {}
             self._mark_all_stale()
         if splices or any(moved):
@@ -232,6 +236,15 @@ class Evaluation:
     def dismiss(self, dismissed: Dismissals) -> None:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
+
+    def _choose_syntaxes(self) -> bool:
+        """Finds the syntaxes of the file's messages, for the checks. Returns whether they are new."""
+        source, earlier = None if self.sides.source_is_output else self.sides.source, self.matching.syntaxes
+        if self._segment_checks:
+            self.matching.syntaxes = syntaxes_used(
+                source.segments.texts if source else (), self.checks.syntaxes
+            )
+        return self.matching.syntaxes != earlier
 
     def _restart(self) -> None:
         """Drops the work under way. What it has done is kept in the segments' states and by the checks."""

@@ -1,7 +1,7 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
-from hypref_server.formats.facts import SegmentFacts
+from hypref_server.formats.facts import Languages, SegmentFacts
 from hypref_server.project.pairing.content import written_length
 from hypref_server.steps import Steps, take_stale
 
@@ -125,6 +125,7 @@ class Matching:
         self._sides = sides
         self._resolve = resolve
         self._languages = sides.languages
+        self.syntaxes: frozenset[str] = frozenset()  # of the file's messages
         self.left_out: Collection[int] = ()  # segments that are paired, but not to be scored
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
@@ -175,7 +176,7 @@ class Matching:
         return self._complete(index, texts) if self._complete else texts
 
     def facts(self, index: int) -> SegmentFacts:
-        """What the draft says of a segment, completed by the pair's languages and the source's limit."""
+        """What the draft says of a segment, with the pair's languages and syntaxes and the source's limit."""
         facts = self._sides.hypothesis.segments.facts(index)
         if (
             (join := self.locale_join)
@@ -184,9 +185,9 @@ class Matching:
         ):
             limit = join.source.segments.facts(there).limit
             facts = facts._replace(limit=limit) if limit else facts
-        if facts.languages == self._languages:
+        if facts.languages == self._languages and not self.syntaxes:
             return facts
-        return facts._replace(languages=facts.languages.completed(self._languages))
+        return _completed(facts, self._languages, self.syntaxes)
 
     def source_text(self, index: int) -> str | None:
         source = None if self._sides.source_is_output else self._sides.source
@@ -292,6 +293,11 @@ class Matching:
             side: range(written_length(side.segments.texts), len(side.segments.texts) + 1)
             for side in self._secondary
         }
+
+
+@lru_cache(maxsize=256)  # so that segments share their facts
+def _completed(facts: SegmentFacts, languages: Languages, syntaxes: frozenset[str]) -> SegmentFacts:
+    return facts._replace(languages=facts.languages.completed(languages), syntaxes=syntaxes)
 
 
 def _word_set(text: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 
 
 class Codec:
@@ -47,6 +48,31 @@ class Reparsed(Codec):
 
     def fits(self, raw: str) -> bool:
         return False
+
+
+class Guarded(Codec):
+    """Reads and writes as another codec does, but raw text that fails a test is parsed again."""
+
+    def __init__(self, codec: Codec, holds: Callable[[str], bool]) -> None:
+        self.marks, self._codec, self._holds = codec.marks, codec, holds
+
+    def meaning(self, mark: str) -> str:
+        return self._codec.meaning(mark)
+
+    def fits(self, raw: str) -> bool:
+        return self._codec.fits(raw) and self._holds(raw)
+
+    def escape(self, text: str) -> str:
+        return self._codec.escape(text)
+
+    def may_drop(self, mark: str) -> bool:
+        return self._codec.may_drop(mark)
+
+    def enclose(self, raw: str) -> str | None:
+        return self._codec.enclose(raw)
+
+    def decode(self, raw: str) -> str:
+        return self._codec.decode(raw)
 
 
 class Absent(Codec):

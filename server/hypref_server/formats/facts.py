@@ -8,6 +8,12 @@ State = Literal["", "untranslated", "needs-review", "translated", "signed-off", 
 
 PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many", "other")  # CLDR's, in its order
 
+# Those that the `syntax` setting may name. The last three are the signs of accelerators.
+SYNTAXES = (
+    *("c", "python", "apple", "android", "python-brace", "java", "icu", "qt", "symfony", "dollar"),
+    *("rst", "markdown", "&", "_", "~"),
+)
+
 _LOCALE = re.compile(r"([A-Za-z]{2,3})(?:[-_@.+].*)?")
 
 
@@ -55,6 +61,8 @@ class SegmentFacts(NamedTuple):
     context: str = ""  # gettext's `msgctxt`: the same source in another context may mean something else
     protected: tuple[str, ...] = ()  # stretches of the source that are not to be translated
     bad_escape: tuple[int, str] | None = None  # where in its text the program's build would stop, and why
+    moved: tuple[str, ...] = ()  # the inline codes that have moved between it and the rest of its unit
+    syntaxes: frozenset[str] = frozenset()  # those of its file, which the engine fills in
 
     def is_untranslated(self, text: str, source: str | None) -> bool:
         """Whether a segment is work that is yet to do: blank, or marked as new and still a copy."""

@@ -1,41 +1,17 @@
-"""A text as the checks read it: its placeholders, its prose and its words, each worked out once."""
+"""A text as the checks read it: its code, its prose and its words, each worked out once."""
 
 import re
+from collections import Counter
 from functools import cached_property
-from typing import NamedTuple
 
 from hypref.text.words import WORDS, Span, is_unspaced, latin_length
+from hypref_server.checks.messages.message import Message, Placeholder, blanked, without_accelerator
+from hypref_server.checks.messages.syntaxes import Syntax, syntax_of
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 
-# Every repeat is bounded or stops at its own opening character, so a run of `{` or `<` stays linear.
-_MARKUP = re.compile(
-    r"""
-      %% | \#[A-Z](?:[A-Z_]{1,30}|[A-Za-z_]{1,30}\d{1,4})\#             # #NAME#, #Product1#
-    | \#[A-Z][a-z_]{1,30}\#(?![A-Za-z])                                 # #Name#, but not #Two#Hashtags
-    | \[[A-Z][A-Z_]{2,30}\d{1,4}\]                                      # [PERSON2]
-    | %[A-Z][A-Z_\d]{2,30}% | \$[A-Z][A-Z_\d]{2,30}\$                   # %NAME%, $NAME$
-    | (?<!\d)% (?:\d{1,2}\$|\(\w{1,40}\))? [-+0\#]?\d{0,2}(?:\.\d{1,2})?
-        (?:ll?|h|z)? (?:[sdifuxcr](?![a-z]{2})|[@gep](?![a-z]))         # printf, but not 50%ig
-    | (?<![\w%/])%[1-9](?![\w%]|[.,]\d)                                 # Qt's %1
-    | \{\{[^{}]{1,80}\}\}
-    | \{\s?(?P<choice>\w{1,40}),\s?(?:plural|select|selectordinal)\b    # ICU
-    | [$%]?\{\s?[\w.\[\]$-]{0,60}(?:[:!,][^{}]{1,30})?\s?\}
-    | <(?P<closing>/?)(?P<tag>[A-Za-z][\w:.-]{0,40}|\d{1,2})
-        (?P<attributes>(?:\s[^<>=]{1,60}=[^<>]{0,2000})?)\s?/?>
-    """,
-    re.VERBOSE,
-)
-_MAY_HAVE_MARKUP = re.compile(r"[%#\[${<]")
-_ID = re.compile(r"""\bid\s?=\s?["']?([\w.-]+)""")
-_CHOICE = re.compile(r",\s?(?:plural|select)")
-_BRANCH = re.compile(r"(?:\b(?:zero|one|two|few|many|other|male|female)|=\d{1,3})\s?(?=\{)")
+_MAY_HAVE_CODE = re.compile(r"[%#\[${}<`&|_~]")
+_WORDS_ONLY = Message()
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[A-Za-z0-9.+_-]*[@#][A-Za-z][A-Za-z0-9._-]*")
-
-
-class Placeholder(NamedTuple):
-    name: str  # the same for all ways to write it: `<a>` for `<a title="Hafen">`
-    start: int
-    end: int
 
 
 class TokenizedText:
@@ -55,14 +31,42 @@ class TokenizedText:
         """Where each of `words` stands."""
         return WORDS.spans(self.text)
 
+    @property
+    def syntax(self) -> Syntax:
+        return syntax_of(self.facts)
+
     @cached_property
+    def message(self) -> Message:
+        if not self.facts.protected and not _MAY_HAVE_CODE.search(self.text):
+            return _WORDS_ONLY
+        from hypref_server.checks.messages.parsing import parse_message  # `hypref score` never needs it
+
+        return parse_message(self.text, self.facts)
+
+    @property
     def placeholders(self) -> tuple[Placeholder, ...]:
-        return placeholders(self.text)
+        """The code that a translation must keep."""
+        return self.message.placeholders
+
+    @cached_property
+    def placeholder_counts(self) -> Counter[str]:
+        return Counter(placeholder.name for placeholder in self.placeholders)
 
     @cached_property
     def without_markup(self) -> str:
-        """The text with spaces in place of its placeholders and tags, so that offsets still hold."""
-        return _MARKUP.sub(_blank, self.text) if self.placeholders else self.text
+        """The text with spaces in place of its code, so that offsets still hold: ` Datei` for `Da_tei`."""
+        return self._with_whole_words(
+            blanked(self.text, self.message.code) if self.message.code else self.text
+        )
+
+    @property
+    def without_accelerators(self) -> str:
+        return self._with_whole_words(self.text)
+
+    def _with_whole_words(self, text: str) -> str:
+        for at in self.message.accelerators:
+            text = without_accelerator(text, at)
+        return text
 
     @property
     def prose(self) -> "TokenizedText":
@@ -71,22 +75,25 @@ class TokenizedText:
 
     @cached_property
     def _changed_prose(self) -> "TokenizedText | None":
-        text = self.text
-        if self.placeholders:
-            text = _MARKUP.sub(_blank, _BRANCH.sub(_blank, text) if _CHOICE.search(text) else text)
+        text = self.without_markup
         if any(sign in text for sign in ("://", "www.", "@", "#")):
-            text = _ADDRESS.sub(_blank, text)
+            text = _ADDRESS.sub(lambda address: " " * len(address[0]), text)
         return None if text == self.text else TokenizedText(text)  # not `self`, which would be a cycle
 
     @property
     def main_reading(self) -> "TokenizedText":
         """The text with spaces in place of all but one branch of each choice, such as ICU's plurals."""
-        return self
+        return self._one_branch if self.message.asides else self
+
+    @cached_property
+    def _one_branch(self) -> "TokenizedText":
+        return TokenizedText(blanked(self.text, self.message.asides), self.facts)
 
     @cached_property
     def size(self) -> float:
         """About how many characters the text would have in Latin letters. A placeholder is a short word."""
-        return latin_length(" ".join(self.without_markup.split()) + "word" * len(self.placeholders))
+        main = self.main_reading
+        return latin_length(" ".join(main.without_markup.split()) + "word" * len(main.placeholders))
 
     @property
     def last_word(self) -> Span:
@@ -94,29 +101,3 @@ class TokenizedText:
         end = len(self.text.rstrip())
         tail = self.text[max(0, end - 30) : end].split()[-1] if end else ""
         return end - (min(len(tail), 3) if any(map(is_unspaced, tail)) else len(tail)), end
-
-
-def placeholders(text: str) -> tuple[Placeholder, ...]:
-    """A text's placeholders and tags: the parts that a program reads."""
-    if not _MAY_HAVE_MARKUP.search(text):
-        return ()
-    matches = [match for match in _MARKUP.finditer(text) if match[0] != "%%"]
-    if any(match["choice"] for match in matches):
-        # Languages differ in their number of branches, and a branch of one word looks like a placeholder.
-        branches = {match.end() for match in _BRANCH.finditer(text)}
-        kept = (m for m in matches if m.start() not in branches)
-        matches = list({_name(match): match for match in kept}.values())
-    return tuple(sorted((Placeholder(_name(m), *m.span()) for m in matches), key=lambda found: found.start))
-
-
-def _blank(match: re.Match[str]) -> str:
-    return " " * len(match[0])
-
-
-def _name(match: re.Match[str]) -> str:
-    if match["choice"]:
-        return f"{{{match['choice']}}}"
-    if match["tag"]:
-        identity = _ID.search(match["attributes"])
-        return f"<{match['closing']}{match['tag']}{f' id={identity[1]}' if identity else ''}>"
-    return "".join(match[0].split()) if match[0].startswith("{{") else match[0]

@@ -2,14 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Column, Field, Format, Parsed, Record
-from hypref_server.formats.codec import FIXED
+from hypref_server.formats.codec import FIXED, Codec, Guarded
 from hypref_server.formats.facts import SegmentFacts
 from hypref_server.formats.markup.elements import Element, ElementReader
 from hypref_server.formats.markup.syntax import root_name
-from hypref_server.formats.markup.xliff_facts import languages_of, segment_facts
+from hypref_server.formats.markup.xliff_facts import (
+    has_part_to_translate,
+    languages_of,
+    moved_codes,
+    pinned,
+    protected_parts,
+    segment_facts,
+)
 from hypref_server.formats.markup.xml_text import content_field, end_of, id_field, missing_field
 from hypref_server.formats.segments import ReadOptions, Role, Traits
 
@@ -28,7 +36,7 @@ def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
     units = [
         _unit(text, element, number)
         for number, element in enumerate(ElementReader(text, "xliff", _UNITS), 1)
-        if element.inherited("translate") != "no"
+        if element.inherited("translate") != "no" or has_part_to_translate(element)
     ]
     segments = zip(_with_full_ids(units), (facts for unit in units for facts in unit.facts), strict=True)
     kept = [(record, facts) for record, facts in segments if not _is_only_tags(text, record.get(SOURCE))]
@@ -52,7 +60,7 @@ def _unit(text: str, unit: Element, number: int) -> _Unit:
     if unit.name == "trans-unit":
         records = _marked_segments(text, unit)
         facts = [segment_facts(unit, unit, record[ID].text, languages) for record in records]
-        return _Unit(file, group, id, records, facts)
+        return _Unit(file, group, id, records, _with_protected(text, [unit] * len(records), records, facts))
     segments = [child for child in unit.children if child.name == "segment"]
     records = [
         _whole(
@@ -60,7 +68,24 @@ def _unit(text: str, unit: Element, number: int) -> _Unit:
         )
         for place, segment in enumerate(segments, 1)
     ]
-    return _Unit(file, group, id, records, [segment_facts(unit, each, "", languages) for each in segments])
+    facts = [segment_facts(unit, each, "", languages) for each in segments]
+    if len(records) > 1:
+        moved = moved_codes(records)
+        facts = [each._replace(moved=codes) for each, codes in zip(facts, moved, strict=True)]
+        records = [{column: pinned(field) for column, field in record.items()} for record in records]
+    return _Unit(file, group, id, records, _with_protected(text, segments, records, facts))
+
+
+def _with_protected(
+    text: str, holders: Sequence[Element], records: Sequence[Record], facts: list[SegmentFacts]
+) -> list[SegmentFacts]:
+    """The facts of some segments, with the parts of their sources that are not to be translated."""
+    for index, (holder, record) in enumerate(zip(holders, records, strict=True)):
+        source = holder.child("source")
+        if source and source.children and SOURCE in record:
+            parts = tuple(part for part in protected_parts(text, source) if part in record[SOURCE].text)
+            facts[index] = facts[index]._replace(protected=parts)
+    return facts
 
 
 def _whole(
@@ -70,12 +95,25 @@ def _whole(
     record = {ID: id_field(text, named, id)}
     source, target = holder.child("source"), holder.child("target")
     if source:
-        record[SOURCE] = content_field(text, source)
+        record[SOURCE] = _source_field(text, source)
     if target:
         record[HYPOTHESIS] = content_field(text, target, needs_text)
     elif source:
         record[HYPOTHESIS] = missing_field(text, "target", after=holder.child("seg-source") or source)
     return record
+
+
+def _source_field(text: str, element: Element) -> Field:
+    """A source's field. Its segment's facts depend on any markers in it, also on those typed later."""
+    field = content_field(text, element)
+    return field._replace(
+        codec=_without_markers(field.codec, any(element.outermost(lambda e: e.name == "mrk")))
+    )
+
+
+@lru_cache(maxsize=16)
+def _without_markers(codec: Codec, has_any: bool) -> Codec:
+    return Guarded(codec, lambda raw: not has_any and "mrk" not in raw)
 
 
 def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
@@ -91,7 +129,7 @@ def _marked_segments(text: str, unit: Element) -> list[dict[Column, Field]]:
     for key, marker in (sources | targets).items():
         record = {ID: id_field(text, marker, key[0])}
         if key in sources:
-            record[SOURCE] = content_field(text, sources[key])
+            record[SOURCE] = _source_field(text, sources[key])
         end = end_of(text, marker)
         record[HYPOTHESIS] = content_field(text, marker) if key in targets else Field(end, end, "", FIXED)
         records.append(record)

@@ -1,9 +1,14 @@
-"""What XLIFF says of a segment: its state, as the standard, Trados and memoQ write it, and its limits."""
+"""What XLIFF says of a segment: its state (also in Trados and memoQ), its limits, and what is to be kept."""
 
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from hypref_server.formats.base import HYPOTHESIS, SOURCE, Column, Field, Record
+from hypref_server.formats.codec import Guarded
 from hypref_server.formats.facts import Languages, LengthLimit, SegmentFacts, State
 from hypref_server.formats.markup.elements import Element
+from hypref_server.formats.markup.xml_text import content_field
 
 _YES = ("yes", "true", "locked", "1")
 _STATES: dict[str, State] = {
@@ -21,6 +26,8 @@ _MEMOQ_STATES: dict[str, State] = {
     **dict.fromkeys(("Proofread", "Reviewer2Confirmed"), "signed-off"),
 }
 _UNITS: dict[str, Literal["char", "byte"]] = {"char": "char", "byte": "byte"}
+_LONE_CODE = re.compile(r"<(?:ph|sc|ec)[\d-][\w.-]*>")
+_OPENING_PAIR = re.compile(r"<pc([\d-][\w.-]*)>")
 
 
 def languages_of(element: Element) -> Languages:
@@ -82,3 +89,48 @@ def _limit(unit: Element, holder: Element) -> LengthLimit | None:
 def _number(written: str | None) -> int | None:
     written = (written or "").strip()
     return int(written) if written.isdecimal() and len(written) < 10 else None
+
+
+def has_part_to_translate(unit: Element) -> bool:
+    return any(unit.outermost(lambda element: element.attributes.get("translate") == "yes"))
+
+
+def protected_parts(text: str, source: Element) -> Iterator[str]:
+    """The stretches of a source that `translate="no"` or `mtype="protected"` keeps from the translator."""
+    if source.inherited("translate") != "no":
+        parts = [content_field(text, each).text for each in source.outermost(_is_protected)]
+    else:
+        freed = source.outermost(lambda element: element.attributes.get("translate") == "yes")
+        pattern = "|".join(re.escape(content_field(text, each).text) or "$^" for each in freed)
+        parts = re.split(pattern or "$^", content_field(text, source).text)
+    return filter(None, map(str.strip, parts))
+
+
+def _is_protected(element: Element) -> bool:
+    attributes = element.attributes
+    return element.name == "mrk" and (
+        attributes.get("translate") == "no" or attributes.get("mtype") == "protected"
+    )
+
+
+def moved_codes(records: Sequence[Record]) -> list[tuple[str, ...]]:
+    """For each segment of a unit, the codes that have moved between it and another, as XLIFF 2 allows."""
+
+    def codes(record: Record, column: Column) -> set[str]:
+        return _codes(record[column].text) if column in record else set()
+
+    sources, targets = ([codes(record, column) for record in records] for column in (SOURCE, HYPOTHESIS))
+    kept = set[str]().union(*sources) & set[str]().union(*targets)
+    return [tuple(sorted((source ^ target) & kept)) for source, target in zip(sources, targets, strict=True)]
+
+
+def _codes(text: str) -> set[str]:
+    """The stand-ins in a text, with each `<pc>` as the `<sc>` and `<ec>` that it is equal to."""
+    pairs = (f"<{end}{id}>" for id in _OPENING_PAIR.findall(text) for end in ("sc", "ec"))
+    return {*_LONE_CODE.findall(text), *pairs}
+
+
+def pinned(field: Field) -> Field:
+    """A field that is edited in place only while its codes stay the same."""
+    codes = _codes(field.text)
+    return field._replace(codec=Guarded(field.codec, lambda raw: _codes(field.codec.decode(raw)) == codes))

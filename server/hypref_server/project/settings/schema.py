@@ -24,6 +24,7 @@ from hypref.validation import (
 )
 from hypref_server.codes import CODES
 from hypref_server.formats import FORMATS
+from hypref_server.formats.facts import SYNTAXES
 from hypref_server.project.settings.review import ReviewSettings, parse_review
 from hypref_server.project.settings.terms import (
     Term,
@@ -45,6 +46,7 @@ class CheckSettings:
     levels: Mapping[str, Level] = field(default_factory=dict)  # by code, where the user has chosen one
     terms: TermList = field(default_factory=TermList)
     likely_share: float | None = None  # of the text, that `likely-error` may mark
+    syntaxes: tuple[str, ...] = ()  # of messages, where neither a flag nor the sources tell
 
     @property
     def limited(self) -> list[str]:
@@ -68,7 +70,7 @@ def _level(name: str, value: object) -> Level | None:
 
 
 _EDITS = ("substitution", "insertion", "deletion")
-_FAITHFULNESS = ("truncated", "overlong", "untranslated", "number", "placeholder", "reordering")
+_FAITHFULNESS = ("truncated", "overlong", "untranslated", "number", "placeholder", "plural", "reordering")
 
 
 class Profile(NamedTuple):
@@ -232,6 +234,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "imported": parse_imported,
     "checks": parse_levels,
     "likely-error": table({"share": share}),
+    "syntax": list_of(choice(SYNTAXES)),
     "terms": parse_term_files,
     "term": list_of(parse_term),
     "pair": list_of(_pair_rule),
@@ -265,7 +268,13 @@ def build_settings(
     likely_share = parsed.get("likely_error", {}).get("share")
     return Settings(
         options=build_options(parsed),
-        checks=CheckSettings(parsed.get("thresholds", {}), parsed.get("checks", {}), terms, likely_share),
+        checks=CheckSettings(
+            parsed.get("thresholds", {}),
+            parsed.get("checks", {}),
+            terms,
+            likely_share,
+            parsed.get("syntax", ()),
+        ),
         pairs=parsed.get("pair", ()),
         review=parsed.get("review", ReviewSettings()),
         given=frozenset(parsed),

@@ -1,0 +1,171 @@
+"""`plural`: a message that lacks a plural form which its language needs, or a header whose rule is broken."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from hypref.text.excerpts import in_words, plural, quote
+from hypref_server.checks.base import FileFinding, Finding, ScoredSegment, Severity
+from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
+from hypref_server.checks.messages.icu import PLURALS, Argument, all_arguments
+from hypref_server.checks.messages.parsing import is_count, plural_forms
+from hypref_server.checks.messages.plurals import (
+    Counts,
+    PluralRuleError,
+    cldr_counts,
+    examples,
+    gettext_counts,
+)
+from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.formats.facts import PLURAL_CATEGORIES, SegmentFacts, base_language
+from hypref_server.project.settings.schema import CheckSettings
+from hypref_server.steps import Steps
+
+# CLDR gives these two forms, but a noun after a number stays in the singular.
+_SINGULAR_AFTER_NUMBERS = {"az", "bn", "eu", "fa", "hu", "hy", "ka", "kk", "ky", "mn", "tk", "tr", "ug", "uz"}
+_EXACT = re.compile(r"=([0-9]{1,9})")
+
+
+def check_plural(scored: ScoredSegment) -> Iterator[Finding]:
+    """Checks the messages that hold all their forms in one text: ICU's and Symfony's."""
+    own, language = scored.hypothesis, scored.facts.languages.target
+    if not language or not scored.source or not own.text.strip():
+        return
+    if own.message.icu:
+        arguments = list(all_arguments(own.message.icu.arguments))
+        shown = {each.name for each in arguments if not each.branches}
+        for choice in arguments:
+            if choice.type in PLURALS:
+                yield from _of_choice(choice, language, choice.name in shown)
+    elif len(theirs := scored.source.message.forms) == 2 and not theirs[0][0]:
+        yield from _of_symfony(own.text, language)
+
+
+def _of_choice(choice: Argument, language: str, shows_number: bool) -> Iterator[Finding]:
+    written = [branch.selector for branch in choice.branches]
+    exact = {int(found[1]) for found in map(_EXACT.fullmatch, written) if found}
+    if "other" not in written or len(exact) + sum(name in PLURAL_CATEGORIES for name in written) < len(
+        written
+    ):
+        return  # it is broken, which `placeholder` reports
+    counts = cldr_counts(language, choice.type == "selectordinal")
+    if exact:  # 0 has the form of 1 in French, but seldom needs one
+        counts = {
+            name: served
+            for name, served in counts.items()
+            if not exact | {0} >= set(served) or served == (0,)
+        }
+        written += ["zero"] * (0 in exact)
+    if lacking := _lacking(counts, written, language, falls_back=True):
+        # Without the number, a word is only singular or plural. And some nouns are the same in both.
+        needs_all = shows_number and len(counts) > 2
+        severity: Severity = "warning" if needs_all else "information" if "one" in lacking else "hint"
+        end = choice.type_start + len(choice.type)
+        yield Finding("plural", severity, _message(lacking, counts), choice.start, end, subject=choice.name)
+
+
+def _of_symfony(text: str, language: str) -> Iterator[Finding]:
+    from babel.messages.plurals import get_plural
+
+    forms = plural_forms(text)
+    # Symfony's rules are gettext's, which have fewer forms than CLDR's for some languages.
+    known = len(cldr_counts(language))
+    needed = known and min(known, get_plural(base_language(language)).num_plurals)
+    has_intervals = sum(end - start for start, end in forms) + len(forms) - 1 < len(text)
+    if len(forms) < needed and not has_intervals:
+        # A lone form is shown for any count, but with two of three the program fails.
+        severity: Severity = "warning" if len(forms) > 1 else "information" if needed > 2 else "hint"
+        message = (
+            f"This has {plural(len(forms), 'plural form')}, but its language needs {needed}, parted by “|”."
+        )
+        yield Finding("plural", severity, message, 0, len(text))
+
+
+def _lacking(counts: Counts, written: Collection[str], language: str, falls_back: bool) -> list[str]:
+    """The categories that need a form. If it `falls_back` on `other`, that can stand for one of them."""
+    lacking = [name for name in counts if name not in written]
+    if falls_back and "other" in written:
+        is_free = "other" not in counts and lacking[-1:] == list(counts)[-1:] and len(lacking) == 1
+        if is_free or base_language(language) in _SINGULAR_AFTER_NUMBERS:
+            return []
+    return lacking
+
+
+def _message(lacking: Sequence[str], counts: Counts, name: str = "“{}”") -> str:
+    forms = [
+        name.format(each) + (f" (for {examples(counts[each])})" if counts[each] else "") for each in lacking
+    ]
+    return (
+        f"The plural form {forms[0]} is missing."
+        if len(forms) == 1
+        else f"The plural forms {in_words(forms)} are missing."
+    )
+
+
+class PluralForms(FileCheck):
+    """Checks the messages that have a segment for each form: gettext's, Android's and i18next's."""
+
+    def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
+        self._last_forms: list[int] = []
+
+    def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
+        if edited is None:
+            last_forms = []
+            is_catalog = pair.segments and pair.facts(0).state
+            for index in range(pair.segments if is_catalog else 0):
+                if (form := pair.facts(index).plural) and form.name == form.written[-1]:
+                    last_forms.append(index)
+                yield
+            self._last_forms = last_forms
+        findings: dict[object, FileFinding] = {}
+        for last in self._last_forms:
+            facts = pair.facts(last)
+            if facts.state not in ("needs-review", "signed-off", "locked"):
+                for index, finding in _of_message(pair, last, facts):
+                    findings.setdefault(
+                        finding.subject if finding.subject == "header" else index, (index, finding)
+                    )
+            yield
+        return FileResult(list(findings.values()))
+
+
+def _of_message(pair: PairTexts, last: int, facts: SegmentFacts) -> Iterator[tuple[int, Finding]]:
+    assert facts.plural
+    written, language, texts = facts.plural.written, facts.languages.target, pair.hypothesis.texts
+    if facts.plural.rule is not None:
+        forms = range(max(0, last + 1 - len(written)), last + 1)
+        if texts[forms[0]]:  # or gettext takes the message as untranslated
+            yield from _of_gettext(facts.plural.rule, written, {index: texts[index] for index in forms})
+        return
+    is_android = any("android" in flag for flag in facts.flags)
+    # A lone key such as `category_other` may be no plural at all.
+    is_plural = (
+        is_android or len(written) > 1 or any(map(is_count, TokenizedText(texts[last], facts).placeholders))
+    )
+    counts = cldr_counts(language)
+    if is_plural and texts[last].strip() and (lacking := _lacking(counts, written, language, is_android)):
+        yield last, Finding("plural", "warning", _message(lacking, counts), 0, SEGMENT_END)
+
+
+def _of_gettext(rule: str, written: Sequence[str], texts: dict[int, str]) -> Iterator[tuple[int, Finding]]:
+    first, *_ = texts
+    last = first + len(texts) - 1
+    try:
+        counts = gettext_counts(rule)
+    except PluralRuleError as error:
+        yield (
+            first,
+            Finding(
+                "plural", "warning", f"{error}, which plural forms need.", 0, SEGMENT_END, subject="header"
+            ),
+        )
+        return
+    filled = [name for name, text in zip(written, texts.values(), strict=False) if text]
+    if lacking := [name for name in counts if name not in filled]:
+        message = _message(lacking, counts, "msgstr[{}]")
+    elif list(written) != list(counts):
+        order = in_words([f"msgstr[{name}]" for name in counts])
+        message = f"The header has {quote(f'nplurals={len(counts)}')}, so the forms must be {order}."
+    else:
+        return
+    at = next((index for index, text in texts.items() if not text), last)
+    yield at, Finding("plural", "warning", message, 0, SEGMENT_END)
