@@ -17,6 +17,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
+from hypref_server.files.document import Document
 from hypref_server.formats.key_names import IDS, SOURCES, is_reference, listed, plain
 from hypref_server.formats.key_values import SAMPLE_RECORDS, is_label, is_prose, resemble
 from hypref_server.steps import Steps
@@ -121,6 +122,7 @@ class _Opener:
         self.met: set[str] = set()  # of those that are wanted
         self.unranked: list[UnrankedOutput] = []
         self.notices: list[str] = []
+        self._read: dict[Path, Document] = {}
 
     def gather(self, files: Sequence[OutputFile]) -> Steps[list[_Gathering]]:
         """The files by test set, which their references' texts decide: a copy of a reference is no other."""
@@ -157,11 +159,11 @@ class _Opener:
         given = tuple(map(str, file.references)) if file.borrowed else self._inputs.references
         inputs = replace(self._inputs, hypothesis=str(file.path), references=given, source=None)
         try:
-            pair, first = open_pair(inputs)
+            pair, first = open_pair(inputs, read=self._read)
         except InputError as error:
             if not (systems := self._systems_in(error)):
                 raise
-            pair, first = open_pair(replace(inputs, systems=(systems[0],)))
+            pair, first = open_pair(replace(inputs, systems=(systems[0],)), read=self._read)
         return SharedReferences(pair, first, self._inputs.source, self._checks, ranked=True), first
 
     def open_all(self, gathering: _Gathering) -> Steps[None]:

@@ -12,7 +12,7 @@ from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.significance.bootstrap import Bootstrap, Resampling, exact_sums
 from hypref.text.excerpts import plural
-from hypref_server.analysis.labels import NO_LABEL, Labels, label_file, read_labels
+from hypref_server.analysis.labels import NO_LABEL, Labels, label_file, label_key, read_labels
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
@@ -192,7 +192,7 @@ def _exclusions(labels: _LabelsByName, grouping: Grouping, lenient: bool) -> tup
         if not equals or (grouping.by and written in labels[grouping.by].values()):
             by, name = grouping.by or _USUAL_GROUPS, written
         known = list(dict.fromkeys(labels[by].values()))
-        found = [name] if name in known else [each for each in known if each.casefold() == name.casefold()]
+        found = [each for each in known if label_key(each) == label_key(name)]
         if not found and not lenient:
             raise InputError(
                 f"There is no group {listed([name])} to leave out. By {by} there are {listed(known)}."

@@ -63,10 +63,12 @@ def open_pair(
     checks: Sequence["Check"] = (),
     needs: Literal["reference", "partner", "nothing"] = "reference",
     warn: Callable[[Sequence[str]], object] = lambda notices: None,
+    read: dict[Path, Document] | None = None,
 ) -> tuple[Pair, "Evaluation"]:
     """Reads a hypothesis and its partners. It `needs` a reference, any partner (a source too) or nothing.
 
-    Paths stay as the user wrote them, and those that pairing finds are written in the same way.
+    Paths stay as the user wrote them, and those that pairing finds are written in the same way. `read`
+    keeps the named files for a caller that may ask again.
     """
     from hypref_server.engine.evaluation import Evaluation
 
@@ -75,7 +77,10 @@ def open_pair(
     named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
     check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
-    documents = {path: read_input(path, settings) for path in dict.fromkeys(named) if not path.is_dir()}
+    documents = {} if read is None else read
+    for path in named:
+        if path not in documents and not path.is_dir():
+            documents[path] = read_input(path, settings)
 
     def load(path: Path) -> Document:
         try:

@@ -1,5 +1,7 @@
 """What `--by` names: each segment's domain, speaker, document or other label, from a key or a table."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,7 +30,16 @@ def read_labels(evaluation: Evaluation, by: str) -> Labels:
         joins = _ids(evaluation), _held_labels(evaluation, _DOCUMENT) or {}
         count = max(len(places), len(evaluation.sides.primary_side.segments.texts))
         labels = read_label_file(path, column, evaluation.settings.encoding, places, count, joins)
-    return {place: " ".join(label.split()) or NO_LABEL for place, label in labels.items()}
+    spellings: dict[str, str] = {}
+    for label, _ in (counts := Counter(labels.values())).most_common():
+        spellings.setdefault(label_key(label), " ".join(label.split()) or NO_LABEL)
+    usual = {label: spellings[label_key(label)] for label in counts}
+    return {place: usual[label] for place, label in labels.items()}
+
+
+def label_key(label: str) -> str:
+    """A label as it is compared: `News` and `news` are one group, under the commoner spelling."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def label_file(by: str) -> tuple[Path, str | None] | None:

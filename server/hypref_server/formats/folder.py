@@ -45,6 +45,7 @@ class FolderReading(Reading):
         self.notices = list(dict.fromkeys(notice for reading in readings for notice in reading.notices))
         if folder.left_out:
             self.notices.append(f"By their names these are no documents: {', '.join(folder.left_out)}.")
+        self.key_names = list(dict.fromkeys(name for reading in readings for name in reading.key_names))
         self._folder, self._readings = folder, readings
         self._sides: dict[Role, list[tuple[str, Segments]]] = {}
 
@@ -56,6 +57,13 @@ class FolderReading(Reading):
                 for label in dict.fromkeys(label for part in parts for label in part)
             ]
         return self._sides[role]
+
+    def values(self, name: str) -> Sequence[str]:
+        files = zip(self._readings, self._counts(), strict=True)
+        parts = (
+            reading.values(name) if name in reading.key_names else [""] * count for reading, count in files
+        )
+        return [value for part in parts for value in part]
 
     def _counts(self) -> list[int]:
         """How many segments each file has, which is the same on all of its sides."""

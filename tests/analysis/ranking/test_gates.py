@@ -88,3 +88,9 @@ def test_bare_scores_and_decimals(three_in_ten):
     )
     assert printed("rank", "hyp.txt", "same.txt", "-m", "wer", "-b") == "same\t0.0\nhyp\t30.0\n"
     assert run(three_in_ten, "score", "hyp.txt", "-b", "--format", "json").exit_code == 2
+
+
+def test_the_effort_since_an_earlier_version_can_be_required(three_in_ten):
+    result = run(three_in_ten, "score", "same.txt", "--since", "hyp.txt", "-b", "--require", "hter<20")
+    assert (result.exit_code, result.stdout) == (1, "30.0\n")
+    assert "failed: HTER is 30.0, and hter<20 is required." in result.stderr

@@ -65,6 +65,7 @@ ROWS = [(f"doc{at // 4}", domain) for at, domain in enumerate(DOMAINS)]
 TABLES = {
     "plain.txt": "\n".join(DOMAINS),
     "header.txt": "\ufeffDomain\r\n" + "\r\n".join(DOMAINS) + "\r\n\r\n",
+    "typed.txt": "\n".join(DOMAINS).replace("news", " NEWS", 1).replace("chat", "ｃｈａｔ", 2),
     "named.txt:domain": "domain\n" + "\n".join(DOMAINS),
     "en-de.docs": "".join(f"{domain} {document}\n" for document, domain in ROWS),
     "first.tsv": "".join(f"{domain}\t{document}\n" for document, domain in ROWS),
@@ -137,6 +138,17 @@ def test_a_key_follows_its_segment_whichever_file_has_it(folder):
         *([*joined, by] for by in ("domain", "meta.kind", "by-id.tsv", "domains.tsv")),
     ):
         assert run_json(folder, "score", "-m", "wer", *arguments)["groups"] == expected
+
+
+def test_the_files_of_a_folder_have_keys_too(tmp_path):
+    rows = [
+        json.dumps({"text": line, "domain": domain}) for line, domain in zip(REFERENCE, DOMAINS, strict=True)
+    ]
+    write_lines(
+        tmp_path,
+        {f"{side}/{at:02}.jsonl": rows[at : at + 20] for side in ("hyp", "ref") for at in (0, 20, 40)},
+    )
+    assert sizes(run_json(tmp_path, "score", "hyp", "-r", "ref", "-m", "wer", "--by", "domain")) == SIZES
 
 
 def test_speakers_come_from_ids_or_from_utt2spk(tmp_path):
