@@ -120,6 +120,15 @@ def test_a_source_that_is_a_key_is_replaced_by_the_source_locales_text(tmp_path,
     assert found(tmp_path, "app.de.xlf", *flags) == {("2", "number"), ("3", "number")}
 
 
+def test_keys_may_be_plain_words_in_a_po_file(tmp_path):
+    entry = 'msgid "trial"\nmsgstr "{}"\n'.format
+    write_files(
+        tmp_path, {"en/app.po": entry("30 days are left."), "de/app.po": entry("Noch 60 Tage übrig.")}
+    )
+    (finding,) = run_json(tmp_path, "check", ".")["findings"]
+    assert (finding["code"], "“30”" in finding["message"]) == ("number", True)
+
+
 def test_an_earlier_version_has_its_keys_replaced_too(tmp_path):
     english = keyed_xliff("en", (1, "a.b", "Open"), (2, "a.c", "Close"))
     before, after = (

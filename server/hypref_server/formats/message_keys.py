@@ -12,6 +12,8 @@ _WRITTEN_SOURCE = re.compile(r'<source\b[^<>]*>([^<]*)|^msgid\s*"(.+)"', re.MULT
 # With dots or underscores, in camel case, or a hash.
 _KEY = re.compile(r"(?a)[A-Za-z][\w-]*[._][\w.-]*\w|[a-z]+[A-Z][a-z]\w*|(?=[a-f]*\d)[\da-f]{7,}")
 _LEAST_KEYS = 0.1  # of a file's sources; projects mix keys with sentences
+_SLUG = re.compile(r"[a-z\d:/-]+")  # such as `save` and `log-in`, which may be words too
+_LEAST_SLUGS = 0.8
 
 
 def plural_key(key: str) -> tuple[str, str]:
@@ -24,4 +26,5 @@ def has_keys_as_sources(head: Sequence[str]) -> bool:
     """Whether an XLIFF or PO file with these first lines has keys, such as `cart.title`, for its sources."""
     sources = [xliff or po for xliff, po in _WRITTEN_SOURCE.findall("\n".join(head))]
     keys = sum(_KEY.fullmatch(source.strip()[:200]) is not None for source in sources)
-    return keys > 0 and keys >= _LEAST_KEYS * len(sources)
+    slugs = sum(_SLUG.fullmatch(source.strip()) is not None for source in sources)
+    return bool(sources) and (keys >= _LEAST_KEYS * len(sources) or slugs >= _LEAST_SLUGS * len(sources))

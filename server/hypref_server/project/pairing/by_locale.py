@@ -131,9 +131,7 @@ def source_catalogue(path: Path, disk: Disk) -> tuple[Path, str] | None:
 
 def source_of_keys(path: Path, disk: Disk) -> Path | None:
     """The source locale's file for an XLIFF or PO file that has keys where its sources should be."""
-    if path.suffix.lower() not in _BILINGUAL_EXTENSIONS or not has_keys_as_sources(disk.head(path)):
-        return None
-    source = locale_files(path, disk)[0]
+    source = locale_files(path, disk)[0] if path.suffix.lower() in _BILINGUAL_EXTENSIONS else None
     return source if source and source != path and has_keys_as_sources(disk.head(source)) else None
 
 
