@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import { SideBySide } from "./commands/openReference";
 import { chooseReference, offerToChoose } from "./commands/chooseReference";
 import { openExample, openWalkthrough } from "./commands/example";
+import { WorkspaceCheck } from "./commands/checkWorkspace";
 import { PairTracker } from "./pairs/tracker";
 import { startReview } from "./review";
 import { Drafts } from "./review/drafts";
@@ -24,11 +25,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const sideBySide = new SideBySide(connection, tracker);
   const drafts = new Drafts(connection, tracker);
   const panel = new LinePanel(drafts, context.extensionUri);
+  const workspaceCheck = new WorkspaceCheck(connection, tracker);
   const commands: Record<string, (argument?: unknown) => unknown> = {
     "hypref.getStarted": () => openWalkthrough(context),
     "hypref.openExample": (where) => openExample(context, where),
     "hypref.chooseReference": () => chooseReference(connection, tracker),
     "hypref.openReference": () => sideBySide.open(),
+    "hypref.checkWorkspace": () => workspaceCheck.run(),
     "hypref.restart": () => connection.restart(),
     "hypref.showLog": () => connection.log.show(),
   };
@@ -36,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
     connection,
     tracker,
     sideBySide,
+    workspaceCheck,
     showStatusBar(connection, tracker),
     drafts,
     panel,

@@ -8,6 +8,7 @@ import type { Role } from "../protocol";
 
 const FOLDER_LEVELS = 3;
 const OTHER_EXTENSIONS = new Set(vocabulary.otherExtensions.split(" "));
+const LANGUAGES = new Set(vocabulary.facets.language.split(" "));
 const CLEAR = roleWords(vocabulary.clear);
 const LOOSE = roleWords(vocabulary.loose);
 
@@ -20,7 +21,7 @@ const PARTNER_KEY =
 
 /** By a file's name, the test of whether its beginning shows several sides, or a known toolkit's output. */
 const CONTENT_TESTS: [names: RegExp, shows: (text: string) => boolean][] = [
-  [/\.(po|xlf|\w*xliff)$/, () => true],
+  [/\.(po|xlf|\w*xliff|tmx|arb)$/, () => true],
   [/\.(xml|sgml?)$/, (text) => /<(\w+:)?xliff|<seg\b/i.test(text)],
   [
     /\.(json|jsonl|ndjson)$/,
@@ -28,7 +29,10 @@ const CONTENT_TESTS: [names: RegExp, shows: (text: string) => boolean][] = [
   ],
   [
     /\.[ct]sv$/,
-    (text) => text.split(/[\r\n]+/, TITLE_LINES).some((line) => namesSides(line.split(/[,;\t|]\s*/))),
+    (text) =>
+      text
+        .split(/[\r\n]+/, TITLE_LINES)
+        .some((line) => [namesSides, namesLanguages].some((test) => test(line.split(/[,;\t|]\s*/)))),
   ],
   [/\.(txt|out|log)$|^[^.]+$/, (text) => /^[HD]-\d+\t/m.test(text)], // fairseq
 ];
@@ -106,7 +110,31 @@ export async function suggestsPair(file: string): Promise<boolean> {
     }
   }
   const hasDraftContent = couldHoldSegments(path.basename(file)) && (await looksLikeDraft(file));
-  return hasDraftContent || (await isInTaskLayout(file)) || settingsDeclarePairs(file);
+  return (
+    hasDraftContent || isNamedForLocale(file) || (await isInTaskLayout(file)) || settingsDeclarePairs(file)
+  );
+}
+
+/** Whether a file is named as a translated catalogue is: `de.json`, `de/menu.json`, `values-de/strings.xml`. */
+function isNamedForLocale(file: string): boolean {
+  const { dir, name, ext } = path.parse(file);
+  const folders = dir.split(path.sep).slice(-FOLDER_LEVELS);
+  const android = /^values-(?:b\+)?([a-z]{2,3})(?:$|[-+])/.test(folders.at(-1) ?? "");
+  const names = [...name.split("."), name.replace(/^[a-z]+[-_]/, ""), ...folders];
+  return ext === ".xml" ? android : ext === ".json" && names.some(isForeignLocale);
+}
+
+function isForeignLocale(name: string): boolean {
+  const language = /^([a-z]{2,3})(?:[-_](?:[a-z]{2}|Han[st]|Latn|Cyrl|\d{3}))*$/i.exec(name)?.[1];
+  return name !== "en" && LANGUAGES.has(language?.toLowerCase() ?? "");
+}
+
+/** Whether a table's header has English and another language, or the codes of two languages. */
+function namesLanguages(names: string[]): boolean {
+  const bare = names.map((name) => name.replace(/^\W+|\W+$/g, ""));
+  const english = bare.some((name) => /^(en([-_]\w+)?|english\b.*|source)$/i.test(name));
+  const others = bare.filter((name) => !/^(id|no)$/i.test(name) && isForeignLocale(name)).length;
+  return Number(english) + others > 1 || (bare.length > 1 && bare.some((name) => /^english\b/i.test(name)));
 }
 
 /** Whether a file is in MT-ComparEval's layout: `TASK/translation.txt` one folder below `reference.txt`. */

@@ -56,6 +56,7 @@ export class Connection implements vscode.Disposable {
   readonly onStatus = this.statusArrived.event;
 
   private client?: LanguageClient;
+  private launched?: { launch: Launch; machine: Machine };
   private started?: Promise<void>;
   private readonly python = new SelectedPython(() => this.restartIfUsed());
   private readonly listeners = [
@@ -73,6 +74,16 @@ export class Connection implements vscode.Disposable {
   async start(): Promise<LanguageClient | undefined> {
     await (this.started ??= this.connect());
     return this.running;
+  }
+
+  /** How to run another command of the server's program, with the user's settings. Starts the server. */
+  async command(name: string): Promise<{ launch: Launch; machine: Machine } | undefined> {
+    if (!(await this.start()) || !this.launched) {
+      return undefined;
+    }
+    const { launch, machine } = this.launched;
+    const args = [...launch.args.slice(0, -1), name, ...asFlags(settingsSetByUser())]; // in place of `serve`
+    return { launch: { ...launch, args }, machine };
   }
 
   async restart(): Promise<void> {
@@ -108,6 +119,7 @@ export class Connection implements vscode.Disposable {
       const machine = await this.machine();
       const launch = await this.findOrInstall(machine);
       this.log.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
+      this.launched = { launch, machine };
       await (this.client = this.createClient(launch, machine)).start();
     } catch (error) {
       this.enter("failed");
@@ -233,6 +245,15 @@ export class Connection implements vscode.Disposable {
 function settingsSetByUser(): Record<string, unknown> {
   const values = SERVER_SETTINGS.map((key) => [key, setByUser(key)] as const);
   return Object.fromEntries(values.filter(([, value]) => value !== undefined && value !== ""));
+}
+
+/** Settings as `--set` flags. JSON's strings, numbers and lists are TOML's too. */
+function asFlags(settings: object, prefix = ""): string[] {
+  return Object.entries(settings).flatMap(([key, value]: [string, unknown]) =>
+    typeof value === "object" && !Array.isArray(value)
+      ? asFlags(value ?? {}, `${prefix}${key}.`)
+      : ["--set", `${prefix}${key}=${JSON.stringify(value)}`],
+  );
 }
 
 /** A setting's value if the user has set it, in a place that is trusted to. */

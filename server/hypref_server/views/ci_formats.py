@@ -15,8 +15,6 @@ _COMMANDS = {"error": "error", "warning": "warning", "information": "notice", "h
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
-# In SARIF's messages, braces make placeholders and brackets make links.
-_IN_SARIF = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
 
 
 def github_command(finding: Json) -> str:
@@ -63,9 +61,15 @@ def _result(file: CheckedFile, finding: Json, codes: Sequence[str]) -> Json:
         "ruleId": finding["code"],
         "ruleIndex": codes.index(finding["code"]),
         "level": _LEVELS[finding["severity"]],
-        "message": {"text": printable(finding["message"]).translate(_IN_SARIF)},
+        "message": {"text": _sarif_text(finding["message"])},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": _uri(file.path)}, "region": region}}],
     } | ({"properties": {"projectOnly": True}} if file.translation or "across_files" in finding else {})
+
+
+def _sarif_text(message: str) -> str:
+    """A message in which braces make no placeholder, and `[text](address)` makes no link."""
+    text = printable(message).replace("{", "{{").replace("}", "}}")
+    return text.replace("[", "\\[").replace("]", "\\]") if "](" in text else text
 
 
 def _uri(path: Path) -> str:
