@@ -1,12 +1,9 @@
 """`hypref score`."""
 
-import atexit
-import gc
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
 from hypref_server.cli.flags import (
     Figures,
     figure_options,
@@ -15,6 +12,7 @@ from hypref_server.cli.flags import (
     input_options,
     since_option,
 )
+from hypref_server.cli.startup import tuned
 
 if TYPE_CHECKING:
     from hypref_server.analysis.groups import Grouping
@@ -52,11 +50,7 @@ def score(
     **inputs: Any,
 ) -> None:
     """Print the corpus scores and their signatures."""
-    # The garbage collector is tuned before the imports, which take half of a usual run.
-    atexit.register(gc.freeze)  # or every object is visited once more on the way out
-    thresholds = gc.get_threshold()
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
-    try:
+    with tuned():
         from hypref_server.analysis.gates import parse_requirements
         from hypref_server.analysis.inputs import Inputs
         from hypref_server.cli.scoring import ScoreRequest, print_scores
@@ -65,5 +59,3 @@ def score(
             Inputs(**inputs),
             ScoreRequest(output, lines, jobs, figures, grouping, parse_requirements(required)),
         )
-    finally:
-        gc.set_threshold(*thresholds)

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,8 +10,7 @@ from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
 
 @contextmanager
 def tuned() -> Iterator[None]:
-    """Tunes numpy and the garbage collector. Import within it: imports take half of a usual run."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin
+    """Tunes the garbage collector. Import within it: imports take half of a usual run."""
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
     thresholds = gc.get_threshold()
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 
 class Codec:
@@ -35,6 +35,15 @@ class Codec:
 
     def decode(self, raw: str) -> str:
         return self.marks.sub(lambda mark: self.meaning(mark[0]), raw) if self.marks else raw
+
+    def decode_marks(self, raw: str, marks: Iterable[re.Match[str]]) -> str:
+        """`decode`, for a codec whose marks no one pattern can find."""
+        parts: list[str] = []
+        offset = 0
+        for mark in marks:
+            parts += raw[offset : mark.start()], self.meaning(mark[0])
+            offset = mark.end()
+        return "".join([*parts, raw[offset:]])
 
 
 class Reparsed(Codec):

@@ -66,14 +66,7 @@ class _AndroidString(Codec):
         return " " if mark[0] in SPACE else ""
 
     def decode(self, raw: str) -> str:
-        if not _MAY_HAVE_MARKS.search(raw):
-            return raw
-        parts: list[str] = []
-        offset = 0
-        for mark in self.finditer(raw):
-            parts += raw[offset : mark.start()], self.meaning(mark[0])
-            offset = mark.end()
-        return "".join([*parts, raw[offset:]])
+        return self.decode_marks(raw, self.finditer(raw)) if _MAY_HAVE_MARKS.search(raw) else raw
 
     def fault(self, raw: str) -> tuple[int, str] | None:
         """What the resource compiler would refuse in a string, and its offset in the decoded text."""

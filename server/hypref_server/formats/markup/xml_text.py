@@ -116,14 +116,7 @@ class _XmlContent(Codec):
         return _stand_in(mark) if mark[0] == "<" else "" if mark == CDATA_END else " "
 
     def decode(self, raw: str) -> str:
-        if not _MAY_HAVE_MARKS.search(raw):
-            return raw
-        parts: list[str] = []
-        offset = 0
-        for mark in self._marks.finditer(raw):
-            parts += raw[offset : mark.start()], self.meaning(mark[0])
-            offset = mark.end()
-        return "".join([*parts, raw[offset:]])
+        return self.decode_marks(raw, self._marks.finditer(raw)) if _MAY_HAVE_MARKS.search(raw) else raw
 
     def fits(self, raw: str) -> bool:
         return (
