@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document
+from hypref_server.formats import detect_format, traits_of
 from hypref_server.formats.key_names import IDS, SOURCES, is_reference, listed, plain
 from hypref_server.formats.key_values import SAMPLE_RECORDS, is_label, is_prose, resemble
 from hypref_server.steps import Steps
@@ -127,20 +129,30 @@ class _Opener:
     def gather(self, files: Sequence[OutputFile]) -> Steps[list[_Gathering]]:
         """The files by test set, which their references' texts decide: a copy of a reference is no other."""
         by_references = defaultdict[object, list[OutputFile]](list)
-        for file in files:
+        for found in files:
+            file = found._replace(references=(), borrowed=False) if self._has_own_references(found) else found
             by_references[tuple(map(absolute, file.references)) or file.path].append(file)
         gatherings: list[_Gathering] = []
         for own in by_references.values():
-            if found := self._gathering(own):
-                same = next((each for each in gatherings if _is_same_set(each, found)), None)
+            if new := self._gathering(own):
+                same = next((each for each in gatherings if _is_same_set(each, new)), None)
                 if same is None:
-                    gatherings.append(found)
+                    gatherings.append(new)
                     continue
-                if found.texts != same.texts and len(found.texts[0]) > len(same.texts[0]):
-                    same.references, same.texts = found.references, found.texts
-                same.files += found.files
+                if new.texts != same.texts and len(new.texts[0]) > len(same.texts[0]):
+                    same.references, same.texts = new.references, new.texts
+                same.files += new.files
             yield
         return gatherings
+
+    def _has_own_references(self, file: OutputFile) -> bool:
+        """Whether a file that was lent its neighbours' references turns out to hold its own."""
+        if not file.borrowed or self._inputs.references or not file.path.is_file():
+            return False
+        with suppress(InputError):
+            is_plain = traits_of(detect_format(file.path.name, Disk().head(file.path))).plain
+            return not is_plain and bool(self._references(OutputFile(file.path))[1].sides.references)
+        return False
 
     def _gathering(self, files: Sequence[OutputFile]) -> _Gathering | None:
         """Files with the same references, and those as the first that can be opened has them."""

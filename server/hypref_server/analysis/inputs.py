@@ -78,9 +78,8 @@ def open_pair(
     check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
     documents = {} if read is None else read
-    for path in named:
-        if path not in documents and not path.is_dir():
-            documents[path] = read_input(path, settings)
+    unread = [path for path in dict.fromkeys(named) if path not in documents and not path.is_dir()]
+    documents.update((path, read_input(path, settings)) for path in unread)
 
     def load(path: Path) -> Document:
         try:

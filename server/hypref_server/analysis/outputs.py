@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides
+from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides, is_stored
 from hypref_server.analysis.names import natural_order
 from hypref_server.errors import InputError
 from hypref_server.files.archives import unpacked_name
@@ -170,6 +170,8 @@ class _Search:
 
     def _references_in(self, folder: Path, output: Path) -> tuple[Path, ...]:
         """A folder's files that are named as references, unless they tie. Their paths are like `output`."""
+        if not is_stored(output):  # a pipe stands in no folder
+            return ()
         own, names = absolute(output), filter(could_hold_segments, sorted(self._disk.listing(folder).files))
         references = [folder / name for name in names if read_name(name).role == "reference"]
         if len(groups := choose_references(own, read_name(""), references, self._disk)) != 1:

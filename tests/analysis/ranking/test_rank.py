@@ -187,6 +187,7 @@ def test_a_table_with_a_column_for_each_system(folder):
     columns = {"reference": REFERENCE, "kind": DOMAINS, "GPT-4": OUTPUTS["worst"], "ours": OUTPUTS["best"]}
     write_lines(folder, {"wide.tsv": map("\t".join, [columns, *zip(*columns.values(), strict=True)])})
     expected = run_json(folder, "rank", "hyp.best.txt", "hyp.worst.txt", "-m", "bleu")["systems"]
+    write_lines(folder, {"ref.txt": sentences(60, 9)})  # which the table must not be lent
     for flags in ([], ["--system", "GPT-4", "--system", "ours"]):
         found = run_json(folder, "rank", "wide.tsv", "-m", "bleu", *flags)
         assert names(found) == ["ours", "GPT-4"]
