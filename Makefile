@@ -48,6 +48,7 @@ bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks.terminal
 	$(BIN)/python -m tests.benchmarks.ranking
 	$(BIN)/python -m tests.benchmarks.agreement
+	$(BIN)/python -m tests.benchmarks.projects
 
 lint: .venv/.lint $(NODE_MODULES)
 	$(BIN)/ruff check

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Code(NamedTuple):
-    """One kind of finding. One that has no check is about the pairing, and the engine finds it."""
+    """One kind of finding. One that has no check is about the pairing or a state, and the engine finds it."""
 
     title: str
     check: str | None = None  # `module.function` in `checks`: a `Check`, which sees one segment
@@ -15,6 +15,8 @@ class Code(NamedTuple):
     explains: tuple[str, ...] = ()  # one cause gets one mark: a line that is cut short loses its numbers too
 
 
+_LOSSES = ("term", "number", "url", "sentence", "punctuation", "bracket", "whitespace")  # go with lost text
+
 # In the order in which they are listed: the gravest first.
 CODES = {
     "line-count": Code("Unequal line counts", adjustable=False),
@@ -23,23 +25,43 @@ CODES = {
     "duplicate-id": Code("Repeated id", adjustable=False),
     "shifted": Code("Lines out of place", file_check="shifted.ShiftedLines", casts_doubt=True),
     "escape": Code("Missing escape", "escape.check_escape"),
-    "empty": Code("Empty", "empty.check_empty", explains=("truncated", "placeholder", "term", "number")),
+    "empty": Code("Empty", "empty.check_empty", explains=("truncated", "placeholder", *_LOSSES)),
     "truncated": Code(
-        "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", "term", "number")
+        "Cut short", "truncated.check_truncated", whole_words=True, explains=("placeholder", *_LOSSES)
     ),
-    "repetition": Code("Looping", "repetition.check_repetition", whole_words=True, explains=("overlong",)),
-    "overlong": Code("Far too long", "overlong.check_overlong", whole_words=True),
+    "repetition": Code(
+        "Looping",
+        "repetition.check_repetition",
+        whole_words=True,
+        explains=("overlong", "doubled-word", "sentence"),
+    ),
+    "overlong": Code(
+        "Far too long", "overlong.check_overlong", whole_words=True, explains=("sentence", "punctuation")
+    ),
     "untranslated": Code(
         "Untranslated",
         "untranslated.check_untranslated",
+        "copies.ShortCopies",
         whole_words=True,
-        explains=("truncated", "term", "number"),
+        explains=("truncated", "term", "number", "sentence", "punctuation"),
     ),
+    "wrong-language": Code("Wrong language", file_check="wrong_language.WrongLanguage"),
     "subword": Code("Subword debris", "subword.check_subword"),
     "placeholder": Code("Placeholder or tag", "placeholder.check_placeholder", whole_words=True),
     "plural": Code("Plural form", "plural.check_plural", "plural.PluralForms"),
     "term": Code("Term list", "term.check_term", whole_words=True),
+    "length-limit": Code("Length limit", "length_limit.check_length_limit"),
+    "url": Code("Address differs", "url.check_url", whole_words=True),
+    "unit": Code("Unit differs", "number.check_number", whole_words=True),
     "number": Code("Number differs", "number.check_number", whole_words=True),
+    "sentence": Code("Sentence dropped or added", "sentence.check_sentence", whole_words=True),
+    "bracket": Code("Unpaired bracket", "punctuation.check_bracket"),
+    "inconsistent": Code("Inconsistent", file_check="consistency.Consistency"),
+    "doubled-word": Code("Doubled word", "doubled_word.check_doubled_word", whole_words=True),
+    "punctuation": Code("Final punctuation", "punctuation.check_punctuation", whole_words=True),
+    "whitespace": Code("Spaces and line breaks", "whitespace.check_whitespace"),
+    "number-order": Code("Numbers in another order", "number.check_number", whole_words=True),
+    "needs-review": Code("Needs review"),
     "substitution": Code("Substituted", "edits.check_edits"),
     "insertion": Code("Inserted", "edits.check_edits"),
     "deletion": Code("Deleted", "edits.check_edits"),

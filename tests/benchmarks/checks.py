@@ -10,13 +10,10 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from hypref.options import Options
-from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref_server.checks.base import Context, ScoredSegment
 from hypref_server.checks.registry import CHECKS, as_configured, checks_of
 from hypref_server.checks.slips import SlipSearch
-from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document
@@ -24,6 +21,7 @@ from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings, build_settings
 from hypref_server.steps import finish
 from tests.benchmarks import faults
+from tests.benchmarks.drafts import TEXT_CHECKS, plain_scorer
 from tests.benchmarks.faults import Line
 from tests.support.corpora import DATA, read_lines
 
@@ -38,7 +36,6 @@ SYSTEMS = GOOD_SYSTEMS | HELD_OUT
 ORDER_FAULTS = ["shifted", "shifted far", "another order"]
 FAULTS = [*faults.ON_A_LINE, "term", *ORDER_FAULTS]
 SCORE_CHECKS = checks_of(["score", "reordering"])
-TEXT_CHECKS = checks_of(CODES.keys() - {"score", "reordering"})
 
 
 @cache
@@ -83,16 +80,11 @@ def marked_shares(lines):
     return len(warned) / len(lines), len(marked) / len(lines)
 
 
-@cache
-def _scorer():
-    return Scorer(Options(), choose_setup(Options(), [], "1"))
-
-
 def text_findings(line, keys=None):
     """Of the checks that need no scores."""
     settings = build_settings(keys or {}, None).checks
     references = line.references or ("",)
-    context = Context(_scorer(), settings, [f"ref{n}" for n in range(len(references))])
+    context = Context(plain_scorer(), settings, [f"ref{n}" for n in range(len(references))])
     scored = ScoredSegment(Segment(line.hypothesis, references), {}, context, line.source)
     return as_configured((finding for check in TEXT_CHECKS for finding in check(scored)), settings)
 

@@ -101,4 +101,4 @@ def test_checks_see_the_facts_as_they_are_edited():
     assert evaluation.findings(0)[0].message == "translated"
     evaluation.apply_edit(document, document.edit(Place(0, 0), Place(0, 0), "#, fuzzy\n"))
     evaluation.work.finish()
-    assert evaluation.findings(0)[0].message == "needs-review"
+    assert evaluation.findings(0)[0].code == "needs-review"

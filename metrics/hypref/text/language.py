@@ -153,6 +153,18 @@ def han_language_of_line(text: str) -> str | None:
     return "Chinese" if han >= 6 and unicode_pattern(_CHINESE).search(text) else None
 
 
+def common_words(language: str) -> frozenset[str]:
+    """The commonest words of a language such as `German`; none if they are not known."""
+    return _word_lists("common_words").get(language, frozenset())
+
+
+def signs_of_others(language: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The common words and the letters that are signs of any language but this one."""
+    words, letters = _word_lists("common_words"), _tables()["letters"]
+    foreign_letters = frozenset("".join(letters.values())).difference(letters.get(language, ""))
+    return frozenset[str]().union(*words.values()) - common_words(language), foreign_letters
+
+
 def english_words(words: Iterable[str], unlike: str = "") -> set[str]:
     """Those of these lower-case words that are common in English, and not in the language `unlike` too."""
     common = _word_lists("common_words")

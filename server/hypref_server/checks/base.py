@@ -22,7 +22,17 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  
 
 FindingKey = tuple[str, str]  # what a dismissal remembers
 
-_MESSAGE_KEY = re.compile(r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+")
+_MESSAGE_KEY = re.compile(r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+|(?=.*\d)(?=.*[a-f])[\da-f]{7,}")
+
+
+def is_message_key(source: str) -> bool:
+    """Whether a source is a key such as `login.button_label` or a hash, which is not translated."""
+    return _MESSAGE_KEY.fullmatch(source.strip()) is not None
+
+
+def is_final(facts: SegmentFacts) -> bool:
+    """Whether a segment is locked or signed off, and so is left alone."""
+    return facts.state in ("locked", "signed-off")
 
 
 class Related(NamedTuple):
@@ -115,8 +125,7 @@ class ScoredSegment:
         ]
         written = (source or "").strip()
         self.source_or_key = Partner(source, "the source", None, facts) if source and written else None
-        # A message key such as `login.button_label` says nothing of its translation, but that it needs one.
-        is_key = _MESSAGE_KEY.fullmatch(written) and written != segment.hypothesis.strip()
+        is_key = is_message_key(written) and written != segment.hypothesis.strip()
         self.source = None if is_key else self.source_or_key
         self.partners = [self.source, *self.references] if self.source else self.references
 
@@ -130,3 +139,18 @@ class ScoredSegment:
 
 
 Check = Callable[[ScoredSegment], Iterable[Finding]]
+
+
+def against_source(compare: Callable[[TokenizedText, TokenizedText], Iterable[Finding]]) -> Check:
+    """A check that compares a translation with its source, neither blank. A reference can excuse it."""
+
+    def check(scored: ScoredSegment) -> Iterable[Finding]:
+        if not scored.source or not scored.segment.hypothesis.strip():
+            return ()
+        found = list(compare(scored.hypothesis, scored.source))
+        if not found or not scored.references:
+            return found
+        excused = {each.key for reference in scored.references for each in compare(reference, scored.source)}
+        return [each for each in found if each.key not in excused and each.severity != "hint"]
+
+    return check

@@ -1,4 +1,4 @@
-"""`number`: a number that is changed, lost or made up."""
+"""`number`: a number that is changed, lost or made up. It also runs `unit` and `number-order`."""
 
 import re
 from collections import Counter
@@ -7,25 +7,40 @@ from decimal import Decimal
 from functools import cached_property
 
 from hypref.text.excerpts import quote
-from hypref_server.checks.base import Finding, Partner, ScoredSegment
+from hypref_server.checks.base import Correction, Finding, Partner, ScoredSegment, Severity
+from hypref_server.checks.quantities import Quantities, compare_quantities
+from hypref_server.checks.reading.locales import language_name, languages_in, locale_of, number_signs
 from hypref_server.checks.reading.numerals import Numeral, knows_number_words, numerals, spelled_values
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.reading.units import quantity_at
 
 _DIGIT = re.compile(r"\d")
 _NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-19
+_NAME_AFTER = re.compile(r"\d(?:[A-Z]{1,2}\b|[a-z]+\d)")  # 4K, 2FA: some scripts spell them out
+_SETTING = re.compile(r"[a-z_]+(?::\w+)+")  # week_start:0, which a translator is asked to change
 _OFTEN_SPELLED = 20
+_FRACTION = re.compile(r"\d+([.,])\d{1,2}")
+_MOST_QUANTITIES = 40  # of a text; each is compared with all the others
 
 
 class _Numbers:
     """The numbers of one text, which is read only as far as a question needs."""
 
-    def __init__(self, text: TokenizedText) -> None:
+    def __init__(self, text: TokenizedText, language: str) -> None:
+        self.language, self._with_markup = language, text.text
+        text = text.main_reading
         self.text = text.without_markup
         self._tokenized = text if self.text == text.text else TokenizedText(self.text)
 
     @cached_property
     def numerals(self) -> list[Numeral]:
-        return numerals(self.text)
+        return numerals(self.text, self.language)
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        numerals = [each for each in self.numerals[:_MOST_QUANTITIES] if not self.is_in_name(each)]
+        found = [quantity_at(self.text, each, self.language) for each in numerals]
+        return Quantities(self.text, self._with_markup, found, self.language)
 
     @cached_property
     def values(self) -> Counter[Decimal | str]:
@@ -56,6 +71,10 @@ class _Numbers:
     def in_address(self, numeral: Numeral) -> bool:
         return self._tokenized.prose.text[numeral.start] == " "
 
+    def is_in_name(self, numeral: Numeral) -> bool:
+        before = self.text[max(0, numeral.start - 2) : numeral.start]
+        return _NAME_BEFORE.search(before) is not None or self.in_address(numeral)
+
     def written(self, numeral: Numeral) -> str:
         return self.text[numeral.start : numeral.end]
 
@@ -64,7 +83,40 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     text, partners = scored.segment.hypothesis, scored.partners
     if not partners or not any(map(_DIGIT.search, (text, *(partner.text for partner in partners)))):
         return
-    own, theirs = _Numbers(scored.hypothesis), list(map(_Numbers, partners))
+    if scored.facts.state and _SETTING.fullmatch(partners[0].text):
+        return
+    languages = languages_in(scored.facts)
+    own = _Numbers(scored.hypothesis, languages.target)
+    theirs = [_Numbers(each, languages[each is not scored.source]) for each in partners]
+    found = list(_differing(scored, own, theirs))
+    if scored.source and own.numerals and theirs[0].numerals and not found:
+        found = list(_misused(own, theirs[0]))
+        excused = {each.code for other in theirs[1:] for each in _misused(other, theirs[0])} if found else ()
+        found = [
+            each
+            for each in found
+            if each.code not in excused and not (theirs[1:] and each.severity == "hint")
+        ]
+    yield from found
+
+
+def _misused(own: _Numbers, source: _Numbers) -> Iterator[Finding]:
+    """Finds what is wrong with numbers that have the right digits."""
+    yield from compare_quantities(own.quantities, source.quantities)
+    for each in own.quantities.found if own.language else ():
+        # Without a unit it may be a version.
+        fraction = _FRACTION.fullmatch(own.written(each.numeral)) if each.units else None
+        is_time = any(unit.name == "hour" for unit in each.units)
+        if fraction and not is_time and fraction[1] != (sign := number_signs(own.language)[0]) and sign:
+            wanted, span = fraction[0].replace(fraction[1], sign), each.numeral[:2]
+            message = f"{language_name(own.language)} writes {quote(fraction[0])} as {quote(wanted)}."
+            fix = Correction(f"Use {quote(wanted)}", *span, wanted)
+            yield Finding("number", "information", message, *span, subject=fraction[0], correction=fix)
+
+
+def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers]) -> Iterator[Finding]:
+    """Finds the numbers that are changed, lost or made up."""
+    partners = scored.partners
     added = [numeral for numeral in own.numerals if not any(other.has(numeral) for other in theirs)]
     # The first partner that writes its numbers in digits speaks for all.
     first = next((index for index, numbers in enumerate(theirs) if numbers.numerals), 0)
@@ -72,41 +124,83 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     lost = [numeral for numeral in expected.numerals if not own.has(numeral)]
     if not added and not lost:
         return
+    if added and lost:
+        added, lost = _without_conversions(added, own, lost, expected)
     originals = lost or [numeral for numeral in expected.numerals if _is_rarer(numeral, own, expected)]
     findings = [
         _changed(new, own, old, expected, partner) for new, old in zip(added, originals, strict=False)
     ]
     for numeral in added[len(originals) :]:
-        if _counts_alone(numeral, own, theirs):
+        if severity := _severity_alone(numeral, own, theirs):
             written = own.written(numeral)
             message = f"{quote(written)} is {scored.not_in_partners}."
-            findings.append(Finding("number", "information", message, *numeral[:2], subject=written))
+            findings.append(Finding("number", severity, message, *numeral[:2], subject=written))
     for numeral in lost[len(added) :]:
-        if all(other.has(numeral) for other in theirs) and _counts_alone(numeral, expected, [own]):
+        is_due = all(other.has(numeral) for other in theirs)
+        if is_due and (severity := _severity_alone(numeral, expected, [own])):
             written = expected.written(numeral)
             message = f"{quote(written)} from {partner.name} is missing."
             related = partner.related(numeral.start, numeral.end, f"{quote(written)} in the reference")
             place = scored.hypothesis.last_word
-            findings.append(Finding("number", "information", message, *place, related, subject=written))
-    yield from {finding.subject: finding for finding in findings}.values()
+            findings.append(Finding("number", severity, message, *place, related, subject=written))
+    shown = (each for each in findings if each.severity != "hint" or not scored.references)
+    yield from {finding.subject: finding for finding in shown}.values()
 
 
 def _changed(new: Numeral, own: _Numbers, old: Numeral, expected: _Numbers, partner: Partner) -> Finding:
-    written, original = own.written(new), quote(expected.written(old))
+    written, wanted = own.written(new), expected.written(old)
+    original = quote(wanted)
     message = f"{quote(written)} here, but {partner.name} has {original}."
+    if not wanted.isdigit():
+        value = _localised(old, wanted, own.language)
+        if value and re.sub(r"\D", "", written) == re.sub(r"\D", "", wanted):
+            language = language_name(own.language)
+            message = (
+                f"{quote(written)} here, but {partner.name}'s {original} is {quote(value)} in {language}."
+            )
+        wanted = value
+    is_plain = wanted and written[-1].isdigit() and partner.reference is None  # a reference has its own fixes
+    fix = Correction(f"Use {quote(wanted)} for {quote(written)}", *new[:2], wanted) if is_plain else None
     related = partner.related(old.start, old.end, f"{original} in the reference")
-    return Finding("number", "information", message, new.start, new.end, related, subject=written)
+    return Finding("number", "information", message, *new[:2], related, subject=written, correction=fix)
+
+
+def _localised(numeral: Numeral, written: str, language: str) -> str:
+    """A number as a language writes it; blank if it is unsure what the number is, or what the language."""
+    locale, value = locale_of(language), next(iter(numeral.values))
+    if not locale or len(numeral.values) > 1 or isinstance(value, str) or numeral.parts or numeral.loose:
+        return ""
+    from babel.numbers import format_decimal
+
+    return format_decimal(value, locale=locale, decimal_quantization=False) if written[-1].isdigit() else ""
+
+
+def _without_conversions(
+    added: list[Numeral], own: _Numbers, lost: list[Numeral], expected: _Numbers
+) -> tuple[list[Numeral], list[Numeral]]:
+    """Both lists without the numbers that are the same amount in other units."""
+    converted = [
+        (new.numeral, old.numeral)
+        for new in own.quantities.found
+        for old in expected.quantities.found
+        if new.numeral in added and old.numeral in lost and new.converts_to(old)
+    ]
+    mine, theirs = {new for new, _ in converted}, {old for _, old in converted}
+    return [each for each in added if each not in mine], [each for each in lost if each not in theirs]
 
 
 def _is_rarer(numeral: Numeral, own: _Numbers, expected: _Numbers) -> bool:
     return all(0 < own.values[value] < expected.values[value] for value in numeral.values)
 
 
-def _counts_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> bool:
-    """Whether to report a number with none in its place: it may be an article, a word, or in a name."""
-    if side.in_address(numeral) or _NAME_BEFORE.search(side.text[max(0, numeral.start - 2) : numeral.start]):
-        return False
+def _severity_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> Severity | None:
+    """How much a number matters that has none in its place: it may be an article, a word, or in a name."""
     value = next(iter(numeral.values))
-    if len(numeral.values) > 1 or not isinstance(value, Decimal) or value > _OFTEN_SPELLED:
-        return True
-    return value not in (0, 1) and any(other.readable for other in others)
+    if side.is_in_name(numeral) or value in (0, 1):
+        return None
+    if _NAME_AFTER.match(side.text, numeral.start):
+        return "hint"
+    is_word = isinstance(value, Decimal) and (value <= _OFTEN_SPELLED or (value <= 100 and value % 10 == 0))
+    if len(numeral.values) > 1 or not is_word or any(other.readable for other in others):
+        return "information"
+    return "hint"

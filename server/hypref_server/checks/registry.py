@@ -1,6 +1,6 @@
 """Runs the checks that `codes` lists, as the user has configured them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
@@ -13,20 +13,18 @@ from hypref_server.codes import CODES
 from hypref_server.project.settings.schema import CheckSettings
 
 
-def _on_whole_words(*checks: Check) -> Check:
-    """One check that runs these on joined subwords, or "19@@ 87" would be a changed number as well as debris.
+def _on_whole_words(check: Check) -> Check:
+    """Runs a check on joined subwords, or "19@@ 87" would be a changed number as well as debris.
 
     Its findings have the offsets of the pieces.
     """
 
-    def check(scored: ScoredSegment) -> Iterator[Finding]:
-        return (finding for each in checks for finding in each(scored))
-
-    def run(scored: ScoredSegment) -> Iterator[Finding]:
+    def run(scored: ScoredSegment) -> Iterable[Finding]:
         segment, source = scored.segment, scored.source_or_key.text if scored.source_or_key else ""
-        if not any(map(_in_pieces, (segment.hypothesis, *segment.references, source))):
-            yield from check(scored)
-            return
+        in_pieces = any(map(_in_pieces, (segment.hypothesis, *segment.references, source)))
+        return on_joined(scored, segment, source) if in_pieces else check(scored)
+
+    def on_joined(scored: ScoredSegment, segment: Segment, source: str) -> Iterator[Finding]:
         whole = Segment(_joined(segment.hypothesis).text, [_joined(text).text for text in segment.references])
         joined = ScoredSegment(whole, scored.scores, scored.context, _joined(source).text, scored.facts)
         for finding in check(joined):
@@ -65,10 +63,21 @@ def _load(source: str) -> Any:
     return getattr(import_module(f"{__package__}.{module}"), name)
 
 
-def _segment_check(source: str) -> Check:
-    """The check at `source`, which does not run when all of its codes are off."""
-    off = {name: "off" for name, code in CODES.items() if code.check == source}.items()
-    return lambda scored: () if off <= scored.context.settings.levels.items() else _load(source)(scored)
+def _together(sources: Sequence[str]) -> Check:
+    """One check that runs those at `sources`, but for any whose codes are all off."""
+
+    @lru_cache(maxsize=16)
+    def active(levels: tuple[tuple[str, str], ...]) -> list[Check]:
+        wanted = {code.check for name, code in CODES.items() if (name, "off") not in levels}
+        return [_load(source) for source in sources if source in wanted]
+
+    def run(scored: ScoredSegment) -> list[Finding]:
+        found: list[Finding] = []
+        for check in active(tuple(scored.context.settings.levels.items())):
+            found += check(scored)
+        return found
+
+    return run
 
 
 def file_checks_on(settings: CheckSettings, scores_only: bool) -> dict[str, str]:
@@ -88,18 +97,21 @@ def start_file_checks(pair: PairTexts, settings: CheckSettings, scores_only: boo
 
 def checks_of(names: Iterable[str]) -> list[Check]:
     sources = {code.check: code.whole_words for name in names if (code := CODES[name]).check}
-    plain, on_words = (
-        [_segment_check(each) for each in sources if sources[each] == kind] for kind in (False, True)
-    )
-    return [*plain, _on_whole_words(*on_words)] if on_words else plain
+    plain, on_words = ([each for each in sources if sources[each] == kind] for kind in (False, True))
+    return [_together(plain), *([_on_whole_words(_together(on_words))] if on_words else [])]
 
 
 CHECKS = checks_of(CODES)
 TITLES = {name: code.title for name, code in CODES.items()}
 
 
-def as_configured(findings: Iterable[Finding], settings: CheckSettings) -> tuple[Finding, ...]:
-    """The findings at the user's severities, less those that are off or that another explains."""
+def as_configured(
+    findings: Iterable[Finding], settings: CheckSettings, always: Collection[str] = ()
+) -> tuple[Finding, ...]:
+    """The findings at the user's severities, less those that are off or that another explains.
+
+    Nothing explains away the codes in `always`.
+    """
     kept = []
     for finding in findings:
         level = settings.levels.get(finding.code)
@@ -107,5 +119,8 @@ def as_configured(findings: Iterable[Finding], settings: CheckSettings) -> tuple
             kept.append(finding)  # a threshold that a line has passed says more than the general level
         elif level != "off":
             kept.append(finding._replace(severity=level))
-    explained = {code for finding in kept for code in CODES[finding.code].explains}
+    if len(kept) < 2:
+        return tuple(kept)
+    causes = (CODES[finding.code] for finding in kept if finding.severity != "hint")
+    explained = {code for cause in causes for code in cause.explains if code not in always}
     return tuple(finding for finding in kept if finding.code not in explained)

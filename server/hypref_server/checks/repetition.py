@@ -12,6 +12,7 @@ from hypref_server.checks.reading.text import TokenizedText
 
 _LONGEST_PHRASE = 200  # words; this bound keeps the search linear
 _STUTTER = re.compile(r"(\S{1,12}?| \S)\1{3,}+")  # within a word, or of punctuation
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u19ff\u2e80-\uabff]")
 _ROOM_TO_STUTTER = re.compile(r"(?<!\S)\S{12,}|(?: \S){10,}")
 
 
@@ -30,7 +31,9 @@ class Loop(NamedTuple):
 
 
 def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
-    text = scored.hypothesis
+    if not _may_repeat(scored.segment.hypothesis):
+        return
+    text = scored.hypothesis.main_reading
     loops = list(filter(_is_too_much, _loops(text))) or list(filter(_is_long, _stutters(text)))
     if not loops:
         return
@@ -42,6 +45,20 @@ def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
     yield Finding(
         "repetition", "warning", f"{quote(loop.phrase)} comes {times} running.", loop.again, loop.end
     )
+
+
+def _may_repeat(text: str) -> bool:
+    """A quick test that most texts fail: a pair of words comes twice, or a long word repeats its letters."""
+    if not text.isascii() and _MAY_BE_UNSPACED.search(text):
+        return _repeated_pairs(text) > 2
+    chunks = text.lower().split()
+    if len(chunks) > 3 and _repeated_pairs(chunks):
+        return True
+    return any(_repeated_pairs(chunk) > 2 for chunk in chunks if len(chunk) > 10)
+
+
+def _repeated_pairs(items: Sequence[str]) -> int:
+    return len(items) - 1 - len(set(pairwise(items)))
 
 
 def _is_too_much(loop: Loop) -> bool:

@@ -12,9 +12,9 @@ _FIRST_WORD = re.compile(r"\S+")
 
 def check_score(scored: ScoredSegment) -> Iterator[Finding]:
     segment, scorer = scored.segment, scored.context.scorer
-    hypothesis, references = segment.tokens(replace(scorer.setup.rules, tokenize="none"))
     if not scored.scores:
         return
+    hypothesis, references = segment.tokens(replace(scorer.setup.rules, tokenize="none"))
     is_right = hypothesis in references
     # Equalling the reference settles only what is measured against it.
     metrics = [metric for metric in scorer.metrics.values() if not (is_right and metric.needs_reference)]

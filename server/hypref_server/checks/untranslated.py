@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hypref.text.excerpts import quote
 from hypref.text.language import KANA, english_words, han_language_of_line, language_of_line, language_signs
 from hypref.text.words import is_unspaced, main_script, script_of, unicode_pattern
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.locales import is_same_language, languages_in
+from hypref_server.checks.reading.text import TokenizedText
 
 # A stretch within a line counts from this many words, of which this many are not names.
 _STRETCH, _PLAIN_WORDS = 5, 3
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
+_UNCHANGED = "is the source, unchanged"
 _DIGIT = re.compile(r"\d")
+
+_CODE = re.compile(r"^\s*(?:>>>|[$#] )|=|\w\(\)|(?<!\S)--?[a-z]|[;{]\s*\n")
+_QUOTED = re.compile('["“”„«»「」『』`*]')
+_AROUND_WORDS = ".,:;!?…\"'“”‘’()"
 
 _Problem = tuple[str, range]  # what is wrong with which words
 
@@ -54,12 +61,43 @@ class _ComparedProse:
                 yield stretch
 
 
+def ordinary_words(text: TokenizedText) -> tuple[str, ...]:
+    """The words that someone might translate: no acronym, identifier or path, and none at all of code."""
+    prose = text.main_reading.prose.text
+    if _CODE.search(prose):
+        return ()
+    chunks = [chunk.strip(_AROUND_WORDS) for chunk in prose.split()]
+    if any(map(is_unspaced, chunks)):
+        return text.main_reading.prose.words
+    words = (chunk for chunk in chunks if len(chunk) > 1 and chunk[1:] == chunk[1:].lower())
+    return tuple(
+        word for word in words if word.replace("'", "").replace("’", "").isalpha() or not word.isascii()
+    )
+
+
+def plain_weight(words: Iterable[str]) -> float:
+    """How many of these words have no capital, and so are no names. A Chinese character is half of one."""
+    return sum(
+        0.5 if is_unspaced(word) else 1 for word in words if word == word.lower() and word[0].isalpha()
+    )
+
+
+def is_sure_copy(words: Sequence[str]) -> bool:
+    """Whether a copy of these ordinary words needs no evidence. In a draft, `copies` judges the others."""
+    return plain_weight(words) >= (2 if len(words) > 3 else 3)
+
+
 def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
+    original = scored.source_or_key.text if scored.source_or_key else ""
+    if not scored.references and not _may_be_copied(scored.segment.hypothesis, original):
+        return
     line = _ComparedProse(scored)
     if line.known.issuperset(line.words):
         return
     source = scored.source_or_key.prose.words if scored.source_or_key else ()
-    problem = _copied(line, source)
+    problem = _copied(line, source) if line.known or line.words != source else _unchanged(scored, line)
+    if problem and is_same_language(languages_in(scored.facts), original):
+        return
     # A reference that is itself a copy of the source shows no language to expect.
     if not problem and line.known and source not in line.theirs:
         problem = _other_script(line) or _other_han_language(line) or _other_language(line)
@@ -73,13 +111,32 @@ def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
     yield Finding("untranslated", "warning", f"{quote(text[start:end])} {what}.", start, end)
 
 
+def _may_be_copied(text: str, source: str) -> bool:
+    """A quick test that most translations fail: they have all of a short source, or two words in a row."""
+    if not source.isascii() and any(map(is_unspaced, source)):
+        return True
+    own, theirs = text.lower().split(), source.lower().split()
+    if len(theirs) <= 3:
+        return bool(theirs) and all(word.strip(_AROUND_WORDS) in text.lower() for word in theirs)
+    shared = set(pairwise(theirs)).intersection(pairwise(own))
+    return text == source or any(first.isalpha() or second.isalpha() for first, second in shared)
+
+
+def _unchanged(scored: ScoredSegment, line: _ComparedProse) -> _Problem | None:
+    """Judges a copy where no reference shows that it has a translation, so that its words may be names."""
+    words = ordinary_words(scored.hypothesis)
+    in_draft = "untranslated" in scored.context.file_checks
+    return (
+        (_UNCHANGED, line.whole)
+        if is_sure_copy(words) or (not in_draft and plain_weight(words) >= 1.5)
+        else None
+    )
+
+
 def _copied(line: _ComparedProse, source: Sequence[str]) -> _Problem | None:
     if line.words == source:
-        # Without a reference to show that they have a translation, capitalised words may be names.
-        telling = line.mostly_new(0.3) if line.known else line.plain_weight(line.whole) >= 1.5
-        if telling and not _same_language(line, source):
-            return "is the source, unchanged", line.whole
-        return None
+        is_copy = line.mostly_new(0.3) and not _same_language(line, source)
+        return (_UNCHANGED, line.whole) if is_copy else None
     if len(set(source).intersection(line.words) - line.known) < 2:
         return None
     shared = _triples(source).intersection(_triples(line.words))
@@ -90,8 +147,20 @@ def _copied(line: _ComparedProse, source: Sequence[str]) -> _Problem | None:
     for index in line.whole:
         if line.words[index : index + 3] in shared:
             marked[index : index + 3] = True, True, True
-    stretch = max(line.stretches(marked), key=len, default=None)
+    stretches = (each for each in line.stretches(marked) if line.known or _is_running_text(line, each))
+    stretch = max(stretches, key=len, default=None)
     return ("is copied from the source", stretch) if stretch else None
+
+
+def _is_running_text(line: _ComparedProse, stretch: range) -> bool:
+    """Whether copied words are no command, list of names or quotation, where no reference can tell."""
+    spans = line.prose.spans
+    start, end = spans[stretch[0]][0], spans[stretch[-1]][1]
+    if _QUOTED.search(line.text, max(0, start - 2), start) and _QUOTED.search(line.text, end, end + 3):
+        return False
+    words = ordinary_words(TokenizedText(line.text[start:end]))
+    is_listed = 2 * line.text.count(",", start, end) > len(stretch)
+    return plain_weight(words) >= _PLAIN_WORDS and 3 * len(words) >= 2 * len(stretch) and not is_listed
 
 
 def _triples(line: Sequence[str]) -> set[tuple[str, ...]]:

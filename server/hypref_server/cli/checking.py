@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server import Json
+from hypref_server.analysis.consistency import Usage, findings_across, usage_of
 from hypref_server.analysis.drafts import find_drafts
 from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, flag_overrides, open_pair
 from hypref_server.analysis.processes import cores, process_pool, without_processes
@@ -36,6 +37,7 @@ class _Outcome(NamedTuple):
     file: CheckedFile
     notices: Sequence[str] = ()
     is_template: bool = False  # it has sources, and is meant to have no translations
+    usage: Usage | None = None  # to compare with the project's other files
 
 
 def check_paths(
@@ -76,7 +78,19 @@ def _check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> 
         if done[path] is None:  # models run in this process alone
             opened = _opened(each_inputs[path], among_others=True)
             done[path] = [_checked(each, settle, among_others=True) for each in opened]
-    return [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
+    outcomes = [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
+    _add_conflicts(outcomes)
+    return outcomes
+
+
+def _add_conflicts(outcomes: Sequence[_Outcome]) -> None:
+    """Adds to each file's findings those that only the project's other files show."""
+    findings = {each.usage: each.file.findings for each in outcomes if each.usage}
+    for usage, use, finding in findings_across(findings):
+        report = finding_report(usage.path, finding, use.start, use.end)
+        findings[usage].append(report | {"segment": use.segment + 1, "id": use.id})
+    for reports in findings.values():
+        reports.sort(key=lambda report: (report["line"], report["start"]))
 
 
 def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[Path, list[_Outcome] | None]]:
@@ -153,7 +167,8 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others
         revision_report(revision) if revision else None,
         _wide_lines(sides.hypothesis.document.lines, findings),
     )
-    return _Outcome(file, notices, _is_template(evaluation, file))
+    usage = usage_of(evaluation) if among_others and not revision else None
+    return _Outcome(file, notices, _is_template(evaluation, file), usage)
 
 
 def _wide_lines(lines: Sequence[str], findings: Sequence[Json]) -> dict[int, str]:

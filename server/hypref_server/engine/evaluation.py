@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
 from hypref.scorer import Totals
-from hypref_server.checks.base import Check, Context, FileFinding, Finding
+from hypref_server.checks.base import Check, Context, FileFinding, Finding, is_final
 from hypref_server.checks.file_check import RankingCheck
 from hypref_server.checks.messages.syntaxes import syntaxes_used
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
@@ -80,8 +80,8 @@ class Evaluation:
         self._segment_checks = checks
         self._choose_syntaxes()
         self._pair = self.matching.pair_texts()
-        self._file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
-        self._file_findings: dict[str, Sequence[FileFinding]] = {}  # by code
+        self.file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
+        self._file_findings: dict[str, Sequence[FileFinding]] = {}  # by code, those that cast doubt
         self._edited: dict[str, set[int]] = {}  # for each file check that has seen this layout, since it ran
         self.maker = self._new_maker()
         self.rows: list[Row | None] = [None] * size
@@ -89,7 +89,7 @@ class Evaluation:
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
         self.revision = 0  # rises whenever a row or a finding may have changed
-        ranking = [check for check in self._file_checks.values() if isinstance(check, RankingCheck)]
+        ranking = [check for check in self.file_checks.values() if isinstance(check, RankingCheck)]
         self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
         self._states = bytearray([_STALE]) * size
         self._outdated = bytearray(size)  # rows to make again, though their texts are the same
@@ -186,7 +186,7 @@ class Evaluation:
     @property
     def doubtful(self) -> bool:
         """Whether a finding stands that casts doubt on the scores, such as one of slipped lines."""
-        return any(self._undismissed(self._of_file_checks(only_doubts=True)))
+        return any(self._undismissed(self._doubts()))
 
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
@@ -200,7 +200,7 @@ class Evaluation:
         return " ".join(problems) or None
 
     def notices(self) -> list[str]:
-        doubts = source_finding(self.sides, self.matching), *self._of_file_checks(only_doubts=True)
+        doubts = source_finding(self.sides, self.matching), *self._doubts()
         notices = [
             self.pairing_problem(),
             *(id_summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
@@ -220,7 +220,7 @@ class Evaluation:
         yield from parse_error_findings(self.sides)
         line_count = line_count_finding(self.sides, self.matching, drafting)
         source = source_finding(self.sides, self.matching)
-        yield from self._undismissed([line_count, source, *self._of_file_checks()])
+        yield from self._undismissed([line_count, source, *self._doubts()])
         for problem in self._id_problems():
             yield from id_findings(self.sides, problem, most_ids)
         if self.matching.locale_join:
@@ -264,9 +264,13 @@ class Evaluation:
         if self._live:
             yield from self._score_new_segments()
         yield from self._rescore_all()
-        for code, check in self._file_checks.items():
+        for code, check in self.file_checks.items():
             result = yield from check.update(self._pair, self._edited.get(code))
-            self._file_findings[code], self._edited[code] = result.findings, set()
+            self._edited[code] = set()
+            if CODES[code].casts_doubt:
+                self._file_findings[code] = result.findings
+            else:
+                self.segment_findings.replace(code, self._on_segments(result.findings))
             self.revision += 1
             if result.outdated is not None:
                 self.maker = self._new_maker()  # without the rows that were kept for undo
@@ -318,14 +322,22 @@ class Evaluation:
         return _Visit(index, _ROW_COST + size, True, texts)
 
     def _new_maker(self) -> RowMaker:
-        context = Context(self.scorer, self.checks, self.sides.reference_labels(), self._file_checks)
+        context = Context(self.scorer, self.checks, self.sides.reference_labels(), self.file_checks)
         return RowMaker(context, self._segment_checks)
 
-    def _of_file_checks(self, only_doubts: bool = False) -> Iterator[FileFinding]:
-        """The file checks' latest findings, kept within texts that may have been edited since."""
+    def _on_segments(self, found: Iterable[FileFinding]) -> Iterator[tuple[int, Finding]]:
+        """A file check's findings as their segments show them."""
         texts = self.sides.hypothesis.segments.texts
-        for code, found in self._file_findings.items():
-            for index, finding in found if CODES[code].casts_doubt or not only_doubts else ():
+        for index, finding in found:
+            if index is not None and not is_final(self.matching.facts(index)):
+                within = finding._replace(end=min(finding.end, len(texts[index])))
+                yield from ((index, each) for each in as_configured([within], self.checks))
+
+    def _doubts(self) -> Iterator[FileFinding]:
+        """The latest findings that cast doubt on the scores, kept within texts that may have changed."""
+        texts = self.sides.hypothesis.segments.texts
+        for found in self._file_findings.values():
+            for index, finding in found:
                 length = 0 if index is None else len(texts[index])
                 yield index, finding._replace(start=min(finding.start, length), end=min(finding.end, length))
 

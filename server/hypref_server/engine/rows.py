@@ -12,7 +12,7 @@ from hypref.inference.queries import Query
 from hypref.metrics.base import Score, Statistics
 from hypref.segment import Segment
 from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
-from hypref_server.checks.registry import as_configured
+from hypref_server.checks.states import findings_of
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.steps import in_thread
 
@@ -130,8 +130,7 @@ class RowMaker:
             return Row(texts, statistics.tobytes())
         scores = self.scorer.line_scores(statistics.tolist(), segment)
         scored = ScoredSegment(segment, scores, self._context, texts.source, texts.facts)
-        found = (finding for check in self._checks for finding in check(scored))
-        findings = as_configured(found, self._context.settings)
+        findings = findings_of(scored, self._checks)
         headline = " ".join(metric.wording.brief(scores[metric.name]) for metric in self.scorer.headline)
         if not scores:  # there is no reference
             return Row(texts, statistics.tobytes(), findings)

@@ -1,7 +1,7 @@
-"""The findings that stand on each segment: its row's, less the dismissed ones and those beyond the ration."""
+"""The findings on each segment: its row's and the file checks', less the dismissed and rationed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from hypref_server.checks.file_check import RankingCheck
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.rows import Row
 from hypref_server.files.document import Splice
+
+T = TypeVar("T")
 
 MOST_OF_ONE_SEGMENT = 200  # findings of one severity that are selected
 
@@ -134,6 +136,7 @@ class SegmentFindings:
         self._ranking_checks = ranking_checks
         self._index = FindingIndex(len(rows))
         self._versions = [0] * len(rows)
+        self._of_file_checks: dict[str, dict[int, tuple[Finding, ...]]] = {}  # by code and segment
         self.dismissed: Dismissals = {}
 
     def on(self, index: int) -> tuple[Finding, ...]:
@@ -160,16 +163,23 @@ class SegmentFindings:
             check.record(index, row.texts.hypothesis if row else "", row.findings if row else ())
         self._count(index)
 
+    def replace(self, code: str, findings: Iterable[tuple[int, Finding]]) -> None:
+        """Puts a file check's new findings on their segments, in place of its last."""
+        earlier, now = self._of_file_checks.get(code, {}), dict[int, tuple[Finding, ...]]()
+        for index, finding in findings:
+            now[index] = *now.get(index, ()), finding
+        self._of_file_checks[code] = now
+        for index in earlier.keys() | now.keys():
+            if earlier.get(index) != now.get(index):
+                self._count(index)
+
     def apply_edit(self, splice: Splice) -> None:
         self._index.apply_edit(splice)
         self._versions[splice.start : splice.start + splice.removed] = [0] * splice.added
         for check in self._ranking_checks:
             check.apply_edit(splice)
-        self.dismissed = {
-            index if index < splice.start else index + splice.added - splice.removed: keys
-            for index, keys in self.dismissed.items()
-            if not splice.start <= index < splice.start + splice.removed
-        }
+        self.dismissed = _spliced(self.dismissed, splice)
+        self._of_file_checks = {code: _spliced(found, splice) for code, found in self._of_file_checks.items()}
 
     def dismiss(self, dismissed: Dismissals) -> bool:
         """Replaces the dismissed findings. Returns whether that has changed anything."""
@@ -193,4 +203,14 @@ class SegmentFindings:
         findings, keys = row.findings, self.dismissed.get(index)
         for check in self._ranking_checks:
             findings = check.chosen(index, row.texts.hypothesis, findings)
+        for found in self._of_file_checks.values():
+            findings += found.get(index, ())
         return tuple(finding for finding in findings if finding.key not in keys) if keys else findings
+
+
+def _spliced(by_segment: Mapping[int, T], splice: Splice) -> dict[int, T]:
+    return {
+        index if index < splice.start else index + splice.added - splice.removed: value
+        for index, value in by_segment.items()
+        if not splice.start <= index < splice.start + splice.removed
+    }

@@ -273,6 +273,13 @@ class _ParsedSegments(Segments):
     def facts(self, index: int) -> SegmentFacts:
         return self._reading.facts[index] if self._reading.facts else NO_FACTS
 
+    def span(self, index: int) -> tuple[Place, Place]:
+        field = self._field(index, self._column)
+        start, end = (0, 0) if field is None else self._reading.extents.span(field)
+        if end - start != len(self.texts[index]) or start == end:  # it has escapes or wraps, to be mapped
+            return super().span(index)
+        return place_of(start), place_of(end)
+
     def id_span(self, index: int) -> tuple[Place, Place]:
         field = self._field(index, ID)
         if field is None:

@@ -91,9 +91,13 @@ class Segments(ABC):
         """What the file says of a segment."""
         return NO_FACTS
 
+    def span(self, index: int) -> tuple[Place, Place]:
+        """The stretch of the file that holds a segment's text."""
+        return self.place(index, 0), self.place(index, len(self.texts[index]))
+
     def id_span(self, index: int) -> tuple[Place, Place]:
         """Where to mark a problem with a segment's id. Without one, that is its text."""
-        return self.place(index, 0), self.place(index, len(self.texts[index]))
+        return self.span(index)
 
     @abstractmethod
     def apply_edit(self, lines: Splice) -> Splice:

@@ -1,7 +1,7 @@
-"""Quick fixes: edits that take the reference's wording for a span, or move a block to where it has it."""
+"""Quick fixes: a finding's one right answer, the reference's wording for a span, or its place for a block."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from hypref.text.excerpts import quote
 from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
+from hypref_server.checks.base import Finding
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.files.document import edited_stretch
 from hypref_server.views.difference import extent, written
@@ -31,7 +32,7 @@ _LONG_LINE = 4000
 
 
 class Fix(NamedTuple):
-    """An edit that brings one span of a segment closer to its reference."""
+    """An edit that mends one span of a segment, or brings it closer to its reference."""
 
     title: str
     text: str  # the whole segment afterwards
@@ -40,6 +41,16 @@ class Fix(NamedTuple):
         """The stretch of `before` that changes, and its new text. The rest keeps its marks and the cursor."""
         start, removed, added = edited_stretch(before, self.text)
         return start, start + removed, self.text[start : start + added]
+
+
+def corrections(findings: Iterable[Finding], text: str, start: int, end: int) -> list[Fix]:
+    """The fixes of those findings on a segment's `text` that touch `start..end` and have one right answer."""
+    fixes = {}
+    for finding in findings:
+        if (fix := finding.correction) and finding.start <= end and start <= max(finding.end, fix.end):
+            fixed = text[: fix.start] + fix.text + text[fix.end :]
+            fixes[fixed] = Fix(fix.title, fixed)
+    return [fix for fixed, fix in fixes.items() if fixed != text]
 
 
 def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:

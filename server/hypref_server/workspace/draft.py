@@ -26,7 +26,7 @@ from hypref_server.views.annotation_text import CHANGED, REVIEWED
 from hypref_server.views.baseline_text import Hints
 from hypref_server.views.card import Card, build_card, source_card
 from hypref_server.views.difference import Change, changes
-from hypref_server.views.quick_fixes import Fix, equivalents, offer_fixes
+from hypref_server.views.quick_fixes import Fix, corrections, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
 from hypref_server.views.review_tree import Children, ReviewState, children
 from hypref_server.views.revision_text import word_edits
@@ -145,6 +145,15 @@ class Draft:
         if change is None or change.kind != "changed":
             return None
         return _around(word_edits(change.before, change.after), offset)
+
+    def corrections(self, index: int, start: int, end: int) -> list[Fix]:
+        """The fixes of the findings on a stretch of a segment; none while those are of an earlier text."""
+        self.evaluation.refresh(range(index, index + 1))
+        row, text = self.evaluation.rows[index], self.text(index)
+        is_current = row is not None and row.texts.hypothesis == text
+        return (
+            corrections(self.evaluation.findings(index), text, start, max(start, end)) if is_current else []
+        )
 
     def fix_finder(self, texts: Texts, start: int, end: int) -> Callable[[], Offers]:
         """A function, which a thread may call, that finds what can be done about a stretch of a segment."""

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from hypref.text.language import language_of_line
 from hypref.text.words import main_script
+from hypref_server.checks.reading.locales import number_signs
 from hypref_server.checks.reading.text import TokenizedText
 
 _HAN_SCALES = {
@@ -147,9 +148,9 @@ Values = frozenset[Decimal]
 _SPACE = "[ \u00a0\u2009\u202f]"
 _NUMERAL = re.compile(
     rf"\d{{1,3}}(?:{_SPACE}\d{{3}})+(?!\d)(?:[.,]\d+)?"
-    r"|\d+(?:[.,:'’．：٫٬・]\d+|，\d{3}(?!\d))*"
+    r"|\d+(?:[.,:'’．：∶٫٬・]\d+|，\d{3}(?!\d))*"
 )
-_SIGNS = str.maketrans("．・，：٫٬’\u00a0\u2009\u202f'", "..,:.,     ")
+_SIGNS = str.maketrans("．・，：∶٫٬’\u00a0\u2009\u202f'", "..,::.,     ")
 # In threes, or in twos before the last three as in India.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([., ])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?")
 _PLAIN = re.compile(r"(\d+)(?:[.,](\d+))?")
@@ -174,24 +175,25 @@ class Numeral(NamedTuple):
     parts: tuple["Numeral", ...] = ()
 
 
-def numerals(text: str) -> list[Numeral]:
+def numerals(text: str, language: str = "") -> list[Numeral]:
+    """A text's numbers in digits. Its language, if that is declared, decides what 1,250 means."""
     found: list[Numeral] = []
     for match in _NUMERAL.finditer(text):
-        numeral = _read(match, text)
+        numeral = _read(match, text, language)
         if found and _continues(found[-1], numeral, text):
             numeral = _sum(found.pop(), numeral)
         found.append(numeral)
     return found
 
 
-def _read(match: re.Match[str], text: str) -> Numeral:
+def _read(match: re.Match[str], text: str, language: str) -> Numeral:
     start, end = match.span()
     written = match[0].translate(_SIGNS)
     if not written.isascii():
         written = "".join(str(unicodedata.decimal(sign, sign)) for sign in written)
     if len(written) > _LONGEST:
         return Numeral(start, end, frozenset([written]))
-    values, after = frozenset(_values(written)), text[end : end + 24]
+    values, after = frozenset(_values(written, language)), text[end : end + 24]
     scales, length = _scales(after)
     if values and scales:
         return Numeral(start, end + length, frozenset(v * s for v in values for s in scales), values)
@@ -205,12 +207,15 @@ def _read(match: re.Match[str], text: str) -> Numeral:
     return Numeral(start, end, values or frozenset([written]), frozenset(run_together), parts)
 
 
-def _values(written: str) -> Iterator[Decimal]:
+def _values(written: str, language: str) -> Iterator[Decimal]:
     """Each value that digits can have: 1,234 is both a thousand and more, and one and a bit."""
-    grouped = _GROUPED.fullmatch(written)
+    grouped, plain = _GROUPED.fullmatch(written), _PLAIN.fullmatch(written)
+    if grouped and plain and language:
+        decimal, group = number_signs(language)
+        plain = None if grouped[2] == group else plain
+        grouped = None if grouped[2] == decimal else grouped
     if grouped:
         yield Decimal(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
-    plain = _PLAIN.fullmatch(written)
     if plain and not (grouped and written.endswith("00")):
         yield Decimal(f"{plain[1]}.{plain[2] or 0}")
 

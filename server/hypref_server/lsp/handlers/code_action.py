@@ -16,7 +16,7 @@ from hypref_server.lsp.server import HyprefServer, field, path_in
 from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.annotation_text import verdict
 from hypref_server.views.safe_text import printable
-from hypref_server.workspace.draft import Cursor
+from hypref_server.workspace.draft import Cursor, Offers
 
 _KIND = "quickfix"
 _ROLES = {"hypothesis": "output", "references": "reference"}
@@ -86,13 +86,13 @@ async def _fixes(ls: HyprefServer, cursor: Cursor, end: int, automatic: bool) ->
     """The quick fixes; None if the text has changed meanwhile. A long line gets them only on request."""
     draft, index, start = cursor
     texts = draft.compared_texts(index)
-    if texts is None or (texts.is_long and automatic):
-        return []
-    offers = await ls.work_on_line(draft.fix_finder(texts, start, end), texts.is_long)
+    offers: Offers | None = [], []
+    if texts and not (texts.is_long and automatic):
+        offers = await ls.work_on_line(draft.fix_finder(texts, start, end), texts.is_long)
     if offers is None or draft != ls.state.draft(draft.path):
         return None
     uri, (fixes, alike), actions = ls.editor.uri(draft.path), offers, []
-    for fix in fixes:
+    for fix in *draft.corrections(index, start, end), *fixes:
         if edit := draft.replacement(index, fix):
             change = {"range": ls.editor.positions.range(draft.document, *edit[:2]), "newText": edit[2]}
             actions.append({"title": fix.title, "edit": {"changes": {uri: [change]}}})

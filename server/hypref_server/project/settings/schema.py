@@ -70,7 +70,18 @@ def _level(name: str, value: object) -> Level | None:
 
 
 _EDITS = ("substitution", "insertion", "deletion")
-_FAITHFULNESS = ("truncated", "overlong", "untranslated", "number", "placeholder", "plural", "reordering")
+_AGAINST_SOURCE = ("wrong-language", "url", "unit", "sentence", "bracket", "inconsistent", "doubled-word",
+                   "punctuation", "whitespace", "number-order")  # fmt: skip
+_FAITHFULNESS = (
+    "truncated",
+    "overlong",
+    "untranslated",
+    "number",
+    "placeholder",
+    "plural",
+    "reordering",
+    *_AGAINST_SOURCE,
+)
 
 
 class Profile(NamedTuple):

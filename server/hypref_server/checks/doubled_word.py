@@ -1,0 +1,69 @@
+"""`doubled-word`: a word written twice by a slip."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise, repeat
+from operator import eq
+
+from hypref.text.excerpts import quote
+from hypref.text.words import is_unspaced, script_of
+from hypref_server.checks.base import Correction, Finding, Severity, against_source
+from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.formats.facts import base_language
+
+# Words that grammar puts side by side, by language.
+_RIGHTLY_DOUBLED = {
+    "de": "sie ihr",
+    "el": "με το τη την τα του της τους σιγά",
+    "en": "that had very so no bye",
+    "es": "sí no",
+    "fr": "nous vous faire",
+    "he": "סוף לאט מאוד אחד",
+    "it": "piano via man",
+    "nl": "dat die je het zijn ze voor in op aan",
+    "pt": "se",
+    "sv": "som om för var det",
+    "da": "der for om det",
+    "nb": "for om det",
+    "hu": "az",
+    "ro": "mai",
+    "af": "nie het",
+}
+_GERMAN_RELATIVE = re.compile(r", (?:\w+ )?(?:d(?:er|ie|as|e[mn]))$", re.IGNORECASE)  # "Leute, die die …"
+# Where doubling is a way to make plurals, adverbs and emphasis.
+_DOUBLING_LANGUAGES = "az eu fa fil ha id jv kk ky mi ms so su sw tk tl tr ug ur uz vi yo"
+_PLAIN_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek", "Arabic", "Hebrew", "Armenian"})
+_PUNCTUATION = ".,;:!?\"'()“”„«»؟،।"
+
+
+@against_source
+def check_doubled_word(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
+    if not _has_double(own.text) or _has_double(source.text) or "++" in source.text:  # spelled out
+        return
+    language = base_language(own.facts.languages.target)
+    right = (_RIGHTLY_DOUBLED.get(language, "") if language else " ".join(_RIGHTLY_DOUBLED.values())).split()
+    text, words, spans = own.text, own.prose.words, own.prose.spans
+    for word, following, (start, end), (again, stop) in zip(words, words[1:], spans, spans[1:], strict=False):
+        if word != following or word in right or not word[0].isalpha() or is_unspaced(word):
+            continue
+        # "Wege wegen" and "E-Mail Mail" hold different words, and so do "Sie sie" and "morgen Morgen".
+        whole = text[start - 1 : start].strip(_PUNCTUATION).strip() + text[stop : stop + 1].strip(
+            _PUNCTUATION
+        )
+        differs = text[start:end].islower() and not text[again:stop].islower()
+        if whole.strip() or differs or not text[end:again].isspace() or "\n\n" in text[end:again]:
+            continue
+        if text[start - 1 : start] == "'" or _GERMAN_RELATIVE.search(text, max(0, start - 20), end):
+            continue
+        is_usual = language in _DOUBLING_LANGUAGES.split() or script_of(word[0]) not in _PLAIN_SCRIPTS
+        severity: Severity = "hint" if is_usual or len(word) == 1 else "information"
+        written = quote(text[again:stop])
+        correction = Correction(f"Remove the second {written}", end, stop, "")
+        message = f"{written} is written twice."
+        yield Finding("doubled-word", severity, message, again, stop, subject=word, correction=correction)
+        return
+
+
+def _has_double(text: str) -> bool:
+    chunks = list(map(str.strip, text.lower().split(), repeat(_PUNCTUATION)))
+    return any(map(eq, chunks, chunks[1:])) and any(a == b and a[:1].isalpha() for a, b in pairwise(chunks))
