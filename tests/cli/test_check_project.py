@@ -110,6 +110,15 @@ def test_every_language_of_a_table_is_checked(tmp_path):
     assert "number" in {each["code"] for each in report["findings"]}
 
 
+def test_a_code_that_a_tmx_translation_loses_is_found(tmp_path):
+    unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'.format
+    bold = '<bpt i="1">{{b</bpt>{}<ept i="1">}}</ept>'.format
+    units = unit(bold("A <hi>dog</hi>"), bold("Ein Hund")) + unit("A cat<ph>{0}</ph>", "Eine Katze")
+    write_files(tmp_path, {"a.tmx": f'<tmx><header srclang="en"/><body>{units}</body></tmx>'})
+    findings = run_json(tmp_path, "check", "a.tmx")["findings"]
+    assert [(each["id"], each["code"]) for each in findings] == [("2", "placeholder")]
+
+
 def test_processes_give_the_same_result(tmp_path):
     write_files(tmp_path, PROJECT)
     assert run_json(tmp_path, "check", ".", "-j", 2) == run_json(tmp_path, "check", ".", "-j", 1)

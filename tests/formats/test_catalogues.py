@@ -115,7 +115,7 @@ def test_a_replacement_is_escaped_for_android():
 def test_tmx_gives_its_source_language_whatever_the_order():
     reading = read(TMX, "tmx")
     assert texts(reading) == {
-        "hypothesis": ["Tom & <ph>Anne", "Il pleut"],
+        "hypothesis": ["Tom & <ph0>Anne", "Il pleut"],
         "source": ["Tom & Ann", "It rains"],
     }
     assert reading.languages == Languages("en", "fr")

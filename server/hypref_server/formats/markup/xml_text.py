@@ -30,7 +30,8 @@ from hypref_server.formats.markup.syntax import (
 
 CDATA_START, CDATA_END = "<![CDATA[", "]]>"
 _NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")  # XLIFF 1's elements that hold the original file's markup
-_REMARKS = ("mrk", "sm", "em")
+_REMARKS = ("mrk", "sm", "em", "hi")
+_IDENTITIES = ("id", "startref", "i", "x")  # the last two are TMX's, where a code may also have none
 _MARK = rf"&[#\w]+;|<!\[CDATA\[|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|{TAG.pattern}"
 _WHOLE = re.compile(".*", re.DOTALL)
 _HEX = re.compile(r"[0-9a-fA-F]{1,8}")
@@ -92,7 +93,8 @@ def _stand_in(markup: str) -> str:
     if name == "cp":
         code = attributes.get("hex", "")
         return character(int(code, 16)) if _HEX.fullmatch(code) else "\ufffd"
-    identity = re.sub(r"[^\w.-]", "_", attributes.get("id") or attributes.get("startref", ""))
+    written = next(filter(None, map(attributes.get, _IDENTITIES)), "0" if name in _NATIVE_CODE else "")
+    identity = re.sub(r"[^\w.-]", "_", written)
     if len(identity) > 32:  # longer names are not taken for tags
         identity = f"{identity[:23]}_{zlib.crc32(identity.encode()):08x}"
     return f"<{name}{'-' if identity and not identity[0].isdigit() else ''}{identity}>"
