@@ -83,7 +83,18 @@ def checked_judgement(category: str, severity: str) -> tuple[str, str]:
 
 def typology(settings: ReviewSettings) -> Mapping[str, str]:
     """The categories that a rater is offered, each with a word of help if it is one of MQM's."""
+    if settings.mode == "esa":
+        return {UNSPECIFIED: "this is wrong", OMISSION: CATEGORIES[OMISSION]}
     return {name: CATEGORIES.get(standard_name(name), "") for name in settings.typology} or CATEGORIES
+
+
+def offered_severities(category: str, settings: ReviewSettings) -> Sequence[str]:
+    """The severities to ask a rater about, the likeliest first: just one, if the choice makes no difference."""
+    if settings.mode == "esa":
+        return "minor", "major"
+    if len({penalty(category, each, settings.weights) for each in ("minor", "major", "critical")}) > 1:
+        return "minor", "major", "critical", "neutral"
+    return ("major",) if penalty(category, "major", settings.weights) else ("neutral",)
 
 
 def penalty(category: str, severity: str, weights: Weights | None = None) -> float:

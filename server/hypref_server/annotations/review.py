@@ -243,7 +243,7 @@ class Review:
     def score(self, index: int, score: float) -> None:
         """Stores this user's score for a segment, which then counts as reviewed."""
         if not is_score(score):
-            raise InputError(f"A segment's score is from 0 to 100, not {score:g}.")
+            raise InputError(f"A segment's score is from 0 to 100, not {score}.")
         self.settle()
         with self.sidecar.changing() as ledger:
             ledger.presume(self._signature())
@@ -342,7 +342,8 @@ class Review:
 
     def _take_records(self) -> None:
         ledger = self.sidecar.ledger
-        self.unclaimed = ledger.unclaimed(self.rater) if self._is_users and ledger.unnamed() else 0
+        unclaimed = ledger.unclaimed(self.rater) if self._is_users and ledger.unnamed() else 0
+        self.revision, self.unclaimed = self.revision + (unclaimed != self.unclaimed), unclaimed
         if (self.sidecar.records, self.sidecar.problems) == (self._stored_records, self.problems):
             return
         self._stored_records, self.problems = self.sidecar.records, self.sidecar.problems

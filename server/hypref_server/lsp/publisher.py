@@ -74,8 +74,15 @@ class Publisher:
 
 
 def _review_status(review: Review | None) -> Json | None:
-    progress = review.progress() if review and review.placed() else None
+    progress = review.progress() if review and (review.placed() or review.progress().reviewed) else None
     return {"brief": progress_brief(progress), "detail": progress_detail(progress)} if progress else None
+
+
+def _rating_status(review: Review | None) -> Json | None:
+    """What a key must know before it has an answer from the server."""
+    if review is None:
+        return None
+    return {"mode": review.settings.mode, "hidesOthers": review.hides_others, "unclaimed": review.unclaimed}
 
 
 class FilePublisher:
@@ -171,6 +178,7 @@ class FilePublisher:
                 "references": names,
                 "baseline": session.pair.baseline.name if session.pair.baseline else None,
                 "review": _review_status(session.review),
+                "rating": _rating_status(session.review),
                 "blind": session.blind,
                 "covered": self._covered(session) if isinstance(session, BlindSession) else [],
                 "profile": evaluation.sides.profile,

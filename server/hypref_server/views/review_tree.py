@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from hypref.metrics.base import Score
 from hypref.text.excerpts import plural, quote, shorten
@@ -18,11 +18,12 @@ from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.sides import Sides
 from hypref_server.engine.survey import Survey
-from hypref_server.files.document import Place
-from hypref_server.views.annotation_text import describe_annotation, progress_detail
+from hypref_server.views.annotation_text import byline, describe_annotation, progress_detail
 from hypref_server.views.baseline_text import baseline_doubt, edits_against
 from hypref_server.views.report import finding_places, status_rows
 from hypref_server.views.safe_text import is_right_to_left
+from hypref_server.views.scorecard_rows import scorecard_row, scorecard_rows
+from hypref_server.views.tree_rows import Children, TreeRow
 
 T = TypeVar("T")
 
@@ -31,25 +32,6 @@ _CHANGED = (
     "Lines that have been edited, other than at a marked error, since they were judged. Read them again."
 )
 _PEERS = "Other systems' outputs for the same segments. Words that few of them share are more often wrong."
-
-
-class TreeRow(NamedTuple):
-    """A row of the view. `key` tells it from its siblings; the keys from the top down make a node's path."""
-
-    key: str
-    label: str
-    description: str = ""
-    kind: str = ""  # decides the icon, and what can be done with the row
-    tooltip: str = ""
-    children: Literal["none", "collapsed", "expanded"] = "none"
-    span: tuple[Place, Place] | None = None
-
-
-class Children(NamedTuple):
-    """The rows under a node, and how many more it has."""
-
-    rows: Sequence[TreeRow]
-    more: int = 0
 
 
 class ReviewState(NamedTuple):
@@ -86,6 +68,8 @@ def children(state: ReviewState, node: Sequence[str], limit: int) -> Children:
             return _peer_rows(state.evaluation.sides, limit)
         case ["annotations", *path]:
             return _annotations(state, path, limit)
+        case ["scorecard", *path]:
+            return scorecard_rows(state.review, path, limit)
         case _ if state.progress is not None:
             return _note(f"Scoring… {state.progress:.0%}")
         case ["baseline", *path]:
@@ -162,6 +146,8 @@ def _top(state: ReviewState) -> Iterator[TreeRow]:
     reviewed = f"{progress.reviewed}/{progress.segments} reviewed"
     reviewed += f", {progress.changed} changed" if progress.changed else ""
     detail = progress_detail(progress)
+    if scorecard := scorecard_row(state.review):
+        yield scorecard
     yield TreeRow("annotations", "Annotations", reviewed, "annotations", detail, "expanded")
 
 
@@ -374,7 +360,18 @@ def _annotation_rows(review: Review, blind: bool, limit: int) -> Children:
         Children([]) if nodes and not errors else _listing(errors, _annotation_row, limit, "None yet")
     )
     nodes = [row for row in nodes if not (blind and row.key == "dismissed")]
-    return Children([*([changes] if changed else []), *map(_warning, review.problems), *nodes, *rows], more)
+    return Children([*([changes] if changed else []), *_rater_rows(review), *nodes, *rows], more)
+
+
+def _rater_rows(review: Review) -> Iterator[TreeRow]:
+    """The sidecar's problems, and what the user can say about other raters' marks."""
+    yield from map(_warning, review.problems)
+    if review.unclaimed:
+        yield TreeRow("claim", f"{review.unclaimed:,} without a rater", "are they yours?", "claim")
+    if review.hides_others or len(review.raters()) > 1:
+        yield TreeRow(
+            "others", "Other raters' marks", kind="others-off" if review.hides_others else "others-on"
+        )
 
 
 def _mqm_rows(review: Review) -> list[TreeRow]:
@@ -402,8 +399,10 @@ def _dismissed_row(evaluation: Evaluation, each: Dismissed) -> TreeRow:
 def _annotation_row(each: Placed) -> TreeRow:
     line = each.start.line + 1 if each.start else "Line gone"
     what = "Nothing wrong" if each.category == NO_ERROR else each.category.rpartition("/")[2]
-    details = [quote(each.text) if each.text.strip() else "", each.comment]
-    kind = each.state if each.state != "open" else each.severity
+    marked = each.source.text if each.source else each.text
+    details = ["changed" if each.status == "changed" and each.category != NO_ERROR else ""]
+    details += [quote(marked) if marked.strip() else "", byline(each).strip(), each.comment]
+    kind = each.status if each.status != "open" else each.severity
     return TreeRow(
         each.id,
         f"{line}: {what}",

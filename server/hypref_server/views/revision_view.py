@@ -9,7 +9,6 @@ from hypref_server.annotations.review import Review
 from hypref_server.engine.revision.changes import Revised, Revision
 from hypref_server.views.card import Card, CardLine
 from hypref_server.views.difference import Span, window
-from hypref_server.views.review_tree import Children, TreeRow
 from hypref_server.views.revision_text import (
     brief_difference,
     change_figure,
@@ -18,6 +17,7 @@ from hypref_server.views.revision_text import (
     describe_change,
     effort_rows,
 )
+from hypref_server.views.tree_rows import Children, TreeRow
 
 _CARD_CONTEXT, _ROW_CONTEXT = 150, 0  # characters beside an edit; a side bar shows only a row's start
 _MOST_SPANS, _MOST_REMOVED = 120, 3  # on a card

@@ -28,10 +28,11 @@ from hypref_server.views.card import Card, build_card, source_card
 from hypref_server.views.difference import Change, changes
 from hypref_server.views.quick_fixes import Fix, corrections, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
-from hypref_server.views.review_tree import Children, ReviewState, children
+from hypref_server.views.review_tree import ReviewState, children
 from hypref_server.views.revision_text import word_edits
 from hypref_server.views.revision_view import revision_hint, with_change, with_revision_rows
 from hypref_server.views.safe_text import printable
+from hypref_server.views.tree_rows import Children
 from hypref_server.workspace.session import Session
 
 _CARD_CHARACTERS = 1200  # of each text

@@ -1,17 +1,23 @@
 """A review's annotations, and the commands that change them. Each answers once the change is on disk."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
 from hypref_server import Json
+from hypref_server.annotations.anchoring.placing import source_selection
 from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
-from hypref_server.annotations.mqm import CATEGORIES, penalty
+from hypref_server.annotations.mqm import offered_severities, typology
 from hypref_server.annotations.review import Placed
+from hypref_server.annotations.scorecard import build_scorecard
+from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.errors import InputError
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
+from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
+from hypref_server.views.scorecard_text import verdict
 from hypref_server.workspace.draft import Draft
 
 
@@ -29,22 +35,54 @@ def annotate(ls: HyprefServer, params: Any) -> Json:
     area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
     category, severity = string(params, "category"), string(params, "severity")
     draft, comment = _draft_as_seen(ls, params), optional_string(params, "comment") or ""
+    if marked := _marked_source(ls, draft, params, area):
+        return _annotation_json(ls, draft, draft.review.annotate_source(*marked, category, severity, comment))
     start, end = ls.places(draft.document, area)
     return _annotation_json(ls, draft, draft.review.annotate(start, end, category, severity, comment))
 
 
+def _marked_source(
+    ls: HyprefServer, draft: Draft, params: Any, area: types.Range
+) -> tuple[int, SourceSpan] | None:
+    """The words of the source that a range marks: in the source's own file, or in one that holds both."""
+    source, is_meant = draft.evaluation.sides.source, params.get("inSource") is True
+    is_possible = source and (is_meant or source.document is draft.document)
+    marked = (
+        source_selection(draft.evaluation, *ls.places(source.document, area))
+        if source and is_possible
+        else None
+    )
+    if is_meant and not marked:
+        raise InputError(f"Select words of one segment in the source of {draft.path.name}.")
+    return marked
+
+
 def mark_segment_reviewed(ls: HyprefServer, params: Any) -> Json:
-    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
     draft = _draft_as_seen(ls, params)
-    index = draft.first_selected(*ls.places(draft.document, types.Range(position, position)))
-    return _annotation_json(ls, draft, draft.review.mark_reviewed(index))
+    return _annotation_json(ls, draft, draft.review.mark_reviewed(_segment_at(ls, draft, params)))
+
+
+def score_segment(ls: HyprefServer, params: Any) -> None:
+    draft, score = _draft_as_seen(ls, params), field(params, "score")
+    if type(score) not in (int, float):
+        raise InputError(f"A segment's score is a number from 0 to 100, not {score!r}.")
+    draft.review.score(_segment_at(ls, draft, params), score)
+
+
+def _segment_at(ls: HyprefServer, draft: Draft, params: Any) -> int:
+    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
+    return draft.first_selected(*ls.places(draft.document, types.Range(position, position)))
 
 
 def _draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
     """The draft, if it has the version that the user saw: in another, a place means something else."""
     draft, version = _draft(ls, params), params.get("version")
-    if version is not None and ls.state.files[draft.path].version != version:
-        raise InputError("The draft has changed meanwhile, so nothing was marked.")
+    source = draft.evaluation.sides.source if params.get("inSource") is True else None
+    file = ls.state.files.get(source.path if source else draft.path)
+    if version is not None and file and file.version != version:
+        raise InputError(
+            f"The {'source' if source else 'draft'} has changed meanwhile, so nothing was marked."
+        )
     return draft
 
 
@@ -52,6 +90,15 @@ def amend_annotation(ls: HyprefServer, params: Any) -> Json:
     draft = _draft(ls, params)
     changes = {name: optional_string(params, name) for name in ("category", "severity", "comment")}
     return _annotation_json(ls, draft, draft.review.amend(string(params, "id"), **changes))
+
+
+def verify_annotation(ls: HyprefServer, params: Any) -> Json:
+    draft = _draft_as_seen(ls, params)
+    return _annotation_json(ls, draft, draft.review.verify(string(params, "id")))
+
+
+def claim_annotations(ls: HyprefServer, params: Any) -> None:
+    _draft(ls, params).review.claim(is_theirs=field(params, "mine") is True)
 
 
 def delete_annotation(ls: HyprefServer, params: Any) -> None:
@@ -73,52 +120,72 @@ def dismiss(ls: HyprefServer, params: Any) -> Json:
 
 
 def export_annotations(ls: HyprefServer, params: Any) -> None:
-    target, kind = path_of(string(params, "target")), string(params, "format")
-    if target is None or kind not in EXPORT_FORMATS:
-        raise InputError(f"Export to a file, as one of {', '.join(EXPORT_FORMATS)}.")
-    review = _draft(ls, params).review
-    review.settle()
+    target, kind = _target(params, EXPORT_FORMATS)
+    review = _draft(ls, params).review.whole()
     write_export(target, export_text(review, kind), review, params.get("force") is True)
+
+
+def export_scorecard(ls: HyprefServer, params: Any) -> Json:
+    target, kind = _target(params, SCORECARD_FORMATS)
+    reviews = [_draft(ls, params).review.whole()]
+    card = build_scorecard(reviews)
+    write_scorecard(target, scorecard_bytes(card, kind), reviews, params.get("force") is True)
+    return {"verdict": verdict(card.totals)}
+
+
+def _target(params: Any, formats: Sequence[str]) -> tuple[Path, str]:
+    target, kind = path_of(string(params, "target")), string(params, "format")
+    if target is None or kind not in formats:
+        raise InputError(f"Export to a file, as one of {', '.join(formats)}.")
+    return target, kind
 
 
 async def annotations(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/annotations`: a draft's annotations, or those at a position, and what can be chosen for one."""
     if (draft := await ls.scheduler.annotations_placed(path_in(params))) is None:
         return None
+    review = draft.review
+    index, refusal = _asked_about(ls, draft, params)
+    found = (
+        review.placed()
+        if params.get("position") is None
+        else ()
+        if index is None
+        else review.on_segment(index)
+    )
+    shown = [each for each in found if each.source or params.get("inSource") is not True]
+    choices = {name: offered_severities(name, review.settings) for name in typology(review.settings)}
     return {
-        "refusal": _refusal(ls, draft, params),
-        "annotations": [_annotation_json(ls, draft, each) for each in _asked_for(ls, draft, params)],
-        "progress": draft.review.progress().report(),
+        "refusal": refusal or review.refusal(),
+        "annotations": [_annotation_json(ls, draft, each) for each in shown],
+        "progress": review.progress().report(),
         "categories": [
-            {"name": name, "help": text, "severity": only_severity(name)} for name, text in CATEGORIES.items()
+            {"name": name, "help": text, "severity": choices[name][0] if len(choices[name]) == 1 else None}
+            for name, text in typology(review.settings).items()
         ],
-        "problems": list(draft.review.problems),
+        "problems": list(review.problems),
+        "mode": review.settings.mode,
+        "unclaimed": review.unclaimed,
+        "score": None if index is None else review.own_score(index),
     }
 
 
-def _refusal(ls: HyprefServer, draft: Draft, params: Any) -> str | None:
-    """Why annotating would fail, so that an editor need not ask for a comment first."""
-    if params.get("range") is not None:
-        area: types.Range = ls.protocol.parse(params["range"], types.Range)
-        try:
+def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | None, str | None]:
+    """The segment at `position`, and why `range` cannot be annotated: that is said before a comment is typed."""
+    index = None
+    try:
+        if params.get("position") is not None and params.get("inSource") is not True:
+            position = ls.protocol.parse(params["position"], types.Position)
+            cursor = ls.cursor(params["uri"], position, in_record=True)
+            index = cursor.segment if cursor else None
+        if params.get("range") is not None:
+            area: types.Range = ls.protocol.parse(params["range"], types.Range)
+            if marked := _marked_source(ls, draft, params, area):
+                return marked[0], None
             draft.first_selected(*ls.places(draft.document, area))
-        except InputError as error:
-            return str(error)
-    return draft.review.refusal()
-
-
-def _asked_for(ls: HyprefServer, draft: Draft, params: Any) -> Sequence[Placed]:
-    if params.get("position") is None:
-        return draft.review.placed()
-    cursor = ls.cursor(params["uri"], ls.protocol.parse(params["position"], types.Position), in_record=True)
-    return draft.review.on_segment(cursor.segment) if cursor else ()
-
-
-def only_severity(category: str) -> str | None:
-    """A category's severity, if the choice makes no difference to the score: then the user is not asked."""
-    if penalty(category, "major") != penalty(category, "minor"):
-        return None
-    return "major" if penalty(category, "major") else "neutral"
+    except InputError as error:
+        return index, str(error)
+    return index, None
 
 
 def _annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
@@ -132,4 +199,19 @@ def _annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
         "comment": each.comment,
         "state": each.state,
         "rater": each.rater or None,
-    }
+    } | _marks_json(ls, draft, each)
+
+
+def _marks_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
+    """The keys that an annotation has only where they hold."""
+    is_others = each.rater not in ("", draft.review.rater)
+    marks: Json = {"verified": each.verified, "byOther": is_others}
+    evaluation, source = draft.evaluation, draft.evaluation.sides.source
+    if each.source and source and each.segment is not None:
+        index = evaluation.matching.partner_index(source, each.segment)
+        if index is not None and (span := each.source.within(source.segments.texts[index])):
+            area = ls.editor.positions.range(
+                source.document, *(source.segments.place(index, at) for at in span)
+            )
+            marks["source"] = {"uri": ls.editor.uri(source.path), "range": area, "text": each.source.text}
+    return {key: value for key, value in marks.items() if value}

@@ -7,16 +7,15 @@ from lsprotocol import types
 
 from hypref.text.excerpts import quote
 from hypref_server import Json
-from hypref_server.annotations.mqm import CATEGORIES, NO_ERROR
+from hypref_server.annotations.mqm import NO_ERROR, offered_severities, typology
 from hypref_server.annotations.review import Placed
 from hypref_server.checks.registry import TITLES
 from hypref_server.errors import InputError
-from hypref_server.lsp.handlers.annotations import only_severity
 from hypref_server.lsp.server import HyprefServer, field, path_in
 from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.annotation_text import verdict
 from hypref_server.views.safe_text import printable
-from hypref_server.workspace.draft import Cursor, Offers
+from hypref_server.workspace.draft import Cursor, Draft, Offers
 
 _KIND = "quickfix"
 _ROLES = {"hypothesis": "output", "references": "reference"}
@@ -54,7 +53,7 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     uri = params.text_document.uri
     cursor, last = (ls.cursor(uri, at, in_record=True) for at in (params.range.start, params.range.end))
     if cursor is None:
-        return list(_reading_choices(ls, uri)) or None
+        return [*_reading_choices(ls, uri), *_source_annotations(ls, params)] or None
     # The fixes are for the first line of a selection: never for a whole file at once.
     length = len(cursor.draft.text(cursor.segment))
     end = last.offset if last and last.segment == cursor.segment else length
@@ -65,7 +64,7 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     actions = [*fixes, *_dismissals(ls, cursor, end, params), *_amendments(ls, cursor, params)]
     # Otherwise every line would have a light bulb.
     if not automatic:
-        actions += _new_annotations(ls, uri, params.range)
+        actions += _new_annotations(ls, cursor.draft, uri, params.range)
     return actions
 
 
@@ -127,6 +126,8 @@ def _amendments(ls: HyprefServer, cursor: Cursor, params: types.CodeActionParams
 def _amendments_of(each: Placed, uri: str, asks_user: bool) -> Iterator[Json]:
     which = {"uri": uri, "id": each.id}
     name = f"{verdict(each)}{f': {quote(each.text, 24)}' if each.text.strip() else ''}"
+    if each.status == "changed" and each.category != NO_ERROR:
+        yield _command(f"Confirm as fixed ({name})", "hypref.verifyAnnotation", which)
     if asks_user:
         if each.category != NO_ERROR:
             yield _command(f"Edit annotation ({name})…", "hypref.editAnnotation", which)
@@ -139,21 +140,48 @@ def _amendments_of(each: Placed, uri: str, asks_user: bool) -> Iterator[Json]:
     yield _command(f"Delete annotation ({name})", "hypref.deleteAnnotation", which)
 
 
-def _new_annotations(ls: HyprefServer, uri: str, area: types.Range) -> Iterator[Json]:
-    where = {"uri": uri, "range": {"start": _position(area.start), "end": _position(area.end)}}
+def _source_annotations(ls: HyprefServer, params: types.CodeActionParams) -> Iterator[Json]:
+    """The actions on words that are selected in the source of open drafts."""
+    path = ls.open_path(params.text_document.uri)
+    if params.range.start == params.range.end or ls.editor.asks_user:
+        return
+    for draft in filter(None, map(ls.state.draft, ls.state.sessions)):
+        if (source := draft.evaluation.sides.source) and source.path == path and path != draft.path:
+            where = {"uri": ls.editor.uri(draft.path), "range": _range(params.range), "inSource": True}
+            yield from _judgements(draft, where, f"Annotate {draft.path.name}")
+
+
+def _judgements(draft: Draft, where: Json, verb: str) -> Iterator[Json]:
+    """An action for each category and severity: editors have no common way to ask a question."""
+    settings = draft.review.settings
+    for category in typology(settings):
+        for severity in offered_severities(category, settings)[:3]:
+            details = where | {"category": category, "severity": severity}
+            yield _command(f"{verb}: {category}, {severity}", "hypref.annotate", details)
+
+
+def _new_annotations(ls: HyprefServer, draft: Draft, uri: str, area: types.Range) -> Iterator[Json]:
+    where = {"uri": uri, "range": _range(area)}
+    if count := draft.review.unclaimed:
+        for mine, whose in ((True, "mine"), (False, "somebody else's")):
+            title = f"Annotations without a rater ({count}) are {whose}"
+            yield _command(title, "hypref.claimAnnotations", {"uri": uri, "mine": mine})
     if ls.editor.asks_user:
         yield {"title": "Annotate…", "command": {"title": "Annotate…", "command": "hypref.annotateSelection"}}
     approval = where | {"category": NO_ERROR, "severity": "neutral"}
     yield _command("Reviewed, nothing wrong", "hypref.annotate", approval)
     if ls.editor.asks_user:
         return
-    # Editors have no common way to ask a question, so each answer is an action.
-    for category in CATEGORIES:
-        for severity in [only] if (only := only_severity(category)) else ["minor", "major"]:
-            details = where | {"category": category, "severity": severity}
-            yield _command(f"Annotate: {category}, {severity}", "hypref.annotate", details)
+    yield from _judgements(draft, where, "Annotate")
+    for score in range(100, -1, -5) if draft.review.settings.mode == "esa" else ():
+        details = {"uri": uri, "position": _position(area.start), "score": score}
+        yield _command(f"Score the segment: {score}", "hypref.scoreSegment", details)
     title = "Show the reference" if ls.state.blind else "Hide the reference"
     yield _command(title, "hypref.setBlind", {"blind": not ls.state.blind})
+
+
+def _range(area: types.Range) -> Json:
+    return {"start": _position(area.start), "end": _position(area.end)}
 
 
 def _position(position: types.Position) -> Json:
