@@ -42,6 +42,7 @@ export interface Status {
     baseline: string | null;
     changes: Changes | null;
     review: { brief: string; detail: string } | null;
+    rating: Rating | null;
     blind: boolean;
     /** In a blind review, the references that the draft's own file holds. */
     covered?: Range[];
@@ -65,6 +66,13 @@ export interface Commit {
 }
 
 /** Words that differ: from the reference's, or in a review of changes from the earlier version's. */
+/** How a draft is rated. `unclaimed` counts the annotations that name no rater and may be the user's. */
+export interface Rating {
+  mode: "mqm" | "esa";
+  hidesOthers: boolean;
+  unclaimed: number;
+}
+
 export interface Change {
   range: Range;
   reference?: string;
@@ -79,6 +87,10 @@ export interface Annotation {
   severity: string;
   comment: string;
   state: "open" | "fixed" | "orphaned";
+  rater: string | null;
+  byOther?: true;
+  /** What was marked in the source. */
+  source?: { uri: string; range: Range; text: string };
 }
 
 export interface Category {
@@ -88,11 +100,15 @@ export interface Category {
   severity: string | null;
 }
 
-export interface Annotations {
+export interface Annotations extends Pick<Rating, "mode" | "unclaimed"> {
   annotations: Annotation[];
   categories: Category[];
   /** Why nothing can be annotated here, if so. */
   refusal: string | null;
+  /** Whether the range is in the source. */
+  inSource: boolean;
+  /** The user's own, for the segment at the position. */
+  score: number | null;
 }
 
 /** What names an annotation or a dismissal in the server's commands. */
@@ -163,7 +179,7 @@ export const unmodifiedNotification = new NotificationType<{ uri: string; versio
   "hypref/unmodified",
 );
 export const annotationsRequest = new RequestType<
-  { uri: string; position?: Position; range?: Range },
+  { uri: string; position?: Position; range?: Range; inSource?: boolean },
   Annotations | null,
   void
 >("hypref/annotations");

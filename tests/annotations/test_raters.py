@@ -291,3 +291,32 @@ def test_another_programs_keys_may_be_spelt_otherwise_or_share_a_name_with_ours(
     assert score(tmp_path) == (1, 2)
     first = next(iter(Desk(tmp_path).review.sidecar.records.values())).fields
     assert [first[key] for key in ("version", "imported_anchor", "record")] == list(further.values())
+
+
+def test_a_first_new_mark_only_presumes_the_owner_and_says_so(tmp_path):
+    before = (old_review(tmp_path) / SIDECAR).read_text().splitlines()[1:]
+    desk = desk_of(tmp_path, "second")
+    desk.mark(4, "wagon", severity="minor")
+    desk.mark(0, "drives", severity="minor")
+    desk.mark(7, "", NO_ERROR)
+    assert score(tmp_path) == (8 / 3, 1)
+    assert set(before) < set((tmp_path / SIDECAR).read_text().splitlines())
+    assert [each["rater"] for each in listed(tmp_path)].count(None) == 3
+    assert "presumes second" in annotations(tmp_path, "list", "hyp.txt").stderr
+    assert "presumes second" in annotations(tmp_path, "summary", "hyp.txt").stdout
+
+    annotations(tmp_path, "claim", "hyp.txt", "--rater", "first")
+    assert score(tmp_path) == ((3 + 0.5 + 0.5) / 3, 2)
+    assert Desk(tmp_path).review.problems == []
+
+
+def test_a_colleague_who_says_so_leaves_the_old_annotations_to_their_owner(tmp_path):
+    colleague = desk_of(old_review(tmp_path), "second")
+    colleague.review.claim(is_theirs=False)
+    colleague.mark(4, "wagon", severity="minor")
+    assert (score(tmp_path), colleague.review.problems) == ((4 / 3, 2), [])
+    assert [colleague.review.sidecar.ledger.unclaimed(name) for name in ("first", "second")] == [3, 0]
+    owner = desk_of(tmp_path, "first")
+    owner.review.claim()
+    owner.mark(7, "who", severity="minor")
+    assert (score(tmp_path), owner.review.raters()) == ((5 / 3, 2), ["first", "second"])

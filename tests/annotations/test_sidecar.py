@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from hypref_server.annotations.scorecard import build_scorecard
 from hypref_server.annotations.store import locking
+from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
 from tests.annotations.drafts import Desk
@@ -84,6 +86,56 @@ def test_a_version_1_sidecar_opens_whole(tmp_path):
         ("number", "10 is missing.", 1)
     ]
     assert desk.review.problems == []
+
+
+def test_a_version_2_sidecar_opens_whole(tmp_path):
+    """The fixture must never be changed."""
+    shutil.copy(Path(__file__).with_name("version-2.annotations.jsonl"), tmp_path / SIDECAR)
+    desk = Desk(tmp_path)
+    desk.replace(4, "food wagon", "restaurant car")
+    assert [(p.category, p.severity, p.text, p.status, p.source) for p in desk.settle()] == [
+        ("Accuracy/Omission", "minor", "", "open", ("heute", 27, 32)),
+        ("Accuracy/Mistranslation", "critical", "food wagon", "fixed", None),
+        ("Brand/Tone", "minor", "coffer", "open", None),
+    ]
+    card, [suggestion] = build_scorecard([desk.review]), desk.review.suggestions()
+    assert [(each.line, each.penalty, each.score) for each in card.segments] == [
+        (1, 1, None),
+        (2, 0, 92.5),
+        (5, 25, 35),
+        (8, 1, None),
+    ]
+    assert (suggestion.text, desk.review.problems) == ("end station", [])
+    assert desk.review.accept(suggestion.id).rater == desk.review.rater
+    record = desk.review.sidecar.records[suggestion.id]
+    assert (record.origin, record.confidence, desk.review.suggestions()) == ("judge", 0.8, [])
+    assert build_scorecard([desk.review]).totals.penalty == card.totals.penalty + 5
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda desk: desk.mark(4, "wagon", severity="critical"),
+        lambda desk: desk.review.score(4, 50),
+        lambda desk: desk.review.annotate_source(0, SourceSpan("heute", 27, 32), "Other", "minor"),
+    ],
+)
+def test_the_version_rises_with_the_first_record_that_needs_it(tmp_path, add):
+    desk = Desk(tmp_path)
+    desk.mark(4, "food")
+    header, line = (tmp_path / SIDECAR).read_text().splitlines()
+    add(desk)
+    assert (tmp_path / SIDECAR).read_text().splitlines()[0] == header.replace("1", "2")
+    assert line in (tmp_path / SIDECAR).read_text().splitlines()
+
+
+def test_other_programs_keys_in_version_1_are_not_taken_for_later_ones(tmp_path):
+    Desk(tmp_path).mark(4, "food")
+    header, line = (tmp_path / SIDECAR).read_text().splitlines()
+    foreign = {"score": 0.87, "verified": True, "source_span": [1, 2], "origin": 7, "confidence": "high"}
+    (tmp_path / SIDECAR).write_text(f"{header}\n{json.dumps(json.loads(line) | foreign)}\n")
+    card = build_scorecard([Desk(tmp_path).review])
+    assert (card.totals.penalty, card.totals.score, card.notices) == (5, None, [])
 
 
 def test_fingerprints_are_those_of_version_1(tmp_path):

@@ -37,6 +37,15 @@ export class Drafts implements vscode.Disposable {
     return editors.find((editor) => editor && editor.document === this.current);
   }
 
+  /** The active editor, if it shows the current draft's source in a file of its own. */
+  get sourceEditor(): vscode.TextEditor | undefined {
+    const editor = vscode.window.activeTextEditor;
+    const partners = (this.current && this.tracker.pairing(this.current)?.partners) ?? [];
+    const sources = partners.filter(({ role }) => role === "source").map(({ uri }) => vscode.Uri.parse(uri));
+    const isSource = sources.map(String).includes(String(editor?.document.uri));
+    return isSource && editor?.document !== this.current ? editor : undefined;
+  }
+
   /** Runs a server's command as `ask` does, and returns whether it succeeded. */
   async run(command: string, argument: object): Promise<boolean> {
     return (await this.ask(command, argument)) !== undefined;
@@ -80,6 +89,7 @@ export class Drafts implements vscode.Disposable {
     }
     void vscode.commands.executeCommand("setContext", "hypref.hasDraft", Boolean(next));
     void vscode.commands.executeCommand("setContext", "hypref.inDraft", Boolean(next && next === active));
+    void vscode.commands.executeCommand("setContext", "hypref.inSource", Boolean(this.sourceEditor));
   }
 
   private isDraft(document: vscode.TextDocument): boolean {

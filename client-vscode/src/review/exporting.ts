@@ -1,4 +1,4 @@
-/** Writes a draft's annotations to a file for others. */
+/** Writes a draft's annotations, or its scorecard, to a file for others. */
 
 import path from "node:path";
 
@@ -8,11 +8,15 @@ import { ExecuteCommandRequest, ResponseError } from "vscode-languageclient/node
 import { withoutLinks } from "../view/plainText";
 import type { Drafts } from "./drafts";
 
-const COMMAND = "hypref.exportAnnotations";
 const FORMATS = [
   { label: "MQM TSV", description: "as WMT exchanges it", format: "tsv" },
   { label: "CSV", description: "for a spreadsheet", format: "csv" },
   { label: "JSON Lines", description: "for scripts", format: "jsonl" },
+];
+const SCORECARDS = [
+  { label: "Workbook", description: "xlsx, with every error", format: "xlsx", suffix: "xlsx" },
+  { label: "Text", description: "for a message", format: "text", suffix: "txt" },
+  { label: "JSON", description: "for scripts", format: "json", suffix: "json" },
 ];
 
 export async function exportAnnotations(drafts: Drafts): Promise<void> {
@@ -25,7 +29,7 @@ export async function exportAnnotations(drafts: Drafts): Promise<void> {
   const defaultUri = vscode.Uri.joinPath(draft.uri, "..", `annotations.${format}`);
   const target = await vscode.window.showSaveDialog({ title, defaultUri });
   const argument = { uri: String(draft.uri), target: String(target), format };
-  if (target && (await write(drafts, argument))) {
+  if (target && (await write(drafts, "hypref.exportAnnotations", argument))) {
     const message = `Annotations written to ${withoutLinks(path.basename(target.fsPath))}.`;
     void vscode.window
       .showInformationMessage(message, "Open")
@@ -33,20 +37,41 @@ export async function exportAnnotations(drafts: Drafts): Promise<void> {
   }
 }
 
+export async function exportScorecard(drafts: Drafts): Promise<void> {
+  const [draft, title] = [drafts.current, "Write the scorecard"];
+  const chosen = draft && (await vscode.window.showQuickPick(SCORECARDS, { title }));
+  if (!draft || !chosen) {
+    return;
+  }
+  // Only a workbook is named for its draft. Text would be taken for another system's output.
+  const name = chosen.format === "xlsx" ? `${path.basename(draft.fileName)}.scorecard` : "scorecard";
+  const defaultUri = vscode.Uri.joinPath(draft.uri, "..", `${name}.${chosen.suffix}`);
+  const target = await vscode.window.showSaveDialog({ title, defaultUri });
+  const argument = { uri: String(draft.uri), target: String(target), format: chosen.format };
+  if (target && (await write(drafts, "hypref.exportScorecard", argument))) {
+    const message = `Scorecard written to ${withoutLinks(path.basename(target.fsPath))}.`;
+    const show = (): Thenable<unknown> =>
+      chosen.format === "xlsx" ? vscode.env.openExternal(target) : vscode.window.showTextDocument(target);
+    // A remote machine's workbook cannot be opened by a program on this one.
+    const offers = chosen.format === "xlsx" && vscode.env.remoteName ? [] : ["Open"];
+    void vscode.window.showInformationMessage(message, ...offers).then((open) => open && show());
+  }
+}
+
 /** Has the server write an export, and asks again if the file holds other work, which only it can tell. */
-async function write(drafts: Drafts, argument: object): Promise<boolean> {
+async function write(drafts: Drafts, command: string, argument: object): Promise<boolean> {
   const client = drafts.connection.running;
   try {
     if (client) {
-      await client.sendRequest(ExecuteCommandRequest.type, { command: COMMAND, arguments: [argument] });
+      await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
       return true;
     }
   } catch (error) {
     if (error instanceof ResponseError && (error.data as { canForce?: boolean } | undefined)?.canForce) {
       const options = { modal: true, detail: `${withoutLinks(error.message)} What it holds will be lost.` };
       const confirmed = await vscode.window.showWarningMessage("Replace this file?", options, "Replace");
-      return confirmed !== undefined && drafts.run(COMMAND, { ...argument, force: true });
+      return confirmed !== undefined && drafts.run(command, { ...argument, force: true });
     }
   }
-  return drafts.run(COMMAND, argument); // which says what is wrong, and offers another try
+  return drafts.run(command, argument); // which says what is wrong, and offers another try
 }

@@ -3,14 +3,16 @@
 import * as vscode from "vscode";
 
 import type { StepOrder, AnnotationRef } from "../protocol";
-import { annotateSelection, editAnnotation, outlineAnnotations, removeAnnotation } from "./annotate";
+import { annotateSelection, editAnnotation, removeAnnotation } from "./annotate";
 import { chooseBaseline } from "./baseline";
 import { coverReferences, setBlind } from "./blind";
 import type { Drafts } from "./drafts";
-import { exportAnnotations } from "./exporting";
+import { exportAnnotations, exportScorecard } from "./exporting";
 import { cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
+import { outlineAnnotations } from "./outlines";
 import { dropPeers, setLikelyErrors, takePeers } from "./peers";
+import { askVerdict, claimAnnotations, ratingOf, switchMode, toggleOtherRaters } from "./rating";
 import { watchRenames } from "./renames";
 import { Revisions } from "./revisions";
 import { Stepper } from "./stepping";
@@ -36,13 +38,26 @@ export function startReview(
     onKey((cursor) => stepper.step(cursor, order, backwards));
   // The keys' context lags behind a change of editor, and a draft that is merely visible must not be marked.
   const inDraft = (): boolean => drafts.editor === vscode.window.activeTextEditor;
+  const markReviewed = async (): Promise<void> => {
+    const [cursor, rating] = [drafts.editor && cursorIn(drafts.editor), ratingOf(drafts)];
+    const verdict =
+      cursor && (rating?.mode === "esa" || rating?.unclaimed) ? await askVerdict(drafts, cursor) : {};
+    if (cursor && verdict) {
+      await keys.press(cursor, (at) => stepper.markReviewed(at, verdict.score));
+    }
+  };
 
   const commands: Record<string, (ref: AnnotationRef) => unknown> = {
     "hypref.annotateSelection": () => annotateSelection(drafts),
     "hypref.editAnnotation": (ref) => editAnnotation(drafts, ref),
     "hypref.removeAnnotation": (ref) => removeAnnotation(drafts, ref),
     "hypref.showAgain": (ref) => removeAnnotation(drafts, ref, "The finding is shown again."),
-    "hypref.markReviewed": () => inDraft() && onKey((cursor) => stepper.markReviewed(cursor)),
+    "hypref.markReviewed": () => inDraft() && markReviewed(),
+    "hypref.confirmFixed": ({ uri, id }) => drafts.run("hypref.verifyAnnotation", { uri, id }),
+    "hypref.claim": () => claimAnnotations(drafts),
+    "hypref.switchMode": () => switchMode(drafts),
+    "hypref.toggleOtherRaters": () => toggleOtherRaters(drafts),
+    "hypref.writeScorecard": () => exportScorecard(drafts),
     "hypref.nextCostly": step("cost", false),
     "hypref.previousCostly": step("cost", true),
     "hypref.nextUnreviewed": step("unreviewed", false),
@@ -60,7 +75,7 @@ export function startReview(
   return vscode.Disposable.from(
     new ReviewTree(drafts),
     revisions,
-    outlineAnnotations(),
+    outlineAnnotations(drafts),
     coverReferences(drafts, context.workspaceState),
     watchRenames(drafts),
     ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),

@@ -2,14 +2,18 @@
 
 import * as vscode from "vscode";
 
-import type { Category } from "../protocol";
+import type { Category, Rating } from "../protocol";
 import { withoutIcons } from "../view/plainText";
 
 const SEVERITIES = [
   { label: "minor", description: "noticeable, but the meaning gets across" },
   { label: "major", description: "changes the meaning, or would mislead" },
+  { label: "critical", description: "could do harm, or makes the text unusable" },
   { label: "neutral", description: "a remark; costs nothing" },
 ];
+
+const ESA_SEVERITIES = SEVERITIES.slice(0, 2);
+const SCALE = "0 no meaning kept, 33 some, 66 most, 100 perfect";
 
 /** One box for all of an annotation's questions. Between two boxes, a quick typist would hit the draft. */
 export class AnnotationPrompt {
@@ -58,8 +62,42 @@ export class AnnotationPrompt {
     return (await this.choose("Category", items))?.category;
   }
 
-  async severity(): Promise<string | undefined> {
-    return (await this.choose("Severity", SEVERITIES))?.label;
+  async severity(mode: Rating["mode"]): Promise<string | undefined> {
+    return (await this.choose("Severity", mode === "esa" ? ESA_SEVERITIES : SEVERITIES))?.label;
+  }
+
+  /** ESA's one question about a span: its severity and, if that `mayBeMissing`, whether words are left out. */
+  async esaMark(mayBeMissing: boolean): Promise<{ severity: string; missing: boolean } | undefined> {
+    const wrong = ESA_SEVERITIES.map((item) => ({ ...item, severity: item.label, missing: false }));
+    const missing = wrong.map(({ severity }) => ({
+      label: `omission, ${severity}`,
+      description: "something is missing at the cursor",
+      severity,
+      missing: true,
+    }));
+    return this.choose("Severity", mayBeMissing ? [...wrong, ...missing] : wrong);
+  }
+
+  /** Asks until the answer is a score. Enter alone keeps an `earlier` one. */
+  async score(earlier: number | null): Promise<number | undefined> {
+    const question = earlier === null ? `Score: ${SCALE}` : `Score from 0 to 100. Enter keeps ${earlier}`;
+    while (await this.show(question, [])) {
+      const typed = this.box.value.normalize("NFKC").trim().replace(",", ".");
+      const score = /^\d+(\.\d+)?$/.test(typed) ? Number(typed) : typed ? null : earlier;
+      if (score !== null && score <= 100) {
+        return score;
+      }
+      Object.assign(this.box, { title: "A score is a number from 0 to 100", value: "" });
+    }
+    return undefined;
+  }
+
+  async ownership(count: number): Promise<boolean | undefined> {
+    const answers = [
+      { label: "They are somebody else's", description: "you count as another rater", mine: false },
+      { label: "They are mine", description: "your new marks add to them", mine: true },
+    ];
+    return (await this.choose(`Who made the earlier annotations without a rater (${count})?`, answers))?.mine;
   }
 
   async comment(earlier = ""): Promise<string | undefined> {

@@ -18,12 +18,13 @@ export class Stepper {
     private readonly onStep: () => void,
   ) {}
 
-  /** Marks the cursor's segment, and then steps as last time. A refusal has no Try Again: the key is that. */
-  async markReviewed(cursor: Cursor): Promise<Cursor | undefined> {
+  /** Marks or scores the cursor's segment, and steps as last time. A refusal has no Try Again: the key is that. */
+  async markReviewed(cursor: Cursor, score?: number): Promise<Cursor | undefined> {
     const { editor, position, version } = cursor;
     const uri = String(editor.document.uri);
     try {
-      await this.drafts.execute("hypref.markSegmentReviewed", { uri, position, version });
+      const command = score === undefined ? "hypref.markSegmentReviewed" : "hypref.scoreSegment";
+      await this.drafts.execute(command, { uri, position, version, score });
     } catch (error) {
       void vscode.window.showErrorMessage(notice(error));
       return undefined;

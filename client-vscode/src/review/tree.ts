@@ -35,6 +35,12 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   speakers: ["person"],
   confusions: ["arrow-swap"],
   why: ["question"],
+  claim: ["question", "problemsWarningIcon.foreground"],
+  scorecard: ["checklist"],
+  "scorecard-pass": ["pass-filled", "charts.green"],
+  "scorecard-fail": ["error", "charts.red"],
+  "annotation-critical": ["flame", "charts.red"],
+  "annotation-changed": ["diff-modified", "charts.yellow"],
   "annotation-major": ["circle-filled", "charts.red"],
   "annotation-minor": ["circle-filled", "charts.yellow"],
   "annotation-neutral": ["circle-outline"],
@@ -46,10 +52,15 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
 const COMMANDS: Record<string, string> = {
   "no-baseline": "hypref.chooseBaseline",
   "no-peers": "hypref.takePeers",
+  claim: "hypref.claim",
+  "others-on": "hypref.toggleOtherRaters",
+  "others-off": "hypref.toggleOtherRaters",
   "likely-on": "hypref.unmarkLikelyErrors",
   "likely-off": "hypref.markLikelyErrors",
 };
 const SWITCHES: Record<string, vscode.TreeItemCheckboxState> = {
+  "others-on": vscode.TreeItemCheckboxState.Checked,
+  "others-off": vscode.TreeItemCheckboxState.Unchecked,
   "likely-on": vscode.TreeItemCheckboxState.Checked,
   "likely-off": vscode.TreeItemCheckboxState.Unchecked,
 };

@@ -34,6 +34,8 @@ const SERVER_SETTINGS = [
   "checks",
   "profile",
   "rater",
+  "review.mode",
+  "review.hide-others",
 ];
 const RESTRICTED = manifest.capabilities.untrustedWorkspaces.restrictedConfigurations;
 

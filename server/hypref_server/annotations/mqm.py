@@ -89,7 +89,7 @@ def typology(settings: ReviewSettings) -> Mapping[str, str]:
 
 
 def offered_severities(category: str, settings: ReviewSettings) -> Sequence[str]:
-    """The severities to ask a rater about, the likeliest first: just one, if the choice makes no difference."""
+    """The severities to ask a rater about, the likeliest first: just one if they all cost the same."""
     if settings.mode == "esa":
         return "minor", "major"
     if len({penalty(category, each, settings.weights) for each in ("minor", "major", "critical")}) > 1:

@@ -75,7 +75,7 @@ def same_segments(workspace: Workspace, path: Path | None, place_in: PlaceIn) ->
 def next_unreviewed(draft: Draft, place: Place, backwards: bool) -> int | None:
     """The nearest segment that is not reviewed."""
     return next(
-        (index for index in _round(draft, place, backwards) if not draft.review.is_reviewed(index)), None
+        (index for index in _round(draft, place, backwards) if not draft.review.is_done(index)), None
     )
 
 
@@ -86,7 +86,7 @@ def next_change(
     revision = yield from draft.find_changes()
     numbers = {index: number for number, index in enumerate(revision.stops() if revision else (), start=1)}
     stops = (index for index in _round(draft, place, backwards) if index in numbers)
-    found = next((index for index in stops if not (unreviewed and draft.review.is_reviewed(index))), None)
+    found = next((index for index in stops if not (unreviewed and draft.review.is_done(index))), None)
     return None if found is None else (found, numbers[found], len(numbers))
 
 
@@ -125,6 +125,6 @@ def next_costliest(draft: Draft, after: tuple[int, int] | None, backwards: bool)
         ranks: Iterable[int] = reversed(range(bisect_left(ranking, after, key=standing) if after else 0))
     else:
         start = bisect_right(ranking, after, key=standing) if after else 0
-        ranks = (rank for rank in range(start, len(ranking)) if not draft.review.is_reviewed(ranking[rank]))
+        ranks = (rank for rank in range(start, len(ranking)) if not draft.review.is_done(ranking[rank]))
     lines = (CostlyLine(ranking[rank], -standing(ranking[rank])[0], rank + 1, len(ranking)) for rank in ranks)
     return next(lines, None)

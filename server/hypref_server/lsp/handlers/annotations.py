@@ -125,12 +125,11 @@ def export_annotations(ls: HyprefServer, params: Any) -> None:
     write_export(target, export_text(review, kind), review, params.get("force") is True)
 
 
-def export_scorecard(ls: HyprefServer, params: Any) -> Json:
+def export_scorecard(ls: HyprefServer, params: Any) -> None:
     target, kind = _target(params, SCORECARD_FORMATS)
     reviews = [_draft(ls, params).review.whole()]
     card = build_scorecard(reviews)
     write_scorecard(target, scorecard_bytes(card, kind), reviews, params.get("force") is True)
-    return {"verdict": verdict(card.totals)}
 
 
 def _target(params: Any, formats: Sequence[str]) -> tuple[Path, str]:
@@ -145,7 +144,7 @@ async def annotations(ls: HyprefServer, params: Any) -> Json | None:
     if (draft := await ls.scheduler.annotations_placed(path_in(params))) is None:
         return None
     review = draft.review
-    index, refusal = _asked_about(ls, draft, params)
+    index, in_source, refusal = _asked_about(ls, draft, params)
     found = (
         review.placed()
         if params.get("position") is None
@@ -165,13 +164,14 @@ async def annotations(ls: HyprefServer, params: Any) -> Json | None:
         ],
         "problems": list(review.problems),
         "mode": review.settings.mode,
+        "inSource": in_source,
         "unclaimed": review.unclaimed,
         "score": None if index is None else review.own_score(index),
     }
 
 
-def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | None, str | None]:
-    """The segment at `position`, and why `range` cannot be annotated: that is said before a comment is typed."""
+def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | None, bool, str | None]:
+    """The segment that is asked about, whether `range` is in its source, and why it cannot be annotated."""
     index = None
     try:
         if params.get("position") is not None and params.get("inSource") is not True:
@@ -181,11 +181,11 @@ def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | Non
         if params.get("range") is not None:
             area: types.Range = ls.protocol.parse(params["range"], types.Range)
             if marked := _marked_source(ls, draft, params, area):
-                return marked[0], None
+                return marked[0], True, None
             draft.first_selected(*ls.places(draft.document, area))
-    except InputError as error:
-        return index, str(error)
-    return index, None
+    except InputError as error:  # said now, so that an editor need not ask for a comment first
+        return index, False, str(error)
+    return index, False, None
 
 
 def _annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
