@@ -30,7 +30,9 @@ def campaign(folder, seed):
             said = {"line": line + 1, "rater": rater, "score": score}
             for start in chance.sample(range(len(text) - 8), chance.randrange(3)):
                 severity = chance.choice(list(COSTS))
-                marks.append(said | {"start": start, "end": start + 8, "category": "Other", "severity": severity})
+                marks.append(
+                    said | {"start": start, "end": start + 8, "category": "Other", "severity": severity}
+                )
                 characters, cost = characters | set(range(start, start + 8)), cost + COSTS[severity]
             if not cost:
                 marks.append(said | {"start": 0, "end": 0, "category": NO_ERROR, "severity": "neutral"})
@@ -47,7 +49,9 @@ def alpha(ratings, column):
 
 def f1(ratings):
     pairs = [pair for segment in ratings for pair in combinations(segment.values(), 2)]
-    return nltk.f_measure(*({(n, at) for n, pair in enumerate(pairs) for at in pair[side][0]} for side in (0, 1)))
+    return nltk.f_measure(
+        *({(n, at) for n, pair in enumerate(pairs) for at in pair[side][0]} for side in (0, 1))
+    )
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -66,7 +70,9 @@ def test_agreement_and_each_raters_score_equal_an_independent_computation(tmp_pa
 
     draws = np.random.default_rng(seed).integers(len(shared), size=(400, len(shared)))
     resampled = [f1([shared[index] for index in draw]) for draw in draws]
-    assert card["agreement"]["span_f1_interval"] == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.03)
+    assert card["agreement"]["span_f1_interval"] == pytest.approx(
+        np.percentile(resampled, [2.5, 97.5]), abs=0.03
+    )
 
 
 def test_raters_who_find_nothing_have_no_agreement_rather_than_a_perfect_one(tmp_path):
@@ -103,7 +109,7 @@ def systems(tmp_path):
 def test_correlate_takes_scores_or_penalties(systems):
     def tau(*flags):
         result = run_json(systems, "correlate", "close/hyp.txt", "far/hyp.txt", "-m", "chrf", *flags)
-        return result["metrics"]["chrf"]["segment_tau"]
+        return result["metrics"]["chrf"]["segment_tau"]["value"]
 
     assert tau() == tau("--human", "esa") == -tau("--human", "mqm") == 1
 
@@ -113,9 +119,11 @@ def test_rank_takes_scores_and_penalties(systems, with_reference):
     for reference in () if with_reference else systems.glob("*/ref.txt"):
         reference.unlink()
     metrics = "mqm,esa" + ",chrf" * with_reference
-    [ranking] = run_json(systems, "rank", "close/hyp.txt", "far/hyp.txt", "-m", metrics)["sets"]
+    ranking = run_json(systems, "rank", "close", "far", "-m", metrics)
     found = [(each["hypothesis"], each["corpus"]) for each in ranking["systems"]]
-    assert [(name, [(own[key]["score"], own[key]["rank"]) for key in ("mqm", "esa")]) for name, own in found] == [
+    assert [
+        (name, [(own[key]["score"], own[key]["rank"]) for key in ("mqm", "esa")]) for name, own in found
+    ] == [
         ("far/hyp.txt", [(0, [1, 1]), (34.5, [2, 2])]),
         ("close/hyp.txt", [(5, [2, 2]), (84.5, [1, 1])]),
     ]

@@ -43,7 +43,10 @@ async def test_a_rater_who_hides_the_others_marks_rates_alone_and_exports_all(cl
     assert "FAIL: 277.78 " in (client.folder / "card").read_text()
 
     configure(client, hide_others=False, pass_mark=100)
-    assert await messages(client) == ["Reviewed, nothing wrong by second", "Accuracy/Mistranslation, major by first"]
+    assert await messages(client) == [
+        "Reviewed, nothing wrong by second",
+        "Accuracy/Mistranslation, major by first",
+    ]
     assert (await rows(client))["Scorecard"] == "FAIL 277.8 for 1,000 words"
     assert (await rows(client, "scorecard"))["Source words reviewed"] == "9"
     assert await rows(client, "scorecard", "categories") == {"Mistranslation": "1 major"}
@@ -67,7 +70,7 @@ async def test_in_esa_a_segment_waits_for_its_score(client):
 
 async def test_a_typology_of_ones_own_is_what_is_offered(client):
     configure(client, typology=["Brand/Tone"])
-    titles = [each for each in await client.actions("hyp.txt", FOOD) if each.startswith("Annotate")]
+    titles = [each["title"] for each in await client.actions("hyp.txt", FOOD) if "Annotate" in each["title"]]
     assert titles == [f"Annotate: Brand/Tone, {severity}" for severity in ("minor", "major", "critical")]
 
 
@@ -75,10 +78,17 @@ async def test_a_mark_in_the_source_follows_its_words(client):
     client.open("src.txt")
     await client.act("src.txt", HEUTE, "Annotate hyp.txt: Accuracy/Omission, minor")
     client.type("src.txt", 0, 0, "😀 ")
-    [mark] = (await client.request("hypref/annotations", {"uri": client.uri("hyp.txt"), "inSource": True}))["annotations"]
+    [mark] = (await client.request("hypref/annotations", {"uri": client.uri("hyp.txt"), "inSource": True}))[
+        "annotations"
+    ]
     assert mark["source"] == {"uri": client.uri("src.txt"), "range": area(0, 30, 0, 35), "text": "heute"}
     assert (await messages(client))[0] == "Accuracy/Omission, minor at “heute” in the source by second"
-    across = {"uri": client.uri("hyp.txt"), "range": area(0, 3, 1, 2), "category": "Other", "severity": "minor"}
+    across = {
+        "uri": client.uri("hyp.txt"),
+        "range": area(0, 3, 1, 2),
+        "category": "Other",
+        "severity": "minor",
+    }
     assert "one segment" in await client.refusal("hypref.annotate", inSource=True, **across)
 
 

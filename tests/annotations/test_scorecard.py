@@ -4,6 +4,7 @@ import json
 
 import pytest
 from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
 
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, penalty
 from hypref_server.annotations.store.records import SourceSpan
@@ -45,7 +46,11 @@ def test_the_totals_are_of_the_reviewed_segments_as_they_were_judged(tmp_path):
         ("Fluency/Punctuation", 0, 0, 1, 0, 0.1),
         ("Terminology", 0, 1, 0, 0, 5),
     ]
-    assert [(each["line"], each["penalty"]) for each in card["drafts"][0]["lines"]] == [(2, 0), (5, 25.1), (8, 5)]
+    assert [(each["line"], each["penalty"]) for each in card["drafts"][0]["lines"]] == [
+        (2, 0),
+        (5, 25.1),
+        (8, 5),
+    ]
     desk.replace(4, "food wagon", "very fine restaurant car")
     desk.save()
     assert summary(tmp_path) == card | {"errors": {"open": 2, "changed": 1, "fixed": 0, "orphaned": 0}}
@@ -154,7 +159,8 @@ def test_the_workbook_has_every_error_and_no_formula(tmp_path):
     assert (left_out["Marked in the source"], left_out["Source"]) == ("heute", SOURCE[0])
     after = DRAFT[4].replace("food wagon", "=restaurant car")
     assert (wagon["Status"], wagon["Before"], wagon["After"]) == ("changed", DRAFT[4], after)
-    assert (gap["Before"], gap["Comment"][:12], gap["Comment"][-1]) == (f"[…]{DRAFT[7]}", "+1 _x0041_ �", "…")
+    comment = unescape(gap["Comment"])  # as a spreadsheet does
+    assert (gap["Before"], comment[:12], comment[-1]) == (f"[…]{DRAFT[7]}", "+1 _x0041_ �", "…")
 
 
 def test_a_scorecard_replaces_only_an_untouched_one(tmp_path):

@@ -16,7 +16,7 @@ from hypref.significance.bootstrap import (
 )
 
 
-class Figure(NamedTuple):
+class RaterFigure(NamedTuple):
     """A figure over some segments, with its 95% interval if they are enough for one."""
 
     value: float
@@ -24,12 +24,12 @@ class Figure(NamedTuple):
     segments: int
 
 
-def ratio(parts: Sequence[tuple[float, float]]) -> Figure | None:
+def ratio(parts: Sequence[tuple[float, float]]) -> RaterFigure | None:
     """The sum of each segment's first number over that of its second, such as penalties over words."""
     return _bootstrap(parts, np.divide)
 
 
-def span_f1(marked: Sequence[Sequence[Set[int]]]) -> Figure | None:
+def span_f1(marked: Sequence[Sequence[Set[int]]]) -> RaterFigure | None:
     """F1 of the characters that each rater has marked in each segment, pooled over all pairs of raters."""
     pairs = (list(combinations(raters, 2)) for raters in marked if len(raters) > 1)
     return ratio(
@@ -37,7 +37,7 @@ def span_f1(marked: Sequence[Sequence[Set[int]]]) -> Figure | None:
     )
 
 
-def krippendorff_alpha(scores: Sequence[Sequence[float]]) -> Figure | None:
+def krippendorff_alpha(scores: Sequence[Sequence[float]]) -> RaterFigure | None:
     """Krippendorff's alpha for interval data, from each segment's scores. Raters may skip segments."""
     shared = [np.array(own, dtype=float) for own in scores if len(own) > 1]
     if not shared:
@@ -54,7 +54,7 @@ def _alpha(count: Samples, total: Samples, squares: Samples, within: Samples) ->
     return np.where(spread > 1e-12 * squares, 1 - (within / count) / (spread / (count - 1)), np.nan)
 
 
-def _bootstrap(rows: Sequence[Sequence[float]], figure: Callable[..., Samples]) -> Figure | None:
+def _bootstrap(rows: Sequence[Sequence[float]], figure: Callable[..., Samples]) -> RaterFigure | None:
     """A figure of the sums of the columns, with a row for each segment. None where it is undefined."""
     if not rows:
         return None
@@ -63,4 +63,4 @@ def _bootstrap(rows: Sequence[Sequence[float]], figure: Callable[..., Samples]) 
     with np.errstate(divide="ignore", invalid="ignore"):
         samples = figure(*np.vstack([table.sum(axis=0), *(weights @ table for weights in draws)]).T)
     samples[np.isinf(samples)] = np.nan
-    return None if np.isnan(samples[0]) else Figure(float(samples[0]), interval_of(samples), len(rows))
+    return None if np.isnan(samples[0]) else RaterFigure(float(samples[0]), interval_of(samples), len(rows))

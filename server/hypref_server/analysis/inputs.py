@@ -52,6 +52,7 @@ class Inputs:
     peers: tuple[str, ...] = ()
     since: str | None = None  # the draft's earlier version
     required: tuple[str, ...] = ()  # metrics that a gate asks about
+    unscored: bool = False  # no metric is to be computed, so no reference is needed
 
 
 class UnreadablePartnerError(InputError):
@@ -74,6 +75,10 @@ def open_pair(
 
     hypothesis, disk = Path(inputs.hypothesis), Disk()
     settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(inputs))
+    if inputs.unscored:
+        from hypref_server.engine.effective_settings import with_metrics
+
+        settings = with_metrics(settings, ())
     named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
     check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides, is_stored
 from hypref_server.analysis.names import natural_order
+from hypref_server.annotations.store.sidecar import sidecars_of
 from hypref_server.errors import InputError
 from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk, absolute, relative_name
@@ -136,7 +137,10 @@ class _Search:
         except InputError:
             return file
         options = ReadOptions(None, {**settings.keys, **dict(pair.keys)})
-        if not pair.references and not {"hypothesis", "reference"} <= roles_in(path, options, self._disk):
+        is_rated = self._inputs.unscored and any(sidecars_of(path))
+        if not (pair.references or is_rated) and not {"hypothesis", "reference"} <= roles_in(
+            path, options, self._disk
+        ):
             return None
         self.partners.update(map(absolute, filter(None, (*pair.references, pair.source))))
         return file._replace(references=pair.references)

@@ -14,6 +14,7 @@ from hypref.significance.bootstrap import Bootstrap, Resampling
 from hypref.significance.ranks import RankedScore, Ranking, best_first, rank_systems
 from hypref_server.analysis.experiment import OpenedSet, SystemOutput
 from hypref_server.analysis.groups import Selection
+from hypref_server.analysis.human_scores import MetricChoice, with_human_scores
 from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices, short_names
 
 
@@ -61,16 +62,20 @@ class RankedSet:
         return {self.outputs[hypothesis].name: corpus for hypothesis, corpus in ranking.systems}
 
 
-def rank_set(opened: OpenedSet, resampling: Resampling) -> RankedSet:
+def rank_set(opened: OpenedSet, resampling: Resampling, choice: MetricChoice | None = None) -> RankedSet:
     """Ranks a test set whose evaluations are settled. The result holds none of their texts."""
     name, outputs, evaluations, selection = opened
     hypotheses, first = [output.hypothesis for output in outputs], evaluations[0]
     tables = list(starmap(selection.table, enumerate(evaluations)))
     borrowed = borrowed_scores(evaluations, evaluations)
-    ranked = rank_tables(first.scorer, hypotheses, tables, selection, resampling, borrowed)
+    scorer, said = first.scorer, [each.notices() if each.scorer.metrics else [] for each in evaluations]
+    if choice and choice.human:
+        scorer, tables, of_reviews = with_human_scores(opened, tables, choice)
+        said = [[*own, *more] for own, more in zip(said, of_reviews, strict=True)]
+    ranked = rank_tables(scorer, hypotheses, tables, selection, resampling, borrowed)
     files = short_names([output.path for output in outputs])
     names = [output.system or file for output, file in zip(outputs, files, strict=True)]
-    notices = merged_notices(names, [each.notices() for each in evaluations])
+    notices = merged_notices(names, said)
     return RankedSet(
         name,
         first.sides.reference_paths(),

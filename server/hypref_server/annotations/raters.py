@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from hypref.significance.raters import Figure, krippendorff_alpha, ratio, span_f1
+from hypref.significance.raters import RaterFigure, krippendorff_alpha, ratio, span_f1
 from hypref_server.annotations.listing import Rating, given_scores
 from hypref_server.annotations.mqm import is_draft_error
 from hypref_server.annotations.scorecard import RatedSegment
@@ -20,18 +20,18 @@ class RaterScore(NamedTuple):
     words: int
     errors: int
     penalty: float
-    per_segment: Figure | None
-    per_thousand_words: Figure | None
-    score: Figure | None  # their mean, from 0 to 100
+    per_segment: RaterFigure | None
+    per_thousand_words: RaterFigure | None
+    score: RaterFigure | None  # their mean, from 0 to 100
 
 
-class Agreement(NamedTuple):
+class RaterAgreement(NamedTuple):
     """How far raters agree on the segments of which at least two have judged the same text."""
 
     segments: int
-    span_f1: Figure | None
-    score_alpha: Figure | None  # Krippendorff's, of the scores from 0 to 100
-    penalty_alpha: Figure | None  # and of the penalties
+    span_f1: RaterFigure | None
+    score_alpha: RaterFigure | None  # Krippendorff's, of the scores from 0 to 100
+    penalty_alpha: RaterFigure | None  # and of the penalties
 
 
 def rater_scores(segments: Sequence[RatedSegment]) -> list[RaterScore]:
@@ -58,12 +58,12 @@ def _rater_score(rater: str, segments: Sequence[RatedSegment]) -> RaterScore:
     )
 
 
-def agreement(segments: Sequence[RatedSegment]) -> Agreement | None:
+def agreement(segments: Sequence[RatedSegment]) -> RaterAgreement | None:
     """The raters' agreement; None unless two have judged the same text."""
     shared = [raters for segment in segments if len(raters := _on_shared_text(segment)) > 1]
     if not shared:
         return None
-    return Agreement(
+    return RaterAgreement(
         len(shared),
         span_f1([list(map(_characters, raters)) for raters in shared]),
         krippendorff_alpha([list(given_scores(chain(*raters)).values()) for raters in shared]),

@@ -47,7 +47,7 @@ class RatedSegment(NamedTuple):
         return fmean(self.scores.values()) if self.scores else None
 
 
-class Totals(NamedTuple):
+class ReviewTotals(NamedTuple):
     """What the reviewed segments add up to, as they were judged: correcting them changes nothing here."""
 
     segments: int  # reviewed or not
@@ -85,7 +85,7 @@ class DraftCard(NamedTuple):
     name: str  # enough of its path to tell it from the others, and its system
     path: Path
     system: str | None
-    totals: Totals
+    totals: ReviewTotals
     segments: Sequence[RatedSegment]
     orphans: Sequence[MarkedError]  # errors whose segment is gone, and which do not count
 
@@ -93,7 +93,7 @@ class DraftCard(NamedTuple):
 class Scorecard(NamedTuple):
     """The scorecard of one draft or of many. `raters.py` has each rater's score and their agreement."""
 
-    totals: Totals
+    totals: ReviewTotals
     categories: Sequence[CategoryRow]  # those with an error, in the order of the typology
     statuses: Mapping[str, int]  # the errors that are open, changed, fixed and orphaned
     drafts: Sequence[DraftCard]
@@ -167,13 +167,13 @@ def _words(text: str) -> float:
     return sum(count_words(WORDS.split(each)) if any(map(is_unspaced, each)) else 1 for each in text.split())
 
 
-def _totals(size: int, segments: Sequence[RatedSegment], pass_mark: float | None) -> Totals:
+def _totals(size: int, segments: Sequence[RatedSegment], pass_mark: float | None) -> ReviewTotals:
     scores = [score for each in segments if (score := each.score) is not None]
     words, penalty = (
         math.ceil(sum(each.words for each in segments)),
         math.fsum(each.penalty for each in segments),
     )
-    return Totals(size, len(segments), words, penalty, fmean(scores) if scores else None, pass_mark)
+    return ReviewTotals(size, len(segments), words, penalty, fmean(scores) if scores else None, pass_mark)
 
 
 def _categories(segments: Iterable[RatedSegment], settings: ReviewSettings) -> list[CategoryRow]:

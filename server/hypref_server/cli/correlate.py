@@ -19,7 +19,11 @@ from hypref_server.views.agreement_text import agreement_json, agreement_text
 @click.argument("path", metavar="JUDGEMENTS")
 @click.argument("files", metavar="[HYP]...", nargs=-1)
 @input_options
-@click.option("--human", metavar="COLUMN", help="The column of human scores. [default: by its name]")
+@click.option(
+    "--human",
+    metavar="COLUMN",
+    help="The column of human scores; of annotations, mqm or esa. [default: by its name]",
+)
 @click.option("--lower-is-better", is_flag=True, help="The human scores are ranks or penalties.")
 @click.option(
     "--lower-column", "lower_columns", multiple=True, metavar="COLUMN",

@@ -1,5 +1,7 @@
 """`hypref rank`."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +9,7 @@ import click
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.experiment import open_experiment
 from hypref_server.analysis.groups import Grouping
+from hypref_server.analysis.human_scores import choose_metrics
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.ranking import rank_set
 from hypref_server.analysis.systems import merged_notices
@@ -57,13 +60,17 @@ def rank(
     """Rank systems in one table, with paired tests between all of them.
 
     A PATH is a system's output, a file that holds several, or a folder to search. Outputs with different
-    references are different test sets.
+    references are different test sets. -m also takes mqm and esa, from the outputs' annotations.
     """
-    opened, unranked, notices = finish(open_experiment(paths, Inputs(hypothesis="", **inputs), grouping))
+    given = Inputs(hypothesis="", **inputs)
+    choice = choose_metrics(given, Path(paths[0]))
+    if choice.human:
+        given = replace(given, metrics=choice.computed, unscored=not choice.computed)
+    opened, unranked, notices = finish(open_experiment(paths, given, grouping))
     sets = []
     while opened:  # a test set's texts and rows are freed before the next is scored
         settle_all(opened[0].evaluations)
-        sets.append(rank_set(opened.pop(0), resampling))
+        sets.append(rank_set(opened.pop(0), resampling, choice))
         figures.apply(sets[-1].metrics)
     notices += [f"{each.output.hypothesis} is not ranked. {each.reason}" for each in unranked]
     notices += merged_notices([each.name for each in sets], [each.notices for each in sets])

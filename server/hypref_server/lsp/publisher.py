@@ -202,7 +202,7 @@ class FilePublisher:
             [(each.layout, each.reference_edits) for each in session.evaluations],
             [each.queries.arrivals for each in session.evaluations if each.queries],
             session.baseline.text_edits if session.baseline else None,
-            session.review.progress() if session.review else None,
+            session.review and (session.review.progress(), len(session.review.sidecar.records)),
             session.changes,
         )
         if hinted != self._hinted:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import click
 
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS
-from hypref.significance.raters import Figure
+from hypref.significance.raters import RaterFigure
 from hypref.text.excerpts import plural
 from hypref_server import Json
-from hypref_server.annotations.raters import Agreement, RaterScore, agreement, rater_scores
-from hypref_server.annotations.scorecard import Scorecard, Totals
+from hypref_server.annotations.raters import RaterAgreement, RaterScore, agreement, rater_scores
+from hypref_server.annotations.scorecard import ReviewTotals, Scorecard
 from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.columns import aligned
 from hypref_server.views.safe_text import printable
@@ -27,7 +27,7 @@ class ScoreTable(NamedTuple):
     rows: Sequence[Sequence[FigureCell]]
 
 
-def verdict(totals: Totals) -> str:
+def verdict(totals: ReviewTotals) -> str:
     """Pass or fail with the figure that decides it, or that figure alone."""
     if totals.per_thousand_words is None:
         return "No words have been reviewed."
@@ -38,7 +38,7 @@ def verdict(totals: Totals) -> str:
     return f"{outcome(totals)}: {figure}, {side} the {totals.pass_mark:g} allowed."
 
 
-def outcome(totals: Totals) -> str:
+def outcome(totals: ReviewTotals) -> str:
     return {True: "PASS", False: "FAIL", None: ""}[totals.passed]
 
 
@@ -137,7 +137,7 @@ def rater_table(raters: Sequence[RaterScore]) -> ScoreTable:
     return ScoreTable("Raters", header, rows)
 
 
-def agreement_table(agreed: Agreement | None) -> ScoreTable:
+def agreement_table(agreed: RaterAgreement | None) -> ScoreTable:
     labels = "Span F1, by characters", "Krippendorff's alpha, scores", "Krippendorff's alpha, penalties"
     figures = (agreed.span_f1, agreed.score_alpha, agreed.penalty_alpha) if agreed else ()
     rows: list[list[FigureCell]] = [
@@ -148,7 +148,7 @@ def agreement_table(agreed: Agreement | None) -> ScoreTable:
     return ScoreTable("Agreement", ["Agreement", "Value", _INTERVAL, "Segments"], rows)
 
 
-def _cells(figure: Figure | None) -> tuple[float | None, str]:
+def _cells(figure: RaterFigure | None) -> tuple[float | None, str]:
     return figure.value if figure else None, " to ".join(map(worded, (figure and figure.interval) or ()))
 
 
@@ -218,16 +218,16 @@ def scorecard_json(card: Scorecard) -> Json:
     }
 
 
-def _totals_json(totals: Totals) -> Json:
+def _totals_json(totals: ReviewTotals) -> Json:
     keys = "words", "penalty", "per_thousand_words", "passed", "pass_mark", "per_segment", "score"
     return {key: getattr(totals, key) for key in (*keys, "segments", "reviewed")}
 
 
-def _figures_json(figures: RaterScore | Agreement) -> Json:
+def _figures_json(figures: RaterScore | RaterAgreement) -> Json:
     """Counts as they are, and each figure as its value and, under another key, its interval."""
     report: Json = {}
     for key, value in figures._asdict().items():
-        if value is None or isinstance(value, Figure):
+        if value is None or isinstance(value, RaterFigure):
             report |= {key: value and value.value, f"{key}_interval": value and value.interval}
         else:
             report[key] = None if value == "" else value

@@ -225,7 +225,7 @@ class Draft:
 
     def _hints_on(self, index: int, labels: Hints) -> Iterator[InlayHint]:
         row, parts = self.evaluation.rows[index], []
-        if self.review.is_reviewed(index):
+        if self.review.is_done(index):
             parts.append(REVIEWED)
         elif self.review.is_changed(index):
             parts.append(f"{CHANGED} ·" if row and row.headline else CHANGED)

@@ -74,9 +74,7 @@ def same_segments(workspace: Workspace, path: Path | None, place_in: PlaceIn) ->
 
 def next_unreviewed(draft: Draft, place: Place, backwards: bool) -> int | None:
     """The nearest segment that is not reviewed."""
-    return next(
-        (index for index in _round(draft, place, backwards) if not draft.review.is_done(index)), None
-    )
+    return next((index for index in _round(draft, place, backwards) if not draft.review.is_done(index)), None)
 
 
 def next_change(

@@ -28,6 +28,7 @@ from hypref_server.project.settings.loading import load_settings
 from hypref_server.project.settings.schema import Settings, default_metrics
 from hypref_server.steps import finish
 
+_OF_ANNOTATIONS = ("mqm", "esa")  # what --human can choose
 _EXTRA_METRICS = ("chrf", "learned")  # tried beside the profile's metrics, unless the user has chosen
 
 
@@ -75,14 +76,19 @@ def _read_table(request: CorrelateInputs) -> Table | None:
         if annotated:
             return None
         raise
-    is_draft = annotated and not request.human and not columns.find(table.names, columns.HUMAN)
+    names = [request.human] if request.human else columns.HUMAN
+    is_draft = (
+        annotated and request.human in (None, *_OF_ANNOTATIONS) and not columns.find(table.names, names)
+    )
     return None if is_draft else replace(table, first_id=request.first_id)
 
 
 def _open_drafts(request: CorrelateInputs) -> tuple[Judgements, Options, Sequence[str]]:
     inputs = request.inputs
-    if request.human or request.lower_is_better or request.only:
-        raise InputError("--human, --lower-is-better and --only are for tables, not for annotations.")
+    if request.human not in (None, *_OF_ANNOTATIONS) or request.lower_is_better or request.only:
+        raise InputError(
+            "--lower-is-better and --only are for tables, not for annotations, whose --human is mqm or esa."
+        )
     paths = (inputs.hypothesis, *request.files)
     drafts = list(dict.fromkeys(draft_of(path) or (path, None) for path in paths))
     if all(system for _, system in drafts):
@@ -90,7 +96,7 @@ def _open_drafts(request: CorrelateInputs) -> tuple[Judgements, Options, Sequenc
     if absent := [path for path in paths if draft_of(path) and not Path(path).exists()]:
         raise InputError(f"Cannot read {absent[0]}: no such file or directory.")
     evaluations = _open_files(inputs, [draft for draft, _ in drafts], ())
-    return *_from_files(read_annotated(evaluations), evaluations), ()
+    return *_from_files(read_annotated(evaluations, request.human), evaluations), ()
 
 
 def _open_table(request: CorrelateInputs, table: Table) -> tuple[Judgements, Options, Sequence[str]]:

@@ -14,7 +14,8 @@ from hypref_server.analysis.correlation.sources import line_indexes, text_column
 from hypref_server.analysis.correlation.table import Table, Wanted
 from hypref_server.analysis.systems import system_names
 from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.mqm import penalty, segment_penalty
+from hypref_server.annotations.listing import Rating, given_scores
+from hypref_server.annotations.mqm import segment_penalty
 from hypref_server.annotations.review import Review, read_review
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.rows import Texts
@@ -22,8 +23,6 @@ from hypref_server.errors import InputError
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.segments import Keys
-
-_Penalties = list[tuple[str, float]]  # with their raters
 
 
 def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput]]:
@@ -177,27 +176,34 @@ def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluat
             raise part.error_at(row, f"its {column} is not the text on line {line} of {side.path}.")
 
 
-def read_annotated(evaluations: Sequence[Evaluation]) -> Judgements:
-    """A reviewer's annotations as judgements: minus the MQM penalty of each reviewed segment."""
-    outputs, notices = outputs_of(evaluations), list[str]()
-    for evaluation, own in zip(evaluations, outputs, strict=True):
-        review = read_review(evaluation)
+def read_annotated(evaluations: Sequence[Evaluation], human: str | None) -> Judgements:
+    """Reviews as judgements: for `esa` the raters' scores, and for `mqm` minus each segment's penalty."""
+    outputs, notices, reviews = outputs_of(evaluations), list[str](), list(map(read_review, evaluations))
+    if not human and any(
+        each.kind == "score" for review in reviews for each in review.sidecar.records.values()
+    ):
+        human = "esa"
+        notices.append("The judgements are the raters' scores. For the penalties, add --human mqm.")
+    for review, own in zip(reviews, outputs, strict=True):
         if review.sidecar.unreadable:
             raise InputError(review.problems[0])
-        path = evaluation.sides.hypothesis.path
-        notices += [*review.problems, *(f"{path}: {notice}" for notice in _score_reviewed(review, own))]
+        said = _score_reviewed(review, own, by_scores=human == "esa")
+        notices += [
+            *review.problems,
+            *(f"{review.evaluation.sides.hypothesis.path}: {each}" for each in said),
+        ]
     return Judgements([output for own in outputs for output in own.values()], notices=notices)
 
 
-def _score_reviewed(review: Review, outputs: dict[int, SystemOutput]) -> list[str]:
+def _score_reviewed(review: Review, outputs: dict[int, SystemOutput], by_scores: bool) -> list[str]:
     """Scores the reviewed outputs, a corrected one with the text that was judged. Returns notices."""
     corrected = mixed = 0
-    for index, versions in _versions(review).items():
+    for index, versions in _versions(review, by_scores).items():
         if (output := outputs.get(index)) is None:
             continue
         now = comparable(output.texts.hypothesis)
         # To approve a line after correcting it says nothing of the line as it was.
-        with_errors = [text for text, penalties in versions.items() if any(cost for _, cost in penalties)]
+        with_errors = [text for text, ratings in versions.items() if any(each.penalty for each in ratings)]
         if len(with_errors) > 1:
             mixed += 1
             continue
@@ -205,10 +211,12 @@ def _score_reviewed(review: Review, outputs: dict[int, SystemOutput]) -> list[st
         if text != now:
             corrected += 1
             output.texts = _texts_as_judged(output.texts, text, review.evaluation.scorer.attachments)
-        output.add_scores(-segment_penalty(versions[text]), {})
+        penalty = segment_penalty([(each.record.rater, each.penalty) for each in versions[text]])
+        for score in given_scores(versions[text]).values() if by_scores else [-penalty]:
+            output.add_scores(score, {})
     orphans = sum(placed.state == "orphaned" for placed in review.placed())
     notices = {
-        "it has no annotations.": not review.placed(),
+        "it has no annotations.": not review.raters(),
         f"scored {plural(corrected, 'corrected line')} with the text that was annotated.": corrected,
         f"skipped {plural(mixed, 'line')} with errors marked both before and after an edit.": mixed,
         f"skipped {plural(orphans, 'annotation')} whose segment is gone.": orphans,
@@ -225,14 +233,11 @@ def _texts_as_judged(texts: Texts, hypothesis: str, attachments: Iterable[Attach
     return texts._replace(hypothesis=hypothesis, attached=tuple(attached.items()))
 
 
-def _versions(review: Review) -> dict[int, dict[str, _Penalties]]:
-    """For each reviewed segment, the texts that it had when it was annotated, with what each costs."""
-    versions: dict[int, dict[str, _Penalties]] = defaultdict(lambda: defaultdict(list))
-    for placed in review.placed():
-        record = review.sidecar.records[placed.id]
-        if placed.segment is not None:
-            for step, text in enumerate(record.anchor.body):
-                # As in the review's own score, an error over several segments is charged to the first.
-                cost = 0.0 if step else penalty(record.category, record.severity)
-                versions[placed.segment + step][comparable(text)].append((record.rater, cost))
+def _versions(review: Review, by_scores: bool) -> dict[int, dict[str, list[Rating]]]:
+    """For each reviewed segment, the texts that it had when it was judged, with the ratings of each."""
+    versions: dict[int, dict[str, list[Rating]]] = defaultdict(lambda: defaultdict(list))
+    for index, ratings in review.ratings().items():
+        for each in ratings:
+            if each.record.score is not None or not by_scores:
+                versions[index][comparable(each.judged_text)].append(each)
     return versions

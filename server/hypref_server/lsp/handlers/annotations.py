@@ -17,7 +17,6 @@ from hypref_server.errors import InputError
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
 from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
-from hypref_server.views.scorecard_text import verdict
 from hypref_server.workspace.draft import Draft
 
 
