@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hypref.options import merge
-from hypref_server.engine.effective_settings import scorer_for
+from hypref_server.engine.effective_settings import scorer_for, with_metrics
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError
@@ -74,11 +74,7 @@ def open_pair(
     from hypref_server.engine.evaluation import Evaluation
 
     hypothesis, disk = Path(inputs.hypothesis), Disk()
-    settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(inputs))
-    if inputs.unscored:
-        from hypref_server.engine.effective_settings import with_metrics
-
-        settings = with_metrics(settings, ())
+    settings = _settings_for(inputs, disk)
     named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
     check_standard_input(named)
     # Each is read once, and before pairing looks at anything, since it may be a pipe.
@@ -105,7 +101,7 @@ def open_pair(
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
     if inputs.required and (more := with_required(inputs, scorer_for(sides, settings).metrics)):
-        settings = load_settings(absolute(hypothesis).parent, disk, flag_overrides(more))
+        settings = _settings_for(more, disk)
         sides = open_sides(pair, settings, load)
     free = settings.options.without_reference()
     reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
@@ -125,6 +121,11 @@ def with_required(inputs: Inputs, metrics: Collection[str]) -> Inputs | None:
     """The inputs with the required metrics after these, which they give. None if that adds none."""
     wanted = dict.fromkeys([*metrics, *inputs.required])
     return replace(inputs, metrics=",".join(wanted), required=()) if len(wanted) > len(metrics) else None
+
+
+def _settings_for(inputs: Inputs, disk: Disk) -> Settings:
+    settings = load_settings(absolute(Path(inputs.hypothesis)).parent, disk, flag_overrides(inputs))
+    return with_metrics(settings, ()) if inputs.unscored else settings
 
 
 def _refuse_unfit_peers(evaluation: "Evaluation") -> None:

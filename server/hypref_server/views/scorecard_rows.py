@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from hypref.text.excerpts import plural
 from hypref_server.annotations.raters import agreement, rater_scores
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.scorecard import CategoryRow, RatedSegment, Scorecard, build_scorecard
@@ -102,7 +101,7 @@ def _segment_row(review: Review, segment: RatedSegment) -> TreeRow:
     scores = "".join(f"\n{rater}: {value:g}" for rater, value in segment.scores.items())
     label, detail = (
         f"{segment.line}: penalty {segment.penalty:.3g}{score}",
-        plural(len(segment.errors), "error"),
+        f"Errors marked: {len(segment.errors)}",
     )
     return TreeRow(
         str(segment.index), label, segment.text[:200], tooltip=detail + scores, span=(start, start)
