@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 import click
+from rich.cells import cell_len
 
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSegment, Scorecard
@@ -32,8 +34,9 @@ if TYPE_CHECKING:  # openpyxl is slow to load
 
 SCORECARD_FORMATS = ("text", "json", "xlsx")
 _LONGEST_CELL = 16_000  # characters: Excel holds 32,767 UTF-16 units
+_LINE_POINTS, _TALLEST_ROW = 15, 409
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel would read _x0041_ as A
-_WIDTHS = {"Source": 44, "Before": 44, "After": 44, "Text": 60, "Comment": 32, "Category": 25, "Marked": 20}
+_WIDTHS = {"Source": 44, "Before": 44, "After": 44, "Text": 60, "Comment": 32, "Category": 25, "Marked": 24}
 _WIDTHS |= {"Draft": 20, "Rater": 16, "Raters": 24, "Marked in the source": 20}
 _RED, _GREEN, _NAVY, _WHITE = "FFB42318", "FF1A7F37", "FF24405E", "FFFFFFFF"
 _GAP = "[…]"  # stands where something is missing
@@ -157,10 +160,20 @@ def _list_sheet(sheet: "Worksheet", table: ScoreTable) -> ScoreTable:
     """Fills a sheet with a table that can be sorted and filtered. Returns it as it stands there."""
     table = without_empty_columns(table)
     _put_table(sheet, 1, table, flush_right=False)
-    for letter, name in zip(ascii_uppercase, table.header, strict=False):
-        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 11)
+    widths = [_WIDTHS.get(name, 11) for name in table.header]
+    for letter, width in zip(ascii_uppercase, widths, strict=False):
+        sheet.column_dimensions[letter].width = width
+    for row, values in enumerate(table.rows, start=2):  # not every program fits a row to its wrapped text
+        lines = max(map(_wrapped_lines, values, widths))
+        sheet.row_dimensions[row].height = min(_LINE_POINTS * lines + 3, _TALLEST_ROW)
     sheet.freeze_panes, sheet.auto_filter.ref, sheet.print_title_rows = "A2", sheet.dimensions, "1:1"
     return table
+
+
+def _wrapped_lines(value: FigureCell, width: int) -> int:
+    """About how many lines a cell takes. Words that move down whole leave some of each unused."""
+    parts = value.split("\n") if isinstance(value, str) else [""]
+    return sum(1 if cell_len(part) <= width else math.ceil(cell_len(part) / (0.85 * width)) for part in parts)
 
 
 def _put_table(sheet: "Worksheet", top: int, table: ScoreTable, flush_right: bool) -> None:
