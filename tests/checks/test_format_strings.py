@@ -53,6 +53,8 @@ def test_types_in_another_order_are_given_positions(flag):
         ("python-brace", "{} to {}", "{1} von {}", "[{}] Either each “{}” has a number, or none has."),
         ("python-brace", "{} to {}", "Nach {}", "[{}] “{}” from the source is missing."),
         ("java", "From {0}", "De l'{0}", "[l'{0}] “{0}” from the source is missing."),
+        ("csharp", "{0,5:N} m", "{0:F m", "[{] This “{” belongs to no field. Write “{{” for the sign."),
+        ("javascript", "%j in %s", "%j", "[%j] “%s” from the source is missing."),
         ("qt", "%1 of %2", "%1 von %3", "[%3] “%3” here, but the source has “%2”. -> %1 von %2"),
         ("sh", "In $PORT", "In $HAFEN", "[$HAFEN] “$HAFEN” here, but the source has “$PORT”. -> In $PORT"),
     ],
@@ -96,6 +98,7 @@ def test_right_translations(flag, source, translation):
         ("%ship%", "%船名%"),
         ("{{ship}}", "{ship}"),
         ("{{ship}}", "{{schiff}}"),
+        ("{{ship}}", "{{ship}"),
         ("$1", "$2"),
         ("$ship", "$schiff"),
         ("$t(ship)", "$t(schiff)"),
@@ -108,6 +111,10 @@ def test_a_damaged_variable_is_restored(original, damaged):
     assert found(f"Board {original} now", f"Auf {damaged} gehen") == [
         f"[{damaged}] “{damaged}” here, but the source has “{original}”. -> Auf {original} gehen"
     ]
+
+
+def test_a_brace_without_a_partner():
+    assert found("Board {ship}", "Auf {ship}} gehen") == ["[}] This “}” has no partner."]
 
 
 def test_the_setting_serves_where_nothing_else_tells():

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from hypref_server.checks.reading.text import TokenizedText
 from tests.checks.messages_support import catalog, described, entry, evaluated, found
+from tests.support.terminal import run
 
 GULLS = "{n, plural, one {# gull} other {# gulls}}"
 NESTS = ["%d nest", "%d nests"]
@@ -79,6 +82,8 @@ def test_broken_icu(source, translation, expected):
         ("de", "{n} gulls", "{n, plural, one {# Möwe} other {# Möwen}}"),
         ("ja", "{n, plural, one {Gull} other {Gulls}}", "カモメ"),
         ("ja", "{n, plural, one {<b>#</b> gull} other {<b>#</b> gulls}}", "{n, plural, other {<b>#</b>羽}}"),
+        ("de", GULLS, "{n, plural, =0 {Keine} other {#}} {n, plural, one {Möwe} other {Möwen}}"),
+        ("fr", GULLS, "{n, plural, =1 {Une mouette} other {# mouettes}}"),
         ("tr", GULLS, "{n, plural, other {# martı}}"),
         ("fr", GULLS, "{n, plural, one {# mouette d''ici} other {# mouettes d'ici}}"),
         ("ru", GULLS, "{n, plural, one {# чайка} few {# чайки} other {# чаек}}"),
@@ -90,7 +95,8 @@ def test_sound_icu(language, source, translation):
 
 def test_russian_needs_its_forms_and_the_number_in_each():
     assert found(GULLS, "{n, plural, one {# чайка} other {# чаек}}", language="ru") == [
-        "[{n, plural] The plural forms “few” (for 2, 3, 4, …) and “many” (for 0, 5, 6, …) are missing."
+        "information [{n, plural] The plural forms “few” (for 2, 3, 4, …) "
+        "and “many” (for 0, 5, 6, …) are missing."
     ]
     source = "{n, plural, one {A gull} other {# gulls}}"
     assert found(source, "{n, plural, one {Чайка} few {# чайки} other {# чаек}}", language="ru") == [
@@ -112,6 +118,7 @@ def test_a_gettext_form_for_few_counts_may_leave_the_number_out():
     assert found(["A nest", "%d nests"], russian, "c-format", "ru") == [
         "[гнездо] “%d” from the source is missing."
     ]
+    assert found(["A nest", "%d nests"], russian, "c-format, range: 0..12", "ru") == []
     assert found(NESTS, ["Ein Nest", "%d Nester"], "python-format") == [
         "[Nest] “%d” from the source is missing."
     ]
@@ -160,3 +167,50 @@ def test_symfony_forms():
     assert found(LETTERS, "{{ limit }} а|{{ limit }} б", language="ru") == [
         "[{{ limit }} а|{{ limit }} б] This has 2 plural forms, but its language needs 3, parted by “|”."
     ]
+
+
+def android(forms):
+    items = "".join(f'<item quantity="{name}">{text}</item>\n' for name, text in forms.items())
+    return f'<resources>\n<plurals name="nests">\n{items}</plurals>\n</resources>\n'
+
+
+def i18next(forms):
+    keys = {f"nests_{name}": text.replace("%d", "{{count}}") for name, text in forms.items()}
+    return json.dumps(keys, indent=1, ensure_ascii=False)
+
+
+LAYOUTS = {
+    android: lambda language: f"res/values-{language}/strings.xml".replace("-en", ""),
+    i18next: lambda language: f"locales/{language}.json",
+}
+
+
+@pytest.mark.parametrize("write", LAYOUTS)
+@pytest.mark.parametrize(
+    ("language", "forms", "expected"),
+    [
+        ("de", {"one": "Ein Nest", "other": "%d Nester"}, []),
+        ("de", {"one": "%d Nest", "other": "%d Nester"}, []),
+        ("ja", {"other": "巣%d個"}, []),
+        ("de", {"other": "%d Nester"}, ["[plural] The plural form “one” (for 1) is missing."]),
+        (
+            "ru",
+            {"one": "%d гнездо", "many": "%d гнёзд", "other": "%d гнезда"},
+            ["[plural] The plural form “few”"],
+        ),
+        (
+            "ru",
+            {"one": "Гнездо", "few": "%d гнезда", "many": "%d гнёзд", "other": "%d гнезда"},
+            ["[placeholder] “"],
+        ),
+    ],
+)
+def test_forms_under_keys_of_their_own(tmp_path, write, language, forms, expected):
+    for own, texts in (("en", {"one": "A nest", "other": "%d nests"}), (language, forms)):
+        path = tmp_path / LAYOUTS[write](own)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(write(texts), "utf-8")
+    lines = run(tmp_path, "check", path).stdout.splitlines()
+    warnings = [line.partition(": warning ")[2] for line in lines if ": warning [pl" in line]
+    assert len(warnings) == len(expected), lines
+    assert all(map(str.startswith, warnings, expected)), lines

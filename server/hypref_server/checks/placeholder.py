@@ -1,40 +1,37 @@
 """`placeholder`: a message's code that is lost, damaged or made up, or that a program could not read."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
 from hypref.text.words import Span
 from hypref_server.checks.base import Finding, Partner, ScoredSegment
 from hypref_server.checks.messages.icu import read_icu
-from hypref_server.checks.messages.message import Placeholder, blanked
-from hypref_server.checks.messages.parsing import is_count, plural_forms
+from hypref_server.checks.messages.message import blanked
+from hypref_server.checks.messages.parsing import MOST_FORMS, plural_forms
 from hypref_server.checks.messages.plurals import are_few, cldr_counts, counts_of
 from hypref_server.checks.mismatches.arguments import argument_findings
 from hypref_server.checks.mismatches.branches import icu_findings
 from hypref_server.checks.mismatches.comparison import Comparison, fault_finding, replacing
 from hypref_server.checks.mismatches.markup import tag_findings
+from hypref_server.checks.mismatches.names import variable_findings
 from hypref_server.checks.mismatches.quoted_code import literal_findings, protected_findings
 from hypref_server.checks.reading.text import TokenizedText
 
-_QT_ARGUMENT = re.compile(r"%\d+")
 _LONGEST_LABEL = 8  # words; in a longer text, an underscore is more likely part of a name
 
 
 def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
-    own, partners, form = scored.hypothesis, scored.partners, scored.facts.plural
+    own, partners, is_form = scored.hypothesis, scored.partners, scored.facts.plural is not None
     if not partners or not own.text.strip():
         return
     messages = own.message, partners[0].message
-    if not (
-        form or "%" in own.text or any(each.code or each.faults or each.accelerators for each in messages)
-    ):
+    has_code = "%" in own.text or any(each.code or each.faults or each.accelerators for each in messages)
+    if not has_code and not is_form:
         return
     compared = Comparison(scored, own, partners[0], partners[1:])
-    if form and scored.source:
+    if is_form and scored.source:
         yield from _of_plural_form(compared)
-    elif own.message.forms or compared.partner.message.forms:
+    elif any(each.forms for each in messages):
         findings = (finding for each in _symfony_forms(compared) for finding in _findings(each))
         yield from {finding.message: finding for finding in findings}.values()
     else:
@@ -43,45 +40,45 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
 
 def _of_plural_form(compared: Comparison) -> list[Finding]:
     """The findings on a plural form. As in gettext, it is held against the source's plural."""
-    facts = compared.own.facts
-    assert facts.plural
+    facts, form = compared.own.facts, compared.own.facts.plural
+    assert form
     counts = counts_of(facts)
-    if counts is None and facts.plural.name == "0" and len(facts.plural.written) > 1:
+    if counts is None and form.name == "0" and len(form.written) > 1:  # the header does not say
         counts = (1,)
     compared = compared._replace(few_counts=are_few(counts))
-    if not facts.plural.sources:
+    # A form named for few counts answers to the source's form of that name, as to any text for a key.
+    if compared.partner.text not in form.sources or (form.rule is None and compared.few_counts):
         return list(_findings(compared._replace(may_add_count=True)))
-    one, many = (Partner(text, compared.partner.name, None, facts) for text in facts.plural.sources)
+    one, many = (Partner(text, compared.partner.name, None, facts) for text in form.sources)
     findings = list(_findings(compared._replace(partner=many, singular=one)))
     if findings and 1 in (counts or ()):
         # The program passes all that the singular takes, which may be more than the plural does.
-        passed, due = (
-            {(each.argument or each.name, each.type) for each in text.placeholders} for text in (one, many)
-        )
-        may_follow = passed > due or (compared.few_counts and not compared.own.syntax.flagged)
-        if may_follow and not any(_findings(compared._replace(partner=one, few_counts=False))):
+        is_loose = compared.few_counts and not compared.own.syntax.flagged
+        as_singular = compared._replace(partner=one, few_counts=False)
+        if (is_loose or _arguments(one) > _arguments(many)) and not any(_findings(as_singular)):
             return []
     return findings
 
 
+def _arguments(text: TokenizedText) -> set[tuple[str, str]]:
+    return {(each.argument or each.name, each.type) for each in text.placeholders}
+
+
 def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
     """Each of the forms that `|` parts, against the source's last."""
-    own, partner, facts = compared.own, compared.partner, compared.own.facts
-    forms, theirs = plural_forms(own.text), partner.message.forms or [(0, len(partner.text))]
+    own, partner, facts = compared.own.text, compared.partner, compared.own.facts
+    forms, theirs = plural_forms(own)[:MOST_FORMS], partner.message.forms or [(0, len(partner.text))]
     last = Partner(_only(partner.text, theirs[-1]), partner.name, partner.reference, facts)
     by_place = list(cldr_counts(facts.languages.target).values()) or [(1,)]
+    is_parallel = len(forms) == len(theirs)
     for number, form in enumerate(forms):
-        interval = own.text[forms[number - 1][1] if number else 0 : form[0]].strip("| ")
-        counts = by_place[number] if number < len(by_place) and len(forms) >= len(by_place) else None
-        is_few = number < len(forms) - 1 and (
-            bool(interval) or are_few(counts) or len(forms) == len(theirs) > 2
-        )
-        singular = TokenizedText(
-            _only(partner.text, theirs[number if len(forms) == len(theirs) else 0]), facts
-        )
-        yield Comparison(
-            compared.scored, TokenizedText(_only(own.text, form), facts), last, (), is_few, singular
-        )
+        has_interval = form[0] > 0 and own[form[0] - 1] != "|"
+        counts = by_place[number] if number < len(by_place) <= len(forms) else None
+        # Three forms where English has two start with one for none.
+        is_few = form != forms[-1] and (has_interval or are_few(counts) or (is_parallel and len(forms) > 2))
+        singular = TokenizedText(_only(partner.text, theirs[number if is_parallel else 0]), facts)
+        text = TokenizedText(_only(own, form), facts)
+        yield Comparison(compared.scored, text, last, few_counts=is_few, singular=singular)
 
 
 def _only(text: str, span: Span) -> str:
@@ -94,62 +91,22 @@ def _findings(compared: Comparison) -> Iterator[Finding]:
     if source and not source.code.faults:
         yield from icu_findings(compared, source)
     elif own.faults and not theirs.faults and not own.icu:
-        fault = own.faults[0]
-        sign = compared.own.text[fault.start : fault.end]
-        is_plain = (
-            sign in "{}" and sign * 2 in fault.message and not any(_variable_findings(compared, is_icu=False))
+        _, start, end = fault = own.faults[0]
+        sign = compared.own.text[start:end]
+        # With all its fields whole, a brace in Python's syntax can only be meant as itself.
+        is_text = (
+            sign in ("{", "}") and compared.own.placeholder_counts == compared.partner.placeholder_counts
         )
-        yield fault_finding(fault, replacing((fault.start, fault.end), sign * 2) if is_plain else None)
+        is_text &= compared.own.syntax.braces != "java"
+        yield fault_finding(fault, replacing((start, end), sign * 2) if is_text else None)
         return
     else:
         yield from literal_findings(compared)
-    yield from _variable_findings(compared, is_icu=source is not None)
+    yield from variable_findings(compared, is_icu=source is not None)
     yield from argument_findings(compared)
     yield from tag_findings(compared)
     yield from protected_findings(compared)
     yield from _accelerator_findings(compared)
-
-
-def _variable_findings(compared: Comparison, is_icu: bool) -> Iterator[Finding]:
-    """The findings on variables, which may come any number of times, and on marks, which are counted."""
-
-    def variables(text: TokenizedText) -> list[Placeholder]:
-        found = (each for each in text.placeholders if each.kind in ("variable", "mark"))
-        return [each for each in found if not (is_icu and "{" in each.name)]
-
-    partner, flagged = compared.partner, compared.own.syntax.flagged
-    own, theirs = variables(compared.own), variables(partner)
-    if not own and not theirs:
-        return
-    have, (due, allowed) = compared.own.placeholder_counts, compared.due(Counter(p.name for p in theirs))
-    lost = [p for p in theirs if have[p.name] < (due[p.name] if p.kind == "mark" else min(due[p.name], 1))]
-    surplus = [each for each in own if each.name not in allowed and not _may_be_added(compared, each, lost)]
-    # Qt complains of any argument that it cannot place.
-    needed = [each for each in lost if "kde" not in flagged and _QT_ARGUMENT.fullmatch(each.name)]
-    is_free = compared.few_counts and bool(flagged) and not needed and not surplus
-    lost = lost if needed else compared.unexcused(list({each.name: each for each in lost}.values()))
-    yield from compared.differences(lost, surplus, "information" if is_free else "warning")
-    if "qt" in flagged and not lost and not surplus:
-        yield from _unlike_simple_qt(compared, own, theirs)
-
-
-def _may_be_added(compared: Comparison, extra: Placeholder, lost: Sequence[Placeholder]) -> bool:
-    partner = compared.partner
-    if compared.may_add_count and is_count(extra) and not lost:
-        return True
-    # With no source to tell, the reference may have put [PERSON2] into its script.
-    return partner.reference is not None and extra.name[0] == "[" and "[" in partner.without_markup
-
-
-def _unlike_simple_qt(
-    compared: Comparison, own: Sequence[Placeholder], theirs: Sequence[Placeholder]
-) -> Iterator[Finding]:
-    """An `%L1` where the source has only the likes of `%1`: the program's call may know no others."""
-    if all(each.end - each.start == 2 for each in theirs if _QT_ARGUMENT.fullmatch(each.name)):
-        originals = {each.name: each for each in theirs}
-        for each in own:
-            if _QT_ARGUMENT.fullmatch(each.name) and each.end - each.start > 2 and each.name in originals:
-                yield compared.changed((each.start, each.end), each.name, originals[each.name])
 
 
 def _accelerator_findings(compared: Comparison) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ from hypref_server.steps import Steps
 
 # CLDR gives these two forms, but a noun after a number stays in the singular.
 _SINGULAR_AFTER_NUMBERS = {"az", "bn", "eu", "fa", "hu", "hy", "ka", "kk", "ky", "mn", "tk", "tr", "ug", "uz"}
+_OPTIONAL_ENDING = re.compile(r"\w\(\w{1,4}\)")
 _EXACT = re.compile(r"=([0-9]{1,9})")
 
 
@@ -35,30 +36,28 @@ def check_plural(scored: ScoredSegment) -> Iterator[Finding]:
         shown = {each.name for each in arguments if not each.branches}
         for choice in arguments:
             if choice.type in PLURALS:
-                yield from _of_choice(choice, language, choice.name in shown)
+                yield from _of_choice(choice, own, choice.name in shown)
     elif len(theirs := scored.source.message.forms) == 2 and not theirs[0][0]:
         yield from _of_symfony(own.text, language)
 
 
-def _of_choice(choice: Argument, language: str, shows_number: bool) -> Iterator[Finding]:
-    written = [branch.selector for branch in choice.branches]
+def _of_choice(choice: Argument, own: TokenizedText, shows_number: bool) -> Iterator[Finding]:
+    """A category that lacks a branch gets `other`: poor grammar, but no failure, and so no warning."""
+    written, language = {branch.selector for branch in choice.branches}, own.facts.languages.target
     exact = {int(found[1]) for found in map(_EXACT.fullmatch, written) if found}
-    if "other" not in written or len(exact) + sum(name in PLURAL_CATEGORIES for name in written) < len(
-        written
-    ):
+    if "other" not in written or len(exact) + len(written.intersection(PLURAL_CATEGORIES)) < len(written):
         return  # it is broken, which `placeholder` reports
+    main = choice.main_branch
+    words = own.without_markup[main.start : main.end]
+    if not any(map(str.isalpha, words)):  # only the number varies
+        return
     counts = cldr_counts(language, choice.type == "selectordinal")
-    if exact:  # 0 has the form of 1 in French, but seldom needs one
-        counts = {
-            name: served
-            for name, served in counts.items()
-            if not exact | {0} >= set(served) or served == (0,)
-        }
-        written += ["zero"] * (0 in exact)
-    if lacking := _lacking(counts, written, language, falls_back=True):
-        # Without the number, a word is only singular or plural. And some nouns are the same in both.
-        needs_all = shows_number and len(counts) > 2
-        severity: Severity = "warning" if needs_all else "information" if "one" in lacking else "hint"
+    # In French 0 has the form of 1, but `=1` is meant to stand for `one`.
+    covered = {name for name, served in counts.items() if exact.issuperset(served[1:] or served)}
+    if lacking := _lacking(counts, written | covered, language, falls_back=True):
+        # Without the number a word is only singular or plural, and "file(s)" is meant for any.
+        matters = (shows_number or "one" in lacking) and not _OPTIONAL_ENDING.search(words)
+        severity: Severity = "information" if matters else "hint"
         end = choice.type_start + len(choice.type)
         yield Finding("plural", severity, _message(lacking, counts), choice.start, end, subject=choice.name)
 

@@ -153,7 +153,8 @@ class Evaluation:
         else:
             for side, splice in splices.items():
                 self._texts_changed(side, splice)
-        is_source_edited = any(side is self.sides.source and any(new[1:]) for side, new in splices.items())
+        sources = self.sides.source, self.sides.source_locale
+        is_source_edited = any(side in sources and any(new[1:]) for side, new in splices.items())
         has_new_syntax = is_source_edited and self._choose_syntaxes()
         if has_new_syntax or facts_revision != self.sides.hypothesis.reading.facts_revision:
             self._edited = {}
@@ -239,11 +240,11 @@ class Evaluation:
 
     def _choose_syntaxes(self) -> bool:
         """Finds the syntaxes of the file's messages, for the checks. Returns whether they are new."""
-        source, earlier = None if self.sides.source_is_output else self.sides.source, self.matching.syntaxes
+        sides, earlier = self.sides, self.matching.syntaxes
+        source = sides.source_locale or (None if sides.source_is_output else sides.source)
         if self._segment_checks:
-            self.matching.syntaxes = syntaxes_used(
-                source.segments.texts if source else (), self.checks.syntaxes
-            )
+            texts = source.segments.texts if source else ()
+            self.matching.syntaxes = syntaxes_used(texts, self.checks.syntaxes)
         return self.matching.syntaxes != earlier
 
     def _restart(self) -> None:

@@ -10,6 +10,7 @@ from hypref.text.excerpts import plural, quote
 from hypref_server.checks.base import FileFinding, Finding
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
+from hypref_server.formats.facts import SegmentFacts
 from hypref_server.formats.message_keys import plural_key
 
 _GENERAL_FORMS = ("other", "plural")
@@ -75,6 +76,18 @@ class LocaleJoin:
         sources, text = self.source.segments.texts, self._hypothesis.segments.texts[index]
         adds_number = _has_placeholder(text) and not _has_placeholder(sources[same])
         return general if adds_number and _has_placeholder(sources[general]) else same
+
+    def completed(self, index: int, facts: SegmentFacts) -> SegmentFacts:
+        """A translation's facts, with its source's limit, and the source's own form and its plural."""
+        if (there := self.reference_index(index)) is None:
+            return facts
+        source, general = self.source.segments, self._general[index]
+        if not facts.limit and (limit := source.facts(there).limit):
+            facts = facts._replace(limit=limit)
+        if facts.plural and not facts.plural.sources and general is not None:
+            sources = source.texts[there], source.texts[general]
+            facts = facts._replace(plural=facts.plural._replace(sources=sources))
+        return facts
 
     def hypothesis_index(self, index: int) -> int | None:
         found = self._translations.get(index, ())

@@ -176,15 +176,10 @@ class Matching:
         return self._complete(index, texts) if self._complete else texts
 
     def facts(self, index: int) -> SegmentFacts:
-        """What the draft says of a segment, with the pair's languages and syntaxes and the source's limit."""
+        """What the draft says of a segment, completed by what the pair and its source locale say."""
         facts = self._sides.hypothesis.segments.facts(index)
-        if (
-            (join := self.locale_join)
-            and not facts.limit
-            and (there := join.reference_index(index)) is not None
-        ):
-            limit = join.source.segments.facts(there).limit
-            facts = facts._replace(limit=limit) if limit else facts
+        if self.locale_join:
+            facts = self.locale_join.completed(index, facts)
         if facts.languages == self._languages and not self.syntaxes:
             return facts
         return _completed(facts, self._languages, self.syntaxes)

@@ -39,7 +39,8 @@ class PluralForm(NamedTuple):
     name: str  # a CLDR category such as `few`, or gettext's index such as `2`
     written: tuple[str, ...]  # the names of all the forms that the message has in this file, in its order
     rule: str | None = None  # for gettext, the header's `Plural-Forms`, blank if it has none; None for CLDR
-    sources: tuple[str, ...] = ()  # the source's singular and plural, if the file holds them
+    sources: tuple[str, ...] = ()  # the source's singular and plural, if they are at hand
+    passed: range | None = None  # the counts that the program may pass, if the file says
 
 
 class LengthLimit(NamedTuple):

@@ -34,6 +34,7 @@ _FORM_FOR_ONE = re.compile(r"plural\s*=.*?\bn\s*==\s*1[\s)]*\?\s*(\d)\b")
 _ONE_IS_SHARED = re.compile(r"nplurals\s*=\s*1\b|plural\s*=[\s(]*n\s*%\s*100?\s*[=!]=\s*1\b")  # by 21, say
 _FLAGS = re.compile(r"^[ \t]*#[,=](.*)", re.MULTILINE)
 _MAX_LENGTH = re.compile(r"max-length:([0-9]{1,9})")  # Weblate's flag, as `read-only` is
+_RANGE = re.compile(r"range:\s*([0-9]{1,9})\.\.([0-9]{1,9})")
 _FIRST_ENTRY = re.compile(r'(?:msgid|msgctxt)\s*"')
 _SIGN_OF_WORK = re.compile(r'"Language: *\w|^msgstr(?:\[\d+\])?\s*"[^"]')
 
@@ -90,16 +91,16 @@ def _records(text: str, facts: list[SegmentFacts]) -> Iterator[Record]:
         if not id:
             header = translations[0].value.text[:10_000]
             continue
-        own = _facts(header, ",".join(_FLAGS.findall(_flag_lines(next(iter(keys.values())).comments))))
+        flags = ",".join(_FLAGS.findall(_flag_lines(next(iter(keys.values())).comments)))
+        own = _facts(header, flags)
         if "msgctxt" in keys:
             own = own._replace(context=keys["msgctxt"].value.text)
         if "msgid_plural" in keys:
             one, many = keys["msgid"].value, keys["msgid_plural"].value
-            names, rule = (
-                tuple(str(each.form) for each in translations),
-                _header_field(header, "Plural-Forms"),
-            )
-            facts += [own._replace(plural=PluralForm(n, names, rule, (one.text, many.text))) for n in names]
+            names = tuple(str(each.form) for each in translations)
+            passed = range(int(ends[1]), int(ends[2]) + 1) if (ends := _RANGE.search(flags)) else None
+            form = PluralForm("", names, _header_field(header, "Plural-Forms"), (one.text, many.text), passed)
+            facts += [own._replace(plural=form._replace(name=name)) for name in names]
             yield from _plurals(id, one, many, translations, header)
         else:
             facts.append(own)

@@ -47,7 +47,9 @@ def read_rst(text: str) -> Code:
 def _rst_name(match: re.Match[str], target: str) -> str:
     if not (role := match["role"]):
         return LINK if match["link"] else ""
-    target = " ".join(target.lstrip("~!.").removesuffix("()").split())
+    if target.startswith("!"):  # it links to nothing
+        return f"``{target[1:]}``"
+    target = " ".join(target.lstrip("~.").removesuffix("()").split())
     return (
         ""
         if role in _ROLES_OF_WORDS

@@ -11,7 +11,7 @@ from hypref_server.checks.messages.message import Code, Message, Placeholder, bl
 from hypref_server.checks.messages.printf import read_printf
 from hypref_server.checks.messages.syntaxes import Syntax, syntax_of
 from hypref_server.checks.messages.tags import read_tags
-from hypref_server.checks.messages.variables import read_java_fields, read_python_fields, read_variables
+from hypref_server.checks.messages.variables import read_fields, read_java_fields, read_variables
 from hypref_server.formats.facts import SegmentFacts
 
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,10}\d{0,2}|#\d{1,7}|#x[\da-fA-F]{1,6});")
@@ -21,6 +21,7 @@ _INTERVAL = re.compile(
     r"\s*(?:\{[\d\s,.-]+\}|[\[\]]\s*(?:-Inf|[\d.-]+)\s*,\s*(?:\+?Inf|\*|[\d.-]+)\s*[\[\]])"
 )
 _COUNT = re.compile(r"(?:(?<![a-zA-Z])count|Count)(?![a-z])|^\W*(?:L?n|num\w*)\W*$")
+MOST_FORMS = 10  # in a message of Symfony's
 _LONGEST_LABEL = 120  # characters; a longer text has no accelerator
 
 
@@ -55,8 +56,10 @@ def _read(text: str, syntax: Syntax, icu: IcuMessage | None) -> Iterator[Code]:
     if icu:
         yield icu.code
         text = text if icu.code.faults else blanked(text, icu.code.spans)
-    elif syntax.braces in ("python", "java"):
-        yield (fields := (read_python_fields if syntax.braces == "python" else read_java_fields)(text))
+    elif syntax.braces not in ("", "icu"):
+        yield (
+            fields := read_java_fields(text) if syntax.braces == "java" else read_fields(text, syntax.braces)
+        )
         text = blanked(text, fields.spans).replace("{", " ")
     if "printf" in syntax.flagged and "%" in text:
         yield (directives := read_printf(text, syntax.printf))._replace(faults=())
@@ -104,7 +107,7 @@ def plural_forms(text: str) -> list[Span]:
 def _has_forms(text: str, placeholders: Sequence[Placeholder]) -> bool:
     """Whether `|` parts plural forms, and not the parts of a title or the choices of a usage line."""
     forms = plural_forms(text)
-    if not 2 <= len(forms) <= 10:
+    if not 2 <= len(forms) <= MOST_FORMS:
         return False
     variables = [each for each in placeholders if each.kind == "variable"]
     first, *_, last = ({each.name for each in variables if start <= each.start < end} for start, end in forms)

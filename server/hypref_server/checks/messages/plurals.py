@@ -70,9 +70,11 @@ def counts_of(facts: SegmentFacts) -> tuple[int, ...] | None:
     if form.rule is None:
         return category_counts(form.name, facts.languages.target)
     try:
-        return gettext_counts(form.rule).get(form.name)
+        counts = gettext_counts(form.rule).get(form.name)
     except PluralRuleError:
         return None
+    possible = tuple(count for count in counts or () if count in (form.passed or _COUNTS))
+    return possible if counts and len(possible) <= 1 else counts  # as msgfmt has it
 
 
 def category_counts(category: str, language: str, ordinal: bool = False) -> tuple[int, ...] | None:

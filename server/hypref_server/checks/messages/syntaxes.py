@@ -22,7 +22,7 @@ _PRINTF = {
     **dict.fromkeys(("java-printf", "android"), "java"),
     **dict.fromkeys(("printf", "php", "perl", "javascript", "awk", "tcl", "lua", "ruby", "go"), "printf"),
 }
-_BRACES = {"icu": "icu", "icu-message": "icu", "python-brace": "python", "java": "java"}
+_BRACES = {"icu": "icu", "icu-message": "icu", "python-brace": "python", "java": "java", "csharp": "csharp"}
 _OTHER_NAMES = {"qt-plural": "qt", "kde": "qt", "kde-kuit": "qt", "sh": "dollar", "md": "markdown"}
 
 
@@ -40,6 +40,7 @@ _SIGNS = {
     "qt": _Sign(r"%(?<!\d%)L?(?:1(?![\d$]|[.,]\d)|n\b)", r"%(?<!\d%)\d\d\b"),  # Turkish has %50
     "symfony": _Sign(r"%[a-z_]{3,40}%| \}\}[^|\n]{0,200}\S\|\S"),
     "dollar": _Sign(r"\$1(?!\d|[.,]\d| ?(?:[mb]n?|k|[mb]illion)\b)", r"\$(?:\d\d|\d[.,]\d|[6-9])"),
+    "$name": _Sign(r"\$[a-z_]\w"),
     "rst": _Sign(r":`[^`\n]+`|``[^`\n]+``(?!`)|>`_"),
     "markdown": _Sign(r"`(?<![\w`:]`)[^`'\s][^`\n]*`(?![\w`])|\]\([^\s()]+\)"),
     "&": _Sign(r"&(?:(?<!\S&)[A-Za-z]++|(?<=[A-Za-z]&)[a-z]++)(?![;=\w])"),
@@ -70,18 +71,18 @@ class Syntax(NamedTuple):
     """How to read one segment's texts."""
 
     printf: str = "printf"  # the dialect; blank if `%s` is no code
-    braces: str = ""  # "icu", "python" or "java"; blank if variables in braces are known by sight
+    braces: str = ""  # "icu", "python", "java" or "csharp"; blank if braces are read by sight
     others: frozenset[str] = frozenset()
     flagged: frozenset[str] = frozenset()  # which of "printf", "braces", "qt" and "kde" the file vouches for
     accelerator: str = ""
 
 
 def syntax_of(facts: SegmentFacts) -> Syntax:
-    return _chosen(facts.flags, facts.syntaxes)
+    return _chosen(facts.flags, facts.syntaxes, is_catalog=bool(facts.state))
 
 
 @lru_cache(maxsize=64)
-def _chosen(flags: tuple[str, ...], of_file: frozenset[str]) -> Syntax:
+def _chosen(flags: tuple[str, ...], of_file: frozenset[str], is_catalog: bool) -> Syntax:
     names = [flag.rpartition("-")[0].removeprefix("possible-") for flag in flags]
     denied = {name.removeprefix("no-") for name in names if name.startswith("no-")}
     own = [name for name in names if not name.startswith("no-")]
@@ -89,6 +90,8 @@ def _chosen(flags: tuple[str, ...], of_file: frozenset[str]) -> Syntax:
     printf = next((_PRINTF[name] for name in candidates if name in _PRINTF), None)
     braces = next((_BRACES[name] for name in candidates if name in _BRACES), "")
     others = {_OTHER_NAMES.get(name, name) for name in candidates}
+    if is_catalog:  # elsewhere it may be a share's symbol
+        others.add("$name")
     # Android formats only the strings that have arguments, so its flag leaves "100%" alone.
     flagged = {"printf" for name in own if name in _PRINTF and name != "android"}
     flagged |= {"braces" for name in own if name in _BRACES} | {"qt", "kde"}.intersection(own)

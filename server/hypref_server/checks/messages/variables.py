@@ -13,7 +13,8 @@ _MARKS = r"""
     | \#[A-Z][a-z_]{1,30}\#(?![A-Za-z])                         # #Name#, but not #Two#Hashtags
     | \[[A-Z][A-Z_]{2,30}\d{1,4}\]                              # [PERSON2]
 """
-_DOLLAR_NAMES = r"\$t\([^()]{1,200}\) | \$[A-Z][A-Z_\d]{2,30}\$ | \$(?<![A-Za-z\d]\$)[a-z_][A-Za-z_\d]{1,40}"
+_DOLLARS = r"\$t\([^()]{1,200}\) | \$[A-Z][A-Z_\d]{2,30}\$"
+_DOLLAR_NAMES = r"\$(?<![A-Za-z\d]\$)[a-z_][A-Za-z_\d]{1,40}"
 _DOLLAR_SYNTAX = r"\$[1-9](?!\d) | \$[A-Za-z_][A-Za-z_\d]{0,40}"
 # Symfony's, but not the "%dx%" of "%dx%d", nor the bytes of an address.
 _PERCENT_NAMES = r"%[A-Za-z_][A-Za-z_\d]{3,40}% | %(?![A-F][A-F\d]%)[A-Za-z_][A-Za-z_\d]{1,2}%(?![a-z%])"
@@ -28,12 +29,13 @@ _PYTHON_FIELD = re.compile(
         (?::(?:[^{}]|\{[\w.]*+\})*+)? ) \} | [{}]""",
     re.VERBOSE,
 )
+_CSHARP_FIELD = re.compile(r"\{\{|\}\}|\{(?P<argument>\d++)(?P<rest>)(?:, *-?\d++)?(?::[^{}]*+)?\}|[{}]")
 _JAVA_QUOTED = re.compile("'[^']*'?")
 
 
 @lru_cache(maxsize=64)
 def _pattern(syntax: Syntax) -> re.Pattern[str]:
-    parts = [_DOLLAR_NAMES]
+    parts = [_DOLLARS, _DOLLAR_NAMES] if "$name" in syntax.others else [_DOLLARS]
     if "dollar" in syntax.others:
         parts.append(_DOLLAR_SYNTAX)
     if "printf" not in syntax.flagged:
@@ -64,12 +66,12 @@ def _name(written: str, syntax: Syntax) -> str:
     return "%" + written.lstrip("%L0") if written[0] == "%" and written[-1] not in "%}" else written
 
 
-def read_python_fields(text: str) -> Code:
-    """The fields of a string for `str.format`. Those without a name are given their numbers."""
+def read_fields(text: str, language: str) -> Code:
+    """The fields of a string for Python's `str.format` or its like in C#. A bare `{}` is given its number."""
     fields: list[Placeholder] = []
     escapes: list[Span] = []
     faults, unnamed, numbered = [], 0, False
-    for match in _PYTHON_FIELD.finditer(text):
+    for match in (_PYTHON_FIELD if language == "python" else _CSHARP_FIELD).finditer(text):
         if match[0] in ("{{", "}}"):
             escapes.append(match.span())
         elif match["argument"] is None:

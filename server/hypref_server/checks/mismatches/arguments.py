@@ -19,7 +19,14 @@ _DATE_FORMAT = re.compile(r"%-?[YyHMBAb](?![A-Za-z\d_]{2}|[A-F\d])")  # each lan
 _POSITION = re.compile(r"%\d+\$")
 
 
-def argument_findings(compared: Comparison) -> Iterator[Finding]:
+def argument_findings(compared: Comparison) -> list[Finding]:
+    """The findings against the source or, without one, against the first reference if none of them agrees."""
+    findings = list(_findings(compared))
+    others = compared.others if findings and compared.partner.reference is not None else ()
+    return findings if all(any(_findings(compared._replace(partner=each))) for each in others) else []
+
+
+def _findings(compared: Comparison) -> Iterator[Finding]:
     own, partner, syntax = compared.own, compared.partner, compared.own.syntax
     if not syntax.printf or ("%" not in own.text and "%" not in partner.text):
         return
@@ -34,7 +41,7 @@ def argument_findings(compared: Comparison) -> Iterator[Finding]:
         # In running text, a "%" beside a placeholder is seldom meant for printf.
         faults = found.faults if own.facts.state or due.rest else ()
         yield from _of_format(compared, due.placeholders, found.placeholders, faults)
-    elif not is_flagged:
+    elif not is_flagged or syntax.printf == "printf":  # that language may have directives of its own
         lost, surplus = _by_type(seen, _without_added_count(compared, seen, _directives(own)))
         yield from compared.differences(compared.unexcused(lost), surplus)
 

@@ -121,7 +121,7 @@ def _selectors(choice: Argument, original: Argument | None) -> Iterator[Finding]
     due = [branch.selector for branch in original.branches] if original else []
     written = [branch.selector for branch in choice.branches]
     seen: set[str] = set()
-    lacking, is_sound = list(dict.fromkeys(due).keys() - written), True
+    known, lacking, is_sound = {*due, "other"}, set(due) - set(written), True
     for number, branch in enumerate(choice.branches):
         name, span = branch.selector, (branch.start, branch.start + len(branch.selector))
         in_place = due[number] if len(due) == len(written) and due[number] in lacking else ""
@@ -130,7 +130,7 @@ def _selectors(choice: Argument, original: Argument | None) -> Iterator[Finding]
             message, in_place = f"There are two branches for {quote(name)}.", ""
         elif choice.type in PLURALS and name not in PLURAL_CATEGORIES and not _EXACT.fullmatch(name):
             message = f"{quote(name)} is no plural category. Their names are not translated."
-        elif choice.type == "select" and lacking and name != "other" and name not in due:
+        elif choice.type == "select" and lacking and name not in known:
             message = (
                 f"The program never chooses {quote(name)}: the source has {quote(in_place or min(lacking))}."
             )

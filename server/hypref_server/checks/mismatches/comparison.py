@@ -108,7 +108,10 @@ class Comparison(NamedTuple):
         alike = [each for each in surplus if each.name[0] == name[0] and ("/" in each.name) == ("/" in name)]
         if alike:
             best = min(alike, key=lambda each: each.name.lower() != name.lower())
-            return best.start, best.end
+            start, end, text = best.start, best.end, self.own.text
+            if name.startswith("{{") and not best.name.startswith("{{"):  # only one brace may be lost
+                start, end = start - text.endswith("{", 0, start), end + text.startswith("}", end)
+            return start, end
         patterns = [r"\s?".join(_WIDE_SIGNS.get(sign) or re.escape(sign) for sign in name[:100])]
         if (closer := _CLOSERS.get(name[0])) and name.endswith(closer):
             opener, closer = re.escape(name[0]), re.escape(closer)

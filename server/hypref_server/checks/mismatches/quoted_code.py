@@ -51,7 +51,7 @@ def _severity_of_change(original: Placeholder, changed: Placeholder, lost: int) 
     """A reference and an option must stay. The names in an example are often translated on purpose."""
     if _markup(original) not in _EXAMPLES or _OPTION.findall(original.name) != _OPTION.findall(changed.name):
         return "warning"
-    return "information" if lost == 1 and _ONE_NAME.fullmatch(_code(original)) else "hint"
+    return "information" if lost == 1 and _ONE_NAME.fullmatch(original.name.strip("`")) else "hint"
 
 
 def _code(literal: Placeholder) -> str:
