@@ -65,7 +65,7 @@ def _arguments(text: TokenizedText) -> set[tuple[str, str]]:
 
 
 def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
-    """Each of the forms that `|` parts, against the source's last."""
+    """Each of the forms that `|` parts, against the source's last, unless it has just its own form's code."""
     own, partner, facts = compared.own.text, compared.partner, compared.own.facts
     forms, theirs = plural_forms(own)[:MOST_FORMS], partner.message.forms or [(0, len(partner.text))]
     last = Partner(_only(partner.text, theirs[-1]), partner.name, partner.reference, facts)
@@ -76,9 +76,10 @@ def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
         counts = by_place[number] if number < len(by_place) <= len(forms) else None
         # Three forms where English has two start with one for none.
         is_few = form != forms[-1] and (has_interval or are_few(counts) or (is_parallel and len(forms) > 2))
-        singular = TokenizedText(_only(partner.text, theirs[number if is_parallel else 0]), facts)
         text = TokenizedText(_only(own, form), facts)
-        yield Comparison(compared.scored, text, last, few_counts=is_few, singular=singular)
+        singular = TokenizedText(_only(partner.text, theirs[number if is_parallel else 0]), facts)
+        if not (is_parallel and number < len(forms) - 1 and _arguments(text) == _arguments(singular)):
+            yield Comparison(compared.scored, text, last, few_counts=is_few, singular=singular)
 
 
 def _only(text: str, span: Span) -> str:

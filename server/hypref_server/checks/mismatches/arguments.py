@@ -36,7 +36,9 @@ def _findings(compared: Comparison) -> Iterator[Finding]:
     seen, due = _directives(partner), read_printf(source, syntax.printf)
     if not is_flagged and _lists_phrases(seen) and {each.name for each in _directives(own)} == {"%@"}:
         return
-    if not due.faults and (is_flagged or 0 < len(seen) == len(due.placeholders)):
+    types = {(each.argument, each.type) for each in due.placeholders}
+    is_sound = not due.faults and len(types) == len(dict(types))  # no argument has two types
+    if is_sound and (is_flagged or 0 < len(seen) == len(due.placeholders)):
         found = read_printf(_format_string(own), syntax.printf)
         # In running text, a "%" beside a placeholder is seldom meant for printf.
         faults = found.faults if own.facts.state or due.rest else ()
