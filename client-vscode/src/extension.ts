@@ -12,6 +12,7 @@ import { Drafts } from "./review/drafts";
 import { LinePanel } from "./review/linePanel";
 import { Connection } from "./server/connection";
 import { showModelProblems } from "./server/modelProblems";
+import { SystemsView } from "./systems/view";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
 import { reportVisibleRanges } from "./view/visibleRanges";
@@ -44,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
     drafts,
     panel,
     startReview(context, drafts, panel),
+    new SystemsView(drafts),
     showDifference(connection, panel),
     reportVisibleRanges(connection),
     offerToChoose(connection, tracker),

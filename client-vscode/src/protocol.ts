@@ -73,6 +73,34 @@ export interface Rating {
   unclaimed: number;
 }
 
+export interface SystemRow {
+  name: string;
+  uri: string;
+  system: string | null;
+  state: "best" | "near-best" | "scored" | "doubtful" | "waiting" | "unfinished" | "broken";
+  corpus: Record<string, number | null> | null;
+  /** In the natural order of the names. */
+  place: number;
+  description: string;
+  tooltip: string;
+}
+
+export interface TestSetRow {
+  key: string;
+  name: string;
+  references: string[];
+  systems: SystemRow[];
+  description: string;
+  tooltip: string;
+}
+
+export interface SystemsListing {
+  /** A test set that has not changed is just its key. */
+  testSets: (TestSetRow | string)[];
+  problems: string[];
+  busy: boolean;
+}
+
 export interface Change {
   range: Range;
   reference?: string;
@@ -175,6 +203,8 @@ export const statusNotification = new NotificationType<Status>("hypref/status");
 export const visibleRangesNotification = new NotificationType<{ uri: string; ranges: Range[] }>(
   "hypref/visibleRanges",
 );
+export const watchSystemsNotification = new NotificationType<{ folders: string[] }>("hypref/watchSystems");
+export const systemsNotification = new NotificationType<SystemsListing>("hypref/systems");
 export const unmodifiedNotification = new NotificationType<{ uri: string; version: number }>(
   "hypref/unmodified",
 );

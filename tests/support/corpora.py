@@ -1,6 +1,7 @@
 """Real system outputs, read in place from a folder that is not part of the repository."""
 
 import os
+import time
 from pathlib import Path
 
 from tests.support.programs import skip_or_fail
@@ -31,3 +32,10 @@ def write_files(folder, files):
 def write_lines(folder, files):
     """Writes files that are given as relative names and lists of lines."""
     write_files(folder, {name: text(lines) for name, lines in files.items()})
+
+
+def write_finished(folder, files):
+    """Writes files of lines that look as if nothing had touched them for a minute."""
+    write_lines(folder, files)
+    for name in files:
+        os.utime(folder / name, (time.time() - 60,) * 2)

@@ -14,7 +14,7 @@ from tests.support import lsp
 _CONVERTER = converters.get_converter()
 _FROM_SERVER = [
     *(method for method in types.METHOD_TO_TYPES if types.message_direction(method) != "clientToServer"),
-    *("hypref/status", "hypref/modelProblem", "hypref/reviewChanged"),
+    *("hypref/status", "hypref/modelProblem", "hypref/reviewChanged", "hypref/systems"),
 ]
 
 

@@ -46,6 +46,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     types.WORKSPACE_DID_RENAME_FILES: settings.did_rename_files,
     "hypref/scores": results.scores,
     "hypref/pairing": results.pairing,
+    "hypref/watchSystems": synchronization.watch_systems,
     "hypref/visibleRanges": synchronization.visible_ranges,
     "hypref/unmodified": synchronization.unmodified,
     "hypref/difference": segments.difference,
