@@ -1,6 +1,7 @@
 """A revision in words and as JSON: each change with its word difference, and the effort in all."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
@@ -27,6 +28,9 @@ def word_edits(before: str, after: str) -> list[Change]:
     old, new = WHOLE_WORDS.spans(before), WHOLE_WORDS.spans(after)
     blocks = LCSseq.editops(WHOLE_WORDS.split(before), WHOLE_WORDS.split(after)).as_matching_blocks()
     kept = [(old[block.a + at], new[block.b + at]) for block in blocks for at in range(block.size)]
+    # “ice cream” against “ice-cream” reads better whole than as a space against a hyphen.
+    joints = [(one, two) for one, two in pairwise(kept) if _joins(before[one[0][1] : two[0][0]], after[one[1][1] : two[1][0]])]
+    kept = sorted(set(kept).difference(*joints))
     edits, there, here = [], 0, 0
     for was, now in [*kept, ((len(before),) * 2, (len(after),) * 2)]:
         gone, come = before[there : was[0]], after[here : now[0]]
@@ -36,6 +40,11 @@ def word_edits(before: str, after: str) -> list[Change]:
             edits.append(Change(here + head, now[0] - tail, gone[head : len(gone) - tail]))
         there, here = was[1], now[1]
     return edits
+
+
+def _joins(one: str, other: str) -> bool:
+    """Whether two words have only a space between them in one text, and none in the other."""
+    return any(gap.isspace() and len(joint) < 2 and not joint.isspace() for gap, joint in ((one, other), (other, one)))
 
 
 def word_difference(before: str, after: str) -> list[Span]:

@@ -16,10 +16,12 @@ from hypref_server.views.revision_text import (
     count_changes,
     describe_change,
     effort_rows,
+    visible,
+    word_edits,
 )
 from hypref_server.views.tree_rows import Children, TreeRow
 
-_CARD_CONTEXT, _ROW_CONTEXT = 150, 0  # characters beside an edit; a side bar shows only a row's start
+_CARD_CONTEXT = 300  # characters beside an edit
 _MOST_SPANS, _MOST_REMOVED = 120, 3  # on a card
 
 
@@ -107,6 +109,17 @@ def with_revision_rows(
     return others
 
 
+def _edits_alone(change: Revised) -> str:
+    """A change without the words that have stayed, since a side bar shows only a row's start."""
+    if change.kind != "changed":
+        return change.after or change.before or "(blank)"
+    said = []
+    for start, end, earlier in word_edits(change.before, change.after):
+        old, new = (visible(text).strip() for text in (earlier, change.after[start:end]))
+        said.append(f"{old} → {new}" if old and new else f"+ {new}" if new else f"− {old}")
+    return " · ".join(said) or "the source has changed"
+
+
 def _change_row(revision: Revision, review: Review, change: Revised) -> TreeRow:
     start, _ = change_places(revision, change)
     in_full = shorten(describe_change(revision, change, _CARD_CONTEXT), 600)
@@ -114,7 +127,7 @@ def _change_row(revision: Revision, review: Review, change: Revised) -> TreeRow:
     return TreeRow(
         f"{change.segment} {change.origin}",
         f"{start.line + 1}",
-        describe_change(revision, change, _ROW_CONTEXT).removeprefix("…")[:200],
+        _edits_alone(change)[:200],
         "reviewed" if is_done else f"segment-{change.kind}",
         f"{change_figure(revision, change)}\n{in_full}",
         span=(start, start),

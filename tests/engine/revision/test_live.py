@@ -46,9 +46,9 @@ async def step(client, line, by, **more):
 async def test_every_view_shows_the_changed_the_new_and_the_removed(client):
     rows = await client.tree("draft.txt", "changes")
     assert [(row["label"], row["kind"], row["description"]) for row in rows] == [
-        ("1", "segment-new", "{+Welcome!+}"),
-        ("3", "segment-changed", "Dogs on [-the line-]{+a lead+}."),
-        ("4", "segment-removed", "[-The café is open.-]"),
+        ("1", "segment-new", "Welcome!"),
+        ("3", "segment-changed", "the line → a lead"),
+        ("4", "segment-removed", "The café is open."),
     ]
     hints = [(hint["position"]["line"], hint["label"]) for hint in await client.hints("draft.txt")]
     assert hints == [(0, "✎ new"), (2, "✎ HTER 50.0"), (3, "✂ 1 removed above")]

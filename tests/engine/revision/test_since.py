@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import TER
 
-from hypref_server.views.revision_text import word_difference
+from hypref_server.views.revision_text import brief_difference, marked, word_difference
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.repositories import commit, git
 from tests.support.sentences import text
@@ -170,6 +170,19 @@ def test_without_git_only_a_file_serves(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "git cannot be run" in run(tmp_path, "score", "new.txt", "--since", "HEAD").stderr
     assert changes(tmp_path, "new.txt", "old.txt") == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        ("We sell ice cream here", "We sell ice-cream here", "We sell [-ice cream-]{+ice-cream+} here"),
+        ("Pier 3", "Pier\u00a03", "Pier[-␣-]{+⍽+}3"),
+        ("the ferry", "The ferry", "[-the-]{+The+} ferry"),
+        ("渡轮六点出发。", "渡轮七点出发。", "渡轮[-六-]{+七+}点出发。"),
+    ],
+)
+def test_even_the_slightest_change_can_be_seen(before, after, shown):
+    assert marked(brief_difference(before, after)) == shown
 
 
 @given(*[st.text("ab ,\u00a0\n中é\u0301", max_size=12)] * 2)

@@ -12,6 +12,7 @@ export const kinds = (any, notes, kindsOf) => (notes?.length ? [any, ...notes.fl
 //
 //   lines    all of them, in their order while no column is sorted by
 //   number   line => its number in the file
+//   place    optional: line => its place among equals in a sort, if that is not its number
 //   row      line => its texts, for `drawRow`; a quicker `searchable` can stand in for it in the search
 //   caption  line => [its id, its group and the like]
 //   badges   line => [[sign, title]], to stand below its number
@@ -25,7 +26,7 @@ export function drawLines(table) {
   const numbers = { label: "Line", value: table.number, write: String, worstFirst: 1 };
   const columns = [numbers, ...table.columns];
   const sort = sortOf(columns, view.sort || (table.focus ? "" : table.sort));
-  const lines = sorted(chooseLines(table), sort, table.number);
+  const lines = sorted(chooseLines(table), sort, table.place ?? table.number);
   const size = Number(view.size) || table.size;
   const pages = Math.max(1, Math.ceil(lines.length / size));
   const page = Math.min(pages, Math.max(1, parseInt(view.page) || 1));
