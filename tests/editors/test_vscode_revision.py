@@ -15,7 +15,12 @@ from tests.support.vscode import until, vscode
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
-SOURCE = ["Die Fähre geht um sechs.", "Hunde an die Leine.", "Das Café ist offen.", "Bei Sturm fahren wir nicht."]
+SOURCE = [
+    "Die Fähre geht um sechs.",
+    "Hunde an die Leine.",
+    "Das Café ist offen.",
+    "Bei Sturm fahren wir nicht.",
+]
 FIRST = ["The ferry leaves at six.", "Dogs to the rope.", "The café is open.", "In a storm we stay here."]
 REVISED = [FIRST[0], "Dogs on a rope.", *FIRST[2:], "Have a good trip!"]
 

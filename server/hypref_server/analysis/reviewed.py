@@ -39,13 +39,17 @@ def is_review(paths: Sequence[str], inputs: Inputs) -> bool:
     outputs = find_outputs(_without_sidecars(paths), inputs, Disk()).outputs
     if any(each.references or not each.named for each in outputs):
         return False
-    return not outputs or any(_has_only_a_review(replace(inputs, hypothesis=str(each.path))) for each in outputs)
+    return not outputs or any(
+        _has_only_a_review(replace(inputs, hypothesis=str(each.path))) for each in outputs
+    )
 
 
 def _has_only_a_review(inputs: Inputs) -> bool:
     problems: list[str] = []
     try:
-        pair, evaluation = open_pair(replace(inputs, systems=inputs.systems[:1]), (), "nothing", problems.extend)
+        pair, evaluation = open_pair(
+            replace(inputs, systems=inputs.systems[:1]), (), "nothing", problems.extend
+        )
     except InputError as error:
         return isinstance(error, LanguageChoiceError)
     is_scored = problems or pair.candidates or evaluation.sides.references or evaluation.scorer.metrics

@@ -10,16 +10,19 @@ import click
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.groups import Grouping
 from hypref_server.analysis.inputs import Inputs
+from hypref_server.analysis.reviewed import is_review, open_reviewed
 from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
-from hypref_server.cli.flags import group_options, input_options, resampling_options
+from hypref_server.cli.flags import group_options, input_options, resampling_options, since_option
 from hypref_server.cli.report_work import open_reported, score_reported
-from hypref_server.cli.terminal import print_notices
+from hypref_server.cli.terminal import print_notices, settle_all
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.errors import InputError
 from hypref_server.files.disk import relative_name
 from hypref_server.files.writing import Output
 from hypref_server.views.html_report.page import is_report_of
+from hypref_server.views.html_report.review_page import render_review, review_notices
 from hypref_server.views.html_report.systems_page import SystemsPage
 from hypref_server.views.safe_text import printable
 
@@ -27,12 +30,14 @@ _STANDARD_OUTPUT = Path("-")
 _EXAMPLES = """\b
 Examples:
   hypref report old.txt new.txt -r ref.txt -o report.html
-  hypref report system-outputs/en-de --by domain --exclude canary -o report.html"""
+  hypref report system-outputs/en-de --by domain --exclude canary -o report.html
+  hypref report po/de.po --since main -o review.html"""
 
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("hypotheses", metavar="HYP...", nargs=-1, required=True)
 @input_options
+@since_option
 @group_options(resamples=True)
 @resampling_options
 @click.option(
@@ -51,15 +56,35 @@ def report(
     """Write one HTML file to send to a colleague.
 
     Several systems are ranked, and the reader can compare any two. HYP can be a folder of outputs.
+    Without a reference, or with --since, it is a review for a client: the scorecard, errors and changes.
     """
-    reopen = partial(open_reported, hypotheses, Inputs(hypothesis="", **inputs), grouping)
+    flags = Inputs(hypothesis="", **inputs)
+    if is_review(hypotheses, flags):
+        if grouping:
+            raise InputError("Groups are for scores against a reference. A review's report has none.")
+        _report_review(hypotheses, flags, output, force)
+        return
+    reopen = partial(open_reported, hypotheses, flags, grouping)
     systems = reopen()
     target = _target(output, systems.evaluations, force, grouping.files() if grouping else [])
-    if output != _STANDARD_OUTPUT:
-        target.check()  # before the scoring, which may take long
     results = SystemsPage(systems, score_reported(systems, reopen), resampling)
     print_notices(results.notices)
-    page = results.render(_draft_marks(output, systems.evaluations))
+    _write(results.render(_draft_marks(output, systems.evaluations)), output, target)
+
+
+def _report_review(paths: Sequence[str], inputs: Inputs, output: Path, force: bool) -> None:
+    drafts, passed_over = open_reviewed(paths, inputs)
+    evaluations = [draft.evaluation for draft in drafts]
+    earlier = [draft.revision.earlier.path for draft in drafts if draft.revision]
+    target = _target(output, evaluations, force, earlier)
+    settle_all(evaluations)
+    print_notices([*passed_over, *review_notices(drafts)])
+    if inputs.since is None and not any(each.sides.references for each in evaluations):
+        print_notices(["There is no reference, so this is the report of a review."])
+    _write(render_review(drafts, _draft_marks(output, evaluations)), output, target)
+
+
+def _write(page: str, output: Path, target: Output) -> None:
     if output == _STANDARD_OUTPUT:
         click.echo(page.encode())
         return
@@ -74,12 +99,14 @@ def _draft_marks(page: Path, evaluations: Sequence[Evaluation]) -> list[str]:
     return [digest(json_line(place))[:6] for place in places]
 
 
-def _target(
-    path: Path, evaluations: Sequence[Evaluation], force: bool, labels: Sequence[Path] = ()
-) -> Output:
+def _target(path: Path, evaluations: Sequence[Evaluation], force: bool, others: Sequence[Path]) -> Output:
+    """The file to write. It is checked now, before the scoring, which may take long."""
     drafts = [(each.sides.hypothesis.path, each.sides.system) for each in evaluations]
-    inputs = [*(side.path for each in evaluations for side in each.sides), *labels]
+    inputs = [*(side.path for each in evaluations for side in each.sides), *others]
     inputs += [sidecar_path(*draft) for draft in drafts]
     keep_free_for_sidecar(path)
     recognises = partial(is_report_of, evaluations, _draft_marks(path, evaluations))
-    return Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)
+    target = Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)
+    if path != _STANDARD_OUTPUT:
+        target.check()
+    return target

@@ -29,7 +29,11 @@ def word_edits(before: str, after: str) -> list[Change]:
     blocks = LCSseq.editops(WHOLE_WORDS.split(before), WHOLE_WORDS.split(after)).as_matching_blocks()
     kept = [(old[block.a + at], new[block.b + at]) for block in blocks for at in range(block.size)]
     # “ice cream” against “ice-cream” reads better whole than as a space against a hyphen.
-    joints = [(one, two) for one, two in pairwise(kept) if _joins(before[one[0][1] : two[0][0]], after[one[1][1] : two[1][0]])]
+    joints = [
+        (one, two)
+        for one, two in pairwise(kept)
+        if _joins(before[one[0][1] : two[0][0]], after[one[1][1] : two[1][0]])
+    ]
     kept = sorted(set(kept).difference(*joints))
     edits, there, here = [], 0, 0
     for was, now in [*kept, ((len(before),) * 2, (len(after),) * 2)]:
@@ -44,7 +48,10 @@ def word_edits(before: str, after: str) -> list[Change]:
 
 def _joins(one: str, other: str) -> bool:
     """Whether two words have only a space between them in one text, and none in the other."""
-    return any(gap.isspace() and len(joint) < 2 and not joint.isspace() for gap, joint in ((one, other), (other, one)))
+    return any(
+        gap.isspace() and len(joint) < 2 and not joint.isspace()
+        for gap, joint in ((one, other), (other, one))
+    )
 
 
 def word_difference(before: str, after: str) -> list[Span]:

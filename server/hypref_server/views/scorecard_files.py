@@ -179,7 +179,9 @@ def _wrapped_lines(value: FigureCell, width: int) -> int:
 def _put_table(sheet: "Worksheet", top: int, table: ScoreTable, flush_right: bool) -> None:
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 
-    left, right = (Alignment(horizontal=side, vertical="top", wrap_text=True) for side in ("left", "right"))
+    left, right = (
+        Alignment(horizontal=side, vertical="top", wrap_text=True, indent=1) for side in ("left", "right")
+    )
     rule = Border(bottom=Side("thin", color="D0D7DE"))
     for row, values in enumerate([table.header, *table.rows], start=top):
         for column, value in enumerate(values, start=1):

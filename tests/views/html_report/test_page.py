@@ -143,7 +143,7 @@ def test_annotations_progress_and_mqm(folder, open_report):
     )
     assert texts(page, ".annotated") == ["port"]
     assert "Terminology · major “port” the client says harbour" in texts(page, ".notes li")
-    assert "Style · minor · fixed “others” " in texts(page, ".notes li")
+    assert "Style · minor · changed “others” " in texts(page, ".notes li")
     for choice, expected in [("Any annotation", [1, 2]), ("Major", [1]), ("Not reviewed", [4])]:
         page.select_option("#annotation", choice)
         assert lines(page) == expected

@@ -16,7 +16,14 @@ DRAFT = ["The ferry 🚢 goes at six.", "Dogs on a lead.", "In a storm we sail <
 ERRORS = [
     ("1", "The ferry 🚢 <v>goes</v> at six.", "Style", "minor", "first", "Ferries leave."),
     ("2", "Dogs<v></v> on a lead.", "Accuracy/Omission", "major", "first", "“nur” is missing."),
-    ("3", "In a storm we <v>sail</v> <b>on</b>.", "Accuracy/Mistranslation", "critical", "second", "</script><i>No!"),
+    (
+        "3",
+        "In a storm we <v>sail</v> <b>on</b>.",
+        "Accuracy/Mistranslation",
+        "critical",
+        "second",
+        "</script><i>No!",
+    ),
     ("4", DRAFT[3], "No-error", "No-error", "second", ""),
 ]
 
@@ -38,7 +45,12 @@ def po(language, *entries):
 
 
 def texts(row):
-    return dict(zip(*(row.locator(f".row:first-of-type > {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
+    return dict(
+        zip(
+            *(row.locator(f".row:first-of-type > {tag}").all_inner_texts() for tag in ("dt", "dd")),
+            strict=True,
+        )
+    )
 
 
 def test_the_scorecard_comes_first_and_then_each_error_by_penalty(reviewed, open_report):
@@ -57,7 +69,8 @@ def test_the_scorecard_comes_first_and_then_each_error_by_penalty(reviewed, open
     assert "fixed" not in page.inner_text("body").lower()
     assert reviewed.name not in page.content()
     shapes = page.eval_on_selector_all(
-        ".key :is(.critical, .major, .minor, .neutral)", "all => all.map(e => getComputedStyle(e).borderBottomStyle)"
+        ".key :is(.critical, .major, .minor, .neutral)",
+        "all => all.map(e => getComputedStyle(e).borderBottomStyle)",
     )
     assert len(set(shapes)) == 4
     page.select_option("#rater", "second")
@@ -109,6 +122,8 @@ def test_an_error_whose_segment_is_gone_is_shown_and_does_not_count(reviewed, op
 def test_a_report_replaces_only_its_own_kind(reviewed):
     write_files(reviewed, {"old.txt": text(DRAFT), "lone/notes.txt": "No partner\n"})
     assert [run(reviewed, "report", "draft.txt", "-o", "review.html").exit_code for _ in range(2)] == [0, 0]
-    assert run(reviewed, "report", "draft.txt", "--since", "old.txt", "-o", "old.txt", "--force").exit_code == 2
+    assert (
+        run(reviewed, "report", "draft.txt", "--since", "old.txt", "-o", "old.txt", "--force").exit_code == 2
+    )
     assert (reviewed / "old.txt").read_text(encoding="utf-8") == text(DRAFT)
     assert "Found no reference" in run(reviewed, "report", "lone/notes.txt", "-o", "lone.html").stderr

@@ -49,7 +49,11 @@ class ReviewLines:
             if own or index in told or index in findings:
                 yield self._line(index, rated.get(index), own, findings.get(index, ()))
         for error in self._card.orphans:
-            yield {"line": None, "texts": self._versions([error.before], [error], "Before"), "errors": [_error(error)]}
+            yield {
+                "line": None,
+                "texts": self._versions([error.before], [error], "Before"),
+                "errors": [_error(error)],
+            }
 
     def _findings(self) -> dict[int, list[Finding]]:
         """What the checks have found in each segment, without their hints."""
@@ -60,10 +64,14 @@ class ReviewLines:
                 found[index].append(finding)
         return found
 
-    def _line(self, index: int, rated: RatedSegment | None, change: Revised | None, findings: Sequence[Finding]) -> Json:
+    def _line(
+        self, index: int, rated: RatedSegment | None, change: Revised | None, findings: Sequence[Finding]
+    ) -> Json:
         text, errors = self._segments.texts[index], rated.errors if rated else ()
         earlier = [change.before] if change and change.kind == "changed" else []
-        older = [each for each in dict.fromkeys([*earlier, *(error.before for error in errors)]) if each != text]
+        older = [
+            each for each in dict.fromkeys([*earlier, *(error.before for error in errors)]) if each != text
+        ]
         source = self._draft.evaluation.matching.source_text(index)
         worst_first = sorted(errors, key=lambda each: (-each.penalty, SEVERITIES.index(each.placed.severity)))
         revision, is_new = self._draft.revision, change is not None and change.kind == "new"
@@ -104,7 +112,10 @@ class ReviewLines:
         for placed in (error.placed for error in errors):
             marks[-1][placed.severity] += (placed.source and placed.source.within(source)) or ()
         labels = ["Old source", "Source"][-len(texts) :]
-        return [self._text(label, "aside", *each) for label, *each in zip(labels, texts, marks, strict=True)]
+        return [
+            self._text(label, "aside", text, own)
+            for label, text, own in zip(labels, texts, marks, strict=True)
+        ]
 
     def _versions(self, texts: Sequence[str], errors: Sequence[MarkedError], lone_label: str) -> list[Json]:
         """Each version of a segment, with what the next has changed and the errors that were marked in it."""
@@ -112,12 +123,17 @@ class ReviewLines:
         for error in errors:
             marks[texts.index(error.before)][error.placed.severity] += _error_spans(error)
         labels = [*["Earlier"] * (len(texts) - 2), "Before", "After"] if len(texts) > 1 else [lone_label]
-        return [self._text(label, "output", text, own) for label, text, own in zip(labels, texts, marks, strict=True)]
+        return [
+            self._text(label, "output", text, own)
+            for label, text, own in zip(labels, texts, marks, strict=True)
+        ]
 
     def _text(self, label: str, kind: str, text: str, marks: _Marks) -> Json:
         direction, language = self._scripts[kind]
         placed = {name: utf16_offsets(text, offsets) for name, offsets in marks.items() if offsets}
-        return {"label": label, "kind": kind, "language": language, "marks": placed} | direction.directed(text)
+        return {"label": label, "kind": kind, "language": language, "marks": placed} | direction.directed(
+            text
+        )
 
 
 def _differences(texts: Sequence[str]) -> list[_Marks]:
@@ -160,7 +176,11 @@ def _error(error: MarkedError) -> Json:
 def _remarks(rated: RatedSegment) -> list[Json]:
     """The comments of raters who have found nothing wrong."""
     approvals = (each.placed for each in rated.ratings if standard_name(each.placed.category) == NO_ERROR)
-    return [{"category": "No error", "rater": each.rater, "comment": each.comment} for each in approvals if each.comment]
+    return [
+        {"category": "No error", "rater": each.rater, "comment": each.comment}
+        for each in approvals
+        if each.comment
+    ]
 
 
 def _unless_source(id: str | None, source: str | None) -> str | None:

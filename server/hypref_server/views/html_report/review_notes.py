@@ -45,11 +45,11 @@ def _says_something(placed: Placed) -> bool:
 def _annotation_note(placed: Placed) -> Json:
     if _is_approval(placed):
         return {"title": "No error", "tone": "fixed", "kinds": [], "comment": placed.comment}
-    is_fixed = placed.state == "fixed"
+    is_edited = placed.state == "fixed"
     return {
-        "title": " · ".join([placed.category, placed.severity, *(["fixed"] if is_fixed else [])]),
-        "tone": "fixed" if is_fixed else "annotation",
-        "kinds": [placed.category, placed.severity.capitalize(), placed.state.capitalize()],
+        "title": " · ".join([placed.category, placed.severity, *[placed.status] * is_edited]),
+        "tone": "fixed" if is_edited else "annotation",
+        "kinds": [placed.category, placed.severity.capitalize(), placed.status.capitalize()],
         "text": placed.text,
         "comment": placed.comment,
     }

@@ -33,7 +33,7 @@ def render_review(drafts: Sequence[ReviewedDraft], marks: Sequence[str]) -> str:
     """The page of settled drafts. `marks` are for `is_report_of`."""
     card = _named_for_others(build_scorecard([draft.review for draft in drafts]))
     names = [each.name for each in card.drafts]
-    lines = [
+    lines: list[Json] = [
         line | {"draft": number}
         for number, (draft, own) in enumerate(zip(drafts, card.drafts, strict=True))
         for line in ReviewLines(draft, own)
@@ -53,7 +53,9 @@ def render_review(drafts: Sequence[ReviewedDraft], marks: Sequence[str]) -> str:
         tables=tables,
         notes=scorecard_text.notes(card),
         notices=list(review_notices(drafts)),
-        severities=[(each, _SIGNS[each], f"{penalty('Other', each, card.settings.weights):g}") for each in SEVERITIES],
+        severities=[
+            (each, _SIGNS[each], f"{penalty('Other', each, card.settings.weights):g}") for each in SEVERITIES
+        ],
         statuses={status: meaning for status, meaning in _STATUSES.items() if card.statuses[status]},
         changes=_changes(drafts, names),
         scores=_scores(drafts, names),
@@ -65,14 +67,16 @@ def render_review(drafts: Sequence[ReviewedDraft], marks: Sequence[str]) -> str:
 def _named_for_others(card: Scorecard) -> Scorecard:
     """A scorecard whose drafts are named without the reviewer's own folders."""
     names = short_names([each.path for each in card.drafts])
-    return card._replace(drafts=[each._replace(path=Path(name)) for each, name in zip(card.drafts, names, strict=True)])
+    return card._replace(
+        drafts=[each._replace(path=Path(name)) for each, name in zip(card.drafts, names, strict=True)]
+    )
 
 
 def _facts(drafts: Sequence[ReviewedDraft], card: Scorecard) -> Iterator[str]:
     sides = drafts[0].evaluation.sides
     yield plural(card.totals.segments, "segment")
     if len(drafts) == 1 and sides.source and sides.source.path != sides.hypothesis.path:
-        yield f"source {sides.name(sides.source)}"
+        yield f"source: {sides.name(sides.source)}"
     if raters := sorted({rater for segment in card.segments for rater in segment.raters if rater}):
         yield f"reviewed by {', '.join(raters)}"
 
@@ -100,7 +104,10 @@ def _changes(drafts: Sequence[ReviewedDraft], names: Sequence[str]) -> Json | No
     rows = [[name, *_effort_cells(effort)] for name, _, effort, _ in revised if any(effort.counts.values())]
     return {
         "since": _earlier_name([revision for _, revision, _, _ in revised]),
-        "figures": [*zip(header, _effort_cells(total), strict=True), ("Changes reviewed", f"{sum(done):,} of {len(done):,}")],
+        "figures": [
+            *zip(header, _effort_cells(total), strict=True),
+            ("Changes reviewed", f"{sum(done):,} of {len(done):,}"),
+        ],
         "table": ScoreTable("Changes", ["Draft", *header], rows) if rows and len(revised) > 1 else None,
     }
 
@@ -113,7 +120,11 @@ def _earlier_name(revisions: Sequence[Revision]) -> str:
     earlier, draft = revisions[0].earlier, revisions[0].evaluation.sides.hypothesis.path
     if earlier.commit:
         return earlier.name
-    return short_name(earlier.path.resolve(), [draft.resolve()]) if len(revisions) == 1 else "the earlier version"
+    return (
+        short_name(earlier.path.resolve(), [draft.resolve()])
+        if len(revisions) == 1
+        else "the earlier version"
+    )
 
 
 def _scores(drafts: Sequence[ReviewedDraft], names: Sequence[str]) -> list[tuple[str, list[Json]]]:

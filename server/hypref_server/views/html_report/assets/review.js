@@ -81,7 +81,8 @@ function draw(size = LINES_A_PAGE) {
   const raters = new Set(data.lines.flatMap(ofErrors(({ rater }) => rater)));
   drawLines({
     lines: data.lines.filter(
-      (line) => line.errors?.length || line.change || typeof line.score === "number" || findingsOf(line).length,
+      (line) =>
+        line.errors?.length || line.change || typeof line.score === "number" || findingsOf(line).length,
     ),
     number: (line) => line.line,
     place: (line) => places.get(line),
