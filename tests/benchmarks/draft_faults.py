@@ -74,10 +74,12 @@ def placeholder(unit, rng, others):
 
 
 def plural(unit, rng, others):
+    """Empties one of a message's forms, or takes a branch from an ICU plural."""
     form = unit.facts.plural
-    if not form or len(form.written) < 2 or form.name != form.written[0]:
-        return None
-    return unit._replace(facts=unit.facts._replace(plural=form._replace(written=form.written[:-1])))
+    if form and len(form.written) > 1 and form.name == form.written[-1]:
+        return unit._replace(text="")
+    fewer = re.sub(r"\b(?:one|few) \{[^{}]*\} ", "", unit.text, count=1)
+    return unit._replace(text=fewer) if "plural," in unit.text and fewer != unit.text else None
 
 
 def length_limit(unit, rng, others):

@@ -105,7 +105,8 @@ def _misused(own: _Numbers, source: _Numbers) -> Iterator[Finding]:
     yield from compare_quantities(own.quantities, source.quantities)
     for each in own.quantities.found if own.language else ():
         # Without a unit it may be a version.
-        fraction = _FRACTION.fullmatch(own.written(each.numeral)) if each.units else None
+        is_measure = any(each.units & other.units for other in source.quantities.equal_to(each))
+        fraction = _FRACTION.fullmatch(own.written(each.numeral)) if is_measure else None
         is_time = any(unit.name == "hour" for unit in each.units)
         if fraction and not is_time and fraction[1] != (sign := number_signs(own.language)[0]) and sign:
             wanted, span = fraction[0].replace(fraction[1], sign), each.numeral[:2]
@@ -126,7 +127,8 @@ def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers])
         return
     if added and lost:
         added, lost = _without_conversions(added, own, lost, expected)
-    originals = lost or [numeral for numeral in expected.numerals if _is_rarer(numeral, own, expected)]
+    may_replace = expected.numerals if len(added) == 1 else ()  # several are more often an explanation
+    originals = lost or [numeral for numeral in may_replace if _is_rarer(numeral, own, expected)]
     findings = [
         _changed(new, own, old, expected, partner) for new, old in zip(added, originals, strict=False)
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.sentences import is_list
 
 # How many times the expected size is too much, and the least surplus in Latin letters. Either pair will do:
 # a label may well double, but a paragraph does not grow by half.
@@ -34,7 +35,7 @@ def check_overlong(scored: ScoredSegment) -> Iterator[Finding]:
         return
     longest = max(scored.partners, key=lambda partner: partner.main_reading.size)
     own, expected = scored.hypothesis.main_reading.size, max(longest.main_reading.size, 1)
-    if not refuses and not _exceeds(own, expected, _WITH_A_SIGN):
+    if not refuses and (not _exceeds(own, expected, _WITH_A_SIGN) or is_list(longest.text)):
         return
     has_sign = _SIGN.search(text) and not any(_SIGN.search(each.text) for each in scored.partners)
     length = f"{own / expected:.1f} times as long as {longest.name}"

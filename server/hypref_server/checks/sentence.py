@@ -21,6 +21,7 @@ from hypref_server.checks.reading.sentences import (
 _JOINT = re.compile("[,;:(—–،؛、，；：（]| - ")
 # How far the length must be from the usual one, in standard deviations: for information, and for a hint.
 _DROPPED, _ADDED, _HINT = 1.4, 2.0, 0.2
+_FREE = 0.72, 1.4  # of the usual length: what a free translation of any size may have
 _WHOLE = 0.75  # of the usual length
 _IF_JOINED = 0.8  # more, where a comma or the like may have taken the full stop's place
 
@@ -43,14 +44,15 @@ def check_sentence(scored: ScoredSegment) -> Iterator[Finding]:
     uncounted = script_beyond_latin(fewer.text) in WITHOUT_FINAL_MARKS
     evidence = -deviation if dropped else deviation
     needed = (_DROPPED if dropped else _ADDED) + _IF_JOINED * (joined or uncounted) * (1 if dropped else 2)
-    is_likely = evidence >= needed and not is_list(source.text)
+    share = own.size / max(expected, 1)
+    is_likely = evidence >= needed and not _FREE[0] < share < _FREE[1] and not is_list(source.text)
     if not dropped:  # one sentence split in two leaves neither half as long as the whole should be
         cut = sure_mine[len(theirs)].end() / len(own.text)
         is_likely &= max(cut, 1 - cut) * own.size >= _WHOLE * expected
     if not is_likely and (evidence < _HINT + _IF_JOINED / 2 * joined or uncounted):
         return
     severity: Severity = "information" if is_likely else "hint"
-    length = f"{own.size / max(expected, 1):.0%} of the usual length"
+    length = f"{share:.0%} of the usual length"
     if dropped:
         counts = f"the source has {len(sure_theirs) + 1}, and this has "
         counts += length if uncounted else f"{len(sure_mine) + 1}, at {length}"

@@ -23,14 +23,8 @@ def findings_of(scored: ScoredSegment, checks: Sequence[Check]) -> tuple[Finding
         )
     source = scored.source_or_key
     if not scored.references and facts.is_untranslated(text, source.text if source else None):
-        # One blank form among others that are translated is a fault.
-        faults = (
-            [each for each in found if each.code == "plural"]
-            if facts.plural and facts.state != "needs-review"
-            else []
-        )
         progress = [Finding("empty", "hint", "Not translated yet.", 0, len(text))] if source else []
-        return as_configured(faults, settings) or as_configured(progress, settings)
+        return as_configured(progress, settings)
     # A program that crashes on a message is not helped by hearing only that it is cut short.
     findings = as_configured(found, settings, always=("placeholder",) if text.strip() else ())
     if facts.state != "needs-review" or settings.levels.get("needs-review") == "off":

@@ -74,9 +74,9 @@ def ending_of(text: str) -> Ending:
 
 
 def is_list(text: str) -> bool:
-    """Whether a text is many short lines, such as the ways to say a command, which vary by language."""
-    lines = text.strip().split("\n")
-    return len(lines) > 4 and all(0 < len(line) < 40 and line[0] not in " -*•" for line in lines)
+    """Whether a text is many short lines or questions: ways to say a command, which vary by language."""
+    items = re.split(r"\n|(?<=\?) ", text.strip())
+    return len(items) > 4 and all(0 < len(item) < 40 and item[0] not in " -*•" for item in items)
 
 
 def possible_breaks(text: str) -> list[re.Match[str]]:

@@ -35,6 +35,7 @@ _CURRENCIES = {
 _CURRENCY_BEFORE = re.compile(rf"([{''.join(_CURRENCIES.values())}]|\b(?:{'|'.join(_CURRENCIES)}))\s?$")
 _DIGITS = re.compile(r"[\d\W]*\d")
 _GAP = re.compile(r"[\s\u200e\u200f-]{0,2}")
+_GOES_ON = re.compile(r" ?[/²³]|(?<=^.)['’]\w")  # m/s and m² are other units than m, and d'un is none
 _MORE_OFTEN_NO_UNIT = frozenset({"a", "in", "'", '"', "′", "″", "#", "°", "度", "us", "new"})
 _LONGEST = 24  # characters of a name
 _ROUNDING = 0.12
@@ -91,7 +92,7 @@ def quantity_at(text: str, numeral: Numeral, language: str) -> Quantity:
 
 def _may_end(text: str, at: int) -> bool:
     last = text[at - 1]
-    if text[at:].lstrip().startswith(("/", "²", "³")):  # m/s and m² are other units than m
+    if _GOES_ON.match(text, at):
         return False
     return not text[at : at + 1].isalnum() or not last.isalpha() or _runs_on(last) or _runs_on(text[at])
 
