@@ -5,6 +5,7 @@ when it is named.
 """
 
 import random
+import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -26,7 +27,7 @@ FOLDER = DATA / "localisation"
 PO_PROJECTS = ("geany", "python-docs-fr")
 SOURCE_LOCALES = ("en.json", "*.en.xlf", "en/*", "values/*")
 PLANTED_SHARE = 0.02  # of a file's segments at a time, so that the rest still shows what is usual
-POFILTER = [sys.executable, "-m", "translate.filters.pofilter", "--progress=none", "--nofuzzy"]
+POFILTER = [sys.executable, "-m", "translate.filters.pofilter", "--progress=none"]
 
 
 @cache
@@ -134,14 +135,17 @@ def print_found():
 
 
 def print_time():
-    print("\nCPU time of whole processes, as a share of pofilter's (target: 1)")
-    for project in PO_PROJECTS:
-        with tempfile.TemporaryDirectory() as name:
-            # `true` hides the exit status, which is 1 where a project has a real fault.
-            ours = ["sh", "-c", '"$@"; true', "sh", *HYPREF, "check", str(FOLDER / project)]
-            peer = [*POFILTER, str(FOLDER / project), f"{name}/failures"]
-            own, theirs = (usage.cpu for usage in best_of([ours, peer], Path(name)))
-        print(f"{project:18}{own / theirs:6.2f}  ({own:.1f} s, {theirs:.1f} s)", flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for project in PO_PROJECTS:
+            shutil.copytree(FOLDER / project, folder / "projects" / project, copy_function=shutil.copyfile)
+        (folder / "failures").mkdir()
+        ours, peer = (
+            [*HYPREF, "check", f"{name}/projects"],
+            [*POFILTER, f"{name}/projects", f"{name}/failures"],
+        )
+        own, theirs = (usage.cpu for usage in best_of([ours, peer], folder))
+    print(f"\nCPU time on the PO projects: {own:.1f} s, {own / theirs:.2f} of pofilter's (target: 1)")
 
 
 def print_sample(count=100, seed=15):

@@ -20,7 +20,7 @@ from hypref_server.steps import Steps
 K = TypeVar("K", bound=Hashable)
 
 _ACCESS_KEY = re.compile(r"[(（][_&~]\w[)）]|[_&~](?=\w)")
-_NO_WORDING = re.compile(r"[\s.:;!?…。：；！？।\"'“”„«»‘’「」\u200e\u200f-]+")
+_NO_WORDING = re.compile(r"[.:;!?…。：；！？।\"'“”„«»‘’「」\u200e\u200f-]+")
 _PLACEHOLDER = re.compile(r"%[\d$.(]*\w+\)?\w?|\{[^{}]*\}|<[^<>]*>")
 # What sets an English source against one that is otherwise the same.
 _OPPOSITE_WORDS = """on/off up/down left/right top/bottom above/below next/previous first/last before/after
@@ -60,7 +60,8 @@ def locale_key(tag: str) -> str:
 
 
 def _key(text: str) -> str:
-    return _NO_WORDING.sub("", _ACCESS_KEY.sub("", text)).casefold()
+    plain = _ACCESS_KEY.sub("", text) if "_" in text or "&" in text or "~" in text else text
+    return _NO_WORDING.sub("", "".join(plain.split())).casefold()
 
 
 def conflicts(wordings: Mapping[K, Wording], place: Callable[[K, K], str]) -> Iterator[tuple[K, K, Finding]]:

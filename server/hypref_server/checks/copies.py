@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import quote
 from hypref.text.language import common_words
-from hypref.text.words import WORDS
 from hypref_server.checks.base import Finding, Severity
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
 from hypref_server.checks.notes import SegmentNotes, is_draft
 from hypref_server.checks.reading.locales import is_same_language, languages_in, scripts_of
+from hypref_server.checks.reading.sentences import bare_chunks
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.checks.untranslated import is_sure_copy, ordinary_words
 from hypref_server.formats.facts import SegmentFacts
@@ -40,10 +40,9 @@ def _treatment(text: str, source: str, facts: SegmentFacts) -> _Treatment | None
             if is_doubtful and not is_same_language(languages_in(facts), text)
             else None
         )
-    lowered, translated, kept = text.lower(), list[str](), list[str]()
-    for word in set(WORDS.split(source.lower())):
-        (kept if word in lowered else translated).append(sys.intern(word))
-    return _Treatment(tuple(translated), tuple(kept))
+    lowered, given = text.lower(), set(map(sys.intern, bare_chunks(source)))
+    kept = set(filter(lowered.__contains__, given))
+    return _Treatment(tuple(given - kept), tuple(kept))
 
 
 def _counted(treatment: _Treatment) -> list[Hashable]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise, repeat
+from itertools import pairwise
 from operator import eq
 
 from hypref.text.excerpts import quote
 from hypref.text.words import is_unspaced, script_of
 from hypref_server.checks.base import Correction, Finding, Severity, against_source
+from hypref_server.checks.reading.sentences import PUNCTUATION, bare_chunks
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.formats.facts import base_language
 
@@ -33,7 +34,6 @@ _GERMAN_RELATIVE = re.compile(r", (?:\w+ )?(?:d(?:er|ie|as|e[mn]))$", re.IGNOREC
 # Where doubling is a way to make plurals, adverbs and emphasis.
 _DOUBLING_LANGUAGES = "az eu fa fil ha id jv kk ky mi ms so su sw tk tl tr ug ur uz vi yo"
 _PLAIN_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek", "Arabic", "Hebrew", "Armenian"})
-_PUNCTUATION = ".,;:!?\"'()“”„«»؟،।"
 
 
 @against_source
@@ -47,9 +47,7 @@ def check_doubled_word(own: TokenizedText, source: TokenizedText) -> Iterator[Fi
         if word != following or word in right or not word[0].isalpha() or is_unspaced(word):
             continue
         # "Wege wegen" and "E-Mail Mail" hold different words, and so do "Sie sie" and "morgen Morgen".
-        whole = text[start - 1 : start].strip(_PUNCTUATION).strip() + text[stop : stop + 1].strip(
-            _PUNCTUATION
-        )
+        whole = text[start - 1 : start].strip(PUNCTUATION).strip() + text[stop : stop + 1].strip(PUNCTUATION)
         differs = text[start:end].islower() and not text[again:stop].islower()
         if whole.strip() or differs or not text[end:again].isspace() or "\n\n" in text[end:again]:
             continue
@@ -65,5 +63,5 @@ def check_doubled_word(own: TokenizedText, source: TokenizedText) -> Iterator[Fi
 
 
 def _has_double(text: str) -> bool:
-    chunks = list(map(str.strip, text.lower().split(), repeat(_PUNCTUATION)))
+    chunks = bare_chunks(text)
     return any(map(eq, chunks, chunks[1:])) and any(a == b and a[:1].isalpha() for a, b in pairwise(chunks))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
+from hypref.text.words import latin_length
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.sentences import is_list
 
@@ -32,6 +33,8 @@ def check_overlong(scored: ScoredSegment) -> Iterator[Finding]:
         return
     refuses = _REFUSAL.match(text) is not None  # which can be shorter than the paragraph that it refuses
     if not refuses and any(len(text) < 1.2 * len(each.text) for each in scored.references):
+        return
+    if not refuses and scored.source and latin_length(text) < len(scored.source.text) + _SHORTEST:
         return
     longest = max(scored.partners, key=lambda partner: partner.main_reading.size)
     own, expected = scored.hypothesis.main_reading.size, max(longest.main_reading.size, 1)

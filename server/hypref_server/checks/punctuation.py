@@ -47,7 +47,8 @@ _NO_BRACKET = re.compile(
 
 @against_source
 def check_punctuation(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
-    if (own.text[-1].isalnum() and source.text[-1].isalnum()) or own.text[-2:] == source.text[-2:]:
+    last = own.text[-1]
+    if (last.isalnum() and source.text[-1].isalnum()) or (last == source.text[-1] == ":"):
         return
     mine, theirs = ending_of(own.text), ending_of(source.text)
     if mine.mark == theirs.mark:
@@ -155,12 +156,16 @@ def _foreign_form(own: TokenizedText, mine: Ending) -> Iterator[Finding]:
 
 @against_source
 def check_bracket(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
-    if _BRACKET.search(own.text):
+    if (brackets := _BRACKET.findall(own.text)) and brackets != _BRACKET.findall(source.text):
         for opening, closing in _PAIRS:
             at = _unpaired(own, opening, closing)
             if at is not None and _unpaired(source, opening, closing) is None:
                 yield _lone_bracket(own, at, opening, closing, source)
-    if _QUOTE.search(own.text) and len(quotes := _quotes(own)) % 2 and len(_quotes(source)) % 2 == 0:
+    if (
+        len(_QUOTE.findall(own.text)) % 2
+        and len(quotes := _quotes(own)) % 2
+        and len(_quotes(source)) % 2 == 0
+    ):
         message = "A quotation mark has no mate."
         yield Finding("bracket", "information", message, quotes[-1], quotes[-1] + 1, subject='"')
 

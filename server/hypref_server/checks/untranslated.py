@@ -9,6 +9,7 @@ from hypref.text.language import KANA, english_words, han_language_of_line, lang
 from hypref.text.words import is_unspaced, main_script, script_of, unicode_pattern
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.locales import is_same_language, languages_in
+from hypref_server.checks.reading.sentences import PUNCTUATION, bare_chunks
 from hypref_server.checks.reading.text import TokenizedText
 
 # A stretch within a line counts from this many words, of which this many are not names.
@@ -19,7 +20,6 @@ _DIGIT = re.compile(r"\d")
 
 _CODE = re.compile(r"^\s*(?:>>>|[$#] )|=|\w\(\)|(?<!\S)--?[a-z]|[;{]\s*\n")
 _QUOTED = re.compile('["“”„«»「」『』`*]')
-_AROUND_WORDS = ".,:;!?…\"'“”‘’()"
 
 _Problem = tuple[str, range]  # what is wrong with which words
 
@@ -66,7 +66,7 @@ def ordinary_words(text: TokenizedText) -> tuple[str, ...]:
     prose = text.main_reading.prose.text
     if _CODE.search(prose):
         return ()
-    chunks = [chunk.strip(_AROUND_WORDS) for chunk in prose.split()]
+    chunks = [chunk.strip(PUNCTUATION) for chunk in prose.split()]
     if any(map(is_unspaced, chunks)):
         return text.main_reading.prose.words
     words = (chunk for chunk in chunks if len(chunk) > 1 and chunk[1:] == chunk[1:].lower())
@@ -115,10 +115,10 @@ def _may_be_copied(text: str, source: str) -> bool:
     """A quick test that most translations fail: they have all of a short source, or two words in a row."""
     if not source.isascii() and any(map(is_unspaced, source)):
         return True
-    own, theirs = text.lower().split(), source.lower().split()
+    theirs = bare_chunks(source)
     if len(theirs) <= 3:
-        return bool(theirs) and all(word.strip(_AROUND_WORDS) in text.lower() for word in theirs)
-    shared = set(pairwise(theirs)).intersection(pairwise(own))
+        return bool(theirs) and all(map(text.lower().__contains__, theirs))
+    shared = set(pairwise(theirs)).intersection(pairwise(bare_chunks(text)))
     return text == source or any(first.isalpha() or second.isalpha() for first, second in shared)
 
 

@@ -3,6 +3,7 @@
 A segment is judged by the words that its source lacks, which leaves out names, code and what was copied.
 """
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Collection, Hashable
@@ -10,11 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hypref.text.language import KANA, common_words, han_language_of_line, language_signs, signs_of_others
-from hypref.text.words import WORDS, script_of, unicode_pattern
+from hypref.text.words import WORDS, script_of
 from hypref_server.checks.base import Finding, Severity
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
 from hypref_server.checks.notes import SegmentNotes, is_draft
 from hypref_server.checks.reading.locales import language_name, scripts_of
+from hypref_server.checks.reading.sentences import bare_chunks, script_beyond_latin
 from hypref_server.formats.facts import SegmentFacts, base_language
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
@@ -23,6 +25,8 @@ _SURE_SIGNS = 3  # of another language, with none of the declared one
 _FEWEST_SEGMENTS = 50  # for the rest of a file to show which words and script are usual
 _USUAL = 0.03  # of the segments; a word that is in more of them is no sign of another language
 _STEM = 5  # letters
+_TOLD_BY_WORDS = ("Latin", "Cyrillic")  # the scripts whose languages have lists of common words
+_has_kana = re.compile(KANA).search
 _HAN_LANGUAGES = {"ja": "Japanese", "zh": "Chinese"}
 
 
@@ -46,15 +50,18 @@ def _script(word: str) -> str:
 
 def _sample(text: str, source: str, facts: SegmentFacts) -> _Sample | None:
     declared, home = facts.languages.target, _home_language(facts.languages.target)
-    words = [word for word in dict.fromkeys(WORDS.split(text.lower())) if word[0] > "9"]
-    scripts = {"Latin"} if text.isascii() else set(map(_script, words)) - {""}
-    stems = () if "Cjk" in scripts else tuple({sys.intern(word[:_STEM]) for word in words})
-    foreign_words, foreign_letters = _foreign_signs(home)
-    has_signs = not foreign_words.isdisjoint(words) or not foreign_letters.isdisjoint(text)
-    if not has_signs and "Cjk" not in scripts and len(scripts) == 1 and scripts <= scripts_of(declared):
-        return _Sample(stems, "")
+    chunks, (foreign_words, foreign_letters) = bare_chunks(text), _foreign_signs(home)
+    has_signs = not foreign_words.isdisjoint(chunks) or not foreign_letters.isdisjoint(text)
+    script = script_beyond_latin(text) or "Latin"
+    if script in scripts_of(declared):
+        if script in _TOLD_BY_WORDS and not has_signs:
+            return _Sample(_stems(chunks), "")
+        if script not in _TOLD_BY_WORDS and (
+            script != "Cjk" or bool(_has_kana(text)) == (home == "Japanese")
+        ):
+            return None
     given = set(WORDS.split(source.lower()))
-    words = [word for word in words if word not in given]
+    words = [word for word in dict.fromkeys(WORDS.split(text.lower())) if word not in given and word[0] > "9"]
     scripts = set(map(_script, words)) - {""}
     if not scripts:
         return None
@@ -62,13 +69,17 @@ def _sample(text: str, source: str, facts: SegmentFacts) -> _Sample | None:
     if script == "Cjk":
         return _han_sample(text, len(words), declared)
     is_telling = len(words) >= 2 and any(len(word) > 1 and f" {word}" in text for word in words)
-    sample = _Sample(tuple({sys.intern(word[:_STEM]) for word in words}), script, is_telling, declared)
+    sample = _Sample(_stems(words), script, is_telling, declared)
     return _with_signs(sample, words, home) if has_signs and len(words) >= 3 else sample
+
+
+def _stems(words: list[str]) -> tuple[str, ...]:
+    return tuple(map(sys.intern, {word[:_STEM] for word in words}))
 
 
 def _han_sample(text: str, characters: int, declared: str) -> _Sample:
     found, expected = han_language_of_line(text), _HAN_LANGUAGES.get(base_language(declared))
-    if not found and characters >= 8 and "。" in text and not unicode_pattern(KANA).search(text):
+    if not found and characters >= 8 and "。" in text and not _has_kana(text):
         found = "Chinese"
     other = found if found and expected and found != expected else ""
     return _Sample((), "Cjk", characters >= 4, declared, other, _SURE_SIGNS * bool(other), 0)

@@ -1,6 +1,7 @@
-"""How sentences end, in each script."""
+"""Punctuation in each script: how sentences end, and what stands around words."""
 
 import re
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from hypref.text.words import script_of
@@ -25,6 +26,7 @@ _TYPED_MARKS: dict[tuple[str, str], Mark] = {
 }
 WITHOUT_FINAL_MARKS = frozenset({"Thai", "Lao", "Tibetan"})  # scripts
 
+PUNCTUATION = ".,;:!?…\"'()“”‘’„«»؟،।_&"
 _CLOSERS = "\"'”“’‘»«›)）」』】]}*_"
 # What may follow the last mark: quotes, closing tags, direction marks, and an access key such as (_O).
 _AFTER_MARK = re.compile(
@@ -47,6 +49,14 @@ class Ending(NamedTuple):
     mark: Mark
     start: int
     end: int
+
+
+def bare_chunks(text: str) -> list[str]:
+    """What stands between a text's spaces, in lower case and without punctuation around it.
+
+    It is far quicker than cutting words, so checks ask it first whether they have anything to do.
+    """
+    return list(map(str.strip, text.lower().split(), repeat(PUNCTUATION)))
 
 
 def script_beyond_latin(text: str) -> str:
