@@ -36,7 +36,7 @@ def checked(folder, *arguments):
 
 def test_a_folder_ends_with_a_table_and_says_nothing_of_other_files(tmp_path):
     write_files(tmp_path, PROJECT)
-    result = run(tmp_path, "check", ".", "--fail-on", "warning", "--set", "checks.empty=hint")
+    result = run(tmp_path, "check", ".", "--fail-on", "warning")
     lines = [" ".join(line.split()).replace("\\", "/") for line in result.stdout.splitlines()]
     assert (result.exit_code, result.stderr) == (1, "")
     assert re.match(r"po/de.po:6:\d+: (error|warning) \[placeholder\]", lines[0])
@@ -119,6 +119,14 @@ def test_a_code_that_a_tmx_translation_loses_is_found(tmp_path):
     assert [(each["id"], each["code"]) for each in findings] == [("2", "placeholder")]
 
 
+def test_a_finding_across_files_is_marked_so_that_an_editor_keeps_it(tmp_path):
+    texts = {"a/de.po": "Die Fähre nehmen", "b/de.po": "Die Fähre nehmen", "c/de.po": "Mit dem Boot fahren"}
+    write_files(tmp_path, {name: po(text, "Take the ferry now") for name, text in texts.items()})
+    (log,) = json.loads(run(tmp_path, "check", ".", "--format", "sarif", "--hints").stdout)["runs"]
+    marked = {each["ruleId"] for each in log["results"] if each.get("properties") == {"projectOnly": True}}
+    assert marked == {"inconsistent"}
+
+
 def test_processes_give_the_same_result(tmp_path):
     write_files(tmp_path, PROJECT)
     assert run_json(tmp_path, "check", ".", "-j", 2) == run_json(tmp_path, "check", ".", "-j", 1)
@@ -137,9 +145,7 @@ def test_one_file_lists_hints_if_asked_and_ends_with_a_count_by_code(tmp_path):
 
 def test_github_commands_escape_names_and_messages(tmp_path):
     write_files(tmp_path, {"a, b%/de.po": po("Minuten warten")})
-    (line,) = run(
-        tmp_path, "check", ".", "--format", "github", "--set", "checks.empty=hint"
-    ).stdout.splitlines()
+    (line,) = run(tmp_path, "check", ".", "--format", "github").stdout.splitlines()
     place = r"file=a%2C b%25/de.po,line=6,endLine=6,col=\d+,endColumn=\d+"
     assert re.fullmatch(rf"::(error|warning) {place},title=hypref placeholder::[^%]*%25d.*", line)
 

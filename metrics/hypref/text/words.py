@@ -57,7 +57,8 @@ class WordPolicy:
     def split(self, text: str) -> list[str]:
         """The words of a text, as they are written."""
         chunks = text.split()
-        find = self._find if max(map(len, chunks), default=0) > _LONGEST_CACHED else self._find_cached
+        has_long = len(text) > _LONGEST_CACHED and max(map(len, chunks), default=0) > _LONGEST_CACHED
+        find = self._find if has_long else self._find_cached
         return list(chain.from_iterable(map(find, chunks)))
 
     def spans(self, text: str) -> list[Span]:

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,8 +22,10 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import FormatError
 from hypref_server.engine.progress import progress_of
 from hypref_server.errors import InputError, LanguageChoiceError
+from hypref_server.files.disk import absolute
 from hypref_server.files.document import Place
 from hypref_server.formats.facts import base_language
+from hypref_server.project.pairing.by_locale import languages_by_path
 from hypref_server.views.check_text import CheckedFile
 from hypref_server.views.report import finding_report, finding_reports, reading_report
 from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
@@ -73,14 +76,21 @@ def _drafts(paths: Sequence[str], inputs: Inputs, skip_others: bool) -> list[Pat
 def _check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> list[_Outcome]:
     """Checks drafts. One that cannot be read gets a finding, and does not hold up the others."""
     each_inputs = {path: replace(inputs, hypothesis=str(path)) for path in drafts}
-    done = run_with_progress(_check_all(each_inputs, jobs))
+    compared = _may_share_a_language(drafts)
+    done = run_with_progress(_check_all(each_inputs, compared, jobs))
     for path in drafts:
         if done[path] is None:  # models run in this process alone
             opened = _opened(each_inputs[path], among_others=True)
-            done[path] = [_checked(each, settle, among_others=True) for each in opened]
+            done[path] = [_checked(each, settle, True, compared) for each in opened]
     outcomes = [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
     _add_conflicts(outcomes)
     return outcomes
+
+
+def _may_share_a_language(drafts: Sequence[Path]) -> bool:
+    """Whether some drafts may have to agree with each other: not if each is named for another language."""
+    languages = [base_language(languages_by_path(absolute(path), None).target) for path in drafts]
+    return len(drafts) > 1 and not (all(languages) and len(set(languages)) == len(languages))
 
 
 def _add_conflicts(outcomes: Sequence[_Outcome]) -> None:
@@ -88,34 +98,37 @@ def _add_conflicts(outcomes: Sequence[_Outcome]) -> None:
     findings = {each.usage: each.file.findings for each in outcomes if each.usage}
     for usage, use, finding in findings_across(findings):
         report = finding_report(usage.path, finding, use.start, use.end)
-        findings[usage].append(report | {"segment": use.segment + 1, "id": use.id})
+        findings[usage].append(report | {"segment": use.segment + 1, "id": use.id, "across_files": True})
     for reports in findings.values():
         reports.sort(key=lambda report: (report["line"], report["start"]))
 
 
-def _check_all(inputs: dict[Path, Inputs], jobs: int | None) -> Reporting[dict[Path, list[_Outcome] | None]]:
+def _check_all(
+    inputs: dict[Path, Inputs], compared: bool, jobs: int | None
+) -> Reporting[dict[Path, list[_Outcome] | None]]:
     sizes = {path: os.path.getsize(path) if os.path.isfile(path) else 0 for path in inputs}
     left = deque(sorted(inputs, key=sizes.__getitem__, reverse=True))  # so that no large one ends alone
     jobs = min(jobs or min(cores(), sum(sizes.values()) // _BYTES_A_JOB), len(left))
     done: dict[Path, list[_Outcome] | None] = {}
+    check = partial(_check_without_models, compared=compared)
     if jobs > 1:
         with without_processes(), process_pool(jobs) as pool:
-            for outcomes in pool.map(_check_without_models, [inputs[path] for path in left]):
+            for outcomes in pool.map(check, [inputs[path] for path in left]):
                 done[left.popleft()] = outcomes
                 yield "Checking", len(done) / len(inputs)
     for path in left:
-        done[path] = _check_without_models(inputs[path])
+        done[path] = check(inputs[path])
         yield "Checking", len(done) / len(inputs)
     return done
 
 
-def _check_without_models(inputs: Inputs) -> list[_Outcome] | None:
+def _check_without_models(inputs: Inputs, compared: bool) -> list[_Outcome] | None:
     """The outcomes of one file of a project; None if it needs a model."""
     outcomes = []
     for opened in _opened(inputs, among_others=True):
         if isinstance(opened.result, Evaluation) and opened.result.queries:
             return None
-        outcomes.append(_checked(opened, lambda evaluation: evaluation.work.finish(), among_others=True))
+        outcomes.append(_checked(opened, lambda evaluation: evaluation.work.finish(), True, compared))
     return outcomes
 
 
@@ -141,7 +154,10 @@ def _opened(inputs: Inputs, among_others: bool, translation: str | None = None) 
     yield _Opened(inputs, result, translation)
 
 
-def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool) -> _Outcome:
+def _checked(
+    opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool, compared: bool = False
+) -> _Outcome:
+    """A draft's outcome. If it is to be `compared` with the others, that has its translations too."""
     inputs, evaluation, translation = opened
     path = Path(inputs.hypothesis)
     if isinstance(evaluation, InputError):
@@ -167,7 +183,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], among_others
         revision_report(revision) if revision else None,
         _wide_lines(sides.hypothesis.document.lines, findings),
     )
-    usage = usage_of(evaluation) if among_others and not revision else None
+    usage = usage_of(evaluation) if compared and not revision else None
     return _Outcome(file, notices, _is_template(evaluation, file), usage)
 
 

@@ -21,6 +21,7 @@ _BYTE = re.compile(r"\\([0-7]{1,3})|\\x([0-9a-fA-F]{1,2})")
 _BODY = re.compile(r"""[^"\\\n]*(?:(?:\\[ntrabfv\\"'?0-7]|\\x[0-9a-fA-F]|"\s*")[^"\\\n]*)*""")
 _GAP = re.compile(r"(?:[\s\ufeff]+|#.*)*")  # obsolete entries are comments too
 _KEYWORD = re.compile(r"(msgctxt|msgid_plural|msgid|msgstr|domain)(?:\s*\[\s*([0-9]{1,4})\s*\])?(?!\w)")
+_WRAP = re.compile(r'"\s*"')
 _QUOTE = re.compile(r'\s*"')
 _MAY_FOLLOW = {
     "": ("msgctxt", "msgid"),
@@ -48,16 +49,23 @@ class _Strings(Codec):
     def meaning(self, mark: str) -> str:
         if mark[0] == '"':
             return ""
+        if mark[1] not in "x01234567":
+            return _LETTERS.get(mark[1], mark[1])
         codes = bytes(int(octal, 8) % 256 if octal else int(hex, 16) for octal, hex in _BYTE.findall(mark))
         return codes.decode(self.charset, "replace") if codes else _LETTERS.get(mark[1], mark[1])
+
+    def decode(self, raw: str) -> str:
+        return super().decode(raw) if "\\" in raw else _WRAP.sub("", raw) if '"' in raw else raw
 
     def fits(self, raw: str) -> bool:
         return _BODY.fullmatch(raw) is not None and self.is_text(raw)
 
     def is_text(self, raw: str) -> bool:
         """Whether the bytes that it escapes are text in the file's charset."""
+        if not _BYTE.search(raw):
+            return True
         with suppress(LookupError):
-            return not _BYTE.search(raw) or self.decode(raw).count("\ufffd") == raw.count("\ufffd")
+            return self.decode(raw).count("\ufffd") == raw.count("\ufffd")
         return False
 
     def escape(self, text: str) -> str:
@@ -85,9 +93,9 @@ def _records(text: str, facts: list[SegmentFacts]) -> Iterator[Record]:
     """Each translation's record. What the file says of it is added to `facts`."""
     header = ""
     for keys, translations in _entries(text):
-        id = " › ".join(
-            keys[kind].value.text.translate(_IN_ID) for kind in ("msgctxt", "msgid") if kind in keys
-        )
+        id = keys["msgid"].value.text
+        id = f"{keys['msgctxt'].value.text} › {id}" if "msgctxt" in keys else id
+        id = id if id.isprintable() and "\\" not in id else id.translate(_IN_ID)  # which is slow
         if not id:
             header = translations[0].value.text[:10_000]
             continue

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import absolute
 
+if TYPE_CHECKING:  # slow to import, and needed only where there are patterns
+    from pathspec import GitIgnoreSpec
+
 
 class _IgnoreFile(NamedTuple):
     folder: Path  # that its patterns start from
-    patterns: GitIgnoreSpec
+    patterns: "GitIgnoreSpec"
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -70,13 +72,14 @@ def _own_ignore_files(folder: Path) -> Iterator[_IgnoreFile]:
             lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
         except OSError as error:
             raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
-        yield _IgnoreFile(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))
+        yield _IgnoreFile(folder, _patterns(lines))
 
 
-def _is_pattern(line: str) -> bool:
-    """Whether a line is well formed. Git passes over one that is not."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except ValueError:
-        return False
-    return True
+def _patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    sound: list[Any] = []
+    for line in lines:
+        with suppress(ValueError):  # git passes over a malformed line too
+            sound += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(sound)

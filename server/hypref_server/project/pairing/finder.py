@@ -81,7 +81,7 @@ def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
     if {"hypothesis", "reference"} <= held:
         return alone
     is_known = format_named or alone.keys or (alone.source and catalogue_format(alone.source, disk))
-    if not is_known and is_other_data(path, options, disk):
+    if not (is_known or "hypothesis" in held) and is_other_data(path, options, disk):
         return None
     role, source = role_of(path, disk), alone.source
     if role == "reference" and "source" in held and not _is_in_a_test_set(path, disk):
