@@ -144,7 +144,7 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
     path = absolute(hypothesis)
     found = None if references or hypothesis == STANDARD_INPUT else find_pair(path, settings, disk)
     pair = found or lone_pair(path, settings, disk)
-    pair = pair.without(absolute(inputs.since)) if inputs.since else pair
+    pair = _beside_earlier(pair, absolute(inputs.since), settings, disk) if inputs.since else pair
     if strict and path.is_dir() and not (found or references or inputs.source):
         raise InputError(
             f"{hypothesis} is a folder, and no folder of references was found for it. If it has a file for "
@@ -171,6 +171,15 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
         or tuple(map(as_given, pair.peers)),
         keys=tuple(item for item in pair.keys if item[0] not in flag_overrides(inputs).keys.get("keys", ())),
     )
+
+
+def _beside_earlier(pair: Pair, earlier: Path, settings: Settings, disk: Disk) -> Pair:
+    """A draft's pair without its earlier version. Lacking a source, it takes that of one in its folder."""
+    pair = pair.without(earlier)
+    if pair.source or earlier.parent != pair.hypothesis.parent or not earlier.is_file():
+        return pair
+    theirs = find_pair(earlier, settings, disk)
+    return replace(pair, source=theirs.source) if theirs and theirs.source != pair.hypothesis else pair
 
 
 def _no_reference(sides: Sides) -> str:

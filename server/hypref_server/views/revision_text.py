@@ -201,12 +201,13 @@ def effort_rows(revision: Revision) -> list[Json]:
 
 def describe_revision(revision: Revision) -> str:
     """One sentence on what has changed."""
-    name, draft = revision.earlier.name, revision.evaluation.sides.hypothesis.path
+    name, sides = revision.earlier.name, revision.evaluation.sides
+    draft = f"{sides.hypothesis.path} ({sides.system})" if sides.system else sides.hypothesis.path
     if revision.earlier.draft is None or revision.effort is None:
         return f"{draft} is not in {name}, so all of it is new."
     effort = revision.effort
     figures = f"HTER {write_hter(effort.hter)}, {write_share(effort)} of the segments touched"
-    return f"{draft} since {name}: {count_changes(effort)}; {figures}."
+    return f"{draft} since {name}: {count_changes(effort)}{f'; {figures}' if revision.changes else ''}."
 
 
 def revision_report(revision: Revision) -> Json:

@@ -1,5 +1,7 @@
 """`--since` on `check` and `score`."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,6 +55,32 @@ def test_an_earlier_version_that_is_named_like_a_reference_is_none(tmp_path):
     )
     report = run_json(tmp_path, "check", "hyp.txt", "--since", "ref.txt")
     assert {each["code"] for each in report["findings"]} == {"changed", "number"}
+
+
+def test_a_revision_under_another_name_is_checked_against_the_drafts_source(tmp_path):
+    files = {
+        "draft.en.txt": DRAFT,
+        "source.de.txt": SOURCE,
+        "second.en.txt": [DRAFT[0].replace("12", "14"), *DRAFT[1:]],
+    }
+    write_files(tmp_path, {name: text(lines) for name, lines in files.items()})
+    report = run_json(tmp_path, "check", "second.en.txt", "--since", "draft.en.txt")
+    assert {each["code"] for each in report["findings"]} == {"changed", "number"}
+
+
+def test_catalogues_of_a_project_are_traced_by_key_and_with_their_source(tmp_path):
+    source, target = (
+        {"wait": "Wait 30 seconds", "pier": "To the pier"},
+        {"wait": "30 Sekunden warten", "pier": "Zum Anleger"},
+    )
+    commit(tmp_path, {"locales/en.json": json.dumps(source), "locales/de.json": json.dumps(target)})
+    now = {"en": source | {"wait": "Wait 40 seconds"}, "de": {"pier": "Zum Steg", "wait": target["wait"]}}
+    write_files(tmp_path / "locales", {f"{name}.json": json.dumps(own) for name, own in now.items()})
+    [found] = run_json(tmp_path, "check", ".", "--since", "HEAD")["since"]
+    assert [(each["id"], each["before"], each["earlier_source"]) for each in found["changes"]] == [
+        ("pier", "Zum Anleger", None),
+        ("wait", target["wait"], source["wait"]),
+    ]
 
 
 def test_a_change_fails_no_build(tmp_path):
