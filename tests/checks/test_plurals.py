@@ -139,7 +139,7 @@ def test_the_form_for_one_may_take_what_only_the_singular_takes():
 @pytest.mark.parametrize(
     ("forms", "expected"),
     [
-        (["%d а", "%d б"], ["[%d б] The plural form msgstr[2] (for 0, 5, 6, …) is missing."]),
+        (["%d а", "%d б"], ["[%d а] The plural form msgstr[2] (for 0, 5, 6, …) is missing."]),
         (["%d а", "", "%d в"], ["[] The plural form msgstr[1] (for 2, 3, 4, …) is missing."]),
         (["", ""], []),
     ],
@@ -150,7 +150,9 @@ def test_a_missing_gettext_form(forms, expected):
 
 def test_a_broken_header_is_one_finding():
     text = catalog(entry(NESTS, ["%d a", "%d b"]), entry(["Egg", "Eggs"], ["Ei", "Eier"]), rule="")
-    assert described(evaluated(text)) == ["[%d a] The header has no “Plural-Forms”, which plural forms need."]
+    assert described(evaluated(text)) == [
+        "[%d a] The header has no “Plural-Forms”, so no plural form can be chosen."
+    ]
 
 
 def test_symfony_forms():
@@ -192,6 +194,7 @@ LAYOUTS = {
         ("de", {"one": "Ein Nest", "other": "%d Nester"}, []),
         ("de", {"one": "%d Nest", "other": "%d Nester"}, []),
         ("ja", {"other": "巣%d個"}, []),
+        ("de", {"one": "Ein Nest"}, ["[plural] The plural form “other” (for 0, 2, 3, …) is missing."]),
         ("de", {"other": "%d Nester"}, ["[plural] The plural form “one” (for 1) is missing."]),
         (
             "ru",

@@ -25,8 +25,9 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
     if not partners or not own.text.strip():
         return
     messages = own.message, partners[0].message
-    has_code = "%" in own.text or any(each.code or each.faults or each.accelerators for each in messages)
-    if not has_code and not is_form:
+    has_code = is_form or "%" in own.text or any(each.code or each.faults for each in messages)
+    if not has_code:
+        yield from _accelerator_findings(own, partners[0])
         return
     compared = Comparison(scored, own, partners[0], partners[1:])
     if is_form and scored.source:
@@ -107,11 +108,10 @@ def _findings(compared: Comparison) -> Iterator[Finding]:
     yield from argument_findings(compared)
     yield from tag_findings(compared)
     yield from protected_findings(compared)
-    yield from _accelerator_findings(compared)
+    yield from _accelerator_findings(compared.own, compared.partner)
 
 
-def _accelerator_findings(compared: Comparison) -> Iterator[Finding]:
-    own, partner = compared.own, compared.partner
+def _accelerator_findings(own: TokenizedText, partner: Partner) -> Iterator[Finding]:
     ours, theirs = own.message.accelerators, partner.message.accelerators
     if len(theirs) != 1 or len(ours) == 1 or len(partner.text.split()) > _LONGEST_LABEL:
         return

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from hypref.text.excerpts import in_words, plural, quote
-from hypref_server.checks.base import FileFinding, Finding, ScoredSegment, Severity
+from hypref.text.excerpts import in_words, plural
+from hypref_server.checks.base import FileFinding, Finding, ScoredSegment, Severity, is_final
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
 from hypref_server.checks.messages.icu import PLURALS, Argument, all_arguments
 from hypref_server.checks.messages.parsing import is_count, plural_forms
@@ -91,7 +91,8 @@ def _lacking(counts: Counts, written: Collection[str], language: str, falls_back
 
 def _message(lacking: Sequence[str], counts: Counts, name: str = "“{}”") -> str:
     forms = [
-        name.format(each) + (f" (for {examples(counts[each])})" if counts[each] else "") for each in lacking
+        name.format(each) + (f" (for {examples(counts[each])})" if counts.get(each) else "")
+        for each in lacking
     ]
     return (
         f"The plural form {forms[0]} is missing."
@@ -104,67 +105,59 @@ class PluralForms(FileCheck):
     """Checks the messages that have a segment for each form: gettext's, Android's and i18next's."""
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
-        self._last_forms: list[int] = []
+        self._first_forms: list[int] = []
 
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         if edited is None:
-            last_forms = []
+            first_forms = []
             is_catalog = pair.segments and pair.facts(0).state
             for index in range(pair.segments if is_catalog else 0):
-                if (form := pair.facts(index).plural) and form.name == form.written[-1]:
-                    last_forms.append(index)
+                if (form := pair.facts(index).plural) and form.name == form.written[0]:
+                    first_forms.append(index)
                 yield
-            self._last_forms = last_forms
-        findings: dict[object, FileFinding] = {}
-        for last in self._last_forms:
-            facts = pair.facts(last)
-            if facts.state not in ("needs-review", "signed-off", "locked"):
-                for index, finding in _of_message(pair, last, facts):
-                    findings.setdefault(
-                        finding.subject if finding.subject == "header" else index, (index, finding)
-                    )
+            self._first_forms = first_forms
+        findings: dict[int | str, FileFinding] = {}
+        for first in self._first_forms:
+            facts = pair.facts(first)
+            # With a blank first form, gettext takes a message as untranslated.
+            if pair.hypothesis.texts[first] and facts.state != "needs-review" and not is_final(facts):
+                for index, finding in _of_message(pair.hypothesis.texts, first, facts):
+                    findings.setdefault(finding.subject or index, (index, finding))  # the header's fault once
             yield
         return FileResult(list(findings.values()))
 
 
-def _of_message(pair: PairTexts, last: int, facts: SegmentFacts) -> Iterator[tuple[int, Finding]]:
+def _of_message(texts: Sequence[str], first: int, facts: SegmentFacts) -> Iterator[tuple[int, Finding]]:
     assert facts.plural
-    written, language, texts = facts.plural.written, facts.languages.target, pair.hypothesis.texts
+    written, language = facts.plural.written, facts.languages.target
     if facts.plural.rule is not None:
-        forms = range(max(0, last + 1 - len(written)), last + 1)
-        if texts[forms[0]]:  # or gettext takes the message as untranslated
-            yield from _of_gettext(facts.plural.rule, written, {index: texts[index] for index in forms})
+        place, message, subject = _of_gettext(facts.plural.rule, written, texts[first : first + len(written)])
+        if message:
+            yield first + place, Finding("plural", "warning", message, 0, SEGMENT_END, subject=subject)
         return
     is_android = any("android" in flag for flag in facts.flags)
-    # A lone key such as `category_other` may be no plural at all.
-    is_plural = (
-        is_android or len(written) > 1 or any(map(is_count, TokenizedText(texts[last], facts).placeholders))
-    )
+    shows_count = any(map(is_count, TokenizedText(texts[first], facts).placeholders))
+    if written == ("other",) and not (is_android or shows_count):  # `category_other` is no plural
+        return
     counts = cldr_counts(language)
-    if is_plural and texts[last].strip() and (lacking := _lacking(counts, written, language, is_android)):
-        yield last, Finding("plural", "warning", _message(lacking, counts), 0, SEGMENT_END)
+    lacking = _lacking(counts, written, language, falls_back=is_android)
+    if "other" not in (*written, *lacking):  # it is for fractions, and what a program falls back on
+        lacking.append("other")
+    if lacking:
+        yield first, Finding("plural", "warning", _message(lacking, counts), 0, SEGMENT_END)
 
 
-def _of_gettext(rule: str, written: Sequence[str], texts: dict[int, str]) -> Iterator[tuple[int, Finding]]:
-    first, *_ = texts
-    last = first + len(texts) - 1
+def _of_gettext(rule: str, written: Sequence[str], texts: Sequence[str]) -> tuple[int, str, str]:
+    """The form to mark, what is wrong with an entry's forms if anything, and the finding's subject."""
     try:
         counts = gettext_counts(rule)
     except PluralRuleError as error:
-        yield (
-            first,
-            Finding(
-                "plural", "warning", f"{error}, which plural forms need.", 0, SEGMENT_END, subject="header"
-            ),
-        )
-        return
-    filled = [name for name, text in zip(written, texts.values(), strict=False) if text]
+        return 0, f"{error}, so no plural form can be chosen.", "header"
+    filled = {name for name, text in zip(written, texts, strict=False) if text}
+    place = texts.index("") if "" in texts else 0
     if lacking := [name for name in counts if name not in filled]:
-        message = _message(lacking, counts, "msgstr[{}]")
-    elif list(written) != list(counts):
+        return place, _message(lacking, counts, "msgstr[{}]"), ""
+    if list(written) != list(counts):
         order = in_words([f"msgstr[{name}]" for name in counts])
-        message = f"The header has {quote(f'nplurals={len(counts)}')}, so the forms must be {order}."
-    else:
-        return
-    at = next((index for index, text in texts.items() if not text), last)
-    yield at, Finding("plural", "warning", message, 0, SEGMENT_END)
+        return place, f"The header has “nplurals={len(counts)}”, so the forms must be {order}.", ""
+    return 0, "", ""

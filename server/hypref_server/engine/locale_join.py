@@ -10,7 +10,7 @@ from hypref.text.excerpts import plural, quote
 from hypref_server.checks.base import FileFinding, Finding
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
-from hypref_server.formats.facts import SegmentFacts
+from hypref_server.formats.facts import PLURAL_CATEGORIES, PluralForm, SegmentFacts
 from hypref_server.formats.message_keys import plural_key
 
 _GENERAL_FORMS = ("other", "plural")
@@ -84,10 +84,17 @@ class LocaleJoin:
         source, general = self.source.segments, self._general[index]
         if not facts.limit and (limit := source.facts(there).limit):
             facts = facts._replace(limit=limit)
-        if facts.plural and not facts.plural.sources and general is not None:
-            sources = source.texts[there], source.texts[general]
-            facts = facts._replace(plural=facts.plural._replace(sources=sources))
+        if general is not None and (form := facts.plural or self._form_without_other(index, general)):
+            sources = form.sources or (source.texts[there], source.texts[general])
+            facts = facts._replace(plural=form._replace(sources=sources))
         return facts
+
+    def _form_without_other(self, index: int, general: int) -> PluralForm | None:
+        """A plural form that only the source locale shows to be one, as its own file lacks `other`."""
+        keys, theirs = self._keys[self._hypothesis], self.source.segments.facts(general).plural
+        names = (plural_key(keys[each])[1] for each in self._translations[general])
+        written, name = tuple(each for each in names if each in PLURAL_CATEGORIES), plural_key(keys[index])[1]
+        return PluralForm(name, written) if theirs and len(theirs.written) > 1 and name in written else None
 
     def hypothesis_index(self, index: int) -> int | None:
         found = self._translations.get(index, ())

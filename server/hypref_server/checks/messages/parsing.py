@@ -14,6 +14,7 @@ from hypref_server.checks.messages.tags import read_tags
 from hypref_server.checks.messages.variables import read_fields, read_java_fields, read_variables
 from hypref_server.formats.facts import SegmentFacts
 
+_SIGN_OF_CODE = re.compile(r"[%#\[${}<`|;]")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,10}\d{0,2}|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _DOUBLE_BRACES = re.compile(r"\{\{[^{}]*\}\}")
 _FORM = re.compile(r"(?:\|\||[^|])+")
@@ -27,11 +28,13 @@ _LONGEST_LABEL = 120  # characters; a longer text has no accelerator
 
 def parse_message(text: str, facts: SegmentFacts) -> Message:
     syntax = syntax_of(facts)
+    if not facts.protected and not _SIGN_OF_CODE.search(text):  # as in most labels of a menu
+        return Message(accelerators=_accelerators(text, syntax.accelerator))
     icu = read_icu(text) if _is_icu(text, syntax) else None
     codes = [_protected(text, facts.protected), *_read(text, syntax, icu)]
     placeholders = tuple(sorted((p for code in codes for p in code.placeholders), key=lambda p: p.start))
     spans = [span for code in codes for span in code.spans]
-    accelerators = _accelerators(blanked(text, spans), syntax.accelerator) if syntax.accelerator else []
+    accelerators = _accelerators(blanked(text, spans), syntax.accelerator)
     forms = plural_forms(text) if not icu and "|" in text and _has_forms(text, placeholders) else []
     if forms:
         between = zip([0, *(end for _, end in forms)], (start for start, _ in forms), strict=False)
@@ -90,7 +93,7 @@ def _accelerator(sign: str) -> re.Pattern[str]:
 
 
 def _accelerators(words: str, sign: str) -> list[int]:
-    if sign not in words or len(words) > _LONGEST_LABEL:
+    if not sign or sign not in words or len(words) > _LONGEST_LABEL:
         return []
     return [match.start() for match in _accelerator(sign).finditer(words) if match[1]]
 
