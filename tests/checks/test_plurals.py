@@ -194,6 +194,8 @@ LAYOUTS = {
         ("de", {"one": "Ein Nest", "other": "%d Nester"}, []),
         ("de", {"one": "%d Nest", "other": "%d Nester"}, []),
         ("ja", {"other": "巣%d個"}, []),
+        ("de", {"one": "", "other": ""}, []),
+        ("de", {"one": "", "other": "%d Nester"}, ["[plural] The plural form “one” (for 1) is missing."]),
         ("de", {"one": "Ein Nest"}, ["[plural] The plural form “other” (for 0, 2, 3, …) is missing."]),
         ("de", {"other": "%d Nester"}, ["[plural] The plural form “one” (for 1) is missing."]),
         (

@@ -119,45 +119,57 @@ class PluralForms(FileCheck):
         findings: dict[int | str, FileFinding] = {}
         for first in self._first_forms:
             facts = pair.facts(first)
-            # With a blank first form, gettext takes a message as untranslated.
-            if pair.hypothesis.texts[first] and facts.state != "needs-review" and not is_final(facts):
-                for index, finding in _of_message(pair.hypothesis.texts, first, facts):
+            if facts.state != "needs-review" and not is_final(facts):
+                for index, finding in _of_message(pair, first, facts):
                     findings.setdefault(finding.subject or index, (index, finding))  # the header's fault once
             yield
         return FileResult(list(findings.values()))
 
 
-def _of_message(texts: Sequence[str], first: int, facts: SegmentFacts) -> Iterator[tuple[int, Finding]]:
+def _of_message(pair: PairTexts, first: int, facts: SegmentFacts) -> Iterator[tuple[int, Finding]]:
     assert facts.plural
-    written, language = facts.plural.written, facts.languages.target
-    if facts.plural.rule is not None:
-        place, message, subject = _of_gettext(facts.plural.rule, written, texts[first : first + len(written)])
-        if message:
-            yield first + place, Finding("plural", "warning", message, 0, SEGMENT_END, subject=subject)
+    written, rule = facts.plural.written, facts.plural.rule
+    texts = pair.hypothesis.texts[first : first + len(written)]
+    if rule is None:
+        forms = (pair.facts(index).plural for index in range(first, first + len(texts)))
+        if [form and form.name for form in forms] != list(written):  # JSON's keys may stand apart
+            texts = [texts[0]] * len(written)
+    # gettext takes a message as untranslated if its first form is.
+    if not (any(texts) if rule is None else texts[0]):
         return
-    is_android = any("android" in flag for flag in facts.flags)
-    shows_count = any(map(is_count, TokenizedText(texts[first], facts).placeholders))
-    if written == ("other",) and not (is_android or shows_count):  # `category_other` is no plural
-        return
-    counts = cldr_counts(language)
-    lacking = _lacking(counts, written, language, falls_back=is_android)
-    if "other" not in (*written, *lacking):  # it is for fractions, and what a program falls back on
-        lacking.append("other")
-    if lacking:
-        yield first, Finding("plural", "warning", _message(lacking, counts), 0, SEGMENT_END)
-
-
-def _of_gettext(rule: str, written: Sequence[str], texts: Sequence[str]) -> tuple[int, str, str]:
-    """The form to mark, what is wrong with an entry's forms if anything, and the finding's subject."""
+    filled = [name for name, text in zip(written, texts, strict=False) if text]
     try:
-        counts = gettext_counts(rule)
+        message = (
+            _of_categories(filled, texts[0], facts) if rule is None else _of_gettext(rule, written, filled)
+        )
     except PluralRuleError as error:
-        return 0, f"{error}, so no plural form can be chosen.", "header"
-    filled = {name for name, text in zip(written, texts, strict=False) if text}
-    place = texts.index("") if "" in texts else 0
+        message = f"{error}, so no plural form can be chosen."
+        yield first, Finding("plural", "warning", message, 0, SEGMENT_END, subject="header")
+        return
+    if message:
+        place = texts.index("") if "" in texts else 0
+        yield first + place, Finding("plural", "warning", message, 0, SEGMENT_END)
+
+
+def _of_categories(filled: Sequence[str], first_text: str, facts: SegmentFacts) -> str:
+    """What is wrong with a message of Android's or i18next's that has these forms, if anything."""
+    language, is_android = facts.languages.target, any("android" in flag for flag in facts.flags)
+    shows_count = any(map(is_count, TokenizedText(first_text, facts).placeholders))
+    if facts.plural and facts.plural.written == ("other",) and not (is_android or shows_count):
+        return ""  # a lone `category_other` is no plural
+    counts = cldr_counts(language)
+    lacking = _lacking(counts, filled, language, falls_back=is_android)
+    if "other" not in (*filled, *lacking):  # it is for fractions, and what a program falls back on
+        lacking.append("other")
+    return _message(lacking, counts) if lacking else ""
+
+
+def _of_gettext(rule: str, written: Sequence[str], filled: Sequence[str]) -> str:
+    """What is wrong with a PO entry that has these forms, if anything."""
+    counts = gettext_counts(rule)
     if lacking := [name for name in counts if name not in filled]:
-        return place, _message(lacking, counts, "msgstr[{}]"), ""
-    if list(written) != list(counts):
-        order = in_words([f"msgstr[{name}]" for name in counts])
-        return place, f"The header has “nplurals={len(counts)}”, so the forms must be {order}.", ""
-    return 0, "", ""
+        return _message(lacking, counts, "msgstr[{}]")
+    if list(written) == list(counts):
+        return ""
+    order = in_words([f"msgstr[{name}]" for name in counts])
+    return f"The header has “nplurals={len(counts)}”, so the forms must be {order}."
