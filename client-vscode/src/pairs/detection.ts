@@ -72,7 +72,8 @@ export function roleInName(name: string): NameRole | undefined {
 export function couldHoldSegments(name: string): boolean {
   const extension = path.extname(name).slice(1).toLowerCase();
   const mayBeLabel = extension.length === 1 && roleInName(name)?.clear === true; // ref.C
-  return !/^[.#]|~$|\.annotations\.jsonl$/.test(name) && (!OTHER_EXTENSIONS.has(extension) || mayBeLabel);
+  const isOurs = /\.annotations\.(jsonl|tsv|csv|export\.jsonl|marot\.tsv|pearmut\.json)$/.test(name);
+  return !isOurs && !/^[.#]|~$/.test(name) && (!OTHER_EXTENSIONS.has(extension) || mayBeLabel);
 }
 
 /** The roles in the names of a file and of the first folder above it that has one. */

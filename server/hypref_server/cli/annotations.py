@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +11,16 @@ import click
 
 from hypref.text.excerpts import plural
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, input_name, open_pair, read_input_text
-from hypref_server.annotations.anchoring.likeness import comparable
-from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
-from hypref_server.annotations.exchange.importing import ImportResult, import_records
-from hypref_server.annotations.exchange.json_lines import annotation_report, read_json_lines
-from hypref_server.annotations.exchange.wmt_tsv import read_tsv
+from hypref_server.annotations.exchange.exporting import (
+    EXPORT_FORMATS,
+    export_name,
+    export_notices,
+    export_text,
+    write_export,
+)
+from hypref_server.annotations.exchange.json_lines import annotation_report
+from hypref_server.annotations.exchange.other_system import OtherSystemError
+from hypref_server.annotations.exchange.reading import JSON_SUFFIXES, ImportChoices, import_text
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.annotations.scorecard import build_scorecard
@@ -25,12 +29,13 @@ from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
 from hypref_server.files.archives import unpacked_name
+from hypref_server.project.pairing.names import EXPORT_SUFFIXES
 from hypref_server.views.annotation_text import byline, in_source
+from hypref_server.views.import_text import import_notices, import_summary
 from hypref_server.views.safe_text import printable
 from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
 from hypref_server.views.scorecard_text import scorecard_text, verdict
 
-_JSON_SUFFIXES = ("jsonl", "ndjson", "json")
 _COLOURS = {"open": "yellow", "changed": "cyan", "fixed": "green", "orphaned": "red"}
 _OTHER_SUFFIXES = ("xls", "ods", "csv", "tsv", "html", "pdf")  # that would promise another kind of scorecard
 _QUOTED_CHARACTERS = 60
@@ -122,21 +127,39 @@ def _drafts(names: Sequence[str], flags: dict[str, Any]) -> list[Inputs]:
 @input_options
 @click.option(
     "--format", "output", type=click.Choice(EXPORT_FORMATS),
-    help="WMT's MQM TSV, JSON Lines, or CSV for spreadsheets. [default: by the name of FILE, else tsv]",
+    help="WMT's MQM TSV, JSON Lines, CSV for spreadsheets, Marot's TSV, or a campaign for Pearmut. "
+    "[default: by the name of FILE, else tsv]",
 )  # fmt: skip
-@click.option("-o", "--output", "file", metavar="FILE", help="Write here rather than to standard output.")
+@click.option(
+    "-o", "--output", "file", metavar="FILE",
+    help="Write here rather than to standard output. In a folder, the file is named for the draft.",
+)  # fmt: skip
 @click.option("--force", is_flag=True, help="Replace FILE even if it is no earlier export of this review.")
 def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> None:
-    """Write the annotations in a format for other tools. --system fills the TSV's system column."""
+    """Write the annotations in a format for other tools. --system names the draft there.
+
+    \b
+    hypref annotations export hyp.de --format csv -o .
+    """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
-    suffix = Path(unpacked_name(path.name)).suffix.lower().removeprefix(".") if path else ""
-    text = export_text(review, output or ("jsonl" if suffix in _JSON_SUFFIXES else suffix), system)
+    kind = output or (_format_named(path) if path and not path.is_dir() else "tsv")
+    text = export_text(review, kind, system)
+    print_notices(export_notices(review, kind))
     if path is None:
         click.echo(text.encode(), nl=False)
         return
+    path = path / export_name(review, kind) if path.is_dir() else path
     write_export(path, text, review, force)
-    click.echo(f"Wrote {plural(len(review.placed()), 'annotation')} to {printable(str(path))}.", err=True)
+    what = "a campaign" if kind == "pearmut" else plural(len(review.placed()), "annotation")
+    click.echo(f"Wrote {what} to {printable(str(path))}.", err=True)
+
+
+def _format_named(path: Path) -> str:
+    name = unpacked_name(path.name).lower()
+    suffix = name.rpartition(".")[2]
+    usual = "jsonl" if suffix in JSON_SUFFIXES else "csv" if suffix == "csv" else "tsv"
+    return next((kind for kind, ending in EXPORT_SUFFIXES.items() if name.endswith(ending)), usual)
 
 
 @annotations.command("import")
@@ -146,18 +169,35 @@ def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> 
 @click.option(
     "--rater", metavar="NAME", help="Whose the annotations are that name no rater. [default: one other rater]"
 )
-def import_(file: str, rater: str | None, **inputs: Any) -> None:
-    """Add the annotations of FILE: WMT's MQM TSV, or JSON Lines. --system chooses among a TSV's."""
+@click.option("--suggestions", is_flag=True, help="Take even a rater's errors only as suggestions.")
+@click.option(
+    "--delete-missing", is_flag=True, help="Delete the annotations whose rows a CSV export has lost."
+)
+@click.option("--force", is_flag=True, help="Import the rows even if they seem to be another system's.")
+def import_(
+    file: str, rater: str | None, suggestions: bool, delete_missing: bool, force: bool, **inputs: Any
+) -> None:
+    """Add the annotations or suggestions of FILE. --system chooses among several.
+
+    FILE is an export, also a CSV that has been edited; a colleague's sidecar; WMT's, Marot's or Pearmut's
+    file; or the error spans of xCOMET or an LLM judge, which become suggestions.
+
+    \b
+    hypref annotations import hyp.de hyp.de.annotations.csv
+    hypref annotations import hyp.de xcomet.json
+    """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
-    encoding, draft = review.evaluation.settings.encoding, review.evaluation.sides.hypothesis
-    name, text = input_name(STANDARD_INPUT) if file == "-" else file, read_input_text(Path(file), encoding)
-    if text.lstrip()[:1] in ("{", "") or file.lower().rpartition(".")[2] in _JSON_SUFFIXES:
-        incoming = read_json_lines(text, name, system, draft)
-    else:
-        incoming = read_tsv(text, name, system, {line.strip() for line in draft.segments.texts})
-    imported = import_records(review, incoming.rows, name, (rater or "").strip())
-    print_notices([*incoming.notices, *_import_notices(review, imported)])
-    click.echo(_import_summary(review, imported, incoming.left_out))
+    name = input_name(STANDARD_INPUT) if file == "-" else file
+    text = read_input_text(Path(file), review.evaluation.settings.encoding)
+    choices = ImportChoices(system, (rater or "").strip(), suggestions, delete_missing, force)
+    try:
+        incoming, imported = import_text(review, text, name, choices)
+    except OtherSystemError as error:
+        raise InputError(f"{error} Nothing was imported. If it is this draft's, add --force.") from error
+    print_notices(import_notices(review, incoming, imported))
+    if 0 < len(incoming.missing) <= incoming.deleted and not delete_missing:
+        print_notices(["To delete them here too, import it with --delete-missing."])
+    click.echo("\n".join(import_summary(review, incoming, imported)))
 
 
 @annotations.command()
@@ -216,37 +256,3 @@ def _summary(review: Review) -> str:
     left += f" in the {progress.reviewed} that still count as reviewed" if left and changed else ""
     mean = f" It is the mean over {raters} raters." if raters > 1 else ""
     return f"{summary}\nMQM penalty per reviewed segment: {progress.mqm:.2f} as annotated{left}.{mean}"
-
-
-def _import_summary(review: Review, imported: ImportResult, left_out: int) -> str:
-    """What an import did with every row of its file."""
-    kinds = Counter(review.sidecar.records[identity].kind for identity in imported.added)
-    already = f"; {imported.present} already there" if imported.present else ""
-    lines = [f"Imported {plural(kinds['annotation'], 'annotation')}{already}."]
-    if imported.rater:
-        lines.append(f"Rater of those that name none: {printable(imported.rater)}.")
-    others = {
-        "Scores of segments": kinds["score"],
-        "Suggestions, which count for nothing until they are accepted": kinds["suggestion"],
-        "Dismissed findings": kinds["dismissal"],
-        "Attention checks, which are no errors and are kept for the export": kinds["attention check"],
-        "Rows without a judgement, which are kept for the export": kinds["metadata"],
-        "Rows of other systems, which are left out": left_out,
-    }
-    return "\n".join([*lines, *(f"{what}: {count}." for what, count in others.items() if count)])
-
-
-def _import_notices(review: Review, imported: ImportResult) -> Sequence[str]:
-    added = [record for identity in imported.added if (record := review.sidecar.records[identity]).is_rating]
-    texts = review.evaluation.sides.hypothesis.segments.texts
-    found = [(record, spot) for record in added if (spot := review.spot(record))]
-    edited = sum(
-        comparable(record.anchor.texts[0]) != comparable(texts[spot.first]) for record, spot in found
-    )
-    counted = {
-        "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
-        "Made on a text that differs from the draft's, and followed as through an edit": edited,
-        "Judged otherwise in the sidecar, and left as they are there": imported.differing,
-        "No-errors withdrawn or left out, since their rater has marked an error there": imported.withdrawn,
-    }
-    return [f"{what}: {count}." for what, count in counted.items() if count]

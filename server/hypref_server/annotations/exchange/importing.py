@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server import Json
-from hypref_server.annotations.exchange.incoming import RATER_KEYS, Incoming, digest, with_anchors
+from hypref_server.annotations.exchange.incoming import RATER_KEYS, Incoming, digest
 from hypref_server.annotations.exchange.wmt_tsv import COLUMNS, column_key
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.review import Review
@@ -22,6 +22,7 @@ from hypref_server.files.disk import relative_name
 # The rater of a file that names none: three digits for the file's path, and seven for its content.
 _STAND_IN = re.compile("imported-[0-9a-f]{10}")
 _PLACING = {"id", "rater", "segment", "start", "end", "text", "anchor", "about", "wmt", "verbatim"}
+_PLACING |= {"type", "origin", "decided"}  # of a suggestion, which each copy of a review deals with by itself
 
 _Stored = Mapping[str, Record]
 _Pairs = list[tuple[Record, Incoming]]
@@ -32,14 +33,21 @@ class ImportResult(NamedTuple):
     present: int
     differing: int  # of those present, how many say something else in the sidecar
     withdrawn: int  # No-errors, in the file or the sidecar, that their rater's error in the other overrules
+    deleted: int
     rater: str  # whom the annotations without a rater were given to, if any were added
 
 
-def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: str = "") -> ImportResult:
-    """Adds all of the file `name` or nothing. `rater` is for the annotations that name none."""
-    rows = list(with_anchors(review.evaluation, rows))
+def import_records(
+    review: Review, rows: Sequence[Incoming], name: str, rater: str, edits: Mapping[str, Json | None]
+) -> ImportResult:
+    """Adds all of the file `name` or nothing. Its rows have their anchors.
+
+    `rater` is for the annotations that name none. `edits` replace the records of these ids, or delete them.
+    """
     unnamed = list(filter(_is_unnamed, rows))
     with review.sidecar.changing() as ledger:
+        for identity, fields in edits.items():
+            ledger.put(identity, fields)
         _learn_raters(review, ledger, rows, rater)
         stored = ledger.records()
         rater = (rater or _rater_of_file(review, stored, unnamed, name)) if unnamed else ""
@@ -56,8 +64,9 @@ def import_records(review: Review, rows: Sequence[Incoming], name: str, rater: s
         ledger.add([record.standalone for record in added.values()])
     review.reload()
     review.settle()
+    deleted = sum(fields is None for fields in edits.values())
     is_used = any(record.rater == rater for record in added.values())
-    return ImportResult(list(added), present, differing, len(overruled), rater if is_used else "")
+    return ImportResult(list(added), present, differing, len(overruled), deleted, rater if is_used else "")
 
 
 def _is_unnamed(row: Incoming) -> bool:

@@ -1,19 +1,28 @@
 """The annotations of another file, and finding their segments in the draft."""
 
 import hashlib
+import re
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from pathlib import PurePath
 from typing import NamedTuple
 
+from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.likeness import comparable, is_distinctive, likeness
 from hypref_server.annotations.anchoring.placing import partner_texts
-from hypref_server.annotations.store.records import Record, anchor_fields, json_line, read_record
+from hypref_server.annotations.store.records import (
+    Record,
+    anchor_fields,
+    as_suggestion,
+    json_line,
+    read_record,
+)
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.errors import InputError
+from hypref_server.errors import SystemChoiceError
 
 RATER_KEYS = ("rater", "rater_id", "annotator", "annotator_id", "reviewer")  # of a column or a JSON object
 
@@ -28,19 +37,55 @@ class Incoming(NamedTuple):
     source: str = ""
     at: int | None = None  # its segment, if the file has told that for certain
     exported: bool = False  # it has lost its id, but hypref wrote it
+    position: str = (
+        ""  # an id or number that tells apart segments with one text, and is no evidence otherwise
+    )
 
 
 class IncomingFile(NamedTuple):
     rows: list[Incoming]
     left_out: int  # the rows of other systems
     notices: Sequence[str] = ()
+    likest: str = ""  # another of its systems, if the draft is clearly more like that one
+    misquoted: int = 0  # rows that quote words which their segment lacks
+    present: int = 0  # further rows, which are the review's own and say nothing new
+    # Of a spreadsheet that was exported from this review:
+    edits: Mapping[str, Json] = {}  # the new fields of records, by id
+    conflicts: int = 0  # rows with a cell that has been edited in the review too
+    missing: Sequence[str] = ()  # the ids of the annotations that it has no row for
+    deleted: int = 0  # how many rows it has lost since
 
 
-def check_system(name: str, system: str | None, systems: Collection[str], hint: str = "") -> None:
-    """Refuses a file unless it is clear which system's rows are meant."""
-    if (system is None and len(systems) > 1) or (system is not None and systems and system not in systems):
-        lacking = f"holds {len(systems)} systems" if system is None else f"has no system {system!r}"
-        raise InputError(f"{name} {lacking}. Choose with --system from: {', '.join(sorted(systems))}.{hint}")
+def counted(tally: Mapping[str, int]) -> list[str]:
+    """A notice for each thing that has happened, with how often."""
+    return [f"{what}: {count}." for what, count in tally.items() if count]
+
+
+def choose_system(
+    name: str, system: str | None, texts: Mapping[str, Sequence[str]], draft: Evaluation
+) -> tuple[str | None, str]:
+    """The system whose rows are meant, of those whose `texts` a file has; and `IncomingFile.likest`."""
+    own = set(map(comparable, draft.sides.hypothesis.segments.texts))
+    fits = {key: sum(comparable(text) in own for text in each) / len(each) for key, each in texts.items()}
+    likest = max(fits, key=fits.__getitem__, default="")
+    names = draft.sides.system, draft.sides.hypothesis.path.name
+    named = [key for key in texts if len(texts) == 1 or key in names or PurePath(key).name in names]
+    chosen = named[0] if system is None and len(named) == 1 else system
+    if texts and chosen not in texts:
+        lacking = f"holds {len(texts)} systems" if system is None else f"has no system {system!r}"
+        hint = f" The draft is most like {likest}." if fits[likest] else ""
+        message = f"{name} {lacking}. Choose with --system from: {', '.join(sorted(texts))}.{hint}"
+        raise SystemChoiceError(message, sorted(texts, key=lambda key: -fits[key]))
+    return chosen, likest if texts and fits[likest] > fits[chosen or ""] + 0.1 else ""
+
+
+def suggestion_of(
+    annotation: Json, origin: str, confidence: float | None, seen: Counter[str], place: object = None
+) -> Record:
+    """An annotation's fields as a suggestion, whose id is the same whatever its file is called."""
+    said = [annotation.get(key) for key in ("segment", "start", "end", "category", "severity", "comment")]
+    identity = content_id(["suggestion", annotation["anchor"]["text"], place, *said], seen)
+    return read_record(as_suggestion(annotation, str(origin), confidence) | {"id": identity})
 
 
 def content_id(content: object, seen: Counter[str]) -> str:
@@ -104,6 +149,8 @@ class _Finder:
 
     def find(self, each: Incoming) -> int | None:
         number, text, copies = each.record.anchor.index, each.record.anchor.text, self.copies(each)
+        if not each.segment_id and (each.position or each.source):
+            return self._by_source(each, copies)
         named = self._ids.get(each.segment_id)
         if named in copies:
             return named
@@ -123,6 +170,21 @@ class _Finder:
         if not text or (len(self._landmarks) > 2 and expected and not is_distinctive(text)):
             copies = sourced
         return min(copies, key=lambda i: (not self._same_source(each, i), abs(i - number)), default=None)
+
+    def _by_source(self, each: Incoming, copies: list[int]) -> int | None:
+        """The segment of a row that has no number to go by."""
+        numbered = int(each.position) - 1 if re.fullmatch("[0-9]{1,9}", each.position) else 0
+        named = self._ids.get(each.position, numbered)
+        found = copies or self._sources.get(each.source.strip(), [])
+        return min(found, key=lambda i: (not self._same_source(each, i), abs(i - named)), default=None)
+
+    @cached_property
+    def _sources(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = defaultdict(list)
+        for index in range(len(self._texts)):
+            if source := (self._evaluation.matching.source_text(index) or "").strip():
+                places[source].append(index)
+        return places
 
     def _expected(self, number: int) -> list[int]:
         after = bisect(self._landmarks, (number, -1))

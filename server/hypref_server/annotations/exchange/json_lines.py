@@ -8,7 +8,7 @@ from hypref_server.annotations.exchange.incoming import (
     RATER_KEYS,
     Incoming,
     IncomingFile,
-    check_system,
+    choose_system,
     content_id,
 )
 from hypref_server.annotations.exchange.wmt_tsv import column_key
@@ -24,6 +24,7 @@ from hypref_server.annotations.store.records import (
     parse_json,
     read_record,
 )
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
@@ -78,9 +79,9 @@ def write_json_lines(review: Review) -> str:
     )
 
 
-def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> IncomingFile:
+def read_json_lines(text: str, name: str, system: str | None, evaluation: Evaluation) -> IncomingFile:
     """Reads an export, a sidecar, or another program's objects with the keys of `annotations list`."""
-    ledger = Ledger(text)
+    ledger, draft = Ledger(text), evaluation.sides.hypothesis
     if ledger.version > VERSION:
         raise InputError(newer_version(name, ledger.version).partition(" What")[0] + " Upgrade hypref.")
     incoming = [Incoming(record, anchored=True) for record in ledger.records().values()]
@@ -92,7 +93,8 @@ def read_json_lines(text: str, name: str, system: str | None, draft: Side) -> In
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
     foreign = (row.record.fields for row in incoming if not row.anchored)
-    check_system(name, system, {str(fields["system"]) for fields in foreign if "system" in fields})
+    systems = {str(fields["system"]): [""] for fields in foreign if "system" in fields}
+    system, _ = choose_system(name, system, systems, evaluation)
     chosen = [
         row
         for row in incoming

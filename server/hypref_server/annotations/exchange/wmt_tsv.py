@@ -16,8 +16,16 @@ from hypref_server.annotations.exchange.incoming import (
     RATER_KEYS,
     Incoming,
     IncomingFile,
-    check_system,
+    choose_system,
     content_id,
+)
+from hypref_server.annotations.exchange.marot import (
+    MAROT_COLUMNS,
+    comment_of,
+    folded,
+    lacks_header,
+    marot_cells,
+    unfolded,
 )
 from hypref_server.annotations.mqm import (
     NO_ERROR,
@@ -36,6 +44,7 @@ from hypref_server.annotations.store.records import (
     parse_json,
     read_record,
 )
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.table import find_header, verbatim_rows_below
 
@@ -69,12 +78,15 @@ def keyed(cells: Cells) -> Cells:
 def read_mqm_rows(text: str, name: str, in_draft: Callable[[str], bool]) -> list[MqmRow]:
     """The rows of an MQM table. `in_draft` tells whether a target cell is a segment of the draft."""
     lines = re.split(r"\r*\n" if "\n" in text else "\r", text)
-    header = find_header(lines, lambda header: set(_NEEDED) <= set(map(column_key, header.names)))
+    is_bare = lacks_header(lines)
+    named = ["\t".join(MAROT_COLUMNS.values())] if is_bare else lines
+    header = find_header(named, lambda header: set(_NEEDED) <= set(map(column_key, header.names)))
     if header is None:
         raise InputError(
             f"{name} is neither JSON Lines nor an MQM table, whose header names the columns target, category "
-            "and severity. To move annotations, export them with --format tsv or jsonl."
+            "and severity. Nor is it hypref's CSV, Pearmut's JSON or a judge's error spans."
         )
+    header = header._replace(body=0) if is_bare else header
     keys = list(map(column_key, header.names))
     if twice := next((key for key in keys if key and keys.count(key) > 1), None):
         raise InputError(f"{name}, line {header.line + 1}: there are two columns named {twice}.")
@@ -95,14 +107,16 @@ def _mqm_row(line: int, cells: list[str], header: list[str], keys: list[str], na
         )
     padded = [*cells, *[""] * (len(header) - len(cells))]
     pairs = enumerate(zip(header, padded, strict=False), start=1)
-    return MqmRow(line, {column or f"column {n}": cell for n, (column, cell) in pairs if column or cell})
+    named = {column or f"column {n}": cell for n, (column, cell) in pairs if column or cell}
+    return MqmRow(line, unfolded(named, _EXTRA))
 
 
-def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> IncomingFile:
-    """The rows of one system. `draft` holds the draft's texts, stripped."""
+def read_tsv(text: str, name: str, system: str | None, draft: Evaluation) -> IncomingFile:
+    """The rows of one system."""
+    own = {line.strip() for line in draft.sides.hypothesis.segments.texts}
 
     def in_draft(target: str) -> bool:
-        return _untagged(target)[0].strip() in draft
+        return _untagged(target)[0].strip() in own
 
     rows = read_mqm_rows(text, name, in_draft)
     systems: dict[str, list[MqmRow]] = {}
@@ -110,11 +124,8 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Incom
         systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
     if len(systems) == 2 and "" in systems:  # rows that were added by hand
         systems = {max(systems): rows}
-    fits = {
-        key: sum(in_draft(keyed(r.cells)["target"]) for r in own) / len(own) for key, own in systems.items()
-    }
-    hint = f" The draft is most like {max(fits, key=fits.__getitem__)}." if any(fits.values()) else ""
-    check_system(name, system, systems, hint)
+    targets = {key: [_untagged(keyed(r.cells)["target"])[0] for r in each] for key, each in systems.items()}
+    system, likest = choose_system(name, system, targets, draft)
     chosen = systems[system] if system is not None and rows else rows
 
     seen: Counter[str] = Counter()
@@ -124,7 +135,7 @@ def read_tsv(text: str, name: str, system: str | None, draft: set[str]) -> Incom
             incoming.append(_incoming(cells, seen, number))
         except ValueError as error:
             raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
-    return IncomingFile(incoming, len(rows) - len(chosen))
+    return IncomingFile(incoming, len(rows) - len(chosen), likest=likest)
 
 
 def _renumbered(rows: Sequence[MqmRow]) -> list[int]:
@@ -149,11 +160,12 @@ def _number(cell: str) -> int:
     return int(number[1]) if number else 0
 
 
-def write_tsv(review: Review, system: str | None) -> str:
-    rows = list(_rows(review, system, naming=len(review.raters()) > 1))
+def write_tsv(review: Review, system: str | None, for_marot: bool = False) -> str:
+    rows = list(_rows(review, system, for_marot or len(review.raters()) > 1, for_marot))
     if len(review.raters()) == 1 and any(_EXTRA in cells for cells in rows):
-        rows = list(_rows(review, system, naming=True))
-    columns: dict[str, str] = {}
+        rows = list(_rows(review, system, True, for_marot))
+    rows = [folded(cells, _EXTRA) for cells in rows] if for_marot else rows
+    columns = dict(MAROT_COLUMNS) if for_marot else {}
     for cells in rows:
         for column in cells:
             columns.setdefault(column_key(column), column)
@@ -200,7 +212,7 @@ def _plain_fields(cells: Cells, seen: Counter[str]) -> Json:
     is_approval = imported_category(row["severity"]) == NO_ERROR
     category = imported_category(row["category"]) or (NO_ERROR if is_approval else "")
     severity = "neutral" if category == NO_ERROR else _severity(row["severity"])
-    fields = new_annotation(identity, anchor, span, category, severity, row.get("comment", ""), _rater(row))
+    fields = new_annotation(identity, anchor, span, category, severity, comment_of(row), _rater(row))
     source, marked = _untagged(row.get("source", ""))
     if marked and marked[0] < marked[1] and category:
         fields["source_span"] = SourceSpan(source[slice(*marked)], *marked)._asdict()
@@ -224,6 +236,7 @@ def _restored(plain: Json, row: Cells) -> Json | None:
         raise ValueError(f"in the column {_EXTRA}, {error}") from error
     if "text" in extra["anchor"] and said["target"] != row["target"]:
         return None
+    row = row | {"comment": comment_of(row)}
     fields |= {key: plain[key] for key in JUDGEMENT if key in extra and said[key] != row.get(key, "")}
     return {key: value for key, value in fields.items() if value is not None}
 
@@ -238,7 +251,7 @@ def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
     }
 
 
-def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
+def _rows(review: Review, system: str | None, naming: bool, for_marot: bool) -> Iterator[Cells]:
     """A review's rows. `naming` gives a rater to those that came without, once others are beside them."""
     records = [record for record in review.sidecar.records.values() if record.kind not in _NOT_EXPORTED]
     order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
@@ -257,6 +270,8 @@ def _rows(review: Review, system: str | None, naming: bool) -> Iterator[Cells]:
             _put(cells, "system", system)
         if naming and record.rater and not _rater(keyed(cells)):
             _put(cells, "rater", record.rater)
+        if for_marot:
+            cells = marot_cells(_surroundings(review, record, known, beside) | keyed(cells))
         plain = _plain_fields(cells, seen)
         if plain["id"] != record.id or not _as_imported(review, record):
             cells[_EXTRA] = json_line(_extra(record, plain))
@@ -283,7 +298,9 @@ def _cells(record: Record, surroundings: Cells) -> Cells:
         key = column_key(column)
         kept = isinstance(cell, str) and _still_true(record, key, cell)
         cells[column] = re.sub("[\t\n]", " ", cell) if kept else said.get(key, "")
-    return cells | {key: said[key] for key in ("target", *JUDGEMENT) if said[key] and key not in keyed(cells)}
+    lacking = [key for key in ("target", *JUDGEMENT) if said[key] and key not in keyed(cells)]
+    is_noted = comment_of(keyed(cells)) == record.comment
+    return cells | {key: said[key] for key in lacking if not (key == "comment" and is_noted)}
 
 
 def _still_true(record: Record, key: str, cell: str) -> bool:
@@ -312,7 +329,7 @@ def _surroundings(review: Review, record: Record, system: str | None, imported: 
     sides, spot = review.evaluation.sides, review.spot(record)
     number = str((spot.first if spot else record.anchor.index) + 1)
     own = {
-        "system": system or sides.hypothesis.path.name,
+        "system": system or sides.system or sides.hypothesis.path.name,
         "doc": (sides.source or sides.primary_side).path.name,
         "doc_id": number,
         "seg_id": record.anchor.id or number,

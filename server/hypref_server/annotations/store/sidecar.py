@@ -17,21 +17,22 @@ from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
 from hypref_server.files.reading import read_file
 from hypref_server.files.writing import write_atomically
+from hypref_server.project.pairing.names import SIDECAR_SUFFIX
 from hypref_server.project.settings.schema import Settings
-
-_SUFFIX = ".annotations.jsonl"
 
 
 def sidecar_path(draft: Path, system: str | None = None) -> Path:
     """The path of a draft's sidecar. Each system of a file that holds several has its own."""
-    return draft.with_name(draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + _SUFFIX)
+    return draft.with_name(
+        draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + SIDECAR_SUFFIX
+    )
 
 
 def draft_of(path: str) -> tuple[str, str | None] | None:
     """The draft and the system that a sidecar belongs to; None if the path is no sidecar's."""
-    if not path.endswith(_SUFFIX):
+    if not path.endswith(SIDECAR_SUFFIX):
         return None
-    stem = path.removesuffix(_SUFFIX)
+    stem = path.removesuffix(SIDECAR_SUFFIX)
     draft, at, system = stem.rpartition("@")
     return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
 
@@ -103,7 +104,7 @@ class Sidecar:
 
 def sidecars_of(draft: Path) -> list[Path]:
     """The sidecars that exist for a draft: its own, or one for each of its systems."""
-    of_systems = draft.parent.glob(f"{glob.escape(draft.name)}@*{_SUFFIX}")
+    of_systems = draft.parent.glob(f"{glob.escape(draft.name)}@*{SIDECAR_SUFFIX}")
     return list(filter(os.path.isfile, (sidecar_path(draft), *of_systems)))
 
 

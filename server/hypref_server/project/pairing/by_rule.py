@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from hypref_server.files.disk import Disk
+from hypref_server.project.pairing.names import REVIEW_SUFFIXES
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import PairRule, Settings
 
@@ -114,7 +115,7 @@ def lone_pair(path: Path, settings: Settings, disk: Disk) -> Pair:
         profile=next((rule.profile for rule, _ in rules if rule.profile), settings.profile),
         keys=tuple({side: names for rule, _ in reversed(rules) for side, names in rule.keys.items()}.items()),
         # One pattern may cover all systems, and none is its own peer.
-        peers=tuple(peer for peer in peers if peer != path and not peer.name.endswith(".annotations.jsonl")),
+        peers=tuple(peer for peer in peers if peer != path and not peer.name.endswith(REVIEW_SUFFIXES)),
     )
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.archives import unpacked_name
 from hypref_server.formats.key_names import listed
-from hypref_server.project.pairing.names import could_hold_segments
+from hypref_server.project.pairing.names import REVIEW_SUFFIXES, could_hold_segments
 
-_OWN_FILES = ("hypref.toml", ".annotations.jsonl", ".baseline", "~", "Thumbs.db", "desktop.ini")
+_OWN_FILES = ("hypref.toml", *REVIEW_SUFFIXES, ".baseline", "~", "Thumbs.db", "desktop.ini")
 
 
 class DocumentFiles(NamedTuple):

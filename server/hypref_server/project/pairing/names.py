@@ -13,6 +13,17 @@ from typing import NamedTuple
 from hypref_server.files.archives import unpacked_name
 from hypref_server.formats import Role
 
+# What follows a draft's name in the names of its review's files: the sidecar, and an export in each format.
+SIDECAR_SUFFIX = ".annotations.jsonl"
+EXPORT_SUFFIXES = {
+    "tsv": ".annotations.tsv",
+    "jsonl": ".annotations.export.jsonl",
+    "csv": ".annotations.csv",
+    "marot": ".annotations.marot.tsv",
+    "pearmut": ".annotations.pearmut.json",
+}
+REVIEW_SUFFIXES = (SIDECAR_SUFFIX, *EXPORT_SUFFIXES.values())
+
 _VOCABULARY = json.loads(Path(__file__).with_name("vocabulary.json").read_text(encoding="utf-8"))
 _CLEAR: dict[str, Role] = {
     word: role for role, words in _VOCABULARY["clear"].items() for word in words.split()
@@ -179,6 +190,6 @@ def could_hold_segments(name: str) -> bool:
     """Whether a name could be a text's. In `ref.C` the extension may be a label: `is_code` decides."""
     name = unpacked_name(name)
     extension = name.rpartition(".")[2].lower() if "." in name else ""
-    if name.startswith((".", "#")) or name.endswith(("~", ".annotations.jsonl")):
+    if name.startswith((".", "#")) or name.endswith(("~", *REVIEW_SUFFIXES)):
         return False
     return extension not in OTHER_EXTENSIONS or (len(extension) == 1 and read_name(name).clear)

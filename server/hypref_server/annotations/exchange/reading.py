@@ -1,0 +1,103 @@
+"""Importing a file: telling its format, and refusing it or adding all of it to a review."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from hypref_server.annotations.exchange import judges, pearmut
+from hypref_server.annotations.exchange.importing import ImportResult, import_records
+from hypref_server.annotations.exchange.incoming import IncomingFile, counted, suggestion_of, with_anchors
+from hypref_server.annotations.exchange.json_lines import read_json_lines
+from hypref_server.annotations.exchange.other_system import refuse_other_system
+from hypref_server.annotations.exchange.spreadsheet import read_spreadsheet, spreadsheet_header
+from hypref_server.annotations.exchange.wmt_tsv import read_tsv
+from hypref_server.annotations.mqm import NO_ERROR
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.store.records import parse_json
+from hypref_server.errors import InputError
+from hypref_server.files.table import RowError, json_rows
+
+JSON_SUFFIXES = ("jsonl", "ndjson", "json")
+
+
+@dataclass(frozen=True)
+class ImportChoices:
+    system: str | None = None  # whose rows to take, from a file of several
+    rater: str = ""  # for the annotations that name none
+    suggestions: bool = False  # even a rater's annotations are only suggested
+    delete_missing: bool = False  # the annotations whose rows were deleted from a spreadsheet
+    force: bool = False  # even if the rows seem to be another system's
+
+
+def import_text(
+    review: Review, text: str, name: str, choices: ImportChoices
+) -> tuple[IncomingFile, ImportResult]:
+    """Adds the file `name` to a settled review. Returns what was in it, and what became of that."""
+    file = _read(review, text.lstrip("\ufeff"), name, choices)
+    file = file._replace(rows=list(with_anchors(review.evaluation, file.rows)))
+    if not choices.force and not (file.present or file.edits):
+        refuse_other_system(review, file, file.rows, name)
+    if choices.suggestions:
+        file = _only_suggested(file, name)
+    if choices.delete_missing and len(file.missing) > file.deleted:
+        raise InputError(
+            f"Some of the annotations that {name} lacks were made after its export, so it does not tell "
+            "which to delete. Import it without deleting, and delete them in the editor."
+        )
+    deleted = dict.fromkeys(file.missing if choices.delete_missing else ())
+    return file, import_records(review, file.rows, name, choices.rater, {**file.edits, **deleted})
+
+
+def _read(review: Review, text: str, name: str, choices: ImportChoices) -> IncomingFile:
+    draft, system = review.evaluation, choices.system
+    if re.match(r'\s*(\{|\[\s*[\[{"\]]|$)', text) or name.lower().rpartition(".")[2] in JSON_SUFFIXES:
+        values = _json_values(text, name)
+        if pearmut.is_pearmut(values):
+            return pearmut.read_pearmut(values, name, system, review)
+        if judges.is_judges(values):
+            return judges.read_judges(values, name, system, draft)
+        return read_json_lines(text, name, system, draft)
+    if judges.is_gemba(text):
+        return judges.read_judges(judges.gemba_answers(text), name, system, draft)
+    lines = re.split(r"\r*\n" if "\n" in text else "\r", text)
+    if header := spreadsheet_header(lines):
+        return read_spreadsheet(lines, header, name, review, choices.rater)
+    return read_tsv(text, name, system, draft)
+
+
+def _json_values(text: str, name: str) -> list[Any]:
+    """The items of a JSON list, or the values of JSON Lines. A damaged sidecar is left to its own reader."""
+    try:
+        whole = parse_json(text)
+        return whole if isinstance(whole, list) else [whole]
+    except ValueError:
+        values: list[Any] = []
+    try:
+        if re.match(r"\s*\[.*\]\s*\n\s*\[", text):  # a list of spans on each line
+            return [parse_json(line) for line in text.split("\n") if line.strip()]
+        for _, value in json_rows(text):
+            values.append(value)
+    except ValueError as error:
+        raise InputError(f"{name} cannot be read: {error}.") from error
+    except RowError as error:
+        if judges.is_judges(values) or pearmut.is_pearmut(values):
+            raise InputError(f"{name}, line {error.args[0]}: {error.args[1]}.") from error
+    return values
+
+
+def _only_suggested(file: IncomingFile, name: str) -> IncomingFile:
+    """A file with its raters' errors as suggestions, each from its rater."""
+    rows, seen = [], Counter[str]()
+    for row in file.rows:
+        record = row.record
+        if record.kind == "annotation" and record.category != NO_ERROR:
+            kept = {key: value for key, value in record.fields.items() if key not in ("wmt", "score")}
+            suggestion = suggestion_of(kept, record.rater or PurePath(name).stem, record.confidence, seen)
+            rows.append(row._replace(record=suggestion, anchored=True))
+        elif record.kind == "suggestion":
+            rows.append(row)
+    passed_over = len(file.rows) - len(rows) + len(file.edits)
+    notices = counted({"Rows that suggest no new error, which are left out": passed_over})
+    return file._replace(rows=rows, notices=[*file.notices, *notices], edits={}, missing=())
