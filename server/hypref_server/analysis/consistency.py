@@ -22,7 +22,7 @@ class Use(NamedTuple):
     id: str | None
     start: Place
     end: Place
-    settled: frozenset[FindingKey]  # what the file has said of it already, and what a reviewer has dismissed
+    settled: list[FindingKey]  # what the file has said of it already, and what a reviewer has dismissed
 
 
 class Usage(NamedTuple):
@@ -47,15 +47,21 @@ def usage_of(evaluation: Evaluation) -> Usage | None:
     check, side = evaluation.file_checks.get("inconsistent"), evaluation.sides.hypothesis
     if not isinstance(check, Consistency) or not evaluation.sides.languages.target:
         return None
-    segments, dismissed, uses = side.segments, evaluation.segment_findings.dismissed, []
+    segments, dismissed, rows = side.segments, evaluation.segment_findings.dismissed, []
     for index, wording in sorted(check.wordings.notes.items()):
-        said = dismissed.get(index, frozenset()).union(each.key for each in evaluation.findings(index))
-        uses.append(Use(wording, index, segments.id(index), *segments.span(index), said))
-    language, level = (
-        locale_key(evaluation.sides.languages.target),
-        evaluation.checks.levels.get("inconsistent"),
-    )
-    return Usage(side.path, language, level, zlib.compress(pickle.dumps(uses), 1))
+        said = [*dismissed.get(index, ()), *(each.key for each in evaluation.findings(index))]
+        start, end = segments.span(index)
+        rows.append(
+            (wording[:], index, segments.id(index), start[:], end[:], said)
+        )  # bare tuples pack faster
+    language = locale_key(evaluation.sides.languages.target)
+    level = evaluation.checks.levels.get("inconsistent")
+    return Usage(side.path, language, level, zlib.compress(pickle.dumps(rows), 1))
+
+
+def _uses(usage: Usage) -> Iterator[Use]:
+    for wording, index, id, start, end, said in pickle.loads(zlib.decompress(usage.packed_uses)):
+        yield Use(Wording(*wording), index, id, Place(*start), Place(*end), said)
 
 
 def findings_across(usages: Iterable[Usage]) -> Iterator[ProjectFinding]:
@@ -69,9 +75,7 @@ def findings_across(usages: Iterable[Usage]) -> Iterator[ProjectFinding]:
 
 
 def _conflicts_among(files: Sequence[Usage]) -> Iterator[ProjectFinding]:
-    uses: list[tuple[Usage, Use]] = [
-        (usage, use) for usage in files for use in pickle.loads(zlib.decompress(usage.packed_uses))
-    ]
+    uses = [(usage, use) for usage in files for use in _uses(usage)]
 
     def place(at: int, other: int) -> str:
         (own, _), (theirs, use) = uses[at], uses[other]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
+from itertools import chain
 from typing import Generic, TypeVar
 
 from hypref_server.checks.file_check import PairTexts
@@ -30,7 +31,13 @@ class SegmentNotes(Generic[T]):
         self._note_of, self._counted = note_of, counted
         self._read: list[tuple[tuple[str, str, SegmentFacts], T | None] | None] = []
         self.notes: dict[int, T] = {}  # by segment
-        self.counts: Counter[Hashable] = Counter()
+        self._counts: Counter[Hashable] = Counter()
+        self._uncounted: list[T] = []
+
+    @property
+    def counts(self) -> Counter[Hashable]:
+        self._count_new()
+        return self._counts
 
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[None]:
         """Reads the segments again that have changed. Dropping these steps loses nothing."""
@@ -47,6 +54,7 @@ class SegmentNotes(Generic[T]):
                 self._read[index] = key, note
                 self._put(index, note)
             if number % _SEGMENTS_A_STEP == 0:
+                self._count_new()
                 yield
 
     def _note(self, text: str, source: str, facts: SegmentFacts) -> T | None:
@@ -60,6 +68,11 @@ class SegmentNotes(Generic[T]):
         if old is note:
             return
         if note is not None:
-            self.counts.update(self._counted(note))
+            self._uncounted.append(note)
         if old is not None:
-            self.counts.subtract(self._counted(old))
+            self._counts.subtract(self._counted(old))
+
+    def _count_new(self) -> None:
+        if self._uncounted:  # many at a time, which is far quicker
+            self._counts.update(chain.from_iterable(map(self._counted, self._uncounted)))
+            self._uncounted.clear()

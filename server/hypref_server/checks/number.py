@@ -19,6 +19,7 @@ _NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-1
 _NAME_AFTER = re.compile(r"\d(?:[A-Z]{1,2}\b|[a-z]+\d)")  # 4K, 2FA: some scripts spell them out
 _SETTING = re.compile(r"[a-z_]+(?::\w+)+")  # week_start:0, which a translator is asked to change
 _OFTEN_SPELLED = 20
+_SIGN_OR_TIME = re.compile(r"[-−]\d|\d ?[ap]\.?m\b", re.IGNORECASE)
 _FRACTION = re.compile(r"\d+([.,])\d{1,2}")
 _MOST_QUANTITIES = 40  # of a text; each is compared with all the others
 
@@ -102,6 +103,8 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
 
 def _misused(own: _Numbers, source: _Numbers) -> Iterator[Finding]:
     """Finds what is wrong with numbers that have the right digits."""
+    if not any(each.units for each in source.quantities.found) and _are_plain(own, source):
+        return
     yield from compare_quantities(own.quantities, source.quantities)
     for each in own.quantities.found if own.language else ():
         # Without a unit it may be a version.
@@ -113,6 +116,11 @@ def _misused(own: _Numbers, source: _Numbers) -> Iterator[Finding]:
             message = f"{language_name(own.language)} writes {quote(fraction[0])} as {quote(wanted)}."
             fix = Correction(f"Use {quote(wanted)}", *span, wanted)
             yield Finding("number", "information", message, *span, subject=fraction[0], correction=fix)
+
+
+def _are_plain(own: _Numbers, source: _Numbers) -> bool:
+    """Whether the source has a single number, and neither text has a sign or a time of day."""
+    return len(source.numerals) == 1 and not any(map(_SIGN_OR_TIME.search, (own.text, source.text)))
 
 
 def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
-from hypref.text.words import count_words
+from hypref.text.words import count_words, latin_length
 from hypref_server.checks.base import Finding, ScoredSegment, Severity
 from hypref_server.checks.reading.locales import languages_in, usual_length
 from hypref_server.checks.reading.sentences import WITHOUT_FINAL_MARKS, ending_of, script_beyond_latin
@@ -27,7 +27,7 @@ def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
     partners = references or ([source] if source else [])
     if not partners or not text.strip() or any(len(text) > 0.8 * len(each.text) for each in references):
         return
-    if not references and partners[0].text.isascii() and len(text) > 0.8 * len(partners[0].text):
+    if not references and partners[0].text.isascii() and latin_length(text) > 0.8 * len(partners[0].text):
         return
     own = scored.hypothesis.size
     shortest = min(partners, key=lambda partner: partner.size)

@@ -275,9 +275,9 @@ class _ParsedSegments(Segments):
 
     def span(self, index: int) -> tuple[Place, Place]:
         field = self._field(index, self._column)
-        start, end = (0, 0) if field is None else self._reading.extents.span(field)
-        if end - start != len(self.texts[index]) or start == end:  # it has escapes or wraps, to be mapped
+        if field is None:
             return super().span(index)
+        start, end = self._reading.extents.span(field)
         return place_of(start), place_of(end)
 
     def id_span(self, index: int) -> tuple[Place, Place]:
