@@ -10,6 +10,8 @@ from hypref_server.checks.base import Finding, ScoredSegment
 def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
     """Reports words in another normal form once for a line: the cause is the same for all of them."""
     text = scored.segment.hypothesis
+    if not scored.references:
+        return
     if tokens := other_forms(text, scored.segment.references, scored.context.scorer.setup.rules):
         start, end = tokens[0]
         more = f" (and {len(tokens) - 1} more)" if len(tokens) > 1 else ""
