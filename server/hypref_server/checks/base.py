@@ -151,6 +151,8 @@ def against_source(compare: Callable[[TokenizedText, TokenizedText], Iterable[Fi
         if not found or not scored.references:
             return found
         excused = {each.key for reference in scored.references for each in compare(reference, scored.source)}
-        return [each for each in found if each.key not in excused and each.severity != "hint"]
+        kept = (each for each in found if each.key not in excused and each.severity != "hint")
+        # Beside a reference the scores count such slips already, and a system may make one on every line.
+        return [each._replace(severity="hint") if each.severity == "information" else each for each in kept]
 
     return check

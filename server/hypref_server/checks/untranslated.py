@@ -66,9 +66,9 @@ def ordinary_words(text: TokenizedText) -> tuple[str, ...]:
     prose = text.main_reading.prose.text
     if _CODE.search(prose):
         return ()
-    chunks = [chunk.strip(PUNCTUATION) for chunk in prose.split()]
-    if any(map(is_unspaced, chunks)):
+    if not prose.isascii() and any(map(is_unspaced, prose)):
         return text.main_reading.prose.words
+    chunks = [chunk.strip(PUNCTUATION) for chunk in prose.split()]
     words = (chunk for chunk in chunks if len(chunk) > 1 and chunk[1:] == chunk[1:].lower())
     return tuple(
         word for word in words if word.replace("'", "").replace("’", "").isalpha() or not word.isascii()
@@ -182,6 +182,8 @@ def _other_script(line: _ComparedProse) -> _Problem | None:
     expected = {main_script(reference) for reference in line.theirs} - {""}
     if not expected or own <= expected:
         return None
+    if len(line.known) < 3 and all(each.isascii() and each.islower() for each in line.references):
+        return None  # an abbreviation or a handle, which the reference has left as it was
     foreign = [script_of(word[0]) not in expected for word in line.words]
     new = [line.words[index] for index in line.new(line.whole) if foreign[index]]
     found = main_script(new)
