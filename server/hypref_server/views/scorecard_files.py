@@ -36,7 +36,7 @@ SCORECARD_FORMATS = ("text", "json", "xlsx")
 _LONGEST_CELL = 16_000  # characters: Excel holds 32,767 UTF-16 units
 _LINE_POINTS, _TALLEST_ROW = 15, 409
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel would read _x0041_ as A
-_WIDTHS = {"Source": 44, "Before": 44, "After": 44, "Text": 60, "Comment": 32, "Category": 25, "Marked": 24}
+_WIDTHS = {"Source": 44, "Before": 44, "After": 44, "Text": 60, "Comment": 32, "Category": 27, "Marked": 24}
 _WIDTHS |= {"Draft": 20, "Rater": 16, "Raters": 24, "Marked in the source": 20}
 _RED, _GREEN, _NAVY, _WHITE = "FFB42318", "FF1A7F37", "FF24405E", "FFFFFFFF"
 _GAP = "[…]"  # stands where something is missing
@@ -87,7 +87,7 @@ def _summary_sheet(sheet: "Worksheet", card: Scorecard) -> None:
     for row, note in enumerate(notes(card), start=top):
         _put(sheet, row, 1, note)
     for letter in "ABCDEFGH":
-        sheet.column_dimensions[letter].width = 36 if letter == "A" else 17
+        sheet.column_dimensions[letter].width = 36 if letter == "A" else 19
     sheet.sheet_view.showGridLines = False
 
 
@@ -160,7 +160,7 @@ def _list_sheet(sheet: "Worksheet", table: ScoreTable) -> ScoreTable:
     """Fills a sheet with a table that can be sorted and filtered. Returns it as it stands there."""
     table = without_empty_columns(table)
     _put_table(sheet, 1, table, flush_right=False)
-    widths = [_WIDTHS.get(name, 11) for name in table.header]
+    widths = [_WIDTHS.get(name, 12) for name in table.header]
     for letter, width in zip(ascii_uppercase, widths, strict=False):
         sheet.column_dimensions[letter].width = width
     for row, values in enumerate(table.rows, start=2):  # not every program fits a row to its wrapped text
@@ -173,7 +173,9 @@ def _list_sheet(sheet: "Worksheet", table: ScoreTable) -> ScoreTable:
 def _wrapped_lines(value: FigureCell, width: int) -> int:
     """About how many lines a cell takes. Words that move down whole leave some of each unused."""
     parts = value.split("\n") if isinstance(value, str) else [""]
-    return sum(1 if cell_len(part) <= width else math.ceil(cell_len(part) / (0.85 * width)) for part in parts)
+    return sum(
+        1 if cell_len(part) <= width - 2 else math.ceil(cell_len(part) / (0.85 * width)) for part in parts
+    )
 
 
 def _put_table(sheet: "Worksheet", top: int, table: ScoreTable, flush_right: bool) -> None:
