@@ -74,13 +74,12 @@ def placeholder(unit, rng, others):
 
 
 def plural(unit, rng, others):
-    """Takes away one of a message's forms, or a branch of an ICU plural."""
+    """Empties the last of a message's forms, or takes a branch from an ICU plural."""
     form = unit.facts.plural
     if UNSPACED.search(unit.text):  # these languages need only one
         return None
     if form and len(form.written) > 1 and form.name == form.written[-1]:
-        fewer = unit.facts._replace(plural=form._replace(written=form.written[1:]))
-        return unit._replace(facts=fewer) if form.rule is None else unit._replace(text="")
+        return unit._replace(text="")
     fewer = re.sub(r"\b(?:one|few) \{[^{}]*\} ", "", unit.text, count=1)
     return unit._replace(text=fewer) if "plural," in unit.text and fewer != unit.text else None
 
