@@ -34,7 +34,7 @@ export function coverReferences({ connection, tracker }: Drafts, memory: vscode.
     return isSent(document) && mayBeDraft && !tracker.status(String(document.uri));
   };
   const draw = (): void => {
-    const isBlind = memory.get("blind", false) && connection.phase !== "failed";
+    const isBlind = memory.get<boolean>("blind", false) && connection.phase !== "failed";
     for (const editor of vscode.window.visibleTextEditors) {
       const isVeiled = isBlind && isStructured(editor.document.fileName) && isUnknown(editor.document);
       editor.setDecorations(veil, isVeiled ? [new vscode.Range(0, 0, editor.document.lineCount, 0)] : []);
