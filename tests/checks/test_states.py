@@ -96,3 +96,19 @@ async def test_taking_the_fuzzy_flag_away_shows_the_fault(serve):
     assert await codes() == [(5, "needs-review"), (9, "needs-review"), (12, "empty")]
     client.change("de.po", {"range": area(3, 2, 3, 9), "text": ""})
     assert (await codes())[0] == (5, "placeholder")
+
+
+def test_a_target_language_that_only_repeats_the_sources_is_not_believed(tmp_path):
+    unit = "", "The crossing is closed", "", "Переправа сегодня закрыта"
+    assert found(tmp_path, "a.xlf", xliff(unit, target="en")) == []
+    assert [each[0] for each in found(tmp_path, "b.xlf", xliff(unit))] == ["wrong-language"]
+
+
+def test_a_plural_form_may_write_its_own_count(tmp_path):
+    header = (
+        'msgid ""\nmsgstr "Language: de\\nPlural-Forms: nplurals=3; plural=n==1 ? 0 : n==2 ? 1 : 2;\\n"\n'
+    )
+    entry = '\nmsgid "One boat"\nmsgid_plural "Some boats"\n'
+    entry += 'msgstr[0] "Ein Boot"\nmsgstr[1] "{} Boote"\nmsgstr[2] "Boote"\n'
+    assert found(tmp_path, "de.po", header + entry.format(2)) == []
+    assert [each[0] for each in found(tmp_path, "de.po", header + entry.format(7))] == ["number"]

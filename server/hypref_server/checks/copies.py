@@ -34,18 +34,16 @@ class _Treatment(NamedTuple):
 def _treatment(text: str, source: str, facts: SegmentFacts) -> _Treatment | None:
     if text.strip() == source.strip():
         words = ordinary_words(TokenizedText(text, facts))
-        is_doubtful = words and not is_sure_copy(words)
-        return (
-            _Treatment(copied=words)
-            if is_doubtful and not is_same_language(languages_in(facts), text)
-            else None
-        )
+        if not words or is_sure_copy(words) or is_same_language(languages_in(facts), text):
+            return None
+        return _Treatment(copied=words)
     lowered, given = text.lower(), set(map(sys.intern, bare_chunks(source)))
     kept = set(filter(lowered.__contains__, given))
     return _Treatment(tuple(given - kept), tuple(kept))
 
 
 def _counted(treatment: _Treatment) -> list[Hashable]:
+    """The translated words as they are, and each kept one as a tuple of one."""
     return [*treatment.translated, *zip(treatment.kept, strict=True)]
 
 
@@ -86,9 +84,8 @@ def _severity(text: str, words: tuple[str, ...], counts: Counter[Hashable], lang
     if len(words) == 1:
         return "information" if translated and other_script and words[0] not in _KEYS.split() else "hint"
     opens_plainly = words[0] in translated + plain and text.lstrip("_& ").startswith(words[0][:1])
-    if len(plain) < 2 and any(
-        not word.islower() for word in new if word != words[0]
-    ):  # as in a title or a name
+    has_a_name = any(not word.islower() for word in new if word != words[0])
+    if has_a_name and len(plain) < 2:
         return "information" if opens_plainly else "hint"
     if len(translated) + len(plain) > 1 or (not kept and (other_script or bool(plain and language))):
         return "warning"

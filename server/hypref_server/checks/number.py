@@ -8,11 +8,13 @@ from functools import cached_property
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding, Partner, ScoredSegment, Severity
+from hypref_server.checks.messages.plurals import counts_of
 from hypref_server.checks.quantities import Quantities, compare_quantities
 from hypref_server.checks.reading.locales import language_name, languages_in, locale_of, number_signs
 from hypref_server.checks.reading.numerals import Numeral, knows_number_words, numerals, spelled_values
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.checks.reading.units import quantity_at
+from hypref_server.formats.facts import SegmentFacts
 
 _DIGIT = re.compile(r"\d")
 _NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-19
@@ -92,12 +94,12 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     found = list(_differing(scored, own, theirs))
     if scored.source and own.numerals and theirs[0].numerals and not found:
         found = list(_misused(own, theirs[0]))
-        excused = {each.code for other in theirs[1:] for each in _misused(other, theirs[0])} if found else ()
-        found = [
-            each
-            for each in found
-            if each.code not in excused and not (theirs[1:] and each.severity == "hint")
-        ]
+        if found and scored.references:
+            excused = {
+                "number-order",
+                *(each.code for other in theirs[1:] for each in _misused(other, theirs[0])),
+            }
+            found = [each for each in found if each.code not in excused]
     yield from found
 
 
@@ -140,8 +142,10 @@ def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers])
     findings = [
         _changed(new, own, old, expected, partner) for new, old in zip(added, originals, strict=False)
     ]
+    if len(added) > 1 or len(originals) > 1:  # which stands for which is a guess
+        findings = [each._replace(correction=None) for each in findings]
     for numeral in added[len(originals) :]:
-        if severity := _severity_alone(numeral, own, theirs):
+        if not _is_count(numeral, scored.facts) and (severity := _severity_alone(numeral, own, theirs)):
             written = own.written(numeral)
             message = f"{quote(written)} is {scored.not_in_partners}."
             findings.append(Finding("number", severity, message, *numeral[:2], subject=written))
@@ -169,7 +173,8 @@ def _changed(new: Numeral, own: _Numbers, old: Numeral, expected: _Numbers, part
                 f"{quote(written)} here, but {partner.name}'s {original} is {quote(value)} in {language}."
             )
         wanted = value
-    is_plain = wanted and written[-1].isdigit() and partner.reference is None  # a reference has its own fixes
+    # A reference has its own fixes, and a time or a date is not written alike in all languages.
+    is_plain = wanted and written[-1].isdigit() and partner.reference is None and not new.parts
     fix = Correction(f"Use {quote(wanted)} for {quote(written)}", *new[:2], wanted) if is_plain else None
     related = partner.related(old.start, old.end, f"{original} in the reference")
     return Finding("number", "information", message, *new[:2], related, subject=written, correction=fix)
@@ -197,6 +202,11 @@ def _without_conversions(
     ]
     mine, theirs = {new for new, _ in converted}, {old for _, old in converted}
     return [each for each in added if each not in mine], [each for each in lost if each not in theirs]
+
+
+def _is_count(numeral: Numeral, facts: SegmentFacts) -> bool:
+    """Whether a numeral is the count that its plural form is for, as 2 is of a dual."""
+    return facts.plural is not None and not numeral.values.isdisjoint(counts_of(facts) or ())
 
 
 def _is_rarer(numeral: Numeral, own: _Numbers, expected: _Numbers) -> bool:

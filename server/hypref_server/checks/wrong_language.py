@@ -17,13 +17,14 @@ from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, 
 from hypref_server.checks.notes import SegmentNotes, is_draft
 from hypref_server.checks.reading.locales import language_name, scripts_of
 from hypref_server.checks.reading.sentences import bare_chunks, script_beyond_latin
-from hypref_server.formats.facts import SegmentFacts, base_language
+from hypref_server.formats.facts import Languages, SegmentFacts, base_language
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
 _SURE_SIGNS = 3  # of another language, with none of the declared one
 _FEWEST_SEGMENTS = 50  # for the rest of a file to show which words and script are usual
 _USUAL = 0.03  # of the segments; a word that is in more of them is no sign of another language
+_EVIDENCE = 5  # signs, and words that are nowhere else in the file; one that is outweighs three
 _STEM = 5  # letters
 _TOLD_BY_WORDS = ("Latin", "Cyrillic")  # the scripts whose languages have lists of common words
 _has_kana = re.compile(KANA).search
@@ -49,16 +50,15 @@ def _script(word: str) -> str:
 
 
 def _sample(text: str, source: str, facts: SegmentFacts) -> _Sample | None:
-    declared, home = facts.languages.target, _home_language(facts.languages.target)
+    declared = _declared(facts.languages)
+    home = _home_language(declared)
     chunks, (foreign_words, foreign_letters) = bare_chunks(text), _foreign_signs(home)
     has_signs = not foreign_words.isdisjoint(chunks) or not foreign_letters.isdisjoint(text)
     script = script_beyond_latin(text) or "Latin"
-    if script in scripts_of(declared):
-        if script in _TOLD_BY_WORDS and not has_signs:
+    if script in scripts_of(declared) and not (has_signs and script in _TOLD_BY_WORDS):
+        if script in _TOLD_BY_WORDS:
             return _Sample(_stems(chunks), "")
-        if script not in _TOLD_BY_WORDS and (
-            script != "Cjk" or bool(_has_kana(text)) == (home == "Japanese")
-        ):
+        if script != "Cjk" or bool(_has_kana(text)) == (home == "Japanese"):
             return None
     given = set(WORDS.split(source.lower()))
     words = [word for word in dict.fromkeys(WORDS.split(text.lower())) if word not in given and word[0] > "9"]
@@ -101,6 +101,12 @@ def _with_signs(sample: _Sample, words: list[str], home: str) -> _Sample:
 
 
 _foreign_signs = lru_cache(maxsize=64)(signs_of_others)
+
+
+@lru_cache(maxsize=64)
+def _declared(languages: Languages) -> str:
+    """The target's language, unless it is the source's: many tools write that whatever the text is in."""
+    return "" if languages.target == languages.source else languages.target
 
 
 @lru_cache(maxsize=64)
@@ -162,7 +168,6 @@ def _other_language(sample: _Sample, counts: Counter[Hashable], segments: int) -
         return None
     content = [stem for stem in sample.stems if stem not in common_words(sample.language)]
     known = sum(counts[stem] > 1 for stem in content)
-    is_foreign = sample.signs + len(content) - 3 * known >= 5 + 3 * (
-        sample.own_signs is None
-    ) and 4 * known <= len(content)
+    needed = _EVIDENCE if sample.own_signs is not None else _EVIDENCE + _SURE_SIGNS
+    is_foreign = sample.signs + len(content) - 3 * known >= needed and 4 * known <= len(content)
     return ("information", what) if is_foreign else None
