@@ -1,7 +1,8 @@
 """`hypref rank` against sacreBLEU's `--paired-bs`: `python -m tests.benchmarks.ranking`.
 
 Both get WMT24's English-Spanish systems, with BLEU and chrF. A figure is the CPU time of a whole process.
-sacreBLEU tests each system against the first, and hypref tests all pairs.
+sacreBLEU tests each system against the first, and hypref tests all pairs. `hypref report`, with its default
+metrics and all its checks, is timed by the clock as well, since it uses several cores.
 """
 
 import json
@@ -46,6 +47,7 @@ def main():
         for compiling in ([*own, systems[0]], [*peer[:3], "--version"]):
             measure(compiling, Path(name))
         ours, theirs = measure([*own, outputs], Path(name)), measure(peer, Path(name))
+        page = measure([*HYPREF, "report", outputs, "-o", "-"], Path(name))
     report, ratio = json.loads(ours.output), theirs.cpu / ours.cpu
     scores, p_values = differences(report, theirs.output, systems)
     print(
@@ -53,6 +55,11 @@ def main():
         f"sacreBLEU, {len(p_values)} tests: {theirs.cpu:.2f} s; "
         f"{ratio:.1f} times as fast, target {TARGET} {verdict(ratio >= TARGET)}\n"
         f"The largest difference is {max(scores):.1g} in a score, and {max(p_values):.1g} in a p-value."
+    )
+    print(
+        f"report, {len(page.output.encode()) / 1e6:.1f} MB: {page.cpu:.1f} s of CPU, {page.clock:.1f} s "
+        f"by the clock; {page.clock / theirs.clock:.2f} of sacreBLEU's time, "
+        f"target 1 {verdict(page.clock <= theirs.clock)}"
     )
 
 

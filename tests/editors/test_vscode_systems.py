@@ -24,6 +24,11 @@ def test_checkpoints_are_ranked_as_they_come_and_can_be_opened_and_compared(tmp_
     write_finished(
         work, {"ref.txt": REFERENCE, "hyp.step2000.txt": output(4), "hyp.step10000.txt": output(1)}
     )
+    # These names pair with nothing, so only their folder tells their reference.
+    write_finished(
+        work,
+        {"short/dev.ref": REFERENCE[:12], "short/one.txt": output(2)[:12], "short/two.txt": output(3)[:12]},
+    )
     with vscode(tmp_path / "profile", vsix, work, {"hypref.server.path": sys.executable}) as window:
         page = window.page
         rows = page.locator(".sidebar .monaco-list-row[aria-level='2']", has_text="step")
@@ -58,3 +63,11 @@ def test_checkpoints_are_ranked_as_they_come_and_can_be_opened_and_compared(tmp_
         window.pick("step2000", "step2000")
         expect(page.locator(".tab.active")).to_contain_text("hyp.step10000.txt")
         expect(window.line("▲").first).to_contain_text("WER 10% (−30)")
+
+        window.click_row("two")
+        expect(window.notifications).to_contain_text("pairs with no reference. Score it against dev.ref?")
+        window.row("one").locator(".monaco-icon-name-container").click(modifiers=["Control"])
+        window.row("two").hover()
+        window.row("two").get_by_role("button", name="Compare Systems").click()
+        expect(page.locator(".tab.active")).to_contain_text("two.txt")
+        expect(window.line("▼").first).to_contain_text("WER 30% (+10)")

@@ -51,7 +51,7 @@ export class SystemsView implements vscode.TreeDataProvider<SystemNode>, vscode.
     const commands: Record<string, (node?: SystemNode, selected?: SystemNode[]) => unknown> = {
       "hypref.openSystem": (node) => node?.row && openSystem(drafts, node.set, node.row),
       "hypref.compareSystems": (node, selected) =>
-        compareSystems(drafts, this.sets, selected ?? (node ? [node] : this.view.selection)),
+        compareSystems(drafts, this.sets, node ? startingWith(node, selected) : this.view.selection),
       "hypref.sortSystemsByName": () => this.sort(true),
       "hypref.sortSystemsByRank": () => this.sort(false),
     };
@@ -139,6 +139,11 @@ export class SystemsView implements vscode.TreeDataProvider<SystemNode>, vscode.
     void vscode.commands.executeCommand("setContext", "hypref.systemsByName", byName);
     this.changed.fire();
   }
+}
+
+/** The row that a command was run on, and the rest of the selection if that holds it. */
+function startingWith(node: SystemNode, selected: SystemNode[] = []): SystemNode[] {
+  return [node, ...selected.filter((each) => each !== node)];
 }
 
 function foldersToSearch(): vscode.Uri[] {

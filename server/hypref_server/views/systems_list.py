@@ -15,13 +15,15 @@ _DOUBT = "Its lines seem to be out of place, which lowers its scores."
 
 
 def systems_list(sets: Sequence[StandingSet]) -> list[Json]:
-    """The test sets as `hypref/systems` has them, named as `hypref rank` would."""
-    paths = [list(dict.fromkeys(output.path for output in each.outputs())) for each in sets]
-    references = [(each.references or own)[0] for each, own in zip(sets, paths, strict=True)]
+    """The test sets as `hypref/systems` has them."""
     if not sets:
         return []
-    named = zip(sets, paths, name_test_sets(paths, references), name_systems(paths, references), strict=True)
-    rows = [_set_row(each, name, dict(zip(own, files, strict=True))) for each, own, name, files in named]
+    paths = [list(dict.fromkeys(output.path for output in each.outputs())) for each in sets]
+    references = [(each.references or own)[0] for each, own in zip(sets, paths, strict=True)]
+    rows = []
+    for each, own, reference, name in zip(sets, paths, references, name_test_sets(paths, references), strict=True):
+        (files,) = name_systems([own], [reference])  # each set alone: a workspace's sets may be unrelated
+        rows.append(_set_row(each, name, dict(zip(own, files, strict=True))))
     return sorted(rows, key=lambda row: natural_order(row["name"]))
 
 

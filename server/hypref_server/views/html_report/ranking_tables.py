@@ -9,7 +9,7 @@ from hypref.significance.ranks import RankedScore, Ranking, best_first
 from hypref_server.views.html_report.axes import IntervalAxis, interval_axis
 
 _MOST_ACROSS = 8  # groups that are columns in any case; more are rows, unless there are yet more systems
-_SHADES = 5
+_DEEPEST_SHADE = 4
 
 # A group's figures: for each system, one for each metric.
 GroupFigures = Mapping[str, Sequence[Sequence[float | None]]]
@@ -113,7 +113,11 @@ def _cells(metric: AnyMetric, figures: Sequence[float | None]) -> list[FigureCel
 
     def cell(figure: float | None) -> FigureCell:
         place = descending.index(figure) if figure is not None else len(figures) - 1
-        shade = round((_SHADES - 1) * (1 - place / (len(figures) - 1))) if len(figures) > 1 else 0
+        shade = (
+            round(min(_DEEPEST_SHADE, len(figures)) * (1 - place / (len(figures) - 1)))
+            if len(figures) > 1
+            else 0
+        )
         return FigureCell(metric.wording.write_figure(figure), shade > 0 and not place, shade)
 
     return list(map(cell, figures))

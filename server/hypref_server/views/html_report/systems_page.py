@@ -206,7 +206,8 @@ def _difference(metric: AnyMetric, estimate: Estimate, segments: int) -> Json:
     lines = [
         f"{written.score} against {metric.wording.write_figure(estimate.baseline_score)}",
         written.delta_interval and f"95%: {written.delta_interval}",
-        outcome if estimate.p_value is None else f"{outcome}, p {p_value}",
+        outcome,
+        estimate.p_value and f"p {p_value}",
         write_basis(metric, estimate, segments),
     ]
     return {"delta": written.delta, "outcome": outcome, "lines": list(filter(None, lines))}

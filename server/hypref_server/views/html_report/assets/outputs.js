@@ -162,7 +162,7 @@ export function allOutputsTable(data, metric) {
   };
   return {
     lines: data.segments,
-    size: Math.max(10, Math.floor(200 / data.systems.length)),
+    size: data.systems.length > 8 ? 10 : 25,
     sort: "-Disagreement",
     number: (line) => outputs(line)[0].line,
     caption: captionOf,
