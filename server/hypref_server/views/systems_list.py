@@ -21,7 +21,9 @@ def systems_list(sets: Sequence[StandingSet]) -> list[Json]:
     paths = [list(dict.fromkeys(output.path for output in each.outputs())) for each in sets]
     references = [(each.references or own)[0] for each, own in zip(sets, paths, strict=True)]
     rows = []
-    for each, own, reference, name in zip(sets, paths, references, name_test_sets(paths, references), strict=True):
+    for each, own, reference, name in zip(
+        sets, paths, references, name_test_sets(paths, references), strict=True
+    ):
         (files,) = name_systems([own], [reference])  # each set alone: a workspace's sets may be unrelated
         rows.append(_set_row(each, name, dict(zip(own, files, strict=True))))
     return sorted(rows, key=lambda row: natural_order(row["name"]))
