@@ -64,6 +64,7 @@ def test_checkpoints_are_ranked_as_they_come_and_can_be_opened_and_compared(tmp_
         expect(page.locator(".tab.active")).to_contain_text("hyp.step10000.txt")
         expect(window.line("▲").first).to_contain_text("WER 10% (−30)")
 
+        page.locator(".sidebar .pane-header .title", has_text="Review").click()  # to make room
         window.click_row("two")
         expect(window.notifications).to_contain_text("pairs with no reference. Score it against dev.ref?")
         window.row("one").locator(".monaco-icon-name-container").click(modifiers=["Control"])
