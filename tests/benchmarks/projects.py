@@ -148,7 +148,7 @@ def print_time():
     print(f"\nCPU time on the PO projects: {own:.1f} s, {own / theirs:.2f} of pofilter's (target: 1)")
 
 
-def print_sample(count=100, seed=15):
+def print_sample(count=100, seed=2026):
     """Draws findings above a hint from each code in turn, so that the rare ones are read too."""
     by_code, rng = defaultdict(list), random.Random(seed)
     for project in projects():

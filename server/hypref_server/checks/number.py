@@ -8,7 +8,7 @@ from functools import cached_property
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding, Partner, ScoredSegment, Severity
-from hypref_server.checks.messages.plurals import counts_of
+from hypref_server.checks.messages.plurals import are_few, counts_of
 from hypref_server.checks.quantities import Quantities, compare_quantities
 from hypref_server.checks.reading.locales import language_name, languages_in, locale_of, number_signs
 from hypref_server.checks.reading.numerals import Numeral, knows_number_words, numerals, spelled_values
@@ -206,7 +206,8 @@ def _without_conversions(
 
 def _is_count(numeral: Numeral, facts: SegmentFacts) -> bool:
     """Whether a numeral is the count that its plural form is for, as 2 is of a dual."""
-    return facts.plural is not None and not numeral.values.isdisjoint(counts_of(facts) or ())
+    counts = counts_of(facts)
+    return are_few(counts) and not numeral.values.isdisjoint(counts or ())
 
 
 def _is_rarer(numeral: Numeral, own: _Numbers, expected: _Numbers) -> bool:
