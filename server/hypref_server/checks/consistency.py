@@ -6,6 +6,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from hypref.text.excerpts import quote
@@ -106,7 +107,7 @@ def _two_translations(
         theirs = wordings[other]
         message = f"The same source is translated as {quote(theirs.text, 60)} {place(at, other)}."
         correction = Correction(f"Use {quote(theirs.text)}", 0, SEGMENT_END, theirs.text)
-        severity: Severity = "information" if count_words(_words(own.source)) >= _PHRASE else "hint"
+        severity: Severity = "information" if _is_phrase(own.source) else "hint"
         finding = Finding("inconsistent", severity, message, 0, SEGMENT_END, subject="same source")
         yield at, other, finding._replace(correction=correction if own.source == theirs.source else None)
 
@@ -118,7 +119,9 @@ def _two_sources(
     for at in group if len(examples) > 1 else ():
         own = wordings[at]
         others = (other for other in examples if wordings[other].source_key != own.source_key)
-        found = [(level, other) for other in others if (level := _contrast(own, wordings[other]))]
+        found = [
+            (level, other) for other in others if (level := _contrast(own.source, wordings[other].source))
+        ]
         if found:
             severity, other = max(found, key=lambda each: each[0] != "hint")
             message = (
@@ -131,9 +134,10 @@ def _two_sources(
             )
 
 
-def _contrast(one: Wording, other: Wording) -> Severity | None:
+@lru_cache(maxsize=4096)  # each pause in typing asks again
+def _contrast(one: str, other: str) -> Severity | None:
     """How surely two sources need translations of their own. Most that share one say the same thing."""
-    own, theirs = set(_words(one.source)), set(_words(other.source))
+    own, theirs = set(_words(one)), set(_words(other))
     differing = own ^ theirs
     is_opposite = any(
         pair <= differing and not pair <= own and not pair <= theirs for pair in _OPPOSITES
@@ -149,6 +153,11 @@ def _contrast(one: Wording, other: Wording) -> Severity | None:
         return None
     unrelated = len(stems & their_stems) <= _SHARED * min(len(stems), len(their_stems))
     return "information" if unrelated and min(count_words(own), count_words(theirs)) >= _PHRASE else "hint"
+
+
+@lru_cache(maxsize=4096)
+def _is_phrase(source: str) -> bool:
+    return count_words(_words(source)) >= _PHRASE
 
 
 def _words(source: str) -> list[str]:
