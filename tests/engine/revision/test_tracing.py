@@ -40,6 +40,12 @@ def test_lines_are_traced_by_their_text(before, now, expected):
     assert origins(before, now) == expected
 
 
+def test_a_chance_likeness_does_not_unsettle_lines_that_were_rewritten_one_for_one():
+    before = [FERRY, "The first boat is at six.", "Our last boat goes at ten.", STORM]
+    now = [FERRY, "Sailings begin at six.", "The final boat is at ten.", STORM]
+    assert origins(before, now) == [0, 1, 2, 3]
+
+
 def test_a_source_tells_a_rewritten_line_from_a_new_one():
     before = Version([FERRY, DOGS, STORM], ["Die Fähre", "Hunde an die Leine", "Sturm"])
     assert origins(before, Version([CAFE, FERRY, STORM], ["Hunde an die Leine", "Die Fähre", "Sturm"])) == [

@@ -48,14 +48,15 @@ def _by_content(links: "_Links") -> Steps[None]:
     yield from links.link_equal(_content, only_unique=True)
     if has_sources:
         yield from links.link_equal(_source, only_unique=True)
-    yield from links.link_in_place()
+    rewritten = yield from links.link_in_place()
     yield from links.link_equal(lambda version, at: version.texts[at].strip() and _content(version, at))
     if has_sources:
         yield from links.link_equal(_source)
     yield from links.link_moved()
-    for earlier, later in () if has_sources else (yield from links.stretches()):
-        if len(earlier) == len(later):  # rewritten beyond recognition
-            links.link(zip(earlier, later, strict=True))
+    if not has_sources:  # which alone could tell a line that is rewritten in its place from a new one
+        links.link(rewritten)
+        for earlier, later in (yield from links.stretches()):
+            links.link(zip(earlier, later, strict=True) if len(earlier) == len(later) else ())
 
 
 def _id(version: Version, index: int) -> str:
@@ -83,9 +84,11 @@ class _Links:
         self._free = np.ones(len(before.texts), np.bool_), np.ones(len(now.texts), np.bool_)
 
     def link(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Links each of these pairs, unless one of its segments has a link already."""
         for earlier, later in pairs:
-            self.origins[later] = earlier
-            self._free[0][earlier] = self._free[1][later] = False
+            if self._free[0][earlier] and self._free[1][later]:
+                self.origins[later] = earlier
+                self._free[0][earlier] = self._free[1][later] = False
 
     def unlinked(self, side: int, start: int = 0, stop: int | None = None) -> list[int]:
         found: list[int] = (np.flatnonzero(self._free[side][start:stop]) + start).tolist()
@@ -120,8 +123,8 @@ class _Links:
                 yield
         return [stretch for stretch in found if all(stretch)]
 
-    def link_in_place(self) -> Steps[None]:
-        """Links like segments that stand in the same place.
+    def link_in_place(self) -> Steps[list[tuple[int, int]]]:
+        """Links like segments that stand in the same place. Returns the unlike that stand one for one.
 
         A line can be edited into what another used to be. So what seemed to have moved has not, if each of
         its ends has a like segment in its own place that nothing else explains.
@@ -131,17 +134,23 @@ class _Links:
         for later, earlier in moved.items():
             self.origins[later], self._free[0][earlier], self._free[1][later] = None, True, True
         pairs: list[tuple[int, int]] = []
+        rewritten = []
         for olds, news in (yield from self.stretches()):
             old, new = _compared(self.before, olds), _compared(self.now, news)
             found = [(at, at) for at in range(len(old))] if old == new else (yield from _align(old, new))
-            pairs += [(olds[there], news[here]) for there, here in found]
+            for there, here in found:
+                if Levenshtein.normalized_similarity(old[there], new[here]) >= _ALIKE_IN_PLACE:
+                    pairs.append((olds[there], news[here]))
+                elif there == here and len(old) == len(new):
+                    rewritten.append((olds[there], news[here]))
         left = set(moved.values())
         explained = (
             {was for was, at in pairs if at not in moved},
             {at for was, at in pairs if was not in left},
         )
         self.link((was, at) for at, was in moved.items() if not (was in explained[0] and at in explained[1]))
-        self.link((was, at) for was, at in pairs if self._free[0][was] and self._free[1][at])
+        self.link(pairs)
+        return rewritten
 
     def link_moved(self) -> Steps[None]:
         """Links segments that were both moved and edited."""
@@ -179,17 +188,15 @@ def links_in_order(origins: Sequence[int | None]) -> Steps[list[tuple[int, int]]
 
 
 def _align(old: Sequence[str], new: Sequence[str]) -> Steps[list[tuple[int, int]]]:
-    """The pairs of like texts, in order, that are most alike in sum."""
+    """The pairs, in order, that are most alike in sum. Slight likeness counts, and outweighs a chance one."""
     reach = _REACH + min(abs(len(old) - len(new)), _MOST_COMPARISONS // len(new))
     best, rows, stop = np.zeros(len(old) + 1), [], 0  # `best[n]` is the sum within the first n of `old`
     for index, text in enumerate(new):
         middle, reached = index * len(old) // len(new), stop
         start, stop = max(0, middle - reach), min(len(old), middle + reach + 1)
         best[reached : stop + 1] = best[reached]
-        alike = process.cdist(
-            [text], old[start:stop], scorer=Levenshtein.normalized_similarity, score_cutoff=_ALIKE_IN_PLACE
-        )[0]
-        paired, skipped = np.where(alike > 0, best[start:stop] + alike, -1), best[start + 1 : stop + 1].copy()
+        alike = process.cdist([text], old[start:stop], scorer=Levenshtein.normalized_similarity)[0]
+        paired, skipped = best[start:stop] + alike, best[start + 1 : stop + 1].copy()
         row = best[start + 1 : stop + 1] = np.maximum.accumulate(np.maximum(paired, skipped))
         rows.append((start, row == paired, row == skipped))
         yield

@@ -106,7 +106,7 @@ def _changes(drafts: Sequence[ReviewedDraft], names: Sequence[str]) -> Json | No
         "since": _earlier_name([revision for _, revision, _, _ in revised]),
         "figures": [
             *zip(header, _effort_cells(total), strict=True),
-            ("Changes reviewed", f"{sum(done):,} of {len(done):,}"),
+            ("Lines reviewed", f"{sum(done):,} of {len(done):,}"),
         ],
         "table": ScoreTable("Changes", ["Draft", *header], rows) if rows and len(revised) > 1 else None,
     }
