@@ -92,12 +92,12 @@ def _scored_batches(
     scorer: Scorer, texts: "_Texts", peers: Sequence[Sequence[str]], rest: range
 ) -> Iterator[tuple[list[Segment], Statistics]]:
     """These segments of a corpus in batches, each with its statistics."""
-    references = {index: scorer.resolve(*texts[index]) for index in rest}
+    resolved = {index: scorer.resolve(*texts[index]) for index in rest}
     attached = _attached(scorer, len(texts))
     answers: dict[Query, str] = {}
 
     def segment_at(index: int) -> Segment:
-        return Segment(texts[index][0], references[index], attached[index], peers[index], answers)
+        return Segment(*resolved[index], attached[index], peers[index], answers)
 
     answers |= _ask_models(scorer, map(segment_at, rest))
     scorer.update_corpus(map(segment_at, rest))
@@ -118,7 +118,7 @@ def explain(
     others = _peers(None if peers is None else [peers], 1)
     scorer = _scorer(texts, others, metrics, options, has_references=references is not None)
     (attached,) = _attached(scorer, None)
-    segment = Segment(hypothesis, scorer.resolve(*texts[0]), attached, others[0])
+    segment = Segment(*scorer.resolve(*texts[0]), attached, others[0])
     segment.answers = _ask_models(scorer, [segment])
     return scorer.explain(segment)
 

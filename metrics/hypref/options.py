@@ -42,6 +42,7 @@ OPTION_PARSERS: dict[str, Parser[Any]] = {
     "normalize": _parse_normalize,
     "equivalent": parse_groups,
     "alternatives": boolean,
+    "optional-words": boolean,
     **{name: _options_of(metric) for name, metric in _TABLES.items()},
 }
 
@@ -57,6 +58,7 @@ class Options:
     by_metric: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     equivalent: Groups = ()
     alternatives: bool = False
+    optional_words: bool = False
     inline_tags: bool = False  # see `TokenRules`; it follows from the format, and is no setting
     imported: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # options, by the user's name
     functions: tuple[Normalizer, ...] = ()  # those among `normalize`
@@ -82,7 +84,15 @@ class Options:
 
 def build_options(parsed: Mapping[str, Any]) -> Options:
     """`Options` from values that `OPTION_PARSERS` has passed one by one; checks that they fit together."""
-    as_given = ("metrics", "tokenize", "lowercase", "equivalent", "alternatives", "imported")
+    as_given = (
+        "metrics",
+        "tokenize",
+        "lowercase",
+        "equivalent",
+        "alternatives",
+        "optional_words",
+        "imported",
+    )
     options = Options(
         normalize=tuple(name for name in NORMALIZERS if name in parsed.get("normalize", ())),
         functions=tuple(filter(callable, parsed.get("normalize", ()))),

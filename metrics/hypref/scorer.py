@@ -80,7 +80,11 @@ def choose_setup(options: Options, first_reference: Sequence[str], references: s
     )
     unspaced = fitting != "13a"
     mixed = options.tokenize == "auto" and (unspaced or mixes_in_unspaced(first_reference))
-    setup = Setup(rules, unspaced, references, options.alternatives, peers, mixed_words=mixed)
+    optional = options.optional_words
+    alternatives = options.alternatives or optional
+    setup = Setup(
+        rules, unspaced, references, alternatives, peers, mixed_words=mixed, optional_words=optional
+    )
     if not any(options.metric_class(name).needs_language for name in options.metrics):
         return setup
     from hypref.text.language import guess_language, has_decimal_comma, has_turkish_case
@@ -141,13 +145,15 @@ class Scorer:
         """A segment's WER: from its `scores` if they have it, else worked out."""
         return cast("WerScore", scores.get(self.wer.name) or self.wer.score_segment(segment))
 
-    def resolve(self, hypothesis: str, references: Sequence[str]) -> tuple[str, ...]:
-        """The references to score against: with `alternatives`, the readings with the fewest word errors."""
-        if not self.options.alternatives:
-            return tuple(references)
-        from hypref.alignment.alternatives import resolve_alternatives
+    def resolve(self, hypothesis: str, references: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+        """The hypothesis and references to score: with `alternatives`, the readings that WER likes best."""
+        if not (self.setup.alternatives and references):
+            return hypothesis, tuple(references)
+        from hypref.alignment.alternatives import Resolver
 
-        return tuple(resolve_alternatives(hypothesis, text, self.wer.rules) for text in references)
+        resolver = Resolver(self.wer.rules, self.setup.optional_words, self.wer.has_sclite_costs)
+        resolved, *fitting = resolver.resolve(hypothesis, references)
+        return resolved, tuple(fitting)
 
     def update_corpus(self, joining: Iterable[Segment], leaving: Iterable[Segment] = ()) -> bool:
         """Tells the metrics that `needs_corpus`, such as CIDEr, which segments have come and gone.

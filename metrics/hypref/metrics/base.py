@@ -60,12 +60,13 @@ class Setup:
     rules: TokenRules
     unspaced: bool  # the script has no spaces between words
     references: str  # how many each segment has: a number, or "var"
-    alternatives: bool = False  # `{ a / b }` in references is resolved before scoring
+    alternatives: bool = False  # `{ a / b }` is resolved before scoring
     peers: int = 0  # how many other systems there are
     language: str = ""  # from `guess_language`, if a metric `needs_language`
     turkish_case: bool = False  # from `has_turkish_case`, on the same condition
     decimal_comma: bool = False  # from `has_decimal_comma`, on the same condition
     mixed_words: bool = False  # WER counts `mixed` tokens: the script calls for it, and no tokeniser is set
+    optional_words: bool = False  # a word in round brackets need not be on the other side
 
     def rules_for(self, tokenize: str | None) -> TokenRules:
         """The pair's token rules with a metric's own `tokenize` option, unless that is `auto`."""
@@ -222,7 +223,8 @@ class Metric(ABC, Generic[OwnScore, Detail]):
 
     def _sign(self, rules: TokenRules, *choices: str) -> str:
         parts = [self.name, f"nrefs:{self.setup.references}", rules.signature, *choices]
-        return "|".join([*parts, *["alt:sclite"] * self.setup.alternatives, f"hypref:{__version__}"])
+        alternatives = "alt:sclite" + "+optional" * self.setup.optional_words
+        return "|".join([*parts, *[alternatives] * self.setup.alternatives, f"hypref:{__version__}"])
 
     def _note_tokens(self, used: str, asked: str | None) -> None:
         """Records which tokeniser stands in for the metric's own words; with a notice, if nobody `asked`."""

@@ -31,6 +31,7 @@ def _characters(text: str) -> list[str]:
 class Cer(Wer):
     name = "cer"
     label = "CER"
+    counts_words = False
 
     def __init__(self, setup: Setup, whitespace: bool | None = None) -> None:
         super().__init__(setup, tokenize="char")

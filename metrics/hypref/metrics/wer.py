@@ -71,11 +71,13 @@ class Wer(Metric[WerScore, Alignment]):
     label = "WER"
     higher_is_better = False
     width = 6
+    counts_words = True
 
     def __init__(self, setup: Setup, distance: _Distance = None, tokenize: Tokenize = None) -> None:
         super().__init__(setup)
         self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
+        self.has_sclite_costs = distance is not None and not distance.in_rate
         self.weights = distance if distance and distance.in_rate else None
         self.signature = self._sign(self.rules, *[f"dist:{distance.name}"] if distance else [])
         self._note_tokens(self.rules.tokenize, tokenize)
@@ -84,10 +86,19 @@ class Wer(Metric[WerScore, Alignment]):
         return rules
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        return np.array([self._count(segment) for segment in segments], dtype=np.float64)
+        rows = np.array([self._count(segment) for segment in segments], dtype=np.float64)
+        if self.setup.optional_words and self.counts_words:  # to sclite, a forgiven word is a correct one
+            rows[:, 3] += [self._forgiven(segment) for segment in segments]
+        return rows
+
+    def _forgiven(self, segment: Segment) -> int:
+        from hypref.alignment.alternatives import FORGIVEN
+
+        chosen = self.explain(segment).reference if len(segment.references) > 1 else 0
+        return (segment.hypothesis + segment.references[chosen]).count(FORGIVEN)
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        if self._costs:
+        if self._costs or self.setup.optional_words:
             return super().batch_statistics(batch)
         hypotheses, references, *others = batch.encoded(self.rules)
         if others:

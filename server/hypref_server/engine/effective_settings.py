@@ -40,7 +40,7 @@ def _options(sides: Sides, settings: Settings) -> Options:
     scored = (sides.hypothesis, *sides.references)
     options = replace(settings.options, inline_tags=any(side.reading.traits.inline_tags for side in scored))
     if "alternatives" not in settings.given:
-        offered = any(side.reading.traits.alternatives for side in sides.references)
+        offered = any(side.reading.traits.alternatives for side in scored)
         options = replace(options, alternatives=offered)
     if "metrics" not in settings.given:
         wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)

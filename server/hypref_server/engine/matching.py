@@ -114,10 +114,10 @@ class Matching:
     def __init__(
         self,
         sides: Sides,
-        resolve: Callable[[str, Sequence[str]], Sequence[str]] | None = None,
+        resolve: Callable[[str, Sequence[str]], tuple[str, Sequence[str]]] | None = None,
         complete: Callable[[int, Texts], Texts] | None = None,
     ) -> None:
-        """`resolve` chooses among the references' alternatives, given the hypothesis.
+        """`resolve` chooses among the alternatives in a hypothesis and its references.
 
         `complete` adds what is not in the pair's own files: attachments, and the answers of models.
         """
@@ -164,12 +164,12 @@ class Matching:
         if partners.count(None) == len(partners) or index in self.left_out:
             return None
         hypothesis = sides.hypothesis.segments.texts[index]
-        references = [
+        references: Sequence[str] = [
             "" if at is None else side.segments.texts[at]
             for side, at in zip(sides.references, partners, strict=False)
         ]
         if self._resolve:
-            references = list(self._resolve(hypothesis, references))
+            hypothesis, references = self._resolve(hypothesis, references)
         peers = tuple([self._text(peer, index) or "" for peer in sides.peers])
         source, facts = self.source_text(index), self.facts(index)
         texts = Texts(hypothesis, tuple(references) or _NO_REFERENCE, source, (), peers, (), facts)

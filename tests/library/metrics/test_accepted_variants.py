@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import hypref
-from hypref.alignment.alternatives import resolve_alternatives
+from hypref.alignment.alternatives import Resolver
 from hypref.text.rules import TokenRules
 from tests.support.metric_names import TEXT_METRICS
 
@@ -18,6 +18,10 @@ sequences = st.recursive(
     lambda inner: st.lists(word | st.lists(inner, min_size=2, max_size=3).map(tuple), max_size=3),
     max_leaves=8,
 )
+
+
+def resolve_alternatives(hypothesis, reference, rules):
+    return Resolver(rules).resolve(hypothesis, [reference])[1]
 
 
 def written(sequence):
@@ -45,7 +49,16 @@ def test_the_best_of_all_readings_is_chosen_in_place(hypothesis, sequence):
     assert Levenshtein.distance(hypothesis, resolved.split()) == fewest
 
 
-@pytest.mark.parametrize("reference", ["a { b / c", "a / b } c", "dear {name} @ home", "} a / b {"])
+@given(sequences, sequences)
+def test_the_best_two_readings_are_chosen_if_both_sides_have_choices(said, wanted):
+    hypothesis, reference = Resolver(WORDS).resolve(written(said), [written(wanted)])
+    assert hypothesis.split() in readings(said)
+    assert reference.split() in readings(wanted)
+    fewest = min(Levenshtein.distance(one, other) for one in readings(said) for other in readings(wanted))
+    assert Levenshtein.distance(hypothesis.split(), reference.split()) == fewest
+
+
+@pytest.mark.parametrize("reference", ["a { b / c", "a / b } c", "dear {name} me@home (ok)", "} a / b {"])
 def test_other_braces_are_text(reference):
     assert resolve_alternatives("a b", reference, WORDS) == reference
 

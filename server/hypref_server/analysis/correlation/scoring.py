@@ -36,9 +36,9 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
 
     def complete(output: SystemOutput) -> Texts:
         peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
-        references = scorer.resolve(output.texts.hypothesis, output.texts.references) or ("",)
+        hypothesis, references = scorer.resolve(output.texts.hypothesis, output.texts.references)
         seen = (*peers, *output.texts.peers) if scorer.reads_peers and scorer.setup.peers else ()
-        return output.texts._replace(references=references, peers=seen)
+        return output.texts._replace(hypothesis=hypothesis, references=references or ("",), peers=seen)
 
     def segment(texts: Texts, answers: Mapping[Query, str] | None = None) -> Segment:
         return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers)

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from hypref.metrics.base import Score, Setup, Statistics
@@ -52,8 +52,8 @@ class ChunkScorer(NamedTuple):
         """A chunk's segments, and the lines of each reference with those around them."""
         hypotheses, nearby = chunk.hypothesis.read(), [stretch.read() for stretch in chunk.references]
         own = slice(chunk.margin, chunk.margin + len(hypotheses))
-        references = map(self.scorer.resolve, hypotheses, zip(*(lines[own] for lines in nearby), strict=True))
-        return list(map(Segment, hypotheses, references)), nearby
+        resolved = map(self.scorer.resolve, hypotheses, zip(*(lines[own] for lines in nearby), strict=True))
+        return list(starmap(Segment, resolved)), nearby
 
     def score(self, chunk: Chunk) -> ScoredChunk:
         segments, nearby = self.read(chunk)

@@ -79,8 +79,10 @@ class Revision:
         self.evaluation, self.earlier, self._live = evaluation, earlier, live
         self.before = read_earlier(earlier, evaluation.sides)
         own = evaluation.scorer
-        options = replace(own.options, metrics=("ter",), alternatives=False)
-        self.scorer = Scorer(options, replace(own.setup, references="1", alternatives=False))
+        options = replace(own.options, metrics=("ter",))
+        self.scorer = Scorer(
+            options, replace(own.setup, references="1", alternatives=False, optional_words=False)
+        )
         self.changes: Sequence[Revised] = ()
         self.effort: Effort | None = None
         self._rows: dict[_TextPair, bytes] = {}

@@ -103,7 +103,7 @@ class SegmentTable:
                 "line": own.segments.place(index, 0).line + 1,
                 **self._text(own, own.segments.texts[index]),
             }
-            if evaluation.scorer.options.alternatives:  # each system is scored on its own reading of them
+            if evaluation.scorer.setup.alternatives:  # each system is scored on its own reading of them
                 line["references"] = self._shared(evaluation, index)["references"]
             self.segments[place]["outputs"][system] = line | output
         return places
