@@ -93,9 +93,17 @@ def _wmt_file(sides: Sides, by: str) -> tuple[Path, str] | None:
     return (path, _WMT_COLUMNS[plain(by)]) if plain(by) in _WMT_COLUMNS and path.is_file() else None
 
 
-def _unknown(sides: Sides, by: str) -> str:
-    names = list(dict.fromkeys(name for side in sides.files() for name in side.reading.key_names))
+def label_names(sides: Sides) -> list[str]:
+    """The names by which a pair's own files may label its segments."""
+    names = [name for side in sides.files() for name in side.reading.key_names]
     names += [name for name in _WMT_COLUMNS if _wmt_file(sides, name)]
+    own = sides.hypothesis.segments
+    has_speakers = sides.profile == "transcript" and own.texts and own.speaker(0)
+    return list(dict.fromkeys([*names, "speaker"] if has_speakers else names))
+
+
+def _unknown(sides: Sides, by: str) -> str:
+    names = label_names(sides)
     known = f" Their segments have {listed(names)}." if names else ""
     return (
         f"Neither {sides.name(sides.hypothesis)} nor its partners say which {listed([by])} a segment has, "

@@ -125,6 +125,13 @@ class RowMaker:
     def line_score(self, row: Row, name: str) -> Score:
         return self.scorer.line_score(name, np.frombuffer(row.statistics).tolist(), segment_of(row.texts))
 
+    def line_figure(self, row: Row, name: str) -> float | None:
+        """The number that a table shows for a line's score."""
+        metric = self.scorer.metrics[name]
+        if metric.judges_order:  # a line's is that of a corpus of one, which spares linking its words again
+            return self.scorer.corpus_figure(name, np.frombuffer(row.statistics).tolist())
+        return metric.figure(self.line_score(row, name))
+
     def _row(self, texts: Texts, segment: Segment, statistics: Statistics) -> Row:
         if not self._checks:
             return Row(texts, statistics.tobytes())

@@ -144,6 +144,15 @@ class OffsetMap:
             return self._starts[mark]
         return self._ends[mark] + raw_offset - self._raw_ends[mark]
 
+    def markup(self) -> list[tuple[int, int]]:
+        """The stretches of the decoded text, perhaps empty, that stand for marks which must stay."""
+        marks = zip(self._raw_starts[1:], self._raw_ends[1:], self._starts[1:], self._ends[1:], strict=True)
+        return [
+            (start, end)
+            for first, last, start, end in marks
+            if not self._codec.may_drop(self._raw[first:last])
+        ]
+
     def rewrite(self, start: int, end: int, text: str) -> tuple[int, int, str] | None:
         """The change to the raw text that puts `text` in place of this stretch of the decoded text."""
         raw, codec = self._raw, self._codec

@@ -99,6 +99,10 @@ class Segments(ABC):
         """Where to mark a problem with a segment's id. Without one, that is its text."""
         return self.span(index)
 
+    def markup(self, index: int) -> list[tuple[int, int]]:
+        """The stretches of a segment's text that stand for inline tags, which no `replacement` may touch."""
+        return []
+
     @abstractmethod
     def apply_edit(self, lines: Splice) -> Splice:
         """Applies a change to the document's lines; returns the least change to `texts` and `ids`."""

@@ -22,6 +22,7 @@ from hypref_server.lsp.handlers import (
     segments,
     settings,
     synchronization,
+    table_view,
 )
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.lsp.server import HyprefServer, as_command
@@ -55,6 +56,14 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "hypref/annotations": annotations.annotations,
     "hypref/review": results.review,
     "hypref/next": results.next_line,
+    "hypref/tableOrder": table_view.order,
+    "hypref/tableFilters": table_view.filters,
+    "hypref/tableRows": table_view.rows,
+    "hypref/tableExplanation": table_view.explanation,
+    "hypref/tableEdit": table_view.edit,
+    "hypref/tableRanges": table_view.ranges,
+    "hypref/tableCell": table_view.cell,
+    "hypref/tableNext": table_view.next_unreviewed,
 }
 _OPTIONS = {
     types.WORKSPACE_DID_RENAME_FILES: types.FileOperationRegistrationOptions(

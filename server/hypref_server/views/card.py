@@ -12,6 +12,7 @@ from rapidfuzz.distance import LCSseq
 from hypref.metrics.base import Score
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Explanation, Scorer
+from hypref.segment import Segment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref_server.annotations.review import Placed
@@ -92,16 +93,23 @@ def build_card(
     word = None if pointed is None else tokens[pointed]
     if word:
         lines.append(_word_line(scorer, explanation, word))
-    lines += _metric_lines(scorer, explanation, alignment, names)
+    lines += metric_lines(scorer, explanation, alignment, names)
 
     orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
     order = next((order for order in orders if order.tree), None)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
-    images = (segment.attached.get(each.key) for each in scorer.attachments if each.holds == "images")
-    image = None if evaluation.settings.model_refusal else next(filter(None, images), None)
+    image = caption_image(evaluation, segment)
     return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word, image)
+
+
+def caption_image(evaluation: Evaluation, segment: Segment) -> str | None:
+    """The path of the image that a caption describes, if the settings that name it are trusted."""
+    images = (
+        segment.attached.get(each.key) for each in evaluation.scorer.attachments if each.holds == "images"
+    )
+    return None if evaluation.settings.model_refusal else next(filter(None, images), None)
 
 
 def source_card(
@@ -143,7 +151,7 @@ def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> CardLin
     return CardLine("Word", [Span(written, "strong"), Span(" "), *spans])
 
 
-def _metric_lines(
+def metric_lines(
     scorer: Scorer, explanation: Explanation, alignment: Alignment, names: list[str]
 ) -> Iterator[CardLine]:
     """A line for each headline metric, which its variants share."""

@@ -3,8 +3,11 @@
 Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, start, end.
 """
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
+from hypref.metrics.order import WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import Token
@@ -18,6 +21,7 @@ from hypref_server.views.order_tree import Branch, outline
 from hypref_server.views.safe_text import is_right_to_left
 
 _SAMPLE_CHARACTERS = 200  # of each segment
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Direction:
@@ -33,13 +37,27 @@ class Direction:
         leftward = max(text, default="") > "\u058f" and (
             any(map(is_right_to_left, text)) if self._of_file else is_right_to_left(text)
         )
-        return {"text": text, "rightToLeft": True} if leftward else {"text": text}
+        is_blank_in_such = self._of_file and not text  # where such text is yet to be typed
+        return {"text": text, "rightToLeft": True} if leftward or is_blank_in_such else {"text": text}
 
 
 def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
-    if max(text, default="") <= "\uffff":
+    if not offsets or text.isascii():
         return offsets
-    return [len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2 for offset in offsets]
+    wide = [found.start() for found in _TWO_UNITS.finditer(text)]
+    return [offset + bisect_left(wide, offset) for offset in offsets]
+
+
+def code_point_offset(text: str, units: int) -> int:
+    """The offset in a text that so many UTF-16 units come before."""
+    start = text.encode("utf-16-le", "surrogatepass")[: 2 * max(0, units)]
+    return len(start.decode("utf-16-le", "surrogatepass"))
+
+
+def shown_id(id: str | None, source: str | None) -> str | None:
+    """A segment's id, unless it only repeats the source, as in a PO file."""
+    first_line = (source or "").strip().partition("\n")[0]
+    return None if id and first_line and id.replace("\\n", "\n").strip().startswith(first_line) else id
 
 
 def difference_marks(scorer: Scorer, segment: Segment) -> Json:
@@ -73,16 +91,17 @@ def finding_note(text: str, finding: Finding) -> Json:
 
 def tree_of(scorer: Scorer, segment: Segment, reference_labels: Sequence[str]) -> Json | None:
     """A line's permutation tree, if something has moved: in order, it would be one row of the words."""
-    for metric in scorer.order_metrics:
-        if metric.moves(segment):
-            order = metric.explain(segment)
-            if root := outline(order, segment.hypothesis):
-                against = reference_labels[order.reference] if len(reference_labels) > 1 else "the reference"
-                return {
-                    "summary": f"Word order: {len(order.moves)} moved against {against}",
-                    "root": _branch(root),
-                }
-    return None
+    orders = (metric.explain(segment) for metric in scorer.order_metrics if metric.moves(segment))
+    return next(
+        filter(None, (order_tree(each, segment.hypothesis, reference_labels) for each in orders)), None
+    )
+
+
+def order_tree(order: WordOrder, hypothesis: str, reference_labels: Sequence[str]) -> Json | None:
+    if (root := outline(order, hypothesis)) is None:
+        return None
+    against = reference_labels[order.reference] if len(reference_labels) > 1 else "the reference"
+    return {"summary": f"Word order: {len(order.moves)} moved against {against}", "root": _branch(root)}
 
 
 def _branch(branch: Branch) -> list[object]:

@@ -1,5 +1,6 @@
 """A revision in words and as JSON: each change with its word difference, and the effort in all."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -61,6 +62,18 @@ def word_difference(before: str, after: str) -> list[Span]:
         spans += [Span(after[done:start]), Span(earlier, "removed"), Span(after[start:end], "added")]
         done = end
     return [span for span in (*spans, Span(after[done:])) if span.text]
+
+
+def version_marks(texts: Sequence[str]) -> list[dict[str, list[int]]]:
+    """For each of a text's versions, the words that are `gone` in the next, and that have `come` in it."""
+    marks: list[dict[str, list[int]]] = [defaultdict(list) for _ in texts]
+    for (before, old), (after, new) in pairwise(zip(texts, marks, strict=True)):
+        there = here = 0
+        for text, style in word_difference(before, after):
+            old["gone"] += [there, there + len(text)] * (style == "removed")
+            new["come"] += [here, here + len(text)] * (style == "added")
+            there, here = there + len(text) * (style != "added"), here + len(text) * (style != "removed")
+    return marks
 
 
 def visible(text: str) -> str:

@@ -27,6 +27,7 @@ from hypref_server.steps import Steps, Work
 from hypref_server.views.report import corpus_report, line_report, scored_lines, unscored_report
 from hypref_server.views.revision_text import with_effort
 from hypref_server.workspace.documents import OpenFile
+from hypref_server.workspace.table_view.keys import RowKeys
 
 T = TypeVar("T")
 
@@ -53,6 +54,11 @@ class Session:
     baseline: Evaluation | None = None
     baseline_problem: str = ""
     changes: Revision | None = None  # since an earlier version, if the user has chosen one
+    row_keys: RowKeys | None = None  # once a table has shown the draft
+    # The other systems' outputs that the table shows. They are scored only where they are looked at.
+    shown_outputs: tuple[Path, ...] = ()
+    other_outputs: Mapping[Path, Evaluation] = field(default_factory=dict)
+    unread_outputs: Sequence[str] = ()  # why some of them are missing
     line_count_remark: str = ""
     opening: OpeningScores | None = None
     since: str = "the file was opened"
@@ -89,7 +95,8 @@ class Session:
     def revision(self) -> object:
         """A key that stays equal for as long as every result does."""
         changes = self.changes and (self.changes, self.changes.work.done)
-        return self._scores_revision, self.review.revision if self.review else None, changes
+        others = [(each, each.layout, each.text_edits) for each in self.other_outputs.values()]
+        return self._scores_revision, self.review.revision if self.review else None, changes, others
 
     @property
     def has_parse_error(self) -> bool:
@@ -123,19 +130,27 @@ class Session:
         self._rearranged = rearranged and evaluation.sides.half_typed
         if evaluation is not self.evaluation:
             self.evaluation, self.review = evaluation, Review(evaluation)
+
+        def read_output(path: Path, earlier: Evaluation | None) -> Evaluation:
+            other = pair.for_output(path, bool(evaluation.sides.references), bool(evaluation.sides.source))
+            return _evaluation_for(earlier, plan_reading(other, settings, load), settings, rearranged)
+
+        self._read_other_outputs(read_output)
         try:
-            self.baseline = self._read_baseline(evaluation, settings, load, rearranged)
+            self.baseline = read_output(pair.baseline, self.baseline) if pair.baseline else None
             self.baseline_problem = ""
         except InputError as error:
             self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
 
-    def _read_baseline(
-        self, own: Evaluation, settings: Settings, load: Callable[[Path], Document], rearranged: bool
-    ) -> Evaluation | None:
-        if self.pair.baseline is None:
-            return None
-        pair = self.pair.for_output(self.pair.baseline, bool(own.sides.references), bool(own.sides.source))
-        return _evaluation_for(self.baseline, plan_reading(pair, settings, load), settings, rearranged)
+    def _read_other_outputs(self, read: Callable[[Path, Evaluation | None], Evaluation]) -> None:
+        outputs, problems = {}, []
+        for path in self.shown_outputs:
+            try:
+                if path not in (self.pair.hypothesis, self.pair.baseline):
+                    outputs[path] = read(path, self.other_outputs.get(path))
+            except InputError as error:
+                problems.append(f"{error} Its column is left out.")
+        self.other_outputs, self.unread_outputs = outputs, problems
 
     def compare_with(self, earlier: Earlier | None) -> None:
         """Sets the draft, as it has been read, against an earlier version. Raises if that cannot be read."""
@@ -147,12 +162,15 @@ class Session:
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = self.changes = self.key_choice = None
-        self.problem, self.systems = problem, ()
+        self.problem, self.systems, self.other_outputs = problem, (), {}
         self._waits_for_repair = self._rearranged = False
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
-        for evaluation in self.evaluations:
+        for evaluation in (*self.evaluations, *self.other_outputs.values()):
             evaluation.apply_edit(document, lines)
+        if self.row_keys and self.evaluation:
+            own = self.evaluation.sides.hypothesis
+            self.row_keys.follow(own.segments, self.evaluation.latest_splices.get(own))
         if self.review:
             self.review.apply_edit(document, lines)
         is_block = max(lines.removed, lines.added) > 2
@@ -179,6 +197,7 @@ class Session:
             yield evaluation.pairing
             yield review.evaluation.pairing  # another one in a blind review
             yield review.work
+            yield from (each.pairing for each in self.other_outputs.values())
             if self.changes:
                 yield self.changes.work
             yield from (each.work for each in self.evaluations)

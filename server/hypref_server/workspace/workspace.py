@@ -133,6 +133,15 @@ class Workspace:
         if session:
             self.recheck([path])
 
+    def show_outputs(self, path: Path | None, outputs: tuple[Path, ...]) -> bool:
+        """Chooses the other systems that a draft's table shows. Returns whether that is news."""
+        session = self.session(path)
+        if session is None or session.blind or session.shown_outputs == outputs:
+            return False
+        session.shown_outputs = outputs
+        self.recheck([session.file.path])
+        return True
+
     def poll(self) -> bool:
         """Looks for changes on disk; returns whether there were any.
 
@@ -160,7 +169,7 @@ class Workspace:
             self._recheck(path, disk)
             self._watched[path] = disk.seen
         sessions = [with_blindness(each, False) for each in self.sessions.values()]
-        evaluations = [each for session in sessions for each in session.evaluations]
+        evaluations = [each for own in sessions for each in (*own.evaluations, *own.other_outputs.values())]
         self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
 
     def pairs_of(self, path: Path) -> list[Pair]:

@@ -5,18 +5,16 @@ from functools import cache
 from typing import NamedTuple
 
 from hypref.metrics.base import Statistics
-from hypref.scorer import Scorer
-from hypref.segment import Segment
 from hypref_server import Json
 from hypref_server.analysis.comparison.causes import segment_findings
 from hypref_server.analysis.groups import Selection
 from hypref_server.annotations.review import read_review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.rows import Row, segment_of
+from hypref_server.engine.rows import Row, RowMaker, segment_of
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
 from hypref_server.views.html_report.review_notes import ReviewNotes, review_notes
-from hypref_server.views.marked_row import Direction, difference_marks, finding_note, tree_of
+from hypref_server.views.marked_row import Direction, difference_marks, finding_note, shown_id, tree_of
 
 Outputs = Mapping[int, Json]  # of one system, by the index of its segment
 
@@ -51,7 +49,7 @@ def _outputs(evaluation: Evaluation, reviewed: Outputs, with_trees: bool) -> Out
             segment = segment_of(row.texts)
             output |= difference_marks(scorer, segment) if evaluation.sides.references else {}
             output |= {
-                "figures": _figures(scorer, row, segment),
+                "figures": _figures(evaluation.maker, row),
                 "edits": row.edits,
                 "findings": [finding_note(segment.hypothesis, each) for each in findings if is_notable(each)],
                 "tree": tree_of(scorer, segment, labels) if with_trees else None,
@@ -61,15 +59,10 @@ def _outputs(evaluation: Evaluation, reviewed: Outputs, with_trees: bool) -> Out
     return outputs
 
 
-def _figures(scorer: Scorer, row: Row, segment: Segment) -> list[float | None]:
-    statistics, figures = memoryview(row.statistics).cast("d").tolist(), []
-    for name, metric in scorer.metrics.items():
-        # A line's order score is that of a corpus of one, which spares linking its words again.
-        if metric.judges_order:
-            figure = scorer.corpus_figure(name, statistics)
-        else:
-            figure = metric.figure(scorer.line_score(name, statistics, segment))
-        wording = metric.wording
+def _figures(maker: RowMaker, row: Row) -> list[float | None]:
+    figures = []
+    for name, metric in maker.scorer.metrics.items():
+        figure, wording = maker.line_figure(row, name), metric.wording
         figures.append(None if figure is None else round(figure * wording.scale, wording.digits))
     return figures
 
@@ -113,10 +106,10 @@ class SegmentTable:
         shared: Json = {
             "references": list(map(self._text, sides.references, texts.references if texts else ()))
         }
-        source, identity = evaluation.matching.source_text(index), sides.hypothesis.segments.id(index)
+        source = evaluation.matching.source_text(index)
         if sides.source and source is not None:
             shared["source"] = self._text(sides.source, source)
-        if identity and identity.replace("\\n", "\n") != source:  # a message's id is often its source
+        if identity := shown_id(sides.hypothesis.segments.id(index), source):
             shared["id"] = identity
         return shared
 

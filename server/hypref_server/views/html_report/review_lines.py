@@ -6,7 +6,6 @@ are as `assets/row.js` takes them: the source, and then each version of the segm
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from hypref_server import Json
 from hypref_server.analysis.reviewed import ReviewedDraft
@@ -16,8 +15,8 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.revision.changes import Revised
 from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.html_report.page import font_language
-from hypref_server.views.marked_row import Direction, finding_note, utf16_offsets
-from hypref_server.views.revision_text import change_id, change_places, word_difference
+from hypref_server.views.marked_row import Direction, finding_note, shown_id, utf16_offsets
+from hypref_server.views.revision_text import change_id, change_places, version_marks
 
 _Marks = dict[str, list[int]]  # by class, in code points
 
@@ -77,7 +76,7 @@ class ReviewLines:
         revision, is_new = self._draft.revision, change is not None and change.kind == "new"
         return {
             "line": self._segments.place(index, 0).line + 1,
-            "id": _unless_source(self._segments.id(index), source),
+            "id": shown_id(self._segments.id(index), source),
             "penalty": rated.penalty if rated else None,
             "score": rated.score if rated else None,
             "hter": revision.line_hter(index).score if revision and change else None,
@@ -96,7 +95,7 @@ class ReviewLines:
         assert revision is not None
         return {
             "line": change_places(revision, change)[0].line + 1,
-            "id": _unless_source(change_id(revision, change), change.earlier_source),
+            "id": shown_id(change_id(revision, change), change.earlier_source),
             "change": "removed",
             "texts": [
                 *self._sources(None, change.earlier_source, ()),
@@ -108,7 +107,7 @@ class ReviewLines:
         if source is None:
             return []
         texts = [source] if earlier is None else [earlier, source]
-        marks = _differences(texts)
+        marks = version_marks(texts)
         for placed in (error.placed for error in errors):
             marks[-1][placed.severity] += (placed.source and placed.source.within(source)) or ()
         labels = ["Old source", "Source"][-len(texts) :]
@@ -119,7 +118,7 @@ class ReviewLines:
 
     def _versions(self, texts: Sequence[str], errors: Sequence[MarkedError], lone_label: str) -> list[Json]:
         """Each version of a segment, with what the next has changed and the errors that were marked in it."""
-        marks = _differences(texts)
+        marks = version_marks(texts)
         for error in errors:
             marks[texts.index(error.before)][error.placed.severity] += _error_spans(error)
         labels = [*["Earlier"] * (len(texts) - 2), "Before", "After"] if len(texts) > 1 else [lone_label]
@@ -134,18 +133,6 @@ class ReviewLines:
         return {"label": label, "kind": kind, "language": language, "marks": placed} | direction.directed(
             text
         )
-
-
-def _differences(texts: Sequence[str]) -> list[_Marks]:
-    """For each of a text's versions, the words that are `gone` in the next, and that have `come` in it."""
-    marks: list[_Marks] = [defaultdict(list) for _ in texts]
-    for (before, old), (after, new) in pairwise(zip(texts, marks, strict=True)):
-        there = here = 0
-        for text, style in word_difference(before, after):
-            old["gone"] += [there, there + len(text)] * (style == "removed")
-            new["come"] += [here, here + len(text)] * (style == "added")
-            there, here = there + len(text) * (style != "added"), here + len(text) * (style != "removed")
-    return marks
 
 
 def _error_spans(error: MarkedError) -> list[int]:
@@ -181,8 +168,3 @@ def _remarks(rated: RatedSegment) -> list[Json]:
         for each in approvals
         if each.comment
     ]
-
-
-def _unless_source(id: str | None, source: str | None) -> str | None:
-    """A segment's id, unless it only repeats the source, as in a PO file."""
-    return None if id and source and id.startswith(source.partition("\n")[0]) else id

@@ -20,17 +20,22 @@ class ReviewNotes(NamedTuple):
 
 
 def review_notes(review: Review) -> ReviewNotes:
-    segments = review.evaluation.sides.hypothesis.segments
     by_segment: dict[int, Json] = {}
     judged = filter(review.is_reviewed, range(review.evaluation.matching.count))
     for index in sorted([*judged, *review.changed()]):
-        shown = filter(_says_something, review.on_segment(index))
-        notes = [_annotation_note(placed) | _annotation_span(placed, segments, index) for placed in shown]
+        notes = annotation_notes(review, index)
         state: Json = {"changed" if review.is_changed(index) else "reviewed": True}
         by_segment[index] = state | {"annotations": notes} if notes else state
     orphans = [_annotation_note(p) for p in review.placed() if p.segment is None and _says_something(p)]
     summary = _review_summary(review.progress()) if by_segment or orphans else ""
     return ReviewNotes(summary, by_segment, orphans)
+
+
+def annotation_notes(review: Review, index: int) -> list[Json]:
+    """The notes for a segment's annotations."""
+    segments = review.evaluation.sides.hypothesis.segments
+    shown = filter(_says_something, review.on_segment(index))
+    return [_annotation_note(placed) | _annotation_span(placed, segments, index) for placed in shown]
 
 
 def _is_approval(placed: Placed) -> bool:

@@ -1,0 +1,66 @@
+"""What the table's selected row opens to: each score's parts, the tree, the links of its words, its image."""
+
+from collections.abc import Sequence
+
+from hypref.metrics.order import WordOrder
+from hypref.segment import Segment
+from hypref.text.rules import Token
+from hypref_server import Json
+from hypref_server.engine.explaining import reasons_for
+from hypref_server.views.card import caption_image, metric_lines
+from hypref_server.views.card_markup import thumbnail_uri
+from hypref_server.views.marked_row import order_tree
+from hypref_server.workspace.draft import Draft
+
+_MOST_WORDS = 120  # on each side of the drawing
+
+
+def explain_row(draft: Draft, index: int, stretch: range) -> Json:
+    """A segment's explanation. Links are given for the words in a `stretch`, such as one piece."""
+    evaluation, texts = draft.evaluation, draft.evaluation.matching.texts(index)
+    if texts is None or not evaluation.scorer.metrics:
+        return {"lines": []}
+    scorer, reasons, names = (
+        evaluation.scorer,
+        reasons_for(evaluation, texts),
+        evaluation.sides.reference_labels(),
+    )
+    explanation, image = reasons.explanation(), caption_image(evaluation, reasons.segment)
+    lines = metric_lines(scorer, explanation, reasons.alignment(), names)
+    orders = [explanation.details[metric.name] for metric in scorer.order_metrics] if names else []
+    trees = (order_tree(order, texts.hypothesis, names) for order in orders if order.moves)
+    return {
+        "lines": [[line.label, "".join(span.text for span in line.spans)] for line in lines],
+        "tree": next(filter(None, trees), None),
+        "links": _links(orders[0], reasons.segment, stretch, names) if orders else None,
+        "image": thumbnail_uri(image) if image else None,
+    }
+
+
+def _links(order: WordOrder, segment: Segment, stretch: range, names: Sequence[str]) -> Json | None:
+    """The words of both sides, and for each link its place on each and whether it has moved."""
+    own = [at for at, token in enumerate(order.hypothesis_tokens) if token.start in stretch][:_MOST_WORDS]
+    links = [link for link in order.links if own and own[0] <= link[0] <= own[-1]]
+    if not links:
+        return None
+    other = range(len(order.reference_tokens))
+    if len(other) > _MOST_WORDS:  # a word that is linked from afar would stretch the drawing over the text
+        places = sorted(there for _, there in links)
+        middle = places[len(places) // 2]
+        places = [there for there in places if abs(there - middle) < _MOST_WORDS // 2]
+        other = range(places[0], places[-1] + 1)
+    moved = {at for move in order.moves for at in move.hypothesis}
+    return {
+        "label": names[order.reference],
+        "own": _written(segment.hypothesis, order.hypothesis_tokens[own[0] : own[-1] + 1]),
+        "other": _written(
+            segment.references[order.reference], order.reference_tokens[other.start : other.stop]
+        ),
+        "links": [
+            [here - own[0], there - other.start, here in moved] for here, there in links if there in other
+        ],
+    }
+
+
+def _written(text: str, tokens: Sequence[Token]) -> list[str]:
+    return [text[token.start : token.end] for token in tokens]
