@@ -323,6 +323,10 @@ class _ParsedSegments(Segments):
     def on_lines(self, lines: range) -> range:
         return self._reading.extents.segments_of(self._reading.extents.on_lines(lines))
 
+    def markup(self, index: int) -> list[tuple[int, int]]:
+        field = self._field(index, self._column)
+        return [] if field is None or self._reading.parse_error else self._map(field).offsets.markup()
+
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
         field = self._field(index, self._column)
         if field is None or self._reading.parse_error:
