@@ -11,13 +11,14 @@ from hypref.metrics.order import WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import Token
-from hypref.text.words import SAMPLE_SEGMENTS
+from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer, unicode_pattern
 from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.views.difference import extent
 from hypref_server.views.order_tree import Branch, outline
+from hypref_server.views.pieces import Cutter
 from hypref_server.views.safe_text import is_right_to_left
 
 _SAMPLE_CHARACTERS = 200  # of each segment
@@ -39,6 +40,20 @@ class Direction:
         )
         is_blank_in_such = self._of_file and not text  # where such text is yet to be typed
         return {"text": text, "rightToLeft": True} if leftward or is_blank_in_such else {"text": text}
+
+
+def font_language(texts: Sequence[str]) -> str:
+    """The `lang` of some texts, where it matters: Chinese and Japanese fonts draw a character differently."""
+    sample = texts[:SAMPLE_SEGMENTS]
+    tokenizer = choose_tokenizer(sample)
+    if tokenizer == "char" and unicode_pattern(r"\p{Hiragana}").search("".join(sample)):
+        return "ja"
+    return "zh" if tokenizer == "zh" else ""
+
+
+def with_cuts(text: Json, cutter: Cutter | None) -> Json:
+    """A row's text, with its `cuts` if the segment is long enough to have a cutter."""
+    return text | {"cuts": utf16_offsets(text["text"], cutter.cuts(text["text"]))} if cutter else text
 
 
 def utf16_offsets(text: str, offsets: list[int]) -> list[int]:

@@ -14,7 +14,15 @@ from hypref_server.engine.rows import Row, RowMaker, segment_of
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
 from hypref_server.views.html_report.review_notes import ReviewNotes, review_notes
-from hypref_server.views.marked_row import Direction, difference_marks, finding_note, shown_id, tree_of
+from hypref_server.views.marked_row import (
+    Direction,
+    difference_marks,
+    finding_note,
+    shown_id,
+    tree_of,
+    with_cuts,
+)
+from hypref_server.views.pieces import Cutter, cutter_for
 
 Outputs = Mapping[int, Json]  # of one system, by the index of its segment
 
@@ -92,10 +100,11 @@ class SegmentTable:
                 self.segments.append(
                     self._shared(evaluation, index) | group | {"outputs": [None] * len(rows)}
                 )
-            line = {
-                "line": own.segments.place(index, 0).line + 1,
-                **self._text(own, own.segments.texts[index]),
-            }
+            text, shared = own.segments.texts[index], self.segments[place]
+            cutter = cutter_for(
+                [each["text"] for each in shared["references"]], shared.get("source", {}).get("text"), text
+            )
+            line = {"line": own.segments.place(index, 0).line + 1, **self._text(own, text, cutter)}
             if evaluation.scorer.setup.alternatives:  # each system is scored on its own reading of them
                 line["references"] = self._shared(evaluation, index)["references"]
             self.segments[place]["outputs"][system] = line | output
@@ -103,15 +112,18 @@ class SegmentTable:
 
     def _shared(self, evaluation: Evaluation, index: int) -> Json:
         sides, texts = evaluation.sides, evaluation.matching.texts(index)
+        references, source = texts.references if texts else (), evaluation.matching.source_text(index)
+        cutter = cutter_for(references, source, "")
         shared: Json = {
-            "references": list(map(self._text, sides.references, texts.references if texts else ()))
+            "references": [
+                self._text(*each, cutter) for each in zip(sides.references, references, strict=False)
+            ]
         }
-        source = evaluation.matching.source_text(index)
         if sides.source and source is not None:
-            shared["source"] = self._text(sides.source, source)
+            shared["source"] = self._text(sides.source, source, cutter)
         if identity := shown_id(sides.hypothesis.segments.id(index), source):
             shared["id"] = identity
         return shared
 
-    def _text(self, side: Side, text: str) -> Json:
-        return self._direction(side).directed(text)
+    def _text(self, side: Side, text: str, cutter: Cutter | None) -> Json:
+        return with_cuts(self._direction(side).directed(text), cutter)

@@ -10,11 +10,9 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 import jinja2
-import regex
 from markupsafe import Markup
 
 from hypref.text.excerpts import plural
-from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer
 from hypref.version import __version__
 from hypref_server import Json
 from hypref_server.analysis.systems import short_names
@@ -64,15 +62,6 @@ def _holds_draft(page: str, evaluation: Evaluation) -> bool:
     texts = evaluation.sides.hypothesis.segments.texts
     sample = texts[:: 1 + len(texts) // 100]
     return 2 * sum(_script_json(text) in page for text in sample) > len(sample)
-
-
-def font_language(texts: Sequence[str]) -> str:
-    """The `lang` of some texts, where it matters: Chinese and Japanese fonts draw a character differently."""
-    sample = texts[:SAMPLE_SEGMENTS]
-    tokenizer = choose_tokenizer(sample)
-    if tokenizer == "char" and regex.search(r"\p{Hiragana}", "".join(sample)):
-        return "ja"
-    return "zh" if tokenizer == "zh" else ""
 
 
 def _script_json(data: object) -> str:

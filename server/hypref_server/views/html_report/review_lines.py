@@ -14,8 +14,15 @@ from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSeg
 from hypref_server.checks.base import Finding
 from hypref_server.engine.revision.changes import Revised
 from hypref_server.project.settings.review import SEVERITIES
-from hypref_server.views.html_report.page import font_language
-from hypref_server.views.marked_row import Direction, finding_note, shown_id, utf16_offsets
+from hypref_server.views.marked_row import (
+    Direction,
+    finding_note,
+    font_language,
+    shown_id,
+    utf16_offsets,
+    with_cuts,
+)
+from hypref_server.views.pieces import cutter_for
 from hypref_server.views.revision_text import change_id, change_places, version_marks
 
 _Marks = dict[str, list[int]]  # by class, in code points
@@ -74,6 +81,11 @@ class ReviewLines:
         source = self._draft.evaluation.matching.source_text(index)
         worst_first = sorted(errors, key=lambda each: (-each.penalty, SEVERITIES.index(each.placed.severity)))
         revision, is_new = self._draft.revision, change is not None and change.kind == "new"
+        texts = [
+            *self._sources(change.earlier_source if change else None, source, errors),
+            *self._versions([*older, text], errors, "New" if is_new else "Text"),
+        ]
+        cutter = cutter_for((), source, text)
         return {
             "line": self._segments.place(index, 0).line + 1,
             "id": shown_id(self._segments.id(index), source),
@@ -82,10 +94,7 @@ class ReviewLines:
             "hter": revision.line_hter(index).score if revision and change else None,
             "change": change.kind if change else None,
             "reviewed": self._draft.review.is_reviewed(index),
-            "texts": [
-                *self._sources(change.earlier_source if change else None, source, errors),
-                *self._versions([*older, text], errors, "New" if is_new else "Text"),
-            ],
+            "texts": [with_cuts(each, cutter) for each in texts],
             "errors": [*map(_error, worst_first), *(_remarks(rated) if rated else ())],
             "findings": [finding_note(text, finding) for finding in findings],
         }

@@ -28,8 +28,9 @@ from hypref_server.views.comparison_text import (
 )
 from hypref_server.views.html_report.axes import histogram_axis
 from hypref_server.views.html_report.lines import ScoredSystem, SegmentTable
-from hypref_server.views.html_report.page import font_language, render_page
+from hypref_server.views.html_report.page import render_page
 from hypref_server.views.html_report.ranking_tables import GroupFigures, group_figures, metric_rankings
+from hypref_server.views.marked_row import font_language
 
 _MOST_IN_FULL = 5  # systems; for more, trees and `compare`'s causes would double the time and the size
 _MOST_IN_TITLE = 3

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from hypref.metrics.wording import signed_change
 from hypref_server.engine.evaluation import Evaluation, baseline_index, baseline_row
 from hypref_server.engine.revision.changes import Revision
+from hypref_server.engine.rows import Row
 from hypref_server.engine.sides import Side, short_name
 from hypref_server.formats.locales import normal_locale
-from hypref_server.views.marked_row import Direction
+from hypref_server.views.marked_row import Direction, font_language
 from hypref_server.workspace.draft import Draft
 
 _SAMPLE = 60  # segments, and characters of each, by which a column's script is judged
@@ -77,8 +80,6 @@ def _output(evaluation: Evaluation, other: Evaluation, index: int) -> str | None
 
 @lru_cache(maxsize=32)
 def _script_of(sample: tuple[str, ...]) -> tuple[Direction, str]:
-    from hypref_server.views.html_report.page import font_language
-
     return Direction(sample), font_language(sample)
 
 
@@ -87,23 +88,33 @@ def score_columns(draft: Draft) -> Iterator[ScoreColumn]:
 
     def figure(name: str, index: int) -> float | None:
         row = evaluation.rows[index]
-        return evaluation.maker.line_figure(row, name) if row else None
+        return _figure(evaluation, row, name) if row else None
 
     def change(name: str, index: int) -> str:
         row, wording = baseline and baseline_row(evaluation, baseline, index), metrics[name].wording
-        before = baseline.maker.line_figure(row, name) if baseline and row else None
+        before = _figure(baseline, row, name) if baseline and row else None
         return signed_change(before, figure(name, index), wording.scale, [wording.digits])
 
     metrics = evaluation.scorer.metrics
     for name, metric in metrics.items():
         wording, compared = metric.wording, baseline is not None and name in baseline.scorer.metrics
+        label = metric.label + wording.suffix
         column = ScoreColumn(
-            name, wording.figure_label, metric.higher_is_better, partial(figure, name), wording.write_figure
+            name, label, metric.higher_is_better, partial(figure, name), wording.write_figure
         )
         yield column._replace(change=partial(change, name)) if compared else column
     if revision := draft.session.changes:
         write = revision.scorer.metrics["ter"].wording.write_figure
         yield ScoreColumn("hter", "HTER", False, partial(_hter, revision), write)
+
+
+def _figure(evaluation: Evaluation, row: Row, name: str) -> float | None:
+    """The figure of a line's hint. For word order that is the order alone, which its tree explains."""
+    metric = evaluation.scorer.metrics[name]
+    if not metric.judges_order:
+        return evaluation.maker.line_figure(row, name)
+    score = metric.corpus_score(np.frombuffer(row.statistics)[evaluation.scorer.columns[name]].tolist())
+    return score.score if metric.figure(score) else None
 
 
 def _hter(revision: Revision, index: int) -> float | None:

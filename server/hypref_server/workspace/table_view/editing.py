@@ -33,12 +33,13 @@ def edit_cell(segments: Segments, index: int, seen: str, typed: str) -> CellEdit
     """The edit for a cell that showed `seen` and now holds `typed`. Raises `InputError` if none is safe."""
     if segments.facts(index).state == "locked":
         raise InputError("The file marks this segment as locked.")
-    text, tags = segments.texts[index], segments.markup(index)
+    text, markup = segments.texts[index], segments.markup(index)
+    tags, seams = [span for span in markup if span[0] < span[1]], [at for at, end in markup if at == end]
     wanted = _merged(seen, typed, text)
     # A format may have no way to write spaces at an end, or several in a row. The next key may mend that.
     for spelling in dict.fromkeys([wanted, wanted.lstrip(" "), wanted.strip(" "), _squeezed(wanted)]):
-        changes = _around_markup(text, tags, _change(text, spelling))
-        if (edits := _file_edits(segments, index, changes)) is not None:
+        changes = _around_tags(text, tags, _change(text, spelling))
+        if (edits := _file_edits(segments, index, changes, seams)) is not None:
             result = _applied(text, changes)
             return CellEdit(edits, result, result != spelling)
     if wanted.count("\n") > text.count("\n"):
@@ -75,9 +76,9 @@ def _merged(seen: str, typed: str, now: str) -> str:
     raise ConflictError("These words have been changed elsewhere meanwhile.")
 
 
-def _around_markup(text: str, markup: Sequence[tuple[int, int]], change: Change) -> list[Change]:
-    """A change as several that leave the markup in its stretch standing, also any that it would cut into."""
-    touched = [(start, end) for start, end in markup if start < change.end and change.start < end]
+def _around_tags(text: str, tags: Sequence[tuple[int, int]], change: Change) -> list[Change]:
+    """A change as several that leave the tags in its stretch standing, also any that it would cut into."""
+    touched = [(start, end) for start, end in tags if start < change.end and change.start < end]
     if not touched:
         return [change]
     done, last = min(change.start, touched[0][0]), max(change.end, touched[-1][1])
@@ -86,18 +87,21 @@ def _around_markup(text: str, markup: Sequence[tuple[int, int]], change: Change)
         rest = change.wanted  # without the halves of tags
     changes = []
     for start, end in touched:
-        before, _, rest = rest.partition(text[start:end]) if start < end else ("", "", rest)
+        before, _, rest = rest.partition(text[start:end])
         changes.append(Change(done, start, before))
         done = end
     return [*changes, Change(done, last, rest)]
 
 
-def _file_edits(segments: Segments, index: int, changes: Sequence[Change]) -> list[FileEdit] | None:
+def _file_edits(
+    segments: Segments, index: int, changes: Sequence[Change], seams: Sequence[int]
+) -> list[FileEdit] | None:
     """The edits for these changes: word by word if that can be, so that the escapes between them stay."""
     text = segments.texts[index]
     whole = [each for each in changes if text[each.start : each.end] != each.wanted]
     by_word = [part for each in whole for part in _by_word(text, each)]
-    for parts in [by_word, whole] if len(by_word) <= _MOST_EDITS else [whole]:
+    for chosen in [by_word, whole] if len(by_word) <= _MOST_EDITS else [whole]:
+        parts = [part for each in chosen for part in _around_seams(seams, each)]
         edits = list(filter(None, (segments.replacement(index, *part) for part in parts)))
         if len(edits) == len(parts) and all(one[1] <= other[0] for one, other in pairwise(edits)):
             return edits
@@ -106,8 +110,15 @@ def _file_edits(segments: Segments, index: int, changes: Sequence[Change]) -> li
 
 def _by_word(text: str, change: Change) -> Iterator[Change]:
     old = text[change.start : change.end]
-    for start, end, wanted in word_edits(change.wanted, old) if old and change.wanted else ():
-        narrow, shift = _change(old[start:end], wanted), change.start + start
-        yield Change(shift + narrow.start, shift + narrow.end, narrow.wanted)
     if not (old and change.wanted):
         yield change
+        return
+    for start, end, wanted in word_edits(change.wanted, old):
+        narrow, shift = _change(old[start:end], wanted), change.start + start
+        yield Change(shift + narrow.start, shift + narrow.end, narrow.wanted)
+
+
+def _around_seams(seams: Sequence[int], change: Change) -> list[Change]:
+    """A change in parts that cross none of these offsets, where the file has markup that shows as nothing."""
+    bounds = [change.start, *sorted({at for at in seams if change.start < at < change.end}), change.end]
+    return [Change(*span, "" if number else change.wanted) for number, span in enumerate(pairwise(bounds))]

@@ -13,7 +13,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.steps import Steps
 from hypref_server.views.html_report.review_notes import annotation_notes
-from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, utf16_offsets
+from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, utf16_offsets, with_cuts
 from hypref_server.views.pieces import LONG_TEXT, cutter_for
 from hypref_server.views.revision_text import version_marks
 from hypref_server.workspace.draft import Draft
@@ -166,8 +166,5 @@ def _compare(compared: _Compared) -> list[Json]:
         for text, side, own in zip((before, draft), _VERSIONS, version_marks([before, draft]), strict=True):
             marks[compared.kinds.index(side)] = {name: utf16_offsets(text, at) for name, at in own.items()}
     cutter = cutter_for(references, next(iter(compared.of_kind("source")), None), draft)
-    return [
-        {"marks": own}
-        | ({"cuts": utf16_offsets(text, cutter.cuts(text))} if cutter and text is not None else {})
-        for own, text in zip(marks, compared.texts, strict=True)
-    ]
+    texts = zip(compared.texts, marks, strict=True)
+    return [with_cuts({"text": text or "", "marks": own}, cutter) for text, own in texts]

@@ -28,9 +28,10 @@ export function pairTable(data, system, baseline) {
   const other = (line) => line.outputs[baseline];
   const loss = (line) =>
     own(line).figures && other(line)?.figures ? own(line).edits - other(line).edits : null;
-  const textOf = ({ text, rightToLeft, own }) => ({
+  const textOf = ({ text, rightToLeft, cuts, own }) => ({
     text,
     rightToLeft,
+    cuts,
     language: data.language,
     marks: { own },
   });
@@ -155,6 +156,7 @@ export function allOutputsTable(data, metric) {
       kind: "version",
       text: output.text,
       rightToLeft: output.rightToLeft,
+      cuts: output.cuts,
       language: data.language,
       marks: { own: wordSpans(output.text, isRare) },
       notes: [...annotations(all), ...new Map(findings(all).map((note) => [note.message, note])).values()],

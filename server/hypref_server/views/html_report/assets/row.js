@@ -1,9 +1,10 @@
-// Draws one row: a segment's texts with their marks, notes and tree. It knows nothing of the page around it.
+// Draws one row: a segment's texts with their marks, notes and tree. The report and the editor's table use it.
 // Users' text enters the page only as text nodes. marked_row.py makes the data:
 //
-//   text  {label, text, kind, rightToLeft?, language?, figure?, marks?, notes?, tree?}
+//   text  {label, text, kind, rightToLeft?, language?, figure?, marks?, notes?, tree?, cuts?}
 //   kind  "output", "reference" or "aside"
 //   marks {class: [start, end, start, end, …]}, in UTF-16 units; they may overlap, and an empty one is a gap
+//   cuts  where a very long text falls into pieces, each of which goes with that piece of the other texts
 //   note  {title, tone, message?, text?, comment?, span?, mark?}; `span` is drawn with the class `mark`
 //   tree  {summary, root}; a branch is [label, marked, a node's branches or a leaf's ranks]
 
@@ -24,14 +25,53 @@ export function drawRow(texts, { hits = null, openTrees = false } = {}) {
     const tree = text.tree && drawTree(text, openTrees);
     return [
       drawLabel(text),
-      element("dd", { className: text.kind, ...script(text) }, markedText(text.text, marksOf(text, hits))),
+      element("dd", { className: text.kind, ...script(text) }, drawText(text, hits)),
       (notes || tree) && element("dd", { className: "more" }, notes, tree),
     ];
   };
-  return element("dl", { className: "row" }, texts.filter(Boolean).map(draw));
+  const drawPiece = (piece) => element("dl", { className: "row" }, piece.filter(Boolean).map(draw));
+  const pieces = piecesOf(texts).map(drawPiece);
+  return pieces.length > 1 ? element("div", { className: "pieces" }, pieces) : pieces[0];
 }
 
-const script = (text) => ({ dir: text.rightToLeft ? "rtl" : "ltr", lang: text.language ?? "" });
+export const drawText = (text, hits) => markedText(text.text, marksOf(text, hits));
+export const script = (text) => ({ dir: text.rightToLeft ? "rtl" : "ltr", lang: text.language ?? "" });
+export const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"); // for a pattern
+
+// A segment's texts, piece by piece. Most segments are one piece. Each text also gets its `start` in the whole.
+export function piecesOf(texts) {
+  const columns = texts.map((text) => (text ? cutUp(text) : []));
+  const length = Math.max(1, ...columns.map((pieces) => pieces.length));
+  return Array.from({ length }, (_, n) => columns.map((pieces) => pieces[n] ?? null));
+}
+
+function cutUp({ cuts = [], ...whole }) {
+  if (!cuts.length) return [{ ...whole, start: 0 }];
+  const [starts, { figure, tree, ...shared }] = [[0, ...cuts], whole];
+  const pieces = starts.map((start, n) => {
+    const text = whole.text.slice(start, cuts[n]);
+    return { ...shared, text, start, marks: {}, notes: [], ...(n ? {} : { figure, tree }) };
+  });
+  const pieceAt = (offset) => {
+    let [low, high] = [0, cuts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      [low, high] = cuts[middle] <= offset ? [middle + 1, high] : [low, middle];
+    }
+    return low;
+  };
+  for (const [name, offsets] of Object.entries(marksOf(whole, null))) {
+    for (let n = 0; n < offsets?.length; n += 2) {
+      const [from, to] = [offsets[n], offsets[n + 1]];
+      for (const { text, start, marks } of pieces.slice(pieceAt(from), pieceAt(Math.max(from, to - 1)) + 1)) {
+        if (text || from === to)
+          (marks[name] ??= []).push(Math.max(0, from - start), Math.min(text.length, to - start));
+      }
+    }
+  }
+  for (const { span, ...note } of whole.notes ?? []) pieces[span ? pieceAt(span[0]) : 0].notes.push(note);
+  return pieces;
+}
 
 function drawLabel({ label, kind, figure }) {
   const name = element("bdi", {}, label);
@@ -84,7 +124,7 @@ export function drawNote(note) {
   );
 }
 
-function drawTree(text, open) {
+export function drawTree(text, open) {
   return element(
     "details",
     { open },

@@ -1,6 +1,6 @@
 // The table of lines: its search, filters, sorting and pages. lines.html.jinja has its markup.
 
-import { drawRow, element } from "./row.js";
+import { drawRow, element, escaped } from "./row.js";
 import { byId, change, view } from "./view.js";
 
 export const TABLE_VIEW = { search: "", focus: "", sort: "", page: "1", size: "", trees: "" };
@@ -67,7 +67,6 @@ function returnToTop() {
 
 // Choosing lines
 
-export const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 const lineWanted = () => Number(/^:(\d+)$/.exec(view.search.trim())?.[1]);
 const searched = () => (lineWanted() ? "" : escaped(view.search.trim()));
 

@@ -1,6 +1,6 @@
 // Words, as the page counts them between any outputs that the reader picks. No score rests on these.
 
-import { escaped } from "./table.js";
+import { escaped } from "./row.js";
 
 const UNSPACED =
   "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}]";
