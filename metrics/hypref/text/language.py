@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from itertools import chain
 from pkgutil import get_data
 
 from hypref.text.words import SAMPLE_SEGMENTS, SPELLED_WORDS, choose_tokenizer, unicode_pattern
@@ -126,16 +127,31 @@ def _dotless_vote(word: str) -> int:
 
 def language_signs(text: str, words: Collection[str]) -> dict[str, int]:
     """Each language's signs in a text: its common words among the lower-case `words`, and its letters."""
-    distinct = set(words)
-    signs = {name: len(distinct & common) for name, common in _word_lists("common_words").items()}
-    if not text.isascii():
+    by_word, by_letter = _languages_by_sign()
+    signs = dict.fromkeys(_word_lists("common_words"), 0)
+    found = [by_word[word] for word in by_word.keys() & words]
+    if not text.isascii() and not by_letter.keys().isdisjoint(text):
         accented = [word for word in text.split() if not word.isascii()]
         # However many names have its letters, they are one sign.
-        groups = [set("".join(word for word in accented if word[0].isupper()))]
-        groups += [set(word) for word in accented if not word[0].isupper()][:2]
-        for name, letters in _tables()["letters"].items():
-            signs[name] += sum(not group.isdisjoint(letters) for group in groups)
+        groups = ["".join(word for word in accented if word[0].isupper())]
+        groups += [word for word in accented if not word[0].isupper()][:2]
+        found += [set().union(*(by_letter.get(letter, ()) for letter in group)) for group in groups]
+    for name in chain.from_iterable(found):
+        signs[name] += 1
     return signs
+
+
+@cache
+def _languages_by_sign() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """The languages of each common word, and of each letter that sets some apart."""
+    by_word: dict[str, set[str]] = {}
+    by_letter: dict[str, set[str]] = {}
+    for name, words in _word_lists("common_words").items():
+        for word in words:
+            by_word.setdefault(word, set()).add(name)
+        for letter in _tables()["letters"].get(name, ""):
+            by_letter.setdefault(letter, set()).add(name)
+    return by_word, by_letter
 
 
 def language_of_line(text: str, words: Collection[str]) -> str | None:
@@ -160,9 +176,11 @@ def common_words(language: str) -> frozenset[str]:
 
 def signs_of_others(language: str) -> tuple[frozenset[str], frozenset[str]]:
     """The common words and the letters that are signs of any language but this one."""
-    words, letters = _word_lists("common_words"), _tables()["letters"]
-    foreign_letters = frozenset("".join(letters.values())).difference(letters.get(language, ""))
-    return frozenset[str]().union(*words.values()) - common_words(language), foreign_letters
+    words, letters = (
+        frozenset(sign for sign, names in table.items() if language not in names)
+        for table in _languages_by_sign()
+    )
+    return words, letters
 
 
 def english_words(words: Iterable[str], unlike: str = "") -> set[str]:

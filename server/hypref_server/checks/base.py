@@ -153,6 +153,6 @@ def against_source(compare: Callable[[TokenizedText, TokenizedText], Iterable[Fi
         excused = {each.key for reference in scored.references for each in compare(reference, scored.source)}
         kept = (each for each in found if each.key not in excused and each.severity != "hint")
         # Beside a reference the scores count such slips already, and a system may make one on every line.
-        return [each._replace(severity="hint") if each.severity == "information" else each for each in kept]
+        return [each._replace(severity=SEVERITIES[SEVERITIES.index(each.severity) + 1]) for each in kept]
 
     return check

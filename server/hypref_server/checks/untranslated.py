@@ -88,21 +88,25 @@ def is_sure_copy(words: Sequence[str]) -> bool:
 
 
 def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
-    original = scored.source_or_key.text if scored.source_or_key else ""
-    if not scored.references and not _may_be_copied(scored.segment.hypothesis, original):
+    source = scored.source_or_key
+    may_be_copied = source is not None and _may_be_copied(scored.segment.hypothesis, source.text)
+    if not scored.references and not may_be_copied:
         return
-    line = _ComparedProse(scored)
+    line, problem = _ComparedProse(scored), None
     if line.known.issuperset(line.words):
         return
-    source = scored.source_or_key.prose.words if scored.source_or_key else ()
-    problem = _copied(line, source) if line.known or line.words != source else _unchanged(scored, line)
-    if problem and is_same_language(languages_in(scored.facts), original):
-        return
-    # A reference that is itself a copy of the source shows no language to expect.
-    if not problem and line.known and source not in line.theirs:
+    if source and may_be_copied:
+        words = source.prose.words
+        problem = _copied(line, words) if line.known or line.words != words else _unchanged(scored, line)
+        if problem and is_same_language(languages_in(scored.facts), source.text):
+            return
+    if not problem and line.known:
         problem = _other_script(line) or _other_han_language(line) or _other_language(line)
         # With a source at hand, a stretch that is not copied from it is a quotation or a title.
         problem = problem or (None if source else _english_stretch(line))
+        # A reference that is itself a copy of the source shows no language to expect.
+        if problem and source and source.prose.words in line.theirs:
+            return
     if not problem:
         return
     what, stretch = problem
