@@ -76,10 +76,21 @@ class Options:
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
         kind = self.metric_class(name)
-        family = self.by_metric.get(kind.shares_options_with or "", {})
+        family = self._with_shared(kind.shares_options_with)
         shared = {key: value for key, value in family.items() if key.replace("_", "-") in kind.options}
         build: Callable[..., AnyMetric] = kind
         return build(setup, **{**shared, **self.by_metric.get(name, {})})
+
+    def _with_shared(self, name: str | None) -> dict[str, Any]:
+        """A table's options, with those of the table that its metric shares in turn."""
+        further = self._with_shared(METRICS[name].shares_options_with) if name and name in METRICS else {}
+        return further | dict(self.by_metric.get(name or "", {}))
+
+    @property
+    def implied(self) -> tuple[str, ...]:
+        """The metrics that are asked for by naming their file."""
+        has_words = "words" in self.by_metric.get("b-wer", {})
+        return *self.imported, *("b-wer", "u-wer") * has_words
 
 
 def build_options(parsed: Mapping[str, Any]) -> Options:

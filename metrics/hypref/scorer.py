@@ -130,6 +130,7 @@ class Scorer:
             key: value for metric in self.metrics.values() for key, value in metric.attachments().items()
         }
         self.left_out: Sequence[str] = ()  # groups of segments that the corpus lacks, for its signatures
+        self.resegmented = ""  # how the hypotheses were cut to fit the references, for the same
         self.width = 2
         self.columns: dict[str, slice] = {}
         for name, metric in self.metrics.items():
@@ -229,7 +230,8 @@ class Scorer:
 
     def corpus_scores(self, totals: Sequence[float]) -> dict[str, Score]:
         scores = {name: each.corpus_score(totals[self.columns[name]]) for name, each in self.metrics.items()}
-        return {name: self._signed(score) for name, score in scores.items()} if self.left_out else scores
+        has_more = self.left_out or self.resegmented
+        return {name: self._signed(score) for name, score in scores.items()} if has_more else scores
 
     def signatures(self) -> dict[str, str]:
         return {name: score.signature for name, score in self.corpus_scores([0] * self.width).items()}
@@ -237,7 +239,10 @@ class Scorer:
     def _signed(self, score: Score) -> Score:
         choices, _, version = score.signature.rpartition("|")
         groups = ",".join(name.replace("|", "%7C").replace(",", "%2C") for name in self.left_out)
-        return replace(score, signature=f"{choices}|without:{groups}|{version}")
+        more = (
+            f"{key}:{value}" for key, value in (("reseg", self.resegmented), ("without", groups)) if value
+        )
+        return replace(score, signature="|".join([choices, *more, version]))
 
     def has_scores(self, name: str, rows: Statistics, stale_too: bool = False) -> NDArray[np.bool_]:
         """For each row, whether this metric has a score for it. A stale one is another text's."""

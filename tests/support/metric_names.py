@@ -3,5 +3,7 @@
 from hypref.metrics import METRICS
 from hypref.metrics.base import Metric
 
-TEXT_METRICS = [name for name, metric in METRICS.items() if metric.queries is Metric.queries]
-MODEL_METRICS = [name for name in METRICS if name not in TEXT_METRICS]
+MODEL_METRICS = [name for name, metric in METRICS.items() if metric.queries is not Metric.queries]
+TEXT_METRICS = [
+    name for name in METRICS if name not in MODEL_METRICS and "words" not in METRICS[name].options
+]

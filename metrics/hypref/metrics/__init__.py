@@ -12,6 +12,8 @@ _CLASSES = {
     "wer": "wer.Wer",
     "wer-norm": "wer.NormalizedWer",
     "wer-raw": "wer.RawWer",
+    "b-wer": "listed_words.BiasedWer",
+    "u-wer": "listed_words.UnbiasedWer",
     "cer": "cer.Cer",
     "ter": "ter.Ter",
     "exact-match": "exact_match.ExactMatch",

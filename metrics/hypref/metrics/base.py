@@ -84,7 +84,7 @@ class Attachment(NamedTuple):
 
     key: str  # of its option, and of its text in `Segment.attached`
     # `scores` may be missing for some systems. `tokens` are those that `logprobs` are of.
-    holds: Literal["text", "scores", "logprobs", "tokens", "questions", "images"] = "text"
+    holds: Literal["text", "scores", "logprobs", "tokens", "questions", "images", "words"] = "text"
     per_system: bool = False  # it was made for one system's output, so an edit makes it stale
 
     @property

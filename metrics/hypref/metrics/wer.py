@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import numpy as np
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
+from hypref.alignment.look_alikes import pair_look_alikes
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment
@@ -49,6 +50,13 @@ class Alignment:
     reference_tokens: tuple[Token, ...]
     edits: tuple[Edit, ...]
 
+    def errors_of_form(self) -> dict[str, int]:
+        """How many of the errors are only of `case`, of `punctuation`, and of the writing of `numbers`."""
+        from hypref.alignment.written_forms import FORMS, errors_of_form
+
+        counts = errors_of_form(self.edits, self.hypothesis_tokens, self.reference_tokens)
+        return {form: counts[form] for form in FORMS}
+
 
 class _Aligned(NamedTuple):
     cost: float
@@ -63,7 +71,7 @@ def _parse_distance(name: str, value: object) -> "Costs | None":
     return costs_from(value) if callable(value) else known[choice(known)(name, value)]
 
 
-_Distance = Annotated["Costs | None", _parse_distance]
+Distance = Annotated["Costs | None", _parse_distance]
 
 
 class Wer(Metric[WerScore, Alignment]):
@@ -73,7 +81,7 @@ class Wer(Metric[WerScore, Alignment]):
     width = 6
     counts_words = True
 
-    def __init__(self, setup: Setup, distance: _Distance = None, tokenize: Tokenize = None) -> None:
+    def __init__(self, setup: Setup, distance: Distance = None, tokenize: Tokenize = None) -> None:
         super().__init__(setup)
         self.rules = self._adapt(setup.words_for(tokenize or ("mixed" if setup.mixed_words else None)))
         self._costs = distance
@@ -140,13 +148,19 @@ class Wer(Metric[WerScore, Alignment]):
             return WeightedWerScore(rate, self.signature, *counts, cost)
         return WerScore(rate, self.signature, *counts)
 
-    def explain(self, segment: Segment) -> Alignment:
+    def fewest_edits(self, segment: Segment) -> tuple[int, tuple[Edit, ...]]:
+        """The closest of the references that count, and the edits that are counted against it."""
         if self._costs and (best := segment.derive(self._align_weighted, self.rules)):
-            _, index, edits = best
-        else:
+            return best.choice, best.edits
+        hypothesis, references = segment.tokens(self.rules)
+        index = closest(hypothesis, references)
+        return index, align(hypothesis, references[index])
+
+    def explain(self, segment: Segment) -> Alignment:
+        index, edits = self.fewest_edits(segment)
+        if not self._costs and not self.rules.tokenize.startswith("char"):  # costs have chosen already
             hypothesis, references = segment.tokens(self.rules)
-            index = closest(hypothesis, references)
-            edits = align(hypothesis, references[index])
+            edits = pair_look_alikes(edits, hypothesis, references[index])
         reference = segment.counted(self.rules)[index]
         return Alignment(reference, *segment.placed_tokens(self.rules, reference), edits)
 
@@ -170,7 +184,7 @@ class NormalizedWer(Wer):
     def __init__(
         self,
         setup: Setup,
-        distance: _Distance = None,
+        distance: Distance = None,
         tokenize: Tokenize = None,
         turkish_case: bool | None = None,
         decimal_comma: bool | None = None,
@@ -215,7 +229,7 @@ class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
         rate = "<1%" if 0 < score.score <= 0.005 else f"{score.score:.0%}"
         return f"{self.metric.label} {rate}{self.suffix}"
 
-    def describe_token(self, detail: Alignment, index: int) -> str:
+    def describe_token(self, detail: Alignment, index: int) -> str | None:
         edit = next(edit for edit in detail.edits if index in edit.hypothesis)
         if edit.kind == "substitution":
             wanted = detail.reference_tokens[edit.reference[edit.hypothesis.index(index)]]

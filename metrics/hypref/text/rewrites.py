@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from hypref.text import whisper
 from hypref.text.code_points import lower
 from hypref.text.words import EQUIVALENT_WORDS, is_unspaced, unicode_pattern
 from hypref.validation import OptionError, list_of, text
@@ -89,6 +90,10 @@ def _normal_form(form: Literal["NFC", "NFKC"]) -> Rewrite:
     return _by_grapheme(partial(unicodedata.normalize, form))
 
 
+def _whisper(name: str) -> Rewrite:
+    return Rewrite(partial(whisper.normalized, name), partial(whisper.changes, name))
+
+
 # In SentencePiece output the spaces divide pieces and U+2581 divides words.
 _PIECE_SPACES = removing(" ")
 _JOIN_PIECES = Rewrite(lambda text: _PIECE_SPACES.apply(text) if "▁" in text else text, _PIECE_SPACES.changes)
@@ -119,6 +124,8 @@ NORMALIZERS: dict[str, tuple[Rewrite, ...]] = {
     "subwords": (removing(r"@@(?: |$)| ##(?=\S)"), _JOIN_PIECES, replacing("▁", " ")),
     "nfc": (_normal_form("NFC"),),
     "nfkc": (_normal_form("NFKC"),),
+    whisper.ENGLISH: (_whisper(whisper.ENGLISH),),
+    whisper.MULTILINGUAL: (_whisper(whisper.MULTILINGUAL),),
     "punctuation": (removing(r"\p{P}+"),),
 }
 

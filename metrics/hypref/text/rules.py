@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from hypref.text import whisper
 from hypref.text.rewrites import (
     LOWERCASE,
     NORMALIZERS,
@@ -72,9 +73,8 @@ class TokenRules:
     def signature(self) -> str:
         case = "lc" if self.lowercase else "mixed"
         equivalents = f"|equiv:{fingerprint(self.equivalent)}" if self.equivalent else ""
-        steps = "+".join(
-            [*["inline-tags"] * self.inline_tags, *self.normalize, *map(function_name, self.functions)]
-        )
+        names = (whisper.signed_name(name) if name in whisper.NAMES else name for name in self.normalize)
+        steps = "+".join([*["inline-tags"] * self.inline_tags, *names, *map(function_name, self.functions)])
         return f"case:{case}|tok:{self.tokenize}|norm:{steps or 'none'}{equivalents}"
 
     @property
@@ -131,7 +131,7 @@ def all_composed(texts: Iterable[str]) -> bool:
 
 def other_forms(hypothesis: str, references: Sequence[str], rules: TokenRules) -> list[Span]:
     """Where the hypothesis has words that a reference has only in another normal form."""
-    if {"nfc", "nfkc"} & set(rules.normalize) or all_composed((hypothesis, *references)):
+    if {"nfc", "nfkc", *whisper.NAMES} & set(rules.normalize) or all_composed((hypothesis, *references)):
         return []
     written = set(filter(is_word, WORDS_AND_PUNCTUATION.split(" ".join(references))))
     composed = {unicodedata.normalize("NFC", word) for word in written}

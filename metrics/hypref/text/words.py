@@ -108,6 +108,10 @@ EQUIVALENT_WORDS = WordPolicy(
     _joined(_spaced(r"\w", UNSPACED_SCRIPTS), r"['’-]|(?<=\d)[.,](?=\d)") + r"|\S\p{M}*"
 )
 
+# To find where a normaliser's words come from: without punctuation, but with a number's signs.
+_SPOKEN = _spaced(_JOINING + r"\p{Sc}%")
+SPOKEN_WORDS = WordPolicy(rf"[{UNSPACED}]\p{{M}}*|" + r"(?:^[-+.](?=\d))?" + _joined(_SPOKEN, _IN_WORD))
+
 # What a reader is shown as one word: never half a grapheme, a contraction or a number.
 WHOLE_WORDS = WordPolicy(_joined(_spaced(_JOINING), _IN_WORD) + r"|(?=\S)\X")
 

@@ -50,6 +50,8 @@ class Inputs:
     encoding: str | None
     assignments: tuple[str, ...]
     peers: tuple[str, ...] = ()
+    resegment: bool | None = None
+    words: str | None = None
     since: str | None = None  # the draft's earlier version
     required: tuple[str, ...] = ()  # metrics that a gate asks about
     unscored: bool = False  # no metric is to be computed, so no reference is needed
@@ -251,6 +253,8 @@ def flag_overrides(inputs: Inputs) -> Overrides:
         "tokenize": inputs.tokenize,
         "lowercase": inputs.lowercase or None,
         "normalize": inputs.normalize,
+        "b-wer.words": inputs.words,
+        "resegment": inputs.resegment,
         "input-format": inputs.input_format,
         "profile": inputs.profile,
         "encoding": inputs.encoding,

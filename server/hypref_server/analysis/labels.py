@@ -61,7 +61,7 @@ def _held_labels(evaluation: Evaluation, by: str) -> Labels | None:
 
 
 def _values(side: Side, by: str) -> Sequence[str]:
-    names = side.reading.key_names
+    names = () if side.recut else side.reading.key_names  # its keys are those of other segments
     wanted = [plain(by), *(DOCUMENTS if plain(by) == _DOCUMENT else ())]
     alike = (name for each in wanted for name in names if plain(name) == each)
     if key := by if by in names else next(alike, None):

@@ -72,7 +72,9 @@ def _segment(evaluation: Evaluation, line: int | None, segment_id: str | None) -
         if not found or found.start >= count:
             raise InputError(f"{side.path} has no segment on line {line}; it has {plural(count, 'segment')}.")
         return found.start
-    index = next((index for index in range(count) if side.segments.id(index) == segment_id), None)
+    # A line of a resegmented file may hold many segments, so those without ids go by their numbers.
+    ids = (side.segments.id(index) or (side.recut and str(index + 1)) for index in range(count))
+    index = next((index for index, id in enumerate(ids) if id == segment_id), None)
     if index is None:
         raise InputError(
             f"{side.path} has no segment with the id {segment_id!r}. For plain lines, use --line."

@@ -27,7 +27,19 @@ _INPUT_OPTIONS = [
         help="auto, 13a, intl, zh, char, mixed, none, ja-mecab or ko-mecab. [default: auto]",
     ),
     click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
-    click.option("--normalize", metavar="LIST", help="Any of nfc, nfkc, punctuation, subwords."),
+    click.option(
+        "--normalize", metavar="LIST",
+        help="Any of nfc, nfkc, punctuation, subwords, whisper-english, whisper-multilingual.",
+    ),
+    click.option(
+        "--words", metavar="FILE",
+        help="A list of words, or one for each utterance: adds the WER on those words and on the rest.",
+    ),
+    click.option(
+        "--resegment/--no-resegment", default=None,
+        help="Cut the output to fit the reference's segments, with the fewest word errors. "
+        "[default: for timed files]",
+    ),
     click.option("--input-format", metavar="NAME", help=f"auto, {', '.join(FORMATS)}. [default: auto]"),
     click.option(
         "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."

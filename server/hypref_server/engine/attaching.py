@@ -92,6 +92,11 @@ class Attachments:
         key, lines = attachment.key, side.segments.texts
         if attachment.holds == "questions":
             return self._from_questions(key, side)
+        if attachment.holds == "words":
+            from hypref_server.engine.attachments.word_lists import read_word_lists
+
+            words = read_word_lists(lines, self._sides.name(side), self._sides.primary_side.segments)
+            return lambda where: [(key, words(where.id, where.position))]
         if attachment.holds == "scores":
             return self._from_numbers(attachment, side)
         if attachment.per_system or attachment.holds == "tokens":

@@ -13,7 +13,10 @@ from hypref_server.project.settings.schema import PROFILES, CheckSettings, Level
 
 
 def scorer_for(sides: Sides, settings: Settings) -> Scorer:
-    return Scorer(_options(sides, settings), setup_for(sides, settings))
+    scorer = Scorer(_options(sides, settings), setup_for(sides, settings))
+    if recut := sides.hypothesis.recut:
+        scorer.resegmented = "time" if recut.goes_by_time else "mwer"
+    return scorer
 
 
 def setup_for(sides: Sides, settings: Settings) -> Setup:
@@ -43,7 +46,7 @@ def _options(sides: Sides, settings: Settings) -> Options:
         offered = any(side.reading.traits.alternatives for side in scored)
         options = replace(options, alternatives=offered)
     if "metrics" not in settings.given:
-        wanted = (*default_metrics(sides.profile, options), *options.imported, *settings.checks.limited)
+        wanted = (*default_metrics(sides.profile, options), *options.implied, *settings.checks.limited)
         options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
     if sides.hypothesis.reading.traits.token_logprobs:
         options = _with_own_logprobs(options, sides)

@@ -1,7 +1,7 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
@@ -25,7 +25,9 @@ from hypref_server.engine.file_findings import (
     no_reference_notice,
     parse_error_findings,
     reading_notices,
+    recording_notices,
     source_finding,
+    unknown_recordings,
 )
 from hypref_server.engine.locale_join import key_findings
 from hypref_server.engine.matching import Gap, Matching
@@ -36,6 +38,9 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import BLOCKED, Steps, Work, finish, in_steps, take_stale
+
+if TYPE_CHECKING:
+    from hypref_server.engine.resegmenting.recut import RecutSegments
 
 _DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
 # In characters of text to score: what it costs to look at a segment, at a model's answers, and to make a row.
@@ -88,6 +93,9 @@ class Evaluation:
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
+        self.on_recut: list[
+            Callable[[Mapping[Side, Splice]], None]
+        ] = []  # told of a new cut, which is no edit
         self.revision = 0  # rises whenever a row or a finding may have changed
         ranking = [check for check in self.file_checks.values() if isinstance(check, RankingCheck)]
         self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
@@ -141,11 +149,24 @@ class Evaluation:
         # One file can be several sides, and all must be up to date before any is compared.
         facts_revision = self.sides.hypothesis.reading.facts_revision
         splices = {side: side.segments.apply_edit(lines) for side in self.sides if side.document is document}
+        if any(side in splices for side in self.sides.references):
+            splices |= {side: side.recut.follow_references(splices) for side in self.sides if side.recut}
+        moved = self._take_splices(splices, self._attachments.apply_edit(document, lines))
+        sources = self.sides.source, self.sides.source_locale
+        is_source_edited = any(side in sources and any(new[1:]) for side, new in splices.items())
+        has_new_syntax = is_source_edited and self._choose_syntaxes()
+        if has_new_syntax or facts_revision != self.sides.hypothesis.reading.facts_revision:
+            self._edited = {}
+            self._mark_all_stale()
+        if splices or moved:
+            self._restart()
+
+    def _take_splices(self, splices: Mapping[Side, Splice], has_moved: bool) -> bool:
+        """Marks changed segments as stale. Returns whether partners may have changed, or `has_moved`."""
         self.latest_splices = splices
         if (own := splices.get(self.sides.hypothesis)) and own.removed != own.added:
             self._splice_rows(own)
-        moved = [self.matching.apply_edit(side, splice) for side, splice in splices.items()]
-        moved.append(self._attachments.apply_edit(document, lines))
+        moved = [*(self.matching.apply_edit(side, splice) for side, splice in splices.items()), has_moved]
         self.revision += len(splices)
         self.text_edits += len(splices)
         if any(moved):
@@ -153,14 +174,7 @@ class Evaluation:
         else:
             for side, splice in splices.items():
                 self._texts_changed(side, splice)
-        sources = self.sides.source, self.sides.source_locale
-        is_source_edited = any(side in sources and any(new[1:]) for side, new in splices.items())
-        has_new_syntax = is_source_edited and self._choose_syntaxes()
-        if has_new_syntax or facts_revision != self.sides.hypothesis.reading.facts_revision:
-            self._edited = {}
-            self._mark_all_stale()
-        if splices or any(moved):
-            self._restart()
+        return any(moved)
 
     def has_stale(self, segments: range) -> bool:
         return self._states.find(_STALE, segments.start, max(0, segments.stop)) >= 0
@@ -192,7 +206,11 @@ class Evaluation:
     def pairing_problem(self) -> str | None:
         """Why the corpus scores cannot be trusted, if they cannot."""
         line_count = line_count_finding(self.sides, self.matching, drafting=False)
-        found = *parse_error_findings(self.sides), line_count
+        found = (
+            *parse_error_findings(self.sides),
+            line_count,
+            *unknown_recordings(self.sides, self.settings, 3),
+        )
         problems = [finding.message for _, finding in filter(None, found)]
         of_ids = [problem for problem in self._id_problems() if problem.weight == "broken"]
         problems += map(id_summary, of_ids)
@@ -208,6 +226,7 @@ class Evaluation:
             *(finding.message for _, finding in self._undismissed(doubts)),
             *left_out_notices(self.sides, self.matching),
             *reading_notices(self.sides),
+            *recording_notices(self.sides, self.settings),
             *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
             *self._attachments.notices(),
             *(self.checks.terms.notices if self._segment_checks else ()),
@@ -219,6 +238,7 @@ class Evaluation:
 
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
         yield from parse_error_findings(self.sides)
+        yield from unknown_recordings(self.sides, self.settings, most_ids)
         line_count = line_count_finding(self.sides, self.matching, drafting)
         source = source_finding(self.sides, self.matching)
         yield from self._undismissed([line_count, source, *self._doubts()])
@@ -250,10 +270,20 @@ class Evaluation:
     def _restart(self) -> None:
         """Drops the work under way. What it has done is kept in the segments' states and by the checks."""
         gaps = [gap for gap in self.matching.gaps.values() if gap.is_guess]
-        self.pairing = Work(self._find_gaps(gaps) if gaps else None)
+        cuts = {
+            side: side.recut
+            for side in (self.sides.hypothesis, *self.sides.peers)
+            if side.recut and side.recut.is_guess
+        }
+        self.pairing = Work(self._pair_anew(cuts, gaps) if gaps or cuts else None)
         self.work = Work(self._update())
 
-    def _find_gaps(self, gaps: Sequence[Gap]) -> Steps[None]:
+    def _pair_anew(self, cuts: Mapping[Side, "RecutSegments"], gaps: Sequence[Gap]) -> Steps[None]:
+        for side, recut in cuts.items():
+            if (splice := (yield from recut.search())).added:
+                self._take_splices({side: splice}, has_moved=True)
+                for listener in self.on_recut:
+                    listener({side: splice})
         for gap in gaps:
             guess = gap.at
             yield from gap.search()

@@ -12,6 +12,11 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
 from hypref_server.project.settings.schema import Settings
 
+RESEGMENT_ADVICE = (
+    " As wholes the texts match, so they may only be cut differently: "
+    "add --resegment, or set resegment = true."
+)
+
 
 def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> FileFinding | None:
     """The one `line-count` finding. While `drafting`, a draft that stops early is work in progress."""
@@ -28,13 +33,15 @@ def line_count_finding(sides: Sides, matching: Matching, drafting: bool) -> File
         number = sides.references.index(partner)
         related = Related(number, 0, len(partner.segments.texts[there]), "where they part", there)
 
-    if gap.stops_early and drafting:
+    is_cut_otherwise = partner is sides.primary_side and bool(sides.references) and gap.is_cut_otherwise()
+    if gap.stops_early and drafting and not is_cut_otherwise:
         message = f"Work in progress: {gap.counts[0]} of the {plural(gap.counts[1], unit)} of {other_name}."
         return segment, Finding("line-count", "information", message, length, length, related)
     message = (
         f"{own_name} has {plural(gap.counts[0], unit)} and {other_name} has {gap.counts[1]}. "
         f"They part at {unit} {gap.at + 1}: {_unpaired(gap, own_name, other_name, unit)}."
     )
+    message += RESEGMENT_ADVICE * (is_cut_otherwise and not sides.hypothesis.recut)
     return segment, Finding("line-count", "error", message, 0, length, related)
 
 
@@ -148,6 +155,38 @@ def id_problems(sides: Sides, matching: Matching, missing_ids: str | None) -> li
             IdProblem("missing-id", side, join.unanswered, f"in {name} but not in {own_name}", unanswered),
         ]
     return [problem for problem in problems if problem.indexes]
+
+
+def unknown_recordings(sides: Sides, settings: Settings, most: int | None) -> Iterator[FileFinding]:
+    """A finding on each recording or document of a resegmented hypothesis that the reference lacks."""
+    if (recut := sides.hypothesis.recut) is None:
+        return
+    own, other = sides.name(sides.hypothesis), sides.name(recut.reference)
+    may_skip = settings.missing_ids == "skip" and any(each.written for each in recut.stretches.shared)
+    for name, index in [] if may_skip else list(recut.stretches.unknown.items())[:most]:
+        message = f"The recording {quote(name, 80)} is in {own} but not in {other}."
+        message = message if name else f"{other} has no segments to fit {own} to."
+        yield None, Finding("missing-id", "error", message, subject=name, span=recut.written.span(index))
+
+
+def recording_notices(sides: Sides, settings: Settings) -> Iterator[str]:
+    """What becomes of the recordings or documents that only one side of a resegmented pair has."""
+    if (recut := sides.hypothesis.recut) is None:
+        return
+    _, unknown, silent = recut.stretches
+    for side, names, outcome in (
+        (recut.reference, silent, "Those words count as deleted"),
+        (
+            sides.hypothesis,
+            list(unknown) if settings.missing_ids == "skip" else [],
+            "Those words are left out",
+        ),
+    ):
+        if any(names):
+            listed = ", ".join(
+                [*(quote(name, 60) for name in names[:_LISTED]), *["…"] * (len(names) > _LISTED)]
+            )
+            yield f"Only {sides.name(side)} has the recording{'s' * (len(names) > 1)} {listed}. {outcome}."
 
 
 def missing_id_advice(sides: Sides, matching: Matching) -> str:

@@ -20,8 +20,9 @@ from hypref_server.project.pairing.pair import Pair, formats_of
 class FolderLoader:
     """Loads a hypothesis's folder, and its partners' with their files in the same order."""
 
-    def __init__(self, pair: Pair, load_file: Callable[[Path], Document]) -> None:
-        self._pair, self._load_file = pair, load_file
+    def __init__(self, pair: Pair, load_file: Callable[[Path], Document], any_lengths: bool) -> None:
+        """With `any_lengths` a document's files need not have equally many lines."""
+        self._pair, self._load_file, self._any_lengths = pair, load_file, any_lengths
         self._own = document_files(pair.hypothesis)
         if not self._own.paths:
             raise InputError(f"The folder {pair.hypothesis} holds no files to score.")
@@ -73,6 +74,8 @@ class FolderLoader:
 
     def _fit(self, paths: Sequence[Path], keep_first: bool = False) -> None:
         """Gives each document of plain lines one length in these folders: the first's, if `keep_first`."""
+        if self._any_lengths:
+            return
         formats = self.formats(replace(self._pair, references=tuple(paths[1:]), source=None, peers=()))
         plain = [path for path in paths if traits_of(formats[path]).plain]
         documents = zip(*(self._folders[path].files for path in plain), strict=True)
@@ -94,7 +97,7 @@ def _of_one_length(files: Sequence[FolderFile], keep_first: bool) -> list[Folder
             )
             raise InputError(
                 f"{file.path} has {plural(len(own), 'line')} and {other.path} has {count}. "
-                "Make them agree or, if each file is one text, add --input-format whole."
+                "Make them agree, add --resegment or, if each file is one text, --input-format whole."
             )
         kept = "".join(f"{line}\n" for line in [*own, ""][:count])
         fitted.append(file if len(own) == count else file._replace(document=Document(kept)))

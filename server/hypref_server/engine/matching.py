@@ -1,5 +1,6 @@
 """Which segment of each partner goes with which segment of the hypothesis."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 
@@ -17,6 +18,7 @@ from hypref_server.formats.facts import Languages, SegmentFacts
 from hypref_server.project.pairing.content import written_length
 from hypref_server.steps import Steps, take_stale
 
+_SAMPLE, _SAMPLED_LINES, _SAMPLED_PAIRS = 1500, 300, 12  # the first in characters
 _TAIL_LINES = 20
 _SLIP_LINES = 2  # a file this much too short has more likely lost lines than stopped early
 
@@ -76,6 +78,27 @@ class Gap:
             yield
         if self.is_guess:
             self.at, self.is_guess = self._best(), False
+
+    def is_cut_otherwise(self) -> bool:
+        """Whether the files hold one text in other lines, and neither lacks any. It looks only at samples."""
+        own, other = self._hypothesis[: self.counts[0]], self._reference[: self.counts[1]]
+        sizes = sorted(sum(map(len, texts)) for texts in (own, other))
+        if sizes[0] <= 0.6 * sizes[1]:
+            return False
+        alike = min(_shared(_end(own, step), _end(other, step)) for step in (1, -1))
+        if alike < 0.25:
+            return False
+        pairs = [(at, self.reference_index(at)) for at in range(0, len(own), len(own) // _SAMPLED_PAIRS + 1)]
+        paired = [_shared(own[at], other[there]) for at, there in pairs if there is not None]
+        if sum(paired) < 0.45 * alike * len(paired):
+            return True
+        # Else a line was joined to its neighbour, which then has its words.
+        shorter, longer = (other, own) if self.surplus > 0 else (own, other)
+        near, far = slice(max(0, self.at - 1), self.at + 1), self.at + abs(self.surplus)
+        lost = _sample_words(_end(longer[self.at : far], 1))
+        spare = _sample_words(_end(shorter[near], 1))
+        spare -= _sample_words(_end([*longer[near.start : self.at], *longer[far : far + 1]], 1))
+        return (lost & spare).total() > 0.5 * alike * lost.total()
 
     def _best(self) -> int:
         overlaps = np.concatenate([[0], np.cumsum(self._gains)])
@@ -293,6 +316,23 @@ class Matching:
 @lru_cache(maxsize=256)  # so that segments share their facts
 def _completed(facts: SegmentFacts, languages: Languages, syntaxes: frozenset[str]) -> SegmentFacts:
     return facts._replace(languages=facts.languages.completed(languages), syntaxes=syntaxes)
+
+
+def _end(texts: Sequence[str], step: int) -> str:
+    """The first of these texts as one, or with a `step` of -1 the last."""
+    if step > 0:
+        return " ".join(text[:_SAMPLE] for text in texts[:_SAMPLED_LINES])[:_SAMPLE]
+    return " ".join(text[-_SAMPLE:] for text in texts[-_SAMPLED_LINES:])[-_SAMPLE:]
+
+
+def _sample_words(text: str) -> Counter[str]:
+    return Counter(WORDS.split(text[:_SAMPLE].lower()))
+
+
+def _shared(one: str, other: str) -> float:
+    """The share of the longer text's words that the other has."""
+    words, others = _sample_words(one), _sample_words(other)
+    return (words & others).total() / max(1, words.total(), others.total())
 
 
 def _word_set(text: str) -> set[str]:

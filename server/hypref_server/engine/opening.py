@@ -76,7 +76,7 @@ def read_sides(plan: Plan) -> Sides:
         source_problem = str(error)
     references = [side for file in files for side in file.sides]
     held_references = _sides(plan, pair.hypothesis, own.reading, "reference")
-    if references and held_references:
+    if references and held_references and not plan.resegmenting:
         _refuse_other_order(own.main, held_references[0], references[0])
     peers, left_out = _peers(plan, own, files)
     sides = Sides(
@@ -95,6 +95,10 @@ def read_sides(plan: Plan) -> Sides:
         remarks=tuple(_remarks(plan, own, references)),
         source_locale=source_locale,
     )
+    if plan.resegmenting:
+        from hypref_server.engine.resegmenting.opening import resegmented
+
+        sides = resegmented(sides, plan.resegmenting)
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
 
 
@@ -149,7 +153,7 @@ def _partner(
 
 def _as_submission(plan: Plan, file: _File, layouts: Sequence[Sequence[bool]], segments: int) -> _File:
     """A plain file less the lines that its test set does not score, if its length says that it has them."""
-    if not layouts or not file.reading.traits.plain:
+    if not layouts or plan.resegmenting or not file.reading.traits.plain:
         return file
     texts = file.main.segments.texts
     written = written_length(texts)
@@ -166,7 +170,7 @@ def _as_submission(plan: Plan, file: _File, layouts: Sequence[Sequence[bool]], s
 def _joined(plan: Plan, own: _File, partner: _File, keep_own: bool) -> tuple[_File, _File]:
     """The two files, read again if other keys than their ids join them."""
     partner = _as_submission(plan, partner, own.reading.submissions, len(own.main.segments.texts))
-    if own.path == partner.path or plan.options.keys.get("id") == ():
+    if plan.resegmenting or own.path == partner.path or plan.options.keys.get("id") == ():
         return own, partner
     is_fixed = "id" in plan.options.keys
     keys = (None, None) if is_fixed else join_keys(own.main, partner.main, keep_own)

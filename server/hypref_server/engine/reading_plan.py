@@ -11,7 +11,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Stamp, absolute, head_of, stamp
 from hypref_server.files.document import Document
-from hypref_server.formats import ReadOptions
+from hypref_server.formats import ReadOptions, traits_of
 from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.schema import Settings
 
@@ -31,11 +31,12 @@ class Plan:
     source_problem: str | None
     left_out: tuple[str, ...]
     image_folders: Mapping[Attachment, tuple[Path, Stamp | None]]
+    resegmenting: Settings | None = None  # if the output is to be cut anew, the settings that say how
 
 
 def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
     pair = replace(pair, baseline=None)
-    folders = _folder_loader(pair, load)
+    folders = _folder_loader(pair, load, bool(settings.resegment))
     load_side = folders.load if folders else load
     documents = {path: load_side(path) for path in (pair.hypothesis, *pair.references)}
     source_problem = None
@@ -66,15 +67,25 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
         pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
     )
     stamped = {key: (path, stamp(path)) for key, path in images.items()}
-    return Plan(pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped)
+    cutting = settings if _is_resegmented(pair, formats, settings) else None
+    return Plan(
+        pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped, cutting
+    )
 
 
-def _folder_loader(pair: Pair, load: Callable[[Path], Document]) -> "FolderLoader | None":
+def _is_resegmented(pair: Pair, formats: Mapping[Path, str], settings: Settings) -> bool:
+    if not pair.references or pair.references[0] == pair.hypothesis:  # one file has one segmentation
+        return False
+    is_timed = any(traits_of(formats[path]).timed for path in (pair.hypothesis, pair.references[0]))
+    return is_timed if settings.resegment is None else settings.resegment
+
+
+def _folder_loader(pair: Pair, load: Callable[[Path], Document], any_lengths: bool) -> "FolderLoader | None":
     if not os.path.isdir(pair.hypothesis):
         return None
     from hypref_server.engine.folders import FolderLoader
 
-    return FolderLoader(pair, load)
+    return FolderLoader(pair, load, any_lengths)
 
 
 def _beside(pattern: Path, hypothesis: Path) -> Path:

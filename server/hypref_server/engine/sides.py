@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hypref.metrics.base import Attachment
 from hypref_server.files.disk import absolute
@@ -12,6 +12,9 @@ from hypref_server.formats import Reading
 from hypref_server.formats.facts import Languages
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.by_locale import languages_by_path
+
+if TYPE_CHECKING:
+    from hypref_server.engine.resegmenting.recut import RecutSegments
 
 SortKey = Callable[[str], Any]
 
@@ -35,6 +38,7 @@ class Side:
     # Set on a partner if it or the hypothesis has no ids, and is in the order of the other's, sorted by this.
     id_order: SortKey | None = None
     by_stem: bool = False  # set on a partner whose recordings have other folders or extensions
+    recut: "RecutSegments | None" = None  # the same as `segments`, if those are not the file's own
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,7 @@ class Sides:
     @property
     def may_be_joined_anew(self) -> bool:
         """Whether the texts had a say in `joins`, and the files are long enough for them to have another."""
-        files = self.files()
+        files = self.files() if self.hypothesis.recut is None else []
         keyed = [side.segments.ids is not None for side in files]
         further = any(set(side.reading.keys.identifiers) - set(side.reading.keys.id) for side in files)
         is_whole = len(self.hypothesis.segments.texts) == len(self.primary_side.segments.texts)

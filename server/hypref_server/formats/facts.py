@@ -1,4 +1,4 @@
-"""What a localisation file says of a segment besides its texts: its state, languages, syntax and limits."""
+"""What a file says of a segment besides its texts: its state, languages, syntax, limits and times."""
 
 import re
 from typing import Literal, NamedTuple
@@ -51,6 +51,14 @@ class LengthLimit(NamedTuple):
     unit: Literal["char", "byte"] = "char"  # code points, or bytes of UTF-8
 
 
+class Timing(NamedTuple):
+    """When a segment is spoken or shown, in seconds, and in which recording."""
+
+    start: float
+    end: float
+    recording: str = ""  # with its channel; blank if the file is of one recording and does not name it
+
+
 class SegmentFacts(NamedTuple):
     """What a file says of one segment. The defaults say nothing."""
 
@@ -63,6 +71,7 @@ class SegmentFacts(NamedTuple):
     protected: tuple[str, ...] = ()  # stretches of the source that are not to be translated
     bad_escape: tuple[int, str] | None = None  # where in its text the program's build would stop, and why
     moved: tuple[str, ...] = ()  # the inline codes that have moved between it and the rest of its unit
+    timing: Timing | None = None
     syntaxes: frozenset[str] = frozenset()  # those of its file, which the engine fills in
 
     def is_untranslated(self, text: str, source: str | None) -> bool:

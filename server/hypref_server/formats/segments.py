@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from hypref_server.files.document import Place, Splice
-from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
+from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts, Timing
 
 T = TypeVar("T")
 Role = Literal["hypothesis", "reference", "source"]
@@ -51,6 +51,8 @@ class Traits(NamedTuple):
     ids_ignore_case: bool = False
     inline_tags: bool = False  # its texts hold stand-ins for markup, such as `<g1>`
     alternatives: bool = False  # a reference may offer several wordings: `{ a / b }`
+    timed: bool = False  # its segments have times, and need not be cut as a partner's are
+    timed_words: bool = False  # each is one word, which goes to a timed reference's segment by its time
     token_logprobs: bool = False  # it may hold the log-probability of each token of the output
 
 
@@ -90,6 +92,9 @@ class Segments(ABC):
     def facts(self, index: int) -> SegmentFacts:
         """What the file says of a segment."""
         return NO_FACTS
+
+    def timing(self, index: int) -> Timing | None:
+        return self.facts(index).timing
 
     def span(self, index: int) -> tuple[Place, Place]:
         """The stretch of the file that holds a segment's text."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # `hypref score` needs none of these for plain files
     from hypref_server.checks.base import Finding
     from hypref_server.engine.evaluation import Evaluation
 
-_JOINS = {"record": "", "position": ", paired by position", "id order": ", paired in the order of the ids"}
+_JOINS = {"position": ", paired by position", "id order": ", paired in the order of the ids"}
 
 
 def unscored_report(pair: Pair, notices: list[str]) -> Json:
@@ -157,7 +157,7 @@ def reading_report(sides: Sides) -> Json:
         "hypothesis": described[0],
         "references": described[1 : len(references) + 1],
         "source": described[-1] if source else None,
-        "summary": list(_summary(sides, roles)),
+        "summary": [*_summary(sides, roles), *_recut_summary(sides)],
     }
 
 
@@ -182,6 +182,8 @@ def _joined_by(sides: Sides, side: Side) -> str:
     own = sides.hypothesis
     if side.reading is own.reading:
         return "record"
+    if own.recut and side.reading is own.recut.reference.reading:
+        return "time" if own.recut.goes_by_time else "resegmenting"
     if not can_join(own, side):
         return "position"
     lacks_ids = side.segments.ids is None or own.segments.ids is None
@@ -195,7 +197,8 @@ def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
         read = sides.hypothesis.document
         files = len(read.files) if isinstance(read, Folder) else 0
         what, how = (f" in {plural(files, 'file')}", "file name and ") if files else ("", "")
-        yield f"Read as plain lines{what}" + (f", paired by {how}position." if len(roles) > 1 else ".")
+        paired = len(roles) > 1 and not sides.hypothesis.recut
+        yield f"Read as plain lines{what}" + (f", paired by {how}position." if paired else ".")
         return
     for reading in dict.fromkeys(side.reading for _, side in roles):
         own = [(role, side) for role, side in roles if side.reading is reading]
@@ -203,6 +206,15 @@ def _summary(sides: Sides, roles: Sequence[tuple[str, Side]]) -> Iterator[str]:
         side = own[0][1]
         name, system = sides.name(side), _system_words(side)
         yield f"Read {name} as {reading.format}{system}: {in_words(held)}{_join_words(sides, side)}."
+
+
+def _recut_summary(sides: Sides) -> Iterator[str]:
+    if recut := sides.hypothesis.recut:
+        count = len(recut.stretches.shared)
+        within = f" within each of {count} recordings or documents" if count > 1 else ""
+        how = "by time" if recut.goes_by_time else f"with the fewest word errors{within}"
+        wanted = plural(len(recut.texts), "segment")
+        yield f"Resegmented to the {wanted} of {sides.name(recut.reference)}, {how}."
 
 
 def _system_words(side: Side) -> str:
@@ -213,6 +225,6 @@ def _system_words(side: Side) -> str:
 def _join_words(sides: Sides, side: Side) -> str:
     how = _joined_by(sides, side)
     if how != "id":
-        return _JOINS[how]
+        return _JOINS.get(how, "")
     own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
     return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")

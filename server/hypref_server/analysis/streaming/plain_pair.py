@@ -35,7 +35,7 @@ class PlainPair:
     """
 
     def __init__(self, pair: Pair, settings: Settings) -> None:
-        if not pair.references or pair.peers or settings.attachments:
+        if not pair.references or pair.peers or settings.attachments or settings.resegment:
             raise NotPlainError
         paths = dict.fromkeys(filter(None, (pair.hypothesis, *pair.references, pair.source)))
         scanned = {path: scan(path, settings.encoding) for path in paths}

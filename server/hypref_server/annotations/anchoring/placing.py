@@ -113,6 +113,10 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     line_ends = len(record.anchor.texts) - len(record.anchor.body)
     mapped = _map_row if "wmt" in record.fields and not record.fields.get("verbatim") else _map
     start, end, fixed = mapped(record, joined(texts, segments) + "\n" * line_ends)
+    if fixed and evaluation.sides.hypothesis.recut:  # a new cut may have given its words to a neighbour
+        wider = range(max(0, segments.start - 1), min(segments.stop + 1, len(texts)))
+        if not line_ends and not (found := mapped(record, joined(texts, wider))).changed:
+            (start, end, fixed), segments = found, wider
     segments = range(segments.start, segments.stop + line_ends)
     first, last = _segment_at(texts, segments, start), _segment_at(texts, segments, end)
     if first[0] == len(texts):

@@ -47,6 +47,8 @@ class Tracker:
         self._unplaced: dict[Record, None] = {}  # their segments are known, and their spans are not
         self.spots: dict[Record, Spot | None] = {}
         self.moved: set[Record] = set()  # those with a new spot; for the caller to clear
+        if evaluation.sides.hypothesis.recut:
+            evaluation.on_recut.append(self.apply_edit)
 
     def take(self, records: Collection[Record]) -> None:
         """Tracks these records, in place of those that it had."""

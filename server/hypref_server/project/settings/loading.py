@@ -62,7 +62,9 @@ def load_settings(folder: Path, disk: Disk, overrides: Overrides) -> Settings:
         origins = [str(path)] * bool(path) + [overrides.origin] * bool(overrides.keys)
         raise InputError(f"{' with '.join(origins)}: {error}") from error
     if "metrics" not in flagged or overrides.origin != COMMAND_LINE:
-        settings = _showing(settings, settings.options.imported)  # to name such a file is to ask for it
+        settings = _showing(settings, settings.options.implied)
+    elif _has_key(flagged, "b-wer.words") and {"b-wer", "u-wer"}.isdisjoint(settings.options.metrics):
+        settings = _showing(settings, ("b-wer", "u-wer"))
     unlisted = tuple(name for name in settings.checks.limited if name not in settings.options.metrics)
     settings = _showing(settings, unlisted)
     attachments = {each: located(each.key, name) for each, name in _attachments(settings).items()}
@@ -101,7 +103,10 @@ def _option_error(keys: Mapping[str, Any], imported: Collection[str] = ()) -> st
 
 
 def _attachments(settings: Settings) -> dict[Attachment, str]:
-    scorer = _scorer(settings, settings.options.metrics)
+    try:
+        scorer = _scorer(settings, settings.options.metrics)
+    except OptionError as error:  # a metric cannot do without its file
+        raise InputError(f"{error}.") from error
     for each, name in scorer.attachments.items():
         if not isinstance(name, str):
             raise InputError(f"{settings.path or 'Settings'}: {each.key} must name a file.")

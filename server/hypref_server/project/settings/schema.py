@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 from hypref.metrics import DEFAULT_METRICS, METRICS
 from hypref.metrics.base import Attachment
 from hypref.options import OPTION_PARSERS, Options, build_options, metric_name
+from hypref.text import whisper
 from hypref.validation import (
     OptionError,
     Parser,
@@ -106,6 +107,7 @@ def default_metrics(profile: str, options: Options) -> tuple[str, ...]:
     if "wer-norm" not in metrics or not (options.lowercase or options.normalize):
         return metrics
     has_own = options.lowercase and "punctuation" in options.normalize
+    has_own = has_own or any(name in whisper.NAMES for name in options.normalize)
     return (*(name for name in metrics if name != "wer-norm" or not has_own), "wer-raw")
 
 
@@ -160,6 +162,7 @@ class Settings:
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of JSON records, or column headers
     profile: str | None = None
     missing_ids: str | None = None
+    resegment: bool | None = None  # by default, only timed files are
     attachments: Mapping[Attachment, Path] = field(default_factory=dict)
     glossaries: tuple[Path, ...] = ()  # which may look like translations
     given: frozenset[str] = frozenset()  # the keys that the user has set
@@ -254,11 +257,21 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "keys": _keys,
     "profile": choice(PROFILES),
     "missing-ids": choice(["error", "skip"]),
+    "resegment": boolean,
     "encoding": _encoding,
     "rater": text,
     "review": parse_review,
 }
-_TAKEN_AS_THEY_ARE = ("input_format", "system", "keys", "profile", "missing_ids", "encoding", "rater")
+_TAKEN_AS_THEY_ARE = (
+    "input_format",
+    "system",
+    "keys",
+    "profile",
+    "missing_ids",
+    "resegment",
+    "encoding",
+    "rater",
+)
 
 
 def parse_keys(written: Mapping[str, Any], imported: Collection[str] = ()) -> dict[str, Any]:

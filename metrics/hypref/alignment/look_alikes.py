@@ -1,0 +1,80 @@
+"""Of the alignments with the same numbers of each kind of edit, the one that pairs words that look alike."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from hypref.alignment.edits import Edit, edits_along, tally
+
+_LEAST_LIKENESS = 0.34  # any two words share a letter or two
+_MOST_STATES = 2000  # of the search in one stretch
+_FIRM_MATCHES = 3  # so many in a row are taken to be in every good alignment
+
+
+def pair_look_alikes(
+    edits: tuple[Edit, ...], hypothesis: Sequence[str], reference: Sequence[str]
+) -> tuple[Edit, ...]:
+    """The edits, which are the fewest, with their substitutions moved to the most similar words."""
+    kinds = {edit.kind for edit in edits}
+    if "substitution" not in kinds or kinds.isdisjoint(("deletion", "insertion")):
+        return edits
+    paths = (_best_path(part, hypothesis, reference, _FIRM_MATCHES) for part in _split(edits, _FIRM_MATCHES))
+    return edits_along("".join(paths))
+
+
+def _split(edits: Sequence[Edit], matches: int) -> Iterator[Sequence[Edit]]:
+    """The runs of at least so many matches, and the stretches between them."""
+    start = 0
+    for index, edit in enumerate(edits):
+        if edit.kind == "match" and len(edit.hypothesis) >= matches:
+            yield from filter(None, (edits[start:index], [edit]))
+            start = index + 1
+    if start < len(edits):
+        yield edits[start:]
+
+
+def _best_path(edits: Sequence[Edit], hypothesis: Sequence[str], reference: Sequence[str], firm: int) -> str:
+    """A stretch's steps, as `edits_along` reads them. They stay as they are unless others are better."""
+    path = "".join(kind[0] * max(len(here), len(there)) for kind, here, there in edits)
+    if "s" not in path or ("d" not in path and "i" not in path):
+        return path
+    _, deletions, insertions = tally(edits)
+    pairs = len(path) - deletions - insertions
+    if (pairs + 1) * (deletions + 1) * (insertions + 1) > _MOST_STATES:
+        parts = _split(edits, 1) if firm > 1 else ()
+        return "".join(_best_path(part, hypothesis, reference, 1) for part in parts) or path
+    words = hypothesis[edits[0].hypothesis.start : edits[-1].hypothesis.stop]
+    wanted = reference[edits[0].reference.start : edits[-1].reference.stop]
+    runs = (zip(here, there, strict=True) for _, here, there in edits if here and there)
+    known = sum(_worth(hypothesis[i], reference[j], pairs) for run in runs for i, j in run)
+    worth, best = _search(words, wanted, deletions, insertions)
+    return best if worth > known + 1e-6 else path
+
+
+def _search(
+    words: Sequence[str], wanted: Sequence[str], deletions: int, insertions: int
+) -> tuple[float, str]:
+    """The worthiest path with just so many deletions and insertions, and its worth."""
+    pairs = len(words) - insertions
+    best: dict[tuple[int, int], tuple[float, str]] = {}  # for the pairs so far, by deletions and insertions
+    for paired in range(pairs + 1):
+        for deleted in range(deletions + 1):
+            for inserted in range(insertions + 1):
+                worth, path = 0.0 if paired or not deleted + inserted else -1.0, ""
+                if paired:
+                    word, other = words[paired - 1 + inserted], wanted[paired - 1 + deleted]
+                    worth, path = best[deleted, inserted]
+                    worth, path = worth + _worth(word, other, pairs), path + ("m" if word == other else "s")
+                if deleted and (earlier := best[deleted - 1, inserted])[0] > worth:
+                    worth, path = earlier[0], earlier[1] + "d"
+                if inserted and (earlier := best[deleted, inserted - 1])[0] > worth:
+                    worth, path = earlier[0], earlier[1] + "i"
+                best[deleted, inserted] = worth, path
+    return best[deletions, insertions]
+
+
+def _worth(word: str, other: str, pairs: int) -> float:
+    """How alike two words are, up to 1. A match outweighs all the likeness of so many pairs."""
+    if word == other:
+        return pairs + 1
+    return Levenshtein.normalized_similarity(word.lower(), other.lower(), score_cutoff=_LEAST_LIKENESS)
