@@ -99,6 +99,10 @@ def parse_tolerances(written: Iterable[str], metrics: Mapping[str, AnyMetric]) -
                 f"A tolerance is a number of points, such as 0.5 or bleu=0.5,chrf=0.2, not {text!r}."
             )
         name = metric_name(found[1] or "", metrics)
+        if name in points:
+            raise InputError(
+                f"There are two tolerances for {name or 'all metrics'}. A decimal has a point, as in 0.5."
+            )
         if name and name not in metrics:
             raise InputError(f"The tolerance {text} is for a metric that is not compared. Add it to -m.")
         concerned = [metrics[name]] if name else metrics.values()

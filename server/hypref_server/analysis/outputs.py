@@ -28,8 +28,10 @@ from hypref_server.project.settings.loading import load_settings
 from hypref_server.project.settings.schema import Settings
 
 MOST_FILES = 20_000
+_MOST_REFERENCES = 128  # in one folder; more are documents
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 _NO_OUTPUTS = ("readme", "license", "licence")
+_A_REFERENCE = re.compile(r"(?<![a-z])ref", re.IGNORECASE)  # `ref_human` reads like a system too
 _FIGURES = re.compile(r"(?=\D*\d)[-+\d\s.,eE]+")
 
 
@@ -68,10 +70,11 @@ def find_outputs(
     taken = {absolute(file.path) for file in paired} | search.partners
     rest = [file for path, file in files.items() if path not in taken]
     outputs = [*outputs, *search.adopt(rest, outputs, list(map(absolute, _without_outputs(paths, outputs))))]
+    advice = " To rank such a file, name it." * any(not files[absolute(p)].named for p in search.passed_over)
     outputs = [file for file in outputs if not search.holds_figures(file)]
     passed = [str(file.path) for path, file in files.items() if file.named and path in search.partners]
     passed += map(str, search.passed_over)
-    notices = [f"Not taken for a system's output: {listed(passed)}."] if passed else []
+    notices = [f"Not taken for a system's output: {listed(passed)}.{advice}"] if passed else []
     if outputs and (empty := _without_outputs(paths, outputs)):
         notices.append(f"Found no system's output in {listed(empty)}.")
     return FoundOutputs(sorted(outputs, key=lambda file: natural_order(file.path.as_posix())), notices)
@@ -124,6 +127,8 @@ class _Search:
         self.partners = partners
         self.passed_over: list[Path] = []
         self._settings = cache(self._load_settings)
+        self._named_references = cache(self._list_references)
+        self._reference_folders = cache(self._list_reference_folders)
 
     def _load_settings(self, folder: Path) -> Settings:
         return load_settings(folder, self._disk, flag_overrides(self._inputs))
@@ -159,31 +164,62 @@ class _Search:
             beside = [file for file in paired if absolute(file.path).parent == folder]
             usual = tuple(map(Path, self._inputs.references)) or _shared_references(beside)
             is_asked = any(file.named for file in own) or any(map(folder.is_relative_to, unpaired))
-            if not usual and not beside:
-                usual = self._references_in(folder, own[0].path)
-            if not usual and not beside and is_asked:
-                usual = _shared_references(paired) or self._references_in(folder.parent, own[0].path)
+            found = defaultdict[tuple[Path, ...], list[Path]](list)
             for file in own:
-                if file.named and self._is_source(file.path):
+                lent = usual if usual or beside else self._references_near(file.path, is_asked, paired)
+                if not file.named:
+                    found[lent].append(file.path)
+                elif self._is_source(file.path):
                     self.passed_over.append(file.path)
-                elif file.named:
-                    yield file._replace(references=usual, borrowed=bool(usual))
-            found, known = [file.path for file in own if not file.named], [file.path for file in beside]
-            for path in self._likely_outputs(found, usual[0], known) if usual else ():
-                yield OutputFile(path, usual, borrowed=True)
+                else:
+                    yield file._replace(references=lent, borrowed=bool(lent))
+            for lent, paths in found.items():
+                likely = self._likely_outputs(paths, lent[0], [file.path for file in beside]) if lent else ()
+                yield from (OutputFile(path, lent, borrowed=True) for path in likely)
+
+    def _references_near(
+        self, output: Path, is_asked: bool, paired: Sequence[OutputFile]
+    ) -> tuple[Path, ...]:
+        """The references in an output's folder or, if it `is_asked` for, further off, in paths like its."""
+        if not is_stored(output):  # a pipe stands in no folder
+            return _shared_references(paired)
+        own = absolute(output)
+        found = self._references_in(own.parent, own)
+        if not found and is_asked:
+            found = self._namesakes(own)
+            if not found and (shared := _shared_references(paired)):
+                return shared
+            found = found or self._references_in(own.parent.parent, own)
+        self.partners.update(found)
+        return tuple(
+            Path(os.path.normpath(output.parent / relative_name(file, own.parent))) for file in found
+        )
 
     def _references_in(self, folder: Path, output: Path) -> tuple[Path, ...]:
-        """A folder's files that are named as references, unless they tie. Their paths are like `output`."""
-        if not is_stored(output):  # a pipe stands in no folder
-            return ()
-        own, names = absolute(output), filter(could_hold_segments, sorted(self._disk.listing(folder).files))
+        """A folder's references if they are of one test set, or else those that the output's path names."""
+        references = self._named_references(folder)
+        # The path only decides between sets: `model1.txt` goes with both `ref1.txt` and `ref2.txt`.
+        for name in ("", ".".join(output.relative_to(folder).parts)) if references else ():
+            if len(groups := choose_references(output, read_name(name), references, self._disk)) == 1:
+                return groups[0]
+        return ()
+
+    def _list_references(self, folder: Path) -> list[Path]:
+        names = filter(could_hold_segments, sorted(self._disk.listing(folder).files))
         references = [folder / name for name in names if read_name(name).role == "reference"]
-        if len(groups := choose_references(own, read_name(""), references, self._disk)) != 1:
-            return ()
-        self.partners.update(groups[0])
-        return tuple(
-            Path(os.path.normpath(output.parent / relative_name(file, own.parent))) for file in groups[0]
-        )
+        return references if len(references) <= _MOST_REFERENCES else []
+
+    def _namesakes(self, output: Path) -> tuple[Path, ...]:
+        """`refs/news.txt` for `runs/big/news.txt`, whose folders do not say that they hold outputs."""
+        for above in output.parents[1:3]:
+            files = (self._disk.file_at(each / output.name) for each in self._reference_folders(above))
+            if found := tuple(filter(None, files)):
+                return () if output in found else found
+        return ()
+
+    def _list_reference_folders(self, folder: Path) -> list[Path]:
+        names = filter(_names_a_partner, sorted(self._disk.listing(folder).folders))
+        return [folder / name for name in names if read_name(name).role == "reference"]
 
     def holds_figures(self, file: OutputFile) -> bool:
         """Whether a file such as `hyp.comet` has numbers where its reference has words. It is passed over."""
@@ -195,23 +231,28 @@ class _Search:
         return found
 
     def _is_source(self, path: Path) -> bool:
-        return absolute(path) in self.partners or (
-            (name := read_name(path.name)).role == "source" and not name.phrase
-        )
+        name = read_name(path.name)
+        return absolute(path) in self.partners or (name.role == "source" and not name.phrase)
 
     def _likely_outputs(self, paths: Sequence[Path], reference: Path, known: Sequence[Path]) -> list[Path]:
         """Those of a folder's files that seem to be outputs, as the `known` ones beside them are."""
         disk, named, unnamed = self._disk, list[Path](), list[Path]()
+        wanted = disk.head(absolute(reference))
         for path in paths:
             own, name = absolute(path), read_name(path.name)
             is_partner = own in self.partners or any(map(_names_a_partner, (path.name, own.parent.name)))
             if is_partner or path.name.lower().startswith(_NO_OUTPUTS) or self._is_other_data(own):
                 continue
-            if name.role in ("reference", "source") and role_of(own, disk) != "hypothesis":
-                self.passed_over.append(path)
-            else:
+            if name.role not in ("reference", "source") or role_of(own, disk) == "hypothesis":
                 (named if name.role or path.is_dir() else unnamed).append(path)
-        wanted = disk.head(absolute(reference))
+            elif (
+                _A_REFERENCE.search(path.name)
+                or (head := disk.head(own)) == wanted
+                or unrelated(head, wanted)
+            ):
+                self.passed_over.append(path)
+            else:  # `open-source` and `gold-finetuned` are systems if they read like one
+                named.append(path)
         taken = [path for path in unnamed if not unrelated(disk.head(absolute(path)), wanted)]
         if sure := [*known, *named]:
             taken = [path for path in taken if _suffix(path) in map(_suffix, (*sure, reference))]

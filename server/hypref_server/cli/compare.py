@@ -65,8 +65,9 @@ class _CompareCommand(click.Command):
     f"and no causes for over {MOST_IN_DETAIL} systems]",
 )  # fmt: skip
 @click.option(
-    _GATE, is_flag=True, help="Exit with status 1 if a system is worse than the baseline by any metric."
-)
+    _GATE, is_flag=True,
+    help="Exit with status 1 if a system is worse than the baseline by any metric. A tolerance may follow.",
+)  # fmt: skip
 @click.option(
     "--tolerance", "tolerances", multiple=True, metavar="[METRIC=]POINTS",
     help=f"How much worse {_GATE} lets it be, in the points of the delta column; repeatable. [default: 0]",

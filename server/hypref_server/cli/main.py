@@ -23,6 +23,7 @@ _COMMANDS = {
     "serve": "Run the language server on standard input and output.",
     "demo": "Watch the real server follow a correction to an example.",
 }
+_METRIC_FLAGS = ("-m", "--metrics")
 
 
 class _Commands(click.Group):
@@ -35,6 +36,12 @@ class _Commands(click.Group):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its threads would only spin
         known = cmd_name in _COMMANDS
         return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name) if known else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, _with_one_list_of_metrics(rest)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -49,6 +56,27 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"hypref: {error}", err=True)
             ctx.exit(2)
+
+
+def _with_one_list_of_metrics(arguments: list[str]) -> list[str]:
+    """Reads sacreBLEU's `-m bleu chrf`, and `-m bleu -m chrf`, as `-m bleu,chrf`."""
+    from hypref.metrics import METRICS
+    from hypref.options import metric_name
+
+    joined: list[str] = []
+    place, is_open = 0, False  # of the list, and whether a further name would continue it
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        if before in _METRIC_FLAGS and not place:
+            place, is_open = len(joined), True
+            joined.append(argument)
+        elif before in _METRIC_FLAGS:
+            joined[place:] = [f"{joined[place]},{argument}", *joined[place + 1 : -1]]
+            is_open = True
+        elif is_open := is_open and metric_name(argument) in METRICS and not os.path.exists(argument):
+            joined[place] += f",{argument}"
+        else:
+            joined.append(argument)
+    return joined
 
 
 def _choose_encoding(stream: io.TextIOWrapper) -> None:

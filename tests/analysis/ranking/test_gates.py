@@ -58,6 +58,7 @@ def test_an_undefined_score_meets_no_requirement(tmp_path):
         ("--fail-if-worse 30", 0), ("--fail-if-worse=wer=30%", 0), ("--fail-if-worse WER=29", 1),
         ("-m wer,bleu --fail-if-worse --tolerance wer=30", 1),
         ("-m wer,bleu --fail-if-worse 30,bleu=50", 0),
+        ("--fail-if-worse 0,50", 2), ("-m bleu --fail-if-worse wer=30", 1),
         ("", 0), ("--tolerance 1", 2), ("--fail-if-worse --tolerance ter=1", 2), ("--fail-if-worse=-1", 2),
     ],
 )  # fmt: skip
@@ -70,6 +71,15 @@ def test_fail_if_worse(three_in_ten, flags, status):
 @pytest.mark.parametrize("system", ["hyp.txt", "same.txt"])
 def test_an_equal_or_better_system_passes(three_in_ten, system):
     assert run(three_in_ten, "compare", "hyp.txt", system, "-r", "ref.txt", "--fail-if-worse").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "flags", ["-m wer BLEU chrf -b", "-m wer -b --metrics bleu chrf", "-b -m wer,bleu chrf"]
+)
+def test_metrics_can_be_listed_as_for_sacrebleu(three_in_ten, flags):
+    expected = run(three_in_ten, "score", "hyp.txt", "-b", "-m", "wer,bleu,chrf").stdout
+    assert len(expected.split()) == 3
+    assert run(three_in_ten, "score", *flags.split(), "hyp.txt").stdout == expected
 
 
 def test_bare_scores_and_decimals(three_in_ten):

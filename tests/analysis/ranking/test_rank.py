@@ -247,6 +247,9 @@ def test_systems_that_lack_segments_are_ranked_only_on_request_and_then_on_those
         ("{set}/{system}.txt", "{set}/ref.txt"),
         ("{set}.hyp.{system}.txt", "{set}.ref.txt"),
         ("outputs/{system}/{set}.txt", "refs/{set}.txt"),
+        ("runs/{system}/{set}.txt", "refs/{set}.txt"),
+        ("{set}.{system}.txt", "{set}.ref.txt"),
+        ("{system}/{set}.txt", "{set}.ref"),
     ],
 )
 def test_several_test_sets_give_systems_by_sets_with_gaps(tmp_path, output, reference):
@@ -274,6 +277,25 @@ def test_several_test_sets_give_systems_by_sets_with_gaps(tmp_path, output, refe
     assert (solo["corpus"]["bleu"]["score"], solo["test_sets"]["en-fr"]) == (None, None)
     assert "solo 100.0 (1) – –" in " ".join(run(tmp_path, "rank", ".", "-m", "bleu").stdout.split())
     assert "solo\t100.0\t\t\t" in run(tmp_path, "rank", ".", "-m", "bleu", "--format", "tsv").stdout
+
+
+def test_a_word_for_a_source_in_a_systems_name_does_not_hide_it(tmp_path):
+    systems = dict(
+        zip(("open-source", "gold-finetuned", "target-side", "plain"), OUTPUTS.values(), strict=True)
+    )
+    others = {"source_text": ["Etwas ganz anderes"] * 60, "ref_human": OUTPUTS["best"], "ref": REFERENCE}
+    write_lines(tmp_path, {f"{name}.txt": lines for name, lines in (systems | others).items()})
+    for flags in ([], ["-r", "ref.txt"]):
+        report = run_json(tmp_path, "rank", ".", "-m", "bleu", *flags)
+        assert set(names(report)) == set(systems)
+        assert '"ref_human.txt", "source_text.txt". To rank such a file, name it.' in report["notices"][0]
+
+
+def test_numbered_systems_get_all_the_numbered_references(tmp_path):
+    write_lines(
+        tmp_path, {f"{kind}.{n}.txt": spoilt(REFERENCE, 0.1, n) for kind in ("ref", "model") for n in (1, 2)}
+    )
+    assert run_json(tmp_path, "rank", ".", "-m", "bleu")["references"] == ["ref.1.txt", "ref.2.txt"]
 
 
 def test_checkpoints_come_in_their_natural_order_as_a_curve(tmp_path):
