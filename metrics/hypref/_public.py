@@ -1,8 +1,9 @@
 """Where the public names come from. Importing this loads every metric."""
 
+from hypref.accumulator import Accumulator
 from hypref.alignment.edits import Edit
 from hypref.alignment.order import Move
-from hypref.api import Accumulator, LineScores, Scores, explain, score
+from hypref.api import LineScores, Scores, explain, score
 from hypref.comparing import Comparison, compare, rank
 from hypref.inference.queries import ModelError
 from hypref.metrics.base import Score

@@ -1,12 +1,15 @@
 """The library's entry points for several systems, `compare` and `rank`, which take strings."""
 
 import operator
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hypref.api import system_statistics
+import numpy as np
+
+from hypref.arguments import pair_up, scored_batches, scorer_of
 from hypref.metrics import DEFAULT_METRICS
+from hypref.metrics.base import Statistics
 from hypref.scorer import Scorer
 from hypref.significance.bootstrap import (
     FEWEST_RESAMPLES,
@@ -19,7 +22,7 @@ from hypref.significance.bootstrap import (
 )
 from hypref.significance.ranks import Ranking, rank_systems
 from hypref.text.excerpts import plural
-from hypref.validation import whole_number
+from hypref.validation import OptionError, whole_number
 
 _USUAL = Resampling()
 
@@ -112,7 +115,7 @@ def _bootstrap(
         operator.index(seed),
         whole_number(FEWEST_RESAMPLES, MOST_RESAMPLES)("resamples", resamples),
     )
-    scorer, tables = system_statistics(systems, references, metrics, options)
+    scorer, tables = _statistics(systems, references, metrics, options)
     listed = None if documents is None else list(documents)
     if listed is not None and len(listed) != len(tables[0]):
         raise ValueError(
@@ -120,6 +123,31 @@ def _bootstrap(
             "documents[i] names the document of segment i"
         )
     return Bootstrap(scorer, tables, resampling, listed)
+
+
+def _statistics(
+    systems: Mapping[str, Iterable[str]],
+    references: Iterable[str | Sequence[str]] | None,
+    metrics: str | Sequence[str] | None,
+    options: dict[str, Any],
+) -> tuple[Scorer, list[Statistics]]:
+    """A scorer for these references, and a table of its statistics for each of several named systems."""
+    references = list(references) if isinstance(references, Iterator) else references
+    tables, corpora = [], []
+    for name, hypotheses in systems.items():
+        try:
+            corpora.append(pair_up(hypotheses, references))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
+    if len(set(map(len, corpora))) > 1:
+        raise ValueError("the systems have different numbers of segments")
+    for texts in corpora:
+        scorer = scorer_of(corpora[0], (), metrics, options, has_references=references is not None)
+        if own := [each.key for each in scorer.attachments if each.per_system]:
+            raise OptionError(f"{own[0]} belongs to one system, so several cannot be compared by it")
+        batches = scored_batches(scorer, texts, [()] * len(texts))
+        tables.append(np.vstack([np.empty((0, scorer.width)), *(rows for _, rows in batches)]))
+    return scorer, tables
 
 
 def _notices(bootstrap: Bootstrap) -> list[str]:

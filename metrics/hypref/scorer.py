@@ -314,5 +314,10 @@ class Totals:
     def subtract(self, rows: Statistics) -> None:
         self.add(rows, sign=-1)
 
+    def __add__(self, other: "Totals") -> "Totals":
+        both = Totals(0)
+        both._sums = [own + theirs for own, theirs in zip(self._sums, other._sums, strict=True)]
+        return both
+
     def values(self) -> list[float]:
         return [total / (1 << _FRACTION_BITS) for total in self._sums]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import hypref
-from hypref.api import system_statistics
+from hypref.arguments import pair_up, scored_batches, scorer_of
 from tests.support.corpora import write_lines
 from tests.support.experiment import OUTPUTS, REFERENCE, spoilt
 from tests.support.terminal import run_json
@@ -85,7 +85,9 @@ def test_the_bootstraps_kernels_give_the_corpus_scores(share, options):
         line[: -2 * (at % 7) or None] + " and so on" * (at > 40)
         for at, line in enumerate(spoilt(REFERENCE, share))
     ]
-    scorer, (table,) = system_statistics({"a": short}, REFERENCE, "bleu,chrf,chrf++", options)
+    texts = pair_up(short, REFERENCE)
+    scorer = scorer_of(texts, (), "bleu,chrf,chrf++", options, has_references=True)
+    ((_, table),) = scored_batches(scorer, texts, [()] * len(texts))
     totals = table.reshape(6, 10, -1).sum(axis=1)
     for name, metric in scorer.metrics.items():
         expected = [scorer.corpus_figure(name, row) for row in totals.tolist()]
