@@ -52,7 +52,7 @@ def test_any_typing_changes_only_its_own_segment_or_is_refused(format, file):
 @pytest.mark.parametrize(("format", "file"), DRAFTS, ids=[format for format, _ in DRAFTS])
 def test_words_can_be_typed_key_by_key_at_the_end(format, file):
     own = side(read(file, format)).texts
-    index = next((at for at, text in enumerate(own) if text.isprintable()), 0)
+    index = max((at for at, text in enumerate(own) if text.isprintable()), default=0)
     seen = own[index]
     for key in " and so on":
         file, _ = edited(file, format, index, seen + key, seen)

@@ -14,7 +14,7 @@ import numpy as np
 
 from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.base import Field
-from hypref_server.formats.codec import FIXED, Codec, end_of
+from hypref_server.formats.codec import FIXED, Absent, Codec, end_of
 
 MAX_DEPTH = 200
 
@@ -59,6 +59,7 @@ class _String(Codec):
 
 
 _JSON_STRING = _String()
+_BLANKS = {written: Absent(_JSON_STRING, '"', '"', written) for written in ("null", "NaN")}
 
 
 def _whole_characters(text: str) -> str:
@@ -164,7 +165,9 @@ def field_of(text: str, value: Value, shift: int = 0) -> Field:
     if text[start] in "[{":
         raise ParseError(shift + start, "Text is expected here, not a list or an object.")
     written = text[start:end]
-    return Field(shift + start, shift + end, "" if written in ("null", "NaN") else written, FIXED)
+    if written in _BLANKS:
+        return Field(shift + start, shift + end, "", _BLANKS[written])
+    return Field(shift + start, shift + end, written, FIXED)
 
 
 KeyPath = tuple[str, ...]  # in a list a whole number picks an item, from 0, or from the end if it is negative
