@@ -165,6 +165,7 @@ export type StepOrder = "cost" | "unreviewed";
 export interface Step {
   range: Range;
   after?: unknown;
+  id?: string;
   message?: string;
 }
 
@@ -220,7 +221,7 @@ export const reviewRequest = new RequestType<
   void
 >("hypref/review");
 export const nextRequest = new RequestType<
-  TextDocumentPositionParams & { by: StepOrder; backwards: boolean; after: unknown },
+  TextDocumentPositionParams & { by: StepOrder | "confidence"; backwards: boolean; after: unknown },
   Step | null,
   void
 >("hypref/next");

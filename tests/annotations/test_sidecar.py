@@ -106,8 +106,8 @@ def test_a_version_2_sidecar_opens_whole(tmp_path):
         (8, 1, None),
     ]
     assert (suggestion.text, desk.review.problems) == ("end station", [])
-    assert desk.review.accept(suggestion.id).rater == desk.review.rater
-    record = desk.review.sidecar.records[suggestion.id]
+    record = desk.review.sidecar.records[desk.review.accept(suggestion.id).id]
+    assert record.rater == desk.review.rater
     assert (record.origin, record.confidence, desk.review.suggestions()) == ("judge", 0.8, [])
     assert build_scorecard([desk.review]).totals.penalty == card.totals.penalty + 5
 

@@ -12,6 +12,8 @@ const FORMATS = [
   { label: "MQM TSV", description: "as WMT exchanges it", format: "tsv" },
   { label: "CSV", description: "for a spreadsheet", format: "csv" },
   { label: "JSON Lines", description: "for scripts", format: "jsonl" },
+  { label: "Marot", description: "its ten columns", format: "marot" },
+  { label: "Pearmut", description: "a campaign, with the open errors filled in", format: "pearmut" },
 ];
 const SCORECARDS = [
   { label: "Workbook", description: "xlsx, with every error", format: "xlsx", suffix: "xlsx" },
@@ -25,8 +27,11 @@ export async function exportAnnotations(drafts: Drafts): Promise<void> {
   if (!draft || !format) {
     return;
   }
-  // Not named like the draft, or it would be taken for another system's output.
-  const defaultUri = vscode.Uri.joinPath(draft.uri, "..", `annotations.${format}`);
+  const names = await drafts.ask<Record<string, string>>("hypref.nameExports", { uri: String(draft.uri) });
+  if (!names) {
+    return;
+  }
+  const defaultUri = vscode.Uri.joinPath(draft.uri, "..", names[format] ?? "");
   const target = await vscode.window.showSaveDialog({ title, defaultUri });
   const argument = { uri: String(draft.uri), target: String(target), format };
   if (target && (await write(drafts, "hypref.exportAnnotations", argument))) {

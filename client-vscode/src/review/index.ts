@@ -8,6 +8,7 @@ import { chooseBaseline } from "./baseline";
 import { coverReferences, setBlind } from "./blind";
 import type { Drafts } from "./drafts";
 import { exportAnnotations, exportScorecard } from "./exporting";
+import { importAnnotations } from "./importing";
 import { cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
 import { outlineAnnotations } from "./outlines";
@@ -16,6 +17,7 @@ import { askVerdict, claimAnnotations, ratingOf, switchMode, toggleOtherRaters }
 import { watchRenames } from "./renames";
 import { Revisions } from "./revisions";
 import { Stepper } from "./stepping";
+import { Suggestions } from "./suggestions";
 import { ReviewTree } from "./tree";
 
 export function startReview(
@@ -46,6 +48,13 @@ export function startReview(
       await keys.press(cursor, (at) => stepper.markReviewed(at, verdict.score));
     }
   };
+  const suggestions = new Suggestions(drafts);
+  // From a row of the review view, or else at the cursor.
+  const decide = (accept: boolean) => async (row?: AnnotationRef) =>
+    (!accept || (await suggestions.mayAnnotate())) &&
+    (row?.id
+      ? suggestions.decide(row.uri, { id: row.id }, accept)
+      : inDraft() && onKey((cursor) => suggestions.decideAt(cursor, accept)));
 
   const commands: Record<string, (ref: AnnotationRef) => unknown> = {
     "hypref.annotateSelection": () => annotateSelection(drafts),
@@ -62,6 +71,11 @@ export function startReview(
     "hypref.previousCostly": step("cost", true),
     "hypref.nextUnreviewed": step("unreviewed", false),
     "hypref.previousUnreviewed": step("unreviewed", true),
+    "hypref.nextSuggestion": () => onKey((cursor) => suggestions.step(cursor, false)),
+    "hypref.previousSuggestion": () => onKey((cursor) => suggestions.step(cursor, true)),
+    "hypref.accept": decide(true),
+    "hypref.reject": decide(false),
+    "hypref.import": () => importAnnotations(drafts),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
     "hypref.reviewChangesSince": () => revisions.choose(),
     "hypref.takePeers": () => takePeers(drafts),

@@ -24,6 +24,8 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   peers: ["organization"],
   "no-peers": ["organization"],
   annotations: ["comment"],
+  suggestions: ["lightbulb"],
+  suggestion: ["circle-large-outline", "charts.purple"],
   line: ["circle-large-outline", "disabledForeground"],
   reviewed: ["pass", "charts.green"],
   changed: ["diff-modified", "charts.yellow"],

@@ -33,6 +33,8 @@ class Placed(NamedTuple):
     verified: bool = False  # a reviewer has confirmed that it is fixed
     source: SourceSpan | None = None  # what was marked in the source
     among_raters: bool = False  # the review has several, so it matters whose it is
+    suggested_by: str | None = None  # of a suggestion, which is no annotation yet
+    confidence: float | None = None
 
     @property
     def status(self) -> str:
@@ -53,10 +55,13 @@ def as_placed(record: Record, spot: Spot | None, draft: Side, among_raters: bool
         record.source_span,
         among_raters,
     )
+    suggested = record.origin if record.kind == "suggestion" else None
     if spot is None:
-        return Placed(*said, "orphaned", None, None, None, *more)
+        return Placed(*said, "orphaned", None, None, None, *more, suggested, record.confidence)
     start, end = place(spot.first, spot.start), place(spot.last, spot.end)
-    return Placed(*said, "fixed" if spot.fixed else "open", spot.first, start, end, *more)
+    return Placed(
+        *said, "fixed" if spot.fixed else "open", spot.first, start, end, *more, suggested, record.confidence
+    )
 
 
 class Progress(NamedTuple):

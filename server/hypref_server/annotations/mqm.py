@@ -33,6 +33,41 @@ CATEGORIES: Mapping[str, str] = {
     REFERENCE_ERROR: "the reference is wrong; costs the draft nothing",
 }
 
+# Words by which typologies mean one thing, cut as `_stems` cuts them.
+_KIN = [
+    tuple(word[:6] for word in words.split())
+    for words in (
+        "mistranslation meaning",
+        "accuracy meaning adequacy mistranslation",
+        "omission omitted missing completeness",
+        "fluency language linguistic",
+        "terminology term terms glossary",
+        "spelling typo typos orthography",
+        "inconsistency consistency",
+        "markup tag tags placeholder placeholders",
+        "design formatting layout technical",
+        "register tone formality",
+    )
+]
+_IDLE_WORDS = {
+    "error",
+    "errors",
+    "issue",
+    "issues",
+    "text",
+    "and",
+    "or",
+    "of",
+    "for",
+    "with",
+    "use",
+    "convention",
+    "conventions",
+    "translation",
+    "inappropriate",
+    "inconsistent",
+}
+
 _WEIGHTS = {"critical": 25.0, "major": 5.0, "minor": 1.0, "neutral": 0.0}
 _SEVERITIES = {name: name for name in SEVERITIES} | {"no error": "neutral"}
 
@@ -86,6 +121,36 @@ def typology(settings: ReviewSettings) -> Mapping[str, str]:
     if settings.mode == "esa":
         return {UNSPECIFIED: "this is wrong", OMISSION: CATEGORIES[OMISSION]}
     return {name: CATEGORIES.get(standard_name(name), "") for name in settings.typology} or CATEGORIES
+
+
+def fitted_category(category: str, settings: ReviewSettings) -> str:
+    """The category of the review's typology that is nearest to a check's or a judge's."""
+    standard = standard_name(category)
+    if standard == UNSPECIFIED or not is_draft_error(standard):
+        return standard
+    return _nearest(standard, tuple(typology(settings)))
+
+
+@lru_cache(maxsize=1024)
+def _nearest(category: str, offered: tuple[str, ...]) -> str:
+    """The name that has the category's narrowest part, or a word for that; else its broader part."""
+    if same := [name for name in offered if _folded(name) == _folded(category)]:
+        return same[0]
+    parts = _folded(category).split("/")
+    broader = [name.partition("/")[0].lower() for name in CATEGORIES if _stems(name) == _stems(parts[-1])]
+    for part in (*reversed(parts), *broader):
+        for stem in _stems(part):
+            kin = next((group for group in _KIN if stem in group), (stem,))
+            if named := [name for each in (stem, *kin) for name in offered if each in _stems(name)]:
+                return named[0]
+    # Of a typology that has only parts of Accuracy, say, none is more right than another.
+    return next((name for name in offered if _folded(name) == "other"), UNSPECIFIED)
+
+
+def _stems(name: str) -> list[str]:
+    """The beginnings of the telling words in a category's last part."""
+    words = re.findall(r"\w+", name.rpartition("/")[2].lower())
+    return [word[:6] for word in words if word not in _IDLE_WORDS]
 
 
 def offered_severities(category: str, settings: ReviewSettings) -> Sequence[str]:

@@ -12,7 +12,7 @@ from hypref_server.annotations.anchoring.placing import Spot, selection, with_su
 from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.approvals import Approvals, segments_of
 from hypref_server.annotations.listing import Listing, Placed, Progress, Rating, as_placed, given_scores
-from hypref_server.annotations.mqm import NO_ERROR, checked_judgement
+from hypref_server.annotations.mqm import NO_ERROR, checked_judgement, fitted_category
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import (
     Record,
@@ -21,9 +21,17 @@ from hypref_server.annotations.store.records import (
     new_annotation,
     new_dismissal,
     new_id,
+    provenance,
     read_record,
 )
 from hypref_server.annotations.store.sidecar import Sidecar, own_rater, sidecar_path
+from hypref_server.annotations.suggestions import (
+    Pending,
+    decisions,
+    judgement_of,
+    standing,
+    with_decision,
+)
 from hypref_server.checks.base import Finding, FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -60,6 +68,7 @@ class Review:
         self._stored_records: dict[str, Record] = {}
         self._records: dict[str, Record] = {}  # those of them that are shown
         self._listing = Listing(self._segments.texts, self.settings.weights)
+        self._pending = Pending()
         self._outdated: set[Record] = set()  # moved since they were listed
         self._count = evaluation.matching.count
         self._dismissals: list[Record] = []
@@ -130,10 +139,18 @@ class Review:
         """Whether this user has nothing left to do on a segment. In ESA that takes their score."""
         return self.is_reviewed(index) and (self.settings.mode != "esa" or self.own_score(index) is not None)
 
+    def pending(self) -> Sequence[Placed]:
+        """The suggestions that await a decision, in the order of the file."""
+        self._listed()
+        return self._pending.in_order()
+
     def suggestions(self) -> list[Placed]:
-        """The suggestions that have a place in the draft, the most confident first."""
-        found = [each for each in self._records.values() if each.kind == "suggestion" and self.spot(each)]
-        return list(map(self._placed, sorted(found, key=lambda each: -(each.confidence or 0))))
+        """The suggestions that await a decision, the most confident first."""
+        return sorted(self.pending(), key=lambda each: standing(each.confidence, each.severity))
+
+    def marks(self) -> Sequence[Placed]:
+        """What an editor draws: `placed` and `pending` together."""
+        return self._pending.among(self.placed())
 
     def whole(self) -> "Review":
         """This review with every rater's work, settled: what is handed to others."""
@@ -193,7 +210,17 @@ class Review:
             fields if fields["category"] == NO_ERROR else fields | {"source_span": span._asdict()}
         )
 
-    def _add(self, fields: Json) -> Placed:
+    def annotate_finding(self, index: int, finding: Finding) -> Placed:
+        """Makes a finding this user's annotation. The finding stays, for as long as its fault does."""
+        text = self._segments.texts[index]
+        span = None if finding.span else (min(finding.start, len(text)), min(finding.end, len(text)))
+        comment = finding.message if finding.confidence is None else ""  # why a model guessed is no comment
+        judgement = *judgement_of(finding, self.settings), comment, self._signature()
+        fields = new_annotation(new_id(), make_anchor(self.evaluation, index, (text,)), span, *judgement)
+        return self._add(fields | provenance("hypref", finding.confidence) | {"finding": list(finding.key)})
+
+    def _add(self, fields: Json, accepted: str | None = None) -> Placed:
+        """Stores an annotation, and in the same write that the suggestion of this id has been accepted."""
         record = read_record(fields)
         rater, first = record.rater, record.anchor.index
         segments = range(first, first + len(record.anchor.body))
@@ -201,6 +228,8 @@ class Review:
         self.settle()
         with self.sidecar.changing() as ledger:
             ledger.presume(rater, record)
+            if accepted:
+                ledger.put(accepted, with_decision(ledger.existing(accepted), rater, "accepted"))
             if record.category == NO_ERROR:
                 identity = self._approvals(ledger).add(fields, segments)
             else:
@@ -261,18 +290,24 @@ class Review:
         return self._stored(id)
 
     def accept(self, id: str) -> Placed:
-        """Makes a suggestion this user's annotation. It keeps its id, its origin and its confidence."""
+        """Makes this user's annotation of a suggestion, on its segment as that is now."""
         self.settle()
+        record = self._records.get(id)
+        if not record or not (placed := self._if_pending(record)) or not (spot := self.spot(record)):
+            raise InputError("This suggestion has been decided on already, or its text has changed.")
+        texts = tuple(self._segments.texts[spot.first : spot.last + 1])
+        span = record.span and (spot.start, sum(len(text) + 1 for text in texts[:-1]) + spot.end)
+        judgement = placed.category, record.severity, record.comment, self._signature()
+        fields = new_annotation(new_id(), make_anchor(self.evaluation, spot.first, texts), span, *judgement)
+        marked = {"source_span": record.source_span._asdict()} if record.source_span else {}
+        return self._add(fields | marked | provenance(record.origin, record.confidence), accepted=id)
+
+    def reject(self, id: str, undo: bool = False) -> None:
         with self.sidecar.changing() as ledger:
-            record, rater = ledger.existing(id), self._signature()
-            if record.kind != "suggestion":
-                raise InputError(f"This {record.kind} is no suggestion, so it cannot be accepted.")
-            fields = {key: value for key, value in record.fields.items() if key != "type"} | {"rater": rater}
-            ledger.presume(rater, read_record(fields))
-            ledger.put(
-                id, self._approvals(ledger).withdraw(fields, rater, segments_of(self._spot_of(record)))
-            )
-        return self._stored(id)
+            if (record := ledger.existing(id)).kind != "suggestion":
+                raise InputError(f"This {record.kind} is no suggestion, so it cannot be rejected.")
+            ledger.put(id, with_decision(record, self._signature(), None if undo else "rejected"))
+        self._take_records()
 
     def claim(self, rater: str = "", is_theirs: bool = True) -> None:
         """Says that the annotations without a rater are this one's, by default the user's, or are not."""
@@ -350,6 +385,7 @@ class Review:
         shown = {key: record for key, record in self._stored_records.items() if self._is_shown(record)}
         for record in set(self._records.values()).difference(shown.values()):
             self._listing.remove(record)
+            self._pending.put(record, None)
         self._records = shown
         records = dict.fromkeys(self._records.values())
         self._tracker = (self._tracker or Tracker(self.evaluation)) if records else None
@@ -399,8 +435,18 @@ class Review:
         for record in outdated:
             if record.is_rating:
                 self._listing.put(record, self.spot(record), self._placed(record))
+            elif record.kind == "suggestion":
+                self._pending.put(record, self._if_pending(record))
         self._outdated.clear()
         return self._listing
+
+    def _if_pending(self, record: Record) -> Placed | None:
+        """A suggestion in its place, unless its words have changed or a rater who is shown has decided."""
+        placed, decided = self._placed(record), decisions(record)
+        is_decided = self.rater in decided if self.hides_others else bool(decided)
+        if record.kind != "suggestion" or is_decided or placed.state != "open":
+            return None
+        return placed._replace(category=fitted_category(record.category, self.settings))
 
     def _placed(self, record: Record) -> Placed:
         return as_placed(record, self.spot(record), self.evaluation.sides.hypothesis, self._among_raters)

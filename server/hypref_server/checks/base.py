@@ -71,6 +71,7 @@ class Finding(NamedTuple):
     confidence: float | None = None
     candidates: "Candidates | None" = None  # in a row, for the marks that will stand in place of this finding
     correction: Correction | None = None
+    category: str = ""  # as an annotation, where that is not its code's
 
     @property
     def key(self) -> FindingKey:

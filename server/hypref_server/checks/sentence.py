@@ -61,4 +61,5 @@ def check_sentence(scored: ScoredSegment) -> Iterator[Finding]:
         counts = f"{plural(len(sure_mine) + 1, 'sentence')} for the source's {len(sure_theirs) + 1}"
         message = f"A sentence may have been added: {counts}, at {length}."
         place = sure_mine[len(theirs)].end(), len(own.text.rstrip())
-    yield Finding("sentence", severity, message, *place)
+    category = "" if dropped else "Accuracy/Addition"
+    yield Finding("sentence", severity, message, *place, category=category)

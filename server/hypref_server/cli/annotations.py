@@ -18,7 +18,7 @@ from hypref_server.annotations.exchange.exporting import (
     export_text,
     write_export,
 )
-from hypref_server.annotations.exchange.json_lines import annotation_report
+from hypref_server.annotations.exchange.json_lines import annotation_report, suggestion_report
 from hypref_server.annotations.exchange.other_system import OtherSystemError
 from hypref_server.annotations.exchange.reading import JSON_SUFFIXES, ImportChoices, import_text
 from hypref_server.annotations.mqm import NO_ERROR
@@ -59,12 +59,16 @@ def list_(output: str, **inputs: Any) -> None:
     if output == "json":
         reports = [annotation_report(placed) for placed in review.placed()]
         numbers = [index + 1 for index in review.changed()]
-        print_json({"annotations": reports, "progress": review.progress().report(), "changed": numbers})
+        listed = {"annotations": reports, "progress": review.progress().report(), "changed": numbers}
+        suggested = list(map(suggestion_report, review.suggestions()))
+        print_json(listed | ({"suggestions": suggested} if suggested else {}))
         return
     for placed in review.placed():
         changed = placed.segment is not None and review.is_changed(placed.segment)
         click.echo(_line(inputs["hypothesis"], placed, changed))
     click.echo(_summary(review) if review.raters() else "No annotations.", err=True)
+    if pending := len(review.pending()):
+        click.echo(f"Suggestions to accept or reject in the editor: {pending}.", err=True)
 
 
 @annotations.command()

@@ -216,8 +216,8 @@ def _room(session: Session) -> int:
 
 
 def _annotations_in(session: Session) -> Sequence[Placed]:
-    """The annotations that have a place in the file."""
-    annotations = session.review.placed() if session.review else ()
+    """The annotations and suggestions that have a place in the file."""
+    annotations = session.review.marks() if session.review else ()
     return annotations[: bisect_left(annotations, True, key=lambda each: each.start is None)]
 
 

@@ -21,6 +21,7 @@ from hypref_server.lsp.handlers import (
     revisions,
     segments,
     settings,
+    suggestions,
     synchronization,
     table_view,
 )
@@ -93,6 +94,11 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.deleteAnnotation": annotations.delete_annotation,
     "hypref.restoreAnnotation": annotations.restore_annotation,
     "hypref.exportAnnotations": annotations.export_annotations,
+    "hypref.nameExports": annotations.name_exports,
+    "hypref.importAnnotations": suggestions.import_annotations,
+    "hypref.acceptSuggestion": suggestions.accept,
+    "hypref.rejectSuggestion": suggestions.reject,
+    "hypref.restoreSuggestion": suggestions.restore,
     "hypref.dismiss": annotations.dismiss,
     "hypref.applyFix": code_action.apply_fix,
 }

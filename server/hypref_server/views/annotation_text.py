@@ -22,13 +22,22 @@ def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
     state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.status})"
     comment = f" — {annotation.comment}" if annotation.comment else ""
     return (
-        verdict(annotation)
+        suggested_by(annotation)
+        + verdict(annotation)
         + (state if changed else "")
         + text
         + in_source(annotation)
         + byline(annotation)
         + comment
     )
+
+
+def suggested_by(suggestion: Placed) -> str:
+    """The words before a suggestion's verdict; none for an annotation."""
+    if suggestion.suggested_by is None:
+        return ""
+    sure = "" if suggestion.confidence is None else f" ({suggestion.confidence:.0%})"
+    return f"{suggestion.suggested_by or 'A model'} suggests{sure}: "
 
 
 def in_source(annotation: Placed) -> str:
@@ -43,7 +52,8 @@ def byline(annotation: Placed) -> str:
 def annotation_finding(annotation: Placed) -> Finding:
     """An annotation as a finding, without a place. Only an error that is still there gets a squiggle."""
     pending = annotation.state == "open" and annotation.category != NO_ERROR
-    return Finding("annotation", "information" if pending else "hint", describe_annotation(annotation, False))
+    code = "annotation" if annotation.suggested_by is None else "suggestion"
+    return Finding(code, "information" if pending else "hint", describe_annotation(annotation, False))
 
 
 def review_findings(review: Review) -> list[Finding]:

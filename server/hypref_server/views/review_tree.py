@@ -31,6 +31,7 @@ _COSTLIEST = "By the number of words that differ from the reference. A differenc
 _CHANGED = (
     "Lines that have been edited, other than at a marked error, since they were judged. Read them again."
 )
+_SUGGESTED = "Error spans from elsewhere, the most confident first. They count once you accept them."
 _PEERS = "Other systems' outputs for the same segments. Words that few of them share are more often wrong."
 
 
@@ -64,6 +65,8 @@ def children(state: ReviewState, node: Sequence[str], limit: int) -> Children:
             return Children(list(_top(state)))
         case ["scores"]:
             return Children([*_score_rows(state), *_mqm_rows(state.review)])
+        case ["suggestions"]:
+            return _listing(state.review.suggestions(), _suggestion_row, limit)
         case ["peers"]:
             return _peer_rows(state.evaluation.sides, limit)
         case ["annotations", *path]:
@@ -146,6 +149,8 @@ def _top(state: ReviewState) -> Iterator[TreeRow]:
     reviewed = f"{progress.reviewed}/{progress.segments} reviewed"
     reviewed += f", {progress.changed} changed" if progress.changed else ""
     detail = progress_detail(progress)
+    if pending := len(state.review.pending()):
+        yield TreeRow("suggestions", "Suggestions", f"{pending:,}", "suggestions", _SUGGESTED, "collapsed")
     if scorecard := scorecard_row(state.review):
         yield scorecard
     yield TreeRow("annotations", "Annotations", reviewed, "annotations", detail, "expanded")
@@ -394,6 +399,11 @@ def _dismissed_row(evaluation: Evaluation, each: Dismissed) -> TreeRow:
     start = None if each.segment is None else evaluation.sides.hypothesis.segments.place(each.segment, 0)
     label = f"{start.line + 1}" if start else "Line gone"
     return TreeRow(each.id, label, each.message, "dismissed", each.message, span=start and (start, start))
+
+
+def _suggestion_row(each: Placed) -> TreeRow:
+    row, sure = _annotation_row(each), "" if each.confidence is None else f"{each.confidence:.0%} "
+    return row._replace(description=sure + row.description, kind="suggestion")
 
 
 def _annotation_row(each: Placed) -> TreeRow:

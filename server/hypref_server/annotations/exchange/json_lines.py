@@ -67,6 +67,11 @@ def annotation_report(placed: Placed) -> Json:
     } | {key: value for key, value in optional.items() if value}
 
 
+def suggestion_report(placed: Placed) -> Json:
+    report = {key: value for key, value in annotation_report(placed).items() if key not in ("rater", "state")}
+    return report | {"origin": placed.suggested_by, "confidence": placed.confidence}
+
+
 def write_json_lines(review: Review) -> str:
     """A review as JSON Lines: its annotations, and then its other records but for dismissals."""
     records = review.sidecar.records

@@ -22,7 +22,7 @@ from hypref_server.annotations.exchange.incoming import (
     suggestion_of,
 )
 from hypref_server.annotations.exchange.quotes import Span, nearest, occurrences, trimmed
-from hypref_server.annotations.mqm import NO_ERROR, UNSPECIFIED, standard_name, standard_severity
+from hypref_server.annotations.mqm import UNSPECIFIED, standard_severity
 from hypref_server.annotations.store.records import Anchor, SourceSpan, new_annotation, parse_json
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -177,10 +177,12 @@ def _errors(answer: Any, tally: Counter[str], severity: str = "") -> Iterator[Js
     elif held := [key for key in (*_ERRORS, *_GRAVITY) if key in _lowered(answer)]:
         for key in held:
             yield from _errors(_lowered(answer)[key], tally, key if key in _GRAVITY else severity)
-    elif severity or _first(answer, (*_QUOTE[1:], *_CATEGORY, "severity", "start")) is not None:
-        category = _first(answer, _CATEGORY, str) or ""
-        if standard_name(category) != NO_ERROR and not _NOTHING.fullmatch(str(answer.get("severity"))):
+    elif _first(answer, (*_QUOTE, *_CATEGORY, *_COMMENT, "severity", "start")) is not None:
+        said = (_first(answer, keys, str) or "" for keys in (_CATEGORY, ["severity"]))
+        if not any(map(_NOTHING.fullmatch, said)):
             yield {"severity": severity} | _lowered(answer)
+    elif _first(answer, (*_SEGMENT, *_NUMBER)) is None:  # or else it is a segment without errors
+        tally[_UNREAD] += bool(answer)
 
 
 def _written_errors(answer: str, tally: Counter[str], severity: str) -> Iterator[Json]:
@@ -210,11 +212,12 @@ def _quote(error: Json) -> str:
 
 
 def _segments(verdicts: Sequence[_Verdict], name: str, draft: Evaluation) -> Sequence[int | None]:
-    """The segment of each verdict, where no text tells it: by the numbering that finds most quotes."""
+    """The segment of each verdict: by its text, or else by the numbering that finds most quotes."""
     segments = draft.sides.hypothesis.segments
     count, bare = len(segments.texts), [each for each in verdicts if each.text is None]
     if not bare:
-        return [None] * len(verdicts)
+        places = {text: index for index, text in enumerate(segments.texts)}
+        return [places.get(each.text or "") for each in verdicts]
     if any(each.number is None for each in bare):
         if len(verdicts) != count:
             raise InputError(
@@ -247,13 +250,13 @@ def _suggestions(
 ) -> Iterator[Incoming]:
     at = index if verdict.text is None else None
     text = verdict.text or "" if at is None else draft.sides.hypothesis.segments.texts[at]
-    source = verdict.source or (draft.matching.source_text(at) if at is not None else "") or ""
+    source = verdict.source or (draft.matching.source_text(index) if index is not None else "") or ""
     number = int(verdict.number or 0) if re.fullmatch("[0-9]{1,9}", verdict.number or "") else position
     anchor, taken = Anchor(number if at is None else at, (text,)), Counter[tuple[str, str]]()
     for error in verdict.errors:
         fields = _annotation(error, anchor, source, taken, tally)
         record = suggestion_of(fields, _first(error, ["judge"]) or origin, _confidence(error), seen)
-        yield Incoming(record, False, record.id, verdict.number or f"#{position}", source, at)
+        yield Incoming(record, False, record.id, verdict.number or f"#{position}", verdict.source, at)
 
 
 def _annotation(

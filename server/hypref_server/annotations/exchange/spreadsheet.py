@@ -210,7 +210,7 @@ class _Sheet:
         else:
             self._add(row, identity if is_first else "")
         for column in _further(row):
-            self._tally[f"Cells of the column `{column}`, which are kept in the sidecar and not shown"] += 1
+            self._tally[f"Cells of a further column, which the sidecar keeps as `{column}`"] += 1
 
     def result(self) -> IncomingFile:
         stamps = [stamp for stamp in self._met.values() if stamp]

@@ -251,11 +251,14 @@ def new_score(identity: str, anchor: Anchor, score: float, rater: str = "") -> J
     return judgement | ({"rater": rater} if rater else {}) | {"id": identity, "anchor": anchor_fields(anchor)}
 
 
+def provenance(origin: str, confidence: float | None) -> Json:
+    """The fields that say who or what suggested an annotation."""
+    return {"origin": origin} | ({} if confidence is None else {"confidence": confidence})
+
+
 def as_suggestion(annotation: Json, origin: str, confidence: float | None = None) -> Json:
     """An annotation's fields as a suggestion, which has no rater and counts for nothing."""
-    said = {"type": "suggestion", "origin": origin} | (
-        {} if confidence is None else {"confidence": confidence}
-    )
+    said = {"type": "suggestion"} | provenance(origin, confidence)
     return said | {key: value for key, value in annotation.items() if key not in ("rater", *said)}
 
 

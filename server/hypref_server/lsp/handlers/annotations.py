@@ -8,7 +8,13 @@ from lsprotocol import types
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.placing import source_selection
-from hypref_server.annotations.exchange.exporting import EXPORT_FORMATS, export_text, write_export
+from hypref_server.annotations.exchange.exporting import (
+    EXPORT_FORMATS,
+    export_name,
+    export_notices,
+    export_text,
+    write_export,
+)
 from hypref_server.annotations.mqm import offered_severities, typology
 from hypref_server.annotations.review import Placed
 from hypref_server.annotations.scorecard import build_scorecard
@@ -33,11 +39,11 @@ def _draft(ls: HyprefServer, params: Any) -> Draft:
 def annotate(ls: HyprefServer, params: Any) -> Json:
     area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
     category, severity = string(params, "category"), string(params, "severity")
-    draft, comment = _draft_as_seen(ls, params), optional_string(params, "comment") or ""
+    draft, comment = draft_as_seen(ls, params), optional_string(params, "comment") or ""
     if marked := _marked_source(ls, draft, params, area):
-        return _annotation_json(ls, draft, draft.review.annotate_source(*marked, category, severity, comment))
+        return annotation_json(ls, draft, draft.review.annotate_source(*marked, category, severity, comment))
     start, end = ls.places(draft.document, area)
-    return _annotation_json(ls, draft, draft.review.annotate(start, end, category, severity, comment))
+    return annotation_json(ls, draft, draft.review.annotate(start, end, category, severity, comment))
 
 
 def _marked_source(
@@ -57,12 +63,12 @@ def _marked_source(
 
 
 def mark_segment_reviewed(ls: HyprefServer, params: Any) -> Json:
-    draft = _draft_as_seen(ls, params)
-    return _annotation_json(ls, draft, draft.review.mark_reviewed(_segment_at(ls, draft, params)))
+    draft = draft_as_seen(ls, params)
+    return annotation_json(ls, draft, draft.review.mark_reviewed(_segment_at(ls, draft, params)))
 
 
 def score_segment(ls: HyprefServer, params: Any) -> None:
-    draft, score = _draft_as_seen(ls, params), field(params, "score")
+    draft, score = draft_as_seen(ls, params), field(params, "score")
     if type(score) not in (int, float):
         raise InputError(f"A segment's score is a number from 0 to 100, not {score!r}.")
     draft.review.score(_segment_at(ls, draft, params), score)
@@ -73,7 +79,7 @@ def _segment_at(ls: HyprefServer, draft: Draft, params: Any) -> int:
     return draft.first_selected(*ls.places(draft.document, types.Range(position, position)))
 
 
-def _draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
+def draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
     """The draft, if it has the version that the user saw: in another, a place means something else."""
     draft, version = _draft(ls, params), params.get("version")
     source = draft.evaluation.sides.source if params.get("inSource") is True else None
@@ -88,12 +94,12 @@ def _draft_as_seen(ls: HyprefServer, params: Any) -> Draft:
 def amend_annotation(ls: HyprefServer, params: Any) -> Json:
     draft = _draft(ls, params)
     changes = {name: optional_string(params, name) for name in ("category", "severity", "comment")}
-    return _annotation_json(ls, draft, draft.review.amend(string(params, "id"), **changes))
+    return annotation_json(ls, draft, draft.review.amend(string(params, "id"), **changes))
 
 
 def verify_annotation(ls: HyprefServer, params: Any) -> Json:
-    draft = _draft_as_seen(ls, params)
-    return _annotation_json(ls, draft, draft.review.verify(string(params, "id")))
+    draft = draft_as_seen(ls, params)
+    return annotation_json(ls, draft, draft.review.verify(string(params, "id")))
 
 
 def claim_annotations(ls: HyprefServer, params: Any) -> None:
@@ -118,10 +124,16 @@ def dismiss(ls: HyprefServer, params: Any) -> Json:
     return {"id": draft.review.dismiss(cursor.segment, found[0]).id}
 
 
-def export_annotations(ls: HyprefServer, params: Any) -> None:
+def export_annotations(ls: HyprefServer, params: Any) -> Json | None:
     target, kind = _target(params, EXPORT_FORMATS)
     review = _draft(ls, params).review.whole()
     write_export(target, export_text(review, kind), review, params.get("force") is True)
+    notices = export_notices(review, kind)
+    return {"notices": notices} if notices else None
+
+
+def name_exports(ls: HyprefServer, params: Any) -> Json:
+    return {kind: export_name(_draft(ls, params).review, kind) for kind in EXPORT_FORMATS}
 
 
 def export_scorecard(ls: HyprefServer, params: Any) -> None:
@@ -155,7 +167,7 @@ async def annotations(ls: HyprefServer, params: Any) -> Json | None:
     choices = {name: offered_severities(name, review.settings) for name in typology(review.settings)}
     return {
         "refusal": refusal or review.refusal(),
-        "annotations": [_annotation_json(ls, draft, each) for each in shown],
+        "annotations": [annotation_json(ls, draft, each) for each in shown],
         "progress": review.progress().report(),
         "categories": [
             {"name": name, "help": text, "severity": choices[name][0] if len(choices[name]) == 1 else None}
@@ -187,7 +199,7 @@ def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | Non
     return index, False, None
 
 
-def _annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
+def annotation_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
     span = (each.start, each.end) if each.start and each.end else None
     return {
         "id": each.id,

@@ -1,6 +1,7 @@
 """Code actions: quick fixes, dismissing a finding, and annotating."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from lsprotocol import types
@@ -16,8 +17,10 @@ from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.annotation_text import verdict
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.draft import Cursor, Draft, Offers
+from hypref_server.workspace.proposals import proposals_on
 
 _KIND = "quickfix"
+_MOST_PROPOSALS = 10  # a selection in a transcript can hold thousands
 _ROLES = {"hypothesis": "output", "references": "reference"}
 
 
@@ -62,6 +65,7 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     if fixes is None:
         return None
     actions = [*fixes, *_dismissals(ls, cursor, end, params), *_amendments(ls, cursor, params)]
+    actions += _acceptances(ls, cursor, params)
     # Otherwise every line would have a light bulb.
     if not automatic:
         actions += _new_annotations(ls, cursor.draft, uri, params.range)
@@ -111,6 +115,24 @@ def _dismissals(ls: HyprefServer, cursor: Cursor, end: int, params: types.CodeAc
     for code, subject in findings:
         title = f"Dismiss for good: {TITLES.get(code, code)}{f' ({quote(subject, 24)})' if subject else ''}"
         yield _command(title, "hypref.dismiss", here | {"code": code, "subject": subject})
+
+
+def _acceptances(ls: HyprefServer, cursor: Cursor, params: types.CodeActionParams) -> Iterator[Json]:
+    """The actions that make a suggestion or a finding an annotation, and that reject a suggestion."""
+    start, end = ls.places(cursor.draft.document, params.range)
+    here = {"uri": params.text_document.uri, "position": _position(params.range.start)}
+    touched = (
+        each for each in proposals_on(cursor.draft, cursor.segment) if each.start <= end and start <= each.end
+    )
+    for each in islice(touched, _MOST_PROPOSALS):
+        which, said = here | {"id": each.id}, f"{each.category}, {each.severity}"
+        if isinstance(each.about, Placed):
+            said += f": {quote(each.about.text, 24)}" if each.about.text.strip() else ""
+            yield _command(f"Accept suggestion ({said})", "hypref.acceptSuggestion", which)
+            yield _command(f"Reject suggestion ({said})", "hypref.rejectSuggestion", which)
+        else:
+            title = f"Make an annotation: {TITLES.get(each.about.code, each.about.code)} ({said})"
+            yield _command(title, "hypref.acceptSuggestion", which)
 
 
 def _amendments(ls: HyprefServer, cursor: Cursor, params: types.CodeActionParams) -> Iterator[Json]:

@@ -13,6 +13,7 @@ from hypref.text.excerpts import plural
 from hypref_server import Json
 from hypref_server.files.document import Document
 from hypref_server.lsp.editor import path_of
+from hypref_server.lsp.handlers.suggestions import next_suggestion
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
 from hypref_server.steps import Steps
 from hypref_server.views.review_tree import problem_rows
@@ -98,8 +99,10 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/next`: the next line to look at."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     by, backwards = string(params, "by"), params.get("backwards") is True
+    if by == "confidence":
+        return await next_suggestion(ls, path_of(asked.text_document.uri), params)
     if by not in ("cost", "unreviewed"):
-        raise JsonRpcInvalidParams("Invalid parameters: `by` must be `cost` or `unreviewed`")
+        raise JsonRpcInvalidParams("Invalid parameters: `by` must be `cost`, `unreviewed` or `confidence`")
     after = ls.protocol.parse(params["after"], tuple[int, int]) if params.get("after") else None
     path = path_of(asked.text_document.uri)
     if (session := ls.state.session(path)) and session.changes:
