@@ -48,7 +48,9 @@ def test_xcomets_spans_are_suggestions_that_count_for_nothing(tmp_path):
     for kind in ("tsv", "csv", "marot", "pearmut"):
         assert "critical" not in annotations(tmp_path, "export", "hyp.txt", "--format", kind).stdout
     predicted = {"scores": [0.9] * 10, "metadata": {"error_spans": [each.get("errors", []) for each in own]}}
-    assert take(tmp_path, predicted, name="b.json").stdout == "Imported 0 suggestions; 2 already there.\n"
+    take(tmp_path / "predicted", predicted)
+    assert suggested(tmp_path / "predicted") == suggested(tmp_path)
+    assert take(tmp_path, {"hyp.txt": own}, name="b").stdout == "Imported 0 suggestions; 2 already there.\n"
 
 
 FINE = "Critical:\nno-error\nMajor:\nno-error\nMinor:\nno-error\n"
@@ -190,6 +192,7 @@ def test_marots_ten_columns_hold_the_whole_review(desk, tmp_path, first):
     rows = [line.split("\t") for line in lines.splitlines()]
     assert {len(cells) for cells in rows} == {10}
     assert (rows[0][2:4], json.loads(rows[-1][9])["note"]) == (["docSegId", "globalSegId"], 'a "car"')
+    assert annotations(tmp_path, "import", "hyp.txt", "-", stdin=lines).stderr == ""
     desk.review.sidecar.path.unlink()
     annotations(tmp_path, "import", "hyp.txt", "-", stdin=text_of(lines.splitlines()[first:]))
     assert (listed(tmp_path), Desk(tmp_path, LINES).review.own_score(0)) == (before, 80)

@@ -70,7 +70,7 @@ async def test_suggestions_are_stepped_through_accepted_and_rejected(serve):
 
 
 async def test_likely_errors_are_among_the_steps_until_they_are_marked(serve):
-    client = await with_suggestions(serve, FILES | {"hypref.toml": "[checks]\nlikely-error.share = 0.1\n"})
+    client = await with_suggestions(serve, FILES | {"hypref.toml": "likely-error.share = 0.1\n"})
     found = await steps(client)
     likely = [step for step in found if "Likely error" in step["message"]]
     assert likely
@@ -91,6 +91,7 @@ async def test_a_finding_becomes_an_annotation_once(serve, typology, category):
     here = {"uri": client.uri("hyp.txt"), "position": position(0, 0)}
     made = await client.execute("hypref.acceptSuggestion", **here)
     assert (made["text"], made["category"], "19" in made["comment"]) == ("17", category, True)
+    assert made["severity"] == "major"
     assert "no suggestion or finding" in await client.refusal("hypref.acceptSuggestion", **here)
     assert await client.diagnostics("hyp.txt", "number")  # the fault is still there
 

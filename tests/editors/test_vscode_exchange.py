@@ -35,7 +35,6 @@ def told(window, text):
 def test_a_colleagues_work_is_merged_and_another_systems_is_refused(tmp_path, vsix):
     work = tmp_path / "work"
     for folder, rater, severity in ((work, "first", "major"), (tmp_path / "theirs", "second", "minor")):
-        folder.mkdir()
         desk = desk_of(folder, rater)
         desk.mark(4, "food wagon", severity=severity)
         desk.save()
@@ -59,7 +58,6 @@ def test_a_colleagues_work_is_merged_and_another_systems_is_refused(tmp_path, vs
         window.command("Focus on Review View")
         window.click_row("Findings")  # it is folded, to leave room for the annotations
         expect(window.row("1: Mistranslation")).to_contain_text("by second")
-        window.page.screenshot(path="/tmp/scratch/exchange/a.png")  # SHOT
     assert sorted((each["line"], each["rater"]) for each in listed(work)) == [
         (1, "second"),
         (5, "first"),
@@ -94,7 +92,6 @@ def test_suggestions_and_a_finding_become_annotations_from_the_keyboard(tmp_path
         keyboard.press("F9")
         expect(window.cursor).to_contain_text("Ln 5, Col 5")
         expect(status).to_contain_text("1 of 2. xCOMET suggests (90%)")
-        window.page.screenshot(path="/tmp/scratch/exchange/b.png")  # SHOT
         keyboard.press("Alt+Enter")
         expect(status).to_contain_text("Annotated: Unspecified, major")
         expect(window.review).to_contain_text("1/6 reviewed · MQM 5.00")
@@ -108,8 +105,6 @@ def test_suggestions_and_a_finding_become_annotations_from_the_keyboard(tmp_path
         window.go(6, 14)
         keyboard.press("Alt+Enter")
         until(lambda: len(listed(work)) == 2)
-        window.page.wait_for_timeout(1500)  # SHOT
-        window.page.screenshot(path="/tmp/scratch/exchange/c.png")  # SHOT
     assert [(each["text"], each["category"], each["rater"]) for each in listed(work)] == [
         ("food wagon", "Unspecified", "first"),
         ("17", "Accuracy/Mistranslation", "first"),

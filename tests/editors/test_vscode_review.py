@@ -154,8 +154,8 @@ def test_annotate_correct_restart_and_export(window):
     window.pick("MQM", "MQM TSV")
     expect(window.page.locator(".quick-input-box input")).to_have_value(re.compile("annotations.tsv$"))
     window.page.keyboard.press("Enter")
-    until((folder / "annotations.tsv").exists)
-    _, error, fine = (folder / "annotations.tsv").read_text().splitlines()
+    until((folder / "hyp.new.txt.annotations.tsv").exists)
+    _, error, fine = (folder / "hyp.new.txt.annotations.tsv").read_text().splitlines()
     assert "In winter it <v>drives</v> <b>twice</b>.\tAccuracy/Mistranslation\tMajor\t=ferries run" in error
     assert "Please stay on the ways.\tNo-error" in fine
 

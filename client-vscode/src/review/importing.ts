@@ -50,9 +50,11 @@ async function tell(answer: Imported): Promise<object | undefined> {
     return forced && { force: true };
   }
   const said = withoutLinks([...summary, ...notices].join(" "));
-  const offers = missing ? [`Delete ${missing === 1 ? "It" : "Them"} Too`] : [];
+  const deleting = `Delete ${missing === 1 ? "It" : "Them"} Too`;
+  // Without a button, only a message's first line is shown.
+  const offers = missing ? [deleting] : summary.length + notices.length > 1 ? ["OK"] : [];
   const shown = notices.length
     ? vscode.window.showWarningMessage(said, ...offers)
-    : vscode.window.showInformationMessage(said);
-  return (await shown) ? { deleteMissing: true } : undefined;
+    : vscode.window.showInformationMessage(said, ...offers);
+  return (await shown) === deleting ? { deleteMissing: true } : undefined;
 }

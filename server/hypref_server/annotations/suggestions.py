@@ -43,7 +43,8 @@ def with_decision(record: Record, rater: str, decision: Decision | None) -> Json
 def judgement_of(finding: Finding, settings: ReviewSettings) -> tuple[str, str]:
     """The category and severity that a finding has as an annotation."""
     standard = finding.category or CODES[finding.code].category
-    is_grave = finding.severity in ("error", "warning") and not standard.startswith("Fluency")
+    is_certain = finding.severity != "hint" and finding.confidence is None
+    is_grave = is_certain and not standard.startswith(("Fluency", "Other"))
     category, severity = fitted_category(standard, settings), "major" if is_grave else "minor"
     offered = offered_severities(category, settings)
     return category, severity if severity in offered else offered[0]

@@ -8,6 +8,7 @@ from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.suggestions import judgement_of, standing
 from hypref_server.checks.base import FileFinding, Finding
+from hypref_server.checks.file_check import SEGMENT_END
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 from hypref_server.steps import Steps
@@ -34,10 +35,11 @@ class Proposal(NamedTuple):
         return *standing(self.about.confidence, self.severity), self.segment, self.id
 
 
-def proposals_on(draft: Draft, index: int) -> list[Proposal]:
-    """A segment's suggestions, and its findings that have not been made annotations."""
+def proposals_on(draft: Draft, index: int, start: int = 0, end: int = SEGMENT_END) -> list[Proposal]:
+    """A segment's suggestions, and its findings between these offsets that are no annotations yet."""
     suggested = [_suggested(each) for each in draft.review.pending() if each.segment == index]
-    return [*suggested, *_found(draft, ((index, finding) for finding in draft.dismissible(index)))]
+    near = (each for each in draft.dismissible(index) if each.start <= end and start <= each.end)
+    return [*suggested, *_found(draft, ((index, finding) for finding in near))]
 
 
 def proposal_at(draft: Draft, place: Place, identity: str | None) -> Proposal:

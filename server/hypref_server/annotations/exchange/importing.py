@@ -194,7 +194,9 @@ def _differs(earlier: Record, row: Incoming) -> bool:
         return True
     said = record.fields.keys() & earlier.fields.keys() - _PLACING
     changed = any(json_line(record.fields[key]) != json_line(earlier.fields[key]) for key in said)
-    return changed or not _further_cells(record) <= _further_cells(earlier)
+    # An export for Marot makes up the metadata.
+    further = {cell for cell in _further_cells(record) if not (row.anchored and cell[0] == "metadata")}
+    return changed or not further <= _further_cells(earlier)
 
 
 def _gained(earlier: Record, row: Incoming) -> Json:

@@ -80,11 +80,10 @@ def choose_system(
 
 
 def suggestion_of(
-    annotation: Json, origin: str, confidence: float | None, seen: Counter[str], place: object = None
+    annotation: Json, origin: str, confidence: float | None, written: object, seen: Counter[str]
 ) -> Record:
-    """An annotation's fields as a suggestion, whose id is the same whatever its file is called."""
-    said = [annotation.get(key) for key in ("segment", "start", "end", "category", "severity", "comment")]
-    identity = content_id(["suggestion", annotation["anchor"]["text"], place, *said], seen)
+    """An annotation's fields as a suggestion. Its id comes from how it is `written` in its file alone."""
+    identity = content_id(["suggestion", written], seen)
     return read_record(as_suggestion(annotation, str(origin), confidence) | {"id": identity})
 
 

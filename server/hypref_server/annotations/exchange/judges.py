@@ -255,7 +255,8 @@ def _suggestions(
     anchor, taken = Anchor(number if at is None else at, (text,)), Counter[tuple[str, str]]()
     for error in verdict.errors:
         fields = _annotation(error, anchor, source, taken, tally)
-        record = suggestion_of(fields, _first(error, ["judge"]) or origin, _confidence(error), seen)
+        written = verdict.text, verdict.number or position, error
+        record = suggestion_of(fields, _first(error, ["judge"]) or origin, _confidence(error), written, seen)
         yield Incoming(record, False, record.id, verdict.number or f"#{position}", verdict.source, at)
 
 

@@ -34,7 +34,9 @@ def refuse_other_system(review: Review, file: IncomingFile, rows: Sequence[Incom
         )
     fits = _fits(review, rows)
     # Rows for lines that the draft lacks tell nothing by themselves: it may be a part of the test set.
-    if fits[False] > fits[True] or (fits[None] and not fits[True]):
+    if fits[None] and fits[None] == fits.total():
+        raise OtherSystemError(f"{name} seems to judge another system: {draft} has none of its segments.")
+    if fits[False] > fits[True]:
         raise OtherSystemError(
             f"{name} seems to judge another system: {draft} differs from {fits[False] + fits[None]} of its "
             f"{fits.total()} segments, other than at their marked errors."

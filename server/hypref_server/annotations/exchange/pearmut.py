@@ -146,7 +146,7 @@ def _rows(rating: _Rating, review: Review, seen: Counter[str], tally: Counter[st
         if rater is not None:
             yield rated(fields)
         elif span.get(_OWN_ID) not in review.sidecar.records:
-            yield row(suggestion_of(fields, "Pearmut", None, seen, item.get("item_id")))
+            yield row(suggestion_of(fields, "Pearmut", None, [item.get("item_id"), anchor.text, span], seen))
     if said.get("score") is not None:
         yield rated(new_score("", anchor, field(said, "score", float), rater or ""))
 

@@ -94,7 +94,9 @@ def _only_suggested(file: IncomingFile, name: str) -> IncomingFile:
         record = row.record
         if record.kind == "annotation" and record.category != NO_ERROR:
             kept = {key: value for key, value in record.fields.items() if key not in ("wmt", "score")}
-            suggestion = suggestion_of(kept, record.rater or PurePath(name).stem, record.confidence, seen)
+            suggestion = suggestion_of(
+                kept, record.rater or PurePath(name).stem, record.confidence, record.id, seen
+            )
             rows.append(row._replace(record=suggestion, anchored=True))
         elif record.kind == "suggestion":
             rows.append(row)

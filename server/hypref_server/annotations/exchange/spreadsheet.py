@@ -214,7 +214,8 @@ class _Sheet:
 
     def result(self) -> IncomingFile:
         stamps = [stamp for stamp in self._met.values() if stamp]
-        missing = [each.id for each in self._review.placed() if self._met and each.id not in self._met]
+        listed = self._met.keys() | {row.record.id for row in self._rows}
+        missing = [each.id for each in self._review.placed() if each.id not in listed]
         kept = sum(self._now.get(key, {}).get("severity", "") is not None for key in self._met)
         return IncomingFile(
             self._rows,

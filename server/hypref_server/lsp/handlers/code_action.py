@@ -65,7 +65,7 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     if fixes is None:
         return None
     actions = [*fixes, *_dismissals(ls, cursor, end, params), *_amendments(ls, cursor, params)]
-    actions += _acceptances(ls, cursor, params)
+    actions += _acceptances(ls, cursor, end, params)
     # Otherwise every line would have a light bulb.
     if not automatic:
         actions += _new_annotations(ls, cursor.draft, uri, params.range)
@@ -117,13 +117,13 @@ def _dismissals(ls: HyprefServer, cursor: Cursor, end: int, params: types.CodeAc
         yield _command(title, "hypref.dismiss", here | {"code": code, "subject": subject})
 
 
-def _acceptances(ls: HyprefServer, cursor: Cursor, params: types.CodeActionParams) -> Iterator[Json]:
+def _acceptances(
+    ls: HyprefServer, cursor: Cursor, end: int, params: types.CodeActionParams
+) -> Iterator[Json]:
     """The actions that make a suggestion or a finding an annotation, and that reject a suggestion."""
-    start, end = ls.places(cursor.draft.document, params.range)
+    first, last = ls.places(cursor.draft.document, params.range)
     here = {"uri": params.text_document.uri, "position": _position(params.range.start)}
-    touched = (
-        each for each in proposals_on(cursor.draft, cursor.segment) if each.start <= end and start <= each.end
-    )
+    touched = (each for each in proposals_on(*cursor, end) if each.start <= last and first <= each.end)
     for each in islice(touched, _MOST_PROPOSALS):
         which, said = here | {"id": each.id}, f"{each.category}, {each.severity}"
         if isinstance(each.about, Placed):
