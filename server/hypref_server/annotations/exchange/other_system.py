@@ -14,7 +14,7 @@ from hypref_server.annotations.store.records import Record
 from hypref_server.errors import InputError
 
 _FEW = 3  # segments, among which a small correction is likelier than another system
-_ALIKE = 0.85
+_ALIKE = 0.9
 
 
 class OtherSystemError(InputError):
@@ -62,7 +62,9 @@ def _fits(review: Review, rows: Sequence[Incoming]) -> Counter[bool | None]:
             return None
         now = texts[anchor.index]
         is_corrected = bool(standing_raters(now, [(_as_error(row.record), 0) for row in own]))
-        return is_corrected or (len(by_text) <= _FEW and likeness(text, now) > _ALIKE)
+        has_other_neighbours = own[0].anchored and len(texts) > 1
+        is_retouched = len(by_text) <= _FEW and not has_other_neighbours and likeness(text, now) > _ALIKE
+        return is_corrected or is_retouched
 
     return Counter(map(fit, telling if 2 * len(telling) >= len(by_text) else by_text))
 
