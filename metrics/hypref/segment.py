@@ -18,7 +18,7 @@ Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
 class Segment:
     """A hypothesis with its references. It remembers what is derived from them, for metrics to share."""
 
-    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "references")
+    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "references", "source")
 
     def __init__(
         self,
@@ -27,12 +27,14 @@ class Segment:
         attached: Mapping[str, str] | None = None,
         peers: Sequence[str] = (),
         answers: Mapping[Query, str | None] | None = None,
+        source: str | None = None,
     ) -> None:
         self.attached = attached or {}  # see `Metric.attachments`
         self.peers = peers  # other systems' outputs; a blank one has none for this segment
         self.answers = {} if answers is None else answers  # see `Metric.queries`
         self.hypothesis = hypothesis
         self.references = tuple(references)
+        self.source = source
         self._derived: dict[Hashable, Any] = {}
 
     @property

@@ -41,7 +41,9 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
         return output.texts._replace(hypothesis=hypothesis, references=references or ("",), peers=seen)
 
     def segment(texts: Texts, answers: Mapping[Query, str] | None = None) -> Segment:
-        return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers)
+        return Segment(
+            texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers, texts.source
+        )
 
     judged = [complete(judgements.outputs[index]) for index in judgements.judged()]
     places = {texts: place for place, texts in enumerate(dict.fromkeys(judged))}  # systems often agree
