@@ -36,6 +36,7 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   won: ["arrow-up", "charts.green"],
   speakers: ["person"],
   confusions: ["arrow-swap"],
+  forms: ["case-sensitive"],
   why: ["question"],
   claim: ["question", "problemsWarningIcon.foreground"],
   scorecard: ["checklist"],

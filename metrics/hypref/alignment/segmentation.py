@@ -6,6 +6,7 @@ The functions are generators, which yield wherever their caller may pause them.
 """
 
 import re
+import unicodedata
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -115,7 +116,9 @@ def _cut_between(text: str, end: int, start: int) -> int | None:
     """Where a segment may start between a word's end and the next one's start: not within a written word."""
     if space := _SPACES.search(text, end, start):
         return space.end()
-    return start if 0 < end <= start and (is_unspaced(text[end - 1]) or is_unspaced(text[start])) else None
+    if not 0 < end <= start or unicodedata.category(text[start]).startswith("M"):  # as a Thai vowel is
+        return None
+    return start if is_unspaced(text[end - 1]) or is_unspaced(text[start]) else None
 
 
 def _readings(exact: _Words) -> _Pausing[list[_Words]]:

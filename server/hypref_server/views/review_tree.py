@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from hypref.alignment.written_forms import FORMS
 from hypref.metrics.base import Score
 from hypref.text.excerpts import plural, quote, shorten
 from hypref_server.analysis.comparison.causes import LINES_LOST, LINES_WON, Cause, CauseGroup
@@ -91,6 +92,8 @@ def _surveyed_rows(state: ReviewState, survey: Survey, node: Sequence[str], limi
             return _finding_rows(evaluation, survey, path, limit)
         case ["speakers", *path] if evaluation.sides.references:
             return _speaker_rows(evaluation, survey, path, limit)
+        case ["forms", *path]:
+            return _form_rows(evaluation, survey, path, limit)
         case ["confusions", *path]:
             return _confusion_rows(evaluation, survey, path, limit)
     return Children([])
@@ -142,6 +145,7 @@ def _top(state: ReviewState) -> Iterator[TreeRow]:
     if sides.references and sides.profile == "transcript":
         yield TreeRow("speakers", "Speakers", "", "speakers", children="collapsed")
         yield TreeRow("confusions", "Confused pairs", "reference → hypothesis", "confusions", "", "collapsed")
+        yield _forms_row(evaluation, survey)
     if not state.blind and (baseline := state.baseline_path):
         yield TreeRow("baseline", "Baseline", baseline.name, "baseline", str(baseline), "expanded")
     elif not state.blind:
@@ -299,6 +303,27 @@ def _speaker_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], l
         return TreeRow(speaker, speaker, figures, children="collapsed" if errors else "none")
 
     return _listing(tallies, speaker_row, limit)
+
+
+def _forms_row(evaluation: Evaluation, survey: Survey | None) -> TreeRow:
+    count = sum(sum(own.values()) for own in survey.forms.values()) if survey else 0
+    errors = plural(sum(map(evaluation.edits, survey.costliest)), "error") if survey else ""
+    tooltip = "Errors that are only of case, of punctuation or of the writing of numbers."
+    return TreeRow("forms", "Only form", errors and f"{count:,} of {errors}", "forms", tooltip, "collapsed")
+
+
+def _form_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Children:
+    """The kinds of error that are only of form; and under each, the lines with the most."""
+    if path:
+        own = survey.forms.get(path[0], {})
+        lines = sorted(own, key=own.__getitem__, reverse=True)
+        return _listing(lines, lambda index: _line_row(evaluation, index, plural(own[index], "error")), limit)
+
+    def form_row(form: str) -> TreeRow:
+        count = sum(survey.forms.get(form, {}).values())
+        return TreeRow(form, form.capitalize(), f"{count:,}", children="collapsed" if count else "none")
+
+    return _listing(FORMS, form_row, limit)
 
 
 def _confusion_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Children:
