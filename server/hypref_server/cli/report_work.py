@@ -13,7 +13,7 @@ from hypref_server.analysis.processes import cores, process_pool, without_proces
 from hypref_server.analysis.systems import open_systems, system_names
 from hypref_server.checks.registry import CHECKS
 from hypref_server.cli.terminal import Reporting, run_with_progress, settle_all
-from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats.key_names import listed
 from hypref_server.steps import finish
 from hypref_server.views.html_report.lines import ScoredSystem, scored_system
@@ -26,9 +26,12 @@ _systems: ReportedSystems  # in a process of the pool
 
 def open_reported(paths: Sequence[str], inputs: Inputs, grouping: Grouping | None) -> ReportedSystems:
     """The systems that are named, in that order; or else those in folders, or in a file of several."""
-    # A folder may be one system's corpus, with a file for each document.
-    has_folders = any(Path(path).is_dir() for path in paths)
-    with suppress(InputError if has_folders else SystemChoiceError):
+    several: tuple[type[InputError], ...] = ()  # the refusals that a path of several systems meets
+    if all(is_stored(Path(path)) for path in paths):  # a pipe cannot be read again
+        # A folder may be one system's corpus, with a file for each document.
+        is_likely = any(Path(path).is_dir() for path in paths) or len(inputs.systems) > len(paths)
+        several = (InputError,) if is_likely else (SystemChoiceError, KeyChoiceError)
+    with suppress(*several):
         evaluations = open_systems(
             [replace(inputs, hypothesis=path) for path in paths], ranked=len(paths) > 1
         )
