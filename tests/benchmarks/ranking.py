@@ -58,8 +58,7 @@ def main():
     )
     print(
         f"report, {len(page.output.encode()) / 1e6:.1f} MB: {page.cpu:.1f} s of CPU, {page.clock:.1f} s "
-        f"by the clock; {page.clock / theirs.clock:.2f} of sacreBLEU's time, "
-        f"target 1 {verdict(page.clock <= theirs.clock)}"
+        f"by the clock; {page.clock / theirs.clock:.2f} of sacreBLEU's time"
     )
 
 

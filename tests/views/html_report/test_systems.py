@@ -169,6 +169,17 @@ def test_a_report_is_of_one_test_set_and_says_what_it_leaves_out(folder):
     assert (result.exit_code, "A report is of one test set" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("flags", "title"), [([], "big, base, tiny"), (["--system", "big", "--system", "tiny"], "big, tiny")]
+)
+def test_a_tables_columns_are_its_systems_as_for_rank(tmp_path, flags, title):
+    rows = [
+        f"the {word} is here\tthe {word} is here\ta {word} is here\tthe {word} was here" for word in WORDS
+    ]
+    write_lines(tmp_path, {"all.tsv": ["reference\tbig\tbase\ttiny", *rows]})
+    assert f">{title}</h1>" in run(tmp_path, "report", "all.tsv", *flags, "-o", "-").stdout
+
+
 def test_the_labels_are_not_overwritten(folder):
     result = run(
         folder, "report", "outputs", "-r", "ref.txt", "--by", "domains.txt", "-o", "domains.txt", "--force"
