@@ -164,7 +164,9 @@ TOKENIZERS = {
 def parse_tokenize(name: str, value: object) -> str:
     """The option `tokenize`. A tokeniser whose extra is missing is refused before anything is scored."""
     if isinstance(value, str) and value.lower() in ("spm", "flores101", "flores200", "spbleu-1k"):
-        raise OptionError(f"for the tokeniser {value}, name its SentencePiece model's file with bleu.model")
+        raise OptionError(
+            f"in place of {name} = {value}, name its SentencePiece model's file with bleu.model"
+        )
     chosen = choice(["auto", *TOKENIZERS])(name, value)
     if chosen in _MECAB_EXTRAS:
         load_mecab(chosen)
