@@ -159,6 +159,19 @@ async def test_an_annotation_stays_on_its_word_when_the_cut_moves(serve):
         )
 
 
+async def test_a_blind_review_follows_an_edit_to_the_reference(serve):
+    client = await serve(LIVE | {"src.txt": "eins\nzwei\ndrei\nvier\n"})
+    await client.execute("hypref.setBlind", blind=True)
+    client.open("hyp.txt")
+    client.open("ref.txt")
+    client.type("ref.txt", 2, 12, "\n", 13)
+    await client.annotate("hyp.txt", area(1, 29, 1, 33))
+    assert (await client.scores("hyp.txt"))["segments"] == 4
+    assert "Review" in await client.hover("hyp.txt", 1, 30)
+    assert "vier" in await client.hover("hyp.txt", 1, 30)
+    assert "drei" in await client.hover("hyp.txt", 1, 15)
+
+
 async def test_settled_results_equal_a_fresh_scoring(serve, tmp_path):
     fixed = "tokenize = '13a'\nwer.tokenize = 'none'\nmetrics = 'wer,bleu'\n"
     client = await serve({"hypref.toml": f"resegment = true\nprofile = 'transcript'\n{fixed}"})

@@ -148,8 +148,11 @@ class Evaluation:
         """Marks the segments that an edit to one of the documents has touched as stale."""
         # One file can be several sides, and all must be up to date before any is compared.
         facts_revision = self.sides.hypothesis.reading.facts_revision
-        splices = {side: side.segments.apply_edit(lines) for side in self.sides if side.document is document}
-        if any(side in splices for side in self.sides.references):
+        recut = self.sides.hypothesis.recut
+        cut_by = recut.references if recut else ()  # which a blind review's sides lack
+        edited = dict.fromkeys(side for side in (*self.sides, *cut_by) if side.document is document)
+        splices = {side: side.segments.apply_edit(lines) for side in edited}
+        if any(side in splices for side in cut_by):
             splices |= {side: side.recut.follow_references(splices) for side in self.sides if side.recut}
         moved = self._take_splices(splices, self._attachments.apply_edit(document, lines))
         sources = self.sides.source, self.sides.source_locale

@@ -39,7 +39,7 @@ class RecutSegments(Segments):
     def __init__(self, output: Side, references: Sequence[Side], scorer: Scorer, goes_by_time: bool) -> None:
         """All the `references` have the first one's segments. `scorer` says what words are."""
         self.written, self.reference, self.goes_by_time = output.segments, references[0], goes_by_time
-        self._output, self._references, self._scorer = output, references, scorer
+        self._output, self.references, self._scorer = output, references, scorer
         self.texts: list[str] = []
         self._stream = ""
         self._starts = np.zeros(len(self.reference.segments.texts), np.int64)
@@ -109,7 +109,7 @@ class RecutSegments(Segments):
 
     def _question(self, stretch: Stretch) -> _Question:
         lines = (self.written.texts[index].strip().replace("\n", " ") for index in stretch.written)
-        columns = [side.segments.texts for side in self._references]
+        columns = [side.segments.texts for side in self.references]
         columns = [texts for texts in columns if len(texts) == len(columns[0])]
         wanted = (tuple(texts[index] for texts in columns) for index in stretch.wanted)
         return _Question(tuple(filter(None, lines)), tuple(wanted))
