@@ -5,7 +5,8 @@ import random
 import pytest
 
 from hypref_server.errors import InputError
-from hypref_server.files.document import Place
+from hypref_server.files.document import Document, Place
+from hypref_server.formats import ReadOptions, read_document
 from tests.formats.samples import read, side, texts
 from tests.support.corpora import data_path
 
@@ -104,3 +105,10 @@ def test_the_mqm_layout_has_one_segment_for_all_its_errors_and_no_marks():
 
 def test_a_row_of_totals_is_no_segment_and_whole_numbers_lose_their_point():
     assert side(read("id,src,mt,score\n1.0,a,b,3\n2.0,c,,4\nTotal,,,7\n", "csv")).ids == ["1", "2"]
+
+
+def test_a_row_that_is_edited_to_equal_the_header_is_no_segment():
+    document = Document("src,hyp\na,b\nsrc,hy\n")
+    own = side(read_document(document, "csv", "hypothesis", ReadOptions()))
+    own.apply_edit(document.edit(Place(2, 6), Place(2, 6), "p"))
+    assert own.texts == ["b"]

@@ -25,7 +25,7 @@ from hypref_server.formats.base import (
     Parsed,
     filled,
 )
-from hypref_server.formats.codec import FIXED, Codec, Reparsed
+from hypref_server.formats.codec import FIXED, Codec, Guarded, Reparsed
 from hypref_server.formats.facts import LengthLimit, SegmentFacts
 from hypref_server.formats.key_names import ROW_INDEX, is_mqm, is_reference, known
 from hypref_server.formats.key_values import SAMPLE_RECORDS
@@ -204,7 +204,10 @@ class _TableParser:
             "opens a quote": _BareCell(header.dialect, self.error_marks, opens_quote=True),
             "quoted": _QuotedCell(header.dialect, self.error_marks),
         }
-        self._codecs = {form: (codec, Reparsed(codec)) for form, codec in codecs.items()}  # by `fragile`
+        self._codecs = {  # by `fragile`; a row that is edited to equal the header is no segment any more
+            form: (Guarded(codec, lambda raw: raw.strip() not in header.names), Reparsed(codec))
+            for form, codec in codecs.items()
+        }
 
     def rows(self, text: str, offset: int = 0) -> Iterator[SystemRecord]:
         return (self._row(cells, text) for cells in self._segments(text, offset))
@@ -230,6 +233,8 @@ class _TableParser:
                 if identity in seen:  # a further error of the same segment
                     continue
                 seen.add(identity)
+                for at in filter(range(len(cells)).__contains__, self._segment_places):
+                    cells[at] = cells[at]._replace(fragile=True)  # an edit there parts or joins segments
             yield cells
 
     def _blank(self, cells: list[Cell]) -> bool:
