@@ -23,6 +23,7 @@ from hypref_server.formats.json_values import (
     sole_value,
 )
 from hypref_server.formats.key_names import is_hypothesis, is_reference, known, listed
+from hypref_server.formats.locales import is_locale
 from hypref_server.formats.message_keys import plural_key
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ReadOptions, Role, Traits
@@ -148,8 +149,17 @@ def members_of(head: Sequence[str]) -> list[tuple[str, str]]:
     with suppress(InputError):
         check_depth(text)
         found = list(openers(text, past_space(text)))
-        return [] if _is_record(found) else found
+        return [] if _is_record(found) and not _is_namespace(text, found) else found
     return []
+
+
+def _is_namespace(text: str, found: Sequence[tuple[str, str]]) -> bool:
+    """Whether all is within one object, like i18next's `translation`, that has more than languages in it."""
+    opening = re.match(r'\s*\{\s*"[^"]*"\s*:\s*(?=\{)', text)
+    if len(found) > 1 or not opening:
+        return False
+    inner = list(openers(text, opening.end()))
+    return not _is_record(inner) and not all(is_locale(key) for key, _ in inner)
 
 
 def _is_record(found: Sequence[tuple[str, str]]) -> bool:
