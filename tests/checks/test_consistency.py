@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from hypref_server.files.document import Place
+from tests.checks.messages_support import evaluated
 from tests.support.corpora import write_files
 from tests.support.lsp import area
 from tests.support.terminal import run_json
@@ -34,6 +36,7 @@ def test_case_access_keys_and_final_marks_are_no_wording(reviewed):
         ("Print your boarding pass", ["inconsistent"]),
         ("Lock cabin", []),
         ("Lock up the cabin", []),
+        ("Secure your own cabin", []),
     ],
 )
 def test_two_sources_may_share_a_translation_unless_they_say_different_things(reviewed, other, expected):
@@ -97,6 +100,24 @@ async def test_settled_findings_equal_the_terminals(serve, tmp_path):
                 (each["line"], each["message"]) for each in expected
             )
             codes |= {each["code"] for each in live}
+    assert codes >= {"inconsistent", "wrong-language", "untranslated"}
+
+
+def test_edits_within_texts_and_between_entries_leave_what_a_fresh_check_finds():
+    rng = random.Random(15)
+    texts = ["An Bord gehen", "Die Fähre verlassen", "Ferry Deck", "Le pont est dans la brume", "Ablegen"]
+    sources = [SOURCE, f"{SOURCE}!", "Leave the ferry", "Ferry Deck", "Print your boarding pass", "Cast off"]
+    live = evaluated(po(*zip(sources, rng.choices(texts, k=6), strict=True)))
+    document, codes = live.sides.hypothesis.document, set()
+    for _ in range(80):
+        line = rng.choice([at for at, each in enumerate(document.lines) if each.startswith("msgstr")][1:])
+        end = len(document.lines[line])
+        start, stop, new = rng.choice([(8, end - 1, rng.choice(texts))] * 3 + [(end, end, "\n")])
+        live.apply_edit(document, document.edit(Place(line, start), Place(line, stop), new))
+        live.work.finish()
+        fresh = evaluated("\n".join(document.lines))
+        assert list(map(live.findings, range(6))) == list(map(fresh.findings, range(6)))
+        codes |= {each.code for index in range(6) for each in live.findings(index)}
     assert codes >= {"inconsistent", "wrong-language", "untranslated"}
 
 

@@ -79,7 +79,7 @@ def test_flagged_faults(flag, source, translation, expected):
         ("", "Braces { }", "Klammern {}"),
         ("", "%dx%d pixels", "%d × %d Pixel"),
         ("", "100% sure of %s", "Bei %s zu 100 % sicher"),
-        ("", "{ship} left, and {ship} is late", "{ship} fuhr ab und ist verspätet"),
+        ("", "Write \\x{...} or \\N{name}", "Schreibe \\x{…} oder \\N{Name}"),
         ("", "{{n, number}} by {{- who}}", "{{n}} von {{who}}"),
         ("", "Docked at %1", "已停靠%1號"),
         ("", "Left %1 hours ago", "%1시간 전 출발"),
@@ -89,6 +89,20 @@ def test_flagged_faults(flag, source, translation, expected):
 )
 def test_right_translations(flag, source, translation):
     assert found(source, translation, flag) == []
+
+
+@pytest.mark.parametrize(
+    ("flag", "ship"), [("", "{ship}"), ("icu-format", "{ship}"), ("python-format", "%(ship)s")]
+)
+def test_a_variable_that_comes_less_often_breaks_nothing_but_is_told(flag, ship):
+    assert found(f"{ship} left, and {ship} is late", f"{ship} fuhr ab und ist spät", flag) == [
+        f"information [spät] “{ship}” is missing: the source has 2, this has 1."
+    ]
+
+
+def test_the_underscore_in_the_name_of_a_key_is_no_accelerator():
+    assert found("Page_Down", "Bild ab", beside=["_Open"]) == []
+    assert len(found("Pa_ge", "Seite", beside=["_Open"])) == 1
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ FAULTY = [
     ("de", "Hold the rail. Mind the step. Do not lean over the side.",
      "Festhalten. Auf die Stufe achten.", "sentence"),
     ("de", "Hold the rail.", "Halten Sie sich fest. Die Fahrt dauert heute etwas länger.", "sentence"),
+    ("de", "Next page", "...", "empty"),
     ("de", "Go ashore", "Go ashore", "untranslated"),
     ("de", "The crossing is not possible today.",
      "La traversée est impossible pour le moment.", "wrong-language"),
@@ -77,6 +78,28 @@ SOUND = [
     ("tr", "Row slowly", "Yavaş yavaş kürek çek"),
     ("de", "The boat is full. Please wait.", "Das Boot ist voll, bitte warten Sie."),
     ("en-GB", "Share your route with the crew", "Share your route with the crew"),
+    ("fi", "Next page", ">>"),
+    ("de", "  PIER   The pier to use", "  STEG   Steg zum Anlegen"),
+    ("de", "A quotation mark is missing", 'Es fehlt ein "'),
+    ("de", "Save logs to BERTH/..", "Logbücher in PLATZ/… ablegen"),
+    ("he", "Trips in the past 7 days", "נסיעות בשבוע האחרון"),
+    ("el", "You have now been successfully checked in.", "Έγινε η επιβίβαση."),
+    ("de", "Take the bus or the boat, not both.",
+     "Nehmen Sie bitte den Bus oder aber das Boot. Beides zugleich geht leider nicht."),
+    ("de", "Report faults to <crew@ferry.test>",
+     "Fehler an <crew@ferry.test> melden, Fehler der Übersetzung an <https://ferry.test/sprachen/deutsch>"),
+    ("de", "`", "„"),
+    ("de", "wait for SECS seconds", "warte SEKUNDEN Sekunden"),
+    ("de", "Like this:\nMon, 14 Aug 02:34 -0600", "So wie hier:\nMo, 14. Aug 10:15 +0200"),
+    ("de", "translator-credits", "Die Mannschaft der Fähre, 2019, und alle Helfer am Steg, 2020"),
+    ("de", "Usage: moor PIER1 [PIER2]", "Aufruf: moor STEG1 [STEG2]"),
+    ("de", "Usage: moor {pier-name}", "Aufruf: moor {Name-des-Stegs}"),
+    ("de", "Use --deck={upper,lower,car}", "Nimm --deck=(upper,lower,car)"),
+    ("vi", "{n, plural, one {# boat} other {# boats}}", "{n, plural, other {# thuyền}}"),
+    ("de", "  a  stop before the first pier\n  b  wait until the next boat",
+     "  a  hält vor dem ersten Steg am Hafen an\n  a  hält vor dem ersten Steg am Hafen an und wartet"),
+    ("uk", "The length of the crossing", "Час у морі"),
+    ("ja", "Automatic berth assignment", "自動的停泊位置割当"),
     ("de", "North Star", "North Star"),
     ("ru", "dd.mm.yyyy hh:mm", "dd.mm.yyyy hh:mm"),
     ("de", "ferry --port north --deck upper", "ferry --port north --deck upper"),
@@ -106,6 +129,12 @@ def test_the_rest_of_the_file_tells_a_short_copy_from_a_loanword(reviewed):
     assert reviewed("de", "Delete User", "Delete User") == []
     assert reviewed("de", "Delete User", "Delete User", *others) == ["untranslated"]
     assert reviewed("de", "Route cache", "Route cache", *others) == []
+
+
+def test_letters_that_no_listed_language_has_clear_a_neighbour_of_theirs(reviewed):
+    others = [(f"Pier {'x' * number}", f"Пристаниште {'а' * number}") for number in range(60)]
+    source = "We have already been to the harbour where this loop ends"
+    assert reviewed("sr", source, "Већ смо посетили луку до које води ова петља у мору", *others) == []
 
 
 def test_a_reference_excuses_what_it_does_too(shown):

@@ -13,6 +13,7 @@ from tests.formats.markup_support import xliff
         ("<b>Fore</b> and <i>aft</i>", "<i>Achtern</i> und <b>vorn</b>"),
         ('<a href="/en/tides" title="Tides">Tides</a>', "<a title='Gezeiten' href='/de/tides'>Gezeiten</a>"),
         ('Pier <xliff:g id="n">%d</xliff:g>', "Steg %d"),
+        ("<berth id='%s'> is taken", "<berth id=“%s”> ist belegt"),
     ],
 )
 def test_right_tags_and_words_in_angle_brackets(source, translation):
@@ -36,11 +37,25 @@ def test_right_tags_and_words_in_angle_brackets(source, translation):
             '<a href="%link%">y</a>',
             '[%link%] “%link%” here, but the source has “%url%”. -> <a href="%url%">y</a>',
         ),
+        (
+            '<a href="%s">x</a>',
+            "<a href=„%s“>y</a>",
+            '[„%s“] An attribute\'s value needs straight quotes. -> <a href="%s">y</a>',
+        ),
         ('<img alt="{ship} at sea">', '<img alt="Auf See">', '[See">] “{ship}” from the source is missing.'),
     ],
 )
 def test_wrong_tags(source, translation, expected):
     assert found(source, translation) == [expected]
+
+
+def test_without_a_source_a_reference_may_have_translated_a_tag(shown):
+    assert shown("<noise/> Ahoi", "<zu leis/> Ahoi") == shown("<noise/> שלום", "<רעש> שלום") == []
+    assert shown("<noise/> Ahoi", "Ahoi") == ["placeholder [<noise/>] “<noise/>” is not in the reference."]
+
+
+def test_quotes_that_open_with_a_backtick_are_no_markdown():
+    assert found("no berth `%s' at `%s'", "kein Platz „%s“ in „%s“") == []
 
 
 def unit(*segments, attributes=""):

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from importlib import import_module
-from importlib.metadata import PackageNotFoundError, distribution
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -33,6 +32,8 @@ def install_command() -> str:
 
 
 def _requirements() -> list[str]:
+    from importlib.metadata import PackageNotFoundError, distribution  # slow to load, and seldom needed
+
     try:
         listed = distribution("hypref").requires or []
     except PackageNotFoundError:

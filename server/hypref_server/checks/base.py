@@ -22,7 +22,10 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  
 
 FindingKey = tuple[str, str]  # what a dismissal remembers
 
-_MESSAGE_KEY = re.compile(r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+|(?=.*\d)(?=.*[a-f])[\da-f]{7,}")
+_MESSAGE_KEY = re.compile(
+    r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+|(?=.*\d)(?=.*[a-f])[\da-f]{7,}"
+    r"|[Tt]ranslator[ -]credits|Your (?:names|emails)"  # by custom, translators put in their own
+)
 
 
 def is_message_key(source: str) -> bool:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from hypref.text.excerpts import quote
+from hypref.text.language import common_words
 from hypref.text.words import WORDS, count_words
 from hypref_server.checks.base import Correction, Finding, Severity, is_final, is_message_key
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
@@ -31,10 +32,11 @@ horizontally/vertically ascending/descending read/write allow/deny accept/reject
 forward/backward true/false yes/no newest/oldest undo/redo encode/decode encrypt/decrypt include/exclude
 foreground/background expand/collapse upper/lower"""
 _OPPOSITES = [set(words.split("/")) for words in _OPPOSITE_WORDS.split()]
+_SYNONYM_WORDS = "choose/select/pick delete/remove/erase edit/modify/change find/locate/search"
+_SYNONYMS = [set(words.split("/")) for words in _SYNONYM_WORDS.split()]
 _NEGATIONS = frozenset({"not", "no", "never", "t", "cannot", "without"})
 _NEGATING = ("un", "dis", "de", "in", "non")
 _PHRASE = 3  # words; a shorter label often means something else in another place
-_SHARED = 0.34  # of their words, up to which two sources have nothing to do with each other
 
 
 class Wording(NamedTuple):
@@ -151,7 +153,9 @@ def _contrast(one: str, other: str) -> Severity | None:
     )
     if stems == their_stems or max(count_words(own), count_words(theirs)) < 2:
         return None
-    unrelated = len(stems & their_stems) <= _SHARED * min(len(stems), len(their_stems))
+    # Sources with any word in common, or two for one action, mostly say the same thing in other words.
+    unrelated = stems.isdisjoint(their_stems) and own & theirs <= common_words("English")
+    unrelated &= not any(own & words and theirs & words for words in _SYNONYMS)
     return "information" if unrelated and min(count_words(own), count_words(theirs)) >= _PHRASE else "hint"
 
 
@@ -169,6 +173,9 @@ class Consistency(FileCheck):
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
         self.wordings = SegmentNotes(wording_of, lambda each: [(each.source_key,), each.text_key, each[2:4]])
+        self._repeated: dict[int, Wording] = {}  # the segments that may be in a conflict
+        self._lines: dict[int, int] = {}  # of those that are cited
+        self._result = FileResult()
 
     @staticmethod
     def applies(pair: PairTexts, settings: CheckSettings) -> bool:
@@ -176,18 +183,27 @@ class Consistency(FileCheck):
 
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         yield from self.wordings.update(pair, edited)
-        counts, repeated = self.wordings.counts, {}
+        line_of = pair.hypothesis.line
+        is_touched = edited is None or any(at in self._repeated or self._may_conflict(at) for at in edited)
+        if not is_touched and all(line_of(at) == line for at, line in self._lines.items()):
+            return self._result
+        repeated, lines, findings = {}, dict[int, int](), []
+
+        def place(_: int, other: int) -> str:
+            return f"on line {lines.setdefault(other, line_of(other))}"
+
         for index in range(pair.segments):
-            each = self.wordings.notes.get(index)
-            # A source that always has this translation, and is the only one that does, is in no conflict.
-            if each and max(counts[(each.source_key,)], counts[each.text_key]) > counts[each[2:4]]:
-                repeated[index] = each
+            if self._may_conflict(index):
+                repeated[index] = self.wordings.notes[index]
             if index % 1000 == 0:
                 yield
-        findings = []
-        for index, _, finding in conflicts(
-            repeated, lambda _, other: f"on line {pair.hypothesis.line(other)}"
-        ):
+        for index, _, finding in conflicts(repeated, place):
             findings.append((index, finding))
             yield
-        return FileResult(findings)
+        self._repeated, self._lines, self._result = repeated, lines, FileResult(findings)
+        return self._result
+
+    def _may_conflict(self, index: int) -> bool:
+        """Not if its source always has this translation, and is the only one that does."""
+        each, counts = self.wordings.notes.get(index), self.wordings.counts
+        return each is not None and max(counts[(each.source_key,)], counts[each.text_key]) > counts[each[2:4]]

@@ -51,7 +51,7 @@ class ShortCopies(FileCheck):
     """Judges the copies that are too short to tell by themselves."""
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
-        self._treatments = SegmentNotes(_treatment, _counted)
+        self._treatments = SegmentNotes(_treatment, _counted, lambda each: bool(each.copied))
 
     @staticmethod
     def applies(pair: PairTexts, settings: CheckSettings) -> bool:
@@ -60,7 +60,7 @@ class ShortCopies(FileCheck):
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         yield from self._treatments.update(pair, edited)
         findings = []
-        for index, words in [(at, each.copied) for at, each in self._treatments.notes.items() if each.copied]:
+        for index, (_, _, words) in self._treatments.suspects.items():
             text, language = pair.hypothesis.texts[index], pair.facts(index).languages.target
             if severity := _severity(text, words, self._treatments.counts, language):
                 message = f"{quote(text)} is the source, unchanged."

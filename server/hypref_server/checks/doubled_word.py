@@ -31,6 +31,7 @@ _RIGHTLY_DOUBLED = {
     "af": "nie het",
 }
 _GERMAN_RELATIVE = re.compile(r", (?:\w+ )?(?:d(?:er|ie|as|e[mn]))$", re.IGNORECASE)  # "Leute, die die …"
+_BETWEEN_WORDS = re.compile(r"[^\S\t]| ?\n *")  # more space than this parts columns or paragraphs
 # Where doubling is a way to make plurals, adverbs and emphasis.
 _DOUBLING_LANGUAGES = "az eu fa fil ha id jv kk ky mi ms so su sw tk tl tr ug ur uz vi yo"
 _PLAIN_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek", "Arabic", "Hebrew", "Armenian"})
@@ -46,16 +47,17 @@ def check_doubled_word(own: TokenizedText, source: TokenizedText) -> Iterator[Fi
     for word, following, (start, end), (again, stop) in zip(words, words[1:], spans, spans[1:], strict=False):
         if word != following or word in right or not word[0].isalpha() or is_unspaced(word):
             continue
-        # "Wege wegen" and "E-Mail Mail" hold different words, and so do "Sie sie" and "morgen Morgen".
+        # "Wege wegen" and "E-Mail Mail" hold different words, and so do "morgen Morgen" and "TAGE Tage".
         whole = text[start - 1 : start].strip(PUNCTUATION).strip() + text[stop : stop + 1].strip(PUNCTUATION)
-        differs = text[start:end].islower() and not text[again:stop].islower()
-        if whole.strip() or differs or not text[end:again].isspace() or "\n\n" in text[end:again]:
+        first, second = text[start:end], text[again:stop]
+        differs = (first.islower() and not second.islower()) or first[1:].isupper() > second.isupper()
+        if whole.strip() or differs or not _BETWEEN_WORDS.fullmatch(text, end, again):
             continue
         if text[start - 1 : start] == "'" or _GERMAN_RELATIVE.search(text, max(0, start - 20), end):
             continue
         is_usual = language in _DOUBLING_LANGUAGES.split() or script_of(word[0]) not in _PLAIN_SCRIPTS
         severity: Severity = "hint" if is_usual or len(word) == 1 else "information"
-        written = quote(text[again:stop])
+        written = quote(second)
         correction = Correction(f"Remove the second {written}", end, stop, "")
         message = f"{written} is written twice."
         yield Finding("doubled-word", severity, message, again, stop, subject=word, correction=correction)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
 
-_SIGN = 3  # characters; a catalogue may put a sign for so short a word, as a dash for "to"
+_SIGN = 3  # characters; a catalogue may put any sign for so short a word, as a dash for "to"
+_LABEL = 2  # words, for which it may put a symbol, as ">>" for "Next page"
 
 
 def check_empty(scored: ScoredSegment) -> Iterator[Finding]:
@@ -16,8 +17,10 @@ def check_empty(scored: ScoredSegment) -> Iterator[Finding]:
     if not partners or (text.strip() and not all(partner.words for partner in partners)):
         return
     partner = partners[0]
-    if scored.facts.state and text.strip() and len(partner.text.strip()) <= _SIGN:
-        return
+    if scored.facts.state and text.strip():
+        is_symbol = text.strip().strip(".,;:!?…。-–—\"'") != "" and len(partner.words) <= _LABEL
+        if is_symbol or len(partner.text.strip()) <= _SIGN:
+            return
     message = f"{'No words' if text.strip() else 'Empty'}, but {partner.name} has {quote(partner.text)}."
     related = partner.related(0, len(partner.text), "the reference")
     yield Finding("empty", "warning", message, 0, len(text), related)

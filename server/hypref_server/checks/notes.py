@@ -26,11 +26,13 @@ class SegmentNotes(Generic[T]):
         self,
         note_of: Callable[[str, str, SegmentFacts], T | None],
         counted: Callable[[T], Iterable[Hashable]] = lambda note: (),
+        is_suspect: Callable[[T], bool] = lambda note: False,
     ) -> None:
         """`note_of` is given a translation, its source and its facts."""
-        self._note_of, self._counted = note_of, counted
+        self._note_of, self._counted, self._is_suspect = note_of, counted, is_suspect
         self._read: list[tuple[tuple[str, str, SegmentFacts], T | None] | None] = []
         self.notes: dict[int, T] = {}  # by segment
+        self.suspects: dict[int, T] = {}  # the few of them that must be judged anew after any edit
         self._counts: Counter[Hashable] = Counter()
         self._uncounted: list[T] = []
 
@@ -42,7 +44,7 @@ class SegmentNotes(Generic[T]):
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[None]:
         """Reads the segments again that have changed. Dropping these steps loses nothing."""
         # After lines have moved, their notes are found again by their texts.
-        earlier = dict(filter(None, self._read)) if edited is None else {}
+        earlier = dict(filter(None, self._read)) if edited is None else None
         for index in range(pair.segments, len(self._read)):
             self._put(index, None)
         del self._read[pair.segments :]
@@ -50,7 +52,7 @@ class SegmentNotes(Generic[T]):
         for number, index in enumerate(range(pair.segments) if edited is None else sorted(edited)):
             if index < pair.segments and pair.source:
                 key = pair.hypothesis.texts[index], pair.source.text_for(index), pair.facts(index)
-                note = earlier[key] if key in earlier else self._note(*key)
+                note = earlier[key] if earlier and key in earlier else self._note(*key)
                 self._read[index] = key, note
                 self._put(index, note)
             if number % _SEGMENTS_A_STEP == 0:
@@ -63,8 +65,11 @@ class SegmentNotes(Generic[T]):
 
     def _put(self, index: int, note: T | None) -> None:
         old = self.notes.pop(index, None)
+        self.suspects.pop(index, None)
         if note is not None:
             self.notes[index] = note
+            if self._is_suspect(note):
+                self.suspects[index] = note
         if old is note:
             return
         if note is not None:

@@ -157,6 +157,8 @@ def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers])
             related = partner.related(numeral.start, numeral.end, f"{quote(written)} in the reference")
             place = scored.hypothesis.last_word
             findings.append(Finding("number", severity, message, *place, related, subject=written))
+    if len(added) > 1 and scored.facts.state and "\n" in partner.text:  # a help text's example, made local
+        findings = [each._replace(severity="hint") for each in findings]
     shown = (each for each in findings if each.severity != "hint" or not scored.references)
     yield from {finding.subject: finding for finding in shown}.values()
 

@@ -40,6 +40,8 @@ def check_overlong(scored: ScoredSegment) -> Iterator[Finding]:
     own, expected = scored.hypothesis.main_reading.size, max(longest.main_reading.size, 1)
     if not refuses and (not _exceeds(own, expected, _WITH_A_SIGN) or is_list(longest.text)):
         return
+    if scored.facts.state and _addresses(text) > _addresses(longest.text):
+        return  # translators are asked to add their names, or where to report their mistakes
     has_sign = _SIGN.search(text) and not any(_SIGN.search(each.text) for each in scored.partners)
     length = f"{own / expected:.1f} times as long as {longest.name}"
     if refuses and has_sign:
@@ -52,6 +54,10 @@ def check_overlong(scored: ScoredSegment) -> Iterator[Finding]:
         return
     related = longest.related(0, len(longest.text), "the whole reference")
     yield Finding("overlong", "warning", message, 0, len(text), related)
+
+
+def _addresses(text: str) -> int:
+    return text.count("://") + text.count("@")
 
 
 def _exceeds(size: float, expected: float, limits: tuple[tuple[float, int], ...]) -> bool:

@@ -1,5 +1,7 @@
 """`placeholder`: a message's code that is lost, damaged or made up, or that a program could not read."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
@@ -18,25 +20,47 @@ from hypref_server.checks.mismatches.quoted_code import literal_findings, protec
 from hypref_server.checks.reading.text import TokenizedText
 
 _LONGEST_LABEL = 8  # words; in a longer text, an underscore is more likely part of a name
+_JOINT_OF_A_NAME = re.compile(r"(?<=\w)_[A-Z][a-z]")  # Page_Down
+_SIGNS_OF_CODE = "%<{}`"
 
 
 def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
     own, partners, is_form = scored.hypothesis, scored.partners, scored.facts.plural is not None
     if not partners or not own.text.strip():
         return
-    messages = own.message, partners[0].message
-    has_code = is_form or "%" in own.text or any(each.code or each.faults for each in messages)
-    if not has_code:
+    if not is_form and _has_same_code(own, partners[0]):
         yield from _accelerator_findings(own, partners[0])
         return
     compared = Comparison(scored, own, partners[0], partners[1:])
     if is_form and scored.source:
         yield from _of_plural_form(compared)
-    elif any(each.forms for each in messages):
+    elif own.message.forms or partners[0].message.forms:
         findings = (finding for each in _symfony_forms(compared) for finding in _findings(each))
         yield from {finding.message: finding for finding in findings}.values()
     else:
-        yield from _findings(compared)
+        yield from list(_findings(compared)) or _lost_repeats(compared)
+
+
+def _has_same_code(own: TokenizedText, partner: TokenizedText) -> bool:
+    """A quick test that most translations pass: their code is the partner's, to the letter and in order."""
+    ours, theirs = own.message, partner.message
+    if not (ours.code or theirs.code or ours.faults or theirs.faults):
+        return "%" not in own.text
+    if any(each.faults or each.asides for each in (ours, theirs)) or "'{" in own.text:
+        return False
+    written, due = ([text.text[slice(*span)] for span in text.message.code] for text in (own, partner))
+    return written == due and all(own.text.count(sign) == "".join(due).count(sign) for sign in _SIGNS_OF_CODE)
+
+
+def _lost_repeats(compared: Comparison) -> Iterator[Finding]:
+    """The variables that come less often than in any partner. A program runs, and a pronoun may do."""
+    texts = compared.own, compared.partner, *compared.others
+    if any(text.message.asides for text in texts):
+        return
+    own, *theirs = (Counter(p.argument or p.name for p in text.placeholders) for text in texts)
+    for key, each in {p.argument or p.name: p for p in compared.partner.placeholders}.items():
+        if each.kind in ("variable", "icu", "printf") and 0 < own[key] < min(due[key] for due in theirs):
+            yield compared.missing(each, "information")
 
 
 def _of_plural_form(compared: Comparison) -> list[Finding]:
@@ -114,6 +138,8 @@ def _findings(compared: Comparison) -> Iterator[Finding]:
 def _accelerator_findings(own: TokenizedText, partner: Partner) -> Iterator[Finding]:
     ours, theirs = own.message.accelerators, partner.message.accelerators
     if len(theirs) != 1 or len(ours) == 1 or len(partner.text.split()) > _LONGEST_LABEL:
+        return
+    if _JOINT_OF_A_NAME.match(partner.text, theirs[0]):
         return
     sign, key = partner.text[theirs[0]], partner.text[theirs[0] : theirs[0] + 2]
     if ours:

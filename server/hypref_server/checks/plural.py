@@ -82,6 +82,8 @@ def _of_symfony(text: str, language: str) -> Iterator[Finding]:
 def _lacking(counts: Counts, written: Collection[str], language: str, falls_back: bool) -> list[str]:
     """The categories that need a form. If it `falls_back` on `other`, that can stand for one of them."""
     lacking = [name for name in counts if name not in written]
+    if base_language(language) == "vi" and "other" in written:
+        return []  # only the newest CLDR gives it a second form, which few programs know of
     if falls_back and "other" in written:
         is_free = "other" not in counts and lacking[-1:] == list(counts)[-1:] and len(lacking) == 1
         if is_free or base_language(language) in _SINGULAR_AFTER_NUMBERS:

@@ -39,6 +39,9 @@ _CLOSING: tuple[Mark, ...] = ("full stop", "exclamation mark")
 _PAIRS = ("(（", ")）"), ("[［【〔", "]］】〕")
 _BRACKET = re.compile(f"[{re.escape(''.join(map(''.join, _PAIRS)))}]")
 _QUOTE = re.compile('["“”„«»＂「」『』《》]')
+_NAMES_QUOTES = re.compile(
+    r"\bquot(?:ation|e) (?:mark|char)|\bdouble.quote"
+)  # so that the sign may stand alone
 _NO_BRACKET = re.compile(
     r"(?<!\w)[:;؛]-?[()](?!\w)|(?<!\S)(?:\d{1,2} ?|\w)[)）]"  # a smiley, or a list's item
     r"""|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea](?:ים|ות|י)?\b)"""  # in a Hebrew abbreviation
@@ -165,6 +168,8 @@ def check_bracket(own: TokenizedText, source: TokenizedText) -> Iterator[Finding
         len(_QUOTE.findall(own.text)) % 2
         and len(quotes := _quotes(own)) % 2
         and len(_quotes(source)) % 2 == 0
+        and source.words
+        and not _NAMES_QUOTES.search(source.text)
     ):
         message = "A quotation mark has no mate."
         yield Finding("bracket", "information", message, quotes[-1], quotes[-1] + 1, subject='"')

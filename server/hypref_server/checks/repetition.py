@@ -41,6 +41,11 @@ def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
     loop = max(loops, key=lambda loop: loop.excess)
     if any(loop.times <= 2 * other.times - 1 and loop.excess <= 3 * other.excess for other in theirs):
         return
+    is_listed = "\n" in text.text[loop.start : loop.end] and any(
+        "\n" in p.text.strip() for p in scored.partners
+    )
+    if loop.times == 2 and is_listed:  # two items of a list may well be worded alike
+        return
     times = "twice" if loop.times == 2 else f"{loop.times:,} times"
     yield Finding(
         "repetition", "warning", f"{quote(loop.phrase)} comes {times} running.", loop.again, loop.end

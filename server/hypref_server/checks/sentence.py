@@ -12,6 +12,7 @@ from hypref_server.checks.base import Finding, ScoredSegment, Severity
 from hypref_server.checks.reading.locales import languages_in, usual_length
 from hypref_server.checks.reading.sentences import (
     WITHOUT_FINAL_MARKS,
+    ending_of,
     is_list,
     is_sure,
     possible_breaks,
@@ -21,8 +22,9 @@ from hypref_server.checks.reading.sentences import (
 _JOINT = re.compile("[,;:(—–،؛、，；：（]| - ")
 # How far the length must be from the usual one, in standard deviations: for information, and for a hint.
 _DROPPED, _ADDED, _HINT = 1.4, 2.0, 0.2
-_FREE = 0.72, 1.4  # of the usual length: what a free translation of any size may have
+_FREE = 0.72, 1.6  # of the usual length: what a free translation of any size may have
 _WHOLE = 0.75  # of the usual length
+_SPLIT = 2.0  # of the usual length: what clauses may grow to when each is made a sentence
 _IF_JOINED = 0.8  # more, where a comma or the like may have taken the full stop's place
 
 
@@ -49,6 +51,8 @@ def check_sentence(scored: ScoredSegment) -> Iterator[Finding]:
     if not dropped:  # one sentence split in two leaves neither half as long as the whole should be
         cut = sure_mine[len(theirs)].end() / len(own.text)
         is_likely &= max(cut, 1 - cut) * own.size >= _WHOLE * expected
+        is_likely &= bool(ending_of(source.text).mark)  # a label may be given a gloss
+        is_likely &= share >= _SPLIT or not _JOINT.search(source.text)
     if not is_likely and (evidence < _HINT + _IF_JOINED / 2 * joined or uncounted):
         return
     severity: Severity = "information" if is_likely else "hint"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hypref.text.excerpts import quote
+from hypref.text.language import common_words
 from hypref.text.words import count_words, latin_length
 from hypref_server.checks.base import Finding, ScoredSegment, Severity
 from hypref_server.checks.reading.locales import languages_in, usual_length
@@ -18,6 +19,7 @@ _FINISHED = 0.48, 24
 _IN_CATALOGUE = {_BROKEN_OFF: 0.55, _UNPUNCTUATED: 0.42, _FINISHED: 0.42}
 _NEVER_TERSE = 0.35
 _LABEL = 5  # words; a catalogue may put fewer as briefly as it likes
+_TELLING_WORDS = 5  # besides the likes of "the" and "of", which many languages do without
 _AGAINST_SOURCE = 0.8  # a line this near the source's size is whole, however wordy the reference is
 
 
@@ -55,7 +57,8 @@ def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
     if in_catalogue and own >= _IN_CATALOGUE[limits] * expected:
         severity = "hint"
     elif in_catalogue and not broken_off and own >= _NEVER_TERSE * expected:
-        severity = "information"
+        is_terse = finished or len(set(shortest.prose.words) - common_words("English")) < _TELLING_WORDS
+        severity = "hint" if is_terse else "information"
     yield Finding("truncated", severity, message, start, end, related)
 
 

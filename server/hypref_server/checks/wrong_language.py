@@ -26,7 +26,9 @@ _FEWEST_SEGMENTS = 50  # for the rest of a file to show which words and script a
 _USUAL = 0.03  # of the segments; a word that is in more of them is no sign of another language
 _EVIDENCE = 5  # signs, and words that are nowhere else in the file; one that is outweighs three
 _STEM = 5  # letters
+_LONGEST_COMPOUND = 12  # characters
 _TOLD_BY_WORDS = ("Latin", "Cyrillic")  # the scripts whose languages have lists of common words
+_BEYOND_LISTED_CYRILLIC = re.compile("[ђѓѕј-ӿ](?<!ґ)")  # in Serbian or Kazakh, but not Russian or Ukrainian
 _has_kana = re.compile(KANA).search
 _HAN_LANGUAGES = {"ja": "Japanese", "zh": "Chinese"}
 
@@ -81,8 +83,16 @@ def _han_sample(text: str, characters: int, declared: str) -> _Sample:
     found, expected = han_language_of_line(text), _HAN_LANGUAGES.get(base_language(declared))
     if not found and characters >= 8 and "。" in text and not _has_kana(text):
         found = "Chinese"
+    if found == "Chinese" and _may_be_japanese_label(text):
+        found = None
     other = found if found and expected and found != expected else ""
     return _Sample((), "Cjk", characters >= 4, declared, other, _SURE_SIGNS * bool(other), 0)
+
+
+def _may_be_japanese_label(text: str) -> bool:
+    """Whether a text is short and has only characters that Japanese has: a compound needs no kana."""
+    is_short = len(text) <= _LONGEST_COMPOUND and "。" not in text and "，" not in text
+    return is_short and text.encode("shift_jis", "ignore").decode("shift_jis") == text
 
 
 def _with_signs(sample: _Sample, words: list[str], home: str) -> _Sample:
@@ -95,6 +105,8 @@ def _with_signs(sample: _Sample, words: list[str], home: str) -> _Sample:
     if found == home or not signs[found]:
         return sample
     if home not in signs:
+        if _BEYOND_LISTED_CYRILLIC.search("".join(words)):
+            return sample
         return sample._replace(language=found, signs=signs[found])
     own_signs = len(own - common_words(found))  # the words and letters that both have say nothing
     return sample._replace(language=found, signs=signs[found] - signs[home] + own_signs, own_signs=own_signs)
@@ -123,7 +135,7 @@ class WrongLanguage(FileCheck):
     """Finds segments whose script, common words or letters are not those of the draft's language."""
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
-        self._samples = SegmentNotes(_sample, _counted)
+        self._samples = SegmentNotes(_sample, _counted, lambda each: each.is_telling or bool(each.signs))
 
     @staticmethod
     def applies(pair: PairTexts, settings: CheckSettings) -> bool:
@@ -132,7 +144,7 @@ class WrongLanguage(FileCheck):
     def update(self, pair: PairTexts, edited: Collection[int] | None) -> Steps[FileResult]:
         yield from self._samples.update(pair, edited)
         samples, counts, findings = self._samples.notes, self._samples.counts, []
-        for number, (index, sample) in enumerate(samples.items()):
+        for number, (index, sample) in enumerate(self._samples.suspects.items()):
             verdict = _other_script(sample, counts, len(samples)) if sample.is_telling else None
             if sample.signs and not verdict:
                 verdict = _other_language(sample, counts, len(samples))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from hypref.text.words import Span
 from hypref_server.checks.messages.icu import CHOICE, IcuMessage, read_icu
@@ -24,14 +24,19 @@ _INTERVAL = re.compile(
 _COUNT = re.compile(r"(?:(?<![a-zA-Z])count|Count)(?![a-z])|^\W*(?:L?n|num\w*)\W*$")
 MOST_FORMS = 10  # in a message of Symfony's
 _LONGEST_LABEL = 120  # characters; a longer text has no accelerator
+_LONGEST_KEPT = 500  # characters
 
 
 def parse_message(text: str, facts: SegmentFacts) -> Message:
     syntax = syntax_of(facts)
     if not facts.protected and not _SIGN_OF_CODE.search(text):  # as in most labels of a menu
         return Message(accelerators=_accelerators(text, syntax.accelerator))
+    return (_parse_again if len(text) <= _LONGEST_KEPT else _parse)(text, syntax, facts.protected)
+
+
+def _parse(text: str, syntax: Syntax, protected: tuple[str, ...]) -> Message:
     icu = read_icu(text) if _is_icu(text, syntax) else None
-    codes = [_protected(text, facts.protected), *_read(text, syntax, icu)]
+    codes = [_protected(text, protected), *_read(text, syntax, icu)]
     placeholders = tuple(sorted((p for code in codes for p in code.placeholders), key=lambda p: p.start))
     spans = [span for code in codes for span in code.spans]
     accelerators = _accelerators(blanked(text, spans), syntax.accelerator)
@@ -43,6 +48,9 @@ def parse_message(text: str, facts: SegmentFacts) -> Message:
     asides = icu.asides if icu else [(0, forms[-1][0])] if forms else ()
     faults = [fault for code in codes for fault in code.faults]
     return Message(placeholders, spans, faults, accelerators, icu, forms, asides)
+
+
+_parse_again = lru_cache(maxsize=1024)(_parse)  # a project has each source once for every language
 
 
 def _read(text: str, syntax: Syntax, icu: IcuMessage | None) -> Iterator[Code]:

@@ -14,6 +14,7 @@ _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s?=\s?(?:"([^"]*)"|'([^']*)'|(
 _STAND_IN = re.compile(r"(?:g|x|bx|ex|bpt|ept|ph|it|ut|pc|sc|ec)[\d-][\w.-]*")
 # Tags even without a partner. HTML's other names, such as `option`, `source` and `time`, are common words.
 _HTML = re.compile(r"[abiupq]|[bh]r|h[1-6]|em|strong|span|div|li|[uo]l|img|su[bp]|t[tdrh]|font|wbr|\d+", re.I)
+CURLY_QUOTES = "“”„‘’‚«»"
 _BUILD_ONLY = "xliff:g"  # Android's mark for translators, which the build removes
 
 
@@ -24,7 +25,9 @@ def read_tags(text: str, known: Collection[str] = ()) -> Code:
     tags, rest, open_pairs = [], [], []
     for match in matches:
         tag, closing = match["tag"], match["closing"]
-        identity = next((value for name, value, _ in attributes(match[0]) if name == "id"), "")
+        identity = next((value for name, value, _ in attributes(match[0]) if name == "id"), "").strip(
+            CURLY_QUOTES
+        )
         name = f"<{closing}{tag}{f' id={identity}' if identity else ''}>"
         is_plain = not (closing or match["attributes"] or match["empty"] or tag in closed or name in known)
         if is_plain and not (_HTML.fullmatch(tag) or _STAND_IN.fullmatch(tag)):

@@ -21,7 +21,12 @@ _PERCENT_NAMES = r"%[A-Za-z_][A-Za-z_\d]{3,40}% | %(?![A-F][A-F\d]%)[A-Za-z_][A-
 _QT_BY_SIGHT = r"%(?<![A-Za-z\d%/]%)[1-9](?![A-Za-z\d%$]|[.,]\d)"
 _QT = r"%L?(?:[1-9](?![\d$])|n(?![a-z]))"
 _QT_FLAGGED = r"%L?\d\d?"
-_BRACES = r"\{\{[^{}]{1,80}\}\} | [$%]?\{\s?[\w.\[\]$-]{0,60}(?:[:!,][^{}]{1,30})?\s?\}"
+_BRACES = r"""
+      \{\{[^{}]{1,80}\}\}
+    | [$%]?\{(?<!\\[xNp]\{)(?!\.\.)                     # not \N{name}, nor {...}
+      (?![a-z]{1,20},(?!number|date|time)[a-z]{1,20},)    # nor an option's values: {red,green,blue}
+      \s?[\w.\[\]$-]{0,60}(?:[:!,][^{}]{1,30})?\s?\}
+"""
 _I18NEXT = re.compile(r"\{\{-?\s*([^,]*?)\s*(?:,.*)?\}\}", re.DOTALL)  # its format may be translated
 
 _PYTHON_FIELD = re.compile(

@@ -9,7 +9,7 @@ from hypref.text.words import Span
 from hypref_server.checks.base import Correction, Finding
 from hypref_server.checks.messages.literals import read_rst
 from hypref_server.checks.messages.message import Placeholder, blanked
-from hypref_server.checks.messages.tags import attributes, read_tags
+from hypref_server.checks.messages.tags import CURLY_QUOTES, attributes, read_tags
 from hypref_server.checks.mismatches.comparison import Comparison, replacing, warning
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.checks.subword import is_debris
@@ -19,6 +19,8 @@ Tags = Sequence[Placeholder]
 
 _CODE_ATTRIBUTES = ("href", "src", "class", "target", "rel", "name", "type", "for", "to", "action", "link")
 _PAIRED_CODE = re.compile(r"<(?:(?P<opening>bpt|bx|sc)|ept|ex|ec)(?P<id>[\d-].*)>")  # XLIFF's may overlap
+_IN_BRACKETS = re.compile(r"</?[^\W\d][^<>]{0,40}>")
+_CURLY_VALUE = re.compile(rf'(?<==)[{CURLY_QUOTES}]([^"{CURLY_QUOTES}]*)["{CURLY_QUOTES}]')
 
 
 def tag_findings(compared: Comparison) -> Iterator[Finding]:
@@ -39,11 +41,29 @@ def tag_findings(compared: Comparison) -> Iterator[Finding]:
         del due[name], have[name]
     lost = [each for each in theirs if have[each.name] < due[each.name]]
     surplus = [each for each in own if have[each.name] > allowed[each.name]]
+    # With no source to tell, a reference may have translated the tags, which are then words to us.
+    if compared.partner.reference is not None and any(map(_has_word_in_brackets, compared.scored.references)):
+        surplus = []
     if lost or surplus:
         yield from _differences(compared, lost, surplus)
     elif _misplaced(_tags(compared.partner.main_reading, known)) is None:
         yield from _nesting(compared.own.text, _tags(compared.own.main_reading, known))
-    yield from _changed_attributes(compared, own, theirs)
+    yield from list(_curly_quotes(compared, own)) or _changed_attributes(compared, own, theirs)
+
+
+def _has_word_in_brackets(text: TokenizedText) -> bool:
+    return _IN_BRACKETS.search(text.without_markup) is not None
+
+
+def _curly_quotes(compared: Comparison, own: Tags) -> Iterator[Finding]:
+    """Attributes whose quotes were made typographic. A tag that is never closed may only be talked about."""
+    closed = {element for element, closes in map(_element, own) if closes}
+    for tag in own:
+        written = compared.own.text[tag.start : tag.end]
+        if _element(tag)[0] in closed and written not in compared.partner.text:
+            for found in _CURLY_VALUE.finditer(compared.own.text, tag.start, tag.end):
+                message = "An attribute's value needs straight quotes."
+                yield warning(message, found.span(), "quotes", replacing(found.span(), f'"{found[1]}"'))
 
 
 def _tags(text: TokenizedText, known: set[str]) -> Tags:

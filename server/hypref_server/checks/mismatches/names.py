@@ -10,6 +10,9 @@ from hypref_server.checks.messages.parsing import is_count
 from hypref_server.checks.mismatches.comparison import Comparison, warning
 from hypref_server.checks.reading.text import TokenizedText
 
+# A usage line, or options in columns. There [FILE2] and {input-file} stand for what the user types.
+_HELP_TEXT = re.compile(r"\A\s*[Uu]sage:|^ +\S.{0,40}?\S {2,}\S", re.MULTILINE)
+_METAVARIABLE = re.compile(r"[\[{%](?=\D)[^a-z]{2,}[\]}%]|\{\w+(?:-\w+)+\}")
 _QT_ARGUMENT = re.compile(r"%\d+")
 
 
@@ -24,6 +27,10 @@ def variable_findings(compared: Comparison, is_icu: bool) -> Iterator[Finding]:
     own, theirs = variables(compared.own), variables(partner)
     if not own and not theirs:
         return
+    if "braces" not in flagged and _HELP_TEXT.search(partner.text):
+        own, theirs = (
+            [each for each in side if not _METAVARIABLE.fullmatch(each.name)] for side in (own, theirs)
+        )
     have, (due, allowed) = compared.own.placeholder_counts, compared.due(Counter(p.name for p in theirs))
     lost = [p for p in theirs if have[p.name] < (due[p.name] if p.kind == "mark" else min(due[p.name], 1))]
     surplus = [each for each in own if each.name not in allowed and not _may_be_added(compared, each, lost)]

@@ -1,6 +1,7 @@
 """Punctuation in each script: how sentences end, and what stands around words."""
 
 import re
+from functools import lru_cache
 from itertools import repeat
 from typing import Literal, NamedTuple
 
@@ -51,6 +52,7 @@ class Ending(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=2)  # several checks ask in turn about a segment's two texts
 def bare_chunks(text: str) -> list[str]:
     """What stands between a text's spaces, in lower case and without punctuation around it.
 
@@ -74,6 +76,8 @@ def ending_of(text: str) -> Ending:
     if text[-1:] not in _MARKS and (after := _AFTER_MARK.search(text, max(0, end - _TAIL))):
         end = after.start()
     sign = text[end - 1 : end]
+    if text.endswith("/..", 0, end):  # a path
+        return Ending("", end, end)
     if text.endswith(("..", "。。", "・・"), 0, end):
         return Ending("ellipsis", len(text[:end].rstrip(sign)), end)
     mark = _TYPED_MARKS.get((script_beyond_latin(text), sign)) if sign in ";:՝`|" else None
