@@ -5,10 +5,12 @@ Like `faults`, none of them uses the checks' own readers.
 
 import re
 from typing import NamedTuple
+from xml.sax.saxutils import escape as xml_escape
 
 from hypref_server.formats.facts import LengthLimit
 from tests.benchmarks import faults
 from tests.benchmarks.faults import UNSPACED, Line
+from tests.formats.samples import read, side
 
 CODE = re.compile(r"%(?:\d+\$)?[sdu@]|%\d(?![\d$])|%\w+%|\{\{ ?\w+ ?\}\}|\{\w+\}|</?[a-zA-Z]+>")
 ANY_CODE = re.compile(r"[%{<`|]|://")
@@ -82,6 +84,29 @@ def plural(unit, rng, others):
         return unit._replace(text="")
     fewer = re.sub(r"\b(?:one|few) \{[^{}]*\} ", "", unit.text, count=1)
     return unit._replace(text=fewer) if "plural," in unit.text and fewer != unit.text else None
+
+
+def term(unit, rng, others):
+    """Puts another word in place of a term that the file has as a label of its own."""
+    words = set(unit.source.lower().split()) if is_phrase(unit, 3) else ()
+    for label in others.units if words else ():
+        is_due = label.source.lower() in words and len(label.source) > 3 and label.text != label.source
+        if is_due and label.text.isalpha() and unit.text.count(label.text) == 1:
+            other = faults.pieces(rng.choice(others.units).text, rng)[0].strip()
+            text = unit.text.replace(label.text, "" if label.text.lower() in other.lower() else other)
+            return unit._replace(text=text, term=(label.source, label.text)) if text.strip() else None
+    return None
+
+
+def escape(unit, rng, others):
+    """Writes an Android string with a bare apostrophe, and reads it back."""
+    if "android-format" not in unit.facts.flags or re.search("[\"'\\\\]", unit.text):
+        return None
+    at = rng.randint(0, len(unit.text))
+    raw = f"{xml_escape(unit.text[:at])}'{xml_escape(unit.text[at:])}"
+    segments = side(read(f'<resources><string name="a">{raw}</string></resources>', "android"))
+    facts = unit.facts._replace(bad_escape=segments.facts(0).bad_escape)
+    return unit._replace(text=segments.texts[0], facts=facts)
 
 
 def length_limit(unit, rng, others):
@@ -183,6 +208,8 @@ FAULTS = {
     "a subword mark": ("subword", on_line(faults.subword)),
     "a placeholder or tag lost": ("placeholder", placeholder),
     "a plural form lost": ("plural", plural),
+    "a term replaced": ("term", term),
+    "a bare apostrophe, in Android": ("escape", escape),
     "over the length limit": ("length-limit", length_limit),
     "an address changed or lost": ("url", url),
     "a unit or currency changed": ("unit", unit_changed),

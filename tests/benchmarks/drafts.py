@@ -12,7 +12,7 @@ from hypref_server.checks.registry import checks_of, start_file_checks
 from hypref_server.checks.states import findings_of
 from hypref_server.codes import CODES
 from hypref_server.formats.facts import SegmentFacts
-from hypref_server.project.settings.schema import CheckSettings
+from hypref_server.project.settings.schema import CheckSettings, build_settings
 from hypref_server.steps import finish
 
 TEXT_CHECKS = checks_of(code for code in CODES if code not in ("score", "reordering"))  # which need no scores
@@ -22,6 +22,7 @@ class Unit(NamedTuple):
     text: str
     source: str
     facts: SegmentFacts
+    term: tuple[str, str] | None = None  # an entry of the term list, which holds for the whole draft
 
 
 @cache
@@ -31,8 +32,9 @@ def plain_scorer():
 
 def draft_findings(units, only=None, file_code=None):
     """Each finding with its segment. To save time, of `only` some segments and one file check."""
-    settings = CheckSettings()
-    texts, sources, facts = zip(*units, strict=True)
+    texts, sources, facts, terms = zip(*units, strict=True)
+    entries = [{"source": source, "target": target} for source, target in filter(None, terms)]
+    settings = build_settings({"term": entries}, None).checks if entries else CheckSettings()
     sides = FileTexts("draft", texts), (), FileTexts("source", sources), ()
     pair = PairTexts(len(units), *sides, facts[0].languages, facts.__getitem__)
     file_checks = start_file_checks(pair, settings, scores_only=False)

@@ -78,6 +78,8 @@ def planted(project, fault):
         faulty = dict(islice(filter(lambda each: each[1], tried), 1 + int(PLANTED_SHARE * len(units))))
         changed = [faulty.get(index, unit) for index, unit in enumerate(units)]
         found = draft_findings(changed, only=faulty, file_code=code)
+        if code == "term":  # the other entries of the list may be unmet too
+            found = [(at, each) for at, each in found if each.subject == (faulty[at].term or [""])[0]]
         for index, unit in faulty.items():
             yield unit, [finding for at, finding in found if at == index and finding.code in codes]
 
@@ -148,7 +150,7 @@ def print_time():
     print(f"\nCPU time on the PO projects: {own:.1f} s, {own / theirs:.2f} of pofilter's (target: 1)")
 
 
-def print_sample(count=100, seed=2026):
+def print_sample(count=100, seed=2027):
     """Draws findings above a hint from each code in turn, so that the rare ones are read too."""
     by_code, rng = defaultdict(list), random.Random(seed)
     for project in projects():
