@@ -148,9 +148,10 @@ Values = frozenset[Decimal]
 _SPACE = "[ \u00a0\u2009\u202f]"
 _NUMERAL = re.compile(
     rf"\d{{1,3}}(?:{_SPACE}\d{{3}})+(?!\d)(?:[.,]\d+)?"
+    r"|(?<!/)[۰-۹]++/[۰-۹]++(?!/)"  # Persian's decimal sign, or a fraction
     r"|\d+(?:[.,:'’．：∶٫٬・]\d+|，\d{3}(?!\d))*"
 )
-_SIGNS = str.maketrans("．・，：∶٫٬’\u00a0\u2009\u202f'", "..,::.,     ")
+_SIGNS = str.maketrans("/．・，：∶٫٬’\u00a0\u2009\u202f'", "...,::.,     ")
 # In threes, or in twos before the last three as in India.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([., ])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?")
 _PLAIN = re.compile(r"(\d+)(?:[.,](\d+))?")
@@ -200,7 +201,7 @@ def _read(match: re.Match[str], text: str, language: str) -> Numeral:
     if written.isdigit():
         return Numeral(start, end, values, frozenset(map(Decimal, _other_forms(int(written), after))))
     clock = _CLOCK.fullmatch(written) is not None
-    listed = " " in written or "・" in match[0]
+    listed = " " in written or "・" in match[0] or "/" in match[0]
     divisible = clock or not values or listed or _DAY_AND_MONTH.fullmatch(written + after[:1])
     parts = tuple(_parts(written, start, clock)) if divisible else ()
     run_together = [Decimal(written.replace(":", ""))] if clock and "." not in written else []  # 0630 hours
