@@ -51,6 +51,12 @@ def test_a_nested_catalogue_is_known_though_its_first_group_is_cut_off():
     assert detect_format("de.json", ["{", ' "menu": {', '  "open": "Öffn']) == "catalog"
 
 
+@pytest.mark.parametrize(("keys", "format"), [(["open", "close"], "catalog"), (["de", "en"], "jsonl")])
+def test_i18nexts_namespace_is_told_from_a_record_of_translations(keys, format):
+    lines = json.dumps({"translation": dict.fromkeys(keys, "x")}, indent=1).split("\n")
+    assert detect_format("de.json", lines) == format
+
+
 def test_json_of_numbers_is_no_catalogue():
     with pytest.raises(InputError, match=r'no text at "scores\.bleu"'):
         catalogue({"system": "a", "scores": {"bleu": 1, "wer": 2}})
@@ -108,6 +114,7 @@ def test_what_androids_compiler_refuses_is_placed(raw):
 
 
 def test_a_replacement_is_escaped_for_android():
+    assert side(android("l'eau d&apos;un")).replacement(0, 0, 1, "L")[2] == r"L\'eau d\'un"
     assert side(android("a b")).replacement(0, 2, 3, 'l\'eau & "b"\n')[2] == r"l\'eau &amp; \"b\"\n"
     assert side(android("a")).replacement(0, 1, 1, " ")[2] == r"a\u0020"
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.base import Correction, Finding, ScoredSegment
 
 
 def check_escape(scored: ScoredSegment) -> Iterator[Finding]:
     if scored.facts.bad_escape:
         offset, message = scored.facts.bad_escape
-        yield Finding("escape", "error", message, offset, offset + 1)
+        # The text stays as it is: writing it anew is what escapes it.
+        is_apostrophe = scored.segment.hypothesis.startswith("'", offset)
+        correction = Correction("Escape the apostrophe", offset, offset + 1, "'") if is_apostrophe else None
+        yield Finding("escape", "error", message, offset, offset + 1, correction=correction)

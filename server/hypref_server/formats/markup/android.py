@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, Record
-from hypref_server.formats.codec import Codec, Reparsed
+from hypref_server.formats.codec import Codec
 from hypref_server.formats.facts import Languages, PluralForm, SegmentFacts
 from hypref_server.formats.markup.elements import Element, ElementReader, is_well_formed
 from hypref_server.formats.markup.syntax import SPACE, TAG, character, escaped, name_of, referenced, root_name
@@ -42,6 +42,13 @@ def _scan(raw: str) -> Iterator[tuple[re.Match[str], bool]]:
         offset = mark.end()
 
 
+def _refused(raw: str) -> Iterator[re.Match[str]]:
+    """The marks at which the resource compiler stops: a bare apostrophe, and a short `\\u`."""
+    for mark, quoted in _scan(raw) if _MAY_HAVE_MARKS.search(raw) else ():
+        if mark[0] == "\\u" or (referenced(mark[0]) == "'" and not quoted):
+            yield mark
+
+
 class _AndroidString(Codec):
     """Two layers of escapes: XML's, and within them those of Android's resource compiler."""
 
@@ -70,12 +77,9 @@ class _AndroidString(Codec):
 
     def fault(self, raw: str) -> tuple[int, str] | None:
         """What the resource compiler would refuse in a string, and its offset in the decoded text."""
-        for mark, quoted in _scan(raw) if _MAY_HAVE_MARKS.search(raw) else ():
-            if mark[0] == "\\u" or (referenced(mark[0]) == "'" and not quoted):
-                return len(self.decode(raw[: mark.start()])), _SHORT_ESCAPE if "\\u" in mark[
-                    0
-                ] else _APOSTROPHE
-        return None
+        if (mark := next(_refused(raw), None)) is None:
+            return None
+        return len(self.decode(raw[: mark.start()])), _SHORT_ESCAPE if mark[0] == "\\u" else _APOSTROPHE
 
     def fits(self, raw: str) -> bool:
         stays_a_text = raw == raw.strip(SPACE) and not _OTHER_RESOURCE.fullmatch(raw)
@@ -92,8 +96,19 @@ class _AndroidString(Codec):
         return kept if self.fits(kept) and self.decode(kept) == self.decode(raw) else None
 
 
-_STRING = _AndroidString()
-_FAULTY_STRING = Reparsed(_STRING)  # mending it changes the segment's facts
+class _FaultyString(_AndroidString):
+    """A string with which the app does not build. Any fix of its text also escapes its apostrophes."""
+
+    def fits(self, raw: str) -> bool:
+        return False  # mending it changes the segment's facts
+
+    def enclose(self, raw: str) -> str | None:
+        for start, end in reversed([mark.span() for mark in _refused(raw) if mark[0] != "\\u"]):
+            raw = f"{raw[:start]}\\'{raw[end:]}"
+        return _STRING.enclose(raw)
+
+
+_STRING, _FAULTY_STRING = _AndroidString(), _FaultyString()
 
 
 def _parse(text: str, role: Role, options: ReadOptions) -> Parsed:
