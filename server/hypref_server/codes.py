@@ -76,6 +76,8 @@ CODES = {
     "plural": Code("Plural form", "plural.check_plural", "plural.PluralForms", category="Fluency/Grammar"),
     "term": Code("Term list", "term.check_term", whole_words=True, category="Terminology"),
     "length-limit": Code("Length limit", "length_limit.check_length_limit", category="Design/Length"),
+    "reading-speed": Code("Too fast to read", file_check="subtitles.ReadingSpeed", category="Design/Length"),
+    "line-length": Code("Line too long", file_check="subtitles.LineLength", category="Design/Length"),
     "url": Code("Address differs", "url.check_url", whole_words=True, category="Accuracy/Mistranslation"),
     "unit": Code("Unit differs", "number.check_number", whole_words=True, category="Accuracy/Mistranslation"),
     "number": Code(

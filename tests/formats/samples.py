@@ -42,6 +42,32 @@ TMX = """<tmx version="1.4"><header srclang="en"/><body>
 </body></tmx>
 """
 
+SRT = (
+    "1\n00:00:01,000 --> 00:00:02,500\n<i>One two</i>  \nthree\n\n2\n00:00:03,000 --> 00:00:04,000\n\n"
+    "3\n0:00:04.5 --> 0:00:06.0 X1:10\n{\\an8}- Four 😀 five\n"
+)
+WEBVTT = (
+    "WEBVTT\nKind: captions\n\nNOTE a remark\nin two lines\n\nfirst\n00:01.000 --> 00:02.000 align:start\n"
+    "<v Ann>Tom &amp; <c.loud>Jo</c>\nsay so\n\n00:03.000 --> 00:04.000\nIt <00:03.500>rains\n"
+)
+STM = (
+    ";; note\ntalk A ann 0.5 2 <o,f0> one two;tag { three / @ }\n"
+    "talk A gap 2 3 ignore_time_segment_in_scoring\n"
+    "talk A bo 3 4.5\ntalk B bo 1 2.0 four\\;five 😀\n"
+)
+CTM = (
+    "talk A 0.5 0.2 one 0.9\n;; note\ntalk A * * <ALT_BEGIN>\ntalk A 1 0.5 two;tag\ntalk A * * <ALT>\n"
+    "talk A 1 0.2 @\ntalk A * * <ALT_END>\ntalk B 0.7 1 three\n"
+)
+WHISPER = (
+    '{"text": " One two. Three", "segments": [{"start": 0.0, "end": 1.5, "text": " One \\"two\\"."},\n'
+    '{"start": 1.5, "end": 2, "text": " Three \\u00e9", "speaker": "Ann"}], "language": "en"}'
+)
+RECOGS = (
+    "a-1:\tref=['ONE', \"IT'S\"]\na-1:\thyp=['ONE', 'TWO', '\\u200b']\na-1:\ttimestamp_hyp=[0.1]\n"
+    "a-2:\tref=three four\na-2:\thyp=[]\n"
+)
+
 # Format, role, text
 SAMPLES = [
     ("lines", "hypothesis", "\ufeffone two\n\nthree 😀 four\nfive"),
@@ -101,6 +127,12 @@ SAMPLES = [
     ("wmt-xml", "hypothesis", WMT_XML),
     ("sgml", "hypothesis", SGML),
     ("po", "hypothesis", PO),
+    ("srt", "hypothesis", SRT),
+    ("vtt", "hypothesis", WEBVTT),
+    ("stm", "reference", STM),
+    ("ctm", "hypothesis", CTM),
+    ("whisper", "hypothesis", WHISPER),
+    ("icefall", "hypothesis", RECOGS),
 ]
 
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.corpora import data_path
 from tests.support.programs import require
 from tests.support.terminal import run_json
 
@@ -69,3 +70,43 @@ def test_optional_words_are_those_of_sclite_with_its_flag(tmp_path):
     pairs = scored_trn(tmp_path, "(", "--set", "optional-words=true")
     assert all(sum(ours[:3]) - sum(theirs[:3]) in (-1, 0, 1) for ours, theirs in pairs)
     assert sum(ours != theirs for ours, theirs in pairs) <= len(pairs) / 50
+
+
+def random_recordings(rng):
+    """An STM and a CTM. Times are on a coarse grid, so that many a word's middle is a segment's end."""
+    segments, words = [], []
+    for recording in ("call1 A", "call1 B", "call2 A", "talk 1"):
+        time = 0
+        for _ in range(25):
+            start = time + rng.choice([0, 0, 0, 7, -2 if time else 0])
+            time = start + rng.randint(3, 30)
+            text = "IGNORE_TIME_SEGMENT_IN_SCORING" if rng.random() < 0.15 else utterance(rng, "{")
+            segments.append(f"{recording} speaker{len(segments)} {start / 10} {time / 10} <O> {text}\n")
+        start = 0
+        while (start := start + rng.randint(1, 5)) < time + 20:
+            lines = [f"{recording} {start / 10} {rng.randint(1, 9) / 10} {word.upper()}\n" for word in WORDS]
+            said = rng.choices(lines, k=2)
+            marks = [f"{recording} * * <ALT{part}>\n" for part in ("_BEGIN", "", "_END")]
+            words += [marks[0], said[0], marks[1], said[1], marks[2]] if rng.random() < 0.05 else said[:1]
+    return segments, words
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_ctm_against_stm_has_sclites_counts_in_each_segment(tmp_path, seed):
+    for name, lines in zip(("ref.stm", "hyp.ctm"), random_recordings(random.Random(seed)), strict=True):
+        (tmp_path / name).write_text("".join(lines), encoding="utf-8")
+    theirs = {id.partition("-")[0]: each for id, each in sclite(tmp_path, "ref.stm", "hyp.ctm").items()}
+    groups = run_json(tmp_path, "score", "hyp.ctm", "--by", "speaker")["groups"]
+    assert {name: counts(group["corpus"]["wer"]) for name, group in groups.items()} == theirs
+    assert len(theirs) > 70
+
+
+def test_nists_own_example_has_its_published_counts_by_speaker():
+    folder = data_path("asr/sclite")
+    report = (folder / "lvc.published-counts.txt").read_text()
+    rows = re.findall(r"\| (\d+-[ab]) +\| +\d+ +(\d+) \| +\d+ +(\d+) +(\d+) +(\d+)", report)
+    result = run_json(folder, "score", "lvc.hyp.ctm", "--by", "speaker")
+    assert counts(result["corpus"]["wer"]) == (540, 226, 171, 1779)
+    assert {name: counts(group["corpus"]["wer"]) for name, group in result["groups"].items()} == {
+        speaker: (*map(int, errors), int(words)) for speaker, words, *errors in rows
+    }

@@ -40,7 +40,10 @@ def seen(document, reading):
         name: (
             list(each.texts),
             each.ids and list(each.ids),
-            [(each.id(n), each.speaker(n), each.id_span(n)) for n in range(len(each.texts))],
+            [
+                ((each.id(n), each.timing(n)), each.speaker(n), each.id_span(n))
+                for n in range(len(each.texts))
+            ],
             [each.place(n, at) for n, text in enumerate(each.texts) for at in (0, len(text) // 2, len(text))],
             [each.find(place) for place in places],
             [each.on_lines(range(n, n + 1)) for n in range(len(document.lines))],

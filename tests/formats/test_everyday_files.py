@@ -147,8 +147,6 @@ def test_a_markdown_tables_rule_is_no_segment(score):
         ("<?php\nreturn [\n" + lines(lambda n: f"  'k{n}' => '{GOLD[n]}',") + "];\n", "catalogue"),
         ("export default {\n" + lines(lambda n: f"  k{n}: '{GOLD[n]}',") + "};\n", "catalogue"),
         (records(lambda n: [n, GOLD[n]]), "JSON lists"),
-        (lines(lambda n: f"talk 1 {n} 1 word"), "CTM"),
-        (lines(lambda n: f"talk 1 ann {n} {n + 1} {GOLD[n]}"), "STM"),
         (lines(lambda n: f"0:0{n}\n{GOLD[n]}"), "time stamps"),
         ('#!MLF!#\n"*/a.lab"\nyes\n.\n', "HTK"),
         (json.dumps({"pred": dict(enumerate(OUTPUT)), "ref": dict(enumerate(GOLD))}), 'orient="records"'),

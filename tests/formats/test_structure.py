@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.corpora import data_path, write_files
+from tests.support.corpora import write_files
 from tests.support.terminal import run, run_json
 
 GOLD = ["the lamp is in the hall", "we paint the fence today", "her train was late again"]
@@ -59,16 +59,11 @@ def test_a_longer_file_shows_that_bare_numbers_are_ids(tmp_path, template):
 @pytest.mark.parametrize(
     ("name", "template", "opening", "closing"),
     [
-        ("SRT", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n\n", "", ""),
-        ("WebVTT", "00:0{n}.000 --> 00:0{n}.900\n{text}\n\n", "WEBVTT\n\n", ""),
         ("SubStation", "Dialogue: 0,0:00:0{n}.00,0:00:0{n}.90,A,,0,0,0,,{text}\n", "[Script Info]\n", ""),
         ("SubViewer", "0:00:0{n}.000,0:00:0{n}.900\n{text}\n\n", "", ""),
-        ("STM", "talk_1 1 ann {n}.00 {n}.90 <o,f0> {text}\n", ";; made up\n", ""),
-        ("CTM", "talk_1 A {n}.00 0.90 word 0.8\n", "", ""),
         ("time stamps", "[00:0{n}.000 --> 00:0{n}.900]  {text}\n", "", ""),
         ("time stamps", "00:00:0{n} {text}\n", "", ""),
         ("time stamps", "{n}.0\t{n}.9\t{text}\n", "", ""),
-        ("icefall", "a-{n}:\tref=['{text}']\na-{n}:\thyp=['{text}']\n", "", ""),
         ("Moses", "{n} ||| {text} ||| lm=-2 ||| -3\n", "", ""),
         ("Python", "{{'id': {n}, 'text': '{text}'}}\n", "", ""),
         ("TTML", "<p>{text}</p>\n", '<?xml version="1.0"?>\n<tt><body>\n', "</body></tt>\n"),
@@ -96,19 +91,6 @@ def test_a_format_that_is_not_read_is_refused_by_name_whatever_the_file_is_calle
         result = run(tmp_path, command, first, flag, second)
         assert (result.exit_code, result.stdout) == (2, "")
         assert name in result.stderr
-
-
-@pytest.mark.parametrize(
-    ("path", "name"),
-    [
-        ("formats/srt/pipeline.zh-CN.srt", "SRT"),
-        ("asr/sclite/lvc.ref.stm", "STM"),
-        ("asr/sclite/lvc.hyp.ctm", "CTM"),
-    ],
-)
-def test_real_files_of_such_formats_are_known_through_a_pipe(tmp_path, path, name):
-    write_files(tmp_path, {"ref.txt": "a\n"})
-    assert name in run(tmp_path, "score", "-", "-r", "ref.txt", stdin=data_path(path).read_bytes()).stderr
 
 
 @pytest.mark.parametrize(

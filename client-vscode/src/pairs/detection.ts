@@ -21,7 +21,7 @@ const PARTNER_KEY =
 
 /** By a file's name, the test of whether its beginning shows several sides, or a known toolkit's output. */
 const CONTENT_TESTS: [names: RegExp, shows: (text: string) => boolean][] = [
-  [/\.(po|xlf|\w*xliff|tmx|arb)$/, () => true],
+  [/\.(po|xlf|\w*xliff|tmx|arb|srt|vtt|ctm)$/, () => true],
   [/\.(xml|sgml?)$/, (text) => /<(\w+:)?xliff|<seg\b/i.test(text)],
   [
     /\.(json|jsonl|ndjson)$/,
@@ -34,7 +34,7 @@ const CONTENT_TESTS: [names: RegExp, shows: (text: string) => boolean][] = [
         .split(/[\r\n]+/, TITLE_LINES)
         .some((line) => [namesSides, namesLanguages].some((test) => test(line.split(/[,;\t|]\s*/)))),
   ],
-  [/\.(txt|out|log)$|^[^.]+$/, (text) => /^[HD]-\d+\t/m.test(text)], // fairseq
+  [/\.(txt|out|log)$|^[^.]+$/, (text) => /^[HD]-\d+\t|^\S+:\tref=/m.test(text)], // fairseq, icefall
 ];
 
 export interface NameRole {

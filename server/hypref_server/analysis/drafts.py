@@ -16,7 +16,7 @@ from hypref_server.formats.facts import base_language
 from hypref_server.formats.key_names import plain
 from hypref_server.formats.key_values import is_prose
 from hypref_server.formats.registry import STRUCTURED_EXTENSIONS
-from hypref_server.project.pairing.by_content import is_bilingual
+from hypref_server.project.pairing.by_content import is_bilingual, is_subtitles
 from hypref_server.project.pairing.by_locale import (
     ONE_LOCALE_EXTENSIONS,
     catalogue_format,
@@ -70,7 +70,7 @@ def find_drafts(paths: Sequence[Path], overrides: Overrides, source: Path | None
 
 def _is_worth_reading(path: Path, settings: Settings, disk: Disk) -> bool:
     has_format = path.suffix[1:].lower() in (*STRUCTURED_EXTENSIONS, "txt") and could_hold_segments(path.name)
-    return has_format or role_of(path, disk) == "hypothesis" or is_ruled(path, settings)
+    return has_format or is_subtitles(path) or role_of(path, disk) == "hypothesis" or is_ruled(path, settings)
 
 
 def _holds_a_translation(path: Path, disk: Disk) -> bool:

@@ -107,7 +107,8 @@ def open_pair(
         sides = open_sides(pair, settings, load)
     free = settings.options.without_reference()
     reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
-    has_partner = (needs == "partner" and sides.source) or inputs.since is not None
+    can_be_checked = sides.source or sides.hypothesis.reading.traits.subtitles
+    has_partner = (needs == "partner" and can_be_checked) or inputs.since is not None
     enough = needs == "nothing" or reference_free or has_partner
     if not sides.references and not enough:
         if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:

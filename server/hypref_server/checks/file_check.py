@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hypref_server.files.document import Splice
 from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
+from hypref_server.formats.segments import Segments
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
@@ -32,6 +33,14 @@ class FileTexts(NamedTuple):
         return "" if partner is None else self.texts[partner]
 
 
+class Cues(NamedTuple):
+    """A hypothesis's subtitles as its file has them."""
+
+    written: Segments
+    # For an offset in a cue, the segment and offset at which it is scored, if it is.
+    locate: Callable[[int, int], tuple[int, int] | None]
+
+
 class PairTexts(NamedTuple):
     """What a file check sees of a pair."""
 
@@ -42,6 +51,7 @@ class PairTexts(NamedTuple):
     peers: Sequence[FileTexts] = ()
     languages: Languages = Languages()
     facts: Callable[[int], SegmentFacts] = lambda index: NO_FACTS  # of a segment of the hypothesis
+    cues: Cues | None = None
 
 
 class FileResult(NamedTuple):

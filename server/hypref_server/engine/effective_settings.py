@@ -48,9 +48,18 @@ def _options(sides: Sides, settings: Settings) -> Options:
     if "metrics" not in settings.given:
         wanted = (*default_metrics(sides.profile, options), *options.implied, *settings.checks.limited)
         options = replace(options, metrics=tuple(dict.fromkeys(wanted)))
+    if any(side.reading.traits.sclite_defaults for side in scored):
+        options = _as_in_sclite(options, settings)
     if sides.hypothesis.reading.traits.token_logprobs:
         options = _with_own_logprobs(options, sides)
     return options if sides.references else replace(options, metrics=options.without_reference())
+
+
+def _as_in_sclite(options: Options, settings: Settings) -> Options:
+    """Ignores case, and aligns by sclite's costs, where the user has not chosen."""
+    wer = OPTION_PARSERS["wer"]("wer", {"distance": "sclite"}) | dict(options.by_metric.get("wer", {}))
+    lowercase = options.lowercase or "lowercase" not in settings.given
+    return replace(options, lowercase=lowercase, by_metric={**options.by_metric, "wer": wer})
 
 
 def _with_own_logprobs(options: Options, sides: Sides) -> Options:

@@ -69,6 +69,12 @@ def source_finding(sides: Sides, matching: Matching) -> FileFinding | None:
 
 def left_out_notices(sides: Sides, matching: Matching) -> Iterator[str]:
     yield from sides.left_out
+    if (join := matching.time_join) and any(join.unpaired):
+        own, theirs = (plural(count, "cue") for count in join.unpaired)
+        yield (
+            f"Not checked against each other, since their times do not match: {own} of "
+            f"{sides.name(sides.hypothesis)} and {theirs} of {sides.name(join.source)}."
+        )
     for peer in () if any(gap.surplus for gap in matching.gaps.values()) else sides.peers:
         if not matching.fits(peer):
             yield (

@@ -7,11 +7,12 @@ from functools import lru_cache, partial
 import numpy as np
 
 from hypref.text.words import WORDS
-from hypref_server.checks.file_check import FileTexts, PairTexts
+from hypref_server.checks.file_check import Cues, FileTexts, PairTexts
 from hypref_server.engine.join import Ids, Join, can_join
 from hypref_server.engine.locale_join import LocaleJoin, join_locales
 from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
+from hypref_server.engine.time_join import TimeJoin, join_times
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
 from hypref_server.formats.facts import Languages, SegmentFacts
@@ -131,7 +132,8 @@ class Matching:
     """Pairs segments: across files by id if both have ids, else by position; within one file as they stand.
 
     `count` is the number of hypothesis segments. `gaps` and `joins` have an entry for each other file,
-    under the first of its sides, but for a catalogue's source locale, which has the `locale_join`.
+    under the first of its sides, but for a catalogue's source locale, which has the `locale_join`,
+    and the source of subtitles, which has the `time_join`.
     """
 
     def __init__(
@@ -153,8 +155,9 @@ class Matching:
         own = sides.hypothesis
         partners = [side for side in sides.files() if side.reading is not own.reading]
         partners = [side for side in partners if side in (*sides.references, sides.source, *sides.peers)]
-        self.locale_join = join_locales(sides)
-        by_key = self.locale_join and self.locale_join.source
+        self.locale_join, self.time_join = join_locales(sides), join_times(sides)
+        own_join = self.locale_join or self.time_join
+        by_key = own_join and own_join.source
         partners = [side for side in partners if side is not by_key]
         self.joins = {side: Join(own, side) for side in partners if can_join(own, side)}
         # A source has too few words in common with the hypothesis to find a gap by, if a reference will do.
@@ -184,7 +187,8 @@ class Matching:
         """A segment with its partners' texts. A reference that lacks it is blank; None if all do."""
         sides = self._sides
         partners = [self.partner_index(side, index) for side in sides.references or (sides.primary_side,)]
-        if partners.count(None) == len(partners) or index in self.left_out:
+        may_be_alone = self.time_join and not sides.references
+        if (partners.count(None) == len(partners) and not may_be_alone) or index in self.left_out:
             return None
         hypothesis = sides.hypothesis.segments.texts[index]
         references: Sequence[str] = [
@@ -237,6 +241,8 @@ class Matching:
                 self.joins[partner], moved = Join(own, partner), True
         if self.locale_join and not self.locale_join.unchanged_by(side, splice):
             self.locale_join, moved = join_locales(self._sides), True
+        if self.time_join and self.time_join.is_outdated:
+            self.time_join, moved = join_times(self._sides), True
         self.count, *counts = self._counts()
         for (partner, gap), count in zip(self.gaps.items(), counts, strict=True):
             touched = side in (own, partner)
@@ -260,7 +266,7 @@ class Matching:
                 side.segments.texts,
                 lambda index: side.segments.place(index, 0).line + 1,
                 partial(self.partner_index, side),
-                by_id=isinstance(link, Join | LocaleJoin),
+                by_id=isinstance(link, Join | LocaleJoin | TimeJoin),
                 uneven=isinstance(link, Gap) and link.surplus != 0,
             )
 
@@ -271,7 +277,9 @@ class Matching:
         )
         references, peers = (list(map(texts_of, each)) for each in (sides.references, sides.peers))
         own = texts_of(sides.hypothesis)
-        return PairTexts(self.count, own, references, source, peers, self._languages, self.facts)
+        return PairTexts(
+            self.count, own, references, source, peers, self._languages, self.facts, _cues(sides.hypothesis)
+        )
 
     def _counts(self) -> list[int]:
         """How many segments each side has. Blank last lines are dropped only beyond the others' count."""
@@ -285,9 +293,9 @@ class Matching:
     def _gap(self, partner: Side, count: int, guess: int) -> Gap:
         return Gap(self._sides.hypothesis.segments.texts, partner.segments.texts, (self.count, count), guess)
 
-    def _link(self, side: Side) -> Gap | Join | LocaleJoin | None:
-        if self.locale_join and side is self.locale_join.source:
-            return self.locale_join
+    def _link(self, side: Side) -> Gap | Join | LocaleJoin | TimeJoin | None:
+        if (own_join := self.locale_join or self.time_join) and side is own_join.source:
+            return own_join
         first = self._firsts.get(side.reading)
         if first is None:
             return None
@@ -311,6 +319,14 @@ class Matching:
             side: range(written_length(side.segments.texts), len(side.segments.texts) + 1)
             for side in self._secondary
         }
+
+
+def _cues(side: Side) -> Cues | None:
+    if not side.reading.traits.subtitles:
+        return None
+    if side.recut:
+        return Cues(side.recut.written, side.recut.from_written)
+    return Cues(side.segments, lambda index, offset: (index, offset))
 
 
 @lru_cache(maxsize=256)  # so that segments share their facts

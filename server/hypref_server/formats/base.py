@@ -9,7 +9,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from hypref_server.formats.codec import Codec
-from hypref_server.formats.facts import Languages, SegmentFacts
+from hypref_server.formats.facts import Languages, SegmentFacts, Timing
 from hypref_server.formats.segments import Keys, ReadOptions, Role, Traits
 
 Column = tuple[str, str]  # a role (or another kind of field), and a label that tells several apart
@@ -64,6 +64,7 @@ class Parsed(NamedTuple):
     # format with `reread` has none, and a field that they depend on is `Reparsed`.
     facts: Sequence[SegmentFacts] = ()
     languages: Languages = Languages()  # if not given, those of the first record's facts
+    excluded: Sequence[Timing] = ()  # see `Reading`; filled by the time that the records are read
 
 
 class Format(NamedTuple):
@@ -108,6 +109,18 @@ def parse_transcript(
         return LineRecords(edited, records(lines[edited.start : edited.stop]))
 
     return Parsed(records(text.split("\n")), (ID, HYPOTHESIS), profile="transcript", reread=reread)
+
+
+def timed_records(timed: Iterable[tuple[Record, Timing]]) -> Parsed:
+    """The parse of records that each have a time."""
+    facts: list[SegmentFacts] = []
+
+    def records() -> Iterator[Record]:
+        for record, timing in timed:
+            facts.append(SegmentFacts(timing=timing))
+            yield record
+
+    return Parsed(records(), (HYPOTHESIS,), facts=facts)
 
 
 def filled(lines: Iterable[str]) -> list[str]:

@@ -58,6 +58,10 @@ class Timing(NamedTuple):
     end: float
     recording: str = ""  # with its channel; blank if the file is of one recording and does not name it
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
 
 class SegmentFacts(NamedTuple):
     """What a file says of one segment. The defaults say nothing."""

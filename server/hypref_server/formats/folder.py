@@ -46,6 +46,7 @@ class FolderReading(Reading):
         if folder.left_out:
             self.notices.append(f"By their names these are no documents: {', '.join(folder.left_out)}.")
         self.key_names = list(dict.fromkeys(name for reading in readings for name in reading.key_names))
+        self.excluded = [region for reading in readings for region in reading.excluded]
         self._folder, self._readings = folder, readings
         self._sides: dict[Role, list[tuple[str, Segments]]] = {}
 
@@ -109,6 +110,10 @@ class FolderSegments(Segments):
     def facts(self, index: int) -> SegmentFacts:
         _, own, part = self._origins[index]
         return part.facts(own) if part else NO_FACTS
+
+    def line_breaks(self, index: int) -> list[int]:
+        _, own, part = self._origins[index]
+        return part.line_breaks(own) if part else []
 
     def place(self, index: int, offset: int) -> Place:
         file, own, part = self._origins[index]

@@ -158,8 +158,8 @@ class ParsedReading(Reading):
         self._parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
         self.notices, self.profile, self.keys = parsed.notices, parsed.profile, parsed.keys
         self.system, self.submissions, self.key_names = parsed.system, parsed.submissions, parsed.key_names
-        self.facts_revision += parsed.facts != self.facts
-        self.facts = parsed.facts
+        self.facts_revision += (parsed.facts, parsed.excluded) != (self.facts, self.excluded)
+        self.facts, self.excluded = parsed.facts, parsed.excluded
         self.languages = parsed.languages.completed((self.facts[0] if self.facts else NO_FACTS).languages)
         self._take(segments, texts, extents.size)
 
@@ -272,6 +272,11 @@ class _ParsedSegments(Segments):
 
     def facts(self, index: int) -> SegmentFacts:
         return self._reading.facts[index] if self._reading.facts else NO_FACTS
+
+    def line_breaks(self, index: int) -> list[int]:
+        field = self._field(index, self._column)
+        mapped = None if field is None else self._map(field)
+        return list(map(mapped.offsets.text_offset, mapped.line_offsets[1:])) if mapped else []
 
     def span(self, index: int) -> tuple[Place, Place]:
         field = self._field(index, self._column)

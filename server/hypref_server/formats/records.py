@@ -33,10 +33,14 @@ _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+" """.strip())
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_STRING.pattern})[\s,]*+)*+\]\s*")  # numpy prints no commas
 
 
+def is_list(value: str) -> bool:
+    return _LIST.fullmatch(value) is not None
+
+
 def are_lists(values: Sequence[str]) -> bool:
     """Whether a key's first values, blank ones aside, are all lists as pandas prints them: `['a', 'b']`."""
     filled = [value for value in values if value.strip()]
-    return any(map(_STRING.search, filled)) and all(map(_LIST.fullmatch, filled))
+    return any(map(_STRING.search, filled)) and all(map(is_list, filled))
 
 
 def items_of(value: str) -> list[str]:
@@ -47,7 +51,7 @@ def item_fields(field: Field, raw: str) -> list[Field]:
     """A field for each item of a field that should be a list. `raw` is the field as it is written."""
     if not field.text.strip():
         return [field._replace(codec=Reparsed(field.codec))]
-    if not _LIST.fullmatch(field.text):
+    if not is_list(field.text):
         raise ParseError(field.start, "This is no list of texts in quotes, as it is in the records above.")
     offsets = OffsetMap(raw, field.codec)
     return [

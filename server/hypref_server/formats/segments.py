@@ -50,9 +50,11 @@ class Traits(NamedTuple):
     numbered: bool = False  # its ids are the line numbers, from 0, of plain partner files
     ids_ignore_case: bool = False
     inline_tags: bool = False  # its texts hold stand-ins for markup, such as `<g1>`
-    alternatives: bool = False  # a reference may offer several wordings: `{ a / b }`
+    alternatives: bool = False  # a text may offer several wordings: `{ a / b }`
     timed: bool = False  # its segments have times, and need not be cut as a partner's are
     timed_words: bool = False  # each is one word, which goes to a timed reference's segment by its time
+    subtitles: bool = False  # its segments are cues, which a viewer must be able to read
+    sclite_defaults: bool = False  # only sclite scores it, so its alignment and blindness to case are usual
     token_logprobs: bool = False  # it may hold the log-probability of each token of the output
 
 
@@ -95,6 +97,10 @@ class Segments(ABC):
 
     def timing(self, index: int) -> Timing | None:
         return self.facts(index).timing
+
+    def line_breaks(self, index: int) -> list[int]:
+        """The offsets in a segment's text at which it goes on in another line of the file."""
+        return []
 
     def span(self, index: int) -> tuple[Place, Place]:
         """The stretch of the file that holds a segment's text."""
@@ -146,7 +152,8 @@ class Reading(ABC):
     # For each way to write a longer plain file for this test set, which of its lines are segments.
     submissions: Sequence[Sequence[bool]] = ()
     languages = Languages()
-    facts_revision = 0  # rises when an edit changes the facts of any segment
+    excluded: Sequence[Timing] = ()  # the stretches of its recordings in which no word is scored
+    facts_revision = 0  # rises when an edit changes those, or the facts of any segment
 
     @abstractmethod
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:

@@ -21,8 +21,6 @@ class _UnsupportedFormat(NamedTuple):
 
 # The first that fits names the file.
 _KINDS = (
-    _UnsupportedFormat("WebVTT subtitles", "vtt", r"WEBVTT\b", 0),
-    _UnsupportedFormat("SRT subtitles", "srt", rf"{_TIME}\s*-->\s*{_TIME}", 0.15),
     _UnsupportedFormat("SubStation Alpha subtitles", "ass ssa", r"\[Script Info\]", 0),
     _UnsupportedFormat("SubViewer subtitles", "sbv", rf"{_TIME},{_TIME}$", 0.15),
     _UnsupportedFormat("MicroDVD subtitles", "", r"\{\d+\}\{\d+\}"),
@@ -30,24 +28,14 @@ _KINDS = (
     _UnsupportedFormat("a Praat TextGrid", "textgrid", r'File type = "ooTextFile', 0),
     _UnsupportedFormat("RTTM speaker turns", "rttm", rf"(?:SPEAKER|LEXEME) \S+ \d+ {_NUMBER} "),
     _UnsupportedFormat(
-        "a CTM transcript", "ctm", rf"\S+\s+\S+\s+{_NUMBER}\s+{_SECONDS}\s+\S+(?:\s+\S+){{0,3}}$|.*<ALT"
-    ),
-    _UnsupportedFormat("an STM transcript", "stm", rf"\S+\s+\S+\s+\S+\s+{_SECONDS}\s+{_SECONDS}(?:\s|$)"),
-    _UnsupportedFormat(
         "a transcript with time stamps",
         "lrc",
         rf"[\[(<]\|?\s*(?:\d+:\d\d|{_SECONDS})[^\])>]*>?[^\])]*[\])>]|\d+:\d\d:\d\d|{_TIME}"
-        rf"|(?:\S+\s+){{0,2}}{_SECONDS}\s+{_SECONDS}\s",
+        rf"|(?:\S+\s+){{0,3}}{_SECONDS}\s+{_SECONDS}\s",
     ),
-    # With whole seconds, it takes the usual channel or label to tell.
-    _UnsupportedFormat(
-        "a CTM transcript", "", rf"\S+ [12AB] {_NUMBER} {_NUMBER} \S*[^\d\s]\S*(?: {_NUMBER})?$"
-    ),
-    _UnsupportedFormat("an STM transcript", "", rf"\S+ [12AB] \S*[^\d\s]\S* {_NUMBER} {_NUMBER}(?: |$)"),
     _UnsupportedFormat(
         "a transcript with time stamps", "", r"(?:\S.{0,30}\s\s)?00?:0\d(?::\d\d)?(?:\s|$)", 0
     ),
-    _UnsupportedFormat("icefall's recogs", "", r"\S+:\s+(?:ref|hyp|timestamp_\w+)="),
     _UnsupportedFormat("a Moses n-best list", "", r"\d+\s*\|\|\|.*"),
     _UnsupportedFormat("Python's printed lists or dictionaries", "", r"(?:\{'[^']*'\s*:.*\}|\['.*'\]),?$"),
     _UnsupportedFormat("JSON lists", "", r'\[\s*[-\d.]+\s*,\s*".*\],?$'),
@@ -84,7 +72,7 @@ def unsupported_kind(name: str, head: Sequence[str]) -> str | None:
     extension = name.rpartition(".")[2] if "." in name else None
     by_name = (kind for kind in _KINDS if extension in kind.extensions.split())
     # Compiling every pattern would delay plain text, and none fits lines of words alone.
-    has_signs = re.search(r"[\d=:'\[{]|^WEBVTT|^#!", "".join(lines[:2]))
+    has_signs = re.search(r"[\d=:'\[{]|^#!", "".join(lines[:2]))
     by_text = (kind for kind in _KINDS if has_signs and _fits(kind, lines))
     found = next(by_name, None) or next(by_text, None)
     return found.name if found else None

@@ -16,6 +16,7 @@ from pygls.exceptions import JsonRpcException
 from hypref_server.lsp.client_process import end_with
 from hypref_server.lsp.handlers import (
     annotations,
+    audio,
     code_action,
     results,
     revisions,
@@ -54,6 +55,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "hypref/difference": segments.difference,
     "hypref/counterparts": segments.counterparts,
     "hypref/card": segments.card,
+    "hypref/audio": audio.audio,
     "hypref/annotations": annotations.annotations,
     "hypref/review": results.review,
     "hypref/next": results.next_line,

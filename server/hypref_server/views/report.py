@@ -12,6 +12,7 @@ from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
 from hypref_server.engine.join import can_join
 from hypref_server.engine.sides import Side, Sides
+from hypref_server.engine.time_join import join_times
 from hypref_server.files.document import Place
 from hypref_server.formats.folder import Folder
 from hypref_server.formats.key_names import listed
@@ -184,6 +185,8 @@ def _joined_by(sides: Sides, side: Side) -> str:
         return "record"
     if own.recut and side.reading is own.recut.reference.reading:
         return "time" if own.recut.goes_by_time else "resegmenting"
+    if side is sides.source and join_times(sides):
+        return "time"
     if not can_join(own, side):
         return "position"
     lacks_ids = side.segments.ids is None or own.segments.ids is None
@@ -225,6 +228,6 @@ def _system_words(side: Side) -> str:
 def _join_words(sides: Sides, side: Side) -> str:
     how = _joined_by(sides, side)
     if how != "id":
-        return _JOINS.get(how, "")
+        return ", paired by time" if how == "time" and side is sides.source else _JOINS.get(how, "")
     own, theirs = (listed(each.reading.keys.id) or "id" for each in (side, sides.hypothesis))
     return f", joined by {own}" + ("" if theirs in (own, "id") else f" to {theirs}")

@@ -1,17 +1,18 @@
 """Which of an output's own segments go with which of the reference's: by recording, document or time."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, product
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
+
+import numpy as np
 
 from hypref_server.engine.folders import document_names
 from hypref_server.engine.join import stem_of
 from hypref_server.engine.sides import Side
+from hypref_server.formats.facts import Timing
 from hypref_server.formats.key_names import DOCUMENTS, RECORDINGS, plain
-from hypref_server.formats.segments import Segments
 
 # What follows the recording's name in an utterance's id: its number, or its start and end.
 _ID_ENDINGS = re.compile(r"[-_:.]?[\d.]+$"), re.compile(r"[-_:.]?[\d.]+[-_][\d.]+$")
@@ -33,6 +34,21 @@ class Stretches(NamedTuple):
 
 
 def by_recording(output: Side, reference: Side) -> Stretches:
+    """A stretch for each recording or document, less the output whose middle is in an excluded region."""
+    recordings, excluded = _recordings(output, reference), _excluded(reference)
+    if not (excluded and output.reading.traits.timed):
+        return recordings
+
+    def scored(written: Sequence[int], wanted: Sequence[int]) -> Stretch:
+        regions = excluded.get(_timing(reference, wanted[0]).recording.casefold(), ())
+        middles = ((index, _timing(output, index).middle) for index in written)
+        kept = [index for index, at in middles if not any(each.start <= at < each.end for each in regions)]
+        return Stretch(kept, wanted)
+
+    return recordings._replace(shared=list(starmap(scored, recordings.shared)))
+
+
+def _recordings(output: Side, reference: Side) -> Stretches:
     """A stretch for each recording or document; one for all, unless both files tell them apart."""
     own, theirs = (
         _groups(side, names)
@@ -42,29 +58,44 @@ def by_recording(output: Side, reference: Side) -> Stretches:
     if ids and wanted_ids and set(ids) == set(wanted_ids):  # files with ids come in any order
         places = {id: place for place, id in enumerate(wanted_ids)}
         own = {name: sorted(group, key=lambda index: places[ids[index]]) for name, group in own.items()}
+    excluded = _excluded(reference)  # which may be all that it has of a recording
     return Stretches(
         [Stretch(own.get(name, ()), wanted) for name, wanted in theirs.items()],
-        {name: group[0] for name, group in own.items() if name not in theirs},
+        {name: group[0] for name, group in own.items() if name not in theirs and name not in excluded},
         [name for name in theirs if name not in own],
     )
 
 
 def by_time(output: Side, reference: Side) -> Stretches:
-    """A stretch for each segment of the reference. A word goes to the first that ends after its middle."""
-    recordings, shared = by_recording(output, reference), list[Stretch]()
+    """A stretch for each segment of the reference, with the words that sclite gives it.
+
+    Each segment or excluded region in turn takes words until the middle of one is no longer before its end.
+    The last takes all that are left.
+    """
+    recordings, excluded, shared = _recordings(output, reference), _excluded(reference), list[Stretch]()
     for written, wanted in recordings.shared:
-        ends = list(accumulate((_times(reference.segments, index)[1] for index in wanted), max))
-        words: list[list[int]] = [[] for _ in wanted]
-        for index in written:
-            middle = sum(_times(output.segments, index)) / 2
-            words[min(bisect_right(ends, middle), len(wanted) - 1)].append(index)
-        shared += (Stretch(own, [index]) for own, index in zip(words, wanted, strict=True))
+        takers: list[tuple[Timing, int | None]] = [(_timing(reference, index), index) for index in wanted]
+        takers += [(region, None) for region in excluded.get(takers[0][0].recording.casefold(), ())]
+        takers.sort(key=lambda taker: taker[0].start)
+        # sclite keeps a segment's end in single precision, which decides on a word that it halves.
+        ends = np.array([*(timing.end for timing, _ in takers[:-1]), np.inf], np.float32)
+        middles = np.maximum.accumulate([_timing(output, index).middle for index in written])
+        stops = np.maximum.accumulate(np.searchsorted(middles, ends.astype(float))).tolist()
+        for (_, index), (start, stop) in zip(takers, pairwise([0, *stops]), strict=True):
+            shared += [] if index is None else [Stretch(written[start:stop], [index])]
     return recordings._replace(shared=shared)
 
 
-def _times(segments: Segments, index: int) -> tuple[float, float]:
-    timing = segments.timing(index)
-    return (timing.start, timing.end) if timing else (0, 0)
+def _timing(side: Side, index: int) -> Timing:
+    return side.segments.timing(index) or Timing(0, 0)
+
+
+def _excluded(reference: Side) -> dict[str, list[Timing]]:
+    """The regions that are not scored, by their recording's name in lower case."""
+    regions = defaultdict(list)
+    for region in reference.reading.excluded:
+        regions[region.recording.casefold()].append(region)
+    return regions
 
 
 def _groups(side: Side, names: Sequence[str]) -> dict[str, list[int]]:
@@ -72,7 +103,7 @@ def _groups(side: Side, names: Sequence[str]) -> dict[str, list[int]]:
     for index, name in enumerate(names):
         groups[name].append(index)
     for group in groups.values() if side.reading.traits.timed else ():
-        group.sort(key=lambda index: _times(side.segments, index)[0])
+        group.sort(key=lambda index: _timing(side, index).start)
     return groups
 
 
@@ -92,7 +123,9 @@ def _names(output: Side, reference: Side) -> tuple[Sequence[str], Sequence[str]]
     documents = list(dict.fromkeys(theirs[0])) if theirs else []
     if theirs and not own and count == len(documents):  # a line for each
         return documents, theirs[0]
-    if own and len(set(own[0])) > 1 and len(documents) > 1:  # none is shared, which is an error
+    several = [len(set(names[0])) > 1 for names in (own, theirs) if names]
+    are_timed = output.reading.traits.timed and reference.reading.traits.timed
+    if own and theirs and (any if are_timed else all)(several):  # none is shared, which is an error
         return own[0], theirs[0]
     return [""] * count, [""] * len(reference.segments.texts)
 

@@ -12,9 +12,11 @@ from hypref_server.views.card import Card
 from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, fenced_markdown, rich_markdown
 from hypref_server.views.revision_text import visible
 from hypref_server.views.safe_text import printable
+from hypref_server.workspace.listening import find_audio
 from hypref_server.workspace.navigation import jumps_to_hypotheses, jumps_to_reference, same_segments
 
 _MOST_HINTS = 5000  # lines
+_BLANK_CARD: Json = {"headline": [], "lines": [], "image": None, "tree": None, "afterTree": []}
 _GHOST = {"kind": types.InlayHintKind.Parameter.value}
 _HINT_STYLES: dict[str, Json] = {
     "scores": {"paddingLeft": True},
@@ -48,6 +50,8 @@ async def card(ls: HyprefServer, params: Any) -> Json | None:
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, in_full=True)
     found = cursor.draft.card(cursor.segment, cursor.offset) if cursor else None
+    if cursor and find_audio(cursor.draft.evaluation, cursor.segment):
+        return (card_json(found) if found else _BLANK_CARD) | {"audio": True}
     return card_json(found) if found else None
 
 

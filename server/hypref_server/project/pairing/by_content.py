@@ -1,6 +1,5 @@
 """Layouts that names alone do not show."""
 
-import os
 import re
 from pathlib import Path
 
@@ -10,9 +9,10 @@ from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
 from hypref_server.formats.registry import STRUCTURED_EXTENSIONS, format_by_extension
+from hypref_server.formats.utterance_ids import first_words
 from hypref_server.project.pairing.by_name import nearest
 from hypref_server.project.pairing.choosing import Group
-from hypref_server.project.pairing.names import could_hold_segments, read_name
+from hypref_server.project.pairing.names import could_hold_segments, extension_of, read_name
 
 _KALDI_HYPOTHESIS = re.compile(r"\d+\.txt(?:\.gz)?")
 _ANNOTATION_KEY = re.compile(r'"(?:info|images|annotations|licenses)"\s*:')
@@ -29,22 +29,23 @@ def is_bilingual(path: Path) -> bool:
     return traits_of(format_by_extension(path.name)).bilingual and could_hold_segments(path.name)
 
 
+def is_subtitles(path: Path) -> bool:
+    """Whether a file's name says that it holds subtitles, which are checked even if they have no partner."""
+    return traits_of(format_by_extension(path.name)).subtitles and could_hold_segments(path.name)
+
+
 def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """Whether a file such as `predictions.json` or `output.xml` holds no segments at all."""
-    if _extension(path.name) not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
+    if extension_of(path.name) not in STRUCTURED_EXTENSIONS or is_bilingual(path) or _is_coco(path, disk):
         return False
     if _coco_annotations(path, disk):
         return False
     return "hypothesis" not in roles_in(path, options, disk) and not _has_a_text(path, options, disk)
 
 
-def _extension(name: str) -> str:
-    return os.path.splitext(unpacked_name(name))[1][1:].lower()
-
-
 def references_by_content(path: Path, disk: Disk) -> list[Group]:
-    """The references of a Kaldi scoring folder or of COCO results. More than one group is a tie."""
-    return _kaldi_scoring(path, disk) or _coco_annotations(path, disk)
+    """The references of a Kaldi scoring folder, a CTM or COCO results. More than one group is a tie."""
+    return _kaldi_scoring(path, disk) or _stm_beside(path, disk) or _coco_annotations(path, disk)
 
 
 def _kaldi_scoring(path: Path, disk: Disk) -> list[Group]:
@@ -54,10 +55,27 @@ def _kaldi_scoring(path: Path, disk: Disk) -> list[Group]:
     return [(found,)] if found else []
 
 
+def _stm_beside(path: Path, disk: Disk) -> list[Group]:
+    """The STM of a CTM in its folder: that of the same name, or else those that start with its recording."""
+    if extension_of(path.name) != "ctm" or read_name(path.name).role == "reference":
+        return []
+    if namesake := disk.file_at(path.with_name(unpacked_name(path.name)).with_suffix(".stm")):
+        return [(namesake,)]
+
+    def recordings(file: Path) -> set[str]:
+        return {word.lower() for word in first_words(disk.head(file)) if not word.startswith(";;")}
+
+    names = frozenset(name for name in disk.listing(path.parent).files if extension_of(name) == "stm")
+    files = (path.parent / name for name in nearest(names, read_name(path.name))[:_MOST_NEIGHBOURS])
+    return [(file,) for file in files if recordings(file) & recordings(path)]
+
+
 def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
     """Whether rows such as `{"id": 1, "text": "…"}` are a draft, which only the file's name can say."""
     head = disk.head(path)
     name = detect_format(path.name, head)
+    if traits_of(name).timed:
+        return True
     if traits_of(name).plain or not read_name(path.name).clear:
         return False
     try:
@@ -71,7 +89,7 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
 
 def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
     heads = list(map(disk.head, partners))
-    is_json = _extension(path.name) == "json"
+    is_json = extension_of(path.name) == "json"
     return is_json and traits_of(detect_format(path.name, disk.head(path), heads)).annotation_files
 
 
@@ -83,13 +101,13 @@ def _holds_references(path: Path, disk: Disk) -> bool:
 
 
 def _coco_annotations(path: Path, disk: Disk) -> list[Group]:
-    if _extension(path.name) != "json" or _holds_references(path, disk):
+    if extension_of(path.name) != "json" or _holds_references(path, disk):
         return []
     if not traits_of(detect_format(path.name, disk.head(path))).json_object:
         return []
     name, shared = read_name(path.name), {}
     for folder in (path.parent, path.parent.parent / "annotations"):
-        names = frozenset(each for each in disk.listing(folder).files if _extension(each) == "json")
+        names = frozenset(each for each in disk.listing(folder).files if extension_of(each) == "json")
         for file in (folder / each for each in nearest(names, name)[:_MOST_NEIGHBOURS]):
             if _is_coco(file, disk) and _holds_references(file, disk) and _is_coco(path, disk, file):
                 shared[file] = len(read_name(file.name).words & name.words)

@@ -13,12 +13,20 @@ from typing import NamedTuple
 from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.formats import Role
-from hypref_server.project.pairing.choosing import Group, choose_references, choose_source, fits
+from hypref_server.project.pairing.choosing import (
+    Group,
+    choose_references,
+    choose_source,
+    fits,
+    in_best_format,
+)
 from hypref_server.project.pairing.content import is_code
 from hypref_server.project.pairing.names import (
     ROLE_WORDS,
+    TIMED_EXTENSIONS,
     FileName,
     could_hold_segments,
+    extension_of,
     has_other_labels,
     read_name,
 )
@@ -123,7 +131,17 @@ def _name_in_place(path: Path) -> FileName:
 
 def _namesakes(path: Path, role: Role, disk: Disk) -> list[Path]:
     folders = _parallel_folders(path, role, disk)
-    return [file for folder in folders if (file := disk.file_at(folder / path.name))]
+    return [file for folder in folders if (file := _namesake(path, folder, disk))]
+
+
+def _namesake(path: Path, folder: Path, disk: Disk) -> Path | None:
+    """The file of the same name in a folder, or else the same recording's in another format of transcript."""
+    same = folder / unpacked_name(path.name)
+    extension = extension_of(path.name)
+    if (found := disk.file_at(same)) or extension not in (*TIMED_EXTENSIONS, "txt", "json"):
+        return found
+    others = TIMED_EXTENSIONS + ("txt", "json") * (extension in TIMED_EXTENSIONS)
+    return next(filter(None, (disk.file_at(same.with_suffix(f".{each}")) for each in others)), None)
 
 
 def _namesake_references(path: Path, disk: Disk) -> list[Group]:
@@ -147,7 +165,7 @@ def _namesake_source(path: Path, disk: Disk) -> Path | None:
 
 def _namesake_hypotheses(partner: Path, disk: Disk) -> Iterator[Path]:
     for folder in _hypothesis_folders(partner, disk):
-        if namesake := disk.file_at(folder / partner.name):
+        if namesake := _namesake(partner, folder, disk):
             yield namesake
         elif read_name(partner.name).facets:
             yield from _files_with_stem(folder, partner.name.partition(".")[0], disk)
@@ -171,7 +189,7 @@ def _references_beside(path: Path, disk: Disk) -> list[Group]:
 
 
 def _source_beside(path: Path, disk: Disk) -> Path | None:
-    return choose_source(read_name(path.name), _beside(path, "source", disk), disk)
+    return choose_source(read_name(path.name), in_best_format(path, _beside(path, "source", disk)), disk)
 
 
 # system-outputs/en-de/X.txt with references/en-de.refA.txt and sources/en-de.txt

@@ -1,12 +1,20 @@
 """Which of the references and sources at hand belong to a hypothesis."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from hypref_server.files.archives import unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.content import is_code, unrelated
-from hypref_server.project.pairing.names import FileName, has_other_labels, is_short, read_name
+from hypref_server.project.pairing.names import (
+    TIMED_EXTENSIONS,
+    FileName,
+    extension_of,
+    has_other_labels,
+    is_short,
+    read_name,
+)
 
 Group = tuple[Path, ...]  # references that are used together
 
@@ -20,7 +28,7 @@ def choose_references(path: Path, name: FileName, files: Iterable[Path], disk: D
     """The references that fit best. Those that differ only by a label are a group; more groups are a tie."""
     fitting = [file for file in files if fits(read_name(file.name), name)]
     groups: dict[tuple[object, ...], list[Path]] = defaultdict(list)
-    for file in _despite_hints(path, name, fitting, disk):
+    for file in in_best_format(path, _despite_hints(path, name, fitting, disk)):
         other = read_name(file.name)
         if not is_code(file, disk):
             groups[(other.prefix, other.phrase, *sorted(other.facets.items()))].append(file)
@@ -38,6 +46,23 @@ def choose_references(path: Path, name: FileName, files: Iterable[Path], disk: D
     ):
         return []  # `ref.news` or `reference_notes` is not for `hyp.talks`
     return chosen
+
+
+def in_best_format(path: Path, files: Sequence[Path]) -> list[Path]:
+    """Of a text that is there in several formats, as `ref.srt` and `ref.txt`, that which suits `path`."""
+    own = extension_of(path.name)
+    wanted = "stm" if own == "ctm" else own if own in TIMED_EXTENSIONS else "txt"
+    order = [wanted, *TIMED_EXTENSIONS, "txt"]
+
+    def text_and_rank(file: Path) -> tuple[Path, int]:
+        plain, extension = file.with_name(unpacked_name(file.name)), extension_of(file.name)
+        if extension in TIMED_EXTENSIONS:
+            return plain.with_suffix(""), order.index(extension)
+        return plain.with_suffix("") if extension in ("txt", "text") else plain, order.index("txt")
+
+    ranks = list(map(text_and_rank, files))
+    best = dict(sorted(ranks, key=lambda each: -each[1]))
+    return [file for file, (text, rank) in zip(files, ranks, strict=True) if rank == best[text]]
 
 
 def choose_source(name: FileName, files: Iterable[Path], disk: Disk) -> Path | None:

@@ -14,6 +14,7 @@ from hypref_server.formats.locales import is_locale
 from hypref_server.project.pairing.by_content import (
     is_bilingual,
     is_other_data,
+    is_subtitles,
     references_by_content,
     roles_in,
 )
@@ -102,7 +103,8 @@ def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
         (read_name(path.name).clear and role == "hypothesis") or is_ruled(path, settings)
     )
     is_described = (format_named and is_ruled(path, settings)) or alone.keys
-    return pair if holds_source or has_source or scorable or is_described else None
+    is_checked_alone = is_subtitles(path) and role not in ("reference", "source")
+    return pair if holds_source or has_source or scorable or is_described or is_checked_alone else None
 
 
 def _folder_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:

@@ -45,7 +45,8 @@ _WORD = re.compile(r"[^._\-\s()\[\]{},+]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")  # myHyp
 _LABELLED = re.compile(r"([A-Za-z]+?)(\d+|[A-Z])|(ref)([a-z])")  # ref0, refB, refb
 _NUMBERED = re.compile(r"([^\W\d_]{2,})([-_ ]?)(\d+)|(?<![^\W_])((?:19|20)\d\d)(?![^\W_])")
-_PLAIN_EXTENSIONS = ("txt", "text")
+TIMED_EXTENSIONS = ("stm", "srt", "vtt", "ctm")  # any of which goes with any text; the best reference first
+_PLAIN_EXTENSIONS = ("txt", "text", *TIMED_EXTENSIONS)
 
 
 class FileName(NamedTuple):
@@ -186,10 +187,16 @@ def has_other_labels(name: FileName, words: Collection[str]) -> bool:
     return not all(is_short(label) or label in words for label in name.labels)
 
 
+def extension_of(name: str) -> str:
+    """A name's extension, in lower case and without its dot; that before `.gz`."""
+    stem, _, extension = unpacked_name(name).rpartition(".")
+    return extension.lower() if stem else ""
+
+
 def could_hold_segments(name: str) -> bool:
     """Whether a name could be a text's. In `ref.C` the extension may be a label: `is_code` decides."""
     name = unpacked_name(name)
-    extension = name.rpartition(".")[2].lower() if "." in name else ""
+    extension = extension_of(name)
     if name.startswith((".", "#")) or name.endswith(("~", *REVIEW_SUFFIXES)):
         return False
     return extension not in OTHER_EXTENSIONS or (len(extension) == 1 and read_name(name).clear)

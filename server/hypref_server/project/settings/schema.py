@@ -48,6 +48,7 @@ class CheckSettings:
     terms: TermList = field(default_factory=TermList)
     likely_share: float | None = None  # of the text, that `likely-error` may mark
     syntaxes: tuple[str, ...] = ()  # of messages, where neither a flag nor the sources tell
+    subtitles: Mapping[str, float] = field(default_factory=dict)  # limits, in place of the script's
 
     @property
     def limited(self) -> list[str]:
@@ -175,7 +176,7 @@ class Settings:
     @property
     def scoring(self) -> object:
         """What the results depend on, once the files are chosen and read."""
-        chosen = self.given & {"metrics", "alternatives"}
+        chosen = self.given & {"metrics", "lowercase", "alternatives"}
         return (
             self.options,
             self.checks,
@@ -187,6 +188,7 @@ class Settings:
         )
 
 
+_above_zero = number("a number above 0", lambda value: value > 0)
 _input_format = choice(["auto", *FORMATS])
 _keys = table(dict.fromkeys(("hypothesis", "references", "source", "id"), list_of(text)))
 _PLACEHOLDER = re.compile(r"\{[A-Za-z_]\w*\}", re.ASCII)
@@ -248,6 +250,7 @@ KEY_PARSERS: dict[str, Parser[Any]] = {
     "imported": parse_imported,
     "checks": parse_levels,
     "likely-error": table({"share": share}),
+    "subtitles": table(dict.fromkeys(("line-length", "reading-speed"), _above_zero)),
     "syntax": list_of(choice(SYNTAXES)),
     "terms": parse_term_files,
     "term": list_of(parse_term),
@@ -298,6 +301,7 @@ def build_settings(
             terms,
             likely_share,
             parsed.get("syntax", ()),
+            parsed.get("subtitles", {}),
         ),
         pairs=parsed.get("pair", ()),
         review=parsed.get("review", ReviewSettings()),
