@@ -186,7 +186,11 @@ export interface Card {
   image?: string | null;
   tree: string | null;
   afterTree: CardLine[];
+  audio?: boolean;
 }
+
+/** A segment's sound as a WAV file in Base64, and where it lies in its recording, in seconds. */
+export type Audio = { name: string; start: number; end: number; wav: string } | { problem: string };
 
 export interface ModelProblem {
   message: string;
@@ -215,6 +219,7 @@ export const annotationsRequest = new RequestType<
   void
 >("hypref/annotations");
 export const cardRequest = new RequestType<TextDocumentPositionParams, Card | null, void>("hypref/card");
+export const audioRequest = new RequestType<TextDocumentPositionParams, Audio, void>("hypref/audio");
 export const reviewRequest = new RequestType<
   { uri: string; node: string[]; limit: number },
   Listing | null,

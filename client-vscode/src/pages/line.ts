@@ -1,6 +1,7 @@
 /** The page in the line panel. Users' text only ever becomes text nodes. */
 
-import type { Card, CardLine, Span } from "../protocol";
+import type { Audio, Card, CardLine, Span } from "../protocol";
+import { Player } from "./player";
 
 declare function acquireVsCodeApi(): { postMessage(message: unknown): void };
 
@@ -9,6 +10,10 @@ interface Content {
   card: Card | null;
   findings: { message: string; severity: string }[];
 }
+
+const host = acquireVsCodeApi();
+const player = new Player();
+let shownLine: number | undefined;
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const made = document.createElement(tag);
@@ -36,12 +41,21 @@ function tree(svg: string): HTMLElement[] {
   return [element("div", "label", "Order"), element("div", "text", drawing)];
 }
 
+function playButton(): HTMLElement {
+  const button = element("button", "play", "▶ Play");
+  button.title = "Play this segment (F9)";
+  button.addEventListener("click", () => host.postMessage("play"));
+  return button;
+}
+
 function draw({ line, card, findings }: Content): HTMLElement[] {
   if (!card) {
     return [element("div", "empty", "Put the cursor on a line of a hypothesis.")];
   }
+  const heading = row(`Line ${line}`, card.headline);
+  heading[1]?.prepend(...(card.audio ? [playButton()] : []));
   return [
-    ...row(`Line ${line}`, card.headline),
+    ...heading,
     ...findings.flatMap(({ message, severity }) =>
       row("Finding", [{ text: message, style: "plain" }], false, severity),
     ),
@@ -51,9 +65,18 @@ function draw({ line, card, findings }: Content): HTMLElement[] {
   ];
 }
 
-window.addEventListener("message", ({ data }: MessageEvent<Content>) => {
+window.addEventListener("message", ({ data }: MessageEvent<Content | { audio: Audio }>) => {
+  if ("audio" in data) {
+    player.toggle(data.audio);
+    return;
+  }
+  if (data.line !== shownLine) {
+    shownLine = data.line;
+    player.leave();
+  }
   const image = data.card?.image ? [picture("the image that this line describes", data.card.image)] : [];
   document.querySelector("main")?.replaceChildren(...draw(data));
   document.querySelector("aside")?.replaceChildren(...image);
 });
-acquireVsCodeApi().postMessage("loaded");
+document.body.prepend(player.element);
+host.postMessage("loaded");

@@ -11,6 +11,7 @@ import { exportAnnotations, exportScorecard } from "./exporting";
 import { importAnnotations } from "./importing";
 import { cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
+import { playSegment } from "./listening";
 import { outlineAnnotations } from "./outlines";
 import { dropPeers, setLikelyErrors, takePeers } from "./peers";
 import { askVerdict, claimAnnotations, ratingOf, switchMode, toggleOtherRaters } from "./rating";
@@ -76,6 +77,7 @@ export function startReview(
     "hypref.accept": decide(true),
     "hypref.reject": decide(false),
     "hypref.import": () => importAnnotations(drafts),
+    "hypref.playSegment": () => playSegment(drafts, panel),
     "hypref.chooseBaseline": () => chooseBaseline(drafts),
     "hypref.reviewChangesSince": () => revisions.choose(),
     "hypref.takePeers": () => takePeers(drafts),

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { cardRequest } from "../protocol";
+import { type Audio, cardRequest } from "../protocol";
 import type { Drafts } from "./drafts";
 
 const VIEW = "hypref.line";
@@ -13,6 +13,8 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
   readonly onDidToggle = this.toggled.event;
 
   private view?: vscode.WebviewView;
+  private loaded = false;
+  private waiting?: Audio; // to play once the page has loaded
   private introduced = false;
   private updating = false;
   private outdated = false;
@@ -42,17 +44,21 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
     const { webview } = (this.view = view);
     const file = (name: string): string => String(webview.asWebviewUri(vscode.Uri.joinPath(this.root, name)));
     webview.options = { enableScripts: true, localResourceRoots: [this.root] };
-    webview.onDidReceiveMessage(() => this.update()); // the page says when it has loaded
-    view.onDidChangeVisibility(() => this.toggled.fire());
+    webview.onDidReceiveMessage((message: "loaded" | "play") => this.receive(message));
+    view.onDidChangeVisibility(() => {
+      this.loaded &&= view.visible; // a page that is hidden is dropped
+      this.toggled.fire();
+    });
     view.onDidDispose(() => {
-      this.view = undefined;
+      [this.view, this.loaded] = [undefined, false];
       this.toggled.fire();
     });
     this.toggled.fire();
-    const policy = `default-src 'none'; img-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
+    const policy = `default-src 'none'; img-src data:; media-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
     webview.html = `<!doctype html>
       <meta http-equiv="Content-Security-Policy" content="${policy}">
       <link rel="stylesheet" href="${file("media/line.css")}">
+      <link rel="stylesheet" href="${file("media/player.css")}">
       <aside></aside>
       <main></main>
       <script src="${file("dist/line.js")}"></script>`;
@@ -66,8 +72,31 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
     }
   }
 
+  async play(audio: Audio): Promise<void> {
+    this.waiting = audio;
+    await (this.loaded
+      ? this.playWaiting()
+      : vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true }));
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.listeners).dispose();
+  }
+
+  private async receive(message: "loaded" | "play"): Promise<void> {
+    if (message === "play") {
+      await vscode.commands.executeCommand("hypref.playSegment");
+    } else {
+      this.loaded = true;
+      await this.update();
+      await this.playWaiting();
+    }
+  }
+
+  private async playWaiting(): Promise<void> {
+    const audio = this.waiting;
+    this.waiting = undefined;
+    await (audio && this.view?.webview.postMessage({ audio }));
   }
 
   /** Redraws the panel, with one request at a time however fast the cursor moves. */
