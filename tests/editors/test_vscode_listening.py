@@ -62,7 +62,7 @@ def test_a_subtitle_is_heard_and_corrected(tmp_path, vsix):
         expect(window.editor.locator(".squiggly-warning")).to_have_count(1)  # the line is too long
 
         window.go(3, 40)
-        page.keyboard.press("F9")
+        page.keyboard.press("F5")
         plays(window.panel, "talk.wav, 0:03.0 to 0:06.0", peaks[1])
 
         page.keyboard.press("Shift+End")

@@ -43,7 +43,7 @@ function tree(svg: string): HTMLElement[] {
 
 function playButton(): HTMLElement {
   const button = element("button", "play", "▶ Play");
-  button.title = "Play this segment (F9)";
+  button.title = "Play this segment (F5)";
   button.addEventListener("click", () => host.postMessage("play"));
   return button;
 }

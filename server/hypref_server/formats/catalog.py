@@ -166,7 +166,7 @@ def _is_record(found: Sequence[tuple[str, str]]) -> bool:
     """Whether an object is a test set's record. A catalogue may well have a `text` or a `source` too."""
     keys, count = [key for key, _ in found], known((key for key, _ in found), ReadOptions())
     has_side = any(is_hypothesis(key) or is_reference(key) for key in keys)
-    mixed = len({opener for _, opener in found}) > 1  # such as a text, its words and their times
+    mixed = len({opener for _, opener in found}) > 1  # Whisper's: a text, its segments and a language
     return count == len(keys) or (count > 0 and 4 * count >= len(keys) and (has_side or mixed))
 
 
