@@ -43,6 +43,21 @@ def test_any_two_are_known_by_their_text_and_need_not_be_cut_alike(tmp_path, hyp
     assert result["reading"]["hypothesis"]["format"] == hypothesis
 
 
+def test_folders_are_cut_within_each_file(tmp_path):
+    for folder, lines in (("hyp", OUTPUT), ("ref", GOLD)):
+        write_files(tmp_path / folder, dict.fromkeys(["a.srt", "b.srt"], CUES.format(*lines)))
+    assert run_json(tmp_path, "score", "hyp")["corpus"]["wer"]["errors"] == 4
+
+
+@pytest.mark.parametrize("reference", ["ref.srt", "ref.ctm"])
+def test_only_an_stm_takes_a_ctms_words_by_time(tmp_path, reference):
+    def ctm(delay):
+        return "".join(f"a 1 {n / 2 + delay} 0.5 {word}\n" for n, word in enumerate(" ".join(GOLD).split()))
+
+    write_files(tmp_path, {"hyp.ctm": ctm(1), "ref.ctm": ctm(0), "ref.srt": CUES.format(*GOLD)})
+    assert run_json(tmp_path, "score", "hyp.ctm", "-r", reference)["corpus"]["wer"]["errors"] == 0
+
+
 def test_a_cue_is_its_text_without_markup_on_one_line():
     srt, vtt = read(SRT, "srt"), read(WEBVTT, "vtt")
     assert texts(srt) == {"hypothesis": ["One two three", "", "- Four 😀 five"]}

@@ -120,7 +120,7 @@ def _word(line: str, offset: int) -> tuple[Field, Timing | None]:
     return field, Timing(start, start + float(found["duration"]), f"{found['file']} {found['channel']}")
 
 
-def _words(text: str) -> Iterator[tuple[Record, Timing]]:
+def _words(text: str, role: Role) -> Iterator[tuple[Record, Timing]]:
     """The words. Those of a group of alternatives stay together, since all get the time of its latest."""
     group: list[Field] = []
     timings: list[Timing] = []
@@ -130,6 +130,8 @@ def _words(text: str) -> Iterator[tuple[Record, Timing]]:
         group.append(field)
         if timing:
             timings.append(timing)
+        elif role == "reference":  # whose words are its segments
+            raise ParseError(field.start, "A reference with alternatives must be STM or trn.")
         elif field.text != "{" and not depth:
             raise ParseError(field.start, "This has no <ALT_BEGIN> before it.")
         else:
@@ -143,7 +145,7 @@ def _words(text: str) -> Iterator[tuple[Record, Timing]]:
 
 
 def _parse_ctm(text: str, role: Role, options: ReadOptions) -> Parsed:
-    return timed_records(_words(text))._replace(profile="transcript")
+    return timed_records(_words(text, role))._replace(profile="transcript")
 
 
 def _recognises(

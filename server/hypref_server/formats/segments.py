@@ -52,7 +52,7 @@ class Traits(NamedTuple):
     inline_tags: bool = False  # its texts hold stand-ins for markup, such as `<g1>`
     alternatives: bool = False  # a text may offer several wordings: `{ a / b }`
     timed: bool = False  # its segments have times, and need not be cut as a partner's are
-    timed_words: bool = False  # each is one word, which goes to a timed reference's segment by its time
+    timed_words: bool = False  # each is one word, which goes to an STM's segment by its time
     subtitles: bool = False  # its segments are cues, which a viewer must be able to read
     sclite_defaults: bool = False  # only sclite scores it, so its alignment and blindness to case are usual
     token_logprobs: bool = False  # it may hold the log-probability of each token of the output

@@ -19,9 +19,11 @@ def resegmented(sides: Sides, settings: Settings) -> Sides:
     """The sides with the hypothesis and its peers in the segments of the first reference."""
     scorer, first = scorer_for(sides, settings), sides.references[0]
     alike = [side for side in sides.references if side.segments.ids == first.segments.ids]
+    # A cue is shown at other times than it is spoken, and single words are too short to be hit.
+    has_spoken_times = first.reading.traits.sclite_defaults and not first.reading.traits.timed_words
 
     def recut(side: Side) -> Side:
-        has_times = side.reading.traits.timed_words and first.reading.traits.timed
+        has_times = side.reading.traits.timed_words and has_spoken_times
         segments = RecutSegments(side, alike, scorer, goes_by_time=has_times and settings.resegment is None)
         for written, wanted in segments.stretches.shared:
             for each, indexes in ((side, written), (first, wanted)) if len(wanted) > 1 else ():

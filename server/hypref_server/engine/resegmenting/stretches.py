@@ -112,8 +112,11 @@ def _names(output: Side, reference: Side) -> tuple[Sequence[str], Sequence[str]]
     own, theirs = (list(_declared(side)) for side in (output, reference))
     own_ids, their_ids = (_from_ids(side) for side in (output, reference))
     # A whole id may be a recording's name, but not on both sides, or there would be nothing to cut.
-    ways = list(product([*own, *own_ids], [*theirs, *their_ids[1:]]))
-    ways += product([*own, *own_ids[1:]], their_ids[:1])
+    ways = [
+        way
+        for way in product([*own, *own_ids], [*theirs, *their_ids])
+        if list(way) != own_ids[:1] + their_ids[:1]
+    ]
     if agreeing := [(one, other) for one, other in ways if set(one) == set(other)]:
         return max(agreeing, key=lambda way: len(set(way[0])))
     for one, other in [*product([*own, *own_ids], theirs), *product([*own, *own_ids[:1]], their_ids[1:2])]:
