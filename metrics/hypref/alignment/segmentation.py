@@ -134,7 +134,10 @@ def _readings(exact: _Words) -> _Pausing[list[_Words]]:
     for wordings in exact.segments:
         segments.append([list(map(fold, words)) for words in wordings])
         yield
-    readings = [_with_shared_words(exact), _with_shared_words(_Words(hypothesis, segments))]
+    readings = []
+    for words in (exact, _Words(hypothesis, segments)):
+        readings.append(_with_shared_words(words))
+        yield
     shared, folded = (len(each.hypothesis) - each.hypothesis.count("") for each in readings)
     return readings[::-1] if 2 * shared < folded else readings
 
@@ -149,6 +152,7 @@ def _distances(hypothesis: Sequence[str], segments: Iterable[_Wordings]) -> _Pau
     """The distance from these segments, each in its closest wording, to each beginning of the hypothesis."""
     rows = DistanceRows(hypothesis)
     row = rows.start
+    yield
     for wordings in segments:
         ends = []
         for words in wordings:
