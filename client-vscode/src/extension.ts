@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { SideBySide } from "./commands/openReference";
-import { chooseReference, offerToChoose } from "./commands/chooseReference";
+import { choosePartner, offerToChoose } from "./commands/choosePartner";
 import { openExample, openWalkthrough } from "./commands/example";
 import { WorkspaceCheck } from "./commands/checkWorkspace";
 import { PairTracker } from "./pairs/tracker";
@@ -30,7 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument?: unknown) => unknown> = {
     "hypref.getStarted": () => openWalkthrough(context),
     "hypref.openExample": (where) => openExample(context, where),
-    "hypref.chooseReference": () => chooseReference(connection, tracker),
+    "hypref.chooseReference": () => choosePartner("reference", connection, tracker),
+    "hypref.chooseSource": () => choosePartner("source", connection, tracker),
     "hypref.openReference": () => sideBySide.open(),
     "hypref.checkWorkspace": () => workspaceCheck.run(),
     "hypref.restart": () => connection.restart(),

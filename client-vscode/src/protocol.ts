@@ -233,6 +233,7 @@ export const nextRequest = new RequestType<
 export const reviewChangedNotification = new NotificationType<{ uri: string }>("hypref/reviewChanged");
 export const modelProblemNotification = new NotificationType<ModelProblem>("hypref/modelProblem");
 export const SET_REFERENCES = "hypref.setReferences";
+export const SET_SOURCE = "hypref.setSource";
 export const RETRY_MODELS = "hypref.retryModels";
 
 export function rangeOf({ start, end }: Range): vscode.Range {

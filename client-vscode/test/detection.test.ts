@@ -60,3 +60,14 @@ test("a common word is weaker evidence than a clear one", () => {
   const files = ["/a/hyp.txt", "/a/output.txt", "/output/a.txt", "/hyp/ref.txt", "/a/hyp.py"];
   assert.deepEqual(files.map(namedLikeHypothesis), ["clearly", "loosely", "faintly", undefined, undefined]);
 });
+
+test("a file called text is an output only in a decoding run's folder", () => {
+  const outputs = [
+    "/r/exp/decode/text",
+    "/r/exp/asr/decode_asr_best/test/text",
+    "/r/inference/1best_recog/text",
+  ];
+  assert.deepEqual(outputs.map(namedLikeHypothesis), ["clearly", "clearly", "clearly"]);
+  const others = ["/r/data/test/text", "/r/decoder/text", "/r/exp/decode/log"];
+  assert.deepEqual(others.map(namedLikeHypothesis), [undefined, undefined, undefined]);
+});

@@ -9,6 +9,7 @@ import pytest
 from tests.editors.setups import documented, environment
 from tests.support.corpora import ROOT, write_files
 from tests.support.programs import require
+from tests.support.vscode import until
 
 
 class Helix:
@@ -70,3 +71,18 @@ def test_a_file_of_another_name(helix):
     helix.shows("loď pluje ráno")
     helix.press(":set-language segments", "Enter")
     helix.shows("ráno WER 33%", pressing=",")
+
+
+def test_annotating_in_two_short_menus(helix):
+    helix.start("hyp.en.txt")
+    helix.shows("WER 0%", pressing=",")
+    helix.press("Space", "a")
+    helix.shows("Annotate: critical error")
+    helix.shows("Hide the reference")
+    helix.press("Down", "Down", "Enter")
+    helix.shows("Unspecified, major")
+    helix.press("Space", "a")
+    helix.shows("Category: Accuracy/Mistranslation, major")
+    helix.press("Enter")
+    sidecar = helix.folder / "hyp.en.txt.annotations.jsonl"
+    until(lambda: "Accuracy/Mistranslation" in sidecar.read_text(encoding="utf-8"))

@@ -41,6 +41,40 @@ async def test_a_stray_enter_gives_one_error_and_the_other_lines_keep_their_scor
     assert client.status("hyp.txt")["complete"] is True
 
 
+@pytest.mark.parametrize(("column", "new_line"), [(0, 3), (4, 4), (99, 4)])
+async def test_the_error_is_on_the_new_line_though_the_words_cannot_tell(serve, column, new_line):
+    client = await serve({"hyp.txt": text(["uno dos tres"] * 8), "ref.txt": text(LINES)})
+    client.open("hyp.txt")
+
+    async def blamed():
+        [error] = await client.diagnostics("hyp.txt", "line-count")
+        return error["range"]["start"]["line"]
+
+    client.type("hyp.txt", 3, column, "\n")
+    assert await blamed() == new_line
+    client.type("hyp.txt", new_line, 0, "w3a w4a ")
+    client.type("hyp.txt", 7, 0, "w6a ")
+    assert await blamed() == new_line
+    client.type("hyp.txt", new_line, 99, "\n")
+    assert await blamed() == new_line
+
+
+async def test_a_line_that_mends_a_slip_is_not_blamed(serve):
+    lines = sentences(20)
+    client = await serve(
+        {"hyp.txt": text([*lines[:3], *lines[4:15], "x", *lines[15:]]), "ref.txt": text(lines)}
+    )
+    client.open("hyp.txt")
+    client.type("hyp.txt", 3, 0, "\n")
+    client.type("hyp.txt", 3, 0, lines[3])
+    [error] = await client.diagnostics("hyp.txt", "line-count")
+    assert error["range"] == area(15, 0, 15, 1)
+
+
+def test_a_blank_line_too_many_is_found_among_lines_that_match_nothing():
+    assert settled_gap([*"abc", "", *"defgh"], LINES).at == 3
+
+
 async def test_missing_lines_are_found_in_a_file_that_is_opened_so(serve):
     client = await serve({"hyp.txt": text(LINES[:2] + LINES[5:]), "ref.txt": text(LINES)})
     client.open("hyp.txt")

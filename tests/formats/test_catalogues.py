@@ -8,6 +8,7 @@ from hypref_server.errors import InputError, LanguageChoiceError
 from hypref_server.formats import detect_format
 from hypref_server.formats.facts import Languages, LengthLimit, PluralForm
 from tests.formats.samples import ANDROID, TMX, read, side, texts
+from tests.support.lsp import area
 
 
 def by_id(reading):
@@ -111,6 +112,20 @@ def test_androids_escapes_are_read_as_its_compiler_does(raw, text):
 @pytest.mark.parametrize("raw", ["&lt;l'eau", "<![CDATA[al'eau]]>", "al&apos;eau", r"ab\u12"])
 def test_what_androids_compiler_refuses_is_placed(raw):
     assert side(android(raw)).facts(0).bad_escape[0] == 2
+
+
+async def test_the_quick_fix_escapes_each_bare_apostrophe(serve):
+    strings = '<resources>\n<string name="a">{}</string>\n</resources>\n'.format
+    path = "values-fr/strings.xml"
+    files = {"values/strings.xml": strings("The ferry water"), path: strings("L'eau d&apos;un bac")}
+    client = await serve(files)
+    client.open(path)
+    assert len(await client.diagnostics(path, "escape")) == 1
+    fix, *_ = await client.actions(path, area(1, 18, 1, 18))
+    (edit,) = fix["edit"]["changes"][client.uri(path)]
+    assert (fix["title"], edit["newText"]) == ("Escape the apostrophe", r"L\'eau d\'un bac")
+    client.change(path, {"range": edit["range"], "text": edit["newText"]})
+    assert await client.diagnostics(path) == []
 
 
 def test_a_replacement_is_escaped_for_android():

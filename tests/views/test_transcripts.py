@@ -21,10 +21,39 @@ async def client(serve):
 async def test_each_run_of_errors_is_underlined_and_deleted_words_are_ghost_text(client):
     warnings = [(d["code"], d["range"]) for d in await client.diagnostics("hyp.text") if d["severity"] == 2]
     assert [code for code, _ in warnings] == ["substitution", "substitution", "insertion", "deletion"]
-    assert (warnings[0][1], warnings[3][1]) == (area(0, 6, 0, 14), area(2, 11, 2, 11))
+    assert (warnings[0][1], warnings[3][1]) == (area(0, 6, 0, 14), area(2, 11, 2, 12))
     hints = [(hint["position"]["character"], hint["label"]) for hint in await client.hints("hyp.text")]
     assert hints[0][1] == "WER 100% WER norm. 50%"
     assert (11, "+ the warm") in hints
+
+
+@pytest.mark.parametrize(
+    ("written", "wanted", "marked"),
+    [
+        ("bring coat", "bring the coat", (5, 6)),
+        ("bring the", "bring the coat", (9, 9)),
+        ("u1 the coat", "u1 bring the coat", (2, 3)),
+        ("bring the (u1)", "bring the coat (u1)", (9, 10)),
+        ("我们出发", "我们明天出发", (2, 3)),
+    ],
+)
+async def test_a_deletion_does_not_underline_the_word_before_it(serve, written, wanted, marked):
+    kind = "trn" if "(" in written else "kaldi" if written.startswith("u1") else "auto"
+    settings = f"profile = 'transcript'\ninput-format = '{kind}'\n"
+    client = await serve({"hyp.txt": f"{written}\n", "ref.txt": f"{wanted}\n", "hypref.toml": settings})
+    client.open("hyp.txt")
+    [deletion] = await client.diagnostics("hyp.txt", "deletion")
+    assert deletion["range"] == area(0, marked[0], 0, marked[1])
+    await client.act("hyp.txt", deletion["range"], "Dismiss for good: Deleted")
+    assert await client.diagnostics("hyp.txt", "deletion") == []
+
+
+async def test_right_to_left_text_has_its_deletion_marked_without_ghost_text(serve):
+    files = {"hyp.txt": "אני הביתה\n", "ref.txt": "אני הולך הביתה\n", "hypref.toml": "profile = 'transcript'"}
+    client = await serve(files)
+    client.open("hyp.txt")
+    assert [each["range"] for each in await client.diagnostics("hyp.txt", "deletion")] == [area(0, 3, 0, 4)]
+    assert [hint["position"]["character"] for hint in await client.hints("hyp.txt")] == [9]
 
 
 def test_the_raw_rate_stands_beside_one_that_the_user_has_normalised(tmp_path):

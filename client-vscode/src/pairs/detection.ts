@@ -89,15 +89,48 @@ function namedPlaces(file: string): Named[] {
 }
 
 /**
- * How surely a path is a hypothesis's: clearly for `hyp.txt` or `hyp/a.txt`, loosely for `output.txt`, faintly
- * for `output/a.txt`.
+ * How surely a path is a hypothesis's: clearly for `hyp.txt`, `hyp/a.txt` or `decode/text`, loosely for
+ * `output.txt`, faintly for `output/a.txt`.
  */
 export function namedLikeHypothesis(file: string): "clearly" | "loosely" | "faintly" | undefined {
+  if (decodingFolder(file)) {
+    return "clearly";
+  }
   const [named] = namedPlaces(file);
   if (named?.role !== "hypothesis") {
     return undefined;
   }
   return named.clear ? "clearly" : named.place === file ? "loosely" : "faintly";
+}
+
+/** The folder of the decoding run that a file is the output of, as in Kaldi's and ESPnet's `exp/decode/text`. */
+function decodingFolder(file: string): string | undefined {
+  const folders = /^text(\.txt)?$/.test(path.basename(file)) ? ancestors(file).slice(0, FOLDER_LEVELS) : [];
+  return folders.find((folder) => /^(decod(e|ing)|inference)(?![a-z])/i.test(path.basename(folder)));
+}
+
+/** The transcripts in the `data` folder of a decoding run's recipe, first those of a set that its path names. */
+export async function recipeTranscripts(file: string): Promise<string[]> {
+  const run = decodingFolder(file);
+  for (const recipe of run ? ancestors(run).slice(0, FOLDER_LEVELS + 1) : []) {
+    const sets = await readdir(path.join(recipe, "data")).catch(() => []);
+    const named = (set: string): number => (path.relative(recipe, file).includes(set) ? set.length : 0);
+    const texts = sets
+      .sort((one, other) => named(other) - named(one))
+      .map((set) => path.join(recipe, "data", set, "text"));
+    const found = await Promise.all(texts.map(exists));
+    if (found.includes(true)) {
+      return texts.filter((_, index) => found[index]);
+    }
+  }
+  return [];
+}
+
+export function exists(file: string): Promise<boolean> {
+  return access(file).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Whether a file's name, neighbours, content or settings suggest that it has a pair. */
@@ -141,17 +174,13 @@ function namesLanguages(names: string[]): boolean {
 /** Whether a file is in MT-ComparEval's layout: `TASK/translation.txt` one folder below `reference.txt`. */
 async function isInTaskLayout(file: string): Promise<boolean> {
   const folder = path.dirname(file);
-  const exists = (...parts: string[]): Promise<boolean> =>
-    access(path.join(folder, ...parts)).then(
-      () => true,
-      () => false,
-    );
+  const has = (...parts: string[]): Promise<boolean> => exists(path.join(folder, ...parts));
   if (path.basename(file) === "reference.txt") {
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const tasks = entries.filter((entry) => !entry.isFile());
-    return (await Promise.all(tasks.map((task) => exists(task.name, "translation.txt")))).includes(true);
+    return (await Promise.all(tasks.map((task) => has(task.name, "translation.txt")))).includes(true);
   }
-  return path.basename(file) === "translation.txt" && exists("..", "reference.txt");
+  return path.basename(file) === "translation.txt" && has("..", "reference.txt");
 }
 
 async function settingsDeclarePairs(file: string): Promise<boolean> {

@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 import { isSent, keepsLanguage, LANGUAGE } from "./documents";
 import { type Pairing, pairingRequest, type Status } from "../protocol";
 import type { Connection } from "../server/connection";
-import { namedLikeHypothesis, suggestsPair } from "./detection";
+import { exists, namedLikeHypothesis, suggestsPair } from "./detection";
 
 const RECHECK_MILLISECONDS = 1000;
 
@@ -19,6 +19,7 @@ export class PairTracker implements vscode.Disposable {
 
   private readonly pairings = new Map<string, Pairing | null>();
   private readonly statuses = new Map<string, Status>();
+  private readonly lost = new Map<string, string[]>();
   private readonly originalLanguages = new Map<string, string>();
   private readonly listeners: { dispose(): unknown }[];
   private readonly timer = setInterval(() => this.recheckLoneHypotheses(), RECHECK_MILLISECONDS);
@@ -50,6 +51,11 @@ export class PairTracker implements vscode.Disposable {
     return this.pairings.get(document.uri.toString());
   }
 
+  /** The references that a file has or had, and that are no longer where they were. */
+  lostReferences(document: vscode.TextDocument): vscode.Uri[] {
+    return (this.lost.get(document.uri.toString()) ?? []).map((uri) => vscode.Uri.parse(uri));
+  }
+
   status(uri: string): Status | undefined {
     return this.statuses.get(uri);
   }
@@ -73,17 +79,28 @@ export class PairTracker implements vscode.Disposable {
       if (pairing === undefined || document.isClosed) {
         return;
       }
-      const known = JSON.stringify(this.pairings.get(uri));
+      const known = JSON.stringify([this.pairings.get(uri), this.lost.get(uri)]);
+      const lost = await this.findLost(uri, pairing);
       this.pairings.set(uri, pairing);
+      this.lost.set(uri, lost);
       if (!keepsLanguage(document) || this.originalLanguages.has(uri)) {
         await this.setLanguage(document, pairing !== null && !pairing.candidates.length);
       }
-      if (known !== JSON.stringify(pairing)) {
+      if (known !== JSON.stringify([pairing, lost])) {
         this.changed.fire();
       }
     } catch (error) {
       this.connection.log.warn(`Pairing ${uri}: ${String(error)}`);
     }
+  }
+
+  /** Settings go on naming a reference that has moved, and pairing by name just ceases to find it. */
+  private async findLost(uri: string, pairing: Pairing | null): Promise<string[]> {
+    const earlier = [...referencesIn(this.pairings.get(uri)), ...(this.lost.get(uri) ?? [])];
+    const now = referencesIn(pairing);
+    const wanted = [...new Set(now.length ? now : earlier)];
+    const found = await Promise.all(wanted.map((each) => exists(vscode.Uri.parse(each).fsPath)));
+    return wanted.filter((_, index) => !found[index]);
   }
 
   private async ask(document: vscode.TextDocument): Promise<Pairing | null | undefined> {
@@ -115,7 +132,8 @@ export class PairTracker implements vscode.Disposable {
   private storeStatus(status: Status): void {
     const earlier = this.statuses.get(status.uri);
     this.statuses.set(status.uri, status);
-    if (earlier?.references.join("\n") !== status.references.join("\n")) {
+    const hasOthers = earlier?.references.join("\n") !== status.references.join("\n");
+    if (hasOthers || Boolean(earlier.display) !== Boolean(status.display)) {
       void this.refreshAll();
     }
     this.changed.fire();
@@ -137,7 +155,13 @@ export class PairTracker implements vscode.Disposable {
     // A change of language is announced as a close too.
     if (document.isClosed) {
       this.pairings.delete(uri);
+      this.lost.delete(uri);
       this.originalLanguages.delete(uri);
     }
   }
+}
+
+function referencesIn(pairing: Pairing | null | undefined): string[] {
+  const partners = pairing?.role === "hypothesis" ? pairing.partners : [];
+  return partners.filter(({ role }) => role === "reference").map(({ uri }) => uri);
 }

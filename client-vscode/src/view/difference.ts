@@ -2,7 +2,8 @@
  * Draws the word difference on the cursor's line. On every line it would cover half of a translation.
  *
  * The reference's words are inlay hints. Text added by a decoration is not wrapped, and would push the
- * user's own words off the screen.
+ * user's own words off the screen. A line with right-to-left text gets none: VS Code sets the parts between
+ * hints from left to right, which puts a sentence in the wrong order.
  */
 
 import * as vscode from "vscode";
@@ -12,6 +13,8 @@ import { type Change, differenceRequest, rangeOf } from "../protocol";
 import type { LinePanel } from "../review/linePanel";
 import type { Connection } from "../server/connection";
 
+const RIGHT_TO_LEFT = /[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
 export function showDifference(connection: Connection, panel: LinePanel): vscode.Disposable {
   // With the reference in view below, its words in the line would only make the draft hard to read.
   // In another language than ours, VS Code gives all the hints of a line just 43 characters.
@@ -19,6 +22,11 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
     style() === "words" && !panel.visible && vscode.window.activeTextEditor?.document.languageId === LANGUAGE;
   const differing = highlight("diffEditor.removedTextBackground");
   const written = highlight("diffEditor.insertedTextBackground"); // since the earlier version
+  const gap = vscode.window.createTextEditorDecorationType({
+    borderColor: new vscode.ThemeColor("editorGutter.addedBackground"),
+    borderStyle: "solid",
+    borderWidth: "0 0 0 2px",
+  });
   const hintsChanged = new vscode.EventEmitter<void>();
   let current: Promise<Change[]> = Promise.resolve([]);
   let drawn = "";
@@ -31,12 +39,15 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
     if (own !== current) {
       return;
     }
-    const ranges = changes.map((change) => rangeOf(change.range)).filter((range) => !range.isEmpty);
+    const places = changes.map((change) => rangeOf(change.range));
+    const ranges = places.filter((range) => !range.isEmpty);
+    const gaps = places.filter((range) => range.isEmpty && active && !takesHints(active.document, range));
     const used = changes[0]?.earlier === undefined ? differing : written;
     for (const editor of vscode.window.visibleTextEditors) {
       for (const type of [differing, written]) {
         editor.setDecorations(type, editor === active && type === used ? ranges : []);
       }
+      editor.setDecorations(gap, editor === active ? gaps : []);
     }
     const drawing = JSON.stringify([changes, withWords(), active?.document.fileName]);
     if (drawing !== drawn) {
@@ -57,6 +68,7 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
     const missing = scores.filter(isMissingWords);
     const own = changes
       .filter(({ range }) => !missing.some((hint) => rangeOf(range).contains(hint.position)))
+      .filter(({ range }) => takesHints(document, rangeOf(range)))
       .flatMap((change) => hintFor(change, withWords()));
     return [...own, ...missing, ...scores.filter((hint) => !isMissingWords(hint)).map(keepInOnePiece)];
   };
@@ -64,6 +76,7 @@ export function showDifference(connection: Connection, panel: LinePanel): vscode
   return vscode.Disposable.from(
     differing,
     written,
+    gap,
     hintsChanged,
     vscode.languages.registerInlayHintsProvider(SELECTOR, {
       onDidChangeInlayHints: hintsChanged.event,
@@ -85,6 +98,10 @@ function highlight(colour: string): vscode.TextEditorDecorationType {
     borderRadius: "3px",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
+}
+
+function takesHints(document: vscode.TextDocument, range: vscode.Range): boolean {
+  return !RIGHT_TO_LEFT.test(document.lineAt(document.validatePosition(range.end)).text);
 }
 
 function style(): string | undefined {

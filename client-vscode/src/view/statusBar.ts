@@ -5,7 +5,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 
 import { LANGUAGE } from "../pairs/documents";
-import { lacksReference } from "../commands/chooseReference";
+import { lacksReference } from "../commands/choosePartner";
 import type { PairTracker } from "../pairs/tracker";
 import type { Changes, ScoreRow, Status } from "../protocol";
 import { withoutIcons } from "./plainText";
@@ -21,10 +21,7 @@ export function showStatusBar(connection: Connection, tracker: PairTracker): vsc
     const document = vscode.window.activeTextEditor?.document;
     const status = document && statusFor(document, tracker);
     draw(scores, status ? scoresItem(status) : connectionItem(connection, document));
-    draw(
-      reference,
-      status ? referenceItem(status) : document && lacksReference(document, tracker) ? OFFER : undefined,
-    );
+    draw(reference, document && lacksReference(document, tracker) ? OFFER : status && referenceItem(status));
     draw(changes, status?.display?.changes ? changesItem(status.display.changes) : undefined);
     draw(review, status?.display?.review ? reviewItem(status.display.review) : undefined);
   };

@@ -1,6 +1,9 @@
 """Short quotations of users' text, for messages."""
 
+import re
 from collections.abc import Sequence
+
+_REFERENCE_OR_QUOTE = re.compile(r"“[^”]*”|\b(the reference)\b")
 
 
 def shorten(text: str, limit: int) -> str:
@@ -19,6 +22,11 @@ def shorten(text: str, limit: int) -> str:
 
 def quote(text: str, limit: int = 40) -> str:
     return f"“{shorten(text, limit)}”"
+
+
+def naming_reference(remark: str, name: str | None) -> str:
+    """A remark with a reference's `name` in place of "the reference", except within quoted words."""
+    return _REFERENCE_OR_QUOTE.sub(lambda found: name if found[1] else found[0], remark) if name else remark
 
 
 def plural(count: int, noun: str) -> str:

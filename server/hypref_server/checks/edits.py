@@ -16,6 +16,7 @@ def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
         return
     alignment = scorer.wer.explain(segment)
     reference = segment.references[alignment.reference]
+    labels = scored.context.reference_labels
     for edit in alignment.edits:
         if edit.kind == "match":
             continue
@@ -27,5 +28,6 @@ def check_edits(scored: ScoredSegment) -> Iterator[Finding]:
             "insertion": (f"{quote(written)} is inserted.", written),
             "deletion": (f"{quote(wanted)} is missing.", wanted),
         }[edit.kind]
+        message = f"{message[:-1]}, against {labels[alignment.reference]}." if len(labels) > 1 else message
         related = Related(alignment.reference, *there, "the reference") if wanted else None
         yield Finding(edit.kind, "warning", message, start, end, related, subject=subject)

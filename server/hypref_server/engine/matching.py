@@ -22,17 +22,26 @@ from hypref_server.steps import Steps, take_stale
 _SAMPLE, _SAMPLED_LINES, _SAMPLED_PAIRS = 1500, 300, 12  # the first in characters
 _TAIL_LINES = 20
 _SLIP_LINES = 2  # a file this much too short has more likely lost lines than stopped early
+# Words in common that speak against the place of an Enter, further than the lines that it touched.
+_OVERRULING_WORDS, _EDITED_LINES = 10, 2
+_BLANK_WORDS = 3  # the overlap that it costs to pair a blank line with a written one
 
 
 class Gap:
     """Where two files part: the first `at` lines are paired from the top and the rest from the bottom.
 
     `at` is the place that gives the most word overlap. The search takes a look at every line, so it
-    runs in steps, and until it is done `at` is the caller's guess.
+    runs in steps, and until it is done `at` is the caller's guess. If the files were `seen` to part
+    there, by Enter, only clear evidence moves it.
     """
 
     def __init__(
-        self, hypothesis: Sequence[str], reference: Sequence[str], counts: tuple[int, int], guess: int
+        self,
+        hypothesis: Sequence[str],
+        reference: Sequence[str],
+        counts: tuple[int, int],
+        guess: int,
+        seen: bool = False,
     ):
         self._hypothesis, self._reference = hypothesis, reference
         self.counts = counts
@@ -40,6 +49,7 @@ class Gap:
         self.surplus = counts[0] - counts[1]  # lines that the hypothesis has too many, or too few if negative
         self._skip_hypothesis, self._skip_reference = max(self.surplus, 0), max(-self.surplus, 0)
         self.at = min(guess, self._pairs) if self.surplus else self._pairs
+        self._seen = self.at if seen else None
         searched = self._pairs if self.surplus else 0
         # For each pair, how much more it overlaps when taken from the top than from the bottom.
         self._gains = np.zeros(searched, dtype=np.int64)
@@ -61,6 +71,16 @@ class Gap:
             return index
         return index + shift if self.at + skipped <= index < count else None
 
+    def seen_after(self, splice: Splice, is_enter: bool) -> int | None:
+        """The line that Enter has made in the hypothesis, if that alone has parted the files."""
+        start, removed, added = splice
+        if abs(added - removed) != 1 or min(added, removed) > 1:
+            return None
+        if self.surplus:  # Enter once more, or one taken back
+            is_beside = self._seen is not None and -1 <= start - self._seen <= self.surplus
+            return self._seen if is_beside and self.surplus + added - removed > 0 else None
+        return start + removed if is_enter else None
+
     def invalidate(self, indexes: range) -> None:
         """Makes `at` a guess again, after an edit to these lines of either side."""
         for index in indexes if self.surplus else ():
@@ -75,7 +95,7 @@ class Gap:
             if self.surplus > 0:
                 shorter, longer = longer, shorter
             words, upper, lower = _word_set(shorter[pair]), longer[pair], longer[pair + abs(self.surplus)]
-            self._gains[pair] = len(words & _word_set(upper)) - len(words & _word_set(lower))
+            self._gains[pair] = _overlap(words, upper) - _overlap(words, lower)
             yield
         if self.is_guess:
             self.at, self.is_guess = self._best(), False
@@ -104,6 +124,10 @@ class Gap:
     def _best(self) -> int:
         overlaps = np.concatenate([[0], np.cumsum(self._gains)])
         at = self._pairs - int(np.argmax(overlaps[::-1]))  # the last of equals
+        if (seen := self._seen) is not None and (
+            abs(at - seen) <= _EDITED_LINES or overlaps[at] - overlaps[seen] < _OVERRULING_WORDS
+        ):
+            return seen
         if self.surplus < 0 and at < self._pairs and self._ends_alike_by_chance(at):
             return self._pairs
         return at
@@ -250,7 +274,9 @@ class Matching:
                 # Most likely the new gap is where the user has just added or removed lines.
                 edited = splice.start + min(splice.removed, splice.added)
                 guess = self.count if gap.stops_early else gap.at if gap.surplus else edited
-                self.gaps[partner], moved = self._gap(partner, count, guess), True
+                seen = gap.seen_after(splice, own.document.was_enter) if side is own else None
+                guess = guess if seen is None else seen
+                self.gaps[partner], moved = self._gap(partner, count, guess, seen is not None), True
             elif touched:
                 gap.invalidate(range(splice.start, splice.start + splice.added))
         return moved
@@ -290,8 +316,9 @@ class Matching:
         wanted = max(min(lengths), *map(written_length, texts))
         return [min(length, wanted) for length in lengths]
 
-    def _gap(self, partner: Side, count: int, guess: int) -> Gap:
-        return Gap(self._sides.hypothesis.segments.texts, partner.segments.texts, (self.count, count), guess)
+    def _gap(self, partner: Side, count: int, guess: int, seen: bool = False) -> Gap:
+        texts = self._sides.hypothesis.segments.texts, partner.segments.texts
+        return Gap(*texts, (self.count, count), guess, seen)
 
     def _link(self, side: Side) -> Gap | Join | LocaleJoin | TimeJoin | None:
         if (own_join := self.locale_join or self.time_join) and side is own_join.source:
@@ -349,6 +376,10 @@ def _shared(one: str, other: str) -> float:
     """The share of the longer text's words that the other has."""
     words, others = _sample_words(one), _sample_words(other)
     return (words & others).total() / max(1, words.total(), others.total())
+
+
+def _overlap(words: set[str], other: str) -> int:
+    return -_BLANK_WORDS if words and not other.strip() else len(words & _word_set(other))
 
 
 def _word_set(text: str) -> set[str]:

@@ -27,6 +27,7 @@ class Splice(NamedTuple):
 
 class Document:
     def __init__(self, text: str) -> None:
+        self.was_enter = False  # the latest edit
         self.revision = 0  # rises by one with each edit
         self._load(text)
 
@@ -44,6 +45,7 @@ class Document:
         before = self.lines
         self.revision += 1
         self._load(text)
+        self.was_enter = _is_enter(before, self.lines)
         return difference(0, before, self.lines)
 
     def edit(self, start: Place, end: Place, text: str) -> Splice:
@@ -58,9 +60,19 @@ class Document:
             del new_lines[-1], new_ends[-1]
         touched = slice(start.line, end.line + 1)
         splice = difference(start.line, lines[touched], new_lines)
+        self.was_enter = _is_enter(lines[touched], new_lines)
         lines[touched], ends[touched] = new_lines, new_ends
         self.revision += 1
         return splice
+
+
+def _is_enter(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether an edit has added one line break and no text; editors indent and trim as they break a line."""
+    if len(after) != len(before) + 1:
+        return False
+    start, removed, added = difference(0, before, after)
+    old, new = "".join(before[start : start + removed]), "".join(after[start : start + added])
+    return removed <= 1 and "".join(old.split()) == "".join(new.split())
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:

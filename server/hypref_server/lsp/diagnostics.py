@@ -18,6 +18,7 @@ from hypref_server.views.annotation_text import annotation_finding, review_findi
 from hypref_server.views.baseline_text import baseline_doubt
 from hypref_server.views.report import finding_places
 from hypref_server.views.safe_text import printable
+from hypref_server.views.shown_findings import as_shown, gap_at
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session
 
@@ -42,6 +43,7 @@ class Diagnostics:
         self._editor = editor
         self._file, self._document = file, file.document
         self._layout: object = None
+        self._references: Sequence[str] = ()  # their labels
         self._marks = _Marks([], [], {})
         self._encoded: dict[object, list[str]] = {}
         self._encoded_annotations: dict[tuple[Placed, str, str], str] = {}
@@ -52,6 +54,7 @@ class Diagnostics:
             return f"[{self._encode(session.problem, *span)}]"
         if (evaluation := session.evaluation) is None:
             return "[]"
+        self._references = evaluation.sides.reference_labels()
         self._marks = self._choose(evaluation, session.view(), _room(session))
         return self._join(session, evaluation)
 
@@ -174,6 +177,9 @@ class Diagnostics:
 
     def _on_segment(self, evaluation: Evaluation, index: int | None, finding: Finding) -> str:
         places = finding_places(evaluation.sides.hypothesis.segments, index, finding)
+        if finding.code == "deletion":
+            places = gap_at(places[0], self._document.lines[places[0].line])
+        finding = as_shown(finding, self._references, self._editor.hover_has_diagnostics)
         related = finding.related
         if related is None:
             return self._encode(finding, *places)

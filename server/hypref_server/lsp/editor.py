@@ -15,6 +15,7 @@ from hypref_server.engine.sides import Side
 from hypref_server.files.disk import absolute
 from hypref_server.lsp.positions import Positions
 from hypref_server.lsp.protocol import HyprefProtocol, capability
+from hypref_server.views.safe_text import printable
 from hypref_server.workspace.documents import OpenFile
 
 
@@ -27,11 +28,18 @@ class Editor:
     positions: Positions = field(default_factory=Positions)
     hover: Literal["html", "pictures", "markdown", "plaintext"] = "markdown"
     refreshes_hints: bool = False
+    resolves_tooltips: bool = False  # of inlay hints
     shows_progress: bool = False
     takes_action_literals: bool = False  # or else a code action must be a bare command
     applies_edits: bool = False
     wants_display: bool = False
     asks_user: bool = False  # it has commands of its own that ask for an annotation's details
+    needs_short_menus: bool = False  # its list of code actions shows ten at a time, and cannot be searched
+
+    @property
+    def hover_has_diagnostics(self) -> bool:
+        """Whether diagnostics stand above our hover in one box, as in VS Code."""
+        return self.hover in ("html", "pictures")
 
     def describe(self, params: types.InitializeParams, encoding: str, options: Mapping[str, Any]) -> None:
         """Takes note of what the editor says of itself in `initialize`."""
@@ -39,6 +47,10 @@ class Editor:
         can = partial(capability, params.capabilities)
         self.positions = Positions(encoding, breaks_at_cr=name not in ("neovim", "helix"))
         self.refreshes_hints = bool(can("workspace.inlay_hint.refresh_support"))
+        self.resolves_tooltips = "tooltip" in (
+            can("text_document.inlay_hint.resolve_support.properties") or ()
+        )
+        self.needs_short_menus = name == "helix"
         self.shows_progress = bool(can("window.work_done_progress"))
         self.takes_action_literals = can("text_document.code_action.code_action_literal_support") is not None
         self.applies_edits = bool(can("workspace.apply_edit"))
@@ -70,6 +82,12 @@ def path_of(uri: str) -> Path | None:
     """The path of a URI; None for anything but a file."""
     path = uris.to_fs_path(uri)
     return absolute(path) if path and "\0" not in path else None
+
+
+def command_action(title: str, command: str, argument: Mapping[str, Any]) -> dict[str, Any]:
+    """A code action that has the editor run a command."""
+    call = {"title": printable(title), "command": command, "arguments": [argument]}
+    return {"title": title, "command": call}
 
 
 class ProgressBar:

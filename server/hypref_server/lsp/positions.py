@@ -64,6 +64,14 @@ class Positions:
         return bisect_left(range(len(text)), units + 1, key=lambda index: self._units(text, index + 1))
 
 
+def position_json(position: types.Position) -> dict[str, int]:
+    return {"line": position.line, "character": position.character}
+
+
+def range_json(area: types.Range) -> dict[str, Any]:
+    return {"start": position_json(area.start), "end": position_json(area.end)}
+
+
 @lru_cache(maxsize=4)
 def _running_units(text: str, encoding: str) -> NDArray[np.int32]:
     """The units before each character, for a line that is too long to encode again for each mark."""

@@ -44,6 +44,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: synchronization.did_change_watched_files,
     types.TEXT_DOCUMENT_HOVER: segments.hover,
     types.TEXT_DOCUMENT_INLAY_HINT: segments.inlay_hint,
+    types.INLAY_HINT_RESOLVE: segments.inlay_hint_resolve,
     types.TEXT_DOCUMENT_DEFINITION: segments.definition,
     types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
     types.WORKSPACE_DID_RENAME_FILES: settings.did_rename_files,
@@ -75,6 +76,7 @@ _OPTIONS = {
 }
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.setReferences": settings.set_references,
+    "hypref.setSource": settings.set_source,
     "hypref.setBaseline": settings.set_baseline,
     "hypref.setSince": revisions.set_since,
     "hypref.listCommits": revisions.list_commits,

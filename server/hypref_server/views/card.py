@@ -1,11 +1,11 @@
-"""What the hover and `hypref explain` say about one segment, before any markup."""
+"""A segment's whole explanation, before any markup, as in `hypref explain` and the Line panel."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
@@ -13,7 +13,7 @@ from hypref.metrics.base import Score
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Explanation, Scorer
 from hypref.segment import Segment
-from hypref.text.excerpts import quote
+from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref_server.annotations.review import Placed
 from hypref_server.engine.evaluation import Evaluation
@@ -30,12 +30,17 @@ _WORDING_CHARACTERS = 36
 
 _SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
 
+# "drawn parts" are those of a score that the difference or the tree shows as well.
+Topic = Literal["note", "source", "reference", "other text", "difference", "word", "parts", "drawn parts"]
+
 
 class CardLine(NamedTuple):
     """A labelled line of a card."""
 
     label: str
     spans: Sequence[Span]
+    topic: Topic = "note"
+    focus: int = 0  # in a line that quotes a text, how far into it the pointer's place lies
 
     @property
     def right_to_left(self) -> bool:
@@ -44,7 +49,7 @@ class CardLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
-    """A segment's explanation, the most useful part first: a hover scrolls after about twelve lines."""
+    """A segment's explanation."""
 
     headline: Sequence[Span]
     lines: Sequence[CardLine]
@@ -75,25 +80,25 @@ def build_card(
     text_line = partial(_text_line, share=share, limit=limit)
 
     reference = segment.references[alignment.reference]
-    lines = [text_line("Source", texts.source)] if texts.source else []
-    lines += [text_line(names[alignment.reference], reference)] if names else []
+    lines = [text_line("Source", texts.source, "source")] if texts.source else []
+    lines += [text_line(names[alignment.reference], reference, "reference")] if names else []
     if baseline and baseline.texts.hypothesis == segment.hypothesis:
-        lines.append(CardLine("Baseline", [Span("the same", "label")]))
+        lines.append(CardLine("Baseline", [Span("the same", "label")], "other text"))
     elif baseline:
         lines.append(text_line("Baseline", baseline.texts.hypothesis))
     lines += map(_annotation_line, annotations)
     if names:
         label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
-        spans = difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)
-        lines.append(CardLine(label, spans))
+        spans, focus = difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)
+        lines.append(CardLine(label, spans, "difference", focus))
     lines += _peer_lines(evaluation, texts, index, offset)
 
     tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
     word = None if pointed is None else tokens[pointed]
     if word:
-        lines.append(_word_line(scorer, explanation, word))
-    lines += metric_lines(scorer, explanation, alignment, names)
+        lines.append(_word_line(scorer, explanation, word, names))
+    lines += metric_lines(scorer, explanation, names)
 
     orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
     order = next((order for order in orders if order.tree), None)
@@ -101,7 +106,7 @@ def build_card(
     tree = outline(order, segment.hypothesis) if order else None
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
     image = caption_image(evaluation, segment)
-    return Card(list(_headline(scorer, explanation, before)), lines, tree, others, word, image)
+    return Card(list(_headline(scorer, explanation, before, names)), lines, tree, others, word, image)
 
 
 def caption_image(evaluation: Evaluation, segment: Segment) -> str | None:
@@ -116,58 +121,72 @@ def source_card(
     source: str | None, share: float, limit: int | None, annotations: Sequence[Placed], blind: bool
 ) -> Card:
     """The card for a blind review, or a draft without a reference: nothing from one, not even a score."""
-    lines = [] if source is None else [_text_line("Source", source, share, limit)]
+    lines = [] if source is None else [_text_line("Source", source, "source", share=share, limit=limit)]
     lines += map(_annotation_line, annotations)
     title = "Blind review" if blind else "No scores"
     reason = "the reference is hidden" if blind else "there is no reference"
     return Card([Span(title, "strong"), Span(f": {reason}")], lines, None, [], None)
 
 
-def _text_line(label: str, text: str, share: float, limit: int | None) -> CardLine:
+def _text_line(
+    label: str, text: str, topic: Topic = "other text", *, share: float, limit: int | None
+) -> CardLine:
     span = Span(window(_SPACES.sub(" ", text), share, limit)) if text.strip() else Span("(blank)", "label")
-    return CardLine(label, [span])
+    return CardLine(label, [span], topic, int(share * len(span.text)))
 
 
 def _annotation_line(annotation: Placed) -> CardLine:
     return CardLine("Review", [Span(describe_annotation(annotation))])
 
 
-def _headline(scorer: Scorer, explanation: Explanation, baseline: Mapping[str, Score]) -> Iterator[Span]:
+def _reference_name(detail: object, names: Sequence[str]) -> str | None:
+    """The name of the one reference that a score is against, if there are several to tell apart."""
+    index: int | None = getattr(detail, "reference", None)
+    return names[index] if index is not None and len(names) > 1 else None
+
+
+def _headline(
+    scorer: Scorer, explanation: Explanation, baseline: Mapping[str, Score], names: Sequence[str]
+) -> Iterator[Span]:
     changes = line_changes(scorer, baseline, explanation.scores)
     for number, metric in enumerate(scorer.headline):
         score = explanation.scores[metric.name]
         if number:
             yield Span(" · ")
         yield Span(metric.wording.brief(score), "strong")
-        yield Span(changes[metric.name] + metric.wording.basis(score))
+        name = _reference_name(explanation.details[metric.name], names)
+        yield Span(changes[metric.name] + (f" against {name}" if name else "") + metric.wording.basis(score))
 
 
-def _word_line(scorer: Scorer, explanation: Explanation, word: Token) -> CardLine:
+def _word_line(scorer: Scorer, explanation: Explanation, word: Token, names: Sequence[str]) -> CardLine:
     spans: list[Span] = []
     for metric in scorer.headline:
-        if said := metric.wording.describe_word(explanation.details[metric.name], word.start):
-            spans += [Span(f"{' · ' if spans else ''}{metric.label}: {said}")]
+        detail = explanation.details[metric.name]
+        if said := metric.wording.describe_word(detail, word.start):
+            name = _reference_name(detail, names)
+            named = naming_reference(said, name)
+            label = f"{metric.label} ({name})" if name and named == said else metric.label
+            spans += [Span(f"{' · ' if spans else ''}{label}: {named}")]
     written = quote(explanation.hypothesis[word.start : word.end], 24)
-    return CardLine("Word", [Span(written, "strong"), Span(" "), *spans])
+    return CardLine("Word", [Span(written, "strong"), Span(" "), *spans], "word")
 
 
-def metric_lines(
-    scorer: Scorer, explanation: Explanation, alignment: Alignment, names: list[str]
-) -> Iterator[CardLine]:
+def metric_lines(scorer: Scorer, explanation: Explanation, names: Sequence[str]) -> Iterator[CardLine]:
     """A line for each headline metric, which its variants share."""
     for metric in scorer.headline:
         variants = [other for other in scorer.metrics.values() if other.variant_of == metric.name]
         spans: list[Span] = []
-        against = alignment.reference
+        against = None
         for each in (metric, *variants):
             detail = explanation.details[each.name]
             if spans:
                 spans += [Span(" · "), Span(each.label, "label"), Span(" ")]
-            if names and (own := getattr(detail, "reference", against)) not in (against, None):
-                against = own
-                spans.append(Span(f"against {names[against]}: "))
+            if (name := _reference_name(detail, names)) not in (against, None):
+                against = name
+                spans.append(Span(f"against {name}: "))
             spans.append(Span(each.wording.describe(explanation.scores[each.name], detail)))
-        yield CardLine(metric.label, spans)
+        is_drawn = isinstance(explanation.details[metric.name], Alignment) or metric.judges_order
+        yield CardLine(metric.label, spans, "drawn parts" if is_drawn else "parts")
 
 
 def _peer_lines(evaluation: Evaluation, texts: Texts, index: int, offset: int | None) -> list[CardLine]:

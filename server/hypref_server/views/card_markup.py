@@ -56,12 +56,17 @@ _MARKDOWN: dict[Style, tuple[str, str]] = {
 
 def card_text(card: Card, width: int) -> list[Text]:
     """A card as lines, the headline first. They are broken here, since editors would ignore the columns."""
-    margin = min(max(cell_len(line.label) for line in [*card.lines, *card.after_tree]) + 2, width // 3)
+    labels = [line.label for line in [*card.lines, *card.after_tree]] + ["Order"] * bool(card.tree)
+    margin = min(max(map(cell_len, labels), default=0) + 2, width // 3)
     lines = [_styled(card.headline)]
     for line in card.lines:
         lines += _labelled(line, margin, width)
     if card.tree:
-        lines += [Text(" " * margin) + row for row in _tree_text(card.tree, "", "", width - margin)]
+        is_captioned = bool(card.lines) and card.lines[-1].topic == "drawn parts"  # by the order's score
+        for number, row in enumerate(_tree_text(card.tree, "", "", width - margin)):
+            lines.append(
+                Text.assemble((("" if number or is_captioned else "Order").ljust(margin), "dim"), row)
+            )
     for line in [*card.after_tree, *([CardLine("Image", [Span(card.image)])] if card.image else [])]:
         lines += _labelled(line, margin, width)
     return lines
@@ -109,7 +114,7 @@ def rich_markdown(card: Card, html: bool) -> str:
         picture = b64encode(tree_svg(card.tree).encode()).decode()
         rows.append(f"![permutation tree](data:image/svg+xml;base64,{picture})")
     rows += [_line_markdown(line, markup) for line in card.after_tree]
-    return "  \n".join(rows)
+    return "  \n".join(filter(None, rows))
 
 
 def fenced_markdown(card: Card) -> str:
@@ -117,7 +122,7 @@ def fenced_markdown(card: Card) -> str:
     headline = "".join(f"**{span.text}**" if span.style == "strong" else span.text for span in card.headline)
     body = "\n".join(line.plain for line in card_text(card, FENCE_WIDTH)[1:])
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
-    return f"{headline}\n{fence}text\n{body}\n{fence}"
+    return f"{headline}\n{fence}text\n{body}\n{fence}" if body else headline
 
 
 def _line_markdown(line: CardLine, markup: dict[Style, tuple[str, str]]) -> str:

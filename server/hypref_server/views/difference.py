@@ -11,6 +11,7 @@ from hypref_server.engine.explaining import differing_runs
 Style = Literal["plain", "strong", "label", "removed", "added"]
 
 _UNCHANGED_CHARACTERS = 50  # a longer stretch between two changes is folded
+_UNFOLDED_CHARACTERS = 140  # but not in a text this short
 
 
 class Span(NamedTuple):
@@ -51,28 +52,35 @@ def changes(alignment: Alignment, reference: str) -> list[Change]:
 
 def difference_spans(
     text: str, other: str, alignment: Alignment, offset: int, limit: int | None
-) -> list[Span]:
-    """What would have to be removed from `text`, and added, to make it the `other`."""
+) -> tuple[list[Span], int]:
+    """What to remove from `text`, and add, to make it the `other`; and how far into that `offset` lies."""
     found = changes(alignment, other)
     if not found:
-        return [Span("none", "label")]
+        return [Span("none", "label")], 0
+    # A missing word has no spaces of its own in the hypothesis.
+    space = Span(" " if " " in text or " " in other else "")
+    fold = _fold if len(text) > _UNFOLDED_CHARACTERS else str
     start, end = _window_bounds(len(text), offset, limit)
-    spans = [Span("…")] if start else []
+    pieces = [(start, start, Span("…" if start else ""))]  # each with the stretch of `text` that it shows
     done = start
     for change in found:
         if change.end < start or change.start > end:
             continue
-        spans.append(Span(_fold(text[done : max(done, change.start)])))
-        removed = text[max(change.start, start) : min(change.end, end)]
-        wanted = window(change.wanted, 0, limit)
-        # A missing word has no spaces of its own in the hypothesis.
-        space = Span(" " if " " in text or " " in other else "")
-        if removed:
-            spans += [Span(removed, "removed"), Span(wanted, "added")]
+        first, last = max(change.start, start), min(change.end, end)
+        wanted = Span(window(change.wanted, 0, limit), "added")
+        pieces.append((done, first, Span(fold(text[done:first]))))
+        if first < last:
+            pieces += [(first, last, Span(text[first:last], "removed")), (last, last, wanted)]
         else:
-            spans += [space, Span(wanted, "added")] if change.start else [Span(wanted, "added"), space]
-        done = min(change.end, end)
-    return [*spans, Span(_fold(text[done:end])), Span("…" if end < len(text) else "")]
+            pieces += [(last, last, span) for span in ((space, wanted) if change.start else (wanted, space))]
+        done = last
+    pieces += [(done, end, Span(fold(text[done:end]))), (end, end, Span("…" if end < len(text) else ""))]
+    focus = sum(
+        len(span.text) if last < offset else len(span.text) * (offset - first) // (last - first)
+        for first, last, span in pieces
+        if first < offset
+    )
+    return [span for _, _, span in pieces], focus
 
 
 def _fold(text: str) -> str:

@@ -13,7 +13,7 @@ from hypref.metrics.order import WordOrder
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
-from hypref.text.excerpts import quote
+from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rewrites import INLINE_TAG
 from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
@@ -49,17 +49,21 @@ def corrections(findings: Iterable[Finding], text: str, start: int, end: int) ->
     for finding in findings:
         if (fix := finding.correction) and finding.start <= end and start <= max(finding.end, fix.end):
             fixed = text[: fix.start] + fix.text + text[fix.end :]
-            fixes[fixed] = Fix(fix.title, fixed)
-    return [fix for fixed, fix in fixes.items() if fixed != text]
+            if fixed != text or finding.code == "escape":  # whose fault is in how the file writes it
+                fixes[fixed] = Fix(fix.title, fixed)
+    return list(fixes.values())
 
 
-def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[Fix]:
-    """The fixes for `start..end` of a segment, each titled with what it does to the line's scores."""
+def offer_fixes(
+    scorer: Scorer, segment: Segment, start: int, end: int, names: Sequence[str] = ()
+) -> list[Fix]:
+    """The fixes for `start..end` of a segment, titled with their effect and the reference's name."""
     metrics = [scorer.wer] if len(segment.hypothesis) > _LONG_LINE else scorer.headline
     fixes: dict[str, Fix] = {}
-    for fix in _fixes(scorer, metrics, segment, start, end):
+    for fix, reference in _fixes(scorer, metrics, segment, start, end):
         if not scorer.options.inline_tags or _tags(fix.text) == _tags(segment.hypothesis):
-            fixes.setdefault(fix.text, fix)
+            name = names[reference] if len(names) > 1 else None
+            fixes.setdefault(fix.text, fix._replace(title=naming_reference(fix.title, name)))
     fixes.pop(segment.hypothesis, None)
     before = [metric.score_segment(segment) for metric in metrics] if fixes else []
     offers = []
@@ -77,10 +81,13 @@ def offer_fixes(scorer: Scorer, segment: Segment, start: int, end: int) -> list[
 
 def _fixes(
     scorer: Scorer, metrics: Sequence[AnyMetric], segment: Segment, start: int, end: int
-) -> Iterator[Fix]:
+) -> Iterator[tuple[Fix, int]]:
+    """Each fix, and the reference that it follows."""
     if order_metric := next((metric for metric in scorer.order_metrics if metric in metrics), None):
-        yield from _move_fixes(segment, order_metric.explain(segment), start, end)
-    yield from _wording_fixes(segment, scorer.wer.explain(segment), start, end)
+        order = order_metric.explain(segment)
+        yield from ((fix, order.reference) for fix in _move_fixes(segment, order, start, end))
+    alignment = scorer.wer.explain(segment)
+    yield from ((fix, alignment.reference) for fix in _wording_fixes(segment, alignment, start, end))
 
 
 def _tags(text: str) -> list[str]:

@@ -26,6 +26,11 @@ def is_right_to_left(text: str) -> bool:
     return directions["R"] + directions["AL"] > directions["L"]
 
 
+def has_right_to_left(text: str) -> bool:
+    """Whether any letter of `text` reads from right to left."""
+    return not text.isascii() and not {"R", "AL"}.isdisjoint(map(bidirectional, text))
+
+
 def without_isolates(text: str) -> str:
     """`text` without the invisible marks that set a right-to-left word apart."""
     return text.replace("\u2068", "").replace("\u2069", "")

@@ -1,7 +1,7 @@
 """What a request can ask about an open hypothesis, in places and plain data, not the protocol's terms."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,12 +26,13 @@ from hypref_server.views.annotation_text import CHANGED, REVIEWED
 from hypref_server.views.baseline_text import Hints
 from hypref_server.views.card import Card, build_card, source_card
 from hypref_server.views.difference import Change, changes
+from hypref_server.views.hover import hover_card
 from hypref_server.views.quick_fixes import Fix, corrections, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
 from hypref_server.views.review_tree import ReviewState, children
 from hypref_server.views.revision_text import word_edits
 from hypref_server.views.revision_view import revision_hint, with_change, with_revision_rows
-from hypref_server.views.safe_text import printable
+from hypref_server.views.safe_text import has_right_to_left, printable
 from hypref_server.views.tree_rows import Children
 from hypref_server.workspace.session import Session
 
@@ -63,6 +64,7 @@ class InlayHint(NamedTuple):
     place: Place
     label: str
     kind: Literal["scores", "missing first", "missing"]
+    explained: Place  # whose hover it has
 
 
 @dataclass(frozen=True)
@@ -120,17 +122,26 @@ class Draft:
             yield from revision.work.steps()
         return revision
 
-    def card(self, index: int, offset: int) -> Card | None:
-        """What the hover says."""
-        card, revision = self._scores_card(index, offset), self.session.changes
+    def hover(self, index: int, offset: int, below_diagnostics: bool) -> Card | None:
+        """What the hover says. `below_diagnostics`, it leaves out what those at the pointer have said."""
+        card = self.card(index, offset, limit=None)
+        findings = self.evaluation.findings(index) if below_diagnostics else ()
+        scores = (each for each in findings if each.code == "score" and is_notable(each))
+        if card and any(each.start <= offset <= each.end for each in scores):
+            card = replace(card, headline=[])
+        return hover_card(card) if card else None
+
+    def card(self, index: int, offset: int, limit: int | None = _CARD_CHARACTERS) -> Card | None:
+        """A segment's whole explanation, but for texts of over `limit` characters."""
+        card, revision = self._scores_card(index, offset, limit), self.session.changes
         return with_change(card, revision, index, _CARD_CHARACTERS) if revision else card
 
-    def _scores_card(self, index: int, offset: int) -> Card | None:
+    def _scores_card(self, index: int, offset: int, limit: int | None) -> Card | None:
         annotations, evaluation = self.review.on_segment(index), self.evaluation
         if self.session.blind:
             source, share = evaluation.matching.source_text(index), offset / max(1, len(self.text(index)))
-            return source_card(source, share, _CARD_CHARACTERS, annotations, blind=True)
-        return build_card(evaluation, index, offset, _CARD_CHARACTERS, annotations, self._baseline_row(index))
+            return source_card(source, share, limit, annotations, blind=True)
+        return build_card(evaluation, index, offset, limit, annotations, self._baseline_row(index))
 
     def differences(self, index: int, offset: int) -> list[Change] | None:
         """The words in which a segment differs from its closest reference; None if it has none."""
@@ -160,7 +171,8 @@ class Draft:
         """A function, which a thread may call, that finds what can be done about a stretch of a segment."""
         where = self.evaluation.scorer, segment_of(texts), start, max(start, end)
         is_transcript = self.evaluation.sides.profile == "transcript"
-        return lambda: (offer_fixes(*where), list(equivalents(*where) if is_transcript else ()))
+        names = self.evaluation.sides.reference_labels()
+        return lambda: (offer_fixes(*where, names), list(equivalents(*where) if is_transcript else ()))
 
     def replacement(self, index: int, fix: Fix) -> tuple[Place, Place, str] | None:
         """A quick fix as an edit to the file; None if its format cannot hold the new text."""
@@ -235,19 +247,22 @@ class Draft:
             yield from self._missing_words(index)
             parts.append(labels.scores(self.evaluation.maker, row, self._baseline_row(index)))
         if parts:
-            yield InlayHint(self._past_markup(index), " ".join(parts), "scores")
+            end = self.place(index, len(self.text(index)))
+            yield InlayHint(self._past_markup(end), " ".join(parts), "scores", end)
 
-    def _past_markup(self, index: int) -> Place:
+    def _past_markup(self, end: Place) -> Place:
         """Where a segment's scores stand. Within quotes or tags they would look like part of the text."""
-        end, segments = self.place(index, len(self.text(index))), self.evaluation.sides.hypothesis.segments
+        segments = self.evaluation.sides.hypothesis.segments
         length = len(self.document.lines[end.line])
         is_alone = length == end.column or len(segments.on_lines(range(end.line, end.line + 1))) == 1
         return Place(end.line, length) if is_alone and length - end.column <= _CLOSING_MARKUP else end
 
     def _missing_words(self, index: int) -> Iterator[InlayHint]:
         """Ghost text for a transcript's deletions, which have no characters to underline."""
+        if has_right_to_left(self.text(index)):  # editors would set the parts around it in the wrong order
+            return
         deletions = (finding for finding in self.evaluation.findings(index) if finding.code == "deletion")
         for finding in islice(deletions, _MOST_GHOSTS):
             place, _ = finding_places(self.evaluation.sides.hypothesis.segments, index, finding)
             label = f"+ {printable(shorten(finding.subject, 80))}"
-            yield InlayHint(place, label, "missing" if finding.start else "missing first")
+            yield InlayHint(place, label, "missing" if finding.start else "missing first", place)

@@ -27,7 +27,7 @@ _HINT_STYLES: dict[str, Json] = {
 
 async def hover(ls: HyprefServer, params: types.HoverParams) -> Json | None:
     cursor = await ls.prepared_cursor(params.text_document.uri, params.position, in_full=True)
-    found = cursor.draft.card(cursor.segment, cursor.offset) if cursor else None
+    found = cursor and cursor.draft.hover(cursor.segment, cursor.offset, ls.editor.hover_has_diagnostics)
     if cursor is None or found is None:
         return None
     draft, index, offset = cursor
@@ -46,7 +46,7 @@ def _markup(found: Card, kind: str) -> Json:
 
 
 async def card(ls: HyprefServer, params: Any) -> Json | None:
-    """`hypref/card`: what the hover says, without markup."""
+    """`hypref/card`: a segment's whole explanation, without markup."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
     cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, in_full=True)
     found = cursor.draft.card(cursor.segment, cursor.offset) if cursor else None
@@ -87,9 +87,20 @@ async def inlay_hint(ls: HyprefServer, params: types.InlayHintParams) -> list[Js
     if hints is None:
         return None
     position = partial(ls.editor.positions.position, file.document)
-    return [
-        {"position": position(place), "label": label} | _HINT_STYLES[kind] for place, label, kind in hints
+    results = [
+        {"position": position(hint.place), "label": hint.label} | _HINT_STYLES[hint.kind] for hint in hints
     ]
+    for result, hint in zip(results, hints, strict=True) if ls.editor.resolves_tooltips else ():
+        result["data"] = {"textDocument": {"uri": file.uri}, "position": position(hint.explained)}
+    return results
+
+
+async def inlay_hint_resolve(ls: HyprefServer, hint: types.InlayHint) -> types.InlayHint:
+    """Gives a hint the hover of its line, once it is pointed at."""
+    shown = await hover(ls, ls.protocol.parse(hint.data, types.HoverParams)) if hint.data else None
+    if shown:
+        hint.tooltip = ls.protocol.parse(shown["contents"], types.MarkupContent)
+    return hint
 
 
 async def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] | None:

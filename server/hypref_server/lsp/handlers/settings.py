@@ -65,6 +65,21 @@ def set_references(ls: HyprefServer, params: Any) -> Json:
     return _save(ls, path, record_pair, path, list(filter(None, references)), source)
 
 
+def set_source(ls: HyprefServer, params: Any) -> Json:
+    """Gives a file its source from now on, by a `[[pair]]` in its settings file."""
+    path, source = path_in(params), path_of(string(params, "source"))
+    if path is None or source is None or source == path:
+        raise JsonRpcInvalidParams("Choose a file other than the hypothesis itself.")
+    references = next((pair.references for pair in ls.state.pairs_of(path) if pair.hypothesis == path), ())
+    if source in references:
+        raise InputError(f"{source.name} is a reference of {path.name}, so it cannot be its source.")
+    saved = _save(ls, path, record_pair, path, (), source)
+    if any(pair.source != source for pair in ls.state.pairs_of(path)):
+        # A pattern that gives references and a source yields only to an entry that has both.
+        saved = _save(ls, path, record_pair, path, references, source)
+    return saved
+
+
 def _open_session(ls: HyprefServer, params: Any) -> Session:
     session = ls.state.session(path_in(params))
     if session is None:

@@ -40,13 +40,14 @@ from hypref_server.project.pairing.by_rule import (
 from hypref_server.project.pairing.choosing import agree
 from hypref_server.project.pairing.content import is_code, unrelated, written_length
 from hypref_server.project.pairing.folders import document_files, is_corpus
-from hypref_server.project.pairing.names import has_other_labels, read_name
+from hypref_server.project.pairing.names import could_hold_segments, has_other_labels, read_name
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
 
 _MOST_HYPOTHESES = 256  # that are tried for one partner
 _MOST_NAMES = 400_000  # each try looks through the partner's folder, so a large one allows fewer
+_MOST_FOLDERS, _MOST_REPLACEMENTS = 100, 6
 
 
 def find_pair(path: Path, settings: Settings, disk: Disk) -> Pair | None:
@@ -164,6 +165,19 @@ def _named_for(source: Path, hypothesis: Path, reference: Path) -> bool:
         and agree(own, other, ignoring=("language", "region"))
         and not has_other_labels(own, words)
     )
+
+
+def replacements_for(lost: Path, pair: Pair, disk: Disk) -> list[Path]:
+    """Files that a reference which has gone may be now: namesakes nearby, then others beside the draft."""
+    own = pair.hypothesis.parent
+    homes = dict.fromkeys([own, lost.parent, lost.parent.parent])
+    below = [home / name for home in homes for name in sorted(disk.listing(home).folders)[:_MOST_FOLDERS]]
+    namesakes = [folder / lost.name for folder in (*homes, *below) if disk.has_file(folder / lost.name)]
+    beside = [folder / name for folder in (lost.parent, own) for name in sorted(disk.listing(folder).files)]
+    roles = {file: read_name(file.name).role for file in beside if could_hold_segments(file.name)}
+    others = [file for role in ("reference", None) for file in roles if roles[file] == role]
+    taken = {pair.hypothesis, *pair.references, pair.source}
+    return [file for file in dict.fromkeys([*namesakes, *others]) if file not in taken][:_MOST_REPLACEMENTS]
 
 
 def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:

@@ -26,7 +26,7 @@ def explain_row(draft: Draft, index: int, stretch: range) -> Json:
         evaluation.sides.reference_labels(),
     )
     explanation, image = reasons.explanation(), caption_image(evaluation, reasons.segment)
-    lines = metric_lines(scorer, explanation, reasons.alignment(), names)
+    lines = metric_lines(scorer, explanation, names)
     orders = [explanation.details[metric.name] for metric in scorer.order_metrics] if names else []
     trees = (order_tree(order, texts.hypothesis, names) for order in orders if order.moves)
     return {
