@@ -86,7 +86,7 @@ def test_hover_hint_diagnostic_and_status_bar_follow_typing(window):
     expect(window.line("tide")).to_contain_text(re.compile(r"now\s*→\sagain"))
     hover = window.hover()
     expect(hover).to_contain_text("wieder Ebbe")
-    expect(hover).to_contain_text("the tide is <unk> *low* again")
+    expect(hover).to_contain_text(re.compile(r"the tide is <unk> \*low\* now\s*again"))
     expect(hover.locator("del")).to_have_text("now")
     assert hover.locator("img").evaluate("image => image.naturalWidth") > 100
 
