@@ -5,6 +5,7 @@ import io
 import shutil
 
 import pytest
+from openpyxl import Workbook
 
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION
 from hypref_server.files.document import Place
@@ -140,3 +141,22 @@ def test_a_bad_cell_is_refused_with_all_others(desk, edit, message):
 
 def test_letters_lost_in_saving_are_no_edits(desk):
     assert "garbled its letters" in take_back(desk, saved(exported(desk), encoding="ascii")).stderr
+
+
+def test_a_sheet_that_was_saved_as_a_workbook(desk):
+    rows, book = exported(desk), Workbook()
+    rows[0] |= {"severity": "critical", "comment": "No,\nreally"}
+    book.active.append(["Notes of my own"])
+    sheet = book.create_sheet("Review")
+    sheet.append(list(rows[0]))
+    for row in rows:
+        sheet.append([int(cell) if cell.isdigit() else cell or None for cell in row.values()])
+    book.save(desk.folder / "back.xlsx")
+    first, *others = judged(desk.folder)
+    annotations(desk.folder, "import", "hyp.txt", "back.xlsx")
+    assert judged(desk.folder) == [(*first[:2], "critical", "No,\nreally"), *others]
+
+
+def test_a_scorecard_is_not_taken_for_more_errors(desk):
+    annotations(desk.folder, "summary", "hyp.txt", "-o", "card.xlsx")
+    assert "is a scorecard" in run(desk.folder, "annotations", "import", "hyp.txt", "card.xlsx").stderr

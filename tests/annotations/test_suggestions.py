@@ -84,7 +84,7 @@ async def test_likely_errors_are_among_the_steps_until_they_are_marked(serve):
     ("typology", "category"), [("", "Accuracy/Mistranslation"), ('typology = ["Meaning", "Tone"]', "Meaning")]
 )
 async def test_a_finding_becomes_an_annotation_once(serve, typology, category):
-    files = {"hyp.txt": "We leave at 17 sharp.\n", "ref.txt": "We leave at 19 sharp.\n"}
+    files = {"hyp.txt": "We leave at 17 sharp.\n", "src.txt": "Wir fahren um 19 Uhr.\n"}
     client = await serve(files | {"hypref.toml": f"[review]\n{typology}\n"})
     client.open("hyp.txt")
     await client.scores("hyp.txt")

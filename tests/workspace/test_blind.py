@@ -148,6 +148,36 @@ async def test_the_checks_use_the_source_and_can_be_dismissed(serve):
     assert await client.diagnostics("hyp.txt", "number") == []
 
 
+async def test_a_finding_that_was_accepted_with_the_reference_in_sight_does_not_quote_it(serve):
+    client = await serve(plain(), options=EDITOR)
+    client.open("hyp.txt")
+    await client.scores("hyp.txt")
+    at = {"line": 1, "character": 18}
+    made = await client.execute("hypref.acceptSuggestion", uri=client.uri("hyp.txt"), position=at)
+    assert (made["text"], made["comment"]) == ("12", "Number differs")
+    await client.execute("hypref.setBlind", blind=True)
+    assert not SECRET.search(await all_that_is_shown(client, "hyp.txt"))
+
+
+@pytest.mark.parametrize("name", ["hyp.txt", "hyp.jsonl"])
+async def test_changes_since_an_earlier_version_show_no_reference(serve, name):
+    def version(lines):
+        records = ({"hypothesis": a, "reference": b} for a, b in zip(lines, REFERENCE, strict=False))
+        return text(map(json.dumps, records) if name == "hyp.jsonl" else lines)
+
+    earlier = f"old/{name}"
+    files = {name: version(DRAFT[:-1]), earlier: version(["at dusk we go", *DRAFT[1:]])}
+    client = await serve(
+        files | ({"ref.txt": text(REFERENCE[:-1])} if name == "hyp.txt" else {}), options=EDITOR
+    )
+    client.open(name)
+    await client.execute("hypref.setSince", uri=client.uri(name), file=client.uri(earlier))
+    await client.execute("hypref.setBlind", blind=True)
+    shown = await all_that_is_shown(client, name)
+    assert "dusk" in shown
+    assert not SECRET.search(shown)
+
+
 async def test_annotations_are_stored_as_if_the_reference_were_shown(serve):
     client = await serve(plain(), options={"blind": True})
     client.open("hyp.txt")

@@ -3,10 +3,13 @@
 import path from "node:path";
 
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, ResponseError } from "vscode-languageclient/node";
+import { ResponseError } from "vscode-languageclient/node";
 
 import { withoutLinks } from "../view/plainText";
 import type { Drafts } from "./drafts";
+
+/** The answer to an export, with what its format could not hold. */
+type Written = { notices: string[] } | null;
 
 const FORMATS = [
   { label: "MQM TSV", description: "as WMT exchanges it", format: "tsv" },
@@ -34,10 +37,11 @@ export async function exportAnnotations(drafts: Drafts): Promise<void> {
   const defaultUri = vscode.Uri.joinPath(draft.uri, "..", names[format] ?? "");
   const target = await vscode.window.showSaveDialog({ title, defaultUri });
   const argument = { uri: String(draft.uri), target: String(target), format };
-  if (target && (await write(drafts, "hypref.exportAnnotations", argument))) {
-    const message = `Annotations written to ${withoutLinks(path.basename(target.fsPath))}.`;
+  const answer = target && (await write(drafts, "hypref.exportAnnotations", argument));
+  if (target && answer !== undefined) {
+    const said = [`Annotations written to ${path.basename(target.fsPath)}.`, ...(answer?.notices ?? [])];
     void vscode.window
-      .showInformationMessage(message, "Open")
+      .showInformationMessage(withoutLinks(said.join(" ")), "Open")
       .then((open) => open && vscode.window.showTextDocument(target));
   }
 }
@@ -53,7 +57,7 @@ export async function exportScorecard(drafts: Drafts): Promise<void> {
   const defaultUri = vscode.Uri.joinPath(draft.uri, "..", `${name}.${chosen.suffix}`);
   const target = await vscode.window.showSaveDialog({ title, defaultUri });
   const argument = { uri: String(draft.uri), target: String(target), format: chosen.format };
-  if (target && (await write(drafts, "hypref.exportScorecard", argument))) {
+  if (target && (await write(drafts, "hypref.exportScorecard", argument)) !== undefined) {
     const message = `Scorecard written to ${withoutLinks(path.basename(target.fsPath))}.`;
     const show = (): Thenable<unknown> =>
       chosen.format === "xlsx" ? vscode.env.openExternal(target) : vscode.window.showTextDocument(target);
@@ -64,19 +68,15 @@ export async function exportScorecard(drafts: Drafts): Promise<void> {
 }
 
 /** Has the server write an export, and asks again if the file holds other work, which only it can tell. */
-async function write(drafts: Drafts, command: string, argument: object): Promise<boolean> {
-  const client = drafts.connection.running;
+async function write(drafts: Drafts, command: string, argument: object): Promise<Written | undefined> {
   try {
-    if (client) {
-      await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
-      return true;
-    }
+    return (await drafts.execute(command, argument)) as Written;
   } catch (error) {
     if (error instanceof ResponseError && (error.data as { canForce?: boolean } | undefined)?.canForce) {
       const options = { modal: true, detail: `${withoutLinks(error.message)} What it holds will be lost.` };
       const confirmed = await vscode.window.showWarningMessage("Replace this file?", options, "Replace");
-      return confirmed !== undefined && drafts.run(command, { ...argument, force: true });
+      return confirmed && drafts.ask<Written>(command, { ...argument, force: true });
     }
   }
-  return drafts.run(command, argument); // which says what is wrong, and offers another try
+  return drafts.ask<Written>(command, argument); // which says what is wrong, and offers another try
 }

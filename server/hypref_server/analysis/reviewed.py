@@ -17,6 +17,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.revision.changes import Revision
 from hypref_server.errors import InputError, LanguageChoiceError
 from hypref_server.files.disk import Disk
+from hypref_server.project.walking import files_in
 
 
 class ReviewedDraft(NamedTuple):
@@ -25,6 +26,11 @@ class ReviewedDraft(NamedTuple):
     evaluation: Evaluation
     review: Review
     revision: Revision | None
+
+    def is_signed_off(self, index: int) -> bool:
+        """Whether a segment is reviewed, with no correction unconfirmed: a client takes a tick for that."""
+        unconfirmed = (each.status == "changed" for each in self.review.on_segment(index))
+        return self.review.is_reviewed(index) and not any(unconfirmed)
 
 
 def is_review(paths: Sequence[str], inputs: Inputs) -> bool:
@@ -68,7 +74,10 @@ def open_reviewed(paths: Sequence[str], inputs: Inputs) -> tuple[list[ReviewedDr
     files = {os.path.realpath(path): Path(path) for path in _without_sidecars(paths)}
     folders = [files.pop(real) for real in list(files) if os.path.isdir(real)]
     found = find_drafts(folders, flag_overrides(inputs), Path(inputs.source) if inputs.source else None)
-    files |= {os.path.realpath(path): path for path in found.paths}
+    annotated = (
+        Path(named[0]) for each in folders for file in files_in(each) if (named := draft_of(str(file)))
+    )
+    files |= {os.path.realpath(path): path for path in (*found.paths, *filter(Path.exists, annotated))}
     if not files:
         raise InputError(
             f"Found no outputs with a reference, and no translations, in {', '.join(paths)}. "

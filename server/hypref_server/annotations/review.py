@@ -210,11 +210,10 @@ class Review:
             fields if fields["category"] == NO_ERROR else fields | {"source_span": span._asdict()}
         )
 
-    def annotate_finding(self, index: int, finding: Finding) -> Placed:
+    def annotate_finding(self, index: int, finding: Finding, comment: str) -> Placed:
         """Makes a finding this user's annotation. The finding stays, for as long as its fault does."""
         text = self._segments.texts[index]
         span = None if finding.span else (min(finding.start, len(text)), min(finding.end, len(text)))
-        comment = finding.message if finding.confidence is None else ""  # why a model guessed is no comment
         judgement = *judgement_of(finding, self.settings), comment, self._signature()
         fields = new_annotation(new_id(), make_anchor(self.evaluation, index, (text,)), span, *judgement)
         return self._add(fields | provenance("hypref", finding.confidence) | {"finding": list(finding.key)})

@@ -15,6 +15,7 @@ from hypref_server.annotations.mqm import fitted_category, offered_severities
 from hypref_server.annotations.store.records import Record
 from hypref_server.checks.base import Finding
 from hypref_server.codes import CODES
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.project.settings.review import SEVERITIES, ReviewSettings
 
 Decision = Literal["accepted", "rejected"]
@@ -48,6 +49,13 @@ def judgement_of(finding: Finding, settings: ReviewSettings) -> tuple[str, str]:
     category, severity = fitted_category(standard, settings), "major" if is_grave else "minor"
     offered = offered_severities(category, settings)
     return category, severity if severity in offered else offered[0]
+
+
+def comment_of(finding: Finding, evaluation: Evaluation) -> str:
+    """The comment that a finding has as an annotation. Blind raters read it, so it quotes no reference."""
+    if finding.confidence is not None:  # why a model guessed is no comment
+        return ""
+    return CODES[finding.code].title if evaluation.sides.references else finding.message
 
 
 class Pending:

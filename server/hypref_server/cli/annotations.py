@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 
 from hypref.text.excerpts import plural
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, input_name, open_pair, read_input_text
+from hypref_server.analysis.reviewed import open_reviewed
 from hypref_server.annotations.exchange.exporting import (
     EXPORT_FORMATS,
     export_name,
@@ -20,11 +22,16 @@ from hypref_server.annotations.exchange.exporting import (
 )
 from hypref_server.annotations.exchange.json_lines import annotation_report, suggestion_report
 from hypref_server.annotations.exchange.other_system import OtherSystemError
-from hypref_server.annotations.exchange.reading import JSON_SUFFIXES, ImportChoices, import_text
+from hypref_server.annotations.exchange.reading import (
+    JSON_SUFFIXES,
+    ImportChoices,
+    import_text,
+    text_to_import,
+)
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, read_review
 from hypref_server.annotations.scorecard import build_scorecard
-from hypref_server.annotations.store.sidecar import draft_of
+from hypref_server.annotations.store.sidecar import draft_of, sidecars_of
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
@@ -91,7 +98,7 @@ def summary(
 
     \b
     hypref annotations summary hyp.de --set review.pass-mark=20
-    hypref annotations summary locale/*.po -o scorecard.xlsx
+    hypref annotations summary locale/ -o scorecard.xlsx
     """
     path = None if file in (None, "-") else Path(file or "")
     suffix = Path(unpacked_name(path.name)).suffix.lower().removeprefix(".") if path else ""
@@ -102,7 +109,7 @@ def summary(
     kind = output or (suffix if suffix in SCORECARD_FORMATS else "text")
     if kind == "xlsx" and not path and sys.stdout.isatty():
         raise InputError("A workbook needs a file. Add -o scorecard.xlsx.")
-    reviews = [_open_review(each, warn=lambda notices: None) for each in _drafts(hypotheses, inputs)]
+    reviews = _open_reviews(hypotheses, inputs)
     card = build_scorecard(reviews)
     if path or kind != "text":  # the text says them itself
         print_notices(card.notices)
@@ -115,15 +122,19 @@ def summary(
         click.echo(scorecard_bytes(card, kind), nl=False)
 
 
-def _drafts(names: Sequence[str], flags: dict[str, Any]) -> list[Inputs]:
-    """Each draft once, with each --system. A sidecar, which a wildcard takes in too, stands for its draft."""
-    drafts = {}
-    for name, own in (draft_of(name) or (name, None) for name in names):
+def _open_reviews(names: Sequence[str], flags: dict[str, Any]) -> list[Review]:
+    """Each draft's review once, for each --system. A sidecar, as from a wildcard, stands for its draft."""
+    reviews = []
+    for name, own in dict.fromkeys(draft_of(name) or (name, None) for name in names):
+        if os.path.isdir(name) and not sidecars_of(Path(name)):  # a project, as `report` takes it
+            drafts, passed_over = open_reviewed([name], Inputs(name, **flags))
+            print_notices(passed_over)
+            reviews += [draft.review for draft in drafts]
+            continue
         for system in [own] if own else flags["systems"] or [None]:
-            drafts[os.path.realpath(name), system] = replace(
-                Inputs(name, **flags), systems=(system,) if system else ()
-            )
-    return list(drafts.values())
+            inputs = replace(Inputs(name, **flags), systems=(system,) if system else ())
+            reviews.append(_open_review(inputs, warn=lambda notices: None))
+    return list({os.path.realpath(review.sidecar.path): review for review in reviews}.values())
 
 
 @annotations.command()
@@ -183,8 +194,8 @@ def import_(
 ) -> None:
     """Add the annotations or suggestions of FILE. --system chooses among several.
 
-    FILE is an export, also a CSV that has been edited; a colleague's sidecar; WMT's, Marot's or Pearmut's
-    file; or the error spans of xCOMET or an LLM judge, which become suggestions.
+    FILE is an export, also one edited and saved as CSV or xlsx; a colleague's sidecar; WMT's, Marot's or
+    Pearmut's file; or the error spans of xCOMET or an LLM judge, as suggestions.
 
     \b
     hypref annotations import hyp.de hyp.de.annotations.csv
@@ -192,7 +203,7 @@ def import_(
     """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     name = input_name(STANDARD_INPUT) if file == "-" else file
-    text = read_input_text(Path(file), review.evaluation.settings.encoding)
+    text = text_to_import(Path(file), partial(read_input_text, encoding=review.evaluation.settings.encoding))
     choices = ImportChoices(system, (rater or "").strip(), suggestions, delete_missing, force)
     try:
         incoming, imported = import_text(review, text, name, choices)

@@ -14,8 +14,11 @@ SHEET_DELIMITER = "\t"
 _LARGEST = 1 << 28  # bytes, unpacked
 
 
-def read_sheets(path: Path) -> dict[str, str]:
-    """Each visible sheet by its name, as rows of cells. A formula gives the value that was saved."""
+def read_sheets(path: Path, line_breaks: bool = False) -> dict[str, str]:
+    """Each visible sheet by its name, as rows of cells. A formula gives the value that was saved.
+
+    Unless cells keep their `line_breaks`, a line of the text is a row of the sheet.
+    """
     from openpyxl import load_workbook
 
     try:
@@ -27,7 +30,7 @@ def read_sheets(path: Path) -> dict[str, str]:
             for sheet in (sheet for sheet in sheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # which some programs state wrongly
                 writer = csv.writer(text := io.StringIO(), delimiter=SHEET_DELIMITER, lineterminator="\n")
-                writer.writerows([_on_one_line(cell) for cell in row] for row in sheet.values)
+                writer.writerows(row if line_breaks else map(_on_one_line, row) for row in sheet.values)
                 texts[sheet.title] = text.getvalue()
             return texts
     except OSError as error:
@@ -39,5 +42,4 @@ def read_sheets(path: Path) -> dict[str, str]:
 
 
 def _on_one_line(cell: object) -> str:
-    """A cell's text without line breaks, so that a message's line is the sheet's row."""
     return "" if cell is None else " ".join(str(cell).splitlines())

@@ -218,3 +218,22 @@ def test_a_word_difference_holds_both_texts(before, after):
     spans = word_difference(before, after)
     assert "".join(span.text for span in spans if span.style != "added") == before
     assert "".join(span.text for span in spans if span.style != "removed") == after
+
+
+def test_an_entry_whose_msgid_was_edited_has_changed(tmp_path):
+    storm = "We do not sail in a storm", "Nous ne partons pas par tempête"
+    now = po(("Fare", "Tarif"), ("The pier", "Quai"), (f"{storm[0]} or fog", f"{storm[1]} ni brume"))
+    write_files(tmp_path, {"old.po": po(("Pier", "Quai"), storm, ("Dogs", "Chiens")), "fr.po": now})
+    found = run_json(tmp_path, "score", "fr.po", "--since", "old.po")["since"]["changes"]
+    assert [(each["kind"], each["earlier_source"]) for each in found] == [
+        ("new", None),
+        ("changed", "Pier"),
+        ("changed", storm[0]),
+        ("removed", "Dogs"),
+    ]
+
+
+def test_a_change_of_case_is_no_edit_but_touches_its_segment(tmp_path):
+    write_files(tmp_path, {"old.po": po(("Pier", "quai")), "fr.po": po(("Pier", "Quai"))})
+    since = run_json(tmp_path, "score", "fr.po", "--since", "old.po")["since"]
+    assert (since["hter"], since["touched"], since["changed"]) == (0, 1, 1)

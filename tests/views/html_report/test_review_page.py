@@ -66,6 +66,7 @@ def test_the_scorecard_comes_first_and_then_each_error_by_penalty(reviewed, open
     assert texts(edited) == {"Source": SOURCE[0], "Before": DRAFT[0], "After": "The ferry 🚢 leaves at six."}
     assert edited.locator(".minor.gone, .come").all_inner_texts() == ["goes", "leaves"]
     expect(edited.locator(".status")).to_have_text("changed")
+    assert ["✓" in row.inner_text() for row in (critical, edited)] == [True, False]
     assert "fixed" not in page.inner_text("body").lower()
     assert reviewed.name not in page.content()
     shapes = page.eval_on_selector_all(
@@ -127,3 +128,13 @@ def test_a_report_replaces_only_its_own_kind(reviewed):
     )
     assert (reviewed / "old.txt").read_text(encoding="utf-8") == text(DRAFT)
     assert "Found no reference" in run(reviewed, "report", "lone/notes.txt", "-o", "lone.html").stderr
+
+
+def test_a_folders_scorecard_and_report_have_every_annotated_draft(reviewed):
+    write_files(reviewed, {"more/notice.fr": "Bon voyage !\n"})  # which pairs with nothing
+    mark = '{"line": 1, "start": 0, "end": 3, "category": "Style", "severity": "minor", "comment": "Plat."}'
+    assert run(reviewed, "annotations", "import", "more/notice.fr", "-", stdin=mark).exit_code == 0
+    for names in (["."], ["draft.txt", "more", "."]):
+        summary = json.loads(run(reviewed, "annotations", "summary", *names, "--format", "json").stdout)
+        assert (summary["segments"], summary["penalty"]) == (5, 32)
+    assert "FAIL: 1,600.00" in run(reviewed, "report", ".", "-o", "-").stdout

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
+from hypref.text.excerpts import in_words
 from hypref_server.annotations.exchange import judges, pearmut
 from hypref_server.annotations.exchange.importing import ImportResult, import_records
 from hypref_server.annotations.exchange.incoming import IncomingFile, counted, suggestion_of, with_anchors
@@ -17,7 +19,8 @@ from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
 from hypref_server.errors import InputError
-from hypref_server.files.table import RowError, json_rows
+from hypref_server.files.table import Header, RowError, find_header, json_rows
+from hypref_server.files.workbook import WORKBOOK_EXTENSIONS, read_sheets
 
 JSON_SUFFIXES = ("jsonl", "ndjson", "json")
 
@@ -29,6 +32,25 @@ class ImportChoices:
     suggestions: bool = False  # even a rater's annotations are only suggested
     delete_missing: bool = False  # the annotations whose rows were deleted from a spreadsheet
     force: bool = False  # even if the rows seem to be another system's
+
+
+def text_to_import(path: Path, read: Callable[[Path], str]) -> str:
+    """The text to import: what `read` gives or, of a workbook, the sheet that holds judgements."""
+    if path.suffix.lower() not in WORKBOOK_EXTENSIONS:
+        return read(path)
+
+    def judges_errors(header: Header) -> bool:
+        return {"category", "severity"} <= {name.lower() for name in header.names}
+
+    sheets = read_sheets(path, line_breaks=True)
+    found = [
+        name for name, text in sheets.items() if find_header(text.split("\n"), judges_errors, loose=True)
+    ]
+    if len(found) > 1:
+        raise InputError(f"{path} has errors in the sheets {in_words(found)}. Hide all but one.")
+    if not found:
+        raise InputError(f"{path} has no sheet with the columns `category` and `severity`.")
+    return sheets[found[0]]
 
 
 def import_text(

@@ -155,6 +155,8 @@ def read_spreadsheet(lines: list[str], header: Header, name: str, review: Review
     keys = list(map(_key, header.names))
     if twice := next((key for key in keys if key and keys.count(key) > 1), None):
         raise InputError(f"{name}, line {header.line + 1}: there are two columns named {twice}.")
+    if {"status", "before"} <= set(keys) and "annotated_segment" not in keys:
+        raise InputError(f"{name} is a scorecard, which is for reading. To edit a review, export it as CSV.")
     rows = {}
     for line, cells in rows_below(header, lines, name):
         if any(map(str.strip, cells[len(keys) :])):

@@ -23,7 +23,8 @@ from hypref_server.project.settings.schema import Settings
 
 def sidecar_path(draft: Path, system: str | None = None) -> Path:
     """The path of a draft's sidecar. Each system of a file that holds several has its own."""
-    return draft.with_name(
+    draft = draft if draft.name else draft.absolute()  # the folder “.”
+    return draft.parent.joinpath(
         draft.name + ("" if system is None else f"@{quote(system, safe=' ')}") + SIDECAR_SUFFIX
     )
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from rapidfuzz import process
@@ -40,6 +40,15 @@ def _by_ids(links: "_Links") -> Steps[None]:
         yield from links.link_equal(lambda version, at: _source(version, at) and _content(version, at))
         yield from links.link_equal(_source)
     yield from links.link_equal(_id)
+    if _is_keyed_by_source(links.before):  # then an edit to a source has changed its id too
+        yield from links.link_equal(lambda version, at: version.texts[at].strip(), only_unique=True)
+        yield from links.link_moved()
+
+
+def _is_keyed_by_source(version: Version) -> bool:
+    """Whether ids are made of sources, as in gettext. Plural forms and escapes hide that in some."""
+    sample = list(islice(zip(version.sources or (), version.ids or (), strict=False), 100))
+    return 3 * sum(bool(source) and source[:20] in id for source, id in sample) > len(sample)
 
 
 def _by_content(links: "_Links") -> Steps[None]:

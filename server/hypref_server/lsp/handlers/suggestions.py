@@ -8,7 +8,8 @@ from lsprotocol import types
 
 from hypref_server import Json
 from hypref_server.annotations.exchange.other_system import OtherSystemError
-from hypref_server.annotations.exchange.reading import ImportChoices, import_text
+from hypref_server.annotations.exchange.reading import ImportChoices, import_text, text_to_import
+from hypref_server.annotations.suggestions import comment_of
 from hypref_server.checks.base import Finding
 from hypref_server.errors import InputError, SystemChoiceError
 from hypref_server.files.reading import read_file
@@ -31,7 +32,8 @@ def import_annotations(ls: HyprefServer, params: Any) -> Json:
     choices = ImportChoices(
         optional_string(params, "system"), optional_string(params, "rater") or "", *switches
     )
-    review, text = draft.review.whole(), read_file(file, draft.evaluation.settings.encoding)
+    review = draft.review.whole()
+    text = text_to_import(file, partial(read_file, encoding=draft.evaluation.settings.encoding))
     try:
         incoming, imported = import_text(review, text, str(file), choices)
     except SystemChoiceError as error:
@@ -51,7 +53,7 @@ def accept(ls: HyprefServer, params: Any) -> Json:
     draft = draft_as_seen(ls, params)
     match _chosen(ls, draft, params):
         case Proposal(segment=index, about=Finding() as finding):
-            placed = draft.review.annotate_finding(index, finding)
+            placed = draft.review.annotate_finding(index, finding, comment_of(finding, draft.evaluation))
         case proposal:
             placed = draft.review.accept(proposal.id if proposal else string(params, "id"))
     return annotation_json(ls, draft, placed) | {"message": printable(f"Annotated: {verdict(placed)}")}

@@ -93,7 +93,7 @@ class ReviewLines:
             "score": rated.score if rated else None,
             "hter": revision.line_hter(index).score if revision and change else None,
             "change": change.kind if change else None,
-            "reviewed": self._draft.review.is_reviewed(index),
+            "reviewed": self._draft.is_signed_off(index),
             "texts": [with_cuts(each, cutter) for each in texts],
             "errors": [*map(_error, worst_first), *(_remarks(rated) if rated else ())],
             "findings": [finding_note(text, finding) for finding in findings],

@@ -92,21 +92,21 @@ def review_notices(drafts: Sequence[ReviewedDraft]) -> Iterator[str]:
 
 def _changes(drafts: Sequence[ReviewedDraft], names: Sequence[str]) -> Json | None:
     revised = [
-        (name, revision, revision.effort, review)
-        for name, (_, review, revision) in zip(names, drafts, strict=True)
-        if revision and revision.effort
+        (name, draft.revision, draft.revision.effort, draft)
+        for name, draft in zip(names, drafts, strict=True)
+        if draft.revision and draft.revision.effort
     ]
     if not revised:
         return None
     header = [*map(str.capitalize, KINDS), "Segments touched", "HTER"]
     total = total_effort([effort for _, _, effort, _ in revised])
-    done = [review.is_reviewed(index) for _, revision, _, review in revised for index in revision.stops()]
+    done = [draft.is_signed_off(index) for _, revision, _, draft in revised for index in revision.stops()]
     rows = [[name, *_effort_cells(effort)] for name, _, effort, _ in revised if any(effort.counts.values())]
     return {
         "since": _earlier_name([revision for _, revision, _, _ in revised]),
         "figures": [
             *zip(header, _effort_cells(total), strict=True),
-            ("Lines reviewed", f"{sum(done):,} of {len(done):,}"),
+            ("Changes reviewed", f"{sum(done):,} of {len(done):,}"),
         ],
         "table": ScoreTable("Changes", ["Draft", *header], rows) if rows and len(revised) > 1 else None,
     }
