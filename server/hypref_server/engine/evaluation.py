@@ -15,22 +15,10 @@ from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import (
-    IdProblem,
-    id_findings,
-    id_problems,
-    id_summary,
-    left_out_notices,
-    line_count_finding,
-    missing_id_advice,
     no_reference_notice,
-    parse_error_findings,
-    reading_notices,
-    recording_notices,
-    source_finding,
-    unknown_recordings,
 )
-from hypref_server.engine.locale_join import key_findings
 from hypref_server.engine.matching import Gap, Matching
+from hypref_server.engine.pair_problems import PairProblems
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
 from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
@@ -86,7 +74,6 @@ class Evaluation:
         self._choose_syntaxes()
         self._pair = self.matching.pair_texts()
         self.file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
-        self._file_findings: dict[str, Sequence[FileFinding]] = {}  # by code, those that cast doubt
         self._edited: dict[str, set[int]] = {}  # for each file check that has seen this layout, since it ran
         self.maker = self._new_maker()
         self.rows: list[Row | None] = [None] * size
@@ -99,6 +86,7 @@ class Evaluation:
         self.revision = 0  # rises whenever a row or a finding may have changed
         ranking = [check for check in self.file_checks.values() if isinstance(check, RankingCheck)]
         self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
+        self._problems = PairProblems(sides, self.matching, settings, self.checks, self.segment_findings)
         self._states = bytearray([_STALE]) * size
         self._outdated = bytearray(size)  # rows to make again, though their texts are the same
         self._totals = Totals(self.scorer.width)
@@ -204,32 +192,14 @@ class Evaluation:
     @property
     def doubtful(self) -> bool:
         """Whether a finding stands that casts doubt on the scores, such as one of slipped lines."""
-        return any(self._undismissed(self._doubts()))
+        return self._problems.casts_doubt
 
     def pairing_problem(self) -> str | None:
-        """Why the corpus scores cannot be trusted, if they cannot."""
-        line_count = line_count_finding(self.sides, self.matching, drafting=False)
-        found = (
-            *parse_error_findings(self.sides),
-            line_count,
-            *unknown_recordings(self.sides, self.settings, 3),
-        )
-        problems = [finding.message for _, finding in filter(None, found)]
-        of_ids = [problem for problem in self._id_problems() if problem.weight == "broken"]
-        problems += map(id_summary, of_ids)
-        if of_ids and all(problem.code == "missing-id" for problem in of_ids):
-            problems.append(missing_id_advice(self.sides, self.matching))
-        return " ".join(problems) or None
+        return self._problems.pairing_problem()
 
     def notices(self) -> list[str]:
-        doubts = source_finding(self.sides, self.matching), *self._doubts()
         notices = [
-            self.pairing_problem(),
-            *(id_summary(problem) for problem in self._id_problems() if problem.weight != "broken"),
-            *(finding.message for _, finding in self._undismissed(doubts)),
-            *left_out_notices(self.sides, self.matching),
-            *reading_notices(self.sides),
-            *recording_notices(self.sides, self.settings),
+            *self._problems.notices(),
             *(self._census.notices() if self.sides.references and _STALE not in self._states else ()),
             *self._attachments.notices(),
             *(self.checks.terms.notices if self._segment_checks else ()),
@@ -240,15 +210,7 @@ class Evaluation:
         return list(filter(None, notices))
 
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
-        yield from parse_error_findings(self.sides)
-        yield from unknown_recordings(self.sides, self.settings, most_ids)
-        line_count = line_count_finding(self.sides, self.matching, drafting)
-        source = source_finding(self.sides, self.matching)
-        yield from self._undismissed([line_count, source, *self._doubts()])
-        for problem in self._id_problems():
-            yield from id_findings(self.sides, problem, most_ids)
-        if self.matching.locale_join:
-            yield from key_findings(self.sides, self.matching.locale_join, drafting, most_ids)
+        return self._problems.findings(drafting, most_ids)
 
     def edits(self, index: int) -> int:
         """How many word edits a segment is from its reference; 0 if it has none."""
@@ -302,7 +264,7 @@ class Evaluation:
             result = yield from check.update(self._pair, self._edited.get(code))
             self._edited[code] = set()
             if CODES[code].casts_doubt:
-                self._file_findings[code] = result.findings
+                self._problems.doubts[code] = result.findings
             else:
                 self.segment_findings.replace(code, self._on_segments(result.findings))
             self.revision += 1
@@ -367,14 +329,6 @@ class Evaluation:
                 within = finding._replace(end=min(finding.end, len(texts[index])))
                 yield from ((index, each) for each in as_configured([within], self.checks))
 
-    def _doubts(self) -> Iterator[FileFinding]:
-        """The latest findings that cast doubt on the scores, kept within texts that may have changed."""
-        texts = self.sides.hypothesis.segments.texts
-        for found in self._file_findings.values():
-            for index, finding in found:
-                length = 0 if index is None else len(texts[index])
-                yield index, finding._replace(start=min(finding.start, length), end=min(finding.end, length))
-
     def _with_attachments(self, index: int, texts: Texts) -> Texts:
         place = self.matching.partner_index(self.sides.primary_side, index)
         texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
@@ -384,21 +338,12 @@ class Evaluation:
         if self.queries:
             self.queries.record(index, self.rows[index])
 
-    def _id_problems(self) -> list[IdProblem]:
-        has_ids = self.matching.ids or self.matching.joins
-        return id_problems(self.sides, self.matching, self.settings.missing_ids) if has_ids else []
-
-    def _undismissed(self, found: Iterable[FileFinding | None]) -> Iterator[FileFinding]:
-        for index, finding in filter(None, found):
-            if index is None or finding.key not in self.segment_findings.dismissed.get(index, ()):
-                yield from ((index, kept) for kept in as_configured([finding], self.checks))
-
     def _mark_all_stale(self) -> None:
         self._states[:] = bytes([_STALE]) * len(self.rows)
 
     def _partners_changed(self) -> None:
         self.layout, self._pair = object(), self.matching.pair_texts()
-        self._file_findings, self._edited = {}, {}
+        self._problems.doubts, self._edited = {}, {}
         self._mark_all_stale()
 
     def _texts_changed(self, side: Side, splice: Splice) -> None:
