@@ -19,4 +19,5 @@ await build({
   target: "node20",
   external: ["vscode"],
 });
-await build({ entryPoints: ["src/pages/line.ts"], outfile: "dist/line.js", bundle: true, minify: true });
+const pages = { line: "src/pages/line.ts", table: "src/pages/table/main.ts" };
+await build({ entryPoints: pages, outdir: "dist", bundle: true, minify: true });

@@ -3,8 +3,8 @@ import { test } from "node:test";
 
 import { KeyQueue } from "../src/review/keys";
 
-const editor = {};
-const at = (line) => ({ editor, version: 1, position: { line, isEqual: (other) => other.line === line } });
+const view = {};
+const at = (line) => ({ view, version: 1, position: { line, isEqual: (other) => other.line === line } });
 
 /** Presses a key three times on line 1, and gives the lines that it has marked. */
 async function pressThrice(t, { milliseconds = 10, refuses = false }) {

@@ -11,10 +11,9 @@ import {
 } from "../protocol";
 import { notice, reasonOf } from "../view/plainText";
 import type { Drafts } from "./drafts";
+import type { Excerpt, Marking } from "./draftView";
 import { AnnotationPrompt, quoted } from "./prompt";
 
-const WORD = /[\p{L}\p{M}\p{N}]+/u;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const [OMISSION, UNSPECIFIED] = ["Accuracy/Omission", "Unspecified"];
 // With nothing selected, these are about a place or the whole line. All others are about the cursor's word.
 const ABOUT_PLACE = /omission|^(reference|source) error$/i;
@@ -30,32 +29,30 @@ interface NewAnnotation {
 
 /** Annotates the selection, in the draft or its source. With just a cursor in an annotation, edits that one. */
 export async function annotateSelection(drafts: Drafts): Promise<void> {
-  const [draft, editor] = [drafts.current, drafts.sourceEditor ?? drafts.editor];
-  if (!draft || !editor) {
+  const [draft, given] = [drafts.current, await (drafts.sourceView ?? drafts.view)?.marking()];
+  if (!draft || !given) {
     return;
   }
-  const { document, selection: given } = editor;
-  const [uri, version, inSource] = [String(draft.uri), document.version, document !== draft];
-  const selection = inSource && given.isEmpty ? wordAt(document, given.start) : trimmed(document, given);
-  const title = `Annotate ${describe(document, rangeFor(document, selection, ""))}`;
+  const { document, version, selected } = given;
+  const [uri, inSource, isCursor] = [String(draft.uri), document !== draft, selected.range.isEmpty];
+  const marking = inSource && isCursor ? { ...given, selected: given.word } : given;
+  const title = `Annotate ${describe(excerptFor(marking, ""))}`;
   const annotation = await AnnotationPrompt.ask(title, async (prompt) => {
-    const known = await fetchAnnotations(drafts, uri, selection, inSource);
+    const known = await fetchAnnotations(drafts, uri, marking.selected.range, inSource);
     if (!known || !(await askOwnership(drafts, prompt, uri, known.unclaimed))) {
       return undefined;
     }
-    const under = given.isEmpty ? underCursor(known.annotations, document, given.start, inSource) : undefined;
+    const under = isCursor && underCursor(known.annotations, document, selected.range.start, inSource);
     if (under && (await edit(drafts, prompt, uri, under, known, true)) !== "another") {
       return undefined;
     }
     prompt.retitle(known.inSource ? `${title} in the source` : title);
-    return (known.mode === "esa" ? askEsaMark : askAnnotation)(prompt, known, document, selection);
+    return (known.mode === "esa" ? askEsaMark : askAnnotation)(prompt, known, marking);
   });
   if (!annotation) {
     return;
   }
-  if (editor.selection.isEqual(given)) {
-    editor.selection = new vscode.Selection(given.active, given.active); // so that a key cannot wipe the text
-  }
+  marking.deselect();
   const range = { start: annotation.range.start, end: annotation.range.end };
   await store(drafts, { ...annotation, uri, range, version, inSource }, document);
 }
@@ -123,31 +120,29 @@ export async function askOwnership(
 async function askEsaMark(
   prompt: AnnotationPrompt,
   known: Annotations,
-  document: vscode.TextDocument,
-  selection: vscode.Range,
+  marking: Marking,
 ): Promise<NewAnnotation | undefined> {
-  const mark = await prompt.esaMark(selection.isEmpty);
+  const mark = await prompt.esaMark(marking.selected.range.isEmpty);
   const category = mark?.missing || known.inSource ? OMISSION : UNSPECIFIED;
-  return mark && { range: rangeFor(document, selection, category), category, severity: mark.severity };
+  return mark && { range: excerptFor(marking, category).range, category, severity: mark.severity };
 }
 
 async function askAnnotation(
   prompt: AnnotationPrompt,
   known: Annotations,
-  document: vscode.TextDocument,
-  selection: vscode.Range,
+  marking: Marking,
 ): Promise<NewAnnotation | undefined> {
   const likely = known.categories.filter(({ name }) => known.inSource && ABOUT_SOURCE.test(name));
   const category = await prompt.category([...new Set([...likely, ...known.categories])]);
   if (!category) {
     return undefined;
   }
-  const range = rangeFor(document, selection, category.name);
-  prompt.retitle(`${category.name}: ${describe(document, range)}`);
+  const excerpt = excerptFor(marking, category.name);
+  prompt.retitle(`${category.name}: ${describe(excerpt)}`);
   const severity = category.severity ?? (await prompt.severity(known.mode));
   const comment = severity && (await prompt.comment());
   return severity && comment !== undefined
-    ? { range, category: category.name, severity, comment }
+    ? { range: excerpt.range, category: category.name, severity, comment }
     : undefined;
 }
 
@@ -244,40 +239,13 @@ function underCursor(
   return found.find(({ text }) => !text) ?? found[0];
 }
 
-function rangeFor(document: vscode.TextDocument, selection: vscode.Range, category: string): vscode.Range {
-  if (!selection.isEmpty || ABOUT_PLACE.test(category)) {
-    return selection;
+function excerptFor({ selected, whole, word }: Marking, category: string): Excerpt {
+  if (!selected.range.isEmpty || ABOUT_PLACE.test(category)) {
+    return selected;
   }
-  return ABOUT_LINE.test(category)
-    ? document.lineAt(selection.start).range
-    : wordAt(document, selection.start);
+  return ABOUT_LINE.test(category) ? whole : word;
 }
 
-/** The word at a position. Without spaces a run of letters is a whole clause, so ICU's dictionary cuts it. */
-function wordAt(document: vscode.TextDocument, position: vscode.Position): vscode.Range {
-  const { line, character } = position;
-  const { text } = document.lineAt(line);
-  if (UNSPACED.test(text)) {
-    const words = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
-    const word = [character, character - 1]
-      .map((at) => words.containing(at))
-      .find((each) => each?.isWordLike);
-    if (word) {
-      return new vscode.Range(line, word.index, line, word.index + word.segment.length);
-    }
-  }
-  return document.getWordRangeAtPosition(position, WORD) ?? new vscode.Range(position, position);
-}
-
-function describe(document: vscode.TextDocument, range: vscode.Range): string {
-  return range.isEmpty ? `line ${range.start.line + 1}` : quoted(document.getText(range));
-}
-
-/** A range without the spaces that selecting by words takes in, unless it holds nothing else. */
-function trimmed(document: vscode.TextDocument, range: vscode.Range): vscode.Range {
-  const text = document.getText(range);
-  const start = document.offsetAt(range.start) + text.length - text.trimStart().length;
-  return text.trim()
-    ? new vscode.Range(document.positionAt(start), document.positionAt(start + text.trim().length))
-    : range;
+function describe({ range, text }: Excerpt): string {
+  return range.isEmpty ? `line ${range.start.line + 1}` : quoted(text);
 }

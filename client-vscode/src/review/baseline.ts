@@ -50,7 +50,7 @@ async function browse(title: string, draft: vscode.TextDocument): Promise<Choice
 }
 
 /** The outputs that pair with the same reference. */
-async function otherSystems(drafts: Drafts, draft: vscode.TextDocument): Promise<vscode.Uri[]> {
+export async function otherSystems(drafts: Drafts, draft: vscode.TextDocument): Promise<vscode.Uri[]> {
   const reference = drafts.tracker.pairing(draft)?.partners.find(({ role }) => role === "reference");
   const pairing =
     reference && (await drafts.connection.running?.sendRequest(pairingRequest, { uri: reference.uri }));

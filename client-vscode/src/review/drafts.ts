@@ -4,18 +4,23 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { isSent } from "../pairs/documents";
+import { activeDocument, hasTab, onDidChangeActiveDocument } from "../pairs/tabs";
 import type { PairTracker } from "../pairs/tracker";
 import type { Connection } from "../server/connection";
 import { notice } from "../view/plainText";
+import { type DraftView, TextView } from "./draftView";
 
-const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would installPackages the screen
+type Table = DraftView & { isVisible: boolean };
 
 export class Drafts implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  /** Fires when the cursor has moved in a table. */
+  readonly moved = new vscode.EventEmitter<void>();
   /** The draft last looked at. It stays while the user looks at its reference or at something else. */
   current?: vscode.TextDocument;
 
+  private readonly tables = new Set<Table>();
   private readonly listeners: { dispose(): unknown }[];
 
   constructor(
@@ -26,24 +31,37 @@ export class Drafts implements vscode.Disposable {
     this.listeners = [
       this.changed,
       tracker.onDidChange(update),
-      vscode.window.onDidChangeActiveTextEditor(update),
-      vscode.window.tabGroups.onDidChangeTabs(update),
+      this.moved,
+      onDidChangeActiveDocument(update),
     ];
   }
 
-  /** The editor of the current draft, if it is on screen. */
-  get editor(): vscode.TextEditor | undefined {
-    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-    return editors.find((editor) => editor && editor.document === this.current);
+  /** The text editor or table of the current draft, if it is on screen. */
+  get view(): DraftView | undefined {
+    const views = this.visibleViews.filter(({ document }) => document === this.current);
+    return views.find(({ isActive }) => isActive) ?? views[0];
   }
 
   /** The active editor, if it shows the current draft's source in a file of its own. */
-  get sourceEditor(): vscode.TextEditor | undefined {
+  get sourceView(): DraftView | undefined {
     const editor = vscode.window.activeTextEditor;
     const partners = (this.current && this.tracker.pairing(this.current)?.partners) ?? [];
     const sources = partners.filter(({ role }) => role === "source").map(({ uri }) => vscode.Uri.parse(uri));
     const isSource = sources.map(String).includes(String(editor?.document.uri));
-    return isSource && editor?.document !== this.current ? editor : undefined;
+    return editor && isSource && editor.document !== this.current ? TextView.of(editor) : undefined;
+  }
+
+  /** Shows a range of the current draft, in its table if that is the view in use. */
+  async show(range: vscode.Range): Promise<void> {
+    const table = [...this.tables].find(({ document }) => document === this.current);
+    const open = async (draft: vscode.TextDocument): Promise<DraftView> =>
+      TextView.of(await vscode.window.showTextDocument(draft));
+    (this.view ?? table ?? (this.current && (await open(this.current))))?.reveal(range);
+  }
+
+  addTable(table: Table): vscode.Disposable {
+    this.tables.add(table);
+    return new vscode.Disposable(() => this.tables.delete(table));
   }
 
   /** Runs a server's command as `ask` does, and returns whether it succeeded. */
@@ -77,9 +95,8 @@ export class Drafts implements vscode.Disposable {
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  private updateCurrent(): void {
-    const shown = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-    const [active, ...visible] = shown.map((editor) => editor?.document);
+  updateCurrent(): void {
+    const [active, visible] = [activeDocument(), this.visibleViews.map(({ document }) => document)];
     const next = [active, this.current, ...visible].find((document) => document && this.isDraft(document));
     if (next !== this.current) {
       this.current = next;
@@ -87,31 +104,20 @@ export class Drafts implements vscode.Disposable {
       // The panel stays from then on, so that it does not come and go between files.
       void vscode.commands.executeCommand("setContext", "hypref.hasHadDraft", true);
     }
+    const paths = visible.filter((document) => this.isDraft(document)).map(({ uri }) => uri.fsPath);
+    void vscode.commands.executeCommand("setContext", "hypref.drafts", paths);
     void vscode.commands.executeCommand("setContext", "hypref.hasDraft", Boolean(next));
     void vscode.commands.executeCommand("setContext", "hypref.inDraft", Boolean(next && next === active));
-    void vscode.commands.executeCommand("setContext", "hypref.inSource", Boolean(this.sourceEditor));
+    void vscode.commands.executeCommand("setContext", "hypref.inSource", Boolean(this.sourceView));
+  }
+
+  private get visibleViews(): DraftView[] {
+    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    const tables = [...this.tables].filter(({ isVisible }) => isVisible);
+    return [...tables, ...editors.flatMap((editor) => (editor ? TextView.of(editor) : []))];
   }
 
   private isDraft(document: vscode.TextDocument): boolean {
     return hasTab(document) && isSent(document) && this.tracker.pairing(document)?.role === "hypothesis";
-  }
-}
-
-export function hasTab(document: vscode.TextDocument): boolean {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .some(({ input }) => input instanceof vscode.TabInputText && String(input.uri) === String(document.uri));
-}
-
-/** Selects the range, and scrolls to it. */
-export function reveal(editor: vscode.TextEditor, range: vscode.Range): void {
-  editor.selection = new vscode.Selection(range.start, range.end);
-  // Hints arrive later and make lines wrap. Only a line near the top is sure to stay on screen.
-  const shown = editor.visibleRanges[0] ?? range;
-  const middle = (shown.start.line + shown.end.line) / 2;
-  if (range.start.isBefore(shown.start) || range.start.line > middle) {
-    const above = editor.document.lineAt(Math.max(0, range.start.line - 1));
-    const top = above.text.length < CONTEXT_CHARACTERS ? above.range : range;
-    editor.revealRange(top, vscode.TextEditorRevealType.AtTop);
   }
 }

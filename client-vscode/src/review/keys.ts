@@ -2,11 +2,13 @@
 
 import type * as vscode from "vscode";
 
+import type { DraftView } from "./draftView";
+
 // After this long, a user who has pressed again is no longer typing ahead, but wondering why nothing moves.
 const TYPE_AHEAD_MILLISECONDS = 1000;
 
 export interface Cursor {
-  editor: vscode.TextEditor;
+  view: DraftView;
   version: number;
   position: vscode.Position;
 }
@@ -50,12 +52,12 @@ export class KeyQueue {
   }
 }
 
-export function cursorIn(editor: vscode.TextEditor): Cursor {
-  return { editor, version: editor.document.version, position: editor.selection.active };
+export function cursorIn(view: DraftView): Cursor {
+  return { view, version: view.document.version, position: view.selection.active };
 }
 
 export function isSameCursor(one: Cursor, other: Cursor): boolean {
-  return one.editor === other.editor && one.version === other.version && one.position.isEqual(other.position);
+  return one.view === other.view && one.version === other.version && one.position.isEqual(other.position);
 }
 
 function isRecent(time: number): boolean {

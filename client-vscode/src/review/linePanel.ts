@@ -31,6 +31,7 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
       vscode.commands.registerCommand("hypref.introduceLine", () => this.introduce()),
       vscode.window.onDidChangeTextEditorSelection(update),
       vscode.languages.onDidChangeDiagnostics(update),
+      drafts.moved.event(update),
       drafts.onDidChange(update),
       drafts.connection.onReviewChanged(update),
     ];
@@ -117,15 +118,15 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
   }
 
   private async content(): Promise<object> {
-    const [editor, client] = [this.drafts.editor, this.drafts.connection.running];
-    if (!editor || !client) {
+    const [view, client] = [this.drafts.view, this.drafts.connection.running];
+    if (!view || !client) {
       return { card: null, findings: [] };
     }
-    const cursor = editor.selection.start;
-    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, cursor);
+    const cursor = view.selection.start;
+    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(view.document, cursor);
     const card = await client.sendRequest(cardRequest, params).catch(() => null);
     const findings = vscode.languages
-      .getDiagnostics(editor.document.uri)
+      .getDiagnostics(view.document.uri)
       .filter(({ source, range }) => source === "hypref" && range.start.line === cursor.line)
       .filter(({ code, severity }) => code !== "annotation" && severity !== vscode.DiagnosticSeverity.Hint)
       .map(({ message, severity }) => ({ message, severity: SEVERITIES[severity] }));

@@ -13,9 +13,9 @@ export function ratingOf({ current, tracker }: Drafts): Rating | undefined {
 }
 
 /** Asks what marking a segment as reviewed takes, which in ESA is its score. Undefined if the user cancels. */
-export function askVerdict(drafts: Drafts, cursor: Cursor): Promise<{ score?: number } | undefined> {
-  const [{ document }, { position }] = [cursor.editor, cursor];
-  const title = `Line ${position.line + 1}: ${quoted(document.lineAt(position).text.trim())}`;
+export async function askVerdict(drafts: Drafts, cursor: Cursor): Promise<{ score?: number } | undefined> {
+  const [{ document }, { position }] = [cursor.view, cursor];
+  const title = `Line ${position.line + 1}: ${quoted((await cursor.view.marking())?.whole.text.trim() ?? "")}`;
   return AnnotationPrompt.ask(title, async (prompt) => {
     const uri = String(document.uri);
     const known = await fetchAnnotations(drafts, uri, new vscode.Range(position, position));

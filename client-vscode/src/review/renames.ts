@@ -5,11 +5,12 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 
 import * as vscode from "vscode";
+import { hasTab } from "../pairs/tabs";
 import { DidRenameFilesNotification } from "vscode-languageclient/node";
 
 import { couldHoldSegments, roleInName } from "../pairs/detection";
 import { withoutLinks } from "../view/plainText";
-import { type Drafts, hasTab } from "./drafts";
+import type { Drafts } from "./drafts";
 
 const SIDECAR_ENDING = ".annotations.jsonl";
 const SAMPLED_RECORDS = 100;

@@ -4,7 +4,8 @@ import * as vscode from "vscode";
 
 import { nextRequest, rangeOf, type Step, type StepOrder } from "../protocol";
 import { notice } from "../view/plainText";
-import { type Drafts, reveal } from "./drafts";
+import type { Drafts } from "./drafts";
+import type { DraftView } from "./draftView";
 import { type Cursor, cursorIn, isSameCursor } from "./keys";
 
 const MESSAGE_MILLISECONDS = 5000;
@@ -15,13 +16,13 @@ export class Stepper {
 
   constructor(
     private readonly drafts: Drafts,
-    private readonly onStep: () => void,
+    private readonly onStep: (view: DraftView) => void,
   ) {}
 
   /** Marks or scores the cursor's segment, and steps as last time. A refusal has no Try Again: the key is that. */
   async markReviewed(cursor: Cursor, score?: number): Promise<Cursor | undefined> {
-    const { editor, position, version } = cursor;
-    const uri = String(editor.document.uri);
+    const { view, position, version } = cursor;
+    const uri = String(view.document.uri);
     try {
       const command = score === undefined ? "hypref.markSegmentReviewed" : "hypref.scoreSegment";
       await this.drafts.execute(command, { uri, position, version, score });
@@ -33,7 +34,7 @@ export class Stepper {
   }
 
   async step(cursor: Cursor, order: StepOrder, backwards = false): Promise<Cursor | undefined> {
-    const [{ document }, client] = [cursor.editor, this.drafts.connection.running];
+    const [{ document }, client] = [cursor.view, this.drafts.connection.running];
     if (!client || !this.isStillAt(cursor)) {
       return undefined;
     }
@@ -43,12 +44,15 @@ export class Stepper {
     const changes = status?.display?.changes;
     const by = status?.references.length === 0 && !changes ? "unreviewed" : order;
     const here = client.code2ProtocolConverter.asTextDocumentPositionParams(document, cursor.position);
-    const asked = client.sendRequest(nextRequest, {
-      ...here,
-      by,
-      backwards,
-      after: this.places.get(document),
-    });
+    const inViewsOrder = by === "unreviewed" ? cursor.view.nextUnreviewed?.(backwards) : undefined;
+    const asked =
+      inViewsOrder ??
+      client.sendRequest(nextRequest, {
+        ...here,
+        by,
+        backwards,
+        after: this.places.get(document),
+      });
     vscode.window.setStatusBarMessage("$(loading~spin) Ranking lines", asked);
     const step = await asked;
     if (!this.isStillAt(cursor)) {
@@ -59,22 +63,19 @@ export class Stepper {
     }
     const ofLines = by === "cost" ? "No further costly line." : "Every line has been reviewed.";
     const ofChanges = changes?.changes ? "Every change has been reviewed." : "Nothing has changed.";
-    const atEnd = changes ? ofChanges : ofLines;
+    const atEnd = inViewsOrder ? "Every row here has been reviewed." : changes ? ofChanges : ofLines;
     const nowhere = status && !status.display ? "This file cannot be read. See Problems." : atEnd;
     vscode.window.setStatusBarMessage(step ? (step.message ?? "") : nowhere, MESSAGE_MILLISECONDS);
     if (!step) {
       return undefined;
     }
-    if (cursor.editor !== vscode.window.activeTextEditor) {
-      void vscode.window.showTextDocument(document, cursor.editor.viewColumn);
-    }
-    reveal(cursor.editor, rangeOf(step.range));
-    this.onStep();
-    return cursorIn(cursor.editor);
+    cursor.view.reveal(rangeOf(step.range));
+    this.onStep(cursor.view);
+    return cursorIn(cursor.view);
   }
 
   private isStillAt(cursor: Cursor): boolean {
-    const editor = this.drafts.editor;
-    return editor !== undefined && isSameCursor(cursorIn(editor), cursor);
+    const view = this.drafts.view;
+    return view !== undefined && isSameCursor(cursorIn(view), cursor);
   }
 }
