@@ -78,12 +78,18 @@ def window(shared_window):
     return shared_window
 
 
+def test_the_table_is_offered_for_a_file_whose_segments_are_hard_to_see(window):
+    window.open_scored("jsonl/records.jsonl")
+    window.command("Notifications: Show Notifications")
+    expect(window.page.locator(".notifications-center")).to_contain_text(
+        "easier to read and correct as a table"
+    )
+
+
 @pytest.mark.parametrize("kind", CORRECTIONS)
 def test_a_segment_is_corrected_and_annotated_and_the_file_changes_only_there(window, kind):
     name, content, wrong, typed, written, marked = CORRECTIONS[kind]
     table = Table(window, f"{kind}/{name}")
-    if kind == "jsonl":
-        expect(window.notifications).to_contain_text("easier to read and correct as a table")
     table.keys.press("Enter")
     table.expect_row(2)
     before = table.selected.locator(".figure").all_text_contents()

@@ -12,7 +12,7 @@ class Table:
 
     def __init__(self, window, name):
         self.window, self.path, self.keys = window, window.folder / name, window.page.keyboard
-        window.open_scored(name)
+        window.open(name)
         window.page.locator(".editor-group-container.active .editor-actions").get_by_label(
             "Open as Table"
         ).click()

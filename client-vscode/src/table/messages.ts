@@ -116,7 +116,7 @@ export type FromPage =
   | { type: "ask"; id: number; question: keyof Questions; params: object }
   | { type: "typed"; typing: Typing }
   | { type: "discard"; key: number }
-  | { type: "moved"; place: CellPlace }
+  | { type: "moved"; place: CellPlace; reveals: number }
   | { type: "arranged"; keys: number[] | null }
   | { type: "command"; name: PageCommand };
 
@@ -125,7 +125,7 @@ export type ToPage =
   | { type: "changed" }
   | { type: "written"; key: number; text: string; keptTags: boolean }
   | { type: "unwritten"; all: Unwritten[] }
-  | { type: "reveal"; key: number; span: Offsets }
+  | { type: "reveal"; cell: { key: number; span: Offsets } | null; reveals: number }
   | { type: "collapse" }
   | { type: "hide"; labels: string[] }
   | { type: "arrange"; change: Partial<Arrangement> };

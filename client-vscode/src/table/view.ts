@@ -34,6 +34,7 @@ export class TableView implements DraftView {
   private located?: CellRanges; // of `place`
   private order: number[] | null = null; // while the rows are sorted or filtered
   private opening?: vscode.Range; // to show once the page has loaded
+  private reveals = 0; // a place that the page reports from before the latest one is out of date
   private loaded = false;
 
   constructor(
@@ -97,14 +98,15 @@ export class TableView implements DraftView {
       this.opening = range;
       return;
     }
-    this.selection = new vscode.Selection(range.start, range.end);
+    const reveals = ++this.reveals;
+    [this.selection, this.place] = [new vscode.Selection(range.start, range.end), undefined];
     this.panel.reveal();
     void this.queue.run(async () => {
       const cell = await this.ask<{ key: number; span: Offsets } | null>("Cell", {
         range: { start: range.start, end: range.end },
-      });
-      if (cell) {
-        this.post({ type: "reveal", ...cell });
+      }).catch(() => null);
+      this.post({ type: "reveal", cell, reveals });
+      if (cell && reveals === this.reveals) {
         this.moved({ key: cell.key, inSource: false, spans: [cell.span] });
       }
     });
@@ -115,8 +117,10 @@ export class TableView implements DraftView {
       return undefined;
     }
     const keys = backwards ? this.order.toReversed() : this.order;
-    const after = keys.indexOf(this.place?.key ?? -1) + 1;
-    return this.ask("Next", { keys: [...keys.slice(after), ...keys.slice(0, after)] });
+    return this.queue.drained.then(() => {
+      const after = keys.indexOf(this.place?.key ?? -1) + 1;
+      return this.ask("Next", { keys: [...keys.slice(after), ...keys.slice(0, after)] });
+    });
   }
 
   post(message: ToPage): void {
@@ -128,7 +132,7 @@ export class TableView implements DraftView {
   private receive(message: FromPage): void {
     switch (message.type) {
       case "ready":
-        this.loaded = true;
+        [this.loaded, this.reveals] = [true, 0];
         this.post({ type: "hide", labels: this.columns.hidden });
         this.post({ type: "unwritten", all: [...this.queue.unwritten.values()] });
         return this.opening && this.reveal(this.opening);
@@ -139,7 +143,7 @@ export class TableView implements DraftView {
       case "discard":
         return this.queue.discard(message.key);
       case "moved":
-        return this.moved(message.place);
+        return message.reveals === this.reveals ? this.moved(message.place) : undefined;
       case "arranged":
         this.order = message.keys;
         return;

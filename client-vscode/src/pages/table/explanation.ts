@@ -1,13 +1,57 @@
 /** What the selected row opens to: the parts of its scores, the links of its words, its tree and its image. */
 
-import type { Explanation, Links, MarkedText } from "../../table/messages";
-import { drawTree, element, script } from "./host";
+import type { Explanation, Links, MarkedText, Offsets } from "../../table/messages";
+import { ask, drawTree, element, oneAtATime, script } from "./host";
+import type { Row } from "./row";
+import type { Scroller } from "./scroller";
 
 const SVG = "http://www.w3.org/2000/svg";
 const GAP = 40; // pixels between the two lines of words
 
+/** It stands below the piece that has the cursor, and stays where it was until the next one has come. */
+export class ExplanationPane {
+  private readonly element = element("div", { className: "explanation", role: "row" });
+  private row?: Row;
+  private wanted = "";
+
+  constructor(private readonly scroller: Scroller) {}
+
+  /** `changes` is a count that rises whenever the row's results may have changed. */
+  open(row: Row | undefined, changes: number): void {
+    const wanted = JSON.stringify([row?.data.key, row?.draftCell?.start, changes]);
+    if (wanted !== this.wanted || row !== this.row) {
+      [this.row, this.wanted] = [row, wanted];
+      this.fetch();
+    }
+  }
+
+  close(): void {
+    [this.row, this.wanted] = [undefined, ""];
+    this.element.remove();
+  }
+
+  private readonly fetch = oneAtATime(async () => {
+    const [{ row, scroller }, cell] = [this, this.row?.draftCell];
+    const stretch: Offsets = cell ? [cell.start, cell.start + cell.text.length] : [0, 0];
+    const answer = row && (await ask("Explanation", { key: row.data.key, stretch }).catch(() => null));
+    const piece = cell?.element.parentElement;
+    if (!row || !answer || !piece) {
+      this.element.remove();
+    } else if (row === this.row) {
+      const [opens, before] = [piece.nextElementSibling !== this.element, piece.getBoundingClientRect().top];
+      this.element.replaceChildren(...drawExplanation(answer, row.shownDraft, row.data.id));
+      piece.after(this.element);
+      scroller.place(row.data.key);
+      scroller.element.scrollTop += piece.getBoundingClientRect().top - before;
+      if (opens && row.focused) {
+        scroller.show(piece, this.element);
+      }
+    }
+  });
+}
+
 /** `draft` gives the direction and the language. Nothing, if there is nothing to explain. */
-export function drawExplanation(
+function drawExplanation(
   { lines, links, tree, image }: Explanation,
   draft: MarkedText,
   id: string | null,

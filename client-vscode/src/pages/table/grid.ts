@@ -2,7 +2,7 @@
 
 import type { Heading, Offsets, RowData, TextColumn, Unwritten } from "../../table/messages";
 import { button, command, Controls } from "./controls";
-import { drawExplanation } from "./explanation";
+import { ExplanationPane } from "./explanation";
 import { ask, element, escaped, oneAtATime, tell } from "./host";
 import { Row, type Sheet } from "./row";
 import { Scroller } from "./scroller";
@@ -28,15 +28,22 @@ export class Grid {
   /** While the mouse is selecting words, no row may open or close under it. */
   isHeld = false;
 
-  private readonly sheet: Sheet = { columns: [], hidden: [], hits: null, edits: 0, unwritten: new Map() };
-  private readonly explanation = element("div", { className: "explanation", role: "row" });
+  private readonly sheet: Sheet = {
+    columns: [],
+    scores: [],
+    hidden: [],
+    hits: null,
+    edits: 0,
+    unwritten: new Map(),
+  };
+  private readonly explanation = new ExplanationPane(this.scroller);
   private heading?: Heading;
+  private headed = -1; // the count of changes that `heading` is current for
   private readonly fresh = new Set<number>();
   private readonly gone = new Set<number>();
   private changes = 0;
   private layout?: number; // that the order is of
   private orders = { asked: 0, answered: 0 };
-  private explained = "";
   private pause?: number;
   private isStuck = false; // until something changes, asking again would only give the same problem
 
@@ -120,7 +127,9 @@ export class Grid {
       }
     }
     this.fetchRows();
-    this.explain();
+    if (!this.isHeld && this.pause === undefined) {
+      this.explanation.open(this.controls.explains.checked ? this.selected : undefined, this.changes);
+    }
   }
 
   private arrive(row: Row, { key, kind, span, takesFocus }: Target): void {
@@ -180,8 +189,6 @@ export class Grid {
     this.refresh();
   });
 
-  private headed = -1; // the count of changes that `heading` is current for
-
   private takeHeading(heading: Heading): void {
     const outline = (own?: Heading): string =>
       JSON.stringify([own?.texts, own?.scores, own?.since, own?.blind]);
@@ -194,8 +201,8 @@ export class Grid {
     // Nothing of the old columns may stay, not even their order: a blind review may just have begun.
     const kept = this.selected?.data.key;
     [...this.rows.keys()].forEach((key) => key === kept || this.remove(key));
-    this.explanation.replaceChildren();
-    this.sheet.columns = heading.texts;
+    this.explanation.close();
+    [this.sheet.columns, this.sheet.scores] = [heading.texts, heading.scores.map(({ label }) => label)];
     this.controls.setHeading(heading, this.sheet.hidden);
     if (this.controls.isArranged) {
       void this.reorder(false);
@@ -234,7 +241,7 @@ export class Grid {
     controls.count.value = `${keys.length < total ? `${keys.length.toLocaleString()} of ` : ""}${total.toLocaleString()}`;
     controls.again.hidden = true;
     // Typing may have begun while the server was sorting, and must go on in the same row.
-    const stays = !isChosen || !controls.isArranged || this.pause !== undefined || this.selected?.isComposing;
+    const stays = !isChosen || !controls.isArranged || this.pause !== undefined || this.selected?.focused;
     const kept = stays ? this.selected?.data.key : undefined;
     if (kept !== undefined && !keys.includes(kept)) {
       keys.splice(scroller.positionOf(kept) ?? 0, 0, kept);
@@ -281,36 +288,6 @@ export class Grid {
     this.target =
       next === undefined ? undefined : { key: next, kind: "draft", span: [0, 0], takesFocus: false };
   }
-
-  private readonly explain = oneAtATime(async () => {
-    const row = this.controls.explains.checked ? this.selected : undefined;
-    const cell = row?.draftCell;
-    const state = JSON.stringify([row?.data.key, cell?.start, this.changes]);
-    if (state === this.explained || this.isHeld || this.pause !== undefined) {
-      return;
-    }
-    this.explained = state;
-    const stretch: Offsets = cell ? [cell.start, cell.start + cell.text.length] : [0, 0];
-    const answer = row && (await ask("Explanation", { key: row.data.key, stretch }).catch(() => null));
-    const [piece, draft] = [cell?.element.parentElement, row?.shownDraft];
-    if (!row || !answer || !piece || !draft) {
-      this.explanation.remove();
-    } else if (row === this.selected && !this.isHeld) {
-      const [opens, before] = [
-        piece.nextElementSibling !== this.explanation,
-        piece.getBoundingClientRect().top,
-      ];
-      this.explanation.replaceChildren(...drawExplanation(answer, draft, row.data.id));
-      piece.after(this.explanation);
-      this.scroller.place(row.data.key);
-      this.scroller.element.scrollTop += piece.getBoundingClientRect().top - before;
-      if (opens && row.focused) {
-        this.scroller.show(piece, this.explanation);
-      }
-    } else {
-      this.explained = "";
-    }
-  });
 }
 
 function reason(error: unknown): string {

@@ -15,6 +15,7 @@ const KEPT_TAGS = "Inline tags are kept. Change them in the text editor.";
 const grid = new Grid();
 const { controls, scroller } = grid;
 let reported = "";
+let reveals = 0; // the number of the latest that the extension has ordered
 
 function rowOf(target: EventTarget | null): Row | undefined {
   return [...grid.rows.values()].find(({ element }) => target instanceof Node && element.contains(target));
@@ -25,7 +26,7 @@ function reportPlace(): void {
   const place = grid.selected?.place;
   if (place && !grid.target && JSON.stringify(place) !== reported) {
     reported = JSON.stringify(place);
-    tell({ type: "moved", place });
+    tell({ type: "moved", place, reveals });
   }
 }
 
@@ -194,8 +195,8 @@ listen((message) => {
     case "unwritten":
       return grid.setUnwritten(message.all);
     case "reveal":
-      reported = "";
-      return grid.go({ key: message.key, kind: "draft", span: message.span, takesFocus: true });
+      [reported, reveals] = ["", message.reveals];
+      return message.cell ? grid.go({ ...message.cell, kind: "draft", takesFocus: true }) : reportPlace();
     case "collapse": {
       const area = grid.selected?.focused?.area;
       return area?.setSelectionRange(area.selectionEnd, area.selectionEnd);

@@ -20,6 +20,7 @@ const SIGNS: Record<string, [sign: string, meaning: string] | undefined> = {
 /** What all rows share. */
 export interface Sheet {
   columns: TextColumn[];
+  scores: string[];
   hidden: string[];
   hits: RegExp | null;
   /** How many edits the page has sent. */
@@ -224,15 +225,27 @@ export class Row {
     const current = (this.focused ?? this.draftCell)?.element.parentElement;
     for (const { element, cells } of this.pieces) {
       element.ariaSelected = String(this.isSelected);
+      const isCurrent = this.isSelected && element === current;
       for (const { area, column } of cells) {
         if (area) {
-          area.tabIndex = this.isSelected && element === current ? 0 : -1;
+          area.tabIndex = isCurrent ? 0 : -1;
+          area.ariaDescription = isCurrent && column.kind === "draft" ? this.inWords(cells) : null;
           area.ariaLabel = `${column.label} ${this.data.number}`;
           area.ariaReadOnly = String(column.kind !== "draft" || this.isLocked);
           area.ariaInvalid = String(column.kind === "draft" && this.sheet.unwritten.has(this.data.key));
         }
       }
     }
+  }
+
+  private inWords(cells: Cell[]): string {
+    const { states, scores } = this.data;
+    return [
+      ...states.flatMap((state) => SIGNS[state]?.[1] ?? []),
+      ...cells.flatMap(({ column, text }) => (column.kind === "draft" ? [] : `${column.label}: ${text}`)),
+      ...cells.flatMap(({ element }) => [...element.querySelectorAll("li")].map((note) => note.textContent)),
+      ...scores.map(([figure], at) => `${this.sheet.scores[at] ?? ""} ${figure}`),
+    ].join(". ");
   }
 }
 

@@ -147,6 +147,8 @@ def ranges(ls: HyprefServer, params: Any) -> Json | None:
     ) is None:
         return None
     text = side.segments.texts[there]
+    if side is not sides.hypothesis and text != draft.evaluation.matching.source_text(index):
+        side, there, text, spans = sides.hypothesis, index, "", []  # the cell shows what a key stands for
     offsets = [[code_point_offset(text, at) for at in span] for span in spans]
     return {
         "version": file.version,

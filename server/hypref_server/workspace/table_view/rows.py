@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref.text.excerpts import shorten
 from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.engine.segment_findings import is_notable
@@ -22,6 +23,7 @@ from hypref_server.workspace.table_view.keys import RowKeys
 from hypref_server.workspace.table_view.states import states_of
 
 _ANSWER_CHARACTERS = 60_000  # with so much text a screen is full, and further rows are left for later
+_QUOTED = 200  # characters
 _MOST_REMEMBERED = 500  # rows
 _MOST_FILE_FINDINGS = 200  # of each kind of fault with ids
 _VERSIONS: tuple[Kind, Kind] = "earlier", "draft"
@@ -145,8 +147,14 @@ class Sheet:
         # While a thread scores a long segment, its findings are those of an earlier text.
         own = evaluation.findings(index) if row and row.texts.hypothesis == text else ()
         findings = [each for each in own if is_notable(each) and each.code not in _DRAWN_AS_DIFFERENCE]
+        removed = changes.removed_at(index) if (changes := self._draft.session.changes) else ()
         return [
             *annotation_notes(self._draft.review, index),
+            *(
+                {"title": f"Removed {'above' if each.segment <= index else 'below'}", "tone": "warning"}
+                | {"text": shorten(each.before, _QUOTED)}
+                for each in removed
+            ),
             *(finding_note(text, each) for each in (*of_file, *findings)),
         ]
 
