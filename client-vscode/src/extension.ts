@@ -13,6 +13,7 @@ import { LinePanel } from "./review/linePanel";
 import { Connection } from "./server/connection";
 import { showModelProblems } from "./server/modelProblems";
 import { SystemsView } from "./systems/view";
+import { startTable } from "./table";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
 import { reportVisibleRanges } from "./view/visibleRanges";
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     drafts,
     panel,
     startReview(context, drafts, panel),
+    startTable(context, drafts),
     new SystemsView(drafts),
     showDifference(connection, panel),
     reportVisibleRanges(connection),

@@ -101,8 +101,7 @@ def test_a_segment_is_corrected_and_annotated_and_the_file_changes_only_there(wi
     if kind == "hebrew":
         expect(table.selected.locator(".figure").first).to_have_text("0.0%")
         assert before[0] == "20.0%"
-    elif kind != "jsonl":
-        expect(field).to_have_attribute("lang", "de")
+    expect(field).to_have_attribute("lang", {"jsonl": "", "hebrew": "he"}.get(kind, "de"))
     expect(table.frame.locator("img")).to_have_count(0)
 
     table.select(2, marked)
@@ -138,24 +137,25 @@ def test_typing_stays_in_its_row_while_the_file_changes_and_an_input_method_comp
     lines[3] = "the 船 number 3 leaves at noon"
     table.save(text(lines))
 
-    table.keys.type("!")
-    expect(table.selected.locator(".draft .text")).to_contain_text("船!")
+    table.keys.type(" or")
+    expect(table.selected.locator(".draft .own")).to_have_text("船 or")
     table.keys.press("Control+z")
     expect(table.cursor).to_have_value(lines[3])
     table.keys.press("Control+y")
-    expect(table.cursor).to_have_value(re.compile("船!"))
+    lines[3] = "the 船 or number 3 leaves at noon"
+    expect(table.cursor).to_have_value(lines[3])
+    expect(table.cursor).to_have_js_property("selectionStart", len("the 船 or"))
     table.keys.press("Shift+Enter")
     expect(table.refusal).to_contain_text("cannot hold a line break")
     table.keys.press("Backspace")
     expect(table.refusal).to_be_hidden()
-    table.keys.press("Backspace")
     table.save(text(lines))
 
     # Its own line goes, so what was composed has no place, and is kept for the user.
     expect(window.page.locator(".tab.active.dirty")).to_be_hidden()
     table.select(4, "noon")
     compose_while_the_file_becomes(lines := [LINES[0], LINES[1], LINES[3]])
-    expect(table.refusal).to_contain_text("the 船 number 3 leaves at 船")
+    expect(table.refusal).to_contain_text("the 船 or number 3 leaves at 船")
     table.refusal.get_by_role("button", name="Discard").click()
     expect(table.refusal).to_be_hidden()
     table.save(text(lines))

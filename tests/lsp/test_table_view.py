@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.lsp import area
 
 FILES = {
@@ -138,3 +140,17 @@ async def test_long_rows_come_in_pieces_and_few_at_a_time(serve):
     links = (await table.ask("Explanation", key=row["key"], stretch=draft["cuts"][40:42]))["links"]
     assert links["own"] == links["other"]
     assert len(links["own"]) > 50
+
+
+async def test_a_caption_has_the_image_of_its_id_also_in_a_blind_review(serve, tmp_path):
+    (tmp_path / "images").mkdir()
+    pytest.importorskip("PIL.Image").new("RGB", (8, 8)).save(tmp_path / "images/ferry.png")
+    records = [{"id": name, "hyp": "a boat", "ref": "a ferry"} for name in ("ferry", "pier")]
+    client = await serve({"captions.jsonl": "".join(json.dumps(each) + "\n" for each in records)})
+    table = Table(client, "captions.jsonl")
+    await client.execute("hypref.setBlind", blind=True)
+    with_one, without = [
+        await table.ask("Explanation", key=key, stretch=[0, 6]) for key in await table.keys()
+    ]
+    assert with_one["image"].startswith("data:image/jpeg")
+    assert "image" not in without

@@ -7,6 +7,7 @@ import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { isStructured } from "../pairs/documents";
 import { couldHoldSegments, namedLikeHypothesis, recipeTranscripts, roleInName } from "../pairs/detection";
+import { activeDocument } from "../pairs/tabs";
 import type { PairTracker } from "../pairs/tracker";
 import { type Role, SET_REFERENCES, SET_SOURCE } from "../protocol";
 import type { Connection } from "../server/connection";
@@ -66,7 +67,7 @@ export async function choosePartner(
   role: "reference" | "source",
   connection: Connection,
   tracker: PairTracker,
-  document = vscode.window.activeTextEditor?.document,
+  document = activeDocument(),
 ): Promise<void> {
   if (document?.uri.scheme !== "file") {
     void vscode.window.showInformationMessage("hypref: Open the hypothesis first; it must be a saved file.");

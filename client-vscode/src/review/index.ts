@@ -7,9 +7,10 @@ import { annotateSelection, editAnnotation, removeAnnotation } from "./annotate"
 import { chooseBaseline } from "./baseline";
 import { coverReferences, setBlind } from "./blind";
 import type { Drafts } from "./drafts";
+import { TextView } from "./draftView";
 import { exportAnnotations, exportScorecard } from "./exporting";
 import { importAnnotations } from "./importing";
-import { cursorIn, type KeyAction, KeyQueue } from "./keys";
+import { type Cursor, cursorIn, type KeyAction, KeyQueue } from "./keys";
 import type { LinePanel } from "./linePanel";
 import { playSegment } from "./listening";
 import { outlineAnnotations } from "./outlines";
@@ -26,7 +27,8 @@ export function startReview(
   drafts: Drafts,
   panel: LinePanel,
 ): vscode.Disposable {
-  const stepper = new Stepper(drafts, () => void panel.introduce());
+  // A table shows by itself all that the panel would.
+  const stepper = new Stepper(drafts, (view) => void (view instanceof TextView && panel.introduce()));
   void vscode.commands.executeCommand(
     "setContext",
     "hypref.blind",
@@ -35,14 +37,21 @@ export function startReview(
 
   const revisions = new Revisions(drafts, context.workspaceState);
   const keys = new KeyQueue();
-  const onKey = (action: KeyAction): Promise<void> | undefined =>
-    drafts.editor && keys.press(cursorIn(drafts.editor), action);
+  const findCursor = async (): Promise<Cursor | undefined> => {
+    const view = drafts.view;
+    await view?.caughtUp();
+    return view && cursorIn(view);
+  };
+  const onKey = async (action: KeyAction): Promise<void> => {
+    const cursor = await findCursor();
+    return cursor && keys.press(cursor, action);
+  };
   const step = (order: StepOrder, backwards: boolean) => () =>
     onKey((cursor) => stepper.step(cursor, order, backwards));
   // The keys' context lags behind a change of editor, and a draft that is merely visible must not be marked.
-  const inDraft = (): boolean => drafts.editor === vscode.window.activeTextEditor;
+  const inDraft = (): boolean => drafts.view?.isActive ?? false;
   const markReviewed = async (): Promise<void> => {
-    const [cursor, rating] = [drafts.editor && cursorIn(drafts.editor), ratingOf(drafts)];
+    const [cursor, rating] = [await findCursor(), ratingOf(drafts)];
     const verdict =
       cursor && (rating?.mode === "esa" || rating?.unclaimed) ? await askVerdict(drafts, cursor) : {};
     if (cursor && verdict) {

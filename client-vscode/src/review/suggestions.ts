@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { nextRequest, rangeOf, type Step } from "../protocol";
 import { notice, withoutIcons } from "../view/plainText";
 import { askOwnership } from "./annotate";
-import { type Drafts, reveal } from "./drafts";
+import type { Drafts } from "./drafts";
 import { type Cursor, cursorIn, isSameCursor } from "./keys";
 import { AnnotationPrompt } from "./prompt";
 import { ratingOf } from "./rating";
@@ -26,28 +26,25 @@ export class Suggestions {
   constructor(private readonly drafts: Drafts) {}
 
   async step(cursor: Cursor, backwards: boolean): Promise<Cursor | undefined> {
-    const [{ editor }, client] = [cursor, this.drafts.connection.running];
+    const [{ view }, client] = [cursor, this.drafts.connection.running];
     if (!client) {
       return undefined;
     }
-    const here = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, cursor.position);
-    const after = this.steps.get(editor.document)?.step.after;
+    const here = client.code2ProtocolConverter.asTextDocumentPositionParams(view.document, cursor.position);
+    const after = this.steps.get(view.document)?.step.after;
     const step = await client.sendRequest(nextRequest, { ...here, by: "confidence", backwards, after });
-    if (!isSameCursor(cursorIn(editor), cursor)) {
+    if (!isSameCursor(cursorIn(view), cursor)) {
       return undefined; // a long file was still being scored, and the user has gone on without waiting
     }
     if (!step) {
-      this.steps.delete(editor.document); // past either end, the next step starts again
+      this.steps.delete(view.document); // past either end, the next step starts again
       this.say(`No ${after ? "further " : ""}suggestion or likely error.`);
       return undefined;
     }
-    if (editor !== vscode.window.activeTextEditor) {
-      void vscode.window.showTextDocument(editor.document, editor.viewColumn);
-    }
-    reveal(editor, rangeOf(step.range));
-    this.steps.set(editor.document, { step, cursor: cursorIn(editor) });
+    view.reveal(rangeOf(step.range));
+    this.steps.set(view.document, { step, cursor: cursorIn(view) });
     this.say(step.message ?? "");
-    return cursorIn(editor);
+    return cursorIn(view);
   }
 
   /** Whether the user may store a mark: before their first, they are asked whose the unnamed ones are. */
@@ -58,13 +55,13 @@ export class Suggestions {
 
   /** Accepts or rejects what is at the cursor, which stays there so that F2 can edit it. */
   async decideAt(cursor: Cursor, accept: boolean): Promise<Cursor | undefined> {
-    const { editor, position, version } = cursor;
-    const last = this.steps.get(editor.document);
+    const { view, position, version } = cursor;
+    const last = this.steps.get(view.document);
     const id = last && isSameCursor(last.cursor, cursor) ? last.step.id : undefined;
     if (last) {
       last.step.id = undefined;
     }
-    const isDone = await this.decide(String(editor.document.uri), { id, position, version }, accept);
+    const isDone = await this.decide(String(view.document.uri), { id, position, version }, accept);
     return isDone ? cursor : undefined;
   }
 

@@ -6,7 +6,8 @@ import * as vscode from "vscode";
 
 import { type Listing, rangeOf, reviewRequest, type TreeRow, type AnnotationRef } from "../protocol";
 import { withoutIcons } from "../view/plainText";
-import { type Drafts, reveal } from "./drafts";
+import type { Drafts } from "./drafts";
+import { TextView } from "./draftView";
 import { ListingCache } from "./listings";
 
 const FIRST_ROWS = 20;
@@ -147,10 +148,11 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
 
   private async open({ parent, row }: Node): Promise<void> {
     const command = COMMANDS[row.kind];
-    const { current, editor } = this.drafts;
-    if (row.range && current) {
-      reveal(await vscode.window.showTextDocument(current, editor?.viewColumn), rangeOf(row.range));
-      await vscode.commands.executeCommand("hypref.introduceLine");
+    if (row.range && this.drafts.current) {
+      await this.drafts.show(rangeOf(row.range));
+      if (this.drafts.view instanceof TextView) {
+        await vscode.commands.executeCommand("hypref.introduceLine");
+      }
     } else if (row.kind === "more") {
       this.limits.set(JSON.stringify(parent), this.limit(parent) * 5);
       this.refresh();

@@ -96,9 +96,7 @@ async function runForPage(
     await vscode.commands.executeCommand("hypref.reviewChangesSince");
     view.post({ type: "arrange", change: { changed: true } });
   } else {
-    await (name === "text"
-      ? openAsText(view)
-      : vscode.commands.executeCommand(name === "undo" ? name : "redo"));
+    await openAsText(view);
   }
 }
 

@@ -109,7 +109,7 @@ export interface CellPlace {
   spans: Offsets[];
 }
 
-export type PageCommand = "undo" | "redo" | "columns" | "since" | "labels" | "text";
+export type PageCommand = "columns" | "since" | "labels" | "text";
 
 export type FromPage =
   | { type: "ready" }
@@ -118,6 +118,7 @@ export type FromPage =
   | { type: "discard"; key: number }
   | { type: "moved"; place: CellPlace; reveals: number }
   | { type: "arranged"; keys: number[] | null }
+  | { type: "history"; command: "undo" | "redo" }
   | { type: "command"; name: PageCommand };
 
 export type ToPage =

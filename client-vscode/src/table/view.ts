@@ -10,6 +10,7 @@ import { notice, reasonOf } from "../view/plainText";
 import type { ColumnChoice } from "./columns";
 import type { CellPlace, FromPage, Heading, Offsets, PageCommand, ToPage, Typing } from "./messages";
 import { type Refusal, TypingQueue } from "./typingQueue";
+import { Undoing } from "./undoing";
 
 const ATTEMPTS = 10; // at an edit, while the document changes between the server's answer and its use
 
@@ -30,6 +31,7 @@ export class TableView implements DraftView {
     (typing) => this.write(typing),
     (all) => this.post({ type: "unwritten", all }),
   );
+  private readonly undoing: Undoing;
   private place?: CellPlace;
   private located?: CellRanges; // of `place`
   private order: number[] | null = null; // while the rows are sorted or filtered
@@ -44,6 +46,7 @@ export class TableView implements DraftView {
     private readonly columns: ColumnChoice,
     private readonly onCommand: (name: PageCommand) => Thenable<unknown>,
   ) {
+    this.undoing = new Undoing(document, (command) => vscode.commands.executeCommand(command));
     const changed = (): void => this.post({ type: "changed" });
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
@@ -89,7 +92,11 @@ export class TableView implements DraftView {
     }
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(located.spans[0].uri));
     const version = document === this.document ? located.version : document.version;
-    const deselect = (): void => void (this.place === place && this.post({ type: "collapse" }));
+    const deselect = (): void => {
+      if (this.place === place) {
+        this.post({ type: "collapse" });
+      }
+    };
     return { document, version, selected, word, whole, deselect };
   }
 
@@ -135,23 +142,32 @@ export class TableView implements DraftView {
         [this.loaded, this.reveals] = [true, 0];
         this.post({ type: "hide", labels: this.columns.hidden });
         this.post({ type: "unwritten", all: [...this.queue.unwritten.values()] });
-        return this.opening && this.reveal(this.opening);
+        if (this.opening) {
+          this.reveal(this.opening);
+        }
+        break;
       case "ask":
-        return void this.answer(message);
+        void this.answer(message);
+        break;
       case "typed":
-        return this.queue.type(message.typing);
+        this.queue.type(message.typing);
+        break;
       case "discard":
-        return this.queue.discard(message.key);
+        this.queue.discard(message.key);
+        break;
       case "moved":
-        return message.reveals === this.reveals ? this.moved(message.place) : undefined;
+        if (message.reveals === this.reveals) {
+          this.moved(message.place);
+        }
+        break;
       case "arranged":
         this.order = message.keys;
-        return;
-      case "command": {
-        const run = (): Thenable<unknown> => this.onCommand(message.name);
-        // Undo must not overtake the key before it. The others wait for the user, and typing must not.
-        return void (["undo", "redo"].includes(message.name) ? this.queue.run(run) : run());
-      }
+        break;
+      case "history":
+        void this.queue.run(() => this.undoing.run(message.command)); // it must not overtake the key before it
+        break;
+      case "command":
+        void this.onCommand(message.name);
     }
   }
 
@@ -187,6 +203,9 @@ export class TableView implements DraftView {
         answer.version === this.document.version &&
         (!edit.size || (await vscode.workspace.applyEdit(edit)))
       ) {
+        if (edit.size) {
+          this.undoing.wrote(typing, answer.version);
+        }
         this.post({ type: "written", key: typing.key, text: answer.text, keptTags: answer.keptTags });
         return undefined;
       }

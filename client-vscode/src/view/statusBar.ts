@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 
 import { LANGUAGE } from "../pairs/documents";
 import { lacksReference } from "../commands/choosePartner";
+import { activeDocument, onDidChangeActiveDocument } from "../pairs/tabs";
 import type { PairTracker } from "../pairs/tracker";
 import type { Changes, ScoreRow, Status } from "../protocol";
 import { withoutIcons } from "./plainText";
@@ -18,7 +19,7 @@ export function showStatusBar(connection: Connection, tracker: PairTracker): vsc
   const review = createItem("review", 0);
 
   const update = (): void => {
-    const document = vscode.window.activeTextEditor?.document;
+    const document = activeDocument();
     const status = document && statusFor(document, tracker);
     draw(scores, status ? scoresItem(status) : connectionItem(connection, document));
     draw(reference, document && lacksReference(document, tracker) ? OFFER : status && referenceItem(status));
@@ -33,7 +34,7 @@ export function showStatusBar(connection: Connection, tracker: PairTracker): vsc
     review,
     tracker.onDidChange(update),
     connection.onDidChangePhase(update),
-    vscode.window.onDidChangeActiveTextEditor(update),
+    onDidChangeActiveDocument(update),
   );
 }
 

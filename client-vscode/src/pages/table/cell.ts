@@ -5,7 +5,7 @@
 
 import type { MarkedText, Note, Offsets, TextColumn } from "../../table/messages";
 import { drawNote, drawText, element, script } from "./host";
-import { spliceBetween } from "./shifting";
+import { spliceBetween } from "../../table/shifting";
 
 const MOST_NOTES = 12;
 

@@ -16,6 +16,8 @@ export interface Target {
   span: Offsets;
   /** Without it, the row is selected but the cursor stays where it is. */
   takesFocus: boolean;
+  /** Whether `span` is of the text in the file, which the row may not have yet, as after an undo. */
+  isInFile?: boolean;
 }
 
 export class Grid {
@@ -115,7 +117,7 @@ export class Grid {
   refresh(): void {
     const { scroller, target } = this;
     const arrived = target && this.layout !== undefined && this.rows.get(target.key);
-    if (arrived) {
+    if (arrived && (!target.isInFile || this.fresh.has(target.key))) {
       this.arrive(arrived, target);
     }
     scroller.place(this.selected?.data.key);

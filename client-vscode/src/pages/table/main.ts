@@ -4,7 +4,6 @@ import "./table.css";
 
 import type { Offsets } from "../../table/messages";
 import type { Cell } from "./cell";
-import { command } from "./controls";
 import { Grid } from "./grid";
 import { listen, tell } from "./host";
 import type { Row } from "./row";
@@ -99,7 +98,7 @@ function actOnKey(event: KeyboardEvent): boolean {
   if ((chord === "z" || chord === "y") && event.target === controls.search) {
     event.stopPropagation(); // or VS Code would undo in the draft
   } else if (chord === "z" || chord === "y") {
-    command(chord === "y" || event.shiftKey ? "redo" : "undo");
+    tell({ type: "history", command: chord === "y" || event.shiftKey ? "redo" : "undo" });
     return true;
   } else if (chord === "f" && !event.shiftKey) {
     controls.search.focus();
@@ -187,24 +186,31 @@ document.addEventListener("selectionchange", reportPlace);
 listen((message) => {
   switch (message.type) {
     case "changed":
-      return grid.changed();
+      grid.changed();
+      break;
     case "written":
       Object.assign(grid.rows.get(message.key) ?? {}, { written: message.text });
       controls.remark.value = message.keptTags ? KEPT_TAGS : "";
-      return;
+      break;
     case "unwritten":
-      return grid.setUnwritten(message.all);
+      grid.setUnwritten(message.all);
+      break;
     case "reveal":
       [reported, reveals] = ["", message.reveals];
-      return message.cell ? grid.go({ ...message.cell, kind: "draft", takesFocus: true }) : reportPlace();
+      if (message.cell) {
+        grid.go({ ...message.cell, kind: "draft", takesFocus: true, isInFile: message.cell.span[1] > 0 });
+      }
+      break;
     case "collapse": {
       const area = grid.selected?.focused?.area;
-      return area?.setSelectionRange(area.selectionEnd, area.selectionEnd);
+      area?.setSelectionRange(area.selectionEnd, area.selectionEnd);
+      break;
     }
     case "hide":
-      return grid.hide(message.labels);
+      grid.hide(message.labels);
+      break;
     case "arrange":
-      return controls.arrange(message.change);
+      controls.arrange(message.change);
   }
 });
 

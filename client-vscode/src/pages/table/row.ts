@@ -4,7 +4,7 @@ import { trimmed, wordAt } from "../../review/words";
 import type { CellPlace, MarkedText, Offsets, RowData, TextColumn } from "../../table/messages";
 import { Cell } from "./cell";
 import { element, piecesOf, tell } from "./host";
-import { shiftedOffset, spliceBetween, withText } from "./shifting";
+import { shiftedOffset, spliceBetween, withText } from "../../table/shifting";
 
 const SIGNS: Record<string, [sign: string, meaning: string] | undefined> = {
   reviewed: ["✓", "Reviewed"],

@@ -104,7 +104,7 @@ async def explanation(ls: HyprefServer, params: Any) -> Json | None:
         draft, index = found
         if (prepare := draft.preparation(index, in_full=True)) is None:
             start, end = (code_point_offset(draft.text(index), at) for at in stretch)
-            return explain_row(draft, index, range(start, end))
+            return explain_row(draft, index, range(start, end), ls.state.trusted)
         await ls.scheduler.run_in_thread(prepare, lambda: ls.state.edits)
     return None
 

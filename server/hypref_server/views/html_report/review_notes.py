@@ -1,5 +1,6 @@
 """A review's annotations and progress, as notes on a report's lines."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from hypref.text.excerpts import plural
@@ -36,6 +37,18 @@ def annotation_notes(review: Review, index: int) -> list[Json]:
     segments = review.evaluation.sides.hypothesis.segments
     shown = filter(_says_something, review.on_segment(index))
     return [_annotation_note(placed) | _annotation_span(placed, segments, index) for placed in shown]
+
+
+def suggestion_notes(review: Review, index: int) -> list[Json]:
+    """The notes for the suggestions on a segment that await a decision."""
+    segments, pending = review.evaluation.sides.hypothesis.segments, review.pending()
+    start, stop = (bisect_left(pending, at, key=lambda each: each.segment or 0) for at in (index, index + 1))
+    return [
+        _annotation_note(each)
+        | _annotation_span(each, segments, index)
+        | {"title": f"Suggested: {each.category} · {each.severity}", "mark": "suggested"}
+        for each in pending[start:stop]
+    ]
 
 
 def _is_approval(placed: Placed) -> bool:

@@ -11,7 +11,7 @@ from hypref_server.engine.evaluation import Evaluation, baseline_index, baseline
 from hypref_server.engine.revision.changes import Revision
 from hypref_server.engine.rows import Row
 from hypref_server.engine.sides import Side, short_name
-from hypref_server.formats.locales import normal_locale
+from hypref_server.formats.locales import is_locale, normal_locale
 from hypref_server.views.marked_row import Direction, font_language
 from hypref_server.workspace.draft import Draft
 
@@ -45,7 +45,9 @@ def text_columns(draft: Draft) -> list[TextColumn]:
     def add(label: str, kind: Kind, text: Callable[[int], str | None], side: Side) -> None:
         direction, by_script = _script_of(tuple(text[:_SAMPLE] for text in side.segments.texts[:_SAMPLE]))
         declared = languages.source if kind == "source" else languages.target
-        columns.append(TextColumn(label, kind, text, direction, normal_locale(declared) or by_script))
+        columns.append(
+            TextColumn(label, kind, text, direction, normal_locale(declared) or _named(side) or by_script)
+        )
 
     if sides.source and not sides.source_is_output:
         add("Source", "source", evaluation.matching.source_text, sides.source_locale or sides.source)
@@ -61,6 +63,12 @@ def text_columns(draft: Draft) -> list[TextColumn]:
         label = short_name(own.path, paths) + " (baseline)" * (other is session.baseline)
         add(label, "system", partial(_output, evaluation, other), own)
     return columns
+
+
+def _named(side: Side) -> str:
+    """The language in a plain file's name, such as `hyp.he.txt`."""
+    parts = reversed(side.path.name.split(".")[1:]) if side.reading.traits.plain else ()
+    return next((part for part in parts if len(part) == 2 and is_locale(part)), "")
 
 
 def _before(revision: Revision, index: int) -> str | None:

@@ -1,40 +1,61 @@
 """What the table's selected row opens to: each score's parts, the tree, the links of its words, its image."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 from hypref.metrics.order import WordOrder
 from hypref.segment import Segment
 from hypref.text.rules import Token
 from hypref_server import Json
+from hypref_server.engine.attachments.images import ImageFolder
 from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.rows import segment_of
+from hypref_server.errors import InputError
 from hypref_server.views.card import caption_image, metric_lines
 from hypref_server.views.card_markup import thumbnail_uri
 from hypref_server.views.marked_row import order_tree
+from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Draft
 
 _MOST_WORDS = 120  # on each side of the drawing
 
 
-def explain_row(draft: Draft, index: int, stretch: range) -> Json:
+def explain_row(draft: Draft, index: int, stretch: range, trusted: bool) -> Json:
     """A segment's explanation. Links are given for the words in a `stretch`, such as one piece."""
     evaluation, texts = draft.evaluation, draft.evaluation.matching.texts(index)
+    path = _image(draft, index, trusted)
+    image = {"image": thumbnail_uri(path)} if path else {}
     if texts is None or not evaluation.scorer.metrics:
-        return {"lines": []}
-    scorer, reasons, names = (
-        evaluation.scorer,
-        reasons_for(evaluation, texts),
-        evaluation.sides.reference_labels(),
-    )
-    explanation, image = reasons.explanation(), caption_image(evaluation, reasons.segment)
+        return {"lines": []} | image
+    scorer, reasons = evaluation.scorer, reasons_for(evaluation, texts)
+    explanation, names = reasons.explanation(), evaluation.sides.reference_labels()
     lines = metric_lines(scorer, explanation, names)
     orders = [explanation.details[metric.name] for metric in scorer.order_metrics] if names else []
     trees = (order_tree(order, texts.hypothesis, names) for order in orders if order.moves)
-    return {
+    return image | {
         "lines": [[line.label, "".join(span.text for span in line.spans)] for line in lines],
         "tree": next(filter(None, trees), None),
         "links": _links(orders[0], reasons.segment, stretch, names) if orders else None,
-        "image": thumbnail_uri(image) if image else None,
     }
+
+
+def _image(draft: Draft, index: int, trusted: bool) -> str | None:
+    """The image that a metric reads, also in a blind review; else that of its id in `images` beside it."""
+    whole = with_blindness(draft.session, False).evaluation or draft.evaluation
+    texts, id = whole.matching.texts(index), whole.sides.hypothesis.segments.id(index)
+    if named := texts and caption_image(whole, segment_of(texts)):
+        return named
+    folder = draft.path.with_name("images")
+    with suppress(OSError, InputError):
+        return _images_in(folder, folder.stat().st_mtime_ns).find(id, 0) if trusted and id else None
+    return None
+
+
+@lru_cache(maxsize=1)
+def _images_in(folder: Path, _stamp: int) -> ImageFolder:
+    return ImageFolder(folder)
 
 
 def _links(order: WordOrder, segment: Segment, stretch: range, names: Sequence[str]) -> Json | None:

@@ -13,7 +13,7 @@ from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.steps import Steps
-from hypref_server.views.html_report.review_notes import annotation_notes
+from hypref_server.views.html_report.review_notes import annotation_notes, suggestion_notes
 from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, utf16_offsets, with_cuts
 from hypref_server.views.pieces import LONG_TEXT, cutter_for
 from hypref_server.views.revision_text import version_marks
@@ -150,6 +150,7 @@ class Sheet:
         removed = changes.removed_at(index) if (changes := self._draft.session.changes) else ()
         return [
             *annotation_notes(self._draft.review, index),
+            *suggestion_notes(self._draft.review, index),
             *(
                 {"title": f"Removed {'above' if each.segment <= index else 'below'}", "tone": "warning"}
                 | {"text": shorten(each.before, _QUOTED)}

@@ -1,6 +1,6 @@
 /** Moves a text's marks along with typing, for the moment until the server has new ones. */
 
-import type { MarkedText, Offsets } from "../../table/messages";
+import type { MarkedText, Offsets } from "./messages";
 
 export interface Splice {
   start: number;
