@@ -17,7 +17,7 @@ from tests.support.corpora import ROOT
 from tests.support.table import Table
 from tests.support.vscode import until, vscode
 
-KEYS = 40
+KEYS = 30
 # Each key adds or takes away a word, so the line's WER is new after each.
 TIME_NEXT_KEY = """([selector, pattern]) => {
     const read = () => new RegExp(pattern).exec(document.querySelector(selector)?.textContent ?? "")?.[0];

@@ -139,7 +139,8 @@ async def test_long_rows_come_in_pieces_and_few_at_a_time(serve):
     assert draft["cuts"] == [cut + 4 for cut in reference["cuts"]]
     links = (await table.ask("Explanation", key=row["key"], stretch=draft["cuts"][40:42]))["links"]
     assert links["own"] == links["other"]
-    assert len(links["own"]) > 50
+    assert links["links"] == [[0, 0, False]]
+    assert links["own"] == [draft["text"][slice(*draft["cuts"][40:42])].strip()]
 
 
 async def test_a_caption_has_the_image_of_its_id_also_in_a_blind_review(serve, tmp_path):

@@ -8,7 +8,7 @@ import type { LinePanel } from "./linePanel";
 let presses = 0;
 
 export async function playSegment(drafts: Drafts, panel: LinePanel): Promise<void> {
-  const [view, client, press] = [drafts.editor, drafts.connection.running, ++presses];
+  const [view, client, press] = [drafts.view, drafts.connection.running, ++presses];
   if (!view || !client) {
     return;
   }

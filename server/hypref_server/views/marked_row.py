@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from hypref.metrics.order import WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref.text.excerpts import shorten
 from hypref.text.rules import Token
 from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer, unicode_pattern
 from hypref_server import Json
@@ -22,6 +23,7 @@ from hypref_server.views.pieces import Cutter
 from hypref_server.views.safe_text import is_right_to_left
 
 _SAMPLE_CHARACTERS = 200  # of each segment
+_LEAF_CHARACTERS = 120  # in a long segment, one leaf can hold thousands of words
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -120,4 +122,8 @@ def order_tree(order: WordOrder, hypothesis: str, reference_labels: Sequence[str
 
 
 def _branch(branch: Branch) -> list[object]:
-    return [branch.label, int(branch.marked), list(map(_branch, branch.children)) or branch.ranks]
+    return [
+        shorten(branch.label, _LEAF_CHARACTERS),
+        int(branch.marked),
+        list(map(_branch, branch.children)) or branch.ranks,
+    ]

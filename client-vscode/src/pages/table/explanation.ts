@@ -85,7 +85,7 @@ function drawLinks({ label, own, other, links }: Links, draft: MarkedText): HTML
     {
       className: "links",
       role: "img",
-      ariaLabel: `${links.length} words are linked to ${label}. Moved: ${moved.join(" ") || "none"}.`,
+      ariaLabel: `Links to ${label}. Moved: ${moved.join(" ") || "none"}.`,
       ...script(draft),
     },
     element("div", { title: "Draft" }, above),

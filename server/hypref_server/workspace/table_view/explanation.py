@@ -1,10 +1,12 @@
 """What the table's selected row opens to: each score's parts, the tree, the links of its words, its image."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import groupby, pairwise
 from pathlib import Path
 
+from hypref.alignment.links import Link
 from hypref.metrics.order import WordOrder
 from hypref.segment import Segment
 from hypref.text.rules import Token
@@ -15,11 +17,13 @@ from hypref_server.engine.rows import segment_of
 from hypref_server.errors import InputError
 from hypref_server.views.card import caption_image, metric_lines
 from hypref_server.views.card_markup import thumbnail_uri
+from hypref_server.views.difference import written
 from hypref_server.views.marked_row import order_tree
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Draft
 
 _MOST_WORDS = 120  # on each side of the drawing
+_MOST_SINGLE_WORDS = 30  # more would not fit a line, so then one line joins each run of words
 
 
 def explain_row(draft: Draft, index: int, stretch: range, trusted: bool) -> Json:
@@ -71,17 +75,32 @@ def _links(order: WordOrder, segment: Segment, stretch: range, names: Sequence[s
         places = [there for there in places if abs(there - middle) < _MOST_WORDS // 2]
         other = range(places[0], places[-1] + 1)
     moved = {at for move in order.moves for at in move.hypothesis}
+    links = [link for link in links if link[1] in other]
+    runs = (
+        _runs(links, moved) if max(len(own), len(other)) > _MOST_SINGLE_WORDS else [[each] for each in links]
+    )
+    above, heres = _parts(segment.hypothesis, order.hypothesis_tokens, range(own[0], own[-1] + 1), runs, 0)
+    below, theres = _parts(segment.references[order.reference], order.reference_tokens, other, runs, 1)
     return {
         "label": names[order.reference],
-        "own": _written(segment.hypothesis, order.hypothesis_tokens[own[0] : own[-1] + 1]),
-        "other": _written(
-            segment.references[order.reference], order.reference_tokens[other.start : other.stop]
-        ),
-        "links": [
-            [here - own[0], there - other.start, here in moved] for here, there in links if there in other
-        ],
+        "own": above,
+        "other": below,
+        "links": [[*ends, run[0][0] in moved] for run, *ends in zip(runs, heres, theres, strict=True)],
     }
 
 
-def _written(text: str, tokens: Sequence[Token]) -> list[str]:
-    return [text[token.start : token.end] for token in tokens]
+def _runs(links: Sequence[Link], moved: Container[int]) -> list[list[Link]]:
+    """The links in runs that have the same order on both sides, and have all moved or all stayed."""
+    ranks = {there: rank for rank, there in enumerate(sorted(there for _, there in links))}
+    groups = groupby(enumerate(links), key=lambda each: (ranks[each[1][1]] - each[0], each[1][0] in moved))
+    return [[link for _, link in group] for _, group in groups]
+
+
+def _parts(
+    text: str, tokens: Sequence[Token], shown: range, runs: Sequence[Sequence[Link]], side: int
+) -> tuple[list[str], list[int]]:
+    """One side's words, cut where each run starts and ends, and for each run the number of its part."""
+    ends = {at for run in runs for at in (run[0][side], run[-1][side] + 1)}
+    cuts = sorted({shown.start, shown.stop, *ends})
+    parts = [written(text, tokens, range(*span)) for span in pairwise(cuts)]
+    return parts, [cuts.index(run[0][side]) for run in runs]
