@@ -130,8 +130,8 @@ async def test_findings_hovers_and_fixes_keep_their_places_in_the_file(serve):
     client = await serve(LIVE)
     client.open("hyp.txt")
     found = {each["code"]: each["range"] for each in await client.diagnostics("hyp.txt")}
-    assert found == {"substitution": area(1, 0, 1, 4), "deletion": area(1, 28, 1, 28)}
-    assert "bring a warm coat" in await client.hover("hyp.txt", 0, 27)
+    assert found == {"substitution": area(1, 0, 1, 4), "deletion": area(1, 28, 1, 29)}
+    assert "bring a [-worm-]{+warm+} coat" in await client.hover("hyp.txt", 0, 27)
     assert "the ferry leaves" in await client.hover("hyp.txt", 0, 5)
     fix, *_ = await client.actions("hyp.txt", area(1, 1, 1, 1))
     assert json.dumps({"range": area(1, 1, 1, 2), "newText": "a"}, sort_keys=True) in json.dumps(

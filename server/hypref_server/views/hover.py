@@ -13,12 +13,11 @@ from hypref_server.views.difference import Span
 from hypref_server.views.order_tree import Branch
 
 _ROW_CELLS = 92  # what a row of VS Code's hover holds, in a wide font
-_ROWS: dict[Topic, int] = {"difference": 2, "source": 2, "other text": 1}
+_ROWS: dict[Topic, int] = {"difference": 2, "reference": 2, "source": 2, "other text": 1}
 _ROWS_WITHOUT_SCORES = 9  # the source is then all that there is to read
 _LONGEST_WORD = 20  # characters that a cut may give up, so as to fall between two words
 
-# The reference is not among these: the difference has its words.
-_BELOW_TREE: tuple[Topic, ...] = "note", "difference", "source", "word", "parts", "drawn parts", "other text"
+_BELOW_TREE = "note", "difference", "reference", "source", "word", "parts", "drawn parts", "other text"
 
 
 def hover_card(card: Card) -> Card:
@@ -26,6 +25,9 @@ def hover_card(card: Card) -> Card:
     lines = [*card.lines, *card.after_tree]
     if not any(line.topic in ("parts", "drawn parts") for line in lines):
         return replace(card, lines=[_fitted(line, _ROWS_WITHOUT_SCORES) for line in card.lines])
+    differences = (span for line in lines if line.topic == "difference" for span in line.spans)
+    if any(span.style in ("removed", "added") for span in differences):  # which has the reference's words
+        lines = [line for line in lines if line.topic != "reference"]
     first = next((line for line in lines if line.topic == "parts"), None)
     rest = [line for topic in _BELOW_TREE for line in lines if line.topic == topic and line is not first]
     below = [_fitted(line, _ROWS.get(line.topic, 0)) for line in rest]
