@@ -15,6 +15,9 @@ async def test_the_review_view_counts_the_errors_that_are_only_of_form(serve):
     assert (await counts(client))["Only form"] == "6 of 7 errors"
     assert await counts(client, "forms") == {"Case": "2", "Punctuation": "1", "Numbers": "3"}
     assert list(await counts(client, "forms", "numbers")) == ["2: 2 errors", "1: 1 error"]
+    assert "form: case 1, punctuation 1, numbers 1" in " ".join(
+        (await client.hover("hyp.text", 0, 8)).split()
+    )
 
     client.type("hyp.text", 1, 7, "b", 8)
     await client.scores("hyp.text")

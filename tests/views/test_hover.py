@@ -45,7 +45,8 @@ async def test_the_whole_hover_as_text(serve):
         "Source  Wir fahren früh",
         "Word    “dawn” WER: inserted · BLEU: matches only on its own · PET: moved,",
         "        after “boat” in the reference",
-        "WER     2 substituted · 2 deleted · 2 inserted · reference of 6 words",
+        "WER     2 substituted · 2 deleted · 2 inserted · reference of 6 words · only",
+        "        form: case 1",
         "PET     order 0.31, combined 0.54 · PEF order 0.31, combined 0.54",
     ]
 

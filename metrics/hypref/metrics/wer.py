@@ -229,6 +229,10 @@ class WerWording(Wording[Wer, WerScore, Alignment], of=Wer):
         rate = "<1%" if 0 < score.score <= 0.005 else f"{score.score:.0%}"
         return f"{self.metric.label} {rate}{self.suffix}"
 
+    def describe(self, score: WerScore, detail: Alignment) -> str:
+        forms = [f"{form} {count}" for form, count in detail.errors_of_form().items() if count]
+        return self.corpus_describe(score) + (f" · only form: {', '.join(forms)}" if forms else "")
+
     def describe_token(self, detail: Alignment, index: int) -> str | None:
         edit = next(edit for edit in detail.edits if index in edit.hypothesis)
         if edit.kind == "substitution":

@@ -57,3 +57,8 @@ def test_pairing_look_alikes_changes_no_count(hypothesis, reference):
 def test_errors_of_form(hypothesis, reference, counts):
     alignment = hypref.explain(hypothesis, reference, "wer").details["wer"]
     assert tuple(alignment.errors_of_form().values()) == counts
+
+
+def test_an_explanation_says_how_many_errors_are_of_form():
+    said = str(hypref.explain("The crossing takes 40 minutes.", "the crossing takes forty minutes", "wer"))
+    assert said.endswith("only form: case 1, punctuation 1, numbers 1")
