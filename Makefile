@@ -42,6 +42,8 @@ test-models: .venv-models/.ready
 bench-models: .venv-models/.ready
 	.venv-models/bin/python -m tests.benchmarks.busy_model
 	.venv-models/bin/python -m tests.benchmarks.bertscore
+	.venv-models/bin/python -m tests.benchmarks.coverage
+	.venv-models/bin/python -m tests.benchmarks.order_by_meaning
 
 bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks.editor

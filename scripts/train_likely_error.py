@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,6 +85,13 @@ class Examples(NamedTuple):
     weights: Array  # they add up to 1
 
 
+def line_of(row: dict[str, Any], peers: Iterable[str]) -> Line:
+    wrong = np.zeros(len(row["hyp"]), dtype=np.bool_)
+    for span in row["spans"]:
+        wrong[span["start"] : span["end"]] = True
+    return Line(row["hyp"], row["ref"], tuple(peers), wrong)
+
+
 def load_set(path: Path) -> list[File]:
     """The lines of a judged set, with each system's output as a file."""
     segments, files = defaultdict(list), defaultdict(list)
@@ -93,11 +100,8 @@ def load_set(path: Path) -> list[File]:
     rng = random.Random(0)
     for _, rows in sorted(segments.items()):
         for row in rows:
-            wrong = np.zeros(len(row["hyp"]), dtype=np.bool_)
-            for span in row["spans"]:
-                wrong[span["start"] : span["end"]] = True
             peers = sorted((other["hyp"] for other in rows if other is not row), key=lambda _: rng.random())
-            files[row["system"]].append(Line(row["hyp"], row["ref"], tuple(peers), wrong))
+            files[row["system"]].append(line_of(row, peers))
     return list(files.values())
 
 
@@ -144,18 +148,23 @@ def joined(parts: Sequence[Examples]) -> Examples:
     return Examples(x, y, weights / len(parts))
 
 
-def train(parts: Sequence[Examples]) -> Weights:
-    """Fits first the order of the words, then the confidence.
+def fit_order(parts: Sequence[Examples], width: int, given: Array | float = 0.0) -> Array:
+    """The weights of the first `width` features, which put the words in order.
 
     Some judges mark five times as much as others, which says nothing about words. So for the order, each part
     has a bias of its own, and its errors weigh as much as any other's.
     """
-    width = Features._fields.index("few_parallel_texts")
     levelled = [
         Examples(np.hstack([x[:, :width], np.tile(own, (len(y), 1))]), y, 0.1 * weights / (weights @ y))
         for (x, y, weights), own in zip(parts, np.eye(len(parts)), strict=True)
     ]
-    order = fit(joined(levelled), np.array([PENALTY] * width + [0.0] * len(parts)))[:width]
+    return fit(joined(levelled), np.array([PENALTY] * width + [0.0] * len(parts)), given)[:width]
+
+
+def train(parts: Sequence[Examples]) -> Weights:
+    """Fits first the order of the words, then the confidence."""
+    width = Features._fields.index("few_parallel_texts")
+    order = fit_order(parts, width)
     x, y, weights = joined([likeliest(part, order) for part in parts])
     biases = fit(Examples(x[:, width:], y, weights), np.zeros(2), given=x[:, :width] @ order)
     return dict(zip(Features._fields, np.concatenate([order, biases]).round(3).tolist(), strict=True))

@@ -12,6 +12,7 @@ from hypref.metrics.bleu import BleuScore, TokenMatch
 from hypref.metrics.chrf import CharacterOverlap, ChrfScore
 from hypref.metrics.cider import CiderWeights, WeightedNgram
 from hypref.metrics.clip import ImageMatch
+from hypref.metrics.coverage import CoverageScore, SourceLinks
 from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
 from hypref.metrics.learned.reasons import FeatureEffect, LearnedReasons, WordSupport
 from hypref.metrics.lrscore import LrScore, SourceOrder
@@ -45,6 +46,7 @@ __all__ = [
     "Comparison",
     "ContextAlignment",
     "CorpusOrderScore",
+    "CoverageScore",
     "Edit",
     "EntailmentScore",
     "Estimate",
@@ -83,6 +85,7 @@ __all__ = [
     "Scores",
     "Shift",
     "ShiftedAlignment",
+    "SourceLinks",
     "SourceOrder",
     "StyleWords",
     "TerScore",

@@ -76,7 +76,7 @@ class Options:
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
         kind = self.metric_class(name)
-        family = self._with_shared(kind.shares_options_with)
+        family = self._with_shared(kind.shares_options_with) if self.by_metric else {}
         shared = {key: value for key, value in family.items() if key.replace("_", "-") in kind.options}
         build: Callable[..., AnyMetric] = kind
         return build(setup, **{**shared, **self.by_metric.get(name, {})})

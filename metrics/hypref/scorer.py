@@ -123,7 +123,7 @@ class Scorer:
         self._corpus_metrics = [metric for metric in self.metrics.values() if metric.needs_corpus]
         self.needs_corpus = bool(self._corpus_metrics)
         kinds = [type(metric) for metric in self.metrics.values()]
-        self.needs_models = any(kind.queries is not Metric.queries for kind in kinds)
+        self.needs_models = any(metric.runs_model for metric in self.metrics.values())
         self._has_kernels = any(kind.batch_statistics is not Metric.batch_statistics for kind in kinds)
         self.reads_peers = any(metric.reads_peers for metric in self.metrics.values())
         self.attachments = {

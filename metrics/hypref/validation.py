@@ -88,7 +88,26 @@ def text(name: str, value: object) -> str:
 
 def path(name: str, value: object) -> str:
     """Parses a file's name, which in Python may be a `Path`."""
-    return text(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
+    return text(name, _path_text(value))
+
+
+def _per_segment(name: str, value: object) -> str | tuple[str, ...]:
+    """Parses a path, or a string for each segment. A path object stands for its string; None, for none."""
+    if isinstance(value := _path_text(value), str) and value:
+        return value
+    if is_list(value):
+        items = ["" if item is None else _path_text(item) for item in value]
+        if all(isinstance(item, str) for item in items):
+            return tuple(map(str, items))
+    raise OptionError(f"{name} must be a path or, in Python, a list with a string for each segment")
+
+
+def _path_text(value: object) -> object:
+    return value.__fspath__() if hasattr(value, "__fspath__") else value
+
+
+SegmentTexts = Annotated[str | tuple[str, ...] | None, _per_segment]
+ModelName = Annotated[str | None, text]  # by default the metric chooses
 
 
 def number(wanted: str = "a number", holds: Callable[[float], bool] = math.isfinite) -> Parser[float]:
@@ -111,6 +130,9 @@ NotNegative = Annotated[float, not_negative]
 def whole_number(least: int, most: int) -> Parser[int]:
     within = number(f"a whole number from {least} to {most}", range(least, most + 1).__contains__)
     return lambda name, value: int(within(name, value))
+
+
+Layer = Annotated[int | None, whole_number(0, 1000)]  # of an encoder
 
 
 def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:

@@ -48,7 +48,7 @@ CODES = {
         "Looping",
         "repetition.check_repetition",
         whole_words=True,
-        explains=("overlong", "doubled-word", "sentence"),
+        explains=("overlong", "doubled-word", "sentence", "addition"),
         category="Accuracy/Addition",
     ),
     "overlong": Code(
@@ -68,6 +68,12 @@ CODES = {
     ),
     "wrong-language": Code(
         "Wrong language", file_check="wrong_language.WrongLanguage", category="Accuracy/Untranslated"
+    ),
+    "mismatch": Code(
+        "Translates something else",
+        "coverage.check_coverage",
+        explains=("sentence",),
+        category="Accuracy/Mistranslation",
     ),
     "subword": Code("Subword debris", "subword.check_subword", category="Fluency/Spelling"),
     "placeholder": Code(
@@ -111,6 +117,12 @@ CODES = {
     "deletion": Code("Deleted", "edits.check_edits", category="Accuracy/Omission"),
     "unicode-form": Code(
         "Other Unicode form", "unicode_form.check_unicode_form", category="Fluency/Spelling"
+    ),
+    "omission": Code(
+        "Omission", "coverage.check_coverage", explains=("sentence",), category="Accuracy/Omission"
+    ),
+    "addition": Code(
+        "Addition", "coverage.check_coverage", explains=("sentence",), category="Accuracy/Addition"
     ),
     "meaning": Code("Meaning differs", "meaning.check_meaning", category="Accuracy/Mistranslation"),
     "question": Code("Question not answered", "meaning.check_questions", category="Accuracy/Omission"),

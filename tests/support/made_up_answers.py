@@ -4,6 +4,7 @@ from hypref.inference.queries import encode
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
+from hypref.text.words import WHOLE_WORDS
 from hypref.validation import table
 
 
@@ -12,10 +13,10 @@ def scorer_for(metrics, sample="It was good", **options):
     return Scorer(parsed, choose_setup(parsed, [sample], "1"))
 
 
-def answered(scorer, hypothesis, references, answer, index=0):
+def answered(scorer, hypothesis, references, answer, index=0, source=None):
     """`answer` takes a query. Without it, all are pending. `index` picks from the options' lists."""
     attached = {each.key: texts[index] for each, texts in scorer.attachments.items()}
-    segment = Segment(hypothesis, references, attached)
+    segment = Segment(hypothesis, references, attached, source=source)
     if answer:
         segment.answers = {query: encode(answer(query)) for query in scorer.queries(segment)}
     return segment
@@ -30,6 +31,22 @@ def corpus(scorer, segments):
 def inference(forward, backward):
     """Each is the probability of entailment and that of contradiction."""
     return lambda query: {"forward": forward, "backward": backward}
+
+
+def neighbours(**meanings):
+    """An encoder whose pieces are whole words. Two are near if they are equal, or have one meaning here."""
+
+    def side(text, other):
+        own, theirs = (
+            [meanings.get(word, word) for word in WHOLE_WORDS.split(each.lower())] for each in (text, other)
+        )
+        return {
+            "spans": [offset for span in WHOLE_WORDS.spans(text) for offset in span],
+            "nearest": [theirs.index(word) if word in theirs else len(theirs) - 1 for word in own],
+            "cosines": [0.9 if word in theirs else 0.45 for word in own],
+        }
+
+    return lambda query: {"texts": [side(*query.texts), side(*query.texts[::-1])]}
 
 
 def reader(*stretches):

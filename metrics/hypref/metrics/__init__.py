@@ -40,6 +40,7 @@ _CLASSES = {
     "perplexity": "perplexity.Perplexity",
     "bertscore": "bertscore.BertScoreMetric",
     "entailment": "entailment.Entailment",
+    "coverage": "coverage.Coverage",
     "qa": "qa.QuestionAnswering",
     "clipscore": "clip.ClipMetric",
     "refclipscore": "clip.RefClipMetric",

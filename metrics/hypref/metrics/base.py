@@ -122,7 +122,9 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
     needs_corpus: bool = False
     needs_reference: ClassVar[bool] = True
+    needs_source: bool = False  # the pair's
     needs_language: ClassVar[bool] = False
+    runs_model: bool = False  # it may have `queries`
     # Whether one system can lack a score for a line that another has one for.
     may_lack_lines: ClassVar[bool] = False
     reads_peers: ClassVar[bool] = False

@@ -13,7 +13,6 @@ from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
 from hypref.metrics.model_metric import (
     ModelMetric,
-    ModelName,
     ModelScore,
     ModelWording,
     language_notices,
@@ -22,7 +21,7 @@ from hypref.metrics.model_metric import (
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import Word, spans_of, whole_words
-from hypref.validation import OptionError, list_of, number, whole_number
+from hypref.validation import Layer, ModelName, OptionError, list_of, number
 
 _Baseline = tuple[float, float, float]
 
@@ -115,7 +114,7 @@ class BertScoreMetric(ModelMetric[BertScore, WordMatches]):
         self,
         setup: Setup,
         model: ModelName = None,
-        layer: Annotated[int | None, whole_number(0, 1000)] = None,
+        layer: Layer = None,
         idf: bool = False,
         rescale: bool | None = None,
         baseline: Annotated[_Baseline | None, _parse_baseline] = None,

@@ -11,14 +11,12 @@ from hypref.metrics.base import Attachment, Setup
 from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
-from hypref.validation import OptionError, is_list, text
+from hypref.validation import SegmentTexts, text
 
 IMAGES, CONTEXTS = "clipscore.images", "context-clipscore.contexts"
 DEFAULT_MODEL = "openai/clip-vit-base-patch32"
 _PREFIX = "A photo depicts "
 _WEIGHT = 2.5
-
-_Texts = str | tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
@@ -36,31 +34,13 @@ class ImageMatch:
     problem: str | None = None  # why there is no score
 
 
-def _per_segment(name: str, value: object) -> _Texts:
-    """Parses a path, or a string for each segment. A path object stands for its string; None, for none."""
-    if isinstance(value := _path_text(value), str) and value:
-        return value
-    if is_list(value):
-        items = ["" if item is None else _path_text(item) for item in value]
-        if all(isinstance(item, str) for item in items):
-            return tuple(map(str, items))
-    raise OptionError(f"{name} must be a path or, in Python, a list with a string for each segment")
-
-
-def _path_text(value: object) -> object:
-    return value.__fspath__() if hasattr(value, "__fspath__") else value
-
-
-_PerSegment = Annotated[_Texts, _per_segment]
-
-
 class _ClipFamily(ModelMetric[ModelScore, ImageMatch]):
     """The three CLIP scores. A line's first query is its caption with its image, so they share it."""
 
     value_count = 2
 
     def __init__(
-        self, setup: Setup, model: Annotated[str, text] = DEFAULT_MODEL, images: _PerSegment = None
+        self, setup: Setup, model: Annotated[str, text] = DEFAULT_MODEL, images: SegmentTexts = None
     ) -> None:
         self.model = model
         self._given = {IMAGES: images}
@@ -173,8 +153,8 @@ class ContextClipMetric(_ClipFamily):
         self,
         setup: Setup,
         model: Annotated[str, text] = DEFAULT_MODEL,
-        images: _PerSegment = None,
-        contexts: _PerSegment = None,
+        images: SegmentTexts = None,
+        contexts: SegmentTexts = None,
     ) -> None:
         super().__init__(setup, model, images)
         self._given[CONTEXTS] = contexts

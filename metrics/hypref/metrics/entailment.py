@@ -6,9 +6,9 @@ from typing import Literal
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Setup
-from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
-from hypref.validation import Share
+from hypref.validation import ModelName, Share
 
 ENGLISH_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 MULTILINGUAL_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"

@@ -8,14 +8,17 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from hypref.inference.queries import Query
 from hypref.metrics.base import Attachment, Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.bleu import Bleu, brevity_penalty, parse_order
+from hypref.metrics.linking import LinkModel, placed_words
 from hypref.metrics.wording import Wording
 from hypref.permutations.flat import pair_count, rising_pairs
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.rules import Token, TokenRules
-from hypref.validation import OptionError, Share, choice, is_list
+from hypref.text.words import ALIGNED_WORDS
+from hypref.validation import Layer, ModelName, OptionError, Share, choice, is_list
 
 _Points = list[tuple[int, int]]
 
@@ -31,6 +34,9 @@ _Texts = str | tuple[str, ...] | None
 # An aligner counts the words of the text as it is written, or the tokens of some tokeniser.
 _ALIGNERS_TOKENS = ("none", "13a", "intl")
 
+# The columns of statistics. A line without usable alignments has only `_SEGMENTS`, BLEU's, and the cause.
+_SEGMENTS, _BLANK, _REORDERING, _STALE, _MALFORMED, _SOURCELESS, _PENDING, _FAILED, _BLEU = range(9)
+
 
 @dataclass(frozen=True, slots=True)
 class LrScore(Score):
@@ -39,6 +45,7 @@ class LrScore(Score):
     reordering: float | None
     bleu: float | None
     stale: bool = False  # a line has been edited since it was aligned
+    pending: bool = False  # the model has yet to align a line
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ class SourceOrder:
 
 class _AlignmentError(ValueError):
     """A word alignment cannot be used; the message says why."""
+
+    def __init__(self, message: str, column: int = _MALFORMED) -> None:
+        super().__init__(message)
+        self.column = column
 
 
 class _Reordering(NamedTuple):
@@ -80,6 +91,7 @@ def _parse_texts(name: str, value: object) -> _Texts:
 class LrMetric(Metric[LrScore, SourceOrder]):
     name = "lrscore"
     label = "LRscore"
+    shares_options_with = "coverage"
 
     def __init__(
         self,
@@ -91,33 +103,52 @@ class LrMetric(Metric[LrScore, SourceOrder]):
         distance: Annotated[str, choice(["kendall", "hamming"])] = "kendall",
         max_order: Annotated[int, parse_order] = 4,
         tokenize: Tokenize = "auto",
+        model: ModelName = None,
+        layer: Layer = None,
     ) -> None:
         super().__init__(setup)
         given = {_HYPOTHESIS: hypothesis_alignment, _REFERENCE: reference_alignment, _SOURCE: source}
         self._given = {key: texts for key, texts in given.items() if texts is not None}
         self._missing = " and ".join(key for key in (_HYPOTHESIS, _REFERENCE) if key not in self._given)
+        self._model = LinkModel(setup.rules, model, layer)
+        self.runs_model = bool(self._missing)
         self.alpha = alpha
         self.distance = distance
         self._bleu = Bleu(setup, max_order=max_order, tokenize=tokenize)
         self.rules = self._bleu.rules
         self._aligner_rules = [TokenRules(name) for name in (*_ALIGNERS_TOKENS, self.rules.tokenize)]
-        self.width = 5 + self._bleu.width
+        self.width = _BLEU + self._bleu.width
         choices = f"dist:{distance}", f"alpha:{alpha!r}", f"order:{max_order}"
-        self.signature = self._sign(self.rules, *choices, f"src:{'no' if source is None else 'yes'}")
+        made = ["src:yes", self._model.signature] if self._missing else []
+        self.signature = self._sign(
+            self.rules, *choices, *made or [f"src:{'no' if source is None else 'yes'}"]
+        )
 
     def attachments(self) -> Mapping[Attachment, object]:
         return {Attachment(key, per_system=key == _HYPOTHESIS): texts for key, texts in self._given.items()}
 
+    def queries(self, segment: Segment) -> list[Query]:
+        source = _source_of(segment)
+        if source is None or not self._missing:
+            return []
+        sides = {
+            _HYPOTHESIS: [segment.hypothesis],
+            _REFERENCE: [segment.references[i] for i in segment.present],
+        }
+        return [
+            self._model.query(text, source) for key in sides if key not in self._given for text in sides[key]
+        ]
+
     def _judge(self, segment: Segment) -> _Reordering:
-        points = self._points(_HYPOTHESIS, segment.attached.get(_HYPOTHESIS), segment.hypothesis)
+        points = self._points(segment, _HYPOTHESIS, segment.attached.get(_HYPOTHESIS), segment.hypothesis)
         hypothesis, references = segment.tokens(self.rules)
         given = segment.attached.get(_REFERENCE)
-        texts = [None] if given is None else given.split(_BETWEEN_REFERENCES)
+        texts = [None] * len(segment.references) if given is None else given.split(_BETWEEN_REFERENCES)
+        source_words = len(self._source_words(segment))
         judged = []
         for index, reference in zip(segment.counted(self.rules), references, strict=True):
             if index < len(texts):
-                others = self._points(_REFERENCE, texts[index], segment.references[index])
-                source_words = len(segment.attached.get(_SOURCE, "").split())
+                others = self._points(segment, _REFERENCE, texts[index], segment.references[index])
                 size = max([source_words, *(word + 1 for word, _ in points + others)])
                 here, there = _source_ranks(points, size), _source_ranks(others, size)
                 reordering = self._likeness(here, there) * brevity_penalty(len(hypothesis), len(reference))
@@ -127,13 +158,39 @@ class LrMetric(Metric[LrScore, SourceOrder]):
             raise _AlignmentError(f"{_REFERENCE} does not have its alignments in the order of the references")
         return max(judged, key=lambda candidate: candidate.reordering)
 
-    def _points(self, key: str, alignment: str | None, text: str) -> _Points:
+    def _points(self, segment: Segment, key: str, alignment: str | None, text: str) -> _Points:
+        if key not in self._given:
+            return self._linked_points(segment, text)
         if alignment is None:
-            raise _AlignmentError(f"needs word alignments from the source: set {self._missing or key}")
+            raise _AlignmentError(f"needs word alignments from the source: set {key}")
         try:
             return _read_points(alignment, max(len(rules.tokens(text)) for rules in self._aligner_rules))
         except _AlignmentError as error:
             raise _AlignmentError(f"{key} {error}") from None
+
+    def _linked_points(self, segment: Segment, text: str) -> _Points:
+        """The alignment that the model makes from the source to one of a segment's translations."""
+        if (source := _source_of(segment)) is None:
+            raise _AlignmentError(
+                f"needs the source, or word alignments from it: set {self._missing}", _SOURCELESS
+            )
+        query = self._model.query(text, source)
+        pending, _ = self._model.lacks(segment, [query])
+        found = self._model.links(
+            segment, query, placed_words(ALIGNED_WORDS, text), self._source_words(segment)
+        )
+        if pending:
+            raise _AlignmentError("pending: the model has yet to align this line", _PENDING)
+        if found is None:
+            raise _AlignmentError("the model could not run", _FAILED)
+        return sorted((word, token) for token, word in found.links)
+
+    def _source_words(self, segment: Segment) -> tuple[Token, ...]:
+        """The source's words: between white space, if they must be numbered as in a given alignment."""
+        source = _source_of(segment) if self._missing else segment.attached.get(_SOURCE)
+        if self._given.keys() & {_HYPOTHESIS, _REFERENCE}:
+            return self._aligner_rules[0].placed_tokens(source or "")
+        return placed_words(ALIGNED_WORDS, source or "")
 
     def _likeness(self, here: Sequence[int], there: Sequence[int]) -> float:
         if len(here) < 2:
@@ -144,58 +201,65 @@ class LrMetric(Metric[LrScore, SourceOrder]):
 
     def statistics(self, segments: Sequence[Segment]) -> Statistics:
         rows = np.zeros((len(segments), self.width))
-        rows[:, 5:] = self._bleu.statistics(segments)
+        rows[:, _SEGMENTS], rows[:, _BLEU:] = 1, self._bleu.statistics(segments)
         for row, segment in zip(rows, segments, strict=True):
             try:
                 judged = self._judge(segment)
-                row[:5] = 1, 0, judged.blank, judged.reordering, "lrscore.stale" in segment.attached
-            except _AlignmentError:
-                row[:2] = 1
+                row[_BLANK:_MALFORMED] = judged.blank, judged.reordering, "lrscore.stale" in segment.attached
+            except _AlignmentError as error:
+                row[error.column] = 1
         return rows
 
     def corpus_score(self, totals: Sequence[float]) -> LrScore:
-        return self._score(totals, self._bleu.corpus_score(totals[5:]).score)
+        return self._score(totals, self._bleu.corpus_score(totals[_BLEU:]).score)
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LrScore:
-        return self._score(statistics, self._bleu.line_score(statistics[5:], segment).score)
+        return self._score(statistics, self._bleu.line_score(statistics[_BLEU:], segment).score)
 
     def _score(self, totals: Sequence[float], bleu: float | None) -> LrScore:
-        segments, unusable, _, reordering, stale = totals[:5]
-        if bleu is None or unusable:
-            return LrScore(None, self.signature, None, bleu and bleu / 100)
-        reordering, bleu = reordering / segments, bleu / 100
+        if bleu is None or any(totals[_MALFORMED:_BLEU]):
+            return LrScore(None, self.signature, None, bleu and bleu / 100, pending=totals[_PENDING] > 0)
+        reordering, bleu = totals[_REORDERING] / totals[_SEGMENTS], bleu / 100
         score = self.alpha * reordering + (1 - self.alpha) * bleu
-        return LrScore(score, self.signature, reordering, bleu, stale > 0)
+        return LrScore(score, self.signature, reordering, bleu, totals[_STALE] > 0)
 
     def explain(self, segment: Segment) -> SourceOrder:
         try:
             _, reference, here, there, points, _ = self._judge(segment)
         except _AlignmentError as error:
             return SourceOrder(problem=str(error))
+        if _HYPOTHESIS not in self._given:
+            return SourceOrder(
+                reference, here, there, placed_words(ALIGNED_WORDS, segment.hypothesis), tuple(points)
+            )
         last = max((token for _, token in points), default=-1)
         rules = next(rules for rules in self._aligner_rules if len(rules.tokens(segment.hypothesis)) > last)
         return SourceOrder(reference, here, there, rules.placed_tokens(segment.hypothesis), tuple(points))
 
-    def notices(self) -> list[str]:
-        need = "LRscore needs the source's word alignments in Pharaoh format (0-0 1-2)"
-        return [f"{need}: set {self._missing}."] if self._missing else []
-
     def corpus_notices(self, totals: Sequence[float]) -> list[str]:
-        _, unusable, blank = map(int, totals[:3])
         notices = []
-        if unusable and not self._missing:
+        if totals[_SOURCELESS]:
+            notices.append(
+                "LRscore needs the source, for a model to align, or its word alignments in Pharaoh format "
+                f"(0-0 1-2): set {self._missing}."
+            )
+        if unusable := int(totals[_MALFORMED]):
             notices.append(
                 f"LRscore has no score: in {plural(unusable, 'segment')} an alignment is not in Pharaoh "
                 "format (0-0 1-2, the source first) or points past the end of its text. "
                 "Explaining such a segment shows the fault."
             )
-        if blank:
+        if blank := int(totals[_BLANK]):
             notices.append(
                 f"In {plural(blank, 'segment')} an alignment is blank; LRscore takes the source's order."
             )
-        if stale := int(totals[4]):
+        if stale := int(totals[_STALE]):
             notices.append(f"LRscore is stale on {plural(stale, 'segment')}, edited since it was aligned.")
         return notices
+
+
+def _source_of(segment: Segment) -> str | None:
+    return segment.attached.get(_SOURCE, segment.source)
 
 
 def _read_points(text: str, target_words: int) -> _Points:
@@ -255,6 +319,6 @@ class LrWording(Wording[LrMetric, LrScore, SourceOrder], of=LrMetric):
 
     def corpus_describe(self, score: LrScore) -> str:
         if score.score is None:
-            return "no usable word alignments"
+            return "pending" if score.pending else "no usable word alignments"
         reordering = f"{self.metric.alpha:g} × reordering {score.reordering:.2f}"
         return f"{reordering} + {1 - self.metric.alpha:g} × BLEU {score.bleu:.2f}"

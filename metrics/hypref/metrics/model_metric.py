@@ -5,7 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -14,12 +14,9 @@ from hypref.metrics.base import Detail, Metric, Score, Setup, Statistics
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
-from hypref.validation import text
 from hypref.version import __version__
 
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
-
-ModelName = Annotated[str | None, text]  # a metric's option; by default the language decides
 
 _LANGUAGES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
 _ONE_LANGUAGE = {
@@ -56,7 +53,7 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
     The columns: whether the line is pending, has failed, is left out or counts, and then its `values`.
     """
 
-    needs_language = True
+    runs_model = needs_language = True
     may_lack_lines = True
     value_count: ClassVar[int] = 1
     left_out_because: ClassVar[str] = "it is undefined there"

@@ -6,7 +6,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from hypref.alignment.links import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
+from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording, signed_change
 from hypref.permutations.scores import DEFAULT_BETA, LEAST_BETA, Loss, tree_losses, tree_score
@@ -22,7 +23,7 @@ from hypref.segment import Batch, Segment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token
 from hypref.text.stems import Language
-from hypref.validation import Share, number
+from hypref.validation import Layer, ModelName, OptionError, Share, choice, number
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,20 @@ class LineOrderScore(OrderScore):
     moved: int  # blocks
 
 
+@dataclass(frozen=True, slots=True)
+class _UnlinkedCorpus(CorpusOrderScore):
+    """Stands for a corpus's score while the model that links words is `pending`, or if that has failed."""
+
+    pending: bool = field(kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class _UnlinkedLine(LineOrderScore):
+    """Stands for a line's score while the model that links words is `pending`, or if that has failed."""
+
+    pending: bool = field(kw_only=True)
+
+
 @dataclass(frozen=True)
 class WordOrder:
     """The order of a hypothesis against `references[reference]`, the one that it scores best on.
@@ -74,15 +89,26 @@ class _Best(NamedTuple):
     order: LinkedOrder
 
 
+_LinkBy = Annotated[str, choice(["exact", "meaning"])]
+
+
 class OrderMetric(Metric[Any, WordOrder]):
     """Scores the order of the linked words, as a `LineOrderScore` or a `CorpusOrderScore`."""
 
     headline_fields = ("score", "combined")
     judges_order = True
-    width = 4
+    shares_options_with = "coverage"
+    width = 4  # with links by meaning, then also whether a line is pending and whether it has failed
 
     def __init__(
-        self, setup: Setup, alpha: Share = 0.5, stem: Language = None, tokenize: Tokenize = "auto"
+        self,
+        setup: Setup,
+        alpha: Share = 0.5,
+        stem: Language = None,
+        tokenize: Tokenize = "auto",
+        link: _LinkBy = "exact",
+        model: ModelName = None,
+        layer: Layer = None,
     ) -> None:
         super().__init__(setup)
         self.rules = setup.rules_for(tokenize)
@@ -91,6 +117,14 @@ class OrderMetric(Metric[Any, WordOrder]):
         self._linker = linker(stem)
         ignoring_case = replace(self.rules, lowercase=True)
         links = f"link:exact+stem[{stem}]" if stem else "link:exact"
+        if link == "meaning":
+            from hypref.metrics.linking import LinkModel
+
+            if stem:
+                raise OptionError(f"{self.name}.stem has no use where {self.name}.link is meaning; remove it")
+            self._model = LinkModel(self.rules, model, layer)
+            self._linker, links = self._model.orders, f"link:meaning|{self._model.signature}"
+            self.runs_model, self.width = True, 6
         self.signature = self._sign(ignoring_case, links, *self._choices(), f"alpha:{alpha!r}")
 
     def _choices(self) -> list[str]:
@@ -102,6 +136,10 @@ class OrderMetric(Metric[Any, WordOrder]):
 
     def _tree(self, order: LinkedOrder) -> tuple[Node | None, tuple[Loss, ...]]:
         return None, ()
+
+    def queries(self, segment: Segment) -> list[Query]:
+        counted = segment.counted(self.rules) if self.runs_model else ()
+        return [self._model.query(segment.hypothesis, segment.references[index]) for index in counted]
 
     def _best(self, segment: Segment) -> _Best:
         return self._best_of(segment.derive(self._linker, self.rules))
@@ -125,21 +163,28 @@ class OrderMetric(Metric[Any, WordOrder]):
             weight = sum([order.reference_length for order in orders]) // len(orders)
             combined, score, order = self._best_of(orders)
             rows.append((weight, weight * score, weight * combined, order.reordered))
+        if self.runs_model and segments:
+            return np.hstack([rows, [self._model.lacks(each, self.queries(each)) for each in segments]])
         return np.array(rows, dtype=np.float64)
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        if not self._stem:
+        if not (self._stem or self.runs_model):
             batch.derive(link_batch, self.rules)
         return self.statistics(batch.segments)
 
     def corpus_score(self, totals: Sequence[float]) -> CorpusOrderScore:
-        weight, score, combined, reordered = totals
+        weight, score, combined, reordered, *unanswered = totals
+        if any(unanswered):
+            return _UnlinkedCorpus(None, self.signature, None, 0, pending=unanswered[0] > 0)
         if not weight:
             return CorpusOrderScore(None, self.signature, None, 0)
         return CorpusOrderScore(score / weight, self.signature, combined / weight, int(reordered))
 
     def line_score(self, statistics: Sequence[float], segment: Segment) -> LineOrderScore:
         combined, score, order = self._best(segment)
+        if self.runs_model and any(statistics[4:]):
+            length = order.reference_length
+            return _UnlinkedLine(None, self.signature, None, (), length, 0, pending=statistics[4] > 0)
         return LineOrderScore(
             score, self.signature, combined, order.permutation, order.reference_length, len(order.moves)
         )
@@ -174,9 +219,12 @@ class Pet(OrderMetric):
         alpha: Share = 0.5,
         stem: Language = None,
         tokenize: Tokenize = "auto",
+        link: _LinkBy = "exact",
+        model: ModelName = None,
+        layer: Layer = None,
     ) -> None:
         self._beta = beta
-        super().__init__(setup, alpha, stem, tokenize)
+        super().__init__(setup, alpha, stem, tokenize, link, model, layer)
 
     def _choices(self) -> list[str]:
         return [f"beta:{self._beta!r}"]
@@ -211,13 +259,17 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
         return f"moved, {where} in the reference"
 
     def brief(self, score: LineOrderScore) -> str:
-        return f"{self.metric.label} {_order_figure(score)}"
+        return self._labelled(score, _order_figure(score))
 
     def basis(self, score: LineOrderScore) -> str:
+        if score.score is None:
+            return ""
         moved = f", {score.moved} moved" if score.moved else ""
         return f", {len(score.permutation)}/{score.reference_length} linked{moved}"
 
     def describe(self, score: LineOrderScore, detail: WordOrder) -> str:
+        if isinstance(score, _UnlinkedLine):
+            return _why_unlinked(score)
         order = "no order to judge" if len(score.permutation) < 2 else self._describe_order(score, detail)
         return f"{order}, combined {score.combined:.2f}"
 
@@ -226,15 +278,18 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
         if place is None:
             return "not linked"
         partner = detail.reference_tokens[detail.links[place][1]].text
-        by_stem = partner.lower() != detail.hypothesis_tokens[index].text.lower()
-        return f"linked by stem to {quote(partner)}, " * by_stem + self._describe_link(detail, place)
+        differs = partner.lower() != detail.hypothesis_tokens[index].text.lower()
+        how = "meaning" if self.metric.runs_model else "stem"
+        return f"linked by {how} to {quote(partner)}, " * differs + self._describe_link(detail, place)
 
     def corpus_brief(self, score: OrderScore) -> str:
         # The order score alone is near 1 for any system, gibberish included.
         figure = "–" if score.combined is None else f"{score.combined:.{self.digits}f} combined"
-        return f"{self.metric.label} {figure}"
+        return self._labelled(score, figure)
 
     def corpus_describe(self, score: CorpusOrderScore) -> str:
+        if isinstance(score, _UnlinkedCorpus):
+            return _why_unlinked(score)
         if score.score is None:
             return "no reference words"
         figure = f"{score.score:.3f}"
@@ -248,6 +303,10 @@ class OrderWording(Wording[OrderMetric, Any, WordOrder], of=OrderMetric):
     def line_change(self, before: LineOrderScore, now: LineOrderScore) -> str:
         has_order = min(len(before.permutation), len(now.permutation)) > 1
         return signed_change(before.score, now.score, self.scale, [2]) if has_order else ""
+
+
+def _why_unlinked(score: _UnlinkedLine | _UnlinkedCorpus) -> str:
+    return "pending: the model has yet to link the words" if score.pending else "the model could not run"
 
 
 def _order_figure(score: LineOrderScore) -> str:

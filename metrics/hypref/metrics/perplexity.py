@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Attachment, Setup
-from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.logprobs import (
@@ -23,6 +23,7 @@ from hypref.text.logprobs import (
     spell_out,
 )
 from hypref.text.pieces import spans_of, whole_words
+from hypref.validation import ModelName
 
 _LOGPROBS = Attachment("perplexity.logprobs", "logprobs", per_system=True)
 _TOKENS = Attachment("perplexity.tokens", "tokens")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from hypref.inference.queries import Answer, Query, Task
 from hypref.metrics.base import Attachment, Setup
-from hypref.metrics.model_metric import ModelMetric, ModelName, ModelScore, ModelWording, language_notices
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording, language_notices
 from hypref.segment import Segment
 from hypref.text.excerpts import plural, quote
 from hypref.text.pieces import spans_of
@@ -19,7 +19,7 @@ from hypref.text.questions import (
     question_from,
     same_answer,
 )
-from hypref.validation import OptionError, is_list
+from hypref.validation import ModelName, OptionError, is_list
 
 QUESTIONS = "qa.questions"
 ENGLISH_MODEL = "deepset/roberta-base-squad2"

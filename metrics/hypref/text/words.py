@@ -99,6 +99,9 @@ WORDS_AND_PUNCTUATION = WordPolicy(
     rf"[{UNSPACED_SCRIPTS}]\p{{M}}*|(?=[\p{{L}}\p{{N}}]){_spaced(_JOINING, UNSPACED_SCRIPTS)}+|\S"
 )
 
+# As an aligner counts them: between white space, but each character of a script without spaces alone.
+ALIGNED_WORDS = WordPolicy(rf"[{UNSPACED}]\p{{M}}*|[^{UNSPACED}]+")
+
 # The finest: a combining mark stands alone. Stored annotations are followed through edits by these, so a
 # change would move them.
 ANCHOR_WORDS = WordPolicy(_spaced(r"\p{L}\p{N}_") + r"+|\S")

@@ -115,8 +115,9 @@ def open_pair(
             raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
         raise InputError((needs == "partner" and sides.source_problem) or _no_reference(sides))
     evaluation = Evaluation(sides, settings, checks)
-    if inputs.peers:
-        _refuse_unfit_peers(evaluation)
+    if needs != "nothing":
+        require_source(evaluation)
+    _refuse_unfit_peers(inputs, evaluation)
     return pair, evaluation
 
 
@@ -131,11 +132,20 @@ def _settings_for(inputs: Inputs, disk: Disk) -> Settings:
     return with_metrics(settings, ()) if inputs.unscored else settings
 
 
-def _refuse_unfit_peers(evaluation: "Evaluation") -> None:
+def require_source(evaluation: "Evaluation") -> None:
+    """Refuses a pair without a source, if one of its metrics cannot do without."""
+    sides, metrics = evaluation.sides, evaluation.scorer.metrics
+    needing = [name for name, metric in metrics.items() if metric.needs_source]
+    if needing and not (sides.source or sides.source_locale):
+        advice = f"Found no source for {sides.hypothesis.path}, which {needing[0]} needs. Name one with -s."
+        raise InputError(sides.source_problem or advice)
+
+
+def _refuse_unfit_peers(inputs: Inputs, evaluation: "Evaluation") -> None:
     """Refuses a peer that would be left out: one that the user has named must not be quietly dropped."""
     from hypref_server.engine.file_findings import left_out_notices
 
-    for notice in left_out_notices(evaluation.sides, evaluation.matching):
+    for notice in left_out_notices(evaluation.sides, evaluation.matching) if inputs.peers else ():
         if (cause := notice.removesuffix(" That peer is left out.")) != notice:
             raise InputError(cause)
 

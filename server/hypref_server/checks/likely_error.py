@@ -8,10 +8,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.coverage import source_links
 from hypref_server.checks.error_spans.budget import MarkBudget
 from hypref_server.checks.error_spans.features import shipped_model
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
+from hypref_server.checks.error_spans.source_features import shipped_source_model
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.file_check import FileResult, PairTexts, RankingCheck
 from hypref_server.files.document import Splice
@@ -32,7 +34,9 @@ def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
     whole = scored.context.file_checks.get("likely-error")
     if not isinstance(whole, LikelyErrors):
         return
-    if found := candidates_of(scored.segment, whole.vocabulary, shipped_model()):
+    links = source_links(scored)
+    evidence = shipped_source_model().evidence(scored.hypothesis, links) if links else None
+    if found := candidates_of(scored.segment, whole.vocabulary, shipped_model(), evidence):
         yield Finding("likely-error", "information", "", rank=1, candidates=found)
 
 

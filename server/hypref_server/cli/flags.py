@@ -11,12 +11,28 @@ from hypref_server.formats import FORMATS
 if TYPE_CHECKING:
     from hypref.metrics import AnyMetric
 
+_SOURCE_OPTION = click.option("-s", "--source", metavar="SRC", help="The source text.")
+_READING_OPTIONS = [
+    click.option("--input-format", metavar="NAME", help=f"auto, {', '.join(FORMATS)}. [default: auto]"),
+    click.option(
+        "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."
+    ),
+    click.option(
+        "--profile", metavar="NAME",
+        help="translation, transcript, summary or caption. [default: by the format]",
+    ),
+    click.option("--encoding", metavar="NAME", help="For files that are neither UTF-8 nor marked by a BOM."),
+    click.option(
+        "--set", "assignments", multiple=True, metavar="KEY=VALUE",
+        help="Any key of hypref.toml, such as bleu.smooth=floor; repeatable.",
+    ),
+]  # fmt: skip
 _INPUT_OPTIONS = [
     click.option(
         "-r", "--reference", "references", multiple=True, metavar="REF",
         help="A reference file; repeatable. Without it HYP is paired as in the editor.",
     ),
-    click.option("-s", "--source", metavar="SRC", help="The source text."),
+    _SOURCE_OPTION,
     click.option(
         "--peer", "peers", multiple=True, metavar="FILE",
         help="Another system's output for the same segments, for learned and likely-error; repeatable.",
@@ -40,25 +56,20 @@ _INPUT_OPTIONS = [
         help="Cut the output to fit the reference's segments, with the fewest word errors. "
         "[default: for timed files]",
     ),
-    click.option("--input-format", metavar="NAME", help=f"auto, {', '.join(FORMATS)}. [default: auto]"),
-    click.option(
-        "--system", "systems", multiple=True, metavar="NAME", help="One system of a file that holds several."
-    ),
-    click.option(
-        "--profile", metavar="NAME",
-        help="translation, transcript, summary or caption. [default: by the format]",
-    ),
-    click.option("--encoding", metavar="NAME", help="For files that are neither UTF-8 nor marked by a BOM."),
-    click.option(
-        "--set", "assignments", multiple=True, metavar="KEY=VALUE",
-        help="Any key of hypref.toml, such as bleu.smooth=floor; repeatable.",
-    ),
+    *_READING_OPTIONS,
 ]  # fmt: skip
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the flags for files and settings, which a command receives under the names of `Inputs`' fields."""
     for option in reversed(_INPUT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds those of `input_options` that a command needs to read a hypothesis and its source."""
+    for option in reversed([_SOURCE_OPTION, *_READING_OPTIONS]):
         command = option(command)
     return command
 

@@ -20,6 +20,7 @@ _COMMANDS = {
     "report": "Write one HTML file to send to a colleague.",
     "annotations": "List, export and import a review's annotations.",
     "correlate": "Say which metric agrees best with human judgements.",
+    "align": "Print the word links to the source, in Pharaoh format.",
     "serve": "Run the language server on standard input and output.",
     "demo": "Watch the real server follow a correction to an example.",
 }

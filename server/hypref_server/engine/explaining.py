@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache, partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from hypref.alignment.links import link_words
 from hypref.metrics.wer import Alignment
@@ -10,6 +11,9 @@ from hypref.segment import Segment
 from hypref.text.rules import Token, token_at
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Texts, segment_of
+
+if TYPE_CHECKING:
+    from hypref.metrics.coverage import SourceLinks
 
 
 class Reasons:
@@ -43,6 +47,12 @@ def reasons_for(evaluation: Evaluation, texts: Texts) -> Reasons:
 @lru_cache(maxsize=2)
 def _remembered(scorer: Scorer, texts: Texts, _corpus: int) -> Reasons:
     return Reasons(scorer, texts)
+
+
+def links_to_source(evaluation: Evaluation, index: int) -> "SourceLinks | None":
+    """A segment's links to its source, if `coverage` is on and its model has read the present texts."""
+    metric, texts = evaluation.scorer.metrics.get("coverage"), evaluation.matching.texts(index)
+    return metric.explain(segment_of(texts)) if metric and texts else None
 
 
 def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:

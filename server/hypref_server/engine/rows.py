@@ -53,7 +53,8 @@ class Row:
 
 
 def segment_of(texts: Texts) -> Segment:
-    return Segment(texts.hypothesis, texts.references, dict(texts.attached), texts.peers, dict(texts.answers))
+    attached, answers = dict(texts.attached), dict(texts.answers)
+    return Segment(texts.hypothesis, texts.references, attached, texts.peers, answers, texts.source)
 
 
 class RowMaker:

@@ -96,14 +96,21 @@ def build_card(
     tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
     word = None if pointed is None else tokens[pointed]
-    if word:
-        lines.append(_word_line(scorer, explanation, word, names))
+    links = None if names else explanation.details.get("coverage")
+    if word:  # with the source alone, what the word renders is the first thing that a hover should say
+        lines.append(
+            _word_line(scorer, explanation, word, names)._replace(topic="parts" if links else "word")
+        )
     lines += metric_lines(scorer, explanation, names)
 
     orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
-    order = next((order for order in orders if order.tree), None)
+    order = next((order for order in orders if order.tree), links and links.order)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
     tree = outline(order, segment.hypothesis) if order else None
+    if links and tree:
+        lines.append(
+            CardLine("Order", [Span("the tree sets the draft's against the source's")], "drawn parts")
+        )
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
     image = caption_image(evaluation, segment)
     return Card(list(_headline(scorer, explanation, before, names)), lines, tree, others, word, image)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.explaining import counterpart, reasons_for
+from hypref_server.engine.explaining import counterpart, links_to_source, reasons_for
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
@@ -32,6 +32,43 @@ def jumps_to_reference(cursor: Cursor) -> Iterator[Jump]:
     if texts := draft.compared_texts(index):
         closest = reasons_for(draft.evaluation, texts).alignment().reference
         yield from _jump(draft.evaluation, index, closest, offset, from_reference=False)
+
+
+def jumps_to_source(cursor: Cursor) -> Iterator[Jump]:
+    """The jumps from a word of a draft to the source's words that it renders."""
+    draft, index, offset = cursor
+    links, side = links_to_source(draft.evaluation, index), _source_side(draft.evaluation, index)
+    if links and side and (there := draft.evaluation.matching.partner_index(side, index)) is not None:
+        yield from _linked_jumps(side, there, links.rendered(offset))
+
+
+def _source_side(evaluation: Evaluation, index: int) -> Side | None:
+    """The side from which a segment has its source."""
+    sides, matching = evaluation.sides, evaluation.matching
+    for side in filter(None, (sides.source_locale, sides.source)):
+        there = matching.partner_index(side, index)
+        if there is not None and side.segments.texts[there] == matching.source_text(index):
+            return side
+    return None
+
+
+def _linked_jumps(side: Side, segment: int, spans: Iterable[tuple[int, int]]) -> Iterator[Jump]:
+    return (Jump(side, segment, partial(_known, span), is_long=False) for span in spans)
+
+
+def _known(span: tuple[int, int]) -> tuple[int, int]:
+    return span
+
+
+def jumps_from_source(workspace: Workspace, path: Path, place_in: PlaceIn) -> Iterator[Jump]:
+    """The jumps from a word of a source to the words that render it, in the drafts that are open."""
+    for evaluation in filter(None, (session.evaluation for session in workspace.sessions.values())):
+        for side in filter(None, (evaluation.sides.source_locale, evaluation.sides.source)):
+            found = side.segments.find(place_in(side.document)) if side.path == path else None
+            index = evaluation.matching.hypothesis_index(side, found[0]) if found else None
+            is_used = index is not None and side is _source_side(evaluation, index)
+            if found and index is not None and is_used and (links := links_to_source(evaluation, index)):
+                yield from _linked_jumps(evaluation.sides.hypothesis, index, links.rendering(found[1]))
 
 
 def jumps_to_hypotheses(workspace: Workspace, path: Path, place_in: PlaceIn) -> Iterator[Jump]:

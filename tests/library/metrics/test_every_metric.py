@@ -62,7 +62,8 @@ def test_what_is_said_of_a_word(name, word, said):
 
 def test_lrscore_traces_a_word_to_the_source():
     attached = {"lrscore.hypothesis-alignment": "0-1 1-0", "lrscore.reference-alignment": "0-0 1-1"}
-    assert said_of_words("lrscore", "b a c", ["a b"], [0, 4], attached) == [
+    files = {"hypothesis_alignment": "hyp.align", "reference_alignment": "ref.align"}
+    assert said_of_words("lrscore", "b a c", ["a b"], [0, 4], attached, **files) == [
         "from source word 2, rank 1 here, 2 in the reference",
         "aligned to no source word",
     ]

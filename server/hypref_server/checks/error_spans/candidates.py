@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
     end: int
     # Who has the word, and who has it with the word before and after: the number of peers, plus
     # `IN_REFERENCE` if a reference does. So the least is what is hardest to find.
+    # With the source alone it is 1 for a word that is linked.
     own: int
     before: int
     after: int

@@ -126,7 +126,7 @@ def features_of(
         rare_long_word=list(map(mul, rare, lengths)),
         strange_letters=list(map(mul, rare, strange)),
         rare_pairs=rare_pairs,
-        rare_nearby=_moving_mean(rare_pairs),
+        rare_nearby=moving_mean(rare_pairs),
         repeated=_on_words(surplus),
         other_script=[
             0.0 if not rarity or script_of(word[0]) in expected else rarity * bool(parallel.script)
@@ -164,7 +164,8 @@ def _on_words(of_pairs: Sequence[float]) -> list[float]:
     return [(before + after) / 2 for before, after in pairwise(of_pairs)]
 
 
-def _moving_mean(values: Sequence[float]) -> list[float]:
+def moving_mean(values: Sequence[float]) -> list[float]:
+    """Each word's value, averaged with those of the words nearby."""
     windows = [values[at - _NEARBY if at > _NEARBY else 0 : at + _NEARBY + 1] for at in range(len(values))]
     return [sum(window) / len(window) for window in windows]
 
@@ -181,10 +182,10 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 class LogisticModel:
     """From a word's features to the odds that a judge marks it."""
 
-    def __init__(self, weights: Mapping[str, float]) -> None:
-        self._weights = [weights[name] for name in Features._fields]
+    def __init__(self, weights: Mapping[str, float], names: Sequence[str] = Features._fields) -> None:
+        self._weights = [weights[name] for name in names]
 
-    def log_odds(self, features: Features) -> list[float]:
+    def log_odds(self, features: Sequence[Sequence[float]]) -> list[float]:
         """The log-odds of each word of a line. For so few, numpy would take longer."""
         return [sum(map(mul, self._weights, word)) for word in zip(*features, strict=True)]
 

@@ -42,6 +42,11 @@ def _runs(words: Sequence[Candidate]) -> Iterator[list[Candidate]]:
 
 def _reason(run: Sequence[Candidate], text: str, candidates: Candidates) -> str:
     """Why a span is marked. It quotes no reference, so that a blind review can show it."""
+    if not (candidates.references or candidates.peers):
+        is_linked = any(candidate.own for candidate in run)
+        return (
+            "is only loosely like the source's words" if is_linked else "is linked to no word of the source"
+        )
     enough = IN_REFERENCE if candidates.references else candidates.peers
     # Nobody has the whole span who lacks one of its pairs of words.
     within = min([candidate.own for candidate in run] + [candidate.before for candidate in run[1:]])

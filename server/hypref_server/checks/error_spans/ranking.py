@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from operator import mul
+from operator import add, mul
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import category
 
 from hypref.segment import Segment
@@ -23,6 +24,9 @@ from hypref_server.checks.error_spans.features import (
     parallel_texts,
 )
 from hypref_server.checks.error_spans.vocabulary import Bigram, Vocabulary, pairs_of, words_of
+
+if TYPE_CHECKING:
+    from hypref_server.checks.error_spans.source_features import SourceEvidence
 
 _LONGEST = 4  # characters
 
@@ -48,16 +52,54 @@ _SMALL_GAP = 3  # characters
 _MUCH_LONGER = 0.3  # `line_too_long` at about 1.65 times the length
 
 
-def candidates_of(segment: Segment, vocabulary: Vocabulary, model: LogisticModel) -> Candidates | None:
+class _Judged(NamedTuple):
+    """What is known of each word of a line."""
+
+    log_odds: Sequence[float]
+    doubtful: Sequence[bool]  # whether it may be marked
+    own: Sequence[int]  # who has it, as in `Candidate`
+    joints: Sequence[int]  # who has it with the word before; one more than there are words
+    repeated: Sequence[float]
+    other_script: Sequence[float]
+    too_long: bool = False  # the line
+
+
+def _beside_parallel_texts(
+    text: str, words: Sequence[str], parallel: ParallelTexts, vocabulary: Vocabulary, model: LogisticModel
+) -> _Judged:
+    features = features_of(words, len(text), parallel, vocabulary)
+    own, joints = _supports(words, parallel), _supports(pairs_of(words), parallel)
+    doubtful, too_long = (
+        list(_doubtful(words, joints, features, parallel)),
+        features.line_too_long[0] > _MUCH_LONGER,
+    )
+    return _Judged(
+        model.log_odds(features), doubtful, own, joints, features.repeated, features.other_script, too_long
+    )
+
+
+def _by_source_alone(source: "SourceEvidence") -> _Judged:
+    """The source stands for whoever has a word: it has those that are linked."""
+    joints, neither = list(map(any, pairwise([True, *source.linked, True]))), [0.0] * len(source.linked)
+    return _Judged(source.log_odds, source.is_prose, source.linked, joints, neither, neither)
+
+
+def candidates_of(
+    segment: Segment, vocabulary: Vocabulary, model: LogisticModel, source: "SourceEvidence | None" = None
+) -> Candidates | None:
     parallel = parallel_texts(segment.references, tuple(segment.peers))
     words, places = words_of(segment.hypothesis), MARKABLE_WORDS.spans(segment.hypothesis)
-    if not (parallel and words):
+    if words and parallel:
+        judged = _beside_parallel_texts(segment.hypothesis, words, parallel, vocabulary, model)
+        if source:
+            judged = judged._replace(log_odds=list(map(add, judged.log_odds, source.shifts)))
+    elif words and source:
+        judged = _by_source_alone(source)
+    else:
         return None
-    features = features_of(words, len(segment.hypothesis), parallel, vocabulary)
-    own, joints = _supports(words, parallel), _supports(pairs_of(words), parallel)
+    log_odds, doubtful, own, joints, repeated, other_script, too_long = judged
     # No feature is much above 1, so the log-odds stay well within the levels.
-    word_levels = [int(each * LEVELS_PER_LOG_ODDS) + LEVELS // 2 for each in model.log_odds(features)]
-    doubtful = list(_doubtful(words, joints, features, parallel))
+    word_levels = [int(each * LEVELS_PER_LOG_ODDS) + LEVELS // 2 for each in log_odds]
     units = _units(words, joints, vocabulary)
     if len(units) == len(words):
         spans, levels = places, list(map(mul, word_levels, doubtful))
@@ -70,13 +112,13 @@ def candidates_of(segment: Segment, vocabulary: Vocabulary, model: LogisticModel
     def candidate(at: int) -> Candidate:
         start, stop = units[at]
         within = own[start] if stop - start == 1 else min(joints[start + 1 : stop])
-        flags = features.repeated[start] > 0, features.other_script[start] > 0
+        flags = repeated[start] > 0, other_script[start] > 0
         return Candidate(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
 
     order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
-    too_long = features.line_too_long[0] > _MUCH_LONGER
     packed = b"".join([PACKED.pack(*candidate(at)) for at in order])
-    return Candidates(packed, parallel.references, parallel.peers, too_long) if packed else None
+    references, peers = (parallel.references, parallel.peers) if parallel else (0, 0)
+    return Candidates(packed, references, peers, too_long) if packed else None
 
 
 def _supports(units: Sequence[str | Bigram], parallel: ParallelTexts) -> list[int]:

@@ -13,7 +13,13 @@ from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, f
 from hypref_server.views.revision_text import visible
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.listening import find_audio
-from hypref_server.workspace.navigation import jumps_to_hypotheses, jumps_to_reference, same_segments
+from hypref_server.workspace.navigation import (
+    jumps_from_source,
+    jumps_to_hypotheses,
+    jumps_to_reference,
+    jumps_to_source,
+    same_segments,
+)
 
 _MOST_HINTS = 5000  # lines
 _BLANK_CARD: Json = {"headline": [], "lines": [], "image": None, "tree": None, "afterTree": []}
@@ -104,14 +110,14 @@ async def inlay_hint_resolve(ls: HyprefServer, hint: types.InlayHint) -> types.I
 
 
 async def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[Json] | None:
-    """Leads from a word to the one that stands for it in the reference, and back."""
+    """Leads from a word to those that stand for it in the source and the reference, and back."""
     if ls.state.blind:
         return None
     if cursor := await ls.prepared_cursor(params.text_document.uri, params.position, in_full=False):
-        jumps = list(jumps_to_reference(cursor))
+        jumps = [*jumps_to_source(cursor), *jumps_to_reference(cursor)]
     elif path := ls.open_path(params.text_document.uri):
         place_in = partial(ls.editor.positions.place, position=params.position)
-        jumps = list(jumps_to_hypotheses(ls.state, path, place_in))
+        jumps = [*jumps_to_hypotheses(ls.state, path, place_in), *jumps_from_source(ls.state, path, place_in)]
     else:
         return None
     locations = []

@@ -1,0 +1,171 @@
+"""Coverage: which words of a translation and of its source are linked by meaning. It needs no reference."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hypref.alignment.links import Link
+from hypref.alignment.meaning import MeaningLinks
+from hypref.alignment.order import LinkedOrder
+from hypref.inference.queries import Answer, Query
+from hypref.metrics.base import Attachment, Setup
+from hypref.metrics.linking import DEFAULT_MODEL, SMALL_MODEL, LinkModel, placed_words
+from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.order import WordOrder
+from hypref.permutations.scores import DEFAULT_BETA, tree_losses
+from hypref.segment import Segment
+from hypref.text.excerpts import quote
+from hypref.text.rules import Token, TokenRules, token_at
+from hypref.text.words import WHOLE_WORDS, Span, is_word
+from hypref.validation import Layer, ModelName, SegmentTexts
+
+_SOURCE = "coverage.source"
+_MOST_QUOTED = 3  # stretches of the source that one word renders
+
+
+@dataclass(frozen=True, slots=True)
+class CoverageScore(ModelScore):
+    """The share of the words that are linked: of the `source`, of the `hypothesis`, and of both (`score`)."""
+
+    source: float | None
+    hypothesis: float | None
+
+
+@dataclass(frozen=True)
+class SourceLinks:
+    """A translation's words and punctuation marks, its source's, and the links between them."""
+
+    source: str
+    hypothesis_tokens: tuple[Token, ...]
+    source_tokens: tuple[Token, ...]
+    meaning: MeaningLinks
+
+    @property
+    def links(self) -> list[Link]:
+        """Each link's index among `hypothesis_tokens`, and among `source_tokens`."""
+        return list(self.meaning.links)
+
+    def linked(self, side: int) -> set[int]:
+        """The indexes of the tokens that have a link: of the hypothesis (0) or of the source (1)."""
+        return {link[side] for link in self.meaning.links}
+
+    def rendered(self, offset: int) -> list[Span]:
+        """The stretches of the source that the word at this offset of the hypothesis renders."""
+        index = token_at(self.hypothesis_tokens, offset)
+        return _runs(self.source_tokens, [j for i, j in self.meaning.links if i == index])
+
+    def rendering(self, offset: int) -> list[Span]:
+        """The stretches of the hypothesis that render the word at this offset of the source."""
+        index = token_at(self.source_tokens, offset)
+        return _runs(self.hypothesis_tokens, [i for i, j in self.meaning.links if j == index])
+
+    @cached_property
+    def order(self) -> WordOrder:
+        """The translation's word order, with the source in the place of a reference."""
+        own, links = self.hypothesis_tokens, self.meaning.one_to_one()
+        order = LinkedOrder(0, len(own), len(self.source_tokens), links, lambda: [each.text for each in own])
+        losses = tuple(tree_losses(order.tree, "pet", DEFAULT_BETA))
+        return WordOrder(0, own, self.source_tokens, tuple(links), order.tree, losses, order.moves)
+
+
+def _runs(tokens: Sequence[Token], indexes: Sequence[int]) -> list[Span]:
+    """The offsets of these tokens, given in order, with neighbours joined."""
+    runs: list[Span] = []
+    for before, index in zip([-2, *indexes], indexes, strict=False):
+        start = runs.pop()[0] if index == before + 1 else tokens[index].start
+        runs.append((start, tokens[index].end))
+    return runs
+
+
+class Coverage(ModelMetric[CoverageScore, SourceLinks | None]):
+    name = "coverage"
+    label = "Coverage"
+    needs_reference = needs_language = False
+    value_count = 4
+    left_out_because = "it has no source"
+
+    def __init__(
+        self, setup: Setup, model: ModelName = None, layer: Layer = None, source: SegmentTexts = None
+    ) -> None:
+        self.model = LinkModel(setup.rules, model, layer)
+        self._sources, self.needs_source = source, source is None
+        super().__init__(setup, self.model.signature)
+
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {} if self._sources is None else {Attachment(_SOURCE): self._sources}
+
+    def queries(self, segment: Segment) -> list[Query]:
+        source = _source_of(segment)
+        return [self.model.query(segment.hypothesis, source)] if source.strip() else []
+
+    def explain(self, segment: Segment) -> SourceLinks | None:
+        return segment.derive(self._link, self.rules)  # the score and two checks all ask
+
+    def detail(self, segment: Segment, answers: Sequence[Answer]) -> SourceLinks | None:
+        return self.explain(segment)
+
+    def _link(self, segment: Segment, rules: TokenRules) -> SourceLinks | None:
+        for query in self.queries(segment):
+            ours, theirs = (placed_words(WHOLE_WORDS, text) for text in query.texts)
+            if found := self.model.links(segment, query, ours, theirs):
+                return SourceLinks(_source_of(segment), ours, theirs, found)
+        return None
+
+    def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
+        found = self.explain(segment)
+        if found is None:
+            return None
+        counts: list[int] = []
+        for side, tokens in enumerate((found.hypothesis_tokens, found.source_tokens)):
+            words = {index for index, token in enumerate(tokens) if is_word(token.text)}
+            counts += len(words & found.linked(side)), len(words)
+        return counts
+
+    def score_of(self, sums: Sequence[float], lines: int) -> CoverageScore:
+        own_linked, own, source_linked, source = sums
+        shares = (own_linked + source_linked, own + source), (source_linked, source), (own_linked, own)
+        score, *sides = (linked / words if words else None for linked, words in shares)
+        return CoverageScore(score, self.signature, *sides)
+
+    def notices(self) -> list[str]:
+        if self.model.measured_as:
+            return []
+        return [
+            f"Coverage's findings have thresholds only for {DEFAULT_MODEL} and {SMALL_MODEL}, at their "
+            "usual layers. The first's are used, and may mark far too much or too little."
+        ]
+
+    def comparison_notices(self, scores: Sequence[CoverageScore]) -> list[str]:
+        return ["Coverage is no measure of quality: the more literal translation has the higher one."]
+
+
+def _source_of(segment: Segment) -> str:
+    return segment.attached.get(_SOURCE, segment.source) or ""
+
+
+class CoverageWording(ModelWording[Coverage, CoverageScore, SourceLinks], of=Coverage):
+    scale, digits, unit, line_digits = 100, 1, "%", (0,)
+
+    def brief(self, score: CoverageScore) -> str:
+        return self._labelled(score, _percent(score.score))
+
+    def describe(self, score: CoverageScore, detail: SourceLinks | None) -> str:
+        if detail is None and not score.pending:
+            return "no links: the line has no source, or the model could not run"
+        return super().describe(score, detail)
+
+    def describe_place(self, detail: SourceLinks, offset: int) -> str | None:
+        if token_at(detail.hypothesis_tokens, offset) is None:
+            return None
+        quoted = [quote(detail.source[start:end]) for start, end in detail.rendered(offset)[:_MOST_QUOTED]]
+        return f"renders {' and '.join(quoted)}" if quoted else "linked to no source word"
+
+    def corpus_describe(self, score: CoverageScore) -> str:
+        if score.score is None:
+            return "pending" if score.pending else "no words to link"
+        source, own = _percent(score.source), _percent(score.hypothesis)
+        return f"{source} of the source's words are linked, and {own} of the draft's · no quality score"
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"

@@ -1,0 +1,104 @@
+"""Links by meaning with the small encoder: in Python, in the terminal and behind a real server."""
+
+import pytest
+
+import hypref
+from hypref.metrics.linking import SMALL_MODEL
+from tests.support.corpora import write_files
+from tests.support.lsp import area
+from tests.support.sentences import text
+from tests.support.terminal import run
+
+SOURCES = [
+    "Tomorrow the children will visit the museum.",
+    "The ferry leaves at noon, although the weather forecast warns of heavy storms, and arrives at night.",
+    "Please send the signed contract to our office before the end of the month.",
+]
+DRAFTS = [
+    "Die Kinder besuchen morgen das Museum.",
+    "Die Fähre legt mittags ab und kommt nachts an.",
+    "Meine Großmutter backt jeden Sonntag einen Apfelkuchen mit Sahne und Nüssen.",
+]
+FILES = {
+    "hyp.txt": text(DRAFTS),
+    "source.txt": text(SOURCES),
+    "hypref.toml": f"metrics = ['coverage']\ncoverage.model = '{SMALL_MODEL}'\n",
+}
+
+
+def links(draft, source):
+    options = {"model": SMALL_MODEL, "source": source}
+    return hypref.explain(draft, None, "coverage", coverage=options).details["coverage"]
+
+
+def rendered(found, offset):
+    return [found.source[start:end] for start, end in found.rendered(offset)]
+
+
+def test_a_paragraph_is_linked_to_its_end_and_odd_text_does_no_harm():
+    filler = "Der Zug Nummer {} hat heute Verspätung. ", "Train number {} is late today. "
+    draft, source = ("".join(map(each.format, range(80))) for each in filler)
+    found = links(draft + DRAFTS[0], source + SOURCES[0])
+    assert rendered(found, len(draft) + DRAFTS[0].index("Kinder")) == ["children"]
+    assert rendered(links("孩子们明天参观博物馆。", SOURCES[0]), 8) == ["museum"]
+    drafts, sources = ["", "\u200b", "a </s> \ud83d", "x" * 900], ["Yes", "No", "a <mask>", "\u200b"]
+    scores = hypref.score(drafts, None, "coverage", coverage={"model": SMALL_MODEL, "source": sources})
+    assert [line.scores["coverage"].source for line in scores.lines][:2] == [0, 0]
+
+
+def test_a_paraphrased_clause_that_moved_is_seen():
+    pair = (
+        "Since it was raining heavily, we remained indoors.",
+        "We stayed inside because the rain was strong.",
+    )
+    exact, by_meaning = (
+        hypref.explain(*pair, "pef", pef={"link": link, "model": SMALL_MODEL}).scores["pef"]
+        for link in ("exact", "meaning")
+    )
+    assert len(by_meaning.permutation) >= len(exact.permutation) + 3
+    assert by_meaning.moved
+    assert by_meaning.score < 0.8
+
+
+async def test_findings_and_links_reach_the_editor_and_then_the_terminal(serve):
+    client = await serve(FILES)
+    client.open("hyp.txt")
+    await client.scores("hyp.txt")
+    await client.wait(lambda: client.status("hyp.txt")["pending"] == [])
+    await client.scores("hyp.txt")
+    (omission,), (mismatch,) = [
+        await client.diagnostics("hyp.txt", code) for code in ("omission", "mismatch")
+    ]
+    assert (omission["range"]["start"]["line"], mismatch["range"]["start"]["line"]) == (1, 2)
+    assert "the weather forecast warns of heavy storms" in omission["message"]
+    assert "renders “children”" in await client.hover("hyp.txt", 0, 5)
+    (there,) = await client.at("textDocument/definition", "hyp.txt", 0, 5)
+    assert there == {"uri": client.uri("source.txt"), "range": area(0, 13, 0, 21)}
+    client.open("source.txt")
+    (back,) = await client.at("textDocument/definition", "source.txt", 0, 14)
+    assert back == {"uri": client.uri("hyp.txt"), "range": area(0, 4, 0, 10)}
+    assert "swapped" in run(client.folder, "explain", "hyp.txt", "--line", "1").stdout
+
+    marks = run(client.folder, "check", "hyp.txt", "--set", "likely-error.share=0.1").stdout
+    assert "[omission]" in marks
+    assert "[likely-error]" in marks
+    first, *others = run(client.folder, "align", "hyp.txt", "-s", "source.txt").stdout.splitlines()
+    assert {"0-3", "2-1", "6-5"} <= set(first.split())
+    assert len(others) == 2
+
+
+def test_lrscore_makes_the_alignments_that_align_prints(tmp_path):
+    reference = "Morgen besuchen die Kinder das Museum."
+    write_files(tmp_path, {"both.txt": text([DRAFTS[0], reference]), "src.txt": text(SOURCES[:1] * 2)})
+    printed = run(tmp_path, "align", "both.txt", "-s", "src.txt", "--set", f"coverage.model={SMALL_MODEL}")
+    given = dict(
+        zip(["hypothesis-alignment", "reference-alignment"], printed.stdout.splitlines(), strict=True)
+    )
+    made, read = (
+        hypref.explain(DRAFTS[0], reference, "lrscore", lrscore=own | {"source": SOURCES[0]}).scores[
+            "lrscore"
+        ]
+        for own in ({"model": SMALL_MODEL}, given)
+    )
+    assert made.reordering == pytest.approx(read.reordering)
+    assert 0 < made.reordering < 1
