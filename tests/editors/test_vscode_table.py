@@ -137,14 +137,15 @@ def test_typing_stays_in_its_row_while_the_file_changes_and_an_input_method_comp
     lines[3] = "the 船 number 3 leaves at noon"
     table.save(text(lines))
 
-    table.keys.type(" or")
-    expect(table.selected.locator(".draft .own")).to_have_text("船 or")
+    table.keys.press("End")
+    table.keys.type(" today")
+    expect(table.selected.locator(".draft .own")).to_have_text(["船", "today"])
     table.keys.press("Control+z")
     expect(table.cursor).to_have_value(lines[3])
     table.keys.press("Control+y")
-    lines[3] = "the 船 or number 3 leaves at noon"
+    lines[3] += " today"
     expect(table.cursor).to_have_value(lines[3])
-    expect(table.cursor).to_have_js_property("selectionStart", len("the 船 or"))
+    expect(table.cursor).to_have_js_property("selectionStart", len(lines[3]))
     table.keys.press("Shift+Enter")
     expect(table.refusal).to_contain_text("cannot hold a line break")
     table.keys.press("Backspace")
@@ -155,7 +156,7 @@ def test_typing_stays_in_its_row_while_the_file_changes_and_an_input_method_comp
     expect(window.page.locator(".tab.active.dirty")).to_be_hidden()
     table.select(4, "noon")
     compose_while_the_file_becomes(lines := [LINES[0], LINES[1], LINES[3]])
-    expect(table.refusal).to_contain_text("the 船 or number 3 leaves at 船")
+    expect(table.refusal).to_contain_text("the 船 number 3 leaves at 船 today")
     table.refusal.get_by_role("button", name="Discard").click()
     expect(table.refusal).to_be_hidden()
     table.save(text(lines))

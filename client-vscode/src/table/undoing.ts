@@ -20,7 +20,7 @@ export class Undoing {
     const [{ start, end, text }, { last }] = [spliceBetween(seen, typed), this];
     // Among equal letters the splice may lie one off the cursor.
     const goesOn = last?.key === key && last.deletes === !text && Math.abs(last.cursor - end) <= 1;
-    this.words.undo.push(1 + ((goesOn && !/^\s/.test(text) && this.words.undo.pop()) || 0));
+    this.words.undo.push(1 + ((goesOn && !/\s/.test(text) && this.words.undo.pop()) || 0));
     [this.words.redo, this.version] = [[], before + 1];
     this.last = { key, cursor: start + text.length, deletes: !text };
   }
