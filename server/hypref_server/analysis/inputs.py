@@ -75,21 +75,9 @@ def open_pair(
     """
     from hypref_server.engine.evaluation import Evaluation
 
-    hypothesis, disk = Path(inputs.hypothesis), Disk()
+    disk = Disk()
     settings = _settings_for(inputs, disk)
-    named = [hypothesis, *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers)))]
-    check_standard_input(named)
-    # Each is read once, and before pairing looks at anything, since it may be a pipe.
-    documents = {} if read is None else read
-    unread = [path for path in dict.fromkeys(named) if path not in documents and not path.is_dir()]
-    documents.update((path, read_input(path, settings)) for path in unread)
-
-    def load(path: Path) -> Document:
-        try:
-            return documents.get(path) or Document(read_file(path, settings.encoding))
-        except InputError as error:
-            raise UnreadablePartnerError(str(error)) from error
-
+    load = _loader(inputs, settings, {} if read is None else read)
     pair = choose_pair(inputs, settings, disk, strict=needs != "nothing")
     try:
         sides = open_sides(pair, settings, load)
@@ -105,20 +93,49 @@ def open_pair(
     if inputs.required and (more := with_required(inputs, scorer_for(sides, settings).metrics)):
         settings = _settings_for(more, disk)
         sides = open_sides(pair, settings, load)
-    free = settings.options.without_reference()
-    reference_free = free == settings.options.metrics or (free and "metrics" not in settings.given)
-    can_be_checked = sides.source or sides.hypothesis.reading.traits.subtitles
-    has_partner = (needs == "partner" and can_be_checked) or inputs.since is not None
-    enough = needs == "nothing" or reference_free or has_partner
-    if not sides.references and not enough:
-        if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
-            raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
-        raise InputError((needs == "partner" and sides.source_problem) or _no_reference(sides))
+    if not sides.references and needs != "nothing" and inputs.since is None:
+        _refuse_without_reference(sides, settings, source_will_do=needs == "partner")
     evaluation = Evaluation(sides, settings, checks)
     if needs != "nothing":
         require_source(evaluation)
     _refuse_unfit_peers(inputs, evaluation)
     return pair, evaluation
+
+
+def _loader(
+    inputs: Inputs, settings: Settings, documents: dict[Path, Document]
+) -> Callable[[Path], Document]:
+    """Reads the named files into `documents`, and returns a function that gives those or any other.
+
+    Each is read once, and before pairing looks at anything, since it may be a pipe.
+    """
+    named = [
+        Path(inputs.hypothesis),
+        *map(Path, filter(None, (*inputs.references, inputs.source, *inputs.peers))),
+    ]
+    check_standard_input(named)
+    unread = [path for path in dict.fromkeys(named) if path not in documents and not path.is_dir()]
+    documents.update((path, read_input(path, settings)) for path in unread)
+
+    def load(path: Path) -> Document:
+        try:
+            return documents.get(path) or Document(read_file(path, settings.encoding))
+        except InputError as error:
+            raise UnreadablePartnerError(str(error)) from error
+
+    return load
+
+
+def _refuse_without_reference(sides: Sides, settings: Settings, source_will_do: bool) -> None:
+    """Refuses a hypothesis that has no reference, unless its metrics need none, or it can be checked."""
+    free, hypothesis = settings.options.without_reference(), sides.hypothesis.path
+    if free == settings.options.metrics or (free and "metrics" not in settings.given):
+        return
+    if source_will_do and (sides.source or sides.hypothesis.reading.traits.subtitles):
+        return
+    if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
+        raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
+    raise InputError((source_will_do and sides.source_problem) or _no_reference(sides))
 
 
 def with_required(inputs: Inputs, metrics: Collection[str]) -> Inputs | None:
