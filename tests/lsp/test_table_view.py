@@ -51,6 +51,7 @@ async def test_a_row_has_its_texts_marks_scores_and_explanation(serve):
     (where,) = (await table.ask("Ranges", key=keys[0], spans=[[7, 12]]))["spans"]
     assert (where["text"], where["range"]) == ("ferry", area(0, 7, 0, 12))
     assert await table.ask("Cell", range=where["range"]) == {"key": keys[0], "span": [7, 12]}
+    assert await table.ask("Cell", range=area(3, 0, 3, 0)) == {"key": keys[2], "span": [0, 0]}
     await client.annotate(table.name, where["range"])
 
     answer = await table.ask("Rows", keys=keys, outputs=[client.uri("hyp.old.txt"), client.uri("lost.txt")])

@@ -14,7 +14,7 @@ export interface Target {
   key: number;
   kind: TextColumn["kind"];
   span: Offsets;
-  /** Without it, the row is selected but the cursor stays where it is. */
+  /** Without it, the row is selected but the cursor stays where it is, if it is anywhere. */
   takesFocus: boolean;
   /** Whether `span` is of the text in the file, which the row may not have yet, as after an undo. */
   isInFile?: boolean;
@@ -141,7 +141,7 @@ export class Grid {
       const below = (scroller.positionOf(this.selected?.data.key) ?? -1) + 1;
       this.setKeys(scroller.keys.toSpliced(below, 0, key), this.selected?.data.key);
     }
-    if (takesFocus) {
+    if (takesFocus || (document.hasFocus() && document.activeElement === document.body)) {
       row.focus(row.column(kind).length ? kind : "draft", span);
     }
     this.select(row);
@@ -259,8 +259,7 @@ export class Grid {
     this.setKeys(keys, kept);
     this.rows.forEach((row) => row.draw());
     if (kept === undefined && keys[0] !== undefined) {
-      const takesFocus = document.hasFocus() && document.activeElement === document.body;
-      this.target ??= { key: keys[0], kind: "draft", span: [0, 0], takesFocus };
+      this.target ??= { key: keys[0], kind: "draft", span: [0, 0], takesFocus: false };
     }
     this.leaveGoneRow();
     this.refresh();

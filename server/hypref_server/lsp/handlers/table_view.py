@@ -1,5 +1,6 @@
 """The requests of the table view. Rows go by their keys, and offsets in a cell count UTF-16 units."""
 
+from bisect import bisect_left
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from hypref_server.lsp.server import HyprefServer, field, path_in, string
 from hypref_server.steps import Steps
 from hypref_server.views.marked_row import code_point_offset, utf16_offsets
 from hypref_server.workspace.blind import with_blindness
-from hypref_server.workspace.draft import Draft
+from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.table_view.editing import ConflictError, edit_cell
 from hypref_server.workspace.table_view.explanation import explain_row
 from hypref_server.workspace.table_view.keys import RowKeys
@@ -164,9 +165,12 @@ def cell(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableCell`: the row at a range of the draft's file, and that range's offsets in its cell."""
     area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
     first, last = (ls.cursor(string(params, "uri"), at, in_record=True) for at in (area.start, area.end))
-    if first is None:
+    if (draft := ls.state.draft(path_in(params))) is None or not (count := len(draft.evaluation.rows)):
         return None
-    draft, index, start = first
+    if first is None:  # on a line of markup, the next segment is meant
+        place = ls.places(draft.document, area)[0]
+        first = Cursor(draft, bisect_left(range(count - 1), place, key=lambda at: draft.place(at, 0)), 0)
+    _, index, start = first
     end = last.offset if last and last.segment == index else start
     return {"key": _keys(draft).keys[index], "span": utf16_offsets(draft.text(index), [start, end])}
 
