@@ -17,7 +17,7 @@ CORE_TESTS = \
 	tests/files/test_platforms.py tests/annotations/test_command.py tests/analysis/test_streaming.py \
 	tests/analysis/comparison/test_command.py tests/workspace/test_watching.py tests/cli
 
-.PHONY: demo test test-core test-install test-models bench bench-models lint dist vsix vscode clean
+.PHONY: demo test test-core test-install test-models test-comet bench bench-models lint dist vsix vscode clean
 
 demo: .venv/.core
 	$(BIN)/hypref demo
@@ -38,6 +38,12 @@ test-install: dist
 # In an environment of its own, so that the other tests show that nothing else needs torch.
 test-models: .venv-models/.ready
 	.venv-models/bin/pytest tests/models $(ARGS)
+
+# The unbabel-comet package needs transformers 4, so it builds and scores its checkpoints in a third environment.
+test-comet: .venv-models/.ready .venv-comet/.ready
+	rm -rf .venv-comet/built
+	.venv-comet/bin/python -m tests.support.comet_package .venv-comet/built
+	HYPREF_TEST_COMET=.venv-comet/built .venv-models/bin/pytest tests/models/test_comet.py $(ARGS)
 
 bench-models: .venv-models/.ready
 	.venv-models/bin/python -m tests.benchmarks.busy_model
@@ -82,7 +88,7 @@ vscode: vsix
 	$(CODE) --install-extension client-vscode/hypref.vsix --force
 
 clean:
-	rm -rf .venv .venv-core .venv-models dist
+	rm -rf .venv .venv-core .venv-models .venv-comet dist
 	rm -rf client-vscode/node_modules client-vscode/dist client-vscode/bundled client-vscode/hypref.vsix
 
 .venv/.created:
@@ -102,6 +108,12 @@ clean:
 	$(PYTHON) -m venv .venv-models
 	.venv-models/bin/python -m pip --disable-pip-version-check --quiet install $(TORCH)
 	.venv-models/bin/python -m pip --disable-pip-version-check --quiet install --editable '.[test-models]'
+	@touch $@
+
+.venv-comet/.ready: .venv/.created
+	$(PYTHON) -m venv .venv-comet
+	.venv-comet/bin/python -m pip --disable-pip-version-check --quiet install $(TORCH)
+	.venv-comet/bin/python -m pip --disable-pip-version-check --quiet install unbabel-comet==2.2.7 'setuptools<81'
 	@touch $@
 
 $(NODE_MODULES): client-vscode/package-lock.json

@@ -12,6 +12,7 @@ from hypref.metrics.bleu import BleuScore, TokenMatch
 from hypref.metrics.chrf import CharacterOverlap, ChrfScore
 from hypref.metrics.cider import CiderWeights, WeightedNgram
 from hypref.metrics.clip import ImageMatch
+from hypref.metrics.comet import CometEstimates
 from hypref.metrics.coverage import CoverageScore, SourceLinks
 from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
 from hypref.metrics.learned.reasons import FeatureEffect, LearnedReasons, WordSupport
@@ -43,6 +44,7 @@ __all__ = [
     "CharacterOverlap",
     "ChrfScore",
     "CiderWeights",
+    "CometEstimates",
     "Comparison",
     "ContextAlignment",
     "CorpusOrderScore",

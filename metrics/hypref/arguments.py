@@ -99,7 +99,7 @@ def scorer_of(
     parsed = build_options(table(OPTION_PARSERS)("", merge(options, {"metrics": names})))
     counts = {len(own) for _, own in texts}
     references = "var" if len(counts) > 1 else str(max(counts, default=1))
-    needing = [name for name in parsed.metrics if parsed.metric_class(name).needs_reference]
+    needing = [name for name in parsed.metrics if name not in parsed.without_reference()]
     if needing and not has_references:
         raise TypeError(f"references is None, but {', '.join(needing)} cannot do without")
     sample = leading_references(own if has_references else [hypothesis] for hypothesis, own in texts)

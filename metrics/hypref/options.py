@@ -72,7 +72,11 @@ class Options:
 
     def without_reference(self) -> tuple[str, ...]:
         """The names of the metrics that need no reference."""
-        return tuple(name for name in self.metrics if not self.metric_class(name).needs_reference)
+        return tuple(
+            name
+            for name in self.metrics
+            if not self.metric_class(name).needs_reference_with(self.by_metric.get(name, {}))
+        )
 
     def build_metric(self, name: str, setup: Setup) -> AnyMetric:
         kind = self.metric_class(name)
@@ -113,6 +117,10 @@ def build_options(parsed: Mapping[str, Any]) -> Options:
     if not options.metrics:
         raise OptionError(f"metrics is empty; choose from {', '.join(METRICS)}")
     for name in options.by_metric:
+        if name in options.imported:
+            raise OptionError(
+                f"{name}'s options are for hypref's own metric; give imported.{name} another name"
+            )
         options.build_metric(_TABLES[name], Setup(TokenRules("none"), unspaced=False, references="1"))
     return options
 

@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
+import torch
 from huggingface_hub import hf_hub_download
+from transformers import AutoModel, AutoTokenizer, LongformerConfig
 
 import hypref
 from hypref.inference import bertscore
@@ -147,3 +149,24 @@ def test_a_folder_without_a_tokeniser_is_refused(tmp_path):
     shutil.copy(hf_hub_download(ROBERTA, "config.json"), tmp_path)
     with pytest.raises(ModelError, match="tokeniser's files are missing"):
         score(["a"], ["a"], str(tmp_path))
+
+
+@pytest.mark.parametrize("layer", [0, 2])
+def test_longformer_which_has_a_window_for_each_layer(tmp_path, layer):
+    config = LongformerConfig(
+        attention_window=[4, 4, 8], vocab_size=50265, hidden_size=16, num_hidden_layers=3,
+        num_attention_heads=2, intermediate_size=32, initializer_range=0.3,
+    )  # fmt: skip
+    torch.manual_seed(0)
+    whole, tokenizer = AutoModel.from_config(config).eval(), AutoTokenizer.from_pretrained(ROBERTA)
+    whole.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    texts = "on the mat sat the cat", "the cat sat on a rug"
+    ours, theirs = (
+        whole(**tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states[layer][0]
+        for text in texts
+    )
+    precision = torch.cosine_similarity(ours[1:-1, None], theirs[None], dim=-1).amax(dim=1).mean().item()
+    assert figures(score(texts[:1], texts[1:], str(tmp_path), layer=layer))[0][0] == pytest.approx(
+        precision, abs=1e-5
+    )

@@ -133,6 +133,11 @@ def _encoder(name: str, config: Any, layer: int | None) -> Any:
     if layer is not None and layer > depth:
         raise ModelError(f"bertscore.layer is {layer}, but {name} has only {depth} layers.")
     config.num_hidden_layers = (3 * depth + 3) // 4 if layer is None else layer
+    windows = getattr(config, "attention_window", None)
+    if isinstance(windows, list):  # Longformer wants one for each layer
+        config.attention_window = windows[: config.num_hidden_layers]
     config.use_cache = False
     model = load_model(AutoModel, name, config=config)
+    if windows:  # and pads its input to the widest, also with no layer left
+        model.config.attention_window = windows
     return model.get_encoder() if config.is_encoder_decoder else model

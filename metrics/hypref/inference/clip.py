@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from transformers import AutoConfig, AutoTokenizer, CLIPImageProcessorPil, CLIPModel
 
 from hypref.inference.encoding import without_surrogates
-from hypref.inference.loading import in_batches, load, load_model
+from hypref.inference.loading import in_batches, load, load_model, recall
 from hypref.inference.queries import Answer, ModelError, Query
 
 _REMEMBERED = 2048  # embeddings of images, and as many of texts; 2 kB each
@@ -81,7 +81,7 @@ class Clip:
             lambda indexes: self._text_vectors([readable[index] for index in indexes]),
         )
         self._texts.update(zip(new, map(_TextEmbedding, vectors, lengths), strict=True))
-        return dict(zip(wanted, _recall(self._texts, wanted), strict=True))
+        return dict(zip(wanted, recall(self._texts, wanted, _REMEMBERED), strict=True))
 
     def _text_vectors(self, texts: list[str]) -> list[Any]:
         inputs = self._tokenizer(
@@ -110,23 +110,13 @@ class Clip:
                     torch.cat(list(pixels.values())).to(self._model.device)
                 )
             self._images.update(zip(pixels, _rows(output), strict=True))
-        return {**problems, **dict(zip(keys, _recall(self._images, keys.values()), strict=True))}
+        vectors = recall(self._images, keys.values(), _REMEMBERED)
+        return {**problems, **dict(zip(keys, vectors, strict=True))}
 
 
 def _rows(output: Any) -> list[Any]:
     """A batch's embeddings, each as a copy, so that it does not keep the whole batch in memory."""
     return [row.clone() for row in output.pooler_output.cpu()]
-
-
-def _recall(cache: OrderedDict[Any, Any], keys: Iterable[Any]) -> list[Any]:
-    """The cached values of these keys. It then forgets those that were used longest ago."""
-    values = []
-    for key in keys:
-        cache.move_to_end(key)
-        values.append(cache[key])
-    while len(cache) > _REMEMBERED:
-        cache.popitem(last=False)
-    return values
 
 
 def _read(path: str) -> bytes:

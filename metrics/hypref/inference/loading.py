@@ -1,6 +1,7 @@
 """Loading by hub name or folder, safely, onto the best device."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -69,10 +70,34 @@ def _quiet() -> Iterator[None]:
 
 def load_model(kind: Any, name: str, **arguments: Any) -> Any:
     model, report = load(kind, name, dtype=torch.float32, output_loading_info=True, **arguments)
+    return _ready(name, model, report)
+
+
+def load_state(kind: Any, name: str, weights: Mapping[str, Any], **arguments: Any) -> Any:
+    """Builds a model from weights that were read from a file of another layout than transformers'."""
+    with _quiet():
+        model, report = kind.from_pretrained(
+            None, state_dict=weights, dtype=torch.float32, output_loading_info=True, **arguments
+        )
+    return _ready(name, model, report)
+
+
+def _ready(name: str, model: Any, report: Mapping[str, Any]) -> Any:
     # transformers fills missing weights with random numbers. An encoder's pooler is often left out unused.
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise ModelError(f"The model {name} was not trained for this task: it has no {missing[0]}.")
     return model.to(device()).eval()
+
+
+def recall(cache: OrderedDict[Any, T], keys: Iterable[Any], most: int) -> list[T]:
+    """The cached values of these keys. It then forgets all but the `most` that were used last."""
+    values = []
+    for key in keys:
+        cache.move_to_end(key)
+        values.append(cache[key])
+    while len(cache) > most:
+        cache.popitem(last=False)
+    return values
 
 
 def in_batches(lengths: Sequence[int], run: Callable[[list[int]], Sequence[T]]) -> list[T]:

@@ -39,6 +39,7 @@ _CLASSES = {
     "learned": "learned.metric.Learned",
     "perplexity": "perplexity.Perplexity",
     "bertscore": "bertscore.BertScoreMetric",
+    "comet": "comet.Comet",
     "entailment": "entailment.Entailment",
     "coverage": "coverage.Coverage",
     "qa": "qa.QuestionAnswering",
@@ -68,4 +69,6 @@ class _Registry(Mapping[str, type[AnyMetric]]):
 
 
 METRICS = _Registry()
+# Names that users gave to scores of their own before hypref had these metrics. Their own go first.
+IMPORTABLE_NAMES = ("comet", "coverage", "exact-match")
 DEFAULT_METRICS = ("wer", "bleu", "pet", "pef")

@@ -121,7 +121,7 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     variant_of: ClassVar[str | None] = None
     # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
     needs_corpus: bool = False
-    needs_reference: ClassVar[bool] = True
+    needs_reference: bool = True
     needs_source: bool = False  # the pair's
     needs_language: ClassVar[bool] = False
     runs_model: bool = False  # it may have `queries`
@@ -147,6 +147,11 @@ class Metric(ABC, Generic[OwnScore, Detail]):
         self.signature = self._sign(setup.rules)
         self.other_tokens = ""  # the tokeniser whose tokens it counts in place of its own words
         self._notices: list[str] = []
+
+    @classmethod
+    def needs_reference_with(cls, options: Mapping[str, Any]) -> bool:
+        """What `needs_reference` will be once the metric is built with these options."""
+        return cls.needs_reference
 
     @cached_property
     def wording(self) -> Wording[Any, Any, Any]:

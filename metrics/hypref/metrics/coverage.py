@@ -1,6 +1,6 @@
 """Coverage: which words of a translation and of its source are linked by meaning. It needs no reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +8,9 @@ from hypref.alignment.links import Link
 from hypref.alignment.meaning import MeaningLinks
 from hypref.alignment.order import LinkedOrder
 from hypref.inference.queries import Answer, Query
-from hypref.metrics.base import Attachment, Setup
+from hypref.metrics.base import Setup
 from hypref.metrics.linking import DEFAULT_MODEL, SMALL_MODEL, LinkModel, placed_words
-from hypref.metrics.model_metric import ModelMetric, ModelScore, ModelWording
+from hypref.metrics.model_metric import ModelScore, ModelWording, SourceMetric
 from hypref.metrics.order import WordOrder
 from hypref.permutations.scores import DEFAULT_BETA, tree_losses
 from hypref.segment import Segment
@@ -19,7 +19,6 @@ from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.words import WHOLE_WORDS, Span, is_word
 from hypref.validation import Layer, ModelName, SegmentTexts
 
-_SOURCE = "coverage.source"
 _MOST_QUOTED = 3  # stretches of the source that one word renders
 
 
@@ -77,7 +76,7 @@ def _runs(tokens: Sequence[Token], indexes: Sequence[int]) -> list[Span]:
     return runs
 
 
-class Coverage(ModelMetric[CoverageScore, SourceLinks | None]):
+class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
     name = "coverage"
     label = "Coverage"
     needs_reference = needs_language = False
@@ -88,14 +87,10 @@ class Coverage(ModelMetric[CoverageScore, SourceLinks | None]):
         self, setup: Setup, model: ModelName = None, layer: Layer = None, source: SegmentTexts = None
     ) -> None:
         self.model = LinkModel(setup.rules, model, layer)
-        self._sources, self.needs_source = source, source is None
-        super().__init__(setup, self.model.signature)
-
-    def attachments(self) -> Mapping[Attachment, object]:
-        return {} if self._sources is None else {Attachment(_SOURCE): self._sources}
+        super().__init__(setup, source, self.model.signature)
 
     def queries(self, segment: Segment) -> list[Query]:
-        source = _source_of(segment)
+        source = self.source_of(segment) or ""
         return [self.model.query(segment.hypothesis, source)] if source.strip() else []
 
     def explain(self, segment: Segment) -> SourceLinks | None:
@@ -108,7 +103,7 @@ class Coverage(ModelMetric[CoverageScore, SourceLinks | None]):
         for query in self.queries(segment):
             ours, theirs = (placed_words(WHOLE_WORDS, text) for text in query.texts)
             if found := self.model.links(segment, query, ours, theirs):
-                return SourceLinks(_source_of(segment), ours, theirs, found)
+                return SourceLinks(self.source_of(segment) or "", ours, theirs, found)
         return None
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
@@ -137,10 +132,6 @@ class Coverage(ModelMetric[CoverageScore, SourceLinks | None]):
 
     def comparison_notices(self, scores: Sequence[CoverageScore]) -> list[str]:
         return ["Coverage is no measure of quality: the more literal translation has the higher one."]
-
-
-def _source_of(segment: Segment) -> str:
-    return segment.attached.get(_SOURCE, segment.source) or ""
 
 
 class CoverageWording(ModelWording[Coverage, CoverageScore, SourceLinks], of=Coverage):

@@ -3,17 +3,18 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
 from hypref.inference.queries import Answer
-from hypref.metrics.base import Detail, Metric, Score, Setup, Statistics
+from hypref.metrics.base import Attachment, Detail, Metric, Score, Setup, Statistics
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
 from hypref.text.excerpts import plural
+from hypref.validation import SegmentTexts
 from hypref.version import __version__
 
 _PENDING, _FAILED, _LEFT_OUT, _COUNTED, _VALUES = range(5)
@@ -118,6 +119,21 @@ class ModelMetric(Metric[OwnScore, Detail | None]):
     @staticmethod
     def value_sums(totals: Sequence[float]) -> Sequence[float]:
         return totals[_VALUES:]
+
+
+class SourceMetric(ModelMetric[OwnScore, Detail]):
+    """A model metric that reads the source: the pair's, unless its own option `source` gives one."""
+
+    def __init__(self, setup: Setup, source: SegmentTexts, *choices: str) -> None:
+        super().__init__(setup, *choices)
+        self._attachment, self._sources = Attachment(f"{self.name}.source"), source
+        self.needs_source = source is None
+
+    def attachments(self) -> Mapping[Attachment, object]:
+        return {} if self._sources is None else {self._attachment: self._sources}
+
+    def source_of(self, segment: Segment) -> str | None:
+        return segment.attached.get(self._attachment.key, segment.source)
 
 
 def _failed(answers: Sequence[Answer]) -> bool:

@@ -301,7 +301,7 @@ FAULTS = [
     (table(changed(hyp="other")), FILES, "line 4: its hyp is not the text on line 1 of hyp.small.txt"),
     (table(ROWS[:2], **SCORES), FILES, "The name of hyp.small.txt does not say which system"),
     (column("hyp"), (), "If this is a draft, it has no annotations"),
-    (jsonl(ROWS), ("-m", "comet"), "unknown metric 'comet'"),
+    (jsonl(ROWS), ("-m", "bleurt"), "unknown metric 'bleurt'"),
 ]
 
 

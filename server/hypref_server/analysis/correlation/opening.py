@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref.metrics import METRICS
+from hypref.metrics import IMPORTABLE_NAMES, METRICS
 from hypref.options import Options, metric_name
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
@@ -101,7 +101,8 @@ def _open_drafts(request: CorrelateInputs) -> tuple[Judgements, Options, Sequenc
 
 def _open_table(request: CorrelateInputs, table: Table) -> tuple[Judgements, Options, Sequence[str]]:
     asked = [name.strip() for name in (request.inputs.metrics or "").split(",") if name.strip()]
-    own = tuple(dict.fromkeys(n for n in asked if n not in METRICS and columns.named(table.names, n)))
+    free = [name for name in asked if name not in METRICS or name in IMPORTABLE_NAMES]
+    own = tuple(dict.fromkeys(name for name in free if columns.named(table.names, name)))
     ours = [name for name in asked if name not in own]
     inputs = replace(request.inputs, metrics=",".join(ours) or None) if own else request.inputs
     wanted = Wanted(request.human, request.lower_is_better, own)

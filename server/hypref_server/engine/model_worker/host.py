@@ -173,7 +173,7 @@ class Host:
     def _key(self, query: Query) -> str:
         task = query.task
         if task not in self._task_keys:
-            files = sorted(Path(task.model).glob("*")) if os.path.isabs(task.model) else []
+            files = _files_of(Path(task.model)) if os.path.isabs(task.model) else []
             self._task_keys[task] = json.dumps([__version__, task[:3], list(map(_version_of, files))])
         image = _version_of(Path(query.image)) if query.image else ""
         return self._task_keys[task] + json.dumps([query.texts, image])
@@ -182,6 +182,12 @@ class Host:
 def size_of(query: Query) -> int:
     """A query's cost in characters, with a charge for the query itself and for an image."""
     return 20 + sum(map(len, query.texts)) + 200 * bool(query.image)
+
+
+def _files_of(model: Path) -> list[Path]:
+    """The files of a model on disk. COMET's weights lie in a subfolder, and may be what is named."""
+    folder = model.parent.parent if model.suffix == ".ckpt" else model
+    return sorted([*folder.glob("*"), *folder.glob("checkpoints/*")])
 
 
 def _version_of(path: Path) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast, get_args
 
-from hypref.metrics import DEFAULT_METRICS, METRICS
+from hypref.metrics import DEFAULT_METRICS, IMPORTABLE_NAMES, METRICS
 from hypref.metrics.base import Attachment
 from hypref.options import OPTION_PARSERS, Options, build_options, metric_name
 from hypref.text import whisper
@@ -121,8 +121,7 @@ def parse_imported(name: str, value: object) -> dict[str, dict[str, Any]]:
         raise OptionError(f'{name} must hold a table for each score, such as [{name}.comet] with file = "…"')
     parsed = {}
     for own, keys in value.items():
-        # Settings that imported an exact match before hypref had one keep their own.
-        if (own in METRICS and own != "exact-match") or not _NAME.fullmatch(own):
+        if (own in METRICS and own not in IMPORTABLE_NAMES) or not _NAME.fullmatch(own):
             raise OptionError(f"{name}.{own} needs another name: one word that is not a metric's")
         parsed[own] = table(IMPORTED_PARSERS)(
             f"{name}.{own}", {"file": keys} if isinstance(keys, str) else keys
