@@ -51,8 +51,9 @@ bench-models: .venv-models/.ready
 	.venv-models/bin/python -m tests.benchmarks.coverage
 	.venv-models/bin/python -m tests.benchmarks.order_by_meaning
 
-bench: .venv/.test .venv/.bench
+bench: .venv/.test .venv/.bench vsix
 	$(BIN)/python -m tests.benchmarks.editor
+	$(BIN)/python -m tests.benchmarks.table_view
 	$(BIN)/python -m tests.benchmarks.terminal
 	$(BIN)/python -m tests.benchmarks.ranking
 	$(BIN)/python -m tests.benchmarks.agreement

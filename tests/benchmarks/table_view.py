@@ -87,11 +87,12 @@ def main():
     if not CORPUS.exists():
         sys.exit(f"{CORPUS} is missing; point HYPREF_TEST_DATA at the folder of the evaluation data.")
     vsix = os.environ.get("HYPREF_TEST_VSIX") or ROOT / "client-vscode/hypref.vsix"
+    settings = {"hypref.server.path": sys.executable, "workbench.editorLargeFileConfirmation": 100}
     print("| what | measured | target |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as profile:
         for size in sizes:
             write_pair(Path(work, str(size)), size)
-        with vscode(Path(profile), vsix, Path(work), {"hypref.server.path": sys.executable}) as window:
+        with vscode(Path(profile), vsix, Path(work), settings) as window:
             for size in sizes:
                 measure(window, f"{size}/hyp.txt", size)
 
