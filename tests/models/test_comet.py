@@ -12,11 +12,12 @@ import transformers
 
 import hypref
 from hypref.inference.lightning import read_checkpoint
-from hypref.inference.queries import ModelError
+from hypref.inference.queries import ModelError, Query, Task
+from hypref_server.engine.model_worker.host import Host
 from tests.support import comet_checkpoints as seeds
 from tests.support.corpora import write_files
 from tests.support.sentences import text
-from tests.support.terminal import run, run_json
+from tests.support.terminal import run_json
 
 EXPECTED = json.loads(seeds.EXPECTED.read_text())
 BUILT = os.environ.get("HYPREF_TEST_COMET")  # a folder that the package has filled
@@ -85,23 +86,19 @@ def test_scores_equal_the_packages(checkpoint, name):
             scores(checkpoint(name), None)
 
 
-def test_a_command_takes_a_hub_name_and_needs_no_reference(checkpoint, tmp_path, monkeypatch):
+def test_a_model_is_named_as_on_the_hub_or_by_its_file(checkpoint, tmp_path, monkeypatch):
     stored = tmp_path / "hub/models--someone--tiny"
     shutil.copytree(checkpoint("unite"), stored / "snapshots/0")
     saved = torch.load(stored / "snapshots/0/checkpoints/model.ckpt")
     saved["hyper_parameters"]["pretrained_model"] = str(checkpoint("unite") / "encoder")
     torch.save(saved, stored / "snapshots/0/checkpoints/model.ckpt")
     write_files(stored, {"refs/main": "0"})
-    write_files(tmp_path, {"draft.de": text(HYPOTHESES), "original.en": text(SOURCES)})
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     assert scores("someone/tiny", None) == near(EXPECTED["unite"]["without"])
-
-    flags = "score", "draft.de", "-s", "original.en", "-m", "comet", "--set"
-    report = run_json(tmp_path, *flags, f"comet.model={checkpoint('unite')}/checkpoints/model.ckpt")
-    assert report["corpus"]["comet"]["score"] == near(sum(EXPECTED["unite"]["without"]) / len(SOURCES))
-    assert "COMET reads only the start of 1 segment" in str(report["notices"])
-    refused = run(tmp_path, *flags, "comet.model=./nowhere")
-    assert (refused.exit_code, "there is no such folder" in refused.stderr) == (2, True)
+    by_file = scores(stored / "snapshots/0/checkpoints/model.ckpt", None)
+    assert by_file == near(EXPECTED["unite"]["without"])
+    with pytest.raises(ModelError, match="there is no such folder"):
+        scores(tmp_path / "nowhere")
 
 
 class Calls:
@@ -174,6 +171,8 @@ async def test_the_editor_follows_edits_and_a_replaced_checkpoint_is_read_anew(
     await client.wait(lambda: client.status("hyp.txt")["corpus"]["comet"]["score"] == after)
     assert "a model's estimate, with the reference" in (await client.hover("hyp.txt", 0)).replace("\\", "")
 
-    (model / "checkpoints/model.ckpt").unlink()
-    (model / "checkpoints/model.ckpt").write_text("half a download")
-    assert "is no checkpoint" in run(client.folder, "score", "hyp.txt").stderr  # and not the cached score
+    assert run_json(client.folder, "score", "hyp.txt")["corpus"]["comet"]["score"] == before
+    query = Query(Task("comet.Estimates", str(model)), seeds.LINES[0])
+    assert Host().known(query)
+    os.utime(model / "checkpoints/model.ckpt", (0, 0))
+    assert Host().known(query) is None

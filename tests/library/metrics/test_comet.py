@@ -50,6 +50,8 @@ def test_several_references_give_their_mean():
     assert (
         str(why) == "COMET 0.25: the mean over the references: 0.10, 0.40 · too long: only the start was read"
     )
+    (row,) = scorer.statistics([answered(scorer, "too long", ["a"], by_length, source="zu lang")])
+    assert scorer.notices(row) == ["COMET reads only the start of 1 segment, too long for its model."]
 
 
 @pytest.mark.parametrize(("source", "answer"), [(None, by_length), ("Hello", lambda query: {})])
