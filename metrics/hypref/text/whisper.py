@@ -4,8 +4,10 @@ The package says only what a text becomes. A word that it treats the same when i
 matching; what is left between two such words, as "25" is of "twenty five", stands for all that was there.
 """
 
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Iterator
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from hypref.text.words import SPOKEN_WORDS, Span
 
@@ -22,28 +24,26 @@ def signed_name(name: str) -> str:
 
 
 @cache
-def _normalizer(name: str) -> Callable[[str], str]:
-    from whisper_normalizer.basic import BasicTextNormalizer
-    from whisper_normalizer.english import EnglishTextNormalizer
+def _normalizer(name: str) -> Any:
+    with warnings.catch_warnings():  # Python warns of a backslash in a docstring when it compiles these
+        warnings.filterwarnings("ignore", "(?i).*invalid escape sequence")
+        from whisper_normalizer.basic import BasicTextNormalizer
+        from whisper_normalizer.english import EnglishTextNormalizer
 
     # Whisper's own takes vowel signs for punctuation, which breaks Hindi's and Thai's words into letters.
-    kind = EnglishTextNormalizer if name == ENGLISH else partial(BasicTextNormalizer, preserve_marks=True)
-    normalizer: Callable[[str], str] = kind()
-    return normalizer
+    return EnglishTextNormalizer() if name == ENGLISH else BasicTextNormalizer(preserve_marks=True)
 
 
 @cache
 def number_words() -> frozenset[str]:
     """The English words that may be part of a number, its sign or its unit."""
-    from whisper_normalizer.english import EnglishNumberNormalizer
-
-    return frozenset({*EnglishNumberNormalizer().words, "a", "half", "cent"})
+    return frozenset({*_normalizer(ENGLISH).standardize_numbers.words, "a", "half", "cent"})
 
 
 @lru_cache(maxsize=8)  # a segment's texts are asked for by several metrics, and again for their offsets
 def normalized(name: str, text: str) -> str:
     try:
-        return _normalizer(name)(text).strip()
+        return str(_normalizer(name)(text)).strip()
     except (AssertionError, ValueError):  # it fails on a number of thousands of digits
         words = text.split()
         return " ".join(filter(None, map(partial(normalized, name), words))) if words[1:] else text.strip()

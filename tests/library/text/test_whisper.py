@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import jiwer
 import pytest
 from hypothesis import given
@@ -78,3 +81,13 @@ def test_an_earnings_call_equals_jiwer_after_the_normaliser(system):
         theirs.substitutions,
         theirs.deletions,
     )
+
+
+def test_the_package_is_compiled_without_a_warning(tmp_path):
+    program = "from hypref.text import whisper; print(whisper.normalized(whisper.ENGLISH, 'Forty.'))"
+    uncompiled = "-X", f"pycache_prefix={tmp_path}"
+    done = subprocess.run(
+        [sys.executable, *uncompiled, "-W", "always", "-c", program], capture_output=True, text=True
+    )
+    assert done.stdout == "40\n"
+    assert "whisper_normalizer" not in done.stderr
