@@ -23,7 +23,7 @@ def read_labels(evaluation: Evaluation, by: str) -> Labels:
     """The label of each paired segment. `by` is a key of the pair's files, `speaker`, or FILE[:COLUMN]."""
     labels = _held_labels(evaluation, by)
     if labels is None:
-        path, column = label_file(by) or _wmt_file(evaluation.sides, by) or (None, None)
+        path, column = label_file(by) or _usual_file(evaluation.sides, by) or (None, None)
         if path is None:
             raise InputError(_unknown(evaluation.sides, by))
         places = sorted(reference_order(evaluation).values())
@@ -86,9 +86,14 @@ def _ids(evaluation: Evaluation) -> Mapping[int, str]:
     return {}
 
 
-def _wmt_file(sides: Sides, by: str) -> tuple[Path, str] | None:
-    """WMT's `documents/en-de.docs`, for `references/en-de.refA.txt`, and the column that has these labels."""
+def _usual_file(sides: Sides, by: str) -> tuple[Path, str] | None:
+    """The table that a test set keeps these labels in, and their column.
+
+    That is Kaldi's `utt2spk` beside the reference, or WMT's `documents/en-de.docs` for `references/en-de.*`.
+    """
     reference = sides.primary_side.path
+    if plain(by) == "speaker" and sides.primary_side.segments.ids:
+        return (path, "2") if (path := reference.parent / "utt2spk").is_file() else None
     path = reference.resolve().parent.parent / "documents" / f"{reference.name.partition('.')[0]}.docs"
     return (path, _WMT_COLUMNS[plain(by)]) if plain(by) in _WMT_COLUMNS and path.is_file() else None
 
@@ -96,7 +101,7 @@ def _wmt_file(sides: Sides, by: str) -> tuple[Path, str] | None:
 def label_names(sides: Sides) -> list[str]:
     """The names by which a pair's own files may label its segments."""
     names = [name for side in sides.files() for name in side.reading.key_names]
-    names += [name for name in _WMT_COLUMNS if _wmt_file(sides, name)]
+    names += [name for name in _WMT_COLUMNS if _usual_file(sides, name)]
     own = sides.hypothesis.segments
     has_speakers = sides.profile == "transcript" and own.texts and own.speaker(0)
     return list(dict.fromkeys([*names, "speaker"] if has_speakers else names))

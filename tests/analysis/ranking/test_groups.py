@@ -212,3 +212,14 @@ def test_resampling_documents_allows_for_errors_that_come_together(tmp_path):
         tmp_path, "rank", "a.txt", "b.txt", "-r", "ref.txt", "-m", "wer", "--resample-by", "documents.txt"
     )
     assert ranked["pairs"][0]["p_value"] == by_document["p_value"]
+
+
+def test_speakers_that_the_ids_do_not_name_come_from_utt2spk(tmp_path):
+    files = {
+        "hyp.text": "u1 we sail\nu2 they go\n",
+        "ref.text": "u1 we sail\nu2 they row\n",
+        "utt2spk": "u2 bo\nu1 ann\n",
+    }
+    write_files(tmp_path, files)
+    groups = run_json(tmp_path, "score", "hyp.text", "--by", "speaker")["groups"]
+    assert {name: group["corpus"]["wer"]["errors"] for name, group in groups.items()} == {"ann": 0, "bo": 1}
