@@ -56,6 +56,8 @@ bench: .venv/.test .venv/.bench vsix
 	$(BIN)/python -m tests.benchmarks.table_view
 	$(BIN)/python -m tests.benchmarks.terminal
 	$(BIN)/python -m tests.benchmarks.ranking
+	$(BIN)/python -m tests.benchmarks.overlong
+	$(BIN)/python -m tests.benchmarks.hover
 	$(BIN)/python -m tests.benchmarks.agreement
 	$(BIN)/python -m tests.benchmarks.projects
 

@@ -106,7 +106,8 @@ def test_a_version_2_sidecar_opens_whole(tmp_path):
         (8, 1, None),
     ]
     assert (suggestion.text, desk.review.problems) == ("end station", [])
-    record = desk.review.sidecar.records[desk.review.accept(suggestion.id).id]
+    accepted = desk.review.accept(suggestion.id)
+    record = desk.review.sidecar.records[accepted.id]
     assert record.rater == desk.review.rater
     assert (record.origin, record.confidence, desk.review.suggestions()) == ("judge", 0.8, [])
     assert build_scorecard([desk.review]).totals.penalty == card.totals.penalty + 5

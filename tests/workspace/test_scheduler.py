@@ -56,7 +56,8 @@ async def settled(scheduler, path):
 async def test_a_new_file_check_is_kept_current_through_edits(workspace, tmp_path):
     async def found():
         session = await settled(scheduler, path)
-        return [(index, each.code, each.end) for index, each in session.evaluation.file_findings(True)]
+        on_lines = ((index, each) for index in range(3) for each in session.evaluation.findings(index))
+        return [(index, each.code, each.end) for index, each in on_lines if each.code == "twice"]
 
     scheduler = Scheduler(workspace, lambda: None, lambda: None)
     path = opened(workspace, tmp_path, ["we row", "we sail", "we row"])
