@@ -13,7 +13,7 @@ from statistics import fmean
 from hypref.metrics.linking import SMALL_MODEL
 from hypref.text.rules import TokenRules
 from hypref_server.checks import coverage
-from hypref_server.checks.link_evidence import gaps, prose_words, strangeness
+from hypref_server.checks.link_evidence import gaps, is_label, prose_words, strangeness
 from scripts import train_source_errors
 from tests.support.corpora import DATA, read_lines
 from tests.support.linked_lines import linked_lines
@@ -33,7 +33,7 @@ LEFT_OUT = {
 }
 UNKNOWN = "en-is", SMALL_MODEL  # that model was not trained on Icelandic
 LINES, RUN = 200, 10
-ALLOWED = {"omission": 0.0075, "addition": 0.0025, "mismatch": 0.005}  # shares of the good lines of `TUNING`
+ALLOWED = {"omission": 0.0075, "addition": 0.00125, "mismatch": 0}  # shares of the good lines of `TUNING`
 
 
 def alignment_error_rate(name, model):
@@ -96,7 +96,7 @@ def tuned_limits(good):
     for scored in good:
         links = coverage.source_links(scored)
         own, source = prose_words(links, scored.hypothesis) if links else ((), ())
-        if own and source:
+        if own and source and not is_label(own, source):
             evidence["mismatch"].append(strangeness(own, source, links.meaning.links, limits.doubts))
             for code, sides in (("omission", (source, own)), ("addition", (own, source))):
                 evidence[code] += [gap.evidence for gap in islice(gaps(*sides, 0), 1)]

@@ -68,12 +68,13 @@ def test_a_long_paragraph_gets_each_of_its_omissions():
         ("Die Fähre fährt heute.", 'The <a href="timetable" class="large button">ferry</a> leaves today.'),
         ("Die Fähre fährt heute.", "The ferry leaves today. https://example.org/ferries/summer/timetable"),
         ("Die Fähre fährt heute.", "ferry.timetable.departure_notice_label"),
+        ("Raute", "Diamond"),
         ("", SOURCE),
         ("Die Fähre.", " "),
         ("Die Fähre.", None),
     ],
 )
-def test_code_keys_and_blanks_are_left_alone(hypothesis, source):
+def test_code_keys_labels_and_blanks_are_left_alone(hypothesis, source):
     assert findings(hypothesis, source) == []
 
 

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from hypref.text.excerpts import quote
 from hypref.text.words import Span, is_unspaced, is_word
 from hypref_server.checks.base import Finding, ScoredSegment, is_message_key
-from hypref_server.checks.link_evidence import Gap, Word, gaps, is_unrelated, prose_words, strangeness
+from hypref_server.checks.link_evidence import (
+    Gap,
+    Word,
+    gaps,
+    is_label,
+    is_unrelated,
+    prose_words,
+    strangeness,
+)
 
 if TYPE_CHECKING:  # a command loads only the metrics that are on
     from hypref.metrics.coverage import Coverage, SourceLinks
@@ -27,7 +35,7 @@ class Limits(NamedTuple):
 
 
 _DEFAULT_LIMITS = Limits(0.521, 1.157, 0.02, (0.3, 0.1))
-_SMALL_LIMITS = Limits(0.776, 1.642, -0.045, (1, 0.6))  # its cosines vary more from line to line
+_SMALL_LIMITS = Limits(0.719, 1.665, -0.045, (1, 0.6))  # its cosines vary more from line to line
 _QUOTED = 120  # characters
 
 
@@ -49,6 +57,8 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
     if (links := source_links(scored)) is None:
         return
     own, source = prose_words(links, scored.hypothesis)
+    if is_label(own, source):
+        return
     text, limits = scored.segment.hypothesis, limits_for(scored)
     if not (own and source):  # one is blank, or is code or an address alone
         is_other = is_word(text) and is_word(links.source) and is_unrelated(own or source)

@@ -24,6 +24,7 @@ _LINK = 0.25  # what a link adds to a word's likeness
 # and of the other side's worst stretch, which is probably a free rendering of this one.
 _CLAUSES, _SHORTFALL, _RENDERING = 0.5, 0.085, -0.3
 _SHORT_LINE, _LONG_LINE = 25, 200  # letters, between which a longer line needs more evidence
+_LONGEST_LABEL = 20  # letters
 _FEWEST_WORDS = 2  # of a gap
 _MOST_GAPS = 10  # on one side of a line
 _SHORTER, _LONGER = 1.3, 0.7  # the two sides' weights in `strangeness`
@@ -71,6 +72,11 @@ def _words(links: "SourceLinks", side: int, text: TokenizedText) -> Iterator[Wor
 
 def _letters(words: Sequence[Word]) -> float:
     return sum(word.letters for word in words)
+
+
+def is_label(own: Sequence[Word], source: Sequence[Word]) -> bool:
+    """Whether two texts are too short to judge: without context, a word is often unlike its translation."""
+    return max(_letters(own), _letters(source)) < _LONGEST_LABEL
 
 
 def strangeness(

@@ -64,6 +64,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "hypref/tableFilters": table_view.filters,
     "hypref/tableRows": table_view.rows,
     "hypref/tableExplanation": table_view.explanation,
+    "hypref/tableLinks": table_view.links,
     "hypref/tableEdit": table_view.edit,
     "hypref/tableRanges": table_view.ranges,
     "hypref/tableCell": table_view.cell,

@@ -18,7 +18,7 @@ from hypref_server.views.marked_row import code_point_offset, utf16_offsets
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.table_view.editing import ConflictError, edit_cell
-from hypref_server.workspace.table_view.explanation import explain_row
+from hypref_server.workspace.table_view.explanation import explain_row, linked_spans
 from hypref_server.workspace.table_view.keys import RowKeys
 from hypref_server.workspace.table_view.ordering import Arrangement, arrange, choices
 from hypref_server.workspace.table_view.rows import Sheet
@@ -108,6 +108,12 @@ async def explanation(ls: HyprefServer, params: Any) -> Json | None:
             return explain_row(draft, index, range(start, end), ls.state.trusted)
         await ls.scheduler.run_in_thread(prepare, lambda: ls.state.edits)
     return None
+
+
+def links(ls: HyprefServer, params: Any) -> Json | None:
+    """`hypref/tableLinks`: a word of a row's draft or source, and those that are linked to it."""
+    offset, found = ls.protocol.parse(field(params, "offset"), int), _row(ls, params)
+    return linked_spans(*found, offset, in_source=params.get("inSource") is True) if found else None
 
 
 def edit(ls: HyprefServer, params: Any) -> Json:

@@ -9,16 +9,16 @@ from pathlib import Path
 from hypref.alignment.links import Link
 from hypref.metrics.order import WordOrder
 from hypref.segment import Segment
-from hypref.text.rules import Token
+from hypref.text.rules import Token, token_at
 from hypref_server import Json
 from hypref_server.engine.attachments.images import ImageFolder
-from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.explaining import links_to_source, reasons_for
 from hypref_server.engine.rows import segment_of
 from hypref_server.errors import InputError
 from hypref_server.views.card import caption_image, metric_lines
 from hypref_server.views.card_markup import thumbnail_uri
 from hypref_server.views.difference import written
-from hypref_server.views.marked_row import order_tree
+from hypref_server.views.marked_row import code_point_offset, order_tree, utf16_offsets
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Draft
 
@@ -60,6 +60,22 @@ def _image(draft: Draft, index: int, trusted: bool) -> str | None:
 @lru_cache(maxsize=1)
 def _images_in(folder: Path, _stamp: int) -> ImageFolder:
     return ImageFolder(folder)
+
+
+def linked_spans(draft: Draft, index: int, offset: int, in_source: bool) -> Json | None:
+    """Both ends of the links of the word at an offset of the draft or its source, all in UTF-16 units."""
+    if (links := links_to_source(draft.evaluation, index)) is None:
+        return None
+    texts = {"draft": draft.text(index), "source": links.source}
+    own, other = ("source", "draft") if in_source else ("draft", "source")
+    tokens, follow = (
+        (links.source_tokens, links.rendering) if in_source else (links.hypothesis_tokens, links.rendered)
+    )
+    offset = code_point_offset(texts[own], offset)
+    if (word := token_at(tokens, offset)) is None or not (linked := follow(offset)):
+        return None
+    spans = {own: [tokens[word][1:]], other: linked}
+    return {kind: [utf16_offsets(texts[kind], list(span)) for span in spans[kind]] for kind in texts}
 
 
 def _links(order: WordOrder, segment: Segment, stretch: range, names: Sequence[str]) -> Json | None:
