@@ -139,6 +139,16 @@ async def test_findings_hovers_and_fixes_keep_their_places_in_the_file(serve):
     )
 
 
+async def test_a_quick_fix_on_line_count_turns_it_on(serve):
+    client = await serve(PAIR | {"hypref.toml": "[checks]\nscore = 'off'\n"})
+    client.open("hyp.txt")
+    (error,) = (each for each in await client.diagnostics("hyp.txt") if each["code"] == "line-count")
+    await client.act("hyp.txt", error["range"], "Resegment")
+    assert (client.folder / "hypref.toml").read_text().startswith("resegment = true\n")
+    assert "line-count" not in {each["code"] for each in await client.diagnostics("hyp.txt")}
+    assert "Resegment" not in json.dumps(await client.actions("hyp.txt", error["range"]))
+
+
 async def test_an_annotation_stays_on_its_word_when_the_cut_moves(serve):
     client = await serve(LIVE | {"hyp.txt": "the ferry leaves at nine well bring a warm coat\n"})
     client.open("hyp.txt")

@@ -84,6 +84,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "hypref.setPeers": settings.set_peers,
     "hypref.setLikelyErrors": settings.set_likely_errors,
     "hypref.addEquivalent": settings.add_equivalent,
+    "hypref.resegment": settings.resegment,
     "hypref.setSystem": settings.set_system,
     "hypref.setKey": settings.set_key,
     "hypref.copyReview": settings.copy_review,

@@ -8,6 +8,7 @@ from lsprotocol import types
 from hypref.text.excerpts import quote
 from hypref_server import Json
 from hypref_server.checks.registry import TITLES
+from hypref_server.engine.file_findings import RESEGMENT_ADVICE
 from hypref_server.errors import InputError
 from hypref_server.files.disk import relative_name
 from hypref_server.lsp.editor import command_action
@@ -63,7 +64,20 @@ async def _actions(ls: HyprefServer, params: types.CodeActionParams) -> list[Jso
     fixes = await _fixes(ls, cursor, end, automatic)
     if fixes is None:
         return None
-    return [*fixes, *_dismissals(ls, cursor, end, params), *review_actions(ls, cursor, end, params)]
+    return [
+        *_resegmenting(cursor, uri),
+        *fixes,
+        *_dismissals(ls, cursor, end, params),
+        *review_actions(ls, cursor, end, params),
+    ]
+
+
+def _resegmenting(cursor: Cursor, uri: str) -> Iterator[Json]:
+    """The action that follows the advice of a `line-count` error on this segment."""
+    for index, finding in cursor.draft.evaluation.file_findings(drafting=True):
+        if index == cursor.segment and finding.message.endswith(RESEGMENT_ADVICE):
+            title = "Resegment outputs to fit their references, in the settings"
+            yield command_action(title, "hypref.resegment", {"uri": uri})
 
 
 def _reading_choices(ls: HyprefServer, uri: str) -> Iterator[Json]:

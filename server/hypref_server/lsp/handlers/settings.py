@@ -31,6 +31,7 @@ from hypref_server.project.settings.writing import (
     record_likely_share,
     record_pair,
     record_peers,
+    record_resegmenting,
     record_system,
     settings_file_for,
 )
@@ -138,6 +139,10 @@ def add_equivalent(ls: HyprefServer, params: Any) -> Json:
     if path is None or not isinstance(words, list) or [type(word) for word in words] != [str, str]:
         raise JsonRpcInvalidParams("Invalid parameters: `words` must be two strings")
     return _save(ls, path, record_equivalent, *words)
+
+
+def resegment(ls: HyprefServer, params: Any) -> Json:
+    return _save(ls, _open_session(ls, params).pair.hypothesis, record_resegmenting)
 
 
 def set_blind(ls: HyprefServer, params: Any) -> None:

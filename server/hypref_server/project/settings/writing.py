@@ -84,6 +84,12 @@ def record_equivalent(path: Path, wanted: str, written: str) -> None:
             toml.set((*slot, number, len(groups[number])), lacking.pop())
 
 
+def record_resegmenting(path: Path) -> None:
+    """Records `resegment` for all pairs, since outputs can be compared only if all are cut alike."""
+    with _editing(path) as toml:
+        toml.set((*_root(path), "resegment"), True)
+
+
 def record_likely_share(path: Path, share: float) -> None:
     """Records `likely-error.share`. One above 0 also takes back an "off" under `checks`."""
     with _editing(path) as toml:
