@@ -2,36 +2,30 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hypref.alignment.written_forms import FORMS
 from hypref.metrics.base import Score
-from hypref.text.excerpts import plural, quote, shorten
+from hypref.text.excerpts import plural
 from hypref_server.analysis.comparison.causes import LINES_LOST, LINES_WON, Cause, CauseGroup
-from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Dismissed, Placed, Review
+from hypref_server.annotations.review import Review
 from hypref_server.checks.base import SEVERITIES, FileFinding, Finding
 from hypref_server.checks.likely_error import marked_share
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.sides import Sides
 from hypref_server.engine.survey import Survey
-from hypref_server.views.annotation_text import byline, describe_annotation, progress_detail
+from hypref_server.views.annotation_rows import annotation_rows, mqm_rows, suggestion_row
+from hypref_server.views.annotation_text import progress_detail
 from hypref_server.views.baseline_text import baseline_doubt, edits_against
 from hypref_server.views.report import finding_places, status_rows
-from hypref_server.views.safe_text import is_right_to_left
 from hypref_server.views.scorecard_rows import scorecard_row, scorecard_rows
-from hypref_server.views.tree_rows import Children, TreeRow
-
-T = TypeVar("T")
+from hypref_server.views.tree_rows import Children, TreeRow, line_row, listing, note, warning_row
 
 _COSTLIEST = "By the number of words that differ from the reference. A difference need not be an error."
-_CHANGED = (
-    "Lines that have been edited, other than at a marked error, since they were judged. Read them again."
-)
 _SUGGESTED = "Error spans from elsewhere, the most confident first. They count once you accept them."
 _PEERS = "Other systems' outputs for the same segments. Words that few of them share are more often wrong."
 
@@ -65,17 +59,17 @@ def children(state: ReviewState, node: Sequence[str], limit: int) -> Children:
         case []:
             return Children(list(_top(state)))
         case ["scores"]:
-            return Children([*_score_rows(state), *_mqm_rows(state.review)])
+            return Children([*_score_rows(state), *mqm_rows(state.review)])
         case ["suggestions"]:
-            return _listing(state.review.suggestions(), _suggestion_row, limit)
+            return listing(state.review.suggestions(), suggestion_row, limit)
         case ["peers"]:
             return _peer_rows(state.evaluation.sides, limit)
         case ["annotations", *path]:
-            return _annotations(state, path, limit)
+            return annotation_rows(state.evaluation, state.review, state.blind, path, limit)
         case ["scorecard", *path]:
             return scorecard_rows(state.review, path, limit)
         case _ if state.progress is not None:
-            return _note(f"Scoring… {state.progress:.0%}")
+            return note(f"Scoring… {state.progress:.0%}")
         case ["baseline", *path]:
             return _against_baseline(state, path, limit)
         case ["scores", metric]:
@@ -99,32 +93,16 @@ def _surveyed_rows(state: ReviewState, survey: Survey, node: Sequence[str], limi
     return Children([])
 
 
-def _annotations(state: ReviewState, path: Sequence[str], limit: int) -> Children:
-    """The annotations. A blind review hides dismissals, whose messages may quote the reference."""
-    evaluation, review, blind = state.evaluation, state.review, state.blind
-    match path:
-        case []:
-            return _annotation_rows(review, blind, limit)
-        case ["changed"]:
-            return _listing(review.changed(), partial(_line_row, evaluation), limit)
-        case ["fine"]:
-            fine = [each for each in review.placed() if each.category == NO_ERROR]
-            return _listing(fine, _annotation_row, limit)
-        case ["dismissed"] if not blind:
-            return _listing(review.dismissed(), partial(_dismissed_row, evaluation), limit)
-    return Children([])
-
-
 def _against_baseline(state: ReviewState, path: Sequence[str], limit: int) -> Children:
     evaluation, baseline, survey = state.evaluation, state.baseline, state.survey
     match path:
         case ["why", *rest] if baseline:
             return _cause_rows(state, baseline, rest, limit)
         case [] if state.baseline_problem:
-            return _note(state.baseline_problem)
+            return note(state.baseline_problem)
         case [] if survey:
             doubt = baseline_doubt(evaluation, baseline)
-            warnings = [_warning(doubt)._replace(key="doubt")] if doubt else []
+            warnings = [warning_row(doubt)._replace(key="doubt")] if doubt else []
             return Children([*warnings, *_baseline_rows(survey)])
         case ["lost" | "won" as side] if baseline and survey:
             return _compared_lines(evaluation, baseline, survey.lost if side == "lost" else survey.won, limit)
@@ -177,32 +155,6 @@ def _scores_remark(state: ReviewState) -> str:
     return ""
 
 
-def _warning(text: str) -> TreeRow:
-    return TreeRow(text, "", text, "warning", text)
-
-
-def _listing(items: Sequence[T], row: Callable[[T], TreeRow], limit: int, if_empty: str = "None") -> Children:
-    if not items:
-        return _note(if_empty)
-    return Children([row(item) for item in items[:limit]], max(0, len(items) - limit))
-
-
-def _note(text: str) -> Children:
-    return Children([TreeRow("note", "", text)])
-
-
-def _line_row(evaluation: Evaluation, index: int, remark: str = "", kind: str = "") -> TreeRow:
-    """The row for a segment. The figures come first, because a side bar cuts long rows short."""
-    segments = evaluation.sides.hypothesis.segments
-    start, text = segments.place(index, 0), segments.texts[index]
-    # The side bar cuts a row on the right, which is where right-to-left text begins.
-    excerpt = text[:24] if is_right_to_left(text[:120]) else text[:120]
-    label = f"{start.line + 1}: {remark}" if remark else f"{start.line + 1}"
-    return TreeRow(
-        str(index), label, excerpt.strip() or "(blank)", kind, shorten(text, 600), span=(start, start)
-    )
-
-
 def _score_rows(state: ReviewState) -> Iterator[TreeRow]:
     """Each metric's corpus score, with its change from a sound baseline or else from the opening scores."""
     evaluation, baseline, settled = state.evaluation, state.baseline, state.progress is None
@@ -214,7 +166,7 @@ def _score_rows(state: ReviewState) -> Iterator[TreeRow]:
         change = f"{row['change']} {since}" if row["change"] else ""
         tooltip = "\n".join(filter(None, (row["brief"], change, row["detail"], row["signature"])))
         yield TreeRow(name, row["brief"], change or row["detail"], "", tooltip, "collapsed")
-    yield from map(_warning, evaluation.queries.notices() if evaluation.queries else ())
+    yield from map(warning_row, evaluation.queries.notices() if evaluation.queries else ())
 
 
 def _worst_rows(state: ReviewState, name: str, limit: int) -> Children:
@@ -222,17 +174,17 @@ def _worst_rows(state: ReviewState, name: str, limit: int) -> Children:
         evaluation = state.evaluation
         scored, metric = evaluation.rows[index], evaluation.scorer.metrics[name]
         figure = metric.wording.brief(evaluation.maker.line_score(scored, name)) if scored else ""
-        return _line_row(evaluation, index, figure, _line_kind(state.review, index))
+        return line_row(evaluation, index, figure, _line_kind(state.review, index))
 
-    return _listing(state.ranking, row, limit, "No line has this score")
+    return listing(state.ranking, row, limit, "No line has this score")
 
 
 def _costliest_rows(state: ReviewState, survey: Survey, limit: int) -> Children:
     def row(index: int) -> TreeRow:
         edits = plural(state.evaluation.edits(index), "edit")
-        return _line_row(state.evaluation, index, edits, _line_kind(state.review, index))
+        return line_row(state.evaluation, index, edits, _line_kind(state.review, index))
 
-    return _listing(survey.costliest, row, limit, "No scored line has a word edit")
+    return listing(survey.costliest, row, limit, "No scored line has a word edit")
 
 
 def _line_kind(review: Review, index: int) -> str:
@@ -242,7 +194,7 @@ def _line_kind(review: Review, index: int) -> str:
 def _finding_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Children:
     """The kinds of finding, the most severe first; and under each, its findings."""
     if path:
-        return _listing(survey.findings.get(path[0], ()), partial(_finding_row, evaluation), limit)
+        return listing(survey.findings.get(path[0], ()), partial(_finding_row, evaluation), limit)
 
     def worst(code: str) -> int:
         return min(map(SEVERITIES.index, {finding.severity for _, finding in survey.findings[code]}))
@@ -251,7 +203,7 @@ def _finding_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], l
         count, severity = len(survey.findings[code]), SEVERITIES[worst(code)]
         return TreeRow(code, TITLES.get(code, code), f"{count:,}", severity, f"Code: {code}", "collapsed")
 
-    return _listing(sorted(survey.findings, key=lambda code: (worst(code), code)), kind_row, limit)
+    return listing(sorted(survey.findings, key=lambda code: (worst(code), code)), kind_row, limit)
 
 
 def _finding_row(evaluation: Evaluation, found: FileFinding) -> TreeRow:
@@ -278,9 +230,9 @@ def _peers_row(sides: Sides) -> TreeRow:
 
 
 def _peer_rows(sides: Sides, limit: int) -> Children:
-    rows = list(map(_warning, sides.left_out))
+    rows = list(map(warning_row, sides.left_out))
     rows += [TreeRow(str(peer.path), sides.name(peer), tooltip=str(peer.path)) for peer in sides.peers]
-    return _listing(rows, lambda row: row, limit)
+    return listing(rows, lambda row: row, limit)
 
 
 def _speaker_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Children:
@@ -288,9 +240,7 @@ def _speaker_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], l
     edits = evaluation.edits
     if path:
         lines = sorted(filter(edits, survey.speakers.get(path[0], ())), key=edits, reverse=True)
-        return _listing(
-            lines, lambda index: _line_row(evaluation, index, plural(edits(index), "error")), limit
-        )
+        return listing(lines, lambda index: line_row(evaluation, index, plural(edits(index), "error")), limit)
     tallies = [
         (sum(map(edits, own)), sum(row.words for index in own if (row := evaluation.rows[index])), speaker)
         for speaker, own in survey.speakers.items()
@@ -302,7 +252,7 @@ def _speaker_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], l
         figures = f"WER {errors / max(1, words):.1%}, {errors} of {plural(words, 'word')}"
         return TreeRow(speaker, speaker, figures, children="collapsed" if errors else "none")
 
-    return _listing(tallies, speaker_row, limit)
+    return listing(tallies, speaker_row, limit)
 
 
 def _forms_row(evaluation: Evaluation, survey: Survey | None) -> TreeRow:
@@ -317,13 +267,13 @@ def _form_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limi
     if path:
         own = survey.forms.get(path[0], {})
         lines = sorted(own, key=own.__getitem__, reverse=True)
-        return _listing(lines, lambda index: _line_row(evaluation, index, plural(own[index], "error")), limit)
+        return listing(lines, lambda index: line_row(evaluation, index, plural(own[index], "error")), limit)
 
     def form_row(form: str) -> TreeRow:
         count = sum(survey.forms.get(form, {}).values())
         return TreeRow(form, form.capitalize(), f"{count:,}", children="collapsed" if count else "none")
 
-    return _listing(FORMS, form_row, limit)
+    return listing(FORMS, form_row, limit)
 
 
 def _confusion_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], limit: int) -> Children:
@@ -331,9 +281,9 @@ def _confusion_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str],
     for found in survey.findings.get("substitution", ()):
         pairs[found[1].subject].append(found)
     if path:
-        return _listing(pairs[path[0]], partial(_finding_row, evaluation), limit)
+        return listing(pairs[path[0]], partial(_finding_row, evaluation), limit)
     ranked = sorted(pairs, key=lambda pair: -len(pairs[pair]))
-    return _listing(
+    return listing(
         ranked, lambda pair: TreeRow(pair, pair, f"{len(pairs[pair]):,}", children="collapsed"), limit
     )
 
@@ -352,9 +302,9 @@ def _compared_lines(
 ) -> Children:
     def row(index: int) -> TreeRow:
         own, other = evaluation.rows[index], baseline_row(evaluation, baseline, index)
-        return _line_row(evaluation, index, edits_against(other.edits, own.edits) if own and other else "")
+        return line_row(evaluation, index, edits_against(other.edits, own.edits) if own and other else "")
 
-    return _listing(indexes, row, limit)
+    return listing(indexes, row, limit)
 
 
 def _cause_rows(state: ReviewState, baseline: Evaluation, path: Sequence[str], limit: int) -> Children:
@@ -365,11 +315,11 @@ def _cause_rows(state: ReviewState, baseline: Evaluation, path: Sequence[str], l
 
     groups = state.causes
     if not path:
-        return _listing(groups, group_row, limit, "No difference")
+        return listing(groups, group_row, limit, "No difference")
     causes = next((group.causes for group in groups if group.key == path[0]), ())
     if len(path) == 1:
         causes = [cause for cause in causes if cause.label not in (LINES_LOST, LINES_WON)]  # they are above
-        return _listing(causes, _cause_row, limit)
+        return listing(causes, _cause_row, limit)
     indexes = next((cause.segments for cause in causes if cause.label == path[1]), ())
     return _compared_lines(state.evaluation, baseline, indexes, limit)
 
@@ -377,72 +327,3 @@ def _cause_rows(state: ReviewState, baseline: Evaluation, path: Sequence[str], l
 def _cause_row(cause: Cause) -> TreeRow:
     row = TreeRow(cause.label, cause.label, cause.summary, tooltip=f"{cause.label}: {cause.summary}")
     return row._replace(children="collapsed") if len(cause.segments) else row
-
-
-def _annotation_rows(review: Review, blind: bool, limit: int) -> Children:
-    """The marked errors. Lines that are fine have a node of their own: there is little to say of them."""
-    errors = [each for each in review.placed() if each.category != NO_ERROR]
-    fine, changed = len(review.placed()) - len(errors), review.progress().changed
-    changes = TreeRow("changed", "Changed since review", f"{changed:,}", "changed", _CHANGED, "collapsed")
-    others = [("fine", "Nothing wrong", fine), ("dismissed", "Dismissed findings", len(review.dismissed()))]
-    nodes = [TreeRow(key, label, f"{count:,}", children="collapsed") for key, label, count in others if count]
-    rows, more = (
-        Children([]) if nodes and not errors else _listing(errors, _annotation_row, limit, "None yet")
-    )
-    nodes = [row for row in nodes if not (blind and row.key == "dismissed")]
-    return Children([*([changes] if changed else []), *_rater_rows(review), *nodes, *rows], more)
-
-
-def _rater_rows(review: Review) -> Iterator[TreeRow]:
-    """The sidecar's problems, and what the user can say about other raters' marks."""
-    yield from map(_warning, review.problems)
-    if review.unclaimed:
-        yield TreeRow("claim", f"{review.unclaimed:,} without a rater", "are they yours?", "claim")
-    if review.hides_others or len(review.raters()) > 1:
-        yield TreeRow(
-            "others", "Other raters' marks", kind="others-off" if review.hides_others else "others-on"
-        )
-
-
-def _mqm_rows(review: Review) -> list[TreeRow]:
-    progress = review.progress()
-    if progress.mqm is None:
-        return []
-    if progress.mqm_open is None:
-        left = "of lines that have changed since"
-    elif progress.mqm_open == progress.mqm:
-        left = "per reviewed line"
-    else:
-        left = f"{progress.mqm_open:.2f} still open"
-    if (raters := len(review.raters())) > 1:
-        left += f", {raters} raters"
-    # The key has a space, so that it is not the name of an imported score.
-    return [TreeRow("own mqm", f"MQM {progress.mqm:.2f}", left, tooltip=progress_detail(progress))]
-
-
-def _dismissed_row(evaluation: Evaluation, each: Dismissed) -> TreeRow:
-    start = None if each.segment is None else evaluation.sides.hypothesis.segments.place(each.segment, 0)
-    label = f"{start.line + 1}" if start else "Line gone"
-    return TreeRow(each.id, label, each.message, "dismissed", each.message, span=start and (start, start))
-
-
-def _suggestion_row(each: Placed) -> TreeRow:
-    row, sure = _annotation_row(each), "" if each.confidence is None else f"{each.confidence:.0%} "
-    return row._replace(description=sure + row.description, kind="suggestion")
-
-
-def _annotation_row(each: Placed) -> TreeRow:
-    line = each.start.line + 1 if each.start else "Line gone"
-    what = "Nothing wrong" if each.category == NO_ERROR else each.category.rpartition("/")[2]
-    marked = each.source.text if each.source else each.text
-    details = ["changed" if each.status == "changed" and each.category != NO_ERROR else ""]
-    details += [quote(marked) if marked.strip() else "", byline(each).strip(), each.comment]
-    kind = each.status if each.status != "open" else each.severity
-    return TreeRow(
-        each.id,
-        f"{line}: {what}",
-        " ".join(filter(None, details)),
-        f"annotation-{'fine' if each.category == NO_ERROR else kind}",
-        describe_annotation(each),
-        span=(each.start, each.end) if each.start and each.end else None,
-    )
