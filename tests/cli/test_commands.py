@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import click
 import pytest
 
 import hypref
+from hypref_server.cli.main import main
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.programs import HYPREF
 from tests.support.sentences import sentences, text
@@ -206,3 +208,15 @@ def test_wmt_files_pair_by_name_and_give_the_published_bleu(name):
             report = run_json(folder, "score", next(folder.glob(f"hyp.{system}.*")).name, "-m", "bleu")
             assert report["corpus"]["bleu"]["score"] == pytest.approx(float(score), abs=1e-9)
             assert report["source"].startswith("source.")
+
+
+def command_names(command, names=()):
+    yield from [names] * bool(names)
+    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from command_names(command.get_command(None, name), (*names, name))
+
+
+@pytest.mark.parametrize("names", list(command_names(main)), ids=" ".join)
+def test_each_commands_help_has_an_example(tmp_path, names):
+    lines = run(tmp_path, *names, "--help").stdout.splitlines()
+    assert any(line.strip().startswith(f"hypref {' '.join(names)}") for line in lines)

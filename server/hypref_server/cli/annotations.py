@@ -53,6 +53,10 @@ def annotations() -> None:
     """List, score, export and import a review's annotations.
 
     They are kept beside the draft, in HYP.annotations.jsonl. The draft needs no reference.
+
+    \b
+    Example:
+      hypref annotations summary hyp.de
     """
 
 
@@ -61,7 +65,12 @@ def annotations() -> None:
 @input_options
 @format_option("text", "json")
 def list_(output: str, **inputs: Any) -> None:
-    """List the annotations, placed in the draft as it is now."""
+    """List the annotations, placed in the draft as it is now.
+
+    \b
+    Example:
+      hypref annotations list hyp.de --format json
+    """
     review = _open_review(Inputs(**inputs))
     if output == "json":
         reports = [annotation_report(placed) for placed in review.placed()]

@@ -57,6 +57,11 @@ def correlate(
 
     JUDGEMENTS holds scores or rankings together with their texts, or scores for the files HYP, or is a
     draft with annotations, which further drafts may follow. -m can also name its columns.
+
+    \b
+    Examples:
+      hypref correlate judgements.jsonl -m bleu,chrf
+      hypref correlate hyp.a.txt hyp.b.txt --human esa
     """
     given = Inputs(hypothesis=path, **inputs)
     request = CorrelateInputs(given, files, human, lower_is_better, only, first_id)

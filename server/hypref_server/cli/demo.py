@@ -16,7 +16,12 @@ _WRONG, _RIGHT = "until five soup and cakes", "soup and cake until five"
 
 @click.command()
 def demo() -> None:
-    """Watch the real server follow a correction to an example."""
+    """Watch the real server follow a correction to an example.
+
+    \b
+    Example:
+      hypref demo
+    """
     # Windows cannot delete what a virus scanner still has open.
     with tempfile.TemporaryDirectory(prefix="hypref-demo-", ignore_cleanup_errors=True) as folder:
         shutil.copytree(_example_folder(), folder, dirs_exist_ok=True)

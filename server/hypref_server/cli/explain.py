@@ -28,7 +28,12 @@ _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 @click.option("--line", type=click.IntRange(min=1), metavar="N", help="The line of HYP, from 1.")
 @click.option("--id", "segment_id", metavar="ID", help="The segment's id, in a format that has ids.")
 def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
-    """Explain one line's scores."""
+    """Explain one line's scores.
+
+    \b
+    Example:
+      hypref explain hyp.txt --line 3
+    """
     if (line is None) == (segment_id is None):
         raise click.UsageError("Give either --line N or --id ID.")
     pair, evaluation = open_pair(Inputs(**inputs), needs="partner")

@@ -18,7 +18,7 @@ _COMMANDS = {
     "compare": "Compare systems with a baseline, and say why they differ.",
     "rank": "Rank systems in one table, with paired tests between all.",
     "report": "Write one HTML file to send to a colleague.",
-    "annotations": "List, export and import a review's annotations.",
+    "annotations": "List, score, export and import a review's annotations.",
     "correlate": "Say which metric agrees best with human judgements.",
     "align": "Print the word links to the source, in Pharaoh format.",
     "serve": "Run the language server on standard input and output.",

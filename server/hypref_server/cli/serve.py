@@ -13,7 +13,12 @@ import click
     help="End when this process does.",
 )  # fmt: skip
 def serve(stdio: bool, client_process: int | None) -> None:
-    """Run the language server on standard input and output."""
+    """Run the language server on standard input and output.
+
+    \b
+    Example:
+      hypref serve --stdio
+    """
     # One stray print would break the connection, so standard output is taken away before any import.
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
