@@ -8,7 +8,11 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from hypref.inference.queries import encode
+from hypref_server.engine.model_worker.host import shared_host
+from hypref_server.files.cache import shared_cache
 from tests.support.corpora import write_files
+from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.sentences import text
 from tests.support.table import Table
 from tests.support.vscode import until, vscode
@@ -59,6 +63,8 @@ FOLDERS = {
         .replace(" 7 leaves", " 7 sails"),
     },
 }
+LINKED = "🚢 Heute fährt die Fähre.", "The ferry leaves today."
+FOLDERS["linked"] = {"hyp.txt": LINKED[0], "source.txt": LINKED[1], "hypref.toml": "metrics = ['coverage']"}
 FOLDERS["hebrew"]["ref.he.txt"] = HEBREW.replace("הסירה", "האונייה")
 
 
@@ -195,3 +201,16 @@ def test_a_long_file_is_sorted_filtered_and_reviewed_from_the_keyboard_and_blind
     expect(table.frame.locator(".reference, .figure, .own, .links")).to_have_count(0)
     window.command("hypref: Show Reference")
     until(lambda: table.frame.locator(".reference").count())
+
+
+def test_the_word_at_the_cursor_and_the_word_that_it_is_linked_to_are_highlighted(window):
+    query = scorer_for("coverage").metrics["coverage"].model.query(*LINKED)
+    answer = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry")(query)
+    shared_cache().put({shared_host()._key(query): encode(answer)})  # so that no model need run
+    table = Table(window, "linked/hyp.txt")
+    highlighted = "() => [...(CSS.highlights.get('linked') ?? [])].map(String)"
+    table.select(1, "Fähre")
+    until(lambda: table.frame.evaluate(highlighted) == ["Fähre", "ferry"])
+    table.cell(1, "Source").focus()
+    table.cursor.evaluate("(area) => area.setSelectionRange(18, 18)")
+    until(lambda: table.frame.evaluate(highlighted) == ["Heute", "today"])

@@ -81,12 +81,16 @@ export interface Explanation {
   image?: string | null;
 }
 
+/** A word and those that it is linked to, as stretches of each text. */
+export type LinkedSpans = Record<"draft" | "source", Offsets[]>;
+
 /** The server's `hypref/table…` requests that the page makes: their parameters and their answers. */
 export interface Questions {
   Rows: [{ keys: number[] }, (Heading & { rows: RowData[] }) | { problem: string }];
   Order: [Arrangement, Order | null];
   Filters: [{ by: string }, Choices | null];
   Explanation: [{ key: number; stretch: Offsets }, Explanation | null];
+  Links: [{ key: number; offset: number; inSource: boolean }, LinkedSpans | null];
 }
 
 /** A cell that showed `seen` now holds `typed`. */

@@ -63,6 +63,21 @@ export class Cell {
     this.drawing.textContent = this.area?.value ?? "";
   }
 
+  /** Where a stretch of the segment's text is drawn in this cell. */
+  ranges([from, to]: Offsets): Range[] {
+    const [walker, ranges] = [document.createTreeWalker(this.drawing, NodeFilter.SHOW_TEXT), [] as Range[]];
+    for (let node = walker.nextNode(), at = this.start; node instanceof Text; node = walker.nextNode()) {
+      if (from < at + node.length && at < to) {
+        const range = new Range();
+        range.setStart(node, Math.max(0, from - at));
+        range.setEnd(node, Math.min(node.length, to - at));
+        ranges.push(range);
+      }
+      at += node.length;
+    }
+    return ranges;
+  }
+
   /** Whether the cursor is on the first line of the cell as it is wrapped, or on the last. */
   isAtEdge(last: boolean): boolean {
     const [walker, range] = [document.createTreeWalker(this.drawing, NodeFilter.SHOW_TEXT), new Range()];

@@ -4,6 +4,7 @@ import type { Heading, Offsets, RowData, TextColumn, Unwritten } from "../../tab
 import { button, command, Controls } from "./controls";
 import { ExplanationPane } from "./explanation";
 import { ask, element, escaped, oneAtATime, tell } from "./host";
+import { LinkedWords } from "./linkedWords";
 import { Row, type Sheet } from "./row";
 import { Scroller } from "./scroller";
 
@@ -39,6 +40,7 @@ export class Grid {
     unwritten: new Map(),
   };
   private readonly explanation = new ExplanationPane(this.scroller);
+  private readonly linkedWords = new LinkedWords();
   private heading?: Heading;
   private headed = -1; // the count of changes that `heading` is current for
   private readonly fresh = new Set<number>();
@@ -129,9 +131,15 @@ export class Grid {
       }
     }
     this.fetchRows();
+    this.showLinkedWords();
     if (!this.isHeld && this.pause === undefined) {
       this.explanation.open(this.controls.explains.checked ? this.selected : undefined, this.changes);
     }
+  }
+
+  showLinkedWords(): void {
+    const hasLinks = this.pause === undefined && this.heading?.scores.some(({ name }) => name === "coverage");
+    this.linkedWords.follow(hasLinks ? this.selected : undefined, this.changes);
   }
 
   private arrive(row: Row, { key, kind, span, takesFocus }: Target): void {

@@ -181,7 +181,10 @@ window.addEventListener("focus", () => {
     grid.selected?.draftCell?.area?.focus({ preventScroll: true });
   }
 });
-document.addEventListener("selectionchange", reportPlace);
+document.addEventListener("selectionchange", () => {
+  reportPlace();
+  grid.showLinkedWords();
+});
 
 listen((message) => {
   switch (message.type) {
