@@ -80,7 +80,13 @@ function statusFor(document: vscode.TextDocument, tracker: PairTracker): Status 
   const uris = [document.uri.toString(), ...partners.filter((uri) => visible.includes(uri)), ...partners];
   return uris
     .map((uri) => tracker.status(uri))
-    .find((status) => status?.references.length || status?.notices.length || status?.display?.changes);
+    .find(
+      (status) =>
+        status?.references.length ||
+        status?.notices.length ||
+        status?.display?.scores.length ||
+        status?.display?.changes,
+    );
 }
 
 function connectionItem(
