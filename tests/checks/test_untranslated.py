@@ -13,6 +13,14 @@ def test_a_copy_of_the_source(shown):
     )
 
 
+def test_among_several_references_the_one_that_is_meant_is_named(shown):
+    (script,) = shown(SOURCE, "", "Не сходите с тропы.")
+    assert script.endswith("and ref1 in Cyrillic.")
+    assert shown(SOURCE, GERMAN, GERMAN) == [f"{MARK} looks like English, which no reference does."]
+    (form,) = shown("Ein Cafe\u0301 am Weg.", "Ein Haus am Weg.", "Ein Caf\u00e9 am Weg.")
+    assert "differs from ref1 only in Unicode normal form" in form
+
+
 def test_without_a_source_the_script_or_the_common_words_tell(shown):
     assert shown(SOURCE, "Не сходите с тропы.") == [
         f"{MARK} is in Latin script, and the reference in Cyrillic."

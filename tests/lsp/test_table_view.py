@@ -131,6 +131,54 @@ async def test_a_blind_review_gives_nothing_of_the_reference_away(serve):
     assert await table.numbers(sort="wer") == [1, 2]
 
 
+async def test_a_blind_review_makes_no_groups_of_a_copy_of_the_reference_or_of_a_score(serve):
+    records = [each | {"ref_normalized": each["ref"], "wer": 0.5} for each in RECORDS]
+    client = await serve({"records.jsonl": "".join(json.dumps(each) + "\n" for each in records)})
+    table = Table(client, "records.jsonl")
+    assert ["wer", "wer"] in (await table.ask("Filters"))["by"]
+    await client.execute("hypref.setBlind", blind=True)
+    for by in ("ref_normalized", "wer", "REF"):
+        choices = await table.ask("Filters", by=by)
+        assert (choices["by"], choices["group"]) == ([["topic", "topic"]], [])
+    assert await table.numbers(by="topic", group="sea") == [1]
+
+
+@pytest.mark.parametrize(
+    ("row", "before", "after", "file"),
+    [
+        (0, "one two", "", "one two and so three four\nfive\n"),
+        (1, "three four", " five", "one two three four\nand so five\n"),
+    ],
+)
+async def test_a_resegmented_row_keeps_what_is_typed_until_it_is_left(serve, row, before, after, file):
+    files = {"hyp.txt": "one two three four\nfive\n", "ref.txt": "one two\nthree four five\nsix\n"}
+    table = Table(client := await serve(files | {"hypref.toml": "resegment = true"}), "hyp.txt")
+    await client.scores(table.name)
+    key, lines = (await table.keys())[row], files["hyp.txt"].split("\n")
+    for letter in " and so":
+        answer = await table.ask("Edit", key=key, seen=before + after, typed=before + letter + after)
+        before += letter
+        for edit in reversed(answer["edits"]):
+            start, end = edit["range"]["start"], edit["range"]["end"]
+            line = lines[start["line"]]
+            lines[start["line"]] = line[: start["character"]] + edit["newText"] + line[end["character"] :]
+            client.change(table.name, {"range": edit["range"], "text": edit["newText"]})
+        await client.scores(table.name)
+        # The page keeps a space that the file lacks only if the text is as the answer has said.
+        assert (await table.ask("Rows", keys=[key]))["rows"][0]["texts"][0]["text"] == answer["text"]
+    assert "\n".join(lines) == file
+
+    held = await client.scores(table.name, lines=True)
+    await table.ask("Ranges", key=key, spans=[])
+    assert await client.scores(table.name, lines=True) == held
+    await table.ask("Ranges", key=(await table.keys())[2], spans=[])
+    left = await client.scores(table.name)
+    client.close(table.name)
+    client.open(table.name, file)
+    assert left["corpus"]["wer"] == (await client.scores(table.name))["corpus"]["wer"]
+    assert (left["corpus"]["wer"] != held["corpus"]["wer"]) == (row == 1)
+
+
 async def test_long_rows_come_in_pieces_and_few_at_a_time(serve):
     long = " ".join(f"The ferry {n} leaves at noon." for n in range(1200))
     table = Table(await serve({"ref.txt": f"{long}\n" * 3, "hyp.txt": f"Now {long}\n" * 3}), "hyp.txt")

@@ -54,7 +54,7 @@ def test_words_can_be_typed_key_by_key_at_the_end(format, file):
     own = side(read(file, format)).texts
     index = max((at for at, text in enumerate(own) if text.isprintable()), default=0)
     seen = own[index]
-    for key in " and so on":
+    for key in "ish" if format == "ctm" else " and so on":  # a further word would need a time
         file, _ = edited(file, format, index, seen + key, seen)
         seen += key
     assert side(read(file, format)).texts[index] == seen
@@ -107,6 +107,8 @@ def test_typing_is_merged_with_a_change_elsewhere_in_the_text_but_never_overwrit
     )
     with pytest.raises(ConflictError):
         edited("we swim home\n", "lines", 0, "we sail home", seen="we row home")
+    with pytest.raises(ConflictError):  # or the key would join the word before
+        edited("we row\n", "lines", 0, "we row home", seen="we row hom")
 
 
 def test_a_key_follows_its_segment_and_is_given_up_in_doubt():

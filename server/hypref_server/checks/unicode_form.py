@@ -12,11 +12,15 @@ def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
     text = scored.segment.hypothesis
     if not scored.references:
         return
-    if tokens := other_forms(text, scored.segment.references, scored.context.scorer.setup.rules):
+    rules = scored.context.scorer.setup.rules
+    if tokens := other_forms(text, scored.segment.references, rules):
         start, end = tokens[0]
+        names = (
+            each.name for each in scored.references if tokens[0] in other_forms(text, [each.text], rules)
+        )
         more = f" (and {len(tokens) - 1} more)" if len(tokens) > 1 else ""
         message = (
-            f"{quote(text[start:end])}{more} differs from the reference only in Unicode normal form. "
-            "Set normalize to nfc to count it as a match."
+            f"{quote(text[start:end])}{more} differs from {next(names, 'the references')} "
+            "only in Unicode normal form. Set normalize to nfc to count it as a match."
         )
         yield Finding("unicode-form", "information", message, start, end)

@@ -31,6 +31,7 @@ class _ComparedProse:
         self.prose = scored.hypothesis.prose
         self.text, self.words = self.prose.text, self.prose.words
         self.references = [reference.prose.text for reference in scored.references]
+        self.names = [reference.name for reference in scored.references]
         self.theirs = [reference.prose.words for reference in scored.references]
         self.known = set().union(*self.theirs)
         self.whole = range(len(self.words))
@@ -38,6 +39,11 @@ class _ComparedProse:
     def new(self, stretch: range) -> list[int]:
         """The words that no reference has, numbers aside."""
         return [i for i in stretch if self.words[i] not in self.known and self.words[i][0].isalpha()]
+
+    @property
+    def not_theirs(self) -> str:
+        """The end of a message about a language that no reference is in."""
+        return f"which {self.names[0]} does not" if len(self.names) == 1 else "which no reference does"
 
     def weight(self, indexes: Sequence[int]) -> float:
         return sum(0.5 if is_unspaced(self.words[i]) else self.words[i][0].isalpha() for i in indexes)
@@ -183,7 +189,8 @@ def _other_script(line: _ComparedProse) -> _Problem | None:
     own = _scripts(line.words)
     if len(own | _scripts(line.known)) < 2:
         return None
-    expected = {main_script(reference) for reference in line.theirs} - {""}
+    scripts = list(map(main_script, line.theirs))
+    expected = set(scripts) - {""}
     if not expected or own <= expected:
         return None
     if len(line.known) < 3 and all(each.isascii() and each.islower() for each in line.references):
@@ -195,7 +202,8 @@ def _other_script(line: _ComparedProse) -> _Problem | None:
     # Names in Latin letters turn up in any script, and can outnumber a short reference's own words.
     if not new or (in_references and found != "Latin"):
         return None
-    what = f"is in {_script_name(found)} script, and the reference in {_script_name(min(expected))}"
+    name = line.names[scripts.index(min(expected))]
+    what = f"is in {_script_name(found)} script, and {name} in {_script_name(min(expected))}"
     telling = line.plain_weight(line.whole) >= 1 + in_references or (len(new) > 1 and not in_references)
     if expected.isdisjoint(own) and line.mostly_new(0.3) and telling:
         return what, line.whole
@@ -214,9 +222,9 @@ def _script_name(script: str) -> str:
 def _other_han_language(line: _ComparedProse) -> _Problem | None:
     if len({unicode_pattern(KANA).search(text) is None for text in (line.text, *line.references)}) == 1:
         return None
-    own, theirs = han_language_of_line(line.text), set(map(han_language_of_line, line.references))
+    own, theirs = han_language_of_line(line.text), list(map(han_language_of_line, line.references))
     if own and None not in theirs and own not in theirs:
-        return f"looks like {own}, and the reference like {theirs.pop()}", line.whole
+        return f"looks like {own}, and {line.names[0]} like {theirs[0]}", line.whole
     return None
 
 
@@ -233,7 +241,7 @@ def _other_language(line: _ComparedProse) -> _Problem | None:
     expected = max(theirs, key=theirs.__getitem__)
     lead, their_lead = own[found] - own[expected], theirs[expected] - theirs[found]
     if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4:
-        return f"looks like {found}, which the reference does not", line.whole
+        return f"looks like {found}, {line.not_theirs}", line.whole
     return None
 
 
@@ -252,4 +260,4 @@ def _english_stretch(line: _ComparedProse) -> _Problem | None:
     if len(english) < _PLAIN_WORDS:
         return None
     places = [index for index in line.whole if line.words[index] in english]
-    return "looks like English, which the reference does not", range(places[0], places[-1] + 1)
+    return f"looks like English, {line.not_theirs}", range(places[0], places[-1] + 1)

@@ -152,6 +152,11 @@ class Evaluation:
         if splices or moved:
             self._restart()
 
+    def release_cut(self, unless: int | None = None) -> None:
+        """Cuts anew around the resegmented segment that was typed in last, unless it is this one."""
+        if (recut := self.sides.hypothesis.recut) and recut.release(unless):
+            self._restart()
+
     def _take_splices(self, splices: Mapping[Side, Splice], has_moved: bool) -> bool:
         """Marks changed segments as stale. Returns whether partners may have changed, or `has_moved`."""
         self.latest_splices = splices

@@ -180,6 +180,15 @@ class Session:
             if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
                 self._rearranged |= any(side.document is document for side in sides)
 
+    @property
+    def own_evaluations(self) -> set[Evaluation]:
+        """The draft's evaluation and its review's, which in a blind review is another."""
+        return {self.evaluation, self.review.evaluation} if self.evaluation and self.review else set()
+
+    def release_cut(self, unless: int | None = None) -> None:
+        for evaluation in self.own_evaluations:
+            evaluation.release_cut(unless)
+
     def view(self) -> list[range]:
         """The segments that matter most now, the cursor's first."""
         segments = self.evaluation.sides.hypothesis.segments if self.evaluation else None

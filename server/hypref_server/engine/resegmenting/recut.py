@@ -28,6 +28,14 @@ class _Question(NamedTuple):
     references: tuple[tuple[str, ...], ...]
 
 
+class _Held(NamedTuple):
+    """A segment's text, and where that starts in the stream."""
+
+    segment: int
+    start: int
+    text: str
+
+
 class RecutSegments(Segments):
     """An output with a segment for each of its reference's. `written` has those of its own file.
 
@@ -44,6 +52,8 @@ class RecutSegments(Segments):
         self._stream = ""
         self._starts = np.zeros(len(self.reference.segments.texts), np.int64)
         self._cuts: dict[_Question, list[int]] = {}  # of the stretches that no edit has touched since
+        self._held: _Held | None = None
+        self._expected: _Held | None = None  # to be held once its edit has come
         self._regroup()
         self._follow()
 
@@ -65,6 +75,20 @@ class RecutSegments(Segments):
         start, end = self.written.timing(first[0]), self.written.timing(last[0])
         return start and end and start._replace(end=end.end)
 
+    def hold(self, index: int, text: str) -> None:
+        """Keeps a segment whole once an edit has given it this text, until another edit or `release`.
+
+        A half-typed word may fit the next segment better, and would leave the cell that it is typed in.
+        """
+        self._expected = _Held(index, self._start(index), text)
+
+    def release(self, unless: int | None = None) -> bool:
+        """Lets the held segment, unless it is this one, be cut anew. Returns whether there was one."""
+        if self._held is None or self._held.segment == unless:
+            return False
+        self._held, self.is_guess = None, True
+        return True
+
     def apply_edit(self, lines: Splice) -> Splice:
         splice = self.written.apply_edit(lines)
         # The edit may also have been to a time, or to an id or a key that names a recording.
@@ -81,6 +105,7 @@ class RecutSegments(Segments):
     def follow_references(self, splices: Mapping[Side, Splice]) -> Splice:
         """Catches up with an edit that has been applied to a reference."""
         start, removed, added = splice = splices.get(self.reference, NO_CHANGE)
+        self._expected = None
         following = self._starts[start + removed : start + removed + 1].tolist() or [len(self._stream)]
         kept = self._starts[start : start + min(removed, added)]
         new = np.array(following * (added - len(kept)), np.int64)
@@ -144,6 +169,9 @@ class RecutSegments(Segments):
         self._offsets = list(accumulate([len(text) + bool(text) for text in texts], initial=0))
         bounds = [self._offsets[piece] for piece in accumulate((len(s.written) for s in shared), initial=0)]
         self._floors, sizes = bounds[:-1], [len(stretch.wanted) for stretch in shared]
+        self._held = None
+        if (expected := self._expected) and self._stream.startswith(expected.text, expected.start):
+            self._held, self._expected = expected, None
         head, removed, added = edited_stretch(earlier, self._stream)
         starts = self._starts[self._order]
         starts = np.where(starts > head, np.maximum(starts + added - removed, head), starts)
@@ -154,7 +182,17 @@ class RecutSegments(Segments):
         self.is_guess = len(shared) < len(moved)
         return self._take(moved)
 
+    def _around(self, held: _Held, starts: NDArray[np.int64]) -> NDArray[np.int64]:
+        """These starts, moved so that the held segment has its text and no more."""
+        rank, end = self._order.tolist().index(held.segment), held.start + len(held.text)
+        end += self._stream.startswith(" ", end)
+        before, after = self._order[:rank], self._order[rank + 1 :]
+        starts[before], starts[after] = starts[before].clip(max=held.start), starts[after].clip(min=end)
+        starts[held.segment], starts[after[:1]] = held.start, end
+        return starts
+
     def _take(self, starts: NDArray[np.int64]) -> Splice:
+        starts = self._around(self._held, starts) if self._held else starts
         self._starts, ends = starts, np.empty_like(starts)
         self._sorted_starts = starts[self._order].tolist()
         ends[self._order] = [*self._sorted_starts, len(self._stream)][1:]
@@ -215,14 +253,25 @@ class RecutSegments(Segments):
         return bool(self._sorted_starts[rank] == offset and self.texts[self._order[rank]])
 
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
+        """Also None if the text would not read back: line breaks, and spaces at an end, are not kept."""
+        own = self.texts[index]
+        wanted = own[:start] + text + own[end:]
         first, last = self._to_written(index, start), self._to_written(index, end)
-        if not (first and last):
+        if not (first and last) or "\n" in text or wanted != wanted.strip():
             return None
         if first[0] != last[0]:  # a word with the space before or after it, where that is a line end
-            old = self.texts[index][start:end]
-            start, end = start + len(old) - len(old.lstrip()), end - len(old) + len(old.rstrip())
-            is_bare = not text and start < end and end - start < len(old)
-            return self.replacement(index, start, end, text) if is_bare else None
-        if not self.texts[index] and text and self._stream and not is_unspaced(text[0]):
+            old = own[start:end]
+            first = self._to_written(index, end - len(old.lstrip()))
+            last = self._to_written(index, start + len(old.rstrip()))
+            if text or not (old.strip() and first and last) or first[0] != last[0]:
+                return None
+        elif own and wanted:
+            line = self.written.texts[first[0]]
+            left = line[: first[1]].lstrip() + text + line[last[1] :].rstrip()
+            if not left or left != left.strip():
+                return None
+        elif not any(index in each.wanted and first[0] in each.written for each in self.stretches.shared):
+            return None  # the word before an empty segment is another recording's
+        elif text and self._stream and not is_unspaced(text[0]):
             text = f" {text}" if self._starts[index] else f"{text} "
         return self.written.replacement(first[0], first[1], last[1], text)

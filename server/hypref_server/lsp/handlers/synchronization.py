@@ -58,6 +58,8 @@ def did_change(ls: HyprefServer, params: types.DidChangeTextDocumentParams) -> N
 
 def did_save(ls: HyprefServer, params: types.DidSaveTextDocumentParams) -> None:
     if path := ls.open_path(params.text_document.uri):
+        if session := ls.state.session(path):
+            session.release_cut()
         ls.state.recheck_around(path)
         ls.scheduler.wake()
 

@@ -129,6 +129,9 @@ def edit(ls: HyprefServer, params: Any) -> Json:
         edits, text, kept_tags = edit_cell(side.segments, index, seen, typed)
     except InputError as error:
         return {"refusal": str(error), "conflict": isinstance(error, ConflictError)}
+    for evaluation in draft.session.own_evaluations if edits else ():
+        if recut := evaluation.sides.hypothesis.recut:
+            recut.hold(index, text)
     range_of = partial(ls.editor.positions.range, draft.document)
     return {
         "version": draft.session.file.version,
@@ -145,7 +148,8 @@ def ranges(ls: HyprefServer, params: Any) -> Json | None:
         return None
     draft, index = found
     sides, file = draft.evaluation.sides, draft.session.file
-    if file.cursor != (line := draft.place(index, 0).line):
+    draft.session.release_cut(unless=index)
+    if file.cursor != (line := draft.place(index, 0).line) or sides.hypothesis.recut:
         file.cursor, file.visible = line, file.visible or [range(line, line + 1)]
         ls.scheduler.wake(file.path)  # so that the diagnostics are those around it
     side = (params.get("inSource") is True and sides.source) or sides.hypothesis

@@ -69,9 +69,11 @@ def _merged(seen: str, typed: str, now: str) -> str:
     if now in (seen, typed) or _squeezed(now) == _squeezed(seen):
         return typed
     own, other = _change(seen, typed), _change(seen, now)
-    if own.end <= other.start:
+    # Typing that goes on from letters which are gone would join another word.
+    gone = seen[other.start : other.end]
+    if own.end < other.start or (own.end == other.start and not gone[:1].strip()):
         return _applied(seen, [own, other])
-    if other.end <= own.start:
+    if other.end < own.start or (other.end == own.start and not gone[-1:].strip()):
         return _applied(seen, [other, own])
     raise ConflictError("These words have been changed elsewhere meanwhile.")
 

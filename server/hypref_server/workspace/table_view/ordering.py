@@ -9,6 +9,7 @@ from hypref_server import Json
 from hypref_server.analysis.labels import label_names, read_labels
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import reference_order
+from hypref_server.formats.key_names import DOCUMENTS, SPEAKERS, plain
 from hypref_server.steps import Steps
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.table_view.columns import score_columns, text_columns
@@ -17,6 +18,7 @@ from hypref_server.workspace.table_view.states import STATES, states_of
 ANY_FINDING = "*"
 _STRIDE = 64  # segments between two pauses
 _MOST_GROUPS = 1000
+_BLIND_GROUPS = {*DOCUMENTS, *SPEAKERS, "document", "domain", "topic", "genre", "language"}
 
 
 class Arrangement(NamedTuple):
@@ -81,16 +83,22 @@ def _folded(text: str) -> str:
 
 
 def _groups(draft: Draft, by: str) -> dict[int, str]:
-    if by in _text_keys(draft):
+    if plain(by) in _ungrouped(draft):
         return {}
     labels = read_labels(draft.evaluation, by)
     return {index: labels[at] for index, at in reference_order(draft.evaluation).items() if at in labels}
 
 
-def _text_keys(draft: Draft) -> set[str | None]:
-    """The keys that hold texts. They make no groups, and in a blind review would give the reference away."""
-    keys = [side.reading.keys for side in draft.evaluation.sides.files()]
-    return {name for own in keys for name in (own.hypothesis, own.source, *own.references, *own.unexplained)}
+def _ungrouped(draft: Draft) -> set[str]:
+    """The plain names of the keys that make no groups: those of texts.
+
+    In a blind review any unknown key may hold a copy of the reference, or a score against it.
+    """
+    readings = [side.reading for side in draft.evaluation.sides.files()]
+    keys = [each.keys for each in readings]
+    texts = [name for own in keys for name in (own.hypothesis, own.source, *own.references, *own.unexplained)]
+    others = {plain(name) for each in readings for name in each.key_names} if draft.session.blind else set()
+    return {plain(name) for name in texts if name} | (others - _BLIND_GROUPS)
 
 
 def choices(draft: Draft, by: str) -> Steps[Json]:
@@ -104,11 +112,11 @@ def choices(draft: Draft, by: str) -> Steps[Json]:
     for index in range(len(draft.evaluation.rows)):
         states.update(states_of(draft, index))
         yield
-    titles = {ANY_FINDING: "Any finding", **TITLES}
+    titles, ungrouped = {ANY_FINDING: "Any finding", **TITLES}, _ungrouped(draft)
     groups = Counter(_groups(draft, by).values()) if by else Counter()
     return {
         "finding": [[code, titles.get(code, code), len(each)] for code, each in found.items() if each],
         "state": [[name, label, states[name]] for name, label in STATES.items() if states[name]],
-        "by": [[name, name] for name in label_names(draft.evaluation.sides) if name not in _text_keys(draft)],
+        "by": [[name, name] for name in label_names(draft.evaluation.sides) if plain(name) not in ungrouped],
         "group": [[name, name, count] for name, count in list(groups.items())[:_MOST_GROUPS]],
     }
