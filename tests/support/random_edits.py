@@ -2,6 +2,8 @@
 
 import re
 
+from hypref_server.files.document import Place
+from hypref_server.views.shown_findings import gap_at
 from tests.support.lsp import position
 from tests.support.terminal import run_json
 
@@ -64,10 +66,17 @@ def expected_diagnostics(folder, text, encoding):
     """What `hypref check` finds, placed by the protocol's rules."""
     line_end = "\n" if "\n" in text else "\r"
     starts = [int(text.startswith("\ufeff")), *(match.end() for match in re.finditer(line_end, text))]
+
+    def offsets(finding):
+        first, last = starts[finding["line"] - 1], starts[finding["end_line"] - 1]
+        if finding["code"] != "deletion":
+            return first + finding["start"], last + finding["end"]
+        line = text[first:].partition(line_end)[0].removesuffix("\r")  # an editor underlines the gap
+        return [first + place.column for place in gap_at(Place(0, finding["start"]), line)]
+
     return sorted(
         (
-            *protocol_position(text, starts[finding["line"] - 1] + finding["start"], encoding).values(),
-            *protocol_position(text, starts[finding["end_line"] - 1] + finding["end"], encoding).values(),
+            *(each for at in offsets(finding) for each in protocol_position(text, at, encoding).values()),
             finding["code"],
             finding["severity"],
             finding["message"],
