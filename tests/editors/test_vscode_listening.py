@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.programs import require
+from tests.support.table import Table
 from tests.support.vscode import until, vscode
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
@@ -43,7 +44,7 @@ def synthesise(path):
     return [int(part.max()) for part in parts]
 
 
-def test_a_subtitle_is_heard_and_corrected(tmp_path, vsix):
+def test_a_subtitle_is_heard_and_corrected_as_text_and_in_the_table(tmp_path, vsix):
     folder = tmp_path / "work"
     reference = cues(*((n * CUE_SECONDS, (n + 1) * CUE_SECONDS, text) for n, text in enumerate(SPOKEN)))
     draft = cues((0, 6, "The ferry leaves at nine. Bring a warm lifeboat."), (6, 9, f"<i>{SPOKEN[2]}</i>"))
@@ -76,4 +77,12 @@ def test_a_subtitle_is_heard_and_corrected(tmp_path, vsix):
         corrected = draft.replace("lifeboat", "coat").replace(" Bring", "\nBring")
         until(lambda: (folder / "talk.hyp.srt").read_text() == corrected)
         expect(window.scores).to_contain_text("WER 0.0%")
+        window.close_all()
+
+        table = Table(window, "talk.hyp.srt")
+        table.select(3, "windy")
+        table.keys.press("F5")
+        plays(table.frame, "talk.wav, 0:06.0 to 0:09.0", peaks[2])
+        table.keys.type("wet")
+        table.save(corrected.replace("windy", "wet"))
         window.close_all()

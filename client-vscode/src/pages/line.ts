@@ -13,7 +13,6 @@ interface Content {
 
 const host = acquireVsCodeApi();
 const player = new Player();
-let shownLine: number | undefined;
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const made = document.createElement(tag);
@@ -70,10 +69,7 @@ window.addEventListener("message", ({ data }: MessageEvent<Content | { audio: Au
     player.toggle(data.audio);
     return;
   }
-  if (data.line !== shownLine) {
-    shownLine = data.line;
-    player.leave();
-  }
+  player.follow(data.line);
   const image = data.card?.image ? [picture("the image that this line describes", data.card.image)] : [];
   document.querySelector("main")?.replaceChildren(...draw(data));
   document.querySelector("aside")?.replaceChildren(...image);

@@ -12,6 +12,7 @@ export class Player {
 
   private readonly sound = Object.assign(document.createElement("audio"), { controls: true });
   private readonly caption = document.createElement("span");
+  private place?: number;
 
   constructor() {
     this.sound.setAttribute("controlslist", "nodownload");
@@ -32,8 +33,9 @@ export class Player {
     }
   }
 
-  /** Goes away when the user has moved on to another segment, unless it is still playing. */
-  leave(): void {
-    this.element.hidden ||= this.sound.paused;
+  /** Goes away when the user has moved on to another line or row, unless it is still playing. */
+  follow(place: number): void {
+    this.element.hidden ||= this.sound.paused && place !== this.place;
+    this.place = place;
   }
 }

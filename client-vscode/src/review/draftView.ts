@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Step } from "../protocol";
+import type { Audio, Step } from "../protocol";
 import { trimmed, wordAt } from "./words";
 
 const CONTEXT_CHARACTERS = 400; // the line above is shown too, unless it would fill the screen
@@ -19,6 +19,8 @@ export interface DraftView {
   reveal(range: vscode.Range): void;
   /** The next segment to review, while the view has an order of its own. */
   nextUnreviewed?(backwards: boolean): Promise<Step | null> | undefined;
+  /** Plays a segment, if the view has a player of its own. */
+  play?(audio: Audio): void;
 }
 
 /** A range, with its text as the user sees it. */

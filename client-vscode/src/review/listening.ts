@@ -12,12 +12,15 @@ export async function playSegment(drafts: Drafts, panel: LinePanel): Promise<voi
   if (!view || !client) {
     return;
   }
+  await view.caughtUp();
   const at = client.code2ProtocolConverter.asTextDocumentPositionParams(view.document, view.selection.start);
   const audio = await client
     .sendRequest(audioRequest, at)
     .catch((error: unknown) => ({ problem: reasonOf(error) }));
   // A film's sound takes a while, and must not start after that of a later press.
-  if (press === presses) {
+  if (press === presses && view.play) {
+    view.play(audio);
+  } else if (press === presses) {
     await panel.play(audio);
   }
 }

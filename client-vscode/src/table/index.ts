@@ -68,7 +68,7 @@ export function startTable(context: vscode.ExtensionContext, drafts: Drafts): vs
 
 function load(webview: vscode.Webview, root: vscode.Uri): void {
   const file = (name: string): string => String(webview.asWebviewUri(vscode.Uri.joinPath(root, name)));
-  const policy = `default-src 'none'; img-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
+  const policy = `default-src 'none'; img-src data:; media-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
   webview.options = { enableScripts: true, localResourceRoots: [root] };
   webview.html = `<!doctype html>
     <html lang="en">

@@ -1,5 +1,7 @@
 /** What the table's page and the extension tell each other. The server's answers pass through unchanged. */
 
+import type { Audio } from "../protocol";
+
 export type Offsets = [start: number, end: number];
 
 export interface Note {
@@ -132,5 +134,6 @@ export type ToPage =
   | { type: "unwritten"; all: Unwritten[] }
   | { type: "reveal"; cell: { key: number; span: Offsets } | null; reveals: number }
   | { type: "collapse" }
+  | { type: "play"; audio: Audio }
   | { type: "hide"; labels: string[] }
   | { type: "arrange"; change: Partial<Arrangement> };

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Location, Range, TextEdit } from "vscode-languageclient/node";
 
-import { rangeOf, type Step } from "../protocol";
+import { type Audio, rangeOf, type Step } from "../protocol";
 import type { Drafts } from "../review/drafts";
 import type { DraftView, Excerpt, Marking } from "../review/draftView";
 import { notice, reasonOf } from "../view/plainText";
@@ -128,6 +128,10 @@ export class TableView implements DraftView {
       const after = keys.indexOf(this.place?.key ?? -1) + 1;
       return this.ask("Next", { keys: [...keys.slice(after), ...keys.slice(0, after)] });
     });
+  }
+
+  play(audio: Audio): void {
+    this.post({ type: "play", audio });
   }
 
   post(message: ToPage): void {

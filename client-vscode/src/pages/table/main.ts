@@ -3,6 +3,7 @@
 import "./table.css";
 
 import type { Offsets } from "../../table/messages";
+import { Player } from "../player";
 import type { Cell } from "./cell";
 import { Grid } from "./grid";
 import { listen, tell } from "./host";
@@ -13,6 +14,7 @@ const KEPT_TAGS = "Inline tags are kept. Change them in the text editor.";
 
 const grid = new Grid();
 const { controls, scroller } = grid;
+const player = new Player();
 let reported = "";
 let reveals = 0; // the number of the latest that the extension has ordered
 
@@ -25,6 +27,7 @@ function reportPlace(): void {
   const place = grid.selected?.place;
   if (place && !grid.target && JSON.stringify(place) !== reported) {
     reported = JSON.stringify(place);
+    player.follow(place.key);
     tell({ type: "moved", place, reveals });
   }
 }
@@ -209,6 +212,9 @@ listen((message) => {
       area?.setSelectionRange(area.selectionEnd, area.selectionEnd);
       break;
     }
+    case "play":
+      player.toggle(message.audio);
+      break;
     case "hide":
       grid.hide(message.labels);
       break;
@@ -217,5 +223,5 @@ listen((message) => {
   }
 });
 
-document.body.append(controls.bar, controls.notices, grid.element, controls.refusals);
+document.body.append(controls.bar, controls.notices, grid.element, controls.refusals, player.element);
 tell({ type: "ready" });
