@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_finished
-from tests.support.vscode import vscode
+from tests.support.vscode import appears, until, vscode
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
@@ -67,8 +67,16 @@ def test_checkpoints_are_ranked_as_they_come_and_can_be_opened_and_compared(tmp_
         page.locator(".sidebar .pane-header .title", has_text="Review").click()  # to make room
         window.click_row("two")
         expect(window.notifications).to_contain_text("pairs with no reference. Score it against dev.ref?")
-        window.row("one").locator(".monaco-icon-name-container").click(modifiers=["Control"])
-        window.row("two").hover()
-        window.row("two").get_by_role("button", name="Compare Systems").click()
+
+        def compared():
+            """The saved comparison has the rows drawn anew, and a click during that is on no row."""
+            page.keyboard.press("Escape")
+            window.click_row("two")
+            window.row("one").locator(".monaco-icon-name-container").click(modifiers=["Control"])
+            window.row("two").hover()
+            window.row("two").get_by_role("button", name="Compare Systems").click()
+            return appears(window.line("▼").first, 15)
+
+        until(compared)
         expect(page.locator(".tab.active")).to_contain_text("two.txt")
         expect(window.line("▼").first).to_contain_text("WER 30% (+10)")

@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from urllib.parse import quote
 
+from playwright.sync_api import TimeoutError as NotThereError
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import require
@@ -128,7 +129,7 @@ class Window:
     def pick(self, text, row, timeout=None):
         """Types into the open quick pick and takes the first row, once that holds `row`."""
         first = self.page.locator(".quick-input-list .monaco-list-row").first
-        self.page.locator(".quick-input-box input").fill(text)
+        self.page.locator(".quick-input-box input").fill(text, timeout=timeout)
         expect(first).to_contain_text(row, timeout=timeout)
         self.page.keyboard.press("Enter")
 
@@ -161,7 +162,7 @@ class Window:
             self.page.keyboard.press("F1")
             try:
                 self.pick(text, row, timeout=3000)
-            except AssertionError:
+            except (AssertionError, NotThereError):  # or something has taken the focus, and closed it
                 self.page.keyboard.press("Escape")
                 return False
             return True

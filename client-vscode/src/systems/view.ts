@@ -126,12 +126,15 @@ export class SystemsView implements vscode.TreeDataProvider<SystemNode>, vscode.
   }
 
   private show({ testSets, problems, busy }: SystemsListing): void {
-    const known = new Map(this.sets.map((set) => [set.key, set]));
+    const [known, before] = [new Map(this.sets.map((set) => [set.key, set])), JSON.stringify(this.sets)];
     this.sets = testSets.flatMap((set) => (typeof set === "string" ? (known.get(set) ?? []) : set));
     this.view.message = problems.join("\n") || undefined;
     this.view.description = busy ? "scoring…" : undefined;
     void vscode.commands.executeCommand("setContext", "hypref.hasSystems", this.sets.length > 0);
-    this.changed.fire();
+    // While VS Code draws the rows anew, it forgets which one a click is on.
+    if (JSON.stringify(this.sets) !== before) {
+      this.changed.fire();
+    }
   }
 
   private sort(byName: boolean): void {
