@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 from tests.support.lsp import area
 
@@ -194,7 +195,7 @@ async def test_long_rows_come_in_pieces_and_few_at_a_time(serve):
 
 async def test_a_caption_has_the_image_of_its_id_also_in_a_blind_review(serve, tmp_path):
     (tmp_path / "images").mkdir()
-    pytest.importorskip("PIL.Image").new("RGB", (8, 8)).save(tmp_path / "images/ferry.png")
+    Image.new("RGB", (8, 8)).save(tmp_path / "images/ferry.png")
     records = [{"id": name, "hyp": "a boat", "ref": "a ferry"} for name in ("ferry", "pier")]
     client = await serve({"captions.jsonl": "".join(json.dumps(each) + "\n" for each in records)})
     table = Table(client, "captions.jsonl")
