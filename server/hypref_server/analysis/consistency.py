@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.checks.base import Finding, FindingKey, is_final
-from hypref_server.checks.consistency import Consistency, Wording, conflicts, locale_key
+from hypref_server.checks.consistency import Consistency, Translation, conflicts, locale_key
 from hypref_server.checks.registry import as_configured
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Place
@@ -17,7 +17,7 @@ from hypref_server.project.settings.schema import CheckSettings, Level
 class Use(NamedTuple):
     """A translation and its place in a file."""
 
-    wording: Wording
+    wording: Translation
     segment: int
     id: str | None
     start: Place
@@ -61,7 +61,7 @@ def usage_of(evaluation: Evaluation) -> Usage | None:
 
 def _uses(usage: Usage) -> Iterator[Use]:
     for wording, index, id, start, end, said in pickle.loads(zlib.decompress(usage.packed_uses)):
-        yield Use(Wording(*wording), index, id, Place(*start), Place(*end), said)
+        yield Use(Translation(*wording), index, id, Place(*start), Place(*end), said)
 
 
 def findings_across(usages: Iterable[Usage]) -> Iterator[ProjectFinding]:

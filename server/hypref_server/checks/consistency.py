@@ -39,7 +39,7 @@ _NEGATING = ("un", "dis", "de", "in", "non")
 _PHRASE = 3  # words; a shorter label often means something else in another place
 
 
-class Wording(NamedTuple):
+class Translation(NamedTuple):
     """A translation with its source, and both without what is no matter of wording: case, spaces, marks."""
 
     text: str
@@ -49,12 +49,12 @@ class Wording(NamedTuple):
     facts: SegmentFacts
 
 
-def wording_of(text: str, source: str, facts: SegmentFacts) -> Wording | None:
+def wording_of(text: str, source: str, facts: SegmentFacts) -> Translation | None:
     """A segment as it is compared; None for a copy, which is `untranslated`'s, and for a key."""
     text_key, source_key = _key(text), _key(source)
     if text_key == source_key or not text_key or not source_key or is_message_key(source):
         return None
-    return Wording(text, source, text_key, source_key, facts)
+    return Translation(text, source, text_key, source_key, facts)
 
 
 def locale_key(tag: str) -> str:
@@ -67,7 +67,9 @@ def _key(text: str) -> str:
     return _NO_WORDING.sub("", "".join(plain.split())).casefold()
 
 
-def conflicts(wordings: Mapping[K, Wording], place: Callable[[K, K], str]) -> Iterator[tuple[K, K, Finding]]:
+def conflicts(
+    wordings: Mapping[K, Translation], place: Callable[[K, K], str]
+) -> Iterator[tuple[K, K, Finding]]:
     """Each finding, with the segment that it stands on and the one that it cites.
 
     `place` says where its second segment is, as seen from its first.
@@ -90,7 +92,7 @@ def conflicts(wordings: Mapping[K, Wording], place: Callable[[K, K], str]) -> It
 
 
 def _two_translations(
-    group: list[K], wordings: Mapping[K, Wording], place: Callable[[K, K], str]
+    group: list[K], wordings: Mapping[K, Translation], place: Callable[[K, K], str]
 ) -> Iterator[tuple[K, K, Finding]]:
     """Marks those that differ from an approved translation, or else from the commonest. A tie marks all."""
     weights: Counter[str] = Counter()
@@ -115,7 +117,7 @@ def _two_translations(
 
 
 def _two_sources(
-    group: list[K], wordings: Mapping[K, Wording], place: Callable[[K, K], str]
+    group: list[K], wordings: Mapping[K, Translation], place: Callable[[K, K], str]
 ) -> Iterator[tuple[K, K, Finding]]:
     examples = list({wordings[at].source_key: at for at in reversed(group)}.values())[-3:]
     for at in group if len(examples) > 1 else ():
@@ -173,7 +175,7 @@ class Consistency(FileCheck):
 
     def __init__(self, pair: PairTexts, settings: CheckSettings) -> None:
         self.wordings = SegmentNotes(wording_of, lambda each: [(each.source_key,), each.text_key, each[2:4]])
-        self._repeated: dict[int, Wording] = {}  # the segments that may be in a conflict
+        self._repeated: dict[int, Translation] = {}  # the segments that may be in a conflict
         self._lines: dict[int, int] = {}  # of those that are cited
         self._result = FileResult()
 

@@ -12,8 +12,8 @@ from hypref.text.excerpts import quote
 from hypref.text.words import Span, is_unspaced, is_word
 from hypref_server.checks.base import Finding, ScoredSegment, is_message_key
 from hypref_server.checks.link_evidence import (
-    Gap,
-    Word,
+    LinkedWord,
+    UnlinkedStretch,
     gaps,
     is_label,
     is_unrelated,
@@ -81,7 +81,7 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
         yield Finding("addition", "information", message, *gap.span, subject=said)
 
 
-def _place_of(gap: Gap, links: "SourceLinks", own: Sequence[Word]) -> tuple[str, Span]:
+def _place_of(gap: UnlinkedStretch, links: "SourceLinks", own: Sequence[LinkedWord]) -> tuple[str, Span]:
     """The words that a gap in the source belongs `after` or `before`: where the fewest links would cross."""
     votes = dict.fromkeys((word.token for word in own), 0)
     for here, there in links.links:

@@ -31,7 +31,7 @@ _SHORTER, _LONGER = 1.3, 0.7  # the two sides' weights in `strangeness`
 _STUMP_PHRASES = 0.4
 
 
-class Word(NamedTuple):
+class LinkedWord(NamedTuple):
     """A word of a translation or of its source, as evidence."""
 
     token: int  # its index among all tokens of its side
@@ -43,44 +43,47 @@ class Word(NamedTuple):
     opens_clause: bool
 
 
-class Gap(NamedTuple):
+class UnlinkedStretch(NamedTuple):
     """A stretch of words for which the other side seems to have nothing."""
 
     evidence: float
-    words: Sequence[Word]
+    words: Sequence[LinkedWord]
 
     @property
     def span(self) -> Span:
         return self.words[0].span[0], self.words[-1].span[1]
 
 
-def prose_words(links: "SourceLinks", hypothesis: TokenizedText) -> tuple[list[Word], list[Word]]:
+def prose_words(links: "SourceLinks", hypothesis: TokenizedText) -> tuple[list[LinkedWord], list[LinkedWord]]:
     """The words of a translation and of its source, without punctuation, code and addresses."""
     source = TokenizedText(links.source, hypothesis.facts)
     return list(_words(links, 0, hypothesis)), list(_words(links, 1, source))
 
 
-def _words(links: "SourceLinks", side: int, text: TokenizedText) -> Iterator[Word]:
+def _words(links: "SourceLinks", side: int, text: TokenizedText) -> Iterator[LinkedWord]:
     prose, linked, likeness = text.main_reading.prose.text, links.linked(side), links.meaning.likeness[side]
     done = 0
     for at, (word, start, end) in enumerate(links.source_tokens if side else links.hypothesis_tokens):
         if is_word(prose[start:end]):
             opens_clause = not done or _CLAUSE_END.search(prose, done, start) is not None
             letters, done = min(latin_length(word), _LONGEST_WORD), end
-            yield Word(at, word, (start, end), letters, likeness[at], at in linked, opens_clause)
+            yield LinkedWord(at, word, (start, end), letters, likeness[at], at in linked, opens_clause)
 
 
-def _letters(words: Sequence[Word]) -> float:
+def _letters(words: Sequence[LinkedWord]) -> float:
     return sum(word.letters for word in words)
 
 
-def is_label(own: Sequence[Word], source: Sequence[Word]) -> bool:
+def is_label(own: Sequence[LinkedWord], source: Sequence[LinkedWord]) -> bool:
     """Whether two texts are too short to judge: without context, a word is often unlike its translation."""
     return max(_letters(own), _letters(source)) < _LONGEST_LABEL
 
 
 def strangeness(
-    own: Sequence[Word], source: Sequence[Word], links: Collection[Link], doubts: tuple[float, float]
+    own: Sequence[LinkedWord],
+    source: Sequence[LinkedWord],
+    links: Collection[Link],
+    doubts: tuple[float, float],
 ) -> float:
     """The evidence that two texts say different things: how much of each is only faintly like the other.
 
@@ -99,13 +102,13 @@ def strangeness(
     return _SHORTER * in_shorter + _LONGER * in_longer - doubt
 
 
-def is_unrelated(words: Sequence[Word]) -> bool:
+def is_unrelated(words: Sequence[LinkedWord]) -> bool:
     """Whether these words say something that a text of code, addresses or hashtags alone does not."""
     unlinked = count_words(word.text for word in words if not word.linked and word.likeness < _FAINT)
     return unlinked >= max(_FEWEST_WORDS, len(words) / 3)
 
 
-def gaps(words: Sequence[Word], other: Sequence[Word], least: float) -> Iterator[Gap]:
+def gaps(words: Sequence[LinkedWord], other: Sequence[LinkedWord], least: float) -> Iterator[UnlinkedStretch]:
     """The stretches of `words` that `other` lacks with at least so much evidence, the surest first."""
     if not (words and other):
         return
@@ -129,11 +132,11 @@ def gaps(words: Sequence[Word], other: Sequence[Word], least: float) -> Iterator
             values[stretch] = [-math.inf] * len(values[stretch])
         if evidence < least or count_words(word.text for word in words[stretch]) < _FEWEST_WORDS:
             return
-        yield Gap(evidence, words[stretch])
+        yield UnlinkedStretch(evidence, words[stretch])
         shortfall -= _letters(words[stretch])
 
 
-def _values(words: Sequence[Word]) -> list[float]:
+def _values(words: Sequence[LinkedWord]) -> list[float]:
     return [word.letters * (_UNLIKE - word.likeness - _LINK * word.linked) for word in words]
 
 

@@ -13,7 +13,7 @@ from hypref_server.checks.messages.parsing import MOST_FORMS, plural_forms
 from hypref_server.checks.messages.plurals import are_few, cldr_counts, counts_of
 from hypref_server.checks.mismatches.arguments import argument_findings
 from hypref_server.checks.mismatches.branches import icu_findings
-from hypref_server.checks.mismatches.comparison import Comparison, fault_finding, replacing
+from hypref_server.checks.mismatches.comparison import CodeComparison, fault_finding, replacing
 from hypref_server.checks.mismatches.markup import tag_findings
 from hypref_server.checks.mismatches.names import variable_findings
 from hypref_server.checks.mismatches.quoted_code import literal_findings, protected_findings
@@ -31,7 +31,7 @@ def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
     if not is_form and _has_same_code(own, partners[0]):
         yield from _accelerator_findings(own, partners[0])
         return
-    compared = Comparison(scored, own, partners[0], partners[1:])
+    compared = CodeComparison(scored, own, partners[0], partners[1:])
     if is_form and scored.source:
         yield from _of_plural_form(compared)
     elif own.message.forms or partners[0].message.forms:
@@ -52,7 +52,7 @@ def _has_same_code(own: TokenizedText, partner: TokenizedText) -> bool:
     return written == due and all(own.text.count(sign) == "".join(due).count(sign) for sign in _SIGNS_OF_CODE)
 
 
-def _lost_repeats(compared: Comparison) -> Iterator[Finding]:
+def _lost_repeats(compared: CodeComparison) -> Iterator[Finding]:
     """The variables that come less often than in any partner. A program runs, and a pronoun may do."""
     texts = compared.own, compared.partner, *compared.others
     if any(text.message.asides for text in texts):
@@ -63,7 +63,7 @@ def _lost_repeats(compared: Comparison) -> Iterator[Finding]:
             yield compared.missing(each, "information")
 
 
-def _of_plural_form(compared: Comparison) -> list[Finding]:
+def _of_plural_form(compared: CodeComparison) -> list[Finding]:
     """The findings on a plural form. As in gettext, it is held against the source's plural."""
     facts, form = compared.own.facts, compared.own.facts.plural
     assert form
@@ -89,7 +89,7 @@ def _arguments(text: TokenizedText) -> set[tuple[str, str]]:
     return {(each.argument or each.name, each.type) for each in text.placeholders}
 
 
-def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
+def _symfony_forms(compared: CodeComparison) -> Iterator[CodeComparison]:
     """Each of the forms that `|` parts, against the source's last, unless it has just its own form's code."""
     own, partner, facts = compared.own.text, compared.partner, compared.own.facts
     forms, theirs = plural_forms(own)[:MOST_FORMS], partner.message.forms or [(0, len(partner.text))]
@@ -104,14 +104,14 @@ def _symfony_forms(compared: Comparison) -> Iterator[Comparison]:
         text = TokenizedText(_only(own, form), facts)
         singular = TokenizedText(_only(partner.text, theirs[number if is_parallel else 0]), facts)
         if not (is_parallel and number < len(forms) - 1 and _arguments(text) == _arguments(singular)):
-            yield Comparison(compared.scored, text, last, few_counts=is_few, singular=singular)
+            yield CodeComparison(compared.scored, text, last, few_counts=is_few, singular=singular)
 
 
 def _only(text: str, span: Span) -> str:
     return blanked(text, [(0, span[0]), (span[1], len(text))])
 
 
-def _findings(compared: Comparison) -> Iterator[Finding]:
+def _findings(compared: CodeComparison) -> Iterator[Finding]:
     own, theirs = compared.own.message, compared.partner.message
     source = read_icu(compared.partner.text) if own.icu or theirs.icu else None
     if source and not source.code.faults:

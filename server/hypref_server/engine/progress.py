@@ -6,12 +6,12 @@ from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Sides
 
 
-class Progress(NamedTuple):
+class TranslationProgress(NamedTuple):
     translated: int
     untranslated: int  # entries that are blank or marked as new, and keys that only the source locale has
 
 
-def progress_of(sides: Sides, matching: Matching) -> Progress | None:
+def progress_of(sides: Sides, matching: Matching) -> TranslationProgress | None:
     """A catalogue's progress. None for other drafts, and beside a reference: a blank is a fault there."""
     own, join = sides.hypothesis.segments, matching.locale_join
     if sides.references or not (join or (own.texts and own.facts(0).state)):
@@ -23,4 +23,4 @@ def progress_of(sides: Sides, matching: Matching) -> Progress | None:
         if source and source.strip() and facts.state != "locked"
     ]
     lacking = sum(bool(join.source.segments.texts[index].strip()) for index in join.lacking) if join else 0
-    return Progress(to_do.count(False), to_do.count(True) + lacking)
+    return TranslationProgress(to_do.count(False), to_do.count(True) + lacking)

@@ -28,7 +28,7 @@ def is_notable(finding: Finding) -> bool:
     return finding.code != "score" or finding.severity != "hint"
 
 
-class Selection(NamedTuple):
+class ShownFindings(NamedTuple):
     """The findings to show, as the segments and severities that they have, and how many of each are not."""
 
     chosen: list[tuple[int, Severity]]
@@ -43,7 +43,7 @@ class FindingIndex:
         # A column for each segment: a count for each severity, then its rationed finding's rank and severity.
         self._table = np.zeros((len(SEVERITIES) + 2, size), dtype=np.int32)
         self._withheld: tuple[int, NDArray[np.bool_]] | None = None
-        self._selection: tuple[object, Selection] | None = None
+        self._selection: tuple[object, ShownFindings] | None = None
 
     def apply_edit(self, splice: Splice) -> None:
         fresh = np.zeros((len(self._table), splice.added), dtype=np.int32)
@@ -76,14 +76,14 @@ class FindingIndex:
             self._withheld = count, withheld
         return self._withheld[1]
 
-    def select(self, count: int, view: Sequence[range], limit: int) -> Selection:
+    def select(self, count: int, view: Sequence[range], limit: int) -> ShownFindings:
         """The findings that fit `limit`: those around the view, then others by severity and nearness."""
         key = count, tuple(view), limit
         if self._selection is None or self._selection[0] != key:
             self._selection = key, self._select(count, view, limit)
         return self._selection[1]
 
-    def _select(self, count: int, view: Sequence[range], limit: int) -> Selection:
+    def _select(self, count: int, view: Sequence[range], limit: int) -> ShownFindings:
         counts = self._table[: len(SEVERITIES)].copy()
         withheld = np.flatnonzero(self.withheld(count))
         counts[self._table[_RANKED_SEVERITY, withheld], withheld] -= 1
@@ -96,7 +96,7 @@ class FindingIndex:
         taken = order[: np.searchsorted(np.cumsum(sizes), limit, side="right")]
         np.subtract.at(totals, severities[taken], sizes[: len(taken)])
         chosen = sorted(zip(segments[taken].tolist(), severities[taken].tolist(), strict=True))
-        return Selection(
+        return ShownFindings(
             [(segment, SEVERITIES[severity]) for segment, severity in chosen],
             {severity: total for severity, total in zip(SEVERITIES, totals.tolist(), strict=True) if total},
             set(segments[taken][sizes[: len(taken)] == MOST_OF_ONE_SEGMENT].tolist()),
@@ -152,7 +152,7 @@ class SegmentFindings:
         withheld = self._index.withheld(self._matching.count)[indexes].tolist()
         return list(zip(map(self._versions.__getitem__, indexes), withheld, strict=True))
 
-    def select(self, view: Sequence[range], limit: int) -> Selection:
+    def select(self, view: Sequence[range], limit: int) -> ShownFindings:
         self._choose()
         return self._index.select(self._matching.count, view, limit)
 

@@ -13,7 +13,7 @@ _FFMPEG_RATE = 24_000
 _FFMPEG_SECONDS = 60
 
 
-class Clip(NamedTuple):
+class AudioClip(NamedTuple):
     """A stretch of a recording, in seconds."""
 
     path: Path
@@ -22,7 +22,7 @@ class Clip(NamedTuple):
     channel: int | None = None  # from 0. Without it, or if the recording lacks it, all are mixed
 
 
-def cut_clip(clip: Clip) -> tuple[bytes, float]:
+def cut_clip(clip: AudioClip) -> tuple[bytes, float]:
     """A clip as a WAV file of one channel, and its length in seconds."""
     import soundfile
 

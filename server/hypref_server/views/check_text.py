@@ -11,7 +11,7 @@ from hypref.text.excerpts import plural
 from hypref_server import Json
 from hypref_server.checks.base import SEVERITIES
 from hypref_server.codes import CODES
-from hypref_server.engine.progress import Progress
+from hypref_server.engine.progress import TranslationProgress
 from hypref_server.views.columns import aligned
 from hypref_server.views.safe_text import printable
 
@@ -26,7 +26,7 @@ class CheckedFile(NamedTuple):
     findings: list[Json]
     translation: str | None = None  # which of the file's, if it holds several
     source: Path | None = None
-    progress: Progress | None = None
+    progress: TranslationProgress | None = None
     since: Json | None = None
     wide_lines: Mapping[int, str] = {}  # those where UTF-16 counts other columns, by their numbers from 1
 
@@ -65,7 +65,7 @@ def project_table(files: Sequence[CheckedFile], unlisted: int) -> Iterator[str]:
         file for file in files if len(files) <= _MOST_QUIET_ROWS or file.findings or describe_progress(file)
     ]
     progress = [file.progress for file in files if file.progress]
-    total = Progress(*map(sum, zip(*progress, strict=True))) if progress else None
+    total = TranslationProgress(*map(sum, zip(*progress, strict=True))) if progress else None
     findings = [finding for file in files for finding in file.findings]
     rows = [
         ["File", "Translated", "Untranslated", "Errors", "Warnings", "Findings by code"],
@@ -78,7 +78,7 @@ def project_table(files: Sequence[CheckedFile], unlisted: int) -> Iterator[str]:
     yield from aligned(rows, right=range(1, len(rows[0]) - 1))
 
 
-def _row(label: str, progress: Progress | None, findings: Sequence[Json]) -> list[str]:
+def _row(label: str, progress: TranslationProgress | None, findings: Sequence[Json]) -> list[str]:
     counts = Counter(finding["severity"] for finding in findings)
     done = [f"{count:,}" for count in progress] if progress else ["", ""]
     return [label, *done, f"{counts['error']:,}", f"{counts['warning']:,}", _by_code(findings)]

@@ -12,7 +12,7 @@ from hypref.text.excerpts import quote
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError, cause_of
-from hypref_server.files.audio import Clip
+from hypref_server.files.audio import AudioClip
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.formats.facts import Timing
 from hypref_server.formats.key_names import RECORDINGS, plain
@@ -28,7 +28,7 @@ _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]+://|[/\\]{2}")  # a URL, or a share of
 _LEVELS_UP = 4  # a recipe's paths are relative to its top: `data/test/wav.scp`
 
 
-def find_audio(evaluation: Evaluation, index: int) -> Callable[[], Clip] | None:
+def find_audio(evaluation: Evaluation, index: int) -> Callable[[], AudioClip] | None:
     """If a segment seems to have audio, a function that finds it or raises `InputError`, and may be slow."""
     sides, disk = evaluation.sides, Disk()
     places = [
@@ -47,7 +47,9 @@ def find_audio(evaluation: Evaluation, index: int) -> Callable[[], Clip] | None:
     paths = [absolute(side.path) for side, _ in places]
     file, _, channel = timing.recording.partition(" ") if timing else (ids[0], "", "")
     stretch = (
-        Clip(Path(), timing.start, timing.end, _CHANNELS.get(channel.lower())) if timing else Clip(Path())
+        AudioClip(Path(), timing.start, timing.end, _CHANNELS.get(channel.lower()))
+        if timing
+        else AudioClip(Path())
     )
     for folder in dict.fromkeys(path.parent for path in paths) if file else ():
         if disk.has_file(folder / "wav.scp"):
@@ -60,7 +62,7 @@ def _key(side: Side, *wanted: str) -> str | None:
     return next((key for name in wanted for key in side.reading.key_names if plain(key) == name), None)
 
 
-def _in_manifest(side: Side, index: int, key: str) -> Clip:
+def _in_manifest(side: Side, index: int, key: str) -> AudioClip:
     def seconds(*names: str) -> float | None:
         found = _key(side, *names)
         written = side.reading.values(found)[index].strip() if found else ""
@@ -69,12 +71,12 @@ def _in_manifest(side: Side, index: int, key: str) -> Clip:
     path = _local(side.reading.values(key)[index], absolute(side.path))
     if (offset := seconds("offset")) is not None:
         duration = seconds("duration")
-        return Clip(path, offset, offset + duration if duration else None)
+        return AudioClip(path, offset, offset + duration if duration else None)
     start = seconds("start", "starttime", "begintime")
-    return Clip(path) if start is None else Clip(path, start, seconds("end", "endtime"))
+    return AudioClip(path) if start is None else AudioClip(path, start, seconds("end", "endtime"))
 
 
-def _in_kaldi_folder(folder: Path, name: str, stretch: Clip) -> Clip:
+def _in_kaldi_folder(folder: Path, name: str, stretch: AudioClip) -> AudioClip:
     """The audio of an utterance, which `segments` may place in a recording, or of a recording's stretch."""
     segments, listing = folder / "segments", folder / "wav.scp"
     placed = (_entry(segments, name) or "").split() if stretch.end is None and segments.is_file() else []

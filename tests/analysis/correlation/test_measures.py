@@ -11,7 +11,7 @@ from hypref.significance import measures
 from hypref.significance.agreement import Contender, mean_scores
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.correlation.agreement import measure_agreement
-from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput
+from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements, Preference
 from hypref_server.engine.rows import Texts
 
 TEXTS = Texts("", ("",), None)
@@ -42,7 +42,7 @@ def by_definition(rows, segments):
 
 
 def agreement_of(rows, *metrics, resamples=40):
-    outputs = [SystemOutput(str(system), segment, TEXTS, [human]) for system, segment, human, *_ in rows]
+    outputs = [JudgedOutput(str(system), segment, TEXTS, [human]) for system, segment, human, *_ in rows]
     scores = [
         mean_scores(Contender(str(n), str(n), None, True), np.array(own, dtype=float))
         for n, own in enumerate(metrics)
@@ -79,7 +79,7 @@ def test_a_weight_in_the_pooled_tau_is_a_repeated_line(human_levels, metric_leve
 
 
 def test_rankings_count_every_judge_and_a_metrics_ties_only_below():
-    outputs = [SystemOutput(system, 1, TEXTS) for system in "abc"]
+    outputs = [JudgedOutput(system, 1, TEXTS) for system in "abc"]
     rankings = [Preference(0, 1, 3), Preference(1, 0, 1), Preference(0, 2, 2), Preference(1, 2, 4)]
     figures = [0.9, 0.1 + 0.2, 0.3]  # the last two differ by rounding alone
     scores = mean_scores(Contender("m", "m", None, True), np.array(figures))

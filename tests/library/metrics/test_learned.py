@@ -15,7 +15,7 @@ from hypref.metrics.learned.features import (
     on_scale,
     shipped_model,
 )
-from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput
+from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements
 from hypref_server.engine.rows import Texts
 from scripts import train_learned
 from tests.library.metrics.test_every_metric import said_of_words
@@ -210,7 +210,7 @@ def test_training_finds_what_the_judges_care_about_and_keeps_the_signs():
     rows = [{name: rng.random() for name in train_learned.NAMES} for _ in range(600)]
     scores = [row["words"] - row["too-short"] + row["slips"] for row in rows]
     texts = Texts("", (), None)
-    outputs = [SystemOutput(str(n % 6), n // 6, texts, [score]) for n, score in enumerate(scores)]
+    outputs = [JudgedOutput(str(n % 6), n // 6, texts, [score]) for n, score in enumerate(scores)]
     judged = train_learned.JudgedSet(Judgements(outputs), dict.fromkeys(train_learned.TRAINED_WITH, rows))
     weights = train_learned.train([judged]).weights
     assert (max(weights, key=weights.get), min(weights, key=weights.get)) == ("words", "too-short")

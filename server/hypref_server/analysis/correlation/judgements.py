@@ -13,7 +13,7 @@ from hypref_server.engine.rows import Texts
 
 
 @dataclass
-class SystemOutput:
+class JudgedOutput:
     """One system's text for one source segment. One that nobody judged still serves as a peer."""
 
     system: str  # blank where the judgements name none
@@ -41,7 +41,7 @@ class Preference(NamedTuple):
 class Judgements:
     """Outputs and what judges said of them: scores, of which the higher is better, or else `rankings`."""
 
-    outputs: Sequence[SystemOutput]
+    outputs: Sequence[JudgedOutput]
     rankings: Sequence[Preference] | None = None
     notices: list[str] = field(default_factory=list)
 

@@ -11,7 +11,7 @@ from hypref.options import Options
 from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
 from hypref.significance.agreement import Contender, MetricScores, mean_scores
-from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput, mean_or_nan
+from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements, mean_or_nan
 from hypref_server.engine.rows import Texts
 
 _BATCH = 256
@@ -19,7 +19,7 @@ _BATCH = 256
 Ask = Callable[[Iterable[Query]], Mapping[Query, str]]
 
 
-def scorer_for_outputs(outputs: Sequence[SystemOutput], options: Options, with_peers: bool) -> Scorer:
+def scorer_for_outputs(outputs: Sequence[JudgedOutput], options: Options, with_peers: bool) -> Scorer:
     """A scorer that is set up for these outputs' references, and `with_peers` for their rivals."""
     groups = by_segment(outputs).values()
     firsts = [own[0].texts for own in groups]
@@ -34,7 +34,7 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     """Scores the judged outputs, yielding the share done. `scorer` may learn the corpus, so must be new."""
     rivals = by_segment(judgements.outputs)
 
-    def complete(output: SystemOutput) -> Texts:
+    def complete(output: JudgedOutput) -> Texts:
         peers = [other.texts.hypothesis for other in rivals[output.segment] if other is not output]
         hypothesis, references = scorer.resolve(output.texts.hypothesis, output.texts.references)
         seen = (*peers, *output.texts.peers) if scorer.reads_peers and scorer.setup.peers else ()
@@ -85,7 +85,7 @@ def column_scores(judgements: Judgements, name: str, higher_is_better: bool) -> 
     return mean_scores(Contender(name, name, None, higher_is_better), values)
 
 
-def by_segment(outputs: Iterable[SystemOutput]) -> dict[Hashable, list[SystemOutput]]:
+def by_segment(outputs: Iterable[JudgedOutput]) -> dict[Hashable, list[JudgedOutput]]:
     groups = defaultdict(list)
     for output in outputs:
         groups[output.segment].append(output)

@@ -9,7 +9,7 @@ from pathlib import Path
 from hypref.metrics.base import Attachment
 from hypref.text.excerpts import plural, quote
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.judgements import Judgements, SystemOutput
+from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements
 from hypref_server.analysis.correlation.sources import line_indexes, text_columns, text_in
 from hypref_server.analysis.correlation.table import Table, Wanted
 from hypref_server.analysis.systems import system_names
@@ -25,7 +25,7 @@ from hypref_server.formats.key_names import listed, plain
 from hypref_server.formats.segments import Keys
 
 
-def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput]]:
+def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, JudgedOutput]]:
     """Each system's outputs, by segment. Peers that are among the systems are not kept twice."""
     paths = {evaluation.sides.hypothesis.path.resolve() for evaluation in evaluations}
     names, found = system_names(evaluations), []
@@ -37,7 +37,7 @@ def outputs_of(evaluations: Sequence[Evaluation]) -> list[dict[int, SystemOutput
         for index, place in reference_order(evaluation).items():
             if texts := evaluation.matching.texts(index):
                 peers = tuple(texts.peers[number] for number in further)
-                outputs[index] = SystemOutput(name, place, texts._replace(peers=peers))
+                outputs[index] = JudgedOutput(name, place, texts._replace(peers=peers))
         found.append(outputs)
     return found
 
@@ -195,7 +195,7 @@ def read_annotated(evaluations: Sequence[Evaluation], human: str | None) -> Judg
     return Judgements([output for own in outputs for output in own.values()], notices=notices)
 
 
-def _score_reviewed(review: Review, outputs: dict[int, SystemOutput], by_scores: bool) -> list[str]:
+def _score_reviewed(review: Review, outputs: dict[int, JudgedOutput], by_scores: bool) -> list[str]:
     """Scores the reviewed outputs, a corrected one with the text that was judged. Returns notices."""
     corrected = mixed = 0
     for index, versions in _versions(review, by_scores).items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hypref.text.excerpts import plural
 from hypref_server.analysis.correlation import columns
-from hypref_server.analysis.correlation.judgements import Judgements, Preference, SystemOutput, folded
+from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements, Preference, folded
 from hypref_server.analysis.correlation.sources import Partners, RowSegment, list_in, row_segments, text_in
 from hypref_server.analysis.correlation.table import JudgementRow, Table, Wanted
 from hypref_server.annotations.mqm import is_attention_check, penalty, segment_penalty, standard_severity
@@ -19,7 +19,7 @@ class _Outputs:
     """A table's outputs, each once, however often it was judged."""
 
     def __init__(self, table: Table) -> None:
-        self.all: list[SystemOutput] = []
+        self.all: list[JudgedOutput] = []
         self._table = table
         self._seen: dict[Hashable, tuple[int, JudgementRow]] = {}
 
@@ -29,7 +29,7 @@ class _Outputs:
         identity = system, about.segment, None if system and about.has_id else wording
         index, first = self._seen.setdefault(identity, (len(self.all), row))
         if index == len(self.all):
-            self.all.append(SystemOutput(system, about.segment, about.texts._replace(hypothesis=text)))
+            self.all.append(JudgedOutput(system, about.segment, about.texts._replace(hypothesis=text)))
         elif "".join(self.all[index].texts.hypothesis.split()) != wording:
             cause = f"{system} has another text for the same segment on line {first.line}."
             raise self._table.error_at(row, f"{cause} Give each segment an id of its own.")
@@ -66,7 +66,7 @@ def _scored(
 
 
 def _errors(
-    table: Table, wanted: Wanted, outputs: Sequence[SystemOutput], indexes: Sequence[int]
+    table: Table, wanted: Wanted, outputs: Sequence[JudgedOutput], indexes: Sequence[int]
 ) -> Judgements:
     if wanted.lower_is_better:
         raise InputError(f"{table.name} holds errors, whose penalties need no --lower-is-better.")

@@ -52,7 +52,7 @@ _SMALL_GAP = 3  # characters
 _MUCH_LONGER = 0.3  # `line_too_long` at about 1.65 times the length
 
 
-class _Judged(NamedTuple):
+class _WordEvidence(NamedTuple):
     """What is known of each word of a line."""
 
     log_odds: Sequence[float]
@@ -66,22 +66,22 @@ class _Judged(NamedTuple):
 
 def _beside_parallel_texts(
     text: str, words: Sequence[str], parallel: ParallelTexts, vocabulary: Vocabulary, model: LogisticModel
-) -> _Judged:
+) -> _WordEvidence:
     features = features_of(words, len(text), parallel, vocabulary)
     own, joints = _supports(words, parallel), _supports(pairs_of(words), parallel)
     doubtful, too_long = (
         list(_doubtful(words, joints, features, parallel)),
         features.line_too_long[0] > _MUCH_LONGER,
     )
-    return _Judged(
+    return _WordEvidence(
         model.log_odds(features), doubtful, own, joints, features.repeated, features.other_script, too_long
     )
 
 
-def _by_source_alone(source: "SourceEvidence") -> _Judged:
+def _by_source_alone(source: "SourceEvidence") -> _WordEvidence:
     """The source stands for whoever has a word: it has those that are linked."""
     joints, neither = list(map(any, pairwise([True, *source.linked, True]))), [0.0] * len(source.linked)
-    return _Judged(source.log_odds, source.is_prose, source.linked, joints, neither, neither)
+    return _WordEvidence(source.log_odds, source.is_prose, source.linked, joints, neither, neither)
 
 
 def candidates_of(

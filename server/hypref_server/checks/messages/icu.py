@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from hypref.text.words import Span
-from hypref_server.checks.messages.message import Code, Placeholder, SyntaxFault
+from hypref_server.checks.messages.message import MessageCode, Placeholder, SyntaxFault
 
 PLURALS = ("plural", "selectordinal")
 
@@ -17,7 +17,7 @@ _BROKEN_CODE = re.compile(rf"{CHOICE.pattern}|\}}\s*+=?\w++\s*+\{{|[{{}}#]")
 
 
 @dataclass
-class Branch:
+class IcuBranch:
     selector: str
     start: int  # of its selector
     end: int = 0
@@ -34,16 +34,16 @@ class Argument:
     type: str = ""
     name_start: int = 0
     type_start: int = 0
-    branches: list[Branch] = field(default_factory=list)
+    branches: list[IcuBranch] = field(default_factory=list)
 
     @property
-    def main_branch(self) -> Branch:
+    def main_branch(self) -> IcuBranch:
         return next((each for each in self.branches if each.selector == "other"), self.branches[-1])
 
 
 class IcuMessage(NamedTuple):
     arguments: list[Argument]  # the outermost; none if there is a fault
-    code: Code
+    code: MessageCode
     asides: tuple[Span, ...] = ()  # the code of its choices, and all branches but the main one of each
 
 
@@ -69,19 +69,19 @@ def read_icu(text: str) -> IcuMessage:
         _parser().parse(text, tokens)
     except (SyntaxError, ValueError):
         rough = tuple(match.span() for match in _BROKEN_CODE.finditer(text))
-        return IcuMessage([], Code((), rough, (_fault(text, tokens),)))
+        return IcuMessage([], MessageCode((), rough, (_fault(text, tokens),)))
     arguments, syntax = _tree(tokens)
     every = list(all_arguments(arguments))
     shown = [Placeholder(f"{{{a.name}}}", a.start, a.end, "icu") for a in every if not a.branches]
     others = [(b.start, b.end) for a in every for b in a.branches if b is not a.main_branch]
     simple = {at for each in shown if each.end - each.start > 1 for at in range(each.start, each.end)}
     of_choices = [span for span in syntax if span[0] not in simple]
-    return IcuMessage(arguments, Code(tuple(shown), tuple(of_choices)), (*others, *of_choices))
+    return IcuMessage(arguments, MessageCode(tuple(shown), tuple(of_choices)), (*others, *of_choices))
 
 
 def _tree(tokens: Iterable[dict[str, str]]) -> tuple[list[Argument], list[Span]]:
     """The outermost arguments, and the tokens that are not words."""
-    branches, syntax, end = [Branch("", 0)], [], 0
+    branches, syntax, end = [IcuBranch("", 0)], [], 0
     arguments: list[Argument] = []  # those that are open, as `branches` are
     opens_branch = False
     for token in tokens:
@@ -97,7 +97,7 @@ def _tree(tokens: Iterable[dict[str, str]]) -> tuple[list[Argument], list[Span]]
         elif kind == "type":
             arguments[-1].type, arguments[-1].type_start = written, start
         elif kind == "selector":
-            branches.append(Branch(written, start))
+            branches.append(IcuBranch(written, start))
             arguments[-1].branches.append(branches[-1])
             opens_branch = True
         elif written == "{" and opens_branch:

@@ -3,7 +3,7 @@
 import re
 
 from hypref.text.words import Span
-from hypref_server.checks.messages.message import Code, Placeholder, SyntaxFault
+from hypref_server.checks.messages.message import MessageCode, Placeholder, SyntaxFault
 
 _RST = re.compile(
     r"""``(?P<literal>\S.{0,1000}?)``(?!`)
@@ -21,7 +21,7 @@ _STRAY = "This “`” has no partner, so the markup would show."
 LINK = "link"  # as a name: its words and its address may both be translated
 
 
-def read_rst(text: str) -> Code:
+def read_rst(text: str) -> MessageCode:
     """A literal is named by its code, and a role by its target. A title is words."""
     found: list[Placeholder] = []
     rest: list[Span] = []
@@ -41,7 +41,7 @@ def read_rst(text: str) -> Code:
                 rest += (start, first), (first + len(titled[1] if titled else match[inside]), end)
             if name := _rst_name(match, titled[2] if titled else match[inside]):
                 found.append(Placeholder(name, start, end, "literal", has_words=bool(has_words)))
-    return Code(tuple(found), tuple(rest), tuple(faults))
+    return MessageCode(tuple(found), tuple(rest), tuple(faults))
 
 
 def _rst_name(match: re.Match[str], target: str) -> str:
@@ -57,7 +57,7 @@ def _rst_name(match: re.Match[str], target: str) -> str:
     )
 
 
-def read_markdown(text: str) -> Code:
+def read_markdown(text: str) -> MessageCode:
     found, faults = [], []
     for match in _MARKDOWN.finditer(text):
         if match["stray"]:
@@ -65,4 +65,4 @@ def read_markdown(text: str) -> Code:
         else:
             name = LINK if match["link"] else f"`{match['literal'].strip()}`"
             found.append(Placeholder(name, *match.span(), "literal"))
-    return Code(tuple(found), (), tuple(faults))
+    return MessageCode(tuple(found), (), tuple(faults))

@@ -39,7 +39,7 @@ class SyntaxFault(NamedTuple):
     end: int
 
 
-class Code(NamedTuple):
+class MessageCode(NamedTuple):
     """The code of one syntax in a text."""
 
     placeholders: tuple[Placeholder, ...] = ()

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from hypref.text.words import Span
 from hypref_server.checks.messages.icu import CHOICE, IcuMessage, read_icu
 from hypref_server.checks.messages.literals import read_markdown, read_rst
-from hypref_server.checks.messages.message import Code, Message, Placeholder, blanked
+from hypref_server.checks.messages.message import Message, MessageCode, Placeholder, blanked
 from hypref_server.checks.messages.printf import read_printf
 from hypref_server.checks.messages.syntaxes import Syntax, syntax_of
 from hypref_server.checks.messages.tags import read_tags
@@ -53,7 +53,7 @@ def _parse(text: str, syntax: Syntax, protected: tuple[str, ...]) -> Message:
 _parse_again = lru_cache(maxsize=1024)(_parse)  # a project has each source once for every language
 
 
-def _read(text: str, syntax: Syntax, icu: IcuMessage | None) -> Iterator[Code]:
+def _read(text: str, syntax: Syntax, icu: IcuMessage | None) -> Iterator[MessageCode]:
     """The code of each syntax. Each reader sees the text without what those before it have taken."""
     if "rst" in syntax.others:
         yield (literals := read_rst(text))
@@ -63,7 +63,7 @@ def _read(text: str, syntax: Syntax, icu: IcuMessage | None) -> Iterator[Code]:
     if "<" in text:
         yield read_tags(text)
     if "&" in text:
-        yield Code(rest=tuple(entity.span() for entity in _ENTITY.finditer(text)))
+        yield MessageCode(rest=tuple(entity.span() for entity in _ENTITY.finditer(text)))
     if icu:
         yield icu.code
         text = text if icu.code.faults else blanked(text, icu.code.spans)
@@ -88,9 +88,9 @@ def _is_icu(text: str, syntax: Syntax) -> bool:
     return not ("braces" in syntax.flagged and syntax.braces != "icu") and CHOICE.search(text) is not None
 
 
-def _protected(text: str, stretches: Sequence[str]) -> Code:
+def _protected(text: str, stretches: Sequence[str]) -> MessageCode:
     found = (match for stretch in stretches for match in re.finditer(re.escape(stretch), text))
-    return Code(tuple(Placeholder(match[0], *match.span(), "protected") for match in found))
+    return MessageCode(tuple(Placeholder(match[0], *match.span(), "protected") for match in found))
 
 
 @cache

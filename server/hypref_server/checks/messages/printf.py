@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from hypref.text.words import Span
-from hypref_server.checks.messages.message import Code, Placeholder, SyntaxFault
+from hypref_server.checks.messages.message import MessageCode, Placeholder, SyntaxFault
 
 
-class Dialect(NamedTuple):
+class PrintfDialect(NamedTuple):
     """One language's printf. Its first four parts are patterns."""
 
     argument: str
@@ -24,14 +24,16 @@ class Dialect(NamedTuple):
 _POSITION = r"(?P<argument>0*+[1-9]\d{0,8}+)\$"
 _NAME = r"\((?P<name>[^()]{0,200})\)"
 _AMOUNT = r"\*(?:[1-9]\d{0,8}\$)?|\d*+"  # a width or a precision
-_C = Dialect(_POSITION, "[-+ #0'I]", "[hlLqjzZt]{0,2}", r"[diouxXeEfFgGaAcCsSpnm%]|<PRI[diouxX]\w+>", True)
+_C = PrintfDialect(
+    _POSITION, "[-+ #0'I]", "[hlLqjzZt]{0,2}", r"[diouxXeEfFgGaAcCsSpnm%]|<PRI[diouxX]\w+>", True
+)
 DIALECTS = {
     "c": _C,
     "apple": _C._replace(conversion=rf"@\w+@|@|[DUO]|{_C.conversion}"),
-    "python": Dialect(_NAME, "[-+ #0]", "[hlL]?", "[diouxXeEfFgGcrsa%]"),
-    "java": Dialect(_POSITION, "[-+#0,(<]", "", "[tT][a-zA-Z]|[bBhHsScCdoxXeEfgGaAn%]"),
+    "python": PrintfDialect(_NAME, "[-+ #0]", "[hlL]?", "[diouxXeEfFgGcrsa%]"),
+    "java": PrintfDialect(_POSITION, "[-+#0,(<]", "", "[tT][a-zA-Z]|[bBhHsScCdoxXeEfgGaAn%]"),
     # For a language that is not known. A space is no flag here: "% s" is far more often a slip.
-    "printf": Dialect(
+    "printf": PrintfDialect(
         f"{_POSITION}|{_NAME}",
         "[-+#0,'I]",
         "[hlLqjzt]{0,2}(?=[a-zX])|",
@@ -67,7 +69,7 @@ def _pattern(dialect: str) -> re.Pattern[str]:
     )
 
 
-def read_printf(text: str, dialect: str, by_sight: bool = False) -> Code:
+def read_printf(text: str, dialect: str, by_sight: bool = False) -> MessageCode:
     """The directives of a format string; or `by_sight`, those of a text in which `%` may be prose."""
     pattern, faults = _pattern(dialect), []
     if by_sight:
@@ -95,7 +97,7 @@ def read_printf(text: str, dialect: str, by_sight: bool = False) -> Code:
     if len(set(numbered)) > 1 and (DIALECTS[dialect].walks_list or dialect == "python"):
         odd, kind = directives[numbered.index(False)], "name" if dialect == "python" else "position"
         faults.append(SyntaxFault(f"Either each directive has a {kind}, or none has.", odd.start, odd.end))
-    return Code(tuple(directives), tuple(rest), tuple(faults))
+    return MessageCode(tuple(directives), tuple(rest), tuple(faults))
 
 
 def _arguments(match: re.Match[str], dialect: str) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from hypref_server.checks.messages.message import Code, Placeholder
+from hypref_server.checks.messages.message import MessageCode, Placeholder
 
 _TAG = re.compile(
     r"""<(?P<closing>/?)(?P<tag>[A-Za-z][\w:.-]{0,40}|\d{1,2})
@@ -18,7 +18,7 @@ CURLY_QUOTES = "“”„‘’‚«»"
 _BUILD_ONLY = "xliff:g"  # Android's mark for translators, which the build removes
 
 
-def read_tags(text: str, known: Collection[str] = ()) -> Code:
+def read_tags(text: str, known: Collection[str] = ()) -> MessageCode:
     """A text's tags. One that could be a word in angle brackets is a tag if its name is among the `known`."""
     matches = list(_TAG.finditer(text))
     closed = {match["tag"] for match in matches if match["closing"]}
@@ -42,7 +42,7 @@ def read_tags(text: str, known: Collection[str] = ()) -> Code:
             rest.append(match.span())
         else:
             tags.append(Placeholder(name, *match.span(), "tag"))
-    return Code(tuple(tags), tuple(rest))
+    return MessageCode(tuple(tags), tuple(rest))
 
 
 def attributes(tag: str) -> list[tuple[str, str, int]]:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from hypref.text.words import Span
-from hypref_server.checks.messages.message import Code, Placeholder, SyntaxFault, blanked
+from hypref_server.checks.messages.message import MessageCode, Placeholder, SyntaxFault, blanked
 from hypref_server.checks.messages.syntaxes import Syntax
 
 # Every repeat is bounded or stops at its own opening character, so that a run of `{` stays linear.
@@ -49,9 +49,9 @@ def _pattern(syntax: Syntax) -> re.Pattern[str]:
     return re.compile(rf"(?=[#\[$%{{])(?:(?P<mark>{_MARKS}) | {' | '.join(parts)} | {_BRACES})", re.VERBOSE)
 
 
-def read_variables(text: str, syntax: Syntax) -> Code:
+def read_variables(text: str, syntax: Syntax) -> MessageCode:
     """The variables that are known by sight, or by the signs of a text's syntaxes."""
-    return Code(
+    return MessageCode(
         tuple(
             Placeholder(_name(m[0], syntax), *m.span(), "mark" if m["mark"] or m[0] == "{}" else "variable")
             for m in _pattern(syntax).finditer(text)
@@ -71,7 +71,7 @@ def _name(written: str, syntax: Syntax) -> str:
     return "%" + written.lstrip("%L0") if written[0] == "%" and written[-1] not in "%}" else written
 
 
-def read_fields(text: str, language: str) -> Code:
+def read_fields(text: str, language: str) -> MessageCode:
     """The fields of a string for Python's `str.format` or its like in C#. A bare `{}` is given its number."""
     fields: list[Placeholder] = []
     escapes: list[Span] = []
@@ -89,10 +89,10 @@ def read_fields(text: str, language: str) -> Code:
             numbered |= match["argument"].isdigit()
             if unnamed and numbered and not faults:
                 faults.append(SyntaxFault("Either each “{}” has a number, or none has.", *match.span()))
-    return Code(tuple(fields), tuple(escapes), tuple(faults))
+    return MessageCode(tuple(fields), tuple(escapes), tuple(faults))
 
 
-def read_java_fields(text: str) -> Code:
+def read_java_fields(text: str) -> MessageCode:
     """The fields of a string for Java's `MessageFormat`, in which any apostrophe starts a quotation."""
     bare = blanked(text, (quoted.span() for quoted in _JAVA_QUOTED.finditer(text)))
     fields = (Placeholder(f"{{{m[1]}}}", *m.span()) for m in re.finditer(r"\{(\d+)(?:,[^{}]*)?\}?", bare))
@@ -100,4 +100,4 @@ def read_java_fields(text: str) -> Code:
     if bare.count("{") != bare.count("}"):
         at = max(bare.rfind("{"), bare.rfind("}"))
         faults.append(SyntaxFault("The braces do not pair up.", at, at + 1))
-    return Code(tuple(fields), (), tuple(faults))
+    return MessageCode(tuple(fields), (), tuple(faults))

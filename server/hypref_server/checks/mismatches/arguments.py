@@ -10,7 +10,7 @@ from hypref_server.checks.base import Correction, Finding, Severity
 from hypref_server.checks.messages.message import Placeholder, SyntaxFault, blanked
 from hypref_server.checks.messages.parsing import is_count
 from hypref_server.checks.messages.printf import ANY_TYPE, DIALECTS, read_printf
-from hypref_server.checks.mismatches.comparison import Comparison, fault_finding, replacing, warning
+from hypref_server.checks.mismatches.comparison import CodeComparison, fault_finding, replacing, warning
 from hypref_server.checks.reading.text import TokenizedText
 
 Directives = Sequence[Placeholder]
@@ -19,14 +19,14 @@ _DATE_FORMAT = re.compile(r"%-?[YyHMBAb](?![A-Za-z\d_]{2}|[A-F\d])")  # each lan
 _POSITION = re.compile(r"%\d+\$")
 
 
-def argument_findings(compared: Comparison) -> list[Finding]:
+def argument_findings(compared: CodeComparison) -> list[Finding]:
     """The findings against the source or, without one, against the first reference if none of them agrees."""
     findings = list(_findings(compared))
     others = compared.others if findings and compared.partner.reference is not None else ()
     return findings if all(any(_findings(compared._replace(partner=each))) for each in others) else []
 
 
-def _findings(compared: Comparison) -> Iterator[Finding]:
+def _findings(compared: CodeComparison) -> Iterator[Finding]:
     own, partner, syntax = compared.own, compared.partner, compared.own.syntax
     if not syntax.printf or ("%" not in own.text and "%" not in partner.text):
         return
@@ -68,7 +68,7 @@ def _format_string(text: TokenizedText) -> str:
 
 
 def _of_format(
-    compared: Comparison, wanted: Directives, own: Directives, faults: Sequence[SyntaxFault]
+    compared: CodeComparison, wanted: Directives, own: Directives, faults: Sequence[SyntaxFault]
 ) -> Iterator[Finding]:
     """The findings on a translation of a sound format string."""
     text = compared.own.text
@@ -93,20 +93,20 @@ def _of_format(
             yield fault_finding(fault, replacing((fault.start, fault.end), "%%"))
 
 
-def _fits(compared: Comparison, own: Placeholder, wanted: Placeholder | None) -> bool:
+def _fits(compared: CodeComparison, own: Placeholder, wanted: Placeholder | None) -> bool:
     if wanted is None:
         return False
     return own.type == wanted.type or (compared.few_counts and ANY_TYPE in (own.type, wanted.type))
 
 
-def _without_added_count(compared: Comparison, wanted: Directives, own: Directives) -> Directives:
+def _without_added_count(compared: CodeComparison, wanted: Directives, own: Directives) -> Directives:
     if not compared.may_add_count or any(map(is_count, wanted)) or len(own) != len(wanted) + 1:
         return own
     due = {each.argument for each in wanted}
     return [each for each in own if each.argument in due]
 
 
-def _may_omit(compared: Comparison, lost: Directives, taken: int) -> bool:
+def _may_omit(compared: CodeComparison, lost: Directives, taken: int) -> bool:
     """Whether the program would run without these arguments, when so many others are taken."""
     if not lost or not compared.few_counts:
         return not lost
@@ -119,7 +119,7 @@ def _may_omit(compared: Comparison, lost: Directives, taken: int) -> bool:
 
 
 def _of_positions(
-    compared: Comparison, due: dict[str, Placeholder], lost: list[Placeholder], wrong: Directives
+    compared: CodeComparison, due: dict[str, Placeholder], lost: list[Placeholder], wrong: Directives
 ) -> Iterator[Finding]:
     """The differences of directives that say which argument they take."""
     for each in wrong:
@@ -139,7 +139,7 @@ def _with_position(directive: Placeholder) -> str:
 
 
 def _of_sequence(
-    compared: Comparison, wanted: Directives, own: Directives, strays: Sequence[SyntaxFault]
+    compared: CodeComparison, wanted: Directives, own: Directives, strays: Sequence[SyntaxFault]
 ) -> Iterator[Finding]:
     """The differences of directives that take their arguments in turn, with their order set aside."""
     text, (lost, surplus) = compared.own.text, _by_type(wanted, own)
@@ -173,7 +173,7 @@ def _by_type(wanted: Directives, own: Directives) -> tuple[list[Placeholder], li
     return list(unmatched(wanted, own)), list(unmatched(own, wanted))
 
 
-def _order(compared: Comparison, wanted: Directives, own: Directives) -> Finding:
+def _order(compared: CodeComparison, wanted: Directives, own: Directives) -> Finding:
     """The finding on directives that have the right types in another order."""
     due = {each.argument: each for each in wanted}
     first = next((each for each in own if not _fits(compared, each, due.get(each.argument))), own[0])

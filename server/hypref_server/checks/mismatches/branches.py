@@ -5,10 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding
-from hypref_server.checks.messages.icu import PLURALS, Argument, Branch, IcuMessage, all_arguments, read_icu
+from hypref_server.checks.messages.icu import (
+    PLURALS,
+    Argument,
+    IcuBranch,
+    IcuMessage,
+    all_arguments,
+    read_icu,
+)
 from hypref_server.checks.messages.message import Placeholder
 from hypref_server.checks.messages.plurals import are_few, category_counts
-from hypref_server.checks.mismatches.comparison import Comparison, fault_finding, replacing, warning
+from hypref_server.checks.mismatches.comparison import CodeComparison, fault_finding, replacing, warning
 from hypref_server.formats.facts import PLURAL_CATEGORIES
 
 Arguments = Sequence[Argument]  # all of a message's, at any depth
@@ -25,7 +32,7 @@ _QUOTING = re.compile(r"'(?<!'')(?=\{\s*\w+\s*[,}])")
 _MOST_CHOICES = 50  # in one message; each is sought among all the source's
 
 
-def icu_findings(compared: Comparison, source: IcuMessage) -> list[Finding]:
+def icu_findings(compared: CodeComparison, source: IcuMessage) -> list[Finding]:
     """The findings on a translation of a sound message. What one fault may have caused is left out."""
     text, original = compared.own.text, compared.partner.text
     if (quoting := _QUOTING.search(text)) and not _QUOTING.search(original):
@@ -65,7 +72,7 @@ def _counterpart(choice: Argument, theirs: Arguments) -> Argument | None:
     return max(same, key=lambda each: len(selectors & {b.selector for b in each.branches}), default=None)
 
 
-def _types(compared: Comparison, ours: Arguments, theirs: Arguments) -> Iterator[Finding]:
+def _types(compared: CodeComparison, ours: Arguments, theirs: Arguments) -> Iterator[Finding]:
     known = {each.type for each in theirs}  # a program may have types of its own
     types: dict[str, set[str]] = {}
     for each in theirs:
@@ -85,7 +92,7 @@ def _types(compared: Comparison, ours: Arguments, theirs: Arguments) -> Iterator
         yield warning(message, span, own.type, replacing(span, fix))
 
 
-def _names(compared: Comparison, ours: Arguments, theirs: Arguments) -> Iterator[Finding]:
+def _names(compared: CodeComparison, ours: Arguments, theirs: Arguments) -> Iterator[Finding]:
     """The arguments that are made up, or lost altogether. A choice that shows nothing may be dropped."""
     own_names, their_names = {each.name for each in ours}, {each.name for each in theirs}
     unknown = [each for each in ours if each.name not in their_names and each.type != "#"]
@@ -147,7 +154,7 @@ def _selectors(choice: Argument, original: Argument | None) -> Iterator[Finding]
 
 
 def _lost_in_branches(
-    compared: Comparison, choice: Argument, original: Argument, ours: Arguments
+    compared: CodeComparison, choice: Argument, original: Argument, ours: Arguments
 ) -> Iterator[Finding]:
     """The arguments that a branch lacks, unless they stand outside its choice or its words say the number."""
     outside = _shown(each for each in ours if not choice.start <= each.start < choice.end)
@@ -164,7 +171,7 @@ def _lost_in_branches(
             yield warning(message, (branch.start, branch.end), f"{branch.selector} {lost.name}")
 
 
-def _serves_few(choice: Argument, branch: Branch, language: str) -> bool:
+def _serves_few(choice: Argument, branch: IcuBranch, language: str) -> bool:
     if choice.type not in PLURALS:
         return False
     ordinal = choice.type == "selectordinal"

@@ -17,7 +17,7 @@ _WIDE_SIGNS = {"%": "[%％٪]", "{": "[{｛]", "}": "[}｝]", "<": "[<＜]", ">"
 _MOST_SEARCHES = 20  # for damaged forms in one line, each of which reads the whole line
 
 
-class Comparison(NamedTuple):
+class CodeComparison(NamedTuple):
     """A translation, or one plural form of it, and the text that says what code is due."""
 
     scored: ScoredSegment

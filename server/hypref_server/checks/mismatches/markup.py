@@ -10,7 +10,7 @@ from hypref_server.checks.base import Correction, Finding
 from hypref_server.checks.messages.literals import read_rst
 from hypref_server.checks.messages.message import Placeholder, blanked
 from hypref_server.checks.messages.tags import CURLY_QUOTES, attributes, read_tags
-from hypref_server.checks.mismatches.comparison import Comparison, replacing, warning
+from hypref_server.checks.mismatches.comparison import CodeComparison, replacing, warning
 from hypref_server.checks.reading.text import TokenizedText
 from hypref_server.checks.subword import is_debris
 from hypref_server.formats.facts import base_language
@@ -23,7 +23,7 @@ _IN_BRACKETS = re.compile(r"</?[^\W\d][^<>]{0,40}>")
 _CURLY_VALUE = re.compile(rf'(?<==)[{CURLY_QUOTES}]([^"{CURLY_QUOTES}]*)["{CURLY_QUOTES}]')
 
 
-def tag_findings(compared: Comparison) -> Iterator[Finding]:
+def tag_findings(compared: CodeComparison) -> Iterator[Finding]:
     sides = compared.own, compared.partner
     if not any("<" in side.text for side in sides):
         return
@@ -55,7 +55,7 @@ def _has_word_in_brackets(text: TokenizedText) -> bool:
     return _IN_BRACKETS.search(text.without_markup) is not None
 
 
-def _curly_quotes(compared: Comparison, own: Tags) -> Iterator[Finding]:
+def _curly_quotes(compared: CodeComparison, own: Tags) -> Iterator[Finding]:
     """Attributes whose quotes were made typographic. A tag that is never closed may only be talked about."""
     closed = {element for element, closes in map(_element, own) if closes}
     for tag in own:
@@ -72,7 +72,7 @@ def _tags(text: TokenizedText, known: set[str]) -> Tags:
     return [each for each in read_tags(bare, known).placeholders if each.name in known]
 
 
-def _differences(compared: Comparison, lost: Tags, surplus: Tags) -> Iterator[Finding]:
+def _differences(compared: CodeComparison, lost: Tags, surplus: Tags) -> Iterator[Finding]:
     """The lost and the added tags. An element that is gone altogether, or new, is one finding."""
     gone, new = _whole_elements(lost, compared.own), _whole_elements(surplus, compared.partner)
     closers = {closer.name for _, closer in (*gone.values(), *new.values())}
@@ -137,7 +137,7 @@ def _nesting(text: str, tags: Tags) -> Iterator[Finding]:
     yield warning(message, (closer.start, closer.end), "nesting", correction)
 
 
-def _changed_attributes(compared: Comparison, own: Tags, theirs: Tags) -> Iterator[Finding]:
+def _changed_attributes(compared: CodeComparison, own: Tags, theirs: Tags) -> Iterator[Finding]:
     """The attributes that are changed or lost. One that holds a variable is left to the finding on that."""
     partner, language = compared.partner, compared.own.facts.languages.target
     ours, due = _values(compared.own.text, own), _values(partner.text, theirs)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from hypref_server.checks.base import Finding
 from hypref_server.checks.messages.message import Placeholder
 from hypref_server.checks.messages.parsing import is_count
-from hypref_server.checks.mismatches.comparison import Comparison, warning
+from hypref_server.checks.mismatches.comparison import CodeComparison, warning
 from hypref_server.checks.reading.text import TokenizedText
 
 # A usage line, or options in columns. There [FILE2] and {input-file} stand for what the user types.
@@ -16,7 +16,7 @@ _METAVARIABLE = re.compile(r"[\[{%](?=\D)[^a-z]{2,}[\]}%]|\{\w+(?:-\w+)+\}")
 _QT_ARGUMENT = re.compile(r"%\d+")
 
 
-def variable_findings(compared: Comparison, is_icu: bool) -> Iterator[Finding]:
+def variable_findings(compared: CodeComparison, is_icu: bool) -> Iterator[Finding]:
     """The findings on variables, which may come any number of times, and on marks, which are counted."""
 
     def variables(text: TokenizedText) -> list[Placeholder]:
@@ -46,7 +46,7 @@ def variable_findings(compared: Comparison, is_icu: bool) -> Iterator[Finding]:
         yield from _stray_brace(compared)
 
 
-def _may_be_added(compared: Comparison, extra: Placeholder, lost: Sequence[Placeholder]) -> bool:
+def _may_be_added(compared: CodeComparison, extra: Placeholder, lost: Sequence[Placeholder]) -> bool:
     partner = compared.partner
     if compared.may_add_count and is_count(extra) and not lost:
         return True
@@ -55,7 +55,7 @@ def _may_be_added(compared: Comparison, extra: Placeholder, lost: Sequence[Place
 
 
 def _unlike_simple_qt(
-    compared: Comparison, own: Sequence[Placeholder], theirs: Sequence[Placeholder]
+    compared: CodeComparison, own: Sequence[Placeholder], theirs: Sequence[Placeholder]
 ) -> Iterator[Finding]:
     """An `%L1` where the source has only the likes of `%1`: the program's call may know no others."""
     if all(each.end - each.start == 2 for each in theirs if _QT_ARGUMENT.fullmatch(each.name)):
@@ -65,7 +65,7 @@ def _unlike_simple_qt(
                 yield compared.changed((each.start, each.end), each.name, originals[each.name])
 
 
-def _stray_brace(compared: Comparison) -> Iterator[Finding]:
+def _stray_brace(compared: CodeComparison) -> Iterator[Finding]:
     """A brace without a partner among variables in braces: most programs fail on it, and the rest show it."""
     own, theirs = compared.own.without_markup, compared.partner.without_markup
     if own.count("{") != own.count("}") and theirs.count("{") == theirs.count("}"):

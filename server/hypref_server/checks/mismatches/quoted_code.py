@@ -9,7 +9,7 @@ from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, Severity
 from hypref_server.checks.messages.literals import LINK
 from hypref_server.checks.messages.message import Placeholder
-from hypref_server.checks.mismatches.comparison import Comparison, warning
+from hypref_server.checks.mismatches.comparison import CodeComparison, warning
 
 _AROUND_CODE = re.compile(r"^(?::[^`]*:)?`+|`+$")
 _EXAMPLES = ("", ":file:", ":samp:", ":math:")
@@ -18,14 +18,14 @@ _ONE_NAME = re.compile(r"\**\w+(?:\(\))?")
 _MOST_CANDIDATES = 100  # for what a lost literal has become
 
 
-def protected_findings(compared: Comparison) -> Iterator[Finding]:
+def protected_findings(compared: CodeComparison) -> Iterator[Finding]:
     for stretch in compared.own.facts.protected:
         if stretch in compared.partner.text and stretch not in compared.own.text:
             message = f"{quote(stretch)} is marked as not to be translated, but is missing."
             yield warning(message, compared.own.last_word, stretch)
 
 
-def literal_findings(compared: Comparison) -> Iterator[Finding]:
+def literal_findings(compared: CodeComparison) -> Iterator[Finding]:
     """Translators add and merge literals freely, so only those that are gone altogether are reported."""
     sides = compared.own, compared.partner
     own, theirs = ({p.name: p for p in side.placeholders if p.kind == "literal"} for side in sides)

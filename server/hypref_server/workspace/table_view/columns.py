@@ -28,7 +28,7 @@ class TextColumn(NamedTuple):
     language: str
 
 
-class ScoreColumn(NamedTuple):
+class MetricColumn(NamedTuple):
     name: str
     label: str
     higher_is_better: bool
@@ -91,7 +91,7 @@ def _script_of(sample: tuple[str, ...]) -> tuple[Direction, str]:
     return Direction(sample), font_language(sample)
 
 
-def score_columns(draft: Draft) -> Iterator[ScoreColumn]:
+def score_columns(draft: Draft) -> Iterator[MetricColumn]:
     evaluation, baseline = draft.evaluation, draft.session.baseline
 
     def figure(name: str, index: int) -> float | None:
@@ -107,13 +107,13 @@ def score_columns(draft: Draft) -> Iterator[ScoreColumn]:
     for name, metric in metrics.items():
         wording, compared = metric.wording, baseline is not None and name in baseline.scorer.metrics
         label = metric.label + wording.suffix
-        column = ScoreColumn(
+        column = MetricColumn(
             name, label, metric.higher_is_better, partial(figure, name), wording.write_figure
         )
         yield column._replace(change=partial(change, name)) if compared else column
     if revision := draft.session.changes:
         write = revision.scorer.metrics["ter"].wording.write_figure
-        yield ScoreColumn("hter", "HTER", False, partial(_hter, revision), write)
+        yield MetricColumn("hter", "HTER", False, partial(_hter, revision), write)
 
 
 def _figure(evaluation: Evaluation, row: Row, name: str) -> float | None:
