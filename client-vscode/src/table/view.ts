@@ -107,7 +107,10 @@ export class TableView implements DraftView {
     }
     const reveals = ++this.reveals;
     [this.selection, this.place] = [new vscode.Selection(range.start, range.end), undefined];
-    this.panel.reveal();
+    // Revealing the active panel can leave the focus in the frame around the page, where keys are lost.
+    if (!this.panel.active) {
+      this.panel.reveal();
+    }
     void this.queue.run(async () => {
       const cell = await this.ask<{ key: number; span: Offsets } | null>("Cell", {
         range: { start: range.start, end: range.end },
