@@ -170,3 +170,13 @@ def test_real_projects_need_no_flags(project, count):
     assert len(report["files"]) == count
     assert all(each["translated"] > each["untranslated"] for each in report["files"])
     assert not {"unreadable", "escape"} & {each["code"] for each in report["findings"]}
+
+
+def test_a_translation_that_reads_as_a_record_is_not_passed_over_in_silence(tmp_path):
+    files = {
+        "en.json": '{"source": "Source", "target": "Target", "text": "Hi {name}"}',
+        "de.json": '{"source": "Quelle", "target": "Ziel", "text": "Hallo"}',
+        "es.po": 'msgid "Ferry"\nmsgstr "Transbordador"\n',
+    }
+    write_files(tmp_path, files)
+    assert "Passed over de.json: named for a language" in run(tmp_path, "check", ".").stderr

@@ -240,10 +240,13 @@ class _Search:
         wanted = disk.head(absolute(reference))
         for path in paths:
             own, name = absolute(path), read_name(path.name)
-            is_partner = own in self.partners or any(map(_names_a_partner, (path.name, own.parent.name)))
+            is_partner = own in self.partners or _names_a_partner(own.parent.name)
             if is_partner or path.name.lower().startswith(_NO_OUTPUTS) or self._is_other_data(own):
                 continue
-            if name.role not in ("reference", "source") or role_of(own, disk) == "hypothesis":
+            if _names_a_partner(path.name):
+                # `no-ref.txt` may be an ablation, which must not leave the table unmentioned.
+                self.passed_over += [] if unrelated(disk.head(own), wanted) else [path]
+            elif name.role not in ("reference", "source") or role_of(own, disk) == "hypothesis":
                 (named if name.role or path.is_dir() else unnamed).append(path)
             elif (
                 _A_REFERENCE.search(path.name)

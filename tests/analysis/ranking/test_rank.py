@@ -371,3 +371,11 @@ def test_compare_gives_many_systems_a_row_each_the_best_first(folder):
     assert [row[2].endswith("*") for row in rows[1:]] == [True, True, False, True]
     assert "Lines won" not in text
     assert "Lines won" in run(folder, "compare", *files, "ref.txt", "-r", "ref.txt", "--top", 1).stdout
+
+
+def test_an_output_that_is_named_like_a_reference_is_not_left_out_in_silence(tmp_path):
+    lines = "".join(f"{line}\n" for line in sentences(12, 1))
+    write_files(tmp_path, dict.fromkeys(["ref.txt", "big.txt", "small.txt", "no-ref.txt"], lines))
+    assert (
+        'Not taken for a system\'s output: "no-ref.txt".' in run(tmp_path, "rank", ".", "-m", "bleu").stderr
+    )
