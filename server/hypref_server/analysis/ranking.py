@@ -100,16 +100,21 @@ def metrics_of(sets: Sequence[RankedSet]) -> dict[str, AnyMetric]:
     return {name: metric for each in (*sets, *reversed(sets)) for name, metric in each.metrics.items()}
 
 
-def across_sets(sets: Sequence[RankedSet], metric: str) -> list[AcrossSets]:
-    """The systems by one metric: those with the fewest gaps first, and of those the best by their mean."""
-    by_set = [each.scores() for each in sets]
+def across_sets(sets: Sequence[RankedSet], metric: str, group: str | None = None) -> list[AcrossSets]:
+    """The systems by one metric: those with the fewest gaps first, and of those the best by their mean.
+
+    With a `group`, it is by that group's scores, in the test sets that have it.
+    """
+    higher_is_better = metrics_of(sets)[metric].higher_is_better
+    sets = [each for each in sets if group is None or group in each.ranked.groups]
+    by_set = [each.scores(group) for each in sets]
     rows, figures = [], []
     for name in dict.fromkeys(name for scores in by_set for name in scores):
         own = [scores.get(name, {}).get(metric) for scores in by_set]
         figures.append([found.score for found in own if found and found.score is not None])
         rows.append(AcrossSets(name, own, fmean(figures[-1]) if len(figures[-1]) == len(sets) else None))
     means = [fmean(own) if own else None for own in figures]
-    order = best_first(means, metrics_of(sets)[metric].higher_is_better)
+    order = best_first(means, higher_is_better)
 
     def gaps(index: int) -> list[bool]:
         return [not found or found.score is None for found in rows[index].scores]

@@ -200,13 +200,12 @@ def comparison_text(
 
 
 def comparison_bare(systems: Sequence[System]) -> Iterator[str]:
-    """A line for each system: its name and its figures."""
+    """A line for each system, or each of its groups: the names and the figures."""
     metrics = systems[0].evaluation.scorer.metrics
     for system in systems:
-        figures = (
-            metric.wording.write_bare(system.estimates[name].score) for name, metric in metrics.items()
-        )
-        yield "\t".join([printable(system.name), *figures])
+        for group, estimates in (system.groups or {"": system.estimates}).items():
+            figures = (metric.wording.write_bare(estimates[name].score) for name, metric in metrics.items())
+            yield "\t".join([*map(printable, filter(None, (system.name, group))), *figures])
 
 
 def _best_first(systems: Sequence[System]) -> list[System]:

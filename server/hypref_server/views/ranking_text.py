@@ -255,9 +255,18 @@ def _sets_json(results: RankResults) -> Json:
 
 
 def ranking_bare(results: RankResults) -> Iterator[str]:
-    """A line for each system: its name and its figures, or their means over several test sets."""
-    metrics = metrics_of(results.sets)
-    means = {key: {row.name: row.mean for row in across_sets(results.sets, key)} for key in metrics}
-    for name in results.ordered(next(iter(means.values()))):
-        figures = (metric.wording.write_bare(means[key][name]) for key, metric in metrics.items())
-        yield "\t".join([printable(name), *figures])
+    """A line for each system, or each of its groups: the names and the figures, as means over test sets."""
+    sets, metrics = results.sets, metrics_of(results.sets)
+    groups: list[str | None] = list(dict.fromkeys(group for each in sets for group in each.ranked.groups))
+    means = {
+        (row.name, group, key): row.mean
+        for group in groups or [None]
+        for key in metrics
+        for row in across_sets(sets, key, group)
+    }
+    for name in results.ordered(row.name for row in across_sets(sets, next(iter(metrics)))):
+        for group in groups or [None]:
+            figures = (
+                each.wording.write_bare(means.get((name, group, key))) for key, each in metrics.items()
+            )
+            yield "\t".join([*map(printable, filter(None, (name, group))), *figures])

@@ -42,6 +42,15 @@ def test_a_group_is_scored_compared_and_ranked_as_its_lines_alone_are(folder):
             assert "chat" in run(folder, *command, *by, "--format", format).stdout
 
 
+@pytest.mark.parametrize("command", ["compare", "rank"])
+def test_bare_figures_have_a_line_for_each_system_and_group(folder, command):
+    files, flags = ["hyp.best.txt", "hyp.middle.txt"], ["-m", "bleu,wer", "-b", "--by", "domains.tsv"]
+    lines = [line.split("\t", 1) for line in run(folder, command, *files, *flags).stdout.splitlines()]
+    assert ["best" in name for name, _ in lines] == [True] * len(SIZES) + [False] * len(SIZES)
+    alone = [line for file in files for line in run(folder, "score", file, *flags).stdout.splitlines()]
+    assert [figures for _, figures in lines] == alone
+
+
 def test_segments_that_are_left_out_count_nowhere_and_the_signature_says_so(folder):
     part, metrics = write_part(folder, "news", "chat"), ["-m", "bleu,cider-d"]
     found = run_json(
