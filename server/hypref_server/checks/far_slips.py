@@ -27,7 +27,8 @@ _FEWEST_MATCHES, _BEYOND_NOISE, _SHARE_MATCHED = 4, 20, 0.2
 _IN_PLACE = 0.25  # the most that lines out of order resemble their partners, between chance and a match
 _CHANCE_SAMPLE = 50
 _DOUBT, _GIVE_UP = 5, 60  # in percent of likeness: the gain that a line needs, and the loss that ends a slip
-_LONG_STRETCH, _LONGEST_GAP, _PROBE_EVERY = 16, 100, 4  # lines
+_LONG_STRETCH, _LONGEST_GAP = 16, 100  # lines
+_PROBES_A_STRETCH, _CLOSEST_PROBES = 64, 4
 
 
 class Match(NamedTuple):
@@ -57,17 +58,16 @@ class FarSearch:
         """Seeks the places of the lines that are `adrift`, unless a near slip has `explained` them."""
         pool = np.flatnonzero(_crowded(adrift))
         self.watched[pool] = True
-        lines, texts = yield from self._distinct(_sample(pool[~explained[pool]]))
+        lost = pool[~explained[pool]]
+        lines, texts = yield from self._distinct(_sample(lost))
         if len(lines) < min(_FEWEST_MATCHES, len(adrift)):
             return
-        # A long stretch may be a second copy of lines that are in their place, as of a shard joined twice.
-        everywhere = (lines[_LONG_STRETCH:] - lines[:-_LONG_STRETCH] <= _LONG_STRETCH + 2).any()
-        # Every so many lines will show that, and spare a system that writes nonsense a look at all the rest.
+        probes = _probes(lost, lines, len(adrift))
         probed = np.zeros(len(adrift), dtype=np.bool_)
-        probed[pool], probed[::_PROBE_EVERY] = True, True
-        matches = yield from self._match(lines, texts, np.flatnonzero(probed) if everywhere else pool, adrift)
+        probed[pool] = probed[probes] = True
+        matches = yield from self._match(lines, texts, np.flatnonzero(probed), adrift)
         offsets = [match.offset for match in matches if not adrift[match.partner]]
-        if everywhere and len(set(offsets)) < len(offsets):
+        if len(set(offsets)) < len(offsets):
             matches = yield from self._match(lines, texts, np.arange(len(adrift)), adrift)
         yield from self._extend(matches)
         unexplained = ~explained
@@ -95,13 +95,14 @@ class FarSearch:
 
     def _look_up(self, lines: Places, texts: list[str], pool: Places) -> Steps[Places]:
         """For each line, the reference that has the most of its rare keys: the nearest of equals, or -1."""
-        keys, owners = yield from _index(texts)
+        keys, firsts, sharers, owners = yield from _index(texts)
         partners, best = np.full(len(lines), -1), np.zeros(len(lines))
 
         def look_up(batch: Places, references: list[str]) -> None:
             sought, holders = line_keys(references)
-            stops = keys.searchsorted(sought, "right")
-            counts = stops - keys.searchsorted(sought)
+            places = keys.searchsorted(sought)
+            counts = sharers.take(places, mode="clip") * (keys.take(places, mode="clip") == sought)
+            stops = firsts.take(places, mode="clip") + counts
             hits = np.arange(counts.sum()) + np.repeat(stops - counts.cumsum(), counts)
             pairs, shared = np.unique(owners[hits] * len(batch) + holders.repeat(counts), return_counts=True)
             own, other = np.divmod(pairs, len(batch))
@@ -176,8 +177,7 @@ class FarSearch:
         if not strays:
             return []
         chance = self._chance(strays)
-        edges = np.flatnonzero(np.diff(pool) > _WINDOW)
-        starts, stops = pool[np.append(0, edges + 1)], pool[np.append(edges, -1)] + 1
+        starts, stops = _stretches(pool)
         lines = np.array([stray.line for stray in strays])
         firsts, lasts = lines.searchsorted(starts), lines.searchsorted(stops)
         fewest = min(_FEWEST_MATCHES, len(self.own))
@@ -211,13 +211,33 @@ def _crowded(adrift: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return adrift & (np.convolve(full.view(np.uint8), window, "valid") > 0)
 
 
+def _stretches(lines: Places) -> tuple[Places, Places]:
+    """The start and stop of each stretch in which these lines are close together."""
+    edges = np.flatnonzero(np.diff(lines) > _WINDOW)
+    return lines[np.append(0, edges + 1)], lines[np.append(edges, -1)] + 1
+
+
+def _probes(lost: Places, sought: Places, count: int) -> Places:
+    """References from all over the file, if a long stretch may be a second copy, as of a shard joined twice.
+
+    Enough of them to meet many lines of any such stretch spare a system that writes nonsense the rest.
+    """
+    dense = lost[_LONG_STRETCH:][lost[_LONG_STRETCH:] - lost[:-_LONG_STRETCH] <= _LONG_STRETCH + 2]
+    starts, stops = _stretches(lost)
+    sizes = (sought.searchsorted(stops) - sought.searchsorted(starts))[stops.searchsorted(dense, "right")]
+    sizes = sizes[sizes > _LONG_STRETCH]
+    return (
+        np.arange(0, count, max(_CLOSEST_PROBES, sizes.min() // _PROBES_A_STRETCH)) if len(sizes) else sizes
+    )
+
+
 def _sample(lines: Places) -> Places:
     every = 1 + len(lines) // _MOST_LOOKUPS
     return lines.compress(np.arange(len(lines)) // _WINDOW % every == 0)
 
 
-def _index(texts: list[str]) -> Steps[tuple[Hashes, Places]]:
-    """The rare keys in order, and the text that has each."""
+def _index(texts: list[str]) -> Steps[tuple[Hashes, Places, Places, Places]]:
+    """The keys in order; where each one's texts begin, and how many there are if it is rare; those texts."""
 
     def keys_of(batch: Places, own: list[str]) -> tuple[Hashes, Places]:
         keys, holders = line_keys(own)
@@ -228,8 +248,10 @@ def _index(texts: list[str]) -> Steps[tuple[Hashes, Places]]:
     order = keys.argsort()
     keys, owners = keys[order], owners[order]
     yield
-    rare = keys.searchsorted(keys, "right") - keys.searchsorted(keys) <= _RARE
-    return keys[rare], owners[rare]
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    sharers = np.diff(firsts, append=len(keys))
+    distinct = keys[firsts] if len(keys) else np.zeros(1, np.uint64)  # the texts may have no words
+    return distinct, firsts, sharers * (sharers <= _RARE), owners
 
 
 def _over_lines(
