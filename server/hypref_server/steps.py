@@ -6,9 +6,11 @@ milliseconds, and the terminal far more, since large batches are quicker.
 
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
 from time import perf_counter
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -103,11 +105,13 @@ def take_stale(marks: bytearray, area: range | None = None) -> Iterator[int]:
         yield index
 
 
-def in_thread(function: Callable[[], T]) -> Future[T]:
+def in_thread(function: Callable[[], T]) -> "Future[T]":
     """Starts work that cannot be cut into steps, such as scoring a two-hour call on one line.
 
     It must only read what cannot change. A pool's threads would hold up the server's exit.
     """
+    from concurrent.futures import Future
+
     future: Future[T] = Future()
 
     def run() -> None:

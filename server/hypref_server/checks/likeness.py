@@ -94,7 +94,7 @@ def _once_each(hashes: Hashes, owners: Places) -> tuple[Hashes, Places]:
 def _distinct(keys: NDArray[_Key]) -> NDArray[_Key]:
     """As `np.unique`, which hashes before it sorts, and so takes many times as long."""
     keys.sort()
-    return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+    return keys.compress(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
 
 
 def _features(texts: Sequence[str]) -> tuple[Hashes, Places]:

@@ -61,9 +61,6 @@ class _Commands(click.Group):
 
 def _with_one_list_of_metrics(arguments: list[str]) -> list[str]:
     """Reads sacreBLEU's `-m bleu chrf`, and `-m bleu -m chrf`, as `-m bleu,chrf`."""
-    from hypref.metrics import METRICS
-    from hypref.options import metric_name
-
     joined: list[str] = []
     place, is_open = 0, False  # of the list, and whether a further name would continue it
     for before, argument in zip(["", *arguments], arguments, strict=False):
@@ -73,11 +70,20 @@ def _with_one_list_of_metrics(arguments: list[str]) -> list[str]:
         elif before in _METRIC_FLAGS:
             joined[place:] = [f"{joined[place]},{argument}", *joined[place + 1 : -1]]
             is_open = True
-        elif is_open := is_open and metric_name(argument) in METRICS and not os.path.exists(argument):
+        elif is_open := is_open and _is_metric(argument):
             joined[place] += f",{argument}"
         else:
             joined.append(argument)
     return joined
+
+
+def _is_metric(argument: str) -> bool:
+    if argument.startswith("-") or os.path.exists(argument):
+        return False
+    from hypref.metrics import METRICS
+    from hypref.options import metric_name
+
+    return metric_name(argument) in METRICS
 
 
 def _choose_encoding(stream: io.TextIOWrapper) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
-
 from hypref_server.engine.join import are_named, stem_of
 from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
@@ -137,6 +135,8 @@ def _is_by_chance(match: _KeyMatch, hypothesis: Side, partner: Side) -> bool:
 
 
 def _likeness(pairs: Sequence[tuple[str, str]]) -> float:
+    from rapidfuzz.fuzz import ratio
+
     spread = pairs[:: len(pairs) // _COMPARED + 1]
     return sum(ratio(one[:300].lower(), other[:300].lower()) for one, other in spread) / len(spread)
 

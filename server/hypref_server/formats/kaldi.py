@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress
+from itertools import compress, islice
 
 from hypref.text.words import is_word_character
 from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Record, filled, parse_transcript
@@ -56,7 +56,8 @@ def recognises(name: str, head: Sequence[str], partner_heads: Sequence[Sequence[
 
 def _is_unpunctuated(head: Sequence[str]) -> bool:
     signs = (re.findall(r"[^\w\s'<>\[\]\u200c\u200d-]", _ID.sub("", line, 1)) for line in head)
-    return 10 * sum(not all(map(is_word_character, each)) for each in signs) < len(head)  # vowel signs
+    punctuated = (each for each in signs if not all(map(is_word_character, each)))  # but for vowel signs
+    return 10 * len(list(islice(punctuated, len(head) // 10 + 1))) < len(head)
 
 
 def _is_kaldis(name: str) -> bool:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from rapidfuzz.fuzz import ratio
-
 from hypref.text.words import is_unspaced
 
 # For each name, its value in each of the first records; "" where a record has none.
@@ -69,6 +67,8 @@ def could_identify(values: Sequence[str]) -> bool:
 
 def resemble(values: Sequence[str], others: Sequence[str]) -> bool:
     """Whether two keys hold, record by record, versions of one text."""
+    from rapidfuzz.fuzz import ratio
+
     likeness = [
         ratio(one[:_COMPARED].casefold(), other[:_COMPARED].casefold())
         for one, other in zip(values, others, strict=False)
