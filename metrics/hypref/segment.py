@@ -1,6 +1,7 @@
 """What metrics work on: one hypothesis with its references, or a batch of them for the kernels."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -68,7 +69,12 @@ class Segment:
         return self.derive(_tokenize, rules)[2]
 
     def placed_tokens(self, rules: TokenRules, reference: int) -> tuple[tuple[Token, ...], tuple[Token, ...]]:
-        return rules.placed_tokens(self.hypothesis), rules.placed_tokens(self.references[reference])
+        return rules.placed_tokens(self.hypothesis), _placed_reference(rules, self.references[reference])
+
+
+@lru_cache(maxsize=4)  # it stays the same from key to key, and from system to system
+def _placed_reference(rules: TokenRules, text: str) -> tuple[Token, ...]:
+    return rules.placed_tokens(text)
 
 
 def _tokenize(segment: Segment, rules: TokenRules) -> tuple[list[str], list[list[str]], list[int]]:

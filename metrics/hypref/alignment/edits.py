@@ -53,8 +53,8 @@ def count_many_edits(hypotheses: Sequence[str], references: Sequence[str]) -> ND
 
 def align(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[Edit, ...]:
     return tuple(
-        Edit(_KINDS[run.tag], range(run.dest_start, run.dest_end), range(run.src_start, run.src_end))
-        for run in _operations(hypothesis, reference).as_opcodes()
+        Edit(_KINDS[tag], range(i, i_stop), range(j, j_stop))
+        for tag, j, j_stop, i, i_stop in _operations(hypothesis, reference).as_opcodes().as_list()
     )
 
 
@@ -66,10 +66,9 @@ def closest(hypothesis: Sequence[str], references: Sequence[Sequence[str]]) -> i
     return distances.index(min(distances))
 
 
-def edits_along(path: str) -> tuple[Edit, ...]:
-    """The edits of a path that has a letter for each step, the first of its kind."""
+def edits_along(path: str, i: int = 0, j: int = 0) -> tuple[Edit, ...]:
+    """The edits of a path from the tokens `i` and `j` on. Each step is the first letter of its kind."""
     edits = []
-    i = j = 0
     for step, run in groupby(path):
         length = len(list(run))
         here, there = range(i, i + length * (step != "d")), range(j, j + length * (step != "i"))

@@ -8,6 +8,7 @@ from hypref.alignment.edits import Edit, edits_along, tally
 
 _LEAST_LIKENESS = 0.34  # any two words share a letter or two
 _MOST_STATES = 2000  # of the search in one stretch
+_MOST_PAIRS = 2000  # of words in one stretch, that are looked through for other matches
 _FIRM_MATCHES = 3  # so many in a row are taken to be in every good alignment
 
 
@@ -20,6 +21,40 @@ def pair_look_alikes(
         return edits
     paths = (_best_path(part, hypothesis, reference, _FIRM_MATCHES) for part in _split(edits, _FIRM_MATCHES))
     return edits_along("".join(paths))
+
+
+def choose_matches(
+    edits: tuple[Edit, ...], hypothesis: Sequence[str], reference: Sequence[str]
+) -> tuple[Edit, ...]:
+    """Edits with the same matches as those of `pair_look_alikes`. Few stretches need its search for that."""
+    chosen: list[Edit] = []
+    for part in _split(edits, _FIRM_MATCHES):
+        if len(part) > 1 and _may_match_otherwise(part, hypothesis, reference):
+            path = _best_path(part, hypothesis, reference, _FIRM_MATCHES)
+            chosen += edits_along(path, part[0].hypothesis.start, part[0].reference.start)
+        else:
+            chosen += part
+    return tuple(chosen)
+
+
+def _may_match_otherwise(edits: Sequence[Edit], hypothesis: Sequence[str], reference: Sequence[str]) -> bool:
+    """Whether as few edits could match two words of a stretch that these do not. A long one is not tried."""
+    first, start = edits[0].hypothesis.start, edits[0].reference.start
+    words, wanted = hypothesis[first : edits[-1].hypothesis.stop], reference[start : edits[-1].reference.stop]
+    if len(words) * len(wanted) > _MOST_PAIRS:
+        return True
+    equal = {
+        (i, j) for i, word in enumerate(words) if word in wanted for j, it in enumerate(wanted) if it == word
+    }
+    for kind, here, there in edits:
+        if kind == "match":
+            equal -= {(i - first, j - start) for i, j in zip(here, there, strict=True)}
+    distance = Levenshtein.distance
+    fewest = equal and distance(words, wanted)
+    return any(
+        distance(words[:i], wanted[:j]) + distance(words[i + 1 :], wanted[j + 1 :]) == fewest
+        for i, j in equal
+    )
 
 
 def _split(edits: Sequence[Edit], matches: int) -> Iterator[Sequence[Edit]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import numpy as np
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
-from hypref.alignment.look_alikes import pair_look_alikes
+from hypref.alignment.look_alikes import choose_matches, pair_look_alikes
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment
@@ -156,11 +156,14 @@ class Wer(Metric[WerScore, Alignment]):
         index = closest(hypothesis, references)
         return index, align(hypothesis, references[index])
 
-    def explain(self, segment: Segment) -> Alignment:
+    def explain(self, segment: Segment, only_matches: bool = False) -> Alignment:
+        """A segment's alignment. With `only_matches` it is quicker, but substitutes need not look alike."""
         index, edits = self.fewest_edits(segment)
         if not self._costs and not self.rules.tokenize.startswith("char"):  # costs have chosen already
             hypothesis, references = segment.tokens(self.rules)
-            edits = pair_look_alikes(edits, hypothesis, references[index])
+            edits = (choose_matches if only_matches else pair_look_alikes)(
+                edits, hypothesis, references[index]
+            )
         reference = segment.counted(self.rules)[index]
         return Alignment(reference, *segment.placed_tokens(self.rules, reference), edits)
 

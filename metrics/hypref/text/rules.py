@@ -32,6 +32,9 @@ class Token(NamedTuple):
     end: int
 
 
+_as_token = partial(tuple.__new__, Token)  # twice as quick as `Token._make`
+
+
 @dataclass(frozen=True)
 class TokenRules:
     """How a metric gets its tokens: the rewrites of a text, and the tokeniser that then splits it."""
@@ -101,8 +104,8 @@ class TokenRules:
         for token in self.tokenizer.split(rewritten):
             start = rewritten.index(token, end)
             end = start + len(token)
-            placed.append(Token(token, starts[start], ends[end - 1]))
-        return tuple(placed)
+            placed.append((token, starts[start], ends[end - 1]))
+        return tuple(map(_as_token, placed))
 
 
 def _rewritten(rewrites: tuple[Rewrite, ...], text: str) -> str:

@@ -79,7 +79,7 @@ def shown_id(id: str | None, source: str | None) -> str | None:
 
 def difference_marks(scorer: Scorer, segment: Segment) -> Json:
     """The `closest` reference's index, and the spans that differ: `own` here, and `wanted` there."""
-    alignment = scorer.wer.explain(segment)
+    alignment = scorer.wer.explain(segment, only_matches=True)
     runs = differing_runs(alignment)
     reference = segment.references[alignment.reference]
     return {

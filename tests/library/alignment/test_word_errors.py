@@ -1,10 +1,10 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import hypref
 from hypref.alignment.edits import align, tally
-from hypref.alignment.look_alikes import pair_look_alikes
+from hypref.alignment.look_alikes import choose_matches, pair_look_alikes
 
 
 def substituted(hypothesis, reference):
@@ -42,6 +42,17 @@ def test_pairing_look_alikes_changes_no_count(hypothesis, reference):
         assert all(
             (hypothesis[i] == reference[j]) == (kind == "match") for i, j in zip(here, there, strict=False)
         )
+
+
+@given(words, words)
+@example(["the", "kat"], ["pig", "the", "dog", "the", "cat"])
+@example(["the", "kat"], ["the", "cat", "the", "pig", "dog"])
+def test_the_matches_alone_are_those_that_pairing_look_alikes_gives(hypothesis, reference):
+    def matches(pair):
+        edits = pair(align(hypothesis, reference), hypothesis, reference)
+        return [link for kind, *runs in edits if kind == "match" for link in zip(*runs, strict=True)]
+
+    assert matches(choose_matches) == matches(pair_look_alikes)
 
 
 @pytest.mark.parametrize(
