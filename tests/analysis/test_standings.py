@@ -14,7 +14,7 @@ from tests.support.corpora import write_files, write_finished
 from tests.support.terminal import run_json
 
 REFERENCE = [f"the ferry number {n} leaves the old harbour at noon" for n in range(30)]
-NO_FLAGS = Inputs("", (), *[None] * 6, (), None, None, ())
+NO_FLAGS = Inputs("")
 
 
 def output(wrong):

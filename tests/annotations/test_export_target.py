@@ -9,5 +9,5 @@ def test_an_export_is_refused_over_the_draft_under_another_name(tmp_path):
         (tmp_path / "HYP.TXT").hardlink_to(tmp_path / "hyp.txt")
     result = run(tmp_path, "annotations", "export", "hyp.txt", "-o", "HYP.TXT")
     assert result.exit_code == 2
-    assert "one of the review's own files" in result.stderr
+    assert "one of the export's inputs" in result.stderr
     assert (tmp_path / "HYP.TXT").read_text() == "we sail\n"

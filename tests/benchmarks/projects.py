@@ -38,7 +38,7 @@ def drafts(project):
         if path.suffix in (".po", ".xlf", ".xliff", ".json", ".xml") and not any(
             map(path.match, SOURCE_LOCALES)
         ):
-            inputs = Inputs(str(path), (), None, None, None, None, None, None, (), None, None, ())
+            inputs = Inputs(str(path))
             _, evaluation = open_pair(inputs, CHECKS, needs="partner")
             evaluation.work.finish()
             rows = [

@@ -138,3 +138,10 @@ def test_a_projects_files_of_one_language_are_compared(tmp_path, jobs):
         ("help/de.po", 5, "The same source is translated as “An Bord gehen” on line 5 of app/de.po."),
         ("site/de.po", 8, "This is also the translation of “Lock the cabin” on line 8 of app/de.po."),
     ]
+
+
+def test_a_locale_is_one_language_however_it_is_spelt(tmp_path):
+    texts = {"zh_CN": "登上渡轮", "zh-Hans": "上渡船", "zh_TW": "登上渡輪"}
+    write_files(tmp_path, {f"{name}.po": po((SOURCE, text), language=name) for name, text in texts.items()})
+    findings = run_json(tmp_path, "check", ".")["findings"]
+    assert [each["file"] for each in findings if each["code"] == "inconsistent"] == ["zh-Hans.po", "zh_CN.po"]

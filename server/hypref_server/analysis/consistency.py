@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.checks.base import Finding, FindingKey, is_final
-from hypref_server.checks.consistency import Consistency, Translation, conflicts, locale_key
+from hypref_server.checks.consistency import Consistency, Translation, conflicts
 from hypref_server.checks.registry import as_configured
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.document import Place
+from hypref_server.formats.locales import normal_locale
 from hypref_server.project.settings.schema import CheckSettings, Level
 
 
@@ -54,7 +55,7 @@ def usage_of(evaluation: Evaluation) -> Usage | None:
         rows.append(
             (wording[:], index, segments.id(index), start[:], end[:], said)
         )  # bare tuples pack faster
-    language = locale_key(evaluation.sides.languages.target)
+    language = normal_locale(evaluation.sides.languages.target)
     level = evaluation.checks.levels.get("inconsistent")
     return Usage(side.path, language, level, zlib.compress(pickle.dumps(rows), 1))
 

@@ -52,14 +52,14 @@ def find_drafts(paths: Sequence[Path], overrides: Overrides, source: Path | None
         )
         return Drafts(list(alike))
     settings_in = cache(lambda folder: load_settings(folder, disk, overrides))
-    drafts, partners = [], set[Path | None]()
+    drafts, partners = [], set[Path]()
     for path in files:
         settings, own = settings_in(path.parent), Disk()  # which would keep the start of every file
         if path in settings.glossaries or not _is_worth_reading(path, settings, own):
             continue
         if pair := find_pair(path, settings, own):
             drafts.append(path)
-            partners.update((*pair.references, pair.source))
+            partners.update(pair.partners)
         elif _holds_a_translation(path, own) and not pairs_using(path, own, overrides):
             drafts.append(path)
     known = partners.union(drafts)

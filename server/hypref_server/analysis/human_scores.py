@@ -50,7 +50,7 @@ def with_human_scores(
     opened: OpenedSet, tables: Sequence[Statistics], choice: MetricChoice
 ) -> tuple[Scorer, list[Statistics], list[list[str]]]:
     """A scorer that has the human metrics too, each system's table for it, and each system's notices."""
-    from hypref_server.annotations.review import read_review
+    from hypref_server.annotations.review import require_review
     from hypref_server.annotations.scorecard import build_scorecard
 
     plain = opened.evaluations[0].scorer
@@ -61,9 +61,7 @@ def with_human_scores(
     scorer = Scorer(replace(plain.options, metrics=tuple(names), imported=imported), plain.setup)
     scorer.left_out, wider, notices = plain.left_out, [], []
     for evaluation, rows, table in zip(opened.evaluations, opened.selection.rows, tables, strict=True):
-        review = read_review(evaluation)
-        if review.sidecar.unreadable:
-            raise InputError(review.problems[0])
+        review = require_review(evaluation)
         segments = build_scorecard([review]).segments
         own = np.zeros((len(table), scorer.width))
         own[:, :2] = table[:, :2]

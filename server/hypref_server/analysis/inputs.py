@@ -38,17 +38,17 @@ class Inputs:
     """The files and settings that the user has given a command."""
 
     hypothesis: str
-    references: tuple[str, ...]
-    source: str | None
-    metrics: str | None
-    tokenize: str | None
-    lowercase: bool | None
-    normalize: str | None
-    input_format: str | None
-    systems: tuple[str, ...]
-    profile: str | None
-    encoding: str | None
-    assignments: tuple[str, ...]
+    references: tuple[str, ...] = ()
+    source: str | None = None
+    metrics: str | None = None
+    tokenize: str | None = None
+    lowercase: bool | None = None
+    normalize: str | None = None
+    input_format: str | None = None
+    systems: tuple[str, ...] = ()
+    profile: str | None = None
+    encoding: str | None = None
+    assignments: tuple[str, ...] = ()
     peers: tuple[str, ...] = ()
     resegment: bool | None = None
     words: str | None = None
@@ -76,7 +76,7 @@ def open_pair(
     from hypref_server.engine.evaluation import Evaluation
 
     disk = Disk()
-    settings = _settings_for(inputs, disk)
+    settings = settings_for(inputs, disk)
     load = _loader(inputs, settings, {} if read is None else read)
     pair = choose_pair(inputs, settings, disk, strict=needs != "nothing")
     try:
@@ -91,7 +91,7 @@ def open_pair(
         pair = replace(pair, source=None)
         sides = open_sides(pair, settings, load)
     if inputs.required and (more := with_required(inputs, scorer_for(sides, settings).metrics)):
-        settings = _settings_for(more, disk)
+        settings = settings_for(more, disk)
         sides = open_sides(pair, settings, load)
     if not sides.references and needs != "nothing" and inputs.since is None:
         _refuse_without_reference(sides, settings, source_will_do=needs == "partner")
@@ -144,8 +144,9 @@ def with_required(inputs: Inputs, metrics: Collection[str]) -> Inputs | None:
     return replace(inputs, metrics=",".join(wanted), required=()) if len(wanted) > len(metrics) else None
 
 
-def _settings_for(inputs: Inputs, disk: Disk) -> Settings:
-    settings = load_settings(absolute(Path(inputs.hypothesis)).parent, disk, flag_overrides(inputs))
+def settings_for(inputs: Inputs, disk: Disk) -> Settings:
+    """The settings of the hypothesis's folder, with the flags over them."""
+    settings = load_settings(absolute(inputs.hypothesis).parent, disk, flag_overrides(inputs))
     return with_metrics(settings, ()) if inputs.unscored else settings
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import plural, quote
 from hypref_server.errors import InputError
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of
 from hypref_server.files.cells import Dialect
 from hypref_server.files.document import Document
 from hypref_server.files.reading import read_text
@@ -80,15 +80,15 @@ def _json_rows(path: Path, text: str) -> list[_Row]:
 
 def _delimiter(path: Path, lines: Sequence[str], column: str | None, keys: Sequence[_Keys]) -> str:
     """What parts the columns. In a file of one column, a comma or a space is part of a label."""
-    filled, suffix = [line for line in lines if line.strip()], Path(unpacked_name(path.name)).suffix.lower()
+    filled, suffix = [line for line in lines if line.strip()], extension_of(path.name)
     sign = commonest_delimiter(lines)
     having = sum(sign in line for line in filled)
-    if having and (sign == "\t" or suffix == ".csv" or having >= max(len(filled) - 2, 0.8 * len(filled))):
+    if having and (sign == "\t" or suffix == "csv" or having >= max(len(filled) - 2, 0.8 * len(filled))):
         return sign
     firsts = {line.split()[0] for line in filled if len(line.split()) > 1}
     is_keyed = any(2 * len(firsts.intersection(own.values())) > len(set(own.values())) for own in keys)
     is_whole = column is None or any(plain(line) == plain(column) for line in filled[:TITLE_LINES])
-    return WHOLE_LINE if is_whole and not is_keyed and suffix != ".docs" else SPACES
+    return WHOLE_LINE if is_whole and not is_keyed and suffix != "docs" else SPACES
 
 
 def _choose_column(path: Path, rows: list[_Row], column: str | None) -> tuple[int, list[_Row], bool]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides, i
 from hypref_server.analysis.names import natural_order
 from hypref_server.annotations.store.sidecar import sidecars_of
 from hypref_server.errors import InputError
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.files.disk import Disk, absolute, relative_name
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed
@@ -25,7 +25,6 @@ from hypref_server.project.pairing.content import is_code, unrelated
 from hypref_server.project.pairing.folders import is_corpus
 from hypref_server.project.pairing.names import could_hold_segments, read_name
 from hypref_server.project.settings.loading import load_settings
-from hypref_server.project.settings.schema import Settings
 
 MOST_FILES = 20_000
 _MOST_REFERENCES = 128  # in one folder; more are documents
@@ -126,12 +125,9 @@ class _Search:
         self._inputs, self._disk = replace(inputs, systems=()), disk
         self.partners = partners
         self.passed_over: list[Path] = []
-        self._settings = cache(self._load_settings)
+        self._settings = cache(partial(load_settings, disk=disk, overrides=flag_overrides(self._inputs)))
         self._named_references = cache(self._list_references)
         self._reference_folders = cache(self._list_reference_folders)
-
-    def _load_settings(self, folder: Path) -> Settings:
-        return load_settings(folder, self._disk, flag_overrides(self._inputs))
 
     def pair(self, file: OutputFile) -> OutputFile | None:
         """The file with its references, if pairing finds some, or finds a tie, or the file holds them."""
@@ -141,13 +137,13 @@ class _Search:
             pair = choose_pair(replace(self._inputs, hypothesis=str(file.path)), settings, self._disk, True)
         except InputError:
             return file
-        options = ReadOptions(None, {**settings.keys, **dict(pair.keys)})
+        options = replace(pair, system=None).read_options(settings)
         is_rated = self._inputs.unscored and any(sidecars_of(path))
         if not (pair.references or is_rated) and not {"hypothesis", "reference"} <= roles_in(
             path, options, self._disk
         ):
             return None
-        self.partners.update(map(absolute, filter(None, (*pair.references, pair.source))))
+        self.partners.update(map(absolute, pair.partners))
         return file._replace(references=pair.references)
 
     def adopt(
@@ -286,5 +282,5 @@ def _names_a_partner(name: str) -> bool:
 
 def _suffix(path: Path) -> str:
     """A file's extension, which the end of `Claude-3.5` is not."""
-    suffix = Path(unpacked_name(path.name)).suffix.lower()
-    return suffix if suffix[1:2].isalpha() else ""
+    extension = extension_of(path.name)
+    return extension if extension[:1].isalpha() else ""

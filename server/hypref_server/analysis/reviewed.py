@@ -10,7 +10,7 @@ from hypref_server.analysis.drafts import find_drafts
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides, is_stored, open_pair
 from hypref_server.analysis.outputs import find_outputs
 from hypref_server.analysis.revisions import open_revision
-from hypref_server.annotations.review import Review, read_review
+from hypref_server.annotations.review import Review, require_review
 from hypref_server.annotations.store.sidecar import draft_of, sidecars_of
 from hypref_server.checks.registry import CHECKS
 from hypref_server.engine.evaluation import Evaluation
@@ -67,10 +67,14 @@ def _without_sidecars(paths: Sequence[str]) -> list[str]:
     return list(dict.fromkeys((draft_of(path) or (path,))[0] for path in paths))
 
 
+def refuse_standard_input(drafts: Sequence[str]) -> None:
+    if STANDARD_INPUT in map(Path, drafts):
+        raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
+
+
 def open_reviewed(paths: Sequence[str], inputs: Inputs) -> tuple[list[ReviewedDraft], Sequence[str]]:
     """The drafts among files and in folders, yet to be checked, and notices of what was passed over."""
-    if STANDARD_INPUT in map(Path, paths):
-        raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
+    refuse_standard_input(paths)
     files = {os.path.realpath(path): Path(path) for path in _without_sidecars(paths)}
     folders = [files.pop(real) for real in list(files) if os.path.isdir(real)]
     found = find_drafts(folders, flag_overrides(inputs), Path(inputs.source) if inputs.source else None)
@@ -96,9 +100,7 @@ def _opened(inputs: Inputs, among_others: bool) -> Iterator[ReviewedDraft]:
         for name in error.systems:
             yield from _opened(replace(inputs, systems=(name,)), among_others)
         return
-    review = read_review(evaluation)
-    if review.sidecar.unreadable:
-        raise InputError(review.problems[0])
+    review = require_review(evaluation)
     revision = None if inputs.since is None else open_revision(evaluation, inputs.since, among_others)
     yield ReviewedDraft(evaluation, review, revision)
 

@@ -30,7 +30,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 
-__all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review"]
+__all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review", "require_review"]
 
 
 class Review(LiveAnnotations):
@@ -239,4 +239,12 @@ def read_review(evaluation: Evaluation) -> Review:
     evaluation.pairing.finish()
     review = Review(evaluation, whole=True)
     review.settle()
+    return review
+
+
+def require_review(evaluation: Evaluation) -> Review:
+    """`read_review` for work that rests on the annotations: a sidecar that cannot be read is refused."""
+    review = read_review(evaluation)
+    if review.sidecar.unreadable:
+        raise InputError(review.problems[0])
     return review

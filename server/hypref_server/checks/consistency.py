@@ -16,6 +16,7 @@ from hypref_server.checks.base import Correction, Finding, Severity, is_final, i
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
 from hypref_server.checks.notes import SegmentNotes, is_draft
 from hypref_server.formats.facts import SegmentFacts
+from hypref_server.formats.locales import normal_locale
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
@@ -57,11 +58,6 @@ def wording_of(text: str, source: str, facts: SegmentFacts) -> Translation | Non
     return Translation(text, source, text_key, source_key, facts)
 
 
-def locale_key(tag: str) -> str:
-    """A locale's name as it is compared: `pt_BR` and `pt-br` are one."""
-    return tag.lower().replace("_", "-")
-
-
 def _key(text: str) -> str:
     plain = _ACCESS_KEY.sub("", text) if "_" in text or "&" in text or "~" in text else text
     return _NO_WORDING.sub("", "".join(plain.split())).casefold()
@@ -79,7 +75,7 @@ def conflicts(
     for at, (_, _, text_key, source_key, facts) in wordings.items():
         # A context says that the source means something else there, and a plural's forms are meant to differ.
         form = facts.plural.name if facts.plural else None
-        language = locale_key(facts.languages.target)
+        language = normal_locale(facts.languages.target)
         by_source.setdefault((source_key, facts.context, form, language), []).append(at)
         if form is None:
             by_text.setdefault((text_key, language), []).append(at)

@@ -46,8 +46,7 @@ def align(**flags: Any) -> None:
 
 def _beside_its_source(flags: dict[str, Any]) -> Evaluation:
     """The hypothesis paired with its source alone, segment for segment."""
-    unused: dict[str, Any] = dict.fromkeys(["tokenize", "lowercase", "normalize"])
-    _, whole = open_pair(Inputs(references=(), metrics="coverage", **unused, **flags), needs="nothing")
+    _, whole = open_pair(Inputs(metrics="coverage", **flags), needs="nothing")
     evaluation = Evaluation(replace(whole.sides, references=(), peers=()), whole.settings, ())
     require_source(evaluation)
     evaluation.pairing.finish()

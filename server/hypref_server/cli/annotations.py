@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from hypref.text.excerpts import plural
-from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, input_name, open_pair, read_input_text
-from hypref_server.analysis.reviewed import open_reviewed
+from hypref_server.analysis.inputs import Inputs, input_name, open_pair, read_input_text
+from hypref_server.analysis.reviewed import open_reviewed, refuse_standard_input
 from hypref_server.annotations.exchange.exporting import (
     EXPORT_FORMATS,
     export_name,
@@ -29,13 +29,13 @@ from hypref_server.annotations.exchange.reading import (
     text_to_import,
 )
 from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Placed, Review, read_review
+from hypref_server.annotations.review import Placed, Review, require_review
 from hypref_server.annotations.scorecard import build_scorecard
 from hypref_server.annotations.store.sidecar import draft_of, sidecars_of
 from hypref_server.cli.flags import format_option, input_options
 from hypref_server.cli.terminal import print_json, print_notices
 from hypref_server.errors import InputError
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.project.pairing.names import EXPORT_SUFFIXES
 from hypref_server.views.annotation_text import byline, in_source
 from hypref_server.views.import_text import import_notices, import_summary
@@ -110,7 +110,7 @@ def summary(
     hypref annotations summary locale/ -o scorecard.xlsx
     """
     path = None if file in (None, "-") else Path(file or "")
-    suffix = Path(unpacked_name(path.name)).suffix.lower().removeprefix(".") if path else ""
+    suffix = extension_of(path.name) if path else ""
     if not output and suffix in _OTHER_SUFFIXES:
         raise InputError(
             f"A scorecard is text, JSON or xlsx, not {suffix}. Choose another name, or --format."
@@ -180,8 +180,7 @@ def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> 
 
 
 def _format_named(path: Path) -> str:
-    name = unpacked_name(path.name).lower()
-    suffix = name.rpartition(".")[2]
+    name, suffix = unpacked_name(path.name).lower(), extension_of(path.name)
     usual = "jsonl" if suffix in JSON_SUFFIXES else "csv" if suffix == "csv" else "tsv"
     return next((kind for kind, ending in EXPORT_SUFFIXES.items() if name.endswith(ending)), usual)
 
@@ -211,7 +210,7 @@ def import_(
     hypref annotations import hyp.de xcomet.json
     """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
-    name = input_name(STANDARD_INPUT) if file == "-" else file
+    name = input_name(Path(file))
     text = text_to_import(Path(file), partial(read_input_text, encoding=review.evaluation.settings.encoding))
     choices = ImportChoices(system, (rater or "").strip(), suggestions, delete_missing, force)
     try:
@@ -243,12 +242,9 @@ def claim(rater: str | None, **inputs: Any) -> None:
 
 
 def _open_review(inputs: Inputs, warn: Callable[[Sequence[str]], None] = print_notices) -> Review:
-    if Path(inputs.hypothesis) == STANDARD_INPUT:
-        raise InputError("Annotations are kept beside the draft, so HYP must be a file, not standard input.")
+    refuse_standard_input([inputs.hypothesis])
     _, evaluation = open_pair(inputs, needs="nothing", warn=print_notices)
-    review = read_review(evaluation)
-    if review.sidecar.unreadable:
-        raise InputError(review.problems[0])
+    review = require_review(evaluation)
     warn(review.problems)
     return review
 

@@ -1,18 +1,17 @@
 """`hypref compare`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hypref.significance.bootstrap import Resampling
-from hypref_server.analysis.comparison.comparing import System, compare_systems, gather_notices
+from hypref_server.analysis.comparison.comparing import compare_systems, gather_notices
 from hypref_server.analysis.gates import TOLERANCE, parse_tolerances, regressions
-from hypref_server.analysis.groups import Grouping, Selection, select_segments
+from hypref_server.analysis.groups import Grouping, select_segments
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
-from hypref_server.annotations.review import Review, read_review
+from hypref_server.annotations.review import read_review
 from hypref_server.checks.registry import CHECKS
 from hypref_server.cli.flags import (
     Figures,
@@ -23,7 +22,6 @@ from hypref_server.cli.flags import (
     resampling_options,
 )
 from hypref_server.cli.terminal import fail_build, print_json, print_notices, settle_all
-from hypref_server.engine.evaluation import Evaluation
 from hypref_server.views.comparison_text import (
     MOST_IN_DETAIL,
     comparison_bare,
@@ -97,7 +95,12 @@ def compare(
     )
     metrics = evaluations[0].scorer.metrics
     allowed, selection = parse_tolerances(tolerances, metrics), select_segments(evaluations, grouping)
-    systems, _, notices = run_comparison(evaluations, resampling, selection, with_causes)
+    settle_all(evaluations)
+    # Reading a review also takes its dismissed findings out of the counts.
+    problems = [read_review(each).problems for each in evaluations]
+    systems = compare_systems(evaluations, resampling, selection, with_causes)
+    notices = [*gather_notices(systems, problems), *selection.notices]
+    print_notices(notices)
     figures.apply(metrics)
     failures = list(regressions(systems, allowed)) if fail_if_worse else []
     if output == "json":
@@ -110,24 +113,3 @@ def compare(
         )
         click.echo("\n".join(lines))
     fail_build(failures)
-
-
-def score_systems(evaluations: Sequence[Evaluation]) -> list[Review]:
-    """Scores the systems and reads their reviews, which takes dismissed findings out of the counts."""
-    settle_all(evaluations)
-    return list(map(read_review, evaluations))
-
-
-def run_comparison(
-    evaluations: Sequence[Evaluation],
-    resampling: Resampling,
-    selection: Selection | None = None,
-    with_causes: bool = True,
-) -> tuple[list[System], list[Review], list[str]]:
-    """Scores and compares the systems, and prints the notices. Returns them with the systems and reviews."""
-    selection = selection or select_segments(evaluations)
-    reviews = score_systems(evaluations)
-    systems = compare_systems(evaluations, resampling, selection, with_causes)
-    notices = [*gather_notices(systems, [review.problems for review in reviews]), *selection.notices]
-    print_notices(notices)
-    return systems, reviews, notices

@@ -13,7 +13,7 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.reviewed import is_review, open_reviewed
 from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
-from hypref_server.annotations.store.sidecar import keep_free_for_sidecar, sidecar_path
+from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.cli.flags import group_options, input_options, resampling_options, since_option
 from hypref_server.cli.report_work import open_reported, score_reported
 from hypref_server.cli.terminal import print_notices, settle_all
@@ -101,12 +101,8 @@ def _draft_marks(page: Path, evaluations: Sequence[Evaluation]) -> list[str]:
 
 def _target(path: Path, evaluations: Sequence[Evaluation], force: bool, others: Sequence[Path]) -> Output:
     """The file to write. It is checked now, before the scoring, which may take long."""
-    drafts = [(each.sides.hypothesis.path, each.sides.system) for each in evaluations]
-    inputs = [*(side.path for each in evaluations for side in each.sides), *others]
-    inputs += [sidecar_path(*draft) for draft in drafts]
-    keep_free_for_sidecar(path)
     recognises = partial(is_report_of, evaluations, _draft_marks(path, evaluations))
-    target = Output(path, "report", drafts, inputs, "the report's inputs", recognises, force)
+    target = output_for(path, "report", [each.sides for each in evaluations], recognises, force, others)
     if path != _STANDARD_OUTPUT:
         target.check()
     return target

@@ -21,8 +21,8 @@ from hypref_server.analysis.inputs import (
     STANDARD_INPUT,
     Inputs,
     choose_pair,
-    flag_overrides,
     open_pair,
+    settings_for,
     with_required,
 )
 from hypref_server.analysis.streaming.jobs import WriteLine
@@ -31,9 +31,8 @@ from hypref_server.analysis.streaming.plain_pair import PlainPair
 from hypref_server.cli.flags import Figures
 from hypref_server.cli.terminal import fail_build, print_notices, run_with_progress, settle
 from hypref_server.errors import InputError
-from hypref_server.files.disk import Disk, absolute
+from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.project.settings.loading import load_settings
 from hypref_server.views.report import corpus_report, line_report, scored_lines, scores_report, status_rows
 from hypref_server.views.safe_text import printable, spreadsheet_text
 
@@ -86,7 +85,7 @@ def _open_plain(inputs: Inputs) -> PlainPair | None:
     with suppress(InputError, NotPlainError, OSError):
         if STANDARD_INPUT not in named and all(path.is_file() for path in named):
             disk = Disk()
-            settings = load_settings(absolute(inputs.hypothesis).parent, disk, flag_overrides(inputs))
+            settings = settings_for(inputs, disk)
             plain = PlainPair(choose_pair(inputs, settings, disk, strict=True), settings)
             more = with_required(inputs, plain.scorer.metrics)
             return _open_plain(more) if more else plain

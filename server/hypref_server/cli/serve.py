@@ -5,6 +5,8 @@ import sys
 
 import click
 
+from hypref_server.files.pipes import take_standard_streams
+
 
 @click.command()
 @click.option("--stdio", is_flag=True, help="Accepted because editors pass it; there is no other transport.")
@@ -19,12 +21,9 @@ def serve(stdio: bool, client_process: int | None) -> None:
     Example:
       hypref serve --stdio
     """
-    # One stray print would break the connection, so standard output is taken away before any import.
-    wire = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    # So is standard input: on Windows, loading a library can hang while a thread waits on that.
-    sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    incoming, outgoing = take_standard_streams()  # before any import: one stray print breaks the connection
+    sys.stdin = os.fdopen(incoming, encoding="utf-8")
+
     from hypref_server.lsp.serve import serve as run_server
 
-    run_server(wire, client_process)
+    run_server(os.fdopen(outgoing, "wb"), client_process)

@@ -6,13 +6,14 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from hypref.metrics.base import Attachment
 from hypref.scorer import Scorer
 from hypref.text.excerpts import plural, quote
-from hypref_server.engine.opening import read_hypothesis
+from hypref_server.engine.opening import read_sides
 from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError
@@ -215,10 +216,13 @@ class Attachments:
 
     def _as_saved(self) -> Segments:
         """The hypothesis on disk, which another tool has scored. An editor may be ahead of it or behind."""
-        own = self._sides.hypothesis
+        own, plan = self._sides.hypothesis, self._sides.plan
         with suppress(InputError):
-            if isinstance(self._sides.plan, Plan) and own.path.is_file():
-                return read_hypothesis(self._sides.plan, Document(read_file(own.path, self._encoding)))
+            if isinstance(plan, Plan) and own.path.is_file():
+                saved = Document(read_file(own.path, self._encoding))
+                if saved.lines != own.document.lines:  # it takes the whole pair to say what its ids are
+                    as_saved = replace(plan, documents={**plan.documents, own.path: saved})
+                    return read_sides(as_saved).hypothesis.segments
         return own.segments
 
 

@@ -21,7 +21,7 @@ from hypref_server.formats.key_names import plain
 from hypref_server.formats.lines import LinesReading
 from hypref_server.formats.message_keys import has_keys_as_sources
 from hypref_server.formats.registry import format_by_extension
-from hypref_server.formats.segments import Role, Segments
+from hypref_server.formats.segments import Role
 from hypref_server.formats.utterance_ids import are_numbered_alike, first_words
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.pairing.pair import Pair
@@ -100,13 +100,6 @@ def read_sides(plan: Plan) -> Sides:
 
         sides = resegmented(sides, plan.resegmenting)
     return replace(sides, shapes=tuple(side.reading.shape for side in sides.files()))
-
-
-def read_hypothesis(plan: Plan, document: Document) -> Segments:
-    """The hypothesis in another text of its file."""
-    return read_sides(
-        replace(plan, documents={**plan.documents, plan.pair.hypothesis: document})
-    ).hypothesis.segments
 
 
 def _open(plan: Plan, path: Path, role: Role, options: ReadOptions | None = None) -> _File:

@@ -60,12 +60,10 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
             documents[peer] = load_side(peer)
         except InputError as error:
             left_out.append(f"{error} That peer is left out.")
-    own = pair.hypothesis, *pair.references, pair.source
+    own = pair.hypothesis, *pair.partners
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = folders.formats(pair) if folders else formats_of(pair, lambda path: head_of(documents[path]))
-    options = ReadOptions(
-        pair.system, {**settings.keys, **dict(pair.keys)}, own_references=not pair.references
-    )
+    options = replace(pair.read_options(settings), own_references=not pair.references)
     stamped = {key: (path, stamp(path)) for key, path in images.items()}
     cutting = settings if _is_resegmented(pair, formats, settings) else None
     return Plan(

@@ -4,6 +4,7 @@ import io
 import re
 import shlex
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from hypref_server.errors import InputError
@@ -32,6 +33,18 @@ _TO_JSON_LINES = (
 def unpacked_name(name: str) -> str:
     """A file's name without `.gz`. This is what tells its role and its format."""
     return name[:-3] if name[-3:].lower() == ".gz" and name[:-3] else name
+
+
+def extension_of(name: str) -> str:
+    """A name's extension, in lower case and without its dot; that before `.gz`."""
+    stem, _, extension = unpacked_name(name).rpartition(".")
+    return extension.lower() if stem else ""
+
+
+def without_packed_copies(names: Iterable[str]) -> list[str]:
+    """The names, sorted, without `ref.txt.gz` where there is `ref.txt`: it is no second file."""
+    given = set(names)
+    return sorted(name for name in given if (plain := unpacked_name(name)) == name or plain not in given)
 
 
 def is_packed(path: Path) -> bool:

@@ -1,19 +1,37 @@
-"""A worker process's ends of the pipes to its parent, over which each message is a line."""
+"""Worker processes, and the pipes between each and its parent, over which a message is a line."""
 
 import os
 import queue
+import subprocess
+import sys
 import threading
-from typing import TextIO
+from typing import Any, TextIO
+
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
+
+
+def start_worker(module: str, *arguments: str, background: bool, **options: Any) -> "subprocess.Popen[bytes]":
+    """Runs a module that calls `take_pipes`. `options` are `Popen`'s."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        creationflags=_LOW_PRIORITY if background else 0,
+        **options,
+    )
+
+
+def take_standard_streams() -> tuple[int, int]:
+    """Descriptors for what were standard input and output, which nothing else in the process can reach."""
+    incoming, outgoing = os.dup(0), os.dup(1)
+    os.dup2(2, 1)  # libraries print
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, loading one hangs while a thread waits on this
+    return incoming, outgoing
 
 
 def take_pipes() -> tuple["queue.Queue[bytes]", TextIO]:
     """The parent's lines as they arrive, and the way back. The process ends when the parent does."""
-    # Libraries print, so only this copy of standard output leads to the parent.
-    wire = os.fdopen(os.dup(1), "w", encoding="ascii")
-    os.dup2(2, 1)
-    # Not standard input itself: on Windows, loading a library hangs while a thread waits on that.
-    incoming, requests = os.dup(0), queue.Queue[bytes]()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    (incoming, outgoing), requests = take_standard_streams(), queue.Queue[bytes]()
 
     def read_until_the_pipe_closes() -> None:
         for line in os.fdopen(incoming, "rb"):
@@ -21,4 +39,4 @@ def take_pipes() -> tuple["queue.Queue[bytes]", TextIO]:
         os._exit(0)
 
     threading.Thread(target=read_until_the_pipe_closes, daemon=True).start()
-    return requests, wire
+    return requests, os.fdopen(outgoing, "w", encoding="ascii")

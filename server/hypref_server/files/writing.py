@@ -38,14 +38,13 @@ class Output:
     kind: str  # as in "the export of hyp.txt"
     drafts: Sequence[tuple[Path, str | None]]  # each with its system, if its file holds several
     inputs: Sequence[Path]  # never replaced, even if the user confirms it
-    inputs_name: str
     recognises: Callable[[str], bool]
     force: bool = False
 
     def check(self) -> None:
         path = self.path
         if any(_is_same_file(path, each) or _is_document_of(path, each) for each in self.inputs):
-            raise InputError(f"{path} is one of {self.inputs_name}. Choose another name.")
+            raise InputError(f"{path} is one of the {self.kind}'s inputs. Choose another name.")
         if not os.path.isdir(path.parent):
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
         if not self.force and (what := self._other_work()):

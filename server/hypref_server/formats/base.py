@@ -89,8 +89,9 @@ def numbered_reference(number: int) -> Column:
     return ("reference", str(number))
 
 
-def with_offsets(lines: Iterable[str], offset: int = 0) -> Iterator[tuple[str, int]]:
+def with_offsets(lines: Iterable[str]) -> Iterator[tuple[str, int]]:
     """Each line and where it starts, less the byte-order marks that joining files leaves."""
+    offset = 0
     for line in lines:
         bare = line.lstrip("\ufeff")
         yield bare, offset + len(line) - len(bare)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.files.document import Document
 from hypref_server.formats.base import Format
 from hypref_server.formats.lines import LINES, LinesReading
@@ -114,8 +114,7 @@ def held_roles(name: str, head: Sequence[str], options: ReadOptions) -> frozense
 
 
 def _ends_in(name: str, extensions: str) -> bool:
-    name = unpacked_name(name)
-    return "." in name and name.rpartition(".")[2].lower() in extensions.split()
+    return extension_of(name) in extensions.split()
 
 
 def _unmarked(head: Sequence[str]) -> list[str]:

@@ -4,17 +4,16 @@ import asyncio
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from hypref_server import Json
+from hypref_server.files.pipes import start_worker
 from hypref_server.lsp.protocol import HyprefProtocol
 from hypref_server.steps import in_thread
 from hypref_server.workspace.workspace import Workspace
 
-_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
 _ENDED = (
     "The search for systems has failed; hypref's log has the details. Fold and unfold this view to retry."
 )
@@ -43,13 +42,8 @@ class SystemsWatch:
                 self._process.stdin.flush()
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hypref_server.workspace.systems_worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            creationflags=_LOW_PRIORITY,
-        )
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        process = start_worker("hypref_server.workspace.systems_worker", background=True, env=one_thread)
         loop = asyncio.get_running_loop()
 
         def pass_on() -> None:

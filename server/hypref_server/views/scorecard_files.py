@@ -14,8 +14,7 @@ from rich.cells import cell_len
 
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSegment, Scorecard
-from hypref_server.annotations.store.sidecar import keep_free_for_sidecar
-from hypref_server.files.writing import Output
+from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.views.safe_text import printable
 from hypref_server.views.scorecard_text import (
     FigureCell,
@@ -49,13 +48,10 @@ def scorecard_bytes(card: Scorecard, kind: str) -> bytes:
     return "".join(f"{click.unstyle(line)}\n" for line in lines).encode()
 
 
-def write_scorecard(path: Path, content: bytes, reviews: Sequence[Review], force: bool = False) -> None:
-    keep_free_for_sidecar(path)
+def write_scorecard(path: Path, content: bytes, reviews: Sequence[Review], force: bool) -> None:
     pairs = [review.evaluation.sides for review in reviews]
-    inputs = [*(review.sidecar.path for review in reviews), *(side.path for sides in pairs for side in sides)]
-    drafts = [(sides.hypothesis.path, sides.system) for sides in pairs]
     # Only one that is as we wrote it is replaced unasked: a client may have answered in it.
-    Output(path, "scorecard", drafts, inputs, "the review's own files", lambda _: False, force).write(content)
+    output_for(path, "scorecard", pairs, lambda _: False, force).write(content)
 
 
 def _workbook(card: Scorecard) -> bytes:

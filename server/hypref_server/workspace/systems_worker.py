@@ -75,7 +75,7 @@ def _inputs(settings: Mapping[str, Any]) -> Inputs:
     """The editor's settings that bear on scores, as the flags of `hypref rank`."""
     keys = "metrics", "tokenize", "lowercase", "normalize", "profile"
     assignments = tuple(f"{key}={json.dumps(settings[key])}" for key in keys if key in settings)
-    return Inputs("", (), None, None, None, None, None, None, (), None, None, assignments)
+    return Inputs("", assignments=assignments)
 
 
 if __name__ == "__main__":

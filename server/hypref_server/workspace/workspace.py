@@ -180,7 +180,7 @@ class Workspace:
         if own := find_pair(path, self._settings(path, disk)[0], disk):
             return [own]
         pairs = [session.pair for session in self.sessions.values()]
-        using = [pair for pair in pairs if path in (*pair.references, pair.source)]
+        using = [pair for pair in pairs if path in pair.partners]
         return list(dict.fromkeys([*using, *pairs_using(path, disk, self._overrides)]))
 
     def format_of(self, path: Path, pair: Pair) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
-from hypref_server.cli.compare import score_systems
+from hypref_server.annotations.review import read_review
 from tests.support.corpora import write_files
 from tests.support.programs import HYPREF
 from tests.support.terminal import run, run_json
@@ -127,7 +127,8 @@ def test_a_dismissed_finding_is_not_counted(folder):
 
     write_files(folder, {"hyp.worse.txt": "\n\n" + WORSE.split("\n", 2)[2]})
     assert counts()["Empty"] == [1, 2]
-    (evaluation,) = open_systems([Inputs(str(folder / "hyp.worse.txt"), (), *[None] * 6, (), None, None, ())])
-    (review,) = score_systems([evaluation])
+    (evaluation,) = open_systems([Inputs(str(folder / "hyp.worse.txt"))])
+    evaluation.work.finish()
+    review = read_review(evaluation)
     review.dismiss(0, next(f for f in evaluation.findings(0) if f.code == "empty"))
     assert counts()["Empty"] == [2]

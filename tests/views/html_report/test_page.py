@@ -4,7 +4,7 @@ import pytest
 
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
-from hypref_server.cli.compare import score_systems
+from hypref_server.annotations.review import read_review
 from hypref_server.files.document import Place
 from tests.support.corpora import write_files, write_lines
 from tests.support.terminal import run, run_json
@@ -32,7 +32,9 @@ def folder(tmp_path):
 
 
 def review_of(path):
-    return score_systems(open_systems([Inputs(str(path), (), *[None] * 6, (), None, None, ())]))[0]
+    (evaluation,) = open_systems([Inputs(str(path))])
+    evaluation.work.finish()
+    return read_review(evaluation)
 
 
 def sort_by(page, label):

@@ -151,7 +151,7 @@ def test_several_processes_write_the_same_page(folder, monkeypatch):
 def test_a_file_that_changes_meanwhile_is_shown_as_it_was_read(folder, monkeypatch):
     monkeypatch.setattr(report_work, "_CHARACTERS_A_JOB", 1)
     monkeypatch.setattr(report_work, "cores", lambda: 2)
-    inputs = Inputs("", (str(folder / "ref.txt"),), *[None] * 6, (), None, None, ())
+    inputs = Inputs("", (str(folder / "ref.txt"),))
     reopen = partial(report_work.open_reported, [str(folder / "outputs")], inputs, None)
     systems = reopen()
     write_lines(folder, {"outputs/a.txt": (folder / "ref.txt").read_text().splitlines()})

@@ -15,16 +15,21 @@ from hypref_server.analysis.correlation.sources import Partners, text_columns
 from hypref_server.analysis.correlation.table import Table, Wanted, narrowed
 from hypref_server.analysis.correlation.with_files import read_annotated, read_with_files
 from hypref_server.analysis.correlation.with_texts import read_with_texts
-from hypref_server.analysis.inputs import Inputs, check_standard_input, flag_overrides, input_name, read_input
+from hypref_server.analysis.inputs import (
+    Inputs,
+    check_standard_input,
+    input_name,
+    read_input,
+    settings_for,
+)
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.store.sidecar import draft_of, sidecar_path
 from hypref_server.checks.shifted import ShiftedLines
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError, SystemChoiceError
-from hypref_server.files.disk import Disk, absolute
+from hypref_server.files.disk import Disk
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed
-from hypref_server.project.settings.loading import load_settings
 from hypref_server.project.settings.schema import Settings, default_metrics
 from hypref_server.steps import finish
 
@@ -58,8 +63,7 @@ def open_judgements(request: CorrelateInputs) -> tuple[Judgements, Options, Sequ
 
 
 def _settings(inputs: Inputs) -> Settings:
-    overrides = flag_overrides(replace(inputs, systems=()))
-    return load_settings(absolute(Path(inputs.hypothesis)).parent, Disk(), overrides)
+    return settings_for(replace(inputs, systems=()), Disk())
 
 
 def _read_table(request: CorrelateInputs) -> Table | None:

@@ -16,7 +16,7 @@ from hypref_server.analysis.systems import system_names
 from hypref_server.annotations.anchoring.likeness import comparable
 from hypref_server.annotations.listing import Rating, given_scores
 from hypref_server.annotations.mqm import segment_penalty
-from hypref_server.annotations.review import Review, read_review
+from hypref_server.annotations.review import Review, require_review
 from hypref_server.engine.evaluation import Evaluation, reference_order
 from hypref_server.engine.rows import Texts
 from hypref_server.errors import InputError
@@ -178,15 +178,13 @@ def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluat
 
 def read_annotated(evaluations: Sequence[Evaluation], human: str | None) -> Judgements:
     """Reviews as judgements: for `esa` the raters' scores, and for `mqm` minus each segment's penalty."""
-    outputs, notices, reviews = outputs_of(evaluations), list[str](), list(map(read_review, evaluations))
+    outputs, notices, reviews = outputs_of(evaluations), list[str](), list(map(require_review, evaluations))
     if not human and any(
         each.kind == "score" for review in reviews for each in review.sidecar.records.values()
     ):
         human = "esa"
         notices.append("The judgements are the raters' scores. For the penalties, add --human mqm.")
     for review, own in zip(reviews, outputs, strict=True):
-        if review.sidecar.unreadable:
-            raise InputError(review.problems[0])
         said = _score_reviewed(review, own, by_scores=human == "esa")
         notices += [
             *review.problems,

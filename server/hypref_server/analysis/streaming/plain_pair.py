@@ -37,7 +37,7 @@ class PlainPair:
     def __init__(self, pair: Pair, settings: Settings) -> None:
         if not pair.references or pair.peers or settings.attachments or settings.resegment:
             raise NotPlainError
-        paths = dict.fromkeys(filter(None, (pair.hypothesis, *pair.references, pair.source)))
+        paths = dict.fromkeys((pair.hypothesis, *pair.partners))
         scanned = {path: scan(path, settings.encoding) for path in paths}
         plan = plan_reading(pair, settings, lambda path: _head(scanned[path]))
         if not all(traits_of(format).plain for format in plan.formats.values()):

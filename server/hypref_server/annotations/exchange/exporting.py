@@ -15,8 +15,7 @@ from hypref_server.annotations.exchange.spreadsheet import write_csv
 from hypref_server.annotations.exchange.wmt_tsv import JUDGEMENT, column_key, write_tsv
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
-from hypref_server.annotations.store.sidecar import keep_free_for_sidecar
-from hypref_server.files.writing import Output
+from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.project.pairing.names import EXPORT_SUFFIXES, SIDECAR_SUFFIX
 
 EXPORT_FORMATS = tuple(EXPORT_SUFFIXES)
@@ -43,12 +42,7 @@ def export_notices(review: Review, kind: str) -> list[str]:
 
 
 def write_export(path: Path, text: str, review: Review, force: bool = False) -> None:
-    sides = review.evaluation.sides
-    keep_free_for_sidecar(path)
-    drafts = [(sides.hypothesis.path, sides.system)]
-    inputs = [review.sidecar.path, *(side.path for side in sides)]
-    recognises = partial(_is_export_of, review)
-    Output(path, "export", drafts, inputs, "the review's own files", recognises, force).write(text)
+    output_for(path, "export", [review.evaluation.sides], partial(_is_export_of, review), force).write(text)
 
 
 def _is_export_of(review: Review, text: str) -> bool:

@@ -3,8 +3,9 @@
 import glob
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -13,10 +14,11 @@ import platformdirs
 from hypref_server.annotations.store.ledger import Ledger, newer_version
 from hypref_server.annotations.store.locking import locked
 from hypref_server.annotations.store.records import VERSION, Record
+from hypref_server.engine.sides import Sides
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
 from hypref_server.files.reading import read_file
-from hypref_server.files.writing import write_atomically
+from hypref_server.files.writing import Output, write_atomically
 from hypref_server.project.pairing.names import SIDECAR_SUFFIX
 from hypref_server.project.settings.schema import Settings
 
@@ -38,11 +40,21 @@ def draft_of(path: str) -> tuple[str, str | None] | None:
     return (draft, unquote(system)) if at and not Path(stem).exists() else (stem, None)
 
 
-def keep_free_for_sidecar(path: Path) -> None:
-    """Refuses an output's name that a draft needs for annotations to come."""
+def output_for(
+    path: Path,
+    kind: str,
+    pairs: Sequence[Sides],
+    recognises: Callable[[str], bool],
+    force: bool,
+    further_inputs: Sequence[Path] = (),
+) -> Output:
+    """An export, a scorecard or a report of some drafts. It replaces no file of theirs, and no sidecar."""
     owner = draft_of(str(path))
     if owner and os.path.isfile(owner[0]) and not (os.path.isfile(path) and os.path.getsize(path)):
         raise InputError(f"{path} is where the annotations of {owner[0]} are kept. Choose another name.")
+    drafts = [(sides.hypothesis.path, sides.system) for sides in pairs]
+    inputs = [*(side.path for sides in pairs for side in sides), *starmap(sidecar_path, drafts)]
+    return Output(path, kind, drafts, [*inputs, *further_inputs], recognises, force)
 
 
 class Sidecar:

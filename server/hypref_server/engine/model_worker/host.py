@@ -17,6 +17,7 @@ from hypref.inference.queries import ModelError, Query, Task, failure
 from hypref.inference.running import require_models_extra
 from hypref.version import __version__
 from hypref_server.files.cache import shared_cache
+from hypref_server.files.pipes import start_worker
 
 _QUIET = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -32,7 +33,6 @@ _PATH_VARIABLE = re.compile(
     r"|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
 )
 _KILLED = (-9, 137)
-_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # Windows's; elsewhere it calls `nice`
 
 
 class Activity(NamedTuple):
@@ -49,13 +49,12 @@ class WorkerProcess:
         """Starts the worker. In the `background` it leaves a core free, and gives way to everything else."""
         threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) // 2))} if background else {}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker", *["--background"] * background],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        self._process = start_worker(
+            f"{__package__}.worker",
+            *["--background"] * background,
+            background=background,
             stderr=self._log,
             env=_QUIET | threads | os.environ | _absolute_paths(),
-            creationflags=_LOW_PRIORITY if background else 0,
             cwd=sys.prefix,  # where no folder of a project can pass for a model's name on the hub
         )
 

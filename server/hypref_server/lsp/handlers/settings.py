@@ -254,7 +254,7 @@ def _other_outputs(ls: HyprefServer, own: Pair) -> list[Path]:
 
 def _could_be_peer(file: Path, pair: Pair) -> bool:
     """Whether a file is another output. A snapshot is not: it would vouch for its draft's mistakes."""
-    own = filter(None, (pair.hypothesis, *pair.references, pair.source))
+    own = pair.hypothesis, *pair.partners
     return file.suffix != ".baseline" and os.path.realpath(file) not in map(os.path.realpath, own)
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from hypref_server.errors import InputError, KeyChoiceError
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
@@ -12,7 +12,7 @@ from hypref_server.formats.registry import STRUCTURED_EXTENSIONS, format_by_exte
 from hypref_server.formats.utterance_ids import first_words
 from hypref_server.project.pairing.by_name import nearest
 from hypref_server.project.pairing.choosing import Group
-from hypref_server.project.pairing.names import could_hold_segments, extension_of, read_name
+from hypref_server.project.pairing.names import could_hold_segments, read_name
 
 _KALDI_HYPOTHESIS = re.compile(r"\d+\.txt(?:\.gz)?")
 _ANNOTATION_KEY = re.compile(r'"(?:info|images|annotations|licenses)"\s*:')

@@ -160,10 +160,6 @@ def _catalogue_format(name: str, head: tuple[str, ...]) -> str | None:
     return None
 
 
-def names_a_locale(path: Path) -> bool:
-    return any(slot.locale for slot in _slots(path))
-
-
 def languages_by_path(path: Path, source: Path | None) -> Languages:
     """The languages that the paths of a catalogue and of its source locale's file name."""
     slots = list(_slots(path))

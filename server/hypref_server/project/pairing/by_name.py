@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name, without_packed_copies
 from hypref_server.files.disk import Disk
 from hypref_server.formats import Role
 from hypref_server.project.pairing.choosing import (
@@ -26,7 +26,6 @@ from hypref_server.project.pairing.names import (
     TIMED_EXTENSIONS,
     FileName,
     could_hold_segments,
-    extension_of,
     has_other_labels,
     read_name,
 )
@@ -54,7 +53,7 @@ def _folders_with_role(folder: Path, role: Role, like: FileName, disk: Disk) -> 
 def _files_with_stem(folder: Path, stem: str, disk: Disk) -> list[Path]:
     start = f"{stem}."
     names = sorted(name for name in disk.listing(folder).files if name.startswith(start) or name == stem)
-    return [folder / name for name in _without_packed_copies(names[:_CROWD]) if could_hold_segments(name)]
+    return [folder / name for name in without_packed_copies(names[:_CROWD]) if could_hold_segments(name)]
 
 
 def nearest(names: frozenset[str], like: FileName) -> list[str]:
@@ -64,12 +63,7 @@ def nearest(names: frozenset[str], like: FileName) -> list[str]:
         if len(kept) > _CROWD and (len(word) > 1 or word.isdigit()):
             whole = re.compile(rf"(?<!\d){re.escape(word)}(?!\d)", re.IGNORECASE)
             kept = [name for name in kept if word in name.lower() and whole.search(name)] or kept
-    return _without_packed_copies(heapq.nsmallest(_CROWD, kept, key=lambda name: (len(name), name)))
-
-
-def _without_packed_copies(names: list[str]) -> list[str]:
-    """The names, sorted, without `ref.txt.gz` where there is `ref.txt`: it is no second reference."""
-    return sorted(name for name in names if (plain := unpacked_name(name)) == name or plain not in names)
+    return without_packed_copies(heapq.nsmallest(_CROWD, kept, key=lambda name: (len(name), name)))
 
 
 @lru_cache(maxsize=32)

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.content import is_code, unrelated
 from hypref_server.project.pairing.names import (
     TIMED_EXTENSIONS,
     FileName,
-    extension_of,
     has_other_labels,
     is_short,
     read_name,

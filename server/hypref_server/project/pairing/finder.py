@@ -9,7 +9,6 @@ from pathlib import Path
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
-from hypref_server.formats import ReadOptions
 from hypref_server.formats.locales import is_locale
 from hypref_server.project.pairing.by_content import (
     is_bilingual,
@@ -77,7 +76,7 @@ def _catalogue_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
 def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
     """The pair of a file, by what it holds and by the roles in its name."""
     path = alone.hypothesis
-    options = ReadOptions(alone.system, {**settings.keys, **dict(alone.keys)})
+    options = alone.read_options(settings)
     format_named = alone.input_format != "auto"
     held = roles_in(path, options, disk)
     if {"hypothesis", "reference"} <= held:
@@ -176,7 +175,7 @@ def replacements_for(lost: Path, pair: Pair, disk: Disk) -> list[Path]:
     beside = [folder / name for folder in (lost.parent, own) for name in sorted(disk.listing(folder).files)]
     roles = {file: read_name(file.name).role for file in beside if could_hold_segments(file.name)}
     others = [file for role in ("reference", None) for file in roles if roles[file] == role]
-    taken = {pair.hypothesis, *pair.references, pair.source}
+    taken = {pair.hypothesis, *pair.partners}
     return [file for file in dict.fromkeys([*namesakes, *others]) if file not in taken][:_MOST_REPLACEMENTS]
 
 
@@ -197,4 +196,4 @@ def pairs_using(partner: Path, disk: Disk, overrides: Overrides) -> list[Pair]:
     if len(tried) > 1:
         del tried[1 + _MOST_NAMES // (1 + len(disk.listing(partner.parent).files)) :]
     pairs = [find_pair(path, settings_for(path), disk) for path in tried]
-    return [pair for pair in pairs if pair and partner in (*pair.references, pair.source)]
+    return [pair for pair in pairs if pair and partner in pair.partners]

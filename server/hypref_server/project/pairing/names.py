@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.formats import Role
 
 # What follows a draft's name in the names of its review's files: the sidecar, and an export in each format.
@@ -185,12 +185,6 @@ def is_short(label: str) -> bool:
 def has_other_labels(name: FileName, words: Collection[str]) -> bool:
     """Whether a name has a label that is none of these words, and more than a letter or a number."""
     return not all(is_short(label) or label in words for label in name.labels)
-
-
-def extension_of(name: str) -> str:
-    """A name's extension, in lower case and without its dot; that before `.gz`."""
-    stem, _, extension = unpacked_name(name).rpartition(".")
-    return extension.lower() if stem else ""
 
 
 def could_hold_segments(name: str) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hypref_server.formats import detect_format, traits_of
+from hypref_server.formats import ReadOptions, detect_format, traits_of
 from hypref_server.formats.registry import reference_shares
+from hypref_server.project.settings.schema import Settings
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Pair:
     peers: tuple[Path, ...] = ()  # other systems' outputs for the same segments
     keys: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the items of its own `keys` table
     source_is_output: bool = False  # it only says which segments there are, and is not read as a source
+
+    @property
+    def partners(self) -> tuple[Path, ...]:
+        """The references' files, and the source's."""
+        return (*self.references, self.source) if self.source else self.references
+
+    def read_options(self, settings: Settings) -> ReadOptions:
+        """How to read the hypothesis. The pair's own keys go before those for all files."""
+        return ReadOptions(self.system, {**settings.keys, **dict(self.keys)})
 
     def without(self, earlier: Path) -> "Pair":
         """The pair less the hypothesis's earlier version, which would vouch for the faults that it shares."""
@@ -71,7 +81,7 @@ def formats_of(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, 
 
 
 def _formats_of_partners(pair: Pair, head: Callable[[Path], Sequence[str]]) -> dict[Path, str]:
-    heads = {path: head(path) for path in (pair.hypothesis, *pair.references, pair.source) if path}
+    heads = {path: head(path) for path in (pair.hypothesis, *pair.partners)}
     named = pair.input_format
     if traits_of(named).plain or traits_of(named).undivided:
         return dict.fromkeys(heads, named)
