@@ -8,16 +8,14 @@ from hypref.metrics.base import Score
 from hypref.scorer import Totals
 from hypref_server.checks.base import Check, Context, FileFinding, Finding, is_final
 from hypref_server.checks.file_check import RankingCheck
-from hypref_server.checks.messages.syntaxes import syntaxes_used
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
 from hypref_server.codes import CODES
 from hypref_server.engine.attaching import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
-from hypref_server.engine.file_findings import (
-    no_reference_notice,
-)
-from hypref_server.engine.matching import Gap, Matching
+from hypref_server.engine.file_findings import no_reference_notice
+from hypref_server.engine.gap import Gap
+from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
 from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
@@ -67,11 +65,12 @@ class Evaluation:
         self.queries = (
             PendingQueries(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
         )
-        further = self.scorer.attachments or self.queries
-        self.matching = Matching(sides, self.scorer.resolve, self._with_attachments if further else None)
         self.checks = checks_for(sides, settings)
         self._segment_checks = checks
-        self._choose_syntaxes()
+        complete = self._with_attachments if self.scorer.attachments or self.queries else None
+        self.matching = Matching(
+            sides, self.scorer.resolve, complete, self.checks.syntaxes if checks else None
+        )
         self._pair = self.matching.pair_texts()
         self.file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
         self._edited: dict[str, set[int]] = {}  # for each file check that has seen this layout, since it ran
@@ -80,9 +79,8 @@ class Evaluation:
         self.layout = object()  # a new one whenever segments change place or partner
         self.reference_edits = self.text_edits = 0  # to a reference, and to any side
         self.latest_splices: Mapping[Side, Splice] = {}  # what the latest edit did to the segments
-        self.on_recut: list[
-            Callable[[Mapping[Side, Splice]], None]
-        ] = []  # told of a new cut, which is no edit
+        # Told of a new cut, which is no edit.
+        self.on_recut: list[Callable[[Mapping[Side, Splice]], None]] = []
         self.revision = 0  # rises whenever a row or a finding may have changed
         ranking = [check for check in self.file_checks.values() if isinstance(check, RankingCheck)]
         self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
@@ -134,22 +132,8 @@ class Evaluation:
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
         """Marks the segments that an edit to one of the documents has touched as stale."""
-        # One file can be several sides, and all must be up to date before any is compared.
-        facts_revision = self.sides.hypothesis.reading.facts_revision
-        recut = self.sides.hypothesis.recut
-        cut_by = recut.references if recut else ()  # which a blind review's sides lack
-        edited = dict.fromkeys(side for side in (*self.sides, *cut_by) if side.document is document)
-        splices = {side: side.segments.apply_edit(lines) for side in edited}
-        if any(side in splices for side in cut_by):
-            splices |= {side: side.recut.follow_references(splices) for side in self.sides if side.recut}
-        moved = self._take_splices(splices, self._attachments.apply_edit(document, lines))
-        sources = self.sides.source, self.sides.source_locale
-        is_source_edited = any(side in sources and any(new[1:]) for side, new in splices.items())
-        has_new_syntax = is_source_edited and self._choose_syntaxes()
-        if has_new_syntax or facts_revision != self.sides.hypothesis.reading.facts_revision:
-            self._edited = {}
-            self._mark_all_stale()
-        if splices or moved:
+        splices = self.sides.apply_edit(document, lines)
+        if self._take_splices(splices, self._attachments.apply_edit(document, lines)) or splices:
             self._restart()
 
     def release_cut(self, unless: int | None = None) -> None:
@@ -165,6 +149,9 @@ class Evaluation:
         moved = [*(self.matching.apply_edit(side, splice) for side, splice in splices.items()), has_moved]
         self.revision += len(splices)
         self.text_edits += len(splices)
+        if self.matching.renew_facts(splices):
+            self._edited = {}
+            self._mark_all_stale()
         if any(moved):
             self._partners_changed()
         else:
@@ -227,15 +214,6 @@ class Evaluation:
     def dismiss(self, dismissed: Dismissals) -> None:
         """Leaves out these findings of these segments, in place of those that were left out until now."""
         self.revision += self.segment_findings.dismiss(dismissed)
-
-    def _choose_syntaxes(self) -> bool:
-        """Finds the syntaxes of the file's messages, for the checks. Returns whether they are new."""
-        sides, earlier = self.sides, self.matching.syntaxes
-        source = sides.source_locale or (None if sides.source_is_output else sides.source)
-        if self._segment_checks:
-            texts = source.segments.texts if source else ()
-            self.matching.syntaxes = syntaxes_used(texts, self.checks.syntaxes)
-        return self.matching.syntaxes != earlier
 
     def _restart(self) -> None:
         """Drops the work under way. What it has done is kept in the segments' states and by the checks."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from hypref.metrics.base import Attachment
 from hypref_server.files.disk import absolute
-from hypref_server.files.document import Document
+from hypref_server.files.document import Document, Splice
 from hypref_server.formats import Reading
 from hypref_server.formats.facts import Languages
 from hypref_server.formats.segments import Segments
@@ -111,6 +111,16 @@ class Sides:
         further = any(set(side.reading.keys.identifiers) - set(side.reading.keys.id) for side in files)
         is_whole = len(self.hypothesis.segments.texts) == len(self.primary_side.segments.texts)
         return len(files) > 1 and is_whole and (further or any(keyed) != all(keyed))
+
+    def apply_edit(self, document: Document, lines: Splice) -> dict[Side, Splice]:
+        """Brings all the sides in an edited document up to date. Returns what has changed in each."""
+        recut = self.hypothesis.recut
+        cut_by = recut.references if recut else ()  # which a blind review's sides lack
+        edited = dict.fromkeys(side for side in (*self, *cut_by) if side.document is document)
+        splices = {side: side.segments.apply_edit(lines) for side in edited}
+        if any(side in splices for side in cut_by):
+            splices |= {side: side.recut.follow_references(splices) for side in self if side.recut}
+        return splices
 
     def files(self) -> list[Side]:
         """One side for each reading of a file."""
