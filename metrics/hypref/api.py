@@ -63,8 +63,7 @@ def score(
     totals, lines = Totals(scorer.width), list[LineScores]()
     for segments, rows in scored_batches(scorer, texts, others):
         totals.add(rows)
-        scores = map(scorer.line_scores, rows.tolist(), segments)
-        lines += map(LineScores, count(len(lines) + 1), scores)
+        lines += map(LineScores, count(len(lines) + 1), scorer.batch_line_scores(rows, segments))
     sums = totals.values()
     return Scores(len(texts), scorer.corpus_scores(sums), lines, scorer.notices(sums))
 

@@ -1,6 +1,7 @@
 """From the arguments of the library's entry points to a scorer and its statistics, or to a clear error."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from itertools import count, starmap
 from typing import Any
 
 from hypref.inference.queries import Query
@@ -13,6 +14,8 @@ from hypref.text.excerpts import plural
 from hypref.validation import OptionError, table
 
 Texts = list[tuple[str, tuple[str, ...]]]  # each segment's hypothesis and references
+
+_PLAIN_LISTS = (list, tuple)
 
 
 def pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]] | None) -> Texts:
@@ -33,17 +36,24 @@ def pair_up(hypotheses: Iterable[str], references: Iterable[str | Sequence[str]]
             f"{plural(len(hypotheses), 'hypothesis segment')} but references for {len(references)}: "
             "references[i] holds the references of segment i (the transpose of sacreBLEU's argument)"
         )
-    texts: Texts = []
-    for index, (hypothesis, given) in enumerate(zip(hypotheses, references, strict=True)):
-        _refuse_keyed(f"references[{index}]", given)
-        own = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else (given,)
-        if not own:
-            raise ValueError(f"references[{index}] is an empty list; each segment needs a reference")
+    texts = list(zip(hypotheses, map(_own_references, count(), references), strict=True))
+    for index, (hypothesis, own) in enumerate(texts):
         for text in (hypothesis, *own):
             if not isinstance(text, str):
                 raise TypeError(f"the segment at index {index} holds {text!r}, which is not a string")
-        texts.append((hypothesis, own))
     return texts
+
+
+def _own_references(index: int, given: str | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(given, str):
+        return (given,)
+    if not isinstance(given, _PLAIN_LISTS):
+        _refuse_keyed(f"references[{index}]", given)
+        if isinstance(given, bytes) or not isinstance(given, Iterable):
+            return (given,)
+    if not (own := tuple(given)):
+        raise ValueError(f"references[{index}] is an empty list; each segment needs a reference")
+    return own
 
 
 def listed_peers(peers: Iterable[Sequence[str]] | None, size: int) -> list[tuple[str, ...]]:
@@ -110,12 +120,13 @@ def scored_batches(
     scorer: Scorer, texts: Texts, peers: Sequence[Sequence[str]]
 ) -> Iterator[tuple[list[Segment], Statistics]]:
     """The segments of a corpus in batches, each with its statistics."""
-    resolved = [scorer.resolve(*own) for own in texts]
+    resolved = list(starmap(scorer.resolve, texts)) if scorer.setup.alternatives else texts
     attached = attached_texts(scorer, len(texts))
     answers: dict[Query, str] = {}
 
     def segments() -> Iterator[Segment]:
-        return (Segment(*own, attached[at], peers[at], answers) for at, own in enumerate(resolved))
+        for (hypothesis, references), further, others in zip(resolved, attached, peers, strict=True):
+            yield Segment(hypothesis, references, further, others, answers)
 
     answers |= ask_models(scorer, segments())
     scorer.update_corpus(segments())

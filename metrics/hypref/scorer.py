@@ -263,6 +263,17 @@ class Scorer:
     def line_scores(self, row: Sequence[float], segment: Segment) -> dict[str, Score]:
         return {name: self.line_score(name, row, segment) for name in self.metrics}
 
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> list[dict[str, Score]]:
+        """The `line_scores` of each row: from the kernels where they pay, and the same to the last bit."""
+        if len(segments) < KERNEL_SEGMENTS:
+            return list(map(self.line_scores, rows.tolist(), segments))
+        lines: list[dict[str, Score]] = [{} for _ in segments]
+        for name, metric in self.metrics.items():
+            scores = metric.batch_line_scores(rows[:, self.columns[name]], segments)
+            for line, score in zip(lines, scores, strict=True):
+                line[name] = score
+        return lines
+
     def line_score(self, name: str, row: Sequence[float], segment: Segment) -> Score:
         score: Score = self.metrics[name].line_score(row[self.columns[name]], segment)
         return score

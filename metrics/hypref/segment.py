@@ -19,7 +19,7 @@ Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
 class Segment:
     """A hypothesis with its references. It remembers what is derived from them, for metrics to share."""
 
-    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "references", "source")
+    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "references", "size", "source")
 
     def __init__(
         self,
@@ -36,12 +36,8 @@ class Segment:
         self.hypothesis = hypothesis
         self.references = tuple(references)
         self.source = source
+        self.size = len(hypothesis) + len("".join(references))  # in characters
         self._derived: dict[Hashable, Any] = {}
-
-    @property
-    def size(self) -> int:
-        """The characters of the hypothesis and its references."""
-        return len(self.hypothesis) + len("".join(self.references))
 
     @property
     def present(self) -> list[int]:

@@ -1,7 +1,6 @@
 """The kernels for whole corpora give the rows of the plain versions, to the last bit."""
 
 import random
-import re
 import string
 import subprocess
 import sys
@@ -13,13 +12,15 @@ import pytest
 
 import hypref
 from hypref.alignment.links import link_encoded, link_words
+from hypref.alignment.ngram_matches import count_matches
 from hypref.metrics import METRICS
-from hypref.metrics.bleu import Bleu
+from hypref.metrics.bleu import Bleu, _clipped_matches
 from hypref.options import OPTION_PARSERS, build_options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref.text import token_ids
 from hypref.text.rules import TokenRules
+from hypref.text.transcript import TranscriptRules
 from hypref.text.word_rules import WordRules
 from hypref.validation import table
 from tests.support.metric_names import TEXT_METRICS
@@ -33,6 +34,9 @@ OPTIONS = [
     {"tokenize": "zh", "wer": {"distance": "sclite"}, "rouge2": {"tokenize": "13a"}},
     {"tokenize": "none", "chrf": {"whitespace": True}, "rougeL": {"tokenize": "none"}, "pef": {"beta": 0.9}},
     {"tokenize": "char", "normalize": "nfkc,punctuation,subwords", "equivalent": [["a b", "c"]]},
+    {"bleu": {"smooth": "floor", "weights": [0, 2, 0.3]}, "chrf": {"beta": 0, "char-order": 20}},
+    {"bleu": {"smooth": "add-k", "smooth-value": 0.3}, "chrf": {"eps-smoothing": True}, "alternatives": True},
+    {"bleu": {"smooth": "none", "weights": [0, 0, 1]}, "optional-words": True},
 ]
 
 
@@ -49,13 +53,13 @@ def assert_same_rows_of(texts, written):
         segments = list(starmap(Segment, texts))
         with patch("hypref.scorer.KERNEL_SEGMENTS", fewest):
             rows = np.vstack([scorer.statistics(segments[part]) for part in parts])
-        return rows, list(map(scorer.line_scores, rows.tolist(), segments))
+            return rows, scorer.batch_line_scores(rows, segments)
 
     half = len(texts) // 2
     rows, lines = scored([slice(half), slice(half, None)], 1)
     plain_rows, plain_lines = scored([slice(None)], len(texts) + 1)
     np.testing.assert_array_equal(rows, plain_rows)
-    assert lines == plain_lines
+    assert repr(lines) == repr(plain_lines)  # also that counts are integers, and no figure is numpy's
 
 
 def test_segments_with_any_number_of_references_and_more_text_than_a_batch_holds(monkeypatch):
@@ -87,19 +91,25 @@ def test_odd_text(written, references):
         TokenRules("13a", lowercase=True),
         TokenRules("none"),
         TokenRules("mixed"),
+        TokenRules("zh"),
+        TokenRules("zh", normalize=("nfkc", "subwords"), inline_tags=True),
+        TokenRules("char", lowercase=True),
+        TokenRules("13a", normalize=("punctuation",), equivalent=(("a", "b"),)),
+        TranscriptRules("none", lowercase=True, normalize=("nfkc",)),
+        WordRules("none", lowercase=True, normalize=("nfkc",), pattern="rouge", sentence_marks=True),
         WordRules("none", lowercase=True, pattern="rouge", sentence_marks=True),
     ],
     ids=lambda rules: rules.signature,
 )
 def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
     rng = random.Random(0)
-    pieces = [*PIECES, *string.punctuation, *"..,,--  5500aΣ\0猫ー’’Ａ。\u3000é"]
+    pieces = [*PIECES, *string.punctuation, *"......,,--\n  555500aΣ\0猫ー’’Ａ。\u3000é"]
     batches = [["".join(rng.choices(pieces, k=rng.randrange(9))) for _ in range(4)] for _ in range(600)]
     encoded = [(texts, found) for texts in batches if (found := token_ids._encode_at_once(texts, rules))]
     assert len(encoded) > 300
     for texts, found in encoded:
-        tokens = list(found.tokens())
-        assert len(set(tokens)) == len(tokens)
+        tokens = dict(found.tokens())
+        assert len(set(tokens.values())) == len(tokens)
         assert [[tokens[ord(each)] for each in text] for text in found.texts] == list(
             map(rules.tokens, texts)
         )
@@ -109,9 +119,28 @@ def test_cutting_at_once_gives_the_tokenisers_tokens(rules):
 @pytest.mark.parametrize("lowercase", [False, True])
 def test_text_that_can_be_cut_at_once(references, lowercase):
     columns = odd_columns(random.Random(3), 150, references)
-    columns = [[re.sub(r"\x1c|[.,]{2,}", "", text) for text in column] for column in columns]
+    columns = [[text.replace("\x1c", "") for text in column] for column in columns]
     assert all(token_ids._encode_at_once(column, TokenRules("13a")) for column in columns)
     assert_same_rows(columns, {"lowercase": lowercase})
+
+
+@pytest.mark.parametrize("references", [1, 2, 5])
+@pytest.mark.parametrize(("alphabet", "orders"), [(2, 4), (2, 70), (90, 6), (3000, 6), (0x110000, 9)])
+def test_ngram_matches_equal_a_count_by_dictionary(alphabet, orders, references, monkeypatch):
+    monkeypatch.setattr("hypref.alignment.ngram_matches._SYMBOLS_AT_ONCE", 3000)
+    rng, texts, expected = random.Random(alphabet), [], []
+    for length in [0, 1, 2, 3, 8, 40, 90] * 6 + [2500 // orders]:
+        pieces = [
+            "".join(map(chr, rng.choices(range(alphabet), k=rng.randint(1, 12)))) for _ in range(length)
+        ]
+        own = [
+            "".join(rng.choices(pieces, k=rng.randint(0, length)))[: 3 * length]
+            for _ in range(references + 1)
+        ]
+        texts += own
+        expected.append([_clipped_matches(own[0], own[1:], order + 1) for order in range(orders)])
+    assert count_matches(texts, orders, references).tolist() == expected
+    assert count_matches(list(map(list, texts)), orders, references).tolist() == expected
 
 
 def test_line_breaks_long_lines_and_nothing():

@@ -1,7 +1,11 @@
-"""Clipped n-gram matches for many pairs of texts at once, by sorting."""
+"""Clipped n-gram matches for many texts at once, by sorting.
+
+Each place of a text gets a key that packs its segment, its next symbols and its side. Once the keys are
+sorted, equal n-grams of a segment are neighbours, for every order that the keys hold.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import count
 from typing import cast
 
 import numpy as np
@@ -11,7 +15,8 @@ from hypref.text.code_points import code_points
 
 Counts = NDArray[np.int64]
 
-_SYMBOLS_AT_ONCE = 30_000  # keeps the arrays in the processor's cache
+_SYMBOLS_AT_ONCE = 24_000  # keeps the arrays in the processor's cache, and four words within one key
+_KEY_BITS = 63
 
 
 def count_matches(texts: Sequence[Sequence[str]], orders: int, references: int = 1) -> Counts:
@@ -20,18 +25,15 @@ def count_matches(texts: Sequence[Sequence[str]], orders: int, references: int =
     In `texts` each hypothesis precedes its references. They are all strings, for n-grams of characters,
     or all lists of words.
     """
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     sides = 1 + references
-    matches = np.zeros((len(texts) // sides, orders), dtype=np.int64)
-    for start, end in _chunks(lengths.cumsum()[references::sides]):
-        own = lengths[sides * start : sides * end]
-        if orders and own.any():
-            codes = _codes(texts[sides * start : sides * end])
-            bits = (int(codes.max()) + 1).bit_length()
-            fits = references == 1 and (end - start).bit_length() + orders * bits + 1 <= 63
-            matches[start:end] = (
-                _in_one_sort(codes, own, orders, bits) if fits else _order_by_order(codes, own, orders, sides)
-            )
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts)).reshape(-1, sides) + 1  # with an end mark
+    matches = np.zeros((len(lengths), orders), dtype=np.int64)
+    for start, end in _chunks(lengths.sum(axis=1).cumsum()):
+        codes = _codes(texts[sides * start : sides * end], orders)
+        # The hypotheses' end marks differ from the references', so nothing matches past an end.
+        codes[lengths[start:end].cumsum().reshape(-1, sides) - 1] = np.arange(sides) > 0
+        for order, matched in enumerate(_matches_by_order(codes, lengths[start:end], orders)):
+            matches[start:end, order] = matched
     return matches
 
 
@@ -43,68 +45,62 @@ def _chunks(ends: Counts) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def _codes(texts: Sequence[Sequence[str]]) -> Counts:
-    """The symbols of all the texts, numbered from 1 without gaps."""
+def _codes(texts: Sequence[Sequence[str]], spare: int) -> Counts:
+    """The symbols of all the texts, numbered from 2 without gaps.
+
+    There is room for an end mark between the texts, and `spare` places after the last.
+    """
     if isinstance(texts[0], str):
-        points = code_points("".join(cast(Sequence[str], texts))).astype(np.int64)
-        numbers = np.zeros(points.max() + 1, dtype=np.int64)
-        numbers[points] = 1
-        alphabet = np.flatnonzero(numbers)
-        numbers[alphabet] = np.arange(1, len(alphabet) + 1)
+        points = code_points("\0".join(cast(Sequence[str], texts)) + "\0" * spare).astype(np.int64)
+        used = np.zeros(points.max() + 1, dtype=np.bool_)
+        used[points] = True
+        alphabet, numbers = used.nonzero()[0], np.empty(len(used), dtype=np.int64)
+        numbers[alphabet] = np.arange(2, len(alphabet) + 2)
         return numbers.take(points)
-    words = list(chain.from_iterable(texts))
-    numbered = dict(zip(dict.fromkeys(words), count(1)))
+    words = [word for text in texts for word in (*text, "")] + [""] * spare
+    numbered = dict(zip(dict.fromkeys(words), count(2)))
     return np.fromiter(map(numbered.__getitem__, words), np.int64, len(words))
 
 
-def _in_one_sort(codes: Counts, lengths: Counts, orders: int, bits: int) -> Counts:
-    """The matches of every order from one sort, of keys that pack pair, next symbols and side."""
-    # Texts are padded, each side with a code of its own, so that nothing matches past an end.
-    texts = np.arange(len(lengths))
-    owners = np.repeat(texts, lengths + orders)
-    padded = (owners & 1) * ((1 << bits) - 1)
-    places = np.arange(len(codes)) + np.repeat(texts * orders, lengths)
-    padded[places] = codes
-    size = len(padded) - orders
-    keys = owners[:size] >> 1
-    for step in range(orders):
-        keys <<= bits
-        keys |= padded[step : step + size]
-    keys = (keys << 1 | owners[:size] & 1)[places]
-    keys.sort()
+def _matches_by_order(codes: Counts, lengths: Counts, orders: int) -> Iterator[NDArray[np.int32]]:
+    """Each order's matches, by segment. `lengths` has a row for each segment, and a column for each side.
 
-    differences = np.concatenate([[1 << 62], keys[1:] ^ keys[:-1], [1 << 62]])
-    # In a group of equal n-grams all are matched but the surplus of one side over the other.
-    balance = np.concatenate([[0], (2 * (keys & 1) - 1).cumsum()])
-    pair_sizes = lengths[::2] + lengths[1::2]
-    filled = np.flatnonzero(pair_sizes)
-    pair_starts = (pair_sizes.cumsum() - pair_sizes)[filled]
-    unmatched = np.zeros((len(lengths) // 2, orders), dtype=np.int64)
-    for order in range(orders):
-        bounds = np.flatnonzero(differences >= 2 << bits * (orders - 1 - order))
-        at_bounds = balance.take(bounds)
-        surplus = np.abs(at_bounds[1:] - at_bounds[:-1])
-        unmatched[filled, order] = np.add.reduceat(surplus, bounds.searchsorted(pair_starts))
-    return (pair_sizes[:, None] - unmatched) // 2
+    One sort mostly serves all orders. If the alphabet is too large for that, the n-grams so far are
+    numbered, and the next sort extends those.
+    """
+    segments, sides = lengths.shape
+    sizes = lengths.sum(axis=1)
+    size, starts = sizes.sum(), sizes.cumsum() - sizes  # a segment's keys stay in its own stretch
+    bits, side_bits = int(codes.max()).bit_length(), (sides - 1).bit_length()
+    side = (np.arange(lengths.size) % sides).repeat(lengths.ravel())
+    keys, done = np.arange(segments).repeat(sizes), 0
+    while True:
+        fitting = min(orders - done, (_KEY_BITS - int(keys.max()).bit_length() - side_bits) // bits)
+        for step in range(done, done + fitting):
+            keys <<= bits
+            keys |= codes[step : step + size]
+        keys <<= side_bits
+        keys |= side
+        done += fitting
+        places = keys.argsort() if done < orders else None
+        keys = np.sort(keys) if places is None else keys.take(places)
+
+        changes = np.full(size + 1, (1 << _KEY_BITS) - 1)
+        np.bitwise_xor(keys[1:], keys[:-1], out=changes[1:-1])
+        before = np.zeros((sides, size + 1), dtype=np.int32)  # how many keys each side has up to a place
+        before[:, 1:] = keys & (1 << side_bits) - 1 == np.arange(sides)[:, None]
+        before.cumsum(axis=1, out=before)
+        for unread in reversed(range(fitting)):
+            is_new = changes >= 1 << side_bits + unread * bits
+            yield _clipped(before, is_new.nonzero()[0], starts)
+        if places is None:
+            return
+        keys[places] = is_new[:-1].cumsum()
 
 
-def _order_by_order(codes: Counts, lengths: Counts, orders: int, sides: int) -> Counts:
-    """The matches for several references or large alphabets. Only matched n-grams are extended."""
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    ends = np.repeat(lengths.cumsum(), lengths)
-    places = np.arange(len(codes))
-    ngrams = owners // sides  # so far only the segment
-    matches = np.zeros((len(lengths) // sides, orders), dtype=np.int64)
-    for order in range(orders):
-        keys = ngrams * (int(codes.max()) + 1) + codes[places + order]
-        distinct, ngrams = np.unique(keys, return_inverse=True)
-        segment, side = np.divmod(owners[places], sides)
-        cells = side * len(distinct) + ngrams
-        counts = np.bincount(cells, minlength=sides * len(distinct)).reshape(sides, -1)
-        matched = np.minimum(counts[0], counts[1:].max(axis=0))
-        segments = np.empty(len(distinct), dtype=np.int64)
-        segments[ngrams] = segment
-        matches[:, order] = np.bincount(segments, matched, len(matches))
-        extensible = (matched[ngrams] > 0) & (places + order + 1 < ends[places])
-        places, ngrams = places[extensible], ngrams[extensible]
-    return matches
+def _clipped(before: NDArray[np.int32], bounds: Counts, starts: Counts) -> NDArray[np.int32]:
+    """Each segment's matches: of the equal n-grams between two `bounds`, as many as one reference has."""
+    at_bounds = before.take(bounds, axis=1)
+    counts = at_bounds[:, 1:] - at_bounds[:, :-1]
+    allowed = counts[1] if len(counts) == 2 else counts[1:].max(axis=0)
+    return np.add.reduceat(np.minimum(counts[0], allowed), bounds.searchsorted(starts), dtype=np.int32)

@@ -2,9 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -102,6 +104,19 @@ OwnScore = TypeVar("OwnScore", bound=Score)
 Detail = TypeVar("Detail")
 
 
+def scores_from(kind: type[OwnScore], size: int, *columns: Iterable[Any]) -> list[OwnScore]:
+    """`size` scores from a column for each field, in a third of the time that a frozen `__init__` takes."""
+    scores = list(map(object.__new__, repeat(kind, size)))
+    for field, column in zip(fields(kind), columns, strict=True):
+        deque(map(getattr(kind, field.name).__set__, scores, column), maxlen=0)
+    return scores
+
+
+def row_sums(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The sum of each row as Python's `sum` gives it. numpy's can differ in the last bit."""
+    return np.fromiter(map(sum, zip(*values.T.tolist(), strict=True)), np.float64, len(values))
+
+
 class Metric(ABC, Generic[OwnScore, Detail]):
     """Computes one metric. It is built from a `Setup`; the other parameters of `__init__` are its options.
 
@@ -173,6 +188,10 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     def line_score(self, statistics: Sequence[float], segment: Segment) -> OwnScore:
         """One segment's score from its row: by default, that of a corpus of this segment alone."""
         return self.corpus_score(statistics)
+
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> Iterable[OwnScore]:
+        """The `line_score` of each row, from a kernel that pays on many segments."""
+        return map(self.line_score, rows.tolist(), segments)
 
     def score_segment(self, segment: Segment) -> OwnScore:
         """One segment's score, for a caller that does not keep its statistics."""

@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypref.alignment.ngram_matches import count_matches
-from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
+from hypref.alignment.ngram_matches import Counts, count_matches
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize, row_sums, scores_from
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment, by_segment
 from hypref.text.rules import Token, token_at
@@ -116,6 +117,16 @@ class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
         # A line of two words has no 4-grams; leaving those orders out lets it reach 100.
         return self._score(statistics, effective_order=True)
 
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> list[BleuScore]:
+        counts = rows[:, 1:].astype(np.int64)
+        lengths, matches, totals = np.hsplit(counts, [2, 2 + self._order])
+        precisions, counted = self._batch_precisions(matches, totals)
+        penalties = list(map(brevity_penalty, *lengths.T.tolist()))
+        scores = 100 * np.array(penalties) * _geometric_means(precisions, counted * np.array(self._weights))
+        by_order = (zip(*each.T.tolist(), strict=True) for each in (100 * precisions, matches, totals))
+        columns = scores.tolist(), repeat(self._line_signature), *by_order, penalties, *lengths.T.tolist()
+        return scores_from(BleuScore, len(rows), *columns)
+
     def figures(self, totals: Statistics) -> NDArray[np.float64]:
         matches, ngrams = np.hsplit(totals[:, 3:], 2)
         if self._smooth == "add-k" or not matches.all():  # only then does smoothing come into it
@@ -152,6 +163,17 @@ class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
                 yield halved / total
             else:
                 yield self._smooth_value / total if self._smooth == "floor" else 0.0
+
+    def _batch_precisions(self, matches: Counts, totals: Counts) -> tuple[Statistics, NDArray[np.bool_]]:
+        """The `_precisions` of each row, padded with zeros, and which of them count."""
+        added = (np.arange(self._order) > 0) * self._smooth_value * (self._smooth == "add-k")
+        matched, ngrams = matches + added, totals + added
+        counted = (ngrams > 0) & (matches[:, :1] > 0)
+        if self._smooth == "exp":
+            matched = np.where(matches, matched, np.ldexp(1.0, -(matches == 0).cumsum(axis=1)))
+        elif self._smooth == "floor":
+            matched = np.where(matches, matched, self._smooth_value)
+        return np.divide(matched, ngrams, out=np.zeros_like(matched), where=counted), counted
 
     def explain(self, segment: Segment) -> tuple[TokenMatch, ...]:
         hypothesis, references = segment.tokens(self.rules)
@@ -209,6 +231,15 @@ def _geometric_mean(values: Sequence[float], weights: Sequence[float]) -> float:
         return 0.0
     total = sum(weight for _, weight in weighted)
     return math.exp(sum(weight * math.log(value) for value, weight in weighted) / total)
+
+
+def _geometric_means(values: Statistics, weights: Statistics) -> Statistics:
+    """The `_geometric_mean` of each row. numpy's logarithm and power could differ in the last bit."""
+    totals = row_sums(weights)
+    is_zero = ((values == 0) & (weights > 0)).any(axis=1) | (totals == 0)
+    logarithms = np.fromiter(map(math.log, np.where(values, values, 1).ravel().tolist()), np.float64)
+    exponents = row_sums(weights * logarithms.reshape(values.shape)) / np.where(is_zero, 1, totals)
+    return np.where(is_zero, 0.0, list(map(math.exp, exponents.tolist())))
 
 
 class BleuWording(Wording[Bleu, BleuScore, tuple[TokenMatch, ...]], of=Bleu):

@@ -1,18 +1,18 @@
 """chrF (Popović 2015): an F-score of character n-grams. chrF++ adds words and word pairs."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypref.alignment.ngram_matches import Counts, count_matches
-from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize, row_sums, scores_from
 from hypref.metrics.wording import Wording
-from hypref.segment import Batch, Segment, by_segment
+from hypref.segment import Batch, Segment, by_pair
 from hypref.text.excerpts import quote
 from hypref.text.rewrites import SINGLE_SPACES
 from hypref.text.rules import Token
@@ -85,9 +85,10 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
         self._eps_smoothing = eps_smoothing
         self.width = 1 + 3 * (char_order + self.word_order)
 
-        self.rules = setup.rules_for("none")
+        self._text_rules = setup.rules_for("none")
         if setup.alternatives:
-            self.rules = replace(self.rules, own=Tokenizer(str.split, (SINGLE_SPACES,)))
+            self._text_rules = replace(self._text_rules, own=Tokenizer(str.split, (SINGLE_SPACES,)))
+        self.rules = setup.rules_for("char")
         words = setup.words_for(tokenize)
         used = words.tokenize if self.word_order else "none"
         if words.tokenize == "none":
@@ -95,7 +96,7 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
         self._word_rules = words
         self._note_tokens(used, tokenize)
         self.signature = self._sign(
-            words if self.word_order else self.rules,
+            words if self.word_order else self._text_rules,
             f"nc:{char_order}|nw:{self.word_order}|beta:{beta!r}",
             f"space:{'yes' if whitespace else 'no'}|eff:{'no' if eps_smoothing else 'yes'}",
         )
@@ -105,9 +106,16 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
         return np.column_stack([np.ones(len(rows)), rows])
 
     def batch_statistics(self, batch: Batch) -> Statistics:
-        if batch.references > 1:
+        if self._whitespace or self._eps_smoothing:
             return super().batch_statistics(batch)
-        return np.column_stack([np.ones(len(batch)), self._count(by_segment(batch.columns))])
+        units = (self.rules, self.char_order), (self._word_rules, self.word_order)
+        counts = np.hstack(
+            [_count_ngrams(by_pair(batch.encoded(rules)), orders) for rules, orders in units if orders]
+        )
+        if batch.references > 1:
+            best = self._batch_figures(counts)[0].reshape(len(batch), -1).argmax(axis=1)
+            counts = counts[np.arange(len(batch)) * batch.references + best]
+        return np.column_stack([np.ones(len(batch)), counts])
 
     def _best(self, segments: Sequence[Segment]) -> tuple[Counts, list[int]]:
         """For each segment, the counts against the reference that it scores best on, and that one's index."""
@@ -129,7 +137,7 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
 
     def _count(self, texts: list[str]) -> Counts:
         """For each pair of texts and each order: the n-grams of the hypothesis, of the reference, of both."""
-        rewritten = map(self.rules.rewrite, texts)
+        rewritten = map(self._text_rules.rewrite, texts)
         characters = list(rewritten) if self._whitespace else list(map(_without_spaces, rewritten))
         counts = [_count_ngrams(characters, self.char_order)]
         if self.word_order:
@@ -153,6 +161,16 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
             f_score = self._f_score(precision, recall)
         return 100 * f_score, 100 * precision, 100 * recall
 
+    def _batch_figures(self, counts: Counts | Statistics) -> Statistics:
+        """The `_figures` of many rows of counts, without eps smoothing, as three rows."""
+        here, there, both = (counts[:, start::3] for start in range(3))
+        orders = np.maximum(1, ((here > 0) & (there > 0)).sum(axis=1))
+        precision, recall = (row_sums(both / np.maximum(1, total)) / orders for total in (here, there))
+        weight = self.beta**2
+        below = weight * precision + recall
+        f_score = (1 + weight) * precision * recall / np.where(below, below, 1)
+        return np.array([100 * f_score, 100 * precision, 100 * recall])
+
     def _f_score(self, precision: float, recall: float, undefined: float = 0.0) -> float:
         weight = self.beta**2
         below = weight * precision + recall
@@ -161,6 +179,12 @@ class Chrf(Metric[ChrfScore, CharacterOverlap]):
     def corpus_score(self, totals: Sequence[float]) -> ChrfScore:
         f_score, precision, recall = self._figures(totals[1:])
         return ChrfScore(f_score if totals[0] else None, self.signature, precision, recall)
+
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> Iterable[ChrfScore]:
+        if self._eps_smoothing:
+            return super().batch_line_scores(rows, segments)
+        f_scores, *shares = self._batch_figures(rows[:, 1:]).tolist()
+        return scores_from(ChrfScore, len(rows), f_scores, repeat(self.signature), *shares)
 
     def figures(self, totals: Statistics) -> NDArray[np.float64]:
         here, there, both = (totals[:, start::3] for start in (1, 2, 3))

@@ -1,14 +1,15 @@
 """Word error rate: the fewest substitutions, deletions and insertions, over the reference's length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
 from hypref.alignment.look_alikes import choose_matches, pair_look_alikes
-from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize, scores_from
 from hypref.metrics.wording import Wording
 from hypref.segment import Batch, Segment
 from hypref.text.excerpts import plural, quote
@@ -147,6 +148,14 @@ class Wer(Metric[WerScore, Alignment]):
         if self.weights:
             return WeightedWerScore(rate, self.signature, *counts, cost)
         return WerScore(rate, self.signature, *counts)
+
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> Iterable[WerScore]:
+        if self._costs:
+            return super().batch_line_scores(rows, segments)
+        counts = rows[:, :4].astype(np.int64).T
+        errors, lengths = counts[:3].sum(axis=0).tolist(), counts[3].tolist()
+        rates = [wrong / length if length else None for wrong, length in zip(errors, lengths, strict=True)]
+        return scores_from(WerScore, len(rows), rates, repeat(self.signature), errors, *counts.tolist())
 
     def fewest_edits(self, segment: Segment) -> tuple[int, tuple[Edit, ...]]:
         """The closest of the references that count, and the edits that are counted against it."""

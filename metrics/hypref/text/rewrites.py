@@ -27,7 +27,12 @@ class Rewrite(NamedTuple):
 
 
 def replacing(old: str, new: str) -> Rewrite:
-    return Rewrite(lambda text: text.replace(old, new), substituting(re.escape(old), new).changes)
+    first, last = old[0], old[-1]  # one character is far quicker to seek than several
+
+    def apply(text: str) -> str:
+        return text.replace(old, new) if first in text and last in text else text
+
+    return Rewrite(apply, substituting(re.escape(old), new).changes)
 
 
 def removing(pattern: str) -> Rewrite:

@@ -82,9 +82,13 @@ class TokenRules:
 
     @property
     def cut(self) -> str | None:
-        """The name of what splits a text after `prepare`. None if several texts cannot be taken as one."""
-        is_rewritten = self.normalize or self.functions or self.equivalent or self.inline_tags
-        return None if self.own or is_rewritten else self.tokenize
+        """The name of what splits a text after `prepare`, unless that is a metric's own."""
+        return None if self.own else self.tokenize
+
+    @property
+    def is_local(self) -> bool:
+        """Whether `prepare` ignores where a text ends, so that it can take many texts as one."""
+        return not (self.normalize or self.functions or self.equivalent or self.inline_tags)
 
     def prepare(self, text: str) -> str:
         return self.rewrite(text)

@@ -15,6 +15,7 @@ from hypref.text.code_points import (
     BASE,
     CharacterTable,
     Hashes,
+    Kinds,
     Places,
     Points,
     code_points,
@@ -23,11 +24,11 @@ from hypref.text.code_points import (
     token_hashes,
 )
 from hypref.text.rules import TokenRules
-from hypref.text.tokenizers import MIXED_CHARACTER
+from hypref.text.tokenizers import MIXED_CHARACTER, ZH_CHARACTER
 from hypref.text.words import is_word_character, unicode_pattern
 
-# From a text that begins and ends with white space, to its tokens' starts and stops. None if it cannot tell.
-Cut = Callable[[Points], tuple[Places, Places] | None]
+# From a text that begins and ends with white space, to its tokens' starts and stops.
+Cut = Callable[[Points], tuple[Places, Places]]
 
 _SPACE, _SYMBOL, _STOP, _HYPHEN, _OTHER, _LETTER, _DIGIT = range(1, 8)
 _ASCII_KINDS = {
@@ -47,15 +48,20 @@ def _kind_of(character: str) -> int:
 _KINDS = CharacterTable(_kind_of, np.uint8)
 
 
-def _mixed_kind_of(character: str) -> int:
-    kind = _kind_of(character)
-    return _SYMBOL if kind != _SPACE and unicode_pattern(MIXED_CHARACTER).match(character) else kind
+def _setting_apart(pattern: str) -> CharacterTable[np.uint8]:
+    """The kinds of characters for a tokeniser to which those of this pattern are symbols too."""
+
+    def kind_of(character: str) -> int:
+        kind = _kind_of(character)
+        return _SYMBOL if kind != _SPACE and unicode_pattern(pattern).match(character) else kind
+
+    return CharacterTable(kind_of, np.uint8)
 
 
-_MIXED_KINDS = CharacterTable(_mixed_kind_of, np.uint8)
+_MIXED_KINDS, _ZH_KINDS = _setting_apart(MIXED_CHARACTER), _setting_apart(ZH_CHARACTER)
 
 
-def _cut_mixed(points: Points) -> tuple[Places, Places] | None:
+def _cut_mixed(points: Points) -> tuple[Places, Places]:
     kinds = _MIXED_KINDS.of(points)
     for at in np.flatnonzero(points == ord("’")):  # the one character that depends on its neighbours
         if not unicode_pattern(MIXED_CHARACTER).match(text_of(points[at - 1 : at + 2]), 1):
@@ -63,13 +69,21 @@ def _cut_mixed(points: Points) -> tuple[Places, Places] | None:
     return _cut_kinds(kinds)
 
 
-def _cut_kinds(kinds: NDArray[np.uint8]) -> tuple[Places, Places] | None:
-    """13a's cuts: a symbol stands alone, as do a stop or comma not between digits and a hyphen after one."""
+def _cut_kinds(kinds: Kinds, edges: NDArray[np.bool_] | bool = False) -> tuple[Places, Places]:
+    """13a's cuts: a symbol stands alone, as do a stop or comma not between digits and a hyphen after one.
+
+    To a stop, the `edges` are as digits: `zh` does not pad a text with spaces.
+    """
     written, stop, digit = kinds != _SPACE, kinds == _STOP, kinds == _DIGIT
-    if (stop[:-2] & stop[1:-1] & digit[2:]).any():  # in "...5" it depends on how many stops there are
-        return None
+    holds = digit if edges is False else digit | edges
     alone = kinds == _SYMBOL
-    alone[1:-1] |= stop[1:-1] & ~(digit[:-2] & digit[2:]) | (kinds[1:-1] == _HYPHEN) & digit[:-2]
+    alone[1:-1] |= stop[1:-1] & ~(holds[:-2] & holds[2:]) | (kinds[1:-1] == _HYPHEN) & digit[:-2]
+    # The rule takes two characters at a time, so in "...5" the last stop's fate depends on their number.
+    for last in (np.flatnonzero(stop[:-2] & stop[1:-1] & digit[2:]) + 1).tolist():
+        before = last
+        while stop[before]:
+            before -= 1
+        alone[last] = (last - before + bool(holds[before])) % 2
     joins = written & ~alone
     apart = ~(joins[:-1] & joins[1:])
     return np.flatnonzero(apart & written[1:]) + 1, np.flatnonzero(apart & written[:-1]) + 1
@@ -79,6 +93,7 @@ _CUTS: dict[str, Cut] = {
     "none": lambda points: runs(_KINDS.of(points) != _SPACE),
     "rouge": lambda points: runs(_KINDS.of(points) >= _LETTER),
     "13a": lambda points: _cut_kinds(_KINDS.of(points)),
+    "zh": lambda points: _cut_kinds(_ZH_KINDS.of(points), points == ord(_BETWEEN_TEXTS)),
     "mixed": _cut_mixed,
 }
 
@@ -91,11 +106,11 @@ class TokenIds(NamedTuple):
     """Texts with a character for each token. Equal tokens have equal characters, in all of `texts`."""
 
     texts: list[str]
-    tokens: Callable[[], Iterable[str]]  # by code point
+    tokens: Callable[[], Iterable[tuple[int, str]]]  # each with its code point
 
     def without_case(self) -> list[str]:
         ids = _new_ids()
-        lower = [ids[token.lower()] for token in self.tokens()]
+        lower = {code: ids[token.lower()] for code, token in self.tokens()}
         return [text.translate(lower) for text in self.texts]
 
 
@@ -109,28 +124,43 @@ def _new_ids() -> dict[str, str]:
 
 def _encode_each(texts: Sequence[str], rules: TokenRules) -> TokenIds:
     ids = _new_ids()
-    return TokenIds(["".join(map(ids.__getitem__, rules.tokens(text))) for text in texts], ids.keys)
+    encoded = ["".join(map(ids.__getitem__, rules.tokens(text))) for text in texts]
+    return TokenIds(encoded, lambda: enumerate(ids))
 
 
 def _encode_at_once(texts: Sequence[str], rules: TokenRules) -> TokenIds | None:
     """Cuts all the texts as one array, and numbers the tokens by their hashes. No token becomes a string."""
-    joined = _BETWEEN_TEXTS.join(["", *texts, ""])
-    if rules.cut not in _CUTS or "\n" in joined or joined.count(_BETWEEN_TEXTS) != len(texts) + 1:
+    if rules.cut not in (*_CUTS, "char"):
         return None
-    joined = rules.prepare(joined + ".")[:-1]  # the stop keeps blank texts from being stripped off
+    prepared = texts if rules.is_local else map(rules.prepare, texts)
+    joined = _BETWEEN_TEXTS.join(["", *map(str.strip, prepared), ""])
+    if joined.count(_BETWEEN_TEXTS) != len(texts) + 1:
+        return None
+    if rules.is_local:
+        joined = rules.prepare(joined + ".")[:-1]  # the stop keeps blank texts from being stripped off
     points = code_points(joined)
-    if (cuts := _CUTS[rules.cut](points)) is None:
-        return None
-    starts, stops = cuts
+    if rules.cut == "char":  # each is its own id
+        starts = np.flatnonzero(_KINDS.of(points) != _SPACE)
+        encoded = text_of(points.take(starts))
+        return TokenIds(
+            _by_text(encoded, starts, points), lambda: ((ord(each), each) for each in set(encoded))
+        )
+    starts, stops = _CUTS[rules.cut](points)
     # Only the tokens of one segment are ever compared, so two that collide are far too rare to meet.
     numbers, examples = _numbered(token_hashes(points, starts, stops))
-    encoded = text_of(numbers)
+
+    def tokens() -> Iterator[tuple[int, str]]:
+        return enumerate(
+            map(joined.__getitem__, map(slice, starts[examples].tolist(), stops[examples].tolist()))
+        )
+
+    return TokenIds(_by_text(text_of(numbers), starts, points), tokens)
+
+
+def _by_text(encoded: str, starts: Places, points: Points) -> list[str]:
+    """Each text's part of `encoded`, whose tokens have these `starts` among the `points` of all the texts."""
     bounds = starts.searchsorted(np.flatnonzero(points == ord(_BETWEEN_TEXTS))).tolist()
-
-    def tokens() -> Iterator[str]:
-        return map(joined.__getitem__, map(slice, starts[examples].tolist(), stops[examples].tolist()))
-
-    return TokenIds([encoded[start:stop] for start, stop in pairwise(bounds)], tokens)
+    return [encoded[start:stop] for start, stop in pairwise(bounds)]
 
 
 def _numbered(hashes: Hashes) -> tuple[Points, Places]:

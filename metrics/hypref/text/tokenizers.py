@@ -75,7 +75,7 @@ def _split_words(text: str, split_word: _SplitWord) -> list[str]:
 
 # The characters that published Chinese BLEU scores set apart. Besides the CJK blocks they take in
 # general punctuation and symbols, and they leave out the ideographs beyond U+FFFF.
-_ZH_CHARACTER = (
+ZH_CHARACTER = (
     "([\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5\u4e00-\u9fbb"
     "\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef])"
 )
@@ -83,7 +83,7 @@ _ZH_CHARACTER = (
 # The mixed error rate sets apart the characters of every script without spaces, and keeps other words
 # whole, also where they have full-width letters or a curly apostrophe.
 _WITHIN_WORD = r"[０-９Ａ-Ｚａ-ｚ]|(?<=\p{Latin})’\p{Latin}"
-MIXED_CHARACTER = rf"([{UNSPACED}・]|(?!{_WITHIN_WORD}){_ZH_CHARACTER[1:-1]})"
+MIXED_CHARACTER = rf"([{UNSPACED}・]|(?!{_WITHIN_WORD}){ZH_CHARACTER[1:-1]})"
 
 
 def _split_mixed(text: str) -> list[str]:
@@ -153,7 +153,7 @@ _SGML_LEFTOVERS = (replacing("<skipped>", ""), replacing("-\n", ""), *_SGML_ENTI
 TOKENIZERS = {
     "13a": Tokenizer(lambda text: _split_words(f" {text} ", _split_ascii), _SGML_LEFTOVERS),
     "intl": Tokenizer(lambda text: _split_words(text, _split_unicode)),
-    "zh": Tokenizer(lambda text: _split_words(" ".join(re.split(_ZH_CHARACTER, text.strip())), _split_ascii)),
+    "zh": Tokenizer(lambda text: _split_words(" ".join(re.split(ZH_CHARACTER, text.strip())), _split_ascii)),
     "char": Tokenizer(lambda text: list("".join(text.split()))),
     "mixed": Tokenizer(_split_mixed),
     "none": Tokenizer(str.split),

@@ -50,7 +50,7 @@ class WordRules(TokenRules):
 
     @property
     def cut(self) -> str | None:
-        return self.pattern if super().cut and not self.stem_language else None
+        return None if self.own or self.stem_language else self.pattern
 
     def prepare(self, text: str) -> str:
         return self.rewrite(self._without_marks(text))
