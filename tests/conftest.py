@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from hypref_server.files.cache import shared_cache
 from tests.support.corpora import write_files
+from tests.support.platforms import move_state_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
@@ -14,7 +15,7 @@ settings.load_profile("seeded")
 def _leave_the_users_cache_alone(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HYPREF_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        move_state_folder(patch, tmp_path_factory.mktemp("state"))
         shared_cache.cache_clear()
         yield
 

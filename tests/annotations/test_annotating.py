@@ -34,7 +34,7 @@ async def test_it_is_on_disk_when_the_command_answers_and_shows_everywhere(clien
     answer = await client.annotate("hyp.txt", DRIVES, comment="*boats* <run>")
     [listed] = run_json(client.folder, "annotations", "list", "hyp.txt")["annotations"]
     assert (listed["id"], listed["text"], listed["start"], listed["end"]) == (answer["id"], "drives", 15, 21)
-    assert (client.folder / "hyp.txt").read_text() == FILES["hyp.txt"]
+    assert (client.folder / "hyp.txt").read_text("utf-8") == FILES["hyp.txt"]
 
     message = "Accuracy/Mistranslation, major — *boats* <run>"
     assert await marks(client) == [(DRIVES, 3, message)]
@@ -120,7 +120,7 @@ async def test_two_editors_see_and_keep_each_others_work(client):
 
 async def test_a_sidecar_from_a_newer_version_is_reported_and_left_as_it_is(client):
     await client.annotate("hyp.txt", DRIVES)
-    header, *rest = (client.folder / SIDECAR).read_text().splitlines(keepends=True)
+    header, *rest = (client.folder / SIDECAR).read_text("utf-8").splitlines(keepends=True)
     newer = json.dumps(json.loads(header) | {"version": 99}) + "\n" + "".join(rest)
     write_files(client.folder, {SIDECAR: newer})
     await client.wait(
@@ -128,7 +128,7 @@ async def test_a_sidecar_from_a_newer_version_is_reported_and_left_as_it_is(clie
     )
     details = {"uri": client.uri("hyp.txt"), "range": DRIVES, "category": "Style", "severity": "minor"}
     assert "newer" in await client.refusal("hypref.annotate", **details)
-    assert (client.folder / SIDECAR).read_text() == newer
+    assert (client.folder / SIDECAR).read_text("utf-8") == newer
 
 
 async def test_annotations_and_the_pairing_follow_a_rename(serve):
@@ -141,7 +141,7 @@ async def test_annotations_and_the_pairing_follow_a_rename(serve):
     client.open("second.txt")
     client.renamed("first.txt", "second.txt")
     assert (await marks(client, "second.txt"))[0][0] == DRIVES
-    assert (client.folder / "hypref.toml").read_text() == rule.replace("first", "second")
+    assert (client.folder / "hypref.toml").read_text("utf-8") == rule.replace("first", "second")
 
 
 async def test_bad_commands_name_the_cause(client):

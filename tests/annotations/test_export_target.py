@@ -10,4 +10,4 @@ def test_an_export_is_refused_over_the_draft_under_another_name(tmp_path):
     result = run(tmp_path, "annotations", "export", "hyp.txt", "-o", "HYP.TXT")
     assert result.exit_code == 2
     assert "one of the export's inputs" in result.stderr
-    assert (tmp_path / "HYP.TXT").read_text() == "we sail\n"
+    assert (tmp_path / "HYP.TXT").read_text("utf-8") == "we sail\n"

@@ -1,7 +1,6 @@
 """Whose an annotation is, and what that does to the score."""
 
 import json
-import os
 import re
 import shutil
 
@@ -14,11 +13,11 @@ from hypref_server.files.document import Place
 from tests.annotations.commands import HEADER, annotations, listed, row
 from tests.annotations.drafts import DRAFT, Desk, desk_of, text_of
 from tests.support.corpora import write_files
+from tests.support.platforms import move_state_folder
 
 SIDECAR = "hyp.txt.annotations.jsonl"
 FOOD = DRAFT[4].replace("food", "<v>food</v>")
 WAGON = DRAFT[4].replace("wagon", "<v>wagon</v>")
-linux_home = pytest.mark.skipif(os.name != "posix", reason="moves the home folder by its variable")
 
 
 def old_review(folder):
@@ -27,7 +26,7 @@ def old_review(folder):
     desk.mark(4, "food")
     desk.mark(0, "", NO_ERROR)
     desk.mark(7, "coffer", severity="minor")
-    lines = map(json.loads, (folder / SIDECAR).read_text().splitlines())
+    lines = map(json.loads, (folder / SIDECAR).read_text("utf-8").splitlines())
     bare = ({key: value for key, value in line.items() if key != "rater"} for line in lines)
     write_files(folder, {SIDECAR: text_of(map(json.dumps, bare))})
     return folder
@@ -45,10 +44,9 @@ def take(folder, name, lines, *flags):
 
 def move_home(monkeypatch, home):
     monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+    move_state_folder(monkeypatch, home / "state")
 
 
-@linux_home
 def test_the_pseudonym_is_stable_and_owes_nothing_to_the_account(tmp_path, monkeypatch):
     names = []
     for number, home in enumerate(["one", "one", "other"]):
@@ -61,7 +59,6 @@ def test_the_pseudonym_is_stable_and_owes_nothing_to_the_account(tmp_path, monke
     assert desk_of(tmp_path / "again").mark(4, "food").rater != names[0]
 
 
-@linux_home
 def test_without_a_place_for_the_pseudonym_the_setting_is_asked_for(tmp_path, monkeypatch):
     (tmp_path / "home").touch()
     move_home(monkeypatch, tmp_path / "home")
@@ -81,7 +78,7 @@ def test_two_raters_in_one_sidecar_are_averaged(tmp_path):
 
 @pytest.mark.parametrize("rater", [None, "first"])
 def test_the_owner_of_an_old_sidecar_carries_on_as_the_same_rater(tmp_path, rater):
-    before = (old_review(tmp_path) / SIDECAR).read_text().splitlines()
+    before = (old_review(tmp_path) / SIDECAR).read_text("utf-8").splitlines()
     desk = desk_of(tmp_path, rater)
     desk.review.claim()
     desk.review.amend(desk.review.on_segment(4)[0].id, comment="no such thing")
@@ -92,7 +89,7 @@ def test_the_owner_of_an_old_sidecar_carries_on_as_the_same_rater(tmp_path, rate
     desk.mark(9, "", NO_ERROR)
     assert score(tmp_path) == (8 / 4, 1)
     assert [each["category"] for each in listed(tmp_path)].count(NO_ERROR) == 1
-    assert before[-1] in (tmp_path / SIDECAR).read_text().splitlines()
+    assert before[-1] in (tmp_path / SIDECAR).read_text("utf-8").splitlines()
     desk_of(tmp_path, "second").mark(4, "", NO_ERROR)
     assert score(tmp_path) == (5 / 4, 2)
 
@@ -249,7 +246,7 @@ def test_two_colleagues_equal_old_reviews_are_two_raters_for_a_third(tmp_path, n
         folder = old_review(tmp_path / colleague)
         if name != SIDECAR:
             annotations(folder, "export", "hyp.txt", "-o", name)
-        take(tmp_path, f"mailed-{name}", (folder / name).read_text().splitlines())
+        take(tmp_path, f"mailed-{name}", (folder / name).read_text("utf-8").splitlines())
     assert score(tmp_path) == (2, 2)
 
 
@@ -294,13 +291,13 @@ def test_another_programs_keys_may_be_spelt_otherwise_or_share_a_name_with_ours(
 
 
 def test_a_first_new_mark_only_presumes_the_owner_and_says_so(tmp_path):
-    before = (old_review(tmp_path) / SIDECAR).read_text().splitlines()[1:]
+    before = (old_review(tmp_path) / SIDECAR).read_text("utf-8").splitlines()[1:]
     desk = desk_of(tmp_path, "second")
     desk.mark(4, "wagon", severity="minor")
     desk.mark(0, "drives", severity="minor")
     desk.mark(7, "", NO_ERROR)
     assert score(tmp_path) == (8 / 3, 1)
-    assert set(before) < set((tmp_path / SIDECAR).read_text().splitlines())
+    assert set(before) < set((tmp_path / SIDECAR).read_text("utf-8").splitlines())
     assert [each["rater"] for each in listed(tmp_path)].count(None) == 3
     assert "presumes second" in annotations(tmp_path, "list", "hyp.txt").stderr
     assert "presumes second" in annotations(tmp_path, "summary", "hyp.txt").stdout

@@ -40,7 +40,7 @@ async def test_a_rater_who_hides_the_others_marks_rates_alone_and_exports_all(cl
     await client.execute("hypref.markSegmentReviewed", uri=uri, position=position(4, 0))
     assert (await rows(client))["Scorecard"] == "PASS 0.0 for 1,000 words"
     await client.execute("hypref.exportScorecard", uri=uri, target=client.uri("card"), format="text")
-    assert "FAIL: 277.78 " in (client.folder / "card").read_text()
+    assert "FAIL: 277.78 " in (client.folder / "card").read_text("utf-8")
 
     configure(client, hide_others=False, pass_mark=100)
     assert await messages(client) == [

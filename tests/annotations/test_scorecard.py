@@ -173,7 +173,7 @@ def test_a_scorecard_replaces_only_an_untouched_one(tmp_path):
     for name, cause in [("card.xlsx", "--force"), ("src.txt", "own files"), ("card.csv", "not csv")]:
         assert cause in run(tmp_path, "annotations", "summary", "hyp.txt", "-o", name).stderr
     annotations(tmp_path, "summary", "hyp.txt", "-o", "card.json")
-    assert json.loads((tmp_path / "card.json").read_text()) == summary(tmp_path)
+    assert json.loads((tmp_path / "card.json").read_text("utf-8")) == summary(tmp_path)
 
 
 def test_an_edited_error_is_changed_until_it_is_confirmed_in_that_text(tmp_path):

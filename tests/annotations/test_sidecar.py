@@ -18,9 +18,9 @@ from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
 from tests.annotations.drafts import Desk
 from tests.support.corpora import ROOT
+from tests.support.platforms import posix_only
 from tests.support.programs import require
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits and modes")
 SIDECAR = "hyp.txt.annotations.jsonl"
 WRITER = """
 import pathlib, sys
@@ -36,7 +36,7 @@ for number in range(int(sys.argv[2])):
 def writers(folder, count, annotations, comment_size=0):
     command = [sys.executable, "-c", WRITER, folder, str(annotations), str(comment_size)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    started = [subprocess.Popen(command, cwd=ROOT, text=True, **pipes) for _ in range(count)]
+    started = [subprocess.Popen(command, cwd=ROOT, encoding="utf-8", **pipes) for _ in range(count)]
     assert [process.stdout.readline() for process in started] == ["ready\n"] * count
     return started
 
@@ -124,17 +124,17 @@ def test_a_version_2_sidecar_opens_whole(tmp_path):
 def test_the_version_rises_with_the_first_record_that_needs_it(tmp_path, add):
     desk = Desk(tmp_path)
     desk.mark(4, "food")
-    header, line = (tmp_path / SIDECAR).read_text().splitlines()
+    header, line = (tmp_path / SIDECAR).read_text("utf-8").splitlines()
     add(desk)
-    assert (tmp_path / SIDECAR).read_text().splitlines()[0] == header.replace("1", "2")
-    assert line in (tmp_path / SIDECAR).read_text().splitlines()
+    assert (tmp_path / SIDECAR).read_text("utf-8").splitlines()[0] == header.replace("1", "2")
+    assert line in (tmp_path / SIDECAR).read_text("utf-8").splitlines()
 
 
 def test_other_programs_keys_in_version_1_are_not_taken_for_later_ones(tmp_path):
     Desk(tmp_path).mark(4, "food")
-    header, line = (tmp_path / SIDECAR).read_text().splitlines()
+    header, line = (tmp_path / SIDECAR).read_text("utf-8").splitlines()
     foreign = {"score": 0.87, "verified": True, "source_span": [1, 2], "origin": 7, "confidence": "high"}
-    (tmp_path / SIDECAR).write_text(f"{header}\n{json.dumps(json.loads(line) | foreign)}\n")
+    (tmp_path / SIDECAR).write_text(f"{header}\n{json.dumps(json.loads(line) | foreign)}\n", "utf-8")
     card = build_scorecard([Desk(tmp_path).review])
     assert (card.totals.penalty, card.totals.score, card.notices) == (5, None, [])
 
@@ -149,7 +149,6 @@ def test_fingerprints_are_those_of_version_1(tmp_path):
         assert anchor[key] == stored["anchor"][key]
 
 
-@posix
 def test_a_kill_at_any_moment_loses_nothing_that_was_confirmed(tmp_path):
     chance, confirmed = random.Random(1), set()
     for process in writers(tmp_path, 5, 10_000, comment_size=20_000):
@@ -194,7 +193,7 @@ def test_two_editors_see_and_keep_each_others_changes(tmp_path):
     assert other.settle() == one.settle() == [first._replace(severity="minor", comment="theirs")]
 
 
-@posix
+@posix_only("a limit on the size of files")
 def test_a_full_disk_is_reported_and_changes_nothing(tmp_path):
     import resource
 
@@ -265,7 +264,7 @@ def test_conflict_marks_show_both_sides_and_survive_writing(tmp_path, git, style
     desk.review.delete(ids["our amended"])
     desk.review.amend(ids["their amended"], comment="settled")
     assert comments(tmp_path) == ["new", "our added", "settled", "their added"]
-    assert '"new"' in (tmp_path / SIDECAR).read_text().partition(">>>>>>>")[2]
+    assert '"new"' in (tmp_path / SIDECAR).read_text("utf-8").partition(">>>>>>>")[2]
     assert desk.review.problems
 
 
@@ -273,7 +272,7 @@ def test_a_union_merge_of_one_amended_annotation_does_not_double_its_penalty(tmp
     def amending(comment):
         return lambda desk: desk.review.amend(desk.review.placed()[0].id, comment=comment)
 
-    (tmp_path / ".gitattributes").write_text("*.annotations.jsonl merge=union\n")
+    (tmp_path / ".gitattributes").write_bytes(b"*.annotations.jsonl merge=union\n")
     assert git(lambda desk: desk.mark(4, "food"), amending("theirs"), amending("ours")) == 0
     review = Desk(tmp_path).review
     assert (comments(tmp_path), review.progress().mqm) == (["ours", "theirs"], 5)
@@ -354,7 +353,7 @@ def test_a_sidecar_that_cannot_be_read_is_not_overwritten(tmp_path):
         desk.mark(4, "food")
 
 
-@posix
+@posix_only("file modes")
 def test_the_mode_and_a_link_are_kept(tmp_path):
     (tmp_path / "store").touch(0o640)
     (tmp_path / SIDECAR).symlink_to("store")
@@ -379,7 +378,9 @@ def test_a_rename_moves_the_sidecar_or_merges_it(tmp_path):
 
 def test_a_rename_does_not_merge_with_a_newer_version(tmp_path):
     Desk(tmp_path).mark(4, "food")
-    sidecar_path(tmp_path / "other.txt").write_text('{"format": "hypref-annotations", "version": 3}\n')
+    sidecar_path(tmp_path / "other.txt").write_text(
+        '{"format": "hypref-annotations", "version": 3}\n', "utf-8"
+    )
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(InputError, match="newer hypref"):
         move_sidecar(tmp_path / "hyp.txt", tmp_path / "other.txt")

@@ -36,7 +36,7 @@ def wait_until_it_answers(editor):
 def main(folder):
     os.environ["HYPREF_CACHE"] = str(folder / "cache")
     paths = [write_pair(folder / name, SMALL) for name in ("usual", "busy")]
-    (folder / "busy" / "hypref.toml").write_text(SETTINGS)
+    (folder / "busy" / "hypref.toml").write_text(SETTINGS, "utf-8")
     with Stopwatch(SERVER, paths[0]) as usual, Stopwatch(SERVER, paths[1]) as busy:
         for editor in (usual, busy):
             editor.open()

@@ -180,7 +180,7 @@ def test_only_serve_and_demo_import_pygls(pair, command):
         [sys.executable, "-X", "importtime", *HYPREF[1:], *command.split()],
         cwd=pair,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         check=True,
     )
     assert "hypref_server.cli" in result.stderr

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.corpora import ROOT
+from tests.support.platforms import WINDOWS
 from tests.support.programs import require
 
 
@@ -19,6 +20,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def vsix():
     """Built afresh, unless HYPREF_TEST_VSIX names a package to test."""
+    if WINDOWS:
+        pytest.skip("needs code-server and the Makefile, which do not run on Windows")
     if built := os.environ.get("HYPREF_TEST_VSIX"):
         return Path(built).resolve()
     require("npm")

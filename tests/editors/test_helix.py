@@ -8,8 +8,11 @@ import pytest
 
 from tests.editors.setups import documented, environment
 from tests.support.corpora import ROOT, write_files
+from tests.support.platforms import posix_only
 from tests.support.programs import require
 from tests.support.vscode import until
+
+pytestmark = posix_only("tmux")
 
 
 class Helix:

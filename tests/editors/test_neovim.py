@@ -20,7 +20,7 @@ def test_neovim(tmp_path):
         cwd=tmp_path,
         env=environment(tmp_path / "home"),
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         timeout=180,
     )
     assert result.returncode == 0, result.stderr

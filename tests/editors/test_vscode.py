@@ -1,7 +1,6 @@
 """The packaged extension in real VS Code. It finds nothing but Python, and so installs its own server."""
 
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -12,8 +11,6 @@ from playwright.sync_api import expect
 from tests.support.corpora import write_files
 from tests.support.sentences import sentences, text
 from tests.support.vscode import appears, until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 CODE = "using System;\nclass Output\n{\n    int size;\n}\n"
 LONG = sentences(900)
@@ -134,7 +131,7 @@ def test_a_lone_hypothesis_is_offered_a_choice_of_reference(window):
     window.notifications.get_by_role("button", name="Choose Reference").click()
     window.pick("human", "human.txt")
     expect(window.scores).to_contain_text("WER 50.0%")
-    assert 'references = ["human.txt"]' in (window.folder / "lone/hypref.toml").read_text()
+    assert 'references = ["human.txt"]' in (window.folder / "lone/hypref.toml").read_text("utf-8")
 
 
 def test_a_reference_and_settings_that_come_and_go_on_disk(window):

@@ -1,15 +1,11 @@
 """A translator's findings and their quick fixes, in real VS Code."""
 
-import os
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.vscode import vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 PO = """msgid ""
 msgstr "Language: de\\n"

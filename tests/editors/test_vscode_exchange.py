@@ -1,11 +1,9 @@
 """Merging two raters' work, and accepting suggestions and findings from the keyboard, in real VS Code."""
 
 import json
-import os
 import re
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.annotations.commands import listed
@@ -13,8 +11,6 @@ from tests.annotations.drafts import DRAFT, REFERENCE, desk_of, text_of
 from tests.support.corpora import write_files
 from tests.support.terminal import run_json
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 SETTINGS = {"hypref.server.path": sys.executable, "hypref.rater": "first"}
 

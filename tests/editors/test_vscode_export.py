@@ -1,16 +1,12 @@
 """Exporting over other work, in real VS Code."""
 
-import os
 import re
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 EXPORT = "hyp.txt.annotations.tsv"
 GLOSSARY = "source\ttarget\nferry\tFähre\n"
@@ -24,7 +20,7 @@ def test_an_export_over_a_glossary_is_asked_about(tmp_path, vsix):
         expect(window.scores).to_contain_text("BLEU", timeout=120_000)
         dialog, box = window.page.locator(".monaco-dialog-box"), window.page.locator(".quick-input-box input")
         for answer in ("Cancel", "Replace"):
-            assert (work / EXPORT).read_text() == GLOSSARY
+            assert (work / EXPORT).read_text("utf-8") == GLOSSARY
             window.command("hypref: Export Annotations")
             window.pick("MQM", "MQM TSV")
             expect(box).to_have_value(re.compile(f"{EXPORT}$"))
@@ -34,4 +30,4 @@ def test_an_export_over_a_glossary_is_asked_about(tmp_path, vsix):
             expect(dialog).to_contain_text("is no earlier export of hyp.txt")
             dialog.get_by_role("button", name=answer).click()
             expect(dialog).to_be_hidden()
-        until(lambda: (work / EXPORT).read_text().startswith("system\t"))
+        until(lambda: (work / EXPORT).read_text("utf-8").startswith("system\t"))

@@ -1,6 +1,5 @@
 """The hover's box, right-to-left lines, and the choice of partners, in real VS Code."""
 
-import os
 import re
 import sys
 
@@ -10,8 +9,6 @@ from playwright.sync_api import expect
 from tests.support.corpora import write_files
 from tests.support.hover_box import measure_hover
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 WHEN = "After the long and stormy winter of last year"
 WHO = "the harbour master and her two young assistants"
@@ -92,7 +89,7 @@ def test_partners_are_chosen_from_any_pane_and_again_after_a_move(window):
     window.pick("human", "human.txt")
     window.open_scored("choice/hyp.txt")
     expect(window.scores).to_contain_text("WER 0.0%")
-    assert re.findall(r'(\w+) = \[?"(.*)"', settings.read_text()) == [
+    assert re.findall(r'(\w+) = \[?"(.*)"', settings.read_text("utf-8")) == [
         ("hypothesis", "hyp.txt"),
         ("source", "german.txt"),
         ("references", "human.txt"),

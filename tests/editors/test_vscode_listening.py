@@ -1,6 +1,5 @@
 """Correcting subtitles while listening to them, in real VS Code."""
 
-import os
 import subprocess
 import sys
 
@@ -13,8 +12,6 @@ from tests.support.corpora import write_files
 from tests.support.programs import require
 from tests.support.table import Table
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 SPOKEN = "The ferry leaves at nine.", "Bring a warm coat.", "The deck is very windy."
 CUE_SECONDS = 3
@@ -75,7 +72,7 @@ def test_a_subtitle_is_heard_and_corrected_as_text_and_in_the_table(tmp_path, vs
         expect(window.editor.locator(".squiggly-warning")).to_have_count(0)
         page.keyboard.press("Control+s")
         corrected = draft.replace("lifeboat", "coat").replace(" Bring", "\nBring")
-        until(lambda: (folder / "talk.hyp.srt").read_text() == corrected)
+        until(lambda: (folder / "talk.hyp.srt").read_text("utf-8") == corrected)
         expect(window.scores).to_contain_text("WER 0.0%")
         window.close_all()
 

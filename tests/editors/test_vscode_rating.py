@@ -1,11 +1,9 @@
 """A second rater's work in real VS Code: ESA from the keyboard, marks in the source, and the scorecard."""
 
 import json
-import os
 import re
 import sys
 
-import pytest
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
@@ -13,8 +11,6 @@ from tests.support.corpora import write_files
 from tests.support.sentences import text
 from tests.support.terminal import run_json
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 DRAFT = "渡轮六点出发。\n冬天我们每天开车两次，夏天更多。\n请走小路。\n"
 SOURCE = text(

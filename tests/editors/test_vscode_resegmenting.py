@@ -1,15 +1,11 @@
 """A recording that is cut otherwise than its reference, in real VS Code."""
 
-import os
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.vscode import vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 FILES = {
     "hyp.txt": "The ferry leaves at 9. Bring a\nworm coat. The crossing takes fourteen minutes.\n",

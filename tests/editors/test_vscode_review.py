@@ -1,7 +1,6 @@
 """A review in real VS Code, from the keyboard."""
 
 import json
-import os
 import re
 import sys
 import zipfile
@@ -13,8 +12,6 @@ from hypref_server.annotations.store.locking import locked
 from tests.support.corpora import write_files
 from tests.support.sentences import sentences, text
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 FILES = {
     "src.txt": "Die Fähre geht um sechs.\nIm Winter fährt sie <b>zweimal</b>.\nBitte bleiben Sie am Weg.\n",
@@ -109,7 +106,7 @@ def rename(window, old, new):
 
 def records(window, draft):
     sidecar = window.folder / f"{draft}.annotations.jsonl"
-    lines = sidecar.read_text().splitlines() if sidecar.exists() else []
+    lines = sidecar.read_text("utf-8").splitlines() if sidecar.exists() else []
     return [record for record in map(json.loads, lines) if "segment" in record]
 
 
@@ -144,7 +141,7 @@ def test_annotate_correct_restart_and_export(window):
     keyboard.press("Control+Enter")
     expect(window.review).to_contain_text("2/3 reviewed · MQM 2.50")
     keyboard.press("Control+s")
-    until(lambda: "runs" in (folder / "hyp.new.txt").read_text())
+    until(lambda: "runs" in (folder / "hyp.new.txt").read_text("utf-8"))
 
     window.close_all()
     window.command("hypref: Restart Server")
@@ -155,7 +152,7 @@ def test_annotate_correct_restart_and_export(window):
     expect(window.page.locator(".quick-input-box input")).to_have_value(re.compile("annotations.tsv$"))
     window.page.keyboard.press("Enter")
     until((folder / "hyp.new.txt.annotations.tsv").exists)
-    _, error, fine = (folder / "hyp.new.txt.annotations.tsv").read_text().splitlines()
+    _, error, fine = (folder / "hyp.new.txt.annotations.tsv").read_text("utf-8").splitlines()
     assert "In winter it <v>drives</v> <b>twice</b>.\tAccuracy/Mistranslation\tMajor\t=ferries run" in error
     assert "Please stay on the ways.\tNo-error" in fine
 
@@ -330,7 +327,7 @@ def test_a_draft_that_was_renamed_on_disk_is_offered_its_review(window):
 def test_a_reference_outside_the_workspace_follows_the_disk_unless_it_is_edited(window, tmp_path):
     reference = tmp_path / "gold.txt"
     rule = f'[[pair]]\nhypothesis = "hyp.txt"\nreferences = [{json.dumps(str(reference))}]\n'
-    reference.write_text("we row the boat\n")
+    reference.write_text("we row the boat\n", "utf-8")
     write_files(window.folder / "outside", {"hyp.txt": "we row the boat\n", "hypref.toml": rule})
     window.open("outside/hyp.txt")
     expect(window.scores).to_contain_text("WER 0.0%")
@@ -338,13 +335,13 @@ def test_a_reference_outside_the_workspace_follows_the_disk_unless_it_is_edited(
     expect(window.page.locator(".editor-group-container").nth(1)).to_contain_text(re.compile(r"we\srow"))
     window.command("View: Join All Editor Groups")
     expect(window.page.locator(".tab.active")).to_contain_text("hyp.txt")
-    reference.write_text("we row the ship\n")
+    reference.write_text("we row the ship\n", "utf-8")
     expect(window.scores).to_contain_text("WER 25.0%")
 
     window.restart_server()  # which is sent the outdated copy
     expect(window.scores).to_contain_text("WER 25.0%")
     window.page.locator(".tab", has_text="gold.txt").click(button="middle")
-    reference.write_text("we sail the ship\n")
+    reference.write_text("we sail the ship\n", "utf-8")
     expect(window.scores).to_contain_text("WER 50.0%")
 
     window.open(str(reference))
@@ -352,7 +349,7 @@ def test_a_reference_outside_the_workspace_follows_the_disk_unless_it_is_edited(
     window.go(1)
     window.page.keyboard.type("so ")
     window.open("outside/hyp.txt")
-    reference.write_text("we row the boat\n")
+    reference.write_text("we row the boat\n", "utf-8")
     window.page.wait_for_timeout(1500)  # several looks at the disk
     expect(window.scores).to_contain_text("WER 60.0%")
 

@@ -1,19 +1,15 @@
 """Reviewing a revision without a reference, in real VS Code."""
 
 import json
-import os
 import re
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.repositories import commit
 from tests.support.sentences import text
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 SOURCE = [
     "Die Fähre geht um sechs.",

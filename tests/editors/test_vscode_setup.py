@@ -4,14 +4,11 @@ import json
 import os
 import shlex
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_files
 from tests.support.programs import HYPREF
 from tests.support.vscode import vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 PAIR = {"pair/hyp.txt": "we sail\n", "pair/ref.txt": "we row\n"}
 

@@ -1,16 +1,12 @@
 """The Systems view, in real VS Code."""
 
-import os
 import re
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.corpora import write_finished
 from tests.support.vscode import appears, until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 REFERENCE = [f"the ferry number {n} leaves the old harbour at noon" for n in range(30)]
 
@@ -36,7 +32,7 @@ def test_checkpoints_are_ranked_as_they_come_and_can_be_opened_and_compared(tmp_
         header = page.locator(".sidebar .pane-header", has_text="Systems")
         expect(header).to_have_attribute("aria-expanded", "false")
         logs = window.scratch.glob("user/logs/*/*/hypref.hypref/hypref.log")
-        assert not any("serve" in log.read_text() for log in logs)
+        assert not any("serve" in log.read_text("utf-8") for log in logs)
 
         header.click()
         ranked = [re.compile(r"step10000[\d.]+ · rank 1"), re.compile(r"step2000[\d.]+ · rank 2")]

@@ -1,7 +1,6 @@
 """The table view in real VS Code."""
 
 import json
-import os
 import re
 import sys
 
@@ -16,8 +15,6 @@ from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.sentences import text
 from tests.support.table import Table
 from tests.support.vscode import until, vscode
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="code-server does not run on Windows")
 
 JSON_LINES = (
     '{"hyp": "Die F\\u00e4hre geht", "ref": "Die Fähre geht"}\r\n'
@@ -133,7 +130,7 @@ def test_typing_stays_in_its_row_while_the_file_changes_and_an_input_method_comp
     def compose_while_the_file_becomes(lines):
         input_method.send("Input.imeSetComposition", {"text": "ふね", "selectionStart": 2, "selectionEnd": 2})
         expect(table.cursor).to_have_value(re.compile("ふね"))
-        table.path.write_text(text(lines))
+        table.path.write_text(text(lines), "utf-8")
         expect(table.frame.locator(".draft textarea").first).to_have_value(lines[0])
         input_method.send("Input.insertText", {"text": "船"})
 

@@ -125,7 +125,7 @@ def test_each_system_has_its_own_scores_in_a_comparison(tmp_path):
     write_files(tmp_path, {"hypref.toml": "imported.comet = '{folder}/{file}.comet'"})
     assert run_json(tmp_path, *arguments)["systems"][1]["corpus"]["comet"]["delta"] == pytest.approx(0.4)
     assert run(tmp_path, "report", *arguments[1:], "-o", "out.html").exit_code == 0
-    assert "comet" in (tmp_path / "out.html").read_text()
+    assert "comet" in (tmp_path / "out.html").read_text("utf-8")
 
 
 def test_systems_compare_without_any_reference(tmp_path):
@@ -172,7 +172,7 @@ async def test_fairseqs_own_log_probabilities_are_in_base_two_and_go_stale(serve
 
 def test_real_log_probabilities_need_neither_model_nor_reference(tmp_path):
     values, tokens = (data_path(f"logprobs/mlqe.ro-en.{name}.txt") for name in ("logprobs", "tokens"))
-    write_files(tmp_path, {"out.txt": tokens.read_text().replace("@@ ", "")})
+    write_files(tmp_path, {"out.txt": tokens.read_text("utf-8").replace("@@ ", "")})
     flags = (
         "-m",
         "perplexity",

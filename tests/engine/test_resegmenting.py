@@ -102,12 +102,11 @@ def test_systems_that_are_cut_differently_can_be_compared(tmp_path):
         printed = run(tmp_path, command, *flags).stdout
         assert all(part in printed for part in ("14.3%", " 0.0%", "reseg:mwer")), printed
     assert run(tmp_path, "report", *flags, "-o", "page.html").exit_code == 0
-    assert "reseg:mwer" in (tmp_path / "page.html").read_text()
+    assert "reseg:mwer" in (tmp_path / "page.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("system", "language"), [("OpenNMT", "de"), ("DLUT", "zh")])
 def test_a_wmt_output_on_one_line_scores_as_it_did(tmp_path, system, language):
-    mweralign = pytest.importorskip("mweralign")
     folder = data_path(f"mt/wmt22.en-{language}")
     output, reference = (
         read_lines(folder / f"{name}.{language}.txt")[:800] for name in (f"hyp.{system}", "ref.A")
@@ -122,6 +121,7 @@ def test_a_wmt_output_on_one_line_scores_as_it_did(tmp_path, system, language):
     assert ours["bleu"]["score"] == pytest.approx(original["bleu"]["score"], abs=0.5)
     assert ours["wer"]["errors"] <= original["wer"]["errors"]
     if language != "zh":
+        mweralign = pytest.importorskip("mweralign")
         write_lines(tmp_path, {"theirs.txt": mweralign.align_texts("\n".join(reference), joined).split("\n")})
         assert ours["wer"]["errors"] <= scores("theirs.txt")["wer"]["errors"]
 
@@ -144,7 +144,7 @@ async def test_a_quick_fix_on_line_count_turns_it_on(serve):
     client.open("hyp.txt")
     (error,) = (each for each in await client.diagnostics("hyp.txt") if each["code"] == "line-count")
     await client.act("hyp.txt", error["range"], "Resegment")
-    assert (client.folder / "hypref.toml").read_text().startswith("resegment = true\n")
+    assert (client.folder / "hypref.toml").read_text("utf-8").startswith("resegment = true\n")
     assert "line-count" not in {each["code"] for each in await client.diagnostics("hyp.txt")}
     assert "Resegment" not in json.dumps(await client.actions("hyp.txt", error["range"]))
 

@@ -67,7 +67,7 @@ def test_the_cache_keeps_the_newest_within_its_limit(tmp_path):
 
 
 def test_a_damaged_or_unwritable_cache_is_an_empty_one(tmp_path):
-    (tmp_path / "cache").write_text("not a database " * 100)
+    (tmp_path / "cache").write_text("not a database " * 100, "utf-8")
     damaged, unwritable = Cache(tmp_path / "cache", 1 << 20), Cache(tmp_path / "cache" / "inner", 1 << 20)
     for cache in (unwritable, damaged):
         assert cache.get("key") is None

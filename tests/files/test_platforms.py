@@ -59,4 +59,4 @@ def test_a_file_that_stays_open_keeps_its_text(held_open):
     path = held_open(4)
     with pytest.raises(InputError, match=r"notes\.txt: access is denied"):
         writing.write_atomically(path, "new\n")
-    assert [each.read_text() for each in path.parent.iterdir()] == ["old"]
+    assert [each.read_text("utf-8") for each in path.parent.iterdir()] == ["old"]

@@ -14,6 +14,7 @@ from hypref_server.files.writing import write_atomically
 from hypref_server.workspace.documents import keep_snapshot
 from tests.support.corpora import write_files
 from tests.support.lsp import area
+from tests.support.platforms import WINDOWS, posix_only, symlink
 from tests.support.programs import HYPREF
 from tests.support.terminal import run
 
@@ -32,7 +33,7 @@ OTHER_WORK = {
 }
 EXPORT, REPORT = ("annotations", "export"), ("report", "-r", "ref.txt")
 FORMATS = ["tsv", "csv", "jsonl"]
-as_root = pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root may give files away")
+as_root = pytest.mark.skipif(WINDOWS or os.geteuid() != 0, reason="only root may give files away")
 
 
 def annotate(folder, draft, line, rater="ann"):
@@ -66,12 +67,17 @@ def writes(folder, command, draft, target, *flags):
 
 @pytest.mark.parametrize("command", [EXPORT, REPORT], ids=["export", "report"])
 def test_other_work_is_replaced_only_by_force(folder, command):
-    (folder / "link.html").symlink_to("glossary.tsv")
-    for target in (*OTHER_WORK, "hyp.b.txt", "hyp.b.txt.annotations.jsonl", "link.html"):
+    for target in (*OTHER_WORK, "hyp.b.txt", "hyp.b.txt.annotations.jsonl"):
         assert not writes(folder, command, "hyp.txt", target)
     assert writes(folder, command, "hyp.txt", "index.html", "--force")
-    assert "row" in (folder / "index.html").read_text()
+    assert "row" in (folder / "index.html").read_text("utf-8")
     assert run(folder, *command, "hyp.txt", "-o", "ref.txt", "--force").exit_code == 2
+
+
+@pytest.mark.parametrize("command", [EXPORT, REPORT], ids=["export", "report"])
+def test_other_work_is_not_replaced_through_a_link(folder, command):
+    symlink(folder / "link.html", "glossary.tsv")
+    assert not writes(folder, command, "hyp.txt", "link.html")
 
 
 @pytest.mark.parametrize("moved", [False, True])
@@ -91,11 +97,11 @@ def test_our_own_output_is_replaced_and_another_drafts_is_not(folder, target, mo
 @pytest.mark.parametrize("kind", FORMATS)
 def test_an_export_may_lose_its_raters_deleted_annotations_but_not_a_colleagues(folder, kind):
     sidecar = folder / "hyp.txt.annotations.jsonl"
-    first = sidecar.read_text()
+    first = sidecar.read_text("utf-8")
     for rater in ("ann", "bob"):
         annotate(folder, "hyp.txt", 2, rater)
         assert writes(folder, EXPORT, "hyp.txt", f"{rater}.{kind}")
-        sidecar.write_text(first)
+        sidecar.write_text(first, "utf-8")
     moved = forget_what_was_written(folder)
     assert writes(moved, EXPORT, "hyp.txt", f"ann.{kind}")
     assert not writes(moved, EXPORT, "hyp.txt", f"bob.{kind}")
@@ -132,7 +138,7 @@ def test_an_export_in_which_somebody_has_changed_a_judgement_is_their_work(folde
 
 def test_a_spreadsheet_with_a_column_of_notes_is_somebodys_work(folder):
     assert writes(folder, EXPORT, "hyp.txt", "out.csv")
-    header, row = (folder / "out.csv").read_text().splitlines()
+    header, row = (folder / "out.csv").read_text("utf-8").splitlines()
     write_files(folder, {"out.csv": f"{header},notes\r\n{row},ask Ann\r\n"})
     assert not writes(folder, EXPORT, "hyp.txt", "out.csv")
 
@@ -145,7 +151,7 @@ def test_no_output_takes_the_place_of_a_sidecar_or_of_settings_to_come(folder, c
     assert run(folder, *command, "hyp.txt", "-o", "hyp.txt.annotations.jsonl", "--force").exit_code == 2
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs /dev/stdout")
+@posix_only("/dev/stdout")
 def test_a_pipe_is_written_to(folder):
     command = [*HYPREF, *REPORT, "hyp.txt", "-o", "/dev/stdout"]
     assert b"<!doctype html>" in subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
@@ -160,7 +166,7 @@ async def test_an_editor_is_told_that_it_may_ask(serve):
     assert (await client.response("workspace/executeCommand", params))["error"]["data"] == {"canForce": True}
     await client.execute("hypref.exportAnnotations", **export, force=True)
     await client.execute("hypref.exportAnnotations", **export)
-    assert "we row at dawn" in (client.folder / "budget.csv").read_text()
+    assert "we row at dawn" in (client.folder / "budget.csv").read_text("utf-8")
 
 
 def access(path):
@@ -183,7 +189,7 @@ def test_a_replaced_file_keeps_its_owner_group_and_mode_and_a_snapshot_takes_its
 @as_root
 def test_a_file_keeps_a_group_that_we_are_not_in(tmp_path, monkeypatch):
     path = tmp_path / "shared"
-    path.write_text("the old text")
+    path.write_text("the old text", "utf-8")
     os.chown(path, -1, 4321)
 
     def refuse(*_):
@@ -191,7 +197,7 @@ def test_a_file_keeps_a_group_that_we_are_not_in(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "chown", refuse)
     write_atomically(path, "new")
-    assert (path.read_text(), path.stat().st_gid, list(tmp_path.iterdir())) == ("new", 4321, [path])
+    assert (path.read_text("utf-8"), path.stat().st_gid, list(tmp_path.iterdir())) == ("new", 4321, [path])
 
 
 def test_a_snapshot_is_in_the_encoding_that_it_declares(tmp_path):

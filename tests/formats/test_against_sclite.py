@@ -18,7 +18,7 @@ def sclite(folder, reference, hypothesis, *flags):
     """The substitutions, deletions, insertions and reference length of each utterance, by its id."""
     files = "-r", reference, reference[-3:], "-h", hypothesis, hypothesis[-3:]
     command = [require("sctk"), "sclite", *files, *flags, "-o", "pra", "stdout"]
-    report = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    report = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stdout
     found = re.findall(r"id: \((\S+)\)\n(?:.*\n)*?Scores: \(.*\) (\d+) (\d+) (\d+) (\d+)", report)
     return {id: (int(s), int(d), int(i), int(c) + int(s) + int(d)) for id, c, s, d, i in found}
 
@@ -103,7 +103,7 @@ def test_random_ctm_against_stm_has_sclites_counts_in_each_segment(tmp_path, see
 
 def test_nists_own_example_has_its_published_counts_by_speaker():
     folder = data_path("asr/sclite")
-    report = (folder / "lvc.published-counts.txt").read_text()
+    report = (folder / "lvc.published-counts.txt").read_text("utf-8")
     rows = re.findall(r"\| (\d+-[ab]) +\| +\d+ +(\d+) \| +\d+ +(\d+) +(\d+) +(\d+)", report)
     result = run_json(folder, "score", "lvc.hyp.ctm", "--by", "speaker")
     assert counts(result["corpus"]["wer"]) == (540, 226, 171, 1779)

@@ -60,7 +60,7 @@ def test_a_repeated_id_is_kept():
 def test_each_system_has_its_published_bleu():
     folder = data_path("formats/wmt-xml")
     text = (folder / "wmttest2022.liv-en.all.xml").read_text("utf-8")
-    rows = csv.reader((folder / "published-scores.tsv").read_text().splitlines(), delimiter="\t")
+    rows = csv.reader((folder / "published-scores.tsv").read_text("utf-8").splitlines(), delimiter="\t")
     published = {system: float(score) for system, metric, score in rows if metric == "bleu-all"}
     assert len(published) == 5
     for system, score in published.items():

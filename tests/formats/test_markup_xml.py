@@ -50,7 +50,7 @@ def test_a_declared_entity_is_refused(name, definition):
 
 def test_a_dtd_is_not_read(tmp_path):
     dtd = tmp_path / "xliff.dtd"
-    dtd.write_text('<!ENTITY gate "Tor">')
+    dtd.write_text('<!ENTITY gate "Tor">', "utf-8")
     doctype = f'<!DOCTYPE xliff SYSTEM "{dtd}">'
     assert Open(doctype + xliff(unit("Tür")), "xliff").segments == [("u", "Tür")]
     rest, message = Open(doctype + xliff(unit("&gate;")), "xliff").parse_error()

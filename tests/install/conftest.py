@@ -9,6 +9,7 @@ import pytest
 from uv import find_uv_bin
 
 from tests.support.corpora import ROOT
+from tests.support.platforms import WINDOWS
 from tests.support.programs import require
 
 
@@ -18,7 +19,7 @@ class Environment:
         subprocess.run([*uv, "venv", "--python", sys.executable, folder], cwd=folder, check=True)
         subprocess.run([*uv, "pip", "install", "--python", folder, requirement], cwd=folder, check=True)
         self.folder = folder
-        self._programs = folder / ("Scripts" if os.name == "nt" else "bin")
+        self._programs = folder / ("Scripts" if WINDOWS else "bin")
 
     def run(self, folder, program, *arguments, status=0, **variables):
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}

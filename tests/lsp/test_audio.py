@@ -88,5 +88,5 @@ async def test_a_transcript_plays_its_own_channel_and_subtitles_their_own_film(s
     cards = [await client.at("hypref/card", f"film/{name}.de.srt", 2, 0) for name in ("one", "two")]
     assert [bool(card and card.get("audio")) for card in cards] == [True, False]
 
-    (tmp_path / "film/two.mp4").write_text("no film")
+    (tmp_path / "film/two.mp4").write_text("no film", "utf-8")
     assert "holds no sound" in await heard(client, "film/two.de.srt", 2)

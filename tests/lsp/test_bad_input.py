@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.corpora import write_files
 from tests.support.lsp import area, position
+from tests.support.platforms import posix_only
 from tests.support.raw_client import RawClient
 from tests.support.terminal import run, run_json
 
@@ -56,7 +57,7 @@ async def test_any_editor_is_asked_once_which_of_two_references_is_meant(serve):
     assert [request["method"] for request in client.requests].count("window/showMessageRequest") == 1
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@posix_only("mkfifo")
 async def test_settings_cannot_make_the_server_wait_on_a_pipe(serve, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     client = await serve(

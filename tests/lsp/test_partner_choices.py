@@ -37,4 +37,4 @@ async def test_a_reference_that_has_moved_is_offered_at_its_new_place(serve, tmp
     assert titles == [f"Use {name} as the reference" for name in ("gold/human.txt", "german.txt", "old.txt")]
     await client.act("hyp.txt", area(0, 0, 0, 0), titles[0])
     assert (await client.scores("hyp.txt"))["corpus"]["wer"]["score"] == 0
-    assert '["gold/human.txt", "ref.txt"]' in (tmp_path / "hypref.toml").read_text()
+    assert '["gold/human.txt", "ref.txt"]' in (tmp_path / "hypref.toml").read_text("utf-8")

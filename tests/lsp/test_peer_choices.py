@@ -8,6 +8,7 @@ from hypref.text.rules import TokenRules
 from hypref_server.project.settings.writing import record_likely_share
 from hypref_server.views.card import wordings
 from tests.support.corpora import write_files
+from tests.support.platforms import symlink
 
 OWN = "hyp.own.txt"
 PAIR = {"ref.txt": "we sail at dawn\n", OWN: "we row at dawn\n"}
@@ -55,14 +56,14 @@ async def test_the_other_outputs_are_taken_followed_and_dropped(serve, tmp_path)
 
     await run(client, "hypref.setPeers", peers=[])
     assert await peers(client) == []
-    assert (tmp_path / "hypref.toml").read_text().strip() == settings.strip()
+    assert (tmp_path / "hypref.toml").read_text("utf-8").strip() == settings.strip()
 
 
 async def test_no_snapshot_link_or_the_file_itself_is_taken(serve, tmp_path):
     rule = '[[pair]]\nhypothesis = "hyp.*"\nreferences = ["ref.txt"]\n'
     client = await opened(serve, PAIR | OTHERS | {"hypref.toml": rule, "hyp.{x}.txt": "we go at dawn\n"})
-    (tmp_path / "hyp.same.txt").symlink_to(OWN)
-    (tmp_path / "hyp.zbest.txt").symlink_to("hyp.one.txt")
+    symlink(tmp_path / "hyp.same.txt", OWN)
+    symlink(tmp_path / "hyp.zbest.txt", "hyp.one.txt")
     await run(client, "hypref.setBaseline", snapshot="now")
     await run(client, "hypref.setPeers")
     assert await peers(client) == [*OTHERS, "hyp.%7Bx%7D.txt"]
@@ -118,13 +119,13 @@ def test_the_share_is_changed_where_it_stands(tmp_path, written, name):
         written = "[tool.hypref]\n" + written.replace("[l", "[tool.hypref.l").replace("[p", "[tool.hypref.p")
     write_files(tmp_path, {name: written})
     record_likely_share(tmp_path / name, 0.3)
-    assert (tmp_path / name).read_text() == written.replace("0.1", "0.3")
+    assert (tmp_path / name).read_text("utf-8") == written.replace("0.1", "0.3")
 
 
 def test_a_new_share_does_not_land_in_the_last_table(tmp_path):
     write_files(tmp_path, {"hypref.toml": 'bleu.smooth = "none"\n[[pair]]\nhypothesis = "a"\nsource = "b"\n'})
     record_likely_share(tmp_path / "hypref.toml", 0.3)
-    assert tomllib.loads((tmp_path / "hypref.toml").read_text())["likely-error"] == {"share": 0.3}
+    assert tomllib.loads((tmp_path / "hypref.toml").read_text("utf-8"))["likely-error"] == {"share": 0.3}
 
 
 @pytest.mark.parametrize(

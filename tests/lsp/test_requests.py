@@ -109,7 +109,7 @@ async def test_a_chosen_reference_is_written_to_the_settings(serve, tmp_path, na
             "workspace/executeCommand", {"command": "hypref.setReferences", "arguments": [choice]}
         )
         assert (await client.scores("mine.txt"))["corpus"]["wer"]["score"] == wer
-    after = (tmp_path / name).read_text()
+    after = (tmp_path / name).read_text("utf-8")
     assert after.count("mine.txt") == 1
     assert ("# mine" in after) == bool(before)
     assert tomllib.loads(before or "").keys() <= tomllib.loads(after).keys()

@@ -73,7 +73,7 @@ def test_the_scores_equal_a_direct_computation(model, tmp_path):
 def test_an_image_that_cannot_be_used_leaves_its_line_out(model, tmp_path):
     noise(tmp_path / "whole.jpg")
     (tmp_path / "cut.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes()[:2000])
-    (tmp_path / "page.jpg").write_text("<html>")
+    (tmp_path / "page.jpg").write_text("<html>", "utf-8")
     (tmp_path / "folder").mkdir()
     noise(tmp_path / "strip.png", (2000, 1))
     reasons = {
@@ -136,5 +136,5 @@ def test_a_thumbnail_is_upright(tmp_path):
 
 
 def test_what_is_no_image_has_no_thumbnail(tmp_path):
-    (tmp_path / "page.jpg").write_text("<html>")
+    (tmp_path / "page.jpg").write_text("<html>", "utf-8")
     assert [thumbnail_uri(str(tmp_path / name)) for name in ("page.jpg", "gone.jpg", "")] == [None] * 3

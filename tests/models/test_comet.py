@@ -19,7 +19,7 @@ from tests.support.corpora import write_files
 from tests.support.sentences import text
 from tests.support.terminal import run_json
 
-EXPECTED = json.loads(seeds.EXPECTED.read_text())
+EXPECTED = json.loads(seeds.EXPECTED.read_text("utf-8"))
 BUILT = os.environ.get("HYPREF_TEST_COMET")  # a folder that the package has filled
 QUICK = ["comet-da", "comet-qe", "cometkiwi", "unite", "max-pooling"]
 HYPOTHESES, SOURCES, REFERENCES = map(list, zip(*seeds.LINES, strict=True))
@@ -45,7 +45,7 @@ def rebuild(folder):
     torch.save(saved, folder / "checkpoints/model.ckpt")
     patch = {"layer_transformation": "sparsemax_patch"} if folder.name == seeds.PATCHED else {}
     hparams = {"class_identifier": kind, **arguments, **patch}
-    (folder / "hparams.yaml").write_text(text(f"{key}: {value}" for key, value in hparams.items()))
+    (folder / "hparams.yaml").write_text(text(f"{key}: {value}" for key, value in hparams.items()), "utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def near(expected):
 def test_scores_equal_the_packages(checkpoint, name):
     expected = EXPECTED[name]
     if BUILT:
-        anew = json.loads(Path(BUILT, seeds.EXPECTED.name).read_text())[name]
+        anew = json.loads(Path(BUILT, seeds.EXPECTED.name).read_text("utf-8"))[name]
         assert anew == {case: near(own) for case, own in expected.items()}
     without = expected.get("without", expected["with"])
     # A model that can do without a reference is not given a blank one.

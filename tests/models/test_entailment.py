@@ -7,6 +7,7 @@ from transformers.utils import cached_file
 import hypref
 from hypref.inference.queries import ModelError
 from hypref.metrics.entailment import ENGLISH_MODEL
+from tests.support.platforms import symlink
 
 # The reference, the hypothesis, the verdict, and the probabilities of entailment where that is likeliest.
 CASES = [
@@ -55,7 +56,7 @@ def test_the_order_of_the_labels_is_read_from_the_model(tmp_path):
     hypref.explain("a", "b", "entailment")  # which fetches the files
     for file in Path(cached_file(ENGLISH_MODEL, "config.json")).parent.iterdir():
         if file.name != "config.json":
-            (tmp_path / file.name).symlink_to(file)
+            symlink(tmp_path / file.name, file)
     config.save_pretrained(tmp_path)
     explanation = hypref.explain(
         "It was not good", "It was good", "entailment", entailment={"model": str(tmp_path)}

@@ -1,6 +1,5 @@
 """Models behind a real server: the worker process, the order of work, the cache, and failures."""
 
-import os
 import signal
 import time
 
@@ -9,6 +8,7 @@ import pytest
 
 import hypref
 from tests.support.lsp import area, messages
+from tests.support.platforms import posix_only
 from tests.support.raw_client import RawClient
 from tests.support.sentences import text
 from tests.support.terminal import run, run_json
@@ -98,10 +98,10 @@ async def test_the_cursor_and_the_view_come_first_and_a_killed_worker_is_told_of
     await client.wait(lambda: workers(client))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
+@posix_only("SIGKILL")
 async def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
     for name, content in FILES.items():
-        (tmp_path / name).write_text(content)
+        (tmp_path / name).write_text(content, "utf-8")
     client = await RawClient.start(tmp_path)
     client.open("hyp.txt")
     while not (started := workers(client)):
@@ -172,7 +172,7 @@ def test_questions_come_from_a_file_and_explain_and_check_wait_for_the_model(tmp
         "qa.model = 'distilbert/distilbert-base-cased-distilled-squad'",
     }
     for name, content in files.items():
-        (tmp_path / name).write_text(content)
+        (tmp_path / name).write_text(content, "utf-8")
     assert "14 million euros" in run(tmp_path, "explain", "hyp.txt", "--line", 2).stdout
     assert run_json(tmp_path, "score", "hyp.txt")["corpus"]["qa"]["score"] == 0.5
     findings = run_json(tmp_path, "check", "hyp.txt")["findings"]

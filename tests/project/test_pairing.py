@@ -8,6 +8,7 @@ from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.settings.loading import Overrides, load_settings
 from tests.support.corpora import data_path, read_lines, write_files
+from tests.support.platforms import WINDOWS, symlink
 from tests.support.sentences import sentences, text
 
 NO_OVERRIDES = Overrides("", {})
@@ -108,10 +109,10 @@ def test_real_references_are_told_from_another_part_of_the_test_set(tmp_path, te
 def test_spaces_brackets_and_links(tmp_path):
     folder = tmp_path / "run (2) [final]"
     write_files(tmp_path, {"store/a": "we sail\n", f"{folder.name}/my hyp (big).txt": "we sail\n"})
-    (folder / "my ref [A].txt").symlink_to(tmp_path / "store/a")
-    (folder / "my ref [B].txt").symlink_to(tmp_path / "store/lost")
-    (folder / "circle").symlink_to("circle")
-    (tmp_path / "link").symlink_to(folder)
+    symlink(folder / "my ref [A].txt", tmp_path / "store/a")
+    symlink(folder / "my ref [B].txt", tmp_path / "store/lost")
+    symlink(folder / "circle", "circle")
+    symlink(tmp_path / "link", folder)
     pair = pair_of(tmp_path / "link", "my hyp (big).txt", {})
     assert pair.references == (tmp_path / "link/my ref [A].txt", tmp_path / "link/my ref [B].txt")
 
@@ -168,7 +169,11 @@ def test_equal_candidates_are_not_guessed_between(tmp_path):
     ],
 )  # fmt: skip
 def test_rules(tmp_path, rule, layout):
-    check(tmp_path / "odd {folder} *", layout, {"hypref.toml": f"[[pair]]\n{rule}"})
+    check(
+        tmp_path / ("odd {folder} [a]" if WINDOWS else "odd {folder} *"),
+        layout,
+        {"hypref.toml": f"[[pair]]\n{rule}"},
+    )
 
 
 def test_a_pyproject_may_spell_our_table_in_any_way(tmp_path):

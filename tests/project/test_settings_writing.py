@@ -89,26 +89,26 @@ async def test_choosing_a_reference_adds_a_pair_at_the_end(serve, layout):
         "hypref.setReferences", uri=client.uri("out.txt"), references=[client.uri("gold.txt")]
     )
     added = '\n[[tool.hypref.pair]]\nhypothesis = "out.txt"\nreferences = ["gold.txt"]\n'
-    assert (client.folder / "pyproject.toml").read_text() == PYPROJECTS[layout] + added
+    assert (client.folder / "pyproject.toml").read_text("utf-8") == PYPROJECTS[layout] + added
     assert (await client.scores("out.txt"))["corpus"]["cer"]["score"] == pytest.approx(1 / 3)
 
 
 def test_a_new_key_goes_above_the_first_table_and_its_comment(tmp_path):
     path = tmp_path / "hypref.toml"
-    path.write_text("#:schema x.json\n# Smoothing\n[bleu]\nsmooth = 'floor'\n")
+    path.write_text("#:schema x.json\n# Smoothing\n[bleu]\nsmooth = 'floor'\n", "utf-8")
     writing.record_equivalent(path, "a", "b")
-    assert path.read_text() == (
+    assert path.read_text("utf-8") == (
         '#:schema x.json\nequivalent = [\n    ["a", "b"],\n]\n\n# Smoothing\n[bleu]\nsmooth = \'floor\'\n'
     )
 
 
 def test_a_choice_that_is_forgotten_leaves_no_trace(tmp_path):
     path, text = tmp_path / "hypref.toml", "# Ours\nlowercase = true\n"
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     writing.record_baseline(path, tmp_path / "hyp.txt", tmp_path / "~old.txt")
     assert read(path)["pair"] == [{"hypothesis": "hyp.txt", "baseline": "./~old.txt"}]
     writing.forget_choice(path, tmp_path / "hyp.txt", "baseline")
-    assert path.read_text() == text
+    assert path.read_text("utf-8") == text
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_what_would_not_mean_what_was_asked_is_not_saved(tmp_path, text, referen
     write_files(tmp_path, {"hypref.toml": text})
     with pytest.raises(InputError, match=message):
         writing.record_pair(tmp_path / "hypref.toml", tmp_path / "hyp.txt", [tmp_path / reference], None)
-    assert (tmp_path / "hypref.toml").read_text() == text
+    assert (tmp_path / "hypref.toml").read_text("utf-8") == text
 
 
 @pytest.mark.parametrize(

@@ -50,14 +50,14 @@ def write_encoder(folder, arguments):
     folder.mkdir(parents=True)
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copy(hf_hub_download(real, name), folder / name)
-    config = json.loads(Path(hf_hub_download(real, "config.json")).read_text())
+    config = json.loads(Path(hf_hub_download(real, "config.json")).read_text("utf-8"))
     config |= {"hidden_size": WIDTH, "num_hidden_layers": DEPTH, "num_attention_heads": 2}
     config |= {"intermediate_size": 2 * WIDTH}
     config |= {
         "MiniLM": {"model_type": "bert", "max_position_embeddings": 512, "pad_token_id": 0},
         "XLM-RoBERTa-XL": {"model_type": "xlm-roberta-xl"},
     }.get(encoder, {})
-    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "config.json").write_text(json.dumps(config), "utf-8")
     return config
 
 

@@ -31,7 +31,7 @@ def build(folder, kind, arguments):
     trainer.strategy.connect(model)
     trainer.save_checkpoint(folder / "checkpoints" / "model.ckpt")
     patch = {"layer_transformation": "sparsemax_patch"} if folder.name == PATCHED else {}
-    (folder / "hparams.yaml").write_text(yaml.safe_dump({**model.hparams, **patch}))
+    (folder / "hparams.yaml").write_text(yaml.safe_dump({**model.hparams, **patch}), "utf-8")
 
 
 def scores(folder):
@@ -52,4 +52,4 @@ if __name__ == "__main__":
     for name, (kind, arguments) in CHECKPOINTS.items():
         build(root / name, kind, arguments)
     rows = (f"{json.dumps(name)}: {json.dumps(scores(root / name))}" for name in CHECKPOINTS)
-    (root / "comet_scores.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
+    (root / "comet_scores.json").write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")

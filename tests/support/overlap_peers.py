@@ -40,7 +40,9 @@ def nltk_wordnet():
     for pattern in ("data.*", "index.*", "*.exc"):
         for path in source.glob(pattern):
             shutil.copyfile(path, folder / path.name)
-    (folder / "lexnames").write_text("".join(f"{number:02}\tfile{number}\t0\n" for number in range(45)))
+    (folder / "lexnames").write_text(
+        "".join(f"{number:02}\tfile{number}\t0\n" for number in range(45)), "utf-8"
+    )
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):
         return Reader(str(folder), None)

@@ -11,7 +11,7 @@ def git(folder, *arguments):
     env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", *identity, *arguments]
     return subprocess.run(
-        command, cwd=folder, env=env, check=True, capture_output=True, text=True
+        command, cwd=folder, env=env, check=True, capture_output=True, encoding="utf-8"
     ).stdout.strip()
 
 

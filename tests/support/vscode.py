@@ -62,7 +62,7 @@ def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(
     }
     settings_file = scratch / "user/User/settings.json"
     settings_file.parent.mkdir(parents=True, exist_ok=True)
-    settings_file.write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
+    settings_file.write_text(json.dumps(QUIET_SETTINGS | (settings or {})), "utf-8")
     packages = [f"--install-extension={package}" for package in (vsix, *others)]
     subprocess.run([*command, *packages], env=environment, check=True, capture_output=True)
 
@@ -81,7 +81,7 @@ def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(
         stack.callback(server.wait)
         stack.callback(os.killpg, server.pid, signal.SIGKILL)
         address = until(
-            lambda: re.search(r"listening on (http\S+)", (scratch / "code-server.log").read_text())
+            lambda: re.search(r"listening on (http\S+)", (scratch / "code-server.log").read_text("utf-8"))
         )[1]
         browser = stack.enter_context(sync_playwright()).chromium.launch(
             executable_path=require("chromium"),
@@ -191,7 +191,7 @@ class Window:
 
         def starts():
             logs = self.scratch.glob("user/logs/*/*/hypref.hypref/hypref.log")
-            return sum(log.read_text().count("hypref_server serve") for log in logs)
+            return sum(log.read_text("utf-8").count("hypref_server serve") for log in logs)
 
         earlier = starts()
         self.command("hypref: Restart Server")

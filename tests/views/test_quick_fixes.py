@@ -12,7 +12,7 @@ from tests.support.lsp import area
 
 async def fixes(client, line, start, end=None):
     """Each title, with the line as that fix leaves it."""
-    text = (client.folder / "hyp.txt").read_text().split("\n")[line]
+    text = (client.folder / "hyp.txt").read_text("utf-8").split("\n")[line]
     found = {}
     for action in await client.actions("hyp.txt", area(line, start, line, start if end is None else end)):
         for edit in action.get("edit", {}).get("changes", {}).get(client.uri("hyp.txt"), []):

@@ -138,7 +138,7 @@ async def test_a_baseline_shows_in_hints_hovers_the_tree_and_the_terminal(client
 
     await choose_baseline(client, baseline=None)
     assert "(" not in (await client.hints(NEW))[0]["label"]
-    assert "pair" not in (client.folder / "hypref.toml").read_text()
+    assert "pair" not in (client.folder / "hypref.toml").read_text("utf-8")
 
 
 async def test_lines_are_compared_across_a_stray_enter_and_a_baseline_that_changes(client):
@@ -161,7 +161,7 @@ async def test_the_draft_as_it_was_opened_can_be_the_baseline_and_is_never_overw
     assert labels(await client.tree(NEW, "baseline", "won")) == ["3: 1 fewer edit"]
     assert (await choose_baseline(client, snapshot="now"))["baseline"] != first
     assert (await client.tree(NEW, "baseline"))[1]["description"] == "0 lines"
-    assert (client.folder / f"{NEW}.baseline").read_text() == FILES[NEW]
+    assert (client.folder / f"{NEW}.baseline").read_text("utf-8") == FILES[NEW]
 
 
 async def test_choosing_a_baseline_leaves_a_pattern_in_charge_of_the_references(serve):

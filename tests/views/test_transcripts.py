@@ -66,7 +66,7 @@ async def test_treating_words_as_equivalent_writes_a_rule_and_changes_the_signat
     before = (await client.scores("hyp.text"))["corpus"]["wer"]
     await client.act("hyp.text", area(1, 7, 1, 7), "Treat “ok” as equivalent to “okay”")
     after = (await client.scores("hyp.text"))["corpus"]["wer"]
-    assert '["okay", "ok"]' in (client.folder / "hypref.toml").read_text()
+    assert '["okay", "ok"]' in (client.folder / "hypref.toml").read_text("utf-8")
     assert after["errors"] < before["errors"]
     assert after["signature"] != before["signature"]
     assert run_json(client.folder, "score", "hyp.text")["corpus"]["wer"] == after

@@ -184,7 +184,7 @@ async def test_annotations_are_stored_as_if_the_reference_were_shown(serve):
     sidecar, stored = client.folder / "hyp.txt.annotations.jsonl", []
     for _ in range(2):
         made = await client.annotate("hyp.txt", area(0, 3, 0, 7))
-        stored.append(sidecar.read_text().replace(made["id"], ""))
+        stored.append(sidecar.read_text("utf-8").replace(made["id"], ""))
         await client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=made["id"])
         await client.execute("hypref.setBlind", blind=False)
     assert (

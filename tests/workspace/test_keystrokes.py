@@ -105,6 +105,6 @@ def test_a_large_file_is_read_again_only_if_its_bytes_have_changed(tmp_path):
     path, changes = tmp_path / "ref.txt", []
     documents = Documents(lambda document, splice: changes.append(splice))
     for last, expected in [("one", []), ("one", []), ("two", [Splice(100_000, 1, 1)])]:
-        path.write_text("we sail at dawn\n" * 100_000 + last)
+        path.write_text("we sail at dawn\n" * 100_000 + last, "utf-8")
         assert documents.load(path, Disk(), None).lines[-1] == last
         assert changes == expected

@@ -1,6 +1,7 @@
 """The client here offers no file watching, and asks nothing while it waits."""
 
 from tests.support.corpora import write_files
+from tests.support.platforms import symlink
 
 PAIR = {"hyp.txt": "we sail at dawn\n", "ref.txt": "we sail at noon\n"}
 
@@ -50,7 +51,7 @@ async def test_a_folder_of_references_is_created_later(serve, tmp_path):
 
 async def test_unsaved_edits_to_a_reference_count_until_it_is_closed(serve, tmp_path):
     client = await serve({"hyp.txt": PAIR["hyp.txt"], "data/human.txt": PAIR["ref.txt"]})
-    (tmp_path / "ref.txt").symlink_to(tmp_path / "data/human.txt")
+    symlink(tmp_path / "ref.txt", tmp_path / "data/human.txt")
     client.open("hyp.txt")
     client.open("data/human.txt")
     client.type("data/human.txt", 0, 11, "dawn", end=15)

@@ -1,4 +1,3 @@
-import os
 import shlex
 import subprocess
 
@@ -8,6 +7,7 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.review import read_review
 from tests.support.corpora import write_files
+from tests.support.platforms import posix_only
 from tests.support.programs import HYPREF
 from tests.support.terminal import run, run_json
 
@@ -72,7 +72,7 @@ def test_a_difference_that_chance_explains_is_not_significant(folder):
 
 def test_a_baseline_that_pairs_with_nothing_takes_the_others_references(folder, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere") / "monday.bak"
-    elsewhere.write_text(GOOD)
+    elsewhere.write_text(GOOD, "utf-8")
     expected = run_json(folder, "compare", "hyp.good.txt", "hyp.worse.txt")["systems"][1]
     assert run_json(folder, "compare", elsewhere, "hyp.worse.txt")["systems"][1] == expected
     piped = run(folder, "compare", "-", "hyp.worse.txt", stdin=GOOD)
@@ -80,11 +80,11 @@ def test_a_baseline_that_pairs_with_nothing_takes_the_others_references(folder, 
     assert "significantly worse" in piped.stdout
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs process substitution")
+@posix_only("process substitution")
 def test_pipes_are_read_once(folder):
     command = f"{shlex.join(HYPREF)} compare <(cat hyp.good.txt) <(cat hyp.worse.txt) -r - -s <(cat ref.txt)"
     done = subprocess.run(
-        ["bash", "-c", command], cwd=folder, input=REFERENCE, capture_output=True, text=True
+        ["bash", "-c", command], cwd=folder, input=REFERENCE, capture_output=True, encoding="utf-8"
     )
     assert "significantly worse" in done.stdout, done.stderr
 

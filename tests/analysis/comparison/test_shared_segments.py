@@ -81,7 +81,7 @@ def test_one_file_of_scores_does_not_make_two_systems_equal(tmp_path):
 def test_a_stale_score_is_not_the_edited_lines(tmp_path):
     arguments = write_systems(tmp_path, a=HARD, b=EASY)
     assert figures(tmp_path, arguments)[1]["segments"] == 15
-    write_files(tmp_path, {"b.txt": (tmp_path / "b.txt").read_text().replace("gull 3", "tern 3")})
+    write_files(tmp_path, {"b.txt": (tmp_path / "b.txt").read_text("utf-8").replace("gull 3", "tern 3")})
     assert figures(tmp_path, arguments)[1]["segments"] == 14
 
 

@@ -45,7 +45,7 @@ def test_a_column_of_line_numbers_counts_from_one(tmp_path):
 
 def test_rows_that_are_left_out_still_tell(tmp_path):
     write(tmp_path, range(12), 0)
-    header, *rows = (tmp_path / "scores.tsv").read_text().splitlines()
+    header, *rows = (tmp_path / "scores.tsv").read_text("utf-8").splitlines()
     rows = [f"{row}\t{'news' if number else 'talk'}\n" for number, row in enumerate(rows)]
     write_files(tmp_path, {"scores.tsv": "".join([f"{header}\tdomain\n", *rows])})
     assert tau(tmp_path, *FILES, "--only", "domain=news") == pytest.approx(1)

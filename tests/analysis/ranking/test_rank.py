@@ -174,7 +174,7 @@ def test_a_file_of_several_systems_in_any_order_ranks_as_their_files_do(folder, 
         (s["name"], s["corpus"]) for s in expected["systems"]
     ]
     assert [pair["p_value"] for pair in found["pairs"]] == [pair["p_value"] for pair in expected["pairs"]]
-    piped = run(folder, "rank", "-", "-m", "bleu", "-b", stdin=(folder / "one/all.jsonl").read_text())
+    piped = run(folder, "rank", "-", "-m", "bleu", "-b", stdin=(folder / "one/all.jsonl").read_text("utf-8"))
     assert [line.split()[0] for line in piped.stdout.splitlines()] == names(expected)
     chosen = ["--system", "worst", "--system", "BEST"]
     assert names(run_json(folder, "rank", "one", "-m", "bleu", *chosen)) == ["best", "worst"]

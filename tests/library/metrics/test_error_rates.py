@@ -105,7 +105,7 @@ def test_sclites_own_example_gives_its_counts_for_each_utterance():
         }
         for path in (folder / "csrnab.hyp.trn", folder / "csrnab.ref.trn")
     )
-    report = (folder / "csrnab.published-alignments.txt").read_text()
+    report = (folder / "csrnab.published-alignments.txt").read_text("utf-8")
     published = re.findall(r"id: \((\w+)\)\nScores: \(.*\) \d+ (\d+) (\d+) (\d+)", report)
     texts = [[side[key] for key, *_ in published] for side in (hypotheses, references)]
     options = {"lowercase": True, "alternatives": True}

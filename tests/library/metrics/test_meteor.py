@@ -71,7 +71,7 @@ def test_the_shipped_table_and_licence_are_what_the_script_builds():
     data = files("hypref") / "data"
     built = script["table"](wordnet_folder())
     assert gzip.decompress((data / "wordnet.txt.gz").read_bytes()).decode().split("\n") == built.split("\n")
-    assert (data / "WORDNET-LICENSE.txt").read_text() == script["licence"](wordnet_folder())
+    assert (data / "WORDNET-LICENSE.txt").read_text("utf-8") == script["licence"](wordnet_folder())
 
 
 @given(odd_text, st.lists(odd_text, min_size=1, max_size=3))

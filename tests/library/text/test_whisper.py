@@ -73,7 +73,9 @@ def test_a_number_that_the_package_fails_on_stays_as_it_is():
 @pytest.mark.parametrize("system", ["amazon", "google"])
 def test_an_earnings_call_equals_jiwer_after_the_normaliser(system):
     folder = data_path("asr/earnings21-4387332")
-    hypothesis, reference = ((folder / name).read_text().strip() for name in (f"hyp.{system}.txt", "ref.txt"))
+    hypothesis, reference = (
+        (folder / name).read_text("utf-8").strip() for name in (f"hyp.{system}.txt", "ref.txt")
+    )
     theirs = jiwer.process_words(ENGLISH(reference), ENGLISH(hypothesis))
     ours = hypref.score([hypothesis], [reference], "wer", normalize="whisper-english").corpus["wer"]
     assert (ours.score, ours.substitutions, ours.deletions) == (
@@ -87,7 +89,7 @@ def test_the_package_is_compiled_without_a_warning(tmp_path):
     program = "from hypref.text import whisper; print(whisper.normalized(whisper.ENGLISH, 'Forty.'))"
     uncompiled = "-X", f"pycache_prefix={tmp_path}"
     done = subprocess.run(
-        [sys.executable, *uncompiled, "-W", "always", "-c", program], capture_output=True, text=True
+        [sys.executable, *uncompiled, "-W", "always", "-c", program], capture_output=True, encoding="utf-8"
     )
     assert done.stdout == "40\n"
     assert "whisper_normalizer" not in done.stderr

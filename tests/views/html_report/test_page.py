@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from hypref_server.analysis.inputs import Inputs
@@ -7,6 +5,7 @@ from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.review import read_review
 from hypref_server.files.document import Place
 from tests.support.corpora import write_files, write_lines
+from tests.support.platforms import WINDOWS
 from tests.support.terminal import run, run_json
 from tests.views.html_report.reading import lines, texts
 
@@ -168,7 +167,7 @@ MARKUP = [
 
 
 def test_users_text_stays_text(tmp_path, open_report):
-    name = "hyp.<img src=x>.txt" if sys.platform != "win32" else "hyp.&amp;.txt"
+    name = "hyp.&amp;.txt" if WINDOWS else "hyp.<img src=x>.txt"
     turned = [" ".join(line.split(" ")[::-1]) for line in MARKUP]
     write_lines(tmp_path, {"ref.txt": turned, "hyp.old.txt": REFERENCE, name: MARKUP, "source.txt": MARKUP})
     comment = "</script><b>bold</b> \udc80"

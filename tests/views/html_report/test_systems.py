@@ -70,7 +70,7 @@ def test_any_two_compare_as_in_the_terminal(folder, open_report, system, baselin
     assert f"{bleu['delta']:+.1f}\n{bleu['score']:.1f} against {bleu['baseline_score']:.1f}" in shown
     assert "95%: {:+.1f} to {:+.1f}".format(*bleu["delta_interval"]) in shown
     assert ("p < 0.001" if bleu["p_value"] < 0.001 else f"p = {bleu['p_value']:.3f}") in shown
-    assert texts(page, "dd.output") == (folder / files[1]).read_text().splitlines()
+    assert texts(page, "dd.output") == (folder / files[1]).read_text("utf-8").splitlines()
     lost = next(cause for cause in compared["causes"]["overall"] if cause["label"] == "Lines lost")
     page.get_by_role("button", name=f"Lines lost {lost['summary']}").click()
     assert lines(page)[:20] == lost["lines"]
@@ -79,7 +79,7 @@ def test_any_two_compare_as_in_the_terminal(folder, open_report, system, baselin
 def test_all_outputs_of_a_line_stand_together_the_most_disputed_first(folder, open_report):
     for name in "abc":
         path = folder / f"outputs/{name}.txt"
-        path.write_text("the ferry is late\n" + path.read_text().partition("\n")[2])
+        path.write_text("the ferry is late\n" + path.read_text("utf-8").partition("\n")[2], "utf-8")
     page = open_report("outputs", "-r", "ref.txt")
     page.get_by_text("All outputs", exact=True).click()
     assert lines(page)[0] == DISPUTED
@@ -154,7 +154,7 @@ def test_a_file_that_changes_meanwhile_is_shown_as_it_was_read(folder, monkeypat
     inputs = Inputs("", (str(folder / "ref.txt"),))
     reopen = partial(report_work.open_reported, [str(folder / "outputs")], inputs, None)
     systems = reopen()
-    write_lines(folder, {"outputs/a.txt": (folder / "ref.txt").read_text().splitlines()})
+    write_lines(folder, {"outputs/a.txt": (folder / "ref.txt").read_text("utf-8").splitlines()})
     assert report_work.score_reported(systems, reopen)[0].outputs[DISPUTED - 1]["edits"] == 8
 
 

@@ -35,7 +35,7 @@ def test_nothing_but_a_page_is_overwritten(folder, output, message):
     result = report(folder, output)
     assert result.exit_code == 2
     assert message in result.stderr
-    assert {name: (folder / name).read_text() for name in FILES} == FILES
+    assert {name: (folder / name).read_text("utf-8") for name in FILES} == FILES
 
 
 def test_the_same_input_gives_the_same_page(folder):
