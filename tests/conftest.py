@@ -11,6 +11,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """Lets `.ci/run` tell failed tests from a run that broke off, which `make` reports alike."""
+    if hasattr(session.config, "cache") and not hasattr(session.config, "workerinput"):
+        session.config.cache.set("hypref/status", int(exitstatus))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _leave_the_users_cache_alone(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

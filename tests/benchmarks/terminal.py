@@ -34,7 +34,7 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "bleu": Case("bleu", {"sacrebleu_bleu": 4, "bleuscore": 1}),
+    "bleu": Case("bleu", {"sacrebleu_bleu": 6, "bleuscore": 1}),
     "chrf": Case("chrf", {"sacrebleu_chrf": 12, "fastchrf": 1}),
     "ter": Case("ter", {"sacrebleu_ter": 8}, 2000),
     "ter-paragraphs": Case("ter", {"sacrebleu_ter": 30}, 300, PARAGRAPHS),

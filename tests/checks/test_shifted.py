@@ -148,6 +148,18 @@ def test_a_shard_that_was_joined_twice(tmp_path):
     assert "Lines 21 to 40 have slipped down by 20 lines: line 21 matches line 1 " in found
 
 
+@pytest.mark.parametrize("most_lookups", [8000, 100])
+def test_a_long_second_copy_is_found_by_few_probes(monkeypatch, most_lookups):
+    monkeypatch.setattr(far_slips, "_MOST_LOOKUPS", most_lookups)
+    lines = sentences(2000)
+    (slip,) = settled(SlipSearch([*lines[:1000], *lines[100:900], *lines[1800:]], lines, 2000))
+    assert (slip.first, slip.last, slip.offset) == (1000, 1799, -900)
+
+
+def test_lines_without_a_word_are_no_slip():
+    assert settled(SlipSearch(["." * n for n in range(1, 61)], LINES, 60)) == []
+
+
 def test_the_message_on_another_order(tmp_path):
     assert slips(tmp_path, [*LINES[:10], *LINES[30:50], *LINES[10:30], *LINES[50:]]) == [
         "11 error: Lines 11 to 50 are in another order than the reference: "
