@@ -167,6 +167,16 @@ def test_real_output_is_marked_up_to_the_share(marks, corpus):
     assert 0.047 < marked / sum(map(len, draft)) <= 0.05
 
 
+@pytest.mark.parametrize("length", [255, 256, 65_535, 65_536])
+@pytest.mark.parametrize("peers", [1, 300])
+def test_a_candidate_keeps_its_place_and_its_evidence_in_a_line_of_any_length(length, peers):
+    line = "the harbour zqxj".rjust(length)
+    segment = Segment(line, ["the harbour lights"], peers=["the harbour"] * peers)
+    worst, next_worst = candidates_of(segment, Vocabulary(), shipped_model()).first(2)
+    assert (worst.start, worst.end, worst.own) == (length - 4, length, 0)
+    assert next_worst.own == 2 * peers + 1
+
+
 def plainly_marked(lines, amount):
     queue = sorted(
         (-level, index, turn, cost)

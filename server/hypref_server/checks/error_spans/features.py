@@ -6,7 +6,7 @@ Nothing here knows a language: a line is only held against its references and pe
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain, pairwise
 from operator import mul
@@ -34,8 +34,8 @@ class ParallelTexts:
         # How many have each word, and each pair of neighbours.
         self.in_references = _tally(lines[: self.references])
         self.in_peers = _tally(lines[self.references :])
-        self.pieces = _pieces(list(set().union(*lines)))
         self.target_pieces = list(map(_pieces, self._targets))
+        self.pieces = _pieces(set().union(*lines).difference(*self._targets)).union(*self.target_pieces)
         self.reference_pieces = set().union(*self.target_pieces[: self.references])
         self.script = main_script(chain.from_iterable(self._targets))
         most = _REFERENCE_VOTES * self.references + self.peers
@@ -66,7 +66,7 @@ def _tally(lines: Sequence[Sequence[str]]) -> Counter[str | Bigram]:
     return Counter(chain.from_iterable(units))
 
 
-def _pieces(words: Sequence[str]) -> set[str]:
+def _pieces(words: Iterable[str]) -> set[str]:
     return set(chain.from_iterable(map(pieces_of, words)))
 
 

@@ -1,6 +1,6 @@
 """From a segment to its candidates: the words that could be marked, the likeliest error first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import add, mul
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,16 +8,8 @@ from unicodedata import category
 
 from hypref.segment import Segment
 from hypref.text.words import MARKABLE_WORDS, Span, is_unspaced
-from hypref_server.checks.error_spans.candidates import (
-    IN_REFERENCE,
-    LEVELS,
-    LEVELS_PER_LOG_ODDS,
-    PACKED,
-    Candidate,
-    Candidates,
-)
+from hypref_server.checks.error_spans.candidates import LEVELS, LEVELS_PER_LOG_ODDS, Candidates, LineEvidence
 from hypref_server.checks.error_spans.features import (
-    Features,
     LogisticModel,
     ParallelTexts,
     features_of,
@@ -61,27 +53,26 @@ class _WordEvidence(NamedTuple):
     joints: Sequence[int]  # who has it with the word before; one more than there are words
     repeated: Sequence[float]
     other_script: Sequence[float]
-    too_long: bool = False  # the line
+    line: LineEvidence
 
 
 def _beside_parallel_texts(
     text: str, words: Sequence[str], parallel: ParallelTexts, vocabulary: Vocabulary, model: LogisticModel
 ) -> _WordEvidence:
     features = features_of(words, len(text), parallel, vocabulary)
-    own, joints = _supports(words, parallel), _supports(pairs_of(words), parallel)
-    doubtful, too_long = (
-        list(_doubtful(words, joints, features, parallel)),
-        features.line_too_long[0] > _MUCH_LONGER,
-    )
+    line = LineEvidence(parallel.references, parallel.peers, features.line_too_long[0] > _MUCH_LONGER)
+    own, joints = (_supports(units, parallel, line.in_reference) for units in (words, pairs_of(words)))
+    doubtful = _doubtful(words, joints, features.repeated, line.enough)
     return _WordEvidence(
-        model.log_odds(features), doubtful, own, joints, features.repeated, features.other_script, too_long
+        model.log_odds(features), doubtful, own, joints, features.repeated, features.other_script, line
     )
 
 
 def _by_source_alone(source: "SourceEvidence") -> _WordEvidence:
     """The source stands for whoever has a word: it has those that are linked."""
     joints, neither = list(map(any, pairwise([True, *source.linked, True]))), [0.0] * len(source.linked)
-    return _WordEvidence(source.log_odds, source.is_prose, source.linked, joints, neither, neither)
+    line = LineEvidence(0, 0, too_long=False)
+    return _WordEvidence(source.log_odds, source.is_prose, source.linked, joints, neither, neither, line)
 
 
 def candidates_of(
@@ -97,7 +88,7 @@ def candidates_of(
         judged = _by_source_alone(source)
     else:
         return None
-    log_odds, doubtful, own, joints, repeated, other_script, too_long = judged
+    log_odds, doubtful, own, joints, repeated, other_script, line = judged
     # No feature is much above 1, so the log-odds stay well within the levels.
     word_levels = [int(each * LEVELS_PER_LOG_ODDS) + LEVELS // 2 for each in log_odds]
     units = _units(words, joints, vocabulary)
@@ -108,34 +99,29 @@ def candidates_of(
         levels = [sum(word_levels[a:b]) // (b - a) if any(doubtful[a:b]) else 0 for a, b in units]
     levels = _bridged(levels, spans)
     costs = _costs(levels, spans)
-
-    def candidate(at: int) -> Candidate:
-        start, stop = units[at]
+    order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
+    fields = []
+    for at in order:
+        (start, stop), (first, last) = units[at], spans[at]
         within = own[start] if stop - start == 1 else min(joints[start + 1 : stop])
         flags = repeated[start] > 0, other_script[start] > 0
-        return Candidate(levels[at], costs[at], at, *spans[at], within, joints[start], joints[stop], *flags)
-
-    order = sorted(filter(levels.__getitem__, range(len(units))), key=levels.__getitem__, reverse=True)
-    packed = b"".join([PACKED.pack(*candidate(at)) for at in order])
-    references, peers = (parallel.references, parallel.peers) if parallel else (0, 0)
-    return Candidates(packed, references, peers, too_long) if packed else None
+        fields.append((levels[at], costs[at], at, first, last, within, joints[start], joints[stop], *flags))
+    return Candidates.pack(fields, line, len(segment.hypothesis)) if fields else None
 
 
-def _supports(units: Sequence[str | Bigram], parallel: ParallelTexts) -> list[int]:
+def _supports(units: Sequence[str | Bigram], parallel: ParallelTexts, in_reference: int) -> list[int]:
     references, peers = parallel.in_references, parallel.in_peers.get
-    return [peers(unit, 0) + IN_REFERENCE * (unit in references) for unit in units]
+    return [peers(unit, 0) + in_reference * (unit in references) for unit in units]
 
 
 def _doubtful(
-    words: Sequence[str], joints: Sequence[int], features: Features, parallel: ParallelTexts
-) -> Iterator[bool]:
-    """Whether each word may be marked: not if a reference (or else every peer) has it with both neighbours.
-
-    Nor is a comma on its own worth a look.
-    """
-    enough = IN_REFERENCE if parallel.references else parallel.peers
-    for word, (before, after), repeated in zip(words, pairwise(joints), features.repeated, strict=True):
-        yield (before < enough or after < enough or repeated > 0) and category(word[0])[0] != "P"
+    words: Sequence[str], joints: Sequence[int], repeated: Sequence[float], enough: int
+) -> list[bool]:
+    """Whether each word may be marked: not if `enough` have it with both neighbours, nor if it is a comma."""
+    return [
+        (before < enough or after < enough or again > 0) and category(word[0])[0] != "P"
+        for word, (before, after), again in zip(words, pairwise(joints), repeated, strict=True)
+    ]
 
 
 def _bridged(levels: Sequence[int], spans: Sequence[Span]) -> list[int]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
+from sys import intern
 from typing import Any, NamedTuple
 
 from hypref.text.words import MARKABLE_WORDS, is_unspaced
@@ -34,7 +35,8 @@ def pairs_of(words: Sequence[str]) -> list[Bigram]:
 def pieces_of(word: str) -> tuple[str, ...]:
     """A word's runs of four letters, which an inflected form or a compound shares with it."""
     padded = f" {word} "
-    return tuple(padded[at : at + _PIECE] for at in range(max(1, len(padded) - _PIECE + 1)))
+    # Interned, since the words in the cache share most of theirs.
+    return tuple([intern(padded[at : at + _PIECE]) for at in range(max(1, len(padded) - _PIECE + 1))])
 
 
 @lru_cache(maxsize=1 << 15)
