@@ -11,7 +11,7 @@ from hypref.permutations.tree import Node, moved_blocks, permutation_tree
 from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
 from hypref.text.stems import stemmer
-from hypref.text.words import count_words
+from hypref.text.words import word_share
 
 _Direction = Literal["earlier", "later", "elsewhere"]
 
@@ -37,6 +37,7 @@ class LinkedOrder:
     tokens: Callable[[], Sequence[str]]  # the hypothesis's; only `moves` needs them
 
     def __post_init__(self) -> None:
+        self.scores: dict[object, float] = {}  # by metric, once it has judged this order
         positions = [j for _, j in self.links]
         self.reordered = positions != sorted(positions)
         self.permutation = (
@@ -53,7 +54,7 @@ class LinkedOrder:
         if not self.reordered or self.tree is None:
             return ()
         tokens = self.tokens()
-        words_before = [0.0, *accumulate(count_words([tokens[i].lower()]) for i, _ in self.links)]
+        words_before = [0.0, *accumulate(map(word_share, [tokens[i] for i, _ in self.links]))]
         reference_positions = sorted(j for _, j in self.links)
 
         def words(node: Node) -> float:

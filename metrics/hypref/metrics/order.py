@@ -151,7 +151,9 @@ class OrderMetric(Metric[Any, WordOrder]):
         linked = len(order.links)
         if not linked:
             return _Best(0.0, 0.0, order)
-        score = self._order_score(order) if order.reordered else 1.0
+        score = order.scores.get(self) if order.reordered else 1.0
+        if score is None:
+            score = order.scores[self] = self._order_score(order)
         overlap = 2 * linked / (order.hypothesis_length + order.reference_length)
         penalty = math.exp(1 - order.reference_length / linked)
         return _Best(self._alpha * overlap + (1 - self._alpha) * penalty * score, score, order)
@@ -189,12 +191,17 @@ class OrderMetric(Metric[Any, WordOrder]):
             score, self.signature, combined, order.permutation, order.reference_length, len(order.moves)
         )
 
+    def best_order(self, segment: Segment) -> LinkedOrder:
+        """The order against the reference that scores best; far cheaper than `explain`."""
+        orders = segment.derive(self._linker, self.rules)
+        return self._best_of(orders).order if len(orders) > 1 else orders[0]
+
     def moves(self, segment: Segment) -> tuple[Move, ...]:
-        """The blocks that stand elsewhere in the best reference; far cheaper than `explain`."""
-        return self._best(segment).order.moves
+        """The blocks that stand elsewhere in the best reference."""
+        return self.best_order(segment).moves
 
     def explain(self, segment: Segment) -> WordOrder:
-        order = self._best(segment).order
+        order = self.best_order(segment)
         tokens = segment.placed_tokens(self.rules, order.reference)
         return WordOrder(order.reference, *tokens, tuple(order.links), *self._tree(order), order.moves)
 

@@ -149,10 +149,12 @@ def is_word(token: str) -> bool:
 
 def count_words(tokens: Iterable[str]) -> float:
     """The number of words among tokens, where a lone character of a script without spaces is half of one."""
-    return sum(map(_word_share, tokens))
+    return sum(map(word_share, tokens))
 
 
-def _word_share(token: str) -> float:
+@lru_cache(maxsize=1 << 14)
+def word_share(token: str) -> float:
+    """What one token adds to `count_words`."""
     is_half = is_unspaced(token[:1]) and unicode_pattern(f"[{UNSPACED_SCRIPTS}]").fullmatch(token)
     return 0.5 if is_half else float(is_word(token))
 
