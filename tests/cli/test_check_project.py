@@ -172,11 +172,17 @@ def test_real_projects_need_no_flags(project, count):
     assert not {"unreadable", "escape"} & {each["code"] for each in report["findings"]}
 
 
-def test_a_translation_that_reads_as_a_record_is_not_passed_over_in_silence(tmp_path):
-    files = {
-        "en.json": '{"source": "Source", "target": "Target", "text": "Hi {name}"}',
-        "de.json": '{"source": "Quelle", "target": "Ziel", "text": "Hallo"}',
-        "es.po": 'msgid "Ferry"\nmsgstr "Transbordador"\n',
-    }
-    write_files(tmp_path, files)
-    assert "Passed over de.json: named for a language" in run(tmp_path, "check", ".").stderr
+@pytest.mark.parametrize("keys", ["source target text", "source target", "text", "id source translation"])
+def test_a_catalogue_whose_keys_are_those_of_a_record_is_checked(tmp_path, keys):
+    texts = {"en.json": "Hello, {name}", "de.json": "Guten Tag"}
+    write_files(
+        tmp_path, {name: json.dumps(dict.fromkeys(keys.split(), text)) for name, text in texts.items()}
+    )
+    findings = run_json(tmp_path, "check", ".")["findings"]
+    lost = [(each["file"], each["id"]) for each in findings if each["code"] == "placeholder"]
+    assert lost == [("de.json", key) for key in keys.split()]
+
+
+def test_one_record_that_is_named_for_its_language_is_still_scored(tmp_path):
+    write_files(tmp_path, dict.fromkeys(["en.json", "de.json"], '{"hyp": "a b", "ref": "a c"}'))
+    assert run_json(tmp_path, "score", "de.json", "-m", "wer")["corpus"]["wer"]["score"] == 0.5

@@ -42,6 +42,20 @@ def test_an_insertion_counts_by_its_own_word_and_settings_may_name_the_list(tmp_
     assert counts(run_json(tmp_path, "score", "hyp.text")["corpus"]) == [(1, 0), (3, 10)]
 
 
+def test_the_signature_names_the_list_and_changes_with_its_words(tmp_path):
+    def signatures(words):
+        write_files(tmp_path, PAIR | {"names.txt": words})
+        corpus = run_json(tmp_path, "score", "hyp.text", "--words", "names.txt")["corpus"]
+        return corpus["b-wer"]["signature"], corpus["u-wer"]["signature"]
+
+    def in_python(words):
+        return hypref.score(HYPOTHESES, REFERENCES, "b-wer", b_wer={"words": words}).corpus["b-wer"].signature
+
+    assert all("|words:names.txt[" in each for each in signatures("Odda\nquay\n"))
+    assert signatures("Odda\nquay\n") == signatures("Odda \r\nquay") != signatures("Odda\n")
+    assert in_python(["Odda", "quay"]) == in_python(["quay", "Odda"]) != in_python(["Odda"])
+
+
 def test_a_list_that_is_missing_or_for_other_ids_is_named(tmp_path):
     write_files(tmp_path, PAIR | {"words.txt": "".join(f"spk9-utt0{n}\tquay\n" for n in range(5))})
     assert "--words" in run(tmp_path, "score", "hyp.text", "-m", "b-wer").stderr

@@ -132,6 +132,13 @@ async def test_a_blind_review_gives_nothing_of_the_reference_away(serve):
     assert await table.numbers(sort="wer") == [1, 2]
 
 
+async def test_a_key_that_differs_in_every_record_is_not_offered_for_groups(serve):
+    records = [each | {"audio_filepath": f"{n}.wav", "room": "hall"} for n, each in enumerate(RECORDS)]
+    client = await serve({"records.jsonl": "".join(json.dumps(each) + "\n" for each in records)})
+    choices = await Table(client, "records.jsonl").ask("Filters")
+    assert [name for name, _ in choices["by"]] == ["topic", "room"]
+
+
 async def test_a_blind_review_makes_no_groups_of_a_copy_of_the_reference_or_of_a_score(serve):
     records = [each | {"ref_normalized": each["ref"], "wer": 0.5} for each in RECORDS]
     client = await serve({"records.jsonl": "".join(json.dumps(each) + "\n" for each in records)})

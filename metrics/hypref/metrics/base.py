@@ -69,6 +69,7 @@ class Setup:
     decimal_comma: bool = False  # from `has_decimal_comma`, on the same condition
     mixed_words: bool = False  # WER counts `mixed` tokens: the script calls for it, and no tokeniser is set
     optional_words: bool = False  # a word in round brackets need not be on the other side
+    word_list: str = ""  # `signed_words` of the file that `b-wer` is given, from whoever has read it
 
     def rules_for(self, tokenize: str | None) -> TokenRules:
         """The pair's token rules with a metric's own `tokenize` option, unless that is `auto`."""

@@ -3,7 +3,8 @@
 A substitution or a deletion counts by the reference's word, and an insertion by the inserted one.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, ClassVar
 
@@ -30,6 +31,12 @@ def _parse_words(name: str, value: object) -> _Given:
     return frozenset(list_of(text)(name, items))
 
 
+def signed_words(name: str, lines: Iterable[str]) -> str:
+    """What a signature calls a list of words: the name of its file, if it has one, and a checksum."""
+    text = "\n".join(" ".join(line.split()) for line in lines).rstrip()
+    return f"{name.replace('|', '_')}[{zlib.crc32(text.encode(errors='surrogatepass')):08x}]"
+
+
 class BiasedWer(Wer):
     """WER on the listed words."""
 
@@ -49,6 +56,11 @@ class BiasedWer(Wer):
         self.weights = None  # the costs only choose the alignment
         self._given = words
         self._for_all = " ".join(words) if isinstance(words, frozenset) else ""
+        if isinstance(words, frozenset | tuple):
+            listed = signed_words("", sorted(words) if isinstance(words, frozenset) else words)
+        else:
+            listed = setup.word_list
+        self.signature = self._sign(self.rules, *self._choices, f"words:{listed}")
 
     def attachments(self) -> Mapping[Attachment, object]:
         if self._given is None:

@@ -88,7 +88,8 @@ class Wer(Metric[WerScore, Alignment]):
         self._costs = distance
         self.has_sclite_costs = distance is not None and not distance.in_rate
         self.weights = distance if distance and distance.in_rate else None
-        self.signature = self._sign(self.rules, *[f"dist:{distance.name}"] if distance else [])
+        self._choices = [f"dist:{distance.name}"] if distance else []
+        self.signature = self._sign(self.rules, *self._choices)
         self._note_tokens(self.rules.tokenize, tokenize)
 
     def _adapt(self, rules: TokenRules) -> TokenRules:

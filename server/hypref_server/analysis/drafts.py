@@ -29,7 +29,7 @@ from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.pairing.names import could_hold_segments
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
-from hypref_server.project.walking import files_in
+from hypref_server.project.walking import project_files
 
 _UNREAD_EXTENSIONS = (".yml", ".yaml", ".properties", ".ftl", ".resx", ".strings", ".jsonc", ".json5")
 
@@ -44,7 +44,7 @@ def find_drafts(paths: Sequence[Path], overrides: Overrides, source: Path | None
     """The drafts among some files and in some folders. Given a `source`, they are the files of its kind."""
     if missing := next((path for path in paths if not os.path.lexists(path)), None):
         raise InputError(f"Cannot read {missing}: no such file or directory.")
-    found = (file for path in paths for file in (files_in(path) if path.is_dir() else [path]))
+    found = (file for path in paths for file in (project_files(path) if path.is_dir() else [path]))
     files, disk = {absolute(file): file for file in found}, Disk()
     if source:
         alike = (
@@ -87,7 +87,7 @@ def _holds_a_translation(path: Path, disk: Disk) -> bool:
 
 def _passed_over(files: Sequence[Path], disk: Disk) -> Iterator[str]:
     """What to say of the files that are named as translations are, and cannot be checked."""
-    unread, unsourced, unlike = [], [], []
+    unread, unsourced = [], []
     for file in files:
         path, extension = absolute(file), file.suffix.lower()
         if extension in (*_UNREAD_EXTENSIONS, *ONE_LOCALE_EXTENSIONS):
@@ -97,25 +97,10 @@ def _passed_over(files: Sequence[Path], disk: Disk) -> Iterator[str]:
                 unread.append(file)
             elif source is None and (is_foreign or versions) and catalogue_format(path, Disk()):
                 unsourced.append(file)
-            elif source not in (None, path) and is_foreign and _holds_records(path):
-                unlike.append(file)
     if unsourced:
         yield f"Found no source locale for {_some(unsourced)}. Name it with -s, or as a [[pair]]'s `source`."
-    if unlike:
-        yield f"Passed over {_some(unlike)}: named for a language, but its keys are those of a test set."
     if unread:
         yield f"Passed over {_some(unread)}: hypref does not read such catalogues."
-
-
-def _holds_records(path: Path) -> bool:
-    """Whether a file is read by its keys, as a catalogue of just `source`, `target` and `text` is."""
-    head = Disk().head(path)
-    with suppress(InputError):
-        reading = read_document(
-            Document("\n".join(head)), detect_format(path.name, head), "reference", ReadOptions()
-        )
-        return bool(reading.keys.references)
-    return False
 
 
 def _some(files: Sequence[Path]) -> str:

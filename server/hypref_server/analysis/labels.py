@@ -107,6 +107,13 @@ def label_names(sides: Sides) -> list[str]:
     return list(dict.fromkeys([*names, "speaker"] if has_speakers else names))
 
 
+def has_repeats(sides: Sides, name: str) -> bool:
+    """Whether any two segments share a label of this name, as none do an id or an audio file."""
+    held = (list(filter(None, _values(side, name))) for side in sides.files())
+    labels = next(filter(None, held), None)  # none if they are in a table of their own
+    return labels is None or len(set(labels)) < len(labels)
+
+
 def _unknown(sides: Sides, by: str) -> str:
     names = label_names(sides)
     known = f" Their segments have {listed(names)}." if names else ""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -13,8 +13,8 @@ from typing import NamedTuple
 from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides, is_stored
 from hypref_server.analysis.names import natural_order
 from hypref_server.annotations.store.sidecar import sidecars_of
-from hypref_server.errors import InputError
-from hypref_server.files.archives import extension_of, unpacked_name
+from hypref_server.errors import InputError, cause_of
+from hypref_server.files.archives import extension_of, unpacked_name, without_packed_copies
 from hypref_server.files.disk import Disk, absolute, relative_name
 from hypref_server.formats import ReadOptions
 from hypref_server.formats.key_names import listed
@@ -25,10 +25,10 @@ from hypref_server.project.pairing.content import is_code, unrelated
 from hypref_server.project.pairing.folders import is_corpus
 from hypref_server.project.pairing.names import could_hold_segments, read_name
 from hypref_server.project.settings.loading import load_settings
+from hypref_server.project.walking import walk
 
-MOST_FILES = 20_000
+_MOST_FILES = 20_000
 _MOST_REFERENCES = 128  # in one folder; more are documents
-_NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 _NO_OUTPUTS = ("readme", "license", "licence")
 _A_REFERENCE = re.compile(r"(?<![a-z])ref", re.IGNORECASE)  # `ref_human` reads like a system too
 _FIGURES = re.compile(r"(?=\D*\d)[-+\d\s.,eE]+")
@@ -58,9 +58,9 @@ def find_outputs(
     `inputs` has the flags; its `hypothesis` is not looked at.
     """
     given = tuple(map(Path, inputs.references))
-    files: dict[Path, OutputFile] = {}
+    files, unread = dict[Path, OutputFile](), list[OSError]()
     for path in map(Path, paths):
-        for file in _listed(path, given, disk):
+        for file in _listed(path, given, disk, unread.append):
             files[absolute(file.path)] = file if file.named else files.get(absolute(file.path), file)
     source = [Path(inputs.source)] if inputs.source else []
     search = _Search(inputs, disk, set(map(absolute, (*given, *spared, *source))))
@@ -74,6 +74,7 @@ def find_outputs(
     passed = [str(file.path) for path, file in files.items() if file.named and path in search.partners]
     passed += map(str, search.passed_over)
     notices = [f"Not taken for a system's output: {listed(passed)}.{advice}"] if passed else []
+    notices += [f"Passed over {error.filename}: {cause_of(error)}." for error in unread]
     if outputs and (empty := _without_outputs(paths, outputs)):
         notices.append(f"Found no system's output in {listed(empty)}.")
     return FoundOutputs(sorted(outputs, key=lambda file: natural_order(file.path.as_posix())), notices)
@@ -85,37 +86,33 @@ def _without_outputs(paths: Sequence[str], outputs: Sequence[OutputFile]) -> lis
     return [path for path in paths if os.path.isdir(path) and absolute(path) not in holding]
 
 
-def _listed(path: Path, references: Sequence[Path], disk: Disk) -> Iterator[OutputFile]:
+def _listed(
+    path: Path, references: Sequence[Path], disk: Disk, on_error: Callable[[OSError], None]
+) -> Iterator[OutputFile]:
     if not path.is_dir() or any(each.is_dir() and is_corpus(path, each) for each in references):
         yield OutputFile(path, named=True)
     elif any(map(Path.is_dir, references)):
         folders = [each for each in sorted(path.iterdir()) if each.is_dir() and not each.name.startswith(".")]
         yield from map(OutputFile, folders) if folders else [OutputFile(path, named=True)]
     else:
-        yield from map(OutputFile, _files_under(path, disk))
+        yield from map(OutputFile, _files_under(path, disk, on_error))
 
 
-def _files_under(folder: Path, disk: Disk) -> Iterator[Path]:
+def _files_under(folder: Path, disk: Disk, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """A folder's files, also those that git ignores or that lie behind a link, as outputs often do."""
     count, seen = 0, set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen:
+    for parent, folders, names in walk(folder, follow_links=True, on_error=on_error):
+        if (real := os.path.realpath(parent)) in seen:  # a run that `latest` links to is one system
             folders.clear()
             continue
         seen.add(real)
         disk.watch(absolute(parent))
-        folders[:] = sorted(
-            name for name in folders if not name.startswith(".") and name not in _NOT_SEARCHED
-        )
-        kept = [name for name in sorted(names) if could_hold_segments(name)]
-        if (count := count + len(kept)) > MOST_FILES:
+        kept = list(filter(could_hold_segments, without_packed_copies(names)))
+        if (count := count + len(kept)) > _MOST_FILES:
             raise InputError(
-                f"{folder} holds over {MOST_FILES:,} files. Name the folders that hold the outputs."
+                f"{folder} holds over {_MOST_FILES:,} files. Name the folders that hold the outputs."
             )
-        # A file that is there both packed and unpacked counts once.
-        unpacked = set(names)
-        yield from (
-            Path(parent, n) for n in kept if unpacked_name(n) == n or unpacked_name(n) not in unpacked
-        )
+        yield from (parent / name for name in kept)
 
 
 class _Search:

@@ -17,7 +17,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.revision.changes import Revision
 from hypref_server.errors import InputError, LanguageChoiceError
 from hypref_server.files.disk import Disk
-from hypref_server.project.walking import files_in
+from hypref_server.project.walking import project_files
 
 
 class ReviewedDraft(NamedTuple):
@@ -79,7 +79,7 @@ def open_reviewed(paths: Sequence[str], inputs: Inputs) -> tuple[list[ReviewedDr
     folders = [files.pop(real) for real in list(files) if os.path.isdir(real)]
     found = find_drafts(folders, flag_overrides(inputs), Path(inputs.source) if inputs.source else None)
     annotated = (
-        Path(named[0]) for each in folders for file in files_in(each) if (named := draft_of(str(file)))
+        Path(named[0]) for each in folders for file in project_files(each) if (named := draft_of(str(file)))
     )
     files |= {os.path.realpath(path): path for path in (*found.paths, *filter(Path.exists, annotated))}
     if not files:

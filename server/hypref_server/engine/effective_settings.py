@@ -24,7 +24,12 @@ def setup_for(sides: Sides, settings: Settings) -> Setup:
     sampled = sides.references or [sides.hypothesis]
     texts = zip_longest(*(side.segments.texts for side in sampled), fillvalue="")
     options = _options(sides, settings)
-    return choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
+    setup = choose_setup(options, leading_references(texts), str(len(sides.references)), len(sides.peers))
+    if words := next((side for each, side in sides.attachments.items() if each.holds == "words"), None):
+        from hypref.metrics.listed_words import signed_words
+
+        return replace(setup, word_list=signed_words(words.path.name, words.segments.texts))
+    return setup
 
 
 def with_metrics(settings: Settings, metrics: Iterable[str]) -> Settings:

@@ -78,7 +78,7 @@ class Format(NamedTuple):
     # The sides that a draft with these first lines holds.
     holds: Callable[[Sequence[str], ReadOptions], frozenset[Role]] = lambda *_: frozenset()
     traits: Traits = Traits()
-    # Whether a reference whose first lines look plain is in this format, if the user names it for the draft.
+    # Whether a file that it does not recognise may be in this format, if its path or its partner says so.
     could_be: Callable[[Sequence[str]], bool] | None = None
     name: str = ""  # the registry fills it in
 

@@ -144,13 +144,24 @@ def _plural_forms(ids: Sequence[str]) -> dict[str, PluralForm]:
 def members_of(head: Sequence[str]) -> list[tuple[str, str]]:
     """The keys of a file that is one JSON object and no test set's record, and how their values open."""
     text = "\n".join(head)
-    if not text.lstrip().startswith("{") or re.search(r"\}\s*\n\s*\{", text):
-        return []
-    with suppress(InputError):
-        check_depth(text)
-        found = list(openers(text, past_space(text)))
-        return [] if _is_record(found) and not _is_namespace(text, found) else found
+    found = _outer_members(text)
+    return [] if _is_record(found) and not _is_namespace(text, found) else found
+
+
+def _outer_members(text: str) -> list[tuple[str, str]]:
+    if text.lstrip().startswith("{") and not re.search(r"\}\s*\n\s*\{", text):
+        with suppress(InputError):
+            check_depth(text)
+            return list(openers(text, past_space(text)))
     return []
+
+
+def _could_be(head: Sequence[str]) -> bool:
+    """Whether a file is one object of texts. `source` and `target` may be buttons, unlike `hyp` and `ref`."""
+    found = _outer_members("\n".join(head))
+    keys = [key for key, _ in found]
+    is_pair = any(map(is_hypothesis, keys)) and any(map(is_reference, keys))
+    return bool(found) and not is_pair and all(opener in '"{' for _, opener in found)
 
 
 def _is_namespace(text: str, found: Sequence[tuple[str, str]]) -> bool:
@@ -181,4 +192,6 @@ def is_one_value(name: str, head: Sequence[str]) -> bool:
     return name.endswith((".json", ".arb")) or len(lines) == 1 or lines[0].strip() == "{"
 
 
-CATALOG = Format(_parse, recognises=_recognises, traits=Traits(json_object=True, one_locale=True))
+CATALOG = Format(
+    _parse, recognises=_recognises, could_be=_could_be, traits=Traits(json_object=True, one_locale=True)
+)

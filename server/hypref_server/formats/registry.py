@@ -40,6 +40,7 @@ STRUCTURED_EXTENSIONS = frozenset(
 )
 # From here on the signs are slight, and many a file that we do not read has them too.
 _FIRST_GUESSED = "tsv"
+_CATALOGUE = "catalog"
 
 
 def parsed_format(name: str) -> Format:
@@ -106,6 +107,12 @@ def reference_shares(named: str, hypothesis_looks: str, looks: str, head: Sequen
     if format.could_be and looks == LINES.name:
         return format.could_be(head)
     return looks == hypothesis_looks and not format.traits.numbered
+
+
+def presumed_catalogue(head: Sequence[str]) -> str | None:
+    """The format for a file whose path says that it is a catalogue, though its keys are those of a record."""
+    could_be = parsed_format(_CATALOGUE).could_be
+    return _CATALOGUE if could_be and could_be(_unmarked(head)) else None
 
 
 def held_roles(name: str, head: Sequence[str], options: ReadOptions) -> frozenset[Role]:

@@ -1,7 +1,7 @@
-"""The files of a project's folder, less those that git ignores."""
+"""The one walk through a user's folders, and a project's files less those that git ignores."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,40 +13,53 @@ if TYPE_CHECKING:  # slow to import, and needed only where there are patterns
     from pathspec import GitIgnoreSpec
 
 
+_TOOLS_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+
+
 class _IgnoreFile(NamedTuple):
     folder: Path  # that its patterns start from
     patterns: "GitIgnoreSpec"
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    """A folder's files at any depth, in order. Links to folders are not followed."""
-    root = absolute(folder)
-    above = list(_ignore_files_above(root))
-    # The user has asked for this folder, so what would ignore it whole does not count.
-    kept = [each for each in above if not _is_ignored(root, "/", [each])]
-    return (folder / path.relative_to(root) for path in _walk(root, kept))
-
-
-def _walk(folder: Path, inherited: Sequence[_IgnoreFile]) -> Iterator[Path]:
-    ignore_files = [*inherited, *_own_ignore_files(folder)]
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {cause_of(error)}. List it in .gitignore.") from error
-    for entry in entries:
-        path = Path(entry.path)
-        if entry.is_dir(follow_symlinks=False):
-            if not _holds_others_files(path) and not _is_ignored(path, "/", ignore_files):
-                yield from _walk(path, ignore_files)
-        elif not os.path.isdir(path) and not _is_ignored(path, "", ignore_files):
-            yield path
+def walk(
+    folder: Path, follow_links: bool, on_error: Callable[[OSError], None]
+) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """As `os.walk`, but in the order of the names, and not into tools' folders or round a loop of links."""
+    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=follow_links):
+        below = (Path(parent, name) for name in sorted(folders))
+        folders[:] = [each.name for each in below if not _holds_others_files(each) and not _leads_back(each)]
+        yield Path(parent), folders, sorted(files)
 
 
 def _holds_others_files(folder: Path) -> bool:
     """Whether a folder is a tool's, or holds installed packages, which bring their own translations."""
     return (
-        folder.name.startswith(".") or folder.name == "node_modules" or os.path.exists(folder / "pyvenv.cfg")
+        folder.name.startswith(".") or folder.name in _TOOLS_FOLDERS or os.path.exists(folder / "pyvenv.cfg")
     )
+
+
+def _leads_back(folder: Path) -> bool:
+    """Whether a folder is a link to one that it lies in."""
+    return os.path.islink(folder) and any(each.resolve() == folder.resolve() for each in folder.parents)
+
+
+def project_files(folder: Path) -> list[Path]:
+    """The files below a folder that git would track, in order: none that is ignored, or behind a link."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(
+            f"Cannot read {error.filename}: {cause_of(error)}. List it in .gitignore."
+        ) from error
+
+    root, found = absolute(folder), list[Path]()
+    # The user has asked for this folder, so what would ignore it whole does not count.
+    inherited = {root: [each for each in _ignore_files_above(root) if not _is_ignored(root, "/", [each])]}
+    for parent, folders, files in walk(root, follow_links=False, on_error=refuse):
+        ignore_files = [*inherited.pop(parent), *_own_ignore_files(parent)]
+        folders[:] = [name for name in folders if not _is_ignored(parent / name, "/", ignore_files)]
+        inherited |= {parent / name: ignore_files for name in folders}
+        found += [parent / name for name in files if not _is_ignored(parent / name, "", ignore_files)]
+    return [folder / path.relative_to(root) for path in sorted(found, key=lambda path: path.parts)]
 
 
 def _is_ignored(path: Path, ending: str, ignore_files: Sequence[_IgnoreFile]) -> bool:

@@ -14,6 +14,7 @@ from hypref_server.formats import ReadOptions, detect_format, read_document, tra
 from hypref_server.formats.facts import Languages, base_language
 from hypref_server.formats.locales import LOCALE, is_locale, normal_locale
 from hypref_server.formats.message_keys import has_keys_as_sources
+from hypref_server.formats.registry import presumed_catalogue
 
 ONE_LOCALE_EXTENSIONS = (".json", ".arb", ".xml")
 _BILINGUAL_EXTENSIONS = (".xlf", ".xliff", ".po")
@@ -126,6 +127,7 @@ def source_catalogue(path: Path, disk: Disk) -> tuple[Path, str] | None:
     if source is None or source == path:
         return None
     format = catalogue_format(source, disk) or catalogue_format(path, disk)  # one may be broken
+    format = format or presumed_catalogue(disk.head(path))
     return (source, format) if format else None
 
 

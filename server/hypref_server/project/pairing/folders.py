@@ -1,14 +1,14 @@
 """Which files of a folder are its documents, and which files of another folder go with them."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from hypref_server.errors import InputError, cause_of
-from hypref_server.files.archives import unpacked_name
+from hypref_server.files.archives import unpacked_name, without_packed_copies
 from hypref_server.formats.key_names import listed
 from hypref_server.project.pairing.names import REVIEW_SUFFIXES, could_hold_segments
+from hypref_server.project.walking import walk
 
 _OWN_FILES = ("hypref.toml", *REVIEW_SUFFIXES, ".baseline", "~", "Thumbs.db", "desktop.ini")
 
@@ -27,20 +27,13 @@ def document_files(folder: Path, expected: Collection[str] = ()) -> DocumentFile
         raise InputError(f"Cannot read {error.filename}: {cause_of(error)}.") from error
 
     found: dict[str, Path] = {}
-    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        folders[:] = [name for name in folders if name[0] != "." and not _leads_back(Path(parent, name))]
-        for file in sorted(files):  # so that `a.txt` goes before `a.txt.gz`
+    for parent, _, files in walk(folder, follow_links=True, on_error=refuse):
+        for file in without_packed_copies(files):
             if not file.startswith((".", "#")) and not file.endswith(_OWN_FILES):
-                path = Path(parent, file)
-                found.setdefault(unpacked_name(path.relative_to(folder).as_posix()), path)
+                found[unpacked_name((parent / file).relative_to(folder).as_posix())] = parent / file
     texts = {name for name, path in found.items() if name in expected or could_hold_segments(path.name)}
     kept = texts or found.keys()
     return DocumentFiles({name: found[name] for name in sorted(kept)}, sorted(found.keys() - kept))
-
-
-def _leads_back(folder: Path) -> bool:
-    """Whether a folder is a link to one that it lies in."""
-    return folder.is_symlink() and any(each.resolve() == folder.resolve() for each in folder.parents)
 
 
 def partner_files(own: DocumentFiles, hypothesis: Path, partner: Path) -> DocumentFiles:

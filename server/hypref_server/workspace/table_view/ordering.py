@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hypref_server import Json
-from hypref_server.analysis.labels import label_names, read_labels
+from hypref_server.analysis.labels import has_repeats, label_names, read_labels
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import reference_order
 from hypref_server.formats.key_names import DOCUMENTS, SPEAKERS, plain
@@ -18,7 +18,7 @@ from hypref_server.workspace.table_view.states import STATES, states_of
 ANY_FINDING = "*"
 _STRIDE = 64  # segments between two pauses
 _MOST_GROUPS = 1000
-_BLIND_GROUPS = {*DOCUMENTS, *SPEAKERS, "document", "domain", "topic", "genre", "language"}
+_USUAL_GROUPS = {*DOCUMENTS, *SPEAKERS, "document", "domain", "topic", "genre", "language"}
 
 
 class Arrangement(NamedTuple):
@@ -98,7 +98,17 @@ def _ungrouped(draft: Draft) -> set[str]:
     keys = [each.keys for each in readings]
     texts = [name for own in keys for name in (own.hypothesis, own.source, *own.references, *own.unexplained)]
     others = {plain(name) for each in readings for name in each.key_names} if draft.session.blind else set()
-    return {plain(name) for name in texts if name} | (others - _BLIND_GROUPS)
+    return {plain(name) for name in texts if name} | (others - _USUAL_GROUPS)
+
+
+def _group_names(draft: Draft) -> Steps[list[str]]:
+    """The names to offer groups by. A key that is different in every record would make none."""
+    sides, ungrouped, names = draft.evaluation.sides, _ungrouped(draft), []
+    for name in label_names(sides):
+        if plain(name) not in ungrouped and (plain(name) in _USUAL_GROUPS or has_repeats(sides, name)):
+            names.append(name)
+        yield
+    return names
 
 
 def choices(draft: Draft, by: str) -> Steps[Json]:
@@ -112,11 +122,11 @@ def choices(draft: Draft, by: str) -> Steps[Json]:
     for index in range(len(draft.evaluation.rows)):
         states.update(states_of(draft, index))
         yield
-    titles, ungrouped = {ANY_FINDING: "Any finding", **TITLES}, _ungrouped(draft)
+    titles, names = {ANY_FINDING: "Any finding", **TITLES}, (yield from _group_names(draft))
     groups = Counter(_groups(draft, by).values()) if by else Counter()
     return {
         "finding": [[code, titles.get(code, code), len(each)] for code, each in found.items() if each],
         "state": [[name, label, states[name]] for name, label in STATES.items() if states[name]],
-        "by": [[name, name] for name in label_names(draft.evaluation.sides) if plain(name) not in ungrouped],
+        "by": [[name, name] for name in names],
         "group": [[name, name, count] for name, count in list(groups.items())[:_MOST_GROUPS]],
     }
