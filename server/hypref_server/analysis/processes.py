@@ -45,6 +45,16 @@ def without_processes() -> suppress:
 
 
 @contextmanager
+def interruptible() -> Iterator[None]:
+    """Lets Ctrl+C end a long task in a process of the pool, which the command would have to wait for."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
 def _safe_path() -> Iterator[None]:
     """Keeps new processes, which start as `python -c`, from importing a user's own signal.py."""
     before = os.environ.get("PYTHONSAFEPATH", "")

@@ -1,27 +1,27 @@
 """Opening and scoring the systems of `hypref report`, on several cores if there are many."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from hypref_server.analysis.experiment import open_experiment
 from hypref_server.analysis.groups import Grouping, select_segments
 from hypref_server.analysis.inputs import Inputs, is_stored
-from hypref_server.analysis.processes import cores, process_pool, without_processes
+from hypref_server.analysis.processes import cores, interruptible, process_pool, without_processes
+from hypref_server.analysis.shared_rows import make_rows_together
 from hypref_server.analysis.systems import open_systems, system_names
 from hypref_server.checks.registry import CHECKS
-from hypref_server.cli.terminal import Reporting, run_with_progress, settle_all
+from hypref_server.cli.terminal import run_with_progress, settle_all
 from hypref_server.errors import InputError, KeyChoiceError, SystemChoiceError
 from hypref_server.formats.key_names import listed
-from hypref_server.steps import finish
-from hypref_server.views.html_report.lines import ScoredSystem, scored_system
+from hypref_server.steps import TERMINAL_SECONDS, Steps, finish
+from hypref_server.views.html_report.lines import ScoredSystem, scored_systems
 from hypref_server.views.html_report.systems_page import ReportedSystems
 
-_CHARACTERS_A_JOB = 400_000  # of outputs: about two seconds of work, which repays starting a process
-
-_systems: ReportedSystems  # in a process of the pool
+_CHARACTERS_A_JOB = 1_000_000  # of outputs: about three seconds of work, and starting a process takes one
 
 
 def open_reported(paths: Sequence[str], inputs: Inputs, grouping: Grouping | None) -> ReportedSystems:
@@ -59,14 +59,20 @@ def _distinct(names: Sequence[str]) -> Iterator[str]:
 
 def score_reported(systems: ReportedSystems, reopen: Callable[[], ReportedSystems]) -> list[ScoredSystem]:
     """Scores the systems. Evaluations do not pickle, so each further process gets its own from `reopen`."""
-    done: dict[int, ScoredSystem] = {}
-    if (jobs := _paying_jobs(systems)) > 1:
-        with without_processes():
-            run_with_progress(_in_processes(systems, reopen, jobs, done))
-    left = [index for index in range(len(systems.names)) if index not in done]
-    settle_all([systems.evaluations[index] for index in left])
-    done |= {index: _scored(systems, index) for index in left}
-    return [done[index] for index in range(len(done))]
+    indexes, jobs, done = range(len(systems.names)), _paying_jobs(systems), dict[int, ScoredSystem]()
+    if jobs > 1:
+        with without_processes(), process_pool(jobs - 1) as pool:
+            own, *shares = (indexes[job::jobs] for job in range(jobs))
+            running = [pool.submit(_score_in_pool, reopen, systems.names, share) for share in shares]
+            done |= run_with_progress(_score(systems, own))
+            for index, texts, scored in chain.from_iterable(each.result() for each in running):
+                if texts == _texts(systems, index):  # or a file has changed since this process read it
+                    done[index] = scored
+    if left := [index for index in indexes if index not in done]:
+        if systems.evaluations[0].scorer.needs_models:
+            settle_all(systems.evaluations)
+        done |= run_with_progress(_score(systems, left))
+    return [done[index] for index in indexes]
 
 
 def _paying_jobs(systems: ReportedSystems) -> int:
@@ -79,34 +85,27 @@ def _paying_jobs(systems: ReportedSystems) -> int:
     return min(cores(), len(sides), size // _CHARACTERS_A_JOB)
 
 
-def _in_processes(
-    systems: ReportedSystems, reopen: Callable[[], ReportedSystems], jobs: int, done: dict[int, ScoredSystem]
-) -> Reporting[None]:
-    with process_pool(jobs, _prepare, reopen) as pool:
-        running = deque(pool.submit(_score_in_pool, name) for name in systems.names)
-        for index in range(len(running)):
-            texts, scored = running.popleft().result()
-            if scored and texts == _texts(systems, index):  # or a file has changed since this process read it
-                done[index] = scored
-            yield (index + 1) / len(systems.names)
+def _score(systems: ReportedSystems, indexes: Sequence[int]) -> Steps[dict[int, ScoredSystem]]:
+    """Scores some of the systems. It yields its progress, as `run_with_progress` takes it."""
+    evaluations = {index: systems.evaluations[index] for index in indexes}
+    for share in make_rows_together(list(evaluations.values())):
+        yield "Scoring", share
+    for done, evaluation in enumerate(evaluations.values()):
+        while not evaluation.work.run(TERMINAL_SECONDS):
+            yield "Checking", (done + evaluation.progress) / len(evaluations)
+    return (yield from scored_systems(evaluations, systems.selection, systems.in_full))
 
 
-def _prepare(reopen: Callable[[], ReportedSystems]) -> None:
-    global _systems
-    _systems = reopen()
-
-
-def _score_in_pool(name: str) -> tuple[list[Sequence[str]], ScoredSystem | None]:
-    if name not in _systems.names:
-        return [], None
-    index = _systems.names.index(name)
-    _systems.evaluations[index].work.finish()
-    return _texts(_systems, index), _scored(_systems, index)
+def _score_in_pool(
+    reopen: Callable[[], ReportedSystems], names: Sequence[str], indexes: Sequence[int]
+) -> list[tuple[int, list[Sequence[str]], ScoredSystem]]:
+    """Each of these systems with the texts that this process has read; none if the systems are others now."""
+    with interruptible(), suppress(InputError):
+        if (systems := reopen()).names == names:
+            scored = finish(_score(systems, indexes))
+            return [(index, _texts(systems, index), own) for index, own in scored.items()]
+    return []
 
 
 def _texts(systems: ReportedSystems, index: int) -> list[Sequence[str]]:
     return [side.segments.texts for side in systems.evaluations[index].sides]
-
-
-def _scored(systems: ReportedSystems, index: int) -> ScoredSystem:
-    return scored_system(systems.evaluations[index], systems.selection, index, systems.in_full)

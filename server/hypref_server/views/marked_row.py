@@ -24,6 +24,8 @@ from hypref_server.views.safe_text import is_right_to_left
 
 _SAMPLE_CHARACTERS = 200  # of each segment
 _LEAF_CHARACTERS = 120  # in a long segment, one leaf can hold thousands of words
+# All the scripts that are written from right to left stand after U+058F. This leaves out the quotes.
+_MAY_BE_RIGHT_TO_LEFT = re.compile("[\u0590-\u200f\u2028-\U0010ffff]")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -36,8 +38,7 @@ class Direction:
 
     def directed(self, text: str) -> Json:
         """A row's `text`, with `rightToLeft` if it is."""
-        # All the scripts that are written from right to left stand after U+058F.
-        leftward = max(text, default="") > "\u058f" and (
+        leftward = _MAY_BE_RIGHT_TO_LEFT.search(text) and (
             any(map(is_right_to_left, text)) if self._of_file else is_right_to_left(text)
         )
         is_blank_in_such = self._of_file and not text  # where such text is yet to be typed

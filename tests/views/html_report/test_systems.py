@@ -144,8 +144,10 @@ def test_several_processes_write_the_same_page(folder, monkeypatch):
     assert "25 segments" in alone
     monkeypatch.setattr(report_work, "_CHARACTERS_A_JOB", 1)
     monkeypatch.setattr(report_work, "cores", lambda: 2)
-    monkeypatch.setattr(report_work, "scored_system", None)  # this process must score none
+    shares, score = [], report_work._score
+    monkeypatch.setattr(report_work, "_score", lambda *given: shares.append(list(given[1])) or score(*given))
     assert run(folder, *arguments).stdout == alone
+    assert shares == [[0, 2, 4]]  # the other process's results were used
 
 
 def test_a_file_that_changes_meanwhile_is_shown_as_it_was_read(folder, monkeypatch):
@@ -154,8 +156,8 @@ def test_a_file_that_changes_meanwhile_is_shown_as_it_was_read(folder, monkeypat
     inputs = Inputs("", (str(folder / "ref.txt"),))
     reopen = partial(report_work.open_reported, [str(folder / "outputs")], inputs, None)
     systems = reopen()
-    write_lines(folder, {"outputs/a.txt": (folder / "ref.txt").read_text("utf-8").splitlines()})
-    assert report_work.score_reported(systems, reopen)[0].outputs[DISPUTED - 1]["edits"] == 8
+    write_lines(folder, {"outputs/b.txt": (folder / "ref.txt").read_text("utf-8").splitlines()})
+    assert report_work.score_reported(systems, reopen)[1].outputs[DISPUTED - 1]["edits"] == 8
 
 
 def test_a_report_is_of_one_test_set_and_says_what_it_leaves_out(folder):

@@ -1,10 +1,11 @@
 """The lines of a report on systems: each segment once, with its source, its references and all outputs."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
-from hypref.metrics.base import Statistics
+from hypref.metrics.base import Score, Statistics
 from hypref_server import Json
 from hypref_server.analysis.comparison.causes import segment_findings
 from hypref_server.analysis.groups import Selection
@@ -13,6 +14,7 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Row, RowMaker, segment_of
 from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
+from hypref_server.steps import Steps
 from hypref_server.views.html_report.review_notes import ReviewNotes, review_notes
 from hypref_server.views.marked_row import (
     Direction,
@@ -36,43 +38,64 @@ class ScoredSystem(NamedTuple):
     notices: list[str]
 
 
-def scored_system(evaluation: Evaluation, selection: Selection, index: int, with_trees: bool) -> ScoredSystem:
-    """Reads the results and the review of the selection's system with this index, which is settled."""
+def scored_systems(
+    evaluations: Mapping[int, Evaluation], selection: Selection, with_trees: bool
+) -> Steps[dict[int, ScoredSystem]]:
+    """Reads the results and reviews of settled systems, by their indexes in the selection, with progress."""
+    figured: dict[Row, Json] = {}  # systems with the same output may share a row
+    for evaluation in evaluations.values():
+        if new := [row for row in evaluation.rows if row and row not in figured]:
+            for row, figures in zip(new, _figures(evaluation.maker, new), strict=True):
+                figured[row] = {"figures": figures, "edits": row.edits} if figures else {"edits": row.edits}
+    marked: dict[Row, Json] = {}
+    # Segment by segment, so that a reference is cut into words once.
+    for rows in zip_longest(*(each.rows for each in evaluations.values())):
+        for evaluation, own in zip(evaluations.values(), rows, strict=True):
+            if own and own not in marked:
+                marked[own] = _marks(evaluation, own, with_trees) | figured[own]
+        yield "Marking", len(marked) / max(1, len(figured))
+    return {
+        system: _scored_system(evaluation, selection.table(system, evaluation), marked)
+        for system, evaluation in evaluations.items()
+    }
+
+
+def _scored_system(evaluation: Evaluation, table: Statistics, marked: Mapping[Row, Json]) -> ScoredSystem:
+    """A segment that has no score, for lack of a reference or by `--exclude`, is shown only if annotated."""
     review = read_review(evaluation)  # first, since it takes out the findings that are dismissed
-    notes = review_notes(review)
-    outputs = _outputs(evaluation, notes.by_segment, with_trees)
-    notices = [*evaluation.notices(), *review.problems]
-    return ScoredSystem(selection.table(index, evaluation), outputs, notes, notices)
-
-
-def _outputs(evaluation: Evaluation, reviewed: Outputs, with_trees: bool) -> Outputs:
-    """The figures, marks and notes of a system's segments, with the keys that a review adds.
-
-    A segment that has no score, for lack of a reference or by `--exclude`, is shown only if it is annotated.
-    """
-    scorer, labels, outputs = evaluation.scorer, evaluation.sides.reference_labels(), {}
+    notes, outputs = review_notes(review), {}
     for index, findings in enumerate(segment_findings(evaluation)):
-        row, output = evaluation.rows[index], dict(reviewed.get(index, {}))
+        row, output = evaluation.rows[index], dict(notes.by_segment.get(index, {}))
         if row:
-            segment = segment_of(row.texts)
-            output |= difference_marks(scorer, segment) if evaluation.sides.references else {}
-            output |= {
-                "figures": _figures(evaluation.maker, row),
-                "edits": row.edits,
-                "findings": [finding_note(segment.hypothesis, each) for each in findings if is_notable(each)],
-                "tree": tree_of(scorer, segment, labels) if with_trees else None,
-            }
+            output |= marked[row]
+            if found := [finding_note(row.texts.hypothesis, each) for each in findings if is_notable(each)]:
+                output["findings"] = found
         if row or "annotations" in output:
-            outputs[index] = {key: value for key, value in output.items() if value not in (None, [])}
-    return outputs
+            outputs[index] = output
+    return ScoredSystem(table, outputs, notes, [*evaluation.notices(), *review.problems])
 
 
-def _figures(maker: RowMaker, row: Row) -> list[float | None]:
-    figures = []
-    for name, metric in maker.scorer.metrics.items():
-        figure, wording = maker.line_figure(row, name), metric.wording
-        figures.append(None if figure is None else round(figure * wording.scale, wording.digits))
-    return figures
+def _marks(evaluation: Evaluation, row: Row, with_tree: bool) -> Json:
+    """Where a row differs from its reference, and its tree."""
+    scorer, sides, segment = evaluation.scorer, evaluation.sides, segment_of(row.texts)
+    marks = difference_marks(scorer, segment) if sides.references else {}
+    tree = tree_of(scorer, segment, sides.reference_labels()) if with_tree else None
+    return {key: value for key, value in (*marks.items(), ("tree", tree)) if value not in (None, [])}
+
+
+def _figures(maker: RowMaker, rows: Sequence[Row]) -> list[list[float | None]]:
+    """Each row's `line_figure` by each metric, as the page writes it."""
+    scorer, table = maker.scorer, maker.statistics(rows)
+    segments, lines = [segment_of(row.texts) for row in rows], [list[float | None]() for _ in rows]
+    for name, metric in scorer.metrics.items():
+        own, scale, digits = table[:, scorer.columns[name]], metric.wording.scale, metric.wording.digits
+        if metric.judges_order:
+            scores: Iterable[Score] = map(metric.corpus_score, own.tolist())
+        else:
+            scores = metric.batch_line_scores(own, segments)
+        for line, figure in zip(lines, map(metric.figure, scores), strict=True):
+            line.append(None if figure is None else round(figure * scale, digits))
+    return lines
 
 
 class SegmentTable:
