@@ -40,7 +40,7 @@ class Drafts(NamedTuple):
     unpaired: Sequence[Path] = ()  # files that the user has named, and that are no drafts nor partners
 
 
-def find_drafts(paths: Sequence[Path], overrides: Overrides, source: Path | None = None) -> Drafts:
+def find_drafts(paths: Sequence[Path], overrides: Overrides, source: Path | None) -> Drafts:
     """The drafts among some files and in some folders. Given a `source`, they are the files of its kind."""
     if missing := next((path for path in paths if not os.path.lexists(path)), None):
         raise InputError(f"Cannot read {missing}: no such file or directory.")

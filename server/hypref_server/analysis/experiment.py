@@ -75,7 +75,7 @@ class _Gathering:
 
 
 def open_experiment(
-    paths: Sequence[str], inputs: Inputs, grouping: Grouping | None = None, checks: Sequence[Check] = ()
+    paths: Sequence[str], inputs: Inputs, grouping: Grouping | None, checks: Sequence[Check] = ()
 ) -> Steps[Experiment]:
     """Finds and opens the systems. Those that cannot be scored are set aside, unless none can."""
     grouping = grouping or Grouping()

@@ -62,7 +62,7 @@ class Selection:
         scorer: Scorer,
         tables: Sequence[Statistics],
         resampling: Resampling,
-        incomparable: Container[tuple[int, str]] = (),
+        incomparable: Container[tuple[int, str]],
     ) -> tuple[Bootstrap, Iterator[tuple[str, Bootstrap]]]:
         """The bootstrap of the systems' tables and, one at a time, that of each group alone."""
 

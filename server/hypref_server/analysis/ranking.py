@@ -1,6 +1,6 @@
 """An experiment's results: each test set's ranking, whole and by group, and the means over the sets."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
@@ -8,8 +8,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from hypref.metrics import AnyMetric
-from hypref.metrics.base import Statistics
-from hypref.scorer import Scorer
 from hypref.significance.bootstrap import Bootstrap, Resampling
 from hypref.significance.ranks import RankedScore, Ranking, best_first, rank_systems
 from hypref_server.analysis.experiment import OpenedSet, SystemOutput
@@ -24,20 +22,6 @@ class GroupedRanking(NamedTuple):
     overall: Ranking
     groups: Mapping[str, Ranking]
     bootstrap: Bootstrap
-
-
-def rank_tables(
-    scorer: Scorer,
-    names: Sequence[str],
-    tables: Sequence[Statistics],
-    selection: Selection,
-    resampling: Resampling,
-    incomparable: Container[tuple[int, str]] = (),
-) -> GroupedRanking:
-    """Ranks systems with these distinct names by their tables, from `Selection.table`. It reads no text."""
-    whole, groups = selection.bootstraps(scorer, tables, resampling, incomparable)
-    by_group = {name: rank_systems(each, names) for name, each in groups}
-    return GroupedRanking(rank_systems(whole, names), by_group, whole)
 
 
 @dataclass(frozen=True)
@@ -62,17 +46,19 @@ class RankedSet:
         return {self.outputs[hypothesis].name: corpus for hypothesis, corpus in ranking.systems}
 
 
-def rank_set(opened: OpenedSet, resampling: Resampling, choice: MetricChoice | None = None) -> RankedSet:
+def rank_set(opened: OpenedSet, resampling: Resampling, choice: MetricChoice) -> RankedSet:
     """Ranks a test set whose evaluations are settled. The result holds none of their texts."""
     name, outputs, evaluations, selection = opened
     hypotheses, first = [output.hypothesis for output in outputs], evaluations[0]
     tables = list(starmap(selection.table, enumerate(evaluations)))
     borrowed = borrowed_scores(evaluations, evaluations)
     scorer, said = first.scorer, [each.notices() if each.scorer.metrics else [] for each in evaluations]
-    if choice and choice.human:
+    if choice.human:
         scorer, tables, of_reviews = with_human_scores(opened, tables, choice)
         said = [[*own, *more] for own, more in zip(said, of_reviews, strict=True)]
-    ranked = rank_tables(scorer, hypotheses, tables, selection, resampling, borrowed)
+    whole, groups = selection.bootstraps(scorer, tables, resampling, borrowed)
+    by_group = {group: rank_systems(each, hypotheses) for group, each in groups}
+    ranked = GroupedRanking(rank_systems(whole, hypotheses), by_group, whole)
     files = short_names([output.path for output in outputs])
     names = [output.system or file for output, file in zip(outputs, files, strict=True)]
     notices = merged_notices(names, said)

@@ -105,6 +105,13 @@ def standard_severity(written: str) -> str | None:
     return _SEVERITIES.get(_folded(written))
 
 
+def imported_severity(written: str) -> str:
+    """`standard_severity` for a row that must have one. Raises ValueError, with what is wrong with it."""
+    if (severity := standard_severity(written)) is None:
+        raise ValueError(f"its severity is {written!r}, not critical, major, minor or neutral")
+    return severity
+
+
 def checked_judgement(category: str, severity: str) -> tuple[str, str]:
     """A category and a severity that a user has given, as they are stored."""
     if not category.strip():

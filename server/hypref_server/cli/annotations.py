@@ -218,7 +218,7 @@ def import_(
     except OtherSystemError as error:
         raise InputError(f"{error} Nothing was imported. If it is this draft's, add --force.") from error
     print_notices(import_notices(review, incoming, imported))
-    if 0 < len(incoming.missing) <= incoming.deleted and not delete_missing:
+    if incoming.missing and incoming.can_delete_missing and not delete_missing:
         print_notices(["To delete them here too, import it with --delete-missing."])
     click.echo("\n".join(import_summary(review, incoming, imported)))
 

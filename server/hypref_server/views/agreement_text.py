@@ -9,7 +9,7 @@ from hypref.significance.agreement import MEASURES, Agreement, Figure, Measure
 from hypref.significance.bootstrap import ENOUGH_SEGMENTS, Resampling
 from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
-from hypref_server.views.columns import aligned
+from hypref_server.views.columns import aligned, dim
 from hypref_server.views.safe_text import printable
 
 _TIE_RULE = (
@@ -52,11 +52,10 @@ def agreement_text(agreement: Agreement, peers: int | None, resampling: Resampli
     human = "expected wins" if compared.from_rankings else "mean human scores"
     notes = [f"{': '.join(_MEASURES[measure]).format(human=human)}." for measure in shown]
     for note in (*notes, *_method(agreement, peers, resampling)):
-        for line in textwrap.wrap(printable(note), _WIDTH, subsequent_indent="  "):
-            yield click.style(line, dim=True)
+        yield from map(dim, textwrap.wrap(printable(note), _WIDTH, subsequent_indent="  "))
     for standing in agreement.standings:
         if standing.contender.signature:
-            yield click.style(printable(standing.contender.signature), dim=True)
+            yield dim(standing.contender.signature)
 
 
 def agreement_json(agreement: Agreement, peers: int | None, resampling: Resampling) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 import click
 from rich.cells import cell_len
 
-from hypref_server.views.safe_text import without_isolates
+from hypref_server.views.safe_text import printable, without_isolates
 
 _LABEL_WIDTH = 44  # after a longer label, the rest of its row stands on the next line
 
@@ -27,6 +27,11 @@ def aligned(
             text += " " * (start - _width(text)) + cell
             edge += width + 2
         yield click.style(text.rstrip(), dim=True) if row is rows[0] else text.rstrip()
+
+
+def dim(text: str) -> str:
+    """Small print, such as a signature. It may quote users' text."""
+    return click.style(printable(text), dim=True)
 
 
 def _width(text: str) -> int:

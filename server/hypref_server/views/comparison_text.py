@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -17,7 +18,7 @@ from hypref_server.analysis.comparison.comparing import System
 from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.systems import short_names
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.views.columns import aligned
+from hypref_server.views.columns import aligned, dim
 from hypref_server.views.report import reading_report
 from hypref_server.views.safe_text import printable, without_isolates
 
@@ -72,17 +73,20 @@ def _write_p_value(p_value: float | None) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
+def write_test_set(segments: int, references: Sequence[Path]) -> str:
+    """Such as `500 segments against ref.txt`."""
+    names = ", ".join(short_names(references))
+    return plural(segments, "segment") + (f" against {names}" if names else "")
+
+
 def write_basis(metric: AnyMetric, estimate: Estimate, segments: int) -> str:
     """How many segments the figure rests on, unless on all."""
     is_partial = metric.may_lack_lines and estimate.segments < segments
     return f"on {estimate.segments} of {plural(segments, 'segment')}" if is_partial else ""
 
 
-def write_method(
-    resampling: Resampling, paired: bool, segments: int, selection: Selection | None = None
-) -> str:
+def write_method(resampling: Resampling, paired: bool, selection: Selection) -> str:
     """A sentence on how the intervals and p-values were found, or why there are none."""
-    selection = selection or Selection((), segments)
     if too_few := write_too_few(selection, f"Intervals{' and p-values' if paired else ''}"):
         return too_few
     draws = write_draws(resampling, selection)
@@ -160,13 +164,8 @@ def comparison_text(
 ) -> Iterator[str]:
     """What `compare` prints. Of each ranking of words it has the `top` few; without `top`, no causes."""
     baseline, is_crowded = systems[0].evaluation, len(systems) > MOST_IN_DETAIL
-    references = ", ".join(short_names(baseline.sides.reference_paths()))
-    against = f" against {references}" if references else ""
-    yield printable(plural(selection.size, "segment") + against)
-    yield from (
-        click.style(printable(line), dim=True)
-        for line in reading_summary(each.evaluation for each in systems)
-    )
+    yield printable(write_test_set(selection.size, baseline.sides.reference_paths()))
+    yield from map(dim, reading_summary(each.evaluation for each in systems))
     yield ""
     if is_crowded:
         systems = [systems[0], *_best_first(systems[1:])]
@@ -181,12 +180,7 @@ def comparison_text(
         yield ""
         yield from _group_table(systems, name, selection, is_crowded)
     if is_crowded or selection.groups:
-        yield click.style(
-            printable(
-                f"Differences are from {systems[0].name}: * significant, ? too few lines differ to test."
-            ),
-            dim=True,
-        )
+        yield dim(f"Differences are from {systems[0].name}: * significant, ? too few lines differ to test.")
     for system in systems[1:] if top is not None else ():
         yield ""
         yield click.style(printable(f"{system.name} {write_verdict(system)}"), bold=True)
@@ -194,9 +188,9 @@ def comparison_text(
     yield ""
     if top is None:
         yield "--top 3 adds each system's causes. `hypref rank` tests all the systems against each other."
-    yield click.style(printable(write_method(resampling, True, selection.size, selection)), dim=True)
+    yield dim(write_method(resampling, True, selection))
     for score in baseline.corpus_scores().values():
-        yield click.style(printable(score.signature), dim=True)
+        yield dim(score.signature)
 
 
 def comparison_bare(systems: Sequence[System]) -> Iterator[str]:

@@ -12,8 +12,7 @@ from hypref_server import Json
 from hypref_server.analysis.experiment import UnrankedOutput
 from hypref_server.analysis.names import natural_order
 from hypref_server.analysis.ranking import RankedSet, across_sets, metrics_of
-from hypref_server.analysis.systems import short_names
-from hypref_server.views.comparison_text import write_draws, write_too_few, write_winner
+from hypref_server.views.comparison_text import write_draws, write_test_set, write_too_few, write_winner
 from hypref_server.views.result_tables import ResultCell, ResultTable, write_tables
 from hypref_server.views.safe_text import printable, spreadsheet_text
 
@@ -127,11 +126,8 @@ def _plot(metric: AnyMetric, scores: Sequence[RankedScore]) -> list[str]:
 
 
 def _title(ranked: RankedSet, metric: AnyMetric) -> str:
-    references = ", ".join(short_names(ranked.references))
-    return (
-        f"{plural(len(ranked.outputs), 'system')} by {metric.wording.figure_label}, on "
-        f"{plural(ranked.selection.size, 'segment')}{f' against {references}' if references else ''}"
-    )
+    test_set = write_test_set(ranked.selection.size, ranked.references)
+    return f"{plural(len(ranked.outputs), 'system')} by {metric.wording.figure_label}, on {test_set}"
 
 
 def _notes(results: RankResults) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from hypref_server.views.columns import aligned
+from hypref_server.views.columns import aligned, dim
 from hypref_server.views.safe_text import printable
 
 
@@ -45,7 +45,7 @@ def _text(tables: Sequence[ResultTable], notes: Sequence[str], small_print: Sequ
         yield from aligned(rows, right=range(table.labels, len(table.header)))
         yield ""
     yield from map(printable, notes)
-    yield from (click.style(printable(line), dim=True) for line in small_print)
+    yield from map(dim, small_print)
 
 
 def _text_column(cells: Sequence[ResultCell]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hypref.text.excerpts import plural, shorten
 from hypref_server import Json
@@ -19,7 +20,7 @@ from hypref_server.views.revision_text import (
     visible,
     word_edits,
 )
-from hypref_server.views.tree_rows import Children, TreeRow
+from hypref_server.views.tree_rows import Children, TreeRow, listing
 
 _CARD_CONTEXT = 300  # characters beside an edit
 _MOST_SPANS, _MOST_REMOVED = 120, 3  # on a card
@@ -104,8 +105,7 @@ def with_revision_rows(
             ]
             return others._replace(rows=[*rows, *others.rows])
         case ["changes"]:
-            rows = [_change_row(revision, review, change) for change in revision.changes[:limit]]
-            return Children(rows or [TreeRow("note", "", "None")], len(revision.changes) - len(rows))
+            return listing(revision.changes, partial(_change_row, revision, review), limit)
     return others
 
 

@@ -1,6 +1,7 @@
 """The scorecard's rows in the review view."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from hypref_server.annotations.raters import agreement, rater_scores
 from hypref_server.annotations.review import Review
@@ -15,7 +16,7 @@ from hypref_server.views.scorecard_text import (
     verdict,
     worded,
 )
-from hypref_server.views.tree_rows import Children, TreeRow
+from hypref_server.views.tree_rows import Children, TreeRow, listing
 
 _MOST_LIVE = 1000  # reviewed segments. Adding up more after each pause would hold up the typing
 
@@ -50,9 +51,7 @@ def scorecard_rows(review: Review, path: Sequence[str], limit: int) -> Children:
             rows = [_agreement_row(*map(worded, row)) for row in table.rows]
         case ["segments"]:
             costliest = sorted(card.segments, key=lambda each: (-each.penalty, each.score or 0))
-            return Children(
-                [_segment_row(review, each) for each in costliest[:limit]], max(0, len(costliest) - limit)
-            )
+            return listing(costliest, partial(_segment_row, review), limit)
         case _:
             rows = []
     return Children(rows)

@@ -63,7 +63,7 @@ def figure_tables(card: Scorecard) -> list[ScoreTable]:
     """A scorecard's tables, with numbers as numbers. One that would be empty is left out, as is a column."""
     found = [
         totals_table(card),
-        category_table(card),
+        _category_table(card),
         _draft_table(card),
         rater_table(rater_scores(card.segments)),
         agreement_table(agreement(card.segments)),
@@ -96,7 +96,7 @@ def totals_table(card: Scorecard) -> ScoreTable:
     return ScoreTable("Totals", ["Totals", ""], [row for row in rows.items() if row[1] is not None])
 
 
-def category_table(card: Scorecard) -> ScoreTable:
+def _category_table(card: Scorecard) -> ScoreTable:
     rows: list[list[FigureCell]] = [
         [each.category, *each.counts.values(), each.penalty] for each in card.categories
     ]

@@ -22,9 +22,11 @@ from hypref_server.annotations.store.records import (
     read_record,
 )
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.errors import SystemChoiceError
+from hypref_server.errors import InputError, SystemChoiceError
+from hypref_server.files.table import Header
 
 RATER_KEYS = ("rater", "rater_id", "annotator", "annotator_id", "reviewer")  # of a column or a JSON object
+UNRATED = "Without a severity, and taken for minor"
 
 
 class Incoming(NamedTuple):
@@ -55,10 +57,25 @@ class IncomingFile(NamedTuple):
     missing: Sequence[str] = ()  # the ids of the annotations that it has no row for
     deleted: int = 0  # how many rows it has lost since
 
+    @property
+    def can_delete_missing(self) -> bool:
+        """Whether all the `missing` were deleted from it, and none was made after its export."""
+        return len(self.missing) <= self.deleted
+
 
 def counted(tally: Mapping[str, int]) -> list[str]:
     """A notice for each thing that has happened, with how often."""
     return [f"{what}: {count}." for what, count in tally.items() if count]
+
+
+def snake_case(name: str) -> str:
+    """A column's or a key's name as it is looked up: `error_span` for `Error span`."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def refuse_repeated_columns(keys: Sequence[str], header: Header, name: str) -> None:
+    if twice := next((key for key in keys if key and keys.count(key) > 1), None):
+        raise InputError(f"{name}, line {header.line + 1}: there are two columns named {twice}.")
 
 
 def choose_system(

@@ -15,17 +15,20 @@ from hypref.text.excerpts import plural, quote
 from hypref_server import Json
 from hypref_server.annotations.anchoring.likeness import likeness
 from hypref_server.annotations.exchange.incoming import (
+    UNRATED,
     Incoming,
     IncomingFile,
     choose_system,
     counted,
+    snake_case,
     suggestion_of,
 )
 from hypref_server.annotations.exchange.quotes import Span, nearest, occurrences, trimmed
-from hypref_server.annotations.mqm import UNSPECIFIED, standard_severity
+from hypref_server.annotations.mqm import UNSPECIFIED, imported_severity
 from hypref_server.annotations.store.records import Anchor, SourceSpan, new_annotation, parse_json
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
+from hypref_server.project.settings.review import SEVERITIES
 
 _SEGMENT = ("mt", "hyp", "hypothesis", "translation", "target", "target_seg", "tgt", "output", "prediction")
 _SOURCE = ("src", "source", "source_seg")
@@ -35,7 +38,6 @@ _QUOTE = ("text", "span", "error_span", "span_text", "error_text", "quote", "tar
 _CATEGORY = ("category", "error_category", "type", "error_type", "class")
 _COMMENT = ("comment", "explanation", "reason", "description", "desc", "rationale")
 _CORRECTION = ("correction", "suggestion", "suggested_fix", "fix")
-_GRAVITY = ("critical", "major", "minor", "neutral")
 _OTHER_SEVERITIES = {"high": "major", "severe": "major", "medium": "minor", "low": "minor"}
 
 _HEADING = re.compile(r"(?i)[\s*#]*(critical|major|minor|neutral)(?: errors?)?\**\s*:\**\s*(.*)")
@@ -46,7 +48,6 @@ _NOTHING = re.compile(r"(?i)[-*\s]*(no[- _]errors?|none|n/a)\W*")
 _NOT_FOUND = "Suggested for the whole segment, since it lacks the words that are quoted"
 _AMBIGUOUS = "Quotes that their segment has more than once, each put on the first that was free"
 _UNREAD = "Answers, or lines of them, that name no error and are left out"
-_UNRATED = "Without a severity, and taken for minor"
 _SCORES = "A model's scores for segments, which are no suggestions and are left out"
 
 
@@ -74,17 +75,17 @@ def is_judges(values: Sequence[Any]) -> bool:
         return False
     is_one_error = _first(first, _QUOTE) is not None and _first(first, (*_NUMBER[:-1], *_SEGMENT)) is not None
     return bool(is_one_error or _by_system(first) or _spans_of_comet(first)) or any(
-        isinstance(each, dict) and _lowered(each).keys() & {*_ERRORS, *_GRAVITY, "comet"} for each in values
+        isinstance(each, dict) and _lowered(each).keys() & {*_ERRORS, *SEVERITIES, "comet"} for each in values
     )
 
 
 def gemba_answers(text: str) -> list[str]:
     """A text's answers. Each has its severities in falling order, so a heading that does not fall is new."""
     answers: list[list[str]] = []
-    last = len(_GRAVITY)
+    last = len(SEVERITIES)
     for line in text.replace("\\n", "\n").splitlines():
         if heading := _HEADING.match(line):
-            if (rank := _GRAVITY.index(heading[1].lower())) <= last:
+            if (rank := SEVERITIES.index(heading[1].lower())) <= last:
                 answers.append([])
             last = rank
         if answers:
@@ -113,7 +114,7 @@ def read_judges(values: Sequence[Any], name: str, system: str | None, draft: Eva
 
 
 def _lowered(fields: Json) -> Json:
-    return {re.sub("[ -]", "_", key.strip().lower()): value for key, value in fields.items()}
+    return {snake_case(key): value for key, value in fields.items()}
 
 
 def _first(fields: Json, keys: Iterable[str], kind: Any = str | int) -> Any:
@@ -125,7 +126,7 @@ def _first(fields: Json, keys: Iterable[str], kind: Any = str | int) -> Any:
 def _by_system(fields: Json) -> Json:
     """The verdicts under each name, as `comet-score --to_json` lists them under each file's."""
     lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
-    is_verdicts = not _lowered(fields).keys() & {*_ERRORS, *_GRAVITY} and all(
+    is_verdicts = not _lowered(fields).keys() & {*_ERRORS, *SEVERITIES} and all(
         isinstance(value[0], dict) and _lowered(value[0]).keys() & {*_SEGMENT, *_ERRORS}
         for value in lists.values()
     )
@@ -174,9 +175,9 @@ def _errors(answer: Any, tally: Counter[str], severity: str = "") -> Iterator[Js
         yield from _written_errors(answer, tally, severity)
     elif not isinstance(answer, dict):
         tally[_UNREAD] += 1
-    elif held := [key for key in (*_ERRORS, *_GRAVITY) if key in _lowered(answer)]:
+    elif held := [key for key in (*_ERRORS, *SEVERITIES) if key in _lowered(answer)]:
         for key in held:
-            yield from _errors(_lowered(answer)[key], tally, key if key in _GRAVITY else severity)
+            yield from _errors(_lowered(answer)[key], tally, key if key in SEVERITIES else severity)
     elif _first(answer, (*_QUOTE, *_CATEGORY, *_COMMENT, "severity", "start")) is not None:
         said = (_first(answer, keys, str) or "" for keys in (_CATEGORY, ["severity"]))
         if not any(map(_NOTHING.fullmatch, said)):
@@ -309,11 +310,8 @@ def _span(
 
 def _severity(error: Json, tally: Counter[str]) -> str:
     written = str(error["severity"] or "").strip()
-    tally[_UNRATED] += not written
-    severity = standard_severity(written or "minor") or _OTHER_SEVERITIES.get(written.lower())
-    if severity is None:
-        raise ValueError(f"its severity is {written!r}, not critical, major, minor or neutral")
-    return severity
+    tally[UNRATED] += not written
+    return _OTHER_SEVERITIES.get(written.lower()) or imported_severity(written or "minor")
 
 
 def _confidence(error: Json) -> float | None:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from hypref_server import Json
 from hypref_server.annotations.exchange.incoming import (
+    UNRATED,
     Incoming,
     IncomingFile,
     choose_system,
@@ -24,9 +25,9 @@ from hypref_server.annotations.exchange.quotes import Span
 from hypref_server.annotations.mqm import (
     OMISSION,
     UNSPECIFIED,
+    imported_severity,
     is_draft_error,
     standard_name,
-    standard_severity,
     typology,
 )
 from hypref_server.annotations.review import Review
@@ -47,7 +48,6 @@ _OWN_ID = "hypref_id"  # Pearmut keeps any further key of a span
 
 _SUPERSEDED = "Ratings that were reset or given again in Pearmut, which are left out"
 _TRAINING = "Pearmut's forms, tutorials and attention checks, which are left out"
-_UNRATED = "Without a severity, and taken for minor"
 _FURTHER = "Pearmut's sliders, text fields and comments on pages, which are left out"
 
 
@@ -159,9 +159,8 @@ def _annotation(marked: Json, anchor: Anchor, rater: str, tally: Counter[str]) -
     span = None if is_missing else (bisect_right(units, first) - 1, bisect_right(units[:-1], last))
     category = field(marked, "category", str, "").strip("/ ") or (OMISSION if is_missing else UNSPECIFIED)
     written = field(marked, "severity", str, "")
-    tally[_UNRATED] += not written
-    if (severity := standard_severity(written or "minor")) is None:
-        raise ValueError(f"a span's severity is {written!r}, not critical, major, minor or neutral")
+    tally[UNRATED] += not written
+    severity = imported_severity(written or "minor")
     return new_annotation("", anchor, span, category, severity, field(marked, "comment", str, ""), rater)
 
 

@@ -19,6 +19,7 @@ from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
 from hypref_server.errors import InputError
+from hypref_server.files.archives import extension_of
 from hypref_server.files.table import Header, RowError, find_header, json_rows
 from hypref_server.files.workbook import WORKBOOK_EXTENSIONS, read_sheets
 
@@ -63,7 +64,7 @@ def import_text(
         refuse_other_system(review, file, file.rows, name)
     if choices.suggestions:
         file = _only_suggested(file, name)
-    if choices.delete_missing and len(file.missing) > file.deleted:
+    if choices.delete_missing and not file.can_delete_missing:
         raise InputError(
             f"Some of the annotations that {name} lacks were made after its export, so it does not tell "
             "which to delete. Import it without deleting, and delete them in the editor."
@@ -74,7 +75,7 @@ def import_text(
 
 def _read(review: Review, text: str, name: str, choices: ImportChoices) -> IncomingFile:
     draft, system = review.evaluation, choices.system
-    if re.match(r'\s*(\{|\[\s*[\[{"\]]|$)', text) or name.lower().rpartition(".")[2] in JSON_SUFFIXES:
+    if re.match(r'\s*(\{|\[\s*[\[{"\]]|$)', text) or extension_of(name) in JSON_SUFFIXES:
         values = _json_values(text, name)
         if pearmut.is_pearmut(values):
             return pearmut.read_pearmut(values, name, system, review)

@@ -14,7 +14,15 @@ from typing import NamedTuple
 from hypref.text.excerpts import quote
 from hypref_server import Json
 from hypref_server.annotations.anchoring.placing import with_subject
-from hypref_server.annotations.exchange.incoming import Incoming, IncomingFile, content_id, counted, digest
+from hypref_server.annotations.exchange.incoming import (
+    Incoming,
+    IncomingFile,
+    content_id,
+    counted,
+    digest,
+    refuse_repeated_columns,
+    snake_case,
+)
 from hypref_server.annotations.exchange.json_lines import annotation_report
 from hypref_server.annotations.exchange.quotes import Span, nearest, occurrences
 from hypref_server.annotations.exchange.wmt_tsv import UNWRITABLE
@@ -22,9 +30,9 @@ from hypref_server.annotations.listing import given_scores
 from hypref_server.annotations.mqm import (
     NO_ERROR,
     imported_category,
+    imported_severity,
     penalty,
     standard_name,
-    standard_severity,
 )
 from hypref_server.annotations.review import Placed, Review
 from hypref_server.annotations.store.records import (
@@ -135,15 +143,11 @@ def _number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"\s*\d{1,9}([.,]\d+)?\s*", cell) else None
 
 
-def _key(column: str) -> str:
-    return re.sub(r"[\s-]+", "_", column.strip().lower())
-
-
 def spreadsheet_header(lines: list[str]) -> Header | None:
     """The header of an export, or of a sheet that is laid out like one."""
 
     def is_ours(header: Header) -> bool:
-        keys = set(map(_key, header.names))
+        keys = set(map(snake_case, header.names))
         places = keys & {"annotated_segment", "id", "segment", "line"}
         return {"category", "severity"} <= keys and bool(places) and "target" not in keys
 
@@ -152,9 +156,8 @@ def spreadsheet_header(lines: list[str]) -> Header | None:
 
 def read_spreadsheet(lines: list[str], header: Header, name: str, review: Review, rater: str) -> IncomingFile:
     """A sheet's new rows, and its edits to the review's. `rater` is for the rows that name none."""
-    keys = list(map(_key, header.names))
-    if twice := next((key for key in keys if key and keys.count(key) > 1), None):
-        raise InputError(f"{name}, line {header.line + 1}: there are two columns named {twice}.")
+    keys = list(map(snake_case, header.names))
+    refuse_repeated_columns(keys, header, name)
     if {"status", "before"} <= set(keys) and "annotated_segment" not in keys:
         raise InputError(f"{name} is a scorecard, which is for reading. To edit a review, export it as CSV.")
     rows = {}
@@ -326,10 +329,7 @@ def _judgement(row: Cells) -> tuple[str, str]:
     category, written = standard_name(imported_category(row["category"])), row["severity"].strip()
     if not category:
         raise ValueError("it has no category")
-    severity = "neutral" if category == NO_ERROR else standard_severity(written)
-    if severity is None:
-        raise ValueError(f"its severity is {written!r}, not critical, major, minor or neutral")
-    return category, severity
+    return category, "neutral" if category == NO_ERROR else imported_severity(written)
 
 
 def _quoted_span(text: str, quoted: str, near: int) -> Span | None:

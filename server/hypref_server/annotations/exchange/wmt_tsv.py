@@ -18,6 +18,7 @@ from hypref_server.annotations.exchange.incoming import (
     IncomingFile,
     choose_system,
     content_id,
+    refuse_repeated_columns,
 )
 from hypref_server.annotations.exchange.marot import (
     MAROT_COLUMNS,
@@ -88,8 +89,7 @@ def read_mqm_rows(text: str, name: str, in_draft: Callable[[str], bool]) -> list
         )
     header = header._replace(body=0) if is_bare else header
     keys = list(map(column_key, header.names))
-    if twice := next((key for key in keys if key and keys.count(key) > 1), None):
-        raise InputError(f"{name}, line {header.line + 1}: there are two columns named {twice}.")
+    refuse_repeated_columns(keys, header, name)
     target = keys.index("target")
     rows = verbatim_rows_below(
         header, lines, name, lambda row: any(map(in_draft, row.cells[target : target + 1]))

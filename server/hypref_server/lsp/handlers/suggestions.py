@@ -41,7 +41,7 @@ def import_annotations(ls: HyprefServer, params: Any) -> Json:
     except OtherSystemError as error:
         return {"refusal": str(error).replace(str(file), file.name)}
     draft.review.reload()
-    can_delete = not choices.delete_missing and len(incoming.missing) <= incoming.deleted
+    can_delete = not choices.delete_missing and incoming.can_delete_missing
     return {
         "summary": import_summary(review, incoming, imported),
         "notices": import_notices(review, incoming, imported),

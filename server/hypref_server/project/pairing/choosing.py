@@ -92,7 +92,7 @@ def fits_as_source(source: FileName, hypothesis: FileName) -> bool:
     return fits(source, hypothesis, ignoring=("language", "region"))
 
 
-def agree(one: FileName, other: FileName, ignoring: tuple[str, ...] = ()) -> bool:
+def agree(one: FileName, other: FileName, ignoring: tuple[str, ...]) -> bool:
     """Whether nothing in two names says that they are for different texts."""
     series = {stem for stem, _ in other.numbers}
     return all(stem not in series for stem, _ in one.numbers - other.numbers) and all(

@@ -110,7 +110,7 @@ class SystemsPage:
 
     def _method(self) -> str:
         selection, several = self._systems.selection, len(self._scored) > 1
-        method = write_method(self._bootstrap.resampling, several, selection.size, selection)
+        method = write_method(self._bootstrap.resampling, several, selection)
         if not several or write_too_few(selection, "Ranks"):
             return method
         return (
