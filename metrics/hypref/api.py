@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from hypref.arguments import ask_models, attached_texts, listed_peers, pair_up, scored_batches, scorer_of
+from hypref.garbage import collecting_rarely
 from hypref.metrics import DEFAULT_METRICS
 from hypref.metrics.base import Score
 from hypref.scorer import Explanation, Totals, plain_scores
@@ -57,13 +58,14 @@ def score(
     `references` may be None if no metric needs any. `peers[i]` lists other systems' outputs for segment i.
     `options` are the keys of `hypref.toml`, such as `lowercase=True` or `bleu={"smooth": "floor"}`.
     """
-    texts = pair_up(hypotheses, references)
-    others = listed_peers(peers, len(texts))
-    scorer = scorer_of(texts, others, metrics, options, has_references=references is not None)
-    totals, lines = Totals(scorer.width), list[LineScores]()
-    for segments, rows in scored_batches(scorer, texts, others):
-        totals.add(rows)
-        lines += map(LineScores, count(len(lines) + 1), scorer.batch_line_scores(rows, segments))
+    with collecting_rarely():
+        texts = pair_up(hypotheses, references)
+        others = listed_peers(peers, len(texts))
+        scorer = scorer_of(texts, others, metrics, options, has_references=references is not None)
+        totals, lines = Totals(scorer.width), list[LineScores]()
+        for segments, rows in scored_batches(scorer, texts, others):
+            totals.add(rows)
+            lines += map(LineScores, count(len(lines) + 1), scorer.batch_line_scores(rows, segments))
     sums = totals.values()
     return Scores(len(texts), scorer.corpus_scores(sums), lines, scorer.notices(sums))
 

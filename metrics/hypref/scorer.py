@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from hypref.metrics.wer import Wer, WerScore
 
 KERNEL_SEGMENTS = 16  # the fewest that repay numpy's cost for each call
-BATCH_CHARACTERS = 1 << 18  # more would push the kernels' arrays out of the processor's cache
+BATCH_CHARACTERS = 120_000  # more would push the kernels' arrays out of the processor's cache
 _LONGEST_IN_A_BATCH = 100_000  # characters of a segment
 
 

@@ -106,8 +106,10 @@ class Batch:
         """The columns with one character for each token, the same for equal tokens throughout."""
         return self._as_columns(self.derive(_encode, rules).texts)
 
-    def encoded_without_case(self, rules: TokenRules) -> Columns:
-        return self._as_columns(self.derive(_encode, rules).without_case())
+    def encoded_without_case(self, rules: TokenRules) -> tuple[Columns, list[str]]:
+        """The `encoded` columns with case ignored, and the token in lower case for each code point."""
+        texts, tokens = self.derive(_encode, rules).without_case()
+        return self._as_columns(texts), tokens
 
     def _as_columns(self, texts: list[str]) -> Columns:
         return [texts[index * len(self) : (index + 1) * len(self)] for index in range(len(self.columns))]

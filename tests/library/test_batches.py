@@ -1,5 +1,6 @@
 """The kernels for whole corpora give the rows of the plain versions, to the last bit."""
 
+import gc
 import random
 import string
 import subprocess
@@ -11,7 +12,8 @@ import numpy as np
 import pytest
 
 import hypref
-from hypref.alignment.links import link_encoded, link_words
+from hypref.alignment.batch_links import link_many
+from hypref.alignment.links import link_words
 from hypref.alignment.ngram_matches import count_matches
 from hypref.metrics import METRICS
 from hypref.metrics.bleu import Bleu, _clipped_matches
@@ -151,12 +153,27 @@ def test_line_breaks_long_lines_and_nothing():
 
 @pytest.mark.parametrize("ids", ["ab", "abcd", "abcdefghijklmnop"])
 def test_encoded_texts_get_the_same_links(ids):
-    rng = random.Random(ids)
+    rng, pairs = random.Random(ids), [("", ""), ("a" * 40, "a" * 50), (ids + "z" * 1100, ids[::-1])]
     for _ in range(1500):
         hypothesis, reference = ("".join(rng.choices(ids, k=rng.randrange(18))) for _ in range(2))
         if rng.random() < 0.5:
             reference = hypothesis[5:] + reference[:3] + hypothesis[:7]
-        assert link_encoded(hypothesis, reference) == link_words(list(hypothesis), list(reference))
+        pairs.append((hypothesis, reference))
+    expected = [link_words(list(hypothesis), list(reference)) for hypothesis, reference in pairs]
+    assert link_many(*zip(*pairs, strict=True)) == expected
+
+
+@pytest.mark.parametrize("threshold", [0, 555, 10**7])
+def test_scoring_leaves_the_garbage_collector_as_it_was_even_after_an_error(threshold):
+    usual = gc.get_threshold()
+    gc.set_threshold(threshold)
+    try:
+        hypref.score(["a b"], ["a c"])
+        with pytest.raises(TypeError):
+            hypref.score([None], ["a c"])
+        assert gc.get_threshold() == (threshold, *usual[1:])
+    finally:
+        gc.set_threshold(*usual)
 
 
 def test_metrics_are_registered_under_their_own_names():

@@ -24,7 +24,6 @@ _Place = tuple[int, int, int]  # a number that names the stretch, the side (1 is
 
 _Run = tuple[int, int, int]  # a link and a length
 _LONG_LINE = 300 * 300  # pairs of words
-_MOST_RIVALS = 400  # a line that loops has too many to list
 
 
 def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
@@ -36,52 +35,6 @@ def link_words(hypothesis: list[str], reference: list[str]) -> list[Link]:
     links = link_runs(hypothesis, reference, linked)
     links += _link_single_words(hypothesis, reference, linked)
     return sorted(links)
-
-
-def link_encoded(hypothesis: str, reference: str) -> list[Link]:
-    """`link_words` for texts with one character for each word.
-
-    A word that each side has once can link in only one way, and most words are such. The others are
-    settled by the rules, for which only the runs that hold one of them need finding.
-    """
-    if len(hypothesis) * len(reference) > _LONG_LINE:
-        return link_words(list(hypothesis), list(reference))
-    if hypothesis == reference:
-        return list(enumerate(range(len(hypothesis))))
-    links = [(i, j) for i, j in enumerate(map(reference.find, hypothesis)) if j >= 0]
-    repeated = [
-        i for i, j in links if reference.rfind(hypothesis[i]) != j or hypothesis.count(hypothesis[i]) > 1
-    ]
-    if not repeated:
-        return links
-    contested = set(repeated)
-    links = [link for link in links if link[0] not in contested]
-    rivals = [(i, j) for i in repeated for j in _places_of(hypothesis[i], reference)]
-    if len(rivals) > _MOST_RIVALS:
-        return link_words(list(hypothesis), list(reference))
-    return sorted(links + _settle_rivals(hypothesis, reference, rivals))
-
-
-def _places_of(letter: str, text: str) -> Iterator[int]:
-    place = -1
-    while (place := text.find(letter, place + 1)) >= 0:
-        yield place
-
-
-def _settle_rivals(hypothesis: str, reference: str, rivals: list[Link]) -> list[Link]:
-    """The links of repeated words. Each possible one lies on one run, which may be of one word."""
-    here, there = len(hypothesis), len(reference)
-    queue = set()
-    for i, j in rivals:
-        before, after = 0, 1
-        while before < i and before < j and hypothesis[i - before - 1] == reference[j - before - 1]:
-            before += 1
-        while i + after < here and j + after < there and hypothesis[i + after] == reference[j + after]:
-            after += 1
-        queue.add((i - before, j - before, before + after))
-    linked = bytearray(here), bytearray(there)
-    taken = dict(_take_runs(queue, linked, shortest=1))
-    return [(i, j) for i, j in rivals if taken.get(i) == j]
 
 
 def add_stem_links(
@@ -105,18 +58,14 @@ def permutation_of(links: list[Link]) -> tuple[int, ...]:
 
 
 def _link_runs(hypothesis: list[str], reference: list[str], linked: _Linked) -> list[Link]:
-    return _take_runs(_maximal_runs(hypothesis, reference), linked, shortest=2)
-
-
-def _take_runs(runs: Iterable[_Run], linked: _Linked, shortest: int) -> list[Link]:
-    """Links these runs, the longest first. One that has been cut into is queued again as pieces."""
+    """Links runs of two words or more, the longest first. One that is cut into is queued again as pieces."""
     hypothesis_linked, reference_linked = linked
-    here, there, free = len(hypothesis_linked), len(reference_linked), bytes(shortest)
+    here, there = len(hypothesis), len(reference)
 
     def entry(i: int, j: int, length: int) -> tuple[int, int, int, int]:
         return -length, abs(i * there - j * here), i, j
 
-    queue = [entry(*run) for run in runs]
+    queue = [entry(*run) for run in _maximal_runs(hypothesis, reference)]
     heapq.heapify(queue)
     links: list[Link] = []
     while queue:
@@ -124,9 +73,9 @@ def _take_runs(runs: Iterable[_Run], linked: _Linked, shortest: int) -> list[Lin
         length = -negative_length
         if hypothesis_linked.find(1, i, i + length) < 0 and reference_linked.find(1, j, j + length) < 0:
             links += _link_run(i, j, length, linked)
-        elif length > shortest:
-            for start, end in _free_stretches(hypothesis_linked, free, i, i + length):
-                for first, last in _free_stretches(reference_linked, free, j + start - i, j + end - i):
+        elif length > 2:
+            for start, end in _free_stretches(hypothesis_linked, i, i + length):
+                for first, last in _free_stretches(reference_linked, j + start - i, j + end - i):
                     heapq.heappush(queue, entry(i + first - j, first, last - first))
     return links
 
@@ -158,8 +107,8 @@ def _run_length(hypothesis: list[str], i: int, reference: list[str], j: int) -> 
     return length
 
 
-def _free_stretches(linked: bytearray, least: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
-    while (start := linked.find(least, start, end)) >= 0:
+def _free_stretches(linked: bytearray, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while (start := linked.find(b"\0\0", start, end)) >= 0:
         stop = linked.find(1, start, end)
         stop = end if stop < 0 else stop
         yield start, stop

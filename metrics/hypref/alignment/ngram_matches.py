@@ -15,7 +15,7 @@ from hypref.text.code_points import code_points
 
 Counts = NDArray[np.int64]
 
-_SYMBOLS_AT_ONCE = 24_000  # keeps the arrays in the processor's cache, and four words within one key
+_SYMBOLS_AT_ONCE = 40_000  # keeps the arrays in the processor's cache
 _KEY_BITS = 63
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Literal, NamedTuple
 
-from hypref.alignment.links import Link, add_stem_links, link_encoded, link_words, permutation_of
+from hypref.alignment.batch_links import link_many
+from hypref.alignment.links import Link, add_stem_links, link_words, permutation_of
 from hypref.permutations.tree import Node, moved_blocks, permutation_tree
 from hypref.segment import Batch, Segment
 from hypref.text.rules import TokenRules
@@ -100,12 +101,22 @@ def _linked_orders(language: str | None, segment: Segment, rules: TokenRules) ->
 def link_batch(batch: Batch, rules: TokenRules) -> None:
     """Leaves with each segment what `linker(None)` would find for it, for its score and its moves alike."""
     link = linker(None)
-    for segment, hypothesis, *references in zip(
-        batch.segments, *batch.encoded_without_case(rules), strict=True
-    ):
-        tokens = partial(rules.tokens, segment.hypothesis)
-        orders = [
-            LinkedOrder(index, len(hypothesis), len(reference), link_encoded(hypothesis, reference), tokens)
-            for index, reference in enumerate(references)
-        ]
-        segment.remember(link, rules, orders)
+    (hypotheses, *columns), vocabulary = batch.encoded_without_case(rules)
+
+    def decode(text: str) -> list[str]:
+        return [vocabulary[ord(code)] for code in text]
+
+    tokens = [partial(decode, hypothesis) for hypothesis in hypotheses]
+    orders = [
+        map(
+            LinkedOrder,
+            repeat(index),
+            map(len, hypotheses),
+            map(len, own),
+            link_many(hypotheses, own),
+            tokens,
+        )
+        for index, own in enumerate(columns)
+    ]
+    for segment, *found in zip(batch.segments, *orders, strict=True):
+        segment.remember(link, rules, found)

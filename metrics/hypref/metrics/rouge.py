@@ -13,7 +13,7 @@ from rapidfuzz.distance import LCSseq
 
 from hypref.alignment.ngram_matches import Counts, count_matches
 from hypref.alignment.subsequences import Shared, lcs, union_lcs
-from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
+from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize, scores_from
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Batch, Segment, by_pair
 from hypref.text.excerpts import plural, quote
@@ -120,6 +120,10 @@ class _Rouge(Metric[RougeScore, RougeOverlap]):
     def corpus_score(self, totals: Sequence[float]) -> RougeScore:
         f, precision, recall = (total / totals[0] if totals[0] else None for total in totals[1:4])
         return RougeScore(f, self.signature, precision, recall)
+
+    def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> list[RougeScore]:
+        f, *shares = rows[:, 1:4].T.tolist()
+        return scores_from(RougeScore, len(rows), f, repeat(self.signature), *shares)
 
     def explain(self, segment: Segment) -> RougeOverlap:
         matches, total, reference_total, best = map(int, self._best([segment])[0, 4:])

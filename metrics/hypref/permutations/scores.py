@@ -7,6 +7,7 @@ that is bracketed to the left; PEF takes the mean over all bracketings.
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import ceil, fsum, log
+from operator import mul
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -104,13 +105,13 @@ def tree_losses(
     stack = [(tree, 1.0)]
     while stack:
         node, reach = stack.pop()
-        count = len(node.children)
-        if node.kind == "straight" and count == node.width:  # only leaves, in order
-            continue
+        children, count, width = node.children, len(node.children), node.width
         weights = (q,) * count if node.kind == "prime" else child_weights(count, q)
-        weighted = list(zip(node.children, weights, strict=True))
         if node.kind != "straight":
-            kept = fsum(child.width * weight for child, weight in weighted)
-            losses.append(Loss(node, reach * (node.width - kept) / reversal))
-        stack += [(child, reach * weight) for child, weight in weighted if child.children]
+            kept = fsum(map(mul, [child.end - child.start for child in children], weights))
+            losses.append(Loss(node, reach * (width - kept) / reversal))
+        for child, weight in zip(children, weights, strict=True):
+            # Leaves lose nothing, nor does a straight node of leaves alone.
+            if child.children and (child.kind != "straight" or len(child.children) < child.width):
+                stack.append((child, reach * weight))
     return sorted(losses, key=lambda loss: (-loss.amount, loss.node.start))

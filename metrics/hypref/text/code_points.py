@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Points = NDArray[np.uint32]
 Places = NDArray[np.int64]
 Kinds = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
 
 _Value = TypeVar("_Value", np.uint8, np.uint32)
@@ -36,7 +37,7 @@ def lower_points(text: str) -> Points:
     return _LOWER.of(code_points(text))
 
 
-def runs(flags: NDArray[np.bool_]) -> tuple[Places, Places]:
+def runs(flags: Flags) -> tuple[Places, Places]:
     """The start and stop of each run of True. The first and the last flag must be False."""
     starts, stops = (np.flatnonzero(flags[1:] != flags[:-1]) + 1).reshape(-1, 2).T.copy()
     return starts, stops

@@ -9,11 +9,11 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypref.text.code_points import (
     BASE,
     CharacterTable,
+    Flags,
     Hashes,
     Kinds,
     Places,
@@ -69,7 +69,7 @@ def _cut_mixed(points: Points) -> tuple[Places, Places]:
     return _cut_kinds(kinds)
 
 
-def _cut_kinds(kinds: Kinds, edges: NDArray[np.bool_] | bool = False) -> tuple[Places, Places]:
+def _cut_kinds(kinds: Kinds, edges: Flags | bool = False) -> tuple[Places, Places]:
     """13a's cuts: a symbol stands alone, as do a stop or comma not between digits and a hyphen after one.
 
     To a stop, the `edges` are as digits: `zh` does not pad a text with spaces.
@@ -108,10 +108,11 @@ class TokenIds(NamedTuple):
     texts: list[str]
     tokens: Callable[[], Iterable[tuple[int, str]]]  # each with its code point
 
-    def without_case(self) -> list[str]:
+    def without_case(self) -> tuple[list[str], list[str]]:
+        """The texts encoded with case ignored, and the token in lower case for each code point."""
         ids = _new_ids()
         lower = {code: ids[token.lower()] for code, token in self.tokens()}
-        return [text.translate(lower) for text in self.texts]
+        return [text.translate(lower) for text in self.texts], list(ids)
 
 
 def encode_tokens(texts: Sequence[str], rules: TokenRules) -> TokenIds:

@@ -196,7 +196,7 @@ def choose_tokenizer(references: Sequence[str]) -> str:
     # Characters against words, so that Latin names in Chinese text do not outvote it.
     if len(unspaced) <= words:
         return "13a"
-    han = len(unicode_pattern(r"\p{Han}").findall(unspaced))
+    han = sum(map(len, unicode_pattern(r"\p{Han}+").findall(unspaced)))
     return "zh" if han > 0.9 * len(unspaced) else "char"
 
 
@@ -209,7 +209,7 @@ def mixes_in_unspaced(references: Sequence[str]) -> bool:
 def _sample_scripts(references: Sequence[str]) -> tuple[str, int]:
     """The characters of scripts without spaces and, if there are any, the number of other words."""
     sample = "\n".join(text[:_SAMPLE_CHARACTERS] for text in references[:SAMPLE_SEGMENTS])
-    if not any(map(is_unspaced, set(sample))):
+    if sample.isascii() or not any(map(is_unspaced, set(sample))):
         return "", 0
-    unspaced = "".join(unicode_pattern(f"[{UNSPACED_SCRIPTS}]").findall(sample))
+    unspaced = "".join(unicode_pattern(f"[{UNSPACED_SCRIPTS}]+").findall(sample))
     return unspaced, len(unicode_pattern("(?V1)" + _spaced(r"\p{L}\p{M}") + "+").findall(sample))
