@@ -5,6 +5,7 @@ sorted, equal n-grams of a segment are neighbours, for every order that the keys
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import count
 from typing import cast
 
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 from hypref.text.code_points import code_points
 
 Counts = NDArray[np.int64]
+_Tallies = NDArray[np.int32]
 
-_SYMBOLS_AT_ONCE = 40_000  # keeps the arrays in the processor's cache
+_SYMBOLS_AT_ONCE = 32_000  # keeps the arrays in the processor's cache
 _KEY_BITS = 63
 
 
@@ -32,8 +34,8 @@ def count_matches(texts: Sequence[Sequence[str]], orders: int, references: int =
         codes = _codes(texts[sides * start : sides * end], orders)
         # The hypotheses' end marks differ from the references', so nothing matches past an end.
         codes[lengths[start:end].cumsum().reshape(-1, sides) - 1] = np.arange(sides) > 0
-        for order, matched in enumerate(_matches_by_order(codes, lengths[start:end], orders)):
-            matches[start:end, order] = matched
+        unmatched = list(_unmatched_by_order(codes, lengths[start:end], orders))
+        matches[start:end] = lengths[start:end, :1] - np.transpose(unmatched)
     return matches
 
 
@@ -62,8 +64,8 @@ def _codes(texts: Sequence[Sequence[str]], spare: int) -> Counts:
     return np.fromiter(map(numbered.__getitem__, words), np.int64, len(words))
 
 
-def _matches_by_order(codes: Counts, lengths: Counts, orders: int) -> Iterator[NDArray[np.int32]]:
-    """Each order's matches, by segment. `lengths` has a row for each segment, and a column for each side.
+def _unmatched_by_order(codes: Counts, lengths: Counts, orders: int) -> Iterator[_Tallies]:
+    """For each order, how many places of each hypothesis begin no match. `lengths` are by segment and side.
 
     One sort mostly serves all orders. If the alphabet is too large for that, the n-grams so far are
     numbered, and the next sort extends those.
@@ -72,7 +74,7 @@ def _matches_by_order(codes: Counts, lengths: Counts, orders: int) -> Iterator[N
     sizes = lengths.sum(axis=1)
     size, starts = sizes.sum(), sizes.cumsum() - sizes  # a segment's keys stay in its own stretch
     bits, side_bits = int(codes.max()).bit_length(), (sides - 1).bit_length()
-    side = (np.arange(lengths.size) % sides).repeat(lengths.ravel())
+    side = (np.arange(lengths.size, dtype=np.int32) % sides).repeat(lengths.ravel())
     keys, done = np.arange(segments).repeat(sizes), 0
     while True:
         fitting = min(orders - done, (_KEY_BITS - int(keys.max()).bit_length() - side_bits) // bits)
@@ -82,25 +84,33 @@ def _matches_by_order(codes: Counts, lengths: Counts, orders: int) -> Iterator[N
         keys <<= side_bits
         keys |= side
         done += fitting
-        places = keys.argsort() if done < orders else None
-        keys = np.sort(keys) if places is None else keys.take(places)
+        if done < orders:
+            places = keys.argsort()
+            keys = keys.take(places)
+        else:
+            keys.sort()
 
         changes = np.full(size + 1, (1 << _KEY_BITS) - 1)
         np.bitwise_xor(keys[1:], keys[:-1], out=changes[1:-1])
-        before = np.zeros((sides, size + 1), dtype=np.int32)  # how many keys each side has up to a place
-        before[:, 1:] = keys & (1 << side_bits) - 1 == np.arange(sides)[:, None]
-        before.cumsum(axis=1, out=before)
+        balances = _balances(keys.astype(side.dtype) & (1 << side_bits) - 1, sides)
         for unread in reversed(range(fitting)):
             is_new = changes >= 1 << side_bits + unread * bits
-            yield _clipped(before, is_new.nonzero()[0], starts)
-        if places is None:
+            yield _surplus(balances, is_new.nonzero()[0], starts)
+        if done == orders:
             return
         keys[places] = is_new[:-1].cumsum()
 
 
-def _clipped(before: NDArray[np.int32], bounds: Counts, starts: Counts) -> NDArray[np.int32]:
-    """Each segment's matches: of the equal n-grams between two `bounds`, as many as one reference has."""
-    at_bounds = before.take(bounds, axis=1)
-    counts = at_bounds[:, 1:] - at_bounds[:, :-1]
-    allowed = counts[1] if len(counts) == 2 else counts[1:].max(axis=0)
-    return np.add.reduceat(np.minimum(counts[0], allowed), bounds.searchsorted(starts), dtype=np.int32)
+def _balances(side: _Tallies, sides: int) -> _Tallies:
+    """For each reference and place, how many more keys the hypothesis has had before that place."""
+    balances = np.zeros((sides - 1, len(side) + 1), dtype=np.int32)
+    is_reference = side == np.arange(1, sides, dtype=np.int32)[:, None]
+    balances[:, 1:] = (side == 0).view(np.int8) - is_reference.view(np.int8)
+    return balances.cumsum(axis=1, out=balances)
+
+
+def _surplus(balances: _Tallies, bounds: Counts, starts: Counts) -> _Tallies:
+    """By segment, the n-grams beyond the most that one reference has. `bounds` group the equal ones."""
+    at_bounds = balances.take(bounds, axis=1)
+    more = reduce(np.minimum, at_bounds[:, 1:] - at_bounds[:, :-1])
+    return np.add.reduceat(np.maximum(more, 0, out=more), bounds.searchsorted(starts), dtype=np.int32)
