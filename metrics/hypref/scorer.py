@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from hypref.garbage import keep_freed_pages
 from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Setup, Statistics
 from hypref.options import Options
@@ -198,6 +199,7 @@ class Scorer:
         """Batches that repay a kernel, with their segments' indexes. In each, every reference counts."""
         if not self._has_kernels or len(segments) < KERNEL_SEGMENTS:
             return
+        keep_freed_pages()
         counts = np.array([len(segment.references) for segment in segments])
         sizes = np.array([segment.size for segment in segments])
         for count in set(counts.tolist()) - {0}:
