@@ -18,6 +18,8 @@ else:
     # The names are loaded on first use, so that a command that needs one metric does not wait for all.
 
     def __getattr__(name: str) -> object:
+        if name in ("score", "explain"):  # a script that scores needs only its own metrics
+            return getattr(import_module("hypref.api"), name)
         public = import_module("hypref._public")
         globals().update({key: getattr(public, key) for key in ("__all__", *public.__all__)})
         if name not in globals():

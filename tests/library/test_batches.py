@@ -181,5 +181,5 @@ def test_metrics_are_registered_under_their_own_names():
 
 
 def test_a_metric_loads_without_the_others():
-    code = "import sys, hypref.options, hypref.metrics.bleu; sys.exit('hypref.metrics.ter' in sys.modules)"
+    code = "import sys, hypref; hypref.score([], [], 'bleu'); sys.exit('hypref.metrics.ter' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

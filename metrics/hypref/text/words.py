@@ -4,6 +4,7 @@ The tokenisers that must equal a reference tool's are in `tokenizers` and `word_
 one of the policies here.
 """
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -209,7 +210,7 @@ def mixes_in_unspaced(references: Sequence[str]) -> bool:
 def _sample_scripts(references: Sequence[str]) -> tuple[str, int]:
     """The characters of scripts without spaces and, if there are any, the number of other words."""
     sample = "\n".join(text[:_SAMPLE_CHARACTERS] for text in references[:SAMPLE_SEGMENTS])
-    if sample.isascii() or not any(map(is_unspaced, set(sample))):
+    if not any(map(is_unspaced, set("".join(re.findall(r"[^\0-\xff]+", sample))))):
         return "", 0
     unspaced = "".join(unicode_pattern(f"[{UNSPACED_SCRIPTS}]+").findall(sample))
     return unspaced, len(unicode_pattern("(?V1)" + _spaced(r"\p{L}\p{M}") + "+").findall(sample))

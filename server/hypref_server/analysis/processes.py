@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
-from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
+from hypref.garbage import ALLOCATIONS_A_COLLECTION
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor

@@ -5,16 +5,12 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hypref_server.analysis.streaming import ALLOCATIONS_A_COLLECTION
+from hypref.garbage import collecting_rarely
 
 
 @contextmanager
 def tuned() -> Iterator[None]:
     """Tunes the garbage collector. Import within it: imports take half of a usual run."""
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
-    thresholds = gc.get_threshold()
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
-    try:
+    with collecting_rarely():
         yield
-    finally:
-        gc.set_threshold(*thresholds)

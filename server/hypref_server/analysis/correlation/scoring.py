@@ -60,7 +60,7 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
     for start in range(0, len(distinct), _BATCH):
         segments = [segment(texts, answers) for texts in distinct[start : start + _BATCH]]
         statistics[start : start + _BATCH] = rows = scorer.statistics(segments)
-        scores = map(scorer.line_scores, rows.tolist(), segments)
+        scores = scorer.batch_line_scores(rows, segments)
         lines[start : start + _BATCH] = np.array(list(map(figures, scores)), dtype=float)
         yield (start + len(segments)) / len(distinct)
     order = [places[texts] for texts in judged]

@@ -68,7 +68,7 @@ class ChunkScorer(NamedTuple):
     def _write(self, start: int, segments: list[Segment], statistics: Statistics) -> str:
         if self.write_line is None:
             return ""
-        lines = enumerate(map(self.scorer.line_scores, statistics.tolist(), segments), start + 1)
+        lines = enumerate(self.scorer.batch_line_scores(statistics, segments), start + 1)
         return "".join(self.write_line(self.scorer, number, number, None, scores) for number, scores in lines)
 
 
