@@ -17,6 +17,7 @@ import { startTable } from "./table";
 import { showDifference } from "./view/difference";
 import { showStatusBar } from "./view/statusBar";
 import { reportVisibleRanges } from "./view/visibleRanges";
+import { registerCommands } from "./view/workbench";
 
 let active: Connection | undefined;
 
@@ -53,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reportVisibleRanges(connection),
     offerToChoose(connection, tracker),
     showModelProblems(connection),
-    ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
+    registerCommands(commands),
   );
 }
 

@@ -65,7 +65,6 @@ export interface Commit {
   age: string;
 }
 
-/** Words that differ: from the reference's, or in a review of changes from the earlier version's. */
 /** How a draft is rated. `unclaimed` counts the annotations that name no rater and may be the user's. */
 export interface Rating {
   mode: "mqm" | "esa";
@@ -101,6 +100,7 @@ export interface SystemsListing {
   busy: boolean;
 }
 
+/** Words that differ: from the reference's, or in a review of changes from the earlier version's. */
 export interface Change {
   range: Range;
   reference?: string;

@@ -10,7 +10,7 @@ import * as vscode from "vscode";
 
 import type { PairTracker } from "../pairs/tracker";
 import type { Connection } from "../server/connection";
-import { notice } from "../view/plainText";
+import { showError } from "../view/workbench";
 
 /** What is read of the command's SARIF log. Its columns count as VS Code's do, but from 1. */
 interface Run {
@@ -78,7 +78,7 @@ export class WorkspaceCheck implements vscode.Disposable {
       }
     } catch (error) {
       if (!running.signal.aborted) {
-        void vscode.window.showErrorMessage(notice(error));
+        showError(error);
       }
     }
   }

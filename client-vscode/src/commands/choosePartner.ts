@@ -11,7 +11,8 @@ import { activeDocument } from "../pairs/tabs";
 import type { PairTracker } from "../pairs/tracker";
 import { type Role, SET_REFERENCES, SET_SOURCE } from "../protocol";
 import type { Connection } from "../server/connection";
-import { notice, withoutIcons, withoutLinks } from "../view/plainText";
+import { withoutIcons, withoutLinks } from "../view/plainText";
+import { showError } from "../view/workbench";
 
 const MOST_NEIGHBOURS = 200;
 const TITLES: Record<Role, string> = { hypothesis: "Hypothesis", reference: "Reference", source: "Source" };
@@ -88,7 +89,7 @@ export async function choosePartner(
   try {
     await client?.sendRequest(ExecuteCommandRequest.type, request);
   } catch (error) {
-    void vscode.window.showErrorMessage(notice(error));
+    showError(error);
   }
   await tracker.refreshAll();
 }

@@ -13,6 +13,7 @@ import { notice, reasonOf } from "../view/plainText";
 import type { Drafts } from "./drafts";
 import type { Excerpt, Marking } from "./draftView";
 import { AnnotationPrompt, quoted } from "./prompt";
+import { showError } from "../view/workbench";
 
 const [OMISSION, UNSPECIFIED] = ["Accuracy/Omission", "Unspecified"];
 // With nothing selected, these are about a place or the whole line. All others are about the cursor's word.
@@ -215,7 +216,7 @@ export async function fetchAnnotations(
   const known = await drafts.connection.running?.sendRequest(annotationsRequest, { uri, inSource, ...where });
   const refusal = known ? known.refusal : "This file cannot be annotated until it is scored. See Problems.";
   if (refusal) {
-    void vscode.window.showErrorMessage(notice(refusal));
+    showError(refusal);
   }
   return known && !refusal ? known : undefined;
 }

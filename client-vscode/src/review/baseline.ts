@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import { pairingRequest } from "../protocol";
 import { withoutIcons } from "../view/plainText";
 import type { Drafts } from "./drafts";
+import { browseBeside } from "../view/workbench";
 
 interface Choice extends vscode.QuickPickItem {
   choice?: { baseline: string | null } | { snapshot: "now" | "opened" };
@@ -44,8 +45,7 @@ export async function chooseBaseline(drafts: Drafts): Promise<void> {
 }
 
 async function browse(title: string, draft: vscode.TextDocument): Promise<Choice["choice"]> {
-  const defaultUri = vscode.Uri.joinPath(draft.uri, "..");
-  const [file] = (await vscode.window.showOpenDialog({ title, defaultUri })) ?? [];
+  const file = await browseBeside(draft, { title });
   return file && { baseline: String(file) };
 }
 

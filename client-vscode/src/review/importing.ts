@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import { withoutIcons, withoutLinks } from "../view/plainText";
 import type { Drafts } from "./drafts";
+import { browseBeside } from "../view/workbench";
 
 /** What an import did, or else what the user must decide first. */
 interface Imported {
@@ -19,9 +20,7 @@ export async function importAnnotations(drafts: Drafts): Promise<void> {
   if (!draft) {
     return;
   }
-  const defaultUri = vscode.Uri.joinPath(draft.uri, "..");
-  const options = { title: "Import annotations or suggestions", openLabel: "Import", defaultUri };
-  const [file] = (await vscode.window.showOpenDialog(options)) ?? [];
+  const file = await browseBeside(draft, { title: "Import annotations or suggestions", openLabel: "Import" });
   if (file) {
     await importFile(drafts, { uri: String(draft.uri), file: String(file) });
   }

@@ -21,6 +21,7 @@ import { Revisions } from "./revisions";
 import { Stepper } from "./stepping";
 import { Suggestions } from "./suggestions";
 import { ReviewTree } from "./tree";
+import { registerCommands } from "../view/workbench";
 
 export function startReview(
   context: vscode.ExtensionContext,
@@ -61,7 +62,7 @@ export function startReview(
   const suggestions = new Suggestions(drafts);
   // From a row of the review view, or else at the cursor.
   const decide = (accept: boolean) => async (row?: AnnotationRef) =>
-    (!accept || (await suggestions.mayAnnotate())) &&
+    (!accept || (await claimAnnotations(drafts))) &&
     (row?.id
       ? suggestions.decide(row.uri, { id: row.id }, accept)
       : inDraft() && onKey((cursor) => suggestions.decideAt(cursor, accept)));
@@ -103,6 +104,6 @@ export function startReview(
     outlineAnnotations(drafts),
     coverReferences(drafts, context.workspaceState),
     watchRenames(drafts),
-    ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
+    registerCommands(commands),
   );
 }

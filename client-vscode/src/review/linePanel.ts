@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import { type Audio, cardRequest } from "../protocol";
 import type { Drafts } from "./drafts";
+import { findingsIn, loadPage } from "../view/workbench";
 
 const VIEW = "hypref.line";
 const SEVERITIES = ["error", "warning", "information", "hint"];
@@ -43,8 +44,6 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = (this.view = view);
-    const file = (name: string): string => String(webview.asWebviewUri(vscode.Uri.joinPath(this.root, name)));
-    webview.options = { enableScripts: true, localResourceRoots: [this.root] };
     webview.onDidReceiveMessage((message: "loaded" | "play") => this.receive(message));
     view.onDidChangeVisibility(() => {
       this.loaded &&= view.visible; // a page that is hidden is dropped
@@ -55,14 +54,8 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
       this.toggled.fire();
     });
     this.toggled.fire();
-    const policy = `default-src 'none'; img-src data:; media-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
-    webview.html = `<!doctype html>
-      <meta http-equiv="Content-Security-Policy" content="${policy}">
-      <link rel="stylesheet" href="${file("media/line.css")}">
-      <link rel="stylesheet" href="${file("media/player.css")}">
-      <aside></aside>
-      <main></main>
-      <script src="${file("dist/line.js")}"></script>`;
+    const styles = ["media/line.css", "media/player.css"];
+    loadPage(webview, this.root, { script: "dist/line.js", styles, body: "<aside></aside><main></main>" });
   }
 
   /** Opens the panel when a review first begins. After that, whether it is open is the user's choice. */
@@ -125,10 +118,8 @@ export class LinePanel implements vscode.WebviewViewProvider, vscode.Disposable 
     const cursor = view.selection.start;
     const params = client.code2ProtocolConverter.asTextDocumentPositionParams(view.document, cursor);
     const card = await client.sendRequest(cardRequest, params).catch(() => null);
-    const findings = vscode.languages
-      .getDiagnostics(view.document.uri)
-      .filter(({ source, range }) => source === "hypref" && range.start.line === cursor.line)
-      .filter(({ code, severity }) => code !== "annotation" && severity !== vscode.DiagnosticSeverity.Hint)
+    const findings = findingsIn(view.document)
+      .filter(({ code, range }) => code !== "annotation" && range.start.line === cursor.line)
       .map(({ message, severity }) => ({ message, severity: SEVERITIES[severity] }));
     return { line: cursor.line + 1, card, findings };
   }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import { annotationsRequest, rangeOf } from "../protocol";
 import type { Drafts } from "./drafts";
+import { findingsIn } from "../view/workbench";
 
 const PAUSE_MILLISECONDS = 250;
 
@@ -11,10 +12,8 @@ export function outlineAnnotations(drafts: Drafts): vscode.Disposable {
   const [inDraft, inSource] = [outline("solid"), outline("dashed")];
   const drawDrafts = (): void => {
     for (const editor of vscode.window.visibleTextEditors) {
-      const ranges = vscode.languages
-        .getDiagnostics(editor.document.uri)
-        .filter(({ source, code }) => source === "hypref" && code === "annotation")
-        .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
+      const ranges = findingsIn(editor.document)
+        .filter(({ code }) => code === "annotation")
         .map(({ range }) => range);
       editor.setDecorations(inDraft, ranges);
     }

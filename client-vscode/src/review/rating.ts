@@ -27,9 +27,10 @@ export async function askVerdict(drafts: Drafts, cursor: Cursor): Promise<{ scor
   });
 }
 
-export async function claimAnnotations(drafts: Drafts): Promise<void> {
+/** Asks whose the annotations without a rater are. Returns whether that is settled, as a first mark needs. */
+export async function claimAnnotations(drafts: Drafts): Promise<boolean> {
   const [uri, count] = [String(drafts.current?.uri), ratingOf(drafts)?.unclaimed ?? 0];
-  await AnnotationPrompt.ask("Annotations", (prompt) => askOwnership(drafts, prompt, uri, count));
+  return !count || AnnotationPrompt.ask("Annotations", (prompt) => askOwnership(drafts, prompt, uri, count));
 }
 
 export async function switchMode(drafts: Drafts): Promise<void> {

@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import type { Commit, Status } from "../protocol";
 import { notice, reasonOf, withoutIcons } from "../view/plainText";
 import type { Drafts } from "./drafts";
+import { browseBeside, showError } from "../view/workbench";
 
 const SET_SINCE = "hypref.setSince";
 
@@ -49,7 +50,7 @@ export class Revisions implements vscode.Disposable {
         await this.set(String(draft.uri), since);
       }
     } catch (error) {
-      void vscode.window.showErrorMessage(notice(error));
+      showError(error);
     }
   }
 
@@ -66,8 +67,7 @@ export class Revisions implements vscode.Disposable {
       return revision ? { revision } : undefined;
     };
     const browse = async (): Promise<Since | undefined> => {
-      const defaultUri = vscode.Uri.joinPath(draft.uri, "..");
-      const [file] = (await vscode.window.showOpenDialog({ title, defaultUri })) ?? [];
+      const file = await browseBeside(draft, { title });
       return file && { file: String(file) };
     };
     const others: VersionItem[] = [

@@ -3,10 +3,10 @@
 import * as vscode from "vscode";
 
 import { nextRequest, rangeOf, type Step, type StepOrder } from "../protocol";
-import { notice } from "../view/plainText";
 import type { Drafts } from "./drafts";
 import type { DraftView } from "./draftView";
 import { type Cursor, cursorIn, isSameCursor } from "./keys";
+import { showError } from "../view/workbench";
 
 const MESSAGE_MILLISECONDS = 5000;
 
@@ -27,7 +27,7 @@ export class Stepper {
       const command = score === undefined ? "hypref.markSegmentReviewed" : "hypref.scoreSegment";
       await this.drafts.execute(command, { uri, position, version, score });
     } catch (error) {
-      void vscode.window.showErrorMessage(notice(error));
+      showError(error);
       return undefined;
     }
     return this.step(cursor, this.order);

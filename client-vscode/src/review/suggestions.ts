@@ -3,12 +3,10 @@
 import * as vscode from "vscode";
 
 import { nextRequest, rangeOf, type Step } from "../protocol";
-import { notice, withoutIcons } from "../view/plainText";
-import { askOwnership } from "./annotate";
+import { withoutIcons } from "../view/plainText";
 import type { Drafts } from "./drafts";
 import { type Cursor, cursorIn, isSameCursor } from "./keys";
-import { AnnotationPrompt } from "./prompt";
-import { ratingOf } from "./rating";
+import { showError } from "../view/workbench";
 
 const MESSAGE_MILLISECONDS = 10_000;
 
@@ -47,12 +45,6 @@ export class Suggestions {
     return cursorIn(view);
   }
 
-  /** Whether the user may store a mark: before their first, they are asked whose the unnamed ones are. */
-  async mayAnnotate(): Promise<boolean> {
-    const [uri, count] = [String(this.drafts.current?.uri), ratingOf(this.drafts)?.unclaimed];
-    return !count || AnnotationPrompt.ask("Annotations", (box) => askOwnership(this.drafts, box, uri, count));
-  }
-
   /** Accepts or rejects what is at the cursor, which stays there so that F2 can edit it. */
   async decideAt(cursor: Cursor, accept: boolean): Promise<Cursor | undefined> {
     const { view, position, version } = cursor;
@@ -75,7 +67,7 @@ export class Suggestions {
       }
       return true;
     } catch (error) {
-      void vscode.window.showErrorMessage(notice(error));
+      showError(error);
       return false;
     }
   }

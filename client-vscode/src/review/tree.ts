@@ -9,10 +9,11 @@ import { withoutIcons } from "../view/plainText";
 import type { Drafts } from "./drafts";
 import { TextView } from "./draftView";
 import { ListingCache } from "./listings";
+import { type Icon, themeIcon } from "../view/workbench";
 
 const FIRST_ROWS = 20;
 
-const ICONS: Record<string, [icon: string, colour?: string]> = {
+const ICONS: Record<string, Icon> = {
   scores: ["dashboard"],
   changes: ["history"],
   "segment-changed": ["edit", "charts.blue"],
@@ -125,12 +126,12 @@ export class ReviewTree implements vscode.TreeDataProvider<Node>, vscode.Disposa
   getTreeItem(node: Node): vscode.TreeItem {
     const { row } = node;
     const item = new vscode.TreeItem(withoutIcons(row.label), STATES[row.children]);
-    const [icon, colour] = ICONS[row.kind] ?? [];
+    const icon = ICONS[row.kind];
     item.id = JSON.stringify([...node.parent, row.key]);
     item.description = withoutIcons(row.description);
     item.tooltip = withoutIcons(row.tooltip);
     item.contextValue = row.kind;
-    item.iconPath = icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+    item.iconPath = icon && themeIcon(icon);
     item.checkboxState = SWITCHES[row.kind];
     if (row.range || row.kind === "more" || row.kind in COMMANDS) {
       item.command = { title: "Open", command: "hypref.openRow", arguments: [node] };

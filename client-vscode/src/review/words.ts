@@ -1,7 +1,8 @@
-/** The words that a key acts on, as offsets in a text. The text editor and the table's page both ask. */
+/** Words and scripts: what a key acts on, as offsets in a text. The text editor and the table's page both ask. */
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const RIGHT_TO_LEFT = /[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const REACH = 200; // characters on each side; a whole transcript may be one line
 
 /** The word at an offset. Without spaces a run of letters is a whole clause, so ICU's dictionary cuts it. */
@@ -23,4 +24,8 @@ export function wordAt(text: string, offset: number): [number, number] {
 export function trimmed(selected: string, start: number): [number, number] {
   const bare = selected.trim() || selected;
   return [start + selected.indexOf(bare), start + selected.indexOf(bare) + bare.length];
+}
+
+export function hasRightToLeft(text: string): boolean {
+  return RIGHT_TO_LEFT.test(text);
 }

@@ -14,10 +14,11 @@ import {
 import type { Drafts } from "../review/drafts";
 import { withoutIcons } from "../view/plainText";
 import { compareSystems, openSystem } from "./opening";
+import { type Icon, registerCommands, themeIcon } from "../view/workbench";
 
 const MOST_UNFOLDED = 3; // test sets; more start folded
 
-const ICONS: Record<SystemRow["state"], [icon: string, colour?: string]> = {
+const ICONS: Record<SystemRow["state"], Icon> = {
   best: ["star-full", "charts.yellow"],
   "near-best": ["star-empty", "charts.yellow"],
   scored: ["circle-small-filled", "disabledForeground"],
@@ -64,7 +65,7 @@ export class SystemsView implements vscode.TreeDataProvider<SystemNode>, vscode.
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration("hypref.systems") && watch(),
       ),
-      ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
+      registerCommands(commands),
     ];
     if (this.view.visible) {
       watch();
@@ -87,8 +88,7 @@ export class SystemsView implements vscode.TreeDataProvider<SystemNode>, vscode.
     item.description = withoutIcons(description);
     item.tooltip = withoutIcons(tooltip);
     if (row) {
-      const [icon, colour] = ICONS[row.state];
-      item.iconPath = new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+      item.iconPath = themeIcon(ICONS[row.state]);
       item.contextValue = row.corpus ? "scored" : "unscored";
       item.accessibilityInformation = { label: `${name}, ${description}` };
       item.command = { title: "Open", command: "hypref.openSystem", arguments: [node] };

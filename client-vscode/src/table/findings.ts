@@ -3,7 +3,8 @@
 import * as vscode from "vscode";
 
 import type { DraftView } from "../review/draftView";
-import { notice, withoutIcons } from "../view/plainText";
+import { withoutIcons } from "../view/plainText";
+import { findingsIn, showError } from "../view/workbench";
 
 const MESSAGE_MILLISECONDS = 5000;
 
@@ -20,7 +21,7 @@ export async function offerQuickFixes(view: DraftView): Promise<void> {
   const { edit, command } =
     (await vscode.window.showQuickPick(items, { placeHolder: "Quick fix" }))?.action ?? {};
   if ((edit ?? command) && document.version !== version) {
-    void vscode.window.showErrorMessage(notice("The text has changed meanwhile. Ask for the fixes again."));
+    showError("The text has changed meanwhile. Ask for the fixes again.");
   } else if (edit) {
     await vscode.workspace.applyEdit(edit);
   } else if (command) {
@@ -31,9 +32,7 @@ export async function offerQuickFixes(view: DraftView): Promise<void> {
 export async function goToFinding(view: DraftView, backwards: boolean): Promise<void> {
   await view.caughtUp();
   const sign = backwards ? -1 : 1;
-  const findings = vscode.languages
-    .getDiagnostics(view.document.uri)
-    .filter(({ source, severity }) => source === "hypref" && severity !== vscode.DiagnosticSeverity.Hint)
+  const findings = findingsIn(view.document)
     .filter(({ code }) => code !== "left-out")
     .sort((one, other) => sign * one.range.start.compareTo(other.range.start));
   const next =

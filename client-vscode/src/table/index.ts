@@ -13,8 +13,9 @@ import { ColumnChoice } from "./columns";
 import { goToFinding, offerQuickFixes } from "./findings";
 import type { PageCommand } from "./messages";
 import { TableView } from "./view";
+import { hasRightToLeft } from "../review/words";
+import { browseBeside, loadPage, registerCommands } from "../view/workbench";
 
-const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const SAMPLE_LINES = 20;
 const LONG_LINE = 2000; // characters
 const DECLINED = "declinedTable";
@@ -33,7 +34,7 @@ export function startTable(context: vscode.ExtensionContext, drafts: Drafts): vs
     );
     tables.set(document, view);
     panel.onDidDispose(() => tables.get(document) === view && tables.delete(document));
-    load(panel.webview, context.extensionUri);
+    loadPage(panel.webview, context.extensionUri, { script: "dist/table.js", styles: ["dist/table.css"] });
   };
 
   const open = async (uri = drafts.current?.uri): Promise<void> => {
@@ -62,20 +63,8 @@ export function startTable(context: vscode.ExtensionContext, drafts: Drafts): vs
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
     offerTable(drafts, context.globalState, () => tables.size > 0),
-    ...Object.entries(commands).map(([name, command]) => vscode.commands.registerCommand(name, command)),
+    registerCommands(commands),
   );
-}
-
-function load(webview: vscode.Webview, root: vscode.Uri): void {
-  const file = (name: string): string => String(webview.asWebviewUri(vscode.Uri.joinPath(root, name)));
-  const policy = `default-src 'none'; img-src data:; media-src data:; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
-  webview.options = { enableScripts: true, localResourceRoots: [root] };
-  webview.html = `<!doctype html>
-    <html lang="en">
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <link rel="stylesheet" href="${file("dist/table.css")}">
-    <body><script src="${file("dist/table.js")}"></script></body>`;
 }
 
 async function runForPage(
@@ -88,9 +77,7 @@ async function runForPage(
     await columns.ask(drafts, view.heading?.texts ?? []);
     view.post({ type: "hide", labels: columns.hidden });
   } else if (name === "labels") {
-    const defaultUri = vscode.Uri.joinPath(view.document.uri, "..");
-    const title = "A table with a label for each segment";
-    const [file] = (await vscode.window.showOpenDialog({ title, defaultUri })) ?? [];
+    const file = await browseBeside(view.document, { title: "A table with a label for each segment" });
     view.post({ type: "arrange", change: { by: file?.fsPath ?? "", group: "" } });
   } else if (name === "since") {
     await vscode.commands.executeCommand("hypref.reviewChangesSince");
@@ -131,6 +118,6 @@ function isHardToSee(draft: vscode.TextDocument): boolean {
     .getText(new vscode.Range(0, 0, SAMPLE_LINES, 0))
     .split("\n")
     .filter(Boolean);
-  const hard = lines.filter((line) => line.length > LONG_LINE || RIGHT_TO_LEFT.test(line));
+  const hard = lines.filter((line) => line.length > LONG_LINE || hasRightToLeft(line));
   return isStructured(draft.fileName) || 2 * hard.length > lines.length;
 }

@@ -1,5 +1,6 @@
 /** Brings what is typed in the table into the file, in order. Typing that is refused is kept. */
 
+import { reasonOf } from "../view/plainText";
 import type { Typing, Unwritten } from "./messages";
 
 export type Refusal = Pick<Unwritten, "refusal" | "conflict">;
@@ -48,7 +49,7 @@ export class TypingQueue {
     }
     const whole = { ...typing, seen: this.unwritten.get(typing.key)?.seen ?? typing.seen };
     const refusal = await this.write(whole).catch((error: unknown) => ({
-      refusal: error instanceof Error ? error.message : String(error),
+      refusal: reasonOf(error),
     }));
     this.settle(typing.key, refusal && { ...whole, ...refusal });
   }

@@ -12,8 +12,7 @@ import { isSent, LANGUAGE, SELECTOR } from "../pairs/documents";
 import { type Change, differenceRequest, rangeOf } from "../protocol";
 import type { LinePanel } from "../review/linePanel";
 import type { Connection } from "../server/connection";
-
-const RIGHT_TO_LEFT = /[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+import { hasRightToLeft } from "../review/words";
 
 export function showDifference(connection: Connection, panel: LinePanel): vscode.Disposable {
   // With the reference in view below, its words in the line would only make the draft hard to read.
@@ -101,7 +100,7 @@ function highlight(colour: string): vscode.TextEditorDecorationType {
 }
 
 function takesHints(document: vscode.TextDocument, range: vscode.Range): boolean {
-  return !RIGHT_TO_LEFT.test(document.lineAt(document.validatePosition(range.end)).text);
+  return !hasRightToLeft(document.lineAt(document.validatePosition(range.end)).text);
 }
 
 function style(): string | undefined {

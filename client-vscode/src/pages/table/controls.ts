@@ -1,6 +1,7 @@
 /** Above the rows: the filters, the columns' headings that sort, and what the user must be told. */
 
 import type { Arrangement, Choices, Heading, PageCommand, Unwritten } from "../../table/messages";
+import { reasonOf } from "../../view/plainText";
 import { ask, element, oneAtATime, tell } from "./host";
 
 const TYPING_MILLISECONDS = 200;
@@ -50,7 +51,7 @@ export class Controls {
     if (this.choicesAreStale) {
       this.choicesAreStale = false;
       const choices = await ask("Filters", { by: this.arrangement.by }).catch((error: unknown) => {
-        this.count.value = error instanceof Error ? error.message : "";
+        this.count.value = reasonOf(error);
       });
       this.choicesAreStale ||= !choices;
       this.lists.forEach((list) => choices && this.fill(list, choices));

@@ -1,6 +1,7 @@
 /** The table's rows: which are drawn, which is selected, and what to ask the server for next. */
 
 import type { Heading, Offsets, RowData, TextColumn, Unwritten } from "../../table/messages";
+import { reasonOf } from "../../view/plainText";
 import { button, command, Controls } from "./controls";
 import { ExplanationPane } from "./explanation";
 import { ask, element, escaped, oneAtATime, tell } from "./host";
@@ -174,7 +175,7 @@ export class Grid {
     if (this.isStuck || (!keys.length && this.headed === changes)) {
       return;
     }
-    const answer = await ask("Rows", { keys }).catch((error: unknown) => ({ problem: reason(error) }));
+    const answer = await ask("Rows", { keys }).catch((error: unknown) => ({ problem: reasonOf(error) }));
     this.element.hidden = "problem" in answer && !this.selected?.isComposing;
     if ("problem" in answer) {
       this.isStuck = changes === this.changes;
@@ -238,7 +239,7 @@ export class Grid {
     const [{ controls, scroller }, turn] = [this, ++this.orders.asked];
     const { arrangement } = controls;
     controls.count.value = "Scoring…";
-    const order = await ask("Order", arrangement).catch(reason);
+    const order = await ask("Order", arrangement).catch(reasonOf);
     if (turn !== this.orders.asked) {
       return;
     }
@@ -297,8 +298,4 @@ export class Grid {
     this.target =
       next === undefined ? undefined : { key: next, kind: "draft", span: [0, 0], takesFocus: false };
   }
-}
-
-function reason(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
