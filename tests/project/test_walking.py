@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hypref_server.analysis.inputs import Inputs
-from hypref_server.analysis.outputs import find_outputs
+from hypref_server.analysis.ranking.outputs import find_outputs
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.folders import document_files
 from hypref_server.project.walking import project_files

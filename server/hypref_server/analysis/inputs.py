@@ -56,6 +56,11 @@ class Inputs:
     required: tuple[str, ...] = ()  # metrics that a gate asks about
     unscored: bool = False  # no metric is to be computed, so no reference is needed
 
+    @property
+    def metric_names(self) -> list[str]:
+        """The names in `--metrics` as they are written, each once."""
+        return list(dict.fromkeys(filter(None, map(str.strip, (self.metrics or "").split(",")))))
+
 
 class UnreadablePartnerError(InputError):
     """A reference that pairing found, and the user did not name, cannot be read."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypref_server.analysis.drafts import find_drafts
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, flag_overrides, is_stored, open_pair
-from hypref_server.analysis.outputs import find_outputs
+from hypref_server.analysis.ranking.outputs import find_outputs
 from hypref_server.analysis.revisions import open_revision
 from hypref_server.annotations.review import Review, require_review
 from hypref_server.annotations.store.sidecar import draft_of, sidecars_of

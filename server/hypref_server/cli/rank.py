@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from hypref.significance.bootstrap import Resampling
-from hypref_server.analysis.experiment import open_experiment
 from hypref_server.analysis.groups import Grouping
-from hypref_server.analysis.human_scores import choose_metrics
 from hypref_server.analysis.inputs import Inputs
-from hypref_server.analysis.ranking import rank_set
+from hypref_server.analysis.ranking.experiment import open_experiment
+from hypref_server.analysis.ranking.human_scores import choose_metrics
+from hypref_server.analysis.ranking.results import rank_set
 from hypref_server.analysis.systems import merged_notices
 from hypref_server.cli.flags import (
     Figures,

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from hypref_server.analysis.experiment import open_experiment
 from hypref_server.analysis.groups import Grouping, select_segments
 from hypref_server.analysis.inputs import Inputs, is_stored
 from hypref_server.analysis.processes import cores, interruptible, process_pool, without_processes
+from hypref_server.analysis.ranking.experiment import open_experiment
 from hypref_server.analysis.shared_rows import make_rows_together
 from hypref_server.analysis.systems import open_systems, system_names
 from hypref_server.checks.registry import CHECKS

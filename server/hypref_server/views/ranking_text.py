@@ -9,9 +9,9 @@ from hypref.significance.bootstrap import SIGNIFICANCE, Resampling
 from hypref.significance.ranks import CORRECTION, RankedScore, Ranking, best_first
 from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
-from hypref_server.analysis.experiment import UnrankedOutput
-from hypref_server.analysis.names import natural_order
-from hypref_server.analysis.ranking import RankedSet, across_sets, metrics_of
+from hypref_server.analysis.ranking.experiment import UnrankedOutput
+from hypref_server.analysis.ranking.names import natural_order
+from hypref_server.analysis.ranking.results import RankedSet, across_sets, metrics_of
 from hypref_server.views.comparison_text import write_draws, write_test_set, write_too_few, write_winner
 from hypref_server.views.result_tables import ResultCell, ResultTable, write_tables
 from hypref_server.views.safe_text import printable, spreadsheet_text
@@ -84,7 +84,7 @@ def _ranked_table(
 
 def _sets_table(results: RankResults, key: str, metric: AnyMetric) -> ResultTable:
     """Systems by test sets for one metric, each figure with its ranks."""
-    by_name = {row.name: row for row in across_sets(results.sets, key)}
+    by_name = across_sets(results.sets, key)
     rows = [by_name[name] for name in results.ordered(by_name)]
     columns = [[ResultCell(row.name) for row in rows]]
     for own in zip(*([found or _GAP for found in row.scores] for row in rows), strict=True):
@@ -139,7 +139,7 @@ def _notes(results: RankResults) -> Iterator[str]:
         )
     else:
         yield "Segments: " + ", ".join(f"{each.selection.size} in {each.name}" for each in sets) + "."
-        if any(row.mean is None for key in metrics_of(sets) for row in across_sets(sets, key)):
+        if any(row.mean is None for key in metrics_of(sets) for row in across_sets(sets, key).values()):
             yield "A dash is a gap: the system has no score in that test set, and so no mean."
     if doubtful := [each.outputs[hypothesis].name for each in sets for hypothesis in each.doubtful]:
         names = in_words(list(dict.fromkeys(doubtful)))
@@ -166,7 +166,7 @@ def ranking_tsv(results: RankResults) -> Iterator[str]:
     """A row for each system: its scores, and then their ranks, intervals and signatures."""
     sets, several = results.sets, len(results.sets) > 1
     first = next(iter(metrics_of(sets)))
-    names = results.ordered(row.name for row in across_sets(sets, first))
+    names = results.ordered(across_sets(sets, first))
     scores: dict[str, list[object]] = {}
     further: dict[str, list[object]] = {}
     for key in metrics_of(sets):
@@ -178,8 +178,8 @@ def ranking_tsv(results: RankResults) -> Iterator[str]:
                 further[f"{prefix}{key}_{end}"] = [each[at] for each in ends]
             further |= {f"{prefix}{key}_signature": [signature] * len(names)} if signature else {}
         if several:
-            means = {row.name: row.mean for row in across_sets(sets, key)}
-            scores[f"mean:{key}"] = list(map(means.__getitem__, names))
+            across = across_sets(sets, key)
+            scores[f"mean:{key}"] = [across[name].mean for name in names]
     paths = {output.name: hypothesis for hypothesis, output in sets[0].outputs.items()}
     columns = {"system": names, **scores, **further} | (
         {} if several else {"hypothesis": [paths[n] for n in names]}
@@ -231,9 +231,7 @@ def _set_json(results: RankResults, ranked: RankedSet) -> Json:
 
 def _sets_json(results: RankResults) -> Json:
     sets = {each.name: _set_json(results, each) for each in results.sets}
-    rows = {
-        key: {row.name: row for row in across_sets(results.sets, key)} for key in metrics_of(results.sets)
-    }
+    rows = {key: across_sets(results.sets, key) for key in metrics_of(results.sets)}
     entries = {name: {system["name"]: system for system in own["systems"]} for name, own in sets.items()}
     systems = [
         {

@@ -6,9 +6,9 @@ from pathlib import Path
 from hypref.significance.ranks import best_first
 from hypref.text.excerpts import plural
 from hypref_server import Json
-from hypref_server.analysis.experiment import SystemOutput, UnrankedOutput
-from hypref_server.analysis.names import name_systems, name_test_sets, natural_order
-from hypref_server.analysis.standings import ScoredOutput, StandingSet
+from hypref_server.analysis.ranking.experiment import SystemOutput, UnrankedOutput
+from hypref_server.analysis.ranking.names import name_systems, name_test_sets, natural_order
+from hypref_server.analysis.ranking.standings import ScoredOutput, StandingSet
 from hypref_server.views.safe_text import printable
 
 _DOUBT = "Its lines seem to be out of place, which lowers its scores."

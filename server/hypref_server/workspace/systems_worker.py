@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from hypref_server import Json
 from hypref_server.analysis.inputs import Inputs
-from hypref_server.analysis.standings import Standings
+from hypref_server.analysis.ranking.standings import Standings
 from hypref_server.files.pipes import take_pipes
 from hypref_server.views.systems_list import systems_list
 

@@ -104,9 +104,9 @@ def _open_drafts(request: CorrelateInputs) -> tuple[Judgements, Options, Sequenc
 
 
 def _open_table(request: CorrelateInputs, table: Table) -> tuple[Judgements, Options, Sequence[str]]:
-    asked = [name.strip() for name in (request.inputs.metrics or "").split(",") if name.strip()]
+    asked = request.inputs.metric_names
     free = [name for name in asked if name not in METRICS or name in IMPORTABLE_NAMES]
-    own = tuple(dict.fromkeys(name for name in free if columns.named(table.names, name)))
+    own = tuple(name for name in free if columns.named(table.names, name))
     ours = [name for name in asked if name not in own]
     inputs = replace(request.inputs, metrics=",".join(ours) or None) if own else request.inputs
     wanted = Wanted(request.human, request.lower_is_better, own)
@@ -172,7 +172,7 @@ def _from_texts(inputs: Inputs, table: Table, wanted: Wanted, scores: bool) -> t
     if "metrics" not in settings.given:
         options = _with_extra_metrics(options, settings.profile or keys.profile)
     # A folder's settings may import scores for other files.
-    asked = {metric_name(name.strip(), options.metrics) for name in (inputs.metrics or "").split(",")}
+    asked = {metric_name(name, options.metrics) for name in inputs.metric_names}
     if unused := [name for name in options.metrics if name in options.imported and name not in asked]:
         judgements.notices += [f"{n} is left out: imported scores go with a hypothesis file." for n in unused]
         kept = tuple(name for name in options.metrics if name not in unused)

@@ -9,8 +9,8 @@ import numpy as np
 
 from hypref.metrics.base import Statistics
 from hypref.scorer import Scorer
-from hypref_server.analysis.experiment import OpenedSet
 from hypref_server.analysis.inputs import Inputs, flag_overrides
+from hypref_server.analysis.ranking.experiment import OpenedSet
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.project.settings.loading import load_settings
@@ -36,7 +36,7 @@ class MetricChoice(NamedTuple):
 
 def choose_metrics(inputs: Inputs, path: Path) -> MetricChoice:
     """Reads `--metrics`. A score that the settings for `path` import keeps its name, even `mqm`."""
-    names = list(dict.fromkeys(filter(None, map(str.strip, (inputs.metrics or "").split(",")))))
+    names = inputs.metric_names
     if HUMAN_METRICS.keys().isdisjoint(names):
         return MetricChoice(names)
     folder = absolute(path if path.is_dir() else path.parent)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref_server.analysis.inputs import Inputs, choose_pair, flag_overrides, is_stored
-from hypref_server.analysis.names import natural_order
+from hypref_server.analysis.ranking.names import natural_order
 from hypref_server.annotations.store.sidecar import sidecars_of
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.archives import extension_of, unpacked_name, without_packed_copies

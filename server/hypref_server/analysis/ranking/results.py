@@ -10,9 +10,9 @@ from typing import NamedTuple
 from hypref.metrics import AnyMetric
 from hypref.significance.bootstrap import Bootstrap, Resampling
 from hypref.significance.ranks import RankedScore, Ranking, best_first, rank_systems
-from hypref_server.analysis.experiment import OpenedSet, SystemOutput
 from hypref_server.analysis.groups import Selection
-from hypref_server.analysis.human_scores import MetricChoice, with_human_scores
+from hypref_server.analysis.ranking.experiment import OpenedSet, SystemOutput
+from hypref_server.analysis.ranking.human_scores import MetricChoice, with_human_scores
 from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices, short_names
 
 
@@ -86,7 +86,7 @@ def metrics_of(sets: Sequence[RankedSet]) -> dict[str, AnyMetric]:
     return {name: metric for each in (*sets, *reversed(sets)) for name, metric in each.metrics.items()}
 
 
-def across_sets(sets: Sequence[RankedSet], metric: str, group: str | None = None) -> list[AcrossSets]:
+def across_sets(sets: Sequence[RankedSet], metric: str, group: str | None = None) -> dict[str, AcrossSets]:
     """The systems by one metric: those with the fewest gaps first, and of those the best by their mean.
 
     With a `group`, it is by that group's scores, in the test sets that have it.
@@ -105,4 +105,5 @@ def across_sets(sets: Sequence[RankedSet], metric: str, group: str | None = None
     def gaps(index: int) -> list[bool]:
         return [not found or found.score is None for found in rows[index].scores]
 
-    return [rows[index] for index in sorted(order, key=lambda index: (sum(gaps(index)), gaps(index)))]
+    order = sorted(order, key=lambda index: (sum(gaps(index)), gaps(index)))
+    return {rows[index].name: rows[index] for index in order}

@@ -12,10 +12,10 @@ from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.significance.bootstrap import Bootstrap, Resampling, exact_sums
 from hypref.significance.ranks import RankedScore, rank_systems
-from hypref_server.analysis.experiment import OpenedSet, SystemOutput, UnrankedOutput, open_found
 from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.inputs import Inputs
-from hypref_server.analysis.outputs import OutputFile, find_outputs
+from hypref_server.analysis.ranking.experiment import OpenedSet, SystemOutput, UnrankedOutput, open_found
+from hypref_server.analysis.ranking.outputs import OutputFile, find_outputs
 from hypref_server.analysis.systems import borrowed_scores
 from hypref_server.engine.effective_settings import with_metrics
 from hypref_server.engine.evaluation import Evaluation

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from hypref.text.excerpts import plural
 from hypref_server.analysis.groups import Grouping, Selection, goes_by_id, segment_keys, select_segments
 from hypref_server.analysis.inputs import STANDARD_INPUT, Inputs, check_standard_input, input_name, open_pair
-from hypref_server.analysis.names import name_systems, name_test_sets
-from hypref_server.analysis.outputs import OutputFile, find_outputs
+from hypref_server.analysis.ranking.names import name_systems, name_test_sets
+from hypref_server.analysis.ranking.outputs import OutputFile, find_outputs
 from hypref_server.analysis.systems import SharedReferences, UnpairedError, reference_texts
 from hypref_server.checks.base import Check
 from hypref_server.engine.evaluation import Evaluation

@@ -1,0 +1,1 @@
+"""Ranking many systems: finding their outputs, sorting them into test sets, and scoring each set."""
