@@ -190,3 +190,25 @@ async def test_a_blind_hover_without_a_source_is_its_headline(serve):
     client = await serve({"hyp.txt": "we sail\n", "ref.txt": "we row\n"}, options={"blind": True})
     client.open("hyp.txt")
     assert await client.hover("hyp.txt", 0) == "**Blind review**: the reference is hidden"
+
+
+@pytest.mark.parametrize("space", [" ", ""])
+async def test_a_long_line_is_explained_around_the_pointer(serve, space):
+    """The draft lacks a long stretch before the pointer, so the reference is far ahead there."""
+    words = [f"w{n}" if space else chr(0x4E00 + n) for n in range(8000)]
+    wrong = "wrong" if space else "错"
+    own = [*words[:1000], *words[3000:5000], wrong, *words[5001:]]
+    client = await serve({"hyp.txt": space.join(own) + "\n", "ref.txt": space.join(words) + "\n"}, **PLAIN)
+    client.open("hyp.txt")
+    column = len(space.join(own[:3000]) + space)
+    for start, comment in [(column, "near"), (0, "far")]:
+        await client.annotate("hyp.txt", area(0, start, 0, start + 1), comment=comment)
+    await client.scores("hyp.txt")
+    hover = await client.hover("hyp.txt", 0, column)
+    shown = rows(hover)
+    assert hover.startswith("Whole line: WER 25% ")
+    assert shown["Passage"].startswith("only the words around here: WER 2%")
+    assert re.findall(r"\[-.*\+\}", shown["Diff"].replace(" ", "")) == [f"[-{wrong}-]{{+{words[5000]}+}}"]
+    assert (wrong in shown["Word"], shown["Review"][-4:], "far" in hover) == (True, "near", False)
+    for edge in (0, len(space.join(own))):
+        assert rows(await client.hover("hyp.txt", 0, edge))["Diff"] == "none"

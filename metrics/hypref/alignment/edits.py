@@ -1,7 +1,7 @@
 """The cheapest way to edit one list of words into another."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from operator import countOf, itemgetter
 from typing import Literal, NamedTuple
@@ -18,6 +18,7 @@ _KINDS: dict[str, EditKind] = {
     "delete": "deletion",
     "insert": "insertion",
 }
+_MANY_WORDS = 5000  # as characters, so many take rapidfuzz half the time, for which it holds the interpreter
 _LONG_LINE = 50_000
 _STEPS = {kind[0]: kind for kind in _KINDS.values()}
 
@@ -31,6 +32,8 @@ class Edit(NamedTuple):
 
 
 def _operations(hypothesis: Sequence[str], reference: Sequence[str]) -> Editops:
+    if len(reference) > _MANY_WORDS and not isinstance(reference, str):
+        hypothesis, reference = as_characters(hypothesis, reference)
     # A hint makes rapidfuzz try a narrow band first, which pays on the characters of a whole transcript.
     return Levenshtein.editops(reference, hypothesis, score_hint=64 if len(reference) > _LONG_LINE else None)
 
@@ -90,7 +93,10 @@ def as_characters(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[
 
     A side's unshared words all get the same one.
     """
-    shared = {word: chr(code) for code, word in enumerate(set(hypothesis).intersection(reference), start=2)}
+    words: Collection[str] = set(hypothesis).intersection(reference)
+    if len(words) > 256:  # rapidfuzz has a quicker table for so many characters, which go to the commonest
+        words = sorted(words, key=Counter(hypothesis).__getitem__, reverse=True)
+    shared = {word: chr(code) for code, word in enumerate(words, start=2)}
     return (
         "".join([shared.get(word, "\0") for word in hypothesis]),
         "".join([shared.get(word, "\1") for word in reference]),

@@ -20,6 +20,7 @@ class Reasons:
     """A segment's alignment, explanation and tokens, each worked out when first asked for."""
 
     def __init__(self, scorer: Scorer, texts: Texts) -> None:
+        self.scorer = scorer
         self.segment = segment = segment_of(texts)
         # Not cached properties: in Python 3.11 those share one lock, which a long line's thread would hold.
         self.alignment = cache(partial(scorer.wer.explain, segment))

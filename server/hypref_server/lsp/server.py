@@ -85,8 +85,8 @@ class HyprefServer(LanguageServer):
             return None
         return draft.cursor_at(self.editor.positions.place(draft.document, position), in_record)
 
-    async def prepared_cursor(self, uri: str, position: types.Position, in_full: bool) -> Cursor | None:
-        """The cursor, once its segment's alignment, or `in_full` its explanation, can be had at once."""
+    async def prepared_cursor(self, uri: str, position: types.Position, aligned: bool) -> Cursor | None:
+        """The cursor, once its changes are known and, if it is to be `aligned`, its segment's alignment."""
 
         def target() -> object:
             cursor = self.cursor(uri, position)
@@ -96,7 +96,7 @@ class HyprefServer(LanguageServer):
             if (changes := cursor.draft.session.changes) and not changes.work.done:
                 await self.scheduler.run_on(cursor.draft.path, Draft.find_changes, settled=False)
                 continue
-            if (prepare := cursor.draft.preparation(cursor.segment, in_full)) is None:
+            if not aligned or (prepare := cursor.draft.preparation(cursor.segment, in_full=False)) is None:
                 break
             await self.scheduler.run_in_thread(prepare, target)
         return cursor

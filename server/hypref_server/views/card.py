@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -17,7 +17,8 @@ from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref_server.annotations.review import Placed
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.explaining import Reasons, reasons_for
+from hypref_server.engine.passages import passage_at, passage_scorer, same_passage
 from hypref_server.engine.rows import Row, Texts
 from hypref_server.views.annotation_text import describe_annotation
 from hypref_server.views.baseline_text import line_changes
@@ -31,7 +32,9 @@ _WORDING_CHARACTERS = 36
 _SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
 
 # "drawn parts" are those of a score that the difference or the tree shows as well.
-Topic = Literal["note", "source", "reference", "other text", "difference", "word", "parts", "drawn parts"]
+Topic = Literal[
+    "passage", "note", "source", "reference", "other text", "difference", "word", "parts", "drawn parts"
+]
 
 
 class CardLine(NamedTuple):
@@ -71,27 +74,85 @@ def build_card(
     texts = evaluation.matching.texts(index)
     if texts is None:
         return None
-    share = (offset or 0) / max(1, len(texts.hypothesis))
     if not evaluation.scorer.metrics:
+        share = (offset or 0) / max(1, len(texts.hypothesis))
         return source_card(texts.source, share, limit, annotations, blind=False)
-    scorer, reasons = evaluation.scorer, reasons_for(evaluation, texts)
-    segment, explanation, alignment = reasons.segment, reasons.explanation(), reasons.alignment()
+    if offset is not None and texts.is_long and texts.references:
+        return _passage_card(evaluation, index, texts, offset, limit, annotations, baseline)
+    before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else None
+    beside = _Beside(
+        annotations,
+        _peer_lines(evaluation, texts, index, offset),
+        baseline.texts.hypothesis if baseline else None,
+        before,
+    )
+    return _scored_card(evaluation, reasons_for(evaluation, texts), offset, limit, beside)
+
+
+class _Beside(NamedTuple):
+    """What a card shows beside a segment's own texts and scores."""
+
+    annotations: Sequence[Placed]
+    peers: Sequence[CardLine] = ()
+    baseline: str | None = None
+    baseline_scores: Mapping[str, Score] | None = None
+
+
+def _passage_card(
+    evaluation: Evaluation,
+    index: int,
+    texts: Texts,
+    offset: int,
+    limit: int | None,
+    annotations: Sequence[Placed],
+    baseline: Row | None,
+) -> Card:
+    """A long line's card: its scores as far as they are known, and all else of the words at `offset`."""
+    passage = passage_at(texts.hypothesis, offset)
+    theirs = partial(same_passage, texts.hypothesis, passage)
+    own = Texts(texts.hypothesis[passage], tuple(map(theirs, texts.references)), None)
+    beside = _Beside(annotations, baseline=theirs(baseline.texts.hypothesis) if baseline else None)
+    reasons = Reasons(passage_scorer(evaluation.scorer), own)
+    card = _scored_card(evaluation, reasons, offset - passage.start, limit, beside)
+
+    lines = [CardLine("Passage", [Span("only the words around here: "), *card.headline], "passage")]
+    if texts.source:  # nothing aligns it with the draft
+        share = offset / max(1, len(texts.hypothesis))
+        lines.append(_text_line("Source, roughly", texts.source, "source", share=share, limit=limit))
+    headline = [Span("Whole line: being scored")]
+    if (row := evaluation.rows[index]) and row.headline:
+        is_current = row.texts[:2] == texts[:2]
+        headline = [
+            Span(f"Whole line{'' if is_current else ', before the edit'}: "),
+            Span(row.headline, "strong"),
+        ]
+    word = card.word and card.word._replace(
+        start=passage.start + card.word.start, end=passage.start + card.word.end
+    )
+    return replace(card, headline=headline, lines=[*lines, *card.lines], word=word)
+
+
+def _scored_card(
+    evaluation: Evaluation, reasons: Reasons, offset: int | None, limit: int | None, beside: _Beside
+) -> Card:
+    scorer, segment = reasons.scorer, reasons.segment
+    explanation, alignment = reasons.explanation(), reasons.alignment()
     names = evaluation.sides.reference_labels()
-    text_line = partial(_text_line, share=share, limit=limit)
+    text_line = partial(_text_line, share=(offset or 0) / max(1, len(segment.hypothesis)), limit=limit)
 
     reference = segment.references[alignment.reference]
-    lines = [text_line("Source", texts.source, "source")] if texts.source else []
+    lines = [text_line("Source", segment.source, "source")] if segment.source else []
     lines += [text_line(names[alignment.reference], reference, "reference")] if names else []
-    if baseline and baseline.texts.hypothesis == segment.hypothesis:
+    if beside.baseline == segment.hypothesis:
         lines.append(CardLine("Baseline", [Span("the same", "label")], "other text"))
-    elif baseline:
-        lines.append(text_line("Baseline", baseline.texts.hypothesis))
-    lines += map(_annotation_line, annotations)
+    elif beside.baseline is not None:
+        lines.append(text_line("Baseline", beside.baseline))
+    lines += map(_annotation_line, beside.annotations)
     if names:
         label = "Diff" if len(names) == 1 else f"Diff to {names[alignment.reference]}"
         spans, focus = difference_spans(segment.hypothesis, reference, alignment, offset or 0, limit)
         lines.append(CardLine(label, spans, "difference", focus))
-    lines += _peer_lines(evaluation, texts, index, offset)
+    lines += beside.peers
 
     tokens = reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
@@ -111,7 +172,7 @@ def build_card(
         lines.append(
             CardLine("Order", [Span("the tree sets the draft's against the source's")], "drawn parts")
         )
-    before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else explanation.scores
+    before = beside.baseline_scores or explanation.scores
     image = caption_image(evaluation, segment)
     return Card(list(_headline(scorer, explanation, before, names)), lines, tree, others, word, image)
 

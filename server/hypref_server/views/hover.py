@@ -31,7 +31,8 @@ def hover_card(card: Card) -> Card:
     first = next((line for line in lines if line.topic == "parts"), None)
     rest = [line for topic in _BELOW_TREE for line in lines if line.topic == topic and line is not first]
     below = [_fitted(line, _ROWS.get(line.topic, 0)) for line in rest]
-    return replace(card, lines=[first] if first else [], tree=_brief(card.tree), after_tree=below)
+    above = [line for line in lines if line.topic == "passage" or line is first]
+    return replace(card, lines=above, tree=_brief(card.tree), after_tree=below)
 
 
 def _brief(tree: Branch | None) -> Branch | None:

@@ -1,6 +1,6 @@
 """What a request can ask about an open hypothesis, in places and plain data, not the protocol's terms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -11,11 +11,12 @@ from hypref.text.excerpts import shorten
 from hypref_server.analysis.comparison.causes import CauseGroup
 from hypref_server.analysis.comparison.comparing import gather_causes
 from hypref_server.annotations.anchoring.placing import locate, selection
-from hypref_server.annotations.review import Review
+from hypref_server.annotations.review import Placed, Review
 from hypref_server.checks.base import Finding
 from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.explaining import reasons_for
+from hypref_server.engine.passages import passage_at
 from hypref_server.engine.revision.changes import Revision
 from hypref_server.engine.rows import Row, Texts, segment_of
 from hypref_server.engine.segment_findings import is_notable
@@ -137,11 +138,20 @@ class Draft:
         return with_change(card, revision, index, _CARD_CHARACTERS) if revision else card
 
     def _scores_card(self, index: int, offset: int, limit: int | None) -> Card | None:
-        annotations, evaluation = self.review.on_segment(index), self.evaluation
+        annotations, evaluation = self._annotations_near(index, offset), self.evaluation
         if self.session.blind:
             source, share = evaluation.matching.source_text(index), offset / max(1, len(self.text(index)))
             return source_card(source, share, limit, annotations, blind=True)
         return build_card(evaluation, index, offset, limit, annotations, self._baseline_row(index))
+
+    def _annotations_near(self, index: int, offset: int) -> Sequence[Placed]:
+        """A segment's annotations; of a long line only those in the passage at `offset`."""
+        annotations, texts = self.review.on_segment(index), self.evaluation.matching.texts(index)
+        if not (texts and texts.is_long):
+            return annotations
+        passage = passage_at(self.text(index), offset)
+        start, end = self.place(index, passage.start), self.place(index, passage.stop)
+        return [each for each in annotations if (each.start or end) <= end and (each.end or start) >= start]
 
     def differences(self, index: int, offset: int) -> list[Change] | None:
         """The words in which a segment differs from its closest reference; None if it has none."""

@@ -114,3 +114,15 @@ def test_sclites_own_example_gives_its_counts_for_each_utterance():
     assert (total.errors, total.reference_length) == (169, 1406)
     lines = hypref.score(*texts, "wer", wer={"distance": "sclite"}, **options).lines
     assert [counts(line.scores["wer"]) for line in lines] == [tuple(map(int, row[1:])) for row in published]
+
+
+def test_a_line_of_many_words_has_the_edits_that_jiwer_finds():
+    rng = random.Random(0)
+    reference = [f"w{int(rng.paretovariate(0.4))}" for _ in range(8000)]
+    hypothesis = [
+        word for each in reference for word in rng.choice([[each]] * 3 + [[], ["w1"], [each, "uh"]])
+    ]
+    ours = hypref.score([" ".join(hypothesis)], [" ".join(reference)], "wer").corpus["wer"]
+    theirs = jiwer.process_words(" ".join(reference), " ".join(hypothesis))
+    for kind in ("substitutions", "deletions", "insertions"):
+        assert getattr(ours, kind) == getattr(theirs, kind)

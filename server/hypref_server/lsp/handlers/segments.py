@@ -32,7 +32,7 @@ _HINT_STYLES: dict[str, Json] = {
 
 
 async def hover(ls: HyprefServer, params: types.HoverParams) -> Json | None:
-    cursor = await ls.prepared_cursor(params.text_document.uri, params.position, in_full=True)
+    cursor = await ls.prepared_cursor(params.text_document.uri, params.position, aligned=False)
     found = cursor and cursor.draft.hover(cursor.segment, cursor.offset, ls.editor.hover_has_diagnostics)
     if cursor is None or found is None:
         return None
@@ -54,7 +54,7 @@ def _markup(found: Card, kind: str) -> Json:
 async def card(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/card`: a segment's whole explanation, without markup."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
-    cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, in_full=True)
+    cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, aligned=False)
     found = cursor.draft.card(cursor.segment, cursor.offset) if cursor else None
     if cursor and find_audio(cursor.draft.evaluation, cursor.segment):
         return (card_json(found) if found else _BLANK_CARD) | {"audio": True}
@@ -64,7 +64,7 @@ async def card(ls: HyprefServer, params: Any) -> Json | None:
 async def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     """`hypref/difference`: the word difference of the segment at a position."""
     asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
-    cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, in_full=False)
+    cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, aligned=True)
     if cursor and (edits := cursor.draft.edits_since(cursor.segment, cursor.offset)):
         return [
             {
@@ -113,7 +113,7 @@ async def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[J
     """Leads from a word to those that stand for it in the source and the reference, and back."""
     if ls.state.blind:
         return None
-    if cursor := await ls.prepared_cursor(params.text_document.uri, params.position, in_full=False):
+    if cursor := await ls.prepared_cursor(params.text_document.uri, params.position, aligned=True):
         jumps = [*jumps_to_source(cursor), *jumps_to_reference(cursor)]
     elif path := ls.open_path(params.text_document.uri):
         place_in = partial(ls.editor.positions.place, position=params.position)
