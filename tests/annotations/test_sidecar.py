@@ -17,6 +17,7 @@ from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
 from tests.annotations.drafts import Desk
+from tests.annotations.test_long_lines import correct, judged_texts, long_desk
 from tests.support.corpora import ROOT
 from tests.support.platforms import posix_only
 from tests.support.programs import require
@@ -285,6 +286,23 @@ def test_both_sides_starting_a_sidecar(tmp_path, git):
 
     assert git(lambda desk: None, marking(8), marking(1)) == 1
     assert comments(tmp_path) == ["1", "8"]
+
+
+@pytest.mark.parametrize("attributes", ["", "*.annotations.jsonl merge=union\n"])
+def test_a_long_text_stays_for_the_other_branch(tmp_path, git, attributes):
+    def deleting(_):
+        review = long_desk(tmp_path).review
+        review.delete(review.placed()[0].id)
+        kept.update(correct(long_desk(tmp_path), [5, 6]))
+
+    kept = {}
+    (tmp_path / ".gitattributes").write_text(attributes, "utf-8")
+    git(
+        lambda _: long_desk(tmp_path).mark(0, "N1x1ü"),
+        deleting,
+        lambda _: kept.update(correct(long_desk(tmp_path), [7, 8])),
+    )
+    assert judged_texts(long_desk(tmp_path).review).items() >= kept.items()
 
 
 def test_unknown_keys_and_unreadable_lines_are_kept(tmp_path):

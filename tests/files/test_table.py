@@ -19,7 +19,7 @@ KINDS = {
     "errors": (
         "target|category|severity",
         "the ferry|Style|Minor",
-        lambda text: [row.cells for row in read_mqm_rows(text, "f", "the ferry".__eq__)],
+        lambda text: [row.cells for row in read_mqm_rows(text.splitlines(), "f", "the ferry".__eq__)],
     ),
     "judgements": (
         "system|score",

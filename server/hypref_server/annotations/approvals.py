@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
-from hypref_server.annotations.anchoring.likeness import comparable
+from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.anchoring.placing import Spot, corrected_text
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error, standard_name
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import Record, new_annotation, new_id, new_score
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.files.long_text import hold
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Approvals:
             return errors[0].id
         for earlier, spot in there.items():
             if _is_approval(earlier, rater) and spot.segments == segments:
-                if list(earlier.anchor.body) != now or fields["comment"]:  # it is renewed for the text of now
+                if list(map(str, earlier.anchor.body)) != now or fields["comment"]:  # then it is renewed
                     kept = {key: value for key, value in earlier.fields.items() if key != "wmt"}
                     comment = fields["comment"] or earlier.comment
                     self.ledger.put(earlier.id, kept | fields | {"comment": comment})
@@ -75,10 +76,15 @@ class Approvals:
 
     def verify(self, errors: Mapping[Record, Spot], rater: str) -> None:
         """Notes, on those errors whose text has been edited, that a rater has seen them put right."""
-        for record, spot in errors.items():
-            if spot.fixed and not spot.verified and standard_name(record.category) != NO_ERROR:
-                seen = {"text": corrected_text(record, spot, self.evaluation), "rater": rater}
-                self.ledger.put(record.id, {**record.fields, "verified": seen})
+        verified = {
+            record.id: {
+                **record.fields,
+                "verified": {"text": corrected_text(record, spot, self.evaluation), "rater": rater},
+            }
+            for record, spot in errors.items()
+            if spot.fixed and not spot.verified and standard_name(record.category) != NO_ERROR
+        }
+        self.ledger.put_all(verified)
 
     def confirm_errors(self, index: int, rater: str) -> list[Record]:
         """Confirms, and returns, the errors that anyone has marked on a segment."""
@@ -90,10 +96,12 @@ class Approvals:
 
     def _confirm(self, errors: Iterable[Record], text: str) -> None:
         """Notes on errors that their segment has been read again, with this text."""
-        for record in errors:
-            if not _made_on(record, [text]) and text not in record.confirmed:
-                texts = [*record.confirmed, text][-len(record.anchor.body) :]
-                self.ledger.put(record.id, {**record.fields, "confirmed": texts})
+        confirmed = {
+            record.id: {**record.fields, "confirmed": [*record.confirmed, text][-len(record.anchor.body) :]}
+            for record in errors
+            if hold(text) not in record.confirmed and not _made_on(record, [text])
+        }
+        self.ledger.put_all(confirmed)
 
     def _annotations_on(self, segments: range, kind: str = "annotation") -> dict[Record, Spot]:
         return {
@@ -121,4 +129,4 @@ def _is_approval(record: Record, rater: str) -> bool:
 
 
 def _made_on(record: Record, texts: Sequence[str]) -> bool:
-    return set(map(comparable, texts)) <= set(map(comparable, record.anchor.body))
+    return all(any(is_same_text(text, str(own)) for own in record.anchor.body) for text in texts)

@@ -97,7 +97,7 @@ class Rating(NamedTuple):
     @property
     def judged_text(self) -> str:
         body = self.record.anchor.body
-        return body[min(self.nth, len(body) - 1)]
+        return str(body[min(self.nth, len(body) - 1)])
 
 
 def given_scores(ratings: Iterable[Rating]) -> dict[str, float]:

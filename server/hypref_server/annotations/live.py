@@ -9,15 +9,9 @@ from hypref_server.annotations.anchoring.placing import Spot
 from hypref_server.annotations.anchoring.tracker import Tracker
 from hypref_server.annotations.listing import Listing, Placed, Progress, Rating, as_placed, given_scores
 from hypref_server.annotations.mqm import fitted_category
-from hypref_server.annotations.store.records import (
-    Record,
-)
+from hypref_server.annotations.store.records import Record
 from hypref_server.annotations.store.sidecar import Sidecar, own_rater, sidecar_path
-from hypref_server.annotations.suggestions import (
-    Pending,
-    decisions,
-    standing,
-)
+from hypref_server.annotations.suggestions import Pending, decisions, standing
 from hypref_server.checks.base import FindingKey
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -91,6 +85,14 @@ class LiveAnnotations:
         """Confirms every guess at once. What is stored or exported must not rest on one."""
         self.evaluation.pairing.finish()
         self.work.finish()
+
+    def _settle_only(self, records: Iterable[Record]) -> None:
+        """Confirms the guesses about a few records. After an edit of a long line, all would take a while."""
+        self.evaluation.pairing.finish()
+        if self._tracker and not self.work.done:
+            self._tracker.relocate_now(list(records))
+            self._take_moves()
+            self._restart()
 
     def placed(self) -> Sequence[Placed]:
         """The annotations in the order of the file, orphans last."""

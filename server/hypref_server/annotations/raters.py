@@ -10,6 +10,7 @@ from hypref.significance.raters import RaterFigure, krippendorff_alpha, ratio, s
 from hypref_server.annotations.listing import Rating, given_scores
 from hypref_server.annotations.mqm import is_draft_error
 from hypref_server.annotations.scorecard import RatedSegment
+from hypref_server.files.long_text import hold
 
 
 class RaterScore(NamedTuple):
@@ -73,11 +74,11 @@ def agreement(segments: Sequence[RatedSegment]) -> RaterAgreement | None:
 
 def _on_shared_text(segment: RatedSegment) -> list[list[Rating]]:
     """Each rater's ratings of that text of a segment which most of them have judged."""
-    judged = dict.fromkeys((each.judged_text.strip(), each.record.rater) for each in segment.ratings)
+    judged = dict.fromkeys((hold(each.judged_text.strip()), each.record.rater) for each in segment.ratings)
     [(text, _)] = Counter(text for text, _ in judged).most_common(1)
     by_rater = defaultdict(list)
     for each in segment.ratings:
-        if each.judged_text.strip() == text:
+        if each.judged_text.strip() == str(text):
             by_rater[each.record.rater].append(each)
     return list(by_rater.values())
 
@@ -93,7 +94,9 @@ def _characters(ratings: Iterable[Rating]) -> set[int]:
         record, text = each.record, each.judged_text
         if record.span and record.severity != "neutral" and is_draft_error(record.category):
             before = (
-                sum(len(own) + 1 for own in record.anchor.body[: each.nth]) + len(text) - len(text.lstrip())
+                sum(len(str(own)) + 1 for own in record.anchor.body[: each.nth])
+                + len(text)
+                - len(text.lstrip())
             )
             start, end = (edge - before for edge in record.span)
             covered.update(range(max(start, 0), min(end, len(text.strip()))))

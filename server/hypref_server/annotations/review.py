@@ -8,7 +8,7 @@ from hypref_server.annotations.anchoring.placing import Spot, selection, with_su
 from hypref_server.annotations.approvals import Approvals, segments_of
 from hypref_server.annotations.listing import Placed, Progress
 from hypref_server.annotations.live import Dismissed, LiveAnnotations
-from hypref_server.annotations.mqm import NO_ERROR, checked_judgement
+from hypref_server.annotations.mqm import NO_ERROR, checked_judgement, standard_name
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import (
     Record,
@@ -21,10 +21,7 @@ from hypref_server.annotations.store.records import (
     read_record,
 )
 from hypref_server.annotations.store.sidecar import own_rater
-from hypref_server.annotations.suggestions import (
-    judgement_of,
-    with_decision,
-)
+from hypref_server.annotations.suggestions import judgement_of, with_decision
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -89,7 +86,10 @@ class Review(LiveAnnotations):
         rater, first = record.rater, record.anchor.index
         segments = range(first, first + len(record.anchor.body))
         fields = with_subject(self.evaluation, fields, segments.start)
-        self.settle()
+        if record.category == NO_ERROR:
+            self.settle()
+        else:
+            self._settle_approvals_and()
         with self.sidecar.changing() as ledger:
             ledger.presume(rater, record)
             if accepted:
@@ -114,7 +114,7 @@ class Review(LiveAnnotations):
     def amend(
         self, id: str, category: str | None = None, severity: str | None = None, comment: str | None = None
     ) -> Placed:
-        self.settle()
+        self._settle_approvals_and(id)
         with self.sidecar.changing() as ledger:
             record = ledger.existing(id)
             if record.kind not in ("annotation", "suggestion"):
@@ -145,7 +145,7 @@ class Review(LiveAnnotations):
 
     def verify(self, id: str) -> Placed:
         """Confirms that an error whose text has been edited is put right."""
-        self.settle()
+        self._settle_approvals_and(id)
         with self.sidecar.changing() as ledger:
             record = ledger.existing(id)
             if record.kind != "annotation" or not (spot := self._spot_of(record)) or not spot.fixed:
@@ -155,7 +155,7 @@ class Review(LiveAnnotations):
 
     def accept(self, id: str) -> Placed:
         """Makes this user's annotation of a suggestion, on its segment as that is now."""
-        self.settle()
+        self._settle_approvals_and(id)
         record = self._records.get(id)
         if not record or not (placed := self._if_pending(record)) or not (spot := self.spot(record)):
             raise InputError("This suggestion has been decided on already, or its text has changed.")
@@ -216,6 +216,13 @@ class Review(LiveAnnotations):
         """The name for what this user stores. Without one nothing is stored."""
         return own_rater(self.evaluation.settings)
 
+    def _settle_approvals_and(self, id: str | None = None) -> None:
+        """Confirms the places that a change to one error rests on: its own, and those of the No-errors."""
+        records = self._records.values()
+        self._settle_only(
+            each for each in records if each.id == id or standard_name(each.category) == NO_ERROR
+        )
+
     def _approvals(self, ledger: Ledger) -> Approvals:
         return Approvals(ledger, self.evaluation, self._spot_of)
 
@@ -226,11 +233,12 @@ class Review(LiveAnnotations):
         if not self._is_shown(record):
             return None
         first, body = record.anchor.index, record.anchor.body
-        is_there = tuple(self._segments.texts[first : first + len(body)]) == body
+        is_there = tuple(self._segments.texts[first : first + len(body)]) == tuple(map(str, body))
         return Spot(first, 0, first + len(body), 0, False) if is_there else None
 
     def _stored(self, identity: str) -> Placed:
         self._take_records()
+        self._settle_only([self._records[identity]])
         return self._placed(self._records[identity])
 
 

@@ -13,6 +13,7 @@ from hypref_server.annotations.listing import Placed, Rating, given_scores
 from hypref_server.annotations.mqm import NO_ERROR, segment_penalty, standard_name, typology
 from hypref_server.annotations.review import Review
 from hypref_server.engine.sides import short_name
+from hypref_server.files.long_text import Held
 from hypref_server.project.settings.review import SEVERITIES, ReviewSettings
 
 
@@ -20,9 +21,14 @@ class MarkedError(NamedTuple):
     """An annotation that is no approval, with what a reader needs beside it."""
 
     placed: Placed  # its category, severity, comment, rater, `status`, and any span in the source
-    before: str  # the text that it was marked in
+    marked_in: Held
     span: tuple[int, int] | None  # in that text; empty for a place, None for the segment as a whole
     penalty: float  # to its rater. The segment's is the mean over its raters
+
+    @property
+    def before(self) -> str:
+        """The text that the error was marked in."""
+        return str(self.marked_in)
 
 
 class RatedSegment(NamedTuple):
@@ -127,7 +133,9 @@ def _draft_card(review: Review, among: Sequence[Path]) -> DraftCard:
     segments = [_rated(review, *each) for each in rated if each[0] < len(sides.hypothesis.segments.texts)]
     lost = [(each, review.sidecar.records[each.id]) for each in review.placed() if each.segment is None]
     orphans = [
-        MarkedError(each, record.anchor.text, record.span, 0.0) for each, record in lost if _is_error(each)
+        MarkedError(each, record.anchor.held_text, record.span, 0.0)
+        for each, record in lost
+        if _is_error(each)
     ]
     totals = _totals(review.progress().segments, segments, review.settings.pass_mark)
     name = short_name(sides.hypothesis.path, among) + (f"@{sides.system}" if sides.system else "")
@@ -148,7 +156,7 @@ def _rated(review: Review, index: int, ratings: Sequence[Rating]) -> RatedSegmen
         segment_penalty([(each.record.rater, each.penalty) for each in ratings]),
         given_scores(ratings),
         [
-            MarkedError(placed, record.anchor.text, record.span, cost)
+            MarkedError(placed, record.anchor.held_text, record.span, cost)
             for record, placed, nth, cost in ratings
             if record.kind == "annotation" and not nth and _is_error(placed)
         ],

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ from hypref_server.analysis.inputs import Inputs, input_name, open_pair, read_in
 from hypref_server.analysis.reviewed import open_reviewed, refuse_standard_input
 from hypref_server.annotations.exchange.exporting import (
     EXPORT_FORMATS,
+    export_bytes,
     export_name,
     export_notices,
-    export_text,
     write_export,
 )
 from hypref_server.annotations.exchange.json_lines import annotation_report, suggestion_report
@@ -25,8 +24,8 @@ from hypref_server.annotations.exchange.other_system import OtherSystemError
 from hypref_server.annotations.exchange.reading import (
     JSON_SUFFIXES,
     ImportChoices,
-    import_text,
-    text_to_import,
+    import_lines,
+    lines_to_import,
 )
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Placed, Review, require_review
@@ -168,13 +167,13 @@ def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> 
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
     kind = output or (_format_named(path) if path and not path.is_dir() else "tsv")
-    text = export_text(review, kind, system)
+    data = export_bytes(review, kind, system)
     print_notices(export_notices(review, kind))
     if path is None:
-        click.echo(text.encode(), nl=False)
+        click.echo(data, nl=False)
         return
     path = path / export_name(review, kind) if path.is_dir() else path
-    write_export(path, text, review, force)
+    write_export(path, data, review, force)
     what = "a campaign" if kind == "pearmut" else plural(len(review.placed()), "annotation")
     click.echo(f"Wrote {what} to {printable(str(path))}.", err=True)
 
@@ -211,10 +210,10 @@ def import_(
     """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     name = input_name(Path(file))
-    text = text_to_import(Path(file), partial(read_input_text, encoding=review.evaluation.settings.encoding))
+    lines = lines_to_import(Path(file), review.evaluation.settings.encoding, read_input_text)
     choices = ImportChoices(system, (rater or "").strip(), suggestions, delete_missing, force)
     try:
-        incoming, imported = import_text(review, text, name, choices)
+        incoming, imported = import_lines(review, lines, name, choices)
     except OtherSystemError as error:
         raise InputError(f"{error} Nothing was imported. If it is this draft's, add --force.") from error
     print_notices(import_notices(review, incoming, imported))

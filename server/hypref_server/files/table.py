@@ -119,11 +119,17 @@ def commonest_delimiter(lines: Sequence[str]) -> str:
 
 def read_rows(lines: Sequence[str], dialect: Dialect, name: str, start: int = 0) -> Iterator[TableRow]:
     """All the rows from line `start` on, blank ones too. `name` is the file's, for messages."""
-    body = [line.lstrip("\ufeff") for line in lines[start:]]
+    body = _without_marks(lines[start:])
     declaring = {
         n for n, line in enumerate(body, start + 1) if "=" in line and _SEPARATOR_LINE.fullmatch(line)
     }
     return (row for row in _split(body, dialect, name, start + 1) if row.line not in declaring)
+
+
+def _without_marks(lines: Sequence[str]) -> Sequence[str]:
+    """Lines without byte-order marks. They are copied only if need be, since they may be `HeldTexts`."""
+    is_marked = any(line.startswith("\ufeff") for line in lines)
+    return [line.lstrip("\ufeff") for line in lines] if is_marked else lines
 
 
 def rows_below(header: Header, lines: Sequence[str], name: str) -> Iterator[TableRow]:
@@ -139,17 +145,32 @@ def verbatim_rows_below(
     Between tabs, a program's quotes are text, but a spreadsheet's are not. Where both readings are possible,
     the one wins that has more rows that the caller `fits`.
     """
-    delimiter, body = header.dialect.delimiter, [line.lstrip("\ufeff") for line in lines[header.body :]]
-    rows = [TableRow(number, line.split(delimiter)) for number, line in enumerate(body, header.body + 1)]
-    text, cell = "\n".join(body), rf'(?:{QUOTED_CELL}|[^"\t\n]*+)'
-    if '"' in text and (delimiter != "\t" or re.fullmatch(rf"{cell}(?:[\t\n]{cell})*+", text)):
-        quoted = list(
-            _csv_rows(text.removesuffix("\n").split("\n"), delimiter, name, header.body + 1, strict=True)
-        )
-        hint = header.dialect.always_quotes or '""' in text or len(quoted) < len(list(filter(None, body)))
-        if delimiter != "\t" or sum(map(fits, quoted)) + hint > sum(map(fits, rows)):
-            rows = quoted
-    return _data_rows(header, rows)
+    delimiter, body = header.dialect.delimiter, _without_marks(lines[header.body :])
+
+    def rows(is_quoted: bool) -> Iterator[TableRow]:
+        if is_quoted:
+            return _csv_rows(body if body[-1] else body[:-1], delimiter, name, header.body + 1, strict=True)
+        return (TableRow(number, line.split(delimiter)) for number, line in enumerate(body, header.body + 1))
+
+    is_quoted = any('"' in line for line in body) and (delimiter != "\t" or _has_only_quoted_cells(body))
+    if is_quoted and delimiter == "\t":
+        fitting = list(map(fits, rows(True)))
+        has_escapes = len(fitting) < sum(map(bool, body)) or any('""' in line for line in body)
+        is_quoted = sum(fitting) + (header.dialect.always_quotes or has_escapes) > sum(map(fits, rows(False)))
+    return _data_rows(header, rows(is_quoted))
+
+
+def _has_only_quoted_cells(lines: Iterable[str]) -> bool:
+    """Whether each quotation mark between tabs stands as a spreadsheet would write it."""
+    cell = rf'(?:{QUOTED_CELL}|[^"\t\n]*+)'
+    row, spanned, quotes = re.compile(rf"{cell}(?:\t{cell})*+"), [], 0
+    for line in lines:
+        spanned.append(line)
+        if (quotes := quotes + line.count('"')) % 2 == 0:
+            if not row.fullmatch("\n".join(spanned)):
+                return False
+            spanned = []
+    return not spanned
 
 
 def json_rows(text: str) -> Iterator[tuple[int, Any]]:

@@ -26,6 +26,7 @@ from hypref_server.annotations.store.records import Anchor
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
+from hypref_server.files.long_text import Held, hold
 
 RADIUS = 3  # neighbours on each side whose fingerprints are kept
 EXCERPTS = 2  # and those of which an excerpt is kept
@@ -38,7 +39,7 @@ _LONGEST_SOUGHT = 800  # characters, for a rough search within a segment
 REACH = DRIFT + RADIUS  # how far from a segment the evidence about it lies
 
 
-def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> Anchor:
+def make_anchor(evaluation: Evaluation, index: int, texts: tuple[Held, ...]) -> Anchor:
     """The anchor of a record on `texts`, the first of which is segment `index` of the draft."""
     evaluation.pairing.finish()  # what is stored for good must not rest on a guess
     segments = evaluation.sides.hypothesis.segments
@@ -50,10 +51,10 @@ def make_anchor(evaluation: Evaluation, index: int, texts: tuple[str, ...]) -> A
     }
     return Anchor(
         index,
-        texts,
+        tuple(map(hold, texts)),
         id=segments.id(index),
         total=len(draft),
-        rival=_rival(draft, index, texts[0]),
+        rival=_rival(draft, index, str(texts[0])),
         draft=_around(draft, index),
         source=partners.get("source", ""),
         reference=partners.get("reference", ""),

@@ -23,6 +23,10 @@ def comparable(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
+def is_same_text(one: str, other: str) -> bool:
+    return one == other or comparable(one) == comparable(other)
+
+
 def is_distinctive(text: str) -> bool:
     """Whether a text is too long to come about twice by chance."""
     return len(text) >= 20 or len(text) + 2 * len(_IDEOGRAPH.findall(text)) >= 20

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 from hypref.text.words import ANCHOR_WORDS
 from hypref_server import Json
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
-from hypref_server.annotations.anchoring.likeness import comparable
+from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.anchoring.spans import MappedSpan, gained_words, map_span
 from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.store.records import Record, SourceSpan
@@ -110,7 +110,7 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     texts = evaluation.sides.hypothesis.segments.texts
     if record.dismissal:
         return Spot(segments.start, 0, segments.start, 0, False)
-    line_ends = len(record.anchor.texts) - len(record.anchor.body)
+    line_ends = len(record.anchor.held) - len(record.anchor.body)
     mapped = _map_row if "wmt" in record.fields and not record.fields.get("verbatim") else _map
     start, end, fixed = mapped(record, joined(texts, segments) + "\n" * line_ends)
     if fixed and evaluation.sides.hypothesis.recut:  # a new cut may have given its words to a neighbour
@@ -126,7 +126,7 @@ def place_record(record: Record, segments: range, evaluation: Evaluation) -> Spo
     spot = Spot(*first, *last, fixed)
     if fixed and record.verified is not None:
         now = corrected_text(record, spot, evaluation)
-        return spot._replace(verified=comparable(record.verified) == comparable(now))
+        return spot._replace(verified=is_same_text(str(record.verified), now))
     return spot
 
 
@@ -172,7 +172,7 @@ def _blamed_sides(evaluation: Evaluation, category: str) -> list[Side]:
 
 def _partner_corrected(record: Record, index: int, evaluation: Evaluation) -> bool:
     """Whether the blamed reference or source has been corrected, and not just added to or paired anew."""
-    old, now = set(record.about), set(partner_texts(evaluation, index, record.category))
+    old, now = set(map(str, record.about)), set(partner_texts(evaluation, index, record.category))
     sides = _blamed_sides(evaluation, record.category)
     if not sides or (now and (now <= old or old <= now)):
         return False
@@ -209,15 +209,15 @@ def _map(record: Record, new: str) -> MappedSpan:
     start, end = record.span or (0, 0)
     if old == new:
         return MappedSpan(start, end, False)
-    edited = comparable(old) != comparable(new)
     if category == NO_ERROR and end - start == len(old):
-        return MappedSpan(0, len(new), edited)
+        return MappedSpan(0, len(new), not is_same_text(old, new))
     found = map_span(old, start, end, new, additions_count=category == OMISSION)
     if category in (REFERENCE_ERROR, SOURCE_ERROR):
         return found._replace(changed=False)
     if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
         return found._replace(changed=found.changed or gained_words(old, new))
-    return found._replace(changed=edited) if category == NO_ERROR or record.span is None else found
+    is_about_all = category == NO_ERROR or record.span is None
+    return found._replace(changed=not is_same_text(old, new)) if is_about_all else found
 
 
 def _segment_at(texts: Sequence[str], segments: range, offset: int) -> tuple[int, int]:

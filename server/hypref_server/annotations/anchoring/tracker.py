@@ -14,7 +14,7 @@ from hypref_server.annotations.store.records import Anchor, Record
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Splice, edited_stretch
-from hypref_server.steps import Steps
+from hypref_server.steps import Steps, finish
 
 _SMALL_EDIT = 50  # segments; after a larger one everything is looked for again
 
@@ -95,11 +95,7 @@ class Tracker:
 
     def relocate(self) -> Steps[None]:
         """Looks for the records whose places are guesses."""
-        if self._layout is not self._evaluation.layout:
-            self._layout = self._evaluation.layout
-            self._invalidate(self._rows)
-        for index in filter(None, (self._draft, *self._partners.values(), self._ids)):
-            yield from index.update()
+        yield from self._update_indexes()
         while self._stale or self._unplaced:
             if self._unplaced:
                 record, _ = self._unplaced.popitem()
@@ -108,10 +104,28 @@ class Tracker:
                 self._locate(self._stale.popitem()[0])
             yield
 
+    def relocate_now(self, records: Collection[Record]) -> None:
+        """Makes the places of just these records certain. Steps of `relocate` must then be begun anew."""
+        finish(self._update_indexes())
+        for record in records:
+            if (group := self._groups[record.anchor]) in self._stale:
+                del self._stale[group]
+                self._locate(group)
+            if record in self._unplaced:
+                del self._unplaced[record]
+                self._place(record, group.segments)
+
+    def _update_indexes(self) -> Steps[None]:
+        if self._layout is not self._evaluation.layout:
+            self._layout = self._evaluation.layout
+            self._invalidate(self._rows)
+        for index in filter(None, (self._draft, *self._partners.values(), self._ids)):
+            yield from index.update()
+
     def _locate(self, group: _Group) -> None:
         ids = self._ids.places if self._ids else {}
         current = CurrentTexts(self._draft, self._partners, self._evaluation.matching, ids)
-        search, texts = AnchorSearch(group.anchor, current), group.anchor.body
+        search, texts = AnchorSearch(group.anchor, current), tuple(map(str, group.anchor.body))
         index, is_neighbour = search.run(), search.evidence.is_neighbour
         found = None if index is None else extent(self._draft.texts, index, texts, is_neighbour)
         self._seen[group.row] = search.seen.start - PIECES, search.seen.stop + PIECES + len(texts)

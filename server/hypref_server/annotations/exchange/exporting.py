@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -21,11 +22,18 @@ from hypref_server.project.pairing.names import EXPORT_SUFFIXES, SIDECAR_SUFFIX
 EXPORT_FORMATS = tuple(EXPORT_SUFFIXES)
 
 
-def export_text(review: Review, kind: str, system: str | None = None) -> str:
+def export_bytes(review: Review, kind: str, system: str | None = None) -> bytes:
+    """An export in UTF-8. It is encoded row by row, since each may repeat a long segment."""
+    data = io.BytesIO()
+    data.writelines(map(str.encode, _export_lines(review, kind, system)))
+    return data.getvalue()
+
+
+def _export_lines(review: Review, kind: str, system: str | None) -> Iterable[str]:
     if kind == "jsonl":
         return write_json_lines(review)
     if kind == "pearmut":
-        return write_pearmut(review, system or review.evaluation.sides.system)
+        return [write_pearmut(review, system or review.evaluation.sides.system)]
     return write_csv(review) if kind == "csv" else write_tsv(review, system, for_marot=kind == "marot")
 
 
@@ -41,8 +49,8 @@ def export_notices(review: Review, kind: str) -> list[str]:
     return counted({"A campaign holds only the draft's open errors. Other marks and scores left out": lost})
 
 
-def write_export(path: Path, text: str, review: Review, force: bool = False) -> None:
-    output_for(path, "export", [review.evaluation.sides], partial(_is_export_of, review), force).write(text)
+def write_export(path: Path, data: bytes, review: Review, force: bool = False) -> None:
+    output_for(path, "export", [review.evaluation.sides], partial(_is_export_of, review), force).write(data)
 
 
 def _is_export_of(review: Review, text: str) -> bool:
@@ -54,7 +62,7 @@ def _is_export_of(review: Review, text: str) -> bool:
 def _has_own_rows(review: Review, text: str, kind: str) -> bool:
     try:
         columns, rows = _read(text, kind)
-        our_columns, ours = _read(export_text(review, kind), kind)
+        our_columns, ours = _read(export_bytes(review, kind).decode(), kind)
     except (ValueError, LookupError, TypeError, csv.Error):
         return False
     shared = rows.keys() & ours.keys()

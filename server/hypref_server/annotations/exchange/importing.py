@@ -46,21 +46,17 @@ def import_records(
     """
     unnamed = list(filter(_is_unnamed, rows))
     with review.sidecar.changing() as ledger:
-        for identity, fields in edits.items():
-            ledger.put(identity, fields)
+        ledger.put_all(edits)
         _learn_raters(review, ledger, rows, rater)
         stored = ledger.records()
         rater = (rater or _rater_of_file(review, stored, unnamed, name)) if unnamed else ""
         rows = [_by(rater, row) if _is_unnamed(row) else row for row in rows]
         added, pairs = _match(review, stored, rows)
         differing = sum(_differs(*pair) for pair in pairs)
-        for earlier, row in pairs:
-            if gained := _gained(earlier, row):
-                ledger.put(earlier.id, {**earlier.fields, **gained})
+        gains = ((earlier, _gained(earlier, row)) for earlier, row in pairs)
+        ledger.put_all({earlier.id: {**earlier.fields, **gained} for earlier, gained in gains if gained})
         present, overruled = len(rows) - len(added), _overruled(review, stored, added, rows)
-        for identity in overruled:
-            if not added.pop(identity, None):
-                ledger.put(identity, None)
+        ledger.put_all({identity: None for identity in overruled if not added.pop(identity, None)})
         ledger.add([record.standalone for record in added.values()])
     review.reload()
     review.settle()
@@ -190,7 +186,7 @@ def _differs(earlier: Record, row: Incoming) -> bool:
     """Whether a row contradicts its record, or has a further column that the record cannot take."""
     record = row.record
     renamed = earlier.rater and record.rater and earlier.rater != record.rater
-    if row.anchored and (renamed or earlier.anchor.texts != record.anchor.texts):
+    if row.anchored and (renamed or earlier.anchor.held != record.anchor.held):
         return True
     said = record.fields.keys() & earlier.fields.keys() - _PLACING
     changed = any(json_line(record.fields[key]) != json_line(earlier.fields[key]) for key in said)
@@ -238,7 +234,7 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
 
 
 def _error(record: Record) -> tuple[object, ...]:
-    return record.anchor.text, None if record.category == NO_ERROR else record.span, record.category
+    return record.anchor.held_text, None if record.category == NO_ERROR else record.span, record.category
 
 
 def _content(review: Review, record: Record) -> tuple[object, ...]:

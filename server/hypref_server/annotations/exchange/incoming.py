@@ -107,8 +107,8 @@ def suggestion_of(
 def content_id(content: object, seen: Counter[str]) -> str:
     """An id for a row, the same at every import. Equal rows are separate errors, so they are numbered."""
     text = json_line(content)
-    seen[text] += 1
-    return "a" + digest(f"{seen[text]} {text}")
+    seen[key := digest(text)] += 1  # the text may hold all of a long segment
+    return "a" + digest(f"{seen[key]} {text}")
 
 
 def digest(text: str) -> str:
@@ -132,7 +132,7 @@ def with_anchors(evaluation: Evaluation, incoming: Sequence[Incoming]) -> Iterat
         if index is None:  # where its text does stand in the draft, that is another segment
             anchor = record.anchor._replace(rival=float(bool(finder.copies(each))))
         else:
-            anchor = anchor_at(index, record.anchor.texts)
+            anchor = anchor_at(index, record.anchor.held)
             if about := partner_texts(evaluation, index, record.category):
                 fields["about"] = about
         fields |= {"segment": anchor.index + 1, "anchor": anchor_fields(anchor)}

@@ -1,6 +1,7 @@
 """Annotations as JSON: the objects of `annotations list`, and JSON Lines that hold the whole record too."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.placing import selection
@@ -24,6 +25,7 @@ from hypref_server.annotations.store.records import (
     parse_json,
     read_record,
 )
+from hypref_server.annotations.store.shared_texts import with_held_texts
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
@@ -72,29 +74,33 @@ def suggestion_report(placed: Placed) -> Json:
     return report | {"origin": placed.suggested_by, "confidence": placed.confidence}
 
 
-def write_json_lines(review: Review) -> str:
+def write_json_lines(review: Review) -> Iterator[str]:
     """A review as JSON Lines: its annotations, and then its other records but for dismissals."""
     records = review.sidecar.records
     reports = [annotation_report(placed) for placed in review.placed()]
     reports += [{"id": each.id} for each in records.values() if each.kind not in ("annotation", "dismissal")]
     whole = ((report, records[report["id"]]) for report in reports)
-    return "".join(
+    return (
         json_line(report | {"version": record.version, "record": record.standalone}) + "\n"
         for report, record in whole
     )
 
 
-def read_json_lines(text: str, name: str, system: str | None, evaluation: Evaluation) -> IncomingFile:
+def read_json_lines(
+    lines: Sequence[str], name: str, system: str | None, evaluation: Evaluation
+) -> IncomingFile:
     """Reads an export, a sidecar, or another program's objects with the keys of `annotations list`."""
-    ledger, draft = Ledger(text), evaluation.sides.hypothesis
+    ledger, draft = Ledger(f"{line}\n" for line in lines), evaluation.sides.hypothesis
     if ledger.version > VERSION:
         raise InputError(newer_version(name, ledger.version).partition(" What")[0] + " Upgrade hypref.")
     incoming = [Incoming(record, anchored=True) for record in ledger.records().values()]
     seen: Counter[str] = Counter()
     for number, line in enumerate(ledger.lines, start=1):
         try:
+            if line.missing:
+                raise ValueError(line.parse_error)
             if line.parse_error:
-                incoming.append(_incoming(parse_json(line.text.lstrip("\ufeff")), draft, seen))
+                incoming.append(_incoming(parse_json(str(line.text).lstrip("\ufeff")), draft, seen))
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
     foreign = (row.record.fields for row in incoming if not row.anchored)
@@ -118,7 +124,7 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
         edits = {key: fields[key] for key in _EDITABLE if key in fields} | _further(fields, _REPORTED)
         if edits.get("rater", "") is None and field(fields, "record", dict).get("rater"):
             del edits["rater"]  # it is presumed, and so is not listed
-        return Incoming(read_record(field(fields, "record", dict) | edits), anchored=True)
+        return Incoming(read_record(with_held_texts(field(fields, "record", dict) | edits)), anchored=True)
     if "annotations" in fields:
         raise ValueError("it is the output of `annotations list`; use `annotations export --format jsonl`")
     anchor, span = _marked(fields, draft)
@@ -132,7 +138,7 @@ def _incoming(fields: object, draft: Side, seen: Counter[str]) -> Incoming:
     record = new_annotation(identity, anchor, span, category, severity, comment, rater)
     # A place that the draft lacks is all that tells what was meant.
     used = {*_EDITABLE, "text", *(_PLACE if anchor.total else ())}
-    record |= _further(fields, used)
+    record |= with_held_texts(_further(fields, used))
     return Incoming(read_record(record), False, content, at=anchor.index if anchor.total else None)
 
 

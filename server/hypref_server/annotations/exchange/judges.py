@@ -66,12 +66,19 @@ def is_gemba(text: str) -> bool:
     return any(_HEADING.match(line.lstrip('"')) for line in text.lstrip().split("\n", 3)[:3])
 
 
+def is_placed(fields: Json) -> bool:
+    """Whether an object is hypref's own, or says as those do where in the file it stands."""
+    return (
+        bool({"anchor", "record", "format", "progress"} & fields.keys()) or {"line", "start"} <= fields.keys()
+    )
+
+
 def is_judges(values: Sequence[Any]) -> bool:
-    """Whether JSON values hold a model's verdicts, and not objects that say where in the file they stand."""
+    """Whether JSON values hold a model's verdicts."""
     first = values[0] if values else None
     if not isinstance(first, dict):
         return isinstance(first, list | str)
-    if {"anchor", "record", "format", "progress"} & first.keys() or {"line", "start"} <= first.keys():
+    if is_placed(first):
         return False
     is_one_error = _first(first, _QUOTE) is not None and _first(first, (*_NUMBER[:-1], *_SEGMENT)) is not None
     return bool(is_one_error or _by_system(first) or _spans_of_comet(first)) or any(
@@ -273,8 +280,10 @@ def _annotation(
         comment = f"{comment} → {correction}".strip()
     # What is left out can only be quoted from the source.
     is_omission = "omission" in category.lower()
-    in_source = nearest(occurrences(source, quoted), 0)
-    span = None if is_omission and in_source else _span(error, anchor.text, (quoted, category), taken, tally)
+    in_source = nearest(occurrences(source, quoted), 0) if is_omission else None
+    span = None if in_source else _span(error, anchor.text, (quoted, category), taken, tally)
+    if not (span or is_omission):
+        in_source = nearest(occurrences(source, quoted), 0)
     if quoted and not span and not in_source:
         tally[_NOT_FOUND] += not is_omission
         comment = comment if quoted in comment else f"{quote(quoted, 200)} {comment}".strip()

@@ -12,6 +12,7 @@ from hypref_server.annotations.mqm import UNSPECIFIED
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import Record
 from hypref_server.errors import InputError
+from hypref_server.files.long_text import Held, hold
 
 _FEW = 3  # segments, among which a small correction is likelier than another system
 _ALIKE = 0.9
@@ -46,17 +47,17 @@ def refuse_other_system(review: Review, file: IncomingFile, rows: Sequence[Incom
 def _fits(review: Review, rows: Sequence[Incoming]) -> Counter[bool | None]:
     """How many of the judged texts are this draft's, how many are not, and how many have no segment in it."""
     texts = review.evaluation.sides.hypothesis.segments.texts
-    judged = (text for record in review.sidecar.records.values() for text in record.anchor.texts)
-    known, prints = set(map(comparable, (*texts, *judged))), set(map(fingerprint, texts))
-    by_text: dict[str, list[Incoming]] = defaultdict(list)
+    judged = {text for record in review.sidecar.records.values() for text in record.anchor.held}
+    known, prints = {hold(comparable(str(text))) for text in (*texts, *judged)}, set(map(fingerprint, texts))
+    by_text: dict[Held, list[Incoming]] = defaultdict(list)
     for row in rows:
-        by_text[row.record.anchor.texts[0]].append(row)
-    telling = [text for text in by_text if is_distinctive(text)]  # any system may say "Thank you."
+        by_text[row.record.anchor.held[0]].append(row)
+    telling = [text for text in by_text if is_distinctive(str(text))]  # any system may say "Thank you."
 
-    def fit(text: str) -> bool | None:
-        own = by_text[text]
+    def fit(held: Held) -> bool | None:
+        own, text = by_text[held], str(held)
         anchor = own[0].record.anchor
-        if comparable(text) in known or (own[0].anchored and _has_neighbours(anchor.draft, prints)):
+        if hold(comparable(text)) in known or (own[0].anchored and _has_neighbours(anchor.draft, prints)):
             return True
         if not anchor.total or anchor.index >= len(texts):
             return None

@@ -8,6 +8,7 @@ import json
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -164,6 +165,7 @@ def _annotation(marked: Json, anchor: Anchor, rater: str, tally: Counter[str]) -
     return new_annotation("", anchor, span, category, severity, field(marked, "comment", str, ""), rater)
 
 
+@lru_cache(maxsize=1)  # each span of a segment asks
 def _units(text: str) -> list[int]:
     """The UTF-16 offset of each code point of a text, and of its end."""
     return list(accumulate((1 + (character > "\uffff") for character in text), initial=0))

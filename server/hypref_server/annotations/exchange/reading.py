@@ -1,9 +1,12 @@
 """Importing a file: telling its format, and refusing it or adding all of it to a review."""
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile, islice
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -20,10 +23,12 @@ from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
 from hypref_server.errors import InputError
 from hypref_server.files.archives import extension_of
+from hypref_server.files.long_text import HeldTexts, read_held_lines
 from hypref_server.files.table import Header, RowError, find_header, json_rows
 from hypref_server.files.workbook import WORKBOOK_EXTENSIONS, read_sheets
 
 JSON_SUFFIXES = ("jsonl", "ndjson", "json")
+_FIRST_LINES = 5  # that tell JSON, and a judge's answers, from a table
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,19 @@ class ImportChoices:
     force: bool = False  # even if the rows seem to be another system's
 
 
-def text_to_import(path: Path, read: Callable[[Path], str]) -> str:
-    """The text to import: what `read` gives or, of a workbook, the sheet that holds judgements."""
-    if path.suffix.lower() not in WORKBOOK_EXTENSIONS:
-        return read(path)
+def lines_to_import(path: Path, encoding: str | None, read: Callable[[Path, str | None], str]) -> HeldTexts:
+    """The lines of a file, of which each may repeat a long segment. `read` is for all but plain files."""
+    if path.suffix.lower() in WORKBOOK_EXTENSIONS:
+        text = _judged_sheet(path)
+    elif str(path) != "-" and (lines := read_held_lines(path, encoding)) and lines[1:]:
+        return lines
+    else:
+        text = read(path, encoding).lstrip("\ufeff")
+    return HeldTexts(re.split(r"\r*\n" if "\n" in text else "\r", text))
+
+
+def _judged_sheet(path: Path) -> str:
+    """The text of that sheet of a workbook which holds judgements."""
 
     def judges_errors(header: Header) -> bool:
         return {"category", "severity"} <= {name.lower() for name in header.names}
@@ -54,11 +68,11 @@ def text_to_import(path: Path, read: Callable[[Path], str]) -> str:
     return sheets[found[0]]
 
 
-def import_text(
-    review: Review, text: str, name: str, choices: ImportChoices
+def import_lines(
+    review: Review, lines: Sequence[str], name: str, choices: ImportChoices
 ) -> tuple[IncomingFile, ImportResult]:
     """Adds the file `name` to a settled review. Returns what was in it, and what became of that."""
-    file = _read(review, text.lstrip("\ufeff"), name, choices)
+    file = _read(review, lines, name, choices)
     file = file._replace(rows=list(with_anchors(review.evaluation, file.rows)))
     if not choices.force and not (file.present or file.edits):
         refuse_other_system(review, file, file.rows, name)
@@ -73,21 +87,36 @@ def import_text(
     return file, import_records(review, file.rows, name, choices.rater, {**file.edits, **deleted})
 
 
-def _read(review: Review, text: str, name: str, choices: ImportChoices) -> IncomingFile:
+def _read(review: Review, lines: Sequence[str], name: str, choices: ImportChoices) -> IncomingFile:
     draft, system = review.evaluation, choices.system
-    if re.match(r'\s*(\{|\[\s*[\[{"\]]|$)', text) or extension_of(name) in JSON_SUFFIXES:
-        values = _json_values(text, name)
+    start = "\n".join(islice(dropwhile(lambda line: not line.strip(), lines), _FIRST_LINES))
+    if re.match(r'\s*(\{|\[\s*[\[{"\]]|$)', start) or extension_of(name) in JSON_SUFFIXES:
+        values = _json_objects(lines) or _json_values("\n".join(lines), name)
         if pearmut.is_pearmut(values):
             return pearmut.read_pearmut(values, name, system, review)
         if judges.is_judges(values):
             return judges.read_judges(values, name, system, draft)
-        return read_json_lines(text, name, system, draft)
-    if judges.is_gemba(text):
-        return judges.read_judges(judges.gemba_answers(text), name, system, draft)
-    lines = re.split(r"\r*\n" if "\n" in text else "\r", text)
+        return read_json_lines(lines, name, system, draft)
+    if judges.is_gemba(start):
+        return judges.read_judges(judges.gemba_answers("\n".join(lines)), name, system, draft)
     if header := spreadsheet_header(lines):
         return read_spreadsheet(lines, header, name, review, choices.rater)
-    return read_tsv(text, name, system, draft)
+    return read_tsv(lines, name, system, draft)
+
+
+def _json_objects(lines: Sequence[str]) -> list[Any]:
+    """The objects, if each line is one; just the first of those that say where in the draft they stand."""
+    objects = []
+    with suppress(ValueError):
+        for value in map(parse_json, filter(str.strip, lines)):
+            if not isinstance(value, dict):
+                return []
+            # Each may repeat a long segment.
+            objects.append({k: sys.intern(v) if isinstance(v, str) else v for k, v in value.items()})
+            if judges.is_placed(objects[0]):
+                break
+        return objects
+    return []
 
 
 def _json_values(text: str, name: str) -> list[Any]:

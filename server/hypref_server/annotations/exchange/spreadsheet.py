@@ -7,8 +7,9 @@ colleague's edits from those that were made in the review meanwhile, and applies
 import csv
 import io
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
@@ -45,6 +46,7 @@ from hypref_server.annotations.store.records import (
     read_record,
 )
 from hypref_server.errors import InputError
+from hypref_server.files.long_text import Held
 from hypref_server.files.table import Header, find_header, rows_below
 
 Cells = dict[str, str]
@@ -66,6 +68,8 @@ _CORRECTED = (
     "Rows whose `current_segment` or `state` was edited, which changes neither the draft nor the review"
 )
 
+_CUT = "its segment is too long for a cell, and has changed since. Exchange this review as JSON Lines"
+
 
 class _Stamp(NamedTuple):
     sums: dict[str, str]  # by column
@@ -74,17 +78,15 @@ class _Stamp(NamedTuple):
     span: Span | None
 
 
-def write_csv(review: Review) -> str:
-    output = io.StringIO()
-    output.write("\ufeff")  # without the mark, Excel reads the file in a legacy code page
-    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    csv.writer(output).writerow(_COLUMNS)
+def write_csv(review: Review) -> Iterator[str]:
+    yield f"\ufeff{','.join(_COLUMNS)}\r\n"  # without the mark, Excel reads the file in a legacy code page
     for record, row in _exported(review):
-        numbers = len(review.placed()), len(record.anchor.texts), *(record.span or ())
+        numbers = len(review.placed()), len(record.anchor.held), *(record.span or ())
         sums = "".join(_checksum(key, row.get(key)) for key in _STAMPED)
         row["hypref"] = "-".join([f"h{sums}", *map(str, numbers)])
-        writer.writerow(_inert(key, row.get(key)) for key in _COLUMNS)
-    return output.getvalue()
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(_inert(key, row.get(key)) for key in _COLUMNS)
+        yield line.getvalue()
 
 
 def _exported(review: Review) -> Iterator[tuple[Record, Json]]:
@@ -105,7 +107,7 @@ def _row(review: Review, record: Record, placed: Placed) -> Json:
     row = annotation_report(placed) | {
         "penalty": penalty(placed.category, placed.severity, review.settings.weights),
         "source": None if index is None else evaluation.matching.source_text(index),
-        "annotated_segment": record.anchor.text,
+        "annotated_segment": record.anchor.held_text,
         "current_segment": None if index is None else evaluation.sides.hypothesis.segments.texts[index],
         "rater": record.rater,
         "state": placed.status,
@@ -116,12 +118,21 @@ def _row(review: Review, record: Record, placed: Placed) -> Json:
 
 def _inert(column: str, cell: object) -> object:
     """A cell that a spreadsheet keeps as text: a leading apostrophe keeps it from being a formula."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, Held):
         return cell
-    text = UNWRITABLE.sub("\ufffd", cell)
-    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
+    text = _cut(str(cell))
     return "'" + text if _needs_guard(column, text) else text
+
+
+def _cut(text: str) -> str:
+    text = UNWRITABLE.sub("\ufffd", text[: _LONGEST_CELL + 1])
+    units = text.encode("utf-16-le")
+    is_cut = len(units) > 2 * _LONGEST_CELL
+    return units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…" if is_cut else text
+
+
+def _is_cut(cell: str) -> bool:
+    return cell.endswith("…") and len(cell.encode("utf-16-le", "surrogatepass")) >= 2 * _LONGEST_CELL
 
 
 def _needs_guard(column: str, text: str) -> bool:
@@ -143,7 +154,7 @@ def _number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"\s*\d{1,9}([.,]\d+)?\s*", cell) else None
 
 
-def spreadsheet_header(lines: list[str]) -> Header | None:
+def spreadsheet_header(lines: Sequence[str]) -> Header | None:
     """The header of an export, or of a sheet that is laid out like one."""
 
     def is_ours(header: Header) -> bool:
@@ -154,7 +165,9 @@ def spreadsheet_header(lines: list[str]) -> Header | None:
     return find_header(lines, is_ours, loose=True)
 
 
-def read_spreadsheet(lines: list[str], header: Header, name: str, review: Review, rater: str) -> IncomingFile:
+def read_spreadsheet(
+    lines: Sequence[str], header: Header, name: str, review: Review, rater: str
+) -> IncomingFile:
     """A sheet's new rows, and its edits to the review's. `rater` is for the rows that name none."""
     keys = list(map(snake_case, header.names))
     refuse_repeated_columns(keys, header, name)
@@ -165,7 +178,7 @@ def read_spreadsheet(lines: list[str], header: Header, name: str, review: Review
         if any(map(str.strip, cells[len(keys) :])):
             raise InputError(f"{name}, line {line}: {len(cells)} cells, but the header names {len(keys)}.")
         padded = enumerate(zip(keys, [*cells, *[""] * len(keys)], strict=False), start=1)
-        rows[line] = {key or f"column_{n}": _unguarded(key, cell) for n, (key, cell) in padded}
+        rows[line] = {key or f"column_{n}": sys.intern(_unguarded(key, cell)) for n, (key, cell) in padded}
     raters = {row.get("rater", "").strip() for row in rows.values()} - {""}
     sheet = _Sheet(review, rater or (raters.pop() if len(raters) == 1 else ""))
     # A row that was copied to make another has its id too. The one that was edited least keeps it.
@@ -234,7 +247,7 @@ class _Sheet:
         )
 
     def _amend(self, record: Record, row: Cells) -> None:
-        _check_encoding(record.anchor.text, row.get("annotated_segment", record.anchor.text))
+        _check_encoding(_cut(record.anchor.text), row.get("annotated_segment", ""))
         now, stamp = self._now[record.id], _stamp(row)
         edited = [key for key in _edited(row, now) if _checksum(key, row[key]) != _checksum(key, now[key])]
         clashing = [key for key in edited if stamp and _checksum(key, now[key]) != stamp.sums[key]]
@@ -283,17 +296,19 @@ class _Sheet:
         """Takes a row that the review lacks: a colleague's, or one that is exported from another copy."""
         stamp, (anchor, at) = _stamp(row) if identity else None, self._anchor(row)
         if stamp and stamp.segments > 1:
-            anchor = anchor._replace(texts=tuple(anchor.text.split("\n", stamp.segments - 1)))
+            anchor = anchor._replace(held=tuple(anchor.text.split("\n", stamp.segments - 1)))
         rater, score = row.get("rater", "").strip() or self._rater, _score(row)
         if score is None or row["category"].strip() or row.get("text"):
             if stamp and "text" not in _edited(row, None):
                 span = stamp.span
+                if _is_cut(row.get("annotated_segment", "")) and span:
+                    _check_marked(anchor.text[slice(*span)], row)
             else:
                 span = _quoted_span(anchor.text, row.get("text", ""), int(_number(row.get("start", "")) or 0))
             fields = new_annotation("", anchor, span, *_judgement(row), row.get("comment", ""), rater)
-            source = row.get("source") or (
-                at is not None and self._review.evaluation.matching.source_text(at)
-            )
+            source: str | None = row.get("source", "")
+            if at is not None and (not source or _is_cut(source)):
+                source = self._review.evaluation.matching.source_text(at)
             if marked := _quoted_span(source or "", row.get("source_text", ""), 0):
                 fields["source_span"] = SourceSpan(row["source_text"], *marked)._asdict()
             content = content_id(fields, self._seen)
@@ -306,8 +321,10 @@ class _Sheet:
     def _add_score(self, score: float, anchor: Anchor, rater: str, like: Incoming) -> None:
         """Adds a rater's score for a segment once, though each of their rows on it shows it."""
         stored = (each for each in self._review.sidecar.records.values() if each.kind == "score")
-        self._scored = self._scored or {(each.rater, each.anchor.index, each.anchor.text) for each in stored}
-        if (key := (rater, anchor.index, anchor.text)) not in self._scored:
+        self._scored = self._scored or {
+            (each.rater, each.anchor.index, each.anchor.held_text) for each in stored
+        }
+        if (key := (rater, anchor.index, anchor.held_text)) not in self._scored:
             self._scored.add(key)
             record = read_record(new_score(content_id(key, self._seen), anchor, score, rater))
             self._rows.append(like._replace(record=record, content=record.id))
@@ -318,7 +335,16 @@ class _Sheet:
         number, line = (int(_number(row.get(key, "")) or 0) for key in ("segment", "line"))
         if not number and (on_line := segments.on_lines(range(line - 1, line)) if line else None):
             number = on_line[0] + 1
-        if text := row.get("annotated_segment") or row.get("current_segment"):
+        text = row.get("annotated_segment") or row.get("current_segment")
+        if text and _is_cut(
+            text
+        ):  # the whole is that of the row that it was copied from, or else the draft's
+            copied = self._review.sidecar.records.get(row.get("id", "").strip())
+            known = [*([copied.anchor.text] if copied else ()), *segments.texts[max(number, 1) - 1 : number]]
+            if not (whole := next((each for each in known if _cut(each) == text), None)):
+                raise ValueError(_CUT)
+            return Anchor(max(number, 1) - 1, (whole,)), None if copied else number - 1
+        if text:
             return Anchor(max(number, 1) - 1, (text,)), None
         if not 0 < number <= len(segments.texts):
             raise ValueError(f"it needs the number of a `segment`, from 1 to {len(segments.texts)}")
@@ -337,6 +363,12 @@ def _quoted_span(text: str, quoted: str, near: int) -> Span | None:
     if quoted.strip() and not span:
         raise ValueError(f"its segment does not have the words {quote(quoted)}")
     return span
+
+
+def _check_marked(marked: str, row: Cells) -> None:
+    """Refuses a row whose segment has changed beyond the end of its cell, so that its offsets are wrong."""
+    if _checksum("text", marked) != _checksum("text", row.get("text", marked)):
+        raise ValueError(_CUT)
 
 
 def _score(row: Cells) -> float | None:
@@ -358,6 +390,8 @@ def _check_encoding(exported: str, returned: str) -> None:
     def letters(text: str) -> tuple[str, str]:
         return re.sub("[^a-zA-Z0-9]", "", text), re.sub(r"[\x00-\x7f\s]", "", UNWRITABLE.sub("\ufffd", text))
 
+    if exported == returned:
+        return
     (plain, other), (plain_now, other_now) = letters(exported), letters(returned)
     is_garbled = returned.count("?") > exported.count("?") or len(other_now) >= 2 * len(other)
     if plain == plain_now and other and other != other_now and is_garbled:

@@ -5,6 +5,7 @@ column, `hypref`, which is left out when no row needs it.
 """
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -47,6 +48,7 @@ from hypref_server.annotations.store.records import (
 )
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
+from hypref_server.files.long_text import Held, HeldTexts, LongText, hold
 from hypref_server.files.table import find_header, verbatim_rows_below
 
 Cells = dict[str, str]  # by the header's own spelling
@@ -63,8 +65,18 @@ _ALIASES = {"globalsegid": "seg_id", "docsegid": "doc_id", "segid": "seg_id", "d
 
 
 class MqmRow(NamedTuple):
+    """A row of the table. Each repeats its segment, so long cells are put together only when asked for."""
+
     line: int
-    cells: Cells
+    held: dict[str, Held]
+
+    @property
+    def cells(self) -> Cells:
+        return {column: str(cell) for column, cell in self.held.items()}
+
+
+def _held_row(cells: Cells, line: int = 0) -> MqmRow:
+    return MqmRow(line, {column: hold(cell) for column, cell in cells.items()})
 
 
 def column_key(column: str) -> str:
@@ -76,9 +88,8 @@ def keyed(cells: Cells) -> Cells:
     return {column_key(column): value for column, value in cells.items()}
 
 
-def read_mqm_rows(text: str, name: str, in_draft: Callable[[str], bool]) -> list[MqmRow]:
+def read_mqm_rows(lines: Sequence[str], name: str, in_draft: Callable[[str], bool]) -> list[MqmRow]:
     """The rows of an MQM table. `in_draft` tells whether a target cell is a segment of the draft."""
-    lines = re.split(r"\r*\n" if "\n" in text else "\r", text)
     is_bare = lacks_header(lines)
     named = ["\t".join(MAROT_COLUMNS.values())] if is_bare else lines
     header = find_header(named, lambda header: set(_NEEDED) <= set(map(column_key, header.names)))
@@ -108,44 +119,45 @@ def _mqm_row(line: int, cells: list[str], header: list[str], keys: list[str], na
     padded = [*cells, *[""] * (len(header) - len(cells))]
     pairs = enumerate(zip(header, padded, strict=False), start=1)
     named = {column or f"column {n}": cell for n, (column, cell) in pairs if column or cell}
-    return MqmRow(line, unfolded(named, _EXTRA))
+    return _held_row(unfolded(named, _EXTRA), line)
 
 
-def read_tsv(text: str, name: str, system: str | None, draft: Evaluation) -> IncomingFile:
+def read_tsv(lines: Sequence[str], name: str, system: str | None, draft: Evaluation) -> IncomingFile:
     """The rows of one system."""
     own = {line.strip() for line in draft.sides.hypothesis.segments.texts}
 
     def in_draft(target: str) -> bool:
         return _untagged(target)[0].strip() in own
 
-    rows = read_mqm_rows(text, name, in_draft)
+    rows = read_mqm_rows(lines, name, in_draft)
     systems: dict[str, list[MqmRow]] = {}
     for row in rows:
         systems.setdefault(keyed(row.cells).get("system", "").strip(), []).append(row)
     if len(systems) == 2 and "" in systems:  # rows that were added by hand
         systems = {max(systems): rows}
-    targets = {key: [_untagged(keyed(r.cells)["target"])[0] for r in each] for key, each in systems.items()}
+    targets = {
+        key: HeldTexts(_untagged(keyed(r.cells)["target"])[0] for r in each) for key, each in systems.items()
+    }
     system, likest = choose_system(name, system, targets, draft)
     chosen = systems[system] if system is not None and rows else rows
 
     seen: Counter[str] = Counter()
     incoming = []
-    for (line, cells), number in zip(chosen, _renumbered(chosen) or [0] * len(chosen), strict=True):
+    for row, number in zip(chosen, _renumbered(chosen) or [0] * len(chosen), strict=True):
         try:
-            incoming.append(_incoming(cells, seen, number))
+            incoming.append(_incoming(row.cells, seen, number))
         except ValueError as error:
-            raise InputError(f"{name}, line {line} cannot be read: {error}.") from error
+            raise InputError(f"{name}, line {row.line} cannot be read: {error}.") from error
     return IncomingFile(incoming, len(rows) - len(chosen), likest=likest)
 
 
 def _renumbered(rows: Sequence[MqmRow]) -> list[int]:
     """Each row's segment, from 1, if `seg_id` does not tell it. Marot lets it be constant."""
-    cells = [keyed(row.cells) for row in rows]
-    places = [
-        (row.get("doc", ""), _number(row.get("doc_id", "")) or _number(row.get("seg_id", "")))
-        for row in cells
-    ]
-    if len({row.get("seg_id", "").strip() for row in cells}) >= len(set(places)):
+    places, ids = [], set()
+    for row in (keyed(each.cells) for each in rows):
+        places.append((row.get("doc", ""), _number(row.get("doc_id", "")) or _number(row.get("seg_id", ""))))
+        ids.add(row.get("seg_id", "").strip())
+    if len(ids) >= len(set(places)):
         return []
     lengths: Counter[str] = Counter()
     for document, number in places:
@@ -160,20 +172,25 @@ def _number(cell: str) -> int:
     return int(number[1]) if number else 0
 
 
-def write_tsv(review: Review, system: str | None, for_marot: bool = False) -> str:
-    rows = list(_rows(review, system, for_marot or len(review.raters()) > 1, for_marot))
-    if len(review.raters()) == 1 and any(_EXTRA in cells for cells in rows):
-        rows = list(_rows(review, system, True, for_marot))
-    rows = [folded(cells, _EXTRA) for cells in rows] if for_marot else rows
+def write_tsv(review: Review, system: str | None, for_marot: bool = False) -> Iterator[str]:
+    raters = len(review.raters())
+    naming = (
+        for_marot or raters > 1 or (raters == 1 and any(_EXTRA in each for each in _rows(review, system)))
+    )
+    rows = [
+        _held_row(folded(cells, _EXTRA) if for_marot else cells)
+        for cells in _rows(review, system, naming, for_marot)
+    ]
     columns = dict(MAROT_COLUMNS) if for_marot else {}
-    for cells in rows:
-        for column in cells:
+    for row in rows:
+        for column in row.held:
             columns.setdefault(column_key(column), column)
     if _EXTRA in columns:
         columns[_EXTRA] = columns.pop(_EXTRA)
     header = columns or {column: column for column in COLUMNS}
-    lines = [list(header.values()), *([row.get(key, "") for key in header] for row in map(keyed, rows))]
-    return "".join("\t".join(cells) + "\n" for cells in lines)
+    yield "\t".join(header.values()) + "\n"
+    for cells in (keyed(row.cells) for row in rows):
+        yield "\t".join(cells.get(key, "") for key in header) + "\n"
 
 
 def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
@@ -187,7 +204,7 @@ def _incoming(cells: Cells, seen: Counter[str], number: int) -> Incoming:
     record = read_record(fields | {"segment": number or fields["segment"], "wmt": _remembered(cells, fields)})
     # A number that was worked out is a hint at the position, and must not pass for one of the draft's ids.
     segment_id = f"#{number}" if number else row.get("seg_id", "").strip()
-    source = _untagged(row.get("source", ""))[0]
+    source = sys.intern(_untagged(row.get("source", ""))[0])
     return Incoming(record, False, record.id, segment_id, source, exported=row.get("rater") == _NO_RATER)
 
 
@@ -241,17 +258,20 @@ def _restored(plain: Json, row: Cells) -> Json | None:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _remembered(cells: Cells, fields: Json) -> dict[str, str | None]:
+def _remembered(cells: Cells, fields: Json) -> dict[str, Held | None]:
     """A row's cells, to keep in its record; None for each that the record gives back as it was."""
     said = _judgement_cells(read_record(fields))
     if "rater" not in fields:  # the import has yet to name one
         del said["rater"]
     return {
-        column: None if said.get(column_key(column)) == value else value for column, value in cells.items()
+        column: None if said.get(column_key(column)) == value else hold(value)
+        for column, value in cells.items()
     }
 
 
-def _rows(review: Review, system: str | None, naming: bool, for_marot: bool) -> Iterator[Cells]:
+def _rows(
+    review: Review, system: str | None, naming: bool = False, for_marot: bool = False
+) -> Iterator[Cells]:
     """A review's rows. `naming` gives a rater to those that came without, once others are beside them."""
     records = [record for record in review.sidecar.records.values() if record.kind not in _NOT_EXPORTED]
     order = {record.id: spot.first if (spot := review.spot(record)) else None for record in records}
@@ -284,7 +304,8 @@ def _put(cells: Cells, key: str, value: str) -> None:
 
 def _wmt(record: Record) -> dict[str, Any]:
     row = record.fields.get("wmt")
-    return row if isinstance(row, dict) else {}
+    cells = row.items() if isinstance(row, dict) else ()
+    return {column: str(cell) if isinstance(cell, LongText) else cell for column, cell in cells}
 
 
 def _cells(record: Record, surroundings: Cells) -> Cells:

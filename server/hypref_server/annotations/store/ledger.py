@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -10,7 +11,17 @@ from hypref.text.excerpts import plural
 from hypref_server import Json
 from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.store.records import VERSION, Record, json_line, parse_json, read_record
+from hypref_server.annotations.store.shared_texts import (
+    REFERENCE,
+    MissingTextError,
+    long_texts,
+    read_shared_text,
+    reference_to,
+    text_fields,
+    with_held_texts,
+)
 from hypref_server.errors import InputError
+from hypref_server.files.long_text import Held, LongText, hold
 
 _FORMAT = "hypref-annotations"
 _CONFLICT_MARK = re.compile(r"([<|=>])\1{6,}(?: |$)")
@@ -26,16 +37,20 @@ class Ownership(NamedTuple):
 
 
 class SidecarLine(NamedTuple):
-    text: str
+    text: Held
     record: Record | None = None
     version: int = 0  # of a header
     mark: str = ""  # of a conflict: one of < | = >
     parse_error: str = ""  # why it cannot be read
     owner: Ownership = Ownership()  # of a header
+    shared: LongText | None = None  # the text that it stores for others
+    long_texts: tuple[LongText, ...] = ()  # of its record
+    missing: str = ""  # the id of a text without which it cannot be read
 
 
-def read_line(text: str) -> SidecarLine:
-    content = text.lstrip("\ufeff").strip()
+def read_line(text: Held, shared: Mapping[str, LongText]) -> SidecarLine:
+    """A line, given the texts that it may refer to, by id."""
+    content = str(text).lstrip("\ufeff").strip()
     if not content:
         return SidecarLine(text)
     if mark := _CONFLICT_MARK.match(content):
@@ -49,7 +64,14 @@ def read_line(text: str) -> SidecarLine:
             # A version that we cannot even read is not ours either.
             version = version if isinstance(version, int) and version > 0 else VERSION + 1
             return SidecarLine(text, version=version, owner=_ownership(fields))
-        return SidecarLine(text, read_record(fields))
+        if not isinstance(fields, dict) or not (isinstance(text, LongText) or REFERENCE in content):
+            return SidecarLine(text, read_record(fields))
+        if fields.get("type") == REFERENCE:
+            return SidecarLine(text, shared=read_shared_text(fields, shared))
+        fields = with_held_texts(fields, shared)
+        return SidecarLine(text, read_record(fields), long_texts=tuple(long_texts(fields)))
+    except MissingTextError as error:
+        return SidecarLine(text, parse_error=str(error), missing=error.identity)
     except ValueError as error:
         return SidecarLine(text, parse_error=str(error))
 
@@ -61,24 +83,73 @@ def _ownership(header: Json) -> Ownership:
 
 
 def line_of(fields: Json) -> SidecarLine:
-    return read_line(json_line(fields))
+    fields = with_held_texts(fields)
+    return read_line(hold(json_line(fields, reference_to)), {text.id: text for text in long_texts(fields)})
+
+
+def _read_lines(texts: list[Held], earlier: Iterable[SidecarLine]) -> list[SidecarLine]:
+    """Reads lines, which may refer to texts on any other. Those that were read `earlier` are taken over."""
+    known = {line.text: line for line in earlier if not line.missing}
+    if not {text for text, line in known.items() if line.shared} <= set(texts):
+        known = {}
+    shared = {line.shared.id: line.shared for line in known.values() if line.shared}
+    lines = [known.get(text) or SidecarLine(text) for text in texts]
+    unread = [position for position, text in enumerate(texts) if text not in known][::-1]
+    waiting = defaultdict(list)
+    while unread:
+        position = unread.pop()
+        line = lines[position] = read_line(texts[position], shared)
+        if line.missing:
+            waiting[line.missing].append(position)
+        elif line.shared:
+            shared[line.shared.id] = line.shared
+            unread += waiting.pop(line.shared.id, ())
+    return lines
 
 
 class Ledger:
-    def __init__(self, text: str, known: Mapping[str, SidecarLine] | None = None) -> None:
-        """Parses a sidecar. With the `known` lines, a record stays the same object while its line does."""
-        known = known or {}
-        self._line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-        texts = text.replace(self._line_end, "\n").removesuffix("\n").split("\n") if text else []
-        self.lines = [known.get(line) or read_line(line) for line in texts]
+    def __init__(self, lines: Iterable[str] = (), earlier: Iterable[SidecarLine] = ()) -> None:
+        """Parses a sidecar, cut after each LF. A record stays the same object as in the `earlier` lines."""
+        self._line_end, texts = "\n", list[Held]()
+        for line in lines:
+            if line.endswith("\r\n"):
+                self._line_end, line = "\r\n", line[:-2]
+            elif not texts and "\r" in line and not line.endswith("\n"):
+                self._line_end = "\r"
+                texts += map(hold, line.removesuffix("\r").split("\r"))
+                continue
+            texts.append(hold(line.removesuffix("\n")))
+        self.lines = _read_lines(texts, earlier)
         self._name_raters()
 
     def text(self) -> str:
         """The sidecar's text. Its version rises only when it must: colleagues may not have upgraded."""
-        needed = max((line.record.version for line in self.lines if line.record), default=1)
+        self._share_long_texts()
+        versions = (line.record.version if line.record else 2 if line.shared else 1 for line in self.lines)
+        needed = max(versions, default=1)
         if self.version < needed:
             self._change_header({"version": needed})
-        return self._line_end.join([*(line.text for line in self.lines), ""])
+        return self._line_end.join([*(str(line.text) for line in self.lines), ""])
+
+    def _share_long_texts(self) -> None:
+        """Gives each long text a line before its first record, and shortens records that still hold theirs.
+
+        No such line is ever removed, since a record on another branch may refer to it.
+        """
+        marked = list(zip(self.lines, self._sections(), strict=True))
+        # Not within a conflict, where choosing one side would drop it.
+        stored = {line.shared: None for line, section in marked if line.shared and not section}
+        self.lines, outside = [], 0
+        for line, section in marked:
+            for text in line.long_texts:
+                if text not in stored:
+                    fields = text_fields(text, reversed(stored))
+                    self.lines.insert(outside, SidecarLine(hold(json_line(fields)), shared=text))
+                    stored[text], outside = None, outside + 1
+            if line.record and line.long_texts and isinstance(line.text, LongText):
+                line = line._replace(text=hold(json_line(line.record.fields, reference_to)))
+            self.lines.append(line)
+            outside = outside if section else len(self.lines)
 
     @property
     def version(self) -> int:
@@ -139,7 +210,7 @@ class Ledger:
         """Sets keys of the header, or removes those that are None. A merge may have left two headers."""
         headers = [position for position, line in enumerate(self.lines) if line.version]
         for position in headers:
-            earlier = cast(Json, parse_json(self.lines[position].text.lstrip("\ufeff")))
+            earlier = cast(Json, parse_json(str(self.lines[position].text).lstrip("\ufeff")))
             self.lines[position] = line_of({k: v for k, v in (earlier | changes).items() if v is not None})
         if not headers:
             self.lines.insert(0, line_of({"format": _FORMAT, "version": 1}))
@@ -197,13 +268,16 @@ class Ledger:
         self._name_raters()
 
     def put(self, identity: str, fields: Json | None) -> None:
-        """Replaces a record, or removes it. Any other version of it keeps the id that it is shown under."""
+        self.put_all({identity: fields})
+
+    def put_all(self, changes: Mapping[str, Json | None]) -> None:
+        """Replaces records by id, or removes them. Any other version keeps the id that it is shown under."""
         entries = list(self._entries())
-        stored = {record.fields["id"] for _, own, record in entries if own == identity}
+        stored = {record.fields["id"] for _, own, record in entries if own in changes}
         for position, own, record in reversed(entries):
-            if own == identity:
-                changed = [line_of(fields | {"id": own})] if fields else []
-                self.lines[position : position + 1] = changed
+            if own in changes:
+                fields = changes[own]
+                self.lines[position : position + 1] = [line_of(fields | {"id": own})] if fields else []
             elif own != record.fields["id"] and record.fields["id"] in stored:
                 self.lines[position] = line_of({**record.fields, "id": own})
         self._name_raters()
@@ -231,7 +305,7 @@ class Ledger:
                 continue
             earlier = first.setdefault(record.id, record)
             if earlier is not record and earlier.fields != record.fields:
-                record = replace(record, id=f"{record.id}-{zlib.crc32(line.text.encode()):08x}")
+                record = replace(record, id=f"{record.id}-{zlib.crc32(str(line.text).encode()):08x}")
             yield position, record.id, record
 
     def _sections(self) -> list[str]:
@@ -255,7 +329,7 @@ def newer_version(name: str, version: int) -> str:
 
 
 def _mark(record: Record) -> tuple[object, ...]:
-    return record.anchor.index, record.anchor.texts, record.span, record.category
+    return record.anchor.index, record.anchor.held, record.span, record.category
 
 
 def _segment(line: SidecarLine) -> int:

@@ -3,12 +3,14 @@
 import json
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from hypref_server import Json
 from hypref_server.annotations.mqm import is_attention_check
+from hypref_server.files.long_text import Held, LongText, hold
 from hypref_server.project.settings.review import SEVERITIES
 
 # The last two are rows of an imported table that judge nothing. They are kept for the export, and not listed.
@@ -25,7 +27,7 @@ class Anchor(NamedTuple):
     """A segment as it was when it was annotated, with the evidence that finds it again."""
 
     index: int  # type: ignore[assignment]
-    texts: tuple[str, ...]  # its text, then those of any further segments that the range runs into
+    held: tuple[Held, ...]  # its text, then those of any further segments that the range runs into
     id: str | None = None
     total: int = 0  # segments in the draft
     rival: float = 0.0  # how like it the most similar other segment was; 1 if it had a copy
@@ -38,13 +40,22 @@ class Anchor(NamedTuple):
     after: tuple[str, ...] = ()
 
     @property
+    def texts(self) -> tuple[str, ...]:
+        """The texts put together. Keep only what is `held`: a long line may have hundreds of versions."""
+        return tuple(map(str, self.held))
+
+    @property
     def text(self) -> str:
         return "\n".join(self.texts)
 
     @property
-    def body(self) -> tuple[str, ...]:
+    def held_text(self) -> Held:
+        return hold(self.text if self.held[1:] else self.held[0])
+
+    @property
+    def body(self) -> tuple[Held, ...]:
         """The anchor's texts, less the "" of a last segment that the range reaches only at its start."""
-        return self.texts[:-1] if len(self.texts) > 1 and not self.texts[-1] else self.texts
+        return self.held[:-1] if len(self.held) > 1 and not self.held[-1] else self.held
 
 
 class SourceSpan(NamedTuple):
@@ -75,9 +86,9 @@ class Record:
     comment: str = ""  # of a dismissal, the finding's message
     rater: str = ""
     span: tuple[int, int] | None = None  # offsets in the anchor's text; None for the segment as a whole
-    about: tuple[str, ...] = ()  # the references or the source, if it is they that are wrong
-    confirmed: tuple[str, ...] = ()  # later texts of its segments that a reviewer has read and left
-    verified: str | None = None  # the text in which a reviewer has seen the error put right
+    about: tuple[Held, ...] = ()  # the references or the source, if it is they that are wrong
+    confirmed: tuple[Held, ...] = ()  # later texts of its segments that a reviewer has read and left
+    verified: Held | None = None  # the text in which a reviewer has seen the error put right
     source_span: SourceSpan | None = None
     score: float | None = None  # the rater's for the segment, from 0 to 100
     origin: str = ""  # who or what suggested it
@@ -90,7 +101,7 @@ class Record:
         is_new = self.kind in ("score", "suggestion") or self.severity == "critical" or self.source_span
         return 2 if is_new else 1
 
-    @property
+    @cached_property
     def marked(self) -> str:
         return self.anchor.text[slice(*self.span)] if self.span else ""
 
@@ -132,7 +143,7 @@ def read_record(fields: object) -> Record:
     if span and not 0 <= span[0] <= span[1] <= len(anchor.text):
         raise ValueError("its start and end lie outside its segment")
     category, comment = field(fields, "category", str), field(fields, "comment", str, "")
-    rater, about = field(fields, "rater", str, ""), _strings(fields, "about")
+    rater, about = field(fields, "rater", str, ""), _texts(fields, "about")
     kind = _kind(fields.get("wmt"), category) if severity == "neutral" else "annotation"
     kind = "suggestion" if written == "suggestion" else kind
     return Record(
@@ -170,11 +181,12 @@ def _later(fields: Json) -> Json:
         optional(marked, "start", int),
         optional(fields, "score", float),
     )
+    verified = (optional(fields, "verified", dict) or {}).get("text")
     return {
         "confirmed": tuple(
-            each for each in optional(fields, "confirmed", list) or () if isinstance(each, str)
+            hold(each) for each in optional(fields, "confirmed", list) or () if isinstance(each, Held)
         ),
-        "verified": optional(fields.get("verified"), "text", str),
+        "verified": hold(verified) if isinstance(verified, Held) else None,
         "source_span": SourceSpan(text, start, start + len(text)) if text and start is not None else None,
         # A fraction is a model's figure, such as xCOMET's, and not on a rater's scale.
         "score": score if score is not None and is_score(score) and not 0 < score < 1 else None,
@@ -196,23 +208,24 @@ def read_anchor(fields: Json) -> Anchor:
     number, total = field(fields, "segment", int), field(anchor, "total", int, 0)
     if not (0 < number < 2**31 and 0 <= total < 2**31):
         raise ValueError("its segment number is out of range")
+    text = anchor["text"] if isinstance(anchor.get("text"), LongText) else hold(field(anchor, "text", str))
     return Anchor(
         index=number - 1,
-        texts=(field(anchor, "text", str), *_strings(anchor, "continues")),
+        held=(text, *_texts(anchor, "continues")),
         id=field(anchor, "id", str, "") or None,
         total=total,
         rival=field(anchor, "rival", float, 0.0),
         draft=field(anchor, "draft", str, ""),
         source=field(anchor, "source", str, ""),
         reference=field(anchor, "reference", str, ""),
-        before=_strings(anchor, "before"),
-        after=_strings(anchor, "after"),
+        before=tuple(map(str, _texts(anchor, "before"))),
+        after=tuple(map(str, _texts(anchor, "after"))),
     )
 
 
 def anchor_fields(anchor: Anchor) -> Json:
     evidence = {
-        "continues": list(anchor.texts[1:]),
+        "continues": list(map(hold, anchor.held[1:])),
         "id": anchor.id,
         "total": anchor.total,
         "rival": anchor.rival,
@@ -222,7 +235,7 @@ def anchor_fields(anchor: Anchor) -> Json:
         "source": anchor.source,
         "reference": anchor.reference,
     }
-    return {"text": anchor.texts[0]} | {key: value for key, value in evidence.items() if value}
+    return {"text": hold(anchor.held[0])} | {key: value for key, value in evidence.items() if value}
 
 
 def new_id() -> str:
@@ -267,8 +280,9 @@ def new_dismissal(identity: str, anchor: Anchor, key: tuple[str, str], message: 
     return {"segment": anchor.index + 1} | finding | {"id": identity, "anchor": anchor_fields(anchor)}
 
 
-def json_line(value: object) -> str:
-    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+def json_line(value: object, long_text: Callable[[LongText], object] = str) -> str:
+    line = json.dumps(value, ensure_ascii=False, default=long_text)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 def parse_json(text: str) -> object:
@@ -280,15 +294,17 @@ def parse_json(text: str) -> object:
 
 def field(fields: Mapping[str, Any], key: str, kind: type[_T], default: _T | None = None) -> _T:
     value: Any = default if fields.get(key) is None else fields[key]
-    if kind in (int, float) and type(value) in (int, float) and abs(value) < 2**53 and not value % 1:
+    if isinstance(value, LongText):
+        value = str(value)
+    elif kind in (int, float) and type(value) in (int, float) and abs(value) < 2**53 and not value % 1:
         value = kind(value)  # type: ignore[call-arg]  # JSON tools differ on 1 and 1.0
     if not isinstance(value, kind) or isinstance(value, bool):
         raise ValueError(f"it has no `{key}`" if value is None else f"its `{key}` is of the wrong type")
     return value
 
 
-def _strings(fields: Json, key: str) -> tuple[str, ...]:
+def _texts(fields: Json, key: str) -> tuple[Held, ...]:
     values = field(fields, key, list, [])
-    if not all(isinstance(value, str) for value in values):
+    if not all(isinstance(value, Held) for value in values):
         raise ValueError(f"its `{key}` is of the wrong type")
-    return tuple(values)
+    return tuple(map(hold, values))

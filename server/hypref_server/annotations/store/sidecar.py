@@ -65,7 +65,7 @@ class Sidecar:
         self.records: dict[str, Record] = {}
         self.problems: list[str] = []
         self.unreadable = False
-        self.ledger = Ledger("")  # to read only
+        self.ledger = Ledger()  # to read only
         self._stamp: Stamp | None = None
 
     def reload(self) -> None:
@@ -74,7 +74,7 @@ class Sidecar:
         if now != self._stamp:
             self._stamp = now
             try:
-                self._take(self._parse(_read(self.path)))
+                self._take(self._parse())
             except InputError as error:
                 self.problems, self.unreadable = [str(error)], True
 
@@ -82,7 +82,7 @@ class Sidecar:
     def changing(self) -> Iterator[Ledger]:
         """The file as it is now, with other writers held off. What is done to it is on disk at the end."""
         with locked(self.path):
-            ledger = self._parse(_read(self.path))
+            ledger = self._parse()
             if ledger.version > VERSION:
                 raise InputError(newer_version(self.path.name, ledger.version))
             lines = list(ledger.lines)
@@ -107,8 +107,8 @@ class Sidecar:
             return f"Cannot write {self.path}: its folder is {state}."
         return None
 
-    def _parse(self, text: str) -> Ledger:
-        return _checked(Ledger(text, {line.text: line for line in self.ledger.lines}), self.path)
+    def _parse(self) -> Ledger:
+        return _checked(Ledger(_read(self.path), self.ledger.lines), self.path)
 
     def _take(self, ledger: Ledger) -> None:
         self.ledger, self.records = ledger, ledger.records()
@@ -159,10 +159,9 @@ def _move(old: Path, new: Path) -> None:
 
 
 def _merged(old: Path, new: Path) -> str:
-    old_text, new_text = _read(old), _read(new)
-    if not new_text.strip():
-        return old_text
-    moved, kept = _checked(Ledger(old_text), old), _checked(Ledger(new_text), new)
+    if not any(map(str.strip, _read(new))):
+        return "".join(_read(old))
+    moved, kept = (_checked(Ledger(_read(path)), path) for path in (old, new))
     if max(moved.version, kept.version) > VERSION:
         raise InputError(
             f"{old.name} and {new.name} were not merged, since one was written by a newer hypref. "
@@ -180,12 +179,13 @@ def _merged(old: Path, new: Path) -> str:
     return kept.text()
 
 
-def _read(path: Path) -> str:
-    """A sidecar's text. A damaged byte spoils only its own line, and is written back as it came."""
+def _read(path: Path) -> Iterator[str]:
+    """A sidecar's lines. A damaged byte spoils only its own line, and is written back as it came."""
     try:
-        return path.read_bytes().decode("utf-8-sig", "surrogateescape")
+        with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="\n") as file:
+            yield from file
     except FileNotFoundError:
-        return ""
+        return
     except OSError as error:
         raise InputError(f"Cannot read {path}: {cause_of(error)}.") from error
 

@@ -10,9 +10,9 @@ from hypref_server import Json
 from hypref_server.annotations.anchoring.placing import source_selection
 from hypref_server.annotations.exchange.exporting import (
     EXPORT_FORMATS,
+    export_bytes,
     export_name,
     export_notices,
-    export_text,
     write_export,
 )
 from hypref_server.annotations.mqm import offered_severities, typology
@@ -127,7 +127,7 @@ def dismiss(ls: HyprefServer, params: Any) -> Json:
 def export_annotations(ls: HyprefServer, params: Any) -> Json | None:
     target, kind = _target(params, EXPORT_FORMATS)
     review = _draft(ls, params).review.whole()
-    write_export(target, export_text(review, kind), review, params.get("force") is True)
+    write_export(target, export_bytes(review, kind), review, params.get("force") is True)
     notices = export_notices(review, kind)
     return {"notices": notices} if notices else None
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from hypref_server import Json
 from hypref_server.annotations.exchange.other_system import OtherSystemError
-from hypref_server.annotations.exchange.reading import ImportChoices, import_text, text_to_import
+from hypref_server.annotations.exchange.reading import ImportChoices, import_lines, lines_to_import
 from hypref_server.annotations.suggestions import comment_of
 from hypref_server.checks.base import Finding
 from hypref_server.errors import InputError, SystemChoiceError
@@ -33,9 +33,9 @@ def import_annotations(ls: HyprefServer, params: Any) -> Json:
         optional_string(params, "system"), optional_string(params, "rater") or "", *switches
     )
     review = draft.review.whole()
-    text = text_to_import(file, partial(read_file, encoding=draft.evaluation.settings.encoding))
+    lines = lines_to_import(file, draft.evaluation.settings.encoding, read_file)
     try:
-        incoming, imported = import_text(review, text, str(file), choices)
+        incoming, imported = import_lines(review, lines, str(file), choices)
     except SystemChoiceError as error:
         return {"systems": list(error.systems)}
     except OtherSystemError as error:
