@@ -170,7 +170,7 @@ class Bleu(Metric[BleuScore, tuple[TokenMatch, ...]]):
         matched, ngrams = matches + added, totals + added
         counted = (ngrams > 0) & (matches[:, :1] > 0)
         if self._smooth == "exp":
-            matched = np.where(matches, matched, np.ldexp(1.0, -(matches == 0).cumsum(axis=1)))
+            matched = np.where(matches, matched, np.where(matches, 1, 0.5).cumprod(axis=1))
         elif self._smooth == "floor":
             matched = np.where(matches, matched, self._smooth_value)
         return np.divide(matched, ngrams, out=np.zeros_like(matched), where=counted), counted
