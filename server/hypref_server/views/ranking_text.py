@@ -256,9 +256,9 @@ def ranking_bare(results: RankResults) -> Iterator[str]:
         (row.name, group, key): row.mean
         for group in groups or [None]
         for key in metrics
-        for row in across_sets(sets, key, group)
+        for row in across_sets(sets, key, group).values()
     }
-    for name in results.ordered(row.name for row in across_sets(sets, next(iter(metrics)))):
+    for name in results.ordered(across_sets(sets, next(iter(metrics)))):
         for group in groups or [None]:
             figures = (
                 each.wording.write_bare(means.get((name, group, key))) for key, each in metrics.items()
