@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
+from hypref.text.rules import TokenRules
 from hypref_server.checks.file_check import FileCheck
-from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.reading.text import TokenizedText, cached_property
 from hypref_server.files.document import Place
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.project.settings.schema import CheckSettings
@@ -20,10 +21,13 @@ if TYPE_CHECKING:
 Severity = Literal["error", "warning", "information", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")  # the worst first
 
+# The `score` hint, which nearly every line has, gets its figures in place of this only where it is shown.
+UNWORDED = "Differs from the reference."
+
 FindingKey = tuple[str, str]  # what a dismissal remembers
 
 _MESSAGE_KEY = re.compile(
-    r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+|(?=.*\d)(?=.*[a-f])[\da-f]{7,}"
+    r"[a-z][a-zA-Z0-9-]*(?:[._]+[a-zA-Z0-9-]+)+|(?=[\da-f]{7})(?=.*\d)(?=.*[a-f])[\da-f]+"
     r"|[Tt]ranslator[ -]credits|Your (?:names|emails)"  # by custom, translators put in their own
 )
 
@@ -31,6 +35,11 @@ _MESSAGE_KEY = re.compile(
 def is_message_key(source: str) -> bool:
     """Whether a source is a key such as `login.button_label` or a hash, which is not translated."""
     return _MESSAGE_KEY.fullmatch(source.strip()) is not None
+
+
+def summary_of(scorer: Scorer, scores: Mapping[str, Score]) -> str:
+    """A line's headline scores with the figures that they rest on."""
+    return " · ".join([metric.wording.summary(scores[metric.name]) for metric in scorer.headline])
 
 
 def is_final(facts: SegmentFacts) -> bool:
@@ -94,6 +103,11 @@ class Context:
     reference_labels: Sequence[str]
     file_checks: Mapping[str, FileCheck] = field(default_factory=dict)  # by code, those that apply
 
+    @cached_property
+    def word_rules(self) -> TokenRules:
+        """The pair's normalisers, and words between spaces."""
+        return replace(self.scorer.setup.rules, tokenize="none")
+
 
 class Partner(TokenizedText):
     """A text that the hypothesis is checked against: a reference or the source."""
@@ -119,19 +133,36 @@ class ScoredSegment:
         facts: SegmentFacts = NO_FACTS,
     ) -> None:
         self.segment, self.scores, self.context = segment, scores, context
-        self.facts = facts
-        self.hypothesis = TokenizedText(segment.hypothesis, facts)
-        labels = context.reference_labels
-        self.references = [  # those that are not blank
-            Partner(text, "the reference" if len(labels) == 1 else labels[index], index, facts)
-            for index, text in enumerate(segment.references)
+        self.source_text, self.facts = source or "", facts
+
+    @cached_property
+    def hypothesis(self) -> TokenizedText:
+        return TokenizedText(self.segment.hypothesis, self.facts)
+
+    @cached_property
+    def references(self) -> list[Partner]:
+        """The references that are not blank."""
+        labels = self.context.reference_labels
+        return [
+            Partner(text, "the reference" if len(labels) == 1 else labels[index], index, self.facts)
+            for index, text in enumerate(self.segment.references)
             if text.strip()
         ]
-        written = (source or "").strip()
-        self.source_or_key = Partner(source, "the source", None, facts) if source and written else None
-        is_key = is_message_key(written) and written != segment.hypothesis.strip()
-        self.source = None if is_key else self.source_or_key
-        self.partners = [self.source, *self.references] if self.source else self.references
+
+    @cached_property
+    def source_or_key(self) -> Partner | None:
+        return Partner(self.source_text, "the source", None, self.facts) if self.source_text.strip() else None
+
+    @cached_property
+    def source(self) -> Partner | None:
+        """The source, unless it is blank or only a message's key."""
+        written = self.source_text.strip()
+        is_key = is_message_key(written) and written != self.segment.hypothesis.strip()
+        return None if is_key else self.source_or_key
+
+    @cached_property
+    def partners(self) -> list[Partner]:
+        return [self.source, *self.references] if self.source else self.references
 
     @property
     def not_in_partners(self) -> str:
@@ -149,10 +180,12 @@ def against_source(compare: Callable[[TokenizedText, TokenizedText], Iterable[Fi
     """A check that compares a translation with its source, neither blank. A reference can excuse it."""
 
     def check(scored: ScoredSegment) -> Iterable[Finding]:
-        if not scored.source or not scored.segment.hypothesis.strip():
+        if not scored.source_or_key or not scored.segment.hypothesis.strip():
             return ()
-        found = list(compare(scored.hypothesis, scored.source))
-        if not found or not scored.references:
+        found = list(compare(scored.hypothesis, scored.source_or_key))
+        if not found or not scored.source:
+            return ()
+        if not scored.references:
             return found
         excused = {each.key for reference in scored.references for each in compare(reference, scored.source)}
         kept = (each for each in found if each.key not in excused and each.severity != "hint")

@@ -1,7 +1,7 @@
 """`doubled-word`: a word written twice by a slip."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from operator import eq
 
@@ -10,6 +10,7 @@ from hypref.text.words import is_unspaced, script_of
 from hypref_server.checks.base import Correction, Finding, Severity, against_source
 from hypref_server.checks.reading.sentences import PUNCTUATION, bare_chunks
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 from hypref_server.formats.facts import base_language
 
 # Words that grammar puts side by side, by language.
@@ -37,6 +38,17 @@ _DOUBLING_LANGUAGES = "az eu fa fil ha id jv kk ky mi ms so su sw tk tl tr ug ur
 _PLAIN_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek", "Arabic", "Hebrew", "Armenian"})
 
 
+def _with_doubles(columns: SegmentColumns) -> Iterable[int]:
+    own = columns.hypotheses
+    doubled = [
+        index
+        for index, (words, distinct) in enumerate(zip(own.words, own.vocabularies, strict=True))
+        if len(distinct) < len(words) and any(map(eq, words, words[1:]))
+    ]
+    return columns.not_just_prose.union(doubled) - columns.sources.blank
+
+
+@screened_by(_with_doubles)
 @against_source
 def check_doubled_word(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
     if not _has_double(own.text) or _has_double(source.text) or "++" in source.text:  # spelled out

@@ -1,14 +1,20 @@
 """`empty`: nothing, or punctuation alone, where the reference or the source has something to say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 _SIGN = 3  # characters; a catalogue may put any sign for so short a word, as a dash for "to"
 _LABEL = 2  # words, for which it may put a symbol, as ">>" for "Next page"
 
 
+def _without_a_first_letter(columns: SegmentColumns) -> Iterable[int]:
+    return [index for index, text in enumerate(columns.hypotheses.texts) if not text[:1].isalnum()]
+
+
+@screened_by(_without_a_first_letter)
 def check_empty(scored: ScoredSegment) -> Iterator[Finding]:
     text = scored.segment.hypothesis
     if text[:1].isalnum() or scored.hypothesis.words:

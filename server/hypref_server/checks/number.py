@@ -2,26 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding, Partner, ScoredSegment, Severity
 from hypref_server.checks.messages.plurals import are_few, counts_of
 from hypref_server.checks.quantities import Quantities, compare_quantities
+from hypref_server.checks.reading.columns import Signs
 from hypref_server.checks.reading.locales import language_name, languages_in, locale_of, number_signs
 from hypref_server.checks.reading.numerals import Numeral, knows_number_words, numerals, spelled_values
-from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.reading.text import TokenizedText, cached_property
 from hypref_server.checks.reading.units import quantity_at
+from hypref_server.checks.screening import SegmentColumns, screened_by
 from hypref_server.formats.facts import SegmentFacts
 
 _DIGIT = re.compile(r"\d")
+_DIGITS = Signs(_DIGIT)
 _NAME_BEFORE = re.compile(r"(?:[A-Za-z]-|[^\W\d\u0e00-\uffff])$")  # G7, COVID-19
 _NAME_AFTER = re.compile(r"\d(?:[A-Z]{1,2}\b|[a-z]+\d)")  # 4K, 2FA: some scripts spell them out
 _SETTING = re.compile(r"[a-z_]+(?::\w+)+")  # week_start:0, which a translator is asked to change
 _OFTEN_SPELLED = 20
-_SIGN_OR_TIME = re.compile(r"[-−]\d|\d ?[ap]\.?m\b", re.IGNORECASE)
+_SIGN_OR_TIME = re.compile(r"\d(?:(?<=[-−]\d)| ?[aApP]\.?[mM]\b)")
 _FRACTION = re.compile(r"\d+([.,])\d{1,2}")
 _MOST_QUANTITIES = 40  # of a text; each is compared with all the others
 
@@ -46,10 +48,16 @@ class _Numbers:
         return Quantities(self.text, self._with_markup, found, self.language)
 
     @cached_property
-    def values(self) -> Counter[Decimal | str]:
-        return Counter(
-            value for each in self.numerals for part in (each, *each.parts) for value in part.values
-        )
+    def values(self) -> list[Decimal | str]:
+        return [value for each in self.numerals for part in (each, *each.parts) for value in part.values]
+
+    @cached_property
+    def _exact(self) -> set[Decimal | str]:
+        return set(self.values)
+
+    @cached_property
+    def value_counts(self) -> Counter[Decimal | str]:
+        return Counter(self.values)
 
     @cached_property
     def _loose(self) -> set[Decimal]:
@@ -65,8 +73,9 @@ class _Numbers:
 
     def has(self, numeral: Numeral) -> bool:
         return (
-            any(value in self.values or value in self._loose for value in numeral.values)
-            or any(value in self.values for value in numeral.loose)
+            not self._exact.isdisjoint(numeral.values)
+            or not self._loose.isdisjoint(numeral.values)
+            or not self._exact.isdisjoint(numeral.loose)
             or (bool(numeral.parts) and all(map(self.has, numeral.parts)))
             or not self._spelled.isdisjoint(numeral.values | numeral.loose)
         )
@@ -82,6 +91,11 @@ class _Numbers:
         return self.text[numeral.start : numeral.end]
 
 
+def _with_digits(columns: SegmentColumns) -> Iterable[int]:
+    return columns.having(_DIGITS)
+
+
+@screened_by(_with_digits)
 def check_number(scored: ScoredSegment) -> Iterator[Finding]:
     text, partners = scored.segment.hypothesis, scored.partners
     if not partners or not any(map(_DIGIT.search, (text, *(partner.text for partner in partners)))):
@@ -128,6 +142,10 @@ def _are_plain(own: _Numbers, source: _Numbers) -> bool:
 def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers]) -> Iterator[Finding]:
     """Finds the numbers that are changed, lost or made up."""
     partners = scored.partners
+    if own.numerals and [each.values for each in own.numerals] == [
+        each.values for each in theirs[0].numerals
+    ]:
+        return
     added = [numeral for numeral in own.numerals if not any(other.has(numeral) for other in theirs)]
     # The first partner that writes its numbers in digits speaks for all.
     first = next((index for index, numbers in enumerate(theirs) if numbers.numerals), 0)
@@ -213,7 +231,7 @@ def _is_count(numeral: Numeral, facts: SegmentFacts) -> bool:
 
 
 def _is_rarer(numeral: Numeral, own: _Numbers, expected: _Numbers) -> bool:
-    return all(0 < own.values[value] < expected.values[value] for value in numeral.values)
+    return all(0 < own.value_counts[value] < expected.value_counts[value] for value in numeral.values)
 
 
 def _severity_alone(numeral: Numeral, side: _Numbers, others: Sequence[_Numbers]) -> Severity | None:

@@ -1,18 +1,22 @@
 """`overlong`: far longer than the references and the source, as a model's refusal or commentary is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from hypref.text.excerpts import quote
 from hypref.text.words import latin_length
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.sentences import is_list
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 # How many times the expected size is too much, and the least surplus in Latin letters. Either pair will do:
 # a label may well double, but a paragraph does not grow by half.
 _AGAINST_REFERENCE = (2.0, 50), (1.5, 150)
 _AGAINST_SOURCE = (2.4, 70), (1.9, 200)  # languages differ in length
 _WITH_A_SIGN = ((1.3, 30),)
+_SURELY_FITTING = 1.2  # times a reference's characters
 _SHORTEST = 20  # characters; no script says a surplus in fewer
 
 # What a model writes around a translation: the end of its code block, or a word for translating.
@@ -27,12 +31,21 @@ _REFUSAL = re.compile(
 )
 
 
+def _long_ones(columns: SegmentColumns) -> Iterable[int]:
+    own, first = columns.hypotheses.lengths, columns.references[0]
+    is_long = own >= np.maximum(_SHORTEST, _SURELY_FITTING * first.lengths)
+    padded = [index for index in first.blank if first.texts[index]]
+    may_refuse = columns.hypotheses.containing("translat")
+    return may_refuse.union(np.flatnonzero(is_long).tolist(), padded)
+
+
+@screened_by(_long_ones)
 def check_overlong(scored: ScoredSegment) -> Iterator[Finding]:
     text = scored.segment.hypothesis
     if len(text) < _SHORTEST or not scored.partners:
         return
     refuses = _REFUSAL.match(text) is not None  # which can be shorter than the paragraph that it refuses
-    if not refuses and any(len(text) < 1.2 * len(each.text) for each in scored.references):
+    if not refuses and any(len(text) < _SURELY_FITTING * len(each.text) for each in scored.references):
         return
     if not refuses and scored.source and latin_length(text) < len(scored.source.text) + _SHORTEST:
         return

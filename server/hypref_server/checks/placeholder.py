@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import quote
 from hypref.text.words import Span
@@ -18,12 +18,18 @@ from hypref_server.checks.mismatches.markup import tag_findings
 from hypref_server.checks.mismatches.names import variable_findings
 from hypref_server.checks.mismatches.quoted_code import literal_findings, protected_findings
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 _LONGEST_LABEL = 8  # words; in a longer text, an underscore is more likely part of a name
 _JOINT_OF_A_NAME = re.compile(r"(?<=\w)_[A-Z][a-z]")  # Page_Down
 _SIGNS_OF_CODE = "%<{}`"
 
 
+def _with_code_or_forms(columns: SegmentColumns) -> Iterable[int]:
+    return columns.with_code.union(index for index, facts in enumerate(columns.facts) if facts.plural)
+
+
+@screened_by(_with_code_or_forms)
 def check_placeholder(scored: ScoredSegment) -> Iterator[Finding]:
     own, partners, is_form = scored.hypothesis, scored.partners, scored.facts.plural is not None
     if not partners or not own.text.strip():

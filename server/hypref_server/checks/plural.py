@@ -1,7 +1,7 @@
 """`plural`: a message that lacks a plural form which its language needs, or a header whose rule is broken."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from hypref.text.excerpts import in_words, plural
 from hypref_server.checks.base import FileFinding, Finding, ScoredSegment, Severity, is_final
@@ -16,6 +16,7 @@ from hypref_server.checks.messages.plurals import (
     gettext_counts,
 )
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 from hypref_server.formats.facts import PLURAL_CATEGORIES, SegmentFacts, base_language
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
@@ -26,6 +27,11 @@ _OPTIONAL_ENDING = re.compile(r"\w\(\w{1,4}\)")
 _EXACT = re.compile(r"=([0-9]{1,9})")
 
 
+def _with_choices(columns: SegmentColumns) -> Iterable[int]:
+    return columns.hypotheses.containing("{", "}") | columns.sources.containing("|")
+
+
+@screened_by(_with_choices)
 def check_plural(scored: ScoredSegment) -> Iterator[Finding]:
     """Checks the messages that hold all their forms in one text: ICU's and Symfony's."""
     own, language = scored.hypothesis, scored.facts.languages.target

@@ -1,19 +1,24 @@
 """`punctuation` and `bracket`: a final mark that differs from the source's, and an unpaired bracket."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from hypref.text.excerpts import quote
 from hypref.text.words import count_words, is_unspaced
 from hypref_server.checks.base import Correction, Finding, Severity, against_source
+from hypref_server.checks.reading.columns import Signs
 from hypref_server.checks.reading.sentences import (
     WITHOUT_FINAL_MARKS,
     Ending,
     Mark,
+    end_alike,
     ending_of,
     script_beyond_latin,
 )
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 from hypref_server.formats.facts import base_language
 
 _SIGNS: dict[Mark, str] = {"full stop": ".", "question mark": "?", "exclamation mark": "!", "colon": ":"}
@@ -39,6 +44,7 @@ _CLOSING: tuple[Mark, ...] = ("full stop", "exclamation mark")
 _PAIRS = ("(（", ")）"), ("[［【〔", "]］】〕")
 _BRACKET = re.compile(f"[{re.escape(''.join(map(''.join, _PAIRS)))}]")
 _QUOTE = re.compile('["“”„«»＂「」『』《》]')
+_BRACKETS, _QUOTES = Signs(_BRACKET), Signs(_QUOTE)
 _NAMES_QUOTES = re.compile(
     r"\bquot(?:ation|e) (?:mark|char)|\bdouble.quote"
 )  # so that the sign may stand alone
@@ -48,6 +54,16 @@ _NO_BRACKET = re.compile(
 )
 
 
+def _with_other_ends(columns: SegmentColumns) -> Iterable[int]:
+    """The segments that may end otherwise than their source, or with a mark in a `_foreign_form`."""
+    for index, (text, source) in enumerate(zip(columns.hypotheses.texts, columns.sources.texts, strict=True)):
+        if not source:
+            continue
+        if not end_alike(text, source) or text[-1] == "?" or (text[-1] == "." and text[-2] >= "\u3040"):
+            yield index
+
+
+@screened_by(_with_other_ends)
 @against_source
 def check_punctuation(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
     last = own.text[-1]
@@ -157,6 +173,13 @@ def _foreign_form(own: TokenizedText, mine: Ending) -> Iterator[Finding]:
         yield Finding("punctuation", "information", message, *mine[1:], subject="¿")
 
 
+def _with_brackets(columns: SegmentColumns) -> Iterable[int]:
+    own = columns.hypotheses
+    odd_quotes = np.flatnonzero(own.counts(_QUOTES) % 2).tolist()
+    return own.having(_BRACKETS).union(odd_quotes) - columns.sources.blank
+
+
+@screened_by(_with_brackets)
 @against_source
 def check_bracket(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
     if (brackets := _BRACKET.findall(own.text)) and brackets != _BRACKET.findall(source.text):

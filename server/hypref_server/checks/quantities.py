@@ -121,6 +121,8 @@ def _may_be_negative(quantity: Quantity, text: str) -> bool:
 def _other_half_of_day(
     mine: list[Quantity], own: Quantities, theirs: list[Quantity], source: Quantities
 ) -> Iterator[Finding]:
+    if not _HALF_OF_DAY.match(source.text, theirs[0].numeral.end):
+        return
     halves = list(_HALF_OF_DAY.finditer(source.text))
     if len(halves) != 1 or halves[0].start() != theirs[0].numeral.end or source.digits(theirs[0])[:2] == "12":
         return

@@ -12,29 +12,49 @@ from hypref_server.checks.file_check import FileCheck, PairTexts
 from hypref_server.codes import CODES
 from hypref_server.project.settings.schema import CheckSettings
 
+_SCREENED_SEGMENTS = 12  # the fewest that repay the screens
+_SIGNS_OF_PIECES = "▁", "@@", " ##"
 
-def _on_whole_words(check: Check) -> Check:
-    """Runs a check on joined subwords, or "19@@ 87" would be a changed number as well as debris.
+
+class _Listed:
+    """One check that runs those at `sources`, but for any whose codes are all off."""
+
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._sources = sources
+        self._by_levels: dict[tuple[tuple[str, str], ...], list[Check]] = {}
+
+    def members(self, settings: CheckSettings) -> list[Check]:
+        levels = tuple(settings.levels.items())
+        if levels not in self._by_levels:
+            wanted = {code.check for name, code in CODES.items() if (name, "off") not in levels}
+            self._by_levels[levels] = [_load(source) for source in self._sources if source in wanted]
+        return self._by_levels[levels]
+
+    def __call__(self, scored: ScoredSegment) -> Iterable[Finding]:
+        return [finding for check in self.members(scored.context.settings) for finding in check(scored)]
+
+
+class _OnWholeWords(_Listed):
+    """Runs checks on joined subwords, or "19@@ 87" would be a changed number as well as debris.
 
     Its findings have the offsets of the pieces.
     """
 
-    def run(scored: ScoredSegment) -> Iterable[Finding]:
-        segment, source = scored.segment, scored.source_or_key.text if scored.source_or_key else ""
-        in_pieces = any(map(_in_pieces, (segment.hypothesis, *segment.references, source)))
-        return on_joined(scored, segment, source) if in_pieces else check(scored)
+    def __call__(self, scored: ScoredSegment) -> Iterable[Finding]:
+        segment = scored.segment
+        in_pieces = any(map(_in_pieces, (segment.hypothesis, *segment.references, scored.source_text)))
+        return self._on_joined(scored, segment) if in_pieces else super().__call__(scored)
 
-    def on_joined(scored: ScoredSegment, segment: Segment, source: str) -> Iterator[Finding]:
+    def _on_joined(self, scored: ScoredSegment, segment: Segment) -> Iterator[Finding]:
         whole = Segment(_joined(segment.hypothesis).text, [_joined(text).text for text in segment.references])
-        joined = ScoredSegment(whole, scored.scores, scored.context, _joined(source).text, scored.facts)
-        for finding in check(joined):
+        source = _joined(scored.source_text).text
+        joined = ScoredSegment(whole, scored.scores, scored.context, source, scored.facts)
+        for finding in super().__call__(joined):
             start, end = _joined(segment.hypothesis).original(finding.start, finding.end)
             if related := finding.related:
                 there = _joined(segment.references[related.reference]).original(related.start, related.end)
                 related = related._replace(start=there[0], end=there[1])
             yield finding._replace(start=start, end=end, related=related, correction=None)
-
-    return run
 
 
 class _Joined:
@@ -63,21 +83,23 @@ def _load(source: str) -> Any:
     return getattr(import_module(f"{__package__}.{module}"), name)
 
 
-def _together(sources: Sequence[str]) -> Check:
-    """One check that runs those at `sources`, but for any whose codes are all off."""
+def checks_due(segments: Sequence[ScoredSegment], checks: Sequence[Check]) -> list[Sequence[Check]]:
+    """For each of one pair's segments, the checks whose screens have not cleared it."""
+    if len(segments) < _SCREENED_SEGMENTS:
+        return [checks] * len(segments)
+    from hypref_server.checks.screening import ScreenedCheck, SegmentColumns
 
-    @lru_cache(maxsize=16)
-    def active(levels: tuple[tuple[str, str], ...]) -> list[Check]:
-        wanted = {code.check for name, code in CODES.items() if (name, "off") not in levels}
-        return [_load(source) for source in sources if source in wanted]
-
-    def run(scored: ScoredSegment) -> list[Finding]:
-        found: list[Finding] = []
-        for check in active(tuple(scored.context.settings.levels.items())):
-            found += check(scored)
-        return found
-
-    return run
+    columns, settings = SegmentColumns(segments), segments[0].context.settings
+    due: list[list[Check]] = [[] for _ in segments]
+    for listed in checks:
+        for check in listed.members(settings) if isinstance(listed, _Listed) else [listed]:
+            suspects: Iterable[int] = range(len(segments))
+            if isinstance(check, ScreenedCheck):
+                suspects, check = set(check.screen(columns)), check.check
+            for index in suspects:
+                due[index].append(check)
+    in_pieces = columns.containing(*_SIGNS_OF_PIECES)  # their checks see other texts than the screens
+    return [checks if index in in_pieces else own for index, own in enumerate(due)]
 
 
 def file_checks_on(settings: CheckSettings, scores_only: bool) -> dict[str, str]:
@@ -98,7 +120,7 @@ def start_file_checks(pair: PairTexts, settings: CheckSettings, scores_only: boo
 def checks_of(names: Iterable[str]) -> list[Check]:
     sources = {code.check: code.whole_words for name in names if (code := CODES[name]).check}
     plain, on_words = ([each for each in sources if sources[each] == kind] for kind in (False, True))
-    return [_together(plain), *([_on_whole_words(_together(on_words))] if on_words else [])]
+    return [_Listed(plain), *([_OnWholeWords(on_words)] if on_words else [])]
 
 
 CHECKS = checks_of(CODES)

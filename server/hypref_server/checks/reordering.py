@@ -3,12 +3,11 @@
 Such blocks are errors no more often than other words are, so the message states a fact about the reference.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from hypref.alignment.order import Move
-from hypref.metrics.order import WordOrder
+from hypref.alignment.order import LinkedOrder, Move
 from hypref.text.excerpts import quote
-from hypref.text.rules import span_of
+from hypref.text.rules import Token, span_of
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 
 _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
@@ -16,23 +15,33 @@ _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
 
 def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     metric = next(iter(scored.context.scorer.order_metrics), None)
-    if metric is None or not metric.moves(scored.segment):
+    if metric is None or not _has_wide_swap(order := metric.best_order(scored.segment)):
         return
-    order = metric.explain(scored.segment)
     move = next(filter(_is_worth_a_mark, order.moves), None)
     if move is None:
         return
-    here = span_of(order.hypothesis_tokens, move.hypothesis)
-    there = span_of(order.reference_tokens, move.reference)
+    ours, theirs = scored.segment.placed_tokens(metric.rules, order.reference)
+    here, there = span_of(ours, move.hypothesis), span_of(theirs, move.reference)
     reference = scored.segment.references[order.reference]
     labels = scored.context.reference_labels
     whose = "The reference" if len(labels) == 1 else labels[order.reference]
     block = quote(reference[slice(*there)])
-    message = f"{whose} has {block} {_where(move, order, reference)}."
+    message = f"{whose} has {block} {_where(move, theirs, reference)}."
     related = Related(order.reference, *there, f"{block} in the reference")
     distance = abs(move.block.start - (move.block.low - 1))
     rank = int(move.words * 2) * 1000 + min(distance, 999)
     yield Finding("reordering", "information", message, *here, related, rank)
+
+
+def _has_wide_swap(order: LinkedOrder) -> bool:
+    """A quick test that most lines fail: two tokens or more change places with two or more."""
+    nodes = [order.tree] if order.reordered and order.tree else []
+    for node in nodes:
+        blocks = [child for child in node.children if child.children]
+        if node.kind != "straight" and any(node.width - block.width > 1 for block in blocks):
+            return True
+        nodes += blocks
+    return False
 
 
 def _is_worth_a_mark(move: Move) -> bool:
@@ -40,8 +49,8 @@ def _is_worth_a_mark(move: Move) -> bool:
     return move.words > 1 and max(len(move.hypothesis), len(move.reference)) < 2 * move.block.width
 
 
-def _where(move: Move, order: WordOrder, reference: str) -> str:
-    before = order.reference_tokens[: move.reference.start]
+def _where(move: Move, tokens: Sequence[Token], reference: str) -> str:
+    before = tokens[: move.reference.start]
     if not before:
         return f"{move.direction}, at the start"
     end = before[-1].end

@@ -1,17 +1,22 @@
 """`repetition`: a phrase over and over, where the references and the source repeat nothing like it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from hypref.text.excerpts import quote
 from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.sentences import triples
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 _LONGEST_PHRASE = 200  # words; this bound keeps the search linear
-_STUTTER = re.compile(r"(\S{1,12}?| \S)\1{3,}+")  # within a word, or of punctuation
+_LONGEST_STUTTER = 12  # characters
+_STUTTER = re.compile(rf"(\S{{1,{_LONGEST_STUTTER}}}?| \S)\1{{3,}}+")  # within a word, or of punctuation
 _MAY_BE_UNSPACED = re.compile("[\u0e00-\u19ff\u2e80-\uabff]")
 _ROOM_TO_STUTTER = re.compile(r"(?<!\S)\S{12,}|(?: \S){10,}")
 
@@ -30,6 +35,23 @@ class Loop(NamedTuple):
         return (self.times - 1) * (TokenizedText(self.phrase).size + 1)
 
 
+def _repetitive_ones(columns: SegmentColumns) -> Iterable[int]:
+    """The segments in which three words in a row come twice, or eight characters do so close together."""
+    own = columns.hypotheses
+    yield from columns.with_code
+    for index, (words, distinct) in enumerate(zip(own.words, own.vocabularies, strict=True)):
+        if len(words) > len(distinct) + 2 and len(triples(words)) < len(words) - 2:
+            yield index
+    points = own.points.astype(np.uint8)
+    for period in range(1, _LONGEST_STUTTER + 1):
+        again = points[period:] == points[:-period]
+        for length in 1, 2, 4:
+            again = again[length:] & again[:-length]
+        if again.any():
+            yield from own.owners(np.flatnonzero(again))
+
+
+@screened_by(_repetitive_ones)
 def check_repetition(scored: ScoredSegment) -> Iterator[Finding]:
     if not _may_repeat(scored.segment.hypothesis):
         return

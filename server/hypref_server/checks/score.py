@@ -2,31 +2,47 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from hypref.metrics import AnyMetric
-from hypref_server.checks.base import SEVERITIES, Finding, ScoredSegment, Severity
+from hypref_server.checks.base import SEVERITIES, UNWORDED, Finding, ScoredSegment, Severity, summary_of
 
 _FIRST_WORD = re.compile(r"\S+")
 
 
 def check_score(scored: ScoredSegment) -> Iterator[Finding]:
-    segment, scorer = scored.segment, scored.context.scorer
-    if not scored.scores:
+    text, scorer, settings = scored.segment.hypothesis, scored.context.scorer, scored.context.settings
+    if not scorer.metrics:
         return
-    hypothesis, references = segment.tokens(replace(scorer.setup.rules, tokenize="none"))
-    is_right = hypothesis in references
-    # Equalling the reference settles only what is measured against it.
-    metrics = [metric for metric in scorer.metrics.values() if not (is_right and metric.needs_reference)]
-    severity, reason = next(_passed_thresholds(scored, metrics), ("hint", ""))
-    if is_right and not reason:
+    is_right = _equals_a_reference(scored)
+    passed = None
+    if settings.thresholds:
+        # Equalling the reference settles only what is measured against it.
+        metrics = [metric for metric in scorer.metrics.values() if not (is_right and metric.needs_reference)]
+        passed = next(_passed_thresholds(scored, metrics), None)
+    if is_right and not passed:
         return
-    message = " · ".join(metric.wording.summary(scored.scores[metric.name]) for metric in scorer.headline)
-    word = _FIRST_WORD.search(segment.hypothesis)
+    word = _FIRST_WORD.search(text)
     start, end = word.span() if word else (0, 0)
     if word and scorer.setup.unspaced:  # where the whole line would be one word
         end = min(end, start + 2)
-    yield Finding("score", severity, message + reason, start, end)
+    if passed or settings.levels.get("score", "hint") != "hint":
+        severity, reason = passed or ("hint", "")
+        yield Finding("score", severity, summary_of(scorer, scored.scores) + reason, start, end)
+    else:
+        yield _hint(start, end)
+
+
+@lru_cache(maxsize=256)  # so that rows share it
+def _hint(start: int, end: int) -> Finding:
+    return Finding("score", "hint", UNWORDED, start, end)
+
+
+def _equals_a_reference(scored: ScoredSegment) -> bool:
+    segment, rules = scored.segment, scored.context.word_rules
+    if words := rules.tokens(segment.hypothesis):
+        return words in map(rules.tokens, segment.references)
+    return words in segment.tokens(rules)[1]  # a blank one counts only if all are
 
 
 def _passed_thresholds(scored: ScoredSegment, metrics: Sequence[AnyMetric]) -> Iterator[tuple[Severity, str]]:

@@ -5,12 +5,14 @@ Translators join and split sentences freely, so their number says nothing unless
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import plural
 from hypref_server.checks.base import Finding, ScoredSegment, Severity
+from hypref_server.checks.reading.columns import Signs
 from hypref_server.checks.reading.locales import languages_in, usual_length
 from hypref_server.checks.reading.sentences import (
+    BREAK_SIGNS,
     WITHOUT_FINAL_MARKS,
     ending_of,
     is_list,
@@ -18,7 +20,9 @@ from hypref_server.checks.reading.sentences import (
     possible_breaks,
     script_beyond_latin,
 )
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
+_BREAK_SIGNS = Signs(BREAK_SIGNS.__contains__)
 _JOINT = re.compile("[,;:(—–،؛、，；：（]| - ")
 # How far the length must be from the usual one, in standard deviations: for information, and for a hint.
 _DROPPED, _ADDED, _HINT = 1.4, 2.0, 0.2
@@ -28,6 +32,13 @@ _SPLIT = 2.0  # of the usual length: what clauses may grow to when each is made 
 _IF_JOINED = 0.8  # more, where a comma or the like may have taken the full stop's place
 
 
+def _with_inner_marks(columns: SegmentColumns) -> Iterable[int]:
+    for side in (columns.hypotheses, columns.sources) if columns.without_reference else ():
+        counts, texts = side.counts(_BREAK_SIGNS).tolist(), side.texts
+        yield from (at for at in columns.without_reference if counts[at] > (texts[at][-1:] in BREAK_SIGNS))
+
+
+@screened_by(_with_inner_marks)
 def check_sentence(scored: ScoredSegment) -> Iterator[Finding]:
     if not scored.source or scored.references:  # then `truncated` and the scores tell
         return

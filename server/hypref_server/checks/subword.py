@@ -1,13 +1,18 @@
 """`subword`: what a model's tokeniser leaves behind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.columns import Signs
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
+_FIRST_SIGN = r"[@▁\#Ġ<￭\[⁇\ufffd_&]"
+_FIRST_SIGNS = Signs(re.compile(_FIRST_SIGN))
 _DEBRIS = re.compile(
-    r"""(?=[@▁\#Ġ<￭\[⁇\ufffd_&]) (?:
+    f"(?={_FIRST_SIGN})"
+    r""" (?:
       (?P<joint> @@ | ▁ | (?<!\#)\#\#(?=\w) | Ġ | </w> | ￭ | @[-,.]@ )
     | (?P<unknown> <unk> | <UNK> | \[UNK\] | ⁇ | \ufffd | <0x[0-9A-F]{2}> )
     | (?P<control> </?s> | <(?:pad|eos|bos|mask|blank|extra_id_\d{1,3}|(?:start|end)_of_turn)>
@@ -25,6 +30,11 @@ _MALTESE = re.compile("[ġħĦżċ]|\\b[Ii]l-")  # where Ġ is a letter
 _PLACEHOLDER_END = re.compile(r"#\w{1,30}$")
 
 
+def _with_first_signs(columns: SegmentColumns) -> Iterable[int]:
+    return columns.hypotheses.having(_FIRST_SIGNS)
+
+
+@screened_by(_with_first_signs)
 def check_subword(scored: ScoredSegment) -> Iterator[Finding]:
     """Reports each kind of subword mark or model token once, at its first place."""
     by_mark: dict[str, list[re.Match[str]]] = {}

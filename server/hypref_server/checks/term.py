@@ -36,10 +36,10 @@ _indexes = lru_cache(maxsize=4)(_Indexes)
 
 
 def check_term(scored: ScoredSegment) -> Iterator[Finding]:
-    terms, text = scored.context.settings.terms, scored.hypothesis
+    terms = scored.context.settings.terms
     if not terms.terms:
         return
-    indexes = _indexes(terms)
+    text, indexes = scored.hypothesis, _indexes(terms)
     due = _due(scored, indexes)
     reported = set()
     for start, end, meanings in indexes.forbidden.find(text.prose):

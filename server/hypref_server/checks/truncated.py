@@ -1,6 +1,8 @@
 """`truncated`: far shorter than the references and the source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from hypref.text.excerpts import quote
 from hypref.text.language import common_words
@@ -9,6 +11,7 @@ from hypref_server.checks.base import Finding, ScoredSegment, Severity
 from hypref_server.checks.reading.locales import languages_in, usual_length
 from hypref_server.checks.reading.sentences import WITHOUT_FINAL_MARKS, ending_of, script_beyond_latin
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 # The share of the expected size that is too little, and the least that must be missing, in Latin letters.
 # A line that breaks off in mid-sentence needs less evidence than one that may just be terse.
@@ -20,16 +23,36 @@ _IN_CATALOGUE = {_BROKEN_OFF: 0.55, _UNPUNCTUATED: 0.42, _FINISHED: 0.42}
 _NEVER_TERSE = 0.35
 _LABEL = 5  # words; a catalogue may put fewer as briefly as it likes
 _TELLING_WORDS = 5  # besides the likes of "the" and "of", which many languages do without
+_SURELY_WHOLE = 0.8  # of a partner's characters
 _AGAINST_SOURCE = 0.8  # a line this near the source's size is whole, however wordy the reference is
 
 
+def _short_ones(columns: SegmentColumns) -> Iterable[int]:
+    own, sources = columns.hypotheses.lengths, columns.sources
+    longest = np.max([side.lengths for side in columns.references], axis=0)
+    yield from np.flatnonzero(own <= _SURELY_WHOLE * longest).tolist()
+    may_be_short = (own <= _SURELY_WHOLE * sources.lengths).tolist()
+    for index in columns.without_reference:
+        if may_be_short[index] or not sources.texts[index].isascii():
+            yield index
+
+
+@screened_by(_short_ones)
 def check_truncated(scored: ScoredSegment) -> Iterator[Finding]:
     text, source = scored.segment.hypothesis, scored.source
     references = scored.references
     partners = references or ([source] if source else [])
-    if not partners or not text.strip() or any(len(text) > 0.8 * len(each.text) for each in references):
+    if (
+        not partners
+        or not text.strip()
+        or any(len(text) > _SURELY_WHOLE * len(each.text) for each in references)
+    ):
         return
-    if not references and partners[0].text.isascii() and latin_length(text) > 0.8 * len(partners[0].text):
+    if (
+        not references
+        and partners[0].text.isascii()
+        and latin_length(text) > _SURELY_WHOLE * len(partners[0].text)
+    ):
         return
     own = scored.hypothesis.size
     shortest = min(partners, key=lambda partner: partner.size)

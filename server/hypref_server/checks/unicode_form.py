@@ -1,12 +1,20 @@
 """`unicode-form`: words that look like the reference's, but are encoded otherwise and so do not match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import quote
-from hypref.text.rules import other_forms
+from hypref.text.rules import all_composed, other_forms
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 
+def _decomposed_ones(columns: SegmentColumns) -> Iterable[int]:
+    for side in columns.hypotheses, *columns.references:
+        if not all_composed(side.texts):
+            yield from (index for index, text in enumerate(side.texts) if not all_composed([text]))
+
+
+@screened_by(_decomposed_ones)
 def check_unicode_form(scored: ScoredSegment) -> Iterator[Finding]:
     """Reports words in another normal form once for a line: the cause is the same for all of them."""
     text = scored.segment.hypothesis

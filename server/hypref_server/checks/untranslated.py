@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from functools import cache
+from itertools import chain, groupby, pairwise
 
 from hypref.text.excerpts import quote
 from hypref.text.language import KANA, english_words, han_language_of_line, language_of_line, language_signs
 from hypref.text.words import is_unspaced, main_script, script_of, unicode_pattern
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.columns import Signs
 from hypref_server.checks.reading.locales import is_same_language, languages_in
-from hypref_server.checks.reading.sentences import PUNCTUATION, bare_chunks
+from hypref_server.checks.reading.sentences import PUNCTUATION, bare_chunks, triples
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 # A stretch within a line counts from this many words, of which this many are not names.
 _STRETCH, _PLAIN_WORDS = 5, 3
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\uffff]")
+_KANA = Signs(re.compile(KANA))
+_SAMPLE = 20  # references, to tell their usual script by
 _UNCHANGED = "is the source, unchanged"
 _DIGIT = re.compile(r"\d")
 
@@ -93,6 +98,46 @@ def is_sure_copy(words: Sequence[str]) -> bool:
     return plain_weight(words) >= (2 if len(words) > 3 else 3)
 
 
+def _doubtful_ones(columns: SegmentColumns) -> Iterable[int]:
+    """The segments whose words may be copied, or in another script or language than a reference's."""
+    own, sources, references = columns.hypotheses, columns.sources, columns.references
+    yield from columns.not_just_prose
+    kana = own.having(_KANA)
+    yield from (index for side in references for index in (kana ^ side.having(_KANA)) - side.blank)
+    foreign = _letters_outside(main_script(chain.from_iterable(references[0].words[:_SAMPLE])))
+    mixed = own.having(foreign).union(*(side.having(foreign) for side in references))
+    by_segment = zip(own.vocabularies, zip(*(side.words for side in references), strict=True), strict=True)
+    for index, (distinct, theirs) in enumerate(by_segment):
+        if not (new := distinct.difference(*theirs)):
+            continue
+        words, source = own.words[index], sources.words[index]
+        if words == source or (len(new.intersection(source)) > 1 and triples(words) & triples(source)):
+            yield index
+        elif index in columns.without_reference:
+            continue
+        elif index in mixed and _has_foreign_words(words, theirs):
+            yield index
+        elif 2 * len(new) >= len(distinct) or (not source and len(english_words(new)) >= _PLAIN_WORDS):
+            known, wanted = set().union(*theirs), " ".join([side.texts[index] for side in references])
+            if _other_language(own.texts[index], distinct, wanted, known) or (
+                not source and _english_ones(new, wanted, known)
+            ):
+                yield index
+
+
+@cache
+def _letters_outside(script: str) -> Signs:
+    return Signs(lambda sign: script_of(sign.lower()[0]) not in (script, ""))
+
+
+def _has_foreign_words(words: Sequence[str], theirs: Sequence[Sequence[str]]) -> bool:
+    """Whether enough words for a stretch, or all, are in no reference's script."""
+    expected = set(map(main_script, theirs)) - {""}
+    scripts = list(map(script_of, [word[0] for word in words]))
+    return len(words) - sum(map(scripts.count, expected)) >= min(len(words), _STRETCH)
+
+
+@screened_by(_doubtful_ones)
 def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
     source = scored.source_or_key
     may_be_copied = source is not None and _may_be_copied(scored.segment.hypothesis, source.text)
@@ -107,7 +152,7 @@ def check_untranslated(scored: ScoredSegment) -> Iterator[Finding]:
         if problem and is_same_language(languages_in(scored.facts), source.text):
             return
     if not problem and line.known:
-        problem = _other_script(line) or _other_han_language(line) or _other_language(line)
+        problem = _other_script(line) or _other_han_language(line) or _in_other_language(line)
         # With a source at hand, a stretch that is not copied from it is a quotation or a title.
         problem = problem or (None if source else _english_stretch(line))
         # A reference that is itself a copy of the source shows no language to expect.
@@ -149,10 +194,10 @@ def _copied(line: _ComparedProse, source: Sequence[str]) -> _Problem | None:
         return (_UNCHANGED, line.whole) if is_copy else None
     if len(set(source).intersection(line.words) - line.known) < 2:
         return None
-    shared = _triples(source).intersection(_triples(line.words))
+    shared = triples(source).intersection(triples(line.words))
     if not shared or _same_language(line, source):
         return None
-    shared = shared.difference(*map(_triples, line.theirs))
+    shared = shared.difference(*map(triples, line.theirs))
     marked = [False] * len(line.words)
     for index in line.whole:
         if line.words[index : index + 3] in shared:
@@ -173,14 +218,10 @@ def _is_running_text(line: _ComparedProse, stretch: range) -> bool:
     return plain_weight(words) >= _PLAIN_WORDS and 3 * len(words) >= 2 * len(stretch) and not is_listed
 
 
-def _triples(line: Sequence[str]) -> set[tuple[str, ...]]:
-    return set(zip(line, line[1:], line[2:], strict=False))
-
-
 def _same_language(line: _ComparedProse, source: Sequence[str]) -> bool:
     """Whether the references keep most of the source, as when the task is to correct or simplify."""
-    own = _triples(source)
-    return any(2 * len(own & _triples(reference)) > len(own) for reference in line.theirs)
+    own = triples(source)
+    return any(2 * len(own & triples(reference)) > len(own) for reference in line.theirs)
 
 
 def _other_script(line: _ComparedProse) -> _Problem | None:
@@ -228,36 +269,40 @@ def _other_han_language(line: _ComparedProse) -> _Problem | None:
     return None
 
 
-def _other_language(line: _ComparedProse) -> _Problem | None:
-    """Finds a line whose common words are those of another language than the references', in one script."""
-    distinct = set(line.words)
-    if len(distinct & line.known) > 0.5 * len(distinct) or len(distinct) < 3:
+def _in_other_language(line: _ComparedProse) -> _Problem | None:
+    found = _other_language(line.text, set(line.words), " ".join(line.references), line.known)
+    return (f"looks like {found}, {line.not_theirs}", line.whole) if found else None
+
+
+def _other_language(text: str, distinct: set[str], references: str, known: set[str]) -> str | None:
+    """The language of a line's common words, if it is another than the references', in one script."""
+    if len(distinct & known) > 0.5 * len(distinct) or len(distinct) < 3:
         return None
-    own = language_signs(line.text, distinct)
+    own = language_signs(text, distinct)
     found = max(own, key=own.__getitem__)
     if not own[found]:
         return None
-    theirs = language_signs(" ".join(line.references), line.known)
+    theirs = language_signs(references, known)
     expected = max(theirs, key=theirs.__getitem__)
     lead, their_lead = own[found] - own[expected], theirs[expected] - theirs[found]
-    if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4:
-        return f"looks like {found}, {line.not_theirs}", line.whole
-    return None
+    return found if min(lead - own[expected], their_lead) >= 1 and lead + their_lead >= 4 else None
 
 
 def _english_stretch(line: _ComparedProse) -> _Problem | None:
     """Finds a stretch in English: most sources are, so that is what half-done lines are left in."""
-    new = set(line.words) - line.known
-    if len(english_words(new)) < _PLAIN_WORDS:
-        return None
-    theirs = " ".join(line.references)
-    expected = language_of_line(theirs, line.known)
-    if not expected or expected == "English":
-        return None
-    if 2 * len(english_words(line.known)) > language_signs(theirs, line.known)[expected]:
-        return None
-    english = english_words(new, unlike=expected)
-    if len(english) < _PLAIN_WORDS:
-        return None
+    english = _english_ones(set(line.words) - line.known, " ".join(line.references), line.known)
     places = [index for index in line.whole if line.words[index] in english]
-    return f"looks like English, {line.not_theirs}", range(places[0], places[-1] + 1)
+    return (f"looks like English, {line.not_theirs}", range(places[0], places[-1] + 1)) if places else None
+
+
+def _english_ones(new: set[str], references: str, known: set[str]) -> set[str]:
+    """The new words that are English, if they are several and the references are in another language."""
+    if len(english_words(new)) < _PLAIN_WORDS:
+        return set()
+    expected = language_of_line(references, known)
+    if not expected or expected == "English":
+        return set()
+    if 2 * len(english_words(known)) > language_signs(references, known)[expected]:
+        return set()
+    english = english_words(new, unlike=expected)
+    return english if len(english) >= _PLAIN_WORDS else set()

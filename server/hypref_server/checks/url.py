@@ -1,24 +1,31 @@
 """`url`: a web or e-mail address of the source that is changed or lost."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding, against_source
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 from hypref_server.formats.facts import base_language
 
 _ADDRESS = re.compile(
     r"(?:(?<![A-Za-z])(?:https?|ftp)://|(?<![A-Za-z./])www\.)[A-Za-z0-9][!#-&(-;=?-\[\]_a-z~\xc0-\u024f]*"
     r"|(?<![A-Za-z0-9.+_-])[A-Za-z0-9.+_-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"
 )
+_SIGNS = "://", "@", "www."
 _PARTS = re.compile(r"[/._=?&-]")
 _MOST = 50  # addresses of one text
 
 
+def _with_addresses(columns: SegmentColumns) -> Iterable[int]:
+    return columns.sources.containing(*_SIGNS)
+
+
+@screened_by(_with_addresses)
 @against_source
 def check_url(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
-    if not ("://" in source.text or "@" in source.text or "www." in source.text):
+    if not any(map(source.text.__contains__, _SIGNS)):
         return
     mine, theirs = _addresses(own.text), _addresses(source.text)
     new = [address for address in mine if address not in theirs]

@@ -1,13 +1,14 @@
 """`whitespace`: spaces and line breaks that differ from the source's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hypref.text.excerpts import plural
 from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Correction, Finding, Severity, against_source
 from hypref_server.checks.reading.sentences import is_list
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import SegmentColumns, screened_by
 
 _DOUBLE = re.compile(r"(?<=\S) {2,}(?=\S)")
 _LAID_OUT = re.compile(r"\S {3,}\S|[^\s.!?:] {2}\S|\t|^ {2}", re.MULTILINE)  # in columns, or indented
@@ -17,6 +18,14 @@ _PARAGRAPH = re.compile(r"\n\s*\n")
 _SPACED_SIGNS = "：，。、；！？（）「」"  # these bring their own space
 
 
+def _with_odd_spaces(columns: SegmentColumns) -> Iterable[int]:
+    suspects = columns.hypotheses.containing("  ", "\n") | columns.sources.containing("\n")
+    for side in columns.hypotheses, columns.sources:
+        suspects.update([index for index, text in enumerate(side.texts) if text != text.strip()])
+    return suspects - columns.sources.blank
+
+
+@screened_by(_with_odd_spaces)
 @against_source
 def check_whitespace(own: TokenizedText, source: TokenizedText) -> Iterator[Finding]:
     text, original = own.text, source.text

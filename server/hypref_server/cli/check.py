@@ -49,7 +49,8 @@ def check(
         from hypref_server.cli.check_output import print_findings
         from hypref_server.cli.checking import check_paths
 
-        files, is_project = check_paths(paths, Inputs(paths[0], **flags), jobs, skip_others)
+        inputs = Inputs(paths[0], **flags)
+        files, is_project = check_paths(paths, inputs, jobs, skip_others, hints or output == "json")
         print_findings(files, output, hints, as_table=is_project or len(files) > 1)
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     sys.exit(int(any(finding["severity"] in failing for file in files for finding in file.findings)))

@@ -28,6 +28,7 @@ def print_findings(files: Sequence[CheckedFile], output: str, hints: bool, as_ta
         click.echo("\n".join(map(github_command if output == "github" else finding_line, findings)))
     hidden = (each for file in files for each in file.findings if not (hints or _is_listed(each)))
     unlisted = sum(each["code"] != "empty" for each in hidden)  # which are told as progress
+    unlisted += sum(file.score_hints for file in files)
     if as_table and files:
         lines = [*[""] * bool(findings), *project_table(listed, unlisted)]
         click.echo("\n".join(lines), err=output != "text")

@@ -1,6 +1,7 @@
 """The work of `hypref check`: one draft, or a project's on all cores."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from hypref_server.cli.terminal import Reporting, print_notices, run_with_progre
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import FormatError
 from hypref_server.engine.progress import progress_of
+from hypref_server.engine.segment_findings import is_notable
 from hypref_server.errors import InputError, LanguageChoiceError
 from hypref_server.files.disk import absolute
 from hypref_server.files.document import Place
@@ -31,6 +33,7 @@ from hypref_server.views.report import finding_report, finding_reports, reading_
 from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
 
 _BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a process
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
 _NO_SCORES = "There is no reference, so there are checks but no scores."
 
 
@@ -43,19 +46,28 @@ class _Outcome(NamedTuple):
     usage: Usage | None = None  # to compare with the project's other files
 
 
+class _Task(NamedTuple):
+    """What is wanted of each file."""
+
+    hints: bool
+    among_others: bool = False
+    compared: bool = False  # with the others, which takes its translations too
+
+
 def check_paths(
-    paths: Sequence[str], inputs: Inputs, jobs: int | None, skip_others: bool
+    paths: Sequence[str], inputs: Inputs, jobs: int | None, skip_others: bool, hints: bool
 ) -> tuple[list[CheckedFile], bool]:
-    """Checks what the user has named, and says whether that is a project or one draft."""
+    """Checks what the user has named, and says whether that is a project or one draft.
+
+    Without `hints`, those that only state a line's scores are just counted.
+    """
     # A folder of documents with a folder of references or sources is one draft.
     is_corpus = inputs.references or os.path.isdir(inputs.source or "")
     is_project = skip_others or len(paths) > 1 or (os.path.isdir(paths[0]) and not is_corpus)
     if is_project:
-        outcomes = _check_project(_drafts(paths, inputs, skip_others), inputs, jobs)
+        outcomes = _check_project(_drafts(paths, inputs, skip_others), inputs, jobs, hints)
     else:
-        outcomes = [
-            _checked(each, settle, among_others=False) for each in _opened(inputs, among_others=False)
-        ]
+        outcomes = [_checked(each, settle, _Task(hints)) for each in _opened(inputs, among_others=False)]
     print_notices(dict.fromkeys(notice for outcome in outcomes for notice in outcome.notices))
     return [outcome.file for outcome in outcomes], is_project
 
@@ -73,15 +85,15 @@ def _drafts(paths: Sequence[str], inputs: Inputs, skip_others: bool) -> list[Pat
     return drafts.paths
 
 
-def _check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None) -> list[_Outcome]:
+def _check_project(drafts: Sequence[Path], inputs: Inputs, jobs: int | None, hints: bool) -> list[_Outcome]:
     """Checks drafts. One that cannot be read gets a finding, and does not hold up the others."""
     each_inputs = {path: replace(inputs, hypothesis=str(path)) for path in drafts}
-    compared = _may_share_a_language(drafts)
-    done = run_with_progress(_check_all(each_inputs, compared, jobs))
+    task = _Task(hints, among_others=True, compared=_may_share_a_language(drafts))
+    done = run_with_progress(_check_all(each_inputs, task, jobs))
     for path in drafts:
         if done[path] is None:  # models run in this process alone
             opened = _opened(each_inputs[path], among_others=True)
-            done[path] = [_checked(each, settle, True, compared) for each in opened]
+            done[path] = [_checked(each, settle, task) for each in opened]
     outcomes = [outcome for path in drafts for outcome in done[path] or () if not outcome.is_template]
     _add_conflicts(outcomes)
     return outcomes
@@ -104,13 +116,13 @@ def _add_conflicts(outcomes: Sequence[_Outcome]) -> None:
 
 
 def _check_all(
-    inputs: dict[Path, Inputs], compared: bool, jobs: int | None
+    inputs: dict[Path, Inputs], task: _Task, jobs: int | None
 ) -> Reporting[dict[Path, list[_Outcome] | None]]:
     sizes = {path: os.path.getsize(path) if os.path.isfile(path) else 0 for path in inputs}
     left = deque(sorted(inputs, key=sizes.__getitem__, reverse=True))  # so that no large one ends alone
     jobs = min(jobs or min(cores(), sum(sizes.values()) // _BYTES_A_JOB), len(left))
     done: dict[Path, list[_Outcome] | None] = {}
-    check = partial(_check_without_models, compared=compared)
+    check = partial(_check_without_models, task=task)
     if jobs > 1:
         with without_processes(), process_pool(jobs) as pool:
             for outcomes in pool.map(check, [inputs[path] for path in left]):
@@ -122,13 +134,13 @@ def _check_all(
     return done
 
 
-def _check_without_models(inputs: Inputs, compared: bool) -> list[_Outcome] | None:
+def _check_without_models(inputs: Inputs, task: _Task) -> list[_Outcome] | None:
     """The outcomes of one file of a project; None if it needs a model."""
     outcomes = []
     for opened in _opened(inputs, among_others=True):
         if isinstance(opened.result, Evaluation) and opened.result.queries:
             return None
-        outcomes.append(_checked(opened, lambda evaluation: evaluation.work.finish(), True, compared))
+        outcomes.append(_checked(opened, lambda evaluation: evaluation.work.finish(), task))
     return outcomes
 
 
@@ -154,11 +166,8 @@ def _opened(inputs: Inputs, among_others: bool, translation: str | None = None) 
     yield _Opened(inputs, result, translation)
 
 
-def _checked(
-    opened: _Opened, finish: Callable[[Evaluation], None], among_others: bool, compared: bool = False
-) -> _Outcome:
-    """A draft's outcome. If it is to be `compared` with the others, that has its translations too."""
-    inputs, evaluation, translation = opened
+def _checked(opened: _Opened, finish: Callable[[Evaluation], None], task: _Task) -> _Outcome:
+    (inputs, evaluation, translation), (hints, among_others, compared) = opened, task
     path = Path(inputs.hypothesis)
     if isinstance(evaluation, InputError):
         span = Place(0, 0), Place(0, 0)
@@ -167,8 +176,13 @@ def _checked(
         finding = finding_report(path, Finding("unreadable", "error", str(evaluation)), *span)
         return _Outcome(CheckedFile(path, [finding], translation))
     revision = None if inputs.since is None else open_revision(evaluation, inputs.since, among_others)
+    if hints:
+        evaluation.word_all_rows()
     finish(evaluation)
-    sides, findings = evaluation.sides, finding_reports(evaluation, read_review(evaluation))
+    sides, review, rows = evaluation.sides, read_review(evaluation), evaluation.rows
+    own = [(index, each) for index in range(len(rows)) for each in evaluation.findings(index)]
+    shown = [(at, evaluation.maker.worded(rows[at], each)) for at, each in own if hints or is_notable(each)]
+    findings = finding_reports(evaluation, review, shown)
     notices = list(_notices(evaluation, {finding["message"] for finding in findings}, among_others))
     if revision:
         findings = with_changes(findings, revision)
@@ -182,6 +196,7 @@ def _checked(
         progress_of(sides, evaluation.matching),
         revision_report(revision) if revision else None,
         _wide_lines(sides.hypothesis.document.lines, findings),
+        len(own) - len(shown),
     )
     usage = usage_of(evaluation) if compared and not revision else None
     return _Outcome(file, notices, _is_template(evaluation, file), usage)
@@ -190,7 +205,7 @@ def _checked(
 def _wide_lines(lines: Sequence[str], findings: Sequence[Json]) -> dict[int, str]:
     numbers = {finding[key] for finding in findings for key in ("line", "end_line")}
     marked = ((number, "".join(lines[number - 1 : number])) for number in numbers)
-    return {number: line for number, line in marked if max(line, default="") > "\uffff"}
+    return {number: line for number, line in marked if _WIDE.search(line)}
 
 
 def _notices(evaluation: Evaluation, said: set[str], among_others: bool) -> Iterator[str]:

@@ -18,7 +18,7 @@ from hypref_server.engine.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
-from hypref_server.engine.rows import Row, RowMaker, Texts, segment_of
+from hypref_server.engine.rows import Row, RowMaker, RowWording, Texts, segment_of
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
 # In characters of text to score: what it costs to look at a segment, at a model's answers, and to make a row.
 _VISIT_COST, _LOOKUP_COST, _ROW_COST = 4, 20, 60
-_AHEAD_CHARACTERS = 8000  # some 32 sentences: enough for the batch kernels, which take a step for them
+_AHEAD_CHARACTERS = 14_000  # some 64 sentences: enough for the batch kernels, which take a step for them
 
 
 class _Visit(NamedTuple):
@@ -57,6 +57,7 @@ class Evaluation:
     ) -> None:
         """If it is `live`, long lines are scored in a thread, and keep their old rows meanwhile."""
         self._live = live
+        self._wording: RowWording = "live" if live else "none"
         self.sides = sides
         self.settings = settings
         self.scorer = scorer_for(sides, settings)
@@ -129,6 +130,11 @@ class Evaluation:
     def leave_out(self, segments: Collection[int], groups: Sequence[str]) -> None:
         """Keeps segments from being scored, before any is, and has the signatures name their groups."""
         self.matching.left_out, self.scorer.left_out = segments, groups
+
+    def word_all_rows(self) -> None:
+        """Says, before any is scored, that the `score` hint of every segment will be shown."""
+        self._wording = "all"
+        self.maker = self._new_maker()
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
         """Marks the segments that an edit to one of the documents has touched as stale."""
@@ -269,8 +275,7 @@ class Evaluation:
                 texts = self.matching.texts(stop) if self.rows[stop] is None else None
                 coming += [texts] if texts else []
                 stop, size = stop + 1, size + (texts.size if texts else _ROW_COST)
-            self.maker.score_ahead(coming)
-            yield
+            yield from self.maker.make_ahead(coming)
             yield from self.rescore(range(start, stop))
             yield
 
@@ -302,7 +307,7 @@ class Evaluation:
 
     def _new_maker(self) -> RowMaker:
         context = Context(self.scorer, self.checks, self.sides.reference_labels(), self.file_checks)
-        return RowMaker(context, self._segment_checks)
+        return RowMaker(context, self._segment_checks, self._wording)
 
     def _on_segments(self, found: Iterable[FileFinding]) -> Iterator[tuple[int, Finding]]:
         """A file check's findings as their segments show them."""

@@ -1,23 +1,30 @@
 """One segment's result. It depends on the texts alone, so it can be kept when lines move."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score, Statistics
+from hypref.scorer import KERNEL_SEGMENTS, Scorer
 from hypref.segment import Segment
-from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
+from hypref_server.checks.base import UNWORDED, Check, Context, Finding, ScoredSegment, summary_of
+from hypref_server.checks.registry import checks_due
 from hypref_server.checks.states import findings_of
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
-from hypref_server.steps import in_thread
+from hypref_server.steps import Steps, finish, in_thread
 
 _LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
 _SPARE_ROWS = 1000  # kept for undo
+_QUICK_TO_WORD = 600  # characters; up to here a screenful of rows can be worded when it is scrolled to
+
+# Which rows get their scores in words as they are made: any other must link its words again for that.
+RowWording = Literal["none", "live", "all"]
 
 
 class Texts(NamedTuple):
@@ -40,32 +47,56 @@ class Texts(NamedTuple):
         return self.size > _LONG
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Row:
     """A segment's statistics and findings, with the texts that they were made from."""
 
     texts: Texts
     statistics: bytes  # far smaller than an array for each segment
     findings: tuple[Finding, ...] = ()
-    headline: str = ""
     edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
     words: int = 0  # of the reference that those edits lead to
+    # Its scores in words, which few rows ever show. Ask the `RowMaker` for them.
+    _headline: str | None = None
+    _summary: str | None = None
 
 
 def segment_of(texts: Texts) -> Segment:
-    attached, answers = dict(texts.attached), dict(texts.answers)
-    return Segment(texts.hypothesis, texts.references, attached, texts.peers, answers, texts.source)
+    hypothesis, references, source, attached, peers, answers, _ = texts
+    return Segment(hypothesis, references, dict(attached), peers, dict(answers), source)
+
+
+class _LineScores(Mapping[str, Score]):
+    """A segment's scores, each made when a check asks for it."""
+
+    __slots__ = ("_scorer", "_segment", "_statistics")
+
+    def __init__(self, scorer: Scorer, statistics: bytes, segment: Segment) -> None:
+        self._scorer, self._statistics, self._segment = scorer, statistics, segment
+
+    def __getitem__(self, name: str) -> Score:
+        return self._scorer.line_score(name, np.frombuffer(self._statistics).tolist(), self._segment)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._scorer.metrics else default
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._scorer.metrics)
+
+    def __len__(self) -> int:
+        return len(self._scorer.metrics)
 
 
 class RowMaker:
     """Makes rows by scoring and checking texts, unless a row that was set aside has them already."""
 
-    def __init__(self, context: Context, checks: Sequence[Check]) -> None:
+    def __init__(self, context: Context, checks: Sequence[Check], wording: RowWording) -> None:
         self.scorer = context.scorer
         self._context = context
         self._checks = checks
+        self._wording = wording
         self._spare: dict[Texts, Row] = {}
-        self._ahead: dict[Texts, tuple[Segment, Statistics]] = {}
+        self._ahead: dict[Texts, Row] = {}
         self._long_job: Future[Row] | None = None
         self._finished: dict[Texts, Row] = {}
 
@@ -74,7 +105,7 @@ class RowMaker:
         return self._long_job is not None and not self._long_job.done()
 
     def has(self, texts: Texts) -> bool:
-        return texts in self._spare
+        return texts in self._ahead or texts in self._spare
 
     def prepare(self, texts: Texts) -> bool:
         """Whether the row of these long texts is ready. If not, it is begun in a thread, if that is free."""
@@ -83,28 +114,87 @@ class RowMaker:
             self._long_job = None
             self._finished = {job.result().texts: job.result()}
         if texts not in self._finished and self._long_job is None:
-            self._long_job = in_thread(lambda: self._make_new([texts])[texts])
+            self._long_job = in_thread(lambda: finish(self._make_new([texts]))[0])
         return texts in self._finished
 
     def make(self, wanted: Sequence[Texts]) -> list[Row]:
-        made = {texts: self._finished.pop(texts) for texts in list(self._finished) if texts in wanted}
-        new = [texts for texts in dict.fromkeys(wanted) if texts not in self._spare and texts not in made]
-        made |= self._make_new(new)
-        return [made.get(texts) or self._spare[texts] for texts in wanted]
+        made: dict[Texts, Row | None] = dict.fromkeys(wanted)
+        for texts in made if self._ahead or self._spare or self._finished else ():
+            made[texts] = self._ahead.pop(texts, None) or self._finished.pop(texts, self._spare.get(texts))
+        new = [texts for texts, row in made.items() if row is None]
+        made.update(zip(new, finish(self._make_new(new)) if new else (), strict=True))
+        return cast("list[Row]", list(made.values() if len(made) == len(wanted) else map(made.get, wanted)))
 
-    def score_ahead(self, coming: Iterable[Texts]) -> None:
-        """Keeps the statistics of texts that `make` will get a few at a time, too few for the kernels."""
+    def make_ahead(self, coming: Iterable[Texts]) -> Steps[None]:
+        """Makes rows that `make` will be asked for a few at a time, too few for the kernels and screens."""
         if not self.scorer.needs_corpus:  # or they could be out of date by then
-            self._ahead |= self._score([texts for texts in coming if not (texts.is_long or self.has(texts))])
+            new = [texts for texts in coming if not (texts.is_long or self.has(texts))]
+            self._ahead.update(zip(new, (yield from self._make_new(new)), strict=True))
 
-    def _make_new(self, new: Sequence[Texts]) -> dict[Texts, Row]:
-        scored = {texts: found for texts in new if self._ahead and (found := self._ahead.pop(texts, None))}
-        scored |= self._score([texts for texts in new if texts not in scored])
-        return {texts: self._row(texts, *found) for texts, found in scored.items()}
-
-    def _score(self, new: Sequence[Texts]) -> dict[Texts, tuple[Segment, Statistics]]:
+    def _make_new(self, new: Sequence[Texts]) -> Steps[list[Row]]:
         segments = list(map(segment_of, new))
-        return dict(zip(new, zip(segments, self.scorer.statistics(segments), strict=True), strict=True))
+        statistics = self.scorer.statistics(segments)
+        rows = list(map(Row, new, map(np.ndarray.tobytes, statistics)))
+        if not self._checks:
+            return rows
+        yield
+        scored = list(map(self._scored, rows, segments))
+        due = checks_due(scored, self._checks)
+        yield
+        for row, segment, checks in zip(rows, scored, due, strict=True):
+            row.findings = findings_of(segment, checks)
+        if self.scorer.metrics:  # or there is no reference
+            self._count_edits(rows, segments, statistics)
+            self._word(rows, segments, statistics)
+        return rows
+
+    def _scored(self, row: Row, segment: Segment) -> ScoredSegment:
+        scores = _LineScores(self.scorer, row.statistics, segment)
+        return ScoredSegment(segment, scores, self._context, segment.source, row.texts.facts)
+
+    def _count_edits(self, rows: Sequence[Row], segments: Sequence[Segment], statistics: Statistics) -> None:
+        scorer = self._word_errors
+        statistics = statistics if scorer is self.scorer else scorer.statistics(segments)
+        scores = scorer.wer.batch_line_scores(statistics[:, scorer.columns["wer"]], segments)
+        for row, score in zip(rows, scores, strict=True):
+            row.edits, row.words = score.errors, score.reference_length
+
+    @cached_property
+    def _word_errors(self) -> Scorer:
+        """A scorer that has WER, by which lines are ranked even if it is not chosen."""
+        if "wer" in self.scorer.metrics:
+            return self.scorer
+        return Scorer(replace(self.scorer.options, metrics=("wer",)), self.scorer.setup)
+
+    def _word(self, rows: Sequence[Row], segments: Sequence[Segment], statistics: Statistics) -> None:
+        """Words the rows that are sure to be shown, or slow to word later, while their links are at hand."""
+        if self._wording == "all":
+            for row, scores in zip(rows, self.scorer.batch_line_scores(statistics, segments), strict=True):
+                row._summary = summary_of(self.scorer, scores)
+        elif self._wording == "live":
+            for row, segment in zip(rows, segments, strict=True):
+                if len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD:
+                    self._word_one(row, segment)
+
+    def _word_one(self, row: Row, segment: Segment) -> None:
+        own, metrics = np.frombuffer(row.statistics).tolist(), self.scorer.headline
+        scores = {metric.name: self.scorer.line_score(metric.name, own, segment) for metric in metrics}
+        row._headline = " ".join([metric.wording.brief(scores[metric.name]) for metric in metrics])
+        row._summary = summary_of(self.scorer, scores)
+
+    def headline(self, row: Row) -> str:
+        """A row's headline scores in brief; blank if it has none."""
+        if row._headline is None:
+            self._word_one(row, segment_of(row.texts))
+        return row._headline or ""
+
+    def worded(self, row: Row | None, finding: Finding) -> Finding:
+        """A row's finding as it is shown: the `score` hint with its figures."""
+        if row is None or finding.message != UNWORDED:
+            return finding
+        if row._summary is None:
+            self._word_one(row, segment_of(row.texts))
+        return Finding(finding.code, finding.severity, row._summary or "", finding.start, finding.end)
 
     def set_aside(self, rows: Iterable[Row]) -> None:
         """Keeps rows that have left the file, so that undo need not score them again."""
@@ -132,15 +222,3 @@ class RowMaker:
         if metric.judges_order:  # a line's is that of a corpus of one, which spares linking its words again
             return self.scorer.corpus_figure(name, np.frombuffer(row.statistics).tolist())
         return metric.figure(self.line_score(row, name))
-
-    def _row(self, texts: Texts, segment: Segment, statistics: Statistics) -> Row:
-        if not self._checks:
-            return Row(texts, statistics.tobytes())
-        scores = self.scorer.line_scores(statistics.tolist(), segment)
-        scored = ScoredSegment(segment, scores, self._context, texts.source, texts.facts)
-        findings = findings_of(scored, self._checks)
-        headline = " ".join(metric.wording.brief(scores[metric.name]) for metric in self.scorer.headline)
-        if not scores:  # there is no reference
-            return Row(texts, statistics.tobytes(), findings)
-        wer = self.scorer.word_errors(segment, scores)
-        return Row(texts, statistics.tobytes(), findings, headline, wer.errors, wer.reference_length)

@@ -1,6 +1,7 @@
 """The findings on each segment: its row's and the file checks', less the dismissed and rationed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ MOST_OF_ONE_SEGMENT = 200  # findings of one severity that are selected
 _SHORT_FILE = 100  # segments; up to here nothing is rationed
 _RATION = 10  # beyond it, rationed findings stand on at most one segment in this many
 _MARGIN = 40  # segments on each side of the view that count as around it
+_rank_of = attrgetter("rank")
 _HINT = SEVERITIES.index("hint")
 _RANK, _RANKED_SEVERITY = len(SEVERITIES), len(SEVERITIES) + 1
 
@@ -42,30 +44,34 @@ class FindingIndex:
     def __init__(self, size: int) -> None:
         # A column for each segment: a count for each severity, then its rationed finding's rank and severity.
         self._table = np.zeros((len(SEVERITIES) + 2, size), dtype=np.int32)
+        self._news: dict[int, Iterable[Finding]] = {}  # yet to be entered, which is quicker for many at once
         self._withheld: tuple[int, NDArray[np.bool_]] | None = None
         self._selection: tuple[object, ShownFindings] | None = None
 
     def apply_edit(self, splice: Splice) -> None:
+        self._enter_news()
         fresh = np.zeros((len(self._table), splice.added), dtype=np.int32)
         parts = [self._table[:, : splice.start], fresh, self._table[:, splice.start + splice.removed :]]
         self._table = np.concatenate(parts, axis=1)
         self._withheld = self._selection = None
 
     def put(self, index: int, findings: Iterable[Finding]) -> None:
-        column, earlier = [0] * len(self._table), self._table[:, index].tolist()
-        for finding in findings:
-            severity = SEVERITIES.index(finding.severity)
-            column[severity] += 1
-            if finding.rank:
-                column[_RANK], column[_RANKED_SEVERITY] = finding.rank, severity
-        if column != earlier:
-            self._table[:, index] = column
+        self._news[index] = findings
+
+    def _enter_news(self) -> None:
+        if not self._news:
+            return
+        indexes, columns = list(self._news), np.array(list(map(_column, self._news.values()))).T
+        self._news = {}
+        differing = columns != self._table[:, indexes]
+        if differing.any():
+            self._table[:, indexes] = columns
             self._selection = None
-        if column[_RANK] != earlier[_RANK]:
-            self._withheld = None
+            self._withheld = None if differing[_RANK].any() else self._withheld
 
     def withheld(self, count: int) -> NDArray[np.bool_]:
         """For each segment of a file of `count`, whether its rationed finding misses the cut."""
+        self._enter_news()
         if self._withheld is None or self._withheld[0] != count:
             ranks, ration = self._table[_RANK], count // _RATION
             ranked = np.flatnonzero(ranks != 0)
@@ -78,6 +84,7 @@ class FindingIndex:
 
     def select(self, count: int, view: Sequence[range], limit: int) -> ShownFindings:
         """The findings that fit `limit`: those around the view, then others by severity and nearness."""
+        self._enter_news()
         key = count, tuple(view), limit
         if self._selection is None or self._selection[0] != key:
             self._selection = key, self._select(count, view, limit)
@@ -101,6 +108,16 @@ class FindingIndex:
             {severity: total for severity, total in zip(SEVERITIES, totals.tolist(), strict=True) if total},
             set(segments[taken][sizes[: len(taken)] == MOST_OF_ONE_SEGMENT].tolist()),
         )
+
+
+def _column(findings: Iterable[Finding]) -> list[int]:
+    column = [0] * (_RANKED_SEVERITY + 1)
+    for finding in findings:
+        severity = SEVERITIES.index(finding.severity)
+        column[severity] += 1
+        if finding.rank:
+            column[_RANK], column[_RANKED_SEVERITY] = finding.rank, severity
+    return column
 
 
 def _contenders(
@@ -142,7 +159,7 @@ class SegmentFindings:
     def on(self, index: int) -> tuple[Finding, ...]:
         self._choose()
         findings = self._undismissed(index)
-        if any(finding.rank for finding in findings) and self._index.withheld(self._matching.count)[index]:
+        if any(map(_rank_of, findings)) and self._index.withheld(self._matching.count)[index]:
             return tuple(finding for finding in findings if not finding.rank)
         return findings
 

@@ -179,7 +179,10 @@ class Diagnostics:
         places = finding_places(evaluation.sides.hypothesis.segments, index, finding)
         if finding.code == "deletion":
             places = gap_at(places[0], self._document.lines[places[0].line])
-        finding = as_shown(finding, self._references, self._editor.hover_has_diagnostics)
+        above_hover = self._editor.hover_has_diagnostics
+        if index is not None and not above_hover:
+            finding = evaluation.maker.worded(evaluation.rows[index], finding)
+        finding = as_shown(finding, self._references, above_hover)
         related = finding.related
         if related is None:
             return self._encode(finding, *places)

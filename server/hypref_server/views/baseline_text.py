@@ -46,7 +46,7 @@ class Hints:
     def scores(self, maker: RowMaker, row: Row, baseline: Row | None) -> str:
         """A line's headline scores, with their changes from the baseline's line if there is one."""
         if baseline is None or baseline.texts == row.texts or row.texts.is_long:
-            return row.headline
+            return maker.headline(row)
         if (row, baseline) not in self._compared:
             if len(self._compared) >= _REMEMBERED:
                 self._compared.clear()

@@ -29,6 +29,7 @@ class CheckedFile(NamedTuple):
     progress: TranslationProgress | None = None
     since: Json | None = None
     wide_lines: Mapping[int, str] = {}  # those where UTF-16 counts other columns, by their numbers from 1
+    score_hints: int = 0  # that `findings` leaves out, since they are only to be counted
 
     @property
     def label(self) -> str:

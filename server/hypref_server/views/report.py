@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,13 +92,12 @@ def finding_places(segments: Segments, index: int | None, finding: Finding) -> t
     return segments.place(index, min(finding.start, length)), segments.place(index, min(finding.end, length))
 
 
-def finding_reports(evaluation: Evaluation, review: Review) -> list[Json]:
-    """Every finding and annotation as JSON, in the order of the file."""
+def finding_reports(evaluation: Evaluation, review: Review, own: Iterable[tuple[int, Finding]]) -> list[Json]:
+    """The segments' `own` findings as JSON, with the file's and the annotations, in the order of the file."""
     from hypref_server.views.annotation_text import annotation_finding, review_findings
 
     hypothesis = evaluation.sides.hypothesis
-    found = list(evaluation.file_findings(drafting=False))
-    found += [(index, each) for index in range(len(evaluation.rows)) for each in evaluation.findings(index)]
+    found = [*evaluation.file_findings(drafting=False), *own]
     found += [(None, each) for each in review_findings(review)]
     placed = [(index, each, finding_places(hypothesis.segments, index, each)) for index, each in found]
     placed += [

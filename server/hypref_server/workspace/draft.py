@@ -246,14 +246,14 @@ class Draft:
         return baseline_row(self.evaluation, baseline, index) if baseline else None
 
     def _hints_on(self, index: int, labels: Hints) -> Iterator[InlayHint]:
-        row, parts = self.evaluation.rows[index], []
+        row, parts = self.evaluation.rows[index] if self.evaluation.scorer.metrics else None, []
         if self.review.is_done(index):
             parts.append(REVIEWED)
         elif self.review.is_changed(index):
-            parts.append(f"{CHANGED} ·" if row and row.headline else CHANGED)
+            parts.append(f"{CHANGED} ·" if row else CHANGED)
         if self.session.changes and (hint := revision_hint(self.session.changes, index)):
             parts.append(hint)
-        if row and row.headline:
+        if row:
             yield from self._missing_words(index)
             parts.append(labels.scores(self.evaluation.maker, row, self._baseline_row(index)))
         if parts:

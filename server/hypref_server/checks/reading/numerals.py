@@ -147,9 +147,10 @@ Values = frozenset[Decimal]
 
 _SPACE = "[ \u00a0\u2009\u202f]"
 _NUMERAL = re.compile(
+    r"(?=\d)(?:"  # with which the search skips all else
     rf"\d{{1,3}}(?:{_SPACE}\d{{3}})+(?!\d)(?:[.,]\d+)?"
     r"|(?<!/)[۰-۹]++/[۰-۹]++(?!/)"  # Persian's decimal sign, or a fraction
-    r"|\d+(?:[.,:'’．：∶٫٬・]\d+|，\d{3}(?!\d))*"
+    r"|\d+(?:[.,:'’．：∶٫٬・]\d+|，\d{3}(?!\d))*)"
 )
 _SIGNS = str.maketrans("/．・，：∶٫٬’\u00a0\u2009\u202f'", "...,::.,     ")
 # In threes, or in twos before the last three as in India.
@@ -189,12 +190,12 @@ def numerals(text: str, language: str = "") -> list[Numeral]:
 
 def _read(match: re.Match[str], text: str, language: str) -> Numeral:
     start, end = match.span()
-    written = match[0].translate(_SIGNS)
+    written = match[0] if match[0].isdigit() else match[0].translate(_SIGNS)
     if not written.isascii():
         written = "".join(str(unicodedata.decimal(sign, sign)) for sign in written)
     if len(written) > _LONGEST:
         return Numeral(start, end, frozenset([written]))
-    values, after = frozenset(_values(written, language)), text[end : end + 24]
+    values, after = _values(written, language), text[end : end + 24]
     scales, length = _scales(after)
     if values and scales:
         return Numeral(start, end + length, frozenset(v * s for v in values for s in scales), values)
@@ -208,17 +209,18 @@ def _read(match: re.Match[str], text: str, language: str) -> Numeral:
     return Numeral(start, end, values or frozenset([written]), frozenset(run_together), parts)
 
 
-def _values(written: str, language: str) -> Iterator[Decimal]:
+@lru_cache(maxsize=4096)
+def _values(written: str, language: str) -> Values:
     """Each value that digits can have: 1,234 is both a thousand and more, and one and a bit."""
     grouped, plain = _GROUPED.fullmatch(written), _PLAIN.fullmatch(written)
     if grouped and plain and language:
         decimal, group = number_signs(language)
         plain = None if grouped[2] == group else plain
         grouped = None if grouped[2] == decimal else grouped
-    if grouped:
-        yield Decimal(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    values = [f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"] if grouped else []
     if plain and not (grouped and written.endswith("00")):
-        yield Decimal(f"{plain[1]}.{plain[2] or 0}")
+        values.append(f"{plain[1]}.{plain[2] or 0}")
+    return frozenset(map(Decimal, values))
 
 
 def _scales(after: str) -> tuple[tuple[int, ...], int]:

@@ -1,6 +1,7 @@
 """Punctuation in each script: how sentences end, and what stands around words."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Literal, NamedTuple
@@ -36,8 +37,9 @@ _AFTER_MARK = re.compile(
 )
 _TAIL = 60  # characters
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
+BREAK_SIGNS = f".!?…؟{_STOPS}？！፧;:\n"
 _BREAK = re.compile(
-    rf"(?=[.!?…؟{_STOPS}？！፧;:\n])"  # with which the search skips all else
+    rf"(?=[{BREAK_SIGNS}])"  # with which the search skips all else
     rf"(?:[.!?…؟]++(?:</\w+>|[{re.escape(_CLOSERS)}])*+(?:\s|<br ?/?>)|[{_STOPS}？！፧]++"
     r"|(?<=[\u3040-\u9fff])[!?]|(?<=[\u0370-\u03ff]);|(?<=[\u0531-\u0587]):|\n)\s*+(?=[^\w\n]{0,4}\w)"
 )
@@ -59,6 +61,11 @@ def bare_chunks(text: str) -> list[str]:
     It is far quicker than cutting words, so checks ask it first whether they have anything to do.
     """
     return list(map(str.strip, text.lower().split(), repeat(PUNCTUATION)))
+
+
+def triples(words: Sequence[str]) -> set[tuple[str, ...]]:
+    """Each three words in a row."""
+    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def script_beyond_latin(text: str) -> str:
@@ -85,6 +92,15 @@ def ending_of(text: str) -> Ending:
         return Ending(mark, end - 1, end)
     end = len(text.rstrip())
     return Ending("", end, end)
+
+
+def end_alike(text: str, other: str) -> bool:
+    """A quick test that two texts have the same `ending_of`. It knows only the commonest cases."""
+    if text[-1:].isalnum():
+        return other[-1:].isalnum()
+    mark = _MARKS.get(text[-1:])
+    is_plain = text[-2:-1].isalnum() and other[-2:-1].isalnum() and ":" not in (text[-1], other[-1])
+    return is_plain and mark is not None and mark == _MARKS.get(other[-1])
 
 
 def is_list(text: str) -> bool:

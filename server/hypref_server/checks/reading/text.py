@@ -1,15 +1,34 @@
 """A text as the checks read it: its code, its prose and its words, each worked out once."""
 
 import re
+import sys
 from collections import Counter
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 from hypref.text.words import WORDS, Span, is_unspaced, latin_length
 from hypref_server.checks.messages.message import Message, Placeholder, blanked, without_accelerator
 from hypref_server.checks.messages.syntaxes import Syntax, syntax_of
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 
-_MAY_HAVE_CODE = re.compile(r"[%#\[${}<`&|_~]")
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property:
+        """That of `functools` without its lock, which in Python 3.11 costs more than most of these values."""
+
+        def __init__(self, function):
+            self._function, self._name = function, function.__name__
+
+        def __get__(self, instance, owner):
+            if instance is None:
+                return self
+            value = instance.__dict__[self._name] = self._function(instance)
+            return value
+
+
+MAY_HAVE_CODE = re.compile(r"[%#\[${}<`&|_~]")
+SIGNS_OF_ADDRESS = "://", "www.", "@", "#"
 _WORDS_ONLY = Message()
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[A-Za-z0-9.+_-]*[@#][A-Za-z][A-Za-z0-9._-]*")
 
@@ -37,7 +56,7 @@ class TokenizedText:
 
     @cached_property
     def message(self) -> Message:
-        if not self.facts.protected and not _MAY_HAVE_CODE.search(self.text):
+        if not self.facts.protected and not MAY_HAVE_CODE.search(self.text):
             return _WORDS_ONLY
         from hypref_server.checks.messages.parsing import parse_message  # `hypref score` never needs it
 
@@ -76,7 +95,7 @@ class TokenizedText:
     @cached_property
     def _changed_prose(self) -> "TokenizedText | None":
         text = self.without_markup
-        if any(sign in text for sign in ("://", "www.", "@", "#")):
+        if any(map(text.__contains__, SIGNS_OF_ADDRESS)):
             text = _ADDRESS.sub(lambda address: " " * len(address[0]), text)
         return None if text == self.text else TokenizedText(text)  # not `self`, which would be a cycle
 

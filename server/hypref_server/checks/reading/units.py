@@ -75,7 +75,7 @@ class Quantity(NamedTuple):
 
 def quantity_at(text: str, numeral: Numeral, language: str) -> Quantity:
     """A numeral of a text with its unit, if it has one."""
-    names = _unit_names(language)
+    names, beginnings = _unit_names(language), _beginnings(language)
     start = max(0, numeral.start - 5)
     if sign := _CURRENCY_BEFORE.search(text, start, numeral.start):
         return Quantity(numeral, names[sign[1].lower()], sign.start(), numeral.end)
@@ -83,8 +83,10 @@ def quantity_at(text: str, numeral: Numeral, language: str) -> Quantity:
     for end in dict.fromkeys((numeral.end, digits.end() if digits else numeral.end)):
         gap = _GAP.match(text, end)
         start = gap.end() if gap else end
-        after = " ".join(text[start : start + _LONGEST + 1].lower().split("\xa0"))
-        for length in range(min(len(after), _LONGEST), 0, -1):
+        after, known = text[start : start + _LONGEST + 1].lower().replace("\xa0", " "), 0
+        while known < min(len(after), _LONGEST) and after[: known + 1] in beginnings:
+            known += 1
+        for length in range(known, 0, -1):
             if after[:length] in names and _may_end(after, length):
                 return Quantity(numeral, names[after[:length]], numeral.start, start + length)
     return Quantity(numeral, frozenset(), numeral.start, numeral.end)
@@ -112,6 +114,11 @@ def _unit_names(language: str) -> dict[str, frozenset[Unit]]:
         if name not in _MORE_OFTEN_NO_UNIT:
             names[name] = names.get(name, frozenset()) | {unit}
     return names
+
+
+@lru_cache(maxsize=32)
+def _beginnings(language: str) -> set[str]:
+    return {name[:length] for name in _unit_names(language) for length in range(1, len(name) + 1)}
 
 
 def _names_in(locale: "Locale") -> Iterator[tuple[str, Unit]]:
