@@ -120,11 +120,11 @@ def _passage_card(
         share = offset / max(1, len(texts.hypothesis))
         lines.append(_text_line("Source, roughly", texts.source, "source", share=share, limit=limit))
     headline = [Span("Whole line: being scored")]
-    if (row := evaluation.rows[index]) and row.headline:
+    if (row := evaluation.rows[index]) and evaluation.maker.headline(row):
         is_current = row.texts[:2] == texts[:2]
         headline = [
             Span(f"Whole line{'' if is_current else ', before the edit'}: "),
-            Span(row.headline, "strong"),
+            Span(evaluation.maker.headline(row), "strong"),
         ]
     word = card.word and card.word._replace(
         start=passage.start + card.word.start, end=passage.start + card.word.end
