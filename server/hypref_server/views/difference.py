@@ -7,6 +7,7 @@ from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import shorten
 from hypref.text.rules import Token
 from hypref_server.engine.explaining import differing_runs
+from hypref_server.files.document import edited_stretch
 
 Style = Literal["plain", "strong", "label", "removed", "added"]
 
@@ -27,6 +28,12 @@ class Change(NamedTuple):
     start: int
     end: int
     wanted: str
+
+
+def change_between(old: str, new: str) -> Change:
+    """The one change that makes `new` of `old`. The rest keeps its marks and the cursor."""
+    start, removed, added = edited_stretch(old, new)
+    return Change(start, start + removed, new[start : start + added])
 
 
 def extent(tokens: Sequence[Token], run: Sequence[int]) -> tuple[int, int]:

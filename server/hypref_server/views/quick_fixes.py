@@ -19,8 +19,7 @@ from hypref.text.rules import Token
 from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Finding
 from hypref_server.engine.explaining import differing_runs
-from hypref_server.files.document import edited_stretch
-from hypref_server.views.difference import extent, written
+from hypref_server.views.difference import Change, change_between, extent, written
 
 _MOST_RUNS = 4
 _LONGEST_PHRASE = 4  # words
@@ -37,10 +36,8 @@ class Fix(NamedTuple):
     title: str
     text: str  # the whole segment afterwards
 
-    def edit(self, before: str) -> tuple[int, int, str]:
-        """The stretch of `before` that changes, and its new text. The rest keeps its marks and the cursor."""
-        start, removed, added = edited_stretch(before, self.text)
-        return start, start + removed, self.text[start : start + added]
+    def edit(self, before: str) -> Change:
+        return change_between(before, self.text)
 
 
 def corrections(findings: Iterable[Finding], text: str, start: int, end: int) -> list[Fix]:

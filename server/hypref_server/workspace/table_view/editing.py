@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hypref_server.errors import InputError
-from hypref_server.files.document import Place, edited_stretch
+from hypref_server.files.document import Place
 from hypref_server.formats.segments import Segments
-from hypref_server.views.difference import Change
+from hypref_server.views.difference import Change, change_between
 from hypref_server.views.revision_text import word_edits
 
 _MOST_EDITS = 200  # each is checked against its whole field, so more than these are made one
@@ -38,24 +38,19 @@ def edit_cell(segments: Segments, index: int, seen: str, typed: str) -> CellEdit
     wanted = _merged(seen, typed, text)
     # A format may have no way to write spaces at an end, or several in a row. The next key may mend that.
     for spelling in dict.fromkeys([wanted, wanted.lstrip(" "), wanted.strip(" "), _squeezed(wanted)]):
-        changes = _around_tags(text, tags, _change(text, spelling))
+        changes = _around_tags(text, tags, change_between(text, spelling))
         if (edits := _file_edits(segments, index, changes, seams)) is not None:
             result = _applied(text, changes)
             return CellEdit(edits, result, result != spelling)
     if wanted.count("\n") > text.count("\n"):
         raise InputError("This file cannot hold a line break there.")
-    if tags or "<" in _change(text, wanted).wanted:
+    if tags or "<" in change_between(text, wanted).wanted:
         raise InputError("Inline tags can be added or moved only in the text editor.")
     raise InputError("This text cannot be written in the file's format. Use the text editor.")
 
 
 def _squeezed(text: str) -> str:
     return _SPACES.sub(" ", text).strip(" ")
-
-
-def _change(old: str, new: str) -> Change:
-    start, removed, added = edited_stretch(old, new)
-    return Change(start, start + removed, new[start : start + added])
 
 
 def _applied(text: str, changes: Sequence[Change]) -> str:
@@ -68,7 +63,7 @@ def _merged(seen: str, typed: str, now: str) -> str:
     """What the user has typed, with whatever else has happened to the text since they saw it."""
     if now in (seen, typed) or _squeezed(now) == _squeezed(seen):
         return typed
-    own, other = _change(seen, typed), _change(seen, now)
+    own, other = change_between(seen, typed), change_between(seen, now)
     # Typing that goes on from letters which are gone would join another word.
     gone = seen[other.start : other.end]
     if own.end < other.start or (own.end == other.start and not gone[:1].strip()):
@@ -116,7 +111,7 @@ def _by_word(text: str, change: Change) -> Iterator[Change]:
         yield change
         return
     for start, end, wanted in word_edits(change.wanted, old):
-        narrow, shift = _change(old[start:end], wanted), change.start + start
+        narrow, shift = change_between(old[start:end], wanted), change.start + start
         yield Change(shift + narrow.start, shift + narrow.end, narrow.wanted)
 
 
