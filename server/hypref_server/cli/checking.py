@@ -20,6 +20,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import CHECKS
 from hypref_server.cli.terminal import Reporting, print_notices, run_with_progress, settle
 from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.file_findings import NO_SCORES
 from hypref_server.engine.opening import FormatError
 from hypref_server.engine.progress import progress_of
 from hypref_server.engine.segment_findings import is_notable
@@ -34,7 +35,6 @@ from hypref_server.views.revision_text import describe_revision, revision_report
 
 _BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a process
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
-_NO_SCORES = "There is no reference, so there are checks but no scores."
 
 
 class _Outcome(NamedTuple):
@@ -212,7 +212,7 @@ def _notices(evaluation: Evaluation, said: set[str], among_others: bool) -> Iter
     sides = evaluation.sides
     if not among_others and not all(side.reading.traits.plain for side in sides):
         yield from reading_report(sides)["summary"]
-    needless = {*said, evaluation.pairing_problem(), _NO_SCORES if among_others else None}
+    needless = {*said, evaluation.pairing_problem(), NO_SCORES if among_others else None}
     whose = f"{sides.hypothesis.path}: " if among_others else ""
     yield from (whose + notice for notice in evaluation.notices() if notice not in needless)
 

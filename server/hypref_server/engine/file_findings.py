@@ -13,6 +13,7 @@ from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place
 from hypref_server.project.settings.schema import Settings
 
+NO_SCORES = "There is no reference, so there are checks but no scores."
 RESEGMENT_ADVICE = (
     " As wholes the texts match, so they may only be cut differently: "
     "add --resegment, or set resegment = true."
@@ -120,7 +121,7 @@ def no_reference_notice(settings: Settings, scorer: Scorer) -> str | None:
     unchecked = [name for name in settings.checks.limited if name not in scorer.metrics]
     limits = f" The threshold on {in_words(unchecked)} cannot apply." if unchecked else ""
     if not scorer.metrics:
-        return f"There is no reference, so there are checks but no scores.{limits}"
+        return NO_SCORES + limits
     asked = settings.options.metrics if "metrics" in settings.given else unchecked
     lost = [name for name in asked if name not in scorer.metrics]
     return f"There is no reference, so there is no {', '.join(lost)}.{limits}" if lost else None
