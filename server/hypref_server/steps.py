@@ -6,6 +6,7 @@ milliseconds, and the terminal far more, since large batches are quicker.
 
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -17,9 +18,10 @@ R = TypeVar("R")
 
 # Work that yields wherever it may pause, is sent the seconds that a step may take, and returns its result.
 Steps = Generator[Any, float | None, T]
-BLOCKED = object()  # what work yields when it can only wait for a thread
+BLOCKED = object()  # what work yields when it can only wait: for a thread, or for a pause in typing
 
 EDITOR_SECONDS, TERMINAL_SECONDS = 0.003, 0.25
+_TYPING_SECONDS = 0.25  # keys that follow each other sooner are one burst
 # Of a batch, in characters. A larger one would push numpy's arrays out of the cache.
 _SMALLEST, _LARGEST = 2000, 1 << 18
 
@@ -32,7 +34,7 @@ class Work(Generic[T]):
     def __init__(self, steps: Steps[T] | None = None) -> None:
         """Without `steps`, the work is done already."""
         self._steps = steps
-        self._begun = False
+        self._begun = self._blocked = False
         self._error: Exception | None = None
 
     @property
@@ -47,7 +49,8 @@ class Work(Generic[T]):
         try:
             while self._steps:
                 begun, self._begun = self._begun, True
-                if self._steps.send(seconds if begun else None) is BLOCKED or perf_counter() > last_start:
+                self._blocked = self._steps.send(seconds if begun else None) is BLOCKED
+                if self._blocked or perf_counter() > last_start:
                     return False
         except StopIteration as stop:
             self._steps, self.result = None, stop.value
@@ -60,7 +63,7 @@ class Work(Generic[T]):
         """The rest of the work, as part of other work. Dropping that leaves this one where it is."""
         seconds = None
         while not self.run(seconds or EDITOR_SECONDS):
-            seconds = yield
+            seconds = yield BLOCKED if self._blocked else None
 
     def finish(self) -> None:
         while not self.run(TERMINAL_SECONDS):
@@ -97,6 +100,13 @@ def in_steps(
         room = max(_SMALLEST, min(int(size * seconds / max(taken, 1e-6)), 4 * room, _LARGEST))
 
 
+def pause_in_typing() -> Steps[None]:
+    """Waits. Work that starts with this, and starts anew at each key, is done once for a burst of keys."""
+    end = perf_counter() + _TYPING_SECONDS
+    while perf_counter() < end:
+        yield BLOCKED
+
+
 def take_stale(marks: bytearray, area: range | None = None) -> Iterator[int]:
     """The indexes whose mark is 1. Each is cleared as it is drawn, so work that is dropped loses nothing."""
     index, stop = (0, len(marks)) if area is None else (area.start, max(0, area.stop))
@@ -123,3 +133,52 @@ def in_thread(function: Callable[[], T]) -> "Future[T]":
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+class _DroppedError(Exception):
+    """Ends the thread of `as_steps` once its result is not wanted."""
+
+
+_own_thread = threading.local()  # in that of `as_steps`, `pause` waits for the next step
+
+
+def as_steps(function: Callable[[], T]) -> Steps[T]:
+    """Makes steps of a plain function, such as a parser, by giving it a thread that works during each step.
+
+    It pauses, or ends if the steps are dropped, in its next loop over `pausing`; until then it shares the
+    interpreter. So it must change nothing that others see, and be dropped if what it reads is edited.
+    """
+    turn, dropped, results = threading.Event(), threading.Event(), list[T]()
+
+    def pause() -> None:
+        if not turn.is_set():
+            turn.wait()
+        if dropped.is_set():
+            raise _DroppedError
+
+    def run() -> None:
+        _own_thread.pause = pause
+        with suppress(_DroppedError):
+            results.append(function())
+
+    turn.set()
+    job, seconds = in_thread(run), None
+    try:
+        while True:
+            with suppress(TimeoutError):
+                job.exception(seconds or EDITOR_SECONDS)
+            if job.done():
+                job.result()  # raises what the function has raised
+                return results[0]
+            turn.clear()
+            seconds = yield
+            turn.set()
+    finally:
+        dropped.set()
+        turn.set()
+
+
+def pausing(items: Iterable[T]) -> Iterable[T]:
+    """The items of a long loop. Under `as_steps` the work may pause, or end, before each."""
+    pause = getattr(_own_thread, "pause", None)
+    return items if pause is None else (pause() or item for item in items)

@@ -63,7 +63,9 @@ def table(units):
 
 def json_lines(units):
     records = ({"id": id, "src": source, "hyp": draft, "ref": wanted} for id, source, draft, wanted in units)
-    return {"run.jsonl": "".join(f"{quoted(each)}\n" for each in records).replace('{"', f'{{"{HERE}": 1, "', 1)}
+    return {
+        "run.jsonl": "".join(f"{quoted(each)}\n" for each in records).replace('{"', f'{{"{HERE}": 1, "', 1)
+    }
 
 
 def catalogue(units):
@@ -93,7 +95,9 @@ def wmt_xml(units):
             for tag, side in sides.items()
         )
 
-    body = "".join(f'<doc id="d{at}">\n{document(units[at : at + 20])}</doc>\n' for at in range(0, len(units), 20))
+    body = "".join(
+        f'<doc id="d{at}">\n{document(units[at : at + 20])}</doc>\n' for at in range(0, len(units), 20)
+    )
     return {"news.xml": f'<dataset id="news">\n<!-- {HERE} -->\n{body}</dataset>\n'}
 
 
@@ -101,7 +105,8 @@ def subtitles(units):
     def cues(side):
         clock = [f"{n // 3600:02}:{n // 60 % 60:02}:{n % 60:02}.000" for n in range(0, 5 * len(units) + 1, 5)]
         return f"WEBVTT\n\nNOTE {HERE}\n\n" + "".join(
-            f"{clock[n]} --> {clock[n + 1]}\n{escape(getattr(unit, side))}\n\n" for n, unit in enumerate(units)
+            f"{clock[n]} --> {clock[n + 1]}\n{escape(getattr(unit, side))}\n\n"
+            for n, unit in enumerate(units)
         )
 
     return {"hyp.de.vtt": cues("draft"), "src.en.vtt": cues("source")}
@@ -120,9 +125,8 @@ def ctm(units):
 
 
 def resegmented(units):
-    """As many words as `ctm` has, without their times."""
-    files = ctm(units) | {"hypref.toml": "resegment = true\n"}
-    return files
+    """The same two hours, cut by their words and not by their times."""
+    return ctm(units) | {"hypref.toml": "resegment = true\n"}
 
 
 # Each gives the files of a pair, the draft first.
@@ -232,7 +236,10 @@ def measure(name, units, folder):
         editor.hover_until_settled()
         typing = longest_wait(editor)
         one, burst = cost_of(editor, "x"), cost_of(editor, BURST)
-    print(f"| {name} | {opening} | {typing} | {one:.2f} s | {burst:.2f} s, {burst / one:.1f} times |", flush=True)
+    print(
+        f"| {name} | {opening} | {typing} | {one:.2f} s | {burst:.2f} s, {burst / one:.1f} times |",
+        flush=True,
+    )
 
 
 def main():

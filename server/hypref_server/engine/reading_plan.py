@@ -34,7 +34,9 @@ class Plan:
     resegmenting: Settings | None = None  # if the output is to be cut anew, the settings that say how
 
 
-def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document]) -> Plan:
+def plan_reading(
+    pair: Pair, settings: Settings, load: Callable[[Path], Document], live: bool = False
+) -> Plan:
     pair = replace(pair, baseline=None)
     folders = _folder_loader(pair, load, bool(settings.resegment))
     load_side = folders.load if folders else load
@@ -63,15 +65,15 @@ def plan_reading(pair: Pair, settings: Settings, load: Callable[[Path], Document
     own = pair.hypothesis, *pair.partners
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = folders.formats(pair) if folders else formats_of(pair, lambda path: head_of(documents[path]))
-    options = replace(pair.read_options(settings), own_references=not pair.references)
+    options = replace(pair.read_options(settings), own_references=not pair.references, live=live)
     stamped = {key: (path, stamp(path)) for key, path in images.items()}
-    cutting = settings if _is_resegmented(pair, formats, settings) else None
+    cutting = settings if is_resegmented(pair, formats, settings) else None
     return Plan(
         pair, documents, formats, options, attachments, source_problem, tuple(left_out), stamped, cutting
     )
 
 
-def _is_resegmented(pair: Pair, formats: Mapping[Path, str], settings: Settings) -> bool:
+def is_resegmented(pair: Pair, formats: Mapping[Path, str], settings: Settings) -> bool:
     if not pair.references or pair.references[0] == pair.hypothesis:  # one file has one segmentation
         return False
     is_timed = any(traits_of(formats[path]).timed for path in (pair.hypothesis, pair.references[0]))

@@ -1,6 +1,6 @@
 """The texts of a pair."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,7 +91,18 @@ class Sides:
 
     @property
     def half_typed(self) -> bool:
-        return any(side.reading.parse_error for side in self)
+        """Whether a file does not parse as it is now, or has yet to show that it does."""
+        return any(side.reading.parse_error or side.reading.is_behind for side in self)
+
+    @property
+    def behind(self) -> Side | None:
+        """A side whose reading has to catch up with edits, if there is one."""
+        return next((side for side in (*self, *self._cut_by) if side.reading.is_behind), None)
+
+    @property
+    def _cut_by(self) -> Sequence[Side]:
+        """The references that a resegmented hypothesis follows. A blind review's sides lack them."""
+        return self.hypothesis.recut.references if self.hypothesis.recut else ()
 
     @property
     def reshaped(self) -> bool:
@@ -114,11 +125,9 @@ class Sides:
 
     def apply_edit(self, document: Document, lines: Splice) -> dict[Side, Splice]:
         """Brings all the sides in an edited document up to date. Returns what has changed in each."""
-        recut = self.hypothesis.recut
-        cut_by = recut.references if recut else ()  # which a blind review's sides lack
-        edited = dict.fromkeys(side for side in (*self, *cut_by) if side.document is document)
+        edited = dict.fromkeys(side for side in (*self, *self._cut_by) if side.document is document)
         splices = {side: side.segments.apply_edit(lines) for side in edited}
-        if any(side in splices for side in cut_by):
+        if any(side in splices for side in self._cut_by):
             splices |= {side: side.recut.follow_references(splices) for side in self if side.recut}
         return splices
 

@@ -86,6 +86,12 @@ class Disk:
             self._listings[folder] = FolderListing(files | unsaved if unsaved else files, folders)
         return self._listings[folder]
 
+    def size(self, path: Path) -> int:
+        """About how many characters a file has; 0 if it is missing."""
+        if path in self._open:
+            return sum(map(len, self._open[path].lines))
+        return found.size if (found := self.watch(path)) else 0
+
     def head(self, path: Path) -> list[str]:
         """A file's first lines. They confirm a guess, so a file that cannot be read just has none."""
         if path in self._open:

@@ -16,6 +16,7 @@ from hypref_server.errors import InputError
 from hypref_server.files.document import Place, Splice, edited_stretch
 from hypref_server.formats.base import MAX_REFERENCES, Column, Record
 from hypref_server.formats.codec import Codec
+from hypref_server.steps import pausing
 
 Points = NDArray[np.int64]
 LINE = 1 << 32  # the point of column 0 of line 1
@@ -166,7 +167,7 @@ def gather(
     texts: dict[Column, list[str]] = {column: [] for column in columns}
     known = {column: (number, texts[column]) for number, column in enumerate(texts)}
     numbers, codecs, size = array("q"), [], 0
-    for record in records:
+    for record in pausing(records):
         for column, (start, end, text, codec) in record.items():
             if column not in known:
                 _check_room(column, texts)

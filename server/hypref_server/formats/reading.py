@@ -1,14 +1,15 @@
 """A parse that is kept current through edits, for any format, and the sides that it gives.
 
 An edit within a field decodes that field again. For another, a format that can do so reads the edited lines
-again. Failing both, the whole text is parsed.
+again. Failing both, the whole text is parsed: in the editor, if it is long, only by `catch_up`.
 """
 
 import gc
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -25,11 +26,29 @@ from hypref_server.formats.base import (
     numbered_reference,
 )
 from hypref_server.formats.codec import OffsetMap
-from hypref_server.formats.extents import LINE, PointEdit, gather, narrow, place_of, point_after, text_between
+from hypref_server.formats.extents import (
+    LINE,
+    Extents,
+    PointEdit,
+    gather,
+    narrow,
+    place_of,
+    point_after,
+    text_between,
+)
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ParseFailure, Reading, ReadOptions, Role, Segments
 from hypref_server.formats.utterance_ids import speaker_of
+from hypref_server.steps import Steps, Work, as_steps, pause_in_typing
+
+_PARSED_AT_ONCE = 30_000  # characters, which take about as long as a few steps
+
+
+class _WholeParse(NamedTuple):
+    parsed: Parsed
+    extents: Extents
+    texts: dict[Column, list[str]]
 
 
 class ParsedReading(Reading):
@@ -38,7 +57,9 @@ class ParsedReading(Reading):
     def __init__(self, document: Document, format: Format, role: Role, options: ReadOptions) -> None:
         self.format, self.traits = format.name, format.traits
         self._document = document
-        self._format, self._role, self._options = format, role, options
+        self._role, self._is_live = role, options.live
+        self._parse = partial(_parse_whole, format, role, options)
+        self._parsing: Work[_WholeParse | ParseFailure] = Work()  # while it is behind
         self.revision = document.revision
         self.lines = list(document.lines)  # as last seen; the strings are the document's own
         self._parsed = Parsed(())
@@ -46,11 +67,11 @@ class ParsedReading(Reading):
         self.extents = gather((), (), self.lines, 0)[0]
         self.columns: list[Column] = []
         self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
-        self.changes: dict[Column, Splice] = {}  # by the latest edit
+        self.changes: dict[Column, Splice] = {}  # by the latest edit, until their sides have told them
         self._unread: range | None = None  # the lines edited since the last good parse
         self._sole_field: int | None = None  # the field that all those edits were in
         self._sides = WeakValueDictionary[Column, _ParsedSegments]()  # a cycle would keep a large file alive
-        self._parse_all()
+        self._take_whole(self._parse(self.lines))
         self._shape, self._seen = 0, self._outline()
 
     @property
@@ -111,9 +132,21 @@ class ParsedReading(Reading):
         else:
             self.extents.resize(field, edit)
         # A parse error that was typed into one field, such as half an escape, is mended there too.
-        self._sole_field = field if not self.parse_error or field == self._sole_field else None
+        is_alone = not self.is_behind and (not self.parse_error or field == self._sole_field)
+        self._sole_field = field if is_alone else None
         if self._sole_field is None or not self._decode_field(self._sole_field):
             self._read_again(edit)
+
+    def catch_up(self) -> Steps[range]:
+        yield from self._parsing.steps()
+        outcome, unread = self._parsing.result, self._unread or range(0)
+        self.is_behind, self._parsing = False, Work()
+        self._take_whole(outcome)
+        return range(unread.start, min(unread.stop, len(self.lines)))
+
+    def is_outdated(self, field: int) -> bool:
+        """Whether the edits that it is behind may have changed a field."""
+        return self.is_behind and field in self.extents.on_lines(self._unread or range(0))
 
     def _field_around(self, edit: PointEdit) -> int | None:
         field = self.extents.last_from(edit.start)
@@ -137,25 +170,24 @@ class ParsedReading(Reading):
 
     def _read_again(self, edit: PointEdit) -> None:
         self._unread = unread = _with_edit(self._unread, edit)
+        is_much = self.is_behind or (self._is_live and _is_long(self.lines[unread.start : unread.stop]))
         try:
-            if not self._parse_lines(unread):
-                self._parse_all()
+            if not is_much and self._parse_lines(unread):
+                return
+            if is_much or (self._is_live and _is_long(self.lines)):
+                self.is_behind = True
+                self._parsing = Work(_parse_later(self._parse, self.lines, unread.start))
+            else:
+                self._take_whole(self._parse(self.lines))
         except InputError as error:  # the user is typing, and may be about to mend it
             self.parse_error = ParseFailure(Place(unread.start, 0), str(error))
 
-    def _parse_all(self) -> None:
-        whole = "\n".join(self.lines)
-        text = whole.lstrip("\ufeff")
-        margin = len(whole) - len(text)
-        try:
-            with _collector_paused():
-                parsed = self._format.parse(text, self._role, self._options)
-                extents, texts = gather(parsed.records, parsed.columns, self.lines, 0, margin)
-        except ParseError as error:
-            self._note(error, whole, 0, margin)
+    def _take_whole(self, outcome: _WholeParse | ParseFailure) -> None:
+        if isinstance(outcome, ParseFailure):
+            self.parse_error = outcome
             return
-        segments = range(self.extents.size)
-        self._parsed, self.extents, self.columns = parsed._replace(records=()), extents, list(texts)
+        (parsed, extents, texts), segments = outcome, range(self.extents.size)
+        self._parsed, self.extents, self.columns = parsed, extents, list(texts)
         self.notices, self.profile, self.keys = parsed.notices, parsed.profile, parsed.keys
         self.system, self.submissions, self.key_names = parsed.system, parsed.submissions, parsed.key_names
         self.facts_revision += (parsed.facts, parsed.excluded) != (self.facts, self.excluded)
@@ -171,7 +203,7 @@ class ParsedReading(Reading):
         try:
             new, texts = gather(stretch.records, self.columns, lines, first)
         except ParseError as error:
-            self._note(error, "\n".join(lines), first)
+            self.parse_error = _failure(error, "\n".join(lines), first)
             return True
         fields = self.extents.on_lines(stretch.lines)
         segments = self.extents.segments_of(fields)
@@ -187,10 +219,6 @@ class ParsedReading(Reading):
             column not in columns[: fields.start] and column not in columns[fields.stop :]
             for column in set(columns[fields.start : fields.stop].tolist()).difference(refilled)
         )
-
-    def _note(self, error: ParseError, text: str, first_line: int, margin: int = 0) -> None:
-        offset = max(0, min(error.offset + margin, len(text)))
-        self.parse_error = ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
 
     def _take(self, segments: range, texts: dict[Column, list[str]], count: int) -> None:
         """Puts these texts, `count` in each column, in place of those of these segments."""
@@ -209,6 +237,40 @@ class ParsedReading(Reading):
             first, removed, added = self.changes[column] = difference(start, *pairs)
             # Equal texts keep their identity, since others hold them too.
             held[first : first + removed] = after[first - start : first - start + added]
+
+
+def _is_long(lines: Sequence[str]) -> bool:
+    return len(lines) > _PARSED_AT_ONCE or len(lines) + sum(map(len, lines)) > _PARSED_AT_ONCE
+
+
+def _parse_whole(
+    format: Format, role: Role, options: ReadOptions, lines: Sequence[str]
+) -> _WholeParse | ParseFailure:
+    whole = "\n".join(lines)
+    text = whole.lstrip("\ufeff")
+    margin = len(whole) - len(text)
+    try:
+        with nullcontext() if options.live else _collector_paused():
+            parsed = format.parse(text, role, options)
+            extents, texts = gather(parsed.records, parsed.columns, lines, 0, margin)
+    except ParseError as error:
+        return _failure(error, whole, 0, margin)
+    return _WholeParse(parsed._replace(records=()), extents, texts)
+
+
+def _parse_later(
+    parse: Callable[[Sequence[str]], _WholeParse | ParseFailure], lines: Sequence[str], edited: int
+) -> Steps[_WholeParse | ParseFailure]:
+    yield from pause_in_typing()
+    try:
+        return (yield from as_steps(partial(parse, list(lines))))
+    except InputError as error:
+        return ParseFailure(Place(edited, 0), str(error))
+
+
+def _failure(error: ParseError, text: str, first_line: int, margin: int = 0) -> ParseFailure:
+    offset = max(0, min(error.offset + margin, len(text)))
+    return ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
 
 
 @contextmanager
@@ -252,7 +314,7 @@ class _ParsedSegments(Segments):
         self._reading = reading
         self._column = column
         self.texts = reading.texts.setdefault(column, [""] * reading.extents.size)
-        self._mapped: tuple[tuple[int, int], _FieldMap] | None = None
+        self._mapped: tuple[object, _FieldMap] | None = None
 
     @property
     def ids(self) -> Sequence[str] | None:
@@ -260,7 +322,7 @@ class _ParsedSegments(Segments):
 
     def apply_edit(self, lines: Splice) -> Splice:
         self._reading.apply_edit(lines)
-        return self._reading.changes.get(self._column, Splice(0, 0, 0))
+        return self._reading.changes.pop(self._column, Splice(0, 0, 0))
 
     def id(self, index: int) -> str | None:
         return self._reading.texts[ID][index] or None
@@ -307,6 +369,8 @@ class _ParsedSegments(Segments):
         field = self._nearest_text(point)
         if field is None or self._reading.columns[extents.columns[field]] != self._column:
             return None
+        if self._reading.is_outdated(field):
+            return None
         index, (start, end), mapped = int(extents.segments[field]), extents.span(field), self._map(field)
         offset = mapped.offsets.text_offset(mapped.raw_offset(max(start, min(point, end))))
         return index, min(offset, len(self.texts[index]))
@@ -334,7 +398,7 @@ class _ParsedSegments(Segments):
 
     def replacement(self, index: int, start: int, end: int, text: str) -> tuple[Place, Place, str] | None:
         field = self._field(index, self._column)
-        if field is None or self._reading.parse_error:
+        if field is None or self._reading.parse_error or self._reading.is_outdated(field):
             return None
         mapped = self._map(field)
         change = mapped.offsets.rewrite(start, end, text)
@@ -347,10 +411,11 @@ class _ParsedSegments(Segments):
     def _map(self, field: int) -> _FieldMap:
         """A field's map of offsets. The latest is kept: a long field has thousands of marks to place."""
         reading = self._reading
-        if self._mapped is None or self._mapped[0] != (reading.revision, field):
+        key = reading.revision, reading.is_behind, field
+        if self._mapped is None or self._mapped[0] != key:
             start, end = reading.extents.span(field)
             raw = text_between(reading.lines, start, end)
             line_offsets = [0, *(line_end.end() for line_end in re.finditer("\n", raw))]
             mapped = _FieldMap(OffsetMap(raw, reading.extents.codecs[field]), line_offsets, start)
-            self._mapped = (reading.revision, field), mapped
+            self._mapped = key, mapped
         return self._mapped[1]

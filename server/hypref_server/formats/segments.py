@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from hypref_server.files.document import Place, Splice
 from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts, Timing
+from hypref_server.steps import Steps
 
 T = TypeVar("T")
 Role = Literal["hypothesis", "reference", "source"]
@@ -24,6 +25,7 @@ class ReadOptions:
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     own_references: bool = True  # whether those that a hypothesis's file holds are used, and must be whole
     scored_lines: tuple[bool, ...] = ()  # for plain lines: which are segments, if not all are
+    live: bool = False  # in an editor, where a long parse after an edit is left to `Reading.catch_up`
     # If set, files are read for one system after another and never edited, and keep their parses here.
     parses: dict[Hashable, Any] | None = field(default=None, compare=False)
 
@@ -144,6 +146,7 @@ class Reading(ABC):
     format: str  # its name, to show to users; code asks for `traits`
     traits: Traits
     parse_error: ParseFailure | None = None  # while there is one, the texts are the last good ones, or none
+    is_behind = False  # while it is, the texts are those of before some edits, at the places of now
     notices: Sequence[str] = ()
     profile = "translation"
     keys = Keys()
@@ -158,6 +161,14 @@ class Reading(ABC):
     @abstractmethod
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         """The sides that this file gives for a role, each with its label."""
+
+    def catch_up(self) -> Steps[range]:
+        """Parses a text that it is behind, and returns the edited lines. Not to be resumed after an edit.
+
+        The sides tell what has changed at their next `apply_edit`.
+        """
+        yield from ()
+        return range(0)
 
     @property
     def shape(self) -> int:

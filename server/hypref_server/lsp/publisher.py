@@ -204,6 +204,7 @@ class FilePublisher:
             session.baseline.text_edits if session.baseline else None,
             session.review and (session.review.progress(), len(session.review.sidecar.records)),
             session.changes,
+            session.late_parses,
         )
         if hinted != self._hinted:
             self._hinted = hinted

@@ -1,7 +1,7 @@
 """The server's parts, and how its handlers read their parameters."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,7 +49,8 @@ class HyprefServer(LanguageServer):
     def _after_slice(self) -> None:
         for session in self.scheduler.sessions():
             with self.scheduler.containing_errors(session):
-                self.publisher.of(session).publish_if_due(session)
+                if not session.is_unread:  # meanwhile the editor moves the marks that it has
+                    self.publisher.of(session).publish_if_due(session)
         self.publisher.publish_other_files()
         self.models.start_if_needed()
 
@@ -135,10 +136,12 @@ def path_in(identifier: Any) -> Path | None:
 def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any]:
     """Wraps a command, which takes one object. What the user can put right fails with a message for them."""
 
-    # Not a coroutine, or an edit that follows the command could overtake it.
-    def command(ls: HyprefServer, *arguments: Any) -> Any:
+    # Not a coroutine, or an edit that follows the command could always overtake it.
+    def command(ls: HyprefServer, *arguments: Any) -> Generator[object, object, Any]:
+        params = arguments[0] if arguments else None
         try:
-            return handler(ls, arguments[0] if arguments else None)
+            yield from _until_read(ls, params if isinstance(params, dict) else {})
+            return handler(ls, params)
         except ReplaceError as error:
             raise JsonRpcException(
                 error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}
@@ -149,3 +152,15 @@ def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any
             ls.scheduler.wake()
 
     return command
+
+
+def _until_read(ls: HyprefServer, params: Json) -> Generator[object, object, None]:
+    """Has pygls wait until a command's file has been read. Refuses it if its places have moved by then."""
+    path = path_of(uri) if isinstance(uri := params.get("uri"), str) else None
+    seen = {file.document: file.version for file in ls.state.files.values()}
+    while (session := ls.state.session(path)) and session.is_reading:
+        yield ls.scheduler.read, (path,), None
+        files = (file for file in ls.state.files.values() if file.document in session.documents)
+        is_edited = any(file.version != seen.get(file.document, file.version) for file in files)
+        if is_edited and params.keys() & {"range", "position"}:
+            raise InputError("The draft has changed meanwhile, so nothing was marked.")

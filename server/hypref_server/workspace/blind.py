@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,7 @@ from hypref_server.engine.segment_findings import Dismissals
 from hypref_server.errors import InputError
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import Steps, Work
+from hypref_server.steps import Steps, Work, as_steps
 from hypref_server.workspace.session import Session
 
 _NOTICE = "Blind review: the reference is hidden, so there are no scores, and the checks use only the source."
@@ -35,22 +36,26 @@ class BlindSession(Session):
     blind = True
 
     @property
-    def has_parse_error(self) -> bool:
-        return self.hidden.has_parse_error
+    def may_not_parse(self) -> bool:
+        return self.hidden.may_not_parse
 
     @property
-    def must_be_read_again(self) -> bool:
-        return self.hidden.must_be_read_again
+    def _is_outdated(self) -> bool:
+        return self.hidden._is_outdated
 
-    def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
+    def _all_evaluations(self) -> list[Evaluation]:
+        return [*self.evaluations, *self.hidden._all_evaluations()]
+
+    def _read(self, settings: Settings, load: Callable[[Path], Document]) -> Steps[None]:
         hidden = self.hidden
-        hidden.read(settings, load)
+        yield from hidden.read(settings, load)
         if hidden.problem:
             self._fail_without_quoting(hidden.problem)
             self.systems, self.key_choice = hidden.systems, hidden.key_choice
         elif hidden.evaluation and hidden.review is not self.review:
+            self.evaluation = self.review = self.changes = None  # which no edit reaches any more
             try:
-                self.evaluation = _without_references(hidden.evaluation)
+                self.evaluation = yield from as_steps(partial(_without_references, hidden.evaluation))
                 self.review, self.problem = hidden.review, None
             except InputError as error:  # a file is half typed
                 self._fail_without_quoting(Finding("unreadable", "error", str(error)))
@@ -69,10 +74,13 @@ class BlindSession(Session):
             if segments.texts[index]
         ]
 
-    def apply_edit(self, document: Document, lines: Splice) -> None:
-        self.hidden.apply_edit(document, lines)
+    def _follow(self, document: Document, lines: Splice) -> None:
+        self.hidden._follow(document, lines)
         if self.evaluation:
             self.evaluation.apply_edit(document, lines)
+
+    def _note_rearranging(self, document: Document, lines: Splice) -> None:
+        self.hidden._note_rearranging(document, lines)
 
     def work(self) -> Iterator[Work[Any]]:
         if self.evaluation and self.review:

@@ -81,9 +81,16 @@ class Scheduler:
         """A file's session, once its results are complete and have been published."""
         return await self._until(path, lambda session: session.settled and not self._awake.is_set())
 
+    async def read(self, path: Path | None) -> Draft | None:
+        """A file's draft, once its segments are those of the text as it is now."""
+        await self._until(path, lambda session: not session.is_reading)
+        return self._workspace.draft(path)
+
     async def annotations_placed(self, path: Path | None) -> Draft | None:
         """A file's draft, once the places of its annotations are no longer guesses."""
-        await self._until(path, lambda session: session.review is None or session.review.work.done)
+        await self._until(
+            path, lambda own: not own.is_reading and (own.review is None or own.review.work.done)
+        )
         return self._workspace.draft(path)
 
     async def run(self, steps: Steps[T]) -> T:
@@ -100,11 +107,13 @@ class Scheduler:
         """
         work: Work[T] = Work()
         version = None
-        while draft := self._workspace.draft(path):
-            if settled and not draft.session.settled:
+        while session := self._workspace.session(path):
+            if settled and not session.settled:
                 version = None
                 await self.settled(path)
                 continue
+            if (draft := self._workspace.draft(path)) is None:
+                break
             if version != draft.version:
                 version, work = draft.version, Work(start(draft))
             if work.run():
@@ -205,7 +214,12 @@ class Scheduler:
         last_start = time.perf_counter() + EDITOR_SECONDS / 2
         for session, work in in_view or rest:
             with self.containing_errors(session):
+                was_reading = session.is_reading
                 work.run()
+                if was_reading and not session.is_reading:
+                    self._workspace.after_edits()
+                    self._on_change()
+                    return True
             if time.perf_counter() > last_start:
                 return True
         return bool(in_view)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,23 +11,19 @@ from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.likely_error import marked_share
-from hypref_server.engine.effective_settings import setup_for
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.opening import read_sides
-from hypref_server.engine.reading_plan import Plan, plan_reading
 from hypref_server.engine.revision.changes import Revision
 from hypref_server.engine.revision.earlier import Earlier
+from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError, KeyChoiceError, PlacedError, SystemChoiceError
-from hypref_server.files.disk import head_of
-from hypref_server.files.document import Document, Place, Splice
-from hypref_server.files.reading import declared_encoding, is_legacy_encoded
-from hypref_server.formats.key_names import listed
+from hypref_server.files.document import Document, Splice
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import Steps, Work
+from hypref_server.steps import Steps, Work, as_steps, pause_in_typing
 from hypref_server.views.report import corpus_report, line_report, scored_lines, unscored_report
 from hypref_server.views.revision_text import with_effort
 from hypref_server.workspace.documents import OpenFile
+from hypref_server.workspace.reading import ask_for_reference, evaluation_for, load_plan, refuse_misdecoded
 from hypref_server.workspace.table_view.keys import RowKeys
 
 T = TypeVar("T")
@@ -46,6 +43,7 @@ class Session:
     file: OpenFile
     pair: Pair
     opening_lines: Sequence[str]
+    settings: Settings = field(default_factory=Settings)  # the latest, which the evaluation may have yet to get
     evaluation: Evaluation | None = None
     review: Review | None = None
     problem: Finding | None = None
@@ -62,6 +60,10 @@ class Session:
     line_count_remark: str = ""
     opening: OpeningScores | None = None
     since: str = "the file was opened"
+    reading: Work[None] = field(default_factory=Work)  # of its files, while the results that it has stand
+    documents: set[Document] = field(default_factory=set)  # that the latest reading has loaded
+    late_parses: int = 0  # how often a parse has changed the results some time after an edit
+    _is_interrupted: bool = False  # the latest reading, by an edit
     _waits_for_repair: bool = False
     _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
     _analyses: dict[object, Work[Any]] = field(default_factory=dict)
@@ -89,7 +91,7 @@ class Session:
     def likely_share(self) -> float:
         """The share of the text that `likely-error` may mark."""
         evaluation = self.evaluation
-        return marked_share(evaluation.checks, len(evaluation.sides.peers)) if evaluation else 0.0
+        return marked_share(self.settings.checks, len(evaluation.sides.peers)) if evaluation else 0.0
 
     @property
     def revision(self) -> object:
@@ -99,26 +101,60 @@ class Session:
         return self._scores_revision, self.review.revision if self.review else None, changes, others
 
     @property
-    def has_parse_error(self) -> bool:
+    def is_reading(self) -> bool:
+        """Whether one of its files is being read, or has edits that are yet to be parsed."""
+        return not self.reading.done or self._behind is not None
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether there is nothing to tell yet of the texts as they are now."""
+        return self._behind is not None if self.evaluation else not self.reading.done
+
+    @property
+    def _behind(self) -> Side | None:
+        return next(filter(None, (each.sides.behind for each in self._all_evaluations())), None)
+
+    def _all_evaluations(self) -> list[Evaluation]:
+        return [*self.evaluations, *self.other_outputs.values()]
+
+    @property
+    def may_not_parse(self) -> bool:
         if self.evaluation:
-            return self.evaluation.sides.hypothesis.reading.parse_error is not None
+            reading = self.evaluation.sides.hypothesis.reading
+            return reading.parse_error is not None or reading.is_behind
         return self.problem is not None and self.problem.span is not None
 
     @property
     def must_be_read_again(self) -> bool:
-        if self.evaluation is None:
-            return self._waits_for_repair or self._rearranged
-        sides = self.evaluation.sides
-        return not sides.half_typed and (self._waits_for_repair or self._rearranged or sides.reshaped)
+        return (self._is_interrupted or self._is_outdated) and not self.is_reading
 
-    def read(self, settings: Settings, load: Callable[[Path], Document]) -> None:
-        """Catches up with the files and the settings, and keeps the results that still hold."""
-        pair, rearranged, self._rearranged = self.pair, self._rearranged, False
+    @property
+    def _is_outdated(self) -> bool:
+        if self.evaluation is None:
+            return self._rearranged
+        sides = self.evaluation.sides
+        return (self._waits_for_repair or self._rearranged or sides.reshaped) and not sides.half_typed
+
+    def read(self, settings: Settings, load: Callable[[Path], Document]) -> Steps[None]:
+        """Catches up with the files and the settings, and keeps the results that still hold.
+
+        These steps belong in `reading`, where an edit to a file that they have loaded ends them.
+        """
+        self.documents, self._is_interrupted = set(), False
+
+        def load_and_note(path: Path) -> Document:
+            self.documents.add(document := load(path))
+            return document
+
+        return self._read(settings, load_and_note)
+
+    def _read(self, settings: Settings, load: Callable[[Path], Document]) -> Steps[None]:
+        pair, rearranged = self.pair, self._rearranged
         try:
-            plan = plan_reading(pair, settings, load)
-            _refuse_misdecoded(plan)
-            evaluation = _evaluation_for(self.evaluation, plan, settings, rearranged)
-            _ask_for_reference(evaluation)
+            plan = yield from load_plan(pair, settings, load)
+            refuse_misdecoded(plan)
+            evaluation = yield from evaluation_for(self.evaluation, plan, settings, rearranged)
+            ask_for_reference(evaluation)
         except InputError as error:
             own = error.span if isinstance(error, PlacedError) and error.path == pair.hypothesis else None
             self.fail(Finding("unreadable", "error", str(error), span=own))
@@ -126,46 +162,60 @@ class Session:
             self.key_choice = error if isinstance(error, KeyChoiceError) else None
             self._waits_for_repair = isinstance(error, PlacedError)
             return
-        self.problem, self.key_choice, self._waits_for_repair = None, None, evaluation.sides.half_typed
-        self._rearranged = rearranged and evaluation.sides.half_typed
-        if evaluation is not self.evaluation:
-            self.evaluation, self.review = evaluation, Review(evaluation)
+        is_new = evaluation is not self.evaluation
+        review = (yield from as_steps(partial(Review, evaluation))) if is_new else self.review
 
-        def read_output(path: Path, earlier: Evaluation | None) -> Evaluation:
+        def read_output(path: Path, earlier: Evaluation | None) -> Steps[Evaluation]:
             other = pair.for_output(path, bool(evaluation.sides.references), bool(evaluation.sides.source))
-            return _evaluation_for(earlier, plan_reading(other, settings, load), settings, rearranged)
+            plan = yield from load_plan(other, settings, load)
+            return (yield from evaluation_for(earlier, plan, settings, rearranged))
 
-        self._read_other_outputs(read_output)
+        others = yield from self._read_other_outputs(read_output)
         try:
-            self.baseline = read_output(pair.baseline, self.baseline) if pair.baseline else None
+            self.baseline = (yield from read_output(pair.baseline, self.baseline)) if pair.baseline else None
             self.baseline_problem = ""
         except InputError as error:
             self.baseline, self.baseline_problem = None, f"{error} The baseline is left out."
+        # What is new is taken all at once: until now it would have missed an edit.
+        self.evaluation, self.review, self.changes = evaluation, review, None if is_new else self.changes
+        self.other_outputs, self.unread_outputs = others
+        self.problem = self.key_choice = None
+        self._waits_for_repair = evaluation.sides.half_typed or self._behind is not None
+        self._rearranged = rearranged and self._waits_for_repair
 
-    def _read_other_outputs(self, read: Callable[[Path, Evaluation | None], Evaluation]) -> None:
+    def _read_other_outputs(
+        self, read: Callable[[Path, Evaluation | None], Steps[Evaluation]]
+    ) -> Steps[tuple[dict[Path, Evaluation], list[str]]]:
         outputs, problems = {}, []
         for path in self.shown_outputs:
             try:
                 if path not in (self.pair.hypothesis, self.pair.baseline):
-                    outputs[path] = read(path, self.other_outputs.get(path))
+                    outputs[path] = yield from read(path, self.other_outputs.get(path))
             except InputError as error:
                 problems.append(f"{error} Its column is left out.")
-        self.other_outputs, self.unread_outputs = outputs, problems
+        return outputs, problems
 
-    def compare_with(self, earlier: Earlier | None) -> None:
+    def compare_with(self, earlier: Earlier | None) -> Steps[None]:
         """Sets the draft, as it has been read, against an earlier version. Raises if that cannot be read."""
         evaluation, known = self.evaluation, self.changes
         if earlier is None or evaluation is None:
             self.changes = None
-        elif not (known and known.earlier is earlier and known.evaluation is evaluation):
-            self.changes = Revision(evaluation, earlier, live=True)
+        elif not (known and known.earlier is earlier):
+            self.changes = yield from as_steps(partial(Revision, evaluation, earlier, live=True))
 
     def fail(self, problem: Finding) -> None:
         self.evaluation = self.review = self.baseline = self.changes = self.key_choice = None
         self.problem, self.systems, self.other_outputs = problem, (), {}
-        self._waits_for_repair = self._rearranged = False
+        self._waits_for_repair = self._rearranged = self._is_interrupted = False
+        self.reading = Work()
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
+        self._follow(document, lines)
+        self._note_rearranging(document, lines)
+        if not self.reading.done and document in self.documents:
+            self.reading, self._is_interrupted = Work(pause_in_typing()), True
+
+    def _follow(self, document: Document, lines: Splice) -> None:
         for evaluation in (*self.evaluations, *self.other_outputs.values()):
             evaluation.apply_edit(document, lines)
         if self.row_keys and self.evaluation:
@@ -173,12 +223,20 @@ class Session:
             self.row_keys.follow(own.segments, self.evaluation.latest_splices.get(own))
         if self.review:
             self.review.apply_edit(document, lines)
+
+    def _note_rearranging(self, document: Document, lines: Splice) -> None:
         is_block = max(lines.removed, lines.added) > 2
         if self.evaluation is None:
-            self._rearranged |= is_block
+            self._rearranged |= (is_block or self._waits_for_repair) and document in self.documents
         for sides in (each.sides for each in self.evaluations):
             if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
                 self._rearranged |= any(side.document is document for side in sides)
+
+    def _catch_up(self, side: Side) -> Steps[None]:
+        """Parses a file that was edited outside its segments. Those lines then count as edited once more."""
+        lines = yield from side.reading.catch_up()
+        self._follow(side.document, Splice(lines.start, len(lines), len(lines)))
+        self.late_parses += 1
 
     @property
     def own_evaluations(self) -> set[Evaluation]:
@@ -201,8 +259,11 @@ class Session:
                 yield Work(self.evaluation.rescore(area))
 
     def work(self) -> Iterator[Work[Any]]:
-        """What keeps the results current, by urgency: pairing, annotations, changes, scores, baseline."""
-        if (evaluation := self.evaluation) and (review := self.review):
+        """What keeps the results current, by urgency: reading, pairing, annotations, changes, scores."""
+        yield self.reading
+        if side := self._behind:
+            yield Work(self._catch_up(side))
+        elif (evaluation := self.evaluation) and (review := self.review):
             yield evaluation.pairing
             yield review.evaluation.pairing  # another one in a blind review
             yield review.work
@@ -214,7 +275,7 @@ class Session:
     def rescore_typed_segment(self) -> int | None:
         """Rescores the segment that is being typed in, and returns it; None after any other edit."""
         typing, evaluation = self.file.typing, self.evaluation
-        if typing is None or evaluation is None:
+        if typing is None or evaluation is None or evaluation.sides.behind:
             return None
         typed = evaluation.sides.hypothesis.segments.on_lines(range(typing.line, typing.line + 1))
         if len(typed) != 1:
@@ -265,43 +326,6 @@ class Session:
         elif _signatures(self.opening.scores) != _signatures(scores):
             self.opening, self.since = OpeningScores(scores, evaluation.complete), "the settings changed"
         return self.opening.scores if evaluation.complete or not self.opening.complete else None
-
-
-def _refuse_misdecoded(plan: Plan) -> None:
-    """Refuses a file that the editor has opened as UTF-8, with U+FFFD for the bytes that are not."""
-    for path, document in plan.documents.items():
-        lost = next((number for number, line in enumerate(document.lines) if "\ufffd" in line), None)
-        if lost is not None and is_legacy_encoded(path):
-            encoding = declared_encoding("\n".join(head_of(document))) or "its own encoding"
-            cause = (
-                "the file is not UTF-8, and the editor has lost letters in opening it. Do not save it: "
-                f"reopen it with {encoding} (in VS Code, Change File Encoding)."
-            )
-            raise PlacedError(path, cause, Place(lost, document.lines[lost].index("\ufffd")))
-
-
-def _ask_for_reference(evaluation: Evaluation) -> None:
-    """Asks for a key if a draft has no partner: it may hold its reference under an unknown name."""
-    sides = evaluation.sides
-    others = sides.hypothesis.reading.keys.unexplained
-    if others and not (sides.references or sides.source or evaluation.scorer.metrics):
-        advice = f"If {listed(others)} holds it, say so with `keys.references`."
-        raise KeyChoiceError(f"{sides.hypothesis.path} has no reference. {advice}", "references", others)
-
-
-def _evaluation_for(
-    earlier: Evaluation | None, plan: Plan, settings: Settings, rearranged: bool
-) -> Evaluation:
-    """The evaluation for a plan: the earlier one if it still serves, or if a file is half typed."""
-    if earlier:
-        sides = earlier.sides
-        if sides.half_typed and {side.path for side in sides} == plan.documents.keys():
-            return earlier
-        is_alike = sides.plan == plan and earlier.settings.scoring == settings.scoring
-        if is_alike and not sides.reshaped and earlier.scorer.setup == setup_for(sides, settings):
-            again = read_sides(plan) if rearranged and sides.may_be_joined_anew else sides
-            return earlier if again.joins == sides.joins else Evaluation(again, settings, live=True)
-    return Evaluation(read_sides(plan), settings, live=True)
 
 
 def _signatures(scores: Mapping[str, Score]) -> list[str]:

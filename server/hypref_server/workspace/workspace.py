@@ -17,9 +17,11 @@ from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
+from hypref_server.steps import Steps, Work, finish
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.documents import Documents, OpenFile
 from hypref_server.workspace.draft import Draft
+from hypref_server.workspace.reading import is_slow_to_read
 from hypref_server.workspace.session import Session
 
 
@@ -88,7 +90,8 @@ class Workspace:
     def close(self, path: Path) -> None:
         del self.files[path]
         self.documents.close_in_editor(path)
-        self.sessions.pop(path, None)
+        if session := self.sessions.pop(path, None):
+            session.reading = Work()  # which ends its thread
         self.partners.discard(path)
         self._watched.pop(path, None)
         self.ties.pop(path, None)
@@ -114,7 +117,7 @@ class Workspace:
                 session.apply_edit(document, lines)
 
     def after_edits(self) -> None:
-        """Reads the files again that an edit has made whole, or given another side."""
+        """Reads the files again that an edit has made whole, given another side, or met half read."""
         if self.documents.find_outdated():
             self.recheck()
         elif due := [path for path, session in self.sessions.items() if session.must_be_read_again]:
@@ -127,7 +130,7 @@ class Workspace:
     def set_earlier(self, path: Path, earlier: Earlier | None) -> None:
         """Chooses a draft's earlier version, or none. One that cannot be read is refused."""
         if session := self.sessions.get(path):
-            session.compare_with(earlier)
+            finish(session.compare_with(earlier))
         self.earlier.pop(path, None)
         self.earlier |= {path: earlier} if earlier else {}
         if session:
@@ -148,8 +151,12 @@ class Workspace:
         Polling a few paths needs no help from the editor and works on network drives and through links.
         """
         now = cache(stamp)
+        # A reading is left to end, or a folder in which files come and go would keep starting it anew.
+        reading = {path for path, session in self.sessions.items() if not session.reading.done}
         changed = [
-            own for own, seen in self._watched.items() if any(now(p) != old for p, old in seen.items())
+            own
+            for own, seen in self._watched.items()
+            if own not in reading and any(now(path) != old for path, old in seen.items())
         ]
         if changed:
             self.recheck(changed)
@@ -170,7 +177,8 @@ class Workspace:
             self._watched[path] = disk.seen
         sessions = [with_blindness(each, False) for each in self.sessions.values()]
         evaluations = [each for own in sessions for each in (*own.evaluations, *own.other_outputs.values())]
-        self.documents.forget_all_but({side.document for each in evaluations for side in each.sides})
+        used = {side.document for each in evaluations for side in each.sides}
+        self.documents.forget_all_but(used.union(*(each.documents for each in self.sessions.values())))
 
     def pairs_of(self, path: Path) -> list[Pair]:
         """A hypothesis's own pair, or for another file those that it is a partner in. It need not be open."""
@@ -223,7 +231,9 @@ class Workspace:
     def _recheck(self, path: Path, disk: Disk) -> None:
         settings, error = self._settings(path, disk)
         earlier = self.sessions.get(path)
-        keeps_pair = earlier and (error or earlier.has_parse_error)
+        if earlier:
+            earlier.reading = Work()
+        keeps_pair = earlier and (error or earlier.may_not_parse)
         pair = earlier.pair if earlier and keeps_pair else find_pair(path, settings, disk)
         if pair and path in self.earlier:
             pair = pair.without(self.earlier[path].path)
@@ -244,17 +254,24 @@ class Workspace:
         session = self.sessions[path] = with_blindness(earlier or whole, self.blind)
         session.pair = whole.pair = pair
         session.file = whole.file = file
+        session.settings = settings
         if error:
             session.fail(Finding("settings", "error", str(error)))
-        else:
-            load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
-            session.read(settings, load)
-            try:
-                session.compare_with(self.earlier.get(path))
-            except InputError as problem:  # as with other keys than it has
-                session.changes = None
-                self._report(f"{problem} Changes since {self.earlier.pop(path).name} are no longer shown.")
-            if session.review:
-                disk.watch(session.review.sidecar.path)
-                session.review.reload()  # it may have changed before it was watched
-            session.line_count_remark = _carriage_return_remark(session.evaluation, self.documents.open)
+            return
+        session.reading = reading = Work(self._read(session, settings, disk))
+        if not is_slow_to_read(pair, settings, disk):
+            reading.finish()
+
+    def _read(self, session: Session, settings: Settings, disk: Disk) -> Steps[None]:
+        path = session.file.path
+        load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
+        yield from session.read(settings, load)
+        try:
+            yield from session.compare_with(self.earlier.get(path))
+        except InputError as problem:  # as with other keys than it has
+            session.changes = None
+            self._report(f"{problem} Changes since {self.earlier.pop(path).name} are no longer shown.")
+        if session.review:
+            disk.watch(session.review.sidecar.path)
+            session.review.reload()  # it may have changed before it was watched
+        session.line_count_remark = _carriage_return_remark(session.evaluation, self.documents.open)

@@ -10,7 +10,7 @@ from hypref_server.engine.resegmenting.recut import RecutSegments
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import finish
+from hypref_server.steps import pausing
 
 MOST_WORDS = 200_000  # of a recording, some 20 hours: the time grows with the square of this
 
@@ -28,7 +28,8 @@ def resegmented(sides: Sides, settings: Settings) -> Sides:
         for written, wanted in segments.stretches.shared:
             for each, indexes in ((side, written), (first, wanted)) if len(wanted) > 1 else ():
                 _refuse_too_long(each, [each.segments.texts[index] for index in indexes], scorer)
-        finish(segments.search())
+        for _ in pausing(segments.search()):
+            pass
         side.reading.traits = side.reading.traits._replace(plain=False)  # a line is no longer a segment
         return replace(side, segments=segments, recut=segments)
 

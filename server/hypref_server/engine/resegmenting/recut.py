@@ -91,6 +91,8 @@ class RecutSegments(Segments):
 
     def apply_edit(self, lines: Splice) -> Splice:
         splice = self.written.apply_edit(lines)
+        if self._output.reading.is_behind:
+            return NO_CHANGE
         # The edit may also have been to a time, or to an id or a key that names a recording.
         is_typed = splice.removed == splice.added == 1 and not (
             self.written.ids or self._output.reading.key_names
@@ -105,6 +107,8 @@ class RecutSegments(Segments):
     def follow_references(self, splices: Mapping[Side, Splice]) -> Splice:
         """Catches up with an edit that has been applied to a reference."""
         start, removed, added = splice = splices.get(self.reference, NO_CHANGE)
+        if all(side.reading.is_behind for side in splices):
+            return NO_CHANGE
         self._expected = None
         following = self._starts[start + removed : start + removed + 1].tolist() or [len(self._stream)]
         kept = self._starts[start : start + min(removed, added)]

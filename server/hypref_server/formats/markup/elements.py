@@ -11,6 +11,7 @@ from xml.parsers.expat import errors
 
 from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.markup.syntax import TAG
+from hypref_server.steps import pausing
 
 _WRITTEN_NAME = re.compile(r"</?([^\s<>/]{0,40})")
 _REFERENCE = re.compile(r"&[#\w.:-]{0,40};?")
@@ -76,7 +77,7 @@ def _bad_token(text: str, offset: int) -> ParseError:
 
 
 MAX_DEPTH = 200
-_CHUNK = 1 << 20
+_CHUNK = 1 << 14  # bytes
 # XML 1.0 forbids references to control characters, but translation tools write them.
 _CONTROL = re.compile(r"&#(?:x0*(?:[1-8bcefBCEF]|1[0-9a-fA-F])|0*(?:[1-8]|1[124-9]|2[0-9]|3[01]));")
 
@@ -148,23 +149,29 @@ class ElementReader:
         parser.SkippedEntityHandler = self._skip_entity
         return parser
 
+    def _feed(self) -> Iterator[None]:
+        """Gives the parser the text, and yields after each chunk."""
+        size = len(self._bytes)
+        for start in pausing(range(0, size + 1, _CHUNK)):
+            self._parser.Parse(self._bytes[start : start + _CHUNK], start + _CHUNK > size)
+            yield
+
     def _fail_early(self) -> None:
         """Parses without handlers, which is many times faster: each key of a half-typed tag comes here."""
         try:
-            self._parser.Parse(self._bytes, True)
+            for _ in self._feed():
+                pass
         except expat.ExpatError as error:
             if errors.messages[error.code] not in _NEED_OPEN_TAGS:
                 raise
 
     def __iter__(self) -> Iterator[Element]:
-        size = len(self._bytes)
         try:
             self._fail_early()
             self._parser = self._new_parser()
             self._parser.StartElementHandler = self._start
             self._parser.EndElementHandler = self._end
-            for start in range(0, size + 1, _CHUNK):
-                self._parser.Parse(self._bytes[start : start + _CHUNK], start + _CHUNK > size)
+            for _ in self._feed():
                 yield from self._done
                 self._done.clear()
         except expat.ExpatError as error:

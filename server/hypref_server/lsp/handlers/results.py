@@ -20,7 +20,7 @@ from hypref_server.views.review_tree import problem_rows
 from hypref_server.views.revision_text import change_places
 from hypref_server.views.revision_view import revision_hint
 from hypref_server.views.safe_text import printable
-from hypref_server.views.tree_rows import TreeRow
+from hypref_server.views.tree_rows import TreeRow, note
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.navigation import next_change, next_costliest, next_unreviewed
 
@@ -79,7 +79,7 @@ async def review(ls: HyprefServer, params: Any) -> Json | None:
     children = await ls.scheduler.run_on(path, lambda draft: draft.review_tree(node, limit), settled)
     if (session := ls.state.session(path)) is None:
         return None
-    rows, more = children or problem_rows(session.problem, node)
+    rows, more = children or (note("Reading…") if session.is_unread else problem_rows(session.problem, node))
     return {"rows": [_row_json(ls, session.file.document, row) for row in rows], "more": more}
 
 

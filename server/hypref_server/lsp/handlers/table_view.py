@@ -34,8 +34,9 @@ def _keys(draft: Draft) -> RowKeys:
     return session.row_keys
 
 
-def _row(ls: HyprefServer, params: Any) -> tuple[Draft, int] | None:
-    draft, key = ls.state.draft(path_in(params)), ls.protocol.parse(field(params, "key"), int)
+async def _row(ls: HyprefServer, params: Any) -> tuple[Draft, int] | None:
+    path, key = path_in(params), ls.protocol.parse(field(params, "key"), int)
+    draft = await ls.scheduler.read(path)
     index = _keys(draft).index(key) if draft else None
     return None if draft is None or index is None else (draft, index)
 
@@ -58,8 +59,7 @@ async def order(ls: HyprefServer, params: Any) -> Json | None:
         indexes, keys = (yield from arrange(draft, wanted)), _keys(draft)
         return {"layout": keys.layout, "keys": [keys.keys[at] for at in indexes], "total": len(keys.keys)}
 
-    if wanted.state:
-        await ls.scheduler.annotations_placed(path)
+    await (ls.scheduler.annotations_placed if wanted.state else ls.scheduler.read)(path)
     try:
         return await ls.scheduler.run_on(path, keys_in_order, settled=wanted.needs_results)
     except InputError as error:
@@ -79,6 +79,7 @@ async def rows(ls: HyprefServer, params: Any) -> Json:
     """`hypref/tableRows`: the columns, and the rows with these keys."""
     path, wanted = path_in(params), ls.protocol.parse(field(params, "keys"), list[int])
     outputs = map(path_of, ls.protocol.parse(params.get("outputs", []), list[str]))
+    await ls.scheduler.read(path)
     if ls.state.show_outputs(path, tuple(filter(None, outputs))):
         ls.scheduler.wake(path)
 
@@ -89,7 +90,7 @@ async def rows(ls: HyprefServer, params: Any) -> Json:
             None if sheet.preparation(wanted) else sheet.heading() | {"rows": (yield from sheet.rows(wanted))}
         )
 
-    while ls.state.draft(path):
+    while await ls.scheduler.read(path):
         if answer := await ls.scheduler.run_on(path, window, settled=False):
             return answer
         draft = ls.state.draft(path)
@@ -101,7 +102,7 @@ async def rows(ls: HyprefServer, params: Any) -> Json:
 async def explanation(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableExplanation`: what a row opens to."""
     stretch = ls.protocol.parse(field(params, "stretch"), tuple[int, int])
-    while found := _row(ls, params):
+    while found := await _row(ls, params):
         draft, index = found
         if (prepare := draft.preparation(index, in_full=True)) is None:
             start, end = (code_point_offset(draft.text(index), at) for at in stretch)
@@ -110,16 +111,16 @@ async def explanation(ls: HyprefServer, params: Any) -> Json | None:
     return None
 
 
-def links(ls: HyprefServer, params: Any) -> Json | None:
+async def links(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableLinks`: a word of a row's draft or source, and those that are linked to it."""
-    offset, found = ls.protocol.parse(field(params, "offset"), int), _row(ls, params)
+    offset, found = ls.protocol.parse(field(params, "offset"), int), await _row(ls, params)
     return linked_spans(*found, offset, in_source=params.get("inSource") is True) if found else None
 
 
-def edit(ls: HyprefServer, params: Any) -> Json:
+async def edit(ls: HyprefServer, params: Any) -> Json:
     """`hypref/tableEdit`: the edits that give a cell its new text, for the document's `version`."""
     path, seen, typed = path_in(params), string(params, "seen"), string(params, "typed")
-    if (found := _row(ls, params)) is None:
+    if (found := await _row(ls, params)) is None:
         gone = "Its segment is no longer in the file as it was."
         return {"refusal": gone if ls.state.draft(path) else _problem(ls, path)}
     draft, index = found
@@ -141,10 +142,10 @@ def edit(ls: HyprefServer, params: Any) -> Json:
     }
 
 
-def ranges(ls: HyprefServer, params: Any) -> Json | None:
+async def ranges(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableRanges`: where stretches of a row's draft, or of its source, stand in their file."""
     spans = ls.protocol.parse(field(params, "spans"), list[tuple[int, int]])
-    if (found := _row(ls, params)) is None:
+    if (found := await _row(ls, params)) is None:
         return None
     draft, index = found
     sides, file = draft.evaluation.sides, draft.session.file
@@ -171,12 +172,14 @@ def ranges(ls: HyprefServer, params: Any) -> Json | None:
     }
 
 
-def cell(ls: HyprefServer, params: Any) -> Json | None:
+async def cell(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableCell`: the row at a range of the draft's file, and that range's offsets in its cell."""
     area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
-    first, last = (ls.cursor(string(params, "uri"), at, in_record=True) for at in (area.start, area.end))
-    if (draft := ls.state.draft(path_in(params))) is None or not (count := len(draft.evaluation.rows)):
+    if (draft := await ls.scheduler.read(path_in(params))) is None or not (
+        count := len(draft.evaluation.rows)
+    ):
         return None
+    first, last = (ls.cursor(string(params, "uri"), at, in_record=True) for at in (area.start, area.end))
     if first is None:  # on a line of markup, the next segment is meant
         place = ls.places(draft.document, area)[0]
         first = Cursor(draft, bisect_left(range(count - 1), place, key=lambda at: draft.place(at, 0)), 0)
