@@ -68,6 +68,11 @@ def json_lines(units):
     }
 
 
+def json_list(units):
+    records = [{"id": id, "src": source, "hyp": draft, "ref": wanted} for id, source, draft, wanted in units]
+    return {"run.json": json.dumps([{HERE: 1} | records[0], *records[1:]], ensure_ascii=False, indent=2)}
+
+
 def catalogue(units):
     sides = {"en": {unit.id: unit.source for unit in units}, "de": {unit.id: unit.draft for unit in units}}
     return {
@@ -135,6 +140,7 @@ FORMATS = {
     "po": po,
     "csv": table,
     "jsonl": json_lines,
+    "json-list": json_list,
     "catalog": catalogue,
     "tmx": tmx,
     "wmt-xml": wmt_xml,

@@ -4,7 +4,9 @@ LF and CRLF end a line; U+2028, U+0085 and form feed do not. A lone CR ends one 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 _LONE_CR = re.compile(r"\r(?!\n)")
@@ -34,7 +36,7 @@ class Document:
     def _load(self, text: str) -> None:
         # As in an editor, a final line end is followed by an empty line.
         self.lines, self._ends = _split(text)
-        self._has_lone_cr = _LONE_CR.search(text) is not None
+        self._has_lone_cr = "\r" in text and _LONE_CR.search(text) is not None
         self.carriage_returns = [  # those inside lines
             Place(index, match.start())
             for index, line in enumerate(self.lines if self._has_lone_cr else ())
@@ -77,8 +79,9 @@ def _is_enter(before: Sequence[str], after: Sequence[str]) -> bool:
 
 def _split(text: str) -> tuple[list[str], list[str]]:
     if "\r" in text and "\n" in text:
-        parts = re.split("(\r\n|\n)", text)
-        return parts[::2], [*parts[1::2], ""]
+        *ended, last = text.split("\n")
+        ends = ["\r\n" if line.endswith("\r") else "\n" for line in ended]
+        return [*(line.removesuffix("\r") for line in ended), last], [*ends, ""]
     end = "\r" if "\r" in text else "\n"
     lines = text.split(end)
     return lines, [end] * (len(lines) - 1) + [""]
@@ -87,9 +90,14 @@ def _split(text: str) -> tuple[list[str], list[str]]:
 def difference(offset: int, before: Sequence[object], after: Sequence[object]) -> Splice:
     """The splice from one list to another, less their equal ends: a reload arrives as one large change."""
     shorter = min(len(before), len(after))
-    head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
-    tail = next((index for index in range(shorter - head) if before[~index] != after[~index]), shorter - head)
+    head = equal_run(before, after, shorter)
+    tail = equal_run(reversed(before), reversed(after), shorter - head)
     return Splice(offset + head, len(before) - head - tail, len(after) - head - tail)
+
+
+def equal_run(one: Iterable[object], other: Iterable[object], most: int) -> int:
+    """How many of their first items are equal, up to `most`."""
+    return next(compress(range(most), map(ne, one, other)), most)
 
 
 def edited_stretch(old: str, new: str) -> Splice:

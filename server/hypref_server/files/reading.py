@@ -82,7 +82,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
         raise InputError(
             f"{name}, line {line}: the byte 0x{byte:02X} is not {label} text. {advice}"
         ) from error
-    if (found := text.find("\0")) >= 0:
+    if b"\0" in data and (found := text.find("\0")) >= 0:  # bytes are far quicker to search
         cause = "a NUL byte, so this is a binary file or unmarked UTF-16"
     elif text.isascii() and (escape := _ISO_2022_ESCAPE.search(text)):
         found, cause = escape.start(), "an escape of an encoding such as iso-2022-jp"

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypref_server.errors import InputError, ParseError
@@ -143,7 +144,11 @@ def _plural_forms(ids: Sequence[str]) -> dict[str, PluralForm]:
 
 def members_of(head: Sequence[str]) -> list[tuple[str, str]]:
     """The keys of a file that is one JSON object and no test set's record, and how their values open."""
-    text = "\n".join(head)
+    return _members_in("\n".join(head))
+
+
+@lru_cache(maxsize=8)  # each format that may fit a file asks, for that file and for its partners
+def _members_in(text: str) -> list[tuple[str, str]]:
     found = _outer_members(text)
     return [] if _is_record(found) and not _is_namespace(text, found) else found
 

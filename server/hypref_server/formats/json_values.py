@@ -24,7 +24,7 @@ _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*'
 _SPACE = re.compile(r"[ \t\r\n]*")
 _GAP = re.compile(r"[ \t\r\n,]*")
 _KEY = re.compile(rf'[ \t\r\n,]*({_STRING}")[ \t\r\n]*:[ \t\r\n]*')
-_ALL_BUT_BRACKETS = re.compile(rf'{_STRING}"?|[^"\[\]{{}}]+')
+_NEITHER_QUOTE_NOR_BRACKET = bytes(set(range(256)).difference(b'"[]{}'))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _MESSAGES = {
@@ -74,7 +74,9 @@ def _whole_characters(text: str) -> str:
 def check_depth(text: str) -> None:
     """Refuses JSON that is nested too deeply. Call it before reading a value: the decoder recurses."""
     if text.count("[") + text.count("{") > MAX_DEPTH:
-        brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub("", text).encode(), np.uint8)
+        unescaped = text.encode("ascii", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+        outside_strings = unescaped.translate(None, _NEITHER_QUOTE_NOR_BRACKET).split(b'"')[::2]
+        brackets = np.frombuffer(b"".join(outside_strings), np.uint8)
         if np.cumsum(np.where(np.isin(brackets, list(b"[{")), 1, -1)).max(initial=0) > MAX_DEPTH:
             raise InputError(f"The JSON is nested more than {MAX_DEPTH} levels deep, which is the limit.")
 

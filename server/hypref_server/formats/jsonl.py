@@ -51,6 +51,7 @@ from hypref_server.formats.records import (
     items_of,
 )
 from hypref_server.formats.segments import Keys, ReadOptions, Role
+from hypref_server.steps import pausing
 
 _KEY = re.compile(r'[{,]\s*+"([^"\\\n]{1,200})"\s*:')
 _OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\[\s*)*(?:\{\s*)?")')
@@ -182,10 +183,8 @@ def _layout(sample: Sequence[_JsonRecord], role: Role, options: ReadOptions) -> 
 def _later_keys(text: str, first: Sequence[_JsonRecord]) -> list[int]:
     """The offset of the first use of each key that the first records lack."""
     seen = {key for entry in first for key in _KEY.findall(entry.text, entry.value.start, entry.value.end)}
-    if seen.issuperset(_KEY.findall(text)):
-        return []
     offsets: dict[str, int] = {}
-    for key in _KEY.finditer(text):
+    for key in pausing(_KEY.finditer(text)):
         if key[1] not in seen and len(offsets) < SAMPLE_RECORDS:
             offsets.setdefault(key[1], key.start())
     return list(offsets.values())

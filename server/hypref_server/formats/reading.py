@@ -10,11 +10,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from hypref_server.errors import InputError, ParseError
-from hypref_server.files.document import Document, Place, Splice, difference
+from hypref_server.files.document import Document, Place, Splice, difference, equal_run
 from hypref_server.formats.base import (
     HYPOTHESIS,
     ID,
@@ -233,10 +234,18 @@ class ParsedReading(Reading):
             if not before:  # as on opening, where comparing would only cost time
                 held[start:start], self.changes[column] = after, Splice(start, 0, count)
                 continue
-            pairs = list(zip(before, old_ids, strict=True)), list(zip(after, new_ids, strict=True))
-            first, removed, added = self.changes[column] = difference(start, *pairs)
+            change = _record_difference(start, (before, old_ids), (after, new_ids))
+            first, removed, added = self.changes[column] = change
             # Equal texts keep their identity, since others hold them too.
             held[first : first + removed] = after[first - start : first - start + added]
+
+
+def _record_difference(start: int, before: Sequence[list[str]], after: Sequence[list[str]]) -> Splice:
+    """The splice from some records to others, which are given as columns, less their equal ends."""
+    old, new = len(before[0]), len(after[0])
+    head = min(map(equal_run, before, after, repeat(min(old, new))))
+    tail = min(map(equal_run, map(reversed, before), map(reversed, after), repeat(min(old, new) - head)))
+    return Splice(start + head, old - head - tail, new - head - tail)
 
 
 def _is_long(lines: Sequence[str]) -> bool:

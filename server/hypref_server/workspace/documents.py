@@ -116,7 +116,10 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
-        self._saved[path] = _Saved(stamp(path), _digest(path), _lines_on_disk(path))
+        version, on_disk = (stamp(path), _digest(path)), _text_on_disk(path)
+        self._saved[path] = _Saved(
+            *version, list(self.open[path].lines) if on_disk == text else _lines_of(on_disk)
+        )
         self.find_outdated()
 
     def close_in_editor(self, path: Path) -> None:
@@ -135,7 +138,7 @@ class Documents:
                 # A stamp also changes a moment after each write, and a large file is slow to read again.
                 saved.stamp, earlier, saved.digest = now, saved.digest, _digest(path)
                 if saved.digest != earlier:
-                    saved.on_disk = _lines_on_disk(path)
+                    saved.on_disk = _lines_of(_text_on_disk(path))
 
     def find_outdated(self) -> bool:
         """Finds the editor's outdated copies. Returns whether any has become so, or has ceased to be."""
@@ -178,11 +181,15 @@ class Documents:
         self._read_as = {document: version for document, version in self._read_as.items() if document in kept}
 
 
-def _lines_on_disk(path: Path) -> list[str] | None:
+def _text_on_disk(path: Path) -> str | None:
     try:
-        return Document(read_file(path)).lines
+        return read_file(path)
     except InputError:
         return None
+
+
+def _lines_of(text: str | None) -> list[str] | None:
+    return None if text is None else Document(text).lines
 
 
 def _digest(path: Path) -> bytes | None:

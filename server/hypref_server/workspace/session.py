@@ -43,7 +43,9 @@ class Session:
     file: OpenFile
     pair: Pair
     opening_lines: Sequence[str]
-    settings: Settings = field(default_factory=Settings)  # the latest, which the evaluation may have yet to get
+    settings: Settings = field(
+        default_factory=Settings
+    )  # the latest, which the evaluation may have yet to get
     evaluation: Evaluation | None = None
     review: Review | None = None
     problem: Finding | None = None

@@ -94,11 +94,14 @@ class RecutSegments(Segments):
         if self._output.reading.is_behind:
             return NO_CHANGE
         # The edit may also have been to a time, or to an id or a key that names a recording.
-        is_typed = splice.removed == splice.added == 1 and not (
+        is_typed = splice.removed == splice.added <= 1 and not (
             self.written.ids or self._output.reading.key_names
         )
         is_retimed = (
-            is_typed and self._timings and self._timings[splice.start] != self.written.timing(splice.start)
+            is_typed
+            and splice.added
+            and self._timings
+            and self._timings[splice.start] != self.written.timing(splice.start)
         )
         if not is_typed or is_retimed or self._facts != self._output.reading.facts_revision:
             self._regroup()

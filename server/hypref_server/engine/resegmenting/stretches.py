@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
@@ -144,7 +145,8 @@ def _declared(side: Side) -> Iterator[list[str]]:
             [f"{file} {name}" for file, name in zip(files, each, strict=True)] for each in filter(any, found)
         )
         yield list(files)
-    yield from ([stem_of(name).casefold() for name in each] for each in found if any(each))
+    stem = cache(lambda name: stem_of(name).casefold())
+    yield from (list(map(stem, each)) for each in found if any(each))
 
 
 def _from_ids(side: Side) -> list[list[str]]:

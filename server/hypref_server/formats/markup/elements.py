@@ -86,7 +86,7 @@ _CONTROL = re.compile(r"&#(?:x0*(?:[1-8bcefBCEF]|1[0-9a-fA-F])|0*(?:[1-8]|1[124-
 class Element:
     name: str  # without a prefix if it is in the root's namespace
     attributes: dict[str, str]
-    parent: "Element | None"
+    parent: "Element | None"  # without its children: cycles would leave a file's elements to the collector
     start: int  # of its start tag
     close: int  # where its end tag starts, if it has one
     children: list["Element"]  # kept only within the elements that were asked for
@@ -136,7 +136,7 @@ class ElementReader:
         self._margin = len(text) - len(bare)
         self._byte, self._offset = 0, self._margin  # the latest event's position, counted both ways
         self._open: list[Element] = []
-        self._outermost: Element | None = None
+        self._children: list[list[Element]] = []  # of each open element, from the wanted one inwards
         self._done: list[Element] = []
         self._prefix = ""
         self._parser = self._new_parser()
@@ -199,17 +199,19 @@ class ElementReader:
         self._open.append(element)
         if self._prefix or ":" in name:
             element.name = self._own_name(element)
-        if self._outermost and parent:
-            parent.children.append(element)
-        elif element.name in self._wanted:
-            self._outermost = element
+        if self._children or element.name in self._wanted:
+            self._children.append([])
 
     def _end(self, name: str) -> None:
         element = self._open.pop()
         element.close = self._position()
-        if element is self._outermost:
-            self._done.append(element)
-            self._outermost = None
+        if not self._children:
+            return
+        if children := self._children.pop():
+            element = Element(
+                element.name, element.attributes, element.parent, element.start, element.close, children
+            )
+        (self._children[-1] if self._children else self._done).append(element)
 
     def _check_root(self, root: Element) -> None:
         self._prefix, _, name = root.name.rpartition(":")
