@@ -7,7 +7,6 @@ import argparse
 import csv
 import io
 import json
-import os
 import sys
 import tempfile
 import time
@@ -193,15 +192,14 @@ class TwoFiles(Stopwatch):
             self._hover()
 
     def cpu_seconds(self):
-        times = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return sum(map(int, times)) / os.sysconf("SC_CLK_TCK")
+        return time.clock_gettime(~self.process.pid << 3 | 2)  # Linux's number for a process's CPU clock
 
     def _hover(self):
         where = {"textDocument": {"uri": next(self._hovered)}, "position": position(9, 20)}
-        started = self._ask("textDocument/hover", where)
+        worked, started = self.cpu_seconds(), self._ask("textDocument/hover", where)
         while self._last_id in self._awaited:
             _, arrived = self._receive()
-        self.waits.append(arrived - started)
+        self.waits.append((arrived - started, self.cpu_seconds() - worked))
         self.rest(BETWEEN_REQUESTS)
 
     def _ask(self, method, params):
@@ -218,8 +216,9 @@ class TwoFiles(Stopwatch):
 
 
 def longest_wait(editor):
-    longest, editor.waits = max(editor.waits), []
-    return ms(longest)
+    """By the clock, and in the server's CPU time, which a busy machine does not lengthen."""
+    (waited, worked), editor.waits = map(max, zip(*editor.waits, strict=True)), []
+    return f"{ms(waited)} ({ms(worked)} of CPU)"
 
 
 def cost_of(editor, keys):

@@ -30,5 +30,5 @@ def open_revision(evaluation: Evaluation, since: str, among_others: bool = False
     pair = Pair(sides.hypothesis.path, (), source)
     revision = Revision(evaluation, fetch_earlier(pair, since, evaluation.settings.encoding, among_others))
     evaluation.pairing.finish()
-    revision.work.finish()
+    revision.rematching.finish()
     return revision

@@ -203,7 +203,7 @@ class FilePublisher:
             [each.queries.arrivals for each in session.evaluations if each.queries],
             session.baseline.text_edits if session.baseline else None,
             session.review and (session.review.progress(), len(session.review.sidecar.records)),
-            session.changes,
+            session.changes and (session.changes, session.changes.corrections),
             session.late_parses,
         )
         if hinted != self._hinted:

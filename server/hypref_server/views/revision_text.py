@@ -248,7 +248,7 @@ def with_effort(report: Json, revision: Revision) -> Json:
         notices.append(
             "There is no HTER: a segment is too long to search for shifts. Split it into sentences."
         )
-    pending = [*report["pending"], *(() if revision.work.done else ("hter", "touched"))]
+    pending = [*report["pending"], *(() if revision.rematching.done else ("hter", "touched"))]
     return report | {"corpus": own | scores | own, "notices": notices, "pending": pending}
 
 

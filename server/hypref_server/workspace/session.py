@@ -98,7 +98,7 @@ class Session:
     @property
     def revision(self) -> object:
         """A key that stays equal for as long as every result does."""
-        changes = self.changes and (self.changes, self.changes.work.done)
+        changes = self.changes and (self.changes, self.changes.work.done, self.changes.corrections)
         others = [(each, each.layout, each.text_edits) for each in self.other_outputs.values()]
         return self._scores_revision, self.review.revision if self.review else None, changes, others
 
@@ -273,6 +273,8 @@ class Session:
             if self.changes:
                 yield self.changes.work
             yield from (each.work for each in self.evaluations)
+            if self.changes:
+                yield self.changes.rematching
 
     def rescore_typed_segment(self) -> int | None:
         """Rescores the segment that is being typed in, and returns it; None after any other edit."""

@@ -4,6 +4,14 @@ import random
 
 import pytest
 
+from hypref_server.engine.evaluation import Evaluation
+from hypref_server.engine.opening import open_sides
+from hypref_server.engine.revision import changes
+from hypref_server.engine.revision.earlier import Earlier
+from hypref_server.engine.revision.tracing import trace
+from hypref_server.files.document import Document, Place
+from hypref_server.project.pairing.pair import Pair
+from hypref_server.project.settings.schema import Settings
 from tests.support.corpora import write_files
 from tests.support.lsp import area, position
 from tests.support.repositories import commit
@@ -100,6 +108,46 @@ async def test_after_any_edits_the_figures_are_the_terminals(serve, tmp_path):
     write_files(tmp_path, {"last.txt": text(lines)})
     assert live == run_json(tmp_path, "score", "last.txt", "--since", "old/first.txt")["corpus"]
     assert live["hter"]["edits"] > 0
+
+
+def test_typing_in_a_long_draft_is_followed_at_once_and_matched_anew_once(tmp_path, monkeypatch):
+    def state(revision):
+        return revision.changes, revision.effort
+
+    def type_over(line, new):
+        document = evaluation.sides.hypothesis.document
+        evaluation.apply_edit(
+            document, document.edit(Place(line, 0), Place(line, len(document.lines[line])), new)
+        )
+        live.work.finish()
+
+    def fresh():
+        (revision := changes.Revision(evaluation, earlier)).work.finish()
+        return state(revision)
+
+    lines, traced = sentences(300), []
+    write_files(tmp_path, {"hyp.txt": text(["New", *lines[:8], *lines[9:]]), "ref.txt": text(lines)})
+    pair = Pair(tmp_path / "hyp.txt", (tmp_path / "ref.txt",), None)
+    evaluation = Evaluation(open_sides(pair, Settings(), lambda path: Document(path.read_text())), Settings())
+    earlier = Earlier("first", tmp_path / "first.txt", Document(text(lines)))
+    (live := changes.Revision(evaluation, earlier, live=True)).rematching.finish()
+    monkeypatch.setattr(changes, "trace", lambda *versions: traced.append(versions) or trace(*versions))
+    for line, new in [
+        (9, f"so {lines[9]}"),
+        (20, lines[20][4:]),
+        (0, "Newer"),
+        (20, lines[20]),
+        (9, f"{lines[9]}!"),
+    ]:
+        type_over(line, new)
+        assert not traced
+        assert state(live) == fresh()
+        traced.clear()
+    type_over(0, lines[8])  # which shows that this line has moved here
+    assert not live.rematching.done
+    live.rematching.finish()
+    assert (len(traced), live.corrections, live.change_of(0)) == (1, 1, None)
+    assert state(live) == fresh()
 
 
 async def test_a_refused_version_leaves_the_chosen_one(client):

@@ -1,7 +1,8 @@
 """The segments that differ from a draft's earlier version, and the effort that this took, kept current."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -16,10 +17,12 @@ from hypref.segment import Segment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.revision.earlier import Earlier, Version, has_sure_sources, read_earlier
 from hypref_server.engine.revision.tracing import links_in_order, trace
-from hypref_server.steps import BLOCKED, Steps, Work, in_steps, in_thread
+from hypref_server.files.document import difference
+from hypref_server.steps import BLOCKED, Steps, Work, in_steps, in_thread, pause_in_typing
 
 _LONG = 4000  # characters of both texts; in the editor a longer search for shifts gets a thread
 _STRIDE = 512  # segments between two pauses
+_SHORT_FILE = 200  # segments; so few are matched anew at each key
 
 Kind = Literal["changed", "new", "removed"]
 KINDS: tuple[Kind, ...] = ("changed", "new", "removed")
@@ -69,6 +72,16 @@ def total_effort(efforts: Sequence[Effort]) -> Effort:
     return Effort(hter, sum(each.segments for each in efforts), sum(each.touched for each in efforts), counts)
 
 
+class _Match(NamedTuple):
+    """What matching the two versions has found, kept current while single segments are typed in."""
+
+    partners: object  # the state of all but the draft's texts
+    now: Version
+    origins: Sequence[int | None]
+    totals: Statistics  # of TER
+    kinds: Counter[tuple[Kind, bool]]  # the changes by their kind, and by whether they are touched
+
+
 class Revision:
     """An evaluation's draft against an earlier version, which no check or other score ever sees.
 
@@ -87,15 +100,26 @@ class Revision:
         self.effort: Effort | None = None
         self._rows: dict[_TextPair, bytes] = {}
         self._long_job: Future[object] | None = None
-        self._work: tuple[object, Work[None]] = None, Work()
+        self.corrections = 0  # how often `rematching` has changed what `work` had found
+        self._match: _Match | None = None
+        self._is_guess = False  # whether a segment that was typed in since is still the one that it was
+        self._works: tuple[object, Work[None], Work[None]] = None, Work(), Work()
 
     @property
     def work(self) -> Work[None]:
-        """What brings the results up to date. It begins anew after an edit, but scores only the new texts."""
+        """What brings the results up to date after an edit. After typing, that is only in its own segment."""
+        return self._current_works()[0]
+
+    @property
+    def rematching(self) -> Work[None]:
+        """`work`, and once typing pauses, the matching of all segments that confirms it."""
+        return self._current_works()[1]
+
+    def _current_works(self) -> tuple[Work[None], Work[None]]:
         texts = self.evaluation.layout, self.evaluation.text_edits
-        if self._work[0] != texts:
-            self._work = texts, Work(self._update())
-        return self._work[1]
+        if self._works[0] != texts:
+            self._works = texts, (work := Work(self._update())), Work(self._confirm(work))
+        return self._works[1:]
 
     def stops(self) -> list[int]:
         """The segments that a review steps through. A removed one is met at its neighbour."""
@@ -108,10 +132,10 @@ class Revision:
         return [each for each in (*self._at(index), *below) if each.kind == "removed"]
 
     def _at(self, index: int) -> Sequence[Revised]:
-        start, stop = (
-            bisect_left(self.changes, at, key=lambda each: each.segment) for at in (index, index + 1)
-        )
-        return self.changes[start:stop]
+        return self.changes[slice(*self._bounds(index))]
+
+    def _bounds(self, index: int) -> list[int]:
+        return [bisect_left(self.changes, at, key=lambda each: each.segment) for at in (index, index + 1)]
 
     def change_of(self, index: int) -> Revised | None:
         return next((each for each in self._at(index) if each.kind != "removed"), None)
@@ -128,6 +152,38 @@ class Revision:
         return self._score(np.frombuffer(row))
 
     def _update(self) -> Steps[None]:
+        match, texts = self._match, self._texts()
+        if match and match.partners == self._partners() and len(texts) > _SHORT_FILE:
+            index, removed, added = difference(0, match.now.texts, texts)
+            if removed == added <= 1:
+                yield from self._amend(match, index, texts) if added else ()
+                return
+        yield from self._match_all()
+
+    def _amend(self, match: _Match, index: int, texts: Sequence[str]) -> Steps[None]:
+        """Takes one segment's new text, on the guess that the segment is still the one that it was."""
+        totals, now = match.totals, match.now._replace(texts=texts)
+        if (origin := match.origins[index]) is not None:
+            pairs = [(self.before.texts[origin], version.texts[index]) for version in (match.now, now)]
+            yield from self._score_long(pairs)
+            old, new = self._statistics(pairs)
+            totals = totals - old + new
+        start, stop = self._bounds(index)
+        start += sum(each.kind == "removed" for each in self.changes[start:stop])
+        own = list(self._changed(now, index, origin))
+        kinds = match.kinds - _kinds(self.changes[start:stop]) + _kinds(own)
+        changes = [*self.changes[:start], *own, *self.changes[stop:]]
+        self._take(changes, match._replace(now=now, totals=totals, kinds=kinds), is_guess=True)
+
+    def _confirm(self, work: Work[None]) -> Steps[None]:
+        yield from work.steps()
+        if self._is_guess:
+            yield from pause_in_typing()
+            guess = self.changes
+            yield from self._match_all()
+            self.corrections += self.changes != guess
+
+    def _match_all(self) -> Steps[None]:
         now = yield from self._current()
         origins = yield from trace(self.before, now)
         changes: list[Revised] = []
@@ -139,15 +195,24 @@ class Revision:
                 yield
         changes += yield from self._removed(origins)
         changes.sort(key=lambda each: (each.segment, each.kind != "removed"))
-        if self._live:
-            yield from self._score_long(pairs)
+        yield from self._score_long(pairs)
         sums = yield from in_steps(lambda some: self._statistics(some).sum(axis=0), pairs, self._cost)
         if len(self._rows) > 2 * len(pairs) + 1000:
             self._rows = {pair: self._rows[pair] for pair in pairs}
-        hter = self._score(sum(sums, np.zeros(self.scorer.width)))
-        counts = {kind: sum(each.kind == kind for each in changes) for kind in KINDS}
-        self.changes = changes
-        self.effort = Effort(hter, len(origins), sum(each.is_touched for each in changes), counts)
+        totals = sum(sums, np.zeros(self.scorer.width))
+        self._take(changes, _Match(self._partners(), now, origins, totals, _kinds(changes)), is_guess=False)
+
+    def _take(self, changes: Sequence[Revised], match: _Match, is_guess: bool) -> None:
+        self.changes, self._match, self._is_guess = changes, match, is_guess
+        counts = {kind: match.kinds[kind, True] + match.kinds[kind, False] for kind in KINDS}
+        touched = sum(match.kinds[kind, True] for kind in KINDS)
+        self.effort = Effort(self._score(match.totals), len(match.origins), touched, counts)
+
+    def _partners(self) -> object:
+        return self.evaluation.layout, self.evaluation.reference_edits
+
+    def _texts(self) -> Sequence[str]:
+        return self.evaluation.sides.hypothesis.segments.texts[: self.evaluation.matching.count]
 
     def _current(self) -> Steps[Version]:
         matching, segments = self.evaluation.matching, self.evaluation.sides.hypothesis.segments
@@ -158,7 +223,7 @@ class Revision:
                 sources.append(matching.source_text(index) or "")
                 if index % _STRIDE == 0:
                     yield
-        return Version(segments.texts[: matching.count], sources, segments.ids)
+        return Version(self._texts(), sources, segments.ids)
 
     def _changed(self, now: Version, index: int, origin: int | None) -> Iterator[Revised]:
         text, before = now.texts[index], self.before
@@ -186,7 +251,7 @@ class Revision:
         return removed
 
     def _score_long(self, pairs: Sequence[_TextPair]) -> Steps[None]:
-        for count, pair in enumerate(pairs):
+        for count, pair in enumerate(pairs if self._live else ()):
             while len(pair[0]) + len(pair[1]) > _LONG and pair not in self._rows:
                 if self._long_job is None:
                     self._long_job = in_thread(partial(self._statistics, [pair]))
@@ -210,6 +275,10 @@ class Revision:
     def _score(self, totals: Statistics) -> TerScore:
         score = cast(TerScore, self.scorer.corpus_scores(totals.tolist())["ter"])
         return replace(score, signature=f"h{score.signature}")
+
+
+def _kinds(changes: Iterable[Revised]) -> Counter[tuple[Kind, bool]]:
+    return Counter((each.kind, each.is_touched) for each in changes)
 
 
 def _holds_something(version: Version, index: int) -> bool:
