@@ -14,7 +14,7 @@ from tests.benchmarks.structured import FORMATS, HERE, Unit
 from tests.support.corpora import write_files
 from tests.support.lsp import TIMEOUT, area
 from tests.support.random_edits import protocol_position
-from tests.support.terminal import run, run_json
+from tests.support.terminal import run_json
 
 UNITS = [
     Unit(f"u{n}", f"we sail {n} miles", f"wir wir segeln {n} weit", f"wir segeln {n} weit") for n in range(30)
@@ -63,19 +63,13 @@ class Editor:
         """Asserts that, and returns whether the file parses."""
         diagnostics = await self.client.diagnostics(self.name)
         write_files(self.client.folder, {self.name: self.text})
-        if run(self.client.folder, "check", self.name).exit_code == 2:
-            return False
         findings = run_json(self.client.folder, "check", self.name)["findings"]
         wanted = {(each["code"], each["line"] - 1) for each in findings if each["severity"] != "hint"}
         shown = {
             (each["code"], each["range"]["start"]["line"]) for each in diagnostics if each["severity"] < 4
         }
-        if broken := {each for each in wanted if each[0] == "unreadable"}:
-            assert broken <= shown
-        else:
-            assert {each for each in shown if each[0] != "missing-id"} == {
-                e for e in wanted if e[0] != "missing-id"
-            }
+        broken = {each for each in wanted if each[0] == "unreadable"}
+        assert broken <= shown if broken else shown == wanted
         return not broken
 
 
@@ -115,7 +109,7 @@ async def test_after_bursts_of_random_edits_the_results_are_the_terminals(serve,
         assert await editor.agrees_with_the_terminal()
         if burst % 2:
             before = (await editor.client.scores(name))["corpus"]
-            undo = editor.insert(f"{rng.randrange(len(UNITS))} weit", '<"\\,')
+            undo = editor.insert(f"{rng.randrange(len(UNITS))} weit", '<"\\,,')
             assert not await editor.agrees_with_the_terminal()
             assert (await editor.client.scores(name))["corpus"] == before
             editor.replace(*undo)
