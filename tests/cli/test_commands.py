@@ -51,6 +51,13 @@ def test_score_as_text_and_as_a_table(pair):
     assert run(pair, "score", "hyp.txt", "--format", "tsv").stdout.splitlines()[2].startswith("bleu\t")
 
 
+def test_an_id_stays_one_cell_of_text(tmp_path):
+    records = [json.dumps({"id": id, "hyp": "a", "ref": "a"}) + "\n" for id in ("=1+1", "a\tb\nc")]
+    write_files(tmp_path, {"out.jsonl": "".join(records)})
+    output = run(tmp_path, "score", "out.jsonl", "-m", "wer", "--lines", "--format", "tsv").stdout
+    assert [row.split("\t")[2] for row in output.splitlines()] == ["id", "'=1+1", "a b c"]
+
+
 def test_flags_override_the_settings_key_by_key(pair):
     write_files(
         pair, {"hypref.toml": "lowercase = true\ntokenize = 'char'\n[bleu]\nsmooth = 'floor'\nmax-order = 3"}

@@ -163,8 +163,9 @@ def word_share(token: str) -> float:
 @lru_cache(maxsize=1 << 14)
 def is_unspaced(word: str) -> bool:
     """Whether a word, by its first character, is in a script without spaces."""
-    # The alphabets of Europe and most of India, and their punctuation, need no pattern.
+    # The alphabets of Europe and most of India, their punctuation, Hangul and emoji need no pattern.
     possible = "\u0e00" <= word < "\u1a00" or word >= "\u2e80"
+    possible = possible and not ("\uac00" <= word < "\ud800" or "\U0001f300" <= word < "\U00020000")
     return possible and unicode_pattern(f"[{UNSPACED}]").match(word) is not None
 
 

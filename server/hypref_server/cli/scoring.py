@@ -293,7 +293,7 @@ def _json_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: 
 def _tsv_line(scorer: Scorer, segment: int, line: int, id: str | None, scores: _Scores) -> str:
     cells = (getattr(scores[name], key, None) for name, key in _columns(scorer))
     further = (score.score for name, score in scores.items() if name not in scorer.metrics)
-    return _tsv_row([segment, line, id, *cells, *further])
+    return _tsv_row([segment, line, id and spreadsheet_text(id), *cells, *further])
 
 
 def _columns(scorer: Scorer) -> list[tuple[str, str]]:

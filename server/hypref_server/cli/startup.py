@@ -14,3 +14,6 @@ def tuned() -> Iterator[None]:
     atexit.register(gc.freeze)  # or every object is visited once more on the way out
     with collecting_rarely():
         yield
+        # This makes them all old, or the usual threshold would bring on a collection at once.
+        gc.freeze()
+        gc.unfreeze()
