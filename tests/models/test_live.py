@@ -1,6 +1,5 @@
 """Models behind a real server: the worker process, the order of work, the cache, and failures."""
 
-import signal
 import time
 
 import psutil
@@ -8,7 +7,6 @@ import pytest
 
 import hypref
 from tests.support.lsp import area, messages
-from tests.support.platforms import posix_only
 from tests.support.raw_client import RawClient
 from tests.support.sentences import text
 from tests.support.terminal import run, run_json
@@ -98,7 +96,6 @@ async def test_the_cursor_and_the_view_come_first_and_a_killed_worker_is_told_of
     await client.wait(lambda: workers(client))
 
 
-@posix_only("SIGKILL")
 async def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content, "utf-8")
@@ -106,7 +103,7 @@ async def test_the_worker_ends_with_a_server_that_is_killed(tmp_path):
     client.open("hyp.txt")
     while not (started := workers(client)):
         time.sleep(0.05)
-    client.process.send_signal(signal.SIGKILL)
+    client.process.kill()
     client.process.wait()
     deadline = time.monotonic() + 30
     while started[0].is_running() and started[0].status() != psutil.STATUS_ZOMBIE:
