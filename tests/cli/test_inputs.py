@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.corpora import write_files
+from tests.support.platforms import WINDOWS
 from tests.support.terminal import run, run_json
 
 TEXT = "we sail at dawn\nthey row at dusk\n"
@@ -59,7 +60,8 @@ def test_a_named_reference_keeps_the_source_if_that_belongs_and_is_sound(tmp_pat
 
 def test_tied_references_are_listed_ready_to_paste(tmp_path):
     write_files(tmp_path, dict.fromkeys(["hyp.txt", "ref (dev).txt", "ref (test).txt"], TEXT))
-    assert "-r 'ref (dev).txt'; or -r 'ref (test).txt'" in run(tmp_path, "score", "hyp.txt").stderr
+    advice = "-r 'ref (dev).txt'; or -r 'ref (test).txt'".replace("'", '"' if WINDOWS else "'")
+    assert advice in run(tmp_path, "score", "hyp.txt").stderr
 
 
 def test_the_corpus_order_score_is_not_rounded_up_to_perfect(tmp_path):

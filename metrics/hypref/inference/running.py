@@ -1,8 +1,5 @@
 """Answers queries in this process, once it has found that the packages which models need are there."""
 
-import json
-import shlex
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +9,7 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from hypref.inference.queries import Answer, ModelError, Query, Task, encode
-from hypref.text.tokenizers import pip_command
+from hypref.shell import pip_command, shell_word
 
 
 class MissingExtraError(ModelError):
@@ -27,8 +24,7 @@ def require_models_extra() -> None:
 
 def install_command() -> str:
     """The command that installs the models' packages by name, wherever hypref came from."""
-    quote = json.dumps if sys.platform == "win32" else shlex.quote
-    return " ".join([pip_command(), *map(quote, _requirements())])
+    return " ".join([pip_command(), *map(shell_word, _requirements())])
 
 
 def _requirements() -> list[str]:

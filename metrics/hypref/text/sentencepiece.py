@@ -4,8 +4,9 @@ from functools import lru_cache
 from hashlib import sha256
 from importlib import import_module, invalidate_caches
 
+from hypref.shell import pip_command
 from hypref.text.rewrites import converting
-from hypref.text.tokenizers import Tokenizer, pip_command
+from hypref.text.tokenizers import Tokenizer
 from hypref.validation import OptionError
 
 _LARGEST_MODEL = 1 << 27  # bytes; FLORES-200's has 5 million

@@ -5,14 +5,13 @@ packages are optional, and loaded on first use.
 """
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
 from importlib import import_module, invalidate_caches
-from importlib.util import find_spec
 from threading import Lock
 from typing import Any, NamedTuple
 
+from hypref.shell import pip_command
 from hypref.text.rewrites import Change, Rewrite, removing, replacing
 from hypref.text.words import UNSPACED, unicode_pattern
 from hypref.validation import OptionError, choice
@@ -134,12 +133,6 @@ def load_mecab(name: str) -> Callable[[str], str]:
             return str(tagger.parse(text))
 
     return parse
-
-
-def pip_command() -> str:
-    """How to install a package into this very Python, which need not be the one on the user's path."""
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
 
 
 _SGML_ENTITIES = (

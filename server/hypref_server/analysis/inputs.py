@@ -1,7 +1,6 @@
 """From a command's flags to a pair that is ready to be scored."""
 
 import os
-import shlex
 import sys
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hypref.options import merge
+from hypref.shell import shell_word
 from hypref_server.engine.effective_settings import scorer_for, with_metrics
 from hypref_server.engine.opening import open_sides
 from hypref_server.engine.sides import Sides
@@ -188,7 +188,7 @@ def choose_pair(inputs: Inputs, settings: Settings, disk: Disk, strict: bool) ->
         )
     if pair.candidates and strict:
         flags = (
-            [f"-r {shlex.quote(as_given(path).as_posix())}" for path in group] for group in pair.candidates
+            [f"-r {shell_word(as_given(path).as_posix())}" for path in group] for group in pair.candidates
         )
         choices = "; or ".join(map(" ".join, flags))
         raise InputError(f"More than one reference could belong to {hypothesis}. Choose with {choices}")

@@ -2,11 +2,11 @@
 
 import io
 import re
-import shlex
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from hypref.shell import shell_word
 from hypref_server.errors import InputError
 
 _GZIP_MARK = b"\x1f\x8b"
@@ -117,5 +117,5 @@ def _parquet_error(name: str) -> InputError:
         target = target.with_suffix(".new.jsonl")
     return InputError(
         f"{name} is {_PARQUET}, which hypref does not read. Convert it to JSON Lines, with pandas and "
-        f"pyarrow, and name that instead: {_TO_JSON_LINES} {shlex.join([str(path), str(target)])}"
+        f"pyarrow, and name that instead: {_TO_JSON_LINES} {shell_word(str(path))} {shell_word(str(target))}"
     )

@@ -60,7 +60,7 @@ def read_limited(file: BinaryIO, name: str) -> bytes:
         if os.fstat(file.fileno()).st_size > LARGEST_FILE:
             raise too_large
     data = bytearray()
-    while chunk := file.read(1 << 24):
+    while chunk := file.read(1 << 18):  # each read sets aside its whole size, however small the file
         data += chunk
         if len(data) > LARGEST_FILE:
             raise too_large

@@ -81,7 +81,10 @@ _uri_of = lru_cache(maxsize=64)(Path.as_uri)
 def path_of(uri: str) -> Path | None:
     """The path of a URI; None for anything but a file."""
     path = uris.to_fs_path(uri)
-    return absolute(path) if path and "\0" not in path else None
+    if not path or "\0" in path:
+        return None
+    # pygls puts a drive's letter in lower case, but Windows and the terminal's results have a capital.
+    return absolute(path[0].upper() + path[1:] if path[1:2] == ":" else path)
 
 
 def command_action(title: str, command: str, argument: Mapping[str, Any]) -> dict[str, Any]:
