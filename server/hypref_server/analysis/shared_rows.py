@@ -12,7 +12,7 @@ def make_rows_together(evaluations: Sequence[Evaluation]) -> Iterator[float]:
     """Makes rows for systems that have yet to be scored, which they find as they settle. Yields its progress.
 
     Equal outputs for a segment, a third of all in sentences, get one row. And a segment's outputs follow one
-    another, so that its reference and its source are still in the checks' caches.
+    another, so that what was read of its reference and its source is still in the caches.
     """
     first = evaluations[0]
     alike = [each for each in evaluations if _basis(each) == _basis(first)]

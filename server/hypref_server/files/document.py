@@ -10,6 +10,8 @@ from operator import ne
 from typing import NamedTuple
 
 _LONE_CR = re.compile(r"\r(?!\n)")
+_ENDS = ("", "\n", "\r\n", "\r")  # a document holds a byte for each line, which is its end's index here
+_NO_END, _LF, _CRLF, _CR = range(len(_ENDS))
 
 
 class Place(NamedTuple):
@@ -52,10 +54,11 @@ class Document:
 
     def edit(self, start: Place, end: Place, text: str) -> Splice:
         lines, ends = self.lines, self._ends
-        stretch = lines[start.line][: start.column] + text + lines[end.line][end.column :] + ends[end.line]
+        rest = lines[end.line][end.column :] + _ENDS[ends[end.line]]
+        stretch = lines[start.line][: start.column] + text + rest
         # A lone CR is rare, and what it means depends on the whole text.
         if self._has_lone_cr or _LONE_CR.search(stretch):
-            whole = [line + line_end for line, line_end in zip(lines, ends, strict=True)]
+            whole = [line + _ENDS[line_end] for line, line_end in zip(lines, ends, strict=True)]
             return self.replace("".join([*whole[: start.line], stretch, *whole[end.line + 1 :]]))
         new_lines, new_ends = _split(stretch)
         if ends[end.line]:
@@ -77,14 +80,14 @@ def _is_enter(before: Sequence[str], after: Sequence[str]) -> bool:
     return removed <= 1 and "".join(old.split()) == "".join(new.split())
 
 
-def _split(text: str) -> tuple[list[str], list[str]]:
+def _split(text: str) -> tuple[list[str], bytearray]:
     if "\r" in text and "\n" in text:
         *ended, last = text.split("\n")
-        ends = ["\r\n" if line.endswith("\r") else "\n" for line in ended]
-        return [*(line.removesuffix("\r") for line in ended), last], [*ends, ""]
-    end = "\r" if "\r" in text else "\n"
-    lines = text.split(end)
-    return lines, [end] * (len(lines) - 1) + [""]
+        ends = [_CRLF if line.endswith("\r") else _LF for line in ended]
+        return [*(line.removesuffix("\r") for line in ended), last], bytearray([*ends, _NO_END])
+    end = _CR if "\r" in text else _LF
+    lines = text.split(_ENDS[end])
+    return lines, bytearray([end]) * (len(lines) - 1) + bytes([_NO_END])
 
 
 def difference(offset: int, before: Sequence[object], after: Sequence[object]) -> Splice:
