@@ -19,7 +19,7 @@ from hypref_server.files.long_text import Held, LongText, hold
 
 _VERSIONS = 3  # of the texts that were judged, how many of the closest are tried
 _SHORTLIST = 12  # of a long line's versions, how many are put together to find those
-_BESIDE = 200  # characters; an error that is further from every edit has no bearing on it
+_BESIDE = 40  # characters; an error that is further from every edit has no bearing on it
 
 
 def standing_raters(text: str, records: Sequence[tuple[Record, int]]) -> set[str]:
