@@ -240,6 +240,14 @@ def test_a_draft_that_was_corrected_at_its_errors_is_no_other_system(tmp_path):
     assert {each["state"] for each in listed(tmp_path)} == {"fixed"}
 
 
+@pytest.mark.parametrize(("rewritten", "exit_code"), [(1, 0), (2, 2)])
+def test_of_five_segments_two_that_differ_show_another_system(tmp_path, rewritten, exit_code):
+    rows = [row(n + 1, DRAFT[n]) for n in (0, 2, 3, 4, 6)]
+    draft = [*REFERENCE[: rewritten + 1], *DRAFT[rewritten + 1 :]]
+    write_files(tmp_path, {"hyp.txt": text_of(draft), "in.tsv": text_of([HEADER, *rows])})
+    assert run(tmp_path, "annotations", "import", "hyp.txt", "in.tsv").exit_code == exit_code
+
+
 def test_wmts_systems_are_told_apart(tmp_path):
     texts = defaultdict(list)
     for each in map(json.loads, read_lines(data_path("human/mqm-ted21.en-de.jsonl"))):

@@ -66,11 +66,15 @@ def _marks(judged: Held, now: Held, errors: Sequence[tuple[Record, int]]) -> Ite
     """
     edited = None
     if isinstance(judged, LongText) and isinstance(now, LongText):
-        edited = [(start - _BESIDE, end + _BESIDE) for start, end, _ in judged.edits_to(now)]
+        edited = [(start, end) for start, end, _ in judged.edits_to(now)]
     for record, nth in errors:
         if record.span is None:
             continue
-        if edited and len(record.anchor.held) == 1 and not _is_within(edited, str(judged), record.marked):
+        if (
+            edited
+            and len(record.anchor.held) == 1
+            and _is_elsewhere(record, record.span[0], str(judged), edited)
+        ):
             continue
         own, offset = record.anchor.body[nth], sum(len(str(text)) + 1 for text in record.anchor.body[:nth])
         found, is_empty = _mapped(own, record.span[0] - offset, record.span[1] - offset, judged)
@@ -78,8 +82,14 @@ def _marks(judged: Held, now: Held, errors: Sequence[tuple[Record, int]]) -> Ite
             yield ErrorSpan(found.start, found.end, is_empty or _is_omission(record))
 
 
-def _is_within(stretches: Sequence[tuple[int, int]], text: str, marked: str) -> bool:
-    return any(marked in text[max(0, start - len(marked)) : end + len(marked)] for start, end in stretches)
+def _is_elsewhere(record: Record, offset: int, text: str, stretches: Sequence[tuple[int, int]]) -> bool:
+    """Whether an error's words, or those that lead up to it, show that it is in none of these stretches."""
+    reach = len(record.marked) + _BESIDE
+    near = [text[max(0, start - reach - _BESIDE) : end + reach] for start, end in stretches]
+    if not any(record.marked in each for each in near):
+        return True
+    lead = record.anchor.text[max(0, offset - _BESIDE) : offset]
+    return not any(lead in each for each in near) and lead in text
 
 
 @lru_cache(maxsize=2048)  # both texts are stored ones, so every keystroke asks the same again

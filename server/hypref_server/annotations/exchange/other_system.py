@@ -16,6 +16,7 @@ from hypref_server.files.long_text import Held, hold
 
 _FEW = 3  # segments, among which a small correction is likelier than another system
 _ALIKE = 0.9
+_SAMPLE = 10  # segments; of fewer, two systems often agree on more than half
 
 
 class OtherSystemError(InputError):
@@ -23,7 +24,7 @@ class OtherSystemError(InputError):
 
 
 def refuse_other_system(review: Review, file: IncomingFile, rows: Sequence[Incoming], name: str) -> None:
-    """Refuses a file that most of the draft's segments contradict. Its `rows` have their anchors."""
+    """Refuses a file that too many of the draft's segments contradict. Its `rows` have their anchors."""
     draft = review.evaluation.sides.hypothesis.path.name
     if file.likest:
         raise OtherSystemError(
@@ -37,7 +38,8 @@ def refuse_other_system(review: Review, file: IncomingFile, rows: Sequence[Incom
     # Rows for lines that the draft lacks tell nothing by themselves: it may be a part of the test set.
     if fits[None] and fits[None] == fits.total():
         raise OtherSystemError(f"{name} seems to judge another system: {draft} has none of its segments.")
-    if fits[False] > fits[True]:
+    compared = fits[False] + fits[True]
+    if fits[False] > (max(1, compared / 3) if 3 < compared < _SAMPLE else compared / 2):
         raise OtherSystemError(
             f"{name} seems to judge another system: {draft} differs from {fits[False] + fits[None]} of its "
             f"{fits.total()} segments, other than at their marked errors."

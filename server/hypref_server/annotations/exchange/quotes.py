@@ -12,9 +12,11 @@ _ELLIPSIS = re.compile(r"\[?(?:\.{3}|…)\]?")
 
 def occurrences(text: str, quote: str) -> list[Span]:
     """Where a quote stands in a text: letter for letter if it can be, and as whole words if it can be."""
+    if not quote:
+        return []
     bare = quote.strip().strip(_QUOTATION_MARKS).strip()
     if not bare:
-        return [found.span() for found in re.finditer(re.escape(quote.strip() or quote), text) if quote]
+        return [found.span() for found in re.finditer(re.escape(quote.strip() or quote), text)]
     for pattern in (re.escape(quote.strip()), _loose(quote.strip()), _loose(bare)):
         if spans := [found.span() for found in re.finditer(pattern, text)]:
             return [span for span in spans if _is_whole(text, span)] or spans
