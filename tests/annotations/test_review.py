@@ -1,7 +1,7 @@
 import pytest
 
+from hypref_server.annotations.listing import Progress
 from hypref_server.annotations.mqm import NO_ERROR, REFERENCE_ERROR, SOURCE_ERROR, penalty
-from hypref_server.annotations.review import Progress
 from hypref_server.checks.base import Finding
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place

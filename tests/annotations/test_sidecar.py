@@ -16,6 +16,7 @@ from hypref_server.annotations.store import locking
 from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
+from hypref_server.views.annotation_text import annotation_finding
 from tests.annotations.drafts import Desk
 from tests.annotations.test_long_lines import correct, judged_texts, long_desk
 from tests.support.corpora import ROOT
@@ -403,3 +404,14 @@ def test_a_rename_does_not_merge_with_a_newer_version(tmp_path):
     with pytest.raises(InputError, match="newer hypref"):
         move_sidecar(tmp_path / "hyp.txt", tmp_path / "other.txt")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_approval_that_was_typed_into_the_sidecar_is_shown_as_one(tmp_path):
+    desk = Desk(tmp_path, ["The ferry leaves at six."])
+    desk.mark(0, "ferry")
+    sidecar = tmp_path / SIDECAR
+    sidecar.write_text(sidecar.read_text("utf-8").replace("Accuracy/Mistranslation", "no error"), "utf-8")
+    review = desk.reopened()
+    finding = annotation_finding(review.placed()[0])
+    assert (finding.severity, finding.message) == ("hint", "Reviewed, nothing wrong")
+    assert review.progress().open == 0

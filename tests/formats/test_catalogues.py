@@ -79,6 +79,7 @@ def test_a_catalogue_gives_its_locale_plural_forms_and_limits():
     ]
     assert reading.languages.target == "pt_BR"
     assert side(catalogue({"a": {"string": "x", "character_limit": 9}})).facts(0).limit == LengthLimit(9)
+    assert side(catalogue({"a": {"string": "x", "character_limit": 0}})).facts(0).limit is None
 
 
 def test_androids_resources_are_strings_plurals_and_arrays():

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from hypref.alignment.edits import Edit
 from hypref.metrics.base import Setup
 from hypref.metrics.wer import Alignment, Wer, WerScore, WerWording
-from hypref.text.excerpts import plural, quote
+from hypref.text.excerpts import first_few, plural, quote
 from hypref.text.rewrites import SINGLE_SPACES, Rewrite, removing
 from hypref.text.rules import Token
 from hypref.text.tokenizers import Tokenizer
@@ -62,7 +62,7 @@ class CerWording(WerWording, of=Cer):
                     changes.append(f"{written} for {wanted}")
                 else:
                     changes.append(f"extra {written}" if written else f"lacks {wanted}")
-        return ", ".join(changes[:3] + ["…"] * (len(changes) > 3)) or "every character matches"
+        return first_few(changes, 3) or "every character matches"
 
 
 def _edited(detail: Alignment) -> Iterator[Token]:

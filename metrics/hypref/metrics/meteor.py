@@ -10,7 +10,7 @@ from hypref.alignment.synonyms import synonyms as synonyms_of
 from hypref.metrics.base import Metric, Score, Setup, Statistics, Tokenize
 from hypref.metrics.wording import MeanWording
 from hypref.segment import Segment
-from hypref.text.excerpts import plural, quote, shorten
+from hypref.text.excerpts import first_few, plural, quote, shorten
 from hypref.text.rewrites import Rewrite, substituting
 from hypref.text.rules import Token
 from hypref.text.stems import Language, porter_stem, stemmer
@@ -245,4 +245,4 @@ def _examples(detail: MeteorAlignment, matches: Iterable[MeteorMatch]) -> str:
         f"{shorten(detail.reference_tokens[theirs].text, 24)}"
         for ours, theirs, _ in matches
     )
-    return f" ({', '.join([*pairs][:_EXAMPLES_SHOWN])}{', …' if len(pairs) > _EXAMPLES_SHOWN else ''})"
+    return f" ({first_few(pairs, _EXAMPLES_SHOWN)})"

@@ -1,7 +1,8 @@
 """Short quotations of users' text, for messages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 _REFERENCE_OR_QUOTE = re.compile(r"“[^”]*”|\b(the reference)\b")
 
@@ -31,6 +32,12 @@ def naming_reference(remark: str, name: str | None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(labels: Iterable[str], most: int) -> str:
+    """The first labels with commas between them, and dots if there are more: `a, b, c, …`."""
+    shown = list(islice(labels, most + 1))
+    return ", ".join(shown if len(shown) <= most else [*shown[:most], "…"])
 
 
 def in_words(labels: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ def open_revision(evaluation: Evaluation, since: str, among_others: bool = False
         sides.hypothesis.path == STANDARD_INPUT and not Path(since).exists()
     ):
         raise InputError("With standard input as the draft, --since takes a file; it cannot read - itself.")
-    side = sides.source_locale or sides.source
+    side = sides.worded_source
     source = side.path if side and side.path != sides.hypothesis.path else None
     pair = Pair(sides.hypothesis.path, (), source)
     revision = Revision(evaluation, fetch_earlier(pair, since, evaluation.settings.encoding, among_others))

@@ -7,7 +7,7 @@ from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.anchoring.placing import Spot, corrected_text
-from hypref_server.annotations.mqm import NO_ERROR, is_draft_error, standard_name
+from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import Record, new_annotation, new_id, new_score
 from hypref_server.engine.evaluation import Evaluation
@@ -38,7 +38,7 @@ class Approvals:
             self._confirm(errors, now[0])
             return errors[0].id
         for earlier, spot in there.items():
-            if _is_approval(earlier, rater) and spot.segments == segments:
+            if _is_approval_by(earlier, rater) and spot.segments == segments:
                 if list(map(str, earlier.anchor.body)) != now or fields["comment"]:  # then it is renewed
                     kept = {key: value for key, value in earlier.fields.items() if key != "wmt"}
                     comment = fields["comment"] or earlier.comment
@@ -53,7 +53,7 @@ class Approvals:
             return error
         comments = [error.get("comment")]
         for approval, spot in self._annotations_on(segments).items():
-            if not _is_approval(approval, rater) or approval.id == error["id"]:
+            if not _is_approval_by(approval, rater) or approval.id == error["id"]:
                 continue
             self.ledger.put(approval.id, None)
             comments.append(approval.comment)
@@ -82,7 +82,7 @@ class Approvals:
                 "verified": {"text": corrected_text(record, spot, self.evaluation), "rater": rater},
             }
             for record, spot in errors.items()
-            if spot.fixed and not spot.verified and standard_name(record.category) != NO_ERROR
+            if spot.fixed and not spot.verified and not record.is_approval
         }
         self.ledger.put_all(verified)
 
@@ -90,7 +90,7 @@ class Approvals:
         """Confirms, and returns, the errors that anyone has marked on a segment."""
         segment = range(index, index + 1)
         self.verify(self._annotations_on(segment), rater)
-        errors = [each for each in self._annotations_on(segment) if standard_name(each.category) != NO_ERROR]
+        errors = [each for each in self._annotations_on(segment) if not each.is_approval]
         self._confirm(errors, self._texts(segment)[0])
         return errors
 
@@ -124,8 +124,8 @@ def _is_by(record: Record, rater: str) -> bool:
     return record.rater == rater and not record.presumed
 
 
-def _is_approval(record: Record, rater: str) -> bool:
-    return _is_by(record, rater) and standard_name(record.category) == NO_ERROR
+def _is_approval_by(record: Record, rater: str) -> bool:
+    return _is_by(record, rater) and record.is_approval
 
 
 def _made_on(record: Record, texts: Sequence[str]) -> bool:

@@ -37,6 +37,11 @@ class Placed(NamedTuple):
     confidence: float | None = None
 
     @property
+    def is_approval(self) -> bool:
+        """Whether the annotation says that nothing is wrong, in any spelling of `No-error`."""
+        return standard_name(self.category) == NO_ERROR
+
+    @property
     def status(self) -> str:
         """The state that people are shown: "changed" until verified, since a client trusts "fixed"."""
         return "changed" if self.state == "fixed" and not self.verified else self.state
@@ -210,7 +215,7 @@ class Listing:
         )
 
     def _count(self, entry: _Entry, count: int) -> None:
-        if entry.record.kind == "annotation" and standard_name(entry.placed.category) != NO_ERROR:
+        if entry.record.kind == "annotation" and not entry.placed.is_approval:
             self._errors[entry.placed.status] += count
         self._placed = None
 

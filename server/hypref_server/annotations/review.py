@@ -6,9 +6,9 @@ from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
 from hypref_server.annotations.anchoring.placing import Spot, selection, with_subject
 from hypref_server.annotations.approvals import Approvals, segments_of
-from hypref_server.annotations.listing import Placed, Progress
+from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.live import Dismissed, LiveAnnotations
-from hypref_server.annotations.mqm import NO_ERROR, checked_judgement, standard_name
+from hypref_server.annotations.mqm import NO_ERROR, checked_judgement
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import (
     Record,
@@ -26,8 +26,6 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
-
-__all__ = ["Dismissed", "Placed", "Progress", "Review", "read_review", "require_review"]
 
 
 class Review(LiveAnnotations):
@@ -86,7 +84,7 @@ class Review(LiveAnnotations):
         rater, first = record.rater, record.anchor.index
         segments = range(first, first + len(record.anchor.body))
         fields = with_subject(self.evaluation, fields, segments.start)
-        if record.category == NO_ERROR:
+        if record.is_approval:
             self.settle()
         else:
             self._settle_approvals_and()
@@ -94,7 +92,7 @@ class Review(LiveAnnotations):
             ledger.presume(rater, record)
             if accepted:
                 ledger.put(accepted, with_decision(ledger.existing(accepted), rater, "accepted"))
-            if record.category == NO_ERROR:
+            if record.is_approval:
                 identity = self._approvals(ledger).add(fields, segments)
             else:
                 identity = fields["id"]
@@ -219,9 +217,7 @@ class Review(LiveAnnotations):
     def _settle_approvals_and(self, id: str | None = None) -> None:
         """Confirms the places that a change to one error rests on: its own, and those of the No-errors."""
         records = self._records.values()
-        self._settle_only(
-            each for each in records if each.id == id or standard_name(each.category) == NO_ERROR
-        )
+        self._settle_only(each for each in records if each.id == id or each.is_approval)
 
     def _approvals(self, ledger: Ledger) -> Approvals:
         return Approvals(ledger, self.evaluation, self._spot_of)

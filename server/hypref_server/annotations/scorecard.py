@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hypref.text.excerpts import plural
 from hypref.text.words import WORDS, count_words, is_unspaced
 from hypref_server.annotations.listing import Placed, Rating, given_scores
-from hypref_server.annotations.mqm import NO_ERROR, segment_penalty, standard_name, typology
+from hypref_server.annotations.mqm import segment_penalty, standard_name, typology
 from hypref_server.annotations.review import Review
 from hypref_server.engine.sides import short_name
 from hypref_server.files.long_text import Held
@@ -135,7 +135,7 @@ def _draft_card(review: Review, among: Sequence[Path]) -> DraftCard:
     orphans = [
         MarkedError(each, record.anchor.held_text, record.span, 0.0)
         for each, record in lost
-        if _is_error(each)
+        if not each.is_approval
     ]
     totals = _totals(review.progress().segments, segments, review.settings.pass_mark)
     name = short_name(sides.hypothesis.path, among) + (f"@{sides.system}" if sides.system else "")
@@ -149,7 +149,7 @@ def _rated(review: Review, index: int, ratings: Sequence[Rating]) -> RatedSegmen
     )
     return RatedSegment(
         index,
-        segments.place(index, 0).line + 1,
+        segments.line_number(index),
         source,
         segments.texts[index],
         _words(ratings[0].judged_text if source is None else source),
@@ -158,14 +158,10 @@ def _rated(review: Review, index: int, ratings: Sequence[Rating]) -> RatedSegmen
         [
             MarkedError(placed, record.anchor.held_text, record.span, cost)
             for record, placed, nth, cost in ratings
-            if record.kind == "annotation" and not nth and _is_error(placed)
+            if record.kind == "annotation" and not nth and not placed.is_approval
         ],
         ratings,
     )
-
-
-def _is_error(placed: Placed) -> bool:
-    return standard_name(placed.category) != NO_ERROR
 
 
 def _words(text: str) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from hypref.text.excerpts import in_words, plural
+from hypref.text.excerpts import first_few, in_words, plural
 from hypref_server.checks.base import FileFinding, Finding, ScoredSegment, Severity, is_final
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, PairTexts
 from hypref_server.checks.messages.icu import PLURALS, Argument, all_arguments
@@ -12,7 +12,6 @@ from hypref_server.checks.messages.plurals import (
     Counts,
     PluralRuleError,
     cldr_counts,
-    examples,
     gettext_counts,
 )
 from hypref_server.checks.reading.text import TokenizedText
@@ -99,7 +98,7 @@ def _lacking(counts: Counts, written: Collection[str], language: str, falls_back
 
 def _message(lacking: Sequence[str], counts: Counts, name: str = "“{}”") -> str:
     forms = [
-        name.format(each) + (f" (for {examples(counts[each])})" if counts.get(each) else "")
+        name.format(each) + (f" (for {first_few(map(str, counts[each]), 3)})" if counts.get(each) else "")
         for each in lacking
     ]
     return (

@@ -27,8 +27,9 @@ from hypref_server.annotations.exchange.reading import (
     import_lines,
     lines_to_import,
 )
+from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Placed, Review, require_review
+from hypref_server.annotations.review import Review, require_review
 from hypref_server.annotations.scorecard import build_scorecard
 from hypref_server.annotations.store.sidecar import draft_of, sidecars_of
 from hypref_server.cli.flags import format_option, input_options
@@ -253,7 +254,7 @@ def _line(name: str, placed: Placed, changed: bool) -> str:
     state = click.style(placed.status, fg=_COLOURS[placed.status])
     text = placed.text if len(placed.text) <= _QUOTED_CHARACTERS else placed.text[:_QUOTED_CHARACTERS] + "…"
     said = f"{placed.severity} [{placed.category}]" + (f" “{text}”" if text else "")
-    if placed.category == NO_ERROR:
+    if placed.is_approval:
         edited = "reviewed" if changed else "reviewed, then edited"
         state = {"open": "reviewed", "fixed": edited}.get(placed.state, state)
         said = f"[{NO_ERROR}]"

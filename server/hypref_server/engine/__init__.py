@@ -1,1 +1,1 @@
-"""Scores a pair and keeps the results current through edits. It does no I/O."""
+"""Reads a pair, scores and checks it, and keeps the results current through edits."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hypref.metrics.base import Attachment
 from hypref.scorer import Scorer
-from hypref.text.excerpts import plural, quote
+from hypref.text.excerpts import first_few, plural, quote
 from hypref_server.engine.opening import read_sides
 from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.sides import Side, Sides
@@ -160,7 +160,7 @@ class Attachments:
         if 0 in questions and 0 not in used:
             raise InputError(f"{name} asks about line 0, but lines count from 1.")
         if unused := [str(each) for each in questions if each not in used]:
-            self._problems.append(f"{name} asks about segments that are not there: {', '.join(unused[:5])}.")
+            self._problems.append(f"{name} asks about segments that are not there: {first_few(unused, 5)}.")
         return lambda where: [
             (key, next((questions[each] for each in keys(where.id, where.position) if each in questions), ""))
         ]

@@ -8,7 +8,7 @@ from hypref.alignment.links import link_words
 from hypref.metrics.wer import Alignment
 from hypref.scorer import Scorer
 from hypref.segment import Segment
-from hypref.text.rules import Token, token_at
+from hypref.text.rules import Token, span_of, token_at
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.rows import Texts, segment_of
 
@@ -90,11 +90,8 @@ def counterpart(
         linked = _linked(scorer, segment, offset, from_reference, only_unique=kind == "substitution")
         if linked:
             return linked.start, linked.end
-    if there:
-        token = other[there[here.index(index)]]
-        return token.start, token.end
-    place = other[there.start - 1].end if there.start else 0
-    return place, place
+    step = here.index(index) if there else 0
+    return span_of(other, there[step : step + 1])
 
 
 def _linked(

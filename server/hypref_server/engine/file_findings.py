@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hypref.scorer import Scorer
-from hypref.text.excerpts import in_words, plural, quote
+from hypref.text.excerpts import first_few, in_words, plural, quote
 from hypref_server.checks.base import FileFinding, Finding, Related
 from hypref_server.engine.gap import Gap
 from hypref_server.engine.join import Ids, Join, are_named
@@ -60,7 +60,7 @@ def _unpaired(gap: Gap, own_name: str, other_name: str, unit: str) -> str:
 def source_finding(sides: Sides, matching: Matching) -> FileFinding | None:
     if sides.source_problem:
         return None, Finding("unreadable", "warning", f"{sides.source_problem} The source is left out.")
-    if sides.source is None or matching.source_fits or any(gap.surplus for gap in matching.gaps.values()):
+    if sides.source is None or matching.source_fits or matching.has_gap:
         return None
     message = (
         f"{sides.name(sides.source)} has {plural(len(sides.source.segments.texts), 'line')} and "
@@ -77,7 +77,7 @@ def left_out_notices(sides: Sides, matching: Matching) -> Iterator[str]:
             f"Not checked against each other, since their times do not match: {own} of "
             f"{sides.name(sides.hypothesis)} and {theirs} of {sides.name(join.source)}."
         )
-    for peer in () if any(gap.surplus for gap in matching.gaps.values()) else sides.peers:
+    for peer in () if matching.has_gap else sides.peers:
         if not matching.fits(peer):
             yield (
                 f"{sides.name(peer)} has {plural(len(peer.segments.texts), 'segment')} and "
@@ -191,9 +191,7 @@ def recording_notices(sides: Sides, settings: Settings) -> Iterator[str]:
         ),
     ):
         if any(names):
-            listed = ", ".join(
-                [*(quote(name, 60) for name in names[:_LISTED]), *["…"] * (len(names) > _LISTED)]
-            )
+            listed = first_few((quote(name, 60) for name in names), _LISTED)
             yield f"Only {sides.name(side)} has the recording{'s' * (len(names) > 1)} {listed}. {outcome}."
 
 
@@ -221,8 +219,8 @@ def _repeats(ids: Ids, name: str, weight: _Weight) -> IdProblem:
 def id_summary(problem: IdProblem) -> str:
     """A problem's ids in one sentence, with the line of the first."""
     count, line = len(problem.indexes), problem.side.segments.id_span(problem.indexes[0])[0].line + 1
-    first, *rest = (quote(_id(problem.side, index), 60) for index in problem.indexes[:_LISTED])
-    listed = ", ".join([f"{first} (line {line})", *rest, *(["…"] if count > _LISTED else [])])
+    first, *rest = (quote(_id(problem.side, index), 60) for index in problem.indexes[: _LISTED + 1])
+    listed = first_few([f"{first} (line {line})", *rest], _LISTED)
     said = f"{plural(count, 'id')} {'is' if count == 1 else 'are'} {problem.what}: {listed}."
     left_out = f" {'It is' if count == 1 else 'They are'} left out."
     return said + left_out if problem.weight == "skipped" else said

@@ -6,12 +6,12 @@ Unlike a test set, a translation may lack keys, and have plural forms that the s
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from hypref.text.excerpts import plural, quote
+from hypref.text.excerpts import first_few, plural, quote
 from hypref_server.checks.base import FileFinding, Finding
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Splice
 from hypref_server.formats.facts import PLURAL_CATEGORIES, PluralForm, SegmentFacts
-from hypref_server.formats.message_keys import plural_key
+from hypref_server.formats.message_keys import may_show_count, plural_key
 
 _GENERAL_FORMS = ("other", "plural")
 
@@ -35,10 +35,6 @@ def _keys(side: Side) -> Sequence[str]:
     if side.reading.traits.one_locale:
         return side.segments.ids or []
     return next((keys.texts for _, keys in side.reading.own("source")), [])
-
-
-def _has_placeholder(text: str) -> bool:
-    return "%" in text or "{" in text
 
 
 class LocaleJoin:
@@ -74,8 +70,8 @@ class LocaleJoin:
             return general if same is None else same
         # "One file" is no source for a form that shows its number.
         sources, text = self.source.segments.texts, self._hypothesis.segments.texts[index]
-        adds_number = _has_placeholder(text) and not _has_placeholder(sources[same])
-        return general if adds_number and _has_placeholder(sources[general]) else same
+        adds_number = may_show_count(text) and not may_show_count(sources[same])
+        return general if adds_number and may_show_count(sources[general]) else same
 
     def completed(self, index: int, facts: SegmentFacts) -> SegmentFacts:
         """A translation's facts, with its source's limit, and the source's own form and its plural."""
@@ -129,9 +125,7 @@ def key_findings(sides: Sides, join: LocaleJoin, drafting: bool, most: int | Non
         return
     if drafting and join.lacking:
         keys = _keys(join.source)
-        listed = ", ".join(
-            [*(quote(keys[index], 60) for index in join.lacking[:3]), "…"][: len(join.lacking)]
-        )
+        listed = first_few((quote(keys[index], 60) for index in join.lacking), 3)
         message = f"Work in progress: {plural(len(join.lacking), 'key')} of {name} yet to translate: {listed}"
         yield None, Finding("missing-id", "information", message)
     for index in () if sides.source_locale else join.obsolete[:most]:

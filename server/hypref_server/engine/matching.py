@@ -74,6 +74,11 @@ class Matching:
     def source_fits(self) -> bool:
         return self._sides.source is not None and self.fits(self._sides.source)
 
+    @property
+    def has_gap(self) -> bool:
+        """Whether a file that is paired by position has more segments than the hypothesis, or fewer."""
+        return any(gap.surplus for gap in self.gaps.values())
+
     def fits(self, side: Side) -> bool:
         """Whether a source or a peer has ids or a length by which it can be paired."""
         return self._link(side) is not None or self._in_step(side)
@@ -109,7 +114,7 @@ class Matching:
     def renew_facts(self, splices: Mapping[Side, Splice]) -> bool:
         """Catches `facts` up with an edit. Returns whether those of any segment may have changed."""
         sides, earlier = self._sides, (self._syntaxes, self._facts_revision)
-        if any(any(splice[1:]) for side, splice in splices.items() if side is self._messages):
+        if any(any(splice[1:]) for side, splice in splices.items() if side is sides.worded_source):
             self._syntaxes = self._choose_syntaxes()
         self._facts_revision = sides.hypothesis.reading.facts_revision
         return earlier != (self._syntaxes, self._facts_revision)
@@ -169,35 +174,24 @@ class Matching:
             return FileTexts(
                 sides.name(side),
                 side.segments.texts,
-                lambda index: side.segments.place(index, 0).line + 1,
+                side.segments.line_number,
                 partial(self.partner_index, side),
                 by_id=isinstance(link, Join | LocaleJoin | TimeJoin),
                 uneven=isinstance(link, Gap) and link.surplus != 0,
             )
 
-        source = (
-            texts_of(sides.source_locale or sides.source)
-            if sides.source and not sides.source_is_output
-            else None
-        )
+        source = texts_of(sides.worded_source) if sides.worded_source else None
         references, peers = (list(map(texts_of, each)) for each in (sides.references, sides.peers))
         own = texts_of(sides.hypothesis)
         return PairTexts(
             self.count, own, references, source, peers, self._languages, self.facts, _cues(sides.hypothesis)
         )
 
-    @property
-    def _messages(self) -> Side | None:
-        """The side whose texts show which syntaxes the file uses."""
-        sides = self._sides
-        return sides.source_locale or (None if sides.source_is_output else sides.source)
-
     def _choose_syntaxes(self) -> frozenset[str]:
         if self._configured_syntaxes is None:
             return frozenset()
-        return syntaxes_used(
-            self._messages.segments.texts if self._messages else (), self._configured_syntaxes
-        )
+        source = self._sides.worded_source
+        return syntaxes_used(source.segments.texts if source else (), self._configured_syntaxes)
 
     def _counts(self) -> list[int]:
         """How many segments each side has. Blank last lines are dropped only beyond the others' count."""

@@ -71,13 +71,17 @@ class Sides:
         return next(iter(self.references), self.source or self.hypothesis)
 
     @property
+    def worded_source(self) -> Side | None:
+        """The side with the source's words, if there is one: the source locale where the source has keys."""
+        return self.source_locale or (None if self.source_is_output else self.source)
+
+    @property
     def languages(self) -> Languages:
         """The pair's languages: as the draft declares them, or its source's file, or a catalogue's path."""
         own, source = self.hypothesis, self.source_locale or self.source
-        languages, source = (
-            own.reading.languages,
-            source if source and source.reading is not own.reading else None,
-        )
+        languages = own.reading.languages
+        if source and source.reading is own.reading:
+            source = None
         if self.source_locale:  # keys have no language, whatever the draft says
             languages = languages._replace(source=self.source_locale.reading.languages.target)
         elif source:

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from hypref_server.errors import InputError, ParseError
 from hypref_server.formats.base import HYPOTHESIS, ID, Field, Format, Parsed, filled
 from hypref_server.formats.codec import FIXED
-from hypref_server.formats.facts import PLURAL_CATEGORIES, Languages, LengthLimit, PluralForm, SegmentFacts
+from hypref_server.formats.facts import (
+    PLURAL_CATEGORIES,
+    Languages,
+    LengthLimit,
+    PluralForm,
+    SegmentFacts,
+    limit_in,
+)
 from hypref_server.formats.json_values import (
     Value,
     by_key,
@@ -108,8 +115,8 @@ def _described_messages(text: str, entries: Sequence[tuple[Value, Value]]) -> li
         own = [parts[name] for name in parts.keys() - _NOTES]
         if len(own) != 1 or _MESSAGES.isdisjoint(parts) or text[own[0].start] in "[{":
             return []
-        most = plain_value(text, parts["character_limit"]) if "character_limit" in parts else ""
-        limit = LengthLimit(int(most)) if most.isdecimal() and len(most) < 10 else None
+        most = limit_in(plain_value(text, parts["character_limit"])) if "character_limit" in parts else None
+        limit = LengthLimit(most) if most else None
         leaves.append(_Leaf(field_of(text, key).text, key, own[0], limit=limit))
     return leaves
 

@@ -51,6 +51,12 @@ class LengthLimit(NamedTuple):
     unit: Literal["char", "byte"] = "char"  # code points, or bytes of UTF-8
 
 
+def limit_in(written: str | None) -> int | None:
+    """The number in a cell or an attribute that holds a limit on length. Tools write 0 for no limit."""
+    written = (written or "").strip()
+    return (int(written) or None) if written.isdecimal() and len(written) < 10 else None
+
+
 class Timing(NamedTuple):
     """When a segment is spoken or shown, in seconds, and in which recording."""
 

@@ -1,4 +1,4 @@
-"""What a message's key says: that it is one form of a plural, or that it stands where a source should."""
+"""A catalogue's messages: which are forms of a plural, and whether keys stand where sources should."""
 
 import re
 from collections.abc import Sequence
@@ -20,6 +20,11 @@ def plural_key(key: str) -> tuple[str, str]:
     """A key without the plural form that it may end in, and that form."""
     found = _PLURAL_KEY.fullmatch(key)
     return (found[1], found[2] or found[3] or found[4]) if found else (key, "")
+
+
+def may_show_count(text: str) -> bool:
+    """Whether a plural form has a sign of a placeholder, in which its count could stand."""
+    return "%" in text or "{" in text
 
 
 def has_keys_as_sources(head: Sequence[str]) -> bool:

@@ -10,7 +10,8 @@ from hypref_server.errors import ParseError
 from hypref_server.files.reading import declared_encoding
 from hypref_server.formats.base import HYPOTHESIS, ID, SOURCE, Field, Format, Parsed, Record
 from hypref_server.formats.codec import FIXED, Codec, Reparsed, end_of
-from hypref_server.formats.facts import Languages, LengthLimit, PluralForm, SegmentFacts, State
+from hypref_server.formats.facts import Languages, LengthLimit, PluralForm, SegmentFacts, State, limit_in
+from hypref_server.formats.message_keys import may_show_count
 from hypref_server.formats.segments import ReadOptions, Role
 
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\\": "\\"}
@@ -127,8 +128,8 @@ def _facts(header: str, written_flags: str) -> SegmentFacts:
     state: State = "locked" if "read-only" in flags else "needs-review" if "fuzzy" in flags else "translated"
     languages = Languages(_header_field(header, "X-Source-Language"), _header_field(header, "Language"))
     syntax = tuple(flag for flag in flags if flag.endswith(("-format", "-text")))
-    limit = _MAX_LENGTH.search(written_flags)
-    return SegmentFacts(state, languages, syntax, limit=LengthLimit(int(limit[1])) if limit else None)
+    most = limit_in(found[1]) if (found := _MAX_LENGTH.search(written_flags)) else None
+    return SegmentFacts(state, languages, syntax, limit=LengthLimit(most) if most else None)
 
 
 def _header_field(header: str, name: str) -> str:
@@ -141,7 +142,11 @@ def _plurals(
 ) -> Iterator[Record]:
     singular = int(found[1]) if (found := _FORM_FOR_ONE.search(header)) else 0
     # "One file" is no source for a form that must show its number.
-    if _has_field(many) and not _has_field(one) and (len(forms) == 1 or _ONE_IS_SHARED.search(header)):
+    if (
+        may_show_count(many.text)
+        and not may_show_count(one.text)
+        and (len(forms) == 1 or _ONE_IS_SHARED.search(header))
+    ):
         singular = -1
     placed = set()
     for form in forms:
@@ -151,10 +156,6 @@ def _plurals(
         placed.add(source)
         own_id = Field(form.start, form.end, f"{id}[{form.form}]", FIXED)
         yield {ID: own_id, SOURCE: source, HYPOTHESIS: form.value}
-
-
-def _has_field(source: Field) -> bool:
-    return "%" in source.text or "{" in source.text
 
 
 def _entries(text: str) -> Iterator[tuple[dict[str, _PoStatement], list[_PoStatement]]]:

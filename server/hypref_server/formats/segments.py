@@ -100,6 +100,10 @@ class Segments(ABC):
     def timing(self, index: int) -> Timing | None:
         return self.facts(index).timing
 
+    def line_number(self, index: int) -> int:
+        """The line on which a segment starts, from 1."""
+        return self.place(index, 0).line + 1
+
     def line_breaks(self, index: int) -> list[int]:
         """The offsets in a segment's text at which it goes on in another line of the file."""
         return []

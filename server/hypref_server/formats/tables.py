@@ -26,7 +26,7 @@ from hypref_server.formats.base import (
     filled,
 )
 from hypref_server.formats.codec import FIXED, Codec, Guarded, Reparsed
-from hypref_server.formats.facts import LengthLimit, SegmentFacts
+from hypref_server.formats.facts import LengthLimit, SegmentFacts, limit_in
 from hypref_server.formats.key_names import ROW_INDEX, is_mqm, is_reference, known
 from hypref_server.formats.key_values import SAMPLE_RECORDS
 from hypref_server.formats.keys import check_lists, choose_keys, draft_roles, mqm_place, reference_label
@@ -269,9 +269,8 @@ class _TableParser:
         if not record:
             record[self.columns[0]] = Field(cells[-1].end, cells[-1].end, "", FIXED)
         if facts := self._shared_facts:
-            most = "" if self._limit_place is None else id_text(_cell(cells, self._limit_place))
-            is_limited = most.isdecimal() and len(most) < 10 and int(most) > 0
-            self.facts.append(facts._replace(limit=LengthLimit(int(most))) if is_limited else facts)
+            most = None if self._limit_place is None else limit_in(id_text(_cell(cells, self._limit_place)))
+            self.facts.append(facts._replace(limit=LengthLimit(most)) if most else facts)
         return self._system(cells), record
 
     def _field(self, cell: Cell) -> Field:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from hypref.text.excerpts import plural
-from hypref_server.annotations.review import Placed
+from hypref_server.annotations.listing import Placed
 from hypref_server.checks.base import SEVERITIES, Finding, Severity
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.segment_findings import MOST_OF_ONE_SEGMENT

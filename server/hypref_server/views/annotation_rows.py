@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from hypref.text.excerpts import quote
-from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Dismissed, Placed, Review
+from hypref_server.annotations.listing import Placed
+from hypref_server.annotations.live import Dismissed
+from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.views.annotation_text import byline, describe_annotation, progress_detail
 from hypref_server.views.tree_rows import Children, TreeRow, line_row, listing, warning_row
@@ -25,7 +26,7 @@ def annotation_rows(
         case ["changed"]:
             return listing(review.changed(), partial(line_row, evaluation), limit)
         case ["fine"]:
-            fine = [each for each in review.placed() if each.category == NO_ERROR]
+            fine = [each for each in review.placed() if each.is_approval]
             return listing(fine, _annotation_row, limit)
         case ["dismissed"] if not blind:
             return listing(review.dismissed(), partial(_dismissed_row, evaluation), limit)
@@ -34,7 +35,7 @@ def annotation_rows(
 
 def _marked_rows(review: Review, blind: bool, limit: int) -> Children:
     """The marked errors. Lines that are fine have a node of their own: there is little to say of them."""
-    errors = [each for each in review.placed() if each.category != NO_ERROR]
+    errors = [each for each in review.placed() if not each.is_approval]
     fine, changed = len(review.placed()) - len(errors), review.progress().changed
     changes = TreeRow("changed", "Changed since review", f"{changed:,}", "changed", _CHANGED, "collapsed")
     others = [("fine", "Nothing wrong", fine), ("dismissed", "Dismissed findings", len(review.dismissed()))]
@@ -84,16 +85,16 @@ def suggestion_row(each: Placed) -> TreeRow:
 
 def _annotation_row(each: Placed) -> TreeRow:
     line = each.start.line + 1 if each.start else "Line gone"
-    what = "Nothing wrong" if each.category == NO_ERROR else each.category.rpartition("/")[2]
+    what = "Nothing wrong" if each.is_approval else each.category.rpartition("/")[2]
     marked = each.source.text if each.source else each.text
-    details = ["changed" if each.status == "changed" and each.category != NO_ERROR else ""]
+    details = ["changed" if each.status == "changed" and not each.is_approval else ""]
     details += [quote(marked) if marked.strip() else "", byline(each).strip(), each.comment]
     kind = each.status if each.status != "open" else each.severity
     return TreeRow(
         each.id,
         f"{line}: {what}",
         " ".join(filter(None, details)),
-        f"annotation-{'fine' if each.category == NO_ERROR else kind}",
+        f"annotation-{'fine' if each.is_approval else kind}",
         describe_annotation(each),
         span=(each.start, each.end) if each.start and each.end else None,
     )

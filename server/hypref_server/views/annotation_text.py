@@ -1,8 +1,8 @@
 """Annotations and a review's progress, in words."""
 
 from hypref.text.excerpts import plural, quote
-from hypref_server.annotations.mqm import NO_ERROR
-from hypref_server.annotations.review import Placed, Progress, Review
+from hypref_server.annotations.listing import Placed, Progress
+from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 
 REVIEWED, CHANGED = "✓", "changed since review"  # the marks of a review in a line's hint
@@ -10,7 +10,7 @@ REVIEWED, CHANGED = "✓", "changed since review"  # the marks of a review in a 
 
 def verdict(annotation: Placed) -> str:
     """An annotation's category and severity."""
-    if annotation.category == NO_ERROR:
+    if annotation.is_approval:
         return "Reviewed, nothing wrong"
     return f"{annotation.category}, {annotation.severity}"
 
@@ -19,7 +19,7 @@ def describe_annotation(annotation: Placed, quoting: bool = True) -> str:
     """An annotation in a line. Without `quoting`, its marked text is left out unless it has changed."""
     changed = annotation.state != "open"
     text = f": {quote(annotation.text, 60)}" if annotation.text.strip() and (quoting or changed) else ""
-    state = " (edited since)" if annotation.category == NO_ERROR else f" ({annotation.status})"
+    state = " (edited since)" if annotation.is_approval else f" ({annotation.status})"
     comment = f" — {annotation.comment}" if annotation.comment else ""
     return (
         suggested_by(annotation)
@@ -51,7 +51,7 @@ def byline(annotation: Placed) -> str:
 
 def annotation_finding(annotation: Placed) -> Finding:
     """An annotation as a finding, without a place. Only an error that is still there gets a squiggle."""
-    pending = annotation.state == "open" and annotation.category != NO_ERROR
+    pending = annotation.state == "open" and not annotation.is_approval
     code = "annotation" if annotation.suggested_by is None else "suggestion"
     return Finding(code, "information" if pending else "hint", describe_annotation(annotation, False))
 

@@ -15,7 +15,7 @@ from hypref.scorer import Explanation, Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rules import Token, TokenRules, token_at
-from hypref_server.annotations.review import Placed
+from hypref_server.annotations.listing import Placed
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.explaining import Reasons, reasons_for
 from hypref_server.engine.passages import passage_at, passage_scorer, same_passage

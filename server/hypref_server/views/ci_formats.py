@@ -8,6 +8,7 @@ from urllib.parse import quote
 from hypref.version import __version__
 from hypref_server import Json
 from hypref_server.codes import CODES
+from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.views.check_text import CheckedFile
 from hypref_server.views.safe_text import printable
 
@@ -49,7 +50,7 @@ def sarif_log(files: Sequence[CheckedFile]) -> Json:
 
 def _result(file: CheckedFile, finding: Json, codes: Sequence[str]) -> Json:
     def column(line: int, offset: int) -> int:
-        return 1 + offset + sum(character > "\uffff" for character in file.wide_lines.get(line, "")[:offset])
+        return 1 + utf16_offsets(file.wide_lines.get(line, ""), [offset])[0]
 
     region = {
         "startLine": finding["line"],

@@ -267,7 +267,7 @@ def _cause_table(system: System, top: int) -> Iterator[str]:
     for group in system.causes:
         heading = _HEADINGS.get(group.key, group.title)
         for cause in group.causes if group.key in _SHOWN_WHOLE else group.causes[:top]:
-            lines = ", ".join(str(segments.place(index, 0).line + 1) for index in cause.segments[:_EXAMPLES])
+            lines = ", ".join(str(segments.line_number(index)) for index in cause.segments[:_EXAMPLES])
             rows.append([heading, printable(cause.label), cause.summary, lines])
             heading = ""
     if rows:
@@ -297,7 +297,7 @@ def _system_json(system: System, selection: Selection) -> Json:
             "baseline": cause.baseline,
             "system": cause.system,
             "line_count": len(cause.segments),
-            "lines": [segments.place(index, 0).line + 1 for index in cause.segments[:_JSON_LINES]],
+            "lines": [segments.line_number(index) for index in cause.segments[:_JSON_LINES]],
         }
 
     def corpus_json(estimates: Mapping[str, Estimate]) -> Json:

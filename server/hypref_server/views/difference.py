@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from hypref.metrics.wer import Alignment
 from hypref.text.excerpts import shorten
-from hypref.text.rules import Token
+from hypref.text.rules import Token, span_of
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.files.document import edited_stretch
 
@@ -36,25 +36,16 @@ def change_between(old: str, new: str) -> Change:
     return Change(start, start + removed, new[start : start + added])
 
 
-def extent(tokens: Sequence[Token], run: Sequence[int]) -> tuple[int, int]:
-    """Where a run of tokens, which must not be empty, starts and ends in its text."""
-    return tokens[run[0]].start, tokens[run[-1]].end
-
-
-def written(text: str, tokens: Sequence[Token], run: Sequence[int]) -> str:
+def written(text: str, tokens: Sequence[Token], run: range) -> str:
     """A run of tokens as `text` has it."""
-    return text[slice(*extent(tokens, run))] if run else ""
+    return text[slice(*span_of(tokens, run))]
 
 
 def changes(alignment: Alignment, reference: str) -> list[Change]:
     """Each stretch of the hypothesis that the reference words otherwise."""
     own, other = alignment.hypothesis_tokens, alignment.reference_tokens
-    found = []
-    for here, there in differing_runs(alignment):
-        gap = own[here.start - 1].end if here.start else 0
-        start, end = extent(own, here) if here else (gap, gap)
-        found.append(Change(start, end, written(reference, other, there)))
-    return found
+    runs = differing_runs(alignment)
+    return [Change(*span_of(own, here), written(reference, other, there)) for here, there in runs]
 
 
 def difference_spans(

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from hypref.text.excerpts import plural
-from hypref_server.annotations.anchoring.likeness import comparable
+from hypref.text.excerpts import first_few, plural
+from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.exchange.importing import ImportResult
 from hypref_server.annotations.exchange.incoming import IncomingFile, counted
 from hypref_server.annotations.review import Review
@@ -41,7 +41,7 @@ def import_notices(review: Review, file: IncomingFile, imported: ImportResult) -
     added = [record for record in records if record.is_rating or record.kind == "suggestion"]
     texts = review.evaluation.sides.hypothesis.segments.texts
     found = [(record, spot) for record in added if (spot := review.spot(record))]
-    edited = sum(comparable(each.anchor.texts[0]) != comparable(texts[spot.first]) for each, spot in found)
+    edited = sum(not is_same_text(each.anchor.texts[0], texts[spot.first]) for each, spot in found)
     moot = sum(record.kind == "suggestion" and spot.fixed for record, spot in found)
     tally = {
         "Kept as orphans, since they match no segment of the draft": len(added) - len(found),
@@ -58,7 +58,7 @@ def _missing(review: Review, file: IncomingFile) -> list[str]:
     kept = [each for each in review.placed() if each.id in missing]
     if not kept:
         return []
-    lines = [str(each.start.line + 1) if each.start else "gone" for each in kept[:_NAMED_LINES]]
-    where = f"{'line' if len(kept) == 1 else 'lines'} {', '.join(lines)}{', …' * (len(kept) > len(lines))}"
+    lines = (str(each.start.line + 1) if each.start else "gone" for each in kept)
+    where = f"{'line' if len(kept) == 1 else 'lines'} {first_few(lines, _NAMED_LINES)}"
     cause = "" if len(kept) <= file.deleted else " Some were made after its export."
     return [f"Kept, though the spreadsheet lacks them: {plural(len(kept), 'annotation')} ({where}).{cause}"]

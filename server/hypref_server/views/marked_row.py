@@ -4,20 +4,19 @@ Offsets count UTF-16 units, as JavaScript does, and spans are flat: start, end, 
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from hypref.metrics.order import WordOrder
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import shorten
-from hypref.text.rules import Token
+from hypref.text.rules import Token, span_of
 from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer, unicode_pattern
 from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.explaining import differing_runs
-from hypref_server.views.difference import extent
+from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.views.order_tree import Branch, outline
 from hypref_server.views.pieces import Cutter
 from hypref_server.views.safe_text import is_right_to_left
@@ -26,7 +25,6 @@ _SAMPLE_CHARACTERS = 200  # of each segment
 _LEAF_CHARACTERS = 120  # in a long segment, one leaf can hold thousands of words
 # All the scripts that are written from right to left stand after U+058F. This leaves out the quotes.
 _MAY_BE_RIGHT_TO_LEFT = re.compile("[\u0590-\u200f\u2028-\U0010ffff]")
-_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Direction:
@@ -59,19 +57,6 @@ def with_cuts(text: Json, cutter: Cutter | None) -> Json:
     return text | {"cuts": utf16_offsets(text["text"], cutter.cuts(text["text"]))} if cutter else text
 
 
-def utf16_offsets(text: str, offsets: list[int]) -> list[int]:
-    if not offsets or text.isascii():
-        return offsets
-    wide = [found.start() for found in _TWO_UNITS.finditer(text)]
-    return [offset + bisect_left(wide, offset) for offset in offsets]
-
-
-def code_point_offset(text: str, units: int) -> int:
-    """The offset in a text that so many UTF-16 units come before."""
-    start = text.encode("utf-16-le", "surrogatepass")[: 2 * max(0, units)]
-    return len(start.decode("utf-16-le", "surrogatepass"))
-
-
 def shown_id(id: str | None, source: str | None) -> str | None:
     """A segment's id, unless it only repeats the source, as in a PO file."""
     first_line = (source or "").strip().partition("\n")[0]
@@ -91,7 +76,7 @@ def difference_marks(scorer: Scorer, segment: Segment) -> Json:
 
 
 def _spans(text: str, tokens: Sequence[Token], runs: Iterable[range]) -> list[int]:
-    return utf16_offsets(text, [at for run in runs if run for at in extent(tokens, run)])
+    return utf16_offsets(text, [at for run in runs if run for at in span_of(tokens, run)])
 
 
 def finding_note(text: str, finding: Finding) -> Json:

@@ -121,8 +121,9 @@ class _Outliner:
         """The linked words as they are written, with a dot where unlinked ones stand between."""
         tokens = self._order.hypothesis_tokens
         indexes = [index for index, _ in self._order.links[start:end]]
-        runs = groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
-        return " · ".join(written(self._hypothesis, tokens, [index for _, index in run]) for _, run in runs)
+        groups = groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
+        runs = ([index for _, index in group] for _, group in groups)
+        return " · ".join(written(self._hypothesis, tokens, range(run[0], run[-1] + 1)) for run in runs)
 
 
 def tree_svg(root: Branch) -> str:

@@ -15,11 +15,11 @@ from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rewrites import INLINE_TAG
-from hypref.text.rules import Token
+from hypref.text.rules import Token, span_of
 from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Finding
 from hypref_server.engine.explaining import differing_runs
-from hypref_server.views.difference import Change, change_between, extent, written
+from hypref_server.views.difference import Change, change_between, written
 
 _MOST_RUNS = 4
 _LONGEST_PHRASE = 4  # words
@@ -157,7 +157,7 @@ def _take_wording(segment: Segment, alignment: Alignment, here: range, there: ra
     wanted = wanted if here.start else wanted.lstrip()
     wanted = wanted if here.stop < len(own) else wanted.rstrip()
     if old and new and re.search(INLINE_TAG, text[start:end] + wanted):  # the tags around them stay
-        (start, end), wanted = extent(own, here), new
+        (start, end), wanted = span_of(own, here), new
     if old and new:
         title = f"Use the reference's {quote(new)} for {quote(old, 24)}"
     else:
@@ -174,7 +174,7 @@ def _with_spaces(text: str, tokens: Sequence[Token], run: range) -> tuple[int, i
 def _move_fixes(segment: Segment, order: WordOrder, start: int, end: int) -> Iterator[Fix]:
     """Fixes for the moved blocks that touch `start..end`, the largest first."""
     tokens, reference = order.hypothesis_tokens, segment.references[order.reference]
-    spans = ((move, *extent(tokens, move.hypothesis)) for move in order.moves)
+    spans = ((move, *span_of(tokens, move.hypothesis)) for move in order.moves)
     touched = [
         (move, first, last) for move, first, last in spans if move.words and first <= end and start <= last
     ]

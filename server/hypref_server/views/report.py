@@ -50,7 +50,7 @@ def scores_report(
     unscored = unscored_report(pair, notices)
     return unscored | {
         "references": [str(path) for path in sides.reference_paths()],
-        "source": str((sides.source_locale or sides.source).path) if sides.source else unscored["source"],
+        "source": str(sides.worded_source.path) if sides.worded_source else unscored["source"],
         "segments": segments,
         "reading": reading_report(sides),
         "complete": True,
@@ -71,7 +71,7 @@ def scored_lines(evaluation: Evaluation) -> Iterator[tuple[int, int, str | None,
     """Each segment's number, line, id and scores, as they are at this call, however late they are drawn."""
     segments = evaluation.sides.hypothesis.segments
     rows = evaluation.rows[: evaluation.matching.count]
-    places = [(segments.place(index, 0).line + 1, segments.id(index)) for index in range(len(rows))]
+    places = [(segments.line_number(index), segments.id(index)) for index in range(len(rows))]
     unpaired = {name: Score(None, score.signature) for name, score in evaluation.corpus_scores().items()}
     return (
         (number, *place, evaluation.maker.line_scores(row) if row else unpaired)
@@ -149,7 +149,7 @@ def status_rows(
 def reading_report(sides: Sides) -> Json:
     """How each of a pair's files was read and joined, for each of its roles, and in words as `summary`."""
     references = {side.reading: side for side in sides.references}.values()
-    source = None if sides.source_is_output else sides.source_locale or sides.source
+    source = sides.worded_source
     roles = [("hypothesis", sides.hypothesis), *(("reference", side) for side in references)]
     roles += [("source", source)] if source else []
     described = [_described(sides, side, role) for role, side in roles]

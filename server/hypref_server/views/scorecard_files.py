@@ -17,7 +17,7 @@ from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSeg
 from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.views.safe_text import printable
 from hypref_server.views.scorecard_text import (
-    FigureCell,
+    ScoreCell,
     ScoreTable,
     figure_tables,
     notes,
@@ -119,7 +119,7 @@ def _error_sheet(sheet: "Worksheet", card: Scorecard) -> None:
 
 def _error_row(
     card: Scorecard, draft: DraftCard, segment: RatedSegment | None, error: MarkedError
-) -> list[FigureCell]:
+) -> list[ScoreCell]:
     placed = error.placed
     is_edited = segment and segment.text.strip() not in map(
         str.strip, [error.before, *error.before.split("\n")]
@@ -133,7 +133,7 @@ def _error_row(
 
 
 def _segment_table(card: Scorecard) -> ScoreTable:
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [
             *(draft.name if len(card.drafts) > 1 else None, each.line, each.source, each.text),
             *(
@@ -166,7 +166,7 @@ def _list_sheet(sheet: "Worksheet", table: ScoreTable) -> ScoreTable:
     return table
 
 
-def _wrapped_lines(value: FigureCell, width: int) -> int:
+def _wrapped_lines(value: ScoreCell, width: int) -> int:
     """About how many lines a cell takes. Words that move down whole leave some of each unused."""
     parts = value.split("\n") if isinstance(value, str) else [""]
     return sum(
@@ -192,7 +192,7 @@ def _put_table(sheet: "Worksheet", top: int, table: ScoreTable, flush_right: boo
                 )
 
 
-def _put(sheet: "Worksheet", row: int, column: int, value: FigureCell) -> Any:
+def _put(sheet: "Worksheet", row: int, column: int, value: ScoreCell) -> Any:
     """Fills a cell. Text stays text, even if it starts with `=` and is edited later."""
     cell = sheet.cell(row, column)
     if isinstance(value, str) and value:

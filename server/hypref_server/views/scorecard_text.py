@@ -15,7 +15,7 @@ from hypref_server.project.settings.review import SEVERITIES
 from hypref_server.views.columns import aligned
 from hypref_server.views.safe_text import printable
 
-FigureCell = str | int | float | None
+ScoreCell = str | int | float | None
 NO_NAME = "(no name)"
 _COSTLIEST = 10  # segments, in the terminal
 _INTERVAL = "95% interval"
@@ -24,7 +24,7 @@ _INTERVAL = "95% interval"
 class ScoreTable(NamedTuple):
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[FigureCell]]
+    rows: Sequence[Sequence[ScoreCell]]
 
 
 def verdict(totals: ReviewTotals) -> str:
@@ -48,7 +48,7 @@ def title(card: Scorecard) -> str:
     )
 
 
-def worded(cell: FigureCell) -> str:
+def worded(cell: ScoreCell) -> str:
     if isinstance(cell, str):
         return printable(cell)
     return "" if cell is None else f"{cell:,.2f}" if isinstance(cell, float) else f"{cell:,}"
@@ -81,7 +81,7 @@ def without_empty_columns(table: ScoreTable) -> ScoreTable:
 
 def totals_table(card: Scorecard) -> ScoreTable:
     totals, statuses = card.totals, card.statuses
-    rows: dict[str, FigureCell] = {
+    rows: dict[str, ScoreCell] = {
         "Segments reviewed": f"{totals.reviewed:,} of {totals.segments:,}",
         "Source words reviewed": totals.words,
         "Penalty": totals.penalty,
@@ -97,18 +97,18 @@ def totals_table(card: Scorecard) -> ScoreTable:
 
 
 def _category_table(card: Scorecard) -> ScoreTable:
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [each.category, *each.counts.values(), each.penalty] for each in card.categories
     ]
     sums = [sum(each.counts[severity] for each in card.categories) for severity in SEVERITIES]
-    total: list[FigureCell] = ["All", *sums, card.totals.penalty]
+    total: list[ScoreCell] = ["All", *sums, card.totals.penalty]
     header = ["Category", *map(str.capitalize, SEVERITIES), "Penalty"]
     return ScoreTable("Errors", header, [*rows, total] if rows else [])
 
 
 def _draft_table(card: Scorecard) -> ScoreTable:
     header = ["Draft", "Segments", "Words", "Penalty", "Per segment", "For 1,000 words", "Score", "Result"]
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [
             name,
             each.reviewed,
@@ -126,7 +126,7 @@ def _draft_table(card: Scorecard) -> ScoreTable:
 
 def rater_table(raters: Sequence[RaterScore]) -> ScoreTable:
     header = ["Rater", "Segments", "Errors", "Per segment", "For 1,000 words", _INTERVAL, "Score", _INTERVAL]
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [
             *(each.rater or NO_NAME, each.reviewed, each.errors, each.penalty / each.reviewed),
             *_cells(each.per_thousand_words),
@@ -140,7 +140,7 @@ def rater_table(raters: Sequence[RaterScore]) -> ScoreTable:
 def agreement_table(agreed: RaterAgreement | None) -> ScoreTable:
     labels = "Span F1, by characters", "Krippendorff's alpha, scores", "Krippendorff's alpha, penalties"
     figures = (agreed.span_f1, agreed.score_alpha, agreed.penalty_alpha) if agreed else ()
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [label, *_cells(figure), figure.segments]
         for label, figure in zip(labels, figures, strict=False)
         if figure
@@ -182,7 +182,7 @@ def _costliest(card: Scorecard) -> ScoreTable | None:
     costly = [(draft.name, each) for draft in card.drafts for each in draft.segments if each.penalty]
     worst = sorted(costly, key=lambda pair: -pair[1].penalty)[:_COSTLIEST]
     label = f"Costliest {len(worst)} of {len(costly):,} segments" if len(worst) < len(costly) else "Segment"
-    rows: list[list[FigureCell]] = [
+    rows: list[list[ScoreCell]] = [
         [f"{name}:{each.line}", len(each.errors), each.penalty, each.score] for name, each in worst
     ]
     table = ScoreTable("Segments", [label, "Errors", "Penalty", "Score"], rows)

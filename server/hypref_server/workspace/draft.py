@@ -11,7 +11,8 @@ from hypref.text.excerpts import shorten
 from hypref_server.analysis.comparison.causes import CauseGroup
 from hypref_server.analysis.comparison.comparing import gather_causes
 from hypref_server.annotations.anchoring.placing import locate, selection
-from hypref_server.annotations.review import Placed, Review
+from hypref_server.annotations.listing import Placed
+from hypref_server.annotations.review import Review
 from hypref_server.checks.base import Finding
 from hypref_server.codes import CODES
 from hypref_server.engine.evaluation import Evaluation, baseline_row

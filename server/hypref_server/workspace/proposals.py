@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hypref_server.annotations.listing import Placed
-from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.suggestions import judgement_of, standing
 from hypref_server.checks.base import FileFinding, Finding
 from hypref_server.checks.file_check import SEGMENT_END
@@ -97,7 +96,7 @@ def _found(draft: Draft, findings: Iterable[FileFinding]) -> Iterator[Proposal]:
 
 
 def _errors(marks: Iterable[Placed]) -> list[Placed]:
-    return [each for each in marks if each.state == "open" and each.category != NO_ERROR]
+    return [each for each in marks if each.state == "open" and not each.is_approval]
 
 
 def _is_annotated(draft: Draft, found: Proposal, finding: Finding) -> bool:

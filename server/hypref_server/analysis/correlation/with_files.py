@@ -172,7 +172,7 @@ def _refuse_other_texts(part: Table, indexes: Sequence[int], evaluation: Evaluat
         return
     for row, index in zip(part.rows, indexes, strict=True):
         if "".join(text_in(part, row, column).split()) != "".join(side.segments.texts[index].split()):
-            line = side.segments.place(index, 0).line + 1
+            line = side.segments.line_number(index)
             raise part.error_at(row, f"its {column} is not the text on line {line} of {side.path}.")
 
 

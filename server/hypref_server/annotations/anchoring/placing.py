@@ -11,7 +11,7 @@ from hypref_server import Json
 from hypref_server.annotations.anchoring.fingerprints import fingerprint_at, read_fingerprints
 from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.anchoring.spans import MappedSpan, gained_words, map_span
-from hypref_server.annotations.mqm import NO_ERROR, OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
+from hypref_server.annotations.mqm import OMISSION, REFERENCE_ERROR, SOURCE_ERROR, standard_name
 from hypref_server.annotations.store.records import Record, SourceSpan
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
@@ -209,14 +209,14 @@ def _map(record: Record, new: str) -> MappedSpan:
     start, end = record.span or (0, 0)
     if old == new:
         return MappedSpan(start, end, False)
-    if category == NO_ERROR and end - start == len(old):
+    if record.is_approval and end - start == len(old):
         return MappedSpan(0, len(new), not is_same_text(old, new))
     found = map_span(old, start, end, new, additions_count=category == OMISSION)
     if category in (REFERENCE_ERROR, SOURCE_ERROR):
         return found._replace(changed=False)
     if category == OMISSION and end == 0:  # at the start of its segment, it does not say where
         return found._replace(changed=found.changed or gained_words(old, new))
-    is_about_all = category == NO_ERROR or record.span is None
+    is_about_all = record.is_approval or record.span is None
     return found._replace(changed=not is_same_text(old, new)) if is_about_all else found
 
 

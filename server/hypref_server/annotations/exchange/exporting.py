@@ -49,7 +49,7 @@ def export_notices(review: Review, kind: str) -> list[str]:
     return counted({"A campaign holds only the draft's open errors. Other marks and scores left out": lost})
 
 
-def write_export(path: Path, data: bytes, review: Review, force: bool = False) -> None:
+def write_export(path: Path, data: bytes, review: Review, force: bool) -> None:
     output_for(path, "export", [review.evaluation.sides], partial(_is_export_of, review), force).write(data)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hypref_server import Json
 from hypref_server.annotations.exchange.incoming import RATER_KEYS, Incoming, digest
 from hypref_server.annotations.exchange.wmt_tsv import COLUMNS, column_key
-from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
+from hypref_server.annotations.mqm import is_draft_error
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.ledger import Ledger
 from hypref_server.annotations.store.records import Record, json_line
@@ -221,7 +221,7 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
             judged(each) for each in records if each.kind == "annotation" and is_draft_error(each.category)
         }
 
-    approved_in_file = {judged(row.record) for row in rows if row.record.category == NO_ERROR}
+    approved_in_file = {judged(row.record) for row in rows if row.record.is_approval}
     incoming_ids = {row.record.id for row in rows}
     only_stored = with_errors(record for identity, record in stored.items() if identity not in incoming_ids)
     only_added = with_errors(added.values()) - approved_in_file
@@ -229,12 +229,12 @@ def _overruled(review: Review, stored: _Stored, added: _Stored, rows: Sequence[I
         record.id
         for records, errors in ((added, only_stored), (stored, only_added))
         for record in records.values()
-        if record.category == NO_ERROR and not record.comment and judged(record) in errors
+        if record.is_approval and not record.comment and judged(record) in errors
     ]
 
 
 def _error(record: Record) -> tuple[object, ...]:
-    return record.anchor.held_text, None if record.category == NO_ERROR else record.span, record.category
+    return record.anchor.held_text, None if record.is_approval else record.span, record.category
 
 
 def _content(review: Review, record: Record) -> tuple[object, ...]:

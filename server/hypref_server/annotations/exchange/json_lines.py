@@ -13,9 +13,10 @@ from hypref_server.annotations.exchange.incoming import (
     content_id,
 )
 from hypref_server.annotations.exchange.wmt_tsv import column_key
+from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.mqm import imported_category
-from hypref_server.annotations.review import Placed, Review
-from hypref_server.annotations.store.ledger import Ledger, newer_version
+from hypref_server.annotations.review import Review
+from hypref_server.annotations.store.ledger import Ledger, written_by_newer
 from hypref_server.annotations.store.records import (
     VERSION,
     Anchor,
@@ -92,7 +93,7 @@ def read_json_lines(
     """Reads an export, a sidecar, or another program's objects with the keys of `annotations list`."""
     ledger, draft = Ledger(f"{line}\n" for line in lines), evaluation.sides.hypothesis
     if ledger.version > VERSION:
-        raise InputError(newer_version(name, ledger.version).partition(" What")[0] + " Upgrade hypref.")
+        raise InputError(f"{written_by_newer(name, ledger.version)} Upgrade hypref.")
     incoming = [Incoming(record, anchored=True) for record in ledger.records().values()]
     seen: Counter[str] = Counter()
     for number, line in enumerate(ledger.lines, start=1):

@@ -5,11 +5,8 @@ Its offsets count UTF-16 units, as a browser does, and include the end. One past
 """
 
 import json
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hypref_server import Json
@@ -41,6 +38,7 @@ from hypref_server.annotations.store.records import (
     read_record,
 )
 from hypref_server.errors import InputError
+from hypref_server.files.utf16 import code_point_offset, utf16_length, utf16_offsets
 from hypref_server.project.pairing.names import SIDECAR_SUFFIX
 
 _PAGE = 10  # segments; Pearmut shows a document on one page
@@ -153,22 +151,16 @@ def _rows(rating: _Rating, review: Review, seen: Counter[str], tally: Counter[st
 
 
 def _annotation(marked: Json, anchor: Anchor, rater: str, tally: Counter[str]) -> Json:
-    first, last, units = field(marked, "start_i", int), field(marked, "end_i", int), _units(anchor.text)
+    text, first, last = anchor.text, field(marked, "start_i", int), field(marked, "end_i", int)
     if not 0 <= first <= last:
         raise ValueError(f"a span runs from {first} to {last}")
-    is_missing = first >= units[-1]
-    span = None if is_missing else (bisect_right(units, first) - 1, bisect_right(units[:-1], last))
+    is_missing = first >= utf16_length(text)
+    span = None if is_missing else (code_point_offset(text, first + 1) - 1, code_point_offset(text, last + 1))
     category = field(marked, "category", str, "").strip("/ ") or (OMISSION if is_missing else UNSPECIFIED)
     written = field(marked, "severity", str, "")
     tally[UNRATED] += not written
     severity = imported_severity(written or "minor")
     return new_annotation("", anchor, span, category, severity, field(marked, "comment", str, ""), rater)
-
-
-@lru_cache(maxsize=1)  # each span of a segment asks
-def _units(text: str) -> list[int]:
-    """The UTF-16 offset of each code point of a text, and of its end."""
-    return list(accumulate((1 + (character > "\uffff") for character in text), initial=0))
 
 
 def write_pearmut(review: Review, system: str | None) -> str:
@@ -231,10 +223,11 @@ def _item(review: Review, index: int, system: str) -> Json:
 
 
 def _span(review: Review, record: Record, text: str) -> Json:
-    spot, units = review.spot(record), _units(text)
+    spot = review.spot(record)
     span: Span = (0, 0 if standard_name(record.category) == OMISSION else len(text))
     if spot and record.span:
         span = spot.start, spot.end if spot.last == spot.first else len(text)
-    first, last = (units[span[0]], units[span[1]] - 1) if span[0] < span[1] else (units[-1], units[-1])
+    start, end, missing = utf16_offsets(text, [*span, len(text)])
+    first, last = (start, end - 1) if start < end else (missing, missing)
     said = {"severity": record.severity, "category": _category(record) or None}
     return {"start_i": first, "end_i": last} | said | {"comment": record.comment, _OWN_ID: record.id}

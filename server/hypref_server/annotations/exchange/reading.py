@@ -18,7 +18,6 @@ from hypref_server.annotations.exchange.json_lines import read_json_lines
 from hypref_server.annotations.exchange.other_system import refuse_other_system
 from hypref_server.annotations.exchange.spreadsheet import read_spreadsheet, spreadsheet_header
 from hypref_server.annotations.exchange.wmt_tsv import read_tsv
-from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import parse_json
 from hypref_server.errors import InputError
@@ -144,7 +143,7 @@ def _only_suggested(file: IncomingFile, name: str) -> IncomingFile:
     rows, seen = [], Counter[str]()
     for row in file.rows:
         record = row.record
-        if record.kind == "annotation" and record.category != NO_ERROR:
+        if record.kind == "annotation" and not record.is_approval:
             kept = {key: value for key, value in record.fields.items() if key not in ("wmt", "score")}
             suggestion = suggestion_of(
                 kept, record.rater or PurePath(name).stem, record.confidence, record.id, seen

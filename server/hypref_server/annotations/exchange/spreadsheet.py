@@ -27,7 +27,7 @@ from hypref_server.annotations.exchange.incoming import (
 from hypref_server.annotations.exchange.json_lines import annotation_report
 from hypref_server.annotations.exchange.quotes import Span, nearest, occurrences
 from hypref_server.annotations.exchange.wmt_tsv import UNWRITABLE
-from hypref_server.annotations.listing import given_scores
+from hypref_server.annotations.listing import Placed, given_scores
 from hypref_server.annotations.mqm import (
     NO_ERROR,
     imported_category,
@@ -35,7 +35,7 @@ from hypref_server.annotations.mqm import (
     penalty,
     standard_name,
 )
-from hypref_server.annotations.review import Placed, Review
+from hypref_server.annotations.review import Review
 from hypref_server.annotations.store.records import (
     Anchor,
     Record,
@@ -48,6 +48,7 @@ from hypref_server.annotations.store.records import (
 from hypref_server.errors import InputError
 from hypref_server.files.long_text import Held
 from hypref_server.files.table import Header, find_header, rows_below
+from hypref_server.files.utf16 import utf16_length
 
 Cells = dict[str, str]
 
@@ -132,7 +133,7 @@ def _cut(text: str) -> str:
 
 
 def _is_cut(cell: str) -> bool:
-    return cell.endswith("…") and len(cell.encode("utf-16-le", "surrogatepass")) >= 2 * _LONGEST_CELL
+    return cell.endswith("…") and utf16_length(cell) >= _LONGEST_CELL
 
 
 def _needs_guard(column: str, text: str) -> bool:

@@ -329,18 +329,17 @@ def _still_true(record: Record, key: str, cell: str) -> bool:
     if key == "category":
         return (imported_category(cell) or NO_ERROR) == (record.category or NO_ERROR)
     if key == "severity":
-        return _severity(cell) == record.severity or record.category == NO_ERROR
+        return _severity(cell) == record.severity or record.is_approval
     return key != "comment" or cell == record.comment
 
 
 def _judgement_cells(record: Record) -> Cells:
-    approved = record.category == NO_ERROR
     severity = "" if record.kind == "score" else record.severity.capitalize()
     return {
         "rater": _flat(record.rater or _NO_RATER),
-        "target": _flat(_tagged(record.anchor.text, None if approved else record.span)),
+        "target": _flat(_tagged(record.anchor.text, None if record.is_approval else record.span)),
         "category": _flat(record.category),
-        "severity": NO_ERROR if approved else severity,
+        "severity": NO_ERROR if record.is_approval else severity,
         "comment": _flat(record.comment),
     }
 

@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 
 from hypref.text.excerpts import plural
 from hypref_server import Json
-from hypref_server.annotations.mqm import NO_ERROR
 from hypref_server.annotations.store.records import VERSION, Record, json_line, parse_json, read_record
 from hypref_server.annotations.store.shared_texts import (
     REFERENCE,
@@ -180,7 +179,7 @@ class Ledger:
         """
         if self.owner or not self.unclaimed(rater):
             return
-        if not (new and new.marked and new.category != NO_ERROR and _mark(new) in map(_mark, self.unnamed())):
+        if not (new and new.marked and not new.is_approval and _mark(new) in map(_mark, self.unnamed())):
             self._set_ownership(self.ownership._replace(rater=rater, presumed=True))
 
     def claim(self, rater: str, is_theirs: bool = True) -> None:
@@ -321,9 +320,14 @@ class Ledger:
         return sections
 
 
+def written_by_newer(name: str, version: int) -> str:
+    return f"{name} was written by a newer hypref (format version {version}; this one knows {VERSION})."
+
+
 def newer_version(name: str, version: int) -> str:
+    """The message for a sidecar that this version can show, but must not change."""
     return (
-        f"{name} was written by a newer hypref (format version {version}; this one knows {VERSION}). "
+        f"{written_by_newer(name, version)} "
         "What can be read is shown, and the file is left as it is. Upgrade hypref to change annotations."
     )
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from hypref_server import Json
-from hypref_server.annotations.mqm import is_attention_check
+from hypref_server.annotations.mqm import NO_ERROR, is_attention_check, standard_name
 from hypref_server.files.long_text import Held, LongText, hold
 from hypref_server.project.settings.review import SEVERITIES
 
@@ -104,6 +104,11 @@ class Record:
     @cached_property
     def marked(self) -> str:
         return self.anchor.text[slice(*self.span)] if self.span else ""
+
+    @property
+    def is_approval(self) -> bool:
+        """Whether the record says that nothing is wrong, in any spelling of `No-error`."""
+        return standard_name(self.category) == NO_ERROR
 
     @property
     def is_rating(self) -> bool:

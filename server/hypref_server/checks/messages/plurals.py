@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from hypref_server.checks.reading.locales import locale_of
 from hypref_server.formats.facts import PLURAL_CATEGORIES, SegmentFacts, base_language
 
 _COUNTS = range(1001)  # those that msgfmt tries
@@ -45,12 +46,8 @@ def gettext_counts(rule: str) -> Counts:
 @lru_cache(maxsize=64)
 def cldr_counts(language: str, ordinal: bool = False) -> Counts:
     """The counts of each category that a language has for whole numbers. Empty if it is not known."""
-    from babel import Locale, UnknownLocaleError
-
     tag = "pt_PT" if re.fullmatch("pt[-_]r?PT", language) else base_language(language)  # its 0 is plural
-    try:
-        locale = Locale.parse(tag)
-    except (UnknownLocaleError, ValueError):
+    if (locale := locale_of(tag)) is None:
         return {}
     counts = _by_form(locale.ordinal_form if ordinal else locale.plural_form)
     return {category: counts[category] for category in PLURAL_CATEGORIES if category in counts}
@@ -86,7 +83,3 @@ def category_counts(category: str, language: str, ordinal: bool = False) -> tupl
 def are_few(counts: tuple[int, ...] | None) -> bool:
     """Whether a form's words can say these counts, so that it need not show the number."""
     return counts is not None and len(counts) <= _FEW
-
-
-def examples(counts: tuple[int, ...]) -> str:
-    return ", ".join(map(str, counts[:3])) + (", …" if len(counts) > 3 else "")

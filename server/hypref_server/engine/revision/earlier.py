@@ -143,4 +143,4 @@ def read_earlier(earlier: Earlier, now: Sides) -> Version:
 
 def has_sure_sources(matching: Matching) -> bool:
     """Whether each segment has a source, with no guess at where a file lacks lines."""
-    return matching.source_fits and not any(gap.surplus for gap in matching.gaps.values())
+    return matching.source_fits and not matching.has_gap

@@ -6,7 +6,7 @@ from typing import Literal
 
 from hypref_server.formats.base import HYPOTHESIS, SOURCE, Column, Field, Record
 from hypref_server.formats.codec import Guarded
-from hypref_server.formats.facts import Languages, LengthLimit, SegmentFacts, State
+from hypref_server.formats.facts import Languages, LengthLimit, SegmentFacts, State, limit_in
 from hypref_server.formats.markup.elements import Element
 from hypref_server.formats.markup.xml_text import content_field
 
@@ -70,11 +70,11 @@ def _trados_attributes(unit: Element, marker_id: str) -> dict[str, str]:
 def _limit(unit: Element, holder: Element) -> LengthLimit | None:
     """A limit in characters or bytes. One in pixels cannot be checked."""
     if unit is holder:
-        if most := _number(unit.inherited("maxbytes")):
-            return LengthLimit(most, _number(unit.inherited("minbytes")), "byte")
-        most, least = _number(unit.inherited("maxwidth")), _number(unit.inherited("minwidth"))
+        if most := limit_in(unit.inherited("maxbytes")):
+            return LengthLimit(most, limit_in(unit.inherited("minbytes")), "byte")
+        most, least = limit_in(unit.inherited("maxwidth")), limit_in(unit.inherited("minwidth"))
         if not (most or least):
-            most = _number(unit.attributes.get("mq:maxlengthchars"))
+            most = limit_in(unit.attributes.get("mq:maxlengthchars"))
             return LengthLimit(most) if most else None
         # The standard's default is pixels, but tools that name no unit mean characters.
         measure = _UNITS.get(unit.inherited("size-unit") or "char")
@@ -82,13 +82,8 @@ def _limit(unit: Element, holder: Element) -> LengthLimit | None:
     for name, value in unit.attributes.items():
         if name.endswith((":sizeRestriction", ":storageRestriction")):
             low, _, high = value.rpartition(",")
-            return LengthLimit(_number(high), _number(low), "char" if ":size" in name else "byte")
+            return LengthLimit(limit_in(high), limit_in(low), "char" if ":size" in name else "byte")
     return None
-
-
-def _number(written: str | None) -> int | None:
-    written = (written or "").strip()
-    return int(written) if written.isdecimal() and len(written) < 10 else None
 
 
 def has_part_to_translate(unit: Element) -> bool:

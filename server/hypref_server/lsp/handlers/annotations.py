@@ -15,8 +15,8 @@ from hypref_server.annotations.exchange.exporting import (
     export_notices,
     write_export,
 )
+from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.mqm import offered_severities, typology
-from hypref_server.annotations.review import Placed
 from hypref_server.annotations.scorecard import build_scorecard
 from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.errors import InputError

@@ -11,6 +11,7 @@ from lsprotocol import types
 
 from hypref.text.excerpts import quote
 from hypref_server import Json
+from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.mqm import (
     NO_ERROR,
     OMISSION,
@@ -20,7 +21,6 @@ from hypref_server.annotations.mqm import (
     standard_name,
     typology,
 )
-from hypref_server.annotations.review import Placed
 from hypref_server.checks.registry import TITLES
 from hypref_server.lsp.editor import Editor, command_action
 from hypref_server.lsp.positions import position_json, range_json
@@ -113,14 +113,14 @@ def _name(annotation: Placed) -> str:
 
 def _amendments(each: Placed, uri: str, asks_user: bool) -> Iterator[Json]:
     which, name = {"uri": uri, "id": each.id}, _name(each)
-    if each.status == "changed" and each.category != NO_ERROR:
+    if each.status == "changed" and not each.is_approval:
         yield command_action(f"Confirm as fixed ({name})", "hypref.verifyAnnotation", which)
     if asks_user:
-        if each.category != NO_ERROR:
+        if not each.is_approval:
             yield command_action(f"Edit annotation ({name})…", "hypref.editAnnotation", which)
         yield command_action(f"Delete annotation ({name})", "hypref.removeAnnotation", which)
         return
-    for severity in SEVERITIES if each.category != NO_ERROR else ():
+    for severity in SEVERITIES if not each.is_approval else ():
         if severity != each.severity:
             change = which | {"severity": severity}
             yield command_action(f"Make annotation {severity} ({name})", "hypref.amendAnnotation", change)

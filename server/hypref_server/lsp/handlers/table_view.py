@@ -11,10 +11,10 @@ from pygls.exceptions import JsonRpcException
 from hypref.text.excerpts import shorten
 from hypref_server import Json
 from hypref_server.errors import InputError
+from hypref_server.files.utf16 import code_point_offset, utf16_offsets
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
 from hypref_server.steps import Steps
-from hypref_server.views.marked_row import code_point_offset, utf16_offsets
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.table_view.editing import ConflictError, edit_cell

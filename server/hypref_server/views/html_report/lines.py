@@ -127,7 +127,7 @@ class SegmentTable:
             cutter = cutter_for(
                 [each["text"] for each in shared["references"]], shared.get("source", {}).get("text"), text
             )
-            line = {"line": own.segments.place(index, 0).line + 1, **self._text(own, text, cutter)}
+            line = {"line": own.segments.line_number(index), **self._text(own, text, cutter)}
             if evaluation.scorer.setup.alternatives:  # each system is scored on its own reading of them
                 line["references"] = self._shared(evaluation, index)["references"]
             self.segments[place]["outputs"][system] = line | output

@@ -9,19 +9,13 @@ from collections.abc import Iterator, Sequence
 
 from hypref_server import Json
 from hypref_server.analysis.reviewed import ReviewedDraft
-from hypref_server.annotations.mqm import NO_ERROR, OMISSION, standard_name
+from hypref_server.annotations.mqm import OMISSION, standard_name
 from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSegment
 from hypref_server.checks.base import Finding
 from hypref_server.engine.revision.changes import Revised
+from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.project.settings.review import SEVERITIES
-from hypref_server.views.marked_row import (
-    Direction,
-    finding_note,
-    font_language,
-    shown_id,
-    utf16_offsets,
-    with_cuts,
-)
+from hypref_server.views.marked_row import Direction, finding_note, font_language, shown_id, with_cuts
 from hypref_server.views.pieces import cutter_for
 from hypref_server.views.revision_text import change_id, change_places, version_marks
 
@@ -87,7 +81,7 @@ class ReviewLines:
         ]
         cutter = cutter_for((), source, text)
         return {
-            "line": self._segments.place(index, 0).line + 1,
+            "line": self._segments.line_number(index),
             "id": shown_id(self._segments.id(index), source),
             "penalty": rated.penalty if rated else None,
             "score": rated.score if rated else None,
@@ -171,7 +165,7 @@ def _error(error: MarkedError) -> Json:
 
 def _remarks(rated: RatedSegment) -> list[Json]:
     """The comments of raters who have found nothing wrong."""
-    approvals = (each.placed for each in rated.ratings if standard_name(each.placed.category) == NO_ERROR)
+    approvals = (each.placed for each in rated.ratings if each.placed.is_approval)
     return [
         {"category": "No error", "rater": each.rater, "comment": each.comment}
         for each in approvals

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from hypref.text.excerpts import plural
 from hypref_server import Json
-from hypref_server.annotations.mqm import NO_ERROR, standard_name
-from hypref_server.annotations.review import Placed, Progress, Review
+from hypref_server.annotations.listing import Placed, Progress
+from hypref_server.annotations.review import Review
+from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.formats.segments import Segments
 from hypref_server.views.annotation_text import error_counts
-from hypref_server.views.marked_row import utf16_offsets
 
 
 class ReviewNotes(NamedTuple):
@@ -51,17 +51,13 @@ def suggestion_notes(review: Review, index: int) -> list[Json]:
     ]
 
 
-def _is_approval(placed: Placed) -> bool:
-    return standard_name(placed.category) == NO_ERROR
-
-
 def _says_something(placed: Placed) -> bool:
     """Whether an annotation needs a note. For a bare “nothing wrong”, the line's tick is enough."""
-    return bool(placed.comment) or not _is_approval(placed)
+    return bool(placed.comment) or not placed.is_approval
 
 
 def _annotation_note(placed: Placed) -> Json:
-    if _is_approval(placed):
+    if placed.is_approval:
         return {"title": "No error", "tone": "fixed", "kinds": [], "comment": placed.comment}
     is_edited = placed.state == "fixed"
     return {
@@ -75,7 +71,7 @@ def _annotation_note(placed: Placed) -> Json:
 
 def _annotation_span(placed: Placed, segments: Segments, index: int) -> Json:
     """The part of an open annotation that lies in this segment."""
-    if placed.state != "open" or _is_approval(placed) or not placed.start or not placed.end:
+    if placed.state != "open" or placed.is_approval or not placed.start or not placed.end:
         return {}
     text, first, last = segments.texts[index], segments.find(placed.start), segments.find(placed.end)
     start = first[1] if first and first[0] == index else 0

@@ -49,8 +49,8 @@ def text_columns(draft: Draft) -> list[TextColumn]:
             TextColumn(label, kind, text, direction, normal_locale(declared) or _named(side) or by_script)
         )
 
-    if sides.source and not sides.source_is_output:
-        add("Source", "source", evaluation.matching.source_text, sides.source_locale or sides.source)
+    if sides.worded_source:
+        add("Source", "source", evaluation.matching.source_text, sides.worded_source)
     if revision := session.changes:
         add(f"Before ({revision.earlier.name})", "earlier", partial(_before, revision), sides.hypothesis)
     add("Draft", "draft", draft.text, sides.hypothesis)

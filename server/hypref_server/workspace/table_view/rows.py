@@ -12,9 +12,10 @@ from hypref.text.excerpts import shorten
 from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.engine.segment_findings import is_notable
+from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.steps import Steps
 from hypref_server.views.html_report.review_notes import annotation_notes, suggestion_notes
-from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, utf16_offsets, with_cuts
+from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, with_cuts
 from hypref_server.views.pieces import LONG_TEXT, cutter_for
 from hypref_server.views.revision_text import version_marks
 from hypref_server.workspace.draft import Draft

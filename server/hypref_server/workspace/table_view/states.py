@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from hypref_server.annotations.mqm import NO_ERROR, standard_name
 from hypref_server.workspace.draft import Draft
 
 STATES = {
@@ -25,7 +24,7 @@ def states_of(draft: Draft, index: int) -> Iterator[str]:
     yield "reviewed" if review.is_done(index) else "unreviewed"
     if review.is_changed(index):
         yield "outdated"
-    errors = (each for each in review.on_segment(index) if standard_name(each.category) != NO_ERROR)
+    errors = (each for each in review.on_segment(index) if not each.is_approval)
     if any(each.state == "open" for each in errors):
         yield "annotated"
     facts = matching.facts(index)
