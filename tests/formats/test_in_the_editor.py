@@ -260,6 +260,20 @@ async def test_a_draft_with_only_a_source_gets_the_checks_that_need_no_reference
     assert "no reference" in run(client.folder, "score", draft).stderr
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"run.jsonl": '{"hyp": "", "ref": "we sail"}\n'},
+        {"run.csv": "source,mt\nwe sail,\n"},
+        {"hyp.csv": "id,text\na,\n", "ref.csv": "id,text\na,we sail\n"},
+    ],
+)
+async def test_drafts_that_are_all_blank_are_paired(serve, files):
+    client, draft = await serve(files), next(iter(files))
+    client.open(draft)
+    assert len(await client.diagnostics(draft, "empty")) == 1
+
+
 async def test_ordinary_data_files_are_left_alone(serve):
     files = {
         "package.json": '{"name": "x", "source": "a", "output": "b"}',

@@ -348,10 +348,20 @@ def draft_roles(sample: Sample, options: ReadOptions) -> frozenset[Role]:
     name = keys.hypothesis or ""
     translated = keys.source and (plain(name) == "translation" or (plain(name) == "target" and keys.system))
     referenced = keys.references and plain(name) in (*vocabulary.OUTPUTS, *vocabulary.TARGETS)
-    # A classifier's predictions are labels, and the "hypothesis" of inference data has labels beside it.
-    beside = keys.references[:1] or names.firsts(["label"])
-    prose = all(is_prose(sample[each]) for each in [name, *(beside if plain(name) == "hypothesis" else ())])
-    if not options.keys.get("hypothesis") and not ((drafts or translated or referenced) and prose):
+    is_named = drafts or translated or referenced
+    if not options.keys.get("hypothesis") and not (is_named and _holds_prose(names, keys)):
         return frozenset()
     held: dict[Role, object] = {"hypothesis": True, "reference": keys.references, "source": keys.source}
     return frozenset(role for role, present in held.items() if present)
+
+
+def _holds_prose(names: _KeySample, keys: Keys) -> bool:
+    """Whether a draft is text. A classifier's predictions are labels, as are those beside inference data."""
+    own, beside = names.values(keys.hypothesis), keys.references[:1] or names.firsts(["label"])
+    if plain(keys.hypothesis or "") == "hypothesis" and not all(map(is_prose, map(names.values, beside))):
+        return False
+    if not own or any(map(str.strip, own)):
+        return is_prose(own)
+    # One that is yet to be written is judged by its source and its references, if the file has any.
+    partners = [names.values(name) for name in (keys.source, *keys.references) if name]
+    return not partners or any(map(is_prose, partners))

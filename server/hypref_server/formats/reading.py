@@ -4,16 +4,16 @@ An edit within a field decodes that field again. For another, a format that can 
 again. Failing both, the whole text is parsed: in the editor, if it is long, only by `catch_up`.
 """
 
-import gc
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from hypref.garbage import collecting_rarely
 from hypref_server.errors import InputError, ParseError
 from hypref_server.files.document import Document, Place, Splice, difference, equal_run
 from hypref_server.formats.base import (
@@ -259,7 +259,8 @@ def _parse_whole(
     text = whole.lstrip("\ufeff")
     margin = len(whole) - len(text)
     try:
-        with nullcontext() if options.live else _collector_paused():
+        # Seeking cycles takes a third of the time, but in the editor a rare search would be a long one.
+        with nullcontext() if options.live else collecting_rarely():
             parsed = format.parse(text, role, options)
             extents, texts = gather(parsed.records, parsed.columns, lines, 0, margin)
     except ParseError as error:
@@ -280,18 +281,6 @@ def _parse_later(
 def _failure(error: ParseError, text: str, first_line: int, margin: int = 0) -> ParseFailure:
     offset = max(0, min(error.offset + margin, len(text)))
     return ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pauses the garbage collector: a parse makes no cycles, and seeking them takes a third of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _with_edit(lines: range | None, edit: PointEdit) -> range:

@@ -43,8 +43,8 @@ class BlindSession(Session):
     def _is_outdated(self) -> bool:
         return self.hidden._is_outdated
 
-    def _all_evaluations(self) -> list[Evaluation]:
-        return [*self.evaluations, *self.hidden._all_evaluations()]
+    def all_evaluations(self) -> list[Evaluation]:
+        return [*self.evaluations, *self.hidden.all_evaluations()]
 
     def _read(self, settings: Settings, load: Callable[[Path], Document]) -> Steps[None]:
         hidden = self.hidden

@@ -82,12 +82,24 @@ class _Version(NamedTuple):
 class _Saved:
     """The lines of an open file. The two lists are one object for as long as they are equal."""
 
-    stamp: Stamp | None
-    digest: bytes | None
-    on_disk: list[str] | None  # None if the file is gone or unreadable
+    opened: list[str] | None  # the editor's first, until they have been compared with the disk's
+    stamp: Stamp | None = None
+    digest: bytes | None = None
+    on_disk: list[str] | None = None  # None if the file is gone or unreadable
     unmodified: list[str] | None = None  # the editor's, when they were last known to hold no edit
 
+    def read(self, path: Path) -> None:
+        # A stamp also changes a moment after each write, and a large file is slow to read again.
+        self.stamp, earlier, self.digest = stamp(path), self.digest, _digest(path)
+        if self.digest != earlier:
+            self.on_disk = _lines_on_disk(path)
+        if self.opened and self.opened == self.on_disk:
+            self.unmodified = self.on_disk = self.opened
+        self.opened = None
+
     def is_outdated(self, lines: list[str]) -> bool:
+        if self.opened:
+            return False
         if self.unmodified is not self.on_disk and lines == self.on_disk:
             self.unmodified = self.on_disk = list(lines)  # which shares the editor's strings
         return self.unmodified is not self.on_disk and lines == self.unmodified
@@ -116,10 +128,9 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
-        version, on_disk = (stamp(path), _digest(path)), _text_on_disk(path)
-        self._saved[path] = _Saved(
-            *version, list(self.open[path].lines) if on_disk == text else _lines_of(on_disk)
-        )
+        self._saved[path] = saved = _Saved(opened=list(self.open[path].lines))
+        if len(text) not in _SLOW_TO_READ:
+            saved.read(path)
         self.find_outdated()
 
     def close_in_editor(self, path: Path) -> None:
@@ -134,11 +145,15 @@ class Documents:
     def read_changed_files(self) -> None:
         """Reads those of the open files that have changed on disk, for `find_outdated`."""
         for path, saved in self._saved.items():
-            if (now := stamp(path)) != saved.stamp:
-                # A stamp also changes a moment after each write, and a large file is slow to read again.
-                saved.stamp, earlier, saved.digest = now, saved.digest, _digest(path)
-                if saved.digest != earlier:
-                    saved.on_disk = _lines_of(_text_on_disk(path))
+            if not saved.opened and stamp(path) != saved.stamp:
+                saved.read(path)
+
+    def read_opened_file(self) -> bool:
+        """Reads a large file that has been opened, as that would have taken too long then. False if none."""
+        path = next((path for path, saved in self._saved.items() if saved.opened), None)
+        if path:
+            self._saved[path].read(path)
+        return path is not None
 
     def find_outdated(self) -> bool:
         """Finds the editor's outdated copies. Returns whether any has become so, or has ceased to be."""
@@ -181,15 +196,11 @@ class Documents:
         self._read_as = {document: version for document, version in self._read_as.items() if document in kept}
 
 
-def _text_on_disk(path: Path) -> str | None:
+def _lines_on_disk(path: Path) -> list[str] | None:
     try:
-        return read_file(path)
+        return Document(read_file(path)).lines
     except InputError:
         return None
-
-
-def _lines_of(text: str | None) -> list[str] | None:
-    return None if text is None else Document(text).lines
 
 
 def _digest(path: Path) -> bytes | None:

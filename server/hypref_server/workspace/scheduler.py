@@ -13,8 +13,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakSet
 
 from hypref_server.checks.base import Finding
+from hypref_server.engine.evaluation import Evaluation
 from hypref_server.steps import EDITOR_SECONDS, Steps, Work, in_thread
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.session import Session
@@ -52,6 +54,7 @@ class Scheduler:
         gc.freeze()  # the modules stay anyway
         gc.set_threshold(*gc.get_threshold()[:2], 1 << 30)
         self._heap_blocks = sys.getallocatedblocks()
+        self._evaluations = WeakSet[Evaluation]()  # in use at the latest `collect_garbage`
         self._tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
 
     def stop(self) -> None:
@@ -138,11 +141,16 @@ class Scheduler:
                 raise
 
     def collect_garbage(self) -> None:
-        """Makes a full collection if the heap has grown. For a moment at which nobody is typing."""
-        if sys.getallocatedblocks() > _HEAP_GROWTH * self._heap_blocks:
+        """Makes a full collection if that may free much. For a moment at which nobody is typing."""
+        used = {each for session in self._workspace.sessions.values() for each in session.all_evaluations()}
+        are_left_over = any(each not in used for each in self._evaluations)  # which only a cycle keeps alive
+        are_new = any(each not in self._evaluations for each in used)  # whose rows explain any growth
+        is_grown = sys.getallocatedblocks() > _HEAP_GROWTH * self._heap_blocks
+        if are_left_over or (is_grown and not are_new):
             gc.collect()
+        if is_grown or sys.getallocatedblocks() < self._heap_blocks:
             self._heap_blocks = sys.getallocatedblocks()
-        self._heap_blocks = min(self._heap_blocks, sys.getallocatedblocks())
+        self._evaluations = WeakSet(used)
 
     @contextmanager
     def containing_errors(self, session: Session) -> Iterator[None]:

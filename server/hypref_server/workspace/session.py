@@ -114,9 +114,10 @@ class Session:
 
     @property
     def _behind(self) -> Side | None:
-        return next(filter(None, (each.sides.behind for each in self._all_evaluations())), None)
+        return next(filter(None, (each.sides.behind for each in self.all_evaluations())), None)
 
-    def _all_evaluations(self) -> list[Evaluation]:
+    def all_evaluations(self) -> list[Evaluation]:
+        """`evaluations`, and those that are only scored where they are looked at, or not at all."""
         return [*self.evaluations, *self.other_outputs.values()]
 
     @property

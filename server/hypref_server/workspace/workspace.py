@@ -150,6 +150,9 @@ class Workspace:
 
         Polling a few paths needs no help from the editor and works on network drives and through links.
         """
+        if self.documents.read_opened_file() and self.documents.find_outdated():
+            self.recheck()
+            return True
         now = cache(stamp)
         # A reading is left to end, or a folder in which files come and go would keep starting it anew.
         reading = {path for path, session in self.sessions.items() if not session.reading.done}
@@ -175,10 +178,9 @@ class Workspace:
             disk.watch(path)
             self._recheck(path, disk)
             self._watched[path] = disk.seen
-        sessions = [with_blindness(each, False) for each in self.sessions.values()]
-        evaluations = [each for own in sessions for each in (*own.evaluations, *own.other_outputs.values())]
-        used = {side.document for each in evaluations for side in each.sides}
-        self.documents.forget_all_but(used.union(*(each.documents for each in self.sessions.values())))
+        sessions = self.sessions.values()
+        used = {side.document for own in sessions for each in own.all_evaluations() for side in each.sides}
+        self.documents.forget_all_but(used.union(*(each.documents for each in sessions)))
 
     def pairs_of(self, path: Path) -> list[Pair]:
         """A hypothesis's own pair, or for another file those that it is a partner in. It need not be open."""

@@ -84,7 +84,8 @@ def _has_a_text(path: Path, options: ReadOptions, disk: Disk) -> bool:
         return len(choice.candidates) > 1
     except InputError:
         return False
-    return reading.parse_error is not None or any(any(side.texts) for _, side in reading.own("hypothesis"))
+    drafts = (side.texts for _, side in reading.own("hypothesis"))
+    return reading.parse_error is not None or any(map(len if reading.keys.hypothesis else any, drafts))
 
 
 def _is_coco(path: Path, disk: Disk, *partners: Path) -> bool:
