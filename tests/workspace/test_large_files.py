@@ -195,6 +195,17 @@ async def test_a_large_reference_that_changes_on_disk_is_read_again(serve):
     await client.wait(lambda: client.status("draft.po")["corpus"]["wer"]["errors"] == 0)
 
 
+async def test_a_large_draft_is_set_against_an_earlier_version_that_can_be_read(serve):
+    files, name = large("xliff")
+    earlier = {"old/1.xlf": files[name].replace("3 weit", "3 fern", 1), "old/2.xlf": "<xliff><"}
+    editor = Editor(client := await serve(files | earlier), name)
+    await client.execute("hypref.setSince", uri=editor.uri, file=client.uri("old/1.xlf"))
+    assert "2.xlf" in await client.refusal("hypref.setSince", uri=editor.uri, file=client.uri("old/2.xlf"))
+    editor.insert("<trans-unit", NEW_UNIT["xliff"][1].format("new"))
+    rows = await client.tree(name, "changes")
+    assert [row["kind"] for row in rows] == ["segment-new", "segment-changed"]
+
+
 async def test_hints_are_asked_for_again_once_an_edit_has_been_parsed(serve):
     files, name = large("csv")
     editor = Editor(
@@ -242,6 +253,22 @@ def test_a_burst_of_keys_takes_one_later_parse_and_no_scoring(tmp_path, monkeypa
     assert len(parses) == 1
     assert parses[0] is not threading.current_thread()
     assert all(new is old for new, old in zip(session.evaluation.rows, rows, strict=True))
+
+
+def test_a_late_parse_reaches_each_reading_of_its_file_once(tmp_path):
+    files, name = large("po")
+    write_files(tmp_path, files)
+    workspace, path = Workspace(report=pytest.fail), tmp_path / name
+    workspace.open(path, path.as_uri(), 1, files[name])
+    session, end = workspace.sessions[path], Place(3, 0)
+    settle(workspace, session)
+    workspace.apply_edit(session.file, (end, end), '\nmsgid "new"\nmsgstr "neu"\n')
+    workspace.apply_edit(session.file, (end, end), "")
+    workspace.blind = True  # for which the file is read once more
+    workspace.recheck()
+    settle(workspace, blind := workspace.sessions[path])
+    for evaluation in blind.own_evaluations:
+        assert len(evaluation.rows) == len(evaluation.sides.hypothesis.segments.texts) == len(UNITS) + 1
 
 
 @pytest.mark.parametrize("format", FORMATS)

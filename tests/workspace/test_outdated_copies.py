@@ -106,3 +106,14 @@ async def test_a_baseline_and_peer_follows_but_its_own_marks_stay_with_its_copy(
     assert (await client.hints("hyp.txt"))[0]["label"].startswith("▲")
     client.type("hyp.old.txt", 0, 0, "so ")
     assert await errors(client, "hyp.old.txt") == 1
+
+
+@pytest.mark.parametrize(("opened", "expected"), [(SAME, 1), ("we go a ship\n", 3)])
+async def test_a_large_copy_gives_way_too_unless_it_was_opened_with_edits(serve, opened, expected):
+    rest = (" " * 600_000 + "\n") * 2
+    client = await serve({"hyp.txt": SAME, "ref.txt": SAME + rest})
+    client.open("ref.txt", opened + rest)
+    client.open("hyp.txt")
+    await errors(client)
+    await rewrite(client, "ref.txt", OTHER + rest)
+    assert await errors(client) == expected

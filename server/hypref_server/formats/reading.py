@@ -73,6 +73,7 @@ class ParsedReading(Reading):
         self._sole_field: int | None = None  # the field that all those edits were in
         self._sides = WeakValueDictionary[Column, _ParsedSegments]()  # a cycle would keep a large file alive
         self._take_whole(self._parse(self.lines))
+        self.changes.clear()
         self._shape, self._seen = 0, self._outline()
 
     @property
@@ -142,6 +143,7 @@ class ParsedReading(Reading):
         yield from self._parsing.steps()
         outcome, unread = self._parsing.result, self._unread or range(0)
         self.is_behind, self._parsing = False, Work()
+        self.revision = self._document.revision  # of an edit that has changed no line, nobody is told
         self._take_whole(outcome)
         return range(unread.start, min(unread.stop, len(self.lines)))
 

@@ -1,7 +1,9 @@
 """The server's parts, and how its handlers read their parameters."""
 
 import logging
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -139,19 +141,27 @@ def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any
     # Not a coroutine, or an edit that follows the command could always overtake it.
     def command(ls: HyprefServer, *arguments: Any) -> Generator[object, object, Any]:
         params = arguments[0] if arguments else None
-        try:
+        with _answering(ls):
             yield from _until_read(ls, params if isinstance(params, dict) else {})
             return handler(ls, params)
-        except ReplaceError as error:
-            raise JsonRpcException(
-                error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}
-            ) from error
-        except InputError as error:
-            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
-        finally:
-            ls.scheduler.wake()
 
-    return command
+    async def long_command(ls: HyprefServer, *arguments: Any) -> Any:
+        with _answering(ls):
+            return await handler(ls, arguments[0] if arguments else None)
+
+    return long_command if iscoroutinefunction(handler) else command
+
+
+@contextmanager
+def _answering(ls: HyprefServer) -> Iterator[None]:
+    try:
+        yield
+    except ReplaceError as error:
+        raise JsonRpcException(error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}) from error
+    except InputError as error:
+        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
+    finally:
+        ls.scheduler.wake()
 
 
 def _until_read(ls: HyprefServer, params: Json) -> Generator[object, object, None]:

@@ -17,7 +17,7 @@ from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import Steps, Work, finish
+from hypref_server.steps import Steps, Work
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.documents import Documents, OpenFile
 from hypref_server.workspace.draft import Draft
@@ -128,12 +128,10 @@ class Workspace:
         self.recheck()
 
     def set_earlier(self, path: Path, earlier: Earlier | None) -> None:
-        """Chooses a draft's earlier version, or none. One that cannot be read is refused."""
-        if session := self.sessions.get(path):
-            finish(session.compare_with(earlier))
+        """Keeps the choice of a draft's earlier version, or of none, through later readings."""
         self.earlier.pop(path, None)
         self.earlier |= {path: earlier} if earlier else {}
-        if session:
+        if path in self.sessions:
             self.recheck([path])
 
     def show_outputs(self, path: Path | None, outputs: tuple[Path, ...]) -> bool:

@@ -16,10 +16,11 @@ from hypref_server.workspace.draft import Draft
 _MOST_COMMITS = 50
 
 
-def set_since(ls: HyprefServer, params: Any) -> Json:
+async def set_since(ls: HyprefServer, params: Any) -> Json:
     """Chooses a draft's earlier version, or none. One that cannot be read leaves all as it was."""
-    path = path_in(params)
+    await ls.scheduler.read(path := path_in(params))
     chosen = _chosen(ls, params) if {"revision", "file", "opened"} & params.keys() else None
+    await ls.scheduler.run_on(path, lambda draft: draft.session.compare_with(chosen), settled=False)
     if path:
         ls.state.set_earlier(path, chosen)
     return {"name": chosen.name if chosen else None, "commit": chosen.commit if chosen else None}
