@@ -12,6 +12,7 @@ from hypref_server.annotations.mqm import NO_ERROR
 from tests.annotations.commands import annotations
 from tests.annotations.drafts import DRAFT, Desk, desk_of, text_of
 from tests.support.corpora import write_files
+from tests.support.platforms import native
 from tests.support.sentences import sentences
 from tests.support.terminal import run, run_json
 
@@ -124,8 +125,8 @@ def test_rank_takes_scores_and_penalties(systems, with_reference):
     assert [
         (name, [(own[key]["score"], own[key]["rank"]) for key in ("mqm", "esa")]) for name, own in found
     ] == [
-        ("far/hyp.txt", [(0, [1, 1]), (34.5, [2, 2])]),
-        ("close/hyp.txt", [(5, [2, 2]), (84.5, [1, 1])]),
+        (native("far/hyp.txt"), [(0, [1, 1]), (34.5, [2, 2])]),
+        (native("close/hyp.txt"), [(5, [2, 2]), (84.5, [1, 1])]),
     ]
     assert list(found[0][1]) == metrics.split(",")
 

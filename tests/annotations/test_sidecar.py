@@ -21,7 +21,7 @@ from tests.annotations.drafts import Desk
 from tests.annotations.test_long_lines import correct, judged_texts, long_desk
 from tests.support.corpora import ROOT
 from tests.support.platforms import posix_only
-from tests.support.programs import require
+from tests.support.repositories import run_git
 
 SIDECAR = "hyp.txt.annotations.jsonl"
 WRITER = """
@@ -216,11 +216,8 @@ def test_a_full_disk_is_reported_and_changes_nothing(tmp_path):
 
 @pytest.fixture
 def git(tmp_path):
-    isolated = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-
     def run(*arguments):
-        command = [require("git"), "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=isolated, capture_output=True).returncode
+        return run_git(tmp_path, *arguments).returncode
 
     def commit():
         assert run("add", ".") == run("commit", "-m", "Annotate") == 0
@@ -297,7 +294,7 @@ def test_a_long_text_stays_for_the_other_branch(tmp_path, git, attributes):
         kept.update(correct(long_desk(tmp_path), [5, 6]))
 
     kept = {}
-    (tmp_path / ".gitattributes").write_text(attributes, "utf-8")
+    (tmp_path / ".gitattributes").write_bytes(attributes.encode())
     git(
         lambda _: long_desk(tmp_path).mark(0, "N1x1ü"),
         deleting,

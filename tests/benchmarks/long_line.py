@@ -123,7 +123,7 @@ def exchange(folder, count):
     text, chance, draft = write_pair(folder), random.Random(0), folder / "hyp.txt"
     spans = (word_at(text, chance) for _ in range(count))
     objects = (json.dumps({"line": 1, "start": start, "end": end} | JUDGEMENT) for start, end in spans)
-    (folder / "spans.jsonl").write_text("\n".join(objects))
+    (folder / "spans.jsonl").write_text("\n".join(objects), "utf-8")
     imported(folder, folder / "spans.jsonl")
     run(folder, "listing them", "annotations", "list", draft)
     exports = {kind: folder / f"export.{kind}" for kind in ("jsonl", "tsv", "csv", "pearmut")}

@@ -1,5 +1,6 @@
 """What Windows does otherwise, as far as it can be acted out anywhere."""
 
+import ast
 import os
 import subprocess
 from pathlib import Path
@@ -8,10 +9,35 @@ import pytest
 
 from hypref_server.errors import InputError
 from hypref_server.files import writing
-from tests.support.corpora import write_files
+from tests.support.corpora import ROOT, write_files
 from tests.support.programs import HYPREF
 
 NARROW_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
+
+
+def takes_the_locales_encoding(call):
+    named = {each.arg for each in call.keywords}
+    match call:
+        case ast.Call(ast.Attribute(attr="read_text"), []) | ast.Call(ast.Attribute(attr="write_text"), [_]):
+            is_text = True
+        case ast.Call(ast.Name("open"), [_, *mode]):
+            is_text = not mode or "b" not in ast.unparse(mode[0])
+        case ast.Call(ast.Attribute(attr="open"), [ast.Constant(mode), *_]):  # or an editor's, of a name
+            is_text = mode in ("r", "w", "a", "x")
+        case _:
+            is_text = "text" in named and ast.unparse(call.func).startswith("subprocess.")
+    return is_text and "encoding" not in named
+
+
+def test_no_code_leaves_the_encoding_to_the_locale():
+    """On Windows that is seldom UTF-8. ruff's rule for this sees only the paths whose type it can tell."""
+    paths = [path for top in ("metrics", "server", "scripts", "tests") for path in (ROOT / top).rglob("*.py")]
+    assert [
+        f"{path.relative_to(ROOT)}:{node.lineno}"
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and takes_the_locales_encoding(node)
+    ] == []
 
 
 def explained(folder, **variables):

@@ -29,6 +29,7 @@ from hypref.options import merge
 from hypref_server.project.settings.schema import build_settings
 from tests.support.corpora import ROOT, data_path
 from tests.support.metric_names import MODEL_METRICS
+from tests.support.platforms import WINDOWS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # Files of the evaluation data that a page uses in place of the examples, and their folders.
@@ -92,8 +93,8 @@ class Reader:
         if command.startswith("cd "):
             self.folder /= command.removeprefix("cd ")
             return ""
-        if not shutil.which("bash"):
-            pytest.skip("the commands are written for bash")
+        if WINDOWS or not shutil.which("bash"):
+            pytest.skip("the commands are written for bash, and their output has POSIX paths")
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command],

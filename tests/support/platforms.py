@@ -12,6 +12,11 @@ def posix_only(need):
     return pytest.mark.skipif(WINDOWS, reason=f"needs {need}, which Windows lacks")
 
 
+def native(text):
+    """A path, or a text in which each slash is a path's, as this system writes it."""
+    return text.replace("/", os.sep)
+
+
 def symlink(link, target):
     """Makes a symbolic link, or skips the test: Windows allows them only in Developer Mode."""
     try:

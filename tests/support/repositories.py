@@ -4,15 +4,21 @@ import os
 import subprocess
 
 from tests.support.corpora import write_files
+from tests.support.programs import require
+
+
+def run_git(folder, *arguments):
+    identity = ["-c", "user.name=A Translator", "-c", "user.email=translator@example.org"]
+    env = os.environ | {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}  # on Windows too
+    command = [require("git"), *identity, *arguments]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=A Translator", "-c", "user.email=translator@example.org"]
-    env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    command = ["git", *identity, *arguments]
-    return subprocess.run(
-        command, cwd=folder, env=env, check=True, capture_output=True, encoding="utf-8"
-    ).stdout.strip()
+    """The output of a command that must succeed."""
+    done = run_git(folder, *arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
 
 
 def commit(folder, files=(), message="Translate"):

@@ -76,7 +76,7 @@ def vscode(scratch, vsix, folder, settings=None, trusted=True, path=None, size=(
     ]
     command += ["--disable-proxy", *(["--disable-workspace-trust"] if trusted else [])]
     with ExitStack() as stack:
-        log = stack.enter_context((scratch / "code-server.log").open("w"))
+        log = stack.enter_context((scratch / "code-server.log").open("wb"))
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
         stack.callback(server.wait)
         stack.callback(os.killpg, server.pid, signal.SIGKILL)

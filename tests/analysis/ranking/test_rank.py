@@ -14,6 +14,7 @@ from sacrebleu.significance import PairedTest
 from hypref_server.cli.main import main
 from tests.support.corpora import data_path, read_lines, write_files, write_lines
 from tests.support.experiment import DOMAINS, OUTPUTS, REFERENCE, sentences, spoilt
+from tests.support.platforms import native
 from tests.support.programs import require
 from tests.support.terminal import run, run_json
 
@@ -133,7 +134,7 @@ def test_latex_compiles_whatever_the_names(odd):
     assert tables.count(r"\textbf") >= 6
     write_files(odd, {"paper.tex": rf"\documentclass{{article}}\begin{{document}}{tables}\end{{document}}"})
     done = subprocess.run(
-        [pdflatex, "-halt-on-error", "paper"], cwd=odd, capture_output=True, errors="replace"
+        [pdflatex, "-halt-on-error", "paper"], cwd=odd, capture_output=True, encoding="latin-1"
     )
     assert done.returncode == 0, done.stdout
 
@@ -169,7 +170,7 @@ def test_a_file_of_several_systems_in_any_order_ranks_as_their_files_do(folder, 
     write_lines(folder, {"one/all.jsonl": map(json.dumps, rows)})
     expected = run_json(folder, "rank", *(f"hyp.{name}.txt" for name in OUTPUTS), "-m", "bleu")
     found = run_json(folder, "rank", "one/all.jsonl", "-m", "bleu")
-    assert found["systems"][0]["hypothesis"] == "one/all.jsonl:best"
+    assert found["systems"][0]["hypothesis"] == native("one/all.jsonl:best")
     assert [(s["name"], s["corpus"]) for s in found["systems"]] == [
         (s["name"], s["corpus"]) for s in expected["systems"]
     ]
@@ -225,7 +226,7 @@ def test_systems_that_lack_segments_are_ranked_only_on_request_and_then_on_those
     write_lines(tmp_path, {"a/best.jsonl": records("best", 50), "a/worst.jsonl": records("worst", 60)})
     write_lines(tmp_path, {"b/best.jsonl": records("best", 50), "b/worst.jsonl": records("worst", 50)})
     report = run_json(tmp_path, "rank", "a", "-m", "bleu")
-    assert (names(report), report["unranked"][0]["hypothesis"]) == (["worst.jsonl"], "a/best.jsonl")
+    assert (names(report), report["unranked"][0]["hypothesis"]) == (["worst.jsonl"], native("a/best.jsonl"))
     skip = ["-m", "bleu", "--set", "missing-ids=skip"]
     found, expected = (run_json(tmp_path, "rank", folder, *skip) for folder in "ab")
     assert found["segments"] == 50
@@ -305,7 +306,7 @@ def test_checkpoints_come_in_their_natural_order_as_a_curve(tmp_path):
         tmp_path, {"run/ref.txt": REFERENCE, "run/README.txt": ["Notes"], "run/loss.csv": ["1,2"] * 60}
     )
     report = run_json(tmp_path, "rank", "run", "-m", "bleu", "--curve")
-    assert (names(report), report["references"]) == (list(shares), ["run/ref.txt"])
+    assert (names(report), report["references"]) == (list(shares), [native("run/ref.txt")])
     assert names(run_json(tmp_path, "rank", "run", "-m", "bleu"))[0] == "step10000"
     text = run(tmp_path, "rank", "run", "-m", "bleu", "--curve").stdout
     dots = [line.index("●") for line in text.splitlines() if "●" in line]

@@ -128,7 +128,9 @@ def test_typing_in_a_long_draft_is_followed_at_once_and_matched_anew_once(tmp_pa
     lines, traced = sentences(300), []
     write_files(tmp_path, {"hyp.txt": text(["New", *lines[:8], *lines[9:]]), "ref.txt": text(lines)})
     pair = Pair(tmp_path / "hyp.txt", (tmp_path / "ref.txt",), None)
-    evaluation = Evaluation(open_sides(pair, Settings(), lambda path: Document(path.read_text())), Settings())
+    evaluation = Evaluation(
+        open_sides(pair, Settings(), lambda path: Document(path.read_text("utf-8"))), Settings()
+    )
     earlier = Earlier("first", tmp_path / "first.txt", Document(text(lines)))
     (live := changes.Revision(evaluation, earlier, live=True)).rematching.finish()
     monkeypatch.setattr(changes, "trace", lambda *versions: traced.append(versions) or trace(*versions))
