@@ -52,9 +52,8 @@ def usage_of(evaluation: Evaluation) -> Usage | None:
     for index, wording in sorted(check.wordings.notes.items()):
         said = [*dismissed.get(index, ()), *(each.key for each in evaluation.findings(index))]
         start, end = segments.span(index)
-        rows.append(
-            (wording[:], index, segments.id(index), start[:], end[:], said)
-        )  # bare tuples pack faster
+        # Bare tuples pack faster.
+        rows.append((wording[:], index, segments.id(index), start[:], end[:], said))
     language = normal_locale(evaluation.sides.languages.target)
     level = evaluation.checks.levels.get("inconsistent")
     return Usage(side.path, language, level, zlib.compress(pickle.dumps(rows), 1))

@@ -53,19 +53,18 @@ def as_placed(record: Record, spot: Spot | None, draft: Side, among_raters: bool
         is_past_end = index >= len(draft.segments.texts)
         return Place(len(lines) - 1, len(lines[-1])) if is_past_end else draft.segments.place(index, offset)
 
-    said = record.id, record.category, record.severity, record.comment, record.marked
-    more = (
-        "" if record.presumed else record.rater,
-        bool(spot and spot.verified),
-        record.source_span,
-        among_raters,
-    )
-    suggested = record.origin if record.kind == "suggestion" else None
-    if spot is None:
-        return Placed(*said, "orphaned", None, None, None, *more, suggested, record.confidence)
-    start, end = place(spot.first, spot.start), place(spot.last, spot.end)
     return Placed(
-        *said, "fixed" if spot.fixed else "open", spot.first, start, end, *more, suggested, record.confidence
+        *(record.id, record.category, record.severity, record.comment, record.marked),
+        state="orphaned" if spot is None else "fixed" if spot.fixed else "open",
+        segment=spot.first if spot else None,
+        start=place(spot.first, spot.start) if spot else None,
+        end=place(spot.last, spot.end) if spot else None,
+        rater="" if record.presumed else record.rater,
+        verified=bool(spot and spot.verified),
+        source=record.source_span,
+        among_raters=among_raters,
+        suggested_by=record.origin if record.kind == "suggestion" else None,
+        confidence=record.confidence,
     )
 
 

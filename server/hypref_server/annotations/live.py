@@ -219,10 +219,8 @@ class LiveAnnotations:
     def _listed(self) -> Listing:
         outdated: Iterable[Record] = self._outdated
         if len(self._outdated) > max(100, len(self._records) // 2):  # then it is quicker to start again
-            self._listing, outdated = (
-                Listing(self._segments.texts, self.settings.weights),
-                self._records.values(),
-            )
+            self._listing = Listing(self._segments.texts, self.settings.weights)
+            outdated = self._records.values()
         for record in outdated:
             if record.is_rating:
                 self._listing.put(record, self.spot(record), self._placed(record))

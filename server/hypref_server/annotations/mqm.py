@@ -49,24 +49,9 @@ _KIN = [
         "register tone formality",
     )
 ]
-_IDLE_WORDS = {
-    "error",
-    "errors",
-    "issue",
-    "issues",
-    "text",
-    "and",
-    "or",
-    "of",
-    "for",
-    "with",
-    "use",
-    "convention",
-    "conventions",
-    "translation",
-    "inappropriate",
-    "inconsistent",
-}
+_IDLE = """error errors issue issues text and or of for with use convention conventions translation
+inappropriate inconsistent"""
+_IDLE_WORDS = frozenset(_IDLE.split())
 
 _WEIGHTS = {"critical": 25.0, "major": 5.0, "minor": 1.0, "neutral": 0.0}
 _SEVERITIES = {name: name for name in SEVERITIES} | {"no error": "neutral"}

@@ -93,11 +93,7 @@ def _characters(ratings: Iterable[Rating]) -> set[int]:
     for each in ratings:
         record, text = each.record, each.judged_text
         if record.span and record.severity != "neutral" and is_draft_error(record.category):
-            before = (
-                sum(len(str(own)) + 1 for own in record.anchor.body[: each.nth])
-                + len(text)
-                - len(text.lstrip())
-            )
+            before = record.anchor.offset_of(each.nth) + len(text) - len(text.lstrip())
             start, end = (edge - before for edge in record.span)
             covered.update(range(max(start, 0), min(end, len(text.strip()))))
     return covered

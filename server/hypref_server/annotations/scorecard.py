@@ -143,10 +143,8 @@ def _draft_card(review: Review, among: Sequence[Path]) -> DraftCard:
 
 
 def _rated(review: Review, index: int, ratings: Sequence[Rating]) -> RatedSegment:
-    segments, source = (
-        review.evaluation.sides.hypothesis.segments,
-        review.evaluation.matching.source_text(index),
-    )
+    segments = review.evaluation.sides.hypothesis.segments
+    source = review.evaluation.matching.source_text(index)
     return RatedSegment(
         index,
         segments.line_number(index),
@@ -173,10 +171,8 @@ def _words(text: str) -> float:
 
 def _totals(size: int, segments: Sequence[RatedSegment], pass_mark: float | None) -> ReviewTotals:
     scores = [score for each in segments if (score := each.score) is not None]
-    words, penalty = (
-        math.ceil(sum(each.words for each in segments)),
-        math.fsum(each.penalty for each in segments),
-    )
+    words = math.ceil(sum(each.words for each in segments))
+    penalty = math.fsum(each.penalty for each in segments)
     return ReviewTotals(size, len(segments), words, penalty, fmean(scores) if scores else None, pass_mark)
 
 

@@ -45,9 +45,8 @@ _PAIRS = ("(（", ")）"), ("[［【〔", "]］】〕")
 _BRACKET = re.compile(f"[{re.escape(''.join(map(''.join, _PAIRS)))}]")
 _QUOTE = re.compile('["“”„«»＂「」『』《》]')
 _BRACKETS, _QUOTES = Signs(_BRACKET), Signs(_QUOTE)
-_NAMES_QUOTES = re.compile(
-    r"\bquot(?:ation|e) (?:mark|char)|\bdouble.quote"
-)  # so that the sign may stand alone
+# A text that names the quotation mark may have one alone.
+_NAMES_QUOTES = re.compile(r"\bquot(?:ation|e) (?:mark|char)|\bdouble.quote")
 _NO_BRACKET = re.compile(
     r"(?<!\w)[:;؛]-?[()](?!\w)|(?<!\S)(?:\d{1,2} ?|\w)[)）]"  # a smiley, or a list's item
     r"""|(?<=[\u05d0-\u05ea])"(?=[\u05d0-\u05ea](?:ים|ות|י)?\b)"""  # in a Hebrew abbreviation
@@ -127,15 +126,11 @@ def _differing_mark(
         wanted = source.text[theirs.start : theirs.end]
     start = len(own.text[: mine.start].rstrip(" \xa0\u202f"))
     if not theirs.mark:
-        message, title = (
-            f"Ends with {_named(mine.mark)}, but the source does not.",
-            f"Remove {quote(written)}",
-        )
+        message = f"Ends with {_named(mine.mark)}, but the source does not."
+        title = f"Remove {quote(written)}"
     elif not mine.mark:
-        message, title = (
-            f"The source ends with {_named(theirs.mark)}, but this does not.",
-            f"Add {quote(wanted)}",
-        )
+        message = f"The source ends with {_named(theirs.mark)}, but this does not."
+        title = f"Add {quote(wanted)}"
     else:
         message = f"Ends with {_named(mine.mark)}, but the source with {_named(theirs.mark)}."
         title = f"Use {quote(wanted)} for {quote(written)}"

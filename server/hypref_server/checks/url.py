@@ -62,9 +62,8 @@ def _addresses(text: str) -> dict[str, tuple[int, int]]:
 
 
 def _is_in_tag(text: str, start: int) -> bool:
-    return text.endswith(('="', "='", '="mailto:'), 0, start) and text.rfind("<", 0, start) > text.rfind(
-        ">", 0, start
-    )
+    starts_value = text.endswith(('="', "='", '="mailto:'), 0, start)
+    return starts_value and text.rfind("<", 0, start) > text.rfind(">", 0, start)
 
 
 def _is_localised(address: str, original: str, own: TokenizedText) -> bool:

@@ -182,13 +182,10 @@ def recording_notices(sides: Sides, settings: Settings) -> Iterator[str]:
     if (recut := sides.hypothesis.recut) is None:
         return
     _, unknown, silent = recut.stretches
+    skipped = list(unknown) if settings.missing_ids == "skip" else []
     for side, names, outcome in (
         (recut.reference, silent, "Those words count as deleted"),
-        (
-            sides.hypothesis,
-            list(unknown) if settings.missing_ids == "skip" else [],
-            "Those words are left out",
-        ),
+        (sides.hypothesis, skipped, "Those words are left out"),
     ):
         if any(names):
             listed = first_few((quote(name, 60) for name in names), _LISTED)

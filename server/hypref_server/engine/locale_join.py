@@ -23,11 +23,8 @@ def join_locales(sides: Sides) -> "LocaleJoin | None":
         return LocaleJoin(own, sides.source_locale)
     if source is None or sides.source_is_output or source.reading is own.reading:
         return None
-    return (
-        LocaleJoin(own, source)
-        if own.reading.traits.one_locale and source.reading.traits.one_locale
-        else None
-    )
+    are_locales = own.reading.traits.one_locale and source.reading.traits.one_locale
+    return LocaleJoin(own, source) if are_locales else None
 
 
 def _keys(side: Side) -> Sequence[str]:

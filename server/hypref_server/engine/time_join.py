@@ -45,11 +45,8 @@ def join_times(sides: Sides) -> TimeJoin | None:
     own = recut.reference if recut else sides.hypothesis
     if source is None or source.reading is own.reading or not source.reading.traits.subtitles:
         return None
-    return (
-        TimeJoin(own, source)
-        if own.reading.traits.timed and own.segments.ids is None and not sides.source_is_output
-        else None
-    )
+    goes_by_time = own.reading.traits.timed and own.segments.ids is None and not sides.source_is_output
+    return TimeJoin(own, source) if goes_by_time else None
 
 
 def _timings(side: Side) -> list[Timing]:

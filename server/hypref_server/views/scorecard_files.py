@@ -186,10 +186,8 @@ def _put_table(sheet: "Worksheet", top: int, table: ScoreTable, flush_right: boo
             cell = _put(sheet, row, column, value)
             cell.alignment, cell.border = right if flush_right and column > 1 else left, rule
             if row == top:
-                cell.font, cell.fill = (
-                    Font(name="Calibri", bold=True, color=_WHITE),
-                    PatternFill("solid", _NAVY),
-                )
+                cell.font = Font(name="Calibri", bold=True, color=_WHITE)
+                cell.fill = PatternFill("solid", _NAVY)
 
 
 def _put(sheet: "Worksheet", row: int, column: int, value: ScoreCell) -> Any:

@@ -23,12 +23,12 @@ _MOST_LIVE = 1000  # reviewed segments. Adding up more after each pause would ho
 
 def scorecard_row(review: Review) -> TreeRow | None:
     """The scorecard's node, once a segment has been reviewed."""
-    progress, row = (
-        review.progress(),
-        TreeRow("scorecard", "Scorecard", "", "scorecard", children="collapsed"),
-    )
-    if progress.mqm is None or progress.reviewed + progress.changed > _MOST_LIVE:
-        return None if progress.mqm is None else row
+    progress = review.progress()
+    row = TreeRow("scorecard", "Scorecard", "", "scorecard", children="collapsed")
+    if progress.mqm is None:
+        return None
+    if progress.reviewed + progress.changed > _MOST_LIVE:
+        return row
     totals = build_scorecard([review]).totals
     figure = "" if totals.per_thousand_words is None else f"{totals.per_thousand_words:,.1f} for 1,000 words"
     kind = {True: "scorecard-pass", False: "scorecard-fail", None: "scorecard"}[totals.passed]
@@ -98,10 +98,8 @@ def _segment_row(review: Review, segment: RatedSegment) -> TreeRow:
     start = review.evaluation.sides.hypothesis.segments.place(segment.index, 0)
     score = "" if segment.score is None else f", score {segment.score:.3g}"
     scores = "".join(f"\n{rater}: {value:g}" for rater, value in segment.scores.items())
-    label, detail = (
-        f"{segment.line}: penalty {segment.penalty:.3g}{score}",
-        f"Errors marked: {len(segment.errors)}",
-    )
+    label = f"{segment.line}: penalty {segment.penalty:.3g}{score}"
+    detail = f"Errors marked: {len(segment.errors)}"
     return TreeRow(
         str(segment.index), label, segment.text[:200], tooltip=detail + scores, span=(start, start)
     )

@@ -31,12 +31,10 @@ _LEVELS_UP = 4  # a recipe's paths are relative to its top: `data/test/wav.scp`
 def find_audio(evaluation: Evaluation, index: int) -> Callable[[], AudioClip] | None:
     """If a segment seems to have audio, a function that finds it or raises `InputError`, and may be slow."""
     sides, disk = evaluation.sides, Disk()
-    places = [
-        (side, at)
-        for side in filter(None, (sides.hypothesis, *sides.references, sides.source))
-        if (at := index if side is sides.hypothesis else evaluation.matching.partner_index(side, index))
-        is not None
-    ]
+    places = [(sides.hypothesis, index)]
+    for side in filter(None, (*sides.references, sides.source)):
+        if (at := evaluation.matching.partner_index(side, index)) is not None:
+            places.append((side, at))
     for side, at in places:
         if not side.recut and (key := _key(side, *RECORDINGS)):
             return partial(_in_manifest, side, at, key)
@@ -46,11 +44,9 @@ def find_audio(evaluation: Evaluation, index: int) -> Callable[[], AudioClip] | 
         return None
     paths = [absolute(side.path) for side, _ in places]
     file, _, channel = timing.recording.partition(" ") if timing else (ids[0], "", "")
-    stretch = (
-        AudioClip(Path(), timing.start, timing.end, _CHANNELS.get(channel.lower()))
-        if timing
-        else AudioClip(Path())
-    )
+    stretch = AudioClip(Path())
+    if timing:
+        stretch = AudioClip(Path(), timing.start, timing.end, _CHANNELS.get(channel.lower()))
     for folder in dict.fromkeys(path.parent for path in paths) if file else ():
         if disk.has_file(folder / "wav.scp"):
             return partial(_in_kaldi_folder, folder, file, stretch)

@@ -182,10 +182,8 @@ def _state(files: Sequence[OutputFile], others: set[Path], disk: Disk) -> Hashab
 
 def _is_cut_off(evaluation: Evaluation) -> bool:
     """Whether a file ends, with no line end, less than half way through its last segment."""
-    own, texts = (
-        evaluation.sides.hypothesis,
-        evaluation.matching.texts(evaluation.matching.count - 1) if evaluation.matching.count else None,
-    )
+    own = evaluation.sides.hypothesis
+    texts = evaluation.matching.texts(evaluation.matching.count - 1) if evaluation.matching.count else None
     if not texts or not texts.hypothesis or not own.document.lines[-1].endswith(texts.hypothesis):
         return False
     wanted = min(map(len, texts.references))

@@ -76,7 +76,7 @@ def _marks(judged: Held, now: Held, errors: Sequence[tuple[Record, int]]) -> Ite
             and _is_elsewhere(record, record.span[0], str(judged), edited)
         ):
             continue
-        own, offset = record.anchor.body[nth], sum(len(str(text)) + 1 for text in record.anchor.body[:nth])
+        own, offset = record.anchor.body[nth], record.anchor.offset_of(nth)
         found, is_empty = _mapped(own, record.span[0] - offset, record.span[1] - offset, judged)
         if not found.changed:
             yield ErrorSpan(found.start, found.end, is_empty or _is_omission(record))

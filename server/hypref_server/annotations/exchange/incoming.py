@@ -39,9 +39,8 @@ class Incoming(NamedTuple):
     source: str = ""
     at: int | None = None  # its segment, if the file has told that for certain
     exported: bool = False  # it has lost its id, but hypref wrote it
-    position: str = (
-        ""  # an id or number that tells apart segments with one text, and is no evidence otherwise
-    )
+    # An id or number that tells apart segments with one text, and is no evidence otherwise.
+    position: str = ""
 
 
 class IncomingFile(NamedTuple):

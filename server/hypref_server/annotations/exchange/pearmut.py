@@ -208,10 +208,8 @@ def _categories(names: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _item(review: Review, index: int, system: str) -> Json:
-    segments, source = (
-        review.evaluation.sides.hypothesis.segments,
-        review.evaluation.matching.source_text(index),
-    )
+    segments = review.evaluation.sides.hypothesis.segments
+    source = review.evaluation.matching.source_text(index)
     text, texts = segments.texts[index], review.evaluation.matching.texts(index)
     item: Json = {"item_id": segments.id(index) or str(index + 1), "tgt": {system: text}}
     if source:

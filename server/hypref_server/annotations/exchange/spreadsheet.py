@@ -337,9 +337,8 @@ class _Sheet:
         if not number and (on_line := segments.on_lines(range(line - 1, line)) if line else None):
             number = on_line[0] + 1
         text = row.get("annotated_segment") or row.get("current_segment")
-        if text and _is_cut(
-            text
-        ):  # the whole is that of the row that it was copied from, or else the draft's
+        # The whole of a cut cell is that of the row that it was copied from, or else the draft's.
+        if text and _is_cut(text):
             copied = self._review.sidecar.records.get(row.get("id", "").strip())
             known = [*([copied.anchor.text] if copied else ()), *segments.texts[max(number, 1) - 1 : number]]
             if not (whole := next((each for each in known if _cut(each) == text), None)):

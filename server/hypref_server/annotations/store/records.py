@@ -52,6 +52,10 @@ class Anchor(NamedTuple):
     def held_text(self) -> Held:
         return hold(self.text if self.held[1:] else self.held[0])
 
+    def offset_of(self, nth: int) -> int:
+        """Where the nth of the anchor's texts, from 0, starts in `text`."""
+        return sum(len(str(each)) + 1 for each in self.held[:nth])
+
     @property
     def body(self) -> tuple[Held, ...]:
         """The anchor's texts, less the "" of a last segment that the range reaches only at its start."""
@@ -147,8 +151,7 @@ def read_record(fields: object) -> Record:
     span = None if fields.get("start") is None else (field(fields, "start", int), field(fields, "end", int))
     if span and not 0 <= span[0] <= span[1] <= len(anchor.text):
         raise ValueError("its start and end lie outside its segment")
-    category, comment = field(fields, "category", str), field(fields, "comment", str, "")
-    rater, about = field(fields, "rater", str, ""), _texts(fields, "about")
+    category = field(fields, "category", str)
     kind = _kind(fields.get("wmt"), category) if severity == "neutral" else "annotation"
     kind = "suggestion" if written == "suggestion" else kind
     return Record(
@@ -156,13 +159,12 @@ def read_record(fields: object) -> Record:
         identity,
         anchor,
         kind,
-        None,
-        category,
-        severity,
-        comment,
-        rater,
-        span,
-        about,
+        category=category,
+        severity=severity,
+        comment=field(fields, "comment", str, ""),
+        rater=field(fields, "rater", str, ""),
+        span=span,
+        about=_texts(fields, "about"),
         **_later(fields),
     )
 
@@ -181,11 +183,9 @@ def _later(fields: Json) -> Json:
             return None
 
     marked = fields.get("source_span")
-    text, start, score = (
-        optional(marked, "text", str),
-        optional(marked, "start", int),
-        optional(fields, "score", float),
-    )
+    text = optional(marked, "text", str)
+    start = optional(marked, "start", int)
+    score = optional(fields, "score", float)
     verified = (optional(fields, "verified", dict) or {}).get("text")
     return {
         "confirmed": tuple(

@@ -60,10 +60,8 @@ class Effort(NamedTuple):
 
 def total_effort(efforts: Sequence[Effort]) -> Effort:
     """The effort on several drafts together. Of HTER's parts, only `edits` and the length are summed."""
-    edits, words = (
-        sum(each.hter.edits for each in efforts),
-        sum(each.hter.reference_length for each in efforts),
-    )
+    edits = sum(each.hter.edits for each in efforts)
+    words = sum(each.hter.reference_length for each in efforts)
     is_known = words and all(each.hter.score is not None or not each.counts["changed"] for each in efforts)
     hter = replace(
         efforts[0].hter, score=100 * edits / words if is_known else None, edits=edits, reference_length=words

@@ -43,9 +43,8 @@ class _Slot(NamedTuple):
         if self.before == "values":
             locale, qualifiers = _android_locale(name)
             return locale if qualifiers == self.after else None
-        if (
-            self.before.endswith(".") and name == self.before[:-1] + self.after
-        ):  # `app.json` for `app.de.json`
+        # `app.json` for `app.de.json`.
+        if self.before.endswith(".") and name == self.before[:-1] + self.after:
             return ""
         if not (name.startswith(self.before) and name.endswith(self.after)):
             return None

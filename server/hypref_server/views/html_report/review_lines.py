@@ -133,9 +133,8 @@ class ReviewLines:
     def _text(self, label: str, kind: str, text: str, marks: _Marks) -> Json:
         direction, language = self._scripts[kind]
         placed = {name: utf16_offsets(text, offsets) for name, offsets in marks.items() if offsets}
-        return {"label": label, "kind": kind, "language": language, "marks": placed} | direction.directed(
-            text
-        )
+        described = {"label": label, "kind": kind, "language": language, "marks": placed}
+        return described | direction.directed(text)
 
 
 def _error_spans(error: MarkedError) -> list[int]:
