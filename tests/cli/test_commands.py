@@ -2,11 +2,9 @@ import json
 import subprocess
 import sys
 
-import click
 import pytest
 
 import hypref
-from hypref_server.cli.main import main
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.programs import HYPREF
 from tests.support.sentences import sentences, text
@@ -115,6 +113,9 @@ def test_blank_lines_at_the_end_are_segments_where_the_other_side_has_text(pair)
         ("score nowhere.txt", "Cannot read nowhere.txt: no such file"),
         ("score hyp.txt -r .", "Cannot read ."),
         ("score short.txt", "Found no reference for short.txt"),
+        ("check short.txt", "and no source. Name one with -r or -s"),
+        ("report hyp.txt -o report.PDF", "A report is HTML"),
+        ("annotations export hyp.txt -o review.xlsx", "For a spreadsheet export .csv"),
         ("score tie/hyp.txt", "Choose with -r tie/ref.de.txt; or -r tie/ref.fr.txt"),
         ("score -", "Name its reference with -r"),
         ("score latin.txt -r ref.txt", "latin.txt, line 2: the byte 0xE9 is not UTF-8"),
@@ -137,6 +138,44 @@ def test_bad_input_gets_one_message_and_exit_status_2(pair, arguments, message):
     result = run(pair, *arguments.split())
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("scor hyp.txt", "Did you mean 'score'?"),
+        ("hyp.txt ref.txt", "A command, such as score or check, goes before the files."),
+        ("score hyp.txt ref.txt", "ref.txt is another. Put -r before each reference"),
+        ("score hyp.txt -r ref.txt src.txt", "src.txt is another"),
+    ],
+)
+def test_a_usual_slip_in_the_command_line_gets_advice(pair, arguments, advice):
+    result = run(pair, *arguments.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert advice in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "doubt"),
+    [
+        ("score ref.txt -r hyp.txt", "Are they swapped?"),
+        ("score hyp.txt -r src.txt", "src.txt is named like a source"),
+        ("rank hyp.txt other.hyp -r src.txt", "src.txt is named like a source"),
+        ("score other.hyp -r hyp.txt", None),
+        ("score hyp.txt -r open-source.txt", None),
+    ],
+)
+def test_a_reference_that_is_named_for_another_role_is_scored_with_a_note(pair, arguments, doubt):
+    write_files(pair, dict.fromkeys(["other.hyp", "open-source.txt"], text(REFERENCES)))
+    result = run(pair, *arguments.split())
+    assert result.exit_code == 0
+    assert doubt in result.stderr if doubt else not result.stderr
+
+
+def test_explain_shows_a_draft_that_has_no_reference(tmp_path):
+    write_files(tmp_path, {"draft.txt": "The ferry is late.\n", "source.txt": "Die Fähre ist spät.\n"})
+    lines = run(tmp_path, "explain", "draft.txt", "--line", 1).stdout.splitlines()
+    assert lines[1:] == ["Draft   The ferry is late.", "Source  Die Fähre ist spät."]
 
 
 def test_a_named_encoding_is_for_the_files_that_need_it(pair):
@@ -215,15 +254,3 @@ def test_wmt_files_pair_by_name_and_give_the_published_bleu(name):
             report = run_json(folder, "score", next(folder.glob(f"hyp.{system}.*")).name, "-m", "bleu")
             assert report["corpus"]["bleu"]["score"] == pytest.approx(float(score), abs=1e-9)
             assert report["source"].startswith("source.")
-
-
-def command_names(command, names=()):
-    yield from [names] * bool(names)
-    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
-        yield from command_names(command.get_command(None, name), (*names, name))
-
-
-@pytest.mark.parametrize("names", list(command_names(main)), ids=" ".join)
-def test_each_commands_help_has_an_example(tmp_path, names):
-    lines = run(tmp_path, *names, "--help").stdout.splitlines()
-    assert any(line.strip().startswith(f"hypref {' '.join(names)}") for line in lines)

@@ -140,7 +140,7 @@ def _refuse_without_reference(sides: Sides, settings: Settings, source_will_do: 
         return
     if not sides.hypothesis.segments.texts and hypothesis != STANDARD_INPUT:
         raise InputError(f"{hypothesis} holds no segments, and no reference was found for it.")
-    raise InputError((source_will_do and sides.source_problem) or _no_reference(sides))
+    raise InputError((source_will_do and sides.source_problem) or _no_reference(sides, source_will_do))
 
 
 def with_required(inputs: Inputs, metrics: Collection[str]) -> Inputs | None:
@@ -218,13 +218,14 @@ def _beside_earlier(pair: Pair, earlier: Path, settings: Settings, disk: Disk) -
     return replace(pair, source=theirs.source) if theirs and theirs.source != pair.hypothesis else pair
 
 
-def _no_reference(sides: Sides) -> str:
+def _no_reference(sides: Sides, source_will_do: bool) -> str:
     hypothesis, others = sides.hypothesis.path, sides.hypothesis.reading.keys.unexplained
     held = f" If {listed(others)} holds it, say so with `keys.references`." if others else ""
     if hypothesis == STANDARD_INPUT:
         return f"Standard input has no name to pair by. Name its reference with -r.{held}"
+    no_source = ", and no source. Name one with -r or -s" if source_will_do else ". Name one with -r"
     return (
-        f"Found no reference for {hypothesis}. Name one with -r, add a [[pair]] to hypref.toml, "
+        f"Found no reference for {hypothesis}{no_source}, add a [[pair]] to hypref.toml, "
         f"or name the files like hyp.txt and ref.txt.{held}"
     ) + (" `hypref check` works with the source alone." if sides.source else "")
 

@@ -33,7 +33,7 @@ from hypref_server.annotations.review import Review, require_review
 from hypref_server.annotations.scorecard import build_scorecard
 from hypref_server.annotations.store.sidecar import draft_of, sidecars_of
 from hypref_server.cli.flags import format_option, input_options
-from hypref_server.cli.terminal import print_json, print_notices
+from hypref_server.cli.terminal import print_json, print_notices, refuse_document_name
 from hypref_server.errors import InputError
 from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.project.pairing.names import EXPORT_SUFFIXES
@@ -167,6 +167,8 @@ def export(output: str | None, file: str | None, force: bool, **inputs: Any) -> 
     """
     review, system = _open_review(Inputs(**inputs)), next(iter(inputs["systems"]), None)
     path = None if file in (None, "-") else Path(file or "")
+    if path and not path.is_dir():
+        refuse_document_name(path, "For a spreadsheet export .csv; `annotations summary` writes a workbook.")
     kind = output or (_format_named(path) if path and not path.is_dir() else "tsv")
     data = export_bytes(review, kind, system)
     print_notices(export_notices(review, kind))

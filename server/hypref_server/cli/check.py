@@ -36,7 +36,7 @@ def check(
     output: str,
     **flags: Any,
 ) -> None:
-    """List the findings that the editor would show, for drafts or whole folders.
+    """Find the faults in drafts or whole folders, as the editor does.
 
     \b
     Examples:

@@ -34,7 +34,7 @@ _USUAL_TOP = 3
 _EXAMPLES = """\b
 Examples:
   hypref compare old.txt new.txt -r ref.txt --by domains.txt
-  hypref compare old.txt new.txt -m bleu,chrf --fail-if-worse --tolerance 0.3"""
+  hypref compare old.txt new.txt -r ref.txt -m chrf --fail-if-worse --tolerance 0.3"""
 
 
 class _CompareCommand(click.Command):

@@ -1,5 +1,6 @@
 """`hypref explain`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
 from hypref_server.errors import InputError
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.views.card import build_card
+from hypref_server.views.card import CardLine, build_card
 from hypref_server.views.card_markup import card_text
+from hypref_server.views.difference import Span
 
 _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 
@@ -46,6 +48,9 @@ def explain(line: int | None, segment_id: str | None, **inputs: Any) -> None:
     card = build_card(evaluation, index, annotations=review.on_segment(index), baseline=baseline)
     if card is None:
         raise InputError(" ".join(["That segment has no reference.", *evaluation.notices()]))
+    if not evaluation.sides.references:  # else the difference shows the draft
+        draft = evaluation.sides.hypothesis.segments.texts[index]
+        card = replace(card, lines=[CardLine("Draft", [Span(draft)]), *card.lines])
     print_notices(evaluation.notices())
     console = Console(highlight=False, soft_wrap=True)
     for text in card_text(card, console.width if console.is_terminal else _UNLIMITED):

@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,9 +63,32 @@ _INPUT_OPTIONS = [
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the flags for files and settings, which a command receives under the names of `Inputs`' fields."""
+
+    @wraps(command)
+    def with_roles_checked(**flags: Any) -> None:
+        _doubt_references(flags.get("hypothesis") or "", flags["references"])
+        command(**flags)
+
+    checked: Callable[..., None] = with_roles_checked
     for option in reversed(_INPUT_OPTIONS):
-        command = option(command)
-    return command
+        checked = option(checked)
+    return checked
+
+
+def _doubt_references(hypothesis: str, references: Sequence[str]) -> None:
+    """Says so if the names suggest that -r has the wrong file, which would be scored like any other."""
+    from hypref_server.cli.terminal import print_notices
+    from hypref_server.project.pairing.names import read_name
+
+    def role(path: str) -> str | None:
+        name = read_name(os.path.basename(path))
+        return name.role if name.clear and not name.phrase else None
+
+    for reference in references:
+        if role(reference) == "source":
+            print_notices([f"{reference} is named like a source, but -r makes it a reference. Is -s meant?"])
+        elif (role(reference), role(hypothesis)) == ("hypothesis", "reference"):
+            print_notices([f"{hypothesis} is scored, with {reference} as its reference. Are they swapped?"])
 
 
 def source_options(command: Callable[..., None]) -> Callable[..., None]:

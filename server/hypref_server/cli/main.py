@@ -13,11 +13,11 @@ from hypref_server.errors import InputError
 # A command's module is imported only when it runs, so that `--help` is instant.
 _COMMANDS = {
     "score": "Print the corpus scores and their signatures.",
-    "check": "List the findings that the editor would show.",
+    "check": "Find the faults in a draft, or in a project's translations.",
     "explain": "Explain one line's scores, as the hover does.",
     "compare": "Compare systems with a baseline, and say why they differ.",
     "rank": "Rank systems in one table, with paired tests between all.",
-    "report": "Write one HTML file to send to a colleague.",
+    "report": "Write a ranking or a review as one HTML file.",
     "annotations": "List, score, export and import a review's annotations.",
     "correlate": "Say which metric agrees best with human judgements.",
     "align": "Print the word links to the source, in Pharaoh format.",
@@ -25,6 +25,11 @@ _COMMANDS = {
     "demo": "Watch the real server follow a correction to an example.",
 }
 _METRIC_FLAGS = ("-m", "--metrics")
+_EXAMPLES = """\b
+Examples:
+  hypref score hyp.txt -r ref.txt
+  hypref check locale/
+  hypref rank --help"""
 
 
 class _Commands(click.Group):
@@ -41,6 +46,8 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing and (advice := _advice(args[0])):
+            ctx.fail(f"No such command {args[0]!r}. {advice}")
         name, command, rest = super().resolve_command(ctx, args)
         return name, command, _with_one_list_of_metrics(rest)
 
@@ -57,6 +64,16 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"hypref: {error}", err=True)
             ctx.exit(2)
+
+
+def _advice(word: str) -> str | None:
+    """What was probably meant by a word that stands in the place of a command."""
+    from difflib import get_close_matches
+
+    if os.path.exists(word):
+        return "A command, such as score or check, goes before the files."
+    close = get_close_matches(word.lower(), _COMMANDS, n=1, cutoff=0.7)
+    return f"Did you mean {close[0]!r}?" if close else None
 
 
 def _with_one_list_of_metrics(arguments: list[str]) -> list[str]:
@@ -92,11 +109,11 @@ def _choose_encoding(stream: io.TextIOWrapper) -> None:
     stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hypref", message="hypref %(version)s")
 def main() -> None:
-    """Score system output against references, and see why it scores so.
+    """Score system output and see why it scores so, or check and review a translation.
 
-    HYP is a system's output: plain lines, or a format such as Kaldi, JSON Lines or XLIFF.
+    HYP is a system's output or a draft: plain lines, or a format such as Kaldi, JSON Lines, XLIFF or PO.
     For standard input, write -.
     """

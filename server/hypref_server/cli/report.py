@@ -16,7 +16,7 @@ from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.cli.flags import group_options, input_options, resampling_options, since_option
 from hypref_server.cli.report_work import open_reported, score_reported
-from hypref_server.cli.terminal import print_notices, settle_all
+from hypref_server.cli.terminal import print_notices, refuse_document_name, settle_all
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.disk import relative_name
@@ -53,11 +53,12 @@ def report(
     force: bool,
     **inputs: Any,
 ) -> None:
-    """Write one HTML file to send to a colleague.
+    """Write a ranking or a review as one HTML file.
 
     Several systems are ranked, and the reader can compare any two. HYP can be a folder of outputs.
     Without a reference, or with --since, it is a review for a client: the scorecard, errors and changes.
     """
+    refuse_document_name(output, "A report is HTML, which a browser can print as PDF.")
     flags = Inputs(hypothesis="", **inputs)
     if is_review(hypotheses, flags):
         if grouping:

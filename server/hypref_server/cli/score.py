@@ -24,7 +24,7 @@ Examples:
   hypref score hyp.txt --require 'bleu>=28' --require 'wer<50%'"""
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(epilog=_EXAMPLES, context_settings={"allow_extra_args": True})
 @click.argument("hypothesis", metavar="HYP")
 @input_options
 @since_option
@@ -50,6 +50,11 @@ def score(
     **inputs: Any,
 ) -> None:
     """Print the corpus scores and their signatures."""
+    if further := click.get_current_context().args:
+        raise click.UsageError(
+            f"score takes one output, but {further[0]} is another. Put -r before each reference. "
+            "For several systems, use `hypref rank`."
+        )
     with tuned():
         from hypref_server.analysis.gates import parse_requirements
         from hypref_server.analysis.inputs import Inputs

@@ -5,10 +5,12 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
+from hypref_server.errors import InputError
 from hypref_server.steps import TERMINAL_SECONDS
 from hypref_server.views.safe_text import printable
 
@@ -21,6 +23,7 @@ T = TypeVar("T")
 Reporting = Generator[float | tuple[str, float], None, T]
 
 _QUIET_SECONDS = 1.0  # of work, before there is a progress bar
+_DOCUMENT_EXTENSIONS = (".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods")
 
 
 def settle(evaluation: "Evaluation") -> None:
@@ -93,6 +96,12 @@ def print_json(value: object) -> None:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         click.echo(f"note: {printable(notice)}", err=True)
+
+
+def refuse_document_name(path: Path, what_is_written: str) -> None:
+    """Refuses to write text under a name that promises an office document, which would then not open."""
+    if (extension := path.suffix.lower()) in _DOCUMENT_EXTENSIONS:
+        raise InputError(f"{path} cannot be written as {extension}. {what_is_written}")
 
 
 def fail_build(failures: Sequence[str]) -> None:

@@ -71,8 +71,9 @@ def project_table(files: Sequence[CheckedFile], unlisted: int) -> Iterator[str]:
     rows = [
         ["File", "Translated", "Untranslated", "Errors", "Warnings", "Findings by code"],
         *(_row(file.label, file.progress, file.findings) for file in shown),
-        _row(f"All {plural(len({file.path for file in files}), 'file')}", total, findings),
     ]
+    if len(files) > 1:
+        rows.append(_row(f"All {plural(len({file.path for file in files}), 'file')}", total, findings))
     if unlisted:
         yield f"{plural(unlisted, 'hint')} left out, which --hints lists."
     rows = rows if progress else [[row[0], *row[3:]] for row in rows]
