@@ -65,7 +65,7 @@ async def test_vs_code_gets_the_tree_as_a_picture_with_long_stretches_folded(ser
 
 async def test_any_line_gives_a_hover_that_fits(serve):
     rng = random.Random(2)
-    references = [[f"word{index}" for index in range(size)] for size in [*range(2, 40), 300, 5000]]
+    references = [[f"word{index}" for index in range(size)] for size in [5000, *range(2, 40), 300, 700]]
     hypotheses = [rng.sample(words, len(words)) for words in references]
     references.append(references[-1])
     hypotheses.append(references[-1][::-1])
@@ -78,6 +78,9 @@ async def test_any_line_gives_a_hover_that_fits(serve):
     for line in range(len(references)):
         hover = await client.hover("hyp.txt", line, 7)
         assert len(hover) < 30_000
+        if line == 0:  # only a passage is explained, and that has no words in common with the reference's
+            assert ("Passage" in hover, "svg" in hover) == (True, False)
+            continue
         assert int(picture(hover).get("width")) <= 720
         assert int(picture(hover).get("height")) <= 120
 
