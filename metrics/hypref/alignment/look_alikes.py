@@ -1,6 +1,7 @@
 """Of the alignments with the same numbers of each kind of edit, the one that pairs words that look alike."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product, repeat
 
 from rapidfuzz.distance import Levenshtein
 
@@ -43,14 +44,12 @@ def _may_match_otherwise(edits: Sequence[Edit], hypothesis: Sequence[str], refer
     words, wanted = hypothesis[first : edits[-1].hypothesis.stop], reference[start : edits[-1].reference.stop]
     if len(words) * len(wanted) > _MOST_PAIRS:
         return True
-    equal = {
-        (i, j) for i, word in enumerate(words) if word in wanted for j, it in enumerate(wanted) if it == word
-    }
-    for kind, here, there in edits:
-        if kind == "match":
-            equal -= {(i - first, j - start) for i, j in zip(here, there, strict=True)}
-    distance = Levenshtein.distance
-    fewest = equal and distance(words, wanted)
+    matches = [(here, there) for kind, here, there in edits if kind == "match"]
+    if not matches or sum(map(wanted.count, words)) == sum([len(here) for here, _ in matches]):
+        return False
+    equal = {(i, j) for i, word in enumerate(words) for j, other in enumerate(wanted) if other == word}
+    equal -= {(i - first, j - start) for runs in matches for i, j in zip(*runs, strict=True)}
+    distance, fewest = Levenshtein.distance, Levenshtein.distance(words, wanted)
     return any(
         distance(words[:i], wanted[:j]) + distance(words[i + 1 :], wanted[j + 1 :]) == fewest
         for i, j in equal
@@ -91,21 +90,30 @@ def _search(
 ) -> tuple[float, str]:
     """The worthiest path with just so many deletions and insertions, and its worth."""
     pairs = len(words) - insertions
-    best: dict[tuple[int, int], tuple[float, str]] = {}  # for the pairs so far, by deletions and insertions
-    for paired in range(pairs + 1):
-        for deleted in range(deletions + 1):
-            for inserted in range(insertions + 1):
-                worth, path = 0.0 if paired or not deleted + inserted else -1.0, ""
-                if paired:
-                    word, other = words[paired - 1 + inserted], wanted[paired - 1 + deleted]
-                    worth, path = best[deleted, inserted]
-                    worth, path = worth + _worth(word, other, pairs), path + ("m" if word == other else "s")
-                if deleted and (earlier := best[deleted - 1, inserted])[0] > worth:
-                    worth, path = earlier[0], earlier[1] + "d"
-                if inserted and (earlier := best[deleted, inserted - 1])[0] > worth:
-                    worth, path = earlier[0], earlier[1] + "i"
-                best[deleted, inserted] = worth, path
-    return best[deletions, insertions]
+    # How alike the words are that a path can pair, by how far the reference's is ahead.
+    worths = {
+        ahead: list(map(_worth, words[max(0, -ahead) :], wanted[max(0, ahead) :], repeat(pairs)))
+        for ahead in range(-insertions, deletions + 1)
+    }
+    # By deletions and insertions, the best path for each number of pairs.
+    best: dict[tuple[int, int], list[tuple[float, str]]] = {}
+    never = [(-1.0, "")] * (pairs + 1)
+    for deleted, inserted in product(range(deletions + 1), range(insertions + 1)):
+        deleting, inserting = (
+            best.get((deleted - 1, inserted), never),
+            best.get((deleted, inserted - 1), never),
+        )
+        worth, path = 0.0, "i" * inserted + "d" * deleted
+        own = best[deleted, inserted] = [(worth, path)]
+        gains = worths[deleted - inserted][min(deleted, inserted) :]
+        for gain, one, other in zip(gains, deleting[1:], inserting[1:], strict=False):
+            worth, path = worth + gain, path + ("m" if gain > 1 else "s")
+            if one[0] > worth:
+                worth, path = one[0], one[1] + "d"
+            if other[0] > worth:
+                worth, path = other[0], other[1] + "i"
+            own.append((worth, path))
+    return best[deletions, insertions][-1]
 
 
 def _worth(word: str, other: str, pairs: int) -> float:
