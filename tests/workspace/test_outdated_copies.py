@@ -2,6 +2,8 @@
 
 import pytest
 
+from hypref_server.steps import finish
+from hypref_server.workspace.documents import Documents
 from tests.support.corpora import write_files
 
 SAME, OTHER = "we row the boat\n", "we row the ship\n"
@@ -108,12 +110,22 @@ async def test_a_baseline_and_peer_follows_but_its_own_marks_stay_with_its_copy(
     assert await errors(client, "hyp.old.txt") == 1
 
 
-@pytest.mark.parametrize(("opened", "expected"), [(SAME, 1), ("we go a ship\n", 3)])
-async def test_a_large_copy_gives_way_too_unless_it_was_opened_with_edits(serve, opened, expected):
+@pytest.mark.parametrize(("opened", "gives_way"), [(SAME, True), ("we go a ship\n", False)])
+def test_a_large_copy_gives_way_too_unless_it_was_opened_with_edits(tmp_path, opened, gives_way):
+    rest, documents = "." * 2_000_000, Documents(lambda document, lines: None)
+    write_files(tmp_path, {"ref.txt": SAME + rest})
+    documents.open_in_editor(tmp_path / "ref.txt", opened + rest)
+    finish(documents.read_opened_files())
+    write_files(tmp_path, {"ref.txt": OTHER + rest})
+    documents.read_changed_files()
+    assert documents.find_outdated() == gives_way
+
+
+async def test_a_large_copy_that_is_outdated_as_it_is_opened_gives_way(serve):
     rest = (" " * 600_000 + "\n") * 2
-    client = await serve({"hyp.txt": SAME, "ref.txt": SAME + rest})
-    client.open("ref.txt", opened + rest)
+    client = await serve({"hyp.txt": SAME, "ref.txt": OTHER + rest})
+    client.open("ref.txt", SAME + rest)
+    client.notify("hypref/unmodified", {"uri": client.uri("ref.txt"), "version": 1})
     client.open("hyp.txt")
-    await errors(client)
-    await rewrite(client, "ref.txt", OTHER + rest)
-    assert await errors(client) == expected
+    await client.scores("hyp.txt")
+    await client.wait(lambda: client.status("hyp.txt")["corpus"]["wer"]["errors"] == 1)

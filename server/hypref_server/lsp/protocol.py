@@ -80,7 +80,7 @@ class HyprefProtocol(LanguageServerProtocol):
         method = '"jsonrpc":"2.0","method":"textDocument/publishDiagnostics"'
         self._send_json(f'{{{method},"params":{file[:-1]},"diagnostics":{diagnostics}}}}}')
 
-    def receive(self, body: bytes) -> None:
+    def receive(self, body: bytearray) -> None:
         """Handles a message. pygls alone would not answer a request that is invalid or follows `shutdown`."""
         try:
             data = json.loads(body)

@@ -163,7 +163,7 @@ async def _read_messages(protocol: HyprefProtocol) -> None:
         while protocol.exit_status is None and (header := _HEADER.search(unread)):
             if len(unread) < (end := header.end() + int(header[1])):
                 break
-            body, unread[:end] = bytes(unread[header.end() : end]), b""
+            body, unread[:end] = unread[header.end() : end], b""
             protocol.receive(body)
         if protocol.exit_status is not None:
             ended.set()

@@ -8,8 +8,9 @@ import hashlib
 import math
 import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from hypref_server.files.disk import Disk, Stamp, stamp
 from hypref_server.files.document import Document, Place, Splice
 from hypref_server.files.reading import declared_encoding, read_file
 from hypref_server.files.writing import write_atomically
+from hypref_server.steps import Steps, as_steps
 
 _TOP = Place(0, 0)
 _SCREEN_LINES = 200  # a longer range is not what is on screen: Neovim asks for the hints of a whole file
@@ -82,7 +84,6 @@ class _Version(NamedTuple):
 class _Saved:
     """The lines of an open file. The two lists are one object for as long as they are equal."""
 
-    opened: list[str] | None  # the editor's first, until they have been compared with the disk's
     stamp: Stamp | None = None
     digest: bytes | None = None
     on_disk: list[str] | None = None  # None if the file is gone or unreadable
@@ -93,13 +94,8 @@ class _Saved:
         self.stamp, earlier, self.digest = stamp(path), self.digest, _digest(path)
         if self.digest != earlier:
             self.on_disk = _lines_on_disk(path)
-        if self.opened and self.opened == self.on_disk:
-            self.unmodified = self.on_disk = self.opened
-        self.opened = None
 
     def is_outdated(self, lines: list[str]) -> bool:
-        if self.opened:
-            return False
         if self.unmodified is not self.on_disk and lines == self.on_disk:
             self.unmodified = self.on_disk = list(lines)  # which shares the editor's strings
         return self.unmodified is not self.on_disk and lines == self.unmodified
@@ -115,6 +111,7 @@ class Documents:
         self._known: dict[Path, Document] = {}
         self._read_as: dict[Document, _Version] = {}
         self._saved: dict[Path, _Saved] = {}
+        self._unread: dict[Path, list[str]] = {}  # large files' lines as opened, until `read_opened_files`
         self._outdated: set[Path] = set()
 
     def open_in_editor(self, path: Path, text: str) -> None:
@@ -128,14 +125,17 @@ class Documents:
             self.open[path] = known
             self._read_as.pop(known, None)
             self._on_change(known, known.replace(text))
-        self._saved[path] = saved = _Saved(opened=list(self.open[path].lines))
-        if len(text) not in _SLOW_TO_READ:
-            saved.read(path)
+        self._saved[path] = _Saved()
+        if len(text) in _SLOW_TO_READ:
+            self._unread[path] = list(self.open[path].lines)
+        else:
+            self._saved[path].read(path)
         self.find_outdated()
 
     def close_in_editor(self, path: Path) -> None:
         self.open.pop(path, None)
         self._saved.pop(path, None)
+        self._unread.pop(path, None)
         self._outdated.discard(path)
 
     def mark_unmodified(self, path: Path) -> None:
@@ -145,20 +145,29 @@ class Documents:
     def read_changed_files(self) -> None:
         """Reads those of the open files that have changed on disk, for `find_outdated`."""
         for path, saved in self._saved.items():
-            if not saved.opened and stamp(path) != saved.stamp:
+            if path not in self._unread and stamp(path) != saved.stamp:
                 saved.read(path)
 
-    def read_opened_file(self) -> bool:
-        """Reads a large file that has been opened, as that would have taken too long then. False if none."""
-        path = next((path for path, saved in self._saved.items() if saved.opened), None)
-        if path:
-            self._saved[path].read(path)
-        return path is not None
+    def read_opened_files(self) -> Steps[None]:
+        """Steps that read the large files which have been opened until now, for `find_outdated`."""
+        return self._read_first(dict(self._unread))
+
+    def _read_first(self, opened: Mapping[Path, list[str]]) -> Steps[None]:
+        for path, lines in opened.items():
+            found = _Saved()
+            yield from as_steps(partial(found.read, path))
+            if self._unread.get(path) is lines:  # or it has been closed meanwhile
+                found.unmodified = self._saved[path].unmodified
+                if found.on_disk == lines:
+                    found.unmodified = found.on_disk = lines
+                self._saved[path] = found
+                del self._unread[path]
 
     def find_outdated(self) -> bool:
         """Finds the editor's outdated copies. Returns whether any has become so, or has ceased to be."""
         earlier = self._outdated
-        self._outdated = {path for path, own in self._saved.items() if own.is_outdated(self.open[path].lines)}
+        known = self._saved.keys() - self._unread.keys()
+        self._outdated = {path for path in known if self._saved[path].is_outdated(self.open[path].lines)}
         for path in self._outdated - earlier:
             if self._known.get(_real(path)) is self.open[path]:
                 del self._known[_real(path)]

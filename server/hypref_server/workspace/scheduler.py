@@ -174,8 +174,11 @@ class Scheduler:
 
     async def _watch(self) -> None:
         while True:
+            # A file that is opened meanwhile waits for the next turn: requests have queued behind its text.
+            first_reads = self._workspace.documents.read_opened_files()
             await asyncio.sleep(_POLL_SECONDS)
             try:
+                await self.run(first_reads)
                 if self._workspace.poll():
                     self.wake()
             except Exception:

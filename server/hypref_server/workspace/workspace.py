@@ -17,7 +17,7 @@ from hypref_server.project.pairing.finder import find_pair, pairs_using
 from hypref_server.project.pairing.pair import Pair, formats_of
 from hypref_server.project.settings.loading import Overrides, load_settings
 from hypref_server.project.settings.schema import Settings
-from hypref_server.steps import Steps, Work
+from hypref_server.steps import BLOCKED, Steps, Work
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.documents import Documents, OpenFile
 from hypref_server.workspace.draft import Draft
@@ -148,7 +148,7 @@ class Workspace:
 
         Polling a few paths needs no help from the editor and works on network drives and through links.
         """
-        if self.documents.read_opened_file() and self.documents.find_outdated():
+        if self.documents.find_outdated():
             self.recheck()
             return True
         now = cache(stamp)
@@ -263,6 +263,7 @@ class Workspace:
             reading.finish()
 
     def _read(self, session: Session, settings: Settings, disk: Disk) -> Steps[None]:
+        yield BLOCKED  # first the requests that have queued behind a large file's text
         path = session.file.path
         load = partial(self.documents.load, disk=disk, encoding=settings.encoding, hypothesis=path)
         yield from session.read(settings, load)
