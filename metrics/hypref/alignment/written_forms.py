@@ -19,9 +19,8 @@ _LONGEST = 8  # errors in a row that may be one thing written in two ways: "one 
 _SPOKEN = TranscriptRules("none", lowercase=True)
 _GROUPED_DIGITS = re.compile(r"\d[^\w\s]\d")
 
-_Error = tuple[
-    str, str
-]  # the hypothesis's word and the reference's; one is empty unless it is a substitution
+# The hypothesis's word and the reference's; one is empty unless it is a substitution.
+_Error = tuple[str, str]
 
 
 def errors_of_form(

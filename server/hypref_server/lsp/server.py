@@ -153,13 +153,21 @@ def as_command(handler: Callable[[HyprefServer, Any], Any]) -> Callable[..., Any
 
 
 @contextmanager
-def _answering(ls: HyprefServer) -> Iterator[None]:
+def failing_on_bad_input() -> Iterator[None]:
+    """Answers the request with the message of an `InputError` that is raised meanwhile."""
     try:
         yield
     except ReplaceError as error:
         raise JsonRpcException(error.reason, types.LSPErrorCodes.RequestFailed, {"canForce": True}) from error
     except InputError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
+
+
+@contextmanager
+def _answering(ls: HyprefServer) -> Iterator[None]:
+    try:
+        with failing_on_bad_input():
+            yield
     finally:
         ls.scheduler.wake()
 

@@ -104,13 +104,14 @@ def write_draws(resampling: Resampling, selection: Selection) -> str:
 
 
 def write_too_few(selection: Selection, figures: str) -> str:
-    """A sentence on why these figures are lacking, if there is too little to resample."""
+    """A sentence on why these figures are lacking, if there is too little to resample; else empty."""
+    count = selection.size if selection.documents is None else len(set(selection.documents))
+    if count >= ENOUGH_SEGMENTS:
+        return ""
     if selection.documents is None:
-        return f"{figures} need {ENOUGH_SEGMENTS} segments or more." * (selection.size < ENOUGH_SEGMENTS)
-    count, by = len(set(selection.documents)), selection.grouping.resample_by
-    return f"{figures} need {ENOUGH_SEGMENTS} or more to draw from, and by {by} there are {count}." * (
-        count < ENOUGH_SEGMENTS
-    )
+        return f"{figures} need {ENOUGH_SEGMENTS} segments or more."
+    by = selection.grouping.resample_by
+    return f"{figures} need {ENOUGH_SEGMENTS} or more to draw from, and by {by} there are {count}."
 
 
 def write_verdict(system: System) -> str:
@@ -213,10 +214,8 @@ def _best_first(systems: Sequence[System]) -> list[System]:
 def _mark(system: System, name: str, estimates: Mapping[str, Estimate], baseline: System) -> tuple[str, str]:
     """A system's figure, and its difference from the baseline marked by the test's outcome."""
     metric = baseline.evaluation.scorer.metrics[name]
-    written, outcome = (
-        write_estimate(metric, estimates[name]),
-        estimates[name].outcome(metric.higher_is_better),
-    )
+    written = write_estimate(metric, estimates[name])
+    outcome = estimates[name].outcome(metric.higher_is_better)
     delta = click.style(written.delta + _MARKS.get(outcome, " "), fg=_COLOURS.get(outcome))
     return written.score, "" if system is baseline else delta
 

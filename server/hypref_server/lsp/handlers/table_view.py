@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from hypref.text.excerpts import shorten
 from hypref_server import Json
 from hypref_server.errors import InputError
 from hypref_server.files.utf16 import code_point_offset, utf16_offsets
 from hypref_server.lsp.editor import path_of
-from hypref_server.lsp.server import HyprefServer, field, path_in, string
+from hypref_server.lsp.server import HyprefServer, failing_on_bad_input, field, path_in, string
 from hypref_server.steps import Steps
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Cursor, Draft
@@ -60,19 +59,15 @@ async def order(ls: HyprefServer, params: Any) -> Json | None:
         return {"layout": keys.layout, "keys": [keys.keys[at] for at in indexes], "total": len(keys.keys)}
 
     await (ls.scheduler.annotations_placed if wanted.state else ls.scheduler.read)(path)
-    try:
+    with failing_on_bad_input():
         return await ls.scheduler.run_on(path, keys_in_order, settled=wanted.needs_results)
-    except InputError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
 
 
 async def filters(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableFilters`: what the filters can be set to."""
     path, by = path_in(params), ls.protocol.parse(params.get("by", ""), str)
-    try:
+    with failing_on_bad_input():
         return await ls.scheduler.run_on(path, partial(choices, by=by), settled=True)
-    except InputError as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
 
 
 async def rows(ls: HyprefServer, params: Any) -> Json:
