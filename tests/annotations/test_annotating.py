@@ -157,7 +157,7 @@ async def test_bad_commands_name_the_cause(client):
     assert "no `term` finding" in await client.refusal(
         "hypref.dismiss", uri=good["uri"], position=position(0, 0), code="term"
     )
-    assert "own files" in await client.refusal(
+    assert "export's inputs" in await client.refusal(
         "hypref.exportAnnotations", uri=good["uri"], target=good["uri"], format="tsv"
     )
     assert not (client.folder / SIDECAR).exists()

@@ -170,7 +170,7 @@ def test_a_scorecard_replaces_only_an_untouched_one(tmp_path):
     book = load_workbook(tmp_path / "card.xlsx")
     book["Errors"]["Z2"] = "The client's answer"
     book.save(tmp_path / "card.xlsx")
-    for name, cause in [("card.xlsx", "--force"), ("src.txt", "own files"), ("card.csv", "not csv")]:
+    for name, cause in [("card.xlsx", "--force"), ("src.txt", "inputs"), ("card.csv", "not csv")]:
         assert cause in run(tmp_path, "annotations", "summary", "hyp.txt", "-o", name).stderr
     annotations(tmp_path, "summary", "hyp.txt", "-o", "card.json")
     assert json.loads((tmp_path / "card.json").read_text("utf-8")) == summary(tmp_path)

@@ -8,6 +8,7 @@ from hypref_server.files.document import Place
 from tests.checks.messages_support import evaluated
 from tests.support.corpora import write_files
 from tests.support.lsp import area
+from tests.support.platforms import native
 from tests.support.terminal import run_json
 
 SOURCE = "Board the ferry"
@@ -133,10 +134,13 @@ def test_a_projects_files_of_one_language_are_compared(tmp_path, jobs):
     }
     write_files(tmp_path, files)
     findings = run_json(tmp_path, "check", ".", "-j", jobs)["findings"]
-    assert [(each["file"], each["line"], each["message"]) for each in findings] == [
+    expected = [
         ("app/de.po", 8, "This is also the translation of “Unlock the cabin” on line 8 of site/de.po."),
         ("help/de.po", 5, "The same source is translated as “An Bord gehen” on line 5 of app/de.po."),
         ("site/de.po", 8, "This is also the translation of “Lock the cabin” on line 8 of app/de.po."),
+    ]
+    assert [(each["file"], each["line"], each["message"]) for each in findings] == [
+        (native(file), line, native(message)) for file, line, message in expected
     ]
 
 

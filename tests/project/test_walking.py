@@ -2,14 +2,13 @@
 
 import os
 
-import pytest
-
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.ranking.outputs import find_outputs
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.folders import document_files
 from hypref_server.project.walking import project_files
 from tests.support.corpora import write_files
+from tests.support.platforms import symlink
 
 TEXT = "the ferry leaves at noon\n"
 
@@ -37,11 +36,8 @@ def test_only_a_project_is_without_what_git_ignores(tmp_path):
 
 def test_outputs_and_documents_are_found_behind_links_and_a_run_is_ranked_once(tmp_path):
     write_files(tmp_path, dict.fromkeys(["ref.txt", "runs/a/hyp.txt", "scratch/hyp.txt"], TEXT))
-    try:
-        for link, target in {"b": "scratch", "latest": "runs/a", "a/loop": "runs"}.items():
-            (tmp_path / "runs" / link).symlink_to(tmp_path / target, target_is_directory=True)
-    except OSError:
-        pytest.skip("this user may not make symbolic links")
+    for link, target in {"b": "scratch", "latest": "runs/a", "a/loop": "runs"}.items():
+        symlink(tmp_path / "runs" / link, tmp_path / target)
     both = ["a/hyp.txt", "b/hyp.txt"]
     assert searches(tmp_path) == [["a/hyp.txt"], both, [*both, "latest/hyp.txt"]]
 

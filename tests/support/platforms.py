@@ -20,7 +20,7 @@ def native(text):
 def symlink(link, target):
     """Makes a symbolic link, or skips the test: Windows allows them only in Developer Mode."""
     try:
-        link.symlink_to(target)
+        link.symlink_to(target, target_is_directory=(link.parent / target).is_dir())
     except OSError:
         if not WINDOWS:
             raise

@@ -7,7 +7,7 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.systems import open_systems
 from hypref_server.annotations.review import read_review
 from tests.support.corpora import write_files
-from tests.support.platforms import posix_only
+from tests.support.platforms import native, posix_only
 from tests.support.programs import HYPREF
 from tests.support.terminal import run, run_json
 
@@ -104,7 +104,7 @@ def test_bad_input_is_refused(folder, arguments, message):
     write_files(folder, {"other/hyp.txt": GOOD, "other/ref.txt": WORSE})
     result = run(folder, "compare", *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
-    assert message in result.stderr
+    assert native(message) in result.stderr
 
 
 def test_unequal_files_are_refused_as_score_refuses_them(folder):
