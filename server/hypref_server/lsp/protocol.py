@@ -6,7 +6,7 @@ tests/lsp/test_pygls.py says what has gone if a new pygls changes any of it.
 import json
 import logging
 from enum import Enum, EnumType
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from cattrs import Converter
 from lsprotocol import converters, types
@@ -19,6 +19,8 @@ from pygls.protocol import (
     JsonRPCResponseMessage,
     LanguageServerProtocol,
 )
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 _Codes = types.ErrorCodes
@@ -130,7 +132,7 @@ class HyprefProtocol(LanguageServerProtocol):
         if self.writer:
             self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
-    def parse(self, value: object, kind: Any) -> Any:
+    def parse(self, value: object, kind: type[T]) -> T:
         """The parameters of one of our own methods, or part of them, as an lsprotocol type."""
         try:
             return self._converter.structure(value, kind)

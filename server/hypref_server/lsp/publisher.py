@@ -271,6 +271,5 @@ class _SettingsPublisher:
             except InputError as error:
                 self._editor.protocol.show_message(str(error))
 
-        self._editor.protocol.send_request(types.WINDOW_SHOW_MESSAGE_REQUEST, params).add_done_callback(
-            record
-        )
+        asked = self._editor.protocol.send_request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        asked.add_done_callback(record)

@@ -37,7 +37,7 @@ def _draft(ls: HyprefServer, params: Any) -> Draft:
 
 
 def annotate(ls: HyprefServer, params: Any) -> Json:
-    area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
+    area = ls.protocol.parse(field(params, "range"), types.Range)
     category, severity = string(params, "category"), string(params, "severity")
     draft, comment = draft_as_seen(ls, params), optional_string(params, "comment") or ""
     if marked := _marked_source(ls, draft, params, area):
@@ -51,12 +51,9 @@ def _marked_source(
 ) -> tuple[int, SourceSpan] | None:
     """The words of the source that a range marks: in the source's own file, or in one that holds both."""
     source, is_meant = draft.evaluation.sides.source, params.get("inSource") is True
-    is_possible = source and (is_meant or source.document is draft.document)
-    marked = (
-        source_selection(draft.evaluation, *ls.places(source.document, area))
-        if source and is_possible
-        else None
-    )
+    marked = None
+    if source and (is_meant or source.document is draft.document):
+        marked = source_selection(draft.evaluation, *ls.places(source.document, area))
     if is_meant and not marked:
         raise InputError(f"Select words of one segment in the source of {draft.path.name}.")
     return marked
@@ -75,7 +72,7 @@ def score_segment(ls: HyprefServer, params: Any) -> None:
 
 
 def _segment_at(ls: HyprefServer, draft: Draft, params: Any) -> int:
-    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
+    position = ls.protocol.parse(field(params, "position"), types.Position)
     return draft.first_selected(*ls.places(draft.document, types.Range(position, position)))
 
 
@@ -115,7 +112,7 @@ def restore_annotation(ls: HyprefServer, params: Any) -> None:
 
 
 def dismiss(ls: HyprefServer, params: Any) -> Json:
-    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
+    position = ls.protocol.parse(field(params, "position"), types.Position)
     key = string(params, "code"), optional_string(params, "subject") or ""
     draft, cursor = _draft(ls, params), ls.cursor(string(params, "uri"), position, in_record=True)
     found = [finding for finding in draft.dismissible(cursor.segment) if finding.key == key] if cursor else []
@@ -156,13 +153,9 @@ async def annotations(ls: HyprefServer, params: Any) -> Json | None:
         return None
     review = draft.review
     index, in_source, refusal = _asked_about(ls, draft, params)
-    found = (
-        review.placed()
-        if params.get("position") is None
-        else ()
-        if index is None
-        else review.on_segment(index)
-    )
+    found = review.placed()
+    if params.get("position") is not None:
+        found = () if index is None else review.on_segment(index)
     shown = [each for each in found if each.source or params.get("inSource") is not True]
     choices = {name: offered_severities(name, review.settings) for name in typology(review.settings)}
     return {
@@ -190,7 +183,7 @@ def _asked_about(ls: HyprefServer, draft: Draft, params: Any) -> tuple[int | Non
             cursor = ls.cursor(params["uri"], position, in_record=True)
             index = cursor.segment if cursor else None
         if params.get("range") is not None:
-            area: types.Range = ls.protocol.parse(params["range"], types.Range)
+            area = ls.protocol.parse(params["range"], types.Range)
             if marked := _marked_source(ls, draft, params, area):
                 return marked[0], True, None
             draft.first_selected(*ls.places(draft.document, area))
@@ -221,8 +214,5 @@ def _marks_json(ls: HyprefServer, draft: Draft, each: Placed) -> Json:
     if each.source and source and each.segment is not None:
         index = evaluation.matching.partner_index(source, each.segment)
         if index is not None and (span := each.source.within(source.segments.texts[index])):
-            area = ls.editor.positions.range(
-                source.document, *(source.segments.place(index, at) for at in span)
-            )
-            marks["source"] = {"uri": ls.editor.uri(source.path), "range": area, "text": each.source.text}
+            marks["source"] = ls.editor.location(source, index, *span) | {"text": each.source.text}
     return {key: value for key, value in marks.items() if value}

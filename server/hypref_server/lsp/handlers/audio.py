@@ -22,7 +22,7 @@ _LINES_TO_TEXT = 2  # from a cue's number
 
 async def audio(ls: HyprefServer, params: Any) -> Json:
     """`hypref/audio`: the segment at a position as a WAV file, or why there is none."""
-    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    asked = ls.protocol.parse(params, types.TextDocumentPositionParams)
     below = (types.Position(asked.position.line + lines + 1, 0) for lines in range(_LINES_TO_TEXT))
     cursors = (ls.cursor(asked.text_document.uri, at, in_record=True) for at in (asked.position, *below))
     cursor = next(filter(None, cursors), None)

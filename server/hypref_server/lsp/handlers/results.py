@@ -97,7 +97,7 @@ def _row_json(ls: HyprefServer, document: Document, row: TreeRow) -> Json:
 
 async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/next`: the next line to look at."""
-    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    asked = ls.protocol.parse(params, types.TextDocumentPositionParams)
     by, backwards = string(params, "by"), params.get("backwards") is True
     if by == "confidence":
         return await next_suggestion(ls, path_of(asked.text_document.uri), params)

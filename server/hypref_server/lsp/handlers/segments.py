@@ -53,7 +53,7 @@ def _markup(found: Card, kind: str) -> Json:
 
 async def card(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/card`: a segment's whole explanation, without markup."""
-    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    asked = ls.protocol.parse(params, types.TextDocumentPositionParams)
     cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, aligned=False)
     found = cursor.draft.card(cursor.segment, cursor.offset) if cursor else None
     if cursor and find_audio(cursor.draft.evaluation, cursor.segment):
@@ -63,7 +63,7 @@ async def card(ls: HyprefServer, params: Any) -> Json | None:
 
 async def difference(ls: HyprefServer, params: Any) -> list[Json] | None:
     """`hypref/difference`: the word difference of the segment at a position."""
-    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    asked = ls.protocol.parse(params, types.TextDocumentPositionParams)
     cursor = await ls.prepared_cursor(asked.text_document.uri, asked.position, aligned=True)
     if cursor and (edits := cursor.draft.edits_since(cursor.segment, cursor.offset)):
         return [
@@ -130,7 +130,7 @@ async def definition(ls: HyprefServer, params: types.DefinitionParams) -> list[J
 
 def counterparts(ls: HyprefServer, params: Any) -> list[Json]:
     """`hypref/counterparts`: where the segment at a position starts in each other file of its pairs."""
-    asked: types.TextDocumentPositionParams = ls.protocol.parse(params, types.TextDocumentPositionParams)
+    asked = ls.protocol.parse(params, types.TextDocumentPositionParams)
     place_in = partial(ls.editor.positions.place, position=asked.position)
     found = same_segments(ls.state, path_of(asked.text_document.uri), place_in)
     return [ls.editor.location(side, index, 0, 0) for side, index in found]

@@ -20,7 +20,7 @@ from hypref_server.views.annotation_text import describe_annotation, verdict
 from hypref_server.views.import_text import import_notices, import_summary
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.draft import Draft
-from hypref_server.workspace.proposals import Proposal, Rank, next_proposal, proposal_at
+from hypref_server.workspace.proposals import Proposal, next_proposal, proposal_at
 
 
 def import_annotations(ls: HyprefServer, params: Any) -> Json:
@@ -77,7 +77,7 @@ def _chosen(ls: HyprefServer, draft: Draft, params: Any) -> Proposal | None:
     """What is meant at a position. Without one, the id is a suggestion's."""
     if params.get("position") is None:
         return None
-    position: types.Position = ls.protocol.parse(field(params, "position"), types.Position)
+    position = ls.protocol.parse(field(params, "position"), types.Position)
     draft.review.settle()
     return proposal_at(
         draft, ls.editor.positions.place(draft.document, position), optional_string(params, "id")
@@ -86,7 +86,7 @@ def _chosen(ls: HyprefServer, draft: Draft, params: Any) -> Proposal | None:
 
 async def next_suggestion(ls: HyprefServer, path: Path | None, params: Any) -> Json | None:
     """`hypref/next` by `confidence`."""
-    after = ls.protocol.parse(params["after"], Rank) if params.get("after") else None
+    after = ls.protocol.parse(params["after"], tuple[float, int, int, str]) if params.get("after") else None
     search = partial(next_proposal, after=after, backwards=params.get("backwards") is True)
     found = await ls.scheduler.run_on(path, search, settled=True)
     if found is None or (draft := ls.state.draft(path)) is None:

@@ -81,9 +81,9 @@ async def rows(ls: HyprefServer, params: Any) -> Json:
     def window(draft: Draft) -> Steps[Json | None]:
         yield from draft.find_changes()
         sheet = Sheet(draft, _keys(draft))
-        return (
-            None if sheet.preparation(wanted) else sheet.heading() | {"rows": (yield from sheet.rows(wanted))}
-        )
+        if sheet.preparation(wanted):
+            return None
+        return sheet.heading() | {"rows": (yield from sheet.rows(wanted))}
 
     while await ls.scheduler.read(path):
         if answer := await ls.scheduler.run_on(path, window, settled=False):
@@ -149,9 +149,8 @@ async def ranges(ls: HyprefServer, params: Any) -> Json | None:
         file.cursor, file.visible = line, file.visible or [range(line, line + 1)]
         ls.scheduler.wake(file.path)  # so that the diagnostics are those around it
     side = (params.get("inSource") is True and sides.source) or sides.hypothesis
-    if (
-        there := index if side is sides.hypothesis else draft.evaluation.matching.partner_index(side, index)
-    ) is None:
+    there = index if side is sides.hypothesis else draft.evaluation.matching.partner_index(side, index)
+    if there is None:
         return None
     text = side.segments.texts[there]
     if side is not sides.hypothesis and text != draft.evaluation.matching.source_text(index):
@@ -169,10 +168,9 @@ async def ranges(ls: HyprefServer, params: Any) -> Json | None:
 
 async def cell(ls: HyprefServer, params: Any) -> Json | None:
     """`hypref/tableCell`: the row at a range of the draft's file, and that range's offsets in its cell."""
-    area: types.Range = ls.protocol.parse(field(params, "range"), types.Range)
-    if (draft := await ls.scheduler.read(path_in(params))) is None or not (
-        count := len(draft.evaluation.rows)
-    ):
+    area = ls.protocol.parse(field(params, "range"), types.Range)
+    draft = await ls.scheduler.read(path_in(params))
+    if draft is None or not (count := len(draft.evaluation.rows)):
         return None
     first, last = (ls.cursor(string(params, "uri"), at, in_record=True) for at in (area.start, area.end))
     if first is None:  # on a line of markup, the next segment is meant
