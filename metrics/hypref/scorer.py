@@ -23,7 +23,7 @@ from hypref.text.words import SAMPLE_SEGMENTS, choose_tokenizer, mixes_in_unspac
 
 if TYPE_CHECKING:
     from hypref.metrics.order import OrderMetric
-    from hypref.metrics.wer import Wer, WerScore
+    from hypref.metrics.wer import Wer
 
 KERNEL_SEGMENTS = 16  # the fewest that repay numpy's cost for each call
 BATCH_CHARACTERS = 120_000  # more would push the kernels' arrays out of the processor's cache
@@ -142,10 +142,6 @@ class Scorer:
     def wer(self) -> "Wer":
         """The WER metric, even if it is not chosen: word differences and alternatives rest on it."""
         return cast("Wer", self.metrics.get("wer") or self.options.build_metric("wer", self.setup))
-
-    def word_errors(self, segment: Segment, scores: Mapping[str, Score]) -> "WerScore":
-        """A segment's WER: from its `scores` if they have it, else worked out."""
-        return cast("WerScore", scores.get(self.wer.name) or self.wer.score_segment(segment))
 
     def resolve(self, hypothesis: str, references: Sequence[str]) -> tuple[str, tuple[str, ...]]:
         """The hypothesis and references to score: with `alternatives`, the readings that WER likes best."""

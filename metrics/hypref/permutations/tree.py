@@ -119,9 +119,11 @@ def moved_blocks(tree: Node, size: Callable[[Node], float]) -> Iterator[tuple[No
 
     At every node the largest set of children that are in order stays.
     """
-    for node in tree.walk():
+    stack = [tree]
+    while stack:
+        children = (node := stack.pop()).children
+        stack += [child for child in reversed(children) if child.children]
         if node.kind in ("inverted", "prime"):
-            children = node.children
             staying = _heaviest_rising([child.low for child in children], [size(child) for child in children])
             yield from ((child, node) for index, child in enumerate(children) if index not in staying)
 

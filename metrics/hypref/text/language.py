@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, filterfalse
 from pkgutil import get_data
 
 from hypref.text.words import SAMPLE_SEGMENTS, SPELLED_WORDS, choose_tokenizer, unicode_pattern
@@ -130,12 +130,12 @@ def language_signs(text: str, words: Collection[str]) -> dict[str, int]:
     by_word, by_letter = _languages_by_sign()
     signs = dict.fromkeys(_word_lists("common_words"), 0)
     found = [by_word[word] for word in by_word.keys() & words]
-    if not text.isascii() and not by_letter.keys().isdisjoint(text):
-        accented = [word for word in text.split() if not word.isascii()]
+    accented = [] if text.isascii() else list(filterfalse(str.isascii, text.split()))
+    if not by_letter.keys().isdisjoint("".join(accented)):
         # However many names have its letters, they are one sign.
         groups = ["".join(word for word in accented if word[0].isupper())]
         groups += [word for word in accented if not word[0].isupper()][:2]
-        found += [set().union(*(by_letter.get(letter, ()) for letter in group)) for group in groups]
+        found += [set().union(*filter(None, map(by_letter.get, group))) for group in groups]
     for name in chain.from_iterable(found):
         signs[name] += 1
     return signs

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 _DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
 # In characters of text to score: what it costs to look at a segment, at a model's answers, and to make a row.
 _VISIT_COST, _LOOKUP_COST, _ROW_COST = 4, 20, 60
-_AHEAD_CHARACTERS = 14_000  # some 64 sentences: enough for the batch kernels, which take a step for them
+# Of the editor's first pass: some 50 sentences after an edit, which drops a batch, and 120 when all is quiet.
+_FIRST_BATCH, _LARGEST_BATCH = 14_000, 34_000
 
 
 class _Visit(NamedTuple):
@@ -267,17 +268,24 @@ class Evaluation:
             self.queries.tidy(self.rows)
 
     def _score_new_segments(self) -> Steps[None]:
-        """The editor's first pass. A step makes too few rows for the batch kernels, so those run ahead."""
-        start = 0
+        """The editor's first pass. A step makes too few rows for the kernels, so a batch takes several."""
+        start, room = 0, _FIRST_BATCH
         while (start := self._states.find(_STALE, start)) >= 0 and self.rows[start] is None:
-            coming, size, stop = [], 0, start
-            while stop < len(self.rows) and size < _AHEAD_CHARACTERS:
+            coming, size, stop = {}, 0, start
+            while stop < len(self.rows) and size < room:
                 texts = self.matching.texts(stop) if self.rows[stop] is None else None
-                coming += [texts] if texts else []
-                stop, size = stop + 1, size + (texts.size if texts else _ROW_COST)
-            yield from self.maker.make_ahead(coming)
+                length = texts.size if texts else 0
+                if texts and not texts.is_long:
+                    coming[stop] = texts
+                stop, size = stop + 1, size + _ROW_COST + length
+            if (yield from self.maker.make_ahead(coming.values())):
+                made = [_Visit(at, 0, True, texts) for at, texts in coming.items() if self._states[at] == _STALE]
+                for visit in made:
+                    self._states[visit.segment] = _DONE
+                self._replace_rows(made)
             yield from self.rescore(range(start, stop))
             yield
+            room = min(room + _FIRST_BATCH // 8, _LARGEST_BATCH)
 
     def _rescore_all(self) -> Steps[None]:
         while True:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
@@ -125,11 +125,13 @@ class RowMaker:
         made.update(zip(new, finish(self._make_new(new)) if new else (), strict=True))
         return cast("list[Row]", list(made.values() if len(made) == len(wanted) else map(made.get, wanted)))
 
-    def make_ahead(self, coming: Iterable[Texts]) -> Steps[None]:
-        """Makes rows that `make` will be asked for a few at a time, too few for the kernels and screens."""
-        if not self.scorer.needs_corpus:  # or they could be out of date by then
-            new = [texts for texts in coming if not (texts.is_long or self.has(texts))]
-            self._ahead.update(zip(new, (yield from self._make_new(new)), strict=True))
+    def make_ahead(self, coming: Iterable[Texts]) -> Steps[bool]:
+        """Makes rows in several steps, and keeps them for `make`. Returns False if that cannot be done."""
+        if self.scorer.needs_corpus:  # they would be out of date by then
+            return False
+        new = list(filterfalse(self.has, coming))
+        self._ahead = dict(zip(new, (yield from self._make_new(new)), strict=True))
+        return True
 
     def _make_new(self, new: Sequence[Texts]) -> Steps[list[Row]]:
         segments = list(map(segment_of, new))
@@ -143,6 +145,7 @@ class RowMaker:
         yield
         for row, segment, checks in zip(rows, scored, due, strict=True):
             row.findings = findings_of(segment, checks)
+            yield
         if self.scorer.metrics:  # or there is no reference
             self._count_edits(rows, segments, statistics)
             self._word(rows, segments, statistics)
