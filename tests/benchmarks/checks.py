@@ -1,18 +1,18 @@
-"""How many lines of good output the checks mark, and how many planted faults they find.
+"""How many lines of good output the checks mark, and how many planted faults they find, and how soon.
 
-python -m tests.benchmarks.checks
+python -m tests.benchmarks.checks [marked] [found] [speed]
 """
 
 import random
 import sys
-import time
+import tempfile
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
 from hypref.segment import Segment
 from hypref_server.checks.base import Context, ScoredSegment
-from hypref_server.checks.registry import CHECKS, as_configured, checks_of
+from hypref_server.checks.registry import as_configured
 from hypref_server.checks.slips import SlipSearch
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
@@ -22,7 +22,9 @@ from hypref_server.project.settings.schema import Settings, build_settings
 from hypref_server.steps import finish
 from tests.benchmarks import faults
 from tests.benchmarks.drafts import TEXT_CHECKS, plain_scorer
+from tests.benchmarks.editor import write_pair
 from tests.benchmarks.faults import Line
+from tests.benchmarks.terminal import HYPREF, best_of
 from tests.support.corpora import DATA, read_lines
 
 GOOD_SYSTEMS = {
@@ -35,7 +37,12 @@ HELD_OUT = {"wmt23.en-he": ["GPT4-5shot"], "wmt24.en-hi": ["Claude-3.5"]}
 SYSTEMS = GOOD_SYSTEMS | HELD_OUT
 ORDER_FAULTS = ["shifted", "shifted far", "another order"]
 FAULTS = [*faults.ON_A_LINE, "term", *ORDER_FAULTS]
-SCORE_CHECKS = checks_of(["score", "reordering"])
+SPEED_LINES = 13_000
+SPEED_CASES = {
+    "default metrics (target: 2.5)": [],
+    "as JSON": ["--format", "json"],
+    "BLEU alone": ["-m", "bleu"],
+}
 
 
 @cache
@@ -56,7 +63,7 @@ def setups(corpus):
     return [(count, source) for count in sorted({1, most}) for source in (False, True)]
 
 
-def evaluate(lines, checks=CHECKS):
+def evaluate(lines):
     columns = {"hyp": [line.hypothesis for line in lines]}
     references = {
         f"ref{n}": texts for n, texts in enumerate(zip(*(x.references for x in lines), strict=True))
@@ -65,7 +72,7 @@ def evaluate(lines, checks=CHECKS):
     texts = columns | references | source
     pair = Pair(Path("hyp"), tuple(map(Path, references)), Path("src") if source else None, "lines")
     sides = open_sides(pair, Settings(), lambda path: Document("\n".join(texts[path.name]) + "\n"))
-    evaluation = Evaluation(sides, Settings(), checks)
+    evaluation = Evaluation(sides, Settings())
     evaluation.work.finish()
     return evaluation
 
@@ -171,23 +178,20 @@ def print_found():
         print(f"{fault:18}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
 
 
-def print_cost():
-    print("\nCPU time of scoring with all checks, over that with `score` and `reordering` alone")
-    for corpus, systems in SYSTEMS.items():
-        lines = [seen_with(line, 1, True) for line in load(corpus, systems[0])]
-        without, full = (min(_cpu_time(lines, checks) for _ in range(2)) for checks in (SCORE_CHECKS, CHECKS))
-        print(f"{corpus:18}{full / without:.2f}", flush=True)
+def print_speed():
+    print(f"\nCPU time of `check` over that of `score`, on {SPEED_LINES:,} lines with reference and source")
+    with tempfile.TemporaryDirectory() as name:
+        path = write_pair(Path(name, "pair"), SPEED_LINES)
+        for case, flags in SPEED_CASES.items():
+            commands = [[*HYPREF, command, path, *flags] for command in ("check", "score")]
+            check, score = (usage.cpu for usage in best_of(commands, Path(name)))
+            print(f"{case:30}{check:6.2f} s {score:6.2f} s {check / score:6.2f} times", flush=True)
 
 
-def _cpu_time(lines, checks):
-    start = time.process_time()
-    evaluate(lines, checks)
-    return time.process_time() - start
-
+PARTS = {"marked": print_marked, "found": print_found, "speed": print_speed}
 
 if __name__ == "__main__":
     if not (DATA / "mt").exists():
         sys.exit("This needs the WMT outputs; point HYPREF_TEST_DATA at their folder.")
-    print_marked()
-    print_found()
-    print_cost()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,6 +1,6 @@
 """How soon the language server answers, and how much memory it holds, over real standard input and output.
 
-python -m tests.benchmarks.editor [LINES] [--only plain|peers]
+python -m tests.benchmarks.editor [LINES] [--only plain|peers|first-pass]
 """
 
 import argparse
@@ -12,6 +12,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median, quantiles
 
+from tests.benchmarks import terminal
 from tests.benchmarks.stopwatch import Stopwatch
 from tests.support.corpora import DATA, read_lines, write_files
 from tests.support.programs import HYPREF
@@ -19,7 +20,7 @@ from tests.support.programs import HYPREF
 SERVER = [*HYPREF, "serve", "--stdio"]
 FLOOR = [sys.executable, str(Path(__file__).with_name("floor_server.py"))]
 CORPUS = DATA / "mt" / "wmt22.en-de"
-SMALL = 2000
+SMALL, FIRST_PASS = 2000, 30_000  # lines
 PEERS = 3
 PAUSE = 0.015  # after each timed message, so that no server is still at work when the next is timed
 TYPED = "und dann noch ein Wort "
@@ -115,12 +116,26 @@ def spread(times):
     return f"median {ms(median(times))}, slowest of {len(times)} {ms(max(times))}"
 
 
+def measure_first_pass(size):
+    """From `didOpen` to settled scores with nobody typing, by the clock: the best of three turns each."""
+    passes, commands = [], []
+    with tempfile.TemporaryDirectory() as name:
+        path = write_pair(Path(name, "pair"), size)
+        for _ in range(3):
+            commands.append(terminal.measure([*HYPREF, "score", path, "--jobs", "1"], Path(name)).clock)
+            with Stopwatch(SERVER, path) as editor:
+                passes.append(editor.open() + editor.settle())
+    ours, command = min(passes), min(commands)
+    figure = f"{ours:.1f} s, {ours / command:.2f} times `score` with one job"
+    show(f"the whole first pass, {size:,} lines", figure, "at most 3 times")
+
+
 def measure_opening(large, size):
     show(f"opening {size:,} lines to the first marks", f"{large.open():.2f} s", "under 2 s")
     assert large.diagnostics
     started = time.perf_counter()
     keys, hovers = while_scoring(large, size)
-    show("the whole first scoring", f"{time.perf_counter() - started:.0f} s")
+    show("the whole first pass, with typing and hovering meanwhile", f"{time.perf_counter() - started:.0f} s")
     show("keystroke meanwhile", spread(keys), "under 50 ms")
     show("hover meanwhile", spread(hovers), "under 50 ms")
     show(f"memory with {size:,} lines scored", f"{large.megabytes():.0f} MB", "under 400 MB")
@@ -134,13 +149,13 @@ def measure_typing(floor, small, large, size):
     typists = [keystrokes(floor, 1), keystrokes(small, SMALL), keystrokes(large, size)]
     least, few, many = zip(*([next(typist) for typist in typists] for _ in range(300)), strict=True)
     base, tail = median(least), quantiles(many, n=20)[-1]
-    show("the floor, median", f"{1000 * base:.2f} ms")
-    for what, seconds, unit, name, most in [
-        (f"keystroke, median, {SMALL:,} lines", median(few), base, "the floor", 3),
-        (f"keystroke, median, {size:,} lines", median(many), median(few), f"that at {SMALL:,}", 1.5),
-        (f"keystroke, 95th percentile, {size:,} lines", tail, base, "the floor", 10),
+    show("the idle server, median", f"{1000 * base:.2f} ms")
+    for what, seconds, most in [
+        (f"keystroke, median, {SMALL:,} lines", median(few), 2.5),
+        (f"keystroke, median, {size:,} lines", median(many), 3),
+        (f"keystroke, 95th percentile, {size:,} lines", tail, 10),
     ]:
-        show(what, f"{ms(seconds)}, {seconds / unit:.2f} times {name}", f"at most {most} times")
+        show(what, f"{ms(seconds)}, {seconds / base:.2f} times the idle server", f"at most {most} times")
 
 
 def measure_wear(small, large, size):
@@ -171,14 +186,16 @@ def measure(size, peers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=int, nargs="?", default=100_000)
-    parser.add_argument("--only", choices=["plain", "peers"])
+    parser.add_argument("--only", choices=["plain", "peers", "first-pass"])
     arguments = parser.parse_args()
     if not CORPUS.exists():
         sys.exit(f"{CORPUS} is missing; point HYPREF_TEST_DATA at the folder of the evaluation data.")
     print("| what | measured | target |\n|---|---|---|")
-    if arguments.only != "peers":
+    if arguments.only in (None, "first-pass"):
+        measure_first_pass(min(arguments.lines, FIRST_PASS))
+    if arguments.only in (None, "plain"):
         measure(arguments.lines, peers=0)
-    if arguments.only != "plain":
+    if arguments.only in (None, "peers"):
         show(f"**with {PEERS} peers and likely errors**", "")
         measure(arguments.lines, PEERS)
 

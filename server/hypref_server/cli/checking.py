@@ -14,7 +14,6 @@ from hypref_server.analysis.consistency import Usage, findings_across, usage_of
 from hypref_server.analysis.drafts import find_drafts
 from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, flag_overrides, open_pair
 from hypref_server.analysis.processes import cores, process_pool, without_processes
-from hypref_server.analysis.revisions import open_revision
 from hypref_server.annotations.review import read_review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import CHECKS
@@ -31,7 +30,6 @@ from hypref_server.formats.facts import base_language
 from hypref_server.project.pairing.by_locale import languages_by_path
 from hypref_server.views.check_text import CheckedFile
 from hypref_server.views.report import finding_report, finding_reports, reading_report
-from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
 
 _BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a process
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -175,7 +173,12 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], task: _Task)
             span = evaluation.span
         finding = finding_report(path, Finding("unreadable", "error", str(evaluation)), *span)
         return _Outcome(CheckedFile(path, [finding], translation))
-    revision = None if inputs.since is None else open_revision(evaluation, inputs.since, among_others)
+    revision = None
+    if inputs.since is not None:  # these are slow to load
+        from hypref_server.analysis.revisions import open_revision
+        from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
+
+        revision = open_revision(evaluation, inputs.since, among_others)
     if hints:
         evaluation.word_all_rows()
     finish(evaluation)

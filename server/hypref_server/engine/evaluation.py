@@ -279,7 +279,9 @@ class Evaluation:
                     coming[stop] = texts
                 stop, size = stop + 1, size + _ROW_COST + length
             if (yield from self.maker.make_ahead(coming.values())):
-                made = [_Visit(at, 0, True, texts) for at, texts in coming.items() if self._states[at] == _STALE]
+                made = [
+                    _Visit(at, 0, True, texts) for at, texts in coming.items() if self._states[at] == _STALE
+                ]
                 for visit in made:
                     self._states[visit.segment] = _DONE
                 self._replace_rows(made)
