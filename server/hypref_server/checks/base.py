@@ -108,6 +108,12 @@ class Context:
         """The pair's normalisers, and words between spaces."""
         return replace(self.scorer.setup.rules, tokenize="none")
 
+    @cached_property
+    def wer_compares_words(self) -> bool:
+        """Whether WER is among the scores, and has no errors where `word_rules` give a reference's words."""
+        wer = self.scorer.wer if "wer" in self.scorer.metrics else None
+        return wer is not None and wer.rules == self.word_rules and not wer.weights
+
 
 class Partner(TokenizedText):
     """A text that the hypothesis is checked against: a reference or the source."""

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING, cast
 
 from hypref.metrics import AnyMetric
 from hypref_server.checks.base import SEVERITIES, UNWORDED, Finding, ScoredSegment, Severity, summary_of
+
+if TYPE_CHECKING:
+    from hypref.metrics.wer import WerScore
 
 _FIRST_WORD = re.compile(r"\S+")
 
@@ -40,6 +44,8 @@ def _hint(start: int, end: int) -> Finding:
 
 def _equals_a_reference(scored: ScoredSegment) -> bool:
     segment, rules = scored.segment, scored.context.word_rules
+    if scored.context.wer_compares_words and cast("WerScore", scored.scores["wer"]).errors:
+        return False
     if words := rules.tokens(segment.hypothesis):
         return words in map(rules.tokens, segment.references)
     return words in segment.tokens(rules)[1]  # a blank one counts only if all are

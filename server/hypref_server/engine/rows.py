@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import filterfalse, islice
-from typing import Any, Literal, NamedTuple, cast
+from itertools import filterfalse, islice, repeat
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -19,7 +19,11 @@ from hypref_server.checks.states import findings_of
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.steps import Steps, finish, in_thread
 
+if TYPE_CHECKING:
+    from hypref.metrics.wer import WerScore
+
 _LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
+_CHECKED_A_STEP = 8  # segments
 _SPARE_ROWS = 1000  # kept for undo
 _QUICK_TO_WORD = 600  # characters; up to here a screenful of rows can be worded when it is scrolled to
 
@@ -40,7 +44,7 @@ class Texts(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.hypothesis) + sum(map(len, self.references))
+        return len(self.hypothesis) + len("".join(self.references))
 
     @property
     def is_long(self) -> bool:
@@ -69,12 +73,14 @@ def segment_of(texts: Texts) -> Segment:
 class _LineScores(Mapping[str, Score]):
     """A segment's scores, each made when a check asks for it."""
 
-    __slots__ = ("_scorer", "_segment", "_statistics")
+    __slots__ = ("_scorer", "_segment", "_statistics", "_wer")
 
-    def __init__(self, scorer: Scorer, statistics: bytes, segment: Segment) -> None:
-        self._scorer, self._statistics, self._segment = scorer, statistics, segment
+    def __init__(self, scorer: Scorer, statistics: bytes, segment: Segment, wer: Score | None) -> None:
+        self._scorer, self._statistics, self._segment, self._wer = scorer, statistics, segment, wer
 
     def __getitem__(self, name: str) -> Score:
+        if name == "wer" and self._wer and name in self._scorer.metrics:
+            return self._wer
         return self._scorer.line_score(name, np.frombuffer(self._statistics).tolist(), self._segment)
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -140,30 +146,33 @@ class RowMaker:
         if not self._checks:
             return rows
         yield
-        scored = list(map(self._scored, rows, segments))
+        scored = list(map(self._scored, rows, segments, self._word_errors(segments, statistics)))
         due = checks_due(scored, self._checks)
-        yield
-        for row, segment, checks in zip(rows, scored, due, strict=True):
+        for number, (row, segment, checks) in enumerate(zip(rows, scored, due, strict=True)):
+            if number % _CHECKED_A_STEP == 0:
+                yield
             row.findings = findings_of(segment, checks)
-            yield
-        if self.scorer.metrics:  # or there is no reference
-            self._count_edits(rows, segments, statistics)
+        if self.scorer.metrics:
             self._word(rows, segments, statistics)
         return rows
 
-    def _scored(self, row: Row, segment: Segment) -> ScoredSegment:
-        scores = _LineScores(self.scorer, row.statistics, segment)
+    def _scored(self, row: Row, segment: Segment, wer: "WerScore | None") -> ScoredSegment:
+        if wer:
+            row.edits, row.words = wer.errors, wer.reference_length
+        scores = _LineScores(self.scorer, row.statistics, segment, wer)
         return ScoredSegment(segment, scores, self._context, segment.source, row.texts.facts)
 
-    def _count_edits(self, rows: Sequence[Row], segments: Sequence[Segment], statistics: Statistics) -> None:
-        scorer = self._word_errors
-        statistics = statistics if scorer is self.scorer else scorer.statistics(segments)
-        scores = scorer.wer.batch_line_scores(statistics[:, scorer.columns["wer"]], segments)
-        for row, score in zip(rows, scores, strict=True):
-            row.edits, row.words = score.errors, score.reference_length
+    def _word_errors(self, segments: Sequence[Segment], rows: Statistics) -> "Iterable[WerScore | None]":
+        if not self.scorer.metrics:  # there is no reference
+            return repeat(None)
+        scorer = self._with_wer
+        rows = (rows if scorer is self.scorer else scorer.statistics(segments))[:, scorer.columns["wer"]]
+        if len(segments) < KERNEL_SEGMENTS:
+            return map(scorer.wer.line_score, rows.tolist(), segments)
+        return scorer.wer.batch_line_scores(rows, segments)
 
     @cached_property
-    def _word_errors(self) -> Scorer:
+    def _with_wer(self) -> Scorer:
         """A scorer that has WER, by which lines are ranked even if it is not chosen."""
         if "wer" in self.scorer.metrics:
             return self.scorer
