@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.metrics.base import Score
@@ -127,6 +128,10 @@ class Partner(TokenizedText):
         return None if self.reference is None else Related(self.reference, start, end, message)
 
 
+# From key to key a segment's partners stay the same, and so does all that has been read of them.
+_partner = lru_cache(maxsize=8)(Partner)
+
+
 class ScoredSegment:
     """A segment with its scores. All checks share its tokenised texts, which do no work until asked."""
 
@@ -150,14 +155,16 @@ class ScoredSegment:
         """The references that are not blank."""
         labels = self.context.reference_labels
         return [
-            Partner(text, "the reference" if len(labels) == 1 else labels[index], index, self.facts)
+            _partner(text, "the reference" if len(labels) == 1 else labels[index], index, self.facts)
             for index, text in enumerate(self.segment.references)
             if text.strip()
         ]
 
     @cached_property
     def source_or_key(self) -> Partner | None:
-        return Partner(self.source_text, "the source", None, self.facts) if self.source_text.strip() else None
+        return (
+            _partner(self.source_text, "the source", None, self.facts) if self.source_text.strip() else None
+        )
 
     @cached_property
     def source(self) -> Partner | None:

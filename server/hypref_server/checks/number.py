@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Correction, Finding, Partner, ScoredSegment, Severity
@@ -91,6 +92,9 @@ class _Numbers:
         return self.text[numeral.start : numeral.end]
 
 
+_partners_numbers = lru_cache(maxsize=8)(_Numbers)  # which stay the same from key to key
+
+
 def _with_digits(columns: SegmentColumns) -> Iterable[int]:
     return columns.having(_DIGITS)
 
@@ -104,7 +108,7 @@ def check_number(scored: ScoredSegment) -> Iterator[Finding]:
         return
     languages = languages_in(scored.facts)
     own = _Numbers(scored.hypothesis, languages.target)
-    theirs = [_Numbers(each, languages[each is not scored.source]) for each in partners]
+    theirs = [_partners_numbers(each, languages[each is not scored.source]) for each in partners]
     found = list(_differing(scored, own, theirs))
     if scored.source and own.numerals and theirs[0].numerals and not found:
         found = list(_misused(own, theirs[0]))

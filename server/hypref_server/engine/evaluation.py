@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
 from hypref.scorer import Totals
@@ -382,8 +384,7 @@ class Evaluation:
             map(segment_of, joining), (segment_of(row.texts) for row in leaving)
         )
         made = self.maker.make(joining)
-        self._totals.subtract(self.maker.statistics(leaving))
-        self._totals.add(self.maker.statistics(made))
+        self._totals.add(np.concatenate([self.maker.statistics(made), -self.maker.statistics(leaving)]))
         self._census += take_census(row.texts[:2] for row in made) - take_census(r.texts[:2] for r in leaving)
         if not (self.scorer.needs_corpus or outdated):  # or undo would bring back old scores or marks
             self.maker.set_aside(leaving)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -91,24 +92,35 @@ class Gap:
             self.at, self.is_guess = self._best(), False
 
     def is_cut_otherwise(self) -> bool:
-        """Whether the files hold one text in other lines, and neither lacks any. It looks only at samples."""
-        own, other = self._hypothesis[: self.counts[0]], self._reference[: self.counts[1]]
-        sizes = sorted(sum(map(len, texts)) for texts in (own, other))
-        if sizes[0] <= 0.6 * sizes[1]:
+        """Whether the files hold one text in other lines, and neither lacks any."""
+        if not self._samples_are_cut_otherwise():  # asked first, since it does not read every line
             return False
-        alike = min(_shared(_end(own, step), _end(other, step)) for step in (1, -1))
+        sides = zip((self._hypothesis, self._reference), self.counts, strict=True)
+        shorter, longer = sorted(sum(map(len, texts[:count])) for texts, count in sides)
+        return shorter > 0.6 * longer
+
+    def _samples_are_cut_otherwise(self) -> bool:
+        own, other, (count, other_count) = self._hypothesis, self._reference, self.counts
+        alike = min(
+            _shared(_start(own, count), _start(other, other_count)),
+            _shared(_end(own, count), _end(other, other_count)),
+        )
         if alike < 0.25:
             return False
-        pairs = [(at, self.reference_index(at)) for at in range(0, len(own), len(own) // _SAMPLED_PAIRS + 1)]
-        paired = [_shared(own[at], other[there]) for at, there in pairs if there is not None]
+        pairs = [(at, self.reference_index(at)) for at in range(0, count, count // _SAMPLED_PAIRS + 1)]
+        paired = [
+            _shared(own[at][:_SAMPLE], other[there][:_SAMPLE]) for at, there in pairs if there is not None
+        ]
         if sum(paired) < 0.45 * alike * len(paired):
             return True
         # Else a line was joined to its neighbour, which then has its words.
         shorter, longer = (other, own) if self.surplus > 0 else (own, other)
-        near, far = slice(max(0, self.at - 1), self.at + 1), self.at + abs(self.surplus)
-        lost = _sample_words(_end(longer[self.at : far], 1))
-        spare = _sample_words(_end(shorter[near], 1))
-        spare -= _sample_words(_end([*longer[near.start : self.at], *longer[far : far + 1]], 1))
+        near, far = max(0, self.at - 1), self.at + abs(self.surplus)
+        lost = _sample_words(_start(longer[self.at : far]))
+        spare = _sample_words(_start(shorter[near : min(self.at + 1, self._pairs)]))
+        spare -= _sample_words(
+            _start([*longer[near : self.at], *longer[far : min(far + 1, max(self.counts))]])
+        )
         return (lost & spare).total() > 0.5 * alike * lost.total()
 
     def _best(self) -> int:
@@ -139,17 +151,21 @@ class Gap:
         return gain < (0.1 + 0.3 / len(tail)) * size
 
 
-def _end(texts: Sequence[str], step: int) -> str:
-    """The first of these texts as one, or with a `step` of -1 the last."""
-    if step > 0:
-        return " ".join(text[:_SAMPLE] for text in texts[:_SAMPLED_LINES])[:_SAMPLE]
-    return " ".join(text[-_SAMPLE:] for text in texts[-_SAMPLED_LINES:])[-_SAMPLE:]
+def _start(texts: Sequence[str], count: int = _SAMPLED_LINES) -> str:
+    """The beginning of the first `count` texts, as one."""
+    return " ".join([text[:_SAMPLE] for text in texts[: min(count, _SAMPLED_LINES)]])[:_SAMPLE]
+
+
+def _end(texts: Sequence[str], count: int) -> str:
+    """The end of the first `count` texts, as one."""
+    return " ".join([text[-_SAMPLE:] for text in texts[max(0, count - _SAMPLED_LINES) : count]])[-_SAMPLE:]
 
 
 def _sample_words(text: str) -> Counter[str]:
     return Counter(WORDS.split(text[:_SAMPLE].lower()))
 
 
+@lru_cache(maxsize=64)  # each keystroke asks again
 def _shared(one: str, other: str) -> float:
     """The share of the longer text's words that the other has."""
     words, others = _sample_words(one), _sample_words(other)

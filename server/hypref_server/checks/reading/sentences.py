@@ -54,7 +54,7 @@ class Ending(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=2)  # several checks ask in turn about a segment's two texts
+@lru_cache(maxsize=4)  # several checks ask in turn about a segment's two texts
 def bare_chunks(text: str) -> list[str]:
     """What stands between a text's spaces, in lower case and without punctuation around it.
 
