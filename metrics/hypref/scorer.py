@@ -310,18 +310,16 @@ class Totals:
     def __init__(self, width: int) -> None:
         self._sums = [0] * width
 
-    def add(self, rows: Statistics, sign: int = 1) -> None:
+    def add(self, rows: Statistics) -> None:
+        """Adds rows. Adding their negatives takes them out again, exactly."""
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             fractions, wholes = np.modf(rows[start : start + _ROWS_AT_ONCE])
             whole_sums = wholes.astype(np.int64).sum(axis=0).tolist()
             fraction_sums = np.rint(np.ldexp(fractions, _FRACTION_BITS)).astype(np.int64).sum(axis=0).tolist()
             self._sums = [
-                total + sign * ((whole << _FRACTION_BITS) + fraction)
+                total + (whole << _FRACTION_BITS) + fraction
                 for total, whole, fraction in zip(self._sums, whole_sums, fraction_sums, strict=True)
             ]
-
-    def subtract(self, rows: Statistics) -> None:
-        self.add(rows, sign=-1)
 
     def __add__(self, other: "Totals") -> "Totals":
         both = Totals(0)

@@ -89,5 +89,5 @@ def test_totals_do_not_depend_on_the_order_of_edits():
     at_once.add(rows[:8000])
     edited.add(rows[::-1])
     for row in rows[8000:]:
-        edited.subtract(row[None])
+        edited.add(-row[None])
     assert edited.values() == at_once.values() == pytest.approx(rows[:8000].sum(axis=0), rel=1e-12)

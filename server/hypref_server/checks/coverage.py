@@ -20,6 +20,7 @@ from hypref_server.checks.link_evidence import (
     prose_words,
     strangeness,
 )
+from hypref_server.checks.screening import only_if
 
 if TYPE_CHECKING:  # a command loads only the metrics that are on
     from hypref.metrics.coverage import Coverage, SourceLinks
@@ -53,6 +54,7 @@ def limits_for(scored: ScoredSegment) -> Limits:
     return _SMALL_LIMITS if metric.model.measured_as == SMALL_MODEL else _DEFAULT_LIMITS
 
 
+@only_if(lambda context: "coverage" in context.scorer.metrics)
 def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
     if (links := source_links(scored)) is None:
         return

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from hypref_server.checks.base import Correction, Finding, ScoredSegment
+from hypref_server.checks.screening import only_with
 
 
+@only_with(lambda facts: facts.bad_escape)
 def check_escape(scored: ScoredSegment) -> Iterator[Finding]:
     if scored.facts.bad_escape:
         offset, message = scored.facts.bad_escape

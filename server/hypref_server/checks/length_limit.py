@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from hypref.text.excerpts import plural
 from hypref.text.rewrites import INLINE_TAG
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.screening import only_with
 
 
+@only_with(lambda facts: facts.limit)
 def check_length_limit(scored: ScoredSegment) -> Iterator[Finding]:
     limit, text = scored.facts.limit, scored.segment.hypothesis
     if limit is None or not text.strip():

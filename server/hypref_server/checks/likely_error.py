@@ -16,6 +16,7 @@ from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.source_features import shipped_source_model
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts
 from hypref_server.checks.file_check import FileResult, PairTexts, RankingCheck
+from hypref_server.checks.screening import only_if
 from hypref_server.files.document import Splice
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
@@ -30,6 +31,7 @@ def marked_share(settings: CheckSettings, peers: int) -> float:
     return DEFAULT_SHARE * bool(peers) if settings.likely_share is None else settings.likely_share
 
 
+@only_if(lambda context: "likely-error" in context.file_checks)
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
     whole = scored.context.file_checks.get("likely-error")
     if not isinstance(whole, LikelyErrors):

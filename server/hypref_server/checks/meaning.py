@@ -8,6 +8,7 @@ from hypref.text.excerpts import quote
 from hypref.text.words import Span, is_unspaced
 from hypref_server.checks.base import Finding, Related, ScoredSegment
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import only_if
 
 if TYPE_CHECKING:  # a command loads only the metrics that are on
     from hypref.metrics.entailment import EntailmentScore, MeaningVerdict
@@ -22,6 +23,7 @@ _MESSAGES = {
 }
 
 
+@only_if(lambda context: "entailment" in context.scorer.metrics)
 def check_meaning(scored: ScoredSegment) -> Iterator[Finding]:
     score = cast("EntailmentScore | None", scored.scores.get("entailment"))
     if not score or score.passed != 0:
@@ -61,6 +63,7 @@ def _whole(text: str) -> Span:
     return len(text) - len(text.lstrip()) if text.strip() else 0, len(text.rstrip())
 
 
+@only_if(lambda context: "qa" in context.scorer.metrics)
 def check_questions(scored: ScoredSegment) -> Iterator[Finding]:
     score = cast("QaScore | None", scored.scores.get("qa"))
     if not score or (score.correct == score.questions and not score.unusable):

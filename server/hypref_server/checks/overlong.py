@@ -8,6 +8,7 @@ import numpy as np
 from hypref.text.excerpts import quote
 from hypref.text.words import latin_length
 from hypref_server.checks.base import Finding, ScoredSegment
+from hypref_server.checks.reading.columns import Signs
 from hypref_server.checks.reading.sentences import is_list
 from hypref_server.checks.screening import SegmentColumns, screened_by
 
@@ -17,6 +18,7 @@ _AGAINST_REFERENCE = (2.0, 50), (1.5, 150)
 _AGAINST_SOURCE = (2.4, 70), (1.9, 200)  # languages differ in length
 _WITH_A_SIGN = ((1.3, 30),)
 _SURELY_FITTING = 1.2  # times a reference's characters
+_DENSE = Signs(lambda sign: latin_length(sign) > 1)
 _SHORTEST = 20  # characters; no script says a surplus in fewer
 
 # What a model writes around a translation: the end of its code block, or a word for translating.
@@ -32,11 +34,14 @@ _REFUSAL = re.compile(
 
 
 def _long_ones(columns: SegmentColumns) -> Iterable[int]:
-    own, first = columns.hypotheses.lengths, columns.references[0]
-    is_long = own >= np.maximum(_SHORTEST, _SURELY_FITTING * first.lengths)
-    padded = [index for index in first.blank if first.texts[index]]
-    may_refuse = columns.hypotheses.containing("translat")
-    return may_refuse.union(np.flatnonzero(is_long).tolist(), padded)
+    own, alone = columns.hypotheses, columns.without_reference
+    yield from own.containing("translat")  # as a refusal does
+    for side in columns.references:
+        is_long = own.lengths >= np.maximum(_SHORTEST, _SURELY_FITTING * side.lengths)
+        yield from set(np.flatnonzero(is_long).tolist()) - side.blank
+    if alone:
+        longer = np.flatnonzero(own.lengths >= columns.sources.lengths + _SHORTEST).tolist()
+        yield from alone & own.having(_DENSE).union(longer)
 
 
 @screened_by(_long_ones)

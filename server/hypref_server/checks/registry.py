@@ -89,10 +89,10 @@ def checks_due(segments: Sequence[ScoredSegment], checks: Sequence[Check]) -> li
         return [checks] * len(segments)
     from hypref_server.checks.screening import ScreenedCheck, SegmentColumns
 
-    columns, settings = SegmentColumns(segments), segments[0].context.settings
+    columns = SegmentColumns(segments)
     due: list[list[Check]] = [[] for _ in segments]
     for listed in checks:
-        for check in listed.members(settings) if isinstance(listed, _Listed) else [listed]:
+        for check in listed.members(columns.context.settings) if isinstance(listed, _Listed) else [listed]:
             suspects: Iterable[int] = range(len(segments))
             if isinstance(check, ScreenedCheck):
                 suspects, check = set(check.screen(columns)), check.check

@@ -9,10 +9,12 @@ from hypref.alignment.order import LinkedOrder, Move
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, span_of
 from hypref_server.checks.base import Finding, Related, ScoredSegment
+from hypref_server.checks.screening import only_if
 
 _CONTEXT_CHARACTERS = 7  # enough of the words before a place to find it by
 
 
+@only_if(lambda context: context.scorer.order_metrics)
 def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
     metric = next(iter(scored.context.scorer.order_metrics), None)
     if metric is None or not _has_wide_swap(order := metric.best_order(scored.segment)):

@@ -5,11 +5,13 @@ A screen may pass a segment on in vain, but must never clear one in which its ch
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
-from hypref_server.checks.base import Check, Finding, ScoredSegment
+from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
 from hypref_server.checks.reading.columns import Signs, TextColumn
 from hypref_server.checks.reading.text import MAY_HAVE_CODE, SIGNS_OF_ADDRESS
+from hypref_server.formats.facts import SegmentFacts
 
 _CODE = Signs(MAY_HAVE_CODE)
 
@@ -19,6 +21,7 @@ class SegmentColumns:
 
     def __init__(self, segments: Sequence[ScoredSegment]) -> None:
         texts = [scored.segment for scored in segments]
+        self.context = segments[0].context
         self.facts = [scored.facts for scored in segments]
         self.hypotheses = TextColumn([each.hypothesis for each in texts])
         self.references = list(map(TextColumn, zip(*[each.references for each in texts], strict=True)))
@@ -62,3 +65,13 @@ class ScreenedCheck(NamedTuple):
 
 def screened_by(screen: Screen) -> Callable[[Check], ScreenedCheck]:
     return lambda check: ScreenedCheck(check, screen)
+
+
+def only_if(applies: Callable[[Context], object]) -> Callable[[Check], ScreenedCheck]:
+    """The screen of a check that most pairs have no use for."""
+    return screened_by(lambda columns: range(len(columns.facts)) if applies(columns.context) else ())
+
+
+def only_with(fact: Callable[[SegmentFacts], object]) -> Callable[[Check], ScreenedCheck]:
+    """The screen of a check of something that a file may say of a segment."""
+    return screened_by(lambda columns: compress(count(), map(fact, columns.facts)))

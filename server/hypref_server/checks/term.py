@@ -7,6 +7,7 @@ from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.phrases import PhraseIndex, mentions
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.screening import only_if
 from hypref_server.project.settings.terms import Term, TermList
 
 
@@ -35,6 +36,7 @@ class _Indexes:
 _indexes = lru_cache(maxsize=4)(_Indexes)
 
 
+@only_if(lambda context: context.settings.terms.terms)
 def check_term(scored: ScoredSegment) -> Iterator[Finding]:
     terms = scored.context.settings.terms
     if not terms.terms:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import filterfalse, islice, repeat
+from itertools import compress, filterfalse, islice, repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 import numpy as np
@@ -61,7 +60,7 @@ class Row:
     edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
     words: int = 0  # of the reference that those edits lead to
     # Its scores in words, which few rows ever show. Ask the `RowMaker` for them.
-    _headline: str | None = None
+    _headline: str = ""
     _summary: str | None = None
 
 
@@ -101,6 +100,7 @@ class RowMaker:
         self._context = context
         self._checks = checks
         self._wording = wording
+        self._single: dict[str, Scorer] = {}  # for one metric each
         self._spare: dict[Texts, Row] = {}
         self._ahead: dict[Texts, Row] = {}
         self._long_job: Future[Row] | None = None
@@ -153,7 +153,7 @@ class RowMaker:
                 yield
             row.findings = findings_of(segment, checks)
         if self.scorer.metrics:
-            self._word(rows, segments, statistics)
+            self._word_new(rows, segments)
         return rows
 
     def _scored(self, row: Row, segment: Segment, wer: "WerScore | None") -> ScoredSegment:
@@ -165,47 +165,52 @@ class RowMaker:
     def _word_errors(self, segments: Sequence[Segment], rows: Statistics) -> "Iterable[WerScore | None]":
         if not self.scorer.metrics:  # there is no reference
             return repeat(None)
-        scorer = self._with_wer
+        # Lines are ranked by WER even if it is not chosen.
+        scorer = self.scorer if "wer" in self.scorer.metrics else self._with_only("wer")
         rows = (rows if scorer is self.scorer else scorer.statistics(segments))[:, scorer.columns["wer"]]
         if len(segments) < KERNEL_SEGMENTS:
             return map(scorer.wer.line_score, rows.tolist(), segments)
         return scorer.wer.batch_line_scores(rows, segments)
 
-    @cached_property
-    def _with_wer(self) -> Scorer:
-        """A scorer that has WER, by which lines are ranked even if it is not chosen."""
-        if "wer" in self.scorer.metrics:
-            return self.scorer
-        return Scorer(replace(self.scorer.options, metrics=("wer",)), self.scorer.setup)
+    def _with_only(self, name: str) -> Scorer:
+        if name not in self._single:
+            self._single[name] = Scorer(replace(self.scorer.options, metrics=(name,)), self.scorer.setup)
+        return self._single[name]
 
-    def _word(self, rows: Sequence[Row], segments: Sequence[Segment], statistics: Statistics) -> None:
+    def _word_new(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
         """Words the rows that are sure to be shown, or slow to word later, while their links are at hand."""
-        if self._wording == "all":
-            for row, scores in zip(rows, self.scorer.batch_line_scores(statistics, segments), strict=True):
-                row._summary = summary_of(self.scorer, scores)
+        if self._wording == "all" or (self._wording == "live" and len(rows) < KERNEL_SEGMENTS):
+            self._word(rows, segments)
         elif self._wording == "live":
-            for row, segment in zip(rows, segments, strict=True):
-                if len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD:
-                    self._word_one(row, segment)
+            slow = [segment.size > _QUICK_TO_WORD for segment in segments]
+            self._word(list(compress(rows, slow)), list(compress(segments, slow)))
 
-    def _word_one(self, row: Row, segment: Segment) -> None:
-        own, metrics = np.frombuffer(row.statistics).tolist(), self.scorer.headline
-        scores = {metric.name: self.scorer.line_score(metric.name, own, segment) for metric in metrics}
-        row._headline = " ".join([metric.wording.brief(scores[metric.name]) for metric in metrics])
-        row._summary = summary_of(self.scorer, scores)
+    def word(self, shown: Iterable[Row | None]) -> None:
+        """Words rows that are about to be shown, which is quicker for many at once."""
+        if rows := [row for row in shown if row and row._summary is None]:
+            segments = [segment_of(row.texts) for row in rows]
+            for metric in self.scorer.order_metrics[:1] if len(rows) >= KERNEL_SEGMENTS else ():
+                if not metric.runs_model:  # its kernel leaves the links with the segments
+                    self._with_only(metric.name).statistics(segments)
+            self._word(rows, segments)
+
+    def _word(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
+        scorer = self.scorer
+        for row, scores in zip(rows, scorer.batch_line_scores(self.statistics(rows), segments), strict=True):
+            row._summary = summary_of(scorer, scores)
+            row._headline = " ".join([each.wording.brief(scores[each.name]) for each in scorer.headline])
 
     def headline(self, row: Row) -> str:
         """A row's headline scores in brief; blank if it has none."""
-        if row._headline is None:
-            self._word_one(row, segment_of(row.texts))
-        return row._headline or ""
+        self.word([row])
+        return row._headline
 
     def worded(self, row: Row | None, finding: Finding) -> Finding:
         """A row's finding as it is shown: the `score` hint with its figures."""
         if row is None or finding.message != UNWORDED:
             return finding
         if row._summary is None:
-            self._word_one(row, segment_of(row.texts))
+            self.word([row])
         return Finding(finding.code, finding.severity, row._summary or "", finding.start, finding.end)
 
     def set_aside(self, rows: Iterable[Row]) -> None:

@@ -108,6 +108,10 @@ class Diagnostics:
         earlier = self._encoded if layout == self._layout else {}
         chosen, left_out, crowded = evaluation.segment_findings.select(view, room)
         segments = [index for index, _ in chosen]
+        if not self._editor.hover_has_diagnostics:
+            evaluation.maker.word(
+                [evaluation.rows[index] for index, severity in chosen if severity == "hint"]
+            )
         # Which of a crowded segment's findings are shown depends on where in it the user is.
         focus = dict.fromkeys(crowded, self._file.focus)
         stamps = evaluation.segment_findings.stamps(segments)

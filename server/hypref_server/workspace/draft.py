@@ -40,6 +40,7 @@ from hypref_server.workspace.session import Session
 
 _CARD_CHARACTERS = 1200  # of each text
 _MOST_CHANGES = 200  # around the cursor, on a very long line
+_WORDED_AT_ONCE = 64  # rows
 _MOST_GHOSTS = 1000  # on one line
 _CLOSING_MARKUP = 40  # characters
 
@@ -203,6 +204,8 @@ class Draft:
         yield from self.evaluation.rescore(segments)
         yield from self.find_changes()
         for index in segments:
+            if (index - segments.start) % _WORDED_AT_ONCE == 0:
+                self.evaluation.maker.word(self.evaluation.rows[index : index + _WORDED_AT_ONCE])
             found += self._hints_on(index, labels)
             yield
         return found
