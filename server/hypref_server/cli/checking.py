@@ -180,7 +180,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], task: _Task)
 
         revision = open_revision(evaluation, inputs.since, among_others)
     if hints:
-        evaluation.word_all_rows()
+        evaluation.word_all_hints()
     finish(evaluation)
     sides, review, rows = evaluation.sides, read_review(evaluation), evaluation.rows
     own = [(index, each) for index in range(len(rows)) for each in evaluation.findings(index)]

@@ -134,9 +134,9 @@ class Evaluation:
         """Keeps segments from being scored, before any is, and has the signatures name their groups."""
         self.matching.left_out, self.scorer.left_out = segments, groups
 
-    def word_all_rows(self) -> None:
+    def word_all_hints(self) -> None:
         """Says, before any is scored, that the `score` hint of every segment will be shown."""
-        self._wording = "all"
+        self._wording = "hints"
         self.maker = self._new_maker()
 
     def apply_edit(self, document: Document, lines: Splice) -> None:

@@ -26,8 +26,9 @@ _CHECKED_A_STEP = 8  # segments
 _SPARE_ROWS = 1000  # kept for undo
 _QUICK_TO_WORD = 600  # characters; up to here a screenful of rows can be worded when it is scrolled to
 
-# Which rows get their scores in words as they are made: any other must link its words again for that.
-RowWording = Literal["none", "live", "all"]
+# What is put into words as rows are made: nothing, what an editor needs, or every `score` hint.
+# Any other row must link its words again when it is shown.
+RowWording = Literal["none", "live", "hints"]
 
 
 class Texts(NamedTuple):
@@ -59,8 +60,8 @@ class Row:
     findings: tuple[Finding, ...] = ()
     edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
     words: int = 0  # of the reference that those edits lead to
-    # Its scores in words, which few rows ever show. Ask the `RowMaker` for them.
-    _headline: str = ""
+    # Its scores in words, once they have been shown. Ask the `RowMaker` for them.
+    _headline: str | None = None
     _summary: str | None = None
 
 
@@ -179,31 +180,32 @@ class RowMaker:
 
     def _word_new(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
         """Words the rows that are sure to be shown, or slow to word later, while their links are at hand."""
-        if self._wording == "all" or (self._wording == "live" and len(rows) < KERNEL_SEGMENTS):
-            self._word(rows, segments)
+        if self._wording == "hints":
+            self._word(rows, segments, with_headline=False)
         elif self._wording == "live":
-            slow = [segment.size > _QUICK_TO_WORD for segment in segments]
-            self._word(list(compress(rows, slow)), list(compress(segments, slow)))
+            due = [len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD for segment in segments]
+            self._word(list(compress(rows, due)), list(compress(segments, due)))
 
     def word(self, shown: Iterable[Row | None]) -> None:
         """Words rows that are about to be shown, which is quicker for many at once."""
-        if rows := [row for row in shown if row and row._summary is None]:
+        if rows := [row for row in shown if row and row._headline is None]:
             segments = [segment_of(row.texts) for row in rows]
             for metric in self.scorer.order_metrics[:1] if len(rows) >= KERNEL_SEGMENTS else ():
                 if not metric.runs_model:  # its kernel leaves the links with the segments
                     self._with_only(metric.name).statistics(segments)
             self._word(rows, segments)
 
-    def _word(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
+    def _word(self, rows: Sequence[Row], segments: Sequence[Segment], with_headline: bool = True) -> None:
         scorer = self.scorer
         for row, scores in zip(rows, scorer.batch_line_scores(self.statistics(rows), segments), strict=True):
             row._summary = summary_of(scorer, scores)
-            row._headline = " ".join([each.wording.brief(scores[each.name]) for each in scorer.headline])
+            if with_headline:
+                row._headline = " ".join([each.wording.brief(scores[each.name]) for each in scorer.headline])
 
     def headline(self, row: Row) -> str:
         """A row's headline scores in brief; blank if it has none."""
         self.word([row])
-        return row._headline
+        return row._headline or ""
 
     def worded(self, row: Row | None, finding: Finding) -> Finding:
         """A row's finding as it is shown: the `score` hint with its figures."""
