@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakSet
 
+from hypref.garbage import return_large_blocks
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.steps import EDITOR_SECONDS, Steps, Work, in_thread
@@ -53,6 +54,7 @@ class Scheduler:
         # them just while rows pile up. So they wait for `collect_garbage`.
         gc.freeze()  # the modules stay anyway
         gc.set_threshold(*gc.get_threshold()[:2], 1 << 30)
+        return_large_blocks()
         self._heap_blocks = sys.getallocatedblocks()
         self._evaluations = WeakSet[Evaluation]()  # in use at the latest `collect_garbage`
         self._tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
