@@ -45,8 +45,12 @@ DESCRIPTIONS = {
     "subtitles.line-length": "The most characters on a line of a cue.",
     "subtitles.reading-speed": "The most characters a second.",
     "syntax": "The syntaxes of messages, where neither a flag nor the sources tell.",
-    "terms": "Glossary files, TSV or CSV.",
+    "terms": "Glossary files: TBX, an Excel workbook, CSV or TSV.",
     "term": "A source term with its accepted translations, or words that are forbidden.",
+    "term.source": "The term in the source.",
+    "term.target": "The translations of which one must be used.",
+    "term.forbidden": "Words that must not be used: for this term, or without `source` anywhere.",
+    "term.note": "A remark to show with the finding.",
     "pair": "Which files go together. Paths are relative to this file, and may hold * and {name}.",
     "pair.hypothesis": "The output to score.",
     "pair.references": "Its references.",
@@ -57,6 +61,8 @@ DESCRIPTIONS = {
     "system": "One system of a file that holds several.",
     "keys": "The JSON keys or column headers to read.",
     "keys.hypothesis": "The key of the output. A path such as choices.message.content passes through lists.",
+    "keys.references": "The key of the reference, or of each of several.",
+    "keys.source": "The key of the source.",
     "keys.id": "The key that joins two files. An empty list pairs them by position.",
     "profile": "The default metrics and findings. By default it follows the file's format.",
     "missing-ids": "`skip` scores just the ids that both files have.",
@@ -98,7 +104,7 @@ def schema_at(path: Sequence[str]) -> Schema:
         shape = value_at(path)
     description = DESCRIPTIONS.get(".".join(path))
     if path[0] == "pair" or path[0] in METRICS:  # they repeat some keys of the top
-        description = description or DESCRIPTIONS.get(path[-1])
+        description = description or DESCRIPTIONS.get(".".join(path[1:]))
     if len(path) == 1 and path[0] in METRICS:
         description = f"The options of {METRICS[path[0]].label}."
     return ({"description": description} if description else {}) | default_at(path) | shape

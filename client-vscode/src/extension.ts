@@ -31,7 +31,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const workspaceCheck = new WorkspaceCheck(connection, tracker);
   const commands: Record<string, (argument?: unknown) => unknown> = {
     "hypref.getStarted": () => openWalkthrough(context),
-    "hypref.openExample": (where) => openExample(context, where),
+    "hypref.openExample": (where) => openExample(context, "hyp.en.txt", where),
+    "hypref.reviewExample": (where) => openExample(context, "review/draft.en.xlf", where),
     "hypref.chooseReference": () => choosePartner("reference", connection, tracker),
     "hypref.chooseSource": () => choosePartner("source", connection, tracker),
     "hypref.openReference": () => sideBySide.open(),

@@ -72,6 +72,12 @@ def test_the_walkthrough_leads_to_a_first_hover_from_the_extensions_own_server(w
     assert list(window.scratch.glob("user/User/globalStorage/hypref.hypref/server-*/bin/python"))
 
 
+def test_the_example_draft_is_checked_against_its_source_and_glossary(window):
+    window.command("hypref: Review an Example Draft")
+    expect(window.page.locator(".tab.active")).to_contain_text("draft.en.xlf")
+    expect(window.problems).to_have_attribute("aria-label", re.compile("Warnings: 3"))
+
+
 def test_hover_hint_diagnostic_and_status_bar_follow_typing(window):
     window.open("live/hyp.txt")
     expect(window.scores).to_contain_text("WER 50.0%")

@@ -179,7 +179,7 @@ def test_a_long_file_is_sorted_filtered_and_reviewed_from_the_keyboard_and_blind
     expect(table.numbers.nth(1)).to_have_text("7")
     table.keys.press("Control+f")
     table.keys.type("7 ")
-    expect(table.frame.locator("output").first).to_have_text("813 of 3,000")
+    expect(table.frame.locator("output").first).to_have_text("813 of 3,000 rows")
     table.keys.press("Enter")
     table.expect_row(7)
     table.select(7, "sails")

@@ -74,6 +74,15 @@ async def test_each_score_unfolds_to_its_worst_lines(serve):
     assert not (await client.tree(NEW, "scores", "no such metric"))[0]["range"]
 
 
+async def test_hints_are_counted_apart_from_what_the_problems_view_lists(serve):
+    source = ["Die Fähre kommt heute pünktlich an.", "Der Hafen ist heute wieder offen"]
+    draft = ["The ferry arrives on time today", "The harbour is open again today."]
+    client = await serve({"source.txt": text(source), "draft.txt": text(draft)})
+    client.open("draft.txt")
+    rows = await client.tree("draft.txt", "findings")
+    assert [(row["label"], row["description"]) for row in rows] == [("Final punctuation", "1, and 1 hint")]
+
+
 async def test_the_tree_covers_findings_that_are_too_many_to_publish(serve):
     lines = sentences(1500)
     client = await serve(

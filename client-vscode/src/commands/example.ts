@@ -1,16 +1,20 @@
-/** The commands for newcomers: the example and the walkthrough. */
+/** The commands for newcomers: the examples and the walkthrough. */
 
 import { cp } from "node:fs/promises";
 import path from "node:path";
 
 import * as vscode from "vscode";
 
-/** Opens a copy of the example, which keeps the user's edits. The walkthrough asks for it "beside". */
-export async function openExample(context: vscode.ExtensionContext, where?: unknown): Promise<void> {
+/** Opens a copy of an example, which keeps the user's edits. The walkthrough asks for it "beside". */
+export async function openExample(
+  context: vscode.ExtensionContext,
+  file: string,
+  where?: unknown,
+): Promise<void> {
   const folder = path.join(context.globalStorageUri.fsPath, "example");
   await cp(context.asAbsolutePath("bundled/example"), folder, { recursive: true, force: false });
   const viewColumn = where === "beside" ? vscode.ViewColumn.Beside : undefined;
-  await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, "hyp.en.txt")), {
+  await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, file)), {
     preview: false,
     viewColumn,
   });

@@ -34,6 +34,7 @@ const ICONS: Record<string, Icon> = {
   error: ["error", "problemsErrorIcon.foreground"],
   warning: ["warning", "problemsWarningIcon.foreground"],
   information: ["info", "problemsInfoIcon.foreground"],
+  hint: ["ellipsis", "disabledForeground"],
   lost: ["arrow-down", "charts.red"],
   won: ["arrow-up", "charts.green"],
   speakers: ["person"],

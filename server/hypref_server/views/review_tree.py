@@ -201,7 +201,10 @@ def _finding_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str], l
 
     def kind_row(code: str) -> TreeRow:
         count, severity = len(survey.findings[code]), SEVERITIES[worst(code)]
-        return TreeRow(code, TITLES.get(code, code), f"{count:,}", severity, f"Code: {code}", "collapsed")
+        hints = sum(finding.severity == "hint" for _, finding in survey.findings[code])
+        # The Problems view and `check` leave hints out, and their counts should be seen to agree with this.
+        counted = f"{count - hints:,}, and {plural(hints, 'hint')}" if 0 < hints < count else f"{count:,}"
+        return TreeRow(code, TITLES.get(code, code), counted, severity, f"Code: {code}", "collapsed")
 
     return listing(sorted(survey.findings, key=lambda code: (worst(code), code)), kind_row, limit)
 

@@ -249,7 +249,8 @@ export class Grid {
       return;
     }
     const { keys, total, layout } = order;
-    controls.count.value = `${keys.length < total ? `${keys.length.toLocaleString()} of ` : ""}${total.toLocaleString()}`;
+    const part = keys.length < total ? `${keys.length.toLocaleString()} of ` : "";
+    controls.count.value = `${part}${total.toLocaleString()} ${total === 1 ? "row" : "rows"}`;
     controls.again.hidden = true;
     // Typing may have begun while the server was sorting, and must go on in the same row.
     const stays = !isChosen || !controls.isArranged || this.pause !== undefined || this.selected?.focused;
