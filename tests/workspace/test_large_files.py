@@ -233,8 +233,8 @@ def test_a_burst_of_keys_takes_one_later_parse_and_no_scoring(tmp_path, monkeypa
         parses.append(threading.current_thread())
         return parse_whole(*arguments)
 
-    parses, parse_whole = [], reading._parse_whole
-    monkeypatch.setattr(reading, "_parse_whole", counted)
+    parses, parse_whole = [], reading.parse_whole
+    monkeypatch.setattr(reading, "parse_whole", counted)
     files, name = large(format)
     write_files(tmp_path, files)
     workspace, path = Workspace(report=pytest.fail), tmp_path / name

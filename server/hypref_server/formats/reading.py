@@ -6,14 +6,12 @@ again. Failing both, the whole text is parsed: in the editor, if it is long, onl
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from hypref.garbage import collecting_rarely
 from hypref_server.errors import InputError, ParseError
 from hypref_server.files.document import Document, Place, Splice, difference, equal_run
 from hypref_server.formats.base import (
@@ -29,27 +27,18 @@ from hypref_server.formats.base import (
 from hypref_server.formats.codec import OffsetMap
 from hypref_server.formats.extents import (
     LINE,
-    Extents,
     PointEdit,
     gather,
     narrow,
     place_of,
-    point_after,
     text_between,
 )
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
+from hypref_server.formats.parsing import WholeParse, failure_of, is_long, parse_later, parse_whole
 from hypref_server.formats.records import id_text
 from hypref_server.formats.segments import ParseFailure, Reading, ReadOptions, Role, Segments
 from hypref_server.formats.utterance_ids import speaker_of
-from hypref_server.steps import Steps, Work, as_steps, pause_in_typing
-
-_PARSED_AT_ONCE = 30_000  # characters, which take about as long as a few steps
-
-
-class _WholeParse(NamedTuple):
-    parsed: Parsed
-    extents: Extents
-    texts: dict[Column, list[str]]
+from hypref_server.steps import Steps, Work
 
 
 class ParsedReading(Reading):
@@ -59,8 +48,8 @@ class ParsedReading(Reading):
         self.format, self.traits = format.name, format.traits
         self._document = document
         self._role, self._is_live = role, options.live
-        self._parse = partial(_parse_whole, format, role, options)
-        self._parsing: Work[_WholeParse | ParseFailure] = Work()  # while it is behind
+        self._parse = partial(parse_whole, format, role, options)
+        self._parsing: Work[WholeParse | ParseFailure] = Work()  # while it is behind
         self.revision = document.revision
         self.lines = list(document.lines)  # as last seen; the strings are the document's own
         self._parsed = Parsed(())
@@ -173,19 +162,19 @@ class ParsedReading(Reading):
 
     def _read_again(self, edit: PointEdit) -> None:
         self._unread = unread = _with_edit(self._unread, edit)
-        is_much = self.is_behind or (self._is_live and _is_long(self.lines[unread.start : unread.stop]))
+        is_much = self.is_behind or (self._is_live and is_long(self.lines[unread.start : unread.stop]))
         try:
             if not is_much and self._parse_lines(unread):
                 return
-            if is_much or (self._is_live and _is_long(self.lines)):
+            if is_much or (self._is_live and is_long(self.lines)):
                 self.is_behind = True
-                self._parsing = Work(_parse_later(self._parse, self.lines, unread.start))
+                self._parsing = Work(parse_later(self._parse, self.lines, unread.start))
             else:
                 self._take_whole(self._parse(self.lines))
         except InputError as error:  # the user is typing, and may be about to mend it
             self.parse_error = ParseFailure(Place(unread.start, 0), str(error))
 
-    def _take_whole(self, outcome: _WholeParse | ParseFailure) -> None:
+    def _take_whole(self, outcome: WholeParse | ParseFailure) -> None:
         if isinstance(outcome, ParseFailure):
             self.parse_error = outcome
             return
@@ -206,7 +195,7 @@ class ParsedReading(Reading):
         try:
             new, texts = gather(stretch.records, self.columns, lines, first)
         except ParseError as error:
-            self.parse_error = _failure(error, "\n".join(lines), first)
+            self.parse_error = failure_of(error, "\n".join(lines), first)
             return True
         fields = self.extents.on_lines(stretch.lines)
         segments = self.extents.segments_of(fields)
@@ -248,41 +237,6 @@ def _record_difference(start: int, before: Sequence[list[str]], after: Sequence[
     head = min(map(equal_run, before, after, repeat(min(old, new))))
     tail = min(map(equal_run, map(reversed, before), map(reversed, after), repeat(min(old, new) - head)))
     return Splice(start + head, old - head - tail, new - head - tail)
-
-
-def _is_long(lines: Sequence[str]) -> bool:
-    return len(lines) > _PARSED_AT_ONCE or len(lines) + sum(map(len, lines)) > _PARSED_AT_ONCE
-
-
-def _parse_whole(
-    format: Format, role: Role, options: ReadOptions, lines: Sequence[str]
-) -> _WholeParse | ParseFailure:
-    whole = "\n".join(lines)
-    text = whole.lstrip("\ufeff")
-    margin = len(whole) - len(text)
-    try:
-        # Seeking cycles takes a third of the time, but in the editor a rare search would be a long one.
-        with nullcontext() if options.live else collecting_rarely():
-            parsed = format.parse(text, role, options)
-            extents, texts = gather(parsed.records, parsed.columns, lines, 0, margin)
-    except ParseError as error:
-        return _failure(error, whole, 0, margin)
-    return _WholeParse(parsed._replace(records=()), extents, texts)
-
-
-def _parse_later(
-    parse: Callable[[Sequence[str]], _WholeParse | ParseFailure], lines: Sequence[str], edited: int
-) -> Steps[_WholeParse | ParseFailure]:
-    yield from pause_in_typing()
-    try:
-        return (yield from as_steps(partial(parse, list(lines))))
-    except InputError as error:
-        return ParseFailure(Place(edited, 0), str(error))
-
-
-def _failure(error: ParseError, text: str, first_line: int, margin: int = 0) -> ParseFailure:
-    offset = max(0, min(error.offset + margin, len(text)))
-    return ParseFailure(place_of(point_after(first_line * LINE, text, offset)), str(error))
 
 
 def _with_edit(lines: range | None, edit: PointEdit) -> range:

@@ -43,9 +43,7 @@ class Session:
     file: OpenFile
     pair: Pair
     opening_lines: Sequence[str]
-    settings: Settings = field(
-        default_factory=Settings
-    )  # the latest, which the evaluation may have yet to get
+    settings: Settings = field(default_factory=Settings)  # which the evaluation may have yet to get
     evaluation: Evaluation | None = None
     review: Review | None = None
     problem: Finding | None = None
