@@ -35,6 +35,7 @@ from hypref_server.checks.error_spans.features import (
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.vocabulary import Vocabulary, WordCounts, words_of
+from hypref_server.checks.likely_error import PROPOSAL
 
 Array = NDArray[np.float64]
 Weights = dict[str, float]
@@ -190,10 +191,9 @@ def marked_lines(file: File, found: Sequence[Candidates | None], share: float) -
     for index, (line, candidates) in enumerate(zip(file, found, strict=True)):
         budget.put(index, len(line.text), candidates)
     budget.balance()
-    proposals = (Finding("likely-error", "information", "", candidates=candidates) for candidates in found)
     return [
-        (line, marks_of(proposal, line.text, budget.marked(index)))
-        for index, (line, proposal) in enumerate(zip(file, proposals, strict=True))
+        (line, marks_of(PROPOSAL, candidates, line.text, budget.marked(index)))
+        for index, (line, candidates) in enumerate(zip(file, found, strict=True))
     ]
 
 

@@ -82,7 +82,6 @@ class Finding(NamedTuple):
     subject: str = ""
     span: tuple[Place, Place] | None = None  # for one about the file that stands outside any segment's text
     confidence: float | None = None
-    candidates: "Candidates | None" = None  # in a row, for the marks that will stand in place of this finding
     correction: Correction | None = None
     category: str = ""  # as an annotation, where that is not its code's
 
@@ -145,6 +144,7 @@ class ScoredSegment:
     ) -> None:
         self.segment, self.scores, self.context = segment, scores, context
         self.source_text, self.facts = source or "", facts
+        self.candidates: Candidates | None = None  # which a check may leave for its `RankingCheck`
 
     @cached_property
     def hypothesis(self) -> TokenizedText:

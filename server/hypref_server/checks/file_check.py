@@ -13,6 +13,7 @@ from hypref_server.steps import Steps
 
 if TYPE_CHECKING:
     from hypref_server.checks.base import FileFinding, Finding
+    from hypref_server.checks.error_spans.candidates import Candidates
 
 SEGMENT_END = sys.maxsize  # as a finding's `end`: wherever its segment ends, whatever is typed there
 
@@ -86,7 +87,9 @@ class RankingCheck(FileCheck):
     """A file check that chooses among what its segment check proposes, anew at each keystroke."""
 
     @abstractmethod
-    def record(self, index: int, text: str, findings: "Sequence[Finding]") -> None:
+    def record(
+        self, index: int, text: str, findings: "Sequence[Finding]", candidates: "Candidates | None"
+    ) -> None:
         """Takes note of all that the segment checks have found in a segment's new text."""
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """`likely-error`: the spans that a judge is most likely to mark.
 
-A segment cannot know how many of its words the file's budget allows. So the segment check gives one finding
-that only holds the candidates, and the file check shows marks in its place.
+A segment cannot know how many of its words the file's budget allows. So the segment check only leaves its
+candidates and one blank finding, and the file check shows marks in place of that.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -10,6 +10,7 @@ from itertools import chain
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.coverage import source_links
 from hypref_server.checks.error_spans.budget import MarkBudget
+from hypref_server.checks.error_spans.candidates import Candidates
 from hypref_server.checks.error_spans.features import shipped_model
 from hypref_server.checks.error_spans.marks import marks_of
 from hypref_server.checks.error_spans.ranking import candidates_of
@@ -22,6 +23,7 @@ from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps
 
 DEFAULT_SHARE = 0.02  # where there are peers
+PROPOSAL = Finding("likely-error", "information", "", rank=1)
 
 
 def marked_share(settings: CheckSettings, peers: int) -> float:
@@ -38,8 +40,9 @@ def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
         return
     links = source_links(scored)
     evidence = shipped_source_model().evidence(scored.hypothesis, links) if links else None
-    if found := candidates_of(scored.segment, whole.vocabulary, shipped_model(), evidence):
-        yield Finding("likely-error", "information", "", rank=1, candidates=found)
+    scored.candidates = candidates_of(scored.segment, whole.vocabulary, shipped_model(), evidence)
+    if scored.candidates:
+        yield PROPOSAL
 
 
 class LikelyErrors(RankingCheck):
@@ -69,8 +72,11 @@ class LikelyErrors(RankingCheck):
         self._changes = None
         return FileResult(outdated=outdated)
 
-    def record(self, index: int, text: str, findings: Sequence[Finding]) -> None:
-        self._budget.put(index, len(text), next(filter(None, (each.candidates for each in findings)), None))
+    def record(
+        self, index: int, text: str, findings: Sequence[Finding], candidates: Candidates | None
+    ) -> None:
+        is_proposed = any(each.code == PROPOSAL.code for each in findings)  # not if the segment is locked
+        self._budget.put(index, len(text), candidates if is_proposed else None)
 
     def apply_edit(self, splice: Splice) -> None:
         self._budget.apply_edit(splice)
@@ -80,9 +86,10 @@ class LikelyErrors(RankingCheck):
 
     def chosen(self, index: int, text: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
         for at, finding in enumerate(findings):
-            if finding.candidates:
+            if finding.code == PROPOSAL.code:
                 count = self._budget.marked(index)
-                return *findings[:at], *(marks_of(finding, text, count) if count else ()), *findings[at + 1 :]
+                marks = marks_of(finding, self._budget.candidates[index], text, count) if count else ()
+                return *findings[:at], *marks, *findings[at + 1 :]
         return findings
 
     def _recount(self, pair: PairTexts) -> bool:

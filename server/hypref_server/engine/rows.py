@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import compress, filterfalse, islice, repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
@@ -20,6 +21,7 @@ from hypref_server.steps import Steps, finish, in_thread
 
 if TYPE_CHECKING:
     from hypref.metrics.wer import WerScore
+    from hypref_server.checks.error_spans.candidates import Candidates
 
 _LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
 _CHECKED_A_STEP = 8  # segments
@@ -60,6 +62,7 @@ class Row:
     findings: tuple[Finding, ...] = ()
     edits: int = 0  # words to substitute, delete or insert; what lines are ranked by
     words: int = 0  # of the reference that those edits lead to
+    candidates: "Candidates | None" = None  # see `ScoredSegment`
     # Its scores in words, once they have been shown. Ask the `RowMaker` for them.
     _headline: str | None = None
     _summary: str | None = None
@@ -68,6 +71,12 @@ class Row:
 def segment_of(texts: Texts) -> Segment:
     hypothesis, references, source, attached, peers, answers, _ = texts
     return Segment(hypothesis, references, dict(attached), peers, dict(answers), source)
+
+
+@lru_cache(maxsize=1024)
+def _shared(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """These findings, or equal ones that other rows hold already, as most do."""
+    return findings
 
 
 class _LineScores(Mapping[str, Score]):
@@ -152,7 +161,7 @@ class RowMaker:
         for number, (row, segment, checks) in enumerate(zip(rows, scored, due, strict=True)):
             if number % _CHECKED_A_STEP == 0:
                 yield
-            row.findings = findings_of(segment, checks)
+            row.findings, row.candidates = _shared(findings_of(segment, checks)), segment.candidates
         if self.scorer.metrics:
             self._word_new(rows, segments)
         return rows

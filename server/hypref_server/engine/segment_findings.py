@@ -177,7 +177,10 @@ class SegmentFindings:
         """Counts the findings of a segment's new row."""
         row = self._rows[index]
         for check in self._ranking_checks:
-            check.record(index, row.texts.hypothesis if row else "", row.findings if row else ())
+            if row:
+                check.record(index, row.texts.hypothesis, row.findings, row.candidates)
+            else:
+                check.record(index, "", (), None)
         self._count(index)
 
     def replace(self, code: str, findings: Iterable[tuple[int, Finding]]) -> None:

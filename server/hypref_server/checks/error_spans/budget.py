@@ -22,7 +22,7 @@ class MarkBudget:
 
     def __init__(self, size: int, share: float) -> None:
         self._share = share
-        self._candidates: list[Candidates | None] = [None] * size
+        self.candidates: list[Candidates | None] = [None] * size
         self._lengths = [0] * size
         self._table = _empty_columns(size)
         self._total = 0  # characters of text
@@ -38,7 +38,7 @@ class MarkBudget:
     def put(self, index: int, length: int, candidates: Candidates | None) -> None:
         """Replaces a segment's candidates. It has no marks until the next `balance`."""
         self._count(index, -1)
-        self._lengths[index], self._candidates[index] = length, candidates
+        self._lengths[index], self.candidates[index] = length, candidates
         self._count(index, +1)
         self._table[:, index] = (LEVELS, 0, 0, 0, 0) if candidates else _EMPTY
 
@@ -46,7 +46,7 @@ class MarkBudget:
         start, stop = splice.start, splice.start + splice.removed
         for index in range(start, stop):
             self._count(index, -1)
-        self._candidates[start:stop] = [None] * splice.added
+        self.candidates[start:stop] = [None] * splice.added
         self._lengths[start:stop] = [0] * splice.added
         parts = [self._table[:, :start], _empty_columns(splice.added), self._table[:, stop:]]
         self._table = np.concatenate(parts, axis=1)
@@ -69,7 +69,7 @@ class MarkBudget:
     def _count(self, index: int, sign: int) -> None:
         self._balanced = False
         self._total += sign * self._lengths[index]
-        if candidates := self._candidates[index]:
+        if candidates := self.candidates[index]:
             for level, cost in candidates.costs():
                 self._histogram[level] += sign * cost
                 if level > self._cut:
@@ -89,7 +89,7 @@ class MarkBudget:
     def _grant(self, index: int, granted: int) -> bool:
         """Marks the words above the cut, and `granted` characters at it. Returns whether that is news."""
         low, high, tied, marked = 0, LEVELS, 0, 0
-        candidates = self._candidates[index]
+        candidates = self.candidates[index]
         for level, cost in candidates.costs() if candidates else ():
             if level < self._cut:
                 low = level + 1

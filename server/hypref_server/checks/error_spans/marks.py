@@ -7,14 +7,13 @@ from operator import attrgetter
 
 from hypref.text.excerpts import quote
 from hypref_server.checks.base import Finding
-from hypref_server.checks.error_spans.candidates import Candidate, LineEvidence
+from hypref_server.checks.error_spans.candidates import Candidate, Candidates, LineEvidence
 from hypref_server.checks.error_spans.vocabulary import words_of
 
 
 @lru_cache(maxsize=64)  # one keystroke asks several times
-def marks_of(proposal: Finding, text: str, count: int) -> Sequence[Finding]:
-    """The findings for the first `count` of the candidates that `proposal` holds."""
-    candidates = proposal.candidates
+def marks_of(proposal: Finding, candidates: Candidates | None, text: str, count: int) -> Sequence[Finding]:
+    """The findings for the first `count` of a text's candidates, at the severity of their `proposal`."""
     if candidates is None:
         return ()
     marks, line = [], candidates.evidence
