@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hypref_server.analysis.streaming import jobs, plain_file, plain_pair
-from hypref_server.checks.likeness import measure_likeness, pair_likeness
+from hypref_server.checks.slips.overlap import measure_likeness, pair_likeness
 from hypref_server.cli import scoring
 from hypref_server.codes import CODES, Code
 from hypref_server.errors import InputError

@@ -13,7 +13,7 @@ from pathlib import Path
 from hypref.segment import Segment
 from hypref_server.checks.base import Context, ScoredSegment
 from hypref_server.checks.registry import as_configured
-from hypref_server.checks.slips import SlipSearch
+from hypref_server.checks.slips.search import SlipSearch
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import open_sides
 from hypref_server.files.document import Document

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from hypref_server.checks import far_slips
-from hypref_server.checks.slips import SlipSearch
+from hypref_server.checks.slips import far
+from hypref_server.checks.slips.search import SlipSearch
 from hypref_server.steps import finish
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.sentences import sentences, text
@@ -150,7 +150,7 @@ def test_a_shard_that_was_joined_twice(tmp_path):
 
 @pytest.mark.parametrize("most_lookups", [8000, 100])
 def test_a_long_second_copy_is_found_by_few_probes(monkeypatch, most_lookups):
-    monkeypatch.setattr(far_slips, "_MOST_LOOKUPS", most_lookups)
+    monkeypatch.setattr(far, "_MOST_LOOKUPS", most_lookups)
     lines = sentences(2000)
     (slip,) = settled(SlipSearch([*lines[:1000], *lines[100:900], *lines[1800:]], lines, 2000))
     assert (slip.first, slip.last, slip.offset) == (1000, 1799, -900)
@@ -191,7 +191,7 @@ def test_a_column_that_was_sorted_by_itself(tmp_path):
 
 
 def test_a_long_file_is_sampled_and_its_slip_still_has_exact_ends(monkeypatch):
-    monkeypatch.setattr(far_slips, "_MOST_LOOKUPS", 50)
+    monkeypatch.setattr(far, "_MOST_LOOKUPS", 50)
     lines = sentences(1000)
     (slip,) = settled(SlipSearch([*lines[:333], *lines[383:900], *[""] * 50, *lines[900:]], lines, 1000))
     assert (slip.first, slip.last, slip.offset) == (333, 849, 50)

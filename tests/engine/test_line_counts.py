@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from hypref_server.engine.gap import Gap
+from hypref_server.engine.joins.gap import Gap
 from hypref_server.steps import finish
 from tests.support.corpora import data_path, read_lines
 from tests.support.lsp import area

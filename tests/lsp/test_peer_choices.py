@@ -6,7 +6,7 @@ import pytest
 
 from hypref.text.rules import TokenRules
 from hypref_server.project.settings.writing import record_likely_share
-from hypref_server.views.card import wordings
+from hypref_server.views.segment.peer_wordings import wordings
 from tests.support.corpora import write_files
 from tests.support.platforms import symlink
 

@@ -12,7 +12,7 @@ from transformers import AutoProcessor, CLIPModel
 import hypref
 from hypref.inference import clip
 from hypref.inference.queries import ModelError, Query, Task
-from hypref_server.views.card_markup import thumbnail_uri
+from hypref_server.views.segment.card_markup import thumbnail_uri
 from tests.support.tiny_clip import MOST_TOKENS, save_tiny_clip
 
 ORIENTATION = 0x0112

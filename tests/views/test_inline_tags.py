@@ -7,7 +7,7 @@ from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
 from hypref.text.pieces import spans_of
 from hypref.text.rewrites import WITHOUT_INLINE_TAGS
-from hypref_server.views.quick_fixes import offer_fixes
+from hypref_server.views.segment.quick_fixes import offer_fixes
 from tests.support.corpora import write_files
 from tests.support.made_up_answers import answered, reader, scorer_for
 from tests.support.metric_names import TEXT_METRICS

@@ -6,7 +6,7 @@ import hypref
 from hypref.options import build_options
 from hypref.scorer import Scorer, choose_setup
 from hypref.segment import Segment
-from hypref_server.views.quick_fixes import offer_fixes
+from hypref_server.views.segment.quick_fixes import offer_fixes
 from tests.support.lsp import area
 
 

@@ -18,7 +18,7 @@ from hypref_server.analysis.inputs import (
 )
 from hypref_server.checks.base import Check
 from hypref_server.checks.registry import CHECKS
-from hypref_server.engine.attaching import borrows_scores
+from hypref_server.engine.attachments.lookup import borrows_scores
 from hypref_server.engine.effective_settings import with_metrics
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.opening import read_sides

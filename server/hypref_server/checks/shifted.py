@@ -7,7 +7,7 @@ from operator import ne
 from hypref.text.excerpts import plural
 from hypref_server.checks.base import Finding, Related
 from hypref_server.checks.file_check import SEGMENT_END, FileCheck, FileResult, FileTexts, PairTexts
-from hypref_server.checks.slips import Slip, SlipSearch
+from hypref_server.checks.slips.search import Slip, SlipSearch
 from hypref_server.project.settings.schema import CheckSettings
 from hypref_server.steps import Steps, in_steps
 

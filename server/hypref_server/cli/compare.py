@@ -22,7 +22,7 @@ from hypref_server.cli.flags import (
     resampling_options,
 )
 from hypref_server.cli.terminal import fail_build, print_json, print_notices, settle_all
-from hypref_server.views.comparison_text import (
+from hypref_server.views.systems.comparison_text import (
     MOST_IN_DETAIL,
     comparison_bare,
     comparison_json,

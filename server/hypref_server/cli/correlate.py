@@ -12,7 +12,7 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.cli.flags import format_option, input_options, resampling_options
 from hypref_server.cli.terminal import ask_models, print_json, print_notices, run_with_progress
 from hypref_server.errors import InputError
-from hypref_server.views.agreement_text import agreement_json, agreement_text
+from hypref_server.views.systems.agreement_text import agreement_json, agreement_text
 
 
 @click.command()

@@ -17,9 +17,9 @@ from hypref_server.engine.opening import open_sides
 from hypref_server.engine.rows import Row
 from hypref_server.errors import InputError
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.views.card import CardLine, build_card
-from hypref_server.views.card_markup import card_text
-from hypref_server.views.difference import Span
+from hypref_server.views.segment.card import CardLine, build_card
+from hypref_server.views.segment.card_markup import card_text
+from hypref_server.views.segment.difference import Span
 
 _UNLIMITED = 1 << 20  # columns, when the output goes to another program
 

@@ -23,7 +23,7 @@ from hypref_server.cli.flags import (
 )
 from hypref_server.cli.terminal import print_json, print_notices, settle_all
 from hypref_server.steps import finish
-from hypref_server.views.ranking_text import (
+from hypref_server.views.systems.ranking_text import (
     RankResults,
     ranking_bare,
     ranking_json,

@@ -12,11 +12,11 @@ from hypref_server.checks.base import Check, Context, FileFinding, Finding, is_f
 from hypref_server.checks.file_check import RankingCheck
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
 from hypref_server.codes import CODES
-from hypref_server.engine.attaching import Attachments
+from hypref_server.engine.attachments.lookup import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import no_reference_notice
-from hypref_server.engine.gap import Gap
+from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
 from hypref_server.engine.pending_queries import PendingQueries, QueryBatch

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from hypref.scorer import Scorer
 from hypref.text.excerpts import first_few, in_words, plural, quote
 from hypref_server.checks.base import FileFinding, Finding, Related
-from hypref_server.engine.gap import Gap
-from hypref_server.engine.join import Ids, Join, are_named
+from hypref_server.engine.joins.by_id import Ids, Join, are_named
+from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Place

@@ -5,12 +5,12 @@ from functools import lru_cache, partial
 
 from hypref_server.checks.file_check import Cues, FileTexts, PairTexts
 from hypref_server.checks.messages.syntaxes import syntaxes_used
-from hypref_server.engine.gap import Gap
-from hypref_server.engine.join import Ids, Join, can_join
-from hypref_server.engine.locale_join import LocaleJoin, join_locales
+from hypref_server.engine.joins.by_id import Ids, Join, can_join
+from hypref_server.engine.joins.by_locale_key import LocaleJoin, join_locales
+from hypref_server.engine.joins.by_time import TimeJoin, join_times
+from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.rows import Texts
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.engine.time_join import TimeJoin, join_times
 from hypref_server.files.document import Splice
 from hypref_server.formats import Reading
 from hypref_server.formats.facts import Languages, SegmentFacts

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypref.text.excerpts import quote
-from hypref_server.engine.join import can_join
-from hypref_server.engine.join_keys import join_keys, line_order, share_stems
+from hypref_server.engine.joins.by_id import can_join
+from hypref_server.engine.joins.id_keys import join_keys, line_order, share_stems
 from hypref_server.engine.reading_plan import Plan, plan_reading
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, PlacedError

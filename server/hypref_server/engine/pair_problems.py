@@ -19,7 +19,7 @@ from hypref_server.engine.file_findings import (
     source_finding,
     unknown_recordings,
 )
-from hypref_server.engine.locale_join import key_findings
+from hypref_server.engine.joins.by_locale_key import key_findings
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.segment_findings import SegmentFindings
 from hypref_server.engine.sides import Sides

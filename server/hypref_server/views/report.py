@@ -10,9 +10,9 @@ from hypref.metrics.base import Score
 from hypref.scorer import Scorer, plain_scores
 from hypref.text.excerpts import in_words, plural
 from hypref_server import Json
-from hypref_server.engine.join import can_join
+from hypref_server.engine.joins.by_id import can_join
+from hypref_server.engine.joins.by_time import join_times
 from hypref_server.engine.sides import Side, Sides
-from hypref_server.engine.time_join import join_times
 from hypref_server.files.document import Place
 from hypref_server.formats.folder import Folder
 from hypref_server.formats.key_names import listed

@@ -8,18 +8,16 @@ from hypref.text.excerpts import plural, shorten
 from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.engine.revision.changes import Revised, Revision
-from hypref_server.views.card import Card, CardLine
-from hypref_server.views.difference import Span, window
 from hypref_server.views.revision_text import (
-    brief_difference,
     change_figure,
     change_places,
     count_changes,
     describe_change,
     effort_rows,
-    visible,
-    word_edits,
 )
+from hypref_server.views.segment.card import Card, CardLine
+from hypref_server.views.segment.difference import Span, window
+from hypref_server.views.segment.word_edits import brief_difference, visible, word_edits
 from hypref_server.views.tree_rows import Children, TreeRow, listing
 
 _CARD_CONTEXT = 300  # characters beside an edit

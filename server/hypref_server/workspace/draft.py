@@ -26,15 +26,15 @@ from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
 from hypref_server.views.annotation_text import CHANGED, REVIEWED
 from hypref_server.views.baseline_text import Hints
-from hypref_server.views.card import Card, build_card, source_card
-from hypref_server.views.difference import Change, changes
-from hypref_server.views.hover import hover_card
-from hypref_server.views.quick_fixes import Fix, corrections, equivalents, offer_fixes
 from hypref_server.views.report import finding_places
 from hypref_server.views.review_tree import ReviewState, children
-from hypref_server.views.revision_text import word_edits
 from hypref_server.views.revision_view import revision_hint, with_change, with_revision_rows
 from hypref_server.views.safe_text import has_right_to_left, printable
+from hypref_server.views.segment.card import Card, build_card, source_card
+from hypref_server.views.segment.difference import Change, changes
+from hypref_server.views.segment.hover import hover_card
+from hypref_server.views.segment.quick_fixes import Fix, corrections, equivalents, offer_fixes
+from hypref_server.views.segment.word_edits import word_edits
 from hypref_server.views.tree_rows import Children
 from hypref_server.workspace.session import Session
 

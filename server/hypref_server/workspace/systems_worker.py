@@ -15,7 +15,7 @@ from hypref_server import Json
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.ranking.standings import Standings
 from hypref_server.files.pipes import take_pipes
-from hypref_server.views.systems_list import systems_list
+from hypref_server.views.systems.systems_list import systems_list
 
 _POLL_SECONDS = 0.5
 _SEND_SECONDS = 0.3  # between lists, while there is work

@@ -9,7 +9,7 @@ import pytest
 from hypref_server.analysis.inputs import Inputs
 from hypref_server.analysis.ranking.standings import Standings
 from hypref_server.engine.rows import RowMaker
-from hypref_server.views.systems_list import systems_list
+from hypref_server.views.systems.systems_list import systems_list
 from tests.support.corpora import write_files, write_finished
 from tests.support.terminal import run_json
 

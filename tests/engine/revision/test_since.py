@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import TER
 
-from hypref_server.views.revision_text import brief_difference, marked, word_difference
+from hypref_server.views.segment.word_edits import brief_difference, marked, word_difference
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.repositories import commit, git
 from tests.support.sentences import text

@@ -3,7 +3,7 @@
 import random
 import re
 
-from hypref_server.views.pieces import cutter_for
+from hypref_server.views.segment.pieces import cutter_for
 from tests.support.corpora import write_lines
 
 REFERENCE = " ".join(f"The ferry {n} leaves the harbour at noon." for n in range(300))

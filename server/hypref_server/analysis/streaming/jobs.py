@@ -13,7 +13,7 @@ from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.analysis.processes import cores, process_pool, without_processes
 from hypref_server.analysis.streaming.plain_file import ByteRange
-from hypref_server.checks.likeness import Likeness, measure_likeness
+from hypref_server.checks.slips.overlap import Likeness, measure_likeness
 from hypref_server.engine.census import Census, take_census
 
 _SECONDS_A_JOB = 1.0  # the least work that repays starting a process

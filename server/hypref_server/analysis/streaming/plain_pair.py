@@ -11,10 +11,10 @@ from hypref.text.words import SAMPLE_SEGMENTS
 from hypref_server.analysis.streaming.jobs import Chunk, ChunkScorer, WriteLine, score_chunks
 from hypref_server.analysis.streaming.plain_file import FileLines, NotPlainError, PlainFile, scan
 from hypref_server.checks.file_check import FileTexts, PairTexts
-from hypref_server.checks.likeness import REACH
 from hypref_server.checks.registry import file_checks_on
 from hypref_server.checks.shifted import slip_findings
-from hypref_server.checks.slips import SlipSearch
+from hypref_server.checks.slips.overlap import REACH
+from hypref_server.checks.slips.search import SlipSearch
 from hypref_server.engine.census import Census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.opening import read_sides

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypref_server.engine.folders import document_names
-from hypref_server.engine.join import stem_of
+from hypref_server.engine.joins.by_id import stem_of
 from hypref_server.engine.sides import Side
 from hypref_server.formats.facts import Timing
 from hypref_server.formats.key_names import DOCUMENTS, RECORDINGS, plain

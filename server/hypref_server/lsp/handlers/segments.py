@@ -8,10 +8,16 @@ from lsprotocol import types
 from hypref_server import Json
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer
-from hypref_server.views.card import Card
-from hypref_server.views.card_markup import FENCE_WIDTH, card_json, card_text, fenced_markdown, rich_markdown
-from hypref_server.views.revision_text import visible
 from hypref_server.views.safe_text import printable
+from hypref_server.views.segment.card import Card
+from hypref_server.views.segment.card_markup import (
+    FENCE_WIDTH,
+    card_json,
+    card_text,
+    fenced_markdown,
+    rich_markdown,
+)
+from hypref_server.views.segment.word_edits import visible
 from hypref_server.workspace.listening import find_audio
 from hypref_server.workspace.navigation import (
     jumps_from_source,

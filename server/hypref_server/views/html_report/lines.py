@@ -16,7 +16,7 @@ from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.sides import Side
 from hypref_server.steps import Steps
 from hypref_server.views.html_report.review_notes import ReviewNotes, review_notes
-from hypref_server.views.marked_row import (
+from hypref_server.views.segment.marked_row import (
     Direction,
     difference_marks,
     finding_note,
@@ -24,7 +24,7 @@ from hypref_server.views.marked_row import (
     tree_of,
     with_cuts,
 )
-from hypref_server.views.pieces import Cutter, cutter_for
+from hypref_server.views.segment.pieces import Cutter, cutter_for
 
 Outputs = Mapping[int, Json]  # of one system, by the index of its segment
 

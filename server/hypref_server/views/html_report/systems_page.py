@@ -17,7 +17,12 @@ from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.systems import borrowed_scores, comparison_notices, merged_notices, short_names
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.steps import finish
-from hypref_server.views.comparison_text import (
+from hypref_server.views.html_report.axes import histogram_axis
+from hypref_server.views.html_report.lines import ScoredSystem, SegmentTable
+from hypref_server.views.html_report.page import render_page
+from hypref_server.views.html_report.ranking_tables import GroupFigures, group_figures, metric_rankings
+from hypref_server.views.segment.marked_row import font_language
+from hypref_server.views.systems.comparison_text import (
     reading_summary,
     write_basis,
     write_estimate,
@@ -26,11 +31,6 @@ from hypref_server.views.comparison_text import (
     write_verdict,
     write_winner,
 )
-from hypref_server.views.html_report.axes import histogram_axis
-from hypref_server.views.html_report.lines import ScoredSystem, SegmentTable
-from hypref_server.views.html_report.page import render_page
-from hypref_server.views.html_report.ranking_tables import GroupFigures, group_figures, metric_rankings
-from hypref_server.views.marked_row import font_language
 
 _MOST_IN_FULL = 5  # systems; for more, trees and `compare`'s causes would double the time and the size
 _MOST_IN_TITLE = 3

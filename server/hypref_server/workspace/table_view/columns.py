@@ -12,7 +12,7 @@ from hypref_server.engine.revision.changes import Revision
 from hypref_server.engine.rows import Row
 from hypref_server.engine.sides import Side, short_name
 from hypref_server.formats.locales import is_locale, normal_locale
-from hypref_server.views.marked_row import Direction, font_language
+from hypref_server.views.segment.marked_row import Direction, font_language
 from hypref_server.workspace.draft import Draft
 
 _SAMPLE = 60  # segments, and characters of each, by which a column's script is judged

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 from hypref_server.formats.segments import Segments
-from hypref_server.views.difference import Change, change_between
-from hypref_server.views.revision_text import word_edits
+from hypref_server.views.segment.difference import Change, change_between
+from hypref_server.views.segment.word_edits import word_edits
 
 _MOST_EDITS = 200  # each is checked against its whole field, so more than these are made one
 _SPACES = re.compile(" {2,}")

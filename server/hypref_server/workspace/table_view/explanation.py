@@ -16,10 +16,10 @@ from hypref_server.engine.explaining import links_to_source, reasons_for
 from hypref_server.engine.rows import segment_of
 from hypref_server.errors import InputError
 from hypref_server.files.utf16 import code_point_offset, utf16_offsets
-from hypref_server.views.card import caption_image, metric_lines
-from hypref_server.views.card_markup import thumbnail_uri
-from hypref_server.views.difference import written
-from hypref_server.views.marked_row import order_tree
+from hypref_server.views.segment.card import caption_image, metric_lines
+from hypref_server.views.segment.card_markup import thumbnail_uri
+from hypref_server.views.segment.difference import written
+from hypref_server.views.segment.marked_row import order_tree
 from hypref_server.workspace.blind import with_blindness
 from hypref_server.workspace.draft import Draft
 

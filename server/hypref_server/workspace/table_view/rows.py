@@ -1,4 +1,4 @@
-"""The table's rows as plain data. Their texts are in the form of `views/marked_row.py`."""
+"""The table's rows as plain data. Their texts are in the form of `views/segment/marked_row.py`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,9 +15,9 @@ from hypref_server.engine.segment_findings import is_notable
 from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.steps import Steps
 from hypref_server.views.html_report.review_notes import annotation_notes, suggestion_notes
-from hypref_server.views.marked_row import difference_marks, finding_note, shown_id, with_cuts
-from hypref_server.views.pieces import LONG_TEXT, cutter_for
-from hypref_server.views.revision_text import version_marks
+from hypref_server.views.segment.marked_row import difference_marks, finding_note, shown_id, with_cuts
+from hypref_server.views.segment.pieces import LONG_TEXT, cutter_for
+from hypref_server.views.segment.word_edits import version_marks
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.table_view.columns import Kind, score_columns, text_columns
 from hypref_server.workspace.table_view.keys import RowKeys

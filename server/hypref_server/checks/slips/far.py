@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypref.text.code_points import Hashes, Places
-from hypref_server.checks.likeness import CHARACTERS_A_LINE, line_keys, pair_likeness
+from hypref_server.checks.slips.overlap import CHARACTERS_A_LINE, line_keys, pair_likeness
 from hypref_server.steps import Steps, in_steps
 
 T = TypeVar("T")

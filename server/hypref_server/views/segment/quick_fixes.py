@@ -19,7 +19,7 @@ from hypref.text.rules import Token, span_of
 from hypref.text.words import is_unspaced
 from hypref_server.checks.base import Finding
 from hypref_server.engine.explaining import differing_runs
-from hypref_server.views.difference import Change, change_between, written
+from hypref_server.views.segment.difference import Change, change_between, written
 
 _MOST_RUNS = 4
 _LONGEST_PHRASE = 4  # words

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from hypref_server.views.card import Card, CardLine, Topic
-from hypref_server.views.difference import Span
-from hypref_server.views.order_tree import Branch
+from hypref_server.views.segment.card import Card, CardLine, Topic
+from hypref_server.views.segment.difference import Span
+from hypref_server.views.segment.order_tree import Branch
 
 _ROW_CELLS = 92  # what a row of VS Code's hover holds, in a wide font
 _ROWS: dict[Topic, int] = {"difference": 2, "reference": 2, "source": 2, "other text": 1}

@@ -4,7 +4,7 @@ from itertools import pairwise
 import regex
 
 from hypref.text.words import UNSPACED, is_unspaced
-from hypref_server.checks.likeness import CHARACTERS_A_LINE, REACH, measure_likeness, pair_likeness
+from hypref_server.checks.slips.overlap import CHARACTERS_A_LINE, REACH, measure_likeness, pair_likeness
 
 PIECES = [*"aabÄä12 ,\n港口のก😀", "house", "HOUSES", "item0", "शब्द", "  "]
 

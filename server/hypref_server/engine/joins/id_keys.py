@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from hypref_server.engine.join import are_named, stem_of
+from hypref_server.engine.joins.by_id import are_named, stem_of
 from hypref_server.engine.sides import Side, SortKey
 from hypref_server.errors import InputError, KeyChoiceError
 from hypref_server.formats.key_names import ROW_INDEX, is_identifying, listed, plain

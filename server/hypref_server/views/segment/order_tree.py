@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from hypref.metrics.order import WordOrder
 from hypref.permutations.tree import Node
 from hypref.text.excerpts import shorten
-from hypref_server.views.difference import written
 from hypref_server.views.safe_text import is_right_to_left, printable
+from hypref_server.views.segment.difference import written
 
 _MAX_LEAVES = 9
 _MAX_DEPTH = 4

@@ -17,9 +17,9 @@ from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import TITLES
 from hypref_server.engine.explaining import differing_runs
 from hypref_server.files.utf16 import utf16_offsets
-from hypref_server.views.order_tree import Branch, outline
-from hypref_server.views.pieces import Cutter
 from hypref_server.views.safe_text import is_right_to_left
+from hypref_server.views.segment.order_tree import Branch, outline
+from hypref_server.views.segment.pieces import Cutter
 
 _SAMPLE_CHARACTERS = 200  # of each segment
 _LEAF_CHARACTERS = 120  # in a long segment, one leaf can hold thousands of words

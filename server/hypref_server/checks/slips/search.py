@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypref_server.checks.far_slips import FarSearch, Match
-from hypref_server.checks.likeness import CHARACTERS_A_LINE, REACH, Likeness, measure_likeness
+from hypref_server.checks.slips.far import FarSearch, Match
+from hypref_server.checks.slips.overlap import CHARACTERS_A_LINE, REACH, Likeness, measure_likeness
 from hypref_server.steps import Steps, Work, in_steps, take_stale
 
 # Over the next best offset, as a share of what that one leaves unmatched.

@@ -14,10 +14,10 @@ from rich.text import Text
 
 from hypref.text.excerpts import shorten
 from hypref_server import Json
-from hypref_server.views.card import Card, CardLine
-from hypref_server.views.difference import Span, Style
-from hypref_server.views.order_tree import Branch, tree_svg
 from hypref_server.views.safe_text import printable
+from hypref_server.views.segment.card import Card, CardLine
+from hypref_server.views.segment.difference import Span, Style
+from hypref_server.views.segment.order_tree import Branch, tree_svg
 
 # Even noise of this size stays under the 100,000 characters at which VS Code cuts a hover.
 _THUMBNAIL_BOX = 320, 160

@@ -12,9 +12,14 @@ from hypref_server import Json
 from hypref_server.analysis.ranking.experiment import UnrankedOutput
 from hypref_server.analysis.ranking.names import natural_order
 from hypref_server.analysis.ranking.results import RankedSet, across_sets, metrics_of
-from hypref_server.views.comparison_text import write_draws, write_test_set, write_too_few, write_winner
-from hypref_server.views.result_tables import ResultCell, ResultTable, write_tables
 from hypref_server.views.safe_text import printable, spreadsheet_text
+from hypref_server.views.systems.comparison_text import (
+    write_draws,
+    write_test_set,
+    write_too_few,
+    write_winner,
+)
+from hypref_server.views.systems.result_tables import ResultCell, ResultTable, write_tables
 
 _PLOT_WIDTH = 32
 _GAP = RankedScore(None, None, None)

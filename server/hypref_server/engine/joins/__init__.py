@@ -1,0 +1,1 @@
+"""Which segment of a partner goes with which of the hypothesis, where position alone does not say."""

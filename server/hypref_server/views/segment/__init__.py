@@ -1,0 +1,1 @@
+"""One segment, explained: its card, hover, differences, tree and quick fixes."""

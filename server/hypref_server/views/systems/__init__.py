@@ -1,0 +1,1 @@
+"""Several systems side by side: comparisons, rankings, and the metrics' agreement with judges."""
