@@ -16,7 +16,7 @@ from hypref_server.annotations.store import locking
 from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.annotations.store.sidecar import move_sidecar, sidecar_path
 from hypref_server.errors import InputError
-from hypref_server.views.annotation_text import annotation_finding
+from hypref_server.views.review.annotation_text import annotation_finding
 from tests.annotations.drafts import Desk
 from tests.annotations.test_long_lines import correct, judged_texts, long_desk
 from tests.support.corpora import ROOT

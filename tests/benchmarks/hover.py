@@ -20,8 +20,8 @@ from playwright.sync_api import expect
 from rich.console import Console
 from rich.text import Text
 
+from hypref_server.lsp.diagnostics import as_shown
 from hypref_server.views.segment.order_tree import tree_svg
-from hypref_server.views.shown_findings import as_shown
 from hypref_server.workspace.workspace import Workspace
 from tests.support.corpora import data_path
 from tests.support.hover_box import measure_hover

@@ -3,7 +3,7 @@
 import re
 
 from hypref_server.files.document import Place
-from hypref_server.views.shown_findings import gap_at
+from hypref_server.lsp.diagnostics import gap_at
 from tests.support.lsp import position
 from tests.support.terminal import run_json
 

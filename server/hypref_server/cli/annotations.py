@@ -37,11 +37,11 @@ from hypref_server.cli.terminal import print_json, print_notices, refuse_documen
 from hypref_server.errors import InputError
 from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.project.pairing.names import EXPORT_SUFFIXES
-from hypref_server.views.annotation_text import byline, in_source
-from hypref_server.views.import_text import import_notices, import_summary
+from hypref_server.views.review.annotation_text import byline, in_source
+from hypref_server.views.review.import_text import import_notices, import_summary
+from hypref_server.views.review.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
+from hypref_server.views.review.scorecard_text import scorecard_text, verdict
 from hypref_server.views.safe_text import printable
-from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
-from hypref_server.views.scorecard_text import scorecard_text, verdict
 
 _COLOURS = {"open": "yellow", "changed": "cyan", "fixed": "green", "orphaned": "red"}
 _OTHER_SUFFIXES = ("xls", "ods", "csv", "tsv", "html", "pdf")  # that would promise another kind of scorecard

@@ -7,8 +7,14 @@ import click
 
 from hypref_server import Json
 from hypref_server.cli.terminal import print_json, print_notices
-from hypref_server.views.check_text import CheckedFile, describe_progress, finding_line, project_table, tally
-from hypref_server.views.ci_formats import github_command, sarif_log
+from hypref_server.views.findings.check_text import (
+    CheckedFile,
+    describe_progress,
+    finding_line,
+    project_table,
+    tally,
+)
+from hypref_server.views.findings.ci_formats import github_command, sarif_log
 
 
 def print_findings(files: Sequence[CheckedFile], output: str, hints: bool, as_table: bool) -> None:

@@ -28,8 +28,9 @@ from hypref_server.files.disk import absolute
 from hypref_server.files.document import Place
 from hypref_server.formats.facts import base_language
 from hypref_server.project.pairing.by_locale import languages_by_path
-from hypref_server.views.check_text import CheckedFile
-from hypref_server.views.report import finding_report, finding_reports, reading_report
+from hypref_server.views.findings.check_text import CheckedFile
+from hypref_server.views.findings.finding_reports import finding_report, finding_reports
+from hypref_server.views.reading_text import reading_report
 
 _BYTES_A_JOB = 1 << 20  # of drafts: the least work that repays starting a process
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -176,7 +177,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], task: _Task)
     revision = None
     if inputs.since is not None:  # these are slow to load
         from hypref_server.analysis.revisions import open_revision
-        from hypref_server.views.revision_text import describe_revision, revision_report, with_changes
+        from hypref_server.views.review.revision_text import describe_revision, revision_report, with_changes
 
         revision = open_revision(evaluation, inputs.since, among_others)
     if hints:

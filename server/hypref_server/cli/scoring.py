@@ -33,8 +33,14 @@ from hypref_server.cli.terminal import fail_build, print_notices, run_with_progr
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
 from hypref_server.project.pairing.pair import Pair
-from hypref_server.views.report import corpus_report, line_report, scored_lines, scores_report, status_rows
 from hypref_server.views.safe_text import printable, spreadsheet_text
+from hypref_server.views.score_reports import (
+    corpus_report,
+    line_report,
+    scored_lines,
+    scores_report,
+    status_rows,
+)
 
 if TYPE_CHECKING:
     from hypref_server.analysis.groups import Grouping, GroupScores
@@ -146,7 +152,7 @@ def _evaluate(inputs: Inputs, request: ScoreRequest) -> None:
 def _evaluate_revision(pair: Pair, evaluation: "Evaluation", since: str, request: ScoreRequest) -> None:
     """Prints the scores with the post-editing effort. In text, the lines are those that have changed."""
     from hypref_server.analysis.revisions import open_revision
-    from hypref_server.views import revision_text
+    from hypref_server.views.review import revision_text
 
     revision = open_revision(evaluation, since)
     settle(evaluation)

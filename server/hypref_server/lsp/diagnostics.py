@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from hypref.text.excerpts import plural
+from hypref.text.excerpts import naming_reference, plural
+from hypref.text.words import is_word_character
 from hypref_server.annotations.listing import Placed
 from hypref_server.checks.base import SEVERITIES, Finding, Severity
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.segment_findings import MOST_OF_ONE_SEGMENT
+from hypref_server.engine.segment_findings import MOST_OF_ONE_SEGMENT, is_notable
 from hypref_server.engine.sides import Side
 from hypref_server.files.document import Document, Place
 from hypref_server.lsp.editor import Editor
-from hypref_server.views.annotation_text import annotation_finding, review_findings
-from hypref_server.views.baseline_text import baseline_doubt
-from hypref_server.views.report import finding_places
+from hypref_server.views.findings.finding_reports import finding_places
+from hypref_server.views.review.annotation_text import annotation_finding, review_findings
 from hypref_server.views.safe_text import printable
-from hypref_server.views.shown_findings import as_shown, gap_at
+from hypref_server.views.segment.baseline_text import baseline_doubt
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session
 
@@ -249,3 +249,25 @@ def _left_out(counts: Mapping[Severity, int]) -> Finding:
     )
     # Hints that are out of view are nothing to draw attention to.
     return Finding("left-out", "hint" if list(counts) == ["hint"] else "information", message)
+
+
+def as_shown(finding: Finding, references: Sequence[str], above_hover: bool) -> Finding:
+    """A finding whose link names its reference. `above_hover`, the `score` hint has no figures."""
+    if above_hover and not is_notable(finding):
+        return finding._replace(message=f"Differs from {'each' if references[1:] else 'the'} reference.")
+    if finding.related and references[1:]:
+        message = naming_reference(finding.related.message, references[finding.related.reference])
+        return finding._replace(related=finding.related._replace(message=message))
+    return finding
+
+
+def gap_at(place: Place, line: str) -> tuple[Place, Place]:
+    """What to underline for words that are missing at a place: the space there, if there is one.
+
+    Within a line, editors widen an empty range to the word that it touches, which is a right one.
+    """
+    if not 0 < place.column < len(line):
+        return place, place
+    is_first = is_word_character(line[place.column]) and not is_word_character(line[place.column - 1])
+    start = place.column - is_first
+    return Place(place.line, start), Place(place.line, start + 1)

@@ -18,11 +18,11 @@ from hypref_server.lsp.diagnostics import Diagnostics
 from hypref_server.lsp.editor import Editor, ProgressBar
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.writing import record_pair, settings_file_for
-from hypref_server.views.annotation_text import progress_brief, progress_detail
-from hypref_server.views.report import status_rows, unscored_report
-from hypref_server.views.revision_text import effort_rows
-from hypref_server.views.revision_view import revision_status
+from hypref_server.views.review.annotation_text import progress_brief, progress_detail
+from hypref_server.views.review.revision_text import effort_rows
+from hypref_server.views.review.revision_view import revision_status
 from hypref_server.views.safe_text import printable
+from hypref_server.views.score_reports import status_rows, unscored_report
 from hypref_server.workspace.blind import BlindSession
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.session import Session

@@ -21,7 +21,7 @@ from hypref_server.lsp.models import ModelRequests
 from hypref_server.lsp.protocol import HyprefProtocol, plain_converter
 from hypref_server.lsp.publisher import Publisher
 from hypref_server.lsp.systems import SystemsWatch
-from hypref_server.views.baseline_text import Hints
+from hypref_server.views.segment.baseline_text import Hints
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.scheduler import Scheduler
 from hypref_server.workspace.workspace import Workspace

@@ -24,18 +24,18 @@ from hypref_server.engine.segment_findings import is_notable
 from hypref_server.engine.survey import Survey, rank_lines, take_survey
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
-from hypref_server.views.annotation_text import CHANGED, REVIEWED
-from hypref_server.views.baseline_text import Hints
-from hypref_server.views.report import finding_places
-from hypref_server.views.review_tree import ReviewState, children
-from hypref_server.views.revision_view import revision_hint, with_change, with_revision_rows
+from hypref_server.views.findings.finding_reports import finding_places
+from hypref_server.views.review.annotation_text import CHANGED, REVIEWED
+from hypref_server.views.review.review_tree import ReviewState, children
+from hypref_server.views.review.revision_view import revision_hint, with_change, with_revision_rows
+from hypref_server.views.review.tree_rows import Children
 from hypref_server.views.safe_text import has_right_to_left, printable
+from hypref_server.views.segment.baseline_text import Hints
 from hypref_server.views.segment.card import Card, build_card, source_card
 from hypref_server.views.segment.difference import Change, changes
 from hypref_server.views.segment.hover import hover_card
 from hypref_server.views.segment.quick_fixes import Fix, corrections, equivalents, offer_fixes
 from hypref_server.views.segment.word_edits import word_edits
-from hypref_server.views.tree_rows import Children
 from hypref_server.workspace.session import Session
 
 _CARD_CHARACTERS = 1200  # of each text

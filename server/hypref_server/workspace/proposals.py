@@ -11,7 +11,7 @@ from hypref_server.checks.file_check import SEGMENT_END
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 from hypref_server.steps import Steps
-from hypref_server.views.report import finding_places
+from hypref_server.views.findings.finding_reports import finding_places
 from hypref_server.workspace.draft import Draft
 
 Rank = tuple[float, int, int, str]  # the standing, the segment and the id

@@ -20,8 +20,8 @@ from hypref_server.files.document import Document, Splice
 from hypref_server.project.pairing.pair import Pair
 from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import Steps, Work, as_steps, pause_in_typing
-from hypref_server.views.report import corpus_report, line_report, scored_lines, unscored_report
-from hypref_server.views.revision_text import with_effort
+from hypref_server.views.review.revision_text import with_effort
+from hypref_server.views.score_reports import corpus_report, line_report, scored_lines, unscored_report
 from hypref_server.workspace.documents import OpenFile
 from hypref_server.workspace.reading import ask_for_reference, evaluation_for, load_plan, refuse_misdecoded
 from hypref_server.workspace.table_view.keys import RowKeys

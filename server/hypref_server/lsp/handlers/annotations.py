@@ -22,7 +22,7 @@ from hypref_server.annotations.store.records import SourceSpan
 from hypref_server.errors import InputError
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.server import HyprefServer, field, optional_string, path_in, string
-from hypref_server.views.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
+from hypref_server.views.review.scorecard_files import SCORECARD_FORMATS, scorecard_bytes, write_scorecard
 from hypref_server.workspace.draft import Draft
 
 

@@ -16,11 +16,11 @@ from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.handlers.suggestions import next_suggestion
 from hypref_server.lsp.server import HyprefServer, field, path_in, string
 from hypref_server.steps import Steps
-from hypref_server.views.review_tree import problem_rows
-from hypref_server.views.revision_text import change_places
-from hypref_server.views.revision_view import revision_hint
+from hypref_server.views.review.review_tree import problem_rows
+from hypref_server.views.review.revision_text import change_places
+from hypref_server.views.review.revision_view import revision_hint
+from hypref_server.views.review.tree_rows import TreeRow, note
 from hypref_server.views.safe_text import printable
-from hypref_server.views.tree_rows import TreeRow, note
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.navigation import next_change, next_costliest, next_unreviewed
 

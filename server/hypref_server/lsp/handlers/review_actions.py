@@ -26,7 +26,7 @@ from hypref_server.lsp.editor import Editor, command_action
 from hypref_server.lsp.positions import position_json, range_json
 from hypref_server.lsp.server import HyprefServer
 from hypref_server.project.settings.review import SEVERITIES, ReviewSettings
-from hypref_server.views.annotation_text import verdict
+from hypref_server.views.review.annotation_text import verdict
 from hypref_server.workspace.draft import Cursor, Draft
 from hypref_server.workspace.proposals import proposals_on
 

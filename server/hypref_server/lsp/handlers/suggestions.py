@@ -16,8 +16,8 @@ from hypref_server.files.reading import read_file
 from hypref_server.lsp.editor import path_of
 from hypref_server.lsp.handlers.annotations import annotation_json, draft_as_seen
 from hypref_server.lsp.server import HyprefServer, field, optional_string, string
-from hypref_server.views.annotation_text import describe_annotation, verdict
-from hypref_server.views.import_text import import_notices, import_summary
+from hypref_server.views.review.annotation_text import describe_annotation, verdict
+from hypref_server.views.review.import_text import import_notices, import_summary
 from hypref_server.views.safe_text import printable
 from hypref_server.workspace.draft import Draft
 from hypref_server.workspace.proposals import Proposal, next_proposal, proposal_at

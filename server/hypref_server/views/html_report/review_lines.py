@@ -15,7 +15,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.revision.changes import Revised
 from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.project.settings.review import SEVERITIES
-from hypref_server.views.revision_text import change_id, change_places
+from hypref_server.views.review.revision_text import change_id, change_places
 from hypref_server.views.segment.marked_row import Direction, finding_note, font_language, shown_id, with_cuts
 from hypref_server.views.segment.pieces import cutter_for
 from hypref_server.views.segment.word_edits import version_marks

@@ -9,7 +9,7 @@ from hypref_server.annotations.listing import Placed, Progress
 from hypref_server.annotations.review import Review
 from hypref_server.files.utf16 import utf16_offsets
 from hypref_server.formats.segments import Segments
-from hypref_server.views.annotation_text import error_counts
+from hypref_server.views.review.annotation_text import error_counts
 
 
 class ReviewNotes(NamedTuple):

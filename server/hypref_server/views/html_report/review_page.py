@@ -13,12 +13,12 @@ from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.engine.revision.changes import KINDS, Effort, Revision, total_effort
 from hypref_server.engine.sides import short_name
 from hypref_server.project.settings.review import SEVERITIES
-from hypref_server.views import scorecard_text
 from hypref_server.views.html_report.page import render_page
 from hypref_server.views.html_report.review_lines import ReviewLines
-from hypref_server.views.report import status_rows
-from hypref_server.views.revision_text import write_hter, write_share
-from hypref_server.views.scorecard_text import ScoreTable
+from hypref_server.views.review import scorecard_text
+from hypref_server.views.review.revision_text import write_hter, write_share
+from hypref_server.views.review.scorecard_text import ScoreTable
+from hypref_server.views.score_reports import status_rows
 
 _SIGNS = {"critical": "◆", "major": "▲", "minor": "●", "neutral": "○"}  # which outlast a grey print
 _STATUSES = {

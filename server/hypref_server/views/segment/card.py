@@ -17,9 +17,9 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.explaining import Reasons, reasons_for
 from hypref_server.engine.passages import passage_at, passage_scorer, same_passage
 from hypref_server.engine.rows import Row, Texts
-from hypref_server.views.annotation_text import describe_annotation
-from hypref_server.views.baseline_text import line_changes
+from hypref_server.views.review.annotation_text import describe_annotation
 from hypref_server.views.safe_text import is_right_to_left
+from hypref_server.views.segment.baseline_text import line_changes
 from hypref_server.views.segment.difference import Span, difference_spans, window
 from hypref_server.views.segment.order_tree import Branch, outline
 from hypref_server.views.segment.peer_wordings import wording_spans, wordings

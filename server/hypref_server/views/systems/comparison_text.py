@@ -19,7 +19,7 @@ from hypref_server.analysis.groups import Selection
 from hypref_server.analysis.systems import short_names
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.views.columns import aligned, dim
-from hypref_server.views.report import reading_report
+from hypref_server.views.reading_text import reading_report
 from hypref_server.views.safe_text import printable, without_isolates
 
 MOST_IN_DETAIL = 4  # systems, with the baseline; more get a row each

@@ -8,8 +8,8 @@ from hypref_server.annotations.listing import Placed
 from hypref_server.annotations.live import Dismissed
 from hypref_server.annotations.review import Review
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.views.annotation_text import byline, describe_annotation, progress_detail
-from hypref_server.views.tree_rows import Children, TreeRow, line_row, listing, warning_row
+from hypref_server.views.review.annotation_text import byline, describe_annotation, progress_detail
+from hypref_server.views.review.tree_rows import Children, TreeRow, line_row, listing, warning_row
 
 _CHANGED = (
     "Lines that have been edited, other than at a marked error, since they were judged. Read them again."

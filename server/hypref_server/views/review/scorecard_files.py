@@ -15,8 +15,7 @@ from rich.cells import cell_len
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.scorecard import DraftCard, MarkedError, RatedSegment, Scorecard
 from hypref_server.annotations.store.sidecar import output_for
-from hypref_server.views.safe_text import printable
-from hypref_server.views.scorecard_text import (
+from hypref_server.views.review.scorecard_text import (
     ScoreCell,
     ScoreTable,
     figure_tables,
@@ -27,6 +26,7 @@ from hypref_server.views.scorecard_text import (
     verdict,
     without_empty_columns,
 )
+from hypref_server.views.safe_text import printable
 
 if TYPE_CHECKING:  # openpyxl is slow to load
     from openpyxl.worksheet.worksheet import Worksheet

@@ -18,12 +18,13 @@ from hypref_server.checks.registry import TITLES
 from hypref_server.engine.evaluation import Evaluation, baseline_row
 from hypref_server.engine.sides import Sides
 from hypref_server.engine.survey import Survey
-from hypref_server.views.annotation_rows import annotation_rows, mqm_rows, suggestion_row
-from hypref_server.views.annotation_text import progress_detail
-from hypref_server.views.baseline_text import baseline_doubt, edits_against
-from hypref_server.views.report import finding_places, status_rows
-from hypref_server.views.scorecard_rows import scorecard_row, scorecard_rows
-from hypref_server.views.tree_rows import Children, TreeRow, line_row, listing, note, warning_row
+from hypref_server.views.findings.finding_reports import finding_places
+from hypref_server.views.review.annotation_rows import annotation_rows, mqm_rows, suggestion_row
+from hypref_server.views.review.annotation_text import progress_detail
+from hypref_server.views.review.scorecard_rows import scorecard_row, scorecard_rows
+from hypref_server.views.review.tree_rows import Children, TreeRow, line_row, listing, note, warning_row
+from hypref_server.views.score_reports import status_rows
+from hypref_server.views.segment.baseline_text import baseline_doubt, edits_against
 
 _COSTLIEST = "By the number of words that differ from the reference. A difference need not be an error."
 _SUGGESTED = "Error spans from elsewhere, the most confident first. They count once you accept them."

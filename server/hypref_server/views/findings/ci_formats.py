@@ -9,7 +9,7 @@ from hypref.version import __version__
 from hypref_server import Json
 from hypref_server.codes import CODES
 from hypref_server.files.utf16 import utf16_offsets
-from hypref_server.views.check_text import CheckedFile
+from hypref_server.views.findings.check_text import CheckedFile
 from hypref_server.views.safe_text import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "information": "notice", "hint": "notice"}

@@ -8,17 +8,17 @@ from hypref.text.excerpts import plural, shorten
 from hypref_server import Json
 from hypref_server.annotations.review import Review
 from hypref_server.engine.revision.changes import Revised, Revision
-from hypref_server.views.revision_text import (
+from hypref_server.views.review.revision_text import (
     change_figure,
     change_places,
     count_changes,
     describe_change,
     effort_rows,
 )
+from hypref_server.views.review.tree_rows import Children, TreeRow, listing
 from hypref_server.views.segment.card import Card, CardLine
 from hypref_server.views.segment.difference import Span, window
 from hypref_server.views.segment.word_edits import brief_difference, visible, word_edits
-from hypref_server.views.tree_rows import Children, TreeRow, listing
 
 _CARD_CONTEXT = 300  # characters beside an edit
 _MOST_SPANS, _MOST_REMOVED = 120, 3  # on a card

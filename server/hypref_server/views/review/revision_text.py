@@ -10,7 +10,7 @@ from hypref_server.checks.base import Finding
 from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.engine.revision.changes import Effort, Revised, Revision
 from hypref_server.files.document import Place
-from hypref_server.views.report import finding_report
+from hypref_server.views.findings.finding_reports import finding_report
 from hypref_server.views.segment.word_edits import (
     CONTEXT_CHARACTERS,
     brief_difference,

@@ -6,7 +6,7 @@ from functools import partial
 from hypref_server.annotations.raters import agreement, rater_scores
 from hypref_server.annotations.review import Review
 from hypref_server.annotations.scorecard import CategoryRow, RatedSegment, Scorecard, build_scorecard
-from hypref_server.views.scorecard_text import (
+from hypref_server.views.review.scorecard_text import (
     ScoreTable,
     agreement_table,
     notes,
@@ -16,7 +16,7 @@ from hypref_server.views.scorecard_text import (
     verdict,
     worded,
 )
-from hypref_server.views.tree_rows import Children, TreeRow, listing
+from hypref_server.views.review.tree_rows import Children, TreeRow, listing
 
 _MOST_LIVE = 1000  # reviewed segments. Adding up more after each pause would hold up the typing
 
