@@ -15,6 +15,7 @@ MEMBERS = {
     "_shutdown": bool,
     "_workspace": type(None),  # until `initialize`
     "_converter": object,
+    "_request_futures": dict,
     "fm": object,
     "writer": type(None),
     "set_writer": object,

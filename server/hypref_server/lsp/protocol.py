@@ -108,6 +108,10 @@ class HyprefProtocol(LanguageServerProtocol):
     def _dispatch(self, message: Any, has_id: bool) -> None:
         if has_id or message.method not in _OWN_DOCUMENTS:
             self.handle_message(message)
+            # pygls never drops a generator's future, and a refusal's traceback would keep a whole file alive.
+            self._request_futures = {
+                key: each for key, each in self._request_futures.items() if not each.done()
+            }
             return
         try:
             self.fm.features[message.method](message.params)
