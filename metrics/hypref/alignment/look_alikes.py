@@ -99,10 +99,8 @@ def _search(
     best: dict[tuple[int, int], list[tuple[float, str]]] = {}
     never = [(-1.0, "")] * (pairs + 1)
     for deleted, inserted in product(range(deletions + 1), range(insertions + 1)):
-        deleting, inserting = (
-            best.get((deleted - 1, inserted), never),
-            best.get((deleted, inserted - 1), never),
-        )
+        deleting = best.get((deleted - 1, inserted), never)
+        inserting = best.get((deleted, inserted - 1), never)
         worth, path = 0.0, "i" * inserted + "d" * deleted
         own = best[deleted, inserted] = [(worth, path)]
         gains = worths[deleted - inserted][min(deleted, inserted) :]

@@ -4,7 +4,6 @@ To explain all of a 30,000-word line takes seconds, and says little about any on
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -12,6 +11,7 @@ from itertools import islice
 from hypref.alignment.edits import align
 from hypref.scorer import Scorer
 from hypref.text.words import ALIGNED_WORDS
+from hypref_server.files.document import occurrences
 
 _REACH = 30  # words on each side of the place
 _SURROUNDINGS = 1200  # characters on each side that are aligned to find the passage's ends
@@ -57,7 +57,7 @@ def _shift(text: str, words: list[tuple[int, int]], other: str, offset: int) -> 
     expected, folded = offset * len(other) // max(1, len(text)) - offset, _folded(other)
     shifts: list[int] = []
     for (start, _), (_, end) in zip(words[::_PHRASE], words[_PHRASE - 1 :: _PHRASE], strict=False):
-        places = list(islice(_places(_folded(text[start:end]), folded), _COPIES))
+        places = list(islice(occurrences(_folded(text[start:end]), folded), _COPIES))
         shifts += [place - start for place in places if len(places) < _COPIES]
     shifts.sort()
 
@@ -75,12 +75,6 @@ def _shift(text: str, words: list[tuple[int, int]], other: str, offset: int) -> 
 def _folded(text: str) -> str:
     """A text in lower case, with its offsets: İ alone would become two characters."""
     return text.replace("İ", "i").lower()
-
-
-def _places(phrase: str, text: str) -> Iterator[int]:
-    place = -1
-    while (place := text.find(phrase, place + 1)) >= 0:
-        yield place
 
 
 @lru_cache(maxsize=2)

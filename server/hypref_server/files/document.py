@@ -4,7 +4,7 @@ LF and CRLF end a line; U+2028, U+0085 and form feed do not. A lone CR ends one 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from operator import ne
 from typing import NamedTuple
@@ -110,3 +110,10 @@ def edited_stretch(old: str, new: str) -> Splice:
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     return Splice(head, len(old) - head - tail, len(new) - head - tail)
+
+
+def occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
+    """Each offset from `start` on at which `part` stands in `text`. They may overlap."""
+    place = start - 1
+    while (place := text.find(part, place + 1)) >= 0:
+        yield place

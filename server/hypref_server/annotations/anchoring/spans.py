@@ -9,6 +9,7 @@ from unicodedata import normalize
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from hypref.text.words import ANCHOR_WORDS
+from hypref_server.files.document import occurrences
 
 _SENTENCE_END = re.compile(r"[.!?…](?!\S)|[。！？]")
 LONG = 2000  # characters; a longer text is first cut down to the part around the span
@@ -84,7 +85,7 @@ def differs_only_at(old: str, marks: Iterable[ErrorSpan], new: str) -> bool:
             places: Iterable[int] = [len(new) - len(sought)] if new.endswith(sought, at) else []
         else:  # what follows may also occur within the marked text
             untouched = new.startswith(marked.strip(), at + new.startswith(" ", at))
-            places = _occurrences(sought, new, at + untouched * len(marked.strip()))
+            places = occurrences(sought, new, at + untouched * len(marked.strip()))
         place = next((place for place in places if _keeps_word_breaks(new, place, following)), None)
         if place is None or not (mark.missing or _is_correction(marked, new[at:place])):
             return False
@@ -163,7 +164,7 @@ def _kept_at(old: str, start: int, end: int, new: str) -> int | None:
     if marked not in new:
         return None
     expected = _replacement(_changes(old, new), start, end)
-    places = sorted(_occurrences(marked, new), key=lambda place: abs(place - expected[0]))[:_OCCURRENCES]
+    places = sorted(occurrences(marked, new), key=lambda place: abs(place - expected[0]))[:_OCCURRENCES]
     least = Indel.distance(old, new)
     cost, _, place = min(
         (Indel.distance(head, new[:place]) + Indel.distance(tail, new[place + len(marked) :]), rank, place)
@@ -198,12 +199,6 @@ def _replaced_in_place(head: str, tail: str, new: str, at: tuple[int, int]) -> b
 
 def _inside_word(text: str, offset: int) -> bool:
     return 0 < offset < len(text) and ANCHOR_WORDS.spans(text[offset - 1 : offset + 1]) == [(0, 2)]
-
-
-def _occurrences(part: str, text: str, start: int = 0) -> Iterator[int]:
-    place = start - 1
-    while (place := text.find(part, place + 1)) >= 0:
-        yield place
 
 
 @lru_cache(maxsize=8)
