@@ -15,6 +15,14 @@ def test_a_term_that_is_not_used(shown):
     assert shown("Das Boot fährt.", source="The ferries are leaving.", term=FERRY) == expected
 
 
+def test_a_term_that_is_half_right_is_marked_where_it_stands(shown):
+    term = {"source": "Tageskarte", "target": "day ticket"}
+    [finding] = shown("The Day card is valid now.", source="Die Tageskarte gilt jetzt.", term=term)
+    assert finding.startswith("term [Day]")
+    [finding] = shown("The day card is valid all day now.", source="Die Tageskarte gilt heute.", term=term)
+    assert finding.startswith("term [now.]")
+
+
 def test_a_forbidden_word_is_marked_only_where_its_term_is_meant(shown):
     assert shown("Des Dampfers Deck", source="The ferry's deck", term=FERRY) == [
         "term [Dampfers] The term list forbids “Dampfers” for “ferry”; use “Fähre” or “Fährschiff”."

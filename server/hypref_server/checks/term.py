@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from hypref.text.excerpts import quote
+from hypref.text.words import Span
 from hypref_server.checks.base import Finding, ScoredSegment
 from hypref_server.checks.reading.phrases import PhraseIndex, mentions
 from hypref_server.checks.reading.text import TokenizedText
@@ -60,7 +61,7 @@ def check_term(scored: ScoredSegment) -> Iterator[Finding]:
     for term in due:
         if term.targets and term not in reported and not _uses(text, term):
             message = f"The term list has {_choices(term)} for {quote(term.source)}.{_note(term)}"
-            yield Finding("term", "warning", message, *scored.hypothesis.last_word, subject=term.source)
+            yield Finding("term", "warning", message, *_place_of_missing(text, term), subject=term.source)
 
 
 def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
@@ -78,6 +79,14 @@ def _due(scored: ScoredSegment, indexes: _Indexes) -> list[Term]:
 
 def _uses(text: TokenizedText, term: Term) -> bool:
     return any(mentions(text.without_accelerators, target) for target in term.targets)
+
+
+def _place_of_missing(text: TokenizedText, term: Term) -> Span:
+    """The one word that the text shares with a translation of several, as in `day card`; else its end."""
+    wanted = {word.casefold() for target in term.targets for word in target.split() if len(word) > 2}
+    words = zip(text.prose.words, text.prose.spans, strict=True)
+    shared = [span for word, span in words if word.casefold() in wanted]
+    return shared[0] if len(shared) == 1 else text.last_word
 
 
 def _choices(term: Term) -> str:
