@@ -12,13 +12,13 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @contextmanager
-def collecting_rarely() -> Iterator[None]:
+def collecting_rarely(allocations: int = ALLOCATIONS_A_COLLECTION) -> Iterator[None]:
     """Raises the collector's threshold meanwhile, unless the program or another thread has done so."""
     usual = gc.get_threshold()
-    if not 0 < usual[0] < ALLOCATIONS_A_COLLECTION:
+    if not 0 < usual[0] < allocations:
         yield
         return
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    gc.set_threshold(allocations)
     try:
         yield
     finally:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 from operator import countOf, itemgetter
 from typing import Literal, NamedTuple
@@ -31,6 +32,9 @@ class Edit(NamedTuple):
     reference: range
 
 
+_as_edit = partial(tuple.__new__, Edit)  # twice as quick as `Edit._make`
+
+
 def _operations(hypothesis: Sequence[str], reference: Sequence[str]) -> Editops:
     if len(reference) > _MANY_WORDS and not isinstance(reference, str):
         hypothesis, reference = as_characters(hypothesis, reference)
@@ -55,10 +59,9 @@ def count_many_edits(hypotheses: Sequence[str], references: Sequence[str]) -> ND
 
 
 def align(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[Edit, ...]:
-    return tuple(
-        Edit(_KINDS[tag], range(i, i_stop), range(j, j_stop))
-        for tag, j, j_stop, i, i_stop in _operations(hypothesis, reference).as_opcodes().as_list()
-    )
+    runs = _operations(hypothesis, reference).as_opcodes().as_list()
+    edits = [(_KINDS[tag], range(i, i_stop), range(j, j_stop)) for tag, j, j_stop, i, i_stop in runs]
+    return tuple(map(_as_edit, edits))
 
 
 def closest(hypothesis: Sequence[str], references: Sequence[Sequence[str]]) -> int:

@@ -40,12 +40,14 @@ def choose_matches(
 
 def _may_match_otherwise(edits: Sequence[Edit], hypothesis: Sequence[str], reference: Sequence[str]) -> bool:
     """Whether as few edits could match two words of a stretch that these do not. A long one is not tried."""
+    matches = [(here, there) for kind, here, there in edits if kind == "match"]
+    if not matches:
+        return False
     first, start = edits[0].hypothesis.start, edits[0].reference.start
     words, wanted = hypothesis[first : edits[-1].hypothesis.stop], reference[start : edits[-1].reference.stop]
     if len(words) * len(wanted) > _MOST_PAIRS:
         return True
-    matches = [(here, there) for kind, here, there in edits if kind == "match"]
-    if not matches or sum(map(wanted.count, words)) == sum([len(here) for here, _ in matches]):
+    if sum(map(wanted.count, words)) == sum([len(here) for here, _ in matches]):
         return False
     equal = {(i, j) for i, word in enumerate(words) for j, other in enumerate(wanted) if other == word}
     equal -= {(i - first, j - start) for runs in matches for i, j in zip(*runs, strict=True)}

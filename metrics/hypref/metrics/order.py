@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.alignment.links import Link
 from hypref.alignment.order import LinkedOrder, Move, link_batch, linker
@@ -207,6 +208,10 @@ class OrderMetric(Metric[Any, WordOrder]):
 
     def figure(self, score: OrderScore) -> float | None:
         return score.combined
+
+    def figures(self, totals: Statistics) -> NDArray[np.float64]:
+        is_defined = (totals[:, 0] != 0) & ~totals[:, 4:].any(axis=1)
+        return np.asarray(totals[:, 2] / np.where(is_defined, totals[:, 0], np.nan))
 
     def is_meaningful(self, score: LineOrderScore) -> bool:
         return len(score.permutation) > 1

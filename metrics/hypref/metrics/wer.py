@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.alignment.edits import Edit, align, closest, count_edits, count_many_edits, tally
 from hypref.alignment.look_alikes import choose_matches, pair_look_alikes
@@ -149,6 +150,10 @@ class Wer(Metric[WerScore, Alignment]):
         if self.weights:
             return WeightedWerScore(rate, self.signature, *counts, cost)
         return WerScore(rate, self.signature, *counts)
+
+    def figures(self, totals: Statistics) -> NDArray[np.float64]:
+        length, cost, too_long = totals[:, 3:].T
+        return np.asarray(cost / np.where((length >= 1) & (too_long == 0), np.trunc(length), np.nan))
 
     def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> Iterable[WerScore]:
         if self._costs:

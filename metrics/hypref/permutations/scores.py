@@ -80,7 +80,7 @@ def pef_score(permutation: Sequence[int], beta: float = DEFAULT_BETA) -> float:
 
 
 def tree_score(tree: Node | None, metric: Literal["pet", "pef"], beta: float) -> float:
-    lost = fsum(loss.amount for loss in tree_losses(tree, metric, beta))
+    lost = fsum([amount for _, amount in _losses(tree, metric, beta)])
     return 0.0 if tree is None else max(0.0, 1.0 - lost)
 
 
@@ -91,6 +91,11 @@ def tree_losses(
 
     A few scrambled permutations lose slightly more than the reversal does; their score stops at 0.
     """
+    losses = map(Loss._make, _losses(tree, metric, beta))
+    return sorted(losses, key=lambda loss: (-loss.amount, loss.node.start))
+
+
+def _losses(tree: Node | None, metric: Literal["pet", "pef"], beta: float) -> list[tuple[Node, float]]:
     if not LEAST_BETA <= beta <= 1:
         raise ValueError(f"beta must be from {LEAST_BETA:f} to 1, not {beta}")
     if metric not in WEIGHTS:
@@ -109,9 +114,9 @@ def tree_losses(
         weights = (q,) * count if node.kind == "prime" else child_weights(count, q)
         if node.kind != "straight":
             kept = fsum(map(mul, [child.end - child.start for child in children], weights))
-            losses.append(Loss(node, reach * (width - kept) / reversal))
+            losses.append((node, reach * (width - kept) / reversal))
         for child, weight in zip(children, weights, strict=True):
             # Leaves lose nothing, nor does a straight node of leaves alone.
             if child.children and (child.kind != "straight" or len(child.children) < child.width):
                 stack.append((child, reach * weight))
-    return sorted(losses, key=lambda loss: (-loss.amount, loss.node.start))
+    return losses

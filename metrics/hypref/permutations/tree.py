@@ -73,8 +73,15 @@ def permutation_tree(permutation: Sequence[int]) -> Node | None:
     for position, value in enumerate(map(int, permutation)):
         unread_below, unread_above = below[value], above[value]
         above[unread_below], below[unread_above] = unread_above, unread_below
-        current = _Start(position, len(nodes), value, value)
-        nodes.append(Node("leaf", position, position + 1, value))
+        leaf = Node("leaf", position, position + 1, value, [])
+        run = nodes[-1] if nodes else leaf
+        if run.kind == "straight" and starts[-1].position == run.start and starts[-1].high == value - 1:
+            current = starts.pop()  # most words only continue a run in order
+            current.high, run.end = value, position + 1
+            run.children.append(leaf)
+        else:
+            current = _Start(position, len(nodes), value, value)
+            nodes.append(leaf)
         while starts:
             start = starts[-1]
             low = start.low if start.low < current.low else current.low  # far quicker than `min`

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 from hypref.text import whisper
@@ -103,9 +105,14 @@ class TokenRules:
     def placed_tokens(self, text: str) -> tuple[Token, ...]:
         """The same tokens as `tokens`, with their offsets in `text`."""
         rewritten, starts, ends = trace(text.rstrip(), self._rewrites)
+        tokens = self.tokenizer.split(rewritten)
+        if " ".join(tokens) == rewritten == text:  # as a rule, and then the lengths tell
+            lengths = list(map(len, tokens))
+            firsts = list(map(add, accumulate(lengths, initial=0), range(len(tokens))))
+            return tuple(map(_as_token, zip(tokens, firsts, map(add, firsts, lengths), strict=True)))
         placed = []
         end = 0
-        for token in self.tokenizer.split(rewritten):
+        for token in tokens:
             start = rewritten.index(token, end)
             end = start + len(token)
             placed.append((token, starts[start], ends[end - 1]))

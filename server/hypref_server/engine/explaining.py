@@ -1,7 +1,6 @@
 """The reasons for a segment's scores, and the word that stands for a word on the other side."""
 
 from functools import cache, lru_cache, partial
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from hypref.alignment.links import link_words
@@ -58,14 +57,15 @@ def links_to_source(evaluation: Evaluation, index: int) -> "SourceLinks | None":
 
 def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:
     """Each run of adjacent edits, as token indexes on each side: a phrase reads better than words."""
-    groups = groupby(alignment.edits, key=lambda edit: edit.kind == "match")
-    return [
-        (
-            range(edits[0].hypothesis.start, edits[-1].hypothesis.stop),
-            range(edits[0].reference.start, edits[-1].reference.stop),
-        )
-        for edits in (list(group) for matches, group in groups if not matches)
-    ]
+    runs: list[tuple[range, range]] = []
+    for kind, here, there in alignment.edits:
+        if kind == "match":
+            continue
+        if runs and runs[-1][0].stop == here.start:
+            own, theirs = runs.pop()
+            here, there = range(own.start, here.stop), range(theirs.start, there.stop)
+        runs.append((here, there))
+    return runs
 
 
 def counterpart(

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -5,6 +6,10 @@ from hypothesis import strategies as st
 import hypref
 from hypref.alignment.edits import align, tally
 from hypref.alignment.look_alikes import choose_matches, pair_look_alikes
+from hypref.metrics.base import Metric
+from hypref.options import Options
+from hypref.scorer import Scorer, choose_setup
+from hypref.segment import Segment
 
 
 def substituted(hypothesis, reference):
@@ -73,3 +78,12 @@ def test_errors_of_form(hypothesis, reference, counts):
 def test_an_explanation_says_how_many_errors_are_of_form():
     said = str(hypref.explain("The crossing takes 40 minutes.", "the crossing takes forty minutes", "wer"))
     assert said.endswith("only form: case 1, punctuation 1, numbers 1")
+
+
+@pytest.mark.parametrize("name", ["wer", "pet"])
+def test_the_figures_of_many_totals_are_those_of_each(name):
+    options = Options(metrics=(name,))
+    scorer = Scorer(options, choose_setup(options, ["a b c"], "1"))
+    rows = scorer.statistics([Segment("c a x", ["a b c d"]), Segment("a", [""]), Segment("", ["a"])])
+    metric, totals = scorer.metrics[name], rows[:, scorer.columns[name]]
+    np.testing.assert_array_equal(metric.figures(totals), Metric.figures(metric, totals))
