@@ -10,6 +10,7 @@ from hypref_server.files import reading
 from hypref_server.files.disk import Disk
 from tests.formats.samples import SAMPLES
 from tests.support.corpora import write_files
+from tests.support.platforms import native
 from tests.support.terminal import run, run_json
 
 HYP, REF = "the ferry leaves at noon\nbring a coat\n", "the ferry leaves at ten\nbring a warm coat\n"
@@ -47,7 +48,8 @@ def test_names_pair_without_the_gz(tmp_path, names):
         tmp_path, {n: packed(text) if n.lower().endswith("gz") else text for n, text in texts.items()}
     )
     report = run_json(tmp_path, "score", names[0])
-    assert (*report["references"], report["source"], report["corpus"]["wer"]["score"]) == (*names[1:], 2 / 9)
+    assert [*report["references"], report["source"]] == list(map(native, names[1:]))
+    assert report["corpus"]["wer"]["score"] == 2 / 9
 
 
 def test_a_packed_copy_is_no_second_reference(tmp_path):
