@@ -148,7 +148,7 @@ def write_winner(ranking: Ranking, metric: AnyMetric, name_of: Callable[[str], s
     if close:
         others = in_words(close) if len(close) <= _MOST_NAMED else f"{len(close)} others"
         is_tested = any(pair.p_value is not None and not pair.significant for pair in tests)
-        doubt = "is not significantly better than" if is_tested else "too little differs to test it against"
+        doubt = "is not significantly better than" if is_tested else "too few lines differ to test it against"
         return f"{said}, but {doubt} {others}."
     rest = "all the others" if tests[1:] else "the other"
     return f"{said}, and is significantly better than {rest}." if tests else ""
