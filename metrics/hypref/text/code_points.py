@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from mmap import mmap
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -48,7 +49,8 @@ class CharacterTable(Generic[_Value]):
 
     def __init__(self, value_of: Callable[[str], int], dtype: type[_Value]) -> None:
         self._value_of = value_of
-        self._known: NDArray[_Value] = np.zeros(0x110000, dtype=dtype)
+        # Mapped, so that only the pages of the scripts that are met take memory.
+        self._known: NDArray[_Value] = np.frombuffer(mmap(-1, 0x110000 * np.dtype(dtype).itemsize), dtype)
 
     def of(self, points: Points) -> NDArray[_Value]:
         values = self._known.take(points)

@@ -59,9 +59,13 @@ def plan_reading(
     attachments = {key: path for key, path in attachments.items() if path in documents}
     for peer in pair.peers:
         try:
-            documents[peer] = load_side(peer)
+            document = load_side(peer)
         except InputError as error:
             left_out.append(f"{error} That peer is left out.")
+        else:
+            for other in documents.values():  # systems agree on many sentences
+                document.share_lines(other)
+            documents[peer] = document
     own = pair.hypothesis, *pair.partners
     pair = replace(pair, peers=tuple(peer for peer in pair.peers if peer in documents and peer not in own))
     formats = folders.formats(pair) if folders else formats_of(pair, lambda path: head_of(documents[path]))

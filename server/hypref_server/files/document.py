@@ -5,8 +5,8 @@ LF and CRLF end a line; U+2028, U+0085 and form feed do not. A lone CR ends one 
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
-from operator import ne
+from itertools import compress, count
+from operator import eq, ne
 from typing import NamedTuple
 
 _LONE_CR = re.compile(r"\r(?!\n)")
@@ -44,6 +44,11 @@ class Document:
             for index, line in enumerate(self.lines if self._has_lone_cr else ())
             for match in re.finditer("\r", line)
         ]
+
+    def share_lines(self, other: "Document") -> None:
+        """Holds the other's string for each line that is the same there, which changes nothing but memory."""
+        for index in compress(count(), map(eq, self.lines, other.lines)):
+            self.lines[index] = other.lines[index]
 
     def replace(self, text: str) -> Splice:
         before = self.lines
