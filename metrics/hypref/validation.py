@@ -21,8 +21,9 @@ class OptionError(ValueError):
 def unknown(what: str, name: object, known: Collection[str], where: str = "") -> OptionError:
     from difflib import get_close_matches
 
-    close = get_close_matches(str(name).lower(), known, n=1)
-    advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    by_last_part = {each.rpartition(".")[2]: each for each in known}  # a table's name would make all alike
+    close = get_close_matches(str(name).lower().rpartition(".")[2], by_last_part, n=1)
+    advice = f"did you mean {by_last_part[close[0]]!r}?" if close else f"choose from {', '.join(known)}"
     return OptionError(f"unknown {what} {name!r}{where}; {advice}")
 
 

@@ -172,6 +172,21 @@ def test_a_reference_that_is_named_for_another_role_is_scored_with_a_note(pair, 
     assert doubt in result.stderr if doubt else not result.stderr
 
 
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ("[review]\npass-mark = 30\nterms = 'glossary.csv'", "move it above the table review"),
+        ("pass-mark = 30", "it belongs in the table review"),
+        ("[tool.hypref]\nlowercase = true", "[tool.hypref] is for pyproject.toml"),
+        ("[checks]\nterms = 'off'", "did you mean 'checks.term'?"),
+        ("[review]\nrules = 1", "choose from review."),
+    ],
+)
+def test_a_setting_in_the_wrong_table_is_told_where_it_belongs(pair, settings, advice):
+    write_files(pair, {"hypref.toml": settings})
+    assert advice in run(pair, "score", "hyp.txt").stderr
+
+
 def test_explain_shows_a_draft_that_has_no_reference(tmp_path):
     write_files(tmp_path, {"draft.txt": "The ferry is late.\n", "source.txt": "Die Fähre ist spät.\n"})
     lines = run(tmp_path, "explain", "draft.txt", "--line", 1).stdout.splitlines()

@@ -17,7 +17,13 @@ from hypref_server.errors import InputError, PlacedError
 from hypref_server.files.disk import Disk, absolute
 from hypref_server.files.document import Document, Place
 from hypref_server.files.reading import read_file
-from hypref_server.project.settings.schema import Settings, build_settings, imported_names, parse_keys
+from hypref_server.project.settings.schema import (
+    KEY_PARSERS,
+    Settings,
+    build_settings,
+    imported_names,
+    parse_keys,
+)
 from hypref_server.project.settings.terms import Term, Termbase
 
 SETTINGS_NAME = "hypref.toml"
@@ -165,8 +171,27 @@ def _read_keys(path: Path) -> Mapping[str, Any]:
     if cause := _option_error(keys):
         imported = imported_names(merge(keys))
         span = _key_span(lines, cause, lambda part: _option_error(own(part), imported))
-        raise PlacedError(path, cause, *span)
+        raise PlacedError(path, _with_right_table(cause), *span)
     return keys
+
+
+def _with_right_table(cause: str) -> str:
+    """The message for an unknown key, which says where that belongs if it only stands in the wrong table."""
+    unknown = re.match(r"unknown option '([^']+\.)?([^.']+)'", cause)
+    if not unknown:
+        return cause
+    table, key = unknown.groups()
+    if table:
+        advice = f"{unknown[0]}; if you mean the setting {key}, move it above the table {table[:-1]}"
+        return advice if key in KEY_PARSERS and "did you mean" not in cause else cause
+    if key == "tool":
+        return f"{unknown[0]}; [tool.hypref] is for pyproject.toml, so leave it out here"
+
+    def refuses(name: str, key: str) -> bool:
+        return (_option_error({name: {key: None}}) or "").startswith("unknown option")
+
+    homes = [name for name in KEY_PARSERS if refuses(name, "?") and not refuses(name, key)]
+    return f"{unknown[0]}; it belongs in the table {homes[0]}" if len(homes) == 1 else cause
 
 
 _MOST_LINES = 600  # the search takes time in their square
