@@ -1,7 +1,7 @@
 """A set of metrics, set up for one pair. The library, the terminal and the editor all score through it."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import compress, islice
@@ -173,22 +173,26 @@ class Scorer:
     def queries(self, segment: Segment) -> list[Query]:
         return list(dict.fromkeys(q for metric in self.metrics.values() for q in metric.queries(segment)))
 
-    def statistics(self, segments: Sequence[Segment]) -> Statistics:
-        """A row for each segment: from the batch kernels where they pay, and the same to the last bit."""
+    def statistics(self, segments: Sequence[Segment], without: Collection[str] = ()) -> Statistics:
+        """A row for each segment: from the batch kernels where they pay, and the same to the last bit.
+
+        The columns of the metrics that it is to do `without` are left at 0.
+        """
         rows = np.zeros((len(segments), self.width))
+        metrics = [metric for name, metric in self.metrics.items() if name not in without]
         left = np.ones(len(segments), dtype=np.bool_)
         for places, batch in self._kernel_batches(segments):
             left[places] = False
             if not all(map(all_composed, batch.columns)):
                 rows[places, 1] = list(map(self._has_other_forms, batch.segments))
-            for name, metric in self.metrics.items():
-                rows[places, self.columns[name]] = metric.batch_statistics(batch)
+            for metric in metrics:
+                rows[places, self.columns[metric.name]] = metric.batch_statistics(batch)
         if others := list(compress(segments, left.tolist())):
             chosen = slice(None) if len(others) == len(segments) else left  # a mask would slow a keystroke
             rows[chosen, 0] = list(map(self._lacks_a_reference, others))
             rows[chosen, 1] = list(map(self._has_other_forms, others))
-            for name, metric in self.metrics.items():
-                rows[chosen, self.columns[name]] = metric.statistics(others)
+            for metric in metrics:
+                rows[chosen, self.columns[metric.name]] = metric.statistics(others)
         return rows
 
     def _kernel_batches(self, segments: Sequence[Segment]) -> Iterator[tuple[NDArray[np.intp], Batch]]:
@@ -263,14 +267,18 @@ class Scorer:
 
     def batch_line_scores(self, rows: Statistics, segments: Sequence[Segment]) -> list[dict[str, Score]]:
         """The `line_scores` of each row: from the kernels where they pay, and the same to the last bit."""
-        if len(segments) < KERNEL_SEGMENTS:
-            return list(map(self.line_scores, rows.tolist(), segments))
         lines: list[dict[str, Score]] = [{} for _ in segments]
-        for name, metric in self.metrics.items():
-            scores = metric.batch_line_scores(rows[:, self.columns[name]], segments)
-            for line, score in zip(lines, scores, strict=True):
+        for name in self.metrics:
+            for line, score in zip(lines, self.scores_by(name, rows, segments), strict=True):
                 line[name] = score
         return lines
+
+    def scores_by(self, name: str, rows: Statistics, segments: Sequence[Segment]) -> Iterable[Score]:
+        """One metric's part of `batch_line_scores`."""
+        metric, own = self.metrics[name], rows[:, self.columns[name]]
+        if len(segments) < KERNEL_SEGMENTS:
+            return map(metric.line_score, own.tolist(), segments)
+        return metric.batch_line_scores(own, segments)
 
     def line_score(self, name: str, row: Sequence[float], segment: Segment) -> Score:
         score: Score = self.metrics[name].line_score(row[self.columns[name]], segment)

@@ -6,8 +6,8 @@ import pytest
 
 from hypref.segment import Segment
 from hypref_server.checks.base import Context, ScoredSegment
-from hypref_server.checks.reading.columns import TextColumn
-from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.checks.reading.columns import SIZE_ERROR, TextColumn
+from hypref_server.checks.reading.text import MAY_HAVE_CODE, TokenizedText
 from hypref_server.checks.registry import checks_due
 from hypref_server.checks.states import findings_of
 from hypref_server.formats.facts import NO_FACTS, Languages, SegmentFacts
@@ -48,6 +48,15 @@ def test_a_columns_words_are_those_of_each_text():
     rng = random.Random(1)
     texts = [odd_line(rng, [*PIECES, "\n", "\0", "\ud83d", "ー", "๚"]) for _ in range(600)]
     assert list(map(tuple, TextColumn(texts).words)) == [TokenizedText(text).words for text in texts]
+
+
+def test_a_columns_sizes_are_just_above_those_of_each_text():
+    rng = random.Random(1)
+    texts = [odd_line(rng, [*PIECES, *PLAIN, "\0", " \t ", "한", "של"]) for _ in range(600)]
+    sizes = zip(TextColumn(texts).sizes, map(TokenizedText, texts), strict=True)
+    errors = [size - text.size for size, text in sizes if not MAY_HAVE_CODE.search(text.text)]
+    assert len(errors) > 100
+    assert 0 < min(errors) < max(errors) < SIZE_ERROR
 
 
 @pytest.mark.parametrize(

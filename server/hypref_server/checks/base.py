@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from hypref.metrics import AnyMetric
 from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
@@ -38,9 +39,9 @@ def is_message_key(source: str) -> bool:
     return _MESSAGE_KEY.fullmatch(source.strip()) is not None
 
 
-def summary_of(scorer: Scorer, scores: Mapping[str, Score]) -> str:
-    """A line's headline scores with the figures that they rest on."""
-    return " · ".join([metric.wording.summary(scores[metric.name]) for metric in scorer.headline])
+def summary_of(metrics: Sequence[AnyMetric], scores: Iterable[Score]) -> str:
+    """A line's scores by these metrics, with the figures that they rest on."""
+    return " · ".join([metric.wording.summary(score) for metric, score in zip(metrics, scores, strict=True)])
 
 
 def is_final(facts: SegmentFacts) -> bool:
@@ -200,8 +201,10 @@ def against_source(compare: Callable[[TokenizedText, TokenizedText], Iterable[Fi
             return ()
         if not scored.references:
             return found
+        if not (found := [each for each in found if each.severity != "hint"]):
+            return ()
         excused = {each.key for reference in scored.references for each in compare(reference, scored.source)}
-        kept = (each for each in found if each.key not in excused and each.severity != "hint")
+        kept = (each for each in found if each.key not in excused)
         # Beside a reference the scores count such slips already, and a system may make one on every line.
         return [each._replace(severity=SEVERITIES[SEVERITIES.index(each.severity) + 1]) for each in kept]
 

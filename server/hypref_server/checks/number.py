@@ -72,9 +72,12 @@ class _Numbers:
     def readable(self) -> bool:
         return knows_number_words(self._tokenized)
 
+    def has_digits(self, numeral: Numeral) -> bool:
+        return not self._exact.isdisjoint(numeral.values)
+
     def has(self, numeral: Numeral) -> bool:
         return (
-            not self._exact.isdisjoint(numeral.values)
+            self.has_digits(numeral)
             or not self._loose.isdisjoint(numeral.values)
             or not self._exact.isdisjoint(numeral.loose)
             or (bool(numeral.parts) and all(map(self.has, numeral.parts)))
@@ -150,7 +153,7 @@ def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers])
         each.values for each in theirs[0].numerals
     ]:
         return
-    added = [numeral for numeral in own.numerals if not any(other.has(numeral) for other in theirs)]
+    added = [numeral for numeral in own.numerals if not _in_any(numeral, theirs)]
     # The first partner that writes its numbers in digits speaks for all.
     first = next((index for index, numbers in enumerate(theirs) if numbers.numerals), 0)
     partner, expected = partners[first], theirs[first]
@@ -183,6 +186,11 @@ def _differing(scored: ScoredSegment, own: _Numbers, theirs: Sequence[_Numbers])
         findings = [each._replace(severity="hint") for each in findings]
     shown = (each for each in findings if each.severity != "hint" or not scored.references)
     yield from {finding.subject: finding for finding in shown}.values()
+
+
+def _in_any(numeral: Numeral, texts: Sequence[_Numbers]) -> bool:
+    """Whether one of the texts has a number. Its digits are sought first, since words are slow to read."""
+    return any(each.has_digits(numeral) for each in texts) or any(each.has(numeral) for each in texts)
 
 
 def _changed(new: Numeral, own: _Numbers, old: Numeral, expected: _Numbers, partner: Partner) -> Finding:

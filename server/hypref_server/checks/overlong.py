@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from hypref.text.excerpts import quote
 from hypref.text.words import latin_length
 from hypref_server.checks.base import Finding, ScoredSegment
-from hypref_server.checks.reading.columns import Signs
+from hypref_server.checks.reading.columns import SIZE_ERROR, Signs
 from hypref_server.checks.reading.sentences import is_list
-from hypref_server.checks.screening import SegmentColumns, screened_by
+from hypref_server.checks.screening import SegmentColumns, screened_by, where
 
 # How many times the expected size is too much, and the least surplus in Latin letters. Either pair will do:
 # a label may well double, but a paragraph does not grow by half.
@@ -36,12 +34,11 @@ _REFUSAL = re.compile(
 def _long_ones(columns: SegmentColumns) -> Iterable[int]:
     own, alone = columns.hypotheses, columns.without_reference
     yield from own.containing("translat")  # as a refusal does
-    for side in columns.references:
-        is_long = own.lengths >= np.maximum(_SHORTEST, _SURELY_FITTING * side.lengths)
-        yield from set(np.flatnonzero(is_long).tolist()) - side.blank
+    (times, surplus), expected = _WITH_A_SIGN[0], columns.largest_references - SIZE_ERROR
+    is_large = (own.sizes >= times * expected) & (own.sizes >= expected + surplus)
+    yield from (where(is_large) | columns.with_code) - alone
     if alone:
-        longer = np.flatnonzero(own.lengths >= columns.sources.lengths + _SHORTEST).tolist()
-        yield from alone & own.having(_DENSE).union(longer)
+        yield from alone & (own.having(_DENSE) | where(own.lengths >= columns.sources.lengths + _SHORTEST))
 
 
 @screened_by(_long_ones)

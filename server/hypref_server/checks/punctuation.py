@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from hypref.text.excerpts import quote
 from hypref.text.words import count_words, is_unspaced
 from hypref_server.checks.base import Correction, Finding, Severity, against_source
@@ -18,7 +16,7 @@ from hypref_server.checks.reading.sentences import (
     script_beyond_latin,
 )
 from hypref_server.checks.reading.text import TokenizedText
-from hypref_server.checks.screening import SegmentColumns, screened_by
+from hypref_server.checks.screening import SegmentColumns, screened_by, where
 from hypref_server.formats.facts import base_language
 
 _SIGNS: dict[Mark, str] = {"full stop": ".", "question mark": "?", "exclamation mark": "!", "colon": ":"}
@@ -56,7 +54,8 @@ _NO_BRACKET = re.compile(
 def _with_other_ends(columns: SegmentColumns) -> Iterable[int]:
     """The segments that may end otherwise than their source, or with a mark in a `_foreign_form`."""
     for index, (text, source) in enumerate(zip(columns.hypotheses.texts, columns.sources.texts, strict=True)):
-        if not source:
+        # After a source without a mark, any is just a hint, and those are not given beside a reference.
+        if not source or (source[-1].isalnum() and index not in columns.without_reference):
             continue
         if not end_alike(text, source) or text[-1] == "?" or (text[-1] == "." and text[-2] >= "\u3040"):
             yield index
@@ -170,8 +169,7 @@ def _foreign_form(own: TokenizedText, mine: Ending) -> Iterator[Finding]:
 
 def _with_brackets(columns: SegmentColumns) -> Iterable[int]:
     own = columns.hypotheses
-    odd_quotes = np.flatnonzero(own.counts(_QUOTES) % 2).tolist()
-    return own.having(_BRACKETS).union(odd_quotes) - columns.sources.blank
+    return (own.having(_BRACKETS) | where(own.counts(_QUOTES) % 2 == 1)) - columns.sources.blank
 
 
 @screened_by(_with_brackets)

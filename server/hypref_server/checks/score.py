@@ -32,7 +32,8 @@ def check_score(scored: ScoredSegment) -> Iterator[Finding]:
         end = min(end, start + 2)
     if passed or settings.levels.get("score", "hint") != "hint":
         severity, reason = passed or ("hint", "")
-        yield Finding("score", severity, summary_of(scorer, scored.scores) + reason, start, end)
+        summary = summary_of(scorer.headline, [scored.scores[metric.name] for metric in scorer.headline])
+        yield Finding("score", severity, summary + reason, start, end)
     else:
         yield _hint(start, end)
 

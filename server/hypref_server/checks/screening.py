@@ -4,16 +4,25 @@ A screen may pass a segment on in vain, but must never clear one in which its ch
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress, count
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hypref.text.code_points import Flags
 from hypref_server.checks.base import Check, Context, Finding, ScoredSegment
 from hypref_server.checks.reading.columns import Signs, TextColumn
 from hypref_server.checks.reading.text import MAY_HAVE_CODE, SIGNS_OF_ADDRESS
 from hypref_server.formats.facts import SegmentFacts
 
 _CODE = Signs(MAY_HAVE_CODE)
+
+
+def where(flags: Flags) -> set[int]:
+    """The segments whose flag is set."""
+    return set(np.flatnonzero(flags).tolist())
 
 
 class SegmentColumns:
@@ -44,6 +53,11 @@ class SegmentColumns:
     def not_just_prose(self) -> set[int]:
         """The segments in which a text may differ from its `prose`."""
         return self.with_code | self.containing(*SIGNS_OF_ADDRESS)
+
+    @cached_property
+    def largest_references(self) -> NDArray[np.float64]:
+        """For each segment, the greatest of its references' `sizes`."""
+        return reduce(np.maximum, [side.sizes for side in self.references])
 
     @cached_property
     def without_reference(self) -> set[int]:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from hypref.text.excerpts import quote
 from hypref.text.language import common_words
 from hypref.text.words import count_words, latin_length
 from hypref_server.checks.base import Finding, ScoredSegment, Severity
+from hypref_server.checks.reading.columns import SIZE_ERROR
 from hypref_server.checks.reading.locales import languages_in, usual_length
 from hypref_server.checks.reading.sentences import WITHOUT_FINAL_MARKS, ending_of, script_beyond_latin
 from hypref_server.checks.reading.text import TokenizedText
-from hypref_server.checks.screening import SegmentColumns, screened_by
+from hypref_server.checks.screening import SegmentColumns, screened_by, where
 
 # The share of the expected size that is too little, and the least that must be missing, in Latin letters.
 # A line that breaks off in mid-sentence needs less evidence than one that may just be terse.
@@ -28,10 +27,10 @@ _AGAINST_SOURCE = 0.8  # a line this near the source's size is whole, however wo
 
 
 def _short_ones(columns: SegmentColumns) -> Iterable[int]:
-    own, sources = columns.hypotheses.lengths, columns.sources
-    longest = np.max([side.lengths for side in columns.references], axis=0)
-    yield from np.flatnonzero(own <= _SURELY_WHOLE * longest).tolist()
-    may_be_short = (own <= _SURELY_WHOLE * sources.lengths).tolist()
+    own, sources = columns.hypotheses, columns.sources
+    yield from columns.with_code
+    yield from where(own.sizes - SIZE_ERROR < _BROKEN_OFF[0] * columns.largest_references)
+    may_be_short = (own.lengths <= _SURELY_WHOLE * sources.lengths).tolist()
     for index in columns.without_reference:
         if may_be_short[index] or not sources.texts[index].isascii():
             yield index

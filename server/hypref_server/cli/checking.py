@@ -180,8 +180,7 @@ def _checked(opened: _Opened, finish: Callable[[Evaluation], None], task: _Task)
         from hypref_server.views.review.revision_text import describe_revision, revision_report, with_changes
 
         revision = open_revision(evaluation, inputs.since, among_others)
-    if hints:
-        evaluation.word_all_hints()
+    evaluation.keep_to_findings(hints)
     finish(evaluation)
     sides, review, rows = evaluation.sides, read_review(evaluation), evaluation.rows
     own = [(index, each) for index in range(len(rows)) for each in evaluation.findings(index)]

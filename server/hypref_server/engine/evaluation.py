@@ -19,8 +19,7 @@ from hypref_server.engine.file_findings import no_reference_notice
 from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
-from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
-from hypref_server.engine.rows import Row, RowMaker, RowWording, Texts, segment_of
+from hypref_server.engine.rows import Row, RowMaker, RowUse, Texts, segment_of
 from hypref_server.engine.segment_findings import Dismissals, SegmentFindings
 from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Splice
@@ -28,6 +27,7 @@ from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import BLOCKED, Steps, Work, finish, in_steps, take_stale
 
 if TYPE_CHECKING:
+    from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
     from hypref_server.engine.resegmenting.recut import RecutSegments
 
 _DONE, _STALE, _IN_THREAD = range(3)  # a segment's state; the last while a long line's thread scores it
@@ -60,15 +60,17 @@ class Evaluation:
     ) -> None:
         """If it is `live`, long lines are scored in a thread, and keep their old rows meanwhile."""
         self._live = live
-        self._wording: RowWording = "live" if live else "none"
+        self._use: RowUse = "editor" if live else "terminal"
         self.sides = sides
         self.settings = settings
         self.scorer = scorer_for(sides, settings)
         size = len(sides.hypothesis.segments.texts)
         self._attachments = Attachments(sides, self.scorer, settings.encoding)
-        self.queries = (
-            PendingQueries(self.scorer, size, settings.model_refusal) if self.scorer.needs_models else None
-        )
+        self.queries: PendingQueries | None = None
+        if self.scorer.needs_models:
+            from hypref_server.engine import pending_queries  # it is slow to load
+
+            self.queries = pending_queries.PendingQueries(self.scorer, size, settings.model_refusal)
         self.checks = checks_for(sides, settings)
         self._segment_checks = checks
         complete = self._with_attachments if self.scorer.attachments or self.queries else None
@@ -111,12 +113,12 @@ class Evaluation:
         """How many segments wait for a model."""
         return self.queries.waiting if self.queries else 0
 
-    def next_queries(self, area: range, seconds: float, skip: range = range(0)) -> QueryBatch | None:
+    def next_queries(self, area: range, seconds: float, skip: range = range(0)) -> "QueryBatch | None":
         """What to ask a model next about these segments: about so many seconds of work."""
         queries = self.queries
         return queries.next_batch(area, self.matching.texts, seconds, skip, self.layout) if queries else None
 
-    def take_answers(self, batch: QueryBatch, answers: Mapping[Query, str]) -> None:
+    def take_answers(self, batch: "QueryBatch", answers: Mapping[Query, str]) -> None:
         segments = batch.segments if batch.layout is self.layout else []
         if self.queries:
             self.queries.take(answers, segments)
@@ -134,9 +136,9 @@ class Evaluation:
         """Keeps segments from being scored, before any is, and has the signatures name their groups."""
         self.matching.left_out, self.scorer.left_out = segments, groups
 
-    def word_all_hints(self) -> None:
-        """Says, before any is scored, that the `score` hint of every segment will be shown."""
-        self._wording = "hints"
+    def keep_to_findings(self, with_hints: bool) -> None:
+        """Says, before any segment is scored, that no scores will be read but those in findings."""
+        self._use = "findings and hints" if with_hints else "findings"
         self.maker = self._new_maker()
 
     def apply_edit(self, document: Document, lines: Splice) -> None:
@@ -319,7 +321,7 @@ class Evaluation:
 
     def _new_maker(self) -> RowMaker:
         context = Context(self.scorer, self.checks, self.sides.reference_labels(), self.file_checks)
-        return RowMaker(context, self._segment_checks, self._wording)
+        return RowMaker(context, self._segment_checks, self._use)
 
     def _on_segments(self, found: Iterable[FileFinding]) -> Iterator[tuple[int, Finding]]:
         """A file check's findings as their segments show them."""

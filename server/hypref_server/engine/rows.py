@@ -1,7 +1,6 @@
 """One segment's result. It depends on the texts alone, so it can be kept when lines move."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress, filterfalse, islice, repeat
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 import numpy as np
 
 from hypref.inference.queries import Query
-from hypref.metrics.base import Score, Statistics
+from hypref.metrics.base import Metric, Score, Statistics
 from hypref.scorer import KERNEL_SEGMENTS, Scorer
 from hypref.segment import Segment
 from hypref_server.checks.base import UNWORDED, Check, Context, Finding, ScoredSegment, summary_of
@@ -20,6 +19,8 @@ from hypref_server.formats.facts import NO_FACTS, SegmentFacts
 from hypref_server.steps import Steps, finish, in_thread
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from hypref.metrics.wer import WerScore
     from hypref_server.checks.error_spans.candidates import Candidates
 
@@ -28,9 +29,9 @@ _CHECKED_A_STEP = 8  # segments
 _SPARE_ROWS = 1000  # kept for undo
 _QUICK_TO_WORD = 600  # characters; up to here a screenful of rows can be worded when it is scrolled to
 
-# What is put into words as rows are made: nothing, what an editor needs, or every `score` hint.
-# Any other row must link its words again when it is shown.
-RowWording = Literal["none", "live", "hints"]
+# What rows are made for, which decides what is computed and what is put into words at once. Those for
+# `findings`, with or without the figures of every `score` hint, lack the statistics that no finding needs.
+RowUse = Literal["terminal", "editor", "findings", "findings and hints"]
 
 
 class Texts(NamedTuple):
@@ -79,37 +80,57 @@ def _shared(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     return findings
 
 
+def _unread_metrics(context: Context, with_hints: bool) -> Collection[str]:
+    """The metrics whose statistics bear on no finding and no notice."""
+    scorer, settings = context.scorer, context.settings
+    shows_figures = with_hints or settings.thresholds or settings.levels.get("score", "hint") != "hint"
+    read = [*scorer.order_metrics[:1], *(scorer.headline if shows_figures else ())]
+    return {
+        name
+        for name, metric in scorer.metrics.items()
+        if metric not in read
+        and name not in ("wer", *settings.thresholds)
+        and type(metric).corpus_notices is Metric.corpus_notices
+        and not metric.runs_model
+    }
+
+
 class _LineScores(Mapping[str, Score]):
     """A segment's scores, each made when a check asks for it."""
 
-    __slots__ = ("_scorer", "_segment", "_statistics", "_wer")
+    __slots__ = ("_maker", "_segment", "_statistics", "_wer")
 
-    def __init__(self, scorer: Scorer, statistics: bytes, segment: Segment, wer: Score | None) -> None:
-        self._scorer, self._statistics, self._segment, self._wer = scorer, statistics, segment, wer
+    def __init__(self, maker: "RowMaker", statistics: bytes, segment: Segment, wer: Score | None) -> None:
+        self._maker, self._statistics, self._segment, self._wer = maker, statistics, segment, wer
 
     def __getitem__(self, name: str) -> Score:
-        if name == "wer" and self._wer and name in self._scorer.metrics:
+        scorer = self._maker.scorer
+        if name == "wer" and self._wer and name in scorer.metrics:
             return self._wer
-        return self._scorer.line_score(name, np.frombuffer(self._statistics).tolist(), self._segment)
+        if name in self._maker.unread:
+            return cast("Score", scorer.metrics[name].score_segment(self._segment))
+        return scorer.line_score(name, np.frombuffer(self._statistics).tolist(), self._segment)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self._scorer.metrics else default
+        return self[name] if name in self._maker.scorer.metrics else default
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._scorer.metrics)
+        return iter(self._maker.scorer.metrics)
 
     def __len__(self) -> int:
-        return len(self._scorer.metrics)
+        return len(self._maker.scorer.metrics)
 
 
 class RowMaker:
     """Makes rows by scoring and checking texts, unless a row that was set aside has them already."""
 
-    def __init__(self, context: Context, checks: Sequence[Check], wording: RowWording) -> None:
+    def __init__(self, context: Context, checks: Sequence[Check], use: RowUse) -> None:
         self.scorer = context.scorer
         self._context = context
         self._checks = checks
-        self._wording = wording
+        self._use = use
+        self._for_findings = use in ("findings", "findings and hints")
+        self.unread = _unread_metrics(context, use == "findings and hints") if self._for_findings else ()
         self._single: dict[str, Scorer] = {}  # for one metric each
         self._spare: dict[Texts, Row] = {}
         self._ahead: dict[Texts, Row] = {}
@@ -151,7 +172,7 @@ class RowMaker:
 
     def _make_new(self, new: Sequence[Texts]) -> Steps[list[Row]]:
         segments = list(map(segment_of, new))
-        statistics = self.scorer.statistics(segments)
+        statistics = self.scorer.statistics(segments, self.unread)
         rows = list(map(Row, new, map(np.ndarray.tobytes, statistics)))
         if not self._checks:
             return rows
@@ -169,18 +190,17 @@ class RowMaker:
     def _scored(self, row: Row, segment: Segment, wer: "WerScore | None") -> ScoredSegment:
         if wer:
             row.edits, row.words = wer.errors, wer.reference_length
-        scores = _LineScores(self.scorer, row.statistics, segment, wer)
+        scores = _LineScores(self, row.statistics, segment, wer)
         return ScoredSegment(segment, scores, self._context, segment.source, row.texts.facts)
 
     def _word_errors(self, segments: Sequence[Segment], rows: Statistics) -> "Iterable[WerScore | None]":
-        if not self.scorer.metrics:  # there is no reference
-            return repeat(None)
-        # Lines are ranked by WER even if it is not chosen.
-        scorer = self.scorer if "wer" in self.scorer.metrics else self._with_only("wer")
-        rows = (rows if scorer is self.scorer else scorer.statistics(segments))[:, scorer.columns["wer"]]
-        if len(segments) < KERNEL_SEGMENTS:
-            return map(scorer.wer.line_score, rows.tolist(), segments)
-        return scorer.wer.batch_line_scores(rows, segments)
+        scorer = self.scorer
+        if "wer" not in scorer.metrics:
+            if self._for_findings or not scorer.metrics:  # no lines are ranked, or there is no reference
+                return repeat(None)
+            scorer = self._with_only("wer")
+            rows = scorer.statistics(segments)
+        return cast("Iterable[WerScore]", scorer.scores_by("wer", rows, segments))
 
     def _with_only(self, name: str) -> Scorer:
         if name not in self._single:
@@ -189,9 +209,9 @@ class RowMaker:
 
     def _word_new(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
         """Words the rows that are sure to be shown, or slow to word later, while their links are at hand."""
-        if self._wording == "hints":
+        if self._use == "findings and hints":
             self._word(rows, segments, with_headline=False)
-        elif self._wording == "live":
+        elif self._use == "editor":
             due = [len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD for segment in segments]
             self._word(list(compress(rows, due)), list(compress(segments, due)))
 
@@ -205,11 +225,13 @@ class RowMaker:
             self._word(rows, segments)
 
     def _word(self, rows: Sequence[Row], segments: Sequence[Segment], with_headline: bool = True) -> None:
-        scorer = self.scorer
-        for row, scores in zip(rows, scorer.batch_line_scores(self.statistics(rows), segments), strict=True):
-            row._summary = summary_of(scorer, scores)
+        statistics, metrics = self.statistics(rows), self.scorer.headline
+        columns = [self.scorer.scores_by(metric.name, statistics, segments) for metric in metrics]
+        for row, *scores in zip(rows, *columns, strict=True):
+            row._summary = summary_of(metrics, scores)
             if with_headline:
-                row._headline = " ".join([each.wording.brief(scores[each.name]) for each in scorer.headline])
+                briefs = [metric.wording.brief(score) for metric, score in zip(metrics, scores, strict=True)]
+                row._headline = " ".join(briefs)
 
     def headline(self, row: Row) -> str:
         """A row's headline scores in brief; blank if it has none."""

@@ -5,14 +5,18 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypref.text.code_points import CharacterTable, Places, code_points, lower, text_of
-from hypref.text.words import is_unspaced, is_word_character
+from hypref.text.words import is_unspaced, is_word_character, latin_length
 
 _OTHER, _SPACED, _UNSPACED = 1, 2, 3
 _KINDS = CharacterTable(
     lambda sign: _UNSPACED if is_unspaced(sign) else _SPACED if is_word_character(sign) else _OTHER, np.uint8
 )
+_SPACE = 1
+_TENTHS = CharacterTable(lambda sign: _SPACE if sign.isspace() else round(10 * latin_length(sign)), np.uint8)
+SIZE_ERROR = 3  # `TextColumn.sizes` are too high, but by less than this
 
 
 class Signs(CharacterTable[np.uint8]):
@@ -51,6 +55,15 @@ class TextColumn:
     @cached_property
     def blank(self) -> set[int]:
         return {index for index, text in enumerate(self.texts) if not text or text.isspace()}
+
+    @cached_property
+    def sizes(self) -> NDArray[np.float64]:
+        """A little more than the `TokenizedText.size` of each text that has no code."""
+        tenths = _TENTHS.of(self.points)
+        spaces = tenths == _SPACE
+        tenths[spaces] = 10
+        tenths[1:][spaces[1:] & spaces[:-1]] = 0
+        return np.add.reduceat(tenths, self._ends - self.lengths, dtype=np.int64) / 10 - 0.5
 
     @cached_property
     def words(self) -> list[list[str]]:

@@ -84,10 +84,9 @@ def spelled_values(text: TokenizedText) -> set[int]:
         value for signs, meant in _number_words().idioms if signs.search(lowered) for value in meant
     )
     run: set[int] = set()
-    for word in set(text.words):
-        values |= _look_up(word, _number_words().months)
-    for word in text.words:
-        if own := _word_values(word):
+    values.update(*map(_month_values, text.words))
+    for word, own in zip(text.words, map(_word_values, text.words), strict=True):
+        if own:
             run = own | {_joined(earlier, value) for earlier in sorted(run)[-4:] for value in own}
             run = {value for value in run if value < 10**15}
             values |= run
@@ -99,6 +98,11 @@ def spelled_values(text: TokenizedText) -> set[int]:
 @lru_cache(maxsize=4096)
 def _scale_values(word: str) -> set[int]:
     return _look_up(word.lower(), _number_words().scales)
+
+
+@lru_cache(maxsize=4096)
+def _month_values(word: str) -> set[int]:
+    return _look_up(word, _number_words().months)
 
 
 @lru_cache(maxsize=4096)
@@ -119,8 +123,8 @@ def _joined(earlier: int, value: int) -> int:
 
 def _look_up(word: str, lexicon: dict[str, set[int]]) -> set[int]:
     """The values of the whole word, or else of its longest known beginning."""
-    beginnings = (f"{word[:length]}*" for length in range(min(len(word), 12), 2, -1))
-    found = next((lexicon[form] for form in (word, *beginnings) if form in lexicon), set())
+    beginnings = [word[:length] + "*" for length in range(min(len(word), 12), 2, -1)]
+    found = next(filter(None, map(lexicon.get, [word, *beginnings])), set())
     if not found and 3 <= len(word) <= 12 and word[0] in _HEBREW_PREFIXES:
         return _look_up(word[1:], lexicon)
     return found

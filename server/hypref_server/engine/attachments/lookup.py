@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hypref.metrics.base import Attachment
 from hypref.scorer import Scorer
 from hypref.text.excerpts import first_few, plural, quote
-from hypref_server.engine.attachments.scored_lines import ScoredLines
 from hypref_server.engine.opening import read_sides
 from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.sides import Side, Sides
@@ -22,6 +21,9 @@ from hypref_server.files.reading import read_file
 from hypref_server.formats.segments import Segments
 from hypref_server.project.pairing.content import written_length
 from hypref_server.project.settings.loading import FAIRSEQ
+
+if TYPE_CHECKING:
+    from hypref_server.engine.attachments.scored_lines import ScoredLines
 
 
 class _SegmentKey(NamedTuple):
@@ -206,7 +208,9 @@ class Attachments:
 
         return lookup
 
-    def _originals(self, version: str, segments: Callable[[], Segments]) -> ScoredLines:
+    def _originals(self, version: str, segments: Callable[[], Segments]) -> "ScoredLines":
+        from hypref_server.engine.attachments.scored_lines import ScoredLines  # the cache is slow to load
+
         own = self._sides.hypothesis
         if not own.path.is_file():  # a pipe brings another text each time
             version += str(own.segments.texts)
