@@ -19,7 +19,7 @@ EXTENSIONS = {"coco": "json", "catalog": "json", "wmt-xml": "xml", "lines": "txt
 
 
 def packed(text):
-    return gzip.compress(text.encode())
+    return gzip.compress(text.encode(), mtime=0)
 
 
 @pytest.mark.parametrize(("format", "text"), [(f, text) for f, role, text in SAMPLES if role == "hypothesis"])
