@@ -112,13 +112,6 @@ class Accumulator:
     def __len__(self) -> int:
         return len(self._texts) + (self._sums.segments if self._sums else 0)
 
-    def __getstate__(self) -> dict[str, Any]:
-        if self._sums is None:
-            return self.__dict__
-        # A copy of the rules lacks the functions that they have cached, which do not pickle.
-        setup = replace(self._sums.setup, rules=replace(self._sums.setup.rules))
-        return self.__dict__ | {"_sums": self._sums._replace(setup=setup)}
-
     def _extend(self, other: "Accumulator") -> None:
         """Takes over the segments that are not in another's sums."""
         self._texts += other._texts

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import cache
 
 ALLOCATIONS_A_COLLECTION = 200_000
+# For work that keeps nearly all that it allocates, so that the collector would only walk it again and again.
+ALLOCATIONS_IF_KEPT = 10_000_000
 _LARGE_BLOCK = 2_000_000  # bytes; a keystroke in 100,000 lines needs none so large
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 

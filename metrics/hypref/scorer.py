@@ -138,6 +138,10 @@ class Scorer:
             self.columns[name] = slice(self.width, self.width + metric.width)
             self.width += metric.width
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process builds its own scorer, which has yet to be told of any corpus."""
+        return Scorer, (self.options, self.setup)
+
     @cached_property
     def wer(self) -> "Wer":
         """The WER metric, even if it is not chosen: word differences and alternatives rest on it."""

@@ -179,13 +179,16 @@ def print_found():
 
 
 def print_speed():
-    print(f"\nCPU time of `check` over that of `score`, on {SPEED_LINES:,} lines with reference and source")
+    print(f"\n`check` and `score` on {SPEED_LINES:,} lines with reference and source")
+    print(f"{'':30}{'by the clock':>30}{'CPU time, with one job':>30}")
     with tempfile.TemporaryDirectory() as name:
         path = write_pair(Path(name, "pair"), SPEED_LINES)
         for case, flags in SPEED_CASES.items():
             commands = [[*HYPREF, command, path, *flags] for command in ("check", "score")]
-            check, score = (usage.cpu for usage in best_of(commands, Path(name)))
-            print(f"{case:30}{check:6.2f} s {score:6.2f} s {check / score:6.2f} times", flush=True)
+            check, score, alone = best_of([*commands, [*commands[0], "--jobs", "1"]], Path(name))
+            pairs = (check.clock, score.clock), (alone.cpu, score.cpu)
+            cells = [f"{ours:6.2f} s {base:6.2f} s {ours / base:6.2f} times" for ours, base in pairs]
+            print(f"{case:30}", *cells, sep="", flush=True)
 
 
 PARTS = {"marked": print_marked, "found": print_found, "speed": print_speed}

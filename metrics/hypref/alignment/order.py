@@ -50,6 +50,21 @@ class LinkedOrder:
         return permutation_tree(self.permutation)
 
     @cached_property
+    def swaps(self) -> list[Node]:
+        """The tree's nodes whose children are out of order."""
+        nodes = [self.tree] if self.reordered and self.tree else []
+        for node in nodes:
+            if len(node.children) < node.end - node.start:  # or all are leaves
+                nodes += [child for child in node.children if child.children]
+        return [node for node in nodes if node.kind != "straight"]
+
+    @property
+    def move_count(self) -> int:
+        """How many `moves` there are. Of an inverted node's children all but one move, whichever that is."""
+        counts = [len(node.children) - 1 for node in self.swaps if node.kind == "inverted"]
+        return sum(counts) if len(counts) == len(self.swaps) else len(self.moves)
+
+    @cached_property
     def moves(self) -> tuple[Move, ...]:
         """The blocks that stand elsewhere in the reference, the largest first."""
         if not self.reordered or self.tree is None:

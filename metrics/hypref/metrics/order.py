@@ -189,7 +189,7 @@ class OrderMetric(Metric[Any, WordOrder]):
             length = order.reference_length
             return _UnlinkedLine(None, self.signature, None, (), length, 0, pending=statistics[4] > 0)
         return LineOrderScore(
-            score, self.signature, combined, order.permutation, order.reference_length, len(order.moves)
+            score, self.signature, combined, order.permutation, order.reference_length, order.move_count
         )
 
     def best_order(self, segment: Segment) -> LinkedOrder:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from itertools import accumulate
 from operator import add
@@ -48,6 +48,10 @@ class TokenRules:
     own: Tokenizer | None = field(default=None, compare=False)  # a metric's own, which `tokenize` then names
     inline_tags: bool = False  # the text has stand-ins for XLIFF's markup, which are not scored
     functions: tuple[Normalizer, ...] = field(default=(), hash=False)  # the user's, after `normalize`
+
+    def __getstate__(self) -> dict[str, object]:
+        """The rules without the functions that they have cached, which do not pickle."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -1,7 +1,7 @@
 """Findings, and the scored and tokenised segment that a segment check is given."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -11,7 +11,7 @@ from hypref.metrics.base import Score
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref_server.checks.file_check import FileCheck
+from hypref_server.checks.file_check import RankingCheck
 from hypref_server.checks.reading.text import TokenizedText, cached_property
 from hypref_server.files.document import Place
 from hypref_server.formats.facts import NO_FACTS, SegmentFacts
@@ -97,12 +97,13 @@ FileFinding = tuple[int | None, Finding]
 
 @dataclass(frozen=True)
 class Context:
-    """What a check may know besides its segment. It is the same for the whole pair."""
+    """What a check may know besides its segment. It is the same for the whole pair, and must pickle."""
 
     scorer: Scorer
     settings: CheckSettings
     reference_labels: Sequence[str]
-    file_checks: Mapping[str, FileCheck] = field(default_factory=dict)  # by code, those that apply
+    file_checks: Collection[str] = ()  # the codes of those that apply
+    ranking_checks: Mapping[str, RankingCheck] = field(default_factory=dict)  # by code
 
     @cached_property
     def word_rules(self) -> TokenRules:

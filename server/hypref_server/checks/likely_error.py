@@ -35,7 +35,7 @@ def marked_share(settings: CheckSettings, peers: int) -> float:
 
 @only_if(lambda context: "likely-error" in context.file_checks)
 def check_likely_error(scored: ScoredSegment) -> Iterator[Finding]:
-    whole = scored.context.file_checks.get("likely-error")
+    whole = scored.context.ranking_checks.get("likely-error")
     if not isinstance(whole, LikelyErrors):
         return
     links = source_links(scored)

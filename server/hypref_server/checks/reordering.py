@@ -37,13 +37,8 @@ def check_reordering(scored: ScoredSegment) -> Iterator[Finding]:
 
 def _has_wide_swap(order: LinkedOrder) -> bool:
     """A quick test that most lines fail: two tokens or more change places with two or more."""
-    nodes = [order.tree] if order.reordered and order.tree else []
-    for node in nodes:
-        blocks = [child for child in node.children if child.children]
-        if node.kind != "straight" and any(node.width - block.width > 1 for block in blocks):
-            return True
-        nodes += blocks
-    return False
+    nodes = order.swaps if order.reordered else ()
+    return any(child.children and node.width - child.width > 1 for node in nodes for child in node.children)
 
 
 def _is_worth_a_mark(move: Move) -> bool:

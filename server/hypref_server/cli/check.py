@@ -24,7 +24,7 @@ from hypref_server.cli.startup import tuned
 )  # fmt: skip
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N",
-    help="Processes to check files with. [default: all cores, where that pays]",
+    help="Processes to check with. [default: all cores, where that pays]",
 )  # fmt: skip
 @format_option("text", "json", "github", "sarif")
 def check(

@@ -1,4 +1,4 @@
-"""The work of `hypref check`: one draft, or a project's on all cores."""
+"""The work of `hypref check`: one draft or a project's, on all cores."""
 
 import os
 import re
@@ -9,14 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref.garbage import ALLOCATIONS_IF_KEPT
 from hypref_server import Json
 from hypref_server.analysis.consistency import Usage, findings_across, usage_of
 from hypref_server.analysis.drafts import find_drafts
 from hypref_server.analysis.inputs import Inputs, UnreadablePartnerError, flag_overrides, open_pair
 from hypref_server.analysis.processes import cores, process_pool, without_processes
+from hypref_server.analysis.row_jobs import make_rows_on_cores
 from hypref_server.annotations.review import read_review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.registry import CHECKS
+from hypref_server.cli.startup import tuned
 from hypref_server.cli.terminal import Reporting, print_notices, run_with_progress, settle
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.file_findings import NO_SCORES
@@ -66,9 +69,16 @@ def check_paths(
     if is_project:
         outcomes = _check_project(_drafts(paths, inputs, skip_others), inputs, jobs, hints)
     else:
-        outcomes = [_checked(each, settle, _Task(hints)) for each in _opened(inputs, among_others=False)]
+        with tuned(ALLOCATIONS_IF_KEPT):
+            finish = partial(_settle_on_cores, jobs=jobs)
+            outcomes = [_checked(each, finish, _Task(hints)) for each in _opened(inputs, among_others=False)]
     print_notices(dict.fromkeys(notice for outcome in outcomes for notice in outcome.notices))
     return [outcome.file for outcome in outcomes], is_project
+
+
+def _settle_on_cores(evaluation: Evaluation, jobs: int | None) -> None:
+    run_with_progress(make_rows_on_cores(evaluation, jobs))
+    settle(evaluation)
 
 
 def _drafts(paths: Sequence[str], inputs: Inputs, skip_others: bool) -> list[Path]:

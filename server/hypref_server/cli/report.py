@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hypref.garbage import collecting_rarely
+from hypref.garbage import ALLOCATIONS_IF_KEPT, collecting_rarely
 from hypref.significance.bootstrap import Resampling
 from hypref_server.analysis.groups import Grouping
 from hypref_server.analysis.inputs import Inputs
@@ -16,7 +16,7 @@ from hypref_server.annotations.exchange.incoming import digest
 from hypref_server.annotations.store.records import json_line
 from hypref_server.annotations.store.sidecar import output_for
 from hypref_server.cli.flags import group_options, input_options, resampling_options, since_option
-from hypref_server.cli.report_work import ALLOCATIONS_A_COLLECTION, open_reported, score_reported
+from hypref_server.cli.report_work import open_reported, score_reported
 from hypref_server.cli.terminal import print_notices, refuse_document_name, settle_all
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
@@ -69,7 +69,7 @@ def report(
     reopen = partial(open_reported, hypotheses, flags, grouping)
     systems = reopen()
     target = _target(output, systems.evaluations, force, grouping.files() if grouping else [])
-    with collecting_rarely(ALLOCATIONS_A_COLLECTION):
+    with collecting_rarely(ALLOCATIONS_IF_KEPT):
         results = SystemsPage(systems, score_reported(systems, reopen), resampling)
         print_notices(results.notices)
         _write(results.render(_draft_marks(output, systems.evaluations)), output, target)

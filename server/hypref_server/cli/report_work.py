@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from hypref.garbage import collecting_rarely
+from hypref.garbage import ALLOCATIONS_IF_KEPT, collecting_rarely
 from hypref_server.analysis.groups import Grouping, select_segments
 from hypref_server.analysis.inputs import Inputs, is_stored
 from hypref_server.analysis.processes import cores, interruptible, process_pool, without_processes
@@ -23,8 +23,6 @@ from hypref_server.views.html_report.lines import ScoredSystem, scored_systems
 from hypref_server.views.html_report.systems_page import ReportedSystems
 
 _CHARACTERS_A_JOB = 1_000_000  # of outputs: about three seconds of work, and starting a process takes one
-# Nearly all that a report allocates is kept to the end, so the collector would only walk it again and again.
-ALLOCATIONS_A_COLLECTION = 10_000_000
 
 
 def open_reported(paths: Sequence[str], inputs: Inputs, grouping: Grouping | None) -> ReportedSystems:
@@ -103,7 +101,7 @@ def _score_in_pool(
     reopen: Callable[[], ReportedSystems], names: Sequence[str], indexes: Sequence[int]
 ) -> list[tuple[int, list[Sequence[str]], ScoredSystem]]:
     """Each of these systems with the texts that this process has read; none if the systems are others now."""
-    with interruptible(), collecting_rarely(ALLOCATIONS_A_COLLECTION), suppress(InputError):
+    with interruptible(), collecting_rarely(ALLOCATIONS_IF_KEPT), suppress(InputError):
         if (systems := reopen()).names == names:
             scored = finish(_score(systems, indexes))
             return [(index, _texts(systems, index), own) for index, own in scored.items()]

@@ -79,6 +79,9 @@ class Evaluation:
         )
         self._pair = self.matching.pair_texts()
         self.file_checks = start_file_checks(self._pair, self.checks, scores_only=not checks)
+        self._ranking_checks = {
+            code: check for code, check in self.file_checks.items() if isinstance(check, RankingCheck)
+        }
         self._edited: dict[str, set[int]] = {}  # for each file check that has seen this layout, since it ran
         self.maker = self._new_maker()
         self.rows: list[Row | None] = [None] * size
@@ -88,8 +91,7 @@ class Evaluation:
         # Told of a new cut, which is no edit.
         self.on_recut: list[Callable[[Mapping[Side, Splice]], None]] = []
         self.revision = 0  # rises whenever a row or a finding may have changed
-        ranking = [check for check in self.file_checks.values() if isinstance(check, RankingCheck)]
-        self.segment_findings = SegmentFindings(self.rows, self.matching, ranking)
+        self.segment_findings = SegmentFindings(self.rows, self.matching, [*self._ranking_checks.values()])
         self._problems = PairProblems(sides, self.matching, settings, self.checks, self.segment_findings)
         self._states = bytearray([_STALE]) * size
         self._outdated = bytearray(size)  # rows to make again, though their texts are the same
@@ -320,7 +322,8 @@ class Evaluation:
         return _Visit(index, _ROW_COST + size, True, texts)
 
     def _new_maker(self) -> RowMaker:
-        context = Context(self.scorer, self.checks, self.sides.reference_labels(), self.file_checks)
+        labels = self.sides.reference_labels()
+        context = Context(self.scorer, self.checks, labels, set(self.file_checks), self._ranking_checks)
         return RowMaker(context, self._segment_checks, self._use)
 
     def _on_segments(self, found: Iterable[FileFinding]) -> Iterator[tuple[int, Finding]]:

@@ -126,9 +126,9 @@ class RowMaker:
 
     def __init__(self, context: Context, checks: Sequence[Check], use: RowUse) -> None:
         self.scorer = context.scorer
-        self._context = context
+        self.context = context
         self._checks = checks
-        self._use = use
+        self.use = use
         self._for_findings = use in ("findings", "findings and hints")
         self.unread = _unread_metrics(context, use == "findings and hints") if self._for_findings else ()
         self._single: dict[str, Scorer] = {}  # for one metric each
@@ -191,7 +191,7 @@ class RowMaker:
         if wer:
             row.edits, row.words = wer.errors, wer.reference_length
         scores = _LineScores(self, row.statistics, segment, wer)
-        return ScoredSegment(segment, scores, self._context, segment.source, row.texts.facts)
+        return ScoredSegment(segment, scores, self.context, segment.source, row.texts.facts)
 
     def _word_errors(self, segments: Sequence[Segment], rows: Statistics) -> "Iterable[WerScore | None]":
         scorer = self.scorer
@@ -209,9 +209,9 @@ class RowMaker:
 
     def _word_new(self, rows: Sequence[Row], segments: Sequence[Segment]) -> None:
         """Words the rows that are sure to be shown, or slow to word later, while their links are at hand."""
-        if self._use == "findings and hints":
+        if self.use == "findings and hints":
             self._word(rows, segments, with_headline=False)
-        elif self._use == "editor":
+        elif self.use == "editor":
             due = [len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD for segment in segments]
             self._word(list(compress(rows, due)), list(compress(segments, due)))
 

@@ -30,6 +30,7 @@ _BLOCKED_SECONDS = 0.01  # between looks at a long line's thread
 _PAUSE_SECONDS = 0.005  # keys that come sooner than this after an answer are a burst
 _BURST_SECONDS = 0.1  # for so long a burst may hold up all other work
 _IDLE_SECONDS = 5  # before garbage is collected
+_YOUNG_OBJECTS = 25_000  # between two collections: more than a batch of rows makes and frees again
 _HEAP_GROWTH = 1.25  # that makes a collection worth while, as in Python's own rule
 # A request takes this many turns of the event loop from the wire to its answer: none may cost it a slice.
 _TURNS = 6
@@ -50,10 +51,10 @@ class Scheduler:
         self._last_slice = time.monotonic()
         self._awake, self._pause_ended, self._slice_done = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._thread_turn = asyncio.Lock()
-        # Python's full collections stop the server for longer than a keystroke may take, and it would make
-        # them just while rows pile up. So they wait for `collect_garbage`.
+        # Python's collections of older objects stop the server for longer than a keystroke may take, and it
+        # would make them just while rows pile up. So they wait for `collect_garbage`.
         gc.freeze()  # the modules stay anyway
-        gc.set_threshold(*gc.get_threshold()[:2], 1 << 30)
+        gc.set_threshold(_YOUNG_OBJECTS, 1 << 30, 1 << 30)
         return_large_blocks()
         self._heap_blocks = sys.getallocatedblocks()
         self._evaluations = WeakSet[Evaluation]()  # in use at the latest `collect_garbage`

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import hypref
 from hypref.alignment.contexts import place_by_search, place_by_sorting
+from hypref.alignment.order import LinkedOrder
 from hypref.permutations import flat
 from tests.support.corpora import data_path, read_lines
 
@@ -142,3 +143,12 @@ def test_lrscore_names_a_fault(alignment, fault):
 def test_lrscore_needs_an_alignment_for_each_segment(given, message):
     with pytest.raises(hypref.OptionError, match=message):
         hypref.score(["a"], ["a"], "lrscore", lrscore={"hypothesis_alignment": given})
+
+
+@given(st.integers(0, 12).flatmap(lambda size: st.permutations(range(size))), st.data())
+def test_moves_are_counted_without_listing_them(places, data):
+    tokens = [data.draw(st.sampled_from(["word", ",", "字"])) for _ in places]
+    order = LinkedOrder(0, len(places), len(places), list(enumerate(places)), tokens.copy)
+    assert order.move_count == len(order.moves)
+    nodes = order.tree.walk() if places else ()
+    assert set(order.swaps) == {node for node in nodes if node.kind in ("inverted", "prime")}

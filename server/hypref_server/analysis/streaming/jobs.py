@@ -3,12 +3,10 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice, starmap
 from typing import NamedTuple
 
-from hypref.metrics.base import Score, Setup, Statistics
-from hypref.options import Options
+from hypref.metrics.base import Score, Statistics
 from hypref.scorer import Scorer
 from hypref.segment import Segment
 from hypref_server.analysis.processes import cores, process_pool, without_processes
@@ -95,10 +93,7 @@ def score_chunks(
 
 def _in_processes(chunk_scorer: ChunkScorer, left: deque[Chunk], jobs: int) -> Iterator[ScoredChunk]:
     """Scores chunks in a pool, taking each off `left`. If no pool can be had, the rest stay there."""
-    setup = chunk_scorer.scorer.setup
-    setup = replace(setup, rules=replace(setup.rules))  # without its cached functions, which do not pickle
-    arguments = chunk_scorer.scorer.options, setup, chunk_scorer.seeks_slips, chunk_scorer.write_line
-    with without_processes(), process_pool(jobs, _start_process, *arguments) as pool:
+    with without_processes(), process_pool(jobs, _start_process, chunk_scorer) as pool:
         futures = (pool.submit(_score, chunk) for chunk in list(left))
         running = deque(islice(futures, 2 * jobs))  # no more, or results would pile up
         while running:
@@ -108,9 +103,9 @@ def _in_processes(chunk_scorer: ChunkScorer, left: deque[Chunk], jobs: int) -> I
             running += islice(futures, 1)
 
 
-def _start_process(options: Options, setup: Setup, seeks_slips: bool, write_line: WriteLine | None) -> None:
+def _start_process(chunk_scorer: ChunkScorer) -> None:
     global _chunk_scorer
-    _chunk_scorer = ChunkScorer(Scorer(options, setup), seeks_slips, write_line)
+    _chunk_scorer = chunk_scorer
 
 
 def _score(chunk: Chunk) -> ScoredChunk:
