@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _LONG = 12_000  # characters, of the hypothesis and its references together; a longer line gets a thread
 _CHECKED_A_STEP = 8  # segments
 _SPARE_ROWS = 1000  # kept for undo
-_QUICK_TO_WORD = 600  # characters; up to here a screenful of rows can be worded when it is scrolled to
+# Up to here a screenful of rows can be worded when it is scrolled to. In Chinese each character is a word.
+_QUICK_SIZE, _QUICK_WORDS = 600, 48
 
 # What rows are made for, which decides what is computed and what is put into words at once. Those for
 # `findings`, with or without the figures of every `score` hint, lack the statistics that no finding needs.
@@ -78,6 +79,10 @@ def segment_of(texts: Texts) -> Segment:
 def _shared(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     """These findings, or equal ones that other rows hold already, as most do."""
     return findings
+
+
+def _is_quick_to_word(row: Row) -> bool:
+    return row.words <= _QUICK_WORDS and row.texts.size <= _QUICK_SIZE
 
 
 def _unread_metrics(context: Context, with_hints: bool) -> Collection[str]:
@@ -212,7 +217,7 @@ class RowMaker:
         if self.use == "findings and hints":
             self._word(rows, segments, with_headline=False)
         elif self.use == "editor":
-            due = [len(rows) < KERNEL_SEGMENTS or segment.size > _QUICK_TO_WORD for segment in segments]
+            due = [len(rows) < KERNEL_SEGMENTS or not _is_quick_to_word(row) for row in rows]
             self._word(list(compress(rows, due)), list(compress(segments, due)))
 
     def word(self, shown: Iterable[Row | None]) -> None:
