@@ -23,6 +23,7 @@ PLAIN = [
     *["the ferry", "is at", "and", "of the", "die Fähre", "ist nicht", "und", "le bac", "est dans", "паром"],
     *["渡轮", "はい", "no no", "hahaha" * 4, "." * 21, "! " * 11, "12 km", "(", ")", '"', "www.a.org"],
     *["I cannot translate", ".", "?", ":", "..", "。", "؟", ";", "\n", "Ab. Cd", "u\u0308ber", "über", "Ġ"],
+    *["%s", "<b>", "</b>", "#NAME#", "Da_tei", "&Und", "@user", "{n, plural, one {ein} other {und und}}"],
 ]
 CATALOGUE = SegmentFacts("translated", Languages("en", "es"))
 
