@@ -14,7 +14,7 @@ from hypref_server.engine.rows import Row, RowMaker, RowUse, Texts
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-_BYTES_A_JOB = 750_000  # of the hypothesis: about a second of work, the least that repays starting a process
+_BYTES_A_JOB = 600_000  # of the hypothesis: about a second of work, the least that repays starting a process
 _BYTES_A_ROW = 30  # what a row costs besides its text
 _QUEUED = 2  # batches for each process, so that it need not wait for this one
 
