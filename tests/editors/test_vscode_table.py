@@ -201,7 +201,7 @@ def test_a_long_file_is_sorted_filtered_and_reviewed_from_the_keyboard_and_blind
 
 
 def test_the_word_at_the_cursor_and_the_word_that_it_is_linked_to_are_highlighted(window):
-    query = scorer_for("coverage").metrics["coverage"].model.query(*LINKED)
+    query = scorer_for("coverage").metrics["coverage"].model.query(*LINKED, with_gaps=True)
     answer = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry")(query)
     shared_cache().put({shared_host()._key(query): encode(answer)})  # so that no model need run
     table = Table(window, "linked/hyp.txt")

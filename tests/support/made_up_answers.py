@@ -1,5 +1,7 @@
 """Scores a segment from answers that a test makes up, so that formulas and wording need no model."""
 
+from hypref.alignment.gaps import likeliest_gaps, linked_words
+from hypref.alignment.meaning import link_by_meaning
 from hypref.inference.queries import encode
 from hypref.options import OPTION_PARSERS, build_options, merge
 from hypref.scorer import Scorer, choose_setup
@@ -44,9 +46,21 @@ def neighbours(**meanings):
             "spans": [offset for span in WHOLE_WORDS.spans(text) for offset in span],
             "nearest": [theirs.index(word) if word in theirs else len(theirs) - 1 for word in own],
             "cosines": [0.9 if word in theirs else 0.45 for word in own],
+            "blocks": [0],
         }
 
-    return lambda query: {"texts": [side(*query.texts), side(*query.texts[::-1])]}
+    def answer(query):
+        texts = {"texts": [side(*query.texts), side(*query.texts[::-1])]}
+        tokens = [WHOLE_WORDS.spans(text) for text in query.texts]
+        meaning = link_by_meaning(texts, *tokens)
+        words = [linked_words(text, tokens[at], meaning, at) for at, text in enumerate(query.texts)]
+        gaps = [
+            [[own[run][0].span[0], own[run][-1].span[1], 0.8] for run in likeliest_gaps(own)] for own in words
+        ]
+        is_related = any(word.match.mutual and word.match.likeness > 0.5 for word in words[0])
+        return texts | {"cosine": 0.75 if is_related else 0.1, "gaps": gaps}
+
+    return answer
 
 
 def reader(*stretches):

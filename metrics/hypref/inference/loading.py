@@ -100,7 +100,7 @@ def recall(cache: OrderedDict[Any, T], keys: Iterable[Any], most: int) -> list[T
     return values
 
 
-def in_batches(lengths: Sequence[int], run: Callable[[list[int]], Sequence[T]]) -> list[T]:
+def in_batches(lengths: Sequence[int], run: Callable[[list[int]], Iterable[T]]) -> list[T]:
     """The results of `run` in order. It gets the indexes of inputs of like length, to spare padding."""
     results: dict[int, T] = {}
     with torch.inference_mode():

@@ -1,45 +1,67 @@
 """Each subword piece's nearest piece in another text, by a multilingual encoder's hidden states."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from hypref.alignment.meaning import mutual_pieces, parallel_blocks
 from hypref.inference.encoding import Encoded, encode, flat, padded
 from hypref.inference.loading import in_batches, load, load_model
 from hypref.inference.queries import Answer, ModelError, Query
 from hypref.text.sentences import sentence_starts
+from hypref.text.words import Span
 
 _MOST_PIECES = 128  # that are read together: sentence encoders are trained on no more, and blur beyond
 _QUERIES_AT_ONCE = 64  # whose vectors are held together
 _ROWS_AT_ONCE = 1024  # of the table of cosines, which for two long texts would not fit in memory
-_DECIMALS = 3
+_ASTRAY = 0.1  # taken off the cosine of two pieces whose sentences do not translate each other
+DECIMALS = 3
+
+Passage = tuple[int, ...]  # the ids of pieces that are read together
 
 
-_Passage = tuple[int, ...]
+class Vectors(NamedTuple):
+    """What the encoder makes of a passage."""
+
+    pieces: Any  # a row of length 1 for each
+    whole: Any  # as long as the passage has pieces, so that several add up
 
 
-class _Pieces(NamedTuple):
-    spans: list[tuple[int, int]]
-    vectors: Any  # of length 1, a row for each piece
+class ReadText(NamedTuple):
+    """A text as the encoder has read it."""
+
+    text: str
+    spans: list[Span]  # of its pieces
+    passages: list[Passage]
+    vectors: list[Vectors]
+
+    @property
+    def starts(self) -> list[int]:
+        """The index of each passage's first piece, and lastly the number of pieces."""
+        return [0, *accumulate(map(len, self.passages))]
 
 
 class Neighbours:
     """Runs an encoder up to one layer on two texts of any length. Long ones are read by sentence.
 
     The answer has, for each of the two `texts`, its pieces' `spans`, the index of each one's `nearest` piece
-    in the other text (-1 if that has none), and their `cosines`.
+    in the other text (-1 if that has none), and their `cosines`, whose distance from 1 is multiplied by
+    `scale`. `blocks` has the first piece of each run of sentences that translates the other text's.
     """
 
-    def __init__(self, name: str, layer: int | None = None) -> None:
+    runs_all_layers: ClassVar[bool] = False
+
+    def __init__(self, name: str, layer: int | None = None, scale: float = 1, pooler: bool = False) -> None:
         config = load(AutoConfig, name)
         depth = config.num_hidden_layers
         if layer is not None and layer > depth:
             raise ModelError(f"coverage.layer is {layer}, but {name} has only {depth} layers.")
-        config.num_hidden_layers = 2 * depth // 3 if layer is None else layer
+        self._layer, self._scale, self._pooler = 2 * depth // 3 if layer is None else layer, scale, pooler
+        config.num_hidden_layers = depth if self.runs_all_layers else self._layer
         self._tokenizer = load(AutoTokenizer, name, split_special_tokens=True)
         if not self._tokenizer.is_fast or config.is_encoder_decoder:
             raise ModelError(f"{name} cannot link words: that takes an encoder with a fast tokeniser.")
@@ -51,40 +73,76 @@ class Neighbours:
         ordered = sorted(queries, key=lambda query: (len(query.texts[1]), query.texts[1]))
         answers: dict[Query, Answer] = {}
         for start in range(0, len(ordered), _QUERIES_AT_ONCE):
-            answers |= self._answer_together(ordered[start : start + _QUERIES_AT_ONCE])
+            some = ordered[start : start + _QUERIES_AT_ONCE]
+            answers.update(zip(some, self._compare(self._read(some)), strict=True))
         return [answers[query] for query in queries]
 
-    def _answer_together(self, queries: Sequence[Query]) -> Iterator[tuple[Query, Answer]]:
+    def _read(self, queries: Sequence[Query]) -> list[list[ReadText]]:
         texts = {text for query in queries for text in query.texts}
         encoded = {text: encode(self._tokenizer, text, add_special_tokens=False) for text in texts}
-        passages = {}
+        pairs = []
         for query in queries:
             # Both texts are read alike, since a vector also tells where in its passage a piece stands.
             is_long = any(len(encoded[text].ids) > _MOST_PIECES for text in query.texts)
-            passages[query] = [_passages(text, encoded[text], is_long) for text in query.texts]
-        vectors = self._embed(
-            list(dict.fromkeys(ids for both in passages.values() for own in both for ids in own))
-        )
-        for query, both in passages.items():
-            ours, theirs = (
-                _Pieces(encoded[text].spans, torch.cat([vectors[ids] for ids in own]))
-                for text, own in zip(query.texts, both, strict=True)
-            )
-            yield query, {"texts": [_nearest(ours, theirs), _nearest(theirs, ours)]}
+            pairs.append([(text, _passages(text, encoded[text], is_long)) for text in query.texts])
+        vectors = self._embed(ids for pair in pairs for _, own in pair for ids in own)
+        return [
+            [ReadText(text, encoded[text].spans, own, [vectors[ids] for ids in own]) for text, own in pair]
+            for pair in pairs
+        ]
 
-    def _embed(self, rows: Sequence[_Passage]) -> dict[_Passage, Any]:
-        opening, closing = self._frame[:1], self._frame[1:]
+    def _embed(self, passages: Iterable[Passage]) -> dict[Passage, Vectors]:
+        rows, opening, closing = list(dict.fromkeys(passages)), self._frame[:1], self._frame[1:]
 
-        def run(batch: list[int]) -> list[Any]:
+        def run(batch: list[int]) -> Iterable[Vectors]:
             framed = [[*opening, *rows[at], *closing] or [0] for at in batch]  # a model cannot read nothing
-            states = self._model(**padded(framed, self._tokenizer.pad_token_id))[0][:, len(opening) :].cpu()
-            vectors = torch.nn.functional.normalize(states, dim=-1)
-            return [own[: len(rows[at])] for own, at in zip(vectors, batch, strict=True)]
+            output = self._model(**padded(framed, self._tokenizer.pad_token_id), output_hidden_states=True)
+            for number, at in enumerate(batch):
+                pieces = output.hidden_states[self._layer][number, len(opening) :][: len(rows[at])]
+                last = output.last_hidden_state[number, : len(framed[number])]
+                whole = output.pooler_output[number] if self._pooler else last.mean(dim=0)
+                yield Vectors(unit(pieces.cpu()), len(pieces) * unit(whole.cpu()))
 
         return dict(zip(rows, in_batches(list(map(len, rows)), run), strict=True))
 
+    def _compare(self, pairs: Sequence[Sequence[ReadText]]) -> list[Answer]:
+        return [{"texts": self._link(*pair)} for pair in pairs]
 
-def _passages(text: str, encoded: Encoded, by_sentence: bool) -> list[_Passage]:
+    def _link(self, ours: ReadText, theirs: ReadText) -> list[Answer]:
+        both, here, there = self._nearest(ours, theirs, [(0, 0)]), ours.starts, theirs.starts
+        ties = ((bisect_right(here, i) - 1, bisect_right(there, j) - 1) for i, j in mutual_pieces(*both))
+        cuts = [(here[i], there[j]) for i, j in parallel_blocks(ties)]
+        # In a paragraph, a word that recurs would else find a partner anywhere, even if it was dropped.
+        return self._nearest(ours, theirs, [(0, 0), *cuts]) if cuts else both
+
+    def _nearest(self, ours: ReadText, theirs: ReadText, blocks: Sequence[tuple[int, int]]) -> list[Answer]:
+        texts, starts = (ours, theirs), list(zip(*blocks, strict=True))
+        vectors = [torch.cat([each.pieces for each in text.vectors]) for text in texts]
+        in_block = [
+            torch.bucketize(torch.arange(len(own)), torch.tensor(first), right=True)
+            for own, first in zip(vectors, starts, strict=True)
+        ]
+        answers = []
+        for own, other in ((0, 1), (1, 0)):
+            spans = texts[own].spans
+            nearest, cosines = [-1] * len(spans), [0.0] * len(spans)
+            for start in range(0, len(spans), _ROWS_AT_ONCE) if texts[other].spans else ():
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                table = 1 - self._scale * (1 - vectors[own][rows] @ vectors[other].T)
+                best = (table - _ASTRAY * (in_block[own][rows, None] != in_block[other])).max(dim=1)
+                nearest[rows], cosines[rows] = best.indices.tolist(), best.values.tolist()
+            cosines = [round(each, DECIMALS) for each in cosines]
+            answers.append(
+                {"spans": flat(spans), "nearest": nearest, "cosines": cosines, "blocks": starts[own]}
+            )
+        return answers
+
+
+def unit(vectors: Any) -> Any:
+    return torch.nn.functional.normalize(vectors, dim=-1)
+
+
+def _passages(text: str, encoded: Encoded, by_sentence: bool) -> list[Passage]:
     """A text's ids in the runs that are read together. A sentence that is too long is cut evenly."""
     ends, ids = [end for _, end in encoded.spans], tuple(encoded.ids)
     starts = [bisect_right(ends, offset) for offset in sentence_starts(text)] if by_sentence else []
@@ -93,12 +151,3 @@ def _passages(text: str, encoded: Encoded, by_sentence: bool) -> list[_Passage]:
         parts = -((start - stop) // _MOST_PIECES)
         cuts += [start + (stop - start) * part // parts for part in range(parts)]
     return [ids[start:stop] for start, stop in pairwise([*cuts, len(ids)])] or [()]
-
-
-def _nearest(ours: _Pieces, theirs: _Pieces) -> Answer:
-    nearest, cosines = [-1] * len(ours.spans), [0.0] * len(ours.spans)
-    for start in range(0, len(ours.spans), _ROWS_AT_ONCE) if theirs.spans else ():
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        best = (ours.vectors[rows] @ theirs.vectors.T).max(dim=1)
-        nearest[rows], cosines[rows] = best.indices.tolist(), best.values.tolist()
-    return {"spans": flat(ours.spans), "nearest": nearest, "cosines": [round(c, _DECIMALS) for c in cosines]}

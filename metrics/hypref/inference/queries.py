@@ -14,7 +14,7 @@ class Task(NamedTuple):
 
     runner: str  # `module.Class` in this package, built from the model's name and the settings
     model: str  # a hub name or a folder
-    settings: tuple[tuple[str, str | int | bool], ...] = ()
+    settings: tuple[tuple[str, str | float | bool], ...] = ()
     batch: int = 32  # queries that are worth answering together
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from hypref.alignment.gaps import Gap
 from hypref.alignment.links import Link
-from hypref.alignment.meaning import MeaningLinks
+from hypref.alignment.meaning import MeaningLinks, block_offsets, link_by_meaning
 from hypref.alignment.order import LinkedOrder
 from hypref.inference.queries import Answer, Query
 from hypref.metrics.base import Setup
@@ -38,6 +39,11 @@ class SourceLinks:
     hypothesis_tokens: tuple[Token, ...]
     source_tokens: tuple[Token, ...]
     meaning: MeaningLinks
+    cosine: float  # of the two whole texts
+    blocks: Sequence[
+        Sequence[int]
+    ]  # for each side, where the runs of sentences start that translate each other
+    gaps: Sequence[Sequence[Gap]]  # for each side, what the other may lack
 
     @property
     def links(self) -> list[Link]:
@@ -91,7 +97,7 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
 
     def queries(self, segment: Segment) -> list[Query]:
         source = self.source_of(segment) or ""
-        return [self.model.query(segment.hypothesis, source)] if source.strip() else []
+        return [self.model.query(segment.hypothesis, source, with_gaps=True)] if source.strip() else []
 
     def explain(self, segment: Segment) -> SourceLinks | None:
         return segment.derive(self._link, self.rules)  # the score and two checks all ask
@@ -100,11 +106,16 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
         return self.explain(segment)
 
     def _link(self, segment: Segment, rules: TokenRules) -> SourceLinks | None:
-        for query in self.queries(segment):
-            ours, theirs = (placed_words(WHOLE_WORDS, text) for text in query.texts)
-            if found := self.model.links(segment, query, ours, theirs):
-                return SourceLinks(self.source_of(segment) or "", ours, theirs, found)
-        return None
+        answers = self.answers(segment)
+        if not answers or "texts" not in (answer := answers[0]):
+            return None
+        ours, theirs = (placed_words(WHOLE_WORDS, text) for text in self.queries(segment)[0].texts)
+        meaning = link_by_meaning(answer, [token[1:] for token in ours], [token[1:] for token in theirs])
+        blocks = list(map(block_offsets, answer["texts"]))
+        gaps = [[Gap(*gap) for gap in own] for own in answer["gaps"]]
+        return SourceLinks(
+            self.source_of(segment) or "", ours, theirs, meaning, answer["cosine"], blocks, gaps
+        )
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
         found = self.explain(segment)

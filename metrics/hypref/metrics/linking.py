@@ -15,8 +15,11 @@ from hypref.text.words import WordPolicy
 
 DEFAULT_MODEL = "sentence-transformers/LaBSE"
 SMALL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_LAYERS = {DEFAULT_MODEL: 8, SMALL_MODEL: 9}  # those that align best
-_SMALL_SCALE = 0.29, 0.7  # an offset and a factor that give the small model's cosines the default's medians
+# The layers that align best. The `scale` gives the small model's cosines the default's medians.
+_SETTINGS: dict[str, dict[str, float]] = {
+    DEFAULT_MODEL: {"layer": 8, "pooler": True},
+    SMALL_MODEL: {"layer": 9, "scale": 0.7},
+}
 
 
 class LinkModel:
@@ -24,16 +27,20 @@ class LinkModel:
 
     def __init__(self, rules: TokenRules, model: str | None, layer: int | None) -> None:
         self.name = model or DEFAULT_MODEL
-        known = next((each for each in _LAYERS if short_name(each) == short_name(self.name)), None)
-        layer = _LAYERS[known] if known and layer is None else layer
+        known = next((each for each in _SETTINGS if short_name(each) == short_name(self.name)), "")
+        settings = _SETTINGS.get(known, {}) | ({} if layer is None else {"layer": layer})
         # Which of the two measured models this is, if it is run as it was measured.
-        self.measured_as = known if known and layer == _LAYERS[known] else None
-        self.signature = f"model:{self.name}|layer:{'auto' if layer is None else layer}"
-        self._task = Task("neighbours.Neighbours", self.name, () if layer is None else (("layer", layer),))
+        self.measured_as = known if settings == _SETTINGS.get(known) else None
+        self.signature = f"model:{self.name}|layer:{settings.get('layer', 'auto')}"
+        self._settings = tuple(settings.items())
         self._inline_tags = rules.inline_tags
 
-    def query(self, translation: str, other: str) -> Query:
-        return Query(self._task, (self.readable(translation).rstrip(), self.readable(other).rstrip()))
+    def query(self, translation: str, other: str, with_gaps: bool = False) -> Query:
+        """The query for two texts' links. To try their gaps as well takes over half as long again."""
+        task = Task(
+            "gap_trials.GapTrials" if with_gaps else "neighbours.Neighbours", self.name, self._settings
+        )
+        return Query(task, (self.readable(translation).rstrip(), self.readable(other).rstrip()))
 
     def readable(self, text: str) -> str:
         """A text as the model reads it: with spaces in place of inline tags, so that offsets still hold."""
@@ -46,10 +53,6 @@ class LinkModel:
         answer = json.loads(segment.answers.get(query) or "{}")
         if "texts" not in answer:
             return None
-        if self.measured_as == SMALL_MODEL:
-            offset, factor = _SMALL_SCALE
-            for text in answer["texts"]:
-                text["cosines"] = [offset + factor * cosine for cosine in text["cosines"]]
         return link_by_meaning(answer, [token[1:] for token in ours], [token[1:] for token in theirs])
 
     @staticmethod

@@ -1,152 +1,167 @@
 """How strongly the links between a translation and its source say that one lacks something, or all.
 
-The weights here were fitted on the tuning languages of `tests/benchmarks/coverage.py`.
+`scripts/train_coverage.py` fits each model's weights and limits, and `tests/benchmarks/coverage.py` measures
+them on other languages.
 """
 
+import json
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-from hypref.alignment.links import Link
-from hypref.text.words import Span, count_words, is_word, latin_length
+from hypref.alignment.gaps import LinkedWord, in_blocks, linked_words, weight_of
+from hypref.metrics.coverage import SourceLinks
+from hypref.metrics.linking import DEFAULT_MODEL
+from hypref.text.words import count_words, is_word
 from hypref_server.checks.reading.text import TokenizedText
 
-if TYPE_CHECKING:  # a command loads only the metrics that are on
-    from hypref.metrics.coverage import SourceLinks
+COVERAGE_WEIGHTS_FILE = Path(__file__).with_name("coverage_weights.json")
+SIDE_OF = {"omission": 1, "addition": 0}  # whose words the other lacks: the source's, or the translation's
 
-_CLAUSE_END = re.compile(r"[,.;:!?()—–…，、。；：！？（）،؛؟।]")
-_LONGEST_WORD = 20  # letters that count
-_UNLIKE, _FAINT = 0.8, 0.65  # the likeness under which a word speaks for a gap, and for a wrong line
-_LINK = 0.25  # what a link adds to a word's likeness
-# Beside a stretch's own sum: that of the whole clauses, of each letter by which the other side is shorter,
-# and of the other side's worst stretch, which is probably a free rendering of this one.
-_CLAUSES, _SHORTFALL, _RENDERING = 0.5, 0.085, -0.3
-_SHORT_LINE, _LONG_LINE = 25, 200  # letters, between which a longer line needs more evidence
-_LONGEST_LABEL = 20  # letters
 _FEWEST_WORDS = 2  # of a gap
-_MOST_GAPS = 10  # on one side of a line
-_SHORTER, _LONGER = 1.3, 0.7  # the two sides' weights in `strangeness`
-_STUMP_PHRASES = 0.4
+_FAINT = 0.65  # the likeness under which a word is no better matched than by chance
+_LONG_LINE = 200  # letters, beyond which more of them make a verdict no surer
+_DOUBT_OF_BLOCKS = 0.5  # each block of a paragraph is one more chance of a false alarm
+
+Words = Sequence[LinkedWord]
 
 
-class LinkedWord(NamedTuple):
-    """A word of a translation or of its source, as evidence."""
+class LineFeatures(NamedTuple):
+    """What speaks for two texts' saying different things."""
 
-    token: int  # its index among all tokens of its side
-    text: str
-    span: Span
-    letters: float
-    likeness: float
-    linked: bool
-    opens_clause: bool
-
-
-class UnlinkedStretch(NamedTuple):
-    """A stretch of words for which the other side seems to have nothing."""
-
-    evidence: float
-    words: Sequence[LinkedWord]
-
-    @property
-    def span(self) -> Span:
-        return self.words[0].span[0], self.words[-1].span[1]
+    cosine: float
+    short_cosine: float  # which counts for more in a short line, where the links say little
+    shortness: float  # of the longer text: without context, a word is often unlike its translation
+    likeness: float  # of the shorter text's words, which even a stump has, weighed by their number
+    faintness: float  # of the longer text's
+    phrases: float  # the share of the shorter text that is linked in phrases
+    disproportion: float  # of their lengths
+    numbers: float  # the share of those that only one text has
 
 
-def prose_words(links: "SourceLinks", hypothesis: TokenizedText) -> tuple[list[LinkedWord], list[LinkedWord]]:
-    """The words of a translation and of its source, without punctuation, code and addresses."""
-    source = TokenizedText(links.source, hypothesis.facts)
-    return list(_words(links, 0, hypothesis)), list(_words(links, 1, source))
+class GapFeatures(NamedTuple):
+    """What speaks for a gap's being real, within its block of sentences."""
+
+    weight: float  # of its words
+    gain: float  # how much nearer the two sides come without it
+    share: float  # of its side
+    surplus: float  # how many more unmatched letters its side has than the other
+    rest_linked: float  # the share of the rest of its side that has a link
+    other_linked: float  # and of the other side
 
 
-def _words(links: "SourceLinks", side: int, text: TokenizedText) -> Iterator[LinkedWord]:
-    prose, linked, likeness = text.main_reading.prose.text, links.linked(side), links.meaning.likeness[side]
-    done = 0
-    for at, (word, start, end) in enumerate(links.source_tokens if side else links.hypothesis_tokens):
-        if is_word(prose[start:end]):
-            opens_clause = not done or _CLAUSE_END.search(prose, done, start) is not None
-            letters, done = min(latin_length(word), _LONGEST_WORD), end
-            yield LinkedWord(at, word, (start, end), letters, likeness[at], at in linked, opens_clause)
+class Suspect(NamedTuple):
+    """A gap that is yet to be judged."""
+
+    features: GapFeatures
+    doubt: float  # to be taken off their sum
+    words: Words
 
 
-def _letters(words: Sequence[LinkedWord]) -> float:
+class Evidence:
+    """A translation and its source, as the features that a `Judge` weighs."""
+
+    def __init__(self, links: SourceLinks, hypothesis: TokenizedText) -> None:
+        self._links = links
+        texts = hypothesis, TokenizedText(links.source, hypothesis.facts)
+        self._all = [
+            linked_words(texts[side].text, [token[1:] for token in tokens], links.meaning, side)
+            for side, tokens in enumerate((links.hypothesis_tokens, links.source_tokens))
+        ]
+        # Each side's words, without code and addresses.
+        self.prose = [
+            [word for word in words if is_word(text.main_reading.prose.text[slice(*word.span)])]
+            for words, text in zip(self._all, texts, strict=True)
+        ]
+
+    def line(self) -> LineFeatures | None:
+        """None if there is nothing to compare."""
+        if not (all(self._all) and any(self.prose)):
+            return None
+        shorter, longer = sorted(self.prose if all(self.prose) else self._all, key=_letters)
+        few, many = _letters(shorter), _letters(longer)
+        likeness = _mean(shorter, lambda word: word.match.likeness) - _FAINT
+        ours, theirs = map(_numbers, (shorter, longer))
+        return LineFeatures(
+            cosine=self._links.cosine,
+            short_cosine=self._links.cosine / math.sqrt(few + many),
+            shortness=1 / math.sqrt(many + 1),
+            likeness=likeness * math.sqrt(min(few, _LONG_LINE)),
+            faintness=_mean(longer, lambda word: max(_FAINT - word.match.likeness, 0)),
+            phrases=_mean(shorter, lambda word: word.in_phrase),
+            disproportion=min(math.log((many + 5) / (few + 5)), 1),
+            numbers=len(ours ^ theirs) / (len(ours | theirs) + 1),
+        )
+
+    def gaps(self, side: int) -> Iterator[Suspect]:
+        """The gaps of one side that hold enough prose to be told of."""
+        starts = self._links.blocks
+        own, other = (in_blocks(self.prose[each], starts[each]) for each in (side, 1 - side))
+        for start, end, gain in self._links.gaps[side]:
+            block = bisect_right(starts[side], start) - 1
+            inside = [word for word in own[block] if start <= word.span[0] < end]
+            # What a heavier gap explains cannot speak for this one too.
+            own[block] = [word for word in own[block] if not start <= word.span[0] < end]
+            if count_words(word.text for word in inside) >= _FEWEST_WORDS and other[block]:
+                features = _gap_features(inside, own[block], other[block], gain)
+                yield Suspect(features, _DOUBT_OF_BLOCKS * math.log(len(own)), inside)
+
+
+def _gap_features(inside: Words, rest: Words, other: Words, gain: float) -> GapFeatures:
+    letters = _letters(inside) + _letters(rest)
+    return GapFeatures(
+        weight=math.sqrt(max(weight_of(inside), 0)),
+        gain=gain,
+        share=_letters(inside) / letters,
+        surplus=(_unmatched(inside) + _unmatched(rest) - _unmatched(other)) / math.sqrt(letters + 25),
+        rest_linked=_mean(rest, lambda word: word.match.mutual),
+        other_linked=_mean(other, lambda word: word.match.mutual),
+    )
+
+
+def _numbers(words: Words) -> set[str]:
+    """Their runs of digits, in any script, as ASCII."""
+    runs = (run for word in words for run in re.findall(r"\d+", word.text))
+    return {"".join(str(int(digit)) for digit in run) for run in runs}
+
+
+def _letters(words: Words) -> float:
     return sum(word.letters for word in words)
 
 
-def is_label(own: Sequence[LinkedWord], source: Sequence[LinkedWord]) -> bool:
-    """Whether two texts are too short to judge: without context, a word is often unlike its translation."""
-    return max(_letters(own), _letters(source)) < _LONGEST_LABEL
+def _unmatched(words: Words) -> float:
+    return sum(word.letters * (1 - word.match.likeness) for word in words)
 
 
-def strangeness(
-    own: Sequence[LinkedWord],
-    source: Sequence[LinkedWord],
-    links: Collection[Link],
-    doubts: tuple[float, float],
-) -> float:
-    """The evidence that two texts say different things: how much of each is only faintly like the other.
-
-    A short text gets the benefit of the doubt, and so do two that have linked phrases: `doubts` weighs both.
-    """
-    shorter, longer = sorted((own, source), key=_letters)
-    in_shorter, in_longer = (
-        sum(word.letters * max(_FAINT - word.likeness, 0) for word in side) / _letters(side)
-        for side in (shorter, longer)
-    )
-    in_phrases = sum(any((i + 1, j + step) in links for step in (-2, -1, 1, 2)) for i, j in links)
-    phrases = in_phrases / (min(len(own), len(source)) + 2)
-    if phrases > _STUMP_PHRASES and 2 * _letters(shorter) < _letters(longer):
-        in_longer = min(in_longer, 4 * in_shorter)  # a stump may be a sound translation of a part
-    doubt = doubts[0] / math.sqrt(_letters(shorter) + 1) + doubts[1] * phrases
-    return _SHORTER * in_shorter + _LONGER * in_longer - doubt
+def _mean(words: Words, value: Callable[[LinkedWord], float]) -> float:
+    return sum(word.letters * value(word) for word in words) / (_letters(words) or 1)
 
 
-def is_unrelated(words: Sequence[LinkedWord]) -> bool:
-    """Whether these words say something that a text of code, addresses or hashtags alone does not."""
-    unlinked = count_words(word.text for word in words if not word.linked and word.likeness < _FAINT)
-    return unlinked >= max(_FEWEST_WORDS, len(words) / 3)
+class Judge(NamedTuple):
+    """One model's weight for each feature, and for each code the sum that a finding must exceed."""
+
+    line: Mapping[str, float]
+    gap: Mapping[str, float]
+    limits: Mapping[str, float]
+
+    def weigh(self, features: LineFeatures | GapFeatures) -> float:
+        weights = self.line if isinstance(features, LineFeatures) else self.gap
+        return sum(weights[name] * value for name, value in zip(features._fields, features, strict=True))
+
+    def is_mismatch(self, evidence: Evidence) -> bool:
+        features = evidence.line()
+        return features is not None and self.weigh(features) > self.limits["mismatch"]
+
+    def gaps(self, evidence: Evidence, code: str) -> Iterator[Words]:
+        suspects = evidence.gaps(SIDE_OF[code])
+        return (each.words for each in suspects if self.weigh(each.features) - each.doubt > self.limits[code])
 
 
-def gaps(words: Sequence[LinkedWord], other: Sequence[LinkedWord], least: float) -> Iterator[UnlinkedStretch]:
-    """The stretches of `words` that `other` lacks with at least so much evidence, the surest first."""
-    if not (words and other):
-        return
-    values, letters = _values(words), _letters(words)
-    starts = [at for at, word in enumerate(words) if word.opens_clause]
-    clauses = [slice(*ends) for ends in pairwise([*starts, len(words)])]
-    # In a long paragraph, what holds of the whole says little about one clause.
-    nearness = min(1, _LONG_LINE / letters) ** 2
-    shortfall, rendering = letters - _letters(other), _best_run(_values(other))[0]
-    for _ in range(_MOST_GAPS):
-        total, stretch = _best_run(values)
-        touched = [each for each in clauses if each.start < stretch.stop and stretch.start < each.stop]
-        in_clauses, run = _best_run([sum(values[each]) for each in touched])
-        around = nearness * (_SHORTFALL * shortfall + _RENDERING * rendering)
-        evidence = (total + _CLAUSES * in_clauses + around) / math.sqrt(
-            min(letters, _LONG_LINE) + _SHORT_LINE
-        )
-        values[stretch] = [-math.inf] * len(values[stretch])
-        if 2 * in_clauses > total:  # a reader expects whole clauses
-            stretch = slice(touched[run.start].start, touched[run.stop - 1].stop)
-            values[stretch] = [-math.inf] * len(values[stretch])
-        if evidence < least or count_words(word.text for word in words[stretch]) < _FEWEST_WORDS:
-            return
-        yield UnlinkedStretch(evidence, words[stretch])
-        shortfall -= _letters(words[stretch])
-
-
-def _values(words: Sequence[LinkedWord]) -> list[float]:
-    return [word.letters * (_UNLIKE - word.likeness - _LINK * word.linked) for word in words]
-
-
-def _best_run(values: Sequence[float]) -> tuple[float, slice]:
-    """The highest sum that a run of these values has, and that run."""
-    best, start, total = (0.0, slice(0, 0)), 0, 0.0
-    for at, value in enumerate(values):
-        if total <= 0:
-            start, total = at, 0.0
-        total += value
-        if total > best[0]:
-            best = total, slice(start, at + 1)
-    return best
+@cache
+def shipped_judge(model: str | None) -> Judge:
+    """That of a measured model, or else the default's."""
+    return Judge(**json.loads(COVERAGE_WEIGHTS_FILE.read_text(encoding="utf-8"))[model or DEFAULT_MODEL])

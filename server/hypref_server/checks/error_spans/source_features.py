@@ -44,12 +44,12 @@ class SourceEvidence(NamedTuple):
 
 
 def source_features_of(text: str, links: "SourceLinks") -> SourceFeatures:
-    tokens, linked, likeness = links.hypothesis_tokens, links.linked(0), links.meaning.likeness[0]
+    tokens, linked, matches = links.hypothesis_tokens, links.linked(0), links.meaning.matches[0]
     starts, ends = [token.start for token in tokens], [token.end for token in tokens]
     spans = MARKABLE_WORDS.spans(text)
     parts = [range(bisect_right(ends, start), bisect_left(starts, end)) for start, end in spans]
     unlike = [
-        (_USUAL_LIKENESS - sum(likeness[at] for at in own) / len(own)) / _SPREAD if own else 0.0
+        (_USUAL_LIKENESS - sum(matches[at].likeness for at in own) / len(own)) / _SPREAD if own else 0.0
         for own in parts
     ]
     return SourceFeatures(

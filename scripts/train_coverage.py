@@ -1,0 +1,95 @@
+"""Fits the weights and limits of `omission`, `addition` and `mismatch`, and writes them into the package.
+
+    HYPREF_TEST_DATA=DATA python -m scripts.train_coverage [MODEL]
+
+It needs the `models` extra, and reads none of the languages on which the benchmark measures.
+"""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from hypref.metrics.linking import DEFAULT_MODEL
+from hypref_server.checks.base import ScoredSegment
+from hypref_server.checks.coverage import source_links
+from hypref_server.checks.link_evidence import (
+    COVERAGE_WEIGHTS_FILE,
+    SIDE_OF,
+    Evidence,
+    GapFeatures,
+    Judge,
+    LineFeatures,
+)
+from scripts.train_likely_error import Examples, fit
+from tests.support.linked_lines import linked_lines
+from tests.support.planted_faults import LABELS, TUNING, good_labels, good_lines, trials
+
+# The share of the good lines of `TUNING` that each code may mark. Some of those do have the fault.
+ALLOWED = {"omission": 0.008, "addition": 0.002, "mismatch": 0.002}
+FALSE_ALARM_COST = 3  # of a miss
+PENALTY = 1  # on the weights of standardised features
+
+Features = LineFeatures | GapFeatures
+
+
+def evidence_of(lines: Iterable[ScoredSegment]) -> list[Evidence]:
+    return [Evidence(links, line.hypothesis) for line in lines if (links := source_links(line))]
+
+
+def line_features(lines: Iterable[Evidence]) -> list[LineFeatures]:
+    return [features for line in lines if (features := line.line())]
+
+
+def gap_features(lines: Iterable[Evidence], code: str) -> list[tuple[GapFeatures, float]]:
+    """Of each line that has a gap, the features of its heaviest, and its paragraph's doubt."""
+    gaps = (line.gaps(SIDE_OF[code]) for line in lines)
+    return [(best.features, best.doubt) for own in gaps if (best := max(own, default=None))]
+
+
+def weights(faulty: Sequence[Features], good: Sequence[Features]) -> dict[str, float]:
+    """By logistic regression. The limits take the place of its bias."""
+    inputs, wrong = np.array([*faulty, *good]), np.repeat([1.0, 0.0], [len(faulty), len(good)])
+    spread = inputs.std(axis=0)
+    standard = np.c_[(inputs - inputs.mean(axis=0)) / spread, np.ones(len(inputs))]
+    penalties = np.r_[np.full(len(spread), PENALTY), 0.0]
+    found = fit(Examples(standard, wrong, np.where(wrong, 1.0, FALSE_ALARM_COST)), penalties)
+    return dict(zip(faulty[0]._fields, (found[:-1] / spread).round(2).tolist(), strict=True))
+
+
+def train(model: str) -> Judge:
+    languages = [trials(good_lines(*each), model) for each in TUNING.values()]
+    good, dropped, wrong = (
+        evidence_of(line for kinds in languages for line in kinds[kind])
+        for kind in ("good", "omission", "mismatch")
+    )
+    labels = evidence_of(linked_lines([pair for each in LABELS for pair in good_labels(each)], model))
+    gaps = {code: gap_features(good, code) for code in SIDE_OF}
+    judge = Judge(
+        line=weights(line_features(wrong), line_features(good + labels + dropped)),
+        gap=weights(
+            [gap for gap, _ in gap_features(dropped, "omission")], [gap for gap, _ in gaps["omission"]]
+        ),
+        limits={},
+    )
+
+    def limit(code: str, sums: Iterable[float], lines: int) -> float:
+        return math.ceil(100 * sorted(sums, reverse=True)[round(ALLOWED[code] * lines)]) / 100
+
+    limits = {
+        code: limit(code, (judge.weigh(gap) - doubt for gap, doubt in own), len(good))
+        for code, own in gaps.items()
+    }
+    limits["mismatch"] = limit("mismatch", map(judge.weigh, line_features(good + labels)), len(good + labels))
+    return judge._replace(limits=limits)
+
+
+def main(model: str = DEFAULT_MODEL) -> None:
+    judges = json.loads(COVERAGE_WEIGHTS_FILE.read_text(encoding="utf-8")) | {model: train(model)._asdict()}
+    COVERAGE_WEIGHTS_FILE.write_text(json.dumps(judges, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
