@@ -28,7 +28,7 @@ from tests.support.linked_lines import linked_lines
 from tests.support.planted_faults import LABELS, TUNING, good_labels, good_lines, trials
 
 # The share of the good lines of `TUNING` that each code may mark. Some of those do have the fault.
-ALLOWED = {"omission": 0.008, "addition": 0.002, "mismatch": 0.002}
+ALLOWED = {"omission": 0.008, "addition": 0.0025, "mismatch": 0.003}
 FALSE_ALARM_COST = 3  # of a miss
 PENALTY = 1  # on the weights of standardised features
 
@@ -75,15 +75,10 @@ def train(model: str) -> Judge:
         limits={},
     )
 
-    def limit(code: str, sums: Iterable[float], lines: int) -> float:
-        return math.ceil(100 * sorted(sums, reverse=True)[round(ALLOWED[code] * lines)]) / 100
-
-    limits = {
-        code: limit(code, (judge.weigh(gap) - doubt for gap, doubt in own), len(good))
-        for code, own in gaps.items()
-    }
-    limits["mismatch"] = limit("mismatch", map(judge.weigh, line_features(good + labels)), len(good + labels))
-    return judge._replace(limits=limits)
+    sums = {code: [judge.weigh(gap) - doubt for gap, doubt in own] for code, own in gaps.items()}
+    sums["mismatch"] = list(map(judge.weigh, line_features(good)))
+    cuts = {code: sorted(own, reverse=True)[round(ALLOWED[code] * len(good))] for code, own in sums.items()}
+    return judge._replace(limits={code: math.ceil(100 * cut) / 100 for code, cut in cuts.items()})
 
 
 def main(model: str = DEFAULT_MODEL) -> None:

@@ -36,6 +36,13 @@ def test_an_omission_quotes_the_source_and_stands_where_it_belongs():
     assert (marked, message.partition(", which ")[2]) == ("Die", "belongs before “Die”.")
 
 
+def test_an_omission_at_a_sentences_end_is_not_put_into_the_next():
+    ((_, marked, _),) = findings(
+        "Die Fähre fährt. Nun heute.", "The ferry leaves, although nobody expected such punctuality. Today."
+    )
+    assert marked == "fährt"
+
+
 def test_an_addition_is_marked_itself():
     found = findings("Die Fähre fährt heute, sofern keiner vorher streikt.", "The ferry leaves today.")
     assert [each[:2] for each in found] == [("addition", "sofern keiner vorher streikt")]

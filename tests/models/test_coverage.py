@@ -4,7 +4,9 @@ import pytest
 
 import hypref
 from hypref.metrics.linking import SMALL_MODEL
+from hypref_server.checks.coverage import check_coverage, source_links
 from tests.support.corpora import write_files
+from tests.support.linked_lines import linked_lines
 from tests.support.lsp import area
 from tests.support.sentences import text
 from tests.support.terminal import run
@@ -46,6 +48,39 @@ def test_a_paragraph_is_linked_to_its_end_and_odd_text_does_no_harm():
     assert [line.scores["coverage"].source for line in scores.lines][:2] == [0, 0]
 
 
+def test_a_clause_that_is_dropped_from_a_long_paragraph_is_found_and_placed():
+    others = [
+        (
+            "Der Ausschuss hat den Haushalt am Montag gebilligt.",
+            "The committee approved the budget on Monday.",
+        ),
+        ("Die Arbeiten an der neuen Brücke beginnen im Mai.", "Work on the new bridge will begin in May."),
+        (
+            "Die Anwohner können im Rathaus Fragen stellen.",
+            "The residents can ask questions at the town hall.",
+        ),
+        ("Bei schweren Stürmen bleibt der Hafen geschlossen.", "In heavy storms the harbour stays closed."),
+        ("Das Schwimmbad bleibt bis Oktober geöffnet.", "The swimming pool will stay open until October."),
+        ("Die Steuern werden in diesem Jahr nicht steigen.", "Taxes will not rise this year."),
+        (
+            "Die Polizei bekommt sechs neue Autos und ein Boot.",
+            "The police will get six new cars and a boat.",
+        ),
+        ("Das Parken im Zentrum wird bald teurer.", "Parking in the centre will soon cost more."),
+        (
+            "Die Schulen erhalten mehr Lehrer und mehr Bücher.",
+            "The schools will receive more teachers and books.",
+        ),
+        ("Der Bürgermeister dankte allen Mitgliedern.", "The mayor thanked all the members."),
+    ]
+    sentences = [*others[:7], (DRAFTS[1], SOURCES[1]), *others[7:]]
+    (line,) = linked_lines([map(" ".join, zip(*sentences, strict=True))], SMALL_MODEL)
+    assert len(source_links(line).blocks[0]) > 5
+    (found,) = check_coverage(line)
+    assert "the weather forecast warns of heavy storms" in found.subject
+    assert line.segment.hypothesis[found.start : found.end] in DRAFTS[1].split()
+
+
 def test_a_paraphrased_clause_that_moved_is_seen():
     pair = (
         "Since it was raining heavily, we remained indoors.",
@@ -77,7 +112,9 @@ async def test_findings_and_links_reach_the_editor_and_then_the_terminal(serve):
     client.open("source.txt")
     (back,) = await client.at("textDocument/definition", "source.txt", 0, 14)
     assert back == {"uri": client.uri("hyp.txt"), "range": area(0, 4, 0, 10)}
-    assert "swapped" in run(client.folder, "explain", "hyp.txt", "--line", "1").stdout
+    tree = run(client.folder, "explain", "hyp.txt", "--line", "1").stdout
+    assert "swapped" in tree
+    assert "swapped −" not in tree  # against the source it costs nothing
 
     marks = run(client.folder, "check", "hyp.txt", "--set", "likely-error.share=0.1").stdout
     assert "[omission]" in marks

@@ -34,12 +34,12 @@ class LineFeatures(NamedTuple):
     """What speaks for two texts' saying different things."""
 
     cosine: float
-    short_cosine: float  # which counts for more in a short line, where the links say little
     shortness: float  # of the longer text: without context, a word is often unlike its translation
-    likeness: float  # of the shorter text's words, which even a stump has, weighed by their number
-    faintness: float  # of the longer text's
-    phrases: float  # the share of the shorter text that is linked in phrases
-    disproportion: float  # of their lengths
+    # How poorly each text is matched: even a stump matches a part. In a long line these are surer signs.
+    shorter_faint: float
+    longer_faint: float
+    phrases: float  # the share of both that is linked in phrases
+    sure_phrases: float  # the same, weighed by the line's length
     numbers: float  # the share of those that only one text has
 
 
@@ -83,17 +83,16 @@ class Evidence:
         if not (all(self._all) and any(self.prose)):
             return None
         shorter, longer = sorted(self.prose if all(self.prose) else self._all, key=_letters)
-        few, many = _letters(shorter), _letters(longer)
-        likeness = _mean(shorter, lambda word: word.match.likeness) - _FAINT
+        sureness = math.sqrt(min(_letters(shorter), _LONG_LINE))
+        phrases = _mean([*shorter, *longer], lambda word: word.in_phrase)
         ours, theirs = map(_numbers, (shorter, longer))
         return LineFeatures(
             cosine=self._links.cosine,
-            short_cosine=self._links.cosine / math.sqrt(few + many),
-            shortness=1 / math.sqrt(many + 1),
-            likeness=likeness * math.sqrt(min(few, _LONG_LINE)),
-            faintness=_mean(longer, lambda word: max(_FAINT - word.match.likeness, 0)),
-            phrases=_mean(shorter, lambda word: word.in_phrase),
-            disproportion=min(math.log((many + 5) / (few + 5)), 1),
+            shortness=1 / math.sqrt(_letters(longer) + 1),
+            shorter_faint=sureness * _mean(shorter, _faintness),
+            longer_faint=sureness * _mean(longer, _faintness),
+            phrases=phrases,
+            sure_phrases=sureness * phrases,
             numbers=len(ours ^ theirs) / (len(ours | theirs) + 1),
         )
 
@@ -121,6 +120,10 @@ def _gap_features(inside: Words, rest: Words, other: Words, gain: float) -> GapF
         rest_linked=_mean(rest, lambda word: word.match.mutual),
         other_linked=_mean(other, lambda word: word.match.mutual),
     )
+
+
+def _faintness(word: LinkedWord) -> float:
+    return max(_FAINT - word.match.likeness, 0)
 
 
 def _numbers(words: Words) -> set[str]:

@@ -3,6 +3,7 @@
 import pytest
 
 import hypref
+from hypref.alignment.meaning import parallel_blocks
 from tests.support.made_up_answers import answered, corpus, neighbours, scorer_for
 
 SYNONYMS = neighbours(boat="ferry", departs="leaves", midday="noon", around="at")
@@ -59,3 +60,17 @@ def test_lrscore_sees_the_order_of_a_script_without_spaces():
     scorer = scorer_for("lrscore", "今天下雨")
     line = scorer.explain(answered(scorer, "下雨今天", ["今天下雨"], SYNONYMS, source="今天下雨"))
     assert line.details["lrscore"].hypothesis_ranks == (3, 4, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("tied", "cuts"),
+    [
+        ([(0, 0), (1, 1), (1, 2), (2, 3)], [(1, 1), (2, 3)]),  # a sentence is split
+        ([(0, 0), (1, 1), (2, 3), (3, 4)], [(1, 1), (3, 4)]),  # one is dropped
+        ([(0, 0), (1, 3), (2, 1), (3, 2), (4, 4)], [(4, 4)]),  # one has moved
+        ([], []),
+    ],
+)
+def test_two_texts_are_cut_where_no_sentence_reaches_across(tied, cuts):
+    by_chance = [(0, 3), (2, 0)]
+    assert parallel_blocks(tied * 6 + by_chance) == cuts

@@ -162,10 +162,10 @@ def _scored_card(
     orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
     order = next((order for order in orders if order.tree), links and links.order)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
-    tree = outline(order, segment.hypothesis) if order else None
+    tree = outline(order, segment.hypothesis, with_costs=not links) if order else None
     if links and tree:
         lines.append(
-            CardLine("Order", [Span("the tree sets the draft's against the source's")], "drawn parts")
+            CardLine("Order", [Span("drawn against the source's; a swap is no error")], "drawn parts")
         )
     before = beside.baseline_scores or explanation.scores
     image = caption_image(evaluation, segment)

@@ -45,12 +45,15 @@ class Branch:
         return max((child.depth + 1 for child in self.children), default=0)
 
 
-def outline(order: WordOrder, hypothesis: str) -> Branch | None:
-    """A line's tree with runs in order as leaves, and the costliest nodes open while it stays small."""
+def outline(order: WordOrder, hypothesis: str, with_costs: bool = True) -> Branch | None:
+    """A line's tree with runs in order as leaves, and the costliest nodes open while it stays small.
+
+    Against the source it is drawn without costs, since a swap is no error there.
+    """
     if order.tree is None or not order.tree.children:
         return None
     parents = {child: node for node in order.tree.walk() for child in node.children}
-    outliner = _Outliner(order, hypothesis)
+    outliner = _Outliner(order if with_costs else replace(order, losses=()), hypothesis)
     opened = {order.tree}
     for loss in order.losses[:_MAX_TRIES]:
         path = [loss.node]
