@@ -24,6 +24,7 @@ SIDE_OF = {"omission": 1, "addition": 0}  # whose words the other lacks: the sou
 
 _FEWEST_WORDS = 2  # of a gap
 _FAINT = 0.65  # the likeness under which a word is no better matched than by chance
+_SOUND = 0.025  # the most by which a sound translation's words fall short of that, on average
 _LONG_LINE = 200  # letters, beyond which more of them make a verdict no surer
 _DOUBT_OF_BLOCKS = 0.5  # each block of a paragraph is one more chance of a false alarm
 
@@ -77,12 +78,25 @@ class Evidence:
             [word for word in words if is_word(text.main_reading.prose.text[slice(*word.span)])]
             for words, text in zip(self._all, texts, strict=True)
         ]
+        self._by_length = sorted(self.prose if all(self.prose) else self._all, key=_letters)
+
+    @property
+    def is_one_word(self) -> bool:
+        """Whether neither text has more. Without context, its translation cannot be told from another's."""
+        return all(count_words(word.text for word in words) < _FEWEST_WORDS for words in self._by_length)
+
+    @property
+    def is_stump(self) -> bool:
+        """Whether one text is a sound translation of under half of the other."""
+        shorter, longer = self._by_length
+        is_sound = _mean(shorter, lambda word: word.in_phrase) > 0.5 and _mean(shorter, _faintness) < _SOUND
+        return is_sound and 2 * _letters(shorter) < _letters(longer)
 
     def line(self) -> LineFeatures | None:
         """None if there is nothing to compare."""
         if not (all(self._all) and any(self.prose)):
             return None
-        shorter, longer = sorted(self.prose if all(self.prose) else self._all, key=_letters)
+        shorter, longer = self._by_length
         sureness = math.sqrt(min(_letters(shorter), _LONG_LINE))
         phrases = _mean([*shorter, *longer], lambda word: word.in_phrase)
         ours, theirs = map(_numbers, (shorter, longer))
@@ -157,7 +171,9 @@ class Judge(NamedTuple):
 
     def is_mismatch(self, evidence: Evidence) -> bool:
         features = evidence.line()
-        return features is not None and self.weigh(features) > self.limits["mismatch"]
+        if features is None or evidence.is_one_word or evidence.is_stump:
+            return False
+        return self.weigh(features) > self.limits["mismatch"]
 
     def gaps(self, evidence: Evidence, code: str) -> Iterator[Words]:
         suspects = evidence.gaps(SIDE_OF[code])
