@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hypref.metrics.linking import DEFAULT_MODEL
+from hypref.metrics.linking import DEFAULT_MODEL, SMALL_MODEL
 from hypref_server.checks.base import ScoredSegment
 from hypref_server.checks.coverage import source_links
 from hypref_server.checks.link_evidence import (
@@ -29,6 +29,7 @@ from tests.support.planted_faults import LABELS, TUNING, good_labels, good_lines
 
 # The share of the good lines of `TUNING` that each code may mark. Some of those do have the fault.
 ALLOWED = {"omission": 0.008, "addition": 0.0025, "mismatch": 0.003}
+UNKNOWN = "en-is", SMALL_MODEL  # that model was not trained on Icelandic
 FALSE_ALARM_COST = 3  # of a miss
 PENALTY = 1  # on the weights of standardised features
 
@@ -60,7 +61,9 @@ def weights(faulty: Sequence[Features], good: Sequence[Features]) -> dict[str, f
 
 
 def train(model: str) -> Judge:
-    languages = [trials(good_lines(*each), model) for each in TUNING.values()]
+    languages = [
+        trials(good_lines(*each), model) for name, each in TUNING.items() if (name, model) != UNKNOWN
+    ]
     good, dropped, wrong = (
         evidence_of(line for kinds in languages for line in kinds[kind])
         for kind in ("good", "omission", "mismatch")
