@@ -71,6 +71,9 @@ def test_a_clause_that_is_dropped_from_a_long_paragraph_is_found_and_placed():
             "Die Schulen erhalten mehr Lehrer und mehr Bücher.",
             "The schools will receive more teachers and books.",
         ),
+        ("Die Bibliothek bekommt im Herbst ein neues Dach.", "The library will get a new roof in autumn."),
+        ("Die Opposition hält den Plan für viel zu teuer.", "The opposition finds the plan far too costly."),
+        ("Die nächste Sitzung findet im Juni statt.", "The next meeting will take place in June."),
         ("Der Bürgermeister dankte allen Mitgliedern.", "The mayor thanked all the members."),
     ]
     sentences = [*others[:7], (DRAFTS[1], SOURCES[1]), *others[7:]]

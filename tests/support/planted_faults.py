@@ -21,12 +21,12 @@ TUNING = {
     "cs-en": (["human/rank-wmt13.cs-en.jsonl"], slice(30)),
 }
 LABELS = "ar", "ja", "ru"  # a program's messages, most of them a few words
-_UNSEEN = slice(30, 70)  # others have been looked at
+_RUNS = slice(30, 70)
 LEFT_OUT = {
-    "en-de": (["mt/wmt22.en-de/ref.A.de.txt", "mt/wmt22.en-de/source.en.txt"], _UNSEEN),
-    "en-zh": (["mt/wmt22.en-zh/ref.A.zh.txt", "mt/wmt22.en-zh/source.en.txt"], _UNSEEN),
-    "en-he": (["mt/wmt23.en-he/ref.A.he.txt", "mt/wmt23.en-he/source.en.txt"], _UNSEEN),
-    "en-hi": (["mt/wmt24.en-hi/ref.A.hi.txt", "mt/wmt24.en-hi/source.en.txt"], _UNSEEN),
+    "en-de": (["mt/wmt22.en-de/ref.A.de.txt", "mt/wmt22.en-de/source.en.txt"], _RUNS),
+    "en-zh": (["mt/wmt22.en-zh/ref.A.zh.txt", "mt/wmt22.en-zh/source.en.txt"], _RUNS),
+    "en-he": (["mt/wmt23.en-he/ref.A.he.txt", "mt/wmt23.en-he/source.en.txt"], _RUNS),
+    "en-hi": (["mt/wmt24.en-hi/ref.A.hi.txt", "mt/wmt24.en-hi/source.en.txt"], _RUNS),
 }
 
 

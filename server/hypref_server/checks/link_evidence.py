@@ -175,9 +175,12 @@ class Judge(NamedTuple):
             return False
         return self.weigh(features) > self.limits["mismatch"]
 
+    def weigh_gap(self, gap: Suspect) -> float:
+        """One without which the texts come no closer has failed its trial, whatever else speaks for it."""
+        return self.weigh(gap.features) - gap.doubt if gap.features.gain > 0 else -math.inf
+
     def gaps(self, evidence: Evidence, code: str) -> Iterator[Words]:
-        suspects = evidence.gaps(SIDE_OF[code])
-        return (each.words for each in suspects if self.weigh(each.features) - each.doubt > self.limits[code])
+        return (gap.words for gap in evidence.gaps(SIDE_OF[code]) if self.weigh_gap(gap) > self.limits[code])
 
 
 @cache
