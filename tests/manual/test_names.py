@@ -21,6 +21,7 @@ SETTINGS = json.loads((ROOT / "hypref.schema.json").read_text(encoding="utf-8"))
 # Of pip, VS Code, sacreBLEU, comet-score and the training scripts.
 OTHERS_FLAGS = {
     "--editable", "--no-deps", "--wheel-dir", "--install-extension", "--paired-bs", "--table", "--to",
+    "--numprocesses", "--dist",
 }  # fmt: skip
 # These need a model or an editor, or take long, and have tests of their own.
 ONLY_PARSED = ("align", "serve", "demo")
