@@ -53,8 +53,12 @@ bench-models: .venv-models/.ready
 
 bench: .venv/.test .venv/.bench vsix
 	$(BIN)/python -m tests.benchmarks.editor
+	$(BIN)/python -m tests.benchmarks.structured
+	$(BIN)/python -m tests.benchmarks.long_line
 	$(BIN)/python -m tests.benchmarks.table_view
+	$(BIN)/python -m tests.benchmarks.library
 	$(BIN)/python -m tests.benchmarks.terminal
+	$(BIN)/python -m tests.benchmarks.checks speed
 	$(BIN)/python -m tests.benchmarks.ranking
 	$(BIN)/python -m tests.benchmarks.overlong
 	$(BIN)/python -m tests.benchmarks.hover

@@ -26,7 +26,7 @@ OTHER_WORK = {
     "budget.csv": "\ufeffsegment,cost\r\n1,20\r\n",
     "index.html": "<!doctype html><title>hyp.txt · hypref report</title>",
     "log.jsonl": '{"id": "a"}\n',
-    "sheet.xlsx": b"PK\x03\x04\xff",
+    "sheet": b"PK\x03\x04\xff",
     "wmt.tsv": "system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity\tcomment\n"
     "x\td\t1\t1\tr\t\twe <v>row</v> at dawn\tStyle\tMinor\t\n",
     "empty/hypref.toml": "",
