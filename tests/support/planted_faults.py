@@ -21,7 +21,7 @@ TUNING = {
     "cs-en": (["human/rank-wmt13.cs-en.jsonl"], slice(30)),
 }
 LABELS = "ar", "ja", "ru"  # a program's messages, most of them a few words
-_RUNS = slice(30, 70)
+_RUNS = slice(70, 110)  # the earlier ones were in view when the rules were chosen
 LEFT_OUT = {
     "en-de": (["mt/wmt22.en-de/ref.A.de.txt", "mt/wmt22.en-de/source.en.txt"], _RUNS),
     "en-zh": (["mt/wmt22.en-zh/ref.A.zh.txt", "mt/wmt22.en-zh/source.en.txt"], _RUNS),

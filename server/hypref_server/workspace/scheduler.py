@@ -182,6 +182,7 @@ class Scheduler:
             await asyncio.sleep(_POLL_SECONDS)
             try:
                 await self.run(first_reads)
+                await asyncio.sleep(_BLOCKED_SECONDS)  # or a request would wait for both that and the poll
                 if self._workspace.poll():
                     self.wake()
             except Exception:
