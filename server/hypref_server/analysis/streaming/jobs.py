@@ -15,6 +15,7 @@ from hypref_server.checks.slips.overlap import Likeness, measure_likeness
 from hypref_server.engine.census import Census, take_census
 
 _SECONDS_A_JOB = 1.0  # the least work that repays starting a process
+_SLOW_CHUNKS = 3
 
 # From the scorer, a segment's number, its line's, its id and its scores, to what is printed for it.
 WriteLine = Callable[[Scorer, int, int, str | None, Mapping[str, Score]], str]
@@ -84,8 +85,8 @@ def score_chunks(
         started = time.process_time()
         yield chunk_scorer.score(left.popleft())
         paying = min(cores(), int((time.process_time() - started) * len(left) / _SECONDS_A_JOB))
-        # The first chunk is slow: modules load, and every word is new.
-        jobs = paying if paying > 1 and len(left) < len(chunks) - 1 else None
+        # The first chunks are slow: modules load, and most words are new.
+        jobs = paying if paying > 1 and len(left) < len(chunks) - _SLOW_CHUNKS else None
     if (jobs := min(jobs or 1, len(left))) > 1:
         yield from _in_processes(chunk_scorer, left, jobs)
     yield from map(chunk_scorer.score, left)
