@@ -149,11 +149,19 @@ def test_a_shard_that_was_joined_twice(tmp_path):
 
 
 @pytest.mark.parametrize("most_lookups", [8000, 100])
-def test_a_long_second_copy_is_found_by_few_probes(monkeypatch, most_lookups):
+def test_a_long_second_copy_is_found_also_in_a_sample(monkeypatch, most_lookups):
     monkeypatch.setattr(far, "_MOST_LOOKUPS", most_lookups)
     lines = sentences(2000)
     (slip,) = settled(SlipSearch([*lines[:1000], *lines[100:900], *lines[1800:]], lines, 2000))
     assert (slip.first, slip.last, slip.offset) == (1000, 1799, -900)
+
+
+def test_a_short_second_copy_is_found_amid_nonsense():
+    lines = sentences(3000)
+    nonsense = [f"qq{number} zz{number}" for number in range(2000)]
+    own = [*lines[:1000], *nonsense[:1000], *lines[100:120], *nonsense[1020:]]
+    (slip,) = settled(SlipSearch(own, lines, 3000))
+    assert (slip.first, slip.last, slip.offset) == (2000, 2019, -1900)
 
 
 def test_lines_without_a_word_are_no_slip():

@@ -27,8 +27,7 @@ _FEWEST_MATCHES, _BEYOND_NOISE, _SHARE_MATCHED = 4, 20, 0.2
 _IN_PLACE = 0.25  # the most that lines out of order resemble their partners, between chance and a match
 _CHANCE_SAMPLE = 50
 _DOUBT, _GIVE_UP = 5, 60  # in percent of likeness: the gain that a line needs, and the loss that ends a slip
-_LONG_STRETCH, _LONGEST_GAP = 16, 100  # lines
-_PROBES_A_STRETCH, _CLOSEST_PROBES = 64, 4
+_LONG_STRETCH, _LONGEST_GAP, _PROBE_EVERY = 16, 100, 4  # lines
 
 
 class Match(NamedTuple):
@@ -62,9 +61,11 @@ class FarSearch:
         lines, texts = yield from self._distinct(_sample(lost))
         if len(lines) < min(_FEWEST_MATCHES, len(adrift)):
             return
-        probes = _probes(lost, lines, len(adrift))
         probed = np.zeros(len(adrift), dtype=np.bool_)
-        probed[pool] = probed[probes] = True
+        # A long stretch may be a second copy of lines that are in their place, as of a shard joined twice.
+        # Every so many lines will show that, and spare a system that writes nonsense a look at all the rest.
+        probed[::_PROBE_EVERY] = _has_long_stretch(lost, lines)
+        probed[pool] = True
         matches = yield from self._match(lines, texts, np.flatnonzero(probed), adrift)
         offsets = [match.offset for match in matches if not adrift[match.partner]]
         if len(set(offsets)) < len(offsets):
@@ -217,18 +218,12 @@ def _stretches(lines: Places) -> tuple[Places, Places]:
     return lines[np.append(0, edges + 1)], lines[np.append(edges, -1)] + 1
 
 
-def _probes(lost: Places, sought: Places, count: int) -> Places:
-    """References from all over the file, if a long stretch may be a second copy, as of a shard joined twice.
-
-    Enough of them to meet many lines of any such stretch spare a system that writes nonsense the rest.
-    """
+def _has_long_stretch(lost: Places, sought: Places) -> bool:
+    """Whether many lines in a row are lost, and not all with one stock answer."""
     dense = lost[_LONG_STRETCH:][lost[_LONG_STRETCH:] - lost[:-_LONG_STRETCH] <= _LONG_STRETCH + 2]
     starts, stops = _stretches(lost)
     sizes = (sought.searchsorted(stops) - sought.searchsorted(starts))[stops.searchsorted(dense, "right")]
-    sizes = sizes[sizes > _LONG_STRETCH]
-    return (
-        np.arange(0, count, max(_CLOSEST_PROBES, sizes.min() // _PROBES_A_STRETCH)) if len(sizes) else sizes
-    )
+    return bool((sizes > _LONG_STRETCH).any())
 
 
 def _sample(lines: Places) -> Places:
