@@ -92,6 +92,14 @@ async def test_any_editor_can_add_change_and_delete_through_code_actions(client)
     assert await client.actions("hyp.txt", area(0, 8, 0, 8), automatic=True) == []
 
 
+async def test_a_deletion_can_be_undone_after_the_settings_have_changed(client):
+    made = await client.annotate("hyp.txt", DRIVES)
+    await client.execute("hypref.deleteAnnotation", uri=client.uri("hyp.txt"), id=made["id"])
+    client.notify("workspace/didChangeConfiguration", {"settings": {"hypref": {"lowercase": True}}})
+    await client.execute("hypref.restoreAnnotation", uri=client.uri("hyp.txt"), id=made["id"])
+    assert (await client.annotations("hyp.txt"))["annotations"] == [made]
+
+
 async def test_a_dismissal_lasts_through_edits_and_a_restart(client):
     assert len(await client.diagnostics("hyp.txt", "number")) == 1
     await client.act("hyp.txt", area(2, 10, 2, 10), "Dismiss for good")

@@ -9,7 +9,7 @@ import pytest
 
 from hypref_server.files.long_text import LongText
 from tests.annotations.commands import annotations, listed
-from tests.annotations.drafts import DRAFT, Desk
+from tests.annotations.drafts import DRAFT, Desk, text_of
 from tests.support.terminal import run
 
 SIDECAR = "hyp.txt.annotations.jsonl"
@@ -133,6 +133,51 @@ def test_a_lost_or_altered_text_is_reported_and_stands_for_no_other(tmp_path, al
     desk.rewrite(0, talk())
     judged[desk.mark(0, "N9x9ü").id] = talk()
     assert judged_texts(desk.reopened()) == judged
+
+
+def test_an_annotation_with_a_long_comment_can_be_amended_and_brought_back(tmp_path):
+    desk = long_desk(tmp_path)
+    identity = desk.mark(1, "food", comment=talk()).id
+    desk.review.amend(identity, category="Style")
+    desk.review.delete(identity)
+    desk.review.undelete(identity)
+    assert [(each.category, each.comment) for each in desk.reopened().placed()] == [("Style", talk())]
+
+
+def test_a_change_in_a_conflict_keeps_the_texts_that_either_side_would_take_along(tmp_path):
+    """The second text is in the conflict, and the third is stored as edits to it."""
+    desk = long_desk(tmp_path)
+    judged = correct(desk, range(3))
+    lines = (tmp_path / SIDECAR).read_text("utf-8").splitlines(keepends=True)
+    conflict = "".join(["<<<<<<< ours\n", *lines[3:5], "=======\n", ">>>>>>> theirs\n"])
+    (tmp_path / SIDECAR).write_text("".join([*lines[:3], conflict, *lines[5:]]), "utf-8")
+    judged |= correct(desk, [3])
+    (tmp_path / SIDECAR).write_text((tmp_path / SIDECAR).read_text("utf-8").replace(conflict, ""), "utf-8")
+    del judged[json.loads(lines[4])["id"]]
+    review = desk.reopened()
+    assert (judged_texts(review), review.problems) == (judged, [])
+
+
+def test_the_second_version_of_an_annotation_keeps_its_id_when_its_line_is_shortened(tmp_path):
+    desk = long_desk(tmp_path)
+    desk.mark(0, "N3x3ü")
+    [record] = desk.review.sidecar.records.values()
+    whole = {**record.fields, "anchor": record.fields["anchor"] | {"text": talk()}}
+    versions = [json.dumps(whole | {"comment": comment}, ensure_ascii=False) for comment in "ab"]
+    (tmp_path / SIDECAR).write_text(text_of(versions), "utf-8")
+    before = judged_texts(desk.reopened())
+    added = desk.mark(1, "food").id
+    assert judged_texts(desk.reopened()) == before | {added: DRAFT[4]}
+
+
+def test_a_sidecar_with_an_altered_text_is_not_imported_and_that_is_said(tmp_path):
+    desk = long_desk(tmp_path)
+    desk.mark(0, "N3x3ü")
+    desk.save()
+    altered = (tmp_path / SIDECAR).read_text("utf-8").replace("Hamburg", "Bremen")
+    (tmp_path / "theirs.jsonl").write_text(altered, "utf-8")
+    refusal = run(tmp_path, "annotations", "import", "hyp.txt", "theirs.jsonl").stderr
+    assert "line 2 cannot be read: its text has been altered" in refusal
 
 
 @pytest.mark.parametrize("kind", ["tsv", "marot", "jsonl", "csv", "sidecar"])

@@ -174,6 +174,32 @@ async def test_an_annotation_that_an_edit_overtakes_is_refused_or_on_its_words(s
     assert marked == ([] if "error" in answer else ["9 weit"])
 
 
+@pytest.mark.parametrize("padding", ["", PADDING], ids=["short", "large"])
+async def test_words_in_a_segment_that_does_not_parse_are_not_annotated(serve, padding):
+    [(name, text)] = FORMATS["xliff"](UNITS).items()
+    editor = Editor(client := await serve({name: text + padding}), name)
+    await client.scores(name)
+    editor.insert("wir wir segeln 9", "R&D ")
+    editor.insert("we sail 8", "R&D ")
+    judgement = {"uri": editor.uri, "category": "Other", "severity": "minor"}
+    for words in ("segeln 9", "sail 8"):
+        assert "does not parse" in await client.refusal(
+            "hypref.annotate", **judgement, range=editor.find(words)
+        )
+    assert (await client.annotate(name, editor.find("segeln 20")))["text"] == "segeln 20"
+
+
+@pytest.mark.parametrize("padding", [" " * 40_000, PADDING], ids=["middling", "large"])
+async def test_a_reference_that_is_renamed_before_an_edit_is_parsed_is_found_again(serve, padding):
+    text = FORMATS["po"](UNITS)["de.po"]
+    editor = Editor(client := await serve({"hyp.po": text + padding, "ref.po": text}), "hyp.po")
+    await client.scores("hyp.po")
+    editor.insert(HERE, "x")
+    (client.folder / "ref.po").rename(client.folder / "reference.po")
+    client.renamed("ref.po", "reference.po")
+    assert (await client.scores("hyp.po"))["references"] == [str(client.folder / "reference.po")]
+
+
 async def test_a_large_file_that_is_typed_in_as_it_opens_or_is_broken_ends_up_scored(serve):
     files, name = large("xliff")
     editor = Editor(client := await serve(files), name)
@@ -253,6 +279,20 @@ def test_a_burst_of_keys_takes_one_later_parse_and_no_scoring(tmp_path, monkeypa
     assert len(parses) == 1
     assert parses[0] is not threading.current_thread()
     assert all(new is old for new, old in zip(session.evaluation.rows, rows, strict=True))
+
+
+def test_scores_against_a_new_reference_are_not_set_against_those_of_the_old_one(tmp_path):
+    text = large("po")[0]["de.po"]
+    write_files(tmp_path, {"hyp.po": text, "ref.po": text, "other.po": text.replace("weit", "fern")})
+    workspace, path = Workspace(report=pytest.fail), tmp_path / "hyp.po"
+    workspace.open(path, path.as_uri(), 1, text)
+    settle(workspace, session := workspace.sessions[path])
+    assert session.opening_scores()["wer"].errors == 0
+    write_files(tmp_path, {"hypref.toml": '[[pair]]\nhypothesis = "hyp.po"\nreferences = ["other.po"]\n'})
+    workspace.recheck()
+    session.opening_scores()  # as for a status that is sent meanwhile
+    settle(workspace, session)
+    assert (session.opening_scores()["wer"].errors, session.since) == (len(UNITS), "the references changed")
 
 
 def test_a_late_parse_reaches_each_reading_of_its_file_once(tmp_path):

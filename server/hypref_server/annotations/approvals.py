@@ -9,7 +9,7 @@ from hypref_server.annotations.anchoring.likeness import is_same_text
 from hypref_server.annotations.anchoring.placing import Spot, corrected_text
 from hypref_server.annotations.mqm import NO_ERROR, is_draft_error
 from hypref_server.annotations.store.ledger import Ledger
-from hypref_server.annotations.store.records import Record, new_annotation, new_id, new_score
+from hypref_server.annotations.store.records import Record, field, new_annotation, new_id, new_score
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.files.long_text import hold
 
@@ -51,7 +51,7 @@ class Approvals:
         """Removes a rater's No-errors from an error's segments. Returns the error, with their comments."""
         if not is_draft_error(error.get("category", NO_ERROR)):
             return error
-        comments = [error.get("comment")]
+        comments = [field(error, "comment", str, "")]
         for approval, spot in self._annotations_on(segments).items():
             if not _is_approval_by(approval, rater) or approval.id == error["id"]:
                 continue

@@ -1,6 +1,7 @@
 """What a rater can do to a draft's annotations. The terminal and the editor both run this."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from hypref_server import Json
 from hypref_server.annotations.anchoring.anchors import make_anchor
@@ -27,13 +28,16 @@ from hypref_server.engine.evaluation import Evaluation
 from hypref_server.errors import InputError
 from hypref_server.files.document import Place
 
+Deleted = dict[tuple[Path, str], Record]  # by their sidecar and their id
+
 
 class Review(LiveAnnotations):
     """A draft's annotations, and the changes to them. Each change is on disk when its method returns."""
 
-    def __init__(self, evaluation: Evaluation, whole: bool = False) -> None:
+    def __init__(self, evaluation: Evaluation, whole: bool = False, deleted: Deleted | None = None) -> None:
+        """It keeps what it deletes in `deleted`, from where a later review can bring it back."""
         super().__init__(evaluation, whole)
-        self._deleted: dict[str, Record] = {}
+        self._deleted = {} if deleted is None else deleted
 
     def whole(self) -> "Review":
         """This review with every rater's work, settled: what is handed to others."""
@@ -181,15 +185,15 @@ class Review(LiveAnnotations):
         with self.sidecar.changing() as ledger:
             record = ledger.existing(id)
             ledger.put(id, None)
-        self._deleted[id] = record
+        self._deleted[self.sidecar.path, id] = record
         self._take_records()
 
     def undelete(self, id: str) -> None:
-        if id not in self._deleted:
+        if (self.sidecar.path, id) not in self._deleted:
             raise InputError(f"There is no deleted annotation {id} to bring back.")
         with self.sidecar.changing() as ledger:
             if id not in ledger.records():
-                record = self._deleted[id]
+                record = self._deleted[self.sidecar.path, id]
                 # With no other unnamed annotation left, nothing has made this one its owner's.
                 if record.is_rating and not record.rater and "" not in self.raters():
                     record = replace(record, rater=self._signature())

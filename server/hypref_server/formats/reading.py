@@ -58,7 +58,6 @@ class ParsedReading(Reading):
         self.columns: list[Column] = []
         self.texts: dict[Column, list[str]] = {ID: []}  # also for columns that are gone
         self.changes: dict[Column, Splice] = {}  # by the latest edit, until their sides have told them
-        self._unread: range | None = None  # the lines edited since the last good parse
         self._sole_field: int | None = None  # the field that all those edits were in
         self._sides = WeakValueDictionary[Column, _ParsedSegments]()  # a cycle would keep a large file alive
         self._take_whole(self._parse(self.lines))
@@ -130,7 +129,7 @@ class ParsedReading(Reading):
 
     def catch_up(self) -> Steps[range]:
         yield from self._parsing.steps()
-        outcome, unread = self._parsing.result, self._unread or range(0)
+        outcome, unread = self._parsing.result, self.unread or range(0)
         self.is_behind, self._parsing = False, Work()
         self.revision = self._document.revision  # of an edit that has changed no line, nobody is told
         self._take_whole(outcome)
@@ -138,7 +137,7 @@ class ParsedReading(Reading):
 
     def is_outdated(self, field: int) -> bool:
         """Whether the edits that it is behind may have changed a field."""
-        return self.is_behind and field in self.extents.on_lines(self._unread or range(0))
+        return self.is_behind and field in self.extents.on_lines(self.unread or range(0))
 
     def _field_around(self, edit: PointEdit) -> int | None:
         field = self.extents.last_from(edit.start)
@@ -153,7 +152,7 @@ class ParsedReading(Reading):
         raw, codec = text_between(self.lines, *extents.span(field)), extents.codecs[field]
         if not codec.fits(raw):
             return False
-        self.parse_error = self._unread = None
+        self.parse_error = self.unread = None
         column, segment = self.columns[extents.columns[field]], int(extents.segments[field])
         if (text := codec.decode(raw)) != self.texts[column][segment]:
             self.texts[column][segment] = text
@@ -161,7 +160,7 @@ class ParsedReading(Reading):
         return True
 
     def _read_again(self, edit: PointEdit) -> None:
-        self._unread = unread = _with_edit(self._unread, edit)
+        self.unread = unread = _with_edit(self.unread, edit)
         is_much = self.is_behind or (self._is_live and is_long(self.lines[unread.start : unread.stop]))
         try:
             if not is_much and self._parse_lines(unread):
@@ -214,7 +213,7 @@ class ParsedReading(Reading):
 
     def _take(self, segments: range, texts: dict[Column, list[str]], count: int) -> None:
         """Puts these texts, `count` in each column, in place of those of these segments."""
-        self.parse_error = self._unread = None
+        self.parse_error = self.unread = None
         start, stop, blank = segments.start, segments.stop, [""] * count
         size, old_ids, new_ids = len(self.texts[ID]), self.texts[ID][start:stop], texts.get(ID, blank)
         for column in self.texts.keys() | texts.keys():

@@ -151,6 +151,7 @@ class Reading(ABC):
     traits: Traits
     parse_error: ParseFailure | None = None  # while there is one, the texts are the last good ones, or none
     is_behind = False  # while it is, the texts are those of before some edits, at the places of now
+    unread: range | None = None  # in either case, the lines edited since the last good parse
     notices: Sequence[str] = ()
     profile = "translation"
     keys = Keys()

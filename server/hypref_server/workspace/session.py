@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from hypref.metrics.base import Score
 from hypref_server import Json
-from hypref_server.annotations.review import Review
+from hypref_server.annotations.review import Deleted, Review
 from hypref_server.checks.base import Finding
 from hypref_server.checks.likely_error import marked_share
 from hypref_server.engine.evaluation import Evaluation
@@ -62,7 +62,9 @@ class Session:
     since: str = "the file was opened"
     reading: Work[None] = field(default_factory=Work)  # of its files, while the results that it has stand
     documents: set[Document] = field(default_factory=set)  # that the latest reading has loaded
+    pair_is_kept: bool = False  # and was not looked for again, since the file may not have parsed
     late_parses: int = 0  # how often a parse has changed the results some time after an edit
+    _deleted: Deleted = field(default_factory=dict)  # annotations, for an undo after a new reading
     _is_interrupted: bool = False  # the latest reading, by an edit
     _waits_for_repair: bool = False
     _rearranged: bool = False  # by an edit that may change a file's format, or what joins the files
@@ -127,7 +129,12 @@ class Session:
 
     @property
     def must_be_read_again(self) -> bool:
-        return (self._is_interrupted or self._is_outdated) and not self.is_reading
+        is_due = self._is_interrupted or self._is_outdated or self.must_be_paired_again
+        return is_due and not self.is_reading
+
+    @property
+    def must_be_paired_again(self) -> bool:
+        return self.pair_is_kept and not self.may_not_parse
 
     @property
     def _is_outdated(self) -> bool:
@@ -164,7 +171,9 @@ class Session:
             self._waits_for_repair = isinstance(error, PlacedError)
             return
         is_new = evaluation is not self.evaluation
-        review = (yield from as_steps(partial(Review, evaluation))) if is_new else self.review
+        review = self.review
+        if is_new:
+            review = yield from as_steps(partial(Review, evaluation, deleted=self._deleted))
 
         def read_output(path: Path, earlier: Evaluation | None) -> Steps[Evaluation]:
             other = pair.for_output(path, bool(evaluation.sides.references), bool(evaluation.sides.source))
@@ -324,6 +333,8 @@ class Session:
         if evaluation is None or not evaluation.settled:
             return None
         scores = evaluation.corpus_scores()
+        if self.opening is None and self.is_reading:  # these may be against the references that it had
+            return None
         if self.opening is None:
             self.opening = OpeningScores(scores, evaluation.complete)
         elif _signatures(self.opening.scores) != _signatures(scores):

@@ -254,13 +254,15 @@ class Workspace:
         session = self.sessions[path] = with_blindness(earlier or whole, self.blind)
         session.pair = whole.pair = pair
         session.file = whole.file = file
-        session.settings = settings
+        session.settings, session.pair_is_kept = settings, bool(keeps_pair and not error)
         if error:
             session.fail(Finding("settings", "error", str(error)))
             return
         session.reading = reading = Work(self._read(session, settings, disk))
         if not is_slow_to_read(pair, settings, disk):
             reading.finish()
+            if session.must_be_paired_again:
+                self._recheck(path, disk)
 
     def _read(self, session: Session, settings: Settings, disk: Disk) -> Steps[None]:
         yield BLOCKED  # first the requests that have queued behind a large file's text

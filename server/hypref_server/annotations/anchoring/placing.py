@@ -63,12 +63,24 @@ def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ..
         # Whole lines of a file that holds more than the texts: the last line end belongs to no segment.
         above = draft.segments.on_lines(range(start.line, end.line))
         last = (above[-1], len(texts[above[-1]])) if above else None
+    _refuse_unread(draft, start, end)
     if not first or not last:
         line = (end if first else start).line + 1
         raise InputError(f"Line {line} holds no segment of the draft, so it cannot be annotated.")
     touched = (*texts[first[0] : last[0]], texts[last[0]] if last[1] or last[0] == first[0] else "")
     before_last = sum(len(text) + 1 for text in touched[:-1])
     return first[0], touched, (min(first[1], len(touched[0])), before_last + min(last[1], len(touched[-1])))
+
+
+def _refuse_unread(side: Side, start: Place, end: Place) -> None:
+    """Refuses a range on segments whose texts are older than their lines: it would mark other words."""
+    if (error := side.reading.parse_error) and side.reading.unread:
+        selected, edited = map(side.segments.on_lines, (range(start.line, end.line + 1), side.reading.unread))
+        if selected.start < edited.stop and edited.start < selected.stop:
+            raise InputError(
+                f"{side.path.name} does not parse since this segment was edited, so it cannot be annotated. "
+                f"Mend line {error.place.line + 1} first."
+            )
 
 
 def extent(
@@ -142,6 +154,7 @@ def source_selection(evaluation: Evaluation, start: Place, end: Place) -> tuple[
     first, last = (source.segments.find(place) if source else None for place in sorted((start, end)))
     if not (source and first and last) or first[0] != last[0] or first == last:
         return None
+    _refuse_unread(source, *sorted((start, end)))
     index = evaluation.matching.hypothesis_index(source, first[0])
     marked = SourceSpan(source.segments.texts[first[0]][first[1] : last[1]], first[1], last[1])
     return (index, marked) if index is not None and marked.text else None

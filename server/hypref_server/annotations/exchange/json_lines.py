@@ -26,7 +26,7 @@ from hypref_server.annotations.store.records import (
     parse_json,
     read_record,
 )
-from hypref_server.annotations.store.shared_texts import with_held_texts
+from hypref_server.annotations.store.shared_texts import REFERENCE, with_held_texts
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.sides import Side
 from hypref_server.errors import InputError
@@ -98,10 +98,11 @@ def read_json_lines(
     seen: Counter[str] = Counter()
     for number, line in enumerate(ledger.lines, start=1):
         try:
-            if line.missing:
-                raise ValueError(line.parse_error)
             if line.parse_error:
-                incoming.append(_incoming(parse_json(str(line.text).lstrip("\ufeff")), draft, seen))
+                fields = parse_json(str(line.text).lstrip("\ufeff"))
+                if line.missing or (isinstance(fields, dict) and fields.get("type") == REFERENCE):
+                    raise ValueError(line.parse_error)
+                incoming.append(_incoming(fields, draft, seen))
         except (ValueError, InputError) as error:
             raise InputError(f"{name}, line {number} cannot be read: {str(error).rstrip('.')}.") from error
     foreign = (row.record.fields for row in incoming if not row.anchored)

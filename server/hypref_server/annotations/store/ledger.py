@@ -136,8 +136,11 @@ class Ledger:
         No such line is ever removed, since a record on another branch may refer to it.
         """
         marked = list(zip(self.lines, self._sections(), strict=True))
-        # Not within a conflict, where choosing one side would drop it.
-        stored = {line.shared: None for line, section in marked if line.shared and not section}
+        safe = [line for line, section in marked if line.shared and not section]
+        if any(line.shared and section for line, section in marked):
+            # Choosing one side of a conflict drops its texts, and with them those that are edits to these.
+            safe = _read_lines([line.text for line in safe], ())
+        stored = {line.shared: None for line in safe if line.shared}
         self.lines, outside = [], 0
         for line, section in marked:
             for text in line.long_texts:
@@ -304,7 +307,8 @@ class Ledger:
                 continue
             earlier = first.setdefault(record.id, record)
             if earlier is not record and earlier.fields != record.fields:
-                record = replace(record, id=f"{record.id}-{zlib.crc32(str(line.text).encode()):08x}")
+                whole = json_line(record.fields) if line.long_texts else str(line.text)  # shortened or not
+                record = replace(record, id=f"{record.id}-{zlib.crc32(whole.encode()):08x}")
             yield position, record.id, record
 
     def _sections(self) -> list[str]:
