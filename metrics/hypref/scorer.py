@@ -120,7 +120,9 @@ class Scorer:
         self.setup = setup
         self.metrics = {name: options.build_metric(name, setup) for name in options.metrics}
         self.headline = [metric for metric in self.metrics.values() if metric.variant_of not in self.metrics]
-        self.order_metrics = cast("list[OrderMetric]", [m for m in self.metrics.values() if m.judges_order])
+        # The first draws the tree and marks what has moved, which is what links by meaning are asked for.
+        ordering = cast("list[OrderMetric]", [m for m in self.metrics.values() if m.judges_order])
+        self.order_metrics = sorted(ordering, key=lambda metric: not metric.runs_model)
         self._corpus_metrics = [metric for metric in self.metrics.values() if metric.needs_corpus]
         self.needs_corpus = bool(self._corpus_metrics)
         kinds = [type(metric) for metric in self.metrics.values()]

@@ -7,10 +7,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from hypref.inference.queries import encode
-from hypref_server.engine.model_worker.host import shared_host
-from hypref_server.files.cache import shared_cache
 from tests.support.corpora import write_files
+from tests.support.known_answers import remember_line
 from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.sentences import text
 from tests.support.table import Table
@@ -201,9 +199,8 @@ def test_a_long_file_is_sorted_filtered_and_reviewed_from_the_keyboard_and_blind
 
 
 def test_the_word_at_the_cursor_and_the_word_that_it_is_linked_to_are_highlighted(window):
-    query = scorer_for("coverage").metrics["coverage"].model.query(*LINKED, with_gaps=True)
-    answer = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry")(query)
-    shared_cache().put({shared_host()._key(query): encode(answer)})  # so that no model need run
+    answer = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry")
+    remember_line(scorer_for("coverage"), answer, *LINKED)
     table = Table(window, "linked/hyp.txt")
     highlighted = "() => [...(CSS.highlights.get('linked') ?? [])].map(String)"
     table.select(1, "Fähre")

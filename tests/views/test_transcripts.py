@@ -31,13 +31,14 @@ async def test_each_run_of_errors_is_underlined_and_deleted_words_are_ghost_text
     ("written", "wanted", "marked"),
     [
         ("bring coat", "bring the coat", (5, 6)),
+        ("the coat", "bring the coat", (0, 1)),
         ("bring the", "bring the coat", (9, 9)),
         ("u1 the coat", "u1 bring the coat", (2, 3)),
         ("bring the (u1)", "bring the coat (u1)", (9, 10)),
         ("我们出发", "我们明天出发", (2, 3)),
     ],
 )
-async def test_a_deletion_does_not_underline_the_word_before_it(serve, written, wanted, marked):
+async def test_a_deletion_does_not_underline_a_word_beside_it(serve, written, wanted, marked):
     kind = "trn" if "(" in written else "kaldi" if written.startswith("u1") else "auto"
     settings = f"profile = 'transcript'\ninput-format = '{kind}'\n"
     client = await serve({"hyp.txt": f"{written}\n", "ref.txt": f"{wanted}\n", "hypref.toml": settings})

@@ -134,7 +134,7 @@ class Metric(ABC, Generic[OwnScore, Detail]):
     # The traits, which callers ask about so that none need know a metric by its name.
     higher_is_better: ClassVar[bool] = True
     # A metric that says nearly the same; where both are on, one-line displays show only that one.
-    variant_of: ClassVar[str | None] = None
+    variant_of: str | None = None
     # Whether a segment's statistics depend on the references of all the others, as with CIDEr.
     needs_corpus: bool = False
     needs_reference: bool = True

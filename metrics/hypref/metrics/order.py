@@ -126,6 +126,7 @@ class OrderMetric(Metric[Any, WordOrder]):
             self._model = LinkModel(self.rules, model, layer)
             self._linker, links = self._model.orders, f"link:meaning|{self._model.signature}"
             self.runs_model, self.width = True, 6
+            self.variant_of = None  # with other links it says something else
         self.signature = self._sign(ignoring_case, links, *self._choices(), f"alpha:{alpha!r}")
 
     def _choices(self) -> list[str]:

@@ -72,11 +72,12 @@ def open_pair(
     needs: Literal["reference", "partner", "nothing"] = "reference",
     warn: Callable[[Sequence[str]], object] = lambda notices: None,
     read: dict[Path, Document] | None = None,
+    source_follows: bool = False,
 ) -> tuple[Pair, "Evaluation"]:
     """Reads a hypothesis and its partners. It `needs` a reference, any partner (a source too) or nothing.
 
     Paths stay as the user wrote them, and those that pairing finds are written in the same way. `read`
-    keeps the named files for a caller that may ask again.
+    keeps the named files for a caller that may ask again. If the `source_follows`, the caller will add it.
     """
     from hypref_server.engine.evaluation import Evaluation
 
@@ -101,7 +102,7 @@ def open_pair(
     if not sides.references and needs != "nothing" and inputs.since is None:
         _refuse_without_reference(sides, settings, source_will_do=needs == "partner")
     evaluation = Evaluation(sides, settings, checks)
-    if needs != "nothing":
+    if needs != "nothing" and not source_follows:
         require_source(evaluation)
     _refuse_unfit_peers(inputs, evaluation)
     return pair, evaluation
@@ -156,12 +157,17 @@ def settings_for(inputs: Inputs, disk: Disk) -> Settings:
 
 
 def require_source(evaluation: "Evaluation") -> None:
-    """Refuses a pair without a source, if one of its metrics cannot do without."""
-    sides, metrics = evaluation.sides, evaluation.scorer.metrics
-    needing = [name for name, metric in metrics.items() if metric.needs_source]
-    if needing and not (sides.source or sides.source_locale):
-        advice = f"Found no source for {sides.hypothesis.path}, which {needing[0]} needs. Name one with -s."
+    """Refuses a pair without a source that fits, if one of its metrics cannot do without."""
+    from hypref_server.engine.file_findings import source_finding
+
+    sides = evaluation.sides
+    metric = next((each for each in evaluation.scorer.metrics.values() if each.needs_source), None)
+    if metric and not sides.worded_source:
+        name = input_name(sides.hypothesis.path)
+        advice = f"Found no source for {name}, which {metric.name} needs. Name one with -s."
         raise InputError(sides.source_problem or advice)
+    if metric and not sides.source_locale and (unfit := source_finding(sides, evaluation.matching)):
+        raise InputError(f"{unfit[1].message} {metric.label} needs it.")
 
 
 def _refuse_unfit_peers(inputs: Inputs, evaluation: "Evaluation") -> None:

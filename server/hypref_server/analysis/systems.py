@@ -15,6 +15,7 @@ from hypref_server.analysis.inputs import (
     is_stored,
     open_pair,
     read_input,
+    require_source,
 )
 from hypref_server.checks.base import Check
 from hypref_server.checks.registry import CHECKS
@@ -88,6 +89,7 @@ class SharedReferences:
             raise UnpairedError(
                 problem, evaluation.matching.count, len(evaluation.sides.primary_side.segments.texts)
             )
+        require_source(evaluation)
         return evaluation
 
     def close(self) -> None:
@@ -116,12 +118,13 @@ def _open_first(systems: Sequence[Inputs]) -> tuple[Pair, Evaluation]:
     A baseline is often a pipe or an old copy, whose name pairs with nothing.
     """
     files = [system for system in systems if is_stored(Path(system.hypothesis))] or systems[:1]
+    follows = systems[0].source is not None
     if systems[0].references:
-        return open_pair(replace(files[0], source=None))
+        return open_pair(replace(files[0], source=None), source_follows=follows)
     opened, failures = [], []
     for system in files:
         try:
-            opened.append(open_pair(replace(system, source=None)))
+            opened.append(open_pair(replace(system, source=None), source_follows=follows))
         except InputError as error:
             failures.append(error)
     if not opened:

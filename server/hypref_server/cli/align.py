@@ -5,15 +5,17 @@ from typing import Any, cast
 
 import click
 
+from hypref.metrics.base import Attachment
 from hypref.metrics.coverage import Coverage
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref_server.analysis.inputs import Inputs, open_pair, require_source
+from hypref_server.analysis.inputs import Inputs, open_pair, require_source, settings_for
 from hypref_server.cli.flags import source_options
 from hypref_server.cli.terminal import ask_models, print_notices
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.file_findings import reading_notices, source_finding
+from hypref_server.engine.file_findings import reading_notices
 from hypref_server.errors import InputError
+from hypref_server.files.disk import Disk
 
 _WHITE_SPACE = TokenRules("none")
 
@@ -31,7 +33,7 @@ def align(**flags: Any) -> None:
     Example:
       hypref align draft.de.txt -s source.en.txt > draft.align
     """
-    evaluation = _beside_its_source(flags)
+    evaluation = _beside_its_source(Inputs(metrics="coverage", **flags))
     model = cast(Coverage, evaluation.scorer.metrics["coverage"]).model
     texts, matching = evaluation.sides.hypothesis.segments.texts, evaluation.matching
     pairs = [(texts[index], matching.source_text(index) or "") for index in range(matching.count)]
@@ -44,13 +46,16 @@ def align(**flags: Any) -> None:
         click.echo(" ".join(f"{word}-{token}" for word, token in points))
 
 
-def _beside_its_source(flags: dict[str, Any]) -> Evaluation:
+def _beside_its_source(inputs: Inputs) -> Evaluation:
     """The hypothesis paired with its source alone, segment for segment."""
-    _, whole = open_pair(Inputs(metrics="coverage", **flags), needs="nothing")
-    evaluation = Evaluation(replace(whole.sides, references=(), peers=()), whole.settings, ())
+    if own := settings_for(inputs, Disk()).attachments.get(Attachment("coverage.source")):
+        inputs = replace(inputs, source=inputs.source or str(own))
+    _, whole = open_pair(inputs, needs="nothing")
+    # Imported scores that are named `coverage` would else take the metric's place.
+    settings = replace(whole.settings, options=replace(whole.settings.options, imported={}))
+    evaluation = Evaluation(replace(whole.sides, references=(), peers=(), attachments={}), settings, ())
     require_source(evaluation)
     evaluation.pairing.finish()
-    unfit = source_finding(evaluation.sides, evaluation.matching)
-    if problem := evaluation.pairing_problem() or (unfit and unfit[1].message):
+    if problem := evaluation.pairing_problem():
         raise InputError(problem)
     return evaluation

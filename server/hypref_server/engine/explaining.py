@@ -52,7 +52,7 @@ def _remembered(scorer: Scorer, texts: Texts, _corpus: int) -> Reasons:
 def links_to_source(evaluation: Evaluation, index: int) -> "SourceLinks | None":
     """A segment's links to its source, if `coverage` is on and its model has read the present texts."""
     metric, texts = evaluation.scorer.metrics.get("coverage"), evaluation.matching.texts(index)
-    return metric.explain(segment_of(texts)) if metric and texts else None
+    return metric.explain(reasons_for(evaluation, texts).segment) if metric and texts else None
 
 
 def differing_runs(alignment: Alignment) -> list[tuple[range, range]]:

@@ -262,12 +262,14 @@ def as_shown(finding: Finding, references: Sequence[str], above_hover: bool) -> 
 
 
 def gap_at(place: Place, line: str) -> tuple[Place, Place]:
-    """What to underline for words that are missing at a place: the space there, if there is one.
+    """What to underline for words that are missing at a place: the space there, or else one character.
 
-    Within a line, editors widen an empty range to the word that it touches, which is a right one.
+    Short of a line's end, editors widen an empty range to the word that it touches, which is a right one.
     """
-    if not 0 < place.column < len(line):
+    if place.column >= len(line):
         return place, place
-    is_first = is_word_character(line[place.column]) and not is_word_character(line[place.column - 1])
-    start = place.column - is_first
+    before = line[place.column - 1 : place.column]
+    start = place.column - bool(
+        before and is_word_character(line[place.column]) and not is_word_character(before)
+    )
     return Place(place.line, start), Place(place.line, start + 1)

@@ -7,9 +7,10 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from hypref.metrics.base import Attachment
 from hypref_server.engine.evaluation import Evaluation
 from hypref_server.engine.explaining import counterpart, links_to_source, reasons_for
-from hypref_server.engine.sides import Side
+from hypref_server.engine.sides import Side, Sides
 from hypref_server.files.document import Document, Place
 from hypref_server.steps import Steps
 from hypref_server.workspace.draft import Cursor, Draft
@@ -37,18 +38,23 @@ def jumps_to_reference(cursor: Cursor) -> Iterator[Jump]:
 def jumps_to_source(cursor: Cursor) -> Iterator[Jump]:
     """The jumps from a word of a draft to the source's words that it renders."""
     draft, index, offset = cursor
-    links, side = links_to_source(draft.evaluation, index), _source_side(draft.evaluation, index)
-    if links and side and (there := draft.evaluation.matching.partner_index(side, index)) is not None:
-        yield from _linked_jumps(side, there, links.rendered(offset))
+    links = links_to_source(draft.evaluation, index)
+    if links and (found := _source_segment(draft.evaluation, index, links.source)):
+        yield from _linked_jumps(*found, links.rendered(offset))
 
 
-def _source_side(evaluation: Evaluation, index: int) -> Side | None:
-    """The side from which a segment has its source."""
-    sides, matching = evaluation.sides, evaluation.matching
-    for side in filter(None, (sides.source_locale, sides.source)):
-        there = matching.partner_index(side, index)
-        if there is not None and side.segments.texts[there] == matching.source_text(index):
-            return side
+def _source_sides(sides: Sides) -> Iterator[Side]:
+    """The sides from which `coverage` may have a segment's source."""
+    own = sides.attachments.get(Attachment("coverage.source"))
+    return filter(None, (own, sides.source_locale, sides.source))
+
+
+def _source_segment(evaluation: Evaluation, index: int, source: str) -> tuple[Side, int] | None:
+    """Where the source stands that a segment is linked to."""
+    for side in _source_sides(evaluation.sides):
+        there, texts = evaluation.matching.partner_index(side, index), side.segments.texts
+        if there is not None and there < len(texts) and texts[there] == source:
+            return side, there
     return None
 
 
@@ -63,11 +69,12 @@ def _known(span: tuple[int, int]) -> tuple[int, int]:
 def jumps_from_source(workspace: Workspace, path: Path, place_in: PlaceIn) -> Iterator[Jump]:
     """The jumps from a word of a source to the words that render it, in the drafts that are open."""
     for evaluation in filter(None, (session.evaluation for session in workspace.sessions.values())):
-        for side in filter(None, (evaluation.sides.source_locale, evaluation.sides.source)):
+        for side in _source_sides(evaluation.sides):
             found = side.segments.find(place_in(side.document)) if side.path == path else None
             index = evaluation.matching.hypothesis_index(side, found[0]) if found else None
-            is_used = index is not None and side is _source_side(evaluation, index)
-            if found and index is not None and is_used and (links := links_to_source(evaluation, index)):
+            if found is None or index is None or (links := links_to_source(evaluation, index)) is None:
+                continue
+            if _source_segment(evaluation, index, links.source) == (side, found[0]):
                 yield from _linked_jumps(evaluation.sides.hypothesis, index, links.rendering(found[1]))
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import hypref
 from tests.support.corpora import write_files
 from tests.support.made_up_answers import answered, scorer_for
 from tests.support.terminal import run, run_json
@@ -75,3 +76,14 @@ def test_imported_scores_go_before_the_metric_of_their_name(tmp_path, name):
     assert run_json(tmp_path, "score", "hyp.txt")["corpus"][name]["score"] == 7
     both = run(tmp_path, "score", "hyp.txt", "--set", f"{name}.model=someone/tiny")
     assert (both.exit_code, f"imported.{name} another name" in both.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["comet", "coverage"])
+def test_the_library_says_how_to_give_the_source_that_is_lacking(name):
+    for call, texts in [
+        (hypref.score, ["Ja"]),
+        (hypref.explain, "Ja"),
+        (hypref.Accumulator(name).add, ["Ja"]),
+    ]:
+        with pytest.raises(hypref.OptionError, match=rf'{name} needs the source: add {name}=\{{"source": '):
+            call(texts, texts, *[name] * (call.__name__ != "add"))

@@ -170,12 +170,14 @@ class _Opener:
     def _references(self, file: OutputFile) -> tuple[SharedReferences, Evaluation]:
         given = tuple(map(str, file.references)) if file.borrowed else self._inputs.references
         inputs = replace(self._inputs, hypothesis=str(file.path), references=given, source=None)
+        follows = self._inputs.source is not None
         try:
-            pair, first = open_pair(inputs, read=self._read)
+            pair, first = open_pair(inputs, read=self._read, source_follows=follows)
         except InputError as error:
             if not (systems := self._systems_in(error)):
                 raise
-            pair, first = open_pair(replace(inputs, systems=(systems[0],)), read=self._read)
+            inputs = replace(inputs, systems=(systems[0],))
+            pair, first = open_pair(inputs, read=self._read, source_follows=follows)
         return SharedReferences(pair, first, self._inputs.source, self._checks, ranked=True), first
 
     def open_all(self, gathering: _Gathering) -> Steps[None]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hypref.metrics.base import Score
 from hypref.metrics.wer import Alignment
@@ -14,7 +14,7 @@ from hypref.text.excerpts import naming_reference, quote
 from hypref.text.rules import Token, token_at
 from hypref_server.annotations.listing import Placed
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.explaining import Reasons, reasons_for
+from hypref_server.engine.explaining import Reasons, links_to_source, reasons_for
 from hypref_server.engine.passages import passage_at, passage_scorer, same_passage
 from hypref_server.engine.rows import Row, Texts
 from hypref_server.views.review.annotation_text import describe_annotation
@@ -23,6 +23,9 @@ from hypref_server.views.segment.baseline_text import line_changes
 from hypref_server.views.segment.difference import Span, difference_spans, window
 from hypref_server.views.segment.order_tree import Branch, outline
 from hypref_server.views.segment.peer_wordings import wording_spans, wordings
+
+if TYPE_CHECKING:
+    from hypref.metrics.coverage import SourceLinks
 
 _SPACES = re.compile(" {3,}")  # where alternatives that were not chosen stood
 
@@ -72,7 +75,7 @@ def build_card(
     if not evaluation.scorer.metrics:
         share = (offset or 0) / max(1, len(texts.hypothesis))
         return source_card(texts.source, share, limit, annotations, blind=False)
-    if offset is not None and texts.is_long and texts.references:
+    if offset is not None and texts.is_long:
         return _passage_card(evaluation, index, texts, offset, limit, annotations, baseline)
     before = evaluation.maker.line_scores(baseline) if baseline and not texts.is_long else None
     beside = _Beside(
@@ -104,14 +107,18 @@ def _passage_card(
 ) -> Card:
     """A long line's card: its scores as far as they are known, and all else of the words at `offset`."""
     passage = passage_at(texts.hypothesis, offset)
-    theirs = partial(same_passage, texts.hypothesis, passage)
-    own = Texts(texts.hypothesis[passage], tuple(map(theirs, texts.references)), None)
-    beside = _Beside(annotations, baseline=theirs(baseline.texts.hypothesis) if baseline else None)
-    reasons = Reasons(passage_scorer(evaluation.scorer), own)
-    card = _scored_card(evaluation, reasons, offset - passage.start, limit, beside)
+    card, lines = Card([], list(map(_annotation_line, annotations)), None, [], None), []
+    if evaluation.sides.references:
+        theirs = partial(same_passage, texts.hypothesis, passage)
+        own = Texts(texts.hypothesis[passage], tuple(map(theirs, texts.references)), None)
+        beside = _Beside(annotations, baseline=theirs(baseline.texts.hypothesis) if baseline else None)
+        reasons = Reasons(passage_scorer(evaluation.scorer), own)
+        card = _scored_card(evaluation, reasons, offset - passage.start, limit, beside)
+        lines.append(CardLine("Passage", [Span("only the words around here: "), *card.headline], "passage"))
 
-    lines = [CardLine("Passage", [Span("only the words around here: "), *card.headline], "passage")]
-    if texts.source:  # nothing aligns it with the draft
+    if links := links_to_source(evaluation, index):
+        lines += _linked_lines(evaluation.scorer, links, offset, limit)
+    elif texts.source:  # nothing aligns it with the draft
         share = offset / max(1, len(texts.hypothesis))
         lines.append(_text_line("Source, roughly", texts.source, "source", share=share, limit=limit))
     headline = [Span("Whole line: being scored")]
@@ -127,6 +134,23 @@ def _passage_card(
     return replace(card, headline=headline, lines=[*lines, *card.lines], word=word)
 
 
+def _linked_lines(scorer: Scorer, links: "SourceLinks", offset: int, limit: int | None) -> Iterator[CardLine]:
+    """What a long line's word renders, and the source around that."""
+    if (at := token_at(links.hypothesis_tokens, offset)) is not None:
+        metric, word = scorer.metrics["coverage"], quote(links.hypothesis_tokens[at].text, 24)
+        said = Span(f" {metric.wording.describe_word(links, offset)}")
+        yield CardLine(metric.label, [Span(word, "strong"), said], "parts")
+    yield _linked_source(links, offset, limit)
+
+
+def _linked_source(links: "SourceLinks", offset: int, limit: int | None) -> CardLine:
+    """The source, around what the linked word nearest to `offset` renders."""
+    ours, theirs = links.hypothesis_tokens, links.source_tokens
+    nearest = min(links.links, key=lambda link: abs(ours[link[0]].start - offset), default=None)
+    share = theirs[nearest[1]].start / len(links.source) if nearest else 0
+    return _text_line("Source", links.source, "source", share=share, limit=limit)
+
+
 def _scored_card(
     evaluation: Evaluation, reasons: Reasons, offset: int | None, limit: int | None, beside: _Beside
 ) -> Card:
@@ -137,6 +161,8 @@ def _scored_card(
 
     reference = segment.references[alignment.reference]
     lines = [text_line("Source", segment.source, "source")] if segment.source else []
+    if to_source := explanation.details.get("coverage"):
+        lines = [_linked_source(to_source, offset or 0, limit)]
     lines += [text_line(names[alignment.reference], reference, "reference")] if names else []
     if beside.baseline == segment.hypothesis:
         lines.append(CardLine("Baseline", [Span("the same", "label")], "other text"))
@@ -149,20 +175,19 @@ def _scored_card(
         lines.append(CardLine(label, spans, "difference", focus))
     lines += beside.peers
 
-    tokens = reasons.tokens()
+    links = None if names else to_source
+    tokens = links.hypothesis_tokens if links else reasons.tokens()
     pointed = None if offset is None else token_at(tokens, offset)
     word = None if pointed is None else tokens[pointed]
-    links = None if names else explanation.details.get("coverage")
     if word:  # with the source alone, what the word renders is the first thing that a hover should say
-        lines.append(
-            _word_line(scorer, explanation, word, names)._replace(topic="parts" if links else "word")
-        )
+        line = _word_line(scorer, explanation, word, min(offset or 0, word.end - 1), names)
+        lines.append(line._replace(topic="parts" if links else "word"))
     lines += metric_lines(scorer, explanation, names)
 
     orders = (explanation.details[metric.name] for metric in scorer.order_metrics)
     order = next((order for order in orders if order.tree), links and links.order)
     others = [text_line(names[n], segment.references[n]) for n in segment.present if n != alignment.reference]
-    tree = outline(order, segment.hypothesis, with_costs=not links) if order else None
+    tree = outline(order, segment.hypothesis, links.links if links else ()) if order else None
     if links and tree:
         lines.append(
             CardLine("Order", [Span("drawn against the source's; a swap is no error")], "drawn parts")
@@ -221,11 +246,14 @@ def _headline(
         yield Span(changes[metric.name] + (f" against {name}" if name else "") + metric.wording.basis(score))
 
 
-def _word_line(scorer: Scorer, explanation: Explanation, word: Token, names: Sequence[str]) -> CardLine:
+def _word_line(
+    scorer: Scorer, explanation: Explanation, word: Token, offset: int, names: Sequence[str]
+) -> CardLine:
+    """What a word does to each score. A metric that cuts it further speaks of the part at `offset`."""
     spans: list[Span] = []
     for metric in scorer.headline:
         detail = explanation.details[metric.name]
-        if said := metric.wording.describe_word(detail, word.start):
+        if said := metric.wording.describe_word(detail, offset):
             name = _reference_name(detail, names)
             named = naming_reference(said, name)
             label = f"{metric.label} ({name})" if name and named == said else metric.label

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
+from hypref.alignment.links import Link
 from hypref.metrics.order import WordOrder
 from hypref.permutations.tree import Node
 from hypref.text.excerpts import shorten
@@ -45,15 +46,15 @@ class Branch:
         return max((child.depth + 1 for child in self.children), default=0)
 
 
-def outline(order: WordOrder, hypothesis: str, with_costs: bool = True) -> Branch | None:
+def outline(order: WordOrder, hypothesis: str, source_links: Sequence[Link] = ()) -> Branch | None:
     """A line's tree with runs in order as leaves, and the costliest nodes open while it stays small.
 
-    Against the source it is drawn without costs, since a swap is no error there.
+    Against the source, which `source_links` lead to, it has no costs, since a swap is no error there.
     """
     if order.tree is None or not order.tree.children:
         return None
     parents = {child: node for node in order.tree.walk() for child in node.children}
-    outliner = _Outliner(order if with_costs else replace(order, losses=()), hypothesis)
+    outliner = _Outliner(replace(order, losses=()) if source_links else order, hypothesis, source_links)
     opened = {order.tree}
     for loss in order.losses[:_MAX_TRIES]:
         path = [loss.node]
@@ -94,8 +95,10 @@ def _is_open(part: Sequence[Node], opened: set[Node]) -> bool:
 class _Outliner:
     """Turns a permutation tree's nodes into branches."""
 
-    def __init__(self, order: WordOrder, hypothesis: str) -> None:
+    def __init__(self, order: WordOrder, hypothesis: str, further_links: Sequence[Link]) -> None:
         self._order = order
+        in_tree = {index for index, _ in order.links}
+        self._further = {link for link in further_links if link[0] not in in_tree}
         self._hypothesis = hypothesis
         self._losses = {loss.node: loss.amount for loss in order.losses}
         self._moved = {move.block for move in order.moves}
@@ -123,10 +126,19 @@ class _Outliner:
     def _words(self, start: int, end: int) -> str:
         """The linked words as they are written, with a dot where unlinked ones stand between."""
         tokens = self._order.hypothesis_tokens
-        indexes = [index for index, _ in self._order.links[start:end]]
+        indexes = sorted({index for link in self._order.links[start:end] for index in self._run_of(*link)})
         groups = groupby(enumerate(indexes), key=lambda at: at[1] - at[0])
         runs = ([index for _, index in group] for _, group in groups)
         return " · ".join(written(self._hypothesis, tokens, range(run[0], run[-1] + 1)) for run in runs)
+
+    def _run_of(self, index: int, partner: int) -> range:
+        """A linked token and its neighbours that render the same word, as the characters of 博物馆 do."""
+        start, stop = index, index + 1
+        while (start - 1, partner) in self._further:
+            start -= 1
+        while (stop, partner) in self._further:
+            stop += 1
+        return range(start, stop)
 
 
 def tree_svg(root: Branch) -> str:
