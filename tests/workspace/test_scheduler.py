@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import sys
+import weakref
 from collections import Counter
 
 import pytest
@@ -93,6 +94,21 @@ async def test_what_is_in_view_is_scored_first(workspace, tmp_path):
     assert 210 in scored[0]
     assert set(range(200, 230)) in scored
     assert len(scored[-1]) == 300
+    scheduler.stop()
+
+
+@pytest.mark.asyncio
+async def test_a_file_that_is_closed_soon_after_it_was_opened_is_freed(workspace, tmp_path):
+    """Its evaluation may hold the thread of a parse, however little the heap has grown."""
+    scheduler = Scheduler(workspace, lambda: None, lambda: None)
+    path = opened(workspace, tmp_path, ["we row"])
+    await settled(scheduler, path)
+    workspace.apply_edit(workspace.files[path], (Place(0, 3), Place(0, 6)), "sail")
+    evaluation = weakref.ref(workspace.draft(path).evaluation)
+    gc.collect(0)  # it is old by now
+    workspace.close(path)
+    scheduler.collect_garbage()
+    assert evaluation() is None
     scheduler.stop()
 
 

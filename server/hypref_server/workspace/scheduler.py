@@ -58,6 +58,7 @@ class Scheduler:
         return_large_blocks()
         self._heap_blocks = sys.getallocatedblocks()
         self._evaluations = WeakSet[Evaluation]()  # in use at the latest `collect_garbage`
+        self._served = WeakSet[Evaluation]()  # those, and all that have been in use since
         self._tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._watch())]
 
     def stop(self) -> None:
@@ -145,15 +146,15 @@ class Scheduler:
 
     def collect_garbage(self) -> None:
         """Makes a full collection if that may free much. For a moment at which nobody is typing."""
-        used = {each for session in self._workspace.sessions.values() for each in session.all_evaluations()}
-        are_left_over = any(each not in used for each in self._evaluations)  # which only a cycle keeps alive
+        used = self._in_use()
+        are_left_over = any(each not in used for each in self._served)  # which only a cycle keeps alive
         are_new = any(each not in self._evaluations for each in used)  # whose rows explain any growth
         is_grown = sys.getallocatedblocks() > _HEAP_GROWTH * self._heap_blocks
         if are_left_over or (is_grown and not are_new):
             gc.collect()
         if is_grown or sys.getallocatedblocks() < self._heap_blocks:
             self._heap_blocks = sys.getallocatedblocks()
-        self._evaluations = WeakSet(used)
+        self._evaluations, self._served = WeakSet(used), WeakSet(used)
 
     @contextmanager
     def containing_errors(self, session: Session) -> Iterator[None]:
@@ -200,6 +201,7 @@ class Scheduler:
                 await self._pause(_PAUSE_SECONDS)
             self._awake.clear()
             has_more = self._run_slice()
+            self._served.update(self._in_use())
             self._after_slice()
             self._last_slice = time.monotonic()
             self._slice_done.set()
@@ -209,6 +211,9 @@ class Scheduler:
                     await asyncio.sleep(0)
             else:
                 await self._pause(_BLOCKED_SECONDS)
+
+    def _in_use(self) -> set[Evaluation]:
+        return {each for session in self._workspace.sessions.values() for each in session.all_evaluations()}
 
     def _all_settled(self) -> bool:
         return all(session.settled for session in self._workspace.sessions.values())
