@@ -311,6 +311,26 @@ def test_a_late_parse_reaches_each_reading_of_its_file_once(tmp_path):
         assert len(evaluation.rows) == len(evaluation.sides.hypothesis.segments.texts) == len(UNITS) + 1
 
 
+@pytest.mark.parametrize("blind_at_first", [True, False])
+def test_a_blind_draft_and_its_review_never_have_different_segments(tmp_path, blind_at_first):
+    """Each has its own reading. A key that breaks the file can come after any step, and leaves them so."""
+    files, name = large("po")
+    write_files(tmp_path, files)
+    workspace, path = Workspace(report=pytest.fail), tmp_path / name
+    workspace.blind = blind_at_first
+    workspace.open(path, path.as_uri(), 1, files[name])
+    settle(workspace, workspace.sessions[path])
+    workspace.apply_edit(workspace.files[path], (Place(3, 0), Place(3, 0)), '\nmsgid "new"\nmsgstr "neu"\n')
+    workspace.blind = True
+    workspace.recheck()
+    session, counts = workspace.sessions[path], []
+    while not session.settled:
+        next(work for work in session.work() if not work.done).finish()
+        counts.append({len(each.rows) for each in session.own_evaluations})
+        workspace.after_edits()
+    assert (max(map(len, counts)), counts[-1]) == (1, {len(UNITS) + 1})
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_parse_leaves_nothing_to_the_garbage_collector(format):
     name, text = next(iter(FORMATS[format](UNITS).items()))

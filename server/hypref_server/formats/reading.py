@@ -127,8 +127,10 @@ class ParsedReading(Reading):
         if self._sole_field is None or not self._decode_field(self._sole_field):
             self._read_again(edit)
 
-    def catch_up(self) -> Steps[range]:
-        yield from self._parsing.steps()
+    def parse_ahead(self) -> Steps[None]:
+        return self._parsing.steps()
+
+    def catch_up(self) -> range:
         outcome, unread = self._parsing.result, self.unread or range(0)
         self.is_behind, self._parsing = False, Work()
         self.revision = self._document.revision  # of an edit that has changed no line, nobody is told

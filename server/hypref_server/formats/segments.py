@@ -167,12 +167,15 @@ class Reading(ABC):
     def own(self, role: Role) -> Sequence[tuple[str, Segments]]:
         """The sides that this file gives for a role, each with its label."""
 
-    def catch_up(self) -> Steps[range]:
-        """Parses a text that it is behind, and returns the edited lines. Not to be resumed after an edit.
+    def parse_ahead(self) -> Steps[None]:
+        """Parses a text that it is behind, for `catch_up`. Not to be resumed after an edit."""
+        yield from ()
+
+    def catch_up(self) -> range:
+        """Takes over that parse, and returns the edited lines.
 
         The sides tell what has changed at their next `apply_edit`.
         """
-        yield from ()
         return range(0)
 
     @property

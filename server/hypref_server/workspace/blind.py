@@ -54,6 +54,9 @@ class BlindSession(Session):
             self.systems, self.key_choice = hidden.systems, hidden.key_choice
         elif hidden.evaluation and hidden.review is not self.review:
             self.evaluation = self.review = self.changes = None  # which no edit reaches any more
+            if hidden._behind:  # a new reading would be ahead of the review's
+                self._is_interrupted = True
+                return
             try:
                 self.evaluation = yield from as_steps(partial(_without_references, hidden.evaluation))
                 self.review, self.problem = hidden.review, None

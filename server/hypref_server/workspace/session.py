@@ -110,7 +110,7 @@ class Session:
     @property
     def is_unread(self) -> bool:
         """Whether there is nothing to tell yet of the texts as they are now."""
-        return self._behind is not None if self.evaluation else not self.reading.done
+        return self._behind is not None if self.evaluation else self.is_reading
 
     @property
     def _behind(self) -> Side | None:
@@ -242,10 +242,19 @@ class Session:
             if is_block or (lines.removed != lines.added and sides.may_be_joined_anew):
                 self._rearranged |= any(side.document is document for side in sides)
 
-    def _catch_up(self, side: Side) -> Steps[None]:
-        """Parses a file that was edited outside its segments. Those lines then count as edited once more."""
-        lines = yield from side.reading.catch_up()
-        self._follow(side.document, Splice(lines.start, len(lines), len(lines)))
+    def _catch_up(self, document: Document) -> Steps[None]:
+        """Parses a file that was edited outside its segments. Those lines then count as edited once more.
+
+        Its readings catch up together: a blind review's two must have the same segments, even if the next
+        key breaks the file.
+        """
+        behind = (each.sides.behind for each in self.all_evaluations())
+        readings = [side.reading for side in behind if side and side.document is document]
+        for reading in readings:
+            yield from reading.parse_ahead()
+        edited = [reading.catch_up() for reading in readings]
+        lines = range(min(each.start for each in edited), max(each.stop for each in edited))
+        self._follow(document, Splice(lines.start, len(lines), len(lines)))
         self.late_parses += 1
 
     @property
@@ -272,7 +281,7 @@ class Session:
         """What keeps the results current, by urgency: reading, pairing, annotations, changes, scores."""
         yield self.reading
         if side := self._behind:
-            yield Work(self._catch_up(side))
+            yield Work(self._catch_up(side.document))
         elif (evaluation := self.evaluation) and (review := self.review):
             yield evaluation.pairing
             yield review.evaluation.pairing  # another one in a blind review
