@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.known_answers import remember_line
-from tests.support.lsp import area
+from tests.support.lsp import area, position
 from tests.support.made_up_answers import neighbours, scorer_for
 
 GERMAN = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry", auto="car")
@@ -82,3 +82,13 @@ async def test_a_paraphrase_that_moved_is_shown_if_only_pef_links_by_meaning(ser
     hover = await said(client, 0)
     assert "4/4 linked, 1 moved" in hover
     assert "PEF: linked by meaning to “at”" in hover
+
+
+async def test_without_a_reference_no_line_has_edits_to_cost_or_to_save(serve):
+    remember_line(scorer_for("coverage"), GERMAN, "Die Fähre", SOURCE)
+    rule = "[[pair]]\nhypothesis = 'hyp.txt'\nsource = 'src.txt'\nbaseline = 'old.txt'"
+    client = await opened(serve, "Heute fährt die Fähre.", old="Die Fähre", settings=COVERAGE + rule)
+    (hint,) = await client.hints("hyp.txt")
+    assert hint["label"].startswith("Coverage 89% (+")
+    where = client.document("hyp.txt") | {"position": position(0, 0)}
+    assert await client.request("hypref/next", where | {"by": "cost"}) is None

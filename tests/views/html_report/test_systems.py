@@ -9,6 +9,8 @@ from hypref_server.analysis.inputs import Inputs
 from hypref_server.cli import report_work
 from hypref_server.views.html_report import page as page_module
 from tests.support.corpora import write_lines
+from tests.support.known_answers import remember_line
+from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.terminal import run, run_json
 from tests.views.html_report.reading import lines, texts
 
@@ -187,3 +189,16 @@ def test_the_labels_are_not_overwritten(folder):
         folder, "report", "outputs", "-r", "ref.txt", "--by", "domains.txt", "-o", "domains.txt", "--force"
     )
     assert (result.exit_code, "one of the report's inputs" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_without_a_reference_no_line_is_won_by_edits_and_coverage_is_no_quality(tmp_path, open_report, count):
+    source, drafts = " ".join(WORDS), {f"{n}.txt": [" ".join(WORDS[n:])] for n in range(count)}
+    for (draft,) in drafts.values():
+        remember_line(scorer_for("coverage"), neighbours(), draft, source)
+    write_lines(tmp_path, drafts | {"english.txt": [source]})
+    page = open_report(*drafts, "-s", "english.txt", "-m", "coverage")
+    assert [each.strip() for each in texts(page, "#columns th")][2:] == ["Coverage"]
+    shown = page.inner_text("body").lower()
+    assert [each for each in ("edit", "won", "closest reference", "is better") if each in shown] == []
+    assert "higher is more literal" in shown

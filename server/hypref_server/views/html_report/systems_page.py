@@ -1,4 +1,4 @@
-"""The report on systems that have a reference: their ranking, the comparison of any two, and every line."""
+"""The report on systems that have scores: their ranking, the comparison of any two, and every line."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -127,11 +127,13 @@ class SystemsPage:
         def data(column: int, metric: AnyMetric) -> Json:
             wording, is_plotted = metric.wording, metric in self._bootstrap.scorer.headline
             figures = [line[column] for line in lines if line[column] is not None] if is_plotted else []
-            direction = f"{'Higher' if metric.higher_is_better else 'Lower'} is better."
+            usual = f"{'higher' if metric.higher_is_better else 'lower'} is better"
+            direction = meanings["directions"].get(metric.name, usual)
             return {
                 "name": metric.name,
                 "label": wording.figure_label,
-                "meaning": f"{meanings.get(metric.name, '')} {direction}".strip(),
+                "meaning": f"{meanings.get(metric.name, '')} {direction.capitalize()}.".strip(),
+                "direction": direction,
                 "digits": wording.digits,
                 "unit": wording.unit,
                 "scale": wording.scale,

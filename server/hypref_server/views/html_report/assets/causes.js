@@ -17,7 +17,7 @@ export function causesOf(data, system, baseline, metric) {
   const both = ({ outputs }) => [outputs[system], outputs[baseline]];
   const withLines = (cause) => ({ ...cause, lines: cause.rows.map((row) => data.segments[row]) });
   const [first, ...others] = given?.map((group) => ({ ...group, causes: group.causes.map(withLines) })) ?? [
-    lostAndWon(lines, both),
+    data.references.length ? lostAndWon(lines, both) : null,
     byFinding(lines, both),
     ...lostAndGained(lines, both),
   ];

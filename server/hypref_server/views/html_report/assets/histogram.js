@@ -51,11 +51,10 @@ export function drawHistogram(metric, bars, baseline = []) {
   const tick = ([at, text]) =>
     shape("text", { x: at * width, y: PLOT_HEIGHT + 14, "text-anchor": "middle" }, text);
   const viewBox = `-34 -6 ${PLOT_WIDTH + 48} ${PLOT_HEIGHT + 24}`;
-  const better = ` ${metric.higherIsBetter ? "higher" : "lower"} is better`;
   return element(
     "figure",
     {},
-    element("figcaption", {}, element("b", {}, metric.label), better),
+    element("figcaption", {}, element("b", {}, metric.label), ` ${metric.direction}`),
     shape(
       "svg",
       { viewBox, role: "group", "aria-label": `Lines by ${metric.label}` },

@@ -26,8 +26,9 @@ function givenTexts(data, line, output = {}) {
 export function pairTable(data, system, baseline) {
   const own = (line) => line.outputs[system];
   const other = (line) => line.outputs[baseline];
+  const hasEdits = data.references.length > 0;
   const loss = (line) =>
-    own(line).figures && other(line)?.figures ? own(line).edits - other(line).edits : null;
+    hasEdits && own(line).figures && other(line)?.figures ? own(line).edits - other(line).edits : null;
   const textOf = ({ text, rightToLeft, cuts, own }) => ({
     text,
     rightToLeft,
@@ -46,20 +47,21 @@ export function pairTable(data, system, baseline) {
       write: writeFigure(metric),
       worstFirst: metric.higherIsBetter ? 1 : -1,
     })),
-    {
+    hasEdits && {
       label: "Edits",
       title: "The words to substitute, delete or insert",
       value: (line) => own(line).edits ?? null,
       write: String,
       worstFirst: -1,
     },
-    baseline !== null && {
-      label: "±Edits vs baseline",
-      value: loss,
-      write: (edits) => signed(edits),
-      tone: (edits) => ["better", "", "worse"][Math.sign(edits) + 1],
-      worstFirst: -1,
-    },
+    hasEdits &&
+      baseline !== null && {
+        label: "±Edits vs baseline",
+        value: loss,
+        write: (edits) => signed(edits),
+        tone: (edits) => ["better", "", "worse"][Math.sign(edits) + 1],
+        worstFirst: -1,
+      },
   ];
   return {
     lines: data.segments.filter(own).sort((a, b) => own(a).line - own(b).line),
