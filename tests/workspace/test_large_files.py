@@ -174,6 +174,27 @@ async def test_an_annotation_that_an_edit_overtakes_is_refused_or_on_its_words(s
     assert marked == ([] if "error" in answer else ["9 weit"])
 
 
+@pytest.mark.parametrize("is_edited_in_editor", [True, False])
+async def test_an_annotation_that_waits_while_its_file_is_closed_and_reopened_lands_on_no_other_words(
+    serve, is_edited_in_editor
+):
+    """The editor counts the versions of the reopened file from 1 again."""
+    files, name = large("po")
+    editor = Editor(client := await serve(files), name)
+    argument = {"uri": editor.uri, "range": editor.find("9 weit"), "category": "Other", "severity": "minor"}
+    client.send_request(
+        "mark", "workspace/executeCommand", {"command": "hypref.annotate", "arguments": [argument]}
+    )
+    if is_edited_in_editor:
+        editor.insert("9 weit", "immer ")
+    client.close(name)
+    client.open(name, files[name].replace("9 weit", "immer 9 weit", 1))
+    while (answer := await client.receive()).get("id") != "mark":
+        pass
+    marked = [each["text"] for each in (await client.annotations(name))["annotations"]]
+    assert marked == ([] if "error" in answer else ["9 weit"])
+
+
 @pytest.mark.parametrize("padding", ["", PADDING], ids=["short", "large"])
 async def test_words_in_a_segment_that_does_not_parse_are_not_annotated(serve, padding):
     [(name, text)] = FORMATS["xliff"](UNITS).items()

@@ -175,10 +175,16 @@ def _answering(ls: HyprefServer) -> Iterator[None]:
 def _until_read(ls: HyprefServer, params: Json) -> Generator[object, object, None]:
     """Has pygls wait until a command's file has been read. Refuses it if its places have moved by then."""
     path = path_of(uri) if isinstance(uri := params.get("uri"), str) else None
-    seen = {file.document: file.version for file in ls.state.files.values()}
+    session = ls.state.session(path)
+    marked = [path, session.pair.source] if session and params.get("inSource") is True else [path]
+
+    def revisions() -> list[tuple[Document, int]]:
+        # Not the editor's versions, which start again when a file is reopened.
+        documents = (file.document for file in ls.state.files.values() if file.path in marked)
+        return [(document, document.revision) for document in documents]
+
+    seen = revisions()
     while (session := ls.state.session(path)) and session.is_reading:
         yield ls.scheduler.read, (path,), None
-        files = (file for file in ls.state.files.values() if file.document in session.documents)
-        is_edited = any(file.version != seen.get(file.document, file.version) for file in files)
-        if is_edited and params.keys() & {"range", "position"}:
+        if revisions() != seen and params.keys() & {"range", "position"}:
             raise InputError("The draft has changed meanwhile, so nothing was marked.")
