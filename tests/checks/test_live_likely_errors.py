@@ -2,8 +2,13 @@
 
 import random
 
+import pytest
+
 from tests.support.corpora import write_files
+from tests.support.known_answers import remember_line
+from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.random_edits import expected_diagnostics, first_texts, random_change, shown
+from tests.support.terminal import run
 
 SETTINGS = """tokenize = "13a"
 input-format = "lines"
@@ -89,3 +94,38 @@ async def test_the_hover_on_a_mark_says_how_the_peers_put_it(serve):
     assert await marked(client) == ["“cupcake”"]
     assert "“bay” ×2" in await client.hover("hyp.txt", 0, 29)
     assert "Peers" not in await client.hover("hyp.txt", 0, 4)
+
+
+SOURCE_ONLY = {
+    "hyp.txt": "Die Fähre legt ab.",
+    "src.txt": "The ferry leaves.",
+    "hypref.toml": "likely-error.share = 0.05",
+}
+
+
+async def test_a_draft_with_only_a_source_is_told_why_nothing_is_marked(serve):
+    client = await serve(SOURCE_ONLY)
+    client.open("hyp.txt")
+    await client.scores("hyp.txt")
+    [notice] = [each for each in client.status("hyp.txt")["notices"] if "likely-error" in each]
+    assert "add `coverage`" in notice
+    assert notice in run(client.folder, "check", "hyp.txt").stderr
+    write_files(client.folder, {f"more/{name}": text for name, text in SOURCE_ONLY.items()})
+    assert run(client.folder, "check", ".").stderr == f"note: {notice}\n"
+
+
+@pytest.mark.parametrize(
+    "flags", [["-r", "other"], ["--peer", "other"], ["-m", "coverage"], ["--set", "likely-error.share=0"]]
+)
+def test_nothing_is_said_where_likely_errors_can_be_marked_or_are_off(tmp_path, flags):
+    write_files(tmp_path, SOURCE_ONLY | {"other": "Das Schiff legt ab."})
+    remember_line(scorer_for("coverage"), neighbours(), SOURCE_ONLY["hyp.txt"], SOURCE_ONLY["src.txt"])
+    result = run(tmp_path, "check", "hyp.txt", *flags)
+    assert (result.exit_code < 2, "likely-error" in result.stderr) == (True, False)
+
+
+async def test_a_blind_review_is_not_told_to_add_the_reference_that_it_hides(serve):
+    client = await serve(SOURCE_ONLY | {"ref.txt": "Das Schiff legt ab."}, options={"blind": True})
+    client.open("hyp.txt")
+    [notice] = (await client.scores("hyp.txt"))["notices"]
+    assert notice.startswith("Blind review")

@@ -22,7 +22,7 @@ from hypref_server.checks.registry import CHECKS
 from hypref_server.cli.startup import tuned
 from hypref_server.cli.terminal import Reporting, print_notices, run_with_progress, settle
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.file_findings import NO_SCORES
+from hypref_server.engine.file_findings import NO_LIKELY_ERRORS, NO_SCORES
 from hypref_server.engine.opening import FormatError
 from hypref_server.engine.progress import progress_of
 from hypref_server.engine.segment_findings import is_notable
@@ -226,8 +226,10 @@ def _notices(evaluation: Evaluation, said: set[str], among_others: bool) -> Iter
     if not among_others and not all(side.reading.traits.plain for side in sides):
         yield from reading_report(sides)["summary"]
     needless = {*said, evaluation.pairing_problem(), NO_SCORES if among_others else None}
-    whose = f"{sides.hypothesis.path}: " if among_others else ""
-    yield from (whose + notice for notice in evaluation.notices() if notice not in needless)
+    for notice in evaluation.notices():
+        is_named = among_others and notice != NO_LIKELY_ERRORS  # which is said once for all files
+        if notice not in needless:
+            yield f"{sides.hypothesis.path}: {notice}" if is_named else notice
 
 
 def _is_template(evaluation: Evaluation, file: CheckedFile) -> bool:

@@ -15,7 +15,7 @@ from hypref_server.codes import CODES
 from hypref_server.engine.attachments.lookup import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
-from hypref_server.engine.file_findings import no_reference_notice
+from hypref_server.engine.file_findings import NO_LIKELY_ERRORS, no_reference_notice
 from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
@@ -211,8 +211,15 @@ class Evaluation:
             *(self.queries.notices() if self.queries else ()),
             *self.scorer.notices(self._totals.values()),
             None if self.sides.references else no_reference_notice(self.settings, self.scorer),
+            NO_LIKELY_ERRORS if "likely-error" in self.file_checks and not self._has_second_opinion else None,
         ]
         return list(filter(None, notices))
+
+    @property
+    def _has_second_opinion(self) -> bool:
+        """Whether the draft's words can be held against references, peers, or their links to the source."""
+        coverage = self.scorer.metrics.get("coverage")  # which imported scores may be named too
+        return bool(self.sides.references or self.sides.peers or (coverage and coverage.runs_model))
 
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
         return self._problems.findings(drafting, most_ids)

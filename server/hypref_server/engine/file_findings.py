@@ -14,6 +14,10 @@ from hypref_server.files.document import Place
 from hypref_server.project.settings.schema import Settings
 
 NO_SCORES = "There is no reference, so there are checks but no scores."
+NO_LIKELY_ERRORS = (
+    "`likely-error` marks nothing in a draft that has no reference and no peers. Name either, or add "
+    "`coverage` to `metrics`, so that a model compares it with its source."
+)
 RESEGMENT_ADVICE = (
     " As wholes the texts match, so they may only be cut differently: "
     "add --resegment, or set resegment = true."

@@ -9,7 +9,7 @@ from typing import Any, cast
 from hypref_server import Json
 from hypref_server.checks.base import Finding
 from hypref_server.engine.evaluation import Evaluation
-from hypref_server.engine.file_findings import no_reference_notice
+from hypref_server.engine.file_findings import NO_LIKELY_ERRORS, no_reference_notice
 from hypref_server.engine.opening import read_sides
 from hypref_server.engine.reading_plan import Plan
 from hypref_server.engine.segment_findings import Dismissals
@@ -95,8 +95,8 @@ class BlindSession(Session):
     def report(self) -> Json:
         report = super().report()
         if self.evaluation:
-            lacking = no_reference_notice(self.evaluation.settings, self.evaluation.scorer)
-            report["notices"] = [_NOTICE, *(each for each in report["notices"] if each != lacking)]
+            lacking = no_reference_notice(self.evaluation.settings, self.evaluation.scorer), NO_LIKELY_ERRORS
+            report["notices"] = [_NOTICE, *(each for each in report["notices"] if each not in lacking)]
         return report
 
 
