@@ -10,6 +10,7 @@ from hypref_server.project.settings.loading import Overrides, load_settings
 from tests.support.corpora import data_path, read_lines, write_files
 from tests.support.platforms import WINDOWS, symlink
 from tests.support.sentences import sentences, text
+from tests.support.terminal import run_json
 
 NO_OVERRIDES = Overrides("", {})
 LAYOUTS = read_lines(Path(__file__).with_name("layouts.txt"))
@@ -188,3 +189,44 @@ def test_settings_are_found_upward_past_a_pyproject_of_other_tools(tmp_path):
         "top/a/pyproject.toml": "[tool.other\n",
     }
     assert pair_of(tmp_path, "top/a/b/x.txt", files).references == (tmp_path / "y.txt",)
+
+
+SENTENCES = "source,target\nWait 5 more minutes,Noch 5 Minuten warten\n"
+NAMES = "source,target\nNew York,San Jose\n"
+AS_REFERENCE = "[[pair]]\nhypothesis = 'run.txt'\nreferences = ['texts.csv']"
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "settings", "is_draft"),
+    [
+        ("texts.csv", SENTENCES, "", True),
+        ("texts.csv", "Ferry texts\nID;Source;Target\n1;Sorry.;\n", "", True),
+        ("texts.csv", SENTENCES.strip(), "", True),
+        ("texts.csv", SENTENCES + "too,many,cells\nNow,Jetzt\n", "", True),
+        ("draft.csv", NAMES, "", True),
+        ("reference/intro.csv", SENTENCES, "", True),
+        ("source_target.csv", SENTENCES, "", True),
+        ("edges.csv", NAMES, "", False),
+        ("ref.csv", SENTENCES, "", False),
+        ("src.csv", SENTENCES, "", False),
+        (".texts.csv", SENTENCES, "", False),
+        ("texts.csv", SENTENCES, "terms = 'texts.csv'", False),
+        ("texts.csv", SENTENCES, AS_REFERENCE, False),
+    ],
+)
+def test_a_table_of_sources_and_targets_is_a_draft_unless_it_seems_to_be_other_data(
+    tmp_path, name, table, settings, is_draft
+):
+    pair = pair_of(tmp_path, name, {name: table, "run.txt": "Warten", "hypref.toml": settings})
+    assert bool(pair) == is_draft
+
+
+@pytest.mark.parametrize("name", ["texts.tsv", "draft.de.tsv", "hyp.tsv"])
+async def test_the_editor_checks_a_table_of_sources_and_targets_as_the_terminal_does(serve, name):
+    table = "source\ttarget\nWait 5 more minutes\tNoch 6 Minuten warten\n"
+    client = await serve({name: table, "src.txt": "It is not 6 o'clock\n"})
+    client.open(name)
+    assert await client.request("hypref/pairing", {"uri": client.uri(name)})
+    found = [each["message"] for each in run_json(client.folder, "check", name)["findings"]]
+    assert [each["message"] for each in await client.diagnostics(name)] == found
+    assert any("“5”" in each for each in found)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +9,10 @@ from typing import NamedTuple
 from hypref.text.excerpts import plural
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk, absolute
-from hypref_server.files.document import Document
-from hypref_server.formats import ReadOptions, detect_format, read_document
 from hypref_server.formats.facts import base_language
-from hypref_server.formats.key_names import plain
 from hypref_server.formats.key_values import is_prose
 from hypref_server.formats.registry import STRUCTURED_EXTENSIONS
-from hypref_server.project.pairing.by_content import is_bilingual, is_subtitles
+from hypref_server.project.pairing.by_content import is_bilingual, is_subtitles, sources_of_targets
 from hypref_server.project.pairing.by_locale import (
     ONE_LOCALE_EXTENSIONS,
     catalogue_format,
@@ -75,14 +71,7 @@ def _is_worth_reading(path: Path, settings: Settings, disk: Disk) -> bool:
 
 def _holds_a_translation(path: Path, disk: Disk) -> bool:
     """Whether a file that pairs with nothing is one all the same: a broken PO file, a table of targets."""
-    if path.suffix.lower() in (".csv", ".tsv"):
-        head = disk.head(path)
-        with suppress(InputError):
-            document, format = Document("\n".join(head[:-1] or head)), detect_format(path.name, head)
-            reading = read_document(document, format, "hypothesis", ReadOptions())
-            has_target = plain(reading.keys.hypothesis or "") == "target"
-            return has_target and any(is_prose(side.texts) for _, side in reading.own("source"))
-    return path.suffix.lower() == ".po" or is_bilingual(path)
+    return path.suffix.lower() == ".po" or is_bilingual(path) or is_prose(sources_of_targets(path, disk))
 
 
 def _passed_over(files: Sequence[Path], disk: Disk) -> Iterator[str]:

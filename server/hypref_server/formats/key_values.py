@@ -47,9 +47,12 @@ def are_short_answers(values: Sequence[str], others: Sequence[str]) -> bool:
 def is_label(values: Sequence[str]) -> bool:
     """Whether a few short values recur, as the names of models and domains do."""
     filled = list(filter(None, values))
-    return 2 * len(set(filled)) <= len(filled) and all(
-        len(value.split()) <= _LONGEST_LABEL and not value.endswith(_SENTENCE_ENDS) for value in filled
-    )
+    return 2 * len(set(filled)) <= len(filled) and not has_sentence(filled)
+
+
+def has_sentence(values: Sequence[str]) -> bool:
+    """Whether any value is more than a name or a term."""
+    return any(len(value.split()) > _LONGEST_LABEL or value.endswith(_SENTENCE_ENDS) for value in values)
 
 
 def is_system_name(values: Sequence[str]) -> bool:

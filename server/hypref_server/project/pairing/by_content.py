@@ -1,6 +1,7 @@
 """Layouts that names alone do not show."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from hypref_server.errors import InputError, KeyChoiceError
@@ -8,6 +9,7 @@ from hypref_server.files.archives import extension_of, unpacked_name
 from hypref_server.files.disk import Disk
 from hypref_server.files.document import Document
 from hypref_server.formats import ReadOptions, Role, detect_format, held_roles, read_document, traits_of
+from hypref_server.formats.key_names import plain
 from hypref_server.formats.registry import STRUCTURED_EXTENSIONS, format_by_extension
 from hypref_server.formats.utterance_ids import first_words
 from hypref_server.project.pairing.by_name import nearest
@@ -32,6 +34,23 @@ def is_bilingual(path: Path) -> bool:
 def is_subtitles(path: Path) -> bool:
     """Whether a file's name says that it holds subtitles, which are checked even if they have no partner."""
     return traits_of(format_by_extension(path.name)).subtitles and could_hold_segments(path.name)
+
+
+def sources_of_targets(path: Path, disk: Disk) -> Sequence[str]:
+    """The first sources of a table with the columns `source` and `target`, and no other draft."""
+    if extension_of(path.name) not in ("csv", "tsv") or not could_hold_segments(path.name):
+        return ()
+    head = disk.head(path)
+    name = detect_format(path.name, head)
+    try:
+        reading = read_document(Document("\n".join(head)), name, "hypothesis", ReadOptions())
+        if error := reading.parse_error:  # a row is broken, or cut off where the head ends
+            sound = Document("\n".join(head[: error.place.line]))
+            reading = read_document(sound, name, "hypothesis", ReadOptions())
+    except InputError:
+        return ()
+    has_target = plain(reading.keys.hypothesis or "") == "target"
+    return [text for _, side in reading.own("source") for text in side.texts] if has_target else ()
 
 
 def is_other_data(path: Path, options: ReadOptions, disk: Disk) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hypref_server.errors import InputError
 from hypref_server.files.disk import Disk
+from hypref_server.formats.key_values import has_sentence, is_prose
 from hypref_server.formats.locales import is_locale
 from hypref_server.project.pairing.by_content import (
     is_bilingual,
@@ -16,6 +17,7 @@ from hypref_server.project.pairing.by_content import (
     is_subtitles,
     references_by_content,
     roles_in,
+    sources_of_targets,
 )
 from hypref_server.project.pairing.by_locale import (
     catalogue_format,
@@ -79,6 +81,8 @@ def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
     options = alone.read_options(settings)
     format_named = alone.input_format != "auto"
     held = roles_in(path, options, disk)
+    if not held and _is_table_of_translations(path, settings, disk):
+        held = frozenset({"hypothesis", "source"})
     if {"hypothesis", "reference"} <= held:
         return alone
     is_known = format_named or alone.keys or (alone.source and catalogue_format(alone.source, disk))
@@ -105,6 +109,17 @@ def _file_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
     is_described = (format_named and is_ruled(path, settings)) or alone.keys
     is_checked_alone = is_subtitles(path) and role not in ("reference", "source")
     return pair if holds_source or has_source or scorable or is_described or is_checked_alone else None
+
+
+def _is_table_of_translations(path: Path, settings: Settings, disk: Disk) -> bool:
+    """Whether a table of sources and targets is a draft, and not a glossary, a graph or another's partner."""
+    sources = sources_of_targets(path, disk)
+    if not sources or any(hypotheses_by_rule(path, settings, disk)):
+        return False
+    role = role_of(path, disk)
+    if role == "hypothesis":
+        return is_prose(sources)
+    return has_sentence(sources) and not (role and _is_in_a_test_set(path, disk))
 
 
 def _folder_pair(alone: Pair, settings: Settings, disk: Disk) -> Pair | None:
