@@ -10,6 +10,7 @@ import pytest
 from hypref_server.files.long_text import LongText
 from tests.annotations.commands import annotations, listed
 from tests.annotations.drafts import DRAFT, Desk, text_of
+from tests.support.lsp import area
 from tests.support.terminal import run
 
 SIDECAR = "hyp.txt.annotations.jsonl"
@@ -133,6 +134,58 @@ def test_a_lost_or_altered_text_is_reported_and_stands_for_no_other(tmp_path, al
     desk.rewrite(0, talk())
     judged[desk.mark(0, "N9x9ü").id] = talk()
     assert judged_texts(desk.reopened()) == judged
+
+
+def without_the_first_text(folder):
+    """Drops the text that all later ones are edits to, as choosing one side of a conflict may."""
+    header, text, *rest = stored_lines(folder)
+    write_lines(folder, [header, *rest])
+    return text
+
+
+def test_annotations_outlast_a_lost_text_and_open_again_once_its_line_is_back(tmp_path):
+    desk = long_desk(tmp_path)
+    judged = correct(desk, range(3))
+    text = without_the_first_text(tmp_path)
+    desk.review.reload()
+    assert "copy its line back" in desk.review.problems[0]
+    judged |= correct(desk, [3])
+    desk.review.delete(desk.mark(1, "food").id)
+    write_lines(tmp_path, [*stored_lines(tmp_path), text])
+    desk.review.reload()
+    assert (judged_texts(desk.review), desk.review.problems) == (judged, [])
+
+
+@pytest.mark.parametrize("held", range(3))
+def test_a_lost_text_is_taken_from_the_draft_and_stored_with_the_next_change(tmp_path, held):
+    desk = long_desk(tmp_path)
+    judged = list(correct(desk, range(3)).items())
+    without_the_first_text(tmp_path)
+    desk.review.reload()
+    before = stored_lines(tmp_path)
+    desk.rewrite(0, judged[held][1])
+    desk.review.reload()
+    assert judged_texts(desk.review) == judged_texts(desk.reopened()) == dict(judged[held:])
+    assert ("taken from the draft" in desk.review.problems[0], stored_lines(tmp_path)) == (True, before)
+    desk.replace(0, "N9x9ü", "mended")
+    added = {desk.mark(1, "food").id: DRAFT[4]}
+    assert judged_texts(desk.reopened()) == dict(judged[held:]) | added
+    assert desk.review.problems == desk.reopened().problems
+    assert bool(desk.review.problems) == bool(held)
+
+
+async def test_after_a_merge_that_drops_a_text_the_editor_and_the_terminal_show_its_annotations(serve):
+    client = await serve({"hyp.txt": text_of([talk()]), "src.txt": "Der Zug\n"})
+    client.open("hyp.txt")
+    await client.annotate("hyp.txt", area(0, 4, 0, 9))
+    without_the_first_text(client.folder)
+    assert [each["text"] for each in listed(client.folder)] == ["train"]
+    client.close("hyp.txt")
+    client.open("hyp.txt")
+    assert [each["text"] for each in (await client.annotations("hyp.txt"))["annotations"]] == ["train"]
+    client.type("hyp.txt", 0, 4, "ferry", end=9)
+    await client.annotate("hyp.txt", area(0, 13, 0, 20))
+    assert [each["text"] for each in listed(client.folder)] == ["train", "Hamburg"]
 
 
 def test_an_annotation_with_a_long_comment_can_be_amended_and_brought_back(tmp_path):

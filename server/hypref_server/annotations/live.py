@@ -35,13 +35,14 @@ class LiveAnnotations:
         """Unless it is to be `whole`, it leaves out the other raters' work if the settings say so."""
         self.evaluation, self.settings = evaluation, evaluation.settings.review
         self.hides_others = self.settings.hide_others and not whole
-        self.sidecar = Sidecar(sidecar_path(evaluation.sides.hypothesis.path, evaluation.sides.system))
+        sides = evaluation.sides
+        self.sidecar = Sidecar(sidecar_path(sides.hypothesis.path, sides.system), sides)
         self.problems: Sequence[str] = []
         self.unclaimed = 0  # annotations that name no rater and may be this user's
         self._is_users = not whole
         self._among_raters = False
         self.revision = 0  # rises whenever anything that can be asked of it may have changed
-        self._segments = evaluation.sides.hypothesis.segments
+        self._segments = sides.hypothesis.segments
         self._tracker: Tracker | None = None  # only while there is something to track
         self._stored_records: dict[str, Record] = {}
         self._records: dict[str, Record] = {}  # those of them that are shown

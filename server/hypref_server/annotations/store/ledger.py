@@ -119,6 +119,21 @@ class Ledger:
                 continue
             texts.append(hold(line.removesuffix("\n")))
         self.lines = _read_lines(texts, earlier)
+        self.restored: list[LongText] = []  # the texts whose lines it has, and the file lacks
+        self._name_raters()
+
+    @property
+    def missing(self) -> set[str]:
+        """The ids of the texts without which some lines cannot be read."""
+        return {line.missing for line in self.lines if line.missing}
+
+    def restore(self, candidates: Iterable[LongText]) -> None:
+        """Gives a line to each of these texts that is missing. An id vouches that it is the same text."""
+        by_id = {text.id: text for text in candidates}
+        while found := [by_id.pop(identity) for identity in sorted(self.missing & by_id.keys())]:
+            added = (hold(json_line(text_fields(text, ()))) for text in found)
+            self.lines = _read_lines([*(line.text for line in self.lines), *added], self.lines)
+            self.restored += found
         self._name_raters()
 
     def text(self) -> str:
@@ -249,11 +264,17 @@ class Ledger:
                 f"presumes {self.owner}, who was the first to add to the file. Say who it was in the editor, "
                 "or with `hypref annotations claim HYP --rater NAME`."
             )
+        if self.restored:
+            problems.append(
+                f"{name} lacks a long text that was annotated, as after a merge. It is taken from the draft, "
+                "and stored with the next change to an annotation: make one before you edit its segment."
+            )
         if unread := [(number, line.parse_error) for number, line in numbered if line.parse_error]:
             others = f", nor can {len(unread) - 1} more" if len(unread) > 1 else ""
+            advice = " If a merge has dropped a text, copy its line back from an earlier version of the file."
             problems.append(
                 f"{name}, line {unread[0][0]} cannot be read ({unread[0][1]}){others}. "
-                "Such lines are kept as they are, but not shown."
+                f"Such lines are kept as they are, but not shown.{advice if self.missing else ''}"
             )
         return problems
 

@@ -3,7 +3,7 @@
 import glob
 import os
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import starmap
 from pathlib import Path
@@ -14,9 +14,10 @@ import platformdirs
 from hypref_server.annotations.store.ledger import Ledger, newer_version
 from hypref_server.annotations.store.locking import locked
 from hypref_server.annotations.store.records import VERSION, Record
-from hypref_server.engine.sides import Sides
+from hypref_server.engine.sides import Side, Sides
 from hypref_server.errors import InputError, cause_of
 from hypref_server.files.disk import Stamp, stamp
+from hypref_server.files.long_text import LongText, hold
 from hypref_server.files.reading import read_file
 from hypref_server.files.writing import Output, write_atomically
 from hypref_server.project.pairing.names import SIDECAR_SUFFIX
@@ -60,8 +61,9 @@ def output_for(
 class Sidecar:
     """A sidecar's records as last read, and the one way to change them."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, sides: Iterable[Side] = ()) -> None:
+        """A long text that the file has lost is looked for in `sides`."""
+        self.path, self._sides = path, sides
         self.records: dict[str, Record] = {}
         self.problems: list[str] = []
         self.unreadable = False
@@ -71,7 +73,7 @@ class Sidecar:
     def reload(self) -> None:
         """Reads the file again if it has changed. If it cannot be read, the records stay as last seen."""
         now = stamp(self.path)
-        if now != self._stamp:
+        if now != self._stamp or self.ledger.missing:  # the draft may have that text again
             self._stamp = now
             try:
                 self._take(self._parse())
@@ -89,6 +91,7 @@ class Sidecar:
             yield ledger
             if ledger.lines != lines:
                 write_atomically(self.path, ledger.text(), locked=True)
+                ledger.restored = []
             self._stamp = stamp(self.path)
         self._take(ledger)
 
@@ -108,7 +111,12 @@ class Sidecar:
         return None
 
     def _parse(self) -> Ledger:
-        return _checked(Ledger(_read(self.path), self.ledger.lines), self.path)
+        ledger = _checked(Ledger(_read(self.path), self.ledger.lines), self.path)
+        if ledger.missing:
+            held = (hold(text) for side in self._sides for text in side.segments.texts)
+            # Those that were restored before may have been edited since.
+            ledger.restore([*self.ledger.restored, *(text for text in held if isinstance(text, LongText))])
+        return ledger
 
     def _take(self, ledger: Ledger) -> None:
         self.ledger, self.records = ledger, ledger.records()
