@@ -92,3 +92,5 @@ async def test_without_a_reference_no_line_has_edits_to_cost_or_to_save(serve):
     assert hint["label"].startswith("Coverage 89% (+")
     where = client.document("hyp.txt") | {"position": position(0, 0)}
     assert await client.request("hypref/next", where | {"by": "cost"}) is None
+    rows = await client.tree("hyp.txt", "baseline")
+    assert [row["label"] for row in rows] == ["Why"]

@@ -201,7 +201,8 @@ class RowMaker:
     def _word_errors(self, segments: Sequence[Segment], rows: Statistics) -> "Iterable[WerScore | None]":
         scorer = self.scorer
         if "wer" not in scorer.metrics:
-            if self._for_findings or not scorer.metrics:  # no lines are ranked, or there is no reference
+            has_reference = scorer.setup.references != "0"
+            if self._for_findings or not (scorer.metrics and has_reference):  # then no lines are ranked
                 return repeat(None)
             scorer = self._with_only("wer")
             rows = scorer.statistics(segments)

@@ -202,3 +202,14 @@ def test_without_a_reference_no_line_is_won_by_edits_and_coverage_is_no_quality(
     shown = page.inner_text("body").lower()
     assert [each for each in ("edit", "won", "closest reference", "is better") if each in shown] == []
     assert "higher is more literal" in shown
+
+
+@pytest.mark.parametrize("name", ["coverage", "directions"])
+def test_imported_scores_have_their_own_direction_whatever_their_name(tmp_path, name):
+    drafts = {"a.txt": ["we sail"], "b.txt": ["we row"]}
+    write_lines(tmp_path, drafts | {"ref.txt": ["we sail"], "a.txt.scores": ["1"], "b.txt.scores": ["2"]})
+    table = [f"[imported.{name}]", "file = '{file}.scores'", "higher-is-better = false"]
+    write_lines(tmp_path, {"hypref.toml": table})
+    run(tmp_path, "report", *drafts, "-r", "ref.txt", "-m", name, "-o", "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert ("Lower is better." in page, "literal" in page, "a model links" in page) == (True, False, False)

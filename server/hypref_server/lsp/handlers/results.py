@@ -110,7 +110,7 @@ async def next_line(ls: HyprefServer, params: Any) -> Json | None:
     if by == "cost":
         search = partial(next_costliest, after=after, backwards=backwards)
         line = await ls.scheduler.run_on(path, search, settled=True)
-        if line is None or (draft := ls.state.draft(path)) is None or not draft.evaluation.sides.references:
+        if line is None or (draft := ls.state.draft(path)) is None:
             return None
         return {
             "range": ls.range_in(draft, line.segment, 0, 0),

@@ -127,12 +127,14 @@ class SystemsPage:
         def data(column: int, metric: AnyMetric) -> Json:
             wording, is_plotted = metric.wording, metric in self._bootstrap.scorer.headline
             figures = [line[column] for line in lines if line[column] is not None] if is_plotted else []
-            usual = f"{'higher' if metric.higher_is_better else 'lower'} is better"
-            direction = meanings["directions"].get(metric.name, usual)
+            meaning, direction = "", f"{'higher' if metric.higher_is_better else 'lower'} is better"
+            if metric.name not in self._bootstrap.scorer.options.imported:  # whose names mean nothing to us
+                meaning = meanings.get(metric.name, "")
+                direction = meanings["directions"].get(metric.name, direction)
             return {
                 "name": metric.name,
                 "label": wording.figure_label,
-                "meaning": f"{meanings.get(metric.name, '')} {direction.capitalize()}.".strip(),
+                "meaning": f"{meaning} {direction.capitalize()}.".strip(),
                 "direction": direction,
                 "digits": wording.digits,
                 "unit": wording.unit,

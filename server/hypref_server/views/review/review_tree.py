@@ -104,7 +104,7 @@ def _against_baseline(state: ReviewState, path: Sequence[str], limit: int) -> Ch
         case [] if survey:
             doubt = baseline_doubt(evaluation, baseline)
             warnings = [warning_row(doubt)._replace(key="doubt")] if doubt else []
-            return Children([*warnings, *_baseline_rows(survey)])
+            return Children([*warnings, *_baseline_rows(evaluation, survey)])
         case ["lost" | "won" as side] if baseline and survey:
             return _compared_lines(evaluation, baseline, survey.lost if side == "lost" else survey.won, limit)
     return Children([])
@@ -292,12 +292,14 @@ def _confusion_rows(evaluation: Evaluation, survey: Survey, path: Sequence[str],
     )
 
 
-def _baseline_rows(survey: Survey) -> list[TreeRow]:
+def _baseline_rows(evaluation: Evaluation, survey: Survey) -> list[TreeRow]:
     def side(key: str, label: str, lines: Sequence[int], which: str) -> TreeRow:
         tooltip = f"Lines that need {which} word edits than the baseline's to become the reference."
         return TreeRow(key, label, plural(len(lines), "line"), key, tooltip, "collapsed")
 
     why = TreeRow("why", "Why", "", "why", "Where the two differ most.", "collapsed")
+    if not evaluation.sides.references:
+        return [why]
     return [side("lost", "Lost", survey.lost, "more"), side("won", "Won", survey.won, "fewer"), why]
 
 
@@ -306,7 +308,9 @@ def _compared_lines(
 ) -> Children:
     def row(index: int) -> TreeRow:
         own, other = evaluation.rows[index], baseline_row(evaluation, baseline, index)
-        return line_row(evaluation, index, edits_against(other.edits, own.edits) if own and other else "")
+        if own and other and evaluation.sides.references:
+            return line_row(evaluation, index, edits_against(other.edits, own.edits))
+        return line_row(evaluation, index, "")
 
     return listing(indexes, row, limit)
 

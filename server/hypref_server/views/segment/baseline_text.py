@@ -57,8 +57,7 @@ class Hints:
 def _compared(maker: RowMaker, row: Row, baseline: Row) -> str:
     now = maker.line_scores(row)
     changes = line_changes(maker.scorer, maker.line_scores(baseline), now)
-    more = row.edits - baseline.edits if maker.scorer.setup.references != "0" else 0
-    arrow = "▼ " if more > 0 else "▲ " if more < 0 else ""
+    arrow = "▼ " if row.edits > baseline.edits else "▲ " if row.edits < baseline.edits else ""
     return arrow + " ".join(
         metric.wording.brief(now[metric.name]) + changes[metric.name] for metric in maker.scorer.headline
     )
