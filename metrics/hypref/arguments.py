@@ -81,10 +81,10 @@ def _refuse_keyed(name: str, value: object) -> None:
 
 def attached_texts(scorer: Scorer, size: int | None) -> list[dict[str, str]]:
     """Each segment's further texts. `size` is None for a lone segment, whose text needs no list."""
-    for name, metric in scorer.metrics.items():
-        if metric.needs_source and size != 0:
-            raise OptionError(f'{name} needs the source: add {name}={{"source": sources}}')
     attached: list[dict[str, str]] = [{} for _ in range(1 if size is None else size)]
+    for name, metric in scorer.metrics.items():
+        if metric.needs_source and attached:
+            raise OptionError(f'{name} needs the source: add {name}={{"source": sources}}')
     for (key, *_), given in scorer.attachments.items():
         texts = (given,) if size is None and isinstance(given, str) else given
         if not isinstance(texts, tuple):

@@ -268,8 +268,7 @@ def gap_at(place: Place, line: str) -> tuple[Place, Place]:
     """
     if place.column >= len(line):
         return place, place
-    before = line[place.column - 1 : place.column]
-    start = place.column - bool(
-        before and is_word_character(line[place.column]) and not is_word_character(before)
-    )
+    start = place.column
+    if start > 0 and is_word_character(line[start]) and not is_word_character(line[start - 1]):
+        start -= 1
     return Place(place.line, start), Place(place.line, start + 1)

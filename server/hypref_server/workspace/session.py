@@ -342,9 +342,9 @@ class Session:
         if evaluation is None or not evaluation.settled:
             return None
         scores = evaluation.corpus_scores()
-        if self.opening is None and self.is_reading:  # these may be against the references that it had
-            return None
         if self.opening is None:
+            if self.is_reading:  # these may be against the references that it had
+                return None
             self.opening = OpeningScores(scores, evaluation.complete)
         elif _signatures(self.opening.scores) != _signatures(scores):
             self.opening, self.since = OpeningScores(scores, evaluation.complete), "the settings changed"

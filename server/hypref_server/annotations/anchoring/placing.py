@@ -75,11 +75,12 @@ def selection(draft: Side, start: Place, end: Place) -> tuple[int, tuple[str, ..
 def _refuse_unread(side: Side, start: Place, end: Place) -> None:
     """Refuses a range on segments whose texts are older than their lines: it would mark other words."""
     if (error := side.reading.parse_error) and side.reading.unread:
-        selected, edited = map(side.segments.on_lines, (range(start.line, end.line + 1), side.reading.unread))
+        selected = side.segments.on_lines(range(start.line, end.line + 1))
+        edited = side.segments.on_lines(side.reading.unread)
         if selected.start < edited.stop and edited.start < selected.stop:
             raise InputError(
-                f"{side.path.name} does not parse since this segment was edited, so it cannot be annotated. "
-                f"Mend line {error.place.line + 1} first."
+                f"{side.path.name} does not parse, and this segment has been edited since it last did. "
+                f"Mend line {error.place.line + 1} before you annotate it."
             )
 
 

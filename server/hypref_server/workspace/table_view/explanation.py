@@ -66,9 +66,8 @@ def _images_in(folder: Path, _stamp: int) -> ImageFolder:
 def linked_spans(draft: Draft, index: int, offset: int, in_source: bool) -> Json | None:
     """Both ends of the links of the word at an offset of the draft or its source, all in UTF-16 units."""
     links = links_to_source(draft.evaluation, index)
-    if links is None or links.source != draft.evaluation.matching.source_text(
-        index
-    ):  # `coverage` has its own
+    shown_source = draft.evaluation.matching.source_text(index)  # `coverage.source` may name another
+    if links is None or links.source != shown_source:
         return None
     texts = {"draft": draft.text(index), "source": links.source}
     own, other = ("source", "draft") if in_source else ("draft", "source")
