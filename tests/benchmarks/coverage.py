@@ -1,7 +1,7 @@
-"""Word links and their findings: `python -m tests.benchmarks.coverage [MODEL]`. It takes ten minutes or more.
+"""Word links and their findings: `python -m tests.benchmarks.coverage [MODEL]`. It takes half an hour.
 
-`scripts/train_coverage.py` has set the weights and limits on other languages than these. The good lines are
-human translations, in seeded runs of ten. A wrong line is the translation of the next one.
+`scripts/train_coverage.py` has set the weights and limits on other languages than these, but for Chinese. The
+good lines are human translations, in seeded runs of ten. A wrong line is the translation of the next one.
 """
 
 import sys
@@ -15,7 +15,7 @@ from hypref.text.rules import TokenRules
 from hypref_server.checks.coverage import check_coverage
 from scripts import train_source_errors
 from tests.support.corpora import DATA, read_lines
-from tests.support.planted_faults import LEFT_OUT, good_lines, trials
+from tests.support.planted_faults import HELP, LEFT_OUT, LEFT_OUT_HELP, OTHER_LINES, trials
 
 
 def alignment_error_rate(name, model):
@@ -39,7 +39,7 @@ def print_findings(languages, model):
     for name, lines in languages.items():
         codes = {
             kind: [{each.code for each in check_coverage(line)} for line in own]
-            for kind, own in trials(good_lines(*lines), model).items()
+            for kind, own in trials(lines(), model).items()
         }
         false_alarms.update(code for own in codes["good"] for code in own)
         table.append(
@@ -56,7 +56,11 @@ def main(model=None):
         sys.exit("This needs translations and alignments; point HYPREF_TEST_DATA at the evaluation data.")
     for name in ("enfr", "zhen"):
         print(f"alignment error rate, {name}: {100 * alignment_error_rate(name, model):.1f}")
-    print_findings(LEFT_OUT, model)
+    has_help = (HELP / "C/gnome-help").is_dir()
+    if not has_help:
+        print("Four languages are skipped: install gnome-user-docs, or point HYPREF_TEST_HELP at its help.")
+    print_findings(LEFT_OUT | (LEFT_OUT_HELP if has_help else {}), model)
+    print_findings(OTHER_LINES, model)
     if model is None:
         train_source_errors.print_table(DATA / "human")
 

@@ -55,7 +55,8 @@ def neighbours(**meanings):
         meaning = link_by_meaning(texts, *tokens)
         words = [linked_words(text, tokens[at], meaning, at) for at, text in enumerate(query.texts)]
         gaps = [
-            [[own[run][0].span[0], own[run][-1].span[1], 0.8] for run in likeliest_gaps(own)] for own in words
+            [[own[run][0].span[0], own[run][-1].span[1], 0.8] for run, *_ in likeliest_gaps(own)]
+            for own in words
         ]
         is_related = any(word.match.mutual and word.match.likeness > 0.5 for word in words[0])
         return texts | {"cosine": 0.75 if is_related else 0.1, "gaps": gaps}

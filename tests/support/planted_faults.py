@@ -1,45 +1,89 @@
 """Human translations, and the same with a clause dropped or a line swapped, as `coverage` is tried on them.
 
-The weights and limits are set on `TUNING` and `LABELS`, and measured on `LEFT_OUT`.
+The weights and limits are set on `TUNING` and `LABELS`, and measured on the rest.
 """
 
 import json
+import os
 import random
 import re
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
 
 from tests.support.corpora import DATA, read_lines
 from tests.support.linked_lines import linked_lines
 
 RUN = 10  # lines in a row
-_WMT24 = "wmt24-checkout/txt"
-# The translation's file and the source's, and which of their shuffled runs are taken.
-TUNING = {
-    "en-ja": (["mt/wmt22.en-ja/ref.A.ja.txt", "mt/wmt22.en-ja/source.en.txt"], slice(60)),
-    "ja-en": (["mt/wmt22.ja-en/ref.A.en.txt", "mt/wmt22.ja-en/source.ja.txt"], slice(40)),
-    "en-es": ([f"{_WMT24}/references/en-es.refA.txt", f"{_WMT24}/sources/en-es.txt"], slice(30)),
-    "en-is": ([f"{_WMT24}/references/en-is.refA.txt", f"{_WMT24}/sources/en-es.txt"], slice(30)),
-    "cs-en": (["human/rank-wmt13.cs-en.jsonl"], slice(30)),
-}
-LABELS = "ar", "ja", "ru"  # a program's messages, most of them a few words
-_RUNS = slice(70, 110)  # the earlier ones were in view when the rules were chosen
-LEFT_OUT = {
-    "en-de": (["mt/wmt22.en-de/ref.A.de.txt", "mt/wmt22.en-de/source.en.txt"], _RUNS),
-    "en-zh": (["mt/wmt22.en-zh/ref.A.zh.txt", "mt/wmt22.en-zh/source.en.txt"], _RUNS),
-    "en-he": (["mt/wmt23.en-he/ref.A.he.txt", "mt/wmt23.en-he/source.en.txt"], _RUNS),
-    "en-hi": (["mt/wmt24.en-hi/ref.A.hi.txt", "mt/wmt24.en-hi/source.en.txt"], _RUNS),
-}
+HELP = Path(os.environ.get("HYPREF_TEST_HELP", "/usr/share/help"))  # Debian's gnome-user-docs
 
 
-def good_lines(paths, runs):
-    """Pairs of a human translation and its source."""
-    files = [read_lines(DATA / path) for path in paths]
-    if len(files) == 1:
-        pairs = [(row["ref"], row["src"]) for row in map(json.loads, files[0])]
-    else:
-        pairs = list(zip(*files, strict=True))
+def _wmt(folder, reference, runs):
+    source, target = folder.partition(".")[2].split("-")
+    paths = f"mt/{folder}/ref.{reference}.{target}.txt", f"mt/{folder}/source.{source}.txt"
+    return partial(_of_files, paths, runs)
+
+
+def _wmt24(languages, runs):
+    paths = (
+        f"wmt24-checkout/txt/references/{languages}.refA.txt",
+        f"wmt24-checkout/txt/sources/{languages}.txt",
+    )
+    return partial(_of_files, paths, runs)
+
+
+def _of_files(paths, runs):
+    return _in_runs(list(zip(*(read_lines(DATA / path) for path in paths), strict=True)), runs)
+
+
+def _of_judgements(name, runs):
+    rows = map(json.loads, read_lines(DATA / f"human/{name}.jsonl"))
+    return _in_runs(list(dict.fromkeys((row["ref"], row["src"]) for row in rows)), runs)
+
+
+def _of_help(language):
+    """The paragraphs of GNOME's help, but for those that are still in English."""
+    pairs = []
+    for page in sorted((HELP / "C/gnome-help").glob("*.page")):
+        own, source = map(_paragraphs, (HELP / language / "gnome-help" / page.name, page))
+        pairs += zip(own, source, strict=True) if len(own) == len(source) else ()
+    return _in_runs([pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]], slice(50))
+
+
+def _paragraphs(page):
+    return [
+        " ".join("".join(each.itertext()).split()) for each in ElementTree.parse(page).iterfind(".//{*}p")
+    ]
+
+
+def _in_runs(pairs, runs):
+    """A slice of the shuffled runs of these pairs."""
     starts = list(range(1, len(pairs) - RUN, RUN))  # WMT24's first line is a canary
     random.Random(0).shuffle(starts)
     return [pair for start in starts[runs] for pair in pairs[start : start + RUN]]
+
+
+# Each gives pairs of a human translation and its source.
+TUNING = {
+    "en-zh": _wmt("wmt22.en-zh", "A", slice(110)),
+    "en-zh, another translator": _wmt("wmt22.en-zh", "B", slice(40)),
+    "zh-en": partial(_of_judgements, "mqm-ted21.zh-en", slice(30)),
+    "en-ja": _wmt("wmt22.en-ja", "A", slice(80)),
+    "ja-en": _wmt("wmt22.ja-en", "A", slice(60)),
+    "en-es": _wmt24("en-es", slice(30)),
+    "en-is": _wmt24("en-is", slice(30)),
+    "cs-en": partial(_of_judgements, "rank-wmt13.cs-en", slice(40)),
+}
+LABELS = "ar", "ja", "ru"  # a program's messages, most of them a few words
+_UNSEEN = slice(110, None)  # the earlier runs were in view when the features were chosen
+LEFT_OUT = {
+    "en-de": _wmt("wmt22.en-de", "A", _UNSEEN),
+    "en-he": _wmt("wmt23.en-he", "A", _UNSEEN),
+    "en-hi": _wmt("wmt24.en-hi", "A", slice(None)),
+}
+LEFT_OUT_HELP = {f"en-{language}": partial(_of_help, language) for language in ("el", "ko", "ta", "uk")}
+OTHER_LINES = {"en-zh": _wmt("wmt22.en-zh", "A", _UNSEEN)}  # of the freest translation in `TUNING`
 
 
 def good_labels(language):
@@ -49,15 +93,18 @@ def good_labels(language):
     return random.Random(0).sample(sorted(pairs), 400)
 
 
+def clause_to_drop(text):
+    """The offsets of a stretch between commas that is 20 to 45% of the text. None if it has none."""
+    cuts = [0, *(cut.start() for cut in re.finditer(r"(?<=,)(?=\s)|(?<=[，、])", text)), len(text)]
+    fitting = [(start, end) for start, end in pairwise(cuts) if 0.2 <= (end - start) / len(text) <= 0.45]
+    return random.Random(text).choice(fitting) if fitting else None
+
+
 def without_a_clause(text):
-    """The text less a stretch between commas that is 20 to 45% of it. None if it has no such stretch."""
-    clauses = re.split(r"(?<=,)(?=\s)|(?<=[，、])", text)
-    fitting = [at for at, clause in enumerate(clauses) if 0.2 <= len(clause) / len(text) <= 0.45]
-    if not fitting:
+    if (clause := clause_to_drop(text)) is None:
         return None
-    at = random.Random(text).choice(fitting)
-    rest = "".join(clauses[:at] + clauses[at + 1 :]).strip()
-    return rest[:-1] + re.search(r"[.!?。！？।]?$", text)[0] if at == len(clauses) - 1 else rest
+    rest = (text[: clause[0]] + text[clause[1] :]).strip()
+    return rest[:-1] + re.search(r"[.!?。！？।]?$", text)[0] if clause[1] == len(text) else rest
 
 
 def trials(good, model):

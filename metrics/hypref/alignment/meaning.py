@@ -20,9 +20,8 @@ _FEWEST_TIES, _LEAST_TIED = 3, 0.25  # the links that tie two sentences, and the
 class WordMatch(NamedTuple):
     """How well the other text matches a word: means over the word's pieces."""
 
-    likeness: float = (
-        1.0  # the cosine with the nearest piece. The defaults are for a word that the model skips
-    )
+    # The defaults are for a word that the model skips.
+    likeness: float = 1.0  # the cosine with the nearest piece
     outdone: float = 0.0  # by how much that piece is nearer to another
     mutual: float = 1.0  # the share of its pieces that are linked
 
@@ -32,6 +31,7 @@ class MeaningLinks(NamedTuple):
 
     links: dict[Link, float]  # in order, each with the cosine of its closest pieces
     matches: tuple[list[WordMatch], list[WordMatch]]
+    deep_matches: tuple[list[WordMatch], list[WordMatch]]  # at the last layer that the encoder has run
 
     def one_to_one(self) -> list[Link]:
         """The links that are left, in order, if the closest are taken first and no word has two."""
@@ -57,8 +57,13 @@ def link_by_meaning(answer: Answer, ours: Sequence[Span], theirs: Sequence[Span]
     for piece, partner in mutual_pieces(first, second):
         for link in ((i, j) for i in here[piece] for j in there[partner]):
             links[link] = max(first["cosines"][piece], links.get(link, -1))
-    matches = _matches(first, second, here, len(ours)), _matches(second, first, there, len(theirs))
-    return MeaningLinks(dict(sorted(links.items())), matches)
+
+    def match(first: Answer, second: Answer) -> tuple[list[WordMatch], list[WordMatch]]:
+        return _matches(first, second, here, len(ours)), _matches(second, first, there, len(theirs))
+
+    matches = match(first, second)
+    deep = match(first["deep"], second["deep"]) if "deep" in first else matches
+    return MeaningLinks(dict(sorted(links.items())), matches, deep)
 
 
 def mutual_pieces(first: Answer, second: Answer) -> Iterator[Link]:

@@ -6,13 +6,15 @@ put the same question to a translation model.
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from hypref.alignment.gaps import in_blocks, likeliest_gaps, linked_words
+import torch
+
+from hypref.alignment.gaps import LinkedWord, in_blocks, likeliest_gaps, linked_words
 from hypref.alignment.meaning import block_offsets, link_by_meaning
-from hypref.inference.neighbours import DECIMALS, Neighbours, Passage, ReadText, unit
+from hypref.inference.neighbours import DECIMALS, Neighbours, Passage, ReadText, Vectors, unit
 from hypref.inference.queries import Answer
 from hypref.text.words import WHOLE_WORDS, Span
 
@@ -21,31 +23,46 @@ _FARTHEST = 1.02  # less a cosine, a distance that is never 0
 
 
 class _Trial(NamedTuple):
-    side: int
+    """A block of sentences with a stretch cut out, and the block that should translate it."""
+
     span: Span
-    whole: Any  # the vector of the gap's block
+    whole: Any  # the vector of the block
     other: Any  # and of the other text's
-    untouched: Any  # of its passages that the gap leaves alone
-    shortened: list[Passage]  # the others, without the gap
+    untouched: Any  # of its passages that the cut leaves alone
+    shortened: list[Passage]  # the others, after the cut
+
+    def gain(self, vectors: Mapping[Passage, Vectors]) -> float:
+        rest = self.untouched + sum(vectors[ids].whole for ids in self.shortened)
+        before, after = (_FARTHEST - _cosine(each, self.other) for each in (self.whole, rest))
+        return round(math.log(before / after), DECIMALS)
 
 
 class GapTrials(Neighbours):
-    """Adds to the answer of `Neighbours` the `cosine` of the two whole texts, and each one's `gaps`."""
+    """Adds to the answer of `Neighbours` the `cosine` of the two whole texts, and each one's `gaps`.
+
+    Each text also gets `deep`: its `nearest` and `cosines` at the last layer. That links words worse, but
+    tells better whether what a word says is anywhere in the other text.
+    """
 
     runs_all_layers = True
 
+    def _link(self, ours: ReadText, theirs: ReadText) -> list[Answer]:
+        texts = super()._link(ours, theirs)
+        pieces = [torch.cat([each.deep for each in text.vectors]) for text in (ours, theirs)]
+        deep = self._nearest(pieces, [text["blocks"] for text in texts])
+        return [text | {"deep": own} for text, own in zip(texts, deep, strict=True)]
+
     def _compare(self, pairs: Sequence[Sequence[ReadText]]) -> list[Answer]:
-        answers, trials = super()._compare(pairs), []
+        answers, gaps = super()._compare(pairs), []
         for pair, answer in zip(pairs, answers, strict=True):
             ours, theirs = (sum(each.whole for each in text.vectors) for text in pair)
             answer |= {"cosine": round(_cosine(ours, theirs), DECIMALS), "gaps": [[], []]}
             if answer["cosine"] >= _UNRELATED:
-                trials += [(answer, trial) for trial in _trials(pair, answer)]
-        vectors = self._embed(ids for _, trial in trials for ids in trial.shortened)
-        for answer, trial in trials:
-            rest = trial.untouched + sum(vectors[ids].whole for ids in trial.shortened)
-            before, after = (_FARTHEST - _cosine(each, trial.other) for each in (trial.whole, rest))
-            answer["gaps"][trial.side].append([*trial.span, round(math.log(before / after), DECIMALS)])
+                gaps += [(answer["gaps"][side], trials) for side, trials in _trials(pair, answer)]
+        vectors = self._embed(ids for _, trials in gaps for trial in trials for ids in trial.shortened)
+        for found, trials in gaps:
+            gain, span = max((trial.gain(vectors), trial.span) for trial in trials)
+            found.append([*span, gain])
         return answers
 
 
@@ -53,35 +70,40 @@ def _cosine(ours: Any, theirs: Any) -> float:
     return float(unit(ours) @ unit(theirs))
 
 
-def _trials(pair: Sequence[ReadText], answer: Answer) -> Iterator[_Trial]:
+def _trials(pair: Sequence[ReadText], answer: Answer) -> Iterator[tuple[int, list[_Trial]]]:
+    """For each gap its side, and a trial of each extent that it may have."""
     tokens = [WHOLE_WORDS.spans(each.text) for each in pair]
     meaning = link_by_meaning(answer, *tokens)
     blocks = [_blocks(each, own["blocks"]) for each, own in zip(pair, answer["texts"], strict=True)]
     for side, text in enumerate(pair):
-        all_words, starts = linked_words(text.text, tokens[side], meaning, side), text.starts
+        all_words = linked_words(text.text, tokens[side], meaning, side)
         by_block = in_blocks(all_words, block_offsets(answer["texts"][side]))
-        for words, own, other in zip(by_block, blocks[side], blocks[1 - side], strict=True):
-            for run in likeliest_gaps(words):
-                start, end = span = words[run.start].span[0], words[run.stop - 1].span[1]
-                if run.stop < len(words):  # the comma on one side goes too
-                    end = words[run.stop].span[0]
-                elif run.start:
-                    start = words[run.start - 1].span[1]
-                first = bisect_right(text.spans, start, key=lambda piece: piece[1])
-                stop = bisect_left(text.spans, end, key=lambda piece: piece[0])
-                touched = [at for at in own if starts[at] < stop and first < starts[at + 1]]
-                yield _Trial(
-                    side,
-                    span,
-                    whole=sum(text.vectors[at].whole for at in own),
-                    other=sum(pair[1 - side].vectors[at].whole for at in other),
-                    untouched=sum(text.vectors[at].whole * (at not in touched) for at in own),
-                    shortened=[
-                        text.passages[at][: max(first - starts[at], 0)]
-                        + text.passages[at][stop - starts[at] :]
-                        for at in touched
-                    ],
-                )
+        for words, own, theirs in zip(by_block, blocks[side], blocks[1 - side], strict=True):
+            other = sum(pair[1 - side].vectors[at].whole for at in theirs)
+            for runs in likeliest_gaps(words):
+                yield side, [_trial(text, own, words, run, other) for run in runs]
+
+
+def _trial(text: ReadText, block: range, words: Sequence[LinkedWord], run: slice, other: Any) -> _Trial:
+    start, end = span = words[run.start].span[0], words[run.stop - 1].span[1]
+    if run.stop < len(words):  # the comma on one side goes too
+        end = words[run.stop].span[0]
+    elif run.start:
+        start = words[run.start - 1].span[1]
+    first = bisect_right(text.spans, start, key=lambda piece: piece[1])
+    stop = bisect_left(text.spans, end, key=lambda piece: piece[0])
+    starts = text.starts
+    touched = [at for at in block if starts[at] < stop and first < starts[at + 1]]
+    return _Trial(
+        span,
+        whole=sum(text.vectors[at].whole for at in block),
+        other=other,
+        untouched=sum(text.vectors[at].whole * (at not in touched) for at in block),
+        shortened=[
+            text.passages[at][: max(first - starts[at], 0)] + text.passages[at][stop - starts[at] :]
+            for at in touched
+        ],
+    )
 
 
 def _blocks(text: ReadText, first_pieces: Sequence[int]) -> list[range]:

@@ -28,6 +28,7 @@ class Vectors(NamedTuple):
     """What the encoder makes of a passage."""
 
     pieces: Any  # a row of length 1 for each
+    deep: Any  # the same at the last layer that is run
     whole: Any  # as long as the passage has pieces, so that several add up
 
 
@@ -38,11 +39,7 @@ class ReadText(NamedTuple):
     spans: list[Span]  # of its pieces
     passages: list[Passage]
     vectors: list[Vectors]
-
-    @property
-    def starts(self) -> list[int]:
-        """The index of each passage's first piece, and lastly the number of pieces."""
-        return [0, *accumulate(map(len, self.passages))]
+    starts: list[int]  # the index of each passage's first piece, and lastly the number of pieces
 
 
 class Neighbours:
@@ -86,10 +83,12 @@ class Neighbours:
             is_long = any(len(encoded[text].ids) > _MOST_PIECES for text in query.texts)
             pairs.append([(text, _passages(text, encoded[text], is_long)) for text in query.texts])
         vectors = self._embed(ids for pair in pairs for _, own in pair for ids in own)
-        return [
-            [ReadText(text, encoded[text].spans, own, [vectors[ids] for ids in own]) for text, own in pair]
-            for pair in pairs
-        ]
+
+        def read(text: str, own: list[Passage]) -> ReadText:
+            starts = [0, *accumulate(map(len, own))]
+            return ReadText(text, encoded[text].spans, own, [vectors[ids] for ids in own], starts)
+
+        return [[read(*each) for each in pair] for pair in pairs]
 
     def _embed(self, passages: Iterable[Passage]) -> dict[Passage, Vectors]:
         rows, opening, closing = list(dict.fromkeys(passages)), self._frame[:1], self._frame[1:]
@@ -98,10 +97,11 @@ class Neighbours:
             framed = [[*opening, *rows[at], *closing] or [0] for at in batch]  # a model cannot read nothing
             output = self._model(**padded(framed, self._tokenizer.pad_token_id), output_hidden_states=True)
             for number, at in enumerate(batch):
-                pieces = output.hidden_states[self._layer][number, len(opening) :][: len(rows[at])]
+                own = slice(len(opening), len(opening) + len(rows[at]))
+                pieces = output.hidden_states[self._layer][number, own]
                 last = output.last_hidden_state[number, : len(framed[number])]
                 whole = output.pooler_output[number] if self._pooler else last.mean(dim=0)
-                yield Vectors(unit(pieces.cpu()), len(pieces) * unit(whole.cpu()))
+                yield Vectors(unit(pieces.cpu()), unit(last[own].cpu()), len(pieces) * unit(whole.cpu()))
 
         return dict(zip(rows, in_batches(list(map(len, rows)), run), strict=True))
 
@@ -109,32 +109,35 @@ class Neighbours:
         return [{"texts": self._link(*pair)} for pair in pairs]
 
     def _link(self, ours: ReadText, theirs: ReadText) -> list[Answer]:
-        both, here, there = self._nearest(ours, theirs, [(0, 0)]), ours.starts, theirs.starts
+        pieces = [torch.cat([each.pieces for each in text.vectors]) for text in (ours, theirs)]
+        blocks, here, there = [[0], [0]], ours.starts, theirs.starts
+        both = self._nearest(pieces, blocks)
         ties = ((bisect_right(here, i) - 1, bisect_right(there, j) - 1) for i, j in mutual_pieces(*both))
-        cuts = [(here[i], there[j]) for i, j in parallel_blocks(ties)]
         # In a paragraph, a word that recurs would else find a partner anywhere, even if it was dropped.
-        return self._nearest(ours, theirs, [(0, 0), *cuts]) if cuts else both
+        if cuts := parallel_blocks(ties):
+            blocks = [[0, *(here[i] for i, _ in cuts)], [0, *(there[j] for _, j in cuts)]]
+            both = self._nearest(pieces, blocks)
+        return [
+            {"spans": flat(text.spans), **own, "blocks": starts}
+            for text, own, starts in zip((ours, theirs), both, blocks, strict=True)
+        ]
 
-    def _nearest(self, ours: ReadText, theirs: ReadText, blocks: Sequence[tuple[int, int]]) -> list[Answer]:
-        texts, starts = (ours, theirs), list(zip(*blocks, strict=True))
-        vectors = [torch.cat([each.pieces for each in text.vectors]) for text in texts]
+    def _nearest(self, pieces: Sequence[Any], blocks: Sequence[Sequence[int]]) -> list[Answer]:
+        """Each text's `nearest` and `cosines`, from its pieces' vectors and its blocks' first pieces."""
         in_block = [
             torch.bucketize(torch.arange(len(own)), torch.tensor(first), right=True)
-            for own, first in zip(vectors, starts, strict=True)
+            for own, first in zip(pieces, blocks, strict=True)
         ]
         answers = []
         for own, other in ((0, 1), (1, 0)):
-            spans = texts[own].spans
-            nearest, cosines = [-1] * len(spans), [0.0] * len(spans)
-            for start in range(0, len(spans), _ROWS_AT_ONCE) if texts[other].spans else ():
+            count = len(pieces[own])
+            nearest, cosines = [-1] * count, [0.0] * count
+            for start in range(0, count, _ROWS_AT_ONCE) if len(pieces[other]) else ():
                 rows = slice(start, start + _ROWS_AT_ONCE)
-                table = 1 - self._scale * (1 - vectors[own][rows] @ vectors[other].T)
+                table = 1 - self._scale * (1 - pieces[own][rows] @ pieces[other].T)
                 best = (table - _ASTRAY * (in_block[own][rows, None] != in_block[other])).max(dim=1)
                 nearest[rows], cosines[rows] = best.indices.tolist(), best.values.tolist()
-            cosines = [round(each, DECIMALS) for each in cosines]
-            answers.append(
-                {"spans": flat(spans), "nearest": nearest, "cosines": cosines, "blocks": starts[own]}
-            )
+            answers.append({"nearest": nearest, "cosines": [round(each, DECIMALS) for each in cosines]})
         return answers
 
 

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref.alignment.gaps import LinkedWord, in_blocks, linked_words, weight_of
+from hypref.alignment.gaps import LinkedWord, clause_ends, in_blocks, linked_words, weight_of
 from hypref.metrics.coverage import SourceLinks
 from hypref.metrics.linking import DEFAULT_MODEL
 from hypref.text.words import count_words, is_word
@@ -26,7 +26,6 @@ _FEWEST_WORDS = 2  # of a gap
 _FAINT = 0.65  # the likeness under which a word is no better matched than by chance
 _SOUND = 0.025  # the most by which a sound translation's words fall short of that, on average
 _LONG_LINE = 200  # letters, beyond which more of them make a verdict no surer
-_DOUBT_OF_BLOCKS = 0.5  # each block of a paragraph is one more chance of a false alarm
 
 Words = Sequence[LinkedWord]
 
@@ -35,6 +34,8 @@ class LineFeatures(NamedTuple):
     """What speaks for two texts' saying different things."""
 
     cosine: float
+    deep_likeness: float  # of the words of both
+    gain: float  # of the best gap: if a line only lacks a clause, it is no other line
     shortness: float  # of the longer text: without context, a word is often unlike its translation
     # How poorly each text is matched: even a stump matches a part. In a long line these are surer signs.
     shorter_faint: float
@@ -49,17 +50,15 @@ class GapFeatures(NamedTuple):
 
     weight: float  # of its words
     gain: float  # how much nearer the two sides come without it
-    share: float  # of its side
+    clause_ends: float  # how many of its two ends are a clause's
     surplus: float  # how many more unmatched letters its side has than the other
-    rest_linked: float  # the share of the rest of its side that has a link
-    other_linked: float  # and of the other side
 
 
 class Suspect(NamedTuple):
     """A gap that is yet to be judged."""
 
     features: GapFeatures
-    doubt: float  # to be taken off their sum
+    doubt: float  # to be taken off their sum: each block of a paragraph is one more chance of a false alarm
     words: Words
 
 
@@ -98,10 +97,13 @@ class Evidence:
             return None
         shorter, longer = self._by_length
         sureness = math.sqrt(min(_letters(shorter), _LONG_LINE))
-        phrases = _mean([*shorter, *longer], lambda word: word.in_phrase)
+        both = [*shorter, *longer]
+        phrases = _mean(both, lambda word: word.in_phrase)
         ours, theirs = map(_numbers, (shorter, longer))
         return LineFeatures(
             cosine=self._links.cosine,
+            deep_likeness=_mean(both, lambda word: word.deep_match.likeness),
+            gain=max([0, *(gap.gain for gaps in self._links.gaps for gap in gaps)]),
             shortness=1 / math.sqrt(_letters(longer) + 1),
             shorter_faint=sureness * _mean(shorter, _faintness),
             longer_faint=sureness * _mean(longer, _faintness),
@@ -121,18 +123,16 @@ class Evidence:
             own[block] = [word for word in own[block] if not start <= word.span[0] < end]
             if count_words(word.text for word in inside) >= _FEWEST_WORDS and other[block]:
                 features = _gap_features(inside, own[block], other[block], gain)
-                yield Suspect(features, _DOUBT_OF_BLOCKS * math.log(len(own)), inside)
+                yield Suspect(features, math.log(len(own)), inside)
 
 
 def _gap_features(inside: Words, rest: Words, other: Words, gain: float) -> GapFeatures:
-    letters = _letters(inside) + _letters(rest)
+    surplus = _unmatched(inside) + _unmatched(rest) - _unmatched(other)
     return GapFeatures(
         weight=math.sqrt(max(weight_of(inside), 0)),
         gain=gain,
-        share=_letters(inside) / letters,
-        surplus=(_unmatched(inside) + _unmatched(rest) - _unmatched(other)) / math.sqrt(letters + 25),
-        rest_linked=_mean(rest, lambda word: word.match.mutual),
-        other_linked=_mean(other, lambda word: word.match.mutual),
+        clause_ends=clause_ends(inside),
+        surplus=surplus / math.sqrt(_letters(inside) + _letters(rest) + 25),
     )
 
 

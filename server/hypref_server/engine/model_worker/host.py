@@ -7,12 +7,14 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import hypref
 from hypref.inference.queries import ModelError, Query, Task, failure
 from hypref.inference.running import require_models_extra
 from hypref.version import __version__
@@ -173,7 +175,7 @@ class Host:
         task = query.task
         if task not in self._task_keys:
             files = _files_of(Path(task.model)) if os.path.isabs(task.model) else []
-            self._task_keys[task] = json.dumps([__version__, task[:3], list(map(_version_of, files))])
+            self._task_keys[task] = json.dumps([_code_version(), task[:3], list(map(_version_of, files))])
         image = _version_of(Path(query.image)) if query.image else ""
         return self._task_keys[task] + json.dumps([query.texts, image])
 
@@ -181,6 +183,14 @@ class Host:
 def size_of(query: Query) -> int:
     """A query's cost in characters, with a charge for the query itself and for an image."""
     return 20 + sum(map(len, query.texts)) + 200 * bool(query.image)
+
+
+@cache
+def _code_version() -> list[str | int]:
+    """What changes with the code that makes answers, even between two installs of one release."""
+    library = Path(hypref.__file__).parent
+    files = sorted([*library.glob("alignment/*.py"), *library.glob("inference/*.py")])
+    return [__version__, zlib.crc32(b"".join(path.read_bytes() for path in files))]
 
 
 def _files_of(model: Path) -> list[Path]:
