@@ -1,4 +1,4 @@
-"""Word links and their findings: `python -m tests.benchmarks.coverage [MODEL]`. It takes half an hour.
+"""Word links and their findings: `python -m tests.benchmarks.coverage [MODEL]`. It takes an hour on one core.
 
 `scripts/train_coverage.py` has set the weights and limits on other languages than these, but for Chinese. The
 good lines are human translations, in seeded runs of ten. A wrong line is the translation of the next one.
