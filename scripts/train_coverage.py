@@ -30,8 +30,7 @@ from tests.support.linked_lines import linked_lines
 from tests.support.planted_faults import LABELS, TUNING, clause_to_drop, good_labels, trials
 
 # The share of the good lines of `TUNING` that each code may mark. Some of those do have the fault.
-# Together they mark 1.7% of the set that they mark most.
-ALLOWED = {"omission": 0.006, "addition": 0.001, "mismatch": 0.004}
+ALLOWED = {"omission": 0.006, "addition": 0.001, "mismatch": 0.0025}
 UNKNOWN = "en-is", SMALL_MODEL  # that model was not trained on Icelandic
 FALSE_ALARM_COST = 3  # of a miss
 PENALTY = 1  # on the weights of standardised features

@@ -14,12 +14,23 @@ _UNKNOWN: Any = object()
 
 
 Columns = Sequence[Sequence[str]]  # the hypotheses, then each reference
+Nearby = tuple[tuple[int, str], ...]  # other segments' sources, each after how many segments further on it is
 
 
 class Segment:
     """A hypothesis with its references. It remembers what is derived from them, for metrics to share."""
 
-    __slots__ = ("_derived", "answers", "attached", "hypothesis", "peers", "references", "size", "source")
+    __slots__ = (
+        "_derived",
+        "answers",
+        "attached",
+        "hypothesis",
+        "nearby",
+        "peers",
+        "references",
+        "size",
+        "source",
+    )
 
     def __init__(
         self,
@@ -29,6 +40,7 @@ class Segment:
         peers: Sequence[str] = (),
         answers: Mapping[Query, str | None] | None = None,
         source: str | None = None,
+        nearby: Nearby = (),
     ) -> None:
         self.attached = attached or {}  # see `Metric.attachments`
         self.peers = peers  # other systems' outputs; a blank one has none for this segment
@@ -36,6 +48,7 @@ class Segment:
         self.hypothesis = hypothesis
         self.references = tuple(references)
         self.source = source
+        self.nearby = nearby
         self.size = len(hypothesis) + len("".join(references))  # in characters
         self._derived: dict[Hashable, Any] = {}
 

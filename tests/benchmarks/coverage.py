@@ -12,7 +12,8 @@ from hypref.inference import running
 from hypref.metrics.linking import LinkModel
 from hypref.segment import Segment
 from hypref.text.rules import TokenRules
-from hypref_server.checks.coverage import check_coverage
+from hypref_server.checks.coverage import check_coverage, source_links
+from hypref_server.checks.link_evidence import Evidence, shipped_judge
 from scripts import train_source_errors
 from tests.support.corpora import DATA, read_lines
 from tests.support.planted_faults import HELP, LEFT_OUT, LEFT_OUT_HELP, OTHER_LINES, trials
@@ -33,19 +34,26 @@ def alignment_error_rate(name, model):
     return 1 - right / total
 
 
+def is_mismatch_alone(line):
+    """Whether a wrong line is found if the source that it translates is nowhere near."""
+    judge = shipped_judge(line.context.scorer.metrics["coverage"].model.measured_as)
+    return bool(links := source_links(line)) and judge.is_mismatch(Evidence(links, line.hypothesis))
+
+
 def print_findings(languages, model):
-    print(f"\n| | good lines marked | dropped clauses | added clauses | wrong lines |\n{'| --- ' * 5}|")
+    heads = "good lines marked | dropped clauses | added clauses | wrong lines | without nearby sources"
+    print(f"\n| | {heads} |\n{'| --- ' * 6}|")
     table, false_alarms = [], Counter()
-    for name, lines in languages.items():
+    for name, pairs in languages.items():
+        lines = trials(pairs(), model)
         codes = {
-            kind: [{each.code for each in check_coverage(line)} for line in own]
-            for kind, own in trials(lines(), model).items()
+            kind: [{each.code for each in check_coverage(line)} for line in lines[kind]] for kind in lines
         }
         false_alarms.update(code for own in codes["good"] for code in own)
-        table.append(
-            [fmean(bool(own) if kind == "good" else kind in own for own in codes[kind]) for kind in codes]
-        )
-        cells = (f"{share:.1%} of {len(own)}" for share, own in zip(table[-1], codes.values(), strict=True))
+        columns = [[bool(own) if kind == "good" else kind in own for own in codes[kind]] for kind in codes]
+        columns.append(list(map(is_mismatch_alone, lines["mismatch"])))
+        table.append(list(map(fmean, columns)))
+        cells = (f"{fmean(column):.1%} of {len(column)}" for column in columns)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
     print(f"| mean | {' | '.join(f'{fmean(column):.1%}' for column in zip(*table, strict=True))} |")
     print(f"\nOn good lines: {dict(false_alarms)}\n")
@@ -58,7 +66,7 @@ def main(model=None):
         print(f"alignment error rate, {name}: {100 * alignment_error_rate(name, model):.1f}")
     has_help = (HELP / "C/gnome-help").is_dir()
     if not has_help:
-        print("Four languages are skipped: install gnome-user-docs, or point HYPREF_TEST_HELP at its help.")
+        print("Eight languages are skipped: install gnome-user-docs, or point HYPREF_TEST_HELP at its help.")
     print_findings(LEFT_OUT | (LEFT_OUT_HELP if has_help else {}), model)
     print_findings(OTHER_LINES, model)
     if model is None:

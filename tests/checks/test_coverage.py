@@ -21,8 +21,8 @@ SOURCE = "The ferry, which carries forty lorries, leaves today."
 SCORER = scorer_for("coverage")
 
 
-def findings(hypothesis, source, answer=GERMAN):
-    segment = answered(SCORER, hypothesis, [""], answer, source=source)
+def findings(hypothesis, source, answer=GERMAN, nearby=()):
+    segment = answered(SCORER, hypothesis, [""], answer, source=source, nearby=nearby)
     scored = ScoredSegment(segment, {}, Context(SCORER, CheckSettings(), []), source)
     return [(each.code, hypothesis[each.start : each.end], each.message) for each in check_coverage(scored)]
 
@@ -58,6 +58,22 @@ def test_another_lines_translation_is_one_mismatch_but_a_stump_is_an_omission():
     ]
 
 
+@pytest.mark.parametrize(("offset", "where"), [(1, "1 segment below"), (-2, "2 segments above")])
+def test_a_line_that_is_nearer_to_a_nearby_source_names_it_though_it_is_like_its_own(offset, where):
+    draft, own, rival = "Die Fähre fährt heute.", "The ferry leaves early.", "The ferry leaves today."
+    assert findings(draft, own, nearby=((-1, SOURCE),)) == []
+    assert findings(draft, own, nearby=((-1, SOURCE), (offset, rival))) == [
+        ("mismatch", draft, f"This seems to translate the source {where}: “{rival}”.")
+    ]
+
+
+def test_a_rival_is_named_only_if_the_line_does_translate_it_and_is_no_lone_word():
+    ((_, _, message),) = findings("Niemand kauft teures Gemüse.", SOURCE, nearby=((1, "Buses are late."),))
+    assert "something other than" in message
+    assert findings("Heute", "Now", nearby=((1, "Today"),)) == []
+    assert [each[0] for each in findings("Die Fähre", "The bus", nearby=((1, "The ferry"),))] == ["mismatch"]
+
+
 def test_a_long_paragraph_gets_each_of_its_omissions():
     words = [f"word{number}" for number in range(600)]
     found = findings(" ".join(words[:100] + words[108:590] + words[598:]), " ".join(words))
@@ -76,6 +92,8 @@ def test_a_long_paragraph_gets_each_of_its_omissions():
         ("Die Fähre fährt heute.", "The ferry leaves today. https://example.org/ferries/summer/timetable"),
         ("Die Fähre fährt heute.", "ferry.timetable.departure_notice_label"),
         ("Raute", "Diamond"),
+        ("Helles Design", "Light mode"),
+        ("Ausstrahlende Sender", "{count, plural, one {Network} other {Networks}}"),
         ("", SOURCE),
         ("Die Fähre.", " "),
         ("Die Fähre.", None),
@@ -102,7 +120,16 @@ def test_the_score_is_the_share_of_each_sides_words():
     assert (found.source, found.hypothesis, found.score) == pytest.approx((5 / 9, 5 / 6, 10 / 15))
     assert notices == ["Coverage leaves out 1 segment: it has no source."]
     assert "|model:sentence-transformers/LaBSE|layer:8|" in found.signature
-    assert "thresholds only for" in scorer_for("coverage", coverage={"model": "mine"}).notices([0] * 10)[0]
+    assert "thresholds only for" in scorer_for("coverage", coverage={"model": "mine"}).notices([0] * 12)[0]
+
+
+@pytest.mark.parametrize(("unlike", "good", "is_told"), [(5, 15, True), (5, 16, False), (4, 0, False)])
+def test_a_draft_of_which_much_is_unlike_its_source_gets_a_notice_of_the_causes(unlike, good, is_told):
+    drafts = ["Niemand kauft Gemüse."] * unlike + ["Die Fähre fährt heute."] * good + [""] * 30
+    _, notices = corpus(SCORER, [answered(SCORER, own, [""], GERMAN, source=SOURCE) for own in drafts])
+    assert [each.partition(" unlike")[0] for each in notices] == [
+        "Coverage finds 5 of 20 translated segments"
+    ] * is_told
 
 
 def test_a_word_leads_to_the_source_and_back_past_inline_tags():

@@ -8,7 +8,7 @@ from tests.support.known_answers import remember
 
 
 def test_an_answer_is_forgotten_when_the_code_that_made_it_changes(tmp_path, monkeypatch):
-    query = Query(Task("gap_trials.GapTrials", "some/model"), (str(tmp_path), "text"))
+    query = Query(Task("trials.Trials", "some/model"), (str(tmp_path), "text"))
     remember([query], lambda _: {"cosine": 1})
     for part in ("alignment", "inference"):
         shutil.copytree(Path(hypref.__file__).parent / part, tmp_path / part)

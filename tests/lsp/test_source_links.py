@@ -3,8 +3,10 @@
 import pytest
 
 from tests.support.known_answers import remember_line
+from tests.support.linked_lines import with_nearby
 from tests.support.lsp import area, position
 from tests.support.made_up_answers import neighbours, scorer_for
+from tests.support.sentences import text
 
 GERMAN = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry", auto="car")
 SOURCE = "The car ferry leaves today."
@@ -94,3 +96,23 @@ async def test_without_a_reference_no_line_has_edits_to_cost_or_to_save(serve):
     assert await client.request("hypref/next", where | {"by": "cost"}) is None
     rows = await client.tree("hyp.txt", "baseline")
     assert [row["label"] for row in rows] == ["Why"]
+
+
+@pytest.mark.parametrize(("name", "setting"), [("src.txt", ""), ("own.txt", "coverage.source = 'own.txt'")])
+async def test_a_line_is_judged_again_when_a_nearby_source_is_edited(serve, name, setting):
+    drafts = ["Die Fähre fährt heute.", "", "Die Fähre fährt."]
+    before, after = (["The ferry leaves now.", "", f"The ferry leaves{end}."] for end in ("", " today"))
+    for sources in before, after:
+        for draft, source, nearby in with_nearby(list(zip(drafts, sources, strict=True))):
+            remember_line(scorer_for("coverage"), GERMAN, draft, source, nearby=nearby)
+    files = {"hyp.txt": drafts, "src.txt": ["Un.", "", "Deux."], name: before}
+    client = await serve(
+        {each: text(lines) for each, lines in files.items()} | {"hypref.toml": COVERAGE + setting}
+    )
+    client.open("hyp.txt")
+    client.open(name)
+    assert await client.diagnostics("hyp.txt", "mismatch") == []
+    client.type(name, 2, 16, " today")
+    (found,) = await client.diagnostics("hyp.txt", "mismatch")
+    assert found["range"]["start"]["line"] == 0
+    assert "the source 2 segments below: “The ferry leaves today.”" in found["message"]

@@ -6,7 +6,7 @@ import hypref
 from hypref.metrics.linking import SMALL_MODEL
 from hypref_server.checks.coverage import check_coverage, source_links
 from tests.support.corpora import write_files
-from tests.support.linked_lines import linked_lines
+from tests.support.linked_lines import linked_lines, with_nearby
 from tests.support.lsp import area
 from tests.support.sentences import text
 from tests.support.terminal import run
@@ -82,6 +82,29 @@ def test_a_clause_that_is_dropped_from_a_long_paragraph_is_found_and_placed():
     (found,) = check_coverage(line)
     assert "the weather forecast warns of heavy storms" in found.subject
     assert line.segment.hypothesis[found.start : found.end] in DRAFTS[1].split()
+
+
+def test_lines_that_say_nearly_the_same_are_found_once_they_have_changed_places():
+    sources = [f"Press the green button to {verb} the selected file." for verb in ("open", "delete", "print")]
+    verbs = "öffnen", "drucken", "löschen"
+    drafts = [f"Drücken Sie den grünen Knopf, um die gewählte Datei zu {verb}." for verb in verbs]
+    pairs = list(zip(drafts, sources, strict=True))
+    assert not any(list(check_coverage(line)) for line in linked_lines(pairs, SMALL_MODEL))
+    lines = linked_lines(with_nearby(pairs), SMALL_MODEL)
+    assert [[each.message for each in check_coverage(line)] for line in lines] == [
+        [],
+        [f"This seems to translate the source 1 segment below: “{sources[2]}”."],
+        [f"This seems to translate the source 1 segment above: “{sources[1]}”."],
+    ]
+
+
+def test_a_rival_that_is_new_or_long_has_the_cosine_that_it_has_as_a_source():
+    draft, rivals = DRAFTS[0], ["The pupils go to a gallery on Friday.", " ".join(SOURCES * 4)]
+    (line,) = linked_lines([(draft, SOURCES[2], tuple(enumerate(rivals, start=1)))], SMALL_MODEL)
+    as_sources = linked_lines([(draft, rival) for rival in rivals], SMALL_MODEL)
+    assert [rival.cosine for rival in source_links(line).rivals] == pytest.approx(
+        [source_links(each).cosine for each in as_sources], abs=0.002
+    )
 
 
 def test_a_paraphrased_clause_that_moved_is_seen():

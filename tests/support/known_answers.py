@@ -10,6 +10,6 @@ def remember(queries, answer):
     shared_cache().put({shared_host()._key(query): encode(answer(query)) for query in queries})
 
 
-def remember_line(scorer, answer, hypothesis, source=None, reference=""):
+def remember_line(scorer, answer, hypothesis, source=None, reference="", nearby=()):
     """Remembers all that a scorer asks about one segment."""
-    remember(scorer.queries(Segment(hypothesis, [reference], source=source)), answer)
+    remember(scorer.queries(Segment(hypothesis, [reference], source=source, nearby=nearby)), answer)

@@ -15,10 +15,10 @@ def scorer_for(metrics, sample="It was good", **options):
     return Scorer(parsed, choose_setup(parsed, [sample], "1"))
 
 
-def answered(scorer, hypothesis, references, answer, index=0, source=None):
+def answered(scorer, hypothesis, references, answer, index=0, source=None, nearby=()):
     """`answer` takes a query. Without it, all are pending. `index` picks from the options' lists."""
     attached = {each.key: texts[index] for each, texts in scorer.attachments.items()}
-    segment = Segment(hypothesis, references, attached, source=source)
+    segment = Segment(hypothesis, references, attached, source=source, nearby=nearby)
     if answer:
         segment.answers = {query: encode(answer(query)) for query in scorer.queries(segment)}
     return segment
@@ -50,16 +50,18 @@ def neighbours(**meanings):
         }
 
     def answer(query):
-        texts = {"texts": [side(*query.texts), side(*query.texts[::-1])]}
-        tokens = [WHOLE_WORDS.spans(text) for text in query.texts]
+        draft, other, *rivals = query.texts
+        texts = {"texts": [side(draft, other), side(other, draft)]}
+        tokens = [WHOLE_WORDS.spans(text) for text in (draft, other)]
         meaning = link_by_meaning(texts, *tokens)
-        words = [linked_words(text, tokens[at], meaning, at) for at, text in enumerate(query.texts)]
+        words = [linked_words(text, tokens[at], meaning, at) for at, text in enumerate((draft, other))]
         gaps = [
             [[own[run][0].span[0], own[run][-1].span[1], 0.8] for run, *_ in likeliest_gaps(own)]
             for own in words
         ]
         is_related = any(word.match.mutual and word.match.likeness > 0.5 for word in words[0])
-        return texts | {"cosine": 0.75 if is_related else 0.1, "gaps": gaps}
+        cosines = [min(side(draft, each)["cosines"] + side(each, draft)["cosines"]) for each in rivals]
+        return texts | {"cosine": 0.75 if is_related else 0.1, "gaps": gaps, "rivals": cosines}
 
     return answer
 

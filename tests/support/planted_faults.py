@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from tests.support.corpora import DATA, read_lines
-from tests.support.linked_lines import linked_lines
+from tests.support.linked_lines import linked_lines, with_nearby
 
 RUN = 10  # lines in a row
 HELP = Path(os.environ.get("HYPREF_TEST_HELP", "/usr/share/help"))  # Debian's gnome-user-docs
@@ -82,20 +82,23 @@ LEFT_OUT = {
     "en-he": _wmt("wmt23.en-he", "A", _UNSEEN),
     "en-hi": _wmt("wmt24.en-hi", "A", slice(None)),
 }
-LEFT_OUT_HELP = {f"en-{language}": partial(_of_help, language) for language in ("el", "ko", "ta", "uk")}
+LEFT_OUT_HELP = {
+    f"en-{language}": partial(_of_help, language)
+    for language in ("el", "fa", "gu", "ko", "ta", "te", "uk", "vi")
+}
 OTHER_LINES = {"en-zh": _wmt("wmt22.en-zh", "A", _UNSEEN)}  # of the freest translation in `TUNING`
 
 
 def good_labels(language):
     paths = (DATA / f"localisation/overseerr/locale/{each}.json" for each in (language, "en"))
     own, source = (json.loads(path.read_bytes()) for path in paths)
-    pairs = {(text, source[key]) for key, text in own.items() if text != source.get(key, text)}
-    return random.Random(0).sample(sorted(pairs), 400)
+    pairs = [(text, source[key]) for key, text in own.items() if text and text != source.get(key, text)]
+    return _in_runs(pairs, slice(60))
 
 
 def clause_to_drop(text):
     """The offsets of a stretch between commas that is 20 to 45% of the text. None if it has none."""
-    cuts = [0, *(cut.start() for cut in re.finditer(r"(?<=,)(?=\s)|(?<=[，、])", text)), len(text)]
+    cuts = [0, *(cut.start() for cut in re.finditer(r"(?<=[,،])(?=\s)|(?<=[，、])", text)), len(text)]
     fitting = [(start, end) for start, end in pairwise(cuts) if 0.2 <= (end - start) / len(text) <= 0.45]
     return random.Random(text).choice(fitting) if fitting else None
 
@@ -107,15 +110,22 @@ def without_a_clause(text):
     return rest[:-1] + re.search(r"[.!?。！？।]?$", text)[0] if clause[1] == len(text) else rest
 
 
-def trials(good, model):
+def _in_files(pairs):
+    """These pairs with their nearby sources, as if each run were a file."""
+    return [line for start in range(0, len(pairs), RUN) for line in with_nearby(pairs[start : start + RUN])]
+
+
+def trials(pairs, model):
     """These good lines with their links, and for each code the lines that should have it."""
-    dropped = [(shorter, source) for text, source in good if (shorter := without_a_clause(text))]
-    neighbours = (good[at : at + 2] for at in range(len(good)) if (at + 1) % RUN)
+    good, backwards = _in_files(pairs), _in_files([pair[::-1] for pair in pairs])
+    shortened = {at: shorter for at, (text, _) in enumerate(pairs) if (shorter := without_a_clause(text))}
+    following = (good[at : at + 2] for at in range(len(good)) if (at + 1) % RUN)
     kinds = {
         "good": good,
-        "omission": dropped,
-        "addition": [pair[::-1] for pair in dropped],  # the same, read the other way
-        "mismatch": [(text, source) for (_, source), (text, its_own) in neighbours if source != its_own],
+        "omission": [(shorter, *good[at][1:]) for at, shorter in shortened.items()],
+        # The same, read the other way.
+        "addition": [(backwards[at][0], shorter, backwards[at][2]) for at, shorter in shortened.items()],
+        "mismatch": [(wrong[0], *line[1:]) for line, wrong in following if line[1] != wrong[1]],
     }
-    scored = iter(linked_lines([pair for pairs in kinds.values() for pair in pairs], model))
-    return {kind: [next(scored) for _ in pairs] for kind, pairs in kinds.items()}
+    scored = iter(linked_lines([line for lines in kinds.values() for line in lines], model))
+    return {kind: [next(scored) for _ in lines] for kind, lines in kinds.items()}

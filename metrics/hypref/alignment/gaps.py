@@ -18,6 +18,7 @@ _IN_GAP, _IN_CORE = -2, -0.5
 _AT_CLAUSE_END = 3  # what a gap gains by each end that is a clause's
 _LEAST_WEIGHT = 8
 _MOST_GAPS = 3
+_FARTHEST = 1.02  # less a cosine, a distance that is never 0
 
 
 class WordFeatures(NamedTuple):
@@ -63,7 +64,12 @@ class Gap(NamedTuple):
 
     start: int
     end: int
-    gain: float  # the logarithm of the factor by which their distance shrinks
+    gain: float
+
+
+def gain(before: float, after: float) -> float:
+    """The logarithm of the factor by which two texts' distance shrinks, from one cosine to another."""
+    return math.log((_FARTHEST - before) / (_FARTHEST - after))
 
 
 def linked_words(text: str, tokens: Sequence[Span], meaning: MeaningLinks, side: int) -> list[LinkedWord]:

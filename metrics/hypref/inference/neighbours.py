@@ -75,13 +75,12 @@ class Neighbours:
         return [answers[query] for query in queries]
 
     def _read(self, queries: Sequence[Query]) -> list[list[ReadText]]:
-        texts = {text for query in queries for text in query.texts}
-        encoded = {text: encode(self._tokenizer, text, add_special_tokens=False) for text in texts}
+        encoded = self._encode(text for query in queries for text in query.texts[:2])
         pairs = []
-        for query in queries:
+        for both in (query.texts[:2] for query in queries):
             # Both texts are read alike, since a vector also tells where in its passage a piece stands.
-            is_long = any(len(encoded[text].ids) > _MOST_PIECES for text in query.texts)
-            pairs.append([(text, _passages(text, encoded[text], is_long)) for text in query.texts])
+            by_sentence = any(is_long(encoded[text]) for text in both)
+            pairs.append([(text, passages(text, encoded[text], by_sentence)) for text in both])
         vectors = self._embed(ids for pair in pairs for _, own in pair for ids in own)
 
         def read(text: str, own: list[Passage]) -> ReadText:
@@ -90,8 +89,13 @@ class Neighbours:
 
         return [[read(*each) for each in pair] for pair in pairs]
 
-    def _embed(self, passages: Iterable[Passage]) -> dict[Passage, Vectors]:
-        rows, opening, closing = list(dict.fromkeys(passages)), self._frame[:1], self._frame[1:]
+    def _encode(self, texts: Iterable[str]) -> dict[str, Encoded]:
+        return {
+            text: encode(self._tokenizer, text, add_special_tokens=False) for text in dict.fromkeys(texts)
+        }
+
+    def _embed(self, wanted: Iterable[Passage]) -> dict[Passage, Vectors]:
+        rows, opening, closing = list(dict.fromkeys(wanted)), self._frame[:1], self._frame[1:]
 
         def run(batch: list[int]) -> Iterable[Vectors]:
             framed = [[*opening, *rows[at], *closing] or [0] for at in batch]  # a model cannot read nothing
@@ -145,7 +149,11 @@ def unit(vectors: Any) -> Any:
     return torch.nn.functional.normalize(vectors, dim=-1)
 
 
-def _passages(text: str, encoded: Encoded, by_sentence: bool) -> list[Passage]:
+def is_long(encoded: Encoded) -> bool:
+    return len(encoded.ids) > _MOST_PIECES
+
+
+def passages(text: str, encoded: Encoded, by_sentence: bool) -> list[Passage]:
     """A text's ids in the runs that are read together. A sentence that is too long is cut evenly."""
     ends, ids = [end for _, end in encoded.spans], tuple(encoded.ids)
     starts = [bisect_right(ends, offset) for offset in sentence_starts(text)] if by_sentence else []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from hypref.alignment.gaps import Gap
 from hypref.alignment.links import Link
@@ -21,6 +22,8 @@ from hypref.text.words import WHOLE_WORDS, Span, is_word
 from hypref.validation import Layer, ModelName, SegmentTexts
 
 _MOST_QUOTED = 3  # stretches of the source that one word renders
+# Under this cosine are 2% of good sentences and 6% of labels at most, but 43% in Livonian, which LaBSE lacks.
+_UNLIKE, _TOO_MANY_UNLIKE, _FEWEST_UNLIKE = 0.5, 0.25, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,14 @@ class CoverageScore(ModelScore):
 
     source: float | None
     hypothesis: float | None
+
+
+class Rival(NamedTuple):
+    """The source of a nearby segment, which a line that has slipped would translate."""
+
+    offset: int  # 1 for the next segment
+    source: str
+    cosine: float  # with the translation
 
 
 @dataclass(frozen=True)
@@ -40,10 +51,9 @@ class SourceLinks:
     source_tokens: tuple[Token, ...]
     meaning: MeaningLinks
     cosine: float  # of the two whole texts
-    blocks: Sequence[
-        Sequence[int]
-    ]  # for each side, where the runs of sentences start that translate each other
+    blocks: Sequence[Sequence[int]]  # for each side, where the runs start that translate each other
     gaps: Sequence[Sequence[Gap]]  # for each side, what the other may lack
+    rivals: Sequence[Rival]
 
     @property
     def links(self) -> list[Link]:
@@ -86,8 +96,9 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
     name = "coverage"
     label = "Coverage"
     needs_reference = needs_language = False
-    value_count = 4
+    value_count = 6
     left_out_because = "it has no source"
+    reach = 2  # the segments each way whose sources are a line's rivals: it spans a blank line
 
     def __init__(
         self, setup: Setup, model: ModelName = None, layer: Layer = None, source: SegmentTexts = None
@@ -97,7 +108,8 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
 
     def queries(self, segment: Segment) -> list[Query]:
         source = self.source_of(segment) or ""
-        return [self.model.query(segment.hypothesis, source, with_gaps=True)] if source.strip() else []
+        rivals = (text for _, text in segment.nearby)
+        return [self.model.query_with_trials(segment.hypothesis, source, rivals)] if source.strip() else []
 
     def explain(self, segment: Segment) -> SourceLinks | None:
         return segment.derive(self._link, self.rules)  # the score and two checks all ask
@@ -109,13 +121,13 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
         answers = self.answers(segment)
         if not answers or "texts" not in (answer := answers[0]):
             return None
-        ours, theirs = (placed_words(WHOLE_WORDS, text) for text in self.queries(segment)[0].texts)
+        ours, theirs = (placed_words(WHOLE_WORDS, text) for text in self.queries(segment)[0].texts[:2])
         meaning = link_by_meaning(answer, [token[1:] for token in ours], [token[1:] for token in theirs])
         blocks = list(map(block_offsets, answer["texts"]))
         gaps = [[Gap(*gap) for gap in own] for own in answer["gaps"]]
-        return SourceLinks(
-            self.source_of(segment) or "", ours, theirs, meaning, answer["cosine"], blocks, gaps
-        )
+        rivals = [Rival(*own, cosine) for own, cosine in zip(segment.nearby, answer["rivals"], strict=True)]
+        source = self.source_of(segment) or ""
+        return SourceLinks(source, ours, theirs, meaning, answer["cosine"], blocks, gaps, rivals)
 
     def values(self, segment: Segment, answers: Sequence[Answer]) -> Sequence[float] | None:
         found = self.explain(segment)
@@ -125,10 +137,11 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
         for side, tokens in enumerate((found.hypothesis_tokens, found.source_tokens)):
             words = {index for index, token in enumerate(tokens) if is_word(token.text)}
             counts += len(words & found.linked(side)), len(words)
-        return counts
+        is_translated = bool(found.hypothesis_tokens)
+        return [*counts, is_translated and found.cosine < _UNLIKE, is_translated]
 
     def score_of(self, sums: Sequence[float], lines: int) -> CoverageScore:
-        own_linked, own, source_linked, source = sums
+        own_linked, own, source_linked, source = sums[:4]
         shares = (own_linked + source_linked, own + source), (source_linked, source), (own_linked, own)
         score, *sides = (linked / words if words else None for linked, words in shares)
         return CoverageScore(score, self.signature, *sides)
@@ -140,6 +153,16 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
             f"Coverage's findings have thresholds only for {DEFAULT_MODEL} and {SMALL_MODEL}, at their "
             "usual layers. The first's are used, and may mark far too much or too little."
         ]
+
+    def corpus_notices(self, totals: Sequence[float]) -> list[str]:
+        unlike, translated = map(round, self.value_sums(totals)[4:])
+        doubt = (
+            f"Coverage finds {unlike} of {translated} translated segments unlike their source. Either the "
+            "two do not belong together, or its model does not know one of their languages, and then its "
+            "score and findings are not to be trusted."
+        )
+        is_doubtful = unlike >= max(_FEWEST_UNLIKE, _TOO_MANY_UNLIKE * translated)
+        return super().corpus_notices(totals) + [doubt] * is_doubtful
 
     def comparison_notices(self, scores: Sequence[CoverageScore]) -> list[str]:
         return ["Coverage is no measure of quality: the more literal translation has the higher one."]

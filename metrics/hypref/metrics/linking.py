@@ -35,12 +35,17 @@ class LinkModel:
         self._settings = tuple(settings.items())
         self._inline_tags = rules.inline_tags
 
-    def query(self, translation: str, other: str, with_gaps: bool = False) -> Query:
-        """The query for two texts' links. To try their gaps as well takes over half as long again."""
-        task = Task(
-            "gap_trials.GapTrials" if with_gaps else "neighbours.Neighbours", self.name, self._settings
-        )
-        return Query(task, (self.readable(translation).rstrip(), self.readable(other).rstrip()))
+    def query(self, translation: str, other: str) -> Query:
+        """The query for two texts' links."""
+        return self._query("neighbours.Neighbours", translation, other)
+
+    def query_with_trials(self, translation: str, source: str, rivals: Iterable[str]) -> Query:
+        """The query that also tries their gaps and other sources, which takes over half as long again."""
+        return self._query("trials.Trials", translation, source, *rivals)
+
+    def _query(self, runner: str, *texts: str) -> Query:
+        readable = (self.readable(text).rstrip() for text in texts)
+        return Query(Task(runner, self.name, self._settings), tuple(readable))
 
     def readable(self, text: str) -> str:
         """A text as the model reads it: with spaces in place of inline tags, so that offsets still hold."""

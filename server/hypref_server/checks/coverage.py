@@ -1,19 +1,19 @@
 """`omission`, `addition` and `mismatch`: what the links between a translation and its source leave out.
 
-Each line is judged alone and by fixed limits, so the length of its file does not matter.
+A line is judged by fixed limits and its nearest neighbours alone, so the length of its file does not matter.
 """
 
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
-from hypref.text.excerpts import quote
+from hypref.text.excerpts import plural, quote
 from hypref.text.words import Span, is_unspaced
 from hypref_server.checks.base import Finding, ScoredSegment, is_message_key
 from hypref_server.checks.screening import only_if
 
 if TYPE_CHECKING:  # a command loads only the metrics that are on
-    from hypref.metrics.coverage import Coverage, SourceLinks
+    from hypref.metrics.coverage import Coverage, Rival, SourceLinks
     from hypref_server.checks.link_evidence import Words
 
 _QUOTED = 120  # characters
@@ -35,8 +35,8 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
     metric = cast("Coverage", scored.context.scorer.metrics["coverage"])
     judge, evidence = shipped_judge(metric.model.measured_as), Evidence(links, scored.hypothesis)
     text = scored.segment.hypothesis
-    if judge.is_mismatch(evidence):
-        message = f"This seems to translate something other than {quote(links.source.strip(), _QUOTED)}."
+    if (rival := evidence.rival()) or judge.is_mismatch(evidence):
+        message = f"This seems to translate {_instead(links.source, rival)}."
         yield Finding("mismatch", "warning", message, len(text) - len(text.lstrip()), len(text.rstrip()))
         return
     for gap in judge.gaps(evidence, "omission"):
@@ -49,6 +49,13 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
     for start, end in map(_span_of, judge.gaps(evidence, "addition")):
         message = f"{quote(text[start:end], _QUOTED)} seems to render nothing in the source."
         yield Finding("addition", "information", message, start, end, subject=text[start:end])
+
+
+def _instead(source: str, rival: "Rival | None") -> str:
+    if rival is None:
+        return f"something other than {quote(source.strip(), _QUOTED)}"
+    where = f"{plural(abs(rival.offset), 'segment')} {'below' if rival.offset > 0 else 'above'}"
+    return f"the source {where}: {quote(rival.source.strip(), _QUOTED)}"
 
 
 def _span_of(words: "Words") -> Span:

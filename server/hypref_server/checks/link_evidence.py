@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hypref.alignment.gaps import LinkedWord, clause_ends, in_blocks, linked_words, weight_of
-from hypref.metrics.coverage import SourceLinks
+from hypref.alignment.gaps import LinkedWord, clause_ends, gain, in_blocks, linked_words, weight_of
+from hypref.metrics.coverage import Rival, SourceLinks
 from hypref.metrics.linking import DEFAULT_MODEL
 from hypref.text.words import count_words, is_word
 from hypref_server.checks.reading.text import TokenizedText
@@ -22,7 +22,11 @@ from hypref_server.checks.reading.text import TokenizedText
 COVERAGE_WEIGHTS_FILE = Path(__file__).with_name("coverage_weights.json")
 SIDE_OF = {"omission": 1, "addition": 0}  # whose words the other lacks: the source's, or the translation's
 
-_FEWEST_WORDS = 2  # of a gap
+_FEWEST_WORDS = 2  # of a gap, and of a line that is held against its rivals
+_LABEL_WORDS = 3  # the most that either text of a label has
+_TRANSLATES = 0.6  # the least cosine with a rival
+# A rival must be twice as near: a catalogue's next message often says the same in words that are closer.
+_RIVAL_GAIN = math.log(2)
 _FAINT = 0.65  # the likeness under which a word is no better matched than by chance
 _SOUND = 0.025  # the most by which a sound translation's words fall short of that, on average
 _LONG_LINE = 200  # letters, beyond which more of them make a verdict no surer
@@ -78,11 +82,12 @@ class Evidence:
             for words, text in zip(self._all, texts, strict=True)
         ]
         self._by_length = sorted(self.prose if all(self.prose) else self._all, key=_letters)
+        self._word_counts = [count_words(word.text for word in words) for words in self._by_length]
 
     @property
-    def is_one_word(self) -> bool:
-        """Whether neither text has more. Without context, its translation cannot be told from another's."""
-        return all(count_words(word.text for word in words) < _FEWEST_WORDS for words in self._by_length)
+    def is_label(self) -> bool:
+        """Whether both texts are a few words, which a good rendering often leaves unlike each other."""
+        return max(self._word_counts) <= _LABEL_WORDS
 
     @property
     def is_stump(self) -> bool:
@@ -90,6 +95,13 @@ class Evidence:
         shorter, longer = self._by_length
         is_sound = _mean(shorter, lambda word: word.in_phrase) > 0.5 and _mean(shorter, _faintness) < _SOUND
         return is_sound and 2 * _letters(shorter) < _letters(longer)
+
+    def rival(self) -> Rival | None:
+        """The nearby source that the line translates in place of its own, if there is one."""
+        best = max(self._links.rivals, key=lambda rival: rival.cosine, default=None)
+        if best is None or best.cosine < _TRANSLATES or min(self._word_counts) < _FEWEST_WORDS:
+            return None
+        return best if all(self.prose) and gain(self._links.cosine, best.cosine) > _RIVAL_GAIN else None
 
     def line(self) -> LineFeatures | None:
         """None if there is nothing to compare."""
@@ -116,21 +128,21 @@ class Evidence:
         """The gaps of one side that hold enough prose to be told of."""
         starts = self._links.blocks
         own, other = (in_blocks(self.prose[each], starts[each]) for each in (side, 1 - side))
-        for start, end, gain in self._links.gaps[side]:
+        for start, end, gained in self._links.gaps[side]:
             block = bisect_right(starts[side], start) - 1
             inside = [word for word in own[block] if start <= word.span[0] < end]
             # What a heavier gap explains cannot speak for this one too.
             own[block] = [word for word in own[block] if not start <= word.span[0] < end]
             if count_words(word.text for word in inside) >= _FEWEST_WORDS and other[block]:
-                features = _gap_features(inside, own[block], other[block], gain)
+                features = _gap_features(inside, own[block], other[block], gained)
                 yield Suspect(features, math.log(len(own)), inside)
 
 
-def _gap_features(inside: Words, rest: Words, other: Words, gain: float) -> GapFeatures:
+def _gap_features(inside: Words, rest: Words, other: Words, gained: float) -> GapFeatures:
     surplus = _unmatched(inside) + _unmatched(rest) - _unmatched(other)
     return GapFeatures(
         weight=math.sqrt(max(weight_of(inside), 0)),
-        gain=gain,
+        gain=gained,
         clause_ends=clause_ends(inside),
         surplus=surplus / math.sqrt(_letters(inside) + _letters(rest) + 25),
     )
@@ -170,8 +182,9 @@ class Judge(NamedTuple):
         return sum(weights[name] * value for name, value in zip(features._fields, features, strict=True))
 
     def is_mismatch(self, evidence: Evidence) -> bool:
+        """Whether the line says something else than its source, whatever stands around it."""
         features = evidence.line()
-        if features is None or evidence.is_one_word or evidence.is_stump:
+        if features is None or evidence.is_label or evidence.is_stump:
             return False
         return self.weigh(features) > self.limits["mismatch"]
 

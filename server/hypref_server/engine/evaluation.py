@@ -1,13 +1,14 @@
 """A pair's results, kept current through edits. The terminal and the editor both run this."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 from hypref.inference.queries import Query
 from hypref.metrics.base import Score
 from hypref.scorer import Totals
+from hypref.segment import Segment
 from hypref_server.checks.base import Check, Context, FileFinding, Finding, is_final
 from hypref_server.checks.file_check import RankingCheck
 from hypref_server.checks.registry import CHECKS, as_configured, start_file_checks
@@ -27,6 +28,7 @@ from hypref_server.project.settings.schema import Settings
 from hypref_server.steps import BLOCKED, Steps, Work, finish, in_steps, take_stale
 
 if TYPE_CHECKING:
+    from hypref.metrics.coverage import Coverage
     from hypref_server.engine.pending_queries import PendingQueries, QueryBatch
     from hypref_server.engine.resegmenting.recut import RecutSegments
 
@@ -66,6 +68,8 @@ class Evaluation:
         self.scorer = scorer_for(sides, settings)
         size = len(sides.hypothesis.segments.texts)
         self._attachments = Attachments(sides, self.scorer, settings.encoding)
+        coverage = self.scorer.metrics.get("coverage")  # which imported scores may be named too
+        self._coverage = cast("Coverage", coverage) if coverage and coverage.runs_model else None
         self.queries: PendingQueries | None = None
         if self.scorer.needs_models:
             from hypref_server.engine import pending_queries  # it is slow to load
@@ -218,8 +222,7 @@ class Evaluation:
     @property
     def _has_second_opinion(self) -> bool:
         """Whether the draft's words can be held against references, peers, or their links to the source."""
-        coverage = self.scorer.metrics.get("coverage")  # which imported scores may be named too
-        return bool(self.sides.references or self.sides.peers or (coverage and coverage.runs_model))
+        return bool(self.sides.references or self.sides.peers or self._coverage)
 
     def file_findings(self, drafting: bool, most_ids: int | None = None) -> Iterator[FileFinding]:
         return self._problems.findings(drafting, most_ids)
@@ -342,9 +345,27 @@ class Evaluation:
                 yield from ((index, each) for each in as_configured([within], self.checks))
 
     def _with_attachments(self, index: int, texts: Texts) -> Texts:
-        place = self.matching.partner_index(self.sides.primary_side, index)
-        texts = texts._replace(attached=self._attachments.of(index, index if place is None else place))
+        texts = texts._replace(attached=self._attached(index), nearby=tuple(self._nearby_sources(index)))
         return self.queries.with_answers(texts) if self.queries else texts
+
+    def _attached(self, index: int) -> tuple[tuple[str, str], ...]:
+        place = self.matching.partner_index(self.sides.primary_side, index)
+        return self._attachments.of(index, index if place is None else place)
+
+    def _nearby(self, index: int) -> list[int]:
+        """The other segments whose sources this one's row depends on, as theirs do on its source."""
+        reach = self._coverage.reach if self._coverage else 0
+        return [
+            at
+            for at in range(max(index - reach, 0), min(index + reach + 1, self.matching.count))
+            if at != index
+        ]
+
+    def _nearby_sources(self, index: int) -> Iterator[tuple[int, str]]:
+        for at in self._nearby(index):
+            other = Segment("", (), dict(self._attached(at)), source=self.matching.source_text(at))
+            if self._coverage and (source := self._coverage.source_of(other)) and source.strip():
+                yield at - index, source
 
     def _record_queries(self, index: int) -> None:
         if self.queries:
@@ -364,6 +385,8 @@ class Evaluation:
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
                 self._states[index] = _STALE
+                for other in self._nearby(index) if side is not self.sides.hypothesis else ():
+                    self._states[other] = _STALE
                 for segments in self._edited.values():
                     segments.add(index)
 

@@ -11,7 +11,7 @@ import numpy as np
 from hypref.inference.queries import Query
 from hypref.metrics.base import Metric, Score, Statistics
 from hypref.scorer import KERNEL_SEGMENTS, Scorer
-from hypref.segment import Segment
+from hypref.segment import Nearby, Segment
 from hypref_server.checks.base import UNWORDED, Check, Context, Finding, ScoredSegment, summary_of
 from hypref_server.checks.registry import checks_due
 from hypref_server.checks.states import findings_of
@@ -45,6 +45,7 @@ class Texts(NamedTuple):
     peers: tuple[str, ...] = ()  # one for each of `Sides.peers`; blank where it has none
     answers: tuple[tuple[Query, str | None], ...] = ()  # None while pending
     facts: SegmentFacts = NO_FACTS
+    nearby: Nearby = ()  # only for `coverage`
 
     @property
     def size(self) -> int:
@@ -71,8 +72,8 @@ class Row:
 
 
 def segment_of(texts: Texts) -> Segment:
-    hypothesis, references, source, attached, peers, answers, _ = texts
-    return Segment(hypothesis, references, dict(attached), peers, dict(answers), source)
+    hypothesis, references, source, attached, peers, answers, _, nearby = texts
+    return Segment(hypothesis, references, dict(attached), peers, dict(answers), source, nearby)
 
 
 @lru_cache(maxsize=1024)

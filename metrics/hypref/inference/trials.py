@@ -1,25 +1,35 @@
-"""Tries each gap between two texts, by reading its text once more without it.
+"""Tries whether a translation comes closer to another reading: one without a gap, or another source.
 
-If the other text does lack that stretch, their sentence vectors then come closer. Vamvas and Sennrich (2022)
-put the same question to a translation model.
+If the other text does lack a stretch, their sentence vectors come closer without it. Vamvas and Sennrich
+(2022) put the same question to a translation model.
 """
 
-import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import torch
 
-from hypref.alignment.gaps import LinkedWord, in_blocks, likeliest_gaps, linked_words
+from hypref.alignment.gaps import LinkedWord, gain, in_blocks, likeliest_gaps, linked_words
 from hypref.alignment.meaning import block_offsets, link_by_meaning
-from hypref.inference.neighbours import DECIMALS, Neighbours, Passage, ReadText, Vectors, unit
-from hypref.inference.queries import Answer
+from hypref.inference.loading import recall
+from hypref.inference.neighbours import (
+    DECIMALS,
+    Neighbours,
+    Passage,
+    ReadText,
+    Vectors,
+    is_long,
+    passages,
+    unit,
+)
+from hypref.inference.queries import Answer, Query
 from hypref.text.words import WHOLE_WORDS, Span
 
 _UNRELATED = 0.3  # two texts whose cosine is lower are not worth a second reading
-_FARTHEST = 1.02  # less a cosine, a distance that is never 0
+_KEPT_VECTORS = 4096  # of whole passages
 
 
 class _Trial(NamedTuple):
@@ -33,18 +43,43 @@ class _Trial(NamedTuple):
 
     def gain(self, vectors: Mapping[Passage, Vectors]) -> float:
         rest = self.untouched + sum(vectors[ids].whole for ids in self.shortened)
-        before, after = (_FARTHEST - _cosine(each, self.other) for each in (self.whole, rest))
-        return round(math.log(before / after), DECIMALS)
+        return round(gain(_cosine(self.whole, self.other), _cosine(rest, self.other)), DECIMALS)
 
 
-class GapTrials(Neighbours):
+class Trials(Neighbours):
     """Adds to the answer of `Neighbours` the `cosine` of the two whole texts, and each one's `gaps`.
 
     Each text also gets `deep`: its `nearest` and `cosines` at the last layer. That links words worse, but
-    tells better whether what a word says is anywhere in the other text.
+    tells better whether what a word says is anywhere in the other text. `rivals` has the first text's cosine
+    with each text that the query has beyond the two.
     """
 
     runs_all_layers = True
+
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self._wholes: OrderedDict[Passage, Any] = OrderedDict()
+
+    def answer(self, queries: Sequence[Query]) -> list[Answer]:
+        answers = super().answer(queries)
+        # Only now, since most rivals have then been read as their own lines' sources.
+        rivalries = [(query.texts[0], query.texts[2:]) for query in queries]
+        wholes = self._whole_vectors(text for own, rivals in rivalries if rivals for text in (own, *rivals))
+        for answer, (own, rivals) in zip(answers, rivalries, strict=True):
+            answer["rivals"] = [round(_cosine(wholes[own], wholes[each]), DECIMALS) for each in rivals]
+        return answers
+
+    def _whole_vectors(self, texts: Iterable[str]) -> dict[str, Any]:
+        cut = {text: passages(text, own, is_long(own)) for text, own in self._encode(texts).items()}
+        wanted = [ids for own in cut.values() for ids in own]
+        self._embed(ids for ids in wanted if ids not in self._wholes)
+        vectors = dict(zip(wanted, recall(self._wholes, wanted, _KEPT_VECTORS), strict=True))
+        return {text: sum(vectors[ids] for ids in own) for text, own in cut.items()}
+
+    def _embed(self, wanted: Iterable[Passage]) -> dict[Passage, Vectors]:
+        vectors = super()._embed(wanted)
+        self._wholes.update((ids, each.whole) for ids, each in vectors.items())
+        return vectors
 
     def _link(self, ours: ReadText, theirs: ReadText) -> list[Answer]:
         texts = super()._link(ours, theirs)
@@ -61,8 +96,8 @@ class GapTrials(Neighbours):
                 gaps += [(answer["gaps"][side], trials) for side, trials in _trials(pair, answer)]
         vectors = self._embed(ids for _, trials in gaps for trial in trials for ids in trial.shortened)
         for found, trials in gaps:
-            gain, span = max((trial.gain(vectors), trial.span) for trial in trials)
-            found.append([*span, gain])
+            most, span = max((trial.gain(vectors), trial.span) for trial in trials)
+            found.append([*span, most])
         return answers
 
 
