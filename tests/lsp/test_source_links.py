@@ -1,5 +1,7 @@
 """The links of words by meaning in the hover, go to definition and the table: from made-up answers."""
 
+import json
+
 import pytest
 
 from tests.support.known_answers import remember_line
@@ -116,3 +118,25 @@ async def test_a_line_is_judged_again_when_a_nearby_source_is_edited(serve, name
     (found,) = await client.diagnostics("hyp.txt", "mismatch")
     assert found["range"]["start"]["line"] == 0
     assert "the source 2 segments below: “The ferry leaves today.”" in found["message"]
+
+
+async def test_a_line_is_judged_again_when_a_plural_form_nearby_gets_another_source(serve):
+    draft, own = "Die Fähre fährt heute.", "The ferry leaves now."
+    one, other = "The ferry leaves today.", "{{count}} ferries"
+    for form, source in ("Fähre", one), ("{{count}} Fähre", other):
+        for line in with_nearby([(draft, own), (form, source)]):
+            remember_line(scorer_for("coverage"), GERMAN, *line[:2], nearby=line[2])
+    locales = {
+        "locales/de.json": {"news": draft, "ferry_one": "Fähre"},
+        "locales/en.json": {"news": own, "ferry_one": one, "ferry_other": other},
+    }
+    files = {name: json.dumps(keys, indent=0, ensure_ascii=False) for name, keys in locales.items()}
+    client = await serve(files | {"hypref.toml": COVERAGE})
+    client.open("locales/de.json")
+
+    async def slipped():
+        return ["1 segment below" in each["message"] for each in await client.diagnostics("locales/de.json")]
+
+    assert any(await slipped())
+    client.type("locales/de.json", 2, len('"ferry_one": "'), "{{count}} ")
+    assert not any(await slipped())

@@ -384,9 +384,9 @@ class Evaluation:
         for edited in range(splice.start, splice.start + splice.added):
             index = self.matching.hypothesis_index(side, edited)
             if index is not None:
-                self._states[index] = _STALE
-                for other in self._nearby(index) if side is not self.sides.hypothesis else ():
-                    self._states[other] = _STALE
+                # Whichever side it is: the text of a plural form decides which source it has.
+                for at in index, *self._nearby(index):
+                    self._states[at] = _STALE
                 for segments in self._edited.values():
                     segments.add(index)
 
