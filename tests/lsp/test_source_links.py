@@ -140,3 +140,24 @@ async def test_a_line_is_judged_again_when_a_plural_form_nearby_gets_another_sou
     assert any(await slipped())
     client.type("locales/de.json", 2, len('"ferry_one": "'), "{{count}} ")
     assert not any(await slipped())
+
+
+async def test_a_file_of_sources_is_taken_or_left_out_as_the_pair_comes_to_fit_it(serve):
+    files = {"hyp.txt": "Ja\n", "src.txt": "Oui\n", "own.txt": "Yes\nNo\n"}
+    settings = COVERAGE + "coverage.source = 'own.txt'"
+    for sources in ["Oui"], ["Yes", "No"], ["Oui", "Non", "Si"]:
+        for line in with_nearby(list(zip(["Ja", "Nein", "Doch"], sources, strict=False))):
+            remember_line(scorer_for("coverage"), GERMAN, *line[:2], nearby=line[2])
+    client = await serve(files | {"hypref.toml": settings})
+    client.open("hyp.txt")
+    client.open("src.txt")
+
+    async def after_adding(line, draft, source):
+        client.type("hyp.txt", line, 0, draft)
+        client.type("src.txt", line, 0, source)
+        return " ".join((await client.scores("hyp.txt"))["notices"])
+
+    assert "has 2 lines for 1 segment" in str((await client.scores("hyp.txt"))["notices"])
+    assert "own.txt" not in await after_adding(1, "Nein\n", "Non\n")
+    assert "Source Yes" in await said(client, 0)
+    assert "has 2 lines for 3 segments" in await after_adding(2, "Doch\n", "Si\n")

@@ -66,6 +66,7 @@ class Attachments:
     def apply_edit(self, document: Document, lines: Splice) -> bool:
         """Reads an edited attachment again. Returns whether any segment may now have other attachments."""
         changed = any(side.document is document for side in self._sides.attachments.values())
+        changed |= any(self._misfit(each) != said for each, said in self._misfits.items())
         if self._in_fairseq and document is self._sides.hypothesis.document:
             added = document.lines[lines.start : lines.start + lines.added]
             changed |= lines.removed > lines.added or any(line.startswith("P-") for line in added)
@@ -78,6 +79,7 @@ class Attachments:
 
     def _read(self) -> None:
         self._problems: list[str] = []
+        self._misfits: dict[Attachment, str | None] = {}  # of the files that have a line for each segment
         self._lookups = [
             self._from_folder(each.key, path) for each, path in self._sides.image_folders.items()
         ]
@@ -102,10 +104,9 @@ class Attachments:
             return self._from_numbers(attachment, side)
         if attachment.per_system or attachment.holds == "tokens":
             return self._made_for_the_hypothesis(attachment, side, list(lines), None)
-        wanted = self._sides.primary_side.segments.texts
-        if len(lines) < written_length(wanted) or written_length(lines) > len(wanted):
-            counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
-            raise InputError(f"{self._sides.name(side)} ({key}) has {counts}.")
+        self._misfits[attachment] = misfit = self._misfit(attachment)
+        if misfit:
+            raise InputError(misfit)
 
         def line(where: _SegmentKey) -> Iterator[tuple[str, str]]:
             text = "".join(lines[where.position : where.position + 1])
@@ -113,6 +114,15 @@ class Attachments:
             yield key, str(absolute(side.path.parent / text.strip())) if is_path else text
 
         return line
+
+    def _misfit(self, attachment: Attachment) -> str | None:
+        """What is wrong with the length of a file that should have a line for each segment."""
+        side = self._sides.attachments[attachment]
+        lines, wanted = side.segments.texts, self._sides.primary_side.segments.texts
+        if len(lines) >= written_length(wanted) and written_length(lines) <= len(wanted):
+            return None
+        counts = f"{plural(len(lines), 'line')} for {plural(len(wanted), 'segment')}"
+        return f"{self._sides.name(side)} ({attachment.key}) has {counts}."
 
     def _from_folder(self, key: str, path: Path) -> _Lookup:
         from hypref_server.engine.attachments.images import ImageFolder
