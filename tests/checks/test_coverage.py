@@ -11,6 +11,7 @@ from hypref_server.checks.error_spans.ranking import candidates_of
 from hypref_server.checks.error_spans.source_features import shipped_source_model
 from hypref_server.checks.error_spans.vocabulary import Vocabulary
 from hypref_server.checks.reading.text import TokenizedText
+from hypref_server.formats.facts import NO_FACTS, PluralForm, SegmentFacts
 from hypref_server.project.settings.schema import CheckSettings
 from tests.support.corpora import write_lines
 from tests.support.made_up_answers import answered, corpus, neighbours, scorer_for
@@ -21,9 +22,9 @@ SOURCE = "The ferry, which carries forty lorries, leaves today."
 SCORER = scorer_for("coverage")
 
 
-def findings(hypothesis, source, answer=GERMAN, nearby=()):
+def findings(hypothesis, source, answer=GERMAN, nearby=(), facts=NO_FACTS):
     segment = answered(SCORER, hypothesis, [""], answer, source=source, nearby=nearby)
-    scored = ScoredSegment(segment, {}, Context(SCORER, CheckSettings(), []), source)
+    scored = ScoredSegment(segment, {}, Context(SCORER, CheckSettings(), []), source, facts)
     return [(each.code, hypothesis[each.start : each.end], each.message) for each in check_coverage(scored)]
 
 
@@ -72,6 +73,13 @@ def test_a_rival_is_named_only_if_the_line_does_translate_it_and_is_no_lone_word
     assert "something other than" in message
     assert findings("Heute", "Now", nearby=((1, "Today"),)) == []
     assert [each[0] for each in findings("Die Fähre", "The bus", nearby=((1, "The ferry"),))] == ["mismatch"]
+
+
+def test_a_plural_form_may_render_the_other_source_of_its_own_message():
+    draft, one, many = "Die Fähre fährt heute.", "The ferry leaves early.", "The ferry leaves today."
+    for sources, codes in [((one, many), []), ((one, "The ferries leave early."), ["mismatch"])]:
+        facts = SegmentFacts(plural=PluralForm("one", ("one", "other"), sources=sources))
+        assert [each[0] for each in findings(draft, one, nearby=((1, many),), facts=facts)] == codes
 
 
 def test_a_long_paragraph_gets_each_of_its_omissions():

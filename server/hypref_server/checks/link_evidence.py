@@ -71,6 +71,7 @@ class Evidence:
 
     def __init__(self, links: SourceLinks, hypothesis: TokenizedText) -> None:
         self._links = links
+        self._plural = hypothesis.facts.plural
         texts = hypothesis, TokenizedText(links.source, hypothesis.facts)
         self._all = [
             linked_words(texts[side].text, [token[1:] for token in tokens], links.meaning, side)
@@ -98,7 +99,10 @@ class Evidence:
 
     def rival(self) -> Rival | None:
         """The nearby source that the line translates in place of its own, if there is one."""
-        best = max(self._links.rivals, key=lambda rival: rival.cosine, default=None)
+        # A form that is also used for 21, or for any count, is rightly worded as the source's plural.
+        own = self._plural.sources if self._plural else ()
+        rivals = (rival for rival in self._links.rivals if rival.source not in own)
+        best = max(rivals, key=lambda rival: rival.cosine, default=None)
         if best is None or best.cosine < _TRANSLATES or min(self._word_counts) < _FEWEST_WORDS:
             return None
         return best if all(self.prose) and gain(self._links.cosine, best.cosine) > _RIVAL_GAIN else None
