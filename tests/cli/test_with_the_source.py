@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.support.corpora import write_files
+from tests.support.corpora import write_files, write_lines
 from tests.support.known_answers import remember, remember_line
+from tests.support.linked_lines import with_nearby
 from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.terminal import run
 
@@ -68,3 +69,17 @@ def test_align_prints_no_blank_lines_for_a_source_that_it_cannot_use(folder):
         result = run(folder, "align", "a.txt", "--set", f"coverage.source={name}")
         assert (result.exit_code, result.stdout, said in result.stderr) == (2, "", True)
     assert "Found no source for standard input" in run(folder, "align", "-", stdin="Ja\n").stderr
+
+
+def remember_file(drafts, sources):
+    for draft, source, nearby in with_nearby(list(zip(drafts, sources, strict=True))):
+        remember_line(scorer_for("coverage"), GERMAN, draft, source, nearby=nearby)
+
+
+def test_correlate_finds_the_answers_that_the_other_commands_have_cached(tmp_path):
+    drafts, sources = ["Die Fähre fährt", "Die Möwe fährt", "Die Möwe ruft"], ["The ferry leaves"] * 3
+    remember_file(drafts, sources)
+    write_lines(tmp_path, {"hyp.txt": drafts, "src.txt": sources, "ref.txt": drafts, "judged": "951"})
+    result = run(tmp_path, "correlate", "judged", "hyp.txt", "-m", "coverage")
+    assert result.exit_code == 0, result.stderr
+    assert "1.000" in result.stdout

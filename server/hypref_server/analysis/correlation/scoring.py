@@ -12,7 +12,7 @@ from hypref.scorer import Scorer, choose_setup, leading_references
 from hypref.segment import Segment
 from hypref.significance.agreement import Contender, MetricScores, mean_scores
 from hypref_server.analysis.correlation.judgements import JudgedOutput, Judgements, mean_or_nan
-from hypref_server.engine.rows import Texts
+from hypref_server.engine.rows import Texts, segment_of
 
 _BATCH = 256
 
@@ -41,9 +41,9 @@ def score_outputs(judgements: Judgements, scorer: Scorer, ask: Ask) -> Generator
         return output.texts._replace(hypothesis=hypothesis, references=references or ("",), peers=seen)
 
     def segment(texts: Texts, answers: Mapping[Query, str] | None = None) -> Segment:
-        return Segment(
-            texts.hypothesis, texts.references, dict(texts.attached), texts.peers, answers, texts.source
-        )
+        made = segment_of(texts)
+        made.answers = answers or {}
+        return made
 
     judged = [complete(judgements.outputs[index]) for index in judgements.judged()]
     places = {texts: place for place, texts in enumerate(dict.fromkeys(judged))}  # systems often agree
