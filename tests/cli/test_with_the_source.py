@@ -6,6 +6,7 @@ from tests.support.corpora import write_files, write_lines
 from tests.support.known_answers import remember, remember_line
 from tests.support.linked_lines import with_nearby
 from tests.support.made_up_answers import neighbours, scorer_for
+from tests.support.sentences import text
 from tests.support.terminal import run
 
 GERMAN = neighbours(heute="today", fährt="leaves", die="the", fähre="ferry")
@@ -83,3 +84,14 @@ def test_correlate_finds_the_answers_that_the_other_commands_have_cached(tmp_pat
     result = run(tmp_path, "correlate", "judged", "hyp.txt", "-m", "coverage")
     assert result.exit_code == 0, result.stderr
     assert "1.000" in result.stdout
+
+
+def test_a_line_is_held_against_the_sources_of_its_own_document_alone(tmp_path):
+    draft, own, rival = "Die Fähre fährt heute.", "The ferry leaves now.", "The ferry leaves today."
+    documents = {"1.txt": [own], "2.txt": [rival, own]}
+    for name, sources in documents.items():
+        remember_file([draft] * len(sources), sources)
+        write_files(tmp_path, {f"de/{name}": f"{draft}\n" * len(sources), f"en/{name}": text(sources)})
+    result = run(tmp_path, "check", "de", "-r", "de", "-s", "en", "-m", "coverage")
+    found = [line.partition("[mismatch] ")[2] for line in result.stdout.splitlines() if "[mismatch]" in line]
+    assert found == [f"This seems to translate the source 1 segment above: “{rival}”."]
