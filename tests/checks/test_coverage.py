@@ -140,6 +140,13 @@ def test_a_draft_of_which_much_is_unlike_its_source_gets_a_notice_of_the_causes(
     ] * is_told
 
 
+def test_the_lines_that_the_model_has_read_first_do_not_pass_for_the_whole_draft():
+    unlike = answered(SCORER, "Niemand kauft Gemüse.", [""], GERMAN, source=SOURCE)
+    pending = answered(SCORER, "Die Fähre fährt heute.", [""], None, source=SOURCE)
+    assert len(corpus(SCORER, [unlike] * 5)[1]) == 1
+    assert corpus(SCORER, [unlike] * 5 + [pending] * 95)[1] == []
+
+
 def test_a_word_leads_to_the_source_and_back_past_inline_tags():
     options = Options(metrics=("coverage",), inline_tags=True)
     scorer = Scorer(options, choose_setup(options, [], "0"))

@@ -162,7 +162,8 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
             "score and findings are not to be trusted."
         )
         is_doubtful = unlike >= max(_FEWEST_UNLIKE, _TOO_MANY_UNLIKE * translated)
-        return super().corpus_notices(totals) + [doubt] * is_doubtful
+        is_whole = self.corpus_score(totals).score is not None  # the lines read first may be the worst
+        return super().corpus_notices(totals) + [doubt] * (is_doubtful and is_whole)
 
     def comparison_notices(self, scores: Sequence[CoverageScore]) -> list[str]:
         return ["Coverage is no measure of quality: the more literal translation has the higher one."]
