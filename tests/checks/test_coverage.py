@@ -64,7 +64,7 @@ def test_a_line_that_is_nearer_to_a_nearby_source_names_it_though_it_is_like_its
     draft, own, rival = "Die Fähre fährt heute.", "The ferry leaves early.", "The ferry leaves today."
     assert findings(draft, own, nearby=((-1, SOURCE),)) == []
     assert findings(draft, own, nearby=((-1, SOURCE), (offset, rival))) == [
-        ("mismatch", draft, f"This seems to translate the source {where}: “{rival}”.")
+        ("mismatch", draft, f"This seems to translate the source {where}: “{rival}”")
     ]
 
 
@@ -80,6 +80,13 @@ def test_a_plural_form_may_render_the_other_source_of_its_own_message():
     for sources, codes in [((one, many), []), ((one, "The ferries leave early."), ["mismatch"])]:
         facts = SegmentFacts(plural=PluralForm("one", ("one", "other"), sources=sources))
         assert [each[0] for each in findings(draft, one, nearby=((1, many),), facts=facts)] == codes
+
+
+def test_the_model_is_not_asked_about_a_nearby_source_that_is_far_longer_than_the_line():
+    nearby = (-1, SOURCE * 100), (1, "The ferry leaves today.")
+    segment = answered(SCORER, "Die Fähre fährt heute.", [""], GERMAN, source=SOURCE, nearby=nearby)
+    assert [query.texts[2:] for query in SCORER.queries(segment)] == [("The ferry leaves today.",)]
+    assert [rival.offset for rival in SCORER.metrics["coverage"].explain(segment).rivals] == [1]
 
 
 def test_a_long_paragraph_gets_each_of_its_omissions():

@@ -94,4 +94,4 @@ def test_a_line_is_held_against_the_sources_of_its_own_document_alone(tmp_path):
         write_files(tmp_path, {f"de/{name}": f"{draft}\n" * len(sources), f"en/{name}": text(sources)})
     result = run(tmp_path, "check", "de", "-r", "de", "-s", "en", "-m", "coverage")
     found = [line.partition("[mismatch] ")[2] for line in result.stdout.splitlines() if "[mismatch]" in line]
-    assert found == [f"This seems to translate the source 1 segment above: “{rival}”."]
+    assert found == [f"This seems to translate the source 1 segment above: “{rival}”"]

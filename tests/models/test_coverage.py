@@ -93,13 +93,13 @@ def test_lines_that_say_nearly_the_same_are_found_once_they_have_changed_places(
     lines = linked_lines(with_nearby(pairs), SMALL_MODEL)
     assert [[each.message for each in check_coverage(line)] for line in lines] == [
         [],
-        [f"This seems to translate the source 1 segment below: “{sources[2]}”."],
-        [f"This seems to translate the source 1 segment above: “{sources[1]}”."],
+        [f"This seems to translate the source 1 segment below: “{sources[2]}”"],
+        [f"This seems to translate the source 1 segment above: “{sources[1]}”"],
     ]
 
 
 def test_a_rival_that_is_new_or_long_has_the_cosine_that_it_has_as_a_source():
-    draft, rivals = DRAFTS[0], ["The pupils go to a gallery on Friday.", " ".join(SOURCES * 4)]
+    draft, rivals = DRAFTS[2], ["The pupils go to a gallery on Friday.", " ".join(SOURCES * 4)]
     (line,) = linked_lines([(draft, SOURCES[2], tuple(enumerate(rivals, start=1)))], SMALL_MODEL)
     as_sources = linked_lines([(draft, rival) for rival in rivals], SMALL_MODEL)
     assert [rival.cosine for rival in source_links(line).rivals] == pytest.approx(

@@ -15,7 +15,7 @@ from hypref.metrics.linking import DEFAULT_MODEL, SMALL_MODEL, LinkModel, placed
 from hypref.metrics.model_metric import ModelScore, ModelWording, SourceMetric
 from hypref.metrics.order import WordOrder
 from hypref.permutations.scores import DEFAULT_BETA, tree_losses
-from hypref.segment import Segment
+from hypref.segment import Nearby, Segment
 from hypref.text.excerpts import quote
 from hypref.text.rules import Token, TokenRules, token_at
 from hypref.text.words import WHOLE_WORDS, Span, is_word
@@ -92,6 +92,12 @@ def _runs(tokens: Sequence[Token], indexes: Sequence[int]) -> list[Span]:
     return runs
 
 
+def _rivals(segment: Segment) -> Nearby:
+    """The nearby sources that are not far too long for the line to translate, and slow to read beside it."""
+    longest = 10 * len(segment.hypothesis) + 200
+    return tuple((offset, source) for offset, source in segment.nearby if len(source) <= longest)
+
+
 class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
     name = "coverage"
     label = "Coverage"
@@ -108,7 +114,7 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
 
     def queries(self, segment: Segment) -> list[Query]:
         source = self.source_of(segment) or ""
-        rivals = (text for _, text in segment.nearby)
+        rivals = (text for _, text in _rivals(segment))
         return [self.model.query_with_trials(segment.hypothesis, source, rivals)] if source.strip() else []
 
     def explain(self, segment: Segment) -> SourceLinks | None:
@@ -125,7 +131,7 @@ class Coverage(SourceMetric[CoverageScore, SourceLinks | None]):
         meaning = link_by_meaning(answer, [token[1:] for token in ours], [token[1:] for token in theirs])
         blocks = list(map(block_offsets, answer["texts"]))
         gaps = [[Gap(*gap) for gap in own] for own in answer["gaps"]]
-        rivals = [Rival(*own, cosine) for own, cosine in zip(segment.nearby, answer["rivals"], strict=True)]
+        rivals = [Rival(*own, cosine) for own, cosine in zip(_rivals(segment), answer["rivals"], strict=True)]
         source = self.source_of(segment) or ""
         return SourceLinks(source, ours, theirs, meaning, answer["cosine"], blocks, gaps, rivals)
 

@@ -36,7 +36,7 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
     judge, evidence = shipped_judge(metric.model.measured_as), Evidence(links, scored.hypothesis)
     text = scored.segment.hypothesis
     if (rival := evidence.rival()) or judge.is_mismatch(evidence):
-        message = f"This seems to translate {_instead(links.source, rival)}."
+        message = f"This seems to translate {_instead(links.source, rival)}"
         yield Finding("mismatch", "warning", message, len(text) - len(text.lstrip()), len(text.rstrip()))
         return
     for gap in judge.gaps(evidence, "omission"):
@@ -53,7 +53,7 @@ def check_coverage(scored: ScoredSegment) -> Iterator[Finding]:
 
 def _instead(source: str, rival: "Rival | None") -> str:
     if rival is None:
-        return f"something other than {quote(source.strip(), _QUOTED)}"
+        return f"something other than its source: {quote(source.strip(), _QUOTED)}"
     where = f"{plural(abs(rival.offset), 'segment')} {'below' if rival.offset > 0 else 'above'}"
     return f"the source {where}: {quote(rival.source.strip(), _QUOTED)}"
 

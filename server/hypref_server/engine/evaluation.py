@@ -17,7 +17,6 @@ from hypref_server.engine.attachments.lookup import Attachments
 from hypref_server.engine.census import Census, take_census
 from hypref_server.engine.effective_settings import checks_for, scorer_for
 from hypref_server.engine.file_findings import NO_LIKELY_ERRORS, no_reference_notice
-from hypref_server.engine.folders import document_names
 from hypref_server.engine.joins.gap import Gap
 from hypref_server.engine.matching import Matching
 from hypref_server.engine.pair_problems import PairProblems
@@ -355,10 +354,7 @@ class Evaluation:
 
     def _nearby(self, index: int) -> list[int]:
         """The other segments whose sources this one's row depends on, as theirs do on its source."""
-        reach = self._coverage.reach if self._coverage else 0
-        around = range(max(index - reach, 0), min(index + reach + 1, self.matching.count))
-        names = document_names(self.sides.hypothesis)  # a folder's document gets what it would alone
-        return [at for at in around if at != index and (not names or names[at] == names[index])]
+        return self.matching.around(index, self._coverage.reach) if self._coverage else []
 
     def _nearby_sources(self, index: int) -> Iterator[tuple[int, str]]:
         for at in self._nearby(index):
