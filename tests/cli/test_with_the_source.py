@@ -3,8 +3,7 @@
 import pytest
 
 from tests.support.corpora import write_files, write_lines
-from tests.support.known_answers import remember, remember_line
-from tests.support.linked_lines import with_nearby
+from tests.support.known_answers import remember, remember_file, remember_line
 from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.sentences import text
 from tests.support.terminal import run
@@ -72,14 +71,9 @@ def test_align_prints_no_blank_lines_for_a_source_that_it_cannot_use(folder):
     assert "Found no source for standard input" in run(folder, "align", "-", stdin="Ja\n").stderr
 
 
-def remember_file(drafts, sources):
-    for draft, source, nearby in with_nearby(list(zip(drafts, sources, strict=True))):
-        remember_line(scorer_for("coverage"), GERMAN, draft, source, nearby=nearby)
-
-
 def test_correlate_finds_the_answers_that_the_other_commands_have_cached(tmp_path):
     drafts, sources = ["Die Fähre fährt", "Die Möwe fährt", "Die Möwe ruft"], ["The ferry leaves"] * 3
-    remember_file(drafts, sources)
+    remember_file(scorer_for("coverage"), GERMAN, drafts, sources)
     write_lines(tmp_path, {"hyp.txt": drafts, "src.txt": sources, "ref.txt": drafts, "judged": "951"})
     result = run(tmp_path, "correlate", "judged", "hyp.txt", "-m", "coverage")
     assert result.exit_code == 0, result.stderr
@@ -90,7 +84,7 @@ def test_a_line_is_held_against_the_sources_of_its_own_document_alone(tmp_path):
     draft, own, rival = "Die Fähre fährt heute.", "The ferry leaves now.", "The ferry leaves today."
     documents = {"1.txt": [own], "2.txt": [rival, own]}
     for name, sources in documents.items():
-        remember_file([draft] * len(sources), sources)
+        remember_file(scorer_for("coverage"), GERMAN, [draft] * len(sources), sources)
         write_files(tmp_path, {f"de/{name}": f"{draft}\n" * len(sources), f"en/{name}": text(sources)})
     result = run(tmp_path, "check", "de", "-r", "de", "-s", "en", "-m", "coverage")
     found = [line.partition("[mismatch] ")[2] for line in result.stdout.splitlines() if "[mismatch]" in line]

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.support.known_answers import remember_line
-from tests.support.linked_lines import with_nearby
+from tests.support.known_answers import remember_file, remember_line
 from tests.support.lsp import area, position
 from tests.support.made_up_answers import neighbours, scorer_for
 from tests.support.sentences import text
@@ -105,8 +104,7 @@ async def test_a_line_is_judged_again_when_a_nearby_source_is_edited(serve, name
     drafts = ["Die Fähre fährt heute.", "", "Die Fähre fährt."]
     before, after = (["The ferry leaves now.", "", f"The ferry leaves{end}."] for end in ("", " today"))
     for sources in before, after:
-        for draft, source, nearby in with_nearby(list(zip(drafts, sources, strict=True))):
-            remember_line(scorer_for("coverage"), GERMAN, draft, source, nearby=nearby)
+        remember_file(scorer_for("coverage"), GERMAN, drafts, sources)
     files = {"hyp.txt": drafts, "src.txt": ["Un.", "", "Deux."], name: before}
     client = await serve(
         {each: text(lines) for each, lines in files.items()} | {"hypref.toml": COVERAGE + setting}
@@ -124,8 +122,7 @@ async def test_a_line_is_judged_again_when_a_plural_form_nearby_gets_another_sou
     draft, own = "Die Fähre fährt heute.", "The ferry leaves now."
     one, other = "The ferry leaves today.", "{{count}} ferries"
     for form, source in ("Fähre", one), ("{{count}} Fähre", other):
-        for line in with_nearby([(draft, own), (form, source)]):
-            remember_line(scorer_for("coverage"), GERMAN, *line[:2], nearby=line[2])
+        remember_file(scorer_for("coverage"), GERMAN, [draft, form], [own, source])
     locales = {
         "locales/de.json": {"news": draft, "ferry_one": "Fähre"},
         "locales/en.json": {"news": own, "ferry_one": one, "ferry_other": other},
@@ -146,8 +143,7 @@ async def test_a_file_of_sources_is_taken_or_left_out_as_the_pair_comes_to_fit_i
     files = {"hyp.txt": "Ja\n", "src.txt": "Oui\n", "own.txt": "Yes\nNo\n"}
     settings = COVERAGE + "coverage.source = 'own.txt'"
     for sources in ["Oui"], ["Yes", "No"], ["Oui", "Non", "Si"]:
-        for line in with_nearby(list(zip(["Ja", "Nein", "Doch"], sources, strict=False))):
-            remember_line(scorer_for("coverage"), GERMAN, *line[:2], nearby=line[2])
+        remember_file(scorer_for("coverage"), GERMAN, ["Ja", "Nein", "Doch"][: len(sources)], sources)
     client = await serve(files | {"hypref.toml": settings})
     client.open("hyp.txt")
     client.open("src.txt")
