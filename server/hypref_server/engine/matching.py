@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 
 from hypref_server.checks.file_check import Cues, FileTexts, PairTexts
 from hypref_server.checks.messages.syntaxes import syntaxes_used
-from hypref_server.engine.folders import document_names
 from hypref_server.engine.joins.by_id import Ids, Join, can_join
 from hypref_server.engine.joins.by_locale_key import LocaleJoin, join_locales
 from hypref_server.engine.joins.by_time import TimeJoin, join_times
@@ -127,6 +126,8 @@ class Matching:
 
     def around(self, index: int, reach: int) -> list[int]:
         """The other segments up to so many each way, within the same document of a folder."""
+        from hypref_server.engine.folders import document_names  # few pairs ask, so start-up is spared it
+
         near = range(max(index - reach, 0), min(index + reach + 1, self.count))
         names = document_names(self._sides.hypothesis)
         return [at for at in near if at != index and (not names or names[at] == names[index])]
